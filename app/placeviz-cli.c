@@ -1,0 +1,164 @@
+#include <errno.h>
+#include <locale.h>
+
+#include "app/pv-app-options.h"
+#include "app/pv-cli.h"
+#include "config.h"
+
+typedef struct
+{
+  const char *name;
+  const char *usage;
+  guint min_arguments;
+  guint max_arguments;
+  gboolean (*run) (PvCli *cli, GError **error);
+  const char *summary;
+} Command;
+
+static const Command commands[] = {
+  { "devices", "[FILE]", 0, 1, pv_cli_devices,
+    N_("List this computer's devices, and those of the machine") },
+    { "place", "FILE", 1, 1, pv_cli_place,
+      N_("Print each node's device as TensorFlow would, then the copies") },
+      { "explain", "FILE [NODE]", 1, 2, pv_cli_explain, N_("Say why a node is where it is") },
+        { "run", "FILE", 1, 1, pv_cli_run, N_("Run the step, and print its log and results") },
+          { "export", "FILE -o OUT", 1, 1, pv_cli_export, N_("Draw the placement as SVG, PNG or PDF") },
+        };
+
+static char *
+list_commands (void)
+{
+  GString *text = g_string_new (
+      _("Shows where TensorFlow puts each op of a graph, why, and what gets copied.\n\nCommands:"));
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_string_append_printf (text, "\n  %-8s%-13s %s", commands[i].name, commands[i].usage,
+                            _(commands[i].summary));
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (_("COMMAND [FILE]"));
+  g_autofree char *summary = list_commands ();
+  gboolean json;
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, N_("export: the picture to write"), "OUT" },
+      { "expand", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->expand,
+        N_("export: open a group, or all of them"), "SCOPE|all" },
+        { "repeat", 0, 0, G_OPTION_ARG_INT, &cli->repeat, N_("run: time this many steps"), "N" },
+          { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print one JSON object and nothing else"), NULL },
+            { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_("Print the version"), NULL },
+              G_OPTION_ENTRY_NULL,
+          };
+  GOptionGroup *group = g_option_group_new ("placeviz", "", "", NULL, NULL);
+
+  pv_app_options_add (group, &cli->options);
+  g_option_group_add_entries (group, entries);
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_summary (context, summary);
+  g_option_context_set_description (
+      context,
+      _("Exit status: 0 done; 1 the graph cannot be placed or run; 2 bad usage or an unreadable file."));
+  return g_option_context_parse_strv (context, words, error);
+}
+
+static gboolean
+check_usage (const PvCli *cli, const Command *command, GError **error)
+{
+  guint n_arguments = g_strv_length (cli->arguments);
+
+  if (n_arguments < command->min_arguments || n_arguments > command->max_arguments)
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _("usage: %s %s %s [OPTION...]"), g_get_prgname (), command->name, command->usage);
+  if ((cli->output || cli->expand) && command->run != pv_cli_export)
+    return pv_fail (error, PV_ERROR_USAGE, _("only export takes -o and --expand"));
+  if (cli->repeat != 1 && command->run != pv_cli_run)
+    return pv_fail (error, PV_ERROR_USAGE, _("only run takes --repeat"));
+  return TRUE;
+}
+
+static gboolean
+run_command (PvCli *cli, const Command *command, GError **error)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  if (!check_usage (cli, command, error))
+    return FALSE;
+  if (cli->arguments[0])
+    cli->study = pv_open_file (cli->arguments[0], &cli->options, notes, error);
+  for (guint i = 0; i < notes->len; i++)
+    pv_cli_warn (cli, notes->pdata[i]);
+  return (cli->study || !cli->arguments[0]) && command->run (cli, error);
+}
+
+static gboolean
+dispatch (PvCli *cli, GStrv *words, GError **error)
+{
+  gboolean wants_version = FALSE;
+
+  if (!parse_options (cli, words, &wants_version, error))
+    return FALSE;
+  if (wants_version)
+    {
+      if (cli->json)
+        json_object_set_new (cli->json, "version", json_string (PV_VERSION));
+      else
+        puts ("placeviz-cli " PV_VERSION);
+      return TRUE;
+    }
+  if (!(*words)[1])
+    return pv_fail (error, PV_ERROR_USAGE, _("no command is given; --help lists them"));
+
+  cli->arguments = *words + 2;
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal ((*words)[1], commands[i].name))
+      return run_command (cli, &commands[i], error);
+  return pv_fail (error, PV_ERROR_USAGE, _("there is no command '%s'; --help lists them"), (*words)[1]);
+}
+
+static void
+finish_output (PvCli *cli)
+{
+  if (cli->json)
+    {
+      pv_cli_get_array (cli, "errors");
+      json_dumpf (cli->json, stdout, JSON_INDENT (1) | JSON_REAL_PRECISION (9));
+      putchar ('\n');
+      g_clear_pointer (&cli->json, json_decref);
+    }
+  if (fflush (stdout) != 0 || ferror (stdout))
+    {
+      g_autofree char *message =
+          g_strdup_printf (_("the output could not be written: %s"), g_strerror (errno));
+
+      pv_cli_fail (cli, PV_EXIT_USAGE, NULL, message);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_auto (GStrv) words = g_strdupv (argv);
+  g_autoptr (GError) error = NULL;
+  PvCli cli = { .repeat = 1 };
+
+  /* Numbers keep their decimal point, for the programs that read our output. */
+  setlocale (LC_ALL, "");
+  setlocale (LC_NUMERIC, "C");
+  g_set_prgname ("placeviz-cli");
+
+  /* Found before parsing, because a mistake in the options is reported in JSON too. */
+  if (g_strv_contains ((const char *const *) argv, "--json"))
+    cli.json = json_object ();
+  if (!dispatch (&cli, &words, &error))
+    pv_cli_fail (&cli, PV_EXIT_USAGE, NULL, error->message);
+  finish_output (&cli);
+
+  g_clear_pointer (&cli.study, pv_study_unref);
+  pv_options_clear (&cli.options);
+  g_free (cli.output);
+  g_strfreev (cli.expand);
+  return (int) cli.status;
+}

@@ -1,0 +1,21 @@
+#include "app/pv-app-options.h"
+
+/* Values are taken as file names are, byte for byte: node names are UTF-8 whatever the locale. */
+void
+pv_app_options_add (GOptionGroup *group, PvOptions *options)
+{
+  const GOptionEntry entries[] = {
+    { "machine", 0, 0, G_OPTION_ARG_FILENAME, &options->machine,
+      N_("The devices: auto, local, or a list such as CPU:0,GPU:0=planned"), "MACHINE" },
+      { "strict", 0, 0, G_OPTION_ARG_NONE, &options->strict, N_("Turn soft placement off"), NULL },
+        { "pin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->pins,
+          N_("Give a node, and all under its name, a device scope"), "SCOPE=SPEC" },
+          { "fetch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->fetches,
+            N_("Make a tensor a target of the step; run saves it to OUT.npy"), "TENSOR[=OUT.npy]" },
+            { "feed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->feeds,
+              N_("Give a placeholder, or any tensor, its value"), "NAME=IN.npy" },
+              G_OPTION_ENTRY_NULL,
+          };
+
+  g_option_group_add_entries (group, entries);
+}

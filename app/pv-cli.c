@@ -1,0 +1,88 @@
+#include "app/pv-cli.h"
+
+static json_t *
+get_member (PvCli *cli, const char *key, json_t *(*make) (void) )
+{
+  if (!json_object_get (cli->json, key))
+    json_object_set_new (cli->json, key, make ());
+  return json_object_get (cli->json, key);
+}
+
+json_t *
+pv_cli_get_array (PvCli *cli, const char *key)
+{
+  return get_member (cli, key, json_array);
+}
+
+json_t *
+pv_cli_get_object (PvCli *cli, const char *key)
+{
+  return get_member (cli, key, json_object);
+}
+
+/* A message may quote a path or an argument, which need not be UTF-8. */
+static json_t *
+message_to_json (const char *message)
+{
+  g_autofree char *valid = g_utf8_make_valid (message, -1);
+
+  return json_string (valid);
+}
+
+void
+pv_cli_warn (PvCli *cli, const char *message)
+{
+  fprintf (stderr, "%s: %s\n", g_get_prgname (), message);
+  if (cli->json)
+    json_array_append_new (pv_cli_get_array (cli, "warnings"), message_to_json (message));
+}
+
+void
+pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
+{
+  cli->status = MAX (cli->status, status);
+  fflush (stdout);
+  fprintf (stderr, _("%s: error: %s\n"), g_get_prgname (), message);
+  if (cli->json)
+    json_array_append_new (pv_cli_get_array (cli, "errors"),
+                           json_pack ("{s:s?, s:o}", "node", node, "message", message_to_json (message)));
+}
+
+void
+pv_cli_fail_with (PvCli *cli, const GArray *problems)
+{
+  for (guint i = 0; i < problems->len; i++)
+    {
+      const PvProblem *problem = pv_problems_get (problems, i);
+
+      pv_cli_fail (cli, PV_EXIT_FAILED,
+                   problem->blames_node ? cli->study->graph->nodes[problem->node]->name : NULL,
+                   problem->message);
+    }
+}
+
+void
+pv_cli_print_log (const PvCli *cli, const GArray *lines)
+{
+  for (guint i = 0; !cli->json && i < lines->len; i++)
+    {
+      g_autofree char *text = pv_log_line_to_string (pv_log_get_line (lines, i), cli->study);
+
+      puts (text);
+    }
+}
+
+json_t *
+pv_cli_copy_to_json (const PvStudy *study, const PvCopy *copy)
+{
+  g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
+  const char *from = study->machine->devices[copy->from].full_name,
+             *to = study->machine->devices[copy->to].full_name;
+  json_t *bytes = copy->bytes == PV_UNKNOWN ? json_null () : json_integer (copy->bytes);
+
+  if (copy->from != copy->to)
+    return json_pack ("{s:s, s:s, s:s, s:o, s:b}", "tensor", tensor, "from", from, "to", to, "bytes", bytes,
+                      "in_step", copy->in_step);
+  return json_pack ("{s:s, s:s, s:b, s:o, s:b}", "tensor", tensor, "device", from, "to_host", copy->to_host,
+                    "bytes", bytes, "in_step", copy->in_step);
+}

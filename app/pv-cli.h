@@ -1,0 +1,49 @@
+/* What the commands of placeviz-cli share. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/document/pv-log.h"
+#include "core/document/pv-open.h"
+
+typedef enum
+{
+  PV_EXIT_DONE = 0,
+  PV_EXIT_FAILED = 1, /* the graph cannot be placed or run */
+  PV_EXIT_USAGE = 2,  /* or a file cannot be read or written */
+} PvExit;
+
+typedef struct
+{
+  PvOptions options;
+  GStrv arguments; /* after the command */
+  PvStudy *study;  /* for a command that takes a FILE */
+  json_t *json;    /* the object that is printed at the end; NULL without --json */
+  PvExit status;
+
+  /* Options of single commands. */
+  char *output;
+  GStrv expand;
+  int repeat;
+} PvCli;
+
+/* An @error is one of usage or of a file. Failures of the graph go through pv_cli_fail(). */
+gboolean pv_cli_devices (PvCli *cli, GError **error);
+gboolean pv_cli_place (PvCli *cli, GError **error);
+gboolean pv_cli_explain (PvCli *cli, GError **error);
+gboolean pv_cli_run (PvCli *cli, GError **error);
+gboolean pv_cli_export (PvCli *cli, GError **error);
+
+/* These go to stderr, and into the JSON too. @node may be NULL. */
+void pv_cli_warn (PvCli *cli, const char *message);
+void pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message);
+void pv_cli_fail_with (PvCli *cli, const GArray *problems);
+
+/* Prints to stdout, unless that is kept for JSON. */
+void pv_cli_print_log (const PvCli *cli, const GArray *lines);
+
+/* The array or object under @key of the JSON, which is made when first asked for. */
+json_t *pv_cli_get_array (PvCli *cli, const char *key);
+json_t *pv_cli_get_object (PvCli *cli, const char *key);
+
+json_t *pv_cli_copy_to_json (const PvStudy *study, const PvCopy *copy);

@@ -1,0 +1,111 @@
+#include "core/base/pv-arena.h"
+
+#include <string.h>
+
+#define ALIGNMENT ((gsize) 8)
+#define SMALLEST_BLOCK ((gsize) 512)
+#define LARGEST_BLOCK ((gsize) 1 << 20)
+
+typedef struct
+{
+  gpointer object;
+  GDestroyNotify destroy;
+} Kept;
+
+struct PvArena
+{
+  gatomicrefcount ref_count;
+  PvArena *parent;
+  GArray *kept;
+  char *free_space;
+  gsize n_free;
+  gsize block_size;
+};
+
+PvArena *
+pv_arena_new (PvArena *parent)
+{
+  PvArena *self = g_new0 (PvArena, 1);
+
+  g_atomic_ref_count_init (&self->ref_count);
+  self->parent = parent ? pv_arena_ref (parent) : NULL;
+  self->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
+  self->block_size = SMALLEST_BLOCK;
+  return self;
+}
+
+PvArena *
+pv_arena_ref (PvArena *self)
+{
+  g_atomic_ref_count_inc (&self->ref_count);
+  return self;
+}
+
+void
+pv_arena_unref (PvArena *self)
+{
+  /* A loop, not recursion: every edit adds one link to the chain of parents. */
+  while (self && g_atomic_ref_count_dec (&self->ref_count))
+    {
+      PvArena *parent = self->parent;
+
+      for (guint i = self->kept->len; i-- > 0;)
+        {
+          Kept *kept = &g_array_index (self->kept, Kept, i);
+
+          kept->destroy (kept->object);
+        }
+      g_array_unref (self->kept);
+      g_free (self);
+      self = parent;
+    }
+}
+
+gpointer
+pv_arena_keep (PvArena *self, gpointer object, GDestroyNotify destroy)
+{
+  Kept kept = { object, destroy };
+
+  g_array_append_val (self->kept, kept);
+  return object;
+}
+
+gpointer
+pv_arena_alloc (PvArena *self, gsize size)
+{
+  size = (MAX (size, 1) + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+  if (size > self->n_free)
+    {
+      if (size > self->block_size / 2)
+        return pv_arena_keep (self, g_malloc0 (size), g_free);
+
+      self->block_size = MIN (2 * self->block_size, LARGEST_BLOCK);
+      self->free_space = pv_arena_keep (self, g_malloc0 (self->block_size), g_free);
+      self->n_free = self->block_size;
+    }
+  self->n_free -= size;
+  self->free_space += size;
+  return self->free_space - size;
+}
+
+gpointer
+pv_arena_memdup (PvArena *self, gconstpointer data, gsize size)
+{
+  gpointer copy = pv_arena_alloc (self, size);
+
+  return size ? memcpy (copy, data, size) : copy;
+}
+
+char *
+pv_arena_strndup (PvArena *self, const char *text, gsize length)
+{
+  char *copy = pv_arena_alloc (self, length + 1);
+
+  return length ? memcpy (copy, text, length) : copy;
+}
+
+char *
+pv_arena_strdup (PvArena *self, const char *text)
+{
+  return pv_arena_strndup (self, text, strlen (text));
+}

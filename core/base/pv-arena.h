@@ -1,0 +1,23 @@
+/* Memory for immutable values that live and die together, such as the nodes of one file. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct PvArena PvArena;
+
+/* The new arena keeps @parent alive, so its values may point into the parent's. Any thread may read
+ * an arena, once the one thread that fills it has finished. */
+PvArena *pv_arena_new (PvArena *parent);
+PvArena *pv_arena_ref (PvArena *self);
+void pv_arena_unref (PvArena *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvArena, pv_arena_unref)
+
+/* Zeroed, and never NULL. */
+gpointer pv_arena_alloc (PvArena *self, gsize size) __attribute__ ((returns_nonnull));
+gpointer pv_arena_memdup (PvArena *self, gconstpointer data, gsize size);
+char *pv_arena_strndup (PvArena *self, const char *text, gsize length);
+char *pv_arena_strdup (PvArena *self, const char *text);
+#define pv_arena_new0(self, Type, n) ((Type *) pv_arena_alloc (self, sizeof (Type) * (gsize) (n)))
+
+/* Takes over @object until the arena goes, and returns it. */
+gpointer pv_arena_keep (PvArena *self, gpointer object, GDestroyNotify destroy);

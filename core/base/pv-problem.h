@@ -1,0 +1,32 @@
+#pragma once
+
+#include <glib.h>
+
+typedef enum
+{
+  PV_PROBLEM_NODE, /* its inputs or attributes do not suit its op */
+  PV_PROBLEM_MALFORMED_DEVICE,
+  PV_PROBLEM_NO_KERNEL,       /* on any device of the machine */
+  PV_PROBLEM_TIE,             /* nodes that must share a device cannot */
+  PV_PROBLEM_COLOCATION,      /* nodes that ask to share a device cannot */
+  PV_PROBLEM_NO_DEVICE,       /* the machine lacks what is asked for */
+  PV_PROBLEM_NO_KERNEL_THERE, /* on what is asked for */
+  PV_PROBLEM_CANNOT_RUN,
+} PvProblemKind;
+
+typedef struct
+{
+  PvProblemKind kind;
+  guint node;           /* where to show it */
+  gboolean blames_node; /* FALSE where the fault is no one node's */
+  char *message;
+} PvProblem;
+
+/* An array of PvProblem that owns their messages. */
+GArray *pv_problems_new (void);
+
+/* The result is valid until the next one is added. */
+PvProblem *pv_problems_add (GArray *problems, PvProblemKind kind, guint node, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
+
+#define pv_problems_get(problems, index) (&g_array_index (problems, PvProblem, index))

@@ -1,0 +1,19 @@
+/* Device scopes as Python's tf.device reads them. It takes "GPU:0", which the placer refuses, and it
+ * lets through some text that the placer then calls malformed. */
+#pragma once
+
+#include "core/device/pv-device-name.h"
+
+/* Interned text, NULL where unset. Numbers are text too, because Python's have no limit. */
+typedef struct
+{
+  const char *field[PV_N_FIELDS];
+} PvDeviceSpec;
+
+gboolean pv_device_spec_parse (const char *text, PvDeviceSpec *out, GError **error);
+
+/* The interned string that Python would store in a node. */
+const char *pv_device_spec_to_string (const PvDeviceSpec *self);
+
+/* The interned device string of a node that has @device, once the scope @inner is opened within that. */
+const char *pv_device_spec_nest (const char *device, const PvDeviceSpec *inner);

@@ -1,0 +1,231 @@
+#include "core/device/pv-machine-builder.h"
+
+#include <string.h>
+
+#include "core/base/pv-error.h"
+#include "core/device/pv-device-spec.h"
+
+/* Fills what @partial leaves unset from /job:localhost/replica:0/task:0/device:CPU:0. */
+static PvDeviceName
+complete_name (const PvDeviceName *partial)
+{
+  PvDeviceName name = { .set = PV_FIELDS_OF_TASK | PV_FIELDS_OF_DEVICE };
+
+  name.value[PV_FIELD_JOB] = (gint32) g_quark_from_static_string ("localhost");
+  name.value[PV_FIELD_TYPE] = (gint32) g_quark_from_static_string ("CPU");
+  pv_device_name_overwrite (&name, partial);
+  return name;
+}
+
+static PvDeviceName
+make_local_name (const char *type, gint32 index)
+{
+  PvDeviceName name = { 0 };
+
+  pv_device_name_set (&name, PV_FIELD_TYPE, (gint32) g_quark_from_string (type));
+  pv_device_name_set (&name, PV_FIELD_INDEX, index);
+  return complete_name (&name);
+}
+
+static PvDevice
+make_planned (const PvDeviceName *name)
+{
+  return (PvDevice){ .name = complete_name (name),
+                     .backend = PV_BACKEND_PLANNED,
+                     .description = _("planned: the CPU does its work") };
+}
+
+static const PvDevice *
+find_fitting (const GArray *devices, const PvDeviceName *name)
+{
+  for (guint i = 0; i < devices->len; i++)
+    if (!pv_device_name_clashes (&g_array_index (devices, PvDevice, i).name, name))
+      return &g_array_index (devices, PvDevice, i);
+  return NULL;
+}
+
+static GArray *
+name_hardware (const GArray *hardware)
+{
+  GArray *devices = g_array_new (FALSE, FALSE, sizeof (PvDevice));
+
+  for (guint i = 0; i < hardware->len; i++)
+    {
+      const PvPhysicalDevice *physical = &g_array_index (hardware, PvPhysicalDevice, i);
+      PvDevice device = { .name = make_local_name (physical->type, 0),
+                          .backend = physical->backend,
+                          .description = physical->description };
+
+      while (find_fitting (devices, &device.name))
+        device.name.value[PV_FIELD_INDEX]++;
+      g_array_append_val (devices, device);
+    }
+  return devices;
+}
+
+static PvMachine *
+finish (const GArray *devices, GError **error)
+{
+  return pv_machine_new ((gconstpointer) devices->data, devices->len, error);
+}
+
+PvMachine *
+pv_machine_new_local (const GArray *hardware, GError **error)
+{
+  g_autoptr (GArray) devices = name_hardware (hardware);
+
+  return finish (devices, error);
+}
+
+/* "/device:gpu:0" is a slip that TensorFlow would punish. Planning a device of that type would hide it. */
+static gboolean
+could_exist (const PvDeviceName *name)
+{
+  const char *type = pv_device_name_get_type (name);
+
+  for (PvField field = 0; field < PV_N_FIELDS; field++)
+    if (name->value[field] < 0)
+      return FALSE;
+  return !type || !strpbrk (type, G_CSET_a_2_z);
+}
+
+static int
+compare_most_specific_first (gconstpointer a, gconstpointer b)
+{
+  return (int) pv_device_name_count_fields (b) - (int) pv_device_name_count_fields (a);
+}
+
+static GArray *
+parse_requests (const char *const *requests, guint n_requests)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *names = g_array_new (FALSE, FALSE, sizeof (PvDeviceName));
+
+  for (guint i = 0; i < n_requests; i++)
+    {
+      PvDeviceName name;
+
+      if (g_hash_table_add (seen, (gpointer) requests[i]) && pv_device_name_parse (requests[i], &name)
+          && could_exist (&name))
+        g_array_append_val (names, name);
+    }
+  /* A device planned for "/job:ps/task:1" then serves "/job:ps" as well. */
+  g_array_sort (names, compare_most_specific_first);
+  return names;
+}
+
+static void
+plan_unless_served (GArray *devices, const PvDeviceName *name)
+{
+  PvDevice device = make_planned (name);
+
+  if (devices->len <= PV_MAX_DEVICES && !find_fitting (devices, name))
+    g_array_append_val (devices, device);
+}
+
+static int
+compare_for_listing (gconstpointer a, gconstpointer b)
+{
+  const PvDeviceName *x = &((const PvDevice *) a)->name, *y = &((const PvDevice *) b)->name;
+  PvDeviceName local = make_local_name ("CPU", 0);
+  gboolean x_is_remote = (pv_device_name_clashes (x, &local) & PV_FIELDS_OF_TASK) != 0;
+  gboolean y_is_remote = (pv_device_name_clashes (y, &local) & PV_FIELDS_OF_TASK) != 0;
+  int field = g_bit_nth_lsf (pv_device_name_clashes (x, y), -1);
+
+  if (x_is_remote != y_is_remote || field < 0)
+    return x_is_remote - y_is_remote;
+  if (field == PV_FIELD_JOB || field == PV_FIELD_TYPE)
+    return strcmp (g_quark_to_string ((GQuark) x->value[field]),
+                   g_quark_to_string ((GQuark) y->value[field]));
+  return x->value[field] < y->value[field] ? -1 : 1;
+}
+
+PvMachine *
+pv_machine_new_auto (const GArray *hardware, const char *const *requests, guint n_requests, GError **error)
+{
+  g_autoptr (GArray) devices = name_hardware (hardware);
+  g_autoptr (GArray) names = parse_requests (requests, n_requests);
+  PvDeviceName first_gpu = make_local_name ("GPU", 0);
+
+  plan_unless_served (devices, &first_gpu);
+  for (guint i = 0; i < names->len; i++)
+    {
+      const PvDeviceName *name = &g_array_index (names, PvDeviceName, i);
+      PvDeviceName host = *name;
+
+      if (find_fitting (devices, name))
+        continue;
+      pv_device_name_unset (&host, PV_FIELDS_OF_DEVICE);
+      host = complete_name (&host);
+      plan_unless_served (devices, &host);
+      plan_unless_served (devices, name);
+    }
+  g_array_sort (devices, compare_for_listing);
+  return finish (devices, error);
+}
+
+static gboolean
+parse_listed_name (const char *text, PvDeviceName *name, GError **error)
+{
+  g_autofree char *prefixed = g_strconcat ("/device:", text, NULL);
+  PvDeviceSpec spec;
+
+  /* The second try is for a short name of a type that Python does not know, such as SYCL:0. */
+  if (!pv_device_spec_parse (text, &spec, NULL))
+    pv_device_spec_parse (prefixed, &spec, NULL);
+  if (!pv_device_name_parse (pv_device_spec_to_string (&spec), name)
+      || (name->set & PV_FIELDS_OF_DEVICE) != PV_FIELDS_OF_DEVICE)
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _("'%s' does not name one device, as GPU:0 and /job:ps/task:0/device:CPU:0 do"), text);
+  *name = complete_name (name);
+  return TRUE;
+}
+
+static gboolean
+bind_device (PvDevice *device, const GArray *hardware, const char *backend, GError **error)
+{
+  g_autoptr (GString) known = g_string_new (PV_BACKEND_PLANNED);
+
+  if (g_ascii_strcasecmp (backend, PV_BACKEND_PLANNED) == 0)
+    return TRUE;
+  for (guint i = 0; i < hardware->len; i++)
+    {
+      const PvPhysicalDevice *physical = &g_array_index (hardware, PvPhysicalDevice, i);
+
+      if (g_ascii_strcasecmp (backend, physical->backend) == 0)
+        {
+          device->backend = physical->backend;
+          device->description = physical->description;
+          return TRUE;
+        }
+      g_string_append_printf (known, ", %s", physical->backend);
+    }
+  return pv_fail (error, PV_ERROR_USAGE,
+                  _("this computer has no backend '%s'; it has: %s"), backend, known->str);
+}
+
+PvMachine *
+pv_machine_new_from_list (const GArray *hardware, const char *list, GError **error)
+{
+  g_autoptr (GArray) real = name_hardware (hardware);
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (PvDevice));
+  g_auto (GStrv) entries = g_strsplit (list, ",", -1);
+
+  for (guint i = 0; entries[i]; i++)
+    {
+      g_auto (GStrv) halves = g_strsplit (g_strstrip (entries[i]), "=", 2);
+      PvDeviceName name;
+      PvDevice device;
+
+      if (!halves[0])
+        continue;
+      if (!parse_listed_name (g_strstrip (halves[0]), &name, error))
+        return NULL;
+
+      device = !halves[1] && find_fitting (real, &name) ? *find_fitting (real, &name) : make_planned (&name);
+      if (halves[1] && !bind_device (&device, hardware, g_strstrip (halves[1]), error))
+        return NULL;
+      g_array_append_val (devices, device);
+    }
+  return finish (devices, error);
+}

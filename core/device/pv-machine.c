@@ -1,0 +1,199 @@
+#include "core/device/pv-machine.h"
+
+#include <string.h>
+
+#include "core/base/pv-error.h"
+#include "core/base/pv-text.h"
+
+#define MAX_LABELS_LISTED 6
+
+gboolean
+pv_device_type_is_gpu (const char *type)
+{
+  return g_str_equal (type, "GPU") || g_str_equal (type, "SYCL");
+}
+
+gboolean
+pv_device_is_planned (const PvDevice *self)
+{
+  return g_str_equal (self->backend, PV_BACKEND_PLANNED);
+}
+
+/* TensorFlow prefers a GPU to the CPU, and the CPU to TPU and XLA devices. */
+static int
+rank_type (const char *type)
+{
+  if (pv_device_type_is_gpu (type))
+    return 0;
+  return g_str_equal (type, "CPU") ? 1 : 2;
+}
+
+static int
+compare_preference (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const PvMachine *self = data;
+  const PvDevice *x = &self->devices[*(const guint *) a], *y = &self->devices[*(const guint *) b];
+  const char *x_type = pv_device_name_get_type (&x->name), *y_type = pv_device_name_get_type (&y->name);
+
+  if (x_type != y_type)
+    return rank_type (x_type) != rank_type (y_type) ? rank_type (x_type) - rank_type (y_type)
+                                                    : strcmp (x_type, y_type);
+  if (x->is_local != y->is_local)
+    return y->is_local - x->is_local;
+  return strcmp (x->full_name, y->full_name);
+}
+
+static gboolean
+sort_devices (PvMachine *self, GError **error)
+{
+  g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (guint));
+  const PvDevice *previous = NULL;
+
+  for (guint i = 0; i < self->n_devices; i++)
+    g_array_append_val (order, i);
+  g_array_sort_with_data (order, compare_preference, self);
+  self->preferred = g_array_steal (order, NULL);
+
+  for (guint i = 0; i < self->n_devices; i++)
+    {
+      PvDevice *device = &self->devices[self->preferred[i]];
+      const char *type = pv_device_name_get_type (&device->name);
+
+      if (previous && previous->full_name == device->full_name)
+        return pv_fail (error, PV_ERROR_USAGE, _("the machine lists %s twice"), device->full_name);
+      if (!previous || self->types[previous->type] != type)
+        {
+          if (self->n_types == PV_MAX_DEVICE_TYPES)
+            return pv_fail (error, PV_ERROR_USAGE,
+                            _("a machine has at most %d types of device"), PV_MAX_DEVICE_TYPES);
+          self->types[self->n_types++] = type;
+        }
+      device->type = self->n_types - 1;
+      previous = device;
+    }
+  return TRUE;
+}
+
+static const char *
+make_label (const PvMachine *self, const PvDevice *device)
+{
+  g_autoptr (GString) label = g_string_new (NULL);
+  gboolean is_shared = FALSE;
+  guint varying = 0; /* the fields that differ within the device's job */
+
+  for (guint i = 0; i < self->n_devices; i++)
+    {
+      guint clashes = pv_device_name_clashes (&device->name, &self->devices[i].name);
+
+      is_shared |= clashes && !(clashes & PV_FIELDS_OF_DEVICE);
+      varying |= clashes & PV_FIELD_BIT (PV_FIELD_JOB) ? 0 : clashes;
+    }
+
+  if (is_shared)
+    {
+      g_string_append (label, pv_device_name_get_job (&device->name));
+      if (varying & PV_FIELD_BIT (PV_FIELD_TASK))
+        g_string_append_printf (label, g_ascii_isdigit (label->str[label->len - 1]) ? "/%d" : "%d",
+                                device->name.value[PV_FIELD_TASK]);
+      if (varying & PV_FIELD_BIT (PV_FIELD_REPLICA))
+        g_string_append_printf (label, " r%d", device->name.value[PV_FIELD_REPLICA]);
+      g_string_append_c (label, ' ');
+    }
+  g_string_append_printf (label, "%s:%d", self->types[device->type], device->name.value[PV_FIELD_INDEX]);
+  return g_intern_string (label->str);
+}
+
+PvMachine *
+pv_machine_new (const PvDevice *devices, guint n_devices, GError **error)
+{
+  g_autoptr (PvMachine) self = g_atomic_rc_box_new0 (PvMachine);
+
+  if (n_devices == 0 || n_devices > PV_MAX_DEVICES)
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
+                   _("a machine has 1 to %d devices, not %u"), PV_MAX_DEVICES, n_devices);
+      return NULL;
+    }
+
+  self->devices = g_memdup2 (devices, n_devices * sizeof *devices);
+  self->n_devices = n_devices;
+  for (guint i = 0; i < n_devices; i++)
+    {
+      PvDevice *device = &self->devices[i];
+      g_autofree char *full_name = pv_device_name_to_string (&device->name);
+
+      device->full_name = g_intern_string (full_name);
+      device->is_local = !(pv_device_name_clashes (&device->name, &devices[0].name) & PV_FIELDS_OF_TASK);
+      self->has_several_tasks |= !device->is_local;
+    }
+  if (!sort_devices (self, error))
+    return NULL;
+
+  for (guint i = 0; i < n_devices; i++)
+    self->devices[i].label = make_label (self, &self->devices[i]);
+  return g_steal_pointer (&self);
+}
+
+PvMachine *
+pv_machine_ref (PvMachine *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvMachine *self = data;
+
+  g_free (self->devices);
+  g_free (self->preferred);
+}
+
+void
+pv_machine_unref (PvMachine *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+const PvDevice *
+pv_machine_find (const PvMachine *self, const PvDeviceName *name)
+{
+  for (guint i = 0; i < self->n_devices; i++)
+    if (!pv_device_name_clashes (&self->devices[self->preferred[i]].name, name))
+      return &self->devices[self->preferred[i]];
+  return NULL;
+}
+
+char *
+pv_machine_dup_labels (const PvMachine *self)
+{
+  g_autoptr (GPtrArray) labels = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->n_devices; i++)
+    g_ptr_array_add (labels, (gpointer) self->devices[i].label);
+  return pv_text_list (labels, MAX_LABELS_LISTED);
+}
+
+GPtrArray *
+pv_machine_list_planned (const PvMachine *self)
+{
+  GPtrArray *labels = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->n_devices; i++)
+    if (pv_device_is_planned (&self->devices[i]))
+      g_ptr_array_add (labels, (gpointer) self->devices[i].label);
+  return labels;
+}
+
+char *
+pv_machine_dup_planned_note (const PvMachine *self)
+{
+  g_autoptr (GPtrArray) labels = pv_machine_list_planned (self);
+  g_autofree char *list = pv_text_list (labels, MAX_LABELS_LISTED / 2);
+
+  if (labels->len == 0)
+    return NULL;
+  return g_strdup_printf (ngettext ("%s is planned: its ops run on the CPU",
+                                    "%s are planned: their ops run on the CPU", labels->len),
+                          list);
+}

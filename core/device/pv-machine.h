@@ -1,0 +1,67 @@
+/* The logical devices that a graph is placed on: descriptions, never live devices. */
+#pragma once
+
+#include "core/device/pv-device-name.h"
+
+#define PV_MAX_DEVICES 4096
+#define PV_MAX_DEVICE_TYPES 8
+
+/* The backend of hardware that is not here. In a run the CPU does its work. */
+#define PV_BACKEND_PLANNED "planned"
+#define PV_BACKEND_CPU "cpu"
+
+/* Hardware that this computer has. Strings are interned. */
+typedef struct
+{
+  const char *type;    /* "CPU", "GPU" */
+  const char *backend; /* "cpu", "cuda:0" */
+  const char *description;
+} PvPhysicalDevice;
+
+/* Strings are interned. */
+typedef struct
+{
+  PvDeviceName name; /* with every field set */
+  const char *backend;
+  const char *description;
+
+  /* Filled in by pv_machine_new(). */
+  const char *full_name;
+  const char *label; /* the shortest that is unique: "GPU:0", "ps1 CPU:0" */
+  guint type;        /* index into the machine's types */
+  gboolean is_local; /* in the task of the machine's first device */
+} PvDevice;
+
+/* Immutable; any thread may read it. */
+typedef struct
+{
+  PvDevice *devices;
+  guint n_devices;
+  guint *preferred;                       /* the devices, in the order in which TensorFlow tries them */
+  const char *types[PV_MAX_DEVICE_TYPES]; /* likewise */
+  guint n_types;
+  gboolean has_several_tasks;
+} PvMachine;
+
+/* Fails on an empty list, on a name that repeats and beyond the limits above. */
+PvMachine *pv_machine_new (const PvDevice *devices, guint n_devices, GError **error);
+PvMachine *pv_machine_ref (PvMachine *self);
+void pv_machine_unref (PvMachine *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvMachine, pv_machine_unref)
+
+/* The most preferred device that fits @name; NULL if none does. */
+const PvDevice *pv_machine_find (const PvMachine *self, const PvDeviceName *name);
+
+/* "CPU:0, GPU:0 and GPU:1". */
+char *pv_machine_dup_labels (const PvMachine *self);
+
+/* A new array of the labels of the planned devices. */
+GPtrArray *pv_machine_list_planned (const PvMachine *self);
+
+/* "GPU:0 is planned: its ops run on the CPU"; NULL if every device is real. */
+char *pv_machine_dup_planned_note (const PvMachine *self);
+
+gboolean pv_device_is_planned (const PvDevice *self);
+
+/* Whether devices of this type use the GPU kernels, and have memory of their own. */
+gboolean pv_device_type_is_gpu (const char *type);

@@ -1,0 +1,186 @@
+#include "core/device/pv-pins.h"
+
+#include <string.h>
+
+#include "core/base/pv-text.h"
+
+typedef struct
+{
+  PvPin pin;
+  PvDeviceSpec spec;
+  guint same_scope; /* 1 + the index of the previous pin on this scope, or 0 */
+} Entry;
+
+struct PvPins
+{
+  Entry *entries;
+  guint n_entries;
+  GHashTable *by_scope; /* to 1 + the index of its last pin */
+};
+
+/* The last merge that a pin made: neighbouring nodes mostly start from the same string. */
+typedef struct
+{
+  const char *before;
+  const char *after;
+} Memo;
+
+gboolean
+pv_pin_init (PvPin *self, const char *scope, const char *spec, GError **error)
+{
+  g_autofree char *trimmed = g_strdup (scope);
+  PvDeviceSpec parsed;
+
+  if (!pv_device_spec_parse (spec, &parsed, error))
+    return FALSE;
+
+  /* tf.name_scope hands out its scopes with a final slash. */
+  if (g_str_has_suffix (trimmed, "/"))
+    trimmed[strlen (trimmed) - 1] = '\0';
+  *self = (PvPin){ .scope = g_intern_string (trimmed), .spec = pv_device_spec_to_string (&parsed) };
+  return TRUE;
+}
+
+gboolean
+pv_pin_covers (const PvPin *self, const char *name)
+{
+  return self->node_only ? g_str_equal (name, self->scope) : pv_name_is_in_scope (name, self->scope);
+}
+
+PvPins *
+pv_pins_new (const PvPin *pins, guint n_pins)
+{
+  PvPins *self = g_atomic_rc_box_new0 (PvPins);
+
+  self->entries = g_new0 (Entry, n_pins);
+  self->n_entries = n_pins;
+  self->by_scope = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < n_pins; i++)
+    {
+      Entry *entry = &self->entries[i];
+
+      entry->pin =
+          (PvPin){ g_intern_string (pins[i].scope), g_intern_string (pins[i].spec), pins[i].node_only };
+      pv_device_spec_parse (entry->pin.spec, &entry->spec, NULL);
+      entry->same_scope = GPOINTER_TO_UINT (g_hash_table_lookup (self->by_scope, entry->pin.scope));
+      g_hash_table_insert (self->by_scope, (gpointer) entry->pin.scope, GUINT_TO_POINTER (i + 1));
+    }
+  return self;
+}
+
+PvPins *
+pv_pins_ref (PvPins *self)
+{
+  return self ? g_atomic_rc_box_acquire (self) : NULL;
+}
+
+static void
+clear (gpointer data)
+{
+  PvPins *self = data;
+
+  g_hash_table_unref (self->by_scope);
+  g_free (self->entries);
+}
+
+void
+pv_pins_unref (PvPins *self)
+{
+  if (self)
+    g_atomic_rc_box_release_full (self, clear);
+}
+
+guint
+pv_pins_get_n_pins (const PvPins *self)
+{
+  return self ? self->n_entries : 0;
+}
+
+const PvPin *
+pv_pins_get_pin (const PvPins *self, guint index)
+{
+  g_return_val_if_fail (index < pv_pins_get_n_pins (self), NULL);
+
+  return &self->entries[index].pin;
+}
+
+GArray *
+pv_pins_dup_array (const PvPins *self)
+{
+  GArray *pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+
+  for (guint i = 0; i < pv_pins_get_n_pins (self); i++)
+    g_array_append_val (pins, self->entries[i].pin);
+  return pins;
+}
+
+static void
+find_on_scope (const PvPins *self, const char *scope, gboolean is_node, GArray *found)
+{
+  for (guint next = GPOINTER_TO_UINT (g_hash_table_lookup (self->by_scope, scope)); next > 0;
+       next = self->entries[next - 1].same_scope)
+    {
+      guint index = next - 1;
+
+      if (is_node || !self->entries[index].pin.node_only)
+        g_array_append_val (found, index);
+    }
+}
+
+static int
+compare_indices (gconstpointer a, gconstpointer b)
+{
+  return (int) *(const guint *) a - (int) *(const guint *) b;
+}
+
+/* Looks up each scope of the name, which it cuts short as it goes, so that many pins cost no more than few.
+ */
+static void
+find_covering (const PvPins *self, char *name, GArray *found)
+{
+  char *slash;
+
+  g_array_set_size (found, 0);
+  find_on_scope (self, name, TRUE, found);
+  while ((slash = strrchr (name, '/')) && slash != name)
+    {
+      *slash = '\0';
+      find_on_scope (self, name, FALSE, found);
+    }
+  find_on_scope (self, "", FALSE, found);
+  if (found->len > 1)
+    g_array_sort (found, compare_indices);
+}
+
+static const char *
+apply_one (const Entry *entry, Memo *memo, const char *device)
+{
+  if (entry->pin.spec[0] == '\0')
+    return entry->pin.spec;
+  if (memo->before != device)
+    *memo = (Memo){ device, pv_device_spec_nest (device, &entry->spec) };
+  return memo->after;
+}
+
+void
+pv_pins_apply (const PvPins *self, guint n_nodes, const char *const *names, const char **devices)
+{
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GString) name = g_string_new (NULL);
+  g_autofree Memo *memos = NULL;
+
+  if (pv_pins_get_n_pins (self) == 0)
+    return;
+
+  memos = g_new0 (Memo, self->n_entries);
+  for (guint node = 0; node < n_nodes; node++)
+    {
+      find_covering (self, g_string_assign (name, names[node])->str, found);
+      for (guint i = 0; i < found->len; i++)
+        {
+          guint index = g_array_index (found, guint, i);
+
+          devices[node] = apply_one (&self->entries[index], &memos[index], devices[node]);
+        }
+    }
+}

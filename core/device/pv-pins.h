@@ -1,0 +1,32 @@
+/* The user's device scopes, laid over the device strings of a file. Immutable; NULL stands for none. */
+#pragma once
+
+#include "core/device/pv-device-spec.h"
+
+typedef struct
+{
+  const char *scope;  /* a node's name and all under it; "" is the whole graph */
+  const char *spec;   /* as Python spells it; "" clears the device */
+  gboolean node_only; /* leaves out what lies under the name */
+} PvPin;
+
+typedef struct PvPins PvPins;
+
+/* Checks and respells a pin as it was typed. Its strings are interned. */
+gboolean pv_pin_init (PvPin *self, const char *scope, const char *spec, GError **error);
+gboolean pv_pin_covers (const PvPin *self, const char *name);
+
+/* Later pins win. */
+PvPins *pv_pins_new (const PvPin *pins, guint n_pins);
+PvPins *pv_pins_ref (PvPins *self);
+void pv_pins_unref (PvPins *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPins, pv_pins_unref)
+
+guint pv_pins_get_n_pins (const PvPins *self);
+const PvPin *pv_pins_get_pin (const PvPins *self, guint index);
+
+/* A new array of PvPin, from which to make a changed list. */
+GArray *pv_pins_dup_array (const PvPins *self);
+
+/* Replaces each of the interned @devices by what the node of that name asks for under the pins. */
+void pv_pins_apply (const PvPins *self, guint n_nodes, const char *const *names, const char **devices);

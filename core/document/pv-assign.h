@@ -1,0 +1,15 @@
+/* What choosing a device in the window does to the pins. */
+#pragma once
+
+#include "core/document/pv-study.h"
+
+/* The spec that sends the @scopes to @device: its short name, unless a task has to be named too.
+ * Here and below @scopes is an array of PvPin, whose specs are ignored. */
+const char *pv_assign_get_spec (const PvStudy *study, const GArray *scopes, const PvDevice *device);
+
+/* A document in which the @scopes have @spec, and no pins beneath them. Outer scopes are kept first, so
+ * that the inner ones win. With an empty @spec they ask for no device at all. */
+PvDocument *pv_assign (const PvStudy *study, const GArray *scopes, const char *spec);
+
+/* The device string that all nodes of the @scopes share; NULL if they differ. */
+const char *pv_assign_get_common_request (const PvStudy *study, const GArray *scopes);

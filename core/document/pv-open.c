@@ -1,0 +1,211 @@
+#include "core/document/pv-open.h"
+
+#include <string.h>
+
+#include "core/base/pv-file.h"
+#include "core/base/pv-text.h"
+#include "core/device/pv-machine-builder.h"
+#include "core/formats/pv-graphdef.h"
+#include "core/formats/pv-npy.h"
+#include "core/graph/pv-expand.h"
+#include "core/place/pv-reason.h"
+#include "core/run/pv-hardware.h"
+
+#define MAX_DEVICES_LISTED 8
+
+void
+pv_options_clear (PvOptions *self)
+{
+  g_free (self->machine);
+  g_strfreev (self->pins);
+  g_strfreev (self->fetches);
+  g_strfreev (self->feeds);
+}
+
+static gboolean
+is_auto (const char *machine)
+{
+  return !machine || g_ascii_strcasecmp (machine, "auto") == 0;
+}
+
+PvMachine *
+pv_open_machine (const char *value, const PvDocument *document, GError **error)
+{
+  const GArray *hardware = pv_hardware_get_devices ();
+  g_autofree const char **requests = NULL;
+  PvMachine *machine;
+
+  if (is_auto (value))
+    {
+      requests = document ? pv_resolve_requests (document->graph, document->pins) : NULL;
+      return pv_machine_new_auto (hardware, requests, document ? document->graph->n_nodes : 0, error);
+    }
+
+  machine = g_ascii_strcasecmp (value, "local") == 0 ? pv_machine_new_local (hardware, error)
+                                                     : pv_machine_new_from_list (hardware, value, error);
+  g_prefix_error (error, "--machine: ");
+  return machine;
+}
+
+static void
+note_planned_devices (const PvMachine *machine, GPtrArray *notes)
+{
+  g_autoptr (GPtrArray) labels = pv_machine_list_planned (machine);
+  g_autofree char *list = pv_text_list (labels, MAX_DEVICES_LISTED);
+
+  if (labels->len > 0)
+    g_ptr_array_add (
+        notes,
+        g_strdup_printf (ngettext ("Added the planned device %s, which this computer lacks.",
+                                   "Added the planned devices %s, which this computer lacks.", labels->len),
+                         list));
+}
+
+static gboolean
+apply_pins (PvDocument *document, GStrv typed, GPtrArray *notes, GError **error)
+{
+  g_autoptr (GArray) pins = pv_pins_dup_array (document->pins);
+
+  for (guint i = 0; typed && typed[i]; i++)
+    {
+      const char *equals = strrchr (typed[i], '=');
+      g_autofree char *scope = equals ? g_strndup (typed[i], (gsize) (equals - typed[i])) : NULL;
+      PvPin pin;
+
+      if (!equals)
+        return pv_fail (error, PV_ERROR_USAGE,
+                        _("--pin takes SCOPE=SPEC, such as layer1=GPU:0, not '%s'"), typed[i]);
+      if (!pv_pin_init (&pin, scope, equals + 1, error))
+        {
+          g_prefix_error (error, "--pin: ");
+          return FALSE;
+        }
+      if (!pv_graph_has_scope (document->graph, pin.scope))
+        g_ptr_array_add (notes, g_strdup_printf (_("The pin on '%s' matches no node."), pin.scope));
+      g_array_append_val (pins, pin);
+    }
+  pv_document_set_pins (document, pins);
+  return TRUE;
+}
+
+/* Splits TENSOR=PATH, and gives the tensor's name in full. @path is NULL if there is none. */
+static char *
+parse_tensor_option (const PvTyping *typing, const char *option, const char *typed, const char **path,
+                     GError **error)
+{
+  g_autofree char *name = g_strndup (typed, strcspn (typed, "="));
+  PvEndpoint tensor;
+
+  *path = strchr (typed, '=') ? strchr (typed, '=') + 1 : NULL;
+  if (pv_typing_find_tensor (typing, name, &tensor, error))
+    {
+      if (!*path || (tensor.port != PV_CONTROL && **path))
+        return pv_graph_dup_tensor_name (typing->graph, tensor);
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
+                   **path ? _("'%s' has no output") : _("no file is named for '%s'"), name);
+    }
+  g_prefix_error (error, "%s: ", option);
+  return NULL;
+}
+
+static gboolean
+apply_fetches (PvDocument *document, const PvTyping *typing, GStrv typed, GError **error)
+{
+  if (typed)
+    pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
+
+  for (guint i = 0; typed && typed[i]; i++)
+    {
+      const char *path;
+      char *name = parse_tensor_option (typing, "--fetch", typed[i], &path, error);
+
+      if (!name)
+        return FALSE;
+      g_ptr_array_add (document->targets, name);
+    }
+  return TRUE;
+}
+
+static gboolean
+apply_feeds (PvDocument *document, const PvTyping *typing, GStrv typed, GError **error)
+{
+  for (guint i = 0; typed && typed[i]; i++)
+    {
+      const char *path;
+      g_autofree char *name = parse_tensor_option (typing, "--feed", typed[i], &path, error);
+      g_autoptr (PvTensor) tensor = name && path ? pv_npy_read (path, error) : NULL;
+
+      if (name && !path)
+        return pv_fail (error, PV_ERROR_USAGE, _("--feed takes NAME=FILE.npy, not '%s'"), typed[i]);
+      if (!tensor)
+        return FALSE;
+      pv_document_set_feed (document, name, tensor);
+    }
+  return TRUE;
+}
+
+static gboolean
+apply_options (PvDocument *document, const PvTyping *typing, const PvOptions *options, GPtrArray *notes,
+               GError **error)
+{
+  if (options->strict)
+    document->soft = FALSE;
+  if (!apply_pins (document, options->pins, notes, error)
+      || !apply_fetches (document, typing, options->fetches, error)
+      || !apply_feeds (document, typing, options->feeds, error))
+    return FALSE;
+
+  pv_document_take_machine (document, pv_open_machine (options->machine, document, error));
+  if (document->machine && is_auto (options->machine))
+    note_planned_devices (document->machine, notes);
+  return document->machine != NULL;
+}
+
+static PvDocument *
+read_document (GBytes *content, GPtrArray *notes, GError **error)
+{
+  g_autoptr (PvGraph) graph = NULL;
+
+  if (g_bytes_get_size (content) == 0)
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("the file is empty"));
+      return NULL;
+    }
+  graph = pv_graphdef_read (content, notes, error);
+  return graph ? pv_document_new (graph) : NULL;
+}
+
+PvStudy *
+pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes, GError **error)
+{
+  g_autoptr (GPtrArray) skipped = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvDocument) document = read_document (content, skipped, error);
+  g_autoptr (PvGraph) expanded = document ? pv_graph_expand (document->graph, error) : NULL;
+  g_autoptr (PvTyping) typing = expanded ? pv_typing_new (expanded) : NULL;
+  PvStudy *study;
+  char *assumption;
+
+  for (guint i = 0; i < skipped->len; i++)
+    g_ptr_array_add (notes, g_strdup_printf ("%s: %s", name, (char *) skipped->pdata[i]));
+  if (!typing || !pv_typing_check_ports (typing, error))
+    {
+      pv_file_blame (name, error);
+      return NULL;
+    }
+  if (!apply_options (document, typing, options, notes, error))
+    return NULL;
+
+  study = pv_study_new (document, typing);
+  assumption = pv_placement_dup_assumption (study->placement);
+  if (assumption)
+    g_ptr_array_add (notes, assumption);
+  return study;
+}
+
+PvStudy *
+pv_open_file (const char *path, const PvOptions *options, GPtrArray *notes, GError **error)
+{
+  g_autoptr (GBytes) content = pv_file_read (path, error);
+
+  return content ? pv_open_bytes (content, path, options, notes, error) : NULL;
+}

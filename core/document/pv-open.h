@@ -1,0 +1,27 @@
+/* From a file and the common options of the two programs to a study. */
+#pragma once
+
+#include "core/document/pv-study.h"
+
+/* As they were typed. All zeros asks for nothing. */
+typedef struct
+{
+  char *machine;
+  gboolean strict;
+  GStrv pins;    /* SCOPE=SPEC */
+  GStrv fetches; /* TENSOR or TENSOR=OUT.npy */
+  GStrv feeds;   /* NAME=IN.npy */
+} PvOptions;
+
+void pv_options_clear (PvOptions *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvOptions, pv_options_clear)
+
+/* Any thread. @notes gains a sentence for each thing that was added, skipped or assumed. */
+PvStudy *pv_open_file (const char *path, const PvOptions *options, GPtrArray *notes, GError **error);
+
+/* The same for @content that has been read; @name stands for it in messages. */
+PvStudy *pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
+                        GError **error);
+
+/* The machine that the value of --machine names, for a document that may be NULL. */
+PvMachine *pv_open_machine (const char *value, const PvDocument *document, GError **error);

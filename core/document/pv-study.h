@@ -1,0 +1,31 @@
+/* A document, and what the stages make of it. */
+#pragma once
+
+#include "core/document/pv-document.h"
+#include "core/place/pv-copies.h"
+
+/* Immutable; any thread may read it. Node indices everywhere are those of @graph. */
+typedef struct
+{
+  PvDocument *document;
+  const PvGraph *graph; /* the document's, expanded */
+  const PvMachine *machine;
+  PvTyping *typing;
+  PvStep *step;
+  PvShapes *shapes;
+  PvPlacement *placement;
+  PvCopies *copies;
+} PvStudy;
+
+/* Any thread. @typing is that of the document's graph. */
+PvStudy *pv_study_new (PvDocument *document, PvTyping *typing);
+
+/* Any thread. The study of a changed document, which shares the stages that the change leaves alone. */
+PvStudy *pv_study_update (const PvStudy *previous, PvDocument *document);
+
+PvStudy *pv_study_ref (PvStudy *self);
+void pv_study_unref (PvStudy *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStudy, pv_study_unref)
+
+/* "85 nodes · 4 copies, 1.1 MB a step · 12 more outside it". */
+char *pv_study_dup_summary (const PvStudy *self);

@@ -1,0 +1,160 @@
+#include "core/formats/pv-proto.h"
+
+#include <string.h>
+
+#include "core/formats/pv-proto-text.h"
+
+#define SNIFFED_BYTES 4096
+
+PvWireType
+pv_proto_get_wire_type (PvProtoKind kind)
+{
+  switch (kind)
+    {
+    case PV_PROTO_FLOAT:
+      return PV_WIRE_FIXED32;
+    case PV_PROTO_DOUBLE:
+      return PV_WIRE_FIXED64;
+    case PV_PROTO_STRING:
+    case PV_PROTO_BYTES:
+    case PV_PROTO_MESSAGE:
+    case PV_PROTO_SKIPPED:
+      return PV_WIRE_BYTES;
+    default:
+      return PV_WIRE_VARINT;
+    }
+}
+
+PvWire
+pv_proto_get_wire (const PvProto *self)
+{
+  return pv_wire_from_data (g_bytes_get_data (self->wire, NULL), g_bytes_get_size (self->wire));
+}
+
+PvOrigin
+pv_proto_locate (const PvProto *self, const guint8 *at)
+{
+  PvOrigin origin = { .offset = (guint) (at - pv_proto_get_wire (self).at) };
+
+  for (guint low = 0, high = self->lines->len; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+      PvOrigin mark = g_array_index (self->lines, PvOrigin, middle);
+
+      if (mark.offset > origin.offset)
+        high = middle;
+      else
+        {
+          origin.line = mark.line;
+          low = middle + 1;
+        }
+    }
+  return origin;
+}
+
+static gboolean
+is_packed (PvWire payload, PvWireType type)
+{
+  guint64 value;
+
+  if (type != PV_WIRE_VARINT)
+    return pv_wire_get_size (payload) % (type == PV_WIRE_FIXED32 ? 4 : 8) == 0;
+  while (pv_wire_next_scalar (&payload, type, &value))
+    continue;
+  return payload.at == payload.end;
+}
+
+static gboolean check_message (const PvProto *self, PvWire wire, const PvProtoField *message, guint depth,
+                               GError **error);
+
+static gboolean
+check_field (const PvProto *self, const PvWireField *field, const PvProtoField *known, guint depth,
+             GError **error)
+{
+  PvWireType type = pv_proto_get_wire_type (known->kind);
+
+  if (field->type != type
+      && !(known->repeated && field->type == PV_WIRE_BYTES && is_packed (field->payload, type)))
+    return pv_origin_fail (pv_proto_locate (self, field->start), error,
+                           _("the field '%s' is wrongly encoded: the file is damaged, or of another kind"),
+                              known->name);
+  if (known->kind == PV_PROTO_STRING
+      && !g_utf8_validate_len ((const char *) field->payload.at, pv_wire_get_size (field->payload), NULL))
+    return pv_origin_fail (pv_proto_locate (self, field->start), error,
+                           _("the field '%s' is not UTF-8 text"), known->name);
+  if (known->kind != PV_PROTO_MESSAGE)
+    return TRUE;
+
+  if (depth == PV_PROTO_MAX_DEPTH)
+    return pv_origin_fail (pv_proto_locate (self, field->start), error,
+                           _("fields are nested more than %d deep"), PV_PROTO_MAX_DEPTH);
+  return check_message (self, field->payload, known->message, depth + 1, error);
+}
+
+static gboolean
+check_message (const PvProto *self, PvWire wire, const PvProtoField *message, guint depth, GError **error)
+{
+  PvWireField field;
+
+  while (pv_wire_next (&wire, &field))
+    {
+      const PvProtoField *known = message;
+
+      while (known->name && known->number != field.number)
+        known++;
+      if (known->name && !check_field (self, &field, known, depth, error))
+        return FALSE;
+    }
+  if (wire.at == wire.end)
+    return TRUE;
+  return pv_origin_fail (
+      pv_proto_locate (self, wire.at), error,
+      _("no whole field starts here: the file is cut short, damaged, or of another kind"));
+}
+
+/* Wire format cannot go far without a control character, because its tags and short lengths are such. */
+static gboolean
+is_text (PvWire content)
+{
+  for (gsize i = 0; i < MIN (pv_wire_get_size (content), SNIFFED_BYTES); i++)
+    if (content.at[i] < ' ' && !g_ascii_isspace (content.at[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+is_utf16 (PvWire content)
+{
+  return pv_wire_get_size (content) >= 2
+         && (memcmp (content.at, "\xff\xfe", 2) == 0 || memcmp (content.at, "\xfe\xff", 2) == 0);
+}
+
+static gboolean
+parse (PvProto *self, const PvProtoField *message, GError **error)
+{
+  if (is_utf16 (pv_proto_get_wire (self)))
+    return pv_origin_fail ((PvOrigin){ .line = 1 }, error, _("the text is in UTF-16; save it as UTF-8"));
+  if (is_text (pv_proto_get_wire (self)) && !pv_proto_text_to_wire (self, message, error))
+    return FALSE;
+  return check_message (self, pv_proto_get_wire (self), message, 0, error);
+}
+
+PvProto *
+pv_proto_parse (GBytes *content, const PvProtoField *message, GError **error)
+{
+  g_autoptr (PvProto) self = g_new0 (PvProto, 1);
+
+  self->wire = g_bytes_ref (content);
+  self->lines = g_array_new (FALSE, FALSE, sizeof (PvOrigin));
+  self->notes = g_ptr_array_new_with_free_func (g_free);
+  return parse (self, message, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+pv_proto_free (PvProto *self)
+{
+  g_bytes_unref (self->wire);
+  g_array_unref (self->lines);
+  g_ptr_array_unref (self->notes);
+  g_free (self);
+}

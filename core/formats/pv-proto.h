@@ -1,0 +1,60 @@
+/* Protocol buffers, binary or text, described by tables. Text is turned into wire format, and wire format
+ * is checked once against its table, so a reader decodes one form and needs no checks for damage. */
+#pragma once
+
+#include "core/formats/pv-wire.h"
+#include "core/graph/pv-node.h"
+
+#define PV_PROTO_MAX_DEPTH 100
+
+typedef enum
+{
+  PV_PROTO_INT32,
+  PV_PROTO_INT64,
+  PV_PROTO_UINT32,
+  PV_PROTO_UINT64,
+  PV_PROTO_BOOL,
+  PV_PROTO_ENUM,
+  PV_PROTO_FLOAT,
+  PV_PROTO_DOUBLE,
+  PV_PROTO_STRING,
+  PV_PROTO_BYTES,
+  PV_PROTO_MESSAGE,
+  PV_PROTO_SKIPPED, /* known, and of no use to us */
+} PvProtoKind;
+
+typedef struct
+{
+  int (*from_name) (const char *name); /* negative if there is none */
+} PvProtoEnum;
+
+/* A message is an array of these, which ends in one without a name. */
+typedef struct PvProtoField PvProtoField;
+struct PvProtoField
+{
+  const char *name;
+  guint number;
+  PvProtoKind kind;
+  gboolean repeated;
+  const PvProtoField *message;
+  const PvProtoEnum *values;
+};
+
+typedef struct
+{
+  GBytes *wire;
+  GArray *lines;    /* text only: a PvOrigin for the first field of each line, by offset in @wire */
+  GPtrArray *notes; /* sentences about what was skipped */
+} PvProto;
+
+/* Tells text from binary by content. Errors begin with the line or byte. */
+PvProto *pv_proto_parse (GBytes *content, const PvProtoField *message, GError **error);
+void pv_proto_free (PvProto *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProto, pv_proto_free)
+
+PvWire pv_proto_get_wire (const PvProto *self);
+
+/* Where in the file the byte @at of the wire came from. */
+PvOrigin pv_proto_locate (const PvProto *self, const guint8 *at);
+
+PvWireType pv_proto_get_wire_type (PvProtoKind kind);

@@ -1,0 +1,285 @@
+#include "core/formats/pv-tf-schema.h"
+
+#include <string.h>
+
+static int
+dtype_from_name (const char *name)
+{
+  g_autofree char *upper = g_ascii_strup (name, -1);
+  gboolean is_ref = g_str_has_suffix (upper, "_REF");
+  PvDType dtype;
+
+  if (!g_str_has_prefix (upper, "DT_"))
+    return -1;
+  if (g_str_equal (upper, "DT_INVALID"))
+    return PV_DTYPE_UNKNOWN;
+
+  if (is_ref)
+    upper[strlen (upper) - strlen ("_REF")] = '\0';
+  dtype = pv_dtype_from_name (upper + MIN (strlen (upper), strlen ("DT_")));
+  return dtype == PV_DTYPE_UNKNOWN ? -1 : (int) dtype + (is_ref ? PV_DTYPE_REF_OFFSET : 0);
+}
+
+static const struct
+{
+  const char *name;
+  int number;
+} full_type_ids[] = {
+  { "TFT_UNSET", 0 },
+  { "TFT_VAR", 1 },
+  { "TFT_ANY", 2 },
+  { "TFT_PRODUCT", PV_TFT_PRODUCT },
+  { "TFT_NAMED", 4 },
+  { "TFT_FOR_EACH", 20 },
+  { "TFT_CALLABLE", 100 },
+  { "TFT_BOOL", 200 },
+  { "TFT_UINT8", 201 },
+  { "TFT_UINT16", 202 },
+  { "TFT_UINT32", 203 },
+  { "TFT_UINT64", 204 },
+  { "TFT_INT8", 205 },
+  { "TFT_INT16", 206 },
+  { "TFT_INT32", 207 },
+  { "TFT_INT64", 208 },
+  { "TFT_HALF", 209 },
+  { "TFT_FLOAT", 210 },
+  { "TFT_DOUBLE", 211 },
+  { "TFT_COMPLEX64", 212 },
+  { "TFT_COMPLEX128", 213 },
+  { "TFT_STRING", PV_TFT_STRING },
+  { "TFT_BFLOAT16", 215 },
+  { "TFT_TENSOR", PV_TFT_TENSOR },
+  { "TFT_ARRAY", PV_TFT_ARRAY },
+  { "TFT_OPTIONAL", PV_TFT_OPTIONAL },
+  { "TFT_LITERAL", 1003 },
+  { "TFT_ENCODED", 1004 },
+  { "TFT_SHAPE_TENSOR", 1005 },
+  { "TFT_DATASET", PV_TFT_DATASET },
+  { "TFT_RAGGED", PV_TFT_RAGGED },
+  { "TFT_ITERATOR", PV_TFT_ITERATOR },
+  { "TFT_MUTEX_LOCK", PV_TFT_MUTEX_LOCK },
+  { "TFT_LEGACY_VARIANT", 10203 },
+};
+
+static int
+full_type_from_name (const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (full_type_ids); i++)
+    if (g_ascii_strcasecmp (name, full_type_ids[i].name) == 0)
+      return full_type_ids[i].number;
+  return -1;
+}
+
+static const PvProtoEnum dtypes = { dtype_from_name };
+static const PvProtoEnum full_types = { full_type_from_name };
+
+/* One field a line reads better than the formatter's packing. */
+/* clang-format off */
+#define ONE(name, number, kind)           { name, number, PV_PROTO_##kind, FALSE, NULL, NULL }
+#define MANY(name, number, kind)          { name, number, PV_PROTO_##kind, TRUE, NULL, NULL }
+#define ONE_OF(name, number, message)     { name, number, PV_PROTO_MESSAGE, FALSE, message, NULL }
+#define MANY_OF(name, number, message)    { name, number, PV_PROTO_MESSAGE, TRUE, message, NULL }
+#define ENUM(name, number, many, values)  { name, number, PV_PROTO_ENUM, many, NULL, &(values) }
+#define END                               { 0 }
+
+/* These three hold themselves, directly or through others. */
+static const PvProtoField attr_value[11], tensor[19], full_type[5];
+
+static const PvProtoField dim[] = { ONE ("size", PV_DIM_SIZE, INT64), ONE ("name", 2, STRING), END };
+
+static const PvProtoField shape[] = {
+  MANY_OF ("dim", PV_SHAPE_DIM, dim),
+  ONE ("unknown_rank", PV_SHAPE_UNKNOWN_RANK, BOOL),
+  END,
+};
+
+static const PvProtoField dtype_and_shape[] = { ENUM ("dtype", 1, FALSE, dtypes), ONE_OF ("shape", 2, shape), END };
+
+static const PvProtoField resource_handle[] = {
+  ONE ("device", 1, STRING),
+  ONE ("container", 2, STRING),
+  ONE ("name", 3, STRING),
+  ONE ("hash_code", 4, UINT64),
+  ONE ("maybe_type_name", 5, STRING),
+  MANY_OF ("dtypes_and_shapes", 6, dtype_and_shape),
+  END,
+};
+
+static const PvProtoField variant[] = {
+  ONE ("type_name", 1, STRING),
+  ONE ("metadata", 2, BYTES),
+  MANY_OF ("tensors", 3, tensor),
+  END,
+};
+
+static const PvProtoField tensor[] = {
+  ENUM ("dtype", PV_TENSOR_DTYPE, FALSE, dtypes),
+  ONE_OF ("tensor_shape", PV_TENSOR_SHAPE, shape),
+  ONE ("version_number", 3, INT32),
+  ONE ("tensor_content", PV_TENSOR_CONTENT, BYTES),
+  MANY ("float_val", PV_TENSOR_FLOATS, FLOAT),
+  MANY ("double_val", PV_TENSOR_DOUBLES, DOUBLE),
+  MANY ("int_val", PV_TENSOR_INTS, INT32),
+  MANY ("string_val", PV_TENSOR_STRINGS, BYTES),
+  MANY ("scomplex_val", PV_TENSOR_COMPLEX64S, FLOAT),
+  MANY ("int64_val", PV_TENSOR_INT64S, INT64),
+  MANY ("bool_val", PV_TENSOR_BOOLS, BOOL),
+  MANY ("dcomplex_val", PV_TENSOR_COMPLEX128S, DOUBLE),
+  MANY ("half_val", PV_TENSOR_HALVES, INT32),
+  MANY_OF ("resource_handle_val", 14, resource_handle),
+  MANY_OF ("variant_val", 15, variant),
+  MANY ("uint32_val", PV_TENSOR_UINT32S, UINT32),
+  MANY ("uint64_val", PV_TENSOR_UINT64S, UINT64),
+  ONE ("float8_val", 18, BYTES),
+  END,
+};
+
+static const PvProtoField attr_entry[] = {
+  ONE ("key", PV_ENTRY_KEY, STRING),
+  ONE_OF ("value", PV_ENTRY_VALUE, attr_value),
+  END,
+};
+
+static const PvProtoField function_ref[] = { ONE ("name", 1, STRING), MANY_OF ("attr", 2, attr_entry), END };
+
+static const PvProtoField list_value[] = {
+  MANY ("s", PV_ATTR_S, BYTES),
+  MANY ("i", PV_ATTR_I, INT64),
+  MANY ("f", PV_ATTR_F, FLOAT),
+  MANY ("b", PV_ATTR_B, BOOL),
+  ENUM ("type", PV_ATTR_TYPE, TRUE, dtypes),
+  MANY_OF ("shape", PV_ATTR_SHAPE, shape),
+  MANY_OF ("tensor", PV_ATTR_TENSOR, tensor),
+  MANY_OF ("func", 9, function_ref),
+  END,
+};
+
+static const PvProtoField attr_value[] = {
+  ONE_OF ("list", PV_ATTR_LIST, list_value),
+  ONE ("s", PV_ATTR_S, BYTES),
+  ONE ("i", PV_ATTR_I, INT64),
+  ONE ("f", PV_ATTR_F, FLOAT),
+  ONE ("b", PV_ATTR_B, BOOL),
+  ENUM ("type", PV_ATTR_TYPE, FALSE, dtypes),
+  ONE_OF ("shape", PV_ATTR_SHAPE, shape),
+  ONE_OF ("tensor", PV_ATTR_TENSOR, tensor),
+  ONE ("placeholder", 9, STRING),
+  ONE_OF ("func", 10, function_ref),
+  END,
+};
+
+static const PvProtoField full_type[] = {
+  ENUM ("type_id", PV_FULL_TYPE_ID, FALSE, full_types),
+  MANY_OF ("args", PV_FULL_TYPE_ARGS, full_type),
+  ONE ("s", 3, STRING),
+  ONE ("i", 4, INT64),
+  END,
+};
+
+static const PvProtoField node_debug_info[] = {
+  MANY ("original_node_names", 1, STRING),
+  MANY ("original_func_names", 2, STRING),
+  END,
+};
+
+static const PvProtoField node[] = {
+  ONE ("name", PV_NODE_NAME, STRING),
+  ONE ("op", PV_NODE_OP, STRING),
+  MANY ("input", PV_NODE_INPUT, STRING),
+  ONE ("device", PV_NODE_DEVICE, STRING),
+  MANY_OF ("attr", PV_NODE_ATTR, attr_entry),
+  ONE_OF ("experimental_debug_info", PV_NODE_DEBUG_INFO, node_debug_info),
+  ONE_OF ("experimental_type", PV_NODE_FULL_TYPE, full_type),
+  END,
+};
+
+static const PvProtoField arg_def[] = {
+  ONE ("name", PV_ARG_NAME, STRING),
+  ONE ("description", 2, STRING),
+  ENUM ("type", PV_ARG_TYPE, FALSE, dtypes),
+  ONE ("type_attr", PV_ARG_TYPE_ATTR, STRING),
+  ONE ("number_attr", PV_ARG_NUMBER_ATTR, STRING),
+  ONE ("type_list_attr", PV_ARG_TYPE_LIST_ATTR, STRING),
+  MANY_OF ("handle_data", 7, dtype_and_shape),
+  ONE ("is_ref", PV_ARG_IS_REF, BOOL),
+  ONE_OF ("experimental_full_type", 17, full_type),
+  END,
+};
+
+static const PvProtoField attr_def[] = {
+  ONE ("name", 1, STRING),
+  ONE ("type", 2, STRING),
+  ONE_OF ("default_value", 3, attr_value),
+  ONE ("description", 4, STRING),
+  ONE ("has_minimum", 5, BOOL),
+  ONE ("minimum", 6, INT64),
+  ONE_OF ("allowed_values", 7, attr_value),
+  END,
+};
+
+static const PvProtoField deprecation[] = { ONE ("version", 1, INT32), ONE ("explanation", 2, STRING), END };
+
+static const PvProtoField op_def[] = {
+  ONE ("name", PV_OP_DEF_NAME, STRING),
+  MANY_OF ("input_arg", PV_OP_DEF_INPUT, arg_def),
+  MANY_OF ("output_arg", PV_OP_DEF_OUTPUT, arg_def),
+  MANY_OF ("attr", 4, attr_def),
+  ONE ("summary", 5, STRING),
+  ONE ("description", 6, STRING),
+  ONE_OF ("deprecation", 8, deprecation),
+  ONE ("is_aggregate", 16, BOOL),
+  ONE ("is_stateful", 17, BOOL),
+  ONE ("is_commutative", 18, BOOL),
+  ONE ("allows_uninitialized_input", 19, BOOL),
+  MANY ("control_output", 20, STRING),
+  ONE ("is_distributed_communication", 21, BOOL),
+  END,
+};
+
+static const PvProtoField name_entry[] = { ONE ("key", 1, STRING), ONE ("value", 2, STRING), END };
+static const PvProtoField id_entry[] = { ONE ("key", 1, UINT32), ONE ("value", 2, UINT32), END };
+static const PvProtoField arg_attrs[] = { MANY_OF ("attr", 1, attr_entry), END };
+static const PvProtoField arg_attrs_entry[] = { ONE ("key", 1, UINT32), ONE_OF ("value", 2, arg_attrs), END };
+
+static const PvProtoField function[] = {
+  ONE_OF ("signature", PV_FUNCTION_SIGNATURE, op_def),
+  MANY_OF ("node_def", 3, node),
+  MANY_OF ("ret", 4, name_entry),
+  MANY_OF ("attr", 5, attr_entry),
+  MANY_OF ("control_ret", 6, name_entry),
+  MANY_OF ("arg_attr", 7, arg_attrs_entry),
+  MANY_OF ("resource_arg_unique_id", 8, id_entry),
+  END,
+};
+
+static const PvProtoField gradient[] = { ONE ("function_name", 1, STRING), ONE ("gradient_func", 2, STRING), END };
+
+static const PvProtoField registered_gradient[] = {
+  ONE ("gradient_func", 1, STRING),
+  ONE ("registered_op_type", 2, STRING),
+  END,
+};
+
+static const PvProtoField library[] = {
+  MANY_OF ("function", PV_LIBRARY_FUNCTION, function),
+  MANY_OF ("gradient", 2, gradient),
+  MANY_OF ("registered_gradients", 3, registered_gradient),
+  END,
+};
+
+static const PvProtoField versions[] = {
+  ONE ("producer", 1, INT32),
+  ONE ("min_consumer", 2, INT32),
+  MANY ("bad_consumers", 3, INT32),
+  END,
+};
+
+const PvProtoField pv_tf_graph_def[] = {
+  MANY_OF ("node", PV_GRAPH_NODE, node),
+  ONE_OF ("library", PV_GRAPH_LIBRARY, library),
+  ONE ("version", PV_GRAPH_VERSION, INT32),
+  ONE_OF ("versions", PV_GRAPH_VERSIONS, versions),
+  ONE ("debug_info", PV_GRAPH_DEBUG_INFO, SKIPPED),
+  END,
+};
+/* clang-format on */

@@ -1,0 +1,13 @@
+/* Decodes attribute values from wire format that pv_proto_parse() has checked. */
+#pragma once
+
+#include "core/base/pv-arena.h"
+#include "core/formats/pv-proto.h"
+
+/* Large tensors share @proto's bytes; all else goes into @arena. Fails on a tensor that contradicts itself.
+ */
+gboolean pv_tf_read_value (const PvProto *proto, PvWire attr_value, PvArena *arena, PvValue *out,
+                           GError **error);
+
+char *pv_tf_read_string (PvWire payload, PvArena *arena);
+PvValue pv_tf_read_opaque (PvWire bytes, PvArena *arena);

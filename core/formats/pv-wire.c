@@ -1,0 +1,139 @@
+#include "core/formats/pv-wire.h"
+
+#define MAX_FIELD_NUMBER ((1u << 29) - 1)
+#define PADDED_LENGTH_SIZE 5
+
+static inline gboolean
+read_varint (PvWire *self, guint64 *value)
+{
+  *value = 0;
+  for (guint shift = 0; shift < 64 && self->at < self->end; shift += 7)
+    {
+      guint8 byte = *self->at++;
+
+      *value |= (guint64) (byte & 0x7f) << shift;
+      if (byte < 0x80)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+read_fixed (PvWire *self, guint size, guint64 *value)
+{
+  if (pv_wire_get_size (*self) < size)
+    return FALSE;
+
+  *value = 0;
+  for (guint i = 0; i < size; i++)
+    *value |= (guint64) *self->at++ << (8 * i);
+  return TRUE;
+}
+
+gboolean
+pv_wire_next_scalar (PvWire *self, PvWireType type, guint64 *value)
+{
+  PvWire rest = *self;
+
+  if (!(type == PV_WIRE_VARINT ? read_varint (&rest, value)
+                               : read_fixed (&rest, type == PV_WIRE_FIXED32 ? 4 : 8, value)))
+    return FALSE;
+  *self = rest;
+  return TRUE;
+}
+
+gboolean
+pv_wire_next (PvWire *self, PvWireField *field)
+{
+  PvWire rest = *self;
+  guint64 tag;
+
+  if (!read_varint (&rest, &tag) || tag >> 3 == 0 || tag >> 3 > MAX_FIELD_NUMBER)
+    return FALSE;
+
+  field->start = self->at;
+  field->number = (guint) (tag >> 3);
+  field->type = (PvWireType) (tag & 7);
+  field->payload.at = rest.at;
+  switch (field->type)
+    {
+    case PV_WIRE_BYTES:
+      if (!read_varint (&rest, &field->value) || field->value > pv_wire_get_size (rest))
+        return FALSE;
+      field->payload.at = rest.at;
+      rest.at += field->value;
+      break;
+    case PV_WIRE_VARINT:
+    case PV_WIRE_FIXED32:
+    case PV_WIRE_FIXED64:
+      if (!pv_wire_next_scalar (&rest, field->type, &field->value))
+        return FALSE;
+      break;
+    default:
+      return FALSE;
+    }
+  field->payload.end = rest.at;
+  *self = rest;
+  return TRUE;
+}
+
+gboolean
+pv_wire_find (PvWire self, guint number, PvWireField *field)
+{
+  gboolean found = FALSE;
+  PvWireField next;
+
+  *field = (PvWireField){ .payload = { self.end, self.end }, .start = self.end };
+  while (pv_wire_next (&self, &next))
+    if (next.number == number)
+      {
+        *field = next;
+        found = TRUE;
+      }
+  return found;
+}
+
+static void
+put_varint (GString *out, guint64 value)
+{
+  for (; value >= 0x80; value >>= 7)
+    g_string_append_c (out, (char) (value | 0x80));
+  g_string_append_c (out, (char) value);
+}
+
+void
+pv_wire_put_scalar (GString *out, guint number, PvWireType type, guint64 value)
+{
+  guint64 little_endian = GUINT64_TO_LE (value);
+
+  put_varint (out, (guint64) number << 3 | type);
+  if (type == PV_WIRE_VARINT)
+    put_varint (out, value);
+  else
+    g_string_append_len (out, (const char *) &little_endian, type == PV_WIRE_FIXED32 ? 4 : 8);
+}
+
+void
+pv_wire_put_bytes (GString *out, guint number, gconstpointer data, gsize size)
+{
+  put_varint (out, (guint64) number << 3 | PV_WIRE_BYTES);
+  put_varint (out, size);
+  g_string_append_len (out, data, (gssize) size);
+}
+
+gsize
+pv_wire_open (GString *out, guint number)
+{
+  put_varint (out, (guint64) number << 3 | PV_WIRE_BYTES);
+  return g_string_set_size (out, out->len + PADDED_LENGTH_SIZE)->len;
+}
+
+/* A varint may be longer than it needs to be, so the length can fill the room that was left for it. */
+void
+pv_wire_close (GString *out, gsize opened)
+{
+  char *length = out->str + opened - PADDED_LENGTH_SIZE;
+
+  for (guint i = 0; i < PADDED_LENGTH_SIZE; i++)
+    length[i] = (char) (((out->len - opened) >> (7 * i) & 0x7f) | (i + 1 < PADDED_LENGTH_SIZE ? 0x80 : 0));
+}

@@ -1,0 +1,133 @@
+#include "core/graph/pv-expand.h"
+
+#define MAX_CYCLE_SHOWN 8
+
+static gboolean
+is_op_or_ref_form (const PvNode *node, const char *op)
+{
+  return g_str_equal (g_str_has_prefix (node->op, "Ref") ? node->op + 3 : node->op, op);
+}
+
+gboolean
+pv_edge_is_loop_back (const PvGraph *graph, const PvEdge *edge)
+{
+  return is_op_or_ref_form (graph->nodes[edge->to], "Merge")
+         && is_op_or_ref_form (graph->nodes[edge->from], "NextIteration");
+}
+
+/* The head of a loop starts on its first data input, since the other one depends on it. */
+static guint
+count_awaited (const PvGraph *graph, guint node)
+{
+  PvEdgeList in = pv_graph_get_in_edges (graph, node);
+  guint n_control = graph->nodes[node]->n_inputs - graph->nodes[node]->n_data_inputs;
+
+  for (guint i = 0; i < in.n; i++)
+    if (!pv_edge_is_control (in.items[i]) && pv_edge_is_loop_back (graph, in.items[i]))
+      return n_control + (in.n == graph->nodes[node]->n_inputs);
+  return in.n;
+}
+
+static int
+compare_indices (gconstpointer a, gconstpointer b)
+{
+  return (a > b) - (a < b);
+}
+
+/* Takes the earliest ready node, again and again. A cursor sweeps the file, so only the nodes that become
+ * ready behind it need sorting, and a file that is already in order costs nothing more. */
+static void
+sort_nodes (const PvGraph *graph, guint *awaited, GPtrArray *sorted)
+{
+  g_autoptr (GTree) behind = g_tree_new (compare_indices);
+
+  for (guint cursor = 0; cursor < graph->n_nodes || g_tree_nnodes (behind) > 0;)
+    {
+      GTreeNode *first = g_tree_node_first (behind);
+      guint node = first ? GPOINTER_TO_UINT (g_tree_node_key (first)) : cursor++;
+      PvEdgeList out = pv_graph_get_out_edges (graph, node);
+
+      if (first)
+        g_tree_remove (behind, GUINT_TO_POINTER (node));
+      else if (awaited[node] > 0)
+        continue;
+
+      g_ptr_array_add (sorted, (gpointer) graph->nodes[node]);
+      for (guint i = 0; i < out.n; i++)
+        {
+          guint to = out.items[i]->to;
+
+          if (awaited[to] > 0 && !pv_edge_is_loop_back (graph, out.items[i]) && --awaited[to] == 0
+              && to < cursor)
+            g_tree_insert (behind, GUINT_TO_POINTER (to), NULL);
+        }
+    }
+}
+
+static guint
+find_stuck_input (const PvGraph *graph, const guint *awaited, guint node)
+{
+  PvEdgeList in = pv_graph_get_in_edges (graph, node);
+
+  for (guint i = 0; i < in.n; i++)
+    if (awaited[in.items[i]->from] > 0)
+      return in.items[i]->from;
+  return node;
+}
+
+static void
+report_cycle (const PvGraph *graph, const guint *awaited, GError **error)
+{
+  g_autofree guint8 *seen = g_new0 (guint8, graph->n_nodes);
+  g_autoptr (GString) path = g_string_new (NULL);
+  guint start = 0, node;
+
+  /* Walking back from any stuck node ends up going round a cycle. */
+  while (awaited[start] == 0)
+    start++;
+  for (; !seen[start]; start = find_stuck_input (graph, awaited, start))
+    seen[start] = TRUE;
+
+  node = start;
+  for (guint n = 0; n == 0 || node != start; n++)
+    {
+      node = find_stuck_input (graph, awaited, node);
+      if (n < MAX_CYCLE_SHOWN || node == start)
+        g_string_append_printf (path,
+                                n ? _(", which reads '%s'") : _(" reads '%s'"), graph->nodes[node]->name);
+      else if (n == MAX_CYCLE_SHOWN)
+        g_string_append (path, ", ...");
+    }
+  pv_origin_set_error (graph->nodes[start]->origin, error,
+                       _("a cycle that is no while loop: '%s'%s"), graph->nodes[start]->name, path->str);
+}
+
+static gboolean
+is_in_file_order (const PvGraph *graph, const GPtrArray *sorted)
+{
+  for (guint i = 0; i < graph->n_nodes; i++)
+    if (sorted->pdata[i] != graph->nodes[i])
+      return FALSE;
+  return TRUE;
+}
+
+PvGraph *
+pv_graph_expand (PvGraph *graph, GError **error)
+{
+  g_autofree guint *awaited = g_new0 (guint, graph->n_nodes + 1);
+  g_autoptr (GPtrArray) sorted = g_ptr_array_sized_new (graph->n_nodes);
+
+  for (guint i = 0; i < graph->n_nodes; i++)
+    awaited[i] = count_awaited (graph, i);
+  sort_nodes (graph, awaited, sorted);
+
+  if (sorted->len < graph->n_nodes)
+    {
+      report_cycle (graph, awaited, error);
+      return NULL;
+    }
+  if (is_in_file_order (graph, sorted))
+    return pv_graph_ref (graph);
+  return pv_graph_new (graph->arena, (const PvNode *const *) sorted->pdata, sorted->len, &graph->library,
+                       error);
+}

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "core/base/pv-arena.h"
+#include "core/graph/pv-node.h"
+
+/* In place of the index of a node, a device or the like. */
+#define PV_NONE G_MAXUINT
+
+typedef struct
+{
+  guint from;
+  guint to;
+  int output;  /* of @from, or PV_CONTROL */
+  guint input; /* position among the inputs of @to */
+} PvEdge;
+
+typedef struct
+{
+  const PvEdge *const *items;
+  guint n;
+} PvEdgeList;
+
+/* An output of a node, or with PV_CONTROL the node itself. */
+typedef struct
+{
+  guint node;
+  int port;
+} PvEndpoint;
+
+/* An input or output of an op or a function, which stands for any number of tensors. */
+typedef struct
+{
+  const char *name;
+  PvDType dtype; /* unless one of the next two attributes gives it */
+  const char *type_attr;
+  const char *type_list_attr;
+  const char *count_attr;
+  gboolean is_ref;
+} PvArg;
+
+typedef struct
+{
+  const PvArg *inputs;
+  const PvArg *outputs;
+  guint n_inputs;
+  guint n_outputs;
+} PvPrototype;
+
+/* What a file holds beside its nodes. Lives in the graph's arena. */
+typedef struct
+{
+  GHashTable *functions; /* name to PvPrototype; may be NULL */
+  PvValue extras;        /* opaque: function bodies and versions */
+} PvLibrary;
+
+/* Immutable; any thread may read it. Nodes are known by their index here, and by name across edits. */
+typedef struct
+{
+  PvArena *arena;
+  PvLibrary library;
+  const PvNode **nodes;
+  PvEdge *edges;
+  guint n_nodes;
+  guint n_edges;
+
+  /*< private >*/
+  GHashTable *by_name;
+  struct PvAdjacency
+  {
+    guint *first;
+    const PvEdge **edges;
+  } in, out;
+} PvGraph;
+
+/* Links @nodes, which live in @arena. Edges are in the order of their consumers, except that those which
+ * point backwards come last. Fails on a repeated name, and on an input that names no node. */
+PvGraph *pv_graph_new (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
+                       GError **error);
+PvGraph *pv_graph_ref (PvGraph *self);
+void pv_graph_unref (PvGraph *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvGraph, pv_graph_unref)
+
+/* PV_NONE if there is no such node. */
+guint pv_graph_find (const PvGraph *self, const char *name);
+
+/* Whether some node is @scope or lies under it. */
+gboolean pv_graph_has_scope (const PvGraph *self, const char *scope);
+
+/* NULL unless the library has a function of that name. */
+const PvPrototype *pv_graph_get_function (const PvGraph *self, const char *name);
+
+/* In the order of the node's inputs, less those that are not connected. */
+PvEdgeList pv_graph_get_in_edges (const PvGraph *self, guint node);
+PvEdgeList pv_graph_get_out_edges (const PvGraph *self, guint node);
+
+/* The edge into one input; NULL if it is not connected. */
+const PvEdge *pv_graph_get_input (const PvGraph *self, guint node, guint input);
+
+/* "x:0", or "x" for the node itself. */
+char *pv_graph_dup_tensor_name (const PvGraph *self, PvEndpoint tensor);
+
+static inline gboolean
+pv_edge_is_control (const PvEdge *edge)
+{
+  return edge->output == PV_CONTROL;
+}
+
+static inline PvEndpoint
+pv_edge_get_source (const PvEdge *edge)
+{
+  return (PvEndpoint){ edge->from, edge->output };
+}

@@ -1,0 +1,105 @@
+/* Nodes and their attributes: immutable, and owned by the arena of the graph that holds them. */
+#pragma once
+
+#include "core/base/pv-error.h"
+#include "core/graph/pv-tensor.h"
+
+typedef struct PvValue PvValue;
+typedef struct PvAttr PvAttr;
+
+typedef enum
+{
+  PV_VALUE_OPAQUE, /* what we do not interpret, kept as its reader found it so that saving loses nothing */
+  PV_VALUE_STRING,
+  PV_VALUE_INT,
+  PV_VALUE_FLOAT,
+  PV_VALUE_BOOL,
+  PV_VALUE_TYPE,
+  PV_VALUE_SHAPE,
+  PV_VALUE_TENSOR,
+  PV_VALUE_LIST,
+} PvValueKind;
+
+struct PvValue
+{
+  PvValueKind kind;
+  guint length; /* of a list, a string or an opaque value */
+  union
+  {
+    const char *s; /* ends in a NUL, and may hold others */
+    gint64 i;
+    float f;
+    gboolean b;
+    PvDType type;
+    const PvShape *shape;
+    PvTensor *tensor;
+    const PvValue *items;
+  };
+};
+
+struct PvAttr
+{
+  const char *name;
+  PvValue value;
+};
+
+/* The port of an input that only orders two nodes. */
+#define PV_CONTROL (-1)
+
+typedef struct
+{
+  const char *node; /* NULL while nothing is connected */
+  int port;
+} PvInput;
+
+/* Where something stands in its file: on a line of a text file, else at a byte. */
+typedef struct
+{
+  guint line;
+  guint offset;
+} PvOrigin;
+
+/* What a file declares about a node's outputs, where it does. */
+typedef enum
+{
+  PV_OUTPUTS_UNDECLARED,
+  PV_OUTPUTS_PORTABLE,
+  PV_OUTPUTS_HOST_ONLY,
+} PvOutputsKind;
+
+typedef struct
+{
+  const char *name;
+  const char *op;
+  const char *device;    /* interned, and "" for none */
+  const PvInput *inputs; /* data inputs first */
+  const PvAttr *attrs;
+  guint n_inputs;
+  guint n_data_inputs;
+  guint n_attrs;
+  PvOutputsKind outputs_kind;
+  PvValue extras; /* opaque: the fields of the file that mean nothing to us */
+  PvOrigin origin;
+} PvNode;
+
+/* NULL if the node has no such attribute; the second also if it is of another kind. */
+const PvValue *pv_node_get_attr (const PvNode *self, const char *name);
+const PvValue *pv_node_get_attr_of_kind (const PvNode *self, const char *name, PvValueKind kind);
+
+gint64 pv_node_get_int (const PvNode *self, const char *name, gint64 fallback);
+gboolean pv_node_get_bool (const PvNode *self, const char *name, gboolean fallback);
+const char *pv_node_get_string (const PvNode *self, const char *name, const char *fallback);
+PvDType pv_node_get_type (const PvNode *self, const char *name);
+
+/* Splits "x", "x:1" or "^x". Returns the port, and points @name at @length bytes of @text. */
+int pv_input_split (const char *text, gsize text_length, const char **name, gsize *length);
+
+/* Sets @error to "NAME (OP): ...". */
+void pv_node_set_error (const PvNode *self, GError **error, PvError code, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
+#define pv_node_fail(...) (pv_node_set_error (__VA_ARGS__), FALSE)
+
+/* Sets @error to "line N: ..." or "byte N: ...". */
+void pv_origin_set_error (PvOrigin origin, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
+#define pv_origin_fail(...) (pv_origin_set_error (__VA_ARGS__), FALSE)
+char *pv_origin_to_string (PvOrigin origin);

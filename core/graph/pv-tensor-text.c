@@ -1,0 +1,72 @@
+#include "core/graph/pv-tensor-text.h"
+
+#include <float.h>
+#include <math.h>
+
+#define MAX_SHOWN_IN_FULL 64
+
+void
+pv_append_real (GString *out, double value, PvDType dtype)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE] = "nan";
+
+  for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG && !isnan (value); digits++)
+    {
+      char format[8];
+      double read_back;
+
+      g_snprintf (format, sizeof format, "%%.%dg", digits);
+      read_back = g_ascii_strtod (g_ascii_formatd (text, sizeof text, format, value), NULL);
+      if (dtype == PV_DTYPE_FLOAT32 ? (float) read_back == (float) value : read_back == value)
+        break;
+    }
+  g_string_append (out, text);
+}
+
+void
+pv_tensor_append_element (const PvTensor *self, gint64 index, GString *out)
+{
+  if (pv_dtype_is_float (self->dtype))
+    pv_append_real (out, pv_tensor_get_double (self, index), self->dtype);
+  else if (self->dtype == PV_DTYPE_BOOL)
+    g_string_append (out, pv_tensor_get_int (self, index) ? "true" : "false");
+  else
+    g_string_append_printf (out, "%" G_GINT64_FORMAT, pv_tensor_get_int (self, index));
+}
+
+static void
+append_axis (const PvTensor *self, int axis, gint64 index, gint64 n_at_ends, GString *out)
+{
+  if (axis == self->shape.rank)
+    {
+      pv_tensor_append_element (self, index, out);
+      return;
+    }
+
+  g_string_append_c (out, '[');
+  for (gint64 i = 0, size = self->shape.dim[axis]; i < size; i++)
+    {
+      if (i == n_at_ends && size > 2 * n_at_ends)
+        {
+          g_string_append (out, ", ...");
+          i = size - n_at_ends;
+        }
+      g_string_append (out, i ? ", " : "");
+      append_axis (self, axis + 1, index * size + i, n_at_ends, out);
+    }
+  g_string_append_c (out, ']');
+}
+
+char *
+pv_tensor_to_summary (const PvTensor *self)
+{
+  gint64 count = pv_shape_count (&self->shape);
+  GString *out;
+
+  if (count == 0 || !pv_tensor_is_numeric (self))
+    return g_strdup (count ? "..." : "[]");
+
+  out = g_string_new (NULL);
+  append_axis (self, 0, 0, count <= MAX_SHOWN_IN_FULL ? count : self->shape.rank <= 2 ? 3 : 1, out);
+  return g_string_free (out, FALSE);
+}

@@ -1,0 +1,138 @@
+#include "core/graph/pv-tensor.h"
+
+#include <string.h>
+
+typedef union
+{
+  float f32;
+  double f64;
+  gint8 i8;
+  gint16 i16;
+  gint32 i32;
+  gint64 i64;
+  guint8 u8;
+  guint16 u16;
+  guint32 u32;
+} Element;
+
+PvTensor *
+pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data)
+{
+  PvTensor *self = g_atomic_rc_box_new (PvTensor);
+
+  *self = (PvTensor){ dtype, *shape, data };
+  return self;
+}
+
+PvTensor *
+pv_tensor_ref (PvTensor *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvTensor *self = data;
+
+  g_bytes_unref (self->data);
+}
+
+void
+pv_tensor_unref (PvTensor *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+gboolean
+pv_tensor_is_dense (const PvTensor *self)
+{
+  return (gint64) g_bytes_get_size (self->data) == pv_shape_bytes (&self->shape, self->dtype);
+}
+
+void
+pv_tensor_read (const PvTensor *self, gpointer out)
+{
+  gsize total = (gsize) pv_shape_bytes (&self->shape, self->dtype);
+  gsize size = pv_dtype_get_size (self->dtype);
+  gsize stored;
+  const char *data = g_bytes_get_data (self->data, &stored);
+
+  if (total == 0)
+    return;
+  if (stored == 0)
+    {
+      memset (out, 0, total);
+      return;
+    }
+  memcpy (out, data, stored);
+  for (gsize at = stored; at < total; at += size)
+    memcpy ((char *) out + at, data + stored - size, size);
+}
+
+gboolean
+pv_tensor_is_numeric (const PvTensor *self)
+{
+  switch (self->dtype)
+    {
+    case PV_DTYPE_INT8:
+    case PV_DTYPE_INT16:
+    case PV_DTYPE_UINT8:
+    case PV_DTYPE_UINT16:
+    case PV_DTYPE_UINT32:
+      return TRUE;
+    default:
+      return pv_dtype_is_runnable (self->dtype);
+    }
+}
+
+static Element
+get_element (const PvTensor *self, gint64 index)
+{
+  Element element = { .i64 = 0 };
+  gsize size = pv_dtype_get_size (self->dtype);
+  gsize stored;
+  const char *data = g_bytes_get_data (self->data, &stored);
+
+  if (stored > 0)
+    memcpy (&element, data + MIN ((gsize) index * size, stored - size), size);
+  return element;
+}
+
+gint64
+pv_tensor_get_int (const PvTensor *self, gint64 index)
+{
+  Element element = get_element (self, index);
+
+  switch (self->dtype)
+    {
+    case PV_DTYPE_INT8:
+      return element.i8;
+    case PV_DTYPE_INT16:
+      return element.i16;
+    case PV_DTYPE_INT32:
+      return element.i32;
+    case PV_DTYPE_INT64:
+      return element.i64;
+    case PV_DTYPE_UINT8:
+      return element.u8;
+    case PV_DTYPE_UINT16:
+      return element.u16;
+    case PV_DTYPE_UINT32:
+      return element.u32;
+    case PV_DTYPE_BOOL:
+      return element.u8 != 0;
+    default:
+      g_return_val_if_reached (0);
+    }
+}
+
+double
+pv_tensor_get_double (const PvTensor *self, gint64 index)
+{
+  if (self->dtype == PV_DTYPE_FLOAT32)
+    return (double) get_element (self, index).f32;
+  if (self->dtype == PV_DTYPE_FLOAT64)
+    return get_element (self, index).f64;
+  return (double) pv_tensor_get_int (self, index);
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/graph/pv-shape.h"
+
+/* Immutable values in host memory, in row-major order.
+ *
+ * @data may hold fewer elements than the shape has. The last one then repeats, and none at all means
+ * zeros, so a shape that a file merely declares costs nothing. @data may be unaligned. Each element of a
+ * string tensor is a 32-bit length followed by that many bytes. */
+typedef struct
+{
+  PvDType dtype;
+  PvShape shape;
+  GBytes *data;
+} PvTensor;
+
+/* Takes @data. Every dimension of @shape must be known. */
+PvTensor *pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data);
+PvTensor *pv_tensor_ref (PvTensor *self);
+void pv_tensor_unref (PvTensor *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTensor, pv_tensor_unref)
+
+/* Whether @data holds every element. */
+gboolean pv_tensor_is_dense (const PvTensor *self);
+
+/* Writes every element to @out, which has room for pv_shape_bytes(). */
+void pv_tensor_read (const PvTensor *self, gpointer out);
+
+/* Whether the two getters below understand the type: the plain integers, the two floats and bool. */
+gboolean pv_tensor_is_numeric (const PvTensor *self);
+double pv_tensor_get_double (const PvTensor *self, gint64 index);
+gint64 pv_tensor_get_int (const PvTensor *self, gint64 index);

@@ -1,0 +1,127 @@
+#include "core/ops/pv-catalogue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The last attribute looked up: an op's kernels nearly all ask for the same one. */
+typedef struct
+{
+  const PvOpDef *def;
+  const PvNode *node;
+  const char *attr;
+  const PvValue *value;
+} Query;
+
+static int
+compare_name (const void *name, const void *def)
+{
+  return strcmp (name, ((const PvOpDef *) def)->name);
+}
+
+const PvOpDef *
+pv_catalogue_find (const char *op)
+{
+  return bsearch (op, pv_catalogue, pv_catalogue_size, sizeof (PvOpDef), compare_name);
+}
+
+const PvValue *
+pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name)
+{
+  const PvValue *value = pv_node_get_attr (node, name);
+
+  for (guint i = 0; !value && self && i < self->n_defaults; i++)
+    if (g_str_equal (self->defaults[i].name, name))
+      value = &self->defaults[i].value;
+  return value;
+}
+
+static gboolean
+is_same_scalar (const PvValue *a, const PvValue *b)
+{
+  if (a->kind != b->kind)
+    return FALSE;
+  if (a->kind == PV_VALUE_STRING)
+    return g_str_equal (a->s, b->s);
+  return a->kind == PV_VALUE_BOOL ? a->b == b->b : a->i == b->i;
+}
+
+static gboolean
+allows (const PvConstraint *constraint, const PvValue *value)
+{
+  if (value->kind == PV_VALUE_TYPE)
+    return (guint) value->type < PV_N_DTYPES && (constraint->dtypes >> value->type & 1);
+  if (value->kind == PV_VALUE_LIST)
+    {
+      for (guint i = 0; i < value->length; i++)
+        if (!allows (constraint, &value->items[i]))
+          return FALSE;
+      return TRUE;
+    }
+  for (guint i = 0; i < constraint->n_others; i++)
+    if (is_same_scalar (&constraint->others[i], value))
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns how many of the constraints hold before the first that does not. */
+static guint
+count_satisfied (const PvKernel *kernel, Query *query)
+{
+  for (guint i = 0; i < kernel->n_constraints; i++)
+    {
+      const PvConstraint *constraint = &kernel->constraints[i];
+
+      if (query->attr != constraint->attr)
+        {
+          query->attr = constraint->attr;
+          query->value = pv_op_def_get_attr (query->def, query->node, constraint->attr);
+        }
+      if (!query->value || !allows (constraint, query->value))
+        return i;
+    }
+  return kernel->n_constraints;
+}
+
+static void
+search_set (const PvKernelSet *set, Query *query, PvKernelMatch *match)
+{
+  const char *label = pv_node_get_string (query->node, "_kernel", "");
+  guint closest = 0;
+
+  for (guint i = 0; i < set->n_kernels && match->status != PV_KERNEL_ATTR_MISSING; i++)
+    {
+      const PvKernel *kernel = &set->kernels[i];
+      guint n_satisfied;
+
+      if ((kernel->label[0] || label[0]) && !g_str_equal (kernel->label, label))
+        continue;
+
+      n_satisfied = count_satisfied (kernel, query);
+      if (n_satisfied == kernel->n_constraints)
+        {
+          if (!match->kernel || kernel->priority > match->kernel->priority)
+            *match = (PvKernelMatch){ PV_KERNEL_FOUND, kernel, NULL };
+        }
+      else if (!query->value)
+        *match = (PvKernelMatch){ PV_KERNEL_ATTR_MISSING, NULL, query->attr };
+      else if (!match->kernel && n_satisfied >= closest)
+        {
+          closest = n_satisfied;
+          *match = (PvKernelMatch){ PV_KERNEL_MISMATCH, NULL, query->attr };
+        }
+    }
+}
+
+PvKernelMatch
+pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *device_type)
+{
+  const char *const types[] = { device_type, "DEFAULT" };
+  PvKernelMatch match = { .status = PV_KERNEL_NONE };
+  Query query = { .def = self, .node = node };
+
+  for (guint t = 0; t < G_N_ELEMENTS (types) && match.status <= PV_KERNEL_MISMATCH; t++)
+    for (guint i = 0; i < self->n_kernel_sets; i++)
+      if (g_str_equal (self->kernel_sets[i].device_type, types[t]))
+        search_set (&self->kernel_sets[i], &query, &match);
+  return match;
+}

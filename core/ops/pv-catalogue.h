@@ -1,0 +1,87 @@
+/* What TensorFlow's registries say about each op and its kernels; see data/catalogue. */
+#pragma once
+
+#include "core/graph/pv-graph.h"
+
+/* data/catalogue/roles.tsv explains those from PV_ROLE_METADATA on. */
+typedef enum
+{
+  PV_ROLE_STATEFUL = 1 << 0,
+  PV_ROLE_EXEMPT = 1 << 1, /* may be on another device than the resources that it takes */
+  PV_ROLE_DATASET = 1 << 2,
+  PV_ROLE_HOST_OUTPUT = 1 << 3,
+  PV_ROLE_METADATA = 1 << 4,
+  PV_ROLE_IDENTITY = 1 << 5,
+  PV_ROLE_FORWARDS = 1 << 6,
+  PV_ROLE_TENSOR_LIST = 1 << 7,
+  PV_ROLE_BOOKKEEPING = 1 << 8,
+  PV_ROLE_ASSIGNMENT = 1 << 9,
+  PV_ROLE_BARRIER = 1 << 10,
+  PV_ROLE_CONSTANT = 1 << 11,
+  PV_ROLE_PLACEHOLDER = 1 << 12,
+  PV_ROLE_VARIABLE = 1 << 13,
+} PvRoles;
+
+typedef struct
+{
+  const char *attr;
+  guint64 dtypes;        /* a bit for each type allowed */
+  const PvValue *others; /* the allowed values that are not types */
+  guint n_others;
+} PvConstraint;
+
+typedef struct
+{
+  const char *label;
+  const PvConstraint *constraints;
+  guint n_constraints;
+  int priority;
+  guint64 host_inputs; /* a bit for each argument that it keeps in host memory */
+  guint64 host_outputs;
+} PvKernel;
+
+typedef struct
+{
+  const char *device_type;
+  const PvKernel *kernels;
+  guint n_kernels;
+} PvKernelSet;
+
+typedef struct
+{
+  const char *name;
+  PvPrototype prototype;
+  const PvAttr *defaults;
+  guint n_defaults;
+  const PvKernelSet *kernel_sets;
+  guint n_kernel_sets;
+  PvRoles roles;
+  const char *host_output_attr; /* the output is host-only if this holds the string type */
+} PvOpDef;
+
+typedef enum
+{
+  PV_KERNEL_NONE,         /* the device type has no kernel for the op */
+  PV_KERNEL_MISMATCH,     /* it has, but none for these attributes */
+  PV_KERNEL_ATTR_MISSING, /* a kernel depends on an attribute that the node lacks */
+  PV_KERNEL_FOUND,
+} PvKernelStatus;
+
+typedef struct
+{
+  PvKernelStatus status;
+  const PvKernel *kernel; /* when found; NULL for a function or an unknown op */
+  const char *attr;       /* else the attribute at fault */
+} PvKernelMatch;
+
+/* Sorted by name. */
+extern const PvOpDef pv_catalogue[];
+extern const guint pv_catalogue_size;
+
+/* NULL for an op that TensorFlow lacks. */
+const PvOpDef *pv_catalogue_find (const char *op);
+
+/* The node's attribute or else its default; NULL if there is neither. @self may be NULL. */
+const PvValue *pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name);
+
+PvKernelMatch pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *device_type);

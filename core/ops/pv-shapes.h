@@ -1,0 +1,35 @@
+/* Shape inference over a whole graph. */
+#pragma once
+
+#include "core/base/pv-problem.h"
+#include "core/ops/pv-op.h"
+#include "core/ops/pv-typing.h"
+
+/* A value that takes the place of a node's output. */
+typedef struct
+{
+  PvEndpoint at;
+  PvTensor *tensor;
+} PvFeed;
+
+/* Immutable. A node with a problem has outputs of unknown shape, and inference goes on. */
+typedef struct
+{
+  PvTyping *typing;
+  PvFact *facts; /* by tensor id */
+  GArray *problems;
+} PvShapes;
+
+/* Any thread. @feeds is an array of PvFeed, or NULL. */
+PvShapes *pv_shapes_new (PvTyping *typing, const GArray *feeds);
+PvShapes *pv_shapes_ref (PvShapes *self);
+void pv_shapes_unref (PvShapes *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvShapes, pv_shapes_unref)
+
+const PvFact *pv_shapes_get (const PvShapes *self, PvEndpoint tensor);
+
+/* PV_UNKNOWN where the shape or the size of an element is. */
+gint64 pv_shapes_get_bytes (const PvShapes *self, PvEndpoint tensor);
+
+/* The call of a node whose inputs are all connected. Its list of inputs lives in @scratch. */
+PvCall pv_shapes_get_call (const PvShapes *self, guint node, GPtrArray *scratch);

@@ -1,0 +1,227 @@
+#include "core/ops/pv-typing.h"
+
+#include <string.h>
+
+/* A count in a file is only a claim, so it cannot make us allocate more than this for one node. */
+#define MAX_CLAIMED_SLOTS 65536
+
+static PvSlot
+make_slot (const PvValue *type, const PvArg *arg, guint index)
+{
+  PvSlot slot = { type && type->kind == PV_VALUE_TYPE ? type->type : arg->dtype, arg->is_ref, index };
+
+  if (slot.dtype > PV_DTYPE_REF_OFFSET)
+    slot = (PvSlot){ slot.dtype - PV_DTYPE_REF_OFFSET, TRUE, index };
+  return slot;
+}
+
+static const PvValue *
+need_attr (PvSignature *self, const PvNode *node, const char *name, PvValueKind kind)
+{
+  const PvValue *value = name ? pv_op_def_get_attr (self->def, node, name) : NULL;
+
+  if (value && value->kind == kind)
+    return value;
+  if (name && !self->missing_attr)
+    self->missing_attr = name;
+  return NULL;
+}
+
+static void
+expand_args (PvSignature *self, const PvNode *node, const PvArg *args, guint n_args, GArray *slots)
+{
+  for (guint i = 0; i < n_args; i++)
+    {
+      const PvValue *list = need_attr (self, node, args[i].type_list_attr, PV_VALUE_LIST);
+      const PvValue *type = need_attr (self, node, args[i].type_attr, PV_VALUE_TYPE);
+      const PvValue *count = need_attr (self, node, args[i].count_attr, PV_VALUE_INT);
+      gint64 n_slots = list    ? list->length
+                       : count ? MIN (count->i, MAX (MAX_CLAIMED_SLOTS, node->n_inputs))
+                               : 1;
+
+      for (gint64 k = 0; k < n_slots; k++)
+        {
+          PvSlot slot = make_slot (list ? &list->items[k] : type, &args[i], i);
+
+          g_array_append_val (slots, slot);
+        }
+    }
+}
+
+/* Moves @slots into the arena, padded with slots of unknown type up to @n_used. */
+static PvSlot *
+store_slots (PvTyping *self, GArray *slots, guint n_used, guint *n_declared, guint *n_slots)
+{
+  PvSlot padding = { .arg = PV_NONE };
+  PvSlot *stored;
+
+  *n_declared = slots->len;
+  while (slots->len < n_used)
+    g_array_append_val (slots, padding);
+  *n_slots = slots->len;
+  stored = pv_arena_memdup (self->arena, slots->data, slots->len * sizeof (PvSlot));
+  g_array_set_size (slots, 0);
+  return stored;
+}
+
+static guint
+count_used_outputs (const PvGraph *graph, guint node)
+{
+  PvEdgeList out = pv_graph_get_out_edges (graph, node);
+  int highest = PV_CONTROL;
+
+  for (guint i = 0; i < out.n; i++)
+    highest = MAX (highest, out.items[i]->output);
+  return (guint) (highest + 1);
+}
+
+static void
+sign_node (PvTyping *self, guint index, GArray *scratch)
+{
+  const PvNode *node = self->graph->nodes[index];
+  const PvPrototype *function = pv_graph_get_function (self->graph, node->op);
+  PvSignature *signature = &self->signatures[index];
+  guint n_used = count_used_outputs (self->graph, index);
+  const PvPrototype *prototype;
+
+  signature->def = function ? NULL : pv_catalogue_find (node->op);
+  signature->prototype = prototype = signature->def ? &signature->def->prototype : function;
+  signature->roles = signature->def ? signature->def->roles : function ? PV_ROLE_FORWARDS : 0;
+  signature->cpu = signature->gpu = (PvKernelMatch){ .status = PV_KERNEL_FOUND };
+  if (signature->def)
+    {
+      signature->cpu = pv_op_def_find_kernel (signature->def, node, "CPU");
+      signature->gpu = pv_op_def_find_kernel (signature->def, node, "GPU");
+    }
+
+  if (prototype)
+    expand_args (signature, node, prototype->inputs, prototype->n_inputs, scratch);
+  signature->inputs =
+      store_slots (self, scratch, node->n_data_inputs, &signature->n_declared_inputs, &signature->n_inputs);
+
+  /* An unknown op is taken to have the outputs that are read, and at least one. */
+  if (prototype)
+    expand_args (signature, node, prototype->outputs, prototype->n_outputs, scratch);
+  signature->outputs = store_slots (self, scratch, MAX (n_used, !prototype), &signature->n_declared_outputs,
+                                    &signature->n_outputs);
+
+  signature->first_tensor = self->n_tensors;
+  self->n_tensors += signature->n_outputs;
+}
+
+/* Both ends of an edge have one type, which tells us something about unknown ops. */
+static void
+share_types (PvTyping *self)
+{
+  for (guint i = 0; i < self->graph->n_edges; i++)
+    {
+      const PvEdge *edge = &self->graph->edges[i];
+      PvSignature *from = &self->signatures[edge->from], *to = &self->signatures[edge->to];
+
+      if (pv_edge_is_control (edge))
+        continue;
+      if (!to->prototype)
+        to->inputs[edge->input].dtype = from->outputs[edge->output].dtype;
+      else if (!from->prototype)
+        from->outputs[edge->output].dtype = to->inputs[edge->input].dtype;
+    }
+}
+
+PvTyping *
+pv_typing_new (PvGraph *graph)
+{
+  g_autoptr (GArray) scratch = g_array_new (FALSE, FALSE, sizeof (PvSlot));
+  PvTyping *self = g_atomic_rc_box_new0 (PvTyping);
+
+  self->graph = pv_graph_ref (graph);
+  self->arena = pv_arena_new (NULL);
+  self->signatures = pv_arena_new0 (self->arena, PvSignature, graph->n_nodes);
+  for (guint i = 0; i < graph->n_nodes; i++)
+    sign_node (self, i, scratch);
+  share_types (self);
+  return self;
+}
+
+PvTyping *
+pv_typing_ref (PvTyping *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvTyping *self = data;
+
+  pv_arena_unref (self->arena);
+  pv_graph_unref (self->graph);
+}
+
+void
+pv_typing_unref (PvTyping *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+gboolean
+pv_typing_check_ports (const PvTyping *self, GError **error)
+{
+  for (guint i = 0; i < self->graph->n_edges; i++)
+    {
+      const PvEdge *edge = &self->graph->edges[i];
+      const PvSignature *signature = &self->signatures[edge->from];
+      const PvNode *from = self->graph->nodes[edge->from], *to = self->graph->nodes[edge->to];
+
+      if (signature->prototype && !signature->missing_attr
+          && edge->output >= (int) signature->n_declared_outputs)
+        return pv_origin_fail (to->origin, error,
+                               ngettext ("missing input: '%s' reads '%s:%d', but that %s has %u output",
+                                         "missing input: '%s' reads '%s:%d', but that %s has %u outputs",
+                                         signature->n_declared_outputs),
+                               to->name, from->name, edge->output, from->op, signature->n_declared_outputs);
+    }
+  return TRUE;
+}
+
+PvKernelMatch
+pv_typing_find_kernel (const PvTyping *self, guint node, const char *device_type)
+{
+  const PvSignature *signature = &self->signatures[node];
+
+  if (!signature->def || g_str_equal (device_type, "CPU"))
+    return signature->cpu;
+  if (g_str_equal (device_type, "GPU"))
+    return signature->gpu;
+  return pv_op_def_find_kernel (signature->def, self->graph->nodes[node], device_type);
+}
+
+const PvValue *
+pv_typing_get_attr (const PvTyping *self, guint node, const char *name)
+{
+  return pv_op_def_get_attr (self->signatures[node].def, self->graph->nodes[node], name);
+}
+
+gboolean
+pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, GError **error)
+{
+  const char *start;
+  gsize length;
+  int port = pv_input_split (name, strlen (name), &start, &length);
+  g_autofree char *node_name = g_strndup (start, length);
+  guint node = pv_graph_find (self->graph, node_name);
+  guint n_outputs;
+
+  if (node == PV_NONE)
+    return pv_fail (error, PV_ERROR_USAGE, _("the graph has no node named '%s'"), node_name);
+
+  n_outputs = self->signatures[node].n_outputs;
+  if (n_outputs == 0 && start[length] == '\0')
+    port = PV_CONTROL;
+  if (port >= (int) n_outputs)
+    return pv_fail (error, PV_ERROR_USAGE,
+                    ngettext ("there is no '%s': that node has %u output",
+                              "there is no '%s': that node has %u outputs", n_outputs),
+                    name, n_outputs);
+  *out = (PvEndpoint){ node, port };
+  return TRUE;
+}

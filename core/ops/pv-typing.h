@@ -1,0 +1,82 @@
+/* The catalogue applied to a graph: each node's input and output types, and its kernels. */
+#pragma once
+
+#include "core/ops/pv-catalogue.h"
+
+typedef struct
+{
+  PvDType dtype;
+  gboolean is_ref;
+  guint arg; /* index of its argument in the prototype; PV_NONE beyond those */
+} PvSlot;
+
+typedef struct
+{
+  const PvOpDef *def;           /* NULL for a function or an unknown op */
+  const PvPrototype *prototype; /* NULL for an unknown op */
+  PvRoles roles;
+
+  /* There is a slot for each edge, even where the prototype has fewer. */
+  PvSlot *inputs;
+  PvSlot *outputs;
+  guint n_inputs;
+  guint n_outputs;
+  guint n_declared_inputs;
+  guint n_declared_outputs;
+  const char *missing_attr; /* one that the prototype needs and the node lacks */
+
+  guint first_tensor; /* numbers the outputs of the whole graph in one run */
+  PvKernelMatch cpu;
+  PvKernelMatch gpu;
+} PvSignature;
+
+/* Immutable; depends on the graph alone. */
+typedef struct
+{
+  PvGraph *graph;
+  PvSignature *signatures;
+  guint n_tensors;
+  PvArena *arena;
+} PvTyping;
+
+/* Any thread. @graph has been expanded. */
+PvTyping *pv_typing_new (PvGraph *graph);
+PvTyping *pv_typing_ref (PvTyping *self);
+void pv_typing_unref (PvTyping *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTyping, pv_typing_unref)
+
+/* Fails, with the line or byte, if a node reads an output that its producer does not have. */
+gboolean pv_typing_check_ports (const PvTyping *self, GError **error);
+
+/* Functions and unknown ops are found on every type. */
+PvKernelMatch pv_typing_find_kernel (const PvTyping *self, guint node, const char *device_type);
+
+/* The node's attribute or its default; NULL if there is neither. */
+const PvValue *pv_typing_get_attr (const PvTyping *self, guint node, const char *name);
+
+/* Reads "x" or "x:1". A bare name is output 0, or the node itself if it has no outputs. */
+gboolean pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, GError **error);
+
+static inline gboolean
+pv_typing_has_role (const PvTyping *self, guint node, PvRoles roles)
+{
+  return (self->signatures[node].roles & roles) != 0;
+}
+
+static inline guint
+pv_typing_get_tensor_id (const PvTyping *self, PvEndpoint tensor)
+{
+  return self->signatures[tensor.node].first_tensor + (guint) tensor.port;
+}
+
+static inline const PvSlot *
+pv_typing_get_output (const PvTyping *self, PvEndpoint tensor)
+{
+  return &self->signatures[tensor.node].outputs[tensor.port];
+}
+
+static inline const PvSlot *
+pv_typing_get_input (const PvTyping *self, const PvEdge *edge)
+{
+  return &self->signatures[edge->to].inputs[edge->input];
+}

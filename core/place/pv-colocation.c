@@ -1,0 +1,206 @@
+#include <string.h>
+
+#include "core/place/pv-placer-private.h"
+
+#define COLOCATION_PREFIX "loc:@"
+
+PvMember *
+pv_placer_get_group (PvPlacer *self, guint node)
+{
+  while (self->members[node].parent != node)
+    node = self->members[node].parent = self->members[self->members[node].parent].parent;
+  return &self->members[node];
+}
+
+static gboolean
+is_opinionated (const PvSupport *support, guint types)
+{
+  for (guint type = 0; type < PV_MAX_DEVICE_TYPES; type++)
+    if ((types >> type & 1) && support->priority[type] != 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+rank_alike (const PvSupport *a, const PvSupport *b, guint types)
+{
+  for (guint x = 0; x < PV_MAX_DEVICE_TYPES; x++)
+    for (guint y = x + 1; y < PV_MAX_DEVICE_TYPES; y++)
+      if ((types >> x & types >> y & 1)
+          && (a->priority[x] >= a->priority[y]) != (b->priority[x] >= b->priority[y]))
+        return FALSE;
+  return TRUE;
+}
+
+static PvSupport
+intersect (const PvSupport *survivor, const PvSupport *other)
+{
+  guint types = survivor->types & other->types;
+  PvSupport result = { 0 };
+
+  if (!is_opinionated (survivor, types))
+    result = *other;
+  else if (!is_opinionated (other, types) || rank_alike (survivor, other, types))
+    result = *survivor;
+  result.types = types;
+  return result;
+}
+
+/* Keeps track of whose request it is, before @survivor takes the combined one. */
+static void
+credit_request (PvMember *survivor, const PvMember *other, const PvDeviceName *combined)
+{
+  gboolean survivor_lost =
+      (survivor->request.set & ~combined->set) || pv_device_name_clashes (&survivor->request, combined);
+  gboolean other_lost =
+      (other->request.set & ~combined->set) || pv_device_name_clashes (&other->request, combined);
+
+  if (survivor_lost && other_lost)
+    survivor->rival = other->asker;
+  else if (survivor_lost || survivor->asker == PV_NONE
+           || (!other_lost
+               && pv_device_name_count_fields (&other->request)
+                      > pv_device_name_count_fields (&survivor->request)))
+    {
+      survivor->asker = other->asker;
+      survivor->rival = other->rival;
+    }
+}
+
+static gboolean
+merge_constraints (PvMember *survivor, const PvMember *other, gboolean soft)
+{
+  PvDeviceName anchor = survivor->anchor, request = survivor->request;
+
+  if (!pv_device_name_combine (&anchor, &other->anchor, FALSE)
+      || !pv_device_name_combine (&request, &other->request, soft))
+    return FALSE;
+
+  /* As in TensorFlow, this much stays even if the kernels then keep the groups apart. */
+  pv_device_name_overwrite (&request, &anchor);
+  credit_request (survivor, other, &request);
+  survivor->anchor = anchor;
+  survivor->request = request;
+
+  if (!(survivor->support.types & other->support.types))
+    return FALSE;
+  survivor->support = intersect (&survivor->support, &other->support);
+  return TRUE;
+}
+
+static void
+record_tie (PvPlacer *self, guint node, PvTie tie)
+{
+  if (self->result->causes[node].tie.kind == PV_TIE_NONE)
+    self->result->causes[node].tie = tie;
+}
+
+static gboolean
+join (PvPlacer *self, guint x, guint y, PvTieKind kind)
+{
+  PvMember *x_group = pv_placer_get_group (self, x), *y_group = pv_placer_get_group (self, y);
+  PvMember *survivor = x_group->rank >= y_group->rank ? x_group : y_group;
+  PvMember *other = survivor == x_group ? y_group : x_group;
+  guint next = survivor->next;
+
+  if (x_group == y_group)
+    return TRUE;
+
+  /* A group that has failed takes in others without more ado, so that one fault makes one error. */
+  survivor->error = MIN (survivor->error, other->error);
+  if (survivor->error == PV_NONE && !merge_constraints (survivor, other, self->result->soft))
+    return FALSE;
+
+  survivor->rank += survivor->rank == other->rank;
+  other->parent = survivor->parent;
+  survivor->next = other->next;
+  other->next = next;
+  record_tie (self, x, (PvTie){ kind, y });
+  record_tie (self, y, (PvTie){ kind, x });
+  return TRUE;
+}
+
+static PvTieKind
+classify_edge (const PvTyping *typing, const PvEdge *edge)
+{
+  const PvSlot *input;
+
+  if (pv_edge_is_control (edge))
+    return PV_TIE_NONE;
+
+  input = pv_typing_get_input (typing, edge);
+  if (input->dtype == PV_DTYPE_VARIANT && pv_typing_has_role (typing, edge->from, PV_ROLE_DATASET)
+      && pv_typing_has_role (typing, edge->to, PV_ROLE_DATASET))
+    return PV_TIE_DATASET;
+  if (pv_typing_has_role (typing, edge->to, PV_ROLE_EXEMPT))
+    return PV_TIE_NONE;
+  if (input->is_ref)
+    return PV_TIE_REFERENCE;
+  return input->dtype == PV_DTYPE_RESOURCE ? PV_TIE_RESOURCE : PV_TIE_NONE;
+}
+
+static void
+tie_edge (PvPlacer *self, const PvEdge *edge, PvTieKind kind)
+{
+  PvMember *producer = pv_placer_get_group (self, edge->from),
+           *consumer = pv_placer_get_group (self, edge->to);
+
+  if (MIN (producer->error, consumer->error) == PV_NONE
+      && pv_device_name_clashes (&producer->anchor, &consumer->anchor))
+    pv_placer_fail_anchors (self, edge);
+
+  /* The consumer gives way in silence, even with soft placement off. */
+  if (pv_device_name_clashes (&producer->request, &consumer->request))
+    {
+      consumer->request = producer->request;
+      consumer->asker = consumer->anchor.set ? consumer->asker : producer->asker;
+      pv_device_name_overwrite (&consumer->request, &consumer->anchor);
+    }
+  if (!join (self, edge->from, edge->to, kind))
+    pv_placer_fail_join (self, edge->to, (PvTie){ kind, edge->from });
+}
+
+static void
+colocate (PvPlacer *self, GHashTable *holders, guint node, const char *label)
+{
+  gpointer holder;
+
+  if (!g_hash_table_lookup_extended (holders, label, NULL, &holder))
+    g_hash_table_insert (holders, (gpointer) label, GUINT_TO_POINTER (node));
+  else if (join (self, node, GPOINTER_TO_UINT (holder), PV_TIE_COLOCATION))
+    return;
+  else if (self->result->soft)
+    self->result->causes[node].dropped = GPOINTER_TO_UINT (holder);
+  else
+    pv_placer_fail_join (self, node, (PvTie){ PV_TIE_COLOCATION, GPOINTER_TO_UINT (holder) });
+}
+
+static void
+colocate_by_labels (PvPlacer *self)
+{
+  g_autoptr (GHashTable) holders = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      const PvValue *classes = pv_node_get_attr_of_kind (self->graph->nodes[node], "_class", PV_VALUE_LIST);
+
+      for (guint i = 0; classes && i < classes->length; i++)
+        if (classes->items[i].kind == PV_VALUE_STRING
+            && g_str_has_prefix (classes->items[i].s, COLOCATION_PREFIX))
+          colocate (self, holders, node, classes->items[i].s + strlen (COLOCATION_PREFIX));
+      colocate (self, holders, node, self->graph->nodes[node]->name);
+    }
+}
+
+void
+pv_placer_form_groups (PvPlacer *self)
+{
+  for (guint i = 0; i < self->graph->n_edges; i++)
+    {
+      PvTieKind kind = classify_edge (self->typing, &self->graph->edges[i]);
+
+      if (kind != PV_TIE_NONE)
+        tie_edge (self, &self->graph->edges[i], kind);
+    }
+  colocate_by_labels (self);
+}

@@ -1,0 +1,50 @@
+/* The tensors that a placement has to move. */
+#pragma once
+
+#include "core/place/pv-placement.h"
+#include "core/place/pv-step.h"
+
+/* One copy serves all the consumers of a tensor on one device. */
+typedef struct
+{
+  PvEndpoint tensor;
+  guint from;
+  guint to;         /* the same device, for a copy between the host's and a GPU's memory */
+  gboolean to_host; /* the direction of such a copy */
+  gint64 bytes;     /* or PV_UNKNOWN */
+  gboolean in_step;
+} PvCopy;
+
+typedef struct
+{
+  guint count;
+  guint n_unknown; /* of them, those whose size is not known */
+  gint64 bytes;    /* of the others */
+} PvCopyTotal;
+
+/* Immutable. */
+typedef struct
+{
+  GArray *between; /* PvCopy, between devices, in the order of their producers */
+  GArray *within;  /* PvCopy, within one GPU */
+  guint *by_edge;  /* index into @between, or PV_NONE */
+  PvCopyTotal in_step;
+  PvCopyTotal outside;
+} PvCopies;
+
+/* Any thread. */
+PvCopies *pv_copies_new (const PvPlacement *placement, const PvStep *step, const PvShapes *shapes);
+void pv_copies_free (PvCopies *self);
+
+/* The index in @between of the copy of @tensor to a device; PV_NONE if there is none. */
+guint pv_copies_find (const PvCopies *self, PvEndpoint tensor, guint to);
+
+void pv_copy_total_add (PvCopyTotal *self, const PvCopy *copy);
+
+/* "602 kB", "602 kB + ?" or "size unknown". */
+char *pv_copy_total_dup_size (const PvCopyTotal *self);
+
+/* "2 copies, 48 bytes", or "no copies". */
+char *pv_copy_total_to_string (const PvCopyTotal *self);
+
+#define pv_copies_get(array, index) (&g_array_index (array, PvCopy, index))

@@ -1,0 +1,295 @@
+#include "core/place/pv-placer-private.h"
+
+const char **
+pv_resolve_requests (const PvGraph *graph, const PvPins *pins)
+{
+  g_autofree const char **names = g_new (const char *, graph->n_nodes + 1);
+  const char **requests = g_new (const char *, graph->n_nodes + 1);
+
+  for (guint i = 0; i < graph->n_nodes; i++)
+    {
+      names[i] = graph->nodes[i]->name;
+      requests[i] = graph->nodes[i]->device;
+    }
+  pv_pins_apply (pins, graph->n_nodes, names, requests);
+  return requests;
+}
+
+PvKernelMatch
+pv_placement_find_kernel (const PvPlacement *self, guint node, guint type)
+{
+  const char *name = self->machine->types[type];
+
+  return pv_typing_find_kernel (self->typing, node, pv_device_type_is_gpu (name) ? "GPU" : name);
+}
+
+/* Where this process knows no kernel at all, another task is trusted to have one. */
+static guint
+find_remote_types (const PvPlacer *self, const PvDeviceName *request)
+{
+  const char *wanted = pv_device_name_get_type (request);
+  guint types = 0;
+
+  if (!(pv_device_name_clashes (request, &self->machine->devices[0].name) & PV_FIELDS_OF_TASK))
+    return 0;
+  for (guint type = 0; type < self->machine->n_types; type++)
+    if (!wanted || wanted == self->machine->types[type])
+      types |= 1u << type;
+
+  /* A type that the machine lacks still counts as supported. */
+  return types ? types : 1u << PV_MAX_DEVICE_TYPES;
+}
+
+static PvSupport
+find_support (const PvPlacer *self, guint node, const PvDeviceName *request)
+{
+  PvSupport support = { 0 };
+  gboolean saw_kernel = FALSE;
+
+  for (guint type = 0; type < self->machine->n_types; type++)
+    {
+      PvKernelMatch match = pv_placement_find_kernel (self->result, node, type);
+
+      if (match.status == PV_KERNEL_ATTR_MISSING)
+        return (PvSupport){ 0 };
+      saw_kernel |= match.status != PV_KERNEL_NONE;
+      support.types |= (guint) (match.status == PV_KERNEL_FOUND) << type;
+      support.priority[type] = (gint8) (match.kernel ? match.kernel->priority : 0);
+    }
+  if (!saw_kernel)
+    support.types = find_remote_types (self, request);
+  return support;
+}
+
+static const PvSlot *
+get_output_of_source (const PvPlacer *self, guint node)
+{
+  const PvSignature *signature = &self->typing->signatures[node];
+
+  return signature->n_inputs == 0 && signature->n_outputs == 1 ? &signature->outputs[0] : NULL;
+}
+
+static gboolean
+is_generator (const PvPlacer *self, guint node)
+{
+  const PvSlot *output = get_output_of_source (self, node);
+
+  return output && !output->is_ref;
+}
+
+static void
+start_members (PvPlacer *self)
+{
+  const char *parsed = NULL;
+  gboolean is_well_formed = FALSE;
+  PvDeviceName request = { 0 };
+
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      PvMember *member = &self->members[node];
+      const PvSlot *output = get_output_of_source (self, node);
+
+      if (parsed != self->result->requests[node])
+        {
+          parsed = self->result->requests[node];
+          is_well_formed = pv_device_name_parse (parsed, &request);
+        }
+      *member = (PvMember){ .parent = node,
+                            .next = node,
+                            .device = PV_NONE,
+                            .error = PV_NONE,
+                            .rival = PV_NONE,
+                            .host_bound = PV_NONE };
+      member->request = member->own_request = request;
+      member->support = member->own_support = find_support (self, node, &request);
+      member->asker = request.set ? node : PV_NONE;
+      if (output && (output->is_ref || output->dtype == PV_DTYPE_RESOURCE))
+        member->anchor = request;
+      self->result->causes[node].dropped = self->result->devices[node] = PV_NONE;
+
+      if (member->support.types == 0)
+        pv_placer_fail_kernel (self, node);
+      if (!is_well_formed)
+        pv_placer_fail_malformed (self, node);
+    }
+}
+
+static gboolean
+is_candidate (const PvPlacer *self, const PvMember *group, const PvDeviceName *wanted, guint device)
+{
+  return device != PV_NONE && (group->support.types >> self->machine->devices[device].type & 1)
+         && !pv_device_name_clashes (&self->machine->devices[device].name, wanted);
+}
+
+static guint
+find_best_candidate (const PvPlacer *self, const PvMember *group, const PvDeviceName *wanted)
+{
+  const gint8 *priority = group->support.priority;
+  const PvDevice *devices = self->machine->devices;
+  guint best = PV_NONE;
+
+  for (guint i = 0; i < self->machine->n_devices; i++)
+    {
+      guint device = self->machine->preferred[i];
+
+      if ((best == PV_NONE || priority[devices[device].type] > priority[devices[best].type])
+          && is_candidate (self, group, wanted, device))
+        best = device;
+    }
+  return best;
+}
+
+/* Soft placement forgets the type and index in two steps, the anchor's last. It never leaves the task. */
+static void
+find_candidates (const PvPlacer *self, const PvMember *group, PvDecision *decision)
+{
+  const guint forgotten[] = { 0, PV_FIELDS_OF_DEVICE & ~group->anchor.set, PV_FIELDS_OF_DEVICE };
+
+  decision->wanted = group->request;
+  for (guint i = 0;
+       i < (self->result->soft ? G_N_ELEMENTS (forgotten) : 1) && decision->first_candidate == PV_NONE; i++)
+    {
+      pv_device_name_unset (&decision->wanted, forgotten[i]);
+      decision->first_candidate = find_best_candidate (self, group, &decision->wanted);
+    }
+}
+
+/* An Identity that nobody has an opinion about. The strings are interned, and compared as text. */
+static gboolean
+is_plain_identity (const PvPlacer *self, guint node, guint producer)
+{
+  const char *const *requests = self->result->requests;
+  PvEdgeList out = pv_graph_get_out_edges (self->graph, node);
+
+  return pv_typing_has_role (self->typing, node, PV_ROLE_IDENTITY) && requests[node][0] == '\0'
+         && self->graph->nodes[node]->n_inputs == 1 && out.n <= 1
+         && requests[producer] == requests[out.n ? out.items[0]->to : node];
+}
+
+/* The neighbour that a node would like to be with, or PV_NONE. */
+static guint
+find_leader (const PvPlacer *self, guint node)
+{
+  const PvEdge *input = pv_graph_get_input (self->graph, node, 0);
+  PvEdgeList out = pv_graph_get_out_edges (self->graph, node);
+
+  if (is_generator (self, node))
+    {
+      for (guint i = 1; i < out.n; i++)
+        if (self->result->devices[out.items[i]->to] != self->result->devices[out.items[0]->to])
+          return PV_NONE;
+      return out.n ? out.items[0]->to : PV_NONE;
+    }
+  if (input && !pv_edge_is_control (input)
+      && (pv_typing_has_role (self->typing, node, PV_ROLE_METADATA)
+          || is_plain_identity (self, node, input->from)))
+    return input->from;
+  return PV_NONE;
+}
+
+static void
+place_group (PvPlacer *self, PvMember *group, guint node)
+{
+  PvDecision decision = { .node = node, .first_candidate = PV_NONE, .followed = find_leader (self, node) };
+
+  find_candidates (self, group, &decision);
+  if (decision.first_candidate == PV_NONE)
+    {
+      pv_placer_fail_candidates (self, node);
+      return;
+    }
+
+  if (decision.followed != PV_NONE
+      && !is_candidate (self, group, &decision.wanted, self->result->devices[decision.followed]))
+    decision.followed = PV_NONE;
+  group->device =
+      decision.followed != PV_NONE ? self->result->devices[decision.followed] : decision.first_candidate;
+  pv_placer_record_causes (self, &decision);
+}
+
+static void
+place_nodes (PvPlacer *self, gboolean generators)
+{
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      PvMember *group = pv_placer_get_group (self, node);
+
+      if (is_generator (self, node) != generators)
+        continue;
+      if (group->device == PV_NONE && group->error == PV_NONE)
+        place_group (self, group, node);
+
+      self->result->devices[node] = group->device;
+      self->result->groups[node] = (guint) (group - self->members);
+      if (group->error != PV_NONE)
+        self->result->causes[node].other = group->error;
+    }
+}
+
+PvPlacement *
+pv_place (PvTyping *typing, const PvPins *pins, PvMachine *machine, gboolean soft)
+{
+  guint n_slots = typing->graph->n_nodes + 1;
+  g_autofree PvMember *members = g_new0 (PvMember, n_slots);
+  PvPlacement *result = g_atomic_rc_box_new0 (PvPlacement);
+  PvPlacer self = { result, typing, typing->graph, machine, members };
+
+  *result = (PvPlacement){
+    .typing = pv_typing_ref (typing),
+    .machine = pv_machine_ref (machine),
+    .soft = soft,
+    .requests = pv_resolve_requests (typing->graph, pins),
+    .devices = g_new0 (guint, n_slots),
+    .groups = g_new0 (guint, n_slots),
+    .causes = g_new0 (PvCause, n_slots),
+    .errors = pv_problems_new (),
+  };
+  start_members (&self);
+  pv_placer_form_groups (&self);
+  pv_placer_confine_host_data (&self);
+  place_nodes (&self, FALSE);
+  place_nodes (&self, TRUE);
+  return result;
+}
+
+PvPlacement *
+pv_placement_ref (PvPlacement *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvPlacement *self = data;
+
+  g_array_unref (self->errors);
+  g_free (self->causes);
+  g_free (self->groups);
+  g_free (self->devices);
+  g_free (self->requests);
+  pv_machine_unref (self->machine);
+  pv_typing_unref (self->typing);
+}
+
+void
+pv_placement_unref (PvPlacement *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+const PvDevice *
+pv_placement_get_device (const PvPlacement *self, guint node)
+{
+  return self->devices[node] == PV_NONE ? NULL : &self->machine->devices[self->devices[node]];
+}
+
+gboolean
+pv_placement_is_overridden (const PvPlacement *self, guint node)
+{
+  const PvDevice *device = pv_placement_get_device (self, node);
+  PvDeviceName request;
+
+  return device && pv_device_name_parse (self->requests[node], &request)
+         && pv_device_name_clashes (&device->name, &request);
+}

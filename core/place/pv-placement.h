@@ -1,0 +1,83 @@
+/* TensorFlow's placer; docs/placement.md has its rules. */
+#pragma once
+
+#include "core/base/pv-problem.h"
+#include "core/device/pv-machine.h"
+#include "core/device/pv-pins.h"
+#include "core/ops/pv-typing.h"
+
+typedef enum
+{
+  PV_CAUSE_UNPLACED,
+  PV_CAUSE_DEFAULT, /* nothing asks for a device */
+  PV_CAUSE_REQUESTED,
+  PV_CAUSE_DEVICE_MISSING,
+  PV_CAUSE_NO_KERNEL,
+  PV_CAUSE_NO_KERNEL_FOR_TYPE,
+  PV_CAUSE_HOST_DATA, /* a variant that cannot leave the host */
+  PV_CAUSE_KERNEL_PRIORITY,
+  PV_CAUSE_REQUESTS_CLASH, /* and so cancel out */
+  PV_CAUSE_FOLLOWS_INPUT,
+  PV_CAUSE_FOLLOWS_CONSUMERS,
+} PvCauseKind;
+
+typedef enum
+{
+  PV_TIE_NONE,
+  PV_TIE_REFERENCE,
+  PV_TIE_RESOURCE,
+  PV_TIE_DATASET,
+  PV_TIE_COLOCATION,
+} PvTieKind;
+
+/* What first bound a node to another's device. */
+typedef struct
+{
+  PvTieKind kind;
+  guint partner;
+} PvTie;
+
+/* Why a node is where it is. Nodes that do not apply are PV_NONE. */
+typedef struct
+{
+  PvCauseKind kind;
+  PvDeviceName request; /* of its whole group */
+  guint asker;          /* the node which that request comes from */
+  guint decider;        /* the member whose kernels or neighbours decided; it may be the node itself */
+  guint other;          /* the neighbour that was followed, the rival in a clash, or the index of the error */
+  guint missed_type;    /* the machine's type that it would be on, but for the decider */
+  gboolean softened;    /* soft placement dropped part of the request */
+  PvTie tie;
+  guint dropped; /* a node that soft placement gave up colocating it with */
+} PvCause;
+
+/* Immutable. The arrays are by node. */
+typedef struct
+{
+  PvTyping *typing;
+  PvMachine *machine;
+  gboolean soft;
+  const char **requests; /* device strings, with the pins applied */
+  guint *devices;        /* PV_NONE where a node could not be placed */
+  guint *groups;         /* the same number for nodes that have to share a device */
+  PvCause *causes;
+  GArray *errors; /* PvProblem; the first is the one that TensorFlow would stop at */
+} PvPlacement;
+
+/* Any thread. Always has a result: a group with an error stays unplaced, and the rest goes on. */
+PvPlacement *pv_place (PvTyping *typing, const PvPins *pins, PvMachine *machine, gboolean soft);
+PvPlacement *pv_placement_ref (PvPlacement *self);
+void pv_placement_unref (PvPlacement *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPlacement, pv_placement_unref)
+
+/* NULL if the node is unplaced. */
+const PvDevice *pv_placement_get_device (const PvPlacement *self, guint node);
+
+/* Whether the node asks for a device and is somewhere else. */
+gboolean pv_placement_is_overridden (const PvPlacement *self, guint node);
+
+/* The kernel that @node has on one of the machine's types. */
+PvKernelMatch pv_placement_find_kernel (const PvPlacement *self, guint node, guint type);
+
+/* Each node's interned device string, with @pins applied. Free only the array. */
+const char **pv_resolve_requests (const PvGraph *graph, const PvPins *pins);

@@ -1,0 +1,68 @@
+/* The state of one run of the placer, shared by the files that make it up. */
+#pragma once
+
+#include "core/place/pv-placement.h"
+
+/* The machine's types that have a kernel, as bits, and the priority of each one's kernel. */
+typedef struct
+{
+  guint types;
+  gint8 priority[PV_MAX_DEVICE_TYPES];
+} PvSupport;
+
+/* A node, and if it is the root of its group, that group. */
+typedef struct
+{
+  PvDeviceName own_request;
+  PvSupport own_support;
+  guint parent;
+  guint next; /* the members of a group form a ring */
+
+  guint rank;
+  PvDeviceName request;
+  PvDeviceName anchor; /* the request of a variable or queue, which other members cannot overrule */
+  PvSupport support;
+  guint device;
+  guint error; /* index of the error that keeps it unplaced */
+
+  /* For the causes alone. */
+  guint asker;
+  guint rival;      /* whose request cancelled the asker's */
+  guint host_bound; /* the member whose data cannot leave the host */
+} PvMember;
+
+typedef struct
+{
+  PvPlacement *result;
+  const PvTyping *typing;
+  const PvGraph *graph;
+  const PvMachine *machine;
+  PvMember *members;
+} PvPlacer;
+
+/* How a group came by its device. */
+typedef struct
+{
+  guint node;          /* the member that was placed first */
+  PvDeviceName wanted; /* what soft placement left of the request */
+  guint first_candidate;
+  guint followed;
+} PvDecision;
+
+/* pv-colocation.c: joins the nodes that have to share a device. */
+void pv_placer_form_groups (PvPlacer *self);
+PvMember *pv_placer_get_group (PvPlacer *self, guint node);
+
+/* pv-host-data.c: keeps groups with host-only variants on the CPU. */
+void pv_placer_confine_host_data (PvPlacer *self);
+
+/* pv-cause.c: records the cause of every member of a group that has just been placed. */
+void pv_placer_record_causes (PvPlacer *self, const PvDecision *decision);
+guint pv_placer_find_member_without (PvPlacer *self, guint node, guint type);
+
+/* pv-placer-errors.c: each lists an error, and keeps the node's group from being placed. */
+void pv_placer_fail_kernel (PvPlacer *self, guint node);
+void pv_placer_fail_malformed (PvPlacer *self, guint node);
+void pv_placer_fail_anchors (PvPlacer *self, const PvEdge *edge);
+void pv_placer_fail_join (PvPlacer *self, guint node, PvTie tie);
+void pv_placer_fail_candidates (PvPlacer *self, guint node);

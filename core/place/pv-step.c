@@ -1,0 +1,103 @@
+#include "core/place/pv-step.h"
+
+typedef enum
+{
+  KEEPS_BOOKS = 1 << 0, /* is or depends on a save, restore, summary or check */
+  INITIALISES = 1 << 1, /* is a plain assignment, or only groups such */
+} Purpose;
+
+static Purpose
+find_purpose (const PvTyping *typing, guint node, const guint8 *earlier)
+{
+  PvEdgeList in = pv_graph_get_in_edges (typing->graph, node);
+  gboolean keeps_books = pv_typing_has_role (typing, node, PV_ROLE_BOOKKEEPING);
+  gboolean only_groups = pv_typing_has_role (typing, node, PV_ROLE_BARRIER);
+
+  for (guint i = 0; i < in.n; i++)
+    {
+      keeps_books |= (earlier[in.items[i]->from] & KEEPS_BOOKS) != 0;
+      only_groups &= (earlier[in.items[i]->from] & INITIALISES) != 0;
+    }
+  return (keeps_books ? KEEPS_BOOKS : 0)
+         | (only_groups || pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT) ? INITIALISES : 0);
+}
+
+static GArray *
+find_default_targets (const PvTyping *typing)
+{
+  g_autofree guint8 *purposes = g_new0 (guint8, typing->graph->n_nodes + 1);
+  GArray *targets = g_array_new (FALSE, FALSE, sizeof (PvEndpoint));
+
+  for (guint node = 0; node < typing->graph->n_nodes; node++)
+    {
+      PvEndpoint target = { node, typing->signatures[node].n_outputs ? 0 : PV_CONTROL };
+      guint excluding = KEEPS_BOOKS | (pv_typing_has_role (typing, node, PV_ROLE_BARRIER) ? INITIALISES : 0);
+
+      purposes[node] = (guint8) find_purpose (typing, node, purposes);
+      if (pv_graph_get_out_edges (typing->graph, node).n == 0 && !(purposes[node] & excluding))
+        g_array_append_val (targets, target);
+    }
+  return targets;
+}
+
+static void
+need (PvStep *self, const PvTyping *typing, PvEndpoint tensor, GArray *pending)
+{
+  /* To wait for a node with one output is to wait for that output, which a feed provides. */
+  if (tensor.port == PV_CONTROL && typing->signatures[tensor.node].n_outputs == 1)
+    tensor.port = 0;
+  if (self->runs[tensor.node]
+      || (tensor.port != PV_CONTROL && self->is_fed[pv_typing_get_tensor_id (typing, tensor)]))
+    return;
+
+  self->runs[tensor.node] = TRUE;
+  g_array_append_val (pending, tensor.node);
+}
+
+PvStep *
+pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds)
+{
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint));
+  PvStep *self = g_atomic_rc_box_new0 (PvStep);
+
+  self->targets = targets && targets->len > 0 ? g_array_ref (targets) : find_default_targets (typing);
+  self->feeds = feeds ? g_array_ref (feeds) : g_array_new (FALSE, FALSE, sizeof (PvFeed));
+  self->runs = g_new0 (guint8, typing->graph->n_nodes + 1);
+  self->is_fed = g_new0 (guint8, typing->n_tensors + 1);
+  for (guint i = 0; i < self->feeds->len; i++)
+    self->is_fed[pv_typing_get_tensor_id (typing, g_array_index (self->feeds, PvFeed, i).at)] = TRUE;
+
+  for (guint i = 0; i < self->targets->len; i++)
+    need (self, typing, g_array_index (self->targets, PvEndpoint, i), pending);
+  for (guint i = 0; i < pending->len; i++)
+    {
+      PvEdgeList in = pv_graph_get_in_edges (typing->graph, g_array_index (pending, guint, i));
+
+      for (guint k = 0; k < in.n; k++)
+        need (self, typing, pv_edge_get_source (in.items[k]), pending);
+    }
+  return self;
+}
+
+PvStep *
+pv_step_ref (PvStep *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvStep *self = data;
+
+  g_array_unref (self->targets);
+  g_array_unref (self->feeds);
+  g_free (self->runs);
+  g_free (self->is_fed);
+}
+
+void
+pv_step_unref (PvStep *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}

@@ -1,0 +1,20 @@
+/* The step: the part of a graph that its targets need. Runs and copy totals cover this part alone. */
+#pragma once
+
+#include "core/ops/pv-shapes.h"
+
+/* Immutable. */
+typedef struct
+{
+  GArray *targets; /* PvEndpoint */
+  GArray *feeds;   /* PvFeed */
+  guint8 *runs;    /* by node; a node that is only read for what it is fed does not run */
+  guint8 *is_fed;  /* by tensor id */
+} PvStep;
+
+/* Any thread. With no @targets, they are the graph's sinks, less those that save, restore, summarise
+ * or initialise. Keeps both arrays. */
+PvStep *pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds);
+PvStep *pv_step_ref (PvStep *self);
+void pv_step_unref (PvStep *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStep, pv_step_unref)

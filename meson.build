@@ -1,0 +1,48 @@
+project('placeviz', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+add_project_arguments(
+  '-D_DEFAULT_SOURCE',
+  '-DG_LOG_DOMAIN="placeviz"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wdouble-promotion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    '-Wwrite-strings',
+    # Callbacks and table rows have to take the parameters of their type.
+    '-Wno-unused-parameter',
+  ),
+  language: 'c',
+)
+
+gio_dep = dependency('gio-2.0', version: '>= 2.72', include_type: 'system')
+gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
+jansson_dep = dependency('jansson', version: '>= 2.11', include_type: 'system')
+openblas_dep = dependency('openblas', include_type: 'system')
+pangocairo_dep = dependency('pangocairo', version: '>= 1.44', include_type: 'system')
+gvc_dep = dependency('libgvc', include_type: 'system')
+gtk_dep = dependency('gtk+-3.0', version: '>= 3.24', include_type: 'system')
+math_dep = cc.find_library('m', required: false)
+
+configure_file(output: 'config.h', configuration: {'PV_VERSION': '"@0@"'.format(meson.project_version())})
+top_include = include_directories('.')
+
+subdir('data')
+subdir('core')
+subdir('kernels')
+subdir('ui')
+subdir('app')
+subdir('tests')

@@ -1,0 +1,43 @@
+/* Arranges the children of one open group, whose sizes are known, in that group's own coordinates. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "ui/scene/pv-geometry.h"
+#include "ui/scene/pv-tree.h"
+
+/* A straight vertical stretch of an edge. Curves join one to the next, in the gaps between layers. */
+typedef struct
+{
+  double x;
+  double top;
+  double bottom;
+} PvStretch;
+
+/* A run of stretches in an array, from top to bottom. */
+typedef struct
+{
+  guint first;
+  guint n;
+} PvRoute;
+
+typedef struct
+{
+  PvRect rect;
+  double layer_top; /* its layer may hold taller boxes */
+  double layer_bottom;
+  PvRoute entry; /* from the top of its parent; empty if it has none */
+  PvRoute exit;  /* to the bottom of its parent */
+} PvSeat;
+
+typedef struct
+{
+  const PvTree *tree;
+  PvSeat *seats;   /* by item */
+  PvRoute *routes; /* by link: through the layers between its ends */
+  GArray *stretches;
+  GCancellable *cancellable;
+} PvArrangement;
+
+/* Reads the sizes of the children's seats, and fills in the rest. Returns the size of it all. */
+PvRect pv_arrange_group (PvArrangement *self, guint group);

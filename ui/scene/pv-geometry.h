@@ -1,0 +1,63 @@
+/* In points, with y growing downwards. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  double x;
+  double y;
+} PvPoint;
+
+typedef struct
+{
+  double x;
+  double y;
+  double width;
+  double height;
+} PvRect;
+
+static inline PvPoint
+pv_rect_get_centre (PvRect r)
+{
+  return (PvPoint){ r.x + r.width / 2, r.y + r.height / 2 };
+}
+
+static inline PvRect
+pv_rect_grow (PvRect r, double margin)
+{
+  return (PvRect){ r.x - margin, r.y - margin, r.width + 2 * margin, r.height + 2 * margin };
+}
+
+static inline PvRect
+pv_rect_around (PvPoint centre, double width, double height)
+{
+  return (PvRect){ centre.x - width / 2, centre.y - height / 2, width, height };
+}
+
+static inline gboolean
+pv_rect_contains (PvRect r, PvPoint p)
+{
+  return p.x >= r.x && p.x <= r.x + r.width && p.y >= r.y && p.y <= r.y + r.height;
+}
+
+static inline gboolean
+pv_rect_overlaps (PvRect a, PvRect b)
+{
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+static inline PvRect
+pv_rect_union (PvRect a, PvRect b)
+{
+  double left = MIN (a.x, b.x), top = MIN (a.y, b.y);
+
+  return (PvRect){ left, top, MAX (a.x + a.width, b.x + b.width) - left,
+                   MAX (a.y + a.height, b.y + b.height) - top };
+}
+
+static inline PvRect
+pv_rect_between (PvPoint a, PvPoint b)
+{
+  return pv_rect_union ((PvRect){ a.x, a.y, 0, 0 }, (PvRect){ b.x, b.y, 0, 0 });
+}

@@ -1,0 +1,129 @@
+#include "ui/scene/pv-layers.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "core/base/pv-file.h"
+
+#define MAX_SPAN 2000
+#define MAX_WIDTH 30000 /* Graphviz 2.42 lets boxes overlap that are 65,535 points apart */
+#define TIMEOUT_SECONDS 5
+#define MAX_CACHED 4096
+
+/* Graphviz is not thread-safe, cannot be cancelled and may call exit(), so it has a process to itself. */
+static struct
+{
+  GMutex lock;
+  GHashTable *cache;
+  GSubprocess *process;
+  GSocketConnection *connection;
+} engine;
+
+static void
+stop_process (void)
+{
+  if (engine.process)
+    g_subprocess_force_exit (engine.process);
+  g_clear_object (&engine.connection);
+  g_clear_object (&engine.process);
+}
+
+static gboolean
+start_process (GError **error)
+{
+  g_autofree char *path = pv_file_find_helper ("app", "placeviz-layout");
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GSocket) socket = NULL;
+  int ends[2];
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return FALSE;
+  g_subprocess_launcher_take_stdin_fd (launcher, ends[1]);
+  g_subprocess_launcher_take_stdout_fd (launcher, dup (ends[1]));
+  socket = g_socket_new_from_fd (ends[0], error);
+  if (!socket)
+    return FALSE;
+
+  g_socket_set_timeout (socket, TIMEOUT_SECONDS);
+  engine.connection = g_socket_connection_factory_create_connection (socket);
+  engine.process = g_subprocess_launcher_spawn (launcher, error, path, NULL);
+  return engine.process != NULL;
+}
+
+static gboolean
+receive (gpointer data, gsize size, GCancellable *cancellable, GError **error)
+{
+  gsize n_read;
+
+  return g_input_stream_read_all (g_io_stream_get_input_stream (G_IO_STREAM (engine.connection)), data, size,
+                                  &n_read, cancellable, error)
+         && n_read == size;
+}
+
+/* Each message is its size in 32 bits, then its bytes. */
+static GBytes *
+exchange (GBytes *question, GCancellable *cancellable, GError **error)
+{
+  GOutputStream *out = g_io_stream_get_output_stream (G_IO_STREAM (engine.connection));
+  guint32 size = (guint32) g_bytes_get_size (question);
+  g_autofree gpointer answer = NULL;
+
+  if (!g_output_stream_write_all (out, &size, sizeof size, NULL, cancellable, error)
+      || !g_output_stream_write_all (out, g_bytes_get_data (question, NULL), size, NULL, cancellable, error)
+      || !receive (&size, sizeof size, cancellable, error))
+    return NULL;
+
+  answer = g_malloc (size);
+  return receive (answer, size, cancellable, error) ? g_bytes_new_take (g_steal_pointer (&answer), size)
+                                                    : NULL;
+}
+
+static GBytes *
+ask_graphviz (GBytes *question, GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+  GBytes *answer = engine.process || start_process (&error) ? exchange (question, cancellable, &error) : NULL;
+
+  if (!answer)
+    {
+      g_debug ("Graphviz gave no layout: %s", error ? error->message : "its process ended");
+      stop_process ();
+    }
+  return answer;
+}
+
+static gboolean
+suits_graphviz (const PvLayersQuestion *question)
+{
+  gint32 widest = 0;
+
+  for (int i = 0; i < question->n_boxes; i++)
+    widest = MAX (widest, question->widths[i]);
+  return question->n_arcs > 0 && widest <= MAX_WIDTH && pv_layers_estimate_span (question) <= MAX_SPAN;
+}
+
+GBytes *
+pv_layers_solve (GBytes *question, GCancellable *cancellable)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&engine.lock);
+  GBytes *answer;
+
+  if (!engine.cache)
+    engine.cache = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref,
+                                          (GDestroyNotify) g_bytes_unref);
+
+  answer = g_hash_table_lookup (engine.cache, question);
+  if (answer)
+    return g_bytes_ref (answer);
+
+  if (!g_cancellable_is_cancelled (cancellable) && suits_graphviz (g_bytes_get_data (question, NULL)))
+    answer = ask_graphviz (question, cancellable);
+  if (!answer)
+    answer = pv_layers_solve_builtin (g_bytes_get_data (question, NULL));
+
+  if (g_hash_table_size (engine.cache) == MAX_CACHED)
+    g_hash_table_remove_all (engine.cache);
+  if (!g_cancellable_is_cancelled (cancellable))
+    g_hash_table_insert (engine.cache, g_bytes_ref (question), g_bytes_ref (answer));
+  return answer;
+}

@@ -1,0 +1,181 @@
+#include "ui/scene/pv-layout.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ui/scene/pv-connect.h"
+
+#define MIN_WIDTH 160
+#define MAX_WIDTH 300
+#define WIDTH_STEP 20
+#define CHARACTER_WIDTH 7.8
+#define GROUP_HEIGHT 54
+#define PADDING 16
+#define MARGIN 24
+#define MAX_PORTS 6
+#define PORT_PITCH 40
+
+/* Estimated, not measured: the layout is then the same whatever the fonts, and needs none. */
+static double
+estimate_width (const PvTree *tree, const PvItem *item)
+{
+  const char *op = item->kind == PV_ITEM_NODE ? tree->typing->graph->nodes[item->node]->op : "";
+  double name_row =
+      CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1) + (item->kind == PV_ITEM_GROUP ? 44 : 22);
+  double op_row = 0.8 * CHARACTER_WIDTH * (double) strlen (op) + 100;
+
+  return CLAMP (ceil (MAX (name_row, op_row) / WIDTH_STEP) * WIDTH_STEP, MIN_WIDTH, MAX_WIDTH);
+}
+
+static void
+add_boxes (PvLayout *self, const guint8 *is_open)
+{
+  const PvTree *tree = self->tree;
+
+  for (guint i = 0; i < tree->n_items; i++)
+    {
+      const PvItem *item = &tree->items[i];
+      const PvBox *outer = i == PV_ROOT ? NULL : pv_layout_get_box_of (self, item->parent);
+      PvBox box = { .item = i, .is_open = i == PV_ROOT || (item->kind == PV_ITEM_GROUP && is_open[i]) };
+
+      if (outer && !outer->is_open && tree->items[outer->item].kind == PV_ITEM_GROUP)
+        self->box_of_item[i] = self->box_of_item[item->parent];
+      else
+        {
+          self->box_of_item[i] = self->boxes->len;
+          g_array_append_val (self->boxes, box);
+        }
+    }
+}
+
+/* From the inside outwards: an open group is one box of a fixed size in its parent. */
+static void
+size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
+{
+  for (guint i = self->boxes->len; i-- > 0;)
+    {
+      const PvBox *box = pv_layout_get_box (self, i);
+      const PvItem *item = &self->tree->items[box->item];
+      PvRect *rect = &arrangement->seats[box->item].rect;
+
+      rect->width = estimate_width (self->tree, item);
+      rect->height =
+          item->kind == PV_ITEM_GROUP ? GROUP_HEIGHT : PV_NODE_HEIGHT + PV_CHIP_HEIGHT * item->n_children;
+      if (box->is_open)
+        {
+          PvRect content = pv_arrange_group (arrangement, box->item);
+          double title = box->item == PV_ROOT ? 0 : PV_TITLE_HEIGHT;
+
+          rect->width = 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2);
+          rect->height = title + content.height + 2 * PADDING;
+          insets[box->item] = (PvPoint){ round ((rect->width - content.width) / 2), title + PADDING };
+        }
+    }
+}
+
+/* Turns each inset into the origin of that group's coordinates. */
+static void
+position_boxes (PvLayout *self, const PvArrangement *arrangement, PvPoint *origins)
+{
+  pv_layout_get_box (self, 0)->rect = arrangement->seats[PV_ROOT].rect;
+
+  for (guint i = 1; i < self->boxes->len; i++)
+    {
+      PvBox *box = pv_layout_get_box (self, i);
+      const PvItem *item = &self->tree->items[box->item];
+      PvRect outer = pv_layout_get_box_of (self, item->parent)->rect;
+
+      box->rect = arrangement->seats[box->item].rect;
+      box->rect.x += origins[item->parent].x;
+      box->rect.y += origins[item->parent].y;
+      if (item->kind == PV_ITEM_CHIP)
+        box->rect = (PvRect){ outer.x + 6, outer.y + PV_NODE_HEIGHT - 2 + PV_CHIP_HEIGHT * item->position,
+                              outer.width - 12, PV_CHIP_HEIGHT - 3 };
+      origins[box->item].x += box->rect.x;
+      origins[box->item].y += box->rect.y;
+    }
+}
+
+PvLayout *
+pv_layout_new (PvTree *tree, const guint8 *is_open, GCancellable *cancellable)
+{
+  g_autofree PvSeat *seats = g_new0 (PvSeat, tree->n_items);
+  g_autofree PvRoute *routes = g_new0 (PvRoute, tree->n_links + 1);
+  g_autofree PvPoint *origins = g_new0 (PvPoint, tree->n_items);
+  g_autoptr (GArray) stretches = g_array_new (FALSE, FALSE, sizeof (PvStretch));
+  PvArrangement arrangement = { tree, seats, routes, stretches, cancellable };
+  PvLayout *self = g_atomic_rc_box_new0 (PvLayout);
+
+  self->tree = pv_tree_ref (tree);
+  self->boxes = g_array_new (FALSE, FALSE, sizeof (PvBox));
+  self->box_of_item = g_new0 (guint, tree->n_items);
+  add_boxes (self, is_open);
+  size_boxes (self, &arrangement, origins);
+  position_boxes (self, &arrangement, origins);
+  pv_layout_connect (self, &arrangement, origins);
+  self->bounds = pv_rect_grow (seats[PV_ROOT].rect, MARGIN);
+  return self;
+}
+
+PvLayout *
+pv_layout_ref (PvLayout *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvLayout *self = data;
+
+  g_free (self->connectors_of_edge);
+  g_free (self->box_of_item);
+  g_array_unref (self->stretches);
+  g_ptr_array_unref (self->connectors);
+  g_array_unref (self->boxes);
+  pv_tree_unref (self->tree);
+}
+
+void
+pv_layout_unref (PvLayout *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+const PvBox *
+pv_layout_pick (const PvLayout *self, PvPoint point)
+{
+  guint index = self->boxes->len - 1;
+
+  while (index > 0 && !pv_rect_contains (pv_layout_get_box (self, index)->rect, point))
+    index--;
+  return pv_layout_get_box (self, index);
+}
+
+PvRect
+pv_box_get_toggle (const PvBox *self)
+{
+  return (PvRect){ self->rect.x + 2, self->rect.y + 3, 24, 24 };
+}
+
+guint
+pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs)
+{
+  const PvItem *item = &self->tree->items[box->item];
+  const PvSignature *signature =
+      item->kind == PV_ITEM_NODE ? &self->tree->typing->signatures[item->node] : NULL;
+  guint n_ports = !signature ? 0 : outputs ? signature->n_outputs : signature->n_inputs;
+
+  /* Most inputs of a node with chips come from those, so its other edges look better centred. */
+  return n_ports > MAX_PORTS || (!outputs && item->n_children > 0) ? 0 : n_ports;
+}
+
+PvPoint
+pv_layout_get_port (const PvLayout *self, const PvBox *box, gboolean is_output, guint port)
+{
+  guint n_ports = pv_layout_count_ports (self, box, is_output);
+  double pitch = MIN (PORT_PITCH, box->rect.width / (n_ports + 1));
+
+  return (PvPoint){ pv_rect_get_centre (box->rect).x + (port - (n_ports - 1) / 2.0) * pitch,
+                    box->rect.y + (is_output ? box->rect.height : 0) };
+}

@@ -1,0 +1,100 @@
+#include "ui/scene/pv-paint.h"
+
+#define MIN_ZOOM_FOR_TEXT 0.35
+#define BADGE_HEIGHT 16
+#define BADGE_PADDING 6.0
+
+/* Stubs and tags reach this far beyond their box. */
+#define OVERHANG 60
+
+/* From the middle of a line of text down to its baseline, as a share of its size. */
+#define BASELINE_DROP 0.35
+
+gboolean
+pv_paint_shows_text (const PvPaint *self)
+{
+  return self->zoom >= MIN_ZOOM_FOR_TEXT;
+}
+
+PvColour
+pv_paint_get_device_colour (const PvPaint *self, guint device)
+{
+  return device == PV_NONE
+             ? self->theme->error
+             : pv_colour_mix (pv_palette_get (self->picture->colours[device]), PV_WHITE, self->theme->lift);
+}
+
+double
+pv_paint_text (const PvPaint *self, PvPoint left_middle, const char *text, PvFont font, double max_width,
+               PvColour colour)
+{
+  const PvLabel *label = pv_labels_get (self->labels, text, font, max_width);
+
+  self->painter->text (self->painter,
+                       (PvPoint){ left_middle.x, left_middle.y + BASELINE_DROP * pv_font_styles[font].size },
+                       label, font, FALSE, colour);
+  return label->width;
+}
+
+double
+pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width, PvBadge badge)
+{
+  const PvLabel *label =
+      pv_labels_get (self->labels, badge.text, PV_FONT_BADGE, max_width - 2 * BADGE_PADDING);
+  double width = label->width + 2 * BADGE_PADDING;
+  PvPoint centre = { at.x + (0.5 - align) * width, at.y };
+
+  self->painter->box (self->painter, pv_rect_around (centre, width, BADGE_HEIGHT), BADGE_HEIGHT / 2.0,
+                      badge.fill, (PvStroke){ badge.outline, 1, PV_LINE_SOLID });
+  centre.y += BASELINE_DROP * pv_font_styles[PV_FONT_BADGE].size;
+  self->painter->text (self->painter, centre, label, PV_FONT_BADGE, TRUE, badge.colour);
+  return width;
+}
+
+PvBadge
+pv_paint_get_device_badge (const PvPaint *self, guint device)
+{
+  if (device == PV_NONE)
+    return (PvBadge){ _("no device"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR };
+  return (PvBadge){ self->picture->study->machine->devices[device].label, PV_WHITE,
+                    pv_palette_get (self->picture->colours[device]), PV_NO_COLOUR };
+}
+
+PvBadge
+pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic *traffic)
+{
+  const PvTheme *theme = self->theme;
+
+  if (traffic->in_step.count > 0)
+    return (PvBadge){ text, theme->copy_text, pv_colour_mix (theme->background, theme->copy, 0.08),
+                      theme->copy };
+  return (PvBadge){ text, theme->dim_text, theme->background,
+                    pv_colour_mix (theme->background, theme->copy, 0.4) };
+}
+
+static gboolean
+is_visible (const PvPaint *self, guint box)
+{
+  return pv_rect_overlaps (pv_rect_grow (pv_layout_get_box (self->picture->layout, box)->rect, OVERHANG),
+                           self->visible);
+}
+
+void
+pv_paint_picture (const PvPaint *self)
+{
+  const PvLayout *layout = self->picture->layout;
+
+  for (guint i = 1; i < layout->boxes->len; i++)
+    if (pv_layout_get_box (layout, i)->is_open && is_visible (self, i))
+      pv_paint_frame (self, i);
+  pv_paint_connectors (self);
+
+  for (guint i = 1; i < layout->boxes->len; i++)
+    if (is_visible (self, i))
+      {
+        pv_paint_stubs (self, i);
+        pv_paint_box (self, i);
+      }
+  if (pv_paint_shows_text (self))
+    pv_paint_copy_labels (self);
+}

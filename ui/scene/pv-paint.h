@@ -1,0 +1,53 @@
+/* Paints a picture, the same way on the canvas and in every export. */
+#pragma once
+
+#include "ui/scene/pv-painter.h"
+#include "ui/scene/pv-picture.h"
+
+typedef struct
+{
+  PvPainter *painter;
+  PvLabels *labels;
+  const PvTheme *theme;
+  const PvPicture *picture;
+  PvRect visible;            /* nothing outside this is painted */
+  double zoom;               /* far out, detail is dropped */
+  const guint8 *is_selected; /* by item; may be NULL */
+} PvPaint;
+
+void pv_paint_picture (const PvPaint *self);
+
+/* pv-paint-legend.c: the colours and lines on show. Its size has an origin of 0. */
+PvRect pv_paint_measure_legend (const PvPaint *self);
+void pv_paint_legend (const PvPaint *self, PvPoint corner);
+
+/* pv-paint-boxes.c: an open group's frame goes under the edges, and all else of a box over them. */
+void pv_paint_frame (const PvPaint *self, guint box);
+void pv_paint_box (const PvPaint *self, guint box);
+
+/* pv-paint-edges.c */
+void pv_paint_connectors (const PvPaint *self);
+void pv_paint_copy_labels (const PvPaint *self);
+void pv_paint_stubs (const PvPaint *self, guint box);
+void pv_paint_arrow (const PvPaint *self, const PvStretch *stretches, guint n_stretches, gboolean points_up,
+                     PvStroke stroke);
+PvStroke pv_paint_get_edge_stroke (const PvPaint *self, PvConnectorKind kind, const PvTraffic *traffic);
+
+/* What those files share. Both return the width that they took. */
+gboolean pv_paint_shows_text (const PvPaint *self);
+PvColour pv_paint_get_device_colour (const PvPaint *self, guint device);
+double pv_paint_text (const PvPaint *self, PvPoint left_middle, const char *text, PvFont font,
+                      double max_width, PvColour colour);
+
+typedef struct
+{
+  const char *text;
+  PvColour colour;
+  PvColour fill;
+  PvColour outline;
+} PvBadge;
+
+/* @align is the share of its width that lies to the left of @at, which is level with its middle. */
+double pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width, PvBadge badge);
+PvBadge pv_paint_get_device_badge (const PvPaint *self, guint device);
+PvBadge pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic *traffic);

@@ -1,0 +1,48 @@
+/* The few shapes that pictures are made of, on cairo or as SVG. */
+#pragma once
+
+#include <cairo.h>
+
+#include "ui/scene/pv-geometry.h"
+#include "ui/scene/pv-labels.h"
+#include "ui/scene/pv-theme.h"
+
+typedef enum
+{
+  PV_LINE_SOLID,
+  PV_LINE_DASHED,
+  PV_LINE_DOTTED,
+} PvLineStyle;
+
+typedef struct
+{
+  PvColour colour;
+  double width;
+  PvLineStyle style;
+} PvStroke;
+
+#define PV_NO_STROKE ((PvStroke){ .colour = PV_NO_COLOUR })
+
+typedef struct PvPainter PvPainter;
+struct PvPainter
+{
+  void (*box) (PvPainter *self, PvRect rect, double radius, PvColour fill, PvStroke stroke);
+  void (*triangle) (PvPainter *self, const PvPoint corners[3], PvColour fill);
+
+  /* A start, then three points for each cubic piece. */
+  void (*curve) (PvPainter *self, const PvPoint *points, guint n_points, PvStroke stroke);
+
+  /* @at is the middle of the baseline if @centred, else its start. */
+  void (*text) (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboolean centred,
+                PvColour colour);
+
+  gpointer target;
+};
+
+PvPainter pv_painter_for_cairo (cairo_t *cr);
+
+/* Appends elements to @svg. Text stays text, so that it can be searched and edited. */
+PvPainter pv_painter_for_svg (GString *svg);
+
+/* The lengths of a dash and of a gap; FALSE for a solid line. */
+gboolean pv_stroke_get_dashes (PvStroke stroke, double dashes[2]);

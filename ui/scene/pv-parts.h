@@ -1,0 +1,26 @@
+/* Splits the children of a group into connected parts, each of which can be laid out alone. */
+#pragma once
+
+#include "ui/scene/pv-tree.h"
+
+/* A link between two of a part's items, by their index there. It points upwards if it closes a cycle. */
+typedef struct
+{
+  guint link;
+  guint upper;
+  guint lower;
+} PvPartArc;
+
+typedef struct
+{
+  GArray *items; /* guint, from top to bottom */
+  GArray *arcs;  /* PvPartArc */
+
+  /* The indices of the items that get a door in the group's border, for their edges to the outside.
+   * There are doors only where few are needed, and then all are in one part. */
+  GArray *entries;
+  GArray *exits;
+} PvPart;
+
+/* An array of PvPart that owns them. */
+GPtrArray *pv_parts_find (const PvTree *tree, guint group);

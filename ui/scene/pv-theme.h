@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/device/pv-machine.h"
+
+/* 0xRRGGBB. */
+typedef guint32 PvColour;
+
+#define PV_NO_COLOUR 0xff000000u
+#define PV_WHITE 0xffffffu
+#define PV_PALETTE_SIZE 10
+
+typedef struct
+{
+  PvColour background;
+  PvColour text;
+  PvColour dim_text;
+  PvColour edge;
+  PvColour border;
+  PvColour card;
+  PvColour copy; /* orange, which nothing else is */
+  PvColour copy_text;
+  PvColour error;
+  PvColour selection;
+  double tint; /* how much of a device's colour the inside of its nodes gets */
+  double lift; /* how much lighter lines in a device's colour are than its badge */
+} PvTheme;
+
+extern const PvTheme pv_theme_light, pv_theme_dark;
+
+/* @amount of @over on top of @under. */
+PvColour pv_colour_mix (PvColour under, PvColour over, double amount);
+
+/* Each device's place in the palette. CPU:0 and the GPUs of the first task have the same in every machine. */
+guint *pv_palette_assign (const PvMachine *machine);
+
+/* Dark enough for white text, and told apart by colour-blind readers too. */
+PvColour pv_palette_get (guint place);

@@ -1,0 +1,304 @@
+#include "ui/scene/pv-tree.h"
+
+#include <string.h>
+
+#include "core/base/pv-text.h"
+#include "ui/scene/pv-tree-links.h"
+
+#define MAX_NODES_UNFOLDED 200
+#define MAX_CHIPS 6
+#define MAX_NODES_ALL_OPEN 40
+#define NEARLY_ALL 0.8
+#define MAX_DEPTH 256
+
+/* A name scope. It becomes a group only if it holds more than one thing. */
+typedef struct Scope Scope;
+struct Scope
+{
+  const char *name;
+  Scope *parent;
+  guint n_children;
+  guint item;
+};
+
+typedef struct
+{
+  PvTree *tree;
+  const PvGraph *graph;
+  GArray *items;
+  GHashTable *scopes;
+  GString *prefix;
+  Scope root;
+} Builder;
+
+/* The one node that reads a constant, if they are near enough in the tree to share a box. */
+static guint
+find_host (const PvTyping *typing, guint node)
+{
+  const PvGraph *graph = typing->graph;
+  PvEdgeList out = pv_graph_get_out_edges (graph, node);
+  const char *host, *slash;
+
+  if (graph->n_nodes <= MAX_NODES_UNFOLDED || !pv_typing_has_role (typing, node, PV_ROLE_CONSTANT)
+      || graph->nodes[node]->n_inputs > 0 || out.n == 0)
+    return PV_NONE;
+  for (guint i = 0; i < out.n; i++)
+    if (pv_edge_is_control (out.items[i]) || out.items[i]->to != out.items[0]->to)
+      return PV_NONE;
+
+  host = graph->nodes[out.items[0]->to]->name;
+  slash = strrchr (host, '/');
+  return !slash || strncmp (host, graph->nodes[node]->name, (gsize) (slash - host) + 1) == 0
+             ? out.items[0]->to
+             : PV_NONE;
+}
+
+static guint *
+find_hosts (const PvTyping *typing)
+{
+  g_autofree guint8 *n_chips = g_new0 (guint8, typing->graph->n_nodes + 1);
+  guint *hosts = g_new0 (guint, typing->graph->n_nodes + 1);
+
+  for (guint node = 0; node < typing->graph->n_nodes; node++)
+    {
+      guint host = find_host (typing, node);
+
+      hosts[node] = host != PV_NONE && n_chips[host] < MAX_CHIPS ? host : PV_NONE;
+      if (hosts[node] != PV_NONE)
+        n_chips[host]++;
+    }
+  return hosts;
+}
+
+/* The scope that the first @length bytes of @name spell, made along with its parents if it is new. */
+static Scope *
+get_scope (Builder *self, const char *name, gsize length)
+{
+  const char *slash = g_strrstr_len (name, (gssize) length, "/");
+  Scope *scope;
+
+  if (length == 0)
+    return &self->root;
+  scope = g_hash_table_lookup (
+      self->scopes, g_string_append_len (g_string_truncate (self->prefix, 0), name, (gssize) length)->str);
+  if (scope)
+    return scope;
+
+  scope = pv_arena_new0 (self->tree->arena, Scope, 1);
+  *scope = (Scope){ pv_arena_strndup (self->tree->arena, name, length),
+                    get_scope (self, name, slash ? (gsize) (slash - name) : 0), 0, PV_NONE };
+  scope->parent->n_children++;
+  g_hash_table_insert (self->scopes, (gpointer) scope->name, scope);
+  return scope;
+}
+
+static Scope *
+get_enclosing_scope (Builder *self, const char *name)
+{
+  const char *end = name;
+
+  for (guint depth = 0; depth < MAX_DEPTH && strchr (end + 1, '/'); depth++)
+    end = strchr (end + 1, '/');
+  return get_scope (self, name, (gsize) (end - name));
+}
+
+static const char *
+find_label (const char *name, const char *parent)
+{
+  const char *slash = strrchr (name, '/');
+  gsize length = strlen (parent);
+
+  if (length == 0)
+    return name;
+  if (pv_name_is_in_scope (name, parent) && name[length] && name[length + 1])
+    return name + length + 1;
+  return slash && slash[1] ? slash + 1 : name;
+}
+
+static guint
+add_item (Builder *self, PvItemKind kind, const char *name, guint node, guint parent)
+{
+  PvItem *outer = &g_array_index (self->items, PvItem, parent);
+  PvItem item = { kind,
+                  name,
+                  find_label (name, outer->name),
+                  node,
+                  parent,
+                  outer->depth + 1,
+                  .position = outer->n_children++ };
+
+  g_array_append_val (self->items, item);
+  if (kind == PV_ITEM_GROUP)
+    g_hash_table_insert (self->tree->groups, (gpointer) name, GUINT_TO_POINTER (self->items->len - 1));
+  else
+    self->tree->item_of_node[node] = self->items->len - 1;
+  return self->items->len - 1;
+}
+
+static guint
+get_group (Builder *self, Scope *scope)
+{
+  if (scope->item == PV_NONE)
+    {
+      guint outer = get_group (self, scope->parent);
+
+      scope->item =
+          scope->n_children > 1 ? add_item (self, PV_ITEM_GROUP, scope->name, PV_NONE, outer) : outer;
+    }
+  return scope->item;
+}
+
+static void
+add_items (Builder *self, const guint *hosts)
+{
+  const PvGraph *graph = self->graph;
+  g_autofree Scope **homes = g_new0 (Scope *, graph->n_nodes + 1);
+
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (hosts[node] == PV_NONE)
+      homes[node] = get_enclosing_scope (self, graph->nodes[node]->name);
+
+  /* A node that is named like a scope goes inside it. */
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (homes[node])
+      {
+        Scope *namesake = g_hash_table_lookup (self->scopes, graph->nodes[node]->name);
+
+        homes[node] = namesake ? namesake : homes[node];
+        homes[node]->n_children++;
+      }
+
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (homes[node])
+      add_item (self, PV_ITEM_NODE, graph->nodes[node]->name, node, get_group (self, homes[node]));
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (!homes[node])
+      add_item (self, PV_ITEM_CHIP, graph->nodes[node]->name, node, self->tree->item_of_node[hosts[node]]);
+}
+
+static void
+list_children (PvTree *self)
+{
+  for (guint i = 0; i < self->n_items; i++)
+    self->items[i].children = pv_arena_new0 (self->arena, guint, self->items[i].n_children);
+  for (guint i = self->n_items - 1; i > PV_ROOT; i--)
+    {
+      PvItem *item = &self->items[i];
+
+      item->n_nodes += item->kind != PV_ITEM_GROUP;
+      self->items[item->parent].n_nodes += item->n_nodes;
+      self->items[item->parent].children[item->position] = i;
+    }
+}
+
+PvTree *
+pv_tree_new (PvTyping *typing)
+{
+  g_autoptr (GArray) items = g_array_new (FALSE, FALSE, sizeof (PvItem));
+  g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GString) prefix = g_string_new (NULL);
+  g_autofree guint *hosts = find_hosts (typing);
+  PvTree *self = g_atomic_rc_box_new0 (PvTree);
+  Builder builder = { self, typing->graph, items, scopes, prefix, { .name = "", .item = PV_ROOT } };
+  PvItem root = { .kind = PV_ITEM_GROUP, .name = "", .label = "", .node = PV_NONE, .parent = PV_NONE };
+
+  self->typing = pv_typing_ref (typing);
+  self->arena = pv_arena_new (NULL);
+  self->groups = g_hash_table_new (g_str_hash, g_str_equal);
+  self->item_of_node = pv_arena_new0 (self->arena, guint, typing->graph->n_nodes);
+  g_array_append_val (items, root);
+  add_items (&builder, hosts);
+
+  self->n_items = items->len;
+  self->items = pv_arena_keep (self->arena, g_array_steal (items, NULL), g_free);
+  list_children (self);
+  pv_tree_lift_edges (self);
+  return self;
+}
+
+PvTree *
+pv_tree_ref (PvTree *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvTree *self = data;
+
+  g_hash_table_unref (self->groups);
+  pv_arena_unref (self->arena);
+  pv_typing_unref (self->typing);
+}
+
+void
+pv_tree_unref (PvTree *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+guint
+pv_tree_get_child_towards (const PvTree *self, guint group, guint item)
+{
+  while (self->items[item].parent != group)
+    item = self->items[item].parent;
+  return item;
+}
+
+guint
+pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b)
+{
+  while (a != b)
+    if (self->items[a].depth > self->items[b].depth)
+      a = self->items[a].parent;
+    else
+      b = self->items[b].parent;
+  return a;
+}
+
+PvPin
+pv_tree_get_scope (const PvTree *self, guint item)
+{
+  const PvItem *it = &self->items[item];
+
+  return (PvPin){ it->name, "", it->kind != PV_ITEM_GROUP && g_hash_table_contains (self->groups, it->name) };
+}
+
+guint8 *
+pv_tree_dup_first_view (const PvTree *self)
+{
+  guint n_nodes = self->items[PV_ROOT].n_nodes;
+  guint8 *is_open = g_new0 (guint8, self->n_items);
+
+  for (guint i = 0; i < self->n_items; i++)
+    is_open[i] = n_nodes <= MAX_NODES_ALL_OPEN || self->items[i].n_nodes >= NEARLY_ALL * n_nodes;
+  return is_open;
+}
+
+gboolean
+pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open)
+{
+  gboolean changed = FALSE;
+
+  while ((item = self->items[item].parent) != PV_NONE)
+    if (self->items[item].kind == PV_ITEM_GROUP)
+      {
+        changed |= !is_open[item];
+        is_open[item] = TRUE;
+      }
+  return changed;
+}
+
+void
+pv_tree_open_scope (const PvTree *self, const char *scope, guint8 *is_open)
+{
+  /* A scope that holds one thing has no group of its own, so it is that thing that opens. */
+  for (guint i = PV_ROOT + 1; i < self->n_items; i++)
+    if (pv_name_is_in_scope (self->items[i].name, scope))
+      {
+        pv_tree_reveal (self, i, is_open);
+        is_open[i] = TRUE;
+        return;
+      }
+}

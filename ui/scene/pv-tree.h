@@ -1,0 +1,77 @@
+/* The graph as a tree of name scopes, with each edge lifted to the lowest group that holds both its ends. */
+#pragma once
+
+#include "core/device/pv-pins.h"
+#include "core/ops/pv-typing.h"
+
+#define PV_ROOT 0u
+
+typedef enum
+{
+  PV_ITEM_GROUP,
+  PV_ITEM_NODE,
+  PV_ITEM_CHIP, /* a constant, folded into the node that is its parent */
+} PvItemKind;
+
+/* All the edges from one child of a group to another. */
+typedef struct
+{
+  guint from;
+  guint to;
+  gboolean is_set_aside; /* one end is a hub, whose edges would ruin the picture */
+} PvLink;
+
+typedef struct
+{
+  PvItemKind kind;
+  const char *name;
+  const char *label; /* the end of the name, after its parent's */
+  guint node;        /* PV_NONE for a group */
+  guint parent;
+  guint depth;
+  guint position;  /* among its parent's children */
+  guint *children; /* in the order of their first nodes */
+  guint n_children;
+  guint n_nodes; /* at any depth */
+  guint *links;  /* between its children */
+  guint n_links;
+  gboolean reads_outside; /* data comes to it from outside its parent */
+  gboolean feeds_outside;
+} PvItem;
+
+/* Immutable; depends on the graph alone. A parent comes before its children. */
+typedef struct
+{
+  PvTyping *typing;
+  PvItem *items;
+  guint n_items;
+  PvLink *links;
+  guint n_links;
+  guint *item_of_node;
+  guint *link_of_edge; /* PV_NONE within one node */
+  GHashTable *groups;  /* name to item */
+  PvArena *arena;
+} PvTree;
+
+/* Any thread. */
+PvTree *pv_tree_new (PvTyping *typing);
+PvTree *pv_tree_ref (PvTree *self);
+void pv_tree_unref (PvTree *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTree, pv_tree_unref)
+
+/* The ancestor of @item, or the item itself, that is a child of @group. */
+guint pv_tree_get_child_towards (const PvTree *self, guint group, guint item);
+guint pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b);
+
+/* What a pin on the item covers. */
+PvPin pv_tree_get_scope (const PvTree *self, guint item);
+
+/* Which groups are open is an array of flags, by item. At first they are those of a small graph, and
+ * those that hold nearly everything. */
+guint8 *pv_tree_dup_first_view (const PvTree *self);
+
+/* Opens the groups that hold @item. FALSE if they were open already. */
+gboolean pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open);
+
+/* Opens a scope, and the groups that hold it. */
+void pv_tree_open_scope (const PvTree *self, const char *scope, guint8 *is_open);
