@@ -15,3 +15,7 @@ cli = executable('placeviz-cli',
   ),
   dependencies: [scene_dep],
 )
+
+gui = executable('placeviz', files('placeviz.c', 'pv-app-options.c'), dependencies: [ui_dep])
+
+alias_target('programs', gui, cli, layout_helper, cpu_backend)

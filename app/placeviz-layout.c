@@ -4,9 +4,16 @@
 
 #include "ui/scene/pv-layers.h"
 
-#define POINTS_PER_INCH_ 72.0
+#define INCH 72.0
 #define LAYER_PITCH 72.0 /* a box's height plus the gap below it */
-#define N_BISECTIONS 12
+
+typedef struct
+{
+  Agraph_t *graph;
+  Agsym_t *width;
+  Agsym_t *weight;
+  GPtrArray *nodes; /* the boxes, then the lanes of each arc in turn */
+} Drawing;
 
 /* Older versions take their strings as char *. */
 static Agsym_t *
@@ -15,113 +22,135 @@ declare (Agraph_t *graph, int kind, const char *name, const char *value)
   return agattr (graph, kind, (char *) name, (char *) value);
 }
 
-static void
-keep_apart (Agraph_t *graph, const char *rank, Agnode_t **nodes, int n_nodes)
+static Agnode_t *
+add_node (Drawing *self, double width)
 {
-  Agraph_t *layer = n_nodes > 0 ? agsubg (graph, (char *) rank, TRUE) : NULL;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  Agnode_t *node;
+
+  g_snprintf (text, sizeof text, "%u", self->nodes->len);
+  node = agnode (self->graph, text, TRUE);
+  agxset (node, self->width, g_ascii_dtostr (text, sizeof text, width / INCH));
+  g_ptr_array_add (self->nodes, node);
+  return node;
+}
+
+/* A chain of thin nodes comes out straighter than the spline that dot would draw through the same gaps. */
+static void
+add_arc (Drawing *self, PvArc arc, int n_lanes)
+{
+  Agnode_t *tail = self->nodes->pdata[arc.from];
+
+  for (int i = 0; i <= n_lanes; i++)
+    {
+      Agnode_t *head = i < n_lanes ? add_node (self, 1) : self->nodes->pdata[arc.to];
+
+      agxset (agedge (self->graph, tail, head, NULL, TRUE), self->weight,
+              (char *) (n_lanes == 0           ? "3"
+                        : i > 0 && i < n_lanes ? "8"
+                                               : "1"));
+      tail = head;
+    }
+}
+
+static void
+keep_apart (Drawing *self, const char *rank, int first, int n_nodes)
+{
+  Agraph_t *layer = n_nodes > 0 ? agsubg (self->graph, (char *) rank, TRUE) : NULL;
 
   if (layer)
     agset (layer, (char *) "rank", (char *) rank);
-  for (int i = 0; i < n_nodes; i++)
-    agsubnode (layer, nodes[i], TRUE);
+  for (int i = first; i < first + n_nodes; i++)
+    agsubnode (layer, self->nodes->pdata[i], TRUE);
 }
 
-static Agraph_t *
-build_graph (const PvLayersQuestion *question, Agnode_t **nodes, Agedge_t **edges)
+static int
+count_lanes (const PvSpot *spots, PvArc arc)
 {
-  Agraph_t *graph = agopen ((char *) "layers", Agdirected, NULL);
-  Agsym_t *width = declare (graph, AGNODE, "width", "1");
-  const PvArc *arcs = pv_layers_get_arcs (question);
+  return spots ? MAX (spots[arc.to].layer - spots[arc.from].layer - 1, 0) : 0;
+}
+
+/* With no @spots only the layers are wanted, and the rest is done as cheaply as dot allows. */
+static void
+start_drawing (Drawing *self, const PvLayersQuestion *question, const PvSpot *spots)
+{
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  declare (graph, AGRAPH, "nodesep", g_ascii_dtostr (text, sizeof text, PV_BOX_GAP / POINTS_PER_INCH_));
-  declare (graph, AGRAPH, "ranksep", "0.5");
-  declare (graph, AGRAPH, "rank", "");
-  declare (graph, AGNODE, "height", "0.5");
-  declare (graph, AGNODE, "shape", "box");
-  declare (graph, AGNODE, "fixedsize", "true");
-  declare (graph, AGNODE, "label", "");
-  declare (graph, AGEDGE, "arrowhead", "none");
-
-  for (int i = 0; i < question->n_boxes; i++)
+  self->graph = agopen ((char *) "layers", Agdirected, NULL);
+  self->width = declare (self->graph, AGNODE, "width", "1");
+  self->weight = declare (self->graph, AGEDGE, "weight", "1");
+  declare (self->graph, AGRAPH, "nodesep", g_ascii_dtostr (text, sizeof text, PV_BOX_GAP / INCH));
+  declare (self->graph, AGRAPH, "ranksep", "0.5");
+  declare (self->graph, AGRAPH, "rank", "");
+  declare (self->graph, AGRAPH, "splines", "none");
+  declare (self->graph, AGNODE, "height", "0.5");
+  declare (self->graph, AGNODE, "shape", "box");
+  declare (self->graph, AGNODE, "fixedsize", "true");
+  declare (self->graph, AGNODE, "label", "");
+  if (!spots)
     {
-      g_snprintf (text, sizeof text, "%d", i);
-      nodes[i] = agnode (graph, text, TRUE);
-      agxset (nodes[i], width, g_ascii_dtostr (text, sizeof text, question->widths[i] / POINTS_PER_INCH_));
+      declare (self->graph, AGRAPH, "nslimit", "0");
+      declare (self->graph, AGRAPH, "mclimit", "0.01");
     }
+
+  g_ptr_array_set_size (self->nodes, 0);
+  for (int i = 0; i < question->n_boxes; i++)
+    add_node (self, question->widths[i]);
   for (int i = 0; i < question->n_arcs; i++)
-    edges[i] = agedge (graph, nodes[arcs[i].from], nodes[arcs[i].to], NULL, TRUE);
-  keep_apart (graph, "source", nodes, question->n_entries);
-  keep_apart (graph, "sink", nodes + question->n_boxes - question->n_exits, question->n_exits);
-  return graph;
+    add_arc (self, pv_layers_get_arcs (question)[i], count_lanes (spots, pv_layers_get_arcs (question)[i]));
+  keep_apart (self, "source", 0, question->n_entries);
+  keep_apart (self, "sink", question->n_boxes - question->n_exits, question->n_exits);
 }
 
-static pointf
-evaluate (const pointf *p, double t)
+/* A spot for each box and lane; NULL if dot fails. */
+static PvSpot *
+draw (GVC_t *context, const PvLayersQuestion *question, const PvSpot *layers)
 {
-  double s = 1 - t, w[] = { s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t };
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
+  Drawing drawing = { .nodes = nodes };
+  double top = -G_MAXDOUBLE;
+  PvSpot *spots;
 
-  return (pointf){ w[0] * p[0].x + w[1] * p[1].x + w[2] * p[2].x + w[3] * p[3].x,
-                   w[0] * p[0].y + w[1] * p[1].y + w[2] * p[2].y + w[3] * p[3].y };
-}
+  start_drawing (&drawing, question, layers);
+  if (gvLayout (context, drawing.graph, "dot") != 0)
+    return NULL;
 
-/* Where a spline, which only ever falls, is at the height @y. */
-static double
-find_crossing (const bezier *spline, double y)
-{
-  const pointf *piece = spline->list;
-  double low = 0, high = 1;
+  spots = g_new0 (PvSpot, nodes->len);
+  for (guint i = 0; i < nodes->len; i++)
+    top = MAX (top, ND_coord ((Agnode_t *) nodes->pdata[i]).y);
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      pointf centre = ND_coord ((Agnode_t *) nodes->pdata[i]);
 
-  while (piece[3].y > y && piece + 4 < spline->list + spline->size)
-    piece += 3;
-  for (int i = 0; i < N_BISECTIONS; i++)
-    *(evaluate (piece, (low + high) / 2).y > y ? &low : &high) = (low + high) / 2;
-  return evaluate (piece, low).x;
-}
-
-static void
-put (GArray *answer, double value)
-{
-  gint32 rounded = (gint32) lround (value);
-
-  g_array_append_val (answer, rounded);
-}
-
-static void
-put_lanes (GArray *answer, Agedge_t *edge)
-{
-  double top = ND_coord (agtail (edge)).y;
-  long n_lanes = ED_spl (edge) ? lround ((top - ND_coord (aghead (edge)).y) / LAYER_PITCH) - 1 : 0;
-
-  put (answer, (double) n_lanes);
-  for (long lane = 1; lane <= n_lanes; lane++)
-    put (answer, find_crossing (ED_spl (edge)->list, top - (double) lane * LAYER_PITCH));
+      spots[i] = (PvSpot){ (gint32) lround ((top - centre.y) / LAYER_PITCH), (gint32) lround (centre.x) };
+    }
+  gvFreeLayout (context, drawing.graph);
+  agclose (drawing.graph);
+  return spots;
 }
 
 static gboolean
 answer_question (GVC_t *context, const PvLayersQuestion *question)
 {
-  g_autofree Agnode_t **nodes = g_new0 (Agnode_t *, question->n_boxes);
-  g_autofree Agedge_t **edges = g_new0 (Agedge_t *, question->n_arcs);
+  g_autofree PvSpot *layers = draw (context, question, NULL);
+  g_autofree PvSpot *spots = layers ? draw (context, question, layers) : NULL;
   g_autoptr (GArray) answer = g_array_new (FALSE, FALSE, sizeof (gint32));
-  Agraph_t *graph = build_graph (question, nodes, edges);
-  double top = -G_MAXDOUBLE;
   guint32 size;
 
-  if (gvLayout (context, graph, "dot") != 0)
+  if (!spots)
     return FALSE;
 
+  /* The layers are those that the lanes were made for. */
   for (int i = 0; i < question->n_boxes; i++)
-    top = MAX (top, ND_coord (nodes[i]).y);
-  for (int i = 0; i < question->n_boxes; i++)
+    g_array_append_vals (answer, &(PvSpot){ layers[i].layer, spots[i].x }, 2);
+  for (int i = 0, lane = question->n_boxes; i < question->n_arcs; i++)
     {
-      put (answer, (top - ND_coord (nodes[i]).y) / LAYER_PITCH);
-      put (answer, ND_coord (nodes[i]).x);
+      gint32 n_lanes = count_lanes (layers, pv_layers_get_arcs (question)[i]);
+
+      g_array_append_val (answer, n_lanes);
+      while (n_lanes-- > 0)
+        g_array_append_val (answer, spots[lane++].x);
     }
-  for (int i = 0; i < question->n_arcs; i++)
-    put_lanes (answer, edges[i]);
-  gvFreeLayout (context, graph);
-  agclose (graph);
 
   size = answer->len * (guint32) sizeof (gint32);
   return fwrite (&size, sizeof size, 1, stdout) == 1 && fwrite (answer->data, size, 1, stdout) == 1

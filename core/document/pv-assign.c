@@ -109,3 +109,37 @@ pv_assign (const PvStudy *study, const GArray *scopes, const char *spec)
   pv_document_set_pins (document, pins);
   return document;
 }
+
+guint
+pv_assign_find_device (const PvMachine *machine, const char *request)
+{
+  guint found = PV_NONE;
+  PvDeviceName name;
+
+  if (!pv_device_name_parse (request, &name))
+    return PV_NONE;
+  for (guint i = 0; i < machine->n_devices; i++)
+    if (!pv_device_name_clashes (&machine->devices[i].name, &name))
+      {
+        if (found != PV_NONE)
+          return PV_NONE;
+        found = i;
+      }
+  return found;
+}
+
+char *
+pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **error)
+{
+  PvDeviceName name;
+  PvPin pin;
+
+  if (!pv_pin_init (&pin, "", text, error))
+    return NULL;
+  if (pin.spec[0] == '\0')
+    return g_strdup (_("No device: the placer chooses."));
+  if (!pv_device_name_parse (pin.spec, &name))
+    return g_strdup_printf (_("tf.device takes this as %s, but the placer calls that malformed."), pin.spec);
+  return g_strdup_printf (
+      pv_machine_find (machine, &name) ? "%s" : _("%s, which this machine does not have."), pin.spec);
+}

@@ -13,6 +13,18 @@
 
 #define MAX_DEVICES_LISTED 8
 
+PvOptions
+pv_options_copy (const PvOptions *self)
+{
+  PvOptions copy = *self;
+
+  copy.machine = g_strdup (self->machine);
+  copy.pins = g_strdupv (self->pins);
+  copy.fetches = g_strdupv (self->fetches);
+  copy.feeds = g_strdupv (self->feeds);
+  return copy;
+}
+
 void
 pv_options_clear (PvOptions *self)
 {

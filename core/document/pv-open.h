@@ -13,6 +13,7 @@ typedef struct
   GStrv feeds;   /* NAME=IN.npy */
 } PvOptions;
 
+PvOptions pv_options_copy (const PvOptions *self);
 void pv_options_clear (PvOptions *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvOptions, pv_options_clear)
 

@@ -17,6 +17,7 @@ scene_sources = files(
   'pv-theme.c',
   'pv-tree-links.c',
   'pv-tree.c',
+  'pv-viewport.c',
 )
 
 scene_dep = declare_dependency(

@@ -5,12 +5,11 @@
 #include "ui/scene/pv-layers.h"
 #include "ui/scene/pv-parts.h"
 
-#define LAYER_GAP 50
-#define DOOR_GAP 26
+#define LAYER_GAP 46
+#define DOOR_GAP 20
 #define DOOR_WIDTH 8
 #define PART_GAP 36
-#define LANE_CLEARANCE 10
-#define MAX_LANE_SHIFT 24
+#define MAX_LANE_SHIFT 6
 #define PAGE_ASPECT 1.6
 
 /* A part's answer, turned into distances. */
@@ -29,16 +28,7 @@ typedef struct
 {
   double top;
   double height;
-  GArray *boxes;
 } Layer;
-
-static void
-clear_layer (gpointer data)
-{
-  Layer *layer = data;
-
-  g_clear_pointer (&layer->boxes, g_array_unref);
-}
 
 static void
 clear_block (gpointer data)
@@ -114,8 +104,6 @@ stack_layers (const PvArrangement *self, Block *block)
       Layer *layer = get_layer (block, get_spot (block, i)->layer);
 
       layer->height = MAX (layer->height, self->seats[get_item (block->part, i)].rect.height);
-      layer->boxes =
-          g_array_append_val (layer->boxes ? layer->boxes : g_array_new (FALSE, FALSE, sizeof (guint)), i);
     }
 
   for (int i = 1; i < (int) block->layers->len; i++)
@@ -123,7 +111,8 @@ stack_layers (const PvArrangement *self, Block *block)
       const Layer *above = get_layer (block, i - 1);
 
       get_layer (block, i)->top =
-          above->top + above->height + (above->boxes && get_layer (block, i)->boxes ? LAYER_GAP : DOOR_GAP);
+          above->top + above->height
+          + (above->height > 0 && get_layer (block, i)->height > 0 ? LAYER_GAP : DOOR_GAP);
     }
   block->rect.height = get_layer (block, (int) block->layers->len - 1)->top
                        + get_layer (block, (int) block->layers->len - 1)->height;
@@ -158,7 +147,6 @@ solve_part (const PvArrangement *self, const PvPart *part)
                   .answer = pv_layers_solve (question, self->cancellable),
                   .layers = g_array_new (FALSE, TRUE, sizeof (Layer)) };
 
-  g_array_set_clear_func (block.layers, clear_layer);
   block.spots = g_bytes_get_data (block.answer, NULL);
   block.n_spots = part->entries->len + part->items->len + part->exits->len;
   stack_layers (self, &block);
@@ -216,19 +204,6 @@ pack_blocks (GArray *blocks)
   return all;
 }
 
-static gboolean
-is_clear (const PvArrangement *self, const Block *block, const Layer *layer, double x)
-{
-  for (guint i = 0; layer->boxes && i < layer->boxes->len; i++)
-    {
-      PvRect rect = self->seats[get_item (block->part, g_array_index (layer->boxes, guint, i))].rect;
-
-      if (x > rect.x - LANE_CLEARANCE && x < rect.x + rect.width + LANE_CLEARANCE)
-        return FALSE;
-    }
-  return TRUE;
-}
-
 static void
 add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index, double x)
 {
@@ -237,8 +212,8 @@ add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index,
                         block->rect.y + layer->top + layer->height };
   PvStretch *last = route->n ? &g_array_index (self->stretches, PvStretch, self->stretches->len - 1) : NULL;
 
-  /* A spline drifts a little from layer to layer; going straight on looks better. */
-  if (last && fabs (last->x - stretch.x) <= MAX_LANE_SHIFT && is_clear (self, block, layer, last->x))
+  /* Going straight on looks better than a slight jog, and the gaps beside a lane leave room for it. */
+  if (last && fabs (last->x - stretch.x) <= MAX_LANE_SHIFT)
     last->bottom = stretch.bottom;
   else
     {

@@ -64,7 +64,7 @@ size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
       if (box->is_open)
         {
           PvRect content = pv_arrange_group (arrangement, box->item);
-          double title = box->item == PV_ROOT ? 0 : PV_TITLE_HEIGHT;
+          double title = box->item == PV_ROOT ? 0 : PV_TITLE_HEIGHT - PADDING / 2;
 
           rect->width = 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2);
           rect->height = title + content.height + 2 * PADDING;

@@ -43,7 +43,7 @@ paint_selection (const PvPaint *self, const Card *card)
 static void
 paint_tag (const PvPaint *self, const Card *card, PvColour colour)
 {
-  PvPoint at = { card->rect.x + card->rect.width - 6, card->rect.y - 2 };
+  PvPoint at = { card->rect.x + card->rect.width + 4, card->rect.y - 2 };
   PvColour paper = self->theme->background;
 
   if (card->marks->has_problem)

@@ -19,9 +19,8 @@ pv_paint_shows_text (const PvPaint *self)
 PvColour
 pv_paint_get_device_colour (const PvPaint *self, guint device)
 {
-  return device == PV_NONE
-             ? self->theme->error
-             : pv_colour_mix (pv_palette_get (self->picture->colours[device]), PV_WHITE, self->theme->lift);
+  return device == PV_NONE ? self->theme->error
+                           : pv_theme_get_device_colour (self->theme, self->picture->colours[device]);
 }
 
 double

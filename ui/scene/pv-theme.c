@@ -84,3 +84,9 @@ pv_palette_get (guint place)
 {
   return palette[place % PV_PALETTE_SIZE];
 }
+
+PvColour
+pv_theme_get_device_colour (const PvTheme *self, guint place)
+{
+  return pv_colour_mix (pv_palette_get (place), PV_WHITE, self->lift);
+}

@@ -35,3 +35,6 @@ guint *pv_palette_assign (const PvMachine *machine);
 
 /* Dark enough for white text, and told apart by colour-blind readers too. */
 PvColour pv_palette_get (guint place);
+
+/* The same, for lines and text on the theme's background. */
+PvColour pv_theme_get_device_colour (const PvTheme *self, guint place);

@@ -1,0 +1,75 @@
+#include <locale.h>
+
+#include "app/pv-app-options.h"
+#include "config.h"
+#include "ui/pv-application.h"
+#include "ui/pv-window.h"
+
+#define EXIT_USAGE 2
+
+static PvWindow *
+show_window (GtkApplication *application)
+{
+  PvWindow *window = pv_window_new (application);
+
+  gtk_window_present (GTK_WINDOW (window));
+  return window;
+}
+
+static void
+activate_cb (GtkApplication *application, const PvOptions *options)
+{
+  pv_window_open_example (show_window (application), "classifier", options);
+}
+
+static void
+open_cb (GtkApplication *application, GFile **files, int n_files, const char *hint, const PvOptions *options)
+{
+  for (int i = 0; i < n_files; i++)
+    pv_window_open (show_window (application), files[i], options);
+}
+
+static gboolean
+parse_options (GStrv *words, PvOptions *options, gboolean *wants_version, GError **error)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (_("[FILE]"));
+  GOptionGroup *group = g_option_group_new ("placeviz", "", "", NULL, NULL);
+  const GOptionEntry entries[] = {
+    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_("Print the version"), NULL },
+      G_OPTION_ENTRY_NULL,
+  };
+
+  pv_app_options_add (group, options);
+  g_option_group_add_entries (group, entries);
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_summary (
+      context, _("Shows where TensorFlow puts each op of a graph, why, and what gets copied."));
+  return g_option_context_parse_strv (context, words, error);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_auto (GStrv) words = g_strdupv (argv);
+  g_auto (PvOptions) options = { 0 };
+  g_autoptr (GtkApplication) application = NULL;
+  g_autoptr (GError) error = NULL;
+  gboolean wants_version = FALSE;
+
+  setlocale (LC_ALL, "");
+  if (!parse_options (&words, &options, &wants_version, &error))
+    {
+      fprintf (stderr, _("%s: error: %s\n"), g_get_prgname (), error->message);
+      return EXIT_USAGE;
+    }
+  if (wants_version)
+    return puts ("placeviz " PV_VERSION) == EOF;
+
+  /* Nothing here is drawn with OpenGL, and merely probing for it doubles the time to start. */
+  g_setenv ("GDK_GL", "disable", FALSE);
+
+  application = pv_application_new ();
+  g_signal_connect (application, "activate", G_CALLBACK (activate_cb), &options);
+  g_signal_connect (application, "open", G_CALLBACK (open_cb), &options);
+  return g_application_run (G_APPLICATION (application), (int) g_strv_length (words), words);
+}

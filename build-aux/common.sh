@@ -1,0 +1,38 @@
+# shellcheck shell=sh
+# What run, test and CI share. They set $top to the root of the checkout first.
+
+BUILD_PACKAGES="gcc libc6-dev meson ninja-build pkg-config python3 libgtk-3-dev libgraphviz-dev libjansson-dev
+libopenblas-dev librsvg2-common fonts-dejavu-core"
+TEST_PACKAGES="xvfb xauth xdotool"
+export BUILD_PACKAGES TEST_PACKAGES
+
+# Takes lists of Debian packages, and installs those that are missing.
+install_packages() {
+  wanted=$(echo "$*" | tr '\n' ' ')
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed for you. Placeviz needs the equivalents of: $wanted" >&2
+    return
+  fi
+
+  missing=
+  for package in $wanted; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+  done
+  [ -n "$missing" ] || return 0
+
+  echo "Installing the missing packages:$missing" >&2
+  sudo=
+  [ "$(id -u)" -eq 0 ] || sudo=sudo
+  $sudo apt-get update -qq
+  # shellcheck disable=SC2086
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >&2
+}
+
+# build FOLDER [TARGET...]. A new folder is set up with $MESON_OPTIONS.
+build() {
+  folder=${top:?}/$1
+  shift
+  # shellcheck disable=SC2086
+  [ -f "$folder/build.ninja" ] || meson setup ${MESON_OPTIONS:-} "$folder" "$top" >&2
+  ninja -C "$folder" "$@" >&2
+}

@@ -1,0 +1,197 @@
+/* The contract of the command line: its output, JSON keys and exit statuses. */
+#include <sys/wait.h>
+
+#include "core/formats/pv-npy.h"
+#include "core/graph/pv-tensor-text.h"
+#include "tests/pv-test.h"
+
+#define MIXED pv_test_source_path ("data/examples/matmul-mixed.pbtxt")
+#define CLI(status, ...) \
+  run_cli (status, (const char *[]){ pv_test_build_path ("app/placeviz-cli"), __VA_ARGS__, NULL })
+#define CLI_JSON(status, ...) parse_json (CLI (status, __VA_ARGS__, "--json").out)
+
+/* Both last as long as the test. */
+typedef struct
+{
+  char *out;
+  char *err;
+} Output;
+
+static Output
+run_cli (int expected_status, const char **argv)
+{
+  Output output;
+  int status;
+
+  g_assert_true (g_spawn_sync (pv_test_temporary_path ("."), (char **) argv, NULL, G_SPAWN_DEFAULT, NULL,
+                               NULL, &output.out, &output.err, &status, NULL));
+  g_test_queue_free (output.out);
+  g_test_queue_free (output.err);
+  if (!WIFEXITED (status) || WEXITSTATUS (status) != expected_status)
+    g_error ("%s ended with %#x: %s", argv[1], status, output.err);
+  return output;
+}
+
+static json_t *
+parse_json (const char *text)
+{
+  json_t *json = json_loads (text, JSON_REJECT_DUPLICATES, NULL);
+
+  g_assert_true (json_is_object (json));
+  return json;
+}
+
+/* @expected is JSON with single quotes. */
+static void
+assert_member (const json_t *json, const char *key, const char *expected)
+{
+  g_autofree char *text = json_dumps (json_object_get (json, key), JSON_ENCODE_ANY);
+
+  g_assert_cmpstr (g_strdelimit (text, "\"", '\''), ==, expected);
+}
+
+static void
+test_place_prints_the_log (void)
+{
+  Output output = CLI (0, "place", MIXED);
+
+  g_assert_cmpstr (output.out, ==,
+                   "a: (Const): " LOCAL "CPU:0\n"
+                   "b: (Const): " LOCAL "CPU:0\n"
+                   "MatMul: (MatMul): " LOCAL "GPU:0\n"
+                   "Copy a:0  CPU:0 -> GPU:0  24 bytes\n"
+                   "Copy b:0  CPU:0 -> GPU:0  24 bytes\n");
+  pv_assert_contains (output.err, "planned device GPU:0");
+}
+
+static void
+test_place_json (void)
+{
+  g_autoptr (json_t) json = CLI_JSON (0, "place", MIXED, "--pin", "b=", "--machine", "CPU:0,GPU:0=planned");
+
+  assert_member (json, "placement",
+                 "{'a': '" LOCAL "CPU:0', 'b': '" LOCAL "GPU:0', 'MatMul': '" LOCAL "GPU:0'}");
+  assert_member (json, "copies",
+                 "[{'tensor': 'a:0', 'from': '" LOCAL "CPU:0', 'to': '" LOCAL
+                 "GPU:0', 'bytes': 24, 'in_step': true}]");
+  assert_member (json, "host_copies", "[]");
+  assert_member (json, "errors", "[]");
+  g_assert_cmpuint (json_object_size (json_object_get (json, "reasons")), ==, 3);
+}
+
+static void
+test_strict_error_is_status_1 (void)
+{
+  g_autoptr (json_t) json =
+      CLI_JSON (1, "place", MIXED, "--strict", "--machine", "local", "--pin", "MatMul=GPU:7");
+
+  assert_member (json_array_get (json_object_get (json, "errors"), 0), "node", "'MatMul'");
+  g_assert_cmpuint (json_object_size (json_object_get (json, "placement")), ==, 2);
+}
+
+static void
+test_bad_usage_is_status_2 (void)
+{
+  const char *const cases[][4] = {
+    { "plaec", MIXED, "--strict", "no command 'plaec'" },
+    { "place", "none.pb", "--strict", "none.pb: No such file" },
+    { "place", ".", "--strict", "it is a folder" },
+    { "place", MIXED, "--wrong", "--wrong" },
+    { "place", MIXED, "--pin=a", "SCOPE=SPEC" },
+    { "place", MIXED, "--pin=a=cuda:0", "not a device scope" },
+    { "place", MIXED, "--fetch=a:1", "has 1 output" },
+    { "run", MIXED, "--feed=a", "NAME=FILE.npy" },
+    { "explain", MIXED, "c", "no node named 'c'" },
+    { "export", MIXED, "--output=a.gif", ".svg, .png or .pdf" },
+    { "export", MIXED, "--output=no/such/a.svg", "no/such/a.svg: " },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (json_t) json = CLI_JSON (2, cases[i][0], cases[i][1], cases[i][2]);
+
+      pv_assert_contains (
+          pv_test_get_string (json_array_get (json_object_get (json, "errors"), 0), "message"), cases[i][3]);
+    }
+}
+
+static void
+test_explain (void)
+{
+  pv_assert_contains (CLI (0, "explain", MIXED, "a").out,
+                      "Why:       It asks for CPU:0, and Const has a CPU kernel.\nCopy a:0");
+}
+
+static void
+test_run_feeds_and_fetches (void)
+{
+  g_autoptr (PvTensor) twos =
+      pv_tensor_new (PV_DTYPE_FLOAT32, &(PvShape){ 2, { 2, 3 } }, g_bytes_new (&(float){ 2 }, 4));
+  g_autoptr (PvTensor) result = NULL;
+  g_autoptr (json_t) json = NULL;
+  g_autofree char *text = NULL;
+
+  g_assert_true (pv_npy_write (pv_test_temporary_path ("in=.npy"), twos, NULL));
+  json = CLI_JSON (0, "run", MIXED, "--feed", "a=in=.npy", "--fetch", "MatMul=out.npy", "--repeat", "3");
+  assert_member (json, "fetched",
+                 "{'MatMul:0': {'device': '" LOCAL "GPU:0', 'dtype': 'float32', 'shape': [2, 2]}}");
+  g_assert_true (json_is_real (json_object_get (json_object_get (json, "step_ms"), "median")));
+
+  result = pv_npy_read (pv_test_temporary_path ("out.npy"), NULL);
+  text = pv_tensor_to_summary (result);
+  g_assert_cmpstr (text, ==, "[[18, 24], [18, 24]]");
+  pv_assert_contains (CLI (1, "run", MIXED, "--feed", "b=in=.npy").err,
+                      "b (Const): it is float32 [3, 2], but is fed float32 [2, 3]");
+}
+
+static void
+test_devices (void)
+{
+  g_autoptr (json_t) json = CLI_JSON (0, "devices", "--machine", "CPU:0,GPU:3");
+
+  assert_member (json_array_get (json_object_get (json, "physical"), 0), "backend", "'cpu'");
+  assert_member (json_array_get (json_object_get (json, "logical"), 1), "name", "'" LOCAL "GPU:3'");
+  assert_member (json_array_get (json_object_get (json, "logical"), 1), "backend", "'planned'");
+}
+
+static void
+test_export_expands (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < 60; i++)
+    g_string_append_printf (text, NODE ("g%u/n%u", "NoOp", "", ""), i % 2, i);
+  pv_test_write_file ("g.pbtxt", text->str, -1);
+  for (int all = FALSE; all <= TRUE; all++)
+    {
+      g_autofree char *svg = NULL;
+
+      CLI (0, "export", "g.pbtxt", "-o", "g.svg", "--expand", all ? "all" : "g1");
+      svg = pv_test_read_file (pv_test_temporary_path ("g.svg"));
+      pv_assert_contains (svg, ">n1<");
+      g_assert_cmpint (strstr (svg, ">n2<") != NULL, ==, all);
+    }
+}
+
+static void
+test_help_and_version (void)
+{
+  pv_assert_contains (CLI (0, "--help").out, "--machine");
+  pv_assert_contains (CLI (0, "--version").out, "placeviz-cli 0.");
+}
+
+int
+main (int argc, char **argv)
+{
+  pv_test_init (&argc, &argv);
+  g_test_add_func ("/cli/place-prints-the-log", test_place_prints_the_log);
+  g_test_add_func ("/cli/place-json", test_place_json);
+  g_test_add_func ("/cli/strict-error-is-status-1", test_strict_error_is_status_1);
+  g_test_add_func ("/cli/bad-usage-is-status-2", test_bad_usage_is_status_2);
+  g_test_add_func ("/cli/explain", test_explain);
+  g_test_add_func ("/cli/run-feeds-and-fetches", test_run_feeds_and_fetches);
+  g_test_add_func ("/cli/devices", test_devices);
+  g_test_add_func ("/cli/export-expands", test_export_expands);
+  g_test_add_func ("/cli/help-and-version", test_help_and_version);
+  return g_test_run ();
+}

@@ -1,0 +1,122 @@
+/* The placer against TensorFlow's own answers. */
+#include "core/place/pv-reason.h"
+#include "tests/pv-test.h"
+
+static PvStudy *
+open_case (const json_t *one)
+{
+  g_autoptr (GString) machine = g_string_new (NULL);
+  json_t *device;
+  size_t i;
+
+  json_array_foreach (json_object_get (one, "devices"), i, device)
+    g_string_append_printf (machine, "%s=planned,", json_string_value (device));
+  return pv_test_try_open (
+      pv_test_get_string (one, "graph"), -1,
+      &(PvOptions){ .machine = machine->str, .strict = json_is_false (json_object_get (one, "soft")) }, NULL);
+}
+
+static void
+assert_error (const PvStudy *study, const json_t *expected)
+{
+  static const char *const phrases[] = { "has constraint on attr",
+                                         "No OpKernel was registered",
+                                         "Malformed device specification",
+                                         "incompatible resource devices",
+                                         "connected by a reference or resource connection",
+                                         "Cannot colocate nodes",
+                                         "Cannot assign a device for operation" };
+  const PvProblem *first;
+
+  g_assert_cmpuint (study->placement->errors->len, >, 0);
+  first = pv_problems_get (study->placement->errors, 0);
+  g_assert_cmpstr (first->blames_node ? study->graph->nodes[first->node]->name : NULL, ==,
+                   pv_test_get_string (expected, "node"));
+  g_assert_cmpuint (study->placement->devices[first->node], ==, PV_NONE);
+  for (guint i = 0; i < G_N_ELEMENTS (phrases); i++)
+    if (strstr (first->message, phrases[i]))
+      pv_assert_contains (pv_test_get_string (expected, "message"), phrases[i]);
+}
+
+static void
+assert_copies (const PvStudy *study, const json_t *expected)
+{
+  json_t *copy;
+  size_t i;
+
+  g_assert_cmpuint (study->copies->between->len, ==, json_array_size (expected));
+  json_array_foreach (expected, i, copy)
+    {
+      PvDeviceName to;
+      PvEndpoint tensor;
+
+      g_assert_true (
+          pv_typing_find_tensor (study->typing, pv_test_get_string (copy, "tensor"), &tensor, NULL));
+      g_assert_true (pv_device_name_parse (pv_test_get_string (copy, "to"), &to));
+      g_assert_cmpuint (
+          pv_copies_find (study->copies, tensor,
+                          (guint) (pv_machine_find (study->machine, &to) - study->machine->devices)),
+          !=, PV_NONE);
+    }
+}
+
+static void
+assert_host_copies (const PvStudy *study, const json_t *expected)
+{
+  g_autoptr (GHashTable) found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  json_t *name;
+  size_t i;
+
+  for (guint k = 0; k < study->copies->within->len; k++)
+    g_hash_table_add (
+        found, pv_graph_dup_tensor_name (study->graph, pv_copies_get (study->copies->within, k)->tensor));
+  g_assert_cmpuint (g_hash_table_size (found), ==, json_array_size (expected));
+  json_array_foreach (expected, i, name)
+    g_assert_true (g_hash_table_contains (found, json_string_value (name)));
+}
+
+static void
+test_case (gconstpointer data)
+{
+  const json_t *expected = json_object_get (data, "expect");
+  g_autoptr (PvStudy) study = open_case (data);
+
+  g_assert_nonnull (study);
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      g_autofree char *reason = pv_placement_dup_reason (study->placement, node);
+
+      g_assert_true (g_str_has_suffix (reason, "."));
+    }
+  if (json_object_get (expected, "error"))
+    {
+      assert_error (study, json_object_get (expected, "error"));
+      return;
+    }
+
+  g_assert_cmpuint (study->placement->errors->len, ==, 0);
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    g_assert_cmpstr (
+        pv_placement_get_device (study->placement, node)->full_name, ==,
+        pv_test_get_string (json_object_get (expected, "placement"), study->graph->nodes[node]->name));
+  assert_copies (study, json_object_get (expected, "copies"));
+  if (json_object_get (expected, "host_copies"))
+    assert_host_copies (study, json_object_get (expected, "host_copies"));
+}
+
+int
+main (int argc, char **argv)
+{
+  json_t *cases, *one;
+  size_t i;
+
+  pv_test_init (&argc, &argv);
+  cases = pv_test_read_cases ("placement.jsonl.gz");
+  json_array_foreach (cases, i, one)
+    {
+      g_autofree char *path = g_strconcat ("/placement/", pv_test_get_string (one, "name"), NULL);
+
+      g_test_add_data_func (path, one, test_case);
+    }
+  return g_test_run ();
+}

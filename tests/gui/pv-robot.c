@@ -1,0 +1,299 @@
+#include "tests/gui/pv-robot.h"
+
+#include <unistd.h>
+
+#include "ui/pv-application.h"
+
+static GtkApplication *application;
+static PvWindow *window;
+
+typedef struct
+{
+  const char *name;
+  GtkWidget *found;
+} Search;
+
+void
+pv_robot_init (int *argc, char ***argv)
+{
+  pv_test_init (argc, argv);
+  application = pv_application_new ();
+  g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+}
+
+static gboolean
+set_flag (gpointer flag)
+{
+  *(gboolean *) flag = TRUE;
+  return G_SOURCE_REMOVE;
+}
+
+void
+pv_robot_pause (guint milliseconds)
+{
+  gboolean is_over = FALSE;
+
+  /* Ends a test that is stuck in the main loop of one of GTK's own dialogs. */
+  alarm (PV_ROBOT_TIMEOUT / G_TIME_SPAN_SECOND);
+  g_timeout_add_full (G_PRIORITY_LOW, milliseconds, set_flag, &is_over, NULL);
+  while (!is_over)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static gboolean
+is_busy (void)
+{
+  return window && (pv_session_is_busy (window->session) || pv_stage_is_busy (window->stage));
+}
+
+/* The pauses span a few frames, in which widgets get their new sizes. */
+static void
+settle (void)
+{
+  gdk_display_sync (gdk_display_get_default ());
+  pv_robot_pause (50);
+  pv_robot_wait_until (!is_busy ());
+  pv_robot_pause (40);
+}
+
+static void
+close_window (gpointer unused)
+{
+  if (window)
+    gtk_widget_destroy (GTK_WIDGET (window));
+  g_clear_weak_pointer (&window);
+  settle ();
+}
+
+PvWindow *
+pv_robot_start (const char *path)
+{
+  g_autoptr (GFile) file = path ? g_file_new_for_path (path) : NULL;
+
+  close_window (NULL);
+  g_set_weak_pointer (&window, pv_window_new (application));
+  g_test_queue_destroy (close_window, NULL);
+  gtk_window_present (GTK_WINDOW (window));
+  if (file)
+    pv_window_open (window, file, NULL);
+  pv_robot_wait_until (gtk_widget_get_mapped (GTK_WIDGET (window)));
+  pv_robot_do ("mousemove 700 25");
+  return window;
+}
+
+static void
+run_xdotool (const char *const *argv)
+{
+  g_autoptr (GSubprocess) process = g_subprocess_newv (argv, G_SUBPROCESS_FLAGS_NONE, NULL);
+
+  g_assert_nonnull (process);
+  pv_robot_wait_until (!g_subprocess_get_identifier (process));
+  g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
+  settle ();
+}
+
+void
+pv_robot_do (const char *format, ...)
+{
+  g_autoptr (GString) command = g_string_new ("xdotool ");
+  g_auto (GStrv) argv = NULL;
+  va_list args;
+
+  va_start (args, format);
+  g_string_append_vprintf (command, format, args);
+  va_end (args);
+  argv = g_strsplit (command->str, " ", -1);
+  run_xdotool ((const char *const *) argv);
+}
+
+void
+pv_robot_type (const char *text)
+{
+  run_xdotool ((const char *[]){ "xdotool", "type", "--delay", "6", "--", text, NULL });
+}
+
+void
+pv_robot_click (PvPoint at, int button)
+{
+  pv_robot_do ("mousemove %.0f %.0f sleep 0.03 click %d", at.x, at.y, button);
+}
+
+void
+pv_robot_drag (PvPoint from, PvPoint to)
+{
+  pv_robot_do ("mousemove %.0f %.0f mousedown 1 sleep 0.05 mousemove %.0f %.0f", from.x, from.y,
+               (from.x + to.x) / 2, (from.y + to.y) / 2);
+  pv_robot_do ("mousemove %.0f %.0f sleep 0.05 mousemove %.0f %.0f", to.x + 1, to.y, to.x, to.y);
+  pv_robot_do ("mouseup 1");
+}
+
+static void
+search_widget (GtkWidget *widget, gpointer data)
+{
+  Search *search = data;
+
+  if (search->found || !gtk_widget_get_mapped (widget))
+    return;
+
+  if (g_strcmp0 (gtk_buildable_get_name (GTK_BUILDABLE (widget)), search->name) == 0
+      || g_strcmp0 (GTK_IS_LABEL (widget) ? gtk_label_get_text (GTK_LABEL (widget))
+                                          : atk_object_get_name (gtk_widget_get_accessible (widget)),
+                    search->name)
+             == 0)
+    search->found = widget;
+  else if (GTK_IS_CONTAINER (widget))
+    gtk_container_forall (GTK_CONTAINER (widget), search_widget, search);
+}
+
+GtkWidget *
+pv_robot_try_find (const char *name)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+  Search search = { name, NULL };
+
+  /* A menu or a dialog, while there is one, has the clicks to itself. */
+  if (gtk_grab_get_current ())
+    search_widget (gtk_grab_get_current (), &search);
+  g_list_foreach (windows, (GFunc) search_widget, &search);
+  return search.found;
+}
+
+GtkWidget *
+pv_robot_find (const char *name)
+{
+  g_test_message ("Looking for %s", name);
+  pv_robot_wait_until (pv_robot_try_find (name));
+  return pv_robot_try_find (name);
+}
+
+void
+pv_robot_press (const char *name)
+{
+  pv_robot_click (pv_robot_locate_widget (pv_robot_find (name)), GDK_BUTTON_PRIMARY);
+}
+
+void
+pv_robot_choose_file (const char *path)
+{
+  PvPoint at;
+
+  pv_robot_wait_until (GTK_IS_FILE_CHOOSER (gtk_grab_get_current ())
+                       && gtk_widget_get_mapped (gtk_grab_get_current ()));
+  pv_robot_pause (300);
+
+  /* With no window manager, keys go to the window under the pointer. */
+  at = pv_robot_locate_widget (gtk_grab_get_current ());
+  gtk_clipboard_set_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD), path, -1);
+  pv_robot_do ("mousemove %.0f %.0f sleep 0.1 key ctrl+l ctrl+a ctrl+v", at.x, at.y);
+  for (guint tries = 0; tries < 10 && GTK_IS_FILE_CHOOSER (gtk_grab_get_current ()); tries++)
+    pv_robot_do ("sleep 0.2 key Return sleep 0.3");
+  g_assert_false (GTK_IS_FILE_CHOOSER (gtk_grab_get_current ()));
+}
+
+static PvPoint
+to_screen (GtkWidget *widget, PvPoint pixel)
+{
+  GtkWidget *toplevel = gtk_widget_get_toplevel (widget);
+  int x, y, left, top;
+
+  g_assert_true (gtk_widget_translate_coordinates (widget, toplevel, (int) pixel.x, (int) pixel.y, &x, &y));
+  gdk_window_get_origin (gtk_widget_get_window (toplevel), &left, &top);
+  return (PvPoint){ left + x, top + y };
+}
+
+PvPoint
+pv_robot_locate_widget (GtkWidget *widget)
+{
+  return to_screen (widget, (PvPoint){ gtk_widget_get_allocated_width (widget) / 2.0,
+                                       gtk_widget_get_allocated_height (widget) / 2.0 });
+}
+
+PvPoint
+pv_robot_locate_point (PvPoint in_picture)
+{
+  const PvViewport *viewport = pv_canvas_get_viewport (window->canvas);
+
+  g_assert_true (pv_rect_contains (pv_viewport_get_visible (viewport), in_picture));
+  return to_screen (GTK_WIDGET (window->canvas), pv_viewport_to_pixel (viewport, in_picture));
+}
+
+const PvStudy *
+pv_robot_get_study (void)
+{
+  return pv_session_get_study (window->session);
+}
+
+const PvBox *
+pv_robot_get_box (const char *node_or_group)
+{
+  const PvLayout *layout = pv_stage_get_picture (window->stage)->layout;
+  guint item = GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, node_or_group));
+
+  return pv_layout_get_box_of (
+      layout, item != PV_ROOT
+                  ? item
+                  : layout->tree->item_of_node[pv_test_find (pv_robot_get_study (), node_or_group)]);
+}
+
+PvPoint
+pv_robot_locate (const char *node_or_group)
+{
+  PvRect rect = pv_robot_get_box (node_or_group)->rect;
+
+  return pv_robot_locate_point ((PvPoint){ rect.x + 50, rect.y + 16 });
+}
+
+PvPoint
+pv_robot_locate_row (GtkTreeView *view, int row)
+{
+  g_autoptr (GtkTreePath) path = gtk_tree_path_new_from_indices (row, -1);
+  GdkRectangle area;
+
+  gtk_tree_view_scroll_to_cell (view, path, NULL, FALSE, 0, 0);
+  settle ();
+  gtk_tree_view_get_cell_area (view, path, gtk_tree_view_get_column (view, 0), &area);
+  gtk_tree_view_convert_bin_window_to_widget_coords (view, area.x + 40, area.y + area.height / 2, &area.x,
+                                                     &area.y);
+  return to_screen (GTK_WIDGET (view), (PvPoint){ area.x, area.y });
+}
+
+static void
+append_cells (GString *out, GtkTreeViewColumn *column, GtkTreeModel *model, GtkTreeIter *iter)
+{
+  g_autoptr (GList) cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (column));
+
+  gtk_tree_view_column_cell_set_cell_data (column, model, iter, FALSE, FALSE);
+  for (GList *cell = cells; cell; cell = cell->next)
+    {
+      g_autofree char *text = NULL;
+
+      g_object_get (cell->data, "text", &text, NULL);
+      g_string_append_printf (out, " %s", text ? text : "");
+    }
+}
+
+const char *
+pv_robot_read_rows (GtkTreeView *view)
+{
+  GtkTreeModel *model = gtk_tree_view_get_model (view);
+  GString *out = g_string_new (NULL);
+  GtkTreeIter iter;
+
+  for (gboolean more = gtk_tree_model_get_iter_first (model, &iter); more;
+       more = gtk_tree_model_iter_next (model, &iter))
+    {
+      for (guint i = 0; i < gtk_tree_view_get_n_columns (view); i++)
+        append_cells (out, gtk_tree_view_get_column (view, (int) i), model, &iter);
+      g_string_append_c (out, '\n');
+    }
+  g_test_queue_free (out->str);
+  return g_string_free (out, FALSE);
+}
+
+const char *
+pv_robot_read_log (void)
+{
+  pv_robot_wait_until (!pv_runner_is_running (window->runner));
+  return pv_robot_read_rows (GTK_TREE_VIEW (pv_robot_find ("Placement log")));
+}

@@ -1,0 +1,191 @@
+#include "tests/pv-test.h"
+
+#include <glib/gstdio.h>
+
+#include "core/graph/pv-tensor-text.h"
+
+static char *home;
+
+static void
+remove_home (void)
+{
+  g_spawn_sync (NULL, (char **) (const char *[]){ "rm", "-rf", home, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL,
+                NULL, NULL, NULL, NULL, NULL);
+}
+
+/* GLib's own isolation would hide the system's icons and schemas, and leave child processes out. */
+void
+pv_test_init (int *argc, char ***argv)
+{
+  static const char *const variables[] = { "HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+                                           "XDG_STATE_HOME" };
+
+  home = g_dir_make_tmp ("placeviz-test-XXXXXX", NULL);
+  g_assert_nonnull (home);
+  g_assert_cmpint (atexit (remove_home), ==, 0);
+  for (guint i = 0; i < G_N_ELEMENTS (variables); i++)
+    g_setenv (variables[i], home, TRUE);
+  g_test_init (argc, argv, NULL);
+}
+
+const char *
+pv_test_source_path (const char *name)
+{
+  return g_test_get_filename (G_TEST_DIST, name, NULL);
+}
+
+const char *
+pv_test_build_path (const char *name)
+{
+  return g_test_get_filename (G_TEST_BUILT, name, NULL);
+}
+
+const char *
+pv_test_temporary_path (const char *name)
+{
+  char *path = g_build_filename (home, name, NULL);
+  g_test_queue_free (path);
+  return path;
+}
+
+const char *
+pv_test_write_file (const char *name, const char *content, gssize length)
+{
+  const char *path = pv_test_temporary_path (name);
+
+  g_assert_true (g_file_set_contents (path, content, length, NULL));
+  return path;
+}
+
+char *
+pv_test_read_file (const char *path)
+{
+  char *content = NULL;
+
+  g_assert_true (g_file_get_contents (path, &content, NULL, NULL));
+  return content;
+}
+
+json_t *
+pv_test_read_cases (const char *name)
+{
+  static json_t *kept;
+  g_autofree char *path = g_test_build_filename (G_TEST_DIST, "tests", "data", name, NULL);
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (GInputStream) packed = g_memory_input_stream_new_from_data (
+      g_mapped_file_get_contents (file), (gssize) g_mapped_file_get_length (file), NULL);
+  g_autoptr (GZlibDecompressor) gzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+  g_autoptr (GInputStream) plain = g_converter_input_stream_new (packed, G_CONVERTER (gzip));
+  g_autoptr (GDataInputStream) lines = g_data_input_stream_new (plain);
+  json_t *cases = json_array ();
+
+  for (char *line; (line = g_data_input_stream_read_line (lines, NULL, NULL, NULL)); g_free (line))
+    {
+      /* Python writes numbers that JSON lacks; they become strings. */
+      g_autoptr (GRegex) special = g_regex_new ("(?<=[\\[ ])(-?Infinity|NaN|\\d{19,})(?=[],])", 0, 0, NULL);
+      g_autofree char *quoted = g_regex_replace (special, line, -1, 0, "\"\\1\"", 0, NULL);
+
+      g_assert_cmpint (json_array_append_new (cases, json_loads (quoted, 0, NULL)), ==, 0);
+    }
+  g_assert_cmpuint (json_array_size (cases), >, 0);
+  kept = kept ? kept : json_array ();
+  json_array_append_new (kept, cases);
+  return cases;
+}
+
+const char *
+pv_test_get_string (const json_t *object, const char *key)
+{
+  return json_string_value (json_object_get (object, key));
+}
+
+PvStudy *
+pv_test_try_open (const char *text, gssize length, const PvOptions *options, GError **error)
+{
+  g_autoptr (GBytes) content = g_bytes_new (text, length < 0 ? strlen (text) : (gsize) length);
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  return pv_open_bytes (content, "graph", options ? options : &(PvOptions){ 0 }, notes, error);
+}
+
+PvStudy *
+pv_test_open (const char *text, const char *machine)
+{
+  g_autoptr (GError) error = NULL;
+  PvStudy *study = pv_test_try_open (text, -1, &(PvOptions){ .machine = (char *) machine }, &error);
+
+  g_assert_no_error (error);
+  return study;
+}
+
+PvStudy *
+pv_test_open_example (const char *name, const char *machine)
+{
+  g_autofree char *relative = g_strdup_printf ("data/examples/%s.pbtxt", name);
+  g_autofree char *text = pv_test_read_file (pv_test_source_path (relative));
+
+  return pv_test_open (text, machine);
+}
+
+PvStudy *
+pv_test_edit (const PvStudy *study, PvDocument *document)
+{
+  g_autoptr (PvDocument) owned = document;
+
+  g_assert_nonnull (owned);
+  return pv_study_update (study, owned);
+}
+
+guint
+pv_test_find (const PvStudy *study, const char *node)
+{
+  guint index = pv_graph_find (study->graph, node);
+
+  if (index == PV_NONE)
+    g_error ("there is no node '%s'", node);
+  return index;
+}
+
+const char *
+pv_test_device (const PvStudy *study, const char *node)
+{
+  const PvDevice *device = pv_placement_get_device (study->placement, pv_test_find (study, node));
+
+  return device ? device->label : NULL;
+}
+
+typedef struct
+{
+  const PvStudy *study;
+  GString *text;
+} Log;
+
+static void
+append_lines (GArray *lines, gpointer data)
+{
+  Log *log = data;
+
+  for (guint i = 0; log->text && i < lines->len; i++)
+    {
+      g_autofree char *line = pv_log_line_to_string (pv_log_get_line (lines, i), log->study);
+
+      g_string_append_printf (log->text, "%s\n", line);
+    }
+  g_array_unref (lines);
+}
+
+PvRun *
+pv_test_run (PvStudy *study, GString *log)
+{
+  return pv_run (study, 1, append_lines, &(Log){ study, log }, NULL);
+}
+
+char *
+pv_test_evaluate (PvStudy *study)
+{
+  g_autoptr (PvRun) run = pv_test_run (study, NULL);
+
+  if (run->problems->len > 0)
+    g_error ("%s", pv_problems_get (run->problems, 0)->message);
+  return pv_tensor_to_summary (run->results->pdata[0]);
+}

@@ -1,0 +1,65 @@
+/* What the tests share. Every function here asserts that it succeeds. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/document/pv-open.h"
+#include "core/document/pv-run.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (json_t, json_decref)
+
+/* Pieces of GraphDef text. Inputs are a list in single quotes: "'a', 'b'". */
+#define TYPE(attr, type) " attr { key: '" attr "' value { type: DT_" type " } } "
+#define DEVICE(name) " device: '" name "' "
+#define COLOCATED(name) " attr { key: '_class' value { list { s: 'loc:@" name "' } } } "
+#define NODE(name, op, inputs, rest) "node { name: '" name "' op: '" op "' input: [" inputs "] " rest " }\n"
+#define OP(name, op, inputs, rest) NODE (name, op, inputs, TYPE ("T", "FLOAT") rest)
+#define DIM(size) " dim { size: " #size " } "
+#define CONST_OF(name, type, dims, values, rest)                                                           \
+  NODE (name, "Const", "",                                                                                 \
+        TYPE ("dtype", type) "attr { key: 'value' value { tensor { dtype: DT_" type " tensor_shape {" dims \
+                             "} " values " } } }" rest)
+#define CONST(name, dims, values, rest) CONST_OF (name, "FLOAT", dims, "float_val: [" values "]", rest)
+#define SHAPED(name, op, dims, rest) \
+  NODE (name, op, "", TYPE ("dtype", "FLOAT") "attr { key: 'shape' value { shape {" dims "} } }" rest)
+
+#define LOCAL "/job:localhost/replica:0/task:0/device:"
+
+#define pv_assert_contains(text, part)                        \
+  G_STMT_START                                                \
+  {                                                           \
+    const char *text_ = (text);                               \
+    if (!text_ || !strstr (text_, part))                      \
+      g_error ("%s: '%s' lacks '%s'", G_STRLOC, text_, part); \
+  }                                                           \
+  G_STMT_END
+
+/* Moves the home and the XDG folders into a temporary one, which goes when the program ends. */
+void pv_test_init (int *argc, char ***argv);
+
+/* Paths that last as long as the test: in the source tree, in the build tree, and in its temporary folder. */
+const char *pv_test_source_path (const char *name);
+const char *pv_test_build_path (const char *name);
+const char *pv_test_temporary_path (const char *name);
+const char *pv_test_write_file (const char *name, const char *content, gssize length);
+char *pv_test_read_file (const char *path);
+
+/* The objects of a file in tests/data, which are never freed. */
+json_t *pv_test_read_cases (const char *name);
+const char *pv_test_get_string (const json_t *object, const char *key);
+
+PvStudy *pv_test_try_open (const char *text, gssize length, const PvOptions *options, GError **error);
+PvStudy *pv_test_open (const char *text, const char *machine);
+PvStudy *pv_test_open_example (const char *name, const char *machine);
+PvStudy *pv_test_edit (const PvStudy *study, PvDocument *document);
+
+guint pv_test_find (const PvStudy *study, const char *node);
+
+/* The label of the node's device; NULL if it has none. */
+const char *pv_test_device (const PvStudy *study, const char *node);
+
+/* @log, unless NULL, gains the lines. The run may have problems. */
+PvRun *pv_test_run (PvStudy *study, GString *log);
+
+/* The first result of a run that succeeds, as text. */
+char *pv_test_evaluate (PvStudy *study);

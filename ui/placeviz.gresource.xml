@@ -1,0 +1,14 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/placeviz/Placeviz">
+    <file>pv-log-pane.ui</file>
+    <file>pv-prompt.ui</file>
+    <file>pv-window.ui</file>
+    <file>style.css</file>
+    <file>examples/classifier.pbtxt</file>
+    <file>examples/matmul.pbtxt</file>
+    <file>examples/matmul-cpu.pbtxt</file>
+    <file>examples/matmul-mixed.pbtxt</file>
+    <file alias="icons/scalable/apps/org.placeviz.Placeviz.svg">org.placeviz.Placeviz.svg</file>
+  </gresource>
+</gresources>

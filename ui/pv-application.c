@@ -1,0 +1,69 @@
+#include "ui/pv-application.h"
+
+#include "config.h"
+#include "ui/pv-style.h"
+
+static const struct
+{
+  const char *action;
+  const char *keys[3];
+} accelerators[] = {
+  { "app.quit", { "<Primary>q", "<Primary>w" } },
+  { "win.open", { "<Primary>o" } },
+  { "win.export", { "<Primary>e" } },
+  { "win.run", { "<Primary>r", "F5" } },
+  { "win.stop", { "<Primary>period", "<Shift>F5" } },
+  { "win.zoom-in", { "<Primary>plus", "<Primary>equal" } },
+  { "win.zoom-out", { "<Primary>minus" } },
+  { "win.zoom-reset", { "<Primary>0" } },
+  { "win.zoom-fit", { "<Primary>9" } },
+  { "win.open-groups", { "<Primary>bracketright" } },
+  { "win.close-groups", { "<Primary>bracketleft" } },
+};
+
+static void
+about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  gtk_show_about_dialog (
+      gtk_application_get_active_window (application), "program-name", "Placeviz", "version", PV_VERSION,
+      "license-type", GTK_LICENSE_MIT_X11, "logo-icon-name", "org.placeviz.Placeviz", "comments",
+      _("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's."), NULL);
+}
+
+static void
+quit_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  for (GList *windows = gtk_application_get_windows (application); windows; windows = windows->next)
+    gtk_window_close (windows->data);
+}
+
+static void
+startup_cb (GtkApplication *self)
+{
+  static const GActionEntry actions[] = {
+    { .name = "about", .activate = about_cb },
+    { .name = "quit", .activate = quit_cb },
+  };
+  g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
+    gtk_application_set_accels_for_action (self, accelerators[i].action, accelerators[i].keys);
+
+  gtk_css_provider_load_from_resource (style, PV_RESOURCE_PATH "/style.css");
+  gtk_style_context_add_provider_for_screen (gdk_screen_get_default (), GTK_STYLE_PROVIDER (style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  gtk_window_set_default_icon_name ("org.placeviz.Placeviz");
+}
+
+/* Each launch is a process of its own, with its own options. */
+GtkApplication *
+pv_application_new (void)
+{
+  GtkApplication *self =
+      gtk_application_new ("org.placeviz.Placeviz", G_APPLICATION_NON_UNIQUE | G_APPLICATION_HANDLES_OPEN);
+
+  g_set_application_name ("Placeviz");
+  g_signal_connect (self, "startup", G_CALLBACK (startup_cb), NULL);
+  return self;
+}

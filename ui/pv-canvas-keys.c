@@ -1,0 +1,127 @@
+/* Keys that mean something else in a text entry, and so cannot be accelerators of the window. */
+#include <math.h>
+
+#include "ui/pv-canvas-private.h"
+
+#define PAN_STEP 80
+
+/* How much more a step to the side counts than one ahead. */
+#define SIDEWAYS_COST 2.5
+
+static const struct
+{
+  guint key;
+  GdkModifierType modifiers;
+  const char *action;
+} shortcuts[] = {
+  { GDK_KEY_Return, 0, "toggle-group" },
+  { GDK_KEY_plus, 0, "zoom-in" },
+  { GDK_KEY_equal, 0, "zoom-in" },
+  { GDK_KEY_minus, 0, "zoom-out" },
+  { GDK_KEY_f, 0, "zoom-fit" },
+  { GDK_KEY_d, 0, "type-scope" },
+  { GDK_KEY_a, GDK_CONTROL_MASK, "select-all" },
+};
+
+static PvPoint
+get_handle (const PvBox *box)
+{
+  return (PvPoint){ pv_rect_get_centre (box->rect).x,
+                    box->rect.y + MIN (box->rect.height, PV_TITLE_HEIGHT) / 2 };
+}
+
+/* The nearest box in a direction from the selected one, or with none selected the nearest to the middle. */
+static guint
+find_neighbour (PvCanvas *self, const PvLayout *layout, PvPoint direction)
+{
+  guint current = pv_stage_get_only_selected (self->stage), best = PV_NONE;
+  PvPoint from = current == PV_NONE ? pv_rect_get_centre (pv_viewport_get_visible (&self->viewport))
+                                    : get_handle (pv_layout_get_box_of (layout, current));
+  double best_cost = G_MAXDOUBLE;
+
+  for (guint i = 1; i < layout->boxes->len; i++)
+    {
+      PvPoint to = get_handle (pv_layout_get_box (layout, i));
+      double ahead = (to.x - from.x) * direction.x + (to.y - from.y) * direction.y;
+      double cost =
+          fabs (ahead) + SIDEWAYS_COST * fabs ((to.x - from.x) * direction.y + (to.y - from.y) * direction.x);
+
+      if ((current == PV_NONE || ahead > 1) && cost < best_cost)
+        {
+          best_cost = cost;
+          best = pv_layout_get_box (layout, i)->item;
+        }
+    }
+  return best;
+}
+
+static void
+press_arrow (PvCanvas *self, const PvLayout *layout, PvPoint direction, GdkModifierType modifiers)
+{
+  guint item = modifiers & GDK_CONTROL_MASK ? PV_NONE : find_neighbour (self, layout, direction);
+
+  if (modifiers & GDK_CONTROL_MASK)
+    self->viewport.origin =
+        pv_viewport_to_picture (&self->viewport, (PvPoint){ PAN_STEP * direction.x, PAN_STEP * direction.y });
+  else if (item != PV_NONE)
+    {
+      pv_viewport_reveal (&self->viewport, pv_layout_get_box_of (layout, item)->rect);
+      pv_stage_select (self->stage, &item, 1, (modifiers & GDK_SHIFT_MASK) != 0);
+    }
+  pv_canvas_view_changed (self);
+}
+
+static gboolean
+activate_shortcut (GtkWidget *widget, guint key, GdkModifierType modifiers)
+{
+  GActionGroup *actions = gtk_widget_get_action_group (widget, "win");
+
+  if (modifiers == 0 && key >= GDK_KEY_0 && key <= GDK_KEY_9)
+    {
+      g_action_group_activate_action (actions, "assign", g_variant_new_int32 ((int) (key - GDK_KEY_1)));
+      return TRUE;
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
+    if (shortcuts[i].key == key && shortcuts[i].modifiers == modifiers)
+      {
+        g_action_group_activate_action (actions, shortcuts[i].action, NULL);
+        return TRUE;
+      }
+  return FALSE;
+}
+
+static gboolean
+key_press (GtkWidget *widget, GdkEventKey *event)
+{
+  static const PvPoint directions[] = { { -1, 0 }, { 0, -1 }, { 1, 0 }, { 0, 1 } };
+  PvCanvas *self = PV_CANVAS (widget);
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
+
+  if (!picture)
+    return GDK_EVENT_PROPAGATE;
+
+  /* Shift is left out of the shortcuts, because some keyboards need it for digits and signs. */
+  if (event->keyval >= GDK_KEY_Left && event->keyval <= GDK_KEY_Down)
+    press_arrow (self, picture->layout, directions[event->keyval - GDK_KEY_Left], modifiers);
+  else if (event->keyval == GDK_KEY_Escape)
+    pv_stage_select (self->stage, NULL, 0, FALSE);
+  else if (!activate_shortcut (widget, gdk_keyval_to_lower (event->keyval),
+                               modifiers & ~(guint) GDK_SHIFT_MASK))
+    return gtk_bindings_activate_event (G_OBJECT (widget), event);
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+popup_menu (GtkWidget *widget)
+{
+  pv_canvas_request_menu (PV_CANVAS (widget), NULL);
+  return TRUE;
+}
+
+void
+pv_canvas_install_keys (GtkWidgetClass *widget_class)
+{
+  widget_class->key_press_event = key_press;
+  widget_class->popup_menu = popup_menu;
+}

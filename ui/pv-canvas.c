@@ -1,0 +1,290 @@
+#include "core/place/pv-reason.h"
+#include "ui/pv-canvas-private.h"
+#include "ui/pv-signal.h"
+#include "ui/pv-style.h"
+
+#define LEGEND_MARGIN 12
+
+enum
+{
+  MENU_REQUESTED,
+  VIEW_CHANGED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (PvCanvas, pv_canvas, GTK_TYPE_DRAWING_AREA)
+
+void
+pv_canvas_view_changed (PvCanvas *self)
+{
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  g_signal_emit (self, signals[VIEW_CHANGED], 0);
+}
+
+void
+pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event)
+{
+  g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
+}
+
+static const PvLayout *
+get_layout (PvCanvas *self)
+{
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+
+  return picture ? picture->layout : NULL;
+}
+
+/* The topmost box that is not a mere frame. */
+static PvRect
+find_start (const PvLayout *layout)
+{
+  PvRect start = { .y = G_MAXDOUBLE };
+
+  for (guint i = 1; i < layout->boxes->len; i++)
+    if (!pv_layout_get_box (layout, i)->is_open && pv_layout_get_box (layout, i)->rect.y < start.y)
+      start = pv_layout_get_box (layout, i)->rect;
+  return start;
+}
+
+/* Needs both a picture and a size, which come in either order. */
+static void
+show_first_view (PvCanvas *self)
+{
+  if (!self->needs_first_view || !get_layout (self) || self->viewport.width <= 1)
+    return;
+
+  self->needs_first_view = FALSE;
+  pv_viewport_show_first (&self->viewport, get_layout (self)->bounds, find_start (get_layout (self)));
+  pv_canvas_view_changed (self);
+}
+
+static void
+picture_changed_cb (PvCanvas *self)
+{
+  const PvLayout *layout = get_layout (self);
+  guint anchor = layout && self->anchor
+                     ? GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, self->anchor))
+                     : PV_ROOT;
+
+  if (anchor != PV_ROOT)
+    {
+      PvRect rect = pv_layout_get_box_of (layout, anchor)->rect;
+
+      pv_viewport_put (&self->viewport, (PvPoint){ rect.x, rect.y }, self->anchor_pixel);
+    }
+  if (!pv_stage_is_busy (self->stage))
+    {
+      g_clear_pointer (&self->anchor, g_free);
+      if (self->needs_fit)
+        pv_canvas_fit (self);
+    }
+  self->needs_first_view |= !layout;
+  show_first_view (self);
+  pv_canvas_view_changed (self);
+}
+
+/* FALSE if nothing is selected. */
+static gboolean
+measure_selection (PvCanvas *self, PvRect *bounds)
+{
+  const PvLayout *layout = get_layout (self);
+  gboolean found = FALSE;
+
+  for (guint i = 1; layout && i < layout->boxes->len; i++)
+    {
+      const PvBox *box = pv_layout_get_box (layout, i);
+
+      if (!pv_stage_get_selected (self->stage)[box->item])
+        continue;
+      *bounds = found ? pv_rect_union (*bounds, box->rect) : box->rect;
+      found = TRUE;
+    }
+  return found;
+}
+
+static void
+reveal_requested_cb (PvCanvas *self)
+{
+  PvRect bounds;
+
+  if (measure_selection (self, &bounds))
+    pv_viewport_reveal (&self->viewport, bounds);
+  pv_canvas_view_changed (self);
+}
+
+GdkRectangle
+pv_canvas_get_selection_area (PvCanvas *self)
+{
+  GdkRectangle all = { 0, 0, (int) self->viewport.width, (int) self->viewport.height }, area;
+  PvRect bounds;
+
+  if (measure_selection (self, &bounds))
+    {
+      PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ bounds.x, bounds.y });
+
+      area = (GdkRectangle){ (int) corner.x, (int) corner.y, (int) (bounds.width * self->viewport.zoom) + 1,
+                             (int) (MIN (bounds.height, PV_NODE_HEIGHT) * self->viewport.zoom) + 1 };
+      if (gdk_rectangle_intersect (&area, &all, &area))
+        return area;
+    }
+  return (GdkRectangle){ all.width / 2, all.height / 3, 1, 1 };
+}
+
+const PvViewport *
+pv_canvas_get_viewport (PvCanvas *self)
+{
+  return &self->viewport;
+}
+
+void
+pv_canvas_set_zoom (PvCanvas *self, double zoom)
+{
+  pv_viewport_zoom_at (&self->viewport, (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 },
+                       zoom);
+  pv_canvas_view_changed (self);
+}
+
+void
+pv_canvas_fit (PvCanvas *self)
+{
+  self->needs_fit = pv_stage_is_busy (self->stage);
+  if (get_layout (self) && !self->needs_fit)
+    pv_viewport_fit (&self->viewport, get_layout (self)->bounds);
+  pv_canvas_view_changed (self);
+}
+
+void
+pv_canvas_toggle_group (PvCanvas *self, guint item)
+{
+  const PvBox *box = pv_layout_get_box_of (get_layout (self), item);
+  PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ box->rect.x, box->rect.y });
+
+  /* The corner of a large open group may be far out of sight. */
+  g_free (self->anchor);
+  self->anchor = g_strdup (get_layout (self)->tree->items[item].name);
+  self->anchor_pixel = (PvPoint){ MAX (corner.x, 0), MAX (corner.y, 0) };
+  pv_stage_set_open (self->stage, item, !box->is_open);
+}
+
+static gboolean
+pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  PvPainter painter = pv_painter_for_cairo (cr);
+  PvPaint paint = {
+    .painter = &painter,
+    .labels = self->labels,
+    .theme = pv_style_get_theme (widget),
+    .picture = pv_stage_get_picture (self->stage),
+    .visible = pv_viewport_get_visible (&self->viewport),
+    .zoom = self->viewport.zoom,
+    .is_selected = pv_stage_get_selected (self->stage),
+  };
+
+  painter.box (&painter, (PvRect){ 0, 0, self->viewport.width, self->viewport.height }, 0,
+               paint.theme->background, PV_NO_STROKE);
+  if (!paint.picture)
+    return GDK_EVENT_STOP;
+
+  cairo_save (cr);
+  cairo_scale (cr, paint.zoom, paint.zoom);
+  cairo_translate (cr, -paint.visible.x, -paint.visible.y);
+  pv_paint_picture (&paint);
+  pv_canvas_paint_drag (self, &paint);
+  cairo_restore (cr);
+
+  paint.zoom = 1;
+  pv_paint_legend (&paint,
+                   (PvPoint){ LEGEND_MARGIN, self->viewport.height - pv_paint_measure_legend (&paint).height
+                                                 - LEGEND_MARGIN });
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvBox *box =
+      picture ? pv_layout_pick (picture->layout, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }))
+              : NULL;
+  g_autofree char *details = NULL;
+  g_autofree char *markup = NULL;
+  const PvItem *item;
+
+  if (!box || box->is_open || self->drag.kind != PV_DRAG_NONE)
+    return FALSE;
+
+  item = &picture->layout->tree->items[box->item];
+  details =
+      item->kind == PV_ITEM_GROUP ? g_strdup (_("Double-click to open; right-click to choose a device."))
+                                  : pv_placement_dup_reason (picture->study->placement, item->node);
+  markup = g_markup_printf_escaped ("<b>%s</b>\n%s", item->name, details);
+  gtk_tooltip_set_markup (tooltip, markup);
+  return TRUE;
+}
+
+/* What is in the middle stays there as the window grows. */
+static void
+pv_canvas_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+
+  GTK_WIDGET_CLASS (pv_canvas_parent_class)->size_allocate (widget, allocation);
+  self->viewport.origin.x -= (allocation->width - self->viewport.width) / 2 / self->viewport.zoom;
+  self->viewport.width = allocation->width;
+  self->viewport.height = allocation->height;
+  show_first_view (self);
+}
+
+void
+pv_canvas_attach (PvCanvas *self, PvStage *stage)
+{
+  self->stage = g_object_ref (stage);
+  pv_listen (stage, "picture-changed", picture_changed_cb, self);
+  pv_listen (stage, "selection-changed", gtk_widget_queue_draw, self);
+  pv_listen (stage, "reveal-requested", reveal_requested_cb, self);
+}
+
+static void
+pv_canvas_finalize (GObject *object)
+{
+  PvCanvas *self = PV_CANVAS (object);
+
+  g_clear_object (&self->stage);
+  pv_labels_free (self->labels);
+  g_free (self->anchor);
+  G_OBJECT_CLASS (pv_canvas_parent_class)->finalize (object);
+}
+
+static void
+pv_canvas_class_init (PvCanvasClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = pv_canvas_finalize;
+  widget_class->draw = pv_canvas_draw;
+  widget_class->query_tooltip = pv_canvas_query_tooltip;
+  widget_class->size_allocate = pv_canvas_size_allocate;
+  pv_canvas_install_pointer (widget_class);
+  pv_canvas_install_keys (widget_class);
+  signals[MENU_REQUESTED] = pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
+  signals[VIEW_CHANGED] = pv_signal_new (klass, "view-changed", G_TYPE_NONE);
+}
+
+static void
+pv_canvas_init (PvCanvas *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+
+  self->labels = pv_labels_new ();
+  self->viewport.zoom = 1;
+  gtk_widget_set_can_focus (widget, TRUE);
+  gtk_widget_set_has_tooltip (widget, TRUE);
+  gtk_widget_add_events (widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK | GDK_POINTER_MOTION_MASK
+                                     | GDK_SCROLL_MASK | GDK_SMOOTH_SCROLL_MASK);
+  atk_object_set_name (gtk_widget_get_accessible (widget), _("Graph"));
+}

@@ -1,0 +1,27 @@
+/* Shows a stage's picture, and takes the pointer and the keys for it.
+ *
+ * Signals:
+ *   menu-requested (GdkEvent *)    for the selection; the event is NULL if a key asked
+ *   view-changed
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/pv-stage.h"
+#include "ui/scene/pv-viewport.h"
+
+#define PV_TYPE_CANVAS (pv_canvas_get_type ())
+G_DECLARE_FINAL_TYPE (PvCanvas, pv_canvas, PV, CANVAS, GtkDrawingArea)
+
+void pv_canvas_attach (PvCanvas *self, PvStage *stage);
+
+const PvViewport *pv_canvas_get_viewport (PvCanvas *self);
+void pv_canvas_set_zoom (PvCanvas *self, double zoom);
+void pv_canvas_fit (PvCanvas *self);
+
+/* Opens or closes a group, and keeps its corner where it is on the screen. */
+void pv_canvas_toggle_group (PvCanvas *self, guint item);
+
+/* In the widget's pixels, and within it: something for a menu or a popover to point at. */
+GdkRectangle pv_canvas_get_selection_area (PvCanvas *self);

@@ -1,0 +1,22 @@
+/* File choosers that do not block, and that close with their window. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* @patterns are separated by spaces. */
+typedef struct
+{
+  const char *name;
+  const char *patterns;
+} PvFileKind;
+
+typedef void (*PvChosenFunc) (GtkWidget *parent, GFile *file);
+
+/* @kinds ends in one without a name. @near, which may be NULL, is a file in the folder to start in. */
+void pv_choose_to_open (GtkWidget *parent, const char *title, const PvFileKind *kinds, GFile *near,
+                        PvChosenFunc func);
+
+/* Suggests the name of @near with the extension of the first kind. Each kind has one pattern, "*.ext",
+ * and a name that is typed without an extension gets that of the kind on show. */
+void pv_choose_to_save (GtkWidget *parent, const char *title, const PvFileKind *kinds, GFile *near,
+                        PvChosenFunc func);

@@ -1,0 +1,12 @@
+/* The placement log. Clicking a line selects its node. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/pv-runner.h"
+#include "ui/pv-stage.h"
+
+#define PV_TYPE_LOG_PANE (pv_log_pane_get_type ())
+G_DECLARE_FINAL_TYPE (PvLogPane, pv_log_pane, PV, LOG_PANE, GtkScrolledWindow)
+
+void pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvStage *stage);

@@ -1,0 +1,135 @@
+#include "ui/pv-rows.h"
+
+/* Announcing rows one by one is far slower than starting again. */
+#define MAX_ANNOUNCED 200
+
+struct _PvRows
+{
+  GObject parent_instance;
+  guint n_rows;
+};
+
+static void implement_tree_model (GtkTreeModelIface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (PvRows, pv_rows, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (GTK_TYPE_TREE_MODEL, implement_tree_model))
+
+guint
+pv_rows_get_index (const GtkTreeIter *iter)
+{
+  return GPOINTER_TO_UINT (iter->user_data);
+}
+
+static GtkTreeModelFlags
+get_flags (GtkTreeModel *model)
+{
+  return GTK_TREE_MODEL_LIST_ONLY | GTK_TREE_MODEL_ITERS_PERSIST;
+}
+
+static int
+get_n_columns (GtkTreeModel *model)
+{
+  return 0;
+}
+
+static gboolean
+get_nth_child (GtkTreeModel *model, GtkTreeIter *iter, GtkTreeIter *parent, int index)
+{
+  iter->user_data = GINT_TO_POINTER (index);
+  return !parent && index >= 0 && (guint) index < PV_ROWS (model)->n_rows;
+}
+
+static gboolean
+get_iter (GtkTreeModel *model, GtkTreeIter *iter, GtkTreePath *path)
+{
+  return get_nth_child (model, iter, NULL, gtk_tree_path_get_indices (path)[0]);
+}
+
+static GtkTreePath *
+get_path (GtkTreeModel *model, GtkTreeIter *iter)
+{
+  return gtk_tree_path_new_from_indices ((int) pv_rows_get_index (iter), -1);
+}
+
+static gboolean
+get_next (GtkTreeModel *model, GtkTreeIter *iter)
+{
+  return get_nth_child (model, iter, NULL, (int) pv_rows_get_index (iter) + 1);
+}
+
+static gboolean
+get_first_child (GtkTreeModel *model, GtkTreeIter *iter, GtkTreeIter *parent)
+{
+  return get_nth_child (model, iter, parent, 0);
+}
+
+static gboolean
+has_child (GtkTreeModel *model, GtkTreeIter *iter)
+{
+  return FALSE;
+}
+
+static int
+count_children (GtkTreeModel *model, GtkTreeIter *parent)
+{
+  return parent ? 0 : (int) PV_ROWS (model)->n_rows;
+}
+
+static gboolean
+get_parent (GtkTreeModel *model, GtkTreeIter *iter, GtkTreeIter *child)
+{
+  return FALSE;
+}
+
+static void
+implement_tree_model (GtkTreeModelIface *iface)
+{
+  iface->get_flags = get_flags;
+  iface->get_n_columns = get_n_columns;
+  iface->get_iter = get_iter;
+  iface->get_path = get_path;
+  iface->iter_next = get_next;
+  iface->iter_children = get_first_child;
+  iface->iter_has_child = has_child;
+  iface->iter_n_children = count_children;
+  iface->iter_nth_child = get_nth_child;
+  iface->iter_parent = get_parent;
+}
+
+static void
+pv_rows_class_init (PvRowsClass *klass)
+{
+}
+
+static void
+pv_rows_init (PvRows *self)
+{
+}
+
+void
+pv_rows_reset (GtkTreeView *view, guint n_rows)
+{
+  g_autoptr (PvRows) rows = g_object_new (PV_TYPE_ROWS, NULL);
+
+  rows->n_rows = n_rows;
+  gtk_tree_view_set_model (view, GTK_TREE_MODEL (rows));
+}
+
+void
+pv_rows_grow (GtkTreeView *view, guint n_rows)
+{
+  PvRows *self = PV_ROWS (gtk_tree_view_get_model (view));
+
+  if (n_rows - self->n_rows > MAX_ANNOUNCED)
+    {
+      pv_rows_reset (view, n_rows);
+      return;
+    }
+  while (self->n_rows < n_rows)
+    {
+      GtkTreeIter iter = { .user_data = GUINT_TO_POINTER (self->n_rows++) };
+      g_autoptr (GtkTreePath) path = get_path (GTK_TREE_MODEL (self), &iter);
+
+      gtk_tree_model_row_inserted (GTK_TREE_MODEL (self), path, &iter);
+    }
+}

@@ -1,0 +1,210 @@
+#include "ui/pv-runner.h"
+
+#include "ui/pv-signal.h"
+
+#define DRAIN_INTERVAL_MS 30
+
+struct _PvRunner
+{
+  GObject parent_instance;
+
+  PvSession *session;
+  PvStudy *study;
+  GArray *log;
+  GTask *task; /* of the run under way */
+  guint drain_source;
+};
+
+typedef struct
+{
+  PvStudy *study;
+  GAsyncQueue *batches; /* of log lines */
+} Job;
+
+enum
+{
+  LOG_RESET,
+  LOG_GROWN,
+  STATE_CHANGED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (PvRunner, pv_runner, G_TYPE_OBJECT)
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  pv_study_unref (job->study);
+  g_async_queue_unref (job->batches);
+  g_free (job);
+}
+
+static void
+queue_lines (GArray *lines, gpointer batches)
+{
+  g_async_queue_push (batches, lines);
+}
+
+static void
+run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Job *job = data;
+
+  g_task_return_pointer (task, pv_run (job->study, 1, queue_lines, job->batches, cancellable),
+                         (GDestroyNotify) pv_run_free);
+}
+
+static gboolean
+drain_cb (gpointer data)
+{
+  PvRunner *self = data;
+  Job *job = g_task_get_task_data (self->task);
+  guint n_before = self->log->len;
+  GArray *batch;
+
+  while ((batch = g_async_queue_try_pop (job->batches)))
+    {
+      g_array_append_vals (self->log, batch->data, batch->len);
+      g_free (g_array_free (batch, FALSE));
+    }
+  if (self->log->len > n_before)
+    g_signal_emit (self, signals[LOG_GROWN], 0);
+  return G_SOURCE_CONTINUE;
+}
+
+/* Lets a run that is under way end by itself, unheard. */
+static void
+forget_run (PvRunner *self)
+{
+  pv_runner_stop (self);
+  g_clear_object (&self->task);
+  g_clear_handle_id (&self->drain_source, g_source_remove);
+}
+
+static void
+run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
+{
+  PvRunner *self = PV_RUNNER (source);
+  g_autoptr (PvRun) run = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  if (G_TASK (result) != self->task)
+    return;
+
+  drain_cb (self);
+  forget_run (self);
+  pv_log_add_problems (self->log, PV_LOG_ERROR, run->problems);
+  g_signal_emit (self, signals[LOG_GROWN], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+void
+pv_runner_start (PvRunner *self)
+{
+  Job *job = g_new0 (Job, 1);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+
+  forget_run (self);
+  *job = (Job){ pv_study_ref (self->study), g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
+  self->task = g_task_new (self, cancellable, run_finished_cb, NULL);
+  g_task_set_check_cancellable (self->task, FALSE);
+  g_task_set_task_data (self->task, job, free_job);
+  g_task_run_in_thread (self->task, run_in_thread);
+  self->drain_source = g_timeout_add (DRAIN_INTERVAL_MS, drain_cb, self);
+
+  g_array_set_size (self->log, 0);
+  g_signal_emit (self, signals[LOG_RESET], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+void
+pv_runner_stop (PvRunner *self)
+{
+  if (self->task)
+    g_cancellable_cancel (g_task_get_cancellable (self->task));
+}
+
+gboolean
+pv_runner_is_running (PvRunner *self)
+{
+  return self->task != NULL;
+}
+
+const GArray *
+pv_runner_get_log (PvRunner *self)
+{
+  return self->log;
+}
+
+const PvStudy *
+pv_runner_get_study (PvRunner *self)
+{
+  return self->study;
+}
+
+static void
+session_changed_cb (PvRunner *self)
+{
+  const GPtrArray *notes = pv_session_get_notes (self->session);
+
+  forget_run (self);
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = pv_study_ref (pv_session_get_study (self->session));
+
+  g_array_set_size (self->log, 0);
+  for (guint i = 0; i < notes->len; i++)
+    pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (notes->pdata[i]));
+  pv_log_add_problems (self->log, PV_LOG_ERROR, self->study->placement->errors);
+  pv_log_add_problems (self->log, PV_LOG_WARNING, self->study->shapes->problems);
+  pv_log_add_placement (self->log, self->study);
+  pv_log_add_copies (self->log, self->study);
+  g_signal_emit (self, signals[LOG_RESET], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+static void
+pv_runner_dispose (GObject *object)
+{
+  forget_run (PV_RUNNER (object));
+  G_OBJECT_CLASS (pv_runner_parent_class)->dispose (object);
+}
+
+static void
+pv_runner_finalize (GObject *object)
+{
+  PvRunner *self = PV_RUNNER (object);
+
+  g_object_unref (self->session);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_array_unref (self->log);
+  G_OBJECT_CLASS (pv_runner_parent_class)->finalize (object);
+}
+
+static void
+pv_runner_class_init (PvRunnerClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = pv_runner_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_runner_finalize;
+  signals[LOG_RESET] = pv_signal_new (klass, "log-reset", G_TYPE_NONE);
+  signals[LOG_GROWN] = pv_signal_new (klass, "log-grown", G_TYPE_NONE);
+  signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
+}
+
+static void
+pv_runner_init (PvRunner *self)
+{
+  self->log = pv_log_new ();
+}
+
+PvRunner *
+pv_runner_new (PvSession *session)
+{
+  PvRunner *self = g_object_new (PV_TYPE_RUNNER, NULL);
+
+  self->session = g_object_ref (session);
+  pv_listen (session, "changed", session_changed_cb, self);
+  return self;
+}

@@ -1,0 +1,25 @@
+/* Runs a session's step in the background, and keeps its log. Until a run, and again after any change,
+ * the log lists the placement and the copies that it needs. Main thread only.
+ *
+ * Signals:
+ *   log-reset
+ *   log-grown
+ *   state-changed    a run has begun or ended
+ */
+#pragma once
+
+#include "core/document/pv-run.h"
+#include "ui/pv-session.h"
+
+#define PV_TYPE_RUNNER (pv_runner_get_type ())
+G_DECLARE_FINAL_TYPE (PvRunner, pv_runner, PV, RUNNER, GObject)
+
+PvRunner *pv_runner_new (PvSession *session);
+
+void pv_runner_start (PvRunner *self);
+void pv_runner_stop (PvRunner *self);
+gboolean pv_runner_is_running (PvRunner *self);
+
+/* PvLogLine, about the study. */
+const GArray *pv_runner_get_log (PvRunner *self);
+const PvStudy *pv_runner_get_study (PvRunner *self);

@@ -1,0 +1,40 @@
+/* A session's graph on show: its picture, which groups are open, and what is selected. Groups and nodes
+ * are remembered by name, so both outlast edits. Items are those of the picture's tree. Main thread only.
+ *
+ * Signals:
+ *   picture-changed      it lags behind the study while a layout is being worked out
+ *   selection-changed
+ *   reveal-requested     the selection should be brought into view
+ */
+#pragma once
+
+#include "ui/pv-session.h"
+#include "ui/scene/pv-picture.h"
+
+#define PV_TYPE_STAGE (pv_stage_get_type ())
+G_DECLARE_FINAL_TYPE (PvStage, pv_stage, PV, STAGE, GObject)
+
+PvStage *pv_stage_new (PvSession *session);
+PvSession *pv_stage_get_session (PvStage *self);
+
+/* NULL until the first layout of a file is ready. */
+PvPicture *pv_stage_get_picture (PvStage *self);
+gboolean pv_stage_is_busy (PvStage *self);
+
+void pv_stage_set_open (PvStage *self, guint item, gboolean open);
+void pv_stage_set_all_open (PvStage *self, gboolean open);
+
+/* Flags by item. */
+const guint8 *pv_stage_get_selected (PvStage *self);
+
+/* The item, if exactly one is selected; else PV_NONE. */
+guint pv_stage_get_only_selected (PvStage *self);
+
+/* What a pin on the selection covers: a new array of PvPin, whose strings last as long as the picture. */
+GArray *pv_stage_dup_selected_scopes (PvStage *self);
+
+void pv_stage_select (PvStage *self, const guint *items, guint n_items, gboolean extend);
+void pv_stage_deselect (PvStage *self, guint item);
+
+/* Selects a node, opens the groups that hide it, and asks for it to be shown. */
+void pv_stage_reveal (PvStage *self, const char *node);

@@ -1,0 +1,119 @@
+/* The menu that a right-click on the canvas opens. */
+#include "core/document/pv-assign.h"
+#include "ui/pv-style.h"
+#include "ui/pv-window-private.h"
+
+#define N_DEVICES_WITH_KEYS 9
+
+/* Neither Automatic nor any one device. */
+#define NO_CHOICE (-2)
+
+/* @key is only shown; the canvas handles it. */
+static void
+add_item (GMenu *menu, const char *label, const char *action, const char *key)
+{
+  g_autoptr (GMenuItem) item = g_menu_item_new (label, action);
+
+  if (key)
+    g_menu_item_set_attribute (item, "accel", "s", key);
+  g_menu_append_item (menu, item);
+}
+
+static GMenu *
+add_section (GMenu *menu)
+{
+  g_autoptr (GMenu) section = g_menu_new ();
+
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (section));
+  return section;
+}
+
+static void
+add_device_items (GMenu *menu, const PvMachine *machine)
+{
+  add_item (menu, _("_Automatic"), "win.assign(-1)", "0");
+  for (guint i = 0; i < machine->n_devices; i++)
+    {
+      g_autoptr (GString) label = g_string_new (machine->devices[i].label);
+      g_autofree char *action = g_strdup_printf ("win.assign(%u)", i);
+      const char key[] = { (char) ('1' + i), '\0' };
+
+      /* One underscore would mark a mnemonic. */
+      g_string_replace (label, "_", "__", 0);
+      add_item (menu, label->str, action, i < N_DEVICES_WITH_KEYS ? key : NULL);
+    }
+  add_item (menu, _("_Other Scope…"), "win.type-scope", "d");
+}
+
+static int
+find_choice (const PvStudy *study, const GArray *scopes)
+{
+  const char *request = pv_assign_get_common_request (study, scopes);
+  guint device = request ? pv_assign_find_device (study->machine, request) : PV_NONE;
+
+  if (request && request[0] == '\0')
+    return PV_ASSIGN_AUTOMATIC;
+  return device == PV_NONE ? NO_CHOICE : (int) device;
+}
+
+static void
+fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
+{
+  const PvStudy *study = pv_session_get_study (self->session);
+  const PvLayout *layout = pv_stage_get_picture (self->stage)->layout;
+  guint only = pv_stage_get_only_selected (self->stage);
+
+  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "assign")),
+                             g_variant_new_int32 (find_choice (study, scopes)));
+  add_device_items (add_section (menu), study->machine);
+  if (only != PV_NONE && layout->tree->items[only].kind == PV_ITEM_GROUP)
+    add_item (add_section (menu),
+              pv_layout_get_box_of (layout, only)->is_open ? _("Close _Group")
+                                                           : _("Open _Group"), "win.toggle-group", "Return");
+}
+
+static void
+fill_background_menu (GMenu *menu)
+{
+  add_item (menu, _("Select _All"), "win.select-all", "<Primary>a");
+  add_item (menu, _("_Open All Groups"), "win.open-groups", NULL);
+  add_item (menu, _("_Close All Groups"), "win.close-groups", NULL);
+  add_item (menu, _("_Fit"), "win.zoom-fit", "f");
+}
+
+/* The digits that the menu shows work while it is open, too. */
+static gboolean
+key_press_cb (GtkWidget *menu, GdkEventKey *event, PvWindow *self)
+{
+  if (event->keyval < GDK_KEY_0 || event->keyval > GDK_KEY_9)
+    return GDK_EVENT_PROPAGATE;
+
+  gtk_menu_shell_deactivate (GTK_MENU_SHELL (menu));
+  g_action_group_activate_action (G_ACTION_GROUP (self), "assign",
+                                  g_variant_new_int32 ((int) (event->keyval - GDK_KEY_1)));
+  return GDK_EVENT_STOP;
+}
+
+void
+pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event)
+{
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GMenu) model = g_menu_new ();
+  GdkRectangle area = pv_canvas_get_selection_area (self->canvas);
+  GtkMenu *menu;
+
+  if (scopes->len > 0)
+    fill_selection_menu (self, model, scopes);
+  else
+    fill_background_menu (model);
+
+  menu = GTK_MENU (gtk_menu_new_from_model (G_MENU_MODEL (model)));
+  gtk_menu_attach_to_widget (menu, GTK_WIDGET (self->canvas), NULL);
+  g_signal_connect (menu, "deactivate", G_CALLBACK (pv_style_destroy_later), NULL);
+  g_signal_connect (menu, "key-press-event", G_CALLBACK (key_press_cb), self);
+  if (event)
+    gtk_menu_popup_at_pointer (menu, event);
+  else
+    gtk_menu_popup_at_rect (menu, gtk_widget_get_window (GTK_WIDGET (self->canvas)), &area,
+                            GDK_GRAVITY_SOUTH_WEST, GDK_GRAVITY_NORTH_WEST, NULL);
+}

@@ -1,0 +1,87 @@
+#include "ui/scene/pv-viewport.h"
+
+#define MIN_ZOOM 0.0005
+#define MAX_ZOOM 4.0
+#define MIN_READABLE_ZOOM 0.58
+#define READING_ZOOM 0.85
+
+PvPoint
+pv_viewport_to_picture (const PvViewport *self, PvPoint pixel)
+{
+  return (PvPoint){ self->origin.x + pixel.x / self->zoom, self->origin.y + pixel.y / self->zoom };
+}
+
+PvPoint
+pv_viewport_to_pixel (const PvViewport *self, PvPoint point)
+{
+  return (PvPoint){ (point.x - self->origin.x) * self->zoom, (point.y - self->origin.y) * self->zoom };
+}
+
+PvRect
+pv_viewport_get_visible (const PvViewport *self)
+{
+  return (PvRect){ self->origin.x, self->origin.y, self->width / self->zoom, self->height / self->zoom };
+}
+
+void
+pv_viewport_put (PvViewport *self, PvPoint point, PvPoint pixel)
+{
+  self->origin = (PvPoint){ point.x - pixel.x / self->zoom, point.y - pixel.y / self->zoom };
+}
+
+void
+pv_viewport_zoom_at (PvViewport *self, PvPoint pixel, double zoom)
+{
+  PvPoint point = pv_viewport_to_picture (self, pixel);
+
+  self->zoom = CLAMP (zoom, MIN_ZOOM, MAX_ZOOM);
+  pv_viewport_put (self, point, pixel);
+}
+
+static void
+centre_on (PvViewport *self, PvRect rect)
+{
+  pv_viewport_put (self, pv_rect_get_centre (rect), (PvPoint){ self->width / 2, self->height / 2 });
+}
+
+void
+pv_viewport_fit (PvViewport *self, PvRect bounds)
+{
+  self->zoom = CLAMP (MIN (self->width / bounds.width, self->height / bounds.height), MIN_ZOOM, 1);
+  centre_on (self, bounds);
+}
+
+void
+pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start)
+{
+  double width;
+
+  pv_viewport_fit (self, bounds);
+  if (self->zoom >= MIN_READABLE_ZOOM)
+    return;
+
+  self->zoom = CLAMP (self->width / bounds.width, MIN_READABLE_ZOOM, READING_ZOOM);
+  centre_on (self, bounds);
+  width = self->width / self->zoom;
+  if (bounds.width > width + 1)
+    self->origin.x =
+        CLAMP (pv_rect_get_centre (start).x - width / 2, bounds.x, bounds.x + bounds.width - width);
+  self->origin.y = MIN (self->origin.y, bounds.y);
+}
+
+void
+pv_viewport_reveal (PvViewport *self, PvRect rect)
+{
+  PvRect visible = pv_viewport_get_visible (self);
+
+  if (self->zoom < MIN_READABLE_ZOOM)
+    self->zoom = READING_ZOOM;
+  else if (pv_rect_contains (visible, (PvPoint){ rect.x, rect.y })
+           && pv_rect_contains (visible, (PvPoint){ rect.x + rect.width, rect.y + rect.height }))
+    return;
+
+  /* Of a box that is too large to show, the title matters most. */
+  rect.width = MIN (rect.width, 0.9 * self->width / self->zoom);
+  rect.height = MIN (rect.height, 0.9 * self->height / self->zoom);
+  centre_on (self, rect);
+}
