@@ -120,7 +120,7 @@ pv_shapes_new (PvTyping *typing, const GArray *feeds)
   PvShapes *self = g_atomic_rc_box_new0 (PvShapes);
 
   self->typing = pv_typing_ref (typing);
-  self->facts = g_new (PvFact, typing->n_tensors + 1);
+  self->facts = g_new0 (PvFact, typing->n_tensors + 1);
   self->problems = pv_problems_new ();
   start_facts (self);
 

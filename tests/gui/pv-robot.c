@@ -1,5 +1,6 @@
 #include "tests/gui/pv-robot.h"
 
+#include <gdk/gdkx.h>
 #include <unistd.h>
 
 #include "ui/pv-application.h"
@@ -78,7 +79,7 @@ pv_robot_start (const char *path)
   if (file)
     pv_window_open (window, file, NULL);
   pv_robot_wait_until (gtk_widget_get_mapped (GTK_WIDGET (window)));
-  pv_robot_do ("mousemove 700 25");
+  pv_robot_focus (GTK_WIDGET (window));
   return window;
 }
 
@@ -111,6 +112,13 @@ void
 pv_robot_type (const char *text)
 {
   run_xdotool ((const char *[]){ "xdotool", "type", "--delay", "6", "--", text, NULL });
+}
+
+void
+pv_robot_enter (const char *text)
+{
+  pv_robot_type (text);
+  pv_robot_do ("key Return");
 }
 
 void
@@ -174,21 +182,31 @@ pv_robot_press (const char *name)
 }
 
 void
+pv_robot_focus (GtkWidget *toplevel)
+{
+  pv_robot_do ("windowfocus %lu", gdk_x11_window_get_xid (gtk_widget_get_window (toplevel)));
+}
+
+void
 pv_robot_choose_file (const char *path)
 {
-  PvPoint at;
 
   pv_robot_wait_until (GTK_IS_FILE_CHOOSER (gtk_grab_get_current ())
                        && gtk_widget_get_mapped (gtk_grab_get_current ()));
   pv_robot_pause (300);
 
-  /* With no window manager, keys go to the window under the pointer. */
-  at = pv_robot_locate_widget (gtk_grab_get_current ());
   gtk_clipboard_set_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD), path, -1);
-  pv_robot_do ("mousemove %.0f %.0f sleep 0.1 key ctrl+l ctrl+a ctrl+v", at.x, at.y);
-  for (guint tries = 0; tries < 10 && GTK_IS_FILE_CHOOSER (gtk_grab_get_current ()); tries++)
-    pv_robot_do ("sleep 0.2 key Return sleep 0.3");
-  g_assert_false (GTK_IS_FILE_CHOOSER (gtk_grab_get_current ()));
+  pv_robot_focus (gtk_grab_get_current ());
+  if (!GTK_IS_ENTRY (gtk_window_get_focus (GTK_WINDOW (gtk_grab_get_current ()))))
+    pv_robot_do ("key ctrl+l");
+  pv_robot_do ("key ctrl+a ctrl+v");
+  pv_robot_wait_until (g_str_equal (
+      gtk_entry_get_text (GTK_ENTRY (gtk_window_get_focus (GTK_WINDOW (gtk_grab_get_current ())))), path));
+  pv_robot_pause (300);
+  pv_robot_do ("key Return");
+  pv_robot_wait_until (!GTK_IS_FILE_CHOOSER (gtk_grab_get_current ()));
+  if (window)
+    pv_robot_focus (GTK_WIDGET (window));
 }
 
 static PvPoint

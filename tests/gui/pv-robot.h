@@ -5,7 +5,7 @@
 #include "tests/pv-test.h"
 #include "ui/pv-window-private.h"
 
-#define PV_ROBOT_TIMEOUT (30 * G_TIME_SPAN_SECOND)
+#define PV_ROBOT_TIMEOUT (20 * G_TIME_SPAN_SECOND)
 
 #define pv_robot_wait_until(condition)                                                                   \
   for (gint64 deadline_ = g_get_monotonic_time () + PV_ROBOT_TIMEOUT; !(condition); pv_robot_pause (10)) \
@@ -21,6 +21,7 @@ PvWindow *pv_robot_start (const char *path);
 /* Runs xdotool with these words, then waits until the window has no more work to do. */
 void pv_robot_do (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void pv_robot_type (const char *text);
+void pv_robot_enter (const char *text);
 void pv_robot_click (PvPoint at, int button);
 void pv_robot_drag (PvPoint from, PvPoint to);
 
@@ -28,6 +29,9 @@ void pv_robot_drag (PvPoint from, PvPoint to);
 GtkWidget *pv_robot_try_find (const char *name);
 GtkWidget *pv_robot_find (const char *name);
 void pv_robot_press (const char *name);
+
+/* There is no window manager to do this. */
+void pv_robot_focus (GtkWidget *toplevel);
 
 /* Pastes a path into the file chooser that is opening, whose completion would garble fast typing. */
 void pv_robot_choose_file (const char *path);

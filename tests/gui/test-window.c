@@ -68,10 +68,10 @@ test_typed_scope_and_strict_error (void)
 {
   pv_robot_start (pv_test_source_path ("data/examples/matmul.pbtxt"));
   choose_device ("MatMul", "Other Scope…");
-  pv_robot_type ("cuda:0\n");
+  pv_robot_enter ("cuda:0");
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("remark"))), "not a device scope");
   pv_robot_do ("key ctrl+a");
-  pv_robot_type ("gpu:5\n");
+  pv_robot_enter ("gpu:5");
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "MatMul"), ==, "GPU:0");
 
   pv_robot_press ("soft_switch");

@@ -32,7 +32,7 @@ get_radius (const PvPaint *self)
 static void
 paint_selection (const PvPaint *self, const Card *card)
 {
-  double gap = card->item->kind == PV_ITEM_CHIP ? 1 : 3.5;
+  double gap = card->item->kind == PV_ITEM_CHIP ? 1.5 : card->item->kind == PV_ITEM_GROUP ? 5 : 3.5;
 
   if (self->is_selected && self->is_selected[card->box->item])
     self->painter->box (self->painter, pv_rect_grow (card->rect, gap), RADIUS + gap, PV_NO_COLOUR,
@@ -119,13 +119,14 @@ paint_shares (const PvPaint *self, const Card *card, PvRect bar)
 {
   double width = bar.width;
 
-  for (guint i = 0; i < card->marks->shares->len; i++, bar.x += bar.width)
+  for (guint i = 0; i < card->marks->shares->len; i++)
     {
       const PvShare *share = &g_array_index (card->marks->shares, PvShare, i);
 
       bar.width = width * share->n_nodes / card->item->n_nodes;
       self->painter->box (self->painter, bar, 0, pv_paint_get_device_colour (self, share->device),
                           PV_NO_STROKE);
+      bar.x += bar.width;
     }
 }
 
@@ -219,6 +220,7 @@ pv_paint_box (const PvPaint *self, guint box)
 {
   Card card = get_card (self, box);
 
+  paint_selection (self, &card);
   if (card.item->kind == PV_ITEM_NODE)
     paint_node (self, &card);
   else if (card.item->kind == PV_ITEM_CHIP)
@@ -227,5 +229,4 @@ pv_paint_box (const PvPaint *self, guint box)
     paint_closed_group (self, &card);
   else if (pv_paint_shows_text (self))
     paint_open_group (self, &card);
-  paint_selection (self, &card);
 }
