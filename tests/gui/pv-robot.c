@@ -37,7 +37,7 @@ pv_robot_pause (guint milliseconds)
 
   /* Ends a test that is stuck in the main loop of one of GTK's own dialogs. */
   alarm (PV_ROBOT_TIMEOUT / G_TIME_SPAN_SECOND);
-  g_timeout_add_full (G_PRIORITY_LOW, milliseconds, set_flag, &is_over, NULL);
+  g_timeout_add (milliseconds, set_flag, &is_over);
   while (!is_over)
     g_main_context_iteration (NULL, TRUE);
 }
