@@ -18,4 +18,4 @@ cli = executable('placeviz-cli',
 
 gui = executable('placeviz', files('placeviz.c', 'pv-app-options.c'), dependencies: [ui_dep])
 
-alias_target('programs', gui, cli, layout_helper, cpu_backend)
+alias_target('programs', gui, cli, layout_helper, cpu_backend, schemas)

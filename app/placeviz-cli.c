@@ -86,11 +86,11 @@ run_command (PvCli *cli, const Command *command, GError **error)
 
   if (!check_usage (cli, command, error))
     return FALSE;
-  if (cli->arguments[0])
-    cli->study = pv_open_file (cli->arguments[0], &cli->options, notes, error);
+  cli->study = cli->arguments[0] ? pv_open_file (cli->arguments[0], &cli->options, notes, error)
+                                 : pv_open_empty (&cli->options, notes, error);
   for (guint i = 0; i < notes->len; i++)
     pv_cli_warn (cli, notes->pdata[i]);
-  return (cli->study || !cli->arguments[0]) && command->run (cli, error);
+  return cli->study && command->run (cli, error);
 }
 
 static gboolean

@@ -13,6 +13,7 @@ show_window (GtkApplication *application)
   PvWindow *window = pv_window_new (application);
 
   gtk_window_present (GTK_WINDOW (window));
+  pv_window_offer_recovery (window);
   return window;
 }
 

@@ -29,25 +29,24 @@ list_logical (PvCli *cli, const PvMachine *machine)
   for (guint i = 0; i < machine->n_devices; i++)
     {
       const PvDevice *device = &machine->devices[i];
+      g_autofree char *renumbering = pv_device_dup_renumbering (device);
 
       if (cli->json)
         json_array_append_new (pv_cli_get_array (cli, "logical"),
-                               json_pack ("{s:s, s:s, s:s}", "name", device->full_name, "backend",
-                                          device->backend, "description", device->description));
+                               json_pack ("{s:s, s:s, s:s, s:i}", "name", device->full_name, "backend",
+                                          device->backend, "description", device->description,
+                                          "physical_index", device->physical_index));
       else
-        printf ("  %-45s %-9s %s\n", device->full_name, device->backend, device->description);
+        printf ("  %-45s %-9s %s%s%s\n", device->full_name, device->backend, device->description,
+                renumbering ? "; " : "", renumbering ? renumbering : "");
     }
 }
 
 gboolean
 pv_cli_devices (PvCli *cli, GError **error)
 {
-  g_autoptr (PvMachine) machine = cli->study ? pv_machine_ref (cli->study->document->machine)
-                                             : pv_open_machine (cli->options.machine, NULL, error);
 
-  if (!machine)
-    return FALSE;
   list_physical (cli);
-  list_logical (cli, machine);
+  list_logical (cli, cli->study->machine);
   return TRUE;
 }

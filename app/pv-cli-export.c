@@ -22,8 +22,9 @@ expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error
 gboolean
 pv_cli_export (PvCli *cli, GError **error)
 {
-  g_autoptr (PvTree) tree = pv_tree_new (cli->study->typing);
-  g_autofree guint8 *is_open = pv_tree_dup_first_view (tree);
+  const PvDocument *document = cli->study->document;
+  g_autoptr (PvTree) tree = pv_tree_new (cli->study->typing, document->positions);
+  g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, document->view.is_open);
   g_autoptr (PvLayout) layout = NULL;
   g_autoptr (PvPicture) picture = NULL;
   g_autofree char *note = NULL;
@@ -33,9 +34,9 @@ pv_cli_export (PvCli *cli, GError **error)
   if (!pv_export_check_path (cli->output, error) || !expand_groups (tree, cli->expand, is_open, error))
     return FALSE;
 
-  layout = pv_layout_new (tree, is_open, NULL);
+  layout = pv_layout_new (tree, is_open, document->positions, NULL);
   picture = pv_picture_new (layout, cli->study);
-  if (!pv_export (picture, &pv_theme_light, cli->output, &note, error))
+  if (!pv_export (picture, &pv_theme_light, document->view.zoom, cli->output, &note, error))
     return FALSE;
 
   if (note)

@@ -3,6 +3,7 @@
 #include "app/pv-cli.h"
 #include "core/document/pv-run.h"
 #include "core/formats/pv-npy.h"
+#include "core/formats/pv-value-json.h"
 
 static void
 log_lines (GArray *lines, gpointer data)
@@ -16,16 +17,6 @@ log_lines (GArray *lines, gpointer data)
           pv_cli_get_array (cli, "copies"),
           pv_cli_copy_to_json (cli->study, pv_log_line_get_copy (pv_log_get_line (lines, i), cli->study)));
   g_array_unref (lines);
-}
-
-static json_t *
-shape_to_json (const PvShape *shape)
-{
-  json_t *dims = json_array ();
-
-  for (int i = 0; i < shape->rank; i++)
-    json_array_append_new (dims, json_integer (shape->dim[i]));
-  return dims;
 }
 
 static void
@@ -43,7 +34,7 @@ add_results_to_json (PvCli *cli, const PvRun *run)
                            json_pack ("{s:s, s:s?, s:o?}", "device",
                                       pv_placement_get_device (cli->study->placement, target.node)->full_name,
                                       "dtype", tensor ? pv_dtype_get_name (tensor->dtype) : NULL, "shape",
-                                      tensor ? shape_to_json (&tensor->shape) : NULL));
+                                      tensor ? pv_shape_to_json (&tensor->shape) : NULL));
     }
   pv_cli_get_array (cli, "copies");
   json_object_set_new (cli->json, "step_ms",

@@ -17,7 +17,7 @@ typedef struct
 {
   PvOptions options;
   GStrv arguments; /* after the command */
-  PvStudy *study;  /* for a command that takes a FILE */
+  PvStudy *study;  /* of an empty graph, if no FILE is given */
   json_t *json;    /* the object that is printed at the end; NULL without --json */
   PvExit status;
 

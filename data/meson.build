@@ -3,3 +3,5 @@ catalogue_source = custom_target('catalogue',
   output: 'pv-catalogue-tables.c',
   command: [find_program('../build-aux/gen_catalogue.py'), '@INPUT@', '@OUTPUT@'],
 )
+
+schemas = gnome.compile_schemas(build_by_default: true, depend_files: 'org.placeviz.Placeviz.gschema.xml')

@@ -1,12 +1,9 @@
 /* What the tests share. Every function here asserts that it succeeds. */
 #pragma once
 
-#include <jansson.h>
-
 #include "core/document/pv-open.h"
 #include "core/document/pv-run.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (json_t, json_decref)
+#include "core/formats/pv-json.h"
 
 /* Pieces of GraphDef text. Inputs are a list in single quotes: "'a', 'b'". */
 #define TYPE(attr, type) " attr { key: '" attr "' value { type: DT_" type " } } "

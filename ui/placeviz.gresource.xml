@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/placeviz/Placeviz">
     <file>pv-log-pane.ui</file>
+    <file>pv-machine-dialog.ui</file>
     <file>pv-prompt.ui</file>
     <file>pv-window.ui</file>
     <file>style.css</file>

@@ -1,25 +1,8 @@
 #include "ui/pv-application.h"
 
 #include "config.h"
+#include "ui/pv-shortcuts.h"
 #include "ui/pv-style.h"
-
-static const struct
-{
-  const char *action;
-  const char *keys[3];
-} accelerators[] = {
-  { "app.quit", { "<Primary>q", "<Primary>w" } },
-  { "win.open", { "<Primary>o" } },
-  { "win.export", { "<Primary>e" } },
-  { "win.run", { "<Primary>r", "F5" } },
-  { "win.stop", { "<Primary>period", "<Shift>F5" } },
-  { "win.zoom-in", { "<Primary>plus", "<Primary>equal" } },
-  { "win.zoom-out", { "<Primary>minus" } },
-  { "win.zoom-reset", { "<Primary>0" } },
-  { "win.zoom-fit", { "<Primary>9" } },
-  { "win.open-groups", { "<Primary>bracketright" } },
-  { "win.close-groups", { "<Primary>bracketleft" } },
-};
 
 static void
 about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
@@ -47,8 +30,7 @@ startup_cb (GtkApplication *self)
   g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
-    gtk_application_set_accels_for_action (self, accelerators[i].action, accelerators[i].keys);
+  pv_shortcuts_install (self);
 
   gtk_css_provider_load_from_resource (style, PV_RESOURCE_PATH "/style.css");
   gtk_style_context_add_provider_for_screen (gdk_screen_get_default (), GTK_STYLE_PROVIDER (style),

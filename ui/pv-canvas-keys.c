@@ -1,27 +1,13 @@
-/* Keys that mean something else in a text entry, and so cannot be accelerators of the window. */
 #include <math.h>
 
 #include "ui/pv-canvas-private.h"
+#include "ui/pv-shortcuts.h"
 
 #define PAN_STEP 80
+#define MOVE_STEP 10
 
 /* How much more a step to the side counts than one ahead. */
 #define SIDEWAYS_COST 2.5
-
-static const struct
-{
-  guint key;
-  GdkModifierType modifiers;
-  const char *action;
-} shortcuts[] = {
-  { GDK_KEY_Return, 0, "toggle-group" },
-  { GDK_KEY_plus, 0, "zoom-in" },
-  { GDK_KEY_equal, 0, "zoom-in" },
-  { GDK_KEY_minus, 0, "zoom-out" },
-  { GDK_KEY_f, 0, "zoom-fit" },
-  { GDK_KEY_d, 0, "type-scope" },
-  { GDK_KEY_a, GDK_CONTROL_MASK, "select-all" },
-};
 
 static PvPoint
 get_handle (const PvBox *box)
@@ -56,11 +42,25 @@ find_neighbour (PvCanvas *self, const PvLayout *layout, PvPoint direction)
 }
 
 static void
+nudge (PvCanvas *self, const PvLayout *layout, PvPoint direction)
+{
+  g_autoptr (GArray) items = pv_drawing_list_movable (self->stage);
+  PvSession *session = pv_stage_get_session (self->stage);
+
+  if (items->len > 0)
+    pv_session_edit (session,
+                     pv_drawing_move (layout, items, pv_session_get_document (session),
+                                      (PvPoint){ MOVE_STEP * direction.x, MOVE_STEP * direction.y }));
+}
+
+static void
 press_arrow (PvCanvas *self, const PvLayout *layout, PvPoint direction, GdkModifierType modifiers)
 {
-  guint item = modifiers & GDK_CONTROL_MASK ? PV_NONE : find_neighbour (self, layout, direction);
+  guint item = find_neighbour (self, layout, direction);
 
-  if (modifiers & GDK_CONTROL_MASK)
+  if (modifiers & GDK_MOD1_MASK)
+    nudge (self, layout, direction);
+  else if (modifiers & GDK_CONTROL_MASK)
     self->viewport.origin =
         pv_viewport_to_picture (&self->viewport, (PvPoint){ PAN_STEP * direction.x, PAN_STEP * direction.y });
   else if (item != PV_NONE)
@@ -81,13 +81,7 @@ activate_shortcut (GtkWidget *widget, guint key, GdkModifierType modifiers)
       g_action_group_activate_action (actions, "assign", g_variant_new_int32 ((int) (key - GDK_KEY_1)));
       return TRUE;
     }
-  for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
-    if (shortcuts[i].key == key && shortcuts[i].modifiers == modifiers)
-      {
-        g_action_group_activate_action (actions, shortcuts[i].action, NULL);
-        return TRUE;
-      }
-  return FALSE;
+  return pv_shortcuts_activate_on_canvas (widget, key, modifiers);
 }
 
 static gboolean
@@ -101,9 +95,14 @@ key_press (GtkWidget *widget, GdkEventKey *event)
   if (!picture)
     return GDK_EVENT_PROPAGATE;
 
-  /* Shift is left out of the shortcuts, because some keyboards need it for digits and signs. */
+  /* Shift is left out of the shortcuts, because some keyboards need it for digits. */
   if (event->keyval >= GDK_KEY_Left && event->keyval <= GDK_KEY_Down)
     press_arrow (self, picture->layout, directions[event->keyval - GDK_KEY_Left], modifiers);
+  else if (event->keyval == GDK_KEY_Escape && self->drag.kind != PV_DRAG_NONE)
+    {
+      pv_canvas_end_drag (self);
+      gtk_widget_queue_draw (widget);
+    }
   else if (event->keyval == GDK_KEY_Escape)
     pv_stage_select (self->stage, NULL, 0, FALSE);
   else if (!activate_shortcut (widget, gdk_keyval_to_lower (event->keyval),

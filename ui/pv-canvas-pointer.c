@@ -22,18 +22,27 @@ press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *eve
   gboolean extends = (event->state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK)) != 0;
   guint item = box->item;
 
-  self->drag.kind = PV_DRAG_PAN;
-  if (is_background (box, self->drag.start))
+  gboolean is_double = event->type == GDK_2BUTTON_PRESS;
+
+  if (!is_double && pv_canvas_begin_wire (self))
+    return;
+
+  if (is_background (box, self->drag.start) && is_double)
+    pv_canvas_ask_for_node_at (self, self->drag.start, (PvSocket){ 0 });
+  else if (is_background (box, self->drag.start))
     self->drag.kind = extends ? PV_DRAG_BAND : PV_DRAG_PAN;
-  else if (is_group && on_toggle != (event->type == GDK_2BUTTON_PRESS))
-    {
-      self->drag.kind = PV_DRAG_NONE;
-      pv_canvas_toggle_group (self, item);
-    }
+  else if (is_group && on_toggle != is_double)
+    pv_canvas_toggle_group (self, item);
+  else if (is_double)
+    g_signal_emit_by_name (self, "node-activated");
   else if (extends && pv_stage_get_selected (self->stage)[item])
     pv_stage_deselect (self->stage, item);
   else
-    pv_stage_select (self->stage, &item, 1, extends);
+    {
+      /* A press on a part of the selection may be the start of moving all of it. */
+      pv_stage_select (self->stage, &item, 1, extends || pv_stage_get_selected (self->stage)[item]);
+      self->drag.kind = PV_DRAG_MOVE;
+    }
 }
 
 static void
@@ -44,6 +53,15 @@ press_secondary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *e
   if (!pv_stage_get_selected (self->stage)[item])
     pv_stage_select (self->stage, &item, item != PV_ROOT, FALSE);
   pv_canvas_request_menu (self, (const GdkEvent *) event);
+}
+
+void
+pv_canvas_end_drag (PvCanvas *self)
+{
+  g_clear_pointer (&self->drag.items, g_array_unref);
+  g_clear_pointer (&self->drag.layout, pv_layout_unref);
+  g_clear_pointer (&self->drag.latest, pv_document_unref);
+  self->drag.kind = PV_DRAG_NONE;
 }
 
 static gboolean
@@ -57,6 +75,7 @@ button_press (GtkWidget *widget, GdkEventButton *event)
   if (!picture || event->type == GDK_3BUTTON_PRESS)
     return GDK_EVENT_STOP;
 
+  pv_canvas_end_drag (self);
   self->drag = (PvDrag){ .start = point, .pixel = pixel, .now = point };
   if (gdk_event_triggers_context_menu ((GdkEvent *) event))
     press_secondary (self, picture->layout, event);
@@ -67,19 +86,60 @@ button_press (GtkWidget *widget, GdkEventButton *event)
   return GDK_EVENT_STOP;
 }
 
+/* The whole drag is one step to undo. */
+static void
+move_selection (PvCanvas *self, const PvPicture *picture)
+{
+  PvSession *session = pv_stage_get_session (self->stage);
+  gboolean continues = self->drag.latest == pv_session_get_document (session);
+  PvDocument *moved;
+
+  if (!self->drag.items)
+    {
+      self->drag.items = pv_drawing_list_movable (self->stage);
+      self->drag.layout = pv_layout_ref (picture->layout);
+    }
+  if (self->drag.items->len == 0)
+    return;
+
+  moved = pv_drawing_move (
+      self->drag.layout, self->drag.items, pv_session_get_document (session),
+      (PvPoint){ self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y });
+  g_clear_pointer (&self->drag.latest, pv_document_unref);
+  self->drag.latest = pv_document_ref (moved);
+  (continues ? pv_session_amend : pv_session_edit) (session, moved);
+}
+
+static void
+hover (PvCanvas *self, const PvLayout *layout)
+{
+  guint box = layout->box_of_item[pv_layout_pick (layout, self->drag.now)->item];
+
+  if (box != self->hovered)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+  self->hovered = box;
+}
+
 static gboolean
 motion_notify (GtkWidget *widget, GdkEventMotion *event)
 {
   PvCanvas *self = PV_CANVAS (widget);
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
   PvPoint pixel = { event->x, event->y };
+
+  if (!picture)
+    return GDK_EVENT_PROPAGATE;
 
   self->drag.now = pv_viewport_to_picture (&self->viewport, pixel);
   self->drag.has_moved |= hypot (pixel.x - self->drag.pixel.x, pixel.y - self->drag.pixel.y) > DRAG_THRESHOLD;
+  hover (self, picture->layout);
   if (self->drag.kind == PV_DRAG_NONE || !self->drag.has_moved)
     return GDK_EVENT_PROPAGATE;
 
   if (self->drag.kind == PV_DRAG_PAN)
     pv_viewport_put (&self->viewport, self->drag.start, pixel);
+  else if (self->drag.kind == PV_DRAG_MOVE)
+    move_selection (self, picture);
   pv_canvas_view_changed (self);
   return GDK_EVENT_STOP;
 }
@@ -101,19 +161,30 @@ select_band (PvCanvas *self, const PvLayout *layout)
   pv_stage_select (self->stage, (gconstpointer) items->data, items->len, TRUE);
 }
 
+static void
+finish_drag (PvCanvas *self, const PvLayout *layout, GdkModifierType modifiers)
+{
+  const PvBox *box = pv_layout_pick (layout, self->drag.start);
+  guint item = box->item;
+
+  if (self->drag.kind == PV_DRAG_BAND)
+    select_band (self, layout);
+  else if (self->drag.kind == PV_DRAG_WIRE && self->drag.has_moved)
+    pv_canvas_finish_wire (self, modifiers);
+  else if (self->drag.kind != PV_DRAG_NONE && !self->drag.has_moved
+           && !(modifiers & (GDK_SHIFT_MASK | GDK_CONTROL_MASK | GDK_BUTTON2_MASK)))
+    pv_stage_select (self->stage, &item, !is_background (box, self->drag.start), FALSE);
+}
+
 static gboolean
 button_release (GtkWidget *widget, GdkEventButton *event)
 {
   PvCanvas *self = PV_CANVAS (widget);
   const PvPicture *picture = pv_stage_get_picture (self->stage);
 
-  if (picture && self->drag.kind == PV_DRAG_BAND)
-    select_band (self, picture->layout);
-  else if (picture && self->drag.kind == PV_DRAG_PAN && !self->drag.has_moved
-           && is_background (pv_layout_pick (picture->layout, self->drag.start), self->drag.start))
-    pv_stage_select (self->stage, NULL, 0, FALSE);
-
-  self->drag.kind = PV_DRAG_NONE;
+  if (picture)
+    finish_drag (self, picture->layout, event->state);
+  pv_canvas_end_drag (self);
   gtk_widget_queue_draw (widget);
   return GDK_EVENT_STOP;
 }
@@ -144,7 +215,9 @@ scroll (GtkWidget *widget, GdkEventScroll *event)
 void
 pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint)
 {
-  if (self->drag.kind == PV_DRAG_BAND)
+  if (self->drag.kind == PV_DRAG_WIRE && self->drag.has_moved)
+    pv_canvas_paint_wire (self, paint);
+  else if (self->drag.kind == PV_DRAG_BAND)
     paint->painter->box (paint->painter, pv_rect_between (self->drag.start, self->drag.now), 0, PV_NO_COLOUR,
                          (PvStroke){ paint->theme->selection, 1.2 / paint->zoom, PV_LINE_SOLID });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/pv-canvas.h"
+#include "ui/pv-drawing.h"
 #include "ui/scene/pv-paint.h"
 
 typedef enum
@@ -8,6 +9,8 @@ typedef enum
   PV_DRAG_NONE,
   PV_DRAG_PAN,
   PV_DRAG_BAND,
+  PV_DRAG_MOVE,
+  PV_DRAG_WIRE,
 } PvDragKind;
 
 typedef struct
@@ -17,6 +20,16 @@ typedef struct
   PvPoint start;      /* in the picture */
   PvPoint pixel;      /* where it began */
   PvPoint now;        /* in the picture */
+
+  /* A move: the items, and where they were when it began. */
+  GArray *items;
+  PvLayout *layout;
+  PvDocument *latest;
+
+  /* A wire: the end that stays, and the input that it was pulled out of. */
+  PvSocket fixed;
+  PvPoint fixed_at;
+  PvSocket loosened;
 } PvDrag;
 
 struct _PvCanvas
@@ -29,10 +42,15 @@ struct _PvCanvas
   gboolean needs_first_view;
   gboolean needs_fit; /* once the next layout is there */
   PvDrag drag;
+  guint hovered; /* a box, or 0 */
 
   /* The group whose corner is to stay at a pixel when the next layout comes. */
   char *anchor;
   PvPoint anchor_pixel;
+
+  /* Where the node that is being asked for will go. */
+  PvPoint new_at;
+  PvSocket new_socket;
 };
 
 void pv_canvas_view_changed (PvCanvas *self);
@@ -41,4 +59,12 @@ void pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event);
 /* pv-canvas-pointer.c and pv-canvas-keys.c */
 void pv_canvas_install_pointer (GtkWidgetClass *widget_class);
 void pv_canvas_install_keys (GtkWidgetClass *widget_class);
+void pv_canvas_end_drag (PvCanvas *self);
 void pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint);
+
+/* pv-canvas-wires.c */
+gboolean pv_canvas_begin_wire (PvCanvas *self);
+void pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers);
+void pv_canvas_paint_ports (PvCanvas *self, const PvPaint *paint);
+void pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint);
+void pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket);

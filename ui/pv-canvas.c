@@ -1,5 +1,8 @@
+#include <math.h>
+
 #include "core/place/pv-reason.h"
 #include "ui/pv-canvas-private.h"
+#include "ui/pv-palette.h"
 #include "ui/pv-signal.h"
 #include "ui/pv-style.h"
 
@@ -19,6 +22,11 @@ G_DEFINE_FINAL_TYPE (PvCanvas, pv_canvas, GTK_TYPE_DRAWING_AREA)
 void
 pv_canvas_view_changed (PvCanvas *self)
 {
+  PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
+  PvPoint centre = pv_rect_get_centre (pv_viewport_get_visible (&self->viewport));
+
+  if (!self->needs_first_view)
+    *view = (PvView){ view->is_open, self->viewport.zoom, round (centre.x), round (centre.y) };
   gtk_widget_queue_draw (GTK_WIDGET (self));
   g_signal_emit (self, signals[VIEW_CHANGED], 0);
 }
@@ -53,11 +61,20 @@ find_start (const PvLayout *layout)
 static void
 show_first_view (PvCanvas *self)
 {
+  const PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
+  PvPoint middle = { self->viewport.width / 2, self->viewport.height / 2 };
+
   if (!self->needs_first_view || !get_layout (self) || self->viewport.width <= 1)
     return;
 
   self->needs_first_view = FALSE;
-  pv_viewport_show_first (&self->viewport, get_layout (self)->bounds, find_start (get_layout (self)));
+  if (view->zoom > 0)
+    {
+      pv_viewport_zoom_at (&self->viewport, middle, view->zoom);
+      pv_viewport_put (&self->viewport, (PvPoint){ view->x, view->y }, middle);
+    }
+  else
+    pv_viewport_show_first (&self->viewport, get_layout (self)->bounds, find_start (get_layout (self)));
   pv_canvas_view_changed (self);
 }
 
@@ -81,6 +98,8 @@ picture_changed_cb (PvCanvas *self)
       if (self->needs_fit)
         pv_canvas_fit (self);
     }
+  if (!layout)
+    pv_canvas_end_drag (self);
   self->needs_first_view |= !layout;
   show_first_view (self);
   pv_canvas_view_changed (self);
@@ -157,6 +176,13 @@ pv_canvas_fit (PvCanvas *self)
 }
 
 void
+pv_canvas_show_first_view (PvCanvas *self)
+{
+  pv_session_get_view (pv_stage_get_session (self->stage))->zoom = 0;
+  self->needs_first_view = TRUE;
+}
+
+void
 pv_canvas_toggle_group (PvCanvas *self, guint item)
 {
   const PvBox *box = pv_layout_get_box_of (get_layout (self), item);
@@ -193,6 +219,7 @@ pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
   cairo_scale (cr, paint.zoom, paint.zoom);
   cairo_translate (cr, -paint.visible.x, -paint.visible.y);
   pv_paint_picture (&paint);
+  pv_canvas_paint_ports (self, &paint);
   pv_canvas_paint_drag (self, &paint);
   cairo_restore (cr);
 
@@ -240,6 +267,41 @@ pv_canvas_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
   show_first_view (self);
 }
 
+static gboolean
+drag_motion_cb (GtkWidget *widget, GdkDragContext *context, int x, int y, guint time)
+{
+  gboolean is_op = gtk_drag_dest_find_target (widget, context, NULL) != GDK_NONE;
+
+  if (is_op)
+    gdk_drag_status (context, GDK_ACTION_COPY, time);
+  return is_op;
+}
+
+static gboolean
+drag_drop_cb (GtkWidget *widget, GdkDragContext *context, int x, int y, guint time)
+{
+  GdkAtom target = gtk_drag_dest_find_target (widget, context, NULL);
+
+  if (target != GDK_NONE)
+    gtk_drag_get_data (widget, context, target, time);
+  return target != GDK_NONE;
+}
+
+static void
+pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x, int y,
+                              GtkSelectionData *data, guint info, guint time)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  g_autofree char *op = g_strndup ((const char *) gtk_selection_data_get_data (data),
+                                   (gsize) MAX (gtk_selection_data_get_length (data), 0));
+
+  if (op && pv_catalogue_find (op) && get_layout (self))
+    pv_drawing_add (self->stage, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
+                    (PvSocket){ 0 });
+  gtk_drag_finish (context, TRUE, FALSE, time);
+  gtk_widget_grab_focus (widget);
+}
+
 void
 pv_canvas_attach (PvCanvas *self, PvStage *stage)
 {
@@ -254,6 +316,7 @@ pv_canvas_finalize (GObject *object)
 {
   PvCanvas *self = PV_CANVAS (object);
 
+  pv_canvas_end_drag (self);
   g_clear_object (&self->stage);
   pv_labels_free (self->labels);
   g_free (self->anchor);
@@ -269,9 +332,11 @@ pv_canvas_class_init (PvCanvasClass *klass)
   widget_class->draw = pv_canvas_draw;
   widget_class->query_tooltip = pv_canvas_query_tooltip;
   widget_class->size_allocate = pv_canvas_size_allocate;
+  widget_class->drag_data_received = pv_canvas_drag_data_received;
   pv_canvas_install_pointer (widget_class);
   pv_canvas_install_keys (widget_class);
   signals[MENU_REQUESTED] = pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
+  pv_signal_new (klass, "node-activated", G_TYPE_NONE);
   signals[VIEW_CHANGED] = pv_signal_new (klass, "view-changed", G_TYPE_NONE);
 }
 
@@ -286,5 +351,9 @@ pv_canvas_init (PvCanvas *self)
   gtk_widget_set_has_tooltip (widget, TRUE);
   gtk_widget_add_events (widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK | GDK_POINTER_MOTION_MASK
                                      | GDK_SCROLL_MASK | GDK_SMOOTH_SCROLL_MASK);
+  /* With none of GTK's defaults, a drag of anything else goes on to the window. */
+  g_signal_connect (self, "drag-motion", G_CALLBACK (drag_motion_cb), NULL);
+  g_signal_connect (self, "drag-drop", G_CALLBACK (drag_drop_cb), NULL);
+  gtk_drag_dest_set (widget, 0, &pv_palette_drag_target, 1, GDK_ACTION_COPY);
   atk_object_set_name (gtk_widget_get_accessible (widget), _("Graph"));
 }

@@ -40,7 +40,8 @@ get_text_colour (const PvLogLine *line, const PvStudy *study, const PvTheme *the
       return pv_log_line_get_copy (line, study)->in_step ? theme->copy_text : theme->dim_text;
     case PV_LOG_NOTE:
       return theme->dim_text;
-    case PV_LOG_WARNING:
+    case PV_LOG_EXTRA_COPY:
+      return theme->copy_text;
     case PV_LOG_ERROR:
       return theme->error;
     default:

@@ -1,5 +1,7 @@
 #include "ui/pv-rows.h"
 
+#include "ui/pv-style.h"
+
 /* Announcing rows one by one is far slower than starting again. */
 #define MAX_ANNOUNCED 200
 
@@ -132,4 +134,45 @@ pv_rows_grow (GtkTreeView *view, guint n_rows)
 
       gtk_tree_model_row_inserted (GTK_TREE_MODEL (self), path, &iter);
     }
+}
+
+GtkTreeView *
+pv_rows_new_view (const char *name)
+{
+  GtkTreeView *view =
+      g_object_new (GTK_TYPE_TREE_VIEW, "visible", TRUE, "headers-visible", FALSE, "enable-search", FALSE,
+                    "fixed-height-mode", TRUE, "activate-on-single-click", TRUE, NULL);
+
+  atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (view)), name);
+  return view;
+}
+
+GtkTreeViewColumn *
+pv_rows_add_column (GtkTreeView *view, int width, GtkTreeCellDataFunc func, gpointer data)
+{
+  GtkTreeViewColumn *column = g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
+                                            "fixed-width", MAX (width, 1), "expand", width == 0, NULL);
+  GtkCellRenderer *cell = g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_END,
+                                        "single-paragraph-mode", TRUE, "xpad", 8, "ypad", 3, NULL);
+
+  gtk_tree_view_column_pack_start (column, cell, TRUE);
+  gtk_tree_view_column_set_cell_data_func (column, cell, func, data, NULL);
+  gtk_tree_view_append_column (view, column);
+  return column;
+}
+
+void
+pv_rows_set_link (GtkCellRenderer *cell, GtkWidget *view, const char *text)
+{
+  GdkRGBA colour = pv_style_to_rgba (pv_style_get_theme (view)->selection);
+
+  g_object_set (cell, "text", text, "underline", PANGO_UNDERLINE_SINGLE, "foreground-rgba", &colour, NULL);
+}
+
+void
+pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window)
+{
+  gtk_tree_selection_set_mode (gtk_tree_view_get_selection (view), GTK_SELECTION_NONE);
+  g_object_set (window, "hadjustment", NULL, "vadjustment", NULL, "hscrollbar-policy", GTK_POLICY_NEVER,
+                "child", view, NULL);
 }

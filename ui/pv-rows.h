@@ -14,3 +14,16 @@ void pv_rows_reset (GtkTreeView *view, guint n_rows);
 void pv_rows_grow (GtkTreeView *view, guint n_rows);
 
 guint pv_rows_get_index (const GtkTreeIter *iter);
+
+/* A view for such a model, without headers, whose rows are activated by one click. */
+GtkTreeView *pv_rows_new_view (const char *name);
+
+/* A column of text that is @width pixels wide, or with 0 takes the room that is left. */
+GtkTreeViewColumn *pv_rows_add_column (GtkTreeView *view, int width, GtkTreeCellDataFunc func, gpointer data);
+
+/* Makes a cell look like a link, with an empty @text for none. */
+void pv_rows_set_link (GtkCellRenderer *cell, GtkWidget *view, const char *text);
+
+/* For a scrolled window that is still being initialised. Rows with links are not selected, which would hide
+ * them. */
+void pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window);

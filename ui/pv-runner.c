@@ -9,7 +9,9 @@ struct _PvRunner
   GObject parent_instance;
 
   PvSession *session;
-  PvStudy *study;
+  PvStudy *seen;  /* the session's, when the log was last reset */
+  PvStudy *study; /* the one that the log is about, which may have other targets */
+  PvRun *run;
   GArray *log;
   GTask *task; /* of the run under way */
   guint drain_source;
@@ -82,6 +84,7 @@ forget_run (PvRunner *self)
 {
   pv_runner_stop (self);
   g_clear_object (&self->task);
+  g_clear_pointer (&self->run, pv_run_free);
   g_clear_handle_id (&self->drain_source, g_source_remove);
 }
 
@@ -97,25 +100,34 @@ run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
   drain_cb (self);
   forget_run (self);
   pv_log_add_problems (self->log, PV_LOG_ERROR, run->problems);
+  self->run = g_steal_pointer (&run);
   g_signal_emit (self, signals[LOG_GROWN], 0);
   g_signal_emit (self, signals[STATE_CHANGED], 0);
 }
 
-void
-pv_runner_start (PvRunner *self)
+static void
+take_study (PvRunner *self, PvStudy *study)
 {
+  forget_run (self);
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = study;
+  g_array_set_size (self->log, 0);
+}
+
+void
+pv_runner_start (PvRunner *self, guint node)
+{
+  PvStudy *study = pv_session_get_study (self->session);
   Job *job = g_new0 (Job, 1);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
 
-  forget_run (self);
+  take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_aim_at (study, node));
   *job = (Job){ pv_study_ref (self->study), g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
   self->task = g_task_new (self, cancellable, run_finished_cb, NULL);
   g_task_set_check_cancellable (self->task, FALSE);
   g_task_set_task_data (self->task, job, free_job);
   g_task_run_in_thread (self->task, run_in_thread);
   self->drain_source = g_timeout_add (DRAIN_INTERVAL_MS, drain_cb, self);
-
-  g_array_set_size (self->log, 0);
   g_signal_emit (self, signals[LOG_RESET], 0);
   g_signal_emit (self, signals[STATE_CHANGED], 0);
 }
@@ -131,6 +143,23 @@ gboolean
 pv_runner_is_running (PvRunner *self)
 {
   return self->task != NULL;
+}
+
+PvRun *
+pv_runner_get_run (PvRunner *self)
+{
+  return self->run;
+}
+
+void
+pv_runner_copy_to_cpu (PvRunner *self, PvEndpoint tensor)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (pv_run_copy_to_cpu (self->run, tensor, self->log, &error))
+    g_signal_emit (self, signals[LOG_GROWN], 0);
+  else
+    pv_session_tell (self->session, error->message);
 }
 
 const GArray *
@@ -150,15 +179,19 @@ session_changed_cb (PvRunner *self)
 {
   const GPtrArray *notes = pv_session_get_notes (self->session);
 
-  forget_run (self);
-  g_clear_pointer (&self->study, pv_study_unref);
-  self->study = pv_study_ref (pv_session_get_study (self->session));
+  PvStudy *study = pv_session_get_study (self->session);
 
-  g_array_set_size (self->log, 0);
-  for (guint i = 0; i < notes->len; i++)
+  /* Moving a box changes nothing that a run depends on. */
+  if (self->seen && self->seen->copies == study->copies)
+    return;
+
+  g_clear_pointer (&self->seen, pv_study_unref);
+  self->seen = pv_study_ref (study);
+  take_study (self, pv_study_ref (study));
+  for (guint i = 0; i < notes->len && !pv_session_can_step (self->session, -1); i++)
     pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (notes->pdata[i]));
   pv_log_add_problems (self->log, PV_LOG_ERROR, self->study->placement->errors);
-  pv_log_add_problems (self->log, PV_LOG_WARNING, self->study->shapes->problems);
+
   pv_log_add_placement (self->log, self->study);
   pv_log_add_copies (self->log, self->study);
   g_signal_emit (self, signals[LOG_RESET], 0);
@@ -178,6 +211,7 @@ pv_runner_finalize (GObject *object)
   PvRunner *self = PV_RUNNER (object);
 
   g_object_unref (self->session);
+  g_clear_pointer (&self->seen, pv_study_unref);
   g_clear_pointer (&self->study, pv_study_unref);
   g_array_unref (self->log);
   G_OBJECT_CLASS (pv_runner_parent_class)->finalize (object);

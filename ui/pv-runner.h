@@ -16,9 +16,14 @@ G_DECLARE_FINAL_TYPE (PvRunner, pv_runner, PV, RUNNER, GObject)
 
 PvRunner *pv_runner_new (PvSession *session);
 
-void pv_runner_start (PvRunner *self);
+/* Runs the step, or if @node is not PV_NONE just what that node needs. */
+void pv_runner_start (PvRunner *self, guint node);
 void pv_runner_stop (PvRunner *self);
 gboolean pv_runner_is_running (PvRunner *self);
+
+/* The last run, until something changes that it depends on; else NULL. */
+PvRun *pv_runner_get_run (PvRunner *self);
+void pv_runner_copy_to_cpu (PvRunner *self, PvEndpoint tensor);
 
 /* PvLogLine, about the study. */
 const GArray *pv_runner_get_log (PvRunner *self);

@@ -1,29 +1,54 @@
 #include "ui/pv-session.h"
 
+#include "core/base/pv-file.h"
+#include "core/document/pv-document-json.h"
+#include "core/document/pv-history.h"
+#include "core/formats/pv-json.h"
 #include "ui/pv-signal.h"
+
+#define RECOVERY_DELAY_MS 400
 
 struct _PvSession
 {
   GObject parent_instance;
 
   GFile *file;
+  gboolean has_document_file;
   PvStudy *study;
+  PvHistory history;
+  PvDocument *saved; /* what the file holds; NULL after a recovery */
+  PvView view;
   GPtrArray *notes;
+
   GCancellable *loading;
+  guint n_saving;
+  PvRecovery *recovery;
+  guint recovery_source;
 };
 
 typedef struct
 {
   GFile *file;
   PvOptions options;
+  PvRecovery *orphan;
   GPtrArray *notes;
+  gboolean is_document;
 } Load;
+
+typedef struct
+{
+  GFile *file;
+  PvDocument *document;
+  PvDocument *with_view;
+  void (*done) (gpointer data);
+  GObject *data;
+} Save;
 
 enum
 {
   OPENED,
   CHANGED,
-  BUSY_CHANGED,
+  STATE_CHANGED,
   MESSAGE,
   N_SIGNALS
 };
@@ -32,6 +57,98 @@ static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE (PvSession, pv_session, G_TYPE_OBJECT)
 
+static PvDocument *
+dup_with_view (PvSession *self)
+{
+  PvDocument *document = pv_document_copy (self->study->document);
+
+  pv_document_set_view (document, &self->view);
+  return document;
+}
+
+static gboolean
+keep_for_recovery_cb (gpointer data)
+{
+  PvSession *self = data;
+  g_autoptr (PvDocument) document = pv_session_is_modified (self) ? dup_with_view (self) : NULL;
+  g_autofree char *uri = self->file ? g_file_get_uri (self->file) : g_strdup ("");
+
+  self->recovery_source = 0;
+  pv_recovery_keep (self->recovery, document, uri);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+schedule_recovery (PvSession *self)
+{
+  if (self->recovery && !self->recovery_source)
+    self->recovery_source = g_timeout_add (RECOVERY_DELAY_MS, keep_for_recovery_cb, self);
+}
+
+static void
+discard_recovery (PvSession *self)
+{
+  g_clear_handle_id (&self->recovery_source, g_source_remove);
+  if (self->recovery)
+    pv_recovery_keep (self->recovery, NULL, "");
+  g_clear_pointer (&self->recovery, pv_recovery_free);
+}
+
+static void
+set_saved (PvSession *self, GFile *file, gboolean is_document, PvDocument *document)
+{
+  g_set_object (&self->file, file);
+  self->has_document_file = is_document && file && g_file_is_native (file);
+  g_clear_pointer (&self->saved, pv_document_unref);
+  self->saved = document ? pv_document_ref (document) : NULL;
+}
+
+/* Takes @study, and the orphan of @load. */
+static void
+adopt (PvSession *self, PvStudy *study, Load *load)
+{
+  g_autoptr (GFile) original = load->orphan && pv_recovery_get_uri (load->orphan)[0]
+                                   ? g_file_new_for_uri (pv_recovery_get_uri (load->orphan))
+                                   : NULL;
+
+  if (load->orphan)
+    set_saved (self, original,
+               original && pv_file_has_extension (pv_recovery_get_uri (load->orphan), PV_DOCUMENT_EXTENSION),
+               NULL);
+  else
+    set_saved (self, load->file, load->is_document, study->document);
+
+  discard_recovery (self);
+  self->recovery = load->orphan ? g_steal_pointer (&load->orphan) : pv_recovery_new ();
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_clear_pointer (&self->notes, g_ptr_array_unref);
+  g_clear_pointer (&self->view.is_open, g_hash_table_unref);
+  self->study = study;
+  self->notes = g_ptr_array_ref (load->notes);
+  self->view = study->document->view;
+  self->view.is_open = pv_view_new_table (self->view.is_open);
+  pv_history_reset (&self->history, study->document);
+
+  g_signal_emit (self, signals[OPENED], 0);
+  g_signal_emit (self, signals[CHANGED], 0);
+}
+
+static void
+stop_loading (PvSession *self)
+{
+  g_cancellable_cancel (self->loading);
+  g_clear_object (&self->loading);
+}
+
+void
+pv_session_start (PvSession *self)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  stop_loading (self);
+  adopt (self, pv_open_empty (&(PvOptions){ 0 }, notes, NULL), &(Load){ .notes = notes });
+}
+
 static void
 free_load (gpointer data)
 {
@@ -39,6 +156,7 @@ free_load (gpointer data)
 
   g_object_unref (load->file);
   pv_options_clear (&load->options);
+  g_clear_pointer (&load->orphan, pv_recovery_free);
   g_ptr_array_unref (load->notes);
   g_free (load);
 }
@@ -47,16 +165,14 @@ static void
 load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Load *load = data;
-  g_autofree char *name = g_file_get_basename (load->file);
-  g_autoptr (GBytes) content = NULL;
+  const char *path = g_file_peek_path (load->file);
+  g_autofree char *name = path ? g_strdup (path) : g_file_get_basename (load->file);
   GError *error = NULL;
-  PvStudy *study = NULL;
+  g_autoptr (GBytes) content =
+      path ? pv_file_read (path, &error) : g_file_load_bytes (load->file, cancellable, NULL, &error);
+  PvStudy *study = content ? pv_open_bytes (content, name, &load->options, load->notes, &error) : NULL;
 
-  if (g_file_peek_path (load->file))
-    study = pv_open_file (g_file_peek_path (load->file), &load->options, load->notes, &error);
-  else if ((content = g_file_load_bytes (load->file, cancellable, NULL, &error)))
-    study = pv_open_bytes (content, name, &load->options, load->notes, &error);
-
+  load->is_document = content && pv_json_sniff (content);
   if (study)
     g_task_return_pointer (task, study, (GDestroyNotify) pv_study_unref);
   else
@@ -64,10 +180,9 @@ load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 }
 
 static void
-load_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
+loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
 {
   PvSession *self = PV_SESSION (source);
-  Load *load = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
   PvStudy *study = g_task_propagate_pointer (G_TASK (result), &error);
 
@@ -76,50 +191,118 @@ load_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
 
   g_clear_object (&self->loading);
   if (study)
-    {
-      g_set_object (&self->file, load->file);
-      g_clear_pointer (&self->study, pv_study_unref);
-      g_ptr_array_unref (self->notes);
-      self->study = study;
-      self->notes = g_ptr_array_ref (load->notes);
-      g_signal_emit (self, signals[OPENED], 0);
-      g_signal_emit (self, signals[CHANGED], 0);
-    }
+    adopt (self, study, g_task_get_task_data (G_TASK (result)));
   else
     pv_session_tell (self, error->message);
-  g_signal_emit (self, signals[BUSY_CHANGED], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+static void
+start_loading (PvSession *self, Load load)
+{
+  g_autoptr (GTask) task = NULL;
+
+  stop_loading (self);
+  load.notes = g_ptr_array_new_with_free_func (g_free);
+  self->loading = g_cancellable_new ();
+  task = g_task_new (self, self->loading, loaded_cb, NULL);
+  g_task_set_task_data (task, g_memdup2 (&load, sizeof load), free_load);
+  g_task_run_in_thread (task, load_in_thread);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
 }
 
 void
 pv_session_open (PvSession *self, GFile *file, const PvOptions *options)
 {
-  g_autoptr (GTask) task = NULL;
-  Load *load = g_new0 (Load, 1);
-
-  load->file = g_object_ref (file);
-  load->notes = g_ptr_array_new_with_free_func (g_free);
-  if (options)
-    load->options = pv_options_copy (options);
-
-  pv_session_cancel (self);
-  self->loading = g_cancellable_new ();
-  task = g_task_new (self, self->loading, load_finished_cb, NULL);
-  g_task_set_task_data (task, load, free_load);
-  g_task_run_in_thread (task, load_in_thread);
-  g_signal_emit (self, signals[BUSY_CHANGED], 0);
+  start_loading (self, (Load){ .file = g_object_ref (file),
+                               .options = options ? pv_options_copy (options) : (PvOptions){ 0 } });
 }
 
 void
-pv_session_cancel (PvSession *self)
+pv_session_recover (PvSession *self, PvRecovery *orphan)
 {
-  g_cancellable_cancel (self->loading);
-  g_clear_object (&self->loading);
+  start_loading (self,
+                 (Load){ .file = g_file_new_for_path (pv_recovery_get_path (orphan)), .orphan = orphan });
+}
+
+void
+pv_session_close (PvSession *self)
+{
+  stop_loading (self);
+  discard_recovery (self);
+}
+
+static void
+free_save (gpointer data)
+{
+  Save *save = data;
+
+  g_object_unref (save->file);
+  pv_document_unref (save->document);
+  pv_document_unref (save->with_view);
+  g_free (save);
+}
+
+static void
+save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Save *save = data;
+  GError *error = NULL;
+
+  if (pv_document_save (save->with_view, g_file_peek_path (save->file), &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+saved_cb (GObject *source, GAsyncResult *result, gpointer history)
+{
+  PvSession *self = PV_SESSION (source);
+  Save *save = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GPtrArray) documents = history;
+  g_autoptr (GObject) data = save->data;
+  g_autoptr (GError) error = NULL;
+
+  self->n_saving--;
+  if (!g_task_propagate_boolean (G_TASK (result), &error))
+    {
+      g_prefix_error (&error, _("The document was not saved, and any older file is as it was. "));
+      pv_session_tell (self, error->message);
+    }
+  else if (documents == self->history.documents)
+    set_saved (self, save->file, TRUE, save->document);
+
+  schedule_recovery (self);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  if (!error && save->done)
+    save->done (data);
+}
+
+void
+pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GObject *data)
+{
+  /* The history tells afterwards whether the same graph is still open. */
+  g_autoptr (GTask) task = g_task_new (self, NULL, saved_cb, g_ptr_array_ref (self->history.documents));
+  Save save = { g_object_ref (file), pv_document_ref (self->study->document), dup_with_view (self), done,
+                data ? g_object_ref (data) : NULL };
+
+  self->n_saving++;
+  g_task_set_task_data (task, g_memdup2 (&save, sizeof save), free_save);
+  g_task_run_in_thread (task, save_in_thread);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
 }
 
 gboolean
 pv_session_is_busy (PvSession *self)
 {
-  return self->loading != NULL;
+  return self->loading || self->n_saving > 0;
+}
+
+gboolean
+pv_session_is_modified (PvSession *self)
+{
+  return self->saved != self->study->document;
 }
 
 GFile *
@@ -128,10 +311,28 @@ pv_session_get_file (PvSession *self)
   return self->file;
 }
 
+gboolean
+pv_session_has_document_file (PvSession *self)
+{
+  return self->has_document_file;
+}
+
 PvStudy *
 pv_session_get_study (PvSession *self)
 {
   return self->study;
+}
+
+PvDocument *
+pv_session_get_document (PvSession *self)
+{
+  return self->study->document;
+}
+
+PvView *
+pv_session_get_view (PvSession *self)
+{
+  return &self->view;
 }
 
 const GPtrArray *
@@ -140,14 +341,60 @@ pv_session_get_notes (PvSession *self)
   return self->notes;
 }
 
-void
-pv_session_edit (PvSession *self, PvDocument *document)
+/* An edit also calls off a load, which would otherwise replace it unasked. */
+static void
+show_document (PvSession *self, PvDocument *document)
 {
   g_autoptr (PvStudy) previous = self->study;
 
+  stop_loading (self);
   self->study = pv_study_update (previous, document);
-  pv_document_unref (document);
+  schedule_recovery (self);
   g_signal_emit (self, signals[CHANGED], 0);
+}
+
+static void
+record (PvSession *self, PvDocument *document, gboolean amends)
+{
+  g_autoptr (PvDocument) owned = document;
+
+  pv_history_push (&self->history, owned, amends);
+  show_document (self, owned);
+}
+
+void
+pv_session_edit (PvSession *self, PvDocument *document)
+{
+  record (self, document, FALSE);
+}
+
+void
+pv_session_amend (PvSession *self, PvDocument *document)
+{
+  record (self, document, TRUE);
+}
+
+gboolean
+pv_session_try_edit (PvSession *self, PvDocument *document, GError **error)
+{
+  if (document)
+    pv_session_edit (self, document);
+  else
+    pv_session_tell (self, (*error)->message);
+  g_clear_error (error);
+  return document != NULL;
+}
+
+gboolean
+pv_session_can_step (PvSession *self, int direction)
+{
+  return pv_history_can_step (&self->history, direction);
+}
+
+void
+pv_session_step (PvSession *self, int direction)
+{
+  show_document (self, pv_history_step (&self->history, direction));
 }
 
 void
@@ -161,10 +408,12 @@ pv_session_finalize (GObject *object)
 {
   PvSession *self = PV_SESSION (object);
 
-  g_clear_object (&self->file);
-  g_clear_object (&self->loading);
+  pv_session_close (self);
+  set_saved (self, NULL, FALSE, NULL);
+  pv_history_clear (&self->history);
   g_clear_pointer (&self->study, pv_study_unref);
-  g_ptr_array_unref (self->notes);
+  g_clear_pointer (&self->view.is_open, g_hash_table_unref);
+  g_clear_pointer (&self->notes, g_ptr_array_unref);
   G_OBJECT_CLASS (pv_session_parent_class)->finalize (object);
 }
 
@@ -174,14 +423,13 @@ pv_session_class_init (PvSessionClass *klass)
   G_OBJECT_CLASS (klass)->finalize = pv_session_finalize;
   signals[OPENED] = pv_signal_new (klass, "opened", G_TYPE_NONE);
   signals[CHANGED] = pv_signal_new (klass, "changed", G_TYPE_NONE);
-  signals[BUSY_CHANGED] = pv_signal_new (klass, "busy-changed", G_TYPE_NONE);
+  signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
   signals[MESSAGE] = pv_signal_new (klass, "message", G_TYPE_STRING);
 }
 
 static void
 pv_session_init (PvSession *self)
 {
-  self->notes = g_ptr_array_new ();
 }
 
 PvSession *

@@ -1,9 +1,9 @@
-/* What one window has open: a study, and the file that it came from. Main thread only.
+/* What one window has open: a study, its history, and the file that it came from. Main thread only.
  *
  * Signals:
  *   opened            another graph has taken the place of the last; "changed" follows
  *   changed           there is a new study
- *   busy-changed      loading has begun or ended
+ *   state-changed     loading or saving has begun or ended
  *   message (text)    something went wrong, or needs saying
  */
 #pragma once
@@ -11,25 +11,56 @@
 #include <gio/gio.h>
 
 #include "core/document/pv-open.h"
+#include "core/document/pv-recovery.h"
 
 #define PV_TYPE_SESSION (pv_session_get_type ())
 G_DECLARE_FINAL_TYPE (PvSession, pv_session, PV, SESSION, GObject)
 
+/* Call pv_session_start() once everything is listening. */
 PvSession *pv_session_new (void);
+
+/* An empty graph. */
+void pv_session_start (PvSession *self);
 
 /* Loads in the background, and keeps what is open if that fails. @options may be NULL. */
 void pv_session_open (PvSession *self, GFile *file, const PvOptions *options);
-void pv_session_cancel (PvSession *self);
-gboolean pv_session_is_busy (PvSession *self);
 
-/* Both are NULL until something is open. */
+/* Takes @orphan, and opens its copy as unsaved work. */
+void pv_session_recover (PvSession *self, PvRecovery *orphan);
+
+/* Stops loading, and gives up the unsaved work for good. */
+void pv_session_close (PvSession *self);
+
+/* Saves in the background, and tells of a failure. @done, unless NULL, is called after a success. */
+void pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GObject *data);
+
+gboolean pv_session_is_busy (PvSession *self);
+gboolean pv_session_is_modified (PvSession *self);
+
+/* NULL for a graph that has never had one. */
 GFile *pv_session_get_file (PvSession *self);
+
+/* Whether that file is a document, which Save may replace without asking. */
+gboolean pv_session_has_document_file (PvSession *self);
+
 PvStudy *pv_session_get_study (PvSession *self);
+PvDocument *pv_session_get_document (PvSession *self);
+
+/* The window keeps this up to date, and it is saved with the document. */
+PvView *pv_session_get_view (PvSession *self);
 
 /* Sentences about what opening the file added, skipped or assumed. */
 const GPtrArray *pv_session_get_notes (PvSession *self);
 
-/* Takes @document, a changed copy of the study's. */
+/* Both take @document, a changed copy of the study's. An amendment is undone with the edit before it. */
 void pv_session_edit (PvSession *self, PvDocument *document);
+void pv_session_amend (PvSession *self, PvDocument *document);
+
+/* Edits, or with no @document tells of @error and clears it. */
+gboolean pv_session_try_edit (PvSession *self, PvDocument *document, GError **error);
+
+/* -1 is undo and 1 redo. */
+gboolean pv_session_can_step (PvSession *self, int direction);
+void pv_session_step (PvSession *self, int direction);
 
 void pv_session_tell (PvSession *self, const char *message);

@@ -8,13 +8,15 @@ struct _PvStage
 
   PvSession *session;
   PvPicture *picture;
-  GHashTable *is_open; /* name of a group to TRUE or FALSE; the others are as in the first view */
+  GHashTable *positions; /* that the picture's layout was made with */
   GCancellable *laying_out;
   gboolean is_stale; /* the layout under way is not the last word */
 
   GHashTable *selected_names[2]; /* of nodes, and of groups */
   guint8 *selected;
+  GPtrArray *new_nodes;
   gboolean wants_reveal;
+  PvMoveFlags move_flags;
 };
 
 typedef struct
@@ -22,6 +24,7 @@ typedef struct
   PvTyping *typing;
   PvTree *tree;
   GHashTable *is_open;
+  GHashTable *positions;
 } Job;
 
 enum
@@ -39,9 +42,9 @@ G_DEFINE_FINAL_TYPE (PvStage, pv_stage, G_TYPE_OBJECT)
 static void lay_out (PvStage *self);
 
 static GHashTable *
-new_name_table (void)
+get_choices (PvStage *self)
 {
-  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return pv_session_get_view (self->session)->is_open;
 }
 
 static const PvTree *
@@ -81,11 +84,29 @@ announce_selection (PvStage *self)
 }
 
 static void
+select_new_nodes (PvStage *self)
+{
+  for (guint i = 0; i < self->new_nodes->len; i++)
+    {
+      guint node = pv_graph_find (self->picture->study->graph, self->new_nodes->pdata[i]);
+      guint item =
+          node == PV_NONE
+              ? PV_NONE
+              : pv_layout_get_box_of (self->picture->layout, get_tree (self)->item_of_node[node])->item;
+
+      if (item != PV_NONE)
+        g_hash_table_add (get_selected_names (self, item), g_strdup (get_tree (self)->items[item].name));
+    }
+  g_ptr_array_set_size (self->new_nodes, 0);
+}
+
+static void
 show_layout (PvStage *self, PvLayout *layout)
 {
   g_autoptr (PvPicture) old = self->picture;
 
   self->picture = pv_picture_new (layout, pv_session_get_study (self->session));
+  select_new_nodes (self);
   update_selected (self);
   g_signal_emit (self, signals[PICTURE_CHANGED], 0);
   announce_selection (self);
@@ -99,6 +120,7 @@ free_job (gpointer data)
   pv_typing_unref (job->typing);
   g_clear_pointer (&job->tree, pv_tree_unref);
   g_hash_table_unref (job->is_open);
+  g_hash_table_unref (job->positions);
   g_free (job);
 }
 
@@ -106,15 +128,11 @@ static void
 lay_out_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Job *job = data;
-  g_autoptr (PvTree) tree = job->tree ? pv_tree_ref (job->tree) : pv_tree_new (job->typing);
-  g_autofree guint8 *is_open = pv_tree_dup_first_view (tree);
-  gpointer choice;
+  g_autoptr (PvTree) tree = job->tree ? pv_tree_ref (job->tree) : pv_tree_new (job->typing, job->positions);
+  g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, job->is_open);
 
-  for (guint i = PV_ROOT + 1; i < tree->n_items; i++)
-    if (tree->items[i].kind == PV_ITEM_GROUP
-        && g_hash_table_lookup_extended (job->is_open, tree->items[i].name, NULL, &choice))
-      is_open[i] = choice != NULL;
-  g_task_return_pointer (task, pv_layout_new (tree, is_open, cancellable), (GDestroyNotify) pv_layout_unref);
+  g_task_return_pointer (task, pv_layout_new (tree, is_open, job->positions, cancellable),
+                         (GDestroyNotify) pv_layout_unref);
 }
 
 static void
@@ -129,8 +147,12 @@ laid_out_cb (GObject *source, GAsyncResult *result, gpointer unused)
   g_clear_object (&self->laying_out);
   if (self->is_stale)
     lay_out (self);
-  if (layout->tree->typing == pv_session_get_study (self->session)->typing)
-    show_layout (self, layout);
+  if (layout->tree->typing != pv_session_get_study (self->session)->typing)
+    return;
+
+  g_clear_pointer (&self->positions, g_hash_table_unref);
+  self->positions = g_hash_table_ref (((Job *) g_task_get_task_data (G_TASK (result)))->positions);
+  show_layout (self, layout);
 }
 
 /* One at a time: changes that come meanwhile are gathered into the next. */
@@ -139,8 +161,7 @@ lay_out (PvStage *self)
 {
   PvTyping *typing = pv_session_get_study (self->session)->typing;
   g_autoptr (GTask) task = NULL;
-  GHashTableIter iter;
-  gpointer name, choice;
+
   Job *job;
 
   self->is_stale = self->laying_out != NULL;
@@ -149,11 +170,13 @@ lay_out (PvStage *self)
 
   job = g_new0 (Job, 1);
   job->typing = pv_typing_ref (typing);
-  job->tree =
-      self->picture && get_tree (self)->typing == typing ? pv_tree_ref (self->picture->layout->tree) : NULL;
-  job->is_open = new_name_table ();
-  for (g_hash_table_iter_init (&iter, self->is_open); g_hash_table_iter_next (&iter, &name, &choice);)
-    g_hash_table_insert (job->is_open, g_strdup (name), choice);
+  job->is_open = pv_view_new_table (get_choices (self));
+  job->positions = g_hash_table_ref (pv_session_get_document (self->session)->positions);
+
+  /* Which scopes are groups depends on which have a position, but not on where that is. */
+  if (self->picture && get_tree (self)->typing == typing
+      && g_hash_table_size (self->positions) == g_hash_table_size (job->positions))
+    job->tree = pv_tree_ref (self->picture->layout->tree);
 
   self->laying_out = g_cancellable_new ();
   task = g_task_new (self, self->laying_out, laid_out_cb, NULL);
@@ -180,7 +203,7 @@ session_opened_cb (PvStage *self)
 {
   stop_laying_out (self);
   forget_selection (self);
-  g_hash_table_remove_all (self->is_open);
+
   g_clear_pointer (&self->picture, pv_picture_unref);
   g_signal_emit (self, signals[PICTURE_CHANGED], 0);
   announce_selection (self);
@@ -190,7 +213,10 @@ session_opened_cb (PvStage *self)
 static void
 session_changed_cb (PvStage *self)
 {
-  if (self->picture && get_tree (self)->typing == pv_session_get_study (self->session)->typing)
+  const PvStudy *study = pv_session_get_study (self->session);
+
+  if (self->picture && !self->laying_out && get_tree (self)->typing == study->typing
+      && self->positions == study->document->positions)
     show_layout (self, self->picture->layout);
   else
     lay_out (self);
@@ -218,7 +244,8 @@ static void
 choose (PvStage *self, guint item, gboolean open)
 {
   if (get_tree (self)->items[item].kind == PV_ITEM_GROUP)
-    g_hash_table_insert (self->is_open, g_strdup (get_tree (self)->items[item].name), GINT_TO_POINTER (open));
+    g_hash_table_insert (get_choices (self), g_strdup (get_tree (self)->items[item].name),
+                         GINT_TO_POINTER (open));
 }
 
 void
@@ -234,6 +261,18 @@ pv_stage_set_all_open (PvStage *self, gboolean open)
   for (guint i = PV_ROOT + 1; i < get_tree (self)->n_items; i++)
     choose (self, i, open);
   lay_out (self);
+}
+
+PvMoveFlags
+pv_stage_get_move_flags (PvStage *self)
+{
+  return self->move_flags;
+}
+
+void
+pv_stage_set_move_flags (PvStage *self, PvMoveFlags flags)
+{
+  self->move_flags = flags;
 }
 
 const guint8 *
@@ -293,6 +332,22 @@ pv_stage_deselect (PvStage *self, guint item)
 }
 
 void
+pv_stage_select_new (PvStage *self, const char *const *nodes, guint n_nodes)
+{
+  forget_selection (self);
+  for (guint i = 0; i < n_nodes; i++)
+    g_ptr_array_add (self->new_nodes, g_strdup (nodes[i]));
+  self->wants_reveal = TRUE;
+}
+
+void
+pv_stage_select_name (PvStage *self, const char *name, gboolean is_group)
+{
+  forget_selection (self);
+  g_hash_table_add (self->selected_names[is_group], g_strdup (name));
+}
+
+void
 pv_stage_reveal (PvStage *self, const char *node)
 {
   guint index = self->picture ? pv_graph_find (self->picture->study->graph, node) : PV_NONE;
@@ -327,7 +382,8 @@ pv_stage_finalize (GObject *object)
 
   g_object_unref (self->session);
   g_clear_pointer (&self->picture, pv_picture_unref);
-  g_hash_table_unref (self->is_open);
+  g_clear_pointer (&self->positions, g_hash_table_unref);
+  g_ptr_array_unref (self->new_nodes);
   for (guint i = 0; i < G_N_ELEMENTS (self->selected_names); i++)
     g_hash_table_unref (self->selected_names[i]);
   g_free (self->selected);
@@ -347,9 +403,10 @@ pv_stage_class_init (PvStageClass *klass)
 static void
 pv_stage_init (PvStage *self)
 {
-  self->is_open = new_name_table ();
+  self->move_flags = PV_MOVE_GRADIENTS;
+  self->new_nodes = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < G_N_ELEMENTS (self->selected_names); i++)
-    self->selected_names[i] = new_name_table ();
+    self->selected_names[i] = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
 PvStage *

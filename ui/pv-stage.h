@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "core/document/pv-assign.h"
 #include "ui/pv-session.h"
 #include "ui/scene/pv-picture.h"
 
@@ -24,6 +25,10 @@ gboolean pv_stage_is_busy (PvStage *self);
 void pv_stage_set_open (PvStage *self, guint item, gboolean open);
 void pv_stage_set_all_open (PvStage *self, gboolean open);
 
+/* What goes along when the selection is given a device. */
+PvMoveFlags pv_stage_get_move_flags (PvStage *self);
+void pv_stage_set_move_flags (PvStage *self, PvMoveFlags flags);
+
 /* Flags by item. */
 const guint8 *pv_stage_get_selected (PvStage *self);
 
@@ -35,6 +40,12 @@ GArray *pv_stage_dup_selected_scopes (PvStage *self);
 
 void pv_stage_select (PvStage *self, const guint *items, guint n_items, gboolean extend);
 void pv_stage_deselect (PvStage *self, guint item);
+
+/* Selects the boxes that hold these nodes, once the picture of the edit that made them is there. */
+void pv_stage_select_new (PvStage *self, const char *const *nodes, guint n_nodes);
+
+/* Likewise for a node or a group that has just been given this name. */
+void pv_stage_select_name (PvStage *self, const char *name, gboolean is_group);
 
 /* Selects a node, opens the groups that hide it, and asks for it to be shown. */
 void pv_stage_reveal (PvStage *self, const char *node);

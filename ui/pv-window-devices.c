@@ -1,6 +1,8 @@
 /* The actions that place and run. */
-#include "core/document/pv-assign.h"
+#include "core/document/pv-presets.h"
+#include "ui/pv-machine-dialog.h"
 #include "ui/pv-prompt.h"
+#include "ui/pv-replace-dialog.h"
 #include "ui/pv-window-private.h"
 
 static void
@@ -12,11 +14,12 @@ assign_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   int device = g_variant_get_int32 (parameter);
 
   if (device < (int) study->machine->n_devices)
-    pv_session_edit (self->session,
-                     pv_assign (study, scopes,
-                                device == PV_ASSIGN_AUTOMATIC
-                                    ? ""
-                                    : pv_assign_get_spec (study, scopes, &study->machine->devices[device])));
+    pv_session_edit (self->session, pv_assign_move (study, scopes,
+                                                    device == PV_ASSIGN_AUTOMATIC
+                                                        ? ""
+                                                        : pv_assign_get_spec (
+                                                            study, scopes, &study->machine->devices[device]),
+                                                    pv_stage_get_move_flags (self->stage)));
 }
 
 static char *
@@ -33,7 +36,8 @@ accept_scope (const char *text, gpointer window)
   PvPin pin;
 
   if (pv_pin_init (&pin, "", text, NULL))
-    pv_session_edit (self->session, pv_assign (pv_session_get_study (self->session), scopes, pin.spec));
+    pv_session_edit (self->session, pv_assign_move (pv_session_get_study (self->session), scopes, pin.spec,
+                                                    pv_stage_get_move_flags (self->stage)));
 }
 
 static void
@@ -60,9 +64,93 @@ soft_cb (GSimpleAction *action, GVariant *state, gpointer window)
 }
 
 static void
+move_flag_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  PvMoveFlags flag = g_str_equal (g_action_get_name (G_ACTION (action)), "move-gradients")
+                         ? PV_MOVE_GRADIENTS
+                         : PV_MOVE_VARIABLES;
+
+  g_simple_action_set_state (action, state);
+  pv_stage_set_move_flags (self->stage, (pv_stage_get_move_flags (self->stage) & ~flag)
+                                            | (g_variant_get_boolean (state) ? flag : 0));
+}
+
+static void
+clear_devices_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  pv_session_edit (self->session, pv_assign_clear_all (pv_session_get_study (self->session)));
+}
+
+static void
+replace_device_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_replace_dialog_show (window, PV_WINDOW (window)->session);
+}
+
+static void
+machine_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_machine_dialog_show (window, PV_WINDOW (window)->session);
+}
+
+static void
+preset_cb (GSimpleAction *action, GVariant *index, gpointer window)
+{
+  PvWindow *self = window;
+  g_autoptr (GError) error = NULL;
+
+  pv_session_try_edit (
+      self->session,
+      pv_preset_apply ((guint) g_variant_get_int32 (index), pv_session_get_study (self->session), &error),
+      &error);
+}
+
+/* In the session's study, which can be ahead of the picture. PV_NONE if it is gone. */
+static guint
+find_selected_node (PvWindow *self)
+{
+  guint item = pv_stage_get_only_selected (self->stage);
+
+  return item == PV_NONE ? PV_NONE
+                         : pv_graph_find (pv_session_get_study (self->session)->graph,
+                                          pv_stage_get_picture (self->stage)->layout->tree->items[item].name);
+}
+
+static void
+target_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+
+  if (find_selected_node (self) != PV_NONE)
+    pv_session_edit (self->session,
+                     pv_study_set_target (pv_session_get_study (self->session), find_selected_node (self),
+                                          g_variant_get_boolean (state)));
+}
+
+static void
+reset_targets_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+  PvDocument *document = pv_document_copy (pv_session_get_document (self->session));
+
+  pv_document_take_targets (document, g_ptr_array_new ());
+  pv_session_edit (self->session, document);
+}
+
+static void
 run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_runner_start (PV_WINDOW (window)->runner);
+  PvWindow *self = window;
+
+  pv_window_focus_canvas (self);
+  gtk_notebook_set_current_page (self->notebook,
+                                 gtk_notebook_page_num (self->notebook, GTK_WIDGET (self->log_pane)));
+  pv_runner_start (self->runner, g_str_equal (g_action_get_name (G_ACTION (action)), "run")
+                                     ? PV_NONE
+                                     : find_selected_node (self));
 }
 
 static void
@@ -78,7 +166,16 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "assign", .activate = assign_cb, .parameter_type = "i", .state = "-2" },
     { .name = "type-scope", .activate = type_scope_cb },
     { .name = "soft", .state = "true", .change_state = soft_cb },
+    { .name = "move-gradients", .state = "true", .change_state = move_flag_cb },
+    { .name = "move-variables", .state = "false", .change_state = move_flag_cb },
+    { .name = "clear-devices", .activate = clear_devices_cb },
+    { .name = "replace-device", .activate = replace_device_cb },
+    { .name = "machine", .activate = machine_cb },
+    { .name = "preset", .activate = preset_cb, .parameter_type = "i" },
+    { .name = "target", .state = "false", .change_state = target_cb },
+    { .name = "reset-targets", .activate = reset_targets_cb },
     { .name = "run", .activate = run_cb },
+    { .name = "run-to-here", .activate = run_cb },
     { .name = "stop", .activate = stop_cb },
   };
 

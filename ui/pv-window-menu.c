@@ -1,5 +1,5 @@
 /* The menu that a right-click on the canvas opens. */
-#include "core/document/pv-assign.h"
+#include "ui/pv-shortcuts.h"
 #include "ui/pv-style.h"
 #include "ui/pv-window-private.h"
 
@@ -17,6 +17,17 @@ add_item (GMenu *menu, const char *label, const char *action, const char *key)
   if (key)
     g_menu_item_set_attribute (item, "accel", "s", key);
   g_menu_append_item (menu, item);
+}
+
+/* An action that does not apply is left out. */
+static void
+add_action (PvWindow *self, GMenu *menu, const char *label, const char *name)
+{
+  g_autofree char *action = g_strconcat ("win.", name, NULL);
+  g_autofree char *key = pv_shortcuts_dup_key (action);
+
+  if (g_action_group_get_action_enabled (G_ACTION_GROUP (self), name))
+    add_item (menu, label, action, key);
 }
 
 static GMenu *
@@ -57,28 +68,66 @@ find_choice (const PvStudy *study, const GArray *scopes)
 }
 
 static void
+add_edit_items (PvWindow *self, GMenu *menu)
+{
+  g_autoptr (GMenu) edit = g_menu_new ();
+
+  add_action (self, edit, _("Cu_t"), "cut");
+  add_action (self, edit, _("_Copy"), "copy");
+  add_action (self, edit, _("D_uplicate"), "duplicate");
+  add_action (self, edit, _("_Rename"), "rename");
+  add_action (self, edit, _("_Group into a Scope…"), "group");
+  add_action (self, edit, _("U_ngroup"), "ungroup");
+  add_action (self, edit, _("Co_locate With…"), "colocate");
+  if (g_action_group_get_action_enabled (G_ACTION_GROUP (self), "ungroup"))
+    add_action (self, edit, _("_Arrange"), "arrange");
+  g_menu_append_submenu (menu, _("_Edit"), G_MENU_MODEL (edit));
+  add_action (self, menu, _("_Delete"), "delete");
+}
+
+static void
 fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 {
   const PvStudy *study = pv_session_get_study (self->session);
-  const PvLayout *layout = pv_stage_get_picture (self->stage)->layout;
   guint only = pv_stage_get_only_selected (self->stage);
+  PvMoveFlags choices = pv_assign_get_move_choices (study, scopes);
+  GMenu *section;
 
   g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "assign")),
                              g_variant_new_int32 (find_choice (study, scopes)));
   add_device_items (add_section (menu), study->machine);
-  if (only != PV_NONE && layout->tree->items[only].kind == PV_ITEM_GROUP)
-    add_item (add_section (menu),
-              pv_layout_get_box_of (layout, only)->is_open ? _("Close _Group")
-                                                           : _("Open _Group"), "win.toggle-group", "Return");
+
+  section = add_section (menu);
+  if (choices & PV_MOVE_GRADIENTS)
+    add_action (self, section, _("Move Gradie_nts Too"), "move-gradients");
+  if (choices & PV_MOVE_VARIABLES)
+    add_action (self, section, _("Move _Variables Too"), "move-variables");
+
+  section = add_section (menu);
+  add_action (self, section,
+              only != PV_NONE
+                  && pv_layout_get_box_of (pv_stage_get_picture (self->stage)->layout, only)->is_open
+              ? _("Close _Group")
+              : _("Open _Group"), "toggle-group");
+  add_action (self, section, _("_Run to Here"), "run-to-here");
+  add_action (self, section, _("_Target of the Step"), "target");
+  add_edit_items (self, add_section (menu));
 }
 
 static void
-fill_background_menu (GMenu *menu)
+fill_background_menu (PvWindow *self, GMenu *menu)
 {
-  add_item (menu, _("Select _All"), "win.select-all", "<Primary>a");
-  add_item (menu, _("_Open All Groups"), "win.open-groups", NULL);
-  add_item (menu, _("_Close All Groups"), "win.close-groups", NULL);
-  add_item (menu, _("_Fit"), "win.zoom-fit", "f");
+  GMenu *section = add_section (menu);
+
+  add_action (self, section, _("Add a _Node…"), "add-node");
+  add_action (self, section, _("_Paste"), "paste");
+  add_action (self, section, _("Select _All"), "select-all");
+
+  section = add_section (menu);
+  add_action (self, section, _("A_rrange"), "arrange");
+  add_action (self, section, _("_Open All Groups"), "open-groups");
+  add_action (self, section, _("_Close All Groups"), "close-groups");
+  add_action (self, section, _("_Fit"), "zoom-fit");
 }
 
 /* The digits that the menu shows work while it is open, too. */
@@ -105,7 +154,7 @@ pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event)
   if (scopes->len > 0)
     fill_selection_menu (self, model, scopes);
   else
-    fill_background_menu (model);
+    fill_background_menu (self, model);
 
   menu = GTK_MENU (gtk_menu_new_from_model (G_MENU_MODEL (model)));
   gtk_menu_attach_to_widget (menu, GTK_WIDGET (self->canvas), NULL);

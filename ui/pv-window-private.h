@@ -1,7 +1,11 @@
 #pragma once
 
 #include "ui/pv-canvas.h"
+#include "ui/pv-inspector.h"
 #include "ui/pv-log-pane.h"
+#include "ui/pv-palette.h"
+#include "ui/pv-pins-pane.h"
+#include "ui/pv-problems-pane.h"
 #include "ui/pv-window.h"
 
 struct _PvWindow
@@ -9,25 +13,59 @@ struct _PvWindow
   GtkApplicationWindow parent_instance;
 
   GtkHeaderBar *header_bar;
+  GMenu *recent_menu;
   GtkSpinner *spinner;
+  GtkLabel *machine_label;
   GtkStack *run_stack;
   GtkInfoBar *info_bar;
   GtkLabel *info_label;
+  GtkInfoBar *recovery_bar;
+  GtkLabel *recovery_label;
+  GtkPaned *palette_paned;
+  GtkPaned *inspector_paned;
+  GtkPaned *log_paned;
+  PvPalette *palette;
   PvCanvas *canvas;
+  GtkWidget *empty_state;
   GtkButton *zoom_button;
+  GtkNotebook *notebook;
   PvLogPane *log_pane;
+  PvProblemsPane *problems_pane;
+  PvPinsPane *pins_pane;
+  PvInspector *inspector;
   GtkLabel *summary_label;
   GtkLabel *planned_label;
 
   PvSession *session;
   PvStage *stage;
   PvRunner *runner;
+  GSettings *settings;
+  PvRecovery *orphan; /* on offer */
+
+  /* What is to happen once the unsaved work has been dealt with. */
+  void (*pending) (PvWindow *self, GFile *file);
+  GFile *pending_file;
 };
 
 /* Each file of actions adds its own. */
 void pv_window_add_file_actions (PvWindow *self);
+void pv_window_add_edit_actions (PvWindow *self);
 void pv_window_add_device_actions (PvWindow *self);
 void pv_window_add_view_actions (PvWindow *self);
+
+/* Commits what is being typed in the inspector, by taking the focus from it. */
+void pv_window_focus_canvas (PvWindow *self);
+
+/* pv-window-saving.c: calls @then, with @file, once no unsaved work would be lost without the user's consent.
+ */
+void pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file);
+void pv_window_save (PvWindow *self, gboolean asks_for_name);
+void pv_window_answer_recovery (PvWindow *self, int response);
+
+/* pv-window-state.c: the sizes, and the recent files. */
+void pv_window_restore_state (PvWindow *self);
+void pv_window_store_state (PvWindow *self);
+void pv_window_remember_file (PvWindow *self);
 
 /* pv-window-menu.c: the menu of the selection. */
 void pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event);

@@ -1,4 +1,5 @@
 /* The actions that change what is on show, and never the document. */
+#include "ui/pv-shortcuts.h"
 #include "ui/pv-window-private.h"
 
 #define ZOOM_STEP 1.25
@@ -59,6 +60,33 @@ select_all_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   pv_stage_select (self->stage, root->children, root->n_children, FALSE);
 }
 
+static void
+search_ops_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_palette_focus (PV_WINDOW (window)->palette);
+}
+
+static void
+inspect_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_inspector_focus (PV_WINDOW (window)->inspector, _("Value"));
+}
+
+static void
+focus_canvas_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_window_focus_canvas (window);
+}
+
+static void
+shortcuts_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  GtkWindow *shortcuts = GTK_WINDOW (pv_shortcuts_new_window ());
+
+  gtk_window_set_transient_for (shortcuts, window);
+  gtk_window_present (shortcuts);
+}
+
 void
 pv_window_add_view_actions (PvWindow *self)
 {
@@ -70,6 +98,10 @@ pv_window_add_view_actions (PvWindow *self)
     { .name = "toggle-group", .activate = toggle_group_cb },
     { .name = "open-groups", .activate = set_all_open_cb },
     { .name = "close-groups", .activate = set_all_open_cb },
+    { .name = "search-ops", .activate = search_ops_cb },
+    { .name = "inspect", .activate = inspect_cb },
+    { .name = "focus-canvas", .activate = focus_canvas_cb },
+    { .name = "shortcuts", .activate = shortcuts_cb },
     { .name = "select-all", .activate = select_all_cb },
   };
 

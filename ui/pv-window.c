@@ -2,11 +2,13 @@
 #include "ui/pv-style.h"
 #include "ui/pv-window-private.h"
 
-#define DEFAULT_WIDTH 1400
-#define DEFAULT_HEIGHT 920
-#define BORDERS 10
-
 G_DEFINE_FINAL_TYPE (PvWindow, pv_window, GTK_TYPE_APPLICATION_WINDOW)
+
+static GSimpleAction *
+get_action (PvWindow *self, const char *name)
+{
+  return G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name));
+}
 
 static void
 enable_actions (PvWindow *self, const char *names, gboolean enabled)
@@ -14,48 +16,92 @@ enable_actions (PvWindow *self, const char *names, gboolean enabled)
   g_auto (GStrv) list = g_strsplit (names, " ", -1);
 
   for (guint i = 0; list[i]; i++)
-    g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), list[i])),
-                                 enabled);
+    g_simple_action_set_enabled (get_action (self, list[i]), enabled);
+}
+
+static void
+update_selection_actions (PvWindow *self)
+{
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  g_autoptr (GArray) selection = pv_stage_dup_selected_scopes (self->stage);
+  guint only = pv_stage_get_only_selected (self->stage);
+  guint node = only == PV_NONE ? PV_NONE : picture->layout->tree->items[only].node;
+  gboolean has_group = only != PV_NONE && node == PV_NONE;
+
+  enable_actions (self, "zoom-in zoom-out zoom-reset zoom-fit select-all add-node paste", picture != NULL);
+  enable_actions (self, "export", picture && picture->study->graph->n_nodes > 0);
+  enable_actions (self, "arrange", picture && g_hash_table_size (picture->study->document->positions) > 0);
+  enable_actions (self, "open-groups close-groups",
+                  picture && g_hash_table_size (picture->layout->tree->groups) > 0);
+  enable_actions (self, "assign type-scope cut copy duplicate delete group", selection->len > 0);
+  enable_actions (self, "colocate", selection->len > 0 && !has_group);
+  enable_actions (self, "rename", only != PV_NONE);
+  enable_actions (self, "toggle-group ungroup", has_group);
+  enable_actions (self, "target run-to-here", node != PV_NONE);
+  g_simple_action_set_state (
+      get_action (self, "target"),
+      g_variant_new_boolean (node != PV_NONE && pv_study_is_target (picture->study, node)));
+}
+
+static void
+update_title (PvWindow *self)
+{
+  GFile *file = pv_session_get_file (self->session);
+  g_autoptr (GFile) parent = file ? g_file_get_parent (file) : NULL;
+  g_autofree char *base_name = file ? g_file_get_basename (file) : g_strdup (_("New graph"));
+  g_autofree char *name = g_filename_display_name (base_name);
+  g_autofree char *title = g_strconcat (pv_session_is_modified (self->session) ? "• " : "", name, NULL);
+  g_autofree char *folder = !parent                   ? NULL
+                            : g_file_is_native (file) ? g_file_get_parse_name (parent)
+                                                      : g_strdup (_("Example"));
+
+  gtk_header_bar_set_title (self->header_bar, title);
+  gtk_header_bar_set_subtitle (self->header_bar, folder);
+}
+
+static void
+label_page (PvWindow *self, gpointer page, const char *title, guint count)
+{
+  g_autofree char *text = count ? g_strdup_printf ("%s (%u)", title, count) : g_strdup (title);
+
+  gtk_label_set_text_with_mnemonic (GTK_LABEL (gtk_notebook_get_tab_label (self->notebook, page)), text);
 }
 
 static void
 update_controls (PvWindow *self)
 {
   const PvStudy *study = pv_session_get_study (self->session);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
-  g_autoptr (GArray) selection = pv_stage_dup_selected_scopes (self->stage);
-  guint only = pv_stage_get_only_selected (self->stage);
   gboolean is_running = pv_runner_is_running (self->runner);
 
-  enable_actions (self, "soft", study != NULL);
-  enable_actions (self, "run", study && !is_running);
+  enable_actions (self, "run", study->graph->n_nodes > 0 && !is_running);
   enable_actions (self, "stop", is_running);
-  enable_actions (self, "export zoom-in zoom-out zoom-reset zoom-fit select-all", picture != NULL);
-  enable_actions (self, "open-groups close-groups",
-                  picture && g_hash_table_size (picture->layout->tree->groups) > 0);
-  enable_actions (self, "assign type-scope", selection->len > 0);
-  enable_actions (self, "toggle-group",
-                  picture && only != PV_NONE && picture->layout->tree->items[only].kind == PV_ITEM_GROUP);
+  enable_actions (self, "undo", pv_session_can_step (self->session, -1));
+  enable_actions (self, "redo", pv_session_can_step (self->session, 1));
+  enable_actions (self, "reset-targets", study->document->targets->len > 0);
+  update_selection_actions (self);
+  update_title (self);
+  label_page (self, self->problems_pane, _("_Problems"), pv_problems_pane_count (self->problems_pane));
+  label_page (self, self->pins_pane, _("P_ins"), pv_pins_get_n_pins (study->document->pins));
 
   gtk_stack_set_visible_child_name (self->run_stack, is_running ? "stop" : "run");
+  gtk_widget_set_visible (self->empty_state,
+                          study->graph->n_nodes == 0 && !pv_session_is_busy (self->session));
   g_object_set (self->spinner, "active",
-                is_running || pv_session_is_busy (self->session) || pv_stage_is_busy (self->stage), NULL);
+                is_running || pv_session_is_busy (self->session) || !pv_stage_get_picture (self->stage),
+                NULL);
+}
+
+void
+pv_window_focus_canvas (PvWindow *self)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
 }
 
 static void
 session_opened_cb (PvWindow *self)
 {
-  GFile *file = pv_session_get_file (self->session);
-  g_autoptr (GFile) parent = g_file_get_parent (file);
-  g_autofree char *base_name = g_file_get_basename (file);
-  g_autofree char *title = g_filename_display_name (base_name);
-  g_autofree char *folder =
-      g_file_is_native (file) ? g_file_get_parse_name (parent) : g_strdup (_("Example"));
-
-  gtk_header_bar_set_title (self->header_bar, title);
-  gtk_header_bar_set_subtitle (self->header_bar, folder);
-  gtk_widget_hide (GTK_WIDGET (self->info_bar));
-  gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
+  pv_window_remember_file (self);
+  pv_window_focus_canvas (self);
 }
 
 static void
@@ -64,11 +110,13 @@ session_changed_cb (PvWindow *self)
   const PvStudy *study = pv_session_get_study (self->session);
   g_autofree char *summary = pv_study_dup_summary (study);
   g_autofree char *planned = pv_machine_dup_planned_note (study->machine);
+  g_autofree char *machine = pv_machine_dup_summary (study->machine);
 
   gtk_label_set_text (self->summary_label, summary);
   gtk_label_set_text (self->planned_label, planned ? planned : "");
-  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "soft")),
-                             g_variant_new_boolean (study->document->soft));
+  gtk_label_set_text (self->machine_label, machine);
+  gtk_widget_hide (GTK_WIDGET (self->info_bar));
+  g_simple_action_set_state (get_action (self, "soft"), g_variant_new_boolean (study->document->soft));
   update_controls (self);
 }
 
@@ -77,6 +125,9 @@ message_cb (PvWindow *self, const char *message)
 {
   g_autofree char *valid = g_utf8_make_valid (message, -1);
 
+  /* The core's messages are written to follow a prefix. One that starts with a path is left alone. */
+  if (valid[strcspn (valid, " /.:")] == ' ')
+    valid[0] = g_ascii_toupper (valid[0]);
   gtk_label_set_text (self->info_label, valid);
   gtk_widget_show (GTK_WIDGET (self->info_bar));
 }
@@ -91,33 +142,31 @@ view_changed_cb (PvWindow *self)
     gtk_button_set_label (self->zoom_button, label);
 }
 
-void
-pv_window_open (PvWindow *self, GFile *file, const PvOptions *options)
+static void
+node_activated_cb (PvWindow *self)
 {
-  pv_session_open (self->session, file, options);
-}
-
-void
-pv_window_open_example (PvWindow *self, const char *name, const PvOptions *options)
-{
-  g_autofree char *uri = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, ".pbtxt", NULL);
-  g_autoptr (GFile) file = g_file_new_for_uri (uri);
-
-  pv_window_open (self, file, options);
+  g_action_group_activate_action (G_ACTION_GROUP (self), "inspect", NULL);
 }
 
 static void
-set_default_size (PvWindow *self)
+op_chosen_cb (PvWindow *self, const char *op)
 {
-  GdkMonitor *monitor = gdk_display_get_monitor (gtk_widget_get_display (GTK_WIDGET (self)), 0);
-  GdkRectangle area = { 0, 0, DEFAULT_WIDTH, DEFAULT_HEIGHT };
-  int header_height;
+  pv_window_focus_canvas (self);
+  pv_canvas_add_node (self->canvas, op);
+}
 
-  if (monitor)
-    gdk_monitor_get_workarea (monitor, &area);
-  gtk_widget_get_preferred_height (GTK_WIDGET (self->header_bar), NULL, &header_height);
-  gtk_window_set_default_size (GTK_WINDOW (self), MIN (area.width - BORDERS, DEFAULT_WIDTH),
-                               MIN (area.height - BORDERS, DEFAULT_HEIGHT) - header_height);
+static void
+close_now (PvWindow *self, GFile *unused)
+{
+  pv_window_store_state (self);
+  pv_style_destroy_later (GTK_WIDGET (self));
+}
+
+static gboolean
+pv_window_delete_event (GtkWidget *widget, GdkEventAny *event)
+{
+  pv_window_guard_work (PV_WINDOW (widget), close_now, NULL);
+  return GDK_EVENT_STOP;
 }
 
 /* Work in the background holds on to these, so they are told to stop rather than waited for. */
@@ -126,10 +175,12 @@ pv_window_dispose (GObject *object)
 {
   PvWindow *self = PV_WINDOW (object);
 
-  pv_session_cancel (self->session);
+  self->pending = NULL;
+  pv_session_close (self->session);
   g_object_run_dispose (G_OBJECT (self->runner));
   g_object_run_dispose (G_OBJECT (self->stage));
   g_object_run_dispose (G_OBJECT (self->session));
+  g_signal_handlers_disconnect_by_data (self->settings, self);
   G_OBJECT_CLASS (pv_window_parent_class)->dispose (object);
 }
 
@@ -141,32 +192,60 @@ pv_window_finalize (GObject *object)
   g_object_unref (self->runner);
   g_object_unref (self->stage);
   g_object_unref (self->session);
+  g_object_unref (self->settings);
+  g_clear_object (&self->pending_file);
+  g_clear_pointer (&self->orphan, pv_recovery_free);
   G_OBJECT_CLASS (pv_window_parent_class)->finalize (object);
+}
+
+static void
+bind_children (GtkWidgetClass *widget_class)
+{
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, header_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, spinner);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, machine_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, run_stack);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, palette_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, palette);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, canvas);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, empty_state);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, zoom_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, notebook);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, problems_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, pins_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, summary_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, planned_label);
 }
 
 static void
 pv_window_class_init (PvWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  const GType children[] = { PV_TYPE_CANVAS,  PV_TYPE_INSPECTOR, PV_TYPE_LOG_PANE,
+                             PV_TYPE_PALETTE, PV_TYPE_PINS_PANE, PV_TYPE_PROBLEMS_PANE };
 
   G_OBJECT_CLASS (klass)->dispose = pv_window_dispose;
   G_OBJECT_CLASS (klass)->finalize = pv_window_finalize;
+  widget_class->delete_event = pv_window_delete_event;
 
-  g_type_ensure (PV_TYPE_CANVAS);
-  g_type_ensure (PV_TYPE_LOG_PANE);
+  for (guint i = 0; i < G_N_ELEMENTS (children); i++)
+    g_type_ensure (children[i]);
   gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-window.ui");
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, header_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, spinner);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, run_stack);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_label);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, canvas);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, zoom_button);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_pane);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, summary_label);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, planned_label);
+  bind_children (widget_class);
   gtk_widget_class_bind_template_callback (widget_class, gtk_widget_hide);
+  gtk_widget_class_bind_template_callback (widget_class, pv_window_answer_recovery);
   gtk_widget_class_bind_template_callback (widget_class, pv_window_pop_up_menu);
+  gtk_widget_class_bind_template_callback (widget_class, node_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, op_chosen_cb);
   gtk_widget_class_bind_template_callback (widget_class, view_changed_cb);
 }
 
@@ -178,20 +257,24 @@ pv_window_init (PvWindow *self)
   self->runner = pv_runner_new (self->session);
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  set_default_size (self);
+  pv_window_restore_state (self);
   pv_canvas_attach (self->canvas, self->stage);
   pv_log_pane_attach (self->log_pane, self->runner, self->stage);
+  pv_problems_pane_attach (self->problems_pane, self->runner, self->stage);
+  pv_pins_pane_attach (self->pins_pane, self->session);
+  pv_inspector_attach (self->inspector, self->runner, self->stage);
   pv_window_add_file_actions (self);
+  pv_window_add_edit_actions (self);
   pv_window_add_device_actions (self);
   pv_window_add_view_actions (self);
 
   pv_listen (self->session, "opened", session_opened_cb, self);
   pv_listen (self->session, "changed", session_changed_cb, self);
   pv_listen (self->session, "message", message_cb, self);
-  pv_listen (self->session, "busy-changed", update_controls, self);
+  pv_listen (self->session, "state-changed", update_controls, self);
   pv_listen (self->stage, "selection-changed", update_controls, self);
   pv_listen (self->runner, "state-changed", update_controls, self);
-  update_controls (self);
+  pv_session_start (self->session);
 }
 
 PvWindow *

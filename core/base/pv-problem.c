@@ -20,7 +20,7 @@ pv_problems_new (void)
 PvProblem *
 pv_problems_add (GArray *problems, PvProblemKind kind, guint node, const char *format, ...)
 {
-  PvProblem problem = { .kind = kind, .node = node, .blames_node = node != G_MAXUINT };
+  PvProblem problem = { .kind = kind, .node = node, .blames_node = node != G_MAXUINT, .asker = G_MAXUINT };
   va_list args;
 
   va_start (args, format);
@@ -28,4 +28,13 @@ pv_problems_add (GArray *problems, PvProblemKind kind, guint node, const char *f
   va_end (args);
   g_array_append_val (problems, problem);
   return pv_problems_get (problems, problems->len - 1);
+}
+
+void
+pv_problems_add_copy (GArray *problems, const PvProblem *problem)
+{
+  PvProblem copy = *problem;
+
+  copy.message = g_strdup (problem->message);
+  g_array_append_val (problems, copy);
 }

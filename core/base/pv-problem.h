@@ -11,6 +11,7 @@ typedef enum
   PV_PROBLEM_COLOCATION,      /* nodes that ask to share a device cannot */
   PV_PROBLEM_NO_DEVICE,       /* the machine lacks what is asked for */
   PV_PROBLEM_NO_KERNEL_THERE, /* on what is asked for */
+  PV_PROBLEM_NOT_FED,
   PV_PROBLEM_CANNOT_RUN,
 } PvProblemKind;
 
@@ -19,6 +20,7 @@ typedef struct
   PvProblemKind kind;
   guint node;           /* where to show it */
   gboolean blames_node; /* FALSE where the fault is no one node's */
+  guint asker;          /* the node whose request for a device is at fault; G_MAXUINT if none is */
   char *message;
 } PvProblem;
 
@@ -28,5 +30,7 @@ GArray *pv_problems_new (void);
 /* The result is valid until the next one is added. */
 PvProblem *pv_problems_add (GArray *problems, PvProblemKind kind, guint node, const char *format, ...)
     G_GNUC_PRINTF (4, 5);
+
+void pv_problems_add_copy (GArray *problems, const PvProblem *problem);
 
 #define pv_problems_get(problems, index) (&g_array_index (problems, PvProblem, index))

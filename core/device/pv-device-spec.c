@@ -130,19 +130,28 @@ pv_device_spec_to_string (const PvDeviceSpec *self)
   return g_intern_string (text->str);
 }
 
+gboolean
+pv_device_spec_parse_stored (const char *device, PvDeviceSpec *out)
+{
+  g_autofree char *respelled = NULL;
+  PvDeviceName name;
+
+  if (pv_device_spec_parse (device, out, NULL))
+    return TRUE;
+  if (!pv_device_name_parse (device, &name))
+    return FALSE;
+
+  respelled = pv_device_name_to_string (&name);
+  return pv_device_spec_parse (respelled, out, NULL);
+}
+
 const char *
 pv_device_spec_nest (const char *device, const PvDeviceSpec *inner)
 {
   PvDeviceSpec merged;
-  PvDeviceName name;
 
-  /* A file may hold what only the placer reads, "/device:GPU". What neither reads is replaced. */
-  if (!pv_device_spec_parse (device, &merged, NULL) && pv_device_name_parse (device, &name))
-    {
-      g_autofree char *respelled = pv_device_name_to_string (&name);
-
-      pv_device_spec_parse (respelled, &merged, NULL);
-    }
+  /* What cannot be read sets nothing, and so is replaced. */
+  pv_device_spec_parse_stored (device, &merged);
   for (PvField field = 0; field < PV_N_FIELDS; field++)
     if (inner->field[field])
       merged.field[field] = inner->field[field];

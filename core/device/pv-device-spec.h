@@ -12,6 +12,9 @@ typedef struct
 
 gboolean pv_device_spec_parse (const char *text, PvDeviceSpec *out, GError **error);
 
+/* The same for the device string of a node, which may be one that only the placer reads: "/device:GPU". */
+gboolean pv_device_spec_parse_stored (const char *device, PvDeviceSpec *out);
+
 /* The interned string that Python would store in a node. */
 const char *pv_device_spec_to_string (const PvDeviceSpec *self);
 

@@ -32,7 +32,8 @@ make_planned (const PvDeviceName *name)
 {
   return (PvDevice){ .name = complete_name (name),
                      .backend = PV_BACKEND_PLANNED,
-                     .description = _("planned: the CPU does its work") };
+                     .description = _("planned: the CPU does its work"),
+                                       .physical_index = name->value[PV_FIELD_INDEX] };
 }
 
 static const PvDevice *
@@ -57,14 +58,14 @@ name_hardware (const GArray *hardware)
                           .description = physical->description };
 
       while (find_fitting (devices, &device.name))
-        device.name.value[PV_FIELD_INDEX]++;
+        device.name.value[PV_FIELD_INDEX] = ++device.physical_index;
       g_array_append_val (devices, device);
     }
   return devices;
 }
 
-static PvMachine *
-finish (const GArray *devices, GError **error)
+PvMachine *
+pv_machine_new_from_devices (const GArray *devices, GError **error)
 {
   return pv_machine_new ((gconstpointer) devices->data, devices->len, error);
 }
@@ -74,7 +75,7 @@ pv_machine_new_local (const GArray *hardware, GError **error)
 {
   g_autoptr (GArray) devices = name_hardware (hardware);
 
-  return finish (devices, error);
+  return pv_machine_new_from_devices (devices, error);
 }
 
 /* "/device:gpu:0" is a slip that TensorFlow would punish. Planning a device of that type would hide it. */
@@ -105,8 +106,7 @@ parse_requests (const char *const *requests, guint n_requests)
     {
       PvDeviceName name;
 
-      if (g_hash_table_add (seen, (gpointer) requests[i]) && pv_device_name_parse (requests[i], &name)
-          && could_exist (&name))
+      if (g_hash_table_add (seen, (gpointer) requests[i]) && pv_device_name_parse (requests[i], &name))
         g_array_append_val (names, name);
     }
   /* A device planned for "/job:ps/task:1" then serves "/job:ps" as well. */
@@ -121,6 +121,24 @@ plan_unless_served (GArray *devices, const PvDeviceName *name)
 
   if (devices->len <= PV_MAX_DEVICES && !find_fitting (devices, name))
     g_array_append_val (devices, device);
+}
+
+void
+pv_devices_plan_for (GArray *devices, const PvDeviceName *name)
+{
+  PvDeviceName host = *name;
+
+  if (!could_exist (name) || find_fitting (devices, name))
+    return;
+
+  pv_device_name_unset (&host, PV_FIELDS_OF_DEVICE);
+  plan_unless_served (devices, &host);
+
+  /* Within the first task that fits, which need not be called localhost. */
+  host = find_fitting (devices, &host) ? find_fitting (devices, &host)->name : host;
+  pv_device_name_unset (&host, PV_FIELDS_OF_DEVICE);
+  pv_device_name_overwrite (&host, name);
+  plan_unless_served (devices, &host);
 }
 
 static int
@@ -149,19 +167,9 @@ pv_machine_new_auto (const GArray *hardware, const char *const *requests, guint 
 
   plan_unless_served (devices, &first_gpu);
   for (guint i = 0; i < names->len; i++)
-    {
-      const PvDeviceName *name = &g_array_index (names, PvDeviceName, i);
-      PvDeviceName host = *name;
-
-      if (find_fitting (devices, name))
-        continue;
-      pv_device_name_unset (&host, PV_FIELDS_OF_DEVICE);
-      host = complete_name (&host);
-      plan_unless_served (devices, &host);
-      plan_unless_served (devices, name);
-    }
+    pv_devices_plan_for (devices, &g_array_index (names, PvDeviceName, i));
   g_array_sort (devices, compare_for_listing);
-  return finish (devices, error);
+  return pv_machine_new_from_devices (devices, error);
 }
 
 static gboolean
@@ -204,28 +212,38 @@ bind_device (PvDevice *device, const GArray *hardware, const char *backend, GErr
                   _("this computer has no backend '%s'; it has: %s"), backend, known->str);
 }
 
+gboolean
+pv_devices_append (GArray *devices, const GArray *hardware, const char *name, const char *backend,
+                   GError **error)
+{
+  g_autoptr (GArray) real = name_hardware (hardware);
+  PvDeviceName parsed;
+  PvDevice device;
+
+  if (!parse_listed_name (name, &parsed, error))
+    return FALSE;
+
+  device = !backend && find_fitting (real, &parsed) ? *find_fitting (real, &parsed) : make_planned (&parsed);
+  if (backend && !bind_device (&device, hardware, backend, error))
+    return FALSE;
+  g_array_append_val (devices, device);
+  return TRUE;
+}
+
 PvMachine *
 pv_machine_new_from_list (const GArray *hardware, const char *list, GError **error)
 {
-  g_autoptr (GArray) real = name_hardware (hardware);
   g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (PvDevice));
   g_auto (GStrv) entries = g_strsplit (list, ",", -1);
 
   for (guint i = 0; entries[i]; i++)
     {
       g_auto (GStrv) halves = g_strsplit (g_strstrip (entries[i]), "=", 2);
-      PvDeviceName name;
-      PvDevice device;
 
-      if (!halves[0])
-        continue;
-      if (!parse_listed_name (g_strstrip (halves[0]), &name, error))
+      if (halves[0]
+          && !pv_devices_append (devices, hardware, g_strstrip (halves[0]),
+                                 halves[1] ? g_strstrip (halves[1]) : NULL, error))
         return NULL;
-
-      device = !halves[1] && find_fitting (real, &name) ? *find_fitting (real, &name) : make_planned (&name);
-      if (halves[1] && !bind_device (&device, hardware, g_strstrip (halves[1]), error))
-        return NULL;
-      g_array_append_val (devices, device);
     }
-  return finish (devices, error);
+  return pv_machine_new_from_devices (devices, error);
 }

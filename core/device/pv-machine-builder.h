@@ -11,5 +11,15 @@ PvMachine *pv_machine_new_local (const GArray *hardware, GError **error);
 PvMachine *pv_machine_new_auto (const GArray *hardware, const char *const *requests, guint n_requests,
                                 GError **error);
 
+/* Appends the device that @name names to @devices, an array of PvDevice. With no @backend it is the real
+ * device of that name, else a planned one. */
+gboolean pv_devices_append (GArray *devices, const GArray *hardware, const char *name, const char *backend,
+                            GError **error);
+
+/* Appends the planned devices that it takes to serve @name, which may leave fields unset. */
+void pv_devices_plan_for (GArray *devices, const PvDeviceName *name);
+
+PvMachine *pv_machine_new_from_devices (const GArray *devices, GError **error);
+
 /* From a list such as "CPU:0,GPU:0=planned,/job:ps/task:0/device:CPU:0". */
 PvMachine *pv_machine_new_from_list (const GArray *hardware, const char *list, GError **error);

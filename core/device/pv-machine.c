@@ -147,6 +147,7 @@ clear (gpointer data)
 
   g_free (self->devices);
   g_free (self->preferred);
+  g_clear_pointer (&self->unmasked, pv_machine_unref);
 }
 
 void
@@ -162,6 +163,35 @@ pv_machine_find (const PvMachine *self, const PvDeviceName *name)
     if (!pv_device_name_clashes (&self->devices[self->preferred[i]].name, name))
       return &self->devices[self->preferred[i]];
   return NULL;
+}
+
+char *
+pv_device_dup_renumbering (const PvDevice *self)
+{
+  if (self->physical_index == self->name.value[PV_FIELD_INDEX])
+    return NULL;
+  return g_strdup_printf (_("%s is physical %s %d"), self->label, pv_device_name_get_type (&self->name),
+                             self->physical_index);
+}
+
+char *
+pv_machine_dup_summary (const PvMachine *self)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint type = self->n_types; type-- > 0;)
+    {
+      guint count = 0, n_planned = 0;
+
+      for (guint i = 0; i < self->n_devices; i++)
+        {
+          count += self->devices[i].type == type;
+          n_planned += self->devices[i].type == type && pv_device_is_planned (&self->devices[i]);
+        }
+      g_string_append_printf (text, ngettext ("%s%u %s%s", "%s%u %ss%s", count), text->len ? " + " : "",
+                              count, self->types[type], n_planned == count ? _(" (planned)") : "");
+    }
+  return g_string_free (text, FALSE);
 }
 
 char *

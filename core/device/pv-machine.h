@@ -25,6 +25,8 @@ typedef struct
   const char *backend;
   const char *description;
 
+  gint32 physical_index; /* its index before hiding and reordering renumbered it */
+
   /* Filled in by pv_machine_new(). */
   const char *full_name;
   const char *label; /* the shortest that is unique: "GPU:0", "ps1 CPU:0" */
@@ -32,8 +34,10 @@ typedef struct
   gboolean is_local; /* in the task of the machine's first device */
 } PvDevice;
 
+typedef struct PvMachine PvMachine;
+
 /* Immutable; any thread may read it. */
-typedef struct
+struct PvMachine
 {
   PvDevice *devices;
   guint n_devices;
@@ -41,7 +45,8 @@ typedef struct
   const char *types[PV_MAX_DEVICE_TYPES]; /* likewise */
   guint n_types;
   gboolean has_several_tasks;
-} PvMachine;
+  PvMachine *unmasked; /* the same with nothing hidden or reordered; NULL if nothing is */
+};
 
 /* Fails on an empty list, on a name that repeats and beyond the limits above. */
 PvMachine *pv_machine_new (const PvDevice *devices, guint n_devices, GError **error);
@@ -51,6 +56,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvMachine, pv_machine_unref)
 
 /* The most preferred device that fits @name; NULL if none does. */
 const PvDevice *pv_machine_find (const PvMachine *self, const PvDeviceName *name);
+
+/* "1 CPU + 2 GPUs (planned)". */
+char *pv_machine_dup_summary (const PvMachine *self);
 
 /* "CPU:0, GPU:0 and GPU:1". */
 char *pv_machine_dup_labels (const PvMachine *self);
@@ -62,6 +70,9 @@ GPtrArray *pv_machine_list_planned (const PvMachine *self);
 char *pv_machine_dup_planned_note (const PvMachine *self);
 
 gboolean pv_device_is_planned (const PvDevice *self);
+
+/* "GPU:0 is physical GPU 1"; NULL if it has kept its number. */
+char *pv_device_dup_renumbering (const PvDevice *self);
 
 /* Whether devices of this type use the GPU kernels, and have memory of their own. */
 gboolean pv_device_type_is_gpu (const char *type);

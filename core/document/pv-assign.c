@@ -2,36 +2,17 @@
 
 #include <string.h>
 
-/* Clearing pins over a marker tell in one pass which of the names the scopes cover. */
-static const char **
-mark_covered (const GArray *scopes, guint n_names, const char *const *names)
-{
-  g_autoptr (GArray) clearing = g_array_copy ((GArray *) scopes);
-  g_autoptr (PvPins) pins = NULL;
-  const char **marks = g_new (const char *, n_names + 1);
-
-  for (guint i = 0; i < clearing->len; i++)
-    g_array_index (clearing, PvPin, i).spec = "";
-  for (guint i = 0; i < n_names; i++)
-    marks[i] = "uncovered";
-  pins = pv_pins_new ((gconstpointer) clearing->data, clearing->len);
-  pv_pins_apply (pins, n_names, names, marks);
-  return marks;
-}
+#include "core/graph/pv-draft.h"
 
 /* The distinct @requests among the nodes of the scopes. */
 static GPtrArray *
 list_requests (const PvGraph *graph, const char *const *requests, const GArray *scopes)
 {
-  g_autofree const char **names = g_new (const char *, graph->n_nodes + 1);
-  g_autofree const char **marks = NULL;
+  g_autofree guint8 *is_covered = pv_requests_find_covered (graph, scopes);
   GPtrArray *distinct = g_ptr_array_new ();
 
   for (guint i = 0; i < graph->n_nodes; i++)
-    names[i] = graph->nodes[i]->name;
-  marks = mark_covered (scopes, graph->n_nodes, names);
-  for (guint i = 0; i < graph->n_nodes; i++)
-    if (marks[i][0] == '\0' && !g_ptr_array_find (distinct, requests[i], NULL))
+    if (is_covered[i] && !g_ptr_array_find (distinct, requests[i], NULL))
       g_ptr_array_add (distinct, (gpointer) requests[i]);
   return distinct;
 }
@@ -73,7 +54,7 @@ list_underlying_requests (const PvStudy *study, const GArray *scopes)
 {
   g_autoptr (GArray) kept = drop_pins_beneath (study->document->pins, scopes);
   g_autoptr (PvPins) pins = pv_pins_new ((gconstpointer) kept->data, kept->len);
-  g_autofree const char **requests = pv_resolve_requests (study->graph, pins);
+  g_autofree const char **requests = pv_requests_new (study->graph, pins);
 
   return list_requests (study->graph, requests, scopes);
 }
@@ -142,4 +123,90 @@ pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **e
     return g_strdup_printf (_("tf.device takes this as %s, but the placer calls that malformed."), pin.spec);
   return g_strdup_printf (
       pv_machine_find (machine, &name) ? "%s" : _("%s, which this machine does not have."), pin.spec);
+}
+
+PvDocument *
+pv_assign_remove_pin (const PvDocument *document, guint index)
+{
+  g_autoptr (GArray) pins = pv_pins_dup_array (document->pins);
+  PvDocument *changed = pv_document_copy (document);
+
+  pv_document_set_pins (changed, g_array_remove_index (pins, index));
+  return changed;
+}
+
+PvDocument *
+pv_assign_clear_all (const PvStudy *study)
+{
+  g_autoptr (GArray) everything =
+      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ .scope = "" }, 1);
+  PvDocument *document = pv_assign (study, everything, "");
+
+  document->ps_tasks = 0;
+  return document;
+}
+
+/* What cannot be read stays as it is. */
+static const char *
+respell (const char *request)
+{
+  PvDeviceSpec spec;
+
+  return request[0] && pv_device_spec_parse_stored (request, &spec) ? pv_device_spec_to_string (&spec)
+                                                                    : request;
+}
+
+static int
+compare_strings (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+GPtrArray *
+pv_assign_list_requests (const PvStudy *study)
+{
+  g_autofree const char **requests = pv_requests_new (study->graph, study->document->pins);
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  GPtrArray *distinct = g_ptr_array_new ();
+
+  for (guint i = 0; i < study->graph->n_nodes; i++)
+    if (requests[i][0] && g_hash_table_add (seen, (gpointer) requests[i])
+        && !g_ptr_array_find (distinct, respell (requests[i]), NULL))
+      g_ptr_array_add (distinct, (gpointer) respell (requests[i]));
+  g_ptr_array_sort (distinct, compare_strings);
+  return distinct;
+}
+
+/* Pins that ask for it are changed, and so are the nodes' own strings. A request that only a file and a pin
+ * together made has neither, and gets pins of its own. */
+PvDocument *
+pv_assign_replace (const PvStudy *study, const char *request, const char *spec)
+{
+  g_autoptr (PvDraft) draft = pv_draft_new (study->document->graph);
+  g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
+  g_autofree const char **before = pv_requests_new (draft->base, study->document->pins);
+  g_autofree const char **after = NULL;
+  PvDocument *document = pv_document_copy (study->document);
+
+  for (guint i = 0; i < pins->len; i++)
+    if (g_str_equal (g_array_index (pins, PvPin, i).spec, request))
+      g_array_index (pins, PvPin, i).spec = spec;
+  for (guint i = 0; i < draft->base->n_nodes; i++)
+    if (g_str_equal (respell (draft->base->nodes[i]->device), request))
+      pv_draft_touch (draft, draft->base->nodes[i]->name)->device = g_intern_string (spec);
+  pv_document_take_graph (document, pv_draft_finish (draft, NULL));
+  pv_document_set_pins (document, pins);
+
+  after = pv_requests_new (document->graph, document->pins);
+  for (guint i = 0; i < document->graph->n_nodes; i++)
+    {
+      const char *wanted = g_str_equal (respell (before[i]), request) ? spec : respell (before[i]);
+      const PvPin exact[] = { { document->graph->nodes[i]->name, "", TRUE },
+                              { document->graph->nodes[i]->name, wanted, TRUE } };
+
+      if (!g_str_equal (respell (after[i]), wanted))
+        g_array_append_vals (pins, exact, wanted[0] ? 2 : 1);
+    }
+  pv_document_set_pins (document, pins);
+  return document;
 }

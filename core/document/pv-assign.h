@@ -11,6 +11,29 @@ const char *pv_assign_get_spec (const PvStudy *study, const GArray *scopes, cons
  * that the inner ones win. With an empty @spec they ask for no device at all. */
 PvDocument *pv_assign (const PvStudy *study, const GArray *scopes, const char *spec);
 
+typedef enum
+{
+  PV_MOVE_GRADIENTS = 1 << 0, /* the twins of the scopes under gradients/ go along */
+  PV_MOVE_VARIABLES = 1 << 1, /* variables leave their parameter servers, too */
+} PvMoveFlags;
+
+/* What a right-click does: pv_assign(), and the further pins that it takes to do what the user means. */
+PvDocument *pv_assign_move (const PvStudy *study, const GArray *scopes, const char *spec, PvMoveFlags flags);
+
+/* The flags that make a difference to these scopes. */
+PvMoveFlags pv_assign_get_move_choices (const PvStudy *study, const GArray *scopes);
+
+PvDocument *pv_assign_remove_pin (const PvDocument *document, guint index);
+
+/* No node asks for a device any more. */
+PvDocument *pv_assign_clear_all (const PvStudy *study);
+
+/* The distinct requests of the graph, as Python spells them, sorted: a new array of interned strings. */
+GPtrArray *pv_assign_list_requests (const PvStudy *study);
+
+/* Whatever asks for @request, one of those, asks for @spec instead. */
+PvDocument *pv_assign_replace (const PvStudy *study, const char *request, const char *spec);
+
 /* Checks a scope as it is typed, and says what it would come to on @machine. */
 char *pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **error);
 

@@ -1,20 +1,105 @@
 #include "core/document/pv-document.h"
 
-static GHashTable *
-new_feed_table (void)
+#include <string.h>
+
+static void
+free_supply (gpointer data)
 {
-  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) pv_tensor_unref);
+  PvSupply *supply = data;
+
+  g_clear_pointer (&supply->values, pv_tensor_unref);
+  g_free (supply);
+}
+
+static gpointer
+copy_supply (gconstpointer data, gpointer unused)
+{
+  PvSupply *copy = g_memdup2 (data, sizeof (PvSupply));
+
+  if (copy->values)
+    pv_tensor_ref (copy->values);
+  return copy;
+}
+
+static gpointer
+copy_position (gconstpointer data, gpointer unused)
+{
+  return g_memdup2 (data, sizeof (PvPosition));
+}
+
+static char *
+keep_name (const char *name, gboolean is_node, gpointer unused)
+{
+  return g_strdup (name);
+}
+
+typedef struct
+{
+  PvRenameFunc func;
+  gpointer data;
+} Renamer;
+
+/* A key is the name of a node, of a group and a slash, or of a tensor. */
+static char *
+rename_key (const char *key, Renamer renamer, gboolean is_tensor)
+{
+  gboolean is_group = !is_tensor && g_str_has_suffix (key, "/");
+  gsize length = strlen (key) - (gsize) is_group;
+  g_autofree char *name = NULL;
+  g_autofree char *renamed = NULL;
+  const char *start;
+
+  if (is_tensor)
+    pv_input_split (key, length, &start, &length);
+  name = g_strndup (key, length);
+  renamed = renamer.func (name, !is_group, renamer.data);
+  return renamed ? g_strconcat (renamed, key + length, NULL) : NULL;
+}
+
+static GHashTable *
+copy_table (GHashTable *table, GCopyFunc copy_value, Renamer renamer)
+{
+  GHashTable *copy = g_hash_table_new_similar (table);
+  GHashTableIter iter;
+  gpointer key, value;
+
+  for (g_hash_table_iter_init (&iter, table); g_hash_table_iter_next (&iter, &key, &value);)
+    {
+      char *renamed = rename_key (key, renamer, copy_value == copy_supply);
+
+      if (renamed)
+        g_hash_table_insert (copy, renamed, copy_value ? copy_value (value, NULL) : value);
+    }
+  return copy;
+}
+
+static GHashTable *
+replace_table (GHashTable **table, GCopyFunc copy_value, Renamer renamer)
+{
+  g_autoptr (GHashTable) old = *table;
+
+  return *table = copy_table (old, copy_value, renamer);
+}
+
+GHashTable *
+pv_view_new_table (GHashTable *other)
+{
+  return other ? copy_table (other, NULL, (Renamer){ keep_name, NULL })
+               : g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
 PvDocument *
 pv_document_new (PvGraph *graph)
 {
+  g_autoptr (PvArena) arena = pv_arena_new (NULL);
   PvDocument *self = g_atomic_rc_box_new0 (PvDocument);
 
-  self->graph = pv_graph_ref (graph);
+  self->graph = graph ? pv_graph_ref (graph) : pv_graph_new (arena, NULL, 0, NULL, NULL);
   self->soft = TRUE;
   self->targets = g_ptr_array_new_with_free_func (g_free);
-  self->feeds = new_feed_table ();
+  self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_supply);
+  self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->view.is_open = pv_view_new_table (NULL);
   return self;
 }
 
@@ -24,13 +109,14 @@ pv_document_copy (const PvDocument *self)
   PvDocument *copy = g_atomic_rc_box_new (PvDocument);
 
   *copy = *self;
-
   pv_graph_ref (copy->graph);
   pv_pins_ref (copy->pins);
   if (copy->machine)
     pv_machine_ref (copy->machine);
   g_ptr_array_ref (copy->targets);
   g_hash_table_ref (copy->feeds);
+  g_hash_table_ref (copy->positions);
+  g_hash_table_ref (copy->view.is_open);
   return copy;
 }
 
@@ -50,12 +136,31 @@ clear (gpointer data)
   g_clear_pointer (&self->machine, pv_machine_unref);
   g_ptr_array_unref (self->targets);
   g_hash_table_unref (self->feeds);
+  g_hash_table_unref (self->positions);
+  g_hash_table_unref (self->view.is_open);
 }
 
 void
 pv_document_unref (PvDocument *self)
 {
   g_atomic_rc_box_release_full (self, clear);
+}
+
+const char **
+pv_document_dup_requests (const PvDocument *self, const PvTyping *typing, const PvPins *pins)
+{
+  const char **requests = pv_requests_new (typing->graph, pins);
+
+  if (self->ps_tasks > 0)
+    pv_requests_spread_variables (requests, typing, self->graph, self->ps_tasks);
+  return requests;
+}
+
+void
+pv_document_take_graph (PvDocument *self, PvGraph *graph)
+{
+  pv_graph_unref (self->graph);
+  self->graph = graph;
 }
 
 void
@@ -73,21 +178,90 @@ pv_document_take_targets (PvDocument *self, GPtrArray *targets)
 }
 
 void
+pv_document_set_view (PvDocument *self, const PvView *view)
+{
+  g_autoptr (GHashTable) old = self->view.is_open;
+
+  self->view = *view;
+  self->view.is_open = pv_view_new_table (view->is_open);
+}
+
+void
 pv_document_set_pins (PvDocument *self, const GArray *pins)
 {
-  pv_pins_unref (self->pins);
+  g_autoptr (PvPins) old = self->pins;
+
   self->pins = pv_pins_new ((gconstpointer) pins->data, pins->len);
 }
 
 void
-pv_document_set_feed (PvDocument *self, const char *tensor, PvTensor *value)
+pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply)
 {
-  g_autoptr (GHashTable) old = g_steal_pointer (&self->feeds);
-  GHashTableIter iter;
-  gpointer name, other;
+  GHashTable *feeds = replace_table (&self->feeds, copy_supply, (Renamer){ keep_name, NULL });
 
-  self->feeds = new_feed_table ();
-  for (g_hash_table_iter_init (&iter, old); g_hash_table_iter_next (&iter, &name, &other);)
-    g_hash_table_insert (self->feeds, g_strdup (name), pv_tensor_ref (other));
-  g_hash_table_insert (self->feeds, g_strdup (tensor), pv_tensor_ref (value));
+  if (supply)
+    g_hash_table_insert (feeds, g_strdup (tensor), copy_supply (supply, NULL));
+  else
+    g_hash_table_remove (feeds, tensor);
+}
+
+GHashTable *
+pv_document_edit_positions (PvDocument *self)
+{
+  return replace_table (&self->positions, copy_position, (Renamer){ keep_name, NULL });
+}
+
+void
+pv_positions_set (GHashTable *positions, const char *name, gboolean is_group, PvPosition position)
+{
+  g_hash_table_insert (positions, g_strconcat (name, is_group ? "/" : "", NULL),
+                       copy_position (&position, NULL));
+}
+
+void
+pv_positions_remove (GHashTable *positions, const char *name, gboolean is_group)
+{
+  g_autofree char *key = g_strconcat (name, is_group ? "/" : "", NULL);
+
+  g_hash_table_remove (positions, key);
+}
+
+const PvPosition *
+pv_positions_get (GHashTable *positions, const char *name, gboolean is_group)
+{
+  g_autofree char *key = NULL;
+
+  if (!positions || g_hash_table_size (positions) == 0)
+    return NULL;
+  key = g_strconcat (name, is_group ? "/" : "", NULL);
+  return g_hash_table_lookup (positions, key);
+}
+
+void
+pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data)
+{
+  g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  GPtrArray *targets = g_ptr_array_new_with_free_func (g_free);
+  Renamer renamer = { func, data };
+
+  for (guint i = 0; i < pv_pins_get_n_pins (self->pins); i++)
+    {
+      PvPin pin = *pv_pins_get_pin (self->pins, i);
+      g_autofree char *scope = pin.scope[0] ? func (pin.scope, pin.node_only, data) : g_strdup ("");
+
+      pin.scope = g_intern_string (scope);
+      if (scope)
+        g_array_append_val (pins, pin);
+    }
+  for (guint i = 0; i < self->targets->len; i++)
+    {
+      char *target = rename_key (self->targets->pdata[i], renamer, TRUE);
+
+      if (target)
+        g_ptr_array_add (targets, target);
+    }
+  pv_document_set_pins (self, pins);
+  pv_document_take_targets (self, targets);
+  replace_table (&self->feeds, copy_supply, renamer);
+  replace_table (&self->positions, copy_position, renamer);
 }

@@ -2,8 +2,40 @@
 #pragma once
 
 #include "core/device/pv-machine.h"
-#include "core/device/pv-pins.h"
-#include "core/graph/pv-graph.h"
+#include "core/place/pv-requests.h"
+
+typedef enum
+{
+  PV_SUPPLY_VALUES,
+  PV_SUPPLY_ZEROS,
+  PV_SUPPLY_RANDOM,
+} PvSupplyKind;
+
+/* How a tensor is fed. Zeros and random numbers take its declared shape, with 1 for an unknown size. */
+typedef struct
+{
+  PvSupplyKind kind;
+  PvTensor *values;
+  guint32 seed;
+} PvSupply;
+
+/* Where the user put a box, in the coordinates of its group. */
+typedef struct
+{
+  double x;
+  double y;
+  double width; /* that a group had then, so that its neighbours can make room when it grows; else 0 */
+  double height;
+} PvPosition;
+
+/* How the window shows a document. It is saved, but changing it is no edit. */
+typedef struct
+{
+  GHashTable *is_open; /* name of a group to TRUE or FALSE; the others are as in the first view */
+  double zoom;         /* 0 leaves it, and the centre, to the window */
+  double x;
+  double y;
+} PvView;
 
 /* Immutable once it is shared: to change one, change a copy. Its parts are never changed in place. */
 typedef struct
@@ -12,19 +44,46 @@ typedef struct
   PvPins *pins;
   PvMachine *machine;
   gboolean soft;
-  GPtrArray *targets; /* names of tensors; empty for the default */
-  GHashTable *feeds;  /* name of a tensor to PvTensor */
+  guint ps_tasks;
+  GPtrArray *targets;    /* names of tensors; empty for the default */
+  GHashTable *feeds;     /* name of a tensor to PvSupply */
+  GHashTable *positions; /* name of a node, or of a group with a final slash, to PvPosition */
+  PvView view;
 } PvDocument;
 
-/* Has no machine yet. */
+/* Has no machine yet. With no @graph it is empty. */
 PvDocument *pv_document_new (PvGraph *graph);
 PvDocument *pv_document_copy (const PvDocument *self);
 PvDocument *pv_document_ref (PvDocument *self);
 void pv_document_unref (PvDocument *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDocument, pv_document_unref)
 
-/* For a copy that is not shared yet. The first two take their argument; @pins is an array of PvPin. */
+/* What the nodes of @typing, which is the graph's, ask for under these @pins and the document's ps_tasks. */
+const char **pv_document_dup_requests (const PvDocument *self, const PvTyping *typing, const PvPins *pins);
+
+/* The rest is for a copy that is not shared yet. */
+void pv_document_take_graph (PvDocument *self, PvGraph *graph);
 void pv_document_take_machine (PvDocument *self, PvMachine *machine);
 void pv_document_take_targets (PvDocument *self, GPtrArray *targets);
+void pv_document_set_view (PvDocument *self, const PvView *view);
+
+/* @pins is an array of PvPin. */
 void pv_document_set_pins (PvDocument *self, const GArray *pins);
-void pv_document_set_feed (PvDocument *self, const char *tensor, PvTensor *value);
+
+/* With no @supply the tensor is not fed. */
+void pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply);
+
+/* Gives the document a table of positions of its own, which the caller may change. */
+GHashTable *pv_document_edit_positions (PvDocument *self);
+void pv_positions_set (GHashTable *positions, const char *name, gboolean is_group, PvPosition position);
+void pv_positions_remove (GHashTable *positions, const char *name, gboolean is_group);
+const PvPosition *pv_positions_get (GHashTable *positions, const char *name, gboolean is_group);
+
+/* Gives the new name of a node or a scope, or NULL if it is gone. */
+typedef char *(*PvRenameFunc) (const char *name, gboolean is_node, gpointer data);
+
+/* Carries the pins, targets, feeds and positions over to new names. */
+void pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data);
+
+/* A new table for PvView.is_open, with the entries of @other unless that is NULL. */
+GHashTable *pv_view_new_table (GHashTable *other);

@@ -5,12 +5,13 @@
 
 typedef enum
 {
-  PV_LOG_PLACED,    /* @index is a node */
-  PV_LOG_COPY,      /* @index is a copy between devices */
-  PV_LOG_HOST_COPY, /* @index is a copy within a GPU */
-  PV_LOG_RESULT,    /* from here on a line has @text, and @index is a node or PV_NONE */
+  PV_LOG_PLACED,     /* @index is a node */
+  PV_LOG_COPY,       /* @index is a copy between devices */
+  PV_LOG_HOST_COPY,  /* @index is a copy within a GPU */
+  PV_LOG_RESULT,     /* from here on a line has @text, and @index is a node or PV_NONE */
+  PV_LOG_EXTRA_COPY, /* one that the user asked for */
   PV_LOG_NOTE,
-  PV_LOG_WARNING,
+
   PV_LOG_ERROR,
 } PvLogKind;
 

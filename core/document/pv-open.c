@@ -5,7 +5,10 @@
 #include "core/base/pv-file.h"
 #include "core/base/pv-text.h"
 #include "core/device/pv-machine-builder.h"
+#include "core/device/pv-visibility.h"
+#include "core/document/pv-document-json.h"
 #include "core/formats/pv-graphdef.h"
+#include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-npy.h"
 #include "core/graph/pv-expand.h"
 #include "core/place/pv-reason.h"
@@ -19,6 +22,8 @@ pv_options_copy (const PvOptions *self)
   PvOptions copy = *self;
 
   copy.machine = g_strdup (self->machine);
+  copy.visible = g_strdupv (self->visible);
+  copy.ps_tasks = g_strdup (self->ps_tasks);
   copy.pins = g_strdupv (self->pins);
   copy.fetches = g_strdupv (self->fetches);
   copy.feeds = g_strdupv (self->feeds);
@@ -29,6 +34,8 @@ void
 pv_options_clear (PvOptions *self)
 {
   g_free (self->machine);
+  g_strfreev (self->visible);
+  g_free (self->ps_tasks);
   g_strfreev (self->pins);
   g_strfreev (self->fetches);
   g_strfreev (self->feeds);
@@ -41,22 +48,19 @@ is_auto (const char *machine)
 }
 
 PvMachine *
-pv_open_machine (const char *value, const PvDocument *document, GError **error)
+pv_open_machine (const char *value, const PvDocument *document, const PvTyping *typing, GPtrArray *notes,
+                 GError **error)
 {
   const GArray *hardware = pv_hardware_get_devices ();
-  g_autofree const char **requests = NULL;
-  PvMachine *machine;
+  g_autofree const char **requests =
+      is_auto (value) ? pv_document_dup_requests (document, typing, document->pins) : NULL;
 
-  if (is_auto (value))
-    {
-      requests = document ? pv_resolve_requests (document->graph, document->pins) : NULL;
-      return pv_machine_new_auto (hardware, requests, document ? document->graph->n_nodes : 0, error);
-    }
-
-  machine = g_ascii_strcasecmp (value, "local") == 0 ? pv_machine_new_local (hardware, error)
-                                                     : pv_machine_new_from_list (hardware, value, error);
-  g_prefix_error (error, "--machine: ");
-  return machine;
+  if (requests)
+    return pv_machine_new_auto (hardware, requests, typing->graph->n_nodes, error);
+  if (pv_file_has_extension (value, ".json"))
+    return pv_machine_read (value, hardware, notes, error);
+  return g_ascii_strcasecmp (value, "local") == 0 ? pv_machine_new_local (hardware, error)
+                                                  : pv_machine_new_from_list (hardware, value, error);
 }
 
 static void
@@ -151,26 +155,65 @@ apply_feeds (PvDocument *document, const PvTyping *typing, GStrv typed, GError *
         return pv_fail (error, PV_ERROR_USAGE, _("--feed takes NAME=FILE.npy, not '%s'"), typed[i]);
       if (!tensor)
         return FALSE;
-      pv_document_set_feed (document, name, tensor);
+      pv_document_set_feed (document, name, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = tensor });
     }
   return TRUE;
 }
 
 static gboolean
-apply_options (PvDocument *document, const PvTyping *typing, const PvOptions *options, GPtrArray *notes,
+apply_ps_tasks (PvDocument *document, const char *typed, GError **error)
+{
+  guint64 n_tasks = document->ps_tasks;
+
+  if (typed && !g_ascii_string_to_unsigned (typed, 10, 0, PV_MAX_DEVICES - 1, &n_tasks, NULL))
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _("--ps-tasks takes a number from 0 to %d, not '%s'"), PV_MAX_DEVICES - 1, typed);
+  document->ps_tasks = (guint) n_tasks;
+  return TRUE;
+}
+
+static gboolean
+apply_machine (PvDocument *document, const PvTyping *typing, const PvOptions *options, GPtrArray *notes,
                GError **error)
 {
+  gboolean is_stored = document->machine && !options->machine;
+
+  if (!is_stored)
+    pv_document_take_machine (document, pv_open_machine (options->machine, document, typing, notes, error));
+  g_prefix_error (error, "--machine: ");
+
+  for (guint i = 0; document->machine && options->visible && options->visible[i]; i++)
+    {
+      pv_document_take_machine (document,
+                                pv_machine_parse_visible (document->machine, options->visible[i], error));
+      g_prefix_error (error, "--visible %s: ", options->visible[i]);
+    }
+  if (document->machine && !is_stored && is_auto (options->machine))
+    note_planned_devices (document->machine, notes);
+  return document->machine != NULL;
+}
+
+static PvStudy *
+apply_options (PvDocument *document, PvTyping *typing, const PvOptions *options, GPtrArray *notes,
+               GError **error)
+{
+  PvStudy *study;
+  char *assumption;
+
   if (options->strict)
     document->soft = FALSE;
   if (!apply_pins (document, options->pins, notes, error)
+      || !apply_ps_tasks (document, options->ps_tasks, error)
       || !apply_fetches (document, typing, options->fetches, error)
-      || !apply_feeds (document, typing, options->feeds, error))
-    return FALSE;
+      || !apply_feeds (document, typing, options->feeds, error)
+      || !apply_machine (document, typing, options, notes, error))
+    return NULL;
 
-  pv_document_take_machine (document, pv_open_machine (options->machine, document, error));
-  if (document->machine && is_auto (options->machine))
-    note_planned_devices (document->machine, notes);
-  return document->machine != NULL;
+  study = pv_study_new (document, typing);
+  assumption = pv_placement_dup_assumption (study->placement);
+  if (assumption)
+    g_ptr_array_add (notes, assumption);
+  return study;
 }
 
 static PvDocument *
@@ -183,6 +226,9 @@ read_document (GBytes *content, GPtrArray *notes, GError **error)
       g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("the file is empty"));
       return NULL;
     }
+  if (pv_json_sniff (content))
+    return pv_document_parse (content, notes, error);
+
   graph = pv_graphdef_read (content, notes, error);
   return graph ? pv_document_new (graph) : NULL;
 }
@@ -194,24 +240,25 @@ pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtr
   g_autoptr (PvDocument) document = read_document (content, skipped, error);
   g_autoptr (PvGraph) expanded = document ? pv_graph_expand (document->graph, error) : NULL;
   g_autoptr (PvTyping) typing = expanded ? pv_typing_new (expanded) : NULL;
-  PvStudy *study;
-  char *assumption;
 
   for (guint i = 0; i < skipped->len; i++)
     g_ptr_array_add (notes, g_strdup_printf ("%s: %s", name, (char *) skipped->pdata[i]));
-  if (!typing || !pv_typing_check_ports (typing, error))
-    {
-      pv_file_blame (name, error);
-      return NULL;
-    }
-  if (!apply_options (document, typing, options, notes, error))
-    return NULL;
 
-  study = pv_study_new (document, typing);
-  assumption = pv_placement_dup_assumption (study->placement);
-  if (assumption)
-    g_ptr_array_add (notes, assumption);
-  return study;
+  /* A document may be unfinished. */
+  if (typing && (pv_json_sniff (content) || pv_typing_check_ports (typing, error)))
+    return apply_options (document, typing, options, notes, error);
+
+  pv_file_blame (name, error);
+  return NULL;
+}
+
+PvStudy *
+pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error)
+{
+  g_autoptr (PvDocument) document = pv_document_new (NULL);
+  g_autoptr (PvTyping) typing = pv_typing_new (document->graph);
+
+  return apply_options (document, typing, options, notes, error);
 }
 
 PvStudy *

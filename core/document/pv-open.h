@@ -7,7 +7,9 @@
 typedef struct
 {
   char *machine;
+  GStrv visible; /* TYPE=LIST */
   gboolean strict;
+  char *ps_tasks;
   GStrv pins;    /* SCOPE=SPEC */
   GStrv fetches; /* TENSOR or TENSOR=OUT.npy */
   GStrv feeds;   /* NAME=IN.npy */
@@ -24,5 +26,9 @@ PvStudy *pv_open_file (const char *path, const PvOptions *options, GPtrArray *no
 PvStudy *pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
                         GError **error);
 
-/* The machine that the value of --machine names, for a document that may be NULL. */
-PvMachine *pv_open_machine (const char *value, const PvDocument *document, GError **error);
+/* The same for a graph with no nodes. */
+PvStudy *pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error);
+
+/* The machine that a value of --machine names. @typing is that of the document's graph. */
+PvMachine *pv_open_machine (const char *value, const PvDocument *document, const PvTyping *typing,
+                            GPtrArray *notes, GError **error);

@@ -1,5 +1,6 @@
 #include "core/document/pv-run.h"
 
+#include "core/base/pv-text.h"
 #include "core/graph/pv-tensor-text.h"
 
 typedef struct
@@ -104,7 +105,10 @@ execute (Reporter *self, PvPlan *plan, guint n_steps, GCancellable *cancellable)
 
   if (executor && run_steps (self, executor, n_steps, cancellable, &error)
       && fetch_results (self, executor, &error))
-    report (self, PV_LOG_NOTE, PV_NONE, describe_time (self->run));
+    {
+      report (self, PV_LOG_NOTE, PV_NONE, describe_time (self->run));
+      self->run->executor = g_steal_pointer (&executor);
+    }
   else
     pv_problems_add (self->run->problems, PV_PROBLEM_CANNOT_RUN, PV_NONE, "%s",
                      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ? _("The run was stopped.")
@@ -126,8 +130,9 @@ pv_run (PvStudy *study, guint n_steps, PvLogFunc func, gpointer data, GCancellab
   GArray *lines = pv_log_new ();
   PvPlan *plan;
 
-  *self = (PvRun){ pv_study_ref (study), pv_problems_new (), g_ptr_array_new_with_free_func (free_result),
-                   g_array_new (FALSE, FALSE, sizeof (double)) };
+  *self =
+      (PvRun){ pv_study_ref (study), NULL, pv_problems_new (), g_ptr_array_new_with_free_func (free_result),
+               g_array_new (FALSE, FALSE, sizeof (double)) };
   plan = pv_plan_new (study->placement, study->step, study->shapes, self->problems);
 
   pv_log_add_placement (lines, study);
@@ -145,6 +150,7 @@ pv_run (PvStudy *study, guint n_steps, PvLogFunc func, gpointer data, GCancellab
 void
 pv_run_free (PvRun *self)
 {
+  g_clear_pointer (&self->executor, pv_executor_free);
   g_array_unref (self->step_ms);
   g_ptr_array_unref (self->results);
   g_array_unref (self->problems);
@@ -168,4 +174,40 @@ pv_run_is_emulated (const PvRun *self)
         && pv_device_is_planned (pv_placement_get_device (self->study->placement, node)))
       return TRUE;
   return FALSE;
+}
+
+PvTensor *
+pv_run_peek (PvRun *self, PvEndpoint tensor, GError **error)
+{
+  return self->executor && pv_executor_has_tensor (self->executor, tensor)
+             ? pv_executor_fetch (self->executor, tensor, error)
+             : NULL;
+}
+
+guint
+pv_run_find_cpu (const PvRun *self)
+{
+  const PvMachine *machine = self->study->machine;
+  const PvDevice *cpu;
+  PvDeviceName name;
+
+  pv_device_name_parse ("/device:CPU", &name);
+  cpu = pv_machine_find (machine, &name);
+  return cpu ? (guint) (cpu - machine->devices) : PV_NONE;
+}
+
+gboolean
+pv_run_copy_to_cpu (PvRun *self, PvEndpoint tensor, GArray *log, GError **error)
+{
+  guint cpu = pv_run_find_cpu (self);
+  g_autoptr (PvTensor) arrived = pv_executor_copy (self->executor, tensor, cpu, error);
+  g_autofree char *name = pv_graph_dup_tensor_name (self->study->graph, tensor);
+  g_autofree char *size = arrived ? pv_text_size ((gint64) g_bytes_get_size (arrived->data)) : NULL;
+
+  if (arrived)
+    pv_log_add (log, PV_LOG_EXTRA_COPY, tensor.node,
+                g_strdup_printf (_("Copy %s  %s -> %s  %s  (on request)"), name,
+                                    pv_placement_get_device (self->study->placement, tensor.node)->label,
+                                    self->study->machine->devices[cpu].label, size));
+  return arrived != NULL;
 }

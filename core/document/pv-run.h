@@ -10,9 +10,10 @@ typedef void (*PvLogFunc) (GArray *lines, gpointer data);
 typedef struct
 {
   PvStudy *study;
-  GArray *problems;   /* why it failed; empty if it did not */
-  GPtrArray *results; /* by target: a PvTensor, or NULL for a node without outputs */
-  GArray *step_ms;    /* double, sorted */
+  PvExecutor *executor; /* still holds every tensor; NULL if the run failed */
+  GArray *problems;     /* why it failed; empty if it did not */
+  GPtrArray *results;   /* by target: a PvTensor, or NULL for a node without outputs */
+  GArray *step_ms;      /* double, sorted */
 } PvRun;
 
 /* Any thread. Logs the placement, each copy of the first step as it is made, and the results. The
@@ -20,6 +21,15 @@ typedef struct
 PvRun *pv_run (PvStudy *study, guint n_steps, PvLogFunc func, gpointer data, GCancellable *cancellable);
 void pv_run_free (PvRun *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvRun, pv_run_free)
+
+/* NULL, with no error, if the run did not compute that tensor. */
+PvTensor *pv_run_peek (PvRun *self, PvEndpoint tensor, GError **error);
+
+/* The device that Copy to CPU copies to: the local task's first CPU, or PV_NONE. */
+guint pv_run_find_cpu (const PvRun *self);
+
+/* Transfers a tensor that the run computed to that CPU, and adds a line to @log. */
+gboolean pv_run_copy_to_cpu (PvRun *self, PvEndpoint tensor, GArray *log, GError **error);
 
 double pv_run_get_median_ms (const PvRun *self);
 

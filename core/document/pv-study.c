@@ -22,22 +22,46 @@ clear_feed (gpointer data)
   pv_tensor_unref (feed->tensor);
 }
 
+/* NULL unless the node says what type and size its output has. */
+static PvTensor *
+make_zeros (const PvTyping *typing, PvEndpoint at)
+{
+  const PvValue *declared = pv_node_get_attr_of_kind (typing->graph->nodes[at.node], "shape", PV_VALUE_SHAPE);
+  PvShape shape = declared && declared->shape->rank != PV_UNKNOWN ? *declared->shape : PV_SHAPE_SCALAR;
+  PvDType dtype = pv_typing_get_output (typing, at)->dtype;
+
+  for (int i = 0; i < shape.rank; i++)
+    shape.dim[i] = shape.dim[i] == PV_UNKNOWN ? 1 : shape.dim[i];
+  return pv_dtype_is_runnable (dtype) && pv_shape_bytes (&shape, dtype) != PV_UNKNOWN
+             ? pv_tensor_new (dtype, &shape, g_bytes_new (NULL, 0))
+             : NULL;
+}
+
 static GArray *
 resolve_feeds (const PvDocument *document, const PvTyping *typing)
 {
   GArray *feeds = g_array_new (FALSE, FALSE, sizeof (PvFeed));
   GHashTableIter iter;
-  gpointer name, tensor;
-  PvFeed feed;
+  gpointer name, value;
 
   g_array_set_clear_func (feeds, clear_feed);
-  for (g_hash_table_iter_init (&iter, document->feeds); g_hash_table_iter_next (&iter, &name, &tensor);)
-    if (pv_typing_find_tensor (typing, name, &feed.at, NULL) && feed.at.port != PV_CONTROL)
-      {
-        feed.tensor = pv_tensor_ref (tensor);
+  for (g_hash_table_iter_init (&iter, document->feeds); g_hash_table_iter_next (&iter, &name, &value);)
+    {
+      const PvSupply *supply = value;
+      PvFeed feed = { .is_random = supply->kind == PV_SUPPLY_RANDOM, .seed = supply->seed };
+
+      if (pv_typing_find_tensor (typing, name, &feed.at, NULL) && feed.at.port != PV_CONTROL)
+        feed.tensor = supply->values ? pv_tensor_ref (supply->values) : make_zeros (typing, feed.at);
+      if (feed.tensor)
         g_array_append_val (feeds, feed);
-      }
+    }
   return feeds;
+}
+
+static gboolean
+places_alike (const PvDocument *a, const PvDocument *b)
+{
+  return a->pins == b->pins && a->machine == b->machine && a->soft == b->soft && a->ps_tasks == b->ps_tasks;
 }
 
 /* @earlier, unless NULL, has the same typing. */
@@ -62,8 +86,16 @@ run_stages (PvDocument *document, PvTyping *typing, const PvStudy *earlier)
       self->step = pv_step_new (typing, targets, feeds);
     }
   self->shapes = same_feeds ? pv_shapes_ref (earlier->shapes) : pv_shapes_new (typing, self->step->feeds);
-  self->placement = pv_place (typing, document->pins, document->machine, document->soft);
-  self->copies = pv_copies_new (self->placement, self->step, self->shapes);
+  if (earlier && places_alike (earlier->document, document))
+    self->placement = pv_placement_ref (earlier->placement);
+  else
+    self->placement = pv_place (typing, pv_document_dup_requests (document, typing, document->pins),
+                                document->machine, document->soft);
+
+  if (earlier && earlier->placement == self->placement && earlier->step == self->step)
+    self->copies = pv_copies_ref (earlier->copies);
+  else
+    self->copies = pv_copies_new (self->placement, self->step, self->shapes);
   return self;
 }
 
@@ -79,7 +111,7 @@ pv_study_update (const PvStudy *previous, PvDocument *document)
   g_autoptr (PvGraph) expanded = NULL;
   g_autoptr (PvTyping) typing = NULL;
 
-  if (previous->document->graph == document->graph)
+  if (previous && previous->document->graph == document->graph)
     return run_stages (document, previous->typing, previous);
 
   expanded = pv_graph_expand (document->graph, NULL);
@@ -99,7 +131,7 @@ clear (gpointer data)
 {
   PvStudy *self = data;
 
-  pv_copies_free (self->copies);
+  pv_copies_unref (self->copies);
   pv_placement_unref (self->placement);
   pv_shapes_unref (self->shapes);
   pv_step_unref (self->step);
@@ -128,4 +160,46 @@ pv_study_dup_summary (const PvStudy *self)
     g_string_append_printf (text, ngettext ("  ·  %u placement error", "  ·  %u placement errors", n_errors),
                             n_errors);
   return g_string_free (text, FALSE);
+}
+
+gboolean
+pv_study_is_target (const PvStudy *self, guint node)
+{
+  for (guint i = 0; i < self->step->targets->len; i++)
+    if (g_array_index (self->step->targets, PvEndpoint, i).node == node)
+      return TRUE;
+  return FALSE;
+}
+
+static char *
+dup_target_name (const PvStudy *self, guint node)
+{
+  return pv_graph_dup_tensor_name (
+      self->graph, (PvEndpoint){ node, self->typing->signatures[node].n_outputs ? 0 : PV_CONTROL });
+}
+
+PvDocument *
+pv_study_set_target (const PvStudy *self, guint node, gboolean is_target)
+{
+  PvDocument *document = pv_document_copy (self->document);
+
+  pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
+  for (guint i = 0; i < self->step->targets->len; i++)
+    if (g_array_index (self->step->targets, PvEndpoint, i).node != node)
+      g_ptr_array_add (
+          document->targets,
+          pv_graph_dup_tensor_name (self->graph, g_array_index (self->step->targets, PvEndpoint, i)));
+  if (is_target)
+    g_ptr_array_add (document->targets, dup_target_name (self, node));
+  return document;
+}
+
+PvStudy *
+pv_study_aim_at (const PvStudy *self, guint node)
+{
+  g_autoptr (PvDocument) document = pv_document_copy (self->document);
+
+  pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
+  g_ptr_array_add (document->targets, dup_target_name (self, node));
+  return pv_study_update (self, document);
 }

@@ -20,12 +20,22 @@ typedef struct
 /* Any thread. @typing is that of the document's graph. */
 PvStudy *pv_study_new (PvDocument *document, PvTyping *typing);
 
-/* Any thread. The study of a changed document, which shares the stages that the change leaves alone. */
+/* Any thread. The study of a changed document, which shares the stages that the change leaves alone.
+ * @previous may be NULL. */
 PvStudy *pv_study_update (const PvStudy *previous, PvDocument *document);
 
 PvStudy *pv_study_ref (PvStudy *self);
 void pv_study_unref (PvStudy *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStudy, pv_study_unref)
+
+gboolean pv_study_is_target (const PvStudy *self, guint node);
+
+/* A document whose targets are those of the step, with or without @node. With none left, they are the
+ * default. */
+PvDocument *pv_study_set_target (const PvStudy *self, guint node, gboolean is_target);
+
+/* The same study, with @node for its only target. */
+PvStudy *pv_study_aim_at (const PvStudy *self, guint node);
 
 /* "85 nodes · 4 copies, 1.1 MB a step · 12 more outside it". */
 char *pv_study_dup_summary (const PvStudy *self);

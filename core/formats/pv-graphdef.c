@@ -266,3 +266,24 @@ pv_graphdef_read (GBytes *content, GPtrArray *notes, GError **error)
     g_ptr_array_add (notes, g_strdup (proto->notes->pdata[i]));
   return pv_graph_new (arena, (const PvNode *const *) nodes->pdata, nodes->len, &library, error);
 }
+
+GPtrArray *
+pv_graphdef_read_nodes (GBytes *content, PvArena *arena, GError **error)
+{
+  g_autoptr (PvProto) proto = pv_proto_parse (content, pv_tf_graph_def, error);
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
+  PvLibrary library;
+
+  return proto && read_nodes (proto, arena, nodes, &library, error) ? g_steal_pointer (&nodes) : NULL;
+}
+
+gboolean
+pv_graphdef_read_library (PvLibrary *library, PvArena *arena, GError **error)
+{
+  g_autoptr (GBytes) wire = g_bytes_new_static (library->extras.s, library->extras.length);
+  g_autoptr (PvProto) proto = pv_proto_parse (wire, pv_tf_graph_def, error);
+
+  if (proto)
+    *library = read_library (&(Reader){ .proto = proto, .arena = arena });
+  return proto != NULL;
+}

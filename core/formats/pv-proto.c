@@ -25,6 +25,14 @@ pv_proto_get_wire_type (PvProtoKind kind)
     }
 }
 
+const PvProtoField *
+pv_proto_find_field (const PvProtoField *message, guint number)
+{
+  while (message->name && message->number != number)
+    message++;
+  return message->name ? message : NULL;
+}
+
 PvWire
 pv_proto_get_wire (const PvProto *self)
 {
@@ -98,11 +106,9 @@ check_message (const PvProto *self, PvWire wire, const PvProtoField *message, gu
 
   while (pv_wire_next (&wire, &field))
     {
-      const PvProtoField *known = message;
+      const PvProtoField *known = pv_proto_find_field (message, field.number);
 
-      while (known->name && known->number != field.number)
-        known++;
-      if (known->name && !check_field (self, &field, known, depth, error))
+      if (known && !check_field (self, &field, known, depth, error))
         return FALSE;
     }
   if (wire.at == wire.end)

@@ -26,6 +26,7 @@ typedef enum
 typedef struct
 {
   int (*from_name) (const char *name); /* negative if there is none */
+  char *(*to_name) (int number);       /* NULL if there is none */
 } PvProtoEnum;
 
 /* A message is an array of these, which ends in one without a name. */
@@ -58,3 +59,6 @@ PvWire pv_proto_get_wire (const PvProto *self);
 PvOrigin pv_proto_locate (const PvProto *self, const guint8 *at);
 
 PvWireType pv_proto_get_wire_type (PvProtoKind kind);
+
+/* NULL if @message has no such field. */
+const PvProtoField *pv_proto_find_field (const PvProtoField *message, guint number);

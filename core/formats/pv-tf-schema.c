@@ -20,6 +20,15 @@ dtype_from_name (const char *name)
   return dtype == PV_DTYPE_UNKNOWN ? -1 : (int) dtype + (is_ref ? PV_DTYPE_REF_OFFSET : 0);
 }
 
+static char *
+dtype_to_name (int number)
+{
+  const char *symbol =
+      pv_dtype_get_symbol ((PvDType) (number > PV_DTYPE_REF_OFFSET ? number - PV_DTYPE_REF_OFFSET : number));
+
+  return symbol ? g_strconcat ("DT_", symbol, number > PV_DTYPE_REF_OFFSET ? "_REF" : "", NULL) : NULL;
+}
+
 static const struct
 {
   const char *name;
@@ -70,8 +79,17 @@ full_type_from_name (const char *name)
   return -1;
 }
 
-static const PvProtoEnum dtypes = { dtype_from_name };
-static const PvProtoEnum full_types = { full_type_from_name };
+static char *
+full_type_to_name (int number)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (full_type_ids); i++)
+    if (full_type_ids[i].number == number)
+      return g_strdup (full_type_ids[i].name);
+  return NULL;
+}
+
+static const PvProtoEnum dtypes = { dtype_from_name, dtype_to_name };
+static const PvProtoEnum full_types = { full_type_from_name, full_type_to_name };
 
 /* One field a line reads better than the formatter's packing. */
 /* clang-format off */

@@ -9,14 +9,6 @@ typedef enum
   INVALID,
 } Outcome;
 
-/* Which repeated field of a TensorProto holds a type's elements, and in how many parts each. */
-typedef struct
-{
-  guint field;
-  PvWireType type;
-  guint n_parts;
-} Storage;
-
 char *
 pv_tf_read_string (PvWire payload, PvArena *arena)
 {
@@ -53,40 +45,40 @@ read_shape (PvWire wire, PvShape *shape)
   return DECODED;
 }
 
-static Storage
-get_storage (PvDType dtype)
+PvStorage
+pv_tf_get_storage (PvDType dtype)
 {
   switch (dtype)
     {
     case PV_DTYPE_FLOAT32:
-      return (Storage){ PV_TENSOR_FLOATS, PV_WIRE_FIXED32, 1 };
+      return (PvStorage){ PV_TENSOR_FLOATS, PV_WIRE_FIXED32, 1 };
     case PV_DTYPE_FLOAT64:
-      return (Storage){ PV_TENSOR_DOUBLES, PV_WIRE_FIXED64, 1 };
+      return (PvStorage){ PV_TENSOR_DOUBLES, PV_WIRE_FIXED64, 1 };
     case PV_DTYPE_COMPLEX64:
-      return (Storage){ PV_TENSOR_COMPLEX64S, PV_WIRE_FIXED32, 2 };
+      return (PvStorage){ PV_TENSOR_COMPLEX64S, PV_WIRE_FIXED32, 2 };
     case PV_DTYPE_COMPLEX128:
-      return (Storage){ PV_TENSOR_COMPLEX128S, PV_WIRE_FIXED64, 2 };
+      return (PvStorage){ PV_TENSOR_COMPLEX128S, PV_WIRE_FIXED64, 2 };
     case PV_DTYPE_INT64:
-      return (Storage){ PV_TENSOR_INT64S, PV_WIRE_VARINT, 1 };
+      return (PvStorage){ PV_TENSOR_INT64S, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_UINT32:
-      return (Storage){ PV_TENSOR_UINT32S, PV_WIRE_VARINT, 1 };
+      return (PvStorage){ PV_TENSOR_UINT32S, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_UINT64:
-      return (Storage){ PV_TENSOR_UINT64S, PV_WIRE_VARINT, 1 };
+      return (PvStorage){ PV_TENSOR_UINT64S, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_BOOL:
-      return (Storage){ PV_TENSOR_BOOLS, PV_WIRE_VARINT, 1 };
+      return (PvStorage){ PV_TENSOR_BOOLS, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_STRING:
-      return (Storage){ PV_TENSOR_STRINGS, PV_WIRE_BYTES, 1 };
+      return (PvStorage){ PV_TENSOR_STRINGS, PV_WIRE_BYTES, 1 };
     case PV_DTYPE_FLOAT16:
     case PV_DTYPE_BFLOAT16:
-      return (Storage){ PV_TENSOR_HALVES, PV_WIRE_VARINT, 1 };
+      return (PvStorage){ PV_TENSOR_HALVES, PV_WIRE_VARINT, 1 };
     default:
-      return (Storage){ PV_TENSOR_INTS, PV_WIRE_VARINT, 1 };
+      return (PvStorage){ PV_TENSOR_INTS, PV_WIRE_VARINT, 1 };
     }
 }
 
 /* Returns the number of parts. A field's payload reads the same whether it is one value or a packed run. */
 static gint64
-append_parts (GString *data, PvWire payload, PvDType dtype, Storage storage)
+append_parts (GString *data, PvWire payload, PvDType dtype, PvStorage storage)
 {
   guint32 length = (guint32) pv_wire_get_size (payload);
   gint64 n_parts = 0;
@@ -112,7 +104,7 @@ read_elements (const PvProto *proto, PvWire wire, PvDType dtype, const PvShape *
                GError **error)
 {
   g_autoptr (GString) data = g_string_new (NULL);
-  Storage storage = get_storage (dtype);
+  PvStorage storage = pv_tf_get_storage (dtype);
   PvOrigin origin = pv_proto_locate (proto, wire.at);
   gint64 n_parts = 0;
   PvWireField field;

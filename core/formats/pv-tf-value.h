@@ -11,3 +11,13 @@ gboolean pv_tf_read_value (const PvProto *proto, PvWire attr_value, PvArena *are
 
 char *pv_tf_read_string (PvWire payload, PvArena *arena);
 PvValue pv_tf_read_opaque (PvWire bytes, PvArena *arena);
+
+/* Which repeated field of a TensorProto holds a type's elements, and in how many parts each. */
+typedef struct
+{
+  guint field;
+  PvWireType type;
+  guint n_parts;
+} PvStorage;
+
+PvStorage pv_tf_get_storage (PvDType dtype);

@@ -18,7 +18,8 @@ index_names (PvGraph *self, GError **error)
         first++;
       earlier = pv_origin_to_string (self->nodes[first]->origin);
       return pv_origin_fail (node->origin, error,
-                             _("duplicate name '%s': the node at %s has it too"), node->name, earlier);
+                             _("duplicate name '%s': an earlier node, in %s, has it too"), node->name,
+                                earlier);
     }
   return TRUE;
 }

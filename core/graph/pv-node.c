@@ -54,6 +54,38 @@ pv_node_get_type (const PvNode *self, const char *name)
   return value ? value->type : PV_DTYPE_UNKNOWN;
 }
 
+const char *
+pv_node_next_colocation (const PvNode *self, guint *cursor)
+{
+  const PvValue *labels = pv_node_get_attr_of_kind (self, PV_COLOCATION_ATTR, PV_VALUE_LIST);
+
+  while (labels && *cursor < labels->length)
+    {
+      const PvValue *label = &labels->items[(*cursor)++];
+
+      if (label->kind == PV_VALUE_STRING && g_str_has_prefix (label->s, PV_COLOCATION_PREFIX))
+        return label->s + strlen (PV_COLOCATION_PREFIX);
+    }
+  return NULL;
+}
+
+char *
+pv_input_to_string (const PvInput *self)
+{
+  const char *name;
+  gsize length;
+
+  if (!self->node)
+    return g_strdup ("");
+  if (self->port == PV_CONTROL)
+    return g_strconcat ("^", self->node, NULL);
+
+  /* A name that itself ends like a port needs its own spelled out. */
+  pv_input_split (self->node, strlen (self->node), &name, &length);
+  return self->port == 0 && name[length] == '\0' ? g_strdup (self->node)
+                                                 : g_strdup_printf ("%s:%d", self->node, self->port);
+}
+
 int
 pv_input_split (const char *text, gsize text_length, const char **name, gsize *length)
 {
@@ -96,6 +128,8 @@ pv_node_set_error (const PvNode *self, GError **error, PvError code, const char 
 char *
 pv_origin_to_string (PvOrigin origin)
 {
+  if (origin.offset == PV_NO_ORIGIN.offset)
+    return g_strdup (_("the list of nodes"));
   return origin.line ? g_strdup_printf (_("line %u"), origin.line)
                      : g_strdup_printf (_("byte %u"), origin.offset);
 }

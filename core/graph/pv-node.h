@@ -52,12 +52,19 @@ typedef struct
   int port;
 } PvInput;
 
-/* Where something stands in its file: on a line of a text file, else at a byte. */
+/* Where something stands in its file: on a line of a text file, else at a byte. A node that is from no
+ * file, or from a document, has PV_NO_ORIGIN. */
 typedef struct
 {
   guint line;
   guint offset;
 } PvOrigin;
+
+#define PV_NO_ORIGIN ((PvOrigin){ .offset = G_MAXUINT })
+
+/* A node shares a device with the nodes that this attribute names, each after this prefix. */
+#define PV_COLOCATION_ATTR "_class"
+#define PV_COLOCATION_PREFIX "loc:@"
 
 /* What a file declares about a node's outputs, where it does. */
 typedef enum
@@ -90,6 +97,12 @@ gint64 pv_node_get_int (const PvNode *self, const char *name, gint64 fallback);
 gboolean pv_node_get_bool (const PvNode *self, const char *name, gboolean fallback);
 const char *pv_node_get_string (const PvNode *self, const char *name, const char *fallback);
 PvDType pv_node_get_type (const PvNode *self, const char *name);
+
+/* Gives the next name that the node is colocated with, or NULL. @cursor starts at 0. */
+const char *pv_node_next_colocation (const PvNode *self, guint *cursor);
+
+/* "x", "x:1" or "^x"; "" if nothing is connected. */
+char *pv_input_to_string (const PvInput *self);
 
 /* Splits "x", "x:1" or "^x". Returns the port, and points @name at @length bytes of @text. */
 int pv_input_split (const char *text, gsize text_length, const char **name, gsize *length);

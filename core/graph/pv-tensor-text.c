@@ -70,3 +70,39 @@ pv_tensor_to_summary (const PvTensor *self)
   append_axis (self, 0, 0, count <= MAX_SHOWN_IN_FULL ? count : self->shape.rank <= 2 ? 3 : 1, out);
   return g_string_free (out, FALSE);
 }
+
+char *
+pv_tensor_to_string (const PvTensor *self, gint64 most)
+{
+  gint64 count = pv_shape_count (&self->shape);
+  GString *out;
+
+  if (count == 0 || count > most || !pv_tensor_is_numeric (self))
+    return NULL;
+
+  out = g_string_new (NULL);
+  append_axis (self, 0, 0, count, out);
+  return g_string_free (out, FALSE);
+}
+
+char *
+pv_tensor_to_grid (const PvTensor *self, int n_rows, int n_columns)
+{
+  gint64 width = self->shape.rank > 0 ? self->shape.dim[self->shape.rank - 1] : 1;
+  gint64 height = width > 0 ? pv_shape_count (&self->shape) / width : 0;
+  GString *out = g_string_new (NULL);
+
+  for (gint64 row = 0; row < MIN (height, n_rows); row++)
+    {
+      for (gint64 column = 0; column < MIN (width, n_columns); column++)
+        {
+          char cell[G_ASCII_DTOSTR_BUF_SIZE];
+
+          g_ascii_formatd (cell, sizeof cell, pv_dtype_is_float (self->dtype) ? "%.4g" : "%.19g",
+                           pv_tensor_get_double (self, row * width + column));
+          g_string_append_printf (out, "%s%8s", column ? " " : row ? "\n" : "", cell);
+        }
+      g_string_append (out, width > n_columns ? " …" : "");
+    }
+  return g_string_free (g_string_append (out, height > n_rows ? "\n       …" : ""), FALSE);
+}

@@ -1,5 +1,6 @@
 #include "core/graph/pv-tensor.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef union
@@ -22,6 +23,32 @@ pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data)
 
   *self = (PvTensor){ dtype, *shape, data };
   return self;
+}
+
+static Element
+draw_element (GRand *random, PvDType dtype)
+{
+  if (dtype == PV_DTYPE_FLOAT32)
+    return (Element){ .f32 = (float) g_rand_double_range (random, -1, 1) };
+  if (dtype == PV_DTYPE_FLOAT64)
+    return (Element){ .f64 = g_rand_double_range (random, -1, 1) };
+  return (Element){ .i64 = g_rand_int_range (random, 0, dtype == PV_DTYPE_BOOL ? 2 : 10) };
+}
+
+PvTensor *
+pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  gsize total = (gsize) pv_shape_bytes (shape, dtype), size = pv_dtype_get_size (dtype);
+  char *data = g_try_malloc (MAX (total, 1));
+
+  for (gsize at = 0; data && at < total; at += size)
+    {
+      Element element = draw_element (random, dtype);
+
+      memcpy (data + at, &element, size);
+    }
+  return data ? pv_tensor_new (dtype, shape, g_bytes_new_take (data, total)) : NULL;
 }
 
 PvTensor *
@@ -135,4 +162,19 @@ pv_tensor_get_double (const PvTensor *self, gint64 index)
   if (self->dtype == PV_DTYPE_FLOAT64)
     return get_element (self, index).f64;
   return (double) pv_tensor_get_int (self, index);
+}
+
+PvRange
+pv_tensor_get_range (const PvTensor *self)
+{
+  PvRange range = { HUGE_VAL, -HUGE_VAL, 0 };
+
+  for (gint64 i = 0, count = pv_shape_count (&self->shape); i < count; i++)
+    {
+      double value = pv_tensor_get_double (self, i);
+
+      if (isfinite (value))
+        range = (PvRange){ MIN (range.min, value), MAX (range.max, value), range.n_finite + 1 };
+    }
+  return range;
 }

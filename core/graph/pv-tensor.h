@@ -20,6 +20,10 @@ PvTensor *pv_tensor_ref (PvTensor *self);
 void pv_tensor_unref (PvTensor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTensor, pv_tensor_unref)
 
+/* Uniform in [-1, 1) for floats, from 0 to 9 for integers. The same everywhere for one @seed. NULL if
+ * there is no memory for it. @dtype is one that runs. */
+PvTensor *pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed);
+
 /* Whether @data holds every element. */
 gboolean pv_tensor_is_dense (const PvTensor *self);
 
@@ -30,3 +34,13 @@ void pv_tensor_read (const PvTensor *self, gpointer out);
 gboolean pv_tensor_is_numeric (const PvTensor *self);
 double pv_tensor_get_double (const PvTensor *self, gint64 index);
 gint64 pv_tensor_get_int (const PvTensor *self, gint64 index);
+
+typedef struct
+{
+  double min;
+  double max;
+  gint64 n_finite;
+} PvRange;
+
+/* Of the finite elements of a numeric tensor. */
+PvRange pv_tensor_get_range (const PvTensor *self);

@@ -125,3 +125,55 @@ pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *devi
         search_set (&self->kernel_sets[i], &query, &match);
   return match;
 }
+
+guint
+pv_op_def_count_slots (const PvOpDef *self, const PvNode *node, const PvArg *arg)
+{
+  const char *attr = arg->type_list_attr ? arg->type_list_attr : arg->count_attr;
+  const PvValue *value = attr ? pv_op_def_get_attr (self, node, attr) : NULL;
+
+  if (value && value->kind == PV_VALUE_LIST)
+    return value->length;
+  return value && value->kind == PV_VALUE_INT ? (guint) CLAMP (value->i, 0, G_MAXINT32) : 1;
+}
+
+const PvArg *
+pv_op_def_find_arg (const PvOpDef *self, const PvNode *node, gboolean is_output, guint port, guint *offset)
+{
+  const PvArg *args = is_output ? self->prototype.outputs : self->prototype.inputs;
+
+  *offset = port;
+  for (guint i = 0; i < (is_output ? self->prototype.n_outputs : self->prototype.n_inputs); i++)
+    {
+      if (*offset < pv_op_def_count_slots (self, node, &args[i]))
+        return &args[i];
+      *offset -= pv_op_def_count_slots (self, node, &args[i]);
+    }
+  return NULL;
+}
+
+PvDType
+pv_op_def_get_output_type (const PvOpDef *self, const PvNode *node, guint port)
+{
+  guint offset;
+  const PvArg *arg = pv_op_def_find_arg (self, node, TRUE, port, &offset);
+  const char *attr = !arg ? NULL : arg->type_list_attr ? arg->type_list_attr : arg->type_attr;
+  const PvValue *value = attr ? pv_op_def_get_attr (self, node, attr) : NULL;
+
+  if (value && value->kind == PV_VALUE_LIST)
+    value = offset < value->length ? &value->items[offset] : NULL;
+  return value && value->kind == PV_VALUE_TYPE ? value->type : arg ? arg->dtype : PV_DTYPE_UNKNOWN;
+}
+
+gboolean
+pv_op_def_has_kernels (const PvOpDef *self, const char *device_type)
+{
+  for (const PvKernelSet *set = self->kernel_sets; set < self->kernel_sets + self->n_kernel_sets; set++)
+    for (guint i = 0;
+         (g_str_equal (set->device_type, device_type) || g_str_equal (set->device_type, "DEFAULT"))
+         && i < set->n_kernels;
+         i++)
+      if (set->kernels[i].label[0] == '\0')
+        return TRUE;
+  return FALSE;
+}

@@ -20,6 +20,7 @@ typedef enum
   PV_ROLE_CONSTANT = 1 << 11,
   PV_ROLE_PLACEHOLDER = 1 << 12,
   PV_ROLE_VARIABLE = 1 << 13,
+  PV_ROLE_PARAMETER = 1 << 14,
 } PvRoles;
 
 typedef struct
@@ -83,5 +84,14 @@ const PvOpDef *pv_catalogue_find (const char *op);
 
 /* The node's attribute or else its default; NULL if there is neither. @self may be NULL. */
 const PvValue *pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name);
+
+/* The argument that an input or output of @node belongs to, and its place in that; NULL if there is none. */
+const PvArg *pv_op_def_find_arg (const PvOpDef *self, const PvNode *node, gboolean is_output, guint port,
+                                 guint *offset);
+guint pv_op_def_count_slots (const PvOpDef *self, const PvNode *node, const PvArg *arg);
+PvDType pv_op_def_get_output_type (const PvOpDef *self, const PvNode *node, guint port);
+
+/* Whether the device type has a kernel for the op, for any attributes at all. */
+gboolean pv_op_def_has_kernels (const PvOpDef *self, const char *device_type);
 
 PvKernelMatch pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *device_type);

@@ -1,14 +1,17 @@
 #include "core/ops/pv-op.h"
 
-static const PvOp *const families[] = { pv_source_ops, pv_math_ops, pv_nn_ops };
+const PvOpFamily pv_op_families[] = {
+  { N_("Sources"), pv_source_ops }, { N_("Math"), pv_math_ops },
+                                       { N_("Neural network"), pv_nn_ops }, { 0 },
+   };
 
 static gpointer
 index_ops (gpointer unused)
 {
   GHashTable *by_name = g_hash_table_new (g_str_hash, g_str_equal);
 
-  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
-    for (const PvOp *op = families[i]; op->name; op++)
+  for (const PvOpFamily *family = pv_op_families; family->title; family++)
+    for (const PvOp *op = family->ops; op->name; op++)
       g_hash_table_insert (by_name, (gpointer) op->name, (gpointer) op);
   return by_name;
 }
@@ -26,4 +29,13 @@ pv_infer_same (const PvCall *call, GError **error)
 {
   call->out[0].shape = call->in[0]->shape;
   return TRUE;
+}
+
+const PvOpAttr *
+pv_op_find_attr (const char *op, const char *attr)
+{
+  for (const PvOpAttr *known = pv_op_find (op) ? pv_op_find (op)->attrs : NULL; known && known->name; known++)
+    if (g_str_equal (known->name, attr))
+      return known;
+  return NULL;
 }

@@ -68,11 +68,22 @@ lower_matmul (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-const PvOp pv_math_ops[] = {
-  { "MatMul", infer_matmul, lower_matmul, .dtypes = PV_NUMBERS },
-  { "Add", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_ADD },
-  { "AddV2", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_ADD },
-  { "Mul", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_MUL },
-  { "Relu", pv_infer_same, lower_unary, PV_NUMBERS, PV_UNARY_RELU },
+static const PvOpAttr matmul_attrs[] = {
+  { .name = "transpose_a", { .kind = PV_VALUE_BOOL } },
+  { .name = "transpose_b", { .kind = PV_VALUE_BOOL } },
   { 0 },
 };
+
+const PvOp pv_math_ops[] = {
+  { "MatMul", infer_matmul, lower_matmul, PV_NUMBERS,
+    .summary = N_("Multiplies an m×k matrix by a k×n matrix."), matmul_attrs },
+    { "AddV2", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_ADD,
+      .summary = N_("Adds two tensors, element by element, with broadcasting.") },
+      { "Add", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_ADD,
+        .summary = N_("The older form of AddV2.") },
+        { "Mul", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_MUL,
+          .summary = N_("Multiplies two tensors, element by element, with broadcasting.") },
+          { "Relu", pv_infer_same, lower_unary, PV_NUMBERS, PV_UNARY_RELU,
+            .summary = N_("Turns each negative element into zero.") },
+            { 0 },
+        };

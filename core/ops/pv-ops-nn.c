@@ -70,8 +70,12 @@ lower_softmax (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+static const PvOpAttr bias_add_attrs[] = { { "data_format", PV_STRING_VALUE ("NHWC"), "NHWC NCHW" }, { 0 } };
+
 const PvOp pv_nn_ops[] = {
-  { "BiasAdd", infer_bias_add, lower_bias_add, .dtypes = PV_NUMBERS },
-  { "Softmax", infer_softmax, lower_softmax, .dtypes = PV_FLOATS },
-  { 0 },
-};
+  { "BiasAdd", infer_bias_add, lower_bias_add, PV_NUMBERS,
+    .summary = N_("Adds a vector along the axis of channels."), bias_add_attrs },
+    { "Softmax", infer_softmax, lower_softmax, PV_FLOATS,
+      .summary = N_("Turns each row of scores into probabilities that add up to 1.") },
+      { 0 },
+  };

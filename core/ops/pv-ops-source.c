@@ -55,9 +55,16 @@ lower_identity (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-const PvOp pv_source_ops[] = {
-  { "Const", infer_const, lower_const, .dtypes = PV_ANY_RUNNABLE },
-  { "Placeholder", infer_placeholder, lower_placeholder, .dtypes = PV_ANY_RUNNABLE },
-  { "Identity", pv_infer_same, lower_identity, .dtypes = PV_ANY_RUNNABLE },
-  { 0 },
+static const PvOpAttr placeholder_attrs[] = {
+  { .name = "shape", { PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } }, { 0 }
 };
+
+const PvOp pv_source_ops[] = {
+  { "Const", infer_const, lower_const, PV_ANY_RUNNABLE,
+    .summary = N_("Holds a tensor that never changes.") },
+    { "Placeholder", infer_placeholder, lower_placeholder, PV_ANY_RUNNABLE,
+      .summary = N_("Stands for a tensor that each run is fed."), placeholder_attrs },
+      { "Identity", pv_infer_same, lower_identity, PV_ANY_RUNNABLE,
+        .summary = N_("Passes its input on; on another device, that makes a copy.") },
+        { 0 },
+    };

@@ -83,6 +83,19 @@ infer_node (PvShapes *self, guint node, GPtrArray *scratch, GError **error)
   return !call.op || call.op->infer (&call, error);
 }
 
+/* What the file says fills the gaps. It can be out of date, so it never overrules what we worked out. */
+static void
+apply_declared_shapes (PvShapes *self, guint node)
+{
+  const PvSignature *signature = &self->typing->signatures[node];
+  const PvValue *declared =
+      pv_node_get_attr_of_kind (self->typing->graph->nodes[node], PV_DECLARED_SHAPES_ATTR, PV_VALUE_LIST);
+
+  for (guint i = 0; declared && i < MIN (declared->length, signature->n_outputs); i++)
+    if (declared->items[i].kind == PV_VALUE_SHAPE)
+      pv_shape_merge (&self->facts[signature->first_tensor + i].shape, declared->items[i].shape);
+}
+
 static gboolean
 apply_feed (PvShapes *self, const PvFeed *feed, GError **error)
 {
@@ -128,7 +141,8 @@ pv_shapes_new (PvTyping *typing, const GArray *feeds)
     {
       g_autoptr (GError) error = NULL;
 
-      infer_node (self, node, scratch, &error);
+      if (infer_node (self, node, scratch, &error))
+        apply_declared_shapes (self, node);
       for (guint i = 0; feeds && i < feeds->len && !error; i++)
         if (g_array_index (feeds, PvFeed, i).at.node == node)
           apply_feed (self, &g_array_index (feeds, PvFeed, i), &error);

@@ -5,11 +5,15 @@
 #include "core/ops/pv-op.h"
 #include "core/ops/pv-typing.h"
 
+#define PV_DECLARED_SHAPES_ATTR "_output_shapes"
+
 /* A value that takes the place of a node's output. */
 typedef struct
 {
   PvEndpoint at;
   PvTensor *tensor;
+  gboolean is_random; /* @tensor then gives only the type and the shape, until a run needs more */
+  guint32 seed;
 } PvFeed;
 
 /* Immutable. A node with a problem has outputs of unknown shape, and inference goes on. */

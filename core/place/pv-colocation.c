@@ -1,8 +1,6 @@
-#include <string.h>
+
 
 #include "core/place/pv-placer-private.h"
-
-#define COLOCATION_PREFIX "loc:@"
 
 PvMember *
 pv_placer_get_group (PvPlacer *self, guint node)
@@ -182,12 +180,10 @@ colocate_by_labels (PvPlacer *self)
 
   for (guint node = 0; node < self->graph->n_nodes; node++)
     {
-      const PvValue *classes = pv_node_get_attr_of_kind (self->graph->nodes[node], "_class", PV_VALUE_LIST);
+      const char *label;
 
-      for (guint i = 0; classes && i < classes->length; i++)
-        if (classes->items[i].kind == PV_VALUE_STRING
-            && g_str_has_prefix (classes->items[i].s, COLOCATION_PREFIX))
-          colocate (self, holders, node, classes->items[i].s + strlen (COLOCATION_PREFIX));
+      for (guint cursor = 0; (label = pv_node_next_colocation (self->graph->nodes[node], &cursor));)
+        colocate (self, holders, node, label);
       colocate (self, holders, node, self->graph->nodes[node]->name);
     }
 }

@@ -90,7 +90,7 @@ pv_copies_new (const PvPlacement *placement, const PvStep *step, const PvShapes 
 {
   const PvGraph *graph = placement->typing->graph;
   Inputs in = { placement, step, shapes };
-  PvCopies *self = g_new0 (PvCopies, 1);
+  PvCopies *self = g_atomic_rc_box_new0 (PvCopies);
   PvCopy copy;
 
   self->between = g_array_new (FALSE, FALSE, sizeof (PvCopy));
@@ -117,13 +117,26 @@ pv_copies_new (const PvPlacement *placement, const PvStep *step, const PvShapes 
   return self;
 }
 
-void
-pv_copies_free (PvCopies *self)
+PvCopies *
+pv_copies_ref (PvCopies *self)
 {
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvCopies *self = data;
+
   g_array_unref (self->between);
   g_array_unref (self->within);
   g_free (self->by_edge);
-  g_free (self);
+}
+
+void
+pv_copies_unref (PvCopies *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
 }
 
 void

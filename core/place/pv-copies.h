@@ -34,7 +34,8 @@ typedef struct
 
 /* Any thread. */
 PvCopies *pv_copies_new (const PvPlacement *placement, const PvStep *step, const PvShapes *shapes);
-void pv_copies_free (PvCopies *self);
+PvCopies *pv_copies_ref (PvCopies *self);
+void pv_copies_unref (PvCopies *self);
 
 /* The index in @between of the copy of @tensor to a device; PV_NONE if there is none. */
 guint pv_copies_find (const PvCopies *self, PvEndpoint tensor, guint to);

@@ -1,20 +1,5 @@
 #include "core/place/pv-placer-private.h"
 
-const char **
-pv_resolve_requests (const PvGraph *graph, const PvPins *pins)
-{
-  g_autofree const char **names = g_new (const char *, graph->n_nodes + 1);
-  const char **requests = g_new (const char *, graph->n_nodes + 1);
-
-  for (guint i = 0; i < graph->n_nodes; i++)
-    {
-      names[i] = graph->nodes[i]->name;
-      requests[i] = graph->nodes[i]->device;
-    }
-  pv_pins_apply (pins, graph->n_nodes, names, requests);
-  return requests;
-}
-
 PvKernelMatch
 pv_placement_find_kernel (const PvPlacement *self, guint node, guint type)
 {
@@ -227,7 +212,7 @@ place_nodes (PvPlacer *self, gboolean generators)
 }
 
 PvPlacement *
-pv_place (PvTyping *typing, const PvPins *pins, PvMachine *machine, gboolean soft)
+pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft)
 {
   guint n_slots = typing->graph->n_nodes + 1;
   g_autofree PvMember *members = g_new0 (PvMember, n_slots);
@@ -238,7 +223,7 @@ pv_place (PvTyping *typing, const PvPins *pins, PvMachine *machine, gboolean sof
     .typing = pv_typing_ref (typing),
     .machine = pv_machine_ref (machine),
     .soft = soft,
-    .requests = pv_resolve_requests (typing->graph, pins),
+    .requests = requests,
     .devices = g_new0 (guint, n_slots),
     .groups = g_new0 (guint, n_slots),
     .causes = g_new0 (PvCause, n_slots),

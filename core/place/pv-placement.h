@@ -3,8 +3,7 @@
 
 #include "core/base/pv-problem.h"
 #include "core/device/pv-machine.h"
-#include "core/device/pv-pins.h"
-#include "core/ops/pv-typing.h"
+#include "core/place/pv-requests.h"
 
 typedef enum
 {
@@ -64,8 +63,9 @@ typedef struct
   GArray *errors; /* PvProblem; the first is the one that TensorFlow would stop at */
 } PvPlacement;
 
-/* Any thread. Always has a result: a group with an error stays unplaced, and the rest goes on. */
-PvPlacement *pv_place (PvTyping *typing, const PvPins *pins, PvMachine *machine, gboolean soft);
+/* Any thread. Takes @requests. Always has a result: a group with an error stays unplaced, and the rest
+ * goes on. */
+PvPlacement *pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft);
 PvPlacement *pv_placement_ref (PvPlacement *self);
 void pv_placement_unref (PvPlacement *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPlacement, pv_placement_unref)
@@ -78,6 +78,3 @@ gboolean pv_placement_is_overridden (const PvPlacement *self, guint node);
 
 /* The kernel that @node has on one of the machine's types. */
 PvKernelMatch pv_placement_find_kernel (const PvPlacement *self, guint node, guint type);
-
-/* Each node's interned device string, with @pins applied. Free only the array. */
-const char **pv_resolve_requests (const PvGraph *graph, const PvPins *pins);

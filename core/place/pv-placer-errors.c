@@ -9,12 +9,16 @@ get_name (const PvPlacer *self, guint node)
   return self->graph->nodes[node]->name;
 }
 
+/* For the error that has just been added. */
 static void
 fail_group (PvPlacer *self, guint node)
 {
   PvMember *group = pv_placer_get_group (self, node);
+  PvProblem *error = pv_problems_get (self->result->errors, self->result->errors->len - 1);
 
   group->error = MIN (group->error, self->result->errors->len - 1);
+  if (error->kind != PV_PROBLEM_NODE && error->kind != PV_PROBLEM_NO_KERNEL)
+    error->asker = error->kind == PV_PROBLEM_MALFORMED_DEVICE ? node : group->asker;
 }
 
 void

@@ -301,3 +301,34 @@ pv_executor_fetch (PvExecutor *self, PvEndpoint tensor, GError **error)
   data = read_buffer (self, operand->buffer, error);
   return data ? pv_tensor_new (operand->dtype, &operand->shape, data) : NULL;
 }
+
+gboolean
+pv_executor_has_tensor (const PvExecutor *self, PvEndpoint tensor)
+{
+  return self->plan->tensors[pv_typing_get_tensor_id (self->plan->placement->typing, tensor)].buffer
+         != PV_NONE;
+}
+
+PvTensor *
+pv_executor_copy (PvExecutor *self, PvEndpoint tensor, guint device, GError **error)
+{
+  g_autoptr (PvTensor) sent = pv_executor_fetch (self, tensor, error);
+  const Queue *queue = &self->queues[device];
+  gsize size = sent ? g_bytes_get_size (sent->data) : 0;
+  g_autofree gpointer arrived =
+      sent && open_queue (self, device, error) ? allocate_on_host (size, error) : NULL;
+  PvAddress address = { arrived ? queue->backend->allocate (queue->context, MAX (size, 1), error) : NULL, 0 };
+  gboolean is_done;
+
+  if (!address.block)
+    return NULL;
+
+  is_done =
+      size == 0
+      || (queue->backend->write (queue->context, address, g_bytes_get_data (sent->data, NULL), size, error)
+          && queue->backend->read (queue->context, address, arrived, size, error));
+  queue->backend->release (queue->context, address.block);
+  return is_done
+             ? pv_tensor_new (sent->dtype, &sent->shape, g_bytes_new_take (g_steal_pointer (&arrived), size))
+             : NULL;
+}

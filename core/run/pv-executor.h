@@ -34,5 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvExecutor, pv_executor_free)
 gboolean pv_executor_step (PvExecutor *self, PvEventFunc func, gpointer data, GCancellable *cancellable,
                            GError **error);
 
+gboolean pv_executor_has_tensor (const PvExecutor *self, PvEndpoint tensor);
+
+/* Transfers a tensor of the last step into a new buffer on another device, and returns what arrived. */
+PvTensor *pv_executor_copy (PvExecutor *self, PvEndpoint tensor, guint device, GError **error);
+
 /* Copies a tensor of the last step from its device. */
 PvTensor *pv_executor_fetch (PvExecutor *self, PvEndpoint tensor, GError **error);

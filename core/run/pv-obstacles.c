@@ -76,7 +76,7 @@ list_unfed (const PvShapes *shapes, const PvStep *step, GArray *problems)
       {
         const PvFact *fact = pv_shapes_get (shapes, (PvEndpoint){ node, 0 });
 
-        pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, node,
+        pv_problems_add (problems, PV_PROBLEM_NOT_FED, node,
                          _("The placeholder '%s' is not fed: it needs %s values of shape %s."),
                             shapes->typing->graph->nodes[node]->name, pv_dtype_get_name (fact->dtype),
                             PV_SHAPE_TEXT (&fact->shape));
@@ -92,24 +92,17 @@ is_fed (const PvStep *step, guint node)
   return FALSE;
 }
 
-static void
-repeat_problem (GArray *problems, const PvProblem *problem)
-{
-  pv_problems_add (problems, problem->kind, problem->node, "%s", problem->message)->blames_node =
-      problem->blames_node;
-}
-
 void
 pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvShapes *shapes, GArray *problems)
 {
   for (guint i = 0; i < placement->errors->len; i++)
-    repeat_problem (problems, pv_problems_get (placement->errors, i));
+    pv_problems_add_copy (problems, pv_problems_get (placement->errors, i));
   for (guint i = 0; i < shapes->problems->len; i++)
     {
       const PvProblem *problem = pv_problems_get (shapes->problems, i);
 
       if (step->runs[problem->node] || is_fed (step, problem->node))
-        repeat_problem (problems, problem);
+        pv_problems_add_copy (problems, problem);
     }
   list_unfed (shapes, step, problems);
   list_lacks (placement->typing, step, problems);

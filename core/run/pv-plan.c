@@ -77,6 +77,23 @@ lower_node (Planner *self, guint node, GError **error)
   return TRUE;
 }
 
+static gboolean
+lower_feed (PvPlan *plan, const PvFeed *feed, GError **error)
+{
+  const PvTyping *typing = plan->placement->typing;
+  g_autoptr (PvTensor) tensor =
+      feed->is_random ? pv_tensor_new_random (feed->tensor->dtype, &feed->tensor->shape, feed->seed)
+                      : pv_tensor_ref (feed->tensor);
+
+  if (!tensor)
+    return pv_node_fail (typing->graph->nodes[feed->at.node], error, PV_ERROR_RUN,
+                         _("out of memory for its random numbers"));
+
+  emit_for (plan, feed->at.node);
+  plan->tensors[pv_typing_get_tensor_id (typing, feed->at)] = pv_emit_constant (plan->program, tensor);
+  return TRUE;
+}
+
 static void
 lower_step (PvPlan *plan, const PvStep *step, const PvShapes *shapes, GArray *problems)
 {
@@ -86,14 +103,10 @@ lower_step (PvPlan *plan, const PvStep *step, const PvShapes *shapes, GArray *pr
   g_autoptr (GError) error = NULL;
   Planner self = { plan, step, shapes, received, facts, operands };
 
-  for (guint i = 0; i < step->feeds->len; i++)
-    {
-      const PvFeed *feed = &g_array_index (step->feeds, PvFeed, i);
-
-      emit_for (plan, feed->at.node);
-      plan->tensors[pv_typing_get_tensor_id (shapes->typing, feed->at)] =
-          pv_emit_constant (plan->program, feed->tensor);
-    }
+  for (guint i = 0; i < step->feeds->len && !error; i++)
+    if (!lower_feed (plan, &g_array_index (step->feeds, PvFeed, i), &error))
+      pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, g_array_index (step->feeds, PvFeed, i).at.node, "%s",
+                       error->message);
   for (guint node = 0; node < shapes->typing->graph->n_nodes && !error; node++)
     if (step->runs[node] && !lower_node (&self, node, &error))
       pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, node, "%s", error->message);

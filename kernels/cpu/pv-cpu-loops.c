@@ -1,5 +1,5 @@
 /* Elementwise primitives and reductions. The build lets signed integers wrap round, as TensorFlow's do. */
-#include <tgmath.h>
+#include <math.h>
 
 #include "kernels/cpu/pv-cpu.h"
 
@@ -24,7 +24,7 @@
   static void unary_##suffix (const PvUnary *p, const Type x[], Type out[])                                  \
   {                                                                                                          \
     for (gint64 i = 0; i < p->count; i++)                                                                    \
-      out[i] = p->op == PV_UNARY_EXP ? (Type) exp (x[i]) : x[i] < 0 ? 0 : x[i];                              \
+      out[i] = p->op == PV_UNARY_EXP ? (Type) exp ((double) x[i]) : x[i] < 0 ? 0 : x[i];                     \
   }                                                                                                          \
   static void binary_##suffix (const PvBinary *p, int axis, const Type a[], const Type b[], Type out[],      \
                                gint64 at)                                                                    \

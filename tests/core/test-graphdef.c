@@ -25,7 +25,7 @@ static const struct Case
 }, faults[] = {
   { "empty", "", "graph: the file is empty" },
   { "no-nodes", "# nothing\n", "graph: it holds no nodes" },
-  { "duplicate", PLAIN B, "line 3: duplicate name 'b': the node at line 2 has it too" },
+  { "duplicate", PLAIN B, "line 3: duplicate name 'b': an earlier node, in line 2, has it too" },
   { "missing-input", "\r\r\n" B, "line 3: missing input: 'b' reads 'a', but no node has that name" },
   { "missing-output", PLAIN OP ("c", "Relu", "'b:1'", ""), "line 3: missing input: 'c' reads 'b:1', but that Relu has 1 output" },
   { "cycle", OP ("c", "Relu", "'b'", "") OP ("a", "Relu", "'b'", "") B, "line 3: a cycle that is no while loop: 'b' reads 'a', which reads 'b'" },

@@ -53,7 +53,7 @@ test_bad_lists (void)
     {
       g_autoptr (GError) error = NULL;
 
-      g_assert_null (pv_open_machine (cases[i][0], NULL, &error));
+      g_assert_null (pv_test_try_open (LAYERS, -1, &(PvOptions){ .machine = (char *) cases[i][0] }, &error));
       pv_assert_contains (error->message, cases[i][1]);
     }
 }

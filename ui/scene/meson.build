@@ -1,4 +1,5 @@
 scene_sources = files(
+  'pv-arrange-by-hand.c',
   'pv-arrange.c',
   'pv-connect.c',
   'pv-export.c',

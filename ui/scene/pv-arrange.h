@@ -26,8 +26,9 @@ typedef struct
   PvRect rect;
   double layer_top; /* its layer may hold taller boxes */
   double layer_bottom;
-  PvRoute entry; /* from the top of its parent; empty if it has none */
-  PvRoute exit;  /* to the bottom of its parent */
+  gboolean is_by_hand; /* the user arranged its group */
+  PvRoute entry;       /* from the top of its parent; empty if it has none */
+  PvRoute exit;        /* to the bottom of its parent */
 } PvSeat;
 
 typedef struct
@@ -36,8 +37,14 @@ typedef struct
   PvSeat *seats;   /* by item */
   PvRoute *routes; /* by link: through the layers between its ends */
   GArray *stretches;
+  GHashTable *positions;
   GCancellable *cancellable;
 } PvArrangement;
 
 /* Reads the sizes of the children's seats, and fills in the rest. Returns the size of it all. */
 PvRect pv_arrange_group (PvArrangement *self, guint group);
+
+/* pv-arrange-by-hand.c: the same for a group of which some child has a position. Its corner can be anywhere.
+ */
+gboolean pv_is_arranged_by_hand (const PvArrangement *self, guint group);
+PvRect pv_arrange_by_hand (PvArrangement *self, guint group);

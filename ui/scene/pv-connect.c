@@ -236,8 +236,10 @@ connect_edge (Router *self, const PvEdge *edge, const PvLink *link)
 
   if (!link->is_set_aside)
     {
+      /* Where the user put the boxes, an edge runs from port to port, whichever way that is. */
       shown.points_up =
-          pv_layout_get_box (layout, shown.from)->rect.y > pv_layout_get_box (layout, shown.to)->rect.y;
+          !self->arrangement->seats[link->from].is_by_hand
+          && pv_layout_get_box (layout, shown.from)->rect.y > pv_layout_get_box (layout, shown.to)->rect.y;
       if (!shown.points_up && !pv_edge_is_control (edge))
         {
           shown.from = descend (self, link->from, pv_layout_get_box (layout, from)->item, TRUE);

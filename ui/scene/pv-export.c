@@ -7,6 +7,8 @@
 #include "ui/scene/pv-paint.h"
 
 #define MARGIN 24
+#define MIN_ZOOM 0.5
+#define MAX_ZOOM 4.0
 #define PNG_SCALE 2.0
 #define MAX_PNG_SIDE 32000.0 /* cairo's limit is 32,767 */
 #define MAX_PNG_PIXELS 64e6
@@ -15,6 +17,7 @@
 typedef struct
 {
   PvPaint paint;
+  double zoom;
   PvRect page;
   PvPoint legend;
   GString *out;
@@ -61,7 +64,8 @@ render_svg (Export *self)
       self->out,
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%ld\" height=\"%ld\" viewBox=\"%ld %ld %ld %ld\" font-family=\"sans-serif\">\n",
-      width, height, lround (self->page.x), lround (self->page.y), width, height);
+      lround (self->page.width * self->zoom), lround (self->page.height * self->zoom), lround (self->page.x),
+      lround (self->page.y), width, height);
   paint_page (self, pv_painter_for_svg (self->out));
   g_string_append (self->out, "</svg>\n");
   return CAIRO_STATUS_SUCCESS;
@@ -72,7 +76,7 @@ render_png (Export *self)
 {
   double fitting = fmin (MAX_PNG_SIDE / fmax (self->page.width, self->page.height),
                          sqrt (MAX_PNG_PIXELS / (self->page.width * self->page.height)));
-  double scale = fmin (PNG_SCALE, fitting);
+  double scale = fmin (PNG_SCALE * self->zoom, fitting);
   cairo_surface_t *surface = cairo_image_surface_create (
       CAIRO_FORMAT_RGB24, (int) ceil (self->page.width * scale), (int) ceil (self->page.height * scale));
   cairo_status_t status;
@@ -91,7 +95,7 @@ render_png (Export *self)
 static cairo_status_t
 render_pdf (Export *self)
 {
-  double scale = fmin (1, MAX_PDF_SIDE / fmax (self->page.width, self->page.height));
+  double scale = fmin (self->zoom, MAX_PDF_SIDE / fmax (self->page.width, self->page.height));
   cairo_surface_t *surface = cairo_pdf_surface_create_for_stream (
       append_output, self->out, self->page.width * scale, self->page.height * scale);
   cairo_status_t status = paint_surface (self, surface, scale);
@@ -145,7 +149,8 @@ measure_page (Export *self)
 }
 
 gboolean
-pv_export (const PvPicture *picture, const PvTheme *theme, const char *path, char **note, GError **error)
+pv_export (const PvPicture *picture, const PvTheme *theme, double zoom, const char *path, char **note,
+           GError **error)
 {
   const struct Format *format = find_format (path, error);
   g_autoptr (PvLabels) labels = pv_labels_new ();
@@ -156,6 +161,7 @@ pv_export (const PvPicture *picture, const PvTheme *theme, const char *path, cha
   if (!format)
     return FALSE;
 
+  self.zoom = zoom > 0 ? CLAMP (zoom, MIN_ZOOM, MAX_ZOOM) : 1;
   self.out = g_string_new (NULL);
   measure_page (&self);
   status = format->render (&self);

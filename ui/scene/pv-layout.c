@@ -10,7 +10,7 @@
 #define WIDTH_STEP 20
 #define CHARACTER_WIDTH 7.8
 #define GROUP_HEIGHT 54
-#define PADDING 16
+#define PADDING PV_GROUP_INSET_X
 #define MARGIN 24
 #define MAX_PORTS 6
 #define PORT_PITCH 40
@@ -48,6 +48,22 @@ add_boxes (PvLayout *self, const guint8 *is_open)
     }
 }
 
+/* Sizes an open group round its content, and returns the way from its corner to the origin of its
+ * coordinates. One that is arranged by hand grows up and left without moving what it holds. */
+static PvPoint
+enclose (PvArrangement *arrangement, guint group)
+{
+  gboolean is_by_hand = pv_is_arranged_by_hand (arrangement, group);
+  PvRect content =
+      is_by_hand ? pv_arrange_by_hand (arrangement, group) : pv_arrange_group (arrangement, group);
+  PvRect *rect = &arrangement->seats[group].rect;
+  double top = group == PV_ROOT ? PADDING : PV_GROUP_INSET_Y;
+
+  *rect = (PvRect){ content.x, content.y, 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2),
+                    top + content.height + PADDING };
+  return (PvPoint){ PADDING - content.x, top - content.y };
+}
+
 /* From the inside outwards: an open group is one box of a fixed size in its parent. */
 static void
 size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
@@ -62,14 +78,7 @@ size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
       rect->height =
           item->kind == PV_ITEM_GROUP ? GROUP_HEIGHT : PV_NODE_HEIGHT + PV_CHIP_HEIGHT * item->n_children;
       if (box->is_open)
-        {
-          PvRect content = pv_arrange_group (arrangement, box->item);
-          double title = box->item == PV_ROOT ? 0 : PV_TITLE_HEIGHT - PADDING / 2;
-
-          rect->width = 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2);
-          rect->height = title + content.height + 2 * PADDING;
-          insets[box->item] = (PvPoint){ round ((rect->width - content.width) / 2), title + PADDING };
-        }
+        insets[box->item] = enclose (arrangement, box->item);
     }
 }
 
@@ -78,6 +87,7 @@ static void
 position_boxes (PvLayout *self, const PvArrangement *arrangement, PvPoint *origins)
 {
   pv_layout_get_box (self, 0)->rect = arrangement->seats[PV_ROOT].rect;
+  pv_layout_get_box (self, 0)->origin = origins[PV_ROOT] = (PvPoint){ PADDING, PADDING };
 
   for (guint i = 1; i < self->boxes->len; i++)
     {
@@ -93,17 +103,18 @@ position_boxes (PvLayout *self, const PvArrangement *arrangement, PvPoint *origi
                               outer.width - 12, PV_CHIP_HEIGHT - 3 };
       origins[box->item].x += box->rect.x;
       origins[box->item].y += box->rect.y;
+      box->origin = origins[box->item];
     }
 }
 
 PvLayout *
-pv_layout_new (PvTree *tree, const guint8 *is_open, GCancellable *cancellable)
+pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCancellable *cancellable)
 {
   g_autofree PvSeat *seats = g_new0 (PvSeat, tree->n_items);
   g_autofree PvRoute *routes = g_new0 (PvRoute, tree->n_links + 1);
   g_autofree PvPoint *origins = g_new0 (PvPoint, tree->n_items);
   g_autoptr (GArray) stretches = g_array_new (FALSE, FALSE, sizeof (PvStretch));
-  PvArrangement arrangement = { tree, seats, routes, stretches, cancellable };
+  PvArrangement arrangement = { tree, seats, routes, stretches, positions, cancellable };
   PvLayout *self = g_atomic_rc_box_new0 (PvLayout);
 
   self->tree = pv_tree_ref (tree);
@@ -140,6 +151,28 @@ void
 pv_layout_unref (PvLayout *self)
 {
   g_atomic_rc_box_release_full (self, clear);
+}
+
+void
+pv_layout_freeze (const PvLayout *self, guint group, GHashTable *positions)
+{
+  for (; group != PV_NONE; group = self->tree->items[group].parent)
+    {
+      PvPoint origin = pv_layout_get_box_of (self, group)->origin;
+
+      for (guint i = 0; i < self->tree->items[group].n_children; i++)
+        {
+          const PvBox *box = pv_layout_get_box_of (self, self->tree->items[group].children[i]);
+          gboolean is_group = self->tree->items[box->item].kind == PV_ITEM_GROUP;
+          PvPoint corner =
+              box->is_open ? (PvPoint){ box->origin.x - PV_GROUP_INSET_X, box->origin.y - PV_GROUP_INSET_Y }
+                           : (PvPoint){ box->rect.x, box->rect.y };
+
+          pv_positions_set (positions, self->tree->items[box->item].name, is_group,
+                            (PvPosition){ corner.x - origin.x, corner.y - origin.y,
+                                          is_group ? box->rect.width : 0, is_group ? box->rect.height : 0 });
+        }
+    }
 }
 
 const PvBox *

@@ -7,11 +7,16 @@
 #define PV_CHIP_HEIGHT 20
 #define PV_TITLE_HEIGHT 30
 
+/* From the corner of an open group to that of its content. */
+#define PV_GROUP_INSET_X 16
+#define PV_GROUP_INSET_Y 38
+
 typedef struct
 {
   guint item;
   PvRect rect;
   gboolean is_open;
+  PvPoint origin; /* of an open group's coordinates */
 } PvBox;
 
 typedef enum
@@ -56,13 +61,18 @@ typedef struct
 } PvLayout;
 
 /* Any thread. When cancelled it hurries, and the result is not worth showing. */
-PvLayout *pv_layout_new (PvTree *tree, const guint8 *is_open, GCancellable *cancellable);
+PvLayout *pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions,
+                         GCancellable *cancellable);
 PvLayout *pv_layout_ref (PvLayout *self);
 void pv_layout_unref (PvLayout *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvLayout, pv_layout_unref)
 
 #define pv_layout_get_box(self, index) (&g_array_index ((self)->boxes, PvBox, index))
 #define pv_layout_get_box_of(self, item) pv_layout_get_box (self, (self)->box_of_item[item])
+
+/* Puts the children of an open @group, and of the groups around it, into @positions where they now are.
+ * From then on they stay there, whatever else is edited. */
+void pv_layout_freeze (const PvLayout *self, guint group, GHashTable *positions);
 
 /* The innermost box at @point; that of the root if there is no other. */
 const PvBox *pv_layout_pick (const PvLayout *self, PvPoint point);

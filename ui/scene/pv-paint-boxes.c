@@ -39,12 +39,16 @@ paint_selection (const PvPaint *self, const Card *card)
                         (PvStroke){ self->theme->selection, MAX (2.2, 1.5 / self->zoom), PV_LINE_SOLID });
 }
 
-/* A small word on the top border, where it takes no room from the name. */
+/* Small words on the borders, where they take no room from the name. */
 static void
 paint_tag (const PvPaint *self, const Card *card, PvColour colour)
 {
   PvPoint at = { card->rect.x + card->rect.width + 4, card->rect.y - 2 };
   PvColour paper = self->theme->background;
+
+  if (card->marks->is_target && !card->box->is_open)
+    pv_paint_badge (self, (PvPoint){ at.x, card->rect.y + card->rect.height + 5 }, 1, MAX_BADGE_WIDTH,
+                    (PvBadge){ _("target"), self->theme->dim_text, paper, self->theme->border });
 
   if (card->marks->has_problem)
     pv_paint_badge (self, at, 1, MAX_BADGE_WIDTH,
@@ -149,7 +153,8 @@ paint_group_details (const PvPaint *self, const Card *card)
 {
   const PvCopyTotal *copies = pv_traffic_get_shown (&card->marks->inside);
   const PvShare *last = &g_array_index (card->marks->shares, PvShare, card->marks->shares->len - 1);
-  g_autofree char *n_nodes = g_strdup_printf (_("%u nodes"), card->item->n_nodes);
+  g_autofree char *n_nodes =
+      g_strdup_printf (ngettext ("%u node", "%u nodes", card->item->n_nodes), card->item->n_nodes);
   g_autofree char *n_copies =
       g_strdup_printf (ngettext ("%u copy", "%u copies", copies->count), copies->count);
   PvPoint right = { card->rect.x + card->rect.width - 8, card->rect.y + 32 };

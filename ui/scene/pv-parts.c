@@ -81,19 +81,25 @@ follow_links (Splitter *self)
     }
 }
 
+gboolean
+pv_parts_has_doors (const PvTree *tree, const PvItem *group, gboolean exits)
+{
+  guint n_doors = 0;
+
+  for (guint i = 0; i < group->n_children && n_doors <= MAX_DOORS; i++)
+    n_doors += (exits ? tree->items[group->children[i]].feeds_outside
+                      : tree->items[group->children[i]].reads_outside)
+               != FALSE;
+  return n_doors <= MAX_DOORS;
+}
+
 static void
 join_doors (Splitter *self)
 {
-  guint n_entries = 0, n_exits = 0;
   Child *previous = NULL;
 
-  for (guint i = 0; i < self->group->n_children; i++)
-    {
-      n_entries += self->tree->items[self->group->children[i]].reads_outside != 0;
-      n_exits += self->tree->items[self->group->children[i]].feeds_outside != 0;
-    }
-  self->has_entries = n_entries <= MAX_DOORS;
-  self->has_exits = n_exits <= MAX_DOORS;
+  self->has_entries = pv_parts_has_doors (self->tree, self->group, FALSE);
+  self->has_exits = pv_parts_has_doors (self->tree, self->group, TRUE);
 
   for (guint i = 0; i < self->group->n_children; i++)
     {

@@ -24,3 +24,6 @@ typedef struct
 
 /* An array of PvPart that owns them. */
 GPtrArray *pv_parts_find (const PvTree *tree, guint group);
+
+/* Whether few enough children of @group need an exit, or an entry, to get one each. */
+gboolean pv_parts_has_doors (const PvTree *tree, const PvItem *group, gboolean exits);

@@ -80,6 +80,8 @@ mark_nodes (PvPicture *self)
     }
   for (guint i = 0; i < problems->len; i++)
     get_marks (self, pv_problems_get (problems, i)->node)->has_problem = TRUE;
+  for (guint i = 0; i < self->study->step->targets->len; i++)
+    get_marks (self, g_array_index (self->study->step->targets, PvEndpoint, i).node)->is_target = TRUE;
 }
 
 static void

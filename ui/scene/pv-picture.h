@@ -30,9 +30,10 @@ typedef struct
 {
   GArray *shares;         /* PvShare by device, for a group */
   PvRequestState request; /* a group has one if it is pinned as a whole */
-  gboolean has_problem;   /* with a shape or a type */
-  PvTraffic inside;       /* between nodes of a closed group, or from a chip to its node */
-  gboolean has_stub[2];   /* for hidden inputs, and for hidden outputs */
+  gboolean is_target;
+  gboolean has_problem; /* with a shape or a type */
+  PvTraffic inside;     /* between nodes of a closed group, or from a chip to its node */
+  gboolean has_stub[2]; /* for hidden inputs, and for hidden outputs */
   PvTraffic stub[2];
 } PvBoxMarks;
 

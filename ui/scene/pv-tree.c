@@ -27,6 +27,7 @@ typedef struct
   const PvGraph *graph;
   GArray *items;
   GHashTable *scopes;
+  GHashTable *positions;
   GString *prefix;
   Scope root;
 } Builder;
@@ -142,8 +143,9 @@ get_group (Builder *self, Scope *scope)
     {
       guint outer = get_group (self, scope->parent);
 
-      scope->item =
-          scope->n_children > 1 ? add_item (self, PV_ITEM_GROUP, scope->name, PV_NONE, outer) : outer;
+      scope->item = scope->n_children > 1 || pv_positions_get (self->positions, scope->name, TRUE)
+                        ? add_item (self, PV_ITEM_GROUP, scope->name, PV_NONE, outer)
+                        : outer;
     }
   return scope->item;
 }
@@ -192,14 +194,16 @@ list_children (PvTree *self)
 }
 
 PvTree *
-pv_tree_new (PvTyping *typing)
+pv_tree_new (PvTyping *typing, GHashTable *positions)
 {
   g_autoptr (GArray) items = g_array_new (FALSE, FALSE, sizeof (PvItem));
   g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GString) prefix = g_string_new (NULL);
   g_autofree guint *hosts = find_hosts (typing);
   PvTree *self = g_atomic_rc_box_new0 (PvTree);
-  Builder builder = { self, typing->graph, items, scopes, prefix, { .name = "", .item = PV_ROOT } };
+  Builder builder = {
+    self, typing->graph, items, scopes, positions, prefix, { .name = "", .item = PV_ROOT }
+  };
   PvItem root = { .kind = PV_ITEM_GROUP, .name = "", .label = "", .node = PV_NONE, .parent = PV_NONE };
 
   self->typing = pv_typing_ref (typing);
@@ -266,13 +270,18 @@ pv_tree_get_scope (const PvTree *self, guint item)
 }
 
 guint8 *
-pv_tree_dup_first_view (const PvTree *self)
+pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices)
 {
   guint n_nodes = self->items[PV_ROOT].n_nodes;
   guint8 *is_open = g_new0 (guint8, self->n_items);
+  gpointer choice;
 
   for (guint i = 0; i < self->n_items; i++)
-    is_open[i] = n_nodes <= MAX_NODES_ALL_OPEN || self->items[i].n_nodes >= NEARLY_ALL * n_nodes;
+    if (self->items[i].kind == PV_ITEM_GROUP
+        && g_hash_table_lookup_extended (choices, self->items[i].name, NULL, &choice))
+      is_open[i] = choice != NULL;
+    else
+      is_open[i] = n_nodes <= MAX_NODES_ALL_OPEN || self->items[i].n_nodes >= NEARLY_ALL * n_nodes;
   return is_open;
 }
 

@@ -1,8 +1,7 @@
 /* The graph as a tree of name scopes, with each edge lifted to the lowest group that holds both its ends. */
 #pragma once
 
-#include "core/device/pv-pins.h"
-#include "core/ops/pv-typing.h"
+#include "core/document/pv-document.h"
 
 #define PV_ROOT 0u
 
@@ -53,8 +52,8 @@ typedef struct
   PvArena *arena;
 } PvTree;
 
-/* Any thread. */
-PvTree *pv_tree_new (PvTyping *typing);
+/* Any thread. A scope that holds only one thing is no group, unless it has one of the @positions. */
+PvTree *pv_tree_new (PvTyping *typing, GHashTable *positions);
 PvTree *pv_tree_ref (PvTree *self);
 void pv_tree_unref (PvTree *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTree, pv_tree_unref)
@@ -66,9 +65,9 @@ guint pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b);
 /* What a pin on the item covers. */
 PvPin pv_tree_get_scope (const PvTree *self, guint item);
 
-/* Which groups are open is an array of flags, by item. At first they are those of a small graph, and
- * those that hold nearly everything. */
-guint8 *pv_tree_dup_first_view (const PvTree *self);
+/* Which groups are open is an array of flags, by item. Where @choices, the table of a PvView, are silent,
+ * they are those of a small graph, and those that hold nearly everything. */
+guint8 *pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices);
 
 /* Opens the groups that hold @item. FALSE if they were open already. */
 gboolean pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open);

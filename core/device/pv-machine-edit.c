@@ -1,0 +1,136 @@
+#include "core/device/pv-machine-edit.h"
+
+#include "core/base/pv-error.h"
+#include "core/device/pv-machine-builder.h"
+
+static GArray *
+dup_devices (const PvMachine *machine)
+{
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvDevice)), machine->devices,
+                              machine->n_devices);
+}
+
+static guint
+find_index (const GArray *indices, gint32 index)
+{
+  guint place = 0;
+
+  while (place < indices->len && g_array_index (indices, gint32, place) != index)
+    place++;
+  return place;
+}
+
+/* The old order less the devices that are gone, then the new devices. */
+static GArray *
+carry_visible_over (const PvMachine *old, const PvMachine *fresh, const char *type)
+{
+  g_autoptr (GArray) before = pv_machine_dup_visible (pv_machine_get_unmasked (old), type);
+  g_autoptr (GArray) after = pv_machine_dup_visible (fresh, type);
+  GArray *visible = pv_machine_dup_visible (old, type);
+
+  for (guint i = visible->len; i-- > 0;)
+    if (find_index (after, g_array_index (visible, gint32, i)) == after->len)
+      g_array_remove_index (visible, i);
+  for (guint i = 0; i < after->len; i++)
+    if (find_index (before, g_array_index (after, gint32, i)) == before->len)
+      g_array_append_val (visible, g_array_index (after, gint32, i));
+  return visible;
+}
+
+/* A machine of @devices, hidden and ordered as @old is. */
+static PvMachine *
+rebuild (const PvMachine *old, const GArray *devices, GError **error)
+{
+  const PvMachine *unmasked = pv_machine_get_unmasked (old);
+  PvMachine *machine = pv_machine_new_from_devices (devices, error);
+
+  for (guint type = 0; machine && type < unmasked->n_types; type++)
+    if (pv_machine_is_masked (old, unmasked->types[type]))
+      {
+        g_autoptr (PvMachine) before = machine;
+        g_autoptr (GArray) visible =
+            carry_visible_over (old, pv_machine_get_unmasked (before), unmasked->types[type]);
+
+        machine = pv_machine_set_visible (before, unmasked->types[type], visible, error);
+      }
+  return machine;
+}
+
+PvMachine *
+pv_machine_add_for (const PvMachine *self, const PvDeviceName *request, GError **error)
+{
+  g_autoptr (GArray) devices = dup_devices (pv_machine_get_unmasked (self));
+
+  pv_devices_plan_for (devices, request);
+  return rebuild (self, devices, error);
+}
+
+/* Counts @field of @name up to the first value that the machine lacks, and adds that. */
+static PvMachine *
+add_next (const PvMachine *self, PvDeviceName name, PvField field, GError **error)
+{
+  for (pv_device_name_set (&name, field, 0); pv_machine_find (pv_machine_get_unmasked (self), &name);)
+    name.value[field]++;
+  return pv_machine_add_for (self, &name, error);
+}
+
+PvMachine *
+pv_machine_add_gpu (const PvMachine *self, const PvDevice *physical, GError **error)
+{
+  PvDeviceName name = physical->name;
+
+  pv_device_name_set (&name, PV_FIELD_TYPE, (gint32) g_quark_from_static_string ("GPU"));
+  return add_next (self, name, PV_FIELD_INDEX, error);
+}
+
+PvMachine *
+pv_machine_add_task (const PvMachine *self, const char *job, GError **error)
+{
+  g_autofree char *text = g_strconcat ("/job:", job, NULL);
+  PvDeviceName name;
+
+  if (pv_device_name_parse (text, &name) && name.set == PV_FIELD_BIT (PV_FIELD_JOB))
+    return add_next (self, name, PV_FIELD_TASK, error);
+
+  g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
+               _("the name of a job is a letter, then letters, digits or underscores"));
+  return NULL;
+}
+
+PvMachine *
+pv_machine_remove (const PvMachine *self, const PvDevice *physical, GError **error)
+{
+  g_autoptr (GArray) devices = dup_devices (pv_machine_get_unmasked (self));
+
+  return rebuild (
+      self, g_array_remove_index (devices, (guint) (physical - pv_machine_get_unmasked (self)->devices)),
+      error);
+}
+
+PvMachine *
+pv_machine_show (const PvMachine *self, const PvDevice *physical, gboolean is_visible, GError **error)
+{
+  const char *type = pv_device_name_get_type (&physical->name);
+  g_autoptr (GArray) visible = pv_machine_dup_visible (self, type);
+  guint place = find_index (visible, physical->physical_index);
+
+  if (place < visible->len)
+    g_array_remove_index (visible, place);
+  for (place = 0; place < visible->len && g_array_index (visible, gint32, place) < physical->physical_index;)
+    place++;
+  if (is_visible)
+    g_array_insert_vals (visible, place, &physical->physical_index, 1);
+  return pv_machine_set_visible (self, type, visible, error);
+}
+
+PvMachine *
+pv_machine_move (const PvMachine *self, const PvDevice *physical, gboolean earlier, GError **error)
+{
+  const char *type = pv_device_name_get_type (&physical->name);
+  g_autoptr (GArray) visible = pv_machine_dup_visible (self, type);
+  guint place = find_index (visible, physical->physical_index), other = earlier ? place - 1 : place + 1;
+
+  if (place < visible->len && other < visible->len)
+    g_array_insert_vals (g_array_remove_index (visible, place), other, &physical->physical_index, 1);
+  return pv_machine_set_visible (self, type, visible, error);
+}

@@ -1,0 +1,22 @@
+/* The changes that the machine dialog makes. Each gives a new machine, or NULL and the reason.
+ * A @physical device is one of pv_machine_get_unmasked(). */
+#pragma once
+
+#include "core/device/pv-visibility.h"
+
+/* Adds the planned devices that it takes to serve @request. */
+PvMachine *pv_machine_add_for (const PvMachine *self, const PvDeviceName *request, GError **error);
+
+/* Adds the next planned GPU to the task of @physical. */
+PvMachine *pv_machine_add_gpu (const PvMachine *self, const PvDevice *physical, GError **error);
+
+/* Adds the next task of @job, with a planned CPU. */
+PvMachine *pv_machine_add_task (const PvMachine *self, const char *job, GError **error);
+
+PvMachine *pv_machine_remove (const PvMachine *self, const PvDevice *physical, GError **error);
+PvMachine *pv_machine_show (const PvMachine *self, const PvDevice *physical, gboolean is_visible,
+                            GError **error);
+
+/* Swaps a visible device with the one before it, or after. */
+PvMachine *pv_machine_move (const PvMachine *self, const PvDevice *physical, gboolean earlier,
+                            GError **error);

@@ -1,0 +1,165 @@
+/* What moving a part of a training graph means, beyond the pin on the part itself. */
+#include <string.h>
+
+#include "core/base/pv-text.h"
+#include "core/document/pv-assign.h"
+
+/* The length of the part of @name up to and with its scope of gradients; 0 if it lies in none. */
+static gsize
+measure_gradient_scope (const char *name)
+{
+  for (const char *at = name; (at = strstr (at, "gradient")); at++)
+    {
+      const char *end = at + strcspn (at, "/"), *rest = at + strlen ("gradient");
+
+      if ((at == name || at[-1] == '/') && *end == '/'
+          && (g_str_has_prefix (rest, "_tape/")
+              || (rest[0] == 's'
+                  && (rest + 1 == end
+                      || (rest[1] == '_' && rest + 2 + strspn (rest + 2, G_CSET_DIGITS) == end)))))
+        return (gsize) (end - name) + 1;
+    }
+  return 0;
+}
+
+/* The gradient of "a/b" lies under "gradients/a/b" if that is a scope, and "gradients/a/b_grad" if a node. */
+static void
+add_twins_of_node (const char *name, GHashTable *chosen, GHashTable *twins)
+{
+  gsize start = measure_gradient_scope (name);
+
+  for (const char *end = name + start; start > 0 && *end;)
+    {
+      g_autofree char *forward = NULL;
+      const PvPin *scope;
+
+      end += strcspn (end + 1, "/") + 1;
+      forward = g_strndup (name + start, (gsize) (end - name) - start);
+      scope = g_hash_table_lookup (chosen, forward);
+      if (g_str_has_suffix (forward, "_grad") && (!scope || scope->node_only))
+        {
+          forward[strlen (forward) - strlen ("_grad")] = '\0';
+          scope = g_hash_table_lookup (chosen, forward);
+        }
+      else if (scope && scope->node_only)
+        continue;
+
+      if (scope)
+        {
+          g_hash_table_add (twins, g_strndup (name, (gsize) (end - name)));
+          return;
+        }
+    }
+}
+
+static void
+add_twins (const PvGraph *graph, GArray *scopes)
+{
+  g_autoptr (GHashTable) chosen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) twins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GList) sorted = NULL;
+
+  for (guint i = 0; i < scopes->len; i++)
+    g_hash_table_insert (chosen, (gpointer) g_array_index (scopes, PvPin, i).scope,
+                         &g_array_index (scopes, PvPin, i));
+  for (guint i = 0; i < graph->n_nodes; i++)
+    add_twins_of_node (graph->nodes[i]->name, chosen, twins);
+
+  sorted = g_list_sort (g_hash_table_get_keys (twins), (GCompareFunc) strcmp);
+  for (const GList *twin = sorted; twin; twin = twin->next)
+    if (!g_hash_table_contains (chosen, twin->data))
+      g_array_append_vals (scopes, &(PvPin){ .scope = g_intern_string (twin->data) }, 1);
+}
+
+static gboolean
+is_served (const PvStudy *study, guint node)
+{
+  const PvDevice *device = pv_placement_get_device (study->placement, node);
+
+  return study->machine->has_several_tasks && device
+         && pv_typing_has_role (study->typing, node, PV_ROLE_PARAMETER)
+         && g_str_equal (pv_device_name_get_job (&device->name), "ps");
+}
+
+/* A variable that the user chose by itself is meant to move. */
+static gboolean
+is_chosen (const GArray *scopes, const char *name)
+{
+  for (guint i = 0; i < scopes->len; i++)
+    if (g_str_equal (g_array_index (scopes, PvPin, i).scope, name))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_held (const GArray *holds, const char *name, const char *device)
+{
+  for (guint i = holds->len; i-- > 0;)
+    if (pv_pin_covers (&g_array_index (holds, PvPin, i), name))
+      return g_array_index (holds, PvPin, i).spec == device;
+  return FALSE;
+}
+
+/* Pins that keep the scopes' variables where they are, and with them the nodes that are colocated with one.
+ */
+static GArray *
+hold_variables (const PvStudy *study, const GArray *scopes)
+{
+  g_autofree guint8 *is_covered = pv_requests_find_covered (study->graph, scopes);
+  g_autofree guint8 *stays = g_new0 (guint8, study->graph->n_nodes + 1);
+  GArray *holds = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  const guint *groups = study->placement->groups;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (is_served (study, node))
+      stays[groups[node]] |= is_chosen (scopes, study->graph->nodes[node]->name) ? 2 : 1;
+
+  for (int variables = TRUE; variables >= FALSE; variables--)
+    for (guint node = 0; node < study->graph->n_nodes; node++)
+      {
+        const PvNode *candidate = study->graph->nodes[node];
+
+        if (is_covered[node] && stays[groups[node]] == 1
+            && (variables ? is_served (study, node)
+                          : pv_node_get_attr (candidate, PV_COLOCATION_ATTR) != NULL)
+            && !is_held (holds, candidate->name, pv_placement_get_device (study->placement, node)->full_name))
+          g_array_append_vals (holds,
+                               &(PvPin){ candidate->name,
+                                         pv_placement_get_device (study->placement, node)->full_name,
+                                         !variables },
+                               1);
+      }
+  return holds;
+}
+
+PvMoveFlags
+pv_assign_get_move_choices (const PvStudy *study, const GArray *scopes)
+{
+  g_autoptr (GArray) with_twins = g_array_copy ((GArray *) scopes);
+  g_autoptr (GArray) holds = hold_variables (study, scopes);
+
+  add_twins (study->graph, with_twins);
+  return (with_twins->len > scopes->len ? PV_MOVE_GRADIENTS : 0) | (holds->len > 0 ? PV_MOVE_VARIABLES : 0);
+}
+
+PvDocument *
+pv_assign_move (const PvStudy *study, const GArray *scopes, const char *spec, PvMoveFlags flags)
+{
+  g_autoptr (GArray) moved = g_array_copy ((GArray *) scopes);
+  g_autoptr (GArray) holds = NULL;
+  g_autoptr (GArray) pins = NULL;
+  PvDocument *document;
+
+  if (flags & PV_MOVE_GRADIENTS)
+    add_twins (study->graph, moved);
+  document = pv_assign (study, moved, spec);
+
+  /* Under ps_tasks, a variable that asks for nothing finds its server by itself. */
+  if ((flags & PV_MOVE_VARIABLES) || (spec[0] == '\0' && document->ps_tasks > 0))
+    return document;
+
+  holds = hold_variables (study, moved);
+  pins = pv_pins_dup_array (document->pins);
+  pv_document_set_pins (document, g_array_append_vals (pins, holds->data, holds->len));
+  return document;
+}

@@ -1,0 +1,262 @@
+#include "core/document/pv-document-json.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/pv-file.h"
+#include "core/formats/pv-graph-json.h"
+#include "core/formats/pv-machine-json.h"
+#include "core/formats/pv-value-json.h"
+#include "core/run/pv-hardware.h"
+
+#define FORMAT "placeviz"
+#define VERSION 1
+#define MAX_COORDINATE 1e8
+
+static json_t *
+table_to_json (GHashTable *table, json_t *(*value_to_json) (gconstpointer value))
+{
+  g_autoptr (GList) keys = g_list_sort (g_hash_table_get_keys (table), (GCompareFunc) strcmp);
+  json_t *json = json_object ();
+
+  for (const GList *key = keys; key; key = key->next)
+    json_object_set_new (json, key->data, value_to_json (g_hash_table_lookup (table, key->data)));
+  return json;
+}
+
+static json_t *
+supply_to_json (gconstpointer value)
+{
+  const PvSupply *supply = value;
+
+  if (supply->kind == PV_SUPPLY_VALUES)
+    return json_pack ("{s:o}", "tensor", pv_tensor_to_json (supply->values));
+  return supply->kind == PV_SUPPLY_ZEROS ? json_pack ("{s:b}", "zeros", TRUE)
+                                         : json_pack ("{s:I}", "random", (json_int_t) supply->seed);
+}
+
+static json_t *
+position_to_json (gconstpointer value)
+{
+  const PvPosition *p = value;
+
+  return json_pack (p->width > 0 ? "[f, f, f, f]" : "[f, f]", p->x, p->y, p->width, p->height);
+}
+
+static json_t *
+flag_to_json (gconstpointer value)
+{
+  return json_boolean (value);
+}
+
+static json_t *
+pins_to_json (const PvPins *pins)
+{
+  json_t *json = json_array ();
+
+  for (guint i = 0; i < pv_pins_get_n_pins (pins); i++)
+    {
+      const PvPin *pin = pv_pins_get_pin (pins, i);
+
+      json_array_append_new (json, json_pack ("{s:s, s:s, s:o*}", "scope", pin->scope, "device", pin->spec,
+                                              "node_only", pin->node_only ? json_true () : NULL));
+    }
+  return json;
+}
+
+GBytes *
+pv_document_print (const PvDocument *self)
+{
+  json_t *targets = json_array ();
+  g_autoptr (json_t) json =
+      json_pack ("{s:s, s:i, s:o, s:b, s:i, s:o, s:o, s:o}", "format", FORMAT, "version", VERSION, "machine",
+                 pv_machine_to_json (self->machine), "soft_placement", self->soft, "ps_tasks",
+                 (int) self->ps_tasks, "pins", pins_to_json (self->pins), "targets", targets, "feeds",
+                 table_to_json (self->feeds, supply_to_json));
+
+  for (guint i = 0; i < self->targets->len; i++)
+    json_array_append_new (targets, json_string (self->targets->pdata[i]));
+  pv_graph_add_to_json (self->graph, json);
+  json_object_set_new (json, "positions", table_to_json (self->positions, position_to_json));
+  json_object_set_new (json, "view",
+                       json_pack ("{s:o, s:f, s:[f, f]}", "open",
+                                  table_to_json (self->view.is_open, flag_to_json), "zoom", self->view.zoom,
+                                  "centre", self->view.x, self->view.y));
+  return pv_json_print (json);
+}
+
+gboolean
+pv_document_save (const PvDocument *self, const char *path, GError **error)
+{
+  g_autoptr (GBytes) content = pv_document_print (self);
+
+  return pv_file_write (path, content, error);
+}
+
+static gboolean
+read_pins (PvDocument *self, json_t *json, GError **error)
+{
+  g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  json_t *item;
+  size_t i;
+
+  json_array_foreach (json, i, item)
+    {
+      const char *scope, *spec;
+      gboolean node_only = FALSE;
+      PvPin pin;
+
+      if (!pv_json_unpack (item, error, "{s:s, s:s, s?b !}", "scope", &scope, "device", &spec, "node_only",
+                           &node_only)
+          || !pv_pin_init (&pin, scope, spec, error))
+        return FALSE;
+      pin.node_only = node_only;
+      g_array_append_val (pins, pin);
+    }
+  pv_document_set_pins (self, pins);
+  return pv_json_unpack (json, error, "[]");
+}
+
+static gboolean
+read_targets (PvDocument *self, json_t *json, GError **error)
+{
+  const char *name;
+  json_t *item;
+  size_t i;
+
+  json_array_foreach (json, i, item)
+    {
+      if (!pv_json_unpack (item, error, "s", &name))
+        return FALSE;
+      g_ptr_array_add (self->targets, g_strdup (name));
+    }
+  return pv_json_unpack (json, error, "[]");
+}
+
+static gboolean
+read_feeds (PvDocument *self, json_t *json, GError **error)
+{
+  const char *name;
+  json_t *item;
+
+  json_object_foreach (json, name, item)
+    {
+      g_autoptr (PvTensor) values = NULL;
+      json_t *tensor = NULL;
+      json_int_t seed = -1;
+      gboolean zeros;
+
+      if (!pv_json_unpack (item, error, "{s?o, s?I, s?b !}", "tensor", &tensor, "random", &seed, "zeros",
+                           &zeros)
+          || (tensor && !(values = pv_tensor_from_json (tensor, error))))
+        return FALSE;
+      if (values && !pv_dtype_is_runnable (values->dtype))
+        return pv_fail (error, PV_ERROR_FILE, _("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
+      pv_document_set_feed (self, name,
+                            &(PvSupply){ values     ? PV_SUPPLY_VALUES
+                                         : seed < 0 ? PV_SUPPLY_ZEROS
+                                                    : PV_SUPPLY_RANDOM,
+                                         values, (guint32) MAX (seed, 0) });
+    }
+  return pv_json_unpack (json, error, "{}");
+}
+
+static gboolean
+read_positions (PvDocument *self, json_t *json, GError **error)
+{
+  const char *name;
+  json_t *item;
+
+  json_object_foreach (json, name, item)
+    {
+      PvPosition p = { 0 };
+
+      if (!pv_json_unpack (item, error, json_array_size (item) == 2 ? "[F, F]" : "[F, F, F, F !]", &p.x, &p.y,
+                           &p.width, &p.height))
+        return FALSE;
+      if (fabs (p.x) + fabs (p.y) + fabs (p.width) + fabs (p.height) > MAX_COORDINATE)
+        return pv_fail (error, PV_ERROR_FILE, _("'%s' is too far away"), name);
+      pv_positions_set (self->positions, name, FALSE, p);
+    }
+  return pv_json_unpack (json, error, "{}");
+}
+
+static gboolean
+read_view (PvDocument *self, json_t *json, GError **error)
+{
+  PvView *view = &self->view;
+  const char *name;
+  json_t *item;
+
+  if (!pv_json_unpack (json, error, "{s?{*}, s?F, s?[F, F] !}", "open", "zoom", &view->zoom, "centre",
+                       &view->x, &view->y))
+    return FALSE;
+  json_object_foreach (json_object_get (json, "open"), name, item)
+    g_hash_table_insert (view->is_open, g_strdup (name), GINT_TO_POINTER (json_is_true (item)));
+  return (view->zoom >= 0 && view->zoom + fabs (view->x) + fabs (view->y) <= MAX_COORDINATE)
+         || pv_fail (error, PV_ERROR_FILE, _("the zoom or the centre is out of range"));
+}
+
+static gboolean
+read_soft (PvDocument *self, json_t *json, GError **error)
+{
+  return pv_json_unpack (json, error, "b", &self->soft);
+}
+
+static gboolean
+read_ps_tasks (PvDocument *self, json_t *json, GError **error)
+{
+  self->ps_tasks = (guint) json_integer_value (json);
+  return (json_is_integer (json) && json_integer_value (json) >= 0
+          && json_integer_value (json) < PV_MAX_DEVICES)
+         || pv_fail (error, PV_ERROR_FILE, _("expected a number from 0 to %d"), PV_MAX_DEVICES - 1);
+}
+
+static const struct
+{
+  const char *key;
+  gboolean (*read) (PvDocument *self, json_t *json, GError **error);
+} members[] = {
+  { "soft_placement", read_soft },
+  { "ps_tasks", read_ps_tasks },
+  { "pins", read_pins },
+  { "targets", read_targets },
+  { "feeds", read_feeds },
+  { "positions", read_positions },
+  { "view", read_view },
+  { "format", NULL },
+  { "version", NULL },
+  { "nodes", NULL },
+  { "library", NULL },
+};
+
+/* An unknown key is refused, since saving would lose it. */
+static gboolean
+read_member (PvDocument *self, const char *key, json_t *json, GPtrArray *notes, GError **error)
+{
+  if (g_str_equal (key, "machine"))
+    return (self->machine = pv_machine_from_json (json, pv_hardware_get_devices (), notes, error)) != NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (members); i++)
+    if (g_str_equal (key, members[i].key))
+      return !members[i].read || members[i].read (self, json, error);
+  return pv_fail (error, PV_ERROR_FILE, _("a document has no such key"));
+}
+
+PvDocument *
+pv_document_parse (GBytes *content, GPtrArray *notes, GError **error)
+{
+  g_autoptr (json_t) json = pv_json_parse (content, FORMAT, VERSION, TRUE, error);
+  g_autoptr (PvGraph) graph = json ? pv_graph_from_json (json, error) : NULL;
+  g_autoptr (PvDocument) self = graph ? pv_document_new (graph) : NULL;
+  const char *key;
+  json_t *member;
+
+  json_object_foreach (self ? json : NULL, key, member)
+    if (!read_member (self, key, member, notes, error))
+      {
+        g_prefix_error (error, "%s: ", key);
+        return NULL;
+      }
+  return g_steal_pointer (&self);
+}

@@ -1,0 +1,124 @@
+#include <string.h>
+
+#include "core/base/pv-text.h"
+#include "core/document/pv-edit.h"
+#include "core/formats/pv-graphdef.h"
+
+typedef struct
+{
+  const PvGraph *graph;
+  GHashTable *new_names; /* of the pasted nodes */
+} Paste;
+
+char *
+pv_edit_copy (const PvDocument *self, const GArray *scopes)
+{
+  g_autofree guint8 *is_covered = pv_requests_find_covered (self->graph, scopes);
+  g_autofree const char **requests = pv_requests_new (self->graph, self->pins);
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < self->graph->n_nodes; i++)
+    if (is_covered[i])
+      {
+        PvNode *node = g_memdup2 (self->graph->nodes[i], sizeof *node);
+
+        node->device = requests[i];
+        g_ptr_array_add (nodes, node);
+      }
+  return pv_graphdef_print_nodes (nodes);
+}
+
+/* The scopes that hold a node of the graph which is not among the pasted ones. A copy stays inside those. */
+static GHashTable *
+find_shared_scopes (const Paste *paste)
+{
+  GHashTable *shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < paste->graph->n_nodes; i++)
+    {
+      const char *name = paste->graph->nodes[i]->name;
+
+      for (const char *slash = name;
+           !g_hash_table_contains (paste->new_names, name) && (slash = strchr (slash + 1, '/'));)
+        g_hash_table_add (shared, g_strndup (name, (gsize) (slash - name)));
+    }
+  return shared;
+}
+
+static char *
+dup_unused_name (const Paste *paste, const char *wish, GHashTable *taken)
+{
+  char *name = g_strdup (wish);
+
+  for (guint serial = 1;
+       pv_graph_has_scope (paste->graph, name) || (serial > 1 && g_hash_table_contains (taken, name));
+       serial++)
+    {
+      g_free (name);
+      name = g_strdup_printf ("%s_%u", wish, serial);
+    }
+  g_hash_table_add (taken, g_strdup (name));
+  return name;
+}
+
+/* The outermost part of a name that was copied whole is what gets a number: "layer/w" becomes "layer_1/w". */
+static void
+choose_names (Paste *paste, const GPtrArray *nodes)
+{
+  g_autoptr (GHashTable) shared = find_shared_scopes (paste);
+  g_autoptr (GHashTable) heads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) own_heads = g_ptr_array_new ();
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const char *name = ((const PvNode *) nodes->pdata[i])->name;
+      g_autoptr (GString) head = g_string_new_len (name, (gssize) strcspn (name, "/"));
+
+      while (name[head->len] && g_hash_table_contains (shared, head->str))
+        g_string_append_len (head, name + head->len, (gssize) strcspn (name + head->len + 1, "/") + 1);
+      g_hash_table_add (taken, g_strdup (head->str));
+      g_ptr_array_add (own_heads, (gpointer) g_intern_string (head->str));
+    }
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const char *name = ((const PvNode *) nodes->pdata[i])->name, *head = own_heads->pdata[i];
+
+      if (!g_hash_table_contains (heads, head))
+        g_hash_table_insert (heads, g_strdup (head), dup_unused_name (paste, head, taken));
+      g_hash_table_insert (paste->new_names, (gpointer) name,
+                           g_strconcat (g_hash_table_lookup (heads, head), name + strlen (head), NULL));
+    }
+}
+
+static char *
+map_name (const char *name, gboolean is_node, gpointer data)
+{
+  const Paste *paste = data;
+  const char *pasted = g_hash_table_lookup (paste->new_names, name);
+
+  return g_strdup (pasted ? pasted : pv_graph_find (paste->graph, name) != PV_NONE ? name : NULL);
+}
+
+PvDocument *
+pv_edit_paste (const PvDocument *self, const char *text, GPtrArray *names, GError **error)
+{
+  g_autoptr (GBytes) content = g_bytes_new (text, strlen (text));
+  g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
+  g_autoptr (GPtrArray) nodes = pv_graphdef_read_nodes (content, draft->arena, error);
+  g_autoptr (GHashTable) new_names = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  Paste paste = { self->graph, new_names };
+
+  if (!nodes)
+    return NULL;
+
+  for (guint i = 0; i < nodes->len; i++)
+    g_hash_table_insert (new_names, (gpointer) ((PvNode *) nodes->pdata[i])->name, NULL);
+  choose_names (&paste, nodes);
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      pv_edit_map_names (draft, nodes->pdata[i], map_name, &paste);
+      g_ptr_array_add (names, (gpointer) pv_draft_add (draft, nodes->pdata[i])->name);
+    }
+  return pv_edit_finish (self, draft, error);
+}

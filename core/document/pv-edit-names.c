@@ -1,0 +1,259 @@
+#include <string.h>
+
+#include "core/base/pv-text.h"
+#include "core/document/pv-edit.h"
+#include "core/graph/pv-value-text.h"
+
+/* Each of the scopes has its first @n_dropped bytes replaced by @prefix. */
+typedef struct
+{
+  const GArray *scopes;
+  gsize n_dropped;
+  const char *prefix;
+} Move;
+
+gboolean
+pv_check_name (const char *name, GError **error)
+{
+  return g_regex_match_simple ("^[A-Za-z0-9.][A-Za-z0-9_.>-]*(/[A-Za-z0-9_.>-]+)*$", name,
+                               G_REGEX_DOLLAR_ENDONLY, 0)
+         || pv_fail (
+             error, PV_ERROR_USAGE,
+             _("TensorFlow takes letters, digits, '_', '.' and '-' in a name, and '/' between its scopes"));
+}
+
+static void
+map_colocations (PvDraft *draft, PvNode *node, PvRenameFunc func, gpointer data)
+{
+  const PvValue *labels = pv_node_get_attr_of_kind (node, PV_COLOCATION_ATTR, PV_VALUE_LIST);
+  PvValue *items = pv_arena_new0 (draft->arena, PvValue, labels ? labels->length : 0);
+  guint n_items = 0;
+
+  for (guint i = 0; labels && i < labels->length; i++)
+    {
+      gboolean is_label = labels->items[i].kind == PV_VALUE_STRING
+                          && g_str_has_prefix (labels->items[i].s, PV_COLOCATION_PREFIX);
+      g_autofree char *name =
+          is_label ? func (labels->items[i].s + strlen (PV_COLOCATION_PREFIX), TRUE, data) : NULL;
+      g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, name, NULL);
+
+      if (name || !is_label)
+        items[n_items++] = is_label ? pv_value_from_string (label, draft->arena) : labels->items[i];
+    }
+  if (n_items > 0)
+    pv_draft_set_attr (draft, node, PV_COLOCATION_ATTR, (PvValue){ PV_VALUE_LIST, n_items, .items = items });
+  else if (labels)
+    pv_draft_remove_attr (draft, node, PV_COLOCATION_ATTR);
+}
+
+void
+pv_edit_map_names (PvDraft *draft, PvNode *node, PvRenameFunc func, gpointer data)
+{
+  g_autofree char *name = func (node->name, TRUE, data);
+  PvInput *inputs = pv_arena_new0 (draft->arena, PvInput, node->n_inputs);
+  guint n_inputs = 0;
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    {
+      g_autofree char *source = node->inputs[i].node ? func (node->inputs[i].node, TRUE, data) : NULL;
+
+      if (source)
+        inputs[n_inputs] = (PvInput){ pv_arena_strdup (draft->arena, source), node->inputs[i].port };
+      n_inputs += source || i < node->n_data_inputs;
+    }
+  node->name = pv_arena_strdup (draft->arena, name);
+  node->inputs = inputs;
+  node->n_inputs = n_inputs;
+  map_colocations (draft, node, func, data);
+}
+
+static gboolean
+is_moved (const Move *move, const char *name, gboolean is_node)
+{
+  for (guint i = 0; i < move->scopes->len; i++)
+    {
+      const PvPin *scope = &g_array_index (move->scopes, PvPin, i);
+
+      if (pv_pin_covers (scope, name) && (is_node || !scope->node_only))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* When a scope is dissolved, a node that is named like it keeps its name, and the scope itself is gone. */
+static char *
+move_name (const char *name, gboolean is_node, gpointer data)
+{
+  const Move *move = data;
+
+  if (!is_moved (move, name, is_node))
+    return g_strdup (name);
+  if (strlen (name) < move->n_dropped)
+    return is_node ? g_strdup (name) : NULL;
+  return g_strconcat (move->prefix, name + move->n_dropped, NULL);
+}
+
+static gboolean
+is_touched (const Move *move, const PvNode *node)
+{
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i].node && is_moved (move, node->inputs[i].node, TRUE))
+      return TRUE;
+  return is_moved (move, node->name, TRUE) || pv_node_get_attr (node, PV_COLOCATION_ATTR);
+}
+
+static PvDocument *
+apply_move (const PvDocument *self, Move *move, GError **error)
+{
+  g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
+  PvDocument *document;
+
+  for (guint i = 0; i < self->graph->n_nodes; i++)
+    {
+      const char *name = self->graph->nodes[i]->name;
+      g_autofree char *moved = is_moved (move, name, TRUE) ? move_name (name, TRUE, move) : NULL;
+
+      if (moved && pv_graph_find (self->graph, moved) != PV_NONE && !is_moved (move, moved, TRUE))
+        {
+          g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _("there is already a node named '%s'"), moved);
+          return NULL;
+        }
+      if (is_touched (move, self->graph->nodes[i]))
+        pv_edit_map_names (draft, pv_draft_touch (draft, name), move_name, move);
+    }
+
+  document = pv_edit_finish (self, draft, error);
+  if (document)
+    pv_document_follow_names (document, move_name, move);
+  return document;
+}
+
+/* The length of the name's scope, with its slash. */
+static gsize
+measure_scope (const char *name)
+{
+  return strrchr (name, '/') ? (gsize) (strrchr (name, '/') - name) + 1 : 0;
+}
+
+PvDocument *
+pv_edit_rename (const PvDocument *self, const PvPin *scope, const char *name, GError **error)
+{
+  g_autoptr (GArray) scopes = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), scope, 1);
+  PvDocument *document = pv_check_name (name, error)
+                             ? apply_move (self, &(Move){ scopes, strlen (scope->scope), name }, error)
+                             : NULL;
+
+  /* A position means nothing in another group. */
+  if (document
+      && (measure_scope (name) != measure_scope (scope->scope)
+          || strncmp (name, scope->scope, measure_scope (name)) != 0))
+    {
+      pv_positions_remove (document->positions, name, FALSE);
+      pv_positions_remove (document->positions, name, TRUE);
+    }
+  return document;
+}
+
+static char *
+dup_common_scope (const GArray *scopes)
+{
+  char *common = g_strdup (g_array_index (scopes, PvPin, 0).scope);
+
+  common[measure_scope (common)] = '\0';
+  for (guint i = 1; i < scopes->len; i++)
+    while (!g_str_has_prefix (g_array_index (scopes, PvPin, i).scope, common))
+      {
+        common[strlen (common) - 1] = '\0';
+        common[measure_scope (common)] = '\0';
+      }
+  return common;
+}
+
+/* Puts the group where its members stood, and gives them its coordinates. */
+static void
+enclose_positions (GHashTable *positions, Move *move, const char *group, PvPosition inset)
+{
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+  PvPosition corner = { .x = G_MAXDOUBLE, .y = G_MAXDOUBLE };
+
+  for (guint i = 0; i < move->scopes->len; i++)
+    for (int is_group = FALSE; is_group <= TRUE; is_group++)
+      {
+        g_autofree char *name = move_name (g_array_index (move->scopes, PvPin, i).scope, TRUE, move);
+        const PvPosition *member = pv_positions_get (positions, name, is_group);
+
+        if (!member)
+          continue;
+        g_ptr_array_add (members, (gpointer) member);
+        corner = (PvPosition){ .x = MIN (corner.x, member->x), .y = MIN (corner.y, member->y) };
+      }
+
+  for (guint i = 0; i < members->len; i++)
+    {
+      ((PvPosition *) members->pdata[i])->x -= corner.x;
+      ((PvPosition *) members->pdata[i])->y -= corner.y;
+    }
+  if (members->len > 0)
+    pv_positions_set (positions, group, TRUE,
+                      (PvPosition){ .x = corner.x - inset.x, .y = corner.y - inset.y });
+}
+
+PvDocument *
+pv_edit_group (const PvDocument *self, const GArray *scopes, const char *name, PvPosition inset,
+               const char **group, GError **error)
+{
+  g_autofree char *common = dup_common_scope (scopes);
+  g_autofree char *full = g_strconcat (common, name, NULL);
+  g_autofree char *prefix = g_strconcat (full, "/", NULL);
+  Move move = { scopes, strlen (common), prefix };
+  PvDocument *document = pv_check_name (name, error) ? apply_move (self, &move, error) : NULL;
+
+  *group = g_intern_string (full);
+  if (document && !pv_positions_get (document->positions, full, TRUE))
+    enclose_positions (document->positions, &move, full, inset);
+  return document;
+}
+
+/* The group's own device scope passes to the nodes, which would otherwise lose it. */
+static void
+hand_down_pins (PvDocument *document, const char *group)
+{
+  g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+
+  for (guint i = 0; i < pv_pins_get_n_pins (document->pins); i++)
+    {
+      const PvPin *pin = pv_pins_get_pin (document->pins, i);
+
+      g_array_append_vals (pins, pin, 1);
+      for (guint node = 0;
+           !pin->node_only && g_str_equal (pin->scope, group) && node < document->graph->n_nodes; node++)
+        if (pv_pin_covers (pin, document->graph->nodes[node]->name))
+          g_array_append_vals (pins, &(PvPin){ document->graph->nodes[node]->name, pin->spec, TRUE }, 1);
+    }
+  pv_document_set_pins (document, pins);
+}
+
+PvDocument *
+pv_edit_ungroup (const PvDocument *self, const char *group, PvPosition origin, GError **error)
+{
+  g_autoptr (GArray) scopes =
+      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ .scope = group }, 1);
+  g_autoptr (PvDocument) prepared = pv_document_copy (self);
+  g_autofree char *outer = g_strndup (group, measure_scope (group));
+  GHashTableIter iter;
+  gpointer key, position;
+
+  hand_down_pins (prepared, group);
+  for (g_hash_table_iter_init (&iter, pv_document_edit_positions (prepared));
+       g_hash_table_iter_next (&iter, &key, &position);)
+    {
+      const char *rest = pv_name_is_in_scope (key, group) ? (char *) key + strlen (group) : NULL;
+
+      if (rest && (!rest[0] || !strchr (rest + 1, '/') || !strchr (rest + 1, '/')[1]))
+        {
+          ((PvPosition *) position)->x += origin.x;
+          ((PvPosition *) position)->y += origin.y;
+        }
+    }
+  return apply_move (prepared, &(Move){ scopes, strlen (group) + 1, outer }, error);
+}

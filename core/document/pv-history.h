@@ -1,0 +1,22 @@
+/* Undo and redo: a list of snapshots, which share all that an edit left alone. */
+#pragma once
+
+#include "core/document/pv-document.h"
+
+typedef struct
+{
+  GPtrArray *documents;
+  guint current;
+} PvHistory;
+
+/* Forgets all but @document. All zeros is a valid history to begin with. */
+void pv_history_reset (PvHistory *self, PvDocument *document);
+void pv_history_clear (PvHistory *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvHistory, pv_history_clear)
+
+/* Drops what could be redone. If @amends, the document takes the place of the current one. */
+void pv_history_push (PvHistory *self, PvDocument *document, gboolean amends);
+
+/* -1 is undo and 1 redo. The document is borrowed. */
+gboolean pv_history_can_step (const PvHistory *self, int direction);
+PvDocument *pv_history_step (PvHistory *self, int direction);

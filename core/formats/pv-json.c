@@ -1,0 +1,124 @@
+#include "core/formats/pv-json.h"
+
+#include <string.h>
+
+/* Enough digits to bring back a float32. */
+#define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION (9))
+
+static const char *
+skip_preamble (GBytes *content, gsize *size)
+{
+  const char *text = g_bytes_get_data (content, size);
+  gsize mark = *size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+
+  *size -= mark;
+  return text ? text + mark : "";
+}
+
+/* A binary GraphDef whose first node is 123 bytes long starts with a line end and a brace, too. */
+gboolean
+pv_json_sniff (GBytes *content)
+{
+  gsize size;
+  const char *text = skip_preamble (content, &size);
+  g_autoptr (GRegex) start = g_regex_new ("^\\s*\\{\\s*(\"[ -~]{3}|\\}|$)", G_REGEX_RAW, 0, NULL);
+
+  return g_regex_match_full (start, text, (gssize) MIN (size, 4096), 0, 0, NULL, NULL)
+         && !memchr (text, 0x12, MIN (size, 200));
+}
+
+gboolean
+pv_json_unpack (json_t *json, GError **error, const char *pattern, ...)
+{
+  json_error_t problem;
+  va_list args;
+  int status;
+
+  va_start (args, pattern);
+  status = json_vunpack_ex (json, &problem, 0, pattern, args);
+  va_end (args);
+  return status == 0 || pv_fail (error, PV_ERROR_FILE, "%s", problem.text);
+}
+
+static gboolean
+check_marks (json_t *json, const char *format, int version, gboolean is_marked, GError **error)
+{
+  const char *found_format = is_marked ? "" : format;
+  json_int_t found_version = !is_marked;
+
+  if (!pv_json_unpack (json, error, "{s?s, s?I}", "format", &found_format, "version", &found_version))
+    return FALSE;
+  if (!g_str_equal (found_format, format) || found_version < 1)
+    return pv_fail (error, PV_ERROR_FILE,
+                    _("it is JSON, but lacks \"format\": \"%s\" and a \"version\""), format);
+  return found_version <= version
+         || pv_fail (error, PV_ERROR_FILE,
+                     _("it has format version %lld, from a newer Placeviz; this one reads up to version %d"),
+                        (long long) found_version, version);
+}
+
+json_t *
+pv_json_parse (GBytes *content, const char *format, int version, gboolean is_marked, GError **error)
+{
+  json_error_t problem;
+  gsize size;
+  const char *text = skip_preamble (content, &size);
+  g_autoptr (json_t) json = json_loadb (text, size, JSON_REJECT_DUPLICATES, &problem);
+
+  if (!json)
+    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("line %d: %s"), MAX (problem.line, 1), problem.text);
+  return json && check_marks (json, format, version, is_marked, error) ? g_steal_pointer (&json) : NULL;
+}
+
+static int
+append_text (const char *text, size_t size, void *out)
+{
+  g_string_append_len (out, text, (gssize) size);
+  return 0;
+}
+
+static gboolean
+is_worth_lines (json_t *json, guint depth)
+{
+  return depth < 2 && json_array_size (json) + json_object_size (json) > 0;
+}
+
+static void
+print_value (GString *out, const char *key, json_t *json, guint depth)
+{
+  g_autoptr (json_t) name = key ? json_string (key) : NULL;
+  const char *member, *separator = "";
+  json_t *item;
+  size_t index;
+
+  g_string_append_printf (out, "%*s", (int) depth * 2, "");
+  if (name)
+    {
+      json_dump_callback (name, append_text, out, DUMP_FLAGS);
+      g_string_append (out, ": ");
+    }
+  if (!is_worth_lines (json, depth))
+    {
+      json_dump_callback (json, append_text, out, DUMP_FLAGS);
+      return;
+    }
+
+  g_string_append (out, json_is_array (json) ? "[\n" : "{\n");
+  json_array_foreach (json, index, item)
+    print_value (g_string_append (out, index ? ",\n" : ""), NULL, item, depth + 1);
+  json_object_foreach (json, member, item)
+    {
+      print_value (g_string_append (out, separator), member, item, depth + 1);
+      separator = ",\n";
+    }
+  g_string_append_printf (out, "\n%*s%c", (int) depth * 2, "", json_is_array (json) ? ']' : '}');
+}
+
+GBytes *
+pv_json_print (json_t *object)
+{
+  GString *out = g_string_new (NULL);
+
+  print_value (out, NULL, object, 0);
+  return g_string_free_to_bytes (g_string_append_c (out, '\n'));
+}

@@ -1,0 +1,122 @@
+#include "core/formats/pv-machine-json.h"
+
+#include "core/base/pv-file.h"
+#include "core/device/pv-machine-builder.h"
+#include "core/device/pv-visibility.h"
+
+#define FORMAT "placeviz-machine"
+#define VERSION 1
+
+static gboolean
+read_device (json_t *json, const GArray *hardware, GArray *devices, GPtrArray *notes, GError **error)
+{
+  const char *name = json_string_value (json), *backend = NULL;
+
+  if (!name && !pv_json_unpack (json, error, "{s:s, s?s !}", "name", &name, "backend", &backend))
+    return FALSE;
+  if (pv_devices_append (devices, hardware, name, backend, NULL))
+    return TRUE;
+  if (!pv_devices_append (devices, hardware, name, PV_BACKEND_PLANNED, error))
+    return FALSE;
+
+  g_ptr_array_add (
+      notes,
+      g_strdup_printf (_("This computer has no backend '%s', so %s is a planned device."), backend, name));
+  return TRUE;
+}
+
+static PvMachine *
+read_visible (const PvMachine *machine, const char *type, json_t *list, GError **error)
+{
+  g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (gint32));
+  json_t *item;
+  size_t i;
+
+  if (!pv_json_unpack (list, error, "[]"))
+    return NULL;
+  json_array_foreach (list, i, item)
+    {
+      gint32 index;
+
+      if (!pv_json_unpack (item, error, "i", &index))
+        return NULL;
+      g_array_append_val (indices, index);
+    }
+  return pv_machine_set_visible (machine, type, indices, error);
+}
+
+PvMachine *
+pv_machine_from_json (json_t *json, const GArray *hardware, GPtrArray *notes, GError **error)
+{
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (PvDevice));
+  json_t *item;
+  const char *type;
+  PvMachine *machine;
+  size_t i;
+
+  if (!pv_json_unpack (json, error, "{s:[], s?{}}", "devices", "visible"))
+    return NULL;
+  json_array_foreach (json_object_get (json, "devices"), i, item)
+    if (!read_device (item, hardware, devices, notes, error))
+      {
+        g_prefix_error (error, "devices[%zu]: ", i);
+        return NULL;
+      }
+
+  machine = pv_machine_new_from_devices (devices, error);
+  json_object_foreach (json_object_get (json, "visible"), type, item)
+    {
+      g_autoptr (PvMachine) before = machine;
+
+      machine = before ? read_visible (before, type, item, error) : NULL;
+      if (before)
+        g_prefix_error (error, "visible: ");
+    }
+  return machine;
+}
+
+json_t *
+pv_machine_to_json (const PvMachine *machine)
+{
+  const PvMachine *unmasked = pv_machine_get_unmasked (machine);
+  json_t *devices = json_array (), *visible = json_object ();
+
+  for (guint i = 0; i < unmasked->n_devices; i++)
+    json_array_append_new (devices, json_pack ("{s:s, s:s}", "name", unmasked->devices[i].full_name,
+                                               "backend", unmasked->devices[i].backend));
+
+  for (guint type = 0; type < unmasked->n_types; type++)
+    if (pv_machine_is_masked (machine, unmasked->types[type]))
+      {
+        g_autoptr (GArray) indices = pv_machine_dup_visible (machine, unmasked->types[type]);
+        json_t *list = json_array ();
+
+        for (guint i = 0; i < indices->len; i++)
+          json_array_append_new (list, json_integer (g_array_index (indices, gint32, i)));
+        json_object_set_new (visible, unmasked->types[type], list);
+      }
+  return json_pack ("{s:o, s:o}", "devices", devices, "visible", visible);
+}
+
+PvMachine *
+pv_machine_read (const char *path, const GArray *hardware, GPtrArray *notes, GError **error)
+{
+  g_autoptr (GBytes) content = pv_file_read (path, error);
+  g_autoptr (json_t) json = content ? pv_json_parse (content, FORMAT, VERSION, FALSE, error) : NULL;
+  PvMachine *machine = json ? pv_machine_from_json (json, hardware, notes, error) : NULL;
+
+  if (content)
+    pv_file_blame (path, error);
+  return machine;
+}
+
+gboolean
+pv_machine_write (const char *path, const PvMachine *machine, GError **error)
+{
+  g_autoptr (json_t) json = json_pack ("{s:s, s:i}", "format", FORMAT, "version", VERSION);
+  g_autoptr (GBytes) content = NULL;
+
+  json_object_update_new (json, pv_machine_to_json (machine));
+  content = pv_json_print (json);
+  return pv_file_write (path, content, error);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "core/formats/pv-proto.h"
+
+/* Wire format as text, less the fields that the table lacks. Short messages stay on one line. */
+char *pv_proto_print (PvWire wire, const PvProtoField *message);

@@ -1,0 +1,296 @@
+#include "core/formats/pv-value-json.h"
+
+#include <string.h>
+
+#include "core/graph/pv-tensor-parse.h"
+#include "core/graph/pv-tensor-text.h"
+#include "core/graph/pv-value-text.h"
+
+#define MAX_ELEMENTS_AS_TEXT 256
+#define BASE64_ALPHABET G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/"
+
+static const char *const kind_keys[] = {
+  [PV_VALUE_OPAQUE] = "opaque", [PV_VALUE_STRING] = "string", [PV_VALUE_INT] = "int",
+  [PV_VALUE_FLOAT] = "float",   [PV_VALUE_BOOL] = "bool",     [PV_VALUE_TYPE] = "type",
+  [PV_VALUE_SHAPE] = "shape",   [PV_VALUE_TENSOR] = "tensor", [PV_VALUE_LIST] = "list",
+};
+
+static json_t *
+encode (gconstpointer data, gsize size)
+{
+  g_autofree char *text = g_base64_encode (data, size);
+
+  return json_string_nocheck (text);
+}
+
+/* GLib's decoder passes over anything that is not base 64, which would hide damage. */
+static GBytes *
+decode (json_t *json, GError **error)
+{
+  const char *text = json_string_value (json);
+  gsize n_digits = text ? strspn (text, BASE64_ALPHABET) : 0, size;
+  guchar *data;
+
+  if (!text || json_string_length (json) % 4
+      || n_digits + MIN (strspn (text + n_digits, "="), 2) != json_string_length (json))
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("expected a string in base 64"));
+      return NULL;
+    }
+  data = g_base64_decode (text, &size);
+  return g_bytes_new_take (data, size);
+}
+
+json_t *
+pv_opaque_to_json (const PvValue *value)
+{
+  return encode (value->s, value->length);
+}
+
+gboolean
+pv_opaque_from_json (json_t *json, PvArena *arena, PvValue *out, GError **error)
+{
+  g_autoptr (GBytes) bytes = decode (json, error);
+
+  if (bytes)
+    *out =
+        (PvValue){ PV_VALUE_OPAQUE, (guint) g_bytes_get_size (bytes),
+                   .s = pv_arena_strndup (arena, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes)) };
+  return bytes != NULL;
+}
+
+json_t *
+pv_shape_to_json (const PvShape *shape)
+{
+  json_t *dims = shape->rank == PV_UNKNOWN ? json_null () : json_array ();
+
+  for (int i = 0; i < shape->rank; i++)
+    json_array_append_new (dims, json_integer (shape->dim[i]));
+  return dims;
+}
+
+static gboolean
+read_shape (json_t *json, PvShape *shape, GError **error)
+{
+  *shape = json_is_null (json) ? PV_SHAPE_UNKNOWN : PV_SHAPE_SCALAR;
+  if (!json_is_null (json) && (!json_is_array (json) || json_array_size (json) > PV_MAX_RANK))
+    return pv_fail (error, PV_ERROR_FILE, _("a shape is null, or a list of at most %d sizes"), PV_MAX_RANK);
+
+  for (size_t i = 0; i < json_array_size (json); i++)
+    {
+      json_int_t size;
+
+      if (!pv_json_unpack (json_array_get (json, i), error, "I", &size))
+        return FALSE;
+      shape->dim[shape->rank++] = MAX (size, PV_UNKNOWN);
+    }
+  return TRUE;
+}
+
+/* A type without a name of its own, such as a reference, keeps its number. */
+static json_t *
+dtype_to_json (PvDType dtype)
+{
+  return pv_dtype_get_symbol (dtype) && dtype != PV_DTYPE_UNKNOWN ? json_string (pv_dtype_get_name (dtype))
+                                                                  : json_integer (dtype);
+}
+
+static gboolean
+read_dtype (json_t *json, PvDType *dtype, GError **error)
+{
+  *dtype = json_is_string (json) ? pv_dtype_from_name (json_string_value (json))
+                                 : (PvDType) json_integer_value (json);
+  return *dtype != PV_DTYPE_UNKNOWN || json_is_integer (json)
+         || pv_fail (error, PV_ERROR_FILE, _("expected a type, such as \"float32\""));
+}
+
+json_t *
+pv_tensor_to_json (const PvTensor *tensor)
+{
+  json_t *json = json_pack ("{s:o, s:o}", "dtype", dtype_to_json (tensor->dtype), "shape",
+                            pv_shape_to_json (&tensor->shape));
+  g_autoptr (GString) text = g_string_new (NULL);
+  gsize size;
+  gconstpointer data = g_bytes_get_data (tensor->data, &size);
+
+  if (!pv_tensor_is_numeric (tensor) || size / pv_dtype_get_size (tensor->dtype) > MAX_ELEMENTS_AS_TEXT)
+    {
+      json_object_set_new (json, "base64", encode (data, size));
+      return json;
+    }
+  for (gsize i = 0; i < size / pv_dtype_get_size (tensor->dtype); i++)
+    pv_tensor_append_element (tensor, (gint64) i, g_string_append (text, i ? " " : ""));
+  json_object_set_new (json, "values", json_string (text->str));
+  return json;
+}
+
+static GBytes *
+read_elements (const char *text, PvDType dtype, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (text, " ,", -1);
+  g_autoptr (GByteArray) data = g_byte_array_new ();
+
+  for (guint i = 0; words[i]; i++)
+    if (words[i][0] && !pv_element_parse (words[i], dtype, data, error))
+      return NULL;
+  return g_byte_array_free_to_bytes (g_steal_pointer (&data));
+}
+
+static gboolean
+holds_whole_elements (const PvTensor *tensor)
+{
+  gsize size = pv_dtype_get_size (tensor->dtype), stored;
+  const char *data = g_bytes_get_data (tensor->data, &stored);
+  gint64 n_strings = 0;
+
+  if (tensor->dtype != PV_DTYPE_STRING)
+    return size > 0 && stored % size == 0
+           && (gint64) stored <= pv_shape_bytes (&tensor->shape, tensor->dtype);
+
+  for (guint32 length; stored > 0; n_strings++)
+    {
+      if (stored < sizeof length || (memcpy (&length, data, sizeof length), length > stored - sizeof length))
+        return FALSE;
+      data += sizeof length + length;
+      stored -= sizeof length + length;
+    }
+  return n_strings <= pv_shape_count (&tensor->shape);
+}
+
+PvTensor *
+pv_tensor_from_json (json_t *json, GError **error)
+{
+  g_autoptr (PvTensor) tensor = NULL;
+  json_t *dtype, *shape, *base64 = NULL;
+  const char *values = NULL;
+  PvTensor plain;
+
+  if (!pv_json_unpack (json, error, "{s:o, s:o, s?s, s?o !}", "dtype", &dtype, "shape", &shape, "values",
+                       &values, "base64", &base64)
+      || !read_dtype (dtype, &plain.dtype, error) || !read_shape (shape, &plain.shape, error))
+    return NULL;
+
+  plain.data = values && pv_tensor_is_numeric (&plain) ? read_elements (values, plain.dtype, error)
+                                                       : decode (base64, error);
+  if (!plain.data)
+    return NULL;
+
+  tensor = pv_tensor_new (plain.dtype, &plain.shape, plain.data);
+  if (holds_whole_elements (tensor))
+    return g_steal_pointer (&tensor);
+
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE,
+               _("the values do not fit a %s tensor of shape %s"), pv_dtype_get_name (plain.dtype),
+                  PV_SHAPE_TEXT (&plain.shape));
+  return NULL;
+}
+
+static json_t *
+content_to_json (const PvValue *value)
+{
+  g_autofree char *text = NULL;
+  json_t *items;
+
+  switch (value->kind)
+    {
+    case PV_VALUE_STRING:
+      return json_string (value->s);
+    case PV_VALUE_INT:
+      return json_integer (value->i);
+    case PV_VALUE_BOOL:
+      return json_boolean (value->b);
+    case PV_VALUE_TYPE:
+      return dtype_to_json (value->type);
+    case PV_VALUE_SHAPE:
+      return pv_shape_to_json (value->shape);
+    case PV_VALUE_TENSOR:
+      return pv_tensor_to_json (value->tensor);
+    case PV_VALUE_FLOAT:
+      /* JSON has no number for infinity. */
+      text = pv_value_to_string (value);
+      return json_string (text);
+    case PV_VALUE_LIST:
+      items = json_array ();
+      for (guint i = 0; i < value->length; i++)
+        json_array_append_new (items, pv_value_to_json (&value->items[i]));
+      return items;
+    default:
+      return pv_opaque_to_json (value);
+    }
+}
+
+json_t *
+pv_value_to_json (const PvValue *value)
+{
+  if (value->kind == PV_VALUE_STRING && !g_utf8_validate_len (value->s, value->length, NULL))
+    return json_pack ("{s:o}", "bytes", pv_opaque_to_json (value));
+  return json_pack ("{s:o}", kind_keys[value->kind], content_to_json (value));
+}
+
+static gboolean
+read_list (json_t *json, PvArena *arena, PvValue *out, GError **error)
+{
+  PvValue *items = pv_arena_new0 (arena, PvValue, json_array_size (json));
+
+  *out = (PvValue){ PV_VALUE_LIST, (guint) json_array_size (json), .items = items };
+  for (guint i = 0; i < out->length; i++)
+    {
+      if (!pv_value_from_json (json_array_get (json, i), arena, &items[i], error))
+        return FALSE;
+      if (items[i].kind == PV_VALUE_LIST || items[i].kind == PV_VALUE_OPAQUE)
+        return pv_fail (error, PV_ERROR_FILE, _("a list cannot hold a list or an opaque value"));
+    }
+  return pv_json_unpack (json, error, "[]");
+}
+
+static gboolean
+read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GError **error)
+{
+  g_autoptr (PvTensor) tensor = NULL;
+  const char *text;
+  json_int_t number;
+
+  *out = (PvValue){ .kind = kind };
+  switch (kind)
+    {
+    case PV_VALUE_STRING:
+    case PV_VALUE_FLOAT:
+      return pv_json_unpack (json, error, "s", &text)
+             && pv_value_parse (text, &(PvValue){ .kind = kind }, arena, out, error);
+    case PV_VALUE_BOOL:
+      return pv_json_unpack (json, error, "b", &out->b);
+    case PV_VALUE_TYPE:
+      return read_dtype (json, &out->type, error);
+    case PV_VALUE_SHAPE:
+      return read_shape (json, (PvShape *) (out->shape = pv_arena_new0 (arena, PvShape, 1)), error);
+    case PV_VALUE_LIST:
+      return read_list (json, arena, out, error);
+    case PV_VALUE_INT:
+      if (!pv_json_unpack (json, error, "I", &number))
+        return FALSE;
+      out->i = number;
+      return TRUE;
+    case PV_VALUE_TENSOR:
+      tensor = pv_tensor_from_json (json, error);
+      if (tensor)
+        *out = pv_value_from_tensor (tensor, arena);
+      return tensor != NULL;
+    default:
+      return pv_opaque_from_json (json, arena, out, error);
+    }
+}
+
+gboolean
+pv_value_from_json (json_t *json, PvArena *arena, PvValue *out, GError **error)
+{
+  for (PvValueKind kind = 0; json_object_size (json) == 1 && kind < G_N_ELEMENTS (kind_keys); kind++)
+    if (json_object_get (json, kind_keys[kind]))
+      return read_content (json_object_get (json, kind_keys[kind]), kind, arena, out, error);
+
+  if (json_object_size (json) != 1 || !json_object_get (json, "bytes"))
+    return pv_fail (error, PV_ERROR_FILE, _("expected a value, such as {\"int\": 3}"));
+  if (!pv_opaque_from_json (json_object_get (json, "bytes"), arena, out, error))
+    return FALSE;
+  out->kind = PV_VALUE_STRING;
+  return TRUE;
+}

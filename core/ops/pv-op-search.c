@@ -1,0 +1,76 @@
+#include "core/ops/pv-op-search.h"
+
+#include <string.h>
+
+#include "core/ops/pv-op.h"
+
+typedef struct
+{
+  PvOpEntry entry;
+  int rank;
+} Match;
+
+/* Lower is closer: the whole name, its start, anywhere. Negative if a word is missing. */
+static int
+rank_name (const char *name, GStrv words)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+
+  for (guint i = 0; words[i]; i++)
+    if (!strstr (lower, words[i]))
+      return -1;
+  if (!words[0])
+    return name[0] == '_';
+  return g_str_equal (lower, words[0]) ? 0 : g_str_has_prefix (lower, words[0]) ? 1 : 2;
+}
+
+static int
+compare_matches (gconstpointer a, gconstpointer b)
+{
+  return ((const Match *) a)->rank - ((const Match *) b)->rank;
+}
+
+static void
+consider (GArray *matches, const PvOpDef *def, gboolean can_run, GStrv words)
+{
+  Match match = { { NULL, def, can_run }, rank_name (def->name, words) };
+
+  if (match.rank >= 0)
+    g_array_append_val (matches, match);
+}
+
+static void
+flush (GArray *matches, const char *heading, GArray *entries)
+{
+  if (matches->len > 0)
+    g_array_append_vals (entries, &(PvOpEntry){ .heading = heading }, 1);
+  g_array_sort (matches, compare_matches);
+  for (guint i = 0; i < matches->len; i++)
+    g_array_append_val (entries, g_array_index (matches, Match, i).entry);
+  g_array_set_size (matches, 0);
+}
+
+GArray *
+pv_op_search (const char *query)
+{
+  g_autofree char *lower = g_strstrip (g_ascii_strdown (query, -1));
+  g_auto (GStrv) words = g_strsplit (lower, " ", -1);
+  g_autoptr (GArray) matches = g_array_new (FALSE, FALSE, sizeof (Match));
+  GArray *entries = g_array_new (FALSE, FALSE, sizeof (PvOpEntry));
+
+  for (const PvOpFamily *family = pv_op_families; family->title; family++)
+    {
+      for (const PvOp *op = family->ops; op->name; op++)
+        if (op->lower)
+          consider (matches, pv_catalogue_find (op->name), TRUE, words);
+      if (!words[0])
+        flush (matches, _(family->title), entries);
+    }
+  flush (matches, _("Can be run"), entries);
+
+  for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
+    if (!pv_op_find (def->name) || !pv_op_find (def->name)->lower)
+      consider (matches, def, FALSE, words);
+  flush (matches, _("Placed, but not run"), entries);
+  return entries;
+}

@@ -1,0 +1,16 @@
+/* What each node asks for: its own device string, with the user's scopes laid over it. */
+#pragma once
+
+#include "core/device/pv-pins.h"
+#include "core/ops/pv-typing.h"
+
+/* Interned device strings, by node. Free only the array. */
+const char **pv_requests_new (const PvGraph *graph, const PvPins *pins);
+
+/* Flags by node: whether one of the @scopes, an array of PvPin, covers it. */
+guint8 *pv_requests_find_covered (const PvGraph *graph, const GArray *scopes);
+
+/* Does to @requests what replica_device_setter does while a graph is built: variables go to the @n_tasks
+ * of /job:ps in turn, in the order that they have in @file, and other nodes to /job:worker. */
+void pv_requests_spread_variables (const char **requests, const PvTyping *typing, const PvGraph *file,
+                                   guint n_tasks);

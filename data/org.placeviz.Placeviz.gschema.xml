@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist>
+  <schema id="org.placeviz.Placeviz" path="/org/placeviz/Placeviz/">
+    <key name="window-size" type="(ii)">
+      <default>(1400, 860)</default>
+      <summary>The width and height of the window</summary>
+    </key>
+    <key name="is-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="pane-sizes" type="(iii)">
+      <default>(205, 295, 215)</default>
+      <summary>The width of the palette and of the inspector, and the height below the graph</summary>
+    </key>
+    <key name="recent-files" type="as">
+      <default>[]</default>
+      <summary>The URIs of the files that were last opened or saved, the newest first</summary>
+    </key>
+  </schema>
+</schemalist>

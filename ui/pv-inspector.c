@@ -1,0 +1,292 @@
+#include "ui/pv-inspector.h"
+
+#include "core/document/pv-assign.h"
+#include "core/place/pv-reason.h"
+#include "ui/pv-drawing.h"
+#include "ui/pv-signal.h"
+#include "ui/pv-style.h"
+
+struct _PvInspector
+{
+  GtkScrolledWindow parent_instance;
+
+  GtkContainer *viewport;
+  PvRunner *runner;
+  PvStage *stage;
+  guint rebuild_source;
+
+  /* What the form shows, so that moving a box does not rebuild it. */
+  PvStudy *study;
+  char *selection;
+};
+
+G_DEFINE_FINAL_TYPE (PvInspector, pv_inspector, GTK_TYPE_SCROLLED_WINDOW)
+
+static PvDocument *
+rename_subject (const PvRow *row, const char *text, GError **error)
+{
+  return pv_drawing_rename (row->stage, &row->subject, row->is_group, text, error);
+}
+
+static PvDocument *
+request_device (const PvRow *row, const char *text, GError **error)
+{
+  g_autoptr (GArray) scopes =
+      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &row->subject, 1);
+  PvPin pin;
+
+  return pv_pin_init (&pin, "", text, error)
+             ? pv_assign_move (pv_row_get_study (row), scopes, pin.spec, pv_stage_get_move_flags (row->stage))
+             : NULL;
+}
+
+static void
+request_changed_cb (GtkEntry *entry)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *remark =
+      pv_assign_describe_scope (pv_row_get_study (pv_row_from_widget (GTK_WIDGET (entry)))->machine,
+                                gtk_entry_get_text (entry), &error);
+
+  pv_form_show_remark (entry, remark ? remark : error->message, !remark);
+}
+
+static void
+add_request (PvForm *form, const GArray *scopes)
+{
+  const char *request = pv_assign_get_common_request (form->picture->study, scopes);
+  GtkEntry *entry;
+
+  pv_form_add_heading (form, _("Device"));
+  entry = pv_form_add_entry (form, _("Requested"), _("Requested device"), request ? request : "",
+                                                       request_device);
+  gtk_entry_set_placeholder_text (entry, request ? _("Automatic") : _("Several"));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (entry), request && request[0] ? request : NULL);
+  g_signal_connect (entry, "changed", G_CALLBACK (request_changed_cb), NULL);
+}
+
+static void
+add_op (PvForm *form, guint node)
+{
+  const PvStudy *study = form->picture->study;
+  const PvOp *op = pv_op_find (study->graph->nodes[node]->op);
+
+  pv_form_add_text (form, NULL, study->graph->nodes[node]->op, "heading");
+  pv_form_add_text (form, NULL,
+                    op && op->lower ? _(op->summary)
+                                    : _("Placeviz places this op, but cannot run it."), "detail");
+  for (guint i = 0; i < study->shapes->problems->len; i++)
+    if (pv_problems_get (study->shapes->problems, i)->node == node)
+      pv_form_add_text (form, NULL, pv_problems_get (study->shapes->problems, i)->message, "problem");
+}
+
+static void
+add_placement (PvForm *form, guint node)
+{
+  const PvPlacement *placement = form->picture->study->placement;
+  const PvDevice *device = pv_placement_get_device (placement, node);
+  g_autofree char *reason = pv_placement_dup_reason (placement, node);
+
+  pv_form_add_device (form, _("Placed on"), placement->devices[node],
+                               device && pv_device_is_planned (device) ? _("planned") : "");
+  pv_form_add_text (form, NULL, reason, "reason");
+}
+
+static void
+add_item (PvForm *form, guint item, const GArray *scopes)
+{
+  const PvTree *tree = form->picture->layout->tree;
+  guint node = tree->items[item].node;
+
+  form->row.subject = pv_tree_get_scope (tree, item);
+  form->row.subject.scope = g_intern_string (form->row.subject.scope);
+  form->row.is_group = node == PV_NONE;
+  pv_style_set_class (GTK_WIDGET (
+      pv_form_add_entry (form, NULL, _("Name"), form->row.subject.scope, rename_subject)), "heading", TRUE);
+
+  if (node != PV_NONE)
+    add_op (form, node);
+  add_request (form, scopes);
+  if (node == PV_NONE)
+    {
+      pv_inspect_group (form, scopes);
+      return;
+    }
+  add_placement (form, node);
+  pv_inspect_inputs (form, node);
+  pv_inspect_attrs (form, node);
+  pv_inspect_outputs (form, node);
+}
+
+static void
+fill (PvInspector *self, PvForm *form)
+{
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autofree char *title =
+      scopes->len ? g_strdup_printf (_("%u selected"), scopes->len) : g_strdup (_("The whole graph"));
+
+  if (scopes->len == 1)
+    {
+      add_item (form, pv_stage_get_only_selected (self->stage), scopes);
+      return;
+    }
+  pv_form_add_text (form, NULL, title, "heading");
+  pv_form_add_text (form, NULL,
+                    scopes->len ? _("Right-click to give them a device.")
+                                : _("Select a node to see why it is where it is."), "detail");
+  if (scopes->len == 0)
+    g_array_append_vals (scopes, &(PvPin){ .scope = "" }, 1);
+  pv_inspect_group (form, scopes);
+}
+
+/* The form's row that has the focus, or NULL. */
+static GtkWidget *
+get_focused_row (PvInspector *self)
+{
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport));
+
+  return grid ? gtk_container_get_focus_child (GTK_CONTAINER (grid)) : NULL;
+}
+
+static gboolean
+focus_row (PvInspector *self, const char *name)
+{
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport));
+  g_autoptr (GList) rows = grid ? gtk_container_get_children (GTK_CONTAINER (grid)) : NULL;
+
+  for (const GList *row = rows; row && name; row = row->next)
+    if (!GTK_IS_LABEL (row->data)
+        && g_strcmp0 (atk_object_get_name (gtk_widget_get_accessible (row->data)), name) == 0)
+      {
+        gtk_widget_grab_focus (row->data);
+        return TRUE;
+      }
+  return FALSE;
+}
+
+static void
+rebuild (PvInspector *self)
+{
+  GtkWidget *old = gtk_bin_get_child (GTK_BIN (self->viewport)), *focused = get_focused_row (self);
+  g_autofree char *focused_name =
+      focused ? g_strdup (atk_object_get_name (gtk_widget_get_accessible (focused))) : NULL;
+  PvForm form = { .row = { self->stage, self->runner } };
+
+  /* This commits what was being typed. */
+  if (focused)
+    gtk_window_set_focus (GTK_WINDOW (gtk_widget_get_toplevel (focused)), NULL);
+  if (old)
+    gtk_widget_destroy (old);
+
+  form.picture = pv_stage_get_picture (self->stage);
+  form.grid = g_object_new (GTK_TYPE_GRID, "visible", TRUE, "margin", 12, "row-spacing", 4, "column-spacing",
+                            6, NULL);
+  if (form.picture)
+    fill (self, &form);
+  gtk_container_add (self->viewport, GTK_WIDGET (form.grid));
+  focus_row (self, focused_name);
+}
+
+static gboolean
+rebuild_cb (gpointer data)
+{
+  PvInspector *self = data;
+
+  self->rebuild_source = 0;
+  rebuild (self);
+  return G_SOURCE_REMOVE;
+}
+
+/* Later, because it is mostly one of the form's own widgets that made the change. */
+static void
+schedule_rebuild (PvInspector *self)
+{
+  if (!self->rebuild_source)
+    self->rebuild_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, rebuild_cb, self, NULL);
+}
+
+static void
+selection_changed_cb (PvInspector *self)
+{
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  g_autofree char *selection =
+      picture ? g_compute_checksum_for_data (G_CHECKSUM_MD5, pv_stage_get_selected (self->stage),
+                                             picture->layout->tree->n_items)
+              : NULL;
+
+  if (picture && self->study && self->study->copies == picture->study->copies
+      && g_strcmp0 (selection, self->selection) == 0)
+    return;
+
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = picture ? pv_study_ref (picture->study) : NULL;
+  g_free (self->selection);
+  self->selection = g_steal_pointer (&selection);
+  schedule_rebuild (self);
+}
+
+void
+pv_inspector_focus (PvInspector *self, const char *name)
+{
+  if (self->rebuild_source)
+    rebuild (self);
+  g_clear_handle_id (&self->rebuild_source, g_source_remove);
+  if (!focus_row (self, name))
+    gtk_widget_child_focus (GTK_WIDGET (self->viewport), GTK_DIR_TAB_FORWARD);
+}
+
+static void
+pv_inspector_style_updated (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (pv_inspector_parent_class)->style_updated (widget);
+  pv_style_set_class (widget, "on-dark", pv_style_get_theme (widget) == &pv_theme_dark);
+}
+
+void
+pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage)
+{
+  self->runner = g_object_ref (runner);
+  self->stage = g_object_ref (stage);
+  pv_listen (stage, "selection-changed", selection_changed_cb, self);
+  pv_listen (runner, "state-changed", schedule_rebuild, self);
+}
+
+static void
+pv_inspector_dispose (GObject *object)
+{
+  PvInspector *self = PV_INSPECTOR (object);
+
+  g_clear_handle_id (&self->rebuild_source, g_source_remove);
+  G_OBJECT_CLASS (pv_inspector_parent_class)->dispose (object);
+}
+
+static void
+pv_inspector_finalize (GObject *object)
+{
+  PvInspector *self = PV_INSPECTOR (object);
+
+  g_clear_object (&self->runner);
+  g_clear_object (&self->stage);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_free (self->selection);
+  G_OBJECT_CLASS (pv_inspector_parent_class)->finalize (object);
+}
+
+static void
+pv_inspector_class_init (PvInspectorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = pv_inspector_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_inspector_finalize;
+  GTK_WIDGET_CLASS (klass)->style_updated = pv_inspector_style_updated;
+}
+
+static void
+pv_inspector_init (PvInspector *self)
+{
+  self->viewport = g_object_new (GTK_TYPE_VIEWPORT, "visible", TRUE, "shadow-type", GTK_SHADOW_NONE, NULL);
+  g_object_set (self, "hadjustment", NULL, "vadjustment", NULL, "hscrollbar-policy", GTK_POLICY_NEVER,
+                "child", self->viewport, NULL);
+  gtk_container_set_focus_vadjustment (self->viewport,
+                                       gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self)));
+  pv_style_set_class (GTK_WIDGET (self), "inspector", TRUE);
+}

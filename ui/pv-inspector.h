@@ -1,0 +1,18 @@
+/* Shows the selection, and edits it. */
+#pragma once
+
+#include "ui/pv-form.h"
+
+#define PV_TYPE_INSPECTOR (pv_inspector_get_type ())
+G_DECLARE_FINAL_TYPE (PvInspector, pv_inspector, PV, INSPECTOR, GtkScrolledWindow)
+
+void pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage);
+
+/* Focuses the editor with that accessible name, or if there is none the first. */
+void pv_inspector_focus (PvInspector *self, const char *name);
+
+/* The parts of the form, a file each. */
+void pv_inspect_group (PvForm *form, const GArray *scopes);
+void pv_inspect_inputs (PvForm *form, guint node);
+void pv_inspect_attrs (PvForm *form, guint node);
+void pv_inspect_outputs (PvForm *form, guint node);
