@@ -14,6 +14,8 @@ test_dep = declare_dependency(
 
 test_programs = {
   'core/test-device-names': [],
+  'core/test-documents': [],
+  'core/test-edits': [],
   'core/test-graphdef': [],
   'core/test-machine': [],
   'core/test-npy': [],
@@ -21,6 +23,7 @@ test_programs = {
   'core/test-placement-cases': [],
   'core/test-reasons': [],
   'core/test-run': [],
+  'core/test-scopes': [],
   'scene/test-scene': [scene_dep],
   'app/test-cli': [],
 }
@@ -36,7 +39,7 @@ endforeach
 
 robot = static_library('robot', 'gui/pv-robot.c', dependencies: [test_dep, ui_dep.partial_dependency(compile_args: true, includes: true)])
 
-foreach name : ['test-window']
+foreach name : ['test-window', 'test-editor']
   test(name, find_program('gui/under-xvfb'),
     args: executable(name, 'gui' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep]),
     env: test_env,

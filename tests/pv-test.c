@@ -189,3 +189,12 @@ pv_test_evaluate (PvStudy *study)
     g_error ("%s", pv_problems_get (run->problems, 0)->message);
   return pv_tensor_to_summary (run->results->pdata[0]);
 }
+
+GArray *
+pv_test_scopes (const char *name)
+{
+  GArray *scopes = pv_scopes_new (g_intern_string (name), FALSE);
+
+  g_test_queue_destroy ((GDestroyNotify) g_array_unref, scopes);
+  return scopes;
+}

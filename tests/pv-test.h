@@ -50,6 +50,9 @@ PvStudy *pv_test_open (const char *text, const char *machine);
 PvStudy *pv_test_open_example (const char *name, const char *machine);
 PvStudy *pv_test_edit (const PvStudy *study, PvDocument *document);
 
+/* A list of one scope, which lasts as long as the test. */
+GArray *pv_test_scopes (const char *name);
+
 guint pv_test_find (const PvStudy *study, const char *node);
 
 /* The label of the node's device; NULL if it has none. */

@@ -31,8 +31,7 @@ rename_subject (const PvRow *row, const char *text, GError **error)
 static PvDocument *
 request_device (const PvRow *row, const char *text, GError **error)
 {
-  g_autoptr (GArray) scopes =
-      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &row->subject, 1);
+  g_autoptr (GArray) scopes = pv_scopes_new (row->subject.scope, row->subject.node_only);
   PvPin pin;
 
   return pv_pin_init (&pin, "", text, error)
@@ -71,7 +70,7 @@ add_op (PvForm *form, guint node)
   const PvStudy *study = form->picture->study;
   const PvOp *op = pv_op_find (study->graph->nodes[node]->op);
 
-  pv_form_add_text (form, NULL, study->graph->nodes[node]->op, "heading");
+  pv_form_add_text (form, NULL, study->graph->nodes[node]->op, "op");
   pv_form_add_text (form, NULL,
                     op && op->lower ? _(op->summary)
                                     : _("Placeviz places this op, but cannot run it."), "detail");

@@ -47,6 +47,12 @@ pv_pin_covers (const PvPin *self, const char *name)
   return self->node_only ? g_str_equal (name, self->scope) : pv_name_is_in_scope (name, self->scope);
 }
 
+GArray *
+pv_scopes_new (const char *name, gboolean node_only)
+{
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ name, "", node_only }, 1);
+}
+
 PvPins *
 pv_pins_new (const PvPin *pins, guint n_pins)
 {

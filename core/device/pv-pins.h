@@ -16,6 +16,9 @@ typedef struct PvPins PvPins;
 gboolean pv_pin_init (PvPin *self, const char *scope, const char *spec, GError **error);
 gboolean pv_pin_covers (const PvPin *self, const char *name);
 
+/* A list of scopes is an array of PvPin whose specs are ignored. This one has one, and borrows @name. */
+GArray *pv_scopes_new (const char *name, gboolean node_only);
+
 /* Later pins win. */
 PvPins *pv_pins_new (const PvPin *pins, guint n_pins);
 PvPins *pv_pins_ref (PvPins *self);

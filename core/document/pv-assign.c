@@ -138,8 +138,7 @@ pv_assign_remove_pin (const PvDocument *document, guint index)
 PvDocument *
 pv_assign_clear_all (const PvStudy *study)
 {
-  g_autoptr (GArray) everything =
-      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ .scope = "" }, 1);
+  g_autoptr (GArray) everything = pv_scopes_new ("", FALSE);
   PvDocument *document = pv_assign (study, everything, "");
 
   document->ps_tasks = 0;

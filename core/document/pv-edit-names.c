@@ -138,7 +138,7 @@ measure_scope (const char *name)
 PvDocument *
 pv_edit_rename (const PvDocument *self, const PvPin *scope, const char *name, GError **error)
 {
-  g_autoptr (GArray) scopes = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), scope, 1);
+  g_autoptr (GArray) scopes = pv_scopes_new (scope->scope, scope->node_only);
   PvDocument *document = pv_check_name (name, error)
                              ? apply_move (self, &(Move){ scopes, strlen (scope->scope), name }, error)
                              : NULL;
@@ -236,8 +236,7 @@ hand_down_pins (PvDocument *document, const char *group)
 PvDocument *
 pv_edit_ungroup (const PvDocument *self, const char *group, PvPosition origin, GError **error)
 {
-  g_autoptr (GArray) scopes =
-      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ .scope = group }, 1);
+  g_autoptr (GArray) scopes = pv_scopes_new (group, FALSE);
   g_autoptr (PvDocument) prepared = pv_document_copy (self);
   g_autofree char *outer = g_strndup (group, measure_scope (group));
   GHashTableIter iter;

@@ -64,8 +64,7 @@ pv_remedy_applies (PvRemedy self, const PvStudy *study, const PvProblem *problem
 static PvDocument *
 unpin (const PvStudy *study, const char *name)
 {
-  g_autoptr (GArray) scopes =
-      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ name, "", TRUE }, 1);
+  g_autoptr (GArray) scopes = pv_scopes_new (name, TRUE);
 
   for (guint i = pv_pins_get_n_pins (study->document->pins); i-- > 0;)
     if (pv_pin_covers (pv_pins_get_pin (study->document->pins, i), name))

@@ -74,9 +74,7 @@ static void
 assign (PvStudy **study, const char *scope, gboolean node_only, int device)
 {
   g_autoptr (PvStudy) before = *study;
-  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
-
-  g_array_append_vals (scopes, &(PvPin){ scope, "", node_only }, 1);
+  g_autoptr (GArray) scopes = pv_scopes_new (scope, node_only);
   *study = pv_test_edit (
       before,
       pv_assign (before, scopes,

@@ -12,6 +12,7 @@ typedef struct
 {
   const char *name;
   GtkWidget *found;
+  GtkWidget *label;
 } Search;
 
 void
@@ -144,12 +145,14 @@ search_widget (GtkWidget *widget, gpointer data)
   if (search->found || !gtk_widget_get_mapped (widget))
     return;
 
+  /* A label stands for its button or tab, unless a control has that name itself. */
   if (g_strcmp0 (gtk_buildable_get_name (GTK_BUILDABLE (widget)), search->name) == 0
-      || g_strcmp0 (GTK_IS_LABEL (widget) ? gtk_label_get_text (GTK_LABEL (widget))
-                                          : atk_object_get_name (gtk_widget_get_accessible (widget)),
-                    search->name)
-             == 0)
+      || (!GTK_IS_LABEL (widget)
+          && g_strcmp0 (atk_object_get_name (gtk_widget_get_accessible (widget)), search->name) == 0))
     search->found = widget;
+  else if (GTK_IS_LABEL (widget) && !search->label
+           && g_str_equal (gtk_label_get_text (GTK_LABEL (widget)), search->name))
+    search->label = widget;
   else if (GTK_IS_CONTAINER (widget))
     gtk_container_forall (GTK_CONTAINER (widget), search_widget, search);
 }
@@ -158,13 +161,14 @@ GtkWidget *
 pv_robot_try_find (const char *name)
 {
   g_autoptr (GList) windows = gtk_window_list_toplevels ();
-  Search search = { name, NULL };
+  Search search = { .name = name };
 
   /* A menu or a dialog, while there is one, has the clicks to itself. */
   if (gtk_grab_get_current ())
     search_widget (gtk_grab_get_current (), &search);
-  g_list_foreach (windows, (GFunc) search_widget, &search);
-  return search.found;
+  if (!search.label)
+    g_list_foreach (windows, (GFunc) search_widget, &search);
+  return search.found ? search.found : search.label;
 }
 
 GtkWidget *
@@ -184,6 +188,7 @@ pv_robot_press (const char *name)
 void
 pv_robot_focus (GtkWidget *toplevel)
 {
+  settle ();
   pv_robot_do ("windowfocus %lu", gdk_x11_window_get_xid (gtk_widget_get_window (toplevel)));
 }
 

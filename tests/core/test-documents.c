@@ -1,0 +1,172 @@
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "core/document/pv-document-json.h"
+#include "core/document/pv-recovery.h"
+#include "core/graph/pv-tensor-parse.h"
+#include "core/graph/pv-tensor-text.h"
+#include "tests/pv-test.h"
+
+#define DOCUMENT(rest) "{\"format\": \"placeviz\", \"version\": 1, " rest "}"
+#define WITH_VALUE(value) \
+  DOCUMENT ("\"nodes\": [{\"name\": \"a\", \"op\": \"NoOp\", \"attrs\": {\"x\": " value "}}]")
+
+/* This file is never regenerated: it stands for what users have stored. */
+static void
+test_version_1_opens_whole (void)
+{
+  g_autofree char *text = pv_test_read_file (pv_test_source_path ("tests/data/version-1.placeviz"));
+  g_autoptr (PvStudy) study = pv_test_open (text, NULL);
+  g_autoptr (GBytes) saved = pv_document_print (study->document);
+  g_autofree char *result = pv_test_evaluate (study);
+
+  g_assert_true (g_bytes_get_size (saved) == strlen (text)
+                 && memcmp (g_bytes_get_data (saved, NULL), text, strlen (text)) == 0);
+  g_assert_cmpstr (result, ==, "[[3, -0.5]]");
+  g_assert_cmpstr (pv_test_device (study, "layer/sum"), ==, "GPU:0");
+  g_assert_cmpint (
+      pv_placement_get_device (study->placement, pv_test_find (study, "layer/sum"))->physical_index, ==, 1);
+}
+
+static void
+test_faults (void)
+{
+  static const char *const cases[][2] = {
+    { "{\"format\": \"placeviz\", \"version\": 2, \"nodes\": 7}", "format version 2, from a newer Placeviz" },
+    { "{\"name\": \"other\"}", "lacks \"format\": \"placeviz\"" },
+    { DOCUMENT ("\n\n\"nodes\": [}"), "line 3: " },
+    { DOCUMENT ("\"nodes\": [], \"pinz\": []"), "pinz: a document has no such key" },
+    { DOCUMENT ("\"nodes\": [], \"pins\": [{\"scope\": \"a\", \"device\": \"cuda\"}]"),
+      "pins: 'cuda' is not a device scope" },
+    { DOCUMENT ("\"nodes\": [{\"name\": \"a\", \"op\": \"Relu\", \"inputs\": [\"b\"]}]"),
+      "missing input: 'a' reads 'b'" },
+    { DOCUMENT ("\"nodes\": [{\"name\": \"a\", \"op\": \"Relu\", \"inputs\": [\"a\"]}]"), "cycle" },
+    { WITH_VALUE ("3"), "nodes[0] 'a': x: expected a value" },
+    { WITH_VALUE ("{\"tensor\": {\"dtype\": \"int32\", \"shape\": [1], \"values\": \"1 2\"}}"),
+      "do not fit" },
+    { WITH_VALUE ("{\"tensor\": {\"dtype\": \"string\", \"shape\": [1], \"base64\": \"/////w==\"}}"),
+      "do not fit" },
+    { WITH_VALUE ("{\"opaque\": \"a!bc\"}"), "base 64" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (pv_test_try_open (cases[i][0], -1, NULL, &error));
+      pv_assert_contains (error->message, cases[i][1]);
+    }
+}
+
+static void
+test_a_missing_backend_becomes_planned (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (
+      "\xef\xbb\xbf\r\n" DOCUMENT (
+          "\"nodes\": [], \"machine\": {\"devices\": [{\"name\": \"GPU:0\", \"backend\": \"abacus:0\"}]}"),
+      NULL);
+
+  g_assert_true (pv_device_is_planned (&study->machine->devices[0]));
+}
+
+static void
+test_large_weights_stay_compact (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (SHAPED ("x", "Placeholder", "", ""), NULL);
+  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+  g_autoptr (PvTensor) weights = pv_tensor_new_random (PV_DTYPE_FLOAT32, &(PvShape){ 1, { 100000 } }, 1);
+  g_autoptr (GBytes) saved = NULL;
+
+  pv_document_set_feed (document, "x:0", &(PvSupply){ .values = weights });
+  saved = pv_document_print (document);
+  g_assert_cmpuint (g_bytes_get_size (saved), <, 400000 * 4 / 3 + 2000);
+}
+
+static void
+test_a_failed_save_keeps_the_old_file (void)
+{
+  const char *path = pv_test_write_file ("kept.placeviz", "old", -1);
+  g_autoptr (PvStudy) study = pv_test_open_example ("classifier", NULL);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *content = NULL;
+  struct rlimit limit;
+
+  /* To the writer, a limit on the size of files is a full disk. */
+  signal (SIGXFSZ, SIG_IGN);
+  g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &limit));
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 100, limit.rlim_max }));
+  pv_document_save (study->document, path, &error);
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &limit));
+
+  g_assert_nonnull (error);
+  pv_assert_contains (error->message, "kept.placeviz: ");
+  content = pv_test_read_file (path);
+  g_assert_cmpstr (content, ==, "old");
+}
+
+static void
+test_a_live_copy_is_no_orphan (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open_example ("matmul", NULL);
+  g_autoptr (PvRecovery) live = pv_recovery_new ();
+  g_autoptr (PvRecovery) orphan = NULL;
+
+  pv_recovery_keep (live, study->document, "file:///a.pb");
+  while (!g_file_test (pv_recovery_get_path (live), G_FILE_TEST_EXISTS))
+    g_usleep (1000);
+  g_assert_null (pv_recovery_adopt_orphan ());
+
+  g_clear_pointer (&live, pv_recovery_free);
+  orphan = pv_recovery_adopt_orphan ();
+  g_assert_cmpstr (pv_recovery_get_uri (orphan), ==, "file:///a.pb");
+}
+
+static void
+test_typed_and_pasted_values (void)
+{
+  static const char *const cases[][2] = {
+    { "[[1, 2], [3, 4]]", "[[1, 2], [3, 4]]" },
+    { " [[1 2]\n [3 4.5e0],] ", "[[1, 2], [3, 4.5]]" },
+    { "7", "7" },
+    { "1, 2, 3", "[1, 2, 3]" },
+    { "1\t2\r\n3\t4\r\n", "[[1, 2], [3, 4]]" },
+    { "1,5\t\xe2\x88\x92"
+      "2\n\n3\t0,125\n",
+      "[[1.5, -2], [3, 0.125]]" },
+    { "\"1\";\"2,5\"\n3;4\n;", "[[1, 2.5], [3, 4]]" },
+    { "1,234\t2", "the comma in '1,234' could mark decimals or thousands; write a point, or no comma" },
+    { "a\tb\n1\t2", "row 1: 'a' is not a number" },
+    { "1\t\t2", "a cell is empty" },
+    { "\t1\n2\t3", "row 1: a cell is empty" },
+    { "1 2\n3", "row 2: it has 1 cells, but the first row has 2" },
+    { "[[1, 2], [3]]", "one row has 2 items, and another 1" },
+    { "[[1], 2]", "'2' is not as deep in brackets as the numbers before it" },
+    { "[1, [2]]", "the brackets are nested too deep" },
+    { "[1, 2", "a ']' is missing" },
+    { "1e39", "1e39 does not fit in float32" },
+    { " ", "there are no numbers" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (PvTensor) tensor = pv_tensor_parse (cases[i][0], PV_DTYPE_FLOAT32, &error);
+      g_autofree char *text = tensor ? pv_tensor_to_summary (tensor) : g_strdup (error->message);
+
+      g_assert_cmpstr (text, ==, cases[i][1]);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  pv_test_init (&argc, &argv);
+  g_test_add_func ("/documents/version-1-opens-whole", test_version_1_opens_whole);
+  g_test_add_func ("/documents/faults", test_faults);
+  g_test_add_func ("/documents/a-missing-backend-becomes-planned", test_a_missing_backend_becomes_planned);
+  g_test_add_func ("/documents/large-weights-stay-compact", test_large_weights_stay_compact);
+  g_test_add_func ("/documents/a-failed-save-keeps-the-old-file", test_a_failed_save_keeps_the_old_file);
+  g_test_add_func ("/documents/a-live-copy-is-no-orphan", test_a_live_copy_is_no_orphan);
+  g_test_add_func ("/documents/typed-and-pasted-values", test_typed_and_pasted_values);
+  return g_test_run ();
+}
