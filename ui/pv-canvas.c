@@ -7,6 +7,7 @@
 #include "ui/pv-style.h"
 
 #define LEGEND_MARGIN 12
+#define MIN_HEIGHT_FOR_FULL_LEGEND 560
 
 enum
 {
@@ -207,6 +208,7 @@ pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
     .picture = pv_stage_get_picture (self->stage),
     .visible = pv_viewport_get_visible (&self->viewport),
     .zoom = self->viewport.zoom,
+    .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND,
     .is_selected = pv_stage_get_selected (self->stage),
   };
 

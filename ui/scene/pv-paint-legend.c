@@ -70,6 +70,9 @@ add_line_rows (const PvPaint *self, GArray *rows)
   if (copies->in_step.count > 0)
     add_line_row (self, rows,
                   _("copy between devices"), PV_CONNECTOR_DATA, (PvTraffic){ .in_step = { 1, 0, 1000 } });
+  if (self->is_cramped)
+    return;
+
   if (copies->outside.count > 0)
     add_line_row (self, rows,
                   _("copy outside the step"), PV_CONNECTOR_DATA, (PvTraffic){ .outside.count = 1 });

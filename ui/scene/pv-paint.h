@@ -12,6 +12,7 @@ typedef struct
   const PvPicture *picture;
   PvRect visible;            /* nothing outside this is painted */
   double zoom;               /* far out, detail is dropped */
+  gboolean is_cramped;       /* the legend then explains only the colours */
   const guint8 *is_selected; /* by item; may be NULL */
 } PvPaint;
 

@@ -29,7 +29,7 @@ const PvTheme pv_theme_dark = {
   .error = 0xf66151,
   .selection = 0x78aeed,
   .tint = 0.26,
-  .lift = 0.28,
+  .lift = 0.4,
 };
 
 static const PvColour palette[PV_PALETTE_SIZE] = { 0x0072b2, 0x00875f, 0xa6508c, 0x7d7400, 0x42338f,

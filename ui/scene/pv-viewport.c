@@ -2,7 +2,7 @@
 
 #define MIN_ZOOM 0.0005
 #define MAX_ZOOM 4.0
-#define MIN_READABLE_ZOOM 0.58
+#define MIN_READABLE_ZOOM 0.68
 #define READING_ZOOM 0.85
 
 PvPoint
