@@ -42,7 +42,8 @@ struct _PvCanvas
   gboolean needs_first_view;
   gboolean needs_fit; /* once the next layout is there */
   PvDrag drag;
-  guint hovered; /* a box, or 0 */
+  PvPoint legend_corner; /* 0 or 1, across and down */
+  guint hovered;         /* a box, or 0 */
 
   /* The group whose corner is to stay at a pixel when the next layout comes. */
   char *anchor;

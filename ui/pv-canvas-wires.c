@@ -113,7 +113,10 @@ pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
                             || !has_ports (self, to));
   g_autoptr (GError) error = NULL;
 
-  if (other.node == self->drag.fixed.node && !loosened.node)
+  /* Let go where it was picked up. */
+  if (other.node == self->drag.fixed.node && !loosened.node
+      && hypot (self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y)
+             < PV_NODE_HEIGHT / 2.0)
     return;
   if (loosened.node && other.node == loosened.node
       && (other.port == loosened.port || other.port == (int) PV_ANY_INPUT) && !is_control)

@@ -58,6 +58,58 @@ find_start (const PvLayout *layout)
   return start;
 }
 
+static PvPaint
+start_paint (PvCanvas *self)
+{
+  return (PvPaint){
+    .labels = self->labels,
+    .theme = pv_style_get_theme (GTK_WIDGET (self)),
+    .picture = pv_stage_get_picture (self->stage),
+    .visible = pv_viewport_get_visible (&self->viewport),
+    .zoom = self->viewport.zoom,
+    .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND,
+    .is_selected = pv_stage_get_selected (self->stage),
+  };
+}
+
+/* In pixels. */
+static PvRect
+find_legend (PvCanvas *self, PvPoint corner)
+{
+  PvPaint paint = start_paint (self);
+  PvRect legend = pv_paint_measure_legend (&paint);
+
+  legend.x = LEGEND_MARGIN + corner.x * (self->viewport.width - legend.width - 2 * LEGEND_MARGIN);
+  legend.y = LEGEND_MARGIN + corner.y * (self->viewport.height - legend.height - 2 * LEGEND_MARGIN);
+  return legend;
+}
+
+/* The corner in which it hides the fewest boxes. The fourth has the zoom buttons. */
+static void
+place_legend (PvCanvas *self)
+{
+  static const PvPoint corners[] = { { 0, 1 }, { 1, 0 }, { 0, 0 } };
+  const PvLayout *layout = get_layout (self);
+  guint fewest = G_MAXUINT;
+
+  for (guint corner = 0; corner < G_N_ELEMENTS (corners); corner++)
+    {
+      PvRect pixels = find_legend (self, corners[corner]);
+      PvRect covered =
+          pv_rect_between (pv_viewport_to_picture (&self->viewport, (PvPoint){ pixels.x, pixels.y }),
+                           pv_viewport_to_picture (&self->viewport, (PvPoint){ pixels.x + pixels.width,
+                                                                               pixels.y + pixels.height }));
+      guint n_hidden = 0;
+
+      for (guint i = 1; i < layout->boxes->len; i++)
+        n_hidden += !pv_layout_get_box (layout, i)->is_open
+                    && pv_rect_overlaps (pv_layout_get_box (layout, i)->rect, covered);
+      if (n_hidden < fewest)
+        self->legend_corner = corners[corner];
+      fewest = MIN (fewest, n_hidden);
+    }
+}
+
 /* Needs both a picture and a size, which come in either order. */
 static void
 show_first_view (PvCanvas *self)
@@ -76,6 +128,7 @@ show_first_view (PvCanvas *self)
     }
   else
     pv_viewport_show_first (&self->viewport, get_layout (self)->bounds, find_start (get_layout (self)));
+  place_legend (self);
   pv_canvas_view_changed (self);
 }
 
@@ -92,6 +145,7 @@ picture_changed_cb (PvCanvas *self)
       PvRect rect = pv_layout_get_box_of (layout, anchor)->rect;
 
       pv_viewport_put (&self->viewport, (PvPoint){ rect.x, rect.y }, self->anchor_pixel);
+      place_legend (self);
     }
   if (!pv_stage_is_busy (self->stage))
     {
@@ -201,17 +255,10 @@ pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
 {
   PvCanvas *self = PV_CANVAS (widget);
   PvPainter painter = pv_painter_for_cairo (cr);
-  PvPaint paint = {
-    .painter = &painter,
-    .labels = self->labels,
-    .theme = pv_style_get_theme (widget),
-    .picture = pv_stage_get_picture (self->stage),
-    .visible = pv_viewport_get_visible (&self->viewport),
-    .zoom = self->viewport.zoom,
-    .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND,
-    .is_selected = pv_stage_get_selected (self->stage),
-  };
+  PvPaint paint = start_paint (self);
+  PvRect legend;
 
+  paint.painter = &painter;
   painter.box (&painter, (PvRect){ 0, 0, self->viewport.width, self->viewport.height }, 0,
                paint.theme->background, PV_NO_STROKE);
   if (!paint.picture)
@@ -226,9 +273,8 @@ pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
   cairo_restore (cr);
 
   paint.zoom = 1;
-  pv_paint_legend (&paint,
-                   (PvPoint){ LEGEND_MARGIN, self->viewport.height - pv_paint_measure_legend (&paint).height
-                                                 - LEGEND_MARGIN });
+  legend = find_legend (self, self->legend_corner);
+  pv_paint_legend (&paint, (PvPoint){ legend.x, legend.y });
   return GDK_EVENT_STOP;
 }
 
@@ -244,7 +290,7 @@ pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, 
   g_autofree char *markup = NULL;
   const PvItem *item;
 
-  if (!box || box->is_open || self->drag.kind != PV_DRAG_NONE)
+  if (!box || box->is_open || self->drag.kind != PV_DRAG_NONE || gtk_grab_get_current ())
     return FALSE;
 
   item = &picture->layout->tree->items[box->item];

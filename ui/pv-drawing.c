@@ -274,20 +274,21 @@ pv_drawing_rename (PvStage *stage, const PvPin *scope, gboolean is_group, const 
 static gboolean
 is_beneath (gpointer key, gpointer position, gpointer scope)
 {
-  return *(char *) scope == '\0'
-         || (pv_name_is_in_scope (key, scope) && !g_str_equal ((char *) key + strlen (scope), "/"));
+  return pv_name_is_in_scope (key, scope) && !g_str_equal ((char *) key + strlen (scope), "/");
 }
 
-void
+gboolean
 pv_drawing_arrange (PvStage *stage)
 {
   const PvTree *tree = get_layout (stage)->tree;
   guint only = pv_stage_get_only_selected (stage);
   PvDocument *document = copy_document (stage);
+  gboolean is_all =
+      only == PV_NONE || tree->items[only].kind != PV_ITEM_GROUP
+      || !g_hash_table_foreach_remove (document->positions, is_beneath, (gpointer) tree->items[only].name);
 
-  g_hash_table_foreach_remove (
-      document->positions, is_beneath,
-      (gpointer) tree->items[only != PV_NONE && tree->items[only].kind == PV_ITEM_GROUP ? only : PV_ROOT]
-          .name);
+  if (is_all)
+    g_hash_table_remove_all (document->positions);
   pv_session_edit (pv_stage_get_session (stage), document);
+  return is_all;
 }

@@ -32,5 +32,5 @@ PvDocument *pv_drawing_group (PvStage *stage, const char *name, GError **error);
 PvDocument *pv_drawing_rename (PvStage *stage, const PvPin *scope, gboolean is_group, const char *name,
                                GError **error);
 
-/* Lays out again: the selected group if there is one, and else everything. */
-void pv_drawing_arrange (PvStage *stage);
+/* Lays out again: the selected group if it was arranged by hand, and else everything, which gives TRUE. */
+gboolean pv_drawing_arrange (PvStage *stage);

@@ -25,14 +25,13 @@ pv_row_get_document (const PvRow *row)
   return pv_row_get_study (row)->document;
 }
 
-void
+gboolean
 pv_row_commit (const PvRow *row, PvRowFunc func, const char *text)
 {
   g_autoptr (GError) error = NULL;
   PvDocument *document = func (row, text, &error);
 
-  if (document || error)
-    pv_session_try_edit (pv_stage_get_session (row->stage), document, &error);
+  return (!document && !error) || pv_session_try_edit (pv_stage_get_session (row->stage), document, &error);
 }
 
 static void
@@ -183,6 +182,13 @@ commit_entry (GtkEntry *entry, Binding *binding)
 
   document = binding->func (&binding->row, text, &error);
   pv_form_show_remark (entry, error ? error->message : "", error != NULL);
+
+  /* The user has moved on, and the entry may be about to go. */
+  if (error && !gtk_widget_is_focus (GTK_WIDGET (entry)))
+    {
+      g_prefix_error (&error, _("“%s” was not taken: "), text);
+      pv_session_tell (pv_stage_get_session (binding->row.stage), error->message);
+    }
   if (!document)
     return;
 
@@ -218,7 +224,10 @@ pv_form_add_entry (PvForm *self, const char *label, const char *name, const char
 static void
 choice_changed_cb (GtkComboBox *combo, Binding *binding)
 {
-  pv_row_commit (&binding->row, binding->func, gtk_combo_box_get_active_id (combo));
+  const char *choice = gtk_combo_box_get_active_id (combo);
+
+  if (!g_str_equal (choice, binding->committed) && !pv_row_commit (&binding->row, binding->func, choice))
+    gtk_combo_box_set_active_id (combo, binding->committed);
 }
 
 /* Scrolling past a choice must not change it. */
@@ -234,6 +243,9 @@ pv_form_add_choice (PvForm *self, const char *label, const char *const *choices,
                     PvRowFunc func)
 {
   GtkWidget *combo = pv_form_add (self, label, gtk_combo_box_text_new ());
+  Binding *binding = bind_row (combo, &self->row, func);
+
+  binding->committed = g_strdup (current);
 
   for (guint i = 0; choices[i]; i++)
     gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), choices[i], choices[i]);
@@ -242,7 +254,7 @@ pv_form_add_choice (PvForm *self, const char *label, const char *const *choices,
   gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), current);
   gtk_widget_set_focus_on_click (combo, FALSE);
   atk_object_set_name (gtk_widget_get_accessible (combo), label);
-  g_signal_connect (combo, "changed", G_CALLBACK (choice_changed_cb), bind_row (combo, &self->row, func));
+  g_signal_connect (combo, "changed", G_CALLBACK (choice_changed_cb), binding);
   g_signal_connect (combo, "scroll-event", G_CALLBACK (ignore_scroll_cb), NULL);
 }
 

@@ -61,8 +61,8 @@ GtkWidget *pv_form_add_button (PvForm *self, const char *label,
 const PvStudy *pv_row_get_study (const PvRow *row);
 PvDocument *pv_row_get_document (const PvRow *row);
 
-/* Edits, or tells the session of the refusal. */
-void pv_row_commit (const PvRow *row, PvRowFunc func, const char *text);
+/* Edits, or tells the session of the refusal and returns FALSE. */
+gboolean pv_row_commit (const PvRow *row, PvRowFunc func, const char *text);
 
 /* Keeps a copy of @row with a widget that outlasts the form, for a chooser's callback to find. */
 void pv_row_attach (const PvRow *row, GtkWidget *widget);

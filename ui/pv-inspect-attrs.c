@@ -14,6 +14,7 @@
 
 static const char *const common_types[] = { "float32", "float64", "float16", "int32", "int64",
                                             "uint8",   "bool",    "string",  NULL };
+static const char *const value_types[] = { "float32", "float64", "int32", "int64", "uint8", "bool", NULL };
 
 /* In the order of PvSupplyKind, and then none. */
 static const char *const feed_kinds[] = { N_("Values"), N_("Zeros"), N_("Random numbers"),
@@ -175,7 +176,11 @@ add_editor (PvForm *form, const PvNode *node, const char *name, const PvValue *v
   else if (value->kind == PV_VALUE_BOOL)
     pv_form_add_check (form, name, value->b, set_attr);
   else if (value->kind == PV_VALUE_TYPE || choices)
-    pv_form_add_choice (form, name, choices ? (const char *const *) choices : common_types, text, set_attr);
+    pv_form_add_choice (form, name,
+                        choices                            ? (const char *const *) choices
+                        : pv_node_get_attr (node, "value") ? value_types
+                                                           : common_types,
+                        text, set_attr);
   else
     pv_form_add_entry (form, name, name, text, set_attr);
 }

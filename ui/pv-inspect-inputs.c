@@ -101,11 +101,6 @@ pv_inspect_inputs (PvForm *form, guint node)
   g_autofree char *more =
       n_inputs > MAX_INPUTS_SHOWN ? g_strdup_printf (_("and %u more"), n_inputs - MAX_INPUTS_SHOWN) : NULL;
 
-  /* A source has its value to show first; a control edge can still be dragged to it. */
-  if (n_inputs == 0
-      && pv_typing_has_role (form->picture->study->typing, node, PV_ROLE_CONSTANT | PV_ROLE_PLACEHOLDER))
-    return;
-
   pv_form_add_heading (form, _("Inputs"));
 
   for (guint input = 0; input < MIN (n_inputs, MAX_INPUTS_SHOWN); input++)

@@ -54,6 +54,7 @@ static void
 add_request (PvForm *form, const GArray *scopes)
 {
   const char *request = pv_assign_get_common_request (form->picture->study, scopes);
+  PvDeviceName name;
   GtkEntry *entry;
 
   pv_form_add_heading (form, _("Device"));
@@ -62,6 +63,9 @@ add_request (PvForm *form, const GArray *scopes)
   gtk_entry_set_placeholder_text (entry, request ? _("Automatic") : _("Several"));
   gtk_widget_set_tooltip_text (GTK_WIDGET (entry), request && request[0] ? request : NULL);
   g_signal_connect (entry, "changed", G_CALLBACK (request_changed_cb), NULL);
+  if (request && pv_device_name_parse (request, &name)
+      && !pv_machine_find (form->picture->study->machine, &name))
+    request_changed_cb (entry);
 }
 
 static void
@@ -112,9 +116,13 @@ add_item (PvForm *form, guint item, const GArray *scopes)
       return;
     }
   add_placement (form, node);
-  pv_inspect_inputs (form, node);
+  /* A node without inputs can still be given a control edge, but that is the least of it. */
+  if (tree->typing->graph->nodes[node]->n_inputs > 0)
+    pv_inspect_inputs (form, node);
   pv_inspect_attrs (form, node);
   pv_inspect_outputs (form, node);
+  if (tree->typing->graph->nodes[node]->n_inputs == 0)
+    pv_inspect_inputs (form, node);
 }
 
 static void
@@ -232,6 +240,21 @@ pv_inspector_focus (PvInspector *self, const char *name)
   g_clear_handle_id (&self->rebuild_source, g_source_remove);
   if (!focus_row (self, name))
     gtk_widget_child_focus (GTK_WIDGET (self->viewport), GTK_DIR_TAB_FORWARD);
+}
+
+/* Typing then replaces the last part only, and the node stays in its group. */
+void
+pv_inspector_start_renaming (PvInspector *self)
+{
+  GtkWidget *entry;
+  const char *name;
+
+  pv_inspector_focus (self, _("Name"));
+  entry = get_focused_row (self);
+  name = GTK_IS_ENTRY (entry) ? gtk_entry_get_text (GTK_ENTRY (entry)) : "";
+  if (strrchr (name, '/'))
+    gtk_editable_select_region (GTK_EDITABLE (entry),
+                                (int) g_utf8_pointer_to_offset (name, strrchr (name, '/')) + 1, -1);
 }
 
 static void

@@ -11,6 +11,8 @@ void pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage);
 /* Focuses the editor with that accessible name, or if there is none the first. */
 void pv_inspector_focus (PvInspector *self, const char *name);
 
+void pv_inspector_start_renaming (PvInspector *self);
+
 /* The parts of the form, a file each. */
 void pv_inspect_group (PvForm *form, const GArray *scopes);
 void pv_inspect_inputs (PvForm *form, guint node);

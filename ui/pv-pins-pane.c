@@ -96,5 +96,6 @@ pv_pins_pane_init (PvPinsPane *self)
   pv_rows_add_column (self->view, 0, fill_spec, self);
   self->remove_column = pv_rows_add_column (self->view, REMOVE_WIDTH, fill_remove, self);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
-  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self));
+  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self),
+                    _("No pins. Right-click a node or a group to give it a device."));
 }

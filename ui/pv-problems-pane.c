@@ -43,7 +43,7 @@ fill_message (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *mo
 {
   const PvProblem *problem = get_problem (self, pv_rows_get_index (iter));
 
-  g_object_set (cell, "text", problem ? problem->message : "", "ellipsize", PANGO_ELLIPSIZE_START, NULL);
+  g_object_set (cell, "text", problem ? problem->message : "", NULL);
 }
 
 static void
@@ -165,5 +165,5 @@ pv_problems_pane_init (PvProblemsPane *self)
   gtk_widget_set_has_tooltip (GTK_WIDGET (self->view), TRUE);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
   pv_listen (self->view, "query-tooltip", query_tooltip_cb, self);
-  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self));
+  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self), _("No problems."));
 }

@@ -169,9 +169,21 @@ pv_rows_set_link (GtkCellRenderer *cell, GtkWidget *view, const char *text)
   g_object_set (cell, "text", text, "underline", PANGO_UNDERLINE_SINGLE, "foreground-rgba", &colour, NULL);
 }
 
-void
-pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window)
+static gboolean
+draw_hint_cb (GtkWidget *view, cairo_t *cr, const char *hint)
 {
+  GtkTreeModel *model = gtk_tree_view_get_model (GTK_TREE_VIEW (view));
+  g_autoptr (PangoLayout) layout =
+      gtk_widget_create_pango_layout (view, model && PV_ROWS (model)->n_rows > 0 ? "" : hint);
+
+  gtk_render_layout (gtk_widget_get_style_context (view), cr, 10, 6, layout);
+  return GDK_EVENT_PROPAGATE;
+}
+
+void
+pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window, const char *hint)
+{
+  g_signal_connect_after (view, "draw", G_CALLBACK (draw_hint_cb), (gpointer) hint);
   gtk_tree_selection_set_mode (gtk_tree_view_get_selection (view), GTK_SELECTION_NONE);
   g_object_set (window, "hadjustment", NULL, "vadjustment", NULL, "hscrollbar-policy", GTK_POLICY_NEVER,
                 "child", view, NULL);

@@ -25,5 +25,5 @@ GtkTreeViewColumn *pv_rows_add_column (GtkTreeView *view, int width, GtkTreeCell
 void pv_rows_set_link (GtkCellRenderer *cell, GtkWidget *view, const char *text);
 
 /* For a scrolled window that is still being initialised. Rows with links are not selected, which would hide
- * them. */
-void pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window);
+ * them. The static @hint shows while there are no rows. */
+void pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window, const char *hint);

@@ -115,7 +115,7 @@ ungroup_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 rename_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_inspector_focus (PV_WINDOW (window)->inspector, _("Name"));
+  pv_inspector_start_renaming (PV_WINDOW (window)->inspector);
 }
 
 /* Every selected node but @partner itself. */
@@ -169,8 +169,7 @@ arrange_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  pv_drawing_arrange (self->stage);
-  if (!g_action_group_get_action_enabled (window, "ungroup"))
+  if (pv_drawing_arrange (self->stage))
     pv_canvas_show_first_view (self->canvas);
 }
 

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/pv-error.h"
 
@@ -47,24 +49,33 @@ pv_file_read (const char *path, GError **error)
   return g_bytes_new_take (content, size);
 }
 
-gboolean
-pv_file_write (const char *path, GBytes *content, GError **error)
+/* A new file is renamed over the old, so what the old one's permissions forbid has to be checked here. */
+static gboolean
+replace_file (const char *path, GBytes *content, GError **error)
 {
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GCancellable) abandon = g_cancellable_new ();
-  g_autoptr (GFileOutputStream) stream = g_file_replace (file, NULL, FALSE, G_FILE_CREATE_NONE, NULL, error);
+  GStatBuf old;
+  gboolean exists = g_stat (path, &old) == 0;
   gsize size;
   const char *data = g_bytes_get_data (content, &size);
 
-  if (stream
-      && g_output_stream_write_all (G_OUTPUT_STREAM (stream), data ? data : "", size, NULL, NULL, error)
-      && g_output_stream_close (G_OUTPUT_STREAM (stream), NULL, error))
+  if (exists && !S_ISREG (old.st_mode))
+    return pv_fail (error, PV_ERROR_FILE, _("it is not a plain file"));
+  if (exists && g_access (path, W_OK) != 0)
+    return pv_fail (error, PV_ERROR_FILE, "%s", g_strerror (errno));
+  return g_file_set_contents_full (path, data ? data : "", (gssize) size,
+                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                   exists ? (int) (old.st_mode & 0777) : 0666, error);
+}
+
+/* Not g_file_replace(), which writes in place through a link, and then cannot take a failure back. */
+gboolean
+pv_file_write (const char *path, GBytes *content, GError **error)
+{
+  g_autofree char *target = realpath (path, NULL);
+
+  if (replace_file (target ? target : path, content, error))
     return TRUE;
 
-  /* Only a cancelled close drops the half-written copy instead of renaming it over the old file. */
-  g_cancellable_cancel (abandon);
-  if (stream)
-    g_output_stream_close (G_OUTPUT_STREAM (stream), abandon, NULL);
   pv_file_blame (path, error);
   return FALSE;
 }

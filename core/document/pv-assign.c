@@ -135,12 +135,18 @@ pv_assign_remove_pin (const PvDocument *document, guint index)
   return changed;
 }
 
+/* In the nodes themselves: a pin that cleared everything would also clear what is pasted later. */
 PvDocument *
 pv_assign_clear_all (const PvStudy *study)
 {
-  g_autoptr (GArray) everything = pv_scopes_new ("", FALSE);
-  PvDocument *document = pv_assign (study, everything, "");
+  g_autoptr (PvDraft) draft = pv_draft_new (study->document->graph);
+  PvDocument *document = pv_document_copy (study->document);
 
+  for (guint i = 0; i < draft->base->n_nodes; i++)
+    if (draft->base->nodes[i]->device[0])
+      pv_draft_touch (draft, draft->base->nodes[i]->name)->device = g_intern_static_string ("");
+  pv_document_take_graph (document, pv_draft_finish (draft, NULL));
+  g_clear_pointer (&document->pins, pv_pins_unref);
   document->ps_tasks = 0;
   return document;
 }

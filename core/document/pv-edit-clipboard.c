@@ -4,25 +4,64 @@
 #include "core/document/pv-edit.h"
 #include "core/formats/pv-graphdef.h"
 
+/* TensorFlow ignores an attribute that starts with an underscore. It holds a tensor, a seed, or true for
+ * zeros. */
+#define FEED_ATTR "_placeviz_feed"
+
 typedef struct
 {
   const PvGraph *graph;
   GHashTable *new_names; /* of the pasted nodes */
 } Paste;
 
+static void
+attach_feed (PvDraft *draft, PvNode *node, GHashTable *feeds)
+{
+  g_autofree char *tensor = g_strconcat (node->name, ":0", NULL);
+  const PvSupply *supply = g_hash_table_lookup (feeds, tensor);
+
+  if (supply && supply->values)
+    pv_draft_set_attr (draft, node, FEED_ATTR, (PvValue){ PV_VALUE_TENSOR, .tensor = supply->values });
+  else if (supply)
+    pv_draft_set_attr (draft, node, FEED_ATTR,
+                       supply->kind == PV_SUPPLY_RANDOM ? (PvValue){ PV_VALUE_INT, .i = supply->seed }
+                                                        : (PvValue){ PV_VALUE_BOOL, .b = TRUE });
+}
+
+static void
+detach_feed (PvDraft *draft, PvNode *node, PvDocument *document)
+{
+  g_autofree char *tensor = g_strconcat (node->name, ":0", NULL);
+  const PvValue *feed = pv_node_get_attr (node, FEED_ATTR);
+
+  if (!feed)
+    return;
+
+  if (feed->kind == PV_VALUE_TENSOR && pv_dtype_is_runnable (feed->tensor->dtype))
+    pv_document_set_feed (document, tensor, &(PvSupply){ .values = feed->tensor });
+  else
+    pv_document_set_feed (
+        document, tensor,
+        &(PvSupply){ .kind = feed->kind == PV_VALUE_INT ? PV_SUPPLY_RANDOM : PV_SUPPLY_ZEROS,
+                     .seed = (guint32) feed->i });
+  pv_draft_remove_attr (draft, node, FEED_ATTR);
+}
+
 char *
 pv_edit_copy (const PvDocument *self, const GArray *scopes)
 {
   g_autofree guint8 *is_covered = pv_requests_find_covered (self->graph, scopes);
   g_autofree const char **requests = pv_requests_new (self->graph, self->pins);
-  g_autoptr (GPtrArray) nodes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
 
   for (guint i = 0; i < self->graph->n_nodes; i++)
     if (is_covered[i])
       {
-        PvNode *node = g_memdup2 (self->graph->nodes[i], sizeof *node);
+        PvNode *node = pv_draft_touch (draft, self->graph->nodes[i]->name);
 
         node->device = requests[i];
+        attach_feed (draft, node, self->feeds);
         g_ptr_array_add (nodes, node);
       }
   return pv_graphdef_print_nodes (nodes);
@@ -107,6 +146,7 @@ pv_edit_paste (const PvDocument *self, const char *text, GPtrArray *names, GErro
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
   g_autoptr (GPtrArray) nodes = pv_graphdef_read_nodes (content, draft->arena, error);
   g_autoptr (GHashTable) new_names = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  g_autoptr (PvDocument) fed = pv_document_copy (self);
   Paste paste = { self->graph, new_names };
 
   if (!nodes)
@@ -118,7 +158,8 @@ pv_edit_paste (const PvDocument *self, const char *text, GPtrArray *names, GErro
   for (guint i = 0; i < nodes->len; i++)
     {
       pv_edit_map_names (draft, nodes->pdata[i], map_name, &paste);
+      detach_feed (draft, nodes->pdata[i], fed);
       g_ptr_array_add (names, (gpointer) pv_draft_add (draft, nodes->pdata[i])->name);
     }
-  return pv_edit_finish (self, draft, error);
+  return pv_edit_finish (fed, draft, error);
 }

@@ -49,7 +49,7 @@ PvDocument *pv_edit_ungroup (const PvDocument *self, const char *group, PvPositi
 
 /* pv-edit-clipboard.c */
 
-/* GraphDef text, with the devices that the pins give. */
+/* GraphDef text, with the devices that the pins give, and with the feeds. */
 char *pv_edit_copy (const PvDocument *self, const GArray *scopes);
 
 /* Renames what would clash, and leaves unconnected the inputs that name nothing. @names gains the new nodes'.

@@ -1,5 +1,6 @@
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-recovery.h"
@@ -85,11 +86,13 @@ test_large_weights_stay_compact (void)
 static void
 test_a_failed_save_keeps_the_old_file (void)
 {
-  const char *path = pv_test_write_file ("kept.placeviz", "old", -1);
+  const char *path = pv_test_temporary_path ("kept.placeviz");
   g_autoptr (PvStudy) study = pv_test_open_example ("classifier", NULL);
   g_autoptr (GError) error = NULL;
   g_autofree char *content = NULL;
   struct rlimit limit;
+
+  g_assert_no_errno (symlink (pv_test_write_file ("target", "old", -1), path));
 
   /* To the writer, a limit on the size of files is a full disk. */
   signal (SIGXFSZ, SIG_IGN);
@@ -102,6 +105,9 @@ test_a_failed_save_keeps_the_old_file (void)
   pv_assert_contains (error->message, "kept.placeviz: ");
   content = pv_test_read_file (path);
   g_assert_cmpstr (content, ==, "old");
+
+  g_assert_true (pv_document_save (study->document, path, NULL));
+  g_assert_true (g_file_test (path, G_FILE_TEST_IS_SYMLINK));
 }
 
 static void

@@ -156,6 +156,27 @@ test_paste_numbers_what_clashes (void)
 }
 
 static void
+test_paste_keeps_feeds_and_devices (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (CHAIN, NULL);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autofree char *text = NULL;
+  const char *name;
+
+  apply (&study, pv_assign_clear_all (study));
+  apply (&study, pv_edit_add_node (study->document, "Placeholder", "", &name, NULL));
+  apply (&study, pv_assign (study, pv_test_scopes (name), "/device:CPU:0"));
+  text = pv_edit_copy (study->document, pv_test_scopes (name));
+  apply (&study, pv_edit_delete (study->document, pv_test_scopes (name), NULL));
+  g_assert_cmpuint (g_hash_table_size (study->document->feeds), ==, 0);
+
+  apply (&study, pv_edit_paste (study->document, text, names, NULL));
+  g_assert_true (g_array_index (study->step->feeds, PvFeed, 0).is_random);
+  g_assert_cmpuint (get_node (study, "Placeholder")->n_attrs, ==, 2);
+  g_assert_cmpstr (pv_test_device (study, "Placeholder"), ==, "CPU:0");
+}
+
+static void
 test_search_puts_runnable_ops_first (void)
 {
   g_autoptr (GArray) entries = pv_op_search ("mul");
@@ -331,6 +352,7 @@ main (int argc, char **argv)
   g_test_add_func ("/edits/renaming-takes-everything-along", test_renaming_takes_everything_along);
   g_test_add_func ("/edits/a-group-hands-its-scope-on", test_a_group_hands_its_scope_on);
   g_test_add_func ("/edits/paste-numbers-what-clashes", test_paste_numbers_what_clashes);
+  g_test_add_func ("/edits/paste-keeps-feeds-and-devices", test_paste_keeps_feeds_and_devices);
   g_test_add_func ("/edits/search-puts-runnable-ops-first", test_search_puts_runnable_ops_first);
   g_test_add_func ("/edits/random-edits-undo-and-save", test_random_edits_undo_and_save);
   g_test_add_func ("/edits/real-graphs-survive-saving-and-pasting",

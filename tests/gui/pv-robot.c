@@ -188,8 +188,12 @@ pv_robot_press (const char *name)
 void
 pv_robot_focus (GtkWidget *toplevel)
 {
+  g_autoptr (GtkWidget) held = g_object_ref (toplevel);
+
+  /* It may be about to appear, or about to close. */
   settle ();
-  pv_robot_do ("windowfocus %lu", gdk_x11_window_get_xid (gtk_widget_get_window (toplevel)));
+  if (gtk_widget_get_mapped (held))
+    pv_robot_do ("windowfocus %lu", gdk_x11_window_get_xid (gtk_widget_get_window (held)));
 }
 
 void
@@ -210,7 +214,7 @@ pv_robot_choose_file (const char *path)
   pv_robot_pause (300);
   pv_robot_do ("key Return");
   pv_robot_wait_until (!GTK_IS_FILE_CHOOSER (gtk_grab_get_current ()));
-  if (window)
+  if (window && gtk_widget_get_mapped (GTK_WIDGET (window)))
     pv_robot_focus (GTK_WIDGET (window));
 }
 

@@ -180,6 +180,23 @@ test_inspect_a_tensor (void)
 }
 
 static void
+test_rename_and_refused_text (void)
+{
+  pv_robot_start (EXAMPLE ("classifier"));
+  pv_robot_click (pv_robot_locate ("hidden/weights"), GDK_BUTTON_PRIMARY);
+  pv_robot_do ("key F2");
+  pv_robot_enter ("w2");
+  g_assert_cmpstr (get_node ("hidden/MatMul")->inputs[1].node, ==, "hidden/w2");
+
+  pv_robot_do ("key ctrl+z ctrl+shift+z");
+  pv_robot_click (pv_robot_locate ("hidden/w2"), GDK_BUTTON_PRIMARY);
+  pv_robot_do ("key ctrl+i");
+  pv_robot_type ("[1, 2");
+  pv_robot_click (pv_robot_locate ("hidden/MatMul"), GDK_BUTTON_PRIMARY);
+  pv_robot_find ("“[1, 2” was not taken: a ']' is missing");
+}
+
+static void
 test_machine_dialog (void)
 {
   PvWindow *window = pv_robot_start (EXAMPLE ("matmul"));
@@ -372,6 +389,7 @@ main (int argc, char **argv)
   g_test_add_func ("/editor/rewire-and-refuse-a-cycle", test_rewire_and_refuse_a_cycle);
   g_test_add_func ("/editor/move-group-paste-and-arrange", test_move_group_paste_and_arrange);
   g_test_add_func ("/editor/inspect-a-tensor", test_inspect_a_tensor);
+  g_test_add_func ("/editor/rename-and-refused-text", test_rename_and_refused_text);
   g_test_add_func ("/editor/machine-dialog", test_machine_dialog);
   g_test_add_func ("/editor/remedies-and-pins", test_remedies_and_pins);
   g_test_add_func ("/editor/closing-asks-and-spares-the-graphdef", test_closing_asks_and_spares_the_graphdef);

@@ -6,7 +6,8 @@ draw (PvStudy *study, gboolean all_open)
 {
   g_autoptr (PvTree) tree = pv_tree_new (study->typing, study->document->positions);
   g_autofree guint8 *is_open = g_new (guint8, tree->n_items);
-  g_autoptr (PvLayout) layout = pv_layout_new (tree, memset (is_open, all_open, tree->n_items), study->document->positions, NULL);
+  g_autoptr (PvLayout) layout =
+      pv_layout_new (tree, memset (is_open, all_open, tree->n_items), study->document->positions, NULL);
 
   return pv_picture_new (layout, study);
 }

@@ -84,6 +84,27 @@ mark_nodes (PvPicture *self)
     get_marks (self, g_array_index (self->study->step->targets, PvEndpoint, i).node)->is_target = TRUE;
 }
 
+/* Some of a group's nodes often have to be elsewhere. Its pin is overridden only if they all are. */
+static PvRequestState
+judge_pin (const PvPicture *self, const PvPin *pin, const GArray *shares)
+{
+  PvDeviceName request;
+
+  if (pin->spec[0] == '\0')
+    return PV_REQUEST_NONE;
+
+  pv_device_name_parse (pin->spec, &request);
+  for (guint i = 0; i < shares->len; i++)
+    {
+      guint device = g_array_index (shares, PvShare, i).device;
+
+      if (device == PV_NONE
+          || !pv_device_name_clashes (&self->study->machine->devices[device].name, &request))
+        return PV_REQUEST_MET;
+    }
+  return PV_REQUEST_OVERRIDDEN;
+}
+
 static void
 mark_groups (PvPicture *self)
 {
@@ -106,7 +127,7 @@ mark_groups (PvPicture *self)
 
       if (item != PV_ROOT && !pin->node_only && pv_layout_get_box_of (self->layout, item)->item == item)
         self->boxes[self->layout->box_of_item[item]].request =
-            pin->spec[0] ? PV_REQUEST_MET : PV_REQUEST_NONE;
+            judge_pin (self, pin, self->boxes[self->layout->box_of_item[item]].shares);
     }
 }
 
