@@ -208,13 +208,14 @@ add_editors (PvForm *form, const PvNode *node, const PvValue *shown_apart)
 }
 
 void
-pv_inspect_attrs (PvForm *form, guint index)
+pv_inspect_attrs (PvForm *form, guint node)
 {
   const PvTyping *typing = form->picture->study->typing;
-  const PvNode *node = typing->graph->nodes[index];
-  const PvValue *value = pv_typing_has_role (typing, index, PV_ROLE_CONSTANT)
-                             ? pv_node_get_attr_of_kind (node, "value", PV_VALUE_TENSOR)
+  const PvNode *subject = typing->graph->nodes[node];
+  const PvValue *value = pv_typing_has_role (typing, node, PV_ROLE_CONSTANT)
+                             ? pv_node_get_attr_of_kind (subject, "value", PV_VALUE_TENSOR)
                              : NULL;
+  PvDType dtype = pv_node_get_type (subject, "dtype");
 
   if (value)
     {
@@ -223,10 +224,9 @@ pv_inspect_attrs (PvForm *form, guint index)
       add_values (form, value->tensor, set_attr);
       pv_form_add_button (form, _("Load .npy…"), load_clicked_cb);
     }
-  if (pv_typing_has_role (typing, index, PV_ROLE_PLACEHOLDER)
-      && pv_dtype_is_runnable (pv_node_get_type (node, "dtype")))
-    add_feed (form, pv_node_get_type (node, "dtype"));
+  if (pv_typing_has_role (typing, node, PV_ROLE_PLACEHOLDER) && pv_dtype_is_runnable (dtype))
+    add_feed (form, dtype);
 
   pv_form_add_heading (form, _("Attributes"));
-  add_editors (form, node, value);
+  add_editors (form, subject, value);
 }

@@ -177,7 +177,7 @@ rebuild (PvInspector *self)
   GtkWidget *old = gtk_bin_get_child (GTK_BIN (self->viewport)), *focused = get_focused_row (self);
   g_autofree char *focused_name =
       focused ? g_strdup (atk_object_get_name (gtk_widget_get_accessible (focused))) : NULL;
-  PvForm form = { .row = { self->stage, self->runner } };
+  PvForm form = { .row = { .stage = self->stage, .runner = self->runner } };
 
   /* This commits what was being typed. */
   if (focused)

@@ -131,14 +131,17 @@ search_key_cb (PvPalette *self, GdkEventKey *event)
 static void
 choose_current (PvPalette *self)
 {
-  if (get_current (self)->def)
-    g_signal_emit (self, chosen_signal, 0, get_current (self)->def->name);
+  const PvOpDef *def = get_current (self)->def;
+
+  if (def)
+    g_signal_emit (self, chosen_signal, 0, def->name);
 }
 
 static void
 drag_data_get_cb (PvPalette *self, GdkDragContext *context, GtkSelectionData *data)
 {
-  const char *op = get_current (self)->def ? get_current (self)->def->name : "";
+  const PvOpDef *def = get_current (self)->def;
+  const char *op = def ? def->name : "";
 
   gtk_selection_data_set (data, gtk_selection_data_get_target (data), 8, (const guchar *) op,
                           (int) strlen (op));

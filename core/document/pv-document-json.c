@@ -252,7 +252,10 @@ pv_document_parse (GBytes *content, GPtrArray *notes, GError **error)
   const char *key;
   json_t *member;
 
-  json_object_foreach (self ? json : NULL, key, member)
+  if (!self)
+    return NULL;
+
+  json_object_foreach (json, key, member)
     if (!read_member (self, key, member, notes, error))
       {
         g_prefix_error (error, "%s: ", key);

@@ -141,7 +141,7 @@ static gboolean
 find_free_input (PvDraft *draft, PvNode *node, guint *input, GError **error)
 {
   const PvOpDef *def = pv_catalogue_find (node->op);
-  gboolean is_regular = complete_inputs (draft, node, def);
+  gboolean is_regular = def && complete_inputs (draft, node, def);
 
   for (*input = 0; *input < node->n_data_inputs; (*input)++)
     if (!node->inputs[*input].node)

@@ -13,14 +13,14 @@ PvDocument *pv_edit_add_node (const PvDocument *self, const char *op, const char
 PvDocument *pv_edit_delete (const PvDocument *self, const GArray *scopes, GError **error);
 
 /* @text is read as the kind of value that the attribute has now. With no @text it is removed. */
-PvDocument *pv_edit_set_attr (const PvDocument *self, const char *node, const char *attr, const char *text,
+PvDocument *pv_edit_set_attr (const PvDocument *self, const char *name, const char *attr, const char *text,
                               GError **error);
 
 /* The value of a Const, and with it its type. */
-PvDocument *pv_edit_set_value (const PvDocument *self, const char *node, PvTensor *value, GError **error);
+PvDocument *pv_edit_set_value (const PvDocument *self, const char *name, PvTensor *value, GError **error);
 
 /* With no @partner, the node is no longer colocated. */
-PvDocument *pv_edit_colocate (const PvDocument *self, const char *node, const char *partner, GError **error);
+PvDocument *pv_edit_colocate (const PvDocument *self, const char *name, const char *partner, GError **error);
 
 /* pv-edit-wires.c */
 
@@ -28,9 +28,9 @@ PvDocument *pv_edit_colocate (const PvDocument *self, const char *node, const ch
 #define PV_ANY_INPUT G_MAXUINT
 
 /* A control edge, if @source has the port PV_CONTROL, ignores @input. Types follow from the inputs. */
-PvDocument *pv_edit_connect (const PvDocument *self, PvInput source, const char *node, guint input,
+PvDocument *pv_edit_connect (const PvDocument *self, PvInput source, const char *name, guint input,
                              GError **error);
-PvDocument *pv_edit_disconnect (const PvDocument *self, const char *node, guint input, GError **error);
+PvDocument *pv_edit_disconnect (const PvDocument *self, const char *name, guint input, GError **error);
 
 /* Whether the attribute is set by the node's inputs, and so is not the user's to type. */
 gboolean pv_attr_follows_inputs (const PvNode *node, const char *attr);

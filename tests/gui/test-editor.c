@@ -257,7 +257,7 @@ test_closing_asks_and_spares_the_graphdef (void)
   pv_robot_do ("key ctrl+q");
   pv_robot_press ("Save");
   pv_robot_choose_file (pv_test_temporary_path ("mine"));
-  pv_robot_wait_until (!window);
+  pv_robot_wait_until (!g_atomic_pointer_get (&window));
   after = pv_test_read_file (path);
   g_assert_cmpstr (after, ==, original);
   g_assert_true (g_file_test (pv_test_temporary_path ("mine.placeviz"), G_FILE_TEST_EXISTS));
@@ -273,7 +273,7 @@ has_recovery_copy (void)
       g_autofree char *path = g_build_filename (pv_test_temporary_path ("placeviz/recovery"), name, NULL);
       g_autofree char *content = NULL;
 
-      if (g_file_get_contents (path, &content, NULL, NULL) && strstr (content, "\"view\"")
+      if (g_str_has_suffix (name, ".placeviz") && g_file_get_contents (path, &content, NULL, NULL)
           && strstr (content, "\"name\": \"Softmax\""))
         return TRUE;
     }
