@@ -56,7 +56,7 @@ test_groups_and_log_lines (void)
   choose_device ("hidden", "GPU:1");
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "hidden/Relu"), ==, "GPU:1");
 
-  pv_robot_click (pv_robot_locate_row (GTK_TREE_VIEW (pv_robot_find ("Placement log")), 2),
+  pv_robot_click (pv_robot_locate_row (GTK_TREE_VIEW (pv_robot_find ("Placement log")), 1),
                   GDK_BUTTON_PRIMARY);
   g_assert_true (pv_robot_get_box ("hidden")->is_open);
   g_assert_cmpuint (pv_stage_get_only_selected (window->stage), ==,

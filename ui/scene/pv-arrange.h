@@ -47,4 +47,4 @@ PvRect pv_arrange_group (PvArrangement *self, guint group);
 /* pv-arrange-by-hand.c: the same for a group of which some child has a position. Its corner can be anywhere.
  */
 gboolean pv_is_arranged_by_hand (const PvArrangement *self, guint group);
-PvRect pv_arrange_by_hand (PvArrangement *self, guint group);
+PvRect pv_arrange_by_hand (PvArrangement *self, guint index);
