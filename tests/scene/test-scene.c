@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include "tests/pv-test.h"
 #include "ui/scene/pv-export.h"
 
@@ -197,6 +199,33 @@ test_tall_png_says_that_it_was_scaled (void)
   pv_assert_contains (note, "scaled down");
 }
 
+static guint n_forks;
+
+static void
+count_fork (void)
+{
+  n_forks++;
+}
+
+/* A fork hangs while OpenBLAS is at work. In a process of its own, Graphviz has yet to be started. */
+static void
+test_graphviz_starts_without_a_fork (void)
+{
+  if (g_test_subprocess ())
+    {
+      g_autoptr (PvStudy) study = make_random_graph (10);
+      g_autoptr (PvPicture) picture = NULL;
+
+      pthread_atfork (count_fork, NULL, NULL);
+      picture = draw (study, TRUE);
+      g_assert_nonnull (picture);
+      g_assert_cmpuint (n_forks, ==, 0);
+      return;
+    }
+  g_test_trap_subprocess (NULL, 0, 0);
+  g_test_trap_assert_passed ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -206,6 +235,7 @@ main (int argc, char **argv)
   g_test_add_func ("/layout/boxes-nest-and-keep-apart", test_boxes_nest_and_keep_apart);
   g_test_add_func ("/layout/edges-pass-through-no-node", test_edges_pass_through_no_node);
   g_test_add_func ("/layout/too-much-for-graphviz", test_too_much_for_graphviz);
+  g_test_add_func ("/layout/graphviz-starts-without-a-fork", test_graphviz_starts_without_a_fork);
   g_test_add_func ("/picture/no-copy-is-hidden-without-a-trace", test_no_copy_is_hidden_without_a_trace);
   g_test_add_func ("/export/svg-keeps-text-as-text", test_svg_keeps_text_as_text);
   g_test_add_func ("/export/tall-png-says-that-it-was-scaled", test_tall_png_says_that_it_was_scaled);
