@@ -43,17 +43,29 @@ update_selection_actions (PvWindow *self)
       g_variant_new_boolean (node != PV_NONE && pv_study_is_target (picture->study, node)));
 }
 
+static char *
+describe_folder (GFile *file)
+{
+  g_autoptr (GFile) folder = g_file_get_parent (file);
+  g_autoptr (GFile) home = g_file_new_for_path (g_get_home_dir ());
+  g_autofree char *below_home = folder ? g_file_get_relative_path (home, folder) : NULL;
+  g_autofree char *shown = below_home ? g_filename_display_name (below_home) : NULL;
+
+  if (!g_file_is_native (file))
+    return g_strdup (_("Example"));
+  if (shown)
+    return g_build_filename ("~", shown, NULL);
+  return folder ? g_file_get_parse_name (folder) : NULL;
+}
+
 static void
 update_title (PvWindow *self)
 {
   GFile *file = pv_session_get_file (self->session);
-  g_autoptr (GFile) parent = file ? g_file_get_parent (file) : NULL;
   g_autofree char *base_name = file ? g_file_get_basename (file) : g_strdup (_("New graph"));
   g_autofree char *name = g_filename_display_name (base_name);
   g_autofree char *title = g_strconcat (pv_session_is_modified (self->session) ? "• " : "", name, NULL);
-  g_autofree char *folder = !parent                   ? NULL
-                            : g_file_is_native (file) ? g_file_get_parse_name (parent)
-                                                      : g_strdup (_("Example"));
+  g_autofree char *folder = file ? describe_folder (file) : NULL;
 
   gtk_header_bar_set_title (self->header_bar, title);
   gtk_header_bar_set_subtitle (self->header_bar, folder);
