@@ -17,41 +17,41 @@ typedef struct
 
 static const Command commands[] = {
   { "devices", "[FILE]", 0, 1, pv_cli_devices,
-    N_("List this computer's devices, and those of the machine") },
-    { "place", "FILE", 1, 1, pv_cli_place,
-      N_("Print each node's device as TensorFlow would, then the copies") },
-      { "explain", "FILE [NODE]", 1, 2, pv_cli_explain, N_("Say why a node is where it is") },
-        { "run", "FILE", 1, 1, pv_cli_run, N_("Run the step, and print its log and results") },
-          { "export", "FILE -o OUT", 1, 1, pv_cli_export, N_("Draw the placement as SVG, PNG or PDF") },
-        };
+    N_ ("List this computer's devices, and those of the machine") },
+  { "place", "FILE", 1, 1, pv_cli_place,
+    N_ ("Print each node's device as TensorFlow would, then the copies") },
+  { "explain", "FILE [NODE]", 1, 2, pv_cli_explain, N_ ("Say why a node is where it is") },
+  { "run", "FILE", 1, 1, pv_cli_run, N_ ("Run the step, and print its log and results") },
+  { "export", "FILE -o OUT", 1, 1, pv_cli_export, N_ ("Draw the placement as SVG, PNG or PDF") },
+};
 
 static char *
 list_commands (void)
 {
   GString *text = g_string_new (
-      _("Shows where TensorFlow puts each op of a graph, why, and what gets copied.\n\nCommands:"));
+      _ ("Shows where TensorFlow puts each op of a graph, why, and what gets copied.\n\nCommands:"));
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     g_string_append_printf (text, "\n  %-8s%-13s %s", commands[i].name, commands[i].usage,
-                            _(commands[i].summary));
+                            _ (commands[i].summary));
   return g_string_free (text, FALSE);
 }
 
 static gboolean
 parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error)
 {
-  g_autoptr (GOptionContext) context = g_option_context_new (_("COMMAND [FILE]"));
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("COMMAND [FILE]"));
   g_autofree char *summary = list_commands ();
   gboolean json;
   const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, N_("export: the picture to write"), "OUT" },
-      { "expand", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->expand,
-        N_("export: open a group, or all of them"), "SCOPE|all" },
-        { "repeat", 0, 0, G_OPTION_ARG_INT, &cli->repeat, N_("run: time this many steps"), "N" },
-          { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print one JSON object and nothing else"), NULL },
-            { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_("Print the version"), NULL },
-              G_OPTION_ENTRY_NULL,
-          };
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, N_ ("export: the picture to write"), "OUT" },
+    { "expand", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->expand, N_ ("export: open a group, or all of them"),
+      "SCOPE|all" },
+    { "repeat", 0, 0, G_OPTION_ARG_INT, &cli->repeat, N_ ("run: time this many steps"), "N" },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print one JSON object and nothing else"), NULL },
+    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version"), NULL },
+    G_OPTION_ENTRY_NULL,
+  };
   GOptionGroup *group = g_option_group_new ("placeviz", "", "", NULL, NULL);
 
   pv_app_options_add (group, &cli->options);
@@ -60,7 +60,7 @@ parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (
       context,
-      _("Exit status: 0 done; 1 the graph cannot be placed or run; 2 bad usage or an unreadable file."));
+      _ ("Exit status: 0 done; 1 the graph cannot be placed or run; 2 bad usage or an unreadable file."));
   return g_option_context_parse_strv (context, words, error);
 }
 
@@ -70,12 +70,12 @@ check_usage (const PvCli *cli, const Command *command, GError **error)
   guint n_arguments = g_strv_length (cli->arguments);
 
   if (n_arguments < command->min_arguments || n_arguments > command->max_arguments)
-    return pv_fail (error, PV_ERROR_USAGE,
-                    _("usage: %s %s %s [OPTION...]"), g_get_prgname (), command->name, command->usage);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("usage: %s %s %s [OPTION...]"), g_get_prgname (), command->name,
+                    command->usage);
   if ((cli->output || cli->expand) && command->run != pv_cli_export)
-    return pv_fail (error, PV_ERROR_USAGE, _("only export takes -o and --expand"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("only export takes -o and --expand"));
   if (cli->repeat != 1 && command->run != pv_cli_run)
-    return pv_fail (error, PV_ERROR_USAGE, _("only run takes --repeat"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("only run takes --repeat"));
   return TRUE;
 }
 
@@ -109,13 +109,13 @@ dispatch (PvCli *cli, GStrv *words, GError **error)
       return TRUE;
     }
   if (!(*words)[1])
-    return pv_fail (error, PV_ERROR_USAGE, _("no command is given; --help lists them"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("no command is given; --help lists them"));
 
   cli->arguments = *words + 2;
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal ((*words)[1], commands[i].name))
       return run_command (cli, &commands[i], error);
-  return pv_fail (error, PV_ERROR_USAGE, _("there is no command '%s'; --help lists them"), (*words)[1]);
+  return pv_fail (error, PV_ERROR_USAGE, _ ("there is no command '%s'; --help lists them"), (*words)[1]);
 }
 
 static void
@@ -131,7 +131,7 @@ finish_output (PvCli *cli)
   if (fflush (stdout) != 0 || ferror (stdout))
     {
       g_autofree char *message =
-          g_strdup_printf (_("the output could not be written: %s"), g_strerror (errno));
+          g_strdup_printf (_ ("the output could not be written: %s"), g_strerror (errno));
 
       pv_cli_fail (cli, PV_EXIT_USAGE, NULL, message);
     }

@@ -33,18 +33,18 @@ open_cb (GtkApplication *application, GFile **files, int n_files, const char *hi
 static gboolean
 parse_options (GStrv *words, PvOptions *options, gboolean *wants_version, GError **error)
 {
-  g_autoptr (GOptionContext) context = g_option_context_new (_("[FILE]"));
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("[FILE]"));
   GOptionGroup *group = g_option_group_new ("placeviz", "", "", NULL, NULL);
   const GOptionEntry entries[] = {
-    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_("Print the version"), NULL },
-      G_OPTION_ENTRY_NULL,
+    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version"), NULL },
+    G_OPTION_ENTRY_NULL,
   };
 
   pv_app_options_add (group, options);
   g_option_group_add_entries (group, entries);
   g_option_context_set_main_group (context, group);
   g_option_context_set_summary (
-      context, _("Shows where TensorFlow puts each op of a graph, why, and what gets copied."));
+      context, _ ("Shows where TensorFlow puts each op of a graph, why, and what gets copied."));
   return g_option_context_parse_strv (context, words, error);
 }
 
@@ -60,7 +60,7 @@ main (int argc, char **argv)
   setlocale (LC_ALL, "");
   if (!parse_options (&words, &options, &wants_version, &error))
     {
-      fprintf (stderr, _("%s: error: %s\n"), g_get_prgname (), error->message);
+      fprintf (stderr, _ ("%s: error: %s\n"), g_get_prgname (), error->message);
       return EXIT_USAGE;
     }
   if (wants_version)

@@ -6,20 +6,20 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
 {
   const GOptionEntry entries[] = {
     { "machine", 0, 0, G_OPTION_ARG_FILENAME, &options->machine,
-      N_("The devices: auto, local, a list such as CPU:0,GPU:0=planned, or a .json file"), "MACHINE" },
-      { "visible", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->visible,
-        N_("Keep only these devices of a type, renumbered from 0"), "TYPE=LIST" },
-        { "ps-tasks", 0, 0, G_OPTION_ARG_FILENAME, &options->ps_tasks,
-          N_("Spread the variables over N parameter servers"), "N" },
-          { "strict", 0, 0, G_OPTION_ARG_NONE, &options->strict, N_("Turn soft placement off"), NULL },
-            { "pin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->pins,
-              N_("Give a node, and all under its name, a device scope"), "SCOPE=SPEC" },
-              { "fetch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->fetches,
-                N_("Make a tensor a target of the step; run saves it to OUT.npy"), "TENSOR[=OUT.npy]" },
-                { "feed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->feeds,
-                  N_("Give a placeholder, or any tensor, its value"), "NAME=IN.npy" },
-                  G_OPTION_ENTRY_NULL,
-              };
+      N_ ("The devices: auto, local, a list such as CPU:0,GPU:0=planned, or a .json file"), "MACHINE" },
+    { "visible", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->visible,
+      N_ ("Keep only these devices of a type, renumbered from 0"), "TYPE=LIST" },
+    { "ps-tasks", 0, 0, G_OPTION_ARG_FILENAME, &options->ps_tasks,
+      N_ ("Spread the variables over N parameter servers"), "N" },
+    { "strict", 0, 0, G_OPTION_ARG_NONE, &options->strict, N_ ("Turn soft placement off"), NULL },
+    { "pin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->pins,
+      N_ ("Give a node, and all under its name, a device scope"), "SCOPE=SPEC" },
+    { "fetch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->fetches,
+      N_ ("Make a tensor a target of the step; run saves it to OUT.npy"), "TENSOR[=OUT.npy]" },
+    { "feed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->feeds,
+      N_ ("Give a placeholder, or any tensor, its value"), "NAME=IN.npy" },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_group_add_entries (group, entries);
 }

@@ -7,7 +7,7 @@ list_physical (PvCli *cli)
   const GArray *hardware = pv_hardware_get_devices ();
 
   if (!cli->json)
-    puts (_("Physical devices:"));
+    puts (_ ("Physical devices:"));
   for (guint i = 0; i < hardware->len; i++)
     {
       const PvPhysicalDevice *device = &g_array_index (hardware, PvPhysicalDevice, i);
@@ -25,7 +25,7 @@ static void
 list_logical (PvCli *cli, const PvMachine *machine)
 {
   if (!cli->json)
-    puts (_("Logical devices:"));
+    puts (_ ("Logical devices:"));
   for (guint i = 0; i < machine->n_devices; i++)
     {
       const PvDevice *device = &machine->devices[i];

@@ -14,7 +14,7 @@ expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error
                && pv_graph_has_scope (tree->typing->graph, scope.scope))
         pv_tree_open_scope (tree, scope.scope, is_open);
       else
-        return pv_fail (error, PV_ERROR_USAGE, _("--expand: the graph has no scope named '%s'"), scopes[i]);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("--expand: the graph has no scope named '%s'"), scopes[i]);
     }
   return TRUE;
 }
@@ -30,7 +30,7 @@ pv_cli_export (PvCli *cli, GError **error)
   g_autofree char *note = NULL;
 
   if (!cli->output)
-    return pv_fail (error, PV_ERROR_USAGE, _("export needs -o OUT.svg, OUT.png or OUT.pdf"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("export needs -o OUT.svg, OUT.png or OUT.pdf"));
   if (!pv_export_check_path (cli->output, error) || !expand_groups (tree, cli->expand, is_open, error))
     return FALSE;
 

@@ -89,12 +89,10 @@ print_explanation (const PvStudy *study, guint node)
   const char *request = study->placement->requests[node];
   g_autofree char *reason = pv_placement_dup_reason (study->placement, node);
 
-  printf (_("%s (%s)\n  Requested: %s\n  Placed on: %s%s\n  Why:       %s\n"),
-             study->graph->nodes[node]->name, study->graph->nodes[node]->op,
-             request[0] ? request
-                        : _("no device"), device ? device->full_name
-                                                  : _("no device"), device && pv_device_is_planned (device)
-                                                       ? _(" (planned)") : "", reason);
+  printf (_ ("%s (%s)\n  Requested: %s\n  Placed on: %s%s\n  Why:       %s\n"),
+          study->graph->nodes[node]->name, study->graph->nodes[node]->op,
+          request[0] ? request : _ ("no device"), device ? device->full_name : _ ("no device"),
+          device && pv_device_is_planned (device) ? _ (" (planned)") : "", reason);
 }
 
 gboolean

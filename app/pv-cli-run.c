@@ -60,7 +60,7 @@ pv_cli_run (PvCli *cli, GError **error)
   g_autoptr (PvRun) run = NULL;
 
   if (cli->repeat < 1)
-    return pv_fail (error, PV_ERROR_USAGE, _("--repeat takes a number from 1 up"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--repeat takes a number from 1 up"));
 
   run = pv_run (cli->study, (guint) cli->repeat, log_lines, cli, NULL);
   pv_cli_fail_with (cli, run->problems);

@@ -42,7 +42,7 @@ pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
 {
   cli->status = MAX (cli->status, status);
   fflush (stdout);
-  fprintf (stderr, _("%s: error: %s\n"), g_get_prgname (), message);
+  fprintf (stderr, _ ("%s: error: %s\n"), g_get_prgname (), message);
   if (cli->json)
     json_array_append_new (pv_cli_get_array (cli, "errors"),
                            json_pack ("{s:s?, s:o}", "node", node, "message", message_to_json (message)));

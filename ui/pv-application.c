@@ -10,7 +10,7 @@ about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
   gtk_show_about_dialog (
       gtk_application_get_active_window (application), "program-name", "Placeviz", "version", PV_VERSION,
       "license-type", GTK_LICENSE_MIT_X11, "logo-icon-name", "org.placeviz.Placeviz", "comments",
-      _("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's."), NULL);
+      _ ("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's."), NULL);
 }
 
 static void

@@ -123,7 +123,7 @@ pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
     return;
 
   if (!other.node && !pv_layout_pick (get_layout (self), self->drag.now)->is_open)
-    pv_session_tell (pv_stage_get_session (self->stage), _("Open the group to connect a node in it."));
+    pv_session_tell (pv_stage_get_session (self->stage), _ ("Open the group to connect a node in it."));
   else if (!other.node && !loosened.node)
     pv_canvas_ask_for_node_at (self, self->drag.now, self->drag.fixed);
   else

@@ -294,9 +294,9 @@ pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, 
     return FALSE;
 
   item = &picture->layout->tree->items[box->item];
-  details =
-      item->kind == PV_ITEM_GROUP ? g_strdup (_("Double-click to open; right-click to choose a device."))
-                                  : pv_placement_dup_reason (picture->study->placement, item->node);
+  details = item->kind == PV_ITEM_GROUP
+                ? g_strdup (_ ("Double-click to open; right-click to choose a device."))
+                : pv_placement_dup_reason (picture->study->placement, item->node);
   markup = g_markup_printf_escaped ("<b>%s</b>\n%s", item->name, details);
   gtk_tooltip_set_markup (tooltip, markup);
   return TRUE;
@@ -403,5 +403,5 @@ pv_canvas_init (PvCanvas *self)
   g_signal_connect (self, "drag-motion", G_CALLBACK (drag_motion_cb), NULL);
   g_signal_connect (self, "drag-drop", G_CALLBACK (drag_drop_cb), NULL);
   gtk_drag_dest_set (widget, 0, &pv_palette_drag_target, 1, GDK_ACTION_COPY);
-  atk_object_set_name (gtk_widget_get_accessible (widget), _("Graph"));
+  atk_object_set_name (gtk_widget_get_accessible (widget), _ ("Graph"));
 }

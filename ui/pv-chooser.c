@@ -81,9 +81,9 @@ show_chooser (Request request, GtkFileChooserAction action, const char *title, c
               GFile *near)
 {
   GtkWidget *dialog = gtk_file_chooser_dialog_new (
-      title, GTK_WINDOW (gtk_widget_get_toplevel (request.parent)), action,
-      _("_Cancel"), GTK_RESPONSE_CANCEL,
-         action == GTK_FILE_CHOOSER_ACTION_SAVE ? _("_Save") : _("_Open"), GTK_RESPONSE_ACCEPT, NULL);
+      title, GTK_WINDOW (gtk_widget_get_toplevel (request.parent)), action, _ ("_Cancel"),
+      GTK_RESPONSE_CANCEL, action == GTK_FILE_CHOOSER_ACTION_SAVE ? _ ("_Save") : _ ("_Open"),
+      GTK_RESPONSE_ACCEPT, NULL);
   g_autoptr (GFile) folder = near && g_file_is_native (near) ? g_file_get_parent (near) : NULL;
   Request *kept = g_memdup2 (&request, sizeof request);
 
@@ -91,7 +91,7 @@ show_chooser (Request request, GtkFileChooserAction action, const char *title, c
     {
       GtkFileFilter *filter = gtk_file_filter_new ();
 
-      gtk_file_filter_set_name (filter, _(kind->name));
+      gtk_file_filter_set_name (filter, _ (kind->name));
       gtk_file_filter_add_custom (filter, GTK_FILE_FILTER_DISPLAY_NAME, filter_file, (gpointer) kind, NULL);
       g_object_set_data (G_OBJECT (filter), "kind", (gpointer) kind);
       gtk_file_chooser_add_filter (GTK_FILE_CHOOSER (dialog), filter);
@@ -120,7 +120,7 @@ pv_choose_to_save (GtkWidget *parent, const char *title, const PvFileKind *kinds
 {
   GtkFileChooser *chooser =
       show_chooser ((Request){ parent, func }, GTK_FILE_CHOOSER_ACTION_SAVE, title, kinds, near);
-  g_autofree char *base_name = near ? g_file_get_basename (near) : g_strdup (_("untitled"));
+  g_autofree char *base_name = near ? g_file_get_basename (near) : g_strdup (_ ("untitled"));
   g_autofree char *name = g_filename_display_name (base_name);
 
   set_stem (chooser, name);

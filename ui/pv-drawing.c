@@ -207,7 +207,7 @@ pv_drawing_paste (PvStage *stage, const char *text)
 
   pv_layout_freeze (layout, group, frozen->positions);
   pasted = pv_edit_paste (frozen, text, names, &error);
-  g_prefix_error (&error, _("That cannot be pasted as GraphDef text: "));
+  g_prefix_error (&error, _ ("That cannot be pasted as GraphDef text: "));
   if (pasted)
     pv_stage_select_new (stage, (const char *const *) names->pdata, names->len);
 

@@ -112,8 +112,8 @@ pv_form_add_device (PvForm *self, const char *label, guint device, const char *r
       device == PV_NONE ? pv_theme_light.error : pv_palette_get (self->picture->colours[device]);
   g_autofree char *markup = g_markup_printf_escaped (
       "<span background='#%06x' foreground='white' weight='bold' size='small'>\u00a0%s\u00a0</span>  %s",
-      colour,
-      device == PV_NONE ? _("no device") : self->picture->study->machine->devices[device].label, remark);
+      colour, device == PV_NONE ? _ ("no device") : self->picture->study->machine->devices[device].label,
+      remark);
 
   gtk_label_set_markup (GTK_LABEL (pv_form_add_text (self, label, "", NULL)), markup);
 }
@@ -123,13 +123,12 @@ pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
 {
   const PvDevice *devices = self->picture->study->machine->devices;
   g_autofree char *size = pv_text_size (copy->bytes);
-  g_autofree char *text = g_strdup_printf (
-      is_incoming ? _("copied from %s, %s%s")
-                  : _("copied to %s, %s%s"),
-                       copy->from != copy->to ? devices[is_incoming ? copy->from : copy->to].label
-                                              : copy->to_host == is_incoming
-                           ? _("device memory")
-                           : _("host memory"), size, copy->in_step ? "" : _(", outside the step"));
+  g_autofree char *text =
+      g_strdup_printf (is_incoming ? _ ("copied from %s, %s%s") : _ ("copied to %s, %s%s"),
+                       copy->from != copy->to         ? devices[is_incoming ? copy->from : copy->to].label
+                       : copy->to_host == is_incoming ? _ ("device memory")
+                                                      : _ ("host memory"),
+                       size, copy->in_step ? "" : _ (", outside the step"));
 
   pv_form_add_text (self, NULL, text, copy->in_step ? "copy" : "detail");
 }
@@ -186,7 +185,7 @@ commit_entry (GtkEntry *entry, Binding *binding)
   /* The user has moved on, and the entry may be about to go. */
   if (error && !gtk_widget_is_focus (GTK_WIDGET (entry)))
     {
-      g_prefix_error (&error, _("“%s” was not taken: "), text);
+      g_prefix_error (&error, _ ("“%s” was not taken: "), text);
       pv_session_tell (pv_stage_get_session (binding->row.stage), error->message);
     }
   if (!document)

@@ -17,8 +17,8 @@ static const char *const common_types[] = { "float32", "float64", "float16", "in
 static const char *const value_types[] = { "float32", "float64", "int32", "int64", "uint8", "bool", NULL };
 
 /* In the order of PvSupplyKind, and then none. */
-static const char *const feed_kinds[] = { N_("Values"), N_("Zeros"), N_("Random numbers"),
-                                                                           N_("Nothing") };
+static const char *const feed_kinds[] = { N_ ("Values"), N_ ("Zeros"), N_ ("Random numbers"),
+                                          N_ ("Nothing") };
 
 static PvDocument *
 set_attr (const PvRow *row, const char *text, GError **error)
@@ -37,7 +37,7 @@ add_attr (const PvRow *row, const char *text, GError **error)
                              g_strstrip (halves[1])[0] ? halves[1] : NULL, error);
 
   g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-               _("write name = value, or leave the value out to remove it"));
+               _ ("write name = value, or leave the value out to remove it"));
   return NULL;
 }
 
@@ -95,7 +95,7 @@ set_feed_kind (const PvRow *row, const char *text, GError **error)
                      g_bytes_new (NULL, 0));
 
   for (PvSupplyKind kind = 0; kind <= PV_SUPPLY_RANDOM; kind++)
-    if (g_str_equal (text, _(feed_kinds[kind])))
+    if (g_str_equal (text, _ (feed_kinds[kind])))
       return set_supply (row, &(PvSupply){ kind, kind == PV_SUPPLY_VALUES ? zeros : NULL, 1 });
   return set_supply (row, NULL);
 }
@@ -121,23 +121,23 @@ npy_chosen_cb (GtkWidget *inspector, GFile *file)
 static void
 load_clicked_cb (const PvRow *row, GtkWidget *button)
 {
-  static const PvFileKind kinds[] = { { N_("NumPy arrays"), "*.npy" }, { N_("All files"), "*" }, { 0 } };
+  static const PvFileKind kinds[] = { { N_ ("NumPy arrays"), "*.npy" }, { N_ ("All files"), "*" }, { 0 } };
   GtkWidget *inspector = gtk_widget_get_ancestor (button, PV_TYPE_INSPECTOR);
 
   pv_row_attach (row, inspector);
-  pv_choose_to_open (inspector, _("Load an Array"), kinds,
-                                   pv_session_get_file (pv_stage_get_session (row->stage)), npy_chosen_cb);
+  pv_choose_to_open (inspector, _ ("Load an Array"), kinds,
+                     pv_session_get_file (pv_stage_get_session (row->stage)), npy_chosen_cb);
 }
 
 static void
 add_values (PvForm *form, const PvTensor *tensor, PvRowFunc func)
 {
   g_autofree char *text = pv_tensor_to_string (tensor, MAX_ELEMENTS_SHOWN);
-  GtkEntry *entry = pv_form_add_entry (form, NULL, _("Value"), text ? text : "", func);
+  GtkEntry *entry = pv_form_add_entry (form, NULL, _ ("Value"), text ? text : "", func);
 
-  gtk_entry_set_placeholder_text (entry, _("Type or paste to replace"));
+  gtk_entry_set_placeholder_text (entry, _ ("Type or paste to replace"));
   gtk_widget_set_tooltip_text (GTK_WIDGET (entry),
-                               _("Type [[1, 2], [3, 4]], or paste cells from a spreadsheet"));
+                               _ ("Type [[1, 2], [3, 4]], or paste cells from a spreadsheet"));
   pv_style_set_class (GTK_WIDGET (entry), "monospace", TRUE);
 }
 
@@ -146,21 +146,21 @@ add_feed (PvForm *form, PvDType dtype)
 {
   g_autofree char *name = dup_feed_name (&form->row);
   const PvSupply *supply = g_hash_table_lookup (form->picture->study->document->feeds, name);
-  const char *const choices[] = { _(feed_kinds[3]), _(feed_kinds[2]), _(feed_kinds[1]), _(feed_kinds[0]),
-                                                                                              NULL };
+  const char *const choices[] = { _ (feed_kinds[3]), _ (feed_kinds[2]), _ (feed_kinds[1]), _ (feed_kinds[0]),
+                                  NULL };
   g_autofree char *seed =
       supply && supply->kind == PV_SUPPLY_RANDOM ? g_strdup_printf ("%u", supply->seed) : NULL;
 
   form->row.key = NULL;
   form->row.index = dtype;
-  pv_form_add_heading (form, _("Feed"));
-  pv_form_add_choice (form, _("Fed with"), choices,
-                               supply ? _(feed_kinds[supply->kind]) : choices[0], set_feed_kind);
+  pv_form_add_heading (form, _ ("Feed"));
+  pv_form_add_choice (form, _ ("Fed with"), choices, supply ? _ (feed_kinds[supply->kind]) : choices[0],
+                      set_feed_kind);
   if (seed)
-    pv_form_add_entry (form, _("Seed"), _("Seed"), seed, set_feed_seed);
+    pv_form_add_entry (form, _ ("Seed"), _ ("Seed"), seed, set_feed_seed);
   if (supply && supply->values)
     add_values (form, supply->values, set_feed_values);
-  pv_form_add_button (form, _("Load .npy…"), load_clicked_cb);
+  pv_form_add_button (form, _ ("Load .npy…"), load_clicked_cb);
 }
 
 static void
@@ -202,9 +202,9 @@ add_editors (PvForm *form, const PvNode *node, const PvValue *shown_apart)
       add_editor (form, node, attr->name, &attr->value);
 
   if (partner && has_one_partner)
-    pv_form_add_entry (form, _("colocated"), _("Colocated with"), partner, set_partner);
-  gtk_entry_set_placeholder_text (pv_form_add_entry (form, _("add"), _("Another attribute"), "", add_attr),
-                                                     _("name = value"));
+    pv_form_add_entry (form, _ ("colocated"), _ ("Colocated with"), partner, set_partner);
+  gtk_entry_set_placeholder_text (pv_form_add_entry (form, _ ("add"), _ ("Another attribute"), "", add_attr),
+                                  _ ("name = value"));
 }
 
 void
@@ -220,13 +220,13 @@ pv_inspect_attrs (PvForm *form, guint node)
   if (value)
     {
       form->row.key = "value";
-      pv_form_add_heading (form, _("Value"));
+      pv_form_add_heading (form, _ ("Value"));
       add_values (form, value->tensor, set_attr);
-      pv_form_add_button (form, _("Load .npy…"), load_clicked_cb);
+      pv_form_add_button (form, _ ("Load .npy…"), load_clicked_cb);
     }
   if (pv_typing_has_role (typing, node, PV_ROLE_PLACEHOLDER) && pv_dtype_is_runnable (dtype))
     add_feed (form, dtype);
 
-  pv_form_add_heading (form, _("Attributes"));
+  pv_form_add_heading (form, _ ("Attributes"));
   add_editors (form, subject, value);
 }

@@ -40,12 +40,12 @@ add_crossings (PvForm *form, const GArray *crossings, gboolean is_incoming)
       if (crossing->is_incoming != is_incoming)
         continue;
       if (count == 0)
-        pv_form_add_heading (form, is_incoming ? _("Tensors that come in") : _("Tensors that go out"));
+        pv_form_add_heading (form, is_incoming ? _ ("Tensors that come in") : _ ("Tensors that go out"));
       if (count++ < MAX_CROSSINGS_SHOWN)
         pv_form_add_tensor (form, crossing->tensor, crossing->copy, is_incoming);
     }
   more =
-      count > MAX_CROSSINGS_SHOWN ? g_strdup_printf (_("and %u more"), count - MAX_CROSSINGS_SHOWN) : NULL;
+      count > MAX_CROSSINGS_SHOWN ? g_strdup_printf (_ ("and %u more"), count - MAX_CROSSINGS_SHOWN) : NULL;
   if (more)
     pv_form_add_text (form, NULL, more, "detail");
 }
@@ -65,10 +65,10 @@ pv_inspect_group (PvForm *form, const GArray *scopes)
   add_shares (form, facts);
   if (facts->variables.count > 0)
     pv_form_add_text (form, NULL, variables, NULL);
-  pv_form_add_heading (form, _("Copies in the step"));
-  add_total (form, _("Inside"), &facts->copies_inside);
+  pv_form_add_heading (form, _ ("Copies in the step"));
+  add_total (form, _ ("Inside"), &facts->copies_inside);
   if (facts->crossings->len > 0)
-    add_total (form, _("In and out"), &facts->copies_across);
+    add_total (form, _ ("In and out"), &facts->copies_across);
   add_crossings (form, facts->crossings, TRUE);
   add_crossings (form, facts->crossings, FALSE);
 }

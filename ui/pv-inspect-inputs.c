@@ -72,20 +72,18 @@ add_input (PvForm *form, guint node, guint input, GtkListStore *names)
   const PvNode *consumer = study->graph->nodes[node];
   const PvEdge *edge = pv_graph_get_input (study->graph, node, input);
   guint arg = input < consumer->n_data_inputs ? signature->inputs[input].arg : PV_NONE;
-  g_autofree char *name = g_strdup_printf (_("Input %u"), input);
+  g_autofree char *name = g_strdup_printf (_ ("Input %u"), input);
   g_autofree char *text = pv_input_to_string (&consumer->inputs[input]);
   const char *label = arg != PV_NONE && signature->prototype->inputs[arg].name
                           ? signature->prototype->inputs[arg].name
-                          : edge && pv_edge_is_control (edge)
-                          ? _("waits for")
-                          : name;
+                      : edge && pv_edge_is_control (edge) ? _ ("waits for")
+                                                          : name;
   GtkEntry *entry;
 
   form->row.index = input;
   entry = add_entry (form, label, name, text, names);
-  g_object_set (entry, "placeholder-text",
-                _("Not connected"), "secondary-icon-name", "edit-clear-symbolic",
-                   "secondary-icon-tooltip-text", _("Disconnect"), NULL);
+  g_object_set (entry, "placeholder-text", _ ("Not connected"), "secondary-icon-name", "edit-clear-symbolic",
+                "secondary-icon-tooltip-text", _ ("Disconnect"), NULL);
   g_signal_connect (entry, "icon-release", G_CALLBACK (clear_input_cb), NULL);
   if (edge && !pv_edge_is_control (edge))
     pv_form_add_tensor (form, pv_edge_get_source (edge), study->copies->by_edge[edge - study->graph->edges],
@@ -99,9 +97,9 @@ pv_inspect_inputs (PvForm *form, guint node)
   g_autoptr (GtkListStore) names = list_names (graph);
   guint n_inputs = graph->nodes[node]->n_inputs;
   g_autofree char *more =
-      n_inputs > MAX_INPUTS_SHOWN ? g_strdup_printf (_("and %u more"), n_inputs - MAX_INPUTS_SHOWN) : NULL;
+      n_inputs > MAX_INPUTS_SHOWN ? g_strdup_printf (_ ("and %u more"), n_inputs - MAX_INPUTS_SHOWN) : NULL;
 
-  pv_form_add_heading (form, _("Inputs"));
+  pv_form_add_heading (form, _ ("Inputs"));
 
   for (guint input = 0; input < MIN (n_inputs, MAX_INPUTS_SHOWN); input++)
     add_input (form, node, input, names);
@@ -109,6 +107,6 @@ pv_inspect_inputs (PvForm *form, guint node)
     pv_form_add_text (form, NULL, more, "detail");
 
   form->row.index = PV_ANY_INPUT;
-  gtk_entry_set_placeholder_text (add_entry (form, _("add"), _("Another input"), "", names),
-                                             _("node, or ^node"));
+  gtk_entry_set_placeholder_text (add_entry (form, _ ("add"), _ ("Another input"), "", names),
+                                  _ ("node, or ^node"));
 }

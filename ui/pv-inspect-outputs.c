@@ -67,12 +67,12 @@ save_chosen_cb (GtkWidget *inspector, GFile *file)
 static void
 save_clicked_cb (const PvRow *row, GtkWidget *button)
 {
-  static const PvFileKind kinds[] = { { N_("NumPy array"), "*.npy" }, { 0 } };
+  static const PvFileKind kinds[] = { { N_ ("NumPy array"), "*.npy" }, { 0 } };
   GtkWidget *inspector = gtk_widget_get_ancestor (button, PV_TYPE_INSPECTOR);
 
   pv_row_attach (row, inspector);
-  pv_choose_to_save (inspector, _("Save the Tensor"), kinds,
-                                   pv_session_get_file (pv_stage_get_session (row->stage)), save_chosen_cb);
+  pv_choose_to_save (inspector, _ ("Save the Tensor"), kinds,
+                     pv_session_get_file (pv_stage_get_session (row->stage)), save_chosen_cb);
 }
 
 static void
@@ -82,11 +82,11 @@ add_range (PvForm *form, const PvTensor *tensor, PvRange range)
   gint64 n_odd = pv_shape_count (&tensor->shape) - range.n_finite;
 
   if (range.n_finite > 0)
-    g_string_append_printf (text, _("%.6g to %.6g"), range.min, range.max);
+    g_string_append_printf (text, _ ("%.6g to %.6g"), range.min, range.max);
   if (n_odd > 0)
-    g_string_append_printf (text, _("%s%lld not finite"), text->len ? ", " : "", (long long) n_odd);
+    g_string_append_printf (text, _ ("%s%lld not finite"), text->len ? ", " : "", (long long) n_odd);
   if (text->len > 0)
-    pv_form_add_text (form, _("Range"), text->str, NULL);
+    pv_form_add_text (form, _ ("Range"), text->str, NULL);
 }
 
 static void
@@ -106,8 +106,8 @@ add_values (PvForm *form, guint node, PvTensor *tensor)
   add_range (form, tensor, range);
 
   if (cpu != PV_NONE && cpu != form->picture->study->placement->devices[node])
-    pv_form_add_button (form, _("Copy to CPU"), copy_clicked_cb);
-  pv_form_add_button (form, _("Save .npy…"), save_clicked_cb);
+    pv_form_add_button (form, _ ("Copy to CPU"), copy_clicked_cb);
+  pv_form_add_button (form, _ ("Save .npy…"), save_clicked_cb);
 }
 
 static void
@@ -140,6 +140,6 @@ pv_inspect_outputs (PvForm *form, guint node)
       if (tensor)
         add_values (form, node, tensor);
     }
-  pv_form_add_check (form, _("A target of the step"), pv_study_is_target (study, node), set_target);
-  pv_form_add_button (form, _("Run to Here"), run_clicked_cb);
+  pv_form_add_check (form, _ ("A target of the step"), pv_study_is_target (study, node), set_target);
+  pv_form_add_button (form, _ ("Run to Here"), run_clicked_cb);
 }

@@ -57,10 +57,10 @@ add_request (PvForm *form, const GArray *scopes)
   PvDeviceName name;
   GtkEntry *entry;
 
-  pv_form_add_heading (form, _("Device"));
-  entry = pv_form_add_entry (form, _("Requested"), _("Requested device"), request ? request : "",
-                                                       request_device);
-  gtk_entry_set_placeholder_text (entry, request ? _("Automatic") : _("Several"));
+  pv_form_add_heading (form, _ ("Device"));
+  entry = pv_form_add_entry (form, _ ("Requested"), _ ("Requested device"), request ? request : "",
+                             request_device);
+  gtk_entry_set_placeholder_text (entry, request ? _ ("Automatic") : _ ("Several"));
   gtk_widget_set_tooltip_text (GTK_WIDGET (entry), request && request[0] ? request : NULL);
   g_signal_connect (entry, "changed", G_CALLBACK (request_changed_cb), NULL);
   if (request && pv_device_name_parse (request, &name)
@@ -76,8 +76,8 @@ add_op (PvForm *form, guint node)
 
   pv_form_add_text (form, NULL, study->graph->nodes[node]->op, "op");
   pv_form_add_text (form, NULL,
-                    op && op->lower ? _(op->summary)
-                                    : _("Placeviz places this op, but cannot run it."), "detail");
+                    op && op->lower ? _ (op->summary) : _ ("Placeviz places this op, but cannot run it."),
+                    "detail");
   for (guint i = 0; i < study->shapes->problems->len; i++)
     if (pv_problems_get (study->shapes->problems, i)->node == node)
       pv_form_add_text (form, NULL, pv_problems_get (study->shapes->problems, i)->message, "problem");
@@ -90,8 +90,8 @@ add_placement (PvForm *form, guint node)
   const PvDevice *device = pv_placement_get_device (placement, node);
   g_autofree char *reason = pv_placement_dup_reason (placement, node);
 
-  pv_form_add_device (form, _("Placed on"), placement->devices[node],
-                               device && pv_device_is_planned (device) ? _("planned") : "");
+  pv_form_add_device (form, _ ("Placed on"), placement->devices[node],
+                      device && pv_device_is_planned (device) ? _ ("planned") : "");
   pv_form_add_text (form, NULL, reason, "reason");
 }
 
@@ -104,8 +104,9 @@ add_item (PvForm *form, guint item, const GArray *scopes)
   form->row.subject = pv_tree_get_scope (tree, item);
   form->row.subject.scope = g_intern_string (form->row.subject.scope);
   form->row.is_group = node == PV_NONE;
-  pv_style_set_class (GTK_WIDGET (
-      pv_form_add_entry (form, NULL, _("Name"), form->row.subject.scope, rename_subject)), "heading", TRUE);
+  pv_style_set_class (
+      GTK_WIDGET (pv_form_add_entry (form, NULL, _ ("Name"), form->row.subject.scope, rename_subject)),
+      "heading", TRUE);
 
   if (node != PV_NONE)
     add_op (form, node);
@@ -130,7 +131,7 @@ fill (PvInspector *self, PvForm *form)
 {
   g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
   g_autofree char *title =
-      scopes->len ? g_strdup_printf (_("%u selected"), scopes->len) : g_strdup (_("The whole graph"));
+      scopes->len ? g_strdup_printf (_ ("%u selected"), scopes->len) : g_strdup (_ ("The whole graph"));
 
   if (scopes->len == 1)
     {
@@ -139,8 +140,9 @@ fill (PvInspector *self, PvForm *form)
     }
   pv_form_add_text (form, NULL, title, "heading");
   pv_form_add_text (form, NULL,
-                    scopes->len ? _("Right-click to give them a device.")
-                                : _("Select a node to see why it is where it is."), "detail");
+                    scopes->len ? _ ("Right-click to give them a device.")
+                                : _ ("Select a node to see why it is where it is."),
+                    "detail");
   if (scopes->len == 0)
     g_array_append_vals (scopes, &(PvPin){ .scope = "" }, 1);
   pv_inspect_group (form, scopes);
@@ -249,7 +251,7 @@ pv_inspector_start_renaming (PvInspector *self)
   GtkWidget *entry;
   const char *name;
 
-  pv_inspector_focus (self, _("Name"));
+  pv_inspector_focus (self, _ ("Name"));
   entry = get_focused_row (self);
   name = GTK_IS_ENTRY (entry) ? gtk_entry_get_text (GTK_ENTRY (entry)) : "";
   if (strrchr (name, '/'))

@@ -33,7 +33,7 @@ typedef enum
   ROW_ADD_GPU,
 } RowCommand;
 
-static const PvFileKind machine_files[] = { { N_("Machine files"), "*.json" }, { 0 } };
+static const PvFileKind machine_files[] = { { N_ ("Machine files"), "*.json" }, { 0 } };
 
 G_DEFINE_FINAL_TYPE (PvMachineDialog, pv_machine_dialog, GTK_TYPE_DIALOG)
 
@@ -89,8 +89,8 @@ static void
 add_control (PvMachineDialog *self, GtkWidget *button, int column, int row, RowCommand command,
              const PvDevice *device)
 {
-  const char *const names[] = {
-    _("Show %s"), _("Move %s up"), _("Move %s down"), _("Remove %s"), _("Add a GPU beside %s") };
+  const char *const names[] = { _ ("Show %s"), _ ("Move %s up"), _ ("Move %s down"), _ ("Remove %s"),
+                                _ ("Add a GPU beside %s") };
   g_autoptr (GString) name = g_string_new (names[command]);
 
   g_string_replace (name, "%s", device->label, 1);
@@ -127,11 +127,11 @@ add_device (PvMachineDialog *self, const PvDevice *physical, int row)
   g_autoptr (GArray) visible = pv_machine_dup_visible (get_machine (self), type);
   g_autofree char *renumbering = logical
                                      ? pv_device_dup_renumbering (logical)
-                                     : g_strdup_printf (_("physical %s %d"), type, physical->physical_index);
+                                     : g_strdup_printf (_ ("physical %s %d"), type, physical->physical_index);
   g_autofree char *text =
       g_strconcat (renumbering ? renumbering : "", renumbering ? "; " : "", physical->description, NULL);
 
-  add_label (self, logical ? logical->label : _("Hidden"), logical ? "heading" : "dim-label", 1, row, 1);
+  add_label (self, logical ? logical->label : _ ("Hidden"), logical ? "heading" : "dim-label", 1, row, 1);
   add_label (self, text, "dim-label", 2, row, 1);
   if (physical->is_local)
     add_control (self, g_object_new (GTK_TYPE_CHECK_BUTTON, "active", logical != NULL, NULL), 0, row,
@@ -162,7 +162,7 @@ add_task (PvMachineDialog *self, const PvDevice *first, int row)
   pv_device_name_unset (&task, PV_FIELDS_OF_DEVICE);
   name = pv_device_name_to_string (&task);
   add_label (self, name, "section", 0, row, 3);
-  add_control (self, gtk_button_new_with_label (_("Add GPU")), 3, row++, ROW_ADD_GPU, first);
+  add_control (self, gtk_button_new_with_label (_ ("Add GPU")), 3, row++, ROW_ADD_GPU, first);
 
   for (guint place = 0; place <= machine->n_devices; place++)
     for (const PvDevice *device = first; device < unmasked->devices + unmasked->n_devices; device++)
@@ -235,7 +235,7 @@ accept_job (const char *text, gpointer self)
 static void
 add_task_cb (PvMachineDialog *self)
 {
-  static const PvQuestion question = { N_("Job of the new task"), "ps", check_job, accept_job };
+  static const PvQuestion question = { N_ ("Job of the new task"), "ps", check_job, accept_job };
 
   pv_prompt_ask (self->add_task_button,
                  (GdkRectangle){ 0, 0, gtk_widget_get_allocated_width (self->add_task_button),
@@ -268,15 +268,15 @@ save_chosen_cb (GtkWidget *dialog, GFile *file)
 static void
 load_cb (PvMachineDialog *self)
 {
-  pv_choose_to_open (GTK_WIDGET (self), _("Load a Machine"), machine_files,
-                                           pv_session_get_file (self->session), load_chosen_cb);
+  pv_choose_to_open (GTK_WIDGET (self), _ ("Load a Machine"), machine_files,
+                     pv_session_get_file (self->session), load_chosen_cb);
 }
 
 static void
 save_cb (PvMachineDialog *self)
 {
-  pv_choose_to_save (GTK_WIDGET (self), _("Save the Machine"), machine_files,
-                                           pv_session_get_file (self->session), save_chosen_cb);
+  pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Machine"), machine_files,
+                     pv_session_get_file (self->session), save_chosen_cb);
 }
 
 static void

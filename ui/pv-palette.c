@@ -86,8 +86,8 @@ query_tooltip_cb (PvPalette *self, int x, int y, gboolean by_keyboard, GtkToolti
     return FALSE;
 
   markup = g_markup_printf_escaped ("<b>%s</b>\n%s", entry->def->name,
-                                    entry->can_run ? _(pv_op_find (entry->def->name)->summary)
-                                                   : _("Can be drawn and placed, but not run."));
+                                    entry->can_run ? _ (pv_op_find (entry->def->name)->summary)
+                                                   : _ ("Can be drawn and placed, but not run."));
   gtk_tooltip_set_markup (tooltip, markup);
   gtk_tree_view_set_tooltip_row (self->view, tooltip, path);
   return TRUE;
@@ -194,9 +194,9 @@ static void
 pv_palette_init (PvPalette *self)
 {
   self->search = g_object_new (GTK_TYPE_SEARCH_ENTRY, "visible", TRUE, "margin", 6, "width-chars", 10,
-                               "placeholder-text", _("Search ops"), NULL);
-  self->view = pv_rows_new_view (_("Ops"));
-  atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (self->search)), _("Search ops"));
+                               "placeholder-text", _ ("Search ops"), NULL);
+  self->view = pv_rows_new_view (_ ("Ops"));
+  atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (self->search)), _ ("Search ops"));
   pv_rows_add_column (self->view, 0, fill_name, self);
   pv_rows_add_column (self->view, KERNELS_WIDTH, fill_kernels, self);
   gtk_widget_set_has_tooltip (GTK_WIDGET (self->view), TRUE);

@@ -32,9 +32,8 @@ fill_scope (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *mode
             gpointer self)
 {
   const PvPin *pin = get_pin (self, iter);
-  g_autofree char *text = g_strconcat (pin->scope[0] ? pin->scope
-                                                     : _("The whole graph"), pin->node_only
-                                                          ? _(" (this node only)") : "", NULL);
+  g_autofree char *text = g_strconcat (pin->scope[0] ? pin->scope : _ ("The whole graph"),
+                                       pin->node_only ? _ (" (this node only)") : "", NULL);
 
   g_object_set (cell, "text", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
@@ -43,15 +42,15 @@ static void
 fill_spec (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
            gpointer self)
 {
-  g_object_set (cell, "text",
-                get_pin (self, iter)->spec[0] ? get_pin (self, iter)->spec : _("Automatic"), NULL);
+  g_object_set (cell, "text", get_pin (self, iter)->spec[0] ? get_pin (self, iter)->spec : _ ("Automatic"),
+                NULL);
 }
 
 static void
 fill_remove (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
              gpointer self)
 {
-  pv_rows_set_link (cell, self, _("Remove"));
+  pv_rows_set_link (cell, self, _ ("Remove"));
 }
 
 static void
@@ -91,11 +90,11 @@ pv_pins_pane_class_init (PvPinsPaneClass *klass)
 static void
 pv_pins_pane_init (PvPinsPane *self)
 {
-  self->view = pv_rows_new_view (_("List of pins"));
+  self->view = pv_rows_new_view (_ ("List of pins"));
   pv_rows_add_column (self->view, 0, fill_scope, self);
   pv_rows_add_column (self->view, 0, fill_spec, self);
   self->remove_column = pv_rows_add_column (self->view, REMOVE_WIDTH, fill_remove, self);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
   pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self),
-                    _("No pins. Right-click a node or a group to give it a device."));
+                    _ ("No pins. Right-click a node or a group to give it a device."));
 }

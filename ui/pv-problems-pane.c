@@ -157,7 +157,7 @@ static void
 pv_problems_pane_init (PvProblemsPane *self)
 {
   self->problems = pv_problems_new ();
-  self->view = pv_rows_new_view (_("List of problems"));
+  self->view = pv_rows_new_view (_ ("List of problems"));
   pv_rows_add_column (self->view, 0, fill_message, self);
   for (PvRemedy remedy = 0; remedy < PV_N_REMEDIES; remedy++)
     self->remedies[remedy] = pv_rows_add_column (self->view, 1, fill_remedy, self);
@@ -165,5 +165,5 @@ pv_problems_pane_init (PvProblemsPane *self)
   gtk_widget_set_has_tooltip (GTK_WIDGET (self->view), TRUE);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
   pv_listen (self->view, "query-tooltip", query_tooltip_cb, self);
-  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self), _("No problems."));
+  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self), _ ("No problems."));
 }

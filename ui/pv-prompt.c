@@ -72,7 +72,7 @@ pv_prompt_ask (GtkWidget *parent, GdkRectangle area, const PvQuestion *question,
 
   self->question = question;
   self->data = data;
-  gtk_label_set_text (self->title, _(question->title));
+  gtk_label_set_text (self->title, _ (question->title));
   gtk_entry_set_placeholder_text (self->entry, question->placeholder);
   gtk_entry_set_text (self->entry, text);
   check_text (self);

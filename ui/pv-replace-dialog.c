@@ -47,15 +47,15 @@ pv_replace_dialog_show (GtkWindow *parent, PvSession *session)
   const PvMachine *machine = pv_session_get_study (session)->machine;
   g_autoptr (GPtrArray) requests = pv_assign_list_requests (pv_session_get_study (session));
   GtkWidget *dialog = gtk_dialog_new_with_buttons (
-      _("Replace a Device"), parent,
-         GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT | GTK_DIALOG_USE_HEADER_BAR,
-         _("_Cancel"), GTK_RESPONSE_CANCEL, _("_Replace"), GTK_RESPONSE_ACCEPT, NULL);
+      _ ("Replace a Device"), parent,
+      GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT | GTK_DIALOG_USE_HEADER_BAR, _ ("_Cancel"),
+      GTK_RESPONSE_CANCEL, _ ("_Replace"), GTK_RESPONSE_ACCEPT, NULL);
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "margin", 18, "row-spacing", 8, "column-spacing", 12,
                                 "width-request", 500, NULL);
   Choices *choices = g_new (Choices, 1);
 
-  *choices = (Choices){ session, add_choice (grid, 0, _("_What asks for"), FALSE),
-                                             add_choice (grid, 1, _("Asks _instead for"), TRUE) };
+  *choices = (Choices){ session, add_choice (grid, 0, _ ("_What asks for"), FALSE),
+                        add_choice (grid, 1, _ ("Asks _instead for"), TRUE) };
   for (guint i = 0; i < requests->len; i++)
     gtk_combo_box_text_append_text (choices->from, requests->pdata[i]);
   for (guint i = 0; i < machine->n_devices; i++)

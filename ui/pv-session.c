@@ -267,7 +267,7 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer history)
   self->n_saving--;
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
-      g_prefix_error (&error, _("The document was not saved, and any older file is as it was. "));
+      g_prefix_error (&error, _ ("The document was not saved, and any older file is as it was. "));
       pv_session_tell (self, error->message);
     }
   else if (documents == self->history.documents)

@@ -43,8 +43,8 @@ accept_scope (const char *text, gpointer window)
 static void
 type_scope_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvQuestion question = { N_("Device scope"), "/job:worker/task:0/device:GPU:1", check_scope,
-                                           accept_scope };
+  static const PvQuestion question = { N_ ("Device scope"), "/job:worker/task:0/device:GPU:1", check_scope,
+                                       accept_scope };
   PvWindow *self = window;
   g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
   const char *current = pv_assign_get_common_request (pv_session_get_study (self->session), scopes);

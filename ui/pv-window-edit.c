@@ -55,7 +55,7 @@ text_received_cb (GtkClipboard *clipboard, const char *text, gpointer data)
   g_autoptr (PvStage) stage = data;
 
   if (!text)
-    pv_session_tell (pv_stage_get_session (stage), _("The clipboard holds no text to paste."));
+    pv_session_tell (pv_stage_get_session (stage), _ ("The clipboard holds no text to paste."));
   else if (pv_stage_get_picture (stage))
     pv_drawing_paste (stage, text);
 }
@@ -101,7 +101,7 @@ accept_group (const char *text, gpointer window)
 static void
 group_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvQuestion question = { N_("Name of the new scope"), "layer1", check_name, accept_group };
+  static const PvQuestion question = { N_ ("Name of the new scope"), "layer1", check_name, accept_group };
 
   ask (window, &question, "group");
 }
@@ -142,9 +142,9 @@ check_partner (const char *text, gpointer window, GError **error)
 {
   g_autoptr (PvDocument) document = colocate_selection (window, text, error);
 
-  return document
-      ? g_strdup (text[0] ? _("They will share a device.") : _("With no name, any colocation is removed."))
-      : NULL;
+  return document ? g_strdup (text[0] ? _ ("They will share a device.")
+                                      : _ ("With no name, any colocation is removed."))
+                  : NULL;
 }
 
 static void
@@ -158,7 +158,7 @@ accept_partner (const char *text, gpointer window)
 static void
 colocate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvQuestion question = { N_("Colocate with the node"), "", check_partner, accept_partner };
+  static const PvQuestion question = { N_ ("Colocate with the node"), "", check_partner, accept_partner };
   g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (PV_WINDOW (window)->stage);
 
   ask (window, &question, scopes->len > 1 ? g_array_index (scopes, PvPin, 0).scope : "");

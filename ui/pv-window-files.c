@@ -33,11 +33,12 @@ open_chosen_cb (GtkWidget *window, GFile *file)
 static void
 open_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvFileKind kinds[] = { { N_("Graphs and documents"), "*.pb *.pbtxt *.placeviz" },
-                                        { N_("All files"), "*" }, { 0 } };
+  static const PvFileKind kinds[] = { { N_ ("Graphs and documents"), "*.pb *.pbtxt *.placeviz" },
+                                      { N_ ("All files"), "*" },
+                                      { 0 } };
 
-  pv_choose_to_open (window, _("Open a Graph"), kinds, pv_session_get_file (PV_WINDOW (window)->session),
-                                open_chosen_cb);
+  pv_choose_to_open (window, _ ("Open a Graph"), kinds, pv_session_get_file (PV_WINDOW (window)->session),
+                     open_chosen_cb);
 }
 
 static void
@@ -160,10 +161,11 @@ static void
 export_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   static const PvFileKind kinds[] = {
-    { N_("PNG image"), "*.png" }, { N_("SVG image"), "*.svg" }, { N_("PDF document"), "*.pdf" }, { 0 } };
+    { N_ ("PNG image"), "*.png" }, { N_ ("SVG image"), "*.svg" }, { N_ ("PDF document"), "*.pdf" }, { 0 }
+  };
 
-  pv_choose_to_save (window, _("Export the Picture"), kinds,
-                                pv_session_get_file (PV_WINDOW (window)->session), export_chosen_cb);
+  pv_choose_to_save (window, _ ("Export the Picture"), kinds,
+                     pv_session_get_file (PV_WINDOW (window)->session), export_chosen_cb);
 }
 
 void

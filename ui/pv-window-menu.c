@@ -42,7 +42,7 @@ add_section (GMenu *menu)
 static void
 add_device_items (GMenu *menu, const PvMachine *machine)
 {
-  add_item (menu, _("_Automatic"), "win.assign(-1)", "0");
+  add_item (menu, _ ("_Automatic"), "win.assign(-1)", "0");
   for (guint i = 0; i < machine->n_devices; i++)
     {
       g_autoptr (GString) label = g_string_new (machine->devices[i].label);
@@ -53,7 +53,7 @@ add_device_items (GMenu *menu, const PvMachine *machine)
       g_string_replace (label, "_", "__", 0);
       add_item (menu, label->str, action, i < N_DEVICES_WITH_KEYS ? key : NULL);
     }
-  add_item (menu, _("_Other Scope…"), "win.type-scope", "d");
+  add_item (menu, _ ("_Other Scope…"), "win.type-scope", "d");
 }
 
 static int
@@ -72,17 +72,17 @@ add_edit_items (PvWindow *self, GMenu *menu)
 {
   g_autoptr (GMenu) edit = g_menu_new ();
 
-  add_action (self, edit, _("Cu_t"), "cut");
-  add_action (self, edit, _("_Copy"), "copy");
-  add_action (self, edit, _("D_uplicate"), "duplicate");
-  add_action (self, edit, _("_Rename"), "rename");
-  add_action (self, edit, _("_Group into a Scope…"), "group");
-  add_action (self, edit, _("U_ngroup"), "ungroup");
-  add_action (self, edit, _("Co_locate With…"), "colocate");
+  add_action (self, edit, _ ("Cu_t"), "cut");
+  add_action (self, edit, _ ("_Copy"), "copy");
+  add_action (self, edit, _ ("D_uplicate"), "duplicate");
+  add_action (self, edit, _ ("_Rename"), "rename");
+  add_action (self, edit, _ ("_Group into a Scope…"), "group");
+  add_action (self, edit, _ ("U_ngroup"), "ungroup");
+  add_action (self, edit, _ ("Co_locate With…"), "colocate");
   if (g_action_group_get_action_enabled (G_ACTION_GROUP (self), "ungroup"))
-    add_action (self, edit, _("_Arrange"), "arrange");
-  g_menu_append_submenu (menu, _("_Edit"), G_MENU_MODEL (edit));
-  add_action (self, menu, _("_Delete"), "delete");
+    add_action (self, edit, _ ("_Arrange"), "arrange");
+  g_menu_append_submenu (menu, _ ("_Edit"), G_MENU_MODEL (edit));
+  add_action (self, menu, _ ("_Delete"), "delete");
 }
 
 static void
@@ -99,18 +99,19 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 
   section = add_section (menu);
   if (choices & PV_MOVE_GRADIENTS)
-    add_action (self, section, _("Move Gradie_nts Too"), "move-gradients");
+    add_action (self, section, _ ("Move Gradie_nts Too"), "move-gradients");
   if (choices & PV_MOVE_VARIABLES)
-    add_action (self, section, _("Move _Variables Too"), "move-variables");
+    add_action (self, section, _ ("Move _Variables Too"), "move-variables");
 
   section = add_section (menu);
   add_action (self, section,
               only != PV_NONE
-                  && pv_layout_get_box_of (pv_stage_get_picture (self->stage)->layout, only)->is_open
-              ? _("Close _Group")
-              : _("Open _Group"), "toggle-group");
-  add_action (self, section, _("_Run to Here"), "run-to-here");
-  add_action (self, section, _("_Target of the Step"), "target");
+                      && pv_layout_get_box_of (pv_stage_get_picture (self->stage)->layout, only)->is_open
+                  ? _ ("Close _Group")
+                  : _ ("Open _Group"),
+              "toggle-group");
+  add_action (self, section, _ ("_Run to Here"), "run-to-here");
+  add_action (self, section, _ ("_Target of the Step"), "target");
   add_edit_items (self, add_section (menu));
 }
 
@@ -119,15 +120,15 @@ fill_background_menu (PvWindow *self, GMenu *menu)
 {
   GMenu *section = add_section (menu);
 
-  add_action (self, section, _("Add a _Node…"), "add-node");
-  add_action (self, section, _("_Paste"), "paste");
-  add_action (self, section, _("Select _All"), "select-all");
+  add_action (self, section, _ ("Add a _Node…"), "add-node");
+  add_action (self, section, _ ("_Paste"), "paste");
+  add_action (self, section, _ ("Select _All"), "select-all");
 
   section = add_section (menu);
-  add_action (self, section, _("A_rrange"), "arrange");
-  add_action (self, section, _("_Open All Groups"), "open-groups");
-  add_action (self, section, _("_Close All Groups"), "close-groups");
-  add_action (self, section, _("_Fit"), "zoom-fit");
+  add_action (self, section, _ ("A_rrange"), "arrange");
+  add_action (self, section, _ ("_Open All Groups"), "open-groups");
+  add_action (self, section, _ ("_Close All Groups"), "close-groups");
+  add_action (self, section, _ ("_Fit"), "zoom-fit");
 }
 
 /* The digits that the menu shows work while it is open, too. */

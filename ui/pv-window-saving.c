@@ -36,11 +36,11 @@ save_to (GtkWidget *window, GFile *file)
 static void
 save (PvWindow *self, gboolean asks_for_name)
 {
-  static const PvFileKind kinds[] = { { N_("Placeviz document"), "*.placeviz" }, { 0 } };
+  static const PvFileKind kinds[] = { { N_ ("Placeviz document"), "*.placeviz" }, { 0 } };
   GFile *file = pv_session_get_file (self->session);
 
   if (asks_for_name || !pv_session_has_document_file (self->session))
-    pv_choose_to_save (GTK_WIDGET (self), _("Save the Document"), kinds, file, save_to);
+    pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Document"), kinds, file, save_to);
   else
     save_to (GTK_WIDGET (self), file);
 }
@@ -78,12 +78,11 @@ pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file)
     }
 
   dialog = gtk_message_dialog_new (GTK_WINDOW (self), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
-                                   GTK_MESSAGE_WARNING, GTK_BUTTONS_NONE, _("Save your changes first?"));
+                                   GTK_MESSAGE_WARNING, GTK_BUTTONS_NONE, _ ("Save your changes first?"));
   gtk_message_dialog_format_secondary_text (GTK_MESSAGE_DIALOG (dialog),
-                                            _("If you do not, they will be lost."));
-  gtk_dialog_add_buttons (GTK_DIALOG (dialog), _("_Discard Changes"), GTK_RESPONSE_NO,
-                                                  _("_Cancel"), GTK_RESPONSE_CANCEL,
-                                                     _("_Save"), GTK_RESPONSE_YES, NULL);
+                                            _ ("If you do not, they will be lost."));
+  gtk_dialog_add_buttons (GTK_DIALOG (dialog), _ ("_Discard Changes"), GTK_RESPONSE_NO, _ ("_Cancel"),
+                          GTK_RESPONSE_CANCEL, _ ("_Save"), GTK_RESPONSE_YES, NULL);
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_YES);
   g_signal_connect (dialog, "response", G_CALLBACK (guard_response_cb), self);
   gtk_widget_show (dialog);
@@ -104,10 +103,10 @@ pv_window_offer_recovery (PvWindow *self)
 
   base_name = g_path_get_basename (pv_recovery_get_uri (self->orphan));
   name = g_uri_unescape_string (base_name, NULL);
-  text = g_strdup_printf (_("Placeviz ended with unsaved changes to %s."),
-                             pv_recovery_get_uri (self->orphan)[0] && name && g_utf8_validate (name, -1, NULL)
-                                 ? name
-                                 : _("a new graph"));
+  text = g_strdup_printf (_ ("Placeviz ended with unsaved changes to %s."),
+                          pv_recovery_get_uri (self->orphan)[0] && name && g_utf8_validate (name, -1, NULL)
+                              ? name
+                              : _ ("a new graph"));
   gtk_label_set_text (self->recovery_label, text);
 }
 

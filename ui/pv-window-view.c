@@ -69,7 +69,7 @@ search_ops_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 inspect_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_inspector_focus (PV_WINDOW (window)->inspector, _("Value"));
+  pv_inspector_focus (PV_WINDOW (window)->inspector, _ ("Value"));
 }
 
 static void

@@ -52,7 +52,7 @@ describe_folder (GFile *file)
   g_autofree char *shown = below_home ? g_filename_display_name (below_home) : NULL;
 
   if (!g_file_is_native (file))
-    return g_strdup (_("Example"));
+    return g_strdup (_ ("Example"));
   if (shown)
     return g_build_filename ("~", shown, NULL);
   return folder ? g_file_get_parse_name (folder) : NULL;
@@ -62,7 +62,7 @@ static void
 update_title (PvWindow *self)
 {
   GFile *file = pv_session_get_file (self->session);
-  g_autofree char *base_name = file ? g_file_get_basename (file) : g_strdup (_("New graph"));
+  g_autofree char *base_name = file ? g_file_get_basename (file) : g_strdup (_ ("New graph"));
   g_autofree char *name = g_filename_display_name (base_name);
   g_autofree char *title = g_strconcat (pv_session_is_modified (self->session) ? "• " : "", name, NULL);
   g_autofree char *folder = file ? describe_folder (file) : NULL;
@@ -92,8 +92,8 @@ update_controls (PvWindow *self)
   enable_actions (self, "reset-targets", study->document->targets->len > 0);
   update_selection_actions (self);
   update_title (self);
-  label_page (self, self->problems_pane, _("_Problems"), pv_problems_pane_count (self->problems_pane));
-  label_page (self, self->pins_pane, _("P_ins"), pv_pins_get_n_pins (study->document->pins));
+  label_page (self, self->problems_pane, _ ("_Problems"), pv_problems_pane_count (self->problems_pane));
+  label_page (self, self->pins_pane, _ ("P_ins"), pv_pins_get_n_pins (study->document->pins));
 
   gtk_stack_set_visible_child_name (self->run_stack, is_running ? "stop" : "run");
   gtk_widget_set_visible (self->empty_state,

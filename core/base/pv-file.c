@@ -27,11 +27,11 @@ check_readable (const char *path, GError **error)
   if (g_stat (path, &status) != 0)
     return pv_fail (error, PV_ERROR_FILE, "%s", g_strerror (errno));
   if (S_ISDIR (status.st_mode))
-    return pv_fail (error, PV_ERROR_FILE, _("it is a folder, not a file"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is a folder, not a file"));
   if (S_ISCHR (status.st_mode))
-    return pv_fail (error, PV_ERROR_FILE, _("it is a device, not a file"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is a device, not a file"));
   if (status.st_size > MAX_FILE_SIZE)
-    return pv_fail (error, PV_ERROR_FILE, _("it is larger than the limit of 2 GiB"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is larger than the limit of 2 GiB"));
   return TRUE;
 }
 
@@ -59,7 +59,7 @@ replace_file (const char *path, GBytes *content, GError **error)
   const char *data = g_bytes_get_data (content, &size);
 
   if (exists && !S_ISREG (old.st_mode))
-    return pv_fail (error, PV_ERROR_FILE, _("it is not a plain file"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is not a plain file"));
   if (exists && g_access (path, W_OK) != 0)
     return pv_fail (error, PV_ERROR_FILE, "%s", g_strerror (errno));
   return g_file_set_contents_full (path, data ? data : "", (gssize) size,

@@ -13,7 +13,7 @@ pv_text_size (gint64 bytes)
   guint unit = 0;
 
   if (bytes < 0)
-    return g_strdup (_("size unknown"));
+    return g_strdup (_ ("size unknown"));
   if (bytes < 1000)
     return g_strdup_printf (ngettext ("%d byte", "%d bytes", (gulong) bytes), (int) bytes);
 
@@ -32,11 +32,11 @@ pv_text_list (const GPtrArray *items, guint most)
   for (guint i = 0; i < n_shown; i++)
     {
       if (i > 0)
-        g_string_append (text, i + 1 == items->len ? _(" and ") : ", ");
+        g_string_append (text, i + 1 == items->len ? _ (" and ") : ", ");
       g_string_append (text, items->pdata[i]);
     }
   if (n_shown < items->len)
-    g_string_append_printf (text, _(" and %u more"), items->len - n_shown);
+    g_string_append_printf (text, _ (" and %u more"), items->len - n_shown);
   return g_string_free (text, FALSE);
 }
 

@@ -132,13 +132,13 @@ char *
 pv_device_name_describe (const PvDeviceName *self)
 {
   if (self->set == 0)
-    return g_strdup (_("no device"));
+    return g_strdup (_ ("no device"));
   if (self->set == PV_FIELDS_OF_DEVICE)
     return g_strdup_printf ("%s:%d", pv_device_name_get_type (self), self->value[PV_FIELD_INDEX]);
   if (self->set == PV_FIELD_BIT (PV_FIELD_TYPE))
-    return g_strdup_printf (_("any %s"), pv_device_name_get_type (self));
+    return g_strdup_printf (_ ("any %s"), pv_device_name_get_type (self));
   if (self->set == PV_FIELD_BIT (PV_FIELD_INDEX))
-    return g_strdup_printf (_("any device numbered %d"), self->value[PV_FIELD_INDEX]);
+    return g_strdup_printf (_ ("any device numbered %d"), self->value[PV_FIELD_INDEX]);
   return pv_device_name_to_string (self);
 }
 

@@ -30,7 +30,7 @@ parse_integer (const char *text, const char **out, GError **error)
         g_string_append_c (digits, (char) ('0' + digit));
     }
   if (!after_digit || *skip_spaces (at))
-    return pv_fail (error, PV_ERROR_USAGE, _("'%s' is not a whole number"), text);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not a whole number"), text);
 
   if (digits->len == 0)
     g_string_append_c (digits, '0');
@@ -55,7 +55,7 @@ static gboolean
 set_device (PvDeviceSpec *self, const char *type, const char *index, GError **error)
 {
   if (self->field[PV_FIELD_TYPE])
-    return pv_fail (error, PV_ERROR_USAGE, _("it names two device types"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("it names two device types"));
 
   if (g_str_equal (type, "cpu") || g_str_equal (type, "gpu"))
     type = find_short_type (type);
@@ -85,7 +85,7 @@ parse_piece (PvDeviceSpec *self, const char *piece, GError **error)
     return set_device (self, words[1], words[2], error);
 
   return pv_fail (error, PV_ERROR_USAGE,
-                  _("'%s' is none of job:NAME, replica:N, task:N, device:TYPE:N, CPU:N and GPU:N"), piece);
+                  _ ("'%s' is none of job:NAME, replica:N, task:N, device:TYPE:N, CPU:N and GPU:N"), piece);
 }
 
 static gboolean
@@ -107,12 +107,12 @@ pv_device_spec_parse (const char *text, PvDeviceSpec *out, GError **error)
 {
   *out = (PvDeviceSpec){ 0 };
   if (!g_utf8_validate (text, -1, NULL))
-    return pv_fail (error, PV_ERROR_USAGE, _("a device scope must be UTF-8 text"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("a device scope must be UTF-8 text"));
   if (parse_pieces (text, out, error))
     return TRUE;
 
   *out = (PvDeviceSpec){ 0 };
-  g_prefix_error (error, _("'%s' is not a device scope: "), text);
+  g_prefix_error (error, _ ("'%s' is not a device scope: "), text);
   return FALSE;
 }
 

@@ -32,8 +32,8 @@ make_planned (const PvDeviceName *name)
 {
   return (PvDevice){ .name = complete_name (name),
                      .backend = PV_BACKEND_PLANNED,
-                     .description = _("planned: the CPU does its work"),
-                                       .physical_index = name->value[PV_FIELD_INDEX] };
+                     .description = _ ("planned: the CPU does its work"),
+                     .physical_index = name->value[PV_FIELD_INDEX] };
 }
 
 static const PvDevice *
@@ -184,7 +184,7 @@ parse_listed_name (const char *text, PvDeviceName *name, GError **error)
   if (!pv_device_name_parse (pv_device_spec_to_string (&spec), name)
       || (name->set & PV_FIELDS_OF_DEVICE) != PV_FIELDS_OF_DEVICE)
     return pv_fail (error, PV_ERROR_USAGE,
-                    _("'%s' does not name one device, as GPU:0 and /job:ps/task:0/device:CPU:0 do"), text);
+                    _ ("'%s' does not name one device, as GPU:0 and /job:ps/task:0/device:CPU:0 do"), text);
   *name = complete_name (name);
   return TRUE;
 }
@@ -208,8 +208,8 @@ bind_device (PvDevice *device, const GArray *hardware, const char *backend, GErr
         }
       g_string_append_printf (known, ", %s", physical->backend);
     }
-  return pv_fail (error, PV_ERROR_USAGE,
-                  _("this computer has no backend '%s'; it has: %s"), backend, known->str);
+  return pv_fail (error, PV_ERROR_USAGE, _ ("this computer has no backend '%s'; it has: %s"), backend,
+                  known->str);
 }
 
 gboolean

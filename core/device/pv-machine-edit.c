@@ -93,7 +93,7 @@ pv_machine_add_task (const PvMachine *self, const char *job, GError **error)
     return add_next (self, name, PV_FIELD_TASK, error);
 
   g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-               _("the name of a job is a letter, then letters, digits or underscores"));
+               _ ("the name of a job is a letter, then letters, digits or underscores"));
   return NULL;
 }
 

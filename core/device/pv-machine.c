@@ -60,12 +60,12 @@ sort_devices (PvMachine *self, GError **error)
       const char *type = pv_device_name_get_type (&device->name);
 
       if (previous && previous->full_name == device->full_name)
-        return pv_fail (error, PV_ERROR_USAGE, _("the machine lists %s twice"), device->full_name);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("the machine lists %s twice"), device->full_name);
       if (!previous || self->types[previous->type] != type)
         {
           if (self->n_types == PV_MAX_DEVICE_TYPES)
-            return pv_fail (error, PV_ERROR_USAGE,
-                            _("a machine has at most %d types of device"), PV_MAX_DEVICE_TYPES);
+            return pv_fail (error, PV_ERROR_USAGE, _ ("a machine has at most %d types of device"),
+                            PV_MAX_DEVICE_TYPES);
           self->types[self->n_types++] = type;
         }
       device->type = self->n_types - 1;
@@ -110,8 +110,8 @@ pv_machine_new (const PvDevice *devices, guint n_devices, GError **error)
 
   if (n_devices == 0 || n_devices > PV_MAX_DEVICES)
     {
-      g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-                   _("a machine has 1 to %d devices, not %u"), PV_MAX_DEVICES, n_devices);
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("a machine has 1 to %d devices, not %u"),
+                   PV_MAX_DEVICES, n_devices);
       return NULL;
     }
 
@@ -170,8 +170,8 @@ pv_device_dup_renumbering (const PvDevice *self)
 {
   if (self->physical_index == self->name.value[PV_FIELD_INDEX])
     return NULL;
-  return g_strdup_printf (_("%s is physical %s %d"), self->label, pv_device_name_get_type (&self->name),
-                             self->physical_index);
+  return g_strdup_printf (_ ("%s is physical %s %d"), self->label, pv_device_name_get_type (&self->name),
+                          self->physical_index);
 }
 
 char *
@@ -189,7 +189,7 @@ pv_machine_dup_summary (const PvMachine *self)
           n_planned += self->devices[i].type == type && pv_device_is_planned (&self->devices[i]);
         }
       g_string_append_printf (text, ngettext ("%s%u %s%s", "%s%u %ss%s", count), text->len ? " + " : "",
-                              count, self->types[type], n_planned == count ? _(" (planned)") : "");
+                              count, self->types[type], n_planned == count ? _ (" (planned)") : "");
     }
   return g_string_free (text, FALSE);
 }

@@ -68,13 +68,13 @@ append_renumbered (const PvMachine *self, const char *type, const GArray *indice
 
       for (guint earlier = 0; earlier < logical; earlier++)
         if (g_array_index (indices, gint32, earlier) == index)
-          return pv_fail (error, PV_ERROR_USAGE, _("%s %d is listed twice"), type, index);
+          return pv_fail (error, PV_ERROR_USAGE, _ ("%s %d is listed twice"), type, index);
       while (found < unmasked->n_devices
              && !(is_affected (self, &unmasked->devices[found], type)
                   && unmasked->devices[found].physical_index == index))
         found++;
       if (found == unmasked->n_devices)
-        return pv_fail (error, PV_ERROR_USAGE, _("the machine has no %s %d"), type, index);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("the machine has no %s %d"), type, index);
 
       g_array_append_val (devices, unmasked->devices[found]);
       g_array_index (devices, PvDevice, devices->len - 1).name.value[PV_FIELD_INDEX] = (gint32) logical;
@@ -106,7 +106,7 @@ pv_machine_set_visible (const PvMachine *self, const char *type, const GArray *i
       || (pv_device_name_clashes (&g_array_index (devices, PvDevice, 0).name, &unmasked->devices[0].name)
           & PV_FIELDS_OF_TASK))
     {
-      g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _("the local task has to keep a device"));
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the local task has to keep a device"));
       return NULL;
     }
   masked = pv_machine_new ((gconstpointer) devices->data, devices->len, error);
@@ -122,19 +122,19 @@ parse_indices (const PvMachine *self, GStrv halves, GArray *indices, GError **er
   gboolean is_known = FALSE;
 
   if (!words)
-    return pv_fail (error, PV_ERROR_USAGE, _("it takes TYPE=LIST, such as GPU=1,0"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("it takes TYPE=LIST, such as GPU=1,0"));
 
   for (guint i = 0; i < pv_machine_get_unmasked (self)->n_types; i++)
     is_known |= g_ascii_strcasecmp (g_strstrip (halves[0]), pv_machine_get_unmasked (self)->types[i]) == 0;
   if (!is_known && g_ascii_strcasecmp (halves[0], "GPU") != 0)
-    return pv_fail (error, PV_ERROR_USAGE, _("the machine has no device of type '%s'"), halves[0]);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("the machine has no device of type '%s'"), halves[0]);
 
   for (guint i = 0; words[i]; i++)
     {
       gint64 index;
 
       if (!g_ascii_string_to_signed (g_strstrip (words[i]), 10, 0, G_MAXINT32, &index, NULL))
-        return pv_fail (error, PV_ERROR_USAGE, _("'%s' is not the index of a device"), words[i]);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not the index of a device"), words[i]);
       g_array_append_vals (indices, &(gint32){ (gint32) index }, 1);
     }
   return TRUE;

@@ -118,11 +118,11 @@ pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **e
   if (!pv_pin_init (&pin, "", text, error))
     return NULL;
   if (pin.spec[0] == '\0')
-    return g_strdup (_("No device: the placer chooses."));
+    return g_strdup (_ ("No device: the placer chooses."));
   if (!pv_device_name_parse (pin.spec, &name))
-    return g_strdup_printf (_("tf.device takes this as %s, but the placer calls that malformed."), pin.spec);
+    return g_strdup_printf (_ ("tf.device takes this as %s, but the placer calls that malformed."), pin.spec);
   return g_strdup_printf (
-      pv_machine_find (machine, &name) ? "%s" : _("%s, which this machine does not have."), pin.spec);
+      pv_machine_find (machine, &name) ? "%s" : _ ("%s, which this machine does not have."), pin.spec);
 }
 
 PvDocument *

@@ -151,7 +151,7 @@ read_feeds (PvDocument *self, json_t *json, GError **error)
           || (tensor && !(values = pv_tensor_from_json (tensor, error))))
         return FALSE;
       if (values && !pv_dtype_is_runnable (values->dtype))
-        return pv_fail (error, PV_ERROR_FILE, _("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
+        return pv_fail (error, PV_ERROR_FILE, _ ("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
       pv_document_set_feed (self, name,
                             &(PvSupply){ values     ? PV_SUPPLY_VALUES
                                          : seed < 0 ? PV_SUPPLY_ZEROS
@@ -175,7 +175,7 @@ read_positions (PvDocument *self, json_t *json, GError **error)
                            &p.width, &p.height))
         return FALSE;
       if (fabs (p.x) + fabs (p.y) + fabs (p.width) + fabs (p.height) > MAX_COORDINATE)
-        return pv_fail (error, PV_ERROR_FILE, _("'%s' is too far away"), name);
+        return pv_fail (error, PV_ERROR_FILE, _ ("'%s' is too far away"), name);
       pv_positions_set (self->positions, name, FALSE, p);
     }
   return pv_json_unpack (json, error, "{}");
@@ -194,7 +194,7 @@ read_view (PvDocument *self, json_t *json, GError **error)
   json_object_foreach (json_object_get (json, "open"), name, item)
     g_hash_table_insert (view->is_open, g_strdup (name), GINT_TO_POINTER (json_is_true (item)));
   return (view->zoom >= 0 && view->zoom + fabs (view->x) + fabs (view->y) <= MAX_COORDINATE)
-         || pv_fail (error, PV_ERROR_FILE, _("the zoom or the centre is out of range"));
+         || pv_fail (error, PV_ERROR_FILE, _ ("the zoom or the centre is out of range"));
 }
 
 static gboolean
@@ -209,7 +209,7 @@ read_ps_tasks (PvDocument *self, json_t *json, GError **error)
   self->ps_tasks = (guint) json_integer_value (json);
   return (json_is_integer (json) && json_integer_value (json) >= 0
           && json_integer_value (json) < PV_MAX_DEVICES)
-         || pv_fail (error, PV_ERROR_FILE, _("expected a number from 0 to %d"), PV_MAX_DEVICES - 1);
+         || pv_fail (error, PV_ERROR_FILE, _ ("expected a number from 0 to %d"), PV_MAX_DEVICES - 1);
 }
 
 static const struct
@@ -240,7 +240,7 @@ read_member (PvDocument *self, const char *key, json_t *json, GPtrArray *notes, 
   for (guint i = 0; i < G_N_ELEMENTS (members); i++)
     if (g_str_equal (key, members[i].key))
       return !members[i].read || members[i].read (self, json, error);
-  return pv_fail (error, PV_ERROR_FILE, _("a document has no such key"));
+  return pv_fail (error, PV_ERROR_FILE, _ ("a document has no such key"));
 }
 
 PvDocument *

@@ -19,7 +19,7 @@ pv_check_name (const char *name, GError **error)
                                G_REGEX_DOLLAR_ENDONLY, 0)
          || pv_fail (
              error, PV_ERROR_USAGE,
-             _("TensorFlow takes letters, digits, '_', '.' and '-' in a name, and '/' between its scopes"));
+             _ ("TensorFlow takes letters, digits, '_', '.' and '-' in a name, and '/' between its scopes"));
 }
 
 static void
@@ -115,7 +115,7 @@ apply_move (const PvDocument *self, Move *move, GError **error)
 
       if (moved && pv_graph_find (self->graph, moved) != PV_NONE && !is_moved (move, moved, TRUE))
         {
-          g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _("there is already a node named '%s'"), moved);
+          g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("there is already a node named '%s'"), moved);
           return NULL;
         }
       if (is_touched (move, self->graph->nodes[i]))

@@ -15,7 +15,7 @@ pv_edit_touch (PvDraft *draft, const char *name, GError **error)
   PvNode *node = pv_draft_touch (draft, name);
 
   if (!node)
-    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _("the graph has no node named '%s'"), name);
+    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the graph has no node named '%s'"), name);
   return node;
 }
 

@@ -162,8 +162,9 @@ find_free_input (PvDraft *draft, PvNode *node, guint *input, GError **error)
     }
   return !def
          || pv_fail (error, PV_ERROR_USAGE,
-                     node->n_data_inputs ? _("every input of '%s' is taken; drop on one to replace it")
-                                         : _("'%s' takes no inputs"), node->name);
+                     node->n_data_inputs ? _ ("every input of '%s' is taken; drop on one to replace it")
+                                         : _ ("'%s' takes no inputs"),
+                     node->name);
 }
 
 static gboolean
@@ -171,7 +172,7 @@ add_control_input (PvDraft *draft, PvNode *node, PvInput source, GError **error)
 {
   for (guint i = node->n_data_inputs; i < node->n_inputs; i++)
     if (g_str_equal (node->inputs[i].node, source.node))
-      return pv_fail (error, PV_ERROR_USAGE, _("'%s' already waits for '%s'"), node->name, source.node);
+      return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' already waits for '%s'"), node->name, source.node);
 
   pv_draft_insert_input (draft, node, node->n_inputs, source);
   return TRUE;
@@ -206,8 +207,9 @@ pv_edit_connect (const PvDocument *self, PvInput source, const char *name, guint
   if (!document)
     g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
                  g_str_equal (name, source.node)
-                 ? _("that would make a cycle: '%s' cannot wait for '%s' itself")
-                 : _("that would make a cycle: '%s' already depends on '%s'"), source.node, name);
+                     ? _ ("that would make a cycle: '%s' cannot wait for '%s' itself")
+                     : _ ("that would make a cycle: '%s' already depends on '%s'"),
+                 source.node, name);
   return document;
 }
 

@@ -74,13 +74,13 @@ describe_copy (const PvCopy *copy, const PvStudy *study)
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
   g_autofree char *size = pv_text_size (copy->bytes);
   const char *from = study->machine->devices[copy->from].label, *to = study->machine->devices[copy->to].label;
-  const char *outside = copy->in_step ? "" : _("  (outside the step)");
+  const char *outside = copy->in_step ? "" : _ ("  (outside the step)");
 
   if (copy->from != copy->to)
-    return g_strdup_printf (_("Copy %s  %s -> %s  %s%s"), tensor, from, to, size, outside);
-  return g_strdup_printf (copy->to_host ? _("Copy %s  %s, device memory -> host memory  %s%s")
-                                        : _("Copy %s  %s, host memory -> device memory  %s%s"), tensor, from,
-                                             size, outside);
+    return g_strdup_printf (_ ("Copy %s  %s -> %s  %s%s"), tensor, from, to, size, outside);
+  return g_strdup_printf (copy->to_host ? _ ("Copy %s  %s, device memory -> host memory  %s%s")
+                                        : _ ("Copy %s  %s, host memory -> device memory  %s%s"),
+                          tensor, from, size, outside);
 }
 
 char *

@@ -89,15 +89,15 @@ apply_pins (PvDocument *document, GStrv typed, GPtrArray *notes, GError **error)
       PvPin pin;
 
       if (!equals)
-        return pv_fail (error, PV_ERROR_USAGE,
-                        _("--pin takes SCOPE=SPEC, such as layer1=GPU:0, not '%s'"), typed[i]);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("--pin takes SCOPE=SPEC, such as layer1=GPU:0, not '%s'"),
+                        typed[i]);
       if (!pv_pin_init (&pin, scope, equals + 1, error))
         {
           g_prefix_error (error, "--pin: ");
           return FALSE;
         }
       if (!pv_graph_has_scope (document->graph, pin.scope))
-        g_ptr_array_add (notes, g_strdup_printf (_("The pin on '%s' matches no node."), pin.scope));
+        g_ptr_array_add (notes, g_strdup_printf (_ ("The pin on '%s' matches no node."), pin.scope));
       g_array_append_val (pins, pin);
     }
   pv_document_set_pins (document, pins);
@@ -118,7 +118,7 @@ parse_tensor_option (const PvTyping *typing, const char *option, const char *typ
       if (!*path || (tensor.port != PV_CONTROL && **path))
         return pv_graph_dup_tensor_name (typing->graph, tensor);
       g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-                   **path ? _("'%s' has no output") : _("no file is named for '%s'"), name);
+                   **path ? _ ("'%s' has no output") : _ ("no file is named for '%s'"), name);
     }
   g_prefix_error (error, "%s: ", option);
   return NULL;
@@ -152,7 +152,7 @@ apply_feeds (PvDocument *document, const PvTyping *typing, GStrv typed, GError *
       g_autoptr (PvTensor) tensor = name && path ? pv_npy_read (path, error) : NULL;
 
       if (name && !path)
-        return pv_fail (error, PV_ERROR_USAGE, _("--feed takes NAME=FILE.npy, not '%s'"), typed[i]);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("--feed takes NAME=FILE.npy, not '%s'"), typed[i]);
       if (!tensor)
         return FALSE;
       pv_document_set_feed (document, name, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = tensor });
@@ -166,8 +166,8 @@ apply_ps_tasks (PvDocument *document, const char *typed, GError **error)
   guint64 n_tasks = document->ps_tasks;
 
   if (typed && !g_ascii_string_to_unsigned (typed, 10, 0, PV_MAX_DEVICES - 1, &n_tasks, NULL))
-    return pv_fail (error, PV_ERROR_USAGE,
-                    _("--ps-tasks takes a number from 0 to %d, not '%s'"), PV_MAX_DEVICES - 1, typed);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--ps-tasks takes a number from 0 to %d, not '%s'"),
+                    PV_MAX_DEVICES - 1, typed);
   document->ps_tasks = (guint) n_tasks;
   return TRUE;
 }
@@ -223,7 +223,7 @@ read_document (GBytes *content, GPtrArray *notes, GError **error)
 
   if (g_bytes_get_size (content) == 0)
     {
-      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("the file is empty"));
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("the file is empty"));
       return NULL;
     }
   if (pv_json_sniff (content))

@@ -9,21 +9,21 @@ static const struct
   const char *machine;
   guint ps_tasks;
 } presets[] = {
-  { N_("This Computer"), "local", 0 },
-    { N_("CPU Only"), "CPU:0", 0 },
-      { N_("1 GPU"), "CPU:0,GPU:0", 0 },
-        { N_("2 GPUs"), "CPU:0,GPU:0,GPU:1", 0 },
-          { N_("4 GPUs"), "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3", 0 },
-            { N_("8 GPUs"), "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3,GPU:4,GPU:5,GPU:6,GPU:7", 0 },
-              { N_("Worker with Parameter Servers"),
-                    "/job:worker/cpu:0,/job:worker/gpu:0,/job:ps/task:0/cpu:0,/job:ps/task:1/cpu:0", 2 },
-                { N_("The Devices That This File Names"), "auto", 0 },
-              };
+  { N_ ("This Computer"), "local", 0 },
+  { N_ ("CPU Only"), "CPU:0", 0 },
+  { N_ ("1 GPU"), "CPU:0,GPU:0", 0 },
+  { N_ ("2 GPUs"), "CPU:0,GPU:0,GPU:1", 0 },
+  { N_ ("4 GPUs"), "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3", 0 },
+  { N_ ("8 GPUs"), "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3,GPU:4,GPU:5,GPU:6,GPU:7", 0 },
+  { N_ ("Worker with Parameter Servers"),
+    "/job:worker/cpu:0,/job:worker/gpu:0,/job:ps/task:0/cpu:0,/job:ps/task:1/cpu:0", 2 },
+  { N_ ("The Devices That This File Names"), "auto", 0 },
+};
 
 const char *
 pv_preset_get_label (guint index)
 {
-  return index < G_N_ELEMENTS (presets) ? _(presets[index].label) : NULL;
+  return index < G_N_ELEMENTS (presets) ? _ (presets[index].label) : NULL;
 }
 
 PvDocument *

@@ -6,10 +6,10 @@
 const char *
 pv_remedy_get_label (PvRemedy self)
 {
-  static const char *const labels[PV_N_REMEDIES] = {
-    N_("Unpin"), N_("Allow Soft Placement"), N_("Add the Device"), N_("Feed Random Numbers") };
+  static const char *const labels[PV_N_REMEDIES] = { N_ ("Unpin"), N_ ("Allow Soft Placement"),
+                                                     N_ ("Add the Device"), N_ ("Feed Random Numbers") };
 
-  return _(labels[self]);
+  return _ (labels[self]);
 }
 
 static PvDeviceName

@@ -36,14 +36,14 @@ static char *
 describe_result (const PvStudy *study, PvEndpoint target, const PvTensor *tensor)
 {
   const PvDevice *device = pv_placement_get_device (study->placement, target.node);
-  const char *planned = pv_device_is_planned (device) ? _(" (planned)") : "";
+  const char *planned = pv_device_is_planned (device) ? _ (" (planned)") : "";
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, target);
   g_autofree char *values = tensor ? pv_tensor_to_summary (tensor) : NULL;
 
   if (!tensor)
-    return g_strdup_printf (_("%s ran on %s%s"), name, device->full_name, planned);
-  return g_strdup_printf (_("%s = %s  %s %s on %s%s"), name, values, pv_dtype_get_name (tensor->dtype),
-                             PV_SHAPE_TEXT (&tensor->shape), device->full_name, planned);
+    return g_strdup_printf (_ ("%s ran on %s%s"), name, device->full_name, planned);
+  return g_strdup_printf (_ ("%s = %s  %s %s on %s%s"), name, values, pv_dtype_get_name (tensor->dtype),
+                          PV_SHAPE_TEXT (&tensor->shape), device->full_name, planned);
 }
 
 static int
@@ -93,8 +93,8 @@ describe_time (const PvRun *self)
   g_autofree char *planned = pv_machine_dup_planned_note (self->study->machine);
 
   if (pv_run_is_emulated (self))
-    return g_strdup_printf (_("The step took %.3f ms, emulated. %s."), pv_run_get_median_ms (self), planned);
-  return g_strdup_printf (_("The step took %.3f ms."), pv_run_get_median_ms (self));
+    return g_strdup_printf (_ ("The step took %.3f ms, emulated. %s."), pv_run_get_median_ms (self), planned);
+  return g_strdup_printf (_ ("The step took %.3f ms."), pv_run_get_median_ms (self));
 }
 
 static void
@@ -111,7 +111,7 @@ execute (Reporter *self, PvPlan *plan, guint n_steps, GCancellable *cancellable)
     }
   else
     pv_problems_add (self->run->problems, PV_PROBLEM_CANNOT_RUN, PV_NONE, "%s",
-                     g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ? _("The run was stopped.")
+                     g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ? _ ("The run was stopped.")
                                                                                : error->message);
 }
 
@@ -206,8 +206,8 @@ pv_run_copy_to_cpu (PvRun *self, PvEndpoint tensor, GArray *log, GError **error)
 
   if (arrived)
     pv_log_add (log, PV_LOG_EXTRA_COPY, tensor.node,
-                g_strdup_printf (_("Copy %s  %s -> %s  %s  (on request)"), name,
-                                    pv_placement_get_device (self->study->placement, tensor.node)->label,
-                                    self->study->machine->devices[cpu].label, size));
+                g_strdup_printf (_ ("Copy %s  %s -> %s  %s  (on request)"), name,
+                                 pv_placement_get_device (self->study->placement, tensor.node)->label,
+                                 self->study->machine->devices[cpu].label, size));
   return arrived != NULL;
 }

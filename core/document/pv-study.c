@@ -153,9 +153,9 @@ pv_study_dup_summary (const PvStudy *self)
   GString *text = g_string_new (NULL);
 
   g_string_append_printf (text, ngettext ("%u node", "%u nodes", self->graph->n_nodes), self->graph->n_nodes);
-  g_string_append_printf (text, _("  ·  in the step: %s"), in_step);
+  g_string_append_printf (text, _ ("  ·  in the step: %s"), in_step);
   if (self->copies->outside.count > 0)
-    g_string_append_printf (text, _("  ·  %u outside it"), self->copies->outside.count);
+    g_string_append_printf (text, _ ("  ·  %u outside it"), self->copies->outside.count);
   if (n_errors > 0)
     g_string_append_printf (text, ngettext ("  ·  %u placement error", "  ·  %u placement errors", n_errors),
                             n_errors);

@@ -53,10 +53,10 @@ read_inputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
           input->node = pv_arena_strndup (arena, name, length);
         }
       else if (!json_is_null (item))
-        return pv_fail (error, PV_ERROR_FILE, _("an input is a name, or null"));
+        return pv_fail (error, PV_ERROR_FILE, _ ("an input is a name, or null"));
 
       if (input->port != PV_CONTROL && node->n_data_inputs++ != node->n_inputs)
-        return pv_fail (error, PV_ERROR_FILE, _("control inputs have to come last"));
+        return pv_fail (error, PV_ERROR_FILE, _ ("control inputs have to come last"));
     }
   return TRUE;
 }
@@ -92,7 +92,7 @@ read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
                        "inputs", "device", &device, "attrs", "host_only", &host_only, "extras", &extras))
     return FALSE;
   if (!name[0] || !op[0])
-    return pv_fail (error, PV_ERROR_FILE, _("a node needs a name and an op"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name and an op"));
 
   *node = (PvNode){ .name = pv_arena_strdup (arena, name),
                     .op = pv_arena_strdup (arena, op),

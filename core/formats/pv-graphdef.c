@@ -149,9 +149,9 @@ read_node (Reader *self, const PvWireField *node_def, PvNode *node, GError **err
   node->device = g_intern_string (node->device);
 
   if (node->name[0] == '\0')
-    return pv_origin_fail (node->origin, error, _("a node has no name"));
+    return pv_origin_fail (node->origin, error, _ ("a node has no name"));
   if (node->op[0] == '\0')
-    return pv_origin_fail (node->origin, error, _("the node '%s' has no op"), node->name);
+    return pv_origin_fail (node->origin, error, _ ("the node '%s' has no op"), node->name);
   return TRUE;
 }
 
@@ -248,7 +248,7 @@ read_nodes (const PvProto *proto, PvArena *arena, GPtrArray *nodes, PvLibrary *l
       }
   *library = read_library (&self);
   return nodes->len > 0
-         || pv_fail (error, PV_ERROR_FILE, _("it holds no nodes: it is an empty graph, or not a GraphDef"));
+         || pv_fail (error, PV_ERROR_FILE, _ ("it holds no nodes: it is an empty graph, or not a GraphDef"));
 }
 
 PvGraph *

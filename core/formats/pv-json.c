@@ -49,12 +49,12 @@ check_marks (json_t *json, const char *format, int version, gboolean is_marked, 
   if (!pv_json_unpack (json, error, "{s?s, s?I}", "format", &found_format, "version", &found_version))
     return FALSE;
   if (!g_str_equal (found_format, format) || found_version < 1)
-    return pv_fail (error, PV_ERROR_FILE,
-                    _("it is JSON, but lacks \"format\": \"%s\" and a \"version\""), format);
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is JSON, but lacks \"format\": \"%s\" and a \"version\""),
+                    format);
   return found_version <= version
          || pv_fail (error, PV_ERROR_FILE,
-                     _("it has format version %lld, from a newer Placeviz; this one reads up to version %d"),
-                        (long long) found_version, version);
+                     _ ("it has format version %lld, from a newer Placeviz; this one reads up to version %d"),
+                     (long long) found_version, version);
 }
 
 json_t *
@@ -66,7 +66,7 @@ pv_json_parse (GBytes *content, const char *format, int version, gboolean is_mar
   g_autoptr (json_t) json = json_loadb (text, size, JSON_REJECT_DUPLICATES, &problem);
 
   if (!json)
-    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("line %d: %s"), MAX (problem.line, 1), problem.text);
+    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("line %d: %s"), MAX (problem.line, 1), problem.text);
   return json && check_marks (json, format, version, is_marked, error) ? g_steal_pointer (&json) : NULL;
 }
 

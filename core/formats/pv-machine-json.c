@@ -21,7 +21,7 @@ read_device (json_t *json, const GArray *hardware, GArray *devices, GPtrArray *n
 
   g_ptr_array_add (
       notes,
-      g_strdup_printf (_("This computer has no backend '%s', so %s is a planned device."), backend, name));
+      g_strdup_printf (_ ("This computer has no backend '%s', so %s is a planned device."), backend, name));
   return TRUE;
 }
 

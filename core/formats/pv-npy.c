@@ -51,7 +51,7 @@ parse_shape (const char *text, PvShape *shape, GError **error)
       if (words[i][0] == '\0')
         continue;
       if (shape->rank == PV_MAX_RANK)
-        return pv_fail (error, PV_ERROR_FILE, _("the array has more than %d dimensions"), PV_MAX_RANK);
+        return pv_fail (error, PV_ERROR_FILE, _ ("the array has more than %d dimensions"), PV_MAX_RANK);
       if (!g_ascii_string_to_signed (words[i], 10, 0, G_MAXINT64, &shape->dim[shape->rank++], error))
         return FALSE;
     }
@@ -66,7 +66,7 @@ parse_dict (const char *dict, Header *header, GError **error)
   g_autofree char *shape = find_entry (dict, "shape", "\\(([0-9, L]*)\\)");
 
   if (!descr || !order || !shape)
-    return pv_fail (error, PV_ERROR_FILE, _("its header does not describe a plain array"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("its header does not describe a plain array"));
 
   header->big_endian = descr[0] == '>';
   header->fortran_order = order[0] == 'T';
@@ -75,7 +75,7 @@ parse_dict (const char *dict, Header *header, GError **error)
       header->dtype = codes[i].dtype;
   if (header->dtype == PV_DTYPE_UNKNOWN)
     return pv_fail (error, PV_ERROR_FILE,
-                    _("its elements are '%s'; save it as float32, float64, int32, int64 or bool"), descr);
+                    _ ("its elements are '%s'; save it as float32, float64, int32, int64 or bool"), descr);
   return parse_shape (shape, &header->shape, error);
 }
 
@@ -87,13 +87,13 @@ parse_header (const guint8 *data, gsize size, Header *header, GError **error)
   gsize length_size, start;
 
   if (size < MAGIC_SIZE + 6 || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
-    return pv_fail (error, PV_ERROR_FILE, _("it is not a .npy file, such as numpy.save writes"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is not a .npy file, such as numpy.save writes"));
 
   length_size = data[MAGIC_SIZE] == 1 ? 2 : 4;
   start = MAGIC_SIZE + 2 + length_size;
   memcpy (&length, data + start - length_size, length_size);
   if (length > size - start)
-    return pv_fail (error, PV_ERROR_FILE, _("it is cut short within its header"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is cut short within its header"));
 
   header->size = start + length;
   dict = g_strndup ((const char *) data + start, length);
@@ -101,9 +101,8 @@ parse_header (const guint8 *data, gsize size, Header *header, GError **error)
     return FALSE;
   if (pv_shape_bytes (&header->shape, header->dtype) != (gint64) (size - header->size))
     return pv_fail (error, PV_ERROR_FILE,
-                    _("byte %zu: a %s array of shape %s cannot have %zu bytes of data"), header->size,
-                       pv_dtype_get_name (header->dtype), PV_SHAPE_TEXT (&header->shape),
-                       size - header->size);
+                    _ ("byte %zu: a %s array of shape %s cannot have %zu bytes of data"), header->size,
+                    pv_dtype_get_name (header->dtype), PV_SHAPE_TEXT (&header->shape), size - header->size);
   return TRUE;
 }
 

@@ -100,9 +100,9 @@ read_string (PvLexer *self, GError **error)
         g_string_append_c (self->text, c);
       else if (!read_escape (self))
         return pv_origin_fail (self->origin, error,
-                               _("a string holds an unknown escape; write a backslash as \\\\"));
+                               _ ("a string holds an unknown escape; write a backslash as \\\\"));
     }
-  return pv_origin_fail (self->origin, error, _("a string lacks its closing quote"));
+  return pv_origin_fail (self->origin, error, _ ("a string lacks its closing quote"));
 }
 
 static gboolean
@@ -150,9 +150,9 @@ pv_lexer_set_expected (const PvLexer *self, const char *what, GError **error)
       g_utf8_make_valid (self->text->str, (gssize) MIN (self->text->len, MAX_TOKEN_SHOWN));
 
   if (self->token == PV_TOKEN_END)
-    pv_origin_set_error (self->origin, error, _("expected %s, but the file ends"), what);
+    pv_origin_set_error (self->origin, error, _ ("expected %s, but the file ends"), what);
   else if (self->token == PV_TOKEN_STRING)
-    pv_origin_set_error (self->origin, error, _("expected %s, found the string \"%s\""), what, found);
+    pv_origin_set_error (self->origin, error, _ ("expected %s, found the string \"%s\""), what, found);
   else
-    pv_origin_set_error (self->origin, error, _("expected %s, found '%s'"), what, found);
+    pv_origin_set_error (self->origin, error, _ ("expected %s, found '%s'"), what, found);
 }

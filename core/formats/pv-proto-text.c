@@ -99,19 +99,19 @@ static gboolean
 expected_value (Parser *self, const PvProtoField *field, GError **error)
 {
   static const char *const phrases[] = {
-    [PV_PROTO_INT32] = N_("a whole number of 32 bits"),
-        [PV_PROTO_INT64] = N_("a whole number"),
-            [PV_PROTO_UINT32] = N_("a whole number from 0 to 2^32"),
-                [PV_PROTO_UINT64] = N_("a whole number from 0 up"),
-                    [PV_PROTO_BOOL] = N_("true or false"),
-                        [PV_PROTO_ENUM] = N_("a known type"),
-                            [PV_PROTO_FLOAT] = N_("a number"), [PV_PROTO_DOUBLE] =
-                                                 N_("a number"), [PV_PROTO_STRING] =
-                                                                      N_("a string in straight quotes"),
-                                                                          [PV_PROTO_BYTES] = N_("a string in straight quotes"),
-                                                                              [PV_PROTO_MESSAGE] = N_("'{'"),
-                                                                              };
-  g_autofree char *what = g_strdup_printf (_("%s after '%s'"), _(phrases[field->kind]), field->name);
+    [PV_PROTO_INT32] = N_ ("a whole number of 32 bits"),
+    [PV_PROTO_INT64] = N_ ("a whole number"),
+    [PV_PROTO_UINT32] = N_ ("a whole number from 0 to 2^32"),
+    [PV_PROTO_UINT64] = N_ ("a whole number from 0 up"),
+    [PV_PROTO_BOOL] = N_ ("true or false"),
+    [PV_PROTO_ENUM] = N_ ("a known type"),
+    [PV_PROTO_FLOAT] = N_ ("a number"),
+    [PV_PROTO_DOUBLE] = N_ ("a number"),
+    [PV_PROTO_STRING] = N_ ("a string in straight quotes"),
+    [PV_PROTO_BYTES] = N_ ("a string in straight quotes"),
+    [PV_PROTO_MESSAGE] = N_ ("'{'"),
+  };
+  g_autofree char *what = g_strdup_printf (_ ("%s after '%s'"), _ (phrases[field->kind]), field->name);
 
   return pv_lexer_expected (self->lexer, what, error);
 }
@@ -124,8 +124,8 @@ parse_nested (Parser *self, const PvProtoField *field, GError **error)
   gsize opened = field ? pv_wire_open (self->out, field->number) : 0;
 
   if (++self->depth > PV_PROTO_MAX_DEPTH)
-    return pv_origin_fail (self->lexer->origin, error,
-                           _("fields are nested more than %d deep"), PV_PROTO_MAX_DEPTH);
+    return pv_origin_fail (self->lexer->origin, error, _ ("fields are nested more than %d deep"),
+                           PV_PROTO_MAX_DEPTH);
   if (!parse_fields (self, field ? field->message : NULL, closer, error))
     return FALSE;
 
@@ -177,7 +177,7 @@ parse_value (Parser *self, const PvProtoField *field, GError **error)
     return parse_strings (self, field, error);
   if (!field)
     return lexer->token == PV_TOKEN_WORD ? pv_lexer_next (lexer, error)
-                                         : pv_lexer_expected (lexer, _("a value"), error);
+                                         : pv_lexer_expected (lexer, _ ("a value"), error);
 
   if (lexer->token != PV_TOKEN_WORD || pv_proto_get_wire_type (field->kind) == PV_WIRE_BYTES
       || !parse_word (lexer->text->str, field, &value))
@@ -190,7 +190,7 @@ static gboolean
 parse_list (Parser *self, const PvProtoField *field, GError **error)
 {
   if (field && !field->repeated)
-    return pv_origin_fail (self->lexer->origin, error, _("'%s' takes one value, not a list"), field->name);
+    return pv_origin_fail (self->lexer->origin, error, _ ("'%s' takes one value, not a list"), field->name);
   if (!pv_lexer_next (self->lexer, error))
     return FALSE;
 
@@ -199,7 +199,7 @@ parse_list (Parser *self, const PvProtoField *field, GError **error)
       if (!parse_value (self, field, error))
         return FALSE;
       if (!pv_lexer_is_symbol (self->lexer, ',') && !pv_lexer_is_symbol (self->lexer, ']'))
-        return pv_lexer_expected (self->lexer, _("',' or ']'"), error);
+        return pv_lexer_expected (self->lexer, _ ("',' or ']'"), error);
       if (!skip_symbol (self, ',', error))
         return FALSE;
     }
@@ -218,8 +218,8 @@ look_up_field (Parser *self, const PvProtoField *message)
 
   if (message && self->proto->notes->len < MAX_NOTES
       && g_hash_table_add (self->unknown_names, g_strdup (name)))
-    g_ptr_array_add (self->proto->notes, g_strdup_printf (_("line %u: skipped the unknown field '%s'"),
-                                                             self->lexer->origin.line, name));
+    g_ptr_array_add (self->proto->notes, g_strdup_printf (_ ("line %u: skipped the unknown field '%s'"),
+                                                          self->lexer->origin.line, name));
   return NULL;
 }
 
@@ -231,7 +231,7 @@ skip_extension_name (Parser *self, GError **error)
     if (!pv_lexer_next (self->lexer, error))
       return FALSE;
   while (self->lexer->token == PV_TOKEN_WORD || pv_lexer_is_symbol (self->lexer, '/'));
-  return pv_lexer_is_symbol (self->lexer, ']') || pv_lexer_expected (self->lexer, _("']'"), error);
+  return pv_lexer_is_symbol (self->lexer, ']') || pv_lexer_expected (self->lexer, _ ("']'"), error);
 }
 
 static gboolean
@@ -243,7 +243,7 @@ parse_field (Parser *self, const PvProtoField *message, guint64 *seen, GError **
   if (lexer->token == PV_TOKEN_WORD)
     field = look_up_field (self, message);
   else if (!pv_lexer_is_symbol (lexer, '['))
-    return pv_lexer_expected (lexer, _("the name of a field"), error);
+    return pv_lexer_expected (lexer, _ ("the name of a field"), error);
   else if (!skip_extension_name (self, error))
     return FALSE;
 
@@ -252,7 +252,7 @@ parse_field (Parser *self, const PvProtoField *message, guint64 *seen, GError **
       guint64 bit = G_GUINT64_CONSTANT (1) << (field - message);
 
       if (*seen & bit)
-        return pv_origin_fail (lexer->origin, error, _("'%s' is given twice"), field->name);
+        return pv_origin_fail (lexer->origin, error, _ ("'%s' is given twice"), field->name);
       *seen |= bit;
     }
   return pv_lexer_next (lexer, error) && skip_symbol (self, ':', error)
@@ -274,8 +274,8 @@ parse_fields (Parser *self, const PvProtoField *message, char closer, GError **e
   while (closer ? !pv_lexer_is_symbol (lexer, closer) : lexer->token != PV_TOKEN_END)
     {
       if (lexer->token == PV_TOKEN_END)
-        return pv_origin_fail (opening, error,
-                               _("the bracket opened here is never closed by a '%c'"), closer);
+        return pv_origin_fail (opening, error, _ ("the bracket opened here is never closed by a '%c'"),
+                               closer);
 
       if (!parse_field (self, message, &seen, error))
         return FALSE;

@@ -84,18 +84,18 @@ check_field (const PvProto *self, const PvWireField *field, const PvProtoField *
   if (field->type != type
       && !(known->repeated && field->type == PV_WIRE_BYTES && is_packed (field->payload, type)))
     return pv_origin_fail (pv_proto_locate (self, field->start), error,
-                           _("the field '%s' is wrongly encoded: the file is damaged, or of another kind"),
-                              known->name);
+                           _ ("the field '%s' is wrongly encoded: the file is damaged, or of another kind"),
+                           known->name);
   if (known->kind == PV_PROTO_STRING
       && !g_utf8_validate_len ((const char *) field->payload.at, pv_wire_get_size (field->payload), NULL))
     return pv_origin_fail (pv_proto_locate (self, field->start), error,
-                           _("the field '%s' is not UTF-8 text"), known->name);
+                           _ ("the field '%s' is not UTF-8 text"), known->name);
   if (known->kind != PV_PROTO_MESSAGE)
     return TRUE;
 
   if (depth == PV_PROTO_MAX_DEPTH)
     return pv_origin_fail (pv_proto_locate (self, field->start), error,
-                           _("fields are nested more than %d deep"), PV_PROTO_MAX_DEPTH);
+                           _ ("fields are nested more than %d deep"), PV_PROTO_MAX_DEPTH);
   return check_message (self, field->payload, known->message, depth + 1, error);
 }
 
@@ -115,7 +115,7 @@ check_message (const PvProto *self, PvWire wire, const PvProtoField *message, gu
     return TRUE;
   return pv_origin_fail (
       pv_proto_locate (self, wire.at), error,
-      _("no whole field starts here: the file is cut short, damaged, or of another kind"));
+      _ ("no whole field starts here: the file is cut short, damaged, or of another kind"));
 }
 
 /* Wire format cannot go far without a control character, because its tags and short lengths are such. */
@@ -139,7 +139,7 @@ static gboolean
 parse (PvProto *self, const PvProtoField *message, GError **error)
 {
   if (is_utf16 (pv_proto_get_wire (self)))
-    return pv_origin_fail ((PvOrigin){ .line = 1 }, error, _("the text is in UTF-16; save it as UTF-8"));
+    return pv_origin_fail ((PvOrigin){ .line = 1 }, error, _ ("the text is in UTF-16; save it as UTF-8"));
   if (is_text (pv_proto_get_wire (self)) && !pv_proto_text_to_wire (self, message, error))
     return FALSE;
   return check_message (self, pv_proto_get_wire (self), message, 0, error);

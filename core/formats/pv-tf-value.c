@@ -117,16 +117,15 @@ read_elements (const PvProto *proto, PvWire wire, PvDType dtype, const PvShape *
         return BEYOND_US;
       else if (field.number > PV_TENSOR_CONTENT)
         {
-          pv_origin_set_error (origin, error,
-                               _("a %s tensor lists values of another type"), pv_dtype_get_name (dtype));
+          pv_origin_set_error (origin, error, _ ("a %s tensor lists values of another type"),
+                               pv_dtype_get_name (dtype));
           return INVALID;
         }
     }
   if (n_parts % storage.n_parts || n_parts / storage.n_parts > pv_shape_count (shape))
     {
-      pv_origin_set_error (origin, error,
-                           _("a tensor of shape %s lists %lld values"), PV_SHAPE_TEXT (shape),
-                              (long long) n_parts);
+      pv_origin_set_error (origin, error, _ ("a tensor of shape %s lists %lld values"), PV_SHAPE_TEXT (shape),
+                           (long long) n_parts);
       return INVALID;
     }
   *out = g_string_free_to_bytes (g_steal_pointer (&data));
@@ -142,8 +141,8 @@ read_content (const PvProto *proto, PvWire content, PvDType dtype, const PvShape
   if ((gint64) pv_wire_get_size (content) != pv_shape_bytes (shape, dtype))
     {
       pv_origin_set_error (pv_proto_locate (proto, content.at), error,
-                           _("a %s tensor of shape %s cannot have %zu bytes of content"),
-                              pv_dtype_get_name (dtype), PV_SHAPE_TEXT (shape), pv_wire_get_size (content));
+                           _ ("a %s tensor of shape %s cannot have %zu bytes of content"),
+                           pv_dtype_get_name (dtype), PV_SHAPE_TEXT (shape), pv_wire_get_size (content));
       return INVALID;
     }
   *out = g_bytes_new_from_bytes (proto->wire, (gsize) (content.at - pv_proto_get_wire (proto).at),

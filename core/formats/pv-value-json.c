@@ -34,7 +34,7 @@ decode (json_t *json, GError **error)
   if (!text || json_string_length (json) % 4
       || n_digits + MIN (strspn (text + n_digits, "="), 2) != json_string_length (json))
     {
-      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _("expected a string in base 64"));
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("expected a string in base 64"));
       return NULL;
     }
   data = g_base64_decode (text, &size);
@@ -74,7 +74,7 @@ read_shape (json_t *json, PvShape *shape, GError **error)
 {
   *shape = json_is_null (json) ? PV_SHAPE_UNKNOWN : PV_SHAPE_SCALAR;
   if (!json_is_null (json) && (!json_is_array (json) || json_array_size (json) > PV_MAX_RANK))
-    return pv_fail (error, PV_ERROR_FILE, _("a shape is null, or a list of at most %d sizes"), PV_MAX_RANK);
+    return pv_fail (error, PV_ERROR_FILE, _ ("a shape is null, or a list of at most %d sizes"), PV_MAX_RANK);
 
   for (size_t i = 0; i < json_array_size (json); i++)
     {
@@ -101,7 +101,7 @@ read_dtype (json_t *json, PvDType *dtype, GError **error)
   *dtype = json_is_string (json) ? pv_dtype_from_name (json_string_value (json))
                                  : (PvDType) json_integer_value (json);
   return *dtype != PV_DTYPE_UNKNOWN || json_is_integer (json)
-         || pv_fail (error, PV_ERROR_FILE, _("expected a type, such as \"float32\""));
+         || pv_fail (error, PV_ERROR_FILE, _ ("expected a type, such as \"float32\""));
 }
 
 json_t *
@@ -179,9 +179,8 @@ pv_tensor_from_json (json_t *json, GError **error)
   if (holds_whole_elements (tensor))
     return g_steal_pointer (&tensor);
 
-  g_set_error (error, PV_ERROR, PV_ERROR_FILE,
-               _("the values do not fit a %s tensor of shape %s"), pv_dtype_get_name (plain.dtype),
-                  PV_SHAPE_TEXT (&plain.shape));
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("the values do not fit a %s tensor of shape %s"),
+               pv_dtype_get_name (plain.dtype), PV_SHAPE_TEXT (&plain.shape));
   return NULL;
 }
 
@@ -238,7 +237,7 @@ read_list (json_t *json, PvArena *arena, PvValue *out, GError **error)
       if (!pv_value_from_json (json_array_get (json, i), arena, &items[i], error))
         return FALSE;
       if (items[i].kind == PV_VALUE_LIST || items[i].kind == PV_VALUE_OPAQUE)
-        return pv_fail (error, PV_ERROR_FILE, _("a list cannot hold a list or an opaque value"));
+        return pv_fail (error, PV_ERROR_FILE, _ ("a list cannot hold a list or an opaque value"));
     }
   return pv_json_unpack (json, error, "[]");
 }
@@ -288,7 +287,7 @@ pv_value_from_json (json_t *json, PvArena *arena, PvValue *out, GError **error)
       return read_content (json_object_get (json, kind_keys[kind]), kind, arena, out, error);
 
   if (json_object_size (json) != 1 || !json_object_get (json, "bytes"))
-    return pv_fail (error, PV_ERROR_FILE, _("expected a value, such as {\"int\": 3}"));
+    return pv_fail (error, PV_ERROR_FILE, _ ("expected a value, such as {\"int\": 3}"));
   if (!pv_opaque_from_json (json_object_get (json, "bytes"), arena, out, error))
     return FALSE;
   out->kind = PV_VALUE_STRING;

@@ -93,13 +93,13 @@ report_cycle (const PvGraph *graph, const guint *awaited, GError **error)
     {
       node = find_stuck_input (graph, awaited, node);
       if (n < MAX_CYCLE_SHOWN || node == start)
-        g_string_append_printf (path,
-                                n ? _(", which reads '%s'") : _(" reads '%s'"), graph->nodes[node]->name);
+        g_string_append_printf (path, n ? _ (", which reads '%s'") : _ (" reads '%s'"),
+                                graph->nodes[node]->name);
       else if (n == MAX_CYCLE_SHOWN)
         g_string_append (path, ", ...");
     }
-  pv_origin_set_error (graph->nodes[start]->origin, error,
-                       _("a cycle that is no while loop: '%s'%s"), graph->nodes[start]->name, path->str);
+  pv_origin_set_error (graph->nodes[start]->origin, error, _ ("a cycle that is no while loop: '%s'%s"),
+                       graph->nodes[start]->name, path->str);
 }
 
 static gboolean

@@ -18,8 +18,8 @@ index_names (PvGraph *self, GError **error)
         first++;
       earlier = pv_origin_to_string (self->nodes[first]->origin);
       return pv_origin_fail (node->origin, error,
-                             _("duplicate name '%s': an earlier node, in %s, has it too"), node->name,
-                                earlier);
+                             _ ("duplicate name '%s': an earlier node, in %s, has it too"), node->name,
+                             earlier);
     }
   return TRUE;
 }
@@ -41,8 +41,8 @@ resolve_inputs (const PvGraph *self, GArray *edges, GError **error)
           edge.from = pv_graph_find (self, input->node);
           if (edge.from == PV_NONE)
             return pv_origin_fail (node->origin, error,
-                                   _("missing input: '%s' reads '%s', but no node has that name"),
-                                      node->name, input->node);
+                                   _ ("missing input: '%s' reads '%s', but no node has that name"),
+                                   node->name, input->node);
           g_array_append_val (edges, edge);
         }
     }

@@ -129,9 +129,9 @@ char *
 pv_origin_to_string (PvOrigin origin)
 {
   if (origin.offset == PV_NO_ORIGIN.offset)
-    return g_strdup (_("the list of nodes"));
-  return origin.line ? g_strdup_printf (_("line %u"), origin.line)
-                     : g_strdup_printf (_("byte %u"), origin.offset);
+    return g_strdup (_ ("the list of nodes"));
+  return origin.line ? g_strdup_printf (_ ("line %u"), origin.line)
+                     : g_strdup_printf (_ ("byte %u"), origin.offset);
 }
 
 void

@@ -54,7 +54,7 @@ pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **er
   double real = g_ascii_strtod (word, &end);
 
   if (!is_bool && (end == word || *end))
-    return pv_fail (error, PV_ERROR_USAGE, _("'%s' is not a number"), word);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not a number"), word);
   if (is_bool)
     real = is_true;
 
@@ -64,7 +64,7 @@ pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **er
     element.f32 = (float) real;
   if (pv_dtype_is_float (dtype) ? dtype == PV_DTYPE_FLOAT32 && isinf (element.f32) && !isinf (real)
                                 : !parse_integer (word, real, &element.i64) || !fits (element.i64, dtype))
-    return pv_fail (error, PV_ERROR_USAGE, _("%s does not fit in %s"), word, pv_dtype_get_name (dtype));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("%s does not fit in %s"), word, pv_dtype_get_name (dtype));
 
   g_byte_array_append (data, (const guint8 *) &element, (guint) pv_dtype_get_size (dtype));
   return TRUE;
@@ -78,8 +78,8 @@ parse_leaf (Parser *self, int axis, GError **error)
   if (self->shape.rank == PV_UNKNOWN)
     self->shape.rank = axis;
   if (self->shape.rank != axis)
-    return pv_fail (error, PV_ERROR_USAGE,
-                    _("'%s' is not as deep in brackets as the numbers before it"), word);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not as deep in brackets as the numbers before it"),
+                    word);
   self->at += strlen (word);
   return pv_element_parse (word, self->dtype, self->data, error);
 }
@@ -92,12 +92,12 @@ parse_nested (Parser *self, int axis, GError **error)
   if (*self->at != '[')
     return parse_leaf (self, axis, error);
   if (axis == PV_MAX_RANK || axis == self->shape.rank)
-    return pv_fail (error, PV_ERROR_USAGE, _("the brackets are nested too deep"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("the brackets are nested too deep"));
 
   for (self->at += 1 + strspn (self->at + 1, BLANKS); *self->at != ']'; size++)
     {
       if (*self->at == '\0')
-        return pv_fail (error, PV_ERROR_USAGE, _("a ']' is missing"));
+        return pv_fail (error, PV_ERROR_USAGE, _ ("a ']' is missing"));
       if (!parse_nested (self, axis + 1, error))
         return FALSE;
       self->at += strspn (self->at, BLANKS);
@@ -109,9 +109,8 @@ parse_nested (Parser *self, int axis, GError **error)
   if (self->shape.rank == PV_UNKNOWN)
     self->shape.rank = axis + 1;
   return pv_dim_merge (&self->shape.dim[axis], size)
-         || pv_fail (error, PV_ERROR_USAGE,
-                     _("one row has %lld items, and another %lld"), (long long) self->shape.dim[axis],
-                        (long long) size);
+         || pv_fail (error, PV_ERROR_USAGE, _ ("one row has %lld items, and another %lld"),
+                     (long long) self->shape.dim[axis], (long long) size);
 }
 
 static gboolean
@@ -121,7 +120,7 @@ parse_brackets (Parser *self, GError **error)
     self->shape.dim[i] = PV_UNKNOWN;
   return parse_nested (self, 0, error)
          && (*self->at == '\0'
-             || pv_fail (error, PV_ERROR_USAGE, _("there is more text after the last ']'")));
+             || pv_fail (error, PV_ERROR_USAGE, _ ("there is more text after the last ']'")));
 }
 
 /* Between tabs or semicolons a comma is a decimal one, unless it might as well mark thousands. */
@@ -130,10 +129,10 @@ parse_cell (Parser *self, char *cell, GError **error)
 {
   if (g_regex_match_simple ("^[-+]?[1-9]\\d{0,2},\\d{3}$", cell, 0, 0))
     return pv_fail (error, PV_ERROR_USAGE,
-                    _("the comma in '%s' could mark decimals or thousands; write a point, or no comma"),
-                       cell);
+                    _ ("the comma in '%s' could mark decimals or thousands; write a point, or no comma"),
+                    cell);
   if (*cell == '\0')
-    return pv_fail (error, PV_ERROR_USAGE, _("a cell is empty"));
+    return pv_fail (error, PV_ERROR_USAGE, _ ("a cell is empty"));
   if (!strchr (cell, '.') && strchr (cell, ',') == strrchr (cell, ','))
     g_strdelimit (cell, ",", '.');
   return pv_element_parse (cell, self->dtype, self->data, error);
@@ -152,9 +151,8 @@ parse_row (Parser *self, const char *row, const char *separator, GError **error)
 
   self->shape.dim[0]++;
   return pv_dim_merge (&self->shape.dim[1], n_cells)
-         || pv_fail (error, PV_ERROR_USAGE,
-                     _("it has %u cells, but the first row has %lld"), n_cells,
-                        (long long) self->shape.dim[1]);
+         || pv_fail (error, PV_ERROR_USAGE, _ ("it has %u cells, but the first row has %lld"), n_cells,
+                     (long long) self->shape.dim[1]);
 }
 
 static gboolean
@@ -169,13 +167,13 @@ parse_table (Parser *self, GError **error)
         && !parse_row (self, g_strchomp (rows[i]) + strspn (rows[i], " "), separator, error))
       {
         if (rows[1])
-          g_prefix_error (error, _("row %u: "), i + 1);
+          g_prefix_error (error, _ ("row %u: "), i + 1);
         return FALSE;
       }
 
   if (self->shape.dim[0] == 1)
     self->shape = (PvShape){ self->shape.dim[1] > 1, { self->shape.dim[1] } };
-  return self->data->len > 0 || pv_fail (error, PV_ERROR_USAGE, _("there are no numbers"));
+  return self->data->len > 0 || pv_fail (error, PV_ERROR_USAGE, _ ("there are no numbers"));
 }
 
 PvTensor *
@@ -201,9 +199,8 @@ pv_tensor_convert (const PvTensor *self, PvDType dtype, GError **error)
 
   if (!pv_tensor_is_numeric (self) || !pv_tensor_is_numeric (&(PvTensor){ .dtype = dtype }))
     {
-      g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-                   _("%s values cannot be turned into %s"), pv_dtype_get_name (self->dtype),
-                      pv_dtype_get_name (dtype));
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("%s values cannot be turned into %s"),
+                   pv_dtype_get_name (self->dtype), pv_dtype_get_name (dtype));
       return NULL;
     }
   for (gsize i = 0; i < g_bytes_get_size (self->data) / pv_dtype_get_size (self->dtype); i++)
@@ -228,11 +225,11 @@ pv_shape_parse (const char *text, PvShape *out, GError **error)
       if (words[i][0] == '\0')
         continue;
       if (out->rank == PV_MAX_RANK)
-        return pv_fail (error, PV_ERROR_USAGE, _("a shape has at most %d dimensions"), PV_MAX_RANK);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("a shape has at most %d dimensions"), PV_MAX_RANK);
       if (!g_str_equal (words[i], "?") && !g_str_equal (words[i], "None")
           && !g_ascii_string_to_signed (words[i], 10, PV_UNKNOWN, G_MAXINT64, &size, NULL))
-        return pv_fail (error, PV_ERROR_USAGE,
-                        _("'%s' is not a size; write a shape as [?, 28, 28]"), words[i]);
+        return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not a size; write a shape as [?, 28, 28]"),
+                        words[i]);
       out->dim[out->rank++] = size;
     }
   return TRUE;

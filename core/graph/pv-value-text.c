@@ -47,7 +47,7 @@ append_value (GString *out, const PvValue *self)
       text = g_utf8_make_valid (self->s, self->length);
       break;
     case PV_VALUE_OPAQUE:
-      g_string_append (out, _("(kept as it is)"));
+      g_string_append (out, _ ("(kept as it is)"));
       break;
     case PV_VALUE_TENSOR:
       text = pv_tensor_to_string (self->tensor, MAX_ELEMENTS_TYPED);
@@ -107,7 +107,7 @@ parse_scalar (const char *word, PvValueKind kind, PvValue *out, GError **error)
     {
       out->type = pv_dtype_from_name (word);
       return out->type != PV_DTYPE_UNKNOWN
-             || pv_fail (error, PV_ERROR_USAGE, _("'%s' is not a type, such as float32"), word);
+             || pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not a type, such as float32"), word);
     }
   if (!pv_element_parse (word,
                          kind == PV_VALUE_INT     ? PV_DTYPE_INT64
@@ -145,7 +145,7 @@ parse_list (const char *text, const PvValue *like, PvArena *arena, PvValue *out,
   for (guint i = 0; words[i]; i++)
     {
       if (strchr (words[i], '['))
-        return pv_fail (error, PV_ERROR_USAGE, _("a list cannot hold a list"));
+        return pv_fail (error, PV_ERROR_USAGE, _ ("a list cannot hold a list"));
       if (!pv_value_parse (g_strstrip (words[i]),
                            like && like->length ? like->items
                            : i                  ? items
@@ -169,7 +169,7 @@ pv_value_parse (const char *text, const PvValue *like, PvArena *arena, PvValue *
     case PV_VALUE_LIST:
       return parse_list (word, like, arena, out, error);
     case PV_VALUE_OPAQUE:
-      return pv_fail (error, PV_ERROR_USAGE, _("a value of this kind cannot be typed"));
+      return pv_fail (error, PV_ERROR_USAGE, _ ("a value of this kind cannot be typed"));
     case PV_VALUE_STRING:
       *out = pv_value_from_string (like ? text : word, arena);
       return TRUE;

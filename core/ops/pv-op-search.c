@@ -64,13 +64,13 @@ pv_op_search (const char *query)
         if (op->lower)
           consider (matches, pv_catalogue_find (op->name), TRUE, words);
       if (!words[0])
-        flush (matches, _(family->title), entries);
+        flush (matches, _ (family->title), entries);
     }
-  flush (matches, _("Can be run"), entries);
+  flush (matches, _ ("Can be run"), entries);
 
   for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
     if (!pv_op_find (def->name) || !pv_op_find (def->name)->lower)
       consider (matches, def, FALSE, words);
-  flush (matches, _("Placed, but not run"), entries);
+  flush (matches, _ ("Placed, but not run"), entries);
   return entries;
 }

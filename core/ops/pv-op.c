@@ -1,9 +1,11 @@
 #include "core/ops/pv-op.h"
 
 const PvOpFamily pv_op_families[] = {
-  { N_("Sources"), pv_source_ops }, { N_("Math"), pv_math_ops },
-                                       { N_("Neural network"), pv_nn_ops }, { 0 },
-   };
+  { N_ ("Sources"), pv_source_ops },
+  { N_ ("Math"), pv_math_ops },
+  { N_ ("Neural network"), pv_nn_ops },
+  { 0 },
+};
 
 static gpointer
 index_ops (gpointer unused)

@@ -8,7 +8,7 @@ find_channel_axis (const PvCall *call, int rank, int *axis, GError **error)
 
   *axis = g_str_equal (format, "NCHW") ? 1 : rank - 1;
   return g_str_equal (format, "NCHW") || g_str_equal (format, "NHWC")
-         || pv_call_fail (call, error, _("data_format is '%s', not NHWC or NCHW"), format);
+         || pv_call_fail (call, error, _ ("data_format is '%s', not NHWC or NCHW"), format);
 }
 
 static gboolean
@@ -20,16 +20,15 @@ infer_bias_add (const PvCall *call, GError **error)
   if (!find_channel_axis (call, value.rank, &axis, error))
     return FALSE;
   if (!pv_shape_set_rank (&bias, 1))
-    return pv_call_fail (call, error, _("the bias must be a vector, not %s"), PV_SHAPE_TEXT (&bias));
+    return pv_call_fail (call, error, _ ("the bias must be a vector, not %s"), PV_SHAPE_TEXT (&bias));
   if (value.rank == PV_UNKNOWN)
     return TRUE;
   if (value.rank < 2)
-    return pv_call_fail (call, error,
-                         _("the input must have 2 dimensions or more, not %s"), PV_SHAPE_TEXT (&value));
+    return pv_call_fail (call, error, _ ("the input must have 2 dimensions or more, not %s"),
+                         PV_SHAPE_TEXT (&value));
   if (!pv_dim_merge (&value.dim[axis], bias.dim[0]))
-    return pv_call_fail (call, error,
-                         _("a bias of shape %s does not suit the channels of %s"), PV_SHAPE_TEXT (&bias),
-                            PV_SHAPE_TEXT (&value));
+    return pv_call_fail (call, error, _ ("a bias of shape %s does not suit the channels of %s"),
+                         PV_SHAPE_TEXT (&bias), PV_SHAPE_TEXT (&value));
 
   call->out[0].shape = value;
   return TRUE;
@@ -53,7 +52,7 @@ static gboolean
 infer_softmax (const PvCall *call, GError **error)
 {
   return call->in[0]->shape.rank != 0 ? pv_infer_same (call, error)
-                                      : pv_call_fail (call, error, _("the input must not be a scalar"));
+                                      : pv_call_fail (call, error, _ ("the input must not be a scalar"));
 }
 
 /* Taking away each row's maximum changes no result, and keeps exp from overflowing. */
@@ -74,8 +73,8 @@ static const PvOpAttr bias_add_attrs[] = { { "data_format", PV_STRING_VALUE ("NH
 
 const PvOp pv_nn_ops[] = {
   { "BiasAdd", infer_bias_add, lower_bias_add, PV_NUMBERS,
-    .summary = N_("Adds a vector along the axis of channels."), bias_add_attrs },
-    { "Softmax", infer_softmax, lower_softmax, PV_FLOATS,
-      .summary = N_("Turns each row of scores into probabilities that add up to 1.") },
-      { 0 },
-  };
+    .summary = N_ ("Adds a vector along the axis of channels."), bias_add_attrs },
+  { "Softmax", infer_softmax, lower_softmax, PV_FLOATS,
+    .summary = N_ ("Turns each row of scores into probabilities that add up to 1.") },
+  { 0 },
+};

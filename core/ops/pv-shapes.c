@@ -43,8 +43,8 @@ check_inputs (const PvTyping *typing, guint index, GError **error)
   const PvNode *node = typing->graph->nodes[index];
 
   if (signature->missing_attr)
-    return pv_node_fail (node, error, PV_ERROR_SHAPE,
-                         _("it lacks the attribute '%s'"), signature->missing_attr);
+    return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("it lacks the attribute '%s'"),
+                         signature->missing_attr);
   if (node->n_data_inputs != signature->n_declared_inputs)
     return pv_node_fail (node, error, PV_ERROR_SHAPE,
                          ngettext ("it takes %u input, but has %u", "it takes %u inputs, but has %u",
@@ -58,13 +58,12 @@ check_inputs (const PvTyping *typing, guint index, GError **error)
       PvDType given;
 
       if (!edge)
-        return pv_node_fail (node, error, PV_ERROR_SHAPE, _("its input '%s' is not connected"), name);
+        return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("its input '%s' is not connected"), name);
       given = pv_typing_get_output (typing, pv_edge_get_source (edge))->dtype;
       if (given != signature->inputs[i].dtype && given != PV_DTYPE_UNKNOWN)
-        return pv_node_fail (node, error, PV_ERROR_SHAPE,
-                             _("its input '%s' must be %s, but '%s' is %s"), name,
-                                pv_dtype_get_name (signature->inputs[i].dtype), node->inputs[i].node,
-                                pv_dtype_get_name (given));
+        return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("its input '%s' must be %s, but '%s' is %s"),
+                             name, pv_dtype_get_name (signature->inputs[i].dtype), node->inputs[i].node,
+                             pv_dtype_get_name (given));
     }
   return TRUE;
 }
@@ -108,9 +107,9 @@ apply_feed (PvShapes *self, const PvFeed *feed, GError **error)
     return TRUE;
 
   return pv_node_fail (self->typing->graph->nodes[feed->at.node], error, PV_ERROR_SHAPE,
-                       _("it is %s %s, but is fed %s %s"), pv_dtype_get_name (fact->dtype),
-                          PV_SHAPE_TEXT (&fact->shape), pv_dtype_get_name (tensor->dtype),
-                          PV_SHAPE_TEXT (&tensor->shape));
+                       _ ("it is %s %s, but is fed %s %s"), pv_dtype_get_name (fact->dtype),
+                       PV_SHAPE_TEXT (&fact->shape), pv_dtype_get_name (tensor->dtype),
+                       PV_SHAPE_TEXT (&tensor->shape));
 }
 
 static void

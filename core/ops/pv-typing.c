@@ -212,7 +212,7 @@ pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, 
   guint n_outputs;
 
   if (node == PV_NONE)
-    return pv_fail (error, PV_ERROR_USAGE, _("the graph has no node named '%s'"), node_name);
+    return pv_fail (error, PV_ERROR_USAGE, _ ("the graph has no node named '%s'"), node_name);
 
   n_outputs = self->signatures[node].n_outputs;
   if (n_outputs == 0 && start[length] == '\0')

@@ -162,6 +162,6 @@ pv_copy_total_to_string (const PvCopyTotal *self)
   g_autofree char *size = pv_copy_total_dup_size (self);
 
   if (self->count == 0)
-    return g_strdup (_("no copies"));
+    return g_strdup (_ ("no copies"));
   return g_strdup_printf (ngettext ("%u copy, %s", "%u copies, %s", self->count), self->count, size);
 }

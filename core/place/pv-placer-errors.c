@@ -39,12 +39,12 @@ pv_placer_fail_kernel (PvPlacer *self, guint node)
   list = pv_text_list (gaps, PV_MAX_DEVICE_TYPES);
   if (missing_attr)
     pv_problems_add (self->result->errors, PV_PROBLEM_NODE, node,
-                     _("OpKernel '%s' has constraint on attr '%s', which '%s' does not set."),
-                        self->graph->nodes[node]->op, missing_attr, get_name (self, node));
+                     _ ("OpKernel '%s' has constraint on attr '%s', which '%s' does not set."),
+                     self->graph->nodes[node]->op, missing_attr, get_name (self, node));
   else
     pv_problems_add (self->result->errors, PV_PROBLEM_NO_KERNEL, node,
-                     _("No OpKernel was registered for '%s': %s has %s."), get_name (self, node),
-                        self->graph->nodes[node]->op, list);
+                     _ ("No OpKernel was registered for '%s': %s has %s."), get_name (self, node),
+                     self->graph->nodes[node]->op, list);
   fail_group (self, node);
 }
 
@@ -57,12 +57,12 @@ pv_placer_fail_malformed (PvPlacer *self, guint node)
   gboolean is_python = pv_device_spec_parse (request, &spec, NULL)
                        && pv_device_name_parse (pv_device_spec_to_string (&spec), &name) && name.set;
 
-  pv_problems_add (self->result->errors, PV_PROBLEM_MALFORMED_DEVICE, node,
-                   is_python
-                   ? _("Malformed device specification '%s' in '%s': in a graph it has to be spelled '%s'.")
-                   : _("Malformed device specification '%s' in '%s': a device is spelled like '%s'."),
-                        request, get_name (self, node),
-                        is_python ? pv_device_spec_to_string (&spec) : "/job:worker/task:0/device:GPU:0");
+  pv_problems_add (
+      self->result->errors, PV_PROBLEM_MALFORMED_DEVICE, node,
+      is_python ? _ ("Malformed device specification '%s' in '%s': in a graph it has to be spelled '%s'.")
+                : _ ("Malformed device specification '%s' in '%s': a device is spelled like '%s'."),
+      request, get_name (self, node),
+      is_python ? pv_device_spec_to_string (&spec) : "/job:worker/task:0/device:GPU:0");
   fail_group (self, node);
 }
 
@@ -74,9 +74,9 @@ pv_placer_fail_anchors (PvPlacer *self, const PvEdge *edge)
 
   pv_problems_add (
       self->result->errors, PV_PROBLEM_TIE, edge->to,
-      _("Cannot place the graph because of incompatible resource devices: '%s' uses one resource that is on %s, and '%s', which is on %s."),
-         get_name (self, edge->to), here, get_name (self, edge->from), there)
-          ->blames_node = FALSE;
+      _ ("Cannot place the graph because of incompatible resource devices: '%s' uses one resource that is on %s, and '%s', which is on %s."),
+      get_name (self, edge->to), here, get_name (self, edge->from), there)
+      ->blames_node = FALSE;
   fail_group (self, edge->to);
 }
 
@@ -86,19 +86,20 @@ pv_placer_fail_join (PvPlacer *self, guint node, PvTie tie)
   const PvMember *group = pv_placer_get_group (self, node), *other = pv_placer_get_group (self, tie.partner);
   g_autofree char *here = pv_device_name_describe (&group->request);
   g_autofree char *there = pv_device_name_describe (&other->request);
-  g_autofree char *why = group->support.types & other->support.types
-      ? g_strdup_printf (_("the first is bound for %s, and the second for %s"), here, there)
-      : g_strdup (_("no device type has kernels for both"));
+  g_autofree char *why =
+      group->support.types & other->support.types
+          ? g_strdup_printf (_ ("the first is bound for %s, and the second for %s"), here, there)
+          : g_strdup (_ ("no device type has kernels for both"));
 
   if (tie.kind == PV_TIE_COLOCATION)
     pv_problems_add (self->result->errors, PV_PROBLEM_COLOCATION, node,
-                     _("Cannot colocate nodes '%s' and '%s': %s."), get_name (self, node),
-                        get_name (self, tie.partner), why);
+                     _ ("Cannot colocate nodes '%s' and '%s': %s."), get_name (self, node),
+                     get_name (self, tie.partner), why);
   else
     pv_problems_add (
         self->result->errors, PV_PROBLEM_TIE, node,
-        _("Nodes were connected by a reference or resource connection, but '%s' and '%s' cannot share a device: %s."),
-           get_name (self, node), get_name (self, tie.partner), why);
+        _ ("Nodes were connected by a reference or resource connection, but '%s' and '%s' cannot share a device: %s."),
+        get_name (self, node), get_name (self, tie.partner), why);
   fail_group (self, node);
 }
 
@@ -111,10 +112,10 @@ describe_obstacle (PvPlacer *self, guint node, const PvDevice *fitting)
   if (lacking != PV_NONE)
     return pv_reason_describe_lack (self->result, node, lacking, fitting->type);
   if (fitting)
-    return g_strdup (_("it handles data that cannot leave host memory"));
+    return g_strdup (_ ("it handles data that cannot leave host memory"));
 
   labels = pv_machine_dup_labels (self->machine);
-  return g_strdup_printf (_("the machine has only %s"), labels);
+  return g_strdup_printf (_ ("the machine has only %s"), labels);
 }
 
 void
@@ -126,11 +127,11 @@ pv_placer_fail_candidates (PvPlacer *self, guint node)
   g_autofree char *obstacle = describe_obstacle (self, node, fitting);
   g_autofree char *subject =
       group->asker == PV_NONE || pv_device_name_equal (&self->members[node].own_request, &group->request)
-      ? g_strdup (_("it"))
-      : g_strdup_printf (_("it shares a device with '%s', which"), get_name (self, group->asker));
+          ? g_strdup (_ ("it"))
+          : g_strdup_printf (_ ("it shares a device with '%s', which"), get_name (self, group->asker));
 
   pv_problems_add (self->result->errors, fitting ? PV_PROBLEM_NO_KERNEL_THERE : PV_PROBLEM_NO_DEVICE, node,
-                   _("Cannot assign a device for operation '%s': %s asks for %s, but %s."),
-                      get_name (self, node), subject, request, obstacle);
+                   _ ("Cannot assign a device for operation '%s': %s asks for %s, but %s."),
+                   get_name (self, node), subject, request, obstacle);
   fail_group (self, node);
 }

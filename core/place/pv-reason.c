@@ -27,13 +27,13 @@ pv_reason_describe_gap (const PvPlacement *self, guint node, guint type)
   const char *type_name = self->machine->types[type];
 
   if (!value)
-    return g_strdup_printf (_("no %s kernel"), type_name);
+    return g_strdup_printf (_ ("no %s kernel"), type_name);
   if (value->kind != PV_VALUE_TYPE)
-    return g_strdup_printf (_("no %s kernel for its value of %s"), type_name, match.attr);
+    return g_strdup_printf (_ ("no %s kernel for its value of %s"), type_name, match.attr);
   if (g_str_equal (match.attr, "T") || g_str_equal (match.attr, "dtype"))
-    return g_strdup_printf (_("no %s kernel for %s"), type_name, pv_dtype_get_name (value->type));
-  return g_strdup_printf (_("no %s kernel for %s = %s"), type_name, match.attr,
-                             pv_dtype_get_name (value->type));
+    return g_strdup_printf (_ ("no %s kernel for %s"), type_name, pv_dtype_get_name (value->type));
+  return g_strdup_printf (_ ("no %s kernel for %s = %s"), type_name, match.attr,
+                          pv_dtype_get_name (value->type));
 }
 
 char *
@@ -43,12 +43,12 @@ pv_reason_describe_lack (const PvPlacement *self, guint node, guint member, guin
                          && self->typing->signatures[member].cpu.status == PV_KERNEL_FOUND
                          && self->typing->signatures[member].gpu.status == PV_KERNEL_NONE;
   g_autofree char *gap =
-      is_cpu_only ? g_strdup (_("only a CPU kernel")) : pv_reason_describe_gap (self, member, type);
+      is_cpu_only ? g_strdup (_ ("only a CPU kernel")) : pv_reason_describe_gap (self, member, type);
 
   if (member == node)
-    return g_strdup_printf (_("%s has %s"), get_node (self, member)->op, gap);
-  return g_strdup_printf (_("the %s '%s' in its group has %s"), get_node (self, member)->op,
-                             get_node (self, member)->name, gap);
+    return g_strdup_printf (_ ("%s has %s"), get_node (self, member)->op, gap);
+  return g_strdup_printf (_ ("the %s '%s' in its group has %s"), get_node (self, member)->op,
+                          get_node (self, member)->name, gap);
 }
 
 /* "MatMul has a GPU kernel for float32". */
@@ -61,21 +61,21 @@ describe_kernel (const PvPlacement *self, guint node)
   const PvKernel *kernel = pv_placement_find_kernel (self, node, type).kernel;
 
   if (!signature->prototype)
-    return g_strdup_printf (_("the unknown op %s is assumed to run on every device type"), op);
+    return g_strdup_printf (_ ("the unknown op %s is assumed to run on every device type"), op);
   if (!signature->def)
-    return g_strdup_printf (_("the function %s can be called on any device"), op);
+    return g_strdup_printf (_ ("the function %s can be called on any device"), op);
   if (!kernel)
-    return g_strdup_printf (_("that task is trusted to have a kernel for %s"), op);
+    return g_strdup_printf (_ ("that task is trusted to have a kernel for %s"), op);
 
   for (guint i = 0; i < kernel->n_constraints; i++)
     {
       const PvValue *value = pv_typing_get_attr (self->typing, node, kernel->constraints[i].attr);
 
       if (value->kind == PV_VALUE_TYPE)
-        return g_strdup_printf (_("%s has a %s kernel for %s"), op, self->machine->types[type],
-                                   pv_dtype_get_name (value->type));
+        return g_strdup_printf (_ ("%s has a %s kernel for %s"), op, self->machine->types[type],
+                                pv_dtype_get_name (value->type));
     }
-  return g_strdup_printf (_("%s has a %s kernel"), op, self->machine->types[type]);
+  return g_strdup_printf (_ ("%s has a %s kernel"), op, self->machine->types[type]);
 }
 
 /* "It asks for GPU:0". */
@@ -86,14 +86,14 @@ describe_request (const PvPlacement *self, guint node, const PvCause *cause)
   g_autofree char *own = NULL;
 
   if (cause->asker == PV_NONE)
-    return g_strdup_printf (_("It asks for %s"), request);
+    return g_strdup_printf (_ ("It asks for %s"), request);
 
   own = describe_own_request (self, cause->asker);
   if (!g_str_equal (own, request))
-    return g_strdup_printf (_("The requests in its group come to %s"), request);
+    return g_strdup_printf (_ ("The requests in its group come to %s"), request);
   if (cause->asker == node)
-    return g_strdup_printf (_("It asks for %s"), request);
-  return g_strdup_printf (_("'%s' asks for %s"), get_node (self, cause->asker)->name, request);
+    return g_strdup_printf (_ ("It asks for %s"), request);
+  return g_strdup_printf (_ ("'%s' asks for %s"), get_node (self, cause->asker)->name, request);
 }
 
 /* What kept the group from the device that its request alone would have given it. */
@@ -103,17 +103,17 @@ describe_obstacle (const PvPlacement *self, guint node, const PvCause *cause)
   switch (cause->kind)
     {
     case PV_CAUSE_DEVICE_MISSING:
-      return g_strdup (_("the machine has no such device"));
+      return g_strdup (_ ("the machine has no such device"));
     case PV_CAUSE_HOST_DATA:
       return cause->decider == node
-          ? g_strdup (_("it takes a variant whose data cannot leave host memory"))
-          : g_strdup_printf (_("'%s' takes a variant whose data cannot leave host memory"),
-                                get_node (self, cause->decider)->name);
+                 ? g_strdup (_ ("it takes a variant whose data cannot leave host memory"))
+                 : g_strdup_printf (_ ("'%s' takes a variant whose data cannot leave host memory"),
+                                    get_node (self, cause->decider)->name);
     case PV_CAUSE_KERNEL_PRIORITY:
-      return g_strdup_printf (_("%s ranks its %s kernel above its %s kernel"),
-                                 get_node (self, cause->decider)->op,
-                                 self->machine->types[pv_placement_get_device (self, node)->type],
-                                 self->machine->types[cause->missed_type]);
+      return g_strdup_printf (_ ("%s ranks its %s kernel above its %s kernel"),
+                              get_node (self, cause->decider)->op,
+                              self->machine->types[pv_placement_get_device (self, node)->type],
+                              self->machine->types[cause->missed_type]);
     default:
       return pv_reason_describe_lack (self, node, cause->decider, cause->missed_type);
     }
@@ -125,11 +125,12 @@ append_obstructed (GString *out, const PvPlacement *self, guint node, const PvCa
   g_autofree char *request = describe_request (self, node, cause);
   g_autofree char *obstacle = describe_obstacle (self, node, cause);
 
-  g_string_append_printf (out, cause->softened ? _("%s, but %s, so soft placement moved it to %s")
-                                               : _("%s, and %s, so it is on %s"), request, obstacle,
-                                                    pv_placement_get_device (self, node)->label);
+  g_string_append_printf (out,
+                          cause->softened ? _ ("%s, but %s, so soft placement moved it to %s")
+                                          : _ ("%s, and %s, so it is on %s"),
+                          request, obstacle, pv_placement_get_device (self, node)->label);
   if (cause->other != PV_NONE)
-    g_string_append_printf (out, _(", beside '%s'"), get_node (self, cause->other)->name);
+    g_string_append_printf (out, _ (", beside '%s'"), get_node (self, cause->other)->name);
   g_string_append_c (out, '.');
 }
 
@@ -141,32 +142,32 @@ append_unobstructed (GString *out, const PvPlacement *self, guint node, const Pv
   const PvDevice *device = pv_placement_get_device (self, node);
 
   if (pv_device_name_has (&cause->request, PV_FIELD_INDEX))
-    g_string_append_printf (out, _("%s, and %s."), request, kernel);
+    g_string_append_printf (out, _ ("%s, and %s."), request, kernel);
   else
-    g_string_append_printf (out, cause->request.set ? _("%s, and %s, so it gets the first %s that fits, %s.")
-                                                    : _("%s, and %s, so it gets the first %s, %s."), request,
-                                                         kernel, self->machine->types[device->type],
-                                                         device->label);
+    g_string_append_printf (out,
+                            cause->request.set ? _ ("%s, and %s, so it gets the first %s that fits, %s.")
+                                               : _ ("%s, and %s, so it gets the first %s, %s."),
+                            request, kernel, self->machine->types[device->type], device->label);
 }
 
 static void
 append_following (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
 {
-  g_autofree char *subject =
-      cause->decider == node ? g_strdup (_("It"))
-                             : g_strdup_printf ("'%s'", get_node (self, cause->decider)->name);
+  g_autofree char *subject = cause->decider == node
+                                 ? g_strdup (_ ("It"))
+                                 : g_strdup_printf ("'%s'", get_node (self, cause->decider)->name);
   const char *leader = get_node (self, cause->other)->name;
   const char *label = pv_placement_get_device (self, node)->label;
 
   if (cause->kind == PV_CAUSE_FOLLOWS_CONSUMERS)
-    g_string_append_printf (out, _("%s has no inputs, so it joins its consumer '%s' on %s."), subject,
-                                    leader, label);
+    g_string_append_printf (out, _ ("%s has no inputs, so it joins its consumer '%s' on %s."), subject,
+                            leader, label);
   else if (pv_typing_has_role (self->typing, cause->decider, PV_ROLE_METADATA))
-    g_string_append_printf (out, _("%s needs only the shape of its input, so it stays with '%s' on %s."),
-                                    subject, leader, label);
+    g_string_append_printf (out, _ ("%s needs only the shape of its input, so it stays with '%s' on %s."),
+                            subject, leader, label);
   else
-    g_string_append_printf (out, _("%s only passes its input on, so it stays with '%s' on %s."), subject,
-                                    leader, label);
+    g_string_append_printf (out, _ ("%s only passes its input on, so it stays with '%s' on %s."), subject,
+                            leader, label);
 }
 
 static void
@@ -177,9 +178,9 @@ append_clash (GString *out, const PvPlacement *self, guint node, const PvCause *
 
   g_string_append_printf (
       out,
-      _("'%s' asks for %s and '%s' for %s, so soft placement drops both, and their group gets the first device left, %s."),
-         get_node (self, cause->asker)->name, first, get_node (self, cause->other)->name, second,
-         pv_placement_get_device (self, node)->label);
+      _ ("'%s' asks for %s and '%s' for %s, so soft placement drops both, and their group gets the first device left, %s."),
+      get_node (self, cause->asker)->name, first, get_node (self, cause->other)->name, second,
+      pv_placement_get_device (self, node)->label);
 }
 
 /* The other member that the rest of the reason is about; PV_NONE if it is about the node alone. */
@@ -197,15 +198,12 @@ static void
 append_tie (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
 {
   static const char *const phrases[] = {
-    [PV_TIE_NONE] = N_("took over, in a colocation that failed, the request of"),
-                        [PV_TIE_REFERENCE] =
-                            N_("is tied by a reference edge to"),
-                                [PV_TIE_RESOURCE] =
-                                    N_("is tied by a resource edge to"),
-                                        [PV_TIE_DATASET] =
-                                            N_("is tied by a dataset edge to"), [PV_TIE_COLOCATION] =
-                                                                                     N_("is colocated with"),
-                                            };
+    [PV_TIE_NONE] = N_ ("took over, in a colocation that failed, the request of"),
+    [PV_TIE_REFERENCE] = N_ ("is tied by a reference edge to"),
+    [PV_TIE_RESOURCE] = N_ ("is tied by a resource edge to"),
+    [PV_TIE_DATASET] = N_ ("is tied by a dataset edge to"),
+    [PV_TIE_COLOCATION] = N_ ("is colocated with"),
+  };
   guint member = find_member_in_question (node, cause);
   guint partner = cause->tie.kind == PV_TIE_NONE ? member : cause->tie.partner;
   g_autofree char *own = describe_own_request (self, node);
@@ -214,12 +212,12 @@ append_tie (GString *out, const PvPlacement *self, guint node, const PvCause *ca
     return;
 
   if (cause->asker != node && pv_placement_is_overridden (self, node))
-    g_string_append_printf (out, _("It asks for %s, but it "), own);
+    g_string_append_printf (out, _ ("It asks for %s, but it "), own);
   else
-    g_string_append (out, _("It "));
-  g_string_append_printf (out, "%s '%s'", _(phrases[cause->tie.kind]), get_node (self, partner)->name);
+    g_string_append (out, _ ("It "));
+  g_string_append_printf (out, "%s '%s'", _ (phrases[cause->tie.kind]), get_node (self, partner)->name);
   if (partner != member)
-    g_string_append_printf (out, _(", and so shares a device with '%s'"), get_node (self, member)->name);
+    g_string_append_printf (out, _ (", and so shares a device with '%s'"), get_node (self, member)->name);
   g_string_append (out, ". ");
 }
 
@@ -234,7 +232,7 @@ pv_placement_dup_reason (const PvPlacement *self, guint node)
       const PvProblem *error = pv_problems_get (self->errors, cause->other);
 
       return error->node == node ? g_strdup (error->message)
-                                 : g_strdup_printf (_("Its group has no device. %s"), error->message);
+                                 : g_strdup_printf (_ ("Its group has no device. %s"), error->message);
     }
 
   out = g_string_new (NULL);
@@ -257,8 +255,8 @@ pv_placement_dup_reason (const PvPlacement *self, guint node)
     }
   if (cause->dropped != PV_NONE)
     g_string_append_printf (
-        out, _(" Soft placement skipped its colocation with '%s', as the two cannot share a device."),
-                get_node (self, cause->dropped)->name);
+        out, _ (" Soft placement skipped its colocation with '%s', as the two cannot share a device."),
+        get_node (self, cause->dropped)->name);
   return g_string_free (out, FALSE);
 }
 

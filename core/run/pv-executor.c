@@ -46,8 +46,8 @@ blame_node (const PvExecutor *self, guint index, GError **error)
 {
   const PvNode *node = self->plan->placement->typing->graph->nodes[index];
 
-  g_prefix_error (error, _("%s (%s) on %s: "), node->name, node->op,
-                            pv_placement_get_device (self->plan->placement, index)->label);
+  g_prefix_error (error, _ ("%s (%s) on %s: "), node->name, node->op,
+                  pv_placement_get_device (self->plan->placement, index)->label);
 }
 
 static gpointer
@@ -57,7 +57,7 @@ allocate_on_host (gsize size, GError **error)
   g_autofree char *amount = data ? NULL : pv_text_size ((gint64) size);
 
   if (!data)
-    g_set_error (error, PV_ERROR, PV_ERROR_RUN, _("out of memory for %s"), amount);
+    g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("out of memory for %s"), amount);
   return data;
 }
 

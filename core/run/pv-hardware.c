@@ -17,7 +17,7 @@ describe_cpu (void)
   if (g_file_get_contents ("/proc/cpuinfo", &info, NULL, NULL) && g_regex_match (regex, info, 0, &match))
     model = g_match_info_fetch (match, 1);
   description = g_strdup_printf (ngettext ("%s, %u core", "%s, %u cores", n_cores),
-                                 model ? model : _("Processor"), n_cores);
+                                 model ? model : _ ("Processor"), n_cores);
   return g_intern_string (description);
 }
 
@@ -49,7 +49,7 @@ load_backend (const char *name, GError **error)
 
   if (!module)
     {
-      g_prefix_error (error, _("the %s backend cannot be loaded: "), name);
+      g_prefix_error (error, _ ("the %s backend cannot be loaded: "), name);
       return NULL;
     }
 
@@ -59,7 +59,7 @@ load_backend (const char *name, GError **error)
       && ((const PvBackend *) backend)->version == PV_BACKEND_VERSION)
     return backend;
 
-  g_set_error (error, PV_ERROR, PV_ERROR_RUN, _("%s belongs to another version of Placeviz"), path);
+  g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("%s belongs to another version of Placeviz"), path);
   return NULL;
 }
 

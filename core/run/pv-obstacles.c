@@ -29,7 +29,7 @@ describe_lack (const PvTyping *typing, guint node)
     return g_strdup (name);
   if (pv_dtype_is_runnable (dtype) && (op->dtypes & PV_DTYPE_BIT (dtype)))
     return NULL;
-  return g_strdup_printf (_("%s on %s"), name, pv_dtype_get_name (dtype));
+  return g_strdup_printf (_ ("%s on %s"), name, pv_dtype_get_name (dtype));
 }
 
 static void
@@ -60,11 +60,11 @@ list_lacks (const PvTyping *typing, const PvStep *step, GArray *problems)
 
       if (lack->n_nodes == 1)
         pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, lack->first_node,
-                         _("Placeviz cannot run %s, which the step needs for '%s'."), lack->what, name);
+                         _ ("Placeviz cannot run %s, which the step needs for '%s'."), lack->what, name);
       else
         pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, lack->first_node,
-                         _("Placeviz cannot run %s, which the step needs for '%s' and %u more."), lack->what,
-                            name, lack->n_nodes - 1);
+                         _ ("Placeviz cannot run %s, which the step needs for '%s' and %u more."), lack->what,
+                         name, lack->n_nodes - 1);
     }
 }
 
@@ -77,9 +77,9 @@ list_unfed (const PvShapes *shapes, const PvStep *step, GArray *problems)
         const PvFact *fact = pv_shapes_get (shapes, (PvEndpoint){ node, 0 });
 
         pv_problems_add (problems, PV_PROBLEM_NOT_FED, node,
-                         _("The placeholder '%s' is not fed: it needs %s values of shape %s."),
-                            shapes->typing->graph->nodes[node]->name, pv_dtype_get_name (fact->dtype),
-                            PV_SHAPE_TEXT (&fact->shape));
+                         _ ("The placeholder '%s' is not fed: it needs %s values of shape %s."),
+                         shapes->typing->graph->nodes[node]->name, pv_dtype_get_name (fact->dtype),
+                         PV_SHAPE_TEXT (&fact->shape));
       }
 }
 
@@ -110,5 +110,5 @@ pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvSha
   if (step->targets->len == 0)
     pv_problems_add (
         problems, PV_PROBLEM_CANNOT_RUN, PV_NONE,
-        _("There is nothing to run: the graph has no result but for saving, summaries and initialising. Name a tensor to fetch."));
+        _ ("There is nothing to run: the graph has no result but for saving, summaries and initialising. Name a tensor to fetch."));
 }

@@ -40,8 +40,8 @@ check_sizes (const PvCall *call, GError **error)
   for (guint i = 0; i < call->n_out; i++)
     if (pv_shape_bytes (&call->out[i].shape, call->out[i].dtype) == PV_UNKNOWN)
       return pv_node_fail (call->node, error, PV_ERROR_UNSUPPORTED,
-                           _("its output, of shape %s, is too large or has more than %d dimensions"),
-                              PV_SHAPE_TEXT (&call->out[i].shape), PV_MAX_RANK);
+                           _ ("its output, of shape %s, is too large or has more than %d dimensions"),
+                           PV_SHAPE_TEXT (&call->out[i].shape), PV_MAX_RANK);
   return TRUE;
 }
 
@@ -87,7 +87,7 @@ lower_feed (PvPlan *plan, const PvFeed *feed, GError **error)
 
   if (!tensor)
     return pv_node_fail (typing->graph->nodes[feed->at.node], error, PV_ERROR_RUN,
-                         _("out of memory for its random numbers"));
+                         _ ("out of memory for its random numbers"));
 
   emit_for (plan, feed->at.node);
   plan->tensors[pv_typing_get_tensor_id (typing, feed->at)] = pv_emit_constant (plan->program, tensor);

@@ -37,7 +37,7 @@ cpu_allocate (PvContext *context, gsize size, GError **error)
     return block;
 
   amount = g_format_size (size);
-  g_set_error (error, PV_ERROR, PV_ERROR_RUN, _("out of memory for %s"), amount);
+  g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("out of memory for %s"), amount);
   return NULL;
 }
 

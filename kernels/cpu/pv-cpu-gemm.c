@@ -29,7 +29,7 @@ pv_cpu_gemm (const PvGemm *gemm, PvDType dtype, const void *a, const void *b, vo
   int lda = MAX (gemm->transpose_a ? m : k, 1), ldb = MAX (gemm->transpose_b ? k : n, 1);
 
   if (MAX (gemm->m, MAX (gemm->n, gemm->k)) > G_MAXINT)
-    return pv_fail (error, PV_ERROR_UNSUPPORTED, _("a matrix has a side of 2^31 or more"));
+    return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
 
   if (dtype == PV_DTYPE_FLOAT32)
     cblas_sgemm (CblasRowMajor, op_a, op_b, m, n, k, 1, a, lda, b, ldb, 0, out, n);

@@ -82,7 +82,8 @@ render_png (Export *self)
   cairo_status_t status;
 
   if (scale < 1)
-    self->note = g_strdup_printf (_("The picture is too large for a PNG and was scaled down to %.2g%%; SVG and PDF keep every detail."),
+    self->note = g_strdup_printf (
+        _ ("The picture is too large for a PNG and was scaled down to %.2g%%; SVG and PDF keep every detail."),
         100 * scale);
   self->paint.zoom = fmin (scale, 1);
   status = paint_surface (self, surface, scale);
@@ -124,7 +125,7 @@ find_format (const char *path, GError **error)
     if (pv_file_has_extension (path, formats[i].extension))
       return &formats[i];
 
-  g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _("the name of a picture must end in .svg, .png or .pdf"));
+  g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the name of a picture must end in .svg, .png or .pdf"));
   pv_file_blame (path, error);
   return NULL;
 }
@@ -170,8 +171,8 @@ pv_export (const PvPicture *picture, const PvTheme *theme, double zoom, const ch
   if (status == CAIRO_STATUS_SUCCESS)
     return pv_file_write (path, content, error);
 
-  g_set_error (error, PV_ERROR, PV_ERROR_FILE,
-               _("the picture could not be drawn: %s"), cairo_status_to_string (status));
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("the picture could not be drawn: %s"),
+               cairo_status_to_string (status));
   pv_file_blame (path, error);
   return FALSE;
 }

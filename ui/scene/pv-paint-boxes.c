@@ -48,16 +48,16 @@ paint_tag (const PvPaint *self, const Card *card, PvColour colour)
 
   if (card->marks->is_target && !card->box->is_open)
     pv_paint_badge (self, (PvPoint){ at.x, card->rect.y + card->rect.height + 5 }, 1, MAX_BADGE_WIDTH,
-                    (PvBadge){ _("target"), self->theme->dim_text, paper, self->theme->border });
+                    (PvBadge){ _ ("target"), self->theme->dim_text, paper, self->theme->border });
 
   if (card->marks->has_problem)
     pv_paint_badge (self, at, 1, MAX_BADGE_WIDTH,
-                    (PvBadge){ _("problem"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR });
+                    (PvBadge){ _ ("problem"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR });
   else if (card->marks->request == PV_REQUEST_MET)
-    pv_paint_badge (self, at, 1, MAX_BADGE_WIDTH, (PvBadge){ _("pinned"), colour, paper, colour });
+    pv_paint_badge (self, at, 1, MAX_BADGE_WIDTH, (PvBadge){ _ ("pinned"), colour, paper, colour });
   else if (card->marks->request == PV_REQUEST_OVERRIDDEN)
     pv_paint_badge (self, at, 1, MAX_BADGE_WIDTH,
-                    (PvBadge){ _("overridden"), paper, self->theme->text, PV_NO_COLOUR });
+                    (PvBadge){ _ ("overridden"), paper, self->theme->text, PV_NO_COLOUR });
 }
 
 static void

@@ -43,7 +43,7 @@ add_device_rows (const PvPaint *self, GArray *rows)
       Row row = { .badge = pv_paint_get_device_badge (self, share->device) };
 
       row.text = g_strdup_printf (ngettext ("%u node%s", "%u nodes%s", share->n_nodes), share->n_nodes,
-                                  is_planned ? _(", planned") : "");
+                                  is_planned ? _ (", planned") : "");
       g_array_append_val (rows, row);
     }
 }
@@ -68,18 +68,18 @@ add_line_rows (const PvPaint *self, GArray *rows)
         !((PvConnector *) connectors->pdata[i])->is_hidden;
 
   if (copies->in_step.count > 0)
-    add_line_row (self, rows,
-                  _("copy between devices"), PV_CONNECTOR_DATA, (PvTraffic){ .in_step = { 1, 0, 1000 } });
+    add_line_row (self, rows, _ ("copy between devices"), PV_CONNECTOR_DATA,
+                  (PvTraffic){ .in_step = { 1, 0, 1000 } });
   if (self->is_cramped)
     return;
 
   if (copies->outside.count > 0)
-    add_line_row (self, rows,
-                  _("copy outside the step"), PV_CONNECTOR_DATA, (PvTraffic){ .outside.count = 1 });
+    add_line_row (self, rows, _ ("copy outside the step"), PV_CONNECTOR_DATA,
+                  (PvTraffic){ .outside.count = 1 });
   if (has_kind[PV_CONNECTOR_STATE])
-    add_line_row (self, rows, _("reference or resource"), PV_CONNECTOR_STATE, (PvTraffic){ 0 });
+    add_line_row (self, rows, _ ("reference or resource"), PV_CONNECTOR_STATE, (PvTraffic){ 0 });
   if (has_kind[PV_CONNECTOR_CONTROL])
-    add_line_row (self, rows, _("control edge"), PV_CONNECTOR_CONTROL, (PvTraffic){ 0 });
+    add_line_row (self, rows, _ ("control edge"), PV_CONNECTOR_CONTROL, (PvTraffic){ 0 });
 }
 
 static Legend

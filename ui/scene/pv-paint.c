@@ -54,7 +54,7 @@ PvBadge
 pv_paint_get_device_badge (const PvPaint *self, guint device)
 {
   if (device == PV_NONE)
-    return (PvBadge){ _("no device"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR };
+    return (PvBadge){ _ ("no device"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR };
   return (PvBadge){ self->picture->study->machine->devices[device].label, PV_WHITE,
                     pv_palette_get (self->picture->colours[device]), PV_NO_COLOUR };
 }

@@ -28,7 +28,7 @@ pv_traffic_dup_label (const PvTraffic *self)
 
   if (total->n_unknown < total->count)
     return pv_copy_total_dup_size (total);
-  return total->count == 1 ? g_strdup (_("copy")) : g_strdup_printf (_("%u copies"), total->count);
+  return total->count == 1 ? g_strdup (_ ("copy")) : g_strdup_printf (_ ("%u copies"), total->count);
 }
 
 static void
