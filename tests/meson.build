@@ -22,6 +22,7 @@ test_programs = {
   'core/test-machine': [],
   'core/test-npy': [],
   'core/test-op-cases': [],
+  'core/test-op-edges': [],
   'core/test-placement-cases': [],
   'core/test-reasons': [],
   'core/test-run': [],

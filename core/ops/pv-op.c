@@ -1,10 +1,9 @@
 #include "core/ops/pv-op.h"
 
 const PvOpFamily pv_op_families[] = {
-  { N_ ("Sources"), pv_source_ops },
-  { N_ ("Math"), pv_math_ops },
-  { N_ ("Neural network"), pv_nn_ops },
-  { 0 },
+  { N_ ("Sources"), pv_source_ops },        { N_ ("Matrices"), pv_matrix_ops },
+  { N_ ("Neural network"), pv_nn_ops },     { N_ ("Activations"), pv_activation_ops },
+  { N_ ("Arithmetic"), pv_arithmetic_ops }, { 0 },
 };
 
 static gpointer

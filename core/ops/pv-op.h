@@ -82,4 +82,4 @@ const PvOpAttr *pv_op_find_attr (const char *op, const char *attr);
 gboolean pv_infer_same (const PvCall *call, GError **error);
 
 /* Each ends in a row without a name. */
-extern const PvOp pv_source_ops[], pv_math_ops[], pv_nn_ops[];
+extern const PvOp pv_source_ops[], pv_matrix_ops[], pv_nn_ops[], pv_activation_ops[], pv_arithmetic_ops[];

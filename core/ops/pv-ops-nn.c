@@ -62,7 +62,7 @@ lower_softmax (const PvLowering *self, GError **error)
   int axis = self->in[0].shape.rank - 1;
   PvOperand max = pv_emit_reduce (self->program, PV_BINARY_MAX, &self->in[0], axis);
   PvOperand shifted = pv_emit_binary (self->program, PV_BINARY_SUB, &self->in[0], &max);
-  PvOperand powers = pv_emit_unary (self->program, PV_UNARY_EXP, &shifted);
+  PvOperand powers = pv_emit_unary (self->program, (PvUnary){ .op = PV_UNARY_EXP }, &shifted);
   PvOperand sum = pv_emit_reduce (self->program, PV_BINARY_ADD, &powers, axis);
 
   self->out[0] = pv_emit_binary (self->program, PV_BINARY_DIV, &powers, &sum);

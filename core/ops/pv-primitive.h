@@ -16,9 +16,21 @@ typedef enum
 
 typedef enum
 {
+  PV_UNARY_NEG,
+  PV_UNARY_SQUARE,
   PV_UNARY_RELU,
+  PV_UNARY_RELU6,
+
+  /* For floats alone. */
+  PV_UNARY_LEAKY_RELU,
+  PV_UNARY_SQRT,
+  PV_UNARY_RSQRT,
   PV_UNARY_EXP,
-  PV_N_UNARY_OPS,
+  PV_UNARY_LOG,
+  PV_UNARY_TANH,
+  PV_UNARY_SIGMOID,
+  PV_UNARY_ERF,
+  PV_UNARY_ERFC,
 } PvUnaryOp;
 
 typedef enum
@@ -26,15 +38,18 @@ typedef enum
   PV_BINARY_ADD,
   PV_BINARY_SUB,
   PV_BINARY_MUL,
-  PV_BINARY_DIV,
   PV_BINARY_MAX,
-  PV_N_BINARY_OPS,
+  PV_BINARY_MIN,
+  PV_BINARY_SQUARED_DIFFERENCE,
+  PV_BINARY_POW, /* fails for an integer to a negative power */
+  PV_BINARY_DIV, /* for floats alone */
 } PvBinaryOp;
 
 typedef struct
 {
   PvUnaryOp op;
   gint64 count;
+  float slope; /* of PV_UNARY_LEAKY_RELU */
 } PvUnary;
 
 /* The output has @shape, of rank 1 or more. A stride of 0 broadcasts an input. */

@@ -79,10 +79,10 @@ pv_emit_transfer (PvProgram *self, PvEndpoint tensor, const PvOperand *source)
 }
 
 PvOperand
-pv_emit_unary (PvProgram *self, PvUnaryOp op, const PvOperand *x)
+pv_emit_unary (PvProgram *self, PvUnary unary, const PvOperand *x)
 {
-  return emit (self, (PvPrimitive){ PV_PRIMITIVE_UNARY, .unary = { op, pv_shape_count (&x->shape) } },
-               &x->shape, x, NULL);
+  unary.count = pv_shape_count (&x->shape);
+  return emit (self, (PvPrimitive){ PV_PRIMITIVE_UNARY, .unary = unary }, &x->shape, x, NULL);
 }
 
 /* The strides with which @in is read to give @out. */

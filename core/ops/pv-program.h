@@ -53,7 +53,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProgram, pv_program_free)
 /* Each emits an instruction, unless the result is empty, and returns the result. Shapes are known and fit. */
 PvOperand pv_emit_constant (PvProgram *self, PvTensor *tensor);
 PvOperand pv_emit_transfer (PvProgram *self, PvEndpoint tensor, const PvOperand *source);
-PvOperand pv_emit_unary (PvProgram *self, PvUnaryOp op, const PvOperand *x);
+PvOperand pv_emit_unary (PvProgram *self, PvUnary unary, const PvOperand *x); /* sets the count */
 PvOperand pv_emit_binary (PvProgram *self, PvBinaryOp op, const PvOperand *a, const PvOperand *b);
 PvOperand pv_emit_gemm (PvProgram *self, const PvGemm *gemm, const PvOperand *a, const PvOperand *b);
 

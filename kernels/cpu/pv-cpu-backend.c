@@ -77,8 +77,8 @@ cpu_launch (PvContext *context, const PvPrimitive *primitive, const PvAddress *i
       pv_cpu_unary (&primitive->unary, primitive->dtype, resolve (in[0]), resolve (out));
       break;
     case PV_PRIMITIVE_BINARY:
-      pv_cpu_binary (&primitive->binary, primitive->dtype, resolve (in[0]), resolve (in[1]), resolve (out));
-      break;
+      return pv_cpu_binary (&primitive->binary, primitive->dtype, resolve (in[0]), resolve (in[1]),
+                            resolve (out), error);
     case PV_PRIMITIVE_REDUCE:
       pv_cpu_reduce (&primitive->reduce, primitive->dtype, resolve (in[0]), resolve (out));
       break;

@@ -1,55 +1,43 @@
-/* Elementwise primitives and reductions. The build lets signed integers wrap round, as TensorFlow's do. */
-#include <math.h>
+/* Elementwise primitives and reductions, for each type of element. */
+#include <tgmath.h>
 
 #include "kernels/cpu/pv-cpu.h"
 
-/* Relu and Max pass a NaN on: fmax would hide a broken model. */
-#define DEFINE_LOOPS(suffix, Type, lowest)                                                                   \
-  static Type combine_##suffix (PvBinaryOp op, Type a, Type b)                                               \
-  {                                                                                                          \
-    switch (op)                                                                                              \
-      {                                                                                                      \
-      case PV_BINARY_ADD:                                                                                    \
-        return a + b;                                                                                        \
-      case PV_BINARY_SUB:                                                                                    \
-        return a - b;                                                                                        \
-      case PV_BINARY_MUL:                                                                                    \
-        return a * b;                                                                                        \
-      case PV_BINARY_DIV:                                                                                    \
-        return a / b;                                                                                        \
-      default:                                                                                               \
-        return a > b || a != a ? a : b;                                                                      \
-      }                                                                                                      \
-  }                                                                                                          \
-  static void unary_##suffix (const PvUnary *p, const Type x[], Type out[])                                  \
-  {                                                                                                          \
-    for (gint64 i = 0; i < p->count; i++)                                                                    \
-      out[i] = p->op == PV_UNARY_EXP ? (Type) exp ((double) x[i]) : x[i] < 0 ? 0 : x[i];                     \
-  }                                                                                                          \
-  static void binary_##suffix (const PvBinary *p, int axis, const Type a[], const Type b[], Type out[],      \
-                               gint64 at)                                                                    \
-  {                                                                                                          \
-    for (gint64 i = 0, n = p->shape.dim[axis]; i < n; i++, a += p->stride[0][axis], b += p->stride[1][axis]) \
-      if (axis + 1 < p->shape.rank)                                                                          \
-        binary_##suffix (p, axis + 1, a, b, out, at * n + i);                                                \
-      else                                                                                                   \
-        out[at * n + i] = combine_##suffix (p->op, *a, *b);                                                  \
-  }                                                                                                          \
-  static void reduce_##suffix (const PvReduce *p, const Type x[], Type out[])                                \
-  {                                                                                                          \
-    for (gint64 i = 0; i < p->outer * p->inner; i++)                                                         \
-      {                                                                                                      \
-        out[i] = p->op == PV_BINARY_MAX ? (lowest) : 0;                                                      \
-        for (gint64 k = 0; k < p->length; k++)                                                               \
-          out[i] =                                                                                           \
-              combine_##suffix (p->op, out[i], x[(i / p->inner * p->length + k) * p->inner + i % p->inner]); \
-      }                                                                                                      \
-  }
+/* Unsigned arithmetic wraps round, as TensorFlow's does. */
+static guint64
+raise_integer (guint64 base, guint64 exponent)
+{
+  guint64 power = 1;
 
-DEFINE_LOOPS (float32, float, -INFINITY)
-DEFINE_LOOPS (float64, double, -HUGE_VAL)
-DEFINE_LOOPS (int32, gint32, G_MININT32)
-DEFINE_LOOPS (int64, gint64, G_MININT64)
+  for (; exponent > 0; exponent /= 2, base *= base)
+    if (exponent % 2 == 1)
+      power *= base;
+  return power;
+}
+
+#define T float
+#define TYPED(name) name##_float32
+#define IS_FLOAT 1
+#define LOWEST (-INFINITY)
+#include "kernels/cpu/pv-cpu-loops.inc"
+
+#define T double
+#define TYPED(name) name##_float64
+#define IS_FLOAT 1
+#define LOWEST (-HUGE_VAL)
+#include "kernels/cpu/pv-cpu-loops.inc"
+
+#define T gint32
+#define TYPED(name) name##_int32
+#define IS_FLOAT 0
+#define LOWEST G_MININT32
+#include "kernels/cpu/pv-cpu-loops.inc"
+
+#define T gint64
+#define TYPED(name) name##_int64
+#define IS_FLOAT 0
+#define LOWEST G_MININT64
+#include "kernels/cpu/pv-cpu-loops.inc"
 
 #define DISPATCH(dtype, loop, ...)                              \
   ((dtype) == PV_DTYPE_FLOAT32   ? loop##_float32 (__VA_ARGS__) \
@@ -63,10 +51,11 @@ pv_cpu_unary (const PvUnary *unary, PvDType dtype, const void *x, void *out)
   DISPATCH (dtype, unary, unary, x, out);
 }
 
-void
-pv_cpu_binary (const PvBinary *binary, PvDType dtype, const void *a, const void *b, void *out)
+gboolean
+pv_cpu_binary (const PvBinary *binary, PvDType dtype, const void *a, const void *b, void *out, GError **error)
 {
-  DISPATCH (dtype, binary, binary, 0, a, b, out, 0);
+  return DISPATCH (dtype, binary, binary, 0, a, b, out, 0)
+         || pv_fail (error, PV_ERROR_RUN, _ ("an integer cannot be raised to a negative power"));
 }
 
 void

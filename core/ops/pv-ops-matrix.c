@@ -1,29 +1,5 @@
-/* Arithmetic, element by element and on matrices. */
+/* Products of matrices. */
 #include "core/ops/pv-op.h"
-
-static gboolean
-infer_broadcast (const PvCall *call, GError **error)
-{
-  const PvShape *a = &call->in[0]->shape, *b = &call->in[1]->shape;
-
-  return pv_shape_broadcast (a, b, &call->out[0].shape)
-         || pv_call_fail (call, error, _ ("the shapes %s and %s cannot be broadcast together"),
-                          PV_SHAPE_TEXT (a), PV_SHAPE_TEXT (b));
-}
-
-static gboolean
-lower_unary (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_unary (self->program, (PvUnaryOp) self->call.op->code, &self->in[0]);
-  return TRUE;
-}
-
-static gboolean
-lower_binary (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_binary (self->program, (PvBinaryOp) self->call.op->code, &self->in[0], &self->in[1]);
-  return TRUE;
-}
 
 static gboolean
 describe_matmul (const PvCall *call, PvGemm *gemm, GError **error)
@@ -72,16 +48,8 @@ static const PvOpAttr matmul_attrs[] = {
   { 0 },
 };
 
-const PvOp pv_math_ops[] = {
+const PvOp pv_matrix_ops[] = {
   { "MatMul", infer_matmul, lower_matmul, PV_NUMBERS,
     .summary = N_ ("Multiplies an m×k matrix by a k×n matrix."), matmul_attrs },
-  { "AddV2", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_ADD,
-    .summary = N_ ("Adds two tensors, element by element, with broadcasting.") },
-  { "Add", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_ADD,
-    .summary = N_ ("The older form of AddV2.") },
-  { "Mul", infer_broadcast, lower_binary, PV_NUMBERS, PV_BINARY_MUL,
-    .summary = N_ ("Multiplies two tensors, element by element, with broadcasting.") },
-  { "Relu", pv_infer_same, lower_unary, PV_NUMBERS, PV_UNARY_RELU,
-    .summary = N_ ("Turns each negative element into zero.") },
   { 0 },
 };
