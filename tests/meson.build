@@ -1,6 +1,6 @@
 test_env = {
   # GLib and GTK have no frame pointers, so only the slow unwinder sees who called them.
-  'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=6',
+  'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=12',
   'G_TEST_SRCDIR': meson.project_source_root(),
   'G_TEST_BUILDDIR': meson.project_build_root(),
   'G_SLICE': 'always-malloc',

@@ -349,13 +349,13 @@ test_the_size_is_remembered (void)
 static void
 assert_named (GtkWidget *widget, gpointer count)
 {
-  const char *name = atk_object_get_name (gtk_widget_get_accessible (widget));
-
   if (!gtk_widget_get_mapped (widget))
     return;
   if (GTK_IS_BUTTON (widget) || GTK_IS_ENTRY (widget) || GTK_IS_COMBO_BOX (widget) || GTK_IS_SWITCH (widget)
       || GTK_IS_TREE_VIEW (widget) || GTK_IS_DRAWING_AREA (widget))
     {
+      const char *name = atk_object_get_name (gtk_widget_get_accessible (widget));
+
       if (!name || !name[0])
         g_error ("a %s has no accessible name", G_OBJECT_TYPE_NAME (widget));
       (*(guint *) count)++;
