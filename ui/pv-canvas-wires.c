@@ -9,12 +9,6 @@
 #define MIN_ZOOM_FOR_PORTS 0.45
 #define MAX_NODES_WITH_ALL_PORTS 100
 
-static const PvLayout *
-get_layout (PvCanvas *self)
-{
-  return pv_stage_get_picture (self->stage)->layout;
-}
-
 static const PvNode *
 get_node (const PvLayout *layout, const PvBox *box)
 {
@@ -25,7 +19,7 @@ get_node (const PvLayout *layout, const PvBox *box)
 static gboolean
 pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
 {
-  const PvLayout *layout = get_layout (self);
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
   double reach = PORT_REACH_PIXELS / self->viewport.zoom;
 
   *socket = (PvSocket){ 0 };
@@ -53,7 +47,7 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
 gboolean
 pv_canvas_begin_wire (PvCanvas *self)
 {
-  const PvLayout *layout = get_layout (self);
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
   const PvGraph *graph = layout->tree->typing->graph;
   const PvEdge *edge;
 
@@ -79,7 +73,7 @@ pv_canvas_begin_wire (PvCanvas *self)
 static PvSocket
 find_other_end (PvCanvas *self)
 {
-  const PvLayout *layout = get_layout (self);
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
   const PvBox *box = pv_layout_pick (layout, self->drag.now);
   gboolean wants_output = !self->drag.fixed.is_output;
   PvSocket socket;
@@ -95,7 +89,7 @@ find_other_end (PvCanvas *self)
 static gboolean
 has_ports (PvCanvas *self, PvSocket socket)
 {
-  const PvTyping *typing = get_layout (self)->tree->typing;
+  const PvTyping *typing = pv_stage_get_layout (self->stage)->tree->typing;
   guint node = pv_graph_find (typing->graph, socket.node);
 
   return node != PV_NONE
@@ -122,7 +116,7 @@ pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
       && (other.port == loosened.port || other.port == (int) PV_ANY_INPUT) && !is_control)
     return;
 
-  if (!other.node && !pv_layout_pick (get_layout (self), self->drag.now)->is_open)
+  if (!other.node && !pv_layout_pick (pv_stage_get_layout (self->stage), self->drag.now)->is_open)
     pv_session_tell (pv_stage_get_session (self->stage), _ ("Open the group to connect a node in it."));
   else if (!other.node && !loosened.node)
     pv_canvas_ask_for_node_at (self, self->drag.now, self->drag.fixed);

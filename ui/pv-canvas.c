@@ -38,14 +38,6 @@ pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event)
   g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
 }
 
-static const PvLayout *
-get_layout (PvCanvas *self)
-{
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
-
-  return picture ? picture->layout : NULL;
-}
-
 /* The topmost box that is not a mere frame. */
 static PvRect
 find_start (const PvLayout *layout)
@@ -89,7 +81,7 @@ static void
 place_legend (PvCanvas *self)
 {
   static const PvPoint corners[] = { { 0, 1 }, { 1, 0 }, { 0, 0 } };
-  const PvLayout *layout = get_layout (self);
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
   guint fewest = G_MAXUINT;
 
   for (guint corner = 0; corner < G_N_ELEMENTS (corners); corner++)
@@ -117,7 +109,7 @@ show_first_view (PvCanvas *self)
   const PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
   PvPoint middle = { self->viewport.width / 2, self->viewport.height / 2 };
 
-  if (!self->needs_first_view || !get_layout (self) || self->viewport.width <= 1)
+  if (!self->needs_first_view || !pv_stage_get_layout (self->stage) || self->viewport.width <= 1)
     return;
 
   self->needs_first_view = FALSE;
@@ -127,7 +119,8 @@ show_first_view (PvCanvas *self)
       pv_viewport_put (&self->viewport, (PvPoint){ view->x, view->y }, middle);
     }
   else
-    pv_viewport_show_first (&self->viewport, get_layout (self)->bounds, find_start (get_layout (self)));
+    pv_viewport_show_first (&self->viewport, pv_stage_get_layout (self->stage)->bounds,
+                            find_start (pv_stage_get_layout (self->stage)));
   place_legend (self);
   pv_canvas_view_changed (self);
 }
@@ -135,7 +128,7 @@ show_first_view (PvCanvas *self)
 static void
 picture_changed_cb (PvCanvas *self)
 {
-  const PvLayout *layout = get_layout (self);
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
   guint anchor = layout && self->anchor
                      ? GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, self->anchor))
                      : PV_ROOT;
@@ -164,7 +157,7 @@ picture_changed_cb (PvCanvas *self)
 static gboolean
 measure_selection (PvCanvas *self, PvRect *bounds)
 {
-  const PvLayout *layout = get_layout (self);
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
   gboolean found = FALSE;
 
   for (guint i = 1; layout && i < layout->boxes->len; i++)
@@ -225,8 +218,8 @@ void
 pv_canvas_fit (PvCanvas *self)
 {
   self->needs_fit = pv_stage_is_busy (self->stage);
-  if (get_layout (self) && !self->needs_fit)
-    pv_viewport_fit (&self->viewport, get_layout (self)->bounds);
+  if (pv_stage_get_layout (self->stage) && !self->needs_fit)
+    pv_viewport_fit (&self->viewport, pv_stage_get_layout (self->stage)->bounds);
   pv_canvas_view_changed (self);
 }
 
@@ -240,12 +233,12 @@ pv_canvas_show_first_view (PvCanvas *self)
 void
 pv_canvas_toggle_group (PvCanvas *self, guint item)
 {
-  const PvBox *box = pv_layout_get_box_of (get_layout (self), item);
+  const PvBox *box = pv_layout_get_box_of (pv_stage_get_layout (self->stage), item);
   PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ box->rect.x, box->rect.y });
 
   /* The corner of a large open group may be far out of sight. */
   g_free (self->anchor);
-  self->anchor = g_strdup (get_layout (self)->tree->items[item].name);
+  self->anchor = g_strdup (pv_stage_get_layout (self->stage)->tree->items[item].name);
   self->anchor_pixel = (PvPoint){ MAX (corner.x, 0), MAX (corner.y, 0) };
   pv_stage_set_open (self->stage, item, !box->is_open);
 }
@@ -343,7 +336,7 @@ pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x,
   g_autofree char *op = g_strndup ((const char *) gtk_selection_data_get_data (data),
                                    (gsize) MAX (gtk_selection_data_get_length (data), 0));
 
-  if (op && pv_catalogue_find (op) && get_layout (self))
+  if (op && pv_catalogue_find (op) && pv_stage_get_layout (self->stage))
     pv_drawing_add (self->stage, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
                     (PvSocket){ 0 });
   gtk_drag_finish (context, TRUE, FALSE, time);

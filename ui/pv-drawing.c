@@ -10,12 +10,6 @@
 #define SEARCH_STEP 20
 #define MAX_SEARCH_STEPS 400
 
-static const PvLayout *
-get_layout (PvStage *stage)
-{
-  return pv_stage_get_picture (stage)->layout;
-}
-
 static PvDocument *
 copy_document (PvStage *stage)
 {
@@ -63,7 +57,7 @@ freeze_around_items (const PvLayout *layout, const GArray *items, PvDocument *do
 GArray *
 pv_drawing_list_movable (PvStage *stage)
 {
-  const PvTree *tree = get_layout (stage)->tree;
+  const PvTree *tree = pv_stage_get_layout (stage)->tree;
   g_autofree guint8 *moves = g_new0 (guint8, tree->n_items);
   GArray *items = g_array_new (FALSE, FALSE, sizeof (guint));
 
@@ -82,7 +76,7 @@ freeze_around_selection (PvStage *stage)
   g_autoptr (GArray) items = pv_drawing_list_movable (stage);
   PvDocument *document = copy_document (stage);
 
-  freeze_around_items (get_layout (stage), items, document);
+  freeze_around_items (pv_stage_get_layout (stage), items, document);
   return document;
 }
 
@@ -129,7 +123,7 @@ plug (const PvDocument *document, const char *name, PvSocket socket)
 void
 pv_drawing_add (PvStage *stage, const char *op, PvPoint at, PvSocket socket)
 {
-  const PvLayout *layout = get_layout (stage);
+  const PvLayout *layout = pv_stage_get_layout (stage);
   const PvBox *box = pv_layout_pick (layout, at);
   guint group = box->is_open ? box->item : find_group_on_show (layout, box->item);
   g_autoptr (PvDocument) frozen = copy_document (stage);
@@ -155,9 +149,9 @@ pv_drawing_connect (PvStage *stage, PvInput source, PvSocket target, PvSocket lo
   g_autoptr (PvDocument) frozen = copy_document (stage);
   g_autoptr (PvDocument) freed = NULL;
 
-  freeze_around_node (get_layout (stage), source.node, frozen);
-  freeze_around_node (get_layout (stage), target.node, frozen);
-  freeze_around_node (get_layout (stage), loosened.node, frozen);
+  freeze_around_node (pv_stage_get_layout (stage), source.node, frozen);
+  freeze_around_node (pv_stage_get_layout (stage), target.node, frozen);
+  freeze_around_node (pv_stage_get_layout (stage), loosened.node, frozen);
   freed = loosened.node ? pv_edit_disconnect (frozen, loosened.node, (guint) loosened.port, error)
                         : pv_document_ref (frozen);
   return freed && source.node ? pv_edit_connect (freed, source, target.node, (guint) target.port, error)
@@ -197,7 +191,7 @@ pv_drawing_delete (PvStage *stage)
 void
 pv_drawing_paste (PvStage *stage, const char *text)
 {
-  const PvLayout *layout = get_layout (stage);
+  const PvLayout *layout = pv_stage_get_layout (stage);
   guint near = pv_stage_get_only_selected (stage),
         group = near == PV_NONE ? PV_ROOT : find_group_on_show (layout, near);
   g_autoptr (PvDocument) frozen = copy_document (stage);
@@ -239,7 +233,7 @@ pv_drawing_group (PvStage *stage, const char *name, GError **error)
 void
 pv_drawing_ungroup (PvStage *stage)
 {
-  const PvLayout *layout = get_layout (stage);
+  const PvLayout *layout = pv_stage_get_layout (stage);
   guint group = pv_stage_get_only_selected (stage);
   const PvBox *box = pv_layout_get_box_of (layout, group);
   PvPoint inner = box->is_open ? box->origin : (PvPoint){ box->rect.x, box->rect.y },
@@ -280,7 +274,7 @@ is_beneath (gpointer key, gpointer position, gpointer scope)
 gboolean
 pv_drawing_arrange (PvStage *stage)
 {
-  const PvTree *tree = get_layout (stage)->tree;
+  const PvTree *tree = pv_stage_get_layout (stage)->tree;
   guint only = pv_stage_get_only_selected (stage);
   PvDocument *document = copy_document (stage);
   gboolean is_all =

@@ -106,6 +106,15 @@ pv_form_add_heading (PvForm *self, const char *text)
 }
 
 void
+pv_form_add_overflow (PvForm *self, guint count, guint max_shown)
+{
+  g_autofree char *text = count > max_shown ? g_strdup_printf (_ ("and %u more"), count - max_shown) : NULL;
+
+  if (text)
+    pv_form_add_text (self, NULL, text, "detail");
+}
+
+void
 pv_form_add_device (PvForm *self, const char *label, guint device, const char *remark)
 {
   PvColour colour =

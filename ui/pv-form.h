@@ -30,6 +30,9 @@ typedef struct
 
 void pv_form_add_heading (PvForm *self, const char *text);
 
+/* Ends a list that was cut short by saying how much is missing. */
+void pv_form_add_overflow (PvForm *self, guint count, guint max_shown);
+
 /* With no @label these take the whole width. @style is a class of style.css, or NULL. */
 GtkWidget *pv_form_add (PvForm *self, const char *label, GtkWidget *widget);
 GtkWidget *pv_form_add_text (PvForm *self, const char *label, const char *text, const char *style);

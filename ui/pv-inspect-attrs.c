@@ -47,16 +47,10 @@ set_partner (const PvRow *row, const char *text, GError **error)
   return pv_edit_colocate (pv_row_get_document (row), row->subject.scope, text[0] ? text : NULL, error);
 }
 
-static char *
-dup_feed_name (const PvRow *row)
-{
-  return g_strconcat (row->subject.scope, ":0", NULL);
-}
-
 static PvDocument *
 set_supply (const PvRow *row, const PvSupply *supply)
 {
-  g_autofree char *name = dup_feed_name (row);
+  g_autofree char *name = pv_dup_feed_name (row->subject.scope);
   PvDocument *document = pv_document_copy (pv_row_get_document (row));
 
   pv_document_set_feed (document, name, supply);
@@ -144,7 +138,7 @@ add_values (PvForm *form, const PvTensor *tensor, PvRowFunc func)
 static void
 add_feed (PvForm *form, PvDType dtype)
 {
-  g_autofree char *name = dup_feed_name (&form->row);
+  g_autofree char *name = pv_dup_feed_name (form->row.subject.scope);
   const PvSupply *supply = g_hash_table_lookup (form->picture->study->document->feeds, name);
   const char *const choices[] = { _ (feed_kinds[3]), _ (feed_kinds[2]), _ (feed_kinds[1]), _ (feed_kinds[0]),
                                   NULL };

@@ -30,7 +30,6 @@ add_total (PvForm *form, const char *label, const PvCopyTotal *total)
 static void
 add_crossings (PvForm *form, const GArray *crossings, gboolean is_incoming)
 {
-  g_autofree char *more = NULL;
   guint count = 0;
 
   for (guint i = 0; i < crossings->len; i++)
@@ -44,10 +43,7 @@ add_crossings (PvForm *form, const GArray *crossings, gboolean is_incoming)
       if (count++ < MAX_CROSSINGS_SHOWN)
         pv_form_add_tensor (form, crossing->tensor, crossing->copy, is_incoming);
     }
-  more =
-      count > MAX_CROSSINGS_SHOWN ? g_strdup_printf (_ ("and %u more"), count - MAX_CROSSINGS_SHOWN) : NULL;
-  if (more)
-    pv_form_add_text (form, NULL, more, "detail");
+  pv_form_add_overflow (form, count, MAX_CROSSINGS_SHOWN);
 }
 
 void

@@ -96,15 +96,12 @@ pv_inspect_inputs (PvForm *form, guint node)
   const PvGraph *graph = form->picture->study->graph;
   g_autoptr (GtkListStore) names = list_names (graph);
   guint n_inputs = graph->nodes[node]->n_inputs;
-  g_autofree char *more =
-      n_inputs > MAX_INPUTS_SHOWN ? g_strdup_printf (_ ("and %u more"), n_inputs - MAX_INPUTS_SHOWN) : NULL;
 
   pv_form_add_heading (form, _ ("Inputs"));
 
   for (guint input = 0; input < MIN (n_inputs, MAX_INPUTS_SHOWN); input++)
     add_input (form, node, input, names);
-  if (more)
-    pv_form_add_text (form, NULL, more, "detail");
+  pv_form_add_overflow (form, n_inputs, MAX_INPUTS_SHOWN);
 
   form->row.index = PV_ANY_INPUT;
   gtk_entry_set_placeholder_text (add_entry (form, _ ("add"), _ ("Another input"), "", names),

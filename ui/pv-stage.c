@@ -234,6 +234,12 @@ pv_stage_get_picture (PvStage *self)
   return self->picture;
 }
 
+const PvLayout *
+pv_stage_get_layout (PvStage *self)
+{
+  return self->picture ? self->picture->layout : NULL;
+}
+
 gboolean
 pv_stage_is_busy (PvStage *self)
 {

@@ -20,6 +20,7 @@ PvSession *pv_stage_get_session (PvStage *self);
 
 /* NULL until the first layout of a file is ready. */
 PvPicture *pv_stage_get_picture (PvStage *self);
+const PvLayout *pv_stage_get_layout (PvStage *self);
 gboolean pv_stage_is_busy (PvStage *self);
 
 void pv_stage_set_open (PvStage *self, guint item, gboolean open);

@@ -116,7 +116,7 @@ find_selected_node (PvWindow *self)
 
   return item == PV_NONE ? PV_NONE
                          : pv_graph_find (pv_session_get_study (self->session)->graph,
-                                          pv_stage_get_picture (self->stage)->layout->tree->items[item].name);
+                                          pv_stage_get_layout (self->stage)->tree->items[item].name);
 }
 
 static void

@@ -105,8 +105,7 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 
   section = add_section (menu);
   add_action (self, section,
-              only != PV_NONE
-                      && pv_layout_get_box_of (pv_stage_get_picture (self->stage)->layout, only)->is_open
+              only != PV_NONE && pv_layout_get_box_of (pv_stage_get_layout (self->stage), only)->is_open
                   ? _ ("Close _Group")
                   : _ ("Open _Group"),
               "toggle-group");

@@ -55,7 +55,7 @@ static void
 select_all_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  const PvItem *root = &pv_stage_get_picture (self->stage)->layout->tree->items[PV_ROOT];
+  const PvItem *root = &pv_stage_get_layout (self->stage)->tree->items[PV_ROOT];
 
   pv_stage_select (self->stage, root->children, root->n_children, FALSE);
 }

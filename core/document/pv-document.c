@@ -194,6 +194,12 @@ pv_document_set_pins (PvDocument *self, const GArray *pins)
   self->pins = pv_pins_new ((gconstpointer) pins->data, pins->len);
 }
 
+char *
+pv_dup_feed_name (const char *name)
+{
+  return g_strconcat (name, ":0", NULL);
+}
+
 void
 pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply)
 {

@@ -70,6 +70,9 @@ void pv_document_set_view (PvDocument *self, const PvView *view);
 /* @pins is an array of PvPin. */
 void pv_document_set_pins (PvDocument *self, const GArray *pins);
 
+/* The tensor under which the feed of the node @name is kept: its first output. */
+char *pv_dup_feed_name (const char *name);
+
 /* With no @supply the tensor is not fed. */
 void pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply);
 

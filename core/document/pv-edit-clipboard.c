@@ -17,7 +17,7 @@ typedef struct
 static void
 attach_feed (PvDraft *draft, PvNode *node, GHashTable *feeds)
 {
-  g_autofree char *tensor = g_strconcat (node->name, ":0", NULL);
+  g_autofree char *tensor = pv_dup_feed_name (node->name);
   const PvSupply *supply = g_hash_table_lookup (feeds, tensor);
 
   if (supply && supply->values)
@@ -31,7 +31,7 @@ attach_feed (PvDraft *draft, PvNode *node, GHashTable *feeds)
 static void
 detach_feed (PvDraft *draft, PvNode *node, PvDocument *document)
 {
-  g_autofree char *tensor = g_strconcat (node->name, ":0", NULL);
+  g_autofree char *tensor = pv_dup_feed_name (node->name);
   const PvValue *feed = pv_node_get_attr (node, FEED_ATTR);
 
   if (!feed)
@@ -107,7 +107,7 @@ choose_names (Paste *paste, const GPtrArray *nodes)
   g_autoptr (GHashTable) shared = find_shared_scopes (paste);
   g_autoptr (GHashTable) heads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GPtrArray) own_heads = g_ptr_array_new ();
+  g_autoptr (GPtrArray) own_heads = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; i < nodes->len; i++)
     {
@@ -117,7 +117,7 @@ choose_names (Paste *paste, const GPtrArray *nodes)
       while (name[head->len] && g_hash_table_contains (shared, head->str))
         g_string_append_len (head, name + head->len, (gssize) strcspn (name + head->len + 1, "/") + 1);
       g_hash_table_add (taken, g_strdup (head->str));
-      g_ptr_array_add (own_heads, (gpointer) g_intern_string (head->str));
+      g_ptr_array_add (own_heads, g_strdup (head->str));
     }
   for (guint i = 0; i < nodes->len; i++)
     {

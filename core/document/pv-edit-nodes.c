@@ -116,7 +116,7 @@ pv_edit_add_node (const PvDocument *self, const char *op, const char *scope, con
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
   g_autofree char *wish = g_strconcat (scope, scope[0] ? "/" : "", op + strspn (op, "_"), NULL);
   g_autofree char *free_name = pv_edit_dup_free_name (draft, wish);
-  g_autofree char *tensor = g_strconcat (free_name, ":0", NULL);
+  g_autofree char *tensor = pv_dup_feed_name (free_name);
   const PvOpDef *def = pv_catalogue_find (op);
   PvDocument *document;
   PvNode *node;

@@ -1,7 +1,5 @@
 #include "core/graph/pv-shape.h"
 
-#include <string.h>
-
 static gint64
 multiply (gint64 a, gint64 b)
 {
@@ -36,12 +34,6 @@ pv_shape_bytes (const PvShape *self, PvDType dtype)
   gsize size = pv_dtype_get_size (dtype);
 
   return size ? multiply (pv_shape_count (self), (gint64) size) : PV_UNKNOWN;
-}
-
-gboolean
-pv_shape_equal (const PvShape *a, const PvShape *b)
-{
-  return a->rank == b->rank && memcmp (a->dim, b->dim, sizeof a->dim[0] * (gsize) MAX (a->rank, 0)) == 0;
 }
 
 gboolean

@@ -21,8 +21,6 @@ gint64 pv_shape_count (const PvShape *self);
 gint64 pv_shape_count_range (const PvShape *self, int first_axis, int end_axis);
 gint64 pv_shape_bytes (const PvShape *self, PvDType dtype);
 
-gboolean pv_shape_equal (const PvShape *a, const PvShape *b);
-
 /* Adds what @other knows to @self. FALSE, with @self unchanged, if they contradict each other. */
 gboolean pv_shape_merge (PvShape *self, const PvShape *other);
 gboolean pv_dim_merge (gint64 *dim, gint64 other);

@@ -255,7 +255,7 @@ pv_robot_get_study (void)
 const PvBox *
 pv_robot_get_box (const char *node_or_group)
 {
-  const PvLayout *layout = pv_stage_get_picture (window->stage)->layout;
+  const PvLayout *layout = pv_stage_get_layout (window->stage);
   guint item = GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, node_or_group));
 
   return pv_layout_get_box_of (

@@ -9,8 +9,8 @@
 static PvPoint
 locate_port (PvWindow *window, const char *node, gboolean is_output, guint port)
 {
-  return pv_robot_locate_point (pv_layout_get_port (pv_stage_get_picture (window->stage)->layout,
-                                                    pv_robot_get_box (node), is_output, port));
+  return pv_robot_locate_point (
+      pv_layout_get_port (pv_stage_get_layout (window->stage), pv_robot_get_box (node), is_output, port));
 }
 
 static PvPoint

@@ -131,13 +131,6 @@ slide_clear (const PvArrangement *self, const PvItem *group, PvRect lane, gboole
   return lane.x;
 }
 
-static void
-add_stretch (PvArrangement *self, PvRoute *route, PvStretch stretch)
-{
-  route->first = route->n++ ? route->first : self->stretches->len;
-  g_array_append_val (self->stretches, stretch);
-}
-
 /* Takes an edge round the boxes in its way, by the nearer side. */
 static void
 route_around (PvArrangement *self, const PvItem *group, PvPoint from, PvPoint to, guint serial,
@@ -152,9 +145,9 @@ route_around (PvArrangement *self, const PvItem *group, PvPoint from, PvPoint to
 
   left = slide_clear (self, group, lane, TRUE);
   right = slide_clear (self, group, lane, FALSE);
-  add_stretch (self, route,
-               (PvStretch){ lane.x - left < right - lane.x ? left - stagger : right + stagger, blocking.y,
-                            blocking.y + blocking.height });
+  pv_arrange_extend_route (self, route,
+                           (PvStretch){ lane.x - left < right - lane.x ? left - stagger : right + stagger,
+                                        blocking.y, blocking.y + blocking.height });
 }
 
 static PvPoint
@@ -180,14 +173,15 @@ route_doors (PvArrangement *self, const PvItem *group, PvRect all)
         {
           route_around (self, group, (PvPoint){ top.x, all.y - MIN_TURN }, top, i, &seat->entry);
           if (seat->entry.n == 0)
-            add_stretch (self, &seat->entry, (PvStretch){ top.x, all.y, top.y - 2 * MIN_TURN });
+            pv_arrange_extend_route (self, &seat->entry, (PvStretch){ top.x, all.y, top.y - 2 * MIN_TURN });
         }
       if (item->feeds_outside && pv_parts_has_doors (self->tree, group, TRUE))
         {
           route_around (self, group, bottom, (PvPoint){ bottom.x, all.y + all.height + MIN_TURN }, i,
                         &seat->exit);
           if (seat->exit.n == 0)
-            add_stretch (self, &seat->exit, (PvStretch){ bottom.x, bottom.y + MIN_TURN, all.y + all.height });
+            pv_arrange_extend_route (self, &seat->exit,
+                                     (PvStretch){ bottom.x, bottom.y + MIN_TURN, all.y + all.height });
         }
     }
 }

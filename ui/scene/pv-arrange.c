@@ -204,6 +204,13 @@ pack_blocks (GArray *blocks)
   return all;
 }
 
+void
+pv_arrange_extend_route (PvArrangement *self, PvRoute *route, PvStretch stretch)
+{
+  route->first = route->n++ ? route->first : self->stretches->len;
+  g_array_append_val (self->stretches, stretch);
+}
+
 static void
 add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index, double x)
 {
@@ -216,10 +223,7 @@ add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index,
   if (last && fabs (last->x - stretch.x) <= MAX_LANE_SHIFT)
     last->bottom = stretch.bottom;
   else
-    {
-      route->first = route->n++ ? route->first : self->stretches->len;
-      g_array_append_val (self->stretches, stretch);
-    }
+    pv_arrange_extend_route (self, route, stretch);
 }
 
 /* Returns the lanes of the next arc. */

@@ -41,6 +41,9 @@ typedef struct
   GCancellable *cancellable;
 } PvArrangement;
 
+/* The stretches of a route lie side by side, so one route is finished before the next is begun. */
+void pv_arrange_extend_route (PvArrangement *self, PvRoute *route, PvStretch stretch);
+
 /* Reads the sizes of the children's seats, and fills in the rest. Returns the size of it all. */
 PvRect pv_arrange_group (PvArrangement *self, guint group);
 
