@@ -13,7 +13,7 @@ Row = dict[str, str]
 # In the order of their numbers, from 1.
 DTYPES = """float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16 qint16
 quint16 uint16 complex128 half resource variant uint32 uint64 float8_e5m2 float8_e4m3fn float8_e4m3fnuz
-float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4""".split()
+float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4 int2 uint2 float4_e2m1fn""".split()
 
 
 def read_table(path: str) -> list[Row]:
