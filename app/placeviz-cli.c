@@ -63,6 +63,8 @@ parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error
       N_ ("export: leave a scope out"), "SCOPE" },
     { "step-only", 0, 0, G_OPTION_ARG_NONE, &cli->export.step_only,
       N_ ("export: leave out what the step does not need"), NULL },
+    { "whole", 0, 0, G_OPTION_ARG_NONE, &cli->export.whole,
+      N_ ("export: also draw what only saves and restores a SavedModel"), NULL },
     { "boundaries-only", 0, 0, G_OPTION_ARG_NONE, &cli->export.boundaries_only,
       N_ ("export: keep only the two ends of each copy"), NULL },
     { "colour-by", 0, 0, G_OPTION_ARG_STRING, &cli->export.colour_by,
@@ -96,8 +98,8 @@ parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error
 static gboolean
 has_export_options (const PvCliExport *export)
 {
-  return export->expand || export->set_aside || export->step_only || export->boundaries_only || export->dark
-         || export->scale || export->colour_by || export->table;
+  return export->expand || export->set_aside || export->step_only || export->whole || export->boundaries_only
+         || export->dark || export->scale || export->colour_by || export->table;
 }
 
 static void

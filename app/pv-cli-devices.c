@@ -1,4 +1,5 @@
 #include "app/pv-cli.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/run/pv-hardware.h"
 
 static void
@@ -62,6 +63,35 @@ list_logical (PvCli *cli, const PvMachine *machine)
     }
 }
 
+static void
+add_cards_to_json (PvCli *cli, const GArray *cards)
+{
+  for (guint i = 0; i < cards->len; i++)
+    {
+      const PvCardSighting *card = &g_array_index (cards, PvCardSighting, i);
+
+      json_array_append_new (pv_cli_get_array (cli, "observed_cards"),
+                             json_pack ("{s:s, s:s?, s:I, s:s, s:s}", "device", card->device, "process",
+                                        card->process[0] ? card->process : NULL, "card",
+                                        (json_int_t) g_ascii_strtoll (card->index, NULL, 10), "model",
+                                        card->model, "bus", card->bus));
+    }
+}
+
+static void
+print_cards (const PvObservation *observation)
+{
+  if (observation->cards->len > 0)
+    printf (_ ("According to %s:\n"), observation->title);
+  for (guint i = 0; i < observation->devices->len; i++)
+    {
+      g_autofree char *text = pv_diagnosis_describe_card (observation, observation->devices->pdata[i]);
+
+      if (text)
+        printf ("  %s\n", text);
+    }
+}
+
 gboolean
 pv_cli_devices (PvCli *cli, GError **error)
 {
@@ -70,5 +100,9 @@ pv_cli_devices (PvCli *cli, GError **error)
   list_physical (cli, hardware->devices);
   pv_cli_list_missing (cli, hardware->absences);
   list_logical (cli, cli->study->machine);
+  if (cli->study->evidence && cli->json)
+    add_cards_to_json (cli, cli->study->evidence->observation->cards);
+  else if (cli->study->evidence)
+    print_cards (cli->study->evidence->observation);
   return TRUE;
 }

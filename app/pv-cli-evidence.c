@@ -1,6 +1,7 @@
 /* What --observed adds to place and explain. */
 #include "app/pv-cli.h"
 #include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 
 static const char *
 get_name (const PvCli *cli, const GArray *nodes, guint index)
@@ -55,12 +56,29 @@ add_verdicts_to_json (PvCli *cli, const PvEvidence *evidence)
 }
 
 static void
+add_findings_to_json (PvCli *cli, const PvObservation *observation)
+{
+  g_autoptr (GArray) findings = pv_diagnose (observation, cli->study->graph->n_nodes > 0);
+  json_t *list = pv_cli_get_array (cli, "diagnosis");
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
+
+      json_array_append_new (
+          list, json_pack ("{s:s, s:s, s:i, s:s}", "cause", pv_finding_kind_get_key (finding->kind),
+                           "subject", finding->subject, "count", (int) finding->count, "why", finding->text));
+    }
+}
+
+static void
 add_to_json (PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
 {
   const GArray *transfers = evidence->observation->transfers;
 
   pv_cli_get_object (cli, "observed");
   pv_cli_get_array (cli, "differences");
+  add_findings_to_json (cli, evidence->observation);
   if (cli->study->graph->n_nodes == 0)
     add_census_to_json (cli, evidence->observation);
   else
@@ -84,7 +102,8 @@ print_census (const PvObservation *observation, const PvMachine *machine)
 {
   g_autoptr (GArray) rows = pv_observation_take_census (observation);
 
-  printf ("%-30s %-26s %-16s %s\n", _ ("Scope"), _ ("Op"), _ ("Device"), _ ("Nodes"));
+  if (rows->len > 0)
+    printf ("%-30s %-26s %-16s %s\n", _ ("Scope"), _ ("Op"), _ ("Device"), _ ("Nodes"));
   for (const PvCensusRow *row = (PvCensusRow *) rows->data; row < (PvCensusRow *) rows->data + rows->len;
        row++)
     printf ("%-30s %-26s %-16s %u\n", row->scope[0] ? row->scope : "-", row->op[0] ? row->op : "-",
@@ -108,6 +127,34 @@ print_verdicts (const PvCli *cli, const PvEvidence *evidence)
 }
 
 static void
+print_findings (const PvObservation *observation, gboolean has_graph)
+{
+  g_autoptr (GArray) findings = pv_diagnose (observation, has_graph);
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
+
+      if (i == 0 || finding[-1].kind != finding->kind)
+        puts (pv_finding_kind_get_title (finding->kind));
+      if (finding->count > 0)
+        printf ("  %6u  %s\n", finding->count, finding->text);
+      else
+        printf ("  %s\n", finding->text);
+    }
+}
+
+void
+pv_cli_print_diagnosis (const PvObservation *observation)
+{
+  g_autofree char *summary = pv_diagnosis_dup_summary (observation);
+
+  if (summary)
+    puts (summary);
+  print_findings (observation, FALSE);
+}
+
+static void
 print (const PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
 {
   const PvMachine *machine = cli->study->machine;
@@ -116,7 +163,10 @@ print (const PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
   if (cli->study->graph->n_nodes == 0)
     print_census (evidence->observation, machine);
   else
-    print_verdicts (cli, evidence);
+    {
+      print_verdicts (cli, evidence);
+      print_findings (evidence->observation, TRUE);
+    }
   for (guint i = 0; i < evidence->observation->transfers->len; i++)
     {
       const PvTransfer *one = &g_array_index (evidence->observation->transfers, PvTransfer, i);

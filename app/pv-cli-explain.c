@@ -1,36 +1,78 @@
 #include "app/pv-cli.h"
 #include "core/base/pv-text.h"
+#include "core/formats/pv-value-json.h"
+#include "core/ops/pv-fact-text.h"
 #include "core/place/pv-off-gpu.h"
 
 #define MAX_NAMES_PRINTED 3
 
-/* The tensors on the node's edges, and where each goes, as PvCopy. */
-static GArray *
-list_ends (const PvStudy *study, guint node)
+static void
+flag_copy (guint8 *is_near, guint copy)
 {
-  GArray *ends = g_array_new (FALSE, FALSE, sizeof (PvCopy));
-  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
-    if (pv_graph_get_shown_edge (study->graph, i)->to == node
-        || pv_graph_get_shown_edge (study->graph, i)->from == node)
-      for (guint hop = 0; hop < pv_graph_count_hops (study->graph, i); hop++)
-        {
-          const PvEdge *edge = &study->graph->edges[pv_graph_get_hop (study->graph, i, hop)];
-
-          g_array_append_vals (
-              ends, &(PvCopy){ pv_edge_get_source (edge), .to = study->placement->devices[edge->to] }, 1);
-        }
-  return ends;
+  if (copy != PV_NONE)
+    is_near[copy] = TRUE;
 }
 
-static gboolean
-is_among (const GArray *ends, const PvCopy *copy)
+/* Adds to @lines those of the @copies that are of the node's outputs, or lie on its edges. */
+static void
+list_near_copies (const PvStudy *study, guint node, PvLogKind kind, const GArray *copies,
+                  const guint *by_edge, GArray *lines)
 {
-  for (guint i = 0; i < ends->len; i++)
-    if (pv_copies_get (ends, i)->tensor.node == copy->tensor.node
-        && pv_copies_get (ends, i)->tensor.port == copy->tensor.port
-        && pv_copies_get (ends, i)->to == copy->to)
-      return TRUE;
-  return FALSE;
+  const PvGraph *graph = study->graph;
+  g_autofree guint8 *is_near = g_new0 (guint8, copies->len + 1);
+
+  for (guint i = 0; by_edge && i < pv_graph_count_shown_edges (graph); i++)
+    {
+      const PvEdge *edge = pv_graph_get_shown_edge (graph, i);
+
+      for (guint hop = 0; (edge->to == node || edge->from == node) && hop < pv_graph_count_hops (graph, i);
+           hop++)
+        flag_copy (is_near, by_edge[pv_graph_get_hop (graph, i, hop)]);
+    }
+  for (guint i = 0; i < copies->len; i++)
+    if (is_near[i] || pv_copies_get (copies, i)->tensor.node == node)
+      pv_log_add (lines, kind, i, NULL);
+}
+
+static void
+print_tensor (const PvStudy *study, const char *title, PvEndpoint tensor)
+{
+  const PvFact *fact = pv_shapes_get (study->shapes, tensor);
+  g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
+  g_autofree char *description = pv_fact_describe (fact);
+
+  printf ("  %-10s %s  %s\n", title, name, description);
+}
+
+static void
+print_shapes (const PvStudy *study, guint node)
+{
+  PvEdgeList in = pv_graph_get_in_edges (study->graph, node);
+
+  for (guint i = 0; i < in.n; i++)
+    if (!pv_edge_is_control (in.items[i]))
+      print_tensor (study, _ ("Input:"), pv_edge_get_source (in.items[i]));
+  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+    print_tensor (study, _ ("Output:"), (PvEndpoint){ node, (int) port });
+}
+
+static void
+add_shapes_to_json (PvCli *cli, guint node)
+{
+  const PvStudy *study = cli->study;
+
+  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+    {
+      PvEndpoint tensor = { .node = node, .port = (int) port };
+      const PvFact *fact = pv_shapes_get (study->shapes, tensor);
+      g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
+      gint64 bytes = pv_fact_get_bytes (fact);
+
+      json_object_set_new (pv_cli_get_object (cli, "tensors"), name,
+                           json_pack ("{s:s, s:o, s:o}", "dtype", pv_dtype_get_name (fact->dtype), "shape",
+                                      pv_shape_to_json (&fact->shape), "bytes",
+                                      bytes == PV_UNKNOWN ? json_null () : json_integer (bytes)));
+    }
 }
 
 static void
@@ -43,34 +85,37 @@ print_explanation (const PvStudy *study, guint node)
       study->evidence ? pv_evidence_describe_node (study->evidence, study->placement, node) : NULL;
 
   printf (_ ("%s (%s)\n  Requested: %s\n  Placed on: %s%s\n  Why:       %s\n"),
-          study->graph->nodes[node]->name, study->graph->nodes[node]->op,
+          study->graph->nodes[node]->name, pv_graph_get_shown_op (study->graph, node),
           request[0] ? request : _ ("no device"), device ? device->full_name : _ ("no device"),
           device && pv_device_is_planned (device) ? _ (" (planned)") : "", reason);
   if (seen)
     printf (_ ("  Observed:  %s\n"), seen);
+  print_shapes (study, node);
 }
 
 static gboolean
 explain_node (PvCli *cli, const char *name, GError **error)
 {
-  g_autoptr (GArray) all_copies = pv_log_new ();
+  const PvStudy *study = cli->study;
+  const PvCopies *all = study->copies;
   g_autoptr (GArray) copies = pv_log_new ();
-  g_autoptr (GArray) ends = NULL;
   PvEndpoint chosen;
 
-  if (!pv_typing_find_tensor (cli->study->typing, name, &chosen, error))
+  if (!pv_typing_find_tensor (study->typing, name, &chosen, error))
     return FALSE;
 
-  ends = list_ends (cli->study, chosen.node);
-  pv_log_add_copies (all_copies, cli->study);
-  for (guint i = 0; i < all_copies->len; i++)
-    if (is_among (ends, pv_log_line_get_copy (pv_log_get_line (all_copies, i), cli->study)))
-      g_array_append_vals (copies, pv_log_get_line (all_copies, i), 1);
+  list_near_copies (study, chosen.node, PV_LOG_COPY, all->between, all->by_edge, copies);
+  list_near_copies (study, chosen.node, PV_LOG_HOST_COPY, all->within, all->within_by_edge, copies);
+  if (pv_study_shows_feed_copies (study))
+    list_near_copies (study, chosen.node, PV_LOG_FEED_COPY, all->feeds, NULL, copies);
 
   if (cli->json)
-    pv_cli_add_placement (cli, chosen.node, chosen.node + 1, copies);
+    {
+      pv_cli_add_placement (cli, chosen.node, chosen.node + 1, copies);
+      add_shapes_to_json (cli, chosen.node);
+    }
   else
-    print_explanation (cli->study, chosen.node);
+    print_explanation (study, chosen.node);
   pv_cli_print_log (cli, copies);
   return TRUE;
 }
@@ -119,9 +164,17 @@ add_off_gpu_to_json (PvCli *cli, const GPtrArray *groups)
 static void
 explain_graph (PvCli *cli)
 {
-  g_autoptr (GPtrArray) groups = pv_list_off_gpu (cli->study->placement, cli->study->step);
+  g_autoptr (GPtrArray) groups =
+      pv_list_off_gpu (cli->study->placement, cli->study->step, cli->study->copies);
   g_autoptr (GArray) copies = pv_log_new ();
 
+  if (!cli->json && pv_study_has_only_evidence (cli->study))
+    {
+      pv_cli_print_diagnosis (cli->study->evidence->observation);
+      if (cli->study->evidence->observation->sightings->len > 0)
+        putchar ('\n');
+      return;
+    }
   if (!cli->json)
     {
       print_off_gpu (groups, cli->study->graph);
@@ -130,6 +183,9 @@ explain_graph (PvCli *cli)
   pv_log_add_copies (copies, cli->study);
   pv_cli_add_placement (cli, 0, cli->study->graph->n_nodes, copies);
   add_off_gpu_to_json (cli, groups);
+  for (guint node = 0; node < cli->study->graph->n_nodes; node++)
+    if (!pv_graph_is_helper (cli->study->graph, node))
+      add_shapes_to_json (cli, node);
 }
 
 gboolean

@@ -26,6 +26,14 @@ expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error
   return TRUE;
 }
 
+/* A table or a DOT file is for programs, which expect every node. */
+static gboolean
+shows_usual_part (const PvCli *cli)
+{
+  return !cli->export.whole && !pv_file_has_extension (cli->output, ".csv")
+         && !pv_file_has_extension (cli->output, ".dot") && !pv_file_has_extension (cli->output, ".gv");
+}
+
 /* The options add to what a document's view leaves out. */
 static gboolean
 narrow_filter (const PvCli *cli, PvFilter *filter, GError **error)
@@ -40,7 +48,8 @@ narrow_filter (const PvCli *cli, PvFilter *filter, GError **error)
       g_array_append_val (scopes, scope);
     }
   pv_filter_set_aside (filter, scopes);
-  filter->step_only |= cli->export.step_only;
+  filter->step_only |=
+      cli->export.step_only || (shows_usual_part (cli) && pv_filter_starts_with_step (cli->study));
   filter->boundaries_only |= cli->export.boundaries_only;
   return TRUE;
 }
@@ -66,6 +75,12 @@ parse_options (const PvCli *cli, PvExportOptions *options, GError **error)
   options->scale = typed->scale ? g_ascii_strtod (typed->scale, &end) : cli->study->document->view.zoom;
   options->lists_copies = typed->table && g_ascii_strcasecmp (typed->table, "copies") == 0;
 
+  if (pv_study_has_only_evidence (cli->study))
+    return pv_fail (
+        error, PV_ERROR_USAGE,
+        _ ("%s says where ops were, but not how they are joined, so there is nothing to draw. explain "
+           "tells what it shows, and export MODEL --observed LOG --colour-by observed lays it over its graph"),
+        cli->study->evidence->observation->title);
   if (!cli->output)
     return pv_fail (error, PV_ERROR_USAGE, _ ("export needs -o OUT.svg, .png, .pdf, .dot or .csv"));
   if (end && (*end || !(options->scale >= PV_MIN_EXPORT_SCALE && options->scale <= PV_MAX_EXPORT_SCALE)))

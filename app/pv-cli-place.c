@@ -1,6 +1,7 @@
 #include "app/pv-cli.h"
 #include "core/base/pv-text.h"
 #include "core/document/pv-copy-table.h"
+#include "core/document/pv-open-inputs.h"
 #include "core/document/pv-write-back.h"
 
 #define MAX_COPIES_BLAMED 10
@@ -13,7 +14,10 @@ add_node_to_json (PvCli *cli, guint node)
   const PvDevice *device = pv_placement_get_device (placement, node);
   const char *name = cli->study->graph->nodes[node]->name;
   g_autofree char *reason = pv_study_dup_reason (cli->study, node);
+  const char *fate = pv_fate_get_word (pv_optimised_get_fate (cli->study->optimised, node));
 
+  if (fate)
+    json_object_set_new (pv_cli_get_object (cli, "optimised"), name, json_string (fate));
   if (device)
     json_object_set_new (pv_cli_get_object (cli, "placement"), name, json_string (device->full_name));
   if (placement->requests[node][0])
@@ -31,8 +35,9 @@ add_copies_to_json (PvCli *cli, const GArray *copies)
     {
       const PvLogLine *line = pv_log_get_line (copies, i);
 
-      json_array_append_new (line->kind == PV_LOG_COPY ? between : within,
-                             pv_cli_copy_to_json (cli->study, pv_log_line_get_copy (line, cli->study)));
+      if (line->kind != PV_LOG_FEED_COPY)
+        json_array_append_new (line->kind == PV_LOG_COPY ? between : within,
+                               pv_cli_copy_to_json (cli->study, line));
     }
 }
 
@@ -40,23 +45,24 @@ add_copies_to_json (PvCli *cli, const GArray *copies)
 void
 pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
 {
+  json_object_set_new (cli->json, "runtime",
+                       json_string (pv_runtime_get_key (cli->study->document->runtime)));
   pv_cli_get_object (cli, "placement");
   pv_cli_get_object (cli, "requests");
   pv_cli_get_object (cli, "reasons");
+  pv_cli_get_object (cli, "optimised");
   for (guint node = first; node < end; node++)
     if (!pv_graph_is_helper (cli->study->graph, node))
       add_node_to_json (cli, node);
   add_copies_to_json (cli, copies);
+  pv_cli_add_feed_copies (cli, end == first + 1 ? first : PV_NONE);
 }
 
 void
 pv_cli_report_problems (PvCli *cli)
 {
-  const GArray *shape_problems = cli->study->shapes->problems;
-
-  fflush (stdout);
-  for (guint i = 0; i < shape_problems->len; i++)
-    pv_cli_warn (cli, pv_problems_get (shape_problems, i)->message);
+  pv_cli_warn_of (cli, cli->study->shapes->problems);
+  pv_cli_warn_of (cli, cli->study->hazards);
   pv_cli_fail_with (cli, cli->study->placement->errors);
 }
 
@@ -102,6 +108,16 @@ recall_copies (const PvStudy *study)
   append_largest_copies (message, study, MAX_COPIES_RECALLED);
   fflush (stdout);
   fprintf (stderr, "%s: %s\n", g_get_prgname (), message->str);
+}
+
+static void
+hint_at_sizes (PvCli *cli)
+{
+  g_autofree char *hint =
+      cli->study->copies->in_step.n_unknown > 0 ? pv_study_dup_size_hint (cli->study) : NULL;
+
+  if (hint)
+    pv_cli_warn (cli, hint);
 }
 
 static void
@@ -165,9 +181,13 @@ pv_cli_place (PvCli *cli, GError **error)
     pv_cli_add_placement (cli, 0, cli->study->graph->n_nodes, lines);
   else if (!cli->max_copy_bytes)
     recall_copies (cli->study);
+  if (!cli->json && pv_study_has_only_evidence (cli->study)
+      && cli->study->evidence->observation->sightings->len == 0)
+    pv_cli_print_diagnosis (cli->study->evidence->observation);
   pv_cli_report_evidence (cli);
   pv_cli_report_costs (cli);
   pv_cli_report_problems (cli);
+  hint_at_sizes (cli);
   if (cli->max_copy_bytes)
     guard_copies (cli, limit);
   return !cli->output || write_back (cli, error);

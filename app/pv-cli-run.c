@@ -15,9 +15,8 @@ log_lines (GArray *lines, gpointer data)
   pv_cli_print_log (cli, lines);
   for (guint i = 0; cli->json && i < lines->len; i++)
     if (pv_log_get_line (lines, i)->kind == PV_LOG_COPY)
-      json_array_append_new (
-          pv_cli_get_array (cli, "copies"),
-          pv_cli_copy_to_json (cli->study, pv_log_line_get_copy (pv_log_get_line (lines, i), cli->study)));
+      json_array_append_new (pv_cli_get_array (cli, "copies"),
+                             pv_cli_copy_to_json (cli->study, pv_log_get_line (lines, i)));
   g_array_unref (lines);
 }
 
@@ -40,15 +39,17 @@ add_results_to_json (PvCli *cli, const PvRun *run)
     {
       PvEndpoint target = g_array_index (cli->study->step->targets, PvEndpoint, i);
       const PvTensor *tensor = run->results->pdata[i];
+      guint device = pv_optimised_get_result_device (cli->study->optimised, target);
       g_autofree char *name = pv_graph_dup_tensor_name (cli->study->graph, target);
 
       json_object_set_new (fetched, name,
                            json_pack ("{s:s, s:s?, s:o?}", "device",
-                                      pv_placement_get_device (cli->study->placement, target.node)->full_name,
-                                      "dtype", tensor ? pv_dtype_get_name (tensor->dtype) : NULL, "shape",
+                                      cli->study->machine->devices[device].full_name, "dtype",
+                                      tensor ? pv_dtype_get_name (tensor->dtype) : NULL, "shape",
                                       tensor ? pv_shape_to_json (&tensor->shape) : NULL));
     }
   pv_cli_get_array (cli, "copies");
+  pv_cli_add_feed_copies (cli, PV_NONE);
   json_object_set_new (cli->json, "step_ms",
                        json_pack ("{s:f, s:f}", "median", pv_get_median (run->step_ms), "min",
                                   g_array_index (run->step_ms, double, 0)));
@@ -84,6 +85,7 @@ pv_cli_run (PvCli *cli, GError **error)
   g_autoptr (PvRun) run = pv_run (cli->study, &options, NULL);
 
   pv_cli_show_progress (NULL, cli);
+  pv_cli_warn_of (cli, cli->study->hazards);
   pv_cli_fail_with (cli, run->problems);
   if (run->problems->len > 0)
     return TRUE;

@@ -44,6 +44,14 @@ pv_cli_warn (PvCli *cli, const char *message)
 }
 
 void
+pv_cli_warn_of (PvCli *cli, const GArray *problems)
+{
+  fflush (stdout);
+  for (guint i = 0; i < problems->len; i++)
+    pv_cli_warn (cli, pv_problems_get (problems, i)->message);
+}
+
+void
 pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
 {
   cli->status = MAX (cli->status, status);
@@ -98,16 +106,32 @@ pv_cli_print_log (const PvCli *cli, const GArray *lines)
 }
 
 json_t *
-pv_cli_copy_to_json (const PvStudy *study, const PvCopy *copy)
+pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line)
 {
+  const PvCopy *copy = pv_log_line_get_copy (line, study);
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
-  const char *from = study->machine->devices[copy->from].full_name,
-             *to = study->machine->devices[copy->to].full_name;
+  const char *from = study->machine->devices[copy->from].full_name;
+  const char *to = study->machine->devices[copy->to].full_name;
   json_t *bytes = copy->bytes == PV_UNKNOWN ? json_null () : json_integer (copy->bytes);
 
-  if (copy->from != copy->to)
-    return json_pack ("{s:s, s:s, s:s, s:o, s:b}", "tensor", tensor, "from", from, "to", to, "bytes", bytes,
-                      "in_step", copy->in_step);
-  return json_pack ("{s:s, s:s, s:b, s:o, s:b}", "tensor", tensor, "device", from, "to_host", copy->to_host,
-                    "bytes", bytes, "in_step", copy->in_step);
+  if (line->kind == PV_LOG_HOST_COPY)
+    return json_pack ("{s:s, s:s, s:b, s:o, s:b}", "tensor", tensor, "device", from, "to_host", copy->to_host,
+                      "bytes", bytes, "in_step", copy->in_step);
+  if (line->kind == PV_LOG_FEED_COPY)
+    return json_pack ("{s:s, s:s, s:s, s:o, s:s}", "tensor", tensor, "from", from, "to", to, "bytes", bytes,
+                      "kind", copy->to_host ? "result" : "feed");
+  return json_pack ("{s:s, s:s, s:s, s:o, s:b, s:b}", "tensor", tensor, "from", from, "to", to, "bytes",
+                    bytes, "in_step", copy->in_step, "bus", !copy->stays_on_host);
+}
+
+void
+pv_cli_add_feed_copies (PvCli *cli, guint node)
+{
+  const GArray *feeds = cli->study->copies->feeds;
+  json_t *list = pv_cli_get_array (cli, "feed_copies");
+
+  for (guint i = 0; i < feeds->len; i++)
+    if (node == PV_NONE || pv_copies_get (feeds, i)->tensor.node == node)
+      json_array_append_new (
+          list, pv_cli_copy_to_json (cli->study, &(PvLogLine){ .kind = PV_LOG_FEED_COPY, .index = i }));
 }

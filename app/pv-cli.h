@@ -21,6 +21,7 @@ typedef struct
   GStrv expand;
   GStrv set_aside;
   gboolean step_only;
+  gboolean whole;
   gboolean boundaries_only;
   gboolean dark;
   char *scale;
@@ -73,12 +74,14 @@ void pv_cli_report_costs (PvCli *cli);
 
 /* How the study compares with its evidence, if it has any. */
 void pv_cli_report_evidence (PvCli *cli);
+void pv_cli_print_diagnosis (const PvObservation *observation);
 
 /* Says why each backend that has no device has none. */
 void pv_cli_list_missing (PvCli *cli, const GArray *absences);
 
 /* These go to stderr, and into the JSON too. @node may be NULL. */
 void pv_cli_warn (PvCli *cli, const char *message);
+void pv_cli_warn_of (PvCli *cli, const GArray *problems);
 void pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message);
 void pv_cli_fail_with (PvCli *cli, const GArray *problems);
 
@@ -93,4 +96,8 @@ void pv_cli_print_log (const PvCli *cli, const GArray *lines);
 json_t *pv_cli_get_array (PvCli *cli, const char *key);
 json_t *pv_cli_get_object (PvCli *cli, const char *key);
 
-json_t *pv_cli_copy_to_json (const PvStudy *study, const PvCopy *copy);
+/* @line is that of a copy, of any kind. */
+json_t *pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line);
+
+/* Adds the feed copies of @node, or with PV_NONE all of them, to the JSON. */
+void pv_cli_add_feed_copies (PvCli *cli, guint node);

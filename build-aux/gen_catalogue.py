@@ -72,7 +72,7 @@ def argument(text: str) -> str:
         raise ValueError(f"bad argument: {text}")
     name, count, ref, type_attr, list_attr, fixed = match.groups()
     attrs = ", ".join(map(string, (type_attr, list_attr, count)))
-    return f"{{ {string(name)}, {dtype(fixed) if fixed else 0}, {attrs}, {int(bool(ref))} }}"
+    return f"{{ {string(name)}, {dtype(fixed) if fixed else 0}, {attrs}, {int(bool(ref))}, 0, NULL }}"
 
 
 def constraint(text: str, arrays: Arrays) -> str:

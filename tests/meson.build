@@ -39,13 +39,18 @@ test_programs = {
   'core/test-placers': [],
   'core/test-random-pins': [],
   'core/test-reasons': [],
+  'core/test-reports': [],
   'core/test-run': [],
+  'core/test-runtime-cases': [],
+  'core/test-runtimes': [],
   'core/test-scopes': [],
   'core/test-shapes': [],
   'app/test-cli': [],
 }
 if has_pictures
-  test_programs += {'scene/test-crowds': [scene_dep], 'scene/test-dot': [scene_dep], 'scene/test-scene': [scene_dep]}
+  foreach name : ['test-crowds', 'test-dot', 'test-marks', 'test-scene']
+    test_programs += {'scene' / name: [scene_dep]}
+  endforeach
 endif
 
 executables = {}

@@ -304,7 +304,9 @@ pv_test_open_case (const json_t *one)
 
   json_array_foreach (json_object_get (one, "devices"), i, device)
     g_string_append_printf (machine, "%s=planned,", json_string_value (device));
-  return pv_test_try_open (
-      pv_test_get_string (one, "graph"), -1,
-      &(PvOptions){ .machine = machine->str, .strict = json_is_false (json_object_get (one, "soft")) }, NULL);
+  return pv_test_try_open (pv_test_get_string (one, "graph"), -1,
+                           &(PvOptions){ .machine = machine->str,
+                                         .runtime = (char *) "session",
+                                         .strict = json_is_false (json_object_get (one, "soft")) },
+                           NULL);
 }

@@ -47,6 +47,7 @@ ui_sources = files(
   'pv-session-save.c',
   'pv-session.c',
   'pv-shortcuts.c',
+  'pv-sizes-dialog.c',
   'pv-stage-look.c',
   'pv-stage-selection.c',
   'pv-stage.c',

@@ -20,7 +20,9 @@ start_paint (PvCanvas *self)
     .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND,
     .is_selected = pv_stage_get_selected (self->stage),
     .holds_selected = pv_stage_get_holds_selected (self->stage),
-    .peaks = timeline && picture && timeline->placement == picture->study->placement ? timeline->peaks : NULL,
+    .peaks = timeline && picture && pv_placement_is_alike (timeline->placement, picture->study->placement)
+                 ? timeline->peaks
+                 : NULL,
   };
 }
 

@@ -3,9 +3,11 @@
 #include "core/document/pv-copy-table.h"
 #include "core/document/pv-csv.h"
 #include "core/document/pv-filter.h"
+#include "core/document/pv-open-inputs.h"
 #include "ui/pv-chooser.h"
 #include "ui/pv-rows.h"
 #include "ui/pv-signal.h"
+#include "ui/pv-sizes-dialog.h"
 #include "ui/pv-style.h"
 
 #define CELL_PADDING 20
@@ -19,6 +21,8 @@ struct _PvCopiesPane
   GtkScrolledWindow *list;
   GtkLabel *reason;
   GtkLabel *totals;
+  GtkBox *side;
+  GtkWidget *sizes_link;
   GtkTreeView *view;
 
   PvStage *stage;
@@ -122,6 +126,7 @@ update (PvCopiesPane *self)
   self->study = pv_study_ref (study);
   totals = pv_copy_table_dup_totals (study);
   gtk_label_set_text (self->totals, totals);
+  gtk_widget_set_visible (self->sizes_link, pv_study_lacks_sizes (study));
   fit_device_columns (self);
   sort (self);
 }
@@ -174,6 +179,7 @@ pv_copies_pane_class_init (PvCopiesPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, list);
   gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, reason);
   gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, totals);
+  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, side);
   gtk_widget_class_bind_template_callback (widget_class, export_clicked_cb);
 }
 
@@ -189,6 +195,8 @@ pv_copies_pane_init (PvCopiesPane *self)
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->sizes_link = pv_sizes_link_new ();
+  gtk_container_add_with_properties (GTK_CONTAINER (self->side), self->sizes_link, "position", 0, NULL);
   self->order = PV_COPY_COLUMN_BYTES;
   self->descending = TRUE;
   self->view = pv_rows_new_view (_ ("List of copies"));

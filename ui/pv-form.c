@@ -1,6 +1,8 @@
 #include "ui/pv-form.h"
 
 #include "core/base/pv-text.h"
+#include "core/document/pv-open-inputs.h"
+#include "ui/pv-sizes-dialog.h"
 #include "ui/pv-style.h"
 
 #define MAX_LABEL_CHARACTERS 12
@@ -104,7 +106,8 @@ pv_form_get_timeline (const PvForm *self)
 {
   const PvTimeline *timeline = pv_runner_get_timeline (self->row.runner);
 
-  return timeline && timeline->placement == self->picture->study->placement ? timeline : NULL;
+  return timeline && pv_placement_is_alike (timeline->placement, self->picture->study->placement) ? timeline
+                                                                                                  : NULL;
 }
 
 void
@@ -140,14 +143,21 @@ pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
 {
   const PvDevice *devices = self->picture->study->machine->devices;
   g_autofree char *size = pv_text_size (copy->bytes);
+  const char *memory = copy->to_host == is_incoming ? _ ("device memory") : _ ("host memory");
+  const char *remark = copy->stays_on_host ? _ (", in host memory and off the bus") : "";
   g_autofree char *text =
       g_strdup_printf (is_incoming ? _ ("copied from %s, %s%s") : _ ("copied to %s, %s%s"),
-                       copy->from != copy->to         ? devices[is_incoming ? copy->from : copy->to].label
-                       : copy->to_host == is_incoming ? _ ("device memory")
-                                                      : _ ("host memory"),
-                       size, copy->in_step ? "" : _ (", outside the step"));
+                       copy->from != copy->to ? devices[is_incoming ? copy->from : copy->to].label : memory,
+                       size, copy->in_step ? remark : _ (", outside the step"));
 
   pv_form_add_text (self, NULL, text, copy->in_step ? "copy" : "detail");
+}
+
+void
+pv_form_add_sizes_link (PvForm *self)
+{
+  if (pv_study_lacks_sizes (self->picture->study))
+    pv_form_add (self, NULL, pv_sizes_link_new ());
 }
 
 static gboolean

@@ -48,6 +48,9 @@ void pv_form_add_device (PvForm *self, const char *label, guint device, const ch
 void pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_incoming);
 void pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming);
 
+/* The way to the dialog for input sizes, unless all of those are known. */
+void pv_form_add_sizes_link (PvForm *self);
+
 /* Commits on Enter and on losing the focus. A refusal shows below it, and the text stays. */
 GtkEntry *pv_form_add_entry (PvForm *self, const char *label, const char *name, const char *text,
                              PvRowFunc func);

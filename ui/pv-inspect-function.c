@@ -5,19 +5,32 @@
 #define MAX_INPUTS_SHOWN 20
 #define MAX_VALUE_CHARACTERS 120
 
+/* The group of a call has the name of its stand-in. */
+static char *
+dup_role (const PvStudy *study, guint node, const char *name)
+{
+  guint named = node == PV_NONE ? pv_graph_find (study->graph, name) : node;
+  const PvLineage *lineage = node == PV_NONE ? NULL : pv_graph_get_lineage (study->graph, node);
+
+  if (named != PV_NONE && pv_graph_get_compiled_call (study->graph, named) == named)
+    return g_strdup (
+        _ ("XLA compiles this call, so it is one op on one device. Its body is shown, and its time is "
+           "predicted from that."));
+  if (!lineage || !lineage->stands_in)
+    return NULL;
+  return g_strdup_printf (
+      _ ("It stands for a %s, and gives out its results. Its request is that of the whole call."),
+      lineage->written->op);
+}
+
 void
 pv_inspect_lineage (PvForm *form, guint node)
 {
   const PvStudy *study = form->picture->study;
-  const PvLineage *lineage = node == PV_NONE ? NULL : pv_graph_get_lineage (study->graph, node);
   const PvFunctionDef *function = pv_study_find_function (study, form->row.subject.scope);
   g_autofree char *sharing = pv_study_dup_sharing (study, form->row.subject.scope);
   g_autofree char *home = function ? g_strdup_printf (_ ("In the function %s."), function->name) : NULL;
-  g_autofree char *role =
-      lineage && lineage->stands_in ? g_strdup_printf (
-          _ ("It stands for a %s, and gives out its results. Its request is that of the whole call."),
-          lineage->written->op)
-                                    : NULL;
+  g_autofree char *role = dup_role (study, node, form->row.subject.scope);
 
   if (role)
     pv_form_add_text (form, NULL, role, "detail");

@@ -1,4 +1,5 @@
 /* A node's outputs, and after a run their values. */
+#include "core/base/pv-text.h"
 #include "core/formats/pv-npy.h"
 #include "core/graph/pv-tensor-text.h"
 #include "ui/pv-chooser.h"
@@ -121,6 +122,34 @@ add_copies (PvForm *form, const GArray *copies, PvEndpoint tensor)
     }
 }
 
+static void
+add_feed_copies (PvForm *form, PvEndpoint tensor)
+{
+  const PvStudy *study = form->picture->study;
+
+  for (guint i = 0; pv_study_shows_feed_copies (study) && i < study->copies->feeds->len; i++)
+    {
+      const PvCopy *copy = pv_copies_get (study->copies->feeds, i);
+      g_autofree char *size = pv_text_size (copy->bytes);
+      g_autofree char *text = g_strdup_printf (
+          copy->to_host ? _ ("a result, fetched from %s to %s, %s") : _ ("fed from %s to %s, %s"),
+          study->machine->devices[copy->from].label, study->machine->devices[copy->to].label, size);
+
+      if (copy->tensor.node == tensor.node && copy->tensor.port == tensor.port)
+        pv_form_add_text (form, NULL, text, "detail");
+    }
+}
+
+static gboolean
+has_unknown_size (const PvStudy *study, guint node)
+{
+  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+    if (pv_shape_count (&pv_shapes_get (study->shapes, (PvEndpoint){ node, (int) port })->shape)
+        == PV_UNKNOWN)
+      return TRUE;
+  return FALSE;
+}
+
 void
 pv_inspect_outputs (PvForm *form, guint node)
 {
@@ -138,9 +167,12 @@ pv_inspect_outputs (PvForm *form, guint node)
       pv_form_add_tensor (form, output, PV_NONE, FALSE);
       add_copies (form, study->copies->between, output);
       add_copies (form, study->copies->within, output);
+      add_feed_copies (form, output);
       if (has_run && peek (&form->row))
         add_values (form, node, peek (&form->row));
     }
+  if (has_unknown_size (study, node))
+    pv_form_add_sizes_link (form);
   if (is_coming)
     pv_form_add_text (form, NULL, _ ("Computing the values again…"), "detail");
   pv_form_add_overflow (form, n_outputs, MAX_OUTPUTS_SHOWN);

@@ -68,18 +68,26 @@ add_request (PvForm *form, const GArray *scopes)
 }
 
 static void
+add_problems (PvForm *form, const GArray *problems, guint node)
+{
+  for (guint i = 0; i < problems->len; i++)
+    if (pv_problems_get (problems, i)->node == node)
+      pv_form_add_text (form, NULL, pv_problems_get (problems, i)->message, "problem");
+}
+
+static void
 add_op (PvForm *form, guint node)
 {
   const PvStudy *study = form->picture->study;
   const PvOp *op = pv_op_find (study->graph->nodes[node]->op);
 
-  pv_form_add_text (form, NULL, study->graph->nodes[node]->op, "op");
-  pv_form_add_text (form, NULL,
-                    op && op->lower ? _ (op->summary) : _ ("Placeviz places this op, but cannot run it."),
-                    "detail");
-  for (guint i = 0; i < study->shapes->problems->len; i++)
-    if (pv_problems_get (study->shapes->problems, i)->node == node)
-      pv_form_add_text (form, NULL, pv_problems_get (study->shapes->problems, i)->message, "problem");
+  pv_form_add_text (form, NULL, pv_graph_get_shown_op (study->graph, node), "op");
+  if (pv_graph_get_compiled_call (study->graph, node) != node)
+    pv_form_add_text (form, NULL,
+                      op && op->lower ? _ (op->summary) : _ ("Placeviz places this op, but cannot run it."),
+                      "detail");
+  add_problems (form, study->shapes->problems, node);
+  add_problems (form, study->hazards, node);
 }
 
 static void

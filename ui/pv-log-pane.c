@@ -45,6 +45,7 @@ get_text_colour (const PvLogLine *line, const PvStudy *study, const PvTheme *the
     case PV_LOG_COPY:
     case PV_LOG_HOST_COPY:
       return pv_log_line_get_copy (line, study)->in_step ? theme->copy_text : theme->dim_text;
+    case PV_LOG_FEED_COPY:
     case PV_LOG_NOTE:
       return theme->dim_text;
     case PV_LOG_EXTRA_COPY:

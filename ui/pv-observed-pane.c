@@ -5,8 +5,9 @@
 #include "ui/pv-signal.h"
 #include "ui/pv-style.h"
 
-#define KIND_WIDTH 130
+#define KIND_WIDTH 150
 #define FINDING_WIDTH 290
+#define COUNT_WIDTH 120
 
 struct _PvObservedPane
 {
@@ -35,7 +36,8 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   GdkRGBA colour = pv_style_to_rgba (number == 1 && row->node != PV_NONE ? theme->selection : theme->text);
 
   g_object_set (cell, "text", row->cells[number], "foreground-rgba", &colour, "ellipsize",
-                PANGO_ELLIPSIZE_MIDDLE, NULL);
+                pv_study_has_only_evidence (self->study) ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_MIDDLE,
+                NULL);
 }
 
 static void
@@ -64,9 +66,11 @@ update (PvObservedPane *self)
     return;
   self->study = pv_study_ref (study);
   self->rows = pv_evidence_table_new (study);
-  summary = pv_evidence_dup_summary (study->evidence, study->placement);
+  summary = pv_evidence_table_dup_summary (study);
   gtk_label_set_text (self->title, study->evidence->observation->title);
   gtk_label_set_text (self->summary, summary);
+  gtk_tree_view_column_set_fixed_width (gtk_tree_view_get_column (self->view, PV_N_EVIDENCE_COLUMNS - 1),
+                                        pv_study_has_only_evidence (study) ? COUNT_WIDTH : FINDING_WIDTH);
   pv_rows_reset (self->view, self->rows->len);
 }
 

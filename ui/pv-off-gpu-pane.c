@@ -100,6 +100,8 @@ update (PvOffGpuPane *self)
 {
   PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
 
+  /* Of a log alone, the pane for what was observed has the answer. */
+  gtk_widget_set_visible (GTK_WIDGET (self), !pv_study_has_only_evidence (study));
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || (self->study && self->study->copies == study->copies))
     return;
 
@@ -107,7 +109,7 @@ update (PvOffGpuPane *self)
   g_clear_pointer (&self->groups, g_ptr_array_unref);
   g_clear_pointer (&self->study, pv_study_unref);
   self->study = pv_study_ref (study);
-  self->groups = pv_list_off_gpu (study->placement, study->step);
+  self->groups = pv_list_off_gpu (study->placement, study->step, study->copies);
   self->open = PV_NONE;
   pv_rows_reset (self->view, self->groups->len);
 }

@@ -114,6 +114,7 @@ update (PvProblemsPane *self)
   g_array_set_size (self->problems, 0);
   add_all (self, study->placement->errors, PV_PROBLEM_NODE);
   add_all (self, study->shapes->problems, PV_PROBLEM_NODE);
+  add_all (self, study->hazards, PV_PROBLEM_NODE);
   if (pv_runner_get_run (self->runner))
     add_all (self, pv_runner_get_run (self->runner)->problems, PV_PROBLEM_NOT_FED);
 

@@ -1,6 +1,7 @@
 /* Opening, reloading and recovering, in the background. */
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
+#include "core/document/pv-filter.h"
 #include "core/run/pv-hardware.h"
 #include "ui/pv-session-private.h"
 
@@ -40,10 +41,7 @@ adopt (PvSession *self, PvStudy *study, Load *load)
   self->study = study;
   self->notes = g_ptr_array_ref (load->notes);
   self->view = pv_view_copy (&study->document->view);
-  /* Most of a SavedModel saves and restores it, or serves under another name. */
-  if (!study->document->was_saved && study->graph->expansion
-      && pv_source_find_signature (study->document->source, study->document->targets))
-    self->view.filter.step_only = TRUE;
+  self->view.filter.step_only |= pv_filter_starts_with_step (study);
   pv_history_reset (&self->history, study->document);
   g_signal_emit_by_name (self, "opened");
   g_signal_emit_by_name (self, "changed");

@@ -65,7 +65,7 @@ get_gantt (PvTimelinePane *self, PvGantt *gantt)
     gtk_adjustment_get_value (self->stretch),
     gtk_adjustment_get_page_size (self->stretch),
   };
-  return timeline && picture && picture->study->placement == timeline->placement;
+  return timeline && picture && pv_placement_is_alike (picture->study->placement, timeline->placement);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "ui/pv-machine-dialog.h"
 #include "ui/pv-prompt.h"
 #include "ui/pv-replace-dialog.h"
+#include "ui/pv-sizes-dialog.h"
 #include "ui/pv-window-private.h"
 
 static void
@@ -60,6 +61,24 @@ soft_cb (GSimpleAction *action, GVariant *state, gpointer window)
 
   document->soft = g_variant_get_boolean (state);
   pv_session_edit (self->session, document);
+}
+
+static void
+runtime_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  const PvDocument *current = pv_session_get_study (self->session)->document;
+  g_autoptr (PvDocument) document = pv_document_copy (current);
+
+  if (pv_runtime_parse (g_variant_get_string (state, NULL), &document->runtime, NULL)
+      && document->runtime != current->runtime)
+    pv_session_edit (self->session, g_steal_pointer (&document));
+}
+
+static void
+sizes_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_sizes_dialog_show (window, PV_WINDOW (window)->session);
 }
 
 static void
@@ -174,6 +193,8 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "assign", .activate = assign_cb, .parameter_type = "i", .state = "-2" },
     { .name = "type-scope", .activate = type_scope_cb },
     { .name = "soft", .state = "true", .change_state = soft_cb },
+    { .name = "runtime", .parameter_type = "s", .state = "'session'", .change_state = runtime_cb },
+    { .name = "sizes", .activate = sizes_cb },
     { .name = "move-gradients", .state = "true", .change_state = move_flag_cb },
     { .name = "move-variables", .state = "false", .change_state = move_flag_cb },
     { .name = "clear-devices", .activate = clear_devices_cb },

@@ -28,6 +28,8 @@ struct _PvWindow
   GMenu *model_menu;
   GtkSpinner *spinner;
   GtkLabel *machine_label;
+  GtkWidget *runtime_button;
+  GtkWidget *sizes_button;
   GtkButton *placer_button;
   GtkStack *run_stack;
   GtkWidget *proposal_bar;

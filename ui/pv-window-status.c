@@ -1,3 +1,4 @@
+#include "core/document/pv-open-inputs.h"
 #include "ui/pv-signal.h"
 #include "ui/pv-style.h"
 #include "ui/pv-window-private.h"
@@ -161,6 +162,24 @@ update_prediction (PvWindow *self)
                       prediction && prediction->schedule->overflow > 0);
 }
 
+static void
+update_runtime (PvWindow *self)
+{
+  PvRuntime runtime = pv_session_get_study (self->session)->document->runtime;
+
+  pv_window_set_state (self, "runtime", g_variant_new_string (pv_runtime_get_key (runtime)));
+  g_object_set (self->runtime_button, "label", pv_runtime_get_title (runtime), "tooltip-text",
+                pv_runtime_get_description (runtime), NULL);
+}
+
+static void
+update_sizes (PvWindow *self)
+{
+  g_autofree char *sizes = pv_study_describe_sizes (pv_session_get_study (self->session));
+
+  g_object_set (self->sizes_button, "label", sizes ? sizes : "", "visible", sizes != NULL, NULL);
+}
+
 /* The timeline has nothing to say about a run that failed. */
 static void
 run_changed_cb (PvWindow *self)
@@ -210,6 +229,8 @@ session_changed_cb (PvWindow *self)
   gtk_label_set_text (self->machine_label, machine);
 
   update_prediction (self);
+  update_runtime (self);
+  update_sizes (self);
   pv_window_set_switch (self, "soft", study->document->soft);
   update_controls (self);
 }

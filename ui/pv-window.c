@@ -144,6 +144,8 @@ bind_children (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, PvWindow, observed_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, spinner);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, machine_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, runtime_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, sizes_button);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, placer_button);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, run_stack);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_bar);

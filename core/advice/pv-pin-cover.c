@@ -140,8 +140,9 @@ set_goal (Cover *self, const PvSchedule *wanted)
       homes[self->groups[wanted->workload->nodes[task]]] = (guint8) wanted->devices[task];
     }
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    self->devices[node] = self->matters[self->groups[node]] ? homes[self->groups[node]]
-                                                            : (guint8) study->placement->devices[node];
+    self->devices[node] = self->matters[self->groups[node]]
+                              ? homes[self->groups[node]]
+                              : (guint8) pv_placement_get_original (study->placement)->devices[node];
 }
 
 GArray *

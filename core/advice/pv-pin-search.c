@@ -346,8 +346,8 @@ weigh_tasks (Search *self)
 static State
 new_state (const PvPinSpace *space, PvArena *arena)
 {
-  PvSchedule *schedule =
-      pv_schedule_for_devices (pv_study_get_workload (space->study), space->study->placement->devices);
+  PvSchedule *schedule = pv_schedule_for_devices (
+      pv_study_get_workload (space->study), pv_placement_get_original (space->study->placement)->devices);
 
   return (State){ pv_arena_new0 (arena, PvLabel, space->tree->n), 0,
                   pv_arena_keep (arena, schedule, (GDestroyNotify) pv_schedule_free),

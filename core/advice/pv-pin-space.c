@@ -18,8 +18,7 @@ pv_study_place_with (const PvStudy *study, const GArray *pins)
 {
   g_autoptr (PvDocument) document = pv_study_add_pins (study, pins);
 
-  return pv_place (study->typing, pv_document_dup_requests (document, study->typing, document->pins),
-                   document->machine, document->soft);
+  return pv_study_place (study, document);
 }
 
 /* Among several tasks, a scope without one lets variables stay on their servers. */
@@ -69,7 +68,7 @@ find_wishes (const PvStudy *study)
       PvDeviceSet *wish = &wishes[study->placement->groups[node]];
 
       if (study->placement->requests[node][0])
-        *wish &= find_fitting_devices (study->placement, node);
+        *wish &= find_fitting_devices (pv_placement_get_original (study->placement), node);
       for (guint device = 0; workload->tasks[node] != PV_NONE && device < workload->n_devices; device++)
         *wish &= isinf (workload->times[device][workload->tasks[node]]) ? ~PV_DEVICE_BIT (device)
                                                                         : ~(PvDeviceSet) 0;
@@ -84,13 +83,14 @@ try_label (PvPinSpace *self, guint label, const PvDeviceSet *wishes)
   g_autoptr (GArray) pins =
       g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)),
                            &(PvPin){ .scope = "", .spec = self->specs->pdata[label] }, 1);
-  g_autoptr (PvPlacement) placement =
-      label == PV_NO_LABEL ? pv_placement_ref (study->placement) : pv_study_place_with (study, pins);
+  g_autoptr (PvPlacement) placement = label == PV_NO_LABEL ? NULL : pv_study_place_with (study, pins);
+  const guint *devices =
+      placement ? placement->devices : pv_placement_get_original (study->placement)->devices;
 
   self->outcomes[label] = pv_arena_new0 (self->arena, guint8, study->graph->n_nodes);
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      guint device = placement->devices[node];
+      guint device = devices[node];
       gboolean is_allowed =
           device != PV_NONE && (wishes[study->placement->groups[node]] & PV_DEVICE_BIT (device));
 
@@ -112,7 +112,9 @@ is_anchor (const PvStudy *study, guint node)
 {
   const PvSlot *output = get_output_of_source (study, node);
 
-  return output && (output->is_ref || output->dtype == PV_DTYPE_RESOURCE);
+  return output
+         && (output->is_ref || pv_invocation_is_argument (study->placement->invocation, node)
+             || output->dtype == PV_DTYPE_RESOURCE);
 }
 
 static PvVoice

@@ -131,7 +131,7 @@ pv_proposal_dup_full_pins (const PvProposal *self)
     if (pv_assign_find_device (machine, pin->spec) != PV_NONE)
       pin->spec = machine->devices[pv_assign_find_device (machine, pin->spec)].full_name;
   placement = pv_study_place_with (self->before, pins);
-  return memcmp (placement->devices, self->after->placement->devices,
+  return memcmp (placement->devices, pv_placement_get_original (self->after->placement)->devices,
                  self->before->graph->n_nodes * sizeof (guint))
                  == 0
              ? g_steal_pointer (&pins)

@@ -185,9 +185,10 @@ place_greedily (Contest *self)
 static void
 hold_contest (Contest *self, const PvPlacerOptions *options, PvWatch *watch)
 {
-  self->best =
-      (Candidate){ g_array_new (FALSE, FALSE, sizeof (PvPin)),
-                   pv_schedule_for_devices (self->groups->workload, self->space->study->placement->devices) };
+  self->best = (Candidate){ g_array_new (FALSE, FALSE, sizeof (PvPin)),
+                            pv_schedule_for_devices (
+                                self->groups->workload,
+                                pv_placement_get_original (self->space->study->placement)->devices) };
   if (options->kind == PV_PLACER_GREEDY)
     place_greedily (self);
   else if (options->kind == PV_PLACER_SEARCH)
@@ -219,6 +220,35 @@ check_study (const PvStudy *study, GError **error)
     return pv_fail (error, PV_ERROR_RUN,
                     _ ("the rules put a node on a type of device for which it has no time"));
   return TRUE;
+}
+
+/* The contest takes the work of the step as given, but an optimiser may make other work of the new placement.
+ * Takes @schedule. */
+static PvPrediction *
+predict (const PvPinSpace *space, const PvStudy *pinned, PvSchedule *schedule, gboolean has_choices)
+{
+  const PvStudy *before = space->study;
+
+  if (pinned->optimised->fates)
+    {
+      pv_schedule_free (schedule);
+      schedule = pv_schedule_for_devices (pv_study_get_workload (pinned), pinned->placement->devices);
+    }
+  if (!has_choices)
+    return pv_prediction_new (schedule, NULL);
+  return pv_prediction_new (schedule,
+                            pv_groups_new (schedule->workload, before->placement->groups, space->allowed));
+}
+
+/* Whether the optimiser has turned the gain that a search found into a loss. */
+static gboolean
+has_backfired (const PvStudy *before, const PvStudy *pinned)
+{
+  const PvPrediction *without = pv_study_get_prediction (before);
+  const PvPrediction *with = pinned->optimised->fates ? pv_study_get_prediction (pinned) : NULL;
+
+  return without && with && without->schedule->overflow == 0
+         && (with->schedule->overflow > 0 || with->schedule->makespan > without->schedule->makespan);
 }
 
 PvProposal *
@@ -256,8 +286,13 @@ pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GErr
     }
   document = pv_study_add_pins (study, self->pins);
   pinned = pv_study_update (study, document);
-  prediction = pv_prediction_new (contest.best.schedule,
-                                  options->kind == PV_PLACER_RULES ? NULL : g_steal_pointer (&groups));
+  if (options->kind == PV_PLACER_SEARCH && has_backfired (study, pinned))
+    {
+      g_array_set_size (self->pins, 0);
+      pv_study_unref (pinned);
+      pinned = pv_study_ref (study);
+    }
+  prediction = predict (space, pinned, contest.best.schedule, options->kind != PV_PLACER_RULES);
   self->after = pv_study_with_prediction (pinned, prediction);
   if (!pv_watch_report (watch, N_ ("Searching"), 1, error))
     g_clear_pointer (&self, pv_proposal_unref);

@@ -11,6 +11,7 @@ typedef enum
   PV_PROBLEM_COLOCATION,      /* nodes that ask to share a device cannot */
   PV_PROBLEM_NO_DEVICE,       /* the machine lacks what is asked for */
   PV_PROBLEM_NO_KERNEL_THERE, /* on what is asked for */
+  PV_PROBLEM_HAZARD,          /* it can be placed, but will fail or be slow there */
   PV_PROBLEM_NOT_FED,
   PV_PROBLEM_CANNOT_RUN,
 } PvProblemKind;

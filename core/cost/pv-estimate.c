@@ -7,6 +7,7 @@
 typedef struct
 {
   const PvWorkload *workload;
+  const PvOptimised *optimised;
   const PvTyping *typing;
   PvEstimate *estimates;
   guint8 *varies; /* by task: it is not the same on every step */
@@ -25,53 +26,37 @@ find_work (const Estimator *self, guint node, GPtrArray *scratch)
                          pv_node_get_int (self->typing->graph->nodes[node], PV_GIVEN_MEMORY_ATTR, 0), 0) };
 
   call = pv_shapes_get_call (shapes, node, scratch);
-  if (self->workload->step->runs[node])
+  if (pv_optimised_get_fate (self->optimised, node) == PV_FATE_FORWARDS)
+    return (PvWork){ .kind = PV_WORK_NONE };
+  if (self->workload->step->runs[node] && !pv_fate_is_folded (pv_optimised_get_fate (self->optimised, node)))
     return pv_work_estimate (&call);
   return (PvWork){ PV_WORK_HOLD, .memory = call.n_out > 0 ? pv_fact_guess_bytes (call.out) : 0 };
 }
 
+/* A variable that a function captures is an input too, but lives on its device. */
 static gboolean
-is_changing_use (const Estimator *self, const PvEdge *edge)
+is_fed (const Estimator *self, guint node)
 {
-  const PvSlot *input;
-
-  if (pv_edge_is_control (edge) || !self->workload->step->runs[edge->to])
-    return FALSE;
-  input = pv_typing_get_input (self->typing, edge);
-  return input->is_ref
-         || (input->dtype == PV_DTYPE_RESOURCE && self->typing->signatures[edge->to].n_outputs == 0);
+  if (!self->workload->step->runs[node])
+    return TRUE;
+  return pv_typing_has_role (self->typing, node, PV_ROLE_INPUT)
+         && pv_typing_get_output (self->typing, (PvEndpoint){ node, 0 })->dtype != PV_DTYPE_RESOURCE;
 }
 
-static gboolean
-is_changing_variable (const Estimator *self, guint task)
-{
-  guint node = self->workload->nodes[task];
-  PvEdgeList out = pv_graph_get_out_edges (self->typing->graph, node);
-
-  for (guint i = 0; i < out.n && pv_typing_has_role (self->typing, node, PV_ROLE_VARIABLE); i++)
-    if (is_changing_use (self, out.items[i]))
-      return TRUE;
-  return FALSE;
-}
-
-/* The loose ends of a training graph are targets by default, but nobody fetches them. */
 static void
 add_transfers (const Estimator *self)
 {
   const PvWorkload *workload = self->workload;
   const PvStep *step = workload->step;
-  gboolean trains = FALSE;
 
   for (guint task = 0; task < workload->n_tasks; task++)
+    if (is_fed (self, workload->nodes[task]))
+      self->estimates[task].fed = self->estimates[task].work.memory;
+
+  for (guint i = 0; step->fetches_targets && i < step->targets->len; i++)
     {
-      trains |= is_changing_variable (self, task);
-      if (!step->runs[workload->nodes[task]]
-          || pv_typing_has_role (self->typing, workload->nodes[task], PV_ROLE_PLACEHOLDER))
-        self->estimates[task].fed = self->estimates[task].work.memory;
-    }
-  for (guint i = 0; i < step->targets->len && !(trains && step->has_default_targets); i++)
-    {
-      PvEndpoint target = g_array_index (step->targets, PvEndpoint, i);
+      PvEndpoint target =
+          pv_optimised_get_source (self->optimised, g_array_index (step->targets, PvEndpoint, i));
       const PvFact *fact = target.port == PV_CONTROL ? NULL : pv_shapes_get (workload->shapes, target);
 
       if (fact && !fact->held && workload->tasks[target.node] != PV_NONE)
@@ -85,14 +70,16 @@ varies_by_itself (const Estimator *self, guint task)
   guint node = self->workload->nodes[task];
 
   if (pv_typing_has_role (self->typing, node, PV_ROLE_VARIABLE))
-    return is_changing_variable (self, task);
-  return self->estimates[task].fed > 0 || !self->typing->signatures[node].def
+    return pv_step_changes_variable (self->workload->step, self->typing, node);
+  return self->estimates[task].fed > 0 || pv_typing_has_role (self->typing, node, PV_ROLE_INPUT)
+         || !self->typing->signatures[node].def
          || (pv_typing_has_role (self->typing, node, PV_ROLE_STATEFUL)
              && self->estimates[task].work.kind != PV_WORK_NONE);
 }
 
-/* What is the same on every step is worked out once, and takes no time. But a result that depends on nothing
- * else stands for the work of making it, so all that leads up to that counts. */
+/* For a step that no optimiser has been over. What is the same on every step is worked out once, and takes no
+ * time. But a result that depends on nothing else stands for the work of making it, so all that leads up to
+ * that counts. */
 static void
 fold_constants (const Estimator *self)
 {
@@ -140,8 +127,9 @@ fuse (const Estimator *self, guint task)
 {
   PvEstimate *estimate = &self->estimates[task];
   PvWork *work = &estimate->work;
+  gboolean is_fused = pv_optimised_get_fate (self->optimised, self->workload->nodes[task]) == PV_FATE_FUSED;
 
-  if (work->kind != PV_WORK_ELEMENTWISE || !has_private_input (self, task, work->memory))
+  if (work->kind != PV_WORK_ELEMENTWISE || !(is_fused || has_private_input (self, task, work->memory)))
     return;
   estimate->is_fused = TRUE;
   work->traffic = MAX (work->traffic - 2 * work->memory, 0);
@@ -164,16 +152,23 @@ absorb_padding (const Estimator *self, guint task)
 }
 
 PvEstimate *
-pv_estimate_tasks (const PvWorkload *workload)
+pv_estimate_tasks (const PvWorkload *workload, const PvOptimised *optimised)
 {
   g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
   g_autofree guint8 *varies = g_new0 (guint8, workload->n_tasks + 1);
-  Estimator self = { workload, workload->shapes->typing, g_new0 (PvEstimate, workload->n_tasks + 1), varies };
+  Estimator self = {
+    .workload = workload,
+    .optimised = optimised,
+    .typing = workload->shapes->typing,
+    .estimates = g_new0 (PvEstimate, workload->n_tasks + 1),
+    .varies = varies,
+  };
 
   for (guint task = 0; task < workload->n_tasks; task++)
     self.estimates[task].work = find_work (&self, workload->nodes[task], scratch);
   add_transfers (&self);
-  fold_constants (&self);
+  if (!optimised->fates)
+    fold_constants (&self);
   for (guint task = 0; task < workload->n_tasks; task++)
     {
       absorb_padding (&self, task);

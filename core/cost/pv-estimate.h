@@ -13,7 +13,7 @@ typedef struct
 } PvEstimate;
 
 /* A new array, by task. Of @workload it needs only the tasks and their waits. */
-PvEstimate *pv_estimate_tasks (const PvWorkload *workload);
+PvEstimate *pv_estimate_tasks (const PvWorkload *workload, const PvOptimised *optimised);
 
 /* All that the times of one device depend on. */
 typedef struct

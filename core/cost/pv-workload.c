@@ -7,18 +7,18 @@
 
 /* A node that is only read for what it is fed does not run, but its feed has to get to its device. */
 static gboolean
-is_task (const PvWorkload *self, guint node)
+is_task (const PvWorkload *self, const PvOptimised *optimised, guint node)
 {
   PvEdgeList out = pv_graph_get_out_edges (self->shapes->typing->graph, node);
 
   for (guint i = 0; i < out.n && !self->step->runs[node]; i++)
     if (self->step->runs[out.items[i]->to])
       return TRUE;
-  return self->step->runs[node];
+  return pv_optimised_runs (optimised, node);
 }
 
 static void
-list_tasks (PvWorkload *self, const PvGraph *file)
+list_tasks (PvWorkload *self, const PvOptimised *optimised, const PvGraph *file)
 {
   const PvGraph *graph = self->shapes->typing->graph;
 
@@ -28,7 +28,7 @@ list_tasks (PvWorkload *self, const PvGraph *file)
   self->is_given = graph->n_nodes > 0 && pv_node_is_given (graph->nodes[0]);
   for (guint node = 0; node < graph->n_nodes; node++)
     {
-      self->tasks[node] = is_task (self, node) ? self->n_tasks++ : PV_NONE;
+      self->tasks[node] = is_task (self, optimised, node) ? self->n_tasks++ : PV_NONE;
       if (self->tasks[node] == PV_NONE)
         continue;
       self->nodes[self->tasks[node]] = node;
@@ -40,19 +40,18 @@ list_tasks (PvWorkload *self, const PvGraph *file)
 /* Copies do not queue, so of several tensors from one node only the largest counts. The edge that closes a
  * loop is left out. */
 static guint
-add_inputs (PvWorkload *self, guint task, guint n_waits, guint *latest)
+add_inputs (PvWorkload *self, const PvOptimised *optimised, guint task, guint n_waits, guint *latest)
 {
   PvEdgeList in = pv_graph_get_in_edges (self->shapes->typing->graph, self->nodes[task]);
 
-  for (guint i = 0; i < in.n && self->step->runs[self->nodes[task]]; i++)
+  for (guint i = 0; i < in.n; i++)
     {
-      guint from = self->tasks[in.items[i]->from];
-      const PvFact *fact = pv_edge_is_control (in.items[i])
-                               ? NULL
-                               : pv_shapes_get (self->shapes, pv_edge_get_source (in.items[i]));
+      PvEndpoint source = pv_optimised_get_source (optimised, pv_edge_get_source (in.items[i]));
+      guint from = self->tasks[source.node];
+      const PvFact *fact = source.port == PV_CONTROL ? NULL : pv_shapes_get (self->shapes, source);
       PvWait *wait;
 
-      if (from >= task)
+      if (from >= task || !pv_optimised_has_edge (optimised, in.items[i]))
         continue;
       if (latest[from] <= self->inputs.first[task])
         latest[from] = ++n_waits;
@@ -64,7 +63,7 @@ add_inputs (PvWorkload *self, guint task, guint n_waits, guint *latest)
 }
 
 static void
-link_inputs (PvWorkload *self)
+link_inputs (PvWorkload *self, const PvOptimised *optimised)
 {
   g_autofree guint *latest = g_new0 (guint, self->n_tasks + 1); /* 1 + the index of a task's last wait */
   guint *first = pv_arena_new0 (self->arena, guint, self->n_tasks + 1);
@@ -74,7 +73,7 @@ link_inputs (PvWorkload *self)
     most += pv_graph_get_in_edges (self->shapes->typing->graph, self->nodes[task]).n;
   self->inputs = (PvWaits){ first, pv_arena_new0 (self->arena, PvWait, most) };
   for (guint task = 0; task < self->n_tasks; task++)
-    first[task + 1] = add_inputs (self, task, first[task], latest);
+    first[task + 1] = add_inputs (self, optimised, task, first[task], latest);
 
   for (PvWait *wait = self->inputs.items; wait < self->inputs.items + first[self->n_tasks]; wait++)
     for (PvRouteKind route = 0; route < PV_N_ROUTES; route++)
@@ -132,24 +131,24 @@ add_devices (PvWorkload *self, const PvEstimate *estimates)
 }
 
 PvWorkload *
-pv_workload_new (const PvGraph *file, PvShapes *shapes, PvStep *step, PvMachine *machine,
+pv_workload_new (const PvGraph *file, PvShapes *shapes, const PvOptimised *optimised,
                  PvMeasurements *measurements)
 {
+  PvMachine *machine = optimised->placement->machine;
   PvWorkload *self = g_atomic_rc_box_new0 (PvWorkload);
   g_autofree PvEstimate *estimates = NULL;
-
   PvBasis basis;
 
-  *self = (PvWorkload){ pv_shapes_ref (shapes),          pv_step_ref (step),
+  *self = (PvWorkload){ pv_shapes_ref (shapes),          pv_step_ref (optimised->step),
                         pv_machine_ref (machine),        pv_measurements_ref (measurements),
                         .n_devices = machine->n_devices, .arena = pv_arena_new (NULL) };
   for (PvRouteKind route = 0; route < PV_N_ROUTES; route++)
     self->links[route] = pv_measurements_get_link (measurements, machine, route, &basis);
 
-  list_tasks (self, file);
-  link_inputs (self);
+  list_tasks (self, optimised, file);
+  link_inputs (self, optimised);
   link_outputs (self);
-  estimates = pv_estimate_tasks (self);
+  estimates = pv_estimate_tasks (self, optimised);
   self->memory = pv_arena_new0 (self->arena, double, self->n_tasks);
   for (guint task = 0; task < self->n_tasks; task++)
     {

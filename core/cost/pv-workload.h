@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/cost/pv-measurements.h"
+#include "core/place/pv-optimised.h"
 
 /* One task waits for another. */
 typedef struct
@@ -25,7 +26,7 @@ typedef struct
                     *wait##_end = (waits).items + (waits).first[(of) + 1]; \
        wait < wait##_end; wait++)
 
-/* Immutable. A task is a node of the step, and comes after those that it waits for. */
+/* Immutable. A task is a node of the optimised step, and comes after those that it waits for. */
 typedef struct
 {
   PvShapes *shapes;
@@ -53,8 +54,9 @@ typedef struct
   PvArena *arena;
 } PvWorkload;
 
-/* Any thread. @file is the graph before it was expanded. */
-PvWorkload *pv_workload_new (const PvGraph *file, PvShapes *shapes, PvStep *step, PvMachine *machine,
+/* Any thread. @file is the graph before it was expanded. Of @optimised it takes the machine, and which nodes
+ * run and what they read, but not their devices. */
+PvWorkload *pv_workload_new (const PvGraph *file, PvShapes *shapes, const PvOptimised *optimised,
                              PvMeasurements *measurements);
 PvWorkload *pv_workload_ref (PvWorkload *self);
 void pv_workload_unref (PvWorkload *self);

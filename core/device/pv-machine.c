@@ -292,3 +292,16 @@ pv_machine_dup_planned_note (const PvMachine *self)
                                     "%s are planned: their ops run on the CPU", labels->len),
                           list);
 }
+
+guint
+pv_machine_find_host (const PvMachine *self)
+{
+  for (guint i = 0; i < self->n_devices; i++)
+    {
+      const PvDevice *device = &self->devices[self->preferred[i]];
+
+      if (device->is_local && g_str_equal (self->types[device->type], "CPU"))
+        return self->preferred[i];
+    }
+  return G_MAXUINT;
+}

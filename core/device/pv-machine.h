@@ -86,6 +86,9 @@ const guint *pv_machine_narrow (const PvMachine *self, const PvDeviceName *name,
 /* The most preferred device that fits @name; NULL if none does. */
 const PvDevice *pv_machine_find (const PvMachine *self, const PvDeviceName *name);
 
+/* The index of the first CPU of the local task, where the caller has its data; G_MAXUINT if there is none. */
+guint pv_machine_find_host (const PvMachine *self);
+
 /* "1 CPU + 2 GPUs (planned)". */
 char *pv_machine_dup_summary (const PvMachine *self);
 

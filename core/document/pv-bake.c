@@ -22,6 +22,8 @@ hold_vote (const PvStudy *study)
       Vote own = { node, study->placement->devices[node], study->step->runs[node] };
       Vote *vote = lineage && lineage->function ? g_hash_table_lookup (votes, lineage->written) : NULL;
 
+      if (pv_graph_is_in_compiled_body (study->graph, node))
+        continue;
       if (lineage && lineage->function && (!vote || own.in_step > vote->in_step))
         g_hash_table_insert (votes, (gpointer) lineage->written, g_memdup2 (&own, sizeof own));
       else if (vote && own.in_step == vote->in_step && own.device != vote->device)

@@ -69,6 +69,15 @@ pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean descending
         row->copy = pv_copies_get (study->copies->between, index);
         last_consumers[index] = edge->to;
       }
+  for (guint i = 0; i < rows->len; i++)
+    {
+      PvCopyRow *row = &g_array_index (rows, PvCopyRow, i);
+
+      if (row->copy)
+        continue;
+      row->copy = pv_copies_get (study->copies->between, i);
+      row->producer = row->consumer = pv_graph_get_shown_node (study->graph, row->copy->tensor.node);
+    }
   g_array_sort_with_data (rows, compare_rows, &(Order){ study, order, descending });
   return rows;
 }
@@ -89,6 +98,8 @@ pv_copy_row_dup_text (const PvCopyRow *self, const PvStudy *study, PvCopyColumn 
     case PV_COPY_COLUMN_BYTES:
       return pv_text_size (self->copy->bytes);
     default:
+      if (self->n_consumers == 0)
+        return g_strdup (_ ("TensorFlow itself"));
       return self->n_consumers == 1 ? g_strdup (consumer)
                                     : g_strdup_printf (_ ("%u, such as %s"), self->n_consumers, consumer);
     }
@@ -99,17 +110,53 @@ pv_copy_row_dup_reason (const PvCopyRow *self, const PvStudy *study)
 {
   g_autofree char *of_producer = pv_study_dup_reason (study, self->producer);
   g_autofree char *of_consumer = pv_study_dup_reason (study, self->consumer);
-
+  const char *bus =
+      self->copy->stays_on_host ? _ ("\n\nBoth ends are in host memory, so it never crosses the bus.") : "";
   const guint *devices = study->placement->devices;
   gboolean is_detour =
       devices[self->producer] != self->copy->from || devices[self->consumer] != self->copy->to;
 
+  if (self->n_consumers == 0)
+    return g_strdup_printf (
+        _ ("From %s: %s\n\nNo node reads it on %s. TensorFlow wants it there as a result of the call, or as the condition of a loop.%s"),
+        study->graph->nodes[self->producer]->name, of_producer, study->machine->devices[self->copy->to].label,
+        bus);
   return g_strdup_printf (
-      _ ("From %s: %s\n\nTo %s: %s%s"), study->graph->nodes[self->producer]->name, of_producer,
+      _ ("From %s: %s\n\nTo %s: %s%s%s"), study->graph->nodes[self->producer]->name, of_producer,
       study->graph->nodes[self->consumer]->name, of_consumer,
       is_detour
           ? _ ("\n\nIt goes by way of a hidden node that TensorFlow adds for a call, a condition or a loop.")
-          : "");
+          : "",
+      bus);
+}
+
+static void
+append_total (GString *text, const char *title, const PvCopyTotal *total)
+{
+  g_autofree char *amount = pv_copy_total_to_string (total);
+
+  if (total->count > 0)
+    g_string_append_printf (text, "%s%s\n    %s", text->len > 0 ? "\n" : "", title, amount);
+}
+
+/* What is no copy between two devices of the step. */
+static void
+append_others (GString *text, const PvCopies *copies)
+{
+  PvCopyTotal within = { 0 };
+  PvCopyTotal feeds = { 0 };
+  PvCopyTotal results = { 0 };
+
+  for (guint i = 0; i < copies->within->len; i++)
+    if (pv_copies_get (copies->within, i)->in_step)
+      pv_copy_total_add (&within, pv_copies_get (copies->within, i));
+  for (guint i = 0; i < copies->feeds->len; i++)
+    pv_copy_total_add (pv_copies_get (copies->feeds, i)->to_host ? &results : &feeds,
+                       pv_copies_get (copies->feeds, i));
+
+  append_total (text, _ ("To and from a GPU's host memory"), &within);
+  append_total (text, _ ("Feeds, before the step"), &feeds);
+  append_total (text, _ ("Results, after the step"), &results);
 }
 
 char *
@@ -131,5 +178,6 @@ pv_copy_table_dup_totals (const PvStudy *study)
       if (link->outside.count > 0)
         g_string_append_printf (text, _ ("\n    %s outside"), outside);
     }
+  append_others (text, study->copies);
   return g_string_free (text, FALSE);
 }

@@ -56,7 +56,7 @@ pv_csv_of_nodes (const PvStudy *study, const guint8 *is_hidden)
       {
         g_autofree char *reason = pv_study_dup_reason (study, node);
 
-        APPEND_ROW (out, study->graph->nodes[node]->name, study->graph->nodes[node]->op,
+        APPEND_ROW (out, study->graph->nodes[node]->name, pv_graph_get_shown_op (study->graph, node),
                     study->placement->requests[node],
                     get_full_name (pv_placement_get_device (study->placement, node)), reason);
       }
@@ -75,6 +75,13 @@ find_copies_on_show (const PvStudy *study, const guint8 *is_hidden)
 
       PV_FOR_EACH_COPY_ON (copy, study, i)
         is_shown[copy] |= !is_hidden || !is_hidden[edge->from] || !is_hidden[edge->to];
+    }
+  for (guint i = 0; i < study->copies->between->len; i++)
+    {
+      const PvCopy *copy = pv_copies_get (study->copies->between, i);
+
+      if (copy->is_loose)
+        is_shown[i] = !is_hidden || !is_hidden[pv_graph_get_shown_node (study->graph, copy->tensor.node)];
     }
   return is_shown;
 }

@@ -10,7 +10,7 @@
 #include "core/run/pv-hardware.h"
 
 #define FORMAT "placeviz"
-#define VERSION 1
+#define VERSION 2
 #define MAX_COORDINATE 1e8
 
 static json_t *
@@ -41,6 +41,12 @@ position_to_json (gconstpointer value)
   const PvPosition *p = value;
 
   return json_pack (p->width > 0 ? "[f, f, f, f]" : "[f, f]", p->x, p->y, p->width, p->height);
+}
+
+static json_t *
+shape_to_json (gconstpointer value)
+{
+  return pv_shape_to_json (value);
 }
 
 static json_t *
@@ -93,8 +99,14 @@ pv_document_print (const PvDocument *self)
                  pv_machine_to_json (self->machine), "soft_placement", self->soft, "ps_tasks",
                  (int) self->ps_tasks, "pins", pins_to_json (self->pins), "targets", targets, "feeds",
                  table_to_json (self->feeds, supply_to_json));
-  PvJsonStream nodes = pv_graph_add_to_json (self->graph, json);
+  PvJsonStream nodes;
 
+  json_object_set_new (json, "runtime", json_string (pv_runtime_get_key (self->runtime)));
+  if (self->batch > 0)
+    json_object_set_new (json, "batch", json_integer (self->batch));
+  if (g_hash_table_size (self->shapes) > 0)
+    json_object_set_new (json, "shapes", table_to_json (self->shapes, shape_to_json));
+  nodes = pv_graph_add_to_json (self->graph, json);
   for (guint i = 0; i < self->targets->len; i++)
     json_array_append_new (targets, json_string (self->targets->pdata[i]));
   if (self->source && self->source->location)
@@ -188,6 +200,39 @@ read_feeds (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
+read_runtime (PvDocument *self, json_t *json, GError **error)
+{
+  const char *key;
+
+  return pv_json_unpack (json, error, "s", &key) && pv_runtime_parse (key, &self->runtime, error);
+}
+
+static gboolean
+read_batch (PvDocument *self, json_t *json, GError **error)
+{
+  self->batch = json_integer_value (json);
+  return (self->batch >= 1 && self->batch <= PV_MAX_BATCH)
+         || pv_fail (error, PV_ERROR_FILE, _ ("expected a number from 1 to %d"), PV_MAX_BATCH);
+}
+
+static gboolean
+read_shapes (PvDocument *self, json_t *json, GError **error)
+{
+  const char *name;
+  json_t *item;
+
+  json_object_foreach (json, name, item)
+    {
+      PvShape shape;
+
+      if (!pv_shape_from_json (item, &shape, error))
+        return FALSE;
+      g_hash_table_insert (self->shapes, g_strdup (name), g_memdup2 (&shape, sizeof shape));
+    }
+  return pv_json_unpack (json, error, "{}");
+}
+
+static gboolean
 read_positions (PvDocument *self, json_t *json, GError **error)
 {
   const char *name;
@@ -261,6 +306,9 @@ static const struct
   { "pins", read_pins },
   { "targets", read_targets },
   { "feeds", read_feeds },
+  { "runtime", read_runtime },
+  { "batch", read_batch },
+  { "shapes", read_shapes },
   { "source", read_source },
   { "positions", read_positions },
   { "view", read_view },
@@ -302,5 +350,9 @@ pv_document_from_json (json_t *json, GPtrArray *notes, GError **error)
         g_prefix_error (error, "%s: ", key);
         return NULL;
       }
+
+  /* Version 1 had no choice, and so gets what its graph's own file would. */
+  if (!json_object_get (json, "runtime"))
+    self->runtime = pv_runtime_choose (self->graph, self->source);
   return g_steal_pointer (&self);
 }

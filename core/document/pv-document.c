@@ -27,6 +27,12 @@ copy_position (gconstpointer data, gpointer unused)
   return g_memdup2 (data, sizeof (PvPosition));
 }
 
+static gpointer
+copy_shape (gconstpointer data, gpointer unused)
+{
+  return g_memdup2 (data, sizeof (PvShape));
+}
+
 static char *
 keep_name (const char *name, gboolean is_node, gpointer unused)
 {
@@ -65,7 +71,7 @@ copy_table (GHashTable *table, GCopyFunc copy_value, Renamer renamer)
 
   for (g_hash_table_iter_init (&iter, table); g_hash_table_iter_next (&iter, &key, &value);)
     {
-      char *renamed = rename_key (key, renamer, copy_value == copy_supply);
+      char *renamed = rename_key (key, renamer, copy_value == copy_supply || copy_value == copy_shape);
 
       if (renamed)
         g_hash_table_insert (copy, renamed, copy_value ? copy_value (value, NULL) : value);
@@ -116,6 +122,7 @@ pv_document_new (PvGraph *graph)
   self->soft = TRUE;
   self->targets = g_ptr_array_new_with_free_func (g_free);
   self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_supply);
+  self->shapes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->view.is_open = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
@@ -135,6 +142,7 @@ pv_document_copy (const PvDocument *self)
     pv_machine_ref (copy->machine);
   g_ptr_array_ref (copy->targets);
   g_hash_table_ref (copy->feeds);
+  g_hash_table_ref (copy->shapes);
   g_hash_table_ref (copy->positions);
   g_hash_table_ref (copy->view.is_open);
   hold_view (&copy->view);
@@ -158,6 +166,7 @@ clear (gpointer data)
   g_clear_pointer (&self->machine, pv_machine_unref);
   g_ptr_array_unref (self->targets);
   g_hash_table_unref (self->feeds);
+  g_hash_table_unref (self->shapes);
   g_hash_table_unref (self->positions);
   pv_view_clear (&self->view);
 }
@@ -171,14 +180,21 @@ pv_document_unref (PvDocument *self)
 gboolean
 pv_document_places_alike (const PvDocument *a, const PvDocument *b)
 {
-  return a->pins == b->pins && a->machine == b->machine && a->soft == b->soft && a->ps_tasks == b->ps_tasks;
+  return a->pins == b->pins && a->machine == b->machine && a->runtime == b->runtime && a->soft == b->soft
+         && a->ps_tasks == b->ps_tasks;
+}
+
+gboolean
+pv_document_has_same_inputs (const PvDocument *a, const PvDocument *b)
+{
+  return a->feeds == b->feeds && a->batch == b->batch && a->shapes == b->shapes;
 }
 
 gboolean
 pv_document_has_same_step (const PvDocument *a, const PvDocument *b)
 {
   return pv_document_places_alike (a, b) && a->graph == b->graph && a->targets == b->targets
-         && a->feeds == b->feeds;
+         && pv_document_has_same_inputs (a, b);
 }
 
 const char **
@@ -272,6 +288,17 @@ pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supp
     g_hash_table_remove (feeds, tensor);
 }
 
+void
+pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shape)
+{
+  GHashTable *shapes = replace_table (&self->shapes, copy_shape, (Renamer){ keep_name, NULL });
+
+  if (shape)
+    g_hash_table_insert (shapes, g_strdup (tensor), copy_shape (shape, NULL));
+  else
+    g_hash_table_remove (shapes, tensor);
+}
+
 GHashTable *
 pv_document_edit_positions (PvDocument *self)
 {
@@ -330,5 +357,6 @@ pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data)
   pv_document_set_pins (self, pins);
   pv_document_take_targets (self, targets);
   replace_table (&self->feeds, copy_supply, renamer);
+  replace_table (&self->shapes, copy_shape, renamer);
   replace_table (&self->positions, copy_position, renamer);
 }

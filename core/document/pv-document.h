@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/device/pv-machine.h"
-#include "core/document/pv-source.h"
+#include "core/document/pv-runtime.h"
 #include "core/place/pv-requests.h"
+
+#define PV_MAX_BATCH G_MAXINT32
 
 typedef enum
 {
@@ -57,10 +59,13 @@ typedef struct
   PvSource *source; /* NULL for a graph that was drawn */
   PvPins *pins;
   PvMachine *machine;
+  PvRuntime runtime;
   gboolean soft;
   guint ps_tasks;
   GPtrArray *targets;    /* names of tensors; empty for the default */
   GHashTable *feeds;     /* name of a tensor to PvSupply */
+  gint64 batch;          /* the first dimension of the inputs that leave it open; 0 leaves it unknown */
+  GHashTable *shapes;    /* name of a tensor to the PvShape that the user has given it */
   GHashTable *positions; /* name of a node, or of a group with a final slash, to PvPosition */
   PvView view;
   gboolean was_saved; /* it was read from a file of our own format */
@@ -73,9 +78,13 @@ PvDocument *pv_document_ref (PvDocument *self);
 void pv_document_unref (PvDocument *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDocument, pv_document_unref)
 
-/* Whether the two have the same pins, machine and switches; for the second, also the same graph, targets and
- * feeds. */
+/* Whether the two have the same pins, machine, runtime and switches. */
 gboolean pv_document_places_alike (const PvDocument *a, const PvDocument *b);
+
+/* Whether the two have the same feeds, batch and given shapes. */
+gboolean pv_document_has_same_inputs (const PvDocument *a, const PvDocument *b);
+
+/* Whether the two place alike, and have the same graph, targets and inputs. */
 gboolean pv_document_has_same_step (const PvDocument *a, const PvDocument *b);
 
 /* What the nodes of @typing, which is the graph's, ask for under these @pins and the document's ps_tasks. */
@@ -105,6 +114,9 @@ char *pv_dup_feed_name (const char *name);
 /* With no @supply the tensor is not fed. */
 void pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply);
 
+/* With no @shape the tensor has the one that the graph gives it. */
+void pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shape);
+
 /* Gives the document a table of positions of its own, which the caller may change. */
 GHashTable *pv_document_edit_positions (PvDocument *self);
 void pv_positions_set (GHashTable *positions, const char *name, gboolean is_group, PvPosition position);
@@ -114,7 +126,7 @@ const PvPosition *pv_positions_get (GHashTable *positions, const char *name, gbo
 /* Gives the new name of a node or a scope, or NULL if it is gone. */
 typedef char *(*PvRenameFunc) (const char *name, gboolean is_node, gpointer data);
 
-/* Carries the pins, targets, feeds and positions over to new names. */
+/* Carries the pins, targets, feeds, shapes and positions over to new names. */
 void pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data);
 
 PvView pv_view_copy (const PvView *self);

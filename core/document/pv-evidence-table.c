@@ -1,6 +1,7 @@
 #include "core/document/pv-evidence-table.h"
 
 #include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 
 static void
 clear_row (gpointer data)
@@ -15,6 +16,23 @@ add_row (GArray *rows, const char *kind, const char *subject, char *finding, gui
 {
   g_array_append_vals (
       rows, &(PvEvidenceRow){ { g_strdup (kind), g_utf8_make_valid (subject, -1), finding }, node }, 1);
+}
+
+static void
+add_findings (GArray *rows, const PvStudy *study)
+{
+  g_autoptr (GArray) findings = pv_diagnose (study->evidence->observation, study->graph->n_nodes > 0);
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
+      gboolean is_of_node = finding->kind == PV_FINDING_REFUSAL;
+      char *extent = finding->count > 0 ? g_strdup_printf (_ ("%u on the CPU"), finding->count)
+                                        : g_strdup (finding->subject);
+
+      add_row (rows, pv_finding_kind_get_title (finding->kind), finding->text, extent,
+               is_of_node ? pv_graph_find (study->graph, finding->subject) : PV_NONE);
+    }
 }
 
 static void
@@ -87,9 +105,22 @@ pv_evidence_table_new (const PvStudy *study)
   g_array_set_clear_func (rows, clear_row);
   if (!study->evidence)
     return rows;
+  add_findings (rows, study);
   add_verdicts (rows, study, PV_VERDICT_DIFFERS, _ ("Differs"));
   add_transfers (rows, study);
   add_verdicts (rows, study, PV_VERDICT_OPTIMISED_AWAY, _ ("Optimised away"));
   (study->graph->n_nodes > 0 ? add_strays : add_census) (rows, study);
   return rows;
+}
+
+char *
+pv_evidence_table_dup_summary (const PvStudy *study)
+{
+  const PvObservation *observation = study->evidence->observation;
+
+  if (observation->refusals->len > 0)
+    return pv_refusal_explain (observation->refusals->pdata[0]);
+  if (pv_study_has_only_evidence (study))
+    return pv_diagnosis_dup_summary (observation);
+  return pv_evidence_dup_summary (study->evidence, study->placement);
 }

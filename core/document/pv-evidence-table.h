@@ -11,6 +11,9 @@ typedef struct
   guint node;                         /* or PV_NONE */
 } PvEvidenceRow;
 
-/* A new array of PvEvidenceRow: the differences, the transfers, what was optimised away, and what matches no
- * node. With no graph it is the table by scope, op and device. */
+/* A new array of PvEvidenceRow: the diagnosis, the differences, the transfers, what was optimised away, and
+ * what matches no node. With no graph it is the table by scope, op and device. */
 GArray *pv_evidence_table_new (const PvStudy *study);
+
+/* What the rows come to. For an error that is its cause, and for a log without a graph the diagnosis. */
+char *pv_evidence_table_dup_summary (const PvStudy *study);

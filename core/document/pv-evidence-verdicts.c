@@ -1,9 +1,17 @@
 #include "core/document/pv-evidence.h"
 
+/* A log is written before anything is optimised, and the record of a run afterwards. */
+static const PvDevice *
+get_predicted (const PvEvidence *self, const PvPlacement *placement, guint node)
+{
+  return pv_placement_get_device (
+      self->observation->is_of_run ? placement : pv_placement_get_original (placement), node);
+}
+
 PvVerdict
 pv_evidence_judge (const PvEvidence *self, const PvPlacement *placement, guint node)
 {
-  const PvDevice *predicted = pv_placement_get_device (placement, node);
+  const PvDevice *predicted = get_predicted (self, placement, node);
 
   if (!self->devices[node])
     return self->is_gone[node] ? PV_VERDICT_OPTIMISED_AWAY : PV_VERDICT_UNSEEN;
@@ -71,6 +79,8 @@ pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement)
 
   if (self->typing->graph->n_nodes == 0)
     return g_string_free (g_string_append (out, _ ("There is no graph to compare it with.")), FALSE);
+  if (self->observation->sightings->len == 0)
+    return g_string_free (g_string_append (out, _ ("No line in it gives the device of a node.")), FALSE);
   if (n_seen == 0)
     g_string_append (out, _ ("No node of this graph was seen; is it of another graph?"));
   else if (n_differing == 0)
@@ -94,7 +104,7 @@ pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement)
 char *
 pv_evidence_describe_node (const PvEvidence *self, const PvPlacement *placement, guint node)
 {
-  const PvDevice *predicted = pv_placement_get_device (placement, node);
+  const PvDevice *predicted = get_predicted (self, placement, node);
   const char *seen = pv_evidence_label_device (placement->machine, self->devices[node]);
 
   switch (pv_evidence_judge (self, placement, node))

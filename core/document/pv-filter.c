@@ -145,3 +145,10 @@ pv_scopes_describe (const PvPins *scopes)
              ? g_strdup (first)
              : g_strdup_printf (_ ("%s and %u more"), first, pv_pins_get_n_pins (scopes) - 1);
 }
+
+gboolean
+pv_filter_starts_with_step (const PvStudy *study)
+{
+  return !study->document->was_saved && study->graph->expansion
+         && pv_source_find_signature (study->document->source, study->document->targets);
+}

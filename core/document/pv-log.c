@@ -31,7 +31,8 @@ void
 pv_log_add_placement (GArray *log, const PvStudy *study)
 {
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    if (study->placement->devices[node] != PV_NONE && !pv_graph_is_helper (study->graph, node))
+    if (study->placement->devices[node] != PV_NONE && !pv_graph_is_helper (study->graph, node)
+        && !pv_graph_is_in_compiled_body (study->graph, node))
       pv_log_add (log, PV_LOG_PLACED, node, NULL);
 }
 
@@ -51,6 +52,8 @@ pv_log_add_copies (GArray *log, const PvStudy *study)
       add_copies (log, PV_LOG_COPY, study->copies->between, in_step);
       add_copies (log, PV_LOG_HOST_COPY, study->copies->within, in_step);
     }
+  if (pv_study_shows_feed_copies (study))
+    add_copies (log, PV_LOG_FEED_COPY, study->copies->feeds, TRUE);
 }
 
 void
@@ -64,8 +67,13 @@ pv_log_add_problems (GArray *log, PvLogKind kind, const GArray *problems)
 const PvCopy *
 pv_log_line_get_copy (const PvLogLine *line, const PvStudy *study)
 {
-  return pv_copies_get (line->kind == PV_LOG_COPY ? study->copies->between : study->copies->within,
-                        line->index);
+  if (line->kind == PV_LOG_COPY)
+    return pv_copies_get (study->copies->between, line->index);
+  if (line->kind == PV_LOG_HOST_COPY)
+    return pv_copies_get (study->copies->within, line->index);
+  if (line->kind == PV_LOG_FEED_COPY)
+    return pv_copies_get (study->copies->feeds, line->index);
+  return NULL;
 }
 
 /* Far quicker than printf, which counts with 100,000 lines. */
@@ -83,30 +91,44 @@ append_all (GString *out, const char *const *pieces)
 
 #define APPEND_ALL(out, ...) append_all (out, (const char *const[]){ __VA_ARGS__, NULL })
 
+static const char *
+get_heading (PvLogKind kind, const PvCopy *copy)
+{
+  if (kind != PV_LOG_FEED_COPY)
+    return _ ("Copy ");
+  return copy->to_host ? _ ("Result ") : _ ("Feed ");
+}
+
 static void
-append_copy (GString *out, const PvCopy *copy, const PvStudy *study)
+append_copy (GString *out, PvLogKind kind, const PvCopy *copy, const PvStudy *study)
 {
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
   g_autofree char *size = pv_text_size (copy->bytes);
   const char *from = study->machine->devices[copy->from].label, *to = study->machine->devices[copy->to].label;
 
-  APPEND_ALL (out, _ ("Copy "), tensor, "  ", from);
+  APPEND_ALL (out, get_heading (kind, copy), tensor, "  ", from);
   if (copy->from != copy->to)
     APPEND_ALL (out, " -> ", to);
   else
     g_string_append (out, copy->to_host ? _ (", device memory -> host memory")
                                         : _ (", host memory -> device memory"));
   APPEND_ALL (out, "  ", size, copy->in_step ? "" : _ ("  (outside the step)"));
+  if (copy->stays_on_host && study->document->runtime == PV_RUNTIME_FUNCTION)
+    g_string_append (out, _ ("  (in host memory, off the bus)"));
 }
 
 GString *
 pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
 {
+  const PvCopy *copy = pv_log_line_get_copy (line, study);
+
   if (line->kind == PV_LOG_PLACED)
-    APPEND_ALL (out, study->graph->nodes[line->index]->name, ": (", study->graph->nodes[line->index]->op,
-                "): ", pv_placement_get_device (study->placement, line->index)->full_name);
-  else if (line->kind == PV_LOG_COPY || line->kind == PV_LOG_HOST_COPY)
-    append_copy (out, pv_log_line_get_copy (line, study), study);
+    APPEND_ALL (
+        out, study->graph->nodes[line->index]->name, ": (", pv_graph_get_shown_op (study->graph, line->index),
+        "): ",
+        pv_placement_get_device (pv_placement_get_original (study->placement), line->index)->full_name);
+  else if (copy)
+    append_copy (out, line->kind, copy, study);
   else
     g_string_append (out, line->text);
   return out;
@@ -121,9 +143,9 @@ pv_log_line_to_string (const PvLogLine *line, const PvStudy *study)
 guint
 pv_log_line_get_node (const PvLogLine *line, const PvStudy *study)
 {
-  return pv_graph_get_shown_node (study->graph, line->kind == PV_LOG_COPY || line->kind == PV_LOG_HOST_COPY
-                                                    ? pv_log_line_get_copy (line, study)->tensor.node
-                                                    : line->index);
+  const PvCopy *copy = pv_log_line_get_copy (line, study);
+
+  return pv_graph_get_shown_node (study->graph, copy ? copy->tensor.node : line->index);
 }
 
 void

@@ -8,6 +8,7 @@ typedef enum
   PV_LOG_PLACED,     /* @index is a node */
   PV_LOG_COPY,       /* @index is a copy between devices */
   PV_LOG_HOST_COPY,  /* @index is a copy within a GPU */
+  PV_LOG_FEED_COPY,  /* @index is a feed's way in, or a result's way back */
   PV_LOG_RESULT,     /* from here on a line has @text, and @index is a node or PV_NONE */
   PV_LOG_EXTRA_COPY, /* one that the user asked for */
   PV_LOG_NOTE,
@@ -41,7 +42,7 @@ void pv_log_filter (const GArray *log, guint first, const PvStudy *study, const 
 /* The text of those @lines, an array of guint. */
 GBytes *pv_log_print (const GArray *log, const GArray *lines, const PvStudy *study);
 
-/* For a line of either kind of copy. */
+/* NULL unless the line is one of a copy. */
 const PvCopy *pv_log_line_get_copy (const PvLogLine *line, const PvStudy *study);
 
 /* The node that the line is about, or PV_NONE. */

@@ -65,11 +65,14 @@ read_graph (const Opening *self, GError **error)
 {
   g_autoptr (PvSource) source = pv_source_new (self->location, self->path, self->content,
                                                self->options->graph, self->notes, self->watch, error);
-  PvDocument *document = source ? pv_document_new (NULL) : NULL;
+  PvDocument *document;
 
-  if (source)
-    pv_document_set_source (document, source, pv_source_get_usual_signature (source));
-  if (source && !self->options->graph)
+  if (!source)
+    return NULL;
+  document = pv_document_new (NULL);
+  pv_document_set_source (document, source, pv_source_get_usual_signature (source));
+  document->runtime = pv_runtime_choose (document->graph, source);
+  if (!self->options->graph)
     note_other_graphs (source, self->notes);
   return document;
 }
@@ -84,6 +87,11 @@ read_document (const Opening *self, PvObservation **observation, GError **error)
 
   if (!pv_format_check (self->content, self->name, error))
     return NULL;
+  if (pv_timeline_json_sniff (self->content))
+    {
+      *observation = pv_observation_read (self->content, title, error);
+      return *observation ? pv_document_new (NULL) : NULL;
+    }
   document = pv_format_sniff (self->content) == PV_FORMAT_JSON
                  ? read_json (self->content, self->notes, &failure)
                  : read_graph (self, &failure);

@@ -7,10 +7,12 @@
 #include "core/device/pv-machine-builder.h"
 #include "core/device/pv-machine-edit.h"
 #include "core/document/pv-assign.h"
+#include "core/document/pv-cautions.h"
+#include "core/document/pv-inputs.h"
+#include "core/document/pv-open-inputs.h"
 #include "core/formats/pv-calibration-json.h"
 #include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-npy.h"
-#include "core/place/pv-reason.h"
 #include "core/run/pv-hardware.h"
 
 #define CLUSTER_VARIABLE "TF_CONFIG"
@@ -25,6 +27,7 @@ pv_options_copy (const PvOptions *self)
   copy.graph = g_strdup (self->graph);
   copy.signature = g_strdup (self->signature);
   copy.observed = g_strdup (self->observed);
+  copy.runtime = g_strdup (self->runtime);
   copy.machine = g_strdup (self->machine);
   copy.visible = g_strdupv (self->visible);
   copy.profiles = g_strdupv (self->profiles);
@@ -32,6 +35,8 @@ pv_options_copy (const PvOptions *self)
   copy.pins = g_strdupv (self->pins);
   copy.fetches = g_strdupv (self->fetches);
   copy.feeds = g_strdupv (self->feeds);
+  copy.batch = g_strdup (self->batch);
+  copy.shapes = g_strdupv (self->shapes);
   copy.placer = g_strdup (self->placer);
   copy.seed = g_strdup (self->seed);
   copy.effort = g_strdup (self->effort);
@@ -45,6 +50,7 @@ pv_options_clear (PvOptions *self)
   g_free (self->graph);
   g_free (self->signature);
   g_free (self->observed);
+  g_free (self->runtime);
   g_free (self->machine);
   g_strfreev (self->visible);
   g_strfreev (self->profiles);
@@ -52,6 +58,8 @@ pv_options_clear (PvOptions *self)
   g_strfreev (self->pins);
   g_strfreev (self->fetches);
   g_strfreev (self->feeds);
+  g_free (self->batch);
+  g_strfreev (self->shapes);
   g_free (self->placer);
   g_free (self->seed);
   g_free (self->effort);
@@ -199,7 +207,7 @@ parse_tensor_option (const Names *names, const char *option, const char *typed, 
   const PvTyping *typing = names->typing;
   g_autofree char *key = g_strndup (typed, strcspn (typed, "="));
   const char *meant = pv_source_look_up (names->source, names->signature,
-                                         g_str_equal (option, "--feed") ? "inputs" : "outputs", key);
+                                         g_str_equal (option, "--fetch") ? "outputs" : "inputs", key);
   const char *name = meant && pv_graph_find (typing->graph, key) == PV_NONE ? meant : key;
   PvEndpoint tensor;
 
@@ -209,7 +217,7 @@ parse_tensor_option (const Names *names, const char *option, const char *typed, 
       if (!*path || (tensor.port != PV_CONTROL && **path))
         return pv_graph_dup_tensor_name (typing->graph, tensor);
       g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-                   **path ? _ ("'%s' has no output") : _ ("no file is named for '%s'"), name);
+                   **path ? _ ("'%s' has no output") : _ ("nothing follows the '=' after '%s'"), name);
     }
   g_prefix_error (error, "%s: ", option);
   return NULL;
@@ -249,6 +257,52 @@ apply_feeds (PvDocument *document, const Names *names, GStrv typed, GError **err
       pv_document_set_feed (document, name, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = tensor });
     }
   return TRUE;
+}
+
+static gboolean
+apply_shape (PvDocument *document, const Names *names, const char *typed, GError **error)
+{
+  const char *text;
+  g_autofree char *name = parse_tensor_option (names, "--shape", typed, &text, error);
+  PvEndpoint tensor;
+  PvShape shape;
+
+  if (!name)
+    return FALSE;
+  if (!text)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--shape takes NAME=SHAPE, such as ids=32,128, not '%s'"),
+                    typed);
+  if (!pv_typing_find_tensor (names->typing, name, &tensor, error)
+      || !pv_input_parse_shape (names->typing, tensor, text, &shape, error))
+    {
+      g_prefix_error (error, "--shape: ");
+      return FALSE;
+    }
+  pv_document_set_shape (document, name, &shape);
+  return TRUE;
+}
+
+static gboolean
+apply_sizes (PvDocument *document, const Names *names, const PvOptions *options, GError **error)
+{
+  if (options->batch && !pv_batch_parse (options->batch, &document->batch, error))
+    {
+      g_prefix_error (error, "--batch: ");
+      return FALSE;
+    }
+  for (guint i = 0; options->shapes && options->shapes[i]; i++)
+    if (!apply_shape (document, names, options->shapes[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+apply_runtime (PvDocument *document, const char *typed, GError **error)
+{
+  if (!typed || pv_runtime_parse (typed, &document->runtime, error))
+    return TRUE;
+  g_prefix_error (error, "--runtime: ");
+  return FALSE;
 }
 
 static gboolean
@@ -304,21 +358,29 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
   Names names = { typing, document->source, signature };
   guint n_stored_pins = pv_pins_get_n_pins (document->pins);
   g_autoptr (PvStudy) study = NULL;
-  char *assumption;
 
   if (options->strict)
     document->soft = FALSE;
-  if (!apply_pins (document, options->pins, error) || !apply_ps_tasks (document, options->ps_tasks, error)
+  if (!apply_runtime (document, options->runtime, error) || !apply_pins (document, options->pins, error)
+      || !apply_ps_tasks (document, options->ps_tasks, error)
       || !apply_signature (document, options->signature, error)
       || !apply_fetches (document, &names, options->fetches, error)
       || !apply_feeds (document, &names, options->feeds, error)
+      || !apply_sizes (document, &names, options, error)
       || !apply_machine (document, typing, options, observation, notes, error))
     return NULL;
 
   study = pv_study_new (document, typing, measurements);
+  if (options->batch)
+    pv_study_note_unused_batch (study, notes);
+  if (options->random_feeds)
+    {
+      g_autoptr (PvStudy) unfed = g_steal_pointer (&study);
+      g_autoptr (PvDocument) fed = pv_study_feed_at_random (unfed, notes);
+
+      study = pv_study_update (unfed, fed);
+    }
   note_pins (study, n_stored_pins, notes);
-  assumption = pv_placement_dup_assumption (study->placement);
-  if (assumption)
-    g_ptr_array_add (notes, assumption);
+  pv_study_add_cautions (study, notes);
   return observation ? pv_study_with_observation (study, observation) : g_steal_pointer (&study);
 }

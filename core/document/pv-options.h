@@ -9,6 +9,7 @@ typedef struct
   char *graph; /* of several in the file */
   char *signature;
   char *observed;
+  char *runtime;
   char *machine;
   GStrv visible;  /* TYPE=LIST */
   GStrv profiles; /* WHAT=PROFILE */
@@ -17,6 +18,9 @@ typedef struct
   GStrv pins;    /* SCOPE=SPEC */
   GStrv fetches; /* TENSOR or TENSOR=OUT.npy */
   GStrv feeds;   /* NAME=IN.npy */
+  char *batch;
+  GStrv shapes; /* NAME=SHAPE */
+  gboolean random_feeds;
 
   /* Opening leaves these to pv_placer_options_parse(). */
   char *placer;

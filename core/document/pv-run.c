@@ -37,6 +37,17 @@ report (const Runner *self, PvLogKind kind, guint index, char *text)
   report_lines (self->options, lines);
 }
 
+/* What only serves to fold a constant is sent too, but is no copy of the step. */
+static void
+report_copy (const Runner *self, const PvInstruction *send)
+{
+  guint copy = pv_copies_find (self->run->study->copies, send->sent,
+                               pv_program_get_buffer (self->program, send->out)->device);
+
+  if (copy != PV_NONE)
+    report (self, PV_LOG_COPY, copy, NULL);
+}
+
 static void
 event_cb (const PvEvent *event, gpointer data)
 {
@@ -45,10 +56,7 @@ event_cb (const PvEvent *event, gpointer data)
 
   if (self->step <= 1 && instruction->kind == PV_INSTRUCTION_SEND && instruction->sent.port != PV_CONTROL
       && !instruction->initialises)
-    report (self, PV_LOG_COPY,
-            pv_copies_find (self->run->study->copies, instruction->sent,
-                            pv_program_get_buffer (self->program, instruction->out)->device),
-            NULL);
+    report_copy (self, instruction);
   if (instruction->kind != PV_INSTRUCTION_AWAIT)
     *(instruction->kind == PV_INSTRUCTION_LAUNCH ? &self->computing : &self->copying) +=
         event->end - event->start;
@@ -126,7 +134,8 @@ run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError
 static char *
 describe_result (const PvStudy *study, PvEndpoint target, const PvTensor *tensor)
 {
-  const PvDevice *device = pv_placement_get_device (study->placement, target.node);
+  const PvDevice *device =
+      &study->machine->devices[pv_optimised_get_result_device (study->optimised, target)];
   const char *planned = pv_device_is_planned (device) ? _ (" (planned)") : "";
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, target);
   g_autofree char *values = tensor ? pv_tensor_to_summary (tensor) : NULL;
@@ -154,7 +163,8 @@ list_fetches (const PvStudy *study)
       PvEndpoint target = g_array_index (study->step->targets, PvEndpoint, i);
 
       if (has_value (study, target))
-        g_array_append_vals (fetches, &(PvFetch){ target, study->placement->devices[target.node] }, 1);
+        g_array_append_vals (
+            fetches, &(PvFetch){ target, pv_optimised_get_result_device (study->optimised, target) }, 1);
     }
   return fetches;
 }
@@ -222,9 +232,8 @@ pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCance
   PvProgram *program = NULL;
 
   if (weights)
-    program =
-        pv_plan (&(PvPlanRequest){ study->placement, study->step, study->shapes, fetches, seed, weights },
-                 cancellable, problems);
+    program = pv_plan (&(PvPlanRequest){ study->optimised, study->shapes, fetches, seed, weights },
+                       cancellable, problems);
   else
     {
       pv_problems_add_failure (problems, PV_NONE, error);

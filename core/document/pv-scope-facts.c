@@ -1,17 +1,19 @@
 #include "core/document/pv-scope-facts.h"
 
+static gboolean
+is_variable (const PvStudy *study, guint node)
+{
+  return pv_typing_has_role (study->typing, node, PV_ROLE_VARIABLE)
+         || pv_shapes_is_captured_variable (study->shapes, node);
+}
+
 gint64
 pv_study_get_node_bytes (const PvStudy *study, guint node)
 {
-  const PvNode *subject = study->graph->nodes[node];
   gint64 bytes = 0;
 
-  if (pv_typing_has_role (study->typing, node, PV_ROLE_VARIABLE))
-    {
-      const PvValue *shape = pv_node_get_attr_of_kind (subject, "shape", PV_VALUE_SHAPE);
-
-      return shape ? pv_shape_bytes (shape->shape, pv_node_get_type (subject, "dtype")) : PV_UNKNOWN;
-    }
+  if (is_variable (study, node))
+    return pv_shapes_get_variable_bytes (study->shapes, node);
   for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
     bytes = pv_dim_add (bytes, pv_shapes_get_bytes (study->shapes, (PvEndpoint){ node, (int) port }));
   return bytes;
@@ -22,7 +24,7 @@ count_node (PvScopeFacts *self, const PvStudy *study, guint node)
 {
   self->n_nodes++;
   self->n_on_device[MIN (study->placement->devices[node], study->machine->n_devices)]++;
-  if (pv_typing_has_role (study->typing, node, PV_ROLE_VARIABLE))
+  if (is_variable (study, node))
     pv_copy_total_add (&self->variables, &(PvCopy){ .bytes = pv_study_get_node_bytes (study, node) });
 }
 

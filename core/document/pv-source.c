@@ -113,6 +113,14 @@ pv_source_from_json (json_t *json, GError **error)
   return self->location ? g_steal_pointer (&self) : NULL;
 }
 
+gboolean
+pv_source_is_saved_model (const PvSource *self)
+{
+  if (!self)
+    return FALSE;
+  return self->content ? self->format == PV_FORMAT_SAVED_MODEL : self->graph_name != NULL;
+}
+
 static json_t *
 get_side (const PvSource *self, const char *signature, const char *side)
 {
@@ -176,6 +184,18 @@ const char *
 pv_source_look_up (const PvSource *self, const char *signature, const char *side, const char *key)
 {
   return json_string_value (json_object_get (get_side (self, signature, side), key));
+}
+
+const char *
+pv_source_find_input_key (const PvSource *self, const char *signature, const char *tensor)
+{
+  const char *key;
+  json_t *name;
+
+  json_object_foreach (get_side (self, signature, "inputs"), key, name)
+    if (g_strcmp0 (json_string_value (name), tensor) == 0)
+      return key;
+  return NULL;
 }
 
 char *

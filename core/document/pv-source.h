@@ -34,7 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSource, pv_source_unref)
 json_t *pv_source_to_json (const PvSource *self);
 PvSource *pv_source_from_json (json_t *json, GError **error);
 
-/* The three below take a NULL @self. */
+/* The functions below take a NULL @self. */
+
+/* A saved document does not know its format, and goes by whether its graph had a name among several. */
+gboolean pv_source_is_saved_model (const PvSource *self);
 
 /* The one for serving, or else the first that has outputs; NULL if there is none. */
 const char *pv_source_get_usual_signature (const PvSource *self);
@@ -48,6 +51,9 @@ const char *pv_source_find_signature (const PvSource *self, const GPtrArray *tar
 /* The tensor that a signature has under @key among its "inputs" or its "outputs"; NULL if there is none. */
 const char *pv_source_look_up (const PvSource *self, const char *signature, const char *side,
                                const char *key);
+
+/* The key under which a signature has @tensor among its inputs; NULL if there is none. */
+const char *pv_source_find_input_key (const PvSource *self, const char *signature, const char *tensor);
 
 /* The prefix of the checkpoint that goes with it; NULL if none can. */
 char *pv_source_dup_checkpoint (const PvSource *self);

@@ -1,63 +1,122 @@
 #include "core/document/pv-study.h"
 
+#include "core/document/pv-inputs.h"
 #include "core/expand/pv-expand.h"
+#include "core/frameworks/tensorflow/optimise/pv-grappler.h"
+#include "core/frameworks/tensorflow/place/pv-function-runtime.h"
+#include "core/frameworks/tensorflow/place/pv-hazards.h"
 #include "core/graph/pv-sort.h"
 #include "core/place/pv-reason.h"
 
 static GArray *
 resolve_targets (const PvDocument *document, const PvTyping *typing)
 {
-  GArray *targets = g_array_new (FALSE, FALSE, sizeof (PvEndpoint));
+  GArray *targets;
   PvEndpoint target;
 
+  if (document->runtime == PV_RUNTIME_FUNCTION && document->targets->len == 0)
+    return pv_list_function_results (typing);
+
+  targets = g_array_new (FALSE, FALSE, sizeof (PvEndpoint));
   for (guint i = 0; i < document->targets->len; i++)
     if (pv_typing_find_tensor (typing, document->targets->pdata[i], &target, NULL))
       g_array_append_val (targets, target);
   return targets;
 }
 
+/* Here and in the stages below, @earlier is NULL or has the same typing. */
 static void
-clear_feed (gpointer data)
+find_step_and_shapes (PvStudy *self, const PvStudy *earlier)
 {
-  PvFeed *feed = data;
+  const PvDocument *document = self->document;
+  gboolean has_same_inputs = earlier && pv_document_has_same_inputs (earlier->document, document);
+  g_autoptr (PvSizes) sizes = pv_document_dup_sizes (document, self->typing);
 
-  pv_tensor_unref (feed->tensor);
-}
-
-/* NULL unless the node says what type and size its output has. */
-static PvTensor *
-make_zeros (const PvTyping *typing, PvEndpoint at)
-{
-  const PvValue *declared = pv_node_get_attr_of_kind (typing->graph->nodes[at.node], "shape", PV_VALUE_SHAPE);
-  PvShape shape = declared && declared->shape->rank != PV_UNKNOWN ? *declared->shape : PV_SHAPE_SCALAR;
-  PvDType dtype = pv_typing_get_output (typing, at)->dtype;
-
-  for (int i = 0; i < shape.rank; i++)
-    shape.dim[i] = shape.dim[i] == PV_UNKNOWN ? 1 : shape.dim[i];
-  return pv_dtype_is_runnable (dtype) && pv_shape_bytes (&shape, dtype) != PV_UNKNOWN
-             ? pv_tensor_new (dtype, &shape, g_bytes_new (NULL, 0))
-             : NULL;
-}
-
-static GArray *
-resolve_feeds (const PvDocument *document, const PvTyping *typing)
-{
-  GArray *feeds = g_array_new (FALSE, FALSE, sizeof (PvFeed));
-  GHashTableIter iter;
-  gpointer name, value;
-
-  g_array_set_clear_func (feeds, clear_feed);
-  for (g_hash_table_iter_init (&iter, document->feeds); g_hash_table_iter_next (&iter, &name, &value);)
+  if (has_same_inputs && earlier->document->targets == document->targets
+      && earlier->document->runtime == document->runtime)
+    self->step = pv_step_ref (earlier->step);
+  else
     {
-      const PvSupply *supply = value;
-      PvFeed feed = { .is_random = supply->kind == PV_SUPPLY_RANDOM, .seed = supply->seed };
+      g_autoptr (GArray) targets = resolve_targets (document, self->typing);
+      g_autoptr (GArray) feeds = pv_document_dup_feeds (document, self->typing, sizes);
 
-      if (pv_typing_find_tensor (typing, name, &feed.at, NULL) && feed.at.port != PV_CONTROL)
-        feed.tensor = supply->values ? pv_tensor_ref (supply->values) : make_zeros (typing, feed.at);
-      if (feed.tensor)
-        g_array_append_val (feeds, feed);
+      self->step = pv_step_new (self->typing, targets, feeds);
     }
-  return feeds;
+  if (has_same_inputs)
+    self->shapes = pv_shapes_ref (earlier->shapes);
+  else
+    self->shapes = pv_shapes_new (self->typing, self->step->feeds, sizes);
+
+  if (document->runtime != PV_RUNTIME_FUNCTION)
+    return;
+  if (earlier && earlier->file_shapes)
+    self->file_shapes = pv_shapes_ref (earlier->file_shapes);
+  else if (self->step->feeds->len == 0 && pv_sizes_is_empty (sizes))
+    self->file_shapes = pv_shapes_ref (self->shapes);
+  else
+    self->file_shapes = pv_shapes_new (self->typing, NULL, NULL);
+}
+
+static PvFunctionCall
+describe_call (const PvStudy *self, const PvDocument *document)
+{
+  return (PvFunctionCall){
+    .typing = self->typing,
+    .machine = document->machine,
+    .soft = document->soft,
+    .pins = document->pins,
+    .step = self->step,
+    .wraps_functions = pv_graph_wraps_functions (document->graph),
+  };
+}
+
+PvPlacement *
+pv_study_place (const PvStudy *self, const PvDocument *document)
+{
+  PvFunctionCall call;
+
+  if (document->runtime == PV_RUNTIME_SESSION)
+    return pv_place (self->typing, pv_document_dup_requests (document, self->typing, document->pins),
+                     document->machine, document->soft, NULL);
+
+  call = describe_call (self, document);
+  return pv_place_function (&call, pv_document_dup_own_requests (document, self->typing, document->pins));
+}
+
+static gboolean
+is_placed_like (const PvStudy *self, const PvStudy *earlier)
+{
+  PvFunctionCall call;
+
+  if (!earlier || !pv_document_places_alike (earlier->document, self->document))
+    return FALSE;
+  if (self->document->runtime == PV_RUNTIME_SESSION || earlier->step == self->step)
+    return TRUE;
+
+  call = describe_call (self, self->document);
+  return pv_function_call_is_placed_by (&call, earlier->placement);
+}
+
+static void
+place_and_optimise (PvStudy *self, const PvStudy *earlier)
+{
+  gboolean is_placed = is_placed_like (self, earlier);
+  g_autoptr (PvPlacement) placement = NULL;
+
+  if (is_placed && earlier->step == self->step)
+    {
+      self->optimised = pv_optimised_ref (earlier->optimised);
+      return;
+    }
+
+  if (is_placed)
+    placement = pv_placement_ref ((PvPlacement *) pv_placement_get_original (earlier->placement));
+  else
+    placement = pv_study_place (self, self->document);
+  if (self->document->runtime == PV_RUNTIME_FUNCTION)
+    self->optimised = pv_grappler_optimise (placement, self->step, self->file_shapes);
+  else
+    self->optimised = pv_optimised_new (placement, self->step);
 }
 
 static void
@@ -65,8 +124,8 @@ share_costs (PvStudy *self, PvStudy *earlier)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&earlier->lock);
 
-  if (earlier->workload && earlier->step == self->step && earlier->machine == self->machine
-      && earlier->measurements == self->measurements)
+  if (earlier->workload && pv_optimised_has_same_work (earlier->optimised, self->optimised)
+      && earlier->machine == self->machine && earlier->measurements == self->measurements)
     self->workload = pv_workload_ref (earlier->workload);
   if (earlier->prediction && self->workload && earlier->placement == self->placement)
     self->prediction = pv_prediction_ref (earlier->prediction);
@@ -102,7 +161,6 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
             const PvStudy *earlier)
 {
   PvStudy *self = g_atomic_rc_box_new0 (PvStudy);
-  gboolean same_feeds = earlier && earlier->document->feeds == document->feeds;
 
   self->document = pv_document_ref (document);
   self->graph = typing->graph;
@@ -111,26 +169,19 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   self->measurements = pv_measurements_ref (measurements);
   g_mutex_init (&self->lock);
 
-  if (same_feeds && earlier->document->targets == document->targets)
-    self->step = pv_step_ref (earlier->step);
+  find_step_and_shapes (self, earlier);
+  place_and_optimise (self, earlier);
+  self->placement = self->optimised->placement;
+  if (earlier && earlier->optimised == self->optimised)
+    {
+      self->copies = pv_copies_ref (earlier->copies);
+      self->hazards = g_array_ref (earlier->hazards);
+    }
   else
     {
-      g_autoptr (GArray) targets = resolve_targets (document, typing);
-      g_autoptr (GArray) feeds = resolve_feeds (document, typing);
-
-      self->step = pv_step_new (typing, targets, feeds);
+      self->copies = pv_copies_new (self->optimised, self->shapes);
+      self->hazards = pv_list_hazards (self->optimised, self->copies);
     }
-  self->shapes = same_feeds ? pv_shapes_ref (earlier->shapes) : pv_shapes_new (typing, self->step->feeds);
-  if (earlier && pv_document_places_alike (earlier->document, document))
-    self->placement = pv_placement_ref (earlier->placement);
-  else
-    self->placement = pv_place (typing, pv_document_dup_requests (document, typing, document->pins),
-                                document->machine, document->soft);
-
-  if (earlier && earlier->placement == self->placement && earlier->step == self->step)
-    self->copies = pv_copies_ref (earlier->copies);
-  else
-    self->copies = pv_copies_new (self->placement, self->step, self->shapes);
   if (observation)
     observe (self, observation, earlier);
   if (earlier)
@@ -203,8 +254,10 @@ clear (gpointer data)
   g_mutex_clear (&self->lock);
   g_clear_pointer (&self->evidence, pv_evidence_unref);
   pv_measurements_unref (self->measurements);
+  g_array_unref (self->hazards);
   pv_copies_unref (self->copies);
-  pv_placement_unref (self->placement);
+  pv_optimised_unref (self->optimised);
+  g_clear_pointer (&self->file_shapes, pv_shapes_unref);
   pv_shapes_unref (self->shapes);
   pv_step_unref (self->step);
   pv_typing_unref (self->typing);
@@ -224,8 +277,8 @@ pv_study_get_workload (const PvStudy *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
 
   if (!self->workload)
-    cache->workload = pv_workload_new (self->document->graph, self->shapes, self->step,
-                                       self->document->machine, self->measurements);
+    cache->workload =
+        pv_workload_new (self->document->graph, self->shapes, self->optimised, self->measurements);
   return self->workload;
 }
 
@@ -249,8 +302,10 @@ pv_study_dup_reason (const PvStudy *self, guint node)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&((PvStudy *) self)->lock);
   char *alternatives = self->prediction ? pv_prediction_dup_alternatives (self->prediction, node) : NULL;
+  g_autofree char *reason = alternatives ? alternatives : pv_placement_dup_reason (self->placement, node);
+  g_autofree char *fate = pv_optimised_describe_fate (self->optimised, node);
 
-  return alternatives ? alternatives : pv_placement_dup_reason (self->placement, node);
+  return g_strjoin (" ", reason, fate, NULL);
 }
 
 const PvFunctionDef *

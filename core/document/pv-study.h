@@ -15,13 +15,16 @@ typedef struct
   PvTyping *typing;
   PvStep *step;
   PvShapes *shapes;
-  PvPlacement *placement;
+  PvOptimised *optimised;
+  PvPlacement *placement; /* that of @optimised; pv_placement_get_original() has the placer's own */
   PvCopies *copies;
+  GArray *hazards; /* PvProblem: what can be placed, but will fail or be slow there */
   PvMeasurements *measurements;
   PvEvidence *evidence; /* what TensorFlow really did; NULL unless the user has brought that */
 
   /*< private >*/
-  GMutex lock; /* these are worked out when they are first needed */
+  PvShapes *file_shapes; /* of a function, with no feeds and no sizes; else NULL */
+  GMutex lock;           /* these are worked out when they are first needed */
   PvWorkload *workload;
   PvPrediction *prediction;
 } PvStudy;
@@ -44,12 +47,15 @@ PvStudy *pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction
 /* The same study with @observation laid over it, or with NULL without any. */
 PvStudy *pv_study_with_observation (const PvStudy *self, PvObservation *observation);
 
+/* Any thread. What the placer alone makes of @document, which differs from the study's only in its pins. */
+PvPlacement *pv_study_place (const PvStudy *self, const PvDocument *document);
+
 PvWorkload *pv_study_get_workload (const PvStudy *self);
 
 /* NULL if the step is empty, or not all of it could be placed. */
 const PvPrediction *pv_study_get_prediction (const PvStudy *self);
 
-/* A sentence or two on why the node is where it is. */
+/* A sentence or two on why the node is where it is, and what the optimiser does with it. */
 char *pv_study_dup_reason (const PvStudy *self, guint node);
 
 /* The function that holds the node or the scope of that name; NULL if it is the file's own. */
@@ -71,6 +77,21 @@ pv_study_next_copy_on (const PvStudy *self, guint shown, guint *hop)
   while (copy == PV_NONE && *hop < pv_graph_count_hops (self->graph, shown))
     copy = self->copies->by_edge[pv_graph_get_hop (self->graph, shown, (*hop)++)];
   return copy;
+}
+
+/* Whether logs and pictures have the feed copies. Only a function has its inputs and results on devices that
+ * are settled apart from the graph. */
+static inline gboolean
+pv_study_shows_feed_copies (const PvStudy *self)
+{
+  return self->document->runtime == PV_RUNTIME_FUNCTION;
+}
+
+/* Whether it is of a log or an error alone, with no graph to lay that over. */
+static inline gboolean
+pv_study_has_only_evidence (const PvStudy *self)
+{
+  return self->evidence && self->graph->n_nodes == 0;
 }
 
 gboolean pv_study_is_target (const PvStudy *self, guint node);

@@ -1,70 +1,7 @@
-/* A model says itself which entry of its checkpoint belongs to which variable: in the nodes that restore it.
- */
 #include "core/document/pv-weights.h"
 
-#include "core/base/pv-crc.h"
 #include "core/formats/pv-checkpoint.h"
-
-#define RESTORE_NAMES 1
-#define ASSIGN_HANDLE 0
-#define ASSIGN_VALUE 1
-
-/* What an input of @node comes from, through any Identity nodes. Its node is PV_NONE if it is not connected.
- */
-static PvEndpoint
-trace_input (const PvTyping *typing, guint node, guint input)
-{
-  const PvEdge *edge = pv_graph_get_input (typing->graph, node, input);
-
-  while (edge && pv_typing_has_role (typing, edge->from, PV_ROLE_IDENTITY))
-    edge = pv_graph_get_input (typing->graph, edge->from, 0);
-  return edge && !pv_edge_is_control (edge) ? pv_edge_get_source (edge) : (PvEndpoint){ PV_NONE, 0 };
-}
-
-static GPtrArray *
-list_strings (const PvTyping *typing, guint constant)
-{
-  const PvValue *value = constant == PV_NONE ? NULL
-                                             : pv_node_get_attr_of_kind (typing->graph->nodes[constant],
-                                                                         "value", PV_VALUE_TENSOR);
-  GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
-  PvWire rest = value && value->tensor->dtype == PV_DTYPE_STRING ? pv_wire_from_bytes (value->tensor->data)
-                                                                 : (PvWire){ 0 };
-
-  while (pv_wire_get_size (rest) >= sizeof (guint32))
-    {
-      gsize length =
-          MIN (pv_read_little_endian (rest.at, sizeof (guint32)), pv_wire_get_size (rest) - sizeof (guint32));
-
-      rest.at += sizeof (guint32) + length;
-      g_ptr_array_add (strings, g_strndup ((const char *) rest.at - length, length));
-    }
-  return strings;
-}
-
-/* A new table from the node of each variable to its key. */
-static GHashTable *
-find_keys (const PvTyping *typing)
-{
-  g_autoptr (GHashTable) lists = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
-  GHashTable *keys = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-
-  for (guint node = 0; node < typing->graph->n_nodes; node++)
-    {
-      PvEndpoint value = pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT)
-                             ? trace_input (typing, node, ASSIGN_VALUE)
-                             : (PvEndpoint){ PV_NONE, 0 };
-      const GPtrArray *names = g_hash_table_lookup (lists, GUINT_TO_POINTER (value.node));
-
-      if (g_str_equal (typing->graph->nodes[node]->op, "RestoreV2"))
-        g_hash_table_insert (lists, GUINT_TO_POINTER (node),
-                             list_strings (typing, trace_input (typing, node, RESTORE_NAMES).node));
-      if (names && (guint) value.port < names->len)
-        g_hash_table_insert (keys, GUINT_TO_POINTER (trace_input (typing, node, ASSIGN_HANDLE).node),
-                             g_strdup (names->pdata[value.port]));
-    }
-  return keys;
-}
+#include "core/frameworks/tensorflow/files/pv-saved-variables.h"
 
 static PvTensor *
 read_weight (const PvCheckpoint *checkpoint, const char *key, const PvNode *variable, GError **error)
@@ -86,7 +23,7 @@ GHashTable *
 pv_study_read_weights (const PvStudy *study, GError **error)
 {
   g_autoptr (GHashTable) weights = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) pv_tensor_unref);
-  g_autoptr (GHashTable) keys = find_keys (study->typing);
+  g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (study->typing);
   g_autofree char *prefix =
       g_hash_table_size (keys) > 0 ? pv_source_dup_checkpoint (study->document->source) : NULL;
   g_autoptr (PvCheckpoint) checkpoint = NULL;

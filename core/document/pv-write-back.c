@@ -1,17 +1,26 @@
 #include "core/document/pv-write-back.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
+
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
 #include "core/formats/pv-proto-print.h"
 #include "core/formats/pv-splice.h"
 #include "core/formats/pv-tf-schema.h"
+#include "core/frameworks/tensorflow/files/pv-saved-variables.h"
+#include "core/frameworks/tensorflow/place/pv-function-runtime.h"
 #include "core/ops/pv-given.h"
+
+#define LOAD_OPTION \
+  "options=tf.saved_model.LoadOptions(experimental_variable_policy=\"save_variable_devices\")"
 
 typedef struct
 {
   const PvStudy *study;
   const char **requests; /* by node */
   GHashTable *bodies;    /* the name of a function to the requests of its body */
+  GArray *objects;       /* by Python object: the node of that variable, or PV_NONE */
   const char *path;
   GPtrArray *notes;
 } Writer;
@@ -49,20 +58,51 @@ find_device_cb (const char *function, const char *name, gpointer data)
   return node == PV_NONE ? NULL : requests[node];
 }
 
+static const char *
+find_variable_device_cb (guint object, gpointer data)
+{
+  const Writer *self = data;
+  guint node = object < self->objects->len ? g_array_index (self->objects, guint, object) : PV_NONE;
+
+  return node == PV_NONE ? NULL : self->requests[node];
+}
+
+static void
+note_changes (Writer *self, const PvSplicing *splicing)
+{
+  g_autofree char *shown = g_filename_display_name (self->path);
+
+  g_ptr_array_add (self->notes,
+                   g_strdup_printf (ngettext ("Wrote %s, with a new device for %u node.",
+                                              "Wrote %s, with new devices for %u nodes.", splicing->n_nodes),
+                                    shown, splicing->n_nodes));
+  if (splicing->n_variables > 0)
+    g_ptr_array_add (
+        self->notes,
+        g_strdup_printf (
+            ngettext (
+                "%u variable has a new device, which TensorFlow heeds only if you load the model with %s.",
+                "%u variables have new devices, which TensorFlow heeds only if you load the model with %s.",
+                splicing->n_variables),
+            splicing->n_variables, LOAD_OPTION));
+}
+
 static GBytes *
 splice (Writer *self, GBytes *content, PvFormat format, const char *graph_name, GError **error)
 {
   g_autoptr (PvModel) model = pv_model_parse (content, format, NULL, NULL, error);
   const PvModelGraph *graph = model ? pv_model_find_graph (model, graph_name, error) : NULL;
-  g_autofree char *shown = g_filename_display_name (self->path);
-  guint n_changed = 0;
-  GBytes *spliced = graph ? pv_splice_devices (content, graph, find_device_cb, self, &n_changed) : NULL;
+  PvSplicing splicing = {
+    .find_node_device = find_device_cb,
+    .find_variable_device = find_variable_device_cb,
+    .data = self,
+  };
+  GBytes *spliced;
 
-  if (spliced)
-    g_ptr_array_add (self->notes,
-                     g_strdup_printf (ngettext ("Wrote %s, with a new device for %u node.",
-                                                "Wrote %s, with new devices for %u nodes.", n_changed),
-                                      shown, n_changed));
+  if (!graph)
+    return NULL;
+  spliced = pv_splice_devices (content, graph, &splicing);
+  note_changes (self, &splicing);
   return spliced;
 }
 
@@ -166,19 +206,32 @@ is_whole_saved_model (const PvSource *source)
          && g_ascii_strncasecmp (name, "saved_model.pb", strlen ("saved_model.pb")) == 0;
 }
 
+/* It is a checksum of the graph, which is about to change. TensorFlow loads a model without one. */
+static gboolean
+remove_fingerprint (const char *folder, GError **error)
+{
+  g_autofree char *path = g_build_filename (folder, "fingerprint.pb", NULL);
+
+  if (g_remove (path) == 0 || errno == ENOENT)
+    return TRUE;
+  g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE, g_strerror (errno));
+  pv_file_blame (path, error);
+  return FALSE;
+}
+
 /* The graph goes last, so that a folder which has it has everything. */
 static gboolean
 write_folder (Writer *self, const PvSource *source, GBytes *content, GError **error)
 {
-  static const char *const companions[] = { "variables", "assets",         "assets.extra",
-                                            "debug",     "fingerprint.pb", "keras_metadata.pb",
-                                            NULL };
+  static const char *const companions[] = { "variables",         "assets", "assets.extra", "debug",
+                                            "keras_metadata.pb", NULL };
   g_autofree char *folder = is_whole_saved_model (source) ? g_path_get_dirname (source->path) : NULL;
   g_autofree char *path = g_build_filename (
       self->path, pv_proto_is_text (pv_wire_from_bytes (content)) ? "saved_model.pbtxt" : "saved_model.pb",
       NULL);
 
-  return pv_file_copy_folder (folder, companions, self->path, error) && pv_file_write (path, content, error);
+  return pv_file_copy_folder (folder, companions, self->path, error) && remove_fingerprint (self->path, error)
+         && pv_file_write (path, content, error);
 }
 
 static gboolean
@@ -231,13 +284,43 @@ find_original (Writer *self)
   return NULL;
 }
 
+/* Python calls the functions of a SavedModel, and never sees the calls in its outer graph. So what one of
+ * those asks for has to be written into its function. */
+static const char **
+dup_written_requests (const PvStudy *study)
+{
+  const PvPlacement *placement = study->placement;
+  const char **requests =
+      pv_document_dup_own_requests (study->document, study->typing, study->document->pins);
+
+  if (!placement->invocation || !study->graph->expansion
+      || !pv_graph_wraps_functions (study->document->graph))
+    return requests;
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      const PvLineage *lineage = pv_graph_get_lineage (study->graph, node);
+
+      if (lineage->function && pv_graph_is_top_level (study->graph, lineage->owner)
+          && requests[lineage->owner][0] && !pv_invocation_leaves_out (placement->invocation, node))
+        requests[node] = placement->requests[node];
+    }
+  return requests;
+}
+
 static gboolean
 write_model (const PvStudy *study, const char *path, GPtrArray *notes, GError **error)
 {
-  g_autofree const char **requests =
-      pv_document_dup_own_requests (study->document, study->typing, study->document->pins);
+  g_autofree const char **requests = dup_written_requests (study);
+  g_autoptr (GArray) objects = pv_find_variable_objects (study->typing);
   g_autoptr (GHashTable) bodies = list_bodies (study->graph, requests);
-  Writer self = { study, requests, bodies, path, notes };
+  Writer self = {
+    .study = study,
+    .requests = requests,
+    .bodies = bodies,
+    .objects = objects,
+    .path = path,
+    .notes = notes,
+  };
   g_autoptr (PvSource) original = find_original (&self);
 
   return original ? write_copy (&self, original, error) : write_anew (&self, error);

@@ -6,10 +6,25 @@ typedef struct
   PvGap *gap;
   PvRewrite *rewrite;
   const PvFunctionDef *function;
-  gboolean is_direct; /* then all is on the device of the call, and nothing is tied */
-  PvPart *start;      /* what the body waits for, or NULL */
-  PvPart **copies;    /* by node of the body */
+  gboolean shares_device; /* then all is on the device of the call, and nothing is tied */
+  PvPart *start;          /* what the body waits for, or NULL */
+  PvPart **copies;        /* by node of the body */
 } Inliner;
+
+/* A graph that captures a variable may record its shape nowhere but in the functions that it is passed to. */
+static void
+describe_variable (Inliner *self, PvPart *argument, const PvArg *arg)
+{
+  PvArena *arena = self->rewrite->arena;
+  PvValue dtype = { .kind = PV_VALUE_TYPE, .type = arg->held_dtype };
+  PvValue dtypes = { .kind = PV_VALUE_LIST,
+                     .length = 1,
+                     .items = pv_arena_memdup (arena, &dtype, sizeof dtype) };
+
+  pv_rewrite_set_attr (self->rewrite, argument, PV_HANDLE_DTYPES_ATTR, dtypes);
+  pv_rewrite_set_attr (self->rewrite, argument, PV_HANDLE_SHAPES_ATTR,
+                       (PvValue){ .kind = PV_VALUE_SHAPE, .shape = arg->held_shape });
+}
 
 static void
 add_arguments (Inliner *self)
@@ -20,9 +35,11 @@ add_arguments (Inliner *self)
       PvPart *argument = self->copies[i] =
           pv_gap_add_helper (self->gap, "Identity", self->function->prototype.inputs[i].dtype, input);
 
+      if (self->function->prototype.inputs[i].held_shape)
+        describe_variable (self, argument, &self->function->prototype.inputs[i]);
       if (self->start)
         pv_rewrite_await (self->rewrite, self->start, argument);
-      if (self->is_direct)
+      if (self->shares_device)
         continue;
       argument->donor = input.part;
       pv_rewrite_tie (self->rewrite, argument, input.part);
@@ -62,7 +79,7 @@ add_nodes (Inliner *self)
 
       copy->lineage.function = self->function;
       copy->lineage.index = node;
-      copy->lineage.inheritance = self->is_direct ? PV_INHERITS_ALL : PV_INHERITS_GAPS;
+      copy->lineage.inheritance = self->shares_device ? PV_INHERITS_ALL : PV_INHERITS_GAPS;
       if (self->start && copy->site && copy->node.n_inputs == copy->node.n_data_inputs)
         pv_rewrite_await (self->rewrite, self->start, copy);
     }
@@ -98,7 +115,7 @@ add_result (Inliner *self, guint index)
   PvPart *result =
       pv_gap_add_helper (self->gap, "Identity", self->function->prototype.outputs[index].dtype, producer);
 
-  if (!self->is_direct)
+  if (!self->shares_device)
     {
       result->lineage.inheritance = PV_INHERITS_NOTHING;
       pv_rewrite_tie (self->rewrite, result, producer.part);
@@ -112,7 +129,14 @@ pv_gap_fill_with_call (PvGap *gap)
   const PvFunctionDef *function = gap->site->callees[0];
   g_autofree PvPart **copies = g_new0 (PvPart *, function->body->n_nodes + 1);
   g_autofree PvTap *outputs = g_new0 (PvTap, function->prototype.n_outputs + 1);
-  Inliner self = { gap, gap->rewrite, function, gap->site->kind == PV_SITE_DIRECT_CALL, NULL, copies };
+  Inliner self = {
+    .gap = gap,
+    .rewrite = gap->rewrite,
+    .function = function,
+    .shares_device = gap->site->kind == PV_SITE_DIRECT_CALL || gap->call->compiled_call,
+    .copies = copies,
+  };
+  gboolean awaits_outputs = gap->site->kind == PV_SITE_DIRECT_CALL;
   PvPart *done;
 
   g_hash_table_insert (gap->rewrite->bodies, (gpointer) gap->call->node.name, (gpointer) function);
@@ -125,8 +149,8 @@ pv_gap_fill_with_call (PvGap *gap)
     outputs[i] = add_result (&self, i);
 
   done = pv_gap_add_no_op (gap);
-  for (guint i = 0; i < (self.is_direct ? function->prototype.n_outputs : function->n_effects); i++)
-    pv_rewrite_await (gap->rewrite, self.is_direct ? outputs[i].part : copies[function->effects[i]], done);
+  for (guint i = 0; i < (awaits_outputs ? function->prototype.n_outputs : function->n_effects); i++)
+    pv_rewrite_await (gap->rewrite, awaits_outputs ? outputs[i].part : copies[function->effects[i]], done);
   pv_gap_add_stand_in (gap, &function->prototype, outputs, done);
   pv_gap_close (gap, outputs, done);
 }

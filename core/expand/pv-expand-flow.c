@@ -16,11 +16,12 @@ add_call (PvGap *self, const char *name, const PvFunctionDef *function, const Pv
   PvPart *call = pv_gap_add (self, &(PvNode){ name, "PartitionedCall", g_intern_static_string (""),
                                               .origin = self->call->node.origin });
   PvSite *site = pv_arena_alloc (self->rewrite->arena, sizeof (PvSite) + sizeof (PvFunctionDef *));
+  gboolean stays_whole = function->stays_whole && !self->site->is_compiled;
 
-  *site = (PvSite){ PV_SITE_CALL, 1 };
+  *site = (PvSite){ .kind = PV_SITE_CALL, .is_compiled = self->site->is_compiled, .n_callees = 1 };
   site->callees[0] = function;
-  call->site = function->stays_whole ? NULL : site;
-  call->lineage.written = function->stays_whole ? &call->node : NULL;
+  call->site = stays_whole ? NULL : site;
+  call->lineage.written = stays_whole ? &call->node : NULL;
   pv_rewrite_set_attr (self->rewrite, call, "Tin",
                        pv_rewrite_list_types (self->rewrite, prototype->inputs, prototype->n_inputs));
   pv_rewrite_set_attr (self->rewrite, call, "Tout",

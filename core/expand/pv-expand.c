@@ -30,7 +30,9 @@ expand_all (PvRewrite *self)
       {
         g_auto (PvGap) gap;
 
-        pv_gap_open (&gap, self, g_steal_pointer (&self->order->pdata[i]));
+        pv_gap_open (&gap, self, self->order->pdata[i]);
+        if (gap.call->compiled_call != gap.call)
+          self->order->pdata[i] = NULL;
         fillers[gap.site->kind](&gap);
       }
 }
@@ -84,6 +86,7 @@ make_lineage (const PvGraph *graph, const PvLineage *earlier, guint node)
   PvLineage lineage = part->lineage;
 
   lineage.owner = part->owner ? part->owner->index : PV_NONE;
+  lineage.compiled_call = part->compiled_call ? part->compiled_call->index : PV_NONE;
   lineage.donor = part->donor ? part->donor->index : PV_NONE;
   if (part->face.part)
     lineage.face = (PvEndpoint){ part->face.part->index, part->face.port };
@@ -142,7 +145,7 @@ record_expansion (const PvRewrite *self, PvGraph *graph)
 }
 
 static PvGraph *
-rewrite (const PvGraph *sorted, GHashTable *sites, GError **error)
+rewrite (const PvGraph *sorted, const PvSurvey *survey, GError **error)
 {
   g_autoptr (PvArena) arena = pv_arena_new (sorted->arena);
   g_autoptr (GHashTable) names = g_hash_table_new (pv_hash_name, g_str_equal);
@@ -151,7 +154,7 @@ rewrite (const PvGraph *sorted, GHashTable *sites, GError **error)
   g_autoptr (GPtrArray) wirings = g_ptr_array_new ();
   GHashTable *bodies = pv_arena_keep (arena, g_hash_table_new (pv_hash_name, g_str_equal),
                                       (GDestroyNotify) g_hash_table_unref);
-  PvRewrite self = { arena, sites, names, bodies, parts, order, wirings };
+  PvRewrite self = { arena, survey, names, bodies, parts, order, wirings };
   PvGraph *graph;
 
   copy_graph (&self, sorted);
@@ -167,9 +170,9 @@ pv_graph_expand (PvGraph *graph, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvGraph) sorted =
       pv_graph_check_size (graph->n_nodes, error) ? pv_graph_sort (graph, error) : NULL;
-  g_autoptr (GHashTable) sites = sorted ? pv_survey (sorted, notes, error) : NULL;
+  g_autoptr (PvSurvey) survey = sorted ? pv_survey_new (sorted, notes, error) : NULL;
 
-  if (!sites)
+  if (!survey)
     return NULL;
-  return g_hash_table_size (sites) > 0 ? rewrite (sorted, sites, error) : g_steal_pointer (&sorted);
+  return g_hash_table_size (survey->sites) > 0 ? rewrite (sorted, survey, error) : g_steal_pointer (&sorted);
 }

@@ -24,7 +24,7 @@ pv_rewrite_add (PvRewrite *self, const PvNode *node, const char *name)
 {
   PvPart *part = pv_arena_new0 (self->arena, PvPart, 1);
 
-  *part = (PvPart){ *node, { .written = node }, .site = g_hash_table_lookup (self->sites, node) };
+  *part = (PvPart){ *node, { .written = node }, .site = g_hash_table_lookup (self->survey->sites, node) };
   part->node.name = claim_name (self, name);
   g_ptr_array_add (self->parts, part);
   g_ptr_array_add (self->order, part);
@@ -103,6 +103,8 @@ pv_gap_open (PvGap *self, PvRewrite *rewrite, PvPart *call)
                    call->node.n_data_inputs,
                    g_ptr_array_new (),
                    g_array_new (FALSE, FALSE, sizeof (PvWiring)) };
+  if (self->site->is_compiled && !call->compiled_call)
+    call->compiled_call = call;
   for (PvWiring *in = g_steal_pointer (&call->last_in); in; in = in->next_in)
     {
       if (in->to && in->from.port == PV_CONTROL)
@@ -137,6 +139,9 @@ pv_gap_add (PvGap *self, const PvNode *node)
   PvPart *part = pv_rewrite_add (self->rewrite, node, name);
 
   part->owner = self->call->lineage.written ? self->call : self->call->owner;
+  part->compiled_call = self->call->compiled_call;
+  if (part->compiled_call)
+    part->site = g_hash_table_lookup (self->rewrite->survey->compiled_sites, node);
   part->donor = self->call;
   part->lineage.inheritance = PV_INHERITS_ALL;
   return part;
@@ -174,6 +179,7 @@ void
 pv_gap_add_stand_in (PvGap *self, const PvPrototype *prototype, const PvTap *outputs, PvPart *done)
 {
   PvPart *call = self->call;
+  const PvValue *labels = pv_node_get_attr (&call->node, PV_COLOCATION_ATTR);
 
   call->node = (PvNode){ call->node.name, prototype->n_outputs > 0 ? "IdentityN" : "NoOp", call->node.device,
                          .origin = call->node.origin };
@@ -181,7 +187,12 @@ pv_gap_add_stand_in (PvGap *self, const PvPrototype *prototype, const PvTap *out
   if (prototype->n_outputs > 0)
     pv_rewrite_set_attr (self->rewrite, call, "T",
                          pv_rewrite_list_types (self->rewrite, prototype->outputs, prototype->n_outputs));
-  g_ptr_array_add (self->rewrite->order, call);
+
+  /* A compiled call has kept its turn, and keeps its colocation too. */
+  if (call->compiled_call != call)
+    g_ptr_array_add (self->rewrite->order, call);
+  else if (labels)
+    pv_rewrite_set_attr (self->rewrite, call, PV_COLOCATION_ATTR, *labels);
   for (guint i = 0; i < prototype->n_outputs; i++)
     pv_rewrite_connect (self->rewrite, outputs[i], call, i);
   pv_rewrite_await (self->rewrite, done, call);
@@ -193,9 +204,10 @@ pv_gap_close (PvGap *self, const PvTap *outputs, PvPart *done)
   for (guint i = 0; i < self->consumers->len; i++)
     {
       const PvWiring *old = &g_array_index (self->consumers, PvWiring, i);
+      PvTap from = old->from;
 
-      pv_rewrite_connect (
-          self->rewrite, old->from.port == PV_CONTROL ? (PvTap){ done, PV_CONTROL } : outputs[old->from.port],
-          old->to, old->input);
+      if (self->call->compiled_call != self->call)
+        from = from.port == PV_CONTROL ? (PvTap){ done, PV_CONTROL } : outputs[from.port];
+      pv_rewrite_connect (self->rewrite, from, old->to, old->input);
     }
 }

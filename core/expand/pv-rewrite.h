@@ -27,8 +27,9 @@ struct PvWiring
 struct PvPart
 {
   PvNode node;       /* without its inputs */
-  PvLineage lineage; /* without the indices of nodes, for which these three stand: */
+  PvLineage lineage; /* without the indices of nodes, for which these four stand: */
   PvPart *owner;
+  PvPart *compiled_call;
   PvPart *donor;
   PvTap face;         /* or none, for that of its first input */
   const PvSite *site; /* NULL unless it is yet to be expanded */
@@ -41,7 +42,7 @@ struct PvPart
 typedef struct
 {
   PvArena *arena;
-  GHashTable *sites;
+  const PvSurvey *survey;
   GHashTable *names;
   GHashTable *bodies;
   GPtrArray *parts; /* by age */

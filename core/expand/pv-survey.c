@@ -1,6 +1,6 @@
 #include "core/expand/pv-survey.h"
 
-#include "core/base/pv-wire.h"
+#include "core/graph/pv-callees.h"
 
 #define MAX_DEPTH 100
 #define MAX_NOTES 5
@@ -8,15 +8,6 @@
 /* An input or an output takes up to this many helpers. They are not counted as nodes, but have to fit too. */
 #define HELPERS_PER_TENSOR 4
 #define MAX_HELPERS (4.0 * PV_MAX_NODES)
-
-/* The fields of an AttrValue, its ListValue and a NameAttrList that lead to the name of a function. */
-enum
-{
-  VALUE_LIST = 1,
-  VALUE_FUNCTION = 10,
-  LIST_FUNCTION = 9,
-  FUNCTION_NAME = 1,
-};
 
 static const struct
 {
@@ -43,25 +34,23 @@ typedef struct
   gboolean is_known; /* FALSE while it is being surveyed */
 } Size;
 
-typedef struct
+/* One surveys the graph as the placer sees it. Another surveys what lies within compiled calls, where XLA
+ * takes in every function and every loop, however it is marked. */
+typedef struct Surveyor Surveyor;
+struct Surveyor
 {
   const PvGraph *top;
   GHashTable *sites;
-  GHashTable *sizes; /* PvFunctionDef to Size */
+  GHashTable *sizes;  /* PvFunctionDef to Size */
+  Surveyor *compiler; /* the second of the two */
   GPtrArray *notes;
   guint n_left_whole;
-} Surveyor;
+};
 
-static void
-add_names (const PvValue *value, GPtrArray *names)
+static gboolean
+is_compiled (const Surveyor *self, const PvNode *node)
 {
-  PvWire wire = pv_wire_from_data (value ? value->s : NULL, value ? value->length : 0);
-  PvWire list = pv_wire_get (wire, VALUE_LIST);
-
-  PV_FOR_EACH_FIELD (function, wire, VALUE_FUNCTION)
-    g_ptr_array_add (names, pv_wire_dup_text (pv_wire_get (function.payload, FUNCTION_NAME)));
-  PV_FOR_EACH_FIELD (function, list, LIST_FUNCTION)
-    g_ptr_array_add (names, pv_wire_dup_text (pv_wire_get (function.payload, FUNCTION_NAME)));
+  return self == self->compiler || pv_node_get_bool (node, "_XlaMustCompile", FALSE);
 }
 
 /* FALSE unless the node asks to be expanded. */
@@ -75,10 +64,13 @@ find_callees (const Surveyor *self, const PvNode *node, PvSiteKind *kind, GPtrAr
     for (guint k = 0; k < 2 && site_ops[i].attrs[k] && g_str_equal (node->op, site_ops[i].op); k++)
       {
         *kind = site_ops[i].kind;
-        add_names (pv_node_get_attr_of_kind (node, site_ops[i].attrs[k], PV_VALUE_OPAQUE), names);
+        pv_node_list_callees (node, site_ops[i].attrs[k], names);
       }
-  return names->len > 0 && !pv_node_get_bool (node, "_XlaMustCompile", FALSE)
-         && (*kind < PV_SITE_IF || pv_node_get_bool (node, "_lower_using_switch_merge", FALSE));
+  if (names->len == 0)
+    return FALSE;
+  if (*kind < PV_SITE_IF || self == self->compiler)
+    return TRUE;
+  return !is_compiled (self, node) && pv_node_get_bool (node, "_lower_using_switch_merge", FALSE);
 }
 
 gboolean
@@ -143,13 +135,15 @@ make_site (Surveyor *self, const PvGraph *graph, guint node)
   if (!find_callees (self, graph->nodes[node], &kind, names))
     return NULL;
   site = g_malloc0 (sizeof (PvSite) + names->len * sizeof (PvFunctionDef *));
-  *site = (PvSite){ kind, names->len };
+  *site = (PvSite){ .kind = kind,
+                    .is_compiled = is_compiled (self, graph->nodes[node]),
+                    .n_callees = names->len };
   for (guint i = 0; i < names->len && !obstacle; i++)
     {
       site->callees[i] = pv_graph_get_function (self->top, names->pdata[i]);
-      if (kind < PV_SITE_IF && site->callees[i] && site->callees[i]->stays_whole)
+      if (kind < PV_SITE_IF && site->callees[i] && site->callees[i]->stays_whole && !site->is_compiled)
         return NULL;
-      obstacle = find_obstacle (self, site->callees[i], names->pdata[i]);
+      obstacle = find_obstacle (site->is_compiled ? self->compiler : self, site->callees[i], names->pdata[i]);
     }
   if (!obstacle && suits_its_functions (graph, node, site))
     return g_steal_pointer (&site);
@@ -169,7 +163,7 @@ survey_function (Surveyor *self, const PvFunctionDef *function, guint depth)
 {
   Size *size = g_hash_table_lookup (self->sizes, function);
 
-  if (function->stays_whole || depth > MAX_DEPTH)
+  if ((function->stays_whole && self != self->compiler) || depth > MAX_DEPTH)
     return (Size){ 0 };
   if (!size)
     {
@@ -194,7 +188,8 @@ survey_graph (Surveyor *self, const PvGraph *graph, guint depth)
       for (guint i = 0; site && i < site->n_callees; i++)
         {
           const PvPrototype *prototype = &site->callees[i]->prototype;
-          Size inner = survey_function (self, site->callees[i], depth + 1);
+          Size inner =
+              survey_function (site->is_compiled ? self->compiler : self, site->callees[i], depth + 1);
 
           size.n_nodes += inner.n_nodes;
           size.n_helpers += inner.n_helpers + 1.0
@@ -219,16 +214,35 @@ check_size (Size size, GError **error)
   return TRUE;
 }
 
-GHashTable *
-pv_survey (const PvGraph *graph, GPtrArray *notes, GError **error)
+static GHashTable *
+new_table (void)
 {
-  g_autoptr (GHashTable) sites = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (GHashTable) sizes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  Surveyor self = { graph, sites, sizes, notes, 0 };
+  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
+}
 
-  if (!check_size (survey_graph (&self, graph, 0), error))
+PvSurvey *
+pv_survey_new (const PvGraph *graph, GPtrArray *notes, GError **error)
+{
+  g_autoptr (PvSurvey) self = g_new (PvSurvey, 1);
+  g_autoptr (GHashTable) sizes = new_table ();
+  g_autoptr (GHashTable) compiled_sizes = new_table ();
+  Surveyor compiler = { .top = graph, .sites = new_table (), .sizes = compiled_sizes, .compiler = &compiler };
+  Surveyor surveyor = {
+    .top = graph, .sites = new_table (), .sizes = sizes, .compiler = &compiler, .notes = notes
+  };
+
+  *self = (PvSurvey){ .sites = surveyor.sites, .compiled_sites = compiler.sites };
+  if (!check_size (survey_graph (&surveyor, graph, 0), error))
     return NULL;
-  if (self.n_left_whole > MAX_NOTES)
-    g_ptr_array_add (notes, g_strdup_printf (_ ("So are %u more."), self.n_left_whole - MAX_NOTES));
-  return g_steal_pointer (&sites);
+  if (surveyor.n_left_whole > MAX_NOTES)
+    g_ptr_array_add (notes, g_strdup_printf (_ ("So are %u more."), surveyor.n_left_whole - MAX_NOTES));
+  return g_steal_pointer (&self);
+}
+
+void
+pv_survey_free (PvSurvey *self)
+{
+  g_hash_table_unref (self->sites);
+  g_hash_table_unref (self->compiled_sites);
+  g_free (self);
 }

@@ -16,14 +16,23 @@ typedef enum
 typedef struct
 {
   PvSiteKind kind;
+  gboolean is_compiled; /* it is a call that XLA compiles, or lies in one */
   guint n_callees;
   const PvFunctionDef
       *callees[]; /* the function; the branches, "then" first; or the condition and the body */
 } PvSite;
 
-/* A new table from PvNode to PvSite, in which no function leads back to itself. Fails if the expansion would
- * pass a limit. */
-GHashTable *pv_survey (const PvGraph *graph, GPtrArray *notes, GError **error);
+/* Tables from PvNode to PvSite, in which no function leads back to itself. */
+typedef struct
+{
+  GHashTable *sites;
+  GHashTable *compiled_sites; /* for where a function is called within a compiled call */
+} PvSurvey;
+
+/* Fails if the expansion would pass a limit. */
+PvSurvey *pv_survey_new (const PvGraph *graph, GPtrArray *notes, GError **error);
+void pv_survey_free (PvSurvey *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSurvey, pv_survey_free)
 
 /* Whether a loop with this body hands that input, a resource, back unchanged. */
 gboolean pv_loop_keeps_input (const PvFunctionDef *body, guint input);

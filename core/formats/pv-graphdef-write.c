@@ -144,13 +144,29 @@ put_node (GString *out, const PvNode *node)
   pv_wire_close (out, opened);
 }
 
+/* Without one, TensorFlow takes a scalar placeholder for a tensor of any shape. */
+static void
+put_producer (GString *out, guint producer)
+{
+  gsize opened = pv_wire_open (out, PV_GRAPH_VERSIONS);
+
+  pv_wire_put_scalar (out, PV_VERSIONS_PRODUCER, PV_WIRE_VARINT, producer);
+  pv_wire_close (out, opened);
+}
+
 char *
 pv_graphdef_print_nodes (const GPtrArray *nodes)
 {
   g_autoptr (GString) wire = g_string_new (NULL);
+  gboolean has_scalar_placeholder = FALSE;
 
   for (guint i = 0; i < nodes->len; i++)
-    put_node (wire, nodes->pdata[i]);
+    {
+      put_node (wire, nodes->pdata[i]);
+      has_scalar_placeholder |= pv_node_is_scalar_placeholder (nodes->pdata[i]);
+    }
+  if (has_scalar_placeholder)
+    put_producer (wire, PV_FIRST_PRODUCER_WITH_SCALARS);
   return pv_proto_print (pv_wire_from_data (wire->str, wire->len), pv_tf_graph_def);
 }
 
@@ -158,6 +174,7 @@ GBytes *
 pv_graphdef_encode (const PvGraph *graph, const char *const *devices)
 {
   GString *wire = g_string_new (NULL);
+  gboolean has_scalar_placeholder = FALSE;
 
   for (guint i = 0; i < graph->n_nodes; i++)
     {
@@ -165,7 +182,10 @@ pv_graphdef_encode (const PvGraph *graph, const char *const *devices)
 
       node.device = devices ? devices[i] : "";
       put_node (wire, &node);
+      has_scalar_placeholder |= pv_node_is_scalar_placeholder (&node);
     }
   put_value (wire, &graph->library.extras);
+  if (has_scalar_placeholder && graph->library.extras.length == 0)
+    put_producer (wire, PV_FIRST_PRODUCER_WITH_SCALARS);
   return g_string_free_to_bytes (wire);
 }

@@ -27,6 +27,47 @@ read_nodes (const PvProto *proto, PvWire wire, PvArena *arena, GPtrArray *nodes,
          || pv_fail (error, PV_ERROR_FILE, _ ("it holds no nodes: it is an empty graph, or not a GraphDef"));
 }
 
+gboolean
+pv_node_is_scalar_placeholder (const PvNode *self)
+{
+  const PvValue *shape;
+
+  if (self->n_inputs > 0 || !g_str_equal (self->op, "Placeholder"))
+    return FALSE;
+  shape = pv_node_get_attr_of_kind (self, "shape", PV_VALUE_SHAPE);
+  return shape && shape->shape->rank == 0;
+}
+
+/* Old files had no other way to say that a placeholder takes any shape. Readers share attributes between
+ * nodes. */
+static void
+forget_scalar_shapes (GPtrArray *nodes, PvArena *arena)
+{
+  static const PvShape unknown = { .rank = PV_UNKNOWN };
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      PvNode *node = nodes->pdata[i];
+      PvAttr *attrs;
+
+      if (!pv_node_is_scalar_placeholder (node))
+        continue;
+      attrs = pv_arena_memdup (arena, node->attrs, node->n_attrs * sizeof (PvAttr));
+      for (guint k = 0; k < node->n_attrs; k++)
+        if (g_str_equal (attrs[k].name, "shape"))
+          attrs[k].value = (PvValue){ .kind = PV_VALUE_SHAPE, .shape = &unknown };
+      node->attrs = attrs;
+    }
+}
+
+static gint32
+get_producer (const PvLibrary *library)
+{
+  PvWire extras = pv_wire_from_data (library->extras.s, library->extras.length);
+
+  return (gint32) pv_wire_get_value (pv_wire_get (extras, PV_GRAPH_VERSIONS), PV_VERSIONS_PRODUCER);
+}
+
 PvGraph *
 pv_graphdef_decode (const PvProto *proto, PvWire graph_def, GError **error)
 {
@@ -34,9 +75,11 @@ pv_graphdef_decode (const PvProto *proto, PvWire graph_def, GError **error)
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
   PvLibrary library;
 
-  return read_nodes (proto, graph_def, arena, nodes, &library, error)
-             ? pv_graph_new (arena, (const PvNode *const *) nodes->pdata, nodes->len, &library, error)
-             : NULL;
+  if (!read_nodes (proto, graph_def, arena, nodes, &library, error))
+    return NULL;
+  if (get_producer (&library) < PV_FIRST_PRODUCER_WITH_SCALARS)
+    forget_scalar_shapes (nodes, arena);
+  return pv_graph_new (arena, (const PvNode *const *) nodes->pdata, nodes->len, &library, error);
 }
 
 GPtrArray *

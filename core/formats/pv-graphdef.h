@@ -19,3 +19,8 @@ char *pv_graphdef_print_nodes (const GPtrArray *nodes);
 /* The wire format of the nodes of @graph, each with its entry of @devices, and of its library. With no
  * @devices they have none. */
 GBytes *pv_graphdef_encode (const PvGraph *graph, const char *const *devices);
+
+/* Before this version of GraphDef, and so in a file with no version, a placeholder's empty shape is an
+ * unknown one. */
+#define PV_FIRST_PRODUCER_WITH_SCALARS 22
+gboolean pv_node_is_scalar_placeholder (const PvNode *self);

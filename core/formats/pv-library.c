@@ -23,6 +23,19 @@ read_optional_string (PvWire wire, guint number, PvArena *arena)
   return pv_wire_get_size (text) > 0 ? pv_tf_read_string (text, arena) : NULL;
 }
 
+static void
+read_handle_data (PvWire arg_def, PvArena *arena, PvArg *arg)
+{
+  PvWire handle_data = pv_wire_get (arg_def, PV_ARG_HANDLE_DATA);
+  PvShape shape;
+
+  if (arg->dtype != PV_DTYPE_RESOURCE || pv_wire_get_size (handle_data) == 0
+      || !pv_tf_read_shape (pv_wire_get (handle_data, PV_HANDLE_DATA_SHAPE), &shape))
+    return;
+  arg->held_dtype = (PvDType) pv_wire_get_value (handle_data, PV_HANDLE_DATA_DTYPE);
+  arg->held_shape = pv_arena_memdup (arena, &shape, sizeof shape);
+}
+
 static const PvArg *
 read_args (PvWire op_def, guint number, PvArena *arena, guint *n_args)
 {
@@ -39,6 +52,7 @@ read_args (PvWire op_def, guint number, PvArena *arena, guint *n_args)
         .is_ref = pv_wire_get_value (field.payload, PV_ARG_IS_REF) != 0,
       };
 
+      read_handle_data (field.payload, arena, &arg);
       g_array_append_val (args, arg);
     }
   *n_args = args->len;

@@ -7,6 +7,7 @@
 #include "core/formats/pv-events.h"
 
 #define EVENT_FILES "*tfevents*"
+#define MAX_FOLDERS_SEARCHED 2000
 
 /* The best first, in lower case. */
 static const char *const patterns[] = { "saved_model.pb", "saved_model.pbtxt", EVENT_FILES, "*.meta",
@@ -72,10 +73,28 @@ read_best (const char *folder, char **path, GError **error)
   return NULL;
 }
 
+/* Level by level, so that the nearest wins. Links can lead in a circle, which the limit also ends. */
+static GBytes *
+search (const char *top, char **path, GError **error)
+{
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+
+  g_ptr_array_add (folders, g_strdup (top));
+  for (guint i = 0; i < MIN (folders->len, MAX_FOLDERS_SEARCHED); i++)
+    {
+      g_autoptr (GBytes) content = read_best (folders->pdata[i], path, error);
+
+      if (*path)
+        return g_steal_pointer (&content);
+      if (folders->len < MAX_FOLDERS_SEARCHED)
+        g_ptr_array_extend_and_steal (folders, list_folder (folders->pdata[i], "*", G_FILE_TEST_IS_DIR));
+    }
+  return NULL;
+}
+
 GBytes *
 pv_locate_and_read (const char *location, char **path, GError **error)
 {
-  g_autoptr (GPtrArray) inner = NULL;
   g_autoptr (GPtrArray) indices = NULL;
   GBytes *content;
 
@@ -83,10 +102,7 @@ pv_locate_and_read (const char *location, char **path, GError **error)
   if (*path)
     return pv_file_read (location, error);
 
-  content = read_best (location, path, error);
-  inner = list_folder (location, "*", G_FILE_TEST_IS_DIR);
-  for (guint i = 0; i < inner->len && !*path; i++)
-    content = read_best (inner->pdata[i], path, error);
+  content = search (location, path, error);
   if (*path)
     return content;
 

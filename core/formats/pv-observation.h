@@ -1,9 +1,15 @@
-/* What TensorFlow said that it did, in a placement log or a RunMetadata. It knows nothing of our graph. */
+/* What TensorFlow said that it did: in a placement log, an error, a RunMetadata or a timeline. It knows
+ * nothing of our graph. */
 #pragma once
 
 #include "core/base/pv-arena.h"
 #include "core/device/pv-machine.h"
+#include "core/formats/pv-refusal.h"
 #include "core/graph/pv-shape.h"
+
+/* Times are far from the end of their range, so that they can be added up. */
+#define PV_MAX_SIGHTING_START (G_MAXINT64 / 2)
+#define PV_MAX_SIGHTING_LENGTH G_GINT64_CONSTANT (1000000000000)
 
 /* Devices are interned full names, as PvDevice has them. */
 typedef struct
@@ -24,18 +30,31 @@ typedef struct
   gint64 bytes; /* or PV_UNKNOWN */
 } PvTransfer;
 
+/* The card that a process took for one of its devices. */
+typedef struct
+{
+  const char *device;
+  const char *process; /* the rank that mpirun puts before a line, or "" */
+  const char *index;   /* among the cards that the process sees */
+  const char *model;
+  const char *bus;
+} PvCardSighting;
+
 /* Immutable once it has been read. */
 typedef struct
 {
   const char *title;
-  gboolean is_of_run; /* a RunMetadata, which has only the nodes that were left after optimising */
-  GArray *sightings;  /* PvSighting; a log's repeated lines are there once */
-  GArray *transfers;  /* PvTransfer */
-  GPtrArray *devices; /* those of its table, and those that are in use */
+  gboolean is_of_run;  /* a record of a step, which has only the nodes that were left after optimising */
+  GArray *sightings;   /* PvSighting; a log's repeated lines are there once */
+  GArray *transfers;   /* PvTransfer */
+  GPtrArray *devices;  /* those of its table, and those that are in use */
+  GArray *cards;       /* PvCardSighting, each once */
+  GPtrArray *refusals; /* PvRefusal */
   PvArena *arena;
 } PvObservation;
 
-/* Any thread. A log, a RunMetadata, or an event file with one. Fails if it says nothing of any node. */
+/* Any thread. A log, a timeline, a RunMetadata, or an event file with one. Fails if it says nothing of any
+ * node or card. */
 PvObservation *pv_observation_read (GBytes *content, const char *title, GError **error);
 PvObservation *pv_observation_ref (PvObservation *self);
 void pv_observation_unref (PvObservation *self);
@@ -59,6 +78,14 @@ GArray *pv_observation_take_census (const PvObservation *self);
 /* For the readers. The interned full name that @text spells, or NULL; the device joins the list. */
 const char *pv_observation_add_device (PvObservation *self, const char *text);
 
-/* pv-placement-log.c and pv-run-metadata.c */
+/* The device whose times are recorded under @title, or NULL. A GPU's own clock is under
+ * "/device:GPU:0/stream:all", which sets @has_kernels; its single streams only repeat that. */
+const char *pv_observation_add_timed_device (PvObservation *self, const char *title, gboolean *has_kernels);
+
+/* pv-placement-log.c, pv-run-metadata.c and pv-timeline-json.c */
 gboolean pv_observation_add_log (PvObservation *self, GBytes *content, GError **error);
 gboolean pv_observation_add_run (PvObservation *observation, GBytes *content, GError **error);
+gboolean pv_observation_add_timeline (PvObservation *self, GBytes *content, GError **error);
+
+/* Whether it is the JSON that TensorFlow's timeline module writes for Chrome's trace viewer. */
+gboolean pv_timeline_json_sniff (GBytes *content);

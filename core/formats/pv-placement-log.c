@@ -12,12 +12,18 @@
 #define NOISE_PATTERN "\\x1b\\[[0-9;]*m|\\xef\\xbb\\xbf|\\\\(?=[_/()])|(?:\\\\r)?(\\\\n)"
 #define NOT_IN_NAMES " \t\r\n\"'`:|])"
 
-/* Inputs, the op itself, and its results. */
-#define MAX_LINES_OF_EAGER_OP 32
+/* What follows a device in the lines that say which card it is. */
+#define CARD_PATTERN                                                                                                   \
+  "(?: with \\d+ MB memory[):]?)?\\s+-(?:>|&gt;)\\s+(?:physical GPU \\()?device:\\s+(\\d+),\\s+name:\\s+([^,]{1,80})," \
+  "\\s+pci\\s+bus\\s+id:\\s+([0-9A-Fa-f:.]+)"
+#define RANK_PATTERN "\\[(?:\\d+,)?(\\d+)\\](?:<|&lt;)std"
+#define MAX_CARD_LINE 400
+#define MAX_CARDS 1024
 
 typedef struct
 {
   PvObservation *observation;
+  GRegex *card;
   const char *floor; /* the end of the last device name, past which nothing looks back */
   const char *at;
 } Scanner;
@@ -63,28 +69,11 @@ is_at_start_of_message (const Scanner *self)
   return at == self->floor || strchr ("\r\n]|", at[-1]);
 }
 
-/* An eager op logs a tiny graph of its own first, in which it is named after its type. The line that says
- * that it runs takes the place of that one. */
-static void
-add_eager_op (Scanner *self, const char *op, const char *device)
-{
-  GArray *sightings = self->observation->sightings;
-
-  for (guint i = sightings->len; i-- > 1 && i + MAX_LINES_OF_EAGER_OP > sightings->len
-                                 && g_str_equal (g_array_index (sightings, PvSighting, i).op, "_Retval");)
-    if (g_str_equal (g_array_index (sightings, PvSighting, i - 1).name, op))
-      {
-        g_array_remove_index (sightings, i - 1);
-        break;
-      }
-  g_array_append_vals (sightings, &(PvSighting){ "", op, device, .length = PV_UNKNOWN }, 1);
-}
-
 /* "Executing op OP in device ", "NAME: (OP): ", "NAME: (OP)" or "NAME: ". */
 static void
 read_what_precedes (Scanner *self, const char *device)
 {
-  PvSighting sighting = { .op = "", .length = PV_UNKNOWN };
+  PvSighting sighting = { .name = "", .op = "", .length = PV_UNKNOWN };
   gboolean has_colon;
 
   if (back_over (self, " in device"))
@@ -92,7 +81,7 @@ read_what_precedes (Scanner *self, const char *device)
       sighting.op = back_over_word (self, NOT_IN_NAMES);
       if (back_over (self, "Executing op")
           && (sighting.device = pv_observation_add_device (self->observation, device)))
-        add_eager_op (self, sighting.op, sighting.device);
+        g_array_append_val (self->observation->sightings, sighting);
       return;
     }
 
@@ -108,6 +97,60 @@ read_what_precedes (Scanner *self, const char *device)
     g_array_append_val (self->observation->sightings, sighting);
 }
 
+static const char *
+keep_capture (Scanner *self, const GMatchInfo *match, int group)
+{
+  return pv_arena_keep (self->observation->arena, g_match_info_fetch (match, group), g_free);
+}
+
+/* Of the line that the scanner is on. */
+static const char *
+read_rank (Scanner *self)
+{
+  g_autoptr (GRegex) regex = g_regex_new (RANK_PATTERN, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  const char *start = self->at;
+
+  while (start > self->floor && !strchr ("\r\n", start[-1]))
+    start--;
+  if (!g_regex_match_full (regex, start, self->at - start, 0, 0, &match, NULL))
+    return "";
+  return keep_capture (self, match, 1);
+}
+
+static gboolean
+has_card (const GArray *cards, const PvCardSighting *card)
+{
+  for (guint i = 0; i < cards->len; i++)
+    {
+      const PvCardSighting *known = &g_array_index (cards, PvCardSighting, i);
+
+      if (known->device == card->device && g_str_equal (known->process, card->process)
+          && g_str_equal (known->index, card->index) && g_str_equal (known->bus, card->bus))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+read_card (Scanner *self, const char *device, const char *end)
+{
+  GArray *cards = self->observation->cards;
+  g_autofree char *rest = g_strndup (end, MAX_CARD_LINE);
+  g_autoptr (GMatchInfo) match = NULL;
+  PvCardSighting card = { .device = device };
+
+  if (!device || cards->len == MAX_CARDS || !g_regex_match (self->card, rest, G_REGEX_MATCH_ANCHORED, &match))
+    return;
+
+  card.process = read_rank (self);
+  card.index = keep_capture (self, match, 1);
+  card.model = keep_capture (self, match, 2);
+  card.bus = keep_capture (self, match, 3);
+  if (!has_card (cards, &card))
+    g_array_append_val (cards, card);
+}
+
 /* XLA's devices are in the table whether or not anything can go there. */
 static void
 read_device (Scanner *self, const char *end)
@@ -120,8 +163,65 @@ read_device (Scanner *self, const char *end)
   if (!is_listed)
     read_what_precedes (self, device);
   else if (!strstr (device, "XLA_"))
-    pv_observation_add_device (self->observation, device);
+    read_card (self, pv_observation_add_device (self->observation, device), end);
   self->floor = end;
+}
+
+static gboolean
+is_same_line (const PvSighting *a, const PvSighting *b)
+{
+  return g_str_equal (a->name, b->name) && g_str_equal (a->op, b->op) && a->device == b->device;
+}
+
+/* Whether the nearest other line in that direction is of a node that does work. A terminal shows each line
+ * twice, once from each stream. */
+static gboolean
+has_working_neighbour (const GArray *sightings, guint index, int direction)
+{
+  const PvSighting *all = (const PvSighting *) sightings->data;
+  gint64 other = (gint64) index + direction;
+
+  if (other >= 0 && other < sightings->len && is_same_line (&all[other], &all[index]))
+    other += direction;
+  return other >= 0 && other < sightings->len && all[other].name[0] && !g_str_equal (all[other].op, "_Arg")
+         && !g_str_equal (all[other].op, "_Retval");
+}
+
+/* An eager op first logs a graph of its own, where it is named after its type and is alone among its
+ * arguments and results. The line that says that it runs takes the place of that one. */
+static void
+drop_eager_graphs (GArray *sightings)
+{
+  g_autoptr (GHashTable) eager_ops = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GArray) all = g_array_copy (sightings);
+
+  for (guint i = 0; i < all->len; i++)
+    if (!g_array_index (all, PvSighting, i).name[0])
+      g_hash_table_add (eager_ops, (gpointer) g_array_index (all, PvSighting, i).op);
+
+  g_array_set_size (sightings, 0);
+  for (guint i = 0; i < all->len; i++)
+    {
+      const PvSighting *sighting = &g_array_index (all, PvSighting, i);
+      gboolean is_named_after_eager_op = sighting->name[0] && g_str_equal (sighting->name, sighting->op)
+                                         && g_hash_table_contains (eager_ops, sighting->op);
+
+      if (!is_named_after_eager_op || has_working_neighbour (all, i, -1) || has_working_neighbour (all, i, 1))
+        g_array_append_vals (sightings, sighting, 1);
+    }
+}
+
+static void
+read_refusals (PvObservation *self, const char *text)
+{
+  pv_refusals_read (text, self->refusals);
+  for (guint i = 0; i < self->refusals->len; i++)
+    {
+      const PvRefusal *refusal = self->refusals->pdata[i];
+
+      for (guint k = 0; k < refusal->available->len; k++)
+        pv_observation_add_device (self, refusal->available->pdata[k]);
+    }
 }
 
 /* The last of each stays. Eager ops are counted every time. */
@@ -167,11 +267,12 @@ pv_observation_add_log (PvObservation *self, GBytes *content, GError **error)
 {
   g_autoptr (GRegex) noise = g_regex_new (NOISE_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) device = g_regex_new (DEVICE_PATTERN, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GRegex) card = g_regex_new (CARD_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autofree char *noisy = dup_text (content, error);
   g_autofree char *text =
       noisy ? g_regex_replace_eval (noise, noisy, -1, 0, 0, drop_noise_cb, NULL, error) : NULL;
   g_autoptr (GMatchInfo) match = NULL;
-  Scanner scanner = { self, .floor = text };
+  Scanner scanner = { .observation = self, .card = card, .floor = text };
   int start, end;
 
   if (!text)
@@ -182,6 +283,8 @@ pv_observation_add_log (PvObservation *self, GBytes *content, GError **error)
       scanner.at = text + start;
       read_device (&scanner, text + end);
     }
+  drop_eager_graphs (self->sightings);
   drop_repeats (self->sightings);
+  read_refusals (self, text);
   return TRUE;
 }

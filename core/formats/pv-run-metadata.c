@@ -7,13 +7,6 @@
 #include "core/formats/pv-tf-schema.h"
 #include "core/formats/pv-tf-value.h"
 
-#define ALL_STREAMS "/stream:all"
-#define LOCAL_TASK "/job:localhost/replica:0/task:0"
-
-/* Times are far from the end of their range, so that they can be added up. */
-#define MAX_START (G_MAXINT64 / 2)
-#define MAX_LENGTH G_GINT64_CONSTANT (1000000000000)
-
 typedef struct
 {
   PvObservation *observation;
@@ -64,17 +57,13 @@ read_sizes (Reader *self, PvWire stats, const char *name)
     }
 }
 
-/* A GPU's own clock is under "/device:GPU:0/stream:all", where a node is "NAME:OP". Single streams repeat
- * that. */
+/* On a GPU's own clock, a node is "NAME:OP". */
 static void
 read_device_stats (Reader *self, PvWire wire)
 {
   g_autofree char *title = pv_wire_dup_text (pv_wire_get (wire, PV_DEVICE_STATS_NAME));
-  gboolean has_kernels = g_str_has_suffix (title, ALL_STREAMS);
-  g_autofree char *full =
-      g_strdup_printf ("%s%.*s", has_kernels ? LOCAL_TASK : "",
-                       (int) (strlen (title) - (has_kernels ? strlen (ALL_STREAMS) : 0)), title);
-  const char *device = pv_observation_add_device (self->observation, full);
+  gboolean has_kernels;
+  const char *device = pv_observation_add_timed_device (self->observation, title, &has_kernels);
 
   if (device)
     PV_FOR_EACH_FIELD (stats, wire, PV_DEVICE_STATS_NODE)
@@ -84,8 +73,8 @@ read_device_stats (Reader *self, PvWire wire)
           name,
           read_op (self, stats.payload),
           device,
-          read_time (stats.payload, PV_STATS_START_NANOS, PV_STATS_START_MICROS, MAX_START),
-          read_time (stats.payload, PV_STATS_LENGTH_NANOS, PV_STATS_LENGTH_MICROS, MAX_LENGTH),
+          read_time (stats.payload, PV_STATS_START_NANOS, PV_STATS_START_MICROS, PV_MAX_SIGHTING_START),
+          read_time (stats.payload, PV_STATS_LENGTH_NANOS, PV_STATS_LENGTH_MICROS, PV_MAX_SIGHTING_LENGTH),
           has_kernels
         };
 

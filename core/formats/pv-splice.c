@@ -5,30 +5,74 @@
 #include "core/formats/pv-proto-print.h"
 #include "core/formats/pv-tf-schema.h"
 
+/* The fields of a kind of message that has a device. */
 typedef struct
 {
-  PvWireField node;
+  guint device;
+  guint neighbour; /* the one that a new device follows in a text */
+} Holder;
+
+static const Holder node_holder = { .device = PV_NODE_DEVICE, .neighbour = PV_NODE_OP };
+static const Holder variable_holder = { .device = PV_VARIABLE_DEVICE, .neighbour = PV_VARIABLE_NAME };
+
+typedef struct
+{
+  PvWireField message;
+  const Holder *holder;
   const char *device;
 } Edit;
 
 typedef struct
 {
-  PvDeviceFunc func;
-  gpointer data;
+  PvSplicing *splicing;
   GArray *edits; /* in the order of the file */
   guint next;
 } Splicer;
+
+/* FALSE if there is nothing to change. In a function that nothing calls, a node can lack even its op. */
+static gboolean
+add_edit (Splicer *self, const PvWireField *message, const Holder *holder, const char *device)
+{
+  Edit edit = { .message = *message, .holder = holder, .device = device };
+
+  if (!device || pv_wire_get_size (pv_wire_get (message->payload, holder->neighbour)) == 0
+      || pv_wire_is_text (pv_wire_get (message->payload, holder->device), device))
+    return FALSE;
+  g_array_append_val (self->edits, edit);
+  return TRUE;
+}
 
 static void
 consider_node (Splicer *self, const char *function, const PvWireField *node)
 {
   g_autofree char *name = pv_wire_dup_text (pv_wire_get (node->payload, PV_NODE_NAME));
-  Edit edit = { *node, self->func (function, name, self->data) };
 
-  /* In a function that nothing calls, a node can lack even its op. */
-  if (edit.device && pv_wire_get_size (pv_wire_get (node->payload, PV_NODE_OP)) > 0
-      && !pv_wire_is_text (pv_wire_get (node->payload, PV_NODE_DEVICE), edit.device))
-    g_array_append_val (self->edits, edit);
+  if (add_edit (self, node, &node_holder,
+                self->splicing->find_node_device (function, name, self->splicing->data)))
+    self->splicing->n_nodes++;
+}
+
+static void
+consider_variables (Splicer *self, PvWire object_graph)
+{
+  PvSplicing *splicing = self->splicing;
+  guint number = 0;
+  PvWireField variable;
+
+  PV_FOR_EACH_FIELD (object, object_graph, PV_OBJECT_GRAPH_OBJECT)
+    {
+      if (pv_wire_find (object.payload, PV_OBJECT_VARIABLE, &variable)
+          && add_edit (self, &variable, &variable_holder,
+                       splicing->find_variable_device (number, splicing->data)))
+        splicing->n_variables++;
+      number++;
+    }
+}
+
+static int
+compare_edits (gconstpointer a, gconstpointer b)
+{
+  return PV_COMPARE (((const Edit *) a)->message.start, ((const Edit *) b)->message.start);
 }
 
 static void
@@ -50,22 +94,25 @@ list_edits (Splicer *self, PvWire graph_def)
         }
 }
 
-/* The device goes where TensorFlow would write it, before the attributes. */
+/* The device goes where TensorFlow would write it, in the order of the fields' numbers. */
 static void
-put_node (GString *out, PvWire node, const char *device)
+put_edited (GString *out, const Edit *edit)
 {
+  PvWire message = edit->message.payload;
+  const char *device = edit->device;
+  guint number = edit->holder->device;
   PvWireField field;
   gboolean has_more;
 
   do
     {
-      has_more = pv_wire_next (&node, &field);
-      if (device[0] && (!has_more || field.number >= PV_NODE_DEVICE))
+      has_more = pv_wire_next (&message, &field);
+      if (device[0] && (!has_more || field.number >= number))
         {
-          pv_wire_put_bytes (out, PV_NODE_DEVICE, device, strlen (device));
+          pv_wire_put_bytes (out, number, device, strlen (device));
           device = "";
         }
-      if (has_more && field.number != PV_NODE_DEVICE)
+      if (has_more && field.number != number)
         pv_wire_put_field (out, &field);
     }
   while (has_more);
@@ -81,15 +128,16 @@ splice_wire (Splicer *self, PvWire wire, GString *out)
     {
       const Edit *edit =
           self->next < self->edits->len ? &g_array_index (self->edits, Edit, self->next) : NULL;
-      g_autoptr (GString) inner = edit && edit->node.start < field.payload.end ? g_string_new (NULL) : NULL;
+      g_autoptr (GString) inner =
+          edit && edit->message.start < field.payload.end ? g_string_new (NULL) : NULL;
 
       if (!inner)
         {
           pv_wire_put_field (out, &field);
           continue;
         }
-      if (edit->node.start == field.start)
-        put_node (inner, field.payload, g_array_index (self->edits, Edit, self->next++).device);
+      if (edit->message.start == field.start)
+        put_edited (inner, &g_array_index (self->edits, Edit, self->next++));
       else
         splice_wire (self, field.payload, inner);
       pv_wire_put_bytes (out, field.number, inner->str, inner->len);
@@ -102,7 +150,7 @@ compare_spans (gconstpointer a, gconstpointer b)
   return PV_COMPARE (((const PvTextSpan *) a)->field, ((const PvTextSpan *) b)->field);
 }
 
-/* NULL if the node lacks the field. */
+/* NULL if the message lacks the field. */
 static const PvTextSpan *
 find_span (const PvProto *proto, PvWire node, guint number)
 {
@@ -118,11 +166,11 @@ find_span (const PvProto *proto, PvWire node, guint number)
              : NULL;
 }
 
-/* After an op that ends its line, a line with the same end and the same indent. */
+/* After a field that ends its line, a line with the same end and the same indent. */
 static void
-append_separator (GString *out, PvWire text, const PvTextSpan *op)
+append_separator (GString *out, PvWire text, const PvTextSpan *neighbour)
 {
-  const guint8 *after = text.at + op->end, *start = text.at + op->start, *indented;
+  const guint8 *after = text.at + neighbour->end, *start = text.at + neighbour->start, *indented;
 
   if (after == text.end || (*after != '\r' && *after != '\n'))
     {
@@ -146,14 +194,14 @@ splice_text (const Splicer *self, const PvProto *proto, PvWire text, GString *ou
   for (guint i = 0; i < self->edits->len; i++)
     {
       const Edit *edit = &g_array_index (self->edits, Edit, i);
-      const PvTextSpan *old = find_span (proto, edit->node.payload, PV_NODE_DEVICE),
-                       *op = find_span (proto, edit->node.payload, PV_NODE_OP);
+      const PvTextSpan *old = find_span (proto, edit->message.payload, edit->holder->device);
+      const PvTextSpan *neighbour = find_span (proto, edit->message.payload, edit->holder->neighbour);
 
-      g_string_append_len (out, (const char *) text.at + done, (old ? old->start : op->end) - done);
-      done = old ? old->end : op->end;
+      g_string_append_len (out, (const char *) text.at + done, (old ? old->start : neighbour->end) - done);
+      done = old ? old->end : neighbour->end;
       if (!old)
         {
-          append_separator (out, text, op);
+          append_separator (out, text, neighbour);
           g_string_append (out, "device: ");
         }
       pv_proto_print_string (out, pv_wire_from_data (edit->device, strlen (edit->device)));
@@ -162,15 +210,15 @@ splice_text (const Splicer *self, const PvProto *proto, PvWire text, GString *ou
 }
 
 GBytes *
-pv_splice_devices (GBytes *content, const PvModelGraph *graph, PvDeviceFunc func, gpointer data,
-                   guint *n_changed)
+pv_splice_devices (GBytes *content, const PvModelGraph *graph, PvSplicing *splicing)
 {
   g_autoptr (GArray) edits = g_array_new (FALSE, FALSE, sizeof (Edit));
-  Splicer self = { func, data, edits, 0 };
+  Splicer self = { .splicing = splicing, .edits = edits };
   GString *out;
 
   list_edits (&self, graph->graph_def);
-  *n_changed += edits->len;
+  consider_variables (&self, pv_wire_get (graph->meta_graph, PV_META_OBJECT_GRAPH));
+  g_array_sort (edits, compare_edits);
   if (edits->len == 0)
     return g_bytes_ref (content);
 

@@ -1,11 +1,22 @@
-/* Changes the devices of nodes in a model file, binary or text, and not a byte besides. */
+/* Changes the devices in a model file, binary or text, and not a byte besides. */
 #pragma once
 
 #include "core/formats/pv-model.h"
 
-/* The device for a node of a function, or with no @function of the graph itself. NULL leaves it. */
-typedef const char *(*PvDeviceFunc) (const char *function, const char *node, gpointer data);
+/* Each function gives a device string, or NULL to leave the one that is there. */
+typedef struct
+{
+  /* For a node of a function, or with no @function of the graph itself. */
+  const char *(*find_node_device) (const char *function, const char *node, gpointer data);
 
-/* @graph was parsed from @content, which is no event file. @n_changed gains the number of nodes changed. */
-GBytes *pv_splice_devices (GBytes *content, const PvModelGraph *graph, PvDeviceFunc func, gpointer data,
-                           guint *n_changed);
+  /* For the variable that has that number among the Python objects of a SavedModel. */
+  const char *(*find_variable_device) (guint object, gpointer data);
+  gpointer data;
+
+  /* What the splicing has changed. */
+  guint n_nodes;
+  guint n_variables;
+} PvSplicing;
+
+/* @graph was parsed from @content, which is no event file. */
+GBytes *pv_splice_devices (GBytes *content, const PvModelGraph *graph, PvSplicing *splicing);

@@ -88,6 +88,21 @@ full_type_to_name (int number)
   return NULL;
 }
 
+static int
+accept_any_name (const char *name)
+{
+  return 0;
+}
+
+static char *
+give_no_name (int number)
+{
+  return NULL;
+}
+
+/* For a field whose value nothing reads or prints. */
+static const PvProtoEnum unread_enum = { accept_any_name, give_no_name };
+
 static const PvProtoEnum dtypes = { dtype_from_name, dtype_to_name };
 static const PvProtoEnum full_types = { full_type_from_name, full_type_to_name };
 
@@ -219,7 +234,7 @@ static const PvProtoField arg_def[] = {
   ONE ("type_attr", PV_ARG_TYPE_ATTR, STRING),
   ONE ("number_attr", PV_ARG_NUMBER_ATTR, STRING),
   ONE ("type_list_attr", PV_ARG_TYPE_LIST_ATTR, STRING),
-  MANY_OF ("handle_data", 7, dtype_and_shape),
+  MANY_OF ("handle_data", PV_ARG_HANDLE_DATA, dtype_and_shape),
   ONE ("is_ref", PV_ARG_IS_REF, BOOL),
   ONE_OF ("experimental_full_type", 17, full_type),
   END,
@@ -287,7 +302,7 @@ static const PvProtoField library[] = {
 };
 
 static const PvProtoField versions[] = {
-  ONE ("producer", 1, INT32),
+  ONE ("producer", PV_VERSIONS_PRODUCER, INT32),
   ONE ("min_consumer", 2, INT32),
   MANY ("bad_consumers", 3, INT32),
   END,
@@ -335,6 +350,43 @@ static const PvProtoField signature[] = {
 
 static const PvProtoField signature_entry[] = { ONE ("key", 1, STRING), ONE_OF ("value", 2, signature), END };
 
+static const PvProtoField saved_variable[] = {
+  ENUM ("dtype", 1, FALSE, dtypes),
+  ONE ("shape", 2, SKIPPED),
+  ONE ("trainable", 3, BOOL),
+  ENUM ("synchronization", 4, FALSE, unread_enum),
+  ENUM ("aggregation", 5, FALSE, unread_enum),
+  TRACKED ("name", PV_VARIABLE_NAME),
+  TRACKED ("device", PV_VARIABLE_DEVICE),
+  MANY ("experimental_distributed_variable_components", 8, SKIPPED),
+  END,
+};
+
+static const PvProtoField saved_object[] = {
+  MANY ("children", 1, SKIPPED),
+  MANY ("slot_variables", 3, SKIPPED),
+  ONE ("user_object", 4, SKIPPED),
+  ONE ("asset", 5, SKIPPED),
+  ONE ("function", 6, SKIPPED),
+  ONE_OF ("variable", PV_OBJECT_VARIABLE, saved_variable),
+  ONE ("bare_concrete_function", 8, SKIPPED),
+  ONE ("constant", 9, SKIPPED),
+  ONE ("resource", 10, SKIPPED),
+  MANY ("saveable_objects", 11, SKIPPED),
+  ONE ("captured_tensor", 12, SKIPPED),
+  ONE ("registered_name", 13, STRING),
+  ONE ("serialized_user_proto", 14, SKIPPED),
+  MANY ("dependencies", 15, SKIPPED),
+  ONE ("registered_saver", 16, STRING),
+  END,
+};
+
+static const PvProtoField object_graph[] = {
+  MANY_OF ("nodes", PV_OBJECT_GRAPH_OBJECT, saved_object),
+  MANY ("concrete_functions", 2, SKIPPED),
+  END,
+};
+
 const PvProtoField pv_tf_meta_graph[] = {
   ONE_OF ("meta_info_def", PV_META_INFO, meta_info),
   ONE_OF ("graph_def", PV_META_GRAPH, pv_tf_graph_def),
@@ -342,7 +394,7 @@ const PvProtoField pv_tf_meta_graph[] = {
   MANY ("collection_def", 4, SKIPPED),
   MANY_OF ("signature_def", PV_META_SIGNATURE, signature_entry),
   MANY ("asset_file_def", 6, SKIPPED),
-  ONE ("object_graph_def", 7, SKIPPED),
+  ONE_OF ("object_graph_def", PV_META_OBJECT_GRAPH, object_graph),
   END,
 };
 

@@ -16,6 +16,7 @@ enum
   PV_GRAPH_VERSION = 3,
   PV_GRAPH_VERSIONS = 4,
   PV_GRAPH_DEBUG_INFO = 5,
+  PV_VERSIONS_PRODUCER = 1,
 };
 
 enum
@@ -94,10 +95,23 @@ enum
   PV_META_INFO = 1,
   PV_META_GRAPH = 2,
   PV_META_SIGNATURE = 5,
+  PV_META_OBJECT_GRAPH = 7,
   PV_META_INFO_TAG = 4,
   PV_SIGNATURE_INPUT = 1,
   PV_SIGNATURE_OUTPUT = 2,
   PV_TENSOR_INFO_NAME = 1,
+};
+
+/* A SavedModel's graph of Python objects, and the one in its checkpoint. The two number their objects alike.
+ */
+enum
+{
+  PV_OBJECT_GRAPH_OBJECT = 1,
+  PV_OBJECT_VARIABLE = 7,
+  PV_VARIABLE_NAME = 6,
+  PV_VARIABLE_DEVICE = 7,
+  PV_TRACKABLE_ATTRIBUTE = 2,
+  PV_TRACKABLE_CHECKPOINT_KEY = 3,
 };
 
 enum
@@ -134,7 +148,10 @@ enum
   PV_ARG_TYPE_ATTR = 4,
   PV_ARG_NUMBER_ATTR = 5,
   PV_ARG_TYPE_LIST_ATTR = 6,
+  PV_ARG_HANDLE_DATA = 7,
   PV_ARG_IS_REF = 16,
+  PV_HANDLE_DATA_DTYPE = 1,
+  PV_HANDLE_DATA_SHAPE = 2,
 };
 
 enum

@@ -69,8 +69,8 @@ pv_shape_to_json (const PvShape *shape)
   return dims;
 }
 
-static gboolean
-read_shape (json_t *json, PvShape *shape, GError **error)
+gboolean
+pv_shape_from_json (json_t *json, PvShape *shape, GError **error)
 {
   *shape = json_is_null (json) ? PV_SHAPE_UNKNOWN : PV_SHAPE_SCALAR;
   if (!json_is_null (json) && (!json_is_array (json) || json_array_size (json) > PV_MAX_RANK))
@@ -167,7 +167,7 @@ pv_tensor_from_json (json_t *json, GError **error)
 
   if (!pv_json_unpack (json, error, "{s:o, s:o, s?s, s?o !}", "dtype", &dtype, "shape", &shape, "values",
                        &values, "base64", &base64)
-      || !read_dtype (dtype, &plain.dtype, error) || !read_shape (shape, &plain.shape, error))
+      || !read_dtype (dtype, &plain.dtype, error) || !pv_shape_from_json (shape, &plain.shape, error))
     return NULL;
 
   plain.data = values && pv_tensor_is_numeric (&plain) ? read_elements (values, plain.dtype, error)
@@ -261,7 +261,7 @@ read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GErr
     case PV_VALUE_TYPE:
       return read_dtype (json, &out->type, error);
     case PV_VALUE_SHAPE:
-      return read_shape (json, (PvShape *) (out->shape = pv_arena_new0 (arena, PvShape, 1)), error);
+      return pv_shape_from_json (json, (PvShape *) (out->shape = pv_arena_new0 (arena, PvShape, 1)), error);
     case PV_VALUE_LIST:
       return read_list (json, arena, out, error);
     case PV_VALUE_INT:

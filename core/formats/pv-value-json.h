@@ -15,6 +15,7 @@ json_t *pv_tensor_to_json (const PvTensor *tensor);
 PvTensor *pv_tensor_from_json (json_t *json, GError **error);
 
 json_t *pv_shape_to_json (const PvShape *shape);
+gboolean pv_shape_from_json (json_t *json, PvShape *shape, GError **error);
 
 /* The bytes of an opaque value, in base 64. */
 json_t *pv_opaque_to_json (const PvValue *value);

@@ -1,5 +1,6 @@
 /* Where the nodes of an expanded graph come from. A call, an If, a Case or a While gives way to the nodes of
  * its bodies, to *helpers* that join those up and that nobody is shown, and to a *stand-in* of its own name.
+ * A call that XLA compiles is expanded too, but stays one op to the placer: its consumers read its stand-in.
  * The functions here also take a graph in which nothing was expanded. */
 #pragma once
 
@@ -18,7 +19,8 @@ typedef struct
   const PvNode *written;         /* as the file has it, so for a stand-in the call; NULL for a helper */
   const PvFunctionDef *function; /* whose body has it at @index; NULL for the file's own nodes and helpers */
   guint index;
-  guint owner; /* the stand-in, itself no helper, of the call that it came from; else PV_NONE */
+  guint owner;         /* the stand-in, itself no helper, of the call that it came from; else PV_NONE */
+  guint compiled_call; /* the stand-in of the compiled call that it is, or lies in; else PV_NONE */
   guint donor;
   PvInheritance inheritance;
   PvEndpoint face; /* of a helper: what it passes on, as users know it */
@@ -68,6 +70,46 @@ pv_graph_is_editable (const PvGraph *self, guint node)
 {
   return !self->expansion
          || (pv_graph_is_top_level (self, node) && !self->expansion->lineages[node].stands_in);
+}
+
+/* Whether the node is one of the file's own, and nothing there reads it. */
+static inline gboolean
+pv_graph_is_sink (const PvGraph *self, guint node)
+{
+  if (self->expansion)
+    return self->expansion->lineages[node].is_result;
+  return pv_graph_get_out_edges (self, node).n == 0;
+}
+
+/* The stand-in of the compiled call that @node is, or lies in at any depth; PV_NONE if there is none. */
+static inline guint
+pv_graph_get_compiled_call (const PvGraph *self, guint node)
+{
+  return self->expansion ? self->expansion->lineages[node].compiled_call : PV_NONE;
+}
+
+/* The node that the placer sees in place of @node: the compiled call that holds it, or else itself. */
+static inline guint
+pv_graph_get_placed_node (const PvGraph *self, guint node)
+{
+  guint call = pv_graph_get_compiled_call (self, node);
+
+  return call == PV_NONE ? node : call;
+}
+
+static inline gboolean
+pv_graph_is_in_compiled_body (const PvGraph *self, guint node)
+{
+  return pv_graph_get_placed_node (self, node) != node;
+}
+
+/* The op that users know @node by. The stand-in of a compiled call keeps that of the call. */
+static inline const char *
+pv_graph_get_shown_op (const PvGraph *self, guint node)
+{
+  if (pv_graph_get_compiled_call (self, node) == node)
+    return self->expansion->lineages[node].written->op;
+  return self->nodes[node]->op;
 }
 
 static inline guint

@@ -66,6 +66,34 @@ add_edges (PvGraph *self, guint to)
 }
 
 static gboolean
+has_weights (const PvGraph *self)
+{
+  for (guint i = 0; i < self->n_nodes; i++)
+    if (g_str_equal (self->nodes[i]->op, "Const") || g_str_has_prefix (self->nodes[i]->op, "Var"))
+      return TRUE;
+  return FALSE;
+}
+
+/* One name that is missing is a slip. Several, where there is no weight at all, have been taken out. */
+static gboolean
+fail_on_missing_input (const PvGraph *self, const PvEdge *edge, GError **error)
+{
+  const PvNode *node = self->nodes[edge->to];
+  guint n_missing = 0;
+
+  for (guint i = 0; i < self->n_edges; i++)
+    if (pv_graph_find (self, self->nodes[self->edges[i].to]->inputs[self->edges[i].input].node) == PV_NONE)
+      n_missing++;
+  return pv_origin_fail (
+      node->origin, error, _ ("missing input: '%s' reads '%s', but no node has that name%s"), node->name,
+      node->inputs[edge->input].node,
+      n_missing > 1 && !has_weights (self)
+          ? _ (". The graph has no constants at all, like the text graphs that OpenCV reads beside a "
+               "frozen model. TensorFlow cannot load those either. Open the .pb file that belongs to it")
+          : "");
+}
+
+static gboolean
 link_nodes (PvGraph *self, GError **error)
 {
   for (guint i = 0; i < self->n_nodes; i++)
@@ -80,9 +108,7 @@ link_nodes (PvGraph *self, GError **error)
 
       if (edge->from == PV_NONE
           && (edge->from = pv_graph_find (self, node->inputs[edge->input].node)) == PV_NONE)
-        return pv_origin_fail (node->origin, error,
-                               _ ("missing input: '%s' reads '%s', but no node has that name"), node->name,
-                               node->inputs[edge->input].node);
+        return fail_on_missing_input (self, edge, error);
     }
   return TRUE;
 }

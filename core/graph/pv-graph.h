@@ -34,6 +34,12 @@ typedef struct
   int port;
 } PvEndpoint;
 
+static inline gboolean
+pv_endpoint_equal (PvEndpoint a, PvEndpoint b)
+{
+  return a.node == b.node && a.port == b.port;
+}
+
 /* An input or output of an op or a function, which stands for any number of tensors. */
 typedef struct
 {
@@ -43,6 +49,8 @@ typedef struct
   const char *type_list_attr;
   const char *count_attr;
   gboolean is_ref;
+  PvDType held_dtype;        /* of the variable that a function takes here, if its file says */
+  const PvShape *held_shape; /* likewise, or NULL */
 } PvArg;
 
 typedef struct

@@ -67,6 +67,10 @@ typedef struct
 #define PV_COLOCATION_ATTR "_class"
 #define PV_COLOCATION_PREFIX "loc:@"
 
+/* Lists of the types and the shapes behind the handle that a node gives out. */
+#define PV_HANDLE_DTYPES_ATTR "_handle_dtypes"
+#define PV_HANDLE_SHAPES_ATTR "_handle_shapes"
+
 /* What a file declares about a node's outputs, where it does. */
 typedef enum
 {

@@ -218,3 +218,23 @@ pv_tensor_get_range (const PvTensor *self)
     }
   return range;
 }
+
+gint64
+pv_tensor_measure_strings (const PvTensor *self)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (self->data, &size);
+  gint64 n_left = pv_shape_count (&self->shape);
+  gint64 total = 0;
+  guint32 length = 0;
+
+  g_return_val_if_fail (self->dtype == PV_DTYPE_STRING, PV_UNKNOWN);
+
+  for (gsize at = 0; n_left > 0 && at + sizeof length <= size; at += sizeof length + length)
+    {
+      memcpy (&length, data + at, sizeof length);
+      total += length;
+      n_left--;
+    }
+  return pv_dim_add (total, pv_dim_multiply (n_left, length));
+}

@@ -36,6 +36,10 @@ PvTensor *pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 see
 /* Whether @data holds every element. */
 gboolean pv_tensor_is_dense (const PvTensor *self);
 
+/* The bytes of all the strings in a tensor of them, without their lengths; PV_UNKNOWN if they are too many.
+ */
+gint64 pv_tensor_measure_strings (const PvTensor *self);
+
 /* Writes every element to @out, which has room for pv_shape_bytes(). */
 void pv_tensor_read (const PvTensor *self, gpointer out);
 

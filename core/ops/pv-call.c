@@ -40,6 +40,73 @@ pv_fact_get_held (const PvFact *self, guint index)
   return pv_value_get_shape (self->held, index);
 }
 
+gint64
+pv_fact_get_bytes (const PvFact *self)
+{
+  if (self->list)
+    return pv_dim_multiply (self->list->length, pv_shape_bytes (&self->list->element, self->held_dtype));
+  if (self->strings)
+    return pv_tensor_measure_strings (self->strings);
+  return pv_shape_bytes (&self->shape, self->dtype);
+}
+
+void
+pv_fact_set_held (PvFact *self, const PvShape *shape, PvArena *arena)
+{
+  PvValue held = { .kind = PV_VALUE_SHAPE, .shape = pv_arena_memdup (arena, shape, sizeof *shape) };
+
+  self->held = pv_arena_memdup (arena, &held, sizeof held);
+}
+
+/* A list that is filled in a loop enters it unfilled, and gets the shape of its elements only there. */
+static PvListFact
+relax_lists (const PvListFact *a, const PvListFact *b)
+{
+  PvListFact relaxed = a->is_unfilled ? *b : *a;
+
+  if (a->is_unfilled == b->is_unfilled)
+    pv_shape_relax (&relaxed.element, a->is_unfilled ? &a->element : &b->element);
+  if (a->length != b->length)
+    relaxed.length = PV_UNKNOWN;
+  return relaxed;
+}
+
+void
+pv_fact_relax (PvFact *self, const PvFact *other, PvArena *arena)
+{
+  PvListFact list;
+
+  pv_shape_relax (&self->shape, &other->shape);
+  self->values = NULL;
+  self->strings = NULL;
+  if (self->held != other->held)
+    self->held = NULL;
+  if (!self->list || !other->list)
+    {
+      self->list = NULL;
+      return;
+    }
+  list = relax_lists (self->list, other->list);
+  self->list = pv_arena_memdup (arena, &list, sizeof list);
+}
+
+gboolean
+pv_fact_covers (const PvFact *self, const PvFact *other)
+{
+  PvShape shape = self->shape;
+  PvListFact list;
+
+  pv_shape_relax (&shape, &other->shape);
+  if (!pv_shape_equal (&shape, &self->shape))
+    return FALSE;
+  if (!self->list || !other->list)
+    return !self->list;
+
+  list = relax_lists (self->list, other->list);
+  return pv_shape_equal (&list.element, &self->list->element) && list.length == self->list->length
+         && list.is_unfilled == self->list->is_unfilled;
+}
+
 gint64 *
 pv_fact_add_values (PvFact *self, PvArena *arena)
 {
@@ -59,6 +126,8 @@ pv_fact_set_tensor (PvFact *self, const PvTensor *tensor, PvArena *arena)
   gint64 *values;
 
   *self = (PvFact){ .dtype = tensor->dtype, .shape = tensor->shape };
+  if (tensor->dtype == PV_DTYPE_STRING)
+    self->strings = tensor;
   values = pv_fact_add_values (self, arena);
 
   /* The lowest int64 only ever means "as far as it goes", and its neighbour does too. */

@@ -12,13 +12,24 @@
 typedef struct PvOp PvOp;
 typedef struct PvFact PvFact;
 
+/* What is known about a list of tensors, which is itself a scalar of type variant. */
+typedef struct
+{
+  PvShape element;      /* what holds for all its elements */
+  gint64 length;        /* or PV_UNKNOWN */
+  gboolean is_unfilled; /* it has been given no element yet, so @element is only what was declared */
+} PvListFact;
+
 /* What is known about a tensor before a run. */
 struct PvFact
 {
   PvDType dtype;
+  PvDType held_dtype; /* of the value behind a handle, or of a list's elements; else unknown */
   PvShape shape;
-  const gint64 *values; /* of a small tensor of int32 or int64, or NULL */
-  const PvValue *held;  /* for a handle: the shape of what is behind it, or a list of shapes; or NULL */
+  const gint64 *values;    /* of a small tensor of int32 or int64, or NULL */
+  const PvValue *held;     /* for a handle: the shape of what is behind it, or a list of shapes; or NULL */
+  const PvTensor *strings; /* the value of a constant of strings, or NULL */
+  const PvListFact *list;  /* NULL unless it is a list */
 };
 
 /* The node has as many inputs as its op takes, each of the right type, and no list of them is empty. */
@@ -42,6 +53,19 @@ gint64 pv_fact_get_size (const PvFact *self, gint64 index);
 
 /* The shape of one component of what is behind a handle. */
 PvShape pv_fact_get_held (const PvFact *self, guint index);
+
+/* The bytes of the tensor, of a list's elements, or of a constant's strings; PV_UNKNOWN if they are not
+ * known. */
+gint64 pv_fact_get_bytes (const PvFact *self);
+
+/* Makes @self a handle of a value of that @shape. */
+void pv_fact_set_held (PvFact *self, const PvShape *shape, PvArena *arena);
+
+/* Keeps only what holds for @other too, as where two branches meet. That is never the values. */
+void pv_fact_relax (PvFact *self, const PvFact *other, PvArena *arena);
+
+/* Whether pv_fact_relax() would leave the shapes in @self as they are. */
+gboolean pv_fact_covers (const PvFact *self, const PvFact *other);
 
 /* Gives a fact room for its values, all unknown. NULL if its type or its shape rule that out. */
 gint64 *pv_fact_add_values (PvFact *self, PvArena *arena);

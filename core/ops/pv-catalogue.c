@@ -24,6 +24,16 @@ pv_catalogue_find (const char *op)
   return bsearch (op, pv_catalogue, pv_catalogue_size, sizeof (PvOpDef), compare_name);
 }
 
+gboolean
+pv_catalogue_knows_type (const char *device_type)
+{
+  for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
+    for (guint i = 0; i < def->n_kernel_sets; i++)
+      if (g_str_equal (def->kernel_sets[i].device_type, device_type))
+        return TRUE;
+  return FALSE;
+}
+
 const PvValue *
 pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name)
 {

@@ -22,6 +22,12 @@ typedef enum
   PV_ROLE_VARIABLE = 1 << 13,
   PV_ROLE_PARAMETER = 1 << 14,
   PV_ROLE_RESTORE = 1 << 15,
+  PV_ROLE_INPUT = 1 << 16,
+  PV_ROLE_CALL = 1 << 17,
+  PV_ROLE_FLOW = 1 << 18,
+  PV_ROLE_NEXT_ELEMENT = 1 << 19,
+  PV_ROLE_HAS_BODIES = 1 << 20,
+  PV_ROLE_CHANNELS_LAST = 1 << 21,
 } PvRoles;
 
 typedef struct
@@ -82,6 +88,9 @@ extern const guint pv_catalogue_size;
 
 /* NULL for an op that TensorFlow lacks. */
 const PvOpDef *pv_catalogue_find (const char *op);
+
+/* Whether any op has a kernel that is for this type of device alone. */
+gboolean pv_catalogue_knows_type (const char *device_type);
 
 /* The node's attribute or else its default; NULL if there is neither. @self may be NULL. */
 const PvValue *pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name);

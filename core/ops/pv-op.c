@@ -19,7 +19,8 @@ const PvOpFamily pv_op_families[] = {
 };
 
 const PvOp *const pv_rule_families[] = {
-  pv_plain_rules, pv_state_rules, pv_array_rules, pv_gradient_rules, pv_media_rules, NULL,
+  pv_plain_rules, pv_state_rules,  pv_list_rules,   pv_array_rules,  pv_gradient_rules,
+  pv_media_rules, pv_signal_rules, pv_vision_rules, pv_sparse_rules, NULL,
 };
 
 static void

@@ -115,5 +115,6 @@ extern const PvOp pv_source_ops[], pv_variable_ops[], pv_matrix_ops[], pv_window
     pv_slice_ops[];
 
 /* Likewise, for the ops of which we know only the shapes. */
-extern const PvOp pv_plain_rules[], pv_state_rules[], pv_array_rules[], pv_gradient_rules[], pv_media_rules[];
+extern const PvOp pv_plain_rules[], pv_state_rules[], pv_list_rules[], pv_array_rules[], pv_gradient_rules[],
+    pv_media_rules[], pv_signal_rules[], pv_vision_rules[], pv_sparse_rules[];
 extern const PvOp *const pv_rule_families[];

@@ -120,6 +120,10 @@ infer_batch_norm (const PvCall *call, GError **error)
   call->out[0].shape = shape;
   for (guint i = NEXT_MEAN; i <= USED_VARIANCE; i++)
     call->out[i].shape = (PvShape){ 1, { *channels } };
+
+  /* TensorFlow leaves this open. Its CPU kernel gives a scalar, and only cuDNN may want more. */
+  if (call->n_out > RESERVE)
+    call->out[RESERVE].shape = PV_SHAPE_SCALAR;
   return TRUE;
 }
 

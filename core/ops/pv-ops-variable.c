@@ -92,6 +92,7 @@ static gboolean
 infer_handle (const PvCall *call, GError **error)
 {
   call->out[0].shape = PV_SHAPE_SCALAR;
+  call->out[0].held_dtype = pv_node_get_type (call->node, "dtype");
   call->out[0].held = pv_node_get_attr (call->node, "shape");
   return TRUE;
 }

@@ -110,15 +110,6 @@ infer_joined (const PvCall *call, GError **error)
 }
 
 static gboolean
-infer_words (const PvCall *call, GError **error)
-{
-  call->out[0].shape = (PvShape){ 2, { PV_UNKNOWN, 2 } };
-  call->out[1].shape = (PvShape){ 1, { PV_UNKNOWN } };
-  call->out[2].shape = (PvShape){ 1, { 2 } };
-  return TRUE;
-}
-
-static gboolean
 infer_raw (const PvCall *call, GError **error)
 {
   call->out[0].shape = call->in[0]->shape;
@@ -169,7 +160,6 @@ const PvOp pv_media_rules[] = {
   { "BatchToSpaceND", infer_batch_blocks, .code = FALSE },
   { "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2", .infer = infer_distorted_box },
   { "StringJoin Substr", .infer = infer_joined },
-  { "StringSplit StringSplitV2", .infer = infer_words },
   { "DecodeRaw", .infer = infer_raw },
   { "ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_examples },
   { 0 },

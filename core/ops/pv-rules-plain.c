@@ -61,7 +61,8 @@ infer_key_and_counter (const PvCall *call, GError **error)
 }
 
 const PvOp pv_plain_rules[] = {
-  { "Acos Acosh Angle Asin Asinh Atan Atanh Ceil ComplexAbs Conj Cos Cosh Digamma Elu Erfinv Expm1 Imag Inv Invert "
+  { "BesselI0 BesselI0e BesselI1 BesselI1e Cross MatrixExponential PopulationCount ScatterNdNonAliasingAdd UnicodeScript "
+    "Acos Acosh Angle Asin Asinh Atan Atanh Ceil ComplexAbs Conj Cos Cosh Digamma Elu Erfinv Expm1 Imag Inv Invert "
     "IsFinite IsInf IsNan Lgamma Log1p LogSoftmax LogicalNot Ndtri Real Reciprocal Rint Round Selu Sign Sin Sinh "
     "Softplus Softsign Tan BiasAddV1 Bucketize ClipByValue Cumprod Cumsum CumulativeLogsumexp Dequantize "
     "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantizeV2 "
@@ -78,6 +79,7 @@ const PvOp pv_plain_rules[] = {
     "Igamma Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Mod MulNoNan NextAfter NotEqual Polygamma "
     "RightShift SelectV2 TruncateDiv TruncateMod Xdivy Xlog1py Xlogy Zeta",
     .infer = pv_infer_broadcast },
+  { "LowerBound UpperBound", pv_infer_like, .code = 1 },
   { "Select", .infer = infer_select },
   { "AccumulateNV2", .infer = pv_infer_merged },
   { "EnsureShape", .infer = infer_ensured },
@@ -87,14 +89,14 @@ const PvOp pv_plain_rules[] = {
   { "PlaceholderV2 ImmutableConst FakeParam InfeedDequeue OutfeedDequeue ParallelConcat",
     .infer = pv_infer_declared },
   { "Empty ParameterizedTruncatedNormal RandomStandardNormal RandomUniformInt TruncatedNormal "
-    "StatelessRandomGammaV2 StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomUniform "
+    "StatelessRandomGammaV2 StatelessRandomGammaV3 StatelessRandomBinomial StatelessRandomPoisson StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomUniform "
     "StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 StatelessRandomUniformInt "
     "StatelessRandomUniformIntV2 StatelessRandomUniformV2 StatelessTruncatedNormal StatelessTruncatedNormalV2",
     pv_infer_spelled, .code = 0 },
   { "SparseToDense", pv_infer_spelled, .code = 1 },
   { "ScatterNd StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform StatefulUniformFullInt StatefulUniformInt",
     pv_infer_spelled, .code = 2 },
-  { "Bincount ListDiff MatchingFiles NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3",
+  { "Bincount ListDiff MatchingFiles NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionWithOverlaps",
     .infer = infer_vectors },
   { "LinSpace", .infer = infer_linspace },
   { "Multinomial StatelessMultinomial", .infer = infer_multinomial },

@@ -87,29 +87,6 @@ infer_array_gather (const PvCall *call, GError **error)
   return TRUE;
 }
 
-/* A list's element shape is its last input. -1 there stands for any size, or by itself for any shape. */
-static gboolean
-infer_list_item (const PvCall *call, GError **error)
-{
-  const PvFact *spelled = call->in[call->n_in - 1];
-  PvShape *shape = &call->out[0].shape;
-
-  if (spelled->shape.rank == 1)
-    pv_shape_set_rank (shape, (int) MIN (spelled->shape.dim[0], G_MAXINT));
-  for (int i = 0; i < shape->rank; i++)
-    shape->dim[i] = pv_fact_get_size (spelled, i);
-  return TRUE;
-}
-
-static gboolean
-infer_list_stack (const PvCall *call, GError **error)
-{
-  infer_list_item (call, error);
-  pv_shape_insert (&call->out[0].shape, 0,
-                   MAX (pv_node_get_int (call->node, "num_elements", -1), PV_UNKNOWN));
-  return TRUE;
-}
-
 static gboolean
 infer_listed (const PvCall *call, GError **error)
 {
@@ -138,15 +115,15 @@ infer_switch (const PvCall *call, GError **error)
 static gboolean
 infer_merge (const PvCall *call, GError **error)
 {
-  call->out[0].shape = call->in[0]->shape;
-  call->out[0].held = call->in[0]->held;
+  PvDType dtype = call->out[0].dtype;
+
+  call->out[0] = *call->in[0];
+  call->out[0].values = NULL;
+  call->out[0].strings = NULL;
+  call->out[0].dtype = dtype;
   call->out[1].shape = PV_SHAPE_SCALAR;
   for (guint i = 1; i < call->n_in; i++)
-    {
-      pv_shape_relax (&call->out[0].shape, &call->in[i]->shape);
-      if (call->in[i]->held != call->out[0].held)
-        call->out[0].held = NULL;
-    }
+    pv_fact_relax (&call->out[0], call->in[i], call->arena);
   return TRUE;
 }
 
@@ -169,8 +146,7 @@ const PvOp pv_state_rules[] = {
     "LookupTableSize LookupTableSizeV2 StackV2 LoopCond Iterator IteratorV2 OneShotIterator AnonymousIterator "
     "AnonymousIteratorV2 AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
     "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 TensorArrayScatterV3 "
-    "TensorArraySplitV3 EmptyTensorList TensorListFromTensor TensorListLength TensorListPushBack TensorListReserve "
-    "TensorListSetItem",
+    "TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue OptionalNone",
     .infer = pv_infer_scalars },
   { "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2", infer_container, .code = FALSE },
   { "FIFOQueue PaddingFIFOQueue RandomShuffleQueue TensorArrayV3", infer_container, .code = TRUE },
@@ -178,8 +154,6 @@ const PvOp pv_state_rules[] = {
   { "QueueDequeueMany QueueDequeueManyV2", infer_held_batch, .code = TRUE },
   { "QueueDequeueUpTo QueueDequeueUpToV2", infer_held_batch, .code = FALSE },
   { "TensorArrayGatherV3", .infer = infer_array_gather },
-  { "TensorListGetItem", .infer = infer_list_item },
-  { "TensorListStack", .infer = infer_list_stack },
   { "LookupTableFind LookupTableFindV2", .infer = infer_lookup },
   { "StackPushV2", pv_infer_like, .code = 1 },
   { "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue Case If While "

@@ -1,4 +1,4 @@
-#include "core/ops/pv-shapes.h"
+#include "core/ops/pv-shapes-private.h"
 
 #include "core/graph/pv-sort.h"
 #include "core/ops/pv-ops-shared.h"
@@ -11,6 +11,10 @@ typedef struct
   PvShapes *shapes;
   const PvTyping *typing;
   const GArray *feeds;
+  const PvSizes *sizes;
+  const PvFact *arguments; /* of a function, whose body has their nodes in front */
+  guint n_arguments;
+  PvCallees *callees;
   GPtrArray *scratch;
   guint pass;
 } Inference;
@@ -24,9 +28,24 @@ pv_shapes_get (const PvShapes *self, PvEndpoint tensor)
 gint64
 pv_shapes_get_bytes (const PvShapes *self, PvEndpoint tensor)
 {
-  const PvFact *fact = pv_shapes_get (self, tensor);
+  return pv_fact_get_bytes (pv_shapes_get (self, tensor));
+}
 
-  return pv_shape_bytes (&fact->shape, fact->dtype);
+gboolean
+pv_shapes_is_captured_variable (const PvShapes *self, guint node)
+{
+  return pv_typing_has_role (self->typing, node, PV_ROLE_INPUT)
+         && pv_shapes_get (self, (PvEndpoint){ node, 0 })->held;
+}
+
+gint64
+pv_shapes_get_variable_bytes (const PvShapes *self, guint node)
+{
+  const PvFact *fact = pv_shapes_get (self, (PvEndpoint){ node, 0 });
+  PvShape held = pv_fact_get_held (fact, 0);
+
+  return fact->dtype == PV_DTYPE_RESOURCE ? pv_shape_bytes (&held, fact->held_dtype)
+                                          : pv_fact_get_bytes (fact);
 }
 
 static void
@@ -117,6 +136,24 @@ check_lists (const PvCall *call, const PvPrototype *prototype, GError **error)
   return TRUE;
 }
 
+/* Whether what comes back to the Merge @node is only what it gave out. */
+static gboolean
+is_loop_invariant (const PvTyping *typing, guint node)
+{
+  const PvEdge *edge = pv_graph_get_input (typing->graph, node, 1);
+
+  if (!edge || edge->from < node || typing->graph->nodes[node]->n_data_inputs != 2)
+    return FALSE;
+  while (edge->from > node && pv_typing_has_role (typing, edge->from, PV_ROLE_IDENTITY | PV_ROLE_FLOW)
+         && !g_str_has_suffix (typing->graph->nodes[edge->from]->op, "Merge"))
+    {
+      edge = pv_graph_get_input (typing->graph, edge->from, 0);
+      if (!edge || pv_edge_is_control (edge))
+        return FALSE;
+    }
+  return edge->from == node && edge->output == 0;
+}
+
 /* What comes round a loop is taken to be like what enters it, until a pass has shown otherwise. If nothing at
  * all is known of it, we assume so for good, as TensorFlow does. */
 static void
@@ -165,18 +202,31 @@ infer_node (const Inference *self, guint node, GError **error)
       pv_call_for_node (self->typing, node, self->shapes->facts,
                         &self->shapes->facts[signature->first_tensor], self->scratch, self->shapes->arena);
 
-  if (!signature->def)
-    return TRUE;
-  if (!check_inputs (self->typing, node, error))
+  if (node < self->n_arguments)
+    {
+      if (call.n_out > 0)
+        call.out[0] = self->arguments[node];
+      return TRUE;
+    }
+  if (signature->def && !check_inputs (self->typing, node, error))
     return FALSE;
 
   close_loops (self, node, &call);
   if (signature->roles & PV_ROLE_RESTORE)
     infer_restored (self->typing, node, call.out);
-  if (!call.op || (check_lists (&call, signature->prototype, error) && pv_op_infer (&call, error)))
-    return TRUE;
-  reset_outputs (signature, call.out);
-  return FALSE;
+  if (call.op && !(check_lists (&call, signature->prototype, error) && pv_op_infer (&call, error)))
+    {
+      reset_outputs (signature, call.out);
+      return FALSE;
+    }
+
+  if ((signature->roles & PV_ROLE_FLOW) && is_loop_invariant (self->typing, node) && call.n_in > 0)
+    call.out[0] = *call.in[0];
+  else if ((signature->roles & PV_ROLE_INPUT) && call.out[0].dtype == PV_DTYPE_RESOURCE)
+    pv_infer_captured_variable (self->typing, node, &call.out[0], call.arena);
+  else if (!signature->def || (signature->roles & (PV_ROLE_CALL | PV_ROLE_HAS_BODIES)))
+    pv_callees_infer (self->callees, &call);
+  return TRUE;
 }
 
 /* What the file says fills the gaps. It can be out of date, so it never overrules what we worked out. */
@@ -192,6 +242,31 @@ apply_declared_shapes (PvShapes *self, guint node)
 
       pv_shape_merge (&self->facts[signature->first_tensor + i].shape, &shape);
     }
+}
+
+static gboolean
+is_fed (const Inference *self, PvEndpoint tensor)
+{
+  for (guint i = 0; self->feeds && i < self->feeds->len; i++)
+    if (pv_endpoint_equal (g_array_index (self->feeds, PvFeed, i).at, tensor))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+apply_sizes (const Inference *self, PvEndpoint tensor, GError **error)
+{
+  PvFact *fact = &self->shapes->facts[pv_typing_get_tensor_id (self->typing, tensor)];
+  PvShape held = pv_fact_get_held (fact, 0);
+
+  if (fact->dtype != PV_DTYPE_RESOURCE)
+    return is_fed (self, tensor) || pv_sizes_apply (self->sizes, self->typing, tensor, &fact->shape, error);
+  if (!fact->held || !pv_typing_has_role (self->typing, tensor.node, PV_ROLE_INPUT))
+    return TRUE;
+  if (!pv_sizes_apply (self->sizes, self->typing, tensor, &held, error))
+    return FALSE;
+  pv_fact_set_held (fact, &held, self->shapes->arena);
+  return TRUE;
 }
 
 static gboolean
@@ -225,6 +300,8 @@ run_pass (const Inference *self)
 
       if (infer_node (self, node, &error))
         apply_declared_shapes (self->shapes, node);
+      for (guint port = 0; self->sizes && port < self->typing->signatures[node].n_outputs && !error; port++)
+        apply_sizes (self, (PvEndpoint){ node, (int) port }, &error);
       for (guint i = 0; self->feeds && i < self->feeds->len && !error; i++)
         if (g_array_index (self->feeds, PvFeed, i).at.node == node)
           apply_feed (self->shapes, &g_array_index (self->feeds, PvFeed, i), &error);
@@ -241,32 +318,66 @@ has_unsettled_loop (const PvShapes *self)
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     if (!pv_edge_is_control (edge) && pv_edge_is_loop_back (graph, edge))
       {
-        const PvShape *assumed = &pv_shapes_get (self, (PvEndpoint){ edge->to, 0 })->shape;
-        const PvShape *found = &pv_shapes_get (self, pv_edge_get_source (edge))->shape;
-        PvShape relaxed = *assumed;
+        const PvFact *assumed = pv_shapes_get (self, (PvEndpoint){ edge->to, 0 });
+        const PvFact *found = pv_shapes_get (self, pv_edge_get_source (edge));
 
-        pv_shape_relax (&relaxed, found);
-        if (found->rank != PV_UNKNOWN && !pv_shape_equal (&relaxed, assumed))
+        if (found->shape.rank != PV_UNKNOWN && !pv_fact_covers (assumed, found))
           return TRUE;
       }
   return FALSE;
 }
 
-PvShapes *
-pv_shapes_new (PvTyping *typing, const GArray *feeds)
+/* @self has all but its scratch, and its shapes have only their typing and their arena. */
+static void
+infer_graph (Inference *self)
 {
   g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
+
+  self->scratch = scratch;
+  self->shapes->facts = pv_arena_new0 (self->shapes->arena, PvFact, self->typing->n_tensors + 1);
+  self->shapes->problems = pv_problems_new ();
+  do
+    run_pass (self);
+  while (self->pass++ < MAX_PASSES && pv_graph_has_backward_edges (self->typing->graph)
+         && has_unsettled_loop (self->shapes));
+  self->scratch = NULL;
+}
+
+const PvFact *
+pv_infer_body (PvTyping *typing, const PvFact *arguments, guint n_arguments, PvCallees *callees,
+               PvArena *arena)
+{
+  PvShapes shapes = { .typing = typing, .arena = arena };
+  Inference inference = {
+    .shapes = &shapes,
+    .typing = typing,
+    .arguments = arguments,
+    .n_arguments = n_arguments,
+    .callees = callees,
+  };
+
+  /* Its problems have no node to be shown at. */
+  infer_graph (&inference);
+  g_array_unref (shapes.problems);
+  return shapes.facts;
+}
+
+PvShapes *
+pv_shapes_new (PvTyping *typing, const GArray *feeds, const PvSizes *sizes)
+{
+  g_autoptr (PvCallees) callees = pv_callees_new (typing->graph);
   PvShapes *self = g_atomic_rc_box_new0 (PvShapes);
-  Inference inference = { self, typing, feeds, scratch, 0 };
+  Inference inference = {
+    .shapes = self,
+    .typing = typing,
+    .feeds = feeds,
+    .sizes = sizes && !pv_sizes_is_empty (sizes) ? sizes : NULL,
+    .callees = callees,
+  };
 
   self->typing = pv_typing_ref (typing);
   self->arena = pv_arena_new (NULL);
-  self->facts = pv_arena_new0 (self->arena, PvFact, typing->n_tensors + 1);
-  self->problems = pv_problems_new ();
-  do
-    run_pass (&inference);
-  while (inference.pass++ < MAX_PASSES && pv_graph_has_backward_edges (typing->graph)
-         && has_unsettled_loop (self));
+  infer_graph (&inference);
   return self;
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/base/pv-problem.h"
 #include "core/ops/pv-op.h"
-#include "core/ops/pv-typing.h"
+#include "core/ops/pv-sizes.h"
 
 #define PV_DECLARED_SHAPES_ATTR "_output_shapes"
 
@@ -25,8 +25,8 @@ typedef struct
   PvArena *arena;
 } PvShapes;
 
-/* Any thread. @feeds is an array of PvFeed, or NULL. */
-PvShapes *pv_shapes_new (PvTyping *typing, const GArray *feeds);
+/* Any thread. @feeds is an array of PvFeed, or NULL. @sizes may be NULL too, and gives way to a feed. */
+PvShapes *pv_shapes_new (PvTyping *typing, const GArray *feeds, const PvSizes *sizes);
 PvShapes *pv_shapes_ref (PvShapes *self);
 void pv_shapes_unref (PvShapes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvShapes, pv_shapes_unref)
@@ -35,6 +35,12 @@ const PvFact *pv_shapes_get (const PvShapes *self, PvEndpoint tensor);
 
 /* PV_UNKNOWN where the shape or the size of an element is. */
 gint64 pv_shapes_get_bytes (const PvShapes *self, PvEndpoint tensor);
+
+/* Whether @node is an input of a function that stands for a variable. */
+gboolean pv_shapes_is_captured_variable (const PvShapes *self, guint node);
+
+/* The size of the value of @node, a variable or a captured one; PV_UNKNOWN if that is not known. */
+gint64 pv_shapes_get_variable_bytes (const PvShapes *self, guint node);
 
 /* The call of a node as it was inferred. Its list of inputs lives in @scratch. */
 PvCall pv_shapes_get_call (const PvShapes *self, guint node, GPtrArray *scratch);

@@ -198,6 +198,8 @@ list_colocations (PvTyping *self)
     {
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
 
+      if (pv_graph_is_in_compiled_body (self->graph, node))
+        continue;
       for (guint cursor = 0; (label = pv_node_next_colocation (self->graph->nodes[node], &cursor));
            previous = label)
         {

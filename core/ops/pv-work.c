@@ -54,7 +54,7 @@ pv_fact_guess_count (const PvFact *self)
 double
 pv_fact_guess_bytes (const PvFact *self)
 {
-  gsize size = pv_dtype_get_size (self->dtype);
+  gsize size = pv_dtype_get_size (self->held ? self->held_dtype : self->dtype);
 
   return pv_fact_guess_count (self) * (size ? (double) size : ASSUMED_ELEMENT_SIZE);
 }
@@ -140,7 +140,7 @@ refine_variable (const PvCall *call, const Row *row, PvWork *work)
   const PvFact *handle = get_tensor (call, OUTPUT);
 
   work->memory = pv_fact_guess_bytes (
-      &(PvFact){ pv_node_get_type (call->node, "dtype"), .shape = guess_shape (handle) });
+      &(PvFact){ .dtype = pv_node_get_type (call->node, "dtype"), .shape = guess_shape (handle) });
 }
 
 static void
@@ -155,10 +155,10 @@ refine_batch_norm (const PvCall *call, const Row *row, PvWork *work)
 static const Row rows[] = {
   { "Identity IdentityN RefIdentity StopGradient PreventGradient PlaceholderWithDefault EnsureShape GuaranteeConst "
     "Reshape Squeeze ExpandDims Bitcast Shape ShapeN Size Rank VariableShape BroadcastGradientArgs ConcatOffset "
-    "NoOp ControlTrigger ReadVariableOp Enter Exit Merge NextIteration Switch LoopCond _SwitchN "
+    "NoOp _Retval ControlTrigger ReadVariableOp Enter Exit Merge NextIteration Switch LoopCond _SwitchN "
     "RefEnter RefExit RefMerge RefNextIteration RefSwitch",
     .kind = PV_WORK_NONE },
-  { "Const HostConst Placeholder PlaceholderV2", .kind = PV_WORK_HOLD },
+  { "Const HostConst Placeholder PlaceholderV2 _Arg", .kind = PV_WORK_HOLD },
   { "VarHandleOp Variable VariableV2", PV_WORK_HOLD, .refine = refine_variable },
   { "MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 SparseMatMul _FusedMatMul", PV_WORK_PRODUCT,
     .refine = refine_product },

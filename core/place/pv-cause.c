@@ -81,7 +81,12 @@ explain_group (PvPlacer *self, const PvMember *group, const PvDecision *decision
     .softened = decision->wanted.set != group->request.set,
   };
 
-  if (!natural)
+  if (group->argument != PV_NONE && !cause.softened)
+    {
+      cause.kind = PV_CAUSE_ARGUMENT;
+      cause.asker = cause.decider = group->argument;
+    }
+  else if (!natural)
     cause.kind = PV_CAUSE_DEVICE_MISSING;
   else if (cause.softened || (!was_led_away && natural->type != self->machine->devices[group->device].type))
     explain_missed_type (self, group, decision, &cause);
@@ -104,6 +109,12 @@ explain_group (PvPlacer *self, const PvMember *group, const PvDecision *decision
 static void
 prefer_own_facts (const PvPlacer *self, guint node, PvCause *cause)
 {
+  if (cause->kind == PV_CAUSE_ARGUMENT)
+    {
+      if (pv_invocation_is_argument (self->result->invocation, node))
+        cause->asker = cause->decider = node;
+      return;
+    }
   if (cause->kind != PV_CAUSE_REQUESTS_CLASH && cause->request.set
       && pv_device_name_equal (&self->members[node].own_request, &cause->request))
     cause->asker = node;

@@ -1,5 +1,3 @@
-
-
 #include "core/place/pv-placer-private.h"
 
 PvMember *
@@ -83,6 +81,7 @@ merge_constraints (PvMember *survivor, const PvMember *other, gboolean soft)
   if (!(survivor->support.types & other->support.types))
     return FALSE;
   survivor->support = intersect (&survivor->support, &other->support);
+  survivor->argument = MIN (survivor->argument, other->argument);
   return TRUE;
 }
 
@@ -93,13 +92,50 @@ record_tie (PvPlacer *self, guint node, PvTie tie)
     self->result->causes[node].tie = tie;
 }
 
+static void
+unite (PvMember *survivor, PvMember *other)
+{
+  guint next = survivor->next;
+
+  other->parent = survivor->parent;
+  survivor->next = other->next;
+  other->next = next;
+}
+
+/* What lies outside the call that is made has no say in where the arguments are: it goes to them if it can.
+ * FALSE if the tie is an ordinary one. */
+static gboolean
+follow_argument (PvPlacer *self, guint x, guint y, PvTieKind kind)
+{
+  gboolean is_x_outside = pv_invocation_leaves_out (self->result->invocation, x);
+  gboolean is_y_outside = pv_invocation_leaves_out (self->result->invocation, y);
+  PvMember *leader = pv_placer_get_group (self, x);
+  PvMember *follower = pv_placer_get_group (self, y);
+  guint device;
+
+  if (!is_x_outside && !is_y_outside)
+    return FALSE;
+  if (leader->argument == PV_NONE && follower->argument == PV_NONE)
+    return is_x_outside != is_y_outside;
+  if (leader->argument == PV_NONE)
+    return follow_argument (self, y, x, kind);
+
+  device = self->result->invocation->arguments[leader->argument].device;
+  if (is_y_outside && follower->argument == PV_NONE && follower->error == PV_NONE
+      && (follower->support.types >> self->machine->devices[device].type & 1))
+    {
+      unite (leader, follower);
+      record_tie (self, y, (PvTie){ kind, x });
+    }
+  return TRUE;
+}
+
 static gboolean
 join (PvPlacer *self, guint x, guint y, PvTieKind kind)
 {
   PvMember *x_group = pv_placer_get_group (self, x), *y_group = pv_placer_get_group (self, y);
   PvMember *survivor = x_group->rank >= y_group->rank ? x_group : y_group;
   PvMember *other = survivor == x_group ? y_group : x_group;
-  guint next = survivor->next;
 
   if (x_group == y_group)
     return TRUE;
@@ -110,9 +146,7 @@ join (PvPlacer *self, guint x, guint y, PvTieKind kind)
     return FALSE;
 
   survivor->rank += survivor->rank == other->rank;
-  other->parent = survivor->parent;
-  survivor->next = other->next;
-  other->next = next;
+  unite (survivor, other);
   record_tie (self, x, (PvTie){ kind, y });
   record_tie (self, y, (PvTie){ kind, x });
   return TRUE;
@@ -123,7 +157,7 @@ classify_edge (const PvTyping *typing, const PvEdge *edge)
 {
   const PvSlot *input;
 
-  if (pv_edge_is_control (edge))
+  if (pv_edge_is_control (edge) || pv_graph_is_in_compiled_body (typing->graph, edge->to))
     return PV_TIE_NONE;
 
   input = pv_typing_get_input (typing, edge);
@@ -161,7 +195,8 @@ tie_edge (PvPlacer *self, const PvEdge *edge, PvTieKind kind)
 static void
 colocate (PvPlacer *self, PvColocation wish)
 {
-  if (join (self, wish.node, wish.holder, PV_TIE_COLOCATION))
+  if (follow_argument (self, wish.node, wish.holder, PV_TIE_COLOCATION)
+      || join (self, wish.node, wish.holder, PV_TIE_COLOCATION))
     return;
   if (self->result->soft)
     self->result->causes[wish.node].dropped = wish.holder;
@@ -177,7 +212,7 @@ pv_placer_form_groups (PvPlacer *self)
       const PvEdge *edge = pv_graph_get_edge_in_turn (self->graph, i);
       PvTieKind kind = classify_edge (self->typing, edge);
 
-      if (kind != PV_TIE_NONE)
+      if (kind != PV_TIE_NONE && !follow_argument (self, edge->from, edge->to, kind))
         tie_edge (self, edge, kind);
     }
   for (guint i = 0; i < self->typing->colocations->len; i++)

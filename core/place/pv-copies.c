@@ -1,53 +1,98 @@
 #include "core/place/pv-copies.h"
 
 #include "core/base/pv-text.h"
+#include "core/place/pv-host-memory.h"
 
-#define N_MASK_BITS 64
+/* That one reader needs a copy. */
+typedef struct
+{
+  PvCopy copy;
+  const PvEdge *edge; /* on which it is shown, or NULL */
+} Need;
 
 typedef struct
 {
-  const PvPlacement *placement;
-  const PvStep *step;
+  const PvOptimised *optimised;
   const PvShapes *shapes;
-} Inputs;
+  const PvGraph *graph;
+  const guint *devices;
+  GArray *between; /* Need */
+  GArray *within;
+} Finder;
 
-static gboolean
-is_in_host_memory (const PvSignature *signature, const PvSlot *slot, gboolean is_output)
+/* Where removed nodes lie between the two ends of a copy, it is shown where their devices change. */
+static const PvEdge *
+find_crossing (const Finder *self, const PvEdge *edge, guint to)
 {
-  const PvKernel *kernel = signature->gpu.kernel;
-
-  if (slot->dtype == PV_DTYPE_STRING || slot->dtype == PV_DTYPE_RESOURCE)
-    return TRUE;
-  return kernel && slot->arg < N_MASK_BITS
-         && ((is_output ? kernel->host_outputs : kernel->host_inputs) >> slot->arg & 1);
+  while (edge && self->devices[edge->from] == to
+         && pv_optimised_get_fate (self->optimised, edge->from) == PV_FATE_BYPASSED)
+    edge = pv_graph_get_input (self->graph, edge->from, (guint) edge->output);
+  return edge;
 }
 
-/* FALSE if the edge needs no copy. */
-static gboolean
-describe_copy (const Inputs *in, const PvEdge *edge, PvCopy *copy)
+/* @copy has its tensor and both its devices, and to_host says where the reader wants it. */
+static void
+add_need (Finder *self, PvCopy copy, const PvEdge *edge)
 {
-  const PvTyping *typing = in->placement->typing;
-  const PvMachine *machine = in->placement->machine;
+  gboolean is_from_host = pv_output_is_in_host_memory (self->optimised, copy.tensor);
+  Need need = { .copy = copy, .edge = edge };
 
-  *copy = (PvCopy){ pv_edge_get_source (edge), in->placement->devices[edge->from],
-                    in->placement->devices[edge->to], .in_step = in->step->runs[edge->to] };
-  if (pv_edge_is_control (edge) || copy->from == PV_NONE || copy->to == PV_NONE)
-    return FALSE;
+  if (copy.from == copy.to && is_from_host == copy.to_host)
+    return;
 
-  if (copy->from == copy->to)
+  need.copy.bytes = pv_shapes_get_bytes (self->shapes, copy.tensor);
+  need.copy.is_loose = edge == NULL;
+  if (copy.from == copy.to)
     {
-      copy->to_host =
-          is_in_host_memory (&typing->signatures[edge->to], pv_typing_get_input (typing, edge), FALSE);
-      if (copy->to_host
-              == is_in_host_memory (&typing->signatures[edge->from],
-                                    pv_typing_get_output (typing, copy->tensor), TRUE)
-          || !pv_device_type_is_gpu (machine->types[machine->devices[copy->to].type]))
-        return FALSE;
+      g_array_append_val (self->within, need);
+      return;
     }
-  copy->bytes = pv_shapes_get_bytes (in->shapes, copy->tensor);
-  return TRUE;
+  need.copy.stays_on_host = is_from_host && copy.to_host;
+  need.copy.to_host = FALSE;
+  need.edge = find_crossing (self, edge, copy.to);
+  g_array_append_val (self->between, need);
 }
 
+static void
+consider_edge (Finder *self, const PvEdge *edge)
+{
+  PvCopy copy = { .to = self->devices[edge->to] };
+
+  if (pv_edge_is_control (edge))
+    return;
+  copy.in_step = pv_optimised_has_edge (self->optimised, edge);
+  if (!copy.in_step && self->optimised->fates)
+    return;
+
+  copy.tensor = pv_optimised_get_source (self->optimised, pv_edge_get_source (edge));
+  copy.from = self->devices[copy.tensor.node];
+  if (copy.from == PV_NONE || copy.to == PV_NONE)
+    return;
+  copy.to_host = pv_input_is_in_host_memory (self->optimised, edge);
+  add_need (self, copy, edge);
+}
+
+static void
+consider_delivery (Finder *self, const PvDelivery *delivery)
+{
+  PvEndpoint wanted = delivery->tensor;
+  PvCopy copy = {
+    .tensor = pv_optimised_get_source (self->optimised, wanted),
+    .to = delivery->device,
+    .to_host = pv_delivery_is_in_host_memory (self->optimised, delivery),
+    .in_step = TRUE,
+  };
+  const PvEdge *edge = NULL;
+
+  copy.from = self->devices[copy.tensor.node];
+  if (copy.from == PV_NONE)
+    return;
+  if (pv_optimised_get_fate (self->optimised, wanted.node) == PV_FATE_BYPASSED)
+    edge = pv_graph_get_input (self->graph, wanted.node, (guint) wanted.port);
+  add_need (self, copy, edge);
+}
+
+/* Also for two Need, each of which starts with its copy. */
 static int
 compare_copies (gconstpointer a, gconstpointer b)
 {
@@ -58,22 +103,32 @@ compare_copies (gconstpointer a, gconstpointer b)
   return x->tensor.port != y->tensor.port ? x->tensor.port - y->tensor.port : (int) x->to - (int) y->to;
 }
 
-static void
-merge_duplicates (GArray *copies)
+/* One copy serves all the readers on a device. Returns a new array of PvCopy, and a new @by_edge. */
+static GArray *
+merge_needs (GArray *needs, const PvGraph *graph, guint **by_edge)
 {
-  guint n_kept = 0;
+  GArray *copies = g_array_new (FALSE, FALSE, sizeof (PvCopy));
 
-  g_array_sort (copies, compare_copies);
-  for (guint i = 0; i < copies->len; i++)
+  *by_edge = g_new (guint, graph->n_edges);
+  for (guint i = 0; i < graph->n_edges; i++)
+    (*by_edge)[i] = PV_NONE;
+
+  g_array_sort (needs, compare_copies);
+  for (guint i = 0; i < needs->len; i++)
     {
-      const PvCopy *copy = pv_copies_get (copies, i);
+      const Need *need = &g_array_index (needs, Need, i);
+      PvCopy *copy;
 
-      if (n_kept > 0 && compare_copies (copy, pv_copies_get (copies, n_kept - 1)) == 0)
-        pv_copies_get (copies, n_kept - 1)->in_step |= copy->in_step;
-      else
-        *pv_copies_get (copies, n_kept++) = *copy;
+      if (i == 0 || compare_copies (need - 1, need) != 0)
+        g_array_append_val (copies, need->copy);
+      copy = pv_copies_get (copies, copies->len - 1);
+      copy->in_step |= need->copy.in_step;
+      copy->stays_on_host &= need->copy.stays_on_host;
+      copy->is_loose &= need->copy.is_loose;
+      if (need->edge)
+        (*by_edge)[need->edge - graph->edges] = copies->len - 1;
     }
-  g_array_set_size (copies, n_kept);
+  return copies;
 }
 
 guint
@@ -86,34 +141,35 @@ pv_copies_find (const PvCopies *self, PvEndpoint tensor, guint to)
 }
 
 PvCopies *
-pv_copies_new (const PvPlacement *placement, const PvStep *step, const PvShapes *shapes)
+pv_copies_new (const PvOptimised *optimised, const PvShapes *shapes)
 {
-  const PvGraph *graph = placement->typing->graph;
-  Inputs in = { placement, step, shapes };
+  const PvGraph *graph = optimised->placement->typing->graph;
+  g_autoptr (GArray) between = g_array_new (FALSE, FALSE, sizeof (Need));
+  g_autoptr (GArray) within = g_array_new (FALSE, FALSE, sizeof (Need));
+  Finder finder = {
+    .optimised = optimised,
+    .shapes = shapes,
+    .graph = graph,
+    .devices = optimised->placement->devices,
+    .between = between,
+    .within = within,
+  };
   PvCopies *self = g_atomic_rc_box_new0 (PvCopies);
-  PvCopy copy;
 
-  self->between = g_array_new (FALSE, FALSE, sizeof (PvCopy));
-  self->within = g_array_new (FALSE, FALSE, sizeof (PvCopy));
   for (guint i = 0; i < graph->n_edges; i++)
-    if (describe_copy (&in, &graph->edges[i], &copy))
-      g_array_append_val (copy.from == copy.to ? self->within : self->between, copy);
-  merge_duplicates (self->between);
-  merge_duplicates (self->within);
+    consider_edge (&finder, &graph->edges[i]);
+  for (guint i = 0; i < optimised->deliveries->len; i++)
+    consider_delivery (&finder, &g_array_index (optimised->deliveries, PvDelivery, i));
 
-  self->by_edge = g_new (guint, graph->n_edges + 1);
-  for (guint i = 0; i < graph->n_edges; i++)
-    {
-      const PvEdge *edge = &graph->edges[i];
-      guint to = placement->devices[edge->to];
-
-      self->by_edge[i] = placement->devices[edge->from] == to || to == PV_NONE
-                             ? PV_NONE
-                             : pv_copies_find (self, pv_edge_get_source (edge), to);
-    }
+  self->between = merge_needs (between, graph, &self->by_edge);
+  self->within = merge_needs (within, graph, &self->within_by_edge);
+  self->feeds = pv_list_feed_copies (optimised, shapes);
   for (guint i = 0; i < self->between->len; i++)
-    pv_copy_total_add (pv_copies_get (self->between, i)->in_step ? &self->in_step : &self->outside,
-                       pv_copies_get (self->between, i));
+    {
+      const PvCopy *copy = pv_copies_get (self->between, i);
+
+      pv_copy_total_add (copy->in_step ? &self->in_step : &self->outside, copy);
+    }
   return self;
 }
 
@@ -130,7 +186,9 @@ clear (gpointer data)
 
   g_array_unref (self->between);
   g_array_unref (self->within);
+  g_array_unref (self->feeds);
   g_free (self->by_edge);
+  g_free (self->within_by_edge);
 }
 
 void

@@ -1,8 +1,7 @@
 /* The tensors that a placement has to move. */
 #pragma once
 
-#include "core/place/pv-placement.h"
-#include "core/place/pv-step.h"
+#include "core/place/pv-optimised.h"
 
 /* One copy serves all the consumers of a tensor on one device. */
 typedef struct
@@ -13,6 +12,8 @@ typedef struct
   gboolean to_host; /* the direction of such a copy */
   gint64 bytes;     /* or PV_UNKNOWN */
   gboolean in_step;
+  gboolean stays_on_host; /* both its ends are in host memory, so it never crosses the bus */
+  gboolean is_loose;      /* it lies on no edge, since the runtime itself is its only reader */
 } PvCopy;
 
 typedef struct
@@ -36,13 +37,15 @@ typedef struct
 {
   GArray *between; /* PvCopy, between devices, in the order of their producers */
   GArray *within;  /* PvCopy, within one GPU */
+  GArray *feeds;   /* PvCopy: an input's way from the host, or with to_host a result's way back; all loose */
   guint *by_edge;  /* index into @between, or PV_NONE */
+  guint *within_by_edge; /* index into @within, or PV_NONE */
   PvCopyTotal in_step;
   PvCopyTotal outside;
 } PvCopies;
 
-/* Any thread. */
-PvCopies *pv_copies_new (const PvPlacement *placement, const PvStep *step, const PvShapes *shapes);
+/* Any thread. Of a function there are only the copies of the step, since nothing else has been optimised. */
+PvCopies *pv_copies_new (const PvOptimised *optimised, const PvShapes *shapes);
 PvCopies *pv_copies_ref (PvCopies *self);
 void pv_copies_unref (PvCopies *self);
 
@@ -59,5 +62,8 @@ char *pv_copy_total_dup_size (const PvCopyTotal *self);
 
 /* "2 copies, 48 bytes", or "no copies". */
 char *pv_copy_total_to_string (const PvCopyTotal *self);
+
+/* pv-feed-copies.c: a new array of PvCopy, for the feeds of a PvCopies. */
+GArray *pv_list_feed_copies (const PvOptimised *optimised, const PvShapes *shapes);
 
 #define pv_copies_get(array, index) (&g_array_index (array, PvCopy, index))

@@ -101,15 +101,21 @@ pv_placer_confine_host_data (PvPlacer *self)
   for (guint turn = 0; turn < self->graph->n_nodes; turn++)
     {
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
-      PvMember *group = pv_placer_get_group (self, node);
+      guint placed = pv_graph_get_placed_node (self->graph, node);
+      PvMember *group = pv_placer_get_group (self, placed);
 
+      /* Of a compiled body, only the helpers that take its inputs count. */
+      if (placed != node && !pv_graph_is_helper (self->graph, node))
+        continue;
+      if (group->argument != PV_NONE && pv_invocation_leaves_out (self->result->invocation, node))
+        continue;
       if ((group->support.types & cpu) && group->support.types != cpu
           && has_variant_input (&self->typing->signatures[node])
           && (forwards_host_data (self->typing, node)
               || (has_host_lists && reads_host_list (self->typing, node, visited_by))))
         {
           group->support.types = cpu;
-          group->host_bound = node;
+          group->host_bound = placed;
         }
     }
 }

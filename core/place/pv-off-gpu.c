@@ -13,6 +13,7 @@ static const struct
   [PV_OFF_GPU_NO_KERNEL] = { N_ ("No kernel"), "no_kernel" },
   [PV_OFF_GPU_ASKED] = { N_ ("Asked for"), "asked" },
   [PV_OFF_GPU_OTHER] = { N_ ("Other"), "other" },
+  [PV_OFF_GPU_HOST_MEMORY] = { N_ ("On a GPU in name, but in host memory"), "host_memory" },
 };
 
 const char *
@@ -56,7 +57,8 @@ pv_list_gpu_support (const PvPlacement *placement)
 
   for (guint node = 0; node < n_nodes; node++)
     {
-      support[node] = (guint8) get_own_support (placement->typing, node);
+      support[node] = (guint8) get_own_support (placement->typing,
+                                                pv_graph_get_placed_node (placement->typing->graph, node));
       if (support[node] != PV_GPU_POSSIBLE || placement->causes[node].kind == PV_CAUSE_HOST_DATA)
         is_held_back[placement->groups[node]] = TRUE;
     }
@@ -97,6 +99,36 @@ explain_request (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
       cause->asker == node ? _ ("Asks for %s%s") : _ ("Tied to a node that asks for %s%s"), request, remark);
 }
 
+static char *
+explain_argument (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
+{
+  guint argument = placement->causes[node].decider;
+  const char *device = pv_placement_get_device (placement, node)->label;
+
+  if (get_own_support (placement->typing, argument) != PV_GPU_POSSIBLE)
+    return explain_kernel (placement, node, argument, kind);
+  if (argument != node)
+    {
+      *kind = PV_OFF_GPU_DRAGGED;
+      return g_strdup_printf (_ ("Tied to a variable or an argument on %s"), device);
+    }
+  switch (placement->invocation->arguments[argument].kind)
+    {
+    case PV_ARGUMENT_REQUESTED_TENSOR:
+    case PV_ARGUMENT_REQUESTED_RESOURCE:
+      *kind = PV_OFF_GPU_ASKED;
+      return g_strdup_printf (_ ("Asks for %s"), device);
+    case PV_ARGUMENT_HOST_TENSOR:
+      return g_strdup (_ ("An argument of type int32 or string, which stays in host memory"));
+    case PV_ARGUMENT_NONE:
+    case PV_ARGUMENT_TENSOR:
+    case PV_ARGUMENT_RESOURCE:
+    case PV_ARGUMENT_HOST_RESOURCE:
+      break;
+    }
+  return g_strdup (_ ("An argument that is on the CPU before the call"));
+}
+
 /* It names no node, so that many share it. */
 static char *
 explain (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
@@ -104,6 +136,17 @@ explain (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
   *kind = PV_OFF_GPU_OTHER;
   if (find_gpu_type (placement->machine) == PV_NONE)
     return g_strdup (_ ("The machine has no GPU"));
+
+  if (placement->causes[node].kind == PV_CAUSE_COMPILED)
+    {
+      *kind = PV_OFF_GPU_DRAGGED;
+      return g_strdup (_ ("Compiled by XLA into a call that is not on a GPU"));
+    }
+  if (placement->devices[node] != pv_placement_get_original (placement)->devices[node])
+    {
+      *kind = PV_OFF_GPU_DRAGGED;
+      return g_strdup (_ ("Fused into an op that is not on a GPU"));
+    }
 
   /* Whatever else keeps it from a GPU, this is what no change of request would mend. */
   if (get_own_support (placement->typing, node) != PV_GPU_POSSIBLE)
@@ -119,6 +162,8 @@ explain (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
     case PV_CAUSE_REQUESTED:
     case PV_CAUSE_DEVICE_MISSING:
       return explain_request (placement, node, kind);
+    case PV_CAUSE_ARGUMENT:
+      return explain_argument (placement, node, kind);
     case PV_CAUSE_HOST_DATA:
       return g_strdup (_ ("Takes a variant whose data cannot leave host memory"));
     case PV_CAUSE_KERNEL_PRIORITY:
@@ -153,22 +198,55 @@ compare_groups (gconstpointer a, gconstpointer b)
   return x->kind != y->kind ? (int) x->kind - (int) y->kind : (int) y->nodes->len - (int) x->nodes->len;
 }
 
-GPtrArray *
-pv_list_off_gpu (const PvPlacement *placement, const PvStep *step)
+/* Flags, by node, for the ends in host memory of the copies within a GPU. A shape is worked out on the host
+ * by design, so a node whose tensors cause no copy is not worth a word. */
+static guint8 *
+dup_host_workers (const PvGraph *graph, const PvCopies *copies)
 {
+  guint8 *works_on_host = g_new0 (guint8, graph->n_nodes + 1);
+
+  for (guint i = 0; i < graph->n_edges; i++)
+    if (copies->within_by_edge[i] != PV_NONE)
+      {
+        gboolean to_host = pv_copies_get (copies->within, copies->within_by_edge[i])->to_host;
+
+        works_on_host[to_host ? graph->edges[i].to : graph->edges[i].from] = TRUE;
+      }
+  return works_on_host;
+}
+
+/* NULL for a node that is on a GPU in every sense, or that has no device. */
+static char *
+explain_if_off_gpu (const PvPlacement *placement, guint node, gboolean works_on_host, PvOffGpuKind *kind)
+{
+  const PvDevice *device = pv_placement_get_device (placement, node);
+  const PvGraph *graph = placement->typing->graph;
+
+  if (!device || pv_graph_is_helper (graph, node))
+    return NULL;
+  if (!pv_device_type_is_gpu (placement->machine->types[device->type]))
+    return explain (placement, node, kind);
+  if (!works_on_host)
+    return NULL;
+
+  *kind = PV_OFF_GPU_HOST_MEMORY;
+  return g_strdup_printf (_ ("%s works in host memory here, so a tensor crosses the bus to or from it"),
+                          pv_graph_get_shown_op (graph, node));
+}
+
+GPtrArray *
+pv_list_off_gpu (const PvPlacement *placement, const PvStep *step, const PvCopies *copies)
+{
+  g_autofree guint8 *works_on_host = dup_host_workers (placement->typing->graph, copies);
   g_autoptr (GHashTable) inside = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) outside = g_hash_table_new (g_str_hash, g_str_equal);
   GPtrArray *groups = g_ptr_array_new_with_free_func (free_group);
 
   for (guint node = 0; node < placement->typing->graph->n_nodes; node++)
     {
-      const PvDevice *device = pv_placement_get_device (placement, node);
       GHashTable *by_why = step->runs[node] ? inside : outside;
       PvOffGpuKind kind;
-      g_autofree char *why = device && !pv_graph_is_helper (placement->typing->graph, node)
-                                     && !pv_device_type_is_gpu (placement->machine->types[device->type])
-                                 ? explain (placement, node, &kind)
-                                 : NULL;
+      g_autofree char *why = explain_if_off_gpu (placement, node, works_on_host[node], &kind);
       PvOffGpuGroup *group = why ? g_hash_table_lookup (by_why, why) : NULL;
 
       if (why && !group)

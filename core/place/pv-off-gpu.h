@@ -1,6 +1,7 @@
 /* The answer to the commonest question: which nodes are not on a GPU, and why not. */
 #pragma once
 
+#include "core/place/pv-copies.h"
 #include "core/place/pv-placement.h"
 #include "core/place/pv-step.h"
 
@@ -24,6 +25,7 @@ typedef enum
   PV_OFF_GPU_NO_KERNEL,
   PV_OFF_GPU_ASKED,
   PV_OFF_GPU_OTHER,
+  PV_OFF_GPU_HOST_MEMORY, /* placed on a GPU, but by a kernel that makes its tensors leave the card */
 } PvOffGpuKind;
 
 /* The nodes that one sentence explains. */
@@ -37,7 +39,7 @@ typedef struct
 
 /* Any thread. A new array of PvOffGpuGroup, the step's first. It leaves out the nodes that have no device at
  * all. */
-GPtrArray *pv_list_off_gpu (const PvPlacement *placement, const PvStep *step);
+GPtrArray *pv_list_off_gpu (const PvPlacement *placement, const PvStep *step, const PvCopies *copies);
 
 /* "No kernel for this type", for people; "no_kernel_for_type", for programs. */
 const char *pv_off_gpu_kind_get_title (PvOffGpuKind kind);

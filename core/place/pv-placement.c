@@ -59,11 +59,32 @@ get_output_of_source (const PvPlacer *self, guint node)
 }
 
 static gboolean
+is_argument (const PvPlacer *self, guint node)
+{
+  return pv_invocation_is_argument (self->result->invocation, node);
+}
+
+static gboolean
 is_generator (const PvPlacer *self, guint node)
 {
   const PvSlot *output = get_output_of_source (self, node);
 
-  return output && !output->is_ref;
+  if (pv_graph_get_compiled_call (self->graph, node) == node)
+    return pv_graph_get_lineage (self->graph, node)->written->n_data_inputs == 0
+           && self->typing->signatures[node].n_outputs == 1;
+  return output && !output->is_ref && !is_argument (self, node);
+}
+
+/* It is there already, whatever it asks for and whatever kernels its op has. */
+static void
+start_argument (PvPlacer *self, guint node)
+{
+  const PvDevice *device = &self->machine->devices[self->result->invocation->arguments[node].device];
+  PvMember *member = &self->members[node];
+
+  member->argument = member->asker = node;
+  member->request = member->own_request = member->anchor = device->name;
+  member->support = member->own_support = (PvSupport){ .types = (1u << self->machine->n_types) - 1 };
 }
 
 static void
@@ -86,16 +107,25 @@ start_members (PvPlacer *self)
         }
       *member = (PvMember){ .parent = node,
                             .next = node,
+                            .argument = PV_NONE,
                             .device = PV_NONE,
                             .error = PV_NONE,
                             .rival = PV_NONE,
                             .host_bound = PV_NONE };
+      self->result->causes[node].dropped = self->result->devices[node] = PV_NONE;
+      if (pv_graph_is_in_compiled_body (self->graph, node))
+        continue;
+      if (is_argument (self, node))
+        {
+          start_argument (self, node);
+          continue;
+        }
+
       member->request = member->own_request = request;
       member->support = member->own_support = find_support (self, node, &request);
       member->asker = request.set ? node : PV_NONE;
       if (output && (output->is_ref || output->dtype == PV_DTYPE_RESOURCE))
         member->anchor = request;
-      self->result->causes[node].dropped = self->result->devices[node] = PV_NONE;
 
       if (member->support.types == 0)
         pv_placer_fail_kernel (self, node);
@@ -126,15 +156,24 @@ find_best_candidate (const PvPlacer *self, const PvMember *group, const PvDevice
   return best;
 }
 
+/* A variable that exists before the call cannot move, even under soft placement. */
+static gboolean
+may_soften (const PvPlacer *self, const PvMember *group)
+{
+  return self->result->soft
+         && (group->argument == PV_NONE
+             || !pv_typing_has_role (self->typing, group->argument, PV_ROLE_VARIABLE));
+}
+
 /* Soft placement forgets the type and index in two steps, the anchor's last. It never leaves the task. */
 static void
 find_candidates (const PvPlacer *self, const PvMember *group, PvDecision *decision)
 {
   const guint forgotten[] = { 0, PV_FIELDS_OF_DEVICE & ~group->anchor.set, PV_FIELDS_OF_DEVICE };
+  guint n_tries = may_soften (self, group) ? G_N_ELEMENTS (forgotten) : 1;
 
   decision->wanted = group->request;
-  for (guint i = 0;
-       i < (self->result->soft ? G_N_ELEMENTS (forgotten) : 1) && decision->first_candidate == PV_NONE; i++)
+  for (guint i = 0; i < n_tries && decision->first_candidate == PV_NONE; i++)
     {
       pv_device_name_unset (&decision->wanted, forgotten[i]);
       decision->first_candidate = find_best_candidate (self, group, &decision->wanted);
@@ -146,13 +185,21 @@ static gboolean
 is_plain_identity (const PvPlacer *self, guint node, guint producer)
 {
   const char *const *requests = self->result->requests;
+  const char *of_producer = is_argument (self, producer) ? g_intern_static_string ("") : requests[producer];
   PvEdgeList out = pv_graph_get_out_edges (self->graph, node);
 
   if (out.n == 0 && self->graph->expansion && pv_graph_get_lineage (self->graph, node)->function)
     return FALSE;
   return pv_typing_has_role (self->typing, node, PV_ROLE_IDENTITY) && requests[node][0] == '\0'
          && self->graph->nodes[node]->n_inputs == 1 && out.n <= 1
-         && requests[producer] == requests[out.n ? out.items[0]->to : node];
+         && of_producer == requests[out.n ? out.items[0]->to : node];
+}
+
+/* PV_NONE until the node has been placed. */
+static guint
+get_device (const PvPlacer *self, guint node)
+{
+  return self->result->devices[pv_graph_get_placed_node (self->graph, node)];
 }
 
 /* The neighbour that a node would like to be with, or PV_NONE. */
@@ -165,9 +212,9 @@ find_leader (const PvPlacer *self, guint node)
   if (is_generator (self, node))
     {
       for (guint i = 1; i < out.n; i++)
-        if (self->result->devices[out.items[i]->to] != self->result->devices[out.items[0]->to])
+        if (get_device (self, out.items[i]->to) != get_device (self, out.items[0]->to))
           return PV_NONE;
-      return out.n ? out.items[0]->to : PV_NONE;
+      return out.n ? pv_graph_get_placed_node (self->graph, out.items[0]->to) : PV_NONE;
     }
   if (input && !pv_edge_is_control (input)
       && (pv_typing_has_role (self->typing, node, PV_ROLE_METADATA)
@@ -204,7 +251,7 @@ place_nodes (PvPlacer *self, gboolean generators)
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
       PvMember *group = pv_placer_get_group (self, node);
 
-      if (is_generator (self, node) != generators)
+      if (is_generator (self, node) != generators || pv_graph_is_in_compiled_body (self->graph, node))
         continue;
       if (group->device == PV_NONE && group->error == PV_NONE)
         place_group (self, group, node);
@@ -216,8 +263,33 @@ place_nodes (PvPlacer *self, gboolean generators)
     }
 }
 
+static void
+place_compiled_bodies (PvPlacer *self)
+{
+  PvPlacement *result = self->result;
+
+  for (guint node = 0; self->graph->expansion && node < self->graph->n_nodes; node++)
+    {
+      guint call = pv_graph_get_placed_node (self->graph, node);
+
+      if (call == node)
+        continue;
+      result->devices[node] = result->devices[call];
+      result->groups[node] = result->groups[call];
+      result->causes[node] = (PvCause){
+        .kind = result->devices[call] == PV_NONE ? PV_CAUSE_UNPLACED : PV_CAUSE_COMPILED,
+        .asker = PV_NONE,
+        .decider = call,
+        .other = result->causes[call].other,
+        .missed_type = PV_NONE,
+        .dropped = PV_NONE,
+      };
+    }
+}
+
 PvPlacement *
-pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft)
+pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft,
+          PvInvocation *invocation)
 {
   guint n_slots = typing->graph->n_nodes + 1;
   g_autoptr (PvArena) scratch = pv_arena_new (NULL);
@@ -235,6 +307,7 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
     .groups = pv_arena_new0 (arena, guint, n_slots),
     .causes = pv_arena_new0 (arena, PvCause, n_slots),
     .errors = pv_problems_new (),
+    .invocation = invocation,
     .arena = arena,
   };
   for (guint type = 0; type < machine->n_types; type++)
@@ -247,7 +320,21 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
   pv_placer_confine_host_data (&self);
   place_nodes (&self, FALSE);
   place_nodes (&self, TRUE);
+  place_compiled_bodies (&self);
   return result;
+}
+
+PvPlacement *
+pv_placement_new_moved (PvPlacement *original, guint *devices)
+{
+  PvPlacement *self;
+
+  g_return_val_if_fail (original->original == NULL, NULL);
+
+  self = g_atomic_rc_box_dup (sizeof (PvPlacement), original);
+  self->original = pv_placement_ref (original);
+  self->devices = devices;
+  return self;
 }
 
 PvPlacement *
@@ -261,6 +348,13 @@ clear (gpointer data)
 {
   PvPlacement *self = data;
 
+  if (self->original)
+    {
+      g_free (self->devices);
+      pv_placement_unref (self->original);
+      return;
+    }
+  g_clear_pointer (&self->invocation, pv_invocation_free);
   g_array_unref (self->errors);
   pv_arena_unref (self->arena);
   g_free (self->requests);
@@ -288,4 +382,15 @@ pv_placement_is_overridden (const PvPlacement *self, guint node)
 
   return device && pv_device_name_parse (self->requests[node], &request)
          && pv_device_name_clashes (&device->name, &request);
+}
+
+gboolean
+pv_placement_strands_resource (const PvPlacement *self, const PvEdge *edge)
+{
+  guint from = self->devices[edge->from];
+  guint to = self->devices[edge->to];
+
+  return from != to && from != PV_NONE && to != PV_NONE && !pv_edge_is_control (edge)
+         && pv_graph_is_in_compiled_body (self->typing->graph, edge->to)
+         && pv_typing_get_input (self->typing, edge)->dtype == PV_DTYPE_RESOURCE;
 }

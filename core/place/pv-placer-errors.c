@@ -121,8 +121,23 @@ describe_obstacle (PvPlacer *self, guint node, const PvDevice *fitting)
   return g_strdup_printf (_ ("the machine has only %s"), labels);
 }
 
-void
-pv_placer_fail_candidates (PvPlacer *self, guint node)
+/* The variable is where it is, so the fault is that of the op which cannot go there. */
+static void
+fail_beside_variable (PvPlacer *self, guint variable, const PvDevice *device)
+{
+  guint lacking = pv_placer_find_member_without (self, variable, device->type);
+  guint node = lacking == PV_NONE ? variable : lacking;
+  g_autofree char *obstacle = describe_obstacle (self, node, device);
+
+  pv_problems_add (
+      self->result->errors, PV_PROBLEM_NO_KERNEL_THERE, node,
+      _ ("Cannot assign a device for operation '%s': it uses the variable '%s', which is on %s before the call, but %s. Put the variable on the CPU."),
+      get_name (self, node), get_name (self, variable), device->label, obstacle);
+  fail_group (self, node);
+}
+
+static void
+fail_request (PvPlacer *self, guint node)
 {
   const PvMember *group = pv_placer_get_group (self, node);
   const PvDevice *fitting = pv_machine_find (self->machine, &group->request);
@@ -137,4 +152,16 @@ pv_placer_fail_candidates (PvPlacer *self, guint node)
                    _ ("Cannot assign a device for operation '%s': %s asks for %s, but %s."),
                    get_name (self, node), subject, request, obstacle);
   fail_group (self, node);
+}
+
+void
+pv_placer_fail_candidates (PvPlacer *self, guint node)
+{
+  guint argument = pv_placer_get_group (self, node)->argument;
+
+  if (argument != PV_NONE && pv_typing_has_role (self->typing, argument, PV_ROLE_VARIABLE))
+    fail_beside_variable (self, argument,
+                          &self->machine->devices[self->result->invocation->arguments[argument].device]);
+  else
+    fail_request (self, node);
 }

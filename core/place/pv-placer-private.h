@@ -22,6 +22,7 @@ typedef struct
   PvDeviceName request;
   PvDeviceName anchor; /* the request of a variable or queue, which other members cannot overrule */
   PvSupport support;
+  guint argument; /* the member that had its device beforehand, or PV_NONE */
   guint device;
   guint error; /* index of the error that keeps it unplaced */
 

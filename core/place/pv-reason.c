@@ -63,7 +63,7 @@ static char *
 describe_kernel (const PvPlacement *self, guint node)
 {
   const PvSignature *signature = &self->typing->signatures[node];
-  const char *op = get_node (self, node)->op;
+  const char *op = pv_graph_get_shown_op (self->typing->graph, node);
   guint type = pv_placement_get_device (self, node)->type;
   const PvKernel *kernel = pv_placement_find_kernel (self, node, type).kernel;
 
@@ -192,6 +192,61 @@ append_clash (GString *out, const PvPlacement *self, guint node, const PvCause *
       pv_placement_get_device (self, node)->label);
 }
 
+/* A sentence on an argument itself. */
+static char *
+describe_argument (const PvPlacement *self, guint node)
+{
+  const char *device = pv_placement_get_device (self, node)->label;
+  const PvSlot *output = pv_typing_get_output (self->typing, (PvEndpoint){ node, 0 });
+  g_autofree char *request = describe_own_request (self, node);
+
+  switch (self->invocation->arguments[node].kind)
+    {
+    case PV_ARGUMENT_TENSOR:
+      return g_strdup_printf (
+          _ ("It is an argument of the call, and Python puts those on the default device, %s, beforehand. Pin it if the caller has it elsewhere."),
+          device);
+    case PV_ARGUMENT_HOST_TENSOR:
+      return g_strdup_printf (_ ("It is an argument of the call, and those of type %s stay on %s."),
+                              pv_dtype_get_name (output->dtype), device);
+    case PV_ARGUMENT_REQUESTED_TENSOR:
+      return g_strdup_printf (
+          _ ("It is an argument of the call, which the caller is taken to have on %s. Only the calling code can put it there."),
+          device);
+    case PV_ARGUMENT_RESOURCE:
+      if (self->requests[node][0])
+        return g_strdup_printf (
+            _ ("It asks for %s, which the machine lacks, so loading the model creates it on the default device, %s."),
+            request, device);
+      return g_strdup_printf (
+          _ ("It has no device of its own, so loading the model creates it on the default device, %s."),
+          device);
+    case PV_ARGUMENT_HOST_RESOURCE:
+      return g_strdup_printf (
+          _ ("A GPU cannot hold a %s of its kind, so loading the model creates it on %s."),
+          get_node (self, node)->op, device);
+    case PV_ARGUMENT_REQUESTED_RESOURCE:
+      return g_strdup_printf (
+          _ ("It asks for %s, so it is created on %s if the model is loaded with the devices of its variables."),
+          request, device);
+    case PV_ARGUMENT_NONE:
+      break;
+    }
+  g_return_val_if_reached (NULL);
+}
+
+static void
+append_argument (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
+{
+  g_autofree char *own = cause->decider == node ? describe_argument (self, node) : NULL;
+
+  if (own)
+    g_string_append (out, own);
+  else
+    g_string_append_printf (out, _ ("'%s' is on %s before the call begins."), get_name (self, cause->decider),
+                            pv_placement_get_device (self, node)->label);
+}
+
 /* The other member that the rest of the reason is about; PV_NONE if it is about the node alone. */
 static guint
 find_member_in_question (guint node, const PvCause *cause)
@@ -244,8 +299,9 @@ append_inheritance (GString *out, const PvPlacement *self, guint node, const PvC
 }
 
 char *
-pv_placement_dup_reason (const PvPlacement *self, guint node)
+pv_placement_dup_reason (const PvPlacement *placement, guint node)
 {
+  const PvPlacement *self = pv_placement_get_original (placement);
   const PvCause *cause = &self->causes[node];
   GString *out;
 
@@ -257,7 +313,14 @@ pv_placement_dup_reason (const PvPlacement *self, guint node)
                                  : g_strdup_printf (_ ("Its group has no device. %s"), error->message);
     }
 
+  if (cause->kind == PV_CAUSE_COMPILED)
+    return g_strdup_printf (
+        _ ("XLA compiles it into '%s', which is one op on one device, %s. A device scope inside a compiled call has no effect."),
+        get_name (self, cause->decider), pv_placement_get_device (self, node)->label);
+
   out = g_string_new (NULL);
+  if (pv_graph_get_compiled_call (self->typing->graph, node) == node)
+    g_string_append (out, _ ("XLA compiles this call, so all of it is one op on one device. "));
   append_tie (out, self, node, cause);
   switch (cause->kind)
     {
@@ -272,10 +335,15 @@ pv_placement_dup_reason (const PvPlacement *self, guint node)
     case PV_CAUSE_REQUESTS_CLASH:
       append_clash (out, self, node, cause);
       break;
+    case PV_CAUSE_ARGUMENT:
+      append_argument (out, self, node, cause);
+      break;
     default:
       append_obstructed (out, self, node, cause);
     }
   append_inheritance (out, self, node, cause);
+  if (pv_invocation_leaves_out (self->invocation, node))
+    g_string_append (out, _ (" It is no part of the function that is called."));
   if (cause->dropped != PV_NONE)
     g_string_append_printf (
         out, _ (" Soft placement skipped its colocation with '%s', as the two cannot share a device."),

@@ -3,8 +3,8 @@
 
 #include "core/place/pv-placement.h"
 
-/* A sentence or two on why @node is where it is. */
-char *pv_placement_dup_reason (const PvPlacement *self, guint node);
+/* A sentence or two on why the placer put @node where it did. */
+char *pv_placement_dup_reason (const PvPlacement *placement, guint node);
 
 /* A sentence on the ops that are assumed to run anywhere; NULL if the catalogue has them all. */
 char *pv_placement_dup_assumption (const PvPlacement *self);

@@ -22,13 +22,6 @@ find_purpose (const PvTyping *typing, guint node, const guint8 *earlier)
          | (only_groups || pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT) ? INITIALISES : 0);
 }
 
-static gboolean
-is_result (const PvGraph *graph, guint node)
-{
-  return graph->expansion ? pv_graph_get_lineage (graph, node)->is_result
-                          : pv_graph_get_out_edges (graph, node).n == 0;
-}
-
 static GArray *
 find_default_targets (const PvTyping *typing)
 {
@@ -41,7 +34,7 @@ find_default_targets (const PvTyping *typing)
       guint excluding = KEEPS_BOOKS | (pv_typing_has_role (typing, node, PV_ROLE_BARRIER) ? INITIALISES : 0);
 
       purposes[node] = (guint8) find_purpose (typing, node, purposes);
-      if (is_result (typing->graph, node) && !(purposes[node] & excluding))
+      if (pv_graph_is_sink (typing->graph, node) && !(purposes[node] & excluding))
         g_array_append_val (targets, target);
     }
   return targets;
@@ -61,14 +54,45 @@ need (PvStep *self, const PvTyping *typing, PvEndpoint tensor, GArray *pending)
   g_array_append_val (pending, tensor.node);
 }
 
+static gboolean
+is_changing_use (const PvStep *self, const PvTyping *typing, const PvEdge *edge)
+{
+  const PvSlot *input;
+
+  if (pv_edge_is_control (edge) || !self->runs[edge->to])
+    return FALSE;
+  input = pv_typing_get_input (typing, edge);
+  return input->is_ref || (input->dtype == PV_DTYPE_RESOURCE && typing->signatures[edge->to].n_outputs == 0);
+}
+
+gboolean
+pv_step_changes_variable (const PvStep *self, const PvTyping *typing, guint node)
+{
+  PvEdgeList out = pv_graph_get_out_edges (typing->graph, node);
+
+  for (guint i = 0; i < out.n; i++)
+    if (is_changing_use (self, typing, out.items[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+trains (const PvStep *self, const PvTyping *typing)
+{
+  for (guint node = 0; node < typing->graph->n_nodes; node++)
+    if (pv_typing_has_role (typing, node, PV_ROLE_VARIABLE) && pv_step_changes_variable (self, typing, node))
+      return TRUE;
+  return FALSE;
+}
+
 PvStep *
 pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds)
 {
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint));
   PvStep *self = g_atomic_rc_box_new0 (PvStep);
+  gboolean has_default_targets = !targets || targets->len == 0;
 
-  self->has_default_targets = !targets || targets->len == 0;
-  self->targets = self->has_default_targets ? find_default_targets (typing) : g_array_ref (targets);
+  self->targets = has_default_targets ? find_default_targets (typing) : g_array_ref (targets);
   self->feeds = feeds ? g_array_ref (feeds) : g_array_new (FALSE, FALSE, sizeof (PvFeed));
   self->runs = g_new0 (guint8, typing->graph->n_nodes + 1);
   self->is_fed = g_new0 (guint8, typing->n_tensors + 1);
@@ -84,6 +108,7 @@ pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds)
       for (guint k = 0; k < in.n; k++)
         need (self, typing, pv_edge_get_source (in.items[k]), pending);
     }
+  self->fetches_targets = !has_default_targets || !trains (self, typing);
   return self;
 }
 

@@ -6,11 +6,11 @@
 /* Immutable. */
 typedef struct
 {
-  GArray *targets; /* PvEndpoint */
-  gboolean has_default_targets;
-  GArray *feeds;  /* PvFeed */
-  guint8 *runs;   /* by node; a node that is only read for what it is fed does not run */
-  guint8 *is_fed; /* by tensor id */
+  GArray *targets;          /* PvEndpoint */
+  gboolean fetches_targets; /* FALSE for the loose ends of a training graph, whose values nobody wants */
+  GArray *feeds;            /* PvFeed */
+  guint8 *runs;             /* by node; a node that is only read for what it is fed does not run */
+  guint8 *is_fed;           /* by tensor id */
 } PvStep;
 
 /* Any thread. With no @targets, they are the graph's sinks, less those that save, restore, summarise
@@ -19,6 +19,9 @@ PvStep *pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds);
 PvStep *pv_step_ref (PvStep *self);
 void pv_step_unref (PvStep *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStep, pv_step_unref)
+
+/* Whether the step assigns to what @node gives out, a reference or a resource. */
+gboolean pv_step_changes_variable (const PvStep *self, const PvTyping *typing, guint node);
 
 /* What has to run once before @self: for each resource variable V that it uses, the node V/Assign, which is
  * what TensorFlow calls an initialiser, or V itself if it is a key of @weights. NULL if there is none. */

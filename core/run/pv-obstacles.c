@@ -111,6 +111,22 @@ list_unfed (const PvShapes *shapes, const guint8 *runs, GArray *problems)
       }
 }
 
+static void
+list_stranded_resources (const PvPlacement *placement, const guint8 *runs, GArray *problems)
+{
+  const PvGraph *graph = placement->typing->graph;
+
+  for (const PvEdge *edge = graph->edges; graph->expansion && edge < graph->edges + graph->n_edges; edge++)
+    if (runs[edge->to] && pv_placement_strands_resource (placement, edge))
+      {
+        guint call = pv_graph_get_compiled_call (graph, edge->to);
+
+        pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, call,
+                         _ ("The compiled call '%s' cannot use '%s', which is on another device."),
+                         graph->nodes[call]->name, pv_graph_get_shown_name (graph, edge->from));
+      }
+}
+
 static gboolean
 is_fed (const PvStep *step, guint node)
 {
@@ -139,6 +155,7 @@ pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvSte
         pv_problems_add_copy (problems, problem);
     }
   list_unfed (shapes, runs, problems);
+  list_stranded_resources (placement, runs, problems);
   list_lacks (placement->typing, runs, problems);
 
   if (step->targets->len == 0)

@@ -17,7 +17,10 @@ typedef struct
   PvVariables *variables;
   PvArena *arena;
 
+  const PvOptimised *optimised; /* the initialisers, or else the step */
   const PvStep *step;
+  GHashTable
+      *redirected;      /* a node to an array of the edges that now read it in place of their own producers */
   PvFact *facts;        /* by tensor id */
   PvOperand *operands;  /* likewise, on the producer's device */
   GHashTable *arrivals; /* a route to its Arrival */
@@ -88,16 +91,59 @@ send (Planner *self, PvEndpoint source, guint device)
       ->sent = source;
 }
 
+static PvEndpoint
+get_source (const Planner *self, const PvEdge *edge)
+{
+  return pv_optimised_get_source (self->optimised, pv_edge_get_source (edge));
+}
+
+/* Folded nodes are worked out here, as constants, and so is all that they need. */
+static gboolean
+is_lowered (const Planner *self, guint node)
+{
+  PvFate fate = pv_optimised_get_fate (self->optimised, node);
+
+  return self->step->runs[node] && fate != PV_FATE_BYPASSED && fate != PV_FATE_MERGED;
+}
+
+static void
+send_along (Planner *self, const PvEdge *edge, int only_fed_port)
+{
+  PvEndpoint source = get_source (self, edge);
+
+  if (is_lowered (self, edge->to) && pv_optimised_get_fate (self->optimised, edge->to) != PV_FATE_FOLDED_SHAPE
+      && (only_fed_port == PV_UNKNOWN || source.port == only_fed_port))
+    send (self, source, self->devices[edge->to]);
+}
+
 /* As soon as they exist, so that the other devices can get on. */
 static void
 send_outputs (Planner *self, guint node, int only_fed_port)
 {
   PvEdgeList out = pv_graph_get_out_edges (self->typing->graph, node);
+  const GPtrArray *redirected = g_hash_table_lookup (self->redirected, GUINT_TO_POINTER (node));
 
   for (guint i = 0; i < out.n; i++)
-    if (self->step->runs[out.items[i]->to]
-        && (only_fed_port == PV_UNKNOWN || out.items[i]->output == only_fed_port))
-      send (self, pv_edge_get_source (out.items[i]), self->devices[out.items[i]->to]);
+    send_along (self, out.items[i], only_fed_port);
+  for (guint i = 0; redirected && i < redirected->len; i++)
+    send_along (self, redirected->pdata[i], only_fed_port);
+}
+
+static void
+list_redirected_edges (Planner *self)
+{
+  const PvGraph *graph = self->typing->graph;
+
+  for (PvEdge *edge = graph->edges; self->optimised->sources && edge < graph->edges + graph->n_edges; edge++)
+    {
+      gpointer source = GUINT_TO_POINTER (get_source (self, edge).node);
+
+      if (source == GUINT_TO_POINTER (edge->from))
+        continue;
+      if (!g_hash_table_contains (self->redirected, source))
+        g_hash_table_insert (self->redirected, source, g_ptr_array_new ());
+      g_ptr_array_add (g_hash_table_lookup (self->redirected, source), edge);
+    }
 }
 
 /* Waits for what was sent to the device being emitted for. PV_NONE if nothing was. */
@@ -138,7 +184,7 @@ probe (Planner *self, const PvNode *node, const PvOperand *operand, PvFact *fact
 
   index = pv_program_add_result (self->program, operand);
   pv_program_find_constants (self->program);
-  results = pv_execute (self->request->placement, self->program, self->cancellable, error);
+  results = pv_execute (self->request->optimised->placement, self->program, self->cancellable, error);
   if (!results)
     return FALSE;
   pv_program_get_result (self->program, index)->assumed = pv_tensor_ref (results->pdata[index]);
@@ -153,9 +199,9 @@ gather_inputs (Planner *self, guint node, const PvCall *call, PvOperand *operand
 
   for (guint i = 0; i < in.n; i++)
     if (pv_edge_is_control (in.items[i]))
-      receive (self, pv_edge_get_source (in.items[i]));
+      receive (self, get_source (self, in.items[i]));
     else
-      operands[i] = receive_tensor (self, pv_edge_get_source (in.items[i]));
+      operands[i] = receive_tensor (self, get_source (self, in.items[i]));
 
   for (guint i = 0; i < call->n_in; i++)
     if (pv_op_needs_input (call, i) && !pv_fact_is_known (call->in[i])
@@ -232,6 +278,20 @@ lower_node (Planner *self, guint node, GError **error)
   return TRUE;
 }
 
+/* It has no instructions, but its consumers' shapes are inferred from its facts. */
+static void
+pass_over (Planner *self, guint node)
+{
+  for (int port = 0; port < (int) self->typing->signatures[node].n_outputs; port++)
+    {
+      PvEndpoint tensor = { .node = node, .port = port };
+      PvEndpoint source = pv_optimised_get_source (self->optimised, tensor);
+
+      self->facts[pv_typing_get_tensor_id (self->typing, tensor)] =
+          self->facts[pv_typing_get_tensor_id (self->typing, source)];
+    }
+}
+
 static gboolean
 lower_feed (Planner *self, const PvFeed *feed, GError **error)
 {
@@ -253,28 +313,39 @@ lower_feed (Planner *self, const PvFeed *feed, GError **error)
 }
 
 static gboolean
-lower_step (Planner *self, const PvStep *step, GError **error)
+lower_step (Planner *self, const PvOptimised *optimised, GError **error)
 {
+  const PvStep *step = optimised->step;
+
+  self->optimised = optimised;
   self->step = step;
+  list_redirected_edges (self);
   g_hash_table_remove_all (self->arrivals);
   for (guint i = 0; i < step->feeds->len; i++)
     if (!lower_feed (self, &g_array_index (step->feeds, PvFeed, i), error))
       return FALSE;
   for (guint node = 0; node < self->typing->graph->n_nodes; node++)
-    if (step->runs[node] && !lower_node (self, node, error))
-      return FALSE;
+    {
+      if (!step->runs[node])
+        continue;
+      if (!is_lowered (self, node))
+        pass_over (self, node);
+      else if (!lower_node (self, node, error))
+        return FALSE;
+    }
   return TRUE;
 }
 
 static gboolean
 lower_fetch (Planner *self, const PvFetch *fetch, GError **error)
 {
+  PvEndpoint source = pv_optimised_get_source (self->optimised, fetch->tensor);
   PvOperand operand;
 
-  send (self, fetch->tensor, fetch->device);
+  send (self, source, fetch->device);
   self->program->node = fetch->tensor.node;
   self->program->device = fetch->device;
-  operand = receive_tensor (self, fetch->tensor);
+  operand = receive_tensor (self, source);
   if (operand.dtype == PV_DTYPE_RESOURCE)
     return pv_node_fail (self->typing->graph->nodes[fetch->tensor.node], error, PV_ERROR_UNSUPPORTED,
                          _ ("a handle has no value to fetch; fetch a ReadVariableOp of it"));
@@ -283,15 +354,18 @@ lower_fetch (Planner *self, const PvFetch *fetch, GError **error)
 }
 
 static gboolean
-lower_all (Planner *self, const PvStep *initialisers, GError **error)
+lower_all (Planner *self, PvStep *initialisers, GError **error)
 {
+  g_autoptr (PvOptimised) as_placed =
+      initialisers ? pv_optimised_new (self->request->optimised->placement, initialisers) : NULL;
+
   self->program->initialises = TRUE;
-  if (initialisers && !lower_step (self, initialisers, error))
+  if (as_placed && !lower_step (self, as_placed, error))
     return FALSE;
   pv_variables_keep (self->variables, self->program);
   self->program->initialises = FALSE;
 
-  if (!lower_step (self, self->request->step, error))
+  if (!lower_step (self, self->request->optimised, error))
     return FALSE;
   for (guint i = 0; i < self->request->fetches->len; i++)
     if (!lower_fetch (self, &g_array_index (self->request->fetches, PvFetch, i), error))
@@ -300,41 +374,45 @@ lower_all (Planner *self, const PvStep *initialisers, GError **error)
 }
 
 static PvProgram *
-lower (const PvPlanRequest *request, const PvStep *initialisers, GCancellable *cancellable, GArray *problems)
+lower (const PvPlanRequest *request, PvStep *initialisers, GCancellable *cancellable, GArray *problems)
 {
-  const PvTyping *typing = request->placement->typing;
+  const PvTyping *typing = request->optimised->placement->typing;
   g_autoptr (PvProgram) program = pv_program_new ();
   g_autoptr (PvVariables) variables = pv_variables_new ();
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   g_autoptr (GHashTable) arrivals = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) redirected =
+      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
   g_autoptr (GError) error = NULL;
   Planner self = { request,
                    typing,
-                   request->placement->devices,
+                   request->optimised->placement->devices,
                    cancellable,
                    program,
                    variables,
                    arena,
                    .facts = pv_arena_new0 (arena, PvFact, typing->n_tensors),
                    .operands = pv_arena_new0 (arena, PvOperand, typing->n_tensors),
-                   .arrivals = arrivals };
+                   .arrivals = arrivals,
+                   .redirected = redirected };
 
   if (!lower_all (&self, initialisers, &error))
     {
       pv_problems_add_failure (problems, program->node, error);
       return NULL;
     }
-  pv_fuse (program, request->placement->machine->n_devices);
+  pv_fuse (program, request->optimised->placement->machine->n_devices);
   return g_steal_pointer (&program);
 }
 
 PvProgram *
 pv_plan (const PvPlanRequest *request, GCancellable *cancellable, GArray *problems)
 {
-  g_autoptr (PvStep) initialisers =
-      pv_step_new_initialisers (request->step, request->placement->typing, request->weights);
+  g_autoptr (PvStep) initialisers = pv_step_new_initialisers (
+      request->optimised->step, request->optimised->placement->typing, request->weights);
   guint n_earlier = problems->len;
 
-  pv_list_obstacles (request->placement, request->step, initialisers, request->shapes, problems);
+  pv_list_obstacles (request->optimised->placement, request->optimised->step, initialisers, request->shapes,
+                     problems);
   return problems->len == n_earlier ? lower (request, initialisers, cancellable, problems) : NULL;
 }

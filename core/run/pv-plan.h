@@ -3,8 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "core/place/pv-placement.h"
-#include "core/place/pv-step.h"
+#include "core/place/pv-optimised.h"
 
 /* A tensor of the step, read from a device: its own, or one that it is copied to. */
 typedef struct
@@ -15,8 +14,7 @@ typedef struct
 
 typedef struct
 {
-  const PvPlacement *placement;
-  const PvStep *step;
+  const PvOptimised *optimised;
   const PvShapes *shapes; /* inferred with the step's feeds */
   const GArray *fetches;  /* PvFetch */
   guint64 seed;           /* for the random ops that have none */

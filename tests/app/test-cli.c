@@ -73,7 +73,7 @@ test_place_json (void)
                  "{'a': '" LOCAL "CPU:0', 'b': '" LOCAL "GPU:0', 'MatMul': '" LOCAL "GPU:0'}");
   assert_member (json, "copies",
                  "[{'tensor': 'a:0', 'from': '" LOCAL "CPU:0', 'to': '" LOCAL
-                 "GPU:0', 'bytes': 24, 'in_step': true}]");
+                 "GPU:0', 'bytes': 24, 'in_step': true, 'bus': true}]");
   assert_member (json, "host_copies", "[]");
   assert_member (json, "errors", "[]");
   g_assert_cmpuint (json_object_size (json_object_get (json, "reasons")), ==, 3);
@@ -218,7 +218,8 @@ static void
 test_explain (void)
 {
   pv_assert_contains (CLI (0, "explain", MIXED, "a").out,
-                      "Why:       It asks for CPU:0, and Const has a CPU kernel.\nCopy a:0");
+                      "Why:       It asks for CPU:0, and Const has a CPU kernel.\n"
+                      "  Output:    a:0  float32 [2, 3], 24 bytes\nCopy a:0");
 }
 
 static void
@@ -251,6 +252,33 @@ test_devices (void)
   assert_member (json_array_get (json_object_get (json, "physical"), 0), "backend", "'cpu'");
   assert_member (json_array_get (json_object_get (json, "logical"), 1), "name", "'" LOCAL "GPU:3'");
   assert_member (json_array_get (json_object_get (json, "logical"), 1), "backend", "'planned'");
+}
+
+static void
+test_export_draws_the_step_of_a_model (void)
+{
+  const char *model = pv_test_source_path ("tests/data/module_model");
+  g_autofree char *step = NULL;
+  g_autofree char *whole = NULL;
+  g_autofree char *table = NULL;
+
+  CLI (0, "export", model, "-o", "step.svg");
+  CLI (0, "export", model, "-o", "whole.svg", "--whole");
+  CLI (0, "export", model, "-o", "nodes.csv");
+  step = pv_test_read_file (pv_test_temporary_path ("step.svg"));
+  whole = pv_test_read_file (pv_test_temporary_path ("whole.svg"));
+  table = pv_test_read_file (pv_test_temporary_path ("nodes.csv"));
+  g_assert_null (strstr (step, "saver_filename"));
+  pv_assert_contains (whole, "saver_filename");
+  pv_assert_contains (table, "saver_filename");
+}
+
+static void
+test_export_refuses_a_log (void)
+{
+  const char *log = pv_test_write_file ("run.log", "Executing op Relu in device " LOCAL "CPU:0\n", -1);
+
+  pv_assert_contains (CLI (2, "export", log, "-o", "out.png").err, "nothing to draw");
 }
 
 static void
@@ -418,6 +446,39 @@ test_calibration_changes_the_basis (void)
   g_assert_cmpint (remove (pv_test_get_string (json, "output")), ==, 0);
 }
 
+static void
+test_a_model_at_a_batch (void)
+{
+  const char *model = pv_test_source_path ("tests/data/keras_model");
+  g_autoptr (json_t) json = CLI_JSON (0, "run", model, "--batch", "4", "--random-feeds");
+  g_autoptr (json_t) placed = CLI_JSON (0, "place", model, "--batch", "4", "--max-copy-bytes", "0");
+  Output explained = CLI (0, "explain", model, "serving_default_image", "--batch", "4");
+
+  assert_member (placed, "runtime", "'function'");
+  assert_member (placed, "copies", "[]");
+  assert_member (json_array_get (json_object_get (placed, "feed_copies"), 0), "kind", "'feed'");
+  g_assert_true (json_equal (json_object_get (json, "feed_copies"), json_object_get (placed, "feed_copies")));
+  pv_assert_contains (explained.out, "serving_default_image:0  float32 [4, ");
+  CLI (1, "place", model, "--runtime", "session", "--max-copy-bytes", "0");
+}
+
+static void
+test_a_log_alone (void)
+{
+  const char *log =
+      pv_test_write_file ("run.log",
+                          "Created device " LOCAL "GPU:0 with 9 MB memory:  -> device: 3, name: Card, "
+                          "pci bus id: 0000:01:00.0\nExecuting op StringLower in device " LOCAL "CPU:0\n",
+                          -1);
+  g_autoptr (json_t) explained = CLI_JSON (0, "explain", log);
+  g_autoptr (json_t) devices = CLI_JSON (0, "devices", "--observed", log);
+
+  pv_assert_contains (CLI (0, "explain", log).out, "StringLower has no GPU kernel");
+  assert_member (json_array_get (json_object_get (explained, "diagnosis"), 0), "cause", "'no_kernel'");
+  pv_assert_contains (CLI (0, "devices", "--observed", log).out, "GPU:0 is card 3");
+  assert_member (json_array_get (json_object_get (devices, "observed_cards"), 0), "card", "3");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -430,6 +491,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/run-feeds-and-fetches", test_run_feeds_and_fetches);
   g_test_add_func ("/cli/devices", test_devices);
   g_test_add_func ("/cli/export-expands", test_export_expands);
+  g_test_add_func ("/cli/export-draws-the-step-of-a-model", test_export_draws_the_step_of_a_model);
+  g_test_add_func ("/cli/export-refuses-a-log", test_export_refuses_a_log);
   g_test_add_func ("/cli/trace", test_trace);
   g_test_add_func ("/cli/compare", test_compare);
   g_test_add_func ("/cli/help-and-version", test_help_and_version);
@@ -446,5 +509,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/copies-are-guarded", test_copies_are_guarded);
   g_test_add_func ("/cli/place-writes-a-copy", test_place_writes_a_copy);
   g_test_add_func ("/cli/observed", test_observed);
+  g_test_add_func ("/cli/a-model-at-a-batch", test_a_model_at_a_batch);
+  g_test_add_func ("/cli/a-log-alone", test_a_log_alone);
   return g_test_run ();
 }

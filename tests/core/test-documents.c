@@ -12,7 +12,34 @@
 #define WITH_VALUE(value) \
   DOCUMENT ("\"nodes\": [{\"name\": \"a\", \"op\": \"NoOp\", \"attrs\": {\"x\": " value "}}]")
 
-/* This file is never regenerated: it stands for what users have stored. */
+/* These files are never regenerated: they stand for what users have stored. */
+static void
+test_version_2_opens_whole (void)
+{
+  g_autofree char *text = pv_test_read_file (pv_test_source_path ("tests/data/version-2.placeviz"));
+  g_autoptr (PvStudy) study = pv_test_open (text, NULL);
+  g_autoptr (GBytes) saved = pv_document_print (study->document);
+  g_autoptr (GBytes) stored = g_bytes_new (text, strlen (text));
+  PvEndpoint noise = { .node = pv_test_find (study, "noise") };
+
+  g_assert_true (g_bytes_equal (saved, stored));
+  g_assert_cmpint (study->document->runtime, ==, PV_RUNTIME_FUNCTION);
+  g_assert_cmpint (study->document->batch, ==, 1);
+  g_assert_cmpstr (PV_SHAPE_TEXT (&pv_shapes_get (study->shapes, noise)->shape), ==, "[3, 5]");
+}
+
+/* Saving it again changes nothing but the version, and adds the runtime. */
+static void
+assert_is_upgrade_of (GBytes *saved, const char *text)
+{
+  g_autoptr (json_t) before = json_loads (text, 0, NULL);
+  g_autoptr (json_t) after = pv_json_load (saved, NULL);
+
+  json_object_set_new (before, "version", json_integer (2));
+  json_object_set_new (before, "runtime", json_string ("session"));
+  g_assert_true (json_equal (before, after));
+}
+
 static void
 test_version_1_opens_whole (void)
 {
@@ -21,8 +48,7 @@ test_version_1_opens_whole (void)
   g_autoptr (GBytes) saved = pv_document_print (study->document);
   g_autofree char *result = pv_test_evaluate (study);
 
-  g_assert_true (g_bytes_get_size (saved) == strlen (text)
-                 && memcmp (g_bytes_get_data (saved, NULL), text, strlen (text)) == 0);
+  assert_is_upgrade_of (saved, text);
   g_assert_cmpstr (result, ==, "[[3, -0.5]]");
   g_assert_cmpstr (pv_test_device (study, "layer/sum"), ==, "GPU:0");
   g_assert_cmpint (
@@ -33,7 +59,7 @@ static void
 test_faults (void)
 {
   static const char *const cases[][2] = {
-    { "{\"format\": \"placeviz\", \"version\": 2, \"nodes\": 7}", "format version 2, from a newer Placeviz" },
+    { "{\"format\": \"placeviz\", \"version\": 3, \"nodes\": 7}", "format version 3, from a newer Placeviz" },
     { "{\"name\": \"other\"}", "lacks \"format\": \"placeviz\"" },
     { DOCUMENT ("\n\n\"nodes\": [}"), "line 3: " },
     { DOCUMENT ("\"nodes\": [], \"pinz\": []"), "pinz: a document has no such key" },
@@ -167,6 +193,7 @@ int
 main (int argc, char **argv)
 {
   pv_test_init (&argc, &argv);
+  g_test_add_func ("/documents/version-2-opens-whole", test_version_2_opens_whole);
   g_test_add_func ("/documents/version-1-opens-whole", test_version_1_opens_whole);
   g_test_add_func ("/documents/faults", test_faults);
   g_test_add_func ("/documents/a-missing-backend-becomes-planned", test_a_missing_backend_becomes_planned);

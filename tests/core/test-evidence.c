@@ -166,8 +166,9 @@ test_a_log_alone_gives_a_table (void)
   g_autoptr (GArray) rows = pv_evidence_table_new (study);
   const PvEvidenceRow *last = &g_array_index (rows, PvEvidenceRow, rows->len - 1);
 
-  g_assert_cmpstr (g_array_index (ops, PvEvidenceRow, 0).cells[1], ==, "MatMul");
-  g_assert_cmpstr (g_array_index (ops, PvEvidenceRow, 0).cells[2], ==, "1 on CPU:0");
+  g_assert_cmpstr (g_array_index (ops, PvEvidenceRow, 0).cells[0], ==, "No GPU");
+  g_assert_cmpstr (g_array_index (ops, PvEvidenceRow, 1).cells[1], ==, "MatMul");
+  g_assert_cmpstr (g_array_index (ops, PvEvidenceRow, 1).cells[2], ==, "1 on CPU:0");
   g_assert_cmpuint (study->graph->n_nodes, ==, 0);
   g_assert_cmpstr (last->cells[0], ==, "w");
   g_assert_cmpstr (last->cells[1], ==, "VarIsInitializedOp");

@@ -205,7 +205,7 @@ test_gpu_support (void)
 static char *
 describe_off_gpu (const PvStudy *study)
 {
-  g_autoptr (GPtrArray) groups = pv_list_off_gpu (study->placement, study->step);
+  g_autoptr (GPtrArray) groups = pv_list_off_gpu (study->placement, study->step, study->copies);
   GString *text = g_string_new (NULL);
 
   for (guint i = 0; i < groups->len; i++)

@@ -76,6 +76,22 @@ assert_every_copy_is_shown (const PvStudy *study)
   g_assert_null (memchr (is_shown, FALSE, study->copies->between->len));
 }
 
+/* TensorFlow's placer never sees the body of a compiled call. */
+static void
+assert_devices (const PvStudy *study, const json_t *expected)
+{
+  guint n_placed = 0;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (!pv_graph_is_helper (study->graph, node) && !pv_graph_is_in_compiled_body (study->graph, node))
+      {
+        g_assert_cmpstr (pv_placement_get_device (study->placement, node)->full_name, ==,
+                         pv_test_get_string (expected, study->graph->nodes[node]->name));
+        n_placed++;
+      }
+  g_assert_cmpuint (n_placed, ==, json_object_size (expected));
+}
+
 static void
 test_case (gconstpointer data)
 {
@@ -96,13 +112,7 @@ test_case (gconstpointer data)
     }
 
   g_assert_cmpuint (study->placement->errors->len, ==, 0);
-  for (guint node = 0; node < study->graph->n_nodes; node++)
-    if (!pv_graph_is_helper (study->graph, node))
-      g_assert_cmpstr (
-          pv_placement_get_device (study->placement, node)->full_name, ==,
-          pv_test_get_string (json_object_get (expected, "placement"), study->graph->nodes[node]->name));
-  g_assert_cmpuint (pv_graph_count_shown_nodes (study->graph), ==,
-                    json_object_size (json_object_get (expected, "placement")));
+  assert_devices (study, json_object_get (expected, "placement"));
   assert_every_copy_is_shown (study);
   if (json_object_get (expected, "copies"))
     assert_copies (study, json_object_get (expected, "copies"));

@@ -42,6 +42,12 @@ move_cb (const char *function, const char *node, gpointer unused)
   return node[0] % 3 == 0 ? "/cpu:0" : node[0] % 3 == 1 ? "" : NULL;
 }
 
+static const char *
+move_variable_cb (guint object, gpointer unused)
+{
+  return object % 2 == 0 ? "/cpu:0" : NULL;
+}
+
 /* What opens must still do so once devices have been spliced into it. */
 static void
 feed_model (GBytes *input)
@@ -51,9 +57,9 @@ feed_model (GBytes *input)
   g_autoptr (PvModel) model = source && source->format <= PV_FORMAT_SAVED_MODEL
                                   ? pv_model_parse (input, source->format, NULL, NULL, NULL)
                                   : NULL;
+  PvSplicing splicing = { .find_node_device = move_cb, .find_variable_device = move_variable_cb };
   g_autoptr (GBytes) spliced =
-      model ? pv_splice_devices (input, pv_model_find_graph (model, NULL, NULL), move_cb, NULL, &(guint){ 0 })
-            : NULL;
+      model ? pv_splice_devices (input, pv_model_find_graph (model, NULL, NULL), &splicing) : NULL;
   g_autoptr (PvModel) again = spliced ? pv_model_parse (spliced, source->format, NULL, NULL, NULL) : NULL;
 
   g_assert_true ((model == NULL) == (again == NULL));
@@ -266,7 +272,7 @@ feed_document (GBytes *input)
   if (!saved)
     return;
   g_assert_nonnull (again);
-  g_ptr_array_unref (pv_list_off_gpu (study->placement, study->step));
+  g_ptr_array_unref (pv_list_off_gpu (study->placement, study->step, study->copies));
   for (guint node = 0; node < study->graph->n_nodes; node++)
     g_free (pv_study_dup_reason (study, node));
   if (is_quick_to_run (study))

@@ -94,6 +94,47 @@ test_a_changed_file_is_followed (void)
   g_assert_cmpuint (pv_robot_get_study ()->graph->n_nodes, ==, 2);
 }
 
+static void
+test_sizes_are_asked_for_in_one_place (void)
+{
+  pv_robot_start (pv_test_source_path ("tests/data/keras_model"));
+  pv_robot_press ("Sizes unknown");
+  pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("Apply")));
+  pv_robot_enter ("none");
+  g_assert_cmpint (pv_robot_get_study ()->document->batch, ==, 0);
+  pv_robot_do ("key ctrl+a");
+  pv_robot_enter ("32");
+  pv_robot_wait_until (pv_robot_try_find ("Batch 32"));
+  g_assert_cmpint (pv_copies_get (pv_robot_get_study ()->copies->feeds, 0)->bytes, >, 0);
+}
+
+static void
+test_the_runtime_is_named_and_chosen (void)
+{
+  pv_robot_start (pv_test_source_path ("tests/data/keras_model"));
+  g_assert_cmpuint (pv_robot_get_study ()->copies->in_step.count, ==, 0);
+  pv_robot_press ("Called from Python");
+  pv_robot_press ("Run in a Session, as in TensorFlow 1");
+  pv_robot_wait_until (pv_robot_try_find ("Run in a Session"));
+  g_assert_cmpuint (pv_robot_get_study ()->copies->in_step.count, >, 0);
+  pv_robot_do ("key F6 ctrl+z");
+  pv_robot_wait_until (pv_robot_try_find ("Called from Python"));
+}
+
+static void
+test_a_pasted_error_is_diagnosed (void)
+{
+  pv_robot_start (NULL);
+  gtk_clipboard_set_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD),
+                          "Cannot assign a device for operation a: Operation was explicitly assigned to "
+                          "/device:GPU:1 but available devices are [ " LOCAL "CPU:0, " LOCAL "GPU:0 ].",
+                          -1);
+  pv_robot_do ("key F6 ctrl+v");
+  pv_robot_wait_until (pv_robot_try_find ("What was observed"));
+  pv_assert_contains (pv_robot_read_rows (GTK_TREE_VIEW (pv_robot_find ("What was observed"))),
+                      "'a' asks for GPU:1, which the process does not have.");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -105,5 +146,8 @@ main (int argc, char **argv)
   g_test_add_func ("/model-window/a-pasted-log-is-laid-over", test_a_pasted_log_is_laid_over);
   g_test_add_func ("/model-window/run-metadata-fills-the-timeline", test_run_metadata_fills_the_timeline);
   g_test_add_func ("/model-window/a-changed-file-is-followed", test_a_changed_file_is_followed);
+  g_test_add_func ("/model-window/sizes-are-asked-for-in-one-place", test_sizes_are_asked_for_in_one_place);
+  g_test_add_func ("/model-window/the-runtime-is-named-and-chosen", test_the_runtime_is_named_and_chosen);
+  g_test_add_func ("/model-window/a-pasted-error-is-diagnosed", test_a_pasted_error_is_diagnosed);
   return g_test_run ();
 }

@@ -26,6 +26,7 @@ GIVEN = {
 model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(5, "relu", name="hidden"),
                           keras.layers.Dense(3, name="last")], name="net")
 """,
+    "LoadOptions": "",
     "step.get": """
 inner = tf.function(lambda x: tf.nn.relu(x @ tf.ones([4, 4])))
 step = tf.function(lambda x: tf.cond(tf.reduce_sum(x) > 0, lambda: inner(x), lambda: -x))
@@ -40,8 +41,10 @@ session.run(tf.compat.v1.global_variables_initializer())
 
 SERVE = """
 tf.debugging.set_log_device_placement(True)
-model = tf.saved_model.load(FOLDER)
+options = tf.saved_model.LoadOptions(experimental_variable_policy="save_variable_devices")
+model = tf.saved_model.load(FOLDER, options=options)
 signature = model.signatures["serving_default"]
+print(*(f"variable {v.name} {v.device}" for v in signature.variables), sep="\\n")
 [(key, spec)] = signature.structured_input_signature[1].items()
 x = np.random.default_rng(0).uniform(-1, 1, [2, *spec.shape[1:]]).astype("float32")
 np.save("in.npy", x)
@@ -92,9 +95,9 @@ def run_recipes():
 def run_here(folder):
     """Splits a model over two devices, and compares its output with TensorFlow's."""
     key = re.search(r"^key (\S+)", python(f"FOLDER = {str(folder)!r}" + SERVE), re.MULTILINE)[1]
-    answer = cli(
-        "run", folder, "--machine", "CPU:0,GPU:0=planned", "--feed", f"{key}=in.npy", "--fetch", "output_0=ours.npy"
-    )
+    last = [name for name in cli("place", folder)["placement"] if name.endswith("/MatMul")][-1]
+    split = ["--machine", "CPU:0,GPU:0=planned", "--pin", f"{last}=CPU:0"]
+    answer = cli("run", folder, *split, "--feed", f"{key}=in.npy", "--fetch", "output_0=ours.npy")
     assert answer["copies"]
     assert_same("ours.npy", "tensorflow.npy")
     print(f"{Path(folder).name} runs here, with {len(answer['copies'])} copies, and gives TensorFlow's output")
@@ -103,13 +106,16 @@ def run_here(folder):
 def follow_a_pin():
     run_here("exported")
     layer = next(name for name in cli("place", "exported")["placement"] if name.endswith("/hidden/MatMul"))
-    cli("place", "exported", "--pin", f"{layer.removesuffix('/MatMul')}=CPU:1", "-o", "moved")
+    pins = ["--pin", f"{layer.removesuffix('/MatMul')}=CPU:1", "--pin", "net/hidden=CPU:1"]
+    cli("place", "exported", *pins, "-o", "moved")
     log = python("FOLDER = 'moved'" + SERVE)
+    assert re.search(r"variable net/hidden/kernel\S+ \S+CPU:1", log)
+    assert re.search(r"variable net/last/kernel\S+ \S+CPU:0", log)
     assert re.search(r"hidden/MatMul: \(MatMul\): \S+CPU:1", log) and re.search(
         r"last/MatMul: \(MatMul\): \S+CPU:0", log
     )
     assert_same("ours.npy", "tensorflow.npy")
-    print("TensorFlow loads the pinned copy, logs that layer on its device, and gives the same output")
+    print("TensorFlow loads the pinned copy, has that layer and its variables on their device, and gives the same output")
 
 
 def import_a_drawing():

@@ -1,6 +1,7 @@
 scene_sources = files(
   'pv-arrange-by-hand.c',
   'pv-arrange.c',
+  'pv-bin-order.c',
   'pv-bins-by-links.c',
   'pv-bins-by-name.c',
   'pv-connect.c',

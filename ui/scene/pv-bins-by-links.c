@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ui/scene/pv-bin-order.h"
 #include "ui/scene/pv-tree-private.h"
 
 #define MIN_CAPACITY 16
@@ -16,7 +17,6 @@
 /* A child of the group, and if it leads its bin, that bin. */
 typedef struct
 {
-  guint leader;
   guint size;
   guint n_links[2]; /* in and out */
   guint round;      /* the last in which it was merged */
@@ -36,22 +36,23 @@ typedef struct
   const PvTree *tree;
   const PvItem *group;
   Bin *bins;
+  PvBinOrder *order;
   guint capacity;
 } Binner;
 
 static guint
 find_leader (const Binner *self, guint child)
 {
-  while (self->bins[child].leader != child)
-    child = self->bins[child].leader = self->bins[self->bins[child].leader].leader;
-  return child;
+  return pv_bin_order_find_leader (self->order, child);
 }
 
-static void
-merge (const Binner *self, guint leader, guint other)
+static gboolean
+try_to_merge (const Binner *self, guint leader, guint other)
 {
-  self->bins[other].leader = leader;
+  if (!pv_bin_order_merge (self->order, leader, other))
+    return FALSE;
   self->bins[leader].size += self->bins[other].size;
+  return TRUE;
 }
 
 static Bond
@@ -83,7 +84,6 @@ start_bins (const Binner *self)
     n_hubs += is_hub (&self->bins[i]) != FALSE;
   for (guint i = 0; i < self->group->n_children; i++)
     {
-      self->bins[i].leader = i;
       self->bins[i].size = 1;
       self->bins[i].stays_out =
           (is_hub (&self->bins[i]) && n_hubs <= MAX_HUBS)
@@ -138,10 +138,34 @@ compare_pulls (gconstpointer a, gconstpointer b, gpointer bins)
                      x->weight / MIN (of[x->a].size, of[x->b].size));
 }
 
+/* Each bin merges once at most. FALSE if none did. */
+static gboolean
+merge_once (const Binner *self, GArray *bonds, guint round)
+{
+  gboolean has_merged = FALSE;
+
+  renew_bonds (self, bonds);
+  g_array_sort_with_data (bonds, compare_pulls, self->bins);
+  for (guint i = 0; i < bonds->len; i++)
+    {
+      const Bond *bond = &g_array_index (bonds, Bond, i);
+
+      if (self->bins[bond->a].round < round && self->bins[bond->b].round < round
+          && try_to_merge (self, bond->a, bond->b))
+        {
+          self->bins[bond->a].round = self->bins[bond->b].round = round;
+          self->bins[bond->a].has_neighbours = FALSE;
+          has_merged = TRUE;
+        }
+    }
+  return has_merged;
+}
+
 static void
 merge_neighbours (const Binner *self)
 {
   g_autoptr (GArray) bonds = g_array_new (FALSE, FALSE, sizeof (Bond));
+  guint round = 1;
 
   for (guint i = 0; i < self->group->n_links; i++)
     {
@@ -150,17 +174,8 @@ merge_neighbours (const Binner *self)
       if (!self->bins[bond.a].stays_out && !self->bins[bond.b].stays_out)
         g_array_append_val (bonds, bond);
     }
-  for (guint round = 1; renew_bonds (self, bonds), bonds->len > 0; round++)
-    {
-      g_array_sort_with_data (bonds, compare_pulls, self->bins);
-      for (const Bond *bond = (gpointer) bonds->data; bond < &g_array_index (bonds, Bond, bonds->len); bond++)
-        if (self->bins[bond->a].round < round && self->bins[bond->b].round < round)
-          {
-            merge (self, bond->a, bond->b);
-            self->bins[bond->a].round = self->bins[bond->b].round = round;
-            self->bins[bond->a].has_neighbours = FALSE;
-          }
-    }
+  while (merge_once (self, bonds, round))
+    round++;
 }
 
 static const char *
@@ -187,9 +202,9 @@ list_loners (Binner *self)
   guint n_stuck = 0;
 
   for (guint i = 0; i < self->group->n_children; i++)
-    n_stuck += self->bins[i].leader == i && self->bins[i].has_neighbours;
+    n_stuck += find_leader (self, i) == i && self->bins[i].has_neighbours;
   for (guint i = 0; i < self->group->n_children; i++)
-    if (self->bins[i].leader == i && !self->bins[i].stays_out && 2 * self->bins[i].size <= self->capacity
+    if (find_leader (self, i) == i && !self->bins[i].stays_out && 2 * self->bins[i].size <= self->capacity
         && (!self->bins[i].has_neighbours || n_stuck > self->group->n_children / 2))
       g_array_append_val (loners, i);
   g_array_sort_with_data (loners, compare_kinds, self);
@@ -207,11 +222,13 @@ pack_loners (Binner *self)
   for (guint i = 1; i < list->len; i++)
     n_kinds += compare_kinds (&loners[i - 1], &loners[i], self) != 0;
   for (guint i = 0; i < list->len; i++)
-    if (open != PV_NONE && self->bins[open].size + self->bins[loners[i]].size <= self->capacity
-        && (n_kinds > MAX_KINDS_APART || compare_kinds (&open, &loners[i], self) == 0))
-      merge (self, open, loners[i]);
-    else
-      open = loners[i];
+    {
+      gboolean suits = open != PV_NONE && self->bins[open].size + self->bins[loners[i]].size <= self->capacity
+                       && (n_kinds > MAX_KINDS_APART || compare_kinds (&open, &loners[i], self) == 0);
+
+      if (!suits || !try_to_merge (self, open, loners[i]))
+        open = loners[i];
+    }
 }
 
 void
@@ -219,7 +236,8 @@ pv_bin_by_links (const PvTree *tree, const PvItem *group, guint *bins)
 {
   g_autofree Bin *all = g_new0 (Bin, group->n_children);
   double n_levels = ceil (log (group->n_children) / log (MAX_CAPACITY));
-  Binner self = { tree, group, all,
+  g_autoptr (PvBinOrder) order = pv_bin_order_new (tree, group);
+  Binner self = { tree, group, all, order,
                   (guint) CLAMP (2 * pow (group->n_children, 1 / n_levels), MIN_CAPACITY, MAX_CAPACITY) };
 
   start_bins (&self);

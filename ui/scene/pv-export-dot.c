@@ -64,15 +64,20 @@ append_node (GString *out, const PvPicture *picture, const PvTheme *theme, guint
 {
   const PvNode *node = picture->study->graph->nodes[index];
   const PvDevice *device = pv_placement_get_device (picture->study->placement, index);
+  const char *fate = pv_fate_get_word (pv_optimised_get_fate (picture->study->optimised, index));
   PvColour colour = pv_shading_get_colour (&picture->shading, theme, picture->shading.shades[index]);
 
   append_quoted (out, "  ", node->name);
   append_quoted (out, " [op=", node->op);
   append_quoted (out, ", device=", device ? device->full_name : "");
+  if (fate)
+    append_quoted (out, ", optimised=", fate);
   append_attrs (out, node);
   append_escaped (g_string_append (out, ", label=\""), node->name, TRUE);
-  append_escaped (g_string_append (out, "\\n"), node->op, TRUE);
+  append_escaped (g_string_append (out, "\\n"), pv_graph_get_shown_op (picture->study->graph, index), TRUE);
   append_escaped (g_string_append (out, " · "), device ? device->label : _ ("no device"), TRUE);
+  if (fate)
+    append_escaped (g_string_append (out, " · "), _ (fate), TRUE);
   g_string_append_printf (out, "\", color=\"#%06x\", fillcolor=\"#%06x\"];\n", colour,
                           pv_colour_mix (theme->background, colour, theme->tint));
 }

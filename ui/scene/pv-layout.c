@@ -19,7 +19,7 @@
 static double
 estimate_width (const PvTree *tree, const PvItem *item)
 {
-  const char *op = item->kind == PV_ITEM_NODE ? tree->typing->graph->nodes[item->node]->op : "";
+  const char *op = item->kind == PV_ITEM_NODE ? pv_graph_get_shown_op (tree->typing->graph, item->node) : "";
   double name_row =
       CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1) + (item->kind == PV_ITEM_GROUP ? 44 : 22);
   double op_row = item->kind == PV_ITEM_GROUP ? 1.8 * CHARACTER_WIDTH * ceil (log10 (item->n_nodes + 1)) + 130

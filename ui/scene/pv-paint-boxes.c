@@ -56,6 +56,17 @@ paint_tag (const PvPaint *self, PvPoint *right, PvBadge badge)
   right->x -= pv_paint_badge (self, *right, 1, MAX_BADGE_WIDTH, badge) + 2;
 }
 
+/* "feed 602 kB". They are grey, since no placement can do without them. */
+static void
+paint_feed_tag (const PvPaint *self, PvPoint *right, const char *word, const PvCopyTotal *total)
+{
+  g_autofree char *size = total->n_unknown < total->count ? pv_copy_total_dup_size (total) : NULL;
+  g_autofree char *text = total->count > 0 ? g_strjoin (" ", word, size, NULL) : NULL;
+
+  if (text)
+    paint_tag (self, right, pv_paint_get_plain_badge (self, text));
+}
+
 /* Small words on the borders, where they take no room from the name. */
 static void
 paint_tags (const PvPaint *self, const Card *card, PvColour colour)
@@ -71,11 +82,17 @@ paint_tags (const PvPaint *self, const Card *card, PvColour colour)
     paint_tag (self, &top, (PvBadge){ _ ("pinned"), colour, paper, colour });
   else if (marks->request == PV_REQUEST_OVERRIDDEN)
     paint_tag (self, &top, (PvBadge){ _ ("overridden"), paper, self->theme->text, PV_NO_COLOUR });
+  if (marks->is_compiled)
+    paint_tag (self, &top, pv_paint_get_plain_badge (self, _ ("XLA: one op")));
   if (card->box->is_open)
     return;
 
-  if (marks->is_target)
-    paint_tag (self, &bottom, (PvBadge){ _ ("target"), self->theme->dim_text, paper, self->theme->border });
+  paint_feed_tag (self, &top, _ ("feed"), &marks->feeds);
+  paint_feed_tag (self, &bottom, _ ("result"), &marks->results);
+  if (marks->is_target && marks->results.count == 0)
+    paint_tag (self, &bottom, pv_paint_get_plain_badge (self, _ ("target")));
+  if (pv_fate_get_word (marks->fate))
+    paint_tag (self, &bottom, pv_paint_get_plain_badge (self, _ (pv_fate_get_word (marks->fate))));
   if (marks->is_decider)
     paint_tag (self, &bottom, (PvBadge){ _ ("decides"), paper, self->theme->text, PV_NO_COLOUR });
   if (marks->n_moved > 0)
@@ -127,19 +144,23 @@ paint_node (const PvPaint *self, const Card *card)
 {
   PvColour colour = pv_paint_get_shade_colour (self, card->marks->shade);
   g_autofree char *amount = dup_remark (self, card);
+  gboolean is_gone =
+      pv_fate_is_removed (card->marks->fate) && self->picture->shading.by == PV_COLOUR_BY_DEVICE;
   PvRect r = card->rect;
   double badge_width;
 
-  self->painter->box (
-      self->painter, r, RADIUS, get_fill (self, card->marks->shade),
-      (PvStroke){ colour, 1.4, card->marks->shade == PV_NONE ? PV_LINE_DASHED : PV_LINE_SOLID });
+  self->painter->box (self->painter, r, RADIUS,
+                      is_gone ? self->theme->background : get_fill (self, card->marks->shade),
+                      (PvStroke){ colour, is_gone ? 0.7 : 1.4,
+                                  card->marks->shade == PV_NONE ? PV_LINE_DASHED : PV_LINE_SOLID });
   pv_paint_text (self, (PvPoint){ r.x + INSET, r.y + 15 }, card->item->label, PV_FONT_NAME,
-                 r.width - 2 * INSET, self->theme->text);
+                 r.width - 2 * INSET, is_gone ? self->theme->dim_text : self->theme->text);
   badge_width = pv_paint_badge (self, (PvPoint){ r.x + r.width - 6, r.y + 33 }, 1, MAX_BADGE_WIDTH,
                                 pv_paint_get_device_badge (self, card->marks->device));
   pv_paint_text (self, (PvPoint){ r.x + INSET, r.y + 33 },
-                 amount ? amount : self->picture->study->graph->nodes[card->item->node]->op, PV_FONT_DETAIL,
-                 r.width - badge_width - 2 * INSET, amount ? self->theme->text : self->theme->dim_text);
+                 amount ? amount : pv_graph_get_shown_op (self->picture->study->graph, card->item->node),
+                 PV_FONT_DETAIL, r.width - badge_width - 2 * INSET,
+                 amount ? self->theme->text : self->theme->dim_text);
   paint_tags (self, card, self->picture->shading.by == PV_COLOUR_BY_DEVICE ? colour : self->theme->dim_text);
 }
 
@@ -152,6 +173,10 @@ paint_chip (const PvPaint *self, const Card *card)
   g_autofree char *size = is_copied ? pv_traffic_dup_label (&card->marks->inside) : NULL;
   PvPoint right = { card->rect.x + card->rect.width, pv_rect_get_centre (card->rect).y };
   PvBadge badge = pv_paint_get_device_badge (self, card->marks->device);
+
+  /* A constant that is gone is on no device, and a chip has room for one word. */
+  if (pv_fate_is_removed (card->marks->fate) && !is_copied)
+    badge.text = _ (pv_fate_get_word (card->marks->fate));
 
   self->painter->box (
       self->painter, card->rect, card->rect.height / 2,
@@ -217,7 +242,9 @@ paint_group_details (const PvPaint *self, const Card *card)
   g_autofree char *n_nodes =
       g_strdup_printf (ngettext ("%u node", "%u nodes", card->item->n_nodes), card->item->n_nodes);
   g_autofree char *n_copies =
-      g_strdup_printf (ngettext ("%u copy", "%u copies", copies->count), copies->count);
+      pv_traffic_get_kind (&card->marks->inside) == PV_TRAFFIC_HOST
+          ? g_strdup_printf (_ ("%u via host"), copies->count)
+          : g_strdup_printf (ngettext ("%u copy", "%u copies", copies->count), copies->count);
   PvPoint right = { card->rect.x + card->rect.width - 8, card->rect.y + 32 };
 
   if (card->marks->device != PV_SEVERAL)

@@ -17,17 +17,31 @@ pv_paint_get_edge_stroke (const PvPaint *self, PvConnectorKind kind, const PvTra
   static const PvLineStyle styles[] = { [PV_CONNECTOR_CONTROL] = PV_LINE_DASHED,
                                         [PV_CONNECTOR_STATE] = PV_LINE_DOTTED,
                                         [PV_CONNECTOR_DATA] = PV_LINE_SOLID };
-  PvStroke stroke = { self->theme->edge, kind == PV_CONNECTOR_STATE ? 1.8 : 1.2,
-                      pv_paint_shows_text (self) ? styles[kind] : PV_LINE_SOLID };
+  PvStroke stroke = { self->theme->edge, kind == PV_CONNECTOR_STATE ? 1.8 : 1.2, styles[kind] };
 
-  /* From 2 points for a few bytes to 6 for a gigabyte. */
-  if (traffic->in_step.count > 0)
-    stroke =
-        (PvStroke){ self->theme->copy, CLAMP (0.5 + 0.6 * log10 (1 + (double) traffic->in_step.bytes), 2, 6),
-                    PV_LINE_SOLID };
-  else if (traffic->outside.count > 0)
-    stroke =
-        (PvStroke){ pv_colour_mix (self->theme->background, self->theme->copy, 0.35), 1.4, PV_LINE_SOLID };
+  switch (pv_traffic_get_kind (traffic))
+    {
+    case PV_TRAFFIC_COPY:
+      /* From 2 points for a few bytes to 6 for a gigabyte. */
+      stroke =
+          (PvStroke){ self->theme->copy,
+                      CLAMP (0.5 + 0.6 * log10 (1 + (double) traffic->in_step.bytes), 2, 6), PV_LINE_SOLID };
+      break;
+    case PV_TRAFFIC_OFF_BUS:
+      stroke = (PvStroke){ self->theme->copy, 1.4, PV_LINE_DASHED };
+      break;
+    case PV_TRAFFIC_HOST:
+      stroke = (PvStroke){ self->theme->copy, 2.4, PV_LINE_DOTTED };
+      break;
+    case PV_TRAFFIC_OUTSIDE:
+      stroke =
+          (PvStroke){ pv_colour_mix (self->theme->background, self->theme->copy, 0.35), 1.4, PV_LINE_SOLID };
+      break;
+    case PV_TRAFFIC_NONE:
+      break;
+    }
+  if (!pv_paint_shows_text (self))
+    stroke.style = PV_LINE_SOLID;
 
   stroke.width = MAX (stroke.width, (traffic->in_step.count ? 1.5 : 0.6) / self->zoom);
   return stroke;
@@ -126,7 +140,7 @@ pv_paint_connectors (const PvPaint *self)
 
       if (!is_on_show (self, connector))
         continue;
-      in_step = self->picture->connectors[i].traffic.in_step.count > 0;
+      in_step = pv_traffic_is_of_step (&self->picture->connectors[i].traffic);
       if (connector->is_hidden && n_revealed[in_step]++ >= MAX_REVEALED)
         continue;
       if (in_step)
@@ -200,7 +214,7 @@ pv_paint_edge_labels (const PvPaint *self)
     {
       const PvConnectorMarks *marks = &self->picture->connectors[i];
 
-      if (marks->traffic.in_step.count > 0 && pv_rect_overlaps (marks->label, self->visible)
+      if (marks->label.width > 0 && pv_rect_overlaps (marks->label, self->visible)
           && is_on_show (self, connectors->pdata[i]))
         paint_copy_label (pv_paint_unless_faded (self, marks->is_lit), marks, taken);
     }
@@ -219,7 +233,7 @@ paint_stub (const PvPaint *self, PvRect rect, gboolean is_output, const PvTraffi
   PvStroke stroke = pv_paint_get_edge_stroke (self, PV_CONNECTOR_DATA, traffic);
   PvPoint foot = { rect.x + STUB_INSET, is_output ? rect.y + rect.height : rect.y };
   PvPoint end = { foot.x, foot.y + (is_output ? STUB_LENGTH : -STUB_LENGTH + 2) };
-  g_autofree char *text = traffic->in_step.count ? pv_traffic_dup_label (traffic) : NULL;
+  g_autofree char *text = pv_traffic_is_of_step (traffic) ? pv_traffic_dup_label (traffic) : NULL;
 
   stroke.width = MIN (stroke.width, 2);
   self->painter->curve (self->painter, (PvPoint[]){ foot, foot, end, end }, 4, stroke);
@@ -239,7 +253,7 @@ pv_paint_stubs (const PvPaint *self, guint box)
   for (int is_output = FALSE; is_output <= TRUE; is_output++)
     if (marks->has_stub[is_output] && pv_paint_shows_text (self))
       paint_stub (self, rect, is_output, &marks->stub[is_output]);
-    else if (marks->has_stub[is_output] && marks->stub[is_output].in_step.count > 0)
+    else if (marks->has_stub[is_output] && pv_traffic_is_of_step (&marks->stub[is_output]))
       self->painter->box (self->painter,
                           pv_rect_around ((PvPoint){ rect.x + STUB_INSET, rect.y + is_output * rect.height },
                                           MAX (20, 4 / self->zoom), MAX (30, 4 / self->zoom)),

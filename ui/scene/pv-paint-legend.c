@@ -113,7 +113,7 @@ add_hidden_row (const PvPaint *self, GArray *rows)
   if (pv_traffic_get_shown (among)->count == 0)
     return;
   row.text = g_strdup_printf (
-      among->in_step.count ? _ ("with %s in the step") : _ ("with %s outside the step"), copies);
+      pv_traffic_is_of_step (among) ? _ ("with %s in the step") : _ ("with %s outside the step"), copies);
   g_array_append_val (rows, row);
 }
 
@@ -131,12 +131,25 @@ add_line_rows (const PvPaint *self, GArray *rows)
   const PvTraffic *copies = &self->picture->on_show;
   const gboolean *has_kind = self->picture->layout->shows_kind;
 
-  if (copies->in_step.count > 0)
+  if (copies->in_step.count > copies->n_off_bus)
     add_line_row (self, rows, _ ("copy between devices"), PV_CONNECTOR_DATA,
                   (PvTraffic){ .in_step = { 1, 0, 1000 } });
+  if (copies->n_off_bus > 0)
+    add_line_row (self, rows, _ ("copy that never crosses the bus"), PV_CONNECTOR_DATA,
+                  (PvTraffic){ .in_step.count = 1, .n_off_bus = 1 });
+  if (copies->host.count > 0)
+    add_line_row (self, rows, _ ("copy between a GPU and host memory"), PV_CONNECTOR_DATA,
+                  (PvTraffic){ .host.count = 1 });
   if (self->is_cramped)
     return;
 
+  if (self->picture->has_feeds)
+    {
+      Row row = { .text = g_strdup (_ ("from the caller; a result goes back")),
+                  .badge = pv_paint_get_plain_badge (self, _ ("feed")) };
+
+      g_array_append_val (rows, row);
+    }
   if (copies->outside.count > 0)
     add_line_row (self, rows, _ ("copy outside the step"), PV_CONNECTOR_DATA,
                   (PvTraffic){ .outside.count = 1 });

@@ -57,11 +57,17 @@ pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic 
 {
   const PvTheme *theme = self->theme;
 
-  if (traffic->in_step.count > 0)
+  if (pv_traffic_get_kind (traffic) == PV_TRAFFIC_COPY)
     return (PvBadge){ text, theme->copy_text, pv_colour_mix (theme->background, theme->copy, 0.08),
                       theme->copy };
-  return (PvBadge){ text, theme->dim_text, theme->background,
-                    pv_colour_mix (theme->background, theme->copy, 0.4) };
+  return (PvBadge){ text, pv_traffic_is_of_step (traffic) ? theme->copy_text : theme->dim_text,
+                    theme->background, pv_colour_mix (theme->background, theme->copy, 0.4) };
+}
+
+PvBadge
+pv_paint_get_plain_badge (const PvPaint *self, const char *text)
+{
+  return (PvBadge){ text, self->theme->dim_text, self->theme->background, self->theme->border };
 }
 
 static gboolean

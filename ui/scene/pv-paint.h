@@ -78,3 +78,4 @@ typedef struct
 double pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width, PvBadge badge);
 PvBadge pv_paint_get_device_badge (const PvPaint *self, guint device);
 PvBadge pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic *traffic);
+PvBadge pv_paint_get_plain_badge (const PvPaint *self, const char *text);

@@ -19,6 +19,7 @@ typedef struct
   const PvItem *group;
   Child *children;
   guint *next_link;
+  gboolean heeds_all_links;
   gboolean has_entries;
   gboolean has_exits;
 } Splitter;
@@ -72,7 +73,7 @@ follow_links (Splitter *self)
       Child *from = get_child (self, get_link (self, i)->from),
             *to = get_child (self, get_link (self, i)->to);
 
-      if (get_link (self, i)->is_set_aside)
+      if (get_link (self, i)->is_set_aside && !self->heeds_all_links)
         continue;
       join (self, from, to);
       to->n_awaited++;
@@ -169,6 +170,19 @@ order_children (const Splitter *self)
           enqueue (self, get_child (self, get_link (self, link)->to), order);
     }
   return order;
+}
+
+GArray *
+pv_parts_order_children (const PvTree *tree, const PvItem *group)
+{
+  g_autofree Child *children = g_new0 (Child, group->n_children + 1);
+  g_autofree guint *next_link = g_new0 (guint, group->n_links + 1);
+  Splitter self = {
+    .tree = tree, .group = group, .children = children, .next_link = next_link, .heeds_all_links = TRUE
+  };
+
+  follow_links (&self);
+  return order_children (&self);
 }
 
 GPtrArray *

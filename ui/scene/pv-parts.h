@@ -25,5 +25,9 @@ typedef struct
 /* An array of PvPart that owns them. */
 GPtrArray *pv_parts_find (const PvTree *tree, guint group);
 
+/* The positions of the children of @group, from top to bottom, with the links that are set aside heeded too:
+ * a new array of guint. */
+GArray *pv_parts_order_children (const PvTree *tree, const PvItem *group);
+
 /* Whether few enough children of @group need an exit, or an entry, to get one each. */
 gboolean pv_parts_has_doors (const PvTree *tree, const PvItem *group, gboolean exits);

@@ -84,6 +84,7 @@ mark_nodes (PvPicture *self)
                            .shade = self->shading.shades[node],
                            .device = placement->devices[node],
                            .n_moved = has_moved[node],
+                           .fate = pv_optimised_get_fate (self->study->optimised, node),
                            .is_lit = !self->is_lit || self->is_lit[node] };
 
       overridden = is_overridden (placement, node, overridden);
@@ -102,6 +103,7 @@ static void
 mark_special_nodes (PvPicture *self)
 {
   const GArray *problems = self->study->shapes->problems;
+  const GArray *hazards = self->study->hazards;
   guint decider = pv_graph_get_shown_node (self->study->graph,
                                            pv_highlight_find_decider (&self->look.highlight, self->study));
 
@@ -112,8 +114,48 @@ mark_special_nodes (PvPicture *self)
   for (guint i = 0; i < self->study->step->targets->len; i++)
     pv_picture_get_marks_of_node (self, g_array_index (self->study->step->targets, PvEndpoint, i).node)
         ->is_target = TRUE;
+  for (guint i = 0; i < hazards->len; i++)
+    pv_picture_get_marks_of_node (
+        self, pv_graph_get_shown_node (self->study->graph, pv_problems_get (hazards, i)->node))
+        ->has_problem = TRUE;
   if (decider != PV_NONE)
     pv_picture_get_marks_of_node (self, decider)->is_decider = TRUE;
+}
+
+/* The stand-in has the name of the call, and so of the scope that holds the body. */
+static void
+mark_compiled_calls (PvPicture *self)
+{
+  const PvGraph *graph = self->study->graph;
+  const PvTree *tree = self->layout->tree;
+
+  for (guint node = 0; graph->expansion && node < graph->n_nodes; node++)
+    if (pv_graph_get_compiled_call (graph, node) == node)
+      {
+        guint group = GPOINTER_TO_UINT (g_hash_table_lookup (tree->groups, graph->nodes[node]->name));
+        guint item = group == PV_ROOT ? tree->item_of_node[node] : group;
+
+        if (pv_layout_get_box_of (self->layout, item)->item == item)
+          self->boxes[self->layout->box_of_item[item]].is_compiled = TRUE;
+      }
+}
+
+static void
+mark_feeds (PvPicture *self)
+{
+  const GArray *copies = self->study->copies->feeds;
+
+  for (guint i = 0; pv_study_shows_feed_copies (self->study) && i < copies->len; i++)
+    {
+      const PvCopy *copy = pv_copies_get (copies, i);
+      guint node = pv_graph_get_shown_node (self->study->graph, copy->tensor.node);
+      PvBoxMarks *marks = pv_picture_get_marks_of_node (self, node);
+
+      if (pv_tree_hides (self->layout->tree, node))
+        continue;
+      pv_copy_total_add (copy->to_host ? &marks->results : &marks->feeds, copy);
+      self->has_feeds = TRUE;
+    }
 }
 
 static void
@@ -183,6 +225,8 @@ pv_picture_new (PvLayout *layout, PvStudy *study, const PvLook *look)
   self->connectors = g_new0 (PvConnectorMarks, layout->connectors->len + 1);
   mark_nodes (self);
   mark_special_nodes (self);
+  mark_compiled_calls (self);
+  mark_feeds (self);
   mark_groups (self);
   mark_pinned_groups (self);
   pv_picture_mark_edges (self);

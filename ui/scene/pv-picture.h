@@ -27,7 +27,19 @@ typedef struct
 {
   PvCopyTotal in_step;
   PvCopyTotal outside;
+  guint n_off_bus;  /* of those in the step */
+  PvCopyTotal host; /* in the step, between one GPU and host memory */
 } PvTraffic;
+
+/* What a mark shows of its traffic: the last of these that it has. */
+typedef enum
+{
+  PV_TRAFFIC_NONE,
+  PV_TRAFFIC_OUTSIDE,
+  PV_TRAFFIC_HOST,
+  PV_TRAFFIC_OFF_BUS, /* all its copies in the step stay in host memory */
+  PV_TRAFFIC_COPY,
+} PvTrafficKind;
 
 typedef struct
 {
@@ -55,8 +67,12 @@ typedef struct
   guint is_lit : 1;       /* else it is faded */
   guint is_decider : 1;   /* of the colocation group that is outlined */
   guint is_target : 1;
-  guint has_problem : 1; /* with a shape or a type */
-  guint8 has_stub[2];    /* for hidden inputs, and for hidden outputs */
+  guint has_problem : 1; /* with a shape or a type, or a hazard */
+  guint is_compiled : 1; /* it is a call that XLA compiles, or the group of one */
+  PvFate fate;           /* of a node or a chip */
+  PvCopyTotal feeds;
+  PvCopyTotal results;
+  guint8 has_stub[2]; /* for hidden inputs, and for hidden outputs */
   PvTraffic stub[2];
   PvTraffic
       inside; /* within a closed group, or from a chip to its node. The root's is among the nodes left out. */
@@ -65,7 +81,7 @@ typedef struct
 typedef struct
 {
   PvTraffic traffic;
-  PvRect label;
+  PvRect label; /* empty if it has none */
   gboolean is_lit;
 } PvConnectorMarks;
 
@@ -80,7 +96,8 @@ typedef struct
   PvBoxMarks *boxes;
   PvConnectorMarks *connectors;
   gboolean has_stubs;
-  PvTraffic on_show; /* the copies with an end that is not left out */
+  gboolean has_feeds; /* or results */
+  PvTraffic on_show;  /* the copies with an end that is not left out */
 } PvPicture;
 
 /* Any thread. All are of the same graph; @look may be NULL. */
@@ -95,7 +112,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPicture, pv_picture_unref)
 /* pv-picture-traffic.c: the step of making a picture that marks its edges. */
 void pv_picture_mark_edges (PvPicture *self);
 
-/* The copies in the step if there are any, else those outside it. */
+PvTrafficKind pv_traffic_get_kind (const PvTraffic *self);
+
+/* Whether it has copies of the step, of any kind. Only those get a label. */
+gboolean pv_traffic_is_of_step (const PvTraffic *self);
+
+/* The copies of the kind that it shows. */
 const PvCopyTotal *pv_traffic_get_shown (const PvTraffic *self);
 
 /* The text on an edge: its bytes, or the number of copies where no size is known. */

@@ -1,5 +1,19 @@
 #include "ui/scene/pv-tree-private.h"
 
+/* So many heads on one trunk, or feeders of one joint, still fit side by side. */
+#define MAX_BRANCHES 48
+
+/* Counts of an item's links. */
+typedef struct
+{
+  guint n_in;
+  guint n_out;
+  guint n_flows_in; /* those with data from an item that has inputs itself, so not from a weight */
+  guint n_flows_out;
+  guint n_heads;   /* those to an item that it alone feeds */
+  guint n_feeders; /* those from an item that feeds it alone */
+} Degree;
+
 static guint
 lift_edge (PvTree *self, const PvEdge *edge, GArray *links, GHashTable *by_ends)
 {
@@ -24,25 +38,78 @@ lift_edge (PvTree *self, const PvEdge *edge, GArray *links, GHashTable *by_ends)
       self->items[group].n_links++;
     }
   g_array_index (links, PvLink, GPOINTER_TO_UINT (index)).n_edges++;
+  g_array_index (links, PvLink, GPOINTER_TO_UINT (index)).carries_data |= !pv_edge_is_control (edge);
   return GPOINTER_TO_UINT (index);
 }
 
+static gboolean
+is_flow (const PvTree *self, const PvLink *link, const Degree *degrees)
+{
+  return link->carries_data && (degrees[link->from].n_in > 0 || self->items[link->from].reads_outside);
+}
+
+/* Without the link, its consumer would seem to come from nowhere. */
+static gboolean
+leads_to_head (const PvTree *self, const PvLink *link, const Degree *degrees)
+{
+  if (is_flow (self, link, degrees))
+    return degrees[link->to].n_flows_in == 1;
+  return link->carries_data && degrees[link->to].n_in == 1 && !self->items[link->to].reads_outside;
+}
+
+/* Without the link, what its producer computes would seem to go nowhere. */
+static gboolean
+comes_from_feeder (const PvTree *self, const PvLink *link, const Degree *degrees)
+{
+  return is_flow (self, link, degrees) && degrees[link->from].n_flows_out == 1;
+}
+
+static Degree *
+count_degrees (const PvTree *self)
+{
+  Degree *degrees = g_new0 (Degree, self->n_items);
+  const PvLink *end = self->links + self->n_links;
+
+  for (const PvLink *link = self->links; link < end; link++)
+    {
+      degrees[link->from].n_out++;
+      degrees[link->to].n_in++;
+    }
+  for (const PvLink *link = self->links; link < end; link++)
+    if (is_flow (self, link, degrees))
+      {
+        degrees[link->from].n_flows_out++;
+        degrees[link->to].n_flows_in++;
+      }
+  for (const PvLink *link = self->links; link < end; link++)
+    {
+      if (leads_to_head (self, link, degrees))
+        degrees[link->from].n_heads++;
+      if (comes_from_feeder (self, link, degrees))
+        degrees[link->to].n_feeders++;
+    }
+  return degrees;
+}
+
+/* A learning rate or a saver touches everything, and its edges say little. A trunk's are the model. */
 static void
 set_hubs_aside (PvTree *self)
 {
-  g_autofree guint *n_in = g_new0 (guint, self->n_items);
-  g_autofree guint *n_out = g_new0 (guint, self->n_items);
+  g_autofree Degree *degrees = count_degrees (self);
 
+  for (guint i = 0; i < self->n_items; i++)
+    self->items[i].is_fountain = degrees[i].n_out > PV_MAX_DEGREE && degrees[i].n_in == 0;
   for (guint i = 0; i < self->n_links; i++)
     {
-      n_out[self->links[i].from]++;
-      n_in[self->links[i].to]++;
+      PvLink *link = &self->links[i];
+      const Degree *from = &degrees[link->from];
+      const Degree *to = &degrees[link->to];
+      gboolean is_branch = from->n_heads <= MAX_BRANCHES && leads_to_head (self, link, degrees);
+      gboolean is_joint = to->n_feeders <= MAX_BRANCHES && comes_from_feeder (self, link, degrees);
+
+      link->is_set_aside =
+          (from->n_out > PV_MAX_DEGREE && !is_branch) || (to->n_in > PV_MAX_DEGREE && !is_joint);
     }
-  for (guint i = 0; i < self->n_items; i++)
-    self->items[i].is_fountain = n_out[i] > PV_MAX_DEGREE && n_in[i] == 0;
-  for (guint i = 0; i < self->n_links; i++)
-    self->links[i].is_set_aside =
-        n_out[self->links[i].from] > PV_MAX_DEGREE || n_in[self->links[i].to] > PV_MAX_DEGREE;
 }
 
 static void

@@ -18,6 +18,7 @@ typedef struct
   guint from;
   guint to;
   guint n_edges;
+  gboolean carries_data;
   gboolean is_set_aside; /* one end is a hub, whose edges would ruin the picture */
 } PvLink;
 

@@ -1,0 +1,128 @@
+/* A model says itself which entry of its checkpoint belongs to which variable: in the nodes that restore it.
+ * A SavedModel also has a constant with the entry of each object, which it writes into each checkpoint. */
+#include "core/frameworks/tensorflow/files/pv-saved-variables.h"
+
+#include "core/base/pv-crc.h"
+#include "core/formats/pv-tf-schema.h"
+
+#define RESTORE_NAMES 1
+#define ASSIGN_HANDLE 0
+#define ASSIGN_VALUE 1
+
+/* What an input of @node comes from, through any Identity nodes. Its node is PV_NONE if it is not connected.
+ */
+static PvEndpoint
+trace_input (const PvTyping *typing, guint node, guint input)
+{
+  const PvEdge *edge = pv_graph_get_input (typing->graph, node, input);
+
+  while (edge && pv_typing_has_role (typing, edge->from, PV_ROLE_IDENTITY))
+    edge = pv_graph_get_input (typing->graph, edge->from, 0);
+  return edge && !pv_edge_is_control (edge) ? pv_edge_get_source (edge) : (PvEndpoint){ PV_NONE, 0 };
+}
+
+static GPtrArray *
+list_strings (const PvTyping *typing, guint constant)
+{
+  const PvValue *value = constant == PV_NONE ? NULL
+                                             : pv_node_get_attr_of_kind (typing->graph->nodes[constant],
+                                                                         "value", PV_VALUE_TENSOR);
+  GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
+  PvWire rest = value && value->tensor->dtype == PV_DTYPE_STRING ? pv_wire_from_bytes (value->tensor->data)
+                                                                 : (PvWire){ 0 };
+
+  while (pv_wire_get_size (rest) >= sizeof (guint32))
+    {
+      gsize length =
+          MIN (pv_read_little_endian (rest.at, sizeof (guint32)), pv_wire_get_size (rest) - sizeof (guint32));
+
+      rest.at += sizeof (guint32) + length;
+      g_ptr_array_add (strings, g_strndup ((const char *) rest.at - length, length));
+    }
+  return strings;
+}
+
+GHashTable *
+pv_find_checkpoint_keys (const PvTyping *typing)
+{
+  g_autoptr (GHashTable) lists = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+  GHashTable *keys = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+
+  for (guint node = 0; node < typing->graph->n_nodes; node++)
+    {
+      PvEndpoint value = pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT)
+                             ? trace_input (typing, node, ASSIGN_VALUE)
+                             : (PvEndpoint){ PV_NONE, 0 };
+      const GPtrArray *names = g_hash_table_lookup (lists, GUINT_TO_POINTER (value.node));
+
+      if (g_str_equal (typing->graph->nodes[node]->op, "RestoreV2"))
+        g_hash_table_insert (lists, GUINT_TO_POINTER (node),
+                             list_strings (typing, trace_input (typing, node, RESTORE_NAMES).node));
+      if (names && (guint) value.port < names->len)
+        g_hash_table_insert (keys, GUINT_TO_POINTER (trace_input (typing, node, ASSIGN_HANDLE).node),
+                             g_strdup (names->pdata[value.port]));
+    }
+  return keys;
+}
+
+/* Empty unless @node is a constant with one string. */
+static PvWire
+get_only_string (const PvNode *node)
+{
+  const PvValue *value = pv_node_get_attr_of_kind (node, "value", PV_VALUE_TENSOR);
+  PvWire string;
+
+  if (!value || value->tensor->dtype != PV_DTYPE_STRING || value->tensor->shape.rank != 0
+      || g_bytes_get_size (value->tensor->data) < sizeof (guint32))
+    return pv_wire_from_data (NULL, 0);
+
+  string = pv_wire_from_bytes (value->tensor->data);
+  string.at += sizeof (guint32);
+  return string;
+}
+
+/* Adds one node for each object of @object_graph, which may be any bytes. FALSE if none is a variable. */
+static gboolean
+match_objects (PvWire object_graph, GHashTable *by_key, GArray *nodes)
+{
+  gboolean has_variable = FALSE;
+
+  PV_FOR_EACH_FIELD (object, object_graph, PV_OBJECT_GRAPH_OBJECT)
+    {
+      PvWire attribute = pv_wire_get (object.payload, PV_TRACKABLE_ATTRIBUTE);
+      g_autofree char *key = pv_wire_dup_text (pv_wire_get (attribute, PV_TRACKABLE_CHECKPOINT_KEY));
+      gpointer found;
+      guint node = PV_NONE;
+
+      if (g_hash_table_lookup_extended (by_key, key, NULL, &found))
+        node = GPOINTER_TO_UINT (found);
+      g_array_append_val (nodes, node);
+      has_variable |= node != PV_NONE;
+    }
+  return has_variable;
+}
+
+GArray *
+pv_find_variable_objects (const PvTyping *typing)
+{
+  g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (typing);
+  g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *nodes = g_array_new (FALSE, FALSE, sizeof (guint));
+  GHashTableIter iter;
+  gpointer variable;
+  gpointer key;
+
+  g_hash_table_iter_init (&iter, keys);
+  while (g_hash_table_iter_next (&iter, &variable, &key))
+    g_hash_table_insert (by_key, key, variable);
+
+  for (guint node = 0; node < typing->graph->n_nodes; node++)
+    {
+      if (!pv_graph_is_top_level (typing->graph, node))
+        continue;
+      if (match_objects (get_only_string (typing->graph->nodes[node]), by_key, nodes))
+        break;
+      g_array_set_size (nodes, 0);
+    }
+  return nodes;
+}

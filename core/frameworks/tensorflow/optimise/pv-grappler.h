@@ -1,0 +1,9 @@
+/* What Grappler, TensorFlow's optimiser, does to the step of a function, as far as that bears on devices and
+ * copies. docs/runtimes.md has the rules. */
+#pragma once
+
+#include "core/place/pv-optimised.h"
+
+/* Any thread. @placement is that of a function. @shapes are those that the file alone gives: Grappler sees
+ * neither the feeds nor the batch of a call. */
+PvOptimised *pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes);

@@ -1,0 +1,102 @@
+/* Grappler's remapper puts one fused op in the place of several, on the device of the first. It does not look
+ * at where the others were placed. */
+#include "core/frameworks/tensorflow/optimise/pv-grappler-private.h"
+
+typedef struct
+{
+  const char *op;
+  gboolean is_on_gpu;
+  gboolean needs_activation;
+  const char *const *activations;
+} Pattern;
+
+static const char *const gpu_activations[] = { "Relu", NULL };
+static const char *const cpu_activations[] = { "Relu", "Relu6", "Elu", "LeakyRelu", NULL };
+
+static const Pattern patterns[] = {
+  { .op = "Conv2D", .is_on_gpu = TRUE, .needs_activation = TRUE, .activations = gpu_activations },
+  { .op = "Conv2D", .activations = cpu_activations },
+  { .op = "MatMul", .activations = cpu_activations },
+};
+
+static gboolean
+is_on_gpu (const PvGrappler *self, guint node)
+{
+  return pv_device_is_gpu (&self->result->placement->machine->devices[self->devices[node]]);
+}
+
+static gboolean
+is_convolution (const PvGrappler *self, guint node)
+{
+  return g_str_equal (self->graph->nodes[node]->op, "Conv2D");
+}
+
+static const Pattern *
+find_pattern (const PvGrappler *self, guint node)
+{
+  for (const Pattern *pattern = patterns; pattern < patterns + G_N_ELEMENTS (patterns); pattern++)
+    if (g_str_equal (self->graph->nodes[node]->op, pattern->op)
+        && pattern->is_on_gpu == is_on_gpu (self, node))
+      return pattern;
+  return NULL;
+}
+
+static gboolean
+can_fuse (const PvGrappler *self, guint node)
+{
+  return node != PV_NONE && self->result->fates[node] == PV_FATE_KEPT && pv_grappler_may_change (self, node);
+}
+
+/* The only reader of @node, if it has one of the @ops and takes it as its first input; else PV_NONE. */
+static guint
+find_follower (const PvGrappler *self, const PvReaders *readers, guint node, const char *const *ops)
+{
+  guint reader = readers[node].node;
+
+  if (readers[node].count != 1 || !can_fuse (self, reader)
+      || !g_strv_contains (ops, self->graph->nodes[reader]->op))
+    return PV_NONE;
+  return pv_grappler_get_input (self, reader, 0).node == node ? reader : PV_NONE;
+}
+
+static void
+fuse_into (PvGrappler *self, guint node, guint partner)
+{
+  self->result->fates[node] = PV_FATE_FUSED;
+  self->result->partners[node] = partner;
+  self->devices[node] = self->devices[partner];
+}
+
+/* Grappler first turns the images on a GPU to channels first, unless that GPU has convolutions for its tensor
+ * cores. A Transpose then stands between a convolution on the CPU and a bias on the GPU. */
+static gboolean
+transposes_images (const PvGrappler *self)
+{
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    if (can_fuse (self, node) && is_convolution (self, node) && is_on_gpu (self, node))
+      return FALSE;
+  return TRUE;
+}
+
+void
+pv_grappler_fuse (PvGrappler *self)
+{
+  static const char *const biases[] = { "BiasAdd", NULL };
+  g_autofree PvReaders *readers = pv_grappler_dup_readers (self);
+  gboolean has_transposes = transposes_images (self);
+
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      const Pattern *pattern = can_fuse (self, node) ? find_pattern (self, node) : NULL;
+      guint bias = pattern ? find_follower (self, readers, node, biases) : PV_NONE;
+      guint activation;
+
+      if (bias == PV_NONE || (has_transposes && is_convolution (self, node) && is_on_gpu (self, bias)))
+        continue;
+      activation = find_follower (self, readers, bias, pattern->activations);
+      if (activation != PV_NONE)
+        fuse_into (self, activation, node);
+      if (activation != PV_NONE || !pattern->needs_activation)
+        fuse_into (self, bias, node);
+    }
+}

@@ -1,0 +1,169 @@
+/* Picks the cause out of a "Cannot assign a device" error, and says what mends it. */
+#include "core/base/pv-error.h"
+#include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
+#include "core/ops/pv-kernel-text.h"
+
+#define MAX_DEVICES_LISTED 8
+#define MAX_CULPRITS_NAMED 3
+
+/* "GPU:0" for a device of this computer. */
+static char *
+dup_label (const char *device)
+{
+  PvDeviceName name;
+
+  if (!pv_device_name_parse (device, &name))
+    return g_strdup (device);
+  if (g_strcmp0 (pv_device_name_get_job (&name), "localhost") == 0)
+    pv_device_name_unset (&name, 1u << PV_FIELD_JOB | 1u << PV_FIELD_REPLICA | 1u << PV_FIELD_TASK);
+  return pv_device_name_describe (&name);
+}
+
+/* NULL if it names none. */
+static const char *
+get_type (const char *device)
+{
+  PvDeviceName name;
+
+  return device && pv_device_name_parse (device, &name) ? pv_device_name_get_type (&name) : NULL;
+}
+
+static const char *
+get_wanted_type (const PvRefusal *self)
+{
+  return get_type (self->device) ? get_type (self->device) : "GPU";
+}
+
+static gboolean
+has_device_of_type (const PvRefusal *self, const char *type)
+{
+  for (guint i = 0; i < self->available->len; i++)
+    if (g_strcmp0 (get_type (self->available->pdata[i]), type) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+explain_missing_device (const PvRefusal *self, const char *node, const char *device, GString *out)
+{
+  g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *list = NULL;
+
+  for (guint i = 0; i < self->available->len; i++)
+    g_ptr_array_add (labels, dup_label (self->available->pdata[i]));
+  list = pv_text_list (labels, MAX_DEVICES_LISTED);
+
+  g_string_append_printf (out, _ ("'%s' asks for %s, which the process does not have."), node, device);
+  if (labels->len > 0)
+    g_string_append_printf (out, _ (" It has %s."), list);
+  if (labels->len > 0 && g_str_equal (get_wanted_type (self), "GPU") && !has_device_of_type (self, "GPU"))
+    g_string_append (out,
+                     _ (" TensorFlow found no GPU at all: see whether tf.config.list_physical_devices('GPU') "
+                        "lists one, and whether CUDA_VISIBLE_DEVICES hides it."));
+  g_string_append (out, _ (" Ask for a device that it has, or turn soft placement on."));
+}
+
+/* What @op lacks. Where TensorFlow found no kernel although the tables have some, it is the type. */
+static void
+append_lack (const PvRefusedOp *op, const char *type, GString *out)
+{
+  const PvOpDef *def = pv_catalogue_find (op->op);
+  g_autofree char *types = def ? pv_op_def_describe_kernel_types (def, type) : NULL;
+
+  g_string_append (out, op->op);
+  if (op->node && !g_str_equal (op->node, op->op))
+    g_string_append_printf (out, " ('%s')", op->node);
+
+  if (!def)
+    g_string_append_printf (out, _ (" has no %s kernel. "), type);
+  else if (!pv_op_def_has_kernels (def, type))
+    g_string_append (out, _ (" has only a CPU kernel. "));
+  else if (types && op->types)
+    g_string_append_printf (out, _ (" found no %s kernel for %s. The tables have some where %s. "), type,
+                            op->types, types);
+  else if (types)
+    g_string_append_printf (out, _ (" found no %s kernel for its type. The tables have some where %s. "),
+                            type, types);
+  else
+    g_string_append_printf (
+        out, _ (" found no %s kernel in that version of TensorFlow, though the tables have one. "), type);
+}
+
+static void
+append_culprits (const PvRefusal *self, GString *out)
+{
+  const char *type = get_wanted_type (self);
+  guint n_named = 0;
+
+  for (guint i = 0; i < self->group->len && n_named < MAX_CULPRITS_NAMED; i++)
+    {
+      const PvRefusedOp *op = &g_array_index (self->group, PvRefusedOp, i);
+
+      if (g_strv_contains ((const char *const *) op->device_types, type))
+        continue;
+      append_lack (op, type, out);
+      n_named++;
+    }
+  if (n_named == 0)
+    g_string_append_printf (out,
+                            _ ("The text names no op that lacks a %s kernel; the lines after \"Colocation "
+                               "Debug Info\" would. "),
+                            type);
+}
+
+static void
+explain_bound_group (const PvRefusal *self, const char *device, GString *out)
+{
+  append_culprits (self, out);
+  if (!self->bound_node)
+    {
+      g_string_append_printf (out,
+                              _ ("Its group, which shares one device, is bound to %s. Put the whole group on "
+                                 "the CPU, or turn soft placement on."),
+                              device);
+      return;
+    }
+  g_string_append_printf (
+      out,
+      _ ("Its group, which shares one device, is bound to %s, where '%s' already is. Soft "
+         "placement does not move that. Create the variable under tf.device('/CPU:0'), or "
+         "use an op that has a kernel there."),
+      device, self->bound_node);
+}
+
+char *
+pv_refusal_explain (const PvRefusal *self)
+{
+  g_autofree char *device =
+      self->device && self->device[0] ? dup_label (self->device) : g_strdup (_ ("a device"));
+  const char *node = self->node ? self->node : "?";
+  GString *out = g_string_new (NULL);
+
+  switch (self->kind)
+    {
+    case PV_REFUSAL_NO_DEVICE:
+      explain_missing_device (self, node, device, out);
+      break;
+    case PV_REFUSAL_NO_KERNEL:
+      append_culprits (self, out);
+      g_string_append_printf (
+          out, _ ("'%s' asks for %s all the same. Ask for the CPU there, or turn soft placement on."), node,
+          device);
+      break;
+    case PV_REFUSAL_BOUND:
+      explain_bound_group (self, device, out);
+      break;
+    case PV_REFUSAL_MOVED:
+      append_culprits (self, out);
+      g_string_append_printf (
+          out, _ ("So its group, with the variable, was moved off %s. This is only a warning."), device);
+      break;
+    case PV_REFUSAL_OTHER:
+      g_string_append (
+          out, _ ("The text stops before the cause, or gives one that is not known here. Paste all of "
+                  "it, with the lines after \"Colocation Debug Info\"."));
+      break;
+    }
+  return g_string_free (out, FALSE);
+}

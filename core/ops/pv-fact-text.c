@@ -1,0 +1,36 @@
+#include "core/ops/pv-fact-text.h"
+
+#include "core/base/pv-text.h"
+
+static char *
+describe_list (const PvFact *self, const char *size)
+{
+  const char *dtype = pv_dtype_get_name (self->held_dtype);
+
+  if (self->list->length == PV_UNKNOWN)
+    return g_strdup_printf (_ ("list of %s %s, %s"), dtype, PV_SHAPE_TEXT (&self->list->element), size);
+  return g_strdup_printf (_ ("list of %lld %s %s, %s"), (long long) self->list->length, dtype,
+                          PV_SHAPE_TEXT (&self->list->element), size);
+}
+
+static char *
+describe_variable (const PvFact *self)
+{
+  PvShape shape = pv_fact_get_held (self, 0);
+  g_autofree char *size = pv_text_size (pv_shape_bytes (&shape, self->held_dtype));
+
+  return g_strdup_printf (_ ("variable of %s %s, %s"), pv_dtype_get_name (self->held_dtype),
+                          PV_SHAPE_TEXT (&shape), size);
+}
+
+char *
+pv_fact_describe (const PvFact *self)
+{
+  g_autofree char *size = pv_text_size (pv_fact_get_bytes (self));
+
+  if (self->list)
+    return describe_list (self, size);
+  if (self->dtype == PV_DTYPE_RESOURCE && self->held_dtype != PV_DTYPE_UNKNOWN)
+    return describe_variable (self);
+  return g_strdup_printf ("%s %s, %s", pv_dtype_get_name (self->dtype), PV_SHAPE_TEXT (&self->shape), size);
+}
