@@ -252,6 +252,21 @@ test_a_plug_in_device_is_owned_up_to (void)
   pv_assert_contains (pv_test_get_notes (), "no kernels of the device type DML");
 }
 
+static void
+test_integers_are_hashed_where_they_are (void)
+{
+  const char *text =
+      NODES (NODE ("x", "Placeholder", "", TYPE ("dtype", "INT64")),
+             NODE ("text", "AsString", "'x'", TYPE ("T", "INT64")),
+             NODE ("hash", "StringToHashBucketFast", "'text'", DEVICE ("/cpu:0")),
+             NODE ("Identity", "Cast", "'hash'", TYPE ("SrcT", "INT64") TYPE ("DstT", "FLOAT")));
+  g_autoptr (PvStudy) study = pv_test_try_open (
+      text, -1, &(PvOptions){ .machine = (char *) MACHINE, .runtime = (char *) "function" }, NULL);
+
+  g_assert_cmpstr (pv_test_device (study, "hash"), ==, "GPU:0");
+  g_assert_cmpuint (study->copies->between->len, ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -276,5 +291,6 @@ main (int argc, char **argv)
                    test_channels_first_on_the_cpu_is_a_hazard);
   g_test_add_func ("/runtimes/an-old-placeholder-takes-any-shape", test_an_old_placeholder_takes_any_shape);
   g_test_add_func ("/runtimes/a-plug-in-device-is-owned-up-to", test_a_plug_in_device_is_owned_up_to);
+  g_test_add_func ("/runtimes/integers-are-hashed-where-they-are", test_integers_are_hashed_where_they_are);
   return g_test_run ();
 }

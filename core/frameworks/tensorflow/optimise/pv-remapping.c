@@ -78,6 +78,41 @@ transposes_images (const PvGrappler *self)
   return TRUE;
 }
 
+static gboolean
+spells_plain_integers (const PvGrappler *self, guint node)
+{
+  const PvValue *width = pv_node_get_attr_of_kind (self->graph->nodes[node], "width", PV_VALUE_INT);
+  const PvValue *fill = pv_node_get_attr_of_kind (self->graph->nodes[node], "fill", PV_VALUE_STRING);
+  PvDType dtype;
+
+  if (!g_str_equal (self->graph->nodes[node]->op, "AsString") || self->graph->nodes[node]->n_data_inputs == 0)
+    return FALSE;
+  dtype = pv_typing_get_output (self->typing, pv_grappler_get_input (self, node, 0))->dtype;
+  return (pv_dtype_is_index (dtype) || dtype == PV_DTYPE_INT16 || dtype == PV_DTYPE_INT8)
+         && (!width || width->i == -1) && (!fill || fill->length == 0);
+}
+
+/* Keras hashes an integer by way of its text. Neither op has a GPU kernel, but the one that replaces them
+ * has, and it goes where the integers are. */
+static void
+fuse_hashing (PvGrappler *self, const PvReaders *readers)
+{
+  static const char *const hashes[] = { "StringToHashBucketFast", NULL };
+
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      guint hash = can_fuse (self, node) && spells_plain_integers (self, node)
+                       ? find_follower (self, readers, node, hashes)
+                       : PV_NONE;
+
+      if (hash == PV_NONE)
+        continue;
+      self->devices[node] = self->devices[pv_grappler_get_input (self, node, 0).node];
+      fuse_into (self, hash, node);
+      fuse_into (self, node, hash);
+    }
+}
+
 void
 pv_grappler_fuse (PvGrappler *self)
 {
@@ -99,4 +134,5 @@ pv_grappler_fuse (PvGrappler *self)
       if (activation != PV_NONE || !pattern->needs_activation)
         fuse_into (self, bias, node);
     }
+  fuse_hashing (self, readers);
 }
