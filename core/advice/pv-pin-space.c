@@ -55,6 +55,19 @@ find_fitting_devices (const PvPlacement *rules, guint node)
   return fitting & PV_DEVICE_BIT (rules->devices[node]) ? fitting : PV_DEVICE_BIT (rules->devices[node]);
 }
 
+/* Under a function, a saver has no say, and the helpers that pass a variable on only repeat where it is. */
+static gboolean
+has_wish (const PvStudy *study, guint node)
+{
+  const PvInvocation *invocation = study->placement->invocation;
+  const PvSignature *signature = &study->typing->signatures[node];
+
+  if (!study->placement->requests[node][0] || pv_invocation_leaves_out (invocation, node))
+    return FALSE;
+  return !invocation || !pv_graph_is_helper (study->graph, node) || signature->n_outputs == 0
+         || signature->outputs[0].dtype != PV_DTYPE_RESOURCE;
+}
+
 /* By group: the devices that all its members are content with. */
 static PvDeviceSet *
 find_wishes (const PvStudy *study)
@@ -67,7 +80,7 @@ find_wishes (const PvStudy *study)
     {
       PvDeviceSet *wish = &wishes[study->placement->groups[node]];
 
-      if (study->placement->requests[node][0])
+      if (has_wish (study, node))
         *wish &= find_fitting_devices (pv_placement_get_original (study->placement), node);
       for (guint device = 0; workload->tasks[node] != PV_NONE && device < workload->n_devices; device++)
         *wish &= isinf (workload->times[device][workload->tasks[node]]) ? ~PV_DEVICE_BIT (device)

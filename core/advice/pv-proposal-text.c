@@ -44,7 +44,9 @@ append_requests (GString *out, const PvProposal *self)
   guint n_asking = 0;
 
   for (guint task = 0; task < workload->n_tasks; task++)
-    n_asking += self->before->placement->requests[workload->nodes[task]][0] != '\0';
+    if (self->before->placement->requests[workload->nodes[task]][0]
+        && !pv_graph_is_helper (self->before->graph, workload->nodes[task]))
+      n_asking++;
   if (n_asking > 0
       && (get_schedule (self)->overflow > 0
           || self->lower_bound < (1 - LARGE_GAIN) * get_schedule (self)->makespan))

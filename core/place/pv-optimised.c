@@ -10,6 +10,7 @@ pv_optimised_new (PvPlacement *placement, PvStep *step)
   self->placement = pv_placement_ref (placement);
   self->step = pv_step_ref (step);
   self->deliveries = g_array_new (FALSE, FALSE, sizeof (PvDelivery));
+  self->result_devices = g_hash_table_new (NULL, NULL);
   return self;
 }
 
@@ -27,6 +28,7 @@ clear (gpointer data)
   g_free (self->sources);
   g_free (self->partners);
   g_free (self->fates);
+  g_hash_table_unref (self->result_devices);
   g_array_unref (self->deliveries);
   pv_step_unref (self->step);
   pv_placement_unref (self->placement);
@@ -77,16 +79,26 @@ pv_optimised_get_source (const PvOptimised *self, PvEndpoint tensor)
   return (PvEndpoint){ .node = pv_optimised_get_source (self, first_output).node, .port = PV_CONTROL };
 }
 
+void
+pv_optimised_deliver (PvOptimised *self, PvDelivery delivery)
+{
+  guint tensor = pv_typing_get_tensor_id (self->placement->typing, delivery.tensor);
+
+  g_array_append_val (self->deliveries, delivery);
+  if (delivery.kind == PV_DELIVERY_RESULT)
+    g_hash_table_insert (self->result_devices, GUINT_TO_POINTER (tensor), GUINT_TO_POINTER (delivery.device));
+}
+
 guint
 pv_optimised_get_result_device (const PvOptimised *self, PvEndpoint target)
 {
-  for (guint i = 0; i < self->deliveries->len; i++)
-    {
-      const PvDelivery *delivery = &g_array_index (self->deliveries, PvDelivery, i);
+  gpointer device;
 
-      if (delivery->kind == PV_DELIVERY_RESULT && pv_endpoint_equal (delivery->tensor, target))
-        return delivery->device;
-    }
+  if (target.port != PV_CONTROL
+      && g_hash_table_lookup_extended (
+          self->result_devices, GUINT_TO_POINTER (pv_typing_get_tensor_id (self->placement->typing, target)),
+          NULL, &device))
+    return GPOINTER_TO_UINT (device);
   return self->placement->devices[pv_optimised_get_source (self, target).node];
 }
 

@@ -42,6 +42,9 @@ typedef struct
   guint8 *fates;       /* PvFate, by node */
   guint *partners;     /* by node; only for those that are fused or merged */
   PvEndpoint *sources; /* by tensor id: what its consumers read in its place, or itself */
+
+  /*< private >*/
+  GHashTable *result_devices; /* tensor id to the device of its delivery */
 } PvOptimised;
 
 /* The step just as it was placed. An optimiser starts from this, and fills in the rest. */
@@ -49,6 +52,9 @@ PvOptimised *pv_optimised_new (PvPlacement *placement, PvStep *step);
 PvOptimised *pv_optimised_ref (PvOptimised *self);
 void pv_optimised_unref (PvOptimised *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvOptimised, pv_optimised_unref)
+
+/* For an optimiser, before it shares its result. */
+void pv_optimised_deliver (PvOptimised *self, PvDelivery delivery);
 
 static inline PvFate
 pv_optimised_get_fate (const PvOptimised *self, guint node)

@@ -485,6 +485,20 @@ test_every_placement_case_is_honoured (void)
   g_assert_cmpuint (n_moved, >, 50);
 }
 
+static void
+test_the_variables_of_a_function_can_move (void)
+{
+  PvOptions options = { .machine = (char *) "CPU:0,GPU:0=planned",
+                        .batch = (char *) "1",
+                        .profiles = (char *[]){ (char *) "GPU=t4,1kB", NULL } };
+  g_autoptr (PvStudy) study = pv_test_open_file (pv_test_source_path ("tests/data/keras_model"), &options);
+  g_autoptr (PvProposal) proposal = propose (study, PV_PLACER_SEARCH, PV_NONE);
+
+  g_assert_cmpfloat (get_schedule (study)->overflow, >, 0);
+  g_assert_cmpfloat (get_schedule (proposal->after)->overflow, ==, 0);
+  assert_reproduced (proposal);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -507,5 +521,7 @@ main (int argc, char **argv)
   g_test_add_func ("/placers/a-search-can-be-called-off", test_a_search_can_be_called_off);
   g_test_add_func ("/placers/pins-stay-text", test_pins_stay_text);
   g_test_add_func ("/placers/every-placement-case-is-honoured", test_every_placement_case_is_honoured);
+  g_test_add_func ("/placers/the-variables-of-a-function-can-move",
+                   test_the_variables_of_a_function_can_move);
   return g_test_run ();
 }

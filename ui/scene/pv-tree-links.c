@@ -91,6 +91,19 @@ count_degrees (const PvTree *self)
   return degrees;
 }
 
+/* What has many links both ways, as a scope of gradients has, is neither of these. */
+static gboolean
+is_trunk (const Degree *degree)
+{
+  return degree->n_heads <= MAX_BRANCHES && degree->n_in <= PV_MAX_DEGREE;
+}
+
+static gboolean
+is_junction (const Degree *degree)
+{
+  return degree->n_feeders <= MAX_BRANCHES && degree->n_out <= PV_MAX_DEGREE;
+}
+
 /* A learning rate or a saver touches everything, and its edges say little. A trunk's are the model. */
 static void
 set_hubs_aside (PvTree *self)
@@ -104,8 +117,8 @@ set_hubs_aside (PvTree *self)
       PvLink *link = &self->links[i];
       const Degree *from = &degrees[link->from];
       const Degree *to = &degrees[link->to];
-      gboolean is_branch = from->n_heads <= MAX_BRANCHES && leads_to_head (self, link, degrees);
-      gboolean is_joint = to->n_feeders <= MAX_BRANCHES && comes_from_feeder (self, link, degrees);
+      gboolean is_branch = is_trunk (from) && leads_to_head (self, link, degrees);
+      gboolean is_joint = is_junction (to) && comes_from_feeder (self, link, degrees);
 
       link->is_set_aside =
           (from->n_out > PV_MAX_DEGREE && !is_branch) || (to->n_in > PV_MAX_DEGREE && !is_joint);

@@ -9,7 +9,7 @@ deliver (PvGrappler *self, PvDeliveryKind kind, PvEndpoint tensor, guint device)
 {
   PvDelivery delivery = { .kind = kind, .tensor = tensor, .device = device };
 
-  g_array_append_val (self->result->deliveries, delivery);
+  pv_optimised_deliver (self->result, delivery);
 }
 
 /* The first device with a kernel that returns a tensor of this type. */
