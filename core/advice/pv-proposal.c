@@ -251,11 +251,28 @@ has_backfired (const PvStudy *before, const PvStudy *pinned)
          && (with->schedule->overflow > 0 || with->schedule->makespan > without->schedule->makespan);
 }
 
+static PvStudy *
+dup_study_to_search (PvStudy *study)
+{
+  return study->optimised->fates ? pv_study_with_most_work (study) : pv_study_ref (study);
+}
+
+static double
+find_lower_bound (const PvStudy *study, const PvPinSpace *space)
+{
+  g_autoptr (PvGroups) groups =
+      pv_groups_new (pv_study_get_workload (study), study->placement->groups, space->allowed);
+
+  return pv_find_lower_bound (groups);
+}
+
 PvProposal *
 pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GError **error)
 {
-  PvWorkload *workload = pv_study_get_workload (study);
-  g_autoptr (PvPinSpace) space = check_study (study, error) ? pv_pin_space_new (study, watch, error) : NULL;
+  g_autoptr (PvStudy) searched = dup_study_to_search (study);
+  PvWorkload *workload = pv_study_get_workload (searched);
+  g_autoptr (PvPinSpace) space =
+      check_study (study, error) ? pv_pin_space_new (searched, watch, error) : NULL;
   g_autoptr (PvGroups) groups =
       space ? pv_groups_new (workload, study->placement->groups, space->allowed) : NULL;
   gboolean has_default_limit =
@@ -277,7 +294,7 @@ pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GErr
 
   self = g_atomic_rc_box_new0 (PvProposal);
   *self = (PvProposal){ options->kind, pv_study_ref (study), .pins = contest.best.pins,
-                        pv_find_lower_bound (groups) };
+                        find_lower_bound (study, space) };
   if (contest.best_with_more.pins)
     {
       self->n_more_pins = contest.best_with_more.pins->len;

@@ -114,7 +114,7 @@ place_and_optimise (PvStudy *self, const PvStudy *earlier)
   else
     placement = pv_study_place (self, self->document);
   if (self->document->runtime == PV_RUNTIME_FUNCTION)
-    self->optimised = pv_grappler_optimise (placement, self->step, self->file_shapes);
+    self->optimised = pv_grappler_optimise (placement, self->step, self->file_shapes, PV_TWINS_MERGE);
   else
     self->optimised = pv_optimised_new (placement, self->step);
 }
@@ -235,6 +235,25 @@ pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction)
 
   g_clear_pointer (&copy->prediction, pv_prediction_unref);
   copy->prediction = pv_prediction_ref (prediction);
+  return copy;
+}
+
+PvStudy *
+pv_study_with_most_work (const PvStudy *self)
+{
+  PvStudy *copy;
+
+  g_return_val_if_fail (self->document->runtime == PV_RUNTIME_FUNCTION, NULL);
+
+  copy = pv_study_update (self, self->document);
+  g_clear_pointer (&copy->prediction, pv_prediction_unref);
+  g_clear_pointer (&copy->workload, pv_workload_unref);
+  pv_copies_unref (copy->copies);
+  pv_optimised_unref (copy->optimised);
+  copy->optimised = pv_grappler_optimise ((PvPlacement *) pv_placement_get_original (self->placement),
+                                          self->step, self->file_shapes, PV_TWINS_STAY);
+  copy->placement = copy->optimised->placement;
+  copy->copies = pv_copies_new (copy->optimised, copy->shapes);
   return copy;
 }
 

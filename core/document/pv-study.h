@@ -44,6 +44,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStudy, pv_study_unref)
 PvStudy *pv_study_with_measurements (const PvStudy *self, PvMeasurements *measurements);
 PvStudy *pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction);
 
+/* The same study of a function, with all the work that another placement could bring. Nodes that compute the
+ * same are merged only where they share a device, so a search has to leave room for each. */
+PvStudy *pv_study_with_most_work (const PvStudy *self);
+
 /* The same study with @observation laid over it, or with NULL without any. */
 PvStudy *pv_study_with_observation (const PvStudy *self, PvObservation *observation);
 

@@ -267,6 +267,22 @@ test_integers_are_hashed_where_they_are (void)
   g_assert_cmpuint (study->copies->between->len, ==, 0);
 }
 
+static void
+test_twins_merge_only_on_one_device (void)
+{
+  const char *text = NODES (SHAPED ("x", "Placeholder", DIM (8), ""), OP ("a", "Exp", "'x'", ""),
+                            OP ("b", "Exp", "'x'", ""), OP ("sum", "AddV2", "'a', 'b'", ""));
+  g_autoptr (PvStudy) study = pv_test_try_open (
+      text, -1, &(PvOptions){ .machine = (char *) MACHINE, .runtime = (char *) "function" }, NULL);
+  g_autoptr (PvStudy) apart = pv_test_pin (study, "b", "/device:CPU:0");
+  g_autoptr (PvStudy) searched = pv_study_with_most_work (study);
+  guint twin = pv_test_find (study, "b");
+
+  g_assert_cmpint (pv_optimised_get_fate (study->optimised, twin), ==, PV_FATE_MERGED);
+  g_assert_cmpint (pv_optimised_get_fate (apart->optimised, twin), ==, PV_FATE_KEPT);
+  g_assert_cmpuint (pv_study_get_workload (searched)->n_tasks, ==, pv_study_get_workload (apart)->n_tasks);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -292,5 +308,6 @@ main (int argc, char **argv)
   g_test_add_func ("/runtimes/an-old-placeholder-takes-any-shape", test_an_old_placeholder_takes_any_shape);
   g_test_add_func ("/runtimes/a-plug-in-device-is-owned-up-to", test_a_plug_in_device_is_owned_up_to);
   g_test_add_func ("/runtimes/integers-are-hashed-where-they-are", test_integers_are_hashed_where_they_are);
+  g_test_add_func ("/runtimes/twins-merge-only-on-one-device", test_twins_merge_only_on_one_device);
   return g_test_run ();
 }

@@ -141,7 +141,7 @@ finish_result (PvGrappler *self)
 }
 
 PvOptimised *
-pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes)
+pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes, PvTwinPolicy twins)
 {
   const PvGraph *graph = placement->typing->graph;
   PvGrappler self = { .typing = placement->typing, .graph = graph, .step = step, .shapes = shapes };
@@ -156,7 +156,8 @@ pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shap
   pv_grappler_fold (&self);
   pv_grappler_remove_unused (&self);
   pv_grappler_bypass_identities (&self);
-  pv_grappler_merge_twins (&self);
+  if (twins == PV_TWINS_MERGE)
+    pv_grappler_merge_twins (&self);
   pv_grappler_fuse (&self);
   pv_grappler_deliver_loop_conditions (&self);
 

@@ -4,6 +4,13 @@
 
 #include "core/place/pv-optimised.h"
 
+typedef enum
+{
+  PV_TWINS_MERGE, /* as in TensorFlow */
+  PV_TWINS_STAY,  /* as if no two of them shared a device */
+} PvTwinPolicy;
+
 /* Any thread. @placement is that of a function. @shapes are those that the file alone gives: Grappler sees
  * neither the feeds nor the batch of a call. */
-PvOptimised *pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes);
+PvOptimised *pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
+                                   PvTwinPolicy twins);
