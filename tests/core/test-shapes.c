@@ -44,6 +44,38 @@ test_against_tensorflow (gconstpointer data)
     }
 }
 
+/* From the batch alone, each result gets the shape that it has when TensorFlow computes it. */
+static void
+test_at_a_batch (gconstpointer data)
+{
+  PvOptions options = { .machine = (char *) "CPU:0", .batch = (char *) pv_test_get_string (data, "batch") };
+  g_autoptr (PvStudy) study = pv_test_try_open (pv_test_get_string (data, "graph"), -1, &options, NULL);
+  const char *name;
+  json_t *dims;
+
+  g_assert_cmpuint (study->shapes->problems->len, ==, 0);
+  json_object_foreach (json_object_get (data, "shapes"), name, dims)
+    {
+      g_autofree char *expected = json_dumps (dims, 0);
+
+      assert_shape (study, name, expected);
+    }
+}
+
+static void
+add_batch_cases (void)
+{
+  json_t *cases = pv_test_read_cases ("batches.jsonl.gz");
+
+  for (size_t i = 0; i < json_array_size (cases); i++)
+    {
+      g_autofree char *path =
+          g_strconcat ("/shapes/batch/", pv_test_get_string (json_array_get (cases, i), "name"), NULL);
+
+      g_test_add_data_func (path, json_array_get (cases, i), test_at_a_batch);
+    }
+}
+
 static void
 test_every_row_is_of_a_real_op (void)
 {
@@ -174,6 +206,21 @@ test_what_is_restored_fits_its_variable (void)
   assert_shape (study, "restore:1", "[2, 5]");
 }
 
+static void
+test_a_captured_variable_has_a_size (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (
+      NODES (NODE ("v", "Placeholder", "", TYPE ("dtype", "RESOURCE")),
+             NODE ("read", "ReadVariableOp", "'v'",
+                   TYPE ("dtype", "FLOAT") ATTR ("_output_shapes", "list { shape {" DIM (1000) "} }")),
+             NODE ("again", "ReadVariableOp", "'v'", TYPE ("dtype", "FLOAT")),
+             OP ("sum", "AddV2", "'read', 'again'", "")),
+      "CPU:0");
+
+  assert_shape (study, "again", "[1000]");
+  g_assert_cmpfloat (pv_study_get_prediction (study)->schedule->used[0], >=, 2 * 4000);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -195,5 +242,7 @@ main (int argc, char **argv)
                    test_a_placeholders_shape_resolves_the_rest);
   g_test_add_func ("/shapes/a-growing-loop-has-no-fixed-size", test_a_growing_loop_has_no_fixed_size);
   g_test_add_func ("/shapes/what-is-restored-fits-its-variable", test_what_is_restored_fits_its_variable);
+  g_test_add_func ("/shapes/a-captured-variable-has-a-size", test_a_captured_variable_has_a_size);
+  add_batch_cases ();
   return g_test_run ();
 }

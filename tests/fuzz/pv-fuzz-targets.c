@@ -10,6 +10,7 @@
 #include "core/formats/pv-checkpoint.h"
 #include "core/formats/pv-npy.h"
 #include "core/formats/pv-splice.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/graph/pv-tensor-text.h"
 #include "core/place/pv-off-gpu.h"
 #include "tests/pv-test.h"
@@ -189,7 +190,8 @@ feed_log (GBytes *input)
   if (!study)
     return;
   g_array_unref (pv_evidence_table_new (study));
-  g_array_unref (pv_observation_take_census (observation));
+  g_array_unref (pv_diagnose (observation, FALSE));
+  g_free (pv_diagnosis_dup_summary (observation));
   g_free (timeline ? pv_timeline_summarise (timeline, FALSE) : NULL);
   pv_study_get_prediction (study);
 }

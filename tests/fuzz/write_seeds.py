@@ -14,6 +14,17 @@ from pathlib import Path
 DATA = Path(__file__).resolve().parents[1] / "data"
 MAX_SIZE = 12000
 
+GPU = b"/job:localhost/replica:0/task:0/device:GPU:0"
+ERROR = b"""Cannot assign a device for operation a: required incompatible device '%s'. All available devices [%s].
+following types and supported devices: MatMul: CPU Colocation members: a (MatMul) [[Node: a = MatMul[T=DT_INT32](b)]]
+""" % (GPU, GPU)
+CARD = b"[1,0]<stderr>: Created device %s with 9 MB memory: -> device: 0, name: A, pci bus id: 0:1.0" % GPU
+TIMELINE = (
+    b"""{"traceEvents": [{"name": "process_name", "pid": 1, "args": {"name": "%s Compute"}},
+{"ph": "X", "pid": 1, "ts": 5, "dur": 7, "args": {"name": "w", "op": "Const"}}]}"""
+    % GPU
+)
+
 
 def graphs(name, stride):
     lines = gzip.decompress((DATA / name).read_bytes()).splitlines()
@@ -28,6 +39,10 @@ def convert(texts, suffix, folder):
         subprocess.run([sys.argv[1], "place", folder / "in.pbtxt", "-o", out], capture_output=True)
         if out.exists():
             yield out.read_bytes()
+
+
+def as_function(document):
+    return document.replace(b'"runtime": "session"', b'"runtime": "function", "batch": 2')
 
 
 def array(header, data):
@@ -59,7 +74,7 @@ def list_seeds(folder):
         "events": [field(4, wires[0]), field(9, metas[0]), field(8, field(2, run)), field(5, field(1, trace))]
         + [path.read_bytes()[:200] for path in (DATA / "run_tf1").iterdir()],
         "checkpoint": [index] + [index[:size] for size in range(9, len(index))],
-        "log": logs,
+        "log": [*logs, ERROR, CARD, TIMELINE],
         "npy": [
             array(b"{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }\n", bytes(24)),
             array(b"{'descr': '>i8', 'fortran_order': True, 'shape': (2, 1, 2), }\n", bytes(32)),
@@ -72,6 +87,8 @@ def list_seeds(folder):
         ],
         "document": [
             (DATA / "version-1.placeviz").read_bytes(),
+            (DATA / "version-2.placeviz").read_bytes(),
+            *(as_function(document) for document in convert(texts[::4], ".placeviz", folder)),
             workload,
             *wires,
             *convert(texts[1::2], ".placeviz", folder),

@@ -115,7 +115,9 @@ def follow_a_pin():
         r"last/MatMul: \(MatMul\): \S+CPU:0", log
     )
     assert_same("ours.npy", "tensorflow.npy")
-    print("TensorFlow loads the pinned copy, has that layer and its variables on their device, and gives the same output")
+    print(
+        "TensorFlow loads the pinned copy, has that layer and its variables on their device, and gives the same output"
+    )
 
 
 def import_a_drawing():
