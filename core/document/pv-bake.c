@@ -18,11 +18,12 @@ hold_vote (const PvStudy *study)
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
+      gboolean is_compiled = pv_graph_is_in_compiled_body (study->graph, node);
       const PvLineage *lineage = pv_graph_get_lineage (study->graph, node);
       Vote own = { node, study->placement->devices[node], study->step->runs[node] };
       Vote *vote = lineage && lineage->function ? g_hash_table_lookup (votes, lineage->written) : NULL;
 
-      if (pv_graph_is_in_compiled_body (study->graph, node))
+      if (is_compiled)
         continue;
       if (lineage && lineage->function && (!vote || own.in_step > vote->in_step))
         g_hash_table_insert (votes, (gpointer) lineage->written, g_memdup2 (&own, sizeof own));

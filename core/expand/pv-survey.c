@@ -123,6 +123,14 @@ find_obstacle (const Surveyor *self, const PvFunctionDef *callee, const char *na
   return size && !size->is_known ? g_strdup_printf (_ ("its call of '%s' is recursive"), name) : NULL;
 }
 
+static gboolean
+asks_to_stay_whole (const Surveyor *self, const char *name)
+{
+  const PvFunctionDef *function = pv_graph_get_function (self->top, name);
+
+  return function && function->stays_whole;
+}
+
 /* NULL if the node stays whole. */
 static PvSite *
 make_site (Surveyor *self, const PvGraph *graph, guint node)
@@ -138,11 +146,11 @@ make_site (Surveyor *self, const PvGraph *graph, guint node)
   *site = (PvSite){ .kind = kind,
                     .is_compiled = is_compiled (self, graph->nodes[node]),
                     .n_callees = names->len };
+  if (kind < PV_SITE_IF && !site->is_compiled && asks_to_stay_whole (self, names->pdata[0]))
+    return NULL;
   for (guint i = 0; i < names->len && !obstacle; i++)
     {
       site->callees[i] = pv_graph_get_function (self->top, names->pdata[i]);
-      if (kind < PV_SITE_IF && site->callees[i] && site->callees[i]->stays_whole && !site->is_compiled)
-        return NULL;
       obstacle = find_obstacle (site->is_compiled ? self->compiler : self, site->callees[i], names->pdata[i]);
     }
   if (!obstacle && suits_its_functions (graph, node, site))

@@ -53,7 +53,7 @@ read_process (PvObservation *self, json_t *event, GHashTable *processes)
 static gint64
 to_nanoseconds (double microseconds, gint64 most)
 {
-  double bounded = CLAMP (microseconds, 0, (double) (most / 1000));
+  double bounded = CLAMP (microseconds, 0, (double) most / 1000);
   gint64 whole = (gint64) bounded;
 
   return 1000 * whole + (gint64) (1000 * (bounded - (double) whole));

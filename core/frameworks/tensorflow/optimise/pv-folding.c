@@ -2,7 +2,7 @@
 #include "core/frameworks/tensorflow/optimise/pv-grappler-private.h"
 
 /* Grappler makes no constant larger than this, unless it replaces larger ones. */
-#define MAX_CONSTANT_BYTES (100 * 1024)
+#define MAX_CONSTANT_BYTES ((gint64) 100 * 1024)
 
 static gboolean
 has_op (const PvGrappler *self, guint node, const char *op)
