@@ -94,16 +94,26 @@ test_a_changed_file_is_followed (void)
   g_assert_cmpuint (pv_robot_get_study ()->graph->n_nodes, ==, 2);
 }
 
+/* Without a window manager, a dialog cannot count on getting the keys. */
+static void
+apply_batch (const char *text)
+{
+  GtkWidget *dialog;
+
+  pv_robot_wait_until (GTK_IS_DIALOG (gtk_grab_get_current ()));
+  dialog = gtk_grab_get_current ();
+  gtk_entry_set_text (GTK_ENTRY (gtk_window_get_focus (GTK_WINDOW (dialog))), text);
+  gtk_dialog_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
+}
+
 static void
 test_sizes_are_asked_for_in_one_place (void)
 {
   pv_robot_start (pv_test_source_path ("tests/data/keras_model"));
   pv_robot_press ("Sizes unknown");
-  pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("Apply")));
-  pv_robot_enter ("none");
+  apply_batch ("none");
   g_assert_cmpint (pv_robot_get_study ()->document->batch, ==, 0);
-  pv_robot_do ("key ctrl+a");
-  pv_robot_enter ("32");
+  apply_batch ("32");
   pv_robot_wait_until (pv_robot_try_find ("Batch 32"));
   g_assert_cmpint (pv_copies_get (pv_robot_get_study ()->copies->feeds, 0)->bytes, >, 0);
 }
