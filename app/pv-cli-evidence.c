@@ -90,8 +90,7 @@ add_to_json (PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
 
       json_array_append_new (pv_cli_get_array (cli, "observed_copies"),
                              json_pack ("{s:s, s:s, s:s, s:o}", "tensor", tensor, "from", one->from, "to",
-                                        one->to, "bytes",
-                                        one->bytes == PV_UNKNOWN ? json_null () : json_integer (one->bytes)));
+                                        one->to, "bytes", pv_cli_bytes_to_json (one->bytes)));
     }
   if (timeline)
     json_object_set_new (cli->json, "observed_step_us", json_real ((double) timeline->end / 1000));

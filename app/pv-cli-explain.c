@@ -66,12 +66,11 @@ add_shapes_to_json (PvCli *cli, guint node)
       PvEndpoint tensor = { .node = node, .port = (int) port };
       const PvFact *fact = pv_shapes_get (study->shapes, tensor);
       g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
-      gint64 bytes = pv_fact_get_bytes (fact);
 
       json_object_set_new (pv_cli_get_object (cli, "tensors"), name,
                            json_pack ("{s:s, s:o, s:o}", "dtype", pv_dtype_get_name (fact->dtype), "shape",
                                       pv_shape_to_json (&fact->shape), "bytes",
-                                      bytes == PV_UNKNOWN ? json_null () : json_integer (bytes)));
+                                      pv_cli_bytes_to_json (pv_fact_get_bytes (fact))));
     }
 }
 

@@ -31,7 +31,7 @@ static gboolean
 shows_usual_part (const PvCli *cli)
 {
   return !cli->export.whole && !pv_file_has_extension (cli->output, ".csv")
-         && !pv_file_has_extension (cli->output, ".dot") && !pv_file_has_extension (cli->output, ".gv");
+         && !pv_file_has_extension (cli->output, ".dot");
 }
 
 /* The options add to what a document's view leaves out. */

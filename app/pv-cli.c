@@ -106,13 +106,19 @@ pv_cli_print_log (const PvCli *cli, const GArray *lines)
 }
 
 json_t *
+pv_cli_bytes_to_json (gint64 bytes)
+{
+  return bytes == PV_UNKNOWN ? json_null () : json_integer (bytes);
+}
+
+json_t *
 pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line)
 {
   const PvCopy *copy = pv_log_line_get_copy (line, study);
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
   const char *from = study->machine->devices[copy->from].full_name;
   const char *to = study->machine->devices[copy->to].full_name;
-  json_t *bytes = copy->bytes == PV_UNKNOWN ? json_null () : json_integer (copy->bytes);
+  json_t *bytes = pv_cli_bytes_to_json (copy->bytes);
 
   if (line->kind == PV_LOG_HOST_COPY)
     return json_pack ("{s:s, s:s, s:b, s:o, s:b}", "tensor", tensor, "device", from, "to_host", copy->to_host,

@@ -96,6 +96,9 @@ void pv_cli_print_log (const PvCli *cli, const GArray *lines);
 json_t *pv_cli_get_array (PvCli *cli, const char *key);
 json_t *pv_cli_get_object (PvCli *cli, const char *key);
 
+/* A number, or null for PV_UNKNOWN. */
+json_t *pv_cli_bytes_to_json (gint64 bytes);
+
 /* @line is that of a copy, of any kind. */
 json_t *pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line);
 

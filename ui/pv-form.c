@@ -138,17 +138,31 @@ pv_form_add_device (PvForm *self, const char *label, guint device, const char *r
   gtk_label_set_markup (GTK_LABEL (pv_form_add_text (self, label, "", NULL)), markup);
 }
 
+/* Where a copy that comes in is from, or where one that goes out ends. */
+static const char *
+describe_far_end (const PvMachine *machine, const PvCopy *copy, gboolean is_incoming)
+{
+  if (copy->from != copy->to)
+    return machine->devices[is_incoming ? copy->from : copy->to].label;
+  return copy->to_host == is_incoming ? _ ("device memory") : _ ("host memory");
+}
+
+static const char *
+get_copy_remark (const PvCopy *copy)
+{
+  if (!copy->in_step)
+    return _ (", outside the step");
+  return copy->stays_on_host ? _ (", in host memory and off the bus") : "";
+}
+
 void
 pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
 {
-  const PvDevice *devices = self->picture->study->machine->devices;
+  const char *far_end = describe_far_end (self->picture->study->machine, copy, is_incoming);
   g_autofree char *size = pv_text_size (copy->bytes);
-  const char *memory = copy->to_host == is_incoming ? _ ("device memory") : _ ("host memory");
-  const char *remark = copy->stays_on_host ? _ (", in host memory and off the bus") : "";
   g_autofree char *text =
-      g_strdup_printf (is_incoming ? _ ("copied from %s, %s%s") : _ ("copied to %s, %s%s"),
-                       copy->from != copy->to ? devices[is_incoming ? copy->from : copy->to].label : memory,
-                       size, copy->in_step ? remark : _ (", outside the step"));
+      g_strdup_printf (is_incoming ? _ ("copied from %s, %s%s") : _ ("copied to %s, %s%s"), far_end, size,
+                       get_copy_remark (copy));
 
   pv_form_add_text (self, NULL, text, copy->in_step ? "copy" : "detail");
 }

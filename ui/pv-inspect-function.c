@@ -12,7 +12,7 @@ dup_role (const PvStudy *study, guint node, const char *name)
   guint named = node == PV_NONE ? pv_graph_find (study->graph, name) : node;
   const PvLineage *lineage = node == PV_NONE ? NULL : pv_graph_get_lineage (study->graph, node);
 
-  if (named != PV_NONE && pv_graph_get_compiled_call (study->graph, named) == named)
+  if (named != PV_NONE && pv_graph_is_compiled_call (study->graph, named))
     return g_strdup (
         _ ("XLA compiles this call, so it is one op on one device. Its body is shown, and its time is "
            "predicted from that."));

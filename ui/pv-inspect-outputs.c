@@ -117,7 +117,7 @@ add_copies (PvForm *form, const GArray *copies, PvEndpoint tensor)
     {
       PvEndpoint face = pv_graph_get_face (form->picture->study->graph, pv_copies_get (copies, i)->tensor);
 
-      if (face.node == tensor.node && face.port == tensor.port)
+      if (pv_endpoint_equal (face, tensor))
         pv_form_add_copy (form, pv_copies_get (copies, i), FALSE);
     }
 }
@@ -135,7 +135,7 @@ add_feed_copies (PvForm *form, PvEndpoint tensor)
           copy->to_host ? _ ("a result, fetched from %s to %s, %s") : _ ("fed from %s to %s, %s"),
           study->machine->devices[copy->from].label, study->machine->devices[copy->to].label, size);
 
-      if (copy->tensor.node == tensor.node && copy->tensor.port == tensor.port)
+      if (pv_endpoint_equal (copy->tensor, tensor))
         pv_form_add_text (form, NULL, text, "detail");
     }
 }

@@ -82,7 +82,7 @@ add_op (PvForm *form, guint node)
   const PvOp *op = pv_op_find (study->graph->nodes[node]->op);
 
   pv_form_add_text (form, NULL, pv_graph_get_shown_op (study->graph, node), "op");
-  if (pv_graph_get_compiled_call (study->graph, node) != node)
+  if (!pv_graph_is_compiled_call (study->graph, node))
     pv_form_add_text (form, NULL,
                       op && op->lower ? _ (op->summary) : _ ("Placeviz places this op, but cannot run it."),
                       "detail");

@@ -65,7 +65,7 @@ pv_replace_dialog_show (GtkWindow *parent, PvSession *session)
   gtk_combo_box_set_active (GTK_COMBO_BOX (choices->from), 0);
   gtk_combo_box_set_active (GTK_COMBO_BOX (choices->to),
                             requests->len > 0 && machine->n_devices > 1
-                                && pv_assign_find_device (machine, requests->pdata[0]) == 0);
+                                && pv_machine_find_only (machine, requests->pdata[0]) == 0);
 
   gtk_container_add (GTK_CONTAINER (gtk_dialog_get_content_area (GTK_DIALOG (dialog))), GTK_WIDGET (grid));
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);

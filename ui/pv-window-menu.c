@@ -33,7 +33,7 @@ static int
 find_choice (const PvStudy *study, const GArray *scopes)
 {
   const char *request = pv_assign_get_common_request (study, scopes);
-  guint device = request ? pv_assign_find_device (study->machine, request) : PV_NONE;
+  guint device = request ? pv_machine_find_only (study->machine, request) : PV_NONE;
 
   if (request && request[0] == '\0')
     return PV_ASSIGN_AUTOMATIC;

@@ -130,8 +130,8 @@ pv_proposal_dup_full_pins (const PvProposal *self)
   g_autoptr (PvPlacement) placement = NULL;
 
   for (PvPin *pin = (PvPin *) pins->data; pins->len > 0 && pin < (PvPin *) pins->data + pins->len; pin++)
-    if (pv_assign_find_device (machine, pin->spec) != PV_NONE)
-      pin->spec = machine->devices[pv_assign_find_device (machine, pin->spec)].full_name;
+    if (pv_machine_find_only (machine, pin->spec) != PV_NONE)
+      pin->spec = machine->devices[pv_machine_find_only (machine, pin->spec)].full_name;
   placement = pv_study_place_with (self->before, pins);
   return memcmp (placement->devices, pv_placement_get_original (self->after->placement)->devices,
                  self->before->graph->n_nodes * sizeof (guint))

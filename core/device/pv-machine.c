@@ -294,6 +294,25 @@ pv_machine_dup_planned_note (const PvMachine *self)
 }
 
 guint
+pv_machine_find_only (const PvMachine *self, const char *request)
+{
+  guint found = G_MAXUINT;
+  PvDeviceName name;
+
+  if (!pv_device_name_parse (request, &name))
+    return G_MAXUINT;
+  for (guint device = 0; device < self->n_devices; device++)
+    {
+      if (pv_device_name_clashes (&self->devices[device].name, &name))
+        continue;
+      if (found != G_MAXUINT)
+        return G_MAXUINT;
+      found = device;
+    }
+  return found;
+}
+
+guint
 pv_machine_find_host (const PvMachine *self)
 {
   for (guint i = 0; i < self->n_devices; i++)

@@ -86,6 +86,9 @@ const guint *pv_machine_narrow (const PvMachine *self, const PvDeviceName *name,
 /* The most preferred device that fits @name; NULL if none does. */
 const PvDevice *pv_machine_find (const PvMachine *self, const PvDeviceName *name);
 
+/* The index of the one device that fits @request; G_MAXUINT if none does, or several do. */
+guint pv_machine_find_only (const PvMachine *self, const char *request);
+
 /* The index of the first CPU of the local task, where the caller has its data; G_MAXUINT if there is none. */
 guint pv_machine_find_host (const PvMachine *self);
 

@@ -85,24 +85,6 @@ pv_assign (const PvStudy *study, const GArray *scopes, const char *spec)
   return document;
 }
 
-guint
-pv_assign_find_device (const PvMachine *machine, const char *request)
-{
-  guint found = PV_NONE;
-  PvDeviceName name;
-
-  if (!pv_device_name_parse (request, &name))
-    return PV_NONE;
-  for (guint i = 0; i < machine->n_devices; i++)
-    if (!pv_device_name_clashes (&machine->devices[i].name, &name))
-      {
-        if (found != PV_NONE)
-          return PV_NONE;
-        found = i;
-      }
-  return found;
-}
-
 char *
 pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **error)
 {

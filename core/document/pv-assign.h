@@ -43,8 +43,5 @@ PvDocument *pv_assign_replace (const PvStudy *study, const char *request, const 
 /* Checks a scope as it is typed, and says what it would come to on @machine. */
 char *pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **error);
 
-/* The one device that @request fits; PV_NONE if there are none or several. */
-guint pv_assign_find_device (const PvMachine *machine, const char *request);
-
 /* The device string that all nodes of the @scopes share; NULL if they differ. */
 const char *pv_assign_get_common_request (const PvStudy *study, const GArray *scopes);

@@ -53,35 +53,45 @@ lacks_only_batch (const PvShape *shape)
   return shape->rank > 0 && pv_shape_count_range (shape, 1, shape->rank) != PV_UNKNOWN;
 }
 
-char *
-pv_study_dup_size_hint (const PvStudy *study)
+/* The first whose shape is still not known; its node is PV_NONE if there is none. */
+static PvEndpoint
+find_unsized_input (const PvStudy *study)
 {
   g_autoptr (GArray) inputs = pv_study_list_open_inputs (study);
 
   for (guint i = 0; i < inputs->len; i++)
     {
       PvEndpoint input = g_array_index (inputs, PvEndpoint, i);
-      const PvShape *shape = &pv_shapes_get (study->shapes, input)->shape;
-      g_autofree char *name = NULL;
 
-      if (pv_shape_count (shape) != PV_UNKNOWN)
-        continue;
-      name = pv_study_dup_input_name (study, input);
-      if (lacks_only_batch (shape))
-        return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --batch N."),
-                                name, PV_SHAPE_TEXT (shape));
-      return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --shape %s=N,N…"),
-                              name, PV_SHAPE_TEXT (shape), name);
+      if (pv_shape_count (&pv_shapes_get (study->shapes, input)->shape) == PV_UNKNOWN)
+        return input;
     }
-  return NULL;
+  return (PvEndpoint){ .node = PV_NONE };
+}
+
+char *
+pv_study_dup_size_hint (const PvStudy *study)
+{
+  PvEndpoint input = find_unsized_input (study);
+  g_autofree char *name = NULL;
+  const PvShape *shape;
+
+  if (input.node == PV_NONE)
+    return NULL;
+
+  name = pv_study_dup_input_name (study, input);
+  shape = &pv_shapes_get (study->shapes, input)->shape;
+  if (lacks_only_batch (shape))
+    return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --batch N."), name,
+                            PV_SHAPE_TEXT (shape));
+  return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --shape %s=N,N…"),
+                          name, PV_SHAPE_TEXT (shape), name);
 }
 
 gboolean
 pv_study_lacks_sizes (const PvStudy *study)
 {
-  g_autofree char *hint = pv_study_dup_size_hint (study);
-
-  return hint != NULL;
+  return find_unsized_input (study).node != PV_NONE;
 }
 
 char *

@@ -24,6 +24,7 @@ typedef struct
 {
   PvObservation *observation;
   GRegex *card;
+  GRegex *rank;
   const char *floor; /* the end of the last device name, past which nothing looks back */
   const char *at;
 } Scanner;
@@ -107,13 +108,12 @@ keep_capture (Scanner *self, const GMatchInfo *match, int group)
 static const char *
 read_rank (Scanner *self)
 {
-  g_autoptr (GRegex) regex = g_regex_new (RANK_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
   const char *start = self->at;
 
   while (start > self->floor && !strchr ("\r\n", start[-1]))
     start--;
-  if (!g_regex_match_full (regex, start, self->at - start, 0, 0, &match, NULL))
+  if (!g_regex_match_full (self->rank, start, self->at - start, 0, 0, &match, NULL))
     return "";
   return keep_capture (self, match, 1);
 }
@@ -268,11 +268,12 @@ pv_observation_add_log (PvObservation *self, GBytes *content, GError **error)
   g_autoptr (GRegex) noise = g_regex_new (NOISE_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) device = g_regex_new (DEVICE_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) card = g_regex_new (CARD_PATTERN, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GRegex) rank = g_regex_new (RANK_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autofree char *noisy = dup_text (content, error);
   g_autofree char *text =
       noisy ? g_regex_replace_eval (noise, noisy, -1, 0, 0, drop_noise_cb, NULL, error) : NULL;
   g_autoptr (GMatchInfo) match = NULL;
-  Scanner scanner = { .observation = self, .card = card, .floor = text };
+  Scanner scanner = { .observation = self, .card = card, .rank = rank, .floor = text };
   int start, end;
 
   if (!text)

@@ -86,11 +86,18 @@ read_available (PvRefusal *self, const char *message)
 
 /* From "Op: MatMul Node attrs: T=DT_INT32, ...", or from "[[Node: y = MatMul[T=DT_INT32, ...]". */
 static char *
+dup_attrs (const char *op, const char *message)
+{
+  char *listed = dup_capture_around ("Op: ", op, " Node attrs:(.*?)Registered kernels", message);
+
+  return listed ? listed : dup_capture_around (" = ", op, "\\[(.*?)\\]\\(", message);
+}
+
+static char *
 dup_types (const char *op, const char *message)
 {
-  g_autofree char *listed = dup_capture_around ("Op: ", op, " Node attrs:(.*?)Registered kernels", message);
-  g_autofree char *bracketed = dup_capture_around (" = ", op, "\\[(.*?)\\]\\(", message);
-  g_auto (GStrv) attrs = g_strsplit_set (listed ? listed : bracketed ? bracketed : "", ", ", -1);
+  g_autofree char *list = dup_attrs (op, message);
+  g_auto (GStrv) attrs = g_strsplit_set (list ? list : "", ", ", -1);
   g_autoptr (GString) types = g_string_new (NULL);
 
   for (guint i = 0; attrs[i]; i++)

@@ -88,6 +88,12 @@ pv_graph_get_compiled_call (const PvGraph *self, guint node)
   return self->expansion ? self->expansion->lineages[node].compiled_call : PV_NONE;
 }
 
+static inline gboolean
+pv_graph_is_compiled_call (const PvGraph *self, guint node)
+{
+  return pv_graph_get_compiled_call (self, node) == node;
+}
+
 /* The node that the placer sees in place of @node: the compiled call that holds it, or else itself. */
 static inline guint
 pv_graph_get_placed_node (const PvGraph *self, guint node)
@@ -107,7 +113,7 @@ pv_graph_is_in_compiled_body (const PvGraph *self, guint node)
 static inline const char *
 pv_graph_get_shown_op (const PvGraph *self, guint node)
 {
-  if (pv_graph_get_compiled_call (self, node) == node)
+  if (pv_graph_is_compiled_call (self, node))
     return self->expansion->lineages[node].written->op;
   return self->nodes[node]->op;
 }

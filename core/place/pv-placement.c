@@ -69,7 +69,7 @@ is_generator (const PvPlacer *self, guint node)
 {
   const PvSlot *output = get_output_of_source (self, node);
 
-  if (pv_graph_get_compiled_call (self->graph, node) == node)
+  if (pv_graph_is_compiled_call (self->graph, node))
     return pv_graph_get_lineage (self->graph, node)->written->n_data_inputs == 0
            && self->typing->signatures[node].n_outputs == 1;
   return output && !output->is_ref && !is_argument (self, node);

@@ -319,7 +319,7 @@ pv_placement_dup_reason (const PvPlacement *placement, guint node)
         get_name (self, cause->decider), pv_placement_get_device (self, node)->label);
 
   out = g_string_new (NULL);
-  if (pv_graph_get_compiled_call (self->typing->graph, node) == node)
+  if (pv_graph_is_compiled_call (self->typing->graph, node))
     g_string_append (out, _ ("XLA compiles this call, so all of it is one op on one device. "));
   append_tie (out, self, node, cause);
   switch (cause->kind)

@@ -223,8 +223,7 @@ repeats_previous (const PvLayout *layout, guint index)
 
   return previous && previous->from == connector->from && previous->to == connector->to
          && previous->is_hidden == connector->is_hidden && connector->tensor.node != PV_NONE
-         && previous->tensor.node == connector->tensor.node
-         && previous->tensor.port == connector->tensor.port;
+         && pv_endpoint_equal (previous->tensor, connector->tensor);
 }
 
 /* Short connectors choose first, having the least choice. Copies outside the step have no label. */

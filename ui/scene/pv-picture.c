@@ -100,24 +100,27 @@ mark_nodes (PvPicture *self)
 }
 
 static void
+mark_problems (PvPicture *self, const GArray *problems)
+{
+  for (guint i = 0; i < problems->len; i++)
+    {
+      guint node = pv_graph_get_shown_node (self->study->graph, pv_problems_get (problems, i)->node);
+
+      pv_picture_get_marks_of_node (self, node)->has_problem = TRUE;
+    }
+}
+
+static void
 mark_special_nodes (PvPicture *self)
 {
-  const GArray *problems = self->study->shapes->problems;
-  const GArray *hazards = self->study->hazards;
   guint decider = pv_graph_get_shown_node (self->study->graph,
                                            pv_highlight_find_decider (&self->look.highlight, self->study));
 
-  for (guint i = 0; i < problems->len; i++)
-    pv_picture_get_marks_of_node (
-        self, pv_graph_get_shown_node (self->study->graph, pv_problems_get (problems, i)->node))
-        ->has_problem = TRUE;
+  mark_problems (self, self->study->shapes->problems);
+  mark_problems (self, self->study->hazards);
   for (guint i = 0; i < self->study->step->targets->len; i++)
     pv_picture_get_marks_of_node (self, g_array_index (self->study->step->targets, PvEndpoint, i).node)
         ->is_target = TRUE;
-  for (guint i = 0; i < hazards->len; i++)
-    pv_picture_get_marks_of_node (
-        self, pv_graph_get_shown_node (self->study->graph, pv_problems_get (hazards, i)->node))
-        ->has_problem = TRUE;
   if (decider != PV_NONE)
     pv_picture_get_marks_of_node (self, decider)->is_decider = TRUE;
 }
@@ -130,7 +133,7 @@ mark_compiled_calls (PvPicture *self)
   const PvTree *tree = self->layout->tree;
 
   for (guint node = 0; graph->expansion && node < graph->n_nodes; node++)
-    if (pv_graph_get_compiled_call (graph, node) == node)
+    if (pv_graph_is_compiled_call (graph, node))
       {
         guint group = GPOINTER_TO_UINT (g_hash_table_lookup (tree->groups, graph->nodes[node]->name));
         guint item = group == PV_ROOT ? tree->item_of_node[node] : group;

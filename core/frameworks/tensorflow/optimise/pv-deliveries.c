@@ -25,26 +25,6 @@ find_free_device (const PvMachine *machine, PvDType dtype)
   return pv_machine_find_host (machine) == PV_NONE ? device : pv_machine_find_host (machine);
 }
 
-/* PV_NONE unless exactly one device fits. */
-static guint
-find_only_device (const PvMachine *machine, const char *request)
-{
-  guint found = PV_NONE;
-  PvDeviceName name;
-
-  if (!pv_device_name_parse (request, &name))
-    return PV_NONE;
-  for (guint device = 0; device < machine->n_devices; device++)
-    {
-      if (pv_device_name_clashes (&machine->devices[device].name, &name))
-        continue;
-      if (found != PV_NONE)
-        return PV_NONE;
-      found = device;
-    }
-  return found;
-}
-
 static gboolean
 has_opinion (const PvGrappler *self, guint node)
 {
@@ -82,8 +62,9 @@ find_result_device (const PvGrappler *self, guint node, PvDType dtype)
       || pv_node_get_attr (self->graph->nodes[origin], PV_COLOCATION_ATTR))
     return self->devices[origin];
 
-  device = placement->requests[origin][0] ? find_only_device (placement->machine, placement->requests[origin])
-                                          : PV_NONE;
+  device = placement->requests[origin][0]
+               ? pv_machine_find_only (placement->machine, placement->requests[origin])
+               : PV_NONE;
   return device == PV_NONE ? find_free_device (placement->machine, dtype) : device;
 }
 

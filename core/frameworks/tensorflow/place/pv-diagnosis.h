@@ -26,8 +26,7 @@ typedef struct
  * placement of the graph knows more. */
 GArray *pv_diagnose (const PvObservation *observation, gboolean has_graph);
 
-/* "3 of the 5 ops that were seen are not on a GPU. None of them has a GPU kernel." NULL for an error alone.
- */
+/* How many ops were on the CPU, and how many of those lack a GPU kernel. NULL for an error alone. */
 char *pv_diagnosis_dup_summary (const PvObservation *observation);
 
 /* "No GPU kernel", for people; "no_kernel", for programs. */
