@@ -87,20 +87,23 @@ read_document (const Opening *self, PvObservation **observation, GError **error)
 
   if (!pv_format_check (self->content, self->name, error))
     return NULL;
-  if (pv_timeline_json_sniff (self->content))
-    {
-      *observation = pv_observation_read (self->content, title, error);
-      return *observation ? pv_document_new (NULL) : NULL;
-    }
   document = pv_format_sniff (self->content) == PV_FORMAT_JSON
                  ? read_json (self->content, self->notes, &failure)
                  : read_graph (self, &failure);
-  if (!g_error_matches (failure, PV_ERROR, PV_ERROR_FILE)
-      || !(*observation = pv_observation_read (self->content, title, NULL)))
+  if (document)
+    return document;
+
+  /* Of a trace, its own reader gives the better account. */
+  if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE))
     {
-      if (failure)
-        g_propagate_error (error, g_steal_pointer (&failure));
-      return document;
+      if (pv_timeline_json_sniff (self->content))
+        g_clear_error (&failure);
+      *observation = pv_observation_read (self->content, title, failure ? NULL : &failure);
+    }
+  if (!*observation)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
     }
   g_ptr_array_set_size (self->notes, 0);
   return pv_document_new (NULL);

@@ -211,6 +211,16 @@ test_work_in_host_memory_is_not_on_the_gpu (void)
   g_assert_cmpuint (g_array_index (group->nodes, guint, 0), ==, pv_test_find (study, "twice"));
 }
 
+static void
+test_a_document_is_not_taken_for_a_timeline (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (
+      "{\"format\": \"placeviz\", \"version\": 1, \"nodes\": [{\"name\": \"traceEvents\", \"op\": \"NoOp\"}]}",
+      NULL);
+
+  g_assert_cmpuint (study->graph->n_nodes, ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -227,5 +237,7 @@ main (int argc, char **argv)
                    test_a_graph_without_its_constants_is_named);
   g_test_add_func ("/reports/work-in-host-memory-is-not-on-the-gpu",
                    test_work_in_host_memory_is_not_on_the_gpu);
+  g_test_add_func ("/reports/a-document-is-not-taken-for-a-timeline",
+                   test_a_document_is_not_taken_for_a_timeline);
   return g_test_run ();
 }
