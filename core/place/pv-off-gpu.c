@@ -13,7 +13,7 @@ static const struct
   [PV_OFF_GPU_NO_KERNEL] = { N_ ("No kernel"), "no_kernel" },
   [PV_OFF_GPU_ASKED] = { N_ ("Asked for"), "asked" },
   [PV_OFF_GPU_OTHER] = { N_ ("Other"), "other" },
-  [PV_OFF_GPU_HOST_MEMORY] = { N_ ("On a GPU in name, but in host memory"), "host_memory" },
+  [PV_OFF_GPU_HOST_MEMORY] = { N_ ("Works in host memory"), "host_memory" },
 };
 
 const char *
