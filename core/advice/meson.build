@@ -1,0 +1,10 @@
+core_sources += files(
+  'pv-calibrate.c',
+  'pv-pin-cover.c',
+  'pv-pin-packing.c',
+  'pv-pin-search.c',
+  'pv-pin-space.c',
+  'pv-proposal-text.c',
+  'pv-proposal.c',
+  'pv-scope-tree.c',
+)

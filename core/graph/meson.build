@@ -1,0 +1,15 @@
+core_sources += files(
+  'pv-callees.c',
+  'pv-draft.c',
+  'pv-dtype.c',
+  'pv-graph.c',
+  'pv-node.c',
+  'pv-reach.c',
+  'pv-shape.c',
+  'pv-sort.c',
+  'pv-tensor-parse.c',
+  'pv-tensor-text.c',
+  'pv-tensor.c',
+  'pv-value-equal.c',
+  'pv-value-text.c',
+)

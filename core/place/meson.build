@@ -1,0 +1,16 @@
+core_sources += files(
+  'pv-cause.c',
+  'pv-colocation.c',
+  'pv-copies.c',
+  'pv-feed-copies.c',
+  'pv-host-data.c',
+  'pv-host-memory.c',
+  'pv-invocation.c',
+  'pv-off-gpu.c',
+  'pv-optimised.c',
+  'pv-placement.c',
+  'pv-placer-errors.c',
+  'pv-reason.c',
+  'pv-requests.c',
+  'pv-step.c',
+)

@@ -1,0 +1,15 @@
+core_sources += files(
+  'pv-conformance-cases.c',
+  'pv-conformance.c',
+  'pv-executor.c',
+  'pv-fusion.c',
+  'pv-hardware.c',
+  'pv-memory.c',
+  'pv-obstacles.c',
+  'pv-plan.c',
+  'pv-queue.c',
+  'pv-storage.c',
+  'pv-timeline-predicted.c',
+  'pv-timeline.c',
+  'pv-transfer.c',
+)
