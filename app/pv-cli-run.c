@@ -76,15 +76,37 @@ save_results (GStrv fetches, const PvRun *run, GError **error)
   return TRUE;
 }
 
+/* Before the run, which may be long. */
+static gboolean
+check_outputs (const PvCli *cli, GError **error)
+{
+  PvReadFiles *read_files = cli->study->document->read_files;
+
+  for (GStrv fetch = cli->options.fetches; fetch && *fetch; fetch++)
+    {
+      const char *equals = strchr (*fetch, '=');
+
+      if (equals && !pv_read_files_check_output (read_files, equals + 1, PV_CONTENT_TENSOR, error))
+        return FALSE;
+    }
+  return !cli->trace || pv_read_files_check_output (read_files, cli->trace, PV_CONTENT_OTHER, error);
+}
+
 gboolean
 pv_cli_run (PvCli *cli, GError **error)
 {
   PvRunOptions options = {
     .n_steps = (guint) MAX (cli->repeat, 1), g_random_int (), log_lines, pv_cli_show_progress, cli
   };
-  g_autoptr (PvRun) run = pv_run (cli->study, &options, NULL);
+  g_autoptr (PvRun) run = NULL;
 
+  if (!check_outputs (cli, error))
+    return FALSE;
+
+  run = pv_run (cli->study, &options, NULL);
   pv_cli_show_progress (NULL, cli);
+  if (run->caution)
+    pv_cli_warn (cli, run->caution);
   pv_cli_warn_of (cli, cli->study->hazards);
   pv_cli_fail_with (cli, run->problems);
   if (run->problems->len > 0)

@@ -45,6 +45,7 @@ test_programs = {
   'core/test-runtimes': [],
   'core/test-scopes': [],
   'core/test-shapes': [],
+  'core/test-sources': [],
   'app/test-cli': [],
 }
 if has_pictures
@@ -60,7 +61,19 @@ foreach path, deps : test_programs
   test(name, executables[name], env: test_env, protocol: 'tap', timeout: 300)
 endforeach
 
+dl_dep = cc.find_library('dl', required: false)
+
 if has_pictures
+  test('test-writing',
+    executable('test-writing', 'scene/test-writing.c', 'scene/pv-failing-disk.c',
+      export_dynamic: true,
+      dependencies: [test_dep, scene_dep, dl_dep],
+    ),
+    env: test_env,
+    protocol: 'tap',
+    timeout: 600,
+  )
+
   fuzz_dep = declare_dependency(
     link_with: static_library('fuzz-targets', 'fuzz/pv-fuzz-targets.c', dependencies: scene_dep),
     dependencies: scene_dep,
@@ -107,7 +120,7 @@ if has_opencl
   test('test-opencl',
     executable('test-opencl', 'kernels/test-opencl.c',
       export_dynamic: true,
-      dependencies: [test_dep, opencl_dep.partial_dependency(compile_args: true), cc.find_library('dl', required: false)],
+      dependencies: [test_dep, opencl_dep.partial_dependency(compile_args: true), dl_dep],
     ),
     env: real_env,
     protocol: 'tap',
@@ -137,7 +150,7 @@ if has_gui
   )
   xtest_dep = [dependency('x11', include_type: 'system'), dependency('xtst', include_type: 'system')]
   foreach name : ['test-window', 'test-editor', 'test-explorer', 'test-advisor', 'test-model-window', 'test-faults',
-                  'test-random-walk', 'test-tour', 'test-real-devices']
+                  'test-saving', 'test-random-walk', 'test-tour', 'test-real-devices']
     program = executable(name, 'gui' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep, xtest_dep])
     test(name, find_program('gui/under-xvfb'),
       args: [name == 'test-random-walk' ? files('gui/blame-own-leaks') : [], program],

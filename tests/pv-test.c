@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 
+#include "core/base/pv-folder.h"
 #include "core/device/pv-machine-builder.h"
 #include "core/graph/pv-tensor-text.h"
 #include "core/run/pv-hardware.h"
@@ -309,4 +310,51 @@ pv_test_open_case (const json_t *one)
                                          .runtime = (char *) "session",
                                          .strict = json_is_false (json_object_get (one, "soft")) },
                            NULL);
+}
+
+void
+pv_test_shell (const char *command)
+{
+  const char *words[] = { "sh", "-ec", command, NULL };
+  g_auto (GStrv) environment =
+      g_environ_setenv (g_get_environ (), "MODELS", pv_test_source_path ("tests/data/small_models"), TRUE);
+  int status;
+
+  g_assert_true (g_spawn_sync (home, (char **) words, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
+                               NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+}
+
+static void
+describe_entry (const char *path, const char *shown, GString *description)
+{
+  g_autoptr (GPtrArray) names = pv_folder_list (path);
+  g_autofree char *content = NULL;
+  gsize size;
+
+  if (!names && g_file_get_contents (path, &content, &size, NULL))
+    {
+      g_autofree char *checksum = g_compute_checksum_for_data (G_CHECKSUM_MD5, (guchar *) content, size);
+
+      g_string_append_printf (description, "%s %s\n", shown, checksum);
+    }
+  for (guint i = 0; names && i < names->len; i++)
+    {
+      g_autofree char *inner = g_build_filename (path, names->pdata[i], NULL);
+      g_autofree char *inner_shown = g_build_filename (shown, names->pdata[i], NULL);
+
+      describe_entry (inner, inner_shown, description);
+    }
+}
+
+const char *
+pv_test_describe_files (const char *path)
+{
+  GString *description = g_string_new (NULL);
+  char *text;
+
+  describe_entry (path, ".", description);
+  text = g_string_free (description, FALSE);
+  g_test_queue_free (text);
+  return text;
 }

@@ -103,3 +103,9 @@ PvRun *pv_test_run (PvStudy *study, GString *log);
 
 /* The first result of a run that succeeds, as text. */
 char *pv_test_evaluate (PvStudy *study);
+
+/* Runs a command of the shell in the temporary folder, with $MODELS set to tests/data/small_models. */
+void pv_test_shell (const char *command);
+
+/* A line for each file at or under @path, with its name and checksum. It lasts as long as the test. */
+const char *pv_test_describe_files (const char *path);

@@ -45,6 +45,7 @@ ui_sources = files(
   'pv-runner.c',
   'pv-session-load.c',
   'pv-session-save.c',
+  'pv-session-write.c',
   'pv-session.c',
   'pv-shortcuts.c',
   'pv-sizes-dialog.c',

@@ -20,6 +20,17 @@ get_extension (GtkFileChooser *chooser)
   return kind ? kind->patterns + 1 : "";
 }
 
+/* At its dot, or at the end of a @name that has none, such as "run v1.2" or "Dr. Who". */
+static const char *
+find_extension (const char *name)
+{
+  const char *dot = strrchr (name, '.');
+
+  if (dot && dot[1] && dot[1 + strspn (dot + 1, G_CSET_a_2_z G_CSET_A_2_Z)] == '\0')
+    return dot;
+  return name + strlen (name);
+}
+
 static gboolean
 filter_file (const GtkFileFilterInfo *info, gpointer data)
 {
@@ -36,8 +47,7 @@ filter_file (const GtkFileFilterInfo *info, gpointer data)
 static void
 set_stem (GtkFileChooser *chooser, const char *name)
 {
-  g_autofree char *stem =
-      g_strndup (name, strrchr (name, '.') ? (gsize) (strrchr (name, '.') - name) : strlen (name));
+  g_autofree char *stem = g_strndup (name, (gsize) (find_extension (name) - name));
   g_autofree char *full = g_strconcat (stem, get_extension (chooser), NULL);
 
   gtk_file_chooser_set_current_name (chooser, full);
@@ -51,16 +61,23 @@ filter_changed_cb (GtkFileChooser *chooser)
   set_stem (chooser, name ? name : "");
 }
 
+static gboolean
+lacks_extension (GtkFileChooser *chooser, GFile *file)
+{
+  g_autofree char *name = g_file_get_basename (file);
+
+  return get_extension (chooser)[0] && !find_extension (name)[0];
+}
+
 static void
 response_cb (GtkDialog *dialog, int response, gpointer data)
 {
   GtkFileChooser *chooser = GTK_FILE_CHOOSER (dialog);
   g_autoptr (GFile) file = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file (chooser) : NULL;
-  g_autofree char *name = file ? g_file_get_basename (file) : NULL;
   Request request = *(Request *) data;
 
-  if (file && gtk_file_chooser_get_action (chooser) == GTK_FILE_CHOOSER_ACTION_SAVE && !strchr (name, '.')
-      && get_extension (chooser)[0])
+  if (file && gtk_file_chooser_get_action (chooser) == GTK_FILE_CHOOSER_ACTION_SAVE
+      && lacks_extension (chooser, file))
     {
       g_autofree char *path = g_strconcat (g_file_peek_path (file), get_extension (chooser), NULL);
 

@@ -326,6 +326,8 @@ load_chosen_cb (GtkWidget *dialog, GFile *file)
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
 
+  pv_read_files_add (pv_session_get_document (self->session)->read_files, g_file_peek_path (file),
+                     PV_CONTENT_MACHINE);
   apply (self, pv_machine_read (g_file_peek_path (file), pv_hardware_discover, notes, &error), &error);
   if (!error && notes->len > 0)
     gtk_label_set_text (self->message, notes->pdata[0]);
@@ -337,7 +339,8 @@ save_chosen_cb (GtkWidget *dialog, GFile *file)
   PvMachineDialog *self = PV_MACHINE_DIALOG (dialog);
   g_autoptr (GError) error = NULL;
 
-  pv_machine_write (g_file_peek_path (file), get_machine (self), &error);
+  if (pv_session_check_output (self->session, file, PV_CONTENT_MACHINE, &error))
+    pv_machine_write (g_file_peek_path (file), get_machine (self), &error);
   apply (self, NULL, &error);
 }
 

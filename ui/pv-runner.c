@@ -136,6 +136,11 @@ run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
   drain_cb (self);
   forget_run (self);
   pv_log_add_problems (self->log, PV_LOG_ERROR, run->problems);
+  if (run->caution)
+    {
+      pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (run->caution));
+      pv_session_tell (self->session, run->caution);
+    }
   self->run = g_steal_pointer (&run);
   if (self->run->timeline)
     {

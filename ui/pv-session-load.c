@@ -9,26 +9,38 @@
 
 typedef struct
 {
-  GFile *file;    /* NULL for an observation alone, and for a reload */
+  GFile *file;    /* NULL for an observation alone, a reload and a recovery */
   PvStudy *stale; /* that is to be reloaded */
+  char *model;    /* where its model is to be looked for; NULL for where it was */
   PvOptions options;
   PvRecovery *orphan;
   GPtrArray *notes;
   PvWatch watch;
 } Load;
 
+/* The file is as the work last saw it only if it still has the tag that was kept with the copy. */
+static void
+resume_file (PvSession *self, const PvRecovery *orphan, const PvDocument *document)
+{
+  const char *uri = pv_recovery_get_uri (orphan);
+  const char *etag = pv_recovery_get_etag (orphan);
+  g_autoptr (GFile) file = uri[0] ? g_file_new_for_uri (uri) : NULL;
+  gboolean is_document = etag || pv_file_has_extension (uri, PV_DOCUMENT_EXTENSION);
+
+  pv_session_set_saved (self, file, is_document, NULL);
+  g_free (self->etag);
+  self->etag = g_strdup (etag);
+  if (file && g_file_peek_path (file) && (is_document || !document->source))
+    pv_read_files_add (document->read_files, g_file_peek_path (file),
+                       is_document ? PV_CONTENT_DOCUMENT : PV_CONTENT_OTHER);
+}
+
 /* Takes @study, and the orphan of @load. */
 static void
 adopt (PvSession *self, PvStudy *study, Load *load)
 {
-  g_autoptr (GFile) original = load->orphan && pv_recovery_get_uri (load->orphan)[0]
-                                   ? g_file_new_for_uri (pv_recovery_get_uri (load->orphan))
-                                   : NULL;
-
   if (load->orphan)
-    pv_session_set_saved (
-        self, original,
-        original && pv_file_has_extension (pv_recovery_get_uri (load->orphan), PV_DOCUMENT_EXTENSION), NULL);
+    resume_file (self, load->orphan, study->document);
   else
     pv_session_set_saved (self, load->file, study->document->was_saved, study->document);
 
@@ -106,6 +118,7 @@ free_load (gpointer data)
 
   g_clear_object (&load->file);
   g_clear_pointer (&load->stale, pv_study_unref);
+  g_free (load->model);
   pv_options_clear (&load->options);
   g_clear_pointer (&load->orphan, pv_recovery_free);
   g_ptr_array_unref (load->notes);
@@ -118,6 +131,10 @@ read_study (Load *load, GError **error)
   g_autofree char *name = load->file ? g_file_get_basename (load->file) : NULL;
   g_autoptr (GBytes) content = NULL;
 
+  if (load->orphan)
+    return pv_recovery_open (load->orphan, load->notes, &load->watch, error);
+  if (load->model)
+    return pv_relocate (load->stale, load->model, load->notes, &load->watch, error);
   if (load->stale)
     return pv_reload (load->stale, load->options.graph, load->notes, &load->watch, error);
   if (!load->file)
@@ -147,21 +164,33 @@ adopt_reloaded (PvSession *self, PvStudy *study, const Load *load)
   g_autoptr (PvStudy) reloaded = study;
   const PvDocument *old = load->stale->document;
   gboolean stays_saved = !pv_session_is_modified (self) && !self->has_document_file;
-  g_autoptr (GString) message = g_string_new (_ ("Reloaded, with your pins."));
+  g_autoptr (GString) message =
+      g_string_new (load->model ? _ ("The model has been located.") : _ ("Reloaded, with your pins."));
 
-  if (!load->options.graph && old->graph == old->source->graph
+  if (!load->options.graph && !load->model && old->graph == old->source->graph
       && g_bytes_equal (old->source->content, study->document->source->content))
     return;
   g_clear_pointer (&self->proposal, pv_proposal_unref);
   pv_study_unref (self->study);
   self->study = pv_study_ref (study);
-  if (stays_saved)
+  if (stays_saved && !load->model)
     pv_session_set_saved (self, self->file, FALSE, study->document);
   pv_session_edit (self, pv_document_ref (study->document));
   for (guint i = 0; i < load->notes->len; i++)
     g_string_append_printf (message, " %s", (char *) load->notes->pdata[i]);
-  if (!load->options.graph)
+  if (load->model && load->notes->len == 0)
+    pv_session_confirm (self, message->str);
+  else if (!load->options.graph)
     pv_session_tell (self, message->str);
+}
+
+static void
+note_observed_file (PvSession *self, const Load *load)
+{
+  const char *path = load->file ? g_file_peek_path (load->file) : load->options.observed;
+
+  if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    pv_read_files_add (self->study->document->read_files, path, PV_CONTENT_OTHER);
 }
 
 static void
@@ -182,6 +211,7 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
     adopt_reloaded (self, study, load);
   else if (study->evidence && study->graph->n_nodes == 0 && (self->study->graph->n_nodes > 0 || !load->file))
     {
+      note_observed_file (self, load);
       pv_session_observe (self, study->evidence->observation);
       pv_study_unref (study);
     }
@@ -234,8 +264,15 @@ pv_session_reload (PvSession *self, const char *graph_name)
 }
 
 void
-pv_session_recover (PvSession *self, PvRecovery *orphan)
+pv_session_relocate (PvSession *self, GFile *file)
 {
   start_loading (self,
-                 (Load){ .file = g_file_new_for_path (pv_recovery_get_path (orphan)), .orphan = orphan });
+                 (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
+                         .model = g_file_get_path (file) });
+}
+
+void
+pv_session_recover (PvSession *self, PvRecovery *orphan)
+{
+  start_loading (self, (Load){ .orphan = orphan });
 }

@@ -21,7 +21,8 @@ struct _PvSession
   GTask *loading;
   guint progress_source;
   GCancellable *discovering;
-  guint n_saving;
+  GQueue writings; /* the first is at work */
+  guint n_saves_due;
   PvRecovery *recovery;
   guint recovery_source;
   gboolean has_told_of_recovery;

@@ -1,5 +1,4 @@
 /* The session's file, and the copy of unsaved work that is kept for recovery. */
-#include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
 #include "ui/pv-session-private.h"
 
@@ -44,9 +43,13 @@ keep_for_recovery_cb (gpointer data)
   g_autofree char *uri = self->file ? g_file_get_uri (self->file) : g_strdup ("");
 
   self->recovery_source = 0;
-  if (document)
-    tell_once_of_failed_recovery (self);
-  pv_recovery_keep (self->recovery, document, uri);
+  if (!document)
+    {
+      pv_recovery_discard (self->recovery);
+      return G_SOURCE_REMOVE;
+    }
+  tell_once_of_failed_recovery (self);
+  pv_recovery_keep (self->recovery, document, uri, self->etag);
   return G_SOURCE_REMOVE;
 }
 
@@ -62,7 +65,7 @@ pv_session_discard_recovery (PvSession *self)
 {
   g_clear_handle_id (&self->recovery_source, g_source_remove);
   if (self->recovery)
-    pv_recovery_keep (self->recovery, NULL, "");
+    pv_recovery_discard (self->recovery);
   g_clear_pointer (&self->recovery, pv_recovery_free);
 }
 
@@ -82,7 +85,7 @@ pv_session_is_file_replaced (PvSession *self)
 {
   g_autofree char *etag = dup_etag (self);
 
-  return self->n_saving == 0 && etag && g_strcmp0 (etag, self->etag) != 0;
+  return self->n_saves_due == 0 && etag && g_strcmp0 (etag, self->etag) != 0;
 }
 
 void
@@ -128,7 +131,7 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer history)
   g_autoptr (GObject) data = save->data;
   g_autoptr (GError) error = NULL;
 
-  self->n_saving--;
+  self->n_saves_due--;
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
       g_prefix_error (&error, _ ("The document was not saved, and any older file is as it was. "));
@@ -139,11 +142,11 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer history)
     }
   else if (documents == self->history.documents)
     {
+      pv_read_files_add (save->document->read_files, g_file_peek_path (save->file), PV_CONTENT_DOCUMENT);
       pv_session_set_saved (self, save->file, TRUE, save->document);
       pv_session_schedule_recovery (self);
     }
 
-  g_signal_emit_by_name (self, "state-changed");
   if (!error && save->done)
     save->done (data);
 }
@@ -156,10 +159,9 @@ pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GOb
   Save save = { g_object_ref (file), pv_document_ref (pv_history_get_current (&self->history)),
                 dup_with_view (self), done, data ? g_object_ref (data) : NULL };
 
-  self->n_saving++;
+  self->n_saves_due++;
   g_task_set_task_data (task, g_memdup2 (&save, sizeof save), free_save);
-  g_task_run_in_thread (task, save_in_thread);
-  g_signal_emit_by_name (self, "state-changed");
+  pv_session_queue_writing (self, task, save_in_thread);
 }
 
 gboolean
@@ -178,14 +180,4 @@ gboolean
 pv_session_has_document_file (PvSession *self)
 {
   return self->has_document_file;
-}
-
-void
-pv_session_write (PvSession *self, GFile *file, GBytes *content)
-{
-  g_autoptr (GBytes) owned = content;
-  g_autoptr (GError) error = NULL;
-
-  if (!pv_file_write (g_file_peek_path (file), owned, &error))
-    pv_session_tell (self, error->message);
 }

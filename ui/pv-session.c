@@ -18,7 +18,7 @@ pv_session_close (PvSession *self)
 gboolean
 pv_session_is_busy (PvSession *self)
 {
-  return self->loading || self->n_saving > 0;
+  return self->loading || pv_session_is_writing (self);
 }
 
 PvStudy *
@@ -279,6 +279,7 @@ pv_session_class_init (PvSessionClass *klass)
   pv_signal_new (klass, "progressed", G_TYPE_NONE);
   pv_signal_new (klass, "message", G_TYPE_STRING);
   pv_signal_new (klass, "confirmed", G_TYPE_STRING);
+  pv_signal_new (klass, "written", G_TYPE_BOOLEAN);
 }
 
 static void

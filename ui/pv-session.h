@@ -4,7 +4,8 @@
  *   opened            another graph has taken the place of the last; "changed" follows
  *   changed           there is a new study
  *   observed          evidence has been laid over the graph, or taken away
- *   state-changed     loading or saving has begun or ended
+ *   state-changed     loading or writing has begun or ended
+ *   written (success) one file has been written, or has not
  *   progressed        every so often, while loading
  *   message (text)    something went wrong, or needs saying
  *   confirmed (text)  something went well
@@ -39,6 +40,9 @@ void pv_session_observe (PvSession *self, PvObservation *observation);
 /* Reads the graph again in the background, or with a @graph_name another from its file. That is an edit. */
 void pv_session_reload (PvSession *self, const char *graph_name);
 
+/* Takes @file for the document's model, in the background. That is an edit. */
+void pv_session_relocate (PvSession *self, GFile *file);
+
 /* NULL unless a file is being loaded. */
 PvWatch *pv_session_get_watch (PvSession *self);
 void pv_session_cancel_loading (PvSession *self);
@@ -51,6 +55,11 @@ void pv_session_close (PvSession *self);
 
 /* Saves in the background, and tells of a failure. @done, unless NULL, is called after a success. */
 void pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GObject *data);
+
+/* Runs @task in a thread once those before it are done, so that no write overtakes another. The window does
+ * not close before then. The session is the task's source object. */
+void pv_session_queue_writing (PvSession *self, GTask *task, GTaskThreadFunc func);
+gboolean pv_session_is_writing (PvSession *self);
 
 gboolean pv_session_is_busy (PvSession *self);
 gboolean pv_session_is_modified (PvSession *self);
@@ -101,6 +110,9 @@ void pv_session_learn (PvSession *self, const PvTimeline *timeline);
 /* -1 is undo and 1 redo. */
 gboolean pv_session_can_step (PvSession *self, int direction);
 void pv_session_step (PvSession *self, int direction);
+
+/* Fails if writing @content to @file would destroy one of the inputs. */
+gboolean pv_session_check_output (PvSession *self, GFile *file, PvContent content, GError **error);
 
 /* Takes @content, writes it to @file, and tells of a failure. */
 void pv_session_write (PvSession *self, GFile *file, GBytes *content);

@@ -281,10 +281,14 @@ trace_chosen_cb (GtkWidget *pane, GFile *file)
 {
   PvTimelinePane *self = PV_TIMELINE_PANE (pane);
   const PvTimeline *timeline = get_timeline (self);
+  PvSession *session = pv_stage_get_session (self->stage);
   g_autoptr (GError) error = NULL;
 
-  if (timeline && !pv_trace_write (g_file_peek_path (file), timeline, &error))
-    pv_session_tell (pv_stage_get_session (self->stage), error->message);
+  if (!timeline)
+    return;
+  if (!pv_session_check_output (session, file, PV_CONTENT_OTHER, &error)
+      || !pv_trace_write (g_file_peek_path (file), timeline, &error))
+    pv_session_tell (session, error->message);
 }
 
 static void

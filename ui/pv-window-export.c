@@ -95,7 +95,7 @@ drop_renderings (GtkClipboard *clipboard, gpointer renderings)
 }
 
 static void
-exported_cb (GObject *session, GAsyncResult *result, gpointer application)
+exported_cb (GObject *session, GAsyncResult *result, gpointer unused)
 {
   Export *self = g_task_get_task_data (G_TASK (result));
   GtkClipboard *clipboard = gtk_clipboard_get (GDK_SELECTION_CLIPBOARD);
@@ -115,7 +115,6 @@ exported_cb (GObject *session, GAsyncResult *result, gpointer application)
       g_ptr_array_ref (self->renderings);
       gtk_clipboard_set_can_store (clipboard, NULL, 0);
     }
-  g_application_release (application);
 }
 
 static gboolean
@@ -161,7 +160,6 @@ static void
 start_export (GtkWidget *widget, GFile *file)
 {
   PvWindow *window = PV_WINDOW (widget);
-  GApplication *application = G_APPLICATION (gtk_window_get_application (GTK_WINDOW (window)));
   PvPicture *picture = pv_stage_get_picture (window->stage);
   g_autoptr (GTask) task = NULL;
   Export *self;
@@ -183,11 +181,9 @@ start_export (GtkWidget *widget, GFile *file)
   if (!pv_stage_has_baseline (window->stage))
     self->look.difference = NULL;
 
-  /* Closing the window must not cut the file short. */
-  g_application_hold (application);
-  task = g_task_new (window->session, NULL, exported_cb, application);
+  task = g_task_new (window->session, NULL, exported_cb, NULL);
   g_task_set_task_data (task, self, free_export);
-  g_task_run_in_thread (task, export_in_thread);
+  pv_session_queue_writing (window->session, task, export_in_thread);
 }
 
 static void

@@ -1,4 +1,6 @@
-/* The choice among the graphs and signatures of a model. */
+/* Where the model is, and the choice among its graphs and signatures. */
+#include "core/document/pv-source-find.h"
+#include "ui/pv-chooser.h"
 #include "ui/pv-signal.h"
 #include "ui/pv-style.h"
 #include "ui/pv-window-private.h"
@@ -7,6 +9,34 @@ static void
 reload_cb (GSimpleAction *action, GVariant *name, gpointer window)
 {
   pv_session_reload (PV_WINDOW (window)->session, name ? g_variant_get_string (name, NULL) : NULL);
+}
+
+static void
+located_cb (GtkWidget *window, GFile *file)
+{
+  pv_session_relocate (PV_WINDOW (window)->session, file);
+}
+
+static void
+locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  static PvFileKind kinds[] = { { N_ ("Graphs"), NULL }, { N_ ("All files"), "*" }, { 0 } };
+  PvSession *session = PV_WINDOW (window)->session;
+
+  kinds[0].patterns = pv_format_get_patterns ();
+  if (pv_source_is_saved_model (pv_session_get_document (session)->source))
+    pv_choose_folder (window, _ ("Locate the Model"), pv_session_get_file (session), located_cb);
+  else
+    pv_choose_to_open (window, _ ("Locate the Model"), kinds, pv_session_get_file (session), located_cb);
+}
+
+static void
+offer_to_locate (PvWindow *self)
+{
+  g_autofree char *loss = pv_source_dup_loss (pv_session_get_document (self->session)->source);
+
+  gtk_label_set_text (self->model_label, loss ? loss : "");
+  gtk_widget_set_visible (self->model_bar, loss != NULL);
 }
 
 static void
@@ -54,8 +84,9 @@ session_changed_cb (PvWindow *self)
   pv_window_set_state (self, "graph",
                        g_variant_new_string (source && source->graph_name ? source->graph_name : ""));
   pv_window_set_state (self, "signature", g_variant_new_string (signature ? signature : ""));
-  pv_window_enable_actions (self, "reload", source && source->location);
+  pv_window_enable_actions (self, "reload locate-model", source && source->location);
   pv_window_enable_actions (self, "write-pins bake", document->graph->n_nodes > 0);
+  offer_to_locate (self);
 }
 
 void
@@ -63,10 +94,15 @@ pv_window_add_model_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
     { .name = "reload", .activate = reload_cb },
+    { .name = "locate-model", .activate = locate_cb },
     { .name = "graph", .activate = reload_cb, .parameter_type = "s", .state = "''" },
     { .name = "signature", .activate = signature_cb, .parameter_type = "s", .state = "''" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   pv_listen (self->session, "changed", session_changed_cb, self);
+
+  /* A model that goes missing later is noticed when it is needed. */
+  pv_listen (self->session, "written", offer_to_locate, self);
+  pv_listen (self->runner, "state-changed", offer_to_locate, self);
 }

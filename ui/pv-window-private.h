@@ -39,6 +39,8 @@ struct _PvWindow
   GtkLabel *info_label;
   GtkInfoBar *recovery_bar;
   GtkLabel *recovery_label;
+  GtkWidget *model_bar;
+  GtkLabel *model_label;
   GtkPaned *palette_paned;
   GtkPaned *inspector_paned;
   GtkPaned *log_paned;
@@ -80,6 +82,7 @@ struct _PvWindow
   /* What is to happen once the unsaved work has been dealt with. */
   void (*pending) (PvWindow *self, GFile *file);
   GFile *pending_file;
+  gboolean awaits_writing;
 };
 
 /* Each file of actions adds its own. */
@@ -108,9 +111,11 @@ void pv_window_follow_state (PvWindow *self);
 /* Commits what is being typed in the inspector, by taking the focus from it. */
 void pv_window_focus_canvas (PvWindow *self);
 
-/* pv-window-saving.c: calls @then, with @file, once no unsaved work would be lost without the user's consent.
+/* pv-window-saving.c: calls @then, with @file, once all files are written and no unsaved work would be lost
+ * without the user's consent.
  */
 void pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file);
+void pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded);
 void pv_window_save (PvWindow *self, gboolean asks_for_name);
 void pv_window_answer_recovery (PvWindow *self, int response);
 

@@ -80,6 +80,9 @@ pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file)
   pv_window_focus_canvas (self);
   self->pending = then;
   g_set_object (&self->pending_file, file);
+  self->awaits_writing = pv_session_is_writing (self->session);
+  if (self->awaits_writing)
+    return;
   if (!pv_session_is_modified (self->session))
     {
       run_pending (self);
@@ -95,6 +98,20 @@ pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file)
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_YES);
   g_signal_connect (dialog, "response", G_CALLBACK (guard_response_cb), self);
   gtk_widget_show (dialog);
+}
+
+/* After a failure the window stays, so that its message can be read. */
+void
+pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded)
+{
+  g_autoptr (GFile) file = NULL;
+
+  if (!self->awaits_writing)
+    return;
+  self->awaits_writing = FALSE;
+  file = g_steal_pointer (&self->pending_file);
+  if (has_succeeded && self->pending)
+    pv_window_guard_work (self, self->pending, file);
 }
 
 void
@@ -134,7 +151,7 @@ pv_window_answer_recovery (PvWindow *self, int response)
     pv_window_guard_work (self, recover, NULL);
   else
     {
-      pv_recovery_keep (self->orphan, NULL, "");
+      pv_recovery_discard (self->orphan);
       pv_window_offer_recovery (self);
     }
 }

@@ -39,9 +39,8 @@ write_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
     g_task_return_pointer (task, g_strjoinv (" ", (GStrv) notes->pdata), g_free);
 }
 
-/* Closing the window does not cut a copy short. */
 static void
-written_cb (GObject *session, GAsyncResult *result, gpointer application)
+written_cb (GObject *session, GAsyncResult *result, gpointer unused)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *message = g_task_propagate_pointer (G_TASK (result), &error);
@@ -50,19 +49,16 @@ written_cb (GObject *session, GAsyncResult *result, gpointer application)
     pv_session_tell (PV_SESSION (session), error->message);
   else if (message[0])
     pv_session_confirm (PV_SESSION (session), message);
-  g_application_release (application);
 }
 
 static void
 start_writing (PvWindow *self, GFile *file, gboolean bakes)
 {
-  GtkApplication *application = gtk_window_get_application (GTK_WINDOW (self));
-  g_autoptr (GTask) task = g_task_new (self->session, NULL, written_cb, application);
+  g_autoptr (GTask) task = g_task_new (self->session, NULL, written_cb, NULL);
   Writing writing = { pv_study_ref (pv_session_get_study (self->session)), g_object_ref (file), bakes };
 
-  g_application_hold (G_APPLICATION (application));
   g_task_set_task_data (task, g_memdup2 (&writing, sizeof writing), free_writing);
-  g_task_run_in_thread (task, write_in_thread);
+  pv_session_queue_writing (self->session, task, write_in_thread);
 }
 
 static void

@@ -155,6 +155,8 @@ bind_children (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, PvWindow, info_label);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_bar);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_label);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, palette_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, log_paned);
@@ -252,6 +254,7 @@ pv_window_init (PvWindow *self)
   pv_listen (self->session, "opened", session_opened_cb, self);
   pv_listen (self->session, "message", message_cb, self);
   pv_listen (self->session, "confirmed", confirmed_cb, self);
+  pv_listen (self->session, "written", pv_window_resume_after_writing, self);
   pv_window_follow_state (self);
   pv_session_start (self->session);
 }

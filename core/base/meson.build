@@ -1,7 +1,11 @@
 core_sources += files(
   'pv-arena.c',
   'pv-crc.c',
+  'pv-file-write.c',
   'pv-file.c',
+  'pv-folder-draft.c',
+  'pv-folder.c',
+  'pv-path.c',
   'pv-problem.c',
   'pv-text.c',
   'pv-watch.c',

@@ -3,17 +3,12 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/pv-arena.h"
 #include "core/base/pv-error.h"
 
-/* A protocol buffer cannot be larger either. */
-#define MAX_FILE_SIZE G_MAXINT32
 #define LARGE_FILE_SIZE (4 << 20)
-#define MAX_FOLDER_DEPTH 8
 
 void
 pv_file_blame (const char *path, GError **error)
@@ -60,7 +55,7 @@ read_pipe (const char *path, char **content, gsize *size, GError **error)
   char block[BUFSIZ];
   gboolean is_read;
 
-  while (file && !feof (file) && !ferror (file) && text->len <= MAX_FILE_SIZE)
+  while (file && !feof (file) && !ferror (file) && text->len <= PV_MAX_FILE_SIZE)
     g_string_append_len (text, block, (gssize) fread (block, 1, sizeof block, file));
   is_read = (file && !ferror (file)) || pv_fail (error, PV_ERROR_FILE, "%s", g_strerror (errno));
   if (file)
@@ -73,7 +68,8 @@ read_pipe (const char *path, char **content, gsize *size, GError **error)
 static gboolean
 check_size (gsize size, GError **error)
 {
-  return size <= MAX_FILE_SIZE || pv_fail (error, PV_ERROR_FILE, _ ("it is larger than the limit of 2 GiB"));
+  return size <= PV_MAX_FILE_SIZE
+         || pv_fail (error, PV_ERROR_FILE, _ ("it is larger than the limit of 2 GiB"));
 }
 
 GBytes *
@@ -109,96 +105,6 @@ pv_file_read_part (const char *path, guint64 offset, guint64 size, GError **erro
     return g_bytes_new_take (g_steal_pointer (&content), size);
   pv_file_blame (path, error);
   return NULL;
-}
-
-/* A new file is renamed over the old, so what the old one's permissions forbid has to be checked here. */
-static gboolean
-replace_file (const char *path, GBytes *content, GError **error)
-{
-  GStatBuf old;
-  gboolean exists = g_stat (path, &old) == 0;
-  gsize size;
-  const char *data = g_bytes_get_data (content, &size), *cause;
-  g_autoptr (GError) failure = NULL;
-
-  if (exists && !S_ISREG (old.st_mode))
-    return pv_fail (error, PV_ERROR_FILE, _ ("it is not a plain file"));
-  if (exists && g_access (path, W_OK) != 0)
-    return pv_fail (error, PV_ERROR_FILE, "%s", g_strerror (errno));
-  if (g_file_set_contents_full (path, data ? data : "", (gssize) size,
-                                G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                exists ? (int) (old.st_mode & 0777) : 0666, &failure))
-    return TRUE;
-
-  /* GLib's message begins with its temporary file, which means nothing to the user. */
-  cause = g_strrstr (failure->message, ": ");
-  return pv_fail (error, PV_ERROR_FILE, _ ("it cannot be written: %s"), cause ? cause + 2 : failure->message);
-}
-
-/* Not g_file_replace(), which writes in place through a link, and then cannot take a failure back. */
-gboolean
-pv_file_write (const char *path, GBytes *content, GError **error)
-{
-  g_autofree char *target = realpath (path, NULL);
-
-  if (replace_file (target ? target : path, content, error))
-    return TRUE;
-
-  pv_file_blame (path, error);
-  return FALSE;
-}
-
-static gboolean
-make_folder (const char *path, GError **error)
-{
-  if (g_mkdir_with_parents (path, 0777) == 0)
-    return TRUE;
-  g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE,
-                       errno == ENOTDIR ? _ ("it is a file, not a folder") : g_strerror (errno));
-  pv_file_blame (path, error);
-  return FALSE;
-}
-
-/* Follows links, as far as @depth allows. */
-static gboolean
-copy_entry (const char *from_folder, const char *name, const char *to_folder, guint depth, GError **error)
-{
-  g_autoptr (GFile) from = g_file_new_build_filename (from_folder, name, NULL);
-  g_autoptr (GFile) to = g_file_new_build_filename (to_folder, name, NULL);
-  g_autoptr (GDir) dir = depth > 0 ? g_dir_open (g_file_peek_path (from), 0, NULL) : NULL;
-
-  if (!dir
-      && !g_file_copy (from, to, G_FILE_COPY_OVERWRITE | G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL,
-                       error))
-    {
-      pv_file_blame (g_file_peek_path (to), error);
-      return FALSE;
-    }
-  if (dir && !make_folder (g_file_peek_path (to), error))
-    return FALSE;
-  for (const char *inner; dir && (inner = g_dir_read_name (dir));)
-    if (!copy_entry (g_file_peek_path (from), inner, g_file_peek_path (to), depth - 1, error))
-      return FALSE;
-  return TRUE;
-}
-
-gboolean
-pv_file_copy_folder (const char *from, const char *const *names, const char *to, GError **error)
-{
-  g_autofree char *real_from = from ? realpath (from, NULL) : NULL;
-  g_autofree char *real_to = NULL;
-
-  if (!make_folder (to, error))
-    return FALSE;
-  real_to = realpath (to, NULL);
-  for (guint i = 0; from && names[i] && g_strcmp0 (real_from, real_to) != 0; i++)
-    {
-      g_autofree char *path = g_build_filename (from, names[i], NULL);
-
-      if (g_file_test (path, G_FILE_TEST_EXISTS) && !copy_entry (from, names[i], to, MAX_FOLDER_DEPTH, error))
-        return FALSE;
-    }
-  return TRUE;
 }
 
 gboolean

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <gio/gio.h>
+#include <glib/gstdio.h>
+
+/* Of a file that is read whole. A protocol buffer cannot be larger either. */
+#define PV_MAX_FILE_SIZE G_MAXINT32
 
 /* As a file chooser offers it. @name is yet to be translated, and @patterns are separated by spaces. */
 typedef struct
@@ -15,12 +19,18 @@ GBytes *pv_file_read (const char *path, GError **error);
 /* Of a file of any size. */
 GBytes *pv_file_read_part (const char *path, guint64 offset, guint64 size, GError **error);
 
-/* Atomic: when it fails, an older file of that name is as it was. */
+/* pv-file-write.c. Atomic: when it fails, an older file of that name is as it was. Links are followed, and
+ * the permissions stay. */
 gboolean pv_file_write (const char *path, GBytes *content, GError **error);
 
-/* Makes the folder @to, and copies into it those of the files and folders with these @names that @from has.
- * With no @from there are none. */
-gboolean pv_file_copy_folder (const char *from, const char *const *names, const char *to, GError **error);
+/* The same, but errors call it @shown. */
+gboolean pv_file_write_as (const char *path, const char *shown, GBytes *content, GError **error);
+
+/* Gives @path the permissions and, as far as the user may, the owner and the group that are in @model. */
+void pv_file_imitate (const char *path, const GStatBuf *model);
+
+/* Sets @error to "PATH: it cannot be written: " and the cause that is in errno. Returns FALSE. */
+gboolean pv_file_fail_to_write (const char *path, GError **error);
 
 /* Puts "PATH: " before the message of @error. */
 void pv_file_blame (const char *path, GError **error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/pv-file.h"
+#include "core/document/pv-source-find.h"
 #include "core/formats/pv-graph-json.h"
 #include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-value-json.h"
@@ -14,29 +15,30 @@
 #define MAX_COORDINATE 1e8
 
 static json_t *
-table_to_json (GHashTable *table, json_t *(*value_to_json) (gconstpointer value))
+table_to_json (GHashTable *table, json_t *(*value_to_json) (gconstpointer value, gconstpointer data),
+               gconstpointer data)
 {
   g_autoptr (GList) keys = g_list_sort (g_hash_table_get_keys (table), (GCompareFunc) strcmp);
   json_t *json = json_object ();
 
   for (const GList *key = keys; key; key = key->next)
-    json_object_set_new (json, key->data, value_to_json (g_hash_table_lookup (table, key->data)));
+    json_object_set_new (json, key->data, value_to_json (g_hash_table_lookup (table, key->data), data));
   return json;
 }
 
 static json_t *
-supply_to_json (gconstpointer value)
+supply_to_json (gconstpointer value, gconstpointer store)
 {
   const PvSupply *supply = value;
 
   if (supply->kind == PV_SUPPLY_VALUES)
-    return json_pack ("{s:o}", "tensor", pv_tensor_to_json (supply->values));
+    return json_pack ("{s:o}", "tensor", pv_tensor_to_json (supply->values, store));
   return supply->kind == PV_SUPPLY_ZEROS ? json_pack ("{s:b}", "zeros", TRUE)
                                          : json_pack ("{s:I}", "random", (json_int_t) supply->seed);
 }
 
 static json_t *
-position_to_json (gconstpointer value)
+position_to_json (gconstpointer value, gconstpointer unused)
 {
   const PvPosition *p = value;
 
@@ -44,13 +46,13 @@ position_to_json (gconstpointer value)
 }
 
 static json_t *
-shape_to_json (gconstpointer value)
+shape_to_json (gconstpointer value, gconstpointer unused)
 {
   return pv_shape_to_json (value);
 }
 
 static json_t *
-flag_to_json (gconstpointer value)
+flag_to_json (gconstpointer value, gconstpointer unused)
 {
   return json_boolean (value);
 }
@@ -81,47 +83,80 @@ view_to_json (const PvView *view)
 {
   const PvFilter *filter = &view->filter;
 
-  return json_pack (
-      "{s:o, s:f, s:[f, f], s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "open",
-      table_to_json (view->is_open, flag_to_json), "zoom", view->zoom, "centre", view->x, view->y, "flat",
-      true_or_absent (view->is_flat), "step_only", true_or_absent (filter->step_only), "boundaries_only",
-      true_or_absent (filter->boundaries_only), "aside", filter->aside ? pins_to_json (filter->aside) : NULL,
-      "isolated", filter->isolated ? pins_to_json (filter->isolated) : NULL, "radius",
-      filter->isolated ? json_integer (filter->radius) : NULL);
+  return json_pack ("{s:o, s:f, s:[f, f], s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "open",
+                    table_to_json (view->is_open, flag_to_json, NULL), "zoom", view->zoom, "centre", view->x,
+                    view->y, "flat", true_or_absent (view->is_flat), "step_only",
+                    true_or_absent (filter->step_only), "boundaries_only",
+                    true_or_absent (filter->boundaries_only), "aside",
+                    filter->aside ? pins_to_json (filter->aside) : NULL, "isolated",
+                    filter->isolated ? pins_to_json (filter->isolated) : NULL, "radius",
+                    filter->isolated ? json_integer (filter->radius) : NULL);
+}
+
+static json_t *
+targets_to_json (const GPtrArray *targets)
+{
+  json_t *json = json_array ();
+
+  for (guint i = 0; i < targets->len; i++)
+    json_array_append_new (json, json_string (targets->pdata[i]));
+  return json;
+}
+
+json_t *
+pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore *store)
+{
+  json_t *json = json_pack ("{s:s, s:i}", "format", FORMAT, "version", VERSION);
+
+  json_object_set_new (json, "machine", pv_machine_to_json (self->machine));
+  json_object_set_new (json, "soft_placement", json_boolean (self->soft));
+  json_object_set_new (json, "ps_tasks", json_integer (self->ps_tasks));
+  json_object_set_new (json, "pins", pins_to_json (self->pins));
+  json_object_set_new (json, "targets", targets_to_json (self->targets));
+  json_object_set_new (json, "feeds", table_to_json (self->feeds, supply_to_json, store));
+  json_object_set_new (json, "runtime", json_string (pv_runtime_get_key (self->runtime)));
+  if (self->batch > 0)
+    json_object_set_new (json, "batch", json_integer (self->batch));
+  if (g_hash_table_size (self->shapes) > 0)
+    json_object_set_new (json, "shapes", table_to_json (self->shapes, shape_to_json, NULL));
+  pv_graph_add_to_json (self->graph, json, store);
+  if (self->source && self->source->location)
+    json_object_set_new (json, "source", pv_source_to_json (self->source, path));
+  json_object_set_new (json, "positions", table_to_json (self->positions, position_to_json, NULL));
+  json_object_set_new (json, "view", view_to_json (&self->view));
+  return json;
+}
+
+static GBytes *
+print_for_path (const PvDocument *self, const char *path)
+{
+  g_autoptr (json_t) json = pv_document_to_json (self, path, NULL);
+
+  return pv_graph_print_json (self->graph, json, NULL);
 }
 
 GBytes *
 pv_document_print (const PvDocument *self)
 {
-  json_t *targets = json_array ();
-  g_autoptr (json_t) json =
-      json_pack ("{s:s, s:i, s:o, s:b, s:i, s:o, s:o, s:o}", "format", FORMAT, "version", VERSION, "machine",
-                 pv_machine_to_json (self->machine), "soft_placement", self->soft, "ps_tasks",
-                 (int) self->ps_tasks, "pins", pins_to_json (self->pins), "targets", targets, "feeds",
-                 table_to_json (self->feeds, supply_to_json));
-  PvJsonStream nodes;
-
-  json_object_set_new (json, "runtime", json_string (pv_runtime_get_key (self->runtime)));
-  if (self->batch > 0)
-    json_object_set_new (json, "batch", json_integer (self->batch));
-  if (g_hash_table_size (self->shapes) > 0)
-    json_object_set_new (json, "shapes", table_to_json (self->shapes, shape_to_json));
-  nodes = pv_graph_add_to_json (self->graph, json);
-  for (guint i = 0; i < self->targets->len; i++)
-    json_array_append_new (targets, json_string (self->targets->pdata[i]));
-  if (self->source && self->source->location)
-    json_object_set_new (json, "source", pv_source_to_json (self->source));
-  json_object_set_new (json, "positions", table_to_json (self->positions, position_to_json));
-  json_object_set_new (json, "view", view_to_json (&self->view));
-  return pv_json_print (json, &nodes);
+  return print_for_path (self, NULL);
 }
 
 gboolean
 pv_document_save (const PvDocument *self, const char *path, GError **error)
 {
-  g_autoptr (GBytes) content = pv_document_print (self);
+  g_autoptr (GBytes) content = NULL;
 
-  return pv_file_write (path, content, error);
+  if (!pv_read_files_check_output (self->read_files, path, PV_CONTENT_DOCUMENT, error))
+    return FALSE;
+  content = print_for_path (self, path);
+  if (g_bytes_get_size (content) <= PV_MAX_FILE_SIZE)
+    return pv_file_write (path, content, error);
+
+  g_set_error (
+      error, PV_ERROR, PV_ERROR_FILE,
+      _ ("it would be larger than the limit of 2 GiB, and so could not be opened again. Write the pins into a copy of the model instead."));
+  pv_file_blame (path, error);
+  return FALSE;
 }
 
 /* With no @json there are none. */
@@ -291,9 +326,13 @@ read_ps_tasks (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
-read_source (PvDocument *self, json_t *json, GError **error)
+read_source (PvDocument *self, json_t *json, const char *path, GPtrArray *notes, GError **error)
 {
-  return (self->source = pv_source_from_json (json, error)) != NULL;
+  g_autoptr (PvSource) remembered = pv_source_from_json (json, path, error);
+
+  if (remembered)
+    pv_document_take_source (self, pv_source_find (remembered, self->graph, path, notes));
+  return remembered != NULL;
 }
 
 static const struct
@@ -309,7 +348,6 @@ static const struct
   { "runtime", read_runtime },
   { "batch", read_batch },
   { "shapes", read_shapes },
-  { "source", read_source },
   { "positions", read_positions },
   { "view", read_view },
   { "format", NULL },
@@ -320,10 +358,13 @@ static const struct
 
 /* An unknown key is refused, since saving would lose it. */
 static gboolean
-read_member (PvDocument *self, const char *key, json_t *json, GPtrArray *notes, GError **error)
+read_member (PvDocument *self, const char *key, json_t *json, const char *path, GPtrArray *notes,
+             GError **error)
 {
   if (g_str_equal (key, "machine"))
     return (self->machine = pv_machine_from_json (json, pv_hardware_discover, notes, error)) != NULL;
+  if (g_str_equal (key, "source"))
+    return read_source (self, json, path, notes, error);
 
   for (guint i = 0; i < G_N_ELEMENTS (members); i++)
     if (g_str_equal (key, members[i].key))
@@ -332,7 +373,7 @@ read_member (PvDocument *self, const char *key, json_t *json, GPtrArray *notes, 
 }
 
 PvDocument *
-pv_document_from_json (json_t *json, GPtrArray *notes, GError **error)
+pv_document_from_json (json_t *json, const char *path, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvGraph) graph =
       pv_json_check_marks (json, FORMAT, VERSION, TRUE, error) ? pv_graph_from_json (json, error) : NULL;
@@ -345,7 +386,7 @@ pv_document_from_json (json_t *json, GPtrArray *notes, GError **error)
 
   self->was_saved = TRUE;
   json_object_foreach (json, key, member)
-    if (!read_member (self, key, member, notes, error))
+    if (!read_member (self, key, member, path, notes, error))
       {
         g_prefix_error (error, "%s: ", key);
         return NULL;

@@ -2,15 +2,21 @@
 #pragma once
 
 #include "core/document/pv-document.h"
-#include "core/formats/pv-json.h"
+#include "core/formats/pv-value-json.h"
 
 #define PV_DOCUMENT_EXTENSION ".placeviz"
 
 /* Any thread. The same document always gives the same bytes. */
 GBytes *pv_document_print (const PvDocument *self);
 
-/* Any thread. Atomic: when it fails, an older file of that name is as it was. */
+/* Any thread. With only a place kept for the nodes; see pv_graph_add_to_json(). @path, which may be NULL, is
+ * where it is to be saved. */
+json_t *pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore *store);
+
+/* Any thread. Atomic: when it fails, an older file of that name is as it was. It replaces no input but a
+ * document. */
 gboolean pv_document_save (const PvDocument *self, const char *path, GError **error);
 
-/* Any thread. Its graph may still have a cycle, and its machine may be NULL. */
-PvDocument *pv_document_from_json (json_t *json, GPtrArray *notes, GError **error);
+/* Any thread. Its graph may still have a cycle, and its machine may be NULL. @path, which may be NULL, is
+ * where it was read from. */
+PvDocument *pv_document_from_json (json_t *json, const char *path, GPtrArray *notes, GError **error);

@@ -125,6 +125,7 @@ pv_document_new (PvGraph *graph)
   self->shapes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->view.is_open = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->read_files = pv_read_files_new ();
   return self;
 }
 
@@ -146,6 +147,7 @@ pv_document_copy (const PvDocument *self)
   g_hash_table_ref (copy->positions);
   g_hash_table_ref (copy->view.is_open);
   hold_view (&copy->view);
+  pv_read_files_ref (copy->read_files);
   return copy;
 }
 
@@ -169,6 +171,7 @@ clear (gpointer data)
   g_hash_table_unref (self->shapes);
   g_hash_table_unref (self->positions);
   pv_view_clear (&self->view);
+  pv_read_files_unref (self->read_files);
 }
 
 void
@@ -214,12 +217,19 @@ pv_document_dup_requests (const PvDocument *self, const PvTyping *typing, const 
 }
 
 void
+pv_document_take_source (PvDocument *self, PvSource *source)
+{
+  g_clear_pointer (&self->source, pv_source_unref);
+  self->source = source;
+  pv_read_files_add_source (self->read_files, source);
+}
+
+void
 pv_document_set_source (PvDocument *self, PvSource *source, const char *signature)
 {
   GPtrArray *outputs = pv_source_dup_outputs (source, signature);
 
-  g_clear_pointer (&self->source, pv_source_unref);
-  self->source = pv_source_ref (source);
+  pv_document_take_source (self, pv_source_ref (source));
   pv_document_take_graph (self, pv_graph_ref (source->graph));
   if (outputs)
     pv_document_take_targets (self, outputs);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/device/pv-machine.h"
+#include "core/document/pv-read-files.h"
 #include "core/document/pv-runtime.h"
 #include "core/place/pv-requests.h"
 
@@ -68,7 +69,8 @@ typedef struct
   GHashTable *shapes;    /* name of a tensor to the PvShape that the user has given it */
   GHashTable *positions; /* name of a node, or of a group with a final slash, to PvPosition */
   PvView view;
-  gboolean was_saved; /* it was read from a file of our own format */
+  gboolean was_saved;      /* it was read from a file of our own format */
+  PvReadFiles *read_files; /* not saved, and the one part that does change */
 } PvDocument;
 
 /* Has no machine yet. With no @graph it is empty. */
@@ -95,6 +97,9 @@ const char **pv_document_dup_own_requests (const PvDocument *self, const PvTypin
                                            const PvPins *pins);
 
 /* The rest is for a copy that is not shared yet. */
+
+/* The document keeps its own graph. */
+void pv_document_take_source (PvDocument *self, PvSource *source);
 
 /* Takes the graph of @source too. The step is its @signature, unless that is NULL or it has no such one. */
 void pv_document_set_source (PvDocument *self, PvSource *source, const char *signature);

@@ -1,8 +1,11 @@
 #include "core/document/pv-open.h"
 
+#include <string.h>
+
 #include "core/base/pv-file.h"
 #include "core/base/pv-text.h"
 #include "core/document/pv-document-json.h"
+#include "core/document/pv-source-find.h"
 #include "core/expand/pv-expand.h"
 #include "core/formats/pv-locate.h"
 #include "core/formats/pv-workload-json.h"
@@ -36,14 +39,43 @@ read_workload (json_t *json, GError **error)
 }
 
 static PvDocument *
-read_json (GBytes *content, GPtrArray *notes, GError **error)
+read_json (const Opening *self, GError **error)
 {
-  g_autoptr (json_t) json = pv_json_load (content, error);
+  g_autoptr (json_t) json = pv_json_load (self->content, error);
 
   if (!json)
     return NULL;
   return pv_workload_json_sniff (json) ? read_workload (json, error)
-                                       : pv_document_from_json (json, notes, error);
+                                       : pv_document_from_json (json, self->path, self->notes, error);
+}
+
+/* Another model brings its own graph, since the document's would not suit its weights. */
+static gboolean
+relocate (PvDocument *document, const char *location, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  const PvSource *old = document->source;
+  g_autofree char *shown = g_filename_display_name (location);
+  g_autoptr (PvSource) source = NULL;
+
+  if (!old)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("this graph came from no model, so there is none to locate"));
+
+  source = pv_source_find_at (old, document->graph, location, notes);
+  if (source)
+    {
+      pv_document_take_source (document, g_steal_pointer (&source));
+      return TRUE;
+    }
+
+  source = pv_source_read (location, NULL, notes, watch, error);
+  if (!source)
+    return FALSE;
+  pv_document_set_source (document, source, pv_source_get_usual_signature (source));
+  g_ptr_array_add (
+      notes,
+      g_strdup_printf (
+          _ ("%s is another model, so its graph takes the place of the document's. The pins stay."), shown));
+  return TRUE;
 }
 
 static void
@@ -87,9 +119,8 @@ read_document (const Opening *self, PvObservation **observation, GError **error)
 
   if (!pv_format_check (self->content, self->name, error))
     return NULL;
-  document = pv_format_sniff (self->content) == PV_FORMAT_JSON
-                 ? read_json (self->content, self->notes, &failure)
-                 : read_graph (self, &failure);
+  document = pv_format_sniff (self->content) == PV_FORMAT_JSON ? read_json (self, &failure)
+                                                               : read_graph (self, &failure);
   if (document)
     return document;
 
@@ -137,6 +168,18 @@ pv_open_observation (const char *location, GError **error)
   return observation;
 }
 
+static void
+note_files_of_options (const PvOptions *options, PvReadFiles *read_files)
+{
+  if (options->machine && pv_file_has_extension (options->machine, ".json"))
+    pv_read_files_add (read_files, options->machine, PV_CONTENT_MACHINE);
+  if (options->observed && g_file_test (options->observed, G_FILE_TEST_IS_REGULAR))
+    pv_read_files_add (read_files, options->observed, PV_CONTENT_OTHER);
+  for (GStrv feed = options->feeds; feed && *feed; feed++)
+    if (strchr (*feed, '='))
+      pv_read_files_add (read_files, strchr (*feed, '=') + 1, PV_CONTENT_TENSOR);
+}
+
 /* Takes @observation, which may be NULL. */
 static PvStudy *
 finish (const PvOptions *options, PvDocument *document, PvTyping *typing, PvObservation *observation,
@@ -145,6 +188,7 @@ finish (const PvOptions *options, PvDocument *document, PvTyping *typing, PvObse
   g_autoptr (PvObservation) own = observation;
   g_autoptr (PvObservation) named = options->observed ? pv_open_observation (options->observed, error) : NULL;
 
+  note_files_of_options (options, document->read_files);
   return named || !options->observed
              ? pv_options_apply (options, document, typing, named ? named : own, notes, error)
              : NULL;
@@ -160,6 +204,9 @@ open_content (Opening self, GPtrArray *notes, GError **error)
 
   for (guint i = 0; i < of_reader->len; i++)
     g_ptr_array_add (notes, g_strdup_printf ("%s: %s", self.name, (char *) of_reader->pdata[i]));
+  if (document && self.path && (document->was_saved || !document->source))
+    pv_read_files_add (document->read_files, self.path,
+                       document->was_saved ? PV_CONTENT_DOCUMENT : PV_CONTENT_OTHER);
   typing = document ? type_graph (document, notes, self.watch, error) : NULL;
   if (typing)
     return finish (self.options, document, typing, observation, notes, error);
@@ -198,26 +245,44 @@ pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error)
   return finish (options, document, typing, NULL, notes, error);
 }
 
-PvStudy *
-pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWatch *watch, GError **error)
+/* @source takes the place of the graph, and all else stays as in @study. */
+static PvStudy *
+take_graph_of (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch, GError **error)
 {
-  const PvSource *old = study->document->source;
-  const char *signature = pv_source_find_signature (old, study->document->targets);
-  g_autoptr (PvSource) source =
-      pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, watch, error);
+  const char *signature = pv_source_find_signature (study->document->source, study->document->targets);
   g_autoptr (PvDocument) document = pv_document_copy (study->document);
   g_autoptr (PvTyping) typing = NULL;
   g_autoptr (PvStudy) reloaded = NULL;
 
-  if (!source)
-    return NULL;
   pv_document_set_source (document, source, signature);
   typing = type_graph (document, notes, watch, error);
-  pv_file_blame (source->path, error);
+  pv_file_blame (source->location, error);
   if (!typing)
     return NULL;
   pv_pins_note_strays (document->pins, typing->graph, notes);
   reloaded = pv_study_new (document, typing, study->measurements);
   return study->evidence ? pv_study_with_observation (reloaded, study->evidence->observation)
                          : g_steal_pointer (&reloaded);
+}
+
+PvStudy *
+pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  const PvSource *old = study->document->source;
+  g_autoptr (PvSource) source =
+      pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, watch, error);
+
+  return source ? take_graph_of (study, source, notes, watch, error) : NULL;
+}
+
+PvStudy *
+pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+
+  if (!relocate (document, location, notes, watch, error))
+    return NULL;
+  if (document->graph == study->document->graph)
+    return pv_study_update (study, document);
+  return take_graph_of (study, document->source, notes, watch, error);
 }

@@ -23,3 +23,8 @@ PvObservation *pv_open_observation (const char *location, GError **error);
  */
 PvStudy *pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWatch *watch,
                     GError **error);
+
+/* The same document, with the model that is at @location for its source. If that is another model, its graph
+ * takes the place of the document's, as in a reload. */
+PvStudy *pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWatch *watch,
+                      GError **error);

@@ -261,6 +261,7 @@ pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
                    g_array_new (FALSE, FALSE, sizeof (double)),
                    g_array_new (FALSE, FALSE, sizeof (double)) };
   program = pv_study_plan (study, fetches, options->seed, cancellable, self->problems);
+  self->caution = pv_study_dup_weights_caution (study);
 
   pv_log_add_placement (lines, study);
   if (!program)
@@ -281,6 +282,7 @@ pv_run_free (PvRun *self)
   g_array_unref (self->copying_ms);
   g_ptr_array_unref (self->results);
   g_array_unref (self->problems);
+  g_free (self->caution);
   pv_study_unref (self->study);
   g_free (self);
 }

@@ -36,6 +36,7 @@ typedef struct
   GArray *step_ms;      /* double, sorted */
   GArray *computing_ms; /* likewise, added up over the devices, of the steps that were split */
   GArray *copying_ms;
+  char *caution; /* why the results may not be those that the user expects, or NULL */
 } PvRun;
 
 /* Any thread. Logs the placement, each copy of the set-up and the first step as it is made, and the results.

@@ -1,8 +1,9 @@
 #include "core/document/pv-source.h"
 
 #include "core/base/pv-file.h"
+#include "core/base/pv-path.h"
 #include "core/document/pv-edit.h"
-
+#include "core/document/pv-graph-digest.h"
 #include "core/formats/pv-locate.h"
 
 #define USUAL_SIGNATURE "serving_default"
@@ -35,12 +36,12 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
 {
   g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
 
-  self->location = location ? g_canonicalize_filename (location, NULL) : NULL;
-  self->path = path ? g_canonicalize_filename (path, NULL) : NULL;
+  self->location = location ? pv_path_dup_absolute (location) : NULL;
+  self->path = path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_path_dup_absolute (path) : NULL;
   self->content = g_bytes_ref (content);
   self->format = pv_format_sniff (content);
   if (self->format == PV_FORMAT_JSON)
-    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it no longer holds a graph"));
+    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is JSON, and holds no model"));
   else
     self->graph = self->format == PV_FORMAT_FOREIGN ? read_foreign (self, notes, error)
                                                     : read_model (self, graph_name, notes, watch, error);
@@ -48,18 +49,28 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
 }
 
 PvSource *
+pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, PvWatch *watch,
+                GError **error)
+{
+  g_autofree char *path = NULL;
+  g_autoptr (GBytes) content = pv_locate_and_read (location, &path, error);
+  PvSource *self = NULL;
+
+  if (!content)
+    return NULL;
+  if (pv_format_check (content, path, error))
+    self = pv_source_new (location, path, content, graph_name, notes, watch, error);
+  pv_file_blame (path, error);
+  return self;
+}
+
+PvSource *
 pv_source_read_again (const PvSource *self, const char *graph_name, GPtrArray *notes, PvWatch *watch,
                       GError **error)
 {
-  g_autofree char *path = NULL;
-  g_autoptr (GBytes) content = pv_locate_and_read (self->location, &path, error);
-  PvSource *fresh = content && pv_format_check (content, path, error)
-                        ? pv_source_new (self->location, path, content, graph_name, notes, watch, error)
-                        : NULL;
+  gboolean has_moved = self->nearby && g_file_test (self->nearby, G_FILE_TEST_EXISTS);
 
-  if (content)
-    pv_file_blame (path, error);
-  return fresh;
+  return pv_source_read (has_moved ? self->nearby : self->location, graph_name, notes, watch, error);
 }
 
 PvSource *
@@ -80,6 +91,10 @@ clear (gpointer data)
   g_clear_pointer (&self->content, g_bytes_unref);
   g_strfreev (self->graph_names);
   g_clear_pointer (&self->graph, pv_graph_unref);
+  g_free (self->nearby);
+  g_free (self->digest);
+  g_free (self->weights);
+  g_free (self->loss);
 }
 
 void
@@ -88,37 +103,38 @@ pv_source_unref (PvSource *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
-/* As a URI, since a path need not be UTF-8. */
-json_t *
-pv_source_to_json (const PvSource *self)
+const char *
+pv_source_get_digest (const PvSource *self)
 {
-  g_autofree char *uri = self->location ? g_filename_to_uri (self->location, NULL, NULL) : NULL;
+  char **digest = &((PvSource *) self)->digest;
 
-  return uri ? json_pack ("{s:s, s:s*, s:o*}", "uri", uri, "graph", self->graph_name, "signatures",
-                          json_object_size (self->signatures) > 0 ? json_deep_copy (self->signatures) : NULL)
-             : NULL;
+  if (self->graph && g_once_init_enter (digest))
+    g_once_init_leave (digest, pv_graph_dup_digest (self->graph));
+  return *digest;
 }
 
-PvSource *
-pv_source_from_json (json_t *json, GError **error)
+/* The index has a checksum of each tensor. */
+char *
+pv_source_dup_weights_digest (const PvSource *self)
 {
-  g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
-  const char *uri, *graph_name = NULL;
+  g_autofree char *prefix = pv_source_dup_checkpoint (self);
+  g_autofree char *path = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
+  g_autoptr (GBytes) index =
+      path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_file_read (path, NULL) : NULL;
 
-  if (!pv_json_unpack (json, error, "{s:s, s?s, s?{*} !}", "uri", &uri, "graph", &graph_name, "signatures"))
-    return NULL;
-  self->location = g_filename_from_uri (uri, NULL, error);
-  self->graph_name = g_strdup (graph_name);
-  self->signatures = json_incref (json_object_get (json, "signatures"));
-  return self->location ? g_steal_pointer (&self) : NULL;
+  return index ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, index) : NULL;
 }
 
 gboolean
 pv_source_is_saved_model (const PvSource *self)
 {
-  if (!self)
-    return FALSE;
-  return self->content ? self->format == PV_FORMAT_SAVED_MODEL : self->graph_name != NULL;
+  return self && self->format == PV_FORMAT_SAVED_MODEL;
+}
+
+gboolean
+pv_source_is_model (const PvSource *self)
+{
+  return self && (self->format == PV_FORMAT_SAVED_MODEL || self->format == PV_FORMAT_META_GRAPH);
 }
 
 static json_t *
@@ -201,18 +217,7 @@ pv_source_find_input_key (const PvSource *self, const char *signature, const cha
 char *
 pv_source_dup_checkpoint (const PvSource *self)
 {
-  g_autofree char *found = NULL;
-  g_autofree char *folder = NULL;
-  g_autoptr (GBytes) content =
-      self && self->location && !self->content ? pv_locate_and_read (self->location, &found, NULL) : NULL;
-  const char *path = self && self->content ? self->path : found;
-
-  if (!path)
-    return NULL;
-  folder = g_path_get_dirname (path);
-  if ((content ? pv_format_sniff (content) : self->format) == PV_FORMAT_SAVED_MODEL)
-    return g_build_filename (folder, "variables", "variables", NULL);
-  return pv_file_has_extension (path, ".meta") ? g_strndup (path, strlen (path) - strlen (".meta")) : NULL;
+  return self && self->path ? pv_locate_checkpoint (self->path, self->format) : NULL;
 }
 
 char *

@@ -4,40 +4,59 @@
 
 #include "core/formats/pv-model.h"
 
-/* Immutable. */
+/* Immutable once it is shared. Paths are absolute. */
 typedef struct
 {
-  char *location;     /* the file or folder that was opened, absolute; NULL if it was neither */
+  char *location;     /* the file or folder that was opened; NULL if it was neither */
+  char *path;         /* the file with the graph; NULL if that is a pipe, or is not known */
   char *graph_name;   /* which of its graphs; NULL if it can hold only one */
   json_t *signatures; /* as pv_model_graph_dup_signatures() gives them */
-
-  /* A saved document has only the above. */
-  char *path;
-  GBytes *content;
   PvFormat format;
+
+  /* NULL unless the file has been read. A saved document reads it only if it may have weights. */
+  GBytes *content;
   GStrv graph_names;
   PvGraph *graph;
+
+  /* What a saved document remembers. Each may be NULL. */
+  char *nearby;  /* the same as @location, but found by the way from the document */
+  char *digest;  /* of the graph; see pv_source_get_digest() */
+  char *weights; /* the same for the checkpoint */
+  char *loss;    /* why the model has not been found */
 } PvSource;
 
 /* Any thread. @location and @path may be NULL, and so may @graph_name and @watch. @content is no JSON. */
 PvSource *pv_source_new (const char *location, const char *path, GBytes *content, const char *graph_name,
                          GPtrArray *notes, PvWatch *watch, GError **error);
 
-/* Any thread. The source as its file is now. */
+/* Any thread. The same for a file or a folder that is yet to be read. */
+PvSource *pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, PvWatch *watch,
+                          GError **error);
+
+/* Any thread. The source as it is now, which in a folder of versions is the newest. */
 PvSource *pv_source_read_again (const PvSource *self, const char *graph_name, GPtrArray *notes,
                                 PvWatch *watch, GError **error);
 PvSource *pv_source_ref (PvSource *self);
 void pv_source_unref (PvSource *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSource, pv_source_unref)
 
-/* NULL if it has no location. */
-json_t *pv_source_to_json (const PvSource *self);
-PvSource *pv_source_from_json (json_t *json, GError **error);
+/* Any thread. Of the graph in the file, worked out when it is first asked for. NULL if it is not known. */
+const char *pv_source_get_digest (const PvSource *self);
+
+/* Any thread. Of the weights as they are now; NULL if there are none. The caller's. */
+char *pv_source_dup_weights_digest (const PvSource *self);
+
+/* pv-source-json.c. @document_path, which may be NULL, is that of the document that holds the JSON. A source
+ * with no location has none. */
+json_t *pv_source_to_json (const PvSource *self, const char *document_path);
+PvSource *pv_source_from_json (json_t *json, const char *document_path, GError **error);
 
 /* The functions below take a NULL @self. */
 
-/* A saved document does not know its format, and goes by whether its graph had a name among several. */
 gboolean pv_source_is_saved_model (const PvSource *self);
+
+/* Whether a document of it is not complete in itself, since the file may have weights and more beside it. */
+gboolean pv_source_is_model (const PvSource *self);
 
 /* The one for serving, or else the first that has outputs; NULL if there is none. */
 const char *pv_source_get_usual_signature (const PvSource *self);

@@ -1,5 +1,6 @@
 #include "core/document/pv-weights.h"
 
+#include "core/document/pv-source-find.h"
 #include "core/formats/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"
 
@@ -19,31 +20,73 @@ read_weight (const PvCheckpoint *checkpoint, const char *key, const PvNode *vari
   return NULL;
 }
 
+/* The nodes of the variables that the step uses and that have one of the @keys, as guint. */
+static GArray *
+list_restored (const PvStudy *study, GHashTable *keys)
+{
+  GArray *nodes = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint node = 0; g_hash_table_size (keys) > 0 && node < study->graph->n_nodes; node++)
+    if (study->step->runs[node] && g_hash_table_contains (keys, GUINT_TO_POINTER (node))
+        && g_str_equal (study->graph->nodes[node]->op, "VarHandleOp"))
+      g_array_append_val (nodes, node);
+  return nodes;
+}
+
+static gboolean
+read_weights (const PvStudy *study, const GArray *nodes, GHashTable *keys, GHashTable *weights,
+              GError **error)
+{
+  g_autofree char *prefix = pv_source_dup_checkpoint (study->document->source);
+  g_autoptr (PvCheckpoint) checkpoint = prefix ? pv_checkpoint_open (prefix, error) : NULL;
+
+  for (guint i = 0; prefix && i < nodes->len; i++)
+    {
+      gpointer node = GUINT_TO_POINTER (g_array_index (nodes, guint, i));
+      const PvNode *variable = study->graph->nodes[GPOINTER_TO_UINT (node)];
+      PvTensor *tensor =
+          checkpoint ? read_weight (checkpoint, g_hash_table_lookup (keys, node), variable, error) : NULL;
+
+      if (!tensor)
+        {
+          g_prefix_error (error, _ ("The variable '%s' cannot be restored: "), variable->name);
+          return FALSE;
+        }
+      g_hash_table_insert (weights, node, tensor);
+    }
+  return TRUE;
+}
+
 GHashTable *
 pv_study_read_weights (const PvStudy *study, GError **error)
 {
   g_autoptr (GHashTable) weights = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) pv_tensor_unref);
   g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (study->typing);
-  g_autofree char *prefix =
-      g_hash_table_size (keys) > 0 ? pv_source_dup_checkpoint (study->document->source) : NULL;
-  g_autoptr (PvCheckpoint) checkpoint = NULL;
+  g_autoptr (GArray) nodes = list_restored (study, keys);
 
-  for (guint node = 0; prefix && node < study->graph->n_nodes; node++)
-    {
-      const PvNode *variable = study->graph->nodes[node];
-      const char *key = study->step->runs[node] ? g_hash_table_lookup (keys, GUINT_TO_POINTER (node)) : NULL;
-      PvTensor *tensor;
-
-      if (!key || !g_str_equal (variable->op, "VarHandleOp"))
-        continue;
-      checkpoint = checkpoint ? checkpoint : pv_checkpoint_open (prefix, error);
-      tensor = checkpoint ? read_weight (checkpoint, key, variable, error) : NULL;
-      if (!tensor)
-        {
-          g_prefix_error (error, _ ("The variable '%s' cannot be restored: "), variable->name);
-          return NULL;
-        }
-      g_hash_table_insert (weights, GUINT_TO_POINTER (node), tensor);
-    }
+  if (nodes->len == 0)
+    return g_steal_pointer (&weights);
+  if (!pv_source_check_model (study->document->source, error)
+      || !read_weights (study, nodes, keys, weights, error))
+    return NULL;
   return g_steal_pointer (&weights);
+}
+
+char *
+pv_study_dup_weights_caution (const PvStudy *study)
+{
+  const PvSource *source = study->document->source;
+  g_autofree char *prefix = pv_source_dup_checkpoint (source);
+  g_autoptr (GHashTable) keys = NULL;
+  g_autoptr (GArray) nodes = NULL;
+
+  if (prefix || (source && source->loss))
+    return NULL;
+  keys = pv_find_checkpoint_keys (study->typing);
+  nodes = list_restored (study, keys);
+  if (nodes->len == 0)
+    return NULL;
+  return g_strdup_printf (
+      _ ("The graph restores '%s' from a checkpoint, but this file leads to none. So its variables have only what their initialisers give them, and not the trained weights. For those, open the SavedModel's folder, or the .meta file that lies beside the checkpoint."),
+      study->graph->nodes[g_array_index (nodes, guint, 0)]->name);
 }

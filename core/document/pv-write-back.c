@@ -1,10 +1,11 @@
 #include "core/document/pv-write-back.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
-
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
+#include "core/document/pv-graph-digest.h"
+#include "core/document/pv-saved-model-copy.h"
+#include "core/document/pv-source-find.h"
+#include "core/formats/pv-locate.h"
 #include "core/formats/pv-proto-print.h"
 #include "core/formats/pv-splice.h"
 #include "core/formats/pv-tf-schema.h"
@@ -118,12 +119,11 @@ encode (const PvGraph *graph)
 
 /* But for their devices. */
 static gboolean
-is_same_graph (const PvGraph *a, const PvGraph *b)
+has_graph (const PvSource *source, const PvGraph *graph)
 {
-  g_autoptr (GBytes) x = a == b ? NULL : pv_graphdef_encode (a, NULL);
-  g_autoptr (GBytes) y = a == b ? NULL : pv_graphdef_encode (b, NULL);
+  g_autofree char *digest = source->graph == graph ? NULL : pv_graph_dup_digest (graph);
 
-  return a == b || g_bytes_equal (x, y);
+  return !digest || g_str_equal (digest, pv_source_get_digest (source));
 }
 
 static gboolean
@@ -176,62 +176,85 @@ check_exportable (const PvGraph *graph, const char *path, GError **error)
                          : _ ("there is no graph to write"));
 }
 
-/* Takes @content, which may be NULL after an error. */
 static gboolean
-write_file (GBytes *content, const char *path, GError **error)
+write_file (const Writer *self, GBytes *content, PvFormat format, GError **error)
 {
-  g_autoptr (GBytes) owned = content;
+  PvReadFiles *read_files = self->study->document->read_files;
 
-  return content && pv_file_write (path, content, error);
+  return pv_read_files_check_output (read_files, self->path, pv_content_of_format (format), error)
+         && pv_file_write (self->path, content, error);
 }
 
 static gboolean
 write_anew (Writer *self, GError **error)
 {
-  g_autoptr (GBytes) content = check_exportable (self->study->document->graph, self->path, error)
-                                   ? encode (self->study->document->graph)
-                                   : NULL;
+  const PvGraph *graph = self->study->document->graph;
+  g_autoptr (GBytes) plain = NULL;
+  g_autoptr (GBytes) content = NULL;
 
-  return content
-         && write_file (convert (splice (self, content, PV_FORMAT_GRAPHDEF, NULL, error), self->path, error),
-                        self->path, error);
+  if (!check_exportable (graph, self->path, error))
+    {
+      /* It says why there is no original to copy. */
+      if (self->notes->len > 0)
+        g_prefix_error (error, "%s ", (char *) self->notes->pdata[0]);
+      return FALSE;
+    }
+  plain = encode (graph);
+  content = convert (splice (self, plain, PV_FORMAT_GRAPHDEF, NULL, error), self->path, error);
+  return content && write_file (self, content, PV_FORMAT_GRAPHDEF, error);
+}
+
+/* @graph_path is that of the copy's graph. */
+static void
+note_missing_weights (const Writer *self, const PvSource *source, const char *graph_path)
+{
+  g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (self->study->typing);
+  g_autofree char *original = pv_source_dup_checkpoint (source);
+  g_autofree char *prefix = pv_locate_checkpoint (graph_path, source->format);
+  g_autofree char *index = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
+  g_autofree char *original_index = original ? g_strconcat (original, ".index", NULL) : NULL;
+  g_autofree char *shown = original ? g_filename_display_name (original) : NULL;
+
+  if (g_hash_table_size (keys) == 0 || (index && g_file_test (index, G_FILE_TEST_EXISTS)))
+    return;
+  if (original && g_file_test (original_index, G_FILE_TEST_EXISTS))
+    g_ptr_array_add (
+        self->notes,
+        g_strdup_printf (
+            _ ("The copy has no weights of its own. They stay in the checkpoint %s: restore from that, or give the copy its files."),
+            shown));
+  else
+    g_ptr_array_add (
+        self->notes,
+        g_strdup (_ ("The model restores variables, but no weights came with it, so the copy has none.")));
+}
+
+/* The folder that the copy of a SavedModel goes into, or NULL if it is only a file. A graph alone would make
+ * a mixture of a model that is there. */
+static char *
+choose_folder (const char *path)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+
+  if (!names_a_file (path))
+    return g_strdup (path);
+  return pv_saved_model_is_graph_name (path) && pv_saved_model_is_in (parent) ? g_steal_pointer (&parent)
+                                                                              : NULL;
 }
 
 static gboolean
-is_whole_saved_model (const PvSource *source)
+write_model_copy (const Writer *self, const PvSource *source, GBytes *content, GError **error)
 {
-  g_autofree char *name = source->path ? g_path_get_basename (source->path) : g_strdup ("");
+  g_autofree char *folder = pv_source_is_saved_model (source) ? choose_folder (self->path) : NULL;
+  g_autofree char *graph_path =
+      folder ? g_build_filename (folder, "saved_model.pb", NULL) : g_strdup (self->path);
+  gboolean is_written =
+      folder ? pv_saved_model_write_copy (source, content, folder, self->study->document->read_files, error)
+             : write_file (self, content, source->format, error);
 
-  return source->format == PV_FORMAT_SAVED_MODEL
-         && g_ascii_strncasecmp (name, "saved_model.pb", strlen ("saved_model.pb")) == 0;
-}
-
-/* It is a checksum of the graph, which is about to change. TensorFlow loads a model without one. */
-static gboolean
-remove_fingerprint (const char *folder, GError **error)
-{
-  g_autofree char *path = g_build_filename (folder, "fingerprint.pb", NULL);
-
-  if (g_remove (path) == 0 || errno == ENOENT)
-    return TRUE;
-  g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE, g_strerror (errno));
-  pv_file_blame (path, error);
-  return FALSE;
-}
-
-/* The graph goes last, so that a folder which has it has everything. */
-static gboolean
-write_folder (Writer *self, const PvSource *source, GBytes *content, GError **error)
-{
-  static const char *const companions[] = { "variables",         "assets", "assets.extra", "debug",
-                                            "keras_metadata.pb", NULL };
-  g_autofree char *folder = is_whole_saved_model (source) ? g_path_get_dirname (source->path) : NULL;
-  g_autofree char *path = g_build_filename (
-      self->path, pv_proto_is_text (pv_wire_from_bytes (content)) ? "saved_model.pbtxt" : "saved_model.pb",
-      NULL);
-
-  return pv_file_copy_folder (folder, companions, self->path, error) && remove_fingerprint (self->path, error)
-         && pv_file_write (path, content, error);
+  if (is_written)
+    note_missing_weights (self, source, graph_path);
+  return is_written;
 }
 
 static gboolean
@@ -250,11 +273,10 @@ write_copy (Writer *self, const PvSource *source, GError **error)
                             : _ ("a copy of this model is binary too: end its name in .pb or .meta"));
 
   content = splice (self, source->content, source->format, source->graph_name, error);
-  if (content && source->format == PV_FORMAT_GRAPHDEF)
-    content = convert (content, self->path, error);
-  if (content && source->format == PV_FORMAT_SAVED_MODEL && !names_a_file (self->path))
-    return write_folder (self, source, content, error);
-  return content && pv_file_write (self->path, content, error);
+  if (pv_source_is_model (source))
+    return content && write_model_copy (self, source, content, error);
+  content = convert (content, self->path, error);
+  return content && write_file (self, content, PV_FORMAT_GRAPHDEF, error);
 }
 
 /* NULL unless the graph is still that of a file that can be spliced. */
@@ -272,11 +294,11 @@ find_original (Writer *self)
   if (error)
     g_ptr_array_add (
         self->notes,
-        g_strdup_printf (_ ("The graph's own file cannot be read, so this is a plain GraphDef: %s"),
+        g_strdup_printf (_ ("The graph's own file cannot be read, so this is a plain GraphDef: %s."),
                          error->message));
   if (!source || source->format > PV_FORMAT_SAVED_MODEL)
     return NULL;
-  if (is_same_graph (source->graph, self->study->document->graph))
+  if (has_graph (source, self->study->document->graph))
     return g_steal_pointer (&source);
   if (source->format != PV_FORMAT_GRAPHDEF)
     g_ptr_array_add (self->notes,
@@ -321,8 +343,11 @@ write_model (const PvStudy *study, const char *path, GPtrArray *notes, GError **
     .path = path,
     .notes = notes,
   };
-  g_autoptr (PvSource) original = find_original (&self);
+  g_autoptr (PvSource) original = NULL;
 
+  if (!pv_source_check_model (study->document->source, error))
+    return FALSE;
+  original = find_original (&self);
   return original ? write_copy (&self, original, error) : write_anew (&self, error);
 }
 
@@ -344,12 +369,11 @@ pv_write_back_get_extension (const PvStudy *study)
 {
   const PvSource *source = study->document->source;
 
-  if (!source || (source->content && source->format > PV_FORMAT_SAVED_MODEL))
-    return ".pb";
-  if (source->content ? source->format == PV_FORMAT_SAVED_MODEL : json_object_size (source->signatures) > 0)
+  if (pv_source_is_saved_model (source))
     return "";
-  if (pv_file_has_extension (source->location ? source->location : "", ".meta")
-      || source->format == PV_FORMAT_META_GRAPH)
+  if (pv_source_is_model (source))
     return ".meta";
-  return source->content && pv_proto_is_text (pv_wire_from_bytes (source->content)) ? ".pbtxt" : ".pb";
+  if (!source || source->format != PV_FORMAT_GRAPHDEF || !source->content)
+    return ".pb";
+  return pv_proto_is_text (pv_wire_from_bytes (source->content)) ? ".pbtxt" : ".pb";
 }

@@ -1,10 +1,15 @@
 #include "core/formats/pv-graph-json.h"
 
 #include "core/formats/pv-graphdef.h"
-#include "core/formats/pv-value-json.h"
+
+typedef struct
+{
+  const PvGraph *graph;
+  const PvByteStore *store;
+} Printing;
 
 static json_t *
-node_to_json (const PvNode *node)
+node_to_json (const PvNode *node, const PvByteStore *store)
 {
   json_t *inputs = node->n_inputs ? json_array () : NULL, *attrs = node->n_attrs ? json_object () : NULL;
 
@@ -15,27 +20,42 @@ node_to_json (const PvNode *node)
       json_array_append_new (inputs, node->inputs[i].node ? json_string (input) : json_null ());
     }
   for (guint i = 0; i < node->n_attrs; i++)
-    json_object_set_new (attrs, node->attrs[i].name, pv_value_to_json (&node->attrs[i].value));
+    json_object_set_new (attrs, node->attrs[i].name, pv_value_store_as_json (&node->attrs[i].value, store));
 
   return json_pack ("{s:s, s:s, s:o*, s:s*, s:o*, s:o*, s:o*}", "name", node->name, "op", node->op, "inputs",
                     inputs, "device", node->device[0] ? node->device : NULL, "attrs", attrs, "host_only",
                     node->outputs_kind ? json_boolean (node->outputs_kind == PV_OUTPUTS_HOST_ONLY) : NULL,
-                    "extras", node->extras.length ? pv_opaque_to_json (&node->extras) : NULL);
+                    "extras", node->extras.length ? pv_opaque_to_json (&node->extras, store) : NULL);
 }
 
 static json_t *
-make_node (gconstpointer graph, guint index)
+make_node (gconstpointer data, guint index)
 {
-  return node_to_json (((const PvGraph *) graph)->nodes[index]);
+  const Printing *printing = data;
+
+  return node_to_json (printing->graph->nodes[index], printing->store);
 }
 
-PvJsonStream
-pv_graph_add_to_json (const PvGraph *graph, json_t *document)
+void
+pv_graph_add_to_json (const PvGraph *graph, json_t *document, const PvByteStore *store)
 {
   json_object_set_new (document, "nodes", json_array ());
   if (graph->library.extras.length > 0)
-    json_object_set_new (document, "library", pv_opaque_to_json (&graph->library.extras));
-  return (PvJsonStream){ json_object_get (document, "nodes"), graph->n_nodes, make_node, graph };
+    json_object_set_new (document, "library", pv_opaque_to_json (&graph->library.extras, store));
+}
+
+GBytes *
+pv_graph_print_json (const PvGraph *graph, json_t *document, const PvByteStore *store)
+{
+  Printing printing = { .graph = graph, .store = store };
+  PvJsonStream nodes = {
+    .stand_in = json_object_get (document, "nodes"),
+    .n_items = graph->n_nodes,
+    .make_item = make_node,
+    .data = &printing,
+  };
+
+  return pv_json_print (document, &nodes);
 }
 
 static gboolean

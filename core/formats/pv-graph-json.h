@@ -1,9 +1,11 @@
 /* The members "nodes" and "library" of a document; see docs/formats.md. */
 #pragma once
 
-#include "core/formats/pv-json.h"
+#include "core/formats/pv-value-json.h"
 #include "core/graph/pv-graph.h"
 
-/* The nodes are only a stand-in for the stream. */
-PvJsonStream pv_graph_add_to_json (const PvGraph *graph, json_t *document);
+/* The first only keeps a place for the nodes, which the second makes one by one as it prints @document. */
+void pv_graph_add_to_json (const PvGraph *graph, json_t *document, const PvByteStore *store);
+GBytes *pv_graph_print_json (const PvGraph *graph, json_t *document, const PvByteStore *store);
+
 PvGraph *pv_graph_from_json (json_t *document, GError **error);

@@ -4,13 +4,15 @@
 
 #include "core/base/pv-error.h"
 #include "core/base/pv-file.h"
+#include "core/base/pv-folder-draft.h"
 #include "core/formats/pv-events.h"
 
 #define EVENT_FILES "*tfevents*"
+#define META_FILES "*.meta"
 #define MAX_FOLDERS_SEARCHED 2000
 
 /* The best first, in lower case. */
-static const char *const patterns[] = { "saved_model.pb", "saved_model.pbtxt", EVENT_FILES, "*.meta",
+static const char *const patterns[] = { "saved_model.pb", "saved_model.pbtxt", EVENT_FILES, META_FILES,
                                         "graph.pbtxt" };
 
 /* Gives the newest first. Keys sort numbers by their value. */
@@ -36,7 +38,8 @@ list_folder (const char *folder, const char *pattern, GFileTest kind)
       g_autofree char *lower = g_ascii_strdown (name, -1);
       g_autofree char *path = g_build_filename (folder, name, NULL);
 
-      if (g_pattern_match_simple (pattern, lower) && g_file_test (path, kind))
+      if (g_pattern_match_simple (pattern, lower) && !pv_folder_draft_is_named (name)
+          && g_file_test (path, kind))
         g_ptr_array_add (paths, g_steal_pointer (&path));
     }
   g_ptr_array_sort (paths, compare_names);
@@ -52,23 +55,61 @@ is_without_graph (GBytes *content)
   return g_bytes_get_size (content) == 0 || (enclosures && enclosures->len == 0);
 }
 
+static gboolean
+has_index (const char *meta_path)
+{
+  g_autofree char *prefix = pv_locate_checkpoint (meta_path, PV_FORMAT_META_GRAPH);
+  g_autofree char *index = g_strconcat (prefix, ".index", NULL);
+
+  return g_file_test (index, G_FILE_TEST_EXISTS);
+}
+
+static int
+compare_having_weights (gconstpointer a, gconstpointer b)
+{
+  return has_index (*(const char *const *) b) - has_index (*(const char *const *) a);
+}
+
+/* The files that may hold a graph, the best first. */
+static GPtrArray *
+list_graph_files (const char *folder)
+{
+  GPtrArray *all = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
+    {
+      GPtrArray *paths = list_folder (folder, patterns[i], G_FILE_TEST_IS_REGULAR);
+
+      if (g_str_equal (patterns[i], META_FILES))
+        g_ptr_array_sort (paths, compare_having_weights);
+      g_ptr_array_extend_and_steal (all, paths);
+    }
+  return all;
+}
+
+static gboolean
+is_event_file (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+
+  return g_pattern_match_simple (EVENT_FILES, lower);
+}
+
 /* NULL, with no error, if it has none. */
 static GBytes *
 read_best (const char *folder, char **path, GError **error)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
+  g_autoptr (GPtrArray) paths = list_graph_files (folder);
+
+  for (guint i = 0; i < paths->len; i++)
     {
-      g_autoptr (GPtrArray) paths = list_folder (folder, patterns[i], G_FILE_TEST_IS_REGULAR);
+      g_autoptr (GBytes) content = pv_file_read (paths->pdata[i], error);
 
-      for (guint k = 0; k < paths->len; k++)
-        {
-          g_autoptr (GBytes) content = pv_file_read (paths->pdata[k], error);
-
-          if (content && g_str_equal (patterns[i], EVENT_FILES) && is_without_graph (content))
-            continue;
-          *path = g_strdup (paths->pdata[k]);
-          return g_steal_pointer (&content);
-        }
+      if (content && is_event_file (paths->pdata[i]) && is_without_graph (content))
+        continue;
+      *path = g_strdup (paths->pdata[i]);
+      return g_steal_pointer (&content);
     }
   return NULL;
 }
@@ -89,6 +130,45 @@ search (const char *top, char **path, GError **error)
       if (folders->len < MAX_FOLDERS_SEARCHED)
         g_ptr_array_extend_and_steal (folders, list_folder (folders->pdata[i], "*", G_FILE_TEST_IS_DIR));
     }
+  return NULL;
+}
+
+static void
+add_versions (GPtrArray *paths, const char *folder, guint n_levels_below)
+{
+  g_autoptr (GPtrArray) folders = NULL;
+
+  if (n_levels_below == 0)
+    {
+      g_ptr_array_extend_and_steal (paths, list_graph_files (folder));
+      return;
+    }
+  folders = list_folder (folder, "*", G_FILE_TEST_IS_DIR);
+  for (guint i = 0; i < MIN (folders->len, MAX_FOLDERS_SEARCHED); i++)
+    add_versions (paths, folders->pdata[i], n_levels_below - 1);
+}
+
+GPtrArray *
+pv_locate_versions (const char *location, guint max_levels)
+{
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+
+  if (g_file_test (location, G_FILE_TEST_IS_REGULAR))
+    g_ptr_array_add (paths, g_strdup (location));
+  for (guint level = 0; level <= max_levels && paths->len == 0; level++)
+    add_versions (paths, location, level);
+  return paths;
+}
+
+char *
+pv_locate_checkpoint (const char *path, PvFormat format)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  if (format == PV_FORMAT_SAVED_MODEL)
+    return g_build_filename (folder, "variables", "variables", NULL);
+  if (pv_file_has_extension (path, ".meta"))
+    return g_strndup (path, strlen (path) - strlen (".meta"));
   return NULL;
 }
 

@@ -16,10 +16,14 @@ static const char *const kind_keys[] = {
 };
 
 static json_t *
-encode (gconstpointer data, gsize size)
+encode (gconstpointer data, gsize size, const PvByteStore *store)
 {
-  g_autofree char *text = g_base64_encode (data, size);
+  json_t *reference = store ? store->put (data, size, store->data) : NULL;
+  g_autofree char *text = NULL;
 
+  if (reference)
+    return reference;
+  text = g_base64_encode (data, size);
   return json_string_nocheck (text);
 }
 
@@ -42,9 +46,9 @@ decode (json_t *json, GError **error)
 }
 
 json_t *
-pv_opaque_to_json (const PvValue *value)
+pv_opaque_to_json (const PvValue *value, const PvByteStore *store)
 {
-  return encode (value->s, value->length);
+  return encode (value->s, value->length, store);
 }
 
 gboolean
@@ -105,7 +109,7 @@ read_dtype (json_t *json, PvDType *dtype, GError **error)
 }
 
 json_t *
-pv_tensor_to_json (const PvTensor *tensor)
+pv_tensor_to_json (const PvTensor *tensor, const PvByteStore *store)
 {
   json_t *json = json_pack ("{s:o, s:o}", "dtype", dtype_to_json (tensor->dtype), "shape",
                             pv_shape_to_json (&tensor->shape));
@@ -115,7 +119,7 @@ pv_tensor_to_json (const PvTensor *tensor)
 
   if (!pv_tensor_is_numeric (tensor) || size / pv_dtype_get_size (tensor->dtype) > MAX_ELEMENTS_AS_TEXT)
     {
-      json_object_set_new (json, "base64", encode (data, size));
+      json_object_set_new (json, "base64", encode (data, size, store));
       return json;
     }
   for (gsize i = 0; i < size / pv_dtype_get_size (tensor->dtype); i++)
@@ -185,7 +189,7 @@ pv_tensor_from_json (json_t *json, GError **error)
 }
 
 static json_t *
-content_to_json (const PvValue *value)
+content_to_json (const PvValue *value, const PvByteStore *store)
 {
   g_autofree char *text = NULL;
   json_t *items;
@@ -203,7 +207,7 @@ content_to_json (const PvValue *value)
     case PV_VALUE_SHAPE:
       return pv_shape_to_json (value->shape);
     case PV_VALUE_TENSOR:
-      return pv_tensor_to_json (value->tensor);
+      return pv_tensor_to_json (value->tensor, store);
     case PV_VALUE_FLOAT:
       /* JSON has no number for infinity. */
       text = pv_value_to_string (value);
@@ -211,19 +215,25 @@ content_to_json (const PvValue *value)
     case PV_VALUE_LIST:
       items = json_array ();
       for (guint i = 0; i < value->length; i++)
-        json_array_append_new (items, pv_value_to_json (&value->items[i]));
+        json_array_append_new (items, pv_value_store_as_json (&value->items[i], store));
       return items;
     default:
-      return pv_opaque_to_json (value);
+      return pv_opaque_to_json (value, store);
     }
+}
+
+json_t *
+pv_value_store_as_json (const PvValue *value, const PvByteStore *store)
+{
+  if (value->kind == PV_VALUE_STRING && !g_utf8_validate_len (value->s, value->length, NULL))
+    return json_pack ("{s:o}", "bytes", pv_opaque_to_json (value, store));
+  return json_pack ("{s:o}", kind_keys[value->kind], content_to_json (value, store));
 }
 
 json_t *
 pv_value_to_json (const PvValue *value)
 {
-  if (value->kind == PV_VALUE_STRING && !g_utf8_validate_len (value->s, value->length, NULL))
-    return json_pack ("{s:o}", "bytes", pv_opaque_to_json (value));
-  return json_pack ("{s:o}", kind_keys[value->kind], content_to_json (value));
+  return pv_value_store_as_json (value, NULL);
 }
 
 static gboolean

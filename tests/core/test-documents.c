@@ -2,7 +2,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/base/pv-file.h"
+#include "core/base/pv-folder.h"
 #include "core/document/pv-document-json.h"
+#include "core/document/pv-edit.h"
+#include "core/document/pv-recovery-copy.h"
 #include "core/document/pv-recovery.h"
 #include "core/graph/pv-tensor-parse.h"
 #include "core/graph/pv-tensor-text.h"
@@ -143,7 +147,7 @@ test_a_live_copy_is_no_orphan (void)
   g_autoptr (PvRecovery) live = pv_recovery_new ();
   g_autoptr (PvRecovery) orphan = NULL;
 
-  pv_recovery_keep (live, study->document, "file:///a.pb");
+  pv_recovery_keep (live, study->document, "file:///a.pb", NULL);
   while (!g_file_test (pv_recovery_get_path (live), G_FILE_TEST_EXISTS))
     g_usleep (1000);
   g_assert_null (pv_recovery_adopt_orphan ());
@@ -151,6 +155,84 @@ test_a_live_copy_is_no_orphan (void)
   g_clear_pointer (&live, pv_recovery_free);
   orphan = pv_recovery_adopt_orphan ();
   g_assert_cmpstr (pv_recovery_get_uri (orphan), ==, "file:///a.pb");
+}
+
+static void
+test_a_copy_of_the_first_release_is_recovered (void)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvRecovery) orphan = NULL;
+  g_autoptr (PvStudy) study = NULL;
+
+  pv_test_shell ("rm -rf placeviz; mkdir -p placeviz/recovery; cd placeviz/recovery; "
+                 "cp $MODELS/../version-1.placeviz 2-b.placeviz; printf file:///a.pb >2-b.placeviz.lock; "
+                 "touch 2-b.placeviz.Xy12Ab 1-a.placeviz.Xy12Ab");
+  orphan = pv_recovery_adopt_orphan ();
+  study = pv_recovery_open (orphan, notes, NULL, NULL);
+  g_assert_cmpuint (study->graph->n_nodes, >, 0);
+  g_assert_cmpstr (pv_recovery_get_uri (orphan), ==, "file:///a.pb");
+  g_assert_null (pv_recovery_get_etag (orphan));
+
+  pv_recovery_discard (orphan);
+  g_clear_pointer (&orphan, pv_recovery_free);
+  g_assert_cmpstr (pv_test_describe_files (pv_test_temporary_path ("placeviz/recovery")), ==, "");
+}
+
+/* The size of the files that keeping @document adds or replaces. */
+static gsize
+measure_keeping (PvRecoveryCopy *copy, PvDocument *document)
+{
+  const char *before = pv_test_describe_files (pv_test_temporary_path ("kept"));
+  g_autoptr (GBytes) expected = pv_document_print (document);
+  g_autoptr (GBytes) kept = NULL;
+  g_autoptr (GPtrArray) names = NULL;
+  gsize size = 0;
+
+  g_assert_true (pv_recovery_copy_write (copy, document, NULL));
+  kept = pv_recovery_copy_read (pv_test_temporary_path ("kept/copy"), NULL);
+  g_assert_true (g_bytes_equal (kept, expected));
+
+  names = pv_folder_list (pv_test_temporary_path ("kept"));
+  for (guint i = 0; i < names->len; i++)
+    {
+      g_autofree char *path = g_build_filename (pv_test_temporary_path ("kept"), names->pdata[i], NULL);
+      GStatBuf status;
+
+      g_assert_no_errno (g_stat (path, &status));
+      if (g_str_equal (names->pdata[i], "copy") || !strstr (before, names->pdata[i]))
+        size += (gsize) status.st_size;
+    }
+  return size;
+}
+
+static void
+test_recovery_writes_what_has_changed (void)
+{
+  const gsize size_of_weights = 2000000;
+  g_autofree char *weights = g_strnfill (size_of_weights, 'w');
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (PvTensor) other_value = pv_tensor_new_scalar (PV_DTYPE_FLOAT32, 2);
+  g_autoptr (PvStudy) study = NULL;
+  g_autoptr (PvStudy) pinned = NULL;
+  g_autoptr (PvDocument) edited = NULL;
+  g_autoptr (PvDocument) light = NULL;
+  PvRecoveryCopy *copy = pv_recovery_copy_new (pv_test_temporary_path ("kept/copy"));
+
+  g_string_printf (text, CONST_OF ("w", "FLOAT", DIM (500000), "tensor_content: '%s'", ""), weights);
+  for (guint i = 0; i < 2000; i++)
+    g_string_append_printf (text, CONST ("c%u", "", "1", ""), i);
+  study = pv_test_open (text->str, "CPU:0");
+  pinned = pv_test_pin (study, "c1", "CPU:0");
+  edited = pv_edit_set_value (pinned->document, "c1", other_value, NULL);
+  light = pv_edit_set_value (edited, "w", other_value, NULL);
+
+  pv_test_shell ("mkdir kept");
+  g_assert_cmpuint (measure_keeping (copy, study->document), >, size_of_weights);
+  g_assert_cmpuint (measure_keeping (copy, pinned->document), <, 2000);
+  g_assert_cmpuint (measure_keeping (copy, edited), <, size_of_weights / 4);
+  measure_keeping (copy, light);
+  pv_test_shell ("test $(cat kept/* | wc -c) -lt 500000");
+  pv_recovery_copy_free (copy);
 }
 
 static void
@@ -201,5 +283,8 @@ main (int argc, char **argv)
   g_test_add_func ("/documents/a-failed-save-keeps-the-old-file", test_a_failed_save_keeps_the_old_file);
   g_test_add_func ("/documents/a-live-copy-is-no-orphan", test_a_live_copy_is_no_orphan);
   g_test_add_func ("/documents/typed-and-pasted-values", test_typed_and_pasted_values);
+  g_test_add_func ("/documents/a-copy-of-the-first-release-is-recovered",
+                   test_a_copy_of_the_first_release_is_recovered);
+  g_test_add_func ("/documents/recovery-writes-what-has-changed", test_recovery_writes_what_has_changed);
   return g_test_run ();
 }

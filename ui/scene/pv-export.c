@@ -252,7 +252,11 @@ gboolean
 pv_export (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
            GError **error)
 {
-  g_autoptr (GBytes) content = pv_export_render (picture, options, path, note, error);
+  g_autoptr (GBytes) content = NULL;
 
+  *note = NULL;
+  if (!pv_read_files_check_output (picture->study->document->read_files, path, PV_CONTENT_OTHER, error))
+    return FALSE;
+  content = pv_export_render (picture, options, path, note, error);
   return content && pv_file_write (path, content, error);
 }

@@ -1,0 +1,76 @@
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/pv-error.h"
+#include "core/base/pv-file.h"
+#include "core/base/pv-path.h"
+
+#define PERMISSION_BITS 07777
+
+static gboolean
+refuse (const char *path, const char *cause, GError **error)
+{
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it cannot be written: %s"), cause);
+  pv_file_blame (path, error);
+  return FALSE;
+}
+
+gboolean
+pv_file_fail_to_write (const char *path, GError **error)
+{
+  return refuse (path, g_strerror (errno), error);
+}
+
+void
+pv_file_imitate (const char *path, const GStatBuf *model)
+{
+  /* Only root may give a file away, but any member of its group may keep it in that group. */
+  if (chown (path, model->st_uid, model->st_gid) != 0 && chown (path, (uid_t) -1, model->st_gid) != 0)
+    g_debug ("%s has changed its group: %s", path, g_strerror (errno));
+  g_chmod (path, (int) (model->st_mode & PERMISSION_BITS));
+}
+
+/* GLib's message begins with its temporary file, which means nothing to the user. */
+static const char *
+get_cause (const GError *failure)
+{
+  const char *last_colon = g_strrstr (failure->message, ": ");
+
+  return last_colon ? last_colon + strlen (": ") : failure->message;
+}
+
+/* Not g_file_replace(), which writes in place through a link, and then cannot take a failure back. */
+gboolean
+pv_file_write_as (const char *path, const char *shown, GBytes *content, GError **error)
+{
+  g_autofree char *target = pv_path_dup_real (path);
+  g_autoptr (GError) failure = NULL;
+  GStatBuf old;
+  gboolean exists = g_stat (path, &old) == 0;
+  gsize size;
+  const char *data = g_bytes_get_data (content, &size);
+
+  if (!exists && errno != ENOENT)
+    return pv_file_fail_to_write (shown, error);
+  if (exists ? !S_ISREG (old.st_mode) : g_str_has_suffix (path, G_DIR_SEPARATOR_S))
+    return refuse (shown, _ ("it is not a plain file"), error);
+
+  /* A new file is renamed over the old, which the old one's permissions would not prevent. */
+  if (exists && g_access (target, W_OK) != 0)
+    return pv_file_fail_to_write (shown, error);
+
+  if (!g_file_set_contents_full (target, data ? data : "", (gssize) size,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                 exists ? (int) (old.st_mode & 0777) : 0666, &failure))
+    return refuse (shown, get_cause (failure), error);
+  if (exists)
+    pv_file_imitate (target, &old);
+  return TRUE;
+}
+
+gboolean
+pv_file_write (const char *path, GBytes *content, GError **error)
+{
+  return pv_file_write_as (path, path, content, error);
+}

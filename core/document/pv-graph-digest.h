@@ -1,0 +1,12 @@
+/* Checksums that tell one model from another. They leave out the devices, so that a model stays the same when
+ * pins are written into it, and the order of nodes, attributes and functions, which TensorFlow does not keep
+ * from one export to the next. Documents store them, so what goes into them can never change. Any thread. */
+#pragma once
+
+#include "core/graph/pv-graph.h"
+
+/* In hexadecimal, and the caller's. Of the nodes and the functions. */
+char *pv_graph_dup_digest (const PvGraph *graph);
+
+/* Of the functions alone, which no edit can change. */
+char *pv_graph_dup_library_digest (const PvGraph *graph);

@@ -1,0 +1,150 @@
+#include "core/document/pv-read-files.h"
+
+#include "core/base/pv-file.h"
+#include "core/base/pv-folder.h"
+#include "core/base/pv-path.h"
+#include "core/document/pv-saved-model-copy.h"
+
+struct PvReadFiles
+{
+  GMutex mutex;
+  GHashTable *contents; /* the absolute path of a file, or of a folder of them, to its PvContent */
+};
+
+PvReadFiles *
+pv_read_files_new (void)
+{
+  PvReadFiles *self = g_atomic_rc_box_new0 (PvReadFiles);
+
+  g_mutex_init (&self->mutex);
+  self->contents = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return self;
+}
+
+PvReadFiles *
+pv_read_files_ref (PvReadFiles *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvReadFiles *self = data;
+
+  g_mutex_clear (&self->mutex);
+  g_hash_table_unref (self->contents);
+}
+
+void
+pv_read_files_unref (PvReadFiles *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+PvContent
+pv_content_of_format (PvFormat format)
+{
+  switch (format)
+    {
+    case PV_FORMAT_GRAPHDEF:
+      return PV_CONTENT_GRAPHDEF;
+    case PV_FORMAT_META_GRAPH:
+      return PV_CONTENT_META_GRAPH;
+    case PV_FORMAT_SAVED_MODEL:
+      return PV_CONTENT_SAVED_MODEL;
+    default:
+      return PV_CONTENT_OTHER;
+    }
+}
+
+void
+pv_read_files_add (PvReadFiles *self, const char *path, PvContent content)
+{
+  g_mutex_lock (&self->mutex);
+  g_hash_table_insert (self->contents, pv_path_dup_absolute (path), GINT_TO_POINTER (content));
+  g_mutex_unlock (&self->mutex);
+}
+
+static void
+add_checkpoint (PvReadFiles *self, const char *prefix)
+{
+  g_autofree char *folder = g_path_get_dirname (prefix);
+  g_autofree char *index = g_strconcat (prefix, ".index", NULL);
+  g_autofree char *shard_prefix = g_strconcat (prefix, ".data-", NULL);
+  g_autoptr (GPtrArray) names = pv_folder_list (folder);
+
+  for (guint i = 0; names && i < names->len; i++)
+    {
+      g_autofree char *path = g_build_filename (folder, names->pdata[i], NULL);
+
+      if (g_str_equal (path, index) || g_str_has_prefix (path, shard_prefix))
+        pv_read_files_add (self, path, PV_CONTENT_OTHER);
+    }
+}
+
+static void
+add_companions (PvReadFiles *self, const char *folder)
+{
+  for (guint i = 0; pv_saved_model_companions[i]; i++)
+    {
+      g_autofree char *path = g_build_filename (folder, pv_saved_model_companions[i], NULL);
+
+      pv_read_files_add (self, path, PV_CONTENT_OTHER);
+    }
+}
+
+void
+pv_read_files_add_source (PvReadFiles *self, const PvSource *source)
+{
+  g_autofree char *prefix = pv_source_dup_checkpoint (source);
+  g_autofree char *folder = pv_saved_model_dup_folder (source);
+
+  if (source->path)
+    pv_read_files_add (self, source->path, pv_content_of_format (source->format));
+  if (prefix)
+    add_checkpoint (self, prefix);
+  if (folder)
+    add_companions (self, folder);
+}
+
+static gboolean
+would_replace (const char *output, const char *input)
+{
+  return pv_path_is_same (output, input) || pv_path_is_within (input, output)
+         || pv_path_is_within (output, input);
+}
+
+static char *
+dup_victim (PvReadFiles *self, const char *path, PvContent content)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  GHashTableIter iter;
+  gpointer input;
+  gpointer input_content;
+
+  g_hash_table_iter_init (&iter, self->contents);
+  while (g_hash_table_iter_next (&iter, &input, &input_content))
+    {
+      gboolean is_same_kind =
+          content != PV_CONTENT_OTHER && content == (PvContent) GPOINTER_TO_INT (input_content);
+
+      if (!is_same_kind && g_file_test (input, G_FILE_TEST_EXISTS) && would_replace (path, input))
+        return g_filename_display_name (input);
+    }
+  return NULL;
+}
+
+gboolean
+pv_read_files_check_output (PvReadFiles *self, const char *path, PvContent content, GError **error)
+{
+  g_autofree char *victim = g_file_test (path, G_FILE_TEST_EXISTS) ? dup_victim (self, path, content) : NULL;
+
+  if (!victim)
+    return TRUE;
+  g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
+               _ ("writing there would destroy %s, which is one of the inputs. Choose another name."),
+               victim);
+  pv_file_blame (path, error);
+  return FALSE;
+}

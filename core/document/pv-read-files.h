@@ -1,0 +1,34 @@
+/* The files that some work was read from, which must not be written over with anything of another kind. All
+ * the states of a document share one list, which only grows. Any thread. */
+#pragma once
+
+#include "core/document/pv-source.h"
+
+typedef enum
+{
+  PV_CONTENT_OTHER, /* never the same kind as anything */
+  PV_CONTENT_DOCUMENT,
+  PV_CONTENT_GRAPHDEF,
+  PV_CONTENT_META_GRAPH,
+  PV_CONTENT_SAVED_MODEL,
+  PV_CONTENT_MACHINE,
+  PV_CONTENT_TENSOR,
+} PvContent;
+
+typedef struct PvReadFiles PvReadFiles;
+
+PvReadFiles *pv_read_files_new (void);
+PvReadFiles *pv_read_files_ref (PvReadFiles *self);
+void pv_read_files_unref (PvReadFiles *self);
+
+PvContent pv_content_of_format (PvFormat format);
+
+void pv_read_files_add (PvReadFiles *self, const char *path, PvContent content);
+
+/* Adds the file with the graph, and those with its weights and assets. */
+void pv_read_files_add_source (PvReadFiles *self, const PvSource *source);
+
+/* Fails if writing @content to @path would replace one of the files, under whatever name, with another kind.
+ * If
+ * @path is a folder, it fails if any of them is in it. */
+gboolean pv_read_files_check_output (PvReadFiles *self, const char *path, PvContent content, GError **error);

@@ -1,0 +1,154 @@
+#include "core/document/pv-saved-model-copy.h"
+
+#include "core/base/pv-file.h"
+#include "core/base/pv-folder-draft.h"
+#include "core/base/pv-folder.h"
+#include "core/base/pv-path.h"
+
+#define BINARY_GRAPH "saved_model.pb"
+#define TEXT_GRAPH "saved_model.pbtxt"
+
+/* It is a checksum of the graph, which is about to change. TensorFlow loads a model without one. */
+#define FINGERPRINT "fingerprint.pb"
+
+const char *const pv_saved_model_companions[] = {
+  "variables", "assets", "assets.extra", "debug", "keras_metadata.pb", NULL,
+};
+
+typedef struct
+{
+  const char *origin; /* the folder that the companions come from; NULL if none do */
+  const char *folder;
+  gboolean has_model; /* @folder has, before the copy */
+  PvReadFiles *read_files;
+} Copying;
+
+gboolean
+pv_saved_model_is_graph_name (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+
+  return g_ascii_strcasecmp (name, BINARY_GRAPH) == 0 || g_ascii_strcasecmp (name, TEXT_GRAPH) == 0;
+}
+
+char *
+pv_saved_model_dup_folder (const PvSource *source)
+{
+  if (!pv_source_is_saved_model (source) || !source->path || !pv_saved_model_is_graph_name (source->path))
+    return NULL;
+  return g_path_get_dirname (source->path);
+}
+
+/* @folder may be NULL. */
+static gboolean
+has_part (const char *folder, const char *name)
+{
+  g_autofree char *path = folder ? g_build_filename (folder, name, NULL) : NULL;
+
+  return path && pv_path_is_taken (path);
+}
+
+gboolean
+pv_saved_model_is_in (const char *folder)
+{
+  return has_part (folder, BINARY_GRAPH) || has_part (folder, TEXT_GRAPH)
+         || has_part (folder, "variables/variables.index");
+}
+
+static gboolean
+is_empty_folder (const char *path)
+{
+  g_autoptr (GPtrArray) names = pv_folder_list (path);
+
+  return names && names->len == 0;
+}
+
+static gboolean
+refuse (const char *path, const char *cause, GError **error)
+{
+  g_set_error_literal (error, PV_ERROR, PV_ERROR_USAGE, cause);
+  pv_file_blame (path, error);
+  return FALSE;
+}
+
+static gboolean
+check_companion (const Copying *self, const char *name, GError **error)
+{
+  g_autofree char *original = self->origin ? g_build_filename (self->origin, name, NULL) : NULL;
+  g_autofree char *old = g_build_filename (self->folder, name, NULL);
+
+  if (original && pv_path_is_within (self->folder, original))
+    return refuse (self->folder, _ ("it lies in a part of the model that would be copied into it"), error);
+  if (!pv_path_is_taken (old) || is_empty_folder (old))
+    return TRUE;
+  if (!self->has_model)
+    return refuse (old,
+                   _ ("it is in the way of the model's own, and belongs to no model. Choose another folder."),
+                   error);
+
+  /* A link gives way without harm to what it leads to. Nor does it matter if the model links to this one. */
+  if (g_file_test (old, G_FILE_TEST_IS_SYMLINK) || (original && pv_path_is_same (old, original)))
+    return TRUE;
+  return pv_read_files_check_output (self->read_files, old, PV_CONTENT_OTHER, error);
+}
+
+/* Adds to @parts those that are replaced or removed. */
+static gboolean
+choose_companions (const Copying *self, GPtrArray *parts, GError **error)
+{
+  for (guint i = 0; pv_saved_model_companions[i]; i++)
+    {
+      const char *name = pv_saved_model_companions[i];
+
+      if (!self->has_model && !has_part (self->origin, name))
+        continue;
+      if (!check_companion (self, name, error))
+        return FALSE;
+      g_ptr_array_add (parts, (gpointer) name);
+    }
+  return TRUE;
+}
+
+static gboolean
+copy_companions (const Copying *self, PvFolderDraft *draft, GError **error)
+{
+  for (guint i = 0; self->origin && pv_saved_model_companions[i]; i++)
+    {
+      const char *name = pv_saved_model_companions[i];
+      g_autofree char *original = g_build_filename (self->origin, name, NULL);
+
+      if (has_part (self->origin, name) && !pv_folder_draft_copy (draft, name, original, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+pv_saved_model_write_copy (const PvSource *source, GBytes *graph, const char *folder, PvReadFiles *read_files,
+                           GError **error)
+{
+  g_autofree char *origin = pv_saved_model_dup_folder (source);
+  gboolean is_over_itself = origin && pv_path_is_same (origin, folder);
+  const char *graph_name = pv_proto_is_text (pv_wire_from_bytes (graph)) ? TEXT_GRAPH : BINARY_GRAPH;
+  Copying self = {
+    .origin = is_over_itself ? NULL : origin,
+    .folder = folder,
+    .has_model = pv_saved_model_is_in (folder),
+    .read_files = read_files,
+  };
+  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
+  g_autoptr (PvFolderDraft) draft = NULL;
+
+  g_ptr_array_add (parts, (gpointer) graph_name);
+  if (!is_over_itself)
+    g_ptr_array_add (parts, (gpointer) (g_str_equal (graph_name, TEXT_GRAPH) ? BINARY_GRAPH : TEXT_GRAPH));
+  g_ptr_array_add (parts, (gpointer) FINGERPRINT);
+  if (!is_over_itself && !choose_companions (&self, parts, error))
+    return FALSE;
+  g_ptr_array_add (parts, NULL);
+
+  draft = pv_folder_draft_new (folder, error);
+  return draft && copy_companions (&self, draft, error)
+         && pv_folder_draft_write (draft, graph_name, graph, error)
+         && pv_folder_draft_commit (draft, (const char *const *) parts->pdata, error);
+}

@@ -1,0 +1,356 @@
+#include "core/document/pv-source-find.h"
+
+#include <string.h>
+
+#include "core/base/pv-file.h"
+#include "core/base/pv-path.h"
+#include "core/document/pv-graph-digest.h"
+#include "core/formats/pv-locate.h"
+
+#define MAX_LEVELS_SEARCHED 3
+#define MAX_VERSIONS_READ 32
+
+typedef struct
+{
+  const PvSource *remembered;
+  char *digest; /* of the graph that is wanted */
+  char
+      *library_digest; /* NULL unless the document has no digest of its model, and so goes by its own graph */
+  PvSource *alike;     /* the first with that library, whose nodes the user may have edited */
+  char *mishap;        /* why the first file that was there would not do */
+  guint n_versions;    /* at the last place that was tried */
+} Search;
+
+static void
+clear_search (Search *self)
+{
+  g_free (self->digest);
+  g_free (self->library_digest);
+  g_clear_pointer (&self->alike, pv_source_unref);
+  g_free (self->mishap);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, clear_search)
+
+static Search
+start_search (const PvSource *remembered, const PvGraph *graph)
+{
+  const char *digest = pv_source_get_digest (remembered);
+
+  return (Search){
+    .remembered = remembered,
+    .digest = digest ? g_strdup (digest) : pv_graph_dup_digest (graph),
+    .library_digest = digest ? NULL : pv_graph_dup_library_digest (graph),
+  };
+}
+
+/* Users' paths need not be UTF-8. */
+static char *G_GNUC_PRINTF (1, 2) say (const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list args;
+
+  va_start (args, format);
+  text = g_strdup_vprintf (format, args);
+  va_end (args);
+  return g_utf8_make_valid (text, -1);
+}
+
+static char *
+say_missing (const char *location, const char *other_location)
+{
+  if (other_location && !g_str_equal (location, other_location))
+    return say (_ ("The model is missing: it is neither at %s nor at %s."), other_location, location);
+  return say (_ ("The model is missing: it is not at %s."), location);
+}
+
+static char *
+say_replaced (const char *path)
+{
+  return say (_ ("%s holds another model than the one that this graph came from."), path);
+}
+
+static char *
+say_unreadable (const GError *failure)
+{
+  return g_strdup_printf (_ ("The model cannot be read: %s."), failure->message);
+}
+
+static PvSource *
+read_version (const PvSource *remembered, const char *location, const char *path, GError **error)
+{
+  g_autoptr (GPtrArray) unused = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GBytes) content = pv_file_read (path, error);
+  PvSource *version = NULL;
+
+  if (!content)
+    return NULL;
+  if (pv_format_check (content, path, error))
+    version = pv_source_new (location, path, content, remembered->graph_name, unused, NULL, error);
+  pv_file_blame (path, error);
+  return version;
+}
+
+static gboolean
+has_library (const PvSource *version, const char *library_digest)
+{
+  g_autofree char *digest = pv_graph_dup_library_digest (version->graph);
+
+  return g_str_equal (digest, library_digest);
+}
+
+static PvSource *
+try_file (Search *self, const char *location, const char *path)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PvSource) version = read_version (self->remembered, location, path, &error);
+
+  /* A TensorBoard run beside a checkpoint has the same graph, but leads to no weights. */
+  if (version && !self->library_digest && version->format == PV_FORMAT_EVENTS)
+    return NULL;
+  if (version && g_str_equal (pv_source_get_digest (version), self->digest))
+    return g_steal_pointer (&version);
+
+  if (!self->mishap)
+    self->mishap = version ? say_replaced (path) : say_unreadable (error);
+  if (version && !self->alike && self->library_digest && has_library (version, self->library_digest))
+    self->alike = g_steal_pointer (&version);
+  return NULL;
+}
+
+/* Where the file with the graph would be if the model were at @location. */
+static char *
+dup_moved_path (const PvSource *remembered, const char *location)
+{
+  g_autofree char *file =
+      remembered->path ? pv_path_dup_relative (remembered->path, remembered->location) : NULL;
+
+  return file ? g_canonicalize_filename (file, location) : g_strdup (location);
+}
+
+/* The version that was read goes first. Training deletes old ones, so another of the same graph will do. */
+static PvSource *
+try_place (Search *self, const char *location, guint max_levels)
+{
+  g_autofree char *own = dup_moved_path (self->remembered, location);
+  g_autoptr (GPtrArray) paths = NULL;
+  PvSource *found = g_file_test (own, G_FILE_TEST_IS_REGULAR) ? try_file (self, location, own) : NULL;
+
+  self->n_versions = 1;
+  if (found)
+    return found;
+
+  paths = pv_locate_versions (location, max_levels);
+  self->n_versions = paths->len;
+  for (guint i = 0; i < MIN (paths->len, MAX_VERSIONS_READ) && !found; i++)
+    if (!g_str_equal (paths->pdata[i], own))
+      found = try_file (self, location, paths->pdata[i]);
+  return found;
+}
+
+/* For /a/b/model these are "model", "b/model" and "a/b/model" in @folder, as far as they exist. */
+static void
+add_namesakes (GPtrArray *places, const char *location, const char *folder)
+{
+  for (gsize i = strlen (location); i > 0; i--)
+    if (G_IS_DIR_SEPARATOR (location[i - 1]))
+      {
+        g_autofree char *place = g_build_filename (folder, location + i, NULL);
+
+        if (g_file_test (place, G_FILE_TEST_EXISTS) && !pv_path_is_same (place, location))
+          g_ptr_array_add (places, g_steal_pointer (&place));
+      }
+}
+
+/* Where a model may have gone, together with a document that knows only its absolute path. */
+static GPtrArray *
+guess_places (const PvSource *remembered, const char *folder)
+{
+  GPtrArray *places = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *parent = NULL;
+
+  if (remembered->nearby || !folder)
+    return places;
+  parent = g_path_get_dirname (folder);
+  add_namesakes (places, remembered->location, folder);
+  add_namesakes (places, remembered->location, parent);
+  return places;
+}
+
+static PvSource *
+try_places (Search *self, const GPtrArray *guesses, const char *folder)
+{
+  const PvSource *remembered = self->remembered;
+  PvSource *found = NULL;
+
+  if (remembered->nearby)
+    found = try_place (self, remembered->nearby, MAX_LEVELS_SEARCHED);
+  if (!found && !(remembered->nearby && pv_path_is_same (remembered->nearby, remembered->location)))
+    found = try_place (self, remembered->location, MAX_LEVELS_SEARCHED);
+
+  for (guint i = 0; i < guesses->len && !found && !self->alike; i++)
+    found = try_place (self, guesses->pdata[i], MAX_LEVELS_SEARCHED);
+
+  /* The document may lie in the model's own folder, which has a new name. */
+  if (!found && !self->alike && !remembered->nearby && folder)
+    found = try_place (self, folder, 0);
+  return found;
+}
+
+static gboolean
+has_other_weights (const PvSource *remembered, const PvSource *found)
+{
+  g_autofree char *weights = remembered->weights ? pv_source_dup_weights_digest (found) : NULL;
+
+  return weights && !g_str_equal (weights, remembered->weights);
+}
+
+static void
+note_place (const Search *self, const PvSource *found, const GPtrArray *guesses, GPtrArray *notes)
+{
+  const PvSource *remembered = self->remembered;
+  const char *expected = remembered->nearby ? remembered->nearby : remembered->location;
+
+  if (!pv_path_is_same (found->location, expected) && (self->mishap || !remembered->nearby))
+    g_ptr_array_add (
+        notes, say (_ ("its model is not at %s, so it uses the one at %s."), expected, found->location));
+  else if (guesses->len > 0)
+    g_ptr_array_add (notes, say (_ ("it uses the model at %s, and not the one at %s."), found->location,
+                                 (const char *) guesses->pdata[0]));
+}
+
+static void
+note_version (const Search *self, const PvSource *found, GPtrArray *notes)
+{
+  const PvSource *remembered = self->remembered;
+
+  if (found == self->alike)
+    g_ptr_array_add (
+        notes,
+        say (
+            _ ("its graph differs from that of %s, whose weights it uses. Either the graph has been edited, or that is another model."),
+            found->path));
+  else if (has_other_weights (remembered, found))
+    g_ptr_array_add (
+        notes,
+        say (_ ("the model %s has other weights than it had when the document was saved."), found->path));
+  else if (!remembered->digest && self->n_versions > 1)
+    g_ptr_array_add (
+        notes,
+        say (_ ("it does not say which version of its model it was made from, and uses %s."), found->path));
+}
+
+static PvSource *
+find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtrArray *notes)
+{
+  g_autoptr (GPtrArray) guesses = guess_places (remembered, folder);
+  g_auto (Search) search = start_search (remembered, graph);
+  PvSource *found = try_places (&search, guesses, folder);
+
+  if (!found && search.alike)
+    found = pv_source_ref (search.alike);
+  if (pv_source_is_model (found))
+    {
+      note_place (&search, found, guesses, notes);
+      note_version (&search, found, notes);
+    }
+  if (found)
+    return found;
+
+  remembered->loss =
+      search.mishap ? g_strdup (search.mishap) : say_missing (remembered->location, remembered->nearby);
+  g_ptr_array_add (notes, g_strdup (remembered->loss));
+  return pv_source_ref (remembered);
+}
+
+/* The document has all that is in such a file, so it is not read before it is needed. */
+static void
+follow_file (PvSource *remembered, const char *folder)
+{
+  g_autoptr (GPtrArray) guesses = guess_places (remembered, folder);
+  g_autofree char *nearby = g_steal_pointer (&remembered->nearby);
+  const char *place = remembered->location;
+  char *location;
+  char *path;
+
+  if (nearby && g_file_test (nearby, G_FILE_TEST_EXISTS))
+    place = nearby;
+  else if (guesses->len > 0 && !g_file_test (place, G_FILE_TEST_EXISTS))
+    place = guesses->pdata[0];
+
+  location = g_strdup (place);
+  path = dup_moved_path (remembered, place);
+  g_free (remembered->location);
+  g_free (remembered->path);
+  remembered->location = location;
+  remembered->path = path;
+}
+
+PvSource *
+pv_source_find (PvSource *remembered, const PvGraph *graph, const char *document_path, GPtrArray *notes)
+{
+  g_autofree char *real_path = document_path ? pv_path_dup_real (document_path) : NULL;
+  g_autofree char *folder = real_path ? g_path_get_dirname (real_path) : NULL;
+
+  if (pv_source_is_model (remembered))
+    return find_model (remembered, graph, folder, notes);
+  follow_file (remembered, folder);
+  return pv_source_ref (remembered);
+}
+
+PvSource *
+pv_source_find_at (const PvSource *known, const PvGraph *graph, const char *location, GPtrArray *notes)
+{
+  g_auto (Search) search = start_search (known, graph);
+  g_autofree char *absolute = pv_path_dup_absolute (location);
+  PvSource *found = try_place (&search, absolute, MAX_LEVELS_SEARCHED);
+
+  if (!found && search.alike)
+    found = pv_source_ref (search.alike);
+  if (found)
+    note_version (&search, found, notes);
+  return found;
+}
+
+char *
+pv_source_dup_loss (const PvSource *self)
+{
+  if (!pv_source_is_model (self))
+    return NULL;
+  if (self->loss)
+    return g_strdup (self->loss);
+  return self->path && !g_file_test (self->path, G_FILE_TEST_IS_REGULAR) ? say_missing (self->path, NULL)
+                                                                         : NULL;
+}
+
+/* NULL if the file still has the same graph. */
+static char *
+dup_change (const PvSource *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) content = pv_file_read (self->path, NULL);
+  g_autoptr (PvSource) version = NULL;
+
+  if (content && g_bytes_equal (content, self->content))
+    return NULL;
+  version = read_version (self, self->location, self->path, &error);
+  if (!version)
+    return say_unreadable (error);
+  return g_str_equal (pv_source_get_digest (version), pv_source_get_digest (self))
+             ? NULL
+             : say_replaced (self->path);
+}
+
+gboolean
+pv_source_check_model (const PvSource *self, GError **error)
+{
+  g_autofree char *loss = pv_source_dup_loss (self);
+
+  if (!loss && pv_source_is_model (self) && self->path)
+    loss = dup_change (self);
+  if (!loss)
+    return TRUE;
+  return pv_fail (error, PV_ERROR_FILE,
+                  _ ("%s Say where the model is with --model, or in the window with Locate the Model."),
+                  loss);
+}

@@ -1,0 +1,165 @@
+/* The member "source" of a document; see docs/formats.md. Paths are escaped as in a URI, since they need not
+ * be UTF-8. */
+#include <string.h>
+
+#include "core/base/pv-file.h"
+#include "core/base/pv-path.h"
+#include "core/document/pv-source.h"
+
+static const char *const format_keys[] = {
+  [PV_FORMAT_GRAPHDEF] = "graphdef",       [PV_FORMAT_META_GRAPH] = "meta_graph",
+  [PV_FORMAT_SAVED_MODEL] = "saved_model", [PV_FORMAT_RUN_METADATA] = "run_metadata",
+  [PV_FORMAT_EVENTS] = "events",           [PV_FORMAT_FOREIGN] = "other",
+};
+
+static void
+set_text (json_t *json, const char *key, const char *text)
+{
+  if (text)
+    json_object_set_new (json, key, json_string (text));
+}
+
+static void
+set_path (json_t *json, const char *key, const char *path)
+{
+  g_autofree char *escaped = g_uri_escape_string (path, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH, TRUE);
+
+  set_text (json, key, escaped);
+}
+
+/* A link to a document is no reason to look for its model beside the link. */
+static char *
+dup_document_folder (const char *document_path)
+{
+  gboolean is_link = g_file_test (document_path, G_FILE_TEST_IS_SYMLINK);
+  g_autofree char *path = is_link ? pv_path_dup_real (document_path) : pv_path_dup_absolute (document_path);
+
+  return g_path_get_dirname (path);
+}
+
+/* The way keeps the links that the user went by, unless they would make it lead elsewhere. */
+static char *
+dup_way (const char *location, const char *document_path)
+{
+  g_autofree char *folder = dup_document_folder (document_path);
+  g_autofree char *real_folder = pv_path_dup_real (folder);
+  g_autofree char *real_location = pv_path_dup_real (location);
+  g_autofree char *way = pv_path_dup_relative (location, folder);
+  g_autofree char *real_way = pv_path_dup_relative (real_location, real_folder);
+  gboolean climbs = g_str_equal (way, "..") || g_str_has_prefix (way, "../");
+
+  return climbs ? g_steal_pointer (&real_way) : g_steal_pointer (&way);
+}
+
+json_t *
+pv_source_to_json (const PvSource *self, const char *document_path)
+{
+  g_autofree char *uri = self->location ? g_filename_to_uri (self->location, NULL, NULL) : NULL;
+  json_t *json = uri ? json_pack ("{s:s}", "uri", uri) : NULL;
+
+  if (!json)
+    return NULL;
+  if (document_path)
+    {
+      g_autofree char *way = dup_way (self->nearby ? self->nearby : self->location, document_path);
+
+      set_path (json, "path", way);
+    }
+  if (self->path && !g_str_equal (self->path, self->location))
+    {
+      g_autofree char *file = pv_path_dup_relative (self->path, self->location);
+
+      set_path (json, "file", file);
+    }
+  set_text (json, "format", format_keys[self->format]);
+  set_text (json, "graph", self->graph_name);
+  if (pv_source_is_model (self))
+    {
+      g_autofree char *weights = self->graph ? pv_source_dup_weights_digest (self) : g_strdup (self->weights);
+
+      set_text (json, "digest", pv_source_get_digest (self));
+      set_text (json, "weights", weights);
+    }
+  if (json_object_size (self->signatures) > 0)
+    json_object_set_new (json, "signatures", json_deep_copy (self->signatures));
+  return json;
+}
+
+/* Version 1 does not say. Reading the file settles it, if there may be a model. */
+static PvFormat
+guess_format (const PvSource *self)
+{
+  g_autofree char *name = g_path_get_basename (self->location);
+  gboolean is_folder = g_file_test (self->location, G_FILE_TEST_IS_DIR);
+  gboolean may_be_folder = is_folder || (!strchr (name, '.') && !pv_path_is_taken (self->location));
+
+  if (self->graph_name)
+    return PV_FORMAT_SAVED_MODEL;
+  if (may_be_folder || pv_file_has_extension (name, ".meta") || json_object_size (self->signatures) > 0)
+    return PV_FORMAT_META_GRAPH;
+  return PV_FORMAT_GRAPHDEF;
+}
+
+static gboolean
+read_format (PvSource *self, const char *key, GError **error)
+{
+  if (!key)
+    {
+      self->format = guess_format (self);
+      return TRUE;
+    }
+  for (self->format = 0; self->format < G_N_ELEMENTS (format_keys); self->format++)
+    if (g_str_equal (key, format_keys[self->format]))
+      return TRUE;
+  return pv_fail (error, PV_ERROR_FILE, _ ("there is no format '%s'"), key);
+}
+
+static char *
+follow_way (const char *folder, const char *escaped, GError **error)
+{
+  g_autofree char *way = g_uri_unescape_string (escaped, NULL);
+  g_autofree char *path = NULL;
+
+  if (!way)
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("in '%s', a percent sign has to be written as %%25"),
+                   escaped);
+      return NULL;
+    }
+  path = g_path_is_absolute (way) ? g_strdup (way) : g_build_filename (folder, way, NULL);
+  return pv_path_dup_absolute (path);
+}
+
+PvSource *
+pv_source_from_json (json_t *json, const char *document_path, GError **error)
+{
+  g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
+  g_autofree char *folder = document_path ? dup_document_folder (document_path) : NULL;
+  g_autofree char *location = NULL;
+  const char *uri;
+  const char *way = NULL;
+  const char *file = NULL;
+  const char *format = NULL;
+  const char *graph_name = NULL;
+  const char *digest = NULL;
+  const char *weights = NULL;
+
+  if (!pv_json_unpack (json, error, "{s:s, s?s, s?s, s?s, s?s, s?s, s?s, s?{*} !}", "uri", &uri, "path", &way,
+                       "file", &file, "format", &format, "graph", &graph_name, "digest", &digest, "weights",
+                       &weights, "signatures"))
+    return NULL;
+  location = g_filename_from_uri (uri, NULL, error);
+  if (!location)
+    return NULL;
+
+  self->location = pv_path_dup_absolute (location);
+  self->graph_name = g_strdup (graph_name);
+  self->signatures = json_incref (json_object_get (json, "signatures"));
+  self->digest = g_strdup (digest);
+  self->weights = g_strdup (weights);
+  if (way && folder && !(self->nearby = follow_way (folder, way, error)))
+    return NULL;
+  if (file && !(self->path = follow_way (self->location, file, error)))
+    return NULL;
+  return read_format (self, format, error) ? g_steal_pointer (&self) : NULL;
+}
