@@ -58,6 +58,8 @@ adopt (PvSession *self, PvStudy *study, Load *load)
   g_signal_emit_by_name (self, "opened");
   g_signal_emit_by_name (self, "changed");
   g_signal_emit_by_name (self, "observed");
+  if (study->document->source && study->document->source->caution)
+    pv_session_tell (self, study->document->source->caution);
 }
 
 static void

@@ -31,13 +31,12 @@ pv_file_imitate (const char *path, const GStatBuf *model)
   g_chmod (path, (int) (model->st_mode & PERMISSION_BITS));
 }
 
-/* GLib's message begins with its temporary file, which means nothing to the user. */
-static const char *
-get_cause (const GError *failure)
+gboolean
+pv_file_pass_on_failure (const char *path, const GError *failure, GError **error)
 {
   const char *last_colon = g_strrstr (failure->message, ": ");
 
-  return last_colon ? last_colon + strlen (": ") : failure->message;
+  return refuse (path, last_colon ? last_colon + strlen (": ") : failure->message, error);
 }
 
 /* Not g_file_replace(), which writes in place through a link, and then cannot take a failure back. */
@@ -63,7 +62,7 @@ pv_file_write_as (const char *path, const char *shown, GBytes *content, GError *
   if (!g_file_set_contents_full (target, data ? data : "", (gssize) size,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                  exists ? (int) (old.st_mode & 0777) : 0666, &failure))
-    return refuse (shown, get_cause (failure), error);
+    return pv_file_pass_on_failure (shown, failure, error);
   if (exists)
     pv_file_imitate (target, &old);
   return TRUE;

@@ -32,6 +32,9 @@ void pv_file_imitate (const char *path, const GStatBuf *model);
 /* Sets @error to "PATH: it cannot be written: " and the cause that is in errno. Returns FALSE. */
 gboolean pv_file_fail_to_write (const char *path, GError **error);
 
+/* The same with the cause in a @failure of GLib's, whose temporary files mean nothing to the user. */
+gboolean pv_file_pass_on_failure (const char *path, const GError *failure, GError **error);
+
 /* Puts "PATH: " before the message of @error. */
 void pv_file_blame (const char *path, GError **error);
 

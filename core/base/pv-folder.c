@@ -61,12 +61,10 @@ copy_file (const char *from, const char *to, const char *shown, GError **error)
 {
   g_autoptr (GFile) original = g_file_new_for_path (from);
   g_autoptr (GFile) copy = g_file_new_for_path (to);
+  g_autoptr (GError) failure = NULL;
 
-  if (!g_file_copy (original, copy, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, error))
-    {
-      pv_file_blame (shown, error);
-      return FALSE;
-    }
+  if (!g_file_copy (original, copy, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, &failure))
+    return pv_file_pass_on_failure (shown, failure, error);
   return pv_folder_flush (to) || pv_file_fail_to_write (shown, error);
 }
 

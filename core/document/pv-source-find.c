@@ -205,39 +205,48 @@ has_other_weights (const PvSource *remembered, const PvSource *found)
   return weights && !g_str_equal (weights, remembered->weights);
 }
 
-static void
-note_place (const Search *self, const PvSource *found, const GPtrArray *guesses, GPtrArray *notes)
+/* NULL if it is where it was expected. */
+static char *
+describe_place (const Search *self, const PvSource *found, const GPtrArray *guesses)
 {
   const PvSource *remembered = self->remembered;
   const char *expected = remembered->nearby ? remembered->nearby : remembered->location;
 
   if (!pv_path_is_same (found->location, expected) && (self->mishap || !remembered->nearby))
-    g_ptr_array_add (
-        notes, say (_ ("its model is not at %s, so it uses the one at %s."), expected, found->location));
-  else if (guesses->len > 0)
-    g_ptr_array_add (notes, say (_ ("it uses the model at %s, and not the one at %s."), found->location,
-                                 (const char *) guesses->pdata[0]));
+    return say (_ ("The model is not at %s, so the document uses the one at %s."), expected, found->location);
+  if (guesses->len > 0)
+    return say (_ ("The document uses the model at %s, and not the one at %s."), found->location,
+                (const char *) guesses->pdata[0]);
+  return NULL;
 }
 
-static void
-note_version (const Search *self, const PvSource *found, GPtrArray *notes)
+/* NULL if it is surely the one that was read. */
+static char *
+describe_version (const Search *self, const PvSource *found)
 {
-  const PvSource *remembered = self->remembered;
-
   if (found == self->alike)
-    g_ptr_array_add (
-        notes,
-        say (
-            _ ("its graph differs from that of %s, whose weights it uses. Either the graph has been edited, or that is another model."),
-            found->path));
-  else if (has_other_weights (remembered, found))
-    g_ptr_array_add (
-        notes,
-        say (_ ("the model %s has other weights than it had when the document was saved."), found->path));
-  else if (!remembered->digest && self->n_versions > 1)
-    g_ptr_array_add (
-        notes,
-        say (_ ("it does not say which version of its model it was made from, and uses %s."), found->path));
+    return say (
+        _ ("The weights come from %s, whose graph differs. Either the document's has been edited, or that is another model."),
+        found->path);
+  if (has_other_weights (self->remembered, found))
+    return say (_ ("The model %s has other weights than it had when the document was saved."), found->path);
+  if (!self->remembered->digest && self->n_versions > 1)
+    return say (_ ("The document does not say which version of the model it was made from, and uses %s."),
+                found->path);
+  return NULL;
+}
+
+/* Takes @sentence, which may be NULL. */
+static void
+add_caution (PvSource *found, char *sentence, GPtrArray *notes)
+{
+  g_autofree char *earlier = NULL;
+
+  if (!sentence)
+    return;
+  earlier = found->caution;
+  found->caution = earlier ? g_strjoin (" ", earlier, sentence, NULL) : g_strdup (sentence);
+  g_ptr_array_add (notes, sentence);
 }
 
 static PvSource *
@@ -251,8 +260,8 @@ find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtr
     found = pv_source_ref (search.alike);
   if (pv_source_is_model (found))
     {
-      note_place (&search, found, guesses, notes);
-      note_version (&search, found, notes);
+      add_caution (found, describe_place (&search, found, guesses), notes);
+      add_caution (found, describe_version (&search, found), notes);
     }
   if (found)
     return found;
@@ -308,7 +317,7 @@ pv_source_find_at (const PvSource *known, const PvGraph *graph, const char *loca
   if (!found && search.alike)
     found = pv_source_ref (search.alike);
   if (found)
-    note_version (&search, found, notes);
+    add_caution (found, describe_version (&search, found), notes);
   return found;
 }
 

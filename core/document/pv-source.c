@@ -95,6 +95,7 @@ clear (gpointer data)
   g_free (self->digest);
   g_free (self->weights);
   g_free (self->loss);
+  g_free (self->caution);
 }
 
 void

@@ -22,7 +22,10 @@ typedef struct
   char *nearby;  /* the same as @location, but found by the way from the document */
   char *digest;  /* of the graph; see pv_source_get_digest() */
   char *weights; /* the same for the checkpoint */
+
+  /* What the search for a document's model came to. Each may be NULL. */
   char *loss;    /* why the model has not been found */
+  char *caution; /* how the one that has been found may differ from the one that was read */
 } PvSource;
 
 /* Any thread. @location and @path may be NULL, and so may @graph_name and @watch. @content is no JSON. */

@@ -198,13 +198,13 @@ test_version_1_looks_beside_itself (void)
   pv_test_shell ("cp -r site moved; cp $MODELS/trained/variables/* moved/model/variables");
   assert_gives ("moved/d.placeviz", "[1]", "and not the one at");
   pv_test_shell ("rm -r site");
-  assert_gives ("moved/d.placeviz", "[7]", "so it uses the one at");
-  assert_gives ("moved/42.placeviz", "[42]", "so it uses the one at");
+  assert_gives ("moved/d.placeviz", "[7]", "so the document uses the one at");
+  assert_gives ("moved/42.placeviz", "[42]", "so the document uses the one at");
 
   start_with ("cp -r $MODELS/one/* site");
   save_version_1 ("site", DOCUMENT);
   pv_test_shell ("mv site moved");
-  assert_gives ("moved/d.placeviz", "[1]", "so it uses the one at");
+  assert_gives ("moved/d.placeviz", "[1]", "so the document uses the one at");
 }
 
 static void
