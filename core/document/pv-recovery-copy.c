@@ -46,10 +46,9 @@ free_reference (gpointer reference)
 }
 
 static State
-new_state (PvDocument *document)
+new_state (void)
 {
   return (State){
-    .document = document ? pv_document_ref (document) : NULL,
     .runs = g_hash_table_new_full (NULL, NULL, NULL, free_reference),
     .runs_of_nodes = g_hash_table_new_full (NULL, NULL, NULL, free_reference),
   };
@@ -70,7 +69,7 @@ pv_recovery_copy_new (const char *path)
   PvRecoveryCopy *self = g_new0 (PvRecoveryCopy, 1);
 
   self->path = g_strdup (path);
-  self->state = new_state (NULL);
+  self->state = new_state ();
   return self;
 }
 
@@ -249,9 +248,11 @@ remove_unused_files (const PvRecoveryCopy *self)
 gboolean
 pv_recovery_copy_write (PvRecoveryCopy *self, PvDocument *document, GError **error)
 {
-  State state = new_state (document);
-  gboolean is_written = write_state (self, &state, error);
+  State state = new_state ();
+  gboolean is_written;
 
+  state.document = pv_document_ref (document);
+  is_written = write_state (self, &state, error);
   clear_state (is_written ? &self->state : &state);
   if (is_written)
     self->state = state;
@@ -266,7 +267,7 @@ void
 pv_recovery_copy_remove (PvRecoveryCopy *self)
 {
   clear_state (&self->state);
-  self->state = new_state (NULL);
+  self->state = new_state ();
   g_remove (self->path);
   remove_unused_files (self);
 }

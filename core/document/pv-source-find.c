@@ -258,7 +258,7 @@ find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtr
 
   if (!found && search.alike)
     found = pv_source_ref (search.alike);
-  if (pv_source_is_model (found))
+  if (found && pv_source_is_model (found))
     {
       add_caution (found, describe_place (&search, found, guesses), notes);
       add_caution (found, describe_version (&search, found), notes);
