@@ -172,6 +172,17 @@ convert (Agraph_t *dot, GError **error)
   return pv_graph_new (arena, (const PvNode *const *) nodes->pdata, nodes->len, NULL, error);
 }
 
+/* cgraph stops at a graph's last brace, and would take the rest of that line for the start of the next file.
+ * Reading it now ends any comment in it, and starts the count of lines again. */
+static void
+forget_last_file (void)
+{
+  Agraph_t *rest;
+
+  while ((rest = agmemread ("*/")))
+    agclose (rest);
+}
+
 PvGraph *
 pv_dot_read (GBytes *content, GError **error)
 {
@@ -183,7 +194,8 @@ pv_dot_read (GBytes *content, GError **error)
   PvGraph *graph;
 
   agseterrf (complain_cb);
-  agreadline (1);
+  forget_last_file ();
+  g_string_truncate (said, 0);
   dot = agmemread (text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0));
   if (!dot)
     {

@@ -107,6 +107,25 @@ test_bad_dot_is_refused (void)
     }
 }
 
+static void
+test_lines_are_counted_anew_in_each_file (void)
+{
+  static const char *const earlier[] = {
+    "digraph {\n a [op=Const]\n}\n",
+    "digraph { a [op=Const] } digraph { b [op=Const] }",
+    "digraph { a [op=Const] } /* left open",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (earlier); i++)
+    {
+      g_autoptr (PvStudy) study = pv_test_open (earlier[i], NULL);
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (pv_test_try_open ("digraph {\n\n -> }\n", -1, NULL, &error));
+      pv_assert_contains (error->message, "line 3 ");
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -115,5 +134,6 @@ main (int argc, char **argv)
   g_test_add_func ("/dot/the-cases-of-functions-open-again", test_the_cases_of_functions_open_again);
   g_test_add_func ("/dot/dot-by-hand-gets-types", test_dot_by_hand_gets_types);
   g_test_add_func ("/dot/bad-dot-is-refused", test_bad_dot_is_refused);
+  g_test_add_func ("/dot/lines-are-counted-anew-in-each-file", test_lines_are_counted_anew_in_each_file);
   return g_test_run ();
 }
