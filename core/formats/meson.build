@@ -23,6 +23,7 @@ core_sources += files(
   'pv-proto.c',
   'pv-refusal.c',
   'pv-run-metadata.c',
+  'pv-slice.c',
   'pv-splice.c',
   'pv-tf-config.c',
   'pv-tf-schema.c',

@@ -1,9 +1,11 @@
 #include "core/formats/pv-checkpoint.h"
 
 #include <gio/gio.h>
+#include <string.h>
 
 #include "core/base/pv-crc.h"
 #include "core/base/pv-file.h"
+#include "core/formats/pv-slice.h"
 #include "core/formats/pv-tf-value.h"
 
 #define TABLE_MAGIC G_GUINT64_CONSTANT (0xdb4775248b80fb57)
@@ -12,6 +14,7 @@
 #define WORD_SIZE 4
 #define TRAILER_SIZE (1 + WORD_SIZE) /* of a block: its compression, and its checksum */
 #define MAX_KEY_LENGTH 4096
+#define BEFORE_SLICE "\t" /* in the name of a part */
 
 enum
 {
@@ -30,8 +33,15 @@ struct PvCheckpoint
 {
   char *prefix;
   GBytes *index;
-  GHashTable *entries; /* key to PvWire; the header is under "" */
+  GHashTable *entries; /* GBytes of a key to PvWire; the header is under "" */
 };
+
+/* What the checkpoint has of a tensor in one place. */
+typedef struct
+{
+  PvSlice slice;
+  GBytes *data;
+} Piece;
 
 /* The part of a block that is still to be read. Each key shares its start with the one before. */
 typedef struct
@@ -101,10 +111,18 @@ read_block (PvCheckpoint *self, PvWire block)
     {
       if (!advance (&cursor))
         return FALSE;
-      g_hash_table_insert (self->entries, g_strdup (key->str),
+      g_hash_table_insert (self->entries, g_bytes_new (key->str, key->len),
                            g_memdup2 (&cursor.value, sizeof cursor.value));
     }
   return TRUE;
+}
+
+static const PvWire *
+find_entry (const PvCheckpoint *self, const char *name)
+{
+  g_autoptr (GBytes) key = g_bytes_new_static (name, strlen (name));
+
+  return g_hash_table_lookup (self->entries, key);
 }
 
 /* The footer leads to a block that lists the others. */
@@ -123,7 +141,7 @@ read_table (PvCheckpoint *self)
   while (pv_wire_get_size (blocks.rest) > 0)
     if (!advance (&blocks) || !find_block (all, &blocks.value, &room, &block) || !read_block (self, block))
       return FALSE;
-  return g_hash_table_contains (self->entries, "");
+  return find_entry (self, "") != NULL;
 }
 
 static char *
@@ -139,7 +157,8 @@ pv_checkpoint_new (GBytes *index, const char *prefix, GError **error)
   g_autofree char *path = dup_index_path (prefix);
 
   *self = (PvCheckpoint){ g_strdup (prefix), g_bytes_ref (index),
-                          g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
+                          g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref,
+                                                 g_free) };
   if (pv_checkpoint_sniff (index) && read_table (self))
     return g_steal_pointer (&self);
   g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is damaged, or not the index of a checkpoint"));
@@ -165,59 +184,191 @@ pv_checkpoint_free (PvCheckpoint *self)
   g_free (self);
 }
 
-static gboolean
-describe_entry (const PvCheckpoint *self, const char *key, PvTensor *tensor, GError **error)
+char *
+pv_checkpoint_name_part (const char *tensor, const char *slice)
 {
-  const PvWire *header = g_hash_table_lookup (self->entries, ""),
-               *entry = g_hash_table_lookup (self->entries, key);
-  PvWireField slice;
-
-  if (!entry || !key[0])
-    return pv_fail (error, PV_ERROR_FILE, _ ("it has no tensor '%s'"), key);
-  tensor->dtype = (PvDType) pv_wire_get_value (*entry, ENTRY_DTYPE);
-  if (pv_wire_find (*entry, ENTRY_SLICE, &slice) || pv_wire_get_value (*header, HEADER_BYTE_ORDER) != 0
-      || !pv_dtype_is_runnable (tensor->dtype))
-    return pv_fail (error, PV_ERROR_UNSUPPORTED,
-                    _ ("'%s' is in slices, big-endian, or of a type that Placeviz does not run"), key);
-  return (pv_tf_read_shape (pv_wire_get (*entry, ENTRY_SHAPE), &tensor->shape)
-          && pv_shape_bytes (&tensor->shape, tensor->dtype) != PV_UNKNOWN
-          && (guint64) pv_shape_bytes (&tensor->shape, tensor->dtype)
-                 == pv_wire_get_value (*entry, ENTRY_SIZE))
-         || pv_fail (error, PV_ERROR_FILE, _ ("the size of '%s' does not suit its shape"), key);
+  return slice[0] ? g_strconcat (tensor, BEFORE_SLICE, slice, NULL) : g_strdup (tensor);
 }
 
-static GBytes *
-read_data (const char *path, PvWire entry, const char *key, GError **error)
+/* Names the index in @error, and returns FALSE. */
+G_GNUC_PRINTF (4, 5)
+static gboolean
+refuse (const PvCheckpoint *self, GError **error, PvError code, const char *format, ...)
 {
-  g_autoptr (GBytes) data = pv_file_read_part (path, pv_wire_get_value (entry, ENTRY_OFFSET),
-                                               pv_wire_get_value (entry, ENTRY_SIZE), error);
+  g_autofree char *path = dup_index_path (self->prefix);
+  va_list args;
 
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (PV_ERROR, (int) code, format, args));
+  va_end (args);
+  pv_file_blame (path, error);
+  return FALSE;
+}
+
+/* Gives @tensor its type and its shape. */
+static gboolean
+describe_tensor (const PvCheckpoint *self, const char *name, PvTensor *tensor, GError **error)
+{
+  const PvWire *entry = find_entry (self, name);
+
+  if (!entry || !name[0])
+    return refuse (self, error, PV_ERROR_FILE, _ ("it has no tensor '%s'"), name);
+  if (pv_wire_get_value (*find_entry (self, ""), HEADER_BYTE_ORDER) != 0)
+    return refuse (self, error, PV_ERROR_UNSUPPORTED, _ ("it is big-endian, which Placeviz does not read"));
+
+  tensor->dtype = (PvDType) pv_wire_get_value (*entry, ENTRY_DTYPE);
+  if (!pv_dtype_is_runnable (tensor->dtype))
+    return refuse (self, error, PV_ERROR_UNSUPPORTED, _ ("'%s' has the type %s, which Placeviz does not run"),
+                   name, pv_dtype_get_name (tensor->dtype));
+  if (!pv_tf_read_shape (pv_wire_get (*entry, ENTRY_SHAPE), &tensor->shape)
+      || pv_shape_bytes (&tensor->shape, tensor->dtype) == PV_UNKNOWN)
+    return refuse (self, error, PV_ERROR_FILE,
+                   _ ("the shape of '%s' is damaged, or has more than %d dimensions"), name, PV_MAX_RANK);
+  return TRUE;
+}
+
+/* The bytes that @entry points to, which must be @size. */
+static GBytes *
+read_data (const PvCheckpoint *self, const char *name, PvWire entry, gint64 size, GError **error)
+{
+  g_autofree char *path =
+      g_strdup_printf ("%s.data-%05u-of-%05u", self->prefix, (guint) pv_wire_get_value (entry, ENTRY_SHARD),
+                       (guint) pv_wire_get_value (*find_entry (self, ""), HEADER_N_SHARDS));
+  g_autoptr (GBytes) data = NULL;
+
+  if (pv_wire_get_value (entry, ENTRY_SIZE) != (guint64) size)
+    {
+      refuse (self, error, PV_ERROR_FILE, _ ("the size of '%s' does not suit its shape"), name);
+      return NULL;
+    }
+  data = pv_file_read_part (path, pv_wire_get_value (entry, ENTRY_OFFSET), (guint64) size, error);
   if (!data
       || pv_masked_crc (g_bytes_get_data (data, NULL), g_bytes_get_size (data))
              == pv_wire_get_value (entry, ENTRY_CRC))
     return g_steal_pointer (&data);
-  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("'%s' is damaged: its checksum is wrong"), key);
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("'%s' is damaged: its checksum is wrong"), name);
   pv_file_blame (path, error);
+  return NULL;
+}
+
+static gboolean
+add_piece (const PvCheckpoint *self, const char *name, PvWire entry, const PvSlice *slice, PvDType dtype,
+           GArray *pieces, GError **error)
+{
+  Piece piece = { .slice = *slice,
+                  .data = read_data (self, name, entry, pv_shape_bytes (&slice->shape, dtype), error) };
+
+  if (piece.data)
+    g_array_append_val (pieces, piece);
+  return piece.data != NULL;
+}
+
+/* Those that hold any of @wanted. The entry of a tensor in slices lists them, and each has an entry of its
+ * own. */
+static gboolean
+read_pieces (const PvCheckpoint *self, const char *name, const PvTensor *whole, const PvSlice *wanted,
+             GArray *pieces, GError **error)
+{
+  PvWire entry = *find_entry (self, name);
+  PvWireField any;
+
+  if (!pv_wire_find (entry, ENTRY_SLICE, &any))
+    return add_piece (self, name, entry, &(PvSlice){ .shape = whole->shape }, whole->dtype, pieces, error);
+
+  PV_FOR_EACH_FIELD (listed, entry, ENTRY_SLICE)
+    {
+      g_autoptr (GBytes) key = NULL;
+      const PvWire *own_entry;
+      PvSlice slice, shared;
+
+      if (listed.type != PV_WIRE_BYTES || !pv_slice_read (listed.payload, &whole->shape, &slice))
+        return refuse (self, error, PV_ERROR_FILE, _ ("a slice of '%s' does not suit its shape"), name);
+      shared = pv_slice_intersect (&slice, wanted);
+      if (pv_shape_count (&shared.shape) == 0)
+        continue;
+
+      key = pv_slice_dup_key (name, listed.payload);
+      own_entry = g_hash_table_lookup (self->entries, key);
+      if (!own_entry)
+        return refuse (self, error, PV_ERROR_FILE, _ ("a slice of '%s' is missing"), name);
+      if (!add_piece (self, name, *own_entry, &slice, whole->dtype, pieces, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* NULL if the pieces leave a gap. */
+static GBytes *
+join_pieces (const GArray *pieces, const PvSlice *wanted, PvDType dtype)
+{
+  gsize size = (gsize) pv_shape_bytes (&wanted->shape, dtype), n_read = 0;
+  gsize count = (gsize) pv_shape_count (&wanted->shape);
+  g_autofree guint8 *is_filled = NULL;
+  g_autofree guint8 *data = NULL;
+
+  if (count == 0)
+    return g_bytes_new (NULL, 0);
+  if (pieces->len == 1 && pv_shape_equal (&g_array_index (pieces, Piece, 0).slice.shape, &wanted->shape)
+      && memcmp (g_array_index (pieces, Piece, 0).slice.start, wanted->start, sizeof wanted->start) == 0)
+    return g_bytes_ref (g_array_index (pieces, Piece, 0).data);
+
+  /* A shape is only a claim, so it gets no more memory than its data has taken. */
+  for (guint i = 0; i < pieces->len; i++)
+    n_read += g_bytes_get_size (g_array_index (pieces, Piece, i).data);
+  if (n_read < size)
+    return NULL;
+
+  data = g_malloc (size);
+  is_filled = g_malloc0 (count);
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      const Piece *piece = &g_array_index (pieces, Piece, i);
+
+      pv_slice_copy (&piece->slice, g_bytes_get_data (piece->data, NULL), wanted, data, size / count,
+                     is_filled);
+    }
+  return memchr (is_filled, FALSE, count) ? NULL : g_bytes_new_take (g_steal_pointer (&data), size);
+}
+
+static void
+clear_piece (gpointer data)
+{
+  g_bytes_unref (((Piece *) data)->data);
+}
+
+static PvTensor *
+read_slice (const PvCheckpoint *self, const char *name, const PvTensor *whole, const PvSlice *wanted,
+            GError **error)
+{
+  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
+  GBytes *data;
+
+  g_array_set_clear_func (pieces, clear_piece);
+  if (!read_pieces (self, name, whole, wanted, pieces, error))
+    return NULL;
+  data = join_pieces (pieces, wanted, whole->dtype);
+  if (data)
+    return pv_tensor_new (whole->dtype, &wanted->shape, data);
+  refuse (self, error, PV_ERROR_FILE, _ ("the slices of '%s' leave a gap"), name);
   return NULL;
 }
 
 PvTensor *
 pv_checkpoint_read (const PvCheckpoint *self, const char *key, GError **error)
 {
-  const PvWire *header = g_hash_table_lookup (self->entries, ""),
-               *entry = g_hash_table_lookup (self->entries, key);
-  g_autofree char *path = dup_index_path (self->prefix);
-  g_autofree char *shard = NULL;
-  PvTensor tensor;
+  const char *part = strstr (key, BEFORE_SLICE);
+  g_autofree char *name = part ? g_strndup (key, (gsize) (part - key)) : g_strdup (key);
+  PvTensor whole = { 0 };
+  PvSlice wanted;
 
-  if (!describe_entry (self, key, &tensor, error))
+  if (!describe_tensor (self, name, &whole, error))
+    return NULL;
+  wanted = (PvSlice){ .shape = whole.shape };
+  if (part && !pv_slice_parse (part + 1, &whole.shape, &wanted))
     {
-      pv_file_blame (path, error);
+      refuse (self, error, PV_ERROR_FILE, _ ("'%s' has the shape %s, and so no part '%s'"), name,
+              PV_SHAPE_TEXT (&whole.shape), part + 1);
       return NULL;
     }
-  shard =
-      g_strdup_printf ("%s.data-%05u-of-%05u", self->prefix, (guint) pv_wire_get_value (*entry, ENTRY_SHARD),
-                       (guint) pv_wire_get_value (*header, HEADER_N_SHARDS));
-  tensor.data = read_data (shard, *entry, key, error);
-  return tensor.data ? pv_tensor_new (tensor.dtype, &tensor.shape, tensor.data) : NULL;
+  return read_slice (self, name, &whole, &wanted, error);
 }

@@ -14,5 +14,9 @@ PvCheckpoint *pv_checkpoint_new (GBytes *index, const char *prefix, GError **err
 void pv_checkpoint_free (PvCheckpoint *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvCheckpoint, pv_checkpoint_free)
 
-/* Fails unless there is a whole tensor under @key, of a type that runs. */
+/* The key of the part of @tensor that a partitioned variable holds. @slice is as RestoreV2 takes it, and ""
+ * for all of it. */
+char *pv_checkpoint_name_part (const char *tensor, const char *slice);
+
+/* The tensor or the part under @key, however the checkpoint has sliced it. Fails unless its type runs. */
 PvTensor *pv_checkpoint_read (const PvCheckpoint *self, const char *key, GError **error);

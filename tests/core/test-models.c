@@ -3,6 +3,7 @@
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-write-back.h"
+#include "core/formats/pv-checkpoint.h"
 #include "tests/pv-test.h"
 
 #define KERAS pv_test_source_path ("tests/data/keras_model")
@@ -323,6 +324,85 @@ test_tf_config_is_a_machine (void)
   pv_assert_contains (error->message, "'a b' and '0' are no job and task");
 }
 
+static void
+assert_counts_up (const PvTensor *tensor, gint64 count, double first)
+{
+  g_assert_cmpint (pv_shape_count (&tensor->shape), ==, count);
+  for (gint64 i = 0; i < count; i++)
+    g_assert_cmpfloat (pv_tensor_get_double (tensor, i), ==, first + (double) i);
+}
+
+static void
+test_a_sharded_checkpoint_is_joined (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open_file (pv_test_source_path ("tests/data/sharded_model"), NULL);
+  g_autoptr (PvRun) run = pv_test_run (study, NULL);
+
+  g_assert_cmpuint (run->problems->len, ==, 0);
+  g_assert_cmpuint (run->results->len, ==, 2);
+  for (guint i = 0; i < run->results->len; i++)
+    {
+      const PvTensor *result = run->results->pdata[i];
+
+      assert_counts_up (result, result->dtype == PV_DTYPE_INT64 ? 150 : 420, 0);
+    }
+}
+
+/* Its initialiser counts from 0. */
+static void
+test_each_partition_gets_its_slice (void)
+{
+  g_autoptr (PvStudy) unfed = pv_test_open_file (pv_test_source_path ("tests/data/partitioned_model"), NULL);
+  g_autoptr (PvTensor) one = pv_tensor_new_scalar (PV_DTYPE_FLOAT32, 1);
+  PvDocument *document = pv_document_copy (unfed->document);
+  g_autoptr (PvStudy) study = NULL;
+  g_autoptr (PvRun) run = NULL;
+
+  pv_document_set_feed (document, "scale:0", &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = one });
+  study = pv_test_edit (unfed, document);
+  run = pv_test_run (study, NULL);
+  g_assert_cmpuint (run->problems->len, ==, 0);
+  assert_counts_up (run->results->pdata[0], 15, 100);
+}
+
+static PvTensor *
+read_part (const char *model, const char *tensor, const char *slice, GError **error)
+{
+  g_autofree char *prefix = g_strdup_printf ("tests/data/%s/variables/variables", model);
+  g_autoptr (PvCheckpoint) checkpoint = pv_checkpoint_open (pv_test_source_path (prefix), NULL);
+  g_autofree char *key = pv_checkpoint_name_part (tensor, slice);
+
+  return pv_checkpoint_read (checkpoint, key, error);
+}
+
+static void
+test_a_part_may_span_slices (void)
+{
+  g_autoptr (PvTensor) part = read_part ("partitioned_model", "table", "3 5 1,1:-", NULL);
+
+  assert_counts_up (part, 5, 105);
+}
+
+static void
+test_a_checkpoint_says_why_it_refuses (void)
+{
+  static const char *const cases[][4] = {
+    { "sharded_model", "_CHECKPOINTABLE_OBJECT_GRAPH", "",
+      "has the type string, which Placeviz does not run" },
+    { "partitioned_model", "table", "3 6 -:0,3", "'table' has the shape [3, 5], and so no part '3 6 -:0,3'" },
+    { "partitioned_model", "table", "3 5 -:3,3", "no part" },
+    { "partitioned_model", "chair", "", "variables.index: it has no tensor 'chair'" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (read_part (cases[i][0], cases[i][1], cases[i][2], &error));
+      pv_assert_contains (error->message, cases[i][3]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -340,5 +420,9 @@ main (int argc, char **argv)
   g_test_add_func ("/models/wrong-outputs-are-refused", test_wrong_outputs_are_refused);
   g_test_add_func ("/models/a-reload-keeps-the-pins", test_a_reload_keeps_the_pins);
   g_test_add_func ("/models/tf-config-is-a-machine", test_tf_config_is_a_machine);
+  g_test_add_func ("/models/a-sharded-checkpoint-is-joined", test_a_sharded_checkpoint_is_joined);
+  g_test_add_func ("/models/each-partition-gets-its-slice", test_each_partition_gets_its_slice);
+  g_test_add_func ("/models/a-part-may-span-slices", test_a_part_may_span_slices);
+  g_test_add_func ("/models/a-checkpoint-says-why-it-refuses", test_a_checkpoint_says_why_it_refuses);
   return g_test_run ();
 }

@@ -3,9 +3,11 @@
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"
 
 #include "core/base/pv-crc.h"
+#include "core/formats/pv-checkpoint.h"
 #include "core/formats/pv-tf-schema.h"
 
 #define RESTORE_NAMES 1
+#define RESTORE_SLICES 2
 #define ASSIGN_HANDLE 0
 #define ASSIGN_VALUE 1
 
@@ -42,6 +44,24 @@ list_strings (const PvTyping *typing, guint constant)
   return strings;
 }
 
+/* By output of the RestoreV2. */
+static GPtrArray *
+list_keys (const PvTyping *typing, guint restore)
+{
+  g_autoptr (GPtrArray) names = list_strings (typing, trace_input (typing, restore, RESTORE_NAMES).node);
+  g_autoptr (GPtrArray) slices = list_strings (typing, trace_input (typing, restore, RESTORE_SLICES).node);
+  GPtrArray *keys = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < names->len; i++)
+    {
+      /* In a constant, the last value stands for all that follow. */
+      const char *slice = slices->len > 0 ? slices->pdata[MIN (i, slices->len - 1)] : "";
+
+      g_ptr_array_add (keys, pv_checkpoint_name_part (names->pdata[i], slice));
+    }
+  return keys;
+}
+
 GHashTable *
 pv_find_checkpoint_keys (const PvTyping *typing)
 {
@@ -56,8 +76,7 @@ pv_find_checkpoint_keys (const PvTyping *typing)
       const GPtrArray *names = g_hash_table_lookup (lists, GUINT_TO_POINTER (value.node));
 
       if (g_str_equal (typing->graph->nodes[node]->op, "RestoreV2"))
-        g_hash_table_insert (lists, GUINT_TO_POINTER (node),
-                             list_strings (typing, trace_input (typing, node, RESTORE_NAMES).node));
+        g_hash_table_insert (lists, GUINT_TO_POINTER (node), list_keys (typing, node));
       if (names && (guint) value.port < names->len)
         g_hash_table_insert (keys, GUINT_TO_POINTER (trace_input (typing, node, ASSIGN_HANDLE).node),
                              g_strdup (names->pdata[value.port]));
