@@ -3,6 +3,7 @@
 
 #include "tests/pv-test.h"
 #include "ui/scene/pv-export.h"
+#include "ui/scene/pv-layers.h"
 
 static PvPicture *
 draw (PvStudy *study, gboolean all_open)
@@ -261,11 +262,36 @@ test_layout_outlives_graphviz (gconstpointer number)
       signal_graphviz (GPOINTER_TO_INT (number));
       picture = draw (second, TRUE);
       assert_boxes_nest_and_keep_apart (picture->layout);
+      if (GPOINTER_TO_INT (number) == SIGKILL)
+        pv_assert_contains (pv_layers_take_mishap (), "was started again");
     }
   else
     {
       g_test_trap_subprocess (NULL, 0, 0);
       g_test_trap_assert_passed ();
+    }
+}
+
+/* Graphviz 2.42 crashes within 100 of these, if one process gets them all from its start. */
+static void
+test_graphviz_lasts_through_many_questions (void)
+{
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, 0);
+      g_test_trap_assert_passed ();
+      return;
+    }
+  for (gint32 i = 0; i < 100; i++)
+    {
+      gboolean has_doors = i % 2;
+      const gint32 words[] = {
+        5, has_doors, 2 * has_doors, 4, 40 + i, 160, 160, 8, 8, 0, 2, 1, 2, 1, 3, 2, 4
+      };
+      g_autoptr (GBytes) question = g_bytes_new (words, sizeof words);
+
+      g_bytes_unref (pv_layers_solve (question, NULL));
+      g_assert_cmpstr (pv_layers_take_mishap (), ==, NULL);
     }
 }
 
@@ -283,6 +309,8 @@ main (int argc, char **argv)
                         test_layout_outlives_graphviz);
   g_test_add_data_func ("/layout/outlives-a-stuck-graphviz", GINT_TO_POINTER (SIGSTOP),
                         test_layout_outlives_graphviz);
+  g_test_add_func ("/layout/graphviz-lasts-through-many-questions",
+                   test_graphviz_lasts_through_many_questions);
   g_test_add_func ("/picture/no-copy-is-hidden-without-a-trace", test_no_copy_is_hidden_without_a_trace);
   g_test_add_func ("/export/svg-keeps-text-as-text", test_svg_keeps_text_as_text);
   g_test_add_func ("/export/tall-png-says-that-it-was-scaled", test_tall_png_says_that_it_was_scaled);

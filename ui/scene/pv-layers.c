@@ -11,6 +11,10 @@
 #define TIMEOUT_SECONDS 2
 #define MAX_CACHED 4096
 
+/* Graphviz 2.42 marks nodes with a count of its passes, in a char, and can crash as that wraps round. A
+ * question takes up to six passes, so a process is replaced before it has made 256. */
+#define MAX_QUESTIONS_PER_PROCESS 40
+
 /* Without it, each part of a layout would wait for the timeout. */
 #define REST_AFTER_FAILURE (10 * G_TIME_SPAN_SECOND)
 
@@ -21,8 +25,9 @@ static struct
   GHashTable *cache;
   GSubprocess *process;
   GSocketConnection *connection;
+  guint n_questions; /* that the process has been asked */
   gint64 rests_until;
-  gint has_died;
+  const char *mishap; /* atomic */
 } engine;
 
 static void
@@ -32,6 +37,7 @@ stop_process (void)
     g_subprocess_force_exit (engine.process);
   g_clear_object (&engine.connection);
   g_clear_object (&engine.process);
+  engine.n_questions = 0;
 }
 
 static gboolean
@@ -87,29 +93,51 @@ exchange (GBytes *question, GCancellable *cancellable, GError **error)
 }
 
 static GBytes *
+ask_once (GBytes *question, GCancellable *cancellable, GError **error)
+{
+  GBytes *answer = engine.process || start_process (error) ? exchange (question, cancellable, error) : NULL;
+
+  if (!answer || ++engine.n_questions == MAX_QUESTIONS_PER_PROCESS)
+    stop_process ();
+  return answer;
+}
+
+static gboolean
+has_died (const GError *error, GCancellable *cancellable)
+{
+  return !g_cancellable_is_cancelled (cancellable)
+         && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
+}
+
+static GBytes *
 ask_graphviz (GBytes *question, GCancellable *cancellable)
 {
   g_autoptr (GError) error = NULL;
-  GBytes *answer = engine.process || start_process (&error) ? exchange (question, cancellable, &error) : NULL;
+  GBytes *answer = ask_once (question, cancellable, &error);
 
-  if (!answer)
+  if (!answer && has_died (error, cancellable))
     {
-      stop_process ();
-      if (g_cancellable_is_cancelled (cancellable))
-        return NULL;
-      engine.rests_until = g_get_monotonic_time () + REST_AFTER_FAILURE;
-      if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
-        g_atomic_int_set (&engine.has_died, TRUE);
+      g_clear_error (&error);
+      answer = ask_once (question, cancellable, &error);
+      if (answer)
+        g_atomic_pointer_set (&engine.mishap,
+                              _ ("The layout process, placeviz-layout, has ended, and was started again."));
+      else if (has_died (error, cancellable))
+        g_atomic_pointer_set (
+            &engine.mishap,
+            _ ("The layout process, placeviz-layout, has ended or could not start, so a plainer layout stands in."));
     }
+  if (!answer && !g_cancellable_is_cancelled (cancellable))
+    engine.rests_until = g_get_monotonic_time () + REST_AFTER_FAILURE;
   return answer;
 }
 
 const char *
 pv_layers_take_mishap (void)
 {
-  return g_atomic_int_compare_and_exchange (&engine.has_died, TRUE, FALSE) ? _ (
-             "The layout process, placeviz-layout, has ended or could not start, so a plainer layout stands in.")
-                                                                           : NULL;
+  const char *mishap = g_atomic_pointer_get (&engine.mishap);
+
+  return g_atomic_pointer_compare_and_exchange (&engine.mishap, mishap, NULL) ? mishap : NULL;
 }
 
 static gboolean

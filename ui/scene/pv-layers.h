@@ -36,7 +36,8 @@ pv_layers_get_arcs (const PvLayersQuestion *question)
   return (gconstpointer) (question->widths + question->n_boxes);
 }
 
-/* Any thread. Asks Graphviz, unless the question is too hard for it, or it fails or is cancelled. */
+/* Any thread. Asks Graphviz, unless the question is too hard for it, or it is slow, dies twice or is
+ * cancelled. */
 GBytes *pv_layers_solve (GBytes *question, GCancellable *cancellable);
 
 /* A sentence for the user if Graphviz has died since the last call, else NULL. Slowness is no mishap. */
