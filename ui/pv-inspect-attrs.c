@@ -44,7 +44,9 @@ add_attr (const PvRow *row, const char *text, GError **error)
 static PvDocument *
 set_partner (const PvRow *row, const char *text, GError **error)
 {
-  return pv_edit_colocate (pv_row_get_document (row), row->subject.scope, text[0] ? text : NULL, error);
+  g_autoptr (GArray) scopes = pv_scopes_new (row->subject.scope, TRUE);
+
+  return pv_edit_colocate (pv_row_get_document (row), scopes, text[0] ? text : NULL, error);
 }
 
 static PvDocument *

@@ -118,41 +118,28 @@ rename_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   pv_inspector_start_renaming (PV_WINDOW (window)->inspector);
 }
 
-/* Every selected node but @partner itself. */
-static PvDocument *
-colocate_selection (PvWindow *self, const char *partner, GError **error)
-{
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
-  PvDocument *document = pv_document_ref (pv_session_get_document (self->session));
-
-  for (guint i = 0; i < scopes->len && document; i++)
-    {
-      g_autoptr (PvDocument) before = document;
-      const char *node = g_array_index (scopes, PvPin, i).scope;
-
-      document = g_str_equal (node, partner)
-                     ? pv_document_ref (before)
-                     : pv_edit_colocate (before, node, partner[0] ? partner : NULL, error);
-    }
-  return document;
-}
-
 static char *
 check_partner (const char *text, gpointer window, GError **error)
 {
-  g_autoptr (PvDocument) document = colocate_selection (window, text, error);
+  PvWindow *self = window;
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
 
-  return document ? g_strdup (text[0] ? _ ("They will share a device.")
-                                      : _ ("With no name, any colocation is removed."))
-                  : NULL;
+  if (!pv_edit_can_colocate (pv_session_get_document (self->session), scopes, text[0] ? text : NULL, error))
+    return NULL;
+  return g_strdup (text[0] ? _ ("They will share a device.")
+                           : _ ("With no name, any colocation is removed."));
 }
 
 static void
 accept_partner (const char *text, gpointer window)
 {
+  PvWindow *self = window;
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
   g_autoptr (GError) error = NULL;
+  PvDocument *document =
+      pv_edit_colocate (pv_session_get_document (self->session), scopes, text[0] ? text : NULL, &error);
 
-  pv_session_try_edit (PV_WINDOW (window)->session, colocate_selection (window, text, &error), &error);
+  pv_session_try_edit (self->session, document, &error);
 }
 
 static void

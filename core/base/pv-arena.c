@@ -15,6 +15,12 @@ typedef struct
   GDestroyNotify destroy;
 } Kept;
 
+typedef struct
+{
+  char *start;
+  gsize size;
+} Mapping;
+
 struct PvArena
 {
   gatomicrefcount ref_count;
@@ -23,6 +29,8 @@ struct PvArena
   char *free_space;
   gsize n_free;
   gsize block_size;
+  gsize size;
+  gboolean is_compact;
 };
 
 PvArena *
@@ -34,6 +42,15 @@ pv_arena_new (PvArena *parent)
   self->parent = parent ? pv_arena_ref (parent) : NULL;
   self->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
   self->block_size = SMALLEST_BLOCK;
+  return self;
+}
+
+PvArena *
+pv_arena_new_compact (void)
+{
+  PvArena *self = pv_arena_new (NULL);
+
+  self->is_compact = TRUE;
   return self;
 }
 
@@ -73,6 +90,12 @@ pv_arena_keep (PvArena *self, gpointer object, GDestroyNotify destroy)
   return object;
 }
 
+gsize
+pv_arena_get_size (const PvArena *self)
+{
+  return self->size;
+}
+
 gpointer
 pv_try_alloc_huge (gsize size)
 {
@@ -84,14 +107,48 @@ pv_try_alloc_huge (gsize size)
   return block;
 }
 
+static void
+free_mapping (gpointer data)
+{
+  Mapping *mapping = data;
+
+  munmap (mapping->start, mapping->size);
+  g_free (mapping);
+}
+
+/* Mapped, and not from malloc(): its heap cannot use the hole of such a block again once something that lasts
+ * has settled there, and so would grow with each edit. NULL if there is no room. */
+static gpointer
+add_huge_block (PvArena *self, gsize wanted)
+{
+  /* The kernel would give small pages to a last part that does not fill a huge one. */
+  gsize size = (wanted + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1), lead;
+  char *room = mmap (NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  Mapping mapping;
+
+  if (room == MAP_FAILED)
+    return NULL;
+  lead = (HUGE_PAGE - (guintptr) room % HUGE_PAGE) % HUGE_PAGE;
+  mapping = (Mapping){ .start = room + lead, .size = size };
+  if (lead > 0)
+    munmap (room, lead);
+  munmap (mapping.start + size, HUGE_PAGE - lead);
+  madvise (mapping.start, size, MADV_HUGEPAGE);
+
+  pv_arena_keep (self, g_memdup2 (&mapping, sizeof mapping), free_mapping);
+  self->size += size;
+  return mapping.start;
+}
+
 static gpointer
 add_block (PvArena *self, gsize size)
 {
-  /* The kernel would give small pages to a last part that does not fill a huge one. */
-  gsize rounded = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
-  gpointer block = size >= HUGE_PAGE ? pv_try_alloc_huge (rounded) : NULL;
+  gpointer block = size >= HUGE_PAGE && !self->is_compact ? add_huge_block (self, size) : NULL;
 
-  return pv_arena_keep (self, block ? memset (block, 0, size) : g_malloc0 (size), g_free);
+  if (block)
+    return block;
+  self->size += size;
+  return pv_arena_keep (self, g_malloc0 (size), g_free);
 }
 
 gpointer
@@ -102,7 +159,7 @@ pv_arena_alloc (PvArena *self, gsize size)
     {
       gboolean starts_huge_page = size >= WORTH_A_HUGE_PAGE && size <= HUGE_PAGE;
 
-      if (size > self->block_size / 2 && !starts_huge_page)
+      if (self->is_compact || (size > self->block_size / 2 && !starts_huge_page))
         return add_block (self, size);
 
       self->block_size = starts_huge_page ? HUGE_PAGE : MIN (4 * self->block_size, HUGE_PAGE);

@@ -8,6 +8,10 @@ typedef struct PvArena PvArena;
 /* The new arena keeps @parent alive, so its values may point into the parent's. Any thread may read
  * an arena, once the one thread that fills it has finished. */
 PvArena *pv_arena_new (PvArena *parent);
+
+/* For a few large arrays, of which many sets may be kept: each gets a block of just its size. Huge pages are
+ * quicker to fill, but rounding up to them can take half as much again. */
+PvArena *pv_arena_new_compact (void);
 PvArena *pv_arena_ref (PvArena *self);
 void pv_arena_unref (PvArena *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvArena, pv_arena_unref)
@@ -18,6 +22,9 @@ gpointer pv_arena_memdup (PvArena *self, gconstpointer data, gsize size);
 char *pv_arena_strndup (PvArena *self, const char *text, gsize length);
 char *pv_arena_strdup (PvArena *self, const char *text);
 #define pv_arena_new0(self, Type, n) ((Type *) pv_arena_alloc (self, sizeof (Type) * (gsize) (n)))
+
+/* The bytes of its blocks, without its parent's and without the objects that it keeps. */
+gsize pv_arena_get_size (const PvArena *self);
 
 /* Takes over @object until the arena goes, and returns it. */
 gpointer pv_arena_keep (PvArena *self, gpointer object, GDestroyNotify destroy);

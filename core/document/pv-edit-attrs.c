@@ -75,22 +75,41 @@ pv_edit_set_value (const PvDocument *self, const char *name, PvTensor *value, GE
   return pv_edit_finish (self, draft, error);
 }
 
+gboolean
+pv_edit_can_colocate (const PvDocument *self, const GArray *scopes, const char *partner, GError **error)
+{
+  for (guint i = 0; i < scopes->len; i++)
+    if (!pv_edit_check_node (self->graph, g_array_index (scopes, PvPin, i).scope, error))
+      return FALSE;
+  return !partner || pv_edit_check_node (self->graph, partner, error);
+}
+
+static PvValue
+make_colocation (const char *partner, PvArena *arena)
+{
+  g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, partner, NULL);
+  PvValue item = pv_value_from_string (label, arena);
+
+  return (
+      PvValue){ .kind = PV_VALUE_LIST, .length = 1, .items = pv_arena_memdup (arena, &item, sizeof item) };
+}
+
 PvDocument *
-pv_edit_colocate (const PvDocument *self, const char *name, const char *partner, GError **error)
+pv_edit_colocate (const PvDocument *self, const GArray *scopes, const char *partner, GError **error)
 {
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
-  g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, partner, NULL);
-  PvNode *node = pv_edit_touch (draft, name, error);
-  PvValue item = pv_value_from_string (label, draft->arena);
 
-  if (!node || (partner && !pv_edit_touch (draft, partner, error)))
+  if (!pv_edit_can_colocate (self, scopes, partner, error))
     return NULL;
 
-  if (partner)
-    pv_draft_set_attr (
-        draft, node, PV_COLOCATION_ATTR,
-        (PvValue){ PV_VALUE_LIST, 1, .items = pv_arena_memdup (draft->arena, &item, sizeof item) });
-  else
-    pv_draft_remove_attr (draft, node, PV_COLOCATION_ATTR);
+  for (guint i = 0; i < scopes->len; i++)
+    {
+      PvNode *node = pv_draft_touch (draft, g_array_index (scopes, PvPin, i).scope);
+
+      if (!partner)
+        pv_draft_remove_attr (draft, node, PV_COLOCATION_ATTR);
+      else if (!g_str_equal (node->name, partner))
+        pv_draft_set_attr (draft, node, PV_COLOCATION_ATTR, make_colocation (partner, draft->arena));
+    }
   return pv_edit_finish (self, draft, error);
 }

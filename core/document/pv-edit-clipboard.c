@@ -3,6 +3,7 @@
 #include "core/base/pv-text.h"
 #include "core/document/pv-edit.h"
 #include "core/formats/pv-graphdef.h"
+#include "core/graph/pv-scope-index.h"
 
 /* TensorFlow ignores an attribute that starts with an underscore. It holds a tensor, a seed, or true for
  * zeros. */
@@ -77,21 +78,21 @@ find_shared_scopes (const Paste *paste)
     {
       const char *name = paste->graph->nodes[i]->name;
 
-      for (const char *slash = name;
-           !g_hash_table_contains (paste->new_names, name) && (slash = strchr (slash + 1, '/'));)
+      if (g_hash_table_contains (paste->new_names, name))
+        continue;
+      for (const char *slash = name; (slash = strchr (slash + 1, '/'));)
         g_hash_table_add (shared, g_strndup (name, (gsize) (slash - name)));
     }
   return shared;
 }
 
 static char *
-dup_unused_name (const Paste *paste, const char *wish, GHashTable *taken)
+dup_unused_name (const PvScopeIndex *existing, const char *wish, GHashTable *taken)
 {
   char *name = g_strdup (wish);
 
   for (guint serial = 1;
-       pv_graph_has_scope (paste->graph, name) || (serial > 1 && g_hash_table_contains (taken, name));
-       serial++)
+       pv_scope_index_has (existing, name) || (serial > 1 && g_hash_table_contains (taken, name)); serial++)
     {
       g_free (name);
       name = g_strdup_printf ("%s_%u", wish, serial);
@@ -104,6 +105,7 @@ dup_unused_name (const Paste *paste, const char *wish, GHashTable *taken)
 static void
 choose_names (Paste *paste, const GPtrArray *nodes)
 {
+  g_autoptr (PvScopeIndex) existing = pv_scope_index_new (paste->graph);
   g_autoptr (GHashTable) shared = find_shared_scopes (paste);
   g_autoptr (GHashTable) heads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -124,7 +126,7 @@ choose_names (Paste *paste, const GPtrArray *nodes)
       const char *name = ((const PvNode *) nodes->pdata[i])->name, *head = own_heads->pdata[i];
 
       if (!g_hash_table_contains (heads, head))
-        g_hash_table_insert (heads, g_strdup (head), dup_unused_name (paste, head, taken));
+        g_hash_table_insert (heads, g_strdup (head), dup_unused_name (existing, head, taken));
       g_hash_table_insert (paste->new_names, (gpointer) name,
                            g_strconcat (g_hash_table_lookup (heads, head), name + strlen (head), NULL));
     }

@@ -7,7 +7,7 @@
 /* Each of the scopes has its first @n_dropped bytes replaced by @prefix. */
 typedef struct
 {
-  const GArray *scopes;
+  const PvPins *scopes;
   gsize n_dropped;
   const char *prefix;
 } Move;
@@ -70,14 +70,7 @@ pv_edit_map_names (PvDraft *draft, PvNode *node, PvRenameFunc func, gpointer dat
 static gboolean
 is_moved (const Move *move, const char *name, gboolean is_node)
 {
-  for (guint i = 0; i < move->scopes->len; i++)
-    {
-      const PvPin *scope = &g_array_index (move->scopes, PvPin, i);
-
-      if (pv_pin_covers (scope, name) && (is_node || !scope->node_only))
-        return TRUE;
-    }
-  return FALSE;
+  return pv_pins_find_covering (move->scopes, name, is_node) != NULL;
 }
 
 /* When a scope is dissolved, a node that is named like it keeps its name, and the scope itself is gone. */
@@ -96,10 +89,15 @@ move_name (const char *name, gboolean is_node, gpointer data)
 static gboolean
 is_touched (const Move *move, const PvNode *node)
 {
+  const char *partner;
+
   for (guint i = 0; i < node->n_inputs; i++)
     if (node->inputs[i].node && is_moved (move, node->inputs[i].node, TRUE))
       return TRUE;
-  return is_moved (move, node->name, TRUE) || pv_node_get_attr (node, PV_COLOCATION_ATTR);
+  for (guint cursor = 0; (partner = pv_node_next_colocation (node, &cursor));)
+    if (is_moved (move, partner, TRUE))
+      return TRUE;
+  return is_moved (move, node->name, TRUE);
 }
 
 static PvDocument *
@@ -138,10 +136,9 @@ measure_scope (const char *name)
 PvDocument *
 pv_edit_rename (const PvDocument *self, const PvPin *scope, const char *name, GError **error)
 {
-  g_autoptr (GArray) scopes = pv_scopes_new (scope->scope, scope->node_only);
-  PvDocument *document = pv_check_name (name, error)
-                             ? apply_move (self, &(Move){ scopes, strlen (scope->scope), name }, error)
-                             : NULL;
+  g_autoptr (PvPins) scopes = pv_pins_new (scope, 1);
+  Move move = { .scopes = scopes, .n_dropped = strlen (scope->scope), .prefix = name };
+  PvDocument *document = pv_check_name (name, error) ? apply_move (self, &move, error) : NULL;
 
   /* A position means nothing in another group. */
   if (document
@@ -176,10 +173,10 @@ enclose_positions (GHashTable *positions, Move *move, const char *group, PvPosit
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
   PvPosition corner = { .x = G_MAXDOUBLE, .y = G_MAXDOUBLE };
 
-  for (guint i = 0; i < move->scopes->len; i++)
+  for (guint i = 0; i < pv_pins_get_n_pins (move->scopes); i++)
     for (int is_group = FALSE; is_group <= TRUE; is_group++)
       {
-        g_autofree char *name = move_name (g_array_index (move->scopes, PvPin, i).scope, TRUE, move);
+        g_autofree char *name = move_name (pv_pins_get_pin (move->scopes, i)->scope, TRUE, move);
         const PvPosition *member = pv_positions_get (positions, name, is_group);
 
         if (!member)
@@ -205,7 +202,8 @@ pv_edit_group (const PvDocument *self, const GArray *scopes, const char *name, P
   g_autofree char *common = dup_common_scope (scopes);
   g_autofree char *full = g_strconcat (common, name, NULL);
   g_autofree char *prefix = g_strconcat (full, "/", NULL);
-  Move move = { scopes, strlen (common), prefix };
+  g_autoptr (PvPins) members = pv_pins_new_from_array (scopes);
+  Move move = { .scopes = members, .n_dropped = strlen (common), .prefix = prefix };
   PvDocument *document = pv_check_name (name, error) ? apply_move (self, &move, error) : NULL;
 
   *group = g_intern_string (full);
@@ -236,7 +234,7 @@ hand_down_pins (PvDocument *document, const char *group)
 PvDocument *
 pv_edit_ungroup (const PvDocument *self, const char *group, PvPosition origin, GError **error)
 {
-  g_autoptr (GArray) scopes = pv_scopes_new (group, FALSE);
+  g_autoptr (PvPins) scopes = pv_pins_new (&(PvPin){ .scope = group }, 1);
   g_autoptr (PvDocument) prepared = pv_document_copy (self);
   g_autofree char *outer = g_strndup (group, measure_scope (group));
   GHashTableIter iter;
@@ -254,5 +252,6 @@ pv_edit_ungroup (const PvDocument *self, const char *group, PvPosition origin, G
           ((PvPosition *) position)->y += origin.y;
         }
     }
-  return apply_move (prepared, &(Move){ scopes, strlen (group) + 1, outer }, error);
+  return apply_move (prepared, &(Move){ .scopes = scopes, .n_dropped = strlen (group) + 1, .prefix = outer },
+                     error);
 }

@@ -2,21 +2,26 @@
 
 #include "core/base/pv-text.h"
 #include "core/document/pv-edit.h"
+#include "core/graph/pv-scope-index.h"
 #include "core/ops/pv-op.h"
+
+gboolean
+pv_edit_check_node (const PvGraph *graph, const char *name, GError **error)
+{
+  if (pv_graph_find (graph, name) != PV_NONE)
+    return TRUE;
+  if (graph->library.functions)
+    return pv_fail (
+        error, PV_ERROR_USAGE,
+        _ ("'%s' is not one of the graph's own nodes. Those of a function can be pinned, but not edited"),
+        name);
+  return pv_fail (error, PV_ERROR_USAGE, _ ("the graph has no node named '%s'"), name);
+}
 
 PvNode *
 pv_edit_touch (PvDraft *draft, const char *name, GError **error)
 {
-  PvNode *node = pv_draft_touch (draft, name);
-
-  if (!node)
-    g_set_error (
-        error, PV_ERROR, PV_ERROR_USAGE,
-        draft->base->library.functions ? _ (
-            "'%s' is not one of the graph's own nodes. Those of a function can be pinned, but not edited")
-                                       : _ ("the graph has no node named '%s'"),
-        name);
-  return node;
+  return pv_edit_check_node (draft->base, name, error) ? pv_draft_touch (draft, name) : NULL;
 }
 
 PvDocument *
@@ -33,9 +38,10 @@ pv_edit_finish (const PvDocument *self, PvDraft *draft, GError **error)
 char *
 pv_edit_dup_free_name (const PvDraft *draft, const char *wish)
 {
+  g_autoptr (PvScopeIndex) existing = pv_scope_index_new (draft->base);
   char *name = g_strdup (wish);
 
-  for (guint serial = 1; pv_draft_get (draft, name) || pv_graph_has_scope (draft->base, name); serial++)
+  for (guint serial = 1; pv_draft_get (draft, name) || pv_scope_index_has (existing, name); serial++)
     {
       g_free (name);
       name = g_strdup_printf ("%s_%u", wish, serial);
@@ -92,13 +98,29 @@ may_be_in_body (const PvGraph *graph, const char *name)
   return FALSE;
 }
 
-static char *
-keep_if_present (const char *name, gboolean is_node, gpointer graph)
+typedef struct
 {
-  return (is_node ? pv_graph_find (graph, name) != PV_NONE : pv_graph_has_scope (graph, name))
-                 || may_be_in_body (graph, name)
-             ? g_strdup (name)
-             : NULL;
+  const PvGraph *graph;
+  const PvScopeIndex *scopes;
+} Remains;
+
+static char *
+keep_if_present (const char *name, gboolean is_node, gpointer data)
+{
+  const Remains *remains = data;
+  gboolean is_present =
+      is_node ? pv_graph_find (remains->graph, name) != PV_NONE : pv_scope_index_has (remains->scopes, name);
+
+  return is_present || may_be_in_body (remains->graph, name) ? g_strdup (name) : NULL;
+}
+
+static void
+forget_what_is_gone (PvDocument *document)
+{
+  g_autoptr (PvScopeIndex) scopes = pv_scope_index_new (document->graph);
+
+  pv_document_follow_names (document, keep_if_present,
+                            &(Remains){ .graph = document->graph, .scopes = scopes });
 }
 
 static gboolean
@@ -132,6 +154,6 @@ pv_edit_delete (const PvDocument *self, const GArray *scopes, GError **error)
 
   document = pv_edit_finish (self, draft, error);
   if (document)
-    pv_document_follow_names (document, keep_if_present, document->graph);
+    forget_what_is_gone (document);
   return document;
 }

@@ -44,6 +44,22 @@ pv_edit_adopt_types (PvDraft *draft, PvNode *node)
     }
 }
 
+/* Tries it on a copy, so that a node which stays as it is goes on being shared with earlier graphs. */
+static void
+follow_inputs (PvDraft *draft, const char *name)
+{
+  const PvNode *node = pv_draft_get (draft, name);
+  PvNode copy = *node;
+
+  pv_edit_adopt_types (draft, &copy);
+
+  /* The shapes that the file recorded were those of the graph before the edit. */
+  if (pv_node_get_attr (&copy, PV_DECLARED_SHAPES_ATTR))
+    pv_draft_remove_attr (draft, &copy, PV_DECLARED_SHAPES_ATTR);
+  if (copy.attrs != node->attrs)
+    *pv_draft_touch (draft, name) = copy;
+}
+
 void
 pv_edit_follow_types (PvDraft *draft, const char *name)
 {
@@ -54,15 +70,10 @@ pv_edit_follow_types (PvDraft *draft, const char *name)
   for (guint i = 0; i < graph->n_nodes; i++)
     {
       PvEdgeList out = pv_graph_get_out_edges (graph, i);
-      PvNode *node = is_affected[i] ? pv_draft_touch (draft, graph->nodes[i]->name) : NULL;
 
-      if (!node)
+      if (!is_affected[i])
         continue;
-      pv_edit_adopt_types (draft, node);
-
-      /* The shapes that the file recorded were those of the graph before the edit. */
-      if (pv_node_get_attr (node, PV_DECLARED_SHAPES_ATTR))
-        pv_draft_remove_attr (draft, node, PV_DECLARED_SHAPES_ATTR);
+      follow_inputs (draft, graph->nodes[i]->name);
       for (guint k = 0; k < out.n; k++)
         is_affected[out.items[k]->to] |= !pv_edge_is_control (out.items[k]);
     }

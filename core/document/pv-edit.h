@@ -22,8 +22,14 @@ PvDocument *pv_edit_set_attr (const PvDocument *self, const char *name, const ch
 /* The value of a Const, and with it its type. */
 PvDocument *pv_edit_set_value (const PvDocument *self, const char *name, PvTensor *value, GError **error);
 
-/* With no @partner, the node is no longer colocated. */
-PvDocument *pv_edit_colocate (const PvDocument *self, const char *name, const char *partner, GError **error);
+/* Each of the @scopes names a node. @partner may be among them, and is left as it is. With no @partner, the
+ * nodes are no longer colocated. */
+PvDocument *pv_edit_colocate (const PvDocument *self, const GArray *scopes, const char *partner,
+                              GError **error);
+
+/* Whether pv_edit_colocate() would succeed, at a cost that suits every keystroke. */
+gboolean pv_edit_can_colocate (const PvDocument *self, const GArray *scopes, const char *partner,
+                               GError **error);
 
 /* pv-edit-defaults.c */
 
@@ -69,6 +75,7 @@ char *pv_edit_copy (const PvDocument *self, const GArray *scopes);
 PvDocument *pv_edit_paste (const PvDocument *self, const char *text, GPtrArray *names, GError **error);
 
 /* What those files share. */
+gboolean pv_edit_check_node (const PvGraph *graph, const char *name, GError **error);
 PvNode *pv_edit_touch (PvDraft *draft, const char *name, GError **error);
 PvDocument *pv_edit_finish (const PvDocument *self, PvDraft *draft, GError **error);
 char *pv_edit_dup_free_name (const PvDraft *draft, const char *wish);

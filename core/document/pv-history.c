@@ -1,10 +1,14 @@
 #include "core/document/pv-history.h"
 
+/* A pin or a position, with its name and its slot in a table, rounded up. */
+#define ENTRY_BYTES 160
+
 void
 pv_history_reset (PvHistory *self, PvDocument *document)
 {
   pv_history_clear (self);
-  *self = (PvHistory){ .documents = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_document_unref) };
+  *self = (PvHistory){ .documents = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_document_unref),
+                       .max_bytes = PV_HISTORY_MAX_BYTES };
   g_ptr_array_add (self->documents, pv_document_ref (document));
 }
 
@@ -14,12 +18,65 @@ pv_history_clear (PvHistory *self)
   g_clear_pointer (&self->documents, g_ptr_array_unref);
 }
 
+static gsize
+measure_own_feeds (const PvDocument *document, const PvDocument *next)
+{
+  GHashTableIter iter;
+  gpointer tensor, value;
+  gsize size = 0;
+
+  for (g_hash_table_iter_init (&iter, document->feeds); g_hash_table_iter_next (&iter, &tensor, &value);)
+    {
+      const PvSupply *supply = value;
+      const PvSupply *later = g_hash_table_lookup (next->feeds, tensor);
+
+      if (supply->values && (!later || later->values != supply->values))
+        size += g_bytes_get_size (supply->values->data);
+    }
+  return size;
+}
+
+/* The bytes that it takes to be able to go back from @next to @document. */
+static gsize
+measure_step (const PvDocument *document, const PvDocument *next)
+{
+  gsize size = sizeof *document;
+
+  if (document->graph != next->graph)
+    size += pv_graph_measure_tables (document->graph);
+  if (document->source != next->source && document->source && document->source->content)
+    size += g_bytes_get_size (document->source->content) + pv_arena_get_size (document->graph->arena);
+  if (document->pins != next->pins)
+    size += ENTRY_BYTES * (gsize) pv_pins_get_n_pins (document->pins);
+  if (document->positions != next->positions)
+    size += ENTRY_BYTES * (gsize) g_hash_table_size (document->positions);
+  if (document->feeds != next->feeds)
+    size += measure_own_feeds (document, next);
+  return size;
+}
+
+static void
+drop_oldest_steps (PvHistory *self)
+{
+  guint oldest = self->current;
+
+  for (gsize size = 0; oldest > 0; oldest--)
+    {
+      size += measure_step (self->documents->pdata[oldest - 1], self->documents->pdata[oldest]);
+      if (size > self->max_bytes && oldest < self->current)
+        break;
+    }
+  g_ptr_array_remove_range (self->documents, 0, oldest);
+  self->current -= oldest;
+}
+
 void
 pv_history_push (PvHistory *self, PvDocument *document, gboolean amends)
 {
   self->current += !amends;
   g_ptr_array_set_size (self->documents, (int) self->current);
   g_ptr_array_add (self->documents, pv_document_ref (document));
+  drop_oldest_steps (self);
 }
 
 PvDocument *

@@ -3,10 +3,14 @@
 
 #include "core/document/pv-document.h"
 
+/* An edit of a graph of 40,000 nodes keeps about 4 MB, so this is over 100 of those. */
+#define PV_HISTORY_MAX_BYTES ((gsize) 500 * 1000 * 1000)
+
 typedef struct
 {
   GPtrArray *documents;
   guint current;
+  gsize max_bytes; /* of what the earlier documents do not share with later ones */
 } PvHistory;
 
 /* Forgets all but @document. All zeros is a valid history to begin with. */
@@ -14,7 +18,8 @@ void pv_history_reset (PvHistory *self, PvDocument *document);
 void pv_history_clear (PvHistory *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvHistory, pv_history_clear)
 
-/* Drops what could be redone. If @amends, the document takes the place of the current one. */
+/* Drops what could be redone. If @amends, the document takes the place of the current one. Then drops the
+ * oldest steps that exceed @max_bytes, but never the last. */
 void pv_history_push (PvHistory *self, PvDocument *document, gboolean amends);
 
 /* -1 is undo and 1 redo. The document is borrowed. */

@@ -13,6 +13,7 @@
 #include "core/formats/pv-calibration-json.h"
 #include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-npy.h"
+#include "core/graph/pv-scope-index.h"
 #include "core/run/pv-hardware.h"
 
 #define CLUSTER_VARIABLE "TF_CONFIG"
@@ -117,8 +118,10 @@ note_planned_devices (const PvMachine *machine, GPtrArray *notes)
 void
 pv_pins_note_strays (const PvPins *pins, const PvGraph *graph, GPtrArray *notes)
 {
+  g_autoptr (PvScopeIndex) scopes = pv_pins_get_n_pins (pins) > 0 ? pv_scope_index_new (graph) : NULL;
+
   for (guint i = 0, n_noted = 0; i < pv_pins_get_n_pins (pins) && n_noted < MAX_STRAYS_NOTED; i++)
-    if (!pv_graph_has_scope (graph, pv_pins_get_pin (pins, i)->scope))
+    if (!pv_scope_index_has (scopes, pv_pins_get_pin (pins, i)->scope))
       {
         g_ptr_array_add (notes, g_strdup_printf (_ ("The pin on '%s' matches no node."),
                                                  pv_pins_get_pin (pins, i)->scope));

@@ -5,6 +5,7 @@ core_sources += files(
   'pv-graph.c',
   'pv-node.c',
   'pv-reach.c',
+  'pv-scope-index.c',
   'pv-shape.c',
   'pv-sort.c',
   'pv-tensor-parse.c',

@@ -41,8 +41,8 @@ pv_draft_finish (PvDraft *self, GError **error)
     if (self->nodes->pdata[i])
       g_ptr_array_add (kept, self->nodes->pdata[i]);
 
-  graph =
-      pv_graph_new (self->arena, (const PvNode *const *) kept->pdata, kept->len, &self->base->library, error);
+  graph = pv_graph_new_compact (self->arena, (const PvNode *const *) kept->pdata, kept->len,
+                                &self->base->library, error);
   sorted = graph ? pv_graph_sort (graph, error) : NULL;
   return sorted ? g_steal_pointer (&graph) : NULL;
 }

@@ -157,16 +157,17 @@ pv_graph_check_size (gsize n_nodes, GError **error)
          || pv_fail (error, PV_ERROR_FILE, _ ("the graph is larger than the limit of 2,000,000 nodes"));
 }
 
-PvGraph *
-pv_graph_new (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
-              GError **error)
+/* Takes @tables. */
+static PvGraph *
+build (PvArena *tables, PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
+       GError **error)
 {
   g_autoptr (PvGraph) self = g_atomic_rc_box_new0 (PvGraph);
   gsize n_inputs = 0;
 
   for (guint i = 0; i < n_nodes; i++)
     n_inputs += nodes[i]->n_inputs;
-  self->tables = pv_arena_new (NULL);
+  self->tables = tables;
   self->edges = pv_arena_new0 (self->tables, PvEdge, n_inputs);
   self->in.first = pv_arena_new0 (self->tables, guint, n_nodes + 1);
 
@@ -182,6 +183,20 @@ pv_graph_new (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const P
   index_in_edges (self);
   index_out_edges (self);
   return g_steal_pointer (&self);
+}
+
+PvGraph *
+pv_graph_new (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
+              GError **error)
+{
+  return build (pv_arena_new (NULL), arena, nodes, n_nodes, library, error);
+}
+
+PvGraph *
+pv_graph_new_compact (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
+                      GError **error)
+{
+  return build (pv_arena_new_compact (), arena, nodes, n_nodes, library, error);
 }
 
 PvGraph *
@@ -203,6 +218,12 @@ void
 pv_graph_unref (PvGraph *self)
 {
   g_atomic_rc_box_release_full (self, clear);
+}
+
+gsize
+pv_graph_measure_tables (const PvGraph *self)
+{
+  return pv_arena_get_size (self->tables);
 }
 
 guint

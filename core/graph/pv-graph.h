@@ -118,14 +118,21 @@ gboolean pv_graph_check_size (gsize n_nodes, GError **error);
  * point backwards come last. Fails on a repeated or too deep name, and on an input that names no node. */
 PvGraph *pv_graph_new (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
                        GError **error);
+
+/* As pv_graph_new(), a little slower and with smaller tables: for the graphs of edits, which undo keeps. */
+PvGraph *pv_graph_new_compact (PvArena *arena, const PvNode *const *nodes, guint n_nodes,
+                               const PvLibrary *library, GError **error);
 PvGraph *pv_graph_ref (PvGraph *self);
 void pv_graph_unref (PvGraph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvGraph, pv_graph_unref)
 
+/* The bytes of its lists of nodes, names and edges, which no other graph shares. */
+gsize pv_graph_measure_tables (const PvGraph *self);
+
 /* PV_NONE if there is no such node. */
 guint pv_graph_find (const PvGraph *self, const char *name);
 
-/* Whether some node is @scope or lies under it. */
+/* Whether some node is @scope or lies under it. It may look at every node: ask a PvScopeIndex for many. */
 gboolean pv_graph_has_scope (const PvGraph *self, const char *scope);
 
 /* NULL unless the library has a function of that name. */

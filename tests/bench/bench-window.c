@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/resource.h>
 
+#include "core/document/pv-edit.h"
 #include "core/formats/pv-json.h"
 #include "ui/pv-application.h"
 #include "ui/pv-window-private.h"
@@ -14,6 +15,8 @@
 #define ZOOM_STEP 1.15
 #define MAX_ZOOM 2
 #define N_SCROLL_FRAMES 100
+#define N_SELECTED 2000
+#define N_SMALL_EDITS 200
 #define REST_MS 100
 #define READING_MS 300 /* from a right-click to the choice */
 
@@ -214,7 +217,91 @@ explore (json_t *results)
   json_object_set_new (results, "open_frames_ms", time_frames ());
 }
 
-/* FILE, the monotonic time of the launch in microseconds, and one of "launch", "explore" and "scroll". */
+static json_t *
+measure_peak (void)
+{
+  struct rusage usage;
+
+  getrusage (RUSAGE_SELF, &usage);
+  return json_real ((double) usage.ru_maxrss * 1024 / 1e6);
+}
+
+/* The processor time of the thread that draws. */
+static double
+get_busy_ms (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+  return (double) time.tv_sec * 1e3 + (double) time.tv_nsec / 1e6;
+}
+
+static void
+select_products (void)
+{
+  const PvGraph *graph = pv_session_get_study (window->session)->graph;
+  g_autoptr (GArray) nodes = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint i = 0; i < graph->n_nodes && nodes->len < N_SELECTED; i++)
+    if (g_str_equal (graph->nodes[i]->op, "Mul"))
+      g_array_append_val (nodes, i);
+  pv_stage_select_nodes (window->stage, nodes);
+  rest (REST_MS);
+}
+
+/* From the action to the repaint. A prompt is answered with what it suggests. */
+static json_t *
+time_edit (const char *action)
+{
+  const PvDocument *before = pv_session_get_document (window->session);
+  double start, busy;
+
+  select_products ();
+  start = get_busy_ms ();
+  g_action_group_activate_action (G_ACTION_GROUP (window), action, NULL);
+  if (GTK_IS_POPOVER (gtk_grab_get_current ()))
+    gtk_window_activate_focus (GTK_WINDOW (window));
+  g_assert_true (pv_session_get_document (window->session) != before);
+  wait_for_picture (0);
+  busy = get_busy_ms () - start;
+
+  pv_session_step (window->session, -1);
+  wait_for_picture (0);
+  return json_real (busy);
+}
+
+static json_t *
+count_undo_steps (void)
+{
+  json_int_t n_steps = 0;
+
+  for (; pv_session_can_step (window->session, -1); n_steps++)
+    pv_session_step (window->session, -1);
+  return json_integer (n_steps);
+}
+
+static void
+edit (json_t *results)
+{
+  static const char *const actions[] = { "colocate", "group", "duplicate", "delete" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
+    json_object_set_new (results, actions[i], time_edit (actions[i]));
+
+  for (guint i = 0; i < N_SMALL_EDITS; i++)
+    {
+      const PvDocument *document = pv_session_get_document (window->session);
+
+      pv_session_edit (window->session,
+                       pv_edit_set_attr (document, document->graph->nodes[i]->name, "_note", "1", NULL));
+      wait_for_picture (0);
+    }
+  json_object_set_new (results, "edited_peak_mb", measure_peak ());
+  json_object_set_new (results, "undo_steps", count_undo_steps ());
+}
+
+/* FILE, the monotonic time of the launch in microseconds, and one of "launch", "explore", "edit" and
+ * "scroll". */
 int
 main (int argc, char **argv)
 {
@@ -222,7 +309,6 @@ main (int argc, char **argv)
   g_autoptr (GFile) file = argc == 4 ? g_file_new_for_commandline_arg (argv[1]) : NULL;
   g_autoptr (json_t) results = json_object ();
   GdkFrameClock *clock;
-  struct rusage usage;
 
   if (!file || !g_application_register (G_APPLICATION (application), NULL, NULL))
     return EXIT_FAILURE;
@@ -236,11 +322,12 @@ main (int argc, char **argv)
   g_signal_connect (window->canvas, "draw", G_CALLBACK (drawn_cb), NULL);
   json_object_set_new (results, "launch_ms",
                        json_real (wait_for_picture (g_ascii_strtoll (argv[2], NULL, 10))));
-  getrusage (RUSAGE_SELF, &usage);
-  json_object_set_new (results, "peak_mb", json_real ((double) usage.ru_maxrss * 1024 / 1e6));
+  json_object_set_new (results, "peak_mb", measure_peak ());
 
   if (g_str_equal (argv[3], "explore"))
     explore (results);
+  else if (g_str_equal (argv[3], "edit"))
+    edit (results);
   else if (g_str_equal (argv[3], "scroll"))
     json_object_set_new (results, "scroll_frames_ms", time_scrolling ());
   pv_session_close (window->session);

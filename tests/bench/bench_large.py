@@ -152,7 +152,13 @@ def run(build: Path, graph: Path, oracle: Path | None, scratch: Path) -> None:
     print_spread("A frame of one node", window(build, scratch / "One node", "explore")["closed_frames_ms"])
     chain = window(build, scratch / "A chain of 100,000", "scroll")
     print_spread("A frame of a log of 100,000 rows", chain["scroll_frames_ms"])
-    print(f"\nOpening all groups: {explored['open_all_ms']:.0f} ms")
+    print(f"\nOpening all groups: {explored['open_all_ms']:.0f} ms\n")
+
+    edited = window(build, graph, "edit")
+    print("| On 2,000 selected nodes | Busy, ms |\n|---|---|")
+    for action in ("colocate", "group", "duplicate", "delete"):
+        print(f"| {action.title()} | {edited[action]:.0f} |")
+    print(f"\nAfter 200 edits of one node: {edited['edited_peak_mb']:.0f} MB, {edited['undo_steps']} steps to undo")
 
 
 def main() -> None:

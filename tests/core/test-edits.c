@@ -2,6 +2,7 @@
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-edit.h"
 #include "core/document/pv-history.h"
+#include "core/graph/pv-scope-index.h"
 #include "core/ops/pv-op-search.h"
 #include "tests/pv-test.h"
 
@@ -252,7 +253,7 @@ edit_at_random (const PvStudy *study)
     case 9:
       return pv_edit_paste (document, text, names, NULL);
     case 10:
-      return pv_edit_colocate (document, node, other, NULL);
+      return pv_edit_colocate (document, pv_test_scopes (node), other, NULL);
     case 11:
       return pv_edit_set_attr (document, node, PICK ("value", "dtype", "shape", "note"),
                                PICK ("int64", "[1, 2]", "0.1", "-inf", "\"é\""), NULL);
@@ -340,6 +341,89 @@ test_real_graphs_survive_saving_and_pasting (void)
     }
 }
 
+static void
+test_many_nodes_are_colocated_in_one_edit (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (CHAIN, NULL);
+  GArray *scopes = pv_test_scopes ("a");
+  g_autoptr (GError) error = NULL;
+
+  g_array_append_vals (scopes, (PvPin[]){ { .scope = "g/b" }, { .scope = "g/c" } }, 2);
+  g_assert_false (pv_edit_can_colocate (study->document, scopes, "g", &error));
+  g_assert_cmpstr (error->message, ==, "the graph has no node named 'g'");
+
+  apply (&study, pv_edit_colocate (study->document, scopes, "a", NULL));
+  g_assert_null (pv_node_get_attr (get_node (study, "a"), PV_COLOCATION_ATTR));
+  g_assert_cmpstr (pv_node_next_colocation (get_node (study, "g/b"), &(guint){ 0 }), ==, "a");
+  g_assert_cmpstr (pv_node_next_colocation (get_node (study, "g/c"), &(guint){ 0 }), ==, "a");
+
+  apply (&study, pv_edit_colocate (study->document, scopes, NULL, NULL));
+  g_assert_null (pv_node_get_attr (get_node (study, "g/c"), PV_COLOCATION_ATTR));
+}
+
+static void
+test_the_index_of_scopes_agrees_with_the_graph (void)
+{
+  static const char *const names[] = { "",    "a",     "g",       "g/", "g/b", "g/b/x",
+                                       "g/h", "g/h/i", "g/h/i/j", "h",  "g/h/" };
+  g_autoptr (PvStudy) study = pv_test_open (CHAIN CONST ("g/h/i/j", "", "1", ""), NULL);
+  g_autoptr (PvScopeIndex) index = pv_scope_index_new (study->graph);
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    g_assert_cmpint (pv_scope_index_has (index, names[i]), ==, pv_graph_has_scope (study->graph, names[i]));
+}
+
+static void
+test_an_edit_shares_the_nodes_that_it_leaves_alone (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (CHAIN CONST ("apart", "", "1", ""), NULL);
+  const PvNode *downstream = get_node (study, "g/c");
+
+  apply (&study, pv_edit_set_attr (study->document, "a", "value", "[3, 4]", NULL));
+  g_assert_true (get_node (study, "g/c") == downstream);
+  apply (&study, pv_edit_rename (study->document, &(PvPin){ .scope = "apart" }, "away", NULL));
+  g_assert_true (get_node (study, "g/c") == downstream);
+}
+
+static void
+push_note (PvHistory *history, guint note)
+{
+  g_autofree char *text = g_strdup_printf ("%u", note);
+  g_autoptr (PvDocument) edited =
+      pv_edit_set_attr (pv_history_get_current (history), "a", "note", text, NULL);
+
+  pv_history_push (history, edited, FALSE);
+}
+
+static gint64
+undo_to_oldest_note (PvHistory *history)
+{
+  while (pv_history_can_step (history, -1))
+    pv_history_step (history, -1);
+  return pv_node_get_int (pv_history_get_current (history)->graph->nodes[0], "note", -1);
+}
+
+static void
+test_the_history_drops_its_oldest_steps (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (CHAIN, NULL);
+  g_auto (PvHistory) history = { 0 };
+
+  pv_history_reset (&history, study->document);
+  push_note (&history, 0);
+  history.max_bytes =
+      5 * (sizeof (PvDocument) + pv_graph_measure_tables (pv_history_get_current (&history)->graph));
+  for (guint note = 1; note <= 20; note++)
+    push_note (&history, note);
+  g_assert_cmpint (undo_to_oldest_note (&history), ==, 15);
+
+  /* The last step can be undone, whatever it takes. */
+  history.max_bytes = 0;
+  push_note (&history, 21);
+  push_note (&history, 22);
+  g_assert_cmpint (undo_to_oldest_note (&history), ==, 21);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -357,5 +441,11 @@ main (int argc, char **argv)
   g_test_add_func ("/edits/random-edits-undo-and-save", test_random_edits_undo_and_save);
   g_test_add_func ("/edits/real-graphs-survive-saving-and-pasting",
                    test_real_graphs_survive_saving_and_pasting);
+  g_test_add_func ("/edits/many-nodes-are-colocated-in-one-edit", test_many_nodes_are_colocated_in_one_edit);
+  g_test_add_func ("/edits/the-index-of-scopes-agrees-with-the-graph",
+                   test_the_index_of_scopes_agrees_with_the_graph);
+  g_test_add_func ("/edits/an-edit-shares-the-nodes-that-it-leaves-alone",
+                   test_an_edit_shares_the_nodes_that_it_leaves_alone);
+  g_test_add_func ("/edits/the-history-drops-its-oldest-steps", test_the_history_drops_its_oldest_steps);
   return g_test_run ();
 }
