@@ -216,7 +216,7 @@ main (int argc, char **argv)
   if (g_strv_contains ((const char *const *) argv, "--json"))
     cli.json = json_object ();
   if (!dispatch (&cli, &words, &error))
-    pv_cli_fail (&cli, PV_EXIT_USAGE, NULL, error->message);
+    pv_cli_fail_in_one_line (&cli, PV_EXIT_USAGE, NULL, error->message);
   finish_output (&cli);
 
   pv_options_clear (&cli.options);

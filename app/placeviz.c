@@ -3,6 +3,7 @@
 #include "app/pv-app-options.h"
 #include "config.h"
 #include "core/advice/pv-proposal.h"
+#include "core/base/pv-text.h"
 #include "ui/pv-application.h"
 #include "ui/pv-window.h"
 
@@ -64,7 +65,9 @@ main (int argc, char **argv)
   if (!parse_options (&words, &options, &wants_version, &error)
       || !pv_placer_options_parse (&placer, &options, &error))
     {
-      fprintf (stderr, _ ("%s: error: %s\n"), g_get_prgname (), error->message);
+      g_autoptr (GString) message = g_string_new (error->message);
+
+      fprintf (stderr, _ ("%s: error: %s\n"), g_get_prgname (), pv_text_escape_controls (message, 0)->str);
       return EXIT_USAGE;
     }
   if (wants_version)

@@ -43,8 +43,8 @@ print_chart (const GArray *trials, const PvMachine *machine)
   g_autofree char *summary = pv_compare_summarise (trials, machine);
   PvLongest longest = pv_compare_find_longest (trials);
 
-  printf ("%-20s %10s %10s %10s  %s\n", _ ("Milliseconds"), _ ("total"), _ ("computing"), _ ("copying"),
-          _ ("# computing, + copying"));
+  pv_cli_print_line (stdout, "%-20s %10s %10s %10s  %s", _ ("Milliseconds"), _ ("total"), _ ("computing"),
+                     _ ("copying"), _ ("# computing, + copying"));
   for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
        trial++)
     {
@@ -56,9 +56,9 @@ print_chart (const GArray *trials, const PvMachine *machine)
           print_phase ("", _ ("set-up"), &trial->set_up, longest.set_up);
         }
       if (trial->remark)
-        printf ("%-12s %s\n", trial->is_measured ? "" : label, trial->remark);
+        pv_cli_print_line (stdout, "%-12s %s", trial->is_measured ? "" : label, trial->remark);
     }
-  puts (summary);
+  pv_cli_print_line (stdout, "%s", summary);
 }
 
 gboolean
@@ -85,7 +85,7 @@ pv_cli_compare (PvCli *cli, GError **error)
         json_array_append_new (pv_cli_get_array (cli, "devices"),
                                trial_to_json (trial, &machine->devices[i]));
       if (!trial->is_measured && !pv_device_is_planned (&machine->devices[i]))
-        pv_cli_fail (cli, PV_EXIT_FAILED, NULL, trial->remark);
+        pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, trial->remark);
     }
   if (n_real == 0)
     pv_cli_fail (cli, PV_EXIT_FAILED, NULL,

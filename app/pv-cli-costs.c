@@ -1,6 +1,7 @@
 /* What the cost model adds to the other commands, and the command calibrate. */
 #include "app/pv-cli.h"
 #include "core/advice/pv-calibrate.h"
+#include "core/base/pv-text.h"
 #include "core/document/pv-compare.h"
 #include "core/formats/pv-calibration-json.h"
 #include "core/formats/pv-pins-text.h"
@@ -63,7 +64,7 @@ pv_cli_choose_placement (PvCli *cli, GError **error)
   if (failure && cli->study->placement->errors->len > 0)
     pv_cli_warn (cli, failure->message);
   else if (failure || shortage)
-    pv_cli_fail (cli, PV_EXIT_FAILED, NULL, failure ? failure->message : shortage);
+    pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure ? failure->message : shortage);
   return TRUE;
 }
 
@@ -127,23 +128,43 @@ add_proposal_to_json (PvCli *cli)
 }
 
 static void
+print_pins (const GArray *pins)
+{
+  g_autoptr (GArray) shown = g_array_copy ((GArray *) pins);
+  g_autofree char *options = NULL;
+
+  for (guint i = 0; i < shown->len; i++)
+    {
+      PvPin *pin = &g_array_index (shown, PvPin, i);
+      g_autoptr (GString) scope = g_string_new (pin->scope);
+
+      pin->scope = g_intern_string (pv_text_escape_controls (scope, 0)->str);
+    }
+  options = pv_pins_to_options (shown);
+  puts (options);
+}
+
+static void
 print_prediction (const PvCli *cli, const PvPrediction *prediction)
 {
   g_autofree char *own = pv_prediction_dup_summary (prediction);
   g_autofree char *summary = cli->proposal ? pv_proposal_dup_summary (cli->proposal)
                                            : g_strdup_printf (_ ("Predicted step: %s."), own);
   g_autofree char *outlook = cli->proposal ? pv_proposal_dup_outlook (cli->proposal) : NULL;
-  g_autofree char *pins = cli->proposal ? pv_pins_to_options (cli->proposal->pins) : NULL;
   g_autofree char *basis = pv_prediction_dup_basis (prediction);
 
-  printf ("\n%s%s%s\n", pins ? pins : "", pins && pins[0] ? "\n" : "", summary);
+  putchar ('\n');
+  if (cli->proposal && cli->proposal->pins->len > 0)
+    print_pins (cli->proposal->pins);
+  pv_cli_print_line (stdout, "%s", summary);
   if (outlook)
-    puts (outlook);
+    pv_cli_print_line (stdout, "%s", outlook);
   for (guint device = 0; device < prediction->workload->n_devices; device++)
     {
       g_autofree char *memory = pv_prediction_dup_memory (prediction, device);
 
-      printf (_ ("Predicted memory of %s: %s\n"), cli->study->machine->devices[device].label, memory);
+      pv_cli_print_line (stdout, _ ("Predicted memory of %s: %s"), cli->study->machine->devices[device].label,
+                         memory);
     }
   puts (basis);
 }
@@ -183,10 +204,10 @@ report_device (PvCli *cli, const PvMeasurements *measurements, const PvDevice *d
                                         device->backend, "profile", pv_profile_to_json (&profile)));
       return;
     }
-  printf (_ ("%s (%s), measured:\n"), device->label, device->description);
+  pv_cli_print_line (stdout, _ ("%s (%s), measured:"), device->label, device->description);
   for (PvFigureKind kind = PV_FIGURE_PRODUCTS; kind < PV_N_FIGURES; kind++)
-    printf ("  %-18s %8.3g %s\n", _ (pv_figures[kind].title), rates.figures[kind] / pv_figures[kind].scale,
-            pv_figures[kind].unit);
+    pv_cli_print_line (stdout, "  %-18s %8.3g %s", _ (pv_figures[kind].title),
+                       rates.figures[kind] / pv_figures[kind].scale, pv_figures[kind].unit);
 }
 
 gboolean
@@ -199,7 +220,7 @@ pv_cli_calibrate (PvCli *cli, GError **error)
 
   if (!measurements)
     {
-      pv_cli_fail (cli, PV_EXIT_FAILED, NULL, failure->message);
+      pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure->message);
       return TRUE;
     }
   for (guint i = 0; i < cli->study->machine->n_devices; i++)
@@ -207,8 +228,8 @@ pv_cli_calibrate (PvCli *cli, GError **error)
       report_device (cli, measurements, &cli->study->machine->devices[i]);
   for (PvRouteKind route = 0; route < PV_N_ROUTES && !cli->json; route++)
     if (measurements->links[route].rate > 0)
-      printf (_ ("%s, measured: %.3g GB/s after %.3g µs\n"), _ (pv_routes[route].title),
-              measurements->links[route].rate / 1000, measurements->links[route].latency);
+      pv_cli_print_line (stdout, _ ("%s, measured: %.3g GB/s after %.3g µs"), _ (pv_routes[route].title),
+                         measurements->links[route].rate / 1000, measurements->links[route].latency);
   if (!pv_calibration_save (measurements, error))
     return FALSE;
 
@@ -216,6 +237,6 @@ pv_cli_calibrate (PvCli *cli, GError **error)
     json_object_update_new (cli->json, json_pack ("{s:o*, s:s}", "links",
                                                   pv_links_to_json (measurements->links), "output", shown));
   else
-    printf (_ ("Predictions now use these rates, from %s.\n"), shown);
+    pv_cli_print_line (stdout, _ ("Predictions now use these rates, from %s."), shown);
   return TRUE;
 }

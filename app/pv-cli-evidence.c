@@ -102,11 +102,12 @@ print_census (const PvObservation *observation, const PvMachine *machine)
   g_autoptr (GArray) rows = pv_observation_take_census (observation);
 
   if (rows->len > 0)
-    printf ("%-30s %-26s %-16s %s\n", _ ("Scope"), _ ("Op"), _ ("Device"), _ ("Nodes"));
+    pv_cli_print_line (stdout, "%-30s %-26s %-16s %s", _ ("Scope"), _ ("Op"), _ ("Device"), _ ("Nodes"));
   for (const PvCensusRow *row = (PvCensusRow *) rows->data; row < (PvCensusRow *) rows->data + rows->len;
        row++)
-    printf ("%-30s %-26s %-16s %u\n", row->scope[0] ? row->scope : "-", row->op[0] ? row->op : "-",
-            pv_evidence_label_device (machine, row->device), row->count);
+    pv_cli_print_line (stdout, "%-30s %-26s %-16s %u", row->scope[0] ? row->scope : "-",
+                       row->op[0] ? row->op : "-", pv_evidence_label_device (machine, row->device),
+                       row->count);
 }
 
 static void
@@ -115,13 +116,14 @@ print_verdicts (const PvCli *cli, const PvEvidence *evidence)
   g_autoptr (GArray) differing = pv_evidence_list (evidence, cli->study->placement, PV_VERDICT_DIFFERS);
   g_autofree char *summary = pv_evidence_dup_summary (evidence, cli->study->placement);
 
-  printf ("\n%s: %s\n", evidence->observation->title, summary);
+  putchar ('\n');
+  pv_cli_print_line (stdout, "%s: %s", evidence->observation->title, summary);
   for (guint i = 0; i < differing->len; i++)
     {
       g_autofree char *verdict =
           pv_evidence_describe_node (evidence, cli->study->placement, g_array_index (differing, guint, i));
 
-      printf ("%s: %s\n", get_name (cli, differing, i), verdict);
+      pv_cli_print_line (stdout, "%s: %s", get_name (cli, differing, i), verdict);
     }
 }
 
@@ -137,9 +139,9 @@ print_findings (const PvObservation *observation, gboolean has_graph)
       if (i == 0 || finding[-1].kind != finding->kind)
         puts (pv_finding_kind_get_title (finding->kind));
       if (finding->count > 0)
-        printf ("  %6u  %s\n", finding->count, finding->text);
+        pv_cli_print_line (stdout, "  %6u  %s", finding->count, finding->text);
       else
-        printf ("  %s\n", finding->text);
+        pv_cli_print_line (stdout, "  %s", finding->text);
     }
 }
 
@@ -149,7 +151,7 @@ pv_cli_print_diagnosis (const PvObservation *observation)
   g_autofree char *summary = pv_diagnosis_dup_summary (observation);
 
   if (summary)
-    puts (summary);
+    pv_cli_print_line (stdout, "%s", summary);
   print_findings (observation, FALSE);
 }
 
@@ -171,11 +173,12 @@ print (const PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
       const PvTransfer *one = &g_array_index (evidence->observation->transfers, PvTransfer, i);
       g_autofree char *size = pv_text_size (one->bytes);
 
-      printf (_ ("Sent %s  %s -> %s  %s\n"), one->tensor, pv_evidence_label_device (machine, one->from),
-              pv_evidence_label_device (machine, one->to), size);
+      pv_cli_print_line (stdout, _ ("Sent %s  %s -> %s  %s"), one->tensor,
+                         pv_evidence_label_device (machine, one->from),
+                         pv_evidence_label_device (machine, one->to), size);
     }
   if (time)
-    printf (_ ("The step took %s.\n"), time);
+    pv_cli_print_line (stdout, _ ("The step took %s."), time);
 }
 
 void

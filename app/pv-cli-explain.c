@@ -41,7 +41,7 @@ print_tensor (const PvStudy *study, const char *title, PvEndpoint tensor)
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
   g_autofree char *description = pv_fact_describe (fact);
 
-  printf ("  %-10s %s  %s\n", title, name, description);
+  pv_cli_print_line (stdout, "  %-10s %s  %s", title, name, description);
 }
 
 static void
@@ -83,12 +83,14 @@ print_explanation (const PvStudy *study, guint node)
   g_autofree char *seen =
       study->evidence ? pv_evidence_describe_node (study->evidence, study->placement, node) : NULL;
 
-  printf (_ ("%s (%s)\n  Requested: %s\n  Placed on: %s%s\n  Why:       %s\n"),
-          study->graph->nodes[node]->name, pv_graph_get_shown_op (study->graph, node),
-          request[0] ? request : _ ("no device"), device ? device->full_name : _ ("no device"),
-          device && pv_device_is_planned (device) ? _ (" (planned)") : "", reason);
+  pv_cli_print_line (stdout, "%s (%s)", study->graph->nodes[node]->name,
+                     pv_graph_get_shown_op (study->graph, node));
+  pv_cli_print_line (stdout, _ ("  Requested: %s"), request[0] ? request : _ ("no device"));
+  pv_cli_print_line (stdout, _ ("  Placed on: %s%s"), device ? device->full_name : _ ("no device"),
+                     device && pv_device_is_planned (device) ? _ (" (planned)") : "");
+  pv_cli_print_line (stdout, _ ("  Why:       %s"), reason);
   if (seen)
-    printf (_ ("  Observed:  %s\n"), seen);
+    pv_cli_print_line (stdout, _ ("  Observed:  %s"), seen);
   print_shapes (study, node);
 }
 
@@ -136,8 +138,9 @@ print_off_gpu (const GPtrArray *groups, const PvGraph *graph)
         printf ("%s%s\n", previous ? "\n" : "",
                 group->in_step ? _ ("Not on a GPU, in the step:") : _ ("Not on a GPU, outside the step:"));
       if (starts_part || previous->kind != group->kind)
-        printf ("  %s\n", pv_off_gpu_kind_get_title (group->kind));
-      printf ("  %6u  %s\n          %s\n", group->nodes->len, group->why, names);
+        pv_cli_print_line (stdout, "  %s", pv_off_gpu_kind_get_title (group->kind));
+      pv_cli_print_line (stdout, "  %6u  %s", group->nodes->len, group->why);
+      pv_cli_print_line (stdout, "          %s", names);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/base/pv-text.h"
+
 #define PROGRESS_DELAY (500 * G_TIME_SPAN_MILLISECOND)
 #define OUTPUT_BATCH 65536
 #define ERASE_LINE "\r\033[K"
@@ -36,9 +38,21 @@ message_to_json (const char *message)
 }
 
 void
+pv_cli_print_line (FILE *stream, const char *format, ...)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  va_list args;
+
+  va_start (args, format);
+  g_string_vprintf (line, format, args);
+  va_end (args);
+  fprintf (stream, "%s\n", pv_text_escape_controls (line, 0)->str);
+}
+
+void
 pv_cli_warn (PvCli *cli, const char *message)
 {
-  fprintf (stderr, "%s: %s\n", g_get_prgname (), message);
+  pv_cli_print_line (stderr, "%s: %s", g_get_prgname (), message);
   if (cli->json)
     json_array_append_new (pv_cli_get_array (cli, "warnings"), message_to_json (message));
 }
@@ -51,15 +65,40 @@ pv_cli_warn_of (PvCli *cli, const GArray *problems)
     pv_cli_warn (cli, pv_problems_get (problems, i)->message);
 }
 
-void
-pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
+static void
+record_failure (PvCli *cli, PvExit status, const char *node, const char *message)
 {
   cli->status = MAX (cli->status, status);
-  fflush (stdout);
-  fprintf (stderr, _ ("%s: error: %s\n"), g_get_prgname (), message);
   if (cli->json)
     json_array_append_new (pv_cli_get_array (cli, "errors"),
                            json_pack ("{s:s?, s:o}", "node", node, "message", message_to_json (message)));
+}
+
+static void
+print_failure (const char *message)
+{
+  fflush (stdout);
+  pv_cli_print_line (stderr, _ ("%s: error: %s"), g_get_prgname (), message);
+}
+
+void
+pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
+{
+  g_auto (GStrv) lines = g_strsplit (message, "\n", -1);
+
+  for (guint i = 0; lines[i]; i++)
+    if (i == 0)
+      print_failure (lines[i]);
+    else
+      pv_cli_print_line (stderr, "%s", lines[i]);
+  record_failure (cli, status, node, message);
+}
+
+void
+pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const char *message)
+{
+  print_failure (message);
+  record_failure (cli, status, node, message);
 }
 
 void
@@ -69,9 +108,9 @@ pv_cli_fail_with (PvCli *cli, const GArray *problems)
     {
       const PvProblem *problem = pv_problems_get (problems, i);
 
-      pv_cli_fail (cli, PV_EXIT_FAILED,
-                   problem->blames_node ? cli->study->graph->nodes[problem->node]->name : NULL,
-                   problem->message);
+      pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED,
+                               problem->blames_node ? cli->study->graph->nodes[problem->node]->name : NULL,
+                               problem->message);
     }
 }
 

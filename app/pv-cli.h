@@ -79,10 +79,16 @@ void pv_cli_print_diagnosis (const PvObservation *observation);
 /* Says why each backend that has no device has none. */
 void pv_cli_list_missing (PvCli *cli, const GArray *absences);
 
-/* These go to stderr, and into the JSON too. @node may be NULL. */
+/* Prints one line and its end, with any control characters in it spelled out. Whatever may hold a name or a
+ * path is printed by this, or as a line of the log. */
+void pv_cli_print_line (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* These go to stderr, and into the JSON too. @node may be NULL. Only pv_cli_fail() keeps the line ends of its
+ * @message, so the names in that must come from lines of the log. */
 void pv_cli_warn (PvCli *cli, const char *message);
 void pv_cli_warn_of (PvCli *cli, const GArray *problems);
 void pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message);
+void pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const char *message);
 void pv_cli_fail_with (PvCli *cli, const GArray *problems);
 
 /* Rewrites one line on stderr, if that is a terminal and the work has lasted a while. NULL rubs the line out.

@@ -5,6 +5,8 @@
 
 #include "core/base/pv-error.h"
 
+#define MAX_SLIPS_NOTED 16
+
 /* Shorter than g_format_size's, because these labels sit on edges. */
 char *
 pv_text_size (gint64 bytes)
@@ -61,6 +63,59 @@ pv_text_list (const GPtrArray *items, guint most)
   if (n_shown < items->len)
     g_string_append_printf (text, _ (" and %u more"), items->len - n_shown);
   return g_string_free (text, FALSE);
+}
+
+/* Returns what follows the character. */
+static const char *
+append_visibly (GString *out, const char *at)
+{
+  gunichar character = g_utf8_get_char_validated (at, -1);
+  gboolean is_stray = !g_unichar_validate (character);
+  const char *next = is_stray ? at + 1 : g_utf8_next_char (at);
+
+  if (character == '\n')
+    g_string_append (out, "\\n");
+  else if (is_stray || g_ascii_iscntrl (*at))
+    g_string_append_printf (out, "\\x%02x", (guchar) *at);
+  else if (g_unichar_iscntrl (character) || g_unichar_type (character) == G_UNICODE_LINE_SEPARATOR
+           || g_unichar_type (character) == G_UNICODE_PARAGRAPH_SEPARATOR)
+    g_string_append_printf (out, "\\u%04x", character);
+  else
+    g_string_append_len (out, at, next - at);
+  return next;
+}
+
+GString *
+pv_text_escape_controls (GString *text, gsize start)
+{
+  const char *plain_end = text->str + start;
+  g_autofree char *rest = NULL;
+
+  while (g_ascii_isprint (*plain_end))
+    plain_end++;
+  if (*plain_end == '\0')
+    return text;
+
+  rest = g_strdup (plain_end);
+  g_string_truncate (text, (gsize) (plain_end - text->str));
+  for (const char *at = rest; *at;)
+    at = append_visibly (text, at);
+  return text;
+}
+
+void
+pv_notes_add_slip (GPtrArray *notes, const char *format, ...)
+{
+  g_autofree char *note = NULL;
+  va_list args;
+
+  if (notes->len >= MAX_SLIPS_NOTED)
+    return;
+  va_start (args, format);
+  note = g_strdup_vprintf (format, args);
+  va_end (args);
+  if (!g_ptr_array_find_with_equal_func (notes, note, g_str_equal, NULL))
+    g_ptr_array_add (notes, g_steal_pointer (&note));
 }
 
 gboolean

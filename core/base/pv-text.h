@@ -15,6 +15,13 @@ char *pv_text_duration (double nanoseconds);
 /* "a", "a and b", "a, b and c"; past @most items, "a, b and 7 more". */
 char *pv_text_list (const GPtrArray *items, guint most);
 
+/* Spells out the control characters and stray bytes from @start on, as in "\n" and "\x1b", so that they can
+ * neither drive a terminal nor start a line. Returns @text. */
+GString *pv_text_escape_controls (GString *text, gsize start);
+
+/* Adds a sentence about something that a reader has skipped, unless @notes has it already, or has plenty. */
+void pv_notes_add_slip (GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 /* The length of the part of @name up to and with its scope of gradients and the slash; 0 if it lies in none.
  */
 gsize pv_name_measure_gradient_scope (const char *name);

@@ -121,6 +121,7 @@ GString *
 pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
 {
   const PvCopy *copy = pv_log_line_get_copy (line, study);
+  gsize start = out->len;
 
   if (line->kind == PV_LOG_PLACED)
     APPEND_ALL (
@@ -131,7 +132,7 @@ pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
     append_copy (out, line->kind, copy, study);
   else
     g_string_append (out, line->text);
-  return out;
+  return pv_text_escape_controls (out, start);
 }
 
 char *

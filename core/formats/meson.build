@@ -34,4 +34,4 @@ core_sources += files(
   'pv-workload-json.c',
 )
 
-core_sources += files(cgraph_dep.found() ? 'pv-dot.c' : 'pv-no-dot.c')
+core_sources += cgraph_dep.found() ? files('pv-dot.c', 'pv-dot-slips.c') : files('pv-no-dot.c')

@@ -3,8 +3,10 @@
 #include <cgraph.h>
 #include <string.h>
 
+#include "core/base/pv-text.h"
 #include "core/device/pv-device-name.h"
 #include "core/device/pv-device-spec.h"
+#include "core/formats/pv-dot-slips.h"
 #include "core/formats/pv-value-json.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -44,6 +46,18 @@ get_attr (void *object, const char *name)
   const char *value = agget (object, (char *) name);
 
   return value ? value : "";
+}
+
+/* The exact spelling wins. */
+static const char *
+get_attr_in_any_case (Agnode_t *node, const char *name)
+{
+  const char *value = get_attr (node, name);
+
+  for (Agsym_t *attr = NULL; !value[0] && (attr = agnxtattr (agroot (node), AGNODE, attr));)
+    if (g_ascii_strcasecmp (attr->name, name) == 0)
+      value = agxget (node, attr);
+  return value;
 }
 
 static gboolean
@@ -140,8 +154,9 @@ read_device (const char *text)
 static gboolean
 read_node (Agnode_t *dot, PvArena *arena, PvNode *node, GError **error)
 {
-  *node = (PvNode){ unescape (agnameof (dot), arena), unescape (get_attr (dot, "op"), arena),
-                    read_device (unescape (get_attr (dot, "device"), arena)), .origin = PV_NO_ORIGIN };
+  *node = (PvNode){ unescape (agnameof (dot), arena), unescape (get_attr_in_any_case (dot, "op"), arena),
+                    read_device (unescape (get_attr_in_any_case (dot, "device"), arena)),
+                    .origin = PV_NO_ORIGIN };
   if (!node->name[0] || !node->op[0])
     return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name and an op, as in: a [op=MatMul]"));
   return read_attrs (dot, arena, node, error) && read_inputs (dot, arena, node, error);
@@ -183,8 +198,25 @@ forget_last_file (void)
     agclose (rest);
 }
 
+static void
+note_stray_bytes (GBytes *content, GPtrArray *notes)
+{
+  gsize size;
+  const char *text = g_bytes_get_data (content, &size), *stray;
+  guint line = 1;
+
+  if (g_utf8_validate_len (text, size, &stray))
+    return;
+  for (; text < stray; text++)
+    line += *text == '\n';
+  pv_notes_add_slip (
+      notes,
+      _ ("line %u: the text is not in UTF-8, so names that differ only in such letters are one node; save it as UTF-8"),
+      line);
+}
+
 PvGraph *
-pv_dot_read (GBytes *content, GError **error)
+pv_dot_read (GBytes *content, GPtrArray *notes, GError **error)
 {
   g_autofree char *text =
       g_utf8_make_valid (g_bytes_get_data (content, NULL), (gssize) g_bytes_get_size (content));
@@ -197,12 +229,17 @@ pv_dot_read (GBytes *content, GError **error)
   forget_last_file ();
   g_string_truncate (said, 0);
   dot = agmemread (text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0));
+  g_strstrip (g_strdelimit (said->str, "\r\n", ' '));
   if (!dot)
     {
-      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("Graphviz cannot read it: %s"),
-                   g_strstrip (g_strdelimit (said->str, "\r\n", ' ')));
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("Graphviz cannot read it: %s"), said->str);
       return NULL;
     }
+
+  if (said->str[0])
+    pv_notes_add_slip (notes, _ ("Graphviz says: %s"), said->str);
+  note_stray_bytes (content, notes);
+  pv_dot_note_slips (dot, notes);
   graph = convert (dot, error);
   agclose (dot);
   return graph;

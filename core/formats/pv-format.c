@@ -20,8 +20,16 @@
 
 static gboolean sniff_dot (GBytes *content);
 
+static PvGraph *
+read_dot (GBytes *content, GError **error)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  return pv_dot_read (content, notes, error);
+}
+
 static const PvGraphReader readers[] = {
-  { "*.dot *.gv", sniff_dot, pv_dot_read },
+  { "*.dot *.gv", sniff_dot, read_dot },
 };
 
 typedef struct
@@ -146,13 +154,14 @@ starts_with_word (PvWire text, const char *word)
 static gboolean
 sniff_dot (GBytes *content)
 {
-  static const char *const words[] = { "digraph", "graph", "strict", "/" /* which starts a comment */ };
+  g_autoptr (GRegex) start =
+      g_regex_new ("^(?:\\xef\\xbb\\xbf)?" PV_BLANKS_AND_COMMENTS "(?:digraph|graph|strict)\\b",
+                   G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
   PvWire text = pv_wire_from_bytes (content);
 
-  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
-    if (starts_with_word (text, words[i]))
-      return pv_proto_is_text (text);
-  return FALSE;
+  return pv_proto_is_text (text)
+         && g_regex_match_full (start, (const char *) text.at, (gssize) pv_wire_get_size (text), 0, 0, NULL,
+                                NULL);
 }
 
 static PvFormat

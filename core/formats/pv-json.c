@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/pv-text.h"
+
 /* Enough digits to bring back a float32. */
 #define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION (9))
 
@@ -15,13 +17,15 @@ skip_preamble (GBytes *content, gsize *size)
   return text ? text + mark : "";
 }
 
-/* A binary GraphDef whose first node is 123 bytes long starts with a line end and a brace, too. */
+/* A binary GraphDef whose first node is 123 bytes long starts with a line end and a brace, too. Comments are
+ * passed over, so that it is the reader of JSON that refuses them. */
 gboolean
 pv_json_sniff (GBytes *content)
 {
   gsize size;
   const char *text = skip_preamble (content, &size);
-  g_autoptr (GRegex) start = g_regex_new ("^\\s*\\{\\s*(\"[ -~]{3}|\\}|$)", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GRegex) start = g_regex_new (
+      "^" PV_BLANKS_AND_COMMENTS "\\{" PV_BLANKS_AND_COMMENTS "(\"[ -~]{3}|\\}|$)", G_REGEX_RAW, 0, NULL);
 
   return g_regex_match_full (start, text, (gssize) MIN (size, 4096), 0, 0, NULL, NULL)
          && !memchr (text, 0x12, MIN (size, 200));
@@ -41,12 +45,48 @@ pv_json_unpack (json_t *json, GError **error, const char *pattern, ...)
 }
 
 gboolean
+pv_json_unpack_member (json_t *object, const char *key, PvJsonNeed need, GError **error, const char *pattern,
+                       ...)
+{
+  json_t *member = json_object_get (object, key);
+  json_error_t problem;
+  va_list args;
+  int status;
+
+  if (!pv_json_unpack (object, error, "{}"))
+    return FALSE;
+  if (!member)
+    return need == PV_JSON_OPTIONAL || pv_fail (error, PV_ERROR_FILE, _ ("the key '%s' is missing"), key);
+
+  va_start (args, pattern);
+  status = json_vunpack_ex (member, &problem, 0, pattern, args);
+  va_end (args);
+  return status == 0 || pv_fail (error, PV_ERROR_FILE, "%s: %s", key, problem.text);
+}
+
+void
+pv_json_note_unknown_keys (json_t *object, const char *const *known, const char *owner, GPtrArray *notes)
+{
+  const char *key;
+  json_t *member;
+
+  json_object_foreach (object, key, member)
+    if (!g_strv_contains (known, key))
+      {
+        g_autofree char *list = g_strjoinv (", ", (char **) known);
+
+        pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of %s, which takes %s"), key, owner, list);
+      }
+}
+
+gboolean
 pv_json_check_marks (json_t *json, const char *format, int version, gboolean is_marked, GError **error)
 {
   const char *found_format = is_marked ? "" : format;
   json_int_t found_version = !is_marked;
 
-  if (!pv_json_unpack (json, error, "{s?s, s?I}", "format", &found_format, "version", &found_version))
+  if (!pv_json_unpack_member (json, "format", PV_JSON_OPTIONAL, error, "s", &found_format)
+      || !pv_json_unpack_member (json, "version", PV_JSON_OPTIONAL, error, "I", &found_version))
     return FALSE;
   if (!g_str_equal (found_format, format) || found_version < 1)
     return pv_fail (error, PV_ERROR_FILE, _ ("it is JSON, but lacks \"format\": \"%s\" and a \"version\""),
@@ -55,6 +95,16 @@ pv_json_check_marks (json_t *json, const char *format, int version, gboolean is_
          || pv_fail (error, PV_ERROR_FILE,
                      _ ("it has format version %lld, from a newer Placeviz; this one reads up to version %d"),
                      (long long) found_version, version);
+}
+
+static const char *
+explain (const json_error_t *problem)
+{
+  if (json_error_code (problem) == json_error_invalid_utf8)
+    return _ ("the text is not in UTF-8; save it as UTF-8");
+  if (g_str_has_suffix (problem->text, "near '/'") || g_str_has_suffix (problem->text, "near '#'"))
+    return _ ("JSON has no comments; remove this one");
+  return problem->text;
 }
 
 json_t *
@@ -66,7 +116,8 @@ pv_json_load (GBytes *content, GError **error)
   json_t *json = json_loadb (text, size, JSON_REJECT_DUPLICATES, &problem);
 
   if (!json)
-    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("line %d: %s"), MAX (problem.line, 1), problem.text);
+    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("line %d: %s"), MAX (problem.line, 1),
+                 explain (&problem));
   return json;
 }
 

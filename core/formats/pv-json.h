@@ -7,6 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (json_t, json_decref)
 
+/* For a regular expression: any run of white space, and of comments as C and the shell have them. */
+#define PV_BLANKS_AND_COMMENTS "(?:\\s++|(?:#|//)[^\\r\\n]*+|/\\*(?s:.*?)\\*/)*+"
+
 /* Whether the content starts as a JSON object does. */
 gboolean pv_json_sniff (GBytes *content);
 
@@ -20,6 +23,21 @@ gboolean pv_json_check_marks (json_t *json, const char *format, int version, gbo
 
 /* json_unpack(), with a GError. */
 gboolean pv_json_unpack (json_t *json, GError **error, const char *pattern, ...);
+
+typedef enum
+{
+  PV_JSON_OPTIONAL,
+  PV_JSON_REQUIRED,
+} PvJsonNeed;
+
+/* json_unpack() of one member of @object, with a GError that names @key: for files that people write. */
+gboolean pv_json_unpack_member (json_t *object, const char *key, PvJsonNeed need, GError **error,
+                                const char *pattern, ...);
+
+/* Adds a sentence to @notes for each key of @object that is not @known, a list that ends in NULL. @owner is
+ * what the object stands for, such as "a device". Anything but an object has no keys. */
+void pv_json_note_unknown_keys (json_t *object, const char *const *known, const char *owner,
+                                GPtrArray *notes);
 
 /* A member that is a long array. Its items are made one by one as they are printed, since all together would
  * take ten times the memory of their text. */

@@ -27,13 +27,16 @@ append_or_plan (GArray *devices, PvDiscoverFunc discover, const char *name, cons
 static gboolean
 read_device (json_t *json, PvDiscoverFunc discover, GArray *devices, GPtrArray *notes, GError **error)
 {
+  static const char *const keys[] = { "name", "backend", "profile", NULL };
   const char *name = json_string_value (json), *backend = NULL;
-  json_t *profile = NULL;
+  json_t *profile = json_object_get (json, "profile");
 
-  return (name
-          || pv_json_unpack (json, error, "{s:s, s?s, s?o !}", "name", &name, "backend", &backend, "profile",
-                             &profile))
-         && append_or_plan (devices, discover, name, backend, notes, error)
+  if (!name
+      && (!pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name)
+          || !pv_json_unpack_member (json, "backend", PV_JSON_OPTIONAL, error, "s", &backend)))
+    return FALSE;
+  pv_json_note_unknown_keys (json, keys, _ ("a device"), notes);
+  return append_or_plan (devices, discover, name, backend, notes, error)
          && (!profile
              || pv_profile_from_json (profile, &g_array_index (devices, PvDevice, devices->len - 1).profile,
                                       error));
@@ -59,6 +62,18 @@ read_visible (const PvMachine *machine, const char *type, json_t *list, GError *
   return pv_machine_set_visible (machine, type, indices, error);
 }
 
+static void
+note_slips (json_t *json, GPtrArray *notes)
+{
+  static const char *const keys[] = { "format", "version", "devices", "visible", "links", NULL };
+  const char *route;
+  json_t *link;
+
+  pv_json_note_unknown_keys (json, keys, _ ("a machine"), notes);
+  json_object_foreach (json_object_get (json, "links"), route, link)
+    pv_link_note_slips (link, notes);
+}
+
 PvMachine *
 pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, GError **error)
 {
@@ -69,7 +84,9 @@ pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, G
   PvMachine *machine;
   size_t i;
 
-  if (!pv_json_unpack (json, error, "{s:[], s?{}}", "devices", "visible")
+  note_slips (json, notes);
+  if (!pv_json_unpack_member (json, "devices", PV_JSON_REQUIRED, error, "[]")
+      || !pv_json_unpack_member (json, "visible", PV_JSON_OPTIONAL, error, "{}")
       || !pv_links_from_json (json_object_get (json, "links"), links, error))
     return NULL;
   json_array_foreach (json_object_get (json, "devices"), i, item)
@@ -86,7 +103,7 @@ pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, G
 
       machine = before ? read_visible (before, type, item, error) : NULL;
       if (before)
-        g_prefix_error (error, "visible: ");
+        g_prefix_error (error, "visible: %s: ", type);
     }
   return machine;
 }
@@ -132,8 +149,11 @@ PvMachine *
 pv_machine_read (const char *path, PvDiscoverFunc discover, GPtrArray *notes, GError **error)
 {
   g_autoptr (GBytes) content = pv_file_read (path, error);
-  PvMachine *machine = content ? pv_machine_parse_json (content, discover, notes, error) : NULL;
+  g_autoptr (GPtrArray) own_notes = g_ptr_array_new_with_free_func (g_free);
+  PvMachine *machine = content ? pv_machine_parse_json (content, discover, own_notes, error) : NULL;
 
+  for (guint i = 0; i < own_notes->len; i++)
+    g_ptr_array_add (notes, g_strdup_printf ("%s: %s", path, (char *) own_notes->pdata[i]));
   if (content)
     pv_file_blame (path, error);
   return machine;

@@ -4,11 +4,12 @@
 #include "core/device/pv-machine.h"
 #include "core/formats/pv-json.h"
 
-/* A device whose backend is not among @hardware becomes a planned one, and @notes says so. */
+/* A device whose backend is not among @hardware becomes a planned one, and @notes says so. It also names the
+ * keys that are skipped. */
 PvMachine *pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, GError **error);
 json_t *pv_machine_to_json (const PvMachine *machine);
 
-/* Errors name the file. */
+/* Errors and notes name the file. */
 PvMachine *pv_machine_read (const char *path, PvDiscoverFunc discover, GPtrArray *notes, GError **error);
 gboolean pv_machine_write (const char *path, const PvMachine *machine, GError **error);
 

@@ -5,19 +5,23 @@
 static gboolean
 read_card (json_t *json, PvProfile *profile, GError **error)
 {
-  const char *id;
+  const char *id = json_string_value (json);
 
-  return pv_json_unpack (json, error, "s", &id) && (profile->card = pv_card_find (id, error));
+  if (!id)
+    return pv_fail (error, PV_ERROR_FILE, _ ("the card of a profile is a string, such as \"t4\""));
+  profile->card = pv_card_find (id, error);
+  return profile->card != NULL;
 }
 
 static gboolean
-read_figure (const char *key, json_t *json, PvProfile *profile, GError **error)
+read_figure (json_t *json, const char *key, PvProfile *profile, GError **error)
 {
   double value = INFINITY;
 
   for (PvFigureKind kind = 0; kind < PV_N_FIGURES; kind++)
     if (g_str_equal (key, pv_figures[kind].key))
-      return (json_is_null (json) || pv_json_unpack (json, error, "F", &value))
+      return (json_is_null (json_object_get (json, key))
+              || pv_json_unpack_member (json, key, PV_JSON_REQUIRED, error, "F", &value))
              && pv_profile_set (profile, kind, value, error);
   return pv_fail (error, PV_ERROR_FILE, _ ("a profile has no figure '%s'"), key);
 }
@@ -33,7 +37,7 @@ pv_profile_from_json (json_t *json, PvProfile *profile, GError **error)
     return read_card (json, profile, error);
   json_object_foreach (json, key, member)
     if (g_str_equal (key, "card") ? !read_card (member, profile, error)
-                                  : !read_figure (key, member, profile, error))
+                                  : !read_figure (json, key, profile, error))
       return FALSE;
   return TRUE;
 }
@@ -71,8 +75,17 @@ pv_link_from_json (json_t *json, PvLinkSpeed *link, GError **error)
     *link = model->link;
   if (json_is_string (json))
     return model != NULL;
-  return pv_json_unpack (json, error, "{s:F, s:F}", "latency_us", &link->latency, "bytes_per_us", &link->rate)
+  return pv_json_unpack_member (json, "latency_us", PV_JSON_REQUIRED, error, "F", &link->latency)
+         && pv_json_unpack_member (json, "bytes_per_us", PV_JSON_REQUIRED, error, "F", &link->rate)
          && pv_link_check (*link, error);
+}
+
+void
+pv_link_note_slips (json_t *json, GPtrArray *notes)
+{
+  static const char *const keys[] = { "latency_us", "bytes_per_us", NULL };
+
+  pv_json_note_unknown_keys (json, keys, _ ("a link"), notes);
 }
 
 gboolean

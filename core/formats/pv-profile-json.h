@@ -13,6 +13,9 @@ json_t *pv_profile_to_json (const PvProfile *profile);
 /* From the id of a model, or an object of "latency_us" and "bytes_per_us". */
 gboolean pv_link_from_json (json_t *json, PvLinkSpeed *link, GError **error);
 
+/* Adds a sentence to @notes for each key that pv_link_from_json() skips. */
+void pv_link_note_slips (json_t *json, GPtrArray *notes);
+
 /* An object with a link for each route that has one. @json may be NULL, and the second gives that for none.
  */
 gboolean pv_links_from_json (json_t *json, PvLinkSpeed links[PV_N_ROUTES], GError **error);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/pv-text.h"
 #include "core/device/pv-machine-builder.h"
 #include "core/formats/pv-profile-json.h"
 #include "core/ops/pv-given.h"
@@ -20,12 +21,13 @@ pv_workload_json_sniff (const json_t *json)
 static gboolean
 read_device (json_t *json, GArray *devices, GError **error)
 {
-  json_t *memory = json_null ();
+  json_t *memory = json_object_get (json, "memory_bytes");
   double bytes = INFINITY;
   const char *name;
 
-  return pv_json_unpack (json, error, "{s:s, s?o}", "name", &name, "memory_bytes", &memory)
-         && (json_is_null (memory) || pv_json_unpack (memory, error, "F", &bytes))
+  return pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name)
+         && (json_is_null (memory)
+             || pv_json_unpack_member (json, "memory_bytes", PV_JSON_OPTIONAL, error, "F", &bytes))
          && pv_devices_append (devices, NULL, name, PV_BACKEND_PLANNED, error)
          && pv_profile_set (&g_array_index (devices, PvDevice, devices->len - 1).profile, PV_FIGURE_MEMORY,
                             bytes, error);
@@ -39,7 +41,8 @@ pv_workload_json_read_machine (json_t *json, GError **error)
   PvLinkSpeed link;
   size_t i;
 
-  if (!pv_json_unpack (json, error, "{s:[], s:o}", "devices", "link", &item))
+  if (!pv_json_unpack_member (json, "devices", PV_JSON_REQUIRED, error, "[]")
+      || !pv_json_unpack_member (json, "link", PV_JSON_REQUIRED, error, "o", &item))
     return NULL;
   if (!pv_link_from_json (item, &link, error))
     {
@@ -144,13 +147,14 @@ read_node (json_t *json, GHashTable *leaders, PvArena *arena, PvNode *node, GErr
   double output, memory;
   const char *name;
 
-  if (!pv_json_unpack (json, error, "{s:s}", "name", &name))
+  if (!pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name))
     return FALSE;
   *node = (PvNode){ pv_arena_strdup (arena, name), PV_GIVEN_OP, g_intern_static_string (""), .attrs = attrs,
                     .origin = PV_NO_ORIGIN };
   if (!name[0])
     return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name"));
-  if (!pv_json_unpack (json, error, "{s:[], s:{}}", "inputs", "time_us")
+  if (!pv_json_unpack_member (json, "inputs", PV_JSON_REQUIRED, error, "[]")
+      || !pv_json_unpack_member (json, "time_us", PV_JSON_REQUIRED, error, "{}")
       || !read_amount (json, "output_bytes", &output, error)
       || !read_amount (json, "memory_bytes", &memory, error)
       || !read_times (times, arena, attrs, &node->n_attrs, error))
@@ -174,7 +178,7 @@ pv_workload_json_read_graph (json_t *json, GError **error)
   json_t *item;
   size_t i;
 
-  if (!pv_json_unpack (json, error, "{s:[]}", "nodes"))
+  if (!pv_json_unpack_member (json, "nodes", PV_JSON_REQUIRED, error, "[]"))
     return NULL;
   json_array_foreach (json_object_get (json, "nodes"), i, item)
     {
@@ -188,4 +192,44 @@ pv_workload_json_read_graph (json_t *json, GError **error)
         }
     }
   return pv_graph_new (arena, (const PvNode *const *) nodes->pdata, nodes->len, NULL, error);
+}
+
+/* One workload may serve machines with and without a GPU. */
+static gboolean
+is_plausible_type (const char *type, const PvMachine *machine)
+{
+  for (guint i = 0; i < machine->n_types; i++)
+    if (g_ascii_strcasecmp (type, machine->types[i]) == 0)
+      return TRUE;
+  return g_ascii_strcasecmp (type, "CPU") == 0 || g_ascii_strcasecmp (type, "GPU") == 0;
+}
+
+static void
+note_slips_of_node (json_t *json, const PvMachine *machine, GPtrArray *notes)
+{
+  static const char *const keys[] = { "name",     "inputs", "output_bytes", "memory_bytes", "time_us",
+                                      "colocate", NULL };
+  const char *type;
+  json_t *time;
+
+  pv_json_note_unknown_keys (json, keys, _ ("a node"), notes);
+  json_object_foreach (json_object_get (json, "time_us"), type, time)
+    if (!is_plausible_type (type, machine))
+      pv_notes_add_slip (notes, _ ("time_us has a time for '%s', but no device is of that type"), type);
+}
+
+void
+pv_workload_json_note_slips (json_t *json, const PvMachine *machine, GPtrArray *notes)
+{
+  static const char *const keys[] = { "devices", "link", "nodes", NULL };
+  static const char *const device_keys[] = { "name", "memory_bytes", NULL };
+  json_t *item;
+  size_t i;
+
+  pv_json_note_unknown_keys (json, keys, _ ("a workload"), notes);
+  pv_link_note_slips (json_object_get (json, "link"), notes);
+  json_array_foreach (json_object_get (json, "devices"), i, item)
+    pv_json_note_unknown_keys (item, device_keys, _ ("a device"), notes);
+  json_array_foreach (json_object_get (json, "nodes"), i, item)
+    note_slips_of_node (item, machine, notes);
 }

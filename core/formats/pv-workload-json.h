@@ -13,3 +13,6 @@ PvMachine *pv_workload_json_read_machine (json_t *json, GError **error);
 
 /* See core/ops/pv-given.h for its nodes. */
 PvGraph *pv_workload_json_read_graph (json_t *json, GError **error);
+
+/* Adds a sentence to @notes for each key that the two readers skip. @machine is the workload's. */
+void pv_workload_json_note_slips (json_t *json, const PvMachine *machine, GPtrArray *notes);

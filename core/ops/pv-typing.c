@@ -282,13 +282,18 @@ pv_typing_check_ports (const PvTyping *self, GError **error)
       const PvSignature *signature = &self->signatures[edge->from];
       const PvNode *from = self->graph->nodes[edge->from], *to = self->graph->nodes[edge->to];
 
-      if (signature->prototype && !signature->missing_attr
-          && edge->output >= (int) signature->n_declared_outputs)
+      if (!signature->prototype || signature->missing_attr
+          || edge->output < (int) signature->n_declared_outputs)
+        continue;
+      if (signature->n_declared_outputs >= MAX_CLAIMED_SLOTS)
         return pv_origin_fail (to->origin, error,
-                               ngettext ("missing input: '%s' reads '%s:%d', but that %s has %u output",
-                                         "missing input: '%s' reads '%s:%d', but that %s has %u outputs",
-                                         signature->n_declared_outputs),
-                               to->name, from->name, edge->output, from->op, signature->n_declared_outputs);
+                               _ ("'%s' reads '%s:%d', past the limit of 65,536 outputs for one node"),
+                               to->name, from->name, edge->output);
+      return pv_origin_fail (to->origin, error,
+                             ngettext ("missing input: '%s' reads '%s:%d', but that %s has %u output",
+                                       "missing input: '%s' reads '%s:%d', but that %s has %u outputs",
+                                       signature->n_declared_outputs),
+                             to->name, from->name, edge->output, from->op, signature->n_declared_outputs);
     }
   return TRUE;
 }
@@ -329,6 +334,8 @@ pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, 
   n_outputs = self->signatures[node].n_outputs;
   if (n_outputs == 0 && start[length] == '\0')
     port = PV_CONTROL;
+  if (port >= (int) n_outputs && n_outputs >= MAX_CLAIMED_SLOTS)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is past the limit of 65,536 outputs for one node"), name);
   if (port >= (int) n_outputs)
     return pv_fail (error, PV_ERROR_USAGE,
                     ngettext ("there is no '%s': that node has %u output",

@@ -479,6 +479,81 @@ test_a_log_alone (void)
   assert_member (json_array_get (json_object_get (devices, "observed_cards"), 0), "card", "3");
 }
 
+#define NASTY "\\033]0;x\\007\\r\\302\\233\\nforged"
+#define NASTY_AS_TEXT "\\x1b]0;x\\x07\\x0d\\u009b\\nforged"
+
+static void
+assert_stays_text (Output output)
+{
+  g_autofree char *all = g_strconcat (output.out, output.err, NULL);
+
+  pv_assert_contains (all, NASTY_AS_TEXT);
+  g_assert_null (strpbrk (all, "\033\007\r\x9b"));
+  g_assert_null (strstr (all, "\nforged"));
+}
+
+static void
+test_control_characters_stay_text (void)
+{
+  const char *named = pv_test_write_file (
+      "named.pbtxt", CONST ("a" NASTY, "", "1", DEVICE ("/cpu:0")) OP ("b", "Neg", "'a" NASTY "'", ""), -1);
+  const char *odd_op = pv_test_write_file ("op.pbtxt", NODE ("a", NASTY, "", ""), -1);
+  const char *odd_device = pv_test_write_file ("device.pbtxt", CONST ("a", "", "1", DEVICE (NASTY)), -1);
+  g_autofree char *raw = g_strcompress ("a" NASTY);
+  g_autoptr (json_t) json = CLI_JSON (0, "place", named);
+
+  assert_stays_text (CLI (0, "place", named));
+  assert_stays_text (CLI (1, "place", named, "--max-copy-bytes", "0"));
+  assert_stays_text (CLI (0, "explain", named));
+  assert_stays_text (CLI (0, "explain", named, raw));
+  assert_stays_text (CLI (0, "run", named));
+  assert_stays_text (CLI (1, "run", odd_op));
+  assert_stays_text (CLI (1, "place", odd_device));
+  assert_stays_text (CLI (1, "explain", odd_device, "a"));
+  assert_stays_text (CLI (2, "place", raw));
+  g_assert_nonnull (json_object_get (json_object_get (json, "placement"), raw));
+}
+
+static Output
+place_on_machine (int status, const char *text, gssize length)
+{
+  return CLI (status, "place", MIXED, "--machine", pv_test_write_file ("m.json", text, length));
+}
+
+static void
+test_slips_in_a_machine_file_are_named (void)
+{
+  Output output =
+      place_on_machine (0,
+                        "{\"devices\": [{\"name\": \"CPU:0\", \"Backend\": 1}], \"link\": 1, \"Visible\": 1,"
+                        " \"links\": {\"host\": {\"latency_us\": 1, \"bytes_per_us\": 1, \"rate\": 2}}}",
+                        -1);
+
+  pv_assert_contains (output.err, "m.json: skipped the unknown key 'link' of a machine");
+  pv_assert_contains (output.err, "'Visible' of a machine");
+  pv_assert_contains (output.err, "'Backend' of a device");
+  pv_assert_contains (output.err, "'rate' of a link");
+  g_assert_cmpstr (place_on_machine (0, "{\"version\": 1, \"devices\": [\"CPU:0\"]}", -1).err, ==, "");
+}
+
+static void
+test_a_refused_machine_file_names_the_cause (void)
+{
+  static const char utf16[] = "\xff\xfe{\0}\0";
+  static const char *const cases[][2] = {
+    { "{\"version\": 1.5, \"devices\": []}", "version: Expected integer" },
+    { "{\"Devices\": []}", "the key 'devices' is missing" },
+    { "{\"devices\": [{\"name\": 0}]}", "devices[0]: name: Expected string" },
+    { "{\"devices\": [{\"name\": \"CPU:0\", \"profile\": {\"launch_us\": \"1\"}}]}", "launch_us: Expected" },
+    { "{\"devices\": [\"CPU:0\"], \"visible\": {\"CPU\": [0.5]}}", "visible: CPU: Expected integer" },
+    { "{\n// mine\n}", "line 2: JSON has no comments" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    pv_assert_contains (place_on_machine (2, cases[i][0], -1).err, cases[i][1]);
+  pv_assert_contains (place_on_machine (2, utf16, sizeof utf16 - 1).err, "save it as UTF-8");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -511,5 +586,9 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/observed", test_observed);
   g_test_add_func ("/cli/a-model-at-a-batch", test_a_model_at_a_batch);
   g_test_add_func ("/cli/a-log-alone", test_a_log_alone);
+  g_test_add_func ("/cli/control-characters-stay-text", test_control_characters_stay_text);
+  g_test_add_func ("/cli/slips-in-a-machine-file-are-named", test_slips_in_a_machine_file_are_named);
+  g_test_add_func ("/cli/a-refused-machine-file-names-the-cause",
+                   test_a_refused_machine_file_names_the_cause);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 #include "core/advice/pv-calibrate.h"
 #include "core/document/pv-document-json.h"
 #include "core/formats/pv-calibration-json.h"
+#include "core/formats/pv-workload-json.h"
 #include "core/run/pv-hardware.h"
 #include "tests/pv-test.h"
 
@@ -312,6 +313,54 @@ test_calibration_is_kept_and_used (void)
   remove (path);
 }
 
+#define WORKLOAD(of_device, of_node)                                           \
+  "{\"devices\": [{\"name\": \"CPU:0\"}, {\"name\": \"GPU:0\"" of_device "}]," \
+  " \"link\": {\"latency_us\": 1, \"bytes_per_us\": 1},"                       \
+  " \"nodes\": [{\"name\": \"a\", \"inputs\": [], \"output_bytes\": 1, \"memory_bytes\": 1, " of_node "}]}"
+
+static void
+test_a_time_takes_its_type_in_any_case (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (WORKLOAD ("", "\"time_us\": {\"gpu\": 4, \"CPU\": 90}"), NULL);
+
+  g_assert_cmpstr (pv_test_device (study, "a"), ==, "GPU:0");
+}
+
+static void
+test_slips_in_a_workload_are_named (void)
+{
+  static const char text[] =
+      WORKLOAD (", \"memory\": 1", "\"time_us\": {\"GUP\": 4, \"cpu\": 9}, \"colocat\": 1");
+  g_autoptr (json_t) json = json_loads (text, 0, NULL);
+  g_autoptr (PvMachine) machine = pv_workload_json_read_machine (json, NULL);
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  pv_workload_json_note_slips (json, machine, notes);
+  g_assert_cmpuint (notes->len, ==, 3);
+  pv_assert_contains (notes->pdata[0], "'memory' of a device, which takes name, memory_bytes");
+  pv_assert_contains (notes->pdata[1], "'colocat' of a node");
+  pv_assert_contains (notes->pdata[2], "a time for 'GUP'");
+}
+
+static void
+test_a_refused_workload_names_the_cause (void)
+{
+  static const char *const cases[][2] = {
+    { WORKLOAD (", \"memory_bytes\": \"1GB\"", "\"time_us\": {}"), "devices[1]: memory_bytes: Expected" },
+    { WORKLOAD ("", "\"time_us\": 4"), "nodes[0] 'a': time_us: Expected object" },
+    { "// note\n" WORKLOAD ("", "\"time_us\": {}"), "line 1: JSON has no comments" },
+    { "/* a\n note */" WORKLOAD ("", "\"time_us\": {}"), "line 1: JSON has no comments" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (pv_test_try_open (cases[i][0], -1, NULL, &error));
+      pv_assert_contains (error->message, cases[i][1]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -334,5 +383,8 @@ main (int argc, char **argv)
   g_test_add_func ("/costs/bad-profiles-are-refused", test_bad_profiles_are_refused);
   g_test_add_func ("/costs/measured-times-replace-estimates", test_measured_times_replace_estimates);
   g_test_add_func ("/costs/calibration-is-kept-and-used", test_calibration_is_kept_and_used);
+  g_test_add_func ("/costs/a-time-takes-its-type-in-any-case", test_a_time_takes_its_type_in_any_case);
+  g_test_add_func ("/costs/slips-in-a-workload-are-named", test_slips_in_a_workload_are_named);
+  g_test_add_func ("/costs/a-refused-workload-names-the-cause", test_a_refused_workload_names_the_cause);
   return g_test_run ();
 }

@@ -138,6 +138,17 @@ test_thousands_of_parameter_servers (void)
   pv_assert_contains (error->message, "1 to 4096 devices");
 }
 
+#define UNPACK(num, port)                    \
+  SHAPED ("x", "Placeholder", DIM (num), "") \
+  OP ("u", "Unpack", "'x'", ATTR ("num", "i: " #num)) OP ("last", "Neg", "'u:" #port "'", "")
+
+static void
+test_outputs_are_limited (void)
+{
+  pv_study_unref (pv_test_open (UNPACK (65536, 65535), NULL));
+  assert_refused (UNPACK (65537, 65536), -1, NULL, "'u:65536', past the limit of 65,536 outputs");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -152,5 +163,6 @@ main (int argc, char **argv)
   g_test_add_func ("/limits/nesting-is-limited", test_nesting_is_limited);
   g_test_add_func ("/limits/declared-shape-allocates-nothing", test_declared_shape_allocates_nothing);
   g_test_add_func ("/limits/thousands-of-parameter-servers", test_thousands_of_parameter_servers);
+  g_test_add_func ("/limits/outputs-are-limited", test_outputs_are_limited);
   return g_test_run ();
 }

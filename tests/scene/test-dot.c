@@ -1,4 +1,5 @@
 /* DOT, out and in again. */
+#include "core/formats/pv-dot.h"
 #include "tests/pv-test.h"
 #include "ui/scene/pv-export.h"
 
@@ -19,6 +20,21 @@ export_dot (PvStudy *study)
   return pv_export_render (picture, &(PvExportOptions){ .theme = &pv_theme_light }, "a.dot", &note, NULL);
 }
 
+/* A line each. They last as long as the test. */
+static const char *
+list_slips (GBytes *dot)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvGraph) graph = pv_dot_read (dot, notes, NULL);
+  char *text;
+
+  g_assert_nonnull (graph);
+  g_ptr_array_add (notes, NULL);
+  text = g_strjoinv ("\n", (char **) notes->pdata);
+  g_test_queue_free (text);
+  return text;
+}
+
 static void
 assert_opens_again (PvStudy *study)
 {
@@ -28,6 +44,7 @@ assert_opens_again (PvStudy *study)
       pv_test_try_open (g_bytes_get_data (dot, NULL), (gssize) g_bytes_get_size (dot), NULL, &error);
 
   g_assert_no_error (error);
+  g_assert_cmpstr (list_slips (dot), ==, "");
   g_assert_cmpuint (again->graph->n_nodes, ==, pv_graph_count_shown_nodes (study->graph));
   for (guint node = 0; node < again->graph->n_nodes; node++)
     {
@@ -126,6 +143,43 @@ test_lines_are_counted_anew_in_each_file (void)
     }
 }
 
+static void
+test_op_and_device_are_read_in_any_case (void)
+{
+  g_autoptr (PvStudy) study =
+      pv_test_open ("# mine\n// too\ndigraph { a [OP=Const, Device=\"CPU:0\"] }", NULL);
+
+  g_assert_cmpstr (pv_test_device (study, "a"), ==, "CPU:0");
+}
+
+static void
+test_slips_are_named (void)
+{
+  static const char *const cases[][2] = {
+    { "a [devcie=x]", "skipped the attribute 'devcie' of a node" },
+    { "a -> b [Control=true]", "'Control' of an edge" },
+    { "subgraph cluster_a { device=\"CPU:0\"; a }", "'device' of a graph or a cluster" },
+    { "s:1 -> b", "the port '1' of the edge from 's' to 'b'; write [output=NUMBER]" },
+    { "s -> b:1", "write [input=NUMBER]" },
+    { "a -> b [control=yes]", "control=yes, which is neither true nor false" },
+    { "\n\"mod\xe8le\"; \"mod\xe9le\"", "line 2: the text is not in UTF-8" },
+    { "\"%1\" -> \"%2\"", "does not keep a name that starts with '%'" },
+    { "1x", "Graphviz says" },
+    { "rankdir=LR; a [Device=\"CPU:0\", shape=box]; a:s -> b:n [color=red]; a:p -> c [output=0]", NULL },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      char *text = g_strdup_printf ("digraph { node [op=Neg]; %s }", cases[i][0]);
+      g_autoptr (GBytes) dot = g_bytes_new_take (text, strlen (text));
+
+      if (cases[i][1])
+        pv_assert_contains (list_slips (dot), cases[i][1]);
+      else
+        g_assert_cmpstr (list_slips (dot), ==, "");
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -135,5 +189,7 @@ main (int argc, char **argv)
   g_test_add_func ("/dot/dot-by-hand-gets-types", test_dot_by_hand_gets_types);
   g_test_add_func ("/dot/bad-dot-is-refused", test_bad_dot_is_refused);
   g_test_add_func ("/dot/lines-are-counted-anew-in-each-file", test_lines_are_counted_anew_in_each_file);
+  g_test_add_func ("/dot/op-and-device-are-read-in-any-case", test_op_and_device_are_read_in_any_case);
+  g_test_add_func ("/dot/slips-are-named", test_slips_are_named);
   return g_test_run ();
 }
