@@ -17,7 +17,7 @@ start_paint (PvCanvas *self)
     .picture = picture,
     .visible = pv_viewport_get_visible (&self->viewport),
     .zoom = self->viewport.zoom,
-    .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND,
+    .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND * self->viewport.text_scale,
     .is_selected = pv_stage_get_selected (self->stage),
     .holds_selected = pv_stage_get_holds_selected (self->stage),
     .peaks = timeline && picture && pv_placement_is_alike (timeline->placement, picture->study->placement)
@@ -33,6 +33,8 @@ find_legend (PvCanvas *self, PvLegendPlace place)
   PvPaint paint = start_paint (self);
   PvRect legend = pv_paint_measure_legend (&paint);
 
+  legend.width *= self->viewport.text_scale;
+  legend.height *= self->viewport.text_scale;
   legend.x = place == PV_LEGEND_RIGHT ? self->viewport.width - legend.width - LEGEND_MARGIN : LEGEND_MARGIN;
   legend.y = place == PV_LEGEND_TOP_LEFT ? LEGEND_MARGIN
                                          : self->viewport.height - legend.height - LEGEND_MARGIN
@@ -83,8 +85,10 @@ pv_canvas_pick_legend (PvCanvas *self, PvPoint pixel, guint *shade)
 {
   PvPaint paint = start_paint (self);
   PvRect legend = find_legend (self, self->legend_place);
+  double scale = self->viewport.text_scale;
 
-  return pv_paint_pick_legend (&paint, (PvPoint){ pixel.x - legend.x, pixel.y - legend.y }, shade);
+  return pv_paint_pick_legend (
+      &paint, (PvPoint){ (pixel.x - legend.x) / scale, (pixel.y - legend.y) / scale }, shade);
 }
 
 static void
@@ -144,7 +148,9 @@ pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
 
       paint.painter = &painter;
       paint.zoom = 1;
-      pv_paint_legend (&paint, (PvPoint){ legend.x, legend.y });
+      cairo_translate (cr, legend.x, legend.y);
+      cairo_scale (cr, self->viewport.text_scale, self->viewport.text_scale);
+      pv_paint_legend (&paint, (PvPoint){ 0 });
     }
   return GDK_EVENT_STOP;
 }

@@ -5,6 +5,8 @@
 #include "ui/pv-signal.h"
 #include "ui/pv-style.h"
 
+#define PLAIN_RESOLUTION 96.0
+
 enum
 {
   MENU_REQUESTED,
@@ -313,6 +315,16 @@ pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvStage *stage)
   pv_listen (stage, "refiltered", pv_canvas_show_first_view, self);
 }
 
+/* The boxes are as large as their text, so it is the whole picture that follows the desktop's fonts. */
+static void
+follow_text_scale (PvCanvas *self)
+{
+  double resolution = gdk_screen_get_resolution (gtk_widget_get_screen (GTK_WIDGET (self)));
+
+  self->viewport.text_scale = resolution > 0 ? resolution / PLAIN_RESOLUTION : 1;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
 static void
 pv_canvas_finalize (GObject *object)
 {
@@ -350,7 +362,9 @@ pv_canvas_init (PvCanvas *self)
   GtkWidget *widget = GTK_WIDGET (self);
 
   self->labels = pv_labels_new ();
-  self->viewport.zoom = 1;
+  follow_text_scale (self);
+  pv_listen (gtk_widget_get_screen (widget), "notify::resolution", follow_text_scale, self);
+  self->viewport.zoom = self->viewport.text_scale;
   gtk_widget_set_can_focus (widget, TRUE);
   gtk_widget_set_has_tooltip (widget, TRUE);
   gtk_widget_add_events (widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK | GDK_POINTER_MOTION_MASK

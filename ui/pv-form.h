@@ -24,6 +24,7 @@ typedef struct
 {
   GtkGrid *grid;
   int n_rows;
+  int first_to_edit; /* the row of the inputs or the attributes, or else the one after the name */
   const PvPicture *picture;
   PvRow row; /* editors get a copy, so set its key and index before adding one */
 } PvForm;

@@ -13,6 +13,7 @@ struct _PvInspector
   PvRunner *runner;
   PvStage *stage;
   guint rebuild_source;
+  int first_to_edit; /* as the form has it */
 
   /* What the form shows, so that moving a box does not rebuild it. */
   PvStudy *study;
@@ -139,6 +140,7 @@ add_item (PvForm *form, guint item, const GArray *scopes)
     pv_style_set_class (
         GTK_WIDGET (pv_form_add_entry (form, NULL, _ ("Name"), form->row.subject.scope, rename_subject)),
         "heading", TRUE);
+  form->first_to_edit = form->n_rows;
   if (node != PV_NONE)
     add_op (form, node);
   pv_inspect_lineage (form, node);
@@ -156,6 +158,7 @@ add_item (PvForm *form, guint item, const GArray *scopes)
       pv_inspect_outputs (form, node);
       return;
     }
+  form->first_to_edit = form->n_rows;
   /* A node without inputs can still be given a control edge, but that is the least of it. */
   if (tree->typing->graph->nodes[node]->n_inputs > 0)
     pv_inspect_inputs (form, node);
@@ -238,6 +241,7 @@ rebuild (PvInspector *self)
                             6, NULL);
   if (form.picture)
     fill (self, &form);
+  self->first_to_edit = form.first_to_edit;
   gtk_container_add (self->viewport, GTK_WIDGET (form.grid));
   focus_row (self, focused_name);
 }
@@ -290,14 +294,35 @@ selection_changed_cb (PvInspector *self)
   schedule_rebuild (self);
 }
 
-void
-pv_inspector_focus (PvInspector *self, const char *name)
+static void
+bring_up_to_date (PvInspector *self)
 {
   if (self->rebuild_source)
     rebuild (self);
   g_clear_handle_id (&self->rebuild_source, g_source_remove);
-  if (!focus_row (self, name))
-    gtk_widget_child_focus (GTK_WIDGET (self->viewport), GTK_DIR_TAB_FORWARD);
+}
+
+/* Where there is none, whatever else takes the focus. */
+static void
+focus_first_entry (PvInspector *self, int from_row)
+{
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport)), *editor;
+
+  for (int row = from_row; grid && (editor = gtk_grid_get_child_at (GTK_GRID (grid), 1, row)); row++)
+    if (GTK_IS_ENTRY (editor))
+      {
+        gtk_widget_grab_focus (editor);
+        return;
+      }
+  gtk_widget_child_focus (GTK_WIDGET (self->viewport), GTK_DIR_TAB_FORWARD);
+}
+
+void
+pv_inspector_start_editing (PvInspector *self)
+{
+  bring_up_to_date (self);
+  if (!focus_row (self, _ ("Value")))
+    focus_first_entry (self, self->first_to_edit);
 }
 
 /* Typing then replaces the last part only, and the node stays in its group. */
@@ -307,7 +332,9 @@ pv_inspector_start_renaming (PvInspector *self)
   GtkWidget *entry;
   const char *name;
 
-  pv_inspector_focus (self, _ ("Name"));
+  bring_up_to_date (self);
+  if (!focus_row (self, _ ("Name")))
+    focus_first_entry (self, 0);
   entry = get_focused_row (self);
   name = GTK_IS_ENTRY (entry) ? gtk_entry_get_text (GTK_ENTRY (entry)) : "";
   if (strrchr (name, '/'))

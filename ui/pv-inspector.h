@@ -8,8 +8,8 @@ G_DECLARE_FINAL_TYPE (PvInspector, pv_inspector, PV, INSPECTOR, GtkScrolledWindo
 
 void pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage);
 
-/* Focuses the editor with that accessible name, or if there is none the first. */
-void pv_inspector_focus (PvInspector *self, const char *name);
+/* Focuses a node's value, or else its first input or attribute. */
+void pv_inspector_start_editing (PvInspector *self);
 
 void pv_inspector_start_renaming (PvInspector *self);
 

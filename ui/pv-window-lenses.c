@@ -114,6 +114,17 @@ show_switches (PvWindow *self)
   pv_window_enable_actions (self, "forget-baseline", pv_stage_has_baseline (self->stage));
 }
 
+/* On a narrow canvas the two would overlap. A hidden bar has no height. */
+static void
+put_minimap_below_bar (PvWindow *self)
+{
+  GtkWidget *minimap = GTK_WIDGET (self->minimap);
+  int height;
+
+  gtk_widget_get_preferred_height (GTK_WIDGET (self->lens_bar), NULL, &height);
+  gtk_widget_set_margin_top (minimap, MAX (height, gtk_widget_get_margin_end (minimap)));
+}
+
 void
 pv_window_add_lens_actions (PvWindow *self)
 {
@@ -138,6 +149,7 @@ pv_window_add_lens_actions (PvWindow *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   pv_listen (self->stage, "picture-changed", show_switches, self);
+  pv_listen (self->stage, "picture-changed", put_minimap_below_bar, self);
   pv_listen (self->stage, "refiltered", show_switches, self);
   pv_listen (self->runner, "state-changed", run_changed_cb, self);
 }

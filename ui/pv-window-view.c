@@ -25,7 +25,9 @@ zoom_out_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 zoom_reset_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_canvas_set_zoom (PV_WINDOW (window)->canvas, 1);
+  PvCanvas *canvas = PV_WINDOW (window)->canvas;
+
+  pv_canvas_set_zoom (canvas, pv_canvas_get_viewport (canvas)->text_scale);
 }
 
 static void
@@ -77,7 +79,7 @@ find_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 inspect_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_inspector_focus (PV_WINDOW (window)->inspector, _ ("Value"));
+  pv_inspector_start_editing (PV_WINDOW (window)->inspector);
 }
 
 static void

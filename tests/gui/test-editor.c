@@ -370,6 +370,18 @@ test_every_control_has_a_name (void)
   g_assert_cmpuint (count, >, 60);
 }
 
+static void
+test_editing_starts_at_the_first_input (void)
+{
+  const char *text = CONST ("a", "", "1", "") CONST ("b", "", "2", "") OP ("relu", "Relu", "'a'", "");
+
+  pv_robot_start (pv_test_write_file ("relu.pbtxt", text, -1));
+  pv_robot_click (pv_robot_locate ("relu"), GDK_BUTTON_PRIMARY);
+  pv_robot_do ("key ctrl+i");
+  pv_robot_enter ("b");
+  g_assert_cmpstr (get_node ("relu")->inputs[0].node, ==, "b");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -388,5 +400,6 @@ main (int argc, char **argv)
   g_test_add_func ("/editor/the-size-is-remembered", test_the_size_is_remembered);
   g_test_add_func ("/editor/every-control-has-a-name", test_every_control_has_a_name);
   g_test_add_func ("/editor/a-click-commits-what-was-typed", test_a_click_commits_what_was_typed);
+  g_test_add_func ("/editor/editing-starts-at-the-first-input", test_editing_starts_at_the_first_input);
   return g_test_run ();
 }

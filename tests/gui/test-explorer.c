@@ -262,6 +262,38 @@ test_loading_can_be_cancelled (void)
   fclose (fopen (path, "w"));
 }
 
+static void
+test_the_minimap_keeps_clear_of_the_filters (void)
+{
+  PvWindow *window = start ();
+  GtkWidget *bar = GTK_WIDGET (window->lens_bar), *minimap = GTK_WIDGET (window->minimap);
+  int x, y;
+
+  pv_robot_do ("key s");
+  pv_robot_wait_until (gtk_widget_get_mapped (bar) && gtk_widget_get_mapped (minimap));
+  gtk_widget_translate_coordinates (minimap, bar, 0, 0, &x, &y);
+  g_assert_cmpint (y, >=, gtk_widget_get_allocated_height (bar));
+}
+
+static void
+set_resolution (gpointer dots_per_inch)
+{
+  gdk_screen_set_resolution (gdk_screen_get_default (), GPOINTER_TO_INT (dots_per_inch));
+}
+
+static void
+test_full_size_follows_the_text_scale (void)
+{
+  PvWindow *window;
+
+  set_resolution (GINT_TO_POINTER (144));
+  g_test_queue_destroy (set_resolution, GINT_TO_POINTER (96));
+  window = pv_robot_start (pv_test_write_file ("one.pbtxt", CONST ("a", "", "1", ""), -1));
+  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->zoom, ==, 1.5);
+  pv_robot_do ("key ctrl+minus ctrl+0");
+  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->zoom, ==, 1.5);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -275,5 +307,8 @@ main (int argc, char **argv)
   g_test_add_func ("/explorer/log-is-filtered-and-saved", test_log_is_filtered_and_saved);
   g_test_add_func ("/explorer/selection-goes-to-the-clipboard", test_selection_goes_to_the_clipboard);
   g_test_add_func ("/explorer/loading-can-be-cancelled", test_loading_can_be_cancelled);
+  g_test_add_func ("/explorer/the-minimap-keeps-clear-of-the-filters",
+                   test_the_minimap_keeps_clear_of_the_filters);
+  g_test_add_func ("/explorer/full-size-follows-the-text-scale", test_full_size_follows_the_text_scale);
   return g_test_run ();
 }

@@ -1,8 +1,10 @@
 #include "ui/scene/pv-viewport.h"
 
 #define MIN_ZOOM 0.00001
-#define MIN_LEGIBLE_ZOOM 0.55
 #define MAX_ZOOM 4.0
+
+/* These are parts of full size. */
+#define MIN_LEGIBLE_ZOOM 0.55
 #define MIN_ZOOM_FOR_THE_WHOLE 0.6 /* seeing all of it is worth some squinting */
 #define MIN_READABLE_ZOOM 0.68
 #define READING_ZOOM 0.85
@@ -49,7 +51,8 @@ centre_on (PvViewport *self, PvRect rect)
 void
 pv_viewport_fit (PvViewport *self, PvRect bounds)
 {
-  self->zoom = CLAMP (MIN (self->width / bounds.width, self->height / bounds.height), MIN_ZOOM, 1);
+  self->zoom =
+      CLAMP (MIN (self->width / bounds.width, self->height / bounds.height), MIN_ZOOM, self->text_scale);
   centre_on (self, bounds);
 }
 
@@ -59,10 +62,11 @@ pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start)
   double width;
 
   pv_viewport_fit (self, bounds);
-  if (self->zoom >= MIN_ZOOM_FOR_THE_WHOLE)
+  if (self->zoom >= MIN_ZOOM_FOR_THE_WHOLE * self->text_scale)
     return;
 
-  self->zoom = CLAMP (self->width / bounds.width, MIN_READABLE_ZOOM, READING_ZOOM);
+  self->zoom = CLAMP (self->width / bounds.width, MIN_READABLE_ZOOM * self->text_scale,
+                      READING_ZOOM * self->text_scale);
   centre_on (self, bounds);
   width = self->width / self->zoom;
   self->origin.x = CLAMP (self->origin.x, pv_rect_get_centre (start).x - 0.7 * width,
@@ -77,8 +81,8 @@ pv_viewport_reveal (PvViewport *self, PvRect rect)
 {
   PvRect visible = pv_viewport_get_visible (self);
 
-  if (self->zoom < MIN_READABLE_ZOOM)
-    self->zoom = READING_ZOOM;
+  if (self->zoom < MIN_READABLE_ZOOM * self->text_scale)
+    self->zoom = READING_ZOOM * self->text_scale;
   else if (pv_rect_contains (visible, (PvPoint){ rect.x, rect.y })
            && pv_rect_contains (visible, (PvPoint){ rect.x + rect.width, rect.y + rect.height }))
     return;
@@ -94,9 +98,9 @@ pv_viewport_reveal_several (PvViewport *self, PvRect all, PvRect first)
 {
   double fitting = 0.85 * MIN (self->width / all.width, self->height / all.height);
 
-  if (fitting >= MAX (self->zoom, READING_ZOOM))
+  if (fitting >= MAX (self->zoom, READING_ZOOM * self->text_scale))
     pv_viewport_reveal (self, all);
-  else if (fitting >= MIN_LEGIBLE_ZOOM)
+  else if (fitting >= MIN_LEGIBLE_ZOOM * self->text_scale)
     {
       self->zoom = fitting;
       centre_on (self, all);

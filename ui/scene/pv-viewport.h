@@ -7,7 +7,8 @@ typedef struct
 {
   PvPoint origin; /* the point of the picture at the top left corner */
   double zoom;
-  double width; /* in pixels */
+  double text_scale; /* the desktop's, and so the zoom that is full size */
+  double width;      /* in pixels */
   double height;
 } PvViewport;
 
