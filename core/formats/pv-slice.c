@@ -154,19 +154,28 @@ pv_slice_intersect (const PvSlice *a, const PvSlice *b)
   return shared;
 }
 
-/* Which element of @outer the element @index of @inner is. */
+/* Which element of the slice lies at @point of the whole tensor. */
 static gsize
-locate (const PvSlice *inner, gint64 index, const PvSlice *outer)
+locate (const PvSlice *self, const gint64 *point)
 {
-  gint64 position = 0, stride = 1;
+  gint64 index = 0;
 
-  for (int axis = inner->shape.rank - 1; axis >= 0; axis--)
+  for (int axis = 0; axis < self->shape.rank; axis++)
+    index = index * self->shape.dim[axis] + point[axis] - self->start[axis];
+  return (gsize) index;
+}
+
+/* Moves @point to the start of the slice's next row. FALSE after the last. */
+static gboolean
+next_row (const PvSlice *self, gint64 *point)
+{
+  for (int axis = self->shape.rank - 2; axis >= 0; axis--)
     {
-      position += stride * (inner->start[axis] - outer->start[axis] + index % inner->shape.dim[axis]);
-      stride *= outer->shape.dim[axis];
-      index /= inner->shape.dim[axis];
+      if (++point[axis] < self->start[axis] + self->shape.dim[axis])
+        return TRUE;
+      point[axis] = self->start[axis];
     }
-  return (gsize) position;
+  return FALSE;
 }
 
 void
@@ -174,14 +183,15 @@ pv_slice_copy (const PvSlice *from, const guint8 *from_data, const PvSlice *to, 
                gsize element_size, guint8 *is_filled)
 {
   PvSlice shared = pv_slice_intersect (from, to);
-  gint64 count = pv_shape_count (&shared.shape);
-  gint64 row = shared.shape.rank > 0 ? shared.shape.dim[shared.shape.rank - 1] : 1;
+  gsize row = shared.shape.rank > 0 ? (gsize) shared.shape.dim[shared.shape.rank - 1] : 1;
+  gint64 point[PV_MAX_RANK];
 
-  for (gint64 index = 0; index < count; index += row)
+  memcpy (point, shared.start, sizeof point);
+  for (gboolean has_row = pv_shape_count (&shared.shape) > 0; has_row; has_row = next_row (&shared, point))
     {
-      gsize source = locate (&shared, index, from), target = locate (&shared, index, to);
+      gsize source = locate (from, point), target = locate (to, point);
 
-      memcpy (to_data + target * element_size, from_data + source * element_size, (gsize) row * element_size);
-      memset (is_filled + target, TRUE, (gsize) row);
+      memcpy (to_data + target * element_size, from_data + source * element_size, row * element_size);
+      memset (is_filled + target, TRUE, row);
     }
 }
