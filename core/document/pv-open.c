@@ -24,7 +24,7 @@ typedef struct
 } Opening;
 
 static PvDocument *
-read_workload (json_t *json, GError **error)
+read_workload (json_t *json, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvMachine) machine = pv_workload_json_read_machine (json, error);
   g_autoptr (PvGraph) graph = machine ? pv_workload_json_read_graph (json, error) : NULL;
@@ -32,6 +32,7 @@ read_workload (json_t *json, GError **error)
 
   if (!graph)
     return NULL;
+  pv_workload_json_note_slips (json, machine, notes);
   document = pv_document_new (graph);
   document->machine = g_steal_pointer (&machine);
   document->soft = FALSE; /* which would let a colocation be skipped */
@@ -45,7 +46,7 @@ read_json (const Opening *self, GError **error)
 
   if (!json)
     return NULL;
-  return pv_workload_json_sniff (json) ? read_workload (json, error)
+  return pv_workload_json_sniff (json) ? read_workload (json, self->notes, error)
                                        : pv_document_from_json (json, self->path, self->notes, error);
 }
 

@@ -25,7 +25,7 @@ read_model (PvSource *self, const char *graph_name, GPtrArray *notes, PvWatch *w
 static PvGraph *
 read_foreign (PvSource *self, GPtrArray *notes, GError **error)
 {
-  g_autoptr (PvGraph) bare = pv_format_find_reader (self->content)->read (self->content, error);
+  g_autoptr (PvGraph) bare = pv_format_find_reader (self->content)->read (self->content, notes, error);
 
   return bare ? pv_edit_assume_types (bare, notes, error) : NULL;
 }

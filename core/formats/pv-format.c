@@ -20,16 +20,8 @@
 
 static gboolean sniff_dot (GBytes *content);
 
-static PvGraph *
-read_dot (GBytes *content, GError **error)
-{
-  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
-
-  return pv_dot_read (content, notes, error);
-}
-
 static const PvGraphReader readers[] = {
-  { "*.dot *.gv", sniff_dot, read_dot },
+  { "*.dot *.gv", sniff_dot, pv_dot_read },
 };
 
 typedef struct

@@ -18,7 +18,9 @@ typedef struct
 {
   const char *patterns; /* for file choosers only */
   gboolean (*sniff) (GBytes *content);
-  PvGraph *(*read) (GBytes *content, GError **error); /* its nodes may lack their types */
+
+  /* Its nodes may lack their types. @notes gains a sentence for each thing that it skips. */
+  PvGraph *(*read) (GBytes *content, GPtrArray *notes, GError **error);
 } PvGraphReader;
 
 PvFormat pv_format_sniff (GBytes *content);

@@ -2,7 +2,6 @@
 #include "core/advice/pv-calibrate.h"
 #include "core/document/pv-document-json.h"
 #include "core/formats/pv-calibration-json.h"
-#include "core/formats/pv-workload-json.h"
 #include "core/run/pv-hardware.h"
 #include "tests/pv-test.h"
 
@@ -331,15 +330,11 @@ test_slips_in_a_workload_are_named (void)
 {
   static const char text[] =
       WORKLOAD (", \"memory\": 1", "\"time_us\": {\"GUP\": 4, \"cpu\": 9}, \"colocat\": 1");
-  g_autoptr (json_t) json = json_loads (text, 0, NULL);
-  g_autoptr (PvMachine) machine = pv_workload_json_read_machine (json, NULL);
-  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvStudy) study = pv_test_open (text, NULL);
 
-  pv_workload_json_note_slips (json, machine, notes);
-  g_assert_cmpuint (notes->len, ==, 3);
-  pv_assert_contains (notes->pdata[0], "'memory' of a device, which takes name, memory_bytes");
-  pv_assert_contains (notes->pdata[1], "'colocat' of a node");
-  pv_assert_contains (notes->pdata[2], "a time for 'GUP'");
+  pv_assert_contains (pv_test_get_notes (), "'memory' of a device, which takes name, memory_bytes");
+  pv_assert_contains (pv_test_get_notes (), "'colocat' of a node");
+  pv_assert_contains (pv_test_get_notes (), "a time for 'GUP'");
 }
 
 static void

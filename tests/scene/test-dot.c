@@ -180,6 +180,13 @@ test_slips_are_named (void)
     }
 }
 
+static void
+test_slips_reach_the_user (void)
+{
+  pv_study_unref (pv_test_open ("digraph { a [op=Const, devcie=x] }", NULL));
+  pv_assert_contains (pv_test_get_notes (), "graph: skipped the attribute 'devcie'");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -191,5 +198,6 @@ main (int argc, char **argv)
   g_test_add_func ("/dot/lines-are-counted-anew-in-each-file", test_lines_are_counted_anew_in_each_file);
   g_test_add_func ("/dot/op-and-device-are-read-in-any-case", test_op_and_device_are_read_in_any_case);
   g_test_add_func ("/dot/slips-are-named", test_slips_are_named);
+  g_test_add_func ("/dot/slips-reach-the-user", test_slips_reach_the_user);
   return g_test_run ();
 }
