@@ -43,6 +43,7 @@ typedef struct
 {
   PvDeviceName name; /* with every field set */
   const char *backend;
+  const char *absent_backend; /* that a file asked for, which is why the device is planned; else NULL */
   const char *description;
   guint64 memory; /* of the hardware; 0 for a planned device */
   PvProfile profile;

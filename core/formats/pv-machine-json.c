@@ -18,6 +18,7 @@ append_or_plan (GArray *devices, PvDiscoverFunc discover, const char *name, cons
   if (!pv_devices_append (devices, discover, name, PV_BACKEND_PLANNED, error))
     return FALSE;
 
+  g_array_index (devices, PvDevice, devices->len - 1).absent_backend = g_intern_string (backend);
   g_ptr_array_add (
       notes,
       g_strdup_printf (_ ("This computer has no backend '%s', so %s is a planned device."), backend, name));
@@ -108,6 +109,16 @@ pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, G
   return machine;
 }
 
+/* The file may go back to the computer that has the backend. */
+static json_t *
+device_to_json (const PvDevice *device)
+{
+  const char *backend = device->absent_backend ? device->absent_backend : device->backend;
+
+  return json_pack ("{s:s, s:s, s:o*}", "name", device->full_name, "backend", backend, "profile",
+                    pv_profile_to_json (&device->profile));
+}
+
 json_t *
 pv_machine_to_json (const PvMachine *machine)
 {
@@ -115,9 +126,7 @@ pv_machine_to_json (const PvMachine *machine)
   json_t *devices = json_array (), *visible = json_object ();
 
   for (guint i = 0; i < unmasked->n_devices; i++)
-    json_array_append_new (devices, json_pack ("{s:s, s:s, s:o*}", "name", unmasked->devices[i].full_name,
-                                               "backend", unmasked->devices[i].backend, "profile",
-                                               pv_profile_to_json (&unmasked->devices[i].profile)));
+    json_array_append_new (devices, device_to_json (&unmasked->devices[i]));
 
   for (guint type = 0; type < unmasked->n_types; type++)
     if (pv_machine_is_masked (machine, unmasked->types[type]))

@@ -271,6 +271,19 @@ test_typed_and_pasted_values (void)
     }
 }
 
+static void
+test_an_absent_backend_is_saved_again (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (
+      DOCUMENT (
+          "\"nodes\": [], \"machine\": {\"devices\": [\"CPU:0\", {\"name\": \"GPU:0\", \"backend\": \"cuda:7\"}]}"),
+      NULL);
+  g_autoptr (GBytes) saved = pv_document_print (study->document);
+
+  g_assert_true (pv_device_is_planned (&study->machine->devices[1]));
+  pv_assert_contains (g_bytes_get_data (saved, NULL), "\"backend\": \"cuda:7\"");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -286,5 +299,6 @@ main (int argc, char **argv)
   g_test_add_func ("/documents/a-copy-of-the-first-release-is-recovered",
                    test_a_copy_of_the_first_release_is_recovered);
   g_test_add_func ("/documents/recovery-writes-what-has-changed", test_recovery_writes_what_has_changed);
+  g_test_add_func ("/documents/an-absent-backend-is-saved-again", test_an_absent_backend_is_saved_again);
   return g_test_run ();
 }
