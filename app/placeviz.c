@@ -3,6 +3,7 @@
 #include "app/pv-app-options.h"
 #include "config.h"
 #include "core/advice/pv-proposal.h"
+#include "core/base/pv-path.h"
 #include "core/base/pv-text.h"
 #include "ui/pv-application.h"
 #include "ui/pv-window.h"
@@ -50,6 +51,19 @@ parse_options (GStrv *words, PvOptions *options, gboolean *wants_version, GError
   return g_option_context_parse_strv (context, words, error);
 }
 
+/* GApplication would drop "link/..", where the file system follows the link. */
+static void
+resolve_paths (GStrv words)
+{
+  for (guint i = 1; words[i]; i++)
+    if (g_file_test (words[i], G_FILE_TEST_EXISTS))
+      {
+        g_autofree char *typed = words[i];
+
+        words[i] = pv_path_dup_absolute (typed);
+      }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -73,6 +87,7 @@ main (int argc, char **argv)
   if (wants_version)
     return puts ("placeviz " PV_VERSION) == EOF;
 
+  resolve_paths (words);
   application = pv_application_new ();
   g_signal_connect (application, "activate", G_CALLBACK (activate_cb), &options);
   g_signal_connect (application, "open", G_CALLBACK (open_cb), &options);

@@ -7,6 +7,8 @@ void
 pv_app_options_add (GOptionGroup *group, PvOptions *options)
 {
   const GOptionEntry entries[] = {
+    { "model", 0, 0, G_OPTION_ARG_FILENAME, &options->model, N_ ("Where the model of a document is now"),
+      "PATH" },
     { "graph", 0, 0, G_OPTION_ARG_FILENAME, &options->graph,
       N_ ("One of several graphs in the file, such as the tags of a meta graph"), "NAME" },
     { "signature", 0, 0, G_OPTION_ARG_FILENAME, &options->signature,

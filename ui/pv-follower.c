@@ -33,7 +33,7 @@ quiet_cb (gpointer data)
   else
     pv_session_tell (
         self->session,
-        _ ("The graph's file has changed. Reload takes its new nodes in place of the ones that you edited, and keeps your pins."));
+        _ ("The graph's file has changed. Reload takes its new nodes in place of the ones that are here, and keeps your pins."));
   return G_SOURCE_REMOVE;
 }
 

@@ -104,6 +104,7 @@ load_npy (const PvRow *row, const char *path, GError **error)
 
   if (!tensor)
     return NULL;
+  pv_read_files_add (pv_row_get_document (row)->read_files, path, PV_CONTENT_TENSOR);
   return row->key ? pv_edit_set_value (pv_row_get_document (row), row->subject.scope, tensor, error)
                   : set_supply (row, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = tensor });
 }

@@ -53,7 +53,9 @@ copy_clicked_cb (const PvRow *row, GtkWidget *button)
 static PvDocument *
 save_npy (const PvRow *row, const char *path, GError **error)
 {
-  if (peek (row))
+  PvReadFiles *read_files = pv_row_get_document (row)->read_files;
+
+  if (peek (row) && pv_read_files_check_output (read_files, path, PV_CONTENT_TENSOR, error))
     pv_npy_write (path, peek (row), error);
   return NULL;
 }

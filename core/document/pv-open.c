@@ -71,7 +71,7 @@ relocate (PvDocument *document, const char *location, GPtrArray *notes, PvWatch 
   source = pv_source_read (location, NULL, notes, watch, error);
   if (!source)
     return FALSE;
-  pv_document_set_source (document, source, pv_source_get_usual_signature (source));
+  pv_document_set_source (document, source, pv_source_find_signature (old, document->targets));
   g_ptr_array_add (
       notes,
       g_strdup_printf (
@@ -195,6 +195,26 @@ finish (const PvOptions *options, PvDocument *document, PvTyping *typing, PvObse
              : NULL;
 }
 
+/* What was said of the place where the document looked no longer holds. */
+static gboolean
+apply_model_option (const Opening *self, PvDocument *document, GError **error)
+{
+  const PvSource *old = document->source;
+  const char *said = old ? old->loss : NULL;
+
+  if (!self->options->model)
+    return TRUE;
+  if (!document->was_saved)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--model goes with a document, which this is not"));
+
+  if (old && old->caution)
+    said = old->caution;
+  for (guint i = self->notes->len; said && i > 0; i--)
+    if (strstr (said, self->notes->pdata[i - 1]))
+      g_ptr_array_remove_index (self->notes, i - 1);
+  return relocate (document, self->options->model, self->notes, self->watch, error);
+}
+
 static PvStudy *
 open_content (Opening self, GPtrArray *notes, GError **error)
 {
@@ -203,6 +223,8 @@ open_content (Opening self, GPtrArray *notes, GError **error)
   g_autoptr (PvDocument) document = read_document (&self, &observation, error);
   g_autoptr (PvTyping) typing = NULL;
 
+  if (document && !apply_model_option (&self, document, error))
+    g_clear_pointer (&document, pv_document_unref);
   for (guint i = 0; i < of_reader->len; i++)
     g_ptr_array_add (notes, g_strdup_printf ("%s: %s", self.name, (char *) of_reader->pdata[i]));
   if (document && self.path && (document->was_saved || !document->source))

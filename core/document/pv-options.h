@@ -6,6 +6,7 @@
 /* As they were typed. All zeros asks for nothing. */
 typedef struct
 {
+  char *model; /* where that of a document is now */
   char *graph; /* of several in the file */
   char *signature;
   char *observed;

@@ -40,7 +40,7 @@ start_search (const PvSource *remembered, const PvGraph *graph)
   return (Search){
     .remembered = remembered,
     .digest = digest ? g_strdup (digest) : pv_graph_dup_digest (graph),
-    .library_digest = digest ? NULL : pv_graph_dup_library_digest (graph),
+    .library_digest = digest || !pv_source_is_model (remembered) ? NULL : pv_graph_dup_library_digest (graph),
   };
 }
 
@@ -106,7 +106,7 @@ try_file (Search *self, const char *location, const char *path)
   g_autoptr (PvSource) version = read_version (self->remembered, location, path, &error);
 
   /* A TensorBoard run beside a checkpoint has the same graph, but leads to no weights. */
-  if (version && !self->library_digest && version->format == PV_FORMAT_EVENTS)
+  if (version && self->remembered->digest && version->format == PV_FORMAT_EVENTS)
     return NULL;
   if (version && g_str_equal (pv_source_get_digest (version), self->digest))
     return g_steal_pointer (&version);

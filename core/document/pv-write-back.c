@@ -333,13 +333,12 @@ static gboolean
 write_model (const PvStudy *study, const char *path, GPtrArray *notes, GError **error)
 {
   g_autofree const char **requests = dup_written_requests (study);
-  g_autoptr (GArray) objects = pv_find_variable_objects (study->typing);
+  g_autoptr (GArray) objects = NULL;
   g_autoptr (GHashTable) bodies = list_bodies (study->graph, requests);
   Writer self = {
     .study = study,
     .requests = requests,
     .bodies = bodies,
-    .objects = objects,
     .path = path,
     .notes = notes,
   };
@@ -348,6 +347,8 @@ write_model (const PvStudy *study, const char *path, GPtrArray *notes, GError **
   if (!pv_source_check_model (study->document->source, error))
     return FALSE;
   original = find_original (&self);
+  objects = pv_find_variable_objects (study->typing, original ? original->graph : study->document->graph);
+  self.objects = objects;
   return original ? write_copy (&self, original, error) : write_anew (&self, error);
 }
 

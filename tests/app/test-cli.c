@@ -554,6 +554,50 @@ test_a_refused_machine_file_names_the_cause (void)
   pv_assert_contains (place_on_machine (2, utf16, sizeof utf16 - 1).err, "save it as UTF-8");
 }
 
+static void
+test_no_output_destroys_an_input (void)
+{
+  const char *before;
+
+  pv_test_shell ("mkdir inputs; cd inputs; cp $MODELS/../../../data/examples/matmul.pbtxt g.pbtxt; "
+                 "echo '{\"devices\": [\"CPU:0\"]}' >m.json; echo 'digraph { a [op=NoOp] }' >g.dot");
+  CLI (0, "run", "inputs/g.pbtxt", "--fetch", "a=inputs/a.npy");
+  before = pv_test_describe_files (pv_test_temporary_path ("inputs"));
+
+  pv_assert_contains (CLI (2, "run", "inputs/g.pbtxt", "--trace", "inputs/../inputs/g.pbtxt").err,
+                      "one of the inputs");
+  pv_assert_contains (CLI (2, "run", "inputs/g.pbtxt", "--fetch", "MatMul=inputs/g.pbtxt").err,
+                      "one of the inputs");
+  CLI (2, "run", "inputs/g.pbtxt", "--machine", "inputs/m.json", "--trace", "inputs/m.json");
+  CLI (2, "run", "inputs/g.pbtxt", "--feed", "a=inputs/a.npy", "--trace", "inputs/a.npy");
+  CLI (2, "export", "inputs/g.dot", "-o", "inputs/g.dot");
+  g_assert_cmpstr (pv_test_describe_files (pv_test_temporary_path ("inputs")), ==, before);
+
+  CLI (0, "run", "inputs/g.pbtxt", "--feed", "a=inputs/a.npy", "--fetch", "MatMul=inputs/a.npy");
+  CLI (0, "place", "inputs/g.pbtxt", "--pin", "a=CPU:0", "-o", "inputs/g.pbtxt");
+}
+
+static void
+test_a_model_is_named_for_a_document (void)
+{
+  Output output;
+
+  pv_test_shell ("cp -r $MODELS/trained $MODELS/negated .; cp $MODELS/checkpoint/model.meta meta.pb");
+  CLI (0, "place", "trained", "-o", "d.placeviz");
+  pv_test_shell ("mv trained moved");
+  pv_assert_contains (CLI (1, "run", "d.placeviz").err, "The model is missing");
+
+  output = CLI (0, "run", "d.placeviz", "--model", "moved");
+  pv_assert_contains (output.out, "= [7]");
+  g_assert_cmpstr (output.err, ==, "");
+  output = CLI (0, "run", "d.placeviz", "--model", "negated");
+  pv_assert_contains (output.out, "= [-7]");
+  pv_assert_contains (output.err, "is another model");
+  pv_assert_contains (CLI (2, "run", "d.placeviz", "--model", "nowhere").err, "nowhere");
+  pv_assert_contains (CLI (2, "run", "moved", "--model", "negated").err, "goes with a document");
+  pv_assert_contains (CLI (0, "run", "meta.pb", "--fetch", "out").err, "initialisers");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -590,5 +634,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/slips-in-a-machine-file-are-named", test_slips_in_a_machine_file_are_named);
   g_test_add_func ("/cli/a-refused-machine-file-names-the-cause",
                    test_a_refused_machine_file_names_the_cause);
+  g_test_add_func ("/cli/no-output-destroys-an-input", test_no_output_destroys_an_input);
+  g_test_add_func ("/cli/a-model-is-named-for-a-document", test_a_model_is_named_for_a_document);
   return g_test_run ();
 }

@@ -122,7 +122,7 @@ match_objects (PvWire object_graph, GHashTable *by_key, GArray *nodes)
 }
 
 GArray *
-pv_find_variable_objects (const PvTyping *typing)
+pv_find_variable_objects (const PvTyping *typing, const PvGraph *in_file)
 {
   g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (typing);
   g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);
@@ -135,11 +135,9 @@ pv_find_variable_objects (const PvTyping *typing)
   while (g_hash_table_iter_next (&iter, &variable, &key))
     g_hash_table_insert (by_key, key, variable);
 
-  for (guint node = 0; node < typing->graph->n_nodes; node++)
+  for (guint node = 0; node < in_file->n_nodes; node++)
     {
-      if (!pv_graph_is_top_level (typing->graph, node))
-        continue;
-      if (match_objects (get_only_string (typing->graph->nodes[node]), by_key, nodes))
+      if (match_objects (get_only_string (in_file->nodes[node]), by_key, nodes))
         break;
       g_array_set_size (nodes, 0);
     }

@@ -7,5 +7,6 @@
 GHashTable *pv_find_checkpoint_keys (const PvTyping *typing);
 
 /* A new array of guint, by the number of an object of a SavedModel: the node of that variable, or PV_NONE. It
- * is empty for any other graph. */
-GArray *pv_find_variable_objects (const PvTyping *typing);
+ * is empty for any other graph. @in_file is the same graph as the file has it now, since each export numbers
+ * the objects anew. */
+GArray *pv_find_variable_objects (const PvTyping *typing, const PvGraph *in_file);
