@@ -65,70 +65,21 @@ cpu_backend = shared_module('placeviz-cpu',
 )
 
 backends = [cpu_backend]
+
+# The GPUs. Each folder looks for its toolkit and tries it, so that one which does not work costs only its backend.
+
 gpu_sources = files('gpu/pv-gpu-lower.c', 'gpu/pv-gpu.c')
 
-# OpenCL.
-
-opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 'system')
-clblast_dep = dependency('clblast', required: get_option('opencl'), include_type: 'system')
-has_opencl = opencl_dep.found() and clblast_dep.found()
+subdir('opencl')
 if has_opencl
-  opencl_source = custom_target('opencl-source',
-    input: ['opencl/pv-opencl-prelude.cl', 'opencl/pv-opencl-kernels.cl'],
-    output: 'pv-opencl-source.c',
-    depfile: 'pv-opencl-source.d',
-    command: [find_program('../build-aux/embed_kernels.py'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
-  )
-  backends += shared_module('placeviz-opencl',
-    files('opencl/pv-opencl-backend.c', 'opencl/pv-opencl-calls.c', 'opencl/pv-opencl-devices.c'), gpu_sources, opencl_source,
+  backends += shared_module('placeviz-opencl', opencl_sources, gpu_sources, opencl_kernels,
     dependencies: [gmodule_dep, math_dep, opencl_dep, clblast_dep],
     kwargs: plug_in,
   )
 endif
 
-# CUDA. Meson's own language for it does not track includes, and breaks with coverage and -Dwerror.
-
-cuda_sources = files('cuda/pv-cuda-backend.c', 'cuda/pv-cuda-blas.c', 'cuda/pv-cuda-memory.c', 'cuda/pv-cuda-status.c')
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-has_cuda = nvcc.found()
+subdir('cuda')
 if has_cuda
-  cuda_root = import('fs').parent(import('fs').parent(nvcc.full_path()))
-  cuda_folders = [cuda_root / 'lib64', cuda_root / 'lib']
-  cuda_args = cuda_root == '/usr' ? [] : ['-isystem', cuda_root / 'include']
-
-  # Static, so that the plug-in opens at once and can say why there is no card.
-  cudart_dep = declare_dependency(
-    compile_args: cuda_args,
-    dependencies: [
-      cc.find_library('cudart_static', dirs: cuda_folders, required: get_option('cuda')),
-      cc.find_library('dl'),
-      cc.find_library('rt'),
-      cc.find_library('stdc++'),
-      dependency('threads'),
-    ],
-  )
-  has_cuda = (cc.has_header('cublas_v2.h', args: cuda_args, required: get_option('cuda'))
-              and cc.has_function('cudaGetDeviceCount', dependencies: cudart_dep))
-endif
-
-if has_cuda
-  glib_dep = dependency('glib-2.0')
-  cuda_kernels = []
-  foreach suffix, args : type_args
-    cuda_kernels += custom_target('cuda-kernels-' + suffix,
-      input: 'cuda/pv-cuda-kernels.cu',
-      output: 'pv-cuda-kernels-@0@.o'.format(suffix),
-      depfile: 'pv-cuda-kernels-@0@.d'.format(suffix),
-      command: [
-        nvcc, '-c', '-O3', '-arch=' + get_option('nvcc_arch'), '-Xcompiler', '-fPIC,-fvisibility=hidden', args,
-        get_option('werror') ? ['-Werror', 'all-warnings'] : [],
-        '-I', meson.project_source_root(),
-        '-isystem', glib_dep.get_variable('includedir') / 'glib-2.0',
-        '-isystem', glib_dep.get_variable('libdir') / 'glib-2.0' / 'include',
-        '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
-      ],
-    )
-  endforeach
   backends += shared_module('placeviz-cuda', cuda_sources, gpu_sources, cuda_kernels,
     build_rpath: ':'.join(cuda_folders),
     install_rpath: cuda_root == '/usr' ? '' : ':'.join(cuda_folders),

@@ -1,7 +1,10 @@
 /* Element types. This header stands alone, so that backends can use it without linking the core. */
 #pragma once
 
+/* GPU kernels include it too, after a prelude that has the few types that they need. */
+#ifndef __CUDACC__
 #include <glib.h>
+#endif
 
 /* The numbers are those of a GraphDef. Rarer types have no constant here but keep their number. */
 typedef enum

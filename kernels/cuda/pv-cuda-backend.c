@@ -142,16 +142,15 @@ cuda_read_stamp (PvContext *context, guint number, gint64 *nanoseconds, GError *
 gboolean
 pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
-  PvDType dtype = call->args.p.dtype;
-  const void *const *kernels = dtype == PV_DTYPE_FLOAT32   ? pv_cuda_kernels_float32
-                               : dtype == PV_DTYPE_FLOAT64 ? pv_cuda_kernels_float64
-                               : dtype == PV_DTYPE_INT32   ? pv_cuda_kernels_int32
-                               : dtype == PV_DTYPE_INT64   ? pv_cuda_kernels_int64
-                                                           : pv_cuda_kernels_boolean;
+  static const PvCudaKernels *const kernels[] = {
+    [PV_DTYPE_FLOAT32] = &pv_cuda_kernels_float32, [PV_DTYPE_FLOAT64] = &pv_cuda_kernels_float64,
+    [PV_DTYPE_INT32] = &pv_cuda_kernels_int32,     [PV_DTYPE_INT64] = &pv_cuda_kernels_int64,
+    [PV_DTYPE_BOOL] = &pv_cuda_kernels_boolean,
+  };
 
   if (call->kernel == PV_LIBRARY_GEMM)
     return pv_cuda_open_blas (context, error);
-  call->native = (gpointer) kernels[call->kernel];
+  call->native = (gpointer) kernels[call->args.p.dtype]->entries[call->kernel];
   return call->n_threads / PV_CUDA_BLOCK_SIZE < G_MAXINT32
          || pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a tensor has more elements than CUDA has threads"));
 }

@@ -1,15 +1,20 @@
 /* The shared kernels as CUDA, for the type that the build defines. */
-#define PV_INLINE static __device__ inline
-#define PV_GLOBAL
-#define PV_CONSTANT const
+#include "kernels/cuda/pv-cuda-prelude.h"
 
 #include "kernels/cuda/pv-cuda-params.h"
 #include "kernels/gpu/pv-gpu-kernels.h"
 
-/* Without __grid_constant__, taking the address of the parameter would give every thread a copy of it. */
+/* Without this, taking the address of the parameter may give every thread a copy of it. Older cards lack it.
+ */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define SHARED_BY_THE_GRID
+#else
+#define SHARED_BY_THE_GRID __grid_constant__
+#endif
+
 #define DEFINE_ENTRY(ID, name)                                         \
   static __global__ void __launch_bounds__ (PV_CUDA_BLOCK_SIZE)        \
-      name##_entry (const __grid_constant__ PvCudaParams params)       \
+      name##_entry (const SHARED_BY_THE_GRID PvCudaParams params)      \
   {                                                                    \
     gint64 i = (gint64) blockIdx.x * PV_CUDA_BLOCK_SIZE + threadIdx.x; \
                                                                        \
@@ -20,4 +25,8 @@
 
 PV_KERNELS_OF_TYPE (DEFINE_ENTRY)
 
-const void *const G_PASTE (pv_cuda_kernels_, SUFFIX)[PV_N_KERNELS] = { PV_KERNELS_OF_TYPE (AS_POINTER) };
+/* nvcc lists them in ascending order. */
+static constexpr int architectures[] = { __CUDA_ARCH_LIST__ };
+
+const PvCudaKernels G_PASTE (pv_cuda_kernels_, SUFFIX) = { architectures[0],
+                                                           { PV_KERNELS_OF_TYPE (AS_POINTER) } };

@@ -13,10 +13,17 @@ typedef struct
   PvKernelArgs args;
 } PvCudaParams;
 
-/* By PvKernelId, as cudaLaunchKernel() takes them. */
+/* The kernels for one type of element. */
+typedef struct
+{
+  int oldest_card;                   /* the compute capability that they need, as 750 for 7.5 */
+  const void *entries[PV_N_KERNELS]; /* by PvKernelId, as cudaLaunchKernel() takes them */
+} PvCudaKernels;
+
 G_BEGIN_DECLS
-extern const void *const pv_cuda_kernels_float32[PV_N_KERNELS],
-    *const pv_cuda_kernels_float64[PV_N_KERNELS], *const pv_cuda_kernels_int32[PV_N_KERNELS],
-                                                      *const pv_cuda_kernels_int64[PV_N_KERNELS],
-                                                          *const pv_cuda_kernels_boolean[PV_N_KERNELS];
+extern const PvCudaKernels pv_cuda_kernels_float32;
+extern const PvCudaKernels pv_cuda_kernels_float64;
+extern const PvCudaKernels pv_cuda_kernels_int32;
+extern const PvCudaKernels pv_cuda_kernels_int64;
+extern const PvCudaKernels pv_cuda_kernels_boolean;
 G_END_DECLS

@@ -19,4 +19,7 @@
 
 PV_KERNELS_OF_TYPE (DEFINE_ENTRY)
 
-const void *const G_PASTE (pv_cuda_kernels_, SUFFIX)[PV_N_KERNELS] = { PV_KERNELS_OF_TYPE (AS_POINTER) };
+const PvCudaKernels G_PASTE (pv_cuda_kernels_, SUFFIX) = {
+  .oldest_card = 750,
+  .entries = { PV_KERNELS_OF_TYPE (AS_POINTER) },
+};
