@@ -56,6 +56,7 @@ cpu_backend = shared_module('placeviz-cpu',
     'cpu/pv-cpu-gemm.c',
     'cpu/pv-cpu-memory.c',
     'cpu/pv-cpu-moves.c',
+    'cpu/pv-cpu-openblas.c',
     'cpu/pv-cpu-threads.c',
   ),
   c_args: cpu_args,
@@ -64,11 +65,29 @@ cpu_backend = shared_module('placeviz-cpu',
   kwargs: plug_in,
 )
 
-backends = [cpu_backend]
+# The GPU kernels as plain C, to check the CPU against.
+
+gpu_sources = files('gpu/pv-gpu-lower.c', 'gpu/pv-gpu.c')
+
+reference_kernels = []
+foreach suffix, args : type_args
+  reference_kernels += static_library('reference-' + suffix, 'gpu/reference/pv-reference-kernels.c',
+    c_args: [args, '-fwrapv', '-O3'],
+    gnu_symbol_visibility: 'hidden',
+    include_directories: top_include,
+    dependencies: [gmodule_dep, math_dep],
+  )
+endforeach
+
+reference_backend = shared_module('placeviz-reference', 'gpu/reference/pv-reference-backend.c', gpu_sources,
+  link_whole: reference_kernels,
+  dependencies: [gmodule_dep, math_dep],
+  kwargs: plug_in,
+)
 
 # The GPUs. Each folder looks for its toolkit and tries it, so that one which does not work costs only its backend.
 
-gpu_sources = files('gpu/pv-gpu-lower.c', 'gpu/pv-gpu.c')
+backends = [cpu_backend, reference_backend]
 
 subdir('opencl')
 if has_opencl

@@ -1,6 +1,7 @@
 core_sources += files(
   'pv-conformance-cases.c',
   'pv-conformance.c',
+  'pv-copy-route.c',
   'pv-executor.c',
   'pv-fusion.c',
   'pv-hardware.c',

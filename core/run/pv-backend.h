@@ -6,21 +6,24 @@
 #include "core/base/pv-error.h"
 #include "core/ops/pv-primitive.h"
 
-#define PV_BACKEND_VERSION 3
+#define PV_BACKEND_VERSION 4
 #define PV_BACKEND_SYMBOL "pv_backend"
 
+/* The caller frees the strings of both. */
 typedef struct
 {
-  char *name; /* for the caller to free */
+  char *name;
   guint64 memory;
   gboolean is_gpu;
   gboolean is_nvidia;
+  char *refusal; /* why the backend cannot drive it; or NULL */
 } PvFoundDevice;
 
 typedef struct
 {
   GArray *devices;     /* PvFoundDevice; a device's place here is its index */
   gboolean hides_gpus; /* the environment has hidden all that there may be */
+  char *advice;        /* how to get a GPU that is not among them; or NULL */
 } PvDiscovery;
 
 /* One open device. Its calls come from one thread at a time, except that any thread may write or copy into
@@ -57,7 +60,8 @@ typedef struct
   guint version;
   gboolean is_host; /* a block is a pointer that the host can follow */
 
-  /* Takes nothing from any device. If it finds none, it fails, and says what to install. NULL for the CPU. */
+  /* Takes nothing from any device. If it finds none, it has advice, or fails and says what to install. NULL
+   * for the CPU. */
   gboolean (*discover) (PvDiscovery *discovery, GError **error);
 
   PvContext *(*open) (guint index, GError **error);
@@ -71,11 +75,13 @@ typedef struct
   gpointer (*allocate_on_host) (guint index, gsize size, GError **error);
   void (*release_on_host) (guint index, gpointer block, gsize size);
 
-  /* These have finished when they return. Reading and copying wait for earlier launches, but writing need
-   * not.
-   * @copy is to another device of this backend, and may be NULL. */
+  /* These have finished when they return. Reading waits for earlier launches, but writing need not. */
   gboolean (*write) (PvContext *context, PvAddress to, gconstpointer data, gsize size, GError **error);
   gboolean (*read) (PvContext *context, PvAddress from, gpointer data, gsize size, GError **error);
+
+  /* Both NULL if the backend cannot copy between its devices. @connect readies the way to @receiver, and
+   * tells whether it passes the host by. @copy is to that what @read is to the host. */
+  gboolean (*connect) (PvContext *context, PvContext *receiver, gboolean *is_direct, GError **error);
   gboolean (*copy) (PvContext *context, PvAddress from, PvContext *receiver, PvAddress to, gsize size,
                     GError **error);
 

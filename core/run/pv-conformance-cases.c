@@ -182,6 +182,17 @@ list_products (Lister *self)
          2 * LARGE * LARGE, 2 * LARGE * LARGE, 2 * LARGE * LARGE, "gemm/large-%cn", flipped ? 't' : 'n');
 }
 
+/* On some GPUs, CLBlast takes its code for large matrices only beyond 1984 cubed. Both sides of the result
+ * are just over a whole number of any tile. */
+static void
+list_huge_product (Lister *self)
+{
+  PvGemm g = { .batch = 1, .m = 2051, .n = 2053, .k = 2049 };
+
+  add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = g }, g.m * g.n, g.m * g.k, g.k * g.n,
+       "gemm/huge-nn");
+}
+
 static void
 list_windows (Lister *self)
 {
@@ -223,6 +234,29 @@ list_windows (Lister *self)
     }
 }
 
+/* A library's own activation may turn a NaN into a number. */
+static void
+list_nans_through_activations (Lister *self)
+{
+  PvSlide slide = { .in = 9, .out = 7, .taps = 3, .stride = 1, .dilation = 1 };
+  PvConv p = { .window = { .batch = 2, .channels = 5, .rows = slide, .columns = slide },
+               .out_channels = 17,
+               .groups = 1 };
+  gint64 n_out = p.window.batch * slide.out * slide.out * p.out_channels;
+  gint64 n_in = p.window.batch * slide.in * slide.in * p.window.channels;
+  gint64 n_weights = slide.taps * slide.taps * p.window.channels * p.out_channels;
+
+  for (PvFunction function = PV_FUNCTION_RELU; function <= PV_FUNCTION_RELU6; function++)
+    {
+      PvConformanceCase *one =
+          add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_out, n_in, n_weights,
+               "conv/nans-through-%s", function == PV_FUNCTION_RELU ? "relu" : "relu6");
+
+      add_link (one, function, FALSE, (PvSpread){ 0 });
+      one->has_nans = TRUE;
+    }
+}
+
 static void
 clear_case (gpointer data)
 {
@@ -230,7 +264,7 @@ clear_case (gpointer data)
 }
 
 GArray *
-pv_conformance_list_cases (void)
+pv_conformance_list_cases (gboolean for_gpu)
 {
   static const PvDType dtypes[] = { PV_DTYPE_FLOAT32, PV_DTYPE_FLOAT64, PV_DTYPE_INT32, PV_DTYPE_INT64,
                                     PV_DTYPE_BOOL };
@@ -247,9 +281,13 @@ pv_conformance_list_cases (void)
       list_reductions (&self);
       list_products (&self);
       list_windows (&self);
-      if (pv_dtype_is_float (self.dtype))
-        add (&self, (PvPrimitive){ PV_PRIMITIVE_RANDOM, .random = { 0x123456789ABCDEF, 0xFEDCBA987654321 } },
-             1001, 0, 0, "random");
+      if (!pv_dtype_is_float (self.dtype))
+        continue;
+      list_nans_through_activations (&self);
+      if (for_gpu)
+        list_huge_product (&self);
+      add (&self, (PvPrimitive){ PV_PRIMITIVE_RANDOM, .random = { 0x123456789ABCDEF, 0xFEDCBA987654321 } },
+           1001, 0, 0, "random");
     }
   return self.cases;
 }

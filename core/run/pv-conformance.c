@@ -48,6 +48,8 @@ draw_value (const PvConformanceCase *one, guint operand, gint64 index, GRand *ra
   if (operand == 1 && p->kind == PV_PRIMITIVE_GATHER)
     return (double) (one->must_fail && index == 9 ? p->gather.length
                                                   : g_rand_int_range (random, 0, (gint32) p->gather.length));
+  if (one->has_nans && operand == 0 && g_rand_int_range (random, 0, 100) == 0)
+    return NAN;
   if (one->has_odd_values && g_rand_int_range (random, 0, 8) == 0)
     value = odd[g_rand_int_range (random, !is_float, G_N_ELEMENTS (odd))];
   if (operand == 1 && p->n_links > 0 && pv_function_can_fail (p->chain[0].function, p->dtype)
@@ -141,7 +143,7 @@ compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 
               ? x != y && !(isnan (x) && isnan (y))
                     && !(isfinite (y) && fabs (x - y) <= tolerance * MAX (fabs (y), 0.01))
               : pv_tensor_get_int (got, i) != pv_tensor_get_int (wanted, i))
-        return pv_fail (error, PV_ERROR_RUN, _ ("element %lld is %.17g, but on the CPU %.17g"), (long long) i,
+        return pv_fail (error, PV_ERROR_RUN, _ ("element %lld is %.17g, but should be %.17g"), (long long) i,
                         x, y);
     }
   return TRUE;
@@ -157,21 +159,29 @@ compare_failures (const GError *got, const GError *wanted, GError **error)
 }
 
 gboolean
-pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device, const PvOpenDevice *cpu,
+pv_conformance_open_reference (const char *backend, PvOpenDevice *reference, GError **error)
+{
+  gboolean is_cpu = g_str_equal (backend, PV_BACKEND_CPU);
+
+  return pv_hardware_open (is_cpu ? PV_BACKEND_REFERENCE : PV_BACKEND_CPU, reference, error);
+}
+
+gboolean
+pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device, const PvOpenDevice *reference,
                       GError **error)
 {
   Image image = draw_image (one);
   g_autoptr (GByteArray) drawn = image.bytes;
   g_autofree guint8 *bytes = g_malloc (drawn->len);
-  g_autofree guint8 *reference = g_malloc (drawn->len);
+  g_autofree guint8 *wanted = g_malloc (drawn->len);
   g_autoptr (GError) failure = NULL;
-  g_autoptr (GError) cpu_failure = NULL;
+  g_autoptr (GError) wanted_failure = NULL;
 
   if (!one->must_fail)
-    return run_on (cpu, one, &image, reference, error) && run_on (device, one, &image, bytes, error)
-           && check_guards (&image, bytes, error) && compare_outputs (one, &image, bytes, reference, error);
+    return run_on (reference, one, &image, wanted, error) && run_on (device, one, &image, bytes, error)
+           && check_guards (&image, bytes, error) && compare_outputs (one, &image, bytes, wanted, error);
 
-  run_on (cpu, one, &image, reference, &cpu_failure);
+  run_on (reference, one, &image, wanted, &wanted_failure);
   run_on (device, one, &image, bytes, &failure);
-  return compare_failures (failure, cpu_failure, error);
+  return compare_failures (failure, wanted_failure, error);
 }

@@ -1,4 +1,4 @@
-/* The conformance suite: every primitive on one device, against the CPU's results. */
+/* The conformance suite: every primitive on one device, against the results of other code. */
 #pragma once
 
 #include "core/run/pv-hardware.h"
@@ -12,13 +12,18 @@ typedef struct
   guint n_in;
   gint64 out_count;
   gboolean has_odd_values; /* infinities, NaNs and the lowest integer among them */
-  gboolean must_fail;      /* on a bad index or divisor, in the same words as on the CPU */
+  gboolean has_nans;       /* a few, in the first operand alone */
+  gboolean must_fail;      /* on a bad index or divisor, in the same words as the reference */
 } PvConformanceCase;
 
-/* A new array of PvConformanceCase. */
-GArray *pv_conformance_list_cases (void);
+/* A new array of PvConformanceCase. Those @for_gpu include products that would take a processor too long. */
+GArray *pv_conformance_list_cases (gboolean for_gpu);
+
+/* Opens what shares no kernel with the device of that @backend: the CPU, or for the CPU itself, the GPU
+ * kernels as plain C. */
+gboolean pv_conformance_open_reference (const char *backend, PvOpenDevice *reference, GError **error);
 
 /* Runs one case with guard bytes around each buffer. A device that lacks the type fails with
  * PV_ERROR_UNSUPPORTED. */
 gboolean pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device,
-                               const PvOpenDevice *cpu, GError **error);
+                               const PvOpenDevice *reference, GError **error);

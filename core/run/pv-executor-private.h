@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
+#include "core/run/pv-copy-route.h"
 #include "core/run/pv-executor.h"
-#include "core/run/pv-hardware.h"
 
 typedef enum
 {
@@ -17,7 +17,8 @@ typedef struct
 {
   const PvInstruction *instruction;
   PvLaunch launch;
-  GBytes *staging; /* host memory that what it copies passes through; or NULL */
+  PvCopyRoute route; /* of what it sends */
+  GBytes *staging;   /* host memory that what it copies passes through; or NULL */
   PvEvent event;
 } PvTask;
 
@@ -91,6 +92,7 @@ void pv_queue_hold (PvQueue *self, gsize size);
 GBytes *pv_queue_allocate_on_host (const PvQueue *self, gsize size, GError **error);
 
 /* pv-transfer.c: the instructions that copy. */
+gboolean pv_queue_find_routes (PvQueue *self, GError **error); /* before any queue has started */
 gboolean pv_queue_stage_upload (PvQueue *self, PvTask *task, GError **error);
 gboolean pv_queue_upload (PvQueue *self, const PvTask *task, GError **error);
 gboolean pv_queue_download (PvQueue *self, const PvTask *task, GError **error);

@@ -251,7 +251,12 @@ run_phase (PvExecutor *self, PvPhase phase, const PvWatcher *watcher, GError **e
 gboolean
 pv_executor_set_up (PvExecutor *self, const PvWatcher *watcher, GError **error)
 {
-  if (!open_queues (self, error) || !pv_storage_set_aside (self, error))
+  if (!open_queues (self, error))
+    return FALSE;
+  for (guint i = 0; i < self->n_queues; i++)
+    if (self->queues[i].device.context && !pv_queue_find_routes (&self->queues[i], error))
+      return FALSE;
+  if (!pv_storage_set_aside (self, error))
     return FALSE;
   for (guint i = 0; i < self->n_queues; i++)
     if (self->queues[i].device.context && !start_queue (&self->queues[i], error))

@@ -27,7 +27,8 @@ static char *
 find_plug_in (const char *name)
 {
   g_autofree char *file_name = g_strdup_printf ("libplaceviz-%s.so", name);
-  const char *folder = g_str_equal (name, PV_BACKEND_CPU) ? NULL : g_getenv (PV_GPU_BACKENDS_VARIABLE);
+  gboolean is_for_host = g_str_equal (name, PV_BACKEND_CPU) || g_str_equal (name, PV_BACKEND_REFERENCE);
+  const char *folder = is_for_host ? NULL : g_getenv (PV_GPU_BACKENDS_VARIABLE);
 
   return folder ? g_build_filename (folder, file_name, NULL) : pv_file_find_helper ("kernels", file_name);
 }
@@ -107,42 +108,82 @@ ask_backend (const struct GpuBackend *gpu, PvDiscovery *discovery)
   return backend->discover (discovery, &error) ? NULL : g_strdup (error->message);
 }
 
-/* OpenCL would offer the cards that CUDA serves, or has hidden, a second time. */
+/* OpenCL offers NVIDIA's cards a second time, and is to have only those that CUDA leaves. */
+typedef struct
+{
+  gboolean are_taken; /* an earlier backend serves them, or has hidden them */
+  GPtrArray *refused; /* but for the models of these names, which are interned */
+} NvidiaCards;
+
+static gboolean
+is_taken (const NvidiaCards *cards, const PvFoundDevice *device)
+{
+  return device->is_nvidia && cards->are_taken
+         && !g_ptr_array_find (cards->refused, g_intern_string (device->name), NULL);
+}
+
 static void
-add_backend (PvHardware *self, const struct GpuBackend *gpu, gboolean *has_nvidia)
+add_absence (PvHardware *self, const char *backend, const char *reason)
+{
+  PvAbsence absence = { .backend = g_intern_string (backend), .reason = g_intern_string (reason) };
+
+  g_array_append_val (self->absences, absence);
+}
+
+static void
+clear_found_device (gpointer data)
+{
+  PvFoundDevice *device = data;
+
+  g_free (device->name);
+  g_free (device->refusal);
+}
+
+static void
+add_backend (PvHardware *self, const struct GpuBackend *gpu, NvidiaCards *cards)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (PvFoundDevice));
-  PvDiscovery discovery = { found, FALSE };
+  PvDiscovery discovery = { .devices = found };
   g_autofree char *reason = ask_backend (gpu, &discovery);
-  gboolean had_nvidia = *has_nvidia;
+  g_autofree char *advice = discovery.advice;
+  gboolean serves_nvidia = FALSE;
 
-  if (reason)
-    g_array_append_vals (self->absences, &(PvAbsence){ gpu->name, g_intern_string (reason) }, 1);
-  self->hides_gpus |= discovery.hides_gpus;
-  *has_nvidia |= discovery.hides_gpus;
+  g_array_set_clear_func (found, clear_found_device);
+  if (reason || advice)
+    add_absence (self, gpu->name, reason ? reason : advice);
 
-  for (guint i = 0; i < found->len; i++)
+  for (guint i = 0; !reason && i < found->len; i++)
     {
       const PvFoundDevice *device = &g_array_index (found, PvFoundDevice, i);
-      g_autofree char *name = device->name;
       g_autofree char *backend = g_strdup_printf ("%s:%u", gpu->name, i);
 
+      if (device->refusal)
+        {
+          add_absence (self, backend, device->refusal);
+          g_ptr_array_add (cards->refused, (gpointer) g_intern_string (device->name));
+          continue;
+        }
       add_device (self,
-                  (PvPhysicalDevice){ device->is_gpu ? "GPU" : "other", backend, .memory = device->memory,
-                                      device->is_gpu && !(device->is_nvidia && had_nvidia) },
-                  name);
-      *has_nvidia |= device->is_nvidia;
+                  (PvPhysicalDevice){ .type = device->is_gpu ? "GPU" : "other",
+                                      .backend = backend,
+                                      .memory = device->memory,
+                                      .is_default = device->is_gpu && !is_taken (cards, device) },
+                  device->name);
+      serves_nvidia |= device->is_nvidia;
     }
+  self->hides_gpus |= discovery.hides_gpus;
+  cards->are_taken |= serves_nvidia || discovery.hides_gpus;
 }
 
 static gpointer
 discover_all (gpointer unused)
 {
   PvHardware *self = discover_cpu (NULL);
-  gboolean has_nvidia = FALSE;
+  g_autoptr (GPtrArray) refused = g_ptr_array_new ();
+  NvidiaCards cards = { .refused = refused };
 
   for (guint i = 0; i < G_N_ELEMENTS (gpu_backends); i++)
-    add_backend (self, &gpu_backends[i], &has_nvidia);
+    add_backend (self, &gpu_backends[i], &cards);
   g_atomic_int_set (&is_discovered, TRUE);
   return self;
 }

@@ -9,6 +9,9 @@
 /* Names the folder of the GPU plug-ins, in place of the program's own. */
 #define PV_GPU_BACKENDS_VARIABLE "PLACEVIZ_GPU_BACKENDS"
 
+/* A plug-in that can be opened, but is no device: the GPU kernels as plain C, for checking the CPU. */
+#define PV_BACKEND_REFERENCE "reference"
+
 /* A PvDiscoverFunc, for any thread. The result is found once and never freed. Loads no CPU plug-in. */
 const PvHardware *pv_hardware_discover (gboolean with_gpus);
 

@@ -53,28 +53,70 @@ pv_queue_download (PvQueue *self, const PvTask *task, GError **error)
                                         pv_get_host_pointer (result->data), get_size (self, buffer), error);
 }
 
+static const PvQueue *
+get_receiver (const PvQueue *self, const PvTask *send)
+{
+  return pv_executor_get_owner (self->executor, send->instruction->out);
+}
+
+static gboolean
+stage_send (PvQueue *self, PvTask *task, GError **error)
+{
+  gsize size = get_size (self, task->instruction->out);
+
+  if (task->staging || size == 0 || !pv_copy_route_is_staged (task->route))
+    return TRUE;
+  task->staging = pv_queue_allocate_on_host (self, size, error);
+  return task->staging != NULL;
+}
+
+/* @known maps each receiver so far to a task that has the route there. */
+static gboolean
+route_send (PvQueue *self, PvTask *task, GHashTable *known, GError **error)
+{
+  const PvQueue *receiver = get_receiver (self, task);
+  const PvTask *earlier = g_hash_table_lookup (known, receiver);
+
+  if (earlier)
+    task->route = earlier->route;
+  else if (!pv_copy_route_find (&self->device, &receiver->device, &task->route, error))
+    return FALSE;
+  g_hash_table_insert (known, (gpointer) receiver, task);
+
+  /* What is sent only once has its staging only for that long. */
+  return task->instruction->is_once || stage_send (self, task, error);
+}
+
+gboolean
+pv_queue_find_routes (PvQueue *self, GError **error)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < self->tasks->len; i++)
+    {
+      PvTask *task = &g_array_index (self->tasks, PvTask, i);
+
+      if (task->instruction->kind == PV_INSTRUCTION_SEND && !route_send (self, task, known, error))
+        return pv_executor_blame (self->executor, task->instruction->node, error);
+    }
+  return TRUE;
+}
+
 static gboolean
 transfer (PvQueue *self, PvTask *task, GError **error)
 {
-  const PvOpenDevice *sender = &self->device,
-                     *receiver = &pv_executor_get_owner (self->executor, task->instruction->out)->device;
-  PvAddress from = get_address (self, task->instruction->in[0]),
-            to = get_address (self, task->instruction->out);
-  gsize size = get_size (self, task->instruction->out);
+  PvParcel parcel = {
+    .sender = &self->device,
+    .from = get_address (self, task->instruction->in[0]),
+    .receiver = &get_receiver (self, task)->device,
+    .to = get_address (self, task->instruction->out),
+    .size = get_size (self, task->instruction->out),
+  };
 
-  if (sender->backend->is_host)
-    return receiver->backend->write (receiver->context, to, pv_address_get_pointer (from), size, error);
-  if (receiver->backend->is_host)
-    return sender->backend->read (sender->context, from, pv_address_get_pointer (to), size, error);
-  if (sender->backend == receiver->backend && sender->backend->copy)
-    return sender->backend->copy (sender->context, from, receiver->context, to, size, error);
-
-  if (!task->staging)
-    task->staging = pv_queue_allocate_on_host (self, size, error);
-  return task->staging
-         && sender->backend->read (sender->context, from, pv_get_host_pointer (task->staging), size, error)
-         && receiver->backend->write (receiver->context, to, pv_get_host_pointer (task->staging), size,
-                                      error);
+  if (!stage_send (self, task, error))
+    return FALSE;
+  return pv_copy_route_send (task->route, &parcel, task->staging ? pv_get_host_pointer (task->staging) : NULL,
+                             error);
 }
 
 gboolean

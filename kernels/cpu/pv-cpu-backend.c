@@ -5,7 +5,7 @@
 static PvContext *
 cpu_open (guint index, GError **error)
 {
-  pv_cpu_gemm_init ();
+  pv_openblas_init ();
   return g_new0 (PvContext, 1);
 }
 

@@ -146,6 +146,15 @@ lay_out_filter (const PvConv *p, gboolean is_packed)
   return pv_dnnl_layout_new (4, dims + 1, is_packed ? dnnl_format_tag_any : dnnl_hwio);
 }
 
+/* has_met_nan() can ask only OpenMP's threads, and some builds of oneDNN work on others, such as TBB's. */
+static gboolean
+can_notice_nans (void)
+{
+  unsigned runtime = dnnl_version ()->cpu_runtime;
+
+  return runtime == DNNL_RUNTIME_OMP || runtime == DNNL_RUNTIME_SEQ;
+}
+
 /* Stops at the first link that is neither an activation nor the sum with a whole tensor. */
 static void
 take_links (Call *call, const Engine *engine, const PvLaunch *launch, const PvDnnlLayout *result,
@@ -156,7 +165,10 @@ take_links (Call *call, const Engine *engine, const PvLaunch *launch, const PvDn
   for (; call->rest.link < p->n_links; call->rest.link++)
     {
       const PvChainLink *link = &p->chain[call->rest.link];
+      gboolean hides_nans = !pv_function_is_binary (link->function);
 
+      if (hides_nans && !can_notice_nans ())
+        return;
       if (link->function == PV_FUNCTION_RELU || link->function == PV_FUNCTION_LEAKY_RELU)
         pv_dnnl_append_activation (post_ops, dnnl_eltwise_relu, link->slope, 0);
       else if (link->function == PV_FUNCTION_RELU6)
@@ -170,7 +182,7 @@ take_links (Call *call, const Engine *engine, const PvLaunch *launch, const PvDn
         }
       else
         return;
-      call->hides_nans |= !pv_function_is_binary (link->function);
+      call->hides_nans |= hides_nans;
     }
 }
 

@@ -27,24 +27,6 @@ typedef struct
   int n;
 } Tile;
 
-static gpointer
-keep_to_one_thread (gpointer unused)
-{
-  /* Its OpenMP build sees for itself that it is called from our threads, and would pass the limit on to them.
-   */
-  if (openblas_get_parallel () == OPENBLAS_THREAD)
-    openblas_set_num_threads (1);
-  return NULL;
-}
-
-void
-pv_cpu_gemm_init (void)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  g_once (&once, keep_to_one_thread, NULL);
-}
-
 static double
 get_tile_work (const PvGemm *g, Tiling tiling)
 {
@@ -64,10 +46,10 @@ cut_longer_side (const PvGemm *g, Tiling *tiling, gint64 n_parts)
 }
 
 static Tiling
-choose_tiling (const PvGemm *g)
+choose_tiling (const PvGemm *g, int n_threads)
 {
   Tiling tiling = { 1, 1 };
-  gint64 wanted = (pv_cpu_count_threads () + g->batch - 1) / g->batch;
+  gint64 wanted = (n_threads + g->batch - 1) / g->batch;
 
   for (gint64 factor = 2; wanted > 1 && get_tile_work (g, tiling) >= 2 * SMALLEST_TILE; wanted /= factor)
     {
@@ -170,14 +152,26 @@ multiply_tiles (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer 
   return TRUE;
 }
 
+static gboolean
+multiply_tiles_in_turn (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer tiling)
+{
+  pv_openblas_enter ();
+  multiply_tiles (launch, start, end, tiling);
+  pv_openblas_leave ();
+  return TRUE;
+}
+
 gboolean
 pv_cpu_gemm (const PvLaunch *launch, GError **error)
 {
   const PvGemm *g = &launch->primitive->gemm;
-  Tiling tiling = choose_tiling (g);
+  gboolean needs_blas = pv_dtype_is_float (launch->primitive->dtype);
+  int n_threads = pv_cpu_count_threads ();
+  Tiling tiling = choose_tiling (g, needs_blas ? MIN (n_threads, pv_openblas_get_max_callers ()) : n_threads);
 
   if (MAX (g->m, MAX (g->n, g->k)) > G_MAXINT)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
   return pv_cpu_share (launch, g->batch * tiling.down * tiling.across,
-                       (gint64) (get_tile_work (g, tiling) / 4), multiply_tiles, &tiling);
+                       (gint64) (get_tile_work (g, tiling) / 4),
+                       needs_blas ? multiply_tiles_in_turn : multiply_tiles, &tiling);
 }

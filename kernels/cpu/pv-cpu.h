@@ -58,7 +58,13 @@ gboolean pv_cpu_random (const PvLaunch *launch, gint64 start, gint64 end, gconst
 
 gboolean pv_cpu_gather (const PvLaunch *launch, GError **error);
 
-void pv_cpu_gemm_init (void);
+/* Each call of OpenBLAS lies between entering and leaving. Entering waits while it has all the callers that
+ * it can take. */
+void pv_openblas_init (void);
+int pv_openblas_get_max_callers (void);
+void pv_openblas_enter (void);
+void pv_openblas_leave (void);
+
 gboolean pv_cpu_gemm (const PvLaunch *launch, GError **error);
 
 gboolean pv_cpu_conv_prepare (PvContext *context, PvLaunch *launch, GError **error);

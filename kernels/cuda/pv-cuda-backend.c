@@ -28,7 +28,6 @@ cuda_close (PvContext *context)
 
   g_array_unref (context->stamps);
   g_hash_table_unref (context->spares);
-  g_hash_table_unref (context->peers);
   g_free (context);
 }
 
@@ -37,14 +36,14 @@ cuda_open (guint index, GError **error)
 {
   PvContext *context;
 
-  if (!pv_cuda_enter ((int) index, error))
+  /* By default a wait spins, on a core that the CPU's share of the graph needs. */
+  if (!pv_cuda_enter ((int) index, error) || !PV_CUDA (cudaSetDeviceFlags, (cudaDeviceScheduleYield), error))
     return NULL;
 
   context = g_new0 (PvContext, 1);
   context->index = (int) index;
   context->stamps = g_array_new (FALSE, FALSE, sizeof (cudaEvent_t));
   context->spares = g_hash_table_new (NULL, NULL);
-  context->peers = g_hash_table_new (NULL, NULL);
   if (PV_CUDA (cudaStreamCreateWithFlags, (&context->compute, cudaStreamNonBlocking), error)
       && PV_CUDA (cudaStreamCreateWithFlags, (&context->inward, cudaStreamNonBlocking), error)
       && PV_CUDA (cudaStreamCreateWithFlags, (&context->outward, cudaStreamNonBlocking), error)
@@ -81,19 +80,25 @@ cuda_read (PvContext *context, PvAddress from, gpointer data, gsize size, GError
          && PV_CUDA (cudaStreamSynchronize, (context->outward), error);
 }
 
-/* Where that is refused, or an earlier run has asked already, the copy still works. */
+/* Without direct access a copy still works: the driver takes it through the host. */
 static gboolean
-ask_for_direct_access (PvContext *context, int peer, GError **error)
+cuda_connect (PvContext *context, PvContext *receiver, gboolean *is_direct, GError **error)
 {
   int is_possible = 0;
   cudaError_t status;
 
-  if (peer == context->index || !g_hash_table_add (context->peers, GINT_TO_POINTER (peer)))
+  *is_direct = receiver->index == context->index;
+  if (*is_direct)
     return TRUE;
-  if (!PV_CUDA (cudaDeviceCanAccessPeer, (&is_possible, context->index, peer), error))
+  if (!pv_cuda_enter (context->index, error)
+      || !PV_CUDA (cudaDeviceCanAccessPeer, (&is_possible, context->index, receiver->index), error))
     return FALSE;
-  status = is_possible ? cudaDeviceEnablePeerAccess (peer, 0) : cudaSuccess;
-  if (status != cudaErrorPeerAccessAlreadyEnabled && status != cudaErrorTooManyPeers)
+  if (!is_possible)
+    return TRUE;
+
+  status = cudaDeviceEnablePeerAccess (receiver->index, 0);
+  *is_direct = status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
+  if (!*is_direct && status != cudaErrorTooManyPeers)
     return pv_cuda_check (status, "cudaDeviceEnablePeerAccess", error);
   cudaGetLastError ();
   return TRUE;
@@ -102,7 +107,7 @@ ask_for_direct_access (PvContext *context, int peer, GError **error)
 static gboolean
 cuda_copy (PvContext *context, PvAddress from, PvContext *receiver, PvAddress to, gsize size, GError **error)
 {
-  return follow_computing (context, error) && ask_for_direct_access (context, receiver->index, error)
+  return follow_computing (context, error)
          && PV_CUDA (cudaMemcpyPeerAsync,
                      (pv_cuda_resolve (to), receiver->index, pv_cuda_resolve (from), context->index, size,
                       context->outward),
@@ -186,6 +191,7 @@ const PvBackend pv_backend = {
   .release_on_host = pv_cuda_release_on_host,
   .write = cuda_write,
   .read = cuda_read,
+  .connect = cuda_connect,
   .copy = cuda_copy,
   .prepare = pv_gpu_prepare,
   .launch = pv_gpu_launch,

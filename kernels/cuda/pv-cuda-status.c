@@ -1,16 +1,37 @@
 /* Which cards there are, and what CUDA's errors mean to the user. */
+#include "kernels/cuda/pv-cuda-params.h"
 #include "kernels/cuda/pv-cuda.h"
 
 #define VISIBLE_VARIABLE "CUDA_VISIBLE_DEVICES"
 
 static gint fatal_status; /* atomic */
 
+/* By number, since older toolkits lack their names. */
+enum
+{
+  ERROR_CONTAINED = 226,
+  ERROR_TENSOR_MEMORY_LEAK = 721,
+  ERROR_MPS_CLIENT_TERMINATED = 810,
+  ERROR_EXTERNAL_DEVICE = 911,
+};
+
 static gboolean
 is_fatal (cudaError_t status)
 {
-  return status == cudaErrorECCUncorrectable || status == cudaErrorIllegalAddress
-         || status == cudaErrorLaunchTimeout || status == cudaErrorAssert
-         || (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure);
+  switch ((int) status)
+    {
+    case cudaErrorECCUncorrectable:
+    case cudaErrorIllegalAddress:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case ERROR_CONTAINED:
+    case ERROR_TENSOR_MEMORY_LEAK:
+    case ERROR_MPS_CLIENT_TERMINATED:
+    case ERROR_EXTERNAL_DEVICE:
+      return TRUE;
+    default:
+      return status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure;
+    }
 }
 
 gboolean
@@ -32,7 +53,7 @@ pv_cuda_check (cudaError_t status, const char *call, GError **error)
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
     return pv_fail (
         error, PV_ERROR_RUN,
-        _ ("Placeviz was not built for this card and driver: %s. Build it again with the card's -Dnvcc_arch."),
+        _ ("Placeviz was not built for this card and driver: %s. Install a newer driver, or build again with a CUDA toolkit that has the card."),
         cudaGetErrorString (status));
   return pv_fail (error, PV_ERROR_RUN, _ ("%s failed: %s"), call, cudaGetErrorString (status));
 }
@@ -85,26 +106,48 @@ describe_card (const struct cudaDeviceProp *card, int index)
                           g_strstrip (entries[index]), index);
 }
 
-/* Neither call gives a card a context. cuBLAS is large, so it is looked for only once there is a card. */
+static PvFoundDevice
+assess_card (const struct cudaDeviceProp *card, int index)
+{
+  PvFoundDevice found = { .memory = card->totalGlobalMem, .is_gpu = TRUE, .is_nvidia = TRUE };
+  int needed = pv_cuda_kernels_float32.oldest_card;
+
+  if (card->major * 100 + card->minor * 10 >= needed)
+    {
+      found.name = describe_card (card, index);
+      return found;
+    }
+
+  /* By the bare name, OpenCL's offer of the same card is known. */
+  found.name = g_strdup (card->name);
+  found.refusal = g_strdup_printf (
+      _ ("%s is too old: it has compute capability %d.%d, and this build needs %d.%d. OpenCL can run it, or a build whose CUDA toolkit has sm_%d%d."),
+      card->name, card->major, card->minor, needed / 100, needed % 100 / 10, card->major, card->minor);
+  return found;
+}
+
+/* Neither call gives a card a context. cuBLAS is large, so it is looked for only once there is a card for it.
+ */
 gboolean
 pv_cuda_discover (PvDiscovery *discovery, GError **error)
 {
   int n_cards = 0;
   cudaError_t status = cudaGetDeviceCount (&n_cards);
+  gboolean serves_any = FALSE;
 
   if (status != cudaSuccess || n_cards == 0)
     return explain_absence (status != cudaSuccess ? status : cudaErrorNoDevice, discovery, error);
-  if (!pv_cuda_load_blas (error))
-    return FALSE;
 
   for (int i = 0; i < n_cards; i++)
     {
       struct cudaDeviceProp card;
+      PvFoundDevice found;
 
       if (!PV_CUDA (cudaGetDeviceProperties, (&card, i), error))
         return FALSE;
-      g_array_append_vals (discovery->devices,
-                           &(PvFoundDevice){ describe_card (&card, i), card.totalGlobalMem, TRUE, TRUE }, 1);
+      found = assess_card (&card, i);
+      serves_any |= !found.refusal;
+      g_array_append_val (discovery->devices, found);
     }
-  return TRUE;
+  return !serves_any || pv_cuda_load_blas (error);
 }

@@ -17,7 +17,6 @@ struct PvContext
   GArray *stamps;       /* cudaEvent_t */
   GHashTable *spares;   /* a size to a GSList of released blocks */
   gsize spare_size;     /* of them all */
-  GHashTable *peers;    /* the cards, by index, that it has asked for direct access to */
   cublasHandle_t blas;  /* made when it is first needed */
 };
 

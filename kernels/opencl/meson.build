@@ -1,4 +1,4 @@
-opencl_sources = files('pv-opencl-backend.c', 'pv-opencl-calls.c', 'pv-opencl-devices.c')
+opencl_sources = files('pv-opencl-backend.c', 'pv-opencl-calls.c', 'pv-opencl-devices.c', 'pv-opencl-tuning.c')
 has_opencl = false
 
 opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 'system')

@@ -16,6 +16,10 @@ typedef struct
   size_t group_size;
 } Native;
 
+/* CLBlast's caches are not safe for threads. A call only enqueues, so the devices still work at the same
+ * time. */
+static GMutex clblast_lock;
+
 #define AS_NAME(ID, name) #name "_entry",
 
 static gboolean
@@ -43,6 +47,14 @@ make_native (PvContext *context, PvGpuCall *call, cl_program program, GError **e
   return TRUE;
 }
 
+static gboolean
+prepare_gemm (PvContext *context, PvDType dtype, GError **error)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&clblast_lock);
+
+  return pv_opencl_mend_tuning (context, dtype, error);
+}
+
 gboolean
 pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
@@ -57,7 +69,7 @@ pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity,
   /* Drivers compile some of a kernel only when it is first launched, and CLBlast all of its own. */
   g_atomic_pointer_set (activity, _ ("Compiling OpenCL kernels"));
   if (call->kernel == PV_LIBRARY_GEMM)
-    return TRUE;
+    return prepare_gemm (context, p->dtype, error);
   program = pv_opencl_get_program (context->device, p->dtype, error);
   return program && make_native (context, call, program, error);
 }
@@ -147,9 +159,7 @@ is_within_reach (const PvPrimitive *p, const PvAddress *slots)
 gboolean
 pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots, GError **error)
 {
-  /* Its caches are not safe for threads. A call only enqueues, so the devices still work at the same time. */
-  static GMutex lock;
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&clblast_lock);
 
   if (!is_within_reach (gemm, slots))
     return pv_fail (error, PV_ERROR_UNSUPPORTED,

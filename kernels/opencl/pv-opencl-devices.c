@@ -63,16 +63,25 @@ add_devices (GPtrArray *devices, cl_platform_id platform)
     }
 }
 
+static guint
+list_platforms (cl_platform_id platforms[MAX_LISTED])
+{
+  cl_uint n_platforms = 0;
+
+  if (clGetPlatformIDs (MAX_LISTED, platforms, &n_platforms) != CL_SUCCESS)
+    return 0;
+  return MIN (n_platforms, MAX_LISTED);
+}
+
 static gpointer
 list_devices (gpointer unused)
 {
   GPtrArray *devices = g_ptr_array_new ();
   cl_platform_id platforms[MAX_LISTED];
-  cl_uint n_platforms = 0;
+  guint n_platforms = list_platforms (platforms);
 
-  if (clGetPlatformIDs (MAX_LISTED, platforms, &n_platforms) == CL_SUCCESS)
-    for (guint i = 0; i < MIN (n_platforms, MAX_LISTED); i++)
-      add_devices (devices, platforms[i]);
+  for (guint i = 0; i < n_platforms; i++)
+    add_devices (devices, platforms[i]);
   return devices;
 }
 
@@ -84,30 +93,65 @@ get_devices (void)
   return g_once (&once, list_devices, NULL);
 }
 
+/* Mesa's driver offers no device until the environment names the kind. */
+static gboolean
+is_rusticl_idle (void)
+{
+  cl_platform_id platforms[MAX_LISTED];
+  guint n_platforms = list_platforms (platforms);
+
+  for (guint i = 0; i < n_platforms; i++)
+    {
+      char name[MAX_TEXT] = "";
+      cl_uint n_ids = 0;
+
+      clGetPlatformInfo (platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
+      if (g_ascii_strcasecmp (name, "rusticl") == 0)
+        return clGetDeviceIDs (platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &n_ids) != CL_SUCCESS || n_ids == 0;
+    }
+  return FALSE;
+}
+
+static PvFoundDevice
+describe_device (cl_device_id id)
+{
+  char name[MAX_TEXT] = "";
+  cl_device_type type = 0;
+  cl_ulong memory = 0;
+  cl_uint vendor = 0;
+
+  ASK (id, CL_DEVICE_NAME, name);
+  ASK (id, CL_DEVICE_TYPE, type);
+  ASK (id, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
+  ASK (id, CL_DEVICE_VENDOR_ID, vendor);
+  return (PvFoundDevice){ .name = g_strdup (name),
+                          .memory = memory,
+                          .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
+                          .is_nvidia = vendor == NVIDIA_VENDOR_ID };
+}
+
 gboolean
 pv_opencl_discover (PvDiscovery *discovery, GError **error)
 {
+  gboolean has_gpu = FALSE;
+
   for (guint i = 0; i < get_devices ()->len; i++)
     {
       const PvOpenclDevice *device = get_devices ()->pdata[i];
-      char name[MAX_TEXT] = "";
-      cl_device_type type = 0;
-      cl_ulong memory = 0;
-      cl_uint vendor = 0;
+      PvFoundDevice found = describe_device (device->id);
 
-      ASK (device->id, CL_DEVICE_NAME, name);
-      ASK (device->id, CL_DEVICE_TYPE, type);
-      ASK (device->id, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
-      ASK (device->id, CL_DEVICE_VENDOR_ID, vendor);
-      g_array_append_vals (discovery->devices,
-                           &(PvFoundDevice){ g_strdup (name), memory, (type & CL_DEVICE_TYPE_GPU) != 0,
-                                             vendor == NVIDIA_VENDOR_ID },
-                           1);
+      has_gpu |= found.is_gpu;
+      g_array_append_val (discovery->devices, found);
     }
-  return get_devices ()->len > 0
-         || pv_fail (
-             error, PV_ERROR_RUN,
-             _ ("No driver offers an OpenCL 1.2 device. Install that of your card (such as mesa-opencl-icd or intel-opencl-icd), or pocl-opencl-icd for the CPU."));
+
+  if (!has_gpu && is_rusticl_idle ())
+    discovery->advice = g_strdup (_ (
+        "Mesa's Rusticl is installed, but offers no device. Set RUSTICL_ENABLE=radeonsi for an AMD card, or RUSTICL_ENABLE=iris for Intel's."));
+  if (get_devices ()->len > 0 || discovery->advice)
+    return TRUE;
+  return pv_fail (
+      error, PV_ERROR_RUN,
+      _ ("No driver offers an OpenCL 1.2 device. Install that of your card (such as mesa-opencl-icd or intel-opencl-icd), or pocl-opencl-icd for the CPU."));
 }
 
 PvOpenclDevice *

@@ -42,3 +42,6 @@ PvOpenclDevice *pv_opencl_get_device (guint index, GError **error);
 
 /* Compiles the kernels for a type when they are first needed. */
 cl_program pv_opencl_get_program (PvOpenclDevice *device, PvDType dtype, GError **error);
+
+/* pv-opencl-tuning.c. Sees to it that CLBlast multiplies that type rightly. One thread at a time. */
+gboolean pv_opencl_mend_tuning (PvContext *context, PvDType dtype, GError **error);

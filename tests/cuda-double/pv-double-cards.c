@@ -28,6 +28,26 @@ pv_double_get_card (void)
   return pv_double_find_card (current);
 }
 
+gboolean
+pv_double_is_old (int card)
+{
+  const char *old = g_getenv ("PV_DOUBLE_OLD_CARD");
+
+  return old && g_ascii_digit_value (old[0]) == card;
+}
+
+static gboolean
+are_peers (const char *kind)
+{
+  return g_strcmp0 (g_getenv ("PV_DOUBLE_PEERS"), kind) == 0;
+}
+
+gboolean
+pv_double_damages_copies_from (int card)
+{
+  return has_peer_access[card] && are_peers ("damaging");
+}
+
 void
 pv_double_lose_cards (cudaError_t status)
 {
@@ -103,6 +123,8 @@ cudaGetDeviceProperties (struct cudaDeviceProp *properties, int device)
   g_snprintf (properties->name, sizeof properties->name, "Test double %d, not a GPU",
               pv_double_find_card (device));
   properties->totalGlobalMem = PV_DOUBLE_CARD_MEMORY;
+  properties->major = pv_double_is_old (pv_double_find_card (device)) ? 6 : 7;
+  properties->minor = pv_double_is_old (pv_double_find_card (device)) ? 1 : 5;
   return cudaSuccess;
 }
 
@@ -120,11 +142,20 @@ cudaSetDevice (int device)
 }
 
 cudaError_t
+cudaSetDeviceFlags (unsigned flags)
+{
+  PV_DOUBLE_ENTER ();
+
+  pv_double.yields[pv_double_get_card ()] = flags == cudaDeviceScheduleYield;
+  return cudaSuccess;
+}
+
+cudaError_t
 cudaDeviceCanAccessPeer (int *can, int device, int peer)
 {
   PV_DOUBLE_ENTER ();
 
-  *can = device != peer;
+  *can = device != peer && !are_peers ("apart");
   return cudaSuccess;
 }
 
@@ -133,10 +164,11 @@ cudaDeviceEnablePeerAccess (int peer, unsigned flags)
 {
   PV_DOUBLE_ENTER ();
 
-  if (peer == current || pv_double_find_card (peer) < 0 || flags != 0)
+  if (peer == current || pv_double_find_card (peer) < 0 || flags != 0 || are_peers ("apart"))
     return cudaErrorInvalidDevice;
   if (has_peer_access[pv_double_get_card ()])
     return cudaErrorPeerAccessAlreadyEnabled;
+  pv_double.n_launches_before_peer_access = pv_double.n_launches;
   has_peer_access[pv_double_get_card ()] = pv_double.has_context[pv_double_find_card (peer)] = TRUE;
   return cudaSuccess;
 }

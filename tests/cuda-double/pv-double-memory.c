@@ -121,9 +121,12 @@ try_copy (const Copy *copy, gboolean for_real)
 {
   char *to = pv_double_translate (copy->to_card, copy->to, copy->size);
   const char *from = pv_double_translate (copy->from_card, copy->from, copy->size);
+  gboolean is_between_cards =
+      copy->from_card != HOST && copy->to_card != HOST && copy->from_card != copy->to_card;
+  gsize n_lost = is_between_cards && pv_double_damages_copies_from (copy->from_card) ? 1 : 0;
 
   if (to && from && for_real)
-    memcpy (to, from, copy->size);
+    memcpy (to, from, copy->size - n_lost);
   return to && from;
 }
 

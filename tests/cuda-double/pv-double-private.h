@@ -22,6 +22,9 @@ void pv_double_make_context (void);
 int pv_double_get_card (void);
 int pv_double_find_card (int index);
 
+gboolean pv_double_is_old (int card);
+gboolean pv_double_damages_copies_from (int card);
+
 /* As after an illegal address: from now on every call fails. */
 void pv_double_lose_cards (cudaError_t status);
 

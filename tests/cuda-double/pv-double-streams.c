@@ -201,6 +201,9 @@ cudaLaunchKernel (const void *kernel, dim3 grid, dim3 block, void **parameters, 
   if (!kernel || launch.n_threads == 0 || grid.x > G_MAXINT32 || block.x > MAX_THREADS_IN_BLOCK
       || block.x != PV_CUDA_BLOCK_SIZE || grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
     return cudaErrorInvalidConfiguration;
+  if (pv_double_is_old (launch.card))
+    return cudaErrorNoKernelImageForDevice;
+  pv_double.n_launches++;
   launch.kernel = *(void (*const *) (const PvCudaParams *, gint64)) kernel;
   return pv_double_enqueue (stream, run_kernel, g_memdup2 (&launch, sizeof launch));
 }

@@ -1,6 +1,11 @@
 /* A strict stand-in for the calls of cudart and cuBLAS that the CUDA plug-in makes. It is no GPU, and is
  * never installed. It has two cards, whose memory the host cannot touch, and its streams do nothing until
- * something waits for them. Kernels are the C11 build of the shared source, run thread by thread. */
+ * something waits for them. Kernels are the C11 build of the shared source, run thread by thread.
+ *
+ * The environment says what kind of computer it is, so that this holds for the command line too:
+ *   PV_DOUBLE_OLD_CARD=0       that card has compute capability 6.1, for which the kernels are not built
+ *   PV_DOUBLE_PEERS=apart      the cards cannot reach each other
+ *   PV_DOUBLE_PEERS=damaging   they claim that they can, but the last byte of such a copy is lost */
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -13,11 +18,14 @@
 typedef struct
 {
   gboolean has_context[PV_DOUBLE_N_CARDS];
+  gboolean yields[PV_DOUBLE_N_CARDS]; /* its waits do not spin */
   gsize allocated[PV_DOUBLE_N_CARDS];
   guint n_handles; /* streams, events, pinned blocks and cuBLAS handles */
   guint n_allocations;
   guint n_pageable_copies;
   guint n_peer_copies;
+  guint n_launches;
+  guint n_launches_before_peer_access;
 
   /* The call of that number fails with this status, and does nothing. Calls that release are not counted. */
   guint n_calls;

@@ -1,6 +1,9 @@
-/* The conformance suite on every device that the plug-ins find. */
-#include "core/run/pv-conformance.h"
-#include "tests/pv-test.h"
+/* The conformance suite on every device that the plug-ins find, and the CPU on odd builds of its libraries.
+ */
+#include "tests/kernels/pv-test-backends.h"
+
+#define ODD_OPENBLAS pv_test_build_path ("tests/kernels/libodd-openblas.so")
+#define ODD_ONEDNN pv_test_build_path ("tests/kernels/libodd-onednn.so")
 
 /* Those of one primitive and one type, whose names start alike. */
 typedef struct
@@ -15,21 +18,21 @@ test_group (gconstpointer data)
 {
   const Group *group = data;
   g_autoptr (GError) error = NULL;
-  PvOpenDevice device, cpu;
+  PvOpenDevice device, reference;
 
-  g_assert_true (pv_hardware_open (PV_BACKEND_CPU, &cpu, NULL));
+  g_assert_true (pv_conformance_open_reference (group->backend, &reference, NULL));
   pv_hardware_open (group->backend, &device, &error);
   g_assert_no_error (error);
   for (const PvConformanceCase *one = group->cases; one < group->cases + group->n_cases;
        one++, g_clear_error (&error))
-    if (pv_conformance_check (one, &device, &cpu, &error))
+    if (pv_conformance_check (one, &device, &reference, &error))
       continue;
     else if (g_error_matches (error, PV_ERROR, PV_ERROR_UNSUPPORTED))
       g_test_skip (error->message);
     else
       g_error ("%s: %s", one->name, error->message);
   device.backend->close (device.context);
-  cpu.backend->close (cpu.context);
+  reference.backend->close (reference.context);
 }
 
 static void
@@ -49,7 +52,6 @@ dup_group_name (const PvConformanceCase *one)
 static void
 add_device (const char *prefix, const char *backend, const GArray *cases)
 {
-
   for (guint first = 0, end; first < cases->len; first = end)
     {
       Group group = { backend, &g_array_index (cases, PvConformanceCase, first), 0 };
@@ -64,25 +66,112 @@ add_device (const char *prefix, const char *backend, const GArray *cases)
     }
 }
 
-int
-main (int argc, char **argv)
+/* Puts its functions before those of all libraries that are loaded later, and gives its variable of that
+ * name. */
+static const int *
+load_odd_library (const char *path, const char *variable)
 {
-  g_autoptr (GArray) cases = pv_conformance_list_cases ();
-  gboolean is_double = g_strv_contains ((const char *const *) argv, "double");
-  const PvHardware *hardware;
+  GModule *module = g_module_open (path, G_MODULE_BIND_LAZY);
+  gpointer address = NULL;
 
-  pv_test_init (&argc, &argv);
-  hardware = pv_hardware_discover (TRUE);
-  if (is_double)
-    add_device ("/conformance-on-the-double", "cuda:1", cases);
-  for (guint i = 0; !is_double && i < hardware->devices->len; i++)
-    add_device ("/conformance", g_array_index (hardware->devices, PvPhysicalDevice, i).backend, cases);
-  for (guint i = 0; !is_double && i < hardware->absences->len; i++)
+  g_assert_nonnull (module);
+  g_assert_true (g_module_symbol (module, variable, &address));
+  return address;
+}
+
+static void
+test_selftest_catches_a_wrong_openblas (void)
+{
+  g_autofree char *asan_options = NULL;
+  g_autofree char *printed = NULL;
+
+  IN_OWN_PROCESS ();
+  asan_options = g_strconcat ("verify_asan_link_order=0:", g_getenv ("ASAN_OPTIONS"), NULL);
+  g_setenv ("ASAN_OPTIONS", asan_options, TRUE);
+  g_setenv ("LD_PRELOAD", ODD_OPENBLAS, TRUE);
+  g_setenv (PV_GPU_BACKENDS_VARIABLE, pv_test_temporary_path ("."), TRUE);
+  printed = run_selftest ("--json", 1);
+  pv_assert_contains (printed, "cpu: float32/gemm/plain-nt: element 0 is 0, but should be");
+}
+
+static void
+test_all_devices_share_the_buffers_of_openblas (void)
+{
+  g_autoptr (PvStudy) study = NULL;
+  g_autoptr (PvStudy) fed = NULL;
+  g_autoptr (PvRun) run = NULL;
+  const int *most_callers;
+
+  IN_OWN_PROCESS ();
+  g_setenv ("OMP_NUM_THREADS", "8", TRUE);
+  most_callers = load_odd_library (ODD_OPENBLAS, "pv_most_callers");
+  study = pv_test_open (NODES (CONST ("a", DIM (256) DIM (256), "1", DEVICE ("/gpu:0")),
+                               CONST ("b", DIM (256) DIM (256), "2", DEVICE ("/gpu:1")),
+                               OP ("aa", "MatMul", "'a', 'a'", DEVICE ("/gpu:0")),
+                               OP ("bb", "MatMul", "'b', 'b'", DEVICE ("/gpu:1"))),
+                        "CPU:0,GPU:0=planned,GPU:1=planned");
+  fed = pv_test_feed (study, "a", "b", NULL);
+  run = pv_run (fed, &(PvRunOptions){ .n_steps = 20 }, NULL);
+  g_assert_cmpuint (run->problems->len, ==, 0);
+  g_assert_cmpint (*most_callers, >, 0);
+  g_assert_cmpint (*most_callers, <=, 3);
+}
+
+static void
+test_nans_get_through_a_onednn_with_other_threads (void)
+{
+  g_autofree char *failure = NULL;
+  const int *n_executions;
+
+  IN_OWN_PROCESS ();
+  n_executions = load_odd_library (ODD_ONEDNN, "pv_n_executions");
+  failure = check_case (PV_BACKEND_CPU, "float32/conv/nans-through-relu6");
+  g_assert_cmpstr (failure, ==, NULL);
+  g_assert_cmpint (*n_executions, >, 0);
+}
+
+/* With `-m slow`, a processor too gets the cases that are meant for GPUs. */
+static void
+add_real_devices (const GArray *cases, const GArray *gpu_cases)
+{
+  const PvHardware *hardware = pv_hardware_discover (TRUE);
+
+  for (guint i = 0; i < hardware->devices->len; i++)
+    {
+      const PvPhysicalDevice *device = &g_array_index (hardware->devices, PvPhysicalDevice, i);
+
+      add_device ("/conformance", device->backend,
+                  g_str_equal (device->type, "GPU") || g_test_slow () ? gpu_cases : cases);
+    }
+  for (guint i = 0; i < hardware->absences->len; i++)
     {
       const PvAbsence *absence = &g_array_index (hardware->absences, PvAbsence, i);
       g_autofree char *path = g_strconcat ("/conformance/", absence->backend, NULL);
 
       g_test_add_data_func (path, absence->reason, test_absence);
     }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GArray) cases = pv_conformance_list_cases (FALSE);
+  g_autoptr (GArray) gpu_cases = pv_conformance_list_cases (TRUE);
+  gboolean is_double = g_strv_contains ((const char *const *) argv, "double");
+
+  pv_test_init (&argc, &argv);
+  if (is_double)
+    {
+      add_device ("/conformance-on-the-double", "cuda:1", gpu_cases);
+      return g_test_run ();
+    }
+
+  g_test_add_func ("/cpu/selftest-catches-a-wrong-openblas", test_selftest_catches_a_wrong_openblas);
+  g_test_add_func ("/cpu/all-devices-share-the-buffers-of-openblas",
+                   test_all_devices_share_the_buffers_of_openblas);
+  g_test_add_func ("/cpu/nans-get-through-a-onednn-with-other-threads",
+                   test_nans_get_through_a_onednn_with_other_threads);
+  if (!g_test_subprocess ())
+    add_real_devices (cases, gpu_cases);
   return g_test_run ();
 }

@@ -1,8 +1,8 @@
 /* The CUDA plug-in's host code, on the double. None of this is a run on a GPU. */
 #include "core/graph/pv-tensor-text.h"
-#include "core/run/pv-conformance.h"
+#include "core/run/pv-copy-route.h"
 #include "tests/cuda-double/pv-double.h"
-#include "tests/pv-test.h"
+#include "tests/kernels/pv-test-backends.h"
 
 /* From the host to one card, on to the other, and back. */
 #define RELAY                                                                 \
@@ -12,15 +12,6 @@
          OP ("negated", "Neg", "'product'", DEVICE ("/gpu:1")),               \
          OP ("y", "Abs", "'negated'", DEVICE ("/cpu:0")))
 #define RELAYED "[[22, 28], [49, 64]]"
-
-/* Discovery happens once, and a lost card stays lost, so some tests need a process of their own. */
-#define IN_OWN_PROCESS()                                                  \
-  if (!g_test_subprocess ())                                              \
-    {                                                                     \
-      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR); \
-      g_test_trap_assert_passed ();                                       \
-      return;                                                             \
-    }
 
 static PvStudy *
 open_relay (const PvOptions *options)
@@ -80,7 +71,7 @@ test_steps_copy_through_pinned_memory_and_allocate_nothing (void)
                     after_one.n_pageable_copies - before.n_pageable_copies);
   g_assert_cmpuint (pv_double.n_allocations - after_one.n_allocations, ==,
                     after_one.n_allocations - before.n_allocations);
-  g_assert_cmpuint (pv_double.n_peer_copies - after_one.n_peer_copies, ==, 5);
+  g_assert_cmpuint (pv_double.n_peer_copies - after_one.n_peer_copies, ==, 1 + 5); /* the first is a trial */
   assert_all_is_released ();
 }
 
@@ -187,8 +178,7 @@ test_hiding_every_card_plans_none (void)
   g_setenv ("CUDA_VISIBLE_DEVICES", "-1", TRUE);
   study = pv_test_open (CONST ("x", "", "1", ""), NULL);
   g_assert_cmpuint (study->machine->n_devices, ==, 1);
-  pv_assert_contains (g_array_index (pv_hardware_discover (TRUE)->absences, PvAbsence, 0).reason,
-                      "CUDA_VISIBLE_DEVICES is '-1'");
+  pv_assert_contains (find_absence ("cuda"), "CUDA_VISIBLE_DEVICES is '-1'");
 }
 
 static void
@@ -204,22 +194,119 @@ test_no_driver_says_what_to_install (void)
   pv_assert_contains (error->message, "There is no NVIDIA driver. With an NVIDIA card, install");
 }
 
-/* The message of the conformance case of that name, which has to fail. */
-static char *
-fail_case (const char *name)
+static void
+test_an_old_card_is_refused_by_name (void)
 {
-  g_autoptr (GArray) cases = pv_conformance_list_cases ();
+  g_autoptr (PvStudy) study = NULL;
   g_autoptr (GError) error = NULL;
-  const PvConformanceCase *one = (PvConformanceCase *) cases->data;
-  PvOpenDevice device, cpu;
 
-  while (!g_str_equal (one->name, name))
-    one++;
-  g_assert_true (pv_hardware_open (PV_BACKEND_CPU, &cpu, NULL) && pv_hardware_open ("cuda:0", &device, NULL));
-  g_assert_false (pv_conformance_check (one, &device, &cpu, &error));
-  device.backend->close (device.context);
-  cpu.backend->close (cpu.context);
-  return g_strdup (error->message);
+  IN_OWN_PROCESS ();
+  g_setenv ("PV_DOUBLE_OLD_CARD", "0", TRUE);
+  study = open_relay (&(PvOptions){ 0 });
+  g_assert_cmpstr (study->machine->devices[1].backend, ==, "cuda:1");
+  assert_run (study, 1, RELAYED);
+  g_assert_false (pv_double.has_context[0]);
+
+  g_assert_null (
+      pv_test_try_open (RELAY, -1, &(PvOptions){ .machine = (char *) "CPU:0,GPU:0=cuda:0" }, &error));
+  pv_assert_contains (
+      error->message,
+      "Test double 0, not a GPU is too old: it has compute capability 6.1, and this build needs 7.5");
+}
+
+static void
+test_a_fatal_error_advises_a_restart (gconstpointer status)
+{
+  g_autoptr (PvStudy) study = NULL;
+
+  IN_OWN_PROCESS ();
+  study = open_relay (&(PvOptions){ 0 });
+  pv_double.failing_call = pv_double.n_calls + 1;
+  pv_double.failure = (cudaError_t) GPOINTER_TO_INT (status);
+  assert_run (study, 1, "until you save and restart it");
+}
+
+static void
+test_waits_do_not_spin (void)
+{
+  g_autoptr (PvStudy) study = open_relay (&(PvOptions){ 0 });
+
+  assert_run (study, 1, RELAYED);
+  g_assert_true (pv_double.yields[0] && pv_double.yields[1]);
+}
+
+static void
+test_cards_are_connected_before_any_work (void)
+{
+  g_autoptr (PvStudy) study = NULL;
+
+  IN_OWN_PROCESS ();
+  study = open_relay (&(PvOptions){ 0 });
+  assert_run (study, 1, RELAYED);
+  g_assert_cmpuint (pv_double.n_launches, >, 0);
+  g_assert_cmpuint (pv_double.n_launches_before_peer_access, ==, 0);
+}
+
+static void
+test_a_run_goes_round_damaging_peers (void)
+{
+  g_autoptr (PvStudy) study = NULL;
+
+  IN_OWN_PROCESS ();
+  g_setenv ("PV_DOUBLE_PEERS", "damaging", TRUE);
+  study = open_relay (&(PvOptions){ 0 });
+  assert_run (study, 3, RELAYED);
+  g_assert_cmpuint (pv_double.n_peer_copies, ==, 1);
+  assert_all_is_released ();
+}
+
+static PvCopyRoute
+find_route (const char *peers)
+{
+  PvOpenDevice sender, receiver;
+  PvCopyRoute route;
+
+  g_setenv ("PV_DOUBLE_PEERS", peers, TRUE);
+  g_assert_true (pv_hardware_open ("cuda:0", &sender, NULL));
+  g_assert_true (pv_hardware_open ("cuda:1", &receiver, NULL));
+  g_assert_true (pv_copy_route_find (&sender, &receiver, &route, NULL));
+  g_assert_true (pv_copy_route_check (route, &sender, &receiver, NULL));
+  g_assert_cmpint (pv_copy_route_check (PV_COPY_ROUTE_DIRECT, &sender, &receiver, NULL), ==,
+                   route != PV_COPY_ROUTE_DETOUR);
+  sender.backend->close (sender.context);
+  receiver.backend->close (receiver.context);
+  return route;
+}
+
+static void
+test_each_kind_of_pair_has_its_route (void)
+{
+  IN_OWN_PROCESS ();
+  g_assert_cmpint (find_route ("apart"), ==, PV_COPY_ROUTE_DRIVER);
+  g_assert_cmpint (find_route (""), ==, PV_COPY_ROUTE_DIRECT);
+  g_assert_cmpint (find_route ("damaging"), ==, PV_COPY_ROUTE_DETOUR);
+  assert_all_is_released ();
+}
+
+static void
+test_selftest_tells_the_route_of_every_pair (void)
+{
+  g_autofree char *printed = NULL;
+  g_autofree char *links = NULL;
+  g_autoptr (json_t) report = NULL;
+
+  IN_OWN_PROCESS ();
+  g_setenv ("PV_DOUBLE_PEERS", "damaging", TRUE);
+  printed = run_selftest ("--json", 0);
+  report = json_loads (printed, 0, NULL);
+  links = json_dumps (json_object_get (report, "links"), JSON_COMPACT);
+  g_assert_cmpstr (g_strdelimit (links, "\"", '\''), ==,
+                   "[{'from':'cpu','to':'cuda:0','route':'direct','passed':true},"
+                   "{'from':'cpu','to':'cuda:1','route':'direct','passed':true},"
+                   "{'from':'cuda:0','to':'cpu','route':'direct','passed':true},"
+                   "{'from':'cuda:0','to':'cuda:1','route':'detour','passed':true},"
+                   "{'from':'cuda:1','to':'cpu','route':'direct','passed':true},"
+                   "{'from':'cuda:1','to':'cuda:0','route':'detour','passed':true}]");
 }
 
 static void
@@ -228,7 +315,7 @@ test_it_catches_a_swapped_leading_dimension (void)
   g_autofree char *message = NULL;
 
   pv_double.swaps_leading_dimensions = TRUE;
-  message = fail_case ("float32/gemm/plain-nn");
+  message = check_case ("cuda:0", "float32/gemm/plain-nn");
   pv_double.swaps_leading_dimensions = FALSE;
   pv_assert_contains (message, "cuBLAS failed: an invalid value");
 }
@@ -239,9 +326,9 @@ test_it_catches_a_missing_wait (void)
   g_autofree char *message = NULL;
 
   pv_double.drops_waits = TRUE;
-  message = fail_case ("float32/copy/whole");
+  message = check_case ("cuda:0", "float32/copy/whole");
   pv_double.drops_waits = FALSE;
-  pv_assert_contains (message, "nan, but on the CPU");
+  pv_assert_contains (message, "nan, but should be");
 }
 
 static void
@@ -260,6 +347,9 @@ test_the_host_cannot_touch_a_card (void)
 int
 main (int argc, char **argv)
 {
+  /* Those that only newer toolkits have names for. */
+  static const int fatal_errors[] = { 226, 721, 810, 911 };
+
   pv_test_init (&argc, &argv);
   g_test_add_func ("/cuda-double/cards-are-the-gpus", test_cards_are_the_gpus);
   g_test_add_func ("/cuda-double/steps-copy-through-pinned-memory-and-allocate-nothing",
@@ -272,6 +362,21 @@ main (int argc, char **argv)
   g_test_add_func ("/cuda-double/both-renumberings-apply-in-order", test_both_renumberings_apply_in_order);
   g_test_add_func ("/cuda-double/hiding-every-card-plans-none", test_hiding_every_card_plans_none);
   g_test_add_func ("/cuda-double/no-driver-says-what-to-install", test_no_driver_says_what_to_install);
+  g_test_add_func ("/cuda-double/an-old-card-is-refused-by-name", test_an_old_card_is_refused_by_name);
+  g_test_add_func ("/cuda-double/waits-do-not-spin", test_waits_do_not_spin);
+  g_test_add_func ("/cuda-double/cards-are-connected-before-any-work",
+                   test_cards_are_connected_before_any_work);
+  g_test_add_func ("/cuda-double/a-run-goes-round-damaging-peers", test_a_run_goes_round_damaging_peers);
+  g_test_add_func ("/cuda-double/each-kind-of-pair-has-its-route", test_each_kind_of_pair_has_its_route);
+  g_test_add_func ("/cuda-double/selftest-tells-the-route-of-every-pair",
+                   test_selftest_tells_the_route_of_every_pair);
+  for (guint i = 0; i < G_N_ELEMENTS (fatal_errors); i++)
+    {
+      g_autofree char *path =
+          g_strdup_printf ("/cuda-double/a-fatal-error-advises-a-restart/%d", fatal_errors[i]);
+
+      g_test_add_data_func (path, GINT_TO_POINTER (fatal_errors[i]), test_a_fatal_error_advises_a_restart);
+    }
   g_test_add_func ("/cuda-double/it-catches-a-swapped-leading-dimension",
                    test_it_catches_a_swapped_leading_dimension);
   g_test_add_func ("/cuda-double/it-catches-a-missing-wait", test_it_catches_a_missing_wait);

@@ -37,6 +37,7 @@ enum cudaMemcpyKind
   cudaMemcpyDeviceToHost = 2,
 };
 
+#define cudaDeviceScheduleYield 2u
 #define cudaStreamNonBlocking 1u
 #define cudaEventDefault 0u
 #define cudaEventDisableTiming 2u
@@ -54,6 +55,8 @@ struct cudaDeviceProp
 {
   char name[256];
   size_t totalGlobalMem;
+  int major;
+  int minor;
 };
 
 const char *cudaGetErrorString (cudaError_t status);
@@ -62,6 +65,7 @@ cudaError_t cudaDriverGetVersion (int *version);
 cudaError_t cudaGetDeviceCount (int *count);
 cudaError_t cudaGetDeviceProperties (struct cudaDeviceProp *properties, int device);
 cudaError_t cudaSetDevice (int device);
+cudaError_t cudaSetDeviceFlags (unsigned flags);
 cudaError_t cudaDeviceCanAccessPeer (int *can, int device, int peer);
 cudaError_t cudaDeviceEnablePeerAccess (int peer, unsigned flags);
 

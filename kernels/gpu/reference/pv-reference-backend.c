@@ -1,0 +1,115 @@
+/* A GPU backend whose memory is the host's, and whose threads run one after another. It serves only the
+ * conformance suite, which neither times a device nor stages copies for it. */
+#include <string.h>
+
+#include "kernels/gpu/pv-gpu.h"
+#include "kernels/gpu/reference/pv-reference.h"
+
+struct PvContext
+{
+  PvGpu gpu;
+};
+
+static const PvReferenceCode *const code[] = {
+  [PV_DTYPE_FLOAT32] = &pv_reference_float32, [PV_DTYPE_FLOAT64] = &pv_reference_float64,
+  [PV_DTYPE_INT32] = &pv_reference_int32,     [PV_DTYPE_INT64] = &pv_reference_int64,
+  [PV_DTYPE_BOOL] = &pv_reference_boolean,
+};
+
+static PvContext *
+reference_open (guint index, GError **error)
+{
+  return g_new0 (PvContext, 1);
+}
+
+static void
+reference_close (PvContext *context)
+{
+  pv_gpu_clear (context);
+  g_free (context);
+}
+
+static gpointer
+reference_allocate (PvContext *context, gsize size, GError **error)
+{
+  gpointer block = g_try_malloc (size);
+
+  if (!block)
+    pv_set_out_of_memory (error, size);
+  return block;
+}
+
+static void
+reference_release (PvContext *context, gpointer block, gsize size)
+{
+  g_free (block);
+}
+
+static gboolean
+reference_write (PvContext *context, PvAddress to, gconstpointer data, gsize size, GError **error)
+{
+  memcpy (pv_address_get_pointer (to), data, size);
+  return TRUE;
+}
+
+static gboolean
+reference_read (PvContext *context, PvAddress from, gpointer data, gsize size, GError **error)
+{
+  memcpy (data, pv_address_get_pointer (from), size);
+  return TRUE;
+}
+
+static gboolean
+reference_finish (PvContext *context, GError **error)
+{
+  return TRUE;
+}
+
+gboolean
+pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
+{
+  return TRUE;
+}
+
+void
+pv_gpu_discard_call (PvGpuCall *call)
+{
+}
+
+gboolean
+pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, gint64 n_threads,
+                   guint64 step, GError **error)
+{
+  PvReferenceKernel kernel = code[call->args.p.dtype]->kernels[call->kernel];
+  char *pointers[PV_N_SLOTS];
+
+  for (guint i = 0; i < PV_N_SLOTS; i++)
+    pointers[i] = pv_address_get_pointer (slots[i]);
+  for (gint64 thread = 0; thread < n_threads; thread++)
+    kernel (pointers, &call->args, step, thread);
+  return TRUE;
+}
+
+gboolean
+pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots, GError **error)
+{
+  code[gemm->dtype]->multiply (&gemm->gemm, pv_address_get_pointer (slots[PV_SLOT_IN]),
+                               pv_address_get_pointer (slots[PV_SLOT_IN + 1]),
+                               pv_address_get_pointer (slots[PV_SLOT_OUT]));
+  return TRUE;
+}
+
+const PvBackend pv_backend = {
+  .version = PV_BACKEND_VERSION,
+  .is_host = TRUE,
+  .open = reference_open,
+  .close = reference_close,
+  .allocate = reference_allocate,
+  .release = reference_release,
+  .write = reference_write,
+  .read = reference_read,
+  .prepare = pv_gpu_prepare,
+  .launch = pv_gpu_launch,
+  .discard = pv_gpu_discard,
+  .finish = reference_finish,
+};

@@ -1,0 +1,52 @@
+/* The shared kernels as C11, for the type that the build defines. */
+#include <string.h>
+#include <tgmath.h>
+
+#define PV_GLOBAL
+#define PV_CONSTANT const
+
+#include "kernels/gpu/pv-gpu-kernels.h"
+#include "kernels/gpu/reference/pv-reference.h"
+
+#if IS_FLOAT
+static void
+add_multiple (T *restrict sums, T factor, const T *restrict row, gint64 stride, gint64 length)
+{
+  for (gint64 i = 0; i < length; i++)
+    sums[i] += factor * row[i * stride];
+}
+
+/* In place of a GPU's library. It goes by rows, since the kernel for integers, which goes down the columns,
+ * would take far longer. */
+static void
+multiply (const PvGemm *g, const void *all_a, const void *all_b, void *out)
+{
+  T *sums = memset (out, 0, (gsize) (g->batch * g->m * g->n) * sizeof (T));
+
+  for (gint64 product = 0; product < g->batch; product++)
+    {
+      const T *a = (const T *) all_a + product * g->stride_a;
+      const T *b = (const T *) all_b + product * g->stride_b;
+
+      for (gint64 row = 0; row < g->m; row++, sums += g->n)
+        for (gint64 k = 0; k < g->k; k++)
+          {
+            T factor = g->transpose_a ? a[k * g->m + row] : a[row * g->k + k];
+
+            if (g->transpose_b)
+              add_multiple (sums, factor, b + k, g->k, g->n);
+            else
+              add_multiple (sums, factor, b + k * g->n, 1, g->n);
+          }
+    }
+}
+#endif
+
+#define AS_POINTER(ID, name) run_##name,
+
+const PvReferenceCode G_PASTE (pv_reference_, SUFFIX) = {
+  .kernels = { PV_KERNELS_OF_TYPE (AS_POINTER) },
+#if IS_FLOAT
+  .multiply = multiply,
+#endif
+};

@@ -1,0 +1,74 @@
+/* Before 1.6.3, CLBlast's second kernel for large products (GEMMK = 1) gives wrong numbers or leaves its
+ * buffers unless its tiles are square (MWG = NWG). Some GPUs are tuned to just that, and get a plain tuning
+ * instead.
+ *
+ * Only the C++ interface tells a device's tuning, but both facts show in the scratch that a product needs. */
+#include "kernels/opencl/pv-opencl.h"
+
+#include <clblast_c.h>
+
+#define IS_AFFECTED \
+  (CLBLAST_VERSION_MAJOR * 10000 + CLBLAST_VERSION_MINOR * 100 + CLBLAST_VERSION_PATCH < 10603)
+
+/* A whole number of any tile, and beyond the sizes that are left to the kernel for small products. */
+#define SIDE ((size_t) 4096)
+
+/* Of an [m, SIDE] by a [SIDE, n] matrix, with all three at @offset. */
+static gboolean
+measure_scratch (PvContext *context, PvDType dtype, size_t m, size_t n, size_t offset, size_t *size,
+                 GError **error)
+{
+  CLBlastStatusCode status =
+      (dtype == PV_DTYPE_FLOAT32 ? CLBlastSGemmTempBufferSize : CLBlastDGemmTempBufferSize) (
+          CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, m, n, SIDE, offset, SIDE, offset, n,
+          offset, n, &context->queue, size);
+
+  return pv_opencl_check (status, "CLBlastGemmTempBufferSize", error);
+}
+
+/* The first kernel of the two, with no local memory and 64 threads to a group, which every device can run. */
+static gboolean
+tune_plainly (PvContext *context, PvDType dtype, GError **error)
+{
+  static const struct
+  {
+    const char *name;
+    size_t value;
+  } tuning[] = {
+    { "GEMMK", 0 }, { "KREG", 1 },  { "KWG", 32 },  { "KWI", 2 },  { "MDIMA", 8 }, { "MDIMC", 8 },
+    { "MWG", 32 },  { "NDIMB", 8 }, { "NDIMC", 8 }, { "NWG", 32 }, { "SA", 0 },    { "SB", 0 },
+    { "STRM", 0 },  { "STRN", 0 },  { "VWM", 4 },   { "VWN", 4 },
+  };
+  CLBlastPrecision precision = dtype == PV_DTYPE_FLOAT32 ? CLBlastPrecisionSingle : CLBlastPrecisionDouble;
+  const char *names[G_N_ELEMENTS (tuning)];
+  size_t values[G_N_ELEMENTS (tuning)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (tuning); i++)
+    {
+      names[i] = tuning[i].name;
+      values[i] = tuning[i].value;
+    }
+  return PV_OPENCL (CLBlastOverrideParameters,
+                    (context->device->id, "Xgemm", precision, G_N_ELEMENTS (tuning), names, values), error);
+}
+
+gboolean
+pv_opencl_mend_tuning (PvContext *context, PvDType dtype, GError **error)
+{
+  size_t in_place, taller, wider;
+
+  if (!IS_AFFECTED)
+    return TRUE;
+
+  /* Only the second kernel takes row-major matrices as they lie. */
+  if (!measure_scratch (context, dtype, SIDE, SIDE, 0, &in_place, error))
+    return FALSE;
+  if (in_place > 0)
+    return TRUE;
+
+  /* At an offset all three are copied, and padded to whole tiles. */
+  if (!measure_scratch (context, dtype, SIDE + 1, SIDE, 1, &taller, error)
+      || !measure_scratch (context, dtype, SIDE, SIDE + 1, 1, &wider, error))
+    return FALSE;
+  return taller == wider || tune_plainly (context, dtype, error);
+}
