@@ -22,11 +22,28 @@ install_packages() {
   [ -n "$missing" ] || return 0
 
   echo "Installing the missing packages:$missing" >&2
+  run_apt update
+  # shellcheck disable=SC2086
+  run_apt install $missing
+}
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+run_apt() {
   sudo=
   [ "$(id -u)" -eq 0 ] || sudo=sudo
-  $sudo apt-get update -qq
-  # shellcheck disable=SC2086
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >&2
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get -y -qq --no-install-recommends "$@" >&2
+}
+
+# validate_appstream APPSTREAMCLI FILE. From version 1 on it asks for a home page, and the project has none.
+validate_appstream() {
+  case $("$1" --version) in
+  *'version: 0.'*) "$1" validate --no-net "$2" ;;
+  *) "$1" validate --no-net --override=url-homepage-missing=info "$2" ;;
+  esac
 }
 
 # build FOLDER [TARGET...]. A new folder is set up with $MESON_OPTIONS.

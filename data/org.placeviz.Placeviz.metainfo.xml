@@ -5,6 +5,9 @@
   <project_license>MIT AND Apache-2.0</project_license>
   <name>Placeviz</name>
   <summary>See where each op of a dataflow graph runs, and why</summary>
+  <developer id="org.placeviz">
+    <name>The Placeviz authors</name>
+  </developer>
   <description>
     <p>
       Placeviz shows where TensorFlow puts each op of a graph, why it goes there, and which tensors get copied

@@ -121,7 +121,7 @@ assess_card (const struct cudaDeviceProp *card, int index)
   /* By the bare name, OpenCL's offer of the same card is known. */
   found.name = g_strdup (card->name);
   found.refusal = g_strdup_printf (
-      _ ("%s is too old: it has compute capability %d.%d, and this build needs %d.%d. OpenCL can run it, or a build whose CUDA toolkit has sm_%d%d."),
+      _ ("%s is too old: it has compute capability %d.%d, and this build needs %d.%d. OpenCL can run it. For CUDA, build with -Dnvcc_arch=sm_%d%d and a toolkit that has it."),
       card->name, card->major, card->minor, needed / 100, needed % 100 / 10, card->major, card->minor);
   return found;
 }

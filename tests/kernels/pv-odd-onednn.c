@@ -1,5 +1,4 @@
 /* The real oneDNN, made to work on threads that are not the caller's, as its TBB build does. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <dnnl.h>
 #include <gmodule.h>
@@ -28,7 +27,8 @@ execute (gpointer data)
   const Call *call = data;
   __typeof__ (dnnl_primitive_execute) *real;
 
-  *(void **) &real = dlsym (RTLD_NEXT, "dnnl_primitive_execute");
+  *(void **) &real =
+      dlsym (dlopen ("libdnnl.so." G_STRINGIFY (DNNL_VERSION_MAJOR), RTLD_LAZY), "dnnl_primitive_execute");
   return GINT_TO_POINTER (real (call->primitive, call->stream, call->n_args, call->args));
 }
 
