@@ -31,7 +31,8 @@ cudart_dep = declare_dependency(
 # A driver compiles PTX only if it is as new as the toolkit, so each generation of cards gets machine code, which
 # serves all of its members. PTX is for the rest: the newest for later generations, and the oldest for Tegra.
 oldest_card = get_option('nvcc_arch')
-if oldest_card == 'auto' or oldest_card.startswith('sm_') and oldest_card.substring(-1) in '0123456789'
+is_plain_card = oldest_card.startswith('sm_') and oldest_card.substring(-1) not in ['a', 'f']
+if oldest_card == 'auto' or is_plain_card
   architectures = oldest_card == 'auto' ? [] : [oldest_card.substring(3).to_int()]
   foreach code : run_command(nvcc, '--list-gpu-code', check: false).stdout().split()
     number = code.substring(3).to_int()
@@ -47,6 +48,7 @@ if oldest_card == 'auto' or oldest_card.startswith('sm_') and oldest_card.substr
     architecture_args += ('-gencode=arch=compute_@0@,code=' + codes).format(number)
   endforeach
 else
+  # Such as native, or sm_90a for that card alone.
   architecture_args = ['-arch=' + oldest_card]
 endif
 
