@@ -1,5 +1,6 @@
 #include "core/run/pv-conformance.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -101,6 +102,8 @@ run_on (const PvOpenDevice *device, const PvConformanceCase *one, const Image *i
   for (guint i = 0; i < one->n_in; i++)
     launch.in[i] = (PvAddress){ block.block, image->offsets[i] };
 
+  /* The CPU notices NaNs by this flag, and must not get a hint from the run before. */
+  feclearexcept (FE_INVALID);
   is_done = backend->write (device->context, block, image->bytes->data, image->bytes->len, error)
             && backend->prepare (device->context, &launch, error)
             && backend->launch (device->context, &launch, error)

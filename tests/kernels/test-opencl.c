@@ -172,7 +172,7 @@ tune_clblast_badly (void)
 {
   const char *names[] = { "GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
                           "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN" };
-  const size_t values[] = { 1, 4, 1, 1, 8, 8, 64, 8, 8, 16, 0, 0, 0, 0, 1, 1 };
+  const size_t values[] = { 1, 4, 1, 1, 8, 8, 16, 8, 8, 64, 0, 0, 0, 0, 1, 1 };
   const char *threshold = "XGEMM_MIN_INDIRECT_SIZE";
   FIND_REAL ("libclblast.so.1", CLBlastOverrideParameters);
 
@@ -192,7 +192,7 @@ test_a_bad_tuning_of_clblast_is_mended (void)
   IN_OWN_PROCESS ();
   pv_hardware_discover (TRUE);
   tune_clblast_badly ();
-  failure = check_case ("opencl:0", "float32/gemm/one-row-nn");
+  failure = check_case ("opencl:0", "float32/gemm/plain-nn");
   g_assert_cmpstr (failure, ==, NULL);
 }
 
