@@ -80,7 +80,7 @@ typedef struct
   gboolean (*read) (PvContext *context, PvAddress from, gpointer data, gsize size, GError **error);
 
   /* Both NULL if the backend cannot copy between its devices. @connect readies the way to @receiver, and
-   * tells whether it passes the host by. @copy is to that what @read is to the host. */
+   * tells whether it avoids the host. @copy waits as @read does. */
   gboolean (*connect) (PvContext *context, PvContext *receiver, gboolean *is_direct, GError **error);
   gboolean (*copy) (PvContext *context, PvAddress from, PvContext *receiver, PvAddress to, gsize size,
                     GError **error);

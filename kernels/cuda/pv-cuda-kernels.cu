@@ -4,8 +4,7 @@
 #include "kernels/cuda/pv-cuda-params.h"
 #include "kernels/gpu/pv-gpu-kernels.h"
 
-/* Without this, taking the address of the parameter may give every thread a copy of it. Older cards lack it.
- */
+/* Without this, taking the address of the parameter may give every thread a copy. Older cards lack it. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define SHARED_BY_THE_GRID
 #else

@@ -1,6 +1,5 @@
 /* Before 1.6.3, CLBlast's second kernel for large products (GEMMK = 1) gives wrong numbers or leaves its
- * buffers unless its tiles are square (MWG = NWG). Some GPUs are tuned to just that, and get a plain tuning
- * instead.
+ * buffers unless its tiles are square (MWG = NWG). GPUs that are tuned to that get a plain tuning instead.
  *
  * Only the C++ interface tells a device's tuning, but both facts show in the scratch that a product needs. */
 #include "kernels/opencl/pv-opencl.h"
