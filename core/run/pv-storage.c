@@ -19,8 +19,17 @@ pv_queue_hold (PvQueue *self, gsize size)
 static gpointer
 allocate (PvQueue *queue, gsize size, GError **error)
 {
-  gpointer block = queue->device.backend->allocate (queue->device.context, size, error);
+  gpointer block;
 
+  /* A buffer's size is cut off there, so the backend would name the wrong one. */
+  if (size >= PV_MAX_BUFFER_SIZE)
+    {
+      g_autofree char *amount = g_format_size (PV_MAX_BUFFER_SIZE);
+
+      g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("out of memory for %s or more"), amount);
+      return NULL;
+    }
+  block = queue->device.backend->allocate (queue->device.context, size, error);
   pv_queue_hold (queue, block ? size : 0);
   return block;
 }

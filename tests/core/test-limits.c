@@ -124,6 +124,7 @@ test_declared_shape_allocates_nothing (void)
 
   g_assert_cmpint (study->copies->in_step.bytes, ==, 4000000000000000);
   pv_assert_contains (pv_problems_get (run->problems, 0)->message, "a (Const) on GPU:0: out of memory");
+  pv_assert_contains (pv_problems_get (run->problems, 0)->message, "TB or more");
 }
 
 static void
