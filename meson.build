@@ -67,7 +67,6 @@ if has_gui
 endif
 subdir('app')
 subdir('tests')
-subdir('tests/kernels')
 
 install_data('README.md', 'LICENSE', install_dir: docs_folder)
 install_subdir('docs', install_dir: docs_folder)

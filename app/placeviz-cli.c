@@ -30,7 +30,7 @@ static const Command commands[] = {
   { "calibrate", "", 0, 0, pv_cli_calibrate, FALSE,
     N_ ("Measure the real devices and links, for the sake of predictions") },
   { "selftest", "", 0, 0, pv_cli_selftest, FALSE,
-    N_ ("Check every primitive on this computer's devices against the CPU") },
+    N_ ("Check every primitive on this computer's devices, and the copies between them") },
 };
 
 static char *

@@ -82,13 +82,13 @@ static void
 print_cards (const PvObservation *observation)
 {
   if (observation->cards->len > 0)
-    printf (_ ("According to %s:\n"), observation->title);
+    pv_cli_print_line (stdout, _ ("According to %s:"), observation->title);
   for (guint i = 0; i < observation->devices->len; i++)
     {
       g_autofree char *text = pv_diagnosis_describe_card (observation, observation->devices->pdata[i]);
 
       if (text)
-        printf ("  %s\n", text);
+        pv_cli_print_line (stdout, "  %s", text);
     }
 }
 

@@ -17,6 +17,7 @@ test_dep = declare_dependency(
 )
 
 subdir('cuda-double')
+subdir('kernels')
 
 # Each is a program, and what it needs beside the core.
 test_programs = {
