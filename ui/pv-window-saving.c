@@ -21,6 +21,8 @@ saved_cb (gpointer window)
   PvWindow *self = window;
   g_autoptr (GFile) file = g_steal_pointer (&self->pending_file);
 
+  /* It may tell of an earlier save that failed. */
+  gtk_widget_hide (GTK_WIDGET (self->info_bar));
   pv_window_remember_file (self);
   if (pv_session_get_proposal (self->session) && pv_session_get_proposal (self->session)->pins->len > 0)
     pv_session_tell (

@@ -56,6 +56,26 @@ fail_to_read (const char *path, int cause, GError **error)
   return FALSE;
 }
 
+/* As cp does it: what is private stays so. The copy is its owner's to change. */
+static gboolean
+keep_privacy (const char *original, const char *copy)
+{
+  GStatBuf of_original;
+  GStatBuf of_copy;
+  mode_t mode;
+
+  if (g_stat (original, &of_original) != 0 || g_stat (copy, &of_copy) != 0)
+    return FALSE;
+  mode = of_copy.st_mode & ~(~of_original.st_mode & (S_IRWXG | S_IRWXO));
+  return mode == of_copy.st_mode || g_chmod (copy, (int) (mode & ALLPERMS)) == 0;
+}
+
+static gboolean
+finish_copy (const char *from, const char *to, const char *shown, GError **error)
+{
+  return (keep_privacy (from, to) && pv_folder_flush (to)) || pv_file_fail_to_write (shown, error);
+}
+
 static gboolean
 copy_file (const char *from, const char *to, const char *shown, GError **error)
 {
@@ -65,7 +85,7 @@ copy_file (const char *from, const char *to, const char *shown, GError **error)
 
   if (!g_file_copy (original, copy, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, &failure))
     return pv_file_pass_on_failure (shown, failure, error);
-  return pv_folder_flush (to) || pv_file_fail_to_write (shown, error);
+  return finish_copy (from, to, shown, error);
 }
 
 static gboolean
@@ -95,7 +115,7 @@ copy_entry (const char *from, const char *to, const char *shown, guint depth, GE
       if (!copy_entry (inner_from, inner_to, inner_shown, depth + 1, error))
         return FALSE;
     }
-  return pv_folder_flush (to) || pv_file_fail_to_write (shown, error);
+  return finish_copy (from, to, shown, error);
 }
 
 gboolean

@@ -8,7 +8,6 @@
 #include "core/formats/pv-graph-json.h"
 #include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-value-json.h"
-#include "core/run/pv-hardware.h"
 
 #define FORMAT "placeviz"
 #define VERSION 2
@@ -358,11 +357,11 @@ static const struct
 
 /* An unknown key is refused, since saving would lose it. */
 static gboolean
-read_member (PvDocument *self, const char *key, json_t *json, const char *path, GPtrArray *notes,
-             GError **error)
+read_member (PvDocument *self, const char *key, json_t *json, const char *path, PvDiscoverFunc discover,
+             GPtrArray *notes, GError **error)
 {
   if (g_str_equal (key, "machine"))
-    return (self->machine = pv_machine_from_json (json, pv_hardware_discover, notes, error)) != NULL;
+    return (self->machine = pv_machine_from_json (json, discover, notes, error)) != NULL;
   if (g_str_equal (key, "source"))
     return read_source (self, json, path, notes, error);
 
@@ -373,7 +372,8 @@ read_member (PvDocument *self, const char *key, json_t *json, const char *path, 
 }
 
 PvDocument *
-pv_document_from_json (json_t *json, const char *path, GPtrArray *notes, GError **error)
+pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
+                       GError **error)
 {
   g_autoptr (PvGraph) graph =
       pv_json_check_marks (json, FORMAT, VERSION, TRUE, error) ? pv_graph_from_json (json, error) : NULL;
@@ -386,7 +386,7 @@ pv_document_from_json (json_t *json, const char *path, GPtrArray *notes, GError 
 
   self->was_saved = TRUE;
   json_object_foreach (json, key, member)
-    if (!read_member (self, key, member, path, notes, error))
+    if (!read_member (self, key, member, path, discover, notes, error))
       {
         g_prefix_error (error, "%s: ", key);
         return NULL;

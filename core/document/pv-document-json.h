@@ -19,4 +19,5 @@ gboolean pv_document_save (const PvDocument *self, const char *path, GError **er
 
 /* Any thread. Its graph may still have a cycle, and its machine may be NULL. @path, which may be NULL, is
  * where it was read from. */
-PvDocument *pv_document_from_json (json_t *json, const char *path, GPtrArray *notes, GError **error);
+PvDocument *pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
+                                   GError **error);

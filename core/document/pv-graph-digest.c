@@ -2,7 +2,14 @@
 
 #include <string.h>
 
+#include "core/graph/pv-callees.h"
+
 #define DIGEST_SIZE 32
+#define PROTO_FIELD_TWO 0x12
+
+/* These tell of the process that exported the model, and not of the model. */
+static const char *const passing_attrs[] = { "_gradient_op_type", "_user_specified_name", "config_proto",
+                                             NULL };
 
 /* The sum of the digests of some things, which is the same in whatever order they are added. */
 typedef struct
@@ -62,14 +69,37 @@ feed_shape (GChecksum *checksum, const PvShape *shape)
     feed_number (checksum, shape->dim[i]);
 }
 
+/* A saver's list of Python objects, which is binary, and the temporary name that it draws at random. */
+static gboolean
+is_made_anew (const PvTensor *tensor)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (tensor->data, &size);
+
+  if (tensor->dtype != PV_DTYPE_STRING || tensor->shape.rank != 0 || size <= sizeof (guint32))
+    return FALSE;
+  data += sizeof (guint32);
+  size -= sizeof (guint32);
+  return memchr (data, PROTO_FIELD_TWO, size) || g_strstr_len (data, (gssize) size, "_temp_");
+}
+
+/* Without the number at its end, which counts what the exporting process has traced so far. */
+static void
+feed_function_name (GChecksum *checksum, const char *name)
+{
+  gsize length = strlen (name);
+
+  while (length > 0 && g_ascii_isdigit (name[length - 1]))
+    length--;
+  feed_bytes (checksum, name, length);
+}
+
 static void
 feed_tensor (GChecksum *checksum, const PvTensor *tensor)
 {
   feed_number (checksum, tensor->dtype);
   feed_shape (checksum, &tensor->shape);
-
-  /* Among these are a saver's temporary name and its list of Python objects, which each export makes anew. */
-  if (tensor->dtype == PV_DTYPE_STRING && tensor->shape.rank == 0)
+  if (is_made_anew (tensor))
     return;
   feed_bytes (checksum, g_bytes_get_data (tensor->data, NULL), g_bytes_get_size (tensor->data));
 }
@@ -109,6 +139,18 @@ feed_value (GChecksum *checksum, const PvValue *value)
 }
 
 static void
+feed_attr_value (GChecksum *checksum, const PvNode *node, const PvAttr *attr)
+{
+  g_autoptr (GPtrArray) callees = g_ptr_array_new_with_free_func (g_free);
+
+  pv_node_list_callees (node, attr->name, callees);
+  for (guint i = 0; i < callees->len; i++)
+    feed_function_name (checksum, callees->pdata[i]);
+  if (callees->len == 0)
+    feed_value (checksum, &attr->value);
+}
+
+static void
 feed_attrs (GChecksum *checksum, const PvNode *node)
 {
   Sum sum = { 0 };
@@ -117,11 +159,10 @@ feed_attrs (GChecksum *checksum, const PvNode *node)
     {
       g_autoptr (GChecksum) of_attr = new_checksum ();
 
-      /* Such an attribute is a hint, and changes no result. */
-      if (node->attrs[i].name[0] == '_')
+      if (g_strv_contains (passing_attrs, node->attrs[i].name))
         continue;
       feed_text (of_attr, node->attrs[i].name);
-      feed_value (of_attr, &node->attrs[i].value);
+      feed_attr_value (of_attr, node, &node->attrs[i]);
       add_to_sum (&sum, of_attr);
     }
   feed_bytes (checksum, sum.bytes, sizeof sum.bytes);
@@ -169,7 +210,7 @@ feed_nodes (GChecksum *checksum, const PvGraph *graph)
 static void
 feed_function (GChecksum *checksum, const PvFunctionDef *function)
 {
-  feed_text (checksum, function->name);
+  feed_function_name (checksum, function->name);
   if (!function->body)
     return;
 

@@ -1,6 +1,7 @@
 /* Checksums that tell one model from another. They leave out the devices, so that a model stays the same when
- * pins are written into it, and the order of nodes, attributes and functions, which TensorFlow does not keep
- * from one export to the next. Documents store them, so what goes into them can never change. Any thread. */
+ * pins are written into it. They also leave out what TensorFlow does not keep from one export to the next:
+ * the order of nodes, attributes and functions, and the numbers in the names of functions. Documents store
+ * them, so what goes into them can never change. Any thread. */
 #pragma once
 
 #include "core/graph/pv-graph.h"

@@ -9,6 +9,7 @@
 #include "core/expand/pv-expand.h"
 #include "core/formats/pv-locate.h"
 #include "core/formats/pv-workload-json.h"
+#include "core/run/pv-hardware.h"
 
 #define MAX_NAMES_LISTED 6
 
@@ -46,8 +47,9 @@ read_json (const Opening *self, GError **error)
 
   if (!json)
     return NULL;
-  return pv_workload_json_sniff (json) ? read_workload (json, self->notes, error)
-                                       : pv_document_from_json (json, self->path, self->notes, error);
+  return pv_workload_json_sniff (json)
+             ? read_workload (json, self->notes, error)
+             : pv_document_from_json (json, self->path, pv_hardware_discover, self->notes, error);
 }
 
 /* Another model brings its own graph, since the document's would not suit its weights. */
@@ -268,9 +270,9 @@ pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error)
   return finish (options, document, typing, NULL, notes, error);
 }
 
-/* @source takes the place of the graph, and all else stays as in @study. */
-static PvStudy *
-take_graph_of (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch, GError **error)
+PvStudy *
+pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch,
+                      GError **error)
 {
   const char *signature = pv_source_find_signature (study->document->source, study->document->targets);
   g_autoptr (PvDocument) document = pv_document_copy (study->document);
@@ -295,7 +297,7 @@ pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWat
   g_autoptr (PvSource) source =
       pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, watch, error);
 
-  return source ? take_graph_of (study, source, notes, watch, error) : NULL;
+  return source ? pv_study_with_source (study, source, notes, watch, error) : NULL;
 }
 
 PvStudy *
@@ -307,5 +309,5 @@ pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWat
     return NULL;
   if (document->graph == study->document->graph)
     return pv_study_update (study, document);
-  return take_graph_of (study, document->source, notes, watch, error);
+  return pv_study_with_source (study, document->source, notes, watch, error);
 }

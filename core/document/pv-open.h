@@ -28,3 +28,8 @@ PvStudy *pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *not
  * takes the place of the document's, as in a reload. */
 PvStudy *pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWatch *watch,
                       GError **error);
+
+/* A new study in which the graph of @source, which has been read, takes the place of the document's. The
+ * pins, the machine and all else stay as in @study. */
+PvStudy *pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch,
+                               GError **error);

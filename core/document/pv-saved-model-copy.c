@@ -1,12 +1,16 @@
 #include "core/document/pv-saved-model-copy.h"
 
+#include <unistd.h>
+
 #include "core/base/pv-file.h"
 #include "core/base/pv-folder-draft.h"
 #include "core/base/pv-folder.h"
 #include "core/base/pv-path.h"
+#include "core/document/pv-source-find.h"
 
 #define BINARY_GRAPH "saved_model.pb"
 #define TEXT_GRAPH "saved_model.pbtxt"
+#define INDEX "variables/variables.index"
 
 /* It is a checksum of the graph, which is about to change. TensorFlow loads a model without one. */
 #define FINGERPRINT "fingerprint.pb"
@@ -51,8 +55,7 @@ has_part (const char *folder, const char *name)
 gboolean
 pv_saved_model_is_in (const char *folder)
 {
-  return has_part (folder, BINARY_GRAPH) || has_part (folder, TEXT_GRAPH)
-         || has_part (folder, "variables/variables.index");
+  return has_part (folder, BINARY_GRAPH) || has_part (folder, TEXT_GRAPH) || has_part (folder, INDEX);
 }
 
 static gboolean
@@ -85,6 +88,9 @@ check_companion (const Copying *self, const char *name, GError **error)
     return refuse (old,
                    _ ("it is in the way of the model's own, and belongs to no model. Choose another folder."),
                    error);
+
+  if (!g_file_test (old, G_FILE_TEST_IS_SYMLINK) && g_access (old, W_OK) != 0)
+    return pv_file_fail_to_write (old, error);
 
   /* A link gives way without harm to what it leads to. Nor does it matter if the model links to this one. */
   if (g_file_test (old, G_FILE_TEST_IS_SYMLINK) || (original && pv_path_is_same (old, original)))
@@ -123,12 +129,23 @@ copy_companions (const Copying *self, PvFolderDraft *draft, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_same_graph (const char *folder, const PvSource *source)
+{
+  g_autofree char *path =
+      g_build_filename (folder, has_part (folder, BINARY_GRAPH) ? BINARY_GRAPH : TEXT_GRAPH, NULL);
+
+  return pv_source_is_also_at (source, path);
+}
+
 gboolean
-pv_saved_model_write_copy (const PvSource *source, GBytes *graph, const char *folder, PvReadFiles *read_files,
-                           GError **error)
+pv_saved_model_write_copy (const PvSource *source, GBytes *graph, gboolean needs_weights, const char *folder,
+                           PvReadFiles *read_files, GError **error)
 {
   g_autofree char *origin = pv_saved_model_dup_folder (source);
-  gboolean is_over_itself = origin && pv_path_is_same (origin, folder);
+  gboolean lacks_weights = needs_weights && !has_part (origin, INDEX);
+  gboolean is_over_itself =
+      (origin && pv_path_is_same (origin, folder)) || (lacks_weights && has_same_graph (folder, source));
   const char *graph_name = pv_proto_is_text (pv_wire_from_bytes (graph)) ? TEXT_GRAPH : BINARY_GRAPH;
   Copying self = {
     .origin = is_over_itself ? NULL : origin,
@@ -138,6 +155,11 @@ pv_saved_model_write_copy (const PvSource *source, GBytes *graph, const char *fo
   };
   g_autoptr (GPtrArray) parts = g_ptr_array_new ();
   g_autoptr (PvFolderDraft) draft = NULL;
+
+  if (lacks_weights && !is_over_itself && has_part (folder, INDEX))
+    return refuse (
+        folder, _ ("it holds another model, whose weights would be lost, and this one has none to put there"),
+        error);
 
   g_ptr_array_add (parts, (gpointer) graph_name);
   if (!is_over_itself)

@@ -188,7 +188,7 @@ try_places (Search *self, const GPtrArray *guesses, const char *folder)
   if (!found && !(remembered->nearby && pv_path_is_same (remembered->nearby, remembered->location)))
     found = try_place (self, remembered->location, MAX_LEVELS_SEARCHED);
 
-  for (guint i = 0; i < guesses->len && !found && !self->alike; i++)
+  for (guint i = 0; i < guesses->len && !found; i++)
     found = try_place (self, guesses->pdata[i], MAX_LEVELS_SEARCHED);
 
   /* The document may lie in the model's own folder, which has a new name. */
@@ -249,6 +249,18 @@ add_caution (PvSource *found, char *sentence, GPtrArray *notes)
   g_ptr_array_add (notes, sentence);
 }
 
+/* Version 1 does not say what its source was, but a model would have left these marks. */
+static gboolean
+was_mere_graph (const PvSource *remembered, const PvGraph *graph)
+{
+  if (remembered->digest || remembered->graph_name || pv_file_has_extension (remembered->location, ".meta"))
+    return FALSE;
+  for (guint i = 0; i < graph->n_nodes; i++)
+    if (g_str_has_prefix (graph->nodes[i]->op, "Restore"))
+      return FALSE;
+  return json_object_size (remembered->signatures) == 0;
+}
+
 static PvSource *
 find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtrArray *notes)
 {
@@ -265,6 +277,12 @@ find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtr
     }
   if (found)
     return found;
+
+  if (was_mere_graph (remembered, graph))
+    {
+      remembered->format = PV_FORMAT_GRAPHDEF;
+      return pv_source_ref (remembered);
+    }
 
   remembered->loss =
       search.mishap ? g_strdup (search.mishap) : say_missing (remembered->location, remembered->nearby);
@@ -332,6 +350,15 @@ pv_source_dup_loss (const PvSource *self)
                                                                          : NULL;
 }
 
+gboolean
+pv_source_is_also_at (const PvSource *self, const char *path)
+{
+  g_autoptr (PvSource) other =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? read_version (self, path, path, NULL) : NULL;
+
+  return other && g_str_equal (pv_source_get_digest (other), pv_source_get_digest (self));
+}
+
 /* NULL if the file still has the same graph. */
 static char *
 dup_change (const PvSource *self)
@@ -360,6 +387,5 @@ pv_source_check_model (const PvSource *self, GError **error)
   if (!loss)
     return TRUE;
   return pv_fail (error, PV_ERROR_FILE,
-                  _ ("%s Say where the model is with --model, or in the window with Locate the Model."),
-                  loss);
+                  _ ("%s Name the model to use with --model, or in the window with Locate the Model."), loss);
 }

@@ -13,6 +13,9 @@ PvSource *pv_source_find (PvSource *remembered, const PvGraph *graph, const char
 PvSource *pv_source_find_at (const PvSource *known, const PvGraph *graph, const char *location,
                              GPtrArray *notes);
 
+/* Whether the file at @path has the same graph as @self, which has been read, but for its devices. */
+gboolean pv_source_is_also_at (const PvSource *self, const char *path);
+
 /* Fails, and names the path, if the model is missing or has given way to another. @self may be NULL. */
 gboolean pv_source_check_model (const PvSource *self, GError **error);
 

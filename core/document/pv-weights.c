@@ -87,6 +87,6 @@ pv_study_dup_weights_caution (const PvStudy *study)
   if (nodes->len == 0)
     return NULL;
   return g_strdup_printf (
-      _ ("The graph restores '%s' from a checkpoint, but this file leads to none. So its variables have only what their initialisers give them, and not the trained weights. For those, open the SavedModel's folder, or the .meta file that lies beside the checkpoint."),
+      _ ("The graph restores '%s' from a checkpoint, but the file that it was read from leads to none. So its variables have only what their initialisers give them, and not the trained weights. For those, open the SavedModel's folder, or the .meta file itself, which lies beside the checkpoint."),
       study->graph->nodes[g_array_index (nodes, guint, 0)]->name);
 }

@@ -1,8 +1,10 @@
 #include "core/document/pv-write-back.h"
 
 #include "core/base/pv-file.h"
+#include "core/base/pv-path.h"
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-graph-digest.h"
+#include "core/document/pv-open.h"
 #include "core/document/pv-saved-model-copy.h"
 #include "core/document/pv-source-find.h"
 #include "core/formats/pv-locate.h"
@@ -117,13 +119,24 @@ encode (const PvGraph *graph)
   return pv_graphdef_encode (graph, devices);
 }
 
-/* But for their devices. */
+/* But for their devices. A model may have been exported again since its document was saved. */
 static gboolean
 has_graph (const PvSource *source, const PvGraph *graph)
 {
-  g_autofree char *digest = source->graph == graph ? NULL : pv_graph_dup_digest (graph);
+  g_autofree char *digest = NULL;
+  g_autoptr (GBytes) of_source = NULL;
+  g_autoptr (GBytes) of_document = NULL;
 
-  return !digest || g_str_equal (digest, pv_source_get_digest (source));
+  if (source->graph == graph)
+    return TRUE;
+  if (pv_source_is_model (source))
+    {
+      digest = pv_graph_dup_digest (graph);
+      return g_str_equal (digest, pv_source_get_digest (source));
+    }
+  of_source = pv_graphdef_encode (source->graph, NULL);
+  of_document = pv_graphdef_encode (graph, NULL);
+  return g_bytes_equal (of_source, of_document);
 }
 
 static gboolean
@@ -177,12 +190,40 @@ check_exportable (const PvGraph *graph, const char *path, GError **error)
 }
 
 static gboolean
+has_checkpoint (const char *graph_path, PvFormat format)
+{
+  g_autofree char *prefix = graph_path ? pv_locate_checkpoint (graph_path, format) : NULL;
+  g_autofree char *index = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
+
+  return index && g_file_test (index, G_FILE_TEST_EXISTS);
+}
+
+/* The graph of a model may give way only to the same graph, or else its weights would be another's. */
+static gboolean
+check_no_mixture (const Writer *self, PvFormat format, GError **error)
+{
+  gboolean is_of_saved_model = pv_saved_model_is_graph_name (self->path);
+
+  if (!g_file_test (self->path, G_FILE_TEST_EXISTS)
+      || !has_checkpoint (self->path, is_of_saved_model ? PV_FORMAT_SAVED_MODEL : PV_FORMAT_META_GRAPH))
+    return TRUE;
+  if (format == PV_FORMAT_META_GRAPH && !is_of_saved_model
+      && pv_source_is_also_at (self->study->document->source, self->path))
+    return TRUE;
+
+  g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
+               _ ("it is the graph of another model, whose weights lie beside it. Choose another name."));
+  pv_file_blame (self->path, error);
+  return FALSE;
+}
+
+static gboolean
 write_file (const Writer *self, GBytes *content, PvFormat format, GError **error)
 {
   PvReadFiles *read_files = self->study->document->read_files;
 
   return pv_read_files_check_output (read_files, self->path, pv_content_of_format (format), error)
-         && pv_file_write (self->path, content, error);
+         && check_no_mixture (self, format, error) && pv_file_write (self->path, content, error);
 }
 
 static gboolean
@@ -196,7 +237,7 @@ write_anew (Writer *self, GError **error)
     {
       /* It says why there is no original to copy. */
       if (self->notes->len > 0)
-        g_prefix_error (error, "%s ", (char *) self->notes->pdata[0]);
+        g_prefix_error (error, _ ("%s That cannot be written here: "), (char *) self->notes->pdata[0]);
       return FALSE;
     }
   plain = encode (graph);
@@ -204,20 +245,24 @@ write_anew (Writer *self, GError **error)
   return content && write_file (self, content, PV_FORMAT_GRAPHDEF, error);
 }
 
+static gboolean
+restores_variables (const Writer *self)
+{
+  g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (self->study->typing);
+
+  return g_hash_table_size (keys) > 0;
+}
+
 /* @graph_path is that of the copy's graph. */
 static void
 note_missing_weights (const Writer *self, const PvSource *source, const char *graph_path)
 {
-  g_autoptr (GHashTable) keys = pv_find_checkpoint_keys (self->study->typing);
   g_autofree char *original = pv_source_dup_checkpoint (source);
-  g_autofree char *prefix = pv_locate_checkpoint (graph_path, source->format);
-  g_autofree char *index = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
-  g_autofree char *original_index = original ? g_strconcat (original, ".index", NULL) : NULL;
   g_autofree char *shown = original ? g_filename_display_name (original) : NULL;
 
-  if (g_hash_table_size (keys) == 0 || (index && g_file_test (index, G_FILE_TEST_EXISTS)))
+  if (has_checkpoint (graph_path, source->format) || !restores_variables (self))
     return;
-  if (original && g_file_test (original_index, G_FILE_TEST_EXISTS))
+  if (has_checkpoint (source->path, source->format))
     g_ptr_array_add (
         self->notes,
         g_strdup_printf (
@@ -229,29 +274,39 @@ note_missing_weights (const Writer *self, const PvSource *source, const char *gr
         g_strdup (_ ("The model restores variables, but no weights came with it, so the copy has none.")));
 }
 
-/* The folder that the copy of a SavedModel goes into, or NULL if it is only a file. A graph alone would make
- * a mixture of a model that is there. */
+/* The folder that the copy of a SavedModel goes into, or NULL if it is only a file. */
 static char *
-choose_folder (const char *path)
+choose_folder (const PvSource *source, const char *path)
 {
   g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *own_folder = pv_saved_model_dup_folder (source);
 
+  /* A model at the top of a folder of versions would hide them all. */
+  if (own_folder && pv_path_is_same (path, source->location))
+    return g_steal_pointer (&own_folder);
   if (!names_a_file (path))
     return g_strdup (path);
-  return pv_saved_model_is_graph_name (path) && pv_saved_model_is_in (parent) ? g_steal_pointer (&parent)
-                                                                              : NULL;
+
+  /* A graph alone would make a mixture of a model that is there. */
+  if (pv_saved_model_is_graph_name (path) && pv_saved_model_is_in (parent))
+    return g_steal_pointer (&parent);
+  return NULL;
 }
 
 static gboolean
 write_model_copy (const Writer *self, const PvSource *source, GBytes *content, GError **error)
 {
-  g_autofree char *folder = pv_source_is_saved_model (source) ? choose_folder (self->path) : NULL;
+  g_autofree char *folder = pv_source_is_saved_model (source) ? choose_folder (source, self->path) : NULL;
   g_autofree char *graph_path =
       folder ? g_build_filename (folder, "saved_model.pb", NULL) : g_strdup (self->path);
-  gboolean is_written =
-      folder ? pv_saved_model_write_copy (source, content, folder, self->study->document->read_files, error)
-             : write_file (self, content, source->format, error);
+  PvReadFiles *read_files = self->study->document->read_files;
+  gboolean is_written;
 
+  if (folder)
+    is_written =
+        pv_saved_model_write_copy (source, content, restores_variables (self), folder, read_files, error);
+  else
+    is_written = write_file (self, content, source->format, error);
   if (is_written)
     note_missing_weights (self, source, graph_path);
   return is_written;
@@ -344,22 +399,48 @@ write_model (const PvStudy *study, const char *path, GPtrArray *notes, GError **
   };
   g_autoptr (PvSource) original = NULL;
 
-  if (!pv_source_check_model (study->document->source, error))
-    return FALSE;
   original = find_original (&self);
   objects = pv_find_variable_objects (study->typing, original ? original->graph : study->document->graph);
   self.objects = objects;
   return original ? write_copy (&self, original, error) : write_anew (&self, error);
 }
 
+/* Another export of the same model has other numbers in the names of its functions. */
+static gboolean
+has_renamed_functions (const PvDocument *document)
+{
+  GHashTable *functions = document->graph->library.functions;
+  g_autoptr (GList) names = functions ? g_hash_table_get_keys (functions) : NULL;
+
+  if (!pv_source_is_model (document->source))
+    return FALSE;
+  for (const GList *name = names; name; name = name->next)
+    if (!pv_graph_get_function (document->source->graph, name->data))
+      return has_graph (document->source, document->graph);
+  return FALSE;
+}
+
+/* The study of the graph as its file has it now, with the same pins. */
+static PvStudy *
+catch_up_with_model (const PvStudy *study, GPtrArray *notes, GError **error)
+{
+  if (!pv_source_check_model (study->document->source, error))
+    return NULL;
+  if (has_renamed_functions (study->document))
+    return pv_study_with_source (study, study->document->source, notes, NULL, error);
+  return pv_study_ref ((PvStudy *) study);
+}
+
 gboolean
 pv_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GError **error)
 {
   g_autoptr (GPtrArray) done = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvStudy) current = NULL;
 
   if (pv_file_has_extension (path, PV_DOCUMENT_EXTENSION))
     return pv_document_save (study->document, path, error);
-  if (!write_model (study, path, done, error))
+  current = catch_up_with_model (study, done, error);
+  if (!current || !write_model (current, path, done, error))
     return FALSE;
   g_ptr_array_extend_and_steal (notes, g_steal_pointer (&done));
   return TRUE;

@@ -4,6 +4,7 @@
 
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
+#include "core/document/pv-edit.h"
 #include "core/document/pv-graph-digest.h"
 #include "core/document/pv-write-back.h"
 #include "tests/pv-test.h"
@@ -258,7 +259,7 @@ test_digests_never_change (void)
   g_autoptr (PvStudy) study = pv_test_open_file (pv_test_source_path ("tests/data/keras_model"), NULL);
   g_autofree char *digest = pv_graph_dup_digest (study->document->graph);
 
-  g_assert_cmpstr (digest, ==, "1a788a1acaa50508d86d8d68e117971e32d57acb3cfe46ab29bac188c9f620b6");
+  g_assert_cmpstr (digest, ==, "eb49155bda36fb8a5d30ba72834dc26dc5f175f501244e195fe3afe0eba0d791");
 }
 
 static void
@@ -375,6 +376,78 @@ test_a_file_keeps_its_permissions_and_links (void)
   umask (old_mask);
 }
 
+static void
+test_another_export_is_the_same_model (void)
+{
+  g_autoptr (PvStudy) plain = NULL;
+  g_autoptr (PvStudy) pinned = NULL;
+  g_autoptr (PvStudy) copy = NULL;
+
+  start_with (
+      "cp -r $MODELS/one site/model; ! cmp -s $MODELS/one/saved_model.pb $MODELS/trained/saved_model.pb");
+  save_document ("site/model", DOCUMENT);
+  pv_test_shell ("cp -r $MODELS/trained/* site/model");
+  assert_gives (DOCUMENT, "[7]", "has other weights");
+
+  plain = open_name (DOCUMENT);
+  pinned = pv_test_pin (plain, "StatefulPartitionedCall/StatefulPartitionedCall/mul", "CPU:0");
+  write_back (pinned, "out", TRUE);
+  copy = open_name ("out");
+  g_assert_cmpstr (
+      copy->graph->nodes[pv_test_find (copy, "StatefulPartitionedCall/StatefulPartitionedCall/mul")]->device,
+      ==, "/device:CPU:0");
+}
+
+static void
+test_a_colocation_is_an_edit (void)
+{
+  g_autoptr (PvStudy) graph = pv_test_open_file (pv_test_write_file ("g.pbtxt", SMALL, -1), NULL);
+  g_autoptr (PvStudy) model =
+      pv_test_open_file (pv_test_source_path ("tests/data/small_models/checkpoint"), NULL);
+  g_autoptr (PvStudy) edited_graph =
+      pv_test_edit (graph, pv_edit_colocate (graph->document, pv_test_scopes ("b"), "a", NULL));
+  g_autoptr (PvStudy) edited_model =
+      pv_test_edit (model, pv_edit_colocate (model->document, pv_test_scopes ("out"), "weight", NULL));
+
+  write_back (edited_graph, "edited.pbtxt", TRUE);
+  pv_test_shell ("grep -q loc:@a edited.pbtxt");
+  pv_assert_contains (write_back (edited_model, "edited.pbtxt", TRUE), "no longer that of its file");
+}
+
+static void
+test_a_graph_alone_takes_no_weights_away (void)
+{
+  g_autoptr (PvStudy) alone = NULL;
+  g_autoptr (PvStudy) graph = pv_test_open (SMALL, NULL);
+  g_autoptr (PvStudy) model = NULL;
+
+  start_with ("cp -r $MODELS/* site; cp site/one/saved_model.pb site/alone.pb");
+  alone = open_name ("site/alone.pb");
+  write_back (alone, "site/one/saved_model.pb", TRUE);
+  assert_gives ("site/one", "[1]", NULL);
+
+  model = open_name ("site/one");
+  pv_assert_contains (write_back (alone, "site/negated", FALSE), "weights would be lost");
+  pv_assert_contains (write_back (graph, "site/negated/saved_model.pb", FALSE), "graph of another model");
+  pv_assert_contains (write_back (model, "site/checkpoint/model.meta", FALSE), "graph of another model");
+  assert_gives ("site/negated", "[-7]", NULL);
+  assert_gives ("site/checkpoint", "[42]", NULL);
+}
+
+static void
+test_a_folder_of_versions_stays_one (void)
+{
+  g_autoptr (PvStudy) study = NULL;
+
+  start_with ("cp -r $MODELS/negated site/1; cp -r $MODELS/one site/2; chmod -R go= site/2/variables");
+  study = open_name ("site");
+  write_back (study, "site", TRUE);
+  pv_test_shell ("test ! -e site/saved_model.pb -a ! -e site/2/fingerprint.pb -a -e site/1/fingerprint.pb");
+
+  write_back (study, "out", TRUE);
+  pv_test_shell ("test $(stat -c %a out/variables/variables.index) = 600");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -400,5 +473,9 @@ main (int argc, char **argv)
                         test_a_lost_model_is_named);
   g_test_add_data_func ("/sources/a-lost-model-is-named-by-version-1", GINT_TO_POINTER (TRUE),
                         test_a_lost_model_is_named);
+  g_test_add_func ("/sources/another-export-is-the-same-model", test_another_export_is_the_same_model);
+  g_test_add_func ("/sources/a-colocation-is-an-edit", test_a_colocation_is_an_edit);
+  g_test_add_func ("/sources/a-graph-alone-takes-no-weights-away", test_a_graph_alone_takes_no_weights_away);
+  g_test_add_func ("/sources/a-folder-of-versions-stays-one", test_a_folder_of_versions_stays_one);
   return g_test_run ();
 }

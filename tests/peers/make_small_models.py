@@ -23,13 +23,11 @@ class Scale(tf.Module):
 
 
 def save_two_weights(folder):
-    """The same graph twice, as a model that is trained on and exported again."""
+    """The same graph twice, as a model that is trained on and exported again. Its functions get new numbers."""
     model = Scale(1.0, negates=False)
     tf.saved_model.save(model, str(folder / "one"))
     model.weight.assign([7.0])
     tf.saved_model.save(model, str(folder / "trained"))
-    # Each export numbers its functions anew, unless it has a process to itself.
-    (folder / "trained/saved_model.pb").write_bytes((folder / "one/saved_model.pb").read_bytes())
 
 
 def save_checkpoint(folder):

@@ -1,6 +1,7 @@
 """Files as people save and name them, and any locale, give the same results as clean ones."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def list_results(folder, spell=str, **variables):
         results[name] = (folder / spell(name)).read_bytes()
     for name in ("o.pb", "o.pbtxt", "o.placeviz"):
         cli("place", *common, "--pin", "hidden=CPU:0", "-o", folder / spell(name), **variables)
-        results[name] = [line for line in (folder / spell(name)).read_bytes().splitlines() if b'"uri"' not in line]
+        results[name] = re.sub(rb'"(uri|path)": .*', b"", (folder / spell(name)).read_bytes())
         results[name + " again"] = cli("place", folder / spell(name), "--json", **variables)
     return results
 
