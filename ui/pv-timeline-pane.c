@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/formats/pv-trace.h"
+#include "core/run/pv-timeline-predicted.h"
 #include "ui/pv-chooser.h"
 #include "ui/pv-signal.h"
 #include "ui/pv-style.h"

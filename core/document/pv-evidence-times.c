@@ -59,7 +59,7 @@ pv_evidence_dup_timeline (const PvEvidence *self, PvPlacement *placement, PvStep
         g_array_append_val (pv_timeline_get_lane (timeline, device, device)->spans, span);
       timeline->end = MAX (timeline->end, span.end);
     }
-  pv_timeline_finish (timeline, NULL);
+  pv_timeline_finish (timeline);
   return timeline;
 }
 

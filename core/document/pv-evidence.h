@@ -1,6 +1,7 @@
 /* An observation, laid over a graph. */
 #pragma once
 
+#include "core/cost/pv-measurements.h"
 #include "core/formats/pv-observation.h"
 #include "core/run/pv-timeline.h"
 

@@ -3,6 +3,7 @@
 #include "core/document/pv-run.h"
 
 #include "core/base/pv-text.h"
+#include "core/run/pv-executor.h"
 
 gboolean
 pv_replay_can_fetch (const PvStudy *study, PvEndpoint tensor)

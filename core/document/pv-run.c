@@ -4,6 +4,7 @@
 #include "core/document/pv-weights.h"
 #include "core/graph/pv-tensor-text.h"
 #include "core/run/pv-obstacles.h"
+#include "core/run/pv-timeline-recorded.h"
 
 #define PROGRESS_INTERVAL (40 * G_TIME_SPAN_MILLISECOND)
 
@@ -61,7 +62,7 @@ event_cb (const PvEvent *event, gpointer data)
     *(instruction->kind == PV_INSTRUCTION_LAUNCH ? &self->computing : &self->copying) +=
         event->end - event->start;
   if (self->step == 0 || self->step == self->options->n_steps)
-    pv_timeline_add (self->timeline, self->program, event);
+    pv_timeline_record_event (self->timeline, self->program, event);
 }
 
 static void
@@ -211,7 +212,8 @@ execute (PvRun *run, const PvRunOptions *options, const PvProgram *program, guin
       return;
     }
   collect_results (&self, executor, program->results->len - n_fetches);
-  pv_timeline_finish (timeline, executor);
+  pv_timeline_record_peaks (timeline, executor);
+  pv_timeline_finish (timeline);
   run->timeline = g_steal_pointer (&timeline);
   report (&self, PV_LOG_NOTE, PV_NONE, describe_time (run));
 }

@@ -11,6 +11,7 @@ core_sources += files(
   'pv-queue.c',
   'pv-storage.c',
   'pv-timeline-predicted.c',
+  'pv-timeline-recorded.c',
   'pv-timeline.c',
   'pv-transfer.c',
 )

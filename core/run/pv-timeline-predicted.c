@@ -1,5 +1,6 @@
+#include "core/run/pv-timeline-predicted.h"
+
 #include "core/ops/pv-work.h"
-#include "core/run/pv-timeline.h"
 
 /* Far enough from the end of the range for sums of spans. */
 #define MAX_NANOSECONDS 1e15
@@ -92,6 +93,6 @@ pv_timeline_new_predicted (PvPlacement *placement, const PvCopies *copies, const
     g_array_sort (((PvLane *) self->lanes->pdata[i])->spans, compare_spans);
   for (guint device = 0; device < workload->n_devices; device++)
     self->peaks[device] = (gsize) pv_round_amount (schedule->used[device]);
-  pv_timeline_finish (self, NULL);
+  pv_timeline_finish (self);
   return self;
 }

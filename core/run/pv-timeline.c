@@ -72,45 +72,6 @@ pv_timeline_get_lane (PvTimeline *self, guint from, guint to)
   return lane;
 }
 
-static void
-list_nodes (PvTimeline *self, const PvInstruction *instruction, PvSpan *span)
-{
-  guint *nodes = pv_arena_new0 (self->arena, guint, 1 + g_slist_length (instruction->fused));
-
-  nodes[span->n_nodes++] = instruction->node;
-  for (const GSList *fused = instruction->fused; fused; fused = fused->next)
-    nodes[span->n_nodes++] = GPOINTER_TO_UINT (fused->data);
-  span->nodes = nodes;
-}
-
-void
-pv_timeline_add (PvTimeline *self, const PvProgram *program, const PvEvent *event)
-{
-  static const PvSpanKind kinds[] = { [PV_INSTRUCTION_LAUNCH] = PV_SPAN_COMPUTE,
-                                      [PV_INSTRUCTION_UPLOAD] = PV_SPAN_UPLOAD,
-                                      [PV_INSTRUCTION_DOWNLOAD] = PV_SPAN_DOWNLOAD,
-                                      [PV_INSTRUCTION_SEND] = PV_SPAN_COPY };
-  const PvInstruction *instruction = event->instruction;
-  const PvBuffer *buffer =
-      pv_program_get_buffer (program, instruction->out != PV_NONE ? instruction->out : instruction->in[0]);
-  PvSpan span = { .in_set_up = instruction->is_once || event->only_prepared, .bytes = buffer->size };
-
-  if (instruction->kind == PV_INSTRUCTION_AWAIT
-      || (instruction->kind == PV_INSTRUCTION_SEND && instruction->sent.port == PV_CONTROL))
-    return;
-
-  span.kind = event->only_prepared ? PV_SPAN_PREPARE : kinds[instruction->kind];
-  span.port = span.kind == PV_SPAN_COPY ? instruction->sent.port : 0;
-  span.start = event->start + (span.in_set_up ? 0 : self->step_start);
-  span.end = span.start + event->end - event->start;
-  list_nodes (self, instruction, &span);
-  g_array_append_val (pv_timeline_get_lane (self, instruction->device, buffer->device)->spans, span);
-
-  self->end = MAX (self->end, span.end);
-  if (span.in_set_up)
-    self->step_start = self->end;
-}
-
 static int
 compare_lanes (gconstpointer a, gconstpointer b)
 {
@@ -125,23 +86,24 @@ share_time (PvTimeline *self, const PvSpan *span)
   for (guint i = 0; span->kind == PV_SPAN_COMPUTE && i < span->n_nodes; i++)
     {
       PvNodeTime *time = &self->times[span->nodes[i]];
+      gint64 share = MAX ((span->end - span->start) / span->n_nodes, 1);
 
-      *(span->in_set_up ? &time->in_set_up : &time->in_step) +=
-          MAX ((span->end - span->start) / span->n_nodes, 1);
+      if (span->in_set_up)
+        time->in_set_up += share;
+      else
+        time->in_step += share;
       if (span->n_nodes > 1)
         time->shared = span;
     }
 }
 
 void
-pv_timeline_finish (PvTimeline *self, const PvExecutor *executor)
+pv_timeline_finish (PvTimeline *self)
 {
   g_ptr_array_sort (self->lanes, compare_lanes);
   for (guint i = self->is_predicted ? 1 : 0; i < self->lanes->len; i++)
     for (guint k = 0; k < ((PvLane *) self->lanes->pdata[i])->spans->len; k++)
       share_time (self, pv_lane_get_span ((PvLane *) self->lanes->pdata[i], k));
-  for (guint i = 0; executor && i < self->placement->machine->n_devices; i++)
-    self->peaks[i] = pv_executor_get_peak (executor, i);
 }
 
 gint64

@@ -2,9 +2,8 @@
  * are in nanoseconds. */
 #pragma once
 
-#include "core/cost/pv-prediction.h"
-#include "core/place/pv-copies.h"
-#include "core/run/pv-executor.h"
+#include "core/place/pv-placement.h"
+#include "core/place/pv-step.h"
 
 typedef enum
 {
@@ -62,20 +61,15 @@ typedef struct
 } PvTimeline;
 
 PvTimeline *pv_timeline_new (PvPlacement *placement, PvStep *step);
-
-/* pv-timeline-predicted.c: a finished one. All three are of one placement. */
-PvTimeline *pv_timeline_new_predicted (PvPlacement *placement, const PvCopies *copies,
-                                       const PvPrediction *prediction);
 PvTimeline *pv_timeline_ref (PvTimeline *self);
 void pv_timeline_unref (PvTimeline *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTimeline, pv_timeline_unref)
 
-/* Takes the events of the set-up, then those of one step. */
-void pv_timeline_add (PvTimeline *self, const PvProgram *program, const PvEvent *event);
+/* The lane of a device, or of the link between two. It is made when it is first asked for. */
 PvLane *pv_timeline_get_lane (PvTimeline *self, guint from, guint to);
 
-/* With no @executor, the peaks are left alone. */
-void pv_timeline_finish (PvTimeline *self, const PvExecutor *executor);
+/* Sorts the lanes, and works out the time of each node. No span may be added afterwards. */
+void pv_timeline_finish (PvTimeline *self);
 
 /* Adds up the spans of one phase that copy, or those that compute. */
 gint64 pv_timeline_sum (const PvTimeline *self, gboolean in_set_up, gboolean copying);

@@ -3,6 +3,7 @@
 #include "core/document/pv-document-json.h"
 #include "core/formats/pv-calibration-json.h"
 #include "core/run/pv-hardware.h"
+#include "core/run/pv-timeline-predicted.h"
 #include "tests/pv-test.h"
 
 #define INPUT(name, dims) SHAPED (name, "Placeholder", dims, "")

@@ -20,7 +20,7 @@ compare_arcs (const void *a, const void *b)
 static PvArc *
 dup_sorted_arcs (const PvLayersQuestion *question)
 {
-  PvArc *arcs = g_new0 (PvArc, question->n_arcs + 1);
+  PvArc *arcs = g_new0 (PvArc, (gsize) question->n_arcs + 1);
 
   memcpy (arcs, pv_layers_get_arcs (question), sizeof (PvArc) * (gsize) question->n_arcs);
   qsort (arcs, (gsize) question->n_arcs, sizeof (PvArc), compare_arcs);
@@ -43,8 +43,8 @@ static gint32 *
 assign_layers (const PvLayersQuestion *question)
 {
   g_autofree PvArc *arcs = dup_sorted_arcs (question);
-  g_autofree gint32 *early = g_new0 (gint32, question->n_boxes);
-  g_autofree gint32 *late = g_new0 (gint32, question->n_boxes);
+  g_autofree gint32 *early = g_new0 (gint32, (gsize) question->n_boxes);
+  g_autofree gint32 *late = g_new0 (gint32, (gsize) question->n_boxes);
   int first_exit = question->n_boxes - question->n_exits;
   gint32 last = 0;
 
@@ -88,7 +88,7 @@ compare_entries (const void *a, const void *b)
 static void
 make_wishes (const PvLayersQuestion *question, const PvSpot *spots, Entry *entries)
 {
-  g_autofree guint *n_neighbours = g_new0 (guint, question->n_boxes);
+  g_autofree guint *n_neighbours = g_new0 (guint, (gsize) question->n_boxes);
   const PvArc *arcs = pv_layers_get_arcs (question);
 
   for (int i = 0; i < question->n_boxes; i++)
@@ -124,7 +124,7 @@ pv_layers_solve_builtin (const PvLayersQuestion *question)
 {
   gsize size = sizeof (PvSpot) * (gsize) question->n_boxes + sizeof (gint32) * (gsize) question->n_arcs;
   g_autofree gint32 *layers = assign_layers (question);
-  g_autofree Entry *entries = g_new0 (Entry, question->n_boxes);
+  g_autofree Entry *entries = g_new0 (Entry, (gsize) question->n_boxes);
   PvSpot *spots = g_malloc0 (size);
 
   for (int i = 0; i < question->n_boxes; i++)
