@@ -1,6 +1,6 @@
+#include "app/cli/pv-cli.h"
 #include "app/pv-app-locale.h"
 #include "app/pv-app-options.h"
-#include "app/pv-cli.h"
 #include "config.h"
 #include <errno.h>
 

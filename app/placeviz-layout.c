@@ -1,8 +1,8 @@
-/* Graphviz's process: answers the questions of ui/scene/pv-layers.h on stdin until that ends. */
+/* Graphviz's process: answers the questions of ui/scene/layout/pv-layers.h on stdin until that ends. */
 #include <gvc.h>
 #include <math.h>
 
-#include "ui/scene/pv-layers.h"
+#include "ui/scene/layout/pv-layers.h"
 
 #define INCH 72.0
 #define LAYER_PITCH 72.0 /* a box's height plus the gap below it */

@@ -5,8 +5,8 @@
 #include "core/advice/pv-proposal.h"
 #include "core/base/pv-path.h"
 #include "core/base/pv-text.h"
-#include "ui/pv-application.h"
-#include "ui/pv-window.h"
+#include "ui/window/pv-application.h"
+#include "ui/window/pv-window.h"
 
 #define EXIT_USAGE 2
 

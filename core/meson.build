@@ -4,13 +4,17 @@ subdir('base')
 subdir('cost')
 subdir('device')
 subdir('document')
-subdir('expand')
 subdir('formats')
 subdir('frameworks')
 subdir('graph')
+subdir('jobs')
 subdir('ops')
 subdir('place')
+subdir('program')
+subdir('proto')
+subdir('report')
 subdir('run')
+subdir('study')
 
 core_deps = [cgraph_dep, gio_dep, gmodule_dep, jansson_dep, math_dep]
 core_dep = declare_dependency(

@@ -2,7 +2,7 @@
  * seeded RandomUniform gives its very numbers on every device. */
 #pragma once
 
-#include "core/ops/pv-primitive.h"
+#include "core/program/pv-primitive.h"
 
 /* TensorFlow sets this many blocks aside for each element of each step. */
 #define PV_PHILOX_BLOCKS_PER_ELEMENT 256

@@ -16,48 +16,47 @@ test_dep = declare_dependency(
   dependencies: core_dep,
 )
 
-subdir('cuda-double')
 subdir('kernels')
 
 # Each is a program, and what it needs beside the core.
 test_programs = {
-  'core/test-costs': [],
-  'core/test-device-names': [],
-  'core/test-documents': [],
-  'core/test-edits': [],
-  'core/test-evidence': [],
-  'core/test-executor': [],
-  'core/test-exploring': [],
-  'core/test-functions': [],
-  'core/test-graphdef': [],
-  'core/test-limits': [],
-  'core/test-machine': [],
-  'core/test-models': [],
-  'core/test-npy': [],
-  'core/test-op-cases': [],
-  'core/test-op-edges': [],
-  'core/test-placement-cases': [],
-  'core/test-placers': [],
-  'core/test-random-pins': [],
-  'core/test-reasons': [],
-  'core/test-reports': [],
-  'core/test-run': [],
-  'core/test-runtime-cases': [],
-  'core/test-runtimes': [],
-  'core/test-scopes': [],
-  'core/test-shapes': [],
-  'core/test-sources': [],
+  'core/cost/test-costs': [],
+  'core/cost/test-placers': [],
+  'core/device/test-device-names': [],
+  'core/device/test-machine': [],
+  'core/device/test-scopes': [],
+  'core/document/test-documents': [],
+  'core/document/test-edits': [],
+  'core/document/test-sources': [],
+  'core/formats/test-limits': [],
+  'core/formats/test-npy': [],
+  'core/frameworks/tensorflow/test-evidence': [],
+  'core/frameworks/tensorflow/test-functions': [],
+  'core/frameworks/tensorflow/test-graphdef': [],
+  'core/frameworks/tensorflow/test-models': [],
+  'core/frameworks/tensorflow/test-op-cases': [],
+  'core/frameworks/tensorflow/test-op-edges': [],
+  'core/frameworks/tensorflow/test-placement-cases': [],
+  'core/frameworks/tensorflow/test-reasons': [],
+  'core/frameworks/tensorflow/test-runtime-cases': [],
+  'core/frameworks/tensorflow/test-runtimes': [],
+  'core/frameworks/tensorflow/test-shapes': [],
+  'core/report/test-exploring': [],
+  'core/report/test-reports': [],
+  'core/run/test-executor': [],
+  'core/run/test-random-pins': [],
+  'core/run/test-run': [],
   'app/test-cli': [],
 }
 if has_pictures
   foreach name : ['test-crowds', 'test-dot', 'test-marks', 'test-scene']
-    test_programs += {'scene' / name: [scene_dep]}
+    test_programs += {'ui/scene' / name: [scene_dep]}
   endforeach
 endif
 
 executables = {}
 foreach path, deps : test_programs
-  name = path.split('/')[1]
+  name = path.split('/')[-1]
   executables += {name: executable(name, path + '.c', dependencies: [test_dep, deps])}
   test(name, executables[name], env: test_env, protocol: 'tap', timeout: 300)
 endforeach
@@ -66,7 +65,7 @@ dl_dep = cc.find_library('dl', required: false)
 
 if has_pictures
   test('test-writing',
-    executable('test-writing', 'scene/test-writing.c', 'scene/pv-failing-disk.c',
+    executable('test-writing', 'ui/scene/test-writing.c', 'ui/scene/pv-failing-disk.c',
       export_dynamic: true,
       dependencies: [test_dep, scene_dep, dl_dep],
     ),
@@ -146,15 +145,15 @@ if has_gui
   # Built here, since it looks for the plug-ins and the layout process one folder up.
   executable('bench-window', 'bench/bench-window.c', dependencies: ui_dep)
 
-  robot = static_library('robot', 'gui/pv-robot.c',
+  robot = static_library('robot', 'ui/window/pv-robot.c',
     dependencies: [test_dep, ui_dep.partial_dependency(compile_args: true, includes: true)],
   )
   xtest_dep = [dependency('x11', include_type: 'system'), dependency('xtst', include_type: 'system')]
   foreach name : ['test-window', 'test-editor', 'test-explorer', 'test-advisor', 'test-model-window', 'test-faults',
                   'test-saving', 'test-random-walk', 'test-tour', 'test-real-devices']
-    program = executable(name, 'gui' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep, xtest_dep])
-    test(name, find_program('gui/under-xvfb'),
-      args: [name == 'test-random-walk' ? files('gui/blame-own-leaks') : [], program],
+    program = executable(name, 'ui/window' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep, xtest_dep])
+    test(name, find_program('ui/window/under-xvfb'),
+      args: [name == 'test-random-walk' ? files('ui/window/blame-own-leaks') : [], program],
       env: name == 'test-real-devices' ? real_env : test_env,
       protocol: 'tap',
       timeout: 1200,

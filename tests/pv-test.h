@@ -1,9 +1,9 @@
 /* What the tests share. Every function here asserts that it succeeds. */
 #pragma once
 
-#include "core/document/pv-open.h"
-#include "core/document/pv-run.h"
 #include "core/formats/pv-json.h"
+#include "core/jobs/pv-run.h"
+#include "core/study/pv-open.h"
 
 /* Pieces of GraphDef text. Inputs are a list in single quotes: "'a', 'b'". */
 #define TYPE(attr, type) " attr { key: '" attr "' value { type: DT_" type " } } "

@@ -1,77 +1,17 @@
 gtk_dep = dependency('gtk+-3.0', version: '>= 3.24', include_type: 'system')
 
-ui_sources = files(
-  'pv-advisor.c',
-  'pv-application.c',
-  'pv-canvas-draw.c',
-  'pv-canvas-keys.c',
-  'pv-canvas-pointer.c',
-  'pv-canvas-wires.c',
-  'pv-canvas.c',
-  'pv-changes-pane.c',
-  'pv-chooser.c',
-  'pv-compare-dialog.c',
-  'pv-copies-pane.c',
-  'pv-device-menu.c',
-  'pv-drawing.c',
-  'pv-environment.c',
-  'pv-finder.c',
-  'pv-follower.c',
-  'pv-form.c',
-  'pv-gauge.c',
-  'pv-heat-map.c',
-  'pv-inspect-attrs.c',
-  'pv-inspect-function.c',
-  'pv-inspect-group.c',
-  'pv-inspect-inputs.c',
-  'pv-inspect-outputs.c',
-  'pv-inspect-prediction.c',
-  'pv-inspector.c',
-  'pv-lens-bar.c',
-  'pv-log-pane.c',
-  'pv-machine-dialog.c',
-  'pv-minimap.c',
-  'pv-observed-pane.c',
-  'pv-off-gpu-pane.c',
-  'pv-outline.c',
-  'pv-palette.c',
-  'pv-peeker.c',
-  'pv-pins-pane.c',
-  'pv-problems-pane.c',
-  'pv-prompt.c',
-  'pv-rates-dialog.c',
-  'pv-replace-dialog.c',
-  'pv-rows.c',
-  'pv-runner.c',
-  'pv-session-load.c',
-  'pv-session-save.c',
-  'pv-session-write.c',
-  'pv-session.c',
-  'pv-shortcuts.c',
-  'pv-sizes-dialog.c',
-  'pv-stage-look.c',
-  'pv-stage-selection.c',
-  'pv-stage.c',
-  'pv-style.c',
-  'pv-timeline-pane.c',
-  'pv-window-devices.c',
-  'pv-window-edit.c',
-  'pv-window-export.c',
-  'pv-window-files.c',
-  'pv-window-lenses.c',
-  'pv-window-menu.c',
-  'pv-window-model.c',
-  'pv-window-observe.c',
-  'pv-window-placer.c',
-  'pv-window-saving.c',
-  'pv-window-state.c',
-  'pv-window-status.c',
-  'pv-window-view.c',
-  'pv-window-write-back.c',
-  'pv-window.c',
-)
+ui_sources = []
+subdir('canvas')
+subdir('dialogs')
+subdir('inspector')
+subdir('panes')
+subdir('state')
+subdir('widgets')
+subdir('window')
 
-ui_resources = gnome.compile_resources('pv-resources', 'placeviz.gresource.xml', source_dir: ['.', '../data'])
+ui_resources = gnome.compile_resources('pv-resources', 'placeviz.gresource.xml',
+  source_dir: ['dialogs', 'panes', 'widgets', 'window', '../data'],
+)
 
 # Whole, because nothing refers to the resources by name.
 ui_dep = declare_dependency(

@@ -1,6 +1,6 @@
 #include "core/advice/pv-calibrate.h"
 
-#include "core/document/pv-open.h"
+#include "core/study/pv-open.h"
 
 /* The rounds take turns, so that a busy moment spoils one sample of each figure and not all of one. */
 #define N_ROUNDS 5

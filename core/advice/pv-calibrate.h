@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/pv-watch.h"
-#include "core/document/pv-run.h"
+#include "core/jobs/pv-run.h"
 
 /* Any thread. The study's measurements, with the rates of its machine's real devices and of the links between
  * them measured afresh, on small graphs of our own. @watch may be NULL. */

@@ -4,7 +4,7 @@
 
 #include "core/advice/pv-scope-tree.h"
 #include "core/base/pv-watch.h"
-#include "core/document/pv-study.h"
+#include "core/study/pv-study.h"
 
 typedef guint8 PvLabel;
 

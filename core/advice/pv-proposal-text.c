@@ -3,7 +3,7 @@
 #include "core/advice/pv-pin-space.h"
 #include "core/advice/pv-proposal.h"
 #include "core/base/pv-text.h"
-#include "core/document/pv-assign.h"
+#include "core/study/pv-assign.h"
 
 /* A smaller gain is not worth a sentence. */
 #define LEAST_GAIN 0.01

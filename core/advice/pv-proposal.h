@@ -2,7 +2,7 @@
  * TensorFlow can be made to follow it. */
 #pragma once
 
-#include "core/document/pv-open.h"
+#include "core/study/pv-open.h"
 
 /* On a real graph, unless it takes more to fit, or more are far faster. A workload has no such limit. */
 #define PV_DEFAULT_MAX_PINS 50

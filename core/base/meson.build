@@ -1,6 +1,5 @@
 core_sources += files(
   'pv-arena.c',
-  'pv-crc.c',
   'pv-file-write.c',
   'pv-file.c',
   'pv-folder-draft.c',

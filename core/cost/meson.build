@@ -10,5 +10,6 @@ core_sources += files(
   'pv-prediction.c',
   'pv-schedule.c',
   'pv-search.c',
+  'pv-timeline-predicted.c',
   'pv-workload.c',
 )

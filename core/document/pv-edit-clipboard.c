@@ -2,7 +2,7 @@
 
 #include "core/base/pv-text.h"
 #include "core/document/pv-edit.h"
-#include "core/formats/pv-graphdef.h"
+#include "core/frameworks/tensorflow/files/pv-graphdef.h"
 #include "core/graph/pv-scope-index.h"
 
 /* TensorFlow ignores an attribute that starts with an underscore. It holds a tensor, a seed, or true for

@@ -5,7 +5,7 @@
 #include "core/base/pv-file.h"
 #include "core/base/pv-path.h"
 #include "core/document/pv-graph-digest.h"
-#include "core/formats/pv-locate.h"
+#include "core/frameworks/tensorflow/files/pv-locate.h"
 
 #define MAX_LEVELS_SEARCHED 3
 #define MAX_VERSIONS_READ 32

@@ -4,7 +4,7 @@
 #include "core/base/pv-path.h"
 #include "core/document/pv-edit.h"
 #include "core/document/pv-graph-digest.h"
-#include "core/formats/pv-locate.h"
+#include "core/frameworks/tensorflow/files/pv-locate.h"
 
 #define USUAL_SIGNATURE "serving_default"
 

@@ -2,7 +2,7 @@
  * reloaded. */
 #pragma once
 
-#include "core/formats/pv-model.h"
+#include "core/frameworks/tensorflow/files/pv-model.h"
 
 /* Immutable once it is shared. Paths are absolute. */
 typedef struct

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "core/formats/pv-checkpoint.h"
 #include "core/formats/pv-dot.h"
-#include "core/formats/pv-events.h"
 #include "core/formats/pv-json.h"
-#include "core/formats/pv-proto-lexer.h"
-#include "core/formats/pv-tf-schema.h"
+#include "core/frameworks/tensorflow/files/pv-checkpoint.h"
+#include "core/frameworks/tensorflow/files/pv-events.h"
+#include "core/frameworks/tensorflow/files/pv-tf-schema.h"
+#include "core/proto/pv-proto-lexer.h"
 
 #define ONNX_GRAPH 7
 #define ONNX_OPSET 8

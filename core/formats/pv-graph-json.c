@@ -1,6 +1,6 @@
 #include "core/formats/pv-graph-json.h"
 
-#include "core/formats/pv-graphdef.h"
+#include "core/frameworks/tensorflow/files/pv-graphdef.h"
 
 typedef struct
 {

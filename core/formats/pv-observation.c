@@ -4,7 +4,7 @@
 
 #include "core/base/pv-error.h"
 #include "core/device/pv-machine-builder.h"
-#include "core/formats/pv-events.h"
+#include "core/frameworks/tensorflow/files/pv-events.h"
 
 #define LOCAL_TASK "/job:localhost/replica:0/task:0"
 #define LOCAL_CPU LOCAL_TASK "/device:CPU:0"

@@ -4,7 +4,7 @@
 
 #include "core/base/pv-arena.h"
 #include "core/device/pv-machine.h"
-#include "core/formats/pv-refusal.h"
+#include "core/frameworks/tensorflow/files/pv-refusal.h"
 #include "core/graph/pv-shape.h"
 
 /* Times are far from the end of their range, so that they can be added up. */

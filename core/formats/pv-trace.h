@@ -1,6 +1,6 @@
 /* The Trace Event format of Chrome, which Perfetto opens. */
 #pragma once
 
-#include "core/run/pv-timeline.h"
+#include "core/place/pv-timeline.h"
 
 gboolean pv_trace_write (const char *path, const PvTimeline *timeline, GError **error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/ops/pv-call.h"
-#include "core/ops/pv-emit.h"
+#include "core/program/pv-emit.h"
 
 typedef struct PvVariables PvVariables;
 

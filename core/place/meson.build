@@ -13,4 +13,5 @@ core_sources += files(
   'pv-reason.c',
   'pv-requests.c',
   'pv-step.c',
+  'pv-timeline.c',
 )

@@ -10,8 +10,6 @@ core_sources += files(
   'pv-plan.c',
   'pv-queue.c',
   'pv-storage.c',
-  'pv-timeline-predicted.c',
   'pv-timeline-recorded.c',
-  'pv-timeline.c',
   'pv-transfer.c',
 )

@@ -4,7 +4,7 @@
 #include <gmodule.h>
 
 #include "core/base/pv-error.h"
-#include "core/ops/pv-primitive.h"
+#include "core/program/pv-primitive.h"
 
 #define PV_BACKEND_VERSION 4
 #define PV_BACKEND_SYMBOL "pv_backend"

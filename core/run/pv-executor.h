@@ -3,8 +3,8 @@
 
 #include <gio/gio.h>
 
-#include "core/ops/pv-program.h"
 #include "core/place/pv-placement.h"
+#include "core/program/pv-program.h"
 
 typedef struct PvExecutor PvExecutor;
 

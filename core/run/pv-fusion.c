@@ -1,7 +1,7 @@
 /* The program is written anew, in order. An instruction that absorbs an earlier one leaves a hole there. */
 #include "core/run/pv-fusion.h"
 
-#include "core/ops/pv-emit.h"
+#include "core/program/pv-emit.h"
 
 #define HOLE PV_NONE /* in place of the node */
 

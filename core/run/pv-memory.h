@@ -2,7 +2,7 @@
  * dead. */
 #pragma once
 
-#include "core/ops/pv-program.h"
+#include "core/program/pv-program.h"
 
 typedef struct
 {

@@ -3,7 +3,7 @@
 
 #include <dnnl.h>
 
-#include "core/ops/pv-primitive.h"
+#include "core/program/pv-primitive.h"
 
 /* A description of memory, by pointer in both. */
 #if DNNL_VERSION_MAJOR >= 3

@@ -1,7 +1,7 @@
 /* What the host tells a GPU kernel. Both sides read this file, so they agree on the layout. */
 #pragma once
 
-#include "core/ops/pv-primitive.h"
+#include "core/program/pv-primitive.h"
 
 /* The first three also take bool. */
 #define PV_MOVING_KERNELS(X) X (COPY, copy) X (CAST, cast) X (GATHER, gather)

@@ -4,8 +4,8 @@
 
 #include "core/document/pv-edit.h"
 #include "core/formats/pv-json.h"
-#include "ui/pv-application.h"
-#include "ui/pv-window-private.h"
+#include "ui/window/pv-application.h"
+#include "ui/window/pv-window-private.h"
 
 #define CANVAS_WIDTH 1600
 #define CANVAS_HEIGHT 1000

@@ -1,3 +1,5 @@
+subdir('cuda-double')
+
 # Tests load these before the CPU plug-in, which then calls them in place of its libraries.
 odd_openblas = shared_module('odd-openblas', 'pv-odd-openblas.c',
   dependencies: [gmodule_dep, openblas_dep.partial_dependency(compile_args: true, includes: true)],

@@ -1,7 +1,7 @@
 /* The CUDA plug-in's host code, on the double. None of this is a run on a GPU. */
 #include "core/graph/pv-tensor-text.h"
 #include "core/run/pv-copy-route.h"
-#include "tests/cuda-double/pv-double.h"
+#include "tests/kernels/cuda-double/pv-double.h"
 #include "tests/kernels/pv-test-backends.h"
 
 /* From the host to one card, on to the other, and back. */

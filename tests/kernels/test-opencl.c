@@ -127,9 +127,9 @@ is_taken_by_opencl (const char *model)
   const GArray *devices;
 
   /* Through the link, the plug-in would not find it. */
-  g_assert_nonnull (
-      g_module_open (pv_test_build_path ("tests/cuda-double/libcuda-double.so"), G_MODULE_BIND_LOCAL));
-  g_assert_no_errno (symlink (pv_test_build_path ("tests/cuda-double/libplaceviz-cuda.so"),
+  g_assert_nonnull (g_module_open (pv_test_build_path ("tests/kernels/cuda-double/libcuda-double.so"),
+                                   G_MODULE_BIND_LOCAL));
+  g_assert_no_errno (symlink (pv_test_build_path ("tests/kernels/cuda-double/libplaceviz-cuda.so"),
                               pv_test_temporary_path ("libplaceviz-cuda.so")));
   g_assert_no_errno (symlink (pv_test_build_path ("kernels/libplaceviz-opencl.so"),
                               pv_test_temporary_path ("libplaceviz-opencl.so")));

@@ -1,8 +1,11 @@
 """Each folder includes only what the table in docs/architecture.md lets it."""
 
 import re
+from collections import Counter
 
 import tap
+
+MAX_C_FILES = 30
 
 # Libraries that are not for every folder, by the start of their headers' names.
 LIBRARIES = {
@@ -49,16 +52,25 @@ def test_no_layer_includes_what_it_may_not():
     assert not breaches, "\n".join(breaches)
 
 
+def test_no_folder_is_a_heap():
+    sources = [path for top in ("app", "core", "kernels", "tests", "ui") for path in (tap.TOP / top).rglob("*.c")]
+    folder, count = Counter(path.parent for path in sources).most_common(1)[0]
+    assert count <= MAX_C_FILES, f"{folder} has {count} C files"
+
+
 def test_a_breach_is_seen():
     for path, header in [
         ("core/graph/a.c", '"core/place/pv-placement.h"'),
         ("core/graph/a.c", '"../place/pv-placement.h"'),
-        ("core/document/a.c", '"ui/scene/pv-tree.h"'),
+        ("core/document/a.c", '"ui/scene/tree/pv-tree.h"'),
         ("core/place/a.c", "<jansson.h>"),
         ("kernels/cpu/a.c", '"core/run/pv-plan.h"'),
         ("kernels/cpu/a.c", '"kernels/gpu/pv-gpu.h"'),
-        ("ui/scene/a.c", "<gtk/gtk.h>"),
-        ("ui/scene/a.c", '"ui/pv-session.h"'),
+        ("core/formats/a.c", '"core/run/pv-executor.h"'),
+        ("core/study/a.c", '"core/run/pv-executor.h"'),
+        ("core/run/a.c", '"core/cost/pv-prediction.h"'),
+        ("ui/scene/paint/a.c", "<gtk/gtk.h>"),
+        ("ui/scene/paint/a.c", '"ui/state/pv-session.h"'),
     ]:
         assert list(list_breaches(path, f"#include {header}\n", read_rules())), f"{path} may include {header}"
 

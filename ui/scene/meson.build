@@ -1,36 +1,8 @@
-scene_sources = files(
-  'pv-arrange-by-hand.c',
-  'pv-arrange.c',
-  'pv-bin-order.c',
-  'pv-bins-by-links.c',
-  'pv-bins-by-name.c',
-  'pv-connect.c',
-  'pv-export-dot.c',
-  'pv-export.c',
-  'pv-gantt.c',
-  'pv-labels.c',
-  'pv-layers-builtin.c',
-  'pv-layers.c',
-  'pv-layout.c',
-  'pv-occupancy.c',
-  'pv-paint-boxes.c',
-  'pv-paint-edges.c',
-  'pv-paint-legend.c',
-  'pv-paint.c',
-  'pv-painter-cairo.c',
-  'pv-painter-fade.c',
-  'pv-painter-pixels.c',
-  'pv-painter-svg.c',
-  'pv-parts.c',
-  'pv-picture-traffic.c',
-  'pv-picture.c',
-  'pv-shading.c',
-  'pv-theme.c',
-  'pv-tree-crowds.c',
-  'pv-tree-links.c',
-  'pv-tree.c',
-  'pv-viewport.c',
-)
+scene_sources = []
+subdir('export')
+subdir('layout')
+subdir('paint')
+subdir('tree')
 
 scene_dep = declare_dependency(
   link_with: static_library('scene', scene_sources, dependencies: [core_dep, pangocairo_dep]),

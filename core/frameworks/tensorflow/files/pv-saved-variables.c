@@ -2,9 +2,9 @@
  * A SavedModel also has a constant with the entry of each object, which it writes into each checkpoint. */
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"
 
-#include "core/base/pv-crc.h"
-#include "core/formats/pv-checkpoint.h"
-#include "core/formats/pv-tf-schema.h"
+#include "core/frameworks/tensorflow/files/pv-checkpoint.h"
+#include "core/frameworks/tensorflow/files/pv-crc.h"
+#include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 
 #define RESTORE_NAMES 1
 #define RESTORE_SLICES 2

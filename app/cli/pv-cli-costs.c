@@ -1,0 +1,242 @@
+/* What the cost model adds to the other commands, and the command calibrate. */
+#include "app/cli/pv-cli.h"
+#include "core/advice/pv-calibrate.h"
+#include "core/base/pv-text.h"
+#include "core/formats/pv-calibration-json.h"
+#include "core/formats/pv-pins-text.h"
+#include "core/formats/pv-profile-json.h"
+#include "core/jobs/pv-compare.h"
+#include "core/ops/pv-given.h"
+
+static void
+take_study (PvCli *cli, PvStudy *study)
+{
+  pv_study_unref (cli->study);
+  cli->study = study;
+}
+
+static void
+measure (PvCli *cli)
+{
+  PvRunOptions options = { .n_steps = PV_COMPARE_STEPS, .progress = pv_cli_show_progress, .data = cli };
+  g_autoptr (GArray) trials = pv_compare (cli->study, &options, NULL);
+
+  pv_cli_show_progress (NULL, cli);
+  for (guint i = 0; i < trials->len; i++)
+    {
+      const PvTrial *trial = &g_array_index (trials, PvTrial, i);
+      const PvDevice *device = &cli->study->machine->devices[trial->device];
+      PvStudy *learnt = trial->timeline ? pv_study_learn (cli->study, trial->timeline) : NULL;
+      g_autofree char *warning = trial->timeline || pv_device_is_planned (device)
+                                     ? NULL
+                                     : g_strdup_printf (_ ("The step could not be measured on %s: %s"),
+                                                        device->label, trial->remark);
+
+      if (warning)
+        pv_cli_warn (cli, warning);
+      if (learnt)
+        take_study (cli, learnt);
+    }
+}
+
+gboolean
+pv_cli_choose_placement (PvCli *cli, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *shortage = NULL;
+  PvPlacerOptions options;
+
+  if (!pv_placer_options_parse (&options, &cli->options, error))
+    return FALSE;
+  if (cli->measures && pv_study_get_workload (cli->study)->is_given)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--measure runs a graph, and a workload has only costs"));
+  if (cli->measures)
+    measure (cli);
+  if (options.kind == PV_PLACER_RULES)
+    return TRUE;
+
+  cli->proposal = pv_propose (cli->study, &options, NULL, &failure);
+  if (cli->proposal)
+    {
+      take_study (cli, pv_study_ref (cli->proposal->after));
+      shortage = pv_proposal_dup_shortage (cli->proposal);
+    }
+  if (failure && cli->study->placement->errors->len > 0)
+    pv_cli_warn (cli, failure->message);
+  else if (failure || shortage)
+    pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure ? failure->message : shortage);
+  return TRUE;
+}
+
+static json_t *
+bytes_to_json (double bytes)
+{
+  return isinf (bytes) ? json_null () : json_integer (pv_round_amount (bytes));
+}
+
+static void
+add_schedule_to_json (PvCli *cli, const PvPrediction *prediction)
+{
+  const PvSchedule *schedule = prediction->schedule;
+  json_t *list = pv_cli_get_array (cli, "schedule");
+
+  for (guint i = 0; i < prediction->workload->n_tasks; i++)
+    {
+      guint task = schedule->order[i];
+
+      json_array_append_new (
+          list, json_pack ("{s:s, s:s, s:f, s:f}", "node",
+                           cli->study->graph->nodes[prediction->workload->nodes[task]]->name, "device",
+                           cli->study->machine->devices[schedule->devices[task]].full_name, "start_us",
+                           pv_prediction_get_start (prediction, task), "end_us", schedule->ends[task]));
+    }
+}
+
+static void
+add_prediction_to_json (PvCli *cli, const PvPrediction *prediction)
+{
+  const PvWorkload *workload = prediction->workload;
+  const PvPrediction *rules = cli->proposal ? pv_study_get_prediction (cli->proposal->before) : prediction;
+  g_autofree char *basis = pv_prediction_dup_basis (prediction);
+  json_t *memory = json_object ();
+
+  for (guint device = 0; device < workload->n_devices; device++)
+    json_object_set_new (memory, workload->machine->devices[device].full_name,
+                         json_pack ("{s:o, s:o}", "bytes", bytes_to_json (prediction->schedule->used[device]),
+                                    "capacity", bytes_to_json (workload->capacities[device])));
+  add_schedule_to_json (cli, prediction);
+  json_object_update_new (cli->json,
+                          json_pack ("{s:f, s:f, s:o, s:o, s:{s:s, s:i, s:i, s:i}}", "makespan_us",
+                                     prediction->schedule->makespan, "rules_makespan_us",
+                                     rules ? rules->schedule->makespan : 0.0, "memory", memory,
+                                     "overflow_bytes", bytes_to_json (prediction->schedule->overflow),
+                                     "prediction", "basis", basis, "ops", (int) workload->n_tasks,
+                                     "measured_ops", (int) pv_prediction_count_measured (prediction),
+                                     "unknown_shape_ops", (int) workload->n_guessed));
+}
+
+static void
+add_proposal_to_json (PvCli *cli)
+{
+  g_autoptr (GArray) pins = pv_proposal_dup_full_pins (cli->proposal);
+  json_t *list = pv_cli_get_array (cli, "pins");
+
+  for (guint i = 0; i < pins->len; i++)
+    json_array_append_new (list, json_pack ("{s:s, s:s}", "scope", g_array_index (pins, PvPin, i).scope,
+                                            "device", g_array_index (pins, PvPin, i).spec));
+  json_object_set_new (cli->json, "lower_bound_us", json_real (cli->proposal->lower_bound));
+}
+
+static void
+print_pins (const GArray *pins)
+{
+  g_autoptr (GArray) shown = g_array_copy ((GArray *) pins);
+  g_autofree char *options = NULL;
+
+  for (guint i = 0; i < shown->len; i++)
+    {
+      PvPin *pin = &g_array_index (shown, PvPin, i);
+      g_autoptr (GString) scope = g_string_new (pin->scope);
+
+      pin->scope = g_intern_string (pv_text_escape_controls (scope, 0)->str);
+    }
+  options = pv_pins_to_options (shown);
+  puts (options);
+}
+
+static void
+print_prediction (const PvCli *cli, const PvPrediction *prediction)
+{
+  g_autofree char *own = pv_prediction_dup_summary (prediction);
+  g_autofree char *summary = cli->proposal ? pv_proposal_dup_summary (cli->proposal)
+                                           : g_strdup_printf (_ ("Predicted step: %s."), own);
+  g_autofree char *outlook = cli->proposal ? pv_proposal_dup_outlook (cli->proposal) : NULL;
+  g_autofree char *basis = pv_prediction_dup_basis (prediction);
+
+  putchar ('\n');
+  if (cli->proposal && cli->proposal->pins->len > 0)
+    print_pins (cli->proposal->pins);
+  pv_cli_print_line (stdout, "%s", summary);
+  if (outlook)
+    pv_cli_print_line (stdout, "%s", outlook);
+  for (guint device = 0; device < prediction->workload->n_devices; device++)
+    {
+      g_autofree char *memory = pv_prediction_dup_memory (prediction, device);
+
+      pv_cli_print_line (stdout, _ ("Predicted memory of %s: %s"), cli->study->machine->devices[device].label,
+                         memory);
+    }
+  puts (basis);
+}
+
+void
+pv_cli_report_costs (PvCli *cli)
+{
+  gboolean is_workload = cli->study->graph->n_nodes > 0 && pv_node_is_given (cli->study->graph->nodes[0]);
+  gboolean is_wanted = cli->options.placer || cli->options.profiles || cli->measures || is_workload;
+  const PvPrediction *prediction = is_wanted ? pv_study_get_prediction (cli->study) : NULL;
+
+  if (is_wanted && cli->json)
+    pv_cli_get_array (cli, "schedule");
+
+  if (prediction && cli->json)
+    add_prediction_to_json (cli, prediction);
+  else if (prediction)
+    print_prediction (cli, prediction);
+  if (cli->proposal && cli->json)
+    add_proposal_to_json (cli);
+}
+
+static void
+report_device (PvCli *cli, const PvMeasurements *measurements, const PvDevice *device)
+{
+  PvDevice bare = *device;
+  PvProfile profile = { .given = (1u << PV_N_FIGURES) - 1 };
+  PvRates rates;
+
+  bare.profile = (PvProfile){ 0 };
+  rates = pv_measurements_get_rates (measurements, &bare);
+  memcpy (profile.figures, rates.figures, sizeof rates.figures);
+  if (cli->json)
+    {
+      json_array_append_new (pv_cli_get_array (cli, "devices"),
+                             json_pack ("{s:s, s:s, s:o}", "device", device->full_name, "backend",
+                                        device->backend, "profile", pv_profile_to_json (&profile)));
+      return;
+    }
+  pv_cli_print_line (stdout, _ ("%s (%s), measured:"), device->label, device->description);
+  for (PvFigureKind kind = PV_FIGURE_PRODUCTS; kind < PV_N_FIGURES; kind++)
+    pv_cli_print_line (stdout, "  %-18s %8.3g %s", _ (pv_figures[kind].title),
+                       rates.figures[kind] / pv_figures[kind].scale, pv_figures[kind].unit);
+}
+
+gboolean
+pv_cli_calibrate (PvCli *cli, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (PvMeasurements) measurements = pv_calibrate (cli->study, NULL, &failure);
+  g_autofree char *path = pv_calibration_dup_path ();
+  g_autofree char *shown = g_filename_display_name (path);
+
+  if (!measurements)
+    {
+      pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure->message);
+      return TRUE;
+    }
+  for (guint i = 0; i < cli->study->machine->n_devices; i++)
+    if (!pv_device_is_planned (&cli->study->machine->devices[i]))
+      report_device (cli, measurements, &cli->study->machine->devices[i]);
+  for (PvRouteKind route = 0; route < PV_N_ROUTES && !cli->json; route++)
+    if (measurements->links[route].rate > 0)
+      pv_cli_print_line (stdout, _ ("%s, measured: %.3g GB/s after %.3g µs"), _ (pv_routes[route].title),
+                         measurements->links[route].rate / 1000, measurements->links[route].latency);
+  if (!pv_calibration_save (measurements, error))
+    return FALSE;
+
+  if (cli->json)
+    json_object_update_new (cli->json, json_pack ("{s:o*, s:s}", "links",
+                                                  pv_links_to_json (measurements->links), "output", shown));
+  else
+    pv_cli_print_line (stdout, _ ("Predictions now use these rates, from %s."), shown);
+  return TRUE;
+}

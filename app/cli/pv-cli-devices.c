@@ -1,0 +1,108 @@
+#include "app/cli/pv-cli.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
+#include "core/run/pv-hardware.h"
+
+static void
+list_physical (PvCli *cli, const GArray *devices)
+{
+  if (!cli->json)
+    puts (_ ("Physical devices:"));
+  for (guint i = 0; i < devices->len; i++)
+    {
+      const PvPhysicalDevice *device = &g_array_index (devices, PvPhysicalDevice, i);
+
+      if (cli->json)
+        json_array_append_new (pv_cli_get_array (cli, "physical"),
+                               json_pack ("{s:s, s:s, s:s, s:I, s:b}", "type", device->type, "backend",
+                                          device->backend, "description", device->description, "memory",
+                                          (json_int_t) device->memory, "default", device->is_default));
+      else
+        printf ("  %-5s %-9s %s%s\n", device->type, device->backend, device->description,
+                device->is_default ? "" : _ ("; used only where it is bound by hand"));
+    }
+}
+
+void
+pv_cli_list_missing (PvCli *cli, const GArray *absences)
+{
+  if (cli->json)
+    pv_cli_get_array (cli, "missing");
+  else if (absences->len > 0)
+    puts (_ ("Missing backends:"));
+  for (guint i = 0; i < absences->len; i++)
+    {
+      const PvAbsence *absence = &g_array_index (absences, PvAbsence, i);
+
+      if (cli->json)
+        json_array_append_new (
+            pv_cli_get_array (cli, "missing"),
+            json_pack ("{s:s, s:s}", "backend", absence->backend, "reason", absence->reason));
+      else
+        printf ("  %-7s %s\n", absence->backend, absence->reason);
+    }
+}
+
+static void
+list_logical (PvCli *cli, const PvMachine *machine)
+{
+  if (!cli->json)
+    puts (_ ("Logical devices:"));
+  for (guint i = 0; i < machine->n_devices; i++)
+    {
+      const PvDevice *device = &machine->devices[i];
+      g_autofree char *renumbering = pv_device_dup_renumbering (device);
+
+      if (cli->json)
+        json_array_append_new (pv_cli_get_array (cli, "logical"),
+                               json_pack ("{s:s, s:s, s:s, s:i}", "name", device->full_name, "backend",
+                                          device->backend, "description", device->description,
+                                          "physical_index", device->physical_index));
+      else
+        printf ("  %-45s %-9s %s%s%s\n", device->full_name, device->backend, device->description,
+                renumbering ? "; " : "", renumbering ? renumbering : "");
+    }
+}
+
+static void
+add_cards_to_json (PvCli *cli, const GArray *cards)
+{
+  for (guint i = 0; i < cards->len; i++)
+    {
+      const PvCardSighting *card = &g_array_index (cards, PvCardSighting, i);
+
+      json_array_append_new (pv_cli_get_array (cli, "observed_cards"),
+                             json_pack ("{s:s, s:s?, s:I, s:s, s:s}", "device", card->device, "process",
+                                        card->process[0] ? card->process : NULL, "card",
+                                        (json_int_t) g_ascii_strtoll (card->index, NULL, 10), "model",
+                                        card->model, "bus", card->bus));
+    }
+}
+
+static void
+print_cards (const PvObservation *observation)
+{
+  if (observation->cards->len > 0)
+    pv_cli_print_line (stdout, _ ("According to %s:"), observation->title);
+  for (guint i = 0; i < observation->devices->len; i++)
+    {
+      g_autofree char *text = pv_diagnosis_describe_card (observation, observation->devices->pdata[i]);
+
+      if (text)
+        pv_cli_print_line (stdout, "  %s", text);
+    }
+}
+
+gboolean
+pv_cli_devices (PvCli *cli, GError **error)
+{
+  const PvHardware *hardware = pv_hardware_discover (TRUE);
+
+  list_physical (cli, hardware->devices);
+  pv_cli_list_missing (cli, hardware->absences);
+  list_logical (cli, cli->study->machine);
+  if (cli->study->evidence && cli->json)
+    add_cards_to_json (cli, cli->study->evidence->observation->cards);
+  else if (cli->study->evidence)
+    print_cards (cli->study->evidence->observation);
+  return TRUE;
+}

@@ -1,0 +1,141 @@
+#include "app/cli/pv-cli.h"
+#include "core/base/pv-file.h"
+#include "core/report/pv-filter.h"
+#include "ui/scene/export/pv-export.h"
+#include "ui/scene/layout/pv-layers.h"
+
+static gboolean
+parse_scope (const PvGraph *graph, const char *option, const char *typed, PvPin *scope, GError **error)
+{
+  return (pv_pin_init (scope, typed, "", NULL) && pv_graph_has_scope (graph, scope->scope))
+         || pv_fail (error, PV_ERROR_USAGE, _ ("%s: the graph has no scope named '%s'"), option, typed);
+}
+
+static gboolean
+expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error)
+{
+  PvPin scope;
+
+  for (guint i = 0; scopes && scopes[i]; i++)
+    if (g_str_equal (scopes[i], "all"))
+      memset (is_open, TRUE, tree->n_items);
+    else if (parse_scope (tree->typing->graph, "--expand", scopes[i], &scope, error))
+      pv_tree_open_scope (tree, scope.scope, is_open);
+    else
+      return FALSE;
+  return TRUE;
+}
+
+/* A table or a DOT file is for programs, which expect every node. */
+static gboolean
+shows_usual_part (const PvCli *cli)
+{
+  return !cli->export.whole && !pv_file_has_extension (cli->output, ".csv")
+         && !pv_file_has_extension (cli->output, ".dot");
+}
+
+/* The options add to what a document's view leaves out. */
+static gboolean
+narrow_filter (const PvCli *cli, PvFilter *filter, GError **error)
+{
+  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  PvPin scope;
+
+  for (GStrv typed = cli->export.set_aside; typed && *typed; typed++)
+    {
+      if (!parse_scope (cli->study->graph, "--set-aside", *typed, &scope, error))
+        return FALSE;
+      g_array_append_val (scopes, scope);
+    }
+  pv_filter_set_aside (filter, scopes);
+  filter->step_only |=
+      cli->export.step_only || (shows_usual_part (cli) && pv_filter_starts_with_step (cli->study));
+  filter->boundaries_only |= cli->export.boundaries_only;
+  return TRUE;
+}
+
+/* Time is left out: it takes a run. */
+static gboolean
+parse_colour_by (const char *typed, PvColourBy *by, GError **error)
+{
+  for (*by = PV_COLOUR_BY_DEVICE; *by < PV_COLOUR_BY_TIME; (*by)++)
+    if (!typed || g_ascii_strcasecmp (typed, pv_colour_by_names[*by]) == 0)
+      return TRUE;
+  return pv_fail (error, PV_ERROR_USAGE, _ ("--colour-by takes device, kernel, observed or memory, not '%s'"),
+                  typed);
+}
+
+static gboolean
+parse_options (const PvCli *cli, PvExportOptions *options, GError **error)
+{
+  const PvCliExport *typed = &cli->export;
+  char *end = NULL;
+
+  options->theme = typed->dark ? &pv_theme_dark : &pv_theme_light;
+  options->scale = typed->scale ? g_ascii_strtod (typed->scale, &end) : cli->study->document->view.zoom;
+  options->lists_copies = typed->table && g_ascii_strcasecmp (typed->table, "copies") == 0;
+
+  if (pv_study_has_only_evidence (cli->study))
+    return pv_fail (
+        error, PV_ERROR_USAGE,
+        _ ("%s says where ops were, but not how they are joined, so there is nothing to draw. explain "
+           "tells what it shows, and export MODEL --observed LOG --colour-by observed lays it over its graph"),
+        cli->study->evidence->observation->title);
+  if (!cli->output)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("export needs -o OUT.svg, .png, .pdf, .dot or .csv"));
+  if (end && (*end || !(options->scale >= PV_MIN_EXPORT_SCALE && options->scale <= PV_MAX_EXPORT_SCALE)))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--scale takes a number from %g to %g, not '%s'"),
+                    PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE, typed->scale);
+  if (typed->table && !pv_file_has_extension (cli->output, ".csv"))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--table goes with -o OUT.csv"));
+  if (typed->table && !options->lists_copies && g_ascii_strcasecmp (typed->table, "nodes") != 0)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--table takes nodes or copies, not '%s'"), typed->table);
+  return pv_export_check_path (cli->output, error);
+}
+
+static PvPicture *
+draw (PvCli *cli, GError **error)
+{
+  GHashTable *positions = cli->study->document->positions;
+  g_auto (PvView) view = pv_view_copy (&cli->study->document->view);
+  g_autofree guint8 *is_hidden = NULL;
+  g_autofree guint8 *is_open = NULL;
+  g_autoptr (PvTree) tree = NULL;
+  g_autoptr (PvLayout) layout = NULL;
+  PvLook look = { 0 };
+  const char *mishap;
+
+  if (!parse_colour_by (cli->export.colour_by, &look.colour_by, error)
+      || !narrow_filter (cli, &view.filter, error))
+    return NULL;
+
+  is_hidden = pv_filter_dup_hidden (&view.filter, cli->study);
+  tree = pv_tree_new (cli->study->typing, positions, is_hidden, view.is_flat);
+  is_open = pv_tree_dup_open_flags (tree, view.is_open);
+  if (!expand_groups (tree, cli->export.expand, is_open, error))
+    return NULL;
+
+  layout = pv_layout_new (tree, is_open, positions, NULL);
+  mishap = pv_layers_take_mishap ();
+  if (mishap)
+    pv_cli_warn (cli, mishap);
+  return pv_picture_new (layout, cli->study, &look);
+}
+
+gboolean
+pv_cli_export (PvCli *cli, GError **error)
+{
+  PvExportOptions options = { 0 };
+  g_autoptr (PvPicture) picture = parse_options (cli, &options, error) ? draw (cli, error) : NULL;
+  g_autofree char *note = NULL;
+
+  if (!picture || !pv_export (picture, &options, cli->output, &note, error))
+    return FALSE;
+
+  if (note)
+    pv_cli_warn (cli, note);
+  if (cli->json)
+    json_object_set_new (cli->json, "output", json_string (cli->output));
+  pv_cli_fail_with (cli, cli->study->placement->errors);
+  return TRUE;
+}

@@ -1,0 +1,10 @@
+/* Takes the place of pv-cli-export.c in a build without Pango and Graphviz. */
+#include "app/cli/pv-cli.h"
+
+gboolean
+pv_cli_export (PvCli *cli, GError **error)
+{
+  return pv_fail (
+      error, PV_ERROR_USAGE,
+      _ ("this build draws no pictures; install libpango1.0-dev and libgraphviz-dev, and build again"));
+}

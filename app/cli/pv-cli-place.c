@@ -1,0 +1,194 @@
+#include "app/cli/pv-cli.h"
+#include "core/base/pv-text.h"
+#include "core/jobs/pv-write-back.h"
+#include "core/report/pv-copy-table.h"
+#include "core/study/pv-open-inputs.h"
+
+#define MAX_COPIES_BLAMED 10
+#define MAX_COPIES_RECALLED 3
+
+static void
+add_node_to_json (PvCli *cli, guint node)
+{
+  const PvPlacement *placement = cli->study->placement;
+  const PvDevice *device = pv_placement_get_device (placement, node);
+  const char *name = cli->study->graph->nodes[node]->name;
+  g_autofree char *reason = pv_study_dup_reason (cli->study, node);
+  const char *fate = pv_fate_get_word (pv_optimised_get_fate (cli->study->optimised, node));
+
+  if (fate)
+    json_object_set_new (pv_cli_get_object (cli, "optimised"), name, json_string (fate));
+  if (device)
+    json_object_set_new (pv_cli_get_object (cli, "placement"), name, json_string (device->full_name));
+  if (placement->requests[node][0])
+    json_object_set_new (pv_cli_get_object (cli, "requests"), name, json_string (placement->requests[node]));
+  json_object_set_new (pv_cli_get_object (cli, "reasons"), name, json_string (reason));
+}
+
+/* @copies are lines of the log. */
+static void
+add_copies_to_json (PvCli *cli, const GArray *copies)
+{
+  json_t *between = pv_cli_get_array (cli, "copies"), *within = pv_cli_get_array (cli, "host_copies");
+
+  for (guint i = 0; i < copies->len; i++)
+    {
+      const PvLogLine *line = pv_log_get_line (copies, i);
+
+      if (line->kind != PV_LOG_FEED_COPY)
+        json_array_append_new (line->kind == PV_LOG_COPY ? between : within,
+                               pv_cli_copy_to_json (cli->study, line));
+    }
+}
+
+/* Of the nodes from @first up to @end. */
+void
+pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
+{
+  json_object_set_new (cli->json, "runtime",
+                       json_string (pv_runtime_get_key (cli->study->document->runtime)));
+  pv_cli_get_object (cli, "placement");
+  pv_cli_get_object (cli, "requests");
+  pv_cli_get_object (cli, "reasons");
+  pv_cli_get_object (cli, "optimised");
+  for (guint node = first; node < end; node++)
+    if (!pv_graph_is_helper (cli->study->graph, node))
+      add_node_to_json (cli, node);
+  add_copies_to_json (cli, copies);
+  pv_cli_add_feed_copies (cli, end == first + 1 ? first : PV_NONE);
+}
+
+void
+pv_cli_report_problems (PvCli *cli)
+{
+  pv_cli_warn_of (cli, cli->study->shapes->problems);
+  pv_cli_warn_of (cli, cli->study->hazards);
+  pv_cli_fail_with (cli, cli->study->placement->errors);
+}
+
+static gboolean
+parse_limit (const char *typed, gint64 *limit, GError **error)
+{
+  double bytes = 0;
+
+  *limit = G_MAXINT64;
+  if (!typed || g_ascii_string_to_signed (typed, 10, 0, G_MAXINT64, limit, NULL))
+    return TRUE;
+  if (!pv_text_parse_size (typed, &bytes, NULL) || !(bytes >= 0 && bytes < (double) G_MAXINT64))
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _ ("--max-copy-bytes takes a number of bytes, or a size such as 10MB, not '%s'"), typed);
+  *limit = (gint64) bytes;
+  return TRUE;
+}
+
+static void
+append_largest_copies (GString *out, const PvStudy *study, guint most)
+{
+  g_autoptr (GArray) rows = pv_copy_table_new (study, PV_COPY_COLUMN_BYTES, TRUE);
+
+  for (guint i = 0; i < MIN (study->copies->in_step.count, most); i++)
+    {
+      const PvCopy *copy = g_array_index (rows, PvCopyRow, i).copy;
+      PvLogLine line = { PV_LOG_COPY, (guint) (copy - pv_copies_get (study->copies->between, 0)), NULL };
+
+      pv_log_line_append (&line, study, g_string_append (out, "\n  "));
+    }
+}
+
+/* The step's copies come first in the log, and a long one scrolls them away. */
+static void
+recall_copies (const PvStudy *study)
+{
+  g_autofree char *total = pv_copy_total_to_string (&study->copies->in_step);
+  g_autoptr (GString) message = g_string_new (NULL);
+
+  if (study->copies->in_step.count == 0 || study->copies->between->len <= MAX_COPIES_BLAMED)
+    return;
+  g_string_printf (message, _ ("The step makes %s. The largest:"), total);
+  append_largest_copies (message, study, MAX_COPIES_RECALLED);
+  fflush (stdout);
+  fprintf (stderr, "%s: %s\n", g_get_prgname (), message->str);
+}
+
+static void
+hint_at_sizes (PvCli *cli)
+{
+  g_autofree char *hint =
+      cli->study->copies->in_step.n_unknown > 0 ? pv_study_dup_size_hint (cli->study) : NULL;
+
+  if (hint)
+    pv_cli_warn (cli, hint);
+}
+
+static void
+guard_copies (PvCli *cli, gint64 limit)
+{
+  const PvCopyTotal *total = &cli->study->copies->in_step;
+  g_autofree char *unknown = g_strdup_printf (
+      ngettext ("%u copy in the step has an unknown size, and is not counted.",
+                "%u copies in the step have an unknown size, and are not counted.", total->n_unknown),
+      total->n_unknown);
+  g_autoptr (GString) message = g_string_new (NULL);
+
+  if (cli->json)
+    json_object_set_new (cli->json, "step_copies",
+                         json_pack ("{s:I, s:i, s:i}", "bytes", (json_int_t) total->bytes, "count",
+                                    (int) total->count, "unknown_size", (int) total->n_unknown));
+  if (total->bytes <= limit && total->n_unknown > 0)
+    pv_cli_warn (cli, unknown);
+  if (total->bytes <= limit)
+    return;
+  g_string_printf (
+      message, _ ("The step copies %lld bytes between devices, more than the %lld allowed. %s The largest:"),
+      (long long) total->bytes, (long long) limit, unknown);
+  append_largest_copies (message, cli->study, MAX_COPIES_BLAMED);
+  pv_cli_fail (cli, PV_EXIT_FAILED, NULL, message->str);
+}
+
+static gboolean
+write_back (PvCli *cli, GError **error)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (PvStudy) baked = cli->bakes ? pv_study_bake (cli->study, notes, &failure) : NULL;
+  g_autofree char *shown = g_filename_display_name (cli->output);
+
+  if (failure)
+    pv_cli_fail (cli, PV_EXIT_FAILED, NULL, failure->message);
+  else if (!pv_write_back (baked ? baked : cli->study, cli->output, notes, error))
+    return FALSE;
+  else if (cli->json)
+    json_object_set_new (cli->json, "output", json_string (shown));
+  for (guint i = 0; i < notes->len; i++)
+    pv_cli_warn (cli, notes->pdata[i]);
+  return TRUE;
+}
+
+gboolean
+pv_cli_place (PvCli *cli, GError **error)
+{
+  g_autoptr (GArray) lines = pv_log_new ();
+  gint64 limit;
+
+  if (!parse_limit (cli->max_copy_bytes, &limit, error))
+    return FALSE;
+
+  if (!cli->json)
+    pv_log_add_placement (lines, cli->study);
+  pv_log_add_copies (lines, cli->study);
+  pv_cli_print_log (cli, lines);
+  if (cli->json)
+    pv_cli_add_placement (cli, 0, cli->study->graph->n_nodes, lines);
+  else if (!cli->max_copy_bytes)
+    recall_copies (cli->study);
+  if (!cli->json && pv_study_has_only_evidence (cli->study)
+      && cli->study->evidence->observation->sightings->len == 0)
+    pv_cli_print_diagnosis (cli->study->evidence->observation);
+  pv_cli_report_evidence (cli);
+  pv_cli_report_costs (cli);
+  pv_cli_report_problems (cli);
+  hint_at_sizes (cli);
+  if (cli->max_copy_bytes)
+    guard_copies (cli, limit);
+  return !cli->output || write_back (cli, error);
+}

@@ -1,0 +1,119 @@
+#include <string.h>
+
+#include "app/cli/pv-cli.h"
+#include "core/formats/pv-npy.h"
+#include "core/formats/pv-trace.h"
+#include "core/formats/pv-value-json.h"
+#include "core/jobs/pv-run.h"
+
+static void
+log_lines (GArray *lines, gpointer data)
+{
+  PvCli *cli = data;
+
+  pv_cli_show_progress (NULL, cli);
+  pv_cli_print_log (cli, lines);
+  for (guint i = 0; cli->json && i < lines->len; i++)
+    if (pv_log_get_line (lines, i)->kind == PV_LOG_COPY)
+      json_array_append_new (pv_cli_get_array (cli, "copies"),
+                             pv_cli_copy_to_json (cli->study, pv_log_get_line (lines, i)));
+  g_array_unref (lines);
+}
+
+static void
+add_peaks_to_json (PvCli *cli, const PvTimeline *timeline)
+{
+  json_t *peaks = pv_cli_get_object (cli, "peak_bytes");
+
+  for (guint i = 0; i < cli->study->machine->n_devices; i++)
+    json_object_set_new (peaks, cli->study->machine->devices[i].full_name,
+                         json_integer ((json_int_t) timeline->peaks[i]));
+}
+
+static void
+add_results_to_json (PvCli *cli, const PvRun *run)
+{
+  json_t *fetched = pv_cli_get_object (cli, "fetched");
+
+  for (guint i = 0; i < run->results->len; i++)
+    {
+      PvEndpoint target = g_array_index (cli->study->step->targets, PvEndpoint, i);
+      const PvTensor *tensor = run->results->pdata[i];
+      guint device = pv_optimised_get_result_device (cli->study->optimised, target);
+      g_autofree char *name = pv_graph_dup_tensor_name (cli->study->graph, target);
+
+      json_object_set_new (fetched, name,
+                           json_pack ("{s:s, s:s?, s:o?}", "device",
+                                      cli->study->machine->devices[device].full_name, "dtype",
+                                      tensor ? pv_dtype_get_name (tensor->dtype) : NULL, "shape",
+                                      tensor ? pv_shape_to_json (&tensor->shape) : NULL));
+    }
+  pv_cli_get_array (cli, "copies");
+  pv_cli_add_feed_copies (cli, PV_NONE);
+  json_object_set_new (cli->json, "step_ms",
+                       json_pack ("{s:f, s:f}", "median", pv_get_median (run->step_ms), "min",
+                                  g_array_index (run->step_ms, double, 0)));
+  json_object_set_new (cli->json, "set_up_ms", json_real (run->set_up_ms));
+  json_object_set_new (cli->json, "emulated", json_boolean (pv_run_is_emulated (run)));
+  add_peaks_to_json (cli, run->timeline);
+}
+
+/* The targets are the fetches, in their order. */
+static gboolean
+save_results (GStrv fetches, const PvRun *run, GError **error)
+{
+  for (guint i = 0; fetches && fetches[i]; i++)
+    {
+      const char *path = strchr (fetches[i], '=');
+
+      if (path && !run->results->pdata[i])
+        return pv_fail (error, PV_ERROR_USAGE,
+                        _ ("--fetch %s: a handle has no value to save; fetch a ReadVariableOp of it"),
+                        fetches[i]);
+      if (path && !pv_npy_write (path + 1, run->results->pdata[i], error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Before the run, which may be long. */
+static gboolean
+check_outputs (const PvCli *cli, GError **error)
+{
+  PvReadFiles *read_files = cli->study->document->read_files;
+
+  for (GStrv fetch = cli->options.fetches; fetch && *fetch; fetch++)
+    {
+      const char *equals = strchr (*fetch, '=');
+
+      if (equals && !pv_read_files_check_output (read_files, equals + 1, PV_CONTENT_TENSOR, error))
+        return FALSE;
+    }
+  return !cli->trace || pv_read_files_check_output (read_files, cli->trace, PV_CONTENT_OTHER, error);
+}
+
+gboolean
+pv_cli_run (PvCli *cli, GError **error)
+{
+  PvRunOptions options = {
+    .n_steps = (guint) MAX (cli->repeat, 1), g_random_int (), log_lines, pv_cli_show_progress, cli
+  };
+  g_autoptr (PvRun) run = NULL;
+
+  if (!check_outputs (cli, error))
+    return FALSE;
+
+  run = pv_run (cli->study, &options, NULL);
+  pv_cli_show_progress (NULL, cli);
+  if (run->caution)
+    pv_cli_warn (cli, run->caution);
+  pv_cli_warn_of (cli, cli->study->hazards);
+  pv_cli_fail_with (cli, run->problems);
+  if (run->problems->len > 0)
+    return TRUE;
+
+  if (cli->json)
+    add_results_to_json (cli, run);
+  return save_results (cli->options.fetches, run, error)
+         && (!cli->trace || pv_trace_write (cli->trace, run->timeline, error));
+}

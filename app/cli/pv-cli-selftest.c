@@ -1,0 +1,182 @@
+#include "app/cli/pv-cli.h"
+#include "core/run/pv-conformance.h"
+#include "core/run/pv-copy-route.h"
+
+#define MAX_FAILURES_PRINTED 10
+
+typedef struct
+{
+  guint n_passed;
+  guint n_failed;
+  guint n_skipped;
+  const char *why_skipped; /* interned */
+} Tally;
+
+static const struct
+{
+  const char *key;
+  const char *text;
+} routes[] = {
+  [PV_COPY_ROUTE_DIRECT] = { "direct", N_ ("directly") },
+  [PV_COPY_ROUTE_DRIVER] = { "driver", N_ ("through the host, by the driver") },
+  [PV_COPY_ROUTE_HOST] = { "host", N_ ("through the host") },
+  [PV_COPY_ROUTE_DETOUR] = { "detour",
+                             N_ ("through the host, because the driver's own copy arrives damaged") },
+};
+
+/* A device that has been opened. */
+typedef struct
+{
+  const char *backend;
+  PvOpenDevice open;
+} Subject;
+
+static void
+close_subject (gpointer data)
+{
+  const Subject *subject = data;
+
+  subject->open.backend->close (subject->open.context);
+}
+
+static void
+fail (PvCli *cli, const char *backend, const char *what, const GError *error)
+{
+  g_autofree char *message = g_strdup_printf ("%s: %s: %s", backend, what, error->message);
+
+  pv_cli_fail (cli, PV_EXIT_FAILED, NULL, message);
+}
+
+static Tally
+run_cases (PvCli *cli, const Subject *subject, const GArray *cases, const PvOpenDevice *reference)
+{
+  Tally tally = { 0 };
+
+  for (guint i = 0; i < cases->len; i++)
+    {
+      const PvConformanceCase *one = &g_array_index (cases, PvConformanceCase, i);
+      PvProgress progress = { .fraction = (double) i / cases->len, .activity = subject->backend };
+      g_autoptr (GError) error = NULL;
+
+      pv_cli_show_progress (&progress, cli);
+      if (pv_conformance_check (one, &subject->open, reference, &error))
+        tally.n_passed++;
+      else if (g_error_matches (error, PV_ERROR, PV_ERROR_UNSUPPORTED))
+        {
+          tally.n_skipped++;
+          tally.why_skipped = g_intern_string (error->message);
+        }
+      else if (++tally.n_failed <= MAX_FAILURES_PRINTED)
+        fail (cli, subject->backend, one->name, error);
+    }
+  pv_cli_show_progress (NULL, cli);
+  return tally;
+}
+
+/* Leaves the device open, in @subjects. */
+static Tally
+test_device (PvCli *cli, const PvPhysicalDevice *device, GArray *subjects)
+{
+  g_autoptr (GArray) cases = pv_conformance_list_cases (g_str_equal (device->type, "GPU"));
+  g_autoptr (GError) error = NULL;
+  Subject subject = { .backend = device->backend };
+  PvOpenDevice reference;
+  Tally tally;
+
+  if (!pv_hardware_open (device->backend, &subject.open, &error))
+    {
+      fail (cli, device->backend, _ ("opening"), error);
+      return (Tally){ .n_failed = 1 };
+    }
+  g_array_append_val (subjects, subject);
+  if (!pv_conformance_open_reference (device->backend, &reference, &error))
+    {
+      fail (cli, device->backend, _ ("opening the reference"), error);
+      return (Tally){ .n_failed = 1 };
+    }
+  tally = run_cases (cli, &subject, cases, &reference);
+  reference.backend->close (reference.context);
+  return tally;
+}
+
+static void
+report_device (PvCli *cli, const PvPhysicalDevice *device, Tally tally)
+{
+  if (cli->json)
+    {
+      json_array_append_new (pv_cli_get_array (cli, "devices"),
+                             json_pack ("{s:s, s:s, s:i, s:i, s:i, s:s?}", "backend", device->backend,
+                                        "description", device->description, "passed", (int) tally.n_passed,
+                                        "failed", (int) tally.n_failed, "skipped", (int) tally.n_skipped,
+                                        "why_skipped", tally.why_skipped));
+      return;
+    }
+  printf (_ ("%-9s %s: %u passed, %u failed, %u skipped\n"), device->backend, device->description,
+          tally.n_passed, tally.n_failed, tally.n_skipped);
+  if (tally.why_skipped)
+    printf (_ ("%-9s skipped because %s\n"), "", tally.why_skipped);
+  fflush (stdout);
+}
+
+static void
+test_link (PvCli *cli, const Subject *sender, const Subject *receiver)
+{
+  g_autofree char *link = g_strdup_printf ("%s -> %s", sender->backend, receiver->backend);
+  g_autoptr (GError) error = NULL;
+  PvCopyRoute route;
+  gboolean is_found = pv_copy_route_find (&sender->open, &receiver->open, &route, &error);
+  gboolean has_passed = is_found && pv_copy_route_check (route, &sender->open, &receiver->open, &error);
+
+  if (!has_passed)
+    fail (cli, link, _ ("copying"), error);
+  if (cli->json)
+    json_array_append_new (pv_cli_get_array (cli, "links"),
+                           json_pack ("{s:s, s:s, s:s?, s:b}", "from", sender->backend, "to",
+                                      receiver->backend, "route", is_found ? routes[route].key : NULL,
+                                      "passed", has_passed));
+  else if (is_found)
+    printf (has_passed ? _ ("  %-22s passed, %s\n") : _ ("  %-22s failed, %s\n"), link,
+            _ (routes[route].text));
+}
+
+static void
+test_links (PvCli *cli, const GArray *subjects)
+{
+  if (cli->json)
+    pv_cli_get_array (cli, "links");
+  else if (subjects->len > 1)
+    puts (_ ("Copies:"));
+  for (guint from = 0; from < subjects->len; from++)
+    for (guint to = 0; to < subjects->len; to++)
+      if (from != to)
+        test_link (cli, &g_array_index (subjects, Subject, from), &g_array_index (subjects, Subject, to));
+}
+
+/* Every device of the computer, unless the options pick some. */
+static gboolean
+is_wanted (const PvCli *cli, const PvPhysicalDevice *device)
+{
+  for (guint i = 0; i < cli->study->machine->n_devices; i++)
+    if (g_str_equal (cli->study->machine->devices[i].backend, device->backend))
+      return TRUE;
+  return !cli->options.machine && !cli->options.visible;
+}
+
+gboolean
+pv_cli_selftest (PvCli *cli, GError **error)
+{
+  const PvHardware *hardware = pv_hardware_discover (TRUE);
+  g_autoptr (GArray) subjects = g_array_new (FALSE, FALSE, sizeof (Subject));
+
+  g_array_set_clear_func (subjects, close_subject);
+  for (guint i = 0; i < hardware->devices->len; i++)
+    {
+      const PvPhysicalDevice *device = &g_array_index (hardware->devices, PvPhysicalDevice, i);
+
+      if (is_wanted (cli, device))
+        report_device (cli, device, test_device (cli, device, subjects));
+    }
+  test_links (cli, subjects);
+  pv_cli_list_missing (cli, hardware->absences);
+  return TRUE;
+}

@@ -1,0 +1,112 @@
+/* What the commands of placeviz-cli share. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/advice/pv-proposal.h"
+#include "core/jobs/pv-run.h"
+
+typedef enum
+{
+  PV_EXIT_DONE = 0,
+  PV_EXIT_FAILED = 1, /* the graph cannot be placed or run */
+  PV_EXIT_USAGE = 2,  /* or a file cannot be read or written */
+} PvExit;
+
+#define PV_CLI_UNSET G_MININT
+
+/* The options of export, as they were typed. */
+typedef struct
+{
+  GStrv expand;
+  GStrv set_aside;
+  gboolean step_only;
+  gboolean whole;
+  gboolean boundaries_only;
+  gboolean dark;
+  char *scale;
+  char *colour_by;
+  char *table;
+} PvCliExport;
+
+typedef struct
+{
+  PvOptions options;
+  GStrv arguments;      /* after the command */
+  PvStudy *study;       /* of an empty graph, if no FILE is given */
+  PvProposal *proposal; /* that gave the study its placement, or NULL */
+  json_t *json;         /* the object that is printed at the end; NULL without --json */
+  PvExit status;
+
+  /* Options of single commands. */
+  char *output;
+  PvCliExport export;
+  int repeat; /* PV_CLI_UNSET unless it is given */
+  char *trace;
+  gboolean measures;
+  gboolean bakes;
+  char *max_copy_bytes;
+
+  gint64 quiet_until; /* when progress is next worth showing */
+  gboolean shows_progress;
+} PvCli;
+
+/* An @error is one of usage or of a file. Failures of the graph go through pv_cli_fail(). */
+gboolean pv_cli_devices (PvCli *cli, GError **error);
+gboolean pv_cli_place (PvCli *cli, GError **error);
+gboolean pv_cli_explain (PvCli *cli, GError **error);
+gboolean pv_cli_run (PvCli *cli, GError **error);
+gboolean pv_cli_compare (PvCli *cli, GError **error);
+gboolean pv_cli_export (PvCli *cli, GError **error);
+gboolean pv_cli_selftest (PvCli *cli, GError **error);
+
+gboolean pv_cli_calibrate (PvCli *cli, GError **error);
+
+/* Measures the step and lets a cost placer change the study, where the options say so. */
+gboolean pv_cli_choose_placement (PvCli *cli, GError **error);
+
+/* Adds the nodes from @first to before @end, and @copies, to the JSON. */
+void pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies);
+void pv_cli_report_problems (PvCli *cli);
+
+/* The prediction and the pins, if the options or the file call for them. */
+void pv_cli_report_costs (PvCli *cli);
+
+/* How the study compares with its evidence, if it has any. */
+void pv_cli_report_evidence (PvCli *cli);
+void pv_cli_print_diagnosis (const PvObservation *observation);
+
+/* Says why each backend that has no device has none. */
+void pv_cli_list_missing (PvCli *cli, const GArray *absences);
+
+/* Prints one line and its end, with any control characters in it spelled out. Whatever may hold a name or a
+ * path is printed by this, or as a line of the log. */
+void pv_cli_print_line (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* These go to stderr, and into the JSON too. @node may be NULL. Only pv_cli_fail() keeps the line ends of its
+ * @message, so the names in that must come from lines of the log. */
+void pv_cli_warn (PvCli *cli, const char *message);
+void pv_cli_warn_of (PvCli *cli, const GArray *problems);
+void pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message);
+void pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const char *message);
+void pv_cli_fail_with (PvCli *cli, const GArray *problems);
+
+/* Rewrites one line on stderr, if that is a terminal and the work has lasted a while. NULL rubs the line out.
+ * @data is the PvCli. */
+void pv_cli_show_progress (const PvProgress *progress, gpointer data);
+
+/* Prints to stdout, unless that is kept for JSON. */
+void pv_cli_print_log (const PvCli *cli, const GArray *lines);
+
+/* The array or object under @key of the JSON, which is made when first asked for. */
+json_t *pv_cli_get_array (PvCli *cli, const char *key);
+json_t *pv_cli_get_object (PvCli *cli, const char *key);
+
+/* A number, or null for PV_UNKNOWN. */
+json_t *pv_cli_bytes_to_json (gint64 bytes);
+
+/* @line is that of a copy, of any kind. */
+json_t *pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line);
+
+/* Adds the feed copies of @node, or with PV_NONE all of them, to the JSON. */
+void pv_cli_add_feed_copies (PvCli *cli, guint node);

@@ -1,0 +1,156 @@
+/* A call gives way to its body, with an Identity for each argument and each result. */
+#include "core/frameworks/tensorflow/expand/pv-rewrite.h"
+
+typedef struct
+{
+  PvGap *gap;
+  PvRewrite *rewrite;
+  const PvFunctionDef *function;
+  gboolean shares_device; /* then all is on the device of the call, and nothing is tied */
+  PvPart *start;          /* what the body waits for, or NULL */
+  PvPart **copies;        /* by node of the body */
+} Inliner;
+
+/* A graph that captures a variable may record its shape nowhere but in the functions that it is passed to. */
+static void
+describe_variable (Inliner *self, PvPart *argument, const PvArg *arg)
+{
+  PvArena *arena = self->rewrite->arena;
+  PvValue dtype = { .kind = PV_VALUE_TYPE, .type = arg->held_dtype };
+  PvValue dtypes = { .kind = PV_VALUE_LIST,
+                     .length = 1,
+                     .items = pv_arena_memdup (arena, &dtype, sizeof dtype) };
+
+  pv_rewrite_set_attr (self->rewrite, argument, PV_HANDLE_DTYPES_ATTR, dtypes);
+  pv_rewrite_set_attr (self->rewrite, argument, PV_HANDLE_SHAPES_ATTR,
+                       (PvValue){ .kind = PV_VALUE_SHAPE, .shape = arg->held_shape });
+}
+
+static void
+add_arguments (Inliner *self)
+{
+  for (guint i = 0; i < self->gap->n_inputs; i++)
+    {
+      PvTap input = self->gap->inputs[i];
+      PvPart *argument = self->copies[i] =
+          pv_gap_add_helper (self->gap, "Identity", self->function->prototype.inputs[i].dtype, input);
+
+      if (self->function->prototype.inputs[i].held_shape)
+        describe_variable (self, argument, &self->function->prototype.inputs[i]);
+      if (self->start)
+        pv_rewrite_await (self->rewrite, self->start, argument);
+      if (self->shares_device)
+        continue;
+      argument->donor = input.part;
+      pv_rewrite_tie (self->rewrite, argument, input.part);
+    }
+}
+
+static void
+rename_labels (Inliner *self, PvPart *copy)
+{
+  const PvValue *old = pv_node_get_attr_of_kind (&copy->node, PV_COLOCATION_ATTR, PV_VALUE_LIST);
+  PvValue *labels =
+      old ? pv_arena_memdup (self->rewrite->arena, old->items, old->length * sizeof (PvValue)) : NULL;
+
+  if (!old)
+    return;
+  for (guint i = 0; i < old->length; i++)
+    {
+      guint named = labels[i].kind == PV_VALUE_STRING && g_str_has_prefix (labels[i].s, PV_COLOCATION_PREFIX)
+                        ? pv_graph_find (self->function->body, labels[i].s + sizeof PV_COLOCATION_PREFIX - 1)
+                        : PV_NONE;
+
+      if (named != PV_NONE)
+        labels[i] = pv_rewrite_make_label (self->rewrite, self->copies[named]);
+    }
+  pv_rewrite_set_attr (self->rewrite, copy, PV_COLOCATION_ATTR,
+                       (PvValue){ PV_VALUE_LIST, old->length, .items = labels });
+}
+
+static void
+add_nodes (Inliner *self)
+{
+  const PvGraph *body = self->function->body;
+
+  for (guint node = self->gap->n_inputs; node < body->n_nodes; node++)
+    {
+      PvPart *copy = self->copies[node] = pv_gap_add (self->gap, body->nodes[node]);
+
+      copy->lineage.function = self->function;
+      copy->lineage.index = node;
+      copy->lineage.inheritance = self->shares_device ? PV_INHERITS_ALL : PV_INHERITS_GAPS;
+      if (self->start && copy->site && copy->node.n_inputs == copy->node.n_data_inputs)
+        pv_rewrite_await (self->rewrite, self->start, copy);
+    }
+  for (guint node = self->gap->n_inputs; node < body->n_nodes; node++)
+    rename_labels (self, self->copies[node]);
+}
+
+static void
+copy_edge (Inliner *self, const PvEdge *edge)
+{
+  pv_rewrite_connect (self->rewrite, (PvTap){ self->copies[edge->from], edge->output },
+                      self->copies[edge->to], edge->input);
+}
+
+/* Those from the arguments come last. */
+static void
+add_edges (Inliner *self)
+{
+  const PvGraph *body = self->function->body;
+
+  for (guint i = 0; i < body->n_edges; i++)
+    if (body->edges[i].from >= self->gap->n_inputs)
+      copy_edge (self, &body->edges[i]);
+  for (guint argument = 0; argument < self->gap->n_inputs; argument++)
+    for (guint i = 0; i < pv_graph_get_out_edges (body, argument).n; i++)
+      copy_edge (self, pv_graph_get_out_edges (body, argument).items[i]);
+}
+
+static PvTap
+add_result (Inliner *self, guint index)
+{
+  PvTap producer = { self->copies[self->function->results[index].node], self->function->results[index].port };
+  PvPart *result =
+      pv_gap_add_helper (self->gap, "Identity", self->function->prototype.outputs[index].dtype, producer);
+
+  if (!self->shares_device)
+    {
+      result->lineage.inheritance = PV_INHERITS_NOTHING;
+      pv_rewrite_tie (self->rewrite, result, producer.part);
+    }
+  return (PvTap){ result, 0 };
+}
+
+void
+pv_gap_fill_with_call (PvGap *gap)
+{
+  const PvFunctionDef *function = gap->site->callees[0];
+  g_autofree PvPart **copies = g_new0 (PvPart *, function->body->n_nodes + 1);
+  g_autofree PvTap *outputs = g_new0 (PvTap, function->prototype.n_outputs + 1);
+  Inliner self = {
+    .gap = gap,
+    .rewrite = gap->rewrite,
+    .function = function,
+    .shares_device = gap->site->kind == PV_SITE_DIRECT_CALL || gap->call->compiled_call,
+    .copies = copies,
+  };
+  gboolean awaits_outputs = gap->site->kind == PV_SITE_DIRECT_CALL;
+  PvPart *done;
+
+  g_hash_table_insert (gap->rewrite->bodies, (gpointer) gap->call->node.name, (gpointer) function);
+  if (gap->awaited->len > 0 || (gap->n_inputs == 0 && !gap->call->owner))
+    pv_gap_pass_awaited (gap, self.start = pv_gap_add_no_op (gap));
+  add_arguments (&self);
+  add_nodes (&self);
+  add_edges (&self);
+  for (guint i = 0; i < function->prototype.n_outputs; i++)
+    outputs[i] = add_result (&self, i);
+
+  done = pv_gap_add_no_op (gap);
+  for (guint i = 0; i < (awaits_outputs ? function->prototype.n_outputs : function->n_effects); i++)
+    pv_rewrite_await (gap->rewrite, awaits_outputs ? outputs[i].part : copies[function->effects[i]], done);
+  pv_gap_add_stand_in (gap, &function->prototype, outputs, done);
+  pv_gap_close (gap, outputs, done);
+}

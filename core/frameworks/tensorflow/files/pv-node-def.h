@@ -1,0 +1,15 @@
+/* Decodes the NodeDefs of one file. */
+#pragma once
+
+#include "core/base/pv-arena.h"
+#include "core/proto/pv-proto.h"
+
+typedef struct PvNodeReader PvNodeReader;
+
+/* Borrows both. @proto has deferred pv_tf_attr_entry. */
+PvNodeReader *pv_node_reader_new (const PvProto *proto, PvArena *arena);
+void pv_node_reader_free (PvNodeReader *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvNodeReader, pv_node_reader_free)
+
+/* The node lives in the arena. */
+PvNode *pv_node_reader_read (PvNodeReader *self, const PvWireField *node_def, GError **error);

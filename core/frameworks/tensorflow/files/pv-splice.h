@@ -1,0 +1,22 @@
+/* Changes the devices in a model file, binary or text, and not a byte besides. */
+#pragma once
+
+#include "core/frameworks/tensorflow/files/pv-model.h"
+
+/* Each function gives a device string, or NULL to leave the one that is there. */
+typedef struct
+{
+  /* For a node of a function, or with no @function of the graph itself. */
+  const char *(*find_node_device) (const char *function, const char *node, gpointer data);
+
+  /* For the variable that has that number among the Python objects of a SavedModel. */
+  const char *(*find_variable_device) (guint object, gpointer data);
+  gpointer data;
+
+  /* What the splicing has changed. */
+  guint n_nodes;
+  guint n_variables;
+} PvSplicing;
+
+/* @graph was parsed from @content, which is no event file. */
+GBytes *pv_splice_devices (GBytes *content, const PvModelGraph *graph, PvSplicing *splicing);

@@ -1,0 +1,174 @@
+/* TensorFlow's messages, and the numbers of the fields that our readers look at. */
+#pragma once
+
+#include "core/proto/pv-proto.h"
+
+extern const PvProtoField pv_tf_graph_def[];
+extern const PvProtoField pv_tf_attr_entry[];
+extern const PvProtoField pv_tf_meta_graph[];
+extern const PvProtoField pv_tf_saved_model[];
+extern const PvProtoField pv_tf_run_metadata[];
+
+enum
+{
+  PV_GRAPH_NODE = 1,
+  PV_GRAPH_LIBRARY = 2,
+  PV_GRAPH_VERSION = 3,
+  PV_GRAPH_VERSIONS = 4,
+  PV_GRAPH_DEBUG_INFO = 5,
+  PV_VERSIONS_PRODUCER = 1,
+};
+
+enum
+{
+  PV_NODE_NAME = 1,
+  PV_NODE_OP = 2,
+  PV_NODE_INPUT = 3,
+  PV_NODE_DEVICE = 4,
+  PV_NODE_ATTR = 5,
+  PV_NODE_DEBUG_INFO = 6,
+  PV_NODE_FULL_TYPE = 7,
+};
+
+enum
+{
+  PV_ENTRY_KEY = 1,
+  PV_ENTRY_VALUE = 2,
+};
+
+/* An AttrValue's. Its ListValue has the same numbers from PV_ATTR_S to PV_ATTR_TENSOR. */
+enum
+{
+  PV_ATTR_LIST = 1,
+  PV_ATTR_S = 2,
+  PV_ATTR_I = 3,
+  PV_ATTR_F = 4,
+  PV_ATTR_B = 5,
+  PV_ATTR_TYPE = 6,
+  PV_ATTR_SHAPE = 7,
+  PV_ATTR_TENSOR = 8,
+};
+
+enum
+{
+  PV_SHAPE_DIM = 2,
+  PV_SHAPE_UNKNOWN_RANK = 3,
+  PV_DIM_SIZE = 1,
+};
+
+enum
+{
+  PV_TENSOR_DTYPE = 1,
+  PV_TENSOR_SHAPE = 2,
+  PV_TENSOR_CONTENT = 4,
+  PV_TENSOR_FLOATS = 5,
+  PV_TENSOR_DOUBLES = 6,
+  PV_TENSOR_INTS = 7,
+  PV_TENSOR_STRINGS = 8,
+  PV_TENSOR_COMPLEX64S = 9,
+  PV_TENSOR_INT64S = 10,
+  PV_TENSOR_BOOLS = 11,
+  PV_TENSOR_COMPLEX128S = 12,
+  PV_TENSOR_HALVES = 13,
+  PV_TENSOR_UINT32S = 16,
+  PV_TENSOR_UINT64S = 17,
+};
+
+enum
+{
+  PV_LIBRARY_FUNCTION = 1,
+  PV_FUNCTION_DEF_SIGNATURE = 1,
+  PV_FUNCTION_DEF_NODE = 3,
+  PV_FUNCTION_DEF_RESULT = 4,
+  PV_FUNCTION_DEF_ATTR = 5,
+  PV_FUNCTION_DEF_EFFECT = 6,
+  PV_OP_DEF_NAME = 1,
+  PV_OP_DEF_INPUT = 2,
+  PV_OP_DEF_OUTPUT = 3,
+  PV_OP_DEF_ATTR = 4,
+};
+
+enum
+{
+  PV_SAVED_MODEL_VERSION = 1,
+  PV_SAVED_MODEL_GRAPH = 2,
+  PV_META_INFO = 1,
+  PV_META_GRAPH = 2,
+  PV_META_SIGNATURE = 5,
+  PV_META_OBJECT_GRAPH = 7,
+  PV_META_INFO_TAG = 4,
+  PV_SIGNATURE_INPUT = 1,
+  PV_SIGNATURE_OUTPUT = 2,
+  PV_TENSOR_INFO_NAME = 1,
+};
+
+/* A SavedModel's graph of Python objects, and the one in its checkpoint. The two number their objects alike.
+ */
+enum
+{
+  PV_OBJECT_GRAPH_OBJECT = 1,
+  PV_OBJECT_VARIABLE = 7,
+  PV_VARIABLE_NAME = 6,
+  PV_VARIABLE_DEVICE = 7,
+  PV_TRACKABLE_ATTRIBUTE = 2,
+  PV_TRACKABLE_CHECKPOINT_KEY = 3,
+};
+
+enum
+{
+  PV_RUN_STEP_STATS = 1,
+  PV_RUN_PARTITION = 3,
+  PV_RUN_FUNCTION_GRAPHS = 4,
+  PV_FUNCTION_GRAPHS_PARTITION = 1,
+  PV_FUNCTION_GRAPHS_ORIGINAL = 2,
+  PV_STEP_STATS_DEVICE = 1,
+  PV_DEVICE_STATS_NAME = 1,
+  PV_DEVICE_STATS_NODE = 2,
+};
+
+enum
+{
+  PV_STATS_NAME = 1,
+  PV_STATS_START_MICROS = 2,
+  PV_STATS_LENGTH_MICROS = 5,
+  PV_STATS_OUTPUT = 7,
+  PV_STATS_LABEL = 8,
+  PV_STATS_START_NANOS = 13,
+  PV_STATS_LENGTH_NANOS = 16,
+  PV_OUTPUT_SLOT = 1,
+  PV_OUTPUT_DESCRIPTION = 3,
+  PV_DESCRIPTION_DTYPE = 1,
+  PV_DESCRIPTION_SHAPE = 2,
+};
+
+enum
+{
+  PV_ARG_NAME = 1,
+  PV_ARG_TYPE = 3,
+  PV_ARG_TYPE_ATTR = 4,
+  PV_ARG_NUMBER_ATTR = 5,
+  PV_ARG_TYPE_LIST_ATTR = 6,
+  PV_ARG_HANDLE_DATA = 7,
+  PV_ARG_IS_REF = 16,
+  PV_HANDLE_DATA_DTYPE = 1,
+  PV_HANDLE_DATA_SHAPE = 2,
+};
+
+enum
+{
+  PV_FULL_TYPE_ID = 1,
+  PV_FULL_TYPE_ARGS = 2,
+};
+
+typedef enum
+{
+  PV_TFT_PRODUCT = 3,
+  PV_TFT_STRING = 214,
+  PV_TFT_TENSOR = 1000,
+  PV_TFT_ARRAY = 1001,
+  PV_TFT_OPTIONAL = 1002,
+  PV_TFT_DATASET = 10102,
+  PV_TFT_RAGGED = 10103,
+  PV_TFT_ITERATOR = 10104,
+  PV_TFT_MUTEX_LOCK = 10202,
+} PvFullTypeId;

@@ -1,0 +1,5 @@
+subdir('expand')
+subdir('files')
+subdir('ops')
+subdir('optimise')
+subdir('place')

@@ -1,0 +1,253 @@
+/* Ops that take parts of a tensor. */
+#include "core/frameworks/tensorflow/ops/pv-strided-slice.h"
+#include "core/ops/pv-ops-shared.h"
+
+static gboolean
+infer_strided_slice (const PvCall *call, GError **error)
+{
+  PvStridedSlice slice;
+
+  if (!pv_strided_slice_describe (call, &slice, error))
+    return FALSE;
+  call->out[0].shape = slice.result;
+  return TRUE;
+}
+
+static gboolean
+lower_strided_slice (const PvLowering *self, GError **error)
+{
+  PvWalk walk = pv_walk_dense (&self->in[0].shape);
+  PvStridedSlice slice;
+
+  if (!pv_strided_slice_describe (&self->call, &slice, error))
+    return FALSE;
+  for (int i = 0; i < slice.taken.rank; i++)
+    {
+      walk.offset += slice.start[i] * walk.stride[i];
+      walk.stride[i] *= slice.step[i];
+    }
+  self->out[0] = pv_emit_view (self->program, &self->in[0], &slice.taken, &walk);
+  self->out[0].shape = slice.result;
+  return TRUE;
+}
+
+static gboolean
+infer_slice (const PvCall *call, GError **error)
+{
+  PvShape shape = call->in[0]->shape, begins, sizes;
+
+  if (!pv_call_read_ranked (call, 1, "begin", 1, &begins, error)
+      || !pv_call_read_ranked (call, 2, "size", 1, &sizes, error))
+    return FALSE;
+  if (pv_dim_merge (&sizes.dim[0], begins.dim[0]))
+    pv_shape_set_rank (&shape, (int) MIN (sizes.dim[0], G_MAXINT));
+  if (!pv_dim_merge (&sizes.dim[0], begins.dim[0]) || !pv_dim_merge (&sizes.dim[0], shape.rank))
+    return pv_call_fail (call, error, _ ("begin and size must each have a number for every axis of %s"),
+                         PV_SHAPE_TEXT (&shape));
+
+  for (int i = 0; i < shape.rank; i++)
+    {
+      gint64 begin = pv_fact_get_value (call->in[1], i), size = pv_fact_get_value (call->in[2], i),
+             dim = shape.dim[i];
+      gint64 room = (dim == PV_UNKNOWN ? G_MAXINT64 : dim) - MAX (begin, 0);
+
+      if ((begin < 0 && begin != PV_NO_VALUE) || (size < -1 && size != PV_NO_VALUE) || room < MAX (size, 0))
+        return pv_call_fail (call, error, _ ("the slice is out of range for axis %d of %s"), i,
+                             PV_SHAPE_TEXT (&call->in[0]->shape));
+      shape.dim[i] = size == -1 && dim != PV_UNKNOWN && begin != PV_NO_VALUE ? room : MAX (size, PV_UNKNOWN);
+    }
+  call->out[0].shape = shape;
+  return TRUE;
+}
+
+static gboolean
+lower_slice (const PvLowering *self, GError **error)
+{
+  self->out[0] =
+      pv_emit_cut (self->program, &self->in[0], self->call.in[1]->values, &self->call.out[0].shape);
+  return TRUE;
+}
+
+gboolean
+pv_infer_gathered (const PvCall *call, const PvShape *params, const PvShape *indices, int axis,
+                   int batch_dims, GError **error)
+{
+  PvShape shape = PV_SHAPE_SCALAR, source = *params;
+
+  if (params->rank == PV_UNKNOWN || indices->rank == PV_UNKNOWN)
+    return TRUE;
+  if (batch_dims < 0 || batch_dims > indices->rank || batch_dims > axis || axis >= params->rank)
+    return pv_call_fail (call, error, _ ("batch_dims of %d and axis %d do not suit the shapes %s and %s"),
+                         batch_dims, axis, PV_SHAPE_TEXT (params), PV_SHAPE_TEXT (indices));
+  for (int i = 0; i < batch_dims; i++)
+    if (!pv_dim_merge (&source.dim[i], indices->dim[i]))
+      return pv_call_fail (call, error, _ ("the batches of %s and %s differ"), PV_SHAPE_TEXT (params),
+                           PV_SHAPE_TEXT (indices));
+
+  pv_shape_append (&shape, &source, 0, axis);
+  pv_shape_append (&shape, indices, batch_dims, indices->rank);
+  pv_shape_append (&shape, &source, axis + 1, source.rank);
+  call->out[0].shape = shape;
+  return TRUE;
+}
+
+static gboolean
+describe_gather (const PvCall *call, int *axis, int *batch_dims, GError **error)
+{
+  gint64 wanted = call->n_in > 2 ? pv_call_get_attr (call, "batch_dims")->i : 0;
+
+  *batch_dims = (int) CLAMP (wanted, -G_MAXINT / 2, G_MAXINT) + (wanted < 0 ? call->in[1]->shape.rank : 0);
+  return call->n_in > 2 ? pv_call_read_axis (call, 2, call->in[0]->shape.rank, axis, error)
+                        : pv_call_find_axis (call, 0, call->in[0]->shape.rank, axis, error);
+}
+
+static gboolean
+infer_gather (const PvCall *call, GError **error)
+{
+  int axis, batch_dims;
+
+  return describe_gather (call, &axis, &batch_dims, error)
+         && (axis == PV_UNKNOWN
+             || pv_infer_gathered (call, &call->in[0]->shape, &call->in[1]->shape, axis, batch_dims, error));
+}
+
+static gboolean
+lower_gather (const PvLowering *self, GError **error)
+{
+  const PvShape *params = &self->in[0].shape;
+  PvOperand indices = pv_emit_cast (self->program, &self->in[1], PV_DTYPE_INT64);
+  PvGather gather;
+  int axis, batch_dims;
+
+  if (!describe_gather (&self->call, &axis, &batch_dims, error))
+    return FALSE;
+  if (params->dim[axis] == 0)
+    return pv_call_fail (&self->call, error, _ ("axis %d of %s is empty"), axis, PV_SHAPE_TEXT (params));
+
+  gather = (PvGather){ .batch = pv_shape_count_range (params, 0, batch_dims),
+                       .outer = pv_shape_count_range (params, batch_dims, axis),
+                       .length = params->dim[axis],
+                       .n_indices = pv_shape_count_range (&indices.shape, batch_dims, indices.shape.rank),
+                       .inner = pv_shape_count_range (params, axis + 1, params->rank) };
+  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_GATHER, .gather = gather },
+                                    self->in[0].dtype, &self->call.out[0].shape, &self->in[0], &indices);
+  return TRUE;
+}
+
+/* The codes of the ops that cut a tensor into all of its parts. */
+enum
+{
+  EVENLY,
+  BY_SIZES,
+  UNSTACKED,
+};
+
+static gboolean
+describe_split (const PvCall *call, guint *input, int *axis, GError **error)
+{
+  *input = call->op->code == EVENLY;
+  if (call->op->code == UNSTACKED)
+    return pv_call_find_axis (call, MAX (pv_call_get_attr (call, "axis")->i, -G_MAXINT64),
+                              call->in[0]->shape.rank, axis, error);
+  return pv_call_read_axis (call, call->op->code == EVENLY ? 0 : 2, call->in[*input]->shape.rank, axis,
+                            error);
+}
+
+/* One of the sizes may be -1, for what the others leave. */
+static gboolean
+share_by_sizes (const PvCall *call, int axis, gint64 dim)
+{
+  gint64 n_sizes = pv_shape_count (&call->in[1]->shape), used = 0, *rest = NULL;
+
+  for (guint i = 0; i < call->n_out; i++)
+    {
+      gint64 size = pv_fact_get_value (call->in[1], i);
+
+      call->out[i].shape.dim[axis] = MAX (size, PV_UNKNOWN);
+      if (size == -1 && !rest)
+        rest = &call->out[i].shape.dim[axis];
+      else if (size < 0 && size != PV_NO_VALUE)
+        return FALSE;
+      else
+        used = pv_dim_add (used, size);
+    }
+  if (rest && dim != PV_UNKNOWN && used != PV_UNKNOWN)
+    *rest = dim - used;
+  return pv_dim_merge (&n_sizes, call->n_out)
+         && (dim == PV_UNKNOWN || used == PV_UNKNOWN || (rest ? used <= dim : used == dim));
+}
+
+static gboolean
+infer_split (const PvCall *call, GError **error)
+{
+  guint input;
+  int axis;
+  gint64 dim;
+
+  if (!describe_split (call, &input, &axis, error))
+    return FALSE;
+  if (axis == PV_UNKNOWN || call->n_out == 0)
+    return TRUE;
+
+  dim = call->in[input]->shape.dim[axis];
+  for (guint i = 0; i < call->n_out; i++)
+    {
+      call->out[i].shape = call->in[input]->shape;
+      call->out[i].shape.dim[axis] = dim == PV_UNKNOWN ? PV_UNKNOWN : dim / call->n_out;
+      if (call->op->code == UNSTACKED)
+        pv_shape_remove (&call->out[i].shape, axis);
+    }
+  if (call->op->code == BY_SIZES
+          ? share_by_sizes (call, axis, dim)
+          : dim == PV_UNKNOWN || (call->op->code == EVENLY ? dim % call->n_out == 0 : dim == call->n_out))
+    return TRUE;
+  return pv_call_fail (call, error, _ ("axis %d of %s cannot be cut into these %u parts"), axis,
+                       PV_SHAPE_TEXT (&call->in[input]->shape), call->n_out);
+}
+
+static gboolean
+lower_split (const PvLowering *self, GError **error)
+{
+  gint64 corner[PV_MAX_RANK] = { 0 };
+  guint input;
+  int axis;
+
+  if (!describe_split (&self->call, &input, &axis, error))
+    return FALSE;
+  for (guint i = 0; i < self->call.n_out; i++)
+    {
+      PvShape part = self->call.out[i].shape;
+
+      if (self->call.op->code == UNSTACKED)
+        pv_shape_insert (&part, axis, 1);
+      self->out[i] = pv_emit_cut (self->program, &self->in[input], corner, &part);
+      self->out[i].shape = self->call.out[i].shape;
+      corner[axis] += part.dim[axis];
+    }
+  return TRUE;
+}
+
+static const PvOpAttr strided_slice_attrs[] = {
+  PV_INT_ATTR ("begin_mask", 0),    PV_INT_ATTR ("end_mask", 0),         PV_INT_ATTR ("ellipsis_mask", 0),
+  PV_INT_ATTR ("new_axis_mask", 0), PV_INT_ATTR ("shrink_axis_mask", 0), { 0 },
+};
+static const PvOpAttr gather_attrs[] = { PV_INT_ATTR ("batch_dims", 0), { 0 } };
+static const PvOpAttr unpack_attrs[] = { PV_INT_ATTR ("axis", 0), { 0 } };
+
+const PvOp pv_slice_ops[] = {
+  { "StridedSlice", infer_strided_slice, lower_strided_slice, PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1) | PV_INPUT (2) | PV_INPUT (3), N_ ("Indexes a tensor as Python's brackets do."),
+    strided_slice_attrs },
+  { "Slice", infer_slice, lower_slice, PV_ANY_RUNNABLE, .needs = PV_INPUT (1) | PV_INPUT (2),
+    N_ ("Takes a block of the given size, from begin on.") },
+  { "GatherV2", infer_gather, lower_gather, PV_ANY_RUNNABLE, .needs = PV_INPUT (2),
+    N_ ("Picks slices along one axis by their indices."), gather_attrs },
+  { "Gather", infer_gather, lower_gather, PV_ANY_RUNNABLE, .summary = N_ ("Picks rows by their indices.") },
+  { "Split", infer_split, lower_split, PV_ANY_RUNNABLE, EVENLY, PV_INPUT (0),
+    .summary = N_ ("Cuts a tensor into equal parts along one axis.") },
+  { "SplitV", infer_split, lower_split, PV_ANY_RUNNABLE, BY_SIZES, PV_INPUT (1) | PV_INPUT (2),
+    .summary = N_ ("Cuts a tensor into parts of the given sizes.") },
+  { "Unpack", infer_split, lower_split, PV_ANY_RUNNABLE, UNSTACKED,
+    .summary = N_ ("Gives each slice along one axis as a tensor of its own."), unpack_attrs },
+  { 0 },
+};

@@ -1,0 +1,6 @@
+core_sources += files(
+  'pv-diagnosis-refusals.c',
+  'pv-diagnosis.c',
+  'pv-function-runtime.c',
+  'pv-hazards.c',
+)

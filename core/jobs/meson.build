@@ -1,0 +1,10 @@
+core_sources += files(
+  'pv-bake.c',
+  'pv-compare.c',
+  'pv-recovery-copy.c',
+  'pv-recovery.c',
+  'pv-replay.c',
+  'pv-run.c',
+  'pv-weights.c',
+  'pv-write-back.c',
+)

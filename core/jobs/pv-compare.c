@@ -1,0 +1,172 @@
+#include "core/jobs/pv-compare.h"
+
+#include <math.h>
+
+static void
+clear_trial (gpointer data)
+{
+  PvTrial *trial = data;
+
+  g_free (trial->remark);
+  g_clear_pointer (&trial->timeline, pv_timeline_unref);
+}
+
+/* A machine of the device and a real CPU, so that nothing can end up on a planned one. */
+static PvMachine *
+single_out (const PvMachine *machine, guint device)
+{
+  PvDevice devices[] = { machine->devices[device], machine->devices[device] };
+  PvDeviceName cpu;
+
+  pv_device_name_parse ("/device:CPU:0", &cpu);
+  pv_device_name_overwrite (&devices[1].name, &cpu);
+  devices[1].backend = g_intern_static_string (PV_BACKEND_CPU);
+  return pv_machine_new (devices, devices[0].name.value[PV_FIELD_TYPE] == cpu.value[PV_FIELD_TYPE] ? 1 : 2,
+                         NULL, NULL);
+}
+
+static PvStudy *
+move_all_to (const PvStudy *study, guint device)
+{
+  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+  g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  PvPin pin;
+
+  pv_pin_init (&pin, "", "", NULL);
+  g_array_append_val (pins, pin);
+  pv_pin_init (&pin, "", study->machine->devices[device].full_name, NULL);
+  g_array_append_val (pins, pin);
+
+  pv_document_set_pins (document, pins);
+  pv_document_take_machine (document, single_out (study->machine, device));
+  document->soft = TRUE;
+  document->ps_tasks = 0;
+  return pv_study_update (study, document);
+}
+
+static double
+find_difference (const GPtrArray *results, const GPtrArray *reference)
+{
+  double largest = 0;
+
+  for (guint i = 0; i < results->len; i++)
+    {
+      const PvTensor *a = results->pdata[i], *b = reference->pdata[i];
+
+      if (a && !pv_shape_equal (&a->shape, &b->shape))
+        return INFINITY;
+      for (gint64 k = 0, count = a ? pv_shape_count (&a->shape) : 0; k < count; k++)
+        {
+          double x = pv_tensor_get_double (a, k), y = pv_tensor_get_double (b, k);
+
+          if (x != y && !(isnan (x) && isnan (y)))
+            largest = isnan (x - y) ? HUGE_VAL : MAX (largest, fabs (x - y));
+        }
+    }
+  return largest;
+}
+
+/* The set-up is timed from its first instruction, or the first device would pay for loading the plug-in. */
+static PvPhaseTimes
+sum_set_up (const PvTimeline *timeline)
+{
+  return (PvPhaseTimes){ (double) pv_timeline_sum (timeline, TRUE, FALSE) / 1e6,
+                         (double) pv_timeline_sum (timeline, TRUE, TRUE) / 1e6,
+                         (double) timeline->step_start / 1e6 };
+}
+
+static char *
+describe_strays (const PvStudy *study)
+{
+  guint n_strays = 0;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    n_strays += study->step->runs[node] && study->placement->devices[node] != 0;
+  if (n_strays == 0)
+    return NULL;
+  return g_strdup_printf (ngettext ("%u node cannot go there, and ran on the CPU.",
+                                    "%u nodes cannot go there, and ran on the CPU.", n_strays),
+                          n_strays);
+}
+
+/* @reference takes the results of the first trial that has any. */
+static PvTrial
+try_device (const PvStudy *study, guint device, const PvRunOptions *options, GCancellable *cancellable,
+            GPtrArray **reference)
+{
+  g_autoptr (PvStudy) moved = move_all_to (study, device);
+  g_autoptr (PvRun) run = pv_run (moved, options, cancellable);
+
+  if (run->problems->len > 0)
+    return (PvTrial){ .device = device, .remark = g_strdup (pv_problems_get (run->problems, 0)->message) };
+  if (!*reference)
+    *reference = g_ptr_array_ref (run->results);
+  return (PvTrial){ device,
+                    describe_strays (moved),
+                    TRUE,
+                    sum_set_up (run->timeline),
+                    { pv_get_median (run->computing_ms), pv_get_median (run->copying_ms),
+                      pv_get_median (run->step_ms) },
+                    find_difference (run->results, *reference),
+                    pv_timeline_ref (run->timeline) };
+}
+
+GArray *
+pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
+{
+  g_autoptr (GArray) trials = g_array_new (FALSE, FALSE, sizeof (PvTrial));
+  g_autoptr (GPtrArray) reference = NULL;
+  PvRunOptions quiet = *options;
+
+  quiet.log = NULL;
+  quiet.splits_every_step = TRUE;
+  g_array_set_clear_func (trials, clear_trial);
+  for (guint i = 0; i < study->machine->n_devices; i++)
+    {
+      PvTrial trial =
+          pv_device_is_planned (&study->machine->devices[i])
+              ? (PvTrial){ .device = i, .remark = g_strdup (_ ("Planned, so there is nothing to measure.")) }
+              : try_device (study, i, &quiet, cancellable, &reference);
+
+      g_array_append_val (trials, trial);
+    }
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&trials);
+}
+
+char *
+pv_compare_summarise (const GArray *trials, const PvMachine *machine)
+{
+  const PvTrial *first = NULL, *worst = NULL;
+
+  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
+       trial++)
+    if (trial->is_measured && !first)
+      first = trial;
+    else if (trial->is_measured && (!worst || trial->difference > worst->difference))
+      worst = trial;
+
+  if (!first)
+    return g_strdup (_ ("The step ran on no device."));
+  if (!worst)
+    return g_strdup_printf (_ ("Only %s ran the step, so there are no results to compare."),
+                            machine->devices[first->device].label);
+  if (worst->difference == 0)
+    return g_strdup (_ ("The results are identical."));
+  return g_strdup_printf (_ ("The largest difference between results is %.3g, between %s and %s."),
+                          worst->difference, machine->devices[first->device].label,
+                          machine->devices[worst->device].label);
+}
+
+PvLongest
+pv_compare_find_longest (const GArray *trials)
+{
+  PvLongest longest = { G_MINDOUBLE, G_MINDOUBLE };
+
+  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
+       trial++)
+    {
+      longest.step = MAX (longest.step, trial->step.computing + trial->step.copying);
+      longest.set_up = MAX (longest.set_up, trial->set_up.computing + trial->set_up.copying);
+    }
+  return longest;
+}

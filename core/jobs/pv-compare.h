@@ -1,0 +1,42 @@
+/* Compare Devices: the whole step on each real device of the machine in turn. */
+#pragma once
+
+#include "core/jobs/pv-run.h"
+
+#define PV_COMPARE_STEPS 10
+
+/* In milliseconds. Copying covers feeds, constants and results as well as tensors between devices. */
+typedef struct
+{
+  double computing;
+  double copying;
+  double total; /* from start to finish */
+} PvPhaseTimes;
+
+typedef struct
+{
+  guint device;
+  char *remark;         /* why there are no figures, or what qualifies them; or NULL */
+  gboolean is_measured; /* the rest holds only then */
+  PvPhaseTimes set_up;
+  PvPhaseTimes step; /* medians */
+  double difference; /* the largest, of any element of a result, from that of the first device measured */
+  PvTimeline *timeline;
+} PvTrial;
+
+/* Any thread. A new array with a PvTrial for each device of the machine. An op that has no kernel for a
+ * device goes to the CPU, as soft placement has it. Of @options, the log is not used. NULL if it is
+ * cancelled. */
+GArray *pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *cancellable);
+
+/* "Largest difference from CPU:0: 1.2e-06 on GPU:0", or why there is none. */
+char *pv_compare_summarise (const GArray *trials, const PvMachine *machine);
+
+/* What a chart scales its bars by: the most that any device computed and copied in each phase. Never 0. */
+typedef struct
+{
+  double step;
+  double set_up;
+} PvLongest;
+
+PvLongest pv_compare_find_longest (const GArray *trials);

@@ -1,0 +1,319 @@
+#include "core/jobs/pv-run.h"
+
+#include "core/base/pv-text.h"
+#include "core/graph/pv-tensor-text.h"
+#include "core/jobs/pv-weights.h"
+#include "core/run/pv-obstacles.h"
+#include "core/run/pv-timeline-recorded.h"
+
+#define PROGRESS_INTERVAL (40 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct
+{
+  PvRun *run;
+  const PvRunOptions *options;
+  const PvProgram *program;
+  PvTimeline *timeline;
+  guint step;
+  gint64 last_progress;
+  gint64 computing; /* in the step under way */
+  gint64 copying;
+} Runner;
+
+static void
+report_lines (const PvRunOptions *options, GArray *lines)
+{
+  if (options->log)
+    options->log (lines, options->data);
+  else
+    g_array_unref (lines);
+}
+
+static void
+report (const Runner *self, PvLogKind kind, guint index, char *text)
+{
+  GArray *lines = pv_log_new ();
+
+  pv_log_add (lines, kind, index, text);
+  report_lines (self->options, lines);
+}
+
+/* What only serves to fold a constant is sent too, but is no copy of the step. */
+static void
+report_copy (const Runner *self, const PvInstruction *send)
+{
+  guint copy = pv_copies_find (self->run->study->copies, send->sent,
+                               pv_program_get_buffer (self->program, send->out)->device);
+
+  if (copy != PV_NONE)
+    report (self, PV_LOG_COPY, copy, NULL);
+}
+
+static void
+event_cb (const PvEvent *event, gpointer data)
+{
+  Runner *self = data;
+  const PvInstruction *instruction = event->instruction;
+
+  if (self->step <= 1 && instruction->kind == PV_INSTRUCTION_SEND && instruction->sent.port != PV_CONTROL
+      && !instruction->initialises)
+    report_copy (self, instruction);
+  if (instruction->kind != PV_INSTRUCTION_AWAIT)
+    *(instruction->kind == PV_INSTRUCTION_LAUNCH ? &self->computing : &self->copying) +=
+        event->end - event->start;
+  if (self->step == 0 || self->step == self->options->n_steps)
+    pv_timeline_record_event (self->timeline, self->program, event);
+}
+
+static void
+progress_cb (double fraction, const char *activity, gpointer data)
+{
+  Runner *self = data;
+  guint n_steps = self->options->n_steps;
+
+  self->last_progress = g_get_monotonic_time ();
+  if (self->options->progress)
+    self->options->progress (&(PvProgress){ self->step, n_steps,
+                                            self->step ? (self->step - 1 + fraction) / n_steps : fraction,
+                                            activity },
+                             self->options->data);
+}
+
+static int
+compare_doubles (gconstpointer a, gconstpointer b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+static void
+add_time (GArray *times, gint64 nanoseconds)
+{
+  g_array_append_vals (times, &(double){ (double) nanoseconds / 1e6 }, 1);
+}
+
+static gboolean
+run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError **error)
+{
+  gboolean is_split =
+      self->options->splits_every_step || self->step == 1 || self->step == self->options->n_steps;
+  gint64 start = pv_get_nanoseconds ();
+
+  self->computing = self->copying = 0;
+  if (!pv_executor_step (executor, &(PvWatcher){ is_split ? event_cb : NULL, progress_cb, self, cancellable },
+                         error))
+    return FALSE;
+
+  add_time (self->run->step_ms, pv_get_nanoseconds () - start);
+  if (is_split)
+    {
+      add_time (self->run->computing_ms, self->computing);
+      add_time (self->run->copying_ms, self->copying);
+    }
+  if (g_get_monotonic_time () - self->last_progress > PROGRESS_INTERVAL)
+    progress_cb (1, NULL, self);
+  return TRUE;
+}
+
+static gboolean
+run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError **error)
+{
+  gint64 start = pv_get_nanoseconds ();
+
+  if (!pv_executor_set_up (executor, &(PvWatcher){ event_cb, progress_cb, self, cancellable }, error))
+    return FALSE;
+  self->run->set_up_ms = (double) (pv_get_nanoseconds () - start) / 1e6;
+
+  for (self->step = 1; self->step <= self->options->n_steps; self->step++)
+    if (!run_step (self, executor, cancellable, error))
+      return FALSE;
+  g_array_sort (self->run->step_ms, compare_doubles);
+  g_array_sort (self->run->computing_ms, compare_doubles);
+  g_array_sort (self->run->copying_ms, compare_doubles);
+  return TRUE;
+}
+
+static char *
+describe_result (const PvStudy *study, PvEndpoint target, const PvTensor *tensor)
+{
+  const PvDevice *device =
+      &study->machine->devices[pv_optimised_get_result_device (study->optimised, target)];
+  const char *planned = pv_device_is_planned (device) ? _ (" (planned)") : "";
+  g_autofree char *name = pv_graph_dup_tensor_name (study->graph, target);
+  g_autofree char *values = tensor ? pv_tensor_to_summary (tensor) : NULL;
+
+  if (!tensor)
+    return g_strdup_printf (_ ("%s ran on %s%s"), name, device->full_name, planned);
+  return g_strdup_printf (_ ("%s = %s  %s %s on %s%s"), name, values, pv_dtype_get_name (tensor->dtype),
+                          PV_SHAPE_TEXT (&tensor->shape), device->full_name, planned);
+}
+
+/* A handle that nothing reads is a target by default, but has no value. */
+static gboolean
+has_value (const PvStudy *study, PvEndpoint target)
+{
+  return target.port != PV_CONTROL && pv_shapes_get (study->shapes, target)->dtype != PV_DTYPE_RESOURCE;
+}
+
+static GArray *
+list_fetches (const PvStudy *study)
+{
+  GArray *fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
+
+  for (guint i = 0; i < study->step->targets->len; i++)
+    {
+      PvEndpoint target = g_array_index (study->step->targets, PvEndpoint, i);
+
+      if (has_value (study, target))
+        g_array_append_vals (
+            fetches, &(PvFetch){ target, pv_optimised_get_result_device (study->optimised, target) }, 1);
+    }
+  return fetches;
+}
+
+static void
+collect_results (const Runner *self, const PvExecutor *executor, guint first_result)
+{
+  const PvStudy *study = self->run->study;
+
+  for (guint i = 0; i < study->step->targets->len; i++)
+    {
+      PvEndpoint target = g_array_index (study->step->targets, PvEndpoint, i);
+      PvTensor *tensor = has_value (study, target) ? pv_executor_dup_result (executor, first_result++) : NULL;
+
+      g_ptr_array_add (self->run->results, tensor);
+      report (self, PV_LOG_RESULT, target.node, describe_result (study, target, tensor));
+    }
+}
+
+static char *
+describe_time (const PvRun *self)
+{
+  g_autofree char *planned = pv_machine_dup_planned_note (self->study->machine);
+
+  if (pv_run_is_emulated (self))
+    return g_strdup_printf (_ ("The step took %.3f ms, emulated, after %.3f ms to set up the constants. %s."),
+                            pv_get_median (self->step_ms), self->set_up_ms, planned);
+  return g_strdup_printf (_ ("The step took %.3f ms, after %.3f ms to set up the constants."),
+                          pv_get_median (self->step_ms), self->set_up_ms);
+}
+
+static void
+execute (PvRun *run, const PvRunOptions *options, const PvProgram *program, guint n_fetches,
+         GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PvTimeline) timeline = pv_timeline_new (run->study->placement, run->study->step);
+  g_autoptr (PvExecutor) executor = pv_executor_new (run->study->placement, program);
+  Runner self = { run, options, program, timeline, .last_progress = g_get_monotonic_time () };
+
+  if (!run_steps (&self, executor, cancellable, &error))
+    {
+      pv_problems_add_failure (run->problems, pv_executor_get_culprit (executor), error);
+      return;
+    }
+  collect_results (&self, executor, program->results->len - n_fetches);
+  pv_timeline_record_peaks (timeline, executor);
+  pv_timeline_finish (timeline);
+  run->timeline = g_steal_pointer (&timeline);
+  report (&self, PV_LOG_NOTE, PV_NONE, describe_time (run));
+}
+
+static void
+free_result (gpointer tensor)
+{
+  if (tensor)
+    pv_tensor_unref (tensor);
+}
+
+PvProgram *
+pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCancellable *cancellable,
+               GArray *problems)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GHashTable) weights = pv_study_read_weights (study, &error);
+  PvProgram *program = NULL;
+
+  if (weights)
+    program = pv_plan (&(PvPlanRequest){ study->optimised, study->shapes, fetches, seed, weights },
+                       cancellable, problems);
+  else
+    {
+      pv_problems_add_failure (problems, PV_NONE, error);
+      pv_list_obstacles (study->placement, study->step, NULL, study->shapes, problems);
+    }
+  for (guint i = 0; i < problems->len; i++)
+    pv_problems_get (problems, i)->node =
+        pv_graph_get_shown_node (study->graph, pv_problems_get (problems, i)->node);
+  return program;
+}
+
+PvRun *
+pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
+{
+  PvRun *self = g_new0 (PvRun, 1);
+  g_autoptr (GArray) fetches = list_fetches (study);
+  g_autoptr (PvProgram) program = NULL;
+  GArray *lines = pv_log_new ();
+
+  *self = (PvRun){ pv_study_ref (study),
+                   options->seed,
+                   pv_problems_new (),
+                   g_ptr_array_new_with_free_func (free_result),
+                   .step_ms = g_array_new (FALSE, FALSE, sizeof (double)),
+                   g_array_new (FALSE, FALSE, sizeof (double)),
+                   g_array_new (FALSE, FALSE, sizeof (double)) };
+  program = pv_study_plan (study, fetches, options->seed, cancellable, self->problems);
+  self->caution = pv_study_dup_weights_caution (study);
+
+  pv_log_add_placement (lines, study);
+  if (!program)
+    pv_log_add_copies (lines, study);
+  report_lines (options, lines);
+
+  if (program)
+    execute (self, options, program, fetches->len, cancellable);
+  return self;
+}
+
+void
+pv_run_free (PvRun *self)
+{
+  g_clear_pointer (&self->timeline, pv_timeline_unref);
+  g_array_unref (self->step_ms);
+  g_array_unref (self->computing_ms);
+  g_array_unref (self->copying_ms);
+  g_ptr_array_unref (self->results);
+  g_array_unref (self->problems);
+  g_free (self->caution);
+  pv_study_unref (self->study);
+  g_free (self);
+}
+
+double
+pv_get_median (const GArray *sorted)
+{
+  return (g_array_index (sorted, double, (sorted->len - 1) / 2)
+          + g_array_index (sorted, double, sorted->len / 2))
+         / 2;
+}
+
+gboolean
+pv_run_is_emulated (const PvRun *self)
+{
+  for (guint node = 0; node < self->study->graph->n_nodes; node++)
+    if (self->study->step->runs[node]
+        && pv_device_is_planned (pv_placement_get_device (self->study->placement, node)))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+pv_progress_to_string (const PvProgress *self)
+{
+  if (self->step == 0)
+    return g_strdup_printf ("%s, %.0f%%", self->activity ? self->activity : _ ("Setting up"),
+                            100 * self->fraction);
+  if (self->n_steps == 1)
+    return g_strdup_printf (_ ("Running, %.0f%%"), 100 * self->fraction);
+  return g_strdup_printf (_ ("Step %u of %u"), self->step, self->n_steps);
+}

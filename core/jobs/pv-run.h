@@ -1,0 +1,59 @@
+/* Runs the step of a study from start to finish, and tells the log about it. */
+#pragma once
+
+#include "core/place/pv-timeline.h"
+#include "core/report/pv-log.h"
+#include "core/run/pv-plan.h"
+
+typedef struct
+{
+  guint step; /* counts from 1; 0 is the set-up */
+  guint n_steps;
+  double fraction;      /* of the set-up, or of all steps */
+  const char *activity; /* static; what holds the set-up up, or NULL */
+} PvProgress;
+
+/* The functions may be NULL, and are called on the thread that runs. */
+typedef struct
+{
+  guint n_steps;
+  guint64 seed;                               /* for the random ops that have none */
+  void (*log) (GArray *lines, gpointer data); /* takes the lines */
+  void (*progress) (const PvProgress *progress, gpointer data);
+  gpointer data;
+  gboolean splits_every_step; /* into computing and copying, at the cost of timing each instruction */
+} PvRunOptions;
+
+/* It holds no device, and no memory but that of its results. */
+typedef struct
+{
+  PvStudy *study;
+  guint64 seed;
+  GArray *problems;     /* why it failed; empty if it did not */
+  GPtrArray *results;   /* by target: a PvTensor, or NULL for a node without outputs */
+  PvTimeline *timeline; /* NULL if it failed */
+  double set_up_ms;
+  GArray *step_ms;      /* double, sorted */
+  GArray *computing_ms; /* likewise, added up over the devices, of the steps that were split */
+  GArray *copying_ms;
+  char *caution; /* why the results may not be those that the user expects, or NULL */
+} PvRun;
+
+/* Any thread. Logs the placement, each copy of the set-up and the first step as it is made, and the results.
+ * The problems, among them being cancelled, are left to the caller. */
+PvRun *pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable);
+void pv_run_free (PvRun *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvRun, pv_run_free)
+
+/* Of one of a run's arrays of times. */
+double pv_get_median (const GArray *sorted);
+
+/* Whether the CPU stood in for a planned device, so that the times are not that machine's. */
+gboolean pv_run_is_emulated (const PvRun *self);
+
+/* "Setting up, 40%" or "Step 3 of 10". */
+char *pv_progress_to_string (const PvProgress *self);
+
+/* Any thread. pv_plan() for a study, with the weights of its model. */
+PvProgram *pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed,
+                          GCancellable *cancellable, GArray *problems);

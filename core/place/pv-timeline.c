@@ -1,0 +1,244 @@
+#include "core/place/pv-timeline.h"
+
+#include "core/base/pv-text.h"
+
+#define MAX_PARTNERS_NAMED 3
+
+static void
+free_lane (gpointer data)
+{
+  PvLane *lane = data;
+
+  g_array_unref (lane->spans);
+  g_free (lane);
+}
+
+PvTimeline *
+pv_timeline_new (PvPlacement *placement, PvStep *step)
+{
+  PvTimeline *self = g_atomic_rc_box_new0 (PvTimeline);
+
+  self->placement = pv_placement_ref (placement);
+  self->step = pv_step_ref (step);
+  self->lanes = g_ptr_array_new_with_free_func (free_lane);
+  self->arena = pv_arena_new (NULL);
+  self->peaks = pv_arena_new0 (self->arena, gsize, placement->machine->n_devices);
+  self->times = pv_arena_new0 (self->arena, PvNodeTime, placement->typing->graph->n_nodes);
+  self->by_route = g_hash_table_new (NULL, NULL);
+  return self;
+}
+
+PvTimeline *
+pv_timeline_ref (PvTimeline *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvTimeline *self = data;
+
+  g_hash_table_unref (self->by_route);
+  pv_arena_unref (self->arena);
+  g_ptr_array_unref (self->lanes);
+  pv_step_unref (self->step);
+  pv_placement_unref (self->placement);
+}
+
+void
+pv_timeline_unref (PvTimeline *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+/* It sorts the critical path first, then the devices, then the links. */
+static guint
+get_route (guint from, guint to)
+{
+  return 1 + (from == to ? from : (from + 1) * PV_MAX_DEVICES + to);
+}
+
+PvLane *
+pv_timeline_get_lane (PvTimeline *self, guint from, guint to)
+{
+  PvLane *lane = g_hash_table_lookup (self->by_route, GUINT_TO_POINTER (get_route (from, to)));
+
+  if (lane)
+    return lane;
+  lane = g_memdup2 (&(PvLane){ from, to, g_array_new (FALSE, FALSE, sizeof (PvSpan)) }, sizeof (PvLane));
+  g_ptr_array_add (self->lanes, lane);
+  g_hash_table_insert (self->by_route, GUINT_TO_POINTER (get_route (from, to)), lane);
+  return lane;
+}
+
+static int
+compare_lanes (gconstpointer a, gconstpointer b)
+{
+  const PvLane *x = *(const PvLane *const *) a, *y = *(const PvLane *const *) b;
+
+  return (int) get_route (x->from, x->to) - (int) get_route (y->from, y->to);
+}
+
+static void
+share_time (PvTimeline *self, const PvSpan *span)
+{
+  for (guint i = 0; span->kind == PV_SPAN_COMPUTE && i < span->n_nodes; i++)
+    {
+      PvNodeTime *time = &self->times[span->nodes[i]];
+      gint64 share = MAX ((span->end - span->start) / span->n_nodes, 1);
+
+      if (span->in_set_up)
+        time->in_set_up += share;
+      else
+        time->in_step += share;
+      if (span->n_nodes > 1)
+        time->shared = span;
+    }
+}
+
+void
+pv_timeline_finish (PvTimeline *self)
+{
+  g_ptr_array_sort (self->lanes, compare_lanes);
+  for (guint i = self->is_predicted ? 1 : 0; i < self->lanes->len; i++)
+    for (guint k = 0; k < ((PvLane *) self->lanes->pdata[i])->spans->len; k++)
+      share_time (self, pv_lane_get_span ((PvLane *) self->lanes->pdata[i], k));
+}
+
+gint64
+pv_timeline_sum (const PvTimeline *self, gboolean in_set_up, gboolean copying)
+{
+  gint64 sum = 0;
+
+  for (guint i = 0; i < self->lanes->len; i++)
+    {
+      const PvLane *lane = self->lanes->pdata[i];
+
+      for (const PvSpan *span = pv_lane_get_span (lane, 0); span < pv_lane_get_span (lane, lane->spans->len);
+           span++)
+        if (lane->from != PV_NONE && span->in_set_up == in_set_up && span->kind != PV_SPAN_PREPARE
+            && (span->kind >= PV_SPAN_UPLOAD) == copying)
+          sum += span->end - span->start;
+    }
+  return sum;
+}
+
+gboolean
+pv_timeline_is_emulated (const PvTimeline *self, const PvLane *lane)
+{
+  const PvDevice *devices = self->placement->machine->devices;
+
+  return !self->is_predicted && !self->is_observed
+         && (pv_device_is_planned (&devices[lane->from]) || pv_device_is_planned (&devices[lane->to]));
+}
+
+char *
+pv_timeline_summarise (const PvTimeline *self, gboolean in_set_up)
+{
+  g_autofree char *whole =
+      pv_text_duration ((double) (in_set_up ? self->step_start : self->end - self->step_start));
+  g_autofree char *computing = pv_text_duration ((double) pv_timeline_sum (self, in_set_up, FALSE));
+  g_autofree char *copying = pv_text_duration ((double) pv_timeline_sum (self, in_set_up, TRUE));
+
+  if (self->is_observed)
+    return g_strdup_printf (_ ("%s, measured by TensorFlow: computing %s"), whole, computing);
+  for (guint i = 0; i < self->lanes->len; i++)
+    if (pv_timeline_is_emulated (self, self->lanes->pdata[i]))
+      return g_strdup_printf (_ ("%s, emulated: the CPU stood in for planned devices"), whole);
+  return g_strdup_printf (self->is_predicted ? _ ("%s, predicted: computing %s, copying %s")
+                                             : _ ("%s, measured: computing %s, copying %s"),
+                          whole, computing, copying);
+}
+
+char *
+pv_timeline_dup_lane_name (const PvTimeline *self, const PvLane *lane)
+{
+  const PvDevice *devices = self->placement->machine->devices;
+
+  if (lane->from == PV_NONE)
+    return g_strdup (_ ("Critical path"));
+  return lane->from == lane->to
+             ? g_strdup (devices[lane->from].label)
+             : g_strconcat (devices[lane->from].label, " → ", devices[lane->to].label, NULL);
+}
+
+char *
+pv_timeline_dup_span_name (const PvTimeline *self, const PvSpan *span)
+{
+  const PvGraph *graph = self->placement->typing->graph;
+  PvEndpoint face = pv_graph_get_face (graph, (PvEndpoint){ span->nodes[0], span->port });
+  const char *name = graph->nodes[face.node]->name;
+
+  switch (span->kind)
+    {
+    case PV_SPAN_PREPARE:
+      return g_strdup_printf (_ ("Prepare %s"), name);
+    case PV_SPAN_UPLOAD:
+      return g_strdup_printf (_ ("Load %s"), name);
+    case PV_SPAN_DOWNLOAD:
+      return g_strdup_printf (_ ("Fetch %s"), name);
+    case PV_SPAN_COPY:
+      return g_strdup_printf (_ ("Copy %s:%d"), name, face.port);
+    default:
+      return span->n_nodes > 1 ? g_strdup_printf (_ ("%s + %u more"), name, span->n_nodes - 1)
+                               : g_strdup (name);
+    }
+}
+
+char *
+pv_timeline_describe_span (const PvTimeline *self, const PvLane *lane, const PvSpan *span)
+{
+  const PvNode *const *nodes = self->placement->typing->graph->nodes;
+  g_autofree char *name = pv_timeline_dup_span_name (self, span);
+  g_autofree char *duration = pv_text_duration ((double) (span->end - span->start));
+  g_autofree char *size = pv_text_size ((gint64) span->bytes);
+  GString *text = g_string_new (NULL);
+
+  if (span->kind != PV_SPAN_COMPUTE)
+    g_string_append_printf (text, span->kind == PV_SPAN_PREPARE ? "%s\n" : "%s, %s\n", name, size);
+  for (guint i = 0; span->kind == PV_SPAN_COMPUTE && i < span->n_nodes; i++)
+    g_string_append_printf (text, "%s (%s)\n", nodes[span->nodes[i]]->name, nodes[span->nodes[i]]->op);
+  g_string_append (text, pv_timeline_is_emulated (self, lane)
+                             ? _ ("Not measured: the CPU stood in for a planned device.")
+                             : duration);
+  if (self->is_predicted)
+    g_string_append (text, _ (", predicted"));
+  return g_string_free (text, FALSE);
+}
+
+static char *
+describe_share (const PvTimeline *self, guint node, const char *own)
+{
+  const PvSpan *span = self->times[node].shared;
+  g_autoptr (GPtrArray) partners = g_ptr_array_new ();
+  g_autofree char *whole = pv_text_duration ((double) (span->end - span->start));
+  g_autofree char *list = NULL;
+
+  for (guint i = 0; i < span->n_nodes; i++)
+    if (span->nodes[i] != node)
+      g_ptr_array_add (partners, (gpointer) self->placement->typing->graph->nodes[span->nodes[i]]->op);
+  list = pv_text_list (partners, MAX_PARTNERS_NAMED);
+  return g_strdup_printf (_ ("%s a step. It is fused with %s, and they share %s equally."), own, list, whole);
+}
+
+char *
+pv_timeline_describe_node (const PvTimeline *self, guint node)
+{
+  const PvNodeTime *time = &self->times[node];
+  const PvDevice *device = pv_placement_get_device (self->placement, node);
+  g_autofree char *own = pv_text_duration ((double) (time->in_step ? time->in_step : time->in_set_up));
+
+  if (self->is_observed)
+    return time->in_step ? g_strdup_printf (_ ("%s, measured by TensorFlow"), own)
+                         : g_strdup (_ ("TensorFlow did not time it."));
+  if (pv_device_is_planned (device))
+    return g_strdup_printf (_ ("Not measured: %s is planned."), device->label);
+  if (time->shared)
+    return describe_share (self, node, own);
+  if (time->in_step)
+    return g_strdup_printf (_ ("%s a step"), own);
+  if (time->in_set_up)
+    return g_strdup_printf (_ ("%s, once: it is the same on every step."), own);
+  return g_strdup (_ ("None: it has nothing to compute."));
+}

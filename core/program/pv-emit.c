@@ -1,0 +1,163 @@
+/* The emitters that compute. */
+#include "core/program/pv-emit.h"
+
+#include <math.h>
+
+PvOperand
+pv_emit_constant (PvProgram *self, PvTensor *tensor)
+{
+  PvOperand out = pv_program_add_buffer (self, tensor->dtype, &tensor->shape);
+
+  if (!pv_operand_is_empty (&out))
+    pv_program_add (self, PV_INSTRUCTION_UPLOAD, PV_NONE, out.buffer)->uploaded = pv_tensor_ref (tensor);
+  return out;
+}
+
+PvOperand
+pv_emit_scalar (PvProgram *self, PvDType dtype, double value)
+{
+  g_autoptr (PvTensor) tensor = pv_tensor_new_scalar (dtype, value);
+
+  return pv_emit_constant (self, tensor);
+}
+
+PvOperand
+pv_emit_integers (PvProgram *self, PvDType dtype, const PvShape *shape, const gint64 *values)
+{
+  g_autoptr (PvTensor) tensor = pv_tensor_new_integers (dtype, shape, values);
+
+  return pv_emit_constant (self, tensor);
+}
+
+PvOperand
+pv_emit_filled (PvProgram *self, PvDType dtype, const PvShape *shape, double value)
+{
+  PvOperand scalar = pv_emit_scalar (self, dtype, value);
+
+  return pv_emit_broadcast (self, &scalar, shape);
+}
+
+PvOperand
+pv_emit_primitive (PvProgram *self, PvPrimitive primitive, PvDType dtype, const PvShape *shape,
+                   const PvOperand *a, const PvOperand *b)
+{
+  PvOperand out = pv_program_add_buffer (self, dtype, shape);
+  PvInstruction *instruction;
+
+  if (pv_operand_is_empty (&out))
+    return out;
+
+  primitive.dtype = a ? a->dtype : dtype;
+  primitive.count = pv_shape_count (shape);
+  instruction = pv_program_add (self, PV_INSTRUCTION_LAUNCH, a ? a->buffer : PV_NONE, out.buffer);
+  instruction->primitive = primitive;
+  if (b)
+    instruction->in[instruction->n_in++] = b->buffer;
+  return out;
+}
+
+PvOperand
+pv_emit_link (PvProgram *self, PvChainLink link, const PvOperand *x)
+{
+  PvPrimitive map = { PV_PRIMITIVE_MAP, .map = { 1, pv_shape_count (&x->shape) }, .chain = { link },
+                      .n_links = 1 };
+
+  return pv_emit_primitive (self, map, x->dtype, &x->shape, x, NULL);
+}
+
+PvOperand
+pv_emit_unary (PvProgram *self, PvFunction function, const PvOperand *x)
+{
+  return pv_emit_link (self, (PvChainLink){ .function = function }, x);
+}
+
+/* A spread does when the axes that @x has lie side by side in @shape. Otherwise @x is broadcast first. */
+static PvSpread
+spread_over (PvProgram *self, PvOperand *x, const PvShape *shape)
+{
+  PvSpread spread = { 1, pv_shape_count (&x->shape) };
+  int axis = shape->rank;
+
+  for (int i = x->shape.rank; spread.length > 1 && x->shape.dim[--i] == 1;)
+    spread.inner *= shape->dim[--axis];
+  for (gint64 covered = 1; covered < spread.length; covered *= shape->dim[axis])
+    {
+      axis--;
+      if (x->shape.dim[axis + x->shape.rank - shape->rank] != shape->dim[axis])
+        {
+          *x = pv_emit_broadcast (self, x, shape);
+          return (PvSpread){ 1, pv_shape_count (shape) };
+        }
+    }
+  return spread;
+}
+
+PvOperand
+pv_emit_binary (PvProgram *self, PvFunction function, const PvOperand *a, const PvOperand *b)
+{
+  PvPrimitive map = { PV_PRIMITIVE_MAP, .chain = { { .function = function } }, .n_links = 1 };
+  PvOperand x = *a, y = *b;
+  PvShape shape;
+
+  pv_shape_broadcast (&x.shape, &y.shape, &shape);
+  if (pv_shape_count (&shape) > 0)
+    {
+      map.map = spread_over (self, &x, &shape);
+      map.chain[0].spread = spread_over (self, &y, &shape);
+    }
+  return pv_emit_primitive (self, map, x.dtype, &shape, &x, &y);
+}
+
+PvOperand
+pv_emit_by_scalar (PvProgram *self, PvFunction function, const PvOperand *x, double value)
+{
+  PvOperand scalar = pv_emit_scalar (self, x->dtype, value);
+
+  return pv_emit_binary (self, function, x, &scalar);
+}
+
+PvOperand
+pv_emit_cast (PvProgram *self, const PvOperand *x, PvDType dtype)
+{
+  return x->dtype == dtype ? *x
+                           : pv_emit_primitive (self, (PvPrimitive){ PV_PRIMITIVE_CAST, .cast = dtype },
+                                                dtype, &x->shape, x, NULL);
+}
+
+/* Over the axes from @first up to @end. */
+static PvOperand
+reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first, int end)
+{
+  static const double of_nothing[] = {
+    [PV_REDUCER_SUM] = 0,         [PV_REDUCER_MEAN] = NAN,     [PV_REDUCER_PRODUCT] = 1,
+    [PV_REDUCER_MAX] = -HUGE_VAL, [PV_REDUCER_MIN] = HUGE_VAL, [PV_REDUCER_ARG_MAX] = 0,
+    [PV_REDUCER_ARG_MIN] = 0,
+  };
+  PvReduce reduce = { reducer, pv_shape_count_range (&x->shape, 0, first),
+                      pv_shape_count_range (&x->shape, first, end),
+                      pv_shape_count_range (&x->shape, end, x->shape.rank) };
+  PvDType dtype = reducer >= PV_REDUCER_ARG_MAX ? PV_DTYPE_INT64 : x->dtype;
+  PvShape shape = x->shape;
+
+  for (int i = first; i < end; i++)
+    shape.dim[i] = 1;
+  if (reduce.length == 0)
+    return pv_emit_filled (self, dtype, &shape, of_nothing[reducer]);
+  return pv_emit_primitive (self, (PvPrimitive){ PV_PRIMITIVE_REDUCE, .reduce = reduce }, dtype, &shape, x,
+                            NULL);
+}
+
+PvOperand
+pv_emit_reduce (PvProgram *self, PvReducer reducer, const PvOperand *x, guint axes)
+{
+  PvOperand out = *x;
+
+  for (int first = 0, end = 0; first < x->shape.rank; first = ++end)
+    {
+      while (axes >> end & 1)
+        end++;
+      if (end > first)
+        out = reduce_range (self, reducer, &out, first, end);
+    }
+  return out;
+}

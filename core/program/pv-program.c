@@ -1,0 +1,143 @@
+#include "core/program/pv-program.h"
+
+static void
+clear_instruction (gpointer data)
+{
+  PvInstruction *instruction = data;
+
+  g_slist_free (instruction->fused);
+  if (instruction->kind == PV_INSTRUCTION_UPLOAD)
+    pv_tensor_unref (instruction->uploaded);
+}
+
+static void
+clear_result (gpointer data)
+{
+  PvResult *result = data;
+
+  g_clear_pointer (&result->assumed, pv_tensor_unref);
+}
+
+PvProgram *
+pv_program_new (void)
+{
+  PvProgram *self = g_new0 (PvProgram, 1);
+
+  self->buffers = g_array_new (FALSE, FALSE, sizeof (PvBuffer));
+  self->instructions = g_array_new (FALSE, FALSE, sizeof (PvInstruction));
+  self->results = g_array_new (FALSE, FALSE, sizeof (PvResult));
+  g_array_set_clear_func (self->instructions, clear_instruction);
+  g_array_set_clear_func (self->results, clear_result);
+  return self;
+}
+
+void
+pv_program_free (PvProgram *self)
+{
+  g_array_unref (self->buffers);
+  g_array_unref (self->instructions);
+  g_array_unref (self->results);
+  g_free (self);
+}
+
+PvOperand
+pv_program_add_buffer (PvProgram *self, PvDType dtype, const PvShape *shape)
+{
+  gint64 bytes = pv_shape_bytes (shape, dtype);
+  PvBuffer buffer = { .node = self->node,
+                      .device = self->device,
+                      .size = (gsize) (bytes == PV_UNKNOWN ? PV_MAX_BUFFER_SIZE
+                                                           : MIN (bytes, PV_MAX_BUFFER_SIZE)) };
+
+  g_array_append_val (self->buffers, buffer);
+  return (PvOperand){ self->buffers->len - 1, dtype, *shape };
+}
+
+PvInstruction *
+pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out)
+{
+  PvInstruction instruction = { .kind = kind,
+                                .node = self->node,
+                                .device = self->device,
+                                .initialises = self->initialises,
+                                .in = { in },
+                                .n_in = in != PV_NONE,
+                                .out = out };
+
+  g_array_append_val (self->instructions, instruction);
+  return pv_program_get_instruction (self, self->instructions->len - 1);
+}
+
+guint
+pv_program_add_result (PvProgram *self, const PvOperand *operand)
+{
+  g_array_append_vals (self->results, &(PvResult){ *operand, self->node, NULL }, 1);
+  return pv_program_add (self, PV_INSTRUCTION_DOWNLOAD, operand->buffer, PV_NONE)->result =
+             self->results->len - 1;
+}
+
+static gboolean
+reads_what_varies (const PvProgram *self, const PvInstruction *instruction)
+{
+  for (guint i = 0; i < instruction->n_in; i++)
+    if (pv_program_get_buffer (self, instruction->in[i])->varies)
+      return TRUE;
+  return FALSE;
+}
+
+void
+pv_program_find_constants (PvProgram *self)
+{
+  for (guint i = 0; i < self->instructions->len; i++)
+    {
+      const PvInstruction *instruction = pv_program_get_instruction (self, i);
+
+      if (instruction->out != PV_NONE && !instruction->initialises && reads_what_varies (self, instruction))
+        pv_program_get_buffer (self, instruction->out)->varies = TRUE;
+    }
+
+  /* In a second pass, because a constant that is joined to a feed has to be joined again on each step. */
+  for (guint i = 0; i < self->instructions->len; i++)
+    {
+      PvInstruction *instruction = pv_program_get_instruction (self, i);
+      guint subject = instruction->out != PV_NONE ? instruction->out : instruction->in[0];
+
+      instruction->is_once = instruction->initialises || !pv_program_get_buffer (self, subject)->varies;
+    }
+}
+
+guint *
+pv_program_count_readers (const PvProgram *self)
+{
+  guint *counts = g_new0 (guint, self->buffers->len + 1);
+
+  for (guint i = 0; i < self->instructions->len; i++)
+    for (guint k = 0; k < pv_program_get_instruction (self, i)->n_in; k++)
+      counts[pv_program_get_instruction (self, i)->in[k]]++;
+  return counts;
+}
+
+double
+pv_program_estimate_work (const PvProgram *self, const PvInstruction *instruction)
+{
+  const PvPrimitive *p = &instruction->primitive;
+  gint64 each = 1;
+
+  if (instruction->kind == PV_INSTRUCTION_AWAIT)
+    return 0;
+  if (instruction->kind != PV_INSTRUCTION_LAUNCH)
+    return (double) pv_program_get_buffer (self, instruction->out != PV_NONE ? instruction->out
+                                                                             : instruction->in[0])
+               ->size
+           / sizeof (float);
+
+  if (p->kind == PV_PRIMITIVE_REDUCE)
+    each = p->reduce.length;
+  else if (p->kind == PV_PRIMITIVE_GEMM)
+    each = p->gemm.k;
+  else if (p->kind == PV_PRIMITIVE_CONV)
+    each = pv_windowing_count_taps (&p->conv.window) * (p->conv.window.channels / p->conv.groups);
+  else if (p->kind == PV_PRIMITIVE_POOL)
+    each = pv_windowing_count_taps (&p->pool.window);
+  return (double) p->count * ((double) each + p->n_links);
+}

@@ -1,0 +1,6 @@
+core_sources += files(
+  'pv-proto-lexer.c',
+  'pv-proto-print.c',
+  'pv-proto-text.c',
+  'pv-proto.c',
+)

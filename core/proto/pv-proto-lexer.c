@@ -1,0 +1,158 @@
+#include "core/proto/pv-proto-lexer.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAX_TOKEN_SHOWN 40
+
+void
+pv_lexer_init (PvLexer *self, const char *text, gsize length)
+{
+  *self = (PvLexer){ .text = g_string_new (NULL), .origin.line = 1, .at = text, .end = text + length };
+  if (length >= strlen (BYTE_ORDER_MARK) && memcmp (text, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
+    self->at += strlen (BYTE_ORDER_MARK);
+}
+
+void
+pv_lexer_clear (PvLexer *self)
+{
+  g_string_free (self->text, TRUE);
+}
+
+static char
+peek (const PvLexer *self)
+{
+  return (char) (self->at < self->end ? *self->at : '\0');
+}
+
+static gboolean
+is_line_end (char c)
+{
+  return c == '\n' || c == '\r';
+}
+
+static void
+skip_blanks (PvLexer *self)
+{
+  gboolean in_comment = FALSE;
+
+  while (self->at < self->end && (in_comment || *self->at == '#' || g_ascii_isspace (*self->at)))
+    {
+      char c = *self->at++;
+
+      in_comment = c == '#' || (in_comment && !is_line_end (c));
+      self->origin.line += c == '\n' || (c == '\r' && peek (self) != '\n');
+    }
+}
+
+static guint
+read_digits (PvLexer *self, int base, guint most, gunichar *value)
+{
+  guint n_digits = 0;
+
+  for (*value = 0;
+       n_digits < most && g_ascii_isxdigit (peek (self)) && g_ascii_xdigit_value (peek (self)) < base;
+       n_digits++)
+    *value = *value * (guint) base + (guint) g_ascii_xdigit_value (*self->at++);
+  return n_digits;
+}
+
+static gboolean
+read_escape (PvLexer *self)
+{
+  static const char letters[] = "abfnrtv\\'\"?", meanings[] = "\a\b\f\n\r\t\v\\'\"?";
+  char letter = peek (self);
+  gunichar value;
+
+  if (letter == '\0')
+    return FALSE;
+  if (read_digits (self, 8, 3, &value) > 0)
+    {
+      g_string_append_c (self->text, (char) value);
+      return TRUE;
+    }
+
+  self->at++;
+  if (strchr (letters, letter))
+    g_string_append_c (self->text, meanings[strchr (letters, letter) - letters]);
+  else if (g_ascii_tolower (letter) == 'x' && read_digits (self, 16, 2, &value) > 0)
+    g_string_append_c (self->text, (char) value);
+  else if (g_ascii_tolower (letter) == 'u' && read_digits (self, 16, letter == 'u' ? 4 : 8, &value) >= 4
+           && g_unichar_validate (value))
+    g_string_append_unichar (self->text, value);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_string (PvLexer *self, GError **error)
+{
+  char quote = *self->at++;
+
+  while (self->at < self->end && !is_line_end (*self->at))
+    {
+      char c = *self->at++;
+
+      if (c == quote)
+        return TRUE;
+      if (c != '\\')
+        g_string_append_c (self->text, c);
+      else if (!read_escape (self))
+        return pv_origin_fail (self->origin, error,
+                               _ ("a string holds an unknown escape; write a backslash as \\\\"));
+    }
+  return pv_origin_fail (self->origin, error, _ ("a string lacks its closing quote"));
+}
+
+static gboolean
+is_word_character (char c)
+{
+  return g_ascii_isalnum (c) || c == '_' || c == '.' || c == '-' || c == '+';
+}
+
+gboolean
+pv_lexer_next (PvLexer *self, GError **error)
+{
+  const char *start;
+
+  skip_blanks (self);
+  g_string_truncate (self->text, 0);
+  self->start = start = self->at;
+  if (self->at == self->end)
+    {
+      self->token = PV_TOKEN_END;
+      return TRUE;
+    }
+  if (*start == '"' || *start == '\'')
+    {
+      self->token = PV_TOKEN_STRING;
+      return read_string (self, error);
+    }
+
+  self->token = is_word_character (*self->at++) ? PV_TOKEN_WORD : PV_TOKEN_SYMBOL;
+  while (self->token == PV_TOKEN_WORD ? is_word_character (peek (self)) : (peek (self) & 0xc0) == 0x80)
+    self->at++;
+  g_string_append_len (self->text, start, self->at - start);
+  return TRUE;
+}
+
+gboolean
+pv_lexer_is_symbol (const PvLexer *self, char symbol)
+{
+  return self->token == PV_TOKEN_SYMBOL && self->text->str[0] == symbol;
+}
+
+void
+pv_lexer_set_expected (const PvLexer *self, const char *what, GError **error)
+{
+  g_autofree char *found =
+      g_utf8_make_valid (self->text->str, (gssize) MIN (self->text->len, MAX_TOKEN_SHOWN));
+
+  if (self->token == PV_TOKEN_END)
+    pv_origin_set_error (self->origin, error, _ ("expected %s, but the file ends"), what);
+  else if (self->token == PV_TOKEN_STRING)
+    pv_origin_set_error (self->origin, error, _ ("expected %s, found the string \"%s\""), what, found);
+  else
+    pv_origin_set_error (self->origin, error, _ ("expected %s, found '%s'"), what, found);
+}

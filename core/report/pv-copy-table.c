@@ -1,0 +1,183 @@
+#include "core/report/pv-copy-table.h"
+
+#include <string.h>
+
+#include "core/base/pv-text.h"
+
+typedef struct
+{
+  const PvStudy *study;
+  PvCopyColumn column;
+  gboolean descending;
+} Order;
+
+static int
+compare_column (const Order *order, const PvCopyRow *x, const PvCopyRow *y)
+{
+  const PvGraph *graph = order->study->graph;
+
+  switch (order->column)
+    {
+    case PV_COPY_COLUMN_TENSOR:
+      return x->copy->tensor.node == y->copy->tensor.node
+                 ? PV_COMPARE (x->copy->tensor.port, y->copy->tensor.port)
+                 : strcmp (pv_graph_get_shown_name (graph, x->copy->tensor.node),
+                           pv_graph_get_shown_name (graph, y->copy->tensor.node));
+    case PV_COPY_COLUMN_FROM:
+      return PV_COMPARE (x->copy->from, y->copy->from);
+    case PV_COPY_COLUMN_TO:
+      return PV_COMPARE (x->copy->to, y->copy->to);
+    case PV_COPY_COLUMN_BYTES:
+      return PV_COMPARE (x->copy->bytes, y->copy->bytes);
+    default:
+      return PV_COMPARE (x->n_consumers, y->n_consumers);
+    }
+}
+
+static int
+compare_rows (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const PvCopyRow *x = a, *y = b;
+  const Order *order = data;
+
+  if (x->copy->in_step != y->copy->in_step)
+    return x->copy->in_step ? -1 : 1;
+  return order->descending ? compare_column (order, y, x) : compare_column (order, x, y);
+}
+
+GArray *
+pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean descending)
+{
+  GArray *rows =
+      g_array_set_size (g_array_new (FALSE, TRUE, sizeof (PvCopyRow)), study->copies->between->len);
+  g_autofree guint *last_consumers = g_new (guint, rows->len + 1);
+
+  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
+    PV_FOR_EACH_COPY_ON (index, study, i)
+      {
+        const PvEdge *edge = pv_graph_get_shown_edge (study->graph, i);
+        PvCopyRow *row = &g_array_index (rows, PvCopyRow, index);
+
+        /* A node's edges follow each other, so one that reads the tensor twice counts once. */
+        if (row->n_consumers > 0 && last_consumers[index] == edge->to)
+          continue;
+        if (row->n_consumers++ == 0 || (study->step->runs[edge->to] && !study->step->runs[row->consumer]))
+          {
+            row->producer = edge->from;
+            row->consumer = edge->to;
+          }
+        row->copy = pv_copies_get (study->copies->between, index);
+        last_consumers[index] = edge->to;
+      }
+  for (guint i = 0; i < rows->len; i++)
+    {
+      PvCopyRow *row = &g_array_index (rows, PvCopyRow, i);
+
+      if (row->copy)
+        continue;
+      row->copy = pv_copies_get (study->copies->between, i);
+      row->producer = row->consumer = pv_graph_get_shown_node (study->graph, row->copy->tensor.node);
+    }
+  g_array_sort_with_data (rows, compare_rows, &(Order){ study, order, descending });
+  return rows;
+}
+
+char *
+pv_copy_row_dup_text (const PvCopyRow *self, const PvStudy *study, PvCopyColumn column)
+{
+  const char *consumer = study->graph->nodes[self->consumer]->name;
+
+  switch (column)
+    {
+    case PV_COPY_COLUMN_TENSOR:
+      return pv_graph_dup_tensor_name (study->graph, self->copy->tensor);
+    case PV_COPY_COLUMN_FROM:
+      return g_strdup (study->machine->devices[self->copy->from].label);
+    case PV_COPY_COLUMN_TO:
+      return g_strdup (study->machine->devices[self->copy->to].label);
+    case PV_COPY_COLUMN_BYTES:
+      return pv_text_size (self->copy->bytes);
+    default:
+      if (self->n_consumers == 0)
+        return g_strdup (_ ("TensorFlow itself"));
+      return self->n_consumers == 1 ? g_strdup (consumer)
+                                    : g_strdup_printf (_ ("%u, such as %s"), self->n_consumers, consumer);
+    }
+}
+
+char *
+pv_copy_row_dup_reason (const PvCopyRow *self, const PvStudy *study)
+{
+  g_autofree char *of_producer = pv_study_dup_reason (study, self->producer);
+  g_autofree char *of_consumer = pv_study_dup_reason (study, self->consumer);
+  const char *bus =
+      self->copy->stays_on_host ? _ ("\n\nBoth ends are in host memory, so it never crosses the bus.") : "";
+  const guint *devices = study->placement->devices;
+  gboolean is_detour =
+      devices[self->producer] != self->copy->from || devices[self->consumer] != self->copy->to;
+
+  if (self->n_consumers == 0)
+    return g_strdup_printf (
+        _ ("From %s: %s\n\nNo node reads it on %s. TensorFlow wants it there as a result of the call, or as the condition of a loop.%s"),
+        study->graph->nodes[self->producer]->name, of_producer, study->machine->devices[self->copy->to].label,
+        bus);
+  return g_strdup_printf (
+      _ ("From %s: %s\n\nTo %s: %s%s%s"), study->graph->nodes[self->producer]->name, of_producer,
+      study->graph->nodes[self->consumer]->name, of_consumer,
+      is_detour
+          ? _ ("\n\nIt goes by way of a hidden node that TensorFlow adds for a call, a condition or a loop.")
+          : "",
+      bus);
+}
+
+static void
+append_total (GString *text, const char *title, const PvCopyTotal *total)
+{
+  g_autofree char *amount = pv_copy_total_to_string (total);
+
+  if (total->count > 0)
+    g_string_append_printf (text, "%s%s\n    %s", text->len > 0 ? "\n" : "", title, amount);
+}
+
+/* What is no copy between two devices of the step. */
+static void
+append_others (GString *text, const PvCopies *copies)
+{
+  PvCopyTotal within = { 0 };
+  PvCopyTotal feeds = { 0 };
+  PvCopyTotal results = { 0 };
+
+  for (guint i = 0; i < copies->within->len; i++)
+    if (pv_copies_get (copies->within, i)->in_step)
+      pv_copy_total_add (&within, pv_copies_get (copies->within, i));
+  for (guint i = 0; i < copies->feeds->len; i++)
+    pv_copy_total_add (pv_copies_get (copies->feeds, i)->to_host ? &results : &feeds,
+                       pv_copies_get (copies->feeds, i));
+
+  append_total (text, _ ("To and from a GPU's host memory"), &within);
+  append_total (text, _ ("Feeds, before the step"), &feeds);
+  append_total (text, _ ("Results, after the step"), &results);
+}
+
+char *
+pv_copy_table_dup_totals (const PvStudy *study)
+{
+  g_autoptr (GPtrArray) links = pv_copies_list_links (study->copies);
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < links->len; i++)
+    {
+      const PvLinkTotal *link = links->pdata[i];
+      g_autofree char *in_step = pv_copy_total_to_string (&link->in_step);
+      g_autofree char *outside = pv_copy_total_to_string (&link->outside);
+
+      g_string_append_printf (text, "%s%s → %s", i ? "\n" : "", study->machine->devices[link->from].label,
+                              study->machine->devices[link->to].label);
+      if (link->in_step.count > 0)
+        g_string_append_printf (text, _ ("\n    %s in the step"), in_step);
+      if (link->outside.count > 0)
+        g_string_append_printf (text, _ ("\n    %s outside"), outside);
+    }
+  append_others (text, study->copies);
+  return g_string_free (text, FALSE);
+}

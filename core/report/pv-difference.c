@@ -1,0 +1,278 @@
+#include "core/report/pv-difference.h"
+
+#include "core/base/pv-text.h"
+
+#define MINUS "−"
+
+/* PV_NONE for a node that is new. */
+static guint
+find_old_node (const PvDifference *self, guint node)
+{
+  return self->before->graph == self->after->graph
+             ? node
+             : pv_graph_find (self->before->graph, self->after->graph->nodes[node]->name);
+}
+
+const PvDevice *
+pv_difference_get_old_device (const PvDifference *self, guint node)
+{
+  guint old = find_old_node (self, node);
+
+  return old == PV_NONE ? NULL : pv_placement_get_device (self->before->placement, old);
+}
+
+static const char *
+get_full_name (const PvDevice *device)
+{
+  return device ? device->full_name : NULL;
+}
+
+PvDifference *
+pv_difference_new (PvStudy *before, PvStudy *after)
+{
+  PvDifference *self = g_atomic_rc_box_new0 (PvDifference);
+
+  *self = (PvDifference){ pv_study_ref (before), pv_study_ref (after),
+                          g_array_new (FALSE, FALSE, sizeof (guint)) };
+  for (guint node = 0; node < after->graph->n_nodes; node++)
+    if (get_full_name (pv_difference_get_old_device (self, node))
+            != get_full_name (pv_placement_get_device (after->placement, node))
+        && find_old_node (self, node) != PV_NONE && !pv_graph_is_helper (after->graph, node))
+      g_array_append_val (self->moved, node);
+  return self;
+}
+
+PvDifference *
+pv_difference_ref (PvDifference *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvDifference *self = data;
+
+  g_array_unref (self->moved);
+  pv_study_unref (self->after);
+  pv_study_unref (self->before);
+}
+
+void
+pv_difference_unref (PvDifference *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+char *
+pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign)
+{
+  g_autofree char *amount = self->unit == PV_UNIT_BYTES ? pv_text_size (ABS (value))
+                            : self->unit == PV_UNIT_NANOSECONDS
+                                ? pv_text_duration ((double) ABS (value))
+                                : g_strdup_printf ("%" G_GINT64_FORMAT, ABS (value));
+
+  if (has_sign && value == 0)
+    return g_strdup ("");
+  return g_strconcat (value < 0 ? MINUS : has_sign ? "+" : "", amount, NULL);
+}
+
+static char *
+describe_copies (const PvDifference *self)
+{
+  const PvCopyTotal *before = &self->before->copies->in_step, *after = &self->after->copies->in_step;
+  guint n_copies = MAX (after->count, before->count) - MIN (after->count, before->count);
+  g_autofree char *bytes =
+      pv_figure_dup_text (&(PvFigure){ .unit = PV_UNIT_BYTES }, after->bytes - before->bytes, TRUE);
+  GString *text = g_string_new (NULL);
+
+  if (n_copies == 0)
+    g_string_append (text, bytes[0] ? _ ("as many copies") : _ ("same copies"));
+  else
+    g_string_append_printf (text, ngettext ("%s%u copy", "%s%u copies", n_copies),
+                            after->count > before->count ? "+" : MINUS, n_copies);
+  if (bytes[0])
+    g_string_append_printf (text, after->n_unknown != before->n_unknown ? _ (", %s as far as known") : ", %s",
+                            bytes);
+  else if (after->n_unknown != before->n_unknown)
+    g_string_append (text, _ (", size unknown"));
+  return g_string_free (text, FALSE);
+}
+
+/* Why the first node whose request has changed does not follow it. */
+static const char *
+explain_standstill (const PvPlacement *before, const PvPlacement *after)
+{
+  for (guint node = 0; before->typing == after->typing && node < after->typing->graph->n_nodes; node++)
+    if (before->requests[node] != after->requests[node] && pv_placement_is_overridden (after, node))
+      {
+        const PvCause *cause = &after->causes[node];
+
+        if ((cause->kind == PV_CAUSE_NO_KERNEL || cause->kind == PV_CAUSE_NO_KERNEL_FOR_TYPE)
+            && cause->decider == node)
+          return _ ("no kernel there");
+        return cause->tie.kind != PV_TIE_NONE ? _ ("tied to another node") : _ ("would be overridden");
+      }
+  return _ ("nothing moves");
+}
+
+gboolean
+pv_difference_is_saving (const PvDifference *self)
+{
+  return self->after->placement->errors->len <= self->before->placement->errors->len
+         && self->after->copies->in_step.bytes < self->before->copies->in_step.bytes;
+}
+
+char *
+pv_difference_dup_preview (const PvDifference *self)
+{
+  if (self->after->placement->errors->len > self->before->placement->errors->len)
+    return g_strdup (_ ("cannot be placed"));
+  return self->moved->len == 0
+             ? g_strdup (explain_standstill (self->before->placement, self->after->placement))
+             : describe_copies (self);
+}
+
+char *
+pv_difference_dup_forecast (const PvDifference *self)
+{
+  const PvPrediction *prediction = pv_study_get_prediction (self->after);
+  g_autofree char *time = prediction ? pv_text_microseconds (prediction->schedule->makespan) : NULL;
+
+  if (!prediction)
+    return g_strdup ("");
+  return prediction->schedule->overflow > 0 ? g_strdup (_ ("predicted not to fit"))
+                                            : g_strdup_printf (_ ("predicted %s"), time);
+}
+
+gboolean
+pv_difference_is_empty (const PvDifference *self)
+{
+  return self->moved->len == 0 && self->before->copies->in_step.count == self->after->copies->in_step.count
+         && self->before->copies->in_step.bytes == self->after->copies->in_step.bytes;
+}
+
+char *
+pv_difference_dup_summary (const PvDifference *self)
+{
+  g_autofree char *copies = describe_copies (self);
+
+  if (self->moved->len == 0)
+    return g_strdup_printf (_ ("no node moved, %s"), copies);
+  return g_strdup_printf (ngettext ("%u node moved, %s", "%u nodes moved, %s", self->moved->len),
+                          self->moved->len, copies);
+}
+
+typedef struct
+{
+  GArray *figures;
+  GHashTable *by_what; /* to 1 + its index */
+  gboolean is_after;
+  gboolean has_predictions; /* of both */
+} Table;
+
+/* Takes @what. */
+static void
+add_amount (Table *table, char *what, PvUnit unit, gint64 amount)
+{
+  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (table->by_what, what));
+  PvFigure *figure;
+
+  if (number == 0)
+    {
+      number = g_array_append_vals (table->figures, &(PvFigure){ what, unit, 0, 0 }, 1)->len;
+      g_hash_table_insert (table->by_what, what, GUINT_TO_POINTER (number));
+    }
+  else
+    g_free (what);
+  figure = &g_array_index (table->figures, PvFigure, number - 1);
+  *(table->is_after ? &figure->after : &figure->before) = amount;
+}
+
+static void
+add_time (Table *table, const PvStudy *study)
+{
+  if (table->has_predictions)
+    add_amount (table, g_strdup (_ ("Predicted step")), PV_UNIT_NANOSECONDS,
+                pv_round_amount (1000 * pv_study_get_prediction (study)->schedule->makespan));
+}
+
+static void
+add_memory (Table *table, const PvStudy *study)
+{
+  const PvSchedule *schedule = table->has_predictions ? pv_study_get_prediction (study)->schedule : NULL;
+
+  if (schedule && schedule->overflow > 0)
+    add_amount (table, g_strdup (_ ("Predicted bytes that do not fit")), PV_UNIT_BYTES,
+                pv_round_amount (schedule->overflow));
+  for (guint i = 0; schedule && i < study->machine->n_devices; i++)
+    if (schedule->used[i] > 0)
+      add_amount (table, g_strdup_printf (_ ("Predicted bytes on %s"), study->machine->devices[i].label),
+                  PV_UNIT_BYTES, pv_round_amount (schedule->used[i]));
+}
+
+static void
+add_totals (Table *table, const PvStudy *study)
+{
+  add_amount (table, g_strdup (_ ("Copies in the step")), PV_UNIT_COUNT, study->copies->in_step.count);
+  add_amount (table, g_strdup (_ ("Bytes copied in the step")), PV_UNIT_BYTES, study->copies->in_step.bytes);
+  if (study->copies->in_step.n_unknown > 0)
+    add_amount (table, g_strdup (_ ("Copies of unknown size in the step")), PV_UNIT_COUNT,
+                study->copies->in_step.n_unknown);
+  add_amount (table, g_strdup (_ ("Copies outside the step")), PV_UNIT_COUNT, study->copies->outside.count);
+  if (study->placement->errors->len > 0)
+    add_amount (table, g_strdup (_ ("Placement errors")), PV_UNIT_COUNT, study->placement->errors->len);
+}
+
+static void
+add_devices (Table *table, const PvStudy *study)
+{
+  g_autofree guint *n_nodes = g_new0 (guint, study->machine->n_devices + 1);
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    n_nodes[MIN (study->placement->devices[node], study->machine->n_devices)] +=
+        !pv_graph_is_helper (study->graph, node);
+  for (guint i = 0; i < study->machine->n_devices; i++)
+    if (n_nodes[i] > 0)
+      add_amount (table, g_strdup_printf (_ ("Nodes on %s"), study->machine->devices[i].label), PV_UNIT_COUNT,
+                  n_nodes[i]);
+}
+
+static void
+add_links (Table *table, const PvStudy *study)
+{
+  g_autoptr (GPtrArray) links = pv_copies_list_links (study->copies);
+
+  for (guint i = 0; i < links->len; i++)
+    {
+      const PvLinkTotal *link = links->pdata[i];
+
+      if (link->in_step.count > 0)
+        add_amount (table,
+                    g_strdup_printf (_ ("Bytes from %s to %s"), study->machine->devices[link->from].label,
+                                     study->machine->devices[link->to].label),
+                    PV_UNIT_BYTES, link->in_step.bytes);
+    }
+}
+
+static void
+clear_figure (gpointer data)
+{
+  g_free (((PvFigure *) data)->what);
+}
+
+GArray *
+pv_difference_list_figures (const PvDifference *self)
+{
+  static void (*const parts[]) (Table *, const PvStudy *) = { add_time, add_totals, add_memory, add_devices,
+                                                              add_links };
+  g_autoptr (GHashTable) by_what = g_hash_table_new (g_str_hash, g_str_equal);
+  Table table = { g_array_new (FALSE, FALSE, sizeof (PvFigure)), by_what, FALSE,
+                  pv_study_get_prediction (self->before) && pv_study_get_prediction (self->after) };
+
+  g_array_set_clear_func (table.figures, clear_figure);
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    for (table.is_after = FALSE; table.is_after <= TRUE; table.is_after++)
+      parts[i](&table, table.is_after ? self->after : self->before);
+  return table.figures;
+}

@@ -1,0 +1,61 @@
+/* How one placement differs from another. Nodes and devices are matched by name, so the graph and the machine
+ * may have been edited in between. */
+#pragma once
+
+#include "core/study/pv-study.h"
+
+/* Immutable. */
+typedef struct
+{
+  PvStudy *before;
+  PvStudy *after;
+  GArray *moved; /* guint: nodes of @after */
+} PvDifference;
+
+/* Any thread. */
+PvDifference *pv_difference_new (PvStudy *before, PvStudy *after);
+PvDifference *pv_difference_ref (PvDifference *self);
+void pv_difference_unref (PvDifference *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDifference, pv_difference_unref)
+
+/* The step copies fewer bytes, at the price of no error. */
+gboolean pv_difference_is_saving (const PvDifference *self);
+
+/* What a choice would do to the step: "+2 copies, +1.1 MB", "no kernel there" or "cannot be placed". */
+char *pv_difference_dup_preview (const PvDifference *self);
+
+/* What it would be predicted to take: "predicted 12.3 ms", "would not fit", or "" if there is no prediction.
+ */
+char *pv_difference_dup_forecast (const PvDifference *self);
+
+/* No node has moved, and the step copies as much as it did. */
+gboolean pv_difference_is_empty (const PvDifference *self);
+
+/* "12 nodes moved, +2 copies, +1.1 MB". */
+char *pv_difference_dup_summary (const PvDifference *self);
+
+typedef enum
+{
+  PV_UNIT_COUNT,
+  PV_UNIT_BYTES,
+  PV_UNIT_NANOSECONDS,
+} PvUnit;
+
+/* A line of the before-and-after table. */
+typedef struct
+{
+  char *what;
+  PvUnit unit;
+  gint64 before;
+  gint64 after;
+} PvFigure;
+
+/* A new array of PvFigure that owns their texts: the predicted time, the copies, each device's predicted
+ * memory, its nodes, then each link's bytes. */
+GArray *pv_difference_list_figures (const PvDifference *self);
+
+/* One of its values, or with @has_sign a change in them. */
+char *pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign);
+
+/* Where a node of @after was before; NULL if it had no device. */
+const PvDevice *pv_difference_get_old_device (const PvDifference *self, guint node);

@@ -1,0 +1,126 @@
+#include "core/report/pv-evidence-table.h"
+
+#include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
+
+static void
+clear_row (gpointer data)
+{
+  for (guint i = 0; i < PV_N_EVIDENCE_COLUMNS; i++)
+    g_free (((PvEvidenceRow *) data)->cells[i]);
+}
+
+/* Takes @finding. */
+static void
+add_row (GArray *rows, const char *kind, const char *subject, char *finding, guint node)
+{
+  g_array_append_vals (
+      rows, &(PvEvidenceRow){ { g_strdup (kind), g_utf8_make_valid (subject, -1), finding }, node }, 1);
+}
+
+static void
+add_findings (GArray *rows, const PvStudy *study)
+{
+  g_autoptr (GArray) findings = pv_diagnose (study->evidence->observation, study->graph->n_nodes > 0);
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
+      gboolean is_of_node = finding->kind == PV_FINDING_REFUSAL;
+      char *extent = finding->count > 0 ? g_strdup_printf (_ ("%u on the CPU"), finding->count)
+                                        : g_strdup (finding->subject);
+
+      add_row (rows, pv_finding_kind_get_title (finding->kind), finding->text, extent,
+               is_of_node ? pv_graph_find (study->graph, finding->subject) : PV_NONE);
+    }
+}
+
+static void
+add_census (GArray *rows, const PvStudy *study)
+{
+  g_autoptr (GArray) census = pv_observation_take_census (study->evidence->observation);
+
+  for (const PvCensusRow *row = (PvCensusRow *) census->data;
+       row < (PvCensusRow *) census->data + census->len; row++)
+    add_row (
+        rows, row->scope[0] ? row->scope : _ ("In no scope"), row->op[0] ? row->op : _ ("Any op"),
+        g_strdup_printf (_ ("%u on %s"), row->count, pv_evidence_label_device (study->machine, row->device)),
+        PV_NONE);
+}
+
+static void
+add_verdicts (GArray *rows, const PvStudy *study, PvVerdict verdict, const char *kind)
+{
+  g_autoptr (GArray) nodes = pv_evidence_list (study->evidence, study->placement, verdict);
+
+  for (const guint *node = (guint *) nodes->data; node < (guint *) nodes->data + nodes->len; node++)
+    add_row (rows, kind, study->graph->nodes[*node]->name,
+             verdict == PV_VERDICT_DIFFERS
+                 ? pv_evidence_describe_node (study->evidence, study->placement, *node)
+                 : g_strdup (study->graph->nodes[*node]->op),
+             *node);
+}
+
+static void
+add_transfers (GArray *rows, const PvStudy *study)
+{
+  const GArray *transfers = study->evidence->observation->transfers;
+
+  for (const PvTransfer *one = (PvTransfer *) transfers->data;
+       one < (PvTransfer *) transfers->data + transfers->len; one++)
+    {
+      g_autofree char *size = pv_text_size (one->bytes);
+      PvEndpoint tensor = { PV_NONE, 0 };
+
+      pv_typing_find_tensor (study->typing, one->tensor, &tensor, NULL);
+      add_row (rows, _ ("Sent"), one->tensor,
+               g_strdup_printf ("%s → %s, %s", pv_evidence_label_device (study->machine, one->from),
+                                pv_evidence_label_device (study->machine, one->to), size),
+               tensor.node);
+    }
+}
+
+static void
+add_strays (GArray *rows, const PvStudy *study)
+{
+  const GArray *sightings = study->evidence->observation->sightings;
+
+  for (guint i = 0; i < sightings->len; i++)
+    {
+      const PvSighting *sighting = &g_array_index (sightings, PvSighting, i);
+
+      if (study->evidence->nodes[i] == PV_NONE && !pv_sighting_is_internal (sighting))
+        add_row (
+            rows, _ ("Unmatched"), sighting->name,
+            g_strdup_printf (_ ("Seen on %s."), pv_evidence_label_device (study->machine, sighting->device)),
+            PV_NONE);
+    }
+}
+
+GArray *
+pv_evidence_table_new (const PvStudy *study)
+{
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (PvEvidenceRow));
+
+  g_array_set_clear_func (rows, clear_row);
+  if (!study->evidence)
+    return rows;
+  add_findings (rows, study);
+  add_verdicts (rows, study, PV_VERDICT_DIFFERS, _ ("Differs"));
+  add_transfers (rows, study);
+  add_verdicts (rows, study, PV_VERDICT_OPTIMISED_AWAY, _ ("Optimised away"));
+  (study->graph->n_nodes > 0 ? add_strays : add_census) (rows, study);
+  return rows;
+}
+
+char *
+pv_evidence_table_dup_summary (const PvStudy *study)
+{
+  const PvObservation *observation = study->evidence->observation;
+
+  if (observation->refusals->len > 0)
+    return pv_refusal_explain (observation->refusals->pdata[0]);
+  if (pv_study_has_only_evidence (study))
+    return pv_diagnosis_dup_summary (observation);
+  return pv_evidence_dup_summary (study->evidence, study->placement);
+}

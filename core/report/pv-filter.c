@@ -1,0 +1,154 @@
+#include "core/report/pv-filter.h"
+
+#include <string.h>
+
+#include "core/graph/pv-reach.h"
+
+#define FIRST_RADIUS 2
+
+static guint8 *
+find_covered (const PvGraph *graph, const PvPins *pins)
+{
+  g_autoptr (GArray) scopes = pv_pins_dup_array (pins);
+
+  return pv_requests_find_covered (graph, scopes);
+}
+
+/* What is fed does not run, but the step needs it. */
+static void
+keep_step (const PvFilter *self, const PvStudy *study, guint8 *is_kept)
+{
+  memcpy (is_kept, study->step->runs, study->graph->n_nodes);
+  for (guint i = 0; i < study->graph->n_edges; i++)
+    is_kept[study->graph->edges[i].from] |= study->step->runs[study->graph->edges[i].to];
+  for (guint i = 0; i < study->step->targets->len; i++)
+    is_kept[g_array_index (study->step->targets, PvEndpoint, i).node] = TRUE;
+}
+
+static void
+keep_boundaries (const PvFilter *self, const PvStudy *study, guint8 *is_kept)
+{
+  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
+    {
+      const PvEdge *edge = pv_graph_get_shown_edge (study->graph, i);
+
+      if (pv_study_next_copy_on (study, i, &(guint){ 0 }) != PV_NONE
+          && (!self->step_only || study->step->runs[edge->to]))
+        is_kept[edge->from] = is_kept[edge->to] = TRUE;
+    }
+}
+
+static void
+keep_neighbourhood (const PvFilter *self, const PvStudy *study, guint8 *is_kept)
+{
+  g_autofree guint8 *is_start = find_covered (study->graph, self->isolated);
+
+  pv_graph_reach (study->graph, is_start, PV_UPSTREAM, self->radius, is_kept);
+  pv_graph_reach (study->graph, is_start, PV_DOWNSTREAM, self->radius, is_kept);
+}
+
+static void
+hide_the_rest (const PvFilter *self, const PvStudy *study,
+               void (*keep) (const PvFilter *, const PvStudy *, guint8 *), guint8 *is_hidden)
+{
+  g_autofree guint8 *is_kept = g_new0 (guint8, study->graph->n_nodes + 1);
+
+  keep (self, study, is_kept);
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    is_hidden[node] |= !is_kept[node];
+}
+
+guint8 *
+pv_filter_dup_hidden (const PvFilter *self, const PvStudy *study)
+{
+  guint8 *is_hidden =
+      self->aside ? find_covered (study->graph, self->aside) : g_new0 (guint8, study->graph->n_nodes + 1);
+
+  if (self->step_only)
+    hide_the_rest (self, study, keep_step, is_hidden);
+  if (self->boundaries_only)
+    hide_the_rest (self, study, keep_boundaries, is_hidden);
+  if (self->isolated)
+    hide_the_rest (self, study, keep_neighbourhood, is_hidden);
+  return is_hidden;
+}
+
+static void
+replace_scopes (PvPins **pins, const GArray *scopes)
+{
+  pv_pins_unref (*pins);
+  *pins = scopes->len > 0 ? pv_pins_new_from_array (scopes) : NULL;
+}
+
+void
+pv_filter_set_aside (PvFilter *self, const GArray *scopes)
+{
+  g_autoptr (GArray) all = pv_pins_dup_array (self->aside);
+
+  replace_scopes (&self->aside, g_array_append_vals (all, scopes->data, scopes->len));
+}
+
+void
+pv_filter_isolate (PvFilter *self, const GArray *scopes)
+{
+  replace_scopes (&self->isolated, scopes);
+  self->radius = FIRST_RADIUS;
+}
+
+static gboolean
+hides_any (PvFilter filter, const PvStudy *study, const guint *nodes, guint n_nodes)
+{
+  g_autofree guint8 *is_hidden = pv_filter_dup_hidden (&filter, study);
+
+  for (guint i = 0; i < n_nodes; i++)
+    if (is_hidden[nodes[i]])
+      return TRUE;
+  return FALSE;
+}
+
+static void
+bring_back (PvFilter *self, const PvGraph *graph, const guint *nodes, guint n_nodes)
+{
+  g_autoptr (GHashTable) wanted = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) kept = g_array_new (FALSE, FALSE, sizeof (PvPin));
+
+  for (guint i = 0; i < n_nodes; i++)
+    g_hash_table_add (wanted,
+                      (gpointer) pv_pins_find_covering (self->aside, graph->nodes[nodes[i]]->name, TRUE));
+  for (guint i = 0; i < pv_pins_get_n_pins (self->aside); i++)
+    if (!g_hash_table_contains (wanted, pv_pins_get_pin (self->aside, i)))
+      g_array_append_vals (kept, pv_pins_get_pin (self->aside, i), 1);
+  replace_scopes (&self->aside, kept);
+}
+
+gboolean
+pv_filter_let_through (PvFilter *self, const PvStudy *study, const guint *nodes, guint n_nodes)
+{
+  if (!hides_any (*self, study, nodes, n_nodes))
+    return FALSE;
+
+  while (hides_any ((PvFilter){ .aside = self->aside }, study, nodes, n_nodes))
+    bring_back (self, study->graph, nodes, n_nodes);
+  if (hides_any ((PvFilter){ .isolated = self->isolated, .radius = self->radius }, study, nodes, n_nodes))
+    g_clear_pointer (&self->isolated, pv_pins_unref);
+  self->step_only &= !hides_any ((PvFilter){ .step_only = TRUE }, study, nodes, n_nodes);
+  self->boundaries_only &= !hides_any (*self, study, nodes, n_nodes);
+  return TRUE;
+}
+
+char *
+pv_scopes_describe (const PvPins *scopes)
+{
+  const char *first = pv_pins_get_pin (scopes, 0)->scope;
+
+  return pv_pins_get_n_pins (scopes) == 1
+             ? g_strdup (first)
+             : g_strdup_printf (_ ("%s and %u more"), first, pv_pins_get_n_pins (scopes) - 1);
+}
+
+gboolean
+pv_filter_starts_with_step (const PvStudy *study)
+{
+  return !study->document->was_saved && study->graph->expansion
+         && pv_source_find_signature (study->document->source, study->document->targets);
+}

@@ -1,0 +1,77 @@
+#include "core/report/pv-highlight.h"
+
+#include "core/graph/pv-reach.h"
+#include "core/report/pv-filter.h"
+
+/* PV_NONE if it is gone. */
+static guint
+find_member (const PvHighlight *self, const PvStudy *study)
+{
+  return self->kind == PV_HIGHLIGHT_COLOCATION
+             ? pv_graph_find (study->graph, pv_pins_get_pin (self->scopes, 0)->scope)
+             : PV_NONE;
+}
+
+guint8 *
+pv_highlight_dup_lit (const PvHighlight *self, const PvStudy *study)
+{
+  g_autoptr (GArray) scopes = pv_pins_dup_array (self->scopes);
+  g_autofree guint8 *is_start =
+      self->kind == PV_HIGHLIGHT_NONE ? NULL : pv_requests_find_covered (study->graph, scopes);
+  guint member = find_member (self, study);
+  guint8 *is_lit;
+
+  if (self->kind == PV_HIGHLIGHT_NONE || self->kind == PV_HIGHLIGHT_SCOPES)
+    return g_steal_pointer (&is_start);
+
+  is_lit = g_new0 (guint8, study->graph->n_nodes + 1);
+  if (self->kind != PV_HIGHLIGHT_COLOCATION)
+    pv_graph_reach (study->graph, is_start, self->kind == PV_HIGHLIGHT_INPUTS ? PV_UPSTREAM : PV_DOWNSTREAM,
+                    G_MAXUINT, is_lit);
+  for (guint node = 0; node < study->graph->n_nodes && member != PV_NONE; node++)
+    is_lit[node] = study->placement->groups[node] == study->placement->groups[member];
+  return is_lit;
+}
+
+guint
+pv_highlight_find_decider (const PvHighlight *self, const PvStudy *study)
+{
+  guint member = find_member (self, study);
+  const PvCause *cause = member == PV_NONE ? NULL : &study->placement->causes[member];
+
+  if (!cause || cause->kind == PV_CAUSE_UNPLACED)
+    return PV_NONE;
+  return cause->decider != PV_NONE ? cause->decider : cause->asker;
+}
+
+static char *
+describe_group (const PvHighlight *self, const PvStudy *study)
+{
+  g_autofree guint8 *is_lit = pv_highlight_dup_lit (self, study);
+  guint decider = pv_highlight_find_decider (self, study), n_members = 0;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    n_members += is_lit[node];
+  if (decider == PV_NONE)
+    return g_strdup_printf (_ ("Colocation group of %u; no member decided its device"), n_members);
+  return g_strdup_printf (_ ("Colocation group of %u, decided by %s"), n_members,
+                          study->graph->nodes[decider]->name);
+}
+
+char *
+pv_highlight_dup_title (const PvHighlight *self, const PvStudy *study)
+{
+  g_autofree char *subject = self->scopes ? pv_scopes_describe (self->scopes) : NULL;
+
+  switch (self->kind)
+    {
+    case PV_HIGHLIGHT_INPUTS:
+      return g_strdup_printf (_ ("Inputs of %s"), subject);
+    case PV_HIGHLIGHT_CONSUMERS:
+      return g_strdup_printf (_ ("Consumers of %s"), subject);
+    case PV_HIGHLIGHT_COLOCATION:
+      return describe_group (self, study);
+    default:
+      return NULL;
+    }
+}

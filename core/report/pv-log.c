@@ -1,0 +1,174 @@
+#include "core/report/pv-log.h"
+
+#include "core/base/pv-text.h"
+
+static void
+clear_line (gpointer data)
+{
+  PvLogLine *line = data;
+
+  g_free (line->text);
+}
+
+GArray *
+pv_log_new (void)
+{
+  GArray *log = g_array_new (FALSE, FALSE, sizeof (PvLogLine));
+
+  g_array_set_clear_func (log, clear_line);
+  return log;
+}
+
+void
+pv_log_add (GArray *log, PvLogKind kind, guint index, char *text)
+{
+  PvLogLine line = { kind, index, text };
+
+  g_array_append_val (log, line);
+}
+
+void
+pv_log_add_placement (GArray *log, const PvStudy *study)
+{
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (study->placement->devices[node] != PV_NONE && !pv_graph_is_helper (study->graph, node)
+        && !pv_graph_is_in_compiled_body (study->graph, node))
+      pv_log_add (log, PV_LOG_PLACED, node, NULL);
+}
+
+static void
+add_copies (GArray *log, PvLogKind kind, const GArray *copies, gboolean in_step)
+{
+  for (guint i = 0; i < copies->len; i++)
+    if (pv_copies_get (copies, i)->in_step == in_step)
+      pv_log_add (log, kind, i, NULL);
+}
+
+void
+pv_log_add_copies (GArray *log, const PvStudy *study)
+{
+  for (int in_step = TRUE; in_step >= FALSE; in_step--)
+    {
+      add_copies (log, PV_LOG_COPY, study->copies->between, in_step);
+      add_copies (log, PV_LOG_HOST_COPY, study->copies->within, in_step);
+    }
+  if (pv_study_shows_feed_copies (study))
+    add_copies (log, PV_LOG_FEED_COPY, study->copies->feeds, TRUE);
+}
+
+void
+pv_log_add_problems (GArray *log, PvLogKind kind, const GArray *problems)
+{
+  for (guint i = 0; i < problems->len; i++)
+    pv_log_add (log, kind, pv_problems_get (problems, i)->node,
+                g_strdup (pv_problems_get (problems, i)->message));
+}
+
+const PvCopy *
+pv_log_line_get_copy (const PvLogLine *line, const PvStudy *study)
+{
+  if (line->kind == PV_LOG_COPY)
+    return pv_copies_get (study->copies->between, line->index);
+  if (line->kind == PV_LOG_HOST_COPY)
+    return pv_copies_get (study->copies->within, line->index);
+  if (line->kind == PV_LOG_FEED_COPY)
+    return pv_copies_get (study->copies->feeds, line->index);
+  return NULL;
+}
+
+/* Far quicker than printf, which counts with 100,000 lines. */
+static void
+append_all (GString *out, const char *const *pieces)
+{
+  gsize start = out->len, length = 0;
+  char *end;
+
+  for (guint i = 0; pieces[i]; i++)
+    length += strlen (pieces[i]);
+  for (end = g_string_set_size (out, start + length)->str + start; *pieces; pieces++)
+    end = stpcpy (end, *pieces);
+}
+
+#define APPEND_ALL(out, ...) append_all (out, (const char *const[]){ __VA_ARGS__, NULL })
+
+static const char *
+get_heading (PvLogKind kind, const PvCopy *copy)
+{
+  if (kind != PV_LOG_FEED_COPY)
+    return _ ("Copy ");
+  return copy->to_host ? _ ("Result ") : _ ("Feed ");
+}
+
+static void
+append_copy (GString *out, PvLogKind kind, const PvCopy *copy, const PvStudy *study)
+{
+  g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
+  g_autofree char *size = pv_text_size (copy->bytes);
+  const char *from = study->machine->devices[copy->from].label, *to = study->machine->devices[copy->to].label;
+
+  APPEND_ALL (out, get_heading (kind, copy), tensor, "  ", from);
+  if (copy->from != copy->to)
+    APPEND_ALL (out, " -> ", to);
+  else
+    g_string_append (out, copy->to_host ? _ (", device memory -> host memory")
+                                        : _ (", host memory -> device memory"));
+  APPEND_ALL (out, "  ", size, copy->in_step ? "" : _ ("  (outside the step)"));
+  if (copy->stays_on_host && study->document->runtime == PV_RUNTIME_FUNCTION)
+    g_string_append (out, _ ("  (in host memory, off the bus)"));
+}
+
+GString *
+pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
+{
+  const PvCopy *copy = pv_log_line_get_copy (line, study);
+  gsize start = out->len;
+
+  if (line->kind == PV_LOG_PLACED)
+    APPEND_ALL (
+        out, study->graph->nodes[line->index]->name, ": (", pv_graph_get_shown_op (study->graph, line->index),
+        "): ",
+        pv_placement_get_device (pv_placement_get_original (study->placement), line->index)->full_name);
+  else if (copy)
+    append_copy (out, line->kind, copy, study);
+  else
+    g_string_append (out, line->text);
+  return pv_text_escape_controls (out, start);
+}
+
+char *
+pv_log_line_to_string (const PvLogLine *line, const PvStudy *study)
+{
+  return g_string_free (pv_log_line_append (line, study, g_string_new (NULL)), FALSE);
+}
+
+guint
+pv_log_line_get_node (const PvLogLine *line, const PvStudy *study)
+{
+  const PvCopy *copy = pv_log_line_get_copy (line, study);
+
+  return pv_graph_get_shown_node (study->graph, copy ? copy->tensor.node : line->index);
+}
+
+void
+pv_log_filter (const GArray *log, guint first, const PvStudy *study, const PvQuery *query, GArray *matches)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  gboolean takes_all = pv_query_is_empty (query);
+
+  for (guint i = first; i < log->len; i++)
+    if (takes_all
+        || pv_query_matches_line (
+            query, pv_log_line_append (pv_log_get_line (log, i), study, g_string_truncate (text, 0))->str))
+      g_array_append_val (matches, i);
+}
+
+GBytes *
+pv_log_print (const GArray *log, const GArray *lines, const PvStudy *study)
+{
+  GString *out = g_string_new (NULL);
+
+  for (guint i = 0; i < lines->len; i++)
+    g_string_append_c (
+        pv_log_line_append (pv_log_get_line (log, g_array_index (lines, guint, i)), study, out), '\n');
+  return g_string_free_to_bytes (out);
+}

@@ -1,0 +1,114 @@
+#include "core/study/pv-inputs.h"
+
+#include "core/graph/pv-tensor-parse.h"
+
+PvSizes *
+pv_document_dup_sizes (const PvDocument *self, const PvTyping *typing)
+{
+  PvSizes *sizes = pv_sizes_new (self->batch);
+  GHashTableIter iter;
+  gpointer name;
+  gpointer shape;
+
+  g_hash_table_iter_init (&iter, self->shapes);
+  while (g_hash_table_iter_next (&iter, &name, &shape))
+    {
+      PvEndpoint tensor;
+
+      if (pv_typing_find_tensor (typing, name, &tensor, NULL) && tensor.port != PV_CONTROL)
+        pv_sizes_give (sizes, typing, tensor, shape);
+    }
+  return sizes;
+}
+
+PvShape
+pv_input_get_declared_shape (const PvTyping *typing, PvEndpoint tensor)
+{
+  const PvNode *node = typing->graph->nodes[tensor.node];
+  const PvValue *declared = pv_node_get_attr (node, "shape");
+
+  if (pv_typing_get_output (typing, tensor)->dtype == PV_DTYPE_RESOURCE)
+    return PV_SHAPE_UNKNOWN;
+  if (!declared)
+    declared = pv_node_get_attr (node, "output_shapes");
+  if (!declared && pv_typing_has_role (typing, tensor.node, PV_ROLE_INPUT))
+    declared = pv_node_get_attr (node, PV_DECLARED_SHAPES_ATTR);
+  return pv_value_get_shape (declared, (guint) tensor.port);
+}
+
+static void
+clear_feed (gpointer data)
+{
+  PvFeed *feed = data;
+
+  pv_tensor_unref (feed->tensor);
+}
+
+/* A size that is still unknown is taken to be 1. NULL if there can be no such tensor. */
+static PvTensor *
+make_zeros (const PvTyping *typing, PvEndpoint at, const PvSizes *sizes)
+{
+  PvDType dtype = pv_typing_get_output (typing, at)->dtype;
+  PvShape shape = pv_input_get_declared_shape (typing, at);
+
+  pv_sizes_apply (sizes, typing, at, &shape, NULL);
+  if (shape.rank == PV_UNKNOWN)
+    shape = PV_SHAPE_SCALAR;
+  for (int i = 0; i < shape.rank; i++)
+    if (shape.dim[i] == PV_UNKNOWN)
+      shape.dim[i] = 1;
+
+  if (!pv_dtype_is_runnable (dtype) || pv_shape_bytes (&shape, dtype) == PV_UNKNOWN)
+    return NULL;
+  return pv_tensor_new (dtype, &shape, g_bytes_new (NULL, 0));
+}
+
+GArray *
+pv_document_dup_feeds (const PvDocument *self, const PvTyping *typing, const PvSizes *sizes)
+{
+  GArray *feeds = g_array_new (FALSE, FALSE, sizeof (PvFeed));
+  GHashTableIter iter;
+  gpointer name;
+  gpointer value;
+
+  g_array_set_clear_func (feeds, clear_feed);
+  g_hash_table_iter_init (&iter, self->feeds);
+  while (g_hash_table_iter_next (&iter, &name, &value))
+    {
+      const PvSupply *supply = value;
+      PvFeed feed = { .is_random = supply->kind == PV_SUPPLY_RANDOM, .seed = supply->seed };
+
+      if (!pv_typing_find_tensor (typing, name, &feed.at, NULL) || feed.at.port == PV_CONTROL)
+        continue;
+      feed.tensor = supply->values ? pv_tensor_ref (supply->values) : make_zeros (typing, feed.at, sizes);
+      if (feed.tensor)
+        g_array_append_val (feeds, feed);
+    }
+  return feeds;
+}
+
+gboolean
+pv_batch_parse (const char *text, gint64 *batch, GError **error)
+{
+  g_autofree char *number = g_strstrip (g_strdup (text));
+
+  return g_ascii_string_to_signed (number, 10, 1, PV_MAX_BATCH, batch, NULL)
+         || pv_fail (error, PV_ERROR_USAGE, _ ("a batch is a number from 1 to %d, not '%s'"), PV_MAX_BATCH,
+                     text);
+}
+
+gboolean
+pv_input_parse_shape (const PvTyping *typing, PvEndpoint tensor, const char *text, PvShape *shape,
+                      GError **error)
+{
+  PvShape declared = pv_input_get_declared_shape (typing, tensor);
+
+  if (!pv_shape_parse (text, shape, error))
+    return FALSE;
+  if (shape->rank == PV_UNKNOWN)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("no size is given; write a shape as 32,128"));
+  return pv_shape_merge (&declared, shape)
+         || pv_fail (error, PV_ERROR_USAGE, _ ("'%s' has the shape %s, which %s does not fit"),
+                     typing->graph->nodes[tensor.node]->name, PV_SHAPE_TEXT (&declared),
+                     PV_SHAPE_TEXT (shape));
+}

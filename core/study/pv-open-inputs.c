@@ -1,0 +1,184 @@
+#include "core/study/pv-open-inputs.h"
+
+#include "core/study/pv-inputs.h"
+
+static gboolean
+is_used (const PvStudy *study, PvEndpoint tensor)
+{
+  return study->step->runs[tensor.node]
+         || study->step->is_fed[pv_typing_get_tensor_id (study->typing, tensor)];
+}
+
+GArray *
+pv_study_list_open_inputs (const PvStudy *study)
+{
+  GArray *inputs = g_array_new (FALSE, FALSE, sizeof (PvEndpoint));
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      guint n_outputs =
+          pv_typing_is_input (study->typing, node) ? study->typing->signatures[node].n_outputs : 0;
+
+      for (guint port = 0; port < n_outputs; port++)
+        {
+          PvEndpoint tensor = { .node = node, .port = (int) port };
+          PvShape declared = pv_input_get_declared_shape (study->typing, tensor);
+
+          if (is_used (study, tensor) && pv_shapes_get (study->shapes, tensor)->dtype != PV_DTYPE_RESOURCE
+              && pv_shape_count (&declared) == PV_UNKNOWN)
+            g_array_append_val (inputs, tensor);
+        }
+    }
+  return inputs;
+}
+
+char *
+pv_study_dup_input_name (const PvStudy *study, PvEndpoint input)
+{
+  const PvDocument *document = study->document;
+  g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, input);
+  const char *key = pv_source_find_input_key (
+      document->source, pv_source_find_signature (document->source, document->targets), tensor);
+
+  if (key)
+    return g_strdup (key);
+  if (study->typing->signatures[input.node].n_outputs == 1)
+    return g_strdup (study->graph->nodes[input.node]->name);
+  return g_steal_pointer (&tensor);
+}
+
+static gboolean
+lacks_only_batch (const PvShape *shape)
+{
+  return shape->rank > 0 && pv_shape_count_range (shape, 1, shape->rank) != PV_UNKNOWN;
+}
+
+/* The first whose shape is still not known; its node is PV_NONE if there is none. */
+static PvEndpoint
+find_unsized_input (const PvStudy *study)
+{
+  g_autoptr (GArray) inputs = pv_study_list_open_inputs (study);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      PvEndpoint input = g_array_index (inputs, PvEndpoint, i);
+
+      if (pv_shape_count (&pv_shapes_get (study->shapes, input)->shape) == PV_UNKNOWN)
+        return input;
+    }
+  return (PvEndpoint){ .node = PV_NONE };
+}
+
+char *
+pv_study_dup_size_hint (const PvStudy *study)
+{
+  PvEndpoint input = find_unsized_input (study);
+  g_autofree char *name = NULL;
+  const PvShape *shape;
+
+  if (input.node == PV_NONE)
+    return NULL;
+
+  name = pv_study_dup_input_name (study, input);
+  shape = &pv_shapes_get (study->shapes, input)->shape;
+  if (lacks_only_batch (shape))
+    return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --batch N."), name,
+                            PV_SHAPE_TEXT (shape));
+  return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --shape %s=N,N…"),
+                          name, PV_SHAPE_TEXT (shape), name);
+}
+
+gboolean
+pv_study_lacks_sizes (const PvStudy *study)
+{
+  return find_unsized_input (study).node != PV_NONE;
+}
+
+char *
+pv_study_describe_sizes (const PvStudy *study)
+{
+  if (pv_study_lacks_sizes (study))
+    return g_strdup (_ ("Sizes unknown"));
+  if (study->document->batch > 0)
+    return g_strdup_printf (_ ("Batch %lld"), (long long) study->document->batch);
+  return g_hash_table_size (study->document->shapes) > 0 ? g_strdup (_ ("Sizes given")) : NULL;
+}
+
+static gboolean
+has_open_batch (const PvStudy *study, PvEndpoint input)
+{
+  PvShape declared = pv_input_get_declared_shape (study->typing, input);
+
+  return declared.rank > 0 && declared.dim[0] == PV_UNKNOWN;
+}
+
+void
+pv_study_note_unused_batch (const PvStudy *study, GPtrArray *notes)
+{
+  g_autoptr (GArray) inputs = pv_study_list_open_inputs (study);
+
+  for (guint i = 0; i < inputs->len; i++)
+    if (has_open_batch (study, g_array_index (inputs, PvEndpoint, i)))
+      return;
+  g_ptr_array_add (
+      notes, g_strdup (_ (
+                 "No input of the step has a shape with an unknown first dimension, so --batch sets none.")));
+}
+
+/* That of an input whose size is known already, which the others then have to match; else 0. */
+static gint64
+find_batch (const PvStudy *study)
+{
+  g_autoptr (GArray) inputs = pv_study_list_open_inputs (study);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      PvEndpoint input = g_array_index (inputs, PvEndpoint, i);
+      const PvShape *shape = &pv_shapes_get (study->shapes, input)->shape;
+
+      if (has_open_batch (study, input) && shape->rank > 0 && shape->dim[0] > 0)
+        return MIN (shape->dim[0], PV_MAX_BATCH);
+    }
+  return 0;
+}
+
+static void
+note_assumed_size (const PvStudy *study, PvEndpoint input, gint64 batch, GPtrArray *notes)
+{
+  PvShape shape = pv_shapes_get (study->shapes, input)->shape;
+  g_autofree char *name = pv_study_dup_input_name (study, input);
+
+  if (batch > 0 && shape.rank > 0 && shape.dim[0] == PV_UNKNOWN)
+    shape.dim[0] = batch;
+  if (shape.rank == PV_UNKNOWN)
+    g_ptr_array_add (notes,
+                     g_strdup_printf (_ ("'%s' has no known shape, so it is fed a single number."), name));
+  else if (pv_shape_count (&shape) == PV_UNKNOWN)
+    g_ptr_array_add (notes,
+                     g_strdup_printf (_ ("'%s' has the shape %s, so it is fed with 1 for each unknown size."),
+                                      name, PV_SHAPE_TEXT (&shape)));
+}
+
+PvDocument *
+pv_study_feed_at_random (const PvStudy *study, GPtrArray *notes)
+{
+  PvDocument *document = pv_document_copy (study->document);
+  PvSupply supply = { .kind = PV_SUPPLY_RANDOM };
+
+  if (document->batch == 0)
+    document->batch = find_batch (study);
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      PvEndpoint input = { .node = node, .port = 0 };
+      g_autofree char *name = NULL;
+
+      if (!study->step->runs[node] || !pv_typing_has_role (study->typing, node, PV_ROLE_INPUT)
+          || !pv_dtype_is_runnable (pv_shapes_get (study->shapes, input)->dtype))
+        continue;
+      name = pv_graph_dup_tensor_name (study->graph, input);
+      supply.seed++;
+      pv_document_set_feed (document, name, &supply);
+      note_assumed_size (study, input, document->batch, notes);
+    }
+  return document;
+}

@@ -1,0 +1,313 @@
+#include "core/study/pv-open.h"
+
+#include <string.h>
+
+#include "core/base/pv-file.h"
+#include "core/base/pv-text.h"
+#include "core/document/pv-document-json.h"
+#include "core/document/pv-source-find.h"
+#include "core/frameworks/tensorflow/expand/pv-expand.h"
+#include "core/frameworks/tensorflow/files/pv-locate.h"
+#include "core/frameworks/workload/pv-workload-json.h"
+#include "core/run/pv-hardware.h"
+
+#define MAX_NAMES_LISTED 6
+
+typedef struct
+{
+  const char *location; /* these two are NULL unless it is a file */
+  const char *path;
+  const char *name;
+  GBytes *content;
+  const PvOptions *options;
+  GPtrArray *notes; /* of the reader, which are yet to get the name */
+  PvWatch *watch;
+} Opening;
+
+static PvDocument *
+read_workload (json_t *json, GPtrArray *notes, GError **error)
+{
+  g_autoptr (PvMachine) machine = pv_workload_json_read_machine (json, error);
+  g_autoptr (PvGraph) graph = machine ? pv_workload_json_read_graph (json, error) : NULL;
+  PvDocument *document;
+
+  if (!graph)
+    return NULL;
+  pv_workload_json_note_slips (json, machine, notes);
+  document = pv_document_new (graph);
+  document->machine = g_steal_pointer (&machine);
+  document->soft = FALSE; /* which would let a colocation be skipped */
+  return document;
+}
+
+static PvDocument *
+read_json (const Opening *self, GError **error)
+{
+  g_autoptr (json_t) json = pv_json_load (self->content, error);
+
+  if (!json)
+    return NULL;
+  return pv_workload_json_sniff (json)
+             ? read_workload (json, self->notes, error)
+             : pv_document_from_json (json, self->path, pv_hardware_discover, self->notes, error);
+}
+
+/* Another model brings its own graph, since the document's would not suit its weights. */
+static gboolean
+relocate (PvDocument *document, const char *location, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  const PvSource *old = document->source;
+  g_autofree char *shown = g_filename_display_name (location);
+  g_autoptr (PvSource) source = NULL;
+
+  if (!old)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("this graph came from no model, so there is none to locate"));
+
+  source = pv_source_find_at (old, document->graph, location, notes);
+  if (source)
+    {
+      pv_document_take_source (document, g_steal_pointer (&source));
+      return TRUE;
+    }
+
+  source = pv_source_read (location, NULL, notes, watch, error);
+  if (!source)
+    return FALSE;
+  pv_document_set_source (document, source, pv_source_find_signature (old, document->targets));
+  g_ptr_array_add (
+      notes,
+      g_strdup_printf (
+          _ ("%s is another model, so its graph takes the place of the document's. The pins stay."), shown));
+  return TRUE;
+}
+
+static void
+note_other_graphs (const PvSource *source, GPtrArray *notes)
+{
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  g_autofree char *list = NULL;
+
+  for (guint i = 1; source->graph_names && source->graph_names[i]; i++)
+    g_ptr_array_add (others, source->graph_names[i]);
+  list = pv_text_list (others, MAX_NAMES_LISTED);
+  if (others->len > 0)
+    g_ptr_array_add (notes, g_strdup_printf (_ ("it holds several graphs. This is %s; there is also %s."),
+                                             source->graph_name, list));
+}
+
+static PvDocument *
+read_graph (const Opening *self, GError **error)
+{
+  g_autoptr (PvSource) source = pv_source_new (self->location, self->path, self->content,
+                                               self->options->graph, self->notes, self->watch, error);
+  PvDocument *document;
+
+  if (!source)
+    return NULL;
+  document = pv_document_new (NULL);
+  pv_document_set_source (document, source, pv_source_get_usual_signature (source));
+  document->runtime = pv_runtime_choose (document->graph, source);
+  if (!self->options->graph)
+    note_other_graphs (source, self->notes);
+  return document;
+}
+
+/* A log has no mark of its own, so it is what is left when nothing else fits. */
+static PvDocument *
+read_document (const Opening *self, PvObservation **observation, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *title = g_path_get_basename (self->name);
+  PvDocument *document;
+
+  if (!pv_format_check (self->content, self->name, error))
+    return NULL;
+  document = pv_format_sniff (self->content) == PV_FORMAT_JSON ? read_json (self, &failure)
+                                                               : read_graph (self, &failure);
+  if (document)
+    return document;
+
+  /* Of a trace, its own reader gives the better account. */
+  if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE))
+    {
+      if (pv_timeline_json_sniff (self->content))
+        g_clear_error (&failure);
+      *observation = pv_observation_read (self->content, title, failure ? NULL : &failure);
+    }
+  if (!*observation)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
+    }
+  g_ptr_array_set_size (self->notes, 0);
+  return pv_document_new (NULL);
+}
+
+/* A document may be unfinished. */
+static PvTyping *
+type_graph (const PvDocument *document, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  g_autoptr (PvGraph) expanded = pv_watch_report (watch, N_ ("Finding kernels"), 0.8, error)
+                                     ? pv_graph_expand (document->graph, notes, error)
+                                     : NULL;
+  g_autoptr (PvTyping) typing = expanded ? pv_typing_new (expanded) : NULL;
+
+  return typing && (document->was_saved || pv_typing_check_ports (typing, error))
+                 && pv_watch_report (watch, N_ ("Placing"), 0.9, error)
+             ? g_steal_pointer (&typing)
+             : NULL;
+}
+
+PvObservation *
+pv_open_observation (const char *location, GError **error)
+{
+  g_autofree char *path = NULL;
+  g_autofree char *title = g_path_get_basename (location);
+  g_autoptr (GBytes) content = pv_locate_and_read (location, &path, error);
+  PvObservation *observation = content ? pv_observation_read (content, title, error) : NULL;
+
+  if (content)
+    pv_file_blame (path, error);
+  return observation;
+}
+
+static void
+note_files_of_options (const PvOptions *options, PvReadFiles *read_files)
+{
+  if (options->machine && pv_file_has_extension (options->machine, ".json"))
+    pv_read_files_add (read_files, options->machine, PV_CONTENT_MACHINE);
+  if (options->observed && g_file_test (options->observed, G_FILE_TEST_IS_REGULAR))
+    pv_read_files_add (read_files, options->observed, PV_CONTENT_OTHER);
+  for (GStrv feed = options->feeds; feed && *feed; feed++)
+    if (strchr (*feed, '='))
+      pv_read_files_add (read_files, strchr (*feed, '=') + 1, PV_CONTENT_TENSOR);
+}
+
+/* Takes @observation, which may be NULL. */
+static PvStudy *
+finish (const PvOptions *options, PvDocument *document, PvTyping *typing, PvObservation *observation,
+        GPtrArray *notes, GError **error)
+{
+  g_autoptr (PvObservation) own = observation;
+  g_autoptr (PvObservation) named = options->observed ? pv_open_observation (options->observed, error) : NULL;
+
+  note_files_of_options (options, document->read_files);
+  return named || !options->observed
+             ? pv_options_apply (options, document, typing, named ? named : own, notes, error)
+             : NULL;
+}
+
+/* What was said of the place where the document looked no longer holds. */
+static gboolean
+apply_model_option (const Opening *self, PvDocument *document, GError **error)
+{
+  const PvSource *old = document->source;
+  const char *said = old ? old->loss : NULL;
+
+  if (!self->options->model)
+    return TRUE;
+  if (!document->was_saved)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--model goes with a document, which this is not"));
+
+  if (old && old->caution)
+    said = old->caution;
+  for (guint i = self->notes->len; said && i > 0; i--)
+    if (strstr (said, self->notes->pdata[i - 1]))
+      g_ptr_array_remove_index (self->notes, i - 1);
+  return relocate (document, self->options->model, self->notes, self->watch, error);
+}
+
+static PvStudy *
+open_content (Opening self, GPtrArray *notes, GError **error)
+{
+  g_autoptr (GPtrArray) of_reader = self.notes = g_ptr_array_new_with_free_func (g_free);
+  PvObservation *observation = NULL;
+  g_autoptr (PvDocument) document = read_document (&self, &observation, error);
+  g_autoptr (PvTyping) typing = NULL;
+
+  if (document && !apply_model_option (&self, document, error))
+    g_clear_pointer (&document, pv_document_unref);
+  for (guint i = 0; i < of_reader->len; i++)
+    g_ptr_array_add (notes, g_strdup_printf ("%s: %s", self.name, (char *) of_reader->pdata[i]));
+  if (document && self.path && (document->was_saved || !document->source))
+    pv_read_files_add (document->read_files, self.path,
+                       document->was_saved ? PV_CONTENT_DOCUMENT : PV_CONTENT_OTHER);
+  typing = document ? type_graph (document, notes, self.watch, error) : NULL;
+  if (typing)
+    return finish (self.options, document, typing, observation, notes, error);
+  g_clear_pointer (&observation, pv_observation_unref);
+  pv_file_blame (self.name, error);
+  return NULL;
+}
+
+PvStudy *
+pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes, PvWatch *watch,
+               GError **error)
+{
+  return open_content ((Opening){ .name = name, content, options, .watch = watch }, notes, error);
+}
+
+PvStudy *
+pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, PvWatch *watch,
+              GError **error)
+{
+  g_autofree char *path = NULL;
+  g_autoptr (GBytes) content = pv_watch_report (watch, N_ ("Reading the file"), 0, error)
+                                   ? pv_locate_and_read (location, &path, error)
+                                   : NULL;
+
+  return content ? open_content ((Opening){ location, path, path, content, options, .watch = watch }, notes,
+                                 error)
+                 : NULL;
+}
+
+PvStudy *
+pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error)
+{
+  g_autoptr (PvDocument) document = pv_document_new (NULL);
+  g_autoptr (PvTyping) typing = pv_typing_new (document->graph);
+
+  return finish (options, document, typing, NULL, notes, error);
+}
+
+PvStudy *
+pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch,
+                      GError **error)
+{
+  const char *signature = pv_source_find_signature (study->document->source, study->document->targets);
+  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+  g_autoptr (PvTyping) typing = NULL;
+  g_autoptr (PvStudy) reloaded = NULL;
+
+  pv_document_set_source (document, source, signature);
+  typing = type_graph (document, notes, watch, error);
+  pv_file_blame (source->location, error);
+  if (!typing)
+    return NULL;
+  pv_pins_note_strays (document->pins, typing->graph, notes);
+  reloaded = pv_study_new (document, typing, study->measurements);
+  return study->evidence ? pv_study_with_observation (reloaded, study->evidence->observation)
+                         : g_steal_pointer (&reloaded);
+}
+
+PvStudy *
+pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  const PvSource *old = study->document->source;
+  g_autoptr (PvSource) source =
+      pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, watch, error);
+
+  return source ? pv_study_with_source (study, source, notes, watch, error) : NULL;
+}
+
+PvStudy *
+pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWatch *watch, GError **error)
+{
+  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+
+  if (!relocate (document, location, notes, watch, error))
+    return NULL;
+  if (document->graph == study->document->graph)
+    return pv_study_update (study, document);
+  return pv_study_with_source (study, document->source, notes, watch, error);
+}

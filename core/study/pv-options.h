@@ -1,0 +1,47 @@
+/* The options that the two programs have in common. */
+#pragma once
+
+#include "core/study/pv-study.h"
+
+/* As they were typed. All zeros asks for nothing. */
+typedef struct
+{
+  char *model; /* where that of a document is now */
+  char *graph; /* of several in the file */
+  char *signature;
+  char *observed;
+  char *runtime;
+  char *machine;
+  GStrv visible;  /* TYPE=LIST */
+  GStrv profiles; /* WHAT=PROFILE */
+  gboolean strict;
+  char *ps_tasks;
+  GStrv pins;    /* SCOPE=SPEC */
+  GStrv fetches; /* TENSOR or TENSOR=OUT.npy */
+  GStrv feeds;   /* NAME=IN.npy */
+  char *batch;
+  GStrv shapes; /* NAME=SHAPE */
+  gboolean random_feeds;
+
+  /* Opening leaves these to pv_placer_options_parse(). */
+  char *placer;
+  char *seed;
+  char *effort;
+  char *max_pins;
+} PvOptions;
+
+PvOptions pv_options_copy (const PvOptions *self);
+void pv_options_clear (PvOptions *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvOptions, pv_options_clear)
+
+/* Any thread. Changes @document, which is not shared yet, and gives its study. @typing is that of its graph;
+ * @observation may be NULL. */
+PvStudy *pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typing,
+                           PvObservation *observation, GPtrArray *notes, GError **error);
+
+/* The machine that a value of --machine names. @typing is that of the document's graph. */
+PvMachine *pv_open_machine (const char *value, const PvDocument *document, const PvTyping *typing,
+                            GPtrArray *notes, GError **error);
+
+/* A sentence for each of the @pins, up to a few, that matches no node. */
+void pv_pins_note_strays (const PvPins *pins, const PvGraph *graph, GPtrArray *notes);

@@ -1,0 +1,98 @@
+#include "core/study/pv-remedy.h"
+
+#include "core/device/pv-machine-edit.h"
+#include "core/study/pv-assign.h"
+
+const char *
+pv_remedy_get_label (PvRemedy self)
+{
+  static const char *const labels[PV_N_REMEDIES] = { N_ ("Unpin"), N_ ("Allow Soft Placement"),
+                                                     N_ ("Add the Device"), N_ ("Feed Random Numbers") };
+
+  return _ (labels[self]);
+}
+
+static PvDeviceName
+get_request (const PvStudy *study, const PvProblem *problem)
+{
+  PvDeviceName request = { 0 };
+
+  if (problem->asker != PV_NONE)
+    pv_device_name_parse (study->placement->requests[problem->asker], &request);
+  return request;
+}
+
+/* Soft placement never leaves the task, so it cannot make up for one that is missing. */
+static gboolean
+has_task (const PvStudy *study, PvDeviceName request)
+{
+  pv_device_name_unset (&request, PV_FIELDS_OF_DEVICE);
+  return pv_machine_find (study->machine, &request) != NULL;
+}
+
+static gboolean
+can_add_device (const PvStudy *study, PvDeviceName request)
+{
+  g_autoptr (PvMachine) larger = pv_machine_find (study->machine, &request)
+                                     ? NULL
+                                     : pv_machine_add_for (study->machine, &request, 1, NULL);
+
+  return larger && pv_machine_find (larger, &request);
+}
+
+gboolean
+pv_remedy_applies (PvRemedy self, const PvStudy *study, const PvProblem *problem)
+{
+  switch (self)
+    {
+    case PV_REMEDY_UNPIN:
+      return problem->asker != PV_NONE && study->document->ps_tasks == 0;
+    case PV_REMEDY_ALLOW_SOFT:
+      return !study->document->soft
+             && (problem->kind == PV_PROBLEM_COLOCATION || problem->kind == PV_PROBLEM_NO_KERNEL_THERE
+                 || (problem->kind == PV_PROBLEM_NO_DEVICE
+                     && has_task (study, get_request (study, problem))));
+    case PV_REMEDY_ADD_DEVICE:
+      return problem->kind == PV_PROBLEM_NO_DEVICE && can_add_device (study, get_request (study, problem));
+    default:
+      return problem->kind == PV_PROBLEM_NOT_FED
+             && pv_dtype_is_runnable (
+                 pv_typing_get_output (study->typing, (PvEndpoint){ problem->node, 0 })->dtype);
+    }
+}
+
+/* Takes away the pin that has the last word on the node. If none has, its own request is cleared. */
+static PvDocument *
+unpin (const PvStudy *study, const char *name)
+{
+  g_autoptr (GArray) scopes = pv_scopes_new (name, TRUE);
+
+  for (guint i = pv_pins_get_n_pins (study->document->pins); i-- > 0;)
+    if (pv_pin_covers (pv_pins_get_pin (study->document->pins, i), name))
+      return pv_assign_remove_pin (study->document, i);
+  return pv_assign (study, scopes, "");
+}
+
+PvDocument *
+pv_remedy_apply (PvRemedy self, const PvStudy *study, const PvProblem *problem, GError **error)
+{
+  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+  g_autofree char *tensor = NULL;
+  PvDeviceName request = get_request (study, problem);
+
+  switch (self)
+    {
+    case PV_REMEDY_UNPIN:
+      return unpin (study, study->graph->nodes[problem->asker]->name);
+    case PV_REMEDY_ALLOW_SOFT:
+      document->soft = TRUE;
+      break;
+    case PV_REMEDY_ADD_DEVICE:
+      pv_document_take_machine (document, pv_machine_add_for (study->machine, &request, 1, error));
+      break;
+    default:
+      tensor = pv_graph_dup_tensor_name (study->graph, (PvEndpoint){ problem->node, 0 });
+      pv_document_set_feed (document, tensor, &(PvSupply){ .kind = PV_SUPPLY_RANDOM, .seed = 1 });
+    }
+  return document->machine ? g_steal_pointer (&document) : NULL;
+}

@@ -1,0 +1,111 @@
+/* A document, and what the stages make of it. */
+#pragma once
+
+#include "core/cost/pv-prediction.h"
+#include "core/document/pv-document.h"
+#include "core/place/pv-copies.h"
+#include "core/study/pv-evidence.h"
+
+/* Immutable; any thread may read it. Node indices everywhere are those of @graph. */
+typedef struct
+{
+  PvDocument *document;
+  const PvGraph *graph; /* the document's, expanded */
+  const PvMachine *machine;
+  PvTyping *typing;
+  PvStep *step;
+  PvShapes *shapes;
+  PvOptimised *optimised;
+  PvPlacement *placement; /* that of @optimised; pv_placement_get_original() has the placer's own */
+  PvCopies *copies;
+  GArray *hazards; /* PvProblem: what can be placed, but will fail or be slow there */
+  PvMeasurements *measurements;
+  PvEvidence *evidence; /* what TensorFlow really did; NULL unless the user has brought that */
+
+  /*< private >*/
+  PvShapes *file_shapes; /* of a function, with no feeds and no sizes; else NULL */
+  GMutex lock;           /* these are worked out when they are first needed */
+  PvWorkload *workload;
+  PvPrediction *prediction;
+} PvStudy;
+
+/* Any thread. @typing is that of the document's graph. */
+PvStudy *pv_study_new (PvDocument *document, PvTyping *typing, PvMeasurements *measurements);
+
+/* Any thread. The study of a changed document, which shares the stages that the change leaves alone.
+ */
+PvStudy *pv_study_update (const PvStudy *previous, PvDocument *document);
+
+PvStudy *pv_study_ref (PvStudy *self);
+void pv_study_unref (PvStudy *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStudy, pv_study_unref)
+
+/* The same study with other @measurements, or with the prediction that a cost placer made of it. */
+PvStudy *pv_study_with_measurements (const PvStudy *self, PvMeasurements *measurements);
+PvStudy *pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction);
+
+/* The same study of a function, with all the work that another placement could bring. Nodes that compute the
+ * same are merged only where they share a device, so a search has to leave room for each. */
+PvStudy *pv_study_with_most_work (const PvStudy *self);
+
+/* The same study with @observation laid over it, or with NULL without any. */
+PvStudy *pv_study_with_observation (const PvStudy *self, PvObservation *observation);
+
+/* Any thread. What the placer alone makes of @document, which differs from the study's only in its pins. */
+PvPlacement *pv_study_place (const PvStudy *self, const PvDocument *document);
+
+PvWorkload *pv_study_get_workload (const PvStudy *self);
+
+/* NULL if the step is empty, or not all of it could be placed. */
+const PvPrediction *pv_study_get_prediction (const PvStudy *self);
+
+/* A sentence or two on why the node is where it is, and what the optimiser does with it. */
+char *pv_study_dup_reason (const PvStudy *self, guint node);
+
+/* The function that holds the node or the scope of that name; NULL if it is the file's own. */
+const PvFunctionDef *pv_study_find_function (const PvStudy *self, const char *name);
+
+/* A sentence on what else a pin on the node or scope of that name changes, since it lies in a function with
+ * several callers; else NULL. */
+char *pv_study_dup_sharing (const PvStudy *self, const char *name);
+
+/* Declares @copy, and sets it to the index of each copy between devices that lies on a shown edge. */
+#define PV_FOR_EACH_COPY_ON(copy, study, shown) \
+  for (guint hop_ = 0, copy; (copy = pv_study_next_copy_on (study, shown, &hop_)) != PV_NONE;)
+
+static inline guint
+pv_study_next_copy_on (const PvStudy *self, guint shown, guint *hop)
+{
+  guint copy = PV_NONE;
+
+  while (copy == PV_NONE && *hop < pv_graph_count_hops (self->graph, shown))
+    copy = self->copies->by_edge[pv_graph_get_hop (self->graph, shown, (*hop)++)];
+  return copy;
+}
+
+/* Whether logs and pictures have the feed copies. Only a function has its inputs and results on devices that
+ * are settled apart from the graph. */
+static inline gboolean
+pv_study_shows_feed_copies (const PvStudy *self)
+{
+  return self->document->runtime == PV_RUNTIME_FUNCTION;
+}
+
+/* Whether it is of a log or an error alone, with no graph to lay that over. */
+static inline gboolean
+pv_study_has_only_evidence (const PvStudy *self)
+{
+  return self->evidence && self->graph->n_nodes == 0;
+}
+
+gboolean pv_study_is_target (const PvStudy *self, guint node);
+
+/* A document whose targets are those of the step, with or without @node. With none left, they are the
+ * default. */
+PvDocument *pv_study_set_target (const PvStudy *self, guint node, gboolean is_target);
+
+/* The same study, with @node for its only target. */
+PvStudy *pv_study_aim_at (const PvStudy *self, guint node);
+
+/* "85 nodes · 4 copies, 1.1 MB a step · 12 more outside it". */
+char *pv_study_dup_summary (const PvStudy *self);

@@ -1,0 +1,171 @@
+/* A card's address is in pages that nobody may touch. What it stands for is stored elsewhere. */
+#include <string.h>
+#include <sys/mman.h>
+
+#include "tests/kernels/cuda-double/pv-double-private.h"
+
+#define HOST (-1)
+
+typedef struct
+{
+  int card;
+  char *address;
+  char *storage;
+  gsize size;
+} Block;
+
+typedef struct
+{
+  int to_card;
+  int from_card;
+  void *to;
+  const void *from;
+  gsize size;
+} Copy;
+
+static GList *blocks;
+
+static Block *
+find_block (const void *address)
+{
+  for (const GList *item = blocks; item; item = item->next)
+    if ((guintptr) address - (guintptr) ((Block *) item->data)->address < ((Block *) item->data)->size)
+      return item->data;
+  return NULL;
+}
+
+char *
+pv_double_translate (int card, const void *address, gsize size)
+{
+  const Block *block = find_block (address);
+  gsize offset = block ? (gsize) ((const char *) address - block->address) : 0;
+
+  if (!block)
+    return card == HOST ? (char *) address : NULL;
+  return block->card == card && size <= block->size - offset ? block->storage + offset : NULL;
+}
+
+static void *
+add_block (int card, gsize size)
+{
+  Block block = { card, NULL, memset (g_malloc (size), 0xFF, size), size };
+
+  block.address = card == HOST
+                      ? block.storage
+                      : mmap (NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  blocks = g_list_prepend (blocks, g_memdup2 (&block, sizeof block));
+  return block.address;
+}
+
+static cudaError_t
+remove_block (void *address, gboolean is_on_host)
+{
+  PV_DOUBLE_LOCK ();
+  Block *block = find_block (address);
+
+  pv_double_make_context ();
+  g_assert_true (block && block->address == address && (block->card == HOST) == is_on_host);
+  if (is_on_host)
+    pv_double.n_handles--;
+  else
+    {
+      pv_double_drain_card (block->card);
+      pv_double.allocated[block->card] -= block->size;
+      munmap (block->address, block->size);
+    }
+  blocks = g_list_remove (blocks, block);
+  g_free (block->storage);
+  g_free (block);
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaMalloc (void **block, size_t size)
+{
+  PV_DOUBLE_ENTER ();
+
+  if (size > PV_DOUBLE_CARD_MEMORY - pv_double.allocated[pv_double_get_card ()])
+    return cudaErrorMemoryAllocation;
+  *block = add_block (pv_double_get_card (), size);
+  pv_double.allocated[pv_double_get_card ()] += size;
+  pv_double.n_allocations++;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaFree (void *block)
+{
+  return remove_block (block, FALSE);
+}
+
+cudaError_t
+cudaHostAlloc (void **block, size_t size, unsigned flags)
+{
+  PV_DOUBLE_ENTER ();
+
+  if (size > PV_DOUBLE_CARD_MEMORY)
+    return cudaErrorMemoryAllocation;
+  *block = add_block (HOST, size);
+  pv_double.n_handles++;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaFreeHost (void *block)
+{
+  return remove_block (block, TRUE);
+}
+
+static gboolean
+try_copy (const Copy *copy, gboolean for_real)
+{
+  char *to = pv_double_translate (copy->to_card, copy->to, copy->size);
+  const char *from = pv_double_translate (copy->from_card, copy->from, copy->size);
+  gboolean is_between_cards =
+      copy->from_card != HOST && copy->to_card != HOST && copy->from_card != copy->to_card;
+  gsize n_lost = is_between_cards && pv_double_damages_copies_from (copy->from_card) ? 1 : 0;
+
+  if (to && from && for_real)
+    memcpy (to, from, copy->size - n_lost);
+  return to && from;
+}
+
+static void
+do_copy (gpointer copy)
+{
+  if (!try_copy (copy, TRUE))
+    pv_double_lose_cards (cudaErrorIllegalAddress);
+}
+
+static cudaError_t
+enqueue_copy (Copy copy, cudaStream_t stream)
+{
+  return try_copy (&copy, FALSE) ? pv_double_enqueue (stream, do_copy, g_memdup2 (&copy, sizeof copy))
+                                 : cudaErrorInvalidValue;
+}
+
+/* It treats pageable memory as strictly as pinned: neither is touched before the stream gets there. */
+cudaError_t
+cudaMemcpyAsync (void *to, const void *from, size_t size, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+  PV_DOUBLE_ENTER ();
+  gboolean is_inward = kind == cudaMemcpyHostToDevice;
+
+  pv_double.n_pageable_copies += !find_block (is_inward ? from : to);
+  return enqueue_copy ((Copy){ is_inward ? pv_double_get_card () : HOST,
+                               is_inward ? HOST : pv_double_get_card (), to, from, size },
+                       stream);
+}
+
+cudaError_t
+cudaMemcpyPeerAsync (void *to, int to_device, const void *from, int from_device, size_t size,
+                     cudaStream_t stream)
+{
+  PV_DOUBLE_ENTER ();
+
+  if (pv_double_find_card (to_device) < 0 || pv_double_find_card (from_device) < 0)
+    return cudaErrorInvalidDevice;
+  pv_double.n_peer_copies++;
+  return enqueue_copy (
+      (Copy){ pv_double_find_card (to_device), pv_double_find_card (from_device), to, from, size }, stream);
+}

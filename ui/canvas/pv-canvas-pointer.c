@@ -1,0 +1,251 @@
+#include <math.h>
+
+#include "ui/canvas/pv-canvas-private.h"
+
+#define DRAG_THRESHOLD 4
+#define SCROLL_STEP 70
+#define ZOOM_STEP 1.2
+
+/* The inside of an open group is background, like the root's: only its title stands for it. */
+static gboolean
+is_background (const PvBox *box, PvPoint point)
+{
+  return box->item == PV_ROOT || (box->is_open && point.y > box->rect.y + PV_TITLE_HEIGHT);
+}
+
+static void
+press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *event)
+{
+  const PvBox *box = pv_layout_pick (layout, self->drag.start);
+  gboolean is_group = layout->tree->items[box->item].kind == PV_ITEM_GROUP;
+  gboolean on_toggle = is_group && pv_rect_contains (pv_box_get_toggle (box), self->drag.start);
+  gboolean extends = (event->state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK)) != 0;
+  guint item = box->item;
+
+  gboolean is_double = event->type == GDK_2BUTTON_PRESS;
+
+  if (!is_double && pv_canvas_begin_wire (self))
+    return;
+
+  if (is_background (box, self->drag.start) && is_double)
+    pv_canvas_ask_for_node_at (self, self->drag.start, (PvSocket){ 0 });
+  else if (is_background (box, self->drag.start))
+    self->drag.kind = extends ? PV_DRAG_BAND : PV_DRAG_PAN;
+  else if (is_group && on_toggle != is_double)
+    pv_canvas_toggle_group (self, item);
+  else if (is_double)
+    g_signal_emit_by_name (self, "node-activated");
+  else if (extends && pv_stage_get_selected (self->stage)[item])
+    pv_stage_deselect (self->stage, item);
+  else
+    {
+      /* A press on a part of the selection may be the start of moving all of it. */
+      pv_stage_select (self->stage, &item, 1, extends || pv_stage_get_selected (self->stage)[item]);
+      self->drag.kind = PV_DRAG_MOVE;
+    }
+}
+
+static void
+press_secondary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *event)
+{
+  guint item = pv_layout_pick (layout, self->drag.start)->item;
+
+  if (!pv_stage_get_selected (self->stage)[item] && !pv_stage_get_holds_selected (self->stage)[item])
+    pv_stage_select (self->stage, &item, item != PV_ROOT, FALSE);
+  pv_canvas_request_menu (self, (const GdkEvent *) event);
+}
+
+static void
+press_legend (PvCanvas *self, PvPoint pixel)
+{
+  guint shade;
+
+  if (pv_canvas_pick_legend (self, pixel, &shade))
+    pv_stage_toggle_picked (self->stage, shade);
+}
+
+void
+pv_canvas_end_drag (PvCanvas *self)
+{
+  g_clear_pointer (&self->drag.items, g_array_unref);
+  g_clear_pointer (&self->drag.layout, pv_layout_unref);
+  g_clear_pointer (&self->drag.latest, pv_document_unref);
+  self->drag.kind = PV_DRAG_NONE;
+}
+
+static gboolean
+button_press (GtkWidget *widget, GdkEventButton *event)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  PvPoint pixel = { event->x, event->y }, point = pv_viewport_to_picture (&self->viewport, pixel);
+  const PvPicture *picture;
+
+  /* First, since it commits what was being typed, and that replaces the picture. */
+  gtk_widget_grab_focus (widget);
+  picture = pv_stage_get_picture (self->stage);
+  if (!picture || event->type == GDK_3BUTTON_PRESS)
+    return GDK_EVENT_STOP;
+
+  pv_canvas_end_drag (self);
+  self->drag = (PvDrag){ .start = point, .pixel = pixel, .now = point };
+  if (pv_canvas_has_legend_at (self, pixel))
+    {
+      if (event->type == GDK_BUTTON_PRESS && event->button == GDK_BUTTON_PRIMARY)
+        press_legend (self, pixel);
+    }
+  else if (gdk_event_triggers_context_menu ((GdkEvent *) event))
+    press_secondary (self, picture->layout, event);
+  else if (event->button == GDK_BUTTON_PRIMARY)
+    press_primary (self, picture->layout, event);
+  else if (event->button == GDK_BUTTON_MIDDLE)
+    self->drag.kind = PV_DRAG_PAN;
+  return GDK_EVENT_STOP;
+}
+
+/* The whole drag is one step to undo. What cannot be moved takes the picture with it. */
+static void
+move_selection (PvCanvas *self, const PvPicture *picture)
+{
+  PvSession *session = pv_stage_get_session (self->stage);
+  gboolean continues = self->drag.latest == pv_session_get_document (session);
+  PvDocument *moved;
+
+  if (!self->drag.items)
+    {
+      self->drag.items = pv_drawing_list_movable (self->stage);
+      self->drag.layout = pv_layout_ref (picture->layout);
+    }
+  if (self->drag.items->len == 0)
+    {
+      self->drag.kind = PV_DRAG_PAN;
+      return;
+    }
+
+  moved = pv_drawing_move (
+      self->drag.layout, self->drag.items, pv_session_get_document (session),
+      (PvPoint){ self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y });
+  g_clear_pointer (&self->drag.latest, pv_document_unref);
+  self->drag.latest = pv_document_ref (moved);
+  (continues ? pv_session_amend : pv_session_edit) (session, moved);
+}
+
+static void
+hover (PvCanvas *self, const PvLayout *layout)
+{
+  guint box = layout->box_of_item[pv_layout_pick (layout, self->drag.now)->item];
+
+  if (box != self->hovered)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+  self->hovered = box;
+}
+
+static gboolean
+motion_notify (GtkWidget *widget, GdkEventMotion *event)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  PvPoint pixel = { event->x, event->y };
+
+  if (!picture)
+    return GDK_EVENT_PROPAGATE;
+
+  self->drag.now = pv_viewport_to_picture (&self->viewport, pixel);
+  self->drag.has_moved |= hypot (pixel.x - self->drag.pixel.x, pixel.y - self->drag.pixel.y) > DRAG_THRESHOLD;
+  hover (self, picture->layout);
+  if (self->drag.kind == PV_DRAG_NONE || !self->drag.has_moved)
+    return GDK_EVENT_PROPAGATE;
+
+  if (self->drag.kind == PV_DRAG_PAN)
+    pv_viewport_put (&self->viewport, self->drag.start, pixel);
+  else if (self->drag.kind == PV_DRAG_MOVE)
+    move_selection (self, picture);
+  pv_canvas_view_changed (self);
+  return GDK_EVENT_STOP;
+}
+
+static void
+select_band (PvCanvas *self, const PvLayout *layout)
+{
+  g_autoptr (GArray) items = g_array_new (FALSE, FALSE, sizeof (guint));
+  PvRect band = pv_rect_between (self->drag.start, self->drag.now);
+
+  for (guint i = 1; i < layout->boxes->len; i++)
+    {
+      const PvBox *box = pv_layout_get_box (layout, i);
+
+      if (!box->is_open && layout->tree->items[box->item].kind != PV_ITEM_CHIP
+          && pv_rect_overlaps (box->rect, band))
+        g_array_append_val (items, box->item);
+    }
+  pv_stage_select (self->stage, (gconstpointer) items->data, items->len, TRUE);
+}
+
+static void
+finish_drag (PvCanvas *self, const PvLayout *layout, GdkModifierType modifiers)
+{
+  const PvBox *box = pv_layout_pick (layout, self->drag.start);
+  guint item = box->item;
+
+  if (self->drag.kind == PV_DRAG_BAND)
+    select_band (self, layout);
+  else if (self->drag.kind == PV_DRAG_WIRE && self->drag.has_moved)
+    pv_canvas_finish_wire (self, modifiers);
+  else if (self->drag.kind != PV_DRAG_NONE && !self->drag.has_moved
+           && !(modifiers & (GDK_SHIFT_MASK | GDK_CONTROL_MASK | GDK_BUTTON2_MASK)))
+    pv_stage_select (self->stage, &item, !is_background (box, self->drag.start), FALSE);
+}
+
+static gboolean
+button_release (GtkWidget *widget, GdkEventButton *event)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+
+  if (picture)
+    finish_drag (self, picture->layout, event->state);
+  pv_canvas_end_drag (self);
+  gtk_widget_queue_draw (widget);
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+scroll (GtkWidget *widget, GdkEventScroll *event)
+{
+  static const PvPoint steps[] = { [GDK_SCROLL_UP] = { 0, -1 },
+                                   [GDK_SCROLL_DOWN] = { 0, 1 },
+                                   [GDK_SCROLL_LEFT] = { -1, 0 },
+                                   [GDK_SCROLL_RIGHT] = { 1, 0 } };
+  PvCanvas *self = PV_CANVAS (widget);
+  PvPoint step = event->direction == GDK_SCROLL_SMOOTH ? (PvPoint){ event->delta_x, event->delta_y }
+                                                       : steps[event->direction];
+
+  if (event->state & GDK_SHIFT_MASK)
+    step = (PvPoint){ step.y, step.x };
+  if (event->state & GDK_CONTROL_MASK)
+    pv_viewport_zoom_at (&self->viewport, (PvPoint){ event->x, event->y },
+                         self->viewport.zoom * pow (ZOOM_STEP, -step.y));
+  else
+    self->viewport.origin =
+        pv_viewport_to_picture (&self->viewport, (PvPoint){ SCROLL_STEP * step.x, SCROLL_STEP * step.y });
+  pv_canvas_view_changed (self);
+  return GDK_EVENT_STOP;
+}
+
+void
+pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint)
+{
+  if (self->drag.kind == PV_DRAG_WIRE && self->drag.has_moved)
+    pv_canvas_paint_wire (self, paint);
+  else if (self->drag.kind == PV_DRAG_BAND)
+    paint->painter->box (paint->painter, pv_rect_between (self->drag.start, self->drag.now), 0, PV_NO_COLOUR,
+                         (PvStroke){ paint->theme->selection, 1.2 / paint->zoom, PV_LINE_SOLID });
+}
+
+void
+pv_canvas_install_pointer (GtkWidgetClass *widget_class)
+{
+  widget_class->button_press_event = button_press;
+  widget_class->button_release_event = button_release;
+  widget_class->motion_notify_event = motion_notify;
+  widget_class->scroll_event = scroll;
+}

@@ -1,0 +1,222 @@
+/* Ports, the wires that are dragged between them, and the nodes that are added at their ends. */
+#include <math.h>
+
+#include "ui/canvas/pv-canvas-private.h"
+#include "ui/widgets/pv-palette.h"
+
+#define PORT_RADIUS 3.6
+#define PORT_REACH_PIXELS 9
+#define MIN_ZOOM_FOR_PORTS 0.45
+#define MAX_NODES_WITH_ALL_PORTS 100
+
+static const PvNode *
+get_node (const PvLayout *layout, const PvBox *box)
+{
+  return layout->tree->typing->graph->nodes[layout->tree->items[box->item].node];
+}
+
+/* The nearest port within reach of @point. */
+static gboolean
+pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
+{
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  double reach = PORT_REACH_PIXELS / self->viewport.zoom;
+
+  *socket = (PvSocket){ 0 };
+  for (guint i = 1; i < layout->boxes->len && self->viewport.zoom >= MIN_ZOOM_FOR_PORTS; i++)
+    {
+      const PvBox *box = pv_layout_get_box (layout, i);
+
+      for (int is_output = FALSE;
+           is_output <= TRUE && pv_rect_contains (pv_rect_grow (box->rect, reach), point); is_output++)
+        for (guint port = 0; port < pv_layout_count_ports (layout, box, is_output); port++)
+          {
+            PvPoint centre = pv_layout_get_port (layout, box, is_output, port);
+
+            if (hypot (centre.x - point.x, centre.y - point.y) > reach
+                || !(is_output ? pv_graph_is_top_level : pv_graph_is_editable) (
+                    layout->tree->typing->graph, layout->tree->items[box->item].node))
+              continue;
+            reach = hypot (centre.x - point.x, centre.y - point.y);
+            *socket = (PvSocket){ g_intern_string (get_node (layout, box)->name), is_output, (int) port };
+            *at = centre;
+          }
+    }
+  return socket->node != NULL;
+}
+
+/* On a connected input, it is that edge's loose end which is picked up. */
+gboolean
+pv_canvas_begin_wire (PvCanvas *self)
+{
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvGraph *graph = layout->tree->typing->graph;
+  const PvEdge *edge;
+
+  if (!pick_port (self, self->drag.start, &self->drag.fixed, &self->drag.fixed_at))
+    return FALSE;
+
+  edge = self->drag.fixed.is_output ? NULL
+                                    : pv_graph_get_input (graph, pv_graph_find (graph, self->drag.fixed.node),
+                                                          (guint) self->drag.fixed.port);
+  if (edge && !pv_edge_is_control (edge) && !pv_tree_hides (layout->tree, edge->from))
+    {
+      PvRect source = pv_layout_get_box_of_node (layout, edge->from)->rect;
+
+      self->drag.loosened = self->drag.fixed;
+      self->drag.fixed = (PvSocket){ g_intern_string (graph->nodes[edge->from]->name), TRUE, edge->output };
+      self->drag.fixed_at = (PvPoint){ pv_rect_get_centre (source).x, source.y + source.height };
+    }
+  self->drag.kind = PV_DRAG_WIRE;
+  return TRUE;
+}
+
+/* A port that faces the right way, or else any of the node under the pointer. */
+static PvSocket
+find_other_end (PvCanvas *self)
+{
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvBox *box = pv_layout_pick (layout, self->drag.now);
+  gboolean wants_output = !self->drag.fixed.is_output;
+  PvSocket socket;
+  PvPoint at;
+
+  if (pick_port (self, self->drag.now, &socket, &at) && socket.is_output == wants_output)
+    return socket;
+  if (!socket.node && layout->tree->items[box->item].kind != PV_ITEM_GROUP)
+    socket.node = g_intern_string (get_node (layout, box)->name);
+  return (PvSocket){ socket.node, wants_output, wants_output ? 0 : (int) PV_ANY_INPUT };
+}
+
+static gboolean
+has_ports (PvCanvas *self, PvSocket socket)
+{
+  const PvTyping *typing = pv_stage_get_layout (self->stage)->tree->typing;
+  guint node = pv_graph_find (typing->graph, socket.node);
+
+  return node != PV_NONE
+         && (socket.is_output ? typing->signatures[node].n_outputs > 0
+                              : !pv_typing_has_role (typing, node, PV_ROLE_BARRIER));
+}
+
+void
+pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
+{
+  PvSocket other = find_other_end (self), loosened = self->drag.loosened;
+  PvSocket from = other.is_output ? other : self->drag.fixed, to = other.is_output ? self->drag.fixed : other;
+  gboolean is_control = other.node
+                        && ((modifiers & (GDK_CONTROL_MASK | GDK_SHIFT_MASK)) || !has_ports (self, from)
+                            || !has_ports (self, to));
+  g_autoptr (GError) error = NULL;
+
+  /* Let go where it was picked up. */
+  if (other.node == self->drag.fixed.node && !loosened.node
+      && hypot (self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y)
+             < PV_NODE_HEIGHT / 2.0)
+    return;
+  if (loosened.node && other.node == loosened.node
+      && (other.port == loosened.port || other.port == (int) PV_ANY_INPUT) && !is_control)
+    return;
+
+  if (!other.node && !pv_layout_pick (pv_stage_get_layout (self->stage), self->drag.now)->is_open)
+    pv_session_tell (pv_stage_get_session (self->stage), _ ("Open the group to connect a node in it."));
+  else if (!other.node && !loosened.node)
+    pv_canvas_ask_for_node_at (self, self->drag.now, self->drag.fixed);
+  else
+    pv_session_try_edit (
+        pv_stage_get_session (self->stage),
+        pv_drawing_connect (self->stage,
+                            (PvInput){ other.node ? from.node : NULL, is_control ? PV_CONTROL : from.port },
+                            to, loosened, &error),
+        &error);
+}
+
+static void
+paint_box_ports (const PvPaint *paint, const PvBox *box, gboolean shows_all)
+{
+  const PvLayout *layout = paint->picture->layout;
+  guint node = layout->tree->items[box->item].node;
+
+  for (int is_output = FALSE; is_output <= TRUE; is_output++)
+    for (guint port = 0; port < pv_layout_count_ports (layout, box, is_output); port++)
+      {
+        PvColour colour = pv_paint_get_shade_colour (paint, paint->picture->shading.shades[node]);
+        gboolean is_loose = !is_output && !pv_graph_get_input (paint->picture->study->graph, node, port);
+
+        if (is_loose || (is_output && shows_all))
+          paint->painter->box (paint->painter,
+                               pv_rect_around (pv_layout_get_port (layout, box, is_output, port),
+                                               2 * PORT_RADIUS, 2 * PORT_RADIUS),
+                               PORT_RADIUS, is_loose ? paint->theme->background : colour,
+                               (PvStroke){ is_loose ? paint->theme->error : colour, 1.4, PV_LINE_SOLID });
+      }
+}
+
+/* A connected input is marked by its arrow. In a large graph outputs show only where the user is looking. */
+void
+pv_canvas_paint_ports (PvCanvas *self, const PvPaint *paint)
+{
+  const PvLayout *layout = paint->picture->layout;
+
+  if (paint->zoom < MIN_ZOOM_FOR_PORTS)
+    return;
+  PV_FOR_EACH_BOX_NEAR (i, layout, paint->visible)
+    {
+      const PvBox *box = pv_layout_get_box (layout, i);
+
+      if (pv_rect_overlaps (box->rect, paint->visible))
+        paint_box_ports (paint, box,
+                         paint->picture->study->graph->n_nodes <= MAX_NODES_WITH_ALL_PORTS
+                             || i == self->hovered || paint->is_selected[box->item]);
+    }
+}
+
+void
+pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint)
+{
+  PvPoint from = self->drag.fixed.is_output ? self->drag.fixed_at : self->drag.now,
+          to = self->drag.fixed.is_output ? self->drag.now : self->drag.fixed_at;
+
+  pv_paint_arrow (paint, (PvStretch[]){ { from.x, from.y, from.y }, { to.x, to.y, to.y } }, 2, FALSE,
+                  (PvStroke){ paint->theme->selection, 1.8, PV_LINE_SOLID });
+}
+
+static void
+op_chosen_cb (PvCanvas *self, const char *op)
+{
+  if (pv_stage_get_picture (self->stage))
+    pv_drawing_add (self->stage, op, self->new_at, self->new_socket);
+}
+
+void
+pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket)
+{
+  PvPoint pixel = pv_viewport_to_pixel (&self->viewport, at);
+  GdkRectangle area = { (int) CLAMP (pixel.x, 0, self->viewport.width - 1),
+                        (int) CLAMP (pixel.y, 0, self->viewport.height - 1), 1, 1 };
+
+  self->new_at = at;
+  self->new_socket = socket;
+  g_signal_connect_swapped (pv_palette_pop_up (GTK_WIDGET (self), area), "chosen", G_CALLBACK (op_chosen_cb),
+                            self);
+}
+
+static PvPoint
+get_default_place (PvCanvas *self)
+{
+  return pv_viewport_to_picture (&self->viewport,
+                                 (PvPoint){ self->viewport.width * 0.4, self->viewport.height * 0.25 });
+}
+
+void
+pv_canvas_add_node (PvCanvas *self, const char *op)
+{
+  if (pv_stage_get_picture (self->stage))
+    pv_drawing_add (self->stage, op, get_default_place (self), (PvSocket){ 0 });
+}
+
+void
+pv_canvas_ask_for_node (PvCanvas *self)
+{
+  pv_canvas_ask_for_node_at (self, get_default_place (self), (PvSocket){ 0 });
+}

@@ -1,0 +1,377 @@
+#include <math.h>
+
+#include "ui/canvas/pv-canvas-private.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-palette.h"
+#include "ui/widgets/pv-style.h"
+
+#define PLAIN_RESOLUTION 96.0
+
+enum
+{
+  MENU_REQUESTED,
+  VIEW_CHANGED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (PvCanvas, pv_canvas, GTK_TYPE_DRAWING_AREA)
+
+void
+pv_canvas_view_changed (PvCanvas *self)
+{
+  PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
+  PvPoint centre = pv_rect_get_centre (pv_viewport_get_visible (&self->viewport));
+
+  if (!self->needs_first_view)
+    {
+      view->zoom = self->viewport.zoom;
+      view->x = round (centre.x);
+      view->y = round (centre.y);
+    }
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  g_signal_emit (self, signals[VIEW_CHANGED], 0);
+}
+
+void
+pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event)
+{
+  g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
+}
+
+/* The topmost box that is not a mere frame. */
+static PvRect
+find_start (const PvLayout *layout)
+{
+  PvRect start = { .y = G_MAXDOUBLE };
+
+  for (guint i = 1; i < layout->boxes->len; i++)
+    if (!pv_layout_get_box (layout, i)->is_open && pv_layout_get_box (layout, i)->rect.y < start.y)
+      start = pv_layout_get_box (layout, i)->rect;
+  return start;
+}
+
+/* Needs both a picture and a size, which come in either order. */
+static void
+show_first_view (PvCanvas *self)
+{
+  const PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
+  PvPoint middle = { self->viewport.width / 2, self->viewport.height / 2 };
+
+  if (!self->needs_first_view || !pv_stage_get_layout (self->stage) || pv_stage_is_busy (self->stage)
+      || self->viewport.width <= 1)
+    return;
+
+  self->needs_first_view = FALSE;
+  if (view->zoom > 0)
+    {
+      pv_viewport_zoom_at (&self->viewport, middle, view->zoom);
+      pv_viewport_put (&self->viewport, (PvPoint){ view->x, view->y }, middle);
+    }
+  else
+    pv_viewport_show_first (&self->viewport, pv_stage_get_layout (self->stage)->bounds,
+                            find_start (pv_stage_get_layout (self->stage)));
+  pv_canvas_place_legend (self);
+  pv_canvas_view_changed (self);
+}
+
+static void
+picture_changed_cb (PvCanvas *self)
+{
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  guint anchor = layout && self->anchor
+                     ? GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, self->anchor))
+                     : PV_ROOT;
+
+  if (anchor != PV_ROOT)
+    {
+      PvRect rect = pv_layout_get_box_of (layout, anchor)->rect;
+
+      pv_viewport_put (&self->viewport, (PvPoint){ rect.x, rect.y }, self->anchor_pixel);
+      pv_canvas_place_legend (self);
+    }
+  if (!pv_stage_is_busy (self->stage))
+    {
+      g_clear_pointer (&self->anchor, g_free);
+      if (self->needs_fit)
+        pv_canvas_fit (self);
+    }
+  if (!layout)
+    pv_canvas_end_drag (self);
+  self->needs_first_view |= !layout;
+  show_first_view (self);
+  pv_canvas_view_changed (self);
+}
+
+/* FALSE if nothing is selected. */
+static gboolean
+measure_selection (PvCanvas *self, PvRect *bounds, PvRect *topmost)
+{
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  gboolean found = FALSE;
+
+  for (guint i = 1; layout && i < layout->boxes->len; i++)
+    {
+      const PvBox *box = pv_layout_get_box (layout, i);
+
+      if (!pv_stage_get_selected (self->stage)[box->item]
+          && !pv_stage_get_holds_selected (self->stage)[box->item])
+        continue;
+      *topmost = found && topmost->y <= box->rect.y ? *topmost : box->rect;
+      *bounds = found ? pv_rect_union (*bounds, box->rect) : box->rect;
+      found = TRUE;
+    }
+  return found;
+}
+
+static void
+reveal_requested_cb (PvCanvas *self)
+{
+  PvRect bounds, topmost;
+
+  if (measure_selection (self, &bounds, &topmost))
+    {
+      pv_viewport_reveal_several (&self->viewport, bounds, topmost);
+      pv_canvas_place_legend (self);
+    }
+  pv_canvas_view_changed (self);
+}
+
+GdkRectangle
+pv_canvas_get_selection_area (PvCanvas *self)
+{
+  GdkRectangle all = { 0, 0, (int) self->viewport.width, (int) self->viewport.height }, area;
+  PvRect bounds, topmost;
+
+  if (measure_selection (self, &bounds, &topmost))
+    {
+      PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ bounds.x, bounds.y });
+
+      area = (GdkRectangle){ (int) corner.x, (int) corner.y, (int) (bounds.width * self->viewport.zoom) + 1,
+                             (int) (MIN (bounds.height, PV_NODE_HEIGHT) * self->viewport.zoom) + 1 };
+      if (gdk_rectangle_intersect (&area, &all, &area))
+        return area;
+    }
+  return (GdkRectangle){ all.width / 2, all.height / 3, 1, 1 };
+}
+
+const PvViewport *
+pv_canvas_get_viewport (PvCanvas *self)
+{
+  return &self->viewport;
+}
+
+void
+pv_canvas_set_zoom (PvCanvas *self, double zoom)
+{
+  pv_viewport_zoom_at (&self->viewport, (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 },
+                       zoom);
+  pv_canvas_view_changed (self);
+}
+
+void
+pv_canvas_centre_on (PvCanvas *self, PvPoint point)
+{
+  pv_viewport_put (&self->viewport, point, (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 });
+  pv_canvas_view_changed (self);
+}
+
+void
+pv_canvas_fit (PvCanvas *self)
+{
+  self->needs_fit = pv_stage_is_busy (self->stage);
+  if (pv_stage_get_layout (self->stage) && !self->needs_fit)
+    {
+      pv_viewport_fit (&self->viewport, pv_stage_get_layout (self->stage)->bounds);
+      pv_canvas_place_legend (self);
+    }
+  pv_canvas_view_changed (self);
+}
+
+void
+pv_canvas_show_first_view (PvCanvas *self)
+{
+  pv_session_get_view (pv_stage_get_session (self->stage))->zoom = 0;
+  self->needs_first_view = TRUE;
+}
+
+void
+pv_canvas_toggle_group (PvCanvas *self, guint item)
+{
+  const PvBox *box = pv_layout_get_box_of (pv_stage_get_layout (self->stage), item);
+  PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ box->rect.x, box->rect.y });
+
+  /* The corner of a large open group may be far out of sight. */
+  g_free (self->anchor);
+  self->anchor = g_strdup (pv_stage_get_layout (self->stage)->tree->items[item].name);
+  self->anchor_pixel = (PvPoint){ MAX (corner.x, 0), MAX (corner.y, 0) };
+  pv_stage_set_open (self->stage, item, !box->is_open);
+}
+
+static gboolean
+pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvBox *box =
+      picture ? pv_layout_pick (picture->layout, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }))
+              : NULL;
+  g_autofree char *details = NULL;
+  g_autofree char *markup = NULL;
+  const PvItem *item;
+  guint shade;
+
+  if (!box || self->drag.kind != PV_DRAG_NONE || gtk_grab_get_current ())
+    return FALSE;
+  if (pv_canvas_has_legend_at (self, (PvPoint){ x, y }))
+    {
+      gtk_tooltip_set_text (tooltip, _ ("Click to pick out these nodes"));
+      return pv_canvas_pick_legend (self, (PvPoint){ x, y }, &shade);
+    }
+  if (box->is_open)
+    return FALSE;
+
+  item = &picture->layout->tree->items[box->item];
+  details = item->kind == PV_ITEM_GROUP
+                ? g_strdup (_ ("Double-click to open; right-click to choose a device."))
+                : pv_study_dup_reason (picture->study, item->node);
+  markup = g_markup_printf_escaped ("<b>%s</b>\n%s", item->name, details);
+  gtk_tooltip_set_markup (tooltip, markup);
+  return TRUE;
+}
+
+static gboolean
+shows_everything (PvCanvas *self)
+{
+  const PvLayout *layout = pv_stage_get_layout (self->stage);
+
+  return layout && !self->needs_first_view
+         && pv_rect_encloses (pv_viewport_get_visible (&self->viewport), layout->bounds);
+}
+
+/* What is in the middle stays there as the window grows, and a picture that was all in view stays so. */
+static void
+pv_canvas_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  gboolean was_whole = shows_everything (self);
+
+  GTK_WIDGET_CLASS (pv_canvas_parent_class)->size_allocate (widget, allocation);
+  self->viewport.origin.x -= (allocation->width - self->viewport.width) / 2 / self->viewport.zoom;
+  self->viewport.width = allocation->width;
+  self->viewport.height = allocation->height;
+  if (was_whole && !shows_everything (self))
+    pv_canvas_fit (self);
+  else if (pv_stage_get_layout (self->stage))
+    pv_canvas_place_legend (self);
+  show_first_view (self);
+}
+
+static gboolean
+drag_motion_cb (GtkWidget *widget, GdkDragContext *context, int x, int y, guint time)
+{
+  gboolean is_op = gtk_drag_dest_find_target (widget, context, NULL) != GDK_NONE;
+
+  if (is_op)
+    gdk_drag_status (context, GDK_ACTION_COPY, time);
+  return is_op;
+}
+
+static gboolean
+drag_drop_cb (GtkWidget *widget, GdkDragContext *context, int x, int y, guint time)
+{
+  GdkAtom target = gtk_drag_dest_find_target (widget, context, NULL);
+
+  if (target != GDK_NONE)
+    gtk_drag_get_data (widget, context, target, time);
+  return target != GDK_NONE;
+}
+
+static void
+pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x, int y,
+                              GtkSelectionData *data, guint info, guint time)
+{
+  PvCanvas *self = PV_CANVAS (widget);
+  g_autofree char *op = g_strndup ((const char *) gtk_selection_data_get_data (data),
+                                   (gsize) MAX (gtk_selection_data_get_length (data), 0));
+
+  if (op && pv_catalogue_find (op) && pv_stage_get_layout (self->stage))
+    pv_drawing_add (self->stage, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
+                    (PvSocket){ 0 });
+  gtk_drag_finish (context, TRUE, FALSE, time);
+  gtk_widget_grab_focus (widget);
+}
+
+void
+pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvStage *stage)
+{
+  self->runner = g_object_ref (runner);
+  self->stage = g_object_ref (stage);
+  pv_listen (runner, "state-changed", gtk_widget_queue_draw, self);
+  pv_listen (stage, "picture-changed", picture_changed_cb, self);
+  pv_listen (stage, "selection-changed", gtk_widget_queue_draw, self);
+  pv_listen (stage, "reveal-requested", reveal_requested_cb, self);
+  pv_listen (stage, "refiltered", pv_canvas_show_first_view, self);
+}
+
+/* The boxes are as large as their text, so it is the whole picture that follows the desktop's fonts. */
+static void
+follow_text_scale (PvCanvas *self)
+{
+  double resolution = gdk_screen_get_resolution (gtk_widget_get_screen (GTK_WIDGET (self)));
+
+  self->viewport.text_scale = resolution > 0 ? resolution / PLAIN_RESOLUTION : 1;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+pv_canvas_finalize (GObject *object)
+{
+  PvCanvas *self = PV_CANVAS (object);
+
+  pv_canvas_end_drag (self);
+  g_clear_object (&self->stage);
+  g_clear_object (&self->runner);
+  pv_labels_free (self->labels);
+  g_clear_pointer (&self->frame, cairo_surface_destroy);
+  g_free (self->anchor);
+  G_OBJECT_CLASS (pv_canvas_parent_class)->finalize (object);
+}
+
+static void
+pv_canvas_class_init (PvCanvasClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = pv_canvas_finalize;
+  widget_class->draw = pv_canvas_draw;
+  widget_class->query_tooltip = pv_canvas_query_tooltip;
+  widget_class->size_allocate = pv_canvas_size_allocate;
+  widget_class->drag_data_received = pv_canvas_drag_data_received;
+  pv_canvas_install_pointer (widget_class);
+  pv_canvas_install_keys (widget_class);
+  signals[MENU_REQUESTED] = pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
+  pv_signal_new (klass, "node-activated", G_TYPE_NONE);
+  signals[VIEW_CHANGED] = pv_signal_new (klass, "view-changed", G_TYPE_NONE);
+}
+
+static void
+pv_canvas_init (PvCanvas *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+
+  self->labels = pv_labels_new ();
+  follow_text_scale (self);
+  pv_listen (gtk_widget_get_screen (widget), "notify::resolution", follow_text_scale, self);
+  self->viewport.zoom = self->viewport.text_scale;
+  gtk_widget_set_can_focus (widget, TRUE);
+  gtk_widget_set_has_tooltip (widget, TRUE);
+  gtk_widget_add_events (widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK | GDK_POINTER_MOTION_MASK
+                                     | GDK_SCROLL_MASK | GDK_SMOOTH_SCROLL_MASK);
+  /* With none of GTK's defaults, a drag of anything else goes on to the window. */
+  g_signal_connect (self, "drag-motion", G_CALLBACK (drag_motion_cb), NULL);
+  g_signal_connect (self, "drag-drop", G_CALLBACK (drag_drop_cb), NULL);
+  gtk_drag_dest_set (widget, 0, &pv_palette_drag_target, 1, GDK_ACTION_COPY);
+  atk_object_set_name (gtk_widget_get_accessible (widget), _ ("Graph"));
+}

@@ -1,0 +1,11 @@
+/* Says what is being left out of the picture or picked out in it, with a button to end each. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/state/pv-stage.h"
+
+#define PV_TYPE_LENS_BAR (pv_lens_bar_get_type ())
+G_DECLARE_FINAL_TYPE (PvLensBar, pv_lens_bar, PV, LENS_BAR, GtkBox)
+
+void pv_lens_bar_attach (PvLensBar *self, PvStage *stage);

@@ -1,0 +1,226 @@
+#include "ui/dialogs/pv-compare-dialog.h"
+
+#include "core/base/pv-text.h"
+#include "core/jobs/pv-compare.h"
+#include "ui/scene/paint/pv-painter.h"
+#include "ui/state/pv-gauge.h"
+#include "ui/widgets/pv-style.h"
+
+#define GAUGE_INTERVAL_MS 50
+#define BAR_HEIGHT 18
+#define N_COLUMNS 5
+
+struct _PvCompareDialog
+{
+  GtkDialog parent_instance;
+
+  GtkStack *pages;
+  GtkProgressBar *progress_bar;
+  GtkGrid *chart;
+  GtkLabel *summary;
+
+  PvSession *session;
+  PvStudy *study;
+  GCancellable *cancellable;
+  PvGauge gauge;
+  guint gauge_source;
+  int n_rows;
+};
+
+G_DEFINE_FINAL_TYPE (PvCompareDialog, pv_compare_dialog, GTK_TYPE_DIALOG)
+
+/* The parts are shares of the bar's width. */
+typedef struct
+{
+  guint colour; /* the device's place in the palette */
+  double computing;
+  double copying;
+} Bar;
+
+static gboolean
+draw_bar_cb (GtkWidget *area, cairo_t *cr, const Bar *bar)
+{
+  const PvTheme *theme = pv_style_get_theme (area);
+  PvPainter painter = pv_painter_for_cairo (cr);
+  double width = gtk_widget_get_allocated_width (area) - 2,
+         computing = MAX (bar->computing * width, bar->computing > 0);
+
+  painter.box (&painter, (PvRect){ 0, 0, computing, BAR_HEIGHT }, 0,
+               pv_theme_get_device_colour (theme, bar->colour), PV_NO_STROKE);
+  painter.box (&painter, (PvRect){ computing, 0, MAX (bar->copying * width, bar->copying > 0), BAR_HEIGHT },
+               0, theme->copy, PV_NO_STROKE);
+  return GDK_EVENT_STOP;
+}
+
+static GtkWidget *
+add_text (PvCompareDialog *self, int column, int width, const char *text, const char *style)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "visible", TRUE, "label", text, "xalign",
+                                   column > 1 ? 1.0 : 0.0, "wrap", width > 1, NULL);
+
+  if (style)
+    pv_style_set_class (label, style, TRUE);
+  gtk_grid_attach (self->chart, label, column, self->n_rows, width, 1);
+  return label;
+}
+
+static void
+add_times (PvCompareDialog *self, const PvTrial *trial, const PvPhaseTimes *times, double longest)
+{
+  const double figures[] = { times->computing, times->copying, times->total };
+  g_autofree guint *colours = pv_palette_assign (self->study->machine);
+  Bar bar = { colours[trial->device], times->computing / longest, times->copying / longest };
+  GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "visible", TRUE, "hexpand", TRUE, "height-request",
+                                  BAR_HEIGHT, "valign", GTK_ALIGN_CENTER, NULL);
+
+  g_object_set_data_full (G_OBJECT (area), "bar", g_memdup2 (&bar, sizeof bar), g_free);
+  g_signal_connect (area, "draw", G_CALLBACK (draw_bar_cb), g_object_get_data (G_OBJECT (area), "bar"));
+  add_text (self, 0, 1, self->study->machine->devices[trial->device].label, NULL);
+  gtk_grid_attach (self->chart, area, 1, self->n_rows, 1, 1);
+  for (guint i = 0; i < G_N_ELEMENTS (figures); i++)
+    {
+      g_autofree char *text = pv_text_duration (figures[i] * 1e6);
+
+      add_text (self, 2 + (int) i, 1, text, NULL);
+    }
+  self->n_rows++;
+}
+
+static void
+add_phase (PvCompareDialog *self, const GArray *trials, gboolean is_set_up)
+{
+  PvLongest longest = pv_compare_find_longest (trials);
+
+  gtk_widget_set_margin_top (
+      add_text (self, 0, 2, is_set_up ? _ ("Set-up, once") : _ ("Each step"), "heading"), is_set_up ? 12 : 0);
+  if (!is_set_up)
+    {
+      add_text (self, 2, 1, _ ("Computing"), "heading");
+      add_text (self, 3, 1, _ ("Copying"), "heading");
+      add_text (self, 4, 1, _ ("Total"), "heading");
+    }
+  self->n_rows++;
+
+  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
+       trial++)
+    {
+      if (trial->is_measured)
+        add_times (self, trial, is_set_up ? &trial->set_up : &trial->step,
+                   is_set_up ? longest.set_up : longest.step);
+      if (!trial->remark || is_set_up)
+        continue;
+      if (!trial->is_measured)
+        gtk_widget_set_valign (
+            add_text (self, 0, 1, self->study->machine->devices[trial->device].label, NULL), GTK_ALIGN_START);
+      add_text (self, 1, N_COLUMNS - 1, trial->remark, "dim-label");
+      self->n_rows++;
+    }
+}
+
+static void
+compared_cb (GObject *source, GAsyncResult *result, gpointer unused)
+{
+  PvCompareDialog *self = PV_COMPARE_DIALOG (source);
+  g_autoptr (GArray) trials = g_task_propagate_pointer (G_TASK (result), NULL);
+  g_autofree char *summary = NULL;
+  gboolean has_figures = FALSE;
+
+  if (!trials)
+    return;
+
+  for (guint i = 0; i < trials->len; i++)
+    if (g_array_index (trials, PvTrial, i).is_measured)
+      {
+        has_figures = TRUE;
+        pv_session_learn (self->session, g_array_index (trials, PvTrial, i).timeline);
+      }
+  add_phase (self, trials, FALSE);
+  if (has_figures)
+    add_phase (self, trials, TRUE);
+  summary = pv_compare_summarise (trials, self->study->machine);
+  gtk_label_set_text (self->summary, summary);
+  gtk_stack_set_visible_child_name (self->pages, "chart");
+  g_clear_handle_id (&self->gauge_source, g_source_remove);
+}
+
+static void
+note_progress (const PvProgress *progress, gpointer self)
+{
+  pv_gauge_set (&((PvCompareDialog *) self)->gauge, progress);
+}
+
+static void
+compare_in_thread (GTask *task, gpointer source, gpointer unused, GCancellable *cancellable)
+{
+  PvCompareDialog *self = source;
+  PvRunOptions options = { .n_steps = PV_COMPARE_STEPS, g_random_int (), NULL, note_progress, self };
+  GArray *trials = pv_compare (self->study, &options, cancellable);
+
+  g_task_return_pointer (task, trials, trials ? (GDestroyNotify) g_array_unref : NULL);
+}
+
+static gboolean
+show_gauge_cb (gpointer data)
+{
+  PvCompareDialog *self = data;
+
+  pv_gauge_show (&self->gauge, self->progress_bar);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+pv_compare_dialog_dispose (GObject *object)
+{
+  PvCompareDialog *self = PV_COMPARE_DIALOG (object);
+
+  g_cancellable_cancel (self->cancellable);
+  g_clear_handle_id (&self->gauge_source, g_source_remove);
+  G_OBJECT_CLASS (pv_compare_dialog_parent_class)->dispose (object);
+}
+
+static void
+pv_compare_dialog_finalize (GObject *object)
+{
+  PvCompareDialog *self = PV_COMPARE_DIALOG (object);
+
+  g_object_unref (self->cancellable);
+  pv_study_unref (self->study);
+  g_object_unref (self->session);
+  G_OBJECT_CLASS (pv_compare_dialog_parent_class)->finalize (object);
+}
+
+static void
+pv_compare_dialog_class_init (PvCompareDialogClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = pv_compare_dialog_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_compare_dialog_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-compare-dialog.ui");
+  gtk_widget_class_bind_template_child (widget_class, PvCompareDialog, pages);
+  gtk_widget_class_bind_template_child (widget_class, PvCompareDialog, progress_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvCompareDialog, chart);
+  gtk_widget_class_bind_template_child (widget_class, PvCompareDialog, summary);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_widget_destroy);
+}
+
+static void
+pv_compare_dialog_init (PvCompareDialog *self)
+{
+  self->cancellable = g_cancellable_new ();
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+void
+pv_compare_dialog_show (GtkWindow *parent, PvSession *session)
+{
+  PvCompareDialog *self =
+      g_object_new (PV_TYPE_COMPARE_DIALOG, "transient-for", parent, "use-header-bar", TRUE, NULL);
+  g_autoptr (GTask) task = g_task_new (self, self->cancellable, compared_cb, NULL);
+
+  self->session = g_object_ref (session);
+  self->study = pv_study_ref (pv_session_get_study (session));
+  self->gauge_source = g_timeout_add (GAUGE_INTERVAL_MS, show_gauge_cb, self);
+  g_task_run_in_thread (task, compare_in_thread);
+  gtk_window_present (GTK_WINDOW (self));
+}

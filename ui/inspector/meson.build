@@ -1,0 +1,10 @@
+ui_sources += files(
+  'pv-form.c',
+  'pv-inspect-attrs.c',
+  'pv-inspect-function.c',
+  'pv-inspect-group.c',
+  'pv-inspect-inputs.c',
+  'pv-inspect-outputs.c',
+  'pv-inspect-prediction.c',
+  'pv-inspector.c',
+)

@@ -1,0 +1,333 @@
+#include "ui/inspector/pv-form.h"
+
+#include "core/base/pv-text.h"
+#include "core/study/pv-open-inputs.h"
+#include "ui/dialogs/pv-sizes-dialog.h"
+#include "ui/widgets/pv-style.h"
+
+#define MAX_LABEL_CHARACTERS 12
+
+typedef struct
+{
+  PvRow row;
+  PvRowFunc func;
+  char *committed;
+  GtkWidget *remark;
+} Binding;
+
+const PvStudy *
+pv_row_get_study (const PvRow *row)
+{
+  return pv_session_get_study (pv_stage_get_session (row->stage));
+}
+
+PvDocument *
+pv_row_get_document (const PvRow *row)
+{
+  return pv_row_get_study (row)->document;
+}
+
+gboolean
+pv_row_commit (const PvRow *row, PvRowFunc func, const char *text)
+{
+  g_autoptr (GError) error = NULL;
+  PvDocument *document = func (row, text, &error);
+
+  return (!document && !error) || pv_session_try_edit (pv_stage_get_session (row->stage), document, &error);
+}
+
+static void
+free_binding (gpointer data)
+{
+  Binding *binding = data;
+
+  g_free (binding->committed);
+  g_free (binding);
+}
+
+static Binding *
+bind_row (gpointer widget, const PvRow *row, PvRowFunc func)
+{
+  Binding *binding = g_memdup2 (&(Binding){ .row = *row, .func = func }, sizeof (Binding));
+
+  g_object_set_data_full (widget, "binding", binding, free_binding);
+  return binding;
+}
+
+void
+pv_row_attach (const PvRow *row, GtkWidget *widget)
+{
+  bind_row (widget, row, NULL);
+}
+
+const PvRow *
+pv_row_from_widget (GtkWidget *widget)
+{
+  return &((Binding *) g_object_get_data (G_OBJECT (widget), "binding"))->row;
+}
+
+static GtkWidget *
+new_label (const char *text, const char *style)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                                   PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "hexpand", TRUE, NULL);
+
+  if (style)
+    pv_style_set_class (label, style, TRUE);
+  return label;
+}
+
+GtkWidget *
+pv_form_add (PvForm *self, const char *label, GtkWidget *widget)
+{
+  if (label)
+    {
+      GtkWidget *caption =
+          g_object_new (GTK_TYPE_LABEL, "label", label, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                        "width-chars", 9, "max-width-chars", MAX_LABEL_CHARACTERS, "tooltip-text",
+                        g_utf8_strlen (label, -1) > 9 ? label : NULL, "visible", TRUE, NULL);
+
+      pv_style_set_class (caption, "dim-label", TRUE);
+      gtk_grid_attach (self->grid, caption, 0, self->n_rows, 1, 1);
+    }
+  gtk_grid_attach (self->grid, widget, label != NULL, self->n_rows++, label ? 1 : 2, 1);
+  gtk_widget_show_all (widget);
+  return widget;
+}
+
+GtkWidget *
+pv_form_add_text (PvForm *self, const char *label, const char *text, const char *style)
+{
+  return pv_form_add (self, label, new_label (text, style));
+}
+
+const PvTimeline *
+pv_form_get_timeline (const PvForm *self)
+{
+  const PvTimeline *timeline = pv_runner_get_timeline (self->row.runner);
+
+  return timeline && pv_placement_is_alike (timeline->placement, self->picture->study->placement) ? timeline
+                                                                                                  : NULL;
+}
+
+void
+pv_form_add_heading (PvForm *self, const char *text)
+{
+  pv_form_add_text (self, NULL, text, "section");
+}
+
+void
+pv_form_add_overflow (PvForm *self, guint count, guint max_shown)
+{
+  g_autofree char *text = count > max_shown ? g_strdup_printf (_ ("and %u more"), count - max_shown) : NULL;
+
+  if (text)
+    pv_form_add_text (self, NULL, text, "detail");
+}
+
+void
+pv_form_add_device (PvForm *self, const char *label, guint device, const char *remark)
+{
+  PvColour colour =
+      device == PV_NONE ? pv_theme_light.error : pv_palette_get (self->picture->shading.places[device]);
+  g_autofree char *markup = g_markup_printf_escaped (
+      "<span background='#%06x' foreground='white' weight='bold' size='small'>\u00a0%s\u00a0</span>  %s",
+      colour, device == PV_NONE ? _ ("no device") : self->picture->study->machine->devices[device].label,
+      remark);
+
+  gtk_label_set_markup (GTK_LABEL (pv_form_add_text (self, label, "", NULL)), markup);
+}
+
+/* Where a copy that comes in is from, or where one that goes out ends. */
+static const char *
+describe_far_end (const PvMachine *machine, const PvCopy *copy, gboolean is_incoming)
+{
+  if (copy->from != copy->to)
+    return machine->devices[is_incoming ? copy->from : copy->to].label;
+  return copy->to_host == is_incoming ? _ ("device memory") : _ ("host memory");
+}
+
+static const char *
+get_copy_remark (const PvCopy *copy)
+{
+  if (!copy->in_step)
+    return _ (", outside the step");
+  return copy->stays_on_host ? _ (", in host memory and off the bus") : "";
+}
+
+void
+pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
+{
+  const char *far_end = describe_far_end (self->picture->study->machine, copy, is_incoming);
+  g_autofree char *size = pv_text_size (copy->bytes);
+  g_autofree char *text =
+      g_strdup_printf (is_incoming ? _ ("copied from %s, %s%s") : _ ("copied to %s, %s%s"), far_end, size,
+                       get_copy_remark (copy));
+
+  pv_form_add_text (self, NULL, text, copy->in_step ? "copy" : "detail");
+}
+
+void
+pv_form_add_sizes_link (PvForm *self)
+{
+  if (pv_study_lacks_sizes (self->picture->study))
+    pv_form_add (self, NULL, pv_sizes_link_new ());
+}
+
+static gboolean
+link_activated_cb (const PvRow *row)
+{
+  pv_stage_reveal (row->stage, row->key);
+  return TRUE;
+}
+
+void
+pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_incoming)
+{
+  const PvStudy *study = self->picture->study;
+  const PvFact *fact = pv_shapes_get (study->shapes, tensor);
+  g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
+  g_autofree char *markup = g_markup_printf_escaped (
+      "<a href='node'>%s</a>  %s %s", name, pv_dtype_get_name (fact->dtype), PV_SHAPE_TEXT (&fact->shape));
+  GtkWidget *label = pv_form_add_text (self, NULL, "", "detail");
+  Binding *binding = bind_row (label, &self->row, NULL);
+
+  binding->row.key = g_intern_string (study->graph->nodes[tensor.node]->name);
+  gtk_label_set_markup (GTK_LABEL (label), markup);
+  g_signal_connect_swapped (label, "activate-link", G_CALLBACK (link_activated_cb), &binding->row);
+  if (copy != PV_NONE)
+    pv_form_add_copy (self, pv_copies_get (study->copies->between, copy), is_incoming);
+}
+
+void
+pv_form_show_remark (GtkEntry *entry, const char *text, gboolean is_error)
+{
+  Binding *binding = g_object_get_data (G_OBJECT (entry), "binding");
+
+  gtk_label_set_text (GTK_LABEL (binding->remark), text);
+  gtk_widget_set_visible (binding->remark, text[0] != '\0');
+  pv_style_set_class (binding->remark, "problem", is_error);
+  pv_style_set_class (GTK_WIDGET (entry), "error", is_error);
+}
+
+static void
+commit_entry (GtkEntry *entry, Binding *binding)
+{
+  g_autofree char *text = g_strdup (gtk_entry_get_text (entry));
+  g_autoptr (GError) error = NULL;
+  PvDocument *document;
+
+  if (g_str_equal (text, binding->committed) || !pv_stage_get_picture (binding->row.stage))
+    return;
+
+  document = binding->func (&binding->row, text, &error);
+  pv_form_show_remark (entry, error ? error->message : "", error != NULL);
+
+  /* The user has moved on, and the entry may be about to go. */
+  if (error && !gtk_widget_is_focus (GTK_WIDGET (entry)))
+    {
+      g_prefix_error (&error, _ ("“%s” was not taken: "), text);
+      pv_session_tell (pv_stage_get_session (binding->row.stage), error->message);
+    }
+  if (!document)
+    return;
+
+  g_free (binding->committed);
+  binding->committed = g_steal_pointer (&text);
+  pv_session_edit (pv_stage_get_session (binding->row.stage), document);
+}
+
+/* Not focus-out-event, which also comes when the user goes to another window to fetch something. */
+static void
+focus_changed_cb (GtkEntry *entry, GParamSpec *property, Binding *binding)
+{
+  if (!gtk_widget_is_focus (GTK_WIDGET (entry)) && gtk_widget_get_mapped (GTK_WIDGET (entry)))
+    commit_entry (entry, binding);
+}
+
+GtkEntry *
+pv_form_add_entry (PvForm *self, const char *label, const char *name, const char *text, PvRowFunc func)
+{
+  GtkWidget *entry = pv_form_add (
+      self, label, g_object_new (GTK_TYPE_ENTRY, "text", text, "width-chars", 6, "hexpand", TRUE, NULL));
+  Binding *binding = bind_row (entry, &self->row, func);
+
+  binding->committed = g_strdup (text);
+  binding->remark = pv_form_add_text (self, NULL, "", "detail");
+  gtk_widget_hide (binding->remark);
+  atk_object_set_name (gtk_widget_get_accessible (entry), name);
+  g_signal_connect (entry, "activate", G_CALLBACK (commit_entry), binding);
+  g_signal_connect (entry, "notify::is-focus", G_CALLBACK (focus_changed_cb), binding);
+  return GTK_ENTRY (entry);
+}
+
+static void
+choice_changed_cb (GtkComboBox *combo, Binding *binding)
+{
+  const char *choice = gtk_combo_box_get_active_id (combo);
+
+  if (!g_str_equal (choice, binding->committed) && !pv_row_commit (&binding->row, binding->func, choice))
+    gtk_combo_box_set_active_id (combo, binding->committed);
+}
+
+/* Scrolling past a choice must not change it. */
+static gboolean
+ignore_scroll_cb (GtkWidget *combo)
+{
+  g_signal_stop_emission_by_name (combo, "scroll-event");
+  return GDK_EVENT_PROPAGATE;
+}
+
+void
+pv_form_add_choice (PvForm *self, const char *label, const char *const *choices, const char *current,
+                    PvRowFunc func)
+{
+  GtkWidget *combo = pv_form_add (self, label, gtk_combo_box_text_new ());
+  Binding *binding = bind_row (combo, &self->row, func);
+
+  binding->committed = g_strdup (current);
+
+  for (guint i = 0; choices[i]; i++)
+    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), choices[i], choices[i]);
+  if (!g_strv_contains (choices, current))
+    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), current, current);
+  gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), current);
+  gtk_widget_set_focus_on_click (combo, FALSE);
+  atk_object_set_name (gtk_widget_get_accessible (combo), label);
+  g_signal_connect (combo, "changed", G_CALLBACK (choice_changed_cb), binding);
+  g_signal_connect (combo, "scroll-event", G_CALLBACK (ignore_scroll_cb), NULL);
+}
+
+static void
+toggled_cb (GtkToggleButton *check, Binding *binding)
+{
+  pv_row_commit (&binding->row, binding->func, gtk_toggle_button_get_active (check) ? "true" : "false");
+}
+
+void
+pv_form_add_check (PvForm *self, const char *label, gboolean is_active, PvRowFunc func)
+{
+  GtkWidget *check = pv_form_add (self, NULL,
+                                  g_object_new (GTK_TYPE_CHECK_BUTTON, "label", label, "active", is_active,
+                                                "focus-on-click", FALSE, NULL));
+
+  gtk_label_set_ellipsize (GTK_LABEL (gtk_bin_get_child (GTK_BIN (check))), PANGO_ELLIPSIZE_END);
+  g_signal_connect (check, "toggled", G_CALLBACK (toggled_cb), bind_row (check, &self->row, func));
+}
+
+/* It takes no focus on a click, or the form would be rebuilt under the pointer for the entry that lost it. */
+GtkWidget *
+pv_form_add_button (PvForm *self, const char *label, void (*callback) (const PvRow *row, GtkWidget *button))
+{
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "label", label, "focus-on-click", FALSE, "visible", TRUE, NULL);
+  GtkWidget *box = gtk_grid_get_child_at (self->grid, 0, self->n_rows - 1);
+
+  gtk_container_add (
+      GTK_CONTAINER (
+          GTK_IS_BOX (box) ? box : pv_form_add (self, NULL, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6))),
+      button);
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (callback),
+                            &bind_row (button, &self->row, NULL)->row);
+  return button;
+}

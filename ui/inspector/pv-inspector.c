@@ -1,0 +1,392 @@
+#include "ui/inspector/pv-inspector.h"
+
+#include "core/study/pv-assign.h"
+#include "ui/state/pv-drawing.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-style.h"
+
+struct _PvInspector
+{
+  GtkScrolledWindow parent_instance;
+
+  GtkContainer *viewport;
+  PvRunner *runner;
+  PvStage *stage;
+  guint rebuild_source;
+  int first_to_edit; /* as the form has it */
+
+  /* What the form shows, so that moving a box does not rebuild it. */
+  PvStudy *study;
+  char *selection;
+};
+
+G_DEFINE_FINAL_TYPE (PvInspector, pv_inspector, GTK_TYPE_SCROLLED_WINDOW)
+
+static PvDocument *
+rename_subject (const PvRow *row, const char *text, GError **error)
+{
+  return pv_drawing_rename (row->stage, &row->subject, row->is_group, text, error);
+}
+
+static PvDocument *
+request_device (const PvRow *row, const char *text, GError **error)
+{
+  g_autoptr (GArray) scopes = pv_scopes_new (row->subject.scope, row->subject.node_only);
+  PvPin pin;
+
+  return pv_pin_init (&pin, "", text, error)
+             ? pv_assign_move (pv_row_get_study (row), scopes, pin.spec, pv_stage_get_move_flags (row->stage))
+             : NULL;
+}
+
+static void
+request_changed_cb (GtkEntry *entry)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *remark =
+      pv_assign_describe_scope (pv_row_get_study (pv_row_from_widget (GTK_WIDGET (entry)))->machine,
+                                gtk_entry_get_text (entry), &error);
+
+  pv_form_show_remark (entry, remark ? remark : error->message, !remark);
+}
+
+static void
+add_request (PvForm *form, const GArray *scopes)
+{
+  const char *request = pv_assign_get_common_request (form->picture->study, scopes);
+  PvDeviceName name;
+  GtkEntry *entry;
+
+  pv_form_add_heading (form, _ ("Device"));
+  entry = pv_form_add_entry (form, _ ("Requested"), _ ("Requested device"), request ? request : "",
+                             request_device);
+  gtk_entry_set_placeholder_text (entry, request ? _ ("Automatic") : _ ("Several"));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (entry), request && request[0] ? request : NULL);
+  g_signal_connect (entry, "changed", G_CALLBACK (request_changed_cb), NULL);
+  if (request && pv_device_name_parse (request, &name)
+      && !pv_machine_find (form->picture->study->machine, &name))
+    request_changed_cb (entry);
+}
+
+static void
+add_problems (PvForm *form, const GArray *problems, guint node)
+{
+  for (guint i = 0; i < problems->len; i++)
+    if (pv_problems_get (problems, i)->node == node)
+      pv_form_add_text (form, NULL, pv_problems_get (problems, i)->message, "problem");
+}
+
+static void
+add_op (PvForm *form, guint node)
+{
+  const PvStudy *study = form->picture->study;
+  const PvOp *op = pv_op_find (study->graph->nodes[node]->op);
+
+  pv_form_add_text (form, NULL, pv_graph_get_shown_op (study->graph, node), "op");
+  if (!pv_graph_is_compiled_call (study->graph, node))
+    pv_form_add_text (form, NULL,
+                      op && op->lower ? _ (op->summary) : _ ("Placeviz places this op, but cannot run it."),
+                      "detail");
+  add_problems (form, study->shapes->problems, node);
+  add_problems (form, study->hazards, node);
+}
+
+static void
+add_placement (PvForm *form, guint node)
+{
+  const PvPlacement *placement = form->picture->study->placement;
+  const PvDevice *device = pv_placement_get_device (placement, node);
+  const PvEvidence *evidence = form->picture->study->evidence;
+  g_autofree char *reason = pv_study_dup_reason (form->picture->study, node);
+  g_autofree char *seen = evidence ? pv_evidence_describe_node (evidence, placement, node) : NULL;
+
+  pv_form_add_device (form, _ ("Placed on"), placement->devices[node],
+                      device && pv_device_is_planned (device) ? _ ("planned") : "");
+  pv_form_add_text (form, NULL, reason, "reason");
+  if (seen)
+    pv_form_add_text (form, _ ("Observed"), seen, NULL);
+}
+
+static void
+add_time (PvForm *form, guint node)
+{
+  const PvTimeline *timeline = pv_form_get_timeline (form);
+  g_autofree char *text = timeline && pv_runner_get_study (form->row.runner)->step->runs[node]
+                              ? pv_timeline_describe_node (timeline, node)
+                              : NULL;
+
+  const PvPrediction *prediction = text ? NULL : pv_study_get_prediction (form->picture->study);
+
+  if (prediction && prediction->workload->tasks[node] != PV_NONE)
+    text = pv_prediction_describe_node (prediction, node);
+  if (!text)
+    return;
+  pv_form_add_heading (form, _ ("Time"));
+  pv_form_add_text (form, NULL, text, "detail");
+}
+
+static void
+add_item (PvForm *form, guint item, const GArray *scopes)
+{
+  const PvTree *tree = form->picture->layout->tree;
+  guint node = tree->items[item].node;
+
+  form->row.subject = pv_tree_get_scope (tree, item);
+  form->row.subject.scope = g_intern_string (form->row.subject.scope);
+  form->row.is_group = node == PV_NONE;
+  if (pv_study_find_function (form->picture->study, form->row.subject.scope))
+    pv_form_add_text (form, NULL, form->row.subject.scope, "heading");
+  else
+    pv_style_set_class (
+        GTK_WIDGET (pv_form_add_entry (form, NULL, _ ("Name"), form->row.subject.scope, rename_subject)),
+        "heading", TRUE);
+  form->first_to_edit = form->n_rows;
+  if (node != PV_NONE)
+    add_op (form, node);
+  pv_inspect_lineage (form, node);
+  add_request (form, scopes);
+  if (node == PV_NONE)
+    {
+      pv_inspect_group (form, scopes);
+      return;
+    }
+  add_placement (form, node);
+  add_time (form, node);
+  if (!pv_graph_is_editable (tree->typing->graph, node))
+    {
+      pv_inspect_inlined (form, node);
+      pv_inspect_outputs (form, node);
+      return;
+    }
+  form->first_to_edit = form->n_rows;
+  /* A node without inputs can still be given a control edge, but that is the least of it. */
+  if (tree->typing->graph->nodes[node]->n_inputs > 0)
+    pv_inspect_inputs (form, node);
+  pv_inspect_attrs (form, node);
+  pv_inspect_outputs (form, node);
+  if (tree->typing->graph->nodes[node]->n_inputs == 0)
+    pv_inspect_inputs (form, node);
+}
+
+static void
+fill (PvInspector *self, PvForm *form)
+{
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autofree char *title =
+      scopes->len ? g_strdup_printf (_ ("%u selected"), scopes->len) : g_strdup (_ ("The whole graph"));
+  guint only = pv_stage_get_only_selected (self->stage);
+  gboolean is_whole = scopes->len == 0;
+
+  if (scopes->len == 1)
+    {
+      add_item (form, only, scopes);
+      return;
+    }
+  pv_form_add_text (form, NULL, only == PV_NONE ? title : form->picture->layout->tree->items[only].label,
+                    "heading");
+  if (only != PV_NONE)
+    pv_form_add_text (form, NULL, _ ("An automatic group, which is no name scope."), "detail");
+  pv_form_add_text (form, NULL,
+                    scopes->len ? _ ("Right-click to give them a device.")
+                                : _ ("Select a node to see why it is where it is."),
+                    "detail");
+  if (is_whole)
+    g_array_append_vals (scopes, &(PvPin){ .scope = "" }, 1);
+  pv_inspect_group (form, scopes);
+  if (is_whole)
+    pv_inspect_prediction (form);
+}
+
+/* The form's row that has the focus, or NULL. */
+static GtkWidget *
+get_focused_row (PvInspector *self)
+{
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport));
+
+  return grid ? gtk_container_get_focus_child (GTK_CONTAINER (grid)) : NULL;
+}
+
+static gboolean
+focus_row (PvInspector *self, const char *name)
+{
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport));
+  g_autoptr (GList) rows = grid ? gtk_container_get_children (GTK_CONTAINER (grid)) : NULL;
+
+  for (const GList *row = rows; row && name; row = row->next)
+    if (!GTK_IS_LABEL (row->data)
+        && g_strcmp0 (atk_object_get_name (gtk_widget_get_accessible (row->data)), name) == 0)
+      {
+        gtk_widget_grab_focus (row->data);
+        return TRUE;
+      }
+  return FALSE;
+}
+
+static void
+rebuild (PvInspector *self)
+{
+  GtkWidget *old = gtk_bin_get_child (GTK_BIN (self->viewport)), *focused = get_focused_row (self);
+  g_autofree char *focused_name =
+      focused ? g_strdup (atk_object_get_name (gtk_widget_get_accessible (focused))) : NULL;
+  PvForm form = { .row = { .stage = self->stage, .runner = self->runner } };
+
+  /* This commits what was being typed. */
+  if (focused)
+    gtk_window_set_focus (GTK_WINDOW (gtk_widget_get_toplevel (focused)), NULL);
+  if (old)
+    gtk_widget_destroy (old);
+
+  form.picture = pv_stage_get_picture (self->stage);
+  form.grid = g_object_new (GTK_TYPE_GRID, "visible", TRUE, "margin", 12, "row-spacing", 4, "column-spacing",
+                            6, NULL);
+  if (form.picture)
+    fill (self, &form);
+  self->first_to_edit = form.first_to_edit;
+  gtk_container_add (self->viewport, GTK_WIDGET (form.grid));
+  focus_row (self, focused_name);
+}
+
+static gboolean
+rebuild_cb (gpointer data)
+{
+  PvInspector *self = data;
+
+  self->rebuild_source = 0;
+  rebuild (self);
+  return G_SOURCE_REMOVE;
+}
+
+/* Later, because it is mostly one of the form's own widgets that made the change. The canvas is painted
+ * first. */
+static void
+schedule_rebuild (PvInspector *self)
+{
+  if (!self->rebuild_source)
+    self->rebuild_source = g_idle_add (rebuild_cb, self);
+}
+
+/* Not while the user types, since that would commit half a word. */
+static void
+values_arrived_cb (PvInspector *self)
+{
+  if (!GTK_IS_ENTRY (get_focused_row (self)) || !gtk_widget_has_focus (get_focused_row (self)))
+    schedule_rebuild (self);
+}
+
+static void
+selection_changed_cb (PvInspector *self)
+{
+  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  g_autofree char *selection =
+      picture ? g_compute_checksum_for_data (G_CHECKSUM_MD5, pv_stage_get_selected (self->stage),
+                                             picture->layout->tree->n_items)
+              : NULL;
+
+  if (picture && self->study && self->study->copies == picture->study->copies
+      && self->study->measurements == picture->study->measurements
+      && self->study->evidence == picture->study->evidence && g_strcmp0 (selection, self->selection) == 0)
+    return;
+
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = picture ? pv_study_ref (picture->study) : NULL;
+  g_free (self->selection);
+  self->selection = g_steal_pointer (&selection);
+  schedule_rebuild (self);
+}
+
+static void
+bring_up_to_date (PvInspector *self)
+{
+  if (self->rebuild_source)
+    rebuild (self);
+  g_clear_handle_id (&self->rebuild_source, g_source_remove);
+}
+
+/* Where there is none, whatever else takes the focus. */
+static void
+focus_first_entry (PvInspector *self, int from_row)
+{
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport)), *editor;
+
+  for (int row = from_row; grid && (editor = gtk_grid_get_child_at (GTK_GRID (grid), 1, row)); row++)
+    if (GTK_IS_ENTRY (editor))
+      {
+        gtk_widget_grab_focus (editor);
+        return;
+      }
+  gtk_widget_child_focus (GTK_WIDGET (self->viewport), GTK_DIR_TAB_FORWARD);
+}
+
+void
+pv_inspector_start_editing (PvInspector *self)
+{
+  bring_up_to_date (self);
+  if (!focus_row (self, _ ("Value")))
+    focus_first_entry (self, self->first_to_edit);
+}
+
+/* Typing then replaces the last part only, and the node stays in its group. */
+void
+pv_inspector_start_renaming (PvInspector *self)
+{
+  GtkWidget *entry;
+  const char *name;
+
+  bring_up_to_date (self);
+  if (!focus_row (self, _ ("Name")))
+    focus_first_entry (self, 0);
+  entry = get_focused_row (self);
+  name = GTK_IS_ENTRY (entry) ? gtk_entry_get_text (GTK_ENTRY (entry)) : "";
+  if (strrchr (name, '/'))
+    gtk_editable_select_region (GTK_EDITABLE (entry),
+                                (int) g_utf8_pointer_to_offset (name, strrchr (name, '/')) + 1, -1);
+}
+
+void
+pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage)
+{
+  self->runner = g_object_ref (runner);
+  self->stage = g_object_ref (stage);
+  pv_listen (stage, "selection-changed", selection_changed_cb, self);
+  pv_listen (runner, "state-changed", schedule_rebuild, self);
+  pv_listen (runner, "values-arrived", values_arrived_cb, self);
+}
+
+static void
+pv_inspector_dispose (GObject *object)
+{
+  PvInspector *self = PV_INSPECTOR (object);
+
+  g_clear_handle_id (&self->rebuild_source, g_source_remove);
+  G_OBJECT_CLASS (pv_inspector_parent_class)->dispose (object);
+}
+
+static void
+pv_inspector_finalize (GObject *object)
+{
+  PvInspector *self = PV_INSPECTOR (object);
+
+  g_clear_object (&self->runner);
+  g_clear_object (&self->stage);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_free (self->selection);
+  G_OBJECT_CLASS (pv_inspector_parent_class)->finalize (object);
+}
+
+static void
+pv_inspector_class_init (PvInspectorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = pv_inspector_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_inspector_finalize;
+}
+
+static void
+pv_inspector_init (PvInspector *self)
+{
+  self->viewport = g_object_new (GTK_TYPE_VIEWPORT, "visible", TRUE, "shadow-type", GTK_SHADOW_NONE, NULL);
+  g_object_set (self, "hadjustment", NULL, "vadjustment", NULL, "hscrollbar-policy", GTK_POLICY_NEVER,
+                "child", self->viewport, NULL);
+  gtk_container_set_focus_vadjustment (self->viewport,
+                                       gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self)));
+  pv_style_set_class (GTK_WIDGET (self), "inspector", TRUE);
+}

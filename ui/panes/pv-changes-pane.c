@@ -1,0 +1,179 @@
+#include "ui/panes/pv-changes-pane.h"
+
+#include "core/report/pv-csv.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-rows.h"
+#include "ui/widgets/pv-style.h"
+
+#define VALUE_WIDTH 104
+
+enum
+{
+  COLUMN_WHAT,
+  COLUMN_BEFORE,
+  COLUMN_AFTER,
+  COLUMN_CHANGE,
+  N_COLUMNS
+};
+
+struct _PvChangesPane
+{
+  GtkBox parent_instance;
+
+  GtkScrolledWindow *list;
+  GtkLabel *subject;
+  GtkWidget *export_button;
+  GtkTreeView *view;
+
+  PvStage *stage;
+  PvDifference *difference; /* its rows are the figures, then the nodes that moved */
+  GArray *figures;
+};
+
+G_DEFINE_FINAL_TYPE (PvChangesPane, pv_changes_pane, GTK_TYPE_BOX)
+
+/* PV_NONE for the row of a figure. */
+static guint
+get_node (PvChangesPane *self, guint row)
+{
+  return row < self->figures->len ? PV_NONE
+                                  : g_array_index (self->difference->moved, guint, row - self->figures->len);
+}
+
+static char *
+dup_figure_text (const PvFigure *figure, guint column)
+{
+  const gint64 values[N_COLUMNS] = { 0, figure->before, figure->after, figure->after - figure->before };
+
+  return column == COLUMN_WHAT ? g_strdup (figure->what)
+                               : pv_figure_dup_text (figure, values[column], column == COLUMN_CHANGE);
+}
+
+static char *
+dup_node_text (const PvDifference *difference, guint node, guint column)
+{
+  const PvDevice *device = column == COLUMN_BEFORE
+                               ? pv_difference_get_old_device (difference, node)
+                               : pv_placement_get_device (difference->after->placement, node);
+
+  if (column == COLUMN_WHAT)
+    return g_strdup (difference->after->graph->nodes[node]->name);
+  return g_strdup (column == COLUMN_CHANGE ? _ ("moved") : device ? device->label : _ ("no device"));
+}
+
+static void
+fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
+           gpointer data)
+{
+  PvChangesPane *self = data;
+  guint row = pv_rows_get_index (iter), node = get_node (self, row), number = pv_rows_get_column (column);
+  g_autofree char *text = node == PV_NONE
+                              ? dup_figure_text (&g_array_index (self->figures, PvFigure, row), number)
+                              : dup_node_text (self->difference, node, number);
+  GdkRGBA link = pv_style_to_rgba (pv_style_get_theme (GTK_WIDGET (self))->selection);
+
+  g_object_set (cell, "text", text, "xalign", number == COLUMN_WHAT ? 0.0 : 1.0, "ellipsize",
+                PANGO_ELLIPSIZE_MIDDLE, "foreground-rgba",
+                node != PV_NONE && number == COLUMN_WHAT ? &link : NULL, NULL);
+}
+
+static void
+row_activated_cb (PvChangesPane *self, GtkTreePath *path)
+{
+  guint node = get_node (self, (guint) gtk_tree_path_get_indices (path)[0]);
+
+  if (node != PV_NONE)
+    pv_stage_reveal (self->stage, self->difference->after->graph->nodes[node]->name);
+}
+
+static void
+forget_table (PvChangesPane *self)
+{
+  g_clear_pointer (&self->difference, pv_difference_unref);
+  g_clear_pointer (&self->figures, g_array_unref);
+}
+
+static void
+update (PvChangesPane *self)
+{
+  PvDifference *difference = pv_stage_get_look (self->stage)->difference;
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || difference == self->difference)
+    return;
+
+  gtk_tree_view_set_model (self->view, NULL);
+  forget_table (self);
+  gtk_widget_set_sensitive (self->export_button, difference != NULL);
+  gtk_label_set_text (self->subject,
+                      pv_stage_has_baseline (self->stage) ? _ ("Since the baseline") : _ ("The last change"));
+  if (!difference)
+    return;
+  self->difference = pv_difference_ref (difference);
+  self->figures = pv_difference_list_figures (difference);
+  pv_rows_reset (self->view, self->figures->len + difference->moved->len);
+}
+
+static void
+csv_chosen_cb (GtkWidget *pane, GFile *file)
+{
+  PvChangesPane *self = PV_CHANGES_PANE (pane);
+
+  if (self->difference)
+    pv_session_write (pv_stage_get_session (self->stage), file, pv_csv_of_difference (self->difference));
+}
+
+static void
+export_clicked_cb (PvChangesPane *self)
+{
+  static const PvFileKind kinds[] = { { N_ ("CSV table"), "*.csv" }, { 0 } };
+
+  pv_choose_to_save (GTK_WIDGET (self), _ ("Export the Changes"), kinds,
+                     pv_session_get_file (pv_stage_get_session (self->stage)), csv_chosen_cb);
+}
+
+void
+pv_changes_pane_attach (PvChangesPane *self, PvStage *stage)
+{
+  self->stage = g_object_ref (stage);
+  pv_listen (stage, "picture-changed", update, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
+}
+
+static void
+pv_changes_pane_finalize (GObject *object)
+{
+  forget_table (PV_CHANGES_PANE (object));
+  g_clear_object (&PV_CHANGES_PANE (object)->stage);
+  G_OBJECT_CLASS (pv_changes_pane_parent_class)->finalize (object);
+}
+
+static void
+pv_changes_pane_class_init (PvChangesPaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = pv_changes_pane_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-changes-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, PvChangesPane, list);
+  gtk_widget_class_bind_template_child (widget_class, PvChangesPane, subject);
+  gtk_widget_class_bind_template_child (widget_class, PvChangesPane, export_button);
+  gtk_widget_class_bind_template_callback (widget_class, export_clicked_cb);
+}
+
+static void
+pv_changes_pane_init (PvChangesPane *self)
+{
+  static const char *const titles[N_COLUMNS] = { N_ ("What"), N_ ("Before"), N_ ("After"), N_ ("Change") };
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->view = pv_rows_new_view (_ ("Before and after"));
+  for (guint i = 0; i < N_COLUMNS; i++)
+    g_object_set (pv_rows_add_column (self->view, i == COLUMN_WHAT ? 0 : VALUE_WIDTH, fill_cell, self),
+                  "title", _ (titles[i]), "alignment", i == COLUMN_WHAT ? 0.0 : 1.0, NULL);
+  pv_rows_add_tooltips (self->view);
+  pv_listen (self->view, "row-activated", row_activated_cb, self);
+  pv_rows_put_into (self->view, self->list,
+                    _ ("Give a node another device, and see here what that changes."));
+  gtk_tree_view_set_headers_visible (self->view, TRUE);
+}

@@ -1,0 +1,12 @@
+/* The before-and-after table: against the baseline, or without one against the placement before the last
+ * change. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/state/pv-stage.h"
+
+#define PV_TYPE_CHANGES_PANE (pv_changes_pane_get_type ())
+G_DECLARE_FINAL_TYPE (PvChangesPane, pv_changes_pane, PV, CHANGES_PANE, GtkBox)
+
+void pv_changes_pane_attach (PvChangesPane *self, PvStage *stage);

@@ -1,0 +1,217 @@
+#include "ui/panes/pv-copies-pane.h"
+
+#include "core/report/pv-copy-table.h"
+#include "core/report/pv-csv.h"
+#include "core/report/pv-filter.h"
+#include "core/study/pv-open-inputs.h"
+#include "ui/dialogs/pv-sizes-dialog.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-rows.h"
+#include "ui/widgets/pv-style.h"
+
+#define CELL_PADDING 20
+#define MAX_DEVICE_WIDTH 140
+#define STEP_WIDTH 66
+
+struct _PvCopiesPane
+{
+  GtkBox parent_instance;
+
+  GtkScrolledWindow *list;
+  GtkLabel *reason;
+  GtkLabel *totals;
+  GtkBox *side;
+  GtkWidget *sizes_link;
+  GtkTreeView *view;
+
+  PvStage *stage;
+  PvStudy *study; /* the table is worked out only while it is on show */
+  GArray *rows;
+  PvCopyColumn order;
+  gboolean descending;
+};
+
+G_DEFINE_FINAL_TYPE (PvCopiesPane, pv_copies_pane, GTK_TYPE_BOX)
+
+static void
+fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
+           gpointer data)
+{
+  PvCopiesPane *self = data;
+  const PvCopyRow *row = &g_array_index (self->rows, PvCopyRow, pv_rows_get_index (iter));
+  g_autofree char *text = pv_copy_row_dup_text (row, self->study, pv_rows_get_column (column));
+  GdkRGBA dim = pv_style_to_rgba (pv_style_get_theme (GTK_WIDGET (self))->dim_text);
+  gboolean is_dim = !row->copy->in_step
+                    && !gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter);
+
+  g_object_set (cell, "text", text, "foreground-rgba", is_dim ? &dim : NULL, "ellipsize",
+                PANGO_ELLIPSIZE_MIDDLE, "xpad", 6, "xalign",
+                pv_rows_get_column (column) == PV_COPY_COLUMN_BYTES ? 1.0 : 0.0, NULL);
+}
+
+static void
+fill_step_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
+                gpointer data)
+{
+  const PvCopyRow *row = &g_array_index (PV_COPIES_PANE (data)->rows, PvCopyRow, pv_rows_get_index (iter));
+
+  g_object_set (cell, "text", row->copy->in_step ? _ ("yes") : _ ("no"), "xpad", 6, NULL);
+}
+
+static void
+sort (PvCopiesPane *self)
+{
+  gtk_tree_view_set_model (self->view, NULL);
+  g_clear_pointer (&self->rows, g_array_unref);
+  self->rows = pv_copy_table_new (self->study, self->order, self->descending);
+  pv_rows_reset (self->view, self->rows->len);
+  gtk_widget_hide (GTK_WIDGET (self->reason));
+  for (PvCopyColumn id = 0; id < PV_N_COPY_COLUMNS; id++)
+    g_object_set (gtk_tree_view_get_column (self->view, (int) id), "sort-indicator", id == self->order,
+                  "sort-order", self->descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING, NULL);
+}
+
+/* Numbers start with the largest. */
+static void
+header_clicked_cb (PvCopiesPane *self, GtkTreeViewColumn *column)
+{
+  PvCopyColumn id = pv_rows_get_column (column);
+
+  self->descending = id == self->order ? !self->descending : id >= PV_COPY_COLUMN_BYTES;
+  self->order = id;
+  sort (self);
+}
+
+static void
+row_activated_cb (PvCopiesPane *self, GtkTreePath *path)
+{
+  const PvCopyRow *row = &g_array_index (self->rows, PvCopyRow, gtk_tree_path_get_indices (path)[0]);
+  const char *ends[] = { self->study->graph->nodes[row->producer]->name,
+                         self->study->graph->nodes[row->consumer]->name };
+  g_autofree char *reason = pv_copy_row_dup_reason (row, self->study);
+
+  g_object_set (self->reason, "label", reason, "visible", TRUE, NULL);
+  pv_stage_reveal_all (self->stage, ends, G_N_ELEMENTS (ends));
+}
+
+static void
+fit_device_columns (PvCopiesPane *self)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self->view), NULL);
+  int widest = 0, width;
+
+  for (guint i = 0; i < self->study->machine->n_devices; i++)
+    {
+      pango_layout_set_text (layout, self->study->machine->devices[i].label, -1);
+      pango_layout_get_pixel_size (layout, &width, NULL);
+      widest = MAX (widest, width);
+    }
+  for (int column = PV_COPY_COLUMN_FROM; column <= PV_COPY_COLUMN_TO; column++)
+    gtk_tree_view_column_set_fixed_width (gtk_tree_view_get_column (self->view, column),
+                                          MIN (widest + CELL_PADDING, MAX_DEVICE_WIDTH));
+}
+
+static void
+update (PvCopiesPane *self)
+{
+  PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+  g_autofree char *totals = NULL;
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || (self->study && self->study->copies == study->copies))
+    return;
+
+  gtk_tree_view_set_model (self->view, NULL);
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = pv_study_ref (study);
+  totals = pv_copy_table_dup_totals (study);
+  gtk_label_set_text (self->totals, totals);
+  gtk_widget_set_visible (self->sizes_link, pv_study_lacks_sizes (study));
+  fit_device_columns (self);
+  sort (self);
+}
+
+static void
+csv_chosen_cb (GtkWidget *pane, GFile *file)
+{
+  PvSession *session = pv_stage_get_session (PV_COPIES_PANE (pane)->stage);
+  g_autofree guint8 *is_hidden =
+      pv_filter_dup_hidden (&pv_session_get_view (session)->filter, pv_session_get_study (session));
+
+  pv_session_write (session, file, pv_csv_of_copies (pv_session_get_study (session), is_hidden));
+}
+
+static void
+export_clicked_cb (PvCopiesPane *self)
+{
+  static const PvFileKind kinds[] = { { N_ ("CSV table"), "*.csv" }, { 0 } };
+
+  pv_choose_to_save (GTK_WIDGET (self), _ ("Export the Copies"), kinds,
+                     pv_session_get_file (pv_stage_get_session (self->stage)), csv_chosen_cb);
+}
+
+void
+pv_copies_pane_attach (PvCopiesPane *self, PvStage *stage)
+{
+  self->stage = g_object_ref (stage);
+  pv_listen (pv_stage_get_session (stage), "changed", update, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
+}
+
+static void
+pv_copies_pane_finalize (GObject *object)
+{
+  PvCopiesPane *self = PV_COPIES_PANE (object);
+
+  g_clear_pointer (&self->rows, g_array_unref);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_clear_object (&self->stage);
+  G_OBJECT_CLASS (pv_copies_pane_parent_class)->finalize (object);
+}
+
+static void
+pv_copies_pane_class_init (PvCopiesPaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = pv_copies_pane_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-copies-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, list);
+  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, reason);
+  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, totals);
+  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, side);
+  gtk_widget_class_bind_template_callback (widget_class, export_clicked_cb);
+}
+
+static void
+pv_copies_pane_init (PvCopiesPane *self)
+{
+  static const struct
+  {
+    const char *title;
+    int width;
+  } columns[PV_N_COPY_COLUMNS] = {
+    { N_ ("Tensor"), 0 }, { N_ ("From"), 84 }, { N_ ("To"), 84 }, { N_ ("Size"), 84 }, { N_ ("Consumers"), 0 }
+  };
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->sizes_link = pv_sizes_link_new ();
+  gtk_container_add_with_properties (GTK_CONTAINER (self->side), self->sizes_link, "position", 0, NULL);
+  self->order = PV_COPY_COLUMN_BYTES;
+  self->descending = TRUE;
+  self->view = pv_rows_new_view (_ ("List of copies"));
+  for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
+    {
+      GtkTreeViewColumn *column = pv_rows_add_column (self->view, columns[i].width, fill_cell, self);
+
+      g_object_set (column, "title", _ (columns[i].title), "clickable", TRUE, "resizable", TRUE, NULL);
+      pv_listen (column, "clicked", header_clicked_cb, self);
+    }
+  gtk_tree_view_column_set_title (pv_rows_add_column (self->view, STEP_WIDTH, fill_step_cell, self),
+                                  _ ("In Step"));
+  pv_rows_add_tooltips (self->view);
+  pv_listen (self->view, "row-activated", row_activated_cb, self);
+  pv_rows_put_into (self->view, self->list, _ ("No tensor crosses from one device to another."));
+  gtk_tree_view_set_headers_visible (self->view, TRUE);
+  gtk_tree_selection_set_mode (gtk_tree_view_get_selection (self->view), GTK_SELECTION_SINGLE);
+}

@@ -1,0 +1,11 @@
+/* The copies between devices, with their totals. A row goes to its edge, and says why its two ends differ. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/state/pv-stage.h"
+
+#define PV_TYPE_COPIES_PANE (pv_copies_pane_get_type ())
+G_DECLARE_FINAL_TYPE (PvCopiesPane, pv_copies_pane, PV, COPIES_PANE, GtkBox)
+
+void pv_copies_pane_attach (PvCopiesPane *self, PvStage *stage);

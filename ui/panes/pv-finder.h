@@ -1,0 +1,15 @@
+/* A search box, over the nodes that match it or, while it is empty, over the outline.
+ *
+ * Signals:
+ *   menu-requested (GdkEvent *)    for the selection
+ *   done                           the user has left the search
+ */
+#pragma once
+
+#include "ui/panes/pv-outline.h"
+
+#define PV_TYPE_FINDER (pv_finder_get_type ())
+G_DECLARE_FINAL_TYPE (PvFinder, pv_finder, PV, FINDER, GtkBox)
+
+void pv_finder_attach (PvFinder *self, PvStage *stage);
+void pv_finder_focus (PvFinder *self);

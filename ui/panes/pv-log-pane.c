@@ -1,0 +1,268 @@
+#include "ui/panes/pv-log-pane.h"
+
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-rows.h"
+#include "ui/widgets/pv-style.h"
+
+struct _PvLogPane
+{
+  GtkScrolledWindow parent_instance;
+
+  GtkTreeView *view;
+  GtkTreeViewColumn *column;
+  GtkCellRenderer *stripe;
+  GtkCellRenderer *text;
+
+  PvRunner *runner;
+  PvStage *stage;
+  guint *colours; /* by device */
+  PvQuery *query;
+  GArray *shown; /* guint: the lines that match it */
+  guint n_seen;  /* of the log's lines */
+  guint resize_source;
+};
+
+G_DEFINE_FINAL_TYPE (PvLogPane, pv_log_pane, GTK_TYPE_SCROLLED_WINDOW)
+
+/* NULL for a row that the view still remembers until its model catches up. */
+static const PvLogLine *
+get_line (PvLogPane *self, guint index)
+{
+  const GArray *log = pv_runner_get_log (self->runner);
+
+  return index < self->shown->len && g_array_index (self->shown, guint, index) < log->len
+             ? pv_log_get_line (log, g_array_index (self->shown, guint, index))
+             : NULL;
+}
+
+/* PV_NO_COLOUR for an ordinary line. */
+static PvColour
+get_text_colour (const PvLogLine *line, const PvStudy *study, const PvTheme *theme)
+{
+  switch (line->kind)
+    {
+    case PV_LOG_COPY:
+    case PV_LOG_HOST_COPY:
+      return pv_log_line_get_copy (line, study)->in_step ? theme->copy_text : theme->dim_text;
+    case PV_LOG_FEED_COPY:
+    case PV_LOG_NOTE:
+      return theme->dim_text;
+    case PV_LOG_EXTRA_COPY:
+      return theme->copy_text;
+    case PV_LOG_ERROR:
+      return theme->error;
+    default:
+      return PV_NO_COLOUR;
+    }
+}
+
+static void
+fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
+           gpointer data)
+{
+  PvLogPane *self = data;
+  const PvLogLine *line = get_line (self, pv_rows_get_index (iter));
+  const PvStudy *study = pv_runner_get_study (self->runner);
+  const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
+  g_autofree char *text = NULL;
+  PvColour colour;
+  GdkRGBA rgba;
+
+  if (!line)
+    {
+      g_object_set (cell, "text", "", NULL);
+      return;
+    }
+
+  colour = get_text_colour (line, study, theme);
+  if (cell == self->stripe && colour == PV_NO_COLOUR)
+    colour = pv_theme_get_device_colour (theme, self->colours[study->placement->devices[line->index]]);
+  if (cell == self->stripe)
+    g_object_set (cell, "text", "▍", NULL);
+  else
+    {
+      text = pv_log_line_to_string (line, study);
+      g_object_set (cell, "text", text, "weight",
+                    line->kind == PV_LOG_RESULT ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL, NULL);
+      colour = gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter)
+                   ? PV_NO_COLOUR
+                   : colour;
+    }
+  rgba = pv_style_to_rgba (colour);
+  g_object_set (cell, "foreground-rgba", colour == PV_NO_COLOUR ? NULL : &rgba, NULL);
+}
+
+static void
+row_activated_cb (PvLogPane *self, GtkTreePath *path)
+{
+  const PvStudy *study = pv_runner_get_study (self->runner);
+  const PvLogLine *line = get_line (self, (guint) gtk_tree_path_get_indices (path)[0]);
+  guint node = line ? pv_log_line_get_node (line, study) : PV_NONE;
+
+  if (node != PV_NONE)
+    pv_stage_reveal (self->stage, study->graph->nodes[node]->name);
+}
+
+/* Messages can be longer than the pane is wide. */
+static gboolean
+query_tooltip_cb (PvLogPane *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  g_autoptr (GtkTreePath) path = NULL;
+  const PvLogLine *line = NULL;
+
+  if (gtk_tree_view_get_tooltip_context (self->view, &x, &y, by_keyboard, NULL, &path, NULL))
+    line = get_line (self, (guint) gtk_tree_path_get_indices (path)[0]);
+  if (!line || !line->text)
+    return FALSE;
+
+  gtk_tooltip_set_text (tooltip, line->text);
+  gtk_tree_view_set_tooltip_row (self->view, tooltip, path);
+  return TRUE;
+}
+
+static void
+find_new_lines (PvLogPane *self)
+{
+  const GArray *log = pv_runner_get_log (self->runner);
+
+  pv_log_filter (log, self->n_seen, pv_runner_get_study (self->runner), self->query, self->shown);
+  self->n_seen = log->len;
+}
+
+static gboolean
+resize_cb (gpointer data)
+{
+  PvLogPane *self = data;
+
+  self->resize_source = 0;
+  pv_rows_resize (self->view, self->shown->len);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+log_reset_cb (PvLogPane *self)
+{
+  g_free (self->colours);
+  self->colours = pv_palette_assign (pv_runner_get_study (self->runner)->machine);
+  self->n_seen = g_array_set_size (self->shown, 0)->len;
+  gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (self->view));
+  find_new_lines (self);
+
+  /* GTK takes a frame's time to count 50,000 rows, so the canvas goes first. */
+  gtk_widget_queue_draw (GTK_WIDGET (self->view));
+  if (!self->resize_source)
+    self->resize_source = g_idle_add (resize_cb, self);
+}
+
+static void
+log_grown_cb (PvLogPane *self)
+{
+  g_autoptr (GtkTreePath) last = NULL;
+
+  find_new_lines (self);
+  pv_rows_resize (self->view, self->shown->len);
+  if (self->shown->len == 0)
+    return;
+  last = gtk_tree_path_new_from_indices ((int) self->shown->len - 1, -1);
+  gtk_tree_view_scroll_to_cell (self->view, last, NULL, TRUE, 1, 0);
+}
+
+static void
+forget_rows (PvLogPane *self)
+{
+  pv_rows_reset (self->view, 0);
+}
+
+void
+pv_log_pane_filter (PvLogPane *self, GtkEntry *entry)
+{
+  g_autoptr (GError) error = NULL;
+  PvQuery *query = pv_query_new (gtk_entry_get_text (entry), &error);
+
+  pv_style_set_class (GTK_WIDGET (entry), "error", query == NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (entry), query ? NULL : error->message);
+  if (!query)
+    return;
+
+  pv_query_free (self->query);
+  self->query = query;
+  forget_rows (self);
+  log_reset_cb (self);
+}
+
+static void
+save_chosen_cb (GtkWidget *pane, GFile *file)
+{
+  PvLogPane *self = PV_LOG_PANE (pane);
+
+  pv_session_write (
+      pv_stage_get_session (self->stage), file,
+      pv_log_print (pv_runner_get_log (self->runner), self->shown, pv_runner_get_study (self->runner)));
+}
+
+void
+pv_log_pane_save (PvLogPane *self)
+{
+  static const PvFileKind kinds[] = { { N_ ("Log"), "*.log" }, { 0 } };
+
+  pv_choose_to_save (GTK_WIDGET (self),
+                     pv_query_is_empty (self->query) ? _ ("Save the Log") : _ ("Save the Lines that Match"),
+                     kinds, pv_session_get_file (pv_stage_get_session (self->stage)), save_chosen_cb);
+}
+
+void
+pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvStage *stage)
+{
+  self->runner = g_object_ref (runner);
+  self->stage = g_object_ref (stage);
+  pv_listen (pv_stage_get_session (stage), "opened", forget_rows, self);
+  pv_listen (runner, "log-reset", log_reset_cb, self);
+  pv_listen (runner, "log-grown", log_grown_cb, self);
+}
+
+static void
+pv_log_pane_dispose (GObject *object)
+{
+  g_clear_handle_id (&PV_LOG_PANE (object)->resize_source, g_source_remove);
+  G_OBJECT_CLASS (pv_log_pane_parent_class)->dispose (object);
+}
+
+static void
+pv_log_pane_finalize (GObject *object)
+{
+  PvLogPane *self = PV_LOG_PANE (object);
+
+  g_clear_object (&self->runner);
+  g_clear_object (&self->stage);
+  g_free (self->colours);
+  pv_query_free (self->query);
+  g_array_unref (self->shown);
+  G_OBJECT_CLASS (pv_log_pane_parent_class)->finalize (object);
+}
+
+static void
+pv_log_pane_class_init (PvLogPaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = pv_log_pane_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_log_pane_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-log-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, PvLogPane, view);
+  gtk_widget_class_bind_template_child (widget_class, PvLogPane, column);
+  gtk_widget_class_bind_template_child (widget_class, PvLogPane, stripe);
+  gtk_widget_class_bind_template_child (widget_class, PvLogPane, text);
+  gtk_widget_class_bind_template_callback (widget_class, row_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, query_tooltip_cb);
+}
+
+static void
+pv_log_pane_init (PvLogPane *self)
+{
+  self->query = pv_query_new ("", NULL);
+  self->shown = g_array_new (FALSE, FALSE, sizeof (guint));
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_tree_view_column_set_cell_data_func (self->column, self->stripe, fill_cell, self, NULL);
+  gtk_tree_view_column_set_cell_data_func (self->column, self->text, fill_cell, self, NULL);
+}

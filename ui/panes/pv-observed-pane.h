@@ -1,0 +1,12 @@
+/* What a placement log or a RunMetadata says, beside the prediction. It is on show only while there is one.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/state/pv-stage.h"
+
+#define PV_TYPE_OBSERVED_PANE (pv_observed_pane_get_type ())
+G_DECLARE_FINAL_TYPE (PvObservedPane, pv_observed_pane, PV, OBSERVED_PANE, GtkBox)
+
+void pv_observed_pane_attach (PvObservedPane *self, PvStage *stage);

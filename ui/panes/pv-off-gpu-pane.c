@@ -1,0 +1,153 @@
+#include "ui/panes/pv-off-gpu-pane.h"
+
+#include "core/place/pv-off-gpu.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-rows.h"
+#include "ui/widgets/pv-style.h"
+
+#define KIND_WIDTH 200
+#define COUNT_WIDTH 210
+
+struct _PvOffGpuPane
+{
+  GtkScrolledWindow parent_instance;
+
+  GtkTreeView *view;
+  PvStage *stage;
+  PvStudy *study; /* the list is worked out only while it is on show */
+  GPtrArray *groups;
+  guint open; /* the group whose nodes follow its row, or PV_NONE */
+};
+
+G_DEFINE_FINAL_TYPE (PvOffGpuPane, pv_off_gpu_pane, GTK_TYPE_SCROLLED_WINDOW)
+
+static guint
+count_open_nodes (PvOffGpuPane *self)
+{
+  return self->open == PV_NONE ? 0 : ((PvOffGpuGroup *) self->groups->pdata[self->open])->nodes->len;
+}
+
+/* The index of the row's group, and its node unless it is the group's own row. */
+static guint
+find_row (PvOffGpuPane *self, guint row, const PvNode **node)
+{
+  *node = NULL;
+  if (self->open == PV_NONE || row <= self->open)
+    return row;
+  if (row > self->open + count_open_nodes (self))
+    return row - count_open_nodes (self);
+  *node = self->study->graph->nodes[g_array_index (((PvOffGpuGroup *) self->groups->pdata[self->open])->nodes,
+                                                   guint, row - self->open - 1)];
+  return self->open;
+}
+
+static char *
+dup_text (PvOffGpuPane *self, guint index, const PvNode *node, guint column)
+{
+  const PvOffGpuGroup *group = self->groups->pdata[index];
+
+  if (column == 0)
+    return node ? NULL
+                : g_strconcat (index == self->open ? "▾ " : "▸ ", pv_off_gpu_kind_get_title (group->kind),
+                               NULL);
+  if (column == 1)
+    return g_strdup (node ? node->name : group->why);
+  if (node)
+    return g_strdup (node->op);
+  return g_strdup_printf (ngettext ("%u node%s", "%u nodes%s", group->nodes->len), group->nodes->len,
+                          group->in_step ? "" : _ (", outside the step"));
+}
+
+static void
+fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
+           gpointer data)
+{
+  PvOffGpuPane *self = data;
+  guint number = pv_rows_get_column (column);
+  const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
+  const PvNode *node;
+  guint index = find_row (self, pv_rows_get_index (iter), &node);
+  g_autofree char *text = dup_text (self, index, node, number);
+  GdkRGBA colour =
+      pv_style_to_rgba (node && number == 1                                                ? theme->selection
+                        : !node && ((PvOffGpuGroup *) self->groups->pdata[index])->in_step ? theme->text
+                                                                                           : theme->dim_text);
+
+  g_object_set (cell, "text", text, "foreground-rgba", &colour, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+}
+
+static void
+row_activated_cb (PvOffGpuPane *self, GtkTreePath *path)
+{
+  const PvNode *node;
+  guint index = find_row (self, (guint) gtk_tree_path_get_indices (path)[0], &node);
+  g_autoptr (GtkTreePath) own_row = gtk_tree_path_new_from_indices ((int) index, -1);
+
+  if (node)
+    {
+      pv_stage_reveal (self->stage, node->name);
+      return;
+    }
+  gtk_tree_view_set_model (self->view, NULL);
+  self->open = index == self->open ? PV_NONE : index;
+  pv_rows_reset (self->view, self->groups->len + count_open_nodes (self));
+  gtk_tree_view_set_cursor (self->view, own_row, NULL, FALSE);
+  gtk_tree_view_scroll_to_cell (self->view, own_row, NULL, TRUE, 0, 0);
+}
+
+static void
+update (PvOffGpuPane *self)
+{
+  PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+
+  /* Of a log alone, the pane for what was observed has the answer. */
+  gtk_widget_set_visible (GTK_WIDGET (self), !pv_study_has_only_evidence (study));
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || (self->study && self->study->copies == study->copies))
+    return;
+
+  gtk_tree_view_set_model (self->view, NULL);
+  g_clear_pointer (&self->groups, g_ptr_array_unref);
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = pv_study_ref (study);
+  self->groups = pv_list_off_gpu (study->placement, study->step, study->copies);
+  self->open = PV_NONE;
+  pv_rows_reset (self->view, self->groups->len);
+}
+
+void
+pv_off_gpu_pane_attach (PvOffGpuPane *self, PvStage *stage)
+{
+  self->stage = g_object_ref (stage);
+  pv_listen (pv_stage_get_session (stage), "changed", update, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
+}
+
+static void
+pv_off_gpu_pane_finalize (GObject *object)
+{
+  PvOffGpuPane *self = PV_OFF_GPU_PANE (object);
+
+  g_clear_pointer (&self->groups, g_ptr_array_unref);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_clear_object (&self->stage);
+  G_OBJECT_CLASS (pv_off_gpu_pane_parent_class)->finalize (object);
+}
+
+static void
+pv_off_gpu_pane_class_init (PvOffGpuPaneClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = pv_off_gpu_pane_finalize;
+}
+
+static void
+pv_off_gpu_pane_init (PvOffGpuPane *self)
+{
+  self->view = pv_rows_new_view (_ ("Nodes not on a GPU"));
+  pv_rows_add_column (self->view, KIND_WIDTH, fill_cell, self);
+  pv_rows_add_column (self->view, 0, fill_cell, self);
+  pv_rows_add_column (self->view, COUNT_WIDTH, fill_cell, self);
+  pv_rows_add_tooltips (self->view);
+  pv_listen (self->view, "row-activated", row_activated_cb, self);
+  pv_rows_put_into (self->view, GTK_SCROLLED_WINDOW (self),
+                    _ ("Every node that could be placed is on a GPU."));
+}

@@ -1,0 +1,11 @@
+/* The document's pins, each of which one click removes. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/state/pv-session.h"
+
+#define PV_TYPE_PINS_PANE (pv_pins_pane_get_type ())
+G_DECLARE_FINAL_TYPE (PvPinsPane, pv_pins_pane, PV, PINS_PANE, GtkScrolledWindow)
+
+void pv_pins_pane_attach (PvPinsPane *self, PvSession *session);

@@ -1,8 +1,0 @@
-#pragma once
-
-#include <gtk/gtk.h>
-
-#include "ui/pv-session.h"
-
-/* Asks which requested device to replace throughout, and by which. */
-void pv_replace_dialog_show (GtkWindow *parent, PvSession *session);

@@ -1,0 +1,4 @@
+scene_sources += files(
+  'pv-export-dot.c',
+  'pv-export.c',
+)

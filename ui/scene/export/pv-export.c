@@ -1,0 +1,262 @@
+#include "ui/scene/export/pv-export.h"
+
+#include <cairo-pdf.h>
+#include <math.h>
+
+#include "core/report/pv-csv.h"
+#include "ui/scene/export/pv-export-dot.h"
+#include "ui/scene/paint/pv-paint.h"
+
+#define MARGIN 24
+
+#define PNG_SCALE 2.0
+#define MAX_PNG_SIDE 32000.0 /* cairo's limit is 32,767 */
+#define MAX_PNG_PIXELS 64e6
+#define MAX_PDF_SIDE 14400.0 /* the largest page that PDF readers take */
+
+typedef struct
+{
+  PvPaint paint;
+  const PvExportOptions *options;
+  double zoom;
+  PvRect graph; /* the part of the page that is not the legend's */
+  PvRect page;
+  guint8 *is_hidden; /* by node */
+  PvPoint legend;
+  GString *out;
+  char *note;
+} Export;
+
+static void
+paint_page (Export *self, PvPainter painter)
+{
+  self->paint.painter = &painter;
+  painter.box (&painter, pv_rect_grow (self->page, MARGIN), 0, self->paint.theme->background, PV_NO_STROKE);
+  pv_paint_picture (&self->paint);
+  /* Edges that leave a part of the picture stop at the legend's column. */
+  if (self->options->area.width > 0)
+    painter.box (
+        &painter,
+        (PvRect){ self->graph.x + self->graph.width, self->page.y, self->page.width, self->page.height }, 0,
+        self->paint.theme->background, PV_NO_STROKE);
+  self->paint.zoom = 1;
+  pv_paint_legend (&self->paint, self->legend);
+  self->paint.painter = NULL;
+}
+
+static cairo_status_t
+paint_surface (Export *self, cairo_surface_t *surface, double scale)
+{
+  cairo_t *cr = cairo_create (surface);
+  cairo_status_t status;
+
+  cairo_scale (cr, scale, scale);
+  cairo_translate (cr, -self->page.x, -self->page.y);
+  paint_page (self, pv_painter_for_cairo (cr));
+  status = cairo_status (cr);
+  cairo_destroy (cr);
+  return status;
+}
+
+static cairo_status_t
+append_output (void *out, const unsigned char *data, unsigned length)
+{
+  g_string_append_len (out, (const char *) data, length);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_status_t
+render_svg (Export *self)
+{
+  long width = lround (self->page.width), height = lround (self->page.height);
+
+  g_string_append_printf (
+      self->out,
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%ld\" height=\"%ld\" viewBox=\"%ld %ld %ld %ld\" font-family=\"sans-serif\">\n",
+      lround (self->page.width * self->zoom), lround (self->page.height * self->zoom), lround (self->page.x),
+      lround (self->page.y), width, height);
+  paint_page (self, pv_painter_for_svg (self->out));
+  g_string_append (self->out, "</svg>\n");
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_status_t
+render_png (Export *self)
+{
+  double fitting = fmin (MAX_PNG_SIDE / fmax (self->page.width, self->page.height),
+                         sqrt (MAX_PNG_PIXELS / (self->page.width * self->page.height)));
+  double scale = fmin (PNG_SCALE * self->zoom, fitting);
+  cairo_surface_t *surface = cairo_image_surface_create (
+      CAIRO_FORMAT_RGB24, (int) ceil (self->page.width * scale), (int) ceil (self->page.height * scale));
+  cairo_status_t status;
+
+  if (scale < PNG_SCALE * self->zoom)
+    self->note = g_strdup_printf (
+        _ ("The picture is too large for a PNG and was scaled down to %.2g%%; SVG and PDF keep every detail."),
+        fmin (100 * scale / (PNG_SCALE * self->zoom), 99));
+  self->paint.zoom = scale < 1 ? scale : self->paint.zoom;
+  status = paint_surface (self, surface, scale);
+  if (status == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_write_to_png_stream (surface, append_output, self->out);
+  cairo_surface_destroy (surface);
+  return status;
+}
+
+static cairo_status_t
+render_pdf (Export *self)
+{
+  double scale = fmin (self->zoom, MAX_PDF_SIDE / fmax (self->page.width, self->page.height));
+  cairo_surface_t *surface = cairo_pdf_surface_create_for_stream (
+      append_output, self->out, self->page.width * scale, self->page.height * scale);
+  cairo_status_t status = paint_surface (self, surface, scale);
+
+  cairo_surface_finish (surface);
+  if (status == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_status (surface);
+  cairo_surface_destroy (surface);
+  return status;
+}
+
+static cairo_status_t
+render_dot (Export *self)
+{
+  pv_export_dot (self->paint.picture, self->is_hidden, self->paint.theme, self->out);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_status_t
+render_csv (Export *self)
+{
+  g_autoptr (GBytes) table = (self->options->lists_copies ? pv_csv_of_copies : pv_csv_of_nodes) (
+      self->paint.picture->study, self->is_hidden);
+
+  g_string_append_len (self->out, g_bytes_get_data (table, NULL), (gssize) g_bytes_get_size (table));
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static const struct Format
+{
+  PvFileKind kind;
+  cairo_status_t (*render) (Export *self);
+} formats[] = {
+  { { N_ ("PNG image"), "*.png" }, render_png },          { { N_ ("SVG image"), "*.svg" }, render_svg },
+  { { N_ ("PDF document"), "*.pdf" }, render_pdf },       { { N_ ("Graphviz DOT"), "*.dot" }, render_dot },
+  { { N_ ("CSV table of nodes"), "*.csv" }, render_csv },
+};
+
+const PvFileKind *
+pv_export_get_kinds (void)
+{
+  static PvFileKind kinds[G_N_ELEMENTS (formats) + 1];
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    kinds[i] = formats[i].kind;
+  return kinds;
+}
+
+static const struct Format *
+find_format (const char *path, GError **error)
+{
+  g_autoptr (GString) extensions = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    {
+      const char *extension = formats[i].kind.patterns + strlen ("*");
+
+      if (pv_file_has_extension (path, extension))
+        return &formats[i];
+      g_string_append_printf (extensions, i > 0 ? ", %s" : "%s", extension);
+    }
+  g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the name of an export must end in one of %s"),
+               extensions->str);
+  pv_file_blame (path, error);
+  return NULL;
+}
+
+gboolean
+pv_export_check_path (const char *path, GError **error)
+{
+  return find_format (path, error) != NULL;
+}
+
+/* Closed boxes that lie in the area, even in part, are shown whole. Those that only its margin would touch
+ * are not shown. */
+static void
+choose_area (Export *self)
+{
+  const PvLayout *layout = self->paint.picture->layout;
+  PvRect area = self->options->area.width > 0 ? pv_rect_intersect (self->options->area, layout->bounds)
+                                              : layout->bounds;
+
+  self->paint.visible = self->graph = area;
+  self->paint.keeps_to_visible = TRUE;
+  for (guint i = 1; i < layout->boxes->len; i++)
+    if (!pv_layout_get_box (layout, i)->is_open
+        && pv_rect_overlaps (pv_layout_get_box (layout, i)->rect, area))
+      self->graph = pv_rect_union (self->graph, pv_rect_grow (pv_layout_get_box (layout, i)->rect, MARGIN));
+
+  for (guint node = 0; node < layout->tree->typing->graph->n_nodes; node++)
+    self->is_hidden[node] = pv_tree_hides (layout->tree, node)
+                            || !pv_rect_overlaps (pv_layout_get_box_of_node (layout, node)->rect, area);
+}
+
+/* The legend stands at the top, to the right of the graph. */
+static void
+measure_page (Export *self)
+{
+  PvRect legend = pv_paint_measure_legend (&self->paint);
+
+  self->legend = (PvPoint){ self->graph.x + self->graph.width + MARGIN / 2.0, self->graph.y + MARGIN };
+  legend.x = self->legend.x;
+  legend.y = self->legend.y;
+  self->page = pv_rect_union (self->graph, pv_rect_grow (legend, MARGIN));
+}
+
+GBytes *
+pv_export_render (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
+                  GError **error)
+{
+  const struct Format *format = find_format (path, error);
+  g_autoptr (PvLabels) labels = pv_labels_new ();
+  g_autofree guint8 *is_hidden = g_new0 (guint8, picture->study->graph->n_nodes + 1);
+  g_autoptr (GString) out = g_string_new (NULL);
+  double zoom = options->scale > 0 ? CLAMP (options->scale, PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE) : 1;
+  Export self = {
+    .paint = { .labels = labels, .theme = options->theme, .picture = picture, .zoom = MAX (zoom, 1) },
+    .options = options,
+    .zoom = zoom,
+    .is_hidden = is_hidden,
+    .out = out
+  };
+  cairo_status_t status;
+
+  *note = NULL;
+  if (!format)
+    return NULL;
+
+  choose_area (&self);
+  measure_page (&self);
+  status = format->render (&self);
+  *note = self.note;
+  if (status == CAIRO_STATUS_SUCCESS)
+    return g_string_free_to_bytes (g_steal_pointer (&out));
+
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("the picture could not be drawn: %s"),
+               cairo_status_to_string (status));
+  pv_file_blame (path, error);
+  return NULL;
+}
+
+gboolean
+pv_export (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
+           GError **error)
+{
+  g_autoptr (GBytes) content = NULL;
+
+  *note = NULL;
+  if (!pv_read_files_check_output (picture->study->document->read_files, path, PV_CONTENT_OTHER, error))
+    return FALSE;
+  content = pv_export_render (picture, options, path, note, error);
+  return content && pv_file_write (path, content, error);
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/pv-file.h"
+#include "ui/scene/paint/pv-picture.h"
+#include "ui/scene/paint/pv-theme.h"
+
+#define PV_MIN_EXPORT_SCALE 0.5
+#define PV_MAX_EXPORT_SCALE 4.0
+
+typedef struct
+{
+  const PvTheme *theme;
+  double scale; /* it is brought within the limits above; 0 is 1 */
+  PvRect area;  /* of the picture, or with no width all of it. It grows to hold the boxes that it cuts. */
+  gboolean lists_copies; /* a CSV has those for its rows, and not the nodes */
+} PvExportOptions;
+
+/* Main thread only. The last has no name. */
+const PvFileKind *pv_export_get_kinds (void);
+
+/* Fails unless the extension of @path names a format that we write. */
+gboolean pv_export_check_path (const char *path, GError **error);
+
+/* Any thread. The picture with its legend, in the format that the extension of @path names. @note is set to
+ * NULL, or to a sentence if the format had no room for that scale. */
+GBytes *pv_export_render (const PvPicture *picture, const PvExportOptions *options, const char *path,
+                          char **note, GError **error);
+
+/* The same, written to @path. */
+gboolean pv_export (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
+                    GError **error);

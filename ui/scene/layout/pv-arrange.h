@@ -1,0 +1,53 @@
+/* Arranges the children of one open group, whose sizes are known, in that group's own coordinates. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "ui/scene/layout/pv-geometry.h"
+#include "ui/scene/tree/pv-tree.h"
+
+/* A straight vertical stretch of an edge. Curves join one to the next, in the gaps between layers. */
+typedef struct
+{
+  double x;
+  double top;
+  double bottom;
+} PvStretch;
+
+/* A run of stretches in an array, from top to bottom. */
+typedef struct
+{
+  guint first;
+  guint n;
+} PvRoute;
+
+typedef struct
+{
+  PvRect rect;
+  double layer_top; /* its layer may hold taller boxes */
+  double layer_bottom;
+  gboolean is_by_hand; /* the user arranged its group */
+  PvRoute entry;       /* from the top of its parent; empty if it has none */
+  PvRoute exit;        /* to the bottom of its parent */
+} PvSeat;
+
+typedef struct
+{
+  const PvTree *tree;
+  PvSeat *seats;   /* by item */
+  PvRoute *routes; /* by link: through the layers between its ends */
+  GArray *stretches;
+  GHashTable *positions;
+  GCancellable *cancellable;
+} PvArrangement;
+
+/* The stretches of a route lie side by side, so one route is finished before the next is begun. */
+void pv_arrange_extend_route (PvArrangement *self, PvRoute *route, PvStretch stretch);
+
+/* Reads the sizes of the children's seats, and fills in the rest. Returns the size of it all. */
+PvRect pv_arrange_group (PvArrangement *self, guint group);
+
+/* pv-arrange-by-hand.c: the same for a group of which some child has a position. Its corner can be anywhere.
+ */
+gboolean pv_is_arranged_by_hand (const PvArrangement *self, guint group);
+PvRect pv_arrange_by_hand (PvArrangement *self, guint index);

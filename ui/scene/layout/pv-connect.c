@@ -1,0 +1,287 @@
+#include "ui/scene/layout/pv-connect.h"
+
+#include <math.h>
+
+/* How far from a box's centre an edge without a port may meet it, as a share of the box's width. */
+#define MAX_LEAN 0.3
+#define UPWARD_LEAN 0.38
+
+typedef struct
+{
+  PvLayout *layout;
+  const PvTree *tree;
+  const PvArrangement *arrangement;
+  const PvPoint *origins;
+  GHashTable *known; /* connector to its index */
+} Router;
+
+static guint
+hash_connector (gconstpointer data)
+{
+  const PvConnector *c = data;
+
+  return (c->from * 31 + (guint) c->output) * 1000003 + c->to * 31 + (guint) c->input;
+}
+
+static gboolean
+is_same_connector (gconstpointer a, gconstpointer b)
+{
+  const PvConnector *x = a, *y = b;
+
+  return x->from == y->from && x->to == y->to && x->output == y->output && x->input == y->input
+         && x->is_hidden == y->is_hidden;
+}
+
+static PvStretch *
+get_stretch (const Router *self, const PvConnector *connector, guint index)
+{
+  return &g_array_index (self->layout->stretches, PvStretch, connector->route.first + index);
+}
+
+static void
+append (Router *self, PvConnector *connector, PvStretch stretch)
+{
+  g_array_append_val (self->layout->stretches, stretch);
+  connector->route.n++;
+}
+
+static void
+append_route (Router *self, PvConnector *connector, PvRoute route, guint group)
+{
+  PvPoint origin = self->origins[group];
+
+  for (guint i = 0; i < route.n; i++)
+    {
+      PvStretch stretch = g_array_index (self->arrangement->stretches, PvStretch, route.first + i);
+
+      append (self, connector,
+              (PvStretch){ stretch.x + origin.x, stretch.top + origin.y, stretch.bottom + origin.y });
+    }
+}
+
+static double
+get_layer_edge (const Router *self, guint item, gboolean bottom)
+{
+  const PvSeat *seat = &self->arrangement->seats[item];
+
+  return self->origins[self->tree->items[item].parent].y + (bottom ? seat->layer_bottom : seat->layer_top);
+}
+
+/* From the bottom of @item, out through the doors of the groups that hold it, to below the layer of
+ * @outermost. */
+static void
+append_way_out (Router *self, PvConnector *connector, guint item, guint outermost)
+{
+  PvRect rect = pv_layout_get_box_of (self->layout, item)->rect;
+
+  append (
+      self, connector,
+      (PvStretch){ pv_rect_get_centre (rect).x, rect.y + rect.height, get_layer_edge (self, item, TRUE) });
+  for (; item != outermost; item = self->tree->items[item].parent)
+    {
+      append_route (self, connector, self->arrangement->seats[item].exit, self->tree->items[item].parent);
+      get_stretch (self, connector, connector->route.n - 1)->bottom =
+          get_layer_edge (self, self->tree->items[item].parent, TRUE);
+    }
+}
+
+static void
+append_way_in (Router *self, PvConnector *connector, guint outermost, guint item)
+{
+  PvRect rect = pv_layout_get_box_of (self->layout, item)->rect;
+
+  for (guint group = outermost; group != item; group = pv_tree_get_child_towards (self->tree, group, item))
+    {
+      guint door = connector->route.n;
+
+      append_route (self, connector,
+                    self->arrangement->seats[pv_tree_get_child_towards (self->tree, group, item)].entry,
+                    group);
+      get_stretch (self, connector, door)->top = get_layer_edge (self, group, FALSE);
+    }
+  append (self, connector,
+          (PvStretch){ pv_rect_get_centre (rect).x, get_layer_edge (self, item, FALSE), rect.y });
+}
+
+/* At a port if there is one. Else leaning towards where the edge goes, so that edges fan out in order. */
+static double
+find_anchor (const Router *self, const PvConnector *connector, gboolean at_from, double towards)
+{
+  const PvBox *box = pv_layout_get_box (self->layout, at_from ? connector->from : connector->to);
+  int port = at_from ? connector->output : connector->input;
+  double centre = pv_rect_get_centre (box->rect).x, reach = MAX_LEAN * box->rect.width;
+
+  if (connector->points_up)
+    return centre + (towards < centre - 1 ? -UPWARD_LEAN : UPWARD_LEAN) * box->rect.width;
+  if (port != PV_CONTROL)
+    return pv_layout_get_port (self->layout, box, at_from, (guint) port).x;
+  return centre + reach * tanh ((towards - centre) / (box->is_open ? reach : 3 * reach));
+}
+
+static void
+finish_route (Router *self, PvConnector *connector)
+{
+  PvStretch *first = get_stretch (self, connector, 0),
+            *last = get_stretch (self, connector, connector->route.n - 1);
+  double before_last = last[-1].x;
+
+  first->x = find_anchor (self, connector, !connector->points_up, first[1].x);
+  last->x = find_anchor (self, connector, connector->points_up,
+                         connector->route.n == 2 && !connector->points_up ? first->x : before_last);
+
+  connector->bounds = pv_rect_between ((PvPoint){ first->x, first->top }, (PvPoint){ last->x, last->bottom });
+  for (const PvStretch *stretch = first; stretch < last; stretch++)
+    connector->bounds = pv_rect_union (connector->bounds, (PvRect){ stretch->x, stretch->top, 0, 0 });
+}
+
+static void
+route_connector (Router *self, PvConnector *connector, guint link_index)
+{
+  const PvLink *link = &self->tree->links[link_index];
+  const PvBox *from = pv_layout_get_box (self->layout, connector->from),
+              *to = pv_layout_get_box (self->layout, connector->to);
+  const PvBox *upper = connector->points_up ? to : from, *lower = connector->points_up ? from : to;
+
+  connector->route.first = self->layout->stretches->len;
+  if (connector->is_hidden)
+    {
+      append (self, connector,
+              (PvStretch){ pv_rect_get_centre (upper->rect).x, upper->rect.y + upper->rect.height,
+                           upper->rect.y + upper->rect.height });
+      append (self, connector,
+              (PvStretch){ pv_rect_get_centre (lower->rect).x, lower->rect.y, lower->rect.y });
+    }
+  else
+    {
+      append_way_out (self, connector, upper->item, connector->points_up ? link->to : link->from);
+      append_route (self, connector, self->arrangement->routes[link_index],
+                    self->tree->items[link->from].parent);
+      append_way_in (self, connector, connector->points_up ? link->from : link->to, lower->item);
+    }
+  finish_route (self, connector);
+}
+
+static PvConnectorKind
+classify (const PvTyping *typing, const PvEdge *edge)
+{
+  if (pv_edge_is_control (edge))
+    return PV_CONNECTOR_CONTROL;
+  return pv_typing_get_input (typing, edge)->is_ref
+                 || pv_typing_get_input (typing, edge)->dtype == PV_DTYPE_RESOURCE
+             ? PV_CONNECTOR_STATE
+             : PV_CONNECTOR_DATA;
+}
+
+/* Adds an edge to the connector that is like @wanted, which is made if there is none yet. */
+static guint
+add_edge (Router *self, guint shown, PvConnector wanted)
+{
+  const PvEdge *edge = pv_graph_get_shown_edge (self->tree->typing->graph, shown);
+  gboolean has_ports = !pv_edge_is_control (edge) && !wanted.points_up;
+  gpointer found, index;
+  PvConnector *connector;
+
+  wanted.output =
+      has_ports && pv_layout_count_ports (self->layout, pv_layout_get_box (self->layout, wanted.from), TRUE)
+          ? edge->output
+          : PV_CONTROL;
+  wanted.input =
+      has_ports && pv_layout_count_ports (self->layout, pv_layout_get_box (self->layout, wanted.to), FALSE)
+          ? (int) edge->input
+          : PV_CONTROL;
+  if (!g_hash_table_lookup_extended (self->known, &wanted, &found, &index))
+    {
+      found = g_memdup2 (&wanted, sizeof wanted);
+      index = GUINT_TO_POINTER (self->layout->connectors->len);
+      g_ptr_array_add (self->layout->connectors, found);
+      g_hash_table_insert (self->known, found, index);
+      route_connector (self, found, self->tree->link_of_edge[shown]);
+    }
+
+  connector = found;
+  if (connector->kind == PV_CONNECTOR_CONTROL)
+    connector->tensor = pv_edge_get_source (edge);
+  else if (!pv_edge_is_control (edge)
+           && (connector->tensor.node != edge->from || connector->tensor.port != edge->output))
+    connector->tensor.node = PV_NONE;
+  connector->kind = MAX (connector->kind, classify (self->tree->typing, edge));
+  connector->has_stub_at_from |= wanted.has_stub_at_from;
+  connector->has_stub_at_to |= wanted.has_stub_at_to;
+  return GPOINTER_TO_UINT (index);
+}
+
+/* How far an edge can follow doors from the end of its link towards @item. Returns the box there. */
+static guint
+descend (const Router *self, guint end, guint item, gboolean outwards)
+{
+  while (end != item)
+    {
+      guint inner = pv_tree_get_child_towards (self->tree, end, item);
+
+      if ((outwards ? self->arrangement->seats[inner].exit : self->arrangement->seats[inner].entry).n == 0)
+        break;
+      end = inner;
+    }
+  return self->layout->box_of_item[end];
+}
+
+static struct PvEdgeConnectors
+connect_edge (Router *self, guint index, const PvLink *link)
+{
+  const PvEdge *edge = pv_graph_get_shown_edge (self->tree->typing->graph, index);
+  struct PvEdgeConnectors result = { PV_NONE, PV_NONE };
+  const PvLayout *layout = self->layout;
+  guint from = layout->box_of_item[self->tree->item_of_node[edge->from]],
+        to = layout->box_of_item[self->tree->item_of_node[edge->to]];
+  PvConnector shown = { .from = layout->box_of_item[link->from], .to = layout->box_of_item[link->to] };
+  PvConnector hidden = {
+    .from = from, .to = to, .is_hidden = TRUE, .has_stub_at_from = TRUE, .has_stub_at_to = TRUE
+  };
+
+  if (from == to)
+    return result;
+
+  if (!link->is_set_aside)
+    {
+      /* Where the user put the boxes, an edge runs from port to port, whichever way that is. */
+      shown.points_up =
+          !self->arrangement->seats[link->from].is_by_hand
+          && pv_layout_get_box (layout, shown.from)->rect.y > pv_layout_get_box (layout, shown.to)->rect.y;
+      if (!shown.points_up && !pv_edge_is_control (edge))
+        {
+          shown.from = descend (self, link->from, pv_layout_get_box (layout, from)->item, TRUE);
+          shown.to = descend (self, link->to, pv_layout_get_box (layout, to)->item, FALSE);
+        }
+      result.shown = add_edge (self, index, shown);
+      hidden.has_stub_at_from = shown.from != from && !pv_edge_is_control (edge);
+      hidden.has_stub_at_to = shown.to != to && !pv_edge_is_control (edge);
+    }
+  hidden.points_up = pv_layout_get_box (layout, from)->rect.y > pv_layout_get_box (layout, to)->rect.y;
+  if (link->is_set_aside || shown.from != from || shown.to != to)
+    result.hidden = add_edge (self, index, hidden);
+  return result;
+}
+
+void
+pv_layout_connect (PvLayout *layout, const PvArrangement *arrangement, const PvPoint *origins)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new (hash_connector, is_same_connector);
+  const PvTree *tree = layout->tree;
+  const PvGraph *graph = tree->typing->graph;
+  Router self = { layout, tree, arrangement, origins, known };
+
+  layout->connectors = g_ptr_array_new_with_free_func (g_free);
+  layout->stretches = g_array_new (FALSE, FALSE, sizeof (PvStretch));
+  layout->connectors_of_edge = g_new (struct PvEdgeConnectors, pv_graph_count_shown_edges (graph) + 1);
+  for (guint i = 0; i < pv_graph_count_shown_edges (graph); i++)
+    layout->connectors_of_edge[i] = tree->link_of_edge[i] == PV_NONE
+                                        ? (struct PvEdgeConnectors){ PV_NONE, PV_NONE }
+                                        : connect_edge (&self, i, &tree->links[tree->link_of_edge[i]]);
+
+  for (guint i = 0; i < layout->connectors->len; i++)
+    {
+      const PvConnector *connector = layout->connectors->pdata[i];
+
+      layout->shows_kind[connector->kind] |= !connector->is_hidden;
+    }
+}

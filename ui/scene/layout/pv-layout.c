@@ -1,0 +1,238 @@
+#include "ui/scene/layout/pv-layout.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ui/scene/layout/pv-connect.h"
+
+#define MIN_WIDTH 160
+#define MAX_WIDTH 300
+#define WIDTH_STEP 20
+#define CHARACTER_WIDTH 7.8
+#define GROUP_HEIGHT 54
+#define PADDING PV_GROUP_INSET_X
+#define MARGIN 24
+#define MAX_PORTS 6
+#define PORT_PITCH 40
+
+/* Estimated, not measured: the layout is then the same whatever the fonts, and needs none. */
+static double
+estimate_width (const PvTree *tree, const PvItem *item)
+{
+  const char *op = item->kind == PV_ITEM_NODE ? pv_graph_get_shown_op (tree->typing->graph, item->node) : "";
+  double name_row =
+      CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1) + (item->kind == PV_ITEM_GROUP ? 44 : 22);
+  double op_row = item->kind == PV_ITEM_GROUP ? 1.8 * CHARACTER_WIDTH * ceil (log10 (item->n_nodes + 1)) + 130
+                                              : 0.8 * CHARACTER_WIDTH * (double) strlen (op) + 100;
+
+  return CLAMP (ceil (MAX (name_row, op_row) / WIDTH_STEP) * WIDTH_STEP, MIN_WIDTH, MAX_WIDTH);
+}
+
+static void
+add_boxes (PvLayout *self, const guint8 *is_open)
+{
+  const PvTree *tree = self->tree;
+
+  for (guint i = 0; i < tree->n_items; i++)
+    {
+      const PvItem *item = &tree->items[i];
+      const PvBox *outer = i == PV_ROOT ? NULL : pv_layout_get_box_of (self, item->parent);
+      PvBox box = { .item = i, .is_open = i == PV_ROOT || (item->kind == PV_ITEM_GROUP && is_open[i]) };
+
+      if (outer && !outer->is_open && tree->items[outer->item].kind == PV_ITEM_GROUP)
+        self->box_of_item[i] = self->box_of_item[item->parent];
+      else
+        {
+          self->box_of_item[i] = self->boxes->len;
+          g_array_append_val (self->boxes, box);
+        }
+    }
+}
+
+/* Sizes an open group round its content, and returns the way from its corner to the origin of its
+ * coordinates. One that is arranged by hand grows up and left without moving what it holds. */
+static PvPoint
+enclose (PvArrangement *arrangement, guint group)
+{
+  gboolean is_by_hand = pv_is_arranged_by_hand (arrangement, group);
+  PvRect content =
+      is_by_hand ? pv_arrange_by_hand (arrangement, group) : pv_arrange_group (arrangement, group);
+  PvRect *rect = &arrangement->seats[group].rect;
+  double top = group == PV_ROOT ? PADDING : PV_GROUP_INSET_Y;
+
+  *rect = (PvRect){ content.x, content.y, 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2),
+                    top + content.height + PADDING };
+  return (PvPoint){ PADDING - content.x, top - content.y };
+}
+
+/* From the inside outwards: an open group is one box of a fixed size in its parent. */
+static void
+size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
+{
+  for (guint i = self->boxes->len; i-- > 0;)
+    {
+      const PvBox *box = pv_layout_get_box (self, i);
+      const PvItem *item = &self->tree->items[box->item];
+      PvRect *rect = &arrangement->seats[box->item].rect;
+
+      rect->width = estimate_width (self->tree, item);
+      rect->height =
+          item->kind == PV_ITEM_GROUP ? GROUP_HEIGHT : PV_NODE_HEIGHT + PV_CHIP_HEIGHT * item->n_children;
+      if (box->is_open)
+        insets[box->item] = enclose (arrangement, box->item);
+    }
+}
+
+/* Turns each inset into the origin of that group's coordinates. */
+static void
+position_boxes (PvLayout *self, const PvArrangement *arrangement, PvPoint *origins)
+{
+  pv_layout_get_box (self, 0)->rect = arrangement->seats[PV_ROOT].rect;
+  pv_layout_get_box (self, 0)->origin = origins[PV_ROOT] = (PvPoint){ PADDING, PADDING };
+
+  for (guint i = 1; i < self->boxes->len; i++)
+    {
+      PvBox *box = pv_layout_get_box (self, i);
+      const PvItem *item = &self->tree->items[box->item];
+      PvRect outer = pv_layout_get_box_of (self, item->parent)->rect;
+
+      box->rect = arrangement->seats[box->item].rect;
+      box->rect.x += origins[item->parent].x;
+      box->rect.y += origins[item->parent].y;
+      if (item->kind == PV_ITEM_CHIP)
+        box->rect = (PvRect){ outer.x + 6, outer.y + PV_NODE_HEIGHT - 2 + PV_CHIP_HEIGHT * item->position,
+                              outer.width - 12, PV_CHIP_HEIGHT - 3 };
+      origins[box->item].x += box->rect.x;
+      origins[box->item].y += box->rect.y;
+      box->origin = origins[box->item];
+    }
+}
+
+static void
+add_to_run (PvRect *runs, guint index, PvRect rect)
+{
+  PvRect *run = &runs[index / PV_RUN_LENGTH];
+
+  rect = pv_rect_grow (rect, PV_OVERHANG);
+  *run = index % PV_RUN_LENGTH == 0 ? rect : pv_rect_union (*run, rect);
+}
+
+static void
+measure_runs (PvLayout *self)
+{
+  self->box_runs = g_new0 (PvRect, self->boxes->len / PV_RUN_LENGTH + 1);
+  self->connector_runs = g_new0 (PvRect, self->connectors->len / PV_RUN_LENGTH + 1);
+  for (guint i = 0; i < self->boxes->len; i++)
+    add_to_run (self->box_runs, i, pv_layout_get_box (self, i)->rect);
+  for (guint i = 0; i < self->connectors->len; i++)
+    add_to_run (self->connector_runs, i, ((const PvConnector *) self->connectors->pdata[i])->bounds);
+}
+
+PvLayout *
+pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCancellable *cancellable)
+{
+  g_autofree PvSeat *seats = g_new0 (PvSeat, tree->n_items);
+  g_autofree PvRoute *routes = g_new0 (PvRoute, tree->n_links + 1);
+  g_autofree PvPoint *origins = g_new0 (PvPoint, tree->n_items);
+  g_autoptr (GArray) stretches = g_array_new (FALSE, FALSE, sizeof (PvStretch));
+  PvArrangement arrangement = { tree, seats, routes, stretches, positions, cancellable };
+  PvLayout *self = g_atomic_rc_box_new0 (PvLayout);
+
+  self->tree = pv_tree_ref (tree);
+  self->boxes = g_array_new (FALSE, FALSE, sizeof (PvBox));
+  self->box_of_item = g_new0 (guint, tree->n_items);
+  add_boxes (self, is_open);
+  size_boxes (self, &arrangement, origins);
+  position_boxes (self, &arrangement, origins);
+  pv_layout_connect (self, &arrangement, origins);
+  measure_runs (self);
+  self->bounds = pv_rect_grow (seats[PV_ROOT].rect, MARGIN);
+  return self;
+}
+
+PvLayout *
+pv_layout_ref (PvLayout *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvLayout *self = data;
+
+  g_free (self->connectors_of_edge);
+  g_free (self->box_of_item);
+  g_free (self->box_runs);
+  g_free (self->connector_runs);
+  g_array_unref (self->stretches);
+  g_ptr_array_unref (self->connectors);
+  g_array_unref (self->boxes);
+  pv_tree_unref (self->tree);
+}
+
+void
+pv_layout_unref (PvLayout *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+void
+pv_layout_freeze (const PvLayout *self, guint group, GHashTable *positions)
+{
+  for (; group != PV_NONE; group = self->tree->items[group].parent)
+    {
+      PvPoint origin = pv_layout_get_box_of (self, group)->origin;
+
+      for (guint i = 0; i < self->tree->items[group].n_children && !self->tree->items[group].is_crowd; i++)
+        {
+          const PvBox *box = pv_layout_get_box_of (self, self->tree->items[group].children[i]);
+          gboolean is_group = self->tree->items[box->item].kind == PV_ITEM_GROUP;
+          PvPoint corner =
+              box->is_open ? (PvPoint){ box->origin.x - PV_GROUP_INSET_X, box->origin.y - PV_GROUP_INSET_Y }
+                           : (PvPoint){ box->rect.x, box->rect.y };
+
+          pv_positions_set (positions, self->tree->items[box->item].name, is_group,
+                            (PvPosition){ corner.x - origin.x, corner.y - origin.y,
+                                          is_group ? box->rect.width : 0, is_group ? box->rect.height : 0 });
+        }
+    }
+}
+
+const PvBox *
+pv_layout_pick (const PvLayout *self, PvPoint point)
+{
+  guint index = self->boxes->len - 1;
+
+  while (index > 0 && !pv_rect_contains (pv_layout_get_box (self, index)->rect, point))
+    index--;
+  return pv_layout_get_box (self, index);
+}
+
+PvRect
+pv_box_get_toggle (const PvBox *self)
+{
+  return (PvRect){ self->rect.x + 2, self->rect.y + 3, 24, 24 };
+}
+
+guint
+pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs)
+{
+  const PvItem *item = &self->tree->items[box->item];
+  const PvSignature *signature =
+      item->kind == PV_ITEM_NODE ? &self->tree->typing->signatures[item->node] : NULL;
+  guint n_ports = !signature ? 0 : outputs ? signature->n_outputs : signature->n_inputs;
+
+  /* Most inputs of a node with chips come from those, so its other edges look better centred. */
+  return n_ports > MAX_PORTS || (!outputs && item->n_children > 0) ? 0 : n_ports;
+}
+
+PvPoint
+pv_layout_get_port (const PvLayout *self, const PvBox *box, gboolean is_output, guint port)
+{
+  guint n_ports = pv_layout_count_ports (self, box, is_output);
+  double pitch = MIN (PORT_PITCH, box->rect.width / (n_ports + 1));
+
+  return (PvPoint){ pv_rect_get_centre (box->rect).x + (port - (n_ports - 1) / 2.0) * pitch,
+                    box->rect.y + (is_output ? box->rect.height : 0) };
+}

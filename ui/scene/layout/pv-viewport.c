@@ -1,0 +1,110 @@
+#include "ui/scene/layout/pv-viewport.h"
+
+#define MIN_ZOOM 0.00001
+#define MAX_ZOOM 4.0
+
+/* These are parts of full size. */
+#define MIN_LEGIBLE_ZOOM 0.55
+#define MIN_ZOOM_FOR_THE_WHOLE 0.6 /* seeing all of it is worth some squinting */
+#define MIN_READABLE_ZOOM 0.68
+#define READING_ZOOM 0.85
+
+PvPoint
+pv_viewport_to_picture (const PvViewport *self, PvPoint pixel)
+{
+  return (PvPoint){ self->origin.x + pixel.x / self->zoom, self->origin.y + pixel.y / self->zoom };
+}
+
+PvPoint
+pv_viewport_to_pixel (const PvViewport *self, PvPoint point)
+{
+  return (PvPoint){ (point.x - self->origin.x) * self->zoom, (point.y - self->origin.y) * self->zoom };
+}
+
+PvRect
+pv_viewport_get_visible (const PvViewport *self)
+{
+  return (PvRect){ self->origin.x, self->origin.y, self->width / self->zoom, self->height / self->zoom };
+}
+
+void
+pv_viewport_put (PvViewport *self, PvPoint point, PvPoint pixel)
+{
+  self->origin = (PvPoint){ point.x - pixel.x / self->zoom, point.y - pixel.y / self->zoom };
+}
+
+void
+pv_viewport_zoom_at (PvViewport *self, PvPoint pixel, double zoom)
+{
+  PvPoint point = pv_viewport_to_picture (self, pixel);
+
+  self->zoom = CLAMP (zoom, MIN_ZOOM, MAX_ZOOM);
+  pv_viewport_put (self, point, pixel);
+}
+
+static void
+centre_on (PvViewport *self, PvRect rect)
+{
+  pv_viewport_put (self, pv_rect_get_centre (rect), (PvPoint){ self->width / 2, self->height / 2 });
+}
+
+void
+pv_viewport_fit (PvViewport *self, PvRect bounds)
+{
+  self->zoom =
+      CLAMP (MIN (self->width / bounds.width, self->height / bounds.height), MIN_ZOOM, self->text_scale);
+  centre_on (self, bounds);
+}
+
+void
+pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start)
+{
+  double width;
+
+  pv_viewport_fit (self, bounds);
+  if (self->zoom >= MIN_ZOOM_FOR_THE_WHOLE * self->text_scale)
+    return;
+
+  self->zoom = CLAMP (self->width / bounds.width, MIN_READABLE_ZOOM * self->text_scale,
+                      READING_ZOOM * self->text_scale);
+  centre_on (self, bounds);
+  width = self->width / self->zoom;
+  self->origin.x = CLAMP (self->origin.x, pv_rect_get_centre (start).x - 0.7 * width,
+                          pv_rect_get_centre (start).x - 0.3 * width);
+  self->origin.x = bounds.width > width ? CLAMP (self->origin.x, bounds.x, bounds.x + bounds.width - width)
+                                        : pv_rect_get_centre (bounds).x - width / 2;
+  self->origin.y = MIN (self->origin.y, bounds.y);
+}
+
+void
+pv_viewport_reveal (PvViewport *self, PvRect rect)
+{
+  PvRect visible = pv_viewport_get_visible (self);
+
+  if (self->zoom < MIN_READABLE_ZOOM * self->text_scale)
+    self->zoom = READING_ZOOM * self->text_scale;
+  else if (pv_rect_contains (visible, (PvPoint){ rect.x, rect.y })
+           && pv_rect_contains (visible, (PvPoint){ rect.x + rect.width, rect.y + rect.height }))
+    return;
+
+  /* Of a box that is too large to show, the title matters most. */
+  rect.width = MIN (rect.width, 0.9 * self->width / self->zoom);
+  rect.height = MIN (rect.height, 0.9 * self->height / self->zoom);
+  centre_on (self, rect);
+}
+
+void
+pv_viewport_reveal_several (PvViewport *self, PvRect all, PvRect first)
+{
+  double fitting = 0.85 * MIN (self->width / all.width, self->height / all.height);
+
+  if (fitting >= MAX (self->zoom, READING_ZOOM * self->text_scale))
+    pv_viewport_reveal (self, all);
+  else if (fitting >= MIN_LEGIBLE_ZOOM * self->text_scale)
+    {
+      self->zoom = fitting;
+      centre_on (self, all);
+    }
+  else
+    pv_viewport_reveal (self, first);
+}

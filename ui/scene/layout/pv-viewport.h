@@ -1,0 +1,35 @@
+/* Which part of a picture a window shows. */
+#pragma once
+
+#include "ui/scene/layout/pv-geometry.h"
+
+typedef struct
+{
+  PvPoint origin; /* the point of the picture at the top left corner */
+  double zoom;
+  double text_scale; /* the desktop's, and so the zoom that is full size */
+  double width;      /* in pixels */
+  double height;
+} PvViewport;
+
+PvPoint pv_viewport_to_picture (const PvViewport *self, PvPoint pixel);
+PvPoint pv_viewport_to_pixel (const PvViewport *self, PvPoint point);
+PvRect pv_viewport_get_visible (const PvViewport *self);
+
+/* Moves so that @point is at @pixel. */
+void pv_viewport_put (PvViewport *self, PvPoint point, PvPoint pixel);
+
+/* What is at @pixel stays there. */
+void pv_viewport_zoom_at (PvViewport *self, PvPoint pixel, double zoom);
+
+/* All of @bounds, at no more than full size. */
+void pv_viewport_fit (PvViewport *self, PvRect bounds);
+
+/* Fits if the text can then be read, and else shows the top of the picture around @start. */
+void pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start);
+
+/* Moves, and zooms in from far out, only if @rect cannot be read as it is. */
+void pv_viewport_reveal (PvViewport *self, PvRect rect);
+
+/* The same for things that lie far apart, and span @all. If they are too far apart, it shows the @first. */
+void pv_viewport_reveal_several (PvViewport *self, PvRect all, PvRect first);

@@ -1,0 +1,17 @@
+scene_sources += files(
+  'pv-gantt.c',
+  'pv-labels.c',
+  'pv-occupancy.c',
+  'pv-paint-boxes.c',
+  'pv-paint-edges.c',
+  'pv-paint-legend.c',
+  'pv-paint.c',
+  'pv-painter-cairo.c',
+  'pv-painter-fade.c',
+  'pv-painter-pixels.c',
+  'pv-painter-svg.c',
+  'pv-picture-traffic.c',
+  'pv-picture.c',
+  'pv-shading.c',
+  'pv-theme.c',
+)

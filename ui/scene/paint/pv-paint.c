@@ -1,0 +1,113 @@
+#include "ui/scene/paint/pv-paint.h"
+
+#define BADGE_HEIGHT 16
+#define BADGE_PADDING 6.0
+
+/* From the middle of a line of text down to its baseline, as a share of its size. */
+#define BASELINE_DROP 0.35
+
+PvColour
+pv_paint_get_shade_colour (const PvPaint *self, guint shade)
+{
+  return pv_shading_get_colour (&self->picture->shading, self->theme, shade);
+}
+
+double
+pv_paint_text (const PvPaint *self, PvPoint left_middle, const char *text, PvFont font, double max_width,
+               PvColour colour)
+{
+  const PvLabel *label = pv_labels_get (self->labels, text, font, max_width);
+
+  self->painter->text (self->painter,
+                       (PvPoint){ left_middle.x, left_middle.y + BASELINE_DROP * pv_font_styles[font].size },
+                       label, font, FALSE, colour);
+  return label->width;
+}
+
+double
+pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width, PvBadge badge)
+{
+  const PvLabel *label =
+      pv_labels_get (self->labels, badge.text, PV_FONT_BADGE, max_width - 2 * BADGE_PADDING);
+  double width = label->width + 2 * BADGE_PADDING;
+  PvPoint centre = { at.x + (0.5 - align) * width, at.y };
+
+  self->painter->box (self->painter, pv_rect_around (centre, width, BADGE_HEIGHT), BADGE_HEIGHT / 2.0,
+                      badge.fill, (PvStroke){ badge.outline, 1, PV_LINE_SOLID });
+  centre.y += BASELINE_DROP * pv_font_styles[PV_FONT_BADGE].size;
+  self->painter->text (self->painter, centre, label, PV_FONT_BADGE, TRUE, badge.colour);
+  return width;
+}
+
+PvBadge
+pv_paint_get_device_badge (const PvPaint *self, guint device)
+{
+  if (device == PV_NONE)
+    return (PvBadge){ _ ("no device"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR };
+  /* Colour means one thing at a time. */
+  if (self->picture->shading.by != PV_COLOUR_BY_DEVICE)
+    return (PvBadge){ self->picture->study->machine->devices[device].label, self->theme->text,
+                      self->theme->background, self->theme->border };
+  return (PvBadge){ self->picture->study->machine->devices[device].label, PV_WHITE,
+                    pv_palette_get (self->picture->shading.places[device]), PV_NO_COLOUR };
+}
+
+PvBadge
+pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic *traffic)
+{
+  const PvTheme *theme = self->theme;
+
+  if (pv_traffic_get_kind (traffic) == PV_TRAFFIC_COPY)
+    return (PvBadge){ text, theme->copy_text, pv_colour_mix (theme->background, theme->copy, 0.08),
+                      theme->copy };
+  return (PvBadge){ text, pv_traffic_is_of_step (traffic) ? theme->copy_text : theme->dim_text,
+                    theme->background, pv_colour_mix (theme->background, theme->copy, 0.4) };
+}
+
+PvBadge
+pv_paint_get_plain_badge (const PvPaint *self, const char *text)
+{
+  return (PvBadge){ text, self->theme->dim_text, self->theme->background, self->theme->border };
+}
+
+static gboolean
+is_visible (const PvPaint *self, guint box)
+{
+  return pv_rect_overlaps (pv_rect_grow (pv_layout_get_box (self->picture->layout, box)->rect,
+                                         self->keeps_to_visible ? 0 : PV_OVERHANG),
+                           self->visible);
+}
+
+static void
+paint_all (const PvPaint *self)
+{
+  const PvLayout *layout = self->picture->layout;
+
+  PV_FOR_EACH_BOX_NEAR (i, layout, self->visible)
+    if (pv_layout_get_box (layout, i)->is_open && is_visible (self, i))
+      pv_paint_frame (pv_paint_unless_faded (self, self->picture->boxes[i].is_lit != 0), i);
+  pv_paint_connectors (self);
+
+  PV_FOR_EACH_BOX_NEAR (i, layout, self->visible)
+    if (is_visible (self, i))
+      {
+        pv_paint_stubs (pv_paint_unless_faded (self, self->picture->boxes[i].is_lit != 0), i);
+        pv_paint_box (self, i);
+      }
+  if (pv_paint_shows_text (self))
+    pv_paint_edge_labels (self);
+}
+
+void
+pv_paint_picture (const PvPaint *self)
+{
+  PvFade fade = { self->painter, self->theme->background };
+  PvPainter painter = pv_painter_for_fade (&fade);
+  PvPaint lit = *self, faded = *self;
+
+  if (self->is_selected && !memchr (self->is_selected, TRUE, self->picture->layout->tree->n_items))
+    lit.is_selected = lit.holds_selected = NULL;
+  faded.painter = &painter;
+  lit.faded = &faded;
+  paint_all (&lit);
+}

@@ -1,0 +1,267 @@
+#include "ui/scene/paint/pv-picture.h"
+
+static void
+add_share (PvBoxMarks *marks, PvShare share)
+{
+  guint at = 0;
+
+  if (!marks->shares)
+    marks->shares = g_array_new (FALSE, FALSE, sizeof (PvShare));
+  while (at < marks->shares->len && g_array_index (marks->shares, PvShare, at).shade < share.shade)
+    at++;
+
+  if (at < marks->shares->len && g_array_index (marks->shares, PvShare, at).shade == share.shade)
+    g_array_index (marks->shares, PvShare, at).n_nodes += share.n_nodes;
+  else
+    g_array_insert_val (marks->shares, at, share);
+}
+
+/* @inner is a node, a chip or a group in @group. */
+static void
+absorb (PvBoxMarks *group, const PvBoxMarks *inner)
+{
+  if (!group->shares)
+    {
+      group->device = inner->device;
+      group->shade = PV_SEVERAL;
+      group->amount = PV_UNKNOWN;
+    }
+  else if (group->device != inner->device)
+    group->device = MAX (PV_SEVERAL, MAX (group->device, inner->device));
+
+  if (inner->amount != PV_UNKNOWN)
+    group->amount = MAX (group->amount, 0) + MIN (inner->amount, G_MAXINT64 - MAX (group->amount, 0));
+  group->n_moved += inner->n_moved;
+  group->n_overridden += inner->n_overridden;
+  group->is_lit |= inner->is_lit;
+
+  if (!inner->shares)
+    add_share (group, (PvShare){ inner->shade, 1 });
+  for (guint i = 0; inner->shares && i < inner->shares->len; i++)
+    add_share (group, g_array_index (inner->shares, PvShare, i));
+}
+
+static PvBoxMarks *
+get_enclosing_group (const PvPicture *self, guint item)
+{
+  const PvItem *items = self->layout->tree->items;
+
+  item = items[item].kind == PV_ITEM_CHIP ? items[items[item].parent].parent : items[item].parent;
+  return &self->boxes[self->layout->box_of_item[item]];
+}
+
+/* Neighbours mostly ask for the same and get the same, and parsing a request is dear. */
+static gboolean
+is_overridden (const PvPlacement *placement, guint node, gboolean was_previous)
+{
+  if (node > 0 && placement->requests[node] == placement->requests[node - 1]
+      && placement->devices[node] == placement->devices[node - 1])
+    return was_previous;
+  return placement->requests[node][0] && pv_placement_is_overridden (placement, node);
+}
+
+static guint8 *
+dup_moved_flags (const PvPicture *self)
+{
+  guint8 *has_moved = g_new0 (guint8, self->study->graph->n_nodes + 1);
+
+  for (guint i = 0; self->look.difference && i < self->look.difference->moved->len; i++)
+    has_moved[g_array_index (self->look.difference->moved, guint, i)] = TRUE;
+  return has_moved;
+}
+
+static void
+mark_nodes (PvPicture *self)
+{
+  const PvPlacement *placement = self->study->placement;
+  g_autofree guint8 *has_moved = dup_moved_flags (self);
+  gboolean overridden = FALSE;
+
+  for (guint node = 0; node < self->study->graph->n_nodes; node++)
+    {
+      guint item = self->layout->tree->item_of_node[node];
+      PvBoxMarks marks = { .amount = self->shading.amounts ? self->shading.amounts[node] : PV_UNKNOWN,
+                           .shade = self->shading.shades[node],
+                           .device = placement->devices[node],
+                           .n_moved = has_moved[node],
+                           .fate = pv_optimised_get_fate (self->study->optimised, node),
+                           .is_lit = !self->is_lit || self->is_lit[node] };
+
+      overridden = is_overridden (placement, node, overridden);
+      if (item == PV_ROOT)
+        continue;
+      marks.n_overridden = overridden != FALSE;
+      if (placement->requests[node][0])
+        marks.request = overridden ? PV_REQUEST_OVERRIDDEN : PV_REQUEST_MET;
+      if (pv_layout_get_box_of (self->layout, item)->item == item)
+        *pv_picture_get_marks_of_node (self, node) = marks;
+      absorb (get_enclosing_group (self, item), &marks);
+    }
+}
+
+static void
+mark_problems (PvPicture *self, const GArray *problems)
+{
+  for (guint i = 0; i < problems->len; i++)
+    {
+      guint node = pv_graph_get_shown_node (self->study->graph, pv_problems_get (problems, i)->node);
+
+      pv_picture_get_marks_of_node (self, node)->has_problem = TRUE;
+    }
+}
+
+static void
+mark_special_nodes (PvPicture *self)
+{
+  guint decider = pv_graph_get_shown_node (self->study->graph,
+                                           pv_highlight_find_decider (&self->look.highlight, self->study));
+
+  mark_problems (self, self->study->shapes->problems);
+  mark_problems (self, self->study->hazards);
+  for (guint i = 0; i < self->study->step->targets->len; i++)
+    pv_picture_get_marks_of_node (self, g_array_index (self->study->step->targets, PvEndpoint, i).node)
+        ->is_target = TRUE;
+  if (decider != PV_NONE)
+    pv_picture_get_marks_of_node (self, decider)->is_decider = TRUE;
+}
+
+/* The stand-in has the name of the call, and so of the scope that holds the body. */
+static void
+mark_compiled_calls (PvPicture *self)
+{
+  const PvGraph *graph = self->study->graph;
+  const PvTree *tree = self->layout->tree;
+
+  for (guint node = 0; graph->expansion && node < graph->n_nodes; node++)
+    if (pv_graph_is_compiled_call (graph, node))
+      {
+        guint group = GPOINTER_TO_UINT (g_hash_table_lookup (tree->groups, graph->nodes[node]->name));
+        guint item = group == PV_ROOT ? tree->item_of_node[node] : group;
+
+        if (pv_layout_get_box_of (self->layout, item)->item == item)
+          self->boxes[self->layout->box_of_item[item]].is_compiled = TRUE;
+      }
+}
+
+static void
+mark_feeds (PvPicture *self)
+{
+  const GArray *copies = self->study->copies->feeds;
+
+  for (guint i = 0; pv_study_shows_feed_copies (self->study) && i < copies->len; i++)
+    {
+      const PvCopy *copy = pv_copies_get (copies, i);
+      guint node = pv_graph_get_shown_node (self->study->graph, copy->tensor.node);
+      PvBoxMarks *marks = pv_picture_get_marks_of_node (self, node);
+
+      if (pv_tree_hides (self->layout->tree, node))
+        continue;
+      pv_copy_total_add (copy->to_host ? &marks->results : &marks->feeds, copy);
+      self->has_feeds = TRUE;
+    }
+}
+
+static void
+mark_groups (PvPicture *self)
+{
+  for (guint i = self->layout->boxes->len - 1; i > 0; i--)
+    if (self->boxes[i].shares)
+      {
+        absorb (get_enclosing_group (self, pv_layout_get_box (self->layout, i)->item), &self->boxes[i]);
+        if (self->shading.amounts)
+          self->boxes[i].shade = pv_shading_grade (&self->shading, self->boxes[i].amount);
+      }
+}
+
+/* Some of a group's nodes often have to be elsewhere. Its pin is overridden only if they all are. */
+static void
+mark_pinned_groups (PvPicture *self)
+{
+  const PvTree *tree = self->layout->tree;
+  const PvPins *pins = self->study->document->pins;
+
+  for (guint i = 0; i < pv_pins_get_n_pins (pins); i++)
+    {
+      const PvPin *pin = pv_pins_get_pin (pins, i);
+      guint item = GPOINTER_TO_UINT (g_hash_table_lookup (tree->groups, pin->scope));
+      PvBoxMarks *marks = &self->boxes[self->layout->box_of_item[item]];
+
+      if (item != PV_ROOT && !pin->node_only && pv_layout_get_box_of (self->layout, item)->item == item)
+        marks->request = pin->spec[0] == '\0'                               ? PV_REQUEST_NONE
+                         : marks->n_overridden == tree->items[item].n_nodes ? PV_REQUEST_OVERRIDDEN
+                                                                            : PV_REQUEST_MET;
+    }
+}
+
+static guint8 *
+dup_lit_flags (const PvPicture *self)
+{
+  guint8 *is_lit = pv_highlight_dup_lit (&self->look.highlight, self->study);
+  gboolean is_highlighted = is_lit != NULL;
+
+  if (!self->look.has_picked)
+    return is_lit;
+
+  is_lit = is_highlighted ? is_lit : g_new0 (guint8, self->study->graph->n_nodes + 1);
+  for (guint node = 0; node < self->study->graph->n_nodes; node++)
+    is_lit[node] = (!is_highlighted || is_lit[node]) && self->shading.shades[node] == self->look.picked;
+  return is_lit;
+}
+
+PvPicture *
+pv_picture_new (PvLayout *layout, PvStudy *study, const PvLook *look)
+{
+  PvPicture *self = g_atomic_rc_box_new0 (PvPicture);
+
+  self->layout = pv_layout_ref (layout);
+  self->study = pv_study_ref (study);
+  self->look = look ? *look : (PvLook){ 0 };
+  pv_pins_ref (self->look.highlight.scopes);
+  if (self->look.timeline)
+    pv_timeline_ref (self->look.timeline);
+  if (self->look.difference)
+    pv_difference_ref (self->look.difference);
+
+  pv_shading_init (&self->shading, study, self->look.colour_by, self->look.timeline);
+  self->is_lit = dup_lit_flags (self);
+  self->boxes = g_new0 (PvBoxMarks, layout->boxes->len);
+  self->connectors = g_new0 (PvConnectorMarks, layout->connectors->len + 1);
+  mark_nodes (self);
+  mark_special_nodes (self);
+  mark_compiled_calls (self);
+  mark_feeds (self);
+  mark_groups (self);
+  mark_pinned_groups (self);
+  pv_picture_mark_edges (self);
+  return self;
+}
+
+PvPicture *
+pv_picture_ref (PvPicture *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvPicture *self = data;
+
+  for (guint i = 0; i < self->layout->boxes->len; i++)
+    g_clear_pointer (&self->boxes[i].shares, g_array_unref);
+  g_free (self->connectors);
+  g_free (self->boxes);
+  g_free (self->is_lit);
+  pv_shading_clear (&self->shading);
+  g_clear_pointer (&self->look.difference, pv_difference_unref);
+  g_clear_pointer (&self->look.timeline, pv_timeline_unref);
+  pv_pins_unref (self->look.highlight.scopes);
+  pv_study_unref (self->study);
+  pv_layout_unref (self->layout);
+}
+
+void
+pv_picture_unref (PvPicture *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}

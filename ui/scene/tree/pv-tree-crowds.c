@@ -1,0 +1,218 @@
+#include <string.h>
+
+#include "core/ops/pv-given.h"
+#include "ui/scene/tree/pv-tree-private.h"
+
+#define MAX_CHILDREN 64
+
+/* An automatic group with more than this is split again if its names show how. */
+#define FEW_CHILDREN 20
+
+/* An automatic group in the making. */
+typedef struct
+{
+  GArray *members; /* guint: items */
+  gsize n_shared;  /* the bytes at the start of their labels that name it, or 0 */
+  guint item;      /* in the new tree; PV_ROOT until it is there */
+} Band;
+
+static void
+free_band (gpointer data)
+{
+  g_autofree Band *band = data;
+
+  g_array_unref (band->members);
+}
+
+static gboolean
+is_crowded (const PvTree *tree, const PvItem *group, GHashTable *positions)
+{
+  guint n_positioned = 0;
+
+  if (group->n_children <= (group->is_automatic ? FEW_CHILDREN : MAX_CHILDREN))
+    return FALSE;
+
+  /* What the user has arranged stays as it is. */
+  for (guint i = 0; i < group->n_children && g_hash_table_size (positions) > 0 && !group->is_crowd; i++)
+    n_positioned += pv_positions_get (positions, tree->items[group->children[i]].name,
+                                      tree->items[group->children[i]].kind == PV_ITEM_GROUP)
+                    != NULL;
+  return n_positioned <= group->n_children / 2;
+}
+
+static void
+form_bands (const PvTree *tree, const PvItem *group, Band **band_of_item, GPtrArray *bands)
+{
+  g_autofree guint *bins = g_new0 (guint, group->n_children);
+  gboolean is_by_name = pv_bin_by_name (tree, group, bins);
+
+  if (!is_by_name && group->n_children <= MAX_CHILDREN)
+    return;
+  if (!is_by_name)
+    pv_bin_by_links (tree, group, bins);
+  for (guint i = 0; i < group->n_children; i++)
+    {
+      Band **band = &band_of_item[group->children[bins[i]]];
+
+      if (bins[i] != i && !*band)
+        {
+          *band = g_memdup2 (
+              &(Band){ g_array_new (FALSE, FALSE, sizeof (guint)), is_by_name ? G_MAXSIZE : 0, PV_ROOT },
+              sizeof (Band));
+          g_ptr_array_add (bands, *band);
+        }
+    }
+  for (guint i = 0; i < group->n_children; i++)
+    {
+      Band *band = band_of_item[group->children[i]] = band_of_item[group->children[bins[i]]];
+
+      if (!band)
+        continue;
+      g_array_append_val (band->members, group->children[i]);
+      band->n_shared = pv_labels_measure_shared (tree->items[group->children[bins[i]]].label,
+                                                 tree->items[group->children[i]].label, band->n_shared);
+    }
+}
+
+static const PvItem *
+get_member (const PvTree *tree, const Band *band, guint index)
+{
+  return &tree->items[g_array_index (band->members, guint, index)];
+}
+
+/* The first or the last thing in a band that has a name of its own. */
+static const PvItem *
+find_end (const PvTree *tree, const Band *band, gboolean last)
+{
+  const PvItem *item = get_member (tree, band, last ? band->members->len - 1 : 0);
+
+  while (item->is_automatic)
+    item = &tree->items[item->children[last ? item->n_children - 1 : 0]];
+  return item;
+}
+
+/* Whether the label says what the item is, as those of scopes and TensorFlow's default names do. */
+static gboolean
+is_telling (const PvTree *tree, const PvItem *item)
+{
+  const PvNode *node = item->node == PV_NONE ? NULL : tree->typing->graph->nodes[item->node];
+
+  return !node || pv_node_is_given (node) || g_str_has_prefix (item->label, node->op);
+}
+
+static void
+count_ops (const PvTree *tree, const PvItem *item, GHashTable *counts, const char **commonest)
+{
+  gpointer op = item->kind == PV_ITEM_NODE ? (gpointer) tree->typing->graph->nodes[item->node]->op : NULL;
+  guint count = op ? GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) + 1 : 0;
+
+  if (op && count > GPOINTER_TO_UINT (g_hash_table_lookup (counts, *commonest)))
+    *commonest = op;
+  if (op)
+    g_hash_table_insert (counts, op, GUINT_TO_POINTER (count));
+  for (guint i = 0; i < item->n_children; i++)
+    count_ops (tree, &tree->items[item->children[i]], counts, commonest);
+}
+
+/* "conv2_…" for names that start alike, "AddN_1 … AddN_40" for a run, and "Neg: s1 … s40" if that says too
+ * little. */
+static char *
+dup_label (const PvTree *tree, const Band *band)
+{
+  const PvItem *first = find_end (tree, band, FALSE), *last = find_end (tree, band, TRUE);
+  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
+  const char *op = "";
+  guint n_nodes = 0;
+
+  if (band->n_shared > 0)
+    return g_strdup_printf ("%.*s…", (int) band->n_shared, first->label);
+
+  for (guint i = 0; i < band->members->len; i++)
+    {
+
+      n_nodes += get_member (tree, band, i)->n_nodes;
+      if (!is_telling (tree, first) && !is_telling (tree, last))
+        count_ops (tree, get_member (tree, band, i), counts, &op);
+    }
+  if (GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) < n_nodes / 3)
+    op = "";
+  return g_strdup_printf ("%s%s%s … %s", op, op[0] ? ": " : "", first->label, last->label);
+}
+
+static PvItem
+make_group (PvTree *tree, const Band *band, guint parent)
+{
+  g_autofree char *label = dup_label (tree, band);
+  g_autoptr (GString) name = g_string_new (tree->items[get_member (tree, band, 0)->parent].name);
+  PvItem group = {
+    .kind = PV_ITEM_GROUP, .node = PV_NONE, .parent = parent, .is_automatic = TRUE, .is_crowd = TRUE
+  };
+
+  g_string_append (g_string_append (name, name->len > 0 ? "/" : ""), label);
+  while (g_hash_table_contains (tree->groups, name->str))
+    g_string_append (name, "′");
+
+  group.name = pv_arena_strdup (tree->arena, name->str);
+  group.label = pv_arena_strdup (tree->arena, label);
+  g_hash_table_add (tree->groups, (gpointer) group.name);
+  return group;
+}
+
+/* Each band comes just before its first member. */
+static GArray *
+insert_bands (PvTree *tree, Band *const *band_of_item)
+{
+  GArray *items = g_array_sized_new (FALSE, FALSE, sizeof (PvItem), tree->n_items);
+  g_autofree guint *renumbered = g_new0 (guint, tree->n_items);
+
+  for (guint i = 0; i < tree->n_items; i++)
+    {
+      const PvItem *old = &tree->items[i];
+      Band *band = band_of_item[i];
+      PvItem item = { old->kind,
+                      old->name,
+                      old->label,
+                      old->node,
+                      i == PV_ROOT ? PV_NONE : renumbered[old->parent],
+                      .is_automatic = old->is_automatic,
+                      .is_crowd = old->is_crowd };
+
+      if (band && band->item == PV_ROOT)
+        {
+          PvItem group = make_group (tree, band, item.parent);
+
+          g_array_index (items, PvItem, item.parent).is_crowd = TRUE;
+          band->item = items->len;
+          g_array_append_val (items, group);
+        }
+      if (band)
+        {
+          item.parent = band->item;
+          item.label += item.label[band->n_shared] ? band->n_shared : 0;
+        }
+      renumbered[i] = items->len;
+      g_array_append_val (items, item);
+    }
+  return items;
+}
+
+static gboolean
+add_level (PvTree *self, GHashTable *positions)
+{
+  g_autoptr (GPtrArray) bands = g_ptr_array_new_with_free_func (free_band);
+  g_autofree Band **band_of_item = g_new0 (Band *, self->n_items);
+
+  for (guint i = 0; i < self->n_items; i++)
+    if (is_crowded (self, &self->items[i], positions))
+      form_bands (self, &self->items[i], band_of_item, bands);
+  if (bands->len > 0)
+    pv_tree_take_items (self, insert_bands (self, band_of_item));
+  return bands->len > 0;
+}
+
+void
+pv_tree_group_crowds (PvTree *self, GHashTable *positions)
+{
+  while (add_level (self, positions))
+    continue;
+}

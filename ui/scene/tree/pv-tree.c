@@ -1,0 +1,362 @@
+#include "ui/scene/tree/pv-tree.h"
+
+#include <string.h>
+
+#include "core/base/pv-text.h"
+#include "ui/scene/tree/pv-tree-private.h"
+
+/* A graph of no more nodes than this has neither chips nor automatic groups. */
+#define MAX_NODES_PLAIN 200
+#define MAX_CHIPS 6
+#define MAX_NODES_ALL_OPEN 40
+#define NEARLY_ALL 0.8
+
+/* The same for a model of functions, whose variables all lie outside them. */
+#define MOST 0.4
+
+/* A name scope. It becomes a group only if it holds more than one thing. */
+typedef struct Scope Scope;
+struct Scope
+{
+  const char *name;
+  Scope *parent;
+  guint n_children;
+  guint item;
+};
+
+typedef struct
+{
+  PvTree *tree;
+  const PvGraph *graph;
+  GArray *items;
+  GHashTable *scopes;
+  GHashTable *positions;
+  const guint8 *is_hidden;
+  GString *prefix;
+  Scope root;
+} Builder;
+
+/* The one node that reads a constant, if they are near enough in the tree to share a box. */
+static guint
+find_host (const PvTyping *typing, guint node)
+{
+  const PvGraph *graph = typing->graph;
+  PvEdgeList out = pv_graph_get_out_edges (graph, node);
+  const char *host, *slash;
+
+  if (pv_graph_count_shown_nodes (graph) <= MAX_NODES_PLAIN
+      || !pv_typing_has_role (typing, node, PV_ROLE_CONSTANT) || graph->nodes[node]->n_inputs > 0
+      || out.n == 0)
+    return PV_NONE;
+  for (guint i = 0; i < out.n; i++)
+    if (pv_edge_is_control (out.items[i]) || out.items[i]->to != out.items[0]->to)
+      return PV_NONE;
+
+  host = graph->nodes[out.items[0]->to]->name;
+  slash = strrchr (host, '/');
+  return !slash || strncmp (host, graph->nodes[node]->name, (gsize) (slash - host) + 1) == 0
+             ? out.items[0]->to
+             : PV_NONE;
+}
+
+static guint *
+find_hosts (const PvTyping *typing, const guint8 *is_hidden)
+{
+  g_autofree guint8 *n_chips = g_new0 (guint8, typing->graph->n_nodes + 1);
+  guint *hosts = g_new0 (guint, typing->graph->n_nodes + 1);
+
+  for (guint node = 0; node < typing->graph->n_nodes; node++)
+    {
+      guint host = find_host (typing, node);
+
+      hosts[node] = host != PV_NONE && !is_hidden[node] && !is_hidden[host] && n_chips[host] < MAX_CHIPS
+                        ? host
+                        : PV_NONE;
+      if (hosts[node] != PV_NONE)
+        n_chips[host]++;
+    }
+  return hosts;
+}
+
+/* The scope that the first @length bytes of @name spell, made along with its parents if it is new. */
+static Scope *
+get_scope (Builder *self, const char *name, gsize length)
+{
+  const char *slash = g_strrstr_len (name, (gssize) length, "/");
+  Scope *scope;
+
+  if (length == 0)
+    return &self->root;
+  scope = g_hash_table_lookup (
+      self->scopes, g_string_append_len (g_string_truncate (self->prefix, 0), name, (gssize) length)->str);
+  if (scope)
+    return scope;
+
+  scope = pv_arena_new0 (self->tree->arena, Scope, 1);
+  *scope = (Scope){ pv_arena_strndup (self->tree->arena, name, length),
+                    get_scope (self, name, slash ? (gsize) (slash - name) : 0), 0, PV_NONE };
+  scope->parent->n_children++;
+  g_hash_table_insert (self->scopes, (gpointer) scope->name, scope);
+  return scope;
+}
+
+static Scope *
+get_enclosing_scope (Builder *self, const char *name)
+{
+  const char *slash = strrchr (name, '/');
+
+  return get_scope (self, name, slash ? (gsize) (slash - name) : 0);
+}
+
+static const char *
+find_label (const char *name, const char *parent)
+{
+  const char *slash = strrchr (name, '/');
+  gsize length = strlen (parent);
+
+  if (length == 0)
+    return name;
+  if (pv_name_is_in_scope (name, parent) && name[length] && name[length + 1])
+    return name + length + 1;
+  return slash && slash[1] ? slash + 1 : name;
+}
+
+static guint
+add_item (Builder *self, PvItemKind kind, const char *name, guint node, guint parent)
+{
+  PvItem *outer = &g_array_index (self->items, PvItem, parent);
+  PvItem item = { kind, name, find_label (name, outer->name), node, .parent = parent };
+
+  g_array_append_val (self->items, item);
+  if (kind != PV_ITEM_GROUP)
+    self->tree->item_of_node[node] = self->items->len - 1;
+  return self->items->len - 1;
+}
+
+static guint
+get_group (Builder *self, Scope *scope)
+{
+  if (scope->item == PV_NONE)
+    {
+      guint outer = get_group (self, scope->parent);
+
+      scope->item = scope->n_children > 1 || pv_positions_get (self->positions, scope->name, TRUE)
+                        ? add_item (self, PV_ITEM_GROUP, scope->name, PV_NONE, outer)
+                        : outer;
+    }
+  return scope->item;
+}
+
+static void
+add_items (Builder *self, const guint *hosts)
+{
+  const PvGraph *graph = self->graph;
+  g_autofree Scope **homes = g_new0 (Scope *, graph->n_nodes + 1);
+
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (hosts[node] == PV_NONE && !self->is_hidden[node])
+      homes[node] = get_enclosing_scope (self, graph->nodes[node]->name);
+
+  /* A node that is named like a scope goes inside it. */
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (homes[node])
+      {
+        Scope *namesake = g_hash_table_lookup (self->scopes, graph->nodes[node]->name);
+
+        homes[node] = namesake ? namesake : homes[node];
+        homes[node]->n_children++;
+      }
+
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (homes[node])
+      add_item (self, PV_ITEM_NODE, graph->nodes[node]->name, node, get_group (self, homes[node]));
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (hosts[node] != PV_NONE)
+      add_item (self, PV_ITEM_CHIP, graph->nodes[node]->name, node, self->tree->item_of_node[hosts[node]]);
+}
+
+static void
+list_children (PvTree *self)
+{
+  for (guint i = PV_ROOT + 1; i < self->n_items; i++)
+    {
+      PvItem *item = &self->items[i];
+
+      item->depth = self->items[item->parent].depth + 1;
+      item->position = self->items[item->parent].n_children++;
+      if (item->kind == PV_ITEM_GROUP)
+        g_hash_table_insert (self->groups, (gpointer) item->name, GUINT_TO_POINTER (i));
+      else
+        self->item_of_node[item->node] = i;
+    }
+  for (guint i = 0; i < self->n_items; i++)
+    self->items[i].children = pv_arena_new0 (self->lists, guint, self->items[i].n_children);
+  for (guint i = self->n_items - 1; i > PV_ROOT; i--)
+    {
+      PvItem *item = &self->items[i];
+
+      item->n_nodes += item->kind != PV_ITEM_GROUP;
+      self->items[item->parent].n_nodes += item->n_nodes;
+      self->items[item->parent].children[item->position] = i;
+    }
+}
+
+void
+pv_tree_take_items (PvTree *self, GArray *items)
+{
+  g_clear_pointer (&self->lists, pv_arena_unref);
+  self->lists = pv_arena_new (NULL);
+  self->n_items = items->len;
+  self->items = pv_arena_keep (self->lists, g_array_free (items, FALSE), g_free);
+  list_children (self);
+  pv_tree_lift_edges (self);
+}
+
+static guint8 *
+add_helpers (const PvGraph *graph, const guint8 *is_hidden)
+{
+  guint8 *is_left_out = g_new0 (guint8, graph->n_nodes + 1);
+
+  for (guint node = 0; node < graph->n_nodes; node++)
+    is_left_out[node] = (is_hidden && is_hidden[node]) || pv_graph_is_helper (graph, node);
+  return is_left_out;
+}
+
+PvTree *
+pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean is_flat)
+{
+  g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GString) prefix = g_string_new (NULL);
+  g_autofree guint8 *is_left_out = add_helpers (typing->graph, is_hidden);
+  g_autofree guint *hosts = find_hosts (typing, is_left_out);
+  GArray *items = g_array_new (FALSE, FALSE, sizeof (PvItem));
+  PvTree *self = g_atomic_rc_box_new0 (PvTree);
+  Builder builder = { self,      typing->graph, items,  scopes,
+                      positions, is_left_out,   prefix, { .name = "", .item = PV_ROOT } };
+  PvItem root = { .kind = PV_ITEM_GROUP, .name = "", .label = "", .node = PV_NONE, .parent = PV_NONE };
+
+  self->typing = pv_typing_ref (typing);
+  self->arena = pv_arena_new (NULL);
+  self->groups = g_hash_table_new (g_str_hash, g_str_equal);
+  self->item_of_node = pv_arena_new0 (self->arena, guint, typing->graph->n_nodes);
+  g_array_append_val (items, root);
+  add_items (&builder, hosts);
+  pv_tree_take_items (self, items);
+
+  if (!is_flat && self->items[PV_ROOT].n_nodes > MAX_NODES_PLAIN)
+    pv_tree_group_crowds (self, positions);
+  return self;
+}
+
+PvTree *
+pv_tree_ref (PvTree *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PvTree *self = data;
+
+  g_hash_table_unref (self->groups);
+  pv_arena_unref (self->lists);
+  pv_arena_unref (self->arena);
+  pv_typing_unref (self->typing);
+}
+
+void
+pv_tree_unref (PvTree *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+guint
+pv_tree_get_child_towards (const PvTree *self, guint group, guint item)
+{
+  while (self->items[item].parent != group)
+    item = self->items[item].parent;
+  return item;
+}
+
+guint
+pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b)
+{
+  while (a != b)
+    if (self->items[a].depth > self->items[b].depth)
+      a = self->items[a].parent;
+    else
+      b = self->items[b].parent;
+  return a;
+}
+
+PvPin
+pv_tree_get_scope (const PvTree *self, guint item)
+{
+  const PvItem *it = &self->items[item];
+
+  return (PvPin){ it->name, "", it->kind != PV_ITEM_GROUP && g_hash_table_contains (self->groups, it->name) };
+}
+
+void
+pv_tree_add_scopes (const PvTree *self, guint item, GArray *scopes)
+{
+  const PvItem *it = &self->items[item];
+  PvPin scope = pv_tree_get_scope (self, item);
+
+  if (!it->is_automatic)
+    g_array_append_val (scopes, scope);
+  for (guint i = 0; i < it->n_children && it->is_automatic; i++)
+    {
+      const PvItem *member = &self->items[it->children[i]];
+
+      pv_tree_add_scopes (self, it->children[i], scopes);
+      for (guint k = 0; k < member->n_children && member->kind == PV_ITEM_NODE; k++)
+        pv_tree_add_scopes (self, member->children[k], scopes);
+    }
+}
+
+guint8 *
+pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices)
+{
+  const PvGraph *graph = self->typing->graph;
+  guint n_nodes = self->items[PV_ROOT].n_nodes;
+  guint8 *is_open = g_new0 (guint8, self->n_items);
+  gpointer choice;
+
+  for (guint i = 0; i < self->n_items; i++)
+    if (self->items[i].kind == PV_ITEM_GROUP
+        && g_hash_table_lookup_extended (choices, self->items[i].name, NULL, &choice))
+      is_open[i] = choice != NULL;
+    else
+      is_open[i] = (graph->expansion ? pv_graph_count_shown_nodes (graph) : n_nodes) <= MAX_NODES_ALL_OPEN
+                   || self->items[i].n_nodes >= (graph->expansion ? MOST : NEARLY_ALL) * n_nodes;
+  return is_open;
+}
+
+gboolean
+pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open)
+{
+  gboolean changed = FALSE;
+
+  while ((item = self->items[item].parent) != PV_NONE)
+    if (self->items[item].kind == PV_ITEM_GROUP)
+      {
+        changed |= !is_open[item];
+        is_open[item] = TRUE;
+      }
+  return changed;
+}
+
+void
+pv_tree_open_scope (const PvTree *self, const char *scope, guint8 *is_open)
+{
+  /* A scope that holds one thing has no group of its own, so it is that thing that opens. */
+  for (guint i = PV_ROOT + 1; i < self->n_items; i++)
+    if (pv_name_is_in_scope (self->items[i].name, scope))
+      {
+        pv_tree_reveal (self, i, is_open);
+        is_open[i] = TRUE;
+        return;
+      }
+}

@@ -1,0 +1,15 @@
+ui_sources += files(
+  'pv-advisor.c',
+  'pv-drawing.c',
+  'pv-follower.c',
+  'pv-gauge.c',
+  'pv-peeker.c',
+  'pv-runner.c',
+  'pv-session-load.c',
+  'pv-session-save.c',
+  'pv-session-write.c',
+  'pv-session.c',
+  'pv-stage-look.c',
+  'pv-stage-selection.c',
+  'pv-stage.c',
+)

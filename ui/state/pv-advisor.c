@@ -1,0 +1,225 @@
+#include "ui/state/pv-advisor.h"
+
+#include "core/advice/pv-calibrate.h"
+#include "core/formats/pv-calibration-json.h"
+#include "ui/state/pv-signal.h"
+
+#define PROGRESS_INTERVAL_MS 80
+
+struct _PvAdvisor
+{
+  GObject parent_instance;
+
+  PvSession *session;
+  GTask *task;
+  guint progress_source;
+};
+
+typedef struct
+{
+  PvStudy *study;
+  PvPlacerOptions options; /* the rules, for a calibration */
+  PvWatch watch;
+} Job;
+
+enum
+{
+  STATE_CHANGED,
+  PROGRESSED,
+  PROPOSED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (PvAdvisor, pv_advisor, G_TYPE_OBJECT)
+
+static void
+free_job (gpointer data)
+{
+  pv_study_unref (((Job *) data)->study);
+  g_free (data);
+}
+
+static Job *
+get_job (PvAdvisor *self)
+{
+  return self->task ? g_task_get_task_data (self->task) : NULL;
+}
+
+/* Work that is under way ends by itself, unheard. */
+static void
+forget_task (PvAdvisor *self)
+{
+  if (self->task)
+    g_cancellable_cancel (g_task_get_cancellable (self->task));
+  g_clear_object (&self->task);
+  g_clear_handle_id (&self->progress_source, g_source_remove);
+}
+
+void
+pv_advisor_stop (PvAdvisor *self)
+{
+  forget_task (self);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+static void
+work_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Job *job = data;
+  GError *error = NULL;
+  gboolean calibrates = job->options.kind == PV_PLACER_RULES;
+  gpointer result = calibrates ? (gpointer) pv_calibrate (job->study, &job->watch, &error)
+                               : pv_propose (job->study, &job->options, &job->watch, &error);
+
+  if (result)
+    g_task_return_pointer (task, result,
+                           calibrates ? (GDestroyNotify) pv_measurements_unref
+                                      : (GDestroyNotify) pv_proposal_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+/* Both take what they are given. */
+static void
+adopt_measurements (PvAdvisor *self, PvMeasurements *measurements, GError **error)
+{
+  pv_session_set_measurements (self->session, measurements);
+  pv_calibration_save (measurements, error);
+  pv_measurements_unref (measurements);
+}
+
+static void
+adopt_proposal (PvAdvisor *self, PvProposal *proposal)
+{
+  pv_session_propose (self->session, proposal);
+  pv_proposal_unref (proposal);
+  g_signal_emit (self, signals[PROPOSED], 0);
+}
+
+static void
+finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
+{
+  PvAdvisor *self = PV_ADVISOR (source);
+  const Job *job = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GError) error = NULL;
+  gpointer made;
+
+  if (G_TASK (result) != self->task)
+    return;
+
+  made = g_task_propagate_pointer (G_TASK (result), &error);
+  forget_task (self);
+  if (made && job->options.kind == PV_PLACER_RULES)
+    adopt_measurements (self, made, &error);
+  else if (made)
+    adopt_proposal (self, made);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  if (error)
+    pv_session_tell (self->session, error->message);
+}
+
+static gboolean
+progress_cb (gpointer self)
+{
+  g_signal_emit (self, signals[PROGRESSED], 0);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+start (PvAdvisor *self, PvPlacerOptions options)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Job job = { pv_study_ref (pv_session_get_study (self->session)), options, { .cancellable = cancellable } };
+
+  forget_task (self);
+  self->task = g_task_new (self, cancellable, finished_cb, NULL);
+  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
+  g_task_set_task_data (self->task, g_memdup2 (&job, sizeof job), free_job);
+  g_task_run_in_thread (self->task, work_in_thread);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+void
+pv_advisor_place (PvAdvisor *self, const PvPlacerOptions *options)
+{
+  pv_session_propose (self->session, NULL);
+  if (options->kind == PV_PLACER_RULES)
+    pv_advisor_stop (self);
+  else
+    start (self, *options);
+}
+
+void
+pv_advisor_calibrate (PvAdvisor *self)
+{
+  start (self, PV_PLACER_OPTIONS (PV_PLACER_RULES));
+}
+
+PvWatch *
+pv_advisor_get_watch (PvAdvisor *self)
+{
+  return self->task ? &get_job (self)->watch : NULL;
+}
+
+PvPlacerKind
+pv_advisor_get_placer (PvAdvisor *self)
+{
+  const PvProposal *proposal = pv_session_get_proposal (self->session);
+
+  return proposal ? proposal->kind : self->task ? get_job (self)->options.kind : PV_PLACER_RULES;
+}
+
+static void
+session_changed_cb (PvAdvisor *self)
+{
+  const Job *job = get_job (self);
+
+  if (job && job->options.kind != PV_PLACER_RULES
+      && !pv_document_has_same_step (job->study->document, pv_session_get_document (self->session)))
+    {
+      pv_advisor_stop (self);
+      pv_session_tell (self->session,
+                       _ ("The search was stopped, since the graph or its devices have changed."));
+    }
+}
+
+static void
+pv_advisor_dispose (GObject *object)
+{
+  forget_task (PV_ADVISOR (object));
+  G_OBJECT_CLASS (pv_advisor_parent_class)->dispose (object);
+}
+
+static void
+pv_advisor_finalize (GObject *object)
+{
+  g_object_unref (PV_ADVISOR (object)->session);
+  G_OBJECT_CLASS (pv_advisor_parent_class)->finalize (object);
+}
+
+static void
+pv_advisor_class_init (PvAdvisorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = pv_advisor_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_advisor_finalize;
+  signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
+  signals[PROGRESSED] = pv_signal_new (klass, "progressed", G_TYPE_NONE);
+  signals[PROPOSED] = pv_signal_new (klass, "proposed", G_TYPE_NONE);
+}
+
+static void
+pv_advisor_init (PvAdvisor *self)
+{
+}
+
+PvAdvisor *
+pv_advisor_new (PvSession *session)
+{
+  PvAdvisor *self = g_object_new (PV_TYPE_ADVISOR, NULL);
+
+  self->session = g_object_ref (session);
+  pv_listen (session, "changed", session_changed_cb, self);
+  return self;
+}

@@ -1,0 +1,302 @@
+#include "ui/state/pv-runner.h"
+
+#include "ui/state/pv-signal.h"
+
+#define DRAIN_INTERVAL_MS 30
+
+struct _PvRunner
+{
+  GObject parent_instance;
+
+  PvSession *session;
+  PvStudy *seen;  /* the session's, when the log was last reset */
+  PvStudy *study; /* the one that the log is about, which may have other targets */
+  PvRun *run;
+  PvPeeker *peeker;
+  GArray *log;
+  GTask *task; /* of the run under way */
+  guint drain_source;
+};
+
+typedef struct
+{
+  PvStudy *study;
+  GAsyncQueue *batches; /* of log lines */
+  PvGauge gauge;
+} Job;
+
+enum
+{
+  LOG_RESET,
+  LOG_GROWN,
+  STATE_CHANGED,
+  PROGRESSED,
+  VALUES_ARRIVED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (PvRunner, pv_runner, G_TYPE_OBJECT)
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  pv_study_unref (job->study);
+  g_async_queue_unref (job->batches);
+  g_free (job);
+}
+
+static void
+queue_lines (GArray *lines, gpointer job)
+{
+  g_async_queue_push (((Job *) job)->batches, lines);
+}
+
+static void
+note_progress (const PvProgress *progress, gpointer job)
+{
+  pv_gauge_set (&((Job *) job)->gauge, progress);
+}
+
+static void
+run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Job *job = data;
+  PvRunOptions options = { .n_steps = 1, g_random_int (), queue_lines, note_progress, job };
+
+  g_task_return_pointer (task, pv_run (job->study, &options, cancellable), (GDestroyNotify) pv_run_free);
+}
+
+static gboolean
+drain_cb (gpointer data)
+{
+  PvRunner *self = data;
+  Job *job = g_task_get_task_data (self->task);
+  guint n_before = self->log->len;
+  GArray *batch;
+
+  while ((batch = g_async_queue_try_pop (job->batches)))
+    {
+      g_array_append_vals (self->log, batch->data, batch->len);
+      g_free (g_array_free (batch, FALSE));
+    }
+  if (self->log->len > n_before)
+    g_signal_emit (self, signals[LOG_GROWN], 0);
+  g_signal_emit (self, signals[PROGRESSED], 0);
+  return G_SOURCE_CONTINUE;
+}
+
+/* Lets a run that is under way end by itself, unheard. */
+static void
+forget_run (PvRunner *self)
+{
+  pv_runner_stop (self);
+  g_clear_object (&self->task);
+  g_clear_pointer (&self->run, pv_run_free);
+  g_clear_handle_id (&self->drain_source, g_source_remove);
+  if (self->peeker)
+    g_object_run_dispose (G_OBJECT (self->peeker));
+  g_clear_object (&self->peeker);
+}
+
+static void
+arrived_cb (PvRunner *self)
+{
+  g_signal_emit (self, signals[VALUES_ARRIVED], 0);
+}
+
+static void
+copied_cb (PvRunner *self, const char *line, guint node)
+{
+  pv_log_add (self->log, PV_LOG_EXTRA_COPY, node, g_strdup (line));
+  g_signal_emit (self, signals[LOG_GROWN], 0);
+}
+
+static void
+start_peeker (PvRunner *self)
+{
+  self->peeker = pv_peeker_new (self->run);
+  pv_listen (self->peeker, "arrived", arrived_cb, self);
+  pv_listen (self->peeker, "copied", copied_cb, self);
+  pv_listen (self->peeker, "failed", pv_session_tell, self->session);
+}
+
+static void
+run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
+{
+  PvRunner *self = PV_RUNNER (source);
+  g_autoptr (PvRun) run = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  if (G_TASK (result) != self->task)
+    return;
+
+  drain_cb (self);
+  forget_run (self);
+  pv_log_add_problems (self->log, PV_LOG_ERROR, run->problems);
+  if (run->caution)
+    {
+      pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (run->caution));
+      pv_session_tell (self->session, run->caution);
+    }
+  self->run = g_steal_pointer (&run);
+  if (self->run->timeline)
+    {
+      start_peeker (self);
+      pv_session_learn (self->session, self->run->timeline);
+    }
+  g_signal_emit (self, signals[LOG_GROWN], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+static void
+take_study (PvRunner *self, PvStudy *study)
+{
+  forget_run (self);
+  g_clear_pointer (&self->study, pv_study_unref);
+  self->study = study;
+  g_array_set_size (self->log, 0);
+}
+
+void
+pv_runner_start (PvRunner *self, guint node)
+{
+  PvStudy *study = pv_session_get_study (self->session);
+  Job *job = g_new0 (Job, 1);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+
+  take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_aim_at (study, node));
+  *job = (Job){ .study = pv_study_ref (self->study),
+                .batches = g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
+  self->task = g_task_new (self, cancellable, run_finished_cb, NULL);
+  g_task_set_check_cancellable (self->task, FALSE);
+  g_task_set_task_data (self->task, job, free_job);
+  g_task_run_in_thread (self->task, run_in_thread);
+  self->drain_source = g_timeout_add (DRAIN_INTERVAL_MS, drain_cb, self);
+  g_signal_emit (self, signals[LOG_RESET], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+void
+pv_runner_stop (PvRunner *self)
+{
+  if (self->task)
+    g_cancellable_cancel (g_task_get_cancellable (self->task));
+}
+
+gboolean
+pv_runner_is_running (PvRunner *self)
+{
+  return self->task != NULL;
+}
+
+PvRun *
+pv_runner_get_run (PvRunner *self)
+{
+  return self->run;
+}
+
+const PvTimeline *
+pv_runner_get_timeline (PvRunner *self)
+{
+  return self->run ? self->run->timeline : NULL;
+}
+
+PvPeeker *
+pv_runner_get_peeker (PvRunner *self)
+{
+  return self->peeker;
+}
+
+PvGauge *
+pv_runner_get_gauge (PvRunner *self)
+{
+  return self->task ? &((Job *) g_task_get_task_data (self->task))->gauge : NULL;
+}
+
+const GArray *
+pv_runner_get_log (PvRunner *self)
+{
+  return self->log;
+}
+
+const PvStudy *
+pv_runner_get_study (PvRunner *self)
+{
+  return self->study;
+}
+
+static void
+session_changed_cb (PvRunner *self)
+{
+  const GPtrArray *notes = pv_session_get_notes (self->session);
+
+  PvStudy *study = pv_session_get_study (self->session);
+
+  /* Moving a box changes nothing that a run depends on. */
+  if (self->seen && self->seen->copies == study->copies)
+    return;
+
+  if (pv_runner_is_running (self))
+    pv_session_tell (self->session, _ ("The run was stopped, since the graph or its devices have changed."));
+  g_clear_pointer (&self->seen, pv_study_unref);
+  self->seen = pv_study_ref (study);
+  take_study (self, pv_study_ref (study));
+  for (guint i = 0; i < notes->len && !pv_session_can_step (self->session, -1); i++)
+    pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (notes->pdata[i]));
+  pv_log_add_problems (self->log, PV_LOG_ERROR, self->study->placement->errors);
+
+  pv_log_add_placement (self->log, self->study);
+  pv_log_add_copies (self->log, self->study);
+  g_signal_emit (self, signals[LOG_RESET], 0);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
+
+static void
+pv_runner_dispose (GObject *object)
+{
+  forget_run (PV_RUNNER (object));
+  G_OBJECT_CLASS (pv_runner_parent_class)->dispose (object);
+}
+
+static void
+pv_runner_finalize (GObject *object)
+{
+  PvRunner *self = PV_RUNNER (object);
+
+  g_object_unref (self->session);
+  g_clear_pointer (&self->seen, pv_study_unref);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_array_unref (self->log);
+  G_OBJECT_CLASS (pv_runner_parent_class)->finalize (object);
+}
+
+static void
+pv_runner_class_init (PvRunnerClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = pv_runner_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_runner_finalize;
+  signals[LOG_RESET] = pv_signal_new (klass, "log-reset", G_TYPE_NONE);
+  signals[LOG_GROWN] = pv_signal_new (klass, "log-grown", G_TYPE_NONE);
+  signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
+  signals[PROGRESSED] = pv_signal_new (klass, "progressed", G_TYPE_NONE);
+  signals[VALUES_ARRIVED] = pv_signal_new (klass, "values-arrived", G_TYPE_NONE);
+}
+
+static void
+pv_runner_init (PvRunner *self)
+{
+  self->log = pv_log_new ();
+}
+
+PvRunner *
+pv_runner_new (PvSession *session)
+{
+  PvRunner *self = g_object_new (PV_TYPE_RUNNER, NULL);
+
+  self->session = g_object_ref (session);
+  pv_listen (session, "changed", session_changed_cb, self);
+  return self;
+}

@@ -1,0 +1,280 @@
+/* Opening, reloading and recovering, in the background. */
+#include "core/base/pv-file.h"
+#include "core/document/pv-document-json.h"
+#include "core/report/pv-filter.h"
+#include "core/run/pv-hardware.h"
+#include "ui/state/pv-session-private.h"
+
+#define PROGRESS_INTERVAL_MS 80
+
+typedef struct
+{
+  GFile *file;    /* NULL for an observation alone, a reload and a recovery */
+  PvStudy *stale; /* that is to be reloaded */
+  char *model;    /* where its model is to be looked for; NULL for where it was */
+  PvOptions options;
+  PvRecovery *orphan;
+  GPtrArray *notes;
+  PvWatch watch;
+} Load;
+
+/* The file is as the work last saw it only if it still has the tag that was kept with the copy. */
+static void
+resume_file (PvSession *self, const PvRecovery *orphan, const PvDocument *document)
+{
+  const char *uri = pv_recovery_get_uri (orphan);
+  const char *etag = pv_recovery_get_etag (orphan);
+  g_autoptr (GFile) file = uri[0] ? g_file_new_for_uri (uri) : NULL;
+  gboolean is_document = etag || pv_file_has_extension (uri, PV_DOCUMENT_EXTENSION);
+
+  pv_session_set_saved (self, file, is_document, NULL);
+  g_free (self->etag);
+  self->etag = g_strdup (etag);
+  if (file && g_file_peek_path (file) && (is_document || !document->source))
+    pv_read_files_add (document->read_files, g_file_peek_path (file),
+                       is_document ? PV_CONTENT_DOCUMENT : PV_CONTENT_OTHER);
+}
+
+/* Takes @study, and the orphan of @load. */
+static void
+adopt (PvSession *self, PvStudy *study, Load *load)
+{
+  if (load->orphan)
+    resume_file (self, load->orphan, study->document);
+  else
+    pv_session_set_saved (self, load->file, study->document->was_saved, study->document);
+
+  pv_session_discard_recovery (self);
+  self->recovery = load->orphan ? g_steal_pointer (&load->orphan) : pv_recovery_new ();
+  g_clear_pointer (&self->proposal, pv_proposal_unref);
+  g_clear_pointer (&self->study, pv_study_unref);
+  g_clear_pointer (&self->notes, g_ptr_array_unref);
+  pv_view_clear (&self->view);
+  self->study = study;
+  self->notes = g_ptr_array_ref (load->notes);
+  self->view = pv_view_copy (&study->document->view);
+  self->view.filter.step_only |= pv_filter_starts_with_step (study);
+  pv_history_reset (&self->history, study->document);
+  g_signal_emit_by_name (self, "opened");
+  g_signal_emit_by_name (self, "changed");
+  g_signal_emit_by_name (self, "observed");
+  if (study->document->source && study->document->source->caution)
+    pv_session_tell (self, study->document->source->caution);
+}
+
+static void
+forget_loading (PvSession *self)
+{
+  g_clear_object (&self->loading);
+  g_clear_handle_id (&self->progress_source, g_source_remove);
+}
+
+void
+pv_session_stop_loading (PvSession *self)
+{
+  if (self->loading)
+    g_cancellable_cancel (g_task_get_cancellable (self->loading));
+  forget_loading (self);
+}
+
+void
+pv_session_cancel_loading (PvSession *self)
+{
+  pv_session_stop_loading (self);
+  g_signal_emit_by_name (self, "state-changed");
+}
+
+PvWatch *
+pv_session_get_watch (PvSession *self)
+{
+  return self->loading ? &((Load *) g_task_get_task_data (self->loading))->watch : NULL;
+}
+
+/* The empty graph gets the real devices, unless the user has begun on it or opened something else. */
+static void
+discovered_cb (GObject *source, GAsyncResult *result, gpointer unused)
+{
+  PvSession *self = PV_SESSION (source);
+
+  if (!g_cancellable_is_cancelled (self->discovering) && !self->loading && !self->file
+      && !pv_session_can_step (self, -1) && !pv_session_can_step (self, 1) && !pv_session_is_modified (self))
+    pv_session_start (self);
+}
+
+void
+pv_session_start (PvSession *self)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  PvOptions options = { .machine = pv_hardware_is_discovered () ? NULL : (char *) "CPU:0,GPU:0=planned" };
+
+  pv_session_stop_loading (self);
+  adopt (self, pv_open_empty (&options, notes, NULL), &(Load){ .notes = notes });
+  if (options.machine)
+    pv_hardware_discover_async (self, self->discovering, discovered_cb);
+}
+
+static void
+free_load (gpointer data)
+{
+  Load *load = data;
+
+  g_clear_object (&load->file);
+  g_clear_pointer (&load->stale, pv_study_unref);
+  g_free (load->model);
+  pv_options_clear (&load->options);
+  g_clear_pointer (&load->orphan, pv_recovery_free);
+  g_ptr_array_unref (load->notes);
+  g_free (load);
+}
+
+static PvStudy *
+read_study (Load *load, GError **error)
+{
+  g_autofree char *name = load->file ? g_file_get_basename (load->file) : NULL;
+  g_autoptr (GBytes) content = NULL;
+
+  if (load->orphan)
+    return pv_recovery_open (load->orphan, load->notes, &load->watch, error);
+  if (load->model)
+    return pv_relocate (load->stale, load->model, load->notes, &load->watch, error);
+  if (load->stale)
+    return pv_reload (load->stale, load->options.graph, load->notes, &load->watch, error);
+  if (!load->file)
+    return pv_open_empty (&load->options, load->notes, error);
+  if (g_file_peek_path (load->file))
+    return pv_open_file (g_file_peek_path (load->file), &load->options, load->notes, &load->watch, error);
+  content = g_file_load_bytes (load->file, load->watch.cancellable, NULL, error);
+  return content ? pv_open_bytes (content, name, &load->options, load->notes, &load->watch, error) : NULL;
+}
+
+static void
+load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  PvStudy *study = read_study (data, &error);
+
+  if (study)
+    g_task_return_pointer (task, study, (GDestroyNotify) pv_study_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+/* Takes @study. With nothing of the user's in it, it is still what the file holds. */
+static void
+adopt_reloaded (PvSession *self, PvStudy *study, const Load *load)
+{
+  g_autoptr (PvStudy) reloaded = study;
+  const PvDocument *old = load->stale->document;
+  gboolean stays_saved = !pv_session_is_modified (self) && !self->has_document_file;
+  g_autoptr (GString) message =
+      g_string_new (load->model ? _ ("The model has been located.") : _ ("Reloaded, with your pins."));
+
+  if (!load->options.graph && !load->model && old->graph == old->source->graph
+      && g_bytes_equal (old->source->content, study->document->source->content))
+    return;
+  g_clear_pointer (&self->proposal, pv_proposal_unref);
+  pv_study_unref (self->study);
+  self->study = pv_study_ref (study);
+  if (stays_saved && !load->model)
+    pv_session_set_saved (self, self->file, FALSE, study->document);
+  pv_session_edit (self, pv_document_ref (study->document));
+  for (guint i = 0; i < load->notes->len; i++)
+    g_string_append_printf (message, " %s", (char *) load->notes->pdata[i]);
+  if (load->model && load->notes->len == 0)
+    pv_session_confirm (self, message->str);
+  else if (!load->options.graph)
+    pv_session_tell (self, message->str);
+}
+
+static void
+note_observed_file (PvSession *self, const Load *load)
+{
+  const char *path = load->file ? g_file_peek_path (load->file) : load->options.observed;
+
+  if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    pv_read_files_add (self->study->document->read_files, path, PV_CONTENT_OTHER);
+}
+
+static void
+loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
+{
+  PvSession *self = PV_SESSION (source);
+  g_autoptr (GError) error = NULL;
+  Load *load = g_task_get_task_data (G_TASK (result));
+  PvStudy *study = g_task_propagate_pointer (G_TASK (result), &error);
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+
+  forget_loading (self);
+  if (!study)
+    pv_session_tell (self, error->message);
+  else if (load->stale)
+    adopt_reloaded (self, study, load);
+  else if (study->evidence && study->graph->n_nodes == 0 && (self->study->graph->n_nodes > 0 || !load->file))
+    {
+      note_observed_file (self, load);
+      pv_session_observe (self, study->evidence->observation);
+      pv_study_unref (study);
+    }
+  else
+    adopt (self, study, load);
+  g_signal_emit_by_name (self, "state-changed");
+}
+
+static gboolean
+progress_cb (gpointer self)
+{
+  g_signal_emit_by_name (self, "progressed");
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+start_loading (PvSession *self, Load load)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+
+  pv_session_stop_loading (self);
+  load.notes = g_ptr_array_new_with_free_func (g_free);
+  load.watch.cancellable = cancellable;
+  self->loading = g_task_new (self, cancellable, loaded_cb, NULL);
+  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
+  g_task_set_task_data (self->loading, g_memdup2 (&load, sizeof load), free_load);
+  g_task_run_in_thread (self->loading, load_in_thread);
+  g_signal_emit_by_name (self, "state-changed");
+}
+
+void
+pv_session_open (PvSession *self, GFile *file, const PvOptions *options)
+{
+  start_loading (self, (Load){ .file = g_object_ref (file),
+                               .options = options ? pv_options_copy (options) : (PvOptions){ 0 } });
+}
+
+void
+pv_session_open_observation (PvSession *self, GFile *file)
+{
+  start_loading (self, (Load){ .options.observed = g_file_get_path (file) });
+}
+
+void
+pv_session_reload (PvSession *self, const char *graph_name)
+{
+  start_loading (self,
+                 (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
+                         .options.graph = g_strdup (graph_name) });
+}
+
+void
+pv_session_relocate (PvSession *self, GFile *file)
+{
+  start_loading (self,
+                 (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
+                         .model = g_file_get_path (file) });
+}
+
+void
+pv_session_recover (PvSession *self, PvRecovery *orphan)
+{
+  start_loading (self, (Load){ .orphan = orphan });
+}

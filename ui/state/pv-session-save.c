@@ -1,0 +1,183 @@
+/* The session's file, and the copy of unsaved work that is kept for recovery. */
+#include "core/document/pv-document-json.h"
+#include "ui/state/pv-session-private.h"
+
+#define RECOVERY_DELAY_MS 400
+
+typedef struct
+{
+  GFile *file;
+  PvDocument *document;
+  PvDocument *with_view;
+  void (*done) (gpointer data);
+  GObject *data;
+} Save;
+
+static PvDocument *
+dup_with_view (PvSession *self)
+{
+  PvDocument *document = pv_document_copy (pv_history_get_current (&self->history));
+
+  pv_document_set_view (document, &self->view);
+  return document;
+}
+
+static void
+tell_once_of_failed_recovery (PvSession *self)
+{
+  const char *failure = pv_recovery_get_failure (self->recovery);
+  g_autofree char *message = NULL;
+
+  if (!failure || self->has_told_of_recovery)
+    return;
+  self->has_told_of_recovery = TRUE;
+  message = g_strdup_printf (_ ("Unsaved work would not survive a crash, so save often. %s"), failure);
+  pv_session_tell (self, message);
+}
+
+static gboolean
+keep_for_recovery_cb (gpointer data)
+{
+  PvSession *self = data;
+  g_autoptr (PvDocument) document = pv_session_is_modified (self) ? dup_with_view (self) : NULL;
+  g_autofree char *uri = self->file ? g_file_get_uri (self->file) : g_strdup ("");
+
+  self->recovery_source = 0;
+  if (!document)
+    {
+      pv_recovery_discard (self->recovery);
+      return G_SOURCE_REMOVE;
+    }
+  tell_once_of_failed_recovery (self);
+  pv_recovery_keep (self->recovery, document, uri, self->etag);
+  return G_SOURCE_REMOVE;
+}
+
+void
+pv_session_schedule_recovery (PvSession *self)
+{
+  if (self->recovery && !self->recovery_source)
+    self->recovery_source = g_timeout_add (RECOVERY_DELAY_MS, keep_for_recovery_cb, self);
+}
+
+void
+pv_session_discard_recovery (PvSession *self)
+{
+  g_clear_handle_id (&self->recovery_source, g_source_remove);
+  if (self->recovery)
+    pv_recovery_discard (self->recovery);
+  g_clear_pointer (&self->recovery, pv_recovery_free);
+}
+
+static char *
+dup_etag (PvSession *self)
+{
+  g_autoptr (GFileInfo) info =
+      self->has_document_file
+          ? g_file_query_info (self->file, G_FILE_ATTRIBUTE_ETAG_VALUE, G_FILE_QUERY_INFO_NONE, NULL, NULL)
+          : NULL;
+
+  return info ? g_strdup (g_file_info_get_etag (info)) : NULL;
+}
+
+gboolean
+pv_session_is_file_replaced (PvSession *self)
+{
+  g_autofree char *etag = dup_etag (self);
+
+  return self->n_saves_due == 0 && etag && g_strcmp0 (etag, self->etag) != 0;
+}
+
+void
+pv_session_set_saved (PvSession *self, GFile *file, gboolean is_document, PvDocument *document)
+{
+  g_set_object (&self->file, file);
+  self->has_document_file = is_document && file && g_file_is_native (file);
+  g_free (self->etag);
+  self->etag = dup_etag (self);
+  g_clear_pointer (&self->saved, pv_document_unref);
+  self->saved = document ? pv_document_ref (document) : NULL;
+}
+
+static void
+free_save (gpointer data)
+{
+  Save *save = data;
+
+  g_object_unref (save->file);
+  pv_document_unref (save->document);
+  pv_document_unref (save->with_view);
+  g_free (save);
+}
+
+static void
+save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Save *save = data;
+  GError *error = NULL;
+
+  if (pv_document_save (save->with_view, g_file_peek_path (save->file), &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+saved_cb (GObject *source, GAsyncResult *result, gpointer history)
+{
+  PvSession *self = PV_SESSION (source);
+  Save *save = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GPtrArray) documents = history;
+  g_autoptr (GObject) data = save->data;
+  g_autoptr (GError) error = NULL;
+
+  self->n_saves_due--;
+  if (!g_task_propagate_boolean (G_TASK (result), &error))
+    {
+      g_prefix_error (&error, _ ("The document was not saved, and any older file is as it was. "));
+      pv_session_tell (self, error->message);
+
+      /* A full disk fails both, and the advice to save often must not replace this. */
+      self->has_told_of_recovery |= self->recovery && pv_recovery_get_failure (self->recovery);
+    }
+  else if (documents == self->history.documents)
+    {
+      pv_read_files_add (save->document->read_files, g_file_peek_path (save->file), PV_CONTENT_DOCUMENT);
+      pv_session_set_saved (self, save->file, TRUE, save->document);
+      pv_session_schedule_recovery (self);
+    }
+
+  if (!error && save->done)
+    save->done (data);
+}
+
+void
+pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GObject *data)
+{
+  /* The history tells afterwards whether the same graph is still open. */
+  g_autoptr (GTask) task = g_task_new (self, NULL, saved_cb, g_ptr_array_ref (self->history.documents));
+  Save save = { g_object_ref (file), pv_document_ref (pv_history_get_current (&self->history)),
+                dup_with_view (self), done, data ? g_object_ref (data) : NULL };
+
+  self->n_saves_due++;
+  g_task_set_task_data (task, g_memdup2 (&save, sizeof save), free_save);
+  pv_session_queue_writing (self, task, save_in_thread);
+}
+
+gboolean
+pv_session_is_modified (PvSession *self)
+{
+  return self->saved != pv_history_get_current (&self->history);
+}
+
+GFile *
+pv_session_get_file (PvSession *self)
+{
+  return self->file;
+}
+
+gboolean
+pv_session_has_document_file (PvSession *self)
+{
+  return self->has_document_file;
+}

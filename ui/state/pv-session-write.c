@@ -1,0 +1,66 @@
+/* The files that a session writes, one after another. */
+#include "core/base/pv-file.h"
+#include "ui/state/pv-session-private.h"
+
+typedef struct
+{
+  GTask *task;
+  GTaskThreadFunc func;
+} Writing;
+
+static void
+start_next (PvSession *self)
+{
+  const Writing *next = g_queue_peek_head (&self->writings);
+
+  if (next)
+    g_task_run_in_thread (next->task, next->func);
+}
+
+/* This comes after the task's own callback. */
+static void
+completed_cb (PvSession *self)
+{
+  g_autofree Writing *writing = g_queue_pop_head (&self->writings);
+  g_autoptr (GTask) task = writing->task;
+
+  start_next (self);
+  g_signal_emit_by_name (self, "state-changed");
+  g_signal_emit_by_name (self, "written", !g_task_had_error (task));
+}
+
+void
+pv_session_queue_writing (PvSession *self, GTask *task, GTaskThreadFunc func)
+{
+  Writing writing = { .task = g_object_ref (task), .func = func };
+
+  g_signal_connect_swapped (task, "notify::completed", G_CALLBACK (completed_cb), self);
+  g_queue_push_tail (&self->writings, g_memdup2 (&writing, sizeof writing));
+  if (self->writings.length == 1)
+    start_next (self);
+  g_signal_emit_by_name (self, "state-changed");
+}
+
+gboolean
+pv_session_is_writing (PvSession *self)
+{
+  return self->writings.length > 0;
+}
+
+gboolean
+pv_session_check_output (PvSession *self, GFile *file, PvContent content, GError **error)
+{
+  return pv_read_files_check_output (self->study->document->read_files, g_file_peek_path (file), content,
+                                     error);
+}
+
+void
+pv_session_write (PvSession *self, GFile *file, GBytes *content)
+{
+  g_autoptr (GBytes) owned = content;
+  g_autoptr (GError) error = NULL;
+
+  if (!pv_session_check_output (self, file, PV_CONTENT_OTHER, &error)
+      || !pv_file_write (g_file_peek_path (file), owned, &error))
+    pv_session_tell (self, error->message);
+}

@@ -1,0 +1,296 @@
+#include "core/advice/pv-calibrate.h"
+#include "core/run/pv-hardware.h"
+#include "ui/state/pv-session-private.h"
+#include "ui/state/pv-signal.h"
+
+#define MAX_PREVIEWS_KEPT 10
+
+G_DEFINE_FINAL_TYPE (PvSession, pv_session, G_TYPE_OBJECT)
+
+void
+pv_session_close (PvSession *self)
+{
+  g_cancellable_cancel (self->discovering);
+  pv_session_stop_loading (self);
+  pv_session_discard_recovery (self);
+}
+
+gboolean
+pv_session_is_busy (PvSession *self)
+{
+  return self->loading || pv_session_is_writing (self);
+}
+
+PvStudy *
+pv_session_get_study (PvSession *self)
+{
+  return self->study;
+}
+
+PvDocument *
+pv_session_get_document (PvSession *self)
+{
+  return self->study->document;
+}
+
+PvView *
+pv_session_get_view (PvSession *self)
+{
+  return &self->view;
+}
+
+const GPtrArray *
+pv_session_get_notes (PvSession *self)
+{
+  return self->notes;
+}
+
+/* Takes @study. */
+static void
+show_study (PvSession *self, PvStudy *study)
+{
+  pv_study_unref (self->study);
+  self->study = study;
+  g_signal_emit_by_name (self, "changed");
+}
+
+void
+pv_session_keep_preview (PvSession *self, PvDifference *preview)
+{
+  if (self->previews->len < MAX_PREVIEWS_KEPT)
+    g_ptr_array_add (self->previews, pv_difference_ref (preview));
+}
+
+void
+pv_session_drop_previews (PvSession *self)
+{
+  g_ptr_array_set_size (self->previews, 0);
+}
+
+/* Stages are shared by the identity of their inputs, so new pins give way to a preview's that are the same.
+ */
+static void
+share_previewed_pins (PvSession *self, PvDocument *document)
+{
+  for (guint i = 0; i < self->previews->len && document->pins != self->study->document->pins; i++)
+    {
+      PvPins *pins = ((const PvDifference *) self->previews->pdata[i])->after->document->pins;
+
+      if (pv_pins_equal (pins, document->pins))
+        pv_document_share_pins (document, pins);
+    }
+}
+
+/* The one that has the most stages to share with that of @document. */
+static const PvStudy *
+find_nearest_study (PvSession *self, const PvDocument *document)
+{
+  for (guint i = 0; i < self->previews->len; i++)
+    {
+      const PvDifference *preview = self->previews->pdata[i];
+
+      if (preview->before == self->study && pv_document_has_same_step (preview->after->document, document))
+        return preview->after;
+    }
+  return self->study;
+}
+
+static void
+show_document (PvSession *self, PvDocument *document)
+{
+  gboolean was_loading = self->loading != NULL;
+
+  pv_session_stop_loading (self);
+  pv_session_schedule_recovery (self);
+  show_study (self, pv_study_update (find_nearest_study (self, document), document));
+  if (was_loading)
+    pv_session_tell (self, _ ("Loading was called off, so that it would not replace your edit."));
+}
+
+static void
+record (PvSession *self, PvDocument *document, gboolean amends)
+{
+  g_autoptr (PvDocument) edited = document;
+  g_autoptr (PvDocument) withdrawn = self->proposal ? pv_proposal_withdraw (self->proposal, edited) : NULL;
+
+  if (self->proposal && !withdrawn && self->proposal->pins->len > 0)
+    pv_history_push (&self->history, self->study->document, FALSE);
+  pv_history_push (&self->history, withdrawn ? withdrawn : edited, amends);
+  if (self->proposal && !pv_document_has_same_step (self->study->document, edited))
+    g_clear_pointer (&self->proposal, pv_proposal_unref);
+  show_document (self, self->proposal ? edited : pv_history_get_current (&self->history));
+}
+
+void
+pv_session_propose (PvSession *self, PvProposal *proposal)
+{
+  g_autoptr (PvProposal) old = g_steal_pointer (&self->proposal);
+  g_autoptr (PvDocument) document = pv_document_copy (pv_history_get_current (&self->history));
+
+  if (proposal)
+    {
+      /* Boxes may have been moved during the search. */
+      pv_document_share_pins (document, proposal->after->document->pins);
+      self->proposal = pv_proposal_ref (proposal);
+      show_study (self, pv_study_update (proposal->after, document));
+    }
+  else if (old)
+    show_study (self, pv_study_update (self->study, pv_history_get_current (&self->history)));
+}
+
+void
+pv_session_apply_proposal (PvSession *self)
+{
+  g_clear_pointer (&self->proposal, pv_proposal_unref);
+  record (self, pv_document_ref (self->study->document), FALSE);
+}
+
+const PvProposal *
+pv_session_get_proposal (PvSession *self)
+{
+  return self->proposal;
+}
+
+/* Its profiles and backends are worth keeping. */
+static gboolean
+has_same_names (const PvMachine *a, const PvMachine *b)
+{
+  for (guint i = 0; i < a->n_devices; i++)
+    if (pv_evidence_find_device (b, a->devices[i].full_name) == PV_NONE)
+      return FALSE;
+  return a->n_devices == b->n_devices;
+}
+
+void
+pv_session_observe (PvSession *self, PvObservation *observation)
+{
+  g_autoptr (PvMachine) machine =
+      observation ? pv_observation_dup_machine (observation, pv_hardware_discover, NULL) : NULL;
+  gboolean changes_machine = machine && !has_same_names (machine, self->study->machine);
+
+  pv_session_propose (self, NULL);
+  if (changes_machine)
+    pv_session_edit_machine (self, g_steal_pointer (&machine));
+  show_study (self, pv_study_with_observation (self->study, observation));
+  g_signal_emit_by_name (self, "observed");
+  if (changes_machine && self->study->graph->n_nodes > 0)
+    pv_session_tell (self, _ ("The machine now has the devices that were observed. Undo brings yours back."));
+}
+
+void
+pv_session_set_measurements (PvSession *self, PvMeasurements *measurements)
+{
+  show_study (self, pv_study_with_measurements (self->study, measurements));
+}
+
+void
+pv_session_learn (PvSession *self, const PvTimeline *timeline)
+{
+  PvStudy *study = pv_study_learn (self->study, timeline);
+  if (study)
+    show_study (self, study);
+}
+
+void
+pv_session_edit (PvSession *self, PvDocument *document)
+{
+  share_previewed_pins (self, document);
+  record (self, document, FALSE);
+}
+
+void
+pv_session_edit_machine (PvSession *self, PvMachine *machine)
+{
+  PvDocument *document = pv_document_copy (self->study->document);
+
+  pv_document_take_machine (document, machine);
+  pv_session_edit (self, document);
+}
+
+void
+pv_session_amend (PvSession *self, PvDocument *document)
+{
+  record (self, document, TRUE);
+}
+
+gboolean
+pv_session_try_edit (PvSession *self, PvDocument *document, GError **error)
+{
+  if (document)
+    pv_session_edit (self, document);
+  else
+    pv_session_tell (self, (*error)->message);
+  g_clear_error (error);
+  return document != NULL;
+}
+
+gboolean
+pv_session_can_step (PvSession *self, int direction)
+{
+  return (self->proposal && direction < 0) || pv_history_can_step (&self->history, direction);
+}
+
+void
+pv_session_step (PvSession *self, int direction)
+{
+  g_autoptr (PvProposal) withdrawn = g_steal_pointer (&self->proposal);
+
+  show_document (self, withdrawn && direction < 0 ? pv_history_get_current (&self->history)
+                                                  : pv_history_step (&self->history, direction));
+}
+
+void
+pv_session_tell (PvSession *self, const char *message)
+{
+  g_signal_emit_by_name (self, "message", message);
+}
+
+void
+pv_session_confirm (PvSession *self, const char *message)
+{
+  g_signal_emit_by_name (self, "confirmed", message);
+}
+
+static void
+pv_session_finalize (GObject *object)
+{
+  PvSession *self = PV_SESSION (object);
+
+  pv_session_close (self);
+  pv_session_set_saved (self, NULL, FALSE, NULL);
+  pv_history_clear (&self->history);
+  g_clear_pointer (&self->proposal, pv_proposal_unref);
+  g_clear_pointer (&self->study, pv_study_unref);
+  pv_view_clear (&self->view);
+  g_clear_pointer (&self->notes, g_ptr_array_unref);
+  g_ptr_array_unref (self->previews);
+  g_object_unref (self->discovering);
+  G_OBJECT_CLASS (pv_session_parent_class)->finalize (object);
+}
+
+static void
+pv_session_class_init (PvSessionClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = pv_session_finalize;
+  pv_signal_new (klass, "opened", G_TYPE_NONE);
+  pv_signal_new (klass, "changed", G_TYPE_NONE);
+  pv_signal_new (klass, "observed", G_TYPE_NONE);
+  pv_signal_new (klass, "state-changed", G_TYPE_NONE);
+  pv_signal_new (klass, "progressed", G_TYPE_NONE);
+  pv_signal_new (klass, "message", G_TYPE_STRING);
+  pv_signal_new (klass, "confirmed", G_TYPE_STRING);
+  pv_signal_new (klass, "written", G_TYPE_BOOLEAN);
+}
+
+static void
+pv_session_init (PvSession *self)
+{
+  self->previews = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_difference_unref);
+  self->discovering = g_cancellable_new ();
+}
+
+PvSession *
+pv_session_new (void)
+{
+  return g_object_new (PV_TYPE_SESSION, NULL);
+}

@@ -1,0 +1,273 @@
+#include "core/report/pv-filter.h"
+#include "ui/state/pv-stage-private.h"
+
+static const PvTree *
+get_tree (PvStage *self)
+{
+  return self->picture->layout->tree;
+}
+
+static void
+add_item (PvStage *self, guint item)
+{
+  if (item != PV_ROOT)
+    g_hash_table_add (self->selected_names[get_tree (self)->items[item].kind == PV_ITEM_GROUP],
+                      g_strdup (get_tree (self)->items[item].name));
+}
+
+/* PV_ROOT if it is gone, or left out. */
+static guint
+find_item (PvStage *self, const char *name, gboolean is_group)
+{
+  guint node = is_group ? PV_NONE : pv_graph_find (get_tree (self)->typing->graph, name);
+
+  if (is_group)
+    return GPOINTER_TO_UINT (g_hash_table_lookup (get_tree (self)->groups, name));
+  return node == PV_NONE ? PV_ROOT : get_tree (self)->item_of_node[node];
+}
+
+static void
+flag_item (PvStage *self, guint item)
+{
+  guint shown = pv_layout_get_box_of (self->picture->layout, item)->item;
+
+  if (item == PV_ROOT || (shown != item && !self->selects_inside))
+    return;
+  self->selected[item] = TRUE;
+  self->holds_selected[shown] |= shown != item;
+}
+
+static void
+update_flags (PvStage *self)
+{
+  GHashTableIter iter;
+  gpointer name;
+
+  g_free (self->selected);
+  g_free (self->holds_selected);
+  self->selected = g_new0 (guint8, get_tree (self)->n_items);
+  self->holds_selected = g_new0 (guint8, get_tree (self)->n_items);
+  for (int is_group = FALSE; is_group <= TRUE; is_group++)
+    for (g_hash_table_iter_init (&iter, self->selected_names[is_group]);
+         g_hash_table_iter_next (&iter, &name, NULL);)
+      flag_item (self, find_item (self, name, is_group));
+}
+
+void
+pv_stage_announce_selection (PvStage *self)
+{
+  g_signal_emit_by_name (self, "selection-changed");
+  if (self->wants_reveal && !self->laying_out)
+    {
+      self->wants_reveal = FALSE;
+      g_signal_emit_by_name (self, "reveal-requested");
+    }
+}
+
+/* A new array of those that are there, as guint. */
+static GArray *
+find_nodes (PvStage *self, const char *const *names, guint n_names)
+{
+  GArray *nodes = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint i = 0; i < n_names; i++)
+    {
+      guint node = pv_graph_get_shown_node (self->picture->study->graph,
+                                            pv_graph_find (self->picture->study->graph, names[i]));
+
+      if (node != PV_NONE)
+        g_array_append_val (nodes, node);
+    }
+  return nodes;
+}
+
+/* TRUE if the filter had to give way, so that the tree is out of date. */
+static gboolean
+let_through (PvStage *self, const GArray *nodes)
+{
+  return pv_filter_let_through (&pv_session_get_view (self->session)->filter, self->picture->study,
+                                (gconstpointer) nodes->data, nodes->len);
+}
+
+/* FALSE if the item is on show already. */
+static gboolean
+open_groups_around (PvStage *self, guint item)
+{
+  if (pv_layout_get_box_of (self->picture->layout, item)->item == item)
+    return FALSE;
+  for (guint outer = get_tree (self)->items[item].parent; outer != PV_ROOT;
+       outer = get_tree (self)->items[outer].parent)
+    pv_stage_choose (self, outer, TRUE);
+  return TRUE;
+}
+
+static void
+select_new_nodes (PvStage *self, const GArray *nodes)
+{
+  gboolean has_opened = FALSE;
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      guint item = get_tree (self)->item_of_node[g_array_index (nodes, guint, i)];
+
+      has_opened |= self->opens_new && open_groups_around (self, item);
+      add_item (self, self->opens_new ? item : pv_layout_get_box_of (self->picture->layout, item)->item);
+    }
+  g_ptr_array_set_size (self->new_nodes, 0);
+  if (has_opened)
+    pv_stage_lay_out (self);
+}
+
+void
+pv_stage_renew_selection (PvStage *self)
+{
+  g_autoptr (GArray) nodes =
+      find_nodes (self, (const char *const *) self->new_nodes->pdata, self->new_nodes->len);
+
+  if (nodes->len > 0 && let_through (self, nodes))
+    pv_stage_lay_out (self);
+  if (!self->laying_out)
+    select_new_nodes (self, nodes);
+  update_flags (self);
+}
+
+void
+pv_stage_forget_selection (PvStage *self)
+{
+  self->selects_inside = FALSE;
+  g_ptr_array_set_size (self->new_nodes, 0);
+  for (guint i = 0; i < G_N_ELEMENTS (self->selected_names); i++)
+    g_hash_table_remove_all (self->selected_names[i]);
+}
+
+const guint8 *
+pv_stage_get_selected (PvStage *self)
+{
+  return self->selected;
+}
+
+const guint8 *
+pv_stage_get_holds_selected (PvStage *self)
+{
+  return self->holds_selected;
+}
+
+guint
+pv_stage_get_only_selected (PvStage *self)
+{
+  const guint8 *first = self->picture ? memchr (self->selected, TRUE, get_tree (self)->n_items) : NULL;
+  guint item = first ? (guint) (first - self->selected) : PV_NONE;
+
+  return first && !memchr (first + 1, TRUE, get_tree (self)->n_items - item - 1) ? item : PV_NONE;
+}
+
+GArray *
+pv_stage_dup_selected_scopes (PvStage *self)
+{
+  GArray *scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
+
+  for (guint i = 0; self->picture && i < get_tree (self)->n_items; i++)
+    if (self->selected[i])
+      pv_tree_add_scopes (get_tree (self), i, scopes);
+  return scopes;
+}
+
+void
+pv_stage_select (PvStage *self, const guint *items, guint n_items, gboolean extend)
+{
+  if (!self->picture)
+    return;
+  if (!extend)
+    pv_stage_forget_selection (self);
+  for (guint i = 0; i < n_items; i++)
+    add_item (self, items[i]);
+  g_ptr_array_set_size (self->peeked, 0);
+  update_flags (self);
+  pv_stage_announce_selection (self);
+}
+
+void
+pv_stage_select_nodes (PvStage *self, const GArray *nodes)
+{
+  pv_stage_forget_selection (self);
+  self->selects_inside = TRUE;
+  for (guint i = 0; i < nodes->len; i++)
+    add_item (self, get_tree (self)->item_of_node[g_array_index (nodes, guint, i)]);
+  pv_stage_select (self, NULL, 0, TRUE);
+}
+
+void
+pv_stage_deselect (PvStage *self, guint item)
+{
+  g_hash_table_remove (self->selected_names[get_tree (self)->items[item].kind == PV_ITEM_GROUP],
+                       get_tree (self)->items[item].name);
+  pv_stage_select (self, NULL, 0, TRUE);
+}
+
+void
+pv_stage_select_new (PvStage *self, const char *const *nodes, guint n_nodes)
+{
+  pv_stage_forget_selection (self);
+  for (guint i = 0; i < n_nodes; i++)
+    g_ptr_array_add (self->new_nodes, g_strdup (nodes[i]));
+  self->opens_new = FALSE;
+  self->wants_reveal = TRUE;
+}
+
+void
+pv_stage_select_name (PvStage *self, const char *name, gboolean is_group)
+{
+  pv_stage_forget_selection (self);
+  g_hash_table_add (self->selected_names[is_group], g_strdup (name));
+}
+
+/* It takes two layouts if the filter hides them, since their groups are not known until the first is done. */
+void
+pv_stage_reveal_all (PvStage *self, const char *const *nodes, guint n_nodes)
+{
+  if (!self->picture)
+    return;
+
+  pv_stage_select_new (self, nodes, n_nodes);
+  self->opens_new = TRUE;
+  g_ptr_array_set_size (self->peeked, 0);
+  pv_stage_renew_selection (self);
+  pv_stage_announce_selection (self);
+}
+
+void
+pv_stage_reveal (PvStage *self, const char *node)
+{
+  pv_stage_reveal_all (self, &node, 1);
+}
+
+void
+pv_stage_reveal_item (PvStage *self, guint item)
+{
+  self->wants_reveal = TRUE;
+  pv_stage_select (self, &item, 1, FALSE);
+}
+
+void
+pv_stage_peek (PvStage *self, guint node)
+{
+  GHashTable *choices = pv_session_get_view (self->session)->is_open;
+  guint item = get_tree (self)->item_of_node[node];
+  g_autofree guint8 *is_open = NULL;
+
+  for (guint i = 0; i < self->peeked->len; i++)
+    g_hash_table_remove (choices, self->peeked->pdata[i]);
+  g_ptr_array_set_size (self->peeked, 0);
+
+  is_open = pv_tree_dup_open_flags (get_tree (self), choices);
+  for (guint outer = get_tree (self)->items[item].parent; outer != PV_ROOT;
+       outer = get_tree (self)->items[outer].parent)
+    if (!is_open[outer] && get_tree (self)->items[outer].kind == PV_ITEM_GROUP)
+      {
+        pv_stage_choose (self, outer, TRUE);
+        g_ptr_array_add (self->peeked, g_strdup (get_tree (self)->items[outer].name));
+      }
+  pv_stage_select_name (self, get_tree (self)->items[item].name, FALSE);
+  self->wants_reveal = TRUE;
+  pv_stage_lay_out (self);
+}

@@ -1,0 +1,9 @@
+ui_sources += files(
+  'pv-chooser.c',
+  'pv-heat-map.c',
+  'pv-palette.c',
+  'pv-prompt.c',
+  'pv-rows.c',
+  'pv-shortcuts.c',
+  'pv-style.c',
+)

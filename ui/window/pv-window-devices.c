@@ -1,0 +1,213 @@
+/* The actions that place and run. */
+#include "core/study/pv-presets.h"
+#include "ui/dialogs/pv-compare-dialog.h"
+#include "ui/dialogs/pv-machine-dialog.h"
+#include "ui/dialogs/pv-replace-dialog.h"
+#include "ui/dialogs/pv-sizes-dialog.h"
+#include "ui/widgets/pv-prompt.h"
+#include "ui/window/pv-window-private.h"
+
+static void
+assign_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+  const PvStudy *study = pv_session_get_study (self->session);
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  int device = g_variant_get_int32 (parameter);
+
+  if (device < (int) study->machine->n_devices)
+    pv_session_edit (self->session,
+                     pv_assign_choose (study, scopes,
+                                       device == PV_ASSIGN_AUTOMATIC ? PV_NONE : (guint) device,
+                                       pv_stage_get_move_flags (self->stage)));
+}
+
+static char *
+check_scope (const char *text, gpointer window, GError **error)
+{
+  return pv_assign_describe_scope (pv_session_get_study (PV_WINDOW (window)->session)->machine, text, error);
+}
+
+static void
+accept_scope (const char *text, gpointer window)
+{
+  PvWindow *self = window;
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  PvPin pin;
+
+  if (pv_pin_init (&pin, "", text, NULL))
+    pv_session_edit (self->session, pv_assign_move (pv_session_get_study (self->session), scopes, pin.spec,
+                                                    pv_stage_get_move_flags (self->stage)));
+}
+
+static void
+type_scope_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  static const PvQuestion question = { N_ ("Device scope"), "/job:worker/task:0/device:GPU:1", check_scope,
+                                       accept_scope };
+  PvWindow *self = window;
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  const char *current = pv_assign_get_common_request (pv_session_get_study (self->session), scopes);
+
+  pv_prompt_ask (GTK_WIDGET (self->canvas), pv_canvas_get_selection_area (self->canvas), &question,
+                 current ? current : "", self);
+}
+
+static void
+soft_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  PvDocument *document = pv_document_copy (pv_session_get_study (self->session)->document);
+
+  document->soft = g_variant_get_boolean (state);
+  pv_session_edit (self->session, document);
+}
+
+static void
+runtime_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  const PvDocument *current = pv_session_get_study (self->session)->document;
+  g_autoptr (PvDocument) document = pv_document_copy (current);
+
+  if (pv_runtime_parse (g_variant_get_string (state, NULL), &document->runtime, NULL)
+      && document->runtime != current->runtime)
+    pv_session_edit (self->session, g_steal_pointer (&document));
+}
+
+static void
+sizes_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_sizes_dialog_show (window, PV_WINDOW (window)->session);
+}
+
+static void
+move_flag_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  PvMoveFlags flag = g_str_equal (g_action_get_name (G_ACTION (action)), "move-gradients")
+                         ? PV_MOVE_GRADIENTS
+                         : PV_MOVE_VARIABLES;
+
+  g_simple_action_set_state (action, state);
+  pv_stage_set_move_flags (self->stage, (pv_stage_get_move_flags (self->stage) & ~flag)
+                                            | (g_variant_get_boolean (state) ? flag : 0));
+}
+
+static void
+clear_devices_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  pv_session_edit (self->session, pv_assign_clear_all (pv_session_get_study (self->session)));
+}
+
+static void
+replace_device_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_replace_dialog_show (window, PV_WINDOW (window)->session);
+}
+
+static void
+machine_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_machine_dialog_show (window, PV_WINDOW (window)->session);
+}
+
+static void
+preset_cb (GSimpleAction *action, GVariant *index, gpointer window)
+{
+  PvWindow *self = window;
+  g_autoptr (GError) error = NULL;
+
+  pv_session_try_edit (
+      self->session,
+      pv_preset_apply ((guint) g_variant_get_int32 (index), pv_session_get_study (self->session), &error),
+      &error);
+}
+
+/* In the session's study, which can be ahead of the picture. PV_NONE if it is gone. */
+static guint
+find_selected_node (PvWindow *self)
+{
+  guint item = pv_stage_get_only_selected (self->stage);
+
+  return item == PV_NONE ? PV_NONE
+                         : pv_graph_find (pv_session_get_study (self->session)->graph,
+                                          pv_stage_get_layout (self->stage)->tree->items[item].name);
+}
+
+static void
+target_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+
+  if (find_selected_node (self) != PV_NONE)
+    pv_session_edit (self->session,
+                     pv_study_set_target (pv_session_get_study (self->session), find_selected_node (self),
+                                          g_variant_get_boolean (state)));
+}
+
+static void
+reset_targets_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+  PvDocument *document = pv_document_copy (pv_session_get_document (self->session));
+
+  pv_document_take_targets (document, g_ptr_array_new ());
+  pv_session_edit (self->session, document);
+}
+
+static void
+run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  pv_window_focus_canvas (self);
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane)))
+    pv_window_show_page (self->log_pane);
+  pv_runner_start (self->runner, g_str_equal (g_action_get_name (G_ACTION (action)), "run")
+                                     ? PV_NONE
+                                     : find_selected_node (self));
+}
+
+static void
+compare_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_window_focus_canvas (window);
+  pv_compare_dialog_show (window, PV_WINDOW (window)->session);
+}
+
+static void
+stop_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_session_cancel_loading (PV_WINDOW (window)->session);
+  pv_advisor_stop (PV_WINDOW (window)->advisor);
+  pv_runner_stop (PV_WINDOW (window)->runner);
+}
+
+void
+pv_window_add_device_actions (PvWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { .name = "assign", .activate = assign_cb, .parameter_type = "i", .state = "-2" },
+    { .name = "type-scope", .activate = type_scope_cb },
+    { .name = "soft", .state = "true", .change_state = soft_cb },
+    { .name = "runtime", .parameter_type = "s", .state = "'session'", .change_state = runtime_cb },
+    { .name = "sizes", .activate = sizes_cb },
+    { .name = "move-gradients", .state = "true", .change_state = move_flag_cb },
+    { .name = "move-variables", .state = "false", .change_state = move_flag_cb },
+    { .name = "clear-devices", .activate = clear_devices_cb },
+    { .name = "replace-device", .activate = replace_device_cb },
+    { .name = "machine", .activate = machine_cb },
+    { .name = "preset", .activate = preset_cb, .parameter_type = "i" },
+    { .name = "target", .state = "false", .change_state = target_cb },
+    { .name = "reset-targets", .activate = reset_targets_cb },
+    { .name = "run", .activate = run_cb },
+    { .name = "run-to-here", .activate = run_cb },
+    { .name = "compare", .activate = compare_cb },
+    { .name = "stop", .activate = stop_cb },
+  };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+}

@@ -1,0 +1,244 @@
+/* The actions that put the picture into a file or on the clipboard. */
+#include "ui/scene/export/pv-export.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-style.h"
+#include "ui/window/pv-window-private.h"
+
+/* The formats that the clipboard is offered. */
+static const GtkTargetEntry targets[] = { { (char *) "image/png", 0, 0 },
+                                          { (char *) "image/svg+xml", 0, 1 } };
+static const char *const target_names[] = { "clipboard.png", "clipboard.svg" };
+
+typedef struct
+{
+  PvPicture *picture;
+  PvLook look; /* borrowed from it */
+  PvExportOptions options;
+  PvView view;
+  guint8 *is_hidden; /* NULL unless the selection is to be laid out alone */
+  char *path;        /* NULL for the clipboard */
+  GPtrArray *renderings;
+  char *note;
+} Export;
+
+static void
+free_export (gpointer data)
+{
+  g_autofree Export *self = data;
+
+  pv_picture_unref (self->picture);
+  pv_view_clear (&self->view);
+  g_free (self->is_hidden);
+  g_free (self->path);
+  g_ptr_array_unref (self->renderings);
+  g_free (self->note);
+}
+
+static PvLayout *
+lay_out (const Export *self)
+{
+  const PvStudy *study = self->picture->study;
+  g_autoptr (PvTree) tree = self->is_hidden ? pv_tree_new (study->typing, study->document->positions,
+                                                           self->is_hidden, self->view.is_flat)
+                                            : NULL;
+  g_autofree guint8 *is_open = tree ? pv_tree_dup_open_flags (tree, self->view.is_open) : NULL;
+
+  return tree ? pv_layout_new (tree, is_open, study->document->positions, NULL)
+              : pv_layout_ref (self->picture->layout);
+}
+
+static gboolean
+render_for_clipboard (Export *self, const PvPicture *picture, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (targets); i++)
+    {
+      g_autofree char *note = NULL;
+      GBytes *rendering = pv_export_render (picture, &self->options, target_names[i], &note, error);
+
+      if (!rendering)
+        return FALSE;
+      g_ptr_array_add (self->renderings, rendering);
+      self->note = self->note ? self->note : g_steal_pointer (&note);
+    }
+  return TRUE;
+}
+
+static void
+export_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Export *self = data;
+  g_autoptr (PvLayout) layout = lay_out (self);
+  g_autoptr (PvPicture) picture = pv_picture_new (layout, self->picture->study, &self->look);
+  GError *error = NULL;
+
+  if (self->path ? pv_export (picture, &self->options, self->path, &self->note, &error)
+                 : render_for_clipboard (self, picture, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+give_rendering (GtkClipboard *clipboard, GtkSelectionData *selection, guint index, gpointer renderings)
+{
+  GBytes *rendering = ((GPtrArray *) renderings)->pdata[index];
+
+  gtk_selection_data_set (selection, gtk_selection_data_get_target (selection), 8,
+                          g_bytes_get_data (rendering, NULL), (int) g_bytes_get_size (rendering));
+}
+
+static void
+drop_renderings (GtkClipboard *clipboard, gpointer renderings)
+{
+  g_ptr_array_unref (renderings);
+}
+
+static void
+exported_cb (GObject *session, GAsyncResult *result, gpointer unused)
+{
+  Export *self = g_task_get_task_data (G_TASK (result));
+  GtkClipboard *clipboard = gtk_clipboard_get (GDK_SELECTION_CLIPBOARD);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *name = self->path ? g_filename_display_name (self->path) : NULL;
+  g_autofree char *done = name ? g_strdup_printf (_ ("Exported to %s."), name)
+                               : g_strdup (_ ("The picture is on the clipboard."));
+
+  if (!g_task_propagate_boolean (G_TASK (result), &error) || self->note)
+    pv_session_tell (PV_SESSION (session), error ? error->message : self->note);
+  else
+    pv_session_confirm (PV_SESSION (session), done);
+  if (!error && !self->path
+      && gtk_clipboard_set_with_data (clipboard, targets, G_N_ELEMENTS (targets), give_rendering,
+                                      drop_renderings, self->renderings))
+    {
+      g_ptr_array_ref (self->renderings);
+      gtk_clipboard_set_can_store (clipboard, NULL, 0);
+    }
+}
+
+static gboolean
+has_chosen (PvWindow *window, const char *key, const char *value)
+{
+  g_autofree char *chosen = g_settings_get_string (window->settings, key);
+
+  return g_str_equal (chosen, value);
+}
+
+/* NULL if nothing is selected. */
+static guint8 *
+hide_the_unselected (PvWindow *window)
+{
+  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (window->stage);
+  const PvTree *tree = pv_stage_get_layout (window->stage)->tree;
+  guint8 *is_hidden = scopes->len > 0 ? pv_requests_find_covered (tree->typing->graph, scopes) : NULL;
+
+  /* A chip goes with its node. */
+  for (guint i = 0; is_hidden && i < tree->n_items; i++)
+    if (tree->items[i].kind == PV_ITEM_CHIP)
+      is_hidden[tree->items[i].node] |= is_hidden[tree->items[tree->items[i].parent].node];
+  for (guint node = 0; is_hidden && node < tree->typing->graph->n_nodes; node++)
+    is_hidden[node] = !is_hidden[node] || pv_tree_hides (tree, node);
+  return is_hidden;
+}
+
+static PvExportOptions
+read_options (PvWindow *window)
+{
+  const PvViewport *viewport = pv_canvas_get_viewport (window->canvas);
+  g_autofree char *scale = g_settings_get_string (window->settings, "export-scale");
+
+  return (PvExportOptions){
+    .theme = has_chosen (window, "export-theme", "dark") ? &pv_theme_dark : &pv_theme_light,
+    .scale = g_str_equal (scale, "view") ? viewport->zoom : g_ascii_strtod (scale, NULL),
+    .area = g_str_equal (window->export_part, "view") ? pv_viewport_get_visible (viewport) : (PvRect){ 0 }
+  };
+}
+
+/* With no @file it is for the clipboard. */
+static void
+start_export (GtkWidget *widget, GFile *file)
+{
+  PvWindow *window = PV_WINDOW (widget);
+  PvPicture *picture = pv_stage_get_picture (window->stage);
+  g_autoptr (GTask) task = NULL;
+  Export *self;
+
+  if (!picture)
+    return;
+
+  self = g_new (Export, 1);
+  *self = (Export){ pv_picture_ref (picture),
+                    picture->look,
+                    read_options (window),
+                    pv_view_copy (pv_session_get_view (window->session)),
+                    g_str_equal (window->export_part, "selection") ? hide_the_unselected (window) : NULL,
+                    file ? g_file_get_path (file) : NULL,
+                    g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
+                    NULL };
+
+  /* What the last click happened to move is no part of the design. */
+  if (!pv_stage_has_baseline (window->stage))
+    self->look.difference = NULL;
+
+  task = g_task_new (window->session, NULL, exported_cb, NULL);
+  g_task_set_task_data (task, self, free_export);
+  pv_session_queue_writing (window->session, task, export_in_thread);
+}
+
+static void
+copy_picture_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PV_WINDOW (window)->export_part = "selection";
+  start_export (window, NULL);
+}
+
+static void
+part_changed_cb (PvWindow *window, GtkComboBox *combo)
+{
+  window->export_part = gtk_combo_box_get_active_id (combo);
+}
+
+static void
+copy_clicked_cb (PvWindow *window, GtkWidget *button)
+{
+  start_export (GTK_WIDGET (window), NULL);
+  gtk_dialog_response (GTK_DIALOG (gtk_widget_get_toplevel (button)), GTK_RESPONSE_CANCEL);
+}
+
+static void
+add_options (PvWindow *window, GtkFileChooser *chooser)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (PV_RESOURCE_PATH "/pv-export-options.ui");
+  g_autoptr (GArray) selection = pv_stage_dup_selected_scopes (window->stage);
+  GObject *part = gtk_builder_get_object (builder, "part");
+
+  if (selection->len > 0)
+    gtk_combo_box_text_insert (GTK_COMBO_BOX_TEXT (part), 1, "selection", _ ("The selection"));
+  part_changed_cb (window, GTK_COMBO_BOX (part));
+  pv_listen (part, "changed", part_changed_cb, window);
+  pv_listen (gtk_builder_get_object (builder, "copy_button"), "clicked", copy_clicked_cb, window);
+  g_settings_bind (window->settings, "export-theme", gtk_builder_get_object (builder, "theme"), "active-id",
+                   G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (window->settings, "export-scale", gtk_builder_get_object (builder, "scale"), "active-id",
+                   G_SETTINGS_BIND_DEFAULT);
+  gtk_file_chooser_set_extra_widget (chooser, GTK_WIDGET (gtk_builder_get_object (builder, "options")));
+}
+
+static void
+export_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  add_options (window, pv_choose_to_save (window, _ ("Export"), pv_export_get_kinds (),
+                                          pv_session_get_file (PV_WINDOW (window)->session), start_export));
+}
+
+void
+pv_window_add_export_actions (PvWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { .name = "export", .activate = export_cb },
+    { .name = "copy-picture", .activate = copy_picture_cb },
+  };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+}

@@ -1,0 +1,108 @@
+/* Where the model is, and the choice among its graphs and signatures. */
+#include "core/document/pv-source-find.h"
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-style.h"
+#include "ui/window/pv-window-private.h"
+
+static void
+reload_cb (GSimpleAction *action, GVariant *name, gpointer window)
+{
+  pv_session_reload (PV_WINDOW (window)->session, name ? g_variant_get_string (name, NULL) : NULL);
+}
+
+static void
+located_cb (GtkWidget *window, GFile *file)
+{
+  pv_session_relocate (PV_WINDOW (window)->session, file);
+}
+
+static void
+locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  static PvFileKind kinds[] = { { N_ ("Graphs"), NULL }, { N_ ("All files"), "*" }, { 0 } };
+  PvSession *session = PV_WINDOW (window)->session;
+
+  kinds[0].patterns = pv_format_get_patterns ();
+  if (pv_source_is_saved_model (pv_session_get_document (session)->source))
+    pv_choose_folder (window, _ ("Locate the Model"), pv_session_get_file (session), located_cb);
+  else
+    pv_choose_to_open (window, _ ("Locate the Model"), kinds, pv_session_get_file (session), located_cb);
+}
+
+static void
+offer_to_locate (PvWindow *self)
+{
+  g_autofree char *loss = pv_source_dup_loss (pv_session_get_document (self->session)->source);
+
+  gtk_label_set_text (self->model_label, loss ? loss : "");
+  gtk_widget_set_visible (self->model_bar, loss != NULL);
+}
+
+static void
+signature_cb (GSimpleAction *action, GVariant *name, gpointer window)
+{
+  PvSession *session = PV_WINDOW (window)->session;
+  GPtrArray *outputs =
+      pv_source_dup_outputs (pv_session_get_document (session)->source, g_variant_get_string (name, NULL));
+  PvDocument *document = outputs ? pv_document_copy (pv_session_get_document (session)) : NULL;
+
+  if (!document)
+    return;
+  pv_document_take_targets (document, outputs);
+  pv_session_edit (session, document);
+}
+
+static void
+list_choices (PvWindow *self, const PvSource *source)
+{
+  g_autoptr (GMenu) graphs = g_menu_new ();
+  g_autoptr (GMenu) signatures = g_menu_new ();
+  const char *name;
+  json_t *unused;
+
+  for (guint i = 0; source && source->graph_names && source->graph_names[i]; i++)
+    pv_style_add_menu_item (graphs, source->graph_names[i], "win.graph", source->graph_names[i]);
+  json_object_foreach (source ? source->signatures : NULL, name, unused)
+    pv_style_add_menu_item (signatures, name, "win.signature", name);
+
+  g_menu_remove_all (self->model_menu);
+  if (g_menu_model_get_n_items (G_MENU_MODEL (graphs)) > 1)
+    g_menu_append_submenu (self->model_menu, _ ("_Graph"), G_MENU_MODEL (graphs));
+  if (g_menu_model_get_n_items (G_MENU_MODEL (signatures)) > 0)
+    g_menu_append_submenu (self->model_menu, _ ("Sig_nature"), G_MENU_MODEL (signatures));
+}
+
+static void
+session_changed_cb (PvWindow *self)
+{
+  const PvDocument *document = pv_session_get_document (self->session);
+  const PvSource *source = document->source;
+  const char *signature = pv_source_find_signature (source, document->targets);
+
+  list_choices (self, source);
+  pv_window_set_state (self, "graph",
+                       g_variant_new_string (source && source->graph_name ? source->graph_name : ""));
+  pv_window_set_state (self, "signature", g_variant_new_string (signature ? signature : ""));
+  pv_window_enable_actions (self, "reload locate-model", source && source->location);
+  pv_window_enable_actions (self, "write-pins bake", document->graph->n_nodes > 0);
+  offer_to_locate (self);
+}
+
+void
+pv_window_add_model_actions (PvWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { .name = "reload", .activate = reload_cb },
+    { .name = "locate-model", .activate = locate_cb },
+    { .name = "graph", .activate = reload_cb, .parameter_type = "s", .state = "''" },
+    { .name = "signature", .activate = signature_cb, .parameter_type = "s", .state = "''" },
+  };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  pv_listen (self->session, "changed", session_changed_cb, self);
+
+  /* A model that goes missing later is noticed when it is needed. */
+  pv_listen (self->session, "written", offer_to_locate, self);
+  pv_listen (self->runner, "state-changed", offer_to_locate, self);
+}

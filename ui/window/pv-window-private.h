@@ -1,0 +1,131 @@
+#pragma once
+
+#include "ui/canvas/pv-canvas.h"
+#include "ui/canvas/pv-lens-bar.h"
+#include "ui/canvas/pv-minimap.h"
+#include "ui/inspector/pv-inspector.h"
+#include "ui/panes/pv-changes-pane.h"
+#include "ui/panes/pv-copies-pane.h"
+#include "ui/panes/pv-finder.h"
+#include "ui/panes/pv-log-pane.h"
+#include "ui/panes/pv-observed-pane.h"
+#include "ui/panes/pv-off-gpu-pane.h"
+#include "ui/panes/pv-pins-pane.h"
+#include "ui/panes/pv-problems-pane.h"
+#include "ui/panes/pv-timeline-pane.h"
+#include "ui/state/pv-advisor.h"
+#include "ui/state/pv-follower.h"
+#include "ui/widgets/pv-palette.h"
+#include "ui/window/pv-device-menu.h"
+#include "ui/window/pv-window.h"
+
+struct _PvWindow
+{
+  GtkApplicationWindow parent_instance;
+
+  GtkHeaderBar *header_bar;
+  GMenu *recent_menu;
+  GMenu *model_menu;
+  GtkSpinner *spinner;
+  GtkLabel *machine_label;
+  GtkWidget *runtime_button;
+  GtkWidget *sizes_button;
+  GtkButton *placer_button;
+  GtkStack *run_stack;
+  GtkWidget *proposal_bar;
+  GtkLabel *proposal_summary;
+  GtkLabel *proposal_outlook;
+  GtkInfoBar *info_bar;
+  GtkLabel *info_label;
+  GtkInfoBar *recovery_bar;
+  GtkLabel *recovery_label;
+  GtkWidget *model_bar;
+  GtkLabel *model_label;
+  GtkPaned *palette_paned;
+  GtkPaned *inspector_paned;
+  GtkPaned *log_paned;
+  PvPalette *palette;
+  PvFinder *finder;
+  PvCanvas *canvas;
+  PvMinimap *minimap;
+  PvLensBar *lens_bar;
+  GtkWidget *empty_state;
+  GtkButton *zoom_button;
+  GtkNotebook *notebook;
+  PvLogPane *log_pane;
+  GtkWidget *log_tools;
+  PvCopiesPane *copies_pane;
+  PvOffGpuPane *off_gpu_pane;
+  PvChangesPane *changes_pane;
+  PvProblemsPane *problems_pane;
+  PvPinsPane *pins_pane;
+  PvTimelinePane *timeline_pane;
+  PvObservedPane *observed_pane;
+  PvInspector *inspector;
+  GtkProgressBar *progress_bar;
+  GtkWidget *progress_box;
+  GtkWidget *cancel_button;
+  GtkLabel *summary_label;
+  GtkLabel *prediction_label;
+  GtkLabel *planned_label;
+
+  PvSession *session;
+  PvStage *stage;
+  PvRunner *runner;
+  PvAdvisor *advisor;
+  PvFollower *follower;
+  PvPlacerOptions placer; /* its kind is the rules, unless one waits for a file to load */
+  GSettings *settings;
+  PvRecovery *orphan;      /* on offer */
+  const char *export_part; /* interned: "all", "selection" or "view" */
+
+  /* What is to happen once the unsaved work has been dealt with. */
+  void (*pending) (PvWindow *self, GFile *file);
+  GFile *pending_file;
+  gboolean awaits_writing;
+};
+
+/* Each file of actions adds its own. */
+void pv_window_add_file_actions (PvWindow *self);
+void pv_window_add_model_actions (PvWindow *self);
+void pv_window_add_observe_actions (PvWindow *self);
+void pv_window_add_write_back_actions (PvWindow *self);
+void pv_window_add_edit_actions (PvWindow *self);
+void pv_window_add_device_actions (PvWindow *self);
+void pv_window_add_placer_actions (PvWindow *self);
+void pv_window_add_view_actions (PvWindow *self);
+void pv_window_add_lens_actions (PvWindow *self);
+void pv_window_add_export_actions (PvWindow *self);
+
+/* @names are separated by spaces. */
+void pv_window_enable_actions (PvWindow *self, const char *names, gboolean enabled);
+void pv_window_set_state (PvWindow *self, const char *action, GVariant *state);
+void pv_window_set_switch (PvWindow *self, const char *action, gboolean is_on);
+
+/* Brings a page of either notebook to the front. */
+void pv_window_show_page (gpointer page);
+
+/* pv-window-status.c: keeps the title, the status bar and the sensitivity of the actions up to date. */
+void pv_window_follow_state (PvWindow *self);
+
+/* Commits what is being typed in the inspector, by taking the focus from it. */
+void pv_window_focus_canvas (PvWindow *self);
+
+/* pv-window-saving.c: calls @then, with @file, once all files are written and no unsaved work would be lost
+ * without the user's consent.
+ */
+void pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file);
+void pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded);
+void pv_window_save (PvWindow *self, gboolean asks_for_name);
+void pv_window_answer_recovery (PvWindow *self, int response);
+
+/* pv-window-state.c: the sizes, and the recent files. */
+void pv_window_restore_state (PvWindow *self);
+void pv_window_store_state (PvWindow *self);
+void pv_window_remember_file (PvWindow *self);
+
+/* pv-window-observe.c: lays @text over the graph. Fails unless it is a placement log. */
+gboolean pv_window_observe_text (PvSession *session, const char *text, GError **error);
+
+/* pv-window-menu.c: the menu of the selection. */
+void pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event);

@@ -1,0 +1,159 @@
+/* Saving, and all that keeps work from being lost. */
+#include "ui/widgets/pv-chooser.h"
+#include "ui/window/pv-window-private.h"
+
+static void
+run_pending (gpointer window)
+{
+  PvWindow *self = window;
+  g_autoptr (GFile) file = g_steal_pointer (&self->pending_file);
+  void (*pending) (PvWindow * self, GFile * file) = self->pending;
+
+  self->pending = NULL;
+  if (pending)
+    pending (self, file);
+}
+
+/* Edits that were made while it was being saved are asked about again. */
+static void
+saved_cb (gpointer window)
+{
+  PvWindow *self = window;
+  g_autoptr (GFile) file = g_steal_pointer (&self->pending_file);
+
+  /* It may tell of an earlier save that failed. */
+  gtk_widget_hide (GTK_WIDGET (self->info_bar));
+  pv_window_remember_file (self);
+  if (pv_session_get_proposal (self->session) && pv_session_get_proposal (self->session)->pins->len > 0)
+    pv_session_tell (
+        self->session,
+        _ ("Saved without the proposed pins. To keep them, choose Apply as Pins and save again."));
+  if (self->pending)
+    pv_window_guard_work (self, self->pending, file);
+}
+
+static void
+save_to (GtkWidget *window, GFile *file)
+{
+  pv_session_save (PV_WINDOW (window)->session, file, saved_cb, G_OBJECT (window));
+}
+
+/* Only the document as we last saw it is written over unasked. */
+static void
+save (PvWindow *self, gboolean asks_for_name)
+{
+  static const PvFileKind kinds[] = { { N_ ("Placeviz document"), "*.placeviz" }, { 0 } };
+  GFile *file = pv_session_get_file (self->session);
+  gboolean is_replaced = !asks_for_name && pv_session_is_file_replaced (self->session);
+
+  if (is_replaced)
+    pv_session_tell (
+        self->session,
+        _ ("Another program has changed the document since you opened it. Save under another name to keep both."));
+  if (asks_for_name || is_replaced || !pv_session_has_document_file (self->session))
+    pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Document"), kinds, file, save_to);
+  else
+    save_to (GTK_WIDGET (self), file);
+}
+
+void
+pv_window_save (PvWindow *self, gboolean asks_for_name)
+{
+  pv_window_focus_canvas (self);
+  self->pending = NULL;
+  save (self, asks_for_name);
+}
+
+static void
+guard_response_cb (GtkWidget *dialog, int response, PvWindow *self)
+{
+  gtk_widget_destroy (dialog);
+  if (response == GTK_RESPONSE_YES)
+    save (self, FALSE);
+  else if (response == GTK_RESPONSE_NO)
+    run_pending (self);
+}
+
+void
+pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file)
+{
+  GtkWidget *dialog;
+
+  pv_window_focus_canvas (self);
+  self->pending = then;
+  g_set_object (&self->pending_file, file);
+  self->awaits_writing = pv_session_is_writing (self->session);
+  if (self->awaits_writing)
+    return;
+  if (!pv_session_is_modified (self->session))
+    {
+      run_pending (self);
+      return;
+    }
+
+  dialog = gtk_message_dialog_new (GTK_WINDOW (self), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
+                                   GTK_MESSAGE_WARNING, GTK_BUTTONS_NONE, _ ("Save your changes first?"));
+  gtk_message_dialog_format_secondary_text (GTK_MESSAGE_DIALOG (dialog),
+                                            _ ("If you do not, they will be lost."));
+  gtk_dialog_add_buttons (GTK_DIALOG (dialog), _ ("_Discard Changes"), GTK_RESPONSE_NO, _ ("_Cancel"),
+                          GTK_RESPONSE_CANCEL, _ ("_Save"), GTK_RESPONSE_YES, NULL);
+  gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_YES);
+  g_signal_connect (dialog, "response", G_CALLBACK (guard_response_cb), self);
+  gtk_widget_show (dialog);
+}
+
+/* After a failure the window stays, so that its message can be read. */
+void
+pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded)
+{
+  g_autoptr (GFile) file = NULL;
+
+  if (!self->awaits_writing)
+    return;
+  self->awaits_writing = FALSE;
+  file = g_steal_pointer (&self->pending_file);
+  if (has_succeeded && self->pending)
+    pv_window_guard_work (self, self->pending, file);
+}
+
+void
+pv_window_offer_recovery (PvWindow *self)
+{
+  g_autofree char *base_name = NULL;
+  g_autofree char *name = NULL;
+  g_autofree char *text = NULL;
+
+  g_clear_pointer (&self->orphan, pv_recovery_free);
+  self->orphan = pv_recovery_adopt_orphan ();
+  gtk_widget_set_visible (GTK_WIDGET (self->recovery_bar), self->orphan != NULL);
+  if (!self->orphan)
+    return;
+
+  base_name = g_path_get_basename (pv_recovery_get_uri (self->orphan));
+  name = g_uri_unescape_string (base_name, NULL);
+  text = g_strdup_printf (_ ("Placeviz ended with unsaved changes to %s."),
+                          pv_recovery_get_uri (self->orphan)[0] && name && g_utf8_validate (name, -1, NULL)
+                              ? name
+                              : _ ("a new graph"));
+  gtk_label_set_text (self->recovery_label, text);
+}
+
+static void
+recover (PvWindow *self, GFile *unused)
+{
+  if (self->orphan)
+    pv_session_recover (self->session, g_steal_pointer (&self->orphan));
+  gtk_widget_hide (GTK_WIDGET (self->recovery_bar));
+}
+
+void
+pv_window_answer_recovery (PvWindow *self, int response)
+{
+  if (response == GTK_RESPONSE_YES)
+    pv_window_guard_work (self, recover, NULL);
+  else
+    {
+      pv_recovery_discard (self->orphan);
+      pv_window_offer_recovery (self);
+    }
+}

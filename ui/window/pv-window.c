@@ -1,0 +1,266 @@
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-style.h"
+#include "ui/window/pv-window-private.h"
+
+/* A larger graph is opened to be explored. */
+#define MAX_NODES_FOR_DRAWING 40
+
+G_DEFINE_FINAL_TYPE (PvWindow, pv_window, GTK_TYPE_APPLICATION_WINDOW)
+
+void
+pv_window_focus_canvas (PvWindow *self)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
+}
+
+void
+pv_window_show_page (gpointer page)
+{
+  GtkNotebook *notebook = GTK_NOTEBOOK (gtk_widget_get_parent (page));
+
+  gtk_notebook_set_current_page (notebook, gtk_notebook_page_num (notebook, page));
+}
+
+static void
+page_switched_cb (PvWindow *self, GtkWidget *page)
+{
+  if (self->log_tools)
+    gtk_widget_set_visible (self->log_tools, PV_IS_LOG_PANE (page));
+}
+
+static void
+session_opened_cb (PvWindow *self)
+{
+  pv_window_show_page (pv_session_get_study (self->session)->graph->n_nodes > MAX_NODES_FOR_DRAWING
+                           ? (gpointer) self->finder
+                           : self->palette);
+  pv_window_remember_file (self);
+  pv_window_focus_canvas (self);
+}
+
+static void
+message_cb (PvWindow *self, const char *message)
+{
+  g_autofree char *valid = g_utf8_make_valid (message, -1);
+
+  /* The core's messages are written to follow a prefix. One that starts with a path is left alone. */
+  if (valid[strcspn (valid, " /.:")] == ' ')
+    valid[0] = g_ascii_toupper (valid[0]);
+  gtk_label_set_text (self->info_label, valid);
+  gtk_info_bar_set_message_type (self->info_bar, GTK_MESSAGE_WARNING);
+  gtk_widget_show (GTK_WIDGET (self->info_bar));
+}
+
+static void
+confirmed_cb (PvWindow *self, const char *message)
+{
+  message_cb (self, message);
+  gtk_info_bar_set_message_type (self->info_bar, GTK_MESSAGE_INFO);
+}
+
+static void
+hide_message (PvWindow *self)
+{
+  gtk_widget_hide (GTK_WIDGET (self->info_bar));
+}
+
+static void
+view_changed_cb (PvWindow *self)
+{
+  double percent = 100 * pv_canvas_get_viewport (self->canvas)->zoom;
+  g_autofree char *label = g_strdup_printf ("%.*f%%", percent < 1, percent);
+
+  if (!g_str_equal (label, gtk_button_get_label (self->zoom_button)))
+    gtk_button_set_label (self->zoom_button, label);
+}
+
+static void
+node_activated_cb (PvWindow *self)
+{
+  g_action_group_activate_action (G_ACTION_GROUP (self), "inspect", NULL);
+}
+
+static void
+op_chosen_cb (PvWindow *self, const char *op)
+{
+  pv_window_focus_canvas (self);
+  pv_canvas_add_node (self->canvas, op);
+}
+
+static void
+close_now (PvWindow *self, GFile *unused)
+{
+  pv_window_store_state (self);
+  pv_style_destroy_later (GTK_WIDGET (self));
+}
+
+static gboolean
+pv_window_delete_event (GtkWidget *widget, GdkEventAny *event)
+{
+  pv_window_guard_work (PV_WINDOW (widget), close_now, NULL);
+  return GDK_EVENT_STOP;
+}
+
+/* Work in the background holds on to these, so they are told to stop rather than waited for. */
+static void
+pv_window_dispose (GObject *object)
+{
+  PvWindow *self = PV_WINDOW (object);
+
+  /* A popover that closes hands the focus back, which must come before GTK forgets the focus. */
+  gtk_widget_hide (GTK_WIDGET (self));
+  self->pending = NULL;
+  g_clear_object (&self->follower);
+  pv_session_close (self->session);
+  g_object_run_dispose (G_OBJECT (self->advisor));
+  g_object_run_dispose (G_OBJECT (self->runner));
+  g_object_run_dispose (G_OBJECT (self->stage));
+  g_object_run_dispose (G_OBJECT (self->session));
+  g_signal_handlers_disconnect_by_data (self->settings, self);
+  G_OBJECT_CLASS (pv_window_parent_class)->dispose (object);
+}
+
+static void
+pv_window_finalize (GObject *object)
+{
+  PvWindow *self = PV_WINDOW (object);
+
+  g_object_unref (self->advisor);
+  g_object_unref (self->runner);
+  g_object_unref (self->stage);
+  g_object_unref (self->session);
+  g_object_unref (self->settings);
+  g_clear_object (&self->pending_file);
+  g_clear_pointer (&self->orphan, pv_recovery_free);
+  G_OBJECT_CLASS (pv_window_parent_class)->finalize (object);
+}
+
+static void
+bind_children (GtkWidgetClass *widget_class)
+{
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, header_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_menu);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, observed_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, spinner);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, machine_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, runtime_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, sizes_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, placer_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, run_stack);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_summary);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_outlook);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, palette_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, palette);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, canvas);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, finder);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, minimap);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, lens_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, changes_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_tools);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, cancel_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, empty_state);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, zoom_button);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, notebook);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, copies_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, off_gpu_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, problems_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, pins_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, timeline_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, progress_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, progress_box);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, summary_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, prediction_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, planned_label);
+}
+
+static void
+pv_window_class_init (PvWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  const GType children[] = { PV_TYPE_CANVAS,        PV_TYPE_CHANGES_PANE, PV_TYPE_FINDER,
+                             PV_TYPE_LENS_BAR,      PV_TYPE_MINIMAP,      PV_TYPE_COPIES_PANE,
+                             PV_TYPE_INSPECTOR,     PV_TYPE_LOG_PANE,     PV_TYPE_OFF_GPU_PANE,
+                             PV_TYPE_PALETTE,       PV_TYPE_PINS_PANE,    PV_TYPE_PROBLEMS_PANE,
+                             PV_TYPE_TIMELINE_PANE, PV_TYPE_OBSERVED_PANE };
+
+  G_OBJECT_CLASS (klass)->dispose = pv_window_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_window_finalize;
+  widget_class->delete_event = pv_window_delete_event;
+
+  for (guint i = 0; i < G_N_ELEMENTS (children); i++)
+    g_type_ensure (children[i]);
+  gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-window.ui");
+  bind_children (widget_class);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_widget_hide);
+  gtk_widget_class_bind_template_callback (widget_class, pv_window_answer_recovery);
+  gtk_widget_class_bind_template_callback (widget_class, pv_window_pop_up_menu);
+  gtk_widget_class_bind_template_callback (widget_class, node_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, pv_window_focus_canvas);
+  gtk_widget_class_bind_template_callback (widget_class, pv_log_pane_filter);
+  gtk_widget_class_bind_template_callback (widget_class, pv_log_pane_save);
+  gtk_widget_class_bind_template_callback (widget_class, page_switched_cb);
+  gtk_widget_class_bind_template_callback (widget_class, op_chosen_cb);
+  gtk_widget_class_bind_template_callback (widget_class, view_changed_cb);
+}
+
+static void
+pv_window_init (PvWindow *self)
+{
+  self->session = pv_session_new ();
+  /* Before the others listen, since they may have something to say about the change. */
+  pv_listen (self->session, "changed", hide_message, self);
+  self->stage = pv_stage_new (self->session);
+  self->runner = pv_runner_new (self->session);
+  self->advisor = pv_advisor_new (self->session);
+  self->follower = pv_follower_new (self->session);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  pv_window_restore_state (self);
+  pv_canvas_attach (self->canvas, self->runner, self->stage);
+  pv_minimap_attach (self->minimap, self->canvas, self->stage);
+  pv_lens_bar_attach (self->lens_bar, self->stage);
+  pv_finder_attach (self->finder, self->stage);
+  pv_changes_pane_attach (self->changes_pane, self->stage);
+  pv_log_pane_attach (self->log_pane, self->runner, self->stage);
+  pv_copies_pane_attach (self->copies_pane, self->stage);
+  pv_off_gpu_pane_attach (self->off_gpu_pane, self->stage);
+  pv_problems_pane_attach (self->problems_pane, self->runner, self->stage);
+  pv_pins_pane_attach (self->pins_pane, self->session);
+  pv_timeline_pane_attach (self->timeline_pane, self->runner, self->stage);
+  pv_observed_pane_attach (self->observed_pane, self->stage);
+  pv_inspector_attach (self->inspector, self->runner, self->stage);
+  pv_window_add_file_actions (self);
+  pv_window_add_model_actions (self);
+  pv_window_add_observe_actions (self);
+  pv_window_add_write_back_actions (self);
+  pv_window_add_edit_actions (self);
+  pv_window_add_device_actions (self);
+  pv_window_add_placer_actions (self);
+  pv_window_add_view_actions (self);
+  pv_window_add_lens_actions (self);
+  pv_window_add_export_actions (self);
+
+  pv_listen (self->session, "opened", session_opened_cb, self);
+  pv_listen (self->session, "message", message_cb, self);
+  pv_listen (self->session, "confirmed", confirmed_cb, self);
+  pv_listen (self->session, "written", pv_window_resume_after_writing, self);
+  pv_window_follow_state (self);
+  pv_session_start (self->session);
+}
+
+PvWindow *
+pv_window_new (GtkApplication *application)
+{
+  return g_object_new (PV_TYPE_WINDOW, "application", application, NULL);
+}
