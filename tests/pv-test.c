@@ -264,7 +264,7 @@ pv_test_feed (const PvStudy *study, ...)
 
       pv_document_set_feed (
           document, tensor,
-          &(PvSupply){ value ? PV_SUPPLY_VALUES : PV_SUPPLY_RANDOM, value ? value->tensor : NULL, 1 });
+          &(PvFeedSpec){ value ? PV_FEED_VALUES : PV_FEED_RANDOM, value ? value->tensor : NULL, 1 });
     }
   va_end (names);
   return pv_test_edit (study, document);

@@ -23,22 +23,22 @@ list_physical (PvCli *cli, const GArray *devices)
 }
 
 void
-pv_cli_list_missing (PvCli *cli, const GArray *absences)
+pv_cli_list_missing (PvCli *cli, const GArray *missing_backends)
 {
   if (cli->json)
     pv_cli_get_array (cli, "missing");
-  else if (absences->len > 0)
+  else if (missing_backends->len > 0)
     puts (_ ("Missing backends:"));
-  for (guint i = 0; i < absences->len; i++)
+  for (guint i = 0; i < missing_backends->len; i++)
     {
-      const PvAbsence *absence = &g_array_index (absences, PvAbsence, i);
+      const PvMissingBackend *missing_backend = &g_array_index (missing_backends, PvMissingBackend, i);
 
       if (cli->json)
         json_array_append_new (
             pv_cli_get_array (cli, "missing"),
-            json_pack ("{s:s, s:s}", "backend", absence->backend, "reason", absence->reason));
+            json_pack ("{s:s, s:s}", "backend", missing_backend->backend, "reason", missing_backend->reason));
       else
-        printf ("  %-7s %s\n", absence->backend, absence->reason);
+        printf ("  %-7s %s\n", missing_backend->backend, missing_backend->reason);
     }
 }
 
@@ -98,7 +98,7 @@ pv_cli_devices (PvCli *cli, GError **error)
   const PvHardware *hardware = pv_hardware_discover (TRUE);
 
   list_physical (cli, hardware->devices);
-  pv_cli_list_missing (cli, hardware->absences);
+  pv_cli_list_missing (cli, hardware->missing_backends);
   list_logical (cli, cli->study->machine);
   if (cli->study->evidence && cli->json)
     add_cards_to_json (cli, cli->study->evidence->observation->cards);

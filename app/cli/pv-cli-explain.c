@@ -1,7 +1,7 @@
 #include "app/cli/pv-cli.h"
 #include "core/base/pv-text.h"
 #include "core/formats/pv-value-json.h"
-#include "core/ops/pv-fact-text.h"
+#include "core/ops/pv-tensor-info-text.h"
 #include "core/place/pv-off-gpu.h"
 
 #define MAX_NAMES_PRINTED 3
@@ -37,9 +37,9 @@ list_near_copies (const PvStudy *study, guint node, PvLogKind kind, const GArray
 static void
 print_tensor (const PvStudy *study, const char *title, PvEndpoint tensor)
 {
-  const PvFact *fact = pv_shapes_get (study->shapes, tensor);
+  const PvTensorInfo *info = pv_shapes_get (study->shapes, tensor);
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
-  g_autofree char *description = pv_fact_describe (fact);
+  g_autofree char *description = pv_tensor_info_describe (info);
 
   pv_cli_print_line (stdout, "  %-10s %s  %s", title, name, description);
 }
@@ -52,7 +52,7 @@ print_shapes (const PvStudy *study, guint node)
   for (guint i = 0; i < in.n; i++)
     if (!pv_edge_is_control (in.items[i]))
       print_tensor (study, _ ("Input:"), pv_edge_get_source (in.items[i]));
-  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+  for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
     print_tensor (study, _ ("Output:"), (PvEndpoint){ node, (int) port });
 }
 
@@ -61,16 +61,16 @@ add_shapes_to_json (PvCli *cli, guint node)
 {
   const PvStudy *study = cli->study;
 
-  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+  for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
     {
       PvEndpoint tensor = { .node = node, .port = (int) port };
-      const PvFact *fact = pv_shapes_get (study->shapes, tensor);
+      const PvTensorInfo *info = pv_shapes_get (study->shapes, tensor);
       g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
 
       json_object_set_new (pv_cli_get_object (cli, "tensors"), name,
-                           json_pack ("{s:s, s:o, s:o}", "dtype", pv_dtype_get_name (fact->dtype), "shape",
-                                      pv_shape_to_json (&fact->shape), "bytes",
-                                      pv_cli_bytes_to_json (pv_fact_get_bytes (fact))));
+                           json_pack ("{s:s, s:o, s:o}", "dtype", pv_dtype_get_name (info->dtype), "shape",
+                                      pv_shape_to_json (&info->shape), "bytes",
+                                      pv_cli_bytes_to_json (pv_tensor_info_get_bytes (info))));
     }
 }
 

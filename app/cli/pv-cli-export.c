@@ -102,10 +102,10 @@ draw (PvCli *cli, GError **error)
   g_autofree guint8 *is_open = NULL;
   g_autoptr (PvTree) tree = NULL;
   g_autoptr (PvLayout) layout = NULL;
-  PvLook look = { 0 };
-  const char *mishap;
+  PvOverlay overlay = { 0 };
+  const char *failure;
 
-  if (!parse_colour_by (cli->export.colour_by, &look.colour_by, error)
+  if (!parse_colour_by (cli->export.colour_by, &overlay.colour_by, error)
       || !narrow_filter (cli, &view.filter, error))
     return NULL;
 
@@ -116,10 +116,10 @@ draw (PvCli *cli, GError **error)
     return NULL;
 
   layout = pv_layout_new (tree, is_open, positions, NULL);
-  mishap = pv_layers_take_mishap ();
-  if (mishap)
-    pv_cli_warn (cli, mishap);
-  return pv_picture_new (layout, cli->study, &look);
+  failure = pv_layers_take_failure ();
+  if (failure)
+    pv_cli_warn (cli, failure);
+  return pv_picture_new (layout, cli->study, &overlay);
 }
 
 gboolean

@@ -177,6 +177,6 @@ pv_cli_selftest (PvCli *cli, GError **error)
         report_device (cli, device, test_device (cli, device, subjects));
     }
   test_links (cli, subjects);
-  pv_cli_list_missing (cli, hardware->absences);
+  pv_cli_list_missing (cli, hardware->missing_backends);
   return TRUE;
 }

@@ -77,7 +77,7 @@ void pv_cli_report_evidence (PvCli *cli);
 void pv_cli_print_diagnosis (const PvObservation *observation);
 
 /* Says why each backend that has no device has none. */
-void pv_cli_list_missing (PvCli *cli, const GArray *absences);
+void pv_cli_list_missing (PvCli *cli, const GArray *missing_backends);
 
 /* Prints one line and its end, with any control characters in it spelled out. Whatever may hold a name or a
  * path is printed by this, or as a line of the log. */

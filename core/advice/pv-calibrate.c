@@ -91,7 +91,7 @@ write_probe (const Probe *probe)
 
 /* Takes @text, and runs it with x0 on the backend @from and the rest on @to. */
 static PvRun *
-run_between (GString *text, const char *from, const char *to, PvWatch *watch, GError **error)
+run_between (GString *text, const char *from, const char *to, PvProgressSink *progress, GError **error)
 {
   g_autoptr (GBytes) content = g_string_free_to_bytes (text);
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
@@ -106,10 +106,10 @@ run_between (GString *text, const char *from, const char *to, PvWatch *watch, GE
 
   if (!document)
     return NULL;
-  pv_document_set_feed (document, "x0:0", &(PvSupply){ .kind = PV_SUPPLY_RANDOM });
+  pv_document_set_feed (document, "x0:0", &(PvFeedSpec){ .kind = PV_FEED_RANDOM });
   study = pv_study_update (unfed, document);
   run = pv_run (study, &(PvRunOptions){ .n_steps = N_STEPS, .splits_every_step = TRUE },
-                watch ? watch->cancellable : NULL);
+                progress ? progress->cancellable : NULL);
   if (run->problems->len == 0)
     return g_steal_pointer (&run);
   g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("%s could not be measured: %s"), to,
@@ -133,7 +133,7 @@ find_median (double samples[N_ROUNDS])
 typedef struct
 {
   PvMeasurements *measurements;
-  PvWatch *watch;
+  PvProgressSink *watch;
   guint n_done; /* of the devices */
   guint n_devices;
 } Calibrator;
@@ -149,7 +149,7 @@ measure_device (Calibrator *self, const PvDevice *device, GError **error)
       {
         double fraction =
             (self->n_done + (round + (double) kind / PV_N_FIGURES) / N_ROUNDS) / self->n_devices;
-        g_autoptr (PvRun) run = pv_watch_report (self->watch, N_ ("Measuring"), fraction, error)
+        g_autoptr (PvRun) run = pv_progress_sink_report (self->watch, N_ ("Measuring"), fraction, error)
                                     ? run_between (write_probe (&probes[kind]), device->backend,
                                                    device->backend, self->watch, error)
                                     : NULL;
@@ -218,13 +218,13 @@ list_real_devices (const PvMachine *machine, const PvDevice **cpu)
 }
 
 PvMeasurements *
-pv_calibrate (const PvStudy *study, PvWatch *watch, GError **error)
+pv_calibrate (const PvStudy *study, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvMeasurements) measurements = pv_measurements_new (study->measurements);
   const PvDevice *cpu = NULL;
   g_autoptr (GPtrArray) others = list_real_devices (study->machine, &cpu);
   const PvDevice *const *gpus = (const PvDevice *const *) others->pdata;
-  Calibrator self = { measurements, watch, 0, others->len + (cpu != NULL) };
+  Calibrator self = { measurements, progress, 0, others->len + (cpu != NULL) };
 
   if (self.n_devices == 0)
     {

@@ -1,12 +1,12 @@
 /* Measuring this computer, for the sake of predictions. */
 #pragma once
 
-#include "core/base/pv-watch.h"
+#include "core/base/pv-progress-sink.h"
 #include "core/jobs/pv-run.h"
 
 /* Any thread. The study's measurements, with the rates of its machine's real devices and of the links between
- * them measured afresh, on small graphs of our own. @watch may be NULL. */
-PvMeasurements *pv_calibrate (const PvStudy *study, PvWatch *watch, GError **error);
+ * them measured afresh, on small graphs of our own. @progress may be NULL. */
+PvMeasurements *pv_calibrate (const PvStudy *study, PvProgressSink *progress, GError **error);
 
 /* The study with the times that @timeline has for real devices. NULL unless there are any, and they are of
  * its step. */

@@ -31,7 +31,7 @@ is_content_without (const Cover *self, guint node)
 {
   const PvPinSpace *space = self->space;
 
-  if (space->voices[node] >= PV_VOICE_FOLLOWS_CONSUMERS)
+  if (space->influences[node] >= PV_INFLUENCE_FOLLOWS_CONSUMERS)
     return pv_pin_space_follow (space, node, self->devices) == self->devices[node];
   return space->leaders[self->groups[node]] != node
          || space->outcomes[PV_NO_LABEL][node] == self->devices[node];
@@ -54,18 +54,19 @@ is_content (const Cover *self, guint node, guint label)
   if (label == PV_NO_LABEL)
     return is_content_without (self, node);
   return outcome == self->devices[node]
-         || (space->voices[node] == PV_VOICE_YIELDING && !is_content_without (self, space->leaders[group]));
+         || (space->influences[node] == PV_INFLUENCE_YIELDING
+             && !is_content_without (self, space->leaders[group]));
 }
 
 /* The best label for a pin on a scope that has these @costs. */
-static PvLabel
+static PvSpecId
 find_cheapest (const guint *costs, guint n_labels)
 {
   guint best = 1;
 
   for (guint label = 2; label < n_labels; label++)
     best = costs[label] < costs[best] ? label : best;
-  return (PvLabel) best;
+  return (PvSpecId) best;
 }
 
 /* A new array, by scope and label: the fewest pins that it takes within the scope, if it has that label. */
@@ -96,13 +97,14 @@ choose_pins (const Cover *self)
   const PvScopeTree *tree = self->space->tree;
   gsize n_labels = self->space->specs->len;
   g_autofree guint *costs = count_pins (self);
-  g_autofree PvLabel *own = g_new0 (PvLabel, tree->n);
-  g_autofree PvLabel *inherited = g_new0 (PvLabel, tree->n);
+  g_autofree PvSpecId *own = g_new0 (PvSpecId, tree->n);
+  g_autofree PvSpecId *inherited = g_new0 (PvSpecId, tree->n);
 
   for (guint scope = 0; scope < tree->n; scope++)
     {
       const guint *cost = &costs[scope * n_labels];
-      PvLabel outer = inherited[tree->items[scope].parent], cheapest = find_cheapest (cost, (guint) n_labels);
+      PvSpecId outer = inherited[tree->items[scope].parent],
+               cheapest = find_cheapest (cost, (guint) n_labels);
 
       if (cost[cheapest] + (scope == 0) < cost[outer])
         own[scope] = cheapest;

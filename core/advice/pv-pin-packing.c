@@ -57,12 +57,12 @@ skip_scope (const PvScopeTree *tree, guint scope)
 }
 
 static void
-label_with_twins (const PvScopeTree *tree, guint scope, guint device, PvLabel *labels)
+label_with_twins (const PvScopeTree *tree, guint scope, guint device, PvSpecId *labels)
 {
   guint twin = scope;
 
   do
-    labels[twin] = (PvLabel) (device + 1);
+    labels[twin] = (PvSpecId) (device + 1);
   while ((twin = tree->items[twin].next_twin) != scope);
 }
 
@@ -78,7 +78,7 @@ list_gpus (const PvMachine *machine)
 }
 
 void
-pv_pin_space_pack (const PvPinSpace *self, double grain, PvLabel *labels)
+pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels)
 {
   const PvScopeTree *tree = self->tree;
   const double *capacities = pv_study_get_workload (self->study)->capacities;

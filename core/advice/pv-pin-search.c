@@ -20,7 +20,7 @@ static const struct
 
 typedef struct
 {
-  PvLabel *labels; /* by scope */
+  PvSpecId *labels; /* by scope */
   guint n_pins;
   PvSchedule *schedule;
   double cost; /* with the price of the pins, but not that of overflowing */
@@ -40,10 +40,10 @@ typedef struct
   State current, trial, best;
 
   /* Scratch. */
-  PvLabel *inherited; /* by scope */
-  guint8 *is_cleared; /* by scope: the pins beneath it go */
-  PvLabel *votes[2];  /* by group: of the members that have a say, and of those that yield */
-  guint8 *devices;    /* by node */
+  PvSpecId *inherited; /* by scope */
+  guint8 *is_cleared;  /* by scope: the pins beneath it go */
+  PvSpecId *votes[2];  /* by group: of the members that have a say, and of those that yield */
+  guint8 *devices;     /* by node */
 } Search;
 
 #define CLASH G_MAXUINT8
@@ -52,7 +52,7 @@ typedef struct
 static void
 inherit_labels (Search *self, State *state)
 {
-  PvLabel *labels = state->labels, *inherited = self->inherited;
+  PvSpecId *labels = state->labels, *inherited = self->inherited;
 
   inherited[0] = labels[0];
   state->n_pins = labels[0] != PV_NO_LABEL;
@@ -78,9 +78,9 @@ count_votes (Search *self)
   memset (self->votes[1], 0, study->graph->n_nodes);
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      PvLabel label = self->inherited[self->tree->by_node[node]];
-      PvLabel *vote =
-          &self->votes[self->space->voices[node] == PV_VOICE_YIELDING][study->placement->groups[node]];
+      PvSpecId label = self->inherited[self->tree->by_node[node]];
+      PvSpecId *vote = &self->votes[self->space->influences[node] == PV_INFLUENCE_YIELDING]
+                                   [study->placement->groups[node]];
 
       if (label != PV_NO_LABEL)
         *vote = *vote == PV_NO_LABEL || *vote == label ? label : CLASH;
@@ -103,18 +103,18 @@ resolve (Search *self, State *state)
   count_votes (self);
   for (guint node = 0; node < n_nodes; node++)
     {
-      PvLabel label = self->votes[self->votes[0][groups[node]] == PV_NO_LABEL][groups[node]];
+      PvSpecId label = self->votes[self->votes[0][groups[node]] == PV_NO_LABEL][groups[node]];
 
       if (label == CLASH || (self->devices[node] = space->outcomes[label][node]) == PV_BARRED)
         return FALSE;
-      if (label == PV_NO_LABEL && space->voices[node] == PV_VOICE_FOLLOWS_INPUT)
+      if (label == PV_NO_LABEL && space->influences[node] == PV_INFLUENCE_FOLLOWS_INPUT)
         self->devices[node] = (guint8) pv_pin_space_follow (space, node, self->devices);
     }
   for (guint task = 0; task < self->workload->n_tasks; task++)
     {
       guint node = self->workload->nodes[task];
-      gboolean follows =
-          space->voices[node] == PV_VOICE_FOLLOWS_CONSUMERS && self->votes[0][groups[node]] == PV_NO_LABEL;
+      gboolean follows = space->influences[node] == PV_INFLUENCE_FOLLOWS_CONSUMERS
+                         && self->votes[0][groups[node]] == PV_NO_LABEL;
 
       state->schedule->devices[task] =
           follows ? pv_pin_space_follow (space, node, self->devices) : self->devices[node];
@@ -194,15 +194,15 @@ draw_pinned_scope (const Search *self)
   return scope;
 }
 
-static PvLabel
+static PvSpecId
 draw_label (const Search *self)
 {
-  return (PvLabel) (1 + pv_budget_draw (self->budget, self->space->specs->len - 1));
+  return (PvSpecId) (1 + pv_budget_draw (self->budget, self->space->specs->len - 1));
 }
 
 /* Of @scope and some of the siblings that follow it. */
 static void
-set_labels (Search *self, guint scope, PvLabel label)
+set_labels (Search *self, guint scope, PvSpecId label)
 {
   guint n_siblings =
       pv_budget_draw_chance (self->budget, 60) ? 1 : pv_budget_draw_size (self->budget, MAX_SIBLINGS);
@@ -223,9 +223,9 @@ set_labels (Search *self, guint scope, PvLabel label)
 }
 
 static void
-exchange_labels (Search *self, PvLabel a, PvLabel b)
+exchange_labels (Search *self, PvSpecId a, PvSpecId b)
 {
-  for (PvLabel *label = self->trial.labels; label < self->trial.labels + self->tree->n; label++)
+  for (PvSpecId *label = self->trial.labels; label < self->trial.labels + self->tree->n; label++)
     *label = *label == a ? b : *label == b ? a : *label;
 }
 
@@ -237,7 +237,7 @@ move (Search *self)
 
   if (kind >= 97)
     {
-      PvLabel used = self->current.labels[draw_pinned_scope (self)];
+      PvSpecId used = self->current.labels[draw_pinned_scope (self)];
 
       exchange_labels (self, used, draw_label (self));
       return;
@@ -349,7 +349,7 @@ new_state (const PvPinSpace *space, PvArena *arena)
   PvSchedule *schedule = pv_schedule_for_devices (
       pv_study_get_workload (space->study), pv_placement_get_original (space->study->placement)->devices);
 
-  return (State){ pv_arena_new0 (arena, PvLabel, space->tree->n), 0,
+  return (State){ pv_arena_new0 (arena, PvSpecId, space->tree->n), 0,
                   pv_arena_keep (arena, schedule, (GDestroyNotify) pv_schedule_free),
                   pv_schedule_get_cost (schedule) };
 }
@@ -370,9 +370,9 @@ pv_search_pins (const PvPinSpace *space, guint max_pins, PvBudget *budget, doubl
     new_state (space, arena),
     new_state (space, arena),
     new_state (space, arena),
-    .inherited = pv_arena_new0 (arena, PvLabel, space->tree->n),
+    .inherited = pv_arena_new0 (arena, PvSpecId, space->tree->n),
     .is_cleared = pv_arena_new0 (arena, guint8, space->tree->n),
-    .votes = { pv_arena_new0 (arena, PvLabel, n_nodes), pv_arena_new0 (arena, PvLabel, n_nodes) },
+    .votes = { pv_arena_new0 (arena, PvSpecId, n_nodes), pv_arena_new0 (arena, PvSpecId, n_nodes) },
     .devices = pv_arena_new0 (arena, guint8, n_nodes),
   };
 

@@ -60,12 +60,12 @@ static gboolean
 has_wish (const PvStudy *study, guint node)
 {
   const PvInvocation *invocation = study->placement->invocation;
-  const PvSignature *signature = &study->typing->signatures[node];
+  const PvNodeTypes *types = &study->typing->node_types[node];
 
   if (!study->placement->requests[node][0] || pv_invocation_leaves_out (invocation, node))
     return FALSE;
-  return !invocation || !pv_graph_is_helper (study->graph, node) || signature->n_outputs == 0
-         || signature->outputs[0].dtype != PV_DTYPE_RESOURCE;
+  return !invocation || !pv_graph_is_helper (study->graph, node) || types->n_outputs == 0
+         || types->outputs[0].dtype != PV_DTYPE_RESOURCE;
 }
 
 /* By group: the devices that all its members are content with. */
@@ -115,9 +115,9 @@ try_label (PvPinSpace *self, guint label, const PvDeviceSet *wishes)
 static const PvSlot *
 get_output_of_source (const PvStudy *study, guint node)
 {
-  const PvSignature *signature = &study->typing->signatures[node];
+  const PvNodeTypes *types = &study->typing->node_types[node];
 
-  return signature->n_inputs == 0 && signature->n_outputs == 1 ? &signature->outputs[0] : NULL;
+  return types->n_inputs == 0 && types->n_outputs == 1 ? &types->outputs[0] : NULL;
 }
 
 static gboolean
@@ -130,26 +130,26 @@ is_anchor (const PvStudy *study, guint node)
              || output->dtype == PV_DTYPE_RESOURCE);
 }
 
-static PvVoice
-find_voice (const PvStudy *study, guint node, guint n_members, gboolean has_anchor)
+static PvPinInfluence
+find_influence (const PvStudy *study, guint node, guint n_members, gboolean has_anchor)
 {
   const PvEdge *input = pv_graph_get_input (study->graph, node, 0);
 
   if (is_anchor (study, node))
-    return PV_VOICE_ANCHOR;
+    return PV_INFLUENCE_ANCHOR;
   if (has_anchor
       && (study->document->soft || !pv_node_get_attr (study->graph->nodes[node], PV_COLOCATION_ATTR)))
-    return PV_VOICE_YIELDING;
+    return PV_INFLUENCE_YIELDING;
   if (n_members == 1 && get_output_of_source (study, node))
-    return PV_VOICE_FOLLOWS_CONSUMERS;
+    return PV_INFLUENCE_FOLLOWS_CONSUMERS;
   if (n_members == 1 && pv_typing_has_role (study->typing, node, PV_ROLE_METADATA) && input
       && !get_output_of_source (study, input->from))
-    return PV_VOICE_FOLLOWS_INPUT;
-  return PV_VOICE_EQUAL;
+    return PV_INFLUENCE_FOLLOWS_INPUT;
+  return PV_INFLUENCE_EQUAL;
 }
 
 static void
-find_voices (PvPinSpace *self)
+find_influences (PvPinSpace *self)
 {
   const PvStudy *study = self->study;
   const guint *groups = study->placement->groups;
@@ -163,11 +163,12 @@ find_voices (PvPinSpace *self)
       has_anchor[groups[node]] |= (guint8) is_anchor (study, node);
     }
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    self->voices[node] = (guint8) find_voice (study, node, n_members[groups[node]], has_anchor[groups[node]]);
+    self->influences[node] =
+        (guint8) find_influence (study, node, n_members[groups[node]], has_anchor[groups[node]]);
 }
 
 PvPinSpace *
-pv_pin_space_new (const PvStudy *study, PvWatch *watch, GError **error)
+pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvPinSpace) self = g_new0 (PvPinSpace, 1);
   g_autofree PvDeviceSet *wishes = find_wishes (study);
@@ -178,14 +179,14 @@ pv_pin_space_new (const PvStudy *study, PvWatch *watch, GError **error)
   self->outcomes = pv_arena_new0 (self->arena, guint8 *, self->specs->len);
   self->allowed = pv_arena_new0 (self->arena, PvDeviceSet, study->graph->n_nodes);
   self->leaders = pv_arena_new0 (self->arena, guint, study->graph->n_nodes);
-  self->voices = pv_arena_new0 (self->arena, guint8, study->graph->n_nodes);
+  self->influences = pv_arena_new0 (self->arena, guint8, study->graph->n_nodes);
   for (guint label = 0; label < self->specs->len; label++)
     {
-      if (!pv_watch_report (watch, N_ ("Searching"), 0, error))
+      if (!pv_progress_sink_report (progress, N_ ("Searching"), 0, error))
         return NULL;
       try_label (self, label, wishes);
     }
-  find_voices (self);
+  find_influences (self);
   return g_steal_pointer (&self);
 }
 
@@ -205,9 +206,9 @@ pv_pin_space_follow (const PvPinSpace *self, guint node, const guint8 *devices)
   PvEdgeList out = pv_graph_get_out_edges (graph, node);
   guint device = PV_BARRED;
 
-  if (self->voices[node] == PV_VOICE_FOLLOWS_INPUT)
+  if (self->influences[node] == PV_INFLUENCE_FOLLOWS_INPUT)
     device = devices[pv_graph_get_in_edges (graph, node).items[0]->from];
-  for (guint i = 0; self->voices[node] == PV_VOICE_FOLLOWS_CONSUMERS && i < out.n; i++)
+  for (guint i = 0; self->influences[node] == PV_INFLUENCE_FOLLOWS_CONSUMERS && i < out.n; i++)
     device = i == 0 || devices[out.items[i]->to] == device ? devices[out.items[i]->to] : PV_BARRED;
   if (device != PV_BARRED && (self->allowed[node] & PV_DEVICE_BIT (device)))
     return device;
@@ -219,7 +220,7 @@ pv_pin_space_follow (const PvPinSpace *self, guint node, const guint8 *devices)
 }
 
 GArray *
-pv_pin_space_list_pins (const PvPinSpace *self, const PvLabel *labels)
+pv_pin_space_list_pins (const PvPinSpace *self, const PvSpecId *labels)
 {
   GArray *pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "core/advice/pv-scope-tree.h"
-#include "core/base/pv-watch.h"
+#include "core/base/pv-progress-sink.h"
 #include "core/study/pv-study.h"
 
-typedef guint8 PvLabel;
+typedef guint8 PvSpecId;
 
 #define PV_NO_LABEL 0
 
@@ -16,12 +16,12 @@ typedef guint8 PvLabel;
 /* How a node's label bears on the device of its group. */
 typedef enum
 {
-  PV_VOICE_EQUAL,             /* all such labels have to agree */
-  PV_VOICE_ANCHOR,            /* a variable or the like */
-  PV_VOICE_YIELDING,          /* it counts only if no anchor has one */
-  PV_VOICE_FOLLOWS_CONSUMERS, /* it is alone, and without a label goes after its neighbours */
-  PV_VOICE_FOLLOWS_INPUT,
-} PvVoice;
+  PV_INFLUENCE_EQUAL,             /* all such labels have to agree */
+  PV_INFLUENCE_ANCHOR,            /* a variable or the like */
+  PV_INFLUENCE_YIELDING,          /* it counts only if no anchor has one */
+  PV_INFLUENCE_FOLLOWS_CONSUMERS, /* it is alone, and without a label goes after its neighbours */
+  PV_INFLUENCE_FOLLOWS_INPUT,
+} PvPinInfluence;
 
 typedef struct
 {
@@ -31,13 +31,13 @@ typedef struct
   guint n_exact;        /* labels from 1 to this name the device of 1 less */
   guint8 **outcomes;    /* by label, then by node: its device if its whole group has that label */
   PvDeviceSet *allowed; /* by node */
-  guint8 *voices;       /* by node */
+  guint8 *influences;   /* by node */
   guint *leaders;       /* by group: the member whose label is most likely to move the others */
   PvArena *arena;
 } PvPinSpace;
 
 /* Any thread. Borrows @study, whose placement has no errors. Fails only if it is called off. */
-PvPinSpace *pv_pin_space_new (const PvStudy *study, PvWatch *watch, GError **error);
+PvPinSpace *pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error);
 void pv_pin_space_free (PvPinSpace *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPinSpace, pv_pin_space_free)
 
@@ -45,7 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPinSpace, pv_pin_space_free)
 guint pv_pin_space_follow (const PvPinSpace *self, guint node, const guint8 *devices);
 
 /* A new array of PvPin, the outer first, from the @labels of the scopes. */
-GArray *pv_pin_space_list_pins (const PvPinSpace *self, const PvLabel *labels);
+GArray *pv_pin_space_list_pins (const PvPinSpace *self, const PvSpecId *labels);
 
 /* The study's document with @pins, an array of PvPin, after its own; and the placement of that. */
 PvDocument *pv_study_add_pins (const PvStudy *study, const GArray *pins);
@@ -61,7 +61,7 @@ pv_pin_space_allows (const PvPinSpace *self, const PvPlacement *placement, guint
 
 /* pv-pin-packing.c: fills the GPUs in turn with whole scopes and their gradients, and gives the @labels of
  * the scopes. One that does not fit is split if it takes more than @grain of a GPU. */
-void pv_pin_space_pack (const PvPinSpace *self, double grain, PvLabel *labels);
+void pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels);
 
 /* pv-pin-cover.c: few pins under which the rule placer gives the tasks of @wanted their devices. */
 GArray *pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted);

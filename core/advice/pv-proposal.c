@@ -78,7 +78,7 @@ typedef struct
   double slowest; /* the makespan that no result may pass */
   Candidate best;
   Candidate best_with_more;
-} Contest;
+} Ranking;
 
 static gboolean
 is_better (const Candidate *a, const Candidate *b, double price)
@@ -94,7 +94,7 @@ is_better (const Candidate *a, const Candidate *b, double price)
 
 /* NULL unless the rule placer, given the pins, puts every node where it may be. @order may be NULL. */
 static PvSchedule *
-try_pins (const Contest *self, const GArray *pins, const guint *order)
+try_pins (const Ranking *self, const GArray *pins, const guint *order)
 {
   g_autoptr (PvPlacement) placement = pv_study_place_with (self->space->study, pins);
   PvWorkload *workload = self->groups->workload;
@@ -114,7 +114,7 @@ try_pins (const Contest *self, const GArray *pins, const guint *order)
 
 /* Takes @pins. */
 static void
-enter_pins (Contest *self, GArray *pins, const guint *order)
+enter_pins (Ranking *self, GArray *pins, const guint *order)
 {
   g_auto (Candidate) candidate = { pins, NULL };
   Candidate *holder;
@@ -133,7 +133,7 @@ enter_pins (Contest *self, GArray *pins, const guint *order)
 }
 
 static void
-enter_schedule (Contest *self, const PvSchedule *schedule)
+enter_schedule (Ranking *self, const PvSchedule *schedule)
 {
   enter_pins (self, pv_pin_space_cover (self->space, schedule), self->reorders ? schedule->order : NULL);
 }
@@ -146,12 +146,12 @@ get_work (guint n_tasks, gboolean searches_pins)
 }
 
 static void
-search (Contest *self, const PvPlacerOptions *options, PvWatch *watch)
+search (Ranking *self, const PvPlacerOptions *options, PvProgressSink *progress)
 {
   gboolean searches_pins = self->max_pins != PV_NONE;
   PvBudget budget = { (guint64) options->seed << 32,
                       options->effort * get_work (self->groups->workload->n_tasks, searches_pins),
-                      .watch = watch };
+                      .watch = progress };
   g_autoptr (PvSchedule) start = pv_schedule_by_best_rule (self->groups, self->reorders);
   g_autoptr (PvSchedule) found = NULL;
 
@@ -173,7 +173,7 @@ search (Contest *self, const PvPlacerOptions *options, PvWatch *watch)
 
 /* Greedy's placement stands even where the rules' is better. */
 static void
-place_greedily (Contest *self)
+place_greedily (Ranking *self)
 {
   g_autoptr (PvSchedule) greedy = pv_schedule_greedily (self->groups);
 
@@ -183,7 +183,7 @@ place_greedily (Contest *self)
 }
 
 static void
-hold_contest (Contest *self, const PvPlacerOptions *options, PvWatch *watch)
+hold_contest (Ranking *self, const PvPlacerOptions *options, PvProgressSink *progress)
 {
   self->best = (Candidate){ g_array_new (FALSE, FALSE, sizeof (PvPin)),
                             pv_schedule_for_devices (
@@ -192,7 +192,7 @@ hold_contest (Contest *self, const PvPlacerOptions *options, PvWatch *watch)
   if (options->kind == PV_PLACER_GREEDY)
     place_greedily (self);
   else if (options->kind == PV_PLACER_SEARCH)
-    search (self, options, watch);
+    search (self, options, progress);
 
   if (!self->best_with_more.pins
       || !pv_schedule_is_better (self->best_with_more.schedule, self->best.schedule))
@@ -267,17 +267,17 @@ find_lower_bound (const PvStudy *study, const PvPinSpace *space)
 }
 
 PvProposal *
-pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GError **error)
+pv_propose (PvStudy *study, const PvPlacerOptions *options, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvStudy) searched = dup_study_to_search (study);
   PvWorkload *workload = pv_study_get_workload (searched);
   g_autoptr (PvPinSpace) space =
-      check_study (study, error) ? pv_pin_space_new (searched, watch, error) : NULL;
+      check_study (study, error) ? pv_pin_space_new (searched, progress, error) : NULL;
   g_autoptr (PvGroups) groups =
       space ? pv_groups_new (workload, study->placement->groups, space->allowed) : NULL;
   gboolean has_default_limit =
       options->kind == PV_PLACER_SEARCH && options->max_pins == PV_NONE && !workload->is_given;
-  Contest contest = { space,
+  Ranking contest = { space,
                       groups,
                       workload->is_given,
                       has_default_limit ? PV_DEFAULT_MAX_PINS : options->max_pins,
@@ -290,7 +290,7 @@ pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GErr
 
   if (!space)
     return NULL;
-  hold_contest (&contest, options, watch);
+  hold_contest (&contest, options, progress);
 
   self = g_atomic_rc_box_new0 (PvProposal);
   *self = (PvProposal){ options->kind, pv_study_ref (study), .pins = contest.best.pins,
@@ -311,7 +311,7 @@ pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GErr
     }
   prediction = predict (space, pinned, contest.best.schedule, options->kind != PV_PLACER_RULES);
   self->after = pv_study_with_prediction (pinned, prediction);
-  if (!pv_watch_report (watch, N_ ("Searching"), 1, error))
+  if (!pv_progress_sink_report (progress, N_ ("Searching"), 1, error))
     g_clear_pointer (&self, pv_proposal_unref);
   return self;
 }

@@ -40,9 +40,10 @@ typedef struct
   double makespan_with_more;
 } PvProposal;
 
-/* Any thread. Fails with PV_ERROR_RUN unless the rules can place @study, and when @watch, which may be NULL,
- * calls it off. */
-PvProposal *pv_propose (PvStudy *study, const PvPlacerOptions *options, PvWatch *watch, GError **error);
+/* Any thread. Fails with PV_ERROR_RUN unless the rules can place @study, and when @progress, which may be
+ * NULL, calls it off. */
+PvProposal *pv_propose (PvStudy *study, const PvPlacerOptions *options, PvProgressSink *progress,
+                        GError **error);
 PvProposal *pv_proposal_ref (PvProposal *self);
 void pv_proposal_unref (PvProposal *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProposal, pv_proposal_unref)

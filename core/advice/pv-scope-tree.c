@@ -108,7 +108,8 @@ house_helpers (PvScopeTree *self, const PvGraph *graph)
 
       if (pv_graph_is_helper (graph, node))
         self->by_node[node] =
-            self->by_node[lineage->inheritance == PV_INHERITS_ALL ? lineage->donor : lineage->face.node];
+            self->by_node[lineage->inheritance == PV_INHERITS_ALL ? lineage->device_source
+                                                                  : lineage->shown_tensor.node];
     }
 }
 

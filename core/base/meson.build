@@ -6,7 +6,7 @@ core_sources += files(
   'pv-folder.c',
   'pv-path.c',
   'pv-problem.c',
+  'pv-progress-sink.c',
   'pv-text.c',
-  'pv-watch.c',
   'pv-wire.c',
 )

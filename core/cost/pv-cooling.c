@@ -23,8 +23,8 @@ pv_cooling_next_stage (PvCooling *self)
 {
   PvBudget *budget = self->budget;
 
-  budget->is_cancelled =
-      !pv_watch_report (budget->watch, N_ ("Searching"), fmin (budget->spent / budget->total, 1), NULL);
+  budget->is_cancelled = !pv_progress_sink_report (budget->watch, N_ ("Searching"),
+                                                   fmin (budget->spent / budget->total, 1), NULL);
   if (budget->is_cancelled || self->n_stages_left == 0)
     return FALSE;
 

@@ -2,7 +2,7 @@
  * alike everywhere, so that a seed always gives the same answer. */
 #pragma once
 
-#include "core/base/pv-watch.h"
+#include "core/base/pv-progress-sink.h"
 
 /* The effort of one whole search, which its annealings share. */
 typedef struct
@@ -10,7 +10,7 @@ typedef struct
   guint64 state; /* of the random numbers; starts as the seed */
   double total;  /* in tasks simulated */
   double spent;
-  PvWatch *watch; /* may be NULL */
+  PvProgressSink *watch; /* may be NULL */
   gboolean is_cancelled;
 } PvBudget;
 

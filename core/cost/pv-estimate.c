@@ -17,20 +17,20 @@ static PvWork
 find_work (const Estimator *self, guint node, GPtrArray *scratch)
 {
   const PvShapes *shapes = self->workload->shapes;
-  const PvSignature *signature = &self->typing->signatures[node];
-  PvCall call;
+  const PvNodeTypes *types = &self->typing->node_types[node];
+  PvOpContext context;
 
-  if (signature->prototype == &pv_given_prototype)
+  if (types->prototype == &pv_given_prototype)
     return (PvWork){ PV_WORK_HOLD,
                      .memory = (double) MAX (
                          pv_node_get_int (self->typing->graph->nodes[node], PV_GIVEN_MEMORY_ATTR, 0), 0) };
 
-  call = pv_shapes_get_call (shapes, node, scratch);
+  context = pv_shapes_get_call (shapes, node, scratch);
   if (pv_optimised_get_fate (self->optimised, node) == PV_FATE_FORWARDS)
     return (PvWork){ .kind = PV_WORK_NONE };
   if (self->workload->step->runs[node] && !pv_fate_is_folded (pv_optimised_get_fate (self->optimised, node)))
-    return pv_work_estimate (&call);
-  return (PvWork){ PV_WORK_HOLD, .memory = call.n_out > 0 ? pv_fact_guess_bytes (call.out) : 0 };
+    return pv_work_estimate (&context);
+  return (PvWork){ PV_WORK_HOLD, .memory = context.n_out > 0 ? pv_tensor_info_guess_bytes (context.out) : 0 };
 }
 
 /* A variable that a function captures is an input too, but lives on its device. */
@@ -57,10 +57,10 @@ add_transfers (const Estimator *self)
     {
       PvEndpoint target =
           pv_optimised_get_source (self->optimised, g_array_index (step->targets, PvEndpoint, i));
-      const PvFact *fact = target.port == PV_CONTROL ? NULL : pv_shapes_get (workload->shapes, target);
+      const PvTensorInfo *info = target.port == PV_CONTROL ? NULL : pv_shapes_get (workload->shapes, target);
 
-      if (fact && !fact->held && workload->tasks[target.node] != PV_NONE)
-        self->estimates[workload->tasks[target.node]].fetched += pv_fact_guess_bytes (fact);
+      if (info && !info->handle_shape && workload->tasks[target.node] != PV_NONE)
+        self->estimates[workload->tasks[target.node]].fetched += pv_tensor_info_guess_bytes (info);
     }
 }
 
@@ -72,7 +72,7 @@ varies_by_itself (const Estimator *self, guint task)
   if (pv_typing_has_role (self->typing, node, PV_ROLE_VARIABLE))
     return pv_step_changes_variable (self->workload->step, self->typing, node);
   return self->estimates[task].fed > 0 || pv_typing_has_role (self->typing, node, PV_ROLE_INPUT)
-         || !self->typing->signatures[node].def
+         || !self->typing->node_types[node].def
          || (pv_typing_has_role (self->typing, node, PV_ROLE_STATEFUL)
              && self->estimates[task].work.kind != PV_WORK_NONE);
 }
@@ -229,7 +229,7 @@ pv_timer_dup_times (const PvTimer *self, const PvWorkload *workload, const PvEst
       const PvEstimate *estimate = &estimates[task];
       guint node = workload->nodes[task];
 
-      if (typing->signatures[node].prototype == &pv_given_prototype)
+      if (typing->node_types[node].prototype == &pv_given_prototype)
         times[task] = pv_node_get_given_time (typing->graph->nodes[node], self->type);
       else
         times[task] = (self->measured && estimate->work.kind > PV_WORK_HOLD && !isnan (self->measured[node])

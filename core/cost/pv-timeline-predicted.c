@@ -81,7 +81,7 @@ pv_timeline_new_predicted (PvPlacement *placement, const PvCopies *copies, const
   for (guint i = 0; i < copies->between->len; i++)
     {
       const PvCopy *copy = pv_copies_get (copies->between, i);
-      double bytes = pv_fact_guess_bytes (pv_shapes_get (workload->shapes, copy->tensor));
+      double bytes = pv_tensor_info_guess_bytes (pv_shapes_get (workload->shapes, copy->tensor));
 
       if (copy->in_step)
         add_copy (

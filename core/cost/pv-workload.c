@@ -48,7 +48,7 @@ add_inputs (PvWorkload *self, const PvOptimised *optimised, guint task, guint n_
     {
       PvEndpoint source = pv_optimised_get_source (optimised, pv_edge_get_source (in.items[i]));
       guint from = self->tasks[source.node];
-      const PvFact *fact = source.port == PV_CONTROL ? NULL : pv_shapes_get (self->shapes, source);
+      const PvTensorInfo *info = source.port == PV_CONTROL ? NULL : pv_shapes_get (self->shapes, source);
       PvWait *wait;
 
       if (from >= task || !pv_optimised_has_edge (optimised, in.items[i]))
@@ -57,7 +57,7 @@ add_inputs (PvWorkload *self, const PvOptimised *optimised, guint task, guint n_
         latest[from] = ++n_waits;
       wait = &self->inputs.items[latest[from] - 1];
       wait->task = from;
-      wait->bytes = MAX (wait->bytes, fact && !fact->held ? pv_fact_guess_bytes (fact) : 0);
+      wait->bytes = MAX (wait->bytes, info && !info->handle_shape ? pv_tensor_info_guess_bytes (info) : 0);
     }
   return n_waits;
 }

@@ -200,12 +200,13 @@ explain_missing (const PvHardware *hardware, const char *backend, GError **error
 
   for (guint i = 0; i < hardware->devices->len; i++)
     g_string_append_printf (known, ", %s", g_array_index (hardware->devices, PvPhysicalDevice, i).backend);
-  for (guint i = 0; i < hardware->absences->len; i++)
+  for (guint i = 0; i < hardware->missing_backends->len; i++)
     {
-      const PvAbsence *absence = &g_array_index (hardware->absences, PvAbsence, i);
+      const PvMissingBackend *missing_backend =
+          &g_array_index (hardware->missing_backends, PvMissingBackend, i);
 
-      if (g_ascii_strncasecmp (backend, absence->backend, strlen (absence->backend)) == 0)
-        g_string_append_printf (known, ". %s", absence->reason);
+      if (g_ascii_strncasecmp (backend, missing_backend->backend, strlen (missing_backend->backend)) == 0)
+        g_string_append_printf (known, ". %s", missing_backend->reason);
     }
   return pv_fail (error, PV_ERROR_USAGE, _ ("this computer has no backend '%s'; it has: %s"), backend,
                   known->str);

@@ -25,13 +25,13 @@ typedef struct
 {
   const char *backend; /* "cuda" */
   const char *reason;  /* why it has no device, and what to install */
-} PvAbsence;
+} PvMissingBackend;
 
 typedef struct
 {
-  GArray *devices;     /* PvPhysicalDevice, in the order of discovery */
-  GArray *absences;    /* PvAbsence */
-  gboolean hides_gpus; /* CUDA_VISIBLE_DEVICES has hidden every card */
+  GArray *devices;          /* PvPhysicalDevice, in the order of discovery */
+  GArray *missing_backends; /* PvMissingBackend */
+  gboolean hides_gpus;      /* CUDA_VISIBLE_DEVICES has hidden every card */
 } PvHardware;
 
 /* Waking the drivers of GPUs takes time and memory, so that is asked for only where a machine may have one.

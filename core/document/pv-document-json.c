@@ -26,14 +26,14 @@ table_to_json (GHashTable *table, json_t *(*value_to_json) (gconstpointer value,
 }
 
 static json_t *
-supply_to_json (gconstpointer value, gconstpointer store)
+feed_spec_to_json (gconstpointer value, gconstpointer store)
 {
-  const PvSupply *supply = value;
+  const PvFeedSpec *feed_spec = value;
 
-  if (supply->kind == PV_SUPPLY_VALUES)
-    return json_pack ("{s:o}", "tensor", pv_tensor_to_json (supply->values, store));
-  return supply->kind == PV_SUPPLY_ZEROS ? json_pack ("{s:b}", "zeros", TRUE)
-                                         : json_pack ("{s:I}", "random", (json_int_t) supply->seed);
+  if (feed_spec->kind == PV_FEED_VALUES)
+    return json_pack ("{s:o}", "tensor", pv_tensor_to_json (feed_spec->values, store));
+  return feed_spec->kind == PV_FEED_ZEROS ? json_pack ("{s:b}", "zeros", TRUE)
+                                          : json_pack ("{s:I}", "random", (json_int_t) feed_spec->seed);
 }
 
 static json_t *
@@ -112,7 +112,7 @@ pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore
   json_object_set_new (json, "ps_tasks", json_integer (self->ps_tasks));
   json_object_set_new (json, "pins", pins_to_json (self->pins));
   json_object_set_new (json, "targets", targets_to_json (self->targets));
-  json_object_set_new (json, "feeds", table_to_json (self->feeds, supply_to_json, store));
+  json_object_set_new (json, "feeds", table_to_json (self->feeds, feed_spec_to_json, store));
   json_object_set_new (json, "runtime", json_string (pv_runtime_get_key (self->runtime)));
   if (self->batch > 0)
     json_object_set_new (json, "batch", json_integer (self->batch));
@@ -225,10 +225,10 @@ read_feeds (PvDocument *self, json_t *json, GError **error)
       if (values && !pv_dtype_is_runnable (values->dtype))
         return pv_fail (error, PV_ERROR_FILE, _ ("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
       pv_document_set_feed (self, name,
-                            &(PvSupply){ values     ? PV_SUPPLY_VALUES
-                                         : seed < 0 ? PV_SUPPLY_ZEROS
-                                                    : PV_SUPPLY_RANDOM,
-                                         values, (guint32) MAX (seed, 0) });
+                            &(PvFeedSpec){ values     ? PV_FEED_VALUES
+                                           : seed < 0 ? PV_FEED_ZEROS
+                                                      : PV_FEED_RANDOM,
+                                           values, (guint32) MAX (seed, 0) });
     }
   return pv_json_unpack (json, error, "{}");
 }

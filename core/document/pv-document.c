@@ -3,18 +3,18 @@
 #include <string.h>
 
 static void
-free_supply (gpointer data)
+free_feed_spec (gpointer data)
 {
-  PvSupply *supply = data;
+  PvFeedSpec *feed_spec = data;
 
-  g_clear_pointer (&supply->values, pv_tensor_unref);
-  g_free (supply);
+  g_clear_pointer (&feed_spec->values, pv_tensor_unref);
+  g_free (feed_spec);
 }
 
 static gpointer
-copy_supply (gconstpointer data, gpointer unused)
+copy_feed_spec (gconstpointer data, gpointer unused)
 {
-  PvSupply *copy = g_memdup2 (data, sizeof (PvSupply));
+  PvFeedSpec *copy = g_memdup2 (data, sizeof (PvFeedSpec));
 
   if (copy->values)
     pv_tensor_ref (copy->values);
@@ -71,7 +71,7 @@ copy_table (GHashTable *table, GCopyFunc copy_value, Renamer renamer)
 
   for (g_hash_table_iter_init (&iter, table); g_hash_table_iter_next (&iter, &key, &value);)
     {
-      char *renamed = rename_key (key, renamer, copy_value == copy_supply || copy_value == copy_shape);
+      char *renamed = rename_key (key, renamer, copy_value == copy_feed_spec || copy_value == copy_shape);
 
       if (renamed)
         g_hash_table_insert (copy, renamed, copy_value ? copy_value (value, NULL) : value);
@@ -121,7 +121,7 @@ pv_document_new (PvGraph *graph)
   self->graph = graph ? pv_graph_ref (graph) : pv_graph_new (arena, NULL, 0, NULL, NULL);
   self->soft = TRUE;
   self->targets = g_ptr_array_new_with_free_func (g_free);
-  self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_supply);
+  self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_feed_spec);
   self->shapes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->view.is_open = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -288,12 +288,12 @@ pv_dup_feed_name (const char *name)
 }
 
 void
-pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply)
+pv_document_set_feed (PvDocument *self, const char *tensor, const PvFeedSpec *feed_spec)
 {
-  GHashTable *feeds = replace_table (&self->feeds, copy_supply, (Renamer){ keep_name, NULL });
+  GHashTable *feeds = replace_table (&self->feeds, copy_feed_spec, (Renamer){ keep_name, NULL });
 
-  if (supply)
-    g_hash_table_insert (feeds, g_strdup (tensor), copy_supply (supply, NULL));
+  if (feed_spec)
+    g_hash_table_insert (feeds, g_strdup (tensor), copy_feed_spec (feed_spec, NULL));
   else
     g_hash_table_remove (feeds, tensor);
 }
@@ -366,7 +366,7 @@ pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data)
     }
   pv_document_set_pins (self, pins);
   pv_document_take_targets (self, targets);
-  replace_table (&self->feeds, copy_supply, renamer);
+  replace_table (&self->feeds, copy_feed_spec, renamer);
   replace_table (&self->shapes, copy_shape, renamer);
   replace_table (&self->positions, copy_position, renamer);
 }

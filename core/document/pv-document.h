@@ -10,18 +10,18 @@
 
 typedef enum
 {
-  PV_SUPPLY_VALUES,
-  PV_SUPPLY_ZEROS,
-  PV_SUPPLY_RANDOM,
-} PvSupplyKind;
+  PV_FEED_VALUES,
+  PV_FEED_ZEROS,
+  PV_FEED_RANDOM,
+} PvFeedSpecKind;
 
 /* How a tensor is fed. Zeros and random numbers take its declared shape, with 1 for an unknown size. */
 typedef struct
 {
-  PvSupplyKind kind;
+  PvFeedSpecKind kind;
   PvTensor *values;
   guint32 seed;
-} PvSupply;
+} PvFeedSpec;
 
 /* Where the user put a box, in the coordinates of its group. */
 typedef struct
@@ -64,7 +64,7 @@ typedef struct
   gboolean soft;
   guint ps_tasks;
   GPtrArray *targets;    /* names of tensors; empty for the default */
-  GHashTable *feeds;     /* name of a tensor to PvSupply */
+  GHashTable *feeds;     /* name of a tensor to PvFeedSpec */
   gint64 batch;          /* the first dimension of the inputs that leave it open; 0 leaves it unknown */
   GHashTable *shapes;    /* name of a tensor to the PvShape that the user has given it */
   GHashTable *positions; /* name of a node, or of a group with a final slash, to PvPosition */
@@ -116,8 +116,8 @@ void pv_document_set_pins (PvDocument *self, const GArray *pins);
 /* The tensor under which the feed of the node @name is kept: its first output. */
 char *pv_dup_feed_name (const char *name);
 
-/* With no @supply the tensor is not fed. */
-void pv_document_set_feed (PvDocument *self, const char *tensor, const PvSupply *supply);
+/* With no @feed_spec the tensor is not fed. */
+void pv_document_set_feed (PvDocument *self, const char *tensor, const PvFeedSpec *feed_spec);
 
 /* With no @shape the tensor has the one that the graph gives it. */
 void pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shape);

@@ -19,14 +19,14 @@ static void
 attach_feed (PvDraft *draft, PvNode *node, GHashTable *feeds)
 {
   g_autofree char *tensor = pv_dup_feed_name (node->name);
-  const PvSupply *supply = g_hash_table_lookup (feeds, tensor);
+  const PvFeedSpec *feed_spec = g_hash_table_lookup (feeds, tensor);
 
-  if (supply && supply->values)
-    pv_draft_set_attr (draft, node, FEED_ATTR, (PvValue){ PV_VALUE_TENSOR, .tensor = supply->values });
-  else if (supply)
+  if (feed_spec && feed_spec->values)
+    pv_draft_set_attr (draft, node, FEED_ATTR, (PvValue){ PV_VALUE_TENSOR, .tensor = feed_spec->values });
+  else if (feed_spec)
     pv_draft_set_attr (draft, node, FEED_ATTR,
-                       supply->kind == PV_SUPPLY_RANDOM ? (PvValue){ PV_VALUE_INT, .i = supply->seed }
-                                                        : (PvValue){ PV_VALUE_BOOL, .b = TRUE });
+                       feed_spec->kind == PV_FEED_RANDOM ? (PvValue){ PV_VALUE_INT, .i = feed_spec->seed }
+                                                         : (PvValue){ PV_VALUE_BOOL, .b = TRUE });
 }
 
 static void
@@ -39,12 +39,11 @@ detach_feed (PvDraft *draft, PvNode *node, PvDocument *document)
     return;
 
   if (feed->kind == PV_VALUE_TENSOR && pv_dtype_is_runnable (feed->tensor->dtype))
-    pv_document_set_feed (document, tensor, &(PvSupply){ .values = feed->tensor });
+    pv_document_set_feed (document, tensor, &(PvFeedSpec){ .values = feed->tensor });
   else
-    pv_document_set_feed (
-        document, tensor,
-        &(PvSupply){ .kind = feed->kind == PV_VALUE_INT ? PV_SUPPLY_RANDOM : PV_SUPPLY_ZEROS,
-                     .seed = (guint32) feed->i });
+    pv_document_set_feed (document, tensor,
+                          &(PvFeedSpec){ .kind = feed->kind == PV_VALUE_INT ? PV_FEED_RANDOM : PV_FEED_ZEROS,
+                                         .seed = (guint32) feed->i });
   pv_draft_remove_attr (draft, node, FEED_ATTR);
 }
 

@@ -71,7 +71,7 @@ pv_edit_add_node (const PvDocument *self, const char *op, const char *scope, con
   *name = node->name;
   document = pv_edit_finish (self, draft, error);
   if (document && (def->roles & PV_ROLE_PLACEHOLDER))
-    pv_document_set_feed (document, tensor, &(PvSupply){ .kind = PV_SUPPLY_RANDOM, .seed = 1 });
+    pv_document_set_feed (document, tensor, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = 1 });
   return document;
 }
 

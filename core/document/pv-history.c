@@ -27,11 +27,11 @@ measure_own_feeds (const PvDocument *document, const PvDocument *next)
 
   for (g_hash_table_iter_init (&iter, document->feeds); g_hash_table_iter_next (&iter, &tensor, &value);)
     {
-      const PvSupply *supply = value;
-      const PvSupply *later = g_hash_table_lookup (next->feeds, tensor);
+      const PvFeedSpec *feed_spec = value;
+      const PvFeedSpec *later = g_hash_table_lookup (next->feeds, tensor);
 
-      if (supply->values && (!later || later->values != supply->values))
-        size += g_bytes_get_size (supply->values->data);
+      if (feed_spec->values && (!later || later->values != feed_spec->values))
+        size += g_bytes_get_size (feed_spec->values->data);
     }
   return size;
 }

@@ -17,7 +17,7 @@ typedef struct
   char
       *library_digest; /* NULL unless the document has no digest of its model, and so goes by its own graph */
   PvSource *alike;     /* the first with that library, whose nodes the user may have edited */
-  char *mishap;        /* why the first file that was there would not do */
+  char *failure;       /* why the first file that was there would not do */
   guint n_versions;    /* at the last place that was tried */
 } Search;
 
@@ -27,7 +27,7 @@ clear_search (Search *self)
   g_free (self->digest);
   g_free (self->library_digest);
   g_clear_pointer (&self->alike, pv_source_unref);
-  g_free (self->mishap);
+  g_free (self->failure);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, clear_search)
@@ -111,8 +111,8 @@ try_file (Search *self, const char *location, const char *path)
   if (version && g_str_equal (pv_source_get_digest (version), self->digest))
     return g_steal_pointer (&version);
 
-  if (!self->mishap)
-    self->mishap = version ? say_replaced (path) : say_unreadable (error);
+  if (!self->failure)
+    self->failure = version ? say_replaced (path) : say_unreadable (error);
   if (version && !self->alike && self->library_digest && has_library (version, self->library_digest))
     self->alike = g_steal_pointer (&version);
   return NULL;
@@ -212,7 +212,7 @@ describe_place (const Search *self, const PvSource *found, const GPtrArray *gues
   const PvSource *remembered = self->remembered;
   const char *expected = remembered->nearby ? remembered->nearby : remembered->location;
 
-  if (!pv_path_is_same (found->location, expected) && (self->mishap || !remembered->nearby))
+  if (!pv_path_is_same (found->location, expected) && (self->failure || !remembered->nearby))
     return say (_ ("The model is not at %s, so the document uses the one at %s."), expected, found->location);
   if (guesses->len > 0)
     return say (_ ("The document uses the model at %s, and not the one at %s."), found->location,
@@ -285,7 +285,7 @@ find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtr
     }
 
   remembered->loss =
-      search.mishap ? g_strdup (search.mishap) : say_missing (remembered->location, remembered->nearby);
+      search.failure ? g_strdup (search.failure) : say_missing (remembered->location, remembered->nearby);
   g_ptr_array_add (notes, g_strdup (remembered->loss));
   return pv_source_ref (remembered);
 }

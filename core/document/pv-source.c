@@ -9,9 +9,10 @@
 #define USUAL_SIGNATURE "serving_default"
 
 static PvGraph *
-read_model (PvSource *self, const char *graph_name, GPtrArray *notes, PvWatch *watch, GError **error)
+read_model (PvSource *self, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
+            GError **error)
 {
-  g_autoptr (PvModel) model = pv_model_parse (self->content, self->format, notes, watch, error);
+  g_autoptr (PvModel) model = pv_model_parse (self->content, self->format, notes, progress, error);
   const PvModelGraph *chosen = model ? pv_model_find_graph (model, graph_name, error) : NULL;
 
   if (!chosen)
@@ -32,7 +33,7 @@ read_foreign (PvSource *self, GPtrArray *notes, GError **error)
 
 PvSource *
 pv_source_new (const char *location, const char *path, GBytes *content, const char *graph_name,
-               GPtrArray *notes, PvWatch *watch, GError **error)
+               GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
 
@@ -44,12 +45,12 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
     g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is JSON, and holds no model"));
   else
     self->graph = self->format == PV_FORMAT_FOREIGN ? read_foreign (self, notes, error)
-                                                    : read_model (self, graph_name, notes, watch, error);
+                                                    : read_model (self, graph_name, notes, progress, error);
   return self->graph ? g_steal_pointer (&self) : NULL;
 }
 
 PvSource *
-pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, PvWatch *watch,
+pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
                 GError **error)
 {
   g_autofree char *path = NULL;
@@ -59,18 +60,18 @@ pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, 
   if (!content)
     return NULL;
   if (pv_format_check (content, path, error))
-    self = pv_source_new (location, path, content, graph_name, notes, watch, error);
+    self = pv_source_new (location, path, content, graph_name, notes, progress, error);
   pv_file_blame (path, error);
   return self;
 }
 
 PvSource *
-pv_source_read_again (const PvSource *self, const char *graph_name, GPtrArray *notes, PvWatch *watch,
-                      GError **error)
+pv_source_read_again (const PvSource *self, const char *graph_name, GPtrArray *notes,
+                      PvProgressSink *progress, GError **error)
 {
   gboolean has_moved = self->nearby && g_file_test (self->nearby, G_FILE_TEST_EXISTS);
 
-  return pv_source_read (has_moved ? self->nearby : self->location, graph_name, notes, watch, error);
+  return pv_source_read (has_moved ? self->nearby : self->location, graph_name, notes, progress, error);
 }
 
 PvSource *

@@ -28,17 +28,17 @@ typedef struct
   char *caution; /* how the one that has been found may differ from the one that was read */
 } PvSource;
 
-/* Any thread. @location and @path may be NULL, and so may @graph_name and @watch. @content is no JSON. */
+/* Any thread. @location and @path may be NULL, and so may @graph_name and @progress. @content is no JSON. */
 PvSource *pv_source_new (const char *location, const char *path, GBytes *content, const char *graph_name,
-                         GPtrArray *notes, PvWatch *watch, GError **error);
+                         GPtrArray *notes, PvProgressSink *progress, GError **error);
 
 /* Any thread. The same for a file or a folder that is yet to be read. */
-PvSource *pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, PvWatch *watch,
-                          GError **error);
+PvSource *pv_source_read (const char *location, const char *graph_name, GPtrArray *notes,
+                          PvProgressSink *progress, GError **error);
 
 /* Any thread. The source as it is now, which in a folder of versions is the newest. */
 PvSource *pv_source_read_again (const PvSource *self, const char *graph_name, GPtrArray *notes,
-                                PvWatch *watch, GError **error);
+                                PvProgressSink *progress, GError **error);
 PvSource *pv_source_ref (PvSource *self);
 void pv_source_unref (PvSource *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSource, pv_source_unref)

@@ -28,21 +28,22 @@ typedef struct
 {
   const char *what;
   const char *advice;
-} Stranger;
+} UnsupportedFormat;
 
-static const Stranger checkpoint = { N_ ("part of a checkpoint, which has weights but no graph"),
-                                     FROM_CHECKPOINT };
-static const Stranger onnx = { N_ ("an ONNX model, which Placeviz does not read"),
-                               N_ ("If it was converted from a SavedModel, open that.") };
-static const Stranger keras = { N_ ("a Keras archive, which lists layers but has no graph"), FROM_KERAS };
-static const Stranger side_file = { N_ ("a side file of a SavedModel, without the graph"),
-                                    N_ ("Open the folder that holds it.") };
+static const UnsupportedFormat checkpoint = { N_ ("part of a checkpoint, which has weights but no graph"),
+                                              FROM_CHECKPOINT };
+static const UnsupportedFormat onnx = { N_ ("an ONNX model, which Placeviz does not read"),
+                                        N_ ("If it was converted from a SavedModel, open that.") };
+static const UnsupportedFormat keras = { N_ ("a Keras archive, which lists layers but has no graph"),
+                                         FROM_KERAS };
+static const UnsupportedFormat side_file = { N_ ("a side file of a SavedModel, without the graph"),
+                                             N_ ("Open the folder that holds it.") };
 
 static const struct
 {
   gsize offset;
   const char *magic;
-  Stranger stranger;
+  UnsupportedFormat unsupported_format;
 } magics[] = {
   { 0,
     "\x89HDF",
@@ -91,8 +92,8 @@ has_field (PvWire wire, guint number)
   return pv_wire_get_size (get_first (wire, number)) > 0;
 }
 
-static const Stranger *
-find_stranger (GBytes *content, const char *path)
+static const UnsupportedFormat *
+find_unsupported_format (GBytes *content, const char *path)
 {
   g_autofree char *name = g_path_get_basename (path);
   PvWire wire = pv_wire_from_bytes (content), rest = wire;
@@ -104,7 +105,7 @@ find_stranger (GBytes *content, const char *path)
     return &keras;
   for (guint i = 0; i < G_N_ELEMENTS (magics); i++)
     if (has_at (wire, magics[i].offset, magics[i].magic))
-      return &magics[i].stranger;
+      return &magics[i].unsupported_format;
 
   /* These have no mark of their own. */
   if (pv_checkpoint_sniff (content)
@@ -124,12 +125,14 @@ find_stranger (GBytes *content, const char *path)
 gboolean
 pv_format_check (GBytes *content, const char *path, GError **error)
 {
-  const Stranger *stranger = pv_format_find_reader (content) ? NULL : find_stranger (content, path);
+  const UnsupportedFormat *unsupported_format =
+      pv_format_find_reader (content) ? NULL : find_unsupported_format (content, path);
 
   if (g_bytes_get_size (content) == 0)
     return pv_fail (error, PV_ERROR_FILE, _ ("the file is empty"));
-  return !stranger
-         || pv_fail (error, PV_ERROR_FILE, _ ("it is %s. %s"), _ (stranger->what), _ (stranger->advice));
+  return !unsupported_format
+         || pv_fail (error, PV_ERROR_FILE, _ ("it is %s. %s"), _ (unsupported_format->what),
+                     _ (unsupported_format->advice));
 }
 
 /* In any letter case, and after any comments. */

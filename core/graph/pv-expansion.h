@@ -6,7 +6,7 @@
 
 #include "core/graph/pv-graph.h"
 
-/* What a node's request for a device owes to that of another node, its donor. */
+/* What a node's request for a device owes to that of another node, its device source. */
 typedef enum
 {
   PV_INHERITS_NOTHING,
@@ -21,9 +21,9 @@ typedef struct
   guint index;
   guint owner;         /* the stand-in, itself no helper, of the call that it came from; else PV_NONE */
   guint compiled_call; /* the stand-in of the compiled call that it is, or lies in; else PV_NONE */
-  guint donor;
+  guint device_source;
   PvInheritance inheritance;
-  PvEndpoint face; /* of a helper: what it passes on, as users know it */
+  PvEndpoint shown_tensor; /* of a helper: what it passes on, as users know it */
   gboolean stands_in;
   gboolean is_result; /* one of the file's own nodes, that nothing there reads */
 } PvLineage;
@@ -33,7 +33,7 @@ struct PvExpansion
 {
   PvLineage *lineages; /* by node */
   guint n_helpers;
-  guint *by_age;     /* the nodes, each after its donor */
+  guint *by_age;     /* the nodes, each after its device source */
   guint *node_order; /* the nodes and the edges as TensorFlow's placer meets them */
   guint *edge_order;
   GHashTable *bodies; /* the scope of each copy of a body, such as "if/then", to its PvFunctionDef */
@@ -126,16 +126,17 @@ pv_graph_count_shown_nodes (const PvGraph *self)
 
 /* The tensor itself, unless it is a helper's. */
 static inline PvEndpoint
-pv_graph_get_face (const PvGraph *self, PvEndpoint tensor)
+pv_graph_get_shown_tensor (const PvGraph *self, PvEndpoint tensor)
 {
-  return pv_graph_is_helper (self, tensor.node) ? self->expansion->lineages[tensor.node].face : tensor;
+  return pv_graph_is_helper (self, tensor.node) ? self->expansion->lineages[tensor.node].shown_tensor
+                                                : tensor;
 }
 
 /* The same for a node, or for PV_NONE. */
 static inline guint
 pv_graph_get_shown_node (const PvGraph *self, guint node)
 {
-  return node == PV_NONE ? node : pv_graph_get_face (self, (PvEndpoint){ node, PV_CONTROL }).node;
+  return node == PV_NONE ? node : pv_graph_get_shown_tensor (self, (PvEndpoint){ node, PV_CONTROL }).node;
 }
 
 static inline const char *

@@ -275,8 +275,9 @@ pv_graph_count_used_outputs (const PvGraph *self, guint node)
 char *
 pv_graph_dup_tensor_name (const PvGraph *self, PvEndpoint tensor)
 {
-  PvEndpoint face = pv_graph_get_face (self, tensor);
-  const char *name = self->nodes[face.node]->name;
+  PvEndpoint shown_tensor = pv_graph_get_shown_tensor (self, tensor);
+  const char *name = self->nodes[shown_tensor.node]->name;
 
-  return face.port == PV_CONTROL ? g_strdup (name) : g_strdup_printf ("%s:%d", name, face.port);
+  return shown_tensor.port == PV_CONTROL ? g_strdup (name)
+                                         : g_strdup_printf ("%s:%d", name, shown_tensor.port);
 }

@@ -210,11 +210,12 @@ pv_recovery_discard (PvRecovery *self)
 }
 
 PvStudy *
-pv_recovery_open (const PvRecovery *self, GPtrArray *notes, PvWatch *watch, GError **error)
+pv_recovery_open (const PvRecovery *self, GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
   g_autoptr (GBytes) text = pv_recovery_copy_read (self->path, error);
 
-  return text ? pv_open_bytes (text, _ ("The recovered work"), &(PvOptions){ 0 }, notes, watch, error) : NULL;
+  return text ? pv_open_bytes (text, _ ("The recovered work"), &(PvOptions){ 0 }, notes, progress, error)
+              : NULL;
 }
 
 const char *

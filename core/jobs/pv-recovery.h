@@ -28,6 +28,7 @@ const char *pv_recovery_get_failure (PvRecovery *self);
 const char *pv_recovery_get_path (const PvRecovery *self);
 
 /* Of an orphan: the work in it, on any thread, and what it was kept with. */
-PvStudy *pv_recovery_open (const PvRecovery *self, GPtrArray *notes, PvWatch *watch, GError **error);
+PvStudy *pv_recovery_open (const PvRecovery *self, GPtrArray *notes, PvProgressSink *progress,
+                           GError **error);
 const char *pv_recovery_get_uri (const PvRecovery *self);
 const char *pv_recovery_get_etag (const PvRecovery *self);

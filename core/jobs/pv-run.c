@@ -99,7 +99,8 @@ run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError 
   gint64 start = pv_get_nanoseconds ();
 
   self->computing = self->copying = 0;
-  if (!pv_executor_step (executor, &(PvWatcher){ is_split ? event_cb : NULL, progress_cb, self, cancellable },
+  if (!pv_executor_step (executor,
+                         &(PvExecutorCallbacks){ is_split ? event_cb : NULL, progress_cb, self, cancellable },
                          error))
     return FALSE;
 
@@ -119,7 +120,8 @@ run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError
 {
   gint64 start = pv_get_nanoseconds ();
 
-  if (!pv_executor_set_up (executor, &(PvWatcher){ event_cb, progress_cb, self, cancellable }, error))
+  if (!pv_executor_set_up (executor, &(PvExecutorCallbacks){ event_cb, progress_cb, self, cancellable },
+                           error))
     return FALSE;
   self->run->set_up_ms = (double) (pv_get_nanoseconds () - start) / 1e6;
 

@@ -1,16 +1,16 @@
 core_sources += files(
-  'pv-call.c',
   'pv-catalogue.c',
-  'pv-fact-text.c',
   'pv-fold.c',
   'pv-given.c',
   'pv-kernel-text.c',
+  'pv-op-context.c',
   'pv-op-search.c',
   'pv-op.c',
   'pv-shapes-callees.c',
   'pv-shapes-captured.c',
   'pv-shapes.c',
   'pv-sizes.c',
+  'pv-tensor-info-text.c',
   'pv-typing.c',
   'pv-work.c',
 )

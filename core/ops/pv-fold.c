@@ -136,62 +136,65 @@ run_program (const PvProgram *program, GPtrArray *buffers)
 }
 
 static gboolean
-is_small (const PvFact *fact)
+is_small (const PvTensorInfo *info)
 {
-  gint64 count = pv_shape_count (&fact->shape);
+  gint64 count = pv_shape_count (&info->shape);
 
-  return pv_dtype_is_index (fact->dtype) && count >= 0 && count <= PV_MAX_KNOWN_VALUES;
+  return pv_dtype_is_index (info->dtype) && count >= 0 && count <= PV_MAX_KNOWN_VALUES;
 }
 
 static gboolean
-is_foldable (const PvCall *call)
+is_foldable (const PvOpContext *context)
 {
   gboolean has_values = FALSE, wants_values = FALSE;
 
-  for (guint i = 0; i < call->n_out; i++)
+  for (guint i = 0; i < context->n_out; i++)
     {
-      if (!is_small (&call->out[i]) || call->out[i].values)
+      if (!is_small (&context->out[i]) || context->out[i].values)
         return FALSE;
-      wants_values |= pv_shape_count (&call->out[i].shape) > 0;
+      wants_values |= pv_shape_count (&context->out[i].shape) > 0;
     }
-  for (guint i = 0; i < call->n_in; i++)
+  for (guint i = 0; i < context->n_in; i++)
     {
-      if (!is_small (call->in[i]) || (pv_op_needs_input (call, i) && !pv_fact_is_known (call->in[i])))
+      if (!is_small (context->in[i])
+          || (pv_op_needs_input (context, i) && !pv_tensor_info_is_known (context->in[i])))
         return FALSE;
-      has_values |= call->in[i]->values || pv_shape_count (&call->in[i]->shape) == 0;
+      has_values |= context->in[i]->values || pv_shape_count (&context->in[i]->shape) == 0;
     }
-  return (call->op->dtypes & PV_INTEGERS) && has_values && wants_values;
+  return (context->op->dtypes & PV_INTEGERS) && has_values && wants_values;
 }
 
 gboolean
-pv_fold (const PvCall *call, GError **error)
+pv_fold (const PvOpContext *context, GError **error)
 {
   g_autoptr (PvProgram) program = NULL;
   g_autoptr (GPtrArray) buffers = NULL;
   g_autofree PvOperand *operands = NULL;
 
-  if (!is_foldable (call))
+  if (!is_foldable (context))
     return TRUE;
 
   program = pv_program_new ();
   buffers = g_ptr_array_new_with_free_func (g_free);
-  operands = g_new0 (PvOperand, call->n_in + call->n_out);
-  for (guint i = 0; i < call->n_in; i++)
+  operands = g_new0 (PvOperand, context->n_in + context->n_out);
+  for (guint i = 0; i < context->n_in; i++)
     {
-      gint64 count = pv_shape_count (&call->in[i]->shape), *values = g_new (gint64, (gsize) count);
+      gint64 count = pv_shape_count (&context->in[i]->shape), *values = g_new (gint64, (gsize) count);
 
       for (gint64 k = 0; k < count; k++)
-        values[k] = pv_fact_get_value (call->in[i], k);
+        values[k] = pv_tensor_info_get_value (context->in[i], k);
       g_ptr_array_add (buffers, values);
-      operands[i] = pv_program_add_buffer (program, call->in[i]->dtype, &call->in[i]->shape);
+      operands[i] = pv_program_add_buffer (program, context->in[i]->dtype, &context->in[i]->shape);
     }
-  if (!call->op->lower (&(PvLowering){ .call = *call, program, operands, operands + call->n_in }, error))
+  if (!context->op->lower (&(PvLowering){ .call = *context, program, operands, operands + context->n_in },
+                           error))
     return FALSE;
 
   run_program (program, buffers);
-  for (guint i = 0; i < call->n_out; i++)
-    if (pv_shape_count (&call->out[i].shape) > 0)
-      call->out[i].values = pv_arena_memdup (call->arena, buffers->pdata[operands[call->n_in + i].buffer],
-                                             (gsize) pv_shape_count (&call->out[i].shape) * sizeof (gint64));
+  for (guint i = 0; i < context->n_out; i++)
+    if (pv_shape_count (&context->out[i].shape) > 0)
+      context->out[i].values =
+          pv_arena_memdup (context->arena, buffers->pdata[operands[context->n_in + i].buffer],
+                           (gsize) pv_shape_count (&context->out[i].shape) * sizeof (gint64));
   return TRUE;
 }

@@ -2,8 +2,8 @@
  * integers that may be unknown, so no op needs a rule of its own for this. */
 #pragma once
 
-#include "core/ops/pv-call.h"
+#include "core/ops/pv-op-context.h"
 
-/* Gives the outputs of @call their values, if it computes small integer tensors from others. Its shapes have
- * been inferred. Fails where the lowering does. */
-gboolean pv_fold (const PvCall *call, GError **error);
+/* Gives the outputs of @context their values, if it computes small integer tensors from others. Its shapes
+ * have been inferred. Fails where the lowering does. */
+gboolean pv_fold (const PvOpContext *context, GError **error);

@@ -66,78 +66,79 @@ pv_op_find_attr (const PvOp *self, const char *name)
 }
 
 gboolean
-pv_op_needs_input (const PvCall *call, guint input)
+pv_op_needs_input (const PvOpContext *context, guint input)
 {
-  return (input < 31 && (call->op->needs & PV_INPUT (input)))
-         || (input + 1 == call->n_in && (call->op->needs & PV_LAST_INPUT));
+  return (input < 31 && (context->op->needs & PV_INPUT (input)))
+         || (input + 1 == context->n_in && (context->op->needs & PV_LAST_INPUT));
 }
 
 gboolean
-pv_op_infer (const PvCall *call, GError **error)
+pv_op_infer (const PvOpContext *context, GError **error)
 {
-  return pv_call_check_attrs (call, error) && call->op->infer (call, error) && pv_fold (call, error);
+  return pv_op_context_check_attrs (context, error) && context->op->infer (context, error)
+         && pv_fold (context, error);
 }
 
 gboolean
-pv_infer_same (const PvCall *call, GError **error)
+pv_infer_same (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = call->in[0]->shape;
+  context->out[0].shape = context->in[0]->shape;
   return TRUE;
 }
 
 gboolean
-pv_infer_like (const PvCall *call, GError **error)
+pv_infer_like (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = call->in[call->op->code]->shape;
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = context->in[context->op->code]->shape;
   return TRUE;
 }
 
 gboolean
-pv_infer_spelled (const PvCall *call, GError **error)
+pv_infer_spelled (const PvOpContext *context, GError **error)
 {
-  return pv_call_read_shape (call, (guint) call->op->code, &call->out[0].shape, error);
+  return pv_op_context_read_shape (context, (guint) context->op->code, &context->out[0].shape, error);
 }
 
 gboolean
-pv_infer_merged (const PvCall *call, GError **error)
+pv_infer_merged (const PvOpContext *context, GError **error)
 {
-  return pv_call_merge_inputs (call, &call->out[0].shape, error);
+  return pv_op_context_merge_inputs (context, &context->out[0].shape, error);
 }
 
 gboolean
-pv_infer_scalars (const PvCall *call, GError **error)
+pv_infer_scalars (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = PV_SHAPE_SCALAR;
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = PV_SHAPE_SCALAR;
   return TRUE;
 }
 
 gboolean
-pv_infer_forwarded (const PvCall *call, GError **error)
+pv_infer_forwarded (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < MIN (call->n_in, call->n_out); i++)
-    call->out[i] = *call->in[i];
+  for (guint i = 0; i < MIN (context->n_in, context->n_out); i++)
+    context->out[i] = *context->in[i];
   return TRUE;
 }
 
 gboolean
-pv_infer_declared (const PvCall *call, GError **error)
+pv_infer_declared (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = pv_value_get_shape (pv_node_get_attr (call->node, "shape"), 0);
+  context->out[0].shape = pv_value_get_shape (pv_node_get_attr (context->node, "shape"), 0);
   return TRUE;
 }
 
 gboolean
-pv_infer_broadcast (const PvCall *call, GError **error)
+pv_infer_broadcast (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
 
-  for (guint i = 1; i < call->n_in; i++)
-    if (!pv_shape_broadcast (&shape, &call->in[i]->shape, &shape))
-      return pv_call_fail (call, error, _ ("the shapes %s and %s cannot be broadcast together"),
-                           PV_SHAPE_TEXT (&shape), PV_SHAPE_TEXT (&call->in[i]->shape));
-  call->out[0].shape = shape;
+  for (guint i = 1; i < context->n_in; i++)
+    if (!pv_shape_broadcast (&shape, &context->in[i]->shape, &shape))
+      return pv_op_context_fail (context, error, _ ("the shapes %s and %s cannot be broadcast together"),
+                                 PV_SHAPE_TEXT (&shape), PV_SHAPE_TEXT (&context->in[i]->shape));
+  context->out[0].shape = shape;
   return TRUE;
 }
 

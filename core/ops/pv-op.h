@@ -1,7 +1,7 @@
 /* The op table: what we can work out about an op, and how to run it. Each family has a file of rows. */
 #pragma once
 
-#include "core/ops/pv-call.h"
+#include "core/ops/pv-op-context.h"
 #include "core/program/pv-emit.h"
 
 typedef struct PvVariables PvVariables;
@@ -10,7 +10,7 @@ typedef struct PvVariables PvVariables;
  * inferred, and are not all empty. */
 typedef struct
 {
-  PvCall call;
+  PvOpContext call;
   PvProgram *program;
   const PvOperand *in;
   PvOperand *out;
@@ -38,7 +38,7 @@ typedef struct
   gboolean is_required;
 } PvOpAttr;
 
-typedef gboolean (*PvInferFunc) (const PvCall *call, GError **error);
+typedef gboolean (*PvInferFunc) (const PvOpContext *context, GError **error);
 
 struct PvOp
 {
@@ -93,20 +93,20 @@ const PvOp *pv_op_find (const char *name);
 /* NULL unless the row lists that attribute. @self may be NULL. */
 const PvOpAttr *pv_op_find_attr (const PvOp *self, const char *name);
 
-gboolean pv_op_needs_input (const PvCall *call, guint input);
+gboolean pv_op_needs_input (const PvOpContext *context, guint input);
 
 /* Checks the attributes, infers the outputs' shapes, and works out their values where they are shapes. */
-gboolean pv_op_infer (const PvCall *call, GError **error);
+gboolean pv_op_infer (const PvOpContext *context, GError **error);
 
 /* What several families share. In the first two, the row's code is the input that the outputs take after. */
-gboolean pv_infer_like (const PvCall *call, GError **error);
-gboolean pv_infer_spelled (const PvCall *call, GError **error);
-gboolean pv_infer_same (const PvCall *call, GError **error);
-gboolean pv_infer_merged (const PvCall *call, GError **error); /* all inputs have one shape */
-gboolean pv_infer_scalars (const PvCall *call, GError **error);
-gboolean pv_infer_forwarded (const PvCall *call, GError **error); /* values and handles too */
-gboolean pv_infer_declared (const PvCall *call, GError **error);  /* by the attribute 'shape' */
-gboolean pv_infer_broadcast (const PvCall *call, GError **error);
+gboolean pv_infer_like (const PvOpContext *context, GError **error);
+gboolean pv_infer_spelled (const PvOpContext *context, GError **error);
+gboolean pv_infer_same (const PvOpContext *context, GError **error);
+gboolean pv_infer_merged (const PvOpContext *context, GError **error); /* all inputs have one shape */
+gboolean pv_infer_scalars (const PvOpContext *context, GError **error);
+gboolean pv_infer_forwarded (const PvOpContext *context, GError **error); /* values and handles too */
+gboolean pv_infer_declared (const PvOpContext *context, GError **error);  /* by the attribute 'shape' */
+gboolean pv_infer_broadcast (const PvOpContext *context, GError **error);
 gboolean pv_lower_reshape (const PvLowering *self, GError **error);
 
 /* Each ends in a row without a name. */

@@ -41,18 +41,18 @@ get_typing (PvCallees *self, const PvFunctionDef *function)
   return g_hash_table_lookup (self->typings, function);
 }
 
-/* A new array of the function's results, one for each output of @call; NULL if it cannot be followed. */
-static PvFact *
-dup_results (PvCallees *self, const PvCall *call, const char *name, const PvFact *arguments,
+/* A new array of the function's results, one for each output of @context; NULL if it cannot be followed. */
+static PvTensorInfo *
+dup_results (PvCallees *self, const PvOpContext *context, const char *name, const PvTensorInfo *arguments,
              guint n_arguments)
 {
   const PvFunctionDef *function = pv_graph_get_function (self->graph, name);
-  const PvFact *facts;
+  const PvTensorInfo *infos;
   PvTyping *typing;
-  PvFact *results;
+  PvTensorInfo *results;
 
   if (!function || !function->body || function->prototype.n_inputs != n_arguments
-      || function->prototype.n_outputs < call->n_out)
+      || function->prototype.n_outputs < context->n_out)
     return NULL;
   if (self->depth == MAX_DEPTH || self->n_nodes_inferred > MAX_NODES_INFERRED)
     return NULL;
@@ -60,71 +60,71 @@ dup_results (PvCallees *self, const PvCall *call, const char *name, const PvFact
   typing = get_typing (self, function);
   self->n_nodes_inferred += function->body->n_nodes;
   self->depth++;
-  facts = pv_infer_body (typing, arguments, n_arguments, self, call->arena);
+  infos = pv_infer_body (typing, arguments, n_arguments, self, context->arena);
   self->depth--;
 
-  results = g_new (PvFact, call->n_out);
-  for (guint i = 0; i < call->n_out; i++)
+  results = g_new (PvTensorInfo, context->n_out);
+  for (guint i = 0; i < context->n_out; i++)
     {
       PvEndpoint result = function->results[i];
 
-      results[i] = (PvFact){ .dtype = call->out[i].dtype, .shape = PV_SHAPE_UNKNOWN };
-      if ((guint) result.port < typing->signatures[result.node].n_outputs)
-        results[i] = facts[pv_typing_get_tensor_id (typing, result)];
+      results[i] = (PvTensorInfo){ .dtype = context->out[i].dtype, .shape = PV_SHAPE_UNKNOWN };
+      if ((guint) result.port < typing->node_types[result.node].n_outputs)
+        results[i] = infos[pv_typing_get_tensor_id (typing, result)];
     }
   return results;
 }
 
-static PvFact *
-dup_inputs (const PvCall *call, guint first)
+static PvTensorInfo *
+dup_inputs (const PvOpContext *context, guint first)
 {
-  PvFact *inputs = g_new (PvFact, call->n_in);
+  PvTensorInfo *inputs = g_new (PvTensorInfo, context->n_in);
 
-  for (guint i = first; i < call->n_in; i++)
-    inputs[i - first] = *call->in[i];
+  for (guint i = first; i < context->n_in; i++)
+    inputs[i - first] = *context->in[i];
   return inputs;
 }
 
 /* A call is a choice among one function, with no input to choose by. */
-static PvFact *
-infer_choice (PvCallees *self, const PvCall *call, const GPtrArray *names, guint n_selectors)
+static PvTensorInfo *
+infer_choice (PvCallees *self, const PvOpContext *context, const GPtrArray *names, guint n_selectors)
 {
-  g_autofree PvFact *arguments = dup_inputs (call, n_selectors);
-  g_autofree PvFact *results = NULL;
+  g_autofree PvTensorInfo *arguments = dup_inputs (context, n_selectors);
+  g_autofree PvTensorInfo *results = NULL;
 
-  for (guint i = 0; i < names->len && call->n_in >= n_selectors; i++)
+  for (guint i = 0; i < names->len && context->n_in >= n_selectors; i++)
     {
-      g_autofree PvFact *of_branch =
-          dup_results (self, call, names->pdata[i], arguments, call->n_in - n_selectors);
+      g_autofree PvTensorInfo *of_branch =
+          dup_results (self, context, names->pdata[i], arguments, context->n_in - n_selectors);
 
       if (!of_branch)
         return NULL;
-      for (guint k = 0; results && k < call->n_out; k++)
-        pv_fact_relax (&results[k], &of_branch[k], call->arena);
+      for (guint k = 0; results && k < context->n_out; k++)
+        pv_tensor_info_relax (&results[k], &of_branch[k], context->arena);
       if (!results)
         results = g_steal_pointer (&of_branch);
     }
   return g_steal_pointer (&results);
 }
 
-static PvFact *
-infer_loop (PvCallees *self, const PvCall *call, const char *body)
+static PvTensorInfo *
+infer_loop (PvCallees *self, const PvOpContext *context, const char *body)
 {
-  g_autofree PvFact *variables = dup_inputs (call, 0);
+  g_autofree PvTensorInfo *variables = dup_inputs (context, 0);
 
-  for (guint i = 0; i < call->n_in; i++)
+  for (guint i = 0; i < context->n_in; i++)
     variables[i].values = NULL;
-  for (guint turn = 0; turn < MAX_TURNS && call->n_in == call->n_out; turn++)
+  for (guint turn = 0; turn < MAX_TURNS && context->n_in == context->n_out; turn++)
     {
-      g_autofree PvFact *next = dup_results (self, call, body, variables, call->n_in);
+      g_autofree PvTensorInfo *next = dup_results (self, context, body, variables, context->n_in);
       gboolean is_settled = TRUE;
 
       if (!next)
         return NULL;
-      for (guint i = 0; i < call->n_in; i++)
+      for (guint i = 0; i < context->n_in; i++)
         {
-          is_settled &= pv_fact_covers (&variables[i], &next[i]);
-          pv_fact_relax (&variables[i], &next[i], call->arena);
+          is_settled &= pv_tensor_info_covers (&variables[i], &next[i]);
+          pv_tensor_info_relax (&variables[i], &next[i], context->arena);
         }
       if (is_settled)
         return g_steal_pointer (&variables);
@@ -132,45 +132,45 @@ infer_loop (PvCallees *self, const PvCall *call, const char *body)
   return NULL;
 }
 
-static PvFact *
-infer_functions (PvCallees *self, const PvCall *call)
+static PvTensorInfo *
+infer_functions (PvCallees *self, const PvOpContext *context)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
-  const char *op = call->node->op;
+  const char *op = context->node->op;
 
   if (g_str_equal (op, "While") || g_str_equal (op, "StatelessWhile"))
     {
-      pv_node_list_callees (call->node, "body", names);
-      return names->len == 1 ? infer_loop (self, call, names->pdata[0]) : NULL;
+      pv_node_list_callees (context->node, "body", names);
+      return names->len == 1 ? infer_loop (self, context, names->pdata[0]) : NULL;
     }
   if (g_str_equal (op, "PartitionedCall") || g_str_equal (op, "StatefulPartitionedCall"))
     {
-      pv_node_list_callees (call->node, "f", names);
-      return infer_choice (self, call, names, 0);
+      pv_node_list_callees (context->node, "f", names);
+      return infer_choice (self, context, names, 0);
     }
   if (pv_graph_get_function (self->graph, op))
     {
       g_ptr_array_add (names, g_strdup (op));
-      return infer_choice (self, call, names, 0);
+      return infer_choice (self, context, names, 0);
     }
 
-  pv_node_list_callees (call->node, "then_branch", names);
-  pv_node_list_callees (call->node, "else_branch", names);
-  pv_node_list_callees (call->node, "branches", names);
-  return infer_choice (self, call, names, 1);
+  pv_node_list_callees (context->node, "then_branch", names);
+  pv_node_list_callees (context->node, "else_branch", names);
+  pv_node_list_callees (context->node, "branches", names);
+  return infer_choice (self, context, names, 1);
 }
 
 void
-pv_callees_infer (PvCallees *self, const PvCall *call)
+pv_callees_infer (PvCallees *self, const PvOpContext *context)
 {
-  g_autofree PvFact *results = NULL;
+  g_autofree PvTensorInfo *results = NULL;
 
-  if (!self->graph->library.functions || call->n_out == 0)
+  if (!self->graph->library.functions || context->n_out == 0)
     return;
 
-  results = infer_functions (self, call);
-  for (guint i = 0; results && i < call->n_out; i++)
-    if ((results[i].dtype == call->out[i].dtype || call->out[i].dtype == PV_DTYPE_UNKNOWN)
-        && pv_shape_merge (&results[i].shape, &call->out[i].shape))
-      call->out[i] = results[i];
+  results = infer_functions (self, context);
+  for (guint i = 0; results && i < context->n_out; i++)
+    if ((results[i].dtype == context->out[i].dtype || context->out[i].dtype == PV_DTYPE_UNKNOWN)
+        && pv_shape_merge (&results[i].shape, &context->out[i].shape))
+      context->out[i] = results[i];
 }

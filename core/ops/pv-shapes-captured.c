@@ -75,7 +75,7 @@ passes_handle_on (const PvTyping *typing, const PvEdge *edge)
 }
 
 void
-pv_infer_captured_variable (const PvTyping *typing, guint node, PvFact *handle, PvArena *arena)
+pv_infer_captured_variable (const PvTyping *typing, guint node, PvTensorInfo *handle, PvArena *arena)
 {
   g_autoptr (GArray) holders = g_array_new (FALSE, FALSE, sizeof (guint));
   Clues clues = { .typing = typing, .shape = PV_SHAPE_UNKNOWN };
@@ -102,5 +102,5 @@ pv_infer_captured_variable (const PvTyping *typing, guint node, PvFact *handle, 
   handle->shape = PV_SHAPE_SCALAR;
   handle->held_dtype = clues.dtype;
   if (clues.dtype != PV_DTYPE_UNKNOWN)
-    pv_fact_set_held (handle, &clues.shape, arena);
+    pv_tensor_info_set_held (handle, &clues.shape, arena);
 }

@@ -12,14 +12,14 @@ typedef struct
   const PvTyping *typing;
   const GArray *feeds;
   const PvSizes *sizes;
-  const PvFact *arguments; /* of a function, whose body has their nodes in front */
+  const PvTensorInfo *arguments; /* of a function, whose body has their nodes in front */
   guint n_arguments;
   PvCallees *callees;
   GPtrArray *scratch;
   guint pass;
 } Inference;
 
-const PvFact *
+const PvTensorInfo *
 pv_shapes_get (const PvShapes *self, PvEndpoint tensor)
 {
   return &self->facts[pv_typing_get_tensor_id (self->typing, tensor)];
@@ -28,111 +28,110 @@ pv_shapes_get (const PvShapes *self, PvEndpoint tensor)
 gint64
 pv_shapes_get_bytes (const PvShapes *self, PvEndpoint tensor)
 {
-  return pv_fact_get_bytes (pv_shapes_get (self, tensor));
+  return pv_tensor_info_get_bytes (pv_shapes_get (self, tensor));
 }
 
 gboolean
 pv_shapes_is_captured_variable (const PvShapes *self, guint node)
 {
   return pv_typing_has_role (self->typing, node, PV_ROLE_INPUT)
-         && pv_shapes_get (self, (PvEndpoint){ node, 0 })->held;
+         && pv_shapes_get (self, (PvEndpoint){ node, 0 })->handle_shape;
 }
 
 gint64
 pv_shapes_get_variable_bytes (const PvShapes *self, guint node)
 {
-  const PvFact *fact = pv_shapes_get (self, (PvEndpoint){ node, 0 });
-  PvShape held = pv_fact_get_held (fact, 0);
+  const PvTensorInfo *info = pv_shapes_get (self, (PvEndpoint){ node, 0 });
+  PvShape held = pv_tensor_info_get_handle_shape (info, 0);
 
-  return fact->dtype == PV_DTYPE_RESOURCE ? pv_shape_bytes (&held, fact->held_dtype)
-                                          : pv_fact_get_bytes (fact);
+  return info->dtype == PV_DTYPE_RESOURCE ? pv_shape_bytes (&held, info->held_dtype)
+                                          : pv_tensor_info_get_bytes (info);
 }
 
 static void
-reset_outputs (const PvSignature *signature, PvFact *out)
+reset_outputs (const PvNodeTypes *types, PvTensorInfo *out)
 {
-  for (guint i = 0; i < signature->n_outputs; i++)
-    out[i] = (PvFact){ .dtype = signature->outputs[i].dtype, .shape = PV_SHAPE_UNKNOWN };
+  for (guint i = 0; i < types->n_outputs; i++)
+    out[i] = (PvTensorInfo){ .dtype = types->outputs[i].dtype, .shape = PV_SHAPE_UNKNOWN };
 }
 
-static PvCall
-make_call (const PvTyping *typing, guint node, const PvFact *facts, PvFact *out, GPtrArray *scratch,
-           PvArena *arena)
+static PvOpContext
+make_call (const PvTyping *typing, guint node, const PvTensorInfo *infos, PvTensorInfo *out,
+           GPtrArray *scratch, PvArena *arena)
 {
-  const PvSignature *signature = &typing->signatures[node];
+  const PvNodeTypes *types = &typing->node_types[node];
   PvEdgeList in = pv_graph_get_in_edges (typing->graph, node);
 
   g_ptr_array_set_size (scratch, 0);
   for (guint i = 0; i < in.n && !pv_edge_is_control (in.items[i]); i++)
     g_ptr_array_add (scratch,
-                     (gpointer) &facts[pv_typing_get_tensor_id (typing, pv_edge_get_source (in.items[i]))]);
+                     (gpointer) &infos[pv_typing_get_tensor_id (typing, pv_edge_get_source (in.items[i]))]);
 
-  return (PvCall){
-    .op = signature->def ? pv_op_find (signature->def->name) : NULL,
+  return (PvOpContext){
+    .op = types->def ? pv_op_find (types->def->name) : NULL,
     .node = typing->graph->nodes[node],
-    .in = (const PvFact *const *) scratch->pdata,
+    .in = (const PvTensorInfo *const *) scratch->pdata,
     .out = out,
     .n_in = scratch->len,
-    .n_out = signature->n_outputs,
+    .n_out = types->n_outputs,
     .arena = arena,
   };
 }
 
-PvCall
-pv_call_for_node (const PvTyping *typing, guint node, const PvFact *facts, PvFact *out, GPtrArray *scratch,
-                  PvArena *arena)
+PvOpContext
+pv_op_context_for_node (const PvTyping *typing, guint node, const PvTensorInfo *infos, PvTensorInfo *out,
+                        GPtrArray *scratch, PvArena *arena)
 {
-  reset_outputs (&typing->signatures[node], out);
-  return make_call (typing, node, facts, out, scratch, arena);
+  reset_outputs (&typing->node_types[node], out);
+  return make_call (typing, node, infos, out, scratch, arena);
 }
 
-PvCall
+PvOpContext
 pv_shapes_get_call (const PvShapes *self, guint node, GPtrArray *scratch)
 {
   return make_call (self->typing, node, self->facts,
-                    &self->facts[self->typing->signatures[node].first_tensor], scratch, NULL);
+                    &self->facts[self->typing->node_types[node].first_tensor], scratch, NULL);
 }
 
 /* What holds for every op, so that no row of the table has to check it. */
 static gboolean
 check_inputs (const PvTyping *typing, guint index, GError **error)
 {
-  const PvSignature *signature = &typing->signatures[index];
+  const PvNodeTypes *types = &typing->node_types[index];
   const PvNode *node = typing->graph->nodes[index];
 
-  if (signature->missing_attr)
-    return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("it lacks the attribute '%s'"),
-                         signature->missing_attr);
-  if (node->n_data_inputs != signature->n_declared_inputs)
+  if (types->missing_attr)
+    return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("it lacks the attribute '%s'"), types->missing_attr);
+  if (node->n_data_inputs != types->n_declared_inputs)
     return pv_node_fail (node, error, PV_ERROR_SHAPE,
                          ngettext ("it takes %u input, but has %u", "it takes %u inputs, but has %u",
-                                   signature->n_declared_inputs),
-                         signature->n_declared_inputs, node->n_data_inputs);
+                                   types->n_declared_inputs),
+                         types->n_declared_inputs, node->n_data_inputs);
 
   for (guint i = 0; i < node->n_data_inputs; i++)
     {
       const PvEdge *edge = pv_graph_get_input (typing->graph, index, i);
-      const char *name = signature->prototype->inputs[signature->inputs[i].arg].name;
+      const char *name = types->prototype->inputs[types->inputs[i].arg].name;
       PvDType given;
 
       if (!edge)
         return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("its input '%s' is not connected"), name);
       given = pv_typing_get_output (typing, pv_edge_get_source (edge))->dtype;
-      if (given != signature->inputs[i].dtype && given != PV_DTYPE_UNKNOWN)
+      if (given != types->inputs[i].dtype && given != PV_DTYPE_UNKNOWN)
         return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("its input '%s' must be %s, but '%s' is %s"),
-                             name, pv_dtype_get_name (signature->inputs[i].dtype), node->inputs[i].node,
+                             name, pv_dtype_get_name (types->inputs[i].dtype), node->inputs[i].node,
                              pv_dtype_get_name (given));
     }
   return TRUE;
 }
 
 static gboolean
-check_lists (const PvCall *call, const PvPrototype *prototype, GError **error)
+check_lists (const PvOpContext *context, const PvPrototype *prototype, GError **error)
 {
   for (const PvArg *arg = prototype->inputs; arg < prototype->inputs + prototype->n_inputs; arg++)
-    if (arg->count_attr && (call->op->lower || arg == prototype->inputs)
-        && pv_node_get_int (call->node, arg->count_attr, 1) < 1)
-      return pv_call_fail (call, error, _ ("its input '%s' needs at least one tensor"), arg->name);
+    if (arg->count_attr && (context->op->lower || arg == prototype->inputs)
+        && pv_node_get_int (context->node, arg->count_attr, 1) < 1)
+      return pv_op_context_fail (context, error, _ ("its input '%s' needs at least one tensor"), arg->name);
   return TRUE;
 }
 
@@ -157,24 +156,24 @@ is_loop_invariant (const PvTyping *typing, guint node)
 /* What comes round a loop is taken to be like what enters it, until a pass has shown otherwise. If nothing at
  * all is known of it, we assume so for good, as TensorFlow does. */
 static void
-close_loops (const Inference *self, guint node, PvCall *call)
+close_loops (const Inference *self, guint node, PvOpContext *context)
 {
-  static const PvFact unknown = { .shape = { .rank = PV_UNKNOWN } };
+  static const PvTensorInfo unknown = { .shape = { .rank = PV_UNKNOWN } };
   PvEdgeList in = pv_graph_get_in_edges (self->typing->graph, node);
   guint n_kept = 0;
 
-  for (guint i = 0; i < call->n_in; i++)
+  for (guint i = 0; i < context->n_in; i++)
     if (in.items[i]->from < node
-        || (self->pass > 0 && call->in[i]->shape.rank != PV_UNKNOWN && self->pass < MAX_PASSES))
+        || (self->pass > 0 && context->in[i]->shape.rank != PV_UNKNOWN && self->pass < MAX_PASSES))
       self->scratch->pdata[n_kept++] = self->scratch->pdata[i];
-    else if (self->pass == MAX_PASSES || (n_kept == 0 && i + 1 == call->n_in))
+    else if (self->pass == MAX_PASSES || (n_kept == 0 && i + 1 == context->n_in))
       self->scratch->pdata[n_kept++] = (gpointer) &unknown;
-  call->n_in = n_kept;
+  context->n_in = n_kept;
 }
 
 /* Only the checkpoint knows what is restored, but it has to fit the variable that it is assigned to. */
 static void
-infer_restored (const PvTyping *typing, guint node, PvFact *out)
+infer_restored (const PvTyping *typing, guint node, PvTensorInfo *out)
 {
   PvEdgeList uses = pv_graph_get_out_edges (typing->graph, node);
 
@@ -197,35 +196,35 @@ infer_restored (const PvTyping *typing, guint node, PvFact *out)
 static gboolean
 infer_node (const Inference *self, guint node, GError **error)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
-  PvCall call =
-      pv_call_for_node (self->typing, node, self->shapes->facts,
-                        &self->shapes->facts[signature->first_tensor], self->scratch, self->shapes->arena);
+  const PvNodeTypes *types = &self->typing->node_types[node];
+  PvOpContext context =
+      pv_op_context_for_node (self->typing, node, self->shapes->facts,
+                              &self->shapes->facts[types->first_tensor], self->scratch, self->shapes->arena);
 
   if (node < self->n_arguments)
     {
-      if (call.n_out > 0)
-        call.out[0] = self->arguments[node];
+      if (context.n_out > 0)
+        context.out[0] = self->arguments[node];
       return TRUE;
     }
-  if (signature->def && !check_inputs (self->typing, node, error))
+  if (types->def && !check_inputs (self->typing, node, error))
     return FALSE;
 
-  close_loops (self, node, &call);
-  if (signature->roles & PV_ROLE_RESTORE)
-    infer_restored (self->typing, node, call.out);
-  if (call.op && !(check_lists (&call, signature->prototype, error) && pv_op_infer (&call, error)))
+  close_loops (self, node, &context);
+  if (types->roles & PV_ROLE_RESTORE)
+    infer_restored (self->typing, node, context.out);
+  if (context.op && !(check_lists (&context, types->prototype, error) && pv_op_infer (&context, error)))
     {
-      reset_outputs (signature, call.out);
+      reset_outputs (types, context.out);
       return FALSE;
     }
 
-  if ((signature->roles & PV_ROLE_FLOW) && is_loop_invariant (self->typing, node) && call.n_in > 0)
-    call.out[0] = *call.in[0];
-  else if ((signature->roles & PV_ROLE_INPUT) && call.out[0].dtype == PV_DTYPE_RESOURCE)
-    pv_infer_captured_variable (self->typing, node, &call.out[0], call.arena);
-  else if (!signature->def || (signature->roles & (PV_ROLE_CALL | PV_ROLE_HAS_BODIES)))
-    pv_callees_infer (self->callees, &call);
+  if ((types->roles & PV_ROLE_FLOW) && is_loop_invariant (self->typing, node) && context.n_in > 0)
+    context.out[0] = *context.in[0];
+  else if ((types->roles & PV_ROLE_INPUT) && context.out[0].dtype == PV_DTYPE_RESOURCE)
+    pv_infer_captured_variable (self->typing, node, &context.out[0], context.arena);
+  else if (!types->def || (types->roles & (PV_ROLE_CALL | PV_ROLE_HAS_BODIES)))
+    pv_callees_infer (self->callees, &context);
   return TRUE;
 }
 
@@ -233,14 +232,14 @@ infer_node (const Inference *self, guint node, GError **error)
 static void
 apply_declared_shapes (PvShapes *self, guint node)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
   const PvValue *declared = pv_node_get_attr (self->typing->graph->nodes[node], PV_DECLARED_SHAPES_ATTR);
 
-  for (guint i = 0; declared && declared->kind == PV_VALUE_LIST && i < signature->n_outputs; i++)
+  for (guint i = 0; declared && declared->kind == PV_VALUE_LIST && i < types->n_outputs; i++)
     {
       PvShape shape = pv_value_get_shape (declared, i);
 
-      pv_shape_merge (&self->facts[signature->first_tensor + i].shape, &shape);
+      pv_shape_merge (&self->facts[types->first_tensor + i].shape, &shape);
     }
 }
 
@@ -256,37 +255,37 @@ is_fed (const Inference *self, PvEndpoint tensor)
 static gboolean
 apply_sizes (const Inference *self, PvEndpoint tensor, GError **error)
 {
-  PvFact *fact = &self->shapes->facts[pv_typing_get_tensor_id (self->typing, tensor)];
-  PvShape held = pv_fact_get_held (fact, 0);
+  PvTensorInfo *info = &self->shapes->facts[pv_typing_get_tensor_id (self->typing, tensor)];
+  PvShape held = pv_tensor_info_get_handle_shape (info, 0);
 
-  if (fact->dtype != PV_DTYPE_RESOURCE)
-    return is_fed (self, tensor) || pv_sizes_apply (self->sizes, self->typing, tensor, &fact->shape, error);
-  if (!fact->held || !pv_typing_has_role (self->typing, tensor.node, PV_ROLE_INPUT))
+  if (info->dtype != PV_DTYPE_RESOURCE)
+    return is_fed (self, tensor) || pv_sizes_apply (self->sizes, self->typing, tensor, &info->shape, error);
+  if (!info->handle_shape || !pv_typing_has_role (self->typing, tensor.node, PV_ROLE_INPUT))
     return TRUE;
   if (!pv_sizes_apply (self->sizes, self->typing, tensor, &held, error))
     return FALSE;
-  pv_fact_set_held (fact, &held, self->shapes->arena);
+  pv_tensor_info_set_held (info, &held, self->shapes->arena);
   return TRUE;
 }
 
 static gboolean
 apply_feed (PvShapes *self, const PvFeed *feed, GError **error)
 {
-  PvFact *fact = &self->facts[pv_typing_get_tensor_id (self->typing, feed->at)];
+  PvTensorInfo *info = &self->facts[pv_typing_get_tensor_id (self->typing, feed->at)];
   const PvTensor *tensor = feed->tensor;
 
-  if (fact->dtype == PV_DTYPE_UNKNOWN)
-    fact->dtype = tensor->dtype;
-  if (fact->dtype == tensor->dtype && pv_shape_merge (&fact->shape, &tensor->shape))
+  if (info->dtype == PV_DTYPE_UNKNOWN)
+    info->dtype = tensor->dtype;
+  if (info->dtype == tensor->dtype && pv_shape_merge (&info->shape, &tensor->shape))
     {
-      pv_fact_set_tensor (fact, tensor, self->arena);
-      fact->values = feed->is_random ? NULL : fact->values;
+      pv_tensor_info_set_tensor (info, tensor, self->arena);
+      info->values = feed->is_random ? NULL : info->values;
       return TRUE;
     }
 
   return pv_node_fail (self->typing->graph->nodes[feed->at.node], error, PV_ERROR_SHAPE,
-                       _ ("it is %s %s, but is fed %s %s"), pv_dtype_get_name (fact->dtype),
-                       PV_SHAPE_TEXT (&fact->shape), pv_dtype_get_name (tensor->dtype),
+                       _ ("it is %s %s, but is fed %s %s"), pv_dtype_get_name (info->dtype),
+                       PV_SHAPE_TEXT (&info->shape), pv_dtype_get_name (tensor->dtype),
                        PV_SHAPE_TEXT (&tensor->shape));
 }
 
@@ -300,7 +299,7 @@ run_pass (const Inference *self)
 
       if (infer_node (self, node, &error))
         apply_declared_shapes (self->shapes, node);
-      for (guint port = 0; self->sizes && port < self->typing->signatures[node].n_outputs && !error; port++)
+      for (guint port = 0; self->sizes && port < self->typing->node_types[node].n_outputs && !error; port++)
         apply_sizes (self, (PvEndpoint){ node, (int) port }, &error);
       for (guint i = 0; self->feeds && i < self->feeds->len && !error; i++)
         if (g_array_index (self->feeds, PvFeed, i).at.node == node)
@@ -318,10 +317,10 @@ has_unsettled_loop (const PvShapes *self)
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     if (!pv_edge_is_control (edge) && pv_edge_is_loop_back (graph, edge))
       {
-        const PvFact *assumed = pv_shapes_get (self, (PvEndpoint){ edge->to, 0 });
-        const PvFact *found = pv_shapes_get (self, pv_edge_get_source (edge));
+        const PvTensorInfo *assumed = pv_shapes_get (self, (PvEndpoint){ edge->to, 0 });
+        const PvTensorInfo *found = pv_shapes_get (self, pv_edge_get_source (edge));
 
-        if (found->shape.rank != PV_UNKNOWN && !pv_fact_covers (assumed, found))
+        if (found->shape.rank != PV_UNKNOWN && !pv_tensor_info_covers (assumed, found))
           return TRUE;
       }
   return FALSE;
@@ -334,7 +333,7 @@ infer_graph (Inference *self)
   g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
 
   self->scratch = scratch;
-  self->shapes->facts = pv_arena_new0 (self->shapes->arena, PvFact, self->typing->n_tensors + 1);
+  self->shapes->facts = pv_arena_new0 (self->shapes->arena, PvTensorInfo, self->typing->n_tensors + 1);
   self->shapes->problems = pv_problems_new ();
   do
     run_pass (self);
@@ -343,8 +342,8 @@ infer_graph (Inference *self)
   self->scratch = NULL;
 }
 
-const PvFact *
-pv_infer_body (PvTyping *typing, const PvFact *arguments, guint n_arguments, PvCallees *callees,
+const PvTensorInfo *
+pv_infer_body (PvTyping *typing, const PvTensorInfo *arguments, guint n_arguments, PvCallees *callees,
                PvArena *arena)
 {
   PvShapes shapes = { .typing = typing, .arena = arena };

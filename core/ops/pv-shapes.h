@@ -20,7 +20,7 @@ typedef struct
 typedef struct
 {
   PvTyping *typing;
-  PvFact *facts; /* by tensor id */
+  PvTensorInfo *facts; /* by tensor id */
   GArray *problems;
   PvArena *arena;
 } PvShapes;
@@ -31,7 +31,7 @@ PvShapes *pv_shapes_ref (PvShapes *self);
 void pv_shapes_unref (PvShapes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvShapes, pv_shapes_unref)
 
-const PvFact *pv_shapes_get (const PvShapes *self, PvEndpoint tensor);
+const PvTensorInfo *pv_shapes_get (const PvShapes *self, PvEndpoint tensor);
 
 /* PV_UNKNOWN where the shape or the size of an element is. */
 gint64 pv_shapes_get_bytes (const PvShapes *self, PvEndpoint tensor);
@@ -43,9 +43,9 @@ gboolean pv_shapes_is_captured_variable (const PvShapes *self, guint node);
 gint64 pv_shapes_get_variable_bytes (const PvShapes *self, guint node);
 
 /* The call of a node as it was inferred. Its list of inputs lives in @scratch. */
-PvCall pv_shapes_get_call (const PvShapes *self, guint node, GPtrArray *scratch);
+PvOpContext pv_shapes_get_call (const PvShapes *self, guint node, GPtrArray *scratch);
 
-/* The call of a node whose inputs are all connected, reading @facts by tensor id. Its list of inputs lives in
+/* The call of a node whose inputs are all connected, reading @infos by tensor id. Its list of inputs lives in
  * @scratch, and its outputs in @out, where they are reset to their bare types. */
-PvCall pv_call_for_node (const PvTyping *typing, guint node, const PvFact *facts, PvFact *out,
-                         GPtrArray *scratch, PvArena *arena);
+PvOpContext pv_op_context_for_node (const PvTyping *typing, guint node, const PvTensorInfo *infos,
+                                    PvTensorInfo *out, GPtrArray *scratch, PvArena *arena);

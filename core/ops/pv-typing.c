@@ -22,7 +22,7 @@ make_slot (const PvValue *type, const PvArg *arg, guint index)
 }
 
 static const PvValue *
-need_attr (PvSignature *self, const PvNode *node, const char *name, PvValueKind kind)
+need_attr (PvNodeTypes *self, const PvNode *node, const char *name, PvValueKind kind)
 {
   const PvValue *value = name ? pv_op_def_get_attr (self->def, node, name) : NULL;
 
@@ -34,7 +34,7 @@ need_attr (PvSignature *self, const PvNode *node, const char *name, PvValueKind 
 }
 
 static void
-expand_args (PvSignature *self, const PvNode *node, const PvArg *args, guint n_args, GArray *slots)
+expand_args (PvNodeTypes *self, const PvNode *node, const PvArg *args, guint n_args, GArray *slots)
 {
   for (guint i = 0; i < n_args; i++)
     {
@@ -82,38 +82,36 @@ work_out_signature (PvTyping *self, guint index, guint n_used, GArray *scratch)
 {
   const PvNode *node = self->graph->nodes[index];
   const PvFunctionDef *function = pv_graph_get_function (self->graph, node->op);
-  PvSignature *signature = &self->signatures[index];
+  PvNodeTypes *types = &self->node_types[index];
 
   const PvPrototype *prototype;
 
-  signature->def = function ? NULL : pv_catalogue_find (node->op);
-  signature->prototype = prototype = signature->def ? &signature->def->prototype
-                                     : function     ? &function->prototype
-                                                    : NULL;
-  signature->roles = signature->def ? signature->def->roles : function ? PV_ROLE_FORWARDS : 0;
-  signature->cpu = signature->gpu = (PvKernelMatch){ .status = PV_KERNEL_FOUND };
-  if (signature->def)
+  types->def = function ? NULL : pv_catalogue_find (node->op);
+  types->prototype = prototype = types->def ? &types->def->prototype : function ? &function->prototype : NULL;
+  types->roles = types->def ? types->def->roles : function ? PV_ROLE_FORWARDS : 0;
+  types->cpu = types->gpu = (PvKernelMatch){ .status = PV_KERNEL_FOUND };
+  if (types->def)
     {
-      signature->cpu = pv_op_def_find_kernel (signature->def, node, "CPU");
-      signature->gpu = pv_op_def_find_kernel (signature->def, node, "GPU");
+      types->cpu = pv_op_def_find_kernel (types->def, node, "CPU");
+      types->gpu = pv_op_def_find_kernel (types->def, node, "GPU");
     }
   else if (pv_node_is_given (node))
     {
-      signature->prototype = prototype = &pv_given_prototype;
-      signature->cpu = match_given (node, "CPU");
-      signature->gpu = match_given (node, "GPU");
+      types->prototype = prototype = &pv_given_prototype;
+      types->cpu = match_given (node, "CPU");
+      types->gpu = match_given (node, "GPU");
     }
 
   if (prototype)
-    expand_args (signature, node, prototype->inputs, prototype->n_inputs, scratch);
-  signature->inputs =
-      store_slots (self, scratch, node->n_data_inputs, &signature->n_declared_inputs, &signature->n_inputs);
+    expand_args (types, node, prototype->inputs, prototype->n_inputs, scratch);
+  types->inputs =
+      store_slots (self, scratch, node->n_data_inputs, &types->n_declared_inputs, &types->n_inputs);
 
   /* An unknown op is taken to have the outputs that are read, and at least one. */
   if (prototype)
-    expand_args (signature, node, prototype->outputs, prototype->n_outputs, scratch);
-  signature->outputs = store_slots (self, scratch, MAX (n_used, !prototype), &signature->n_declared_outputs,
-                                    &signature->n_outputs);
+    expand_args (types, node, prototype->outputs, prototype->n_outputs, scratch);
+  types->outputs =
+      store_slots (self, scratch, MAX (n_used, !prototype), &types->n_declared_outputs, &types->n_outputs);
 }
 
 /* No kernel and no type depends on a shape, a tensor, a variable's name, or an attribute that starts with an
@@ -161,19 +159,19 @@ sign_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
 {
   guint *exemplar = &exemplars[hash_kind (self->graph->nodes[index]) % N_EXEMPLARS];
   guint n_used = pv_graph_count_used_outputs (self->graph, index);
-  PvSignature *signature = &self->signatures[index];
+  PvNodeTypes *types = &self->node_types[index];
 
-  if (*exemplar && n_used <= self->signatures[*exemplar - 1].n_outputs
+  if (*exemplar && n_used <= self->node_types[*exemplar - 1].n_outputs
       && is_alike (self->graph->nodes[index], self->graph->nodes[*exemplar - 1]))
-    *signature = self->signatures[*exemplar - 1];
+    *types = self->node_types[*exemplar - 1];
   else
     work_out_signature (self, index, n_used, scratch);
 
   /* The slots of an unknown op are yet to be filled in, so they cannot be shared. */
-  if (signature->def && signature->n_outputs == signature->n_declared_outputs)
+  if (types->def && types->n_outputs == types->n_declared_outputs)
     *exemplar = index + 1;
-  signature->first_tensor = self->n_tensors;
-  self->n_tensors += signature->n_outputs;
+  types->first_tensor = self->n_tensors;
+  self->n_tensors += types->n_outputs;
 }
 
 static void
@@ -222,7 +220,7 @@ share_types (PvTyping *self)
   for (guint i = 0; i < self->graph->n_edges; i++)
     {
       const PvEdge *edge = &self->graph->edges[i];
-      PvSignature *from = &self->signatures[edge->from], *to = &self->signatures[edge->to];
+      PvNodeTypes *from = &self->node_types[edge->from], *to = &self->node_types[edge->to];
 
       if (pv_edge_is_control (edge))
         continue;
@@ -242,7 +240,7 @@ pv_typing_new (PvGraph *graph)
 
   self->graph = pv_graph_ref (graph);
   self->arena = pv_arena_new (NULL);
-  self->signatures = pv_arena_new0 (self->arena, PvSignature, graph->n_nodes);
+  self->node_types = pv_arena_new0 (self->arena, PvNodeTypes, graph->n_nodes);
   for (guint i = 0; i < graph->n_nodes; i++)
     sign_node (self, i, exemplars, scratch);
   share_types (self);
@@ -279,21 +277,20 @@ pv_typing_check_ports (const PvTyping *self, GError **error)
   for (guint i = 0; i < self->graph->n_edges; i++)
     {
       const PvEdge *edge = &self->graph->edges[i];
-      const PvSignature *signature = &self->signatures[edge->from];
+      const PvNodeTypes *types = &self->node_types[edge->from];
       const PvNode *from = self->graph->nodes[edge->from], *to = self->graph->nodes[edge->to];
 
-      if (!signature->prototype || signature->missing_attr
-          || edge->output < (int) signature->n_declared_outputs)
+      if (!types->prototype || types->missing_attr || edge->output < (int) types->n_declared_outputs)
         continue;
-      if (signature->n_declared_outputs >= MAX_CLAIMED_SLOTS)
+      if (types->n_declared_outputs >= MAX_CLAIMED_SLOTS)
         return pv_origin_fail (to->origin, error,
                                _ ("'%s' reads '%s:%d', past the limit of 65,536 outputs for one node"),
                                to->name, from->name, edge->output);
       return pv_origin_fail (to->origin, error,
                              ngettext ("missing input: '%s' reads '%s:%d', but that %s has %u output",
                                        "missing input: '%s' reads '%s:%d', but that %s has %u outputs",
-                                       signature->n_declared_outputs),
-                             to->name, from->name, edge->output, from->op, signature->n_declared_outputs);
+                                       types->n_declared_outputs),
+                             to->name, from->name, edge->output, from->op, types->n_declared_outputs);
     }
   return TRUE;
 }
@@ -301,21 +298,21 @@ pv_typing_check_ports (const PvTyping *self, GError **error)
 PvKernelMatch
 pv_typing_find_kernel (const PvTyping *self, guint node, const char *device_type)
 {
-  const PvSignature *signature = &self->signatures[node];
+  const PvNodeTypes *types = &self->node_types[node];
 
-  if (signature->prototype == &pv_given_prototype)
+  if (types->prototype == &pv_given_prototype)
     return match_given (self->graph->nodes[node], device_type);
-  if (!signature->def || g_str_equal (device_type, "CPU"))
-    return signature->cpu;
+  if (!types->def || g_str_equal (device_type, "CPU"))
+    return types->cpu;
   if (g_str_equal (device_type, "GPU"))
-    return signature->gpu;
-  return pv_op_def_find_kernel (signature->def, self->graph->nodes[node], device_type);
+    return types->gpu;
+  return pv_op_def_find_kernel (types->def, self->graph->nodes[node], device_type);
 }
 
 const PvValue *
 pv_typing_get_attr (const PvTyping *self, guint node, const char *name)
 {
-  return pv_op_def_get_attr (self->signatures[node].def, self->graph->nodes[node], name);
+  return pv_op_def_get_attr (self->node_types[node].def, self->graph->nodes[node], name);
 }
 
 gboolean
@@ -331,7 +328,7 @@ pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, 
   if (node == PV_NONE)
     return pv_fail (error, PV_ERROR_USAGE, _ ("the graph has no node named '%s'"), node_name);
 
-  n_outputs = self->signatures[node].n_outputs;
+  n_outputs = self->node_types[node].n_outputs;
   if (n_outputs == 0 && start[length] == '\0')
     port = PV_CONTROL;
   if (port >= (int) n_outputs && n_outputs >= MAX_CLAIMED_SLOTS)

@@ -29,7 +29,7 @@ typedef struct
   guint first_tensor; /* numbers the outputs of the whole graph in one run */
   PvKernelMatch cpu;
   PvKernelMatch gpu;
-} PvSignature;
+} PvNodeTypes;
 
 /* A node that names a label of colocation, or is named by one, and the node that did so first. */
 typedef struct
@@ -42,7 +42,7 @@ typedef struct
 typedef struct
 {
   PvGraph *graph;
-  PvSignature *signatures;
+  PvNodeTypes *node_types;
   guint n_tensors;
   GArray *colocations; /* PvColocation, in the order in which TensorFlow meets them */
   PvArena *arena;
@@ -69,23 +69,23 @@ gboolean pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoi
 static inline gboolean
 pv_typing_has_role (const PvTyping *self, guint node, PvRoles roles)
 {
-  return (self->signatures[node].roles & roles) != 0;
+  return (self->node_types[node].roles & roles) != 0;
 }
 
 static inline guint
 pv_typing_get_tensor_id (const PvTyping *self, PvEndpoint tensor)
 {
-  return self->signatures[tensor.node].first_tensor + (guint) tensor.port;
+  return self->node_types[tensor.node].first_tensor + (guint) tensor.port;
 }
 
 static inline const PvSlot *
 pv_typing_get_output (const PvTyping *self, PvEndpoint tensor)
 {
-  return &self->signatures[tensor.node].outputs[tensor.port];
+  return &self->node_types[tensor.node].outputs[tensor.port];
 }
 
 static inline const PvSlot *
 pv_typing_get_input (const PvTyping *self, const PvEdge *edge)
 {
-  return &self->signatures[edge->to].inputs[edge->input];
+  return &self->node_types[edge->to].inputs[edge->input];
 }

@@ -18,7 +18,7 @@ struct Row
 {
   const char *names;
   PvWorkKind kind;
-  void (*refine) (const PvCall *call, const Row *row, PvWork *work);
+  void (*refine) (const PvOpContext *call, const Row *row, PvWork *work);
   double factor; /* operations for each element */
   int filter;    /* the tensors of a convolution: inputs, or OUTPUT */
   int image;     /* the one that the forward pass writes */
@@ -27,9 +27,9 @@ struct Row
 #define OUTPUT (-1)
 
 static PvShape
-guess_shape (const PvFact *fact)
+guess_shape (const PvTensorInfo *info)
 {
-  return fact->held ? pv_fact_get_held (fact, 0) : fact->shape;
+  return info->handle_shape ? pv_tensor_info_get_handle_shape (info, 0) : info->shape;
 }
 
 static double
@@ -41,7 +41,7 @@ guess_dim (const PvShape *shape, int axis)
 }
 
 double
-pv_fact_guess_count (const PvFact *self)
+pv_tensor_info_guess_count (const PvTensorInfo *self)
 {
   PvShape shape = guess_shape (self);
   double count = 1;
@@ -52,43 +52,43 @@ pv_fact_guess_count (const PvFact *self)
 }
 
 double
-pv_fact_guess_bytes (const PvFact *self)
+pv_tensor_info_guess_bytes (const PvTensorInfo *self)
 {
-  gsize size = pv_dtype_get_size (self->held ? self->held_dtype : self->dtype);
+  gsize size = pv_dtype_get_size (self->handle_shape ? self->held_dtype : self->dtype);
 
-  return pv_fact_guess_count (self) * (size ? (double) size : ASSUMED_ELEMENT_SIZE);
+  return pv_tensor_info_guess_count (self) * (size ? (double) size : ASSUMED_ELEMENT_SIZE);
 }
 
-static const PvFact *
-get_tensor (const PvCall *call, int which)
+static const PvTensorInfo *
+get_tensor (const PvOpContext *context, int which)
 {
-  static const PvFact unknown = { .shape = { .rank = PV_UNKNOWN } };
+  static const PvTensorInfo unknown = { .shape = { .rank = PV_UNKNOWN } };
 
   if (which == OUTPUT)
-    return call->n_out > 0 ? &call->out[0] : &unknown;
-  return (guint) which < call->n_in ? call->in[which] : &unknown;
+    return context->n_out > 0 ? &context->out[0] : &unknown;
+  return (guint) which < context->n_in ? context->in[which] : &unknown;
 }
 
 static void
-refine_product (const PvCall *call, const Row *row, PvWork *work)
+refine_product (const PvOpContext *context, const Row *row, PvWork *work)
 {
   gboolean is_transposed =
-      pv_node_get_bool (call->node, "transpose_a", pv_node_get_bool (call->node, "adj_x", FALSE));
+      pv_node_get_bool (context->node, "transpose_a", pv_node_get_bool (context->node, "adj_x", FALSE));
 
-  work->operations = 2 * pv_fact_guess_count (get_tensor (call, OUTPUT))
-                     * guess_dim (&get_tensor (call, 0)->shape, is_transposed ? -2 : -1);
+  work->operations = 2 * pv_tensor_info_guess_count (get_tensor (context, OUTPUT))
+                     * guess_dim (&get_tensor (context, 0)->shape, is_transposed ? -2 : -1);
 }
 
 /* Each element of the output sums over the letters that only the inputs have. */
 static void
-refine_einsum (const PvCall *call, const Row *row, PvWork *work)
+refine_einsum (const PvOpContext *context, const Row *row, PvWork *work)
 {
-  const char *equation = pv_node_get_string (call->node, "equation", "");
+  const char *equation = pv_node_get_string (context->node, "equation", "");
   const char *result = strstr (equation, "->");
-  const PvShape *first = &get_tensor (call, 0)->shape;
+  const PvShape *first = &get_tensor (context, 0)->shape;
   int n_letters = (int) strcspn (equation, ",-");
 
-  work->operations = 2 * pv_fact_guess_count (get_tensor (call, OUTPUT));
+  work->operations = 2 * pv_tensor_info_guess_count (get_tensor (context, OUTPUT));
   for (int i = 0; result && i < n_letters; i++)
     if (equation[i] != '.' && !strchr (result, equation[i]))
       work->operations *= guess_dim (first, memchr (equation, '.', (gsize) i) ? i - n_letters : i);
@@ -96,22 +96,22 @@ refine_einsum (const PvCall *call, const Row *row, PvWork *work)
 
 /* Each element of the image takes the taps of one output channel, on the way back as on the way forward. */
 static void
-refine_convolution (const PvCall *call, const Row *row, PvWork *work)
+refine_convolution (const PvOpContext *context, const Row *row, PvWork *work)
 {
-  const PvFact *filter = get_tensor (call, row->filter);
+  const PvTensorInfo *filter = get_tensor (context, row->filter);
   double channels = guess_dim (&filter->shape, -1)
                     * (row->kind == PV_WORK_CONVOLUTION ? 1 : guess_dim (&filter->shape, -2));
 
-  work->operations = 2 * pv_fact_guess_count (get_tensor (call, row->image)) * pv_fact_guess_count (filter)
-                     / MAX (channels, 1);
+  work->operations = 2 * pv_tensor_info_guess_count (get_tensor (context, row->image))
+                     * pv_tensor_info_guess_count (filter) / MAX (channels, 1);
 }
 
 static void
-refine_pool (const PvCall *call, const Row *row, PvWork *work)
+refine_pool (const PvOpContext *context, const Row *row, PvWork *work)
 {
-  const PvValue *window = pv_node_get_attr_of_kind (call->node, "ksize", PV_VALUE_LIST);
+  const PvValue *window = pv_node_get_attr_of_kind (context->node, "ksize", PV_VALUE_LIST);
 
-  work->operations = pv_fact_guess_count (get_tensor (call, OUTPUT));
+  work->operations = pv_tensor_info_guess_count (get_tensor (context, OUTPUT));
   for (guint i = 0; window && i < MIN (window->length, PV_MAX_RANK); i++)
     if (window->items[i].kind == PV_VALUE_INT)
       work->operations *= (double) MAX (window->items[i].i, 1);
@@ -119,7 +119,7 @@ refine_pool (const PvCall *call, const Row *row, PvWork *work)
 
 /* It reads only what it writes. */
 static void
-refine_pick (const PvCall *call, const Row *row, PvWork *work)
+refine_pick (const PvOpContext *context, const Row *row, PvWork *work)
 {
   work->operations = 0;
   work->traffic = 2 * work->memory;
@@ -127,26 +127,26 @@ refine_pick (const PvCall *call, const Row *row, PvWork *work)
 
 /* It changes its variables in place, and only as much of them as its last input has. */
 static void
-refine_scatter (const PvCall *call, const Row *row, PvWork *work)
+refine_scatter (const PvOpContext *context, const Row *row, PvWork *work)
 {
-  work->operations = pv_fact_guess_count (get_tensor (call, (int) call->n_in - 1));
-  work->traffic = 3 * pv_fact_guess_bytes (get_tensor (call, (int) call->n_in - 1));
+  work->operations = pv_tensor_info_guess_count (get_tensor (context, (int) context->n_in - 1));
+  work->traffic = 3 * pv_tensor_info_guess_bytes (get_tensor (context, (int) context->n_in - 1));
   work->memory = 0;
 }
 
 static void
-refine_variable (const PvCall *call, const Row *row, PvWork *work)
+refine_variable (const PvOpContext *context, const Row *row, PvWork *work)
 {
-  const PvFact *handle = get_tensor (call, OUTPUT);
+  const PvTensorInfo *handle = get_tensor (context, OUTPUT);
 
-  work->memory = pv_fact_guess_bytes (
-      &(PvFact){ .dtype = pv_node_get_type (call->node, "dtype"), .shape = guess_shape (handle) });
+  work->memory = pv_tensor_info_guess_bytes (
+      &(PvTensorInfo){ .dtype = pv_node_get_type (context->node, "dtype"), .shape = guess_shape (handle) });
 }
 
 static void
-refine_batch_norm (const PvCall *call, const Row *row, PvWork *work)
+refine_batch_norm (const PvOpContext *context, const Row *row, PvWork *work)
 {
-  if (!pv_node_get_bool (call->node, "is_training", TRUE))
+  if (!pv_node_get_bool (context->node, "is_training", TRUE))
     return;
   work->kind = PV_WORK_OTHER;
   work->traffic *= 2;
@@ -204,51 +204,51 @@ index_rows (gpointer unused)
 }
 
 static const Row *
-find_row (const PvCall *call)
+find_row (const PvOpContext *context)
 {
   static const Row elementwise = { .kind = PV_WORK_ELEMENTWISE, .factor = 1 },
                    other = { .kind = PV_WORK_OTHER, .factor = 1 };
   static GOnce once = G_ONCE_INIT;
-  const Row *row = g_hash_table_lookup (g_once (&once, index_rows, NULL), call->node->op);
+  const Row *row = g_hash_table_lookup (g_once (&once, index_rows, NULL), context->node->op);
 
   if (row)
     return row;
-  return call->op && (call->op->infer == pv_infer_broadcast || call->op->infer == pv_infer_merged)
+  return context->op && (context->op->infer == pv_infer_broadcast || context->op->infer == pv_infer_merged)
              ? &elementwise
              : &other;
 }
 
 static void
-add_tensor (PvWork *work, const PvFact *fact, double *most_elements)
+add_tensor (PvWork *work, const PvTensorInfo *info, double *most_elements)
 {
-  PvShape shape = guess_shape (fact);
+  PvShape shape = guess_shape (info);
 
   /* An op that is given a variable reads and writes it. */
-  work->traffic += pv_fact_guess_bytes (fact) * (fact->held ? 2 : 1);
+  work->traffic += pv_tensor_info_guess_bytes (info) * (info->handle_shape ? 2 : 1);
   work->is_guess |= pv_shape_count (&shape) == PV_UNKNOWN;
-  *most_elements = MAX (*most_elements, pv_fact_guess_count (fact));
+  *most_elements = MAX (*most_elements, pv_tensor_info_guess_count (info));
 }
 
 PvWork
-pv_work_estimate (const PvCall *call)
+pv_work_estimate (const PvOpContext *context)
 {
-  const Row *row = find_row (call);
+  const Row *row = find_row (context);
   PvWork work = { .kind = row->kind };
   double most_elements = 0;
 
   if (row->kind == PV_WORK_NONE)
     return work;
 
-  for (guint i = 0; i < call->n_in; i++)
-    add_tensor (&work, call->in[i], &most_elements);
-  for (guint i = 0; i < call->n_out; i++)
+  for (guint i = 0; i < context->n_in; i++)
+    add_tensor (&work, context->in[i], &most_elements);
+  for (guint i = 0; i < context->n_out; i++)
     {
-      add_tensor (&work, &call->out[i], &most_elements);
-      work.memory += pv_fact_guess_bytes (&call->out[i]);
+      add_tensor (&work, &context->out[i], &most_elements);
+      work.memory += pv_tensor_info_guess_bytes (&context->out[i]);
     }
   work.operations = row->factor * most_elements;
   if (row->refine)
-    row->refine (call, row, &work);
+    row->refine (context, row, &work);
   work.operations = fmin (work.operations, MAX_COUNT * MAX_COUNT);
   return work;
 }

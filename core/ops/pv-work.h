@@ -1,7 +1,7 @@
 /* How much an op has to do, judged by its shapes. A dimension that is not known counts as 1. */
 #pragma once
 
-#include "core/ops/pv-call.h"
+#include "core/ops/pv-op-context.h"
 
 typedef enum
 {
@@ -24,9 +24,9 @@ typedef struct
   gboolean is_guess; /* a shape was not known */
 } PvWork;
 
-/* @call has its outputs inferred. It may have any op, with any inputs. */
-PvWork pv_work_estimate (const PvCall *call);
+/* @context has its outputs inferred. It may have any op, with any inputs. */
+PvWork pv_work_estimate (const PvOpContext *context);
 
 /* For a handle, these are of what is behind it. */
-double pv_fact_guess_count (const PvFact *self);
-double pv_fact_guess_bytes (const PvFact *self);
+double pv_tensor_info_guess_count (const PvTensorInfo *self);
+double pv_tensor_info_guess_bytes (const PvTensorInfo *self);

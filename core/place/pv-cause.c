@@ -92,7 +92,7 @@ explain_group (PvPlacer *self, const PvMember *group, const PvDecision *decision
     explain_missed_type (self, group, decision, &cause);
   else if (was_led_away || (decision->followed != PV_NONE && group->asker == PV_NONE))
     {
-      cause.kind = self->typing->signatures[decision->node].n_inputs ? PV_CAUSE_FOLLOWS_INPUT
+      cause.kind = self->typing->node_types[decision->node].n_inputs ? PV_CAUSE_FOLLOWS_INPUT
                                                                      : PV_CAUSE_FOLLOWS_CONSUMERS;
       cause.decider = decision->node;
       cause.other = decision->followed;

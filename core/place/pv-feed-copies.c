@@ -50,7 +50,7 @@ add_feeds_of (Lister *self, guint node)
   gboolean is_input = pv_typing_has_role (typing, node, PV_ROLE_INPUT);
   guint device = optimised->placement->devices[node];
 
-  for (guint port = 0; device != PV_NONE && port < typing->signatures[node].n_outputs; port++)
+  for (guint port = 0; device != PV_NONE && port < typing->node_types[node].n_outputs; port++)
     {
       PvEndpoint tensor = { .node = node, .port = (int) port };
 

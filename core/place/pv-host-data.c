@@ -13,7 +13,7 @@ holds_string (const PvValue *value)
 static gboolean
 has_host_only_output (const PvTyping *typing, guint node)
 {
-  const PvOpDef *def = typing->signatures[node].def;
+  const PvOpDef *def = typing->node_types[node].def;
   PvOutputsKind declared = typing->graph->nodes[node]->outputs_kind;
 
   if (declared != PV_OUTPUTS_UNDECLARED)
@@ -81,10 +81,10 @@ reads_host_list (const PvTyping *typing, guint start, guint *visited_by)
 }
 
 static gboolean
-has_variant_input (const PvSignature *signature)
+has_variant_input (const PvNodeTypes *types)
 {
-  for (guint i = 0; i < signature->n_inputs; i++)
-    if (signature->inputs[i].dtype == PV_DTYPE_VARIANT)
+  for (guint i = 0; i < types->n_inputs; i++)
+    if (types->inputs[i].dtype == PV_DTYPE_VARIANT)
       return TRUE;
   return FALSE;
 }
@@ -110,7 +110,7 @@ pv_placer_confine_host_data (PvPlacer *self)
       if (group->argument != PV_NONE && pv_invocation_leaves_out (self->result->invocation, node))
         continue;
       if ((group->support.types & cpu) && group->support.types != cpu
-          && has_variant_input (&self->typing->signatures[node])
+          && has_variant_input (&self->typing->node_types[node])
           && (forwards_host_data (self->typing, node)
               || (has_host_lists && reads_host_list (self->typing, node, visited_by))))
         {

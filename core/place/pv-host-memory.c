@@ -35,7 +35,7 @@ static gboolean
 is_in_host_memory (const PvOptimised *optimised, guint node, const PvSlot *slot, gboolean is_output)
 {
   const PvPlacement *placement = optimised->placement;
-  const PvKernel *kernel = placement->typing->signatures[node].gpu.kernel;
+  const PvKernel *kernel = placement->typing->node_types[node].gpu.kernel;
   guint64 host_args;
 
   if (never_leaves_host (slot->dtype) || !is_gpu (placement->machine, placement->devices[node]))

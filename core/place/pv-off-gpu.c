@@ -41,7 +41,7 @@ find_gpu_type (const PvMachine *machine)
 static PvGpuSupport
 get_own_support (const PvTyping *typing, guint node)
 {
-  PvKernelStatus status = typing->signatures[node].gpu.status;
+  PvKernelStatus status = typing->node_types[node].gpu.status;
 
   if (status == PV_KERNEL_FOUND)
     return PV_GPU_POSSIBLE;

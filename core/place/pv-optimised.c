@@ -72,7 +72,7 @@ pv_optimised_get_source (const PvOptimised *self, PvEndpoint tensor)
   const PvTyping *typing = self->placement->typing;
   PvEndpoint first_output = { .node = tensor.node, .port = 0 };
 
-  if (!self->sources || typing->signatures[tensor.node].n_outputs == 0)
+  if (!self->sources || typing->node_types[tensor.node].n_outputs == 0)
     return tensor;
   if (tensor.port != PV_CONTROL)
     return self->sources[pv_typing_get_tensor_id (typing, tensor)];

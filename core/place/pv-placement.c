@@ -33,10 +33,10 @@ find_support (const PvPlacer *self, guint node, const PvDeviceName *request)
 
   for (guint type = 0; type < self->machine->n_types; type++)
     {
-      const PvSignature *signature = &self->typing->signatures[node];
-      PvKernelMatch match = self->gpu_types >> type & 1 ? signature->gpu
+      const PvNodeTypes *types = &self->typing->node_types[node];
+      PvKernelMatch match = self->gpu_types >> type & 1 ? types->gpu
                             : self->cpu_types >> type & 1
-                                ? signature->cpu
+                                ? types->cpu
                                 : pv_placement_find_kernel (self->result, node, type);
 
       if (match.status == PV_KERNEL_ATTR_MISSING)
@@ -53,9 +53,9 @@ find_support (const PvPlacer *self, guint node, const PvDeviceName *request)
 static const PvSlot *
 get_output_of_source (const PvPlacer *self, guint node)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
 
-  return signature->n_inputs == 0 && signature->n_outputs == 1 ? &signature->outputs[0] : NULL;
+  return types->n_inputs == 0 && types->n_outputs == 1 ? &types->outputs[0] : NULL;
 }
 
 static gboolean
@@ -71,7 +71,7 @@ is_generator (const PvPlacer *self, guint node)
 
   if (pv_graph_is_compiled_call (self->graph, node))
     return pv_graph_get_lineage (self->graph, node)->written->n_data_inputs == 0
-           && self->typing->signatures[node].n_outputs == 1;
+           && self->typing->node_types[node].n_outputs == 1;
   return output && !output->is_ref && !is_argument (self, node);
 }
 

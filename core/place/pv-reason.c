@@ -47,8 +47,8 @@ char *
 pv_reason_describe_lack (const PvPlacement *self, guint node, guint member, guint type)
 {
   gboolean is_cpu_only = pv_placement_find_kernel (self, member, type).status == PV_KERNEL_NONE
-                         && self->typing->signatures[member].cpu.status == PV_KERNEL_FOUND
-                         && self->typing->signatures[member].gpu.status == PV_KERNEL_NONE;
+                         && self->typing->node_types[member].cpu.status == PV_KERNEL_FOUND
+                         && self->typing->node_types[member].gpu.status == PV_KERNEL_NONE;
   g_autofree char *gap =
       is_cpu_only ? g_strdup (_ ("only a CPU kernel")) : pv_reason_describe_gap (self, member, type);
 
@@ -62,16 +62,16 @@ pv_reason_describe_lack (const PvPlacement *self, guint node, guint member, guin
 static char *
 describe_kernel (const PvPlacement *self, guint node)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
   const char *op = pv_graph_get_shown_op (self->typing->graph, node);
   guint type = pv_placement_get_device (self, node)->type;
   const PvKernel *kernel = pv_placement_find_kernel (self, node, type).kernel;
 
-  if (!signature->prototype)
+  if (!types->prototype)
     return g_strdup_printf (_ ("the unknown op %s is assumed to run on every device type"), op);
-  if (signature->prototype == &pv_given_prototype)
+  if (types->prototype == &pv_given_prototype)
     return g_strdup_printf (_ ("the workload gives it a time on a %s"), self->machine->types[type]);
-  if (!signature->def)
+  if (!types->def)
     return g_strdup_printf (_ ("the function %s can be called on any device"), op);
   if (!kernel)
     return g_strdup_printf (_ ("that task is trusted to have a kernel for %s"), op);
@@ -359,7 +359,7 @@ pv_placement_dup_assumption (const PvPlacement *self)
   g_autofree char *list = NULL;
 
   for (guint node = 0; node < self->typing->graph->n_nodes; node++)
-    if (!self->typing->signatures[node].prototype
+    if (!self->typing->node_types[node].prototype
         && g_hash_table_add (seen, (gpointer) get_node (self, node)->op))
       g_ptr_array_add (ops, (gpointer) get_node (self, node)->op);
   if (ops->len == 0)

@@ -109,8 +109,8 @@ pv_requests_inherit (const char **requests, const PvGraph *graph)
 
       if (lineage->inheritance != PV_INHERITS_NOTHING)
         requests[node] = lineage->inheritance == PV_INHERITS_ALL
-                             ? requests[lineage->donor]
-                             : fill_gaps (requests[node], requests[lineage->donor]);
+                             ? requests[lineage->device_source]
+                             : fill_gaps (requests[node], requests[lineage->device_source]);
     }
   return requests;
 }

@@ -30,7 +30,7 @@ find_default_targets (const PvTyping *typing)
 
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     {
-      PvEndpoint target = { node, typing->signatures[node].n_outputs ? 0 : PV_CONTROL };
+      PvEndpoint target = { node, typing->node_types[node].n_outputs ? 0 : PV_CONTROL };
       guint excluding = KEEPS_BOOKS | (pv_typing_has_role (typing, node, PV_ROLE_BARRIER) ? INITIALISES : 0);
 
       purposes[node] = (guint8) find_purpose (typing, node, purposes);
@@ -62,7 +62,7 @@ is_changing_use (const PvStep *self, const PvTyping *typing, const PvEdge *edge)
   if (pv_edge_is_control (edge) || !self->runs[edge->to])
     return FALSE;
   input = pv_typing_get_input (typing, edge);
-  return input->is_ref || (input->dtype == PV_DTYPE_RESOURCE && typing->signatures[edge->to].n_outputs == 0);
+  return input->is_ref || (input->dtype == PV_DTYPE_RESOURCE && typing->node_types[edge->to].n_outputs == 0);
 }
 
 gboolean
@@ -129,7 +129,7 @@ add_initialisers (const PvStep *step, const PvTyping *typing, GHashTable *weight
         if (weights && g_hash_table_contains (weights, GUINT_TO_POINTER (node)))
           g_array_append_vals (targets, &(PvEndpoint){ node, PV_CONTROL }, 1);
         else if (target.node != PV_NONE && pv_typing_has_role (typing, target.node, PV_ROLE_ASSIGNMENT)
-                 && typing->signatures[target.node].n_outputs == 0)
+                 && typing->node_types[target.node].n_outputs == 0)
           g_array_append_val (targets, target);
       }
   return targets->len > n_before;

@@ -167,8 +167,8 @@ char *
 pv_timeline_dup_span_name (const PvTimeline *self, const PvSpan *span)
 {
   const PvGraph *graph = self->placement->typing->graph;
-  PvEndpoint face = pv_graph_get_face (graph, (PvEndpoint){ span->nodes[0], span->port });
-  const char *name = graph->nodes[face.node]->name;
+  PvEndpoint shown_tensor = pv_graph_get_shown_tensor (graph, (PvEndpoint){ span->nodes[0], span->port });
+  const char *name = graph->nodes[shown_tensor.node]->name;
 
   switch (span->kind)
     {
@@ -179,7 +179,7 @@ pv_timeline_dup_span_name (const PvTimeline *self, const PvSpan *span)
     case PV_SPAN_DOWNLOAD:
       return g_strdup_printf (_ ("Fetch %s"), name);
     case PV_SPAN_COPY:
-      return g_strdup_printf (_ ("Copy %s:%d"), name, face.port);
+      return g_strdup_printf (_ ("Copy %s:%d"), name, shown_tensor.port);
     default:
       return span->n_nodes > 1 ? g_strdup_printf (_ ("%s + %u more"), name, span->n_nodes - 1)
                                : g_strdup (name);

@@ -49,8 +49,8 @@ pv_proto_report (const PvProto *self, PvProtoPass pass, const void *at, GError *
   PvWire all = pv_proto_get_wire (self);
   double within = (double) ((const guint8 *) at - all.at) / (double) pv_wire_get_size (all);
 
-  return pv_watch_report (self->watch, N_ ("Reading the graph"), ((double) pass + within) / (PV_N_PASSES + 1),
-                          error);
+  return pv_progress_sink_report (self->watch, N_ ("Reading the graph"),
+                                  ((double) pass + within) / (PV_N_PASSES + 1), error);
 }
 
 PvOrigin
@@ -217,14 +217,14 @@ parse (PvProto *self, const PvProtoField *message, GError **error)
 }
 
 PvProto *
-pv_proto_parse (GBytes *content, const PvProtoField *message, const PvProtoField *deferred, PvWatch *watch,
-                GError **error)
+pv_proto_parse (GBytes *content, const PvProtoField *message, const PvProtoField *deferred,
+                PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvProto) self = g_new0 (PvProto, 1);
 
   self->wire = g_bytes_ref (content);
   self->deferred = deferred;
-  self->watch = watch;
+  self->watch = progress;
   self->lines = g_array_new (FALSE, FALSE, sizeof (PvOrigin));
   self->spans = g_array_new (FALSE, FALSE, sizeof (PvTextSpan));
   self->notes = g_ptr_array_new_with_free_func (g_free);

@@ -2,7 +2,7 @@
  * is checked once against its table, so a reader decodes one form and needs no checks for damage. */
 #pragma once
 
-#include "core/base/pv-watch.h"
+#include "core/base/pv-progress-sink.h"
 #include "core/base/pv-wire.h"
 #include "core/graph/pv-node.h"
 
@@ -59,14 +59,14 @@ typedef struct
   GArray *spans;    /* text only: a PvTextSpan for each tracked field, in order */
   GPtrArray *notes; /* sentences about what was skipped */
   const PvProtoField *deferred;
-  PvWatch *watch; /* may be NULL */
+  PvProgressSink *watch; /* may be NULL */
 } PvProto;
 
 /* Tells text from binary by content. Errors begin with the line or byte. Messages of the kind @deferred,
  * unless that is NULL, are not checked where they are fields of a field: the reader does that, and can skip
  * those that it has seen before. */
 PvProto *pv_proto_parse (GBytes *content, const PvProtoField *message, const PvProtoField *deferred,
-                         PvWatch *watch, GError **error);
+                         PvProgressSink *progress, GError **error);
 gboolean pv_proto_check_deferred (const PvProto *self, PvWire message, GError **error);
 void pv_proto_free (PvProto *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProto, pv_proto_free)

@@ -14,7 +14,7 @@ pv_study_get_node_bytes (const PvStudy *study, guint node)
 
   if (is_variable (study, node))
     return pv_shapes_get_variable_bytes (study->shapes, node);
-  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+  for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
     bytes = pv_dim_add (bytes, pv_shapes_get_bytes (study->shapes, (PvEndpoint){ node, (int) port }));
   return bytes;
 }

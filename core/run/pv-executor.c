@@ -191,20 +191,20 @@ wait_a_while (PvExecutor *self)
 }
 
 static void
-tell_events (PvExecutor *self, const PvWatcher *watcher)
+tell_events (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
-  for (PvQueue *queue = self->queues; watcher->event && queue < self->queues + self->n_queues; queue++)
+  for (PvQueue *queue = self->queues; callbacks->event && queue < self->queues + self->n_queues; queue++)
     for (guint n_done = (guint) g_atomic_int_get (&queue->n_done); queue->n_told < n_done; queue->n_told++)
       {
         const PvTask *task = queue->agenda[self->phase]->pdata[queue->n_told];
 
         if (!task->event.only_prepared || task->launch.prepared)
-          watcher->event (&task->event, watcher->data);
+          callbacks->event (&task->event, callbacks->data);
       }
 }
 
 static void
-tell_progress (PvExecutor *self, const PvWatcher *watcher)
+tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
   const char *activity = NULL;
   double done = 0, total = 1;
@@ -220,27 +220,27 @@ tell_progress (PvExecutor *self, const PvWatcher *watcher)
       }
   for (guint i = 0; i < self->n_queues && !activity; i++)
     activity = g_atomic_pointer_get (&self->queues[i].activity);
-  watcher->progress (done / total, activity, watcher->data);
+  callbacks->progress (done / total, activity, callbacks->data);
 }
 
 static gboolean
-run_phase (PvExecutor *self, PvPhase phase, const PvWatcher *watcher, GError **error)
+run_phase (PvExecutor *self, PvPhase phase, const PvExecutorCallbacks *callbacks, GError **error)
 {
-  if (g_cancellable_set_error_if_cancelled (watcher->cancellable, error))
+  if (g_cancellable_set_error_if_cancelled (callbacks->cancellable, error))
     return FALSE;
 
-  begin (self, phase, watcher->event != NULL);
+  begin (self, phase, callbacks->event != NULL);
   while (!wait_a_while (self))
     {
       GError *cancelled = NULL;
 
-      tell_events (self, watcher);
-      if (watcher->progress)
-        tell_progress (self, watcher);
-      if (g_cancellable_set_error_if_cancelled (watcher->cancellable, &cancelled))
+      tell_events (self, callbacks);
+      if (callbacks->progress)
+        tell_progress (self, callbacks);
+      if (g_cancellable_set_error_if_cancelled (callbacks->cancellable, &cancelled))
         pv_executor_stop (self, PV_NONE, cancelled);
     }
-  tell_events (self, watcher);
+  tell_events (self, callbacks);
 
   if (!self->error)
     return TRUE;
@@ -249,7 +249,7 @@ run_phase (PvExecutor *self, PvPhase phase, const PvWatcher *watcher, GError **e
 }
 
 gboolean
-pv_executor_set_up (PvExecutor *self, const PvWatcher *watcher, GError **error)
+pv_executor_set_up (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error)
 {
   if (!open_queues (self, error))
     return FALSE;
@@ -261,7 +261,7 @@ pv_executor_set_up (PvExecutor *self, const PvWatcher *watcher, GError **error)
   for (guint i = 0; i < self->n_queues; i++)
     if (self->queues[i].device.context && !start_queue (&self->queues[i], error))
       return FALSE;
-  return run_phase (self, PV_PHASE_SET_UP, watcher, error);
+  return run_phase (self, PV_PHASE_SET_UP, callbacks, error);
 }
 
 static gboolean
@@ -284,9 +284,9 @@ check_assumptions (PvExecutor *self, GError **error)
 }
 
 gboolean
-pv_executor_step (PvExecutor *self, const PvWatcher *watcher, GError **error)
+pv_executor_step (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error)
 {
-  return run_phase (self, PV_PHASE_STEP, watcher, error) && check_assumptions (self, error);
+  return run_phase (self, PV_PHASE_STEP, callbacks, error) && check_assumptions (self, error);
 }
 
 guint
@@ -311,9 +311,9 @@ GPtrArray *
 pv_execute (const PvPlacement *placement, const PvProgram *program, GCancellable *cancellable, GError **error)
 {
   g_autoptr (PvExecutor) self = pv_executor_new (placement, program);
-  PvWatcher watcher = { .cancellable = cancellable };
+  PvExecutorCallbacks callbacks = { .cancellable = cancellable };
 
-  return pv_executor_set_up (self, &watcher, error) && pv_executor_step (self, &watcher, error)
+  return pv_executor_set_up (self, &callbacks, error) && pv_executor_step (self, &callbacks, error)
              ? g_ptr_array_ref (self->results)
              : NULL;
 }

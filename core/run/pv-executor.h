@@ -26,7 +26,7 @@ typedef struct
                     gpointer data); /* every so often; @activity may be NULL */
   gpointer data;
   GCancellable *cancellable;
-} PvWatcher;
+} PvExecutorCallbacks;
 
 /* Borrows both. */
 PvExecutor *pv_executor_new (const PvPlacement *placement, const PvProgram *program);
@@ -35,8 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvExecutor, pv_executor_free)
 
 /* The set-up opens the devices, computes and moves the constants, and comes once before any step. Both return
  * when every device has finished or stopped. After a failure, the executor can only be freed. */
-gboolean pv_executor_set_up (PvExecutor *self, const PvWatcher *watcher, GError **error);
-gboolean pv_executor_step (PvExecutor *self, const PvWatcher *watcher, GError **error);
+gboolean pv_executor_set_up (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error);
+gboolean pv_executor_step (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error);
 
 /* The node that a failure names, or PV_NONE. */
 guint pv_executor_get_culprit (const PvExecutor *self);

@@ -87,7 +87,7 @@ discover_cpu (gpointer unused)
                           n_cores);
 
   self->devices = g_array_new (FALSE, FALSE, sizeof (PvPhysicalDevice));
-  self->absences = g_array_new (FALSE, FALSE, sizeof (PvAbsence));
+  self->missing_backends = g_array_new (FALSE, FALSE, sizeof (PvMissingBackend));
   add_device (self, (PvPhysicalDevice){ "CPU", PV_BACKEND_CPU, .memory = memory, TRUE }, name);
   return self;
 }
@@ -123,11 +123,12 @@ is_taken (const NvidiaCards *cards, const PvFoundDevice *device)
 }
 
 static void
-add_absence (PvHardware *self, const char *backend, const char *reason)
+add_missing_backend (PvHardware *self, const char *backend, const char *reason)
 {
-  PvAbsence absence = { .backend = g_intern_string (backend), .reason = g_intern_string (reason) };
+  PvMissingBackend missing_backend = { .backend = g_intern_string (backend),
+                                       .reason = g_intern_string (reason) };
 
-  g_array_append_val (self->absences, absence);
+  g_array_append_val (self->missing_backends, missing_backend);
 }
 
 static void
@@ -150,7 +151,7 @@ add_backend (PvHardware *self, const struct GpuBackend *gpu, NvidiaCards *cards)
 
   g_array_set_clear_func (found, clear_found_device);
   if (reason || advice)
-    add_absence (self, gpu->name, reason ? reason : advice);
+    add_missing_backend (self, gpu->name, reason ? reason : advice);
 
   for (guint i = 0; !reason && i < found->len; i++)
     {
@@ -159,7 +160,7 @@ add_backend (PvHardware *self, const struct GpuBackend *gpu, NvidiaCards *cards)
 
       if (device->refusal)
         {
-          add_absence (self, backend, device->refusal);
+          add_missing_backend (self, backend, device->refusal);
           g_ptr_array_add (cards->refused, (gpointer) g_intern_string (device->name));
           continue;
         }

@@ -28,9 +28,9 @@ get_written (const PvGraph *graph, guint node)
 static char *
 describe_lack (const PvTyping *typing, guint node)
 {
-  const PvSignature *signature = &typing->signatures[node];
+  const PvNodeTypes *types = &typing->node_types[node];
   const char *name = typing->graph->nodes[node]->op;
-  const PvOp *op = signature->def ? pv_op_find (name) : NULL;
+  const PvOp *op = types->def ? pv_op_find (name) : NULL;
   /* The helpers of a call lack nothing that its other nodes do not. */
   if (pv_graph_is_helper (typing->graph, node))
     return op && op->lower
@@ -39,12 +39,11 @@ describe_lack (const PvTyping *typing, guint node)
                    get_written (typing->graph, pv_graph_get_lineage (typing->graph, node)->owner)->op);
   if (!op || !op->lower)
     return g_strdup (name);
-  for (guint i = 0; i < signature->n_inputs + signature->n_outputs; i++)
+  for (guint i = 0; i < types->n_inputs + types->n_outputs; i++)
     {
-      gboolean is_input = i < signature->n_inputs;
-      PvDType dtype =
-          is_input ? signature->inputs[i].dtype : signature->outputs[i - signature->n_inputs].dtype;
-      guint allowed = is_input && pv_op_needs_input (&(PvCall){ .op = op, .n_in = signature->n_inputs }, i)
+      gboolean is_input = i < types->n_inputs;
+      PvDType dtype = is_input ? types->inputs[i].dtype : types->outputs[i - types->n_inputs].dtype;
+      guint allowed = is_input && pv_op_needs_input (&(PvOpContext){ .op = op, .n_in = types->n_inputs }, i)
                           ? PV_INTEGERS
                           : op->dtypes;
 
@@ -102,12 +101,12 @@ list_unfed (const PvShapes *shapes, const guint8 *runs, GArray *problems)
   for (guint node = 0; node < shapes->typing->graph->n_nodes; node++)
     if (runs[node] && pv_typing_has_role (shapes->typing, node, PV_ROLE_PLACEHOLDER))
       {
-        const PvFact *fact = pv_shapes_get (shapes, (PvEndpoint){ node, 0 });
+        const PvTensorInfo *info = pv_shapes_get (shapes, (PvEndpoint){ node, 0 });
 
         pv_problems_add (problems, PV_PROBLEM_NOT_FED, node,
                          _ ("The placeholder '%s' is not fed: it needs %s values of shape %s."),
-                         shapes->typing->graph->nodes[node]->name, pv_dtype_get_name (fact->dtype),
-                         PV_SHAPE_TEXT (&fact->shape));
+                         shapes->typing->graph->nodes[node]->name, pv_dtype_get_name (info->dtype),
+                         PV_SHAPE_TEXT (&info->shape));
       }
 }
 

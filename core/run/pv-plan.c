@@ -21,7 +21,7 @@ typedef struct
   const PvStep *step;
   GHashTable
       *redirected;      /* a node to an array of the edges that now read it in place of their own producers */
-  PvFact *facts;        /* by tensor id */
+  PvTensorInfo *facts;  /* by tensor id */
   PvOperand *operands;  /* likewise, on the producer's device */
   GHashTable *arrivals; /* a route to its Arrival */
 } Planner;
@@ -60,7 +60,7 @@ find_cargo (const Planner *self, PvEndpoint source)
 {
   const PvOperand *operand;
 
-  if (self->typing->signatures[source.node].n_outputs == 0)
+  if (self->typing->node_types[source.node].n_outputs == 0)
     return NULL;
   operand = get_operand (self, (PvEndpoint){ source.node, MAX (source.port, 0) });
   return operand->dtype != PV_DTYPE_RESOURCE ? operand : NULL;
@@ -173,7 +173,7 @@ receive_tensor (Planner *self, PvEndpoint tensor)
 /* Runs the program so far, to learn a value that the rest depends on. Each step then checks that it still
  * holds. */
 static gboolean
-probe (Planner *self, const PvNode *node, const PvOperand *operand, PvFact *fact, GError **error)
+probe (Planner *self, const PvNode *node, const PvOperand *operand, PvTensorInfo *info, GError **error)
 {
   g_autoptr (GPtrArray) results = NULL;
   guint index;
@@ -188,12 +188,12 @@ probe (Planner *self, const PvNode *node, const PvOperand *operand, PvFact *fact
   if (!results)
     return FALSE;
   pv_program_get_result (self->program, index)->assumed = pv_tensor_ref (results->pdata[index]);
-  pv_fact_set_tensor (fact, results->pdata[index], self->arena);
+  pv_tensor_info_set_tensor (info, results->pdata[index], self->arena);
   return TRUE;
 }
 
 static gboolean
-gather_inputs (Planner *self, guint node, const PvCall *call, PvOperand *operands, GError **error)
+gather_inputs (Planner *self, guint node, const PvOpContext *context, PvOperand *operands, GError **error)
 {
   PvEdgeList in = pv_graph_get_in_edges (self->typing->graph, node);
 
@@ -203,28 +203,28 @@ gather_inputs (Planner *self, guint node, const PvCall *call, PvOperand *operand
     else
       operands[i] = receive_tensor (self, get_source (self, in.items[i]));
 
-  for (guint i = 0; i < call->n_in; i++)
-    if (pv_op_needs_input (call, i) && !pv_fact_is_known (call->in[i])
-        && !probe (self, call->node, &operands[i], (PvFact *) call->in[i], error))
+  for (guint i = 0; i < context->n_in; i++)
+    if (pv_op_needs_input (context, i) && !pv_tensor_info_is_known (context->in[i])
+        && !probe (self, context->node, &operands[i], (PvTensorInfo *) context->in[i], error))
       return FALSE;
   return TRUE;
 }
 
 /* Even the strides of an empty tensor have to fit. */
 static gboolean
-check_sizes (const PvCall *call, GError **error)
+check_sizes (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out && !call->op->shapes_late; i++)
+  for (guint i = 0; i < context->n_out && !context->op->shapes_late; i++)
     {
-      PvShape extent = call->out[i].shape;
+      PvShape extent = context->out[i].shape;
 
       for (int axis = 0; axis < extent.rank; axis++)
         extent.dim[axis] += extent.dim[axis] == 0;
       if (pv_shape_bytes (&extent, PV_DTYPE_INT64) == PV_UNKNOWN)
-        return pv_call_refuse (
-            call, error,
+        return pv_op_context_refuse (
+            context, error,
             _ ("its output, of shape %s, is too large for any memory or has more than %d dimensions"),
-            PV_SHAPE_TEXT (&call->out[i].shape), PV_MAX_RANK);
+            PV_SHAPE_TEXT (&context->out[i].shape), PV_MAX_RANK);
     }
   return TRUE;
 }
@@ -232,46 +232,47 @@ check_sizes (const PvCall *call, GError **error)
 static gboolean
 lower_call (const PvLowering *lowering, GError **error)
 {
-  const PvCall *call = &lowering->call;
+  const PvOpContext *context = &lowering->call;
   guint n_empty = 0;
 
-  while (n_empty < call->n_out && pv_shape_count (&call->out[n_empty].shape) == 0)
+  while (n_empty < context->n_out && pv_shape_count (&context->out[n_empty].shape) == 0)
     n_empty++;
-  if (n_empty < call->n_out || call->n_out == 0)
-    return call->op->lower (lowering, error);
+  if (n_empty < context->n_out || context->n_out == 0)
+    return context->op->lower (lowering, error);
 
-  for (guint i = 0; i < call->n_out; i++)
-    lowering->out[i] = pv_program_add_buffer (lowering->program, call->out[i].dtype, &call->out[i].shape);
+  for (guint i = 0; i < context->n_out; i++)
+    lowering->out[i] =
+        pv_program_add_buffer (lowering->program, context->out[i].dtype, &context->out[i].shape);
   return TRUE;
 }
 
 static gboolean
 lower_node (Planner *self, guint node, GError **error)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
   g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
-  g_autofree PvFact *facts = g_new (PvFact, signature->n_outputs + 1);
-  g_autofree PvOperand *operands = g_new0 (PvOperand, signature->n_inputs + signature->n_outputs + 1);
-  PvLowering lowering = { pv_call_for_node (self->typing, node, self->facts, facts, scratch, self->arena),
-                          self->program,
-                          operands,
-                          operands + signature->n_inputs,
-                          self->variables,
-                          self->request->seed,
-                          self->request->weights
-                              ? g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node))
-                              : NULL };
+  g_autofree PvTensorInfo *infos = g_new (PvTensorInfo, types->n_outputs + 1);
+  g_autofree PvOperand *operands = g_new0 (PvOperand, types->n_inputs + types->n_outputs + 1);
+  PvLowering lowering = {
+    pv_op_context_for_node (self->typing, node, self->facts, infos, scratch, self->arena),
+    self->program,
+    operands,
+    operands + types->n_inputs,
+    self->variables,
+    self->request->seed,
+    self->request->weights ? g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node)) : NULL
+  };
 
   emit_for (self, node);
   if (!gather_inputs (self, node, &lowering.call, operands, error) || !pv_op_infer (&lowering.call, error)
       || !check_sizes (&lowering.call, error) || !lower_call (&lowering, error))
     return FALSE;
 
-  for (guint i = 0, id = signature->first_tensor; i < signature->n_outputs; i++, id++)
+  for (guint i = 0, id = types->first_tensor; i < types->n_outputs; i++, id++)
     if (!self->step->is_fed[id])
       {
         self->operands[id] = lowering.out[i];
-        self->facts[id] = facts[i];
+        self->facts[id] = infos[i];
         self->facts[id].shape = lowering.out[i].shape;
       }
   send_outputs (self, node, PV_UNKNOWN);
@@ -282,7 +283,7 @@ lower_node (Planner *self, guint node, GError **error)
 static void
 pass_over (Planner *self, guint node)
 {
-  for (int port = 0; port < (int) self->typing->signatures[node].n_outputs; port++)
+  for (int port = 0; port < (int) self->typing->node_types[node].n_outputs; port++)
     {
       PvEndpoint tensor = { .node = node, .port = port };
       PvEndpoint source = pv_optimised_get_source (self->optimised, tensor);
@@ -307,7 +308,8 @@ lower_feed (Planner *self, const PvFeed *feed, GError **error)
 
   *operand = pv_emit_constant (self->program, tensor);
   pv_program_get_buffer (self->program, operand->buffer)->varies = !self->program->initialises;
-  pv_fact_set_tensor (&self->facts[pv_typing_get_tensor_id (self->typing, feed->at)], tensor, self->arena);
+  pv_tensor_info_set_tensor (&self->facts[pv_typing_get_tensor_id (self->typing, feed->at)], tensor,
+                             self->arena);
   send_outputs (self, feed->at.node, feed->at.port);
   return TRUE;
 }
@@ -391,7 +393,7 @@ lower (const PvPlanRequest *request, PvStep *initialisers, GCancellable *cancell
                    program,
                    variables,
                    arena,
-                   .facts = pv_arena_new0 (arena, PvFact, typing->n_tensors),
+                   .facts = pv_arena_new0 (arena, PvTensorInfo, typing->n_tensors),
                    .operands = pv_arena_new0 (arena, PvOperand, typing->n_tensors),
                    .arrivals = arrivals,
                    .redirected = redirected };

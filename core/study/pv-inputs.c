@@ -75,12 +75,13 @@ pv_document_dup_feeds (const PvDocument *self, const PvTyping *typing, const PvS
   g_hash_table_iter_init (&iter, self->feeds);
   while (g_hash_table_iter_next (&iter, &name, &value))
     {
-      const PvSupply *supply = value;
-      PvFeed feed = { .is_random = supply->kind == PV_SUPPLY_RANDOM, .seed = supply->seed };
+      const PvFeedSpec *feed_spec = value;
+      PvFeed feed = { .is_random = feed_spec->kind == PV_FEED_RANDOM, .seed = feed_spec->seed };
 
       if (!pv_typing_find_tensor (typing, name, &feed.at, NULL) || feed.at.port == PV_CONTROL)
         continue;
-      feed.tensor = supply->values ? pv_tensor_ref (supply->values) : make_zeros (typing, feed.at, sizes);
+      feed.tensor =
+          feed_spec->values ? pv_tensor_ref (feed_spec->values) : make_zeros (typing, feed.at, sizes);
       if (feed.tensor)
         g_array_append_val (feeds, feed);
     }

@@ -17,7 +17,7 @@ pv_study_list_open_inputs (const PvStudy *study)
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
       guint n_outputs =
-          pv_typing_is_input (study->typing, node) ? study->typing->signatures[node].n_outputs : 0;
+          pv_typing_is_input (study->typing, node) ? study->typing->node_types[node].n_outputs : 0;
 
       for (guint port = 0; port < n_outputs; port++)
         {
@@ -42,7 +42,7 @@ pv_study_dup_input_name (const PvStudy *study, PvEndpoint input)
 
   if (key)
     return g_strdup (key);
-  if (study->typing->signatures[input.node].n_outputs == 1)
+  if (study->typing->node_types[input.node].n_outputs == 1)
     return g_strdup (study->graph->nodes[input.node]->name);
   return g_steal_pointer (&tensor);
 }
@@ -163,7 +163,7 @@ PvDocument *
 pv_study_feed_at_random (const PvStudy *study, GPtrArray *notes)
 {
   PvDocument *document = pv_document_copy (study->document);
-  PvSupply supply = { .kind = PV_SUPPLY_RANDOM };
+  PvFeedSpec feed_spec = { .kind = PV_FEED_RANDOM };
 
   if (document->batch == 0)
     document->batch = find_batch (study);
@@ -176,8 +176,8 @@ pv_study_feed_at_random (const PvStudy *study, GPtrArray *notes)
           || !pv_dtype_is_runnable (pv_shapes_get (study->shapes, input)->dtype))
         continue;
       name = pv_graph_dup_tensor_name (study->graph, input);
-      supply.seed++;
-      pv_document_set_feed (document, name, &supply);
+      feed_spec.seed++;
+      pv_document_set_feed (document, name, &feed_spec);
       note_assumed_size (study, input, document->batch, notes);
     }
   return document;

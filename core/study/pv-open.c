@@ -21,7 +21,7 @@ typedef struct
   GBytes *content;
   const PvOptions *options;
   GPtrArray *notes; /* of the reader, which are yet to get the name */
-  PvWatch *watch;
+  PvProgressSink *watch;
 } Opening;
 
 static PvDocument *
@@ -54,7 +54,8 @@ read_json (const Opening *self, GError **error)
 
 /* Another model brings its own graph, since the document's would not suit its weights. */
 static gboolean
-relocate (PvDocument *document, const char *location, GPtrArray *notes, PvWatch *watch, GError **error)
+relocate (PvDocument *document, const char *location, GPtrArray *notes, PvProgressSink *progress,
+          GError **error)
 {
   const PvSource *old = document->source;
   g_autofree char *shown = g_filename_display_name (location);
@@ -70,7 +71,7 @@ relocate (PvDocument *document, const char *location, GPtrArray *notes, PvWatch 
       return TRUE;
     }
 
-  source = pv_source_read (location, NULL, notes, watch, error);
+  source = pv_source_read (location, NULL, notes, progress, error);
   if (!source)
     return FALSE;
   pv_document_set_source (document, source, pv_source_find_signature (old, document->targets));
@@ -145,15 +146,15 @@ read_document (const Opening *self, PvObservation **observation, GError **error)
 
 /* A document may be unfinished. */
 static PvTyping *
-type_graph (const PvDocument *document, GPtrArray *notes, PvWatch *watch, GError **error)
+type_graph (const PvDocument *document, GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
-  g_autoptr (PvGraph) expanded = pv_watch_report (watch, N_ ("Finding kernels"), 0.8, error)
+  g_autoptr (PvGraph) expanded = pv_progress_sink_report (progress, N_ ("Finding kernels"), 0.8, error)
                                      ? pv_graph_expand (document->graph, notes, error)
                                      : NULL;
   g_autoptr (PvTyping) typing = expanded ? pv_typing_new (expanded) : NULL;
 
   return typing && (document->was_saved || pv_typing_check_ports (typing, error))
-                 && pv_watch_report (watch, N_ ("Placing"), 0.9, error)
+                 && pv_progress_sink_report (progress, N_ ("Placing"), 0.9, error)
              ? g_steal_pointer (&typing)
              : NULL;
 }
@@ -241,23 +242,23 @@ open_content (Opening self, GPtrArray *notes, GError **error)
 }
 
 PvStudy *
-pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes, PvWatch *watch,
-               GError **error)
+pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
+               PvProgressSink *progress, GError **error)
 {
-  return open_content ((Opening){ .name = name, content, options, .watch = watch }, notes, error);
+  return open_content ((Opening){ .name = name, content, options, .watch = progress }, notes, error);
 }
 
 PvStudy *
-pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, PvWatch *watch,
+pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, PvProgressSink *progress,
               GError **error)
 {
   g_autofree char *path = NULL;
-  g_autoptr (GBytes) content = pv_watch_report (watch, N_ ("Reading the file"), 0, error)
+  g_autoptr (GBytes) content = pv_progress_sink_report (progress, N_ ("Reading the file"), 0, error)
                                    ? pv_locate_and_read (location, &path, error)
                                    : NULL;
 
-  return content ? open_content ((Opening){ location, path, path, content, options, .watch = watch }, notes,
-                                 error)
+  return content ? open_content ((Opening){ location, path, path, content, options, .watch = progress },
+                                 notes, error)
                  : NULL;
 }
 
@@ -271,7 +272,7 @@ pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error)
 }
 
 PvStudy *
-pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch,
+pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, PvProgressSink *progress,
                       GError **error)
 {
   const char *signature = pv_source_find_signature (study->document->source, study->document->targets);
@@ -280,7 +281,7 @@ pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, 
   g_autoptr (PvStudy) reloaded = NULL;
 
   pv_document_set_source (document, source, signature);
-  typing = type_graph (document, notes, watch, error);
+  typing = type_graph (document, notes, progress, error);
   pv_file_blame (source->location, error);
   if (!typing)
     return NULL;
@@ -291,23 +292,25 @@ pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, 
 }
 
 PvStudy *
-pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWatch *watch, GError **error)
+pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
+           GError **error)
 {
   const PvSource *old = study->document->source;
   g_autoptr (PvSource) source =
-      pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, watch, error);
+      pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, progress, error);
 
-  return source ? pv_study_with_source (study, source, notes, watch, error) : NULL;
+  return source ? pv_study_with_source (study, source, notes, progress, error) : NULL;
 }
 
 PvStudy *
-pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWatch *watch, GError **error)
+pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvProgressSink *progress,
+             GError **error)
 {
   g_autoptr (PvDocument) document = pv_document_copy (study->document);
 
-  if (!relocate (document, location, notes, watch, error))
+  if (!relocate (document, location, notes, progress, error))
     return NULL;
   if (document->graph == study->document->graph)
     return pv_study_update (study, document);
-  return pv_study_with_source (study, document->source, notes, watch, error);
+  return pv_study_with_source (study, document->source, notes, progress, error);
 }

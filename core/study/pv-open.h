@@ -2,16 +2,16 @@
  * added, skipped or assumed; a @watch may be NULL. */
 #pragma once
 
-#include "core/base/pv-watch.h"
+#include "core/base/pv-progress-sink.h"
 #include "core/study/pv-options.h"
 
 /* @location is a file or a folder. A log or a RunMetadata gives an empty graph with that evidence. */
-PvStudy *pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, PvWatch *watch,
-                       GError **error);
+PvStudy *pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes,
+                       PvProgressSink *progress, GError **error);
 
 /* The same for @content that has been read; @name stands for it in messages. */
 PvStudy *pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
-                        PvWatch *watch, GError **error);
+                        PvProgressSink *progress, GError **error);
 
 /* The same for a graph with no nodes. */
 PvStudy *pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error);
@@ -21,15 +21,15 @@ PvObservation *pv_open_observation (const char *location, GError **error);
 
 /* The graph as its source has it now, or with a @graph_name another from there, with all else as in @study.
  */
-PvStudy *pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvWatch *watch,
+PvStudy *pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
                     GError **error);
 
 /* The same document, with the model that is at @location for its source. If that is another model, its graph
  * takes the place of the document's, as in a reload. */
-PvStudy *pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvWatch *watch,
+PvStudy *pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvProgressSink *progress,
                       GError **error);
 
 /* A new study in which the graph of @source, which has been read, takes the place of the document's. The
  * pins, the machine and all else stay as in @study. */
-PvStudy *pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, PvWatch *watch,
-                               GError **error);
+PvStudy *pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes,
+                               PvProgressSink *progress, GError **error);

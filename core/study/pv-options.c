@@ -143,7 +143,8 @@ note_pins (const PvStudy *study, guint first, GPtrArray *notes)
     pv_assign_note_twins (study, array, notes);
   for (guint i = 0; i < MIN (array->len, MAX_STRAYS_NOTED); i++)
     {
-      g_autofree char *sharing = pv_study_dup_sharing (study, g_array_index (array, PvPin, i).scope);
+      g_autofree char *sharing =
+          pv_study_dup_shared_function_note (study, g_array_index (array, PvPin, i).scope);
 
       if (sharing)
         g_ptr_array_add (notes, g_strdup_printf ("%s: %s", g_array_index (array, PvPin, i).scope, sharing));
@@ -259,7 +260,7 @@ apply_feeds (PvDocument *document, const Names *names, GStrv typed, GError **err
         return pv_fail (error, PV_ERROR_USAGE, _ ("--feed takes NAME=FILE.npy, not '%s'"), typed[i]);
       if (!tensor)
         return FALSE;
-      pv_document_set_feed (document, name, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = tensor });
+      pv_document_set_feed (document, name, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = tensor });
     }
   return TRUE;
 }

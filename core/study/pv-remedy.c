@@ -92,7 +92,7 @@ pv_remedy_apply (PvRemedy self, const PvStudy *study, const PvProblem *problem, 
       break;
     default:
       tensor = pv_graph_dup_tensor_name (study->graph, (PvEndpoint){ problem->node, 0 });
-      pv_document_set_feed (document, tensor, &(PvSupply){ .kind = PV_SUPPLY_RANDOM, .seed = 1 });
+      pv_document_set_feed (document, tensor, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = 1 });
     }
   return document->machine ? g_steal_pointer (&document) : NULL;
 }

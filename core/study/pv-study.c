@@ -349,7 +349,7 @@ pv_study_find_function (const PvStudy *self, const char *name)
 }
 
 char *
-pv_study_dup_sharing (const PvStudy *self, const char *name)
+pv_study_dup_shared_function_note (const PvStudy *self, const char *name)
 {
   const PvFunctionDef *function = pv_study_find_function (self, name);
   g_autoptr (GList) called = function ? g_hash_table_get_values (self->graph->expansion->bodies) : NULL;
@@ -393,7 +393,7 @@ static char *
 dup_target_name (const PvStudy *self, guint node)
 {
   return pv_graph_dup_tensor_name (
-      self->graph, (PvEndpoint){ node, self->typing->signatures[node].n_outputs ? 0 : PV_CONTROL });
+      self->graph, (PvEndpoint){ node, self->typing->node_types[node].n_outputs ? 0 : PV_CONTROL });
 }
 
 PvDocument *
@@ -413,7 +413,7 @@ pv_study_set_target (const PvStudy *self, guint node, gboolean is_target)
 }
 
 PvStudy *
-pv_study_aim_at (const PvStudy *self, guint node)
+pv_study_with_target (const PvStudy *self, guint node)
 {
   g_autoptr (PvDocument) document = pv_document_copy (self->document);
 

@@ -67,7 +67,7 @@ const PvFunctionDef *pv_study_find_function (const PvStudy *self, const char *na
 
 /* A sentence on what else a pin on the node or scope of that name changes, since it lies in a function with
  * several callers; else NULL. */
-char *pv_study_dup_sharing (const PvStudy *self, const char *name);
+char *pv_study_dup_shared_function_note (const PvStudy *self, const char *name);
 
 /* Declares @copy, and sets it to the index of each copy between devices that lies on a shown edge. */
 #define PV_FOR_EACH_COPY_ON(copy, study, shown) \
@@ -105,7 +105,7 @@ gboolean pv_study_is_target (const PvStudy *self, guint node);
 PvDocument *pv_study_set_target (const PvStudy *self, guint node, gboolean is_target);
 
 /* The same study, with @node for its only target. */
-PvStudy *pv_study_aim_at (const PvStudy *self, guint node);
+PvStudy *pv_study_with_target (const PvStudy *self, guint node);
 
 /* "85 nodes · 4 copies, 1.1 MB a step · 12 more outside it". */
 char *pv_study_dup_summary (const PvStudy *self);

@@ -66,7 +66,7 @@ pv_cuda_enter (int index, GError **error)
 }
 
 static gboolean
-explain_absence (cudaError_t status, PvDiscovery *discovery, GError **error)
+explain_missing_backend (cudaError_t status, PvDiscovery *discovery, GError **error)
 {
   int driver = 0;
 
@@ -136,7 +136,7 @@ pv_cuda_discover (PvDiscovery *discovery, GError **error)
   gboolean serves_any = FALSE;
 
   if (status != cudaSuccess || n_cards == 0)
-    return explain_absence (status != cudaSuccess ? status : cudaErrorNoDevice, discovery, error);
+    return explain_missing_backend (status != cudaSuccess ? status : cudaErrorNoDevice, discovery, error);
 
   for (int i = 0; i < n_cards; i++)
     {

@@ -42,8 +42,8 @@ after_paint_cb (void)
 static gboolean
 drawn_cb (void)
 {
-  has_drawn = !pv_stage_is_busy (window->stage) && pv_session_get_file (window->session)
-              && pv_stage_get_picture (window->stage);
+  has_drawn = !pv_graph_view_is_busy (window->graph_view) && pv_workspace_get_file (window->workspace)
+              && pv_graph_view_get_picture (window->graph_view);
   return GDK_EVENT_PROPAGATE;
 }
 
@@ -76,7 +76,7 @@ add_frame (json_t *times)
 static json_t *
 time_frames (void)
 {
-  const PvLayout *layout = pv_stage_get_layout (window->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (window->graph_view);
   const PvViewport *viewport = pv_canvas_get_viewport (window->canvas);
   json_t *times = json_array ();
 
@@ -102,7 +102,7 @@ time_frames (void)
 static const PvItem *
 get_root (void)
 {
-  return &pv_stage_get_layout (window->stage)->tree->items[PV_ROOT];
+  return &pv_graph_view_get_layout (window->graph_view)->tree->items[PV_ROOT];
 }
 
 static GtkMenuShell *
@@ -138,7 +138,7 @@ time_choices (gboolean by_menu)
         GtkMenuShell *menu;
         gint64 start;
 
-        pv_stage_select (window->stage, &get_root ()->children[i], 1, FALSE);
+        pv_graph_view_select (window->graph_view, &get_root ()->children[i], 1, FALSE);
         rest (REST_MS);
         menu = by_menu ? right_click () : NULL;
         start = g_get_monotonic_time ();
@@ -155,7 +155,7 @@ time_choices (gboolean by_menu)
 static json_t *
 time_openings (void)
 {
-  const PvTree *tree = pv_stage_get_layout (window->stage)->tree;
+  const PvTree *tree = pv_graph_view_get_layout (window->graph_view)->tree;
   json_t *times = json_array ();
 
   for (guint i = 0; i < get_root ()->n_children; i++)
@@ -165,7 +165,7 @@ time_openings (void)
         {
           gint64 start;
 
-          pv_stage_select (window->stage, &item, 1, FALSE);
+          pv_graph_view_select (window->graph_view, &item, 1, FALSE);
           rest (REST_MS);
           start = g_get_monotonic_time ();
           pv_canvas_toggle_group (window->canvas, item);
@@ -176,7 +176,7 @@ time_openings (void)
             if (tree->items[tree->items[item].children[k]].n_nodes > tree->items[largest].n_nodes)
               largest = tree->items[item].children[k];
         }
-      pv_stage_set_all_open (window->stage, FALSE);
+      pv_graph_view_set_all_open (window->graph_view, FALSE);
       wait_for_picture (0);
     }
   return times;
@@ -210,9 +210,9 @@ explore (json_t *results)
   json_object_set_new (results, "keys_ms", time_choices (FALSE));
   json_object_set_new (results, "openings_ms", time_openings ());
 
-  pv_stage_select (window->stage, NULL, 0, FALSE);
+  pv_graph_view_select (window->graph_view, NULL, 0, FALSE);
   frame_start = g_get_monotonic_time ();
-  pv_stage_set_all_open (window->stage, TRUE);
+  pv_graph_view_set_all_open (window->graph_view, TRUE);
   json_object_set_new (results, "open_all_ms", json_real (wait_for_picture (frame_start)));
   json_object_set_new (results, "open_frames_ms", time_frames ());
 }
@@ -239,13 +239,13 @@ get_busy_ms (void)
 static void
 select_products (void)
 {
-  const PvGraph *graph = pv_session_get_study (window->session)->graph;
+  const PvGraph *graph = pv_workspace_get_study (window->workspace)->graph;
   g_autoptr (GArray) nodes = g_array_new (FALSE, FALSE, sizeof (guint));
 
   for (guint i = 0; i < graph->n_nodes && nodes->len < N_SELECTED; i++)
     if (g_str_equal (graph->nodes[i]->op, "Mul"))
       g_array_append_val (nodes, i);
-  pv_stage_select_nodes (window->stage, nodes);
+  pv_graph_view_select_nodes (window->graph_view, nodes);
   rest (REST_MS);
 }
 
@@ -253,7 +253,7 @@ select_products (void)
 static json_t *
 time_edit (const char *action)
 {
-  const PvDocument *before = pv_session_get_document (window->session);
+  const PvDocument *before = pv_workspace_get_document (window->workspace);
   double start, busy;
 
   select_products ();
@@ -261,11 +261,11 @@ time_edit (const char *action)
   g_action_group_activate_action (G_ACTION_GROUP (window), action, NULL);
   if (GTK_IS_POPOVER (gtk_grab_get_current ()))
     gtk_window_activate_focus (GTK_WINDOW (window));
-  g_assert_true (pv_session_get_document (window->session) != before);
+  g_assert_true (pv_workspace_get_document (window->workspace) != before);
   wait_for_picture (0);
   busy = get_busy_ms () - start;
 
-  pv_session_step (window->session, -1);
+  pv_workspace_step (window->workspace, -1);
   wait_for_picture (0);
   return json_real (busy);
 }
@@ -275,8 +275,8 @@ count_undo_steps (void)
 {
   json_int_t n_steps = 0;
 
-  for (; pv_session_can_step (window->session, -1); n_steps++)
-    pv_session_step (window->session, -1);
+  for (; pv_workspace_can_step (window->workspace, -1); n_steps++)
+    pv_workspace_step (window->workspace, -1);
   return json_integer (n_steps);
 }
 
@@ -290,10 +290,10 @@ edit (json_t *results)
 
   for (guint i = 0; i < N_SMALL_EDITS; i++)
     {
-      const PvDocument *document = pv_session_get_document (window->session);
+      const PvDocument *document = pv_workspace_get_document (window->workspace);
 
-      pv_session_edit (window->session,
-                       pv_edit_set_attr (document, document->graph->nodes[i]->name, "_note", "1", NULL));
+      pv_workspace_edit (window->workspace,
+                         pv_edit_set_attr (document, document->graph->nodes[i]->name, "_note", "1", NULL));
       wait_for_picture (0);
     }
   json_object_set_new (results, "edited_peak_mb", measure_peak ());
@@ -330,6 +330,6 @@ main (int argc, char **argv)
     edit (results);
   else if (g_str_equal (argv[3], "scroll"))
     json_object_set_new (results, "scroll_frames_ms", time_scrolling ());
-  pv_session_close (window->session);
+  pv_workspace_close (window->workspace);
   return json_dumpf (results, stdout, 0);
 }

@@ -231,12 +231,12 @@ static gboolean
 is_quick_to_run (const PvStudy *study)
 {
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    for (guint port = 0; study->step->runs[node] && port < study->typing->signatures[node].n_outputs; port++)
+    for (guint port = 0; study->step->runs[node] && port < study->typing->node_types[node].n_outputs; port++)
       {
-        const PvFact *fact = pv_shapes_get (study->shapes, (PvEndpoint){ node, (int) port });
-        gint64 bytes = pv_shape_bytes (&fact->shape, fact->dtype);
+        const PvTensorInfo *info = pv_shapes_get (study->shapes, (PvEndpoint){ node, (int) port });
+        gint64 bytes = pv_shape_bytes (&info->shape, info->dtype);
 
-        if (fact->dtype != PV_DTYPE_RESOURCE && (bytes == PV_UNKNOWN || bytes > MAX_TENSOR_BYTES))
+        if (info->dtype != PV_DTYPE_RESOURCE && (bytes == PV_UNKNOWN || bytes > MAX_TENSOR_BYTES))
           return FALSE;
       }
   return TRUE;
@@ -252,7 +252,7 @@ static void export(PvStudy *study, guint variety)
   g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, document->view.is_open);
   g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, document->positions, NULL);
   g_autoptr (PvPicture) picture =
-      pv_picture_new (layout, study, &(PvLook){ .colour_by = variety % PV_N_COLOURINGS });
+      pv_picture_new (layout, study, &(PvOverlay){ .colour_by = variety % PV_N_COLOURINGS });
   g_autofree char *note = NULL;
   g_autoptr (GBytes) content =
       pv_export_render (picture, &(PvExportOptions){ &pv_theme_light, .lists_copies = variety % 2 == 0 },

@@ -53,12 +53,12 @@ run_selftest (const char *option, int expected_status)
 
 /* Why discovery found no device for @backend; NULL if it has nothing to say. */
 static inline const char *
-find_absence (const char *backend)
+find_missing_backend (const char *backend)
 {
-  const GArray *absences = pv_hardware_discover (TRUE)->absences;
+  const GArray *missing_backends = pv_hardware_discover (TRUE)->missing_backends;
 
-  for (guint i = 0; i < absences->len; i++)
-    if (g_str_equal (g_array_index (absences, PvAbsence, i).backend, backend))
-      return g_array_index (absences, PvAbsence, i).reason;
+  for (guint i = 0; i < missing_backends->len; i++)
+    if (g_str_equal (g_array_index (missing_backends, PvMissingBackend, i).backend, backend))
+      return g_array_index (missing_backends, PvMissingBackend, i).reason;
   return NULL;
 }

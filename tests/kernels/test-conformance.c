@@ -36,7 +36,7 @@ test_group (gconstpointer data)
 }
 
 static void
-test_absence (gconstpointer reason)
+test_missing_backend (gconstpointer reason)
 {
   g_test_skip (reason);
 }
@@ -143,12 +143,13 @@ add_real_devices (const GArray *cases, const GArray *gpu_cases)
       add_device ("/conformance", device->backend,
                   g_str_equal (device->type, "GPU") || g_test_slow () ? gpu_cases : cases);
     }
-  for (guint i = 0; i < hardware->absences->len; i++)
+  for (guint i = 0; i < hardware->missing_backends->len; i++)
     {
-      const PvAbsence *absence = &g_array_index (hardware->absences, PvAbsence, i);
-      g_autofree char *path = g_strconcat ("/conformance/", absence->backend, NULL);
+      const PvMissingBackend *missing_backend =
+          &g_array_index (hardware->missing_backends, PvMissingBackend, i);
+      g_autofree char *path = g_strconcat ("/conformance/", missing_backend->backend, NULL);
 
-      g_test_add_data_func (path, absence->reason, test_absence);
+      g_test_add_data_func (path, missing_backend->reason, test_missing_backend);
     }
 }
 

@@ -178,7 +178,7 @@ test_hiding_every_card_plans_none (void)
   g_setenv ("CUDA_VISIBLE_DEVICES", "-1", TRUE);
   study = pv_test_open (CONST ("x", "", "1", ""), NULL);
   g_assert_cmpuint (study->machine->n_devices, ==, 1);
-  pv_assert_contains (find_absence ("cuda"), "CUDA_VISIBLE_DEVICES is '-1'");
+  pv_assert_contains (find_missing_backend ("cuda"), "CUDA_VISIBLE_DEVICES is '-1'");
 }
 
 static void

@@ -163,7 +163,7 @@ test_an_idle_rusticl_says_what_to_set (void)
 {
   IN_OWN_PROCESS ();
   disguise.is_idle_rusticl = TRUE;
-  pv_assert_contains (find_absence ("opencl"), "RUSTICL_ENABLE=radeonsi");
+  pv_assert_contains (find_missing_backend ("opencl"), "RUSTICL_ENABLE=radeonsi");
 }
 
 /* CLBlast's second kernel with oblong tiles, as some GPUs have it, but for products of every size. */

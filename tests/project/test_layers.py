@@ -70,7 +70,7 @@ def test_a_breach_is_seen():
         ("core/study/a.c", '"core/run/pv-executor.h"'),
         ("core/run/a.c", '"core/cost/pv-prediction.h"'),
         ("ui/scene/paint/a.c", "<gtk/gtk.h>"),
-        ("ui/scene/paint/a.c", '"ui/state/pv-session.h"'),
+        ("ui/scene/paint/a.c", '"ui/state/pv-workspace.h"'),
     ]:
         assert list(list_breaches(path, f"#include {header}\n", read_rules())), f"{path} may include {header}"
 

@@ -9,7 +9,7 @@ static PvPaint
 start_paint (PvCanvas *self)
 {
   const PvTimeline *timeline = pv_runner_get_timeline (self->runner);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
 
   return (PvPaint){
     .labels = self->labels,
@@ -18,8 +18,8 @@ start_paint (PvCanvas *self)
     .visible = pv_viewport_get_visible (&self->viewport),
     .zoom = self->viewport.zoom,
     .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND * self->viewport.text_scale,
-    .is_selected = pv_stage_get_selected (self->stage),
-    .holds_selected = pv_stage_get_holds_selected (self->stage),
+    .is_selected = pv_graph_view_get_selected (self->graph_view),
+    .holds_selected = pv_graph_view_get_holds_selected (self->graph_view),
     .peaks = timeline && picture && pv_placement_is_alike (timeline->placement, picture->study->placement)
                  ? timeline->peaks
                  : NULL,
@@ -45,7 +45,7 @@ find_legend (PvCanvas *self, PvLegendPlace place)
 static guint
 count_covered (PvCanvas *self, PvRect pixels)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   PvRect covered =
       pv_rect_between (pv_viewport_to_picture (&self->viewport, (PvPoint){ pixels.x, pixels.y }),
                        pv_viewport_to_picture (

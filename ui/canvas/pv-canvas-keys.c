@@ -20,7 +20,7 @@ get_handle (const PvBox *box)
 static guint
 find_neighbour (PvCanvas *self, const PvLayout *layout, PvPoint direction)
 {
-  guint current = pv_stage_get_only_selected (self->stage), best = PV_NONE;
+  guint current = pv_graph_view_get_only_selected (self->graph_view), best = PV_NONE;
   PvPoint from = current == PV_NONE ? pv_rect_get_centre (pv_viewport_get_visible (&self->viewport))
                                     : get_handle (pv_layout_get_box_of (layout, current));
   double best_cost = G_MAXDOUBLE;
@@ -44,13 +44,13 @@ find_neighbour (PvCanvas *self, const PvLayout *layout, PvPoint direction)
 static void
 nudge (PvCanvas *self, const PvLayout *layout, PvPoint direction)
 {
-  g_autoptr (GArray) items = pv_drawing_list_movable (self->stage);
-  PvSession *session = pv_stage_get_session (self->stage);
+  g_autoptr (GArray) items = pv_drawing_list_movable (self->graph_view);
+  PvWorkspace *workspace = pv_graph_view_get_workspace (self->graph_view);
 
   if (items->len > 0)
-    pv_session_edit (session,
-                     pv_drawing_move (layout, items, pv_session_get_document (session),
-                                      (PvPoint){ MOVE_STEP * direction.x, MOVE_STEP * direction.y }));
+    pv_workspace_edit (workspace,
+                       pv_drawing_move (layout, items, pv_workspace_get_document (workspace),
+                                        (PvPoint){ MOVE_STEP * direction.x, MOVE_STEP * direction.y }));
 }
 
 static void
@@ -66,7 +66,7 @@ press_arrow (PvCanvas *self, const PvLayout *layout, PvPoint direction, GdkModif
   else if (item != PV_NONE)
     {
       pv_viewport_reveal (&self->viewport, pv_layout_get_box_of (layout, item)->rect);
-      pv_stage_select (self->stage, &item, 1, (modifiers & GDK_SHIFT_MASK) != 0);
+      pv_graph_view_select (self->graph_view, &item, 1, (modifiers & GDK_SHIFT_MASK) != 0);
     }
   pv_canvas_view_changed (self);
 }
@@ -89,7 +89,7 @@ key_press (GtkWidget *widget, GdkEventKey *event)
 {
   static const PvPoint directions[] = { { -1, 0 }, { 0, -1 }, { 1, 0 }, { 0, 1 } };
   PvCanvas *self = PV_CANVAS (widget);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
 
   if (!picture)
@@ -105,8 +105,8 @@ key_press (GtkWidget *widget, GdkEventKey *event)
     }
   else if (event->keyval == GDK_KEY_Escape)
     {
-      if (!pv_stage_clear_marks (self->stage))
-        pv_stage_select (self->stage, NULL, 0, FALSE);
+      if (!pv_graph_view_clear_marks (self->graph_view))
+        pv_graph_view_select (self->graph_view, NULL, 0, FALSE);
     }
   else if (!activate_shortcut (widget, gdk_keyval_to_lower (event->keyval),
                                modifiers & ~(guint) GDK_SHIFT_MASK))

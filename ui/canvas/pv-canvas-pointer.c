@@ -35,12 +35,13 @@ press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *eve
     pv_canvas_toggle_group (self, item);
   else if (is_double)
     g_signal_emit_by_name (self, "node-activated");
-  else if (extends && pv_stage_get_selected (self->stage)[item])
-    pv_stage_deselect (self->stage, item);
+  else if (extends && pv_graph_view_get_selected (self->graph_view)[item])
+    pv_graph_view_deselect (self->graph_view, item);
   else
     {
       /* A press on a part of the selection may be the start of moving all of it. */
-      pv_stage_select (self->stage, &item, 1, extends || pv_stage_get_selected (self->stage)[item]);
+      pv_graph_view_select (self->graph_view, &item, 1,
+                            extends || pv_graph_view_get_selected (self->graph_view)[item]);
       self->drag.kind = PV_DRAG_MOVE;
     }
 }
@@ -50,8 +51,9 @@ press_secondary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *e
 {
   guint item = pv_layout_pick (layout, self->drag.start)->item;
 
-  if (!pv_stage_get_selected (self->stage)[item] && !pv_stage_get_holds_selected (self->stage)[item])
-    pv_stage_select (self->stage, &item, item != PV_ROOT, FALSE);
+  if (!pv_graph_view_get_selected (self->graph_view)[item]
+      && !pv_graph_view_get_holds_selected (self->graph_view)[item])
+    pv_graph_view_select (self->graph_view, &item, item != PV_ROOT, FALSE);
   pv_canvas_request_menu (self, (const GdkEvent *) event);
 }
 
@@ -61,7 +63,7 @@ press_legend (PvCanvas *self, PvPoint pixel)
   guint shade;
 
   if (pv_canvas_pick_legend (self, pixel, &shade))
-    pv_stage_toggle_picked (self->stage, shade);
+    pv_graph_view_toggle_picked (self->graph_view, shade);
 }
 
 void
@@ -82,7 +84,7 @@ button_press (GtkWidget *widget, GdkEventButton *event)
 
   /* First, since it commits what was being typed, and that replaces the picture. */
   gtk_widget_grab_focus (widget);
-  picture = pv_stage_get_picture (self->stage);
+  picture = pv_graph_view_get_picture (self->graph_view);
   if (!picture || event->type == GDK_3BUTTON_PRESS)
     return GDK_EVENT_STOP;
 
@@ -106,13 +108,13 @@ button_press (GtkWidget *widget, GdkEventButton *event)
 static void
 move_selection (PvCanvas *self, const PvPicture *picture)
 {
-  PvSession *session = pv_stage_get_session (self->stage);
-  gboolean continues = self->drag.latest == pv_session_get_document (session);
+  PvWorkspace *workspace = pv_graph_view_get_workspace (self->graph_view);
+  gboolean continues = self->drag.latest == pv_workspace_get_document (workspace);
   PvDocument *moved;
 
   if (!self->drag.items)
     {
-      self->drag.items = pv_drawing_list_movable (self->stage);
+      self->drag.items = pv_drawing_list_movable (self->graph_view);
       self->drag.layout = pv_layout_ref (picture->layout);
     }
   if (self->drag.items->len == 0)
@@ -122,11 +124,11 @@ move_selection (PvCanvas *self, const PvPicture *picture)
     }
 
   moved = pv_drawing_move (
-      self->drag.layout, self->drag.items, pv_session_get_document (session),
+      self->drag.layout, self->drag.items, pv_workspace_get_document (workspace),
       (PvPoint){ self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y });
   g_clear_pointer (&self->drag.latest, pv_document_unref);
   self->drag.latest = pv_document_ref (moved);
-  (continues ? pv_session_amend : pv_session_edit) (session, moved);
+  (continues ? pv_workspace_amend : pv_workspace_edit) (workspace, moved);
 }
 
 static void
@@ -143,7 +145,7 @@ static gboolean
 motion_notify (GtkWidget *widget, GdkEventMotion *event)
 {
   PvCanvas *self = PV_CANVAS (widget);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   PvPoint pixel = { event->x, event->y };
 
   if (!picture)
@@ -177,7 +179,7 @@ select_band (PvCanvas *self, const PvLayout *layout)
           && pv_rect_overlaps (box->rect, band))
         g_array_append_val (items, box->item);
     }
-  pv_stage_select (self->stage, (gconstpointer) items->data, items->len, TRUE);
+  pv_graph_view_select (self->graph_view, (gconstpointer) items->data, items->len, TRUE);
 }
 
 static void
@@ -192,14 +194,14 @@ finish_drag (PvCanvas *self, const PvLayout *layout, GdkModifierType modifiers)
     pv_canvas_finish_wire (self, modifiers);
   else if (self->drag.kind != PV_DRAG_NONE && !self->drag.has_moved
            && !(modifiers & (GDK_SHIFT_MASK | GDK_CONTROL_MASK | GDK_BUTTON2_MASK)))
-    pv_stage_select (self->stage, &item, !is_background (box, self->drag.start), FALSE);
+    pv_graph_view_select (self->graph_view, &item, !is_background (box, self->drag.start), FALSE);
 }
 
 static gboolean
 button_release (GtkWidget *widget, GdkEventButton *event)
 {
   PvCanvas *self = PV_CANVAS (widget);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
 
   if (picture)
     finish_drag (self, picture->layout, event->state);

@@ -45,7 +45,7 @@ struct _PvCanvas
   GtkDrawingArea parent_instance;
 
   PvRunner *runner;
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvLabels *labels;
   cairo_surface_t *frame; /* an image of the widget's size */
   PvViewport viewport;

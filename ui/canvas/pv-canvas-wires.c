@@ -19,7 +19,7 @@ get_node (const PvLayout *layout, const PvBox *box)
 static gboolean
 pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   double reach = PORT_REACH_PIXELS / self->viewport.zoom;
 
   *socket = (PvSocket){ 0 };
@@ -49,7 +49,7 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
 gboolean
 pv_canvas_begin_wire (PvCanvas *self)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   const PvGraph *graph = layout->tree->typing->graph;
   const PvEdge *edge;
 
@@ -75,7 +75,7 @@ pv_canvas_begin_wire (PvCanvas *self)
 static PvSocket
 find_other_end (PvCanvas *self)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   const PvBox *box = pv_layout_pick (layout, self->drag.now);
   gboolean wants_output = !self->drag.fixed.is_output;
   PvSocket socket;
@@ -91,11 +91,11 @@ find_other_end (PvCanvas *self)
 static gboolean
 has_ports (PvCanvas *self, PvSocket socket)
 {
-  const PvTyping *typing = pv_stage_get_layout (self->stage)->tree->typing;
+  const PvTyping *typing = pv_graph_view_get_layout (self->graph_view)->tree->typing;
   guint node = pv_graph_find (typing->graph, socket.node);
 
   return node != PV_NONE
-         && (socket.is_output ? typing->signatures[node].n_outputs > 0
+         && (socket.is_output ? typing->node_types[node].n_outputs > 0
                               : !pv_typing_has_role (typing, node, PV_ROLE_BARRIER));
 }
 
@@ -118,14 +118,15 @@ pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
       && (other.port == loosened.port || other.port == (int) PV_ANY_INPUT) && !is_control)
     return;
 
-  if (!other.node && !pv_layout_pick (pv_stage_get_layout (self->stage), self->drag.now)->is_open)
-    pv_session_tell (pv_stage_get_session (self->stage), _ ("Open the group to connect a node in it."));
+  if (!other.node && !pv_layout_pick (pv_graph_view_get_layout (self->graph_view), self->drag.now)->is_open)
+    pv_workspace_warn (pv_graph_view_get_workspace (self->graph_view),
+                       _ ("Open the group to connect a node in it."));
   else if (!other.node && !loosened.node)
     pv_canvas_ask_for_node_at (self, self->drag.now, self->drag.fixed);
   else
-    pv_session_try_edit (
-        pv_stage_get_session (self->stage),
-        pv_drawing_connect (self->stage,
+    pv_workspace_try_edit (
+        pv_graph_view_get_workspace (self->graph_view),
+        pv_drawing_connect (self->graph_view,
                             (PvInput){ other.node ? from.node : NULL, is_control ? PV_CONTROL : from.port },
                             to, loosened, &error),
         &error);
@@ -184,8 +185,8 @@ pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint)
 static void
 op_chosen_cb (PvCanvas *self, const char *op)
 {
-  if (pv_stage_get_picture (self->stage))
-    pv_drawing_add (self->stage, op, self->new_at, self->new_socket);
+  if (pv_graph_view_get_picture (self->graph_view))
+    pv_drawing_add (self->graph_view, op, self->new_at, self->new_socket);
 }
 
 void
@@ -211,8 +212,8 @@ get_default_place (PvCanvas *self)
 void
 pv_canvas_add_node (PvCanvas *self, const char *op)
 {
-  if (pv_stage_get_picture (self->stage))
-    pv_drawing_add (self->stage, op, get_default_place (self), (PvSocket){ 0 });
+  if (pv_graph_view_get_picture (self->graph_view))
+    pv_drawing_add (self->graph_view, op, get_default_place (self), (PvSocket){ 0 });
 }
 
 void

@@ -21,7 +21,7 @@ G_DEFINE_FINAL_TYPE (PvCanvas, pv_canvas, GTK_TYPE_DRAWING_AREA)
 void
 pv_canvas_view_changed (PvCanvas *self)
 {
-  PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
+  PvView *view = pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view));
   PvPoint centre = pv_rect_get_centre (pv_viewport_get_visible (&self->viewport));
 
   if (!self->needs_first_view)
@@ -56,11 +56,11 @@ find_start (const PvLayout *layout)
 static void
 show_first_view (PvCanvas *self)
 {
-  const PvView *view = pv_session_get_view (pv_stage_get_session (self->stage));
+  const PvView *view = pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view));
   PvPoint middle = { self->viewport.width / 2, self->viewport.height / 2 };
 
-  if (!self->needs_first_view || !pv_stage_get_layout (self->stage) || pv_stage_is_busy (self->stage)
-      || self->viewport.width <= 1)
+  if (!self->needs_first_view || !pv_graph_view_get_layout (self->graph_view)
+      || pv_graph_view_is_busy (self->graph_view) || self->viewport.width <= 1)
     return;
 
   self->needs_first_view = FALSE;
@@ -70,8 +70,8 @@ show_first_view (PvCanvas *self)
       pv_viewport_put (&self->viewport, (PvPoint){ view->x, view->y }, middle);
     }
   else
-    pv_viewport_show_first (&self->viewport, pv_stage_get_layout (self->stage)->bounds,
-                            find_start (pv_stage_get_layout (self->stage)));
+    pv_viewport_show_first (&self->viewport, pv_graph_view_get_layout (self->graph_view)->bounds,
+                            find_start (pv_graph_view_get_layout (self->graph_view)));
   pv_canvas_place_legend (self);
   pv_canvas_view_changed (self);
 }
@@ -79,7 +79,7 @@ show_first_view (PvCanvas *self)
 static void
 picture_changed_cb (PvCanvas *self)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   guint anchor = layout && self->anchor
                      ? GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, self->anchor))
                      : PV_ROOT;
@@ -91,7 +91,7 @@ picture_changed_cb (PvCanvas *self)
       pv_viewport_put (&self->viewport, (PvPoint){ rect.x, rect.y }, self->anchor_pixel);
       pv_canvas_place_legend (self);
     }
-  if (!pv_stage_is_busy (self->stage))
+  if (!pv_graph_view_is_busy (self->graph_view))
     {
       g_clear_pointer (&self->anchor, g_free);
       if (self->needs_fit)
@@ -108,15 +108,15 @@ picture_changed_cb (PvCanvas *self)
 static gboolean
 measure_selection (PvCanvas *self, PvRect *bounds, PvRect *topmost)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   gboolean found = FALSE;
 
   for (guint i = 1; layout && i < layout->boxes->len; i++)
     {
       const PvBox *box = pv_layout_get_box (layout, i);
 
-      if (!pv_stage_get_selected (self->stage)[box->item]
-          && !pv_stage_get_holds_selected (self->stage)[box->item])
+      if (!pv_graph_view_get_selected (self->graph_view)[box->item]
+          && !pv_graph_view_get_holds_selected (self->graph_view)[box->item])
         continue;
       *topmost = found && topmost->y <= box->rect.y ? *topmost : box->rect;
       *bounds = found ? pv_rect_union (*bounds, box->rect) : box->rect;
@@ -180,10 +180,10 @@ pv_canvas_centre_on (PvCanvas *self, PvPoint point)
 void
 pv_canvas_fit (PvCanvas *self)
 {
-  self->needs_fit = pv_stage_is_busy (self->stage);
-  if (pv_stage_get_layout (self->stage) && !self->needs_fit)
+  self->needs_fit = pv_graph_view_is_busy (self->graph_view);
+  if (pv_graph_view_get_layout (self->graph_view) && !self->needs_fit)
     {
-      pv_viewport_fit (&self->viewport, pv_stage_get_layout (self->stage)->bounds);
+      pv_viewport_fit (&self->viewport, pv_graph_view_get_layout (self->graph_view)->bounds);
       pv_canvas_place_legend (self);
     }
   pv_canvas_view_changed (self);
@@ -192,28 +192,28 @@ pv_canvas_fit (PvCanvas *self)
 void
 pv_canvas_show_first_view (PvCanvas *self)
 {
-  pv_session_get_view (pv_stage_get_session (self->stage))->zoom = 0;
+  pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view))->zoom = 0;
   self->needs_first_view = TRUE;
 }
 
 void
 pv_canvas_toggle_group (PvCanvas *self, guint item)
 {
-  const PvBox *box = pv_layout_get_box_of (pv_stage_get_layout (self->stage), item);
+  const PvBox *box = pv_layout_get_box_of (pv_graph_view_get_layout (self->graph_view), item);
   PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ box->rect.x, box->rect.y });
 
   /* The corner of a large open group may be far out of sight. */
   g_free (self->anchor);
-  self->anchor = g_strdup (pv_stage_get_layout (self->stage)->tree->items[item].name);
+  self->anchor = g_strdup (pv_graph_view_get_layout (self->graph_view)->tree->items[item].name);
   self->anchor_pixel = (PvPoint){ MAX (corner.x, 0), MAX (corner.y, 0) };
-  pv_stage_set_open (self->stage, item, !box->is_open);
+  pv_graph_view_set_open (self->graph_view, item, !box->is_open);
 }
 
 static gboolean
 pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   PvCanvas *self = PV_CANVAS (widget);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   const PvBox *box =
       picture ? pv_layout_pick (picture->layout, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }))
               : NULL;
@@ -244,7 +244,7 @@ pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, 
 static gboolean
 shows_everything (PvCanvas *self)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
 
   return layout && !self->needs_first_view
          && pv_rect_encloses (pv_viewport_get_visible (&self->viewport), layout->bounds);
@@ -263,7 +263,7 @@ pv_canvas_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
   self->viewport.height = allocation->height;
   if (was_whole && !shows_everything (self))
     pv_canvas_fit (self);
-  else if (pv_stage_get_layout (self->stage))
+  else if (pv_graph_view_get_layout (self->graph_view))
     pv_canvas_place_legend (self);
   show_first_view (self);
 }
@@ -296,23 +296,23 @@ pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x,
   g_autofree char *op = g_strndup ((const char *) gtk_selection_data_get_data (data),
                                    (gsize) MAX (gtk_selection_data_get_length (data), 0));
 
-  if (op && pv_catalogue_find (op) && pv_stage_get_layout (self->stage))
-    pv_drawing_add (self->stage, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
+  if (op && pv_catalogue_find (op) && pv_graph_view_get_layout (self->graph_view))
+    pv_drawing_add (self->graph_view, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
                     (PvSocket){ 0 });
   gtk_drag_finish (context, TRUE, FALSE, time);
   gtk_widget_grab_focus (widget);
 }
 
 void
-pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvStage *stage)
+pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvGraphView *graph_view)
 {
   self->runner = g_object_ref (runner);
-  self->stage = g_object_ref (stage);
+  self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", gtk_widget_queue_draw, self);
-  pv_listen (stage, "picture-changed", picture_changed_cb, self);
-  pv_listen (stage, "selection-changed", gtk_widget_queue_draw, self);
-  pv_listen (stage, "reveal-requested", reveal_requested_cb, self);
-  pv_listen (stage, "refiltered", pv_canvas_show_first_view, self);
+  pv_listen (graph_view, "picture-changed", picture_changed_cb, self);
+  pv_listen (graph_view, "selection-changed", gtk_widget_queue_draw, self);
+  pv_listen (graph_view, "reveal-requested", reveal_requested_cb, self);
+  pv_listen (graph_view, "refiltered", pv_canvas_show_first_view, self);
 }
 
 /* The boxes are as large as their text, so it is the whole picture that follows the desktop's fonts. */
@@ -331,7 +331,7 @@ pv_canvas_finalize (GObject *object)
   PvCanvas *self = PV_CANVAS (object);
 
   pv_canvas_end_drag (self);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   g_clear_object (&self->runner);
   pv_labels_free (self->labels);
   g_clear_pointer (&self->frame, cairo_surface_destroy);

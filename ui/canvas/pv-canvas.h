@@ -1,4 +1,4 @@
-/* Shows a stage's picture, and takes the pointer and the keys for it.
+/* Shows a graph view's picture, and takes the pointer and the keys for it.
  *
  * Signals:
  *   menu-requested (GdkEvent *)    for the selection; the event is NULL if a key asked
@@ -10,13 +10,13 @@
 #include <gtk/gtk.h>
 
 #include "ui/scene/layout/pv-viewport.h"
+#include "ui/state/pv-graph-view.h"
 #include "ui/state/pv-runner.h"
-#include "ui/state/pv-stage.h"
 
 #define PV_TYPE_CANVAS (pv_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (PvCanvas, pv_canvas, PV, CANVAS, GtkDrawingArea)
 
-void pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvStage *stage);
+void pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvGraphView *graph_view);
 
 const PvViewport *pv_canvas_get_viewport (PvCanvas *self);
 void pv_canvas_set_zoom (PvCanvas *self, double zoom);

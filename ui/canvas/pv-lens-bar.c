@@ -32,7 +32,7 @@ struct _PvLensBar
 {
   GtkBox parent_instance;
 
-  PvStage *stage;
+  PvGraphView *graph_view;
   GtkLabel *labels[N_LENSES];
 };
 
@@ -59,22 +59,22 @@ describe (Lens lens, const PvFilter *filter, const PvPicture *picture)
                  names)
                    : NULL;
     default:
-      return pv_highlight_dup_title (&picture->look.highlight, picture->study);
+      return pv_highlight_dup_title (&picture->overlay.highlight, picture->study);
     }
 }
 
 static void
 update (PvLensBar *self)
 {
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   gboolean has_any = FALSE;
 
   for (Lens lens = 0; lens < N_LENSES; lens++)
     {
       g_autofree char *text =
-          picture
-              ? describe (lens, &pv_session_get_view (pv_stage_get_session (self->stage))->filter, picture)
-              : NULL;
+          picture ? describe (
+              lens, &pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view))->filter, picture)
+                  : NULL;
 
       if (text)
         gtk_label_set_text (self->labels[lens], text);
@@ -85,16 +85,16 @@ update (PvLensBar *self)
 }
 
 void
-pv_lens_bar_attach (PvLensBar *self, PvStage *stage)
+pv_lens_bar_attach (PvLensBar *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_listen (stage, "picture-changed", update, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (graph_view, "picture-changed", update, self);
 }
 
 static void
 pv_lens_bar_finalize (GObject *object)
 {
-  g_clear_object (&PV_LENS_BAR (object)->stage);
+  g_clear_object (&PV_LENS_BAR (object)->graph_view);
   G_OBJECT_CLASS (pv_lens_bar_parent_class)->finalize (object);
 }
 

@@ -3,9 +3,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
 #define PV_TYPE_LENS_BAR (pv_lens_bar_get_type ())
 G_DECLARE_FINAL_TYPE (PvLensBar, pv_lens_bar, PV, LENS_BAR, GtkBox)
 
-void pv_lens_bar_attach (PvLensBar *self, PvStage *stage);
+void pv_lens_bar_attach (PvLensBar *self, PvGraphView *graph_view);

@@ -19,7 +19,7 @@ struct _PvMinimap
   GtkDrawingArea parent_instance;
 
   PvCanvas *canvas;
-  PvStage *stage;
+  PvGraphView *graph_view;
   cairo_surface_t *image; /* NULL when it is out of date */
 };
 
@@ -28,7 +28,7 @@ G_DEFINE_FINAL_TYPE (PvMinimap, pv_minimap, GTK_TYPE_DRAWING_AREA)
 static PvPoint
 get_scale (PvMinimap *self)
 {
-  PvRect bounds = pv_stage_get_layout (self->stage)->bounds;
+  PvRect bounds = pv_graph_view_get_layout (self->graph_view)->bounds;
 
   return (PvPoint){ gtk_widget_get_allocated_width (GTK_WIDGET (self)) / bounds.width,
                     gtk_widget_get_allocated_height (GTK_WIDGET (self)) / bounds.height };
@@ -60,7 +60,7 @@ static gboolean
 pv_minimap_draw (GtkWidget *widget, cairo_t *cr)
 {
   PvMinimap *self = PV_MINIMAP (widget);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   const PvTheme *theme = pv_style_get_theme (widget);
   PvPainter painter = pv_painter_for_cairo (cr);
   PvRect all = { 0, 0, gtk_widget_get_allocated_width (widget), gtk_widget_get_allocated_height (widget) };
@@ -86,7 +86,7 @@ pv_minimap_draw (GtkWidget *widget, cairo_t *cr)
 static gboolean
 go_to (PvMinimap *self, double x, double y)
 {
-  PvRect bounds = pv_stage_get_layout (self->stage)->bounds;
+  PvRect bounds = pv_graph_view_get_layout (self->graph_view)->bounds;
   PvPoint scale = get_scale (self);
 
   pv_canvas_centre_on (self->canvas, (PvPoint){ bounds.x + CLAMP (x / scale.x, 0, bounds.width),
@@ -109,7 +109,7 @@ pv_minimap_motion_notify (GtkWidget *widget, GdkEventMotion *event)
 static void
 view_changed_cb (PvMinimap *self)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   PvRect view = pv_rect_grow (pv_viewport_get_visible (pv_canvas_get_viewport (self->canvas)), SLACK);
   PvRect seen = layout ? pv_rect_intersect (view, layout->bounds) : view;
 
@@ -128,7 +128,7 @@ forget_image (PvMinimap *self)
 static void
 picture_changed_cb (PvMinimap *self)
 {
-  const PvLayout *layout = pv_stage_get_layout (self->stage);
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   double longer = layout ? MAX (layout->bounds.width, layout->bounds.height) : 0;
 
   forget_image (self);
@@ -140,11 +140,11 @@ picture_changed_cb (PvMinimap *self)
 }
 
 void
-pv_minimap_attach (PvMinimap *self, PvCanvas *canvas, PvStage *stage)
+pv_minimap_attach (PvMinimap *self, PvCanvas *canvas, PvGraphView *graph_view)
 {
   self->canvas = canvas;
-  self->stage = g_object_ref (stage);
-  pv_listen (stage, "picture-changed", picture_changed_cb, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (graph_view, "picture-changed", picture_changed_cb, self);
   pv_listen (canvas, "view-changed", view_changed_cb, self);
   pv_listen (self, "style-updated", forget_image, self);
 }
@@ -153,7 +153,7 @@ static void
 pv_minimap_finalize (GObject *object)
 {
   forget_image (PV_MINIMAP (object));
-  g_clear_object (&PV_MINIMAP (object)->stage);
+  g_clear_object (&PV_MINIMAP (object)->graph_view);
   G_OBJECT_CLASS (pv_minimap_parent_class)->finalize (object);
 }
 

@@ -7,4 +7,4 @@
 #define PV_TYPE_MINIMAP (pv_minimap_get_type ())
 G_DECLARE_FINAL_TYPE (PvMinimap, pv_minimap, PV, MINIMAP, GtkDrawingArea)
 
-void pv_minimap_attach (PvMinimap *self, PvCanvas *canvas, PvStage *stage);
+void pv_minimap_attach (PvMinimap *self, PvCanvas *canvas, PvGraphView *graph_view);

@@ -19,7 +19,7 @@ struct _PvCompareDialog
   GtkGrid *chart;
   GtkLabel *summary;
 
-  PvSession *session;
+  PvWorkspace *workspace;
   PvStudy *study;
   GCancellable *cancellable;
   PvGauge gauge;
@@ -132,7 +132,7 @@ compared_cb (GObject *source, GAsyncResult *result, gpointer unused)
     if (g_array_index (trials, PvTrial, i).is_measured)
       {
         has_figures = TRUE;
-        pv_session_learn (self->session, g_array_index (trials, PvTrial, i).timeline);
+        pv_workspace_add_timings (self->workspace, g_array_index (trials, PvTrial, i).timeline);
       }
   add_phase (self, trials, FALSE);
   if (has_figures)
@@ -185,7 +185,7 @@ pv_compare_dialog_finalize (GObject *object)
 
   g_object_unref (self->cancellable);
   pv_study_unref (self->study);
-  g_object_unref (self->session);
+  g_object_unref (self->workspace);
   G_OBJECT_CLASS (pv_compare_dialog_parent_class)->finalize (object);
 }
 
@@ -212,14 +212,14 @@ pv_compare_dialog_init (PvCompareDialog *self)
 }
 
 void
-pv_compare_dialog_show (GtkWindow *parent, PvSession *session)
+pv_compare_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
   PvCompareDialog *self =
       g_object_new (PV_TYPE_COMPARE_DIALOG, "transient-for", parent, "use-header-bar", TRUE, NULL);
   g_autoptr (GTask) task = g_task_new (self, self->cancellable, compared_cb, NULL);
 
-  self->session = g_object_ref (session);
-  self->study = pv_study_ref (pv_session_get_study (session));
+  self->workspace = g_object_ref (workspace);
+  self->study = pv_study_ref (pv_workspace_get_study (workspace));
   self->gauge_source = g_timeout_add (GAUGE_INTERVAL_MS, show_gauge_cb, self);
   g_task_run_in_thread (task, compare_in_thread);
   gtk_window_present (GTK_WINDOW (self));

@@ -24,7 +24,7 @@ struct _PvMachineDialog
   GtkWidget *add_task_button;
   GtkLabel *message;
 
-  PvSession *session;
+  PvWorkspace *workspace;
 
   guint rebuild_source;
 };
@@ -58,7 +58,7 @@ G_DEFINE_FINAL_TYPE (PvMachineDialog, pv_machine_dialog, GTK_TYPE_DIALOG)
 static const PvMachine *
 get_machine (PvMachineDialog *self)
 {
-  return pv_session_get_document (self->session)->machine;
+  return pv_workspace_get_document (self->workspace)->machine;
 }
 
 static void schedule_rebuild (PvMachineDialog *self);
@@ -68,7 +68,7 @@ static void
 apply (PvMachineDialog *self, PvMachine *machine, GError **error)
 {
   if (machine)
-    pv_session_edit_machine (self->session, machine);
+    pv_workspace_edit_machine (self->workspace, machine);
   gtk_label_set_text (self->message, *error ? (*error)->message : "");
   schedule_rebuild (self);
 }
@@ -178,7 +178,8 @@ add_device (PvMachineDialog *self, const PvDevice *physical, int row)
   add_label (self, logical ? logical->label : _ ("Hidden"), logical ? "heading" : "dim-label", LABEL, row, 1);
   add_backend_choice (self, physical, row);
   add_label (self, text, "dim-label", DESCRIPTION, row, 1);
-  gtk_grid_attach (self->logical, pv_rates_button_new_for_device (self->session, physical), RATES, row, 1, 1);
+  gtk_grid_attach (self->logical, pv_rates_button_new_for_device (self->workspace, physical), RATES, row, 1,
+                   1);
   if (physical->is_local)
     add_control (self, g_object_new (GTK_TYPE_CHECK_BUTTON, "active", logical != NULL, NULL), SHOWN, row,
                  ROW_SHOW, physical);
@@ -236,7 +237,8 @@ add_links (PvMachineDialog *self, int row)
        route < (get_machine (self)->has_several_tasks ? PV_N_ROUTES : PV_ROUTE_NETWORK); route++, row++)
     {
       add_label (self, _ (pv_routes[route].title), "heading", LABEL, row, 2);
-      gtk_grid_attach (self->logical, pv_rates_button_new_for_link (self->session, route), RATES, row, 1, 1);
+      gtk_grid_attach (self->logical, pv_rates_button_new_for_link (self->workspace, route), RATES, row, 1,
+                       1);
     }
 }
 
@@ -268,7 +270,7 @@ rebuild_cb (gpointer data)
     add_label (self, rest, "dim-label", SHOWN, row++, REMOVE + 1);
   add_links (self, row);
   gtk_widget_show_all (GTK_WIDGET (self->logical));
-  gtk_spin_button_set_value (self->ps_tasks, pv_session_get_document (self->session)->ps_tasks);
+  gtk_spin_button_set_value (self->ps_tasks, pv_workspace_get_document (self->workspace)->ps_tasks);
   self->rebuild_source = 0;
   return G_SOURCE_REMOVE;
 }
@@ -286,10 +288,10 @@ ps_tasks_changed_cb (PvMachineDialog *self)
   guint n_tasks = (guint) gtk_spin_button_get_value_as_int (self->ps_tasks);
   g_autoptr (GError) error = NULL;
 
-  if (n_tasks != pv_session_get_document (self->session)->ps_tasks)
-    pv_session_try_edit (self->session,
-                         pv_preset_set_ps_tasks (pv_session_get_document (self->session), n_tasks, &error),
-                         &error);
+  if (n_tasks != pv_workspace_get_document (self->workspace)->ps_tasks)
+    pv_workspace_try_edit (
+        self->workspace,
+        pv_preset_set_ps_tasks (pv_workspace_get_document (self->workspace), n_tasks, &error), &error);
 }
 
 static char *
@@ -326,7 +328,7 @@ load_chosen_cb (GtkWidget *dialog, GFile *file)
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
 
-  pv_read_files_add (pv_session_get_document (self->session)->read_files, g_file_peek_path (file),
+  pv_read_files_add (pv_workspace_get_document (self->workspace)->read_files, g_file_peek_path (file),
                      PV_CONTENT_MACHINE);
   apply (self, pv_machine_read (g_file_peek_path (file), pv_hardware_discover, notes, &error), &error);
   if (!error && notes->len > 0)
@@ -339,7 +341,7 @@ save_chosen_cb (GtkWidget *dialog, GFile *file)
   PvMachineDialog *self = PV_MACHINE_DIALOG (dialog);
   g_autoptr (GError) error = NULL;
 
-  if (pv_session_check_output (self->session, file, PV_CONTENT_MACHINE, &error))
+  if (pv_workspace_check_output (self->workspace, file, PV_CONTENT_MACHINE, &error))
     pv_machine_write (g_file_peek_path (file), get_machine (self), &error);
   apply (self, NULL, &error);
 }
@@ -348,14 +350,14 @@ static void
 load_cb (PvMachineDialog *self)
 {
   pv_choose_to_open (GTK_WIDGET (self), _ ("Load a Machine"), machine_files,
-                     pv_session_get_file (self->session), load_chosen_cb);
+                     pv_workspace_get_file (self->workspace), load_chosen_cb);
 }
 
 static void
 save_cb (PvMachineDialog *self)
 {
   pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Machine"), machine_files,
-                     pv_session_get_file (self->session), save_chosen_cb);
+                     pv_workspace_get_file (self->workspace), save_chosen_cb);
 }
 
 static void
@@ -376,14 +378,14 @@ discovered_cb (GObject *source, GAsyncResult *result, gpointer unused)
   const PvHardware *hardware = pv_hardware_discover (TRUE);
   g_autoptr (GString) markup = g_string_new (NULL);
 
-  if (!self->session)
+  if (!self->workspace)
     return;
   for (guint i = 0; i < hardware->devices->len; i++)
     add_entry (markup, g_array_index (hardware->devices, PvPhysicalDevice, i).backend,
                g_array_index (hardware->devices, PvPhysicalDevice, i).description, FALSE);
-  for (guint i = 0; i < hardware->absences->len; i++)
-    add_entry (markup, g_array_index (hardware->absences, PvAbsence, i).backend,
-               g_array_index (hardware->absences, PvAbsence, i).reason, TRUE);
+  for (guint i = 0; i < hardware->missing_backends->len; i++)
+    add_entry (markup, g_array_index (hardware->missing_backends, PvMissingBackend, i).backend,
+               g_array_index (hardware->missing_backends, PvMissingBackend, i).reason, TRUE);
   gtk_label_set_markup (self->physical, markup->str);
   gtk_widget_set_sensitive (gtk_dialog_get_content_area (GTK_DIALOG (self)), TRUE);
   schedule_rebuild (self);
@@ -395,10 +397,10 @@ pv_machine_dialog_dispose (GObject *object)
   PvMachineDialog *self = PV_MACHINE_DIALOG (object);
 
   g_clear_handle_id (&self->rebuild_source, g_source_remove);
-  if (self->session)
-    g_signal_handlers_disconnect_by_data (self->session, self);
+  if (self->workspace)
+    g_signal_handlers_disconnect_by_data (self->workspace, self);
   G_OBJECT_CLASS (pv_machine_dialog_parent_class)->dispose (object);
-  g_clear_object (&self->session);
+  g_clear_object (&self->workspace);
 }
 
 static void
@@ -434,14 +436,14 @@ pv_machine_dialog_init (PvMachineDialog *self)
 }
 
 void
-pv_machine_dialog_show (GtkWindow *parent, PvSession *session)
+pv_machine_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
   PvMachineDialog *self =
       g_object_new (PV_TYPE_MACHINE_DIALOG, "transient-for", parent, "use-header-bar", TRUE, NULL);
 
-  self->session = g_object_ref (session);
+  self->workspace = g_object_ref (workspace);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "win", G_ACTION_GROUP (parent));
-  g_signal_connect_swapped (session, "changed", G_CALLBACK (schedule_rebuild), self);
+  g_signal_connect_swapped (workspace, "changed", G_CALLBACK (schedule_rebuild), self);
   rebuild_cb (self);
   gtk_widget_set_sensitive (gtk_dialog_get_content_area (GTK_DIALOG (self)), FALSE);
   if (pv_hardware_is_discovered ())

@@ -3,9 +3,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-session.h"
+#include "ui/state/pv-workspace.h"
 
 #define PV_TYPE_MACHINE_DIALOG (pv_machine_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (PvMachineDialog, pv_machine_dialog, PV, MACHINE_DIALOG, GtkDialog)
 
-void pv_machine_dialog_show (GtkWindow *parent, PvSession *session);
+void pv_machine_dialog_show (GtkWindow *parent, PvWorkspace *workspace);

@@ -19,7 +19,7 @@ static const PvFigureInfo link_figures[N_LINK_FIGURES] = {
 /* A device, or with none a link. */
 typedef struct
 {
-  PvSession *session;
+  PvWorkspace *workspace;
   PvMachine *machine;
   const PvDevice *device;
   PvRouteKind route;
@@ -59,7 +59,7 @@ get_device_rates (const Subject *subject, PvProfile profile)
   PvDevice device = *subject->device;
 
   device.profile = profile;
-  return pv_measurements_get_rates (pv_session_get_study (subject->session)->measurements, &device);
+  return pv_measurements_get_rates (pv_workspace_get_study (subject->workspace)->measurements, &device);
 }
 
 static PvRates
@@ -68,7 +68,7 @@ get_link_rates (const Subject *subject, PvLinkSpeed link)
   g_autoptr (PvMachine) machine = pv_machine_set_link (subject->machine, subject->route, link);
   PvRates rates = { 0 };
 
-  link = pv_measurements_get_link (pv_session_get_study (subject->session)->measurements, machine,
+  link = pv_measurements_get_link (pv_workspace_get_study (subject->workspace)->measurements, machine,
                                    subject->route, &rates.basis);
   rates.figures[LINK_RATE] = link.rate;
   rates.figures[LINK_LATENCY] = link.latency;
@@ -198,7 +198,7 @@ pv_rates_dialog_response (GtkDialog *dialog, int response)
   PvMachine *machine = response == GTK_RESPONSE_APPLY ? make_machine (self, &error) : NULL;
 
   if (machine)
-    pv_session_edit_machine (self->subject.session, machine);
+    pv_workspace_edit_machine (self->subject.workspace, machine);
   if (error)
     gtk_label_set_text (self->message, error->message);
   else
@@ -208,14 +208,14 @@ pv_rates_dialog_response (GtkDialog *dialog, int response)
 static void
 hold_subject (Subject *subject)
 {
-  g_object_ref (subject->session);
+  g_object_ref (subject->workspace);
   pv_machine_ref (subject->machine);
 }
 
 static void
 release_subject (Subject *subject)
 {
-  g_object_unref (subject->session);
+  g_object_unref (subject->workspace);
   pv_machine_unref (subject->machine);
 }
 
@@ -295,7 +295,7 @@ dup_title (const Subject *subject)
 static void
 tell_memory (PvRatesDialog *self)
 {
-  const PvStudy *study = pv_session_get_study (self->subject.session);
+  const PvStudy *study = pv_workspace_get_study (self->subject.workspace);
   const PvPrediction *prediction = self->subject.device ? pv_study_get_prediction (study) : NULL;
   double needed = 0;
   g_autofree char *size = NULL;
@@ -361,13 +361,14 @@ new_button (Subject subject)
 }
 
 GtkWidget *
-pv_rates_button_new_for_device (PvSession *session, const PvDevice *physical)
+pv_rates_button_new_for_device (PvWorkspace *workspace, const PvDevice *physical)
 {
-  return new_button ((Subject){ session, pv_session_get_document (session)->machine, .device = physical });
+  return new_button (
+      (Subject){ workspace, pv_workspace_get_document (workspace)->machine, .device = physical });
 }
 
 GtkWidget *
-pv_rates_button_new_for_link (PvSession *session, PvRouteKind route)
+pv_rates_button_new_for_link (PvWorkspace *workspace, PvRouteKind route)
 {
-  return new_button ((Subject){ session, pv_session_get_document (session)->machine, .route = route });
+  return new_button ((Subject){ workspace, pv_workspace_get_document (workspace)->machine, .route = route });
 }

@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  PvSession *session;
+  PvWorkspace *workspace;
   GtkComboBoxText *from;
   GtkComboBoxText *to;
 } Choices;
@@ -33,19 +33,19 @@ response_cb (GtkDialog *dialog, int response, const Choices *choices)
   PvPin pin;
 
   if (response == GTK_RESPONSE_ACCEPT && from)
-    pv_session_try_edit (choices->session,
-                         pv_pin_init (&pin, "", to, &error)
-                             ? pv_assign_replace (pv_session_get_study (choices->session), from, pin.spec)
-                             : NULL,
-                         &error);
+    pv_workspace_try_edit (choices->workspace,
+                           pv_pin_init (&pin, "", to, &error) ? pv_assign_replace (
+                               pv_workspace_get_study (choices->workspace), from, pin.spec)
+                                                              : NULL,
+                           &error);
   gtk_widget_destroy (GTK_WIDGET (dialog));
 }
 
 void
-pv_replace_dialog_show (GtkWindow *parent, PvSession *session)
+pv_replace_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
-  const PvMachine *machine = pv_session_get_study (session)->machine;
-  g_autoptr (GPtrArray) requests = pv_assign_list_requests (pv_session_get_study (session));
+  const PvMachine *machine = pv_workspace_get_study (workspace)->machine;
+  g_autoptr (GPtrArray) requests = pv_assign_list_requests (pv_workspace_get_study (workspace));
   GtkWidget *dialog = gtk_dialog_new_with_buttons (
       _ ("Replace a Device"), parent,
       GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT | GTK_DIALOG_USE_HEADER_BAR, _ ("_Cancel"),
@@ -54,7 +54,7 @@ pv_replace_dialog_show (GtkWindow *parent, PvSession *session)
                                 "width-request", 500, NULL);
   Choices *choices = g_new (Choices, 1);
 
-  *choices = (Choices){ session, add_choice (grid, 0, _ ("_What asks for"), FALSE),
+  *choices = (Choices){ workspace, add_choice (grid, 0, _ ("_What asks for"), FALSE),
                         add_choice (grid, 1, _ ("Asks _instead for"), TRUE) };
   for (guint i = 0; i < requests->len; i++)
     gtk_combo_box_text_append_text (choices->from, requests->pdata[i]);

@@ -2,7 +2,7 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-session.h"
+#include "ui/state/pv-workspace.h"
 
 /* Asks which requested device to replace throughout, and by which. */
-void pv_replace_dialog_show (GtkWindow *parent, PvSession *session);
+void pv_replace_dialog_show (GtkWindow *parent, PvWorkspace *workspace);

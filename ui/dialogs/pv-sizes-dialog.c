@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  PvSession *session;
+  PvWorkspace *workspace;
   PvStudy *study;    /* that the rows were made from */
   GArray *inputs;    /* PvEndpoint */
   GPtrArray *shapes; /* GtkEntry, by input */
@@ -140,7 +140,7 @@ read_form (const Form *self, PvDocument *document, GError **error)
 static gboolean
 apply (const Form *self)
 {
-  const PvDocument *current = pv_session_get_study (self->session)->document;
+  const PvDocument *current = pv_workspace_get_study (self->workspace)->document;
   g_autoptr (PvDocument) document = pv_document_copy (current);
   g_autoptr (GError) error = NULL;
   GtkEntry *at_fault = read_form (self, document, &error);
@@ -151,7 +151,7 @@ apply (const Form *self)
       gtk_widget_grab_focus (GTK_WIDGET (at_fault));
       return FALSE;
     }
-  pv_session_edit (self->session, g_steal_pointer (&document));
+  pv_workspace_edit (self->workspace, g_steal_pointer (&document));
   return TRUE;
 }
 
@@ -163,7 +163,7 @@ response_cb (GtkDialog *dialog, int response, const Form *self)
 }
 
 void
-pv_sizes_dialog_show (GtkWindow *parent, PvSession *session)
+pv_sizes_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
   GtkWidget *dialog = gtk_dialog_new_with_buttons (
       _ ("Input Sizes"), parent,
@@ -172,8 +172,8 @@ pv_sizes_dialog_show (GtkWindow *parent, PvSession *session)
   GtkContainer *content = GTK_CONTAINER (gtk_dialog_get_content_area (GTK_DIALOG (dialog)));
   Form *self = g_new0 (Form, 1);
 
-  self->session = session;
-  self->study = pv_study_ref (pv_session_get_study (session));
+  self->workspace = workspace;
+  self->study = pv_study_ref (pv_workspace_get_study (workspace));
   self->inputs = pv_study_list_open_inputs (self->study);
   self->shapes = g_ptr_array_new ();
   self->grid = g_object_new (GTK_TYPE_GRID, "margin", 18, "row-spacing", 10, "column-spacing", 12,

@@ -18,7 +18,7 @@ typedef struct
 const PvStudy *
 pv_row_get_study (const PvRow *row)
 {
-  return pv_session_get_study (pv_stage_get_session (row->stage));
+  return pv_workspace_get_study (pv_graph_view_get_workspace (row->graph_view));
 }
 
 PvDocument *
@@ -33,7 +33,8 @@ pv_row_commit (const PvRow *row, PvRowFunc func, const char *text)
   g_autoptr (GError) error = NULL;
   PvDocument *document = func (row, text, &error);
 
-  return (!document && !error) || pv_session_try_edit (pv_stage_get_session (row->stage), document, &error);
+  return (!document && !error)
+         || pv_workspace_try_edit (pv_graph_view_get_workspace (row->graph_view), document, &error);
 }
 
 static void
@@ -177,7 +178,7 @@ pv_form_add_sizes_link (PvForm *self)
 static gboolean
 link_activated_cb (const PvRow *row)
 {
-  pv_stage_reveal (row->stage, row->key);
+  pv_graph_view_reveal (row->graph_view, row->key);
   return TRUE;
 }
 
@@ -185,10 +186,10 @@ void
 pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_incoming)
 {
   const PvStudy *study = self->picture->study;
-  const PvFact *fact = pv_shapes_get (study->shapes, tensor);
+  const PvTensorInfo *info = pv_shapes_get (study->shapes, tensor);
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
   g_autofree char *markup = g_markup_printf_escaped (
-      "<a href='node'>%s</a>  %s %s", name, pv_dtype_get_name (fact->dtype), PV_SHAPE_TEXT (&fact->shape));
+      "<a href='node'>%s</a>  %s %s", name, pv_dtype_get_name (info->dtype), PV_SHAPE_TEXT (&info->shape));
   GtkWidget *label = pv_form_add_text (self, NULL, "", "detail");
   Binding *binding = bind_row (label, &self->row, NULL);
 
@@ -217,7 +218,7 @@ commit_entry (GtkEntry *entry, Binding *binding)
   g_autoptr (GError) error = NULL;
   PvDocument *document;
 
-  if (g_str_equal (text, binding->committed) || !pv_stage_get_picture (binding->row.stage))
+  if (g_str_equal (text, binding->committed) || !pv_graph_view_get_picture (binding->row.graph_view))
     return;
 
   document = binding->func (&binding->row, text, &error);
@@ -227,14 +228,14 @@ commit_entry (GtkEntry *entry, Binding *binding)
   if (error && !gtk_widget_is_focus (GTK_WIDGET (entry)))
     {
       g_prefix_error (&error, _ ("“%s” was not taken: "), text);
-      pv_session_tell (pv_stage_get_session (binding->row.stage), error->message);
+      pv_workspace_warn (pv_graph_view_get_workspace (binding->row.graph_view), error->message);
     }
   if (!document)
     return;
 
   g_free (binding->committed);
   binding->committed = g_steal_pointer (&text);
-  pv_session_edit (pv_stage_get_session (binding->row.stage), document);
+  pv_workspace_edit (pv_graph_view_get_workspace (binding->row.graph_view), document);
 }
 
 /* Not focus-out-event, which also comes when the user goes to another window to fetch something. */

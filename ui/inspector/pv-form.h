@@ -1,15 +1,15 @@
-/* Builds the inspector's rows. Each editor turns what the user enters into an edit of the session. */
+/* Builds the inspector's rows. Each editor turns what the user enters into an edit of the workspace. */
 #pragma once
 
 #include <gtk/gtk.h>
 
+#include "ui/state/pv-graph-view.h"
 #include "ui/state/pv-runner.h"
-#include "ui/state/pv-stage.h"
 
 /* What a row is about. Strings are interned. */
 typedef struct
 {
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvRunner *runner;
   PvPin subject;
   gboolean is_group;
@@ -71,7 +71,7 @@ GtkWidget *pv_form_add_button (PvForm *self, const char *label,
 const PvStudy *pv_row_get_study (const PvRow *row);
 PvDocument *pv_row_get_document (const PvRow *row);
 
-/* Edits, or tells the session of the refusal and returns FALSE. */
+/* Edits, or tells the workspace of the refusal and returns FALSE. */
 gboolean pv_row_commit (const PvRow *row, PvRowFunc func, const char *text);
 
 /* Keeps a copy of @row with a widget that outlasts the form, for a chooser's callback to find. */

@@ -16,7 +16,7 @@ static const char *const common_types[] = { "float32", "float64", "float16", "in
                                             "uint8",   "bool",    "string",  NULL };
 static const char *const value_types[] = { "float32", "float64", "int32", "int64", "uint8", "bool", NULL };
 
-/* In the order of PvSupplyKind, and then none. */
+/* In the order of PvFeedSpecKind, and then none. */
 static const char *const feed_kinds[] = { N_ ("Values"), N_ ("Zeros"), N_ ("Random numbers"),
                                           N_ ("Nothing") };
 
@@ -50,12 +50,12 @@ set_partner (const PvRow *row, const char *text, GError **error)
 }
 
 static PvDocument *
-set_supply (const PvRow *row, const PvSupply *supply)
+set_feed_spec (const PvRow *row, const PvFeedSpec *feed_spec)
 {
   g_autofree char *name = pv_dup_feed_name (row->subject.scope);
   PvDocument *document = pv_document_copy (pv_row_get_document (row));
 
-  pv_document_set_feed (document, name, supply);
+  pv_document_set_feed (document, name, feed_spec);
   return document;
 }
 
@@ -65,7 +65,7 @@ set_feed_values (const PvRow *row, const char *text, GError **error)
 {
   g_autoptr (PvTensor) values = pv_tensor_parse (text, (PvDType) row->index, error);
 
-  return values ? set_supply (row, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = values }) : NULL;
+  return values ? set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = values }) : NULL;
 }
 
 static PvDocument *
@@ -74,7 +74,7 @@ set_feed_seed (const PvRow *row, const char *text, GError **error)
   guint64 seed;
 
   return g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &seed, error)
-             ? set_supply (row, &(PvSupply){ .kind = PV_SUPPLY_RANDOM, .seed = (guint32) seed })
+             ? set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = (guint32) seed })
              : NULL;
 }
 
@@ -90,10 +90,10 @@ set_feed_kind (const PvRow *row, const char *text, GError **error)
                      pv_shape_bytes (&shape, (PvDType) row->index) == PV_UNKNOWN ? &PV_SHAPE_SCALAR : &shape,
                      g_bytes_new (NULL, 0));
 
-  for (PvSupplyKind kind = 0; kind <= PV_SUPPLY_RANDOM; kind++)
+  for (PvFeedSpecKind kind = 0; kind <= PV_FEED_RANDOM; kind++)
     if (g_str_equal (text, _ (feed_kinds[kind])))
-      return set_supply (row, &(PvSupply){ kind, kind == PV_SUPPLY_VALUES ? zeros : NULL, 1 });
-  return set_supply (row, NULL);
+      return set_feed_spec (row, &(PvFeedSpec){ kind, kind == PV_FEED_VALUES ? zeros : NULL, 1 });
+  return set_feed_spec (row, NULL);
 }
 
 /* With a key, it is the value of a constant; else a feed. */
@@ -106,7 +106,7 @@ load_npy (const PvRow *row, const char *path, GError **error)
     return NULL;
   pv_read_files_add (pv_row_get_document (row)->read_files, path, PV_CONTENT_TENSOR);
   return row->key ? pv_edit_set_value (pv_row_get_document (row), row->subject.scope, tensor, error)
-                  : set_supply (row, &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = tensor });
+                  : set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = tensor });
 }
 
 static void
@@ -123,7 +123,7 @@ load_clicked_cb (const PvRow *row, GtkWidget *button)
 
   pv_row_attach (row, inspector);
   pv_choose_to_open (inspector, _ ("Load an Array"), kinds,
-                     pv_session_get_file (pv_stage_get_session (row->stage)), npy_chosen_cb);
+                     pv_workspace_get_file (pv_graph_view_get_workspace (row->graph_view)), npy_chosen_cb);
 }
 
 static void
@@ -142,21 +142,21 @@ static void
 add_feed (PvForm *form, PvDType dtype)
 {
   g_autofree char *name = pv_dup_feed_name (form->row.subject.scope);
-  const PvSupply *supply = g_hash_table_lookup (form->picture->study->document->feeds, name);
+  const PvFeedSpec *feed_spec = g_hash_table_lookup (form->picture->study->document->feeds, name);
   const char *const choices[] = { _ (feed_kinds[3]), _ (feed_kinds[2]), _ (feed_kinds[1]), _ (feed_kinds[0]),
                                   NULL };
   g_autofree char *seed =
-      supply && supply->kind == PV_SUPPLY_RANDOM ? g_strdup_printf ("%u", supply->seed) : NULL;
+      feed_spec && feed_spec->kind == PV_FEED_RANDOM ? g_strdup_printf ("%u", feed_spec->seed) : NULL;
 
   form->row.key = NULL;
   form->row.index = dtype;
   pv_form_add_heading (form, _ ("Feed"));
-  pv_form_add_choice (form, _ ("Fed with"), choices, supply ? _ (feed_kinds[supply->kind]) : choices[0],
+  pv_form_add_choice (form, _ ("Fed with"), choices, feed_spec ? _ (feed_kinds[feed_spec->kind]) : choices[0],
                       set_feed_kind);
   if (seed)
     pv_form_add_entry (form, _ ("Seed"), _ ("Seed"), seed, set_feed_seed);
-  if (supply && supply->values)
-    add_values (form, supply->values, set_feed_values);
+  if (feed_spec && feed_spec->values)
+    add_values (form, feed_spec->values, set_feed_values);
   pv_form_add_button (form, _ ("Load .npy…"), load_clicked_cb);
 }
 

@@ -28,7 +28,7 @@ pv_inspect_lineage (PvForm *form, guint node)
 {
   const PvStudy *study = form->picture->study;
   const PvFunctionDef *function = pv_study_find_function (study, form->row.subject.scope);
-  g_autofree char *sharing = pv_study_dup_sharing (study, form->row.subject.scope);
+  g_autofree char *sharing = pv_study_dup_shared_function_note (study, form->row.subject.scope);
   g_autofree char *home = function ? g_strdup_printf (_ ("In the function %s."), function->name) : NULL;
   g_autofree char *role = dup_role (study, node, form->row.subject.scope);
 

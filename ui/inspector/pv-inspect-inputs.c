@@ -22,7 +22,8 @@ set_input (const PvRow *row, const char *text, GError **error)
   was_connected = row->index < study->graph->nodes[node]->n_inputs;
 
   if (name[0] == '\0')
-    return was_connected ? pv_drawing_connect (row->stage, (PvInput){ 0 }, loosened, target, error) : NULL;
+    return was_connected ? pv_drawing_connect (row->graph_view, (PvInput){ 0 }, loosened, target, error)
+                         : NULL;
   if (!pv_typing_find_tensor (study->typing, name, &source, error))
     return NULL;
 
@@ -30,8 +31,9 @@ set_input (const PvRow *row, const char *text, GError **error)
     source.port = PV_CONTROL;
   if (was_connected && source.port == PV_CONTROL)
     loosened = target;
-  return pv_drawing_connect (row->stage, (PvInput){ study->graph->nodes[source.node]->name, source.port },
-                             target, loosened, error);
+  return pv_drawing_connect (row->graph_view,
+                             (PvInput){ study->graph->nodes[source.node]->name, source.port }, target,
+                             loosened, error);
 }
 
 static void
@@ -69,15 +71,15 @@ static void
 add_input (PvForm *form, guint node, guint input, GtkListStore *names)
 {
   const PvStudy *study = form->picture->study;
-  const PvSignature *signature = &study->typing->signatures[node];
+  const PvNodeTypes *types = &study->typing->node_types[node];
   const PvNode *consumer = study->graph->expansion ? pv_graph_get_lineage (study->graph, node)->written
                                                    : study->graph->nodes[node];
   const PvEdge *edge = pv_graph_get_input (study->graph, node, input);
-  guint arg = input < consumer->n_data_inputs ? signature->inputs[input].arg : PV_NONE;
+  guint arg = input < consumer->n_data_inputs ? types->inputs[input].arg : PV_NONE;
   g_autofree char *name = g_strdup_printf (_ ("Input %u"), input);
   g_autofree char *text = pv_input_to_string (&consumer->inputs[input]);
-  const char *label = arg != PV_NONE && signature->prototype->inputs[arg].name
-                          ? signature->prototype->inputs[arg].name
+  const char *label = arg != PV_NONE && types->prototype->inputs[arg].name
+                          ? types->prototype->inputs[arg].name
                       : edge && pv_edge_is_control (edge) ? _ ("waits for")
                                                           : name;
   GtkEntry *entry;

@@ -20,11 +20,12 @@ find_node (const PvRow *row)
 static PvTensor *
 peek (const PvRow *row)
 {
-  PvPeeker *peeker = pv_runner_get_peeker (row->runner);
+  PvTensorFetcher *tensor_fetcher = pv_runner_get_tensor_fetcher (row->runner);
   guint node = find_node (row);
 
-  return peeker && node != PV_NONE && row->index < pv_row_get_study (row)->typing->signatures[node].n_outputs
-             ? pv_peeker_get (peeker, (PvEndpoint){ node, (int) row->index })
+  return tensor_fetcher && node != PV_NONE
+                 && row->index < pv_row_get_study (row)->typing->node_types[node].n_outputs
+             ? pv_tensor_fetcher_get (tensor_fetcher, (PvEndpoint){ node, (int) row->index })
              : NULL;
 }
 
@@ -46,8 +47,8 @@ static void
 copy_clicked_cb (const PvRow *row, GtkWidget *button)
 {
   if (peek (row))
-    pv_peeker_copy_to_cpu (pv_runner_get_peeker (row->runner),
-                           (PvEndpoint){ find_node (row), (int) row->index });
+    pv_tensor_fetcher_copy_to_cpu (pv_runner_get_tensor_fetcher (row->runner),
+                                   (PvEndpoint){ find_node (row), (int) row->index });
 }
 
 static PvDocument *
@@ -74,7 +75,7 @@ save_clicked_cb (const PvRow *row, GtkWidget *button)
 
   pv_row_attach (row, inspector);
   pv_choose_to_save (inspector, _ ("Save the Tensor"), kinds,
-                     pv_session_get_file (pv_stage_get_session (row->stage)), save_chosen_cb);
+                     pv_workspace_get_file (pv_graph_view_get_workspace (row->graph_view)), save_chosen_cb);
 }
 
 static void
@@ -117,9 +118,10 @@ add_copies (PvForm *form, const GArray *copies, PvEndpoint tensor)
 {
   for (guint i = 0; i < copies->len; i++)
     {
-      PvEndpoint face = pv_graph_get_face (form->picture->study->graph, pv_copies_get (copies, i)->tensor);
+      PvEndpoint shown_tensor =
+          pv_graph_get_shown_tensor (form->picture->study->graph, pv_copies_get (copies, i)->tensor);
 
-      if (pv_endpoint_equal (face, tensor))
+      if (pv_endpoint_equal (shown_tensor, tensor))
         pv_form_add_copy (form, pv_copies_get (copies, i), FALSE);
     }
 }
@@ -145,7 +147,7 @@ add_feed_copies (PvForm *form, PvEndpoint tensor)
 static gboolean
 has_unknown_size (const PvStudy *study, guint node)
 {
-  for (guint port = 0; port < study->typing->signatures[node].n_outputs; port++)
+  for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
     if (pv_shape_count (&pv_shapes_get (study->shapes, (PvEndpoint){ node, (int) port })->shape)
         == PV_UNKNOWN)
       return TRUE;
@@ -156,9 +158,10 @@ void
 pv_inspect_outputs (PvForm *form, guint node)
 {
   const PvStudy *study = form->picture->study;
-  guint n_outputs = study->typing->signatures[node].n_outputs, n_shown = MIN (n_outputs, MAX_OUTPUTS_SHOWN);
+  guint n_outputs = study->typing->node_types[node].n_outputs, n_shown = MIN (n_outputs, MAX_OUTPUTS_SHOWN);
   gboolean has_run = pv_form_get_timeline (form) != NULL;
-  gboolean is_coming = has_run && pv_peeker_request (pv_runner_get_peeker (form->row.runner), node, n_shown);
+  gboolean is_coming =
+      has_run && pv_tensor_fetcher_request (pv_runner_get_tensor_fetcher (form->row.runner), node, n_shown);
 
   pv_form_add_heading (form, ngettext ("Output", "Outputs", n_outputs));
   for (guint port = 0; port < n_shown; port++)

@@ -11,7 +11,7 @@ struct _PvInspector
 
   GtkContainer *viewport;
   PvRunner *runner;
-  PvStage *stage;
+  PvGraphView *graph_view;
   guint rebuild_source;
   int first_to_edit; /* as the form has it */
 
@@ -25,7 +25,7 @@ G_DEFINE_FINAL_TYPE (PvInspector, pv_inspector, GTK_TYPE_SCROLLED_WINDOW)
 static PvDocument *
 rename_subject (const PvRow *row, const char *text, GError **error)
 {
-  return pv_drawing_rename (row->stage, &row->subject, row->is_group, text, error);
+  return pv_drawing_rename (row->graph_view, &row->subject, row->is_group, text, error);
 }
 
 static PvDocument *
@@ -34,9 +34,9 @@ request_device (const PvRow *row, const char *text, GError **error)
   g_autoptr (GArray) scopes = pv_scopes_new (row->subject.scope, row->subject.node_only);
   PvPin pin;
 
-  return pv_pin_init (&pin, "", text, error)
-             ? pv_assign_move (pv_row_get_study (row), scopes, pin.spec, pv_stage_get_move_flags (row->stage))
-             : NULL;
+  return pv_pin_init (&pin, "", text, error) ? pv_assign_move (pv_row_get_study (row), scopes, pin.spec,
+                                                               pv_graph_view_get_move_flags (row->graph_view))
+                                             : NULL;
 }
 
 static void
@@ -171,10 +171,10 @@ add_item (PvForm *form, guint item, const GArray *scopes)
 static void
 fill (PvInspector *self, PvForm *form)
 {
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   g_autofree char *title =
       scopes->len ? g_strdup_printf (_ ("%u selected"), scopes->len) : g_strdup (_ ("The whole graph"));
-  guint only = pv_stage_get_only_selected (self->stage);
+  guint only = pv_graph_view_get_only_selected (self->graph_view);
   gboolean is_whole = scopes->len == 0;
 
   if (scopes->len == 1)
@@ -228,7 +228,7 @@ rebuild (PvInspector *self)
   GtkWidget *old = gtk_bin_get_child (GTK_BIN (self->viewport)), *focused = get_focused_row (self);
   g_autofree char *focused_name =
       focused ? g_strdup (atk_object_get_name (gtk_widget_get_accessible (focused))) : NULL;
-  PvForm form = { .row = { .stage = self->stage, .runner = self->runner } };
+  PvForm form = { .row = { .graph_view = self->graph_view, .runner = self->runner } };
 
   /* This commits what was being typed. */
   if (focused)
@@ -236,7 +236,7 @@ rebuild (PvInspector *self)
   if (old)
     gtk_widget_destroy (old);
 
-  form.picture = pv_stage_get_picture (self->stage);
+  form.picture = pv_graph_view_get_picture (self->graph_view);
   form.grid = g_object_new (GTK_TYPE_GRID, "visible", TRUE, "margin", 12, "row-spacing", 4, "column-spacing",
                             6, NULL);
   if (form.picture)
@@ -276,9 +276,9 @@ values_arrived_cb (PvInspector *self)
 static void
 selection_changed_cb (PvInspector *self)
 {
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   g_autofree char *selection =
-      picture ? g_compute_checksum_for_data (G_CHECKSUM_MD5, pv_stage_get_selected (self->stage),
+      picture ? g_compute_checksum_for_data (G_CHECKSUM_MD5, pv_graph_view_get_selected (self->graph_view),
                                              picture->layout->tree->n_items)
               : NULL;
 
@@ -343,11 +343,11 @@ pv_inspector_start_renaming (PvInspector *self)
 }
 
 void
-pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage)
+pv_inspector_attach (PvInspector *self, PvRunner *runner, PvGraphView *graph_view)
 {
   self->runner = g_object_ref (runner);
-  self->stage = g_object_ref (stage);
-  pv_listen (stage, "selection-changed", selection_changed_cb, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (graph_view, "selection-changed", selection_changed_cb, self);
   pv_listen (runner, "state-changed", schedule_rebuild, self);
   pv_listen (runner, "values-arrived", values_arrived_cb, self);
 }
@@ -367,7 +367,7 @@ pv_inspector_finalize (GObject *object)
   PvInspector *self = PV_INSPECTOR (object);
 
   g_clear_object (&self->runner);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   g_clear_pointer (&self->study, pv_study_unref);
   g_free (self->selection);
   G_OBJECT_CLASS (pv_inspector_parent_class)->finalize (object);

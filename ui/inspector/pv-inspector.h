@@ -6,7 +6,7 @@
 #define PV_TYPE_INSPECTOR (pv_inspector_get_type ())
 G_DECLARE_FINAL_TYPE (PvInspector, pv_inspector, PV, INSPECTOR, GtkScrolledWindow)
 
-void pv_inspector_attach (PvInspector *self, PvRunner *runner, PvStage *stage);
+void pv_inspector_attach (PvInspector *self, PvRunner *runner, PvGraphView *graph_view);
 
 /* Focuses a node's value, or else its first input or attribute. */
 void pv_inspector_start_editing (PvInspector *self);

@@ -26,7 +26,7 @@ struct _PvChangesPane
   GtkWidget *export_button;
   GtkTreeView *view;
 
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvDifference *difference; /* its rows are the figures, then the nodes that moved */
   GArray *figures;
 };
@@ -84,7 +84,7 @@ row_activated_cb (PvChangesPane *self, GtkTreePath *path)
   guint node = get_node (self, (guint) gtk_tree_path_get_indices (path)[0]);
 
   if (node != PV_NONE)
-    pv_stage_reveal (self->stage, self->difference->after->graph->nodes[node]->name);
+    pv_graph_view_reveal (self->graph_view, self->difference->after->graph->nodes[node]->name);
 }
 
 static void
@@ -97,7 +97,7 @@ forget_table (PvChangesPane *self)
 static void
 update (PvChangesPane *self)
 {
-  PvDifference *difference = pv_stage_get_look (self->stage)->difference;
+  PvDifference *difference = pv_graph_view_get_overlay (self->graph_view)->difference;
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || difference == self->difference)
     return;
@@ -105,8 +105,8 @@ update (PvChangesPane *self)
   gtk_tree_view_set_model (self->view, NULL);
   forget_table (self);
   gtk_widget_set_sensitive (self->export_button, difference != NULL);
-  gtk_label_set_text (self->subject,
-                      pv_stage_has_baseline (self->stage) ? _ ("Since the baseline") : _ ("The last change"));
+  gtk_label_set_text (self->subject, pv_graph_view_has_baseline (self->graph_view) ? _ ("Since the baseline")
+                                                                                   : _ ("The last change"));
   if (!difference)
     return;
   self->difference = pv_difference_ref (difference);
@@ -120,7 +120,8 @@ csv_chosen_cb (GtkWidget *pane, GFile *file)
   PvChangesPane *self = PV_CHANGES_PANE (pane);
 
   if (self->difference)
-    pv_session_write (pv_stage_get_session (self->stage), file, pv_csv_of_difference (self->difference));
+    pv_workspace_write (pv_graph_view_get_workspace (self->graph_view), file,
+                        pv_csv_of_difference (self->difference));
 }
 
 static void
@@ -129,14 +130,14 @@ export_clicked_cb (PvChangesPane *self)
   static const PvFileKind kinds[] = { { N_ ("CSV table"), "*.csv" }, { 0 } };
 
   pv_choose_to_save (GTK_WIDGET (self), _ ("Export the Changes"), kinds,
-                     pv_session_get_file (pv_stage_get_session (self->stage)), csv_chosen_cb);
+                     pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)), csv_chosen_cb);
 }
 
 void
-pv_changes_pane_attach (PvChangesPane *self, PvStage *stage)
+pv_changes_pane_attach (PvChangesPane *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_listen (stage, "picture-changed", update, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (graph_view, "picture-changed", update, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
 }
 
@@ -144,7 +145,7 @@ static void
 pv_changes_pane_finalize (GObject *object)
 {
   forget_table (PV_CHANGES_PANE (object));
-  g_clear_object (&PV_CHANGES_PANE (object)->stage);
+  g_clear_object (&PV_CHANGES_PANE (object)->graph_view);
   G_OBJECT_CLASS (pv_changes_pane_parent_class)->finalize (object);
 }
 

@@ -4,9 +4,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
 #define PV_TYPE_CHANGES_PANE (pv_changes_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvChangesPane, pv_changes_pane, PV, CHANGES_PANE, GtkBox)
 
-void pv_changes_pane_attach (PvChangesPane *self, PvStage *stage);
+void pv_changes_pane_attach (PvChangesPane *self, PvGraphView *graph_view);

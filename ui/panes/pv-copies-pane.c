@@ -25,7 +25,7 @@ struct _PvCopiesPane
   GtkWidget *sizes_link;
   GtkTreeView *view;
 
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvStudy *study; /* the table is worked out only while it is on show */
   GArray *rows;
   PvCopyColumn order;
@@ -92,7 +92,7 @@ row_activated_cb (PvCopiesPane *self, GtkTreePath *path)
   g_autofree char *reason = pv_copy_row_dup_reason (row, self->study);
 
   g_object_set (self->reason, "label", reason, "visible", TRUE, NULL);
-  pv_stage_reveal_all (self->stage, ends, G_N_ELEMENTS (ends));
+  pv_graph_view_reveal_all (self->graph_view, ends, G_N_ELEMENTS (ends));
 }
 
 static void
@@ -115,7 +115,7 @@ fit_device_columns (PvCopiesPane *self)
 static void
 update (PvCopiesPane *self)
 {
-  PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+  PvStudy *study = pv_workspace_get_study (pv_graph_view_get_workspace (self->graph_view));
   g_autofree char *totals = NULL;
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || (self->study && self->study->copies == study->copies))
@@ -134,11 +134,11 @@ update (PvCopiesPane *self)
 static void
 csv_chosen_cb (GtkWidget *pane, GFile *file)
 {
-  PvSession *session = pv_stage_get_session (PV_COPIES_PANE (pane)->stage);
+  PvWorkspace *workspace = pv_graph_view_get_workspace (PV_COPIES_PANE (pane)->graph_view);
   g_autofree guint8 *is_hidden =
-      pv_filter_dup_hidden (&pv_session_get_view (session)->filter, pv_session_get_study (session));
+      pv_filter_dup_hidden (&pv_workspace_get_view (workspace)->filter, pv_workspace_get_study (workspace));
 
-  pv_session_write (session, file, pv_csv_of_copies (pv_session_get_study (session), is_hidden));
+  pv_workspace_write (workspace, file, pv_csv_of_copies (pv_workspace_get_study (workspace), is_hidden));
 }
 
 static void
@@ -147,14 +147,14 @@ export_clicked_cb (PvCopiesPane *self)
   static const PvFileKind kinds[] = { { N_ ("CSV table"), "*.csv" }, { 0 } };
 
   pv_choose_to_save (GTK_WIDGET (self), _ ("Export the Copies"), kinds,
-                     pv_session_get_file (pv_stage_get_session (self->stage)), csv_chosen_cb);
+                     pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)), csv_chosen_cb);
 }
 
 void
-pv_copies_pane_attach (PvCopiesPane *self, PvStage *stage)
+pv_copies_pane_attach (PvCopiesPane *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_listen (pv_stage_get_session (stage), "changed", update, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
 }
 
@@ -165,7 +165,7 @@ pv_copies_pane_finalize (GObject *object)
 
   g_clear_pointer (&self->rows, g_array_unref);
   g_clear_pointer (&self->study, pv_study_unref);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   G_OBJECT_CLASS (pv_copies_pane_parent_class)->finalize (object);
 }
 

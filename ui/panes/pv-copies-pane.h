@@ -3,9 +3,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
 #define PV_TYPE_COPIES_PANE (pv_copies_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvCopiesPane, pv_copies_pane, PV, COPIES_PANE, GtkBox)
 
-void pv_copies_pane_attach (PvCopiesPane *self, PvStage *stage);
+void pv_copies_pane_attach (PvCopiesPane *self, PvGraphView *graph_view);

@@ -17,7 +17,7 @@ struct _PvFinder
   GtkScrolledWindow *list;
   GtkTreeView *view;
 
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvQuery *query; /* NULL while there is nothing to look for */
   PvStudy *study;
   GArray *matches; /* guint: its nodes */
@@ -55,15 +55,15 @@ highlight_matches (PvFinder *self)
   for (guint row = 0; row < self->matches->len; row++)
     g_array_append_vals (scopes, &(PvPin){ get_node (self, row)->name, "", TRUE }, 1);
   if (scopes->len > 0)
-    pv_stage_highlight (self->stage, PV_HIGHLIGHT_SCOPES, scopes);
-  else if (pv_stage_get_look (self->stage)->highlight.kind == PV_HIGHLIGHT_SCOPES)
-    pv_stage_highlight (self->stage, PV_HIGHLIGHT_NONE, NULL);
+    pv_graph_view_highlight (self->graph_view, PV_HIGHLIGHT_SCOPES, scopes);
+  else if (pv_graph_view_get_overlay (self->graph_view)->highlight.kind == PV_HIGHLIGHT_SCOPES)
+    pv_graph_view_highlight (self->graph_view, PV_HIGHLIGHT_NONE, NULL);
 }
 
 static void
 list_matches (PvFinder *self)
 {
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   g_autofree char *count = NULL;
 
   gtk_tree_view_set_model (self->view, NULL);
@@ -82,7 +82,8 @@ list_matches (PvFinder *self)
 static gboolean
 is_in_picture (PvFinder *self, guint row)
 {
-  return !pv_tree_hides (pv_stage_get_layout (self->stage)->tree, g_array_index (self->matches, guint, row));
+  return !pv_tree_hides (pv_graph_view_get_layout (self->graph_view)->tree,
+                         g_array_index (self->matches, guint, row));
 }
 
 /* Goes from @row on, in that direction, to the first match that the picture does not leave out. */
@@ -95,7 +96,7 @@ peek (PvFinder *self, guint row, gboolean forwards)
     if (is_in_picture (self, row % n_rows))
       {
         pv_rows_select (self->view, row % n_rows);
-        pv_stage_peek (self->stage, g_array_index (self->matches, guint, row % n_rows));
+        pv_graph_view_peek (self->graph_view, g_array_index (self->matches, guint, row % n_rows));
         return;
       }
 }
@@ -156,9 +157,9 @@ static void
 select_all_cb (PvFinder *self)
 {
   if (self->matches->len == 1)
-    pv_stage_reveal (self->stage, get_node (self, 0)->name);
+    pv_graph_view_reveal (self->graph_view, get_node (self, 0)->name);
   else
-    pv_stage_select_nodes (self->stage, self->matches);
+    pv_graph_view_select_nodes (self->graph_view, self->matches);
   gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (self->view));
   g_signal_emit_by_name (self, "done");
 }
@@ -171,7 +172,7 @@ row_activated_cb (PvFinder *self, GtkTreePath *path)
   if (is_in_picture (self, row))
     peek (self, row, TRUE);
   else
-    pv_stage_reveal (self->stage, get_node (self, row)->name);
+    pv_graph_view_reveal (self->graph_view, get_node (self, row)->name);
 }
 
 static void
@@ -190,10 +191,11 @@ button_press_cb (PvFinder *self, GdkEventButton *event)
     return GDK_EVENT_PROPAGATE;
 
   node = g_array_index (self->matches, guint, row);
-  if (!pv_stage_get_selected (self->stage)[pv_stage_get_layout (self->stage)->tree->item_of_node[node]])
+  if (!pv_graph_view_get_selected (
+          self->graph_view)[pv_graph_view_get_layout (self->graph_view)->tree->item_of_node[node]])
     {
       pv_rows_select (self->view, row);
-      pv_stage_select_nodes (self->stage, g_array_append_val (clicked, node));
+      pv_graph_view_select_nodes (self->graph_view, g_array_append_val (clicked, node));
     }
   menu_requested_cb (self, (GdkEvent *) event);
   return GDK_EVENT_STOP;
@@ -204,7 +206,7 @@ button_press_cb (PvFinder *self, GdkEventButton *event)
 static void
 picture_changed_cb (PvFinder *self)
 {
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
 
   if (self->query && (!picture || !self->study || self->study->placement != picture->study->placement))
     list_matches (self);
@@ -217,12 +219,12 @@ pv_finder_focus (PvFinder *self)
 }
 
 void
-pv_finder_attach (PvFinder *self, PvStage *stage)
+pv_finder_attach (PvFinder *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_outline_attach (self->outline, stage);
-  pv_listen (stage, "picture-changed", picture_changed_cb, self);
-  pv_listen (pv_stage_get_session (stage), "opened", clear_search, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_outline_attach (self->outline, graph_view);
+  pv_listen (graph_view, "picture-changed", picture_changed_cb, self);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "opened", clear_search, self);
 }
 
 static void
@@ -230,7 +232,7 @@ pv_finder_finalize (GObject *object)
 {
   PvFinder *self = PV_FINDER (object);
 
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   g_clear_pointer (&self->query, pv_query_free);
   g_clear_pointer (&self->study, pv_study_unref);
   g_array_unref (self->matches);

@@ -11,5 +11,5 @@
 #define PV_TYPE_FINDER (pv_finder_get_type ())
 G_DECLARE_FINAL_TYPE (PvFinder, pv_finder, PV, FINDER, GtkBox)
 
-void pv_finder_attach (PvFinder *self, PvStage *stage);
+void pv_finder_attach (PvFinder *self, PvGraphView *graph_view);
 void pv_finder_focus (PvFinder *self);

@@ -15,7 +15,7 @@ struct _PvLogPane
   GtkCellRenderer *text;
 
   PvRunner *runner;
-  PvStage *stage;
+  PvGraphView *graph_view;
   guint *colours; /* by device */
   PvQuery *query;
   GArray *shown; /* guint: the lines that match it */
@@ -101,7 +101,7 @@ row_activated_cb (PvLogPane *self, GtkTreePath *path)
   guint node = line ? pv_log_line_get_node (line, study) : PV_NONE;
 
   if (node != PV_NONE)
-    pv_stage_reveal (self->stage, study->graph->nodes[node]->name);
+    pv_graph_view_reveal (self->graph_view, study->graph->nodes[node]->name);
 }
 
 /* Messages can be longer than the pane is wide. */
@@ -196,8 +196,8 @@ save_chosen_cb (GtkWidget *pane, GFile *file)
 {
   PvLogPane *self = PV_LOG_PANE (pane);
 
-  pv_session_write (
-      pv_stage_get_session (self->stage), file,
+  pv_workspace_write (
+      pv_graph_view_get_workspace (self->graph_view), file,
       pv_log_print (pv_runner_get_log (self->runner), self->shown, pv_runner_get_study (self->runner)));
 }
 
@@ -208,15 +208,16 @@ pv_log_pane_save (PvLogPane *self)
 
   pv_choose_to_save (GTK_WIDGET (self),
                      pv_query_is_empty (self->query) ? _ ("Save the Log") : _ ("Save the Lines that Match"),
-                     kinds, pv_session_get_file (pv_stage_get_session (self->stage)), save_chosen_cb);
+                     kinds, pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)),
+                     save_chosen_cb);
 }
 
 void
-pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvStage *stage)
+pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvGraphView *graph_view)
 {
   self->runner = g_object_ref (runner);
-  self->stage = g_object_ref (stage);
-  pv_listen (pv_stage_get_session (stage), "opened", forget_rows, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "opened", forget_rows, self);
   pv_listen (runner, "log-reset", log_reset_cb, self);
   pv_listen (runner, "log-grown", log_grown_cb, self);
 }
@@ -234,7 +235,7 @@ pv_log_pane_finalize (GObject *object)
   PvLogPane *self = PV_LOG_PANE (object);
 
   g_clear_object (&self->runner);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   g_free (self->colours);
   pv_query_free (self->query);
   g_array_unref (self->shown);

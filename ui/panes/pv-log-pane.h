@@ -3,13 +3,13 @@
 
 #include <gtk/gtk.h>
 
+#include "ui/state/pv-graph-view.h"
 #include "ui/state/pv-runner.h"
-#include "ui/state/pv-stage.h"
 
 #define PV_TYPE_LOG_PANE (pv_log_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvLogPane, pv_log_pane, PV, LOG_PANE, GtkScrolledWindow)
 
-void pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvStage *stage);
+void pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvGraphView *graph_view);
 
 /* Keeps the lines that match the text of @entry, which is marked if that makes no sense. */
 void pv_log_pane_filter (PvLogPane *self, GtkEntry *entry);

@@ -18,7 +18,7 @@ struct _PvObservedPane
   GtkLabel *summary;
 
   GtkTreeView *view;
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvStudy *study;
   GArray *rows;
 };
@@ -46,13 +46,13 @@ row_activated_cb (PvObservedPane *self, GtkTreePath *path)
   guint node = g_array_index (self->rows, PvEvidenceRow, gtk_tree_path_get_indices (path)[0]).node;
 
   if (node != PV_NONE)
-    pv_stage_reveal (self->stage, self->study->graph->nodes[node]->name);
+    pv_graph_view_reveal (self->graph_view, self->study->graph->nodes[node]->name);
 }
 
 static void
 update (PvObservedPane *self)
 {
-  PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+  PvStudy *study = pv_workspace_get_study (pv_graph_view_get_workspace (self->graph_view));
   g_autofree char *summary = NULL;
 
   gtk_widget_set_visible (GTK_WIDGET (self), study->evidence != NULL);
@@ -75,10 +75,10 @@ update (PvObservedPane *self)
 }
 
 void
-pv_observed_pane_attach (PvObservedPane *self, PvStage *stage)
+pv_observed_pane_attach (PvObservedPane *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_listen (pv_stage_get_session (stage), "changed", update, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update, self);
 }
 
 static void
@@ -88,7 +88,7 @@ pv_observed_pane_finalize (GObject *object)
 
   g_clear_pointer (&self->rows, g_array_unref);
   g_clear_pointer (&self->study, pv_study_unref);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   G_OBJECT_CLASS (pv_observed_pane_parent_class)->finalize (object);
 }
 

@@ -4,9 +4,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
 #define PV_TYPE_OBSERVED_PANE (pv_observed_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvObservedPane, pv_observed_pane, PV, OBSERVED_PANE, GtkBox)
 
-void pv_observed_pane_attach (PvObservedPane *self, PvStage *stage);
+void pv_observed_pane_attach (PvObservedPane *self, PvGraphView *graph_view);

@@ -13,7 +13,7 @@ struct _PvOffGpuPane
   GtkScrolledWindow parent_instance;
 
   GtkTreeView *view;
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvStudy *study; /* the list is worked out only while it is on show */
   GPtrArray *groups;
   guint open; /* the group whose nodes follow its row, or PV_NONE */
@@ -85,7 +85,7 @@ row_activated_cb (PvOffGpuPane *self, GtkTreePath *path)
 
   if (node)
     {
-      pv_stage_reveal (self->stage, node->name);
+      pv_graph_view_reveal (self->graph_view, node->name);
       return;
     }
   gtk_tree_view_set_model (self->view, NULL);
@@ -98,7 +98,7 @@ row_activated_cb (PvOffGpuPane *self, GtkTreePath *path)
 static void
 update (PvOffGpuPane *self)
 {
-  PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+  PvStudy *study = pv_workspace_get_study (pv_graph_view_get_workspace (self->graph_view));
 
   /* Of a log alone, the pane for what was observed has the answer. */
   gtk_widget_set_visible (GTK_WIDGET (self), !pv_study_has_only_evidence (study));
@@ -115,10 +115,10 @@ update (PvOffGpuPane *self)
 }
 
 void
-pv_off_gpu_pane_attach (PvOffGpuPane *self, PvStage *stage)
+pv_off_gpu_pane_attach (PvOffGpuPane *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_listen (pv_stage_get_session (stage), "changed", update, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
 }
 
@@ -129,7 +129,7 @@ pv_off_gpu_pane_finalize (GObject *object)
 
   g_clear_pointer (&self->groups, g_ptr_array_unref);
   g_clear_pointer (&self->study, pv_study_unref);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   G_OBJECT_CLASS (pv_off_gpu_pane_parent_class)->finalize (object);
 }
 

@@ -3,9 +3,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
 #define PV_TYPE_OFF_GPU_PANE (pv_off_gpu_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvOffGpuPane, pv_off_gpu_pane, PV, OFF_GPU_PANE, GtkScrolledWindow)
 
-void pv_off_gpu_pane_attach (PvOffGpuPane *self, PvStage *stage);
+void pv_off_gpu_pane_attach (PvOffGpuPane *self, PvGraphView *graph_view);

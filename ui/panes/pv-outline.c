@@ -15,7 +15,7 @@ struct _PvOutline
 
   GtkTreeView *view;
   GtkCellRenderer *triangle;
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvPicture *picture; /* the rows are worked out only while they are on show */
   GArray *items;      /* guint, by row */
 };
@@ -106,9 +106,9 @@ add_rows (PvOutline *self, const PvItem *group)
 static void
 follow_selection (PvOutline *self)
 {
-  guint item = pv_stage_get_only_selected (self->stage);
+  guint item = pv_graph_view_get_only_selected (self->graph_view);
 
-  if (self->picture != pv_stage_get_picture (self->stage))
+  if (self->picture != pv_graph_view_get_picture (self->graph_view))
     return;
 
   gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (self->view));
@@ -120,7 +120,7 @@ follow_selection (PvOutline *self)
 static void
 update (PvOutline *self)
 {
-  PvPicture *picture = pv_stage_get_picture (self->stage);
+  PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
 
   if (picture == self->picture || (picture && !gtk_widget_get_mapped (GTK_WIDGET (self))))
     return;
@@ -142,14 +142,14 @@ static void
 set_open (PvOutline *self, guint item, gboolean open)
 {
   if (self->picture->layout->tree->items[item].kind == PV_ITEM_GROUP)
-    pv_stage_set_open (self->stage, item, open);
-  pv_stage_reveal_item (self->stage, item);
+    pv_graph_view_set_open (self->graph_view, item, open);
+  pv_graph_view_reveal_item (self->graph_view, item);
 }
 
 static void
 row_activated_cb (PvOutline *self, GtkTreePath *path)
 {
-  pv_stage_reveal_item (self->stage, get_item (self, (guint) gtk_tree_path_get_indices (path)[0]));
+  pv_graph_view_reveal_item (self->graph_view, get_item (self, (guint) gtk_tree_path_get_indices (path)[0]));
 }
 
 static gboolean
@@ -164,7 +164,7 @@ button_press_cb (PvOutline *self, GdkEventButton *event)
   on_triangle = event->x <= measure_indent (&self->picture->layout->tree->items[item]) + 4;
   if (gdk_event_triggers_context_menu ((GdkEvent *) event))
     {
-      pv_stage_reveal_item (self->stage, item);
+      pv_graph_view_reveal_item (self->graph_view, item);
       g_signal_emit_by_name (self, "menu-requested", event);
     }
   else if (event->type == (on_triangle ? GDK_BUTTON_PRESS : GDK_2BUTTON_PRESS))
@@ -186,11 +186,11 @@ key_press_cb (PvOutline *self, GdkEventKey *event)
 }
 
 void
-pv_outline_attach (PvOutline *self, PvStage *stage)
+pv_outline_attach (PvOutline *self, PvGraphView *graph_view)
 {
-  self->stage = g_object_ref (stage);
-  pv_listen (stage, "picture-changed", update, self);
-  pv_listen (stage, "selection-changed", follow_selection, self);
+  self->graph_view = g_object_ref (graph_view);
+  pv_listen (graph_view, "picture-changed", update, self);
+  pv_listen (graph_view, "selection-changed", follow_selection, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);
 }
 
@@ -199,7 +199,7 @@ pv_outline_finalize (GObject *object)
 {
   PvOutline *self = PV_OUTLINE (object);
 
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   g_clear_pointer (&self->picture, pv_picture_unref);
   g_array_unref (self->items);
   G_OBJECT_CLASS (pv_outline_parent_class)->finalize (object);

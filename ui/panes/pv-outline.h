@@ -7,9 +7,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
 #define PV_TYPE_OUTLINE (pv_outline_get_type ())
 G_DECLARE_FINAL_TYPE (PvOutline, pv_outline, PV, OUTLINE, GtkScrolledWindow)
 
-void pv_outline_attach (PvOutline *self, PvStage *stage);
+void pv_outline_attach (PvOutline *self, PvGraphView *graph_view);

@@ -11,7 +11,7 @@ struct _PvPinsPane
   GtkScrolledWindow parent_instance;
   GtkTreeView *view;
   GtkTreeViewColumn *remove_column;
-  PvSession *session;
+  PvWorkspace *workspace;
 };
 
 G_DEFINE_FINAL_TYPE (PvPinsPane, pv_pins_pane, GTK_TYPE_SCROLLED_WINDOW)
@@ -20,7 +20,7 @@ static const PvPin *
 get_pin (PvPinsPane *self, const GtkTreeIter *iter)
 {
   static const PvPin none = { "", "", FALSE };
-  const PvPins *pins = pv_session_get_document (self->session)->pins;
+  const PvPins *pins = pv_workspace_get_document (self->workspace)->pins;
 
   return pv_rows_get_index (iter) < pv_pins_get_n_pins (pins)
              ? pv_pins_get_pin (pins, pv_rows_get_index (iter))
@@ -57,27 +57,27 @@ static void
 row_activated_cb (PvPinsPane *self, GtkTreePath *path, GtkTreeViewColumn *column)
 {
   if (column == self->remove_column)
-    pv_session_edit (self->session, pv_assign_remove_pin (pv_session_get_document (self->session),
-                                                          (guint) gtk_tree_path_get_indices (path)[0]));
+    pv_workspace_edit (self->workspace, pv_assign_remove_pin (pv_workspace_get_document (self->workspace),
+                                                              (guint) gtk_tree_path_get_indices (path)[0]));
 }
 
 static void
-session_changed_cb (PvPinsPane *self)
+workspace_changed_cb (PvPinsPane *self)
 {
-  pv_rows_reset (self->view, pv_pins_get_n_pins (pv_session_get_document (self->session)->pins));
+  pv_rows_reset (self->view, pv_pins_get_n_pins (pv_workspace_get_document (self->workspace)->pins));
 }
 
 void
-pv_pins_pane_attach (PvPinsPane *self, PvSession *session)
+pv_pins_pane_attach (PvPinsPane *self, PvWorkspace *workspace)
 {
-  self->session = g_object_ref (session);
-  pv_listen (session, "changed", session_changed_cb, self);
+  self->workspace = g_object_ref (workspace);
+  pv_listen (workspace, "changed", workspace_changed_cb, self);
 }
 
 static void
 pv_pins_pane_finalize (GObject *object)
 {
-  g_clear_object (&PV_PINS_PANE (object)->session);
+  g_clear_object (&PV_PINS_PANE (object)->workspace);
   G_OBJECT_CLASS (pv_pins_pane_parent_class)->finalize (object);
 }
 

@@ -3,9 +3,9 @@
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-session.h"
+#include "ui/state/pv-workspace.h"
 
 #define PV_TYPE_PINS_PANE (pv_pins_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvPinsPane, pv_pins_pane, PV, PINS_PANE, GtkScrolledWindow)
 
-void pv_pins_pane_attach (PvPinsPane *self, PvSession *session);
+void pv_pins_pane_attach (PvPinsPane *self, PvWorkspace *workspace);

@@ -12,7 +12,7 @@ struct _PvProblemsPane
   GtkTreeView *view;
   GtkTreeViewColumn *remedies[PV_N_REMEDIES];
   PvRunner *runner;
-  PvStage *stage;
+  PvGraphView *graph_view;
   GArray *problems; /* about the runner's study */
 };
 
@@ -58,16 +58,17 @@ fill_remedy (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *mod
 static void
 row_activated_cb (PvProblemsPane *self, GtkTreePath *path, GtkTreeViewColumn *column)
 {
-  PvSession *session = pv_stage_get_session (self->stage);
+  PvWorkspace *workspace = pv_graph_view_get_workspace (self->graph_view);
   const PvProblem *problem = get_problem (self, (guint) gtk_tree_path_get_indices (path)[0]);
   PvRemedy remedy = find_remedy (self, column, problem);
   g_autoptr (GError) error = NULL;
 
   if (remedy < PV_N_REMEDIES)
-    pv_session_try_edit (session, pv_remedy_apply (remedy, pv_session_get_study (session), problem, &error),
-                         &error);
+    pv_workspace_try_edit (
+        workspace, pv_remedy_apply (remedy, pv_workspace_get_study (workspace), problem, &error), &error);
   else if (problem && problem->node != PV_NONE)
-    pv_stage_reveal (self->stage, pv_session_get_study (session)->graph->nodes[problem->node]->name);
+    pv_graph_view_reveal (self->graph_view,
+                          pv_workspace_get_study (workspace)->graph->nodes[problem->node]->name);
 }
 
 static gboolean
@@ -130,10 +131,10 @@ pv_problems_pane_count (PvProblemsPane *self)
 }
 
 void
-pv_problems_pane_attach (PvProblemsPane *self, PvRunner *runner, PvStage *stage)
+pv_problems_pane_attach (PvProblemsPane *self, PvRunner *runner, PvGraphView *graph_view)
 {
   self->runner = g_object_ref (runner);
-  self->stage = g_object_ref (stage);
+  self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", update, self);
 }
 
@@ -143,7 +144,7 @@ pv_problems_pane_finalize (GObject *object)
   PvProblemsPane *self = PV_PROBLEMS_PANE (object);
 
   g_clear_object (&self->runner);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   g_array_unref (self->problems);
   G_OBJECT_CLASS (pv_problems_pane_parent_class)->finalize (object);
 }

@@ -24,7 +24,7 @@ struct _PvTimelinePane
   GtkAdjustment *stretch; /* the part on show, in nanoseconds */
 
   PvRunner *runner;
-  PvStage *stage;
+  PvGraphView *graph_view;
   PvStudy *study;        /* that the next was made of */
   PvTimeline *predicted; /* NULL until it is needed */
   PvEvidence *evidence;
@@ -52,7 +52,7 @@ static gboolean
 get_gantt (PvTimelinePane *self, PvGantt *gantt)
 {
   const PvTimeline *timeline = get_timeline (self);
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
 
   *gantt = (PvGantt){
     { .labels = self->labels,
@@ -60,7 +60,7 @@ get_gantt (PvTimelinePane *self, PvGantt *gantt)
       .picture = picture,
       .visible = { 0, 0, gtk_widget_get_allocated_width (self->chart),
                    gtk_widget_get_allocated_height (self->chart) },
-      .is_selected = pv_stage_get_selected (self->stage) },
+      .is_selected = pv_graph_view_get_selected (self->graph_view) },
     timeline,
     gtk_toggle_button_get_active (self->set_up_button),
     gtk_adjustment_get_value (self->stretch),
@@ -122,7 +122,7 @@ run_changed_cb (PvTimelinePane *self)
 static void
 update_observed (PvTimelinePane *self)
 {
-  const PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+  const PvStudy *study = pv_workspace_get_study (pv_graph_view_get_workspace (self->graph_view));
 
   if (study->evidence == self->evidence && (!self->observed || self->observed->placement == study->placement))
     return;
@@ -144,7 +144,7 @@ forget_prediction (PvTimelinePane *self)
 static void
 update_prediction (PvTimelinePane *self)
 {
-  PvStudy *study = pv_session_get_study (pv_stage_get_session (self->stage));
+  PvStudy *study = pv_workspace_get_study (pv_graph_view_get_workspace (self->graph_view));
   const PvPrediction *prediction =
       gtk_widget_get_mapped (GTK_WIDGET (self)) ? pv_study_get_prediction (study) : NULL;
 
@@ -182,9 +182,9 @@ select_span (PvTimelinePane *self, const PvGantt *gantt, const PvSpan *span)
 {
   self->cursor = span;
   if (span)
-    pv_stage_reveal (self->stage, gantt->paint.picture->study->graph->nodes[span->nodes[0]]->name);
+    pv_graph_view_reveal (self->graph_view, gantt->paint.picture->study->graph->nodes[span->nodes[0]]->name);
   else
-    pv_stage_select (self->stage, NULL, 0, FALSE);
+    pv_graph_view_select (self->graph_view, NULL, 0, FALSE);
 }
 
 static gboolean
@@ -282,14 +282,14 @@ trace_chosen_cb (GtkWidget *pane, GFile *file)
 {
   PvTimelinePane *self = PV_TIMELINE_PANE (pane);
   const PvTimeline *timeline = get_timeline (self);
-  PvSession *session = pv_stage_get_session (self->stage);
+  PvWorkspace *workspace = pv_graph_view_get_workspace (self->graph_view);
   g_autoptr (GError) error = NULL;
 
   if (!timeline)
     return;
-  if (!pv_session_check_output (session, file, PV_CONTENT_OTHER, &error)
+  if (!pv_workspace_check_output (workspace, file, PV_CONTENT_OTHER, &error)
       || !pv_trace_write (g_file_peek_path (file), timeline, &error))
-    pv_session_tell (session, error->message);
+    pv_workspace_warn (workspace, error->message);
 }
 
 static void
@@ -298,19 +298,19 @@ save_clicked_cb (PvTimelinePane *self)
   static const PvFileKind kinds[] = { { N_ ("Trace for Perfetto"), "*.json" }, { 0 } };
 
   pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Trace"), kinds,
-                     pv_session_get_file (pv_stage_get_session (self->stage)), trace_chosen_cb);
+                     pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)), trace_chosen_cb);
 }
 
 void
-pv_timeline_pane_attach (PvTimelinePane *self, PvRunner *runner, PvStage *stage)
+pv_timeline_pane_attach (PvTimelinePane *self, PvRunner *runner, PvGraphView *graph_view)
 {
   self->runner = g_object_ref (runner);
-  self->stage = g_object_ref (stage);
+  self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", run_changed_cb, self);
-  pv_listen (pv_stage_get_session (stage), "changed", update_observed, self);
-  pv_listen (pv_stage_get_session (stage), "changed", update_prediction, self);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update_observed, self);
+  pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update_prediction, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update_prediction), NULL);
-  pv_listen (stage, "selection-changed", selection_changed_cb, self);
+  pv_listen (graph_view, "selection-changed", selection_changed_cb, self);
 }
 
 static void
@@ -322,7 +322,7 @@ pv_timeline_pane_finalize (GObject *object)
   g_clear_pointer (&self->observed, pv_timeline_unref);
   g_clear_pointer (&self->evidence, pv_evidence_unref);
   g_clear_object (&self->runner);
-  g_clear_object (&self->stage);
+  g_clear_object (&self->graph_view);
   pv_labels_free (self->labels);
   G_OBJECT_CLASS (pv_timeline_pane_parent_class)->finalize (object);
 }

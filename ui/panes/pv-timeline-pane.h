@@ -3,10 +3,10 @@
 
 #include <gtk/gtk.h>
 
+#include "ui/state/pv-graph-view.h"
 #include "ui/state/pv-runner.h"
-#include "ui/state/pv-stage.h"
 
 #define PV_TYPE_TIMELINE_PANE (pv_timeline_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvTimelinePane, pv_timeline_pane, PV, TIMELINE_PANE, GtkStack)
 
-void pv_timeline_pane_attach (PvTimelinePane *self, PvRunner *runner, PvStage *stage);
+void pv_timeline_pane_attach (PvTimelinePane *self, PvRunner *runner, PvGraphView *graph_view);

@@ -11,9 +11,10 @@
 #define MAX_SEARCH_STEPS 400
 
 static PvDocument *
-copy_document (PvStage *stage)
+copy_document (PvGraphView *graph_view)
 {
-  PvDocument *document = pv_document_copy (pv_session_get_document (pv_stage_get_session (stage)));
+  PvDocument *document =
+      pv_document_copy (pv_workspace_get_document (pv_graph_view_get_workspace (graph_view)));
 
   pv_document_edit_positions (document);
   return document;
@@ -55,30 +56,30 @@ freeze_around_items (const PvLayout *layout, const GArray *items, PvDocument *do
 
 /* The outermost of what is selected, less what has no place of its own: chips, and the members of crowds. */
 GArray *
-pv_drawing_list_movable (PvStage *stage)
+pv_drawing_list_movable (PvGraphView *graph_view)
 {
-  const PvTree *tree = pv_stage_get_layout (stage)->tree;
+  const PvTree *tree = pv_graph_view_get_layout (graph_view)->tree;
   g_autofree guint8 *moves = g_new0 (guint8, tree->n_items);
   GArray *items = g_array_new (FALSE, FALSE, sizeof (guint));
 
   for (guint i = PV_ROOT + 1; i < tree->n_items; i++)
     {
-      moves[i] = moves[tree->items[i].parent] || pv_stage_get_selected (stage)[i];
+      moves[i] = moves[tree->items[i].parent] || pv_graph_view_get_selected (graph_view)[i];
       if (moves[i] && !moves[tree->items[i].parent] && tree->items[i].kind != PV_ITEM_CHIP
-          && !tree->items[tree->items[i].parent].is_crowd
-          && pv_layout_get_box_of (pv_stage_get_layout (stage), i)->item == i)
+          && !tree->items[tree->items[i].parent].is_auto_grouped
+          && pv_layout_get_box_of (pv_graph_view_get_layout (graph_view), i)->item == i)
         g_array_append_val (items, i);
     }
   return items;
 }
 
 static PvDocument *
-freeze_around_selection (PvStage *stage)
+freeze_around_selection (PvGraphView *graph_view)
 {
-  g_autoptr (GArray) items = pv_drawing_list_movable (stage);
-  PvDocument *document = copy_document (stage);
+  g_autoptr (GArray) items = pv_drawing_list_movable (graph_view);
+  PvDocument *document = copy_document (graph_view);
 
-  freeze_around_items (pv_stage_get_layout (stage), items, document);
+  freeze_around_items (pv_graph_view_get_layout (graph_view), items, document);
   return document;
 }
 
@@ -101,7 +102,7 @@ place_new_node (const PvLayout *layout, guint group, const char *name, PvPoint a
   PvPoint origin = pv_layout_get_box_of (layout, group)->origin;
   guint n_steps = 0;
 
-  if (layout->tree->items[group].is_crowd)
+  if (layout->tree->items[group].is_auto_grouped)
     return;
   for (; n_steps < MAX_SEARCH_STEPS && !is_free (layout, group, rect); n_steps++)
     *(is_source ? &rect.x : &rect.y) += SEARCH_STEP;
@@ -125,12 +126,12 @@ plug (const PvDocument *document, const char *name, PvSocket socket)
 }
 
 void
-pv_drawing_add (PvStage *stage, const char *op, PvPoint at, PvSocket socket)
+pv_drawing_add (PvGraphView *graph_view, const char *op, PvPoint at, PvSocket socket)
 {
-  const PvLayout *layout = pv_stage_get_layout (stage);
+  const PvLayout *layout = pv_graph_view_get_layout (graph_view);
   const PvBox *box = pv_layout_pick (layout, at);
   guint group = box->is_open ? box->item : find_group_on_show (layout, box->item);
-  g_autoptr (PvDocument) frozen = copy_document (stage);
+  g_autoptr (PvDocument) frozen = copy_document (graph_view);
   g_autoptr (PvDocument) added = NULL;
   g_autoptr (GError) error = NULL;
   PvDocument *plugged = NULL;
@@ -144,20 +145,22 @@ pv_drawing_add (PvStage *stage, const char *op, PvPoint at, PvSocket socket)
     {
       place_new_node (layout, group, name, at, added);
       plugged = socket.node ? plug (added, name, socket) : NULL;
-      pv_stage_select_new (stage, &name, 1);
+      pv_graph_view_select_new (graph_view, &name, 1);
     }
-  pv_session_try_edit (pv_stage_get_session (stage), plugged ? plugged : g_steal_pointer (&added), &error);
+  pv_workspace_try_edit (pv_graph_view_get_workspace (graph_view),
+                         plugged ? plugged : g_steal_pointer (&added), &error);
 }
 
 PvDocument *
-pv_drawing_connect (PvStage *stage, PvInput source, PvSocket target, PvSocket loosened, GError **error)
+pv_drawing_connect (PvGraphView *graph_view, PvInput source, PvSocket target, PvSocket loosened,
+                    GError **error)
 {
-  g_autoptr (PvDocument) frozen = copy_document (stage);
+  g_autoptr (PvDocument) frozen = copy_document (graph_view);
   g_autoptr (PvDocument) freed = NULL;
 
-  freeze_around_node (pv_stage_get_layout (stage), source.node, frozen);
-  freeze_around_node (pv_stage_get_layout (stage), target.node, frozen);
-  freeze_around_node (pv_stage_get_layout (stage), loosened.node, frozen);
+  freeze_around_node (pv_graph_view_get_layout (graph_view), source.node, frozen);
+  freeze_around_node (pv_graph_view_get_layout (graph_view), target.node, frozen);
+  freeze_around_node (pv_graph_view_get_layout (graph_view), loosened.node, frozen);
   freed = loosened.node ? pv_edit_disconnect (frozen, loosened.node, (guint) loosened.port, error)
                         : pv_document_ref (frozen);
   return freed && source.node ? pv_edit_connect (freed, source, target.node, (guint) target.port, error)
@@ -184,23 +187,24 @@ pv_drawing_move (const PvLayout *from, const GArray *items, const PvDocument *do
 }
 
 void
-pv_drawing_delete (PvStage *stage)
+pv_drawing_delete (PvGraphView *graph_view)
 {
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (stage);
-  g_autoptr (PvDocument) frozen = freeze_around_selection (stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (graph_view);
+  g_autoptr (PvDocument) frozen = freeze_around_selection (graph_view);
   g_autoptr (GError) error = NULL;
 
-  pv_session_try_edit (pv_stage_get_session (stage), pv_edit_delete (frozen, scopes, &error), &error);
+  pv_workspace_try_edit (pv_graph_view_get_workspace (graph_view), pv_edit_delete (frozen, scopes, &error),
+                         &error);
 }
 
 /* One node goes beside the selection. Several are left to the layout, which puts them beside everything. */
 void
-pv_drawing_paste (PvStage *stage, const char *text)
+pv_drawing_paste (PvGraphView *graph_view, const char *text)
 {
-  const PvLayout *layout = pv_stage_get_layout (stage);
-  guint near = pv_stage_get_only_selected (stage),
+  const PvLayout *layout = pv_graph_view_get_layout (graph_view);
+  guint near = pv_graph_view_get_only_selected (graph_view),
         group = near == PV_NONE ? PV_ROOT : find_group_on_show (layout, near);
-  g_autoptr (PvDocument) frozen = copy_document (stage);
+  g_autoptr (PvDocument) frozen = copy_document (graph_view);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GError) error = NULL;
   PvDocument *pasted;
@@ -209,65 +213,66 @@ pv_drawing_paste (PvStage *stage, const char *text)
   pasted = pv_edit_paste (frozen, text, names, &error);
   g_prefix_error (&error, _ ("That cannot be pasted as GraphDef text: "));
   if (pasted)
-    pv_stage_select_new (stage, (const char *const *) names->pdata, names->len);
+    pv_graph_view_select_new (graph_view, (const char *const *) names->pdata, names->len);
 
   if (pasted && names->len == 1 && near != PV_NONE
       && pv_name_is_in_scope (names->pdata[0], layout->tree->items[group].name))
     place_new_node (layout, group, names->pdata[0],
                     pv_rect_get_centre (pv_layout_get_box_of (layout, near)->rect), pasted);
-  pv_session_try_edit (pv_stage_get_session (stage), pasted, &error);
+  pv_workspace_try_edit (pv_graph_view_get_workspace (graph_view), pasted, &error);
 }
 
 PvDocument *
-pv_drawing_group (PvStage *stage, const char *name, GError **error)
+pv_drawing_group (PvGraphView *graph_view, const char *name, GError **error)
 {
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (stage);
-  g_autoptr (PvDocument) frozen = freeze_around_selection (stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (graph_view);
+  g_autoptr (PvDocument) frozen = freeze_around_selection (graph_view);
   const char *group;
   PvDocument *grouped = pv_edit_group (
       frozen, scopes, name, (PvPosition){ .x = PV_GROUP_INSET_X, .y = PV_GROUP_INSET_Y }, &group, error);
 
   if (grouped)
     {
-      g_hash_table_insert (pv_session_get_view (pv_stage_get_session (stage))->is_open, g_strdup (group),
-                           GINT_TO_POINTER (TRUE));
-      pv_stage_select_name (stage, group, TRUE);
+      g_hash_table_insert (pv_workspace_get_view (pv_graph_view_get_workspace (graph_view))->is_open,
+                           g_strdup (group), GINT_TO_POINTER (TRUE));
+      pv_graph_view_select_name (graph_view, group, TRUE);
     }
   return grouped;
 }
 
 void
-pv_drawing_ungroup (PvStage *stage)
+pv_drawing_ungroup (PvGraphView *graph_view)
 {
-  const PvLayout *layout = pv_stage_get_layout (stage);
-  guint group = pv_stage_get_only_selected (stage);
+  const PvLayout *layout = pv_graph_view_get_layout (graph_view);
+  guint group = pv_graph_view_get_only_selected (graph_view);
   const PvBox *box = pv_layout_get_box_of (layout, group);
   PvPoint inner = box->is_open ? box->origin : (PvPoint){ box->rect.x, box->rect.y },
           outer = pv_layout_get_box_of (layout, layout->tree->items[group].parent)->origin;
-  g_autoptr (PvDocument) frozen = freeze_around_selection (stage);
+  g_autoptr (PvDocument) frozen = freeze_around_selection (graph_view);
   g_autoptr (GError) error = NULL;
 
   if (box->is_open)
     pv_layout_freeze (layout, group, frozen->positions);
-  pv_session_try_edit (pv_stage_get_session (stage),
-                       pv_edit_ungroup (frozen, layout->tree->items[group].name,
-                                        (PvPosition){ .x = inner.x - outer.x, .y = inner.y - outer.y },
-                                        &error),
-                       &error);
+  pv_workspace_try_edit (pv_graph_view_get_workspace (graph_view),
+                         pv_edit_ungroup (frozen, layout->tree->items[group].name,
+                                          (PvPosition){ .x = inner.x - outer.x, .y = inner.y - outer.y },
+                                          &error),
+                         &error);
 }
 
 PvDocument *
-pv_drawing_rename (PvStage *stage, const PvPin *scope, gboolean is_group, const char *name, GError **error)
+pv_drawing_rename (PvGraphView *graph_view, const PvPin *scope, gboolean is_group, const char *name,
+                   GError **error)
 {
-  GHashTable *is_open = pv_session_get_view (pv_stage_get_session (stage))->is_open;
-  PvDocument *renamed =
-      pv_edit_rename (pv_session_get_document (pv_stage_get_session (stage)), scope, name, error);
+  GHashTable *is_open = pv_workspace_get_view (pv_graph_view_get_workspace (graph_view))->is_open;
+  PvDocument *renamed = pv_edit_rename (pv_workspace_get_document (pv_graph_view_get_workspace (graph_view)),
+                                        scope, name, error);
   gpointer was_open;
 
   if (renamed && g_hash_table_lookup_extended (is_open, scope->scope, NULL, &was_open))
     g_hash_table_insert (is_open, g_strdup (name), was_open);
   if (renamed)
-    pv_stage_select_name (stage, name, is_group);
+    pv_graph_view_select_name (graph_view, name, is_group);
   return renamed;
 }
 
@@ -278,17 +283,17 @@ is_beneath (gpointer key, gpointer position, gpointer scope)
 }
 
 gboolean
-pv_drawing_arrange (PvStage *stage)
+pv_drawing_arrange (PvGraphView *graph_view)
 {
-  const PvTree *tree = pv_stage_get_layout (stage)->tree;
-  guint only = pv_stage_get_only_selected (stage);
-  PvDocument *document = copy_document (stage);
+  const PvTree *tree = pv_graph_view_get_layout (graph_view)->tree;
+  guint only = pv_graph_view_get_only_selected (graph_view);
+  PvDocument *document = copy_document (graph_view);
   gboolean is_all =
       only == PV_NONE || tree->items[only].kind != PV_ITEM_GROUP
       || !g_hash_table_foreach_remove (document->positions, is_beneath, (gpointer) tree->items[only].name);
 
   if (is_all)
     g_hash_table_remove_all (document->positions);
-  pv_session_edit (pv_stage_get_session (stage), document);
+  pv_workspace_edit (pv_graph_view_get_workspace (graph_view), document);
   return is_all;
 }

@@ -8,11 +8,11 @@ struct _PvRunner
 {
   GObject parent_instance;
 
-  PvSession *session;
-  PvStudy *seen;  /* the session's, when the log was last reset */
+  PvWorkspace *workspace;
+  PvStudy *seen;  /* the workspace's, when the log was last reset */
   PvStudy *study; /* the one that the log is about, which may have other targets */
   PvRun *run;
-  PvPeeker *peeker;
+  PvTensorFetcher *tensor_fetcher;
   GArray *log;
   GTask *task; /* of the run under way */
   guint drain_source;
@@ -97,9 +97,9 @@ forget_run (PvRunner *self)
   g_clear_object (&self->task);
   g_clear_pointer (&self->run, pv_run_free);
   g_clear_handle_id (&self->drain_source, g_source_remove);
-  if (self->peeker)
-    g_object_run_dispose (G_OBJECT (self->peeker));
-  g_clear_object (&self->peeker);
+  if (self->tensor_fetcher)
+    g_object_run_dispose (G_OBJECT (self->tensor_fetcher));
+  g_clear_object (&self->tensor_fetcher);
 }
 
 static void
@@ -116,12 +116,12 @@ copied_cb (PvRunner *self, const char *line, guint node)
 }
 
 static void
-start_peeker (PvRunner *self)
+start_tensor_fetcher (PvRunner *self)
 {
-  self->peeker = pv_peeker_new (self->run);
-  pv_listen (self->peeker, "arrived", arrived_cb, self);
-  pv_listen (self->peeker, "copied", copied_cb, self);
-  pv_listen (self->peeker, "failed", pv_session_tell, self->session);
+  self->tensor_fetcher = pv_tensor_fetcher_new (self->run);
+  pv_listen (self->tensor_fetcher, "arrived", arrived_cb, self);
+  pv_listen (self->tensor_fetcher, "copied", copied_cb, self);
+  pv_listen (self->tensor_fetcher, "failed", pv_workspace_warn, self->workspace);
 }
 
 static void
@@ -139,13 +139,13 @@ run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
   if (run->caution)
     {
       pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (run->caution));
-      pv_session_tell (self->session, run->caution);
+      pv_workspace_warn (self->workspace, run->caution);
     }
   self->run = g_steal_pointer (&run);
   if (self->run->timeline)
     {
-      start_peeker (self);
-      pv_session_learn (self->session, self->run->timeline);
+      start_tensor_fetcher (self);
+      pv_workspace_add_timings (self->workspace, self->run->timeline);
     }
   g_signal_emit (self, signals[LOG_GROWN], 0);
   g_signal_emit (self, signals[STATE_CHANGED], 0);
@@ -163,11 +163,11 @@ take_study (PvRunner *self, PvStudy *study)
 void
 pv_runner_start (PvRunner *self, guint node)
 {
-  PvStudy *study = pv_session_get_study (self->session);
+  PvStudy *study = pv_workspace_get_study (self->workspace);
   Job *job = g_new0 (Job, 1);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
 
-  take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_aim_at (study, node));
+  take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_with_target (study, node));
   *job = (Job){ .study = pv_study_ref (self->study),
                 .batches = g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
   self->task = g_task_new (self, cancellable, run_finished_cb, NULL);
@@ -204,10 +204,10 @@ pv_runner_get_timeline (PvRunner *self)
   return self->run ? self->run->timeline : NULL;
 }
 
-PvPeeker *
-pv_runner_get_peeker (PvRunner *self)
+PvTensorFetcher *
+pv_runner_get_tensor_fetcher (PvRunner *self)
 {
-  return self->peeker;
+  return self->tensor_fetcher;
 }
 
 PvGauge *
@@ -229,22 +229,23 @@ pv_runner_get_study (PvRunner *self)
 }
 
 static void
-session_changed_cb (PvRunner *self)
+workspace_changed_cb (PvRunner *self)
 {
-  const GPtrArray *notes = pv_session_get_notes (self->session);
+  const GPtrArray *notes = pv_workspace_get_notes (self->workspace);
 
-  PvStudy *study = pv_session_get_study (self->session);
+  PvStudy *study = pv_workspace_get_study (self->workspace);
 
   /* Moving a box changes nothing that a run depends on. */
   if (self->seen && self->seen->copies == study->copies)
     return;
 
   if (pv_runner_is_running (self))
-    pv_session_tell (self->session, _ ("The run was stopped, since the graph or its devices have changed."));
+    pv_workspace_warn (self->workspace,
+                       _ ("The run was stopped, since the graph or its devices have changed."));
   g_clear_pointer (&self->seen, pv_study_unref);
   self->seen = pv_study_ref (study);
   take_study (self, pv_study_ref (study));
-  for (guint i = 0; i < notes->len && !pv_session_can_step (self->session, -1); i++)
+  for (guint i = 0; i < notes->len && !pv_workspace_can_step (self->workspace, -1); i++)
     pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (notes->pdata[i]));
   pv_log_add_problems (self->log, PV_LOG_ERROR, self->study->placement->errors);
 
@@ -266,7 +267,7 @@ pv_runner_finalize (GObject *object)
 {
   PvRunner *self = PV_RUNNER (object);
 
-  g_object_unref (self->session);
+  g_object_unref (self->workspace);
   g_clear_pointer (&self->seen, pv_study_unref);
   g_clear_pointer (&self->study, pv_study_unref);
   g_array_unref (self->log);
@@ -292,11 +293,11 @@ pv_runner_init (PvRunner *self)
 }
 
 PvRunner *
-pv_runner_new (PvSession *session)
+pv_runner_new (PvWorkspace *workspace)
 {
   PvRunner *self = g_object_new (PV_TYPE_RUNNER, NULL);
 
-  self->session = g_object_ref (session);
-  pv_listen (session, "changed", session_changed_cb, self);
+  self->workspace = g_object_ref (workspace);
+  pv_listen (workspace, "changed", workspace_changed_cb, self);
   return self;
 }

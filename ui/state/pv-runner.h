@@ -1,4 +1,4 @@
-/* Runs a session's step in the background, and keeps its log. Until a run, and again after any change,
+/* Runs a workspace's step in the background, and keeps its log. Until a run, and again after any change,
  * the log lists the placement and the copies that it needs. Main thread only.
  *
  * Signals:
@@ -6,18 +6,18 @@
  *   log-grown
  *   state-changed    a run has begun or ended
  *   progressed       every so often, during a run
- *   values-arrived   the peeker has tensors that were asked for
+ *   values-arrived   the tensor fetcher has tensors that were asked for
  */
 #pragma once
 
 #include "ui/state/pv-gauge.h"
-#include "ui/state/pv-peeker.h"
-#include "ui/state/pv-session.h"
+#include "ui/state/pv-tensor-fetcher.h"
+#include "ui/state/pv-workspace.h"
 
 #define PV_TYPE_RUNNER (pv_runner_get_type ())
 G_DECLARE_FINAL_TYPE (PvRunner, pv_runner, PV, RUNNER, GObject)
 
-PvRunner *pv_runner_new (PvSession *session);
+PvRunner *pv_runner_new (PvWorkspace *workspace);
 
 /* Runs the step, or if @node is not PV_NONE just what that node needs. */
 void pv_runner_start (PvRunner *self, guint node);
@@ -30,7 +30,7 @@ PvGauge *pv_runner_get_gauge (PvRunner *self);
 /* The last run, until something changes that it depends on; else NULL. The other two also if it failed. */
 PvRun *pv_runner_get_run (PvRunner *self);
 const PvTimeline *pv_runner_get_timeline (PvRunner *self);
-PvPeeker *pv_runner_get_peeker (PvRunner *self);
+PvTensorFetcher *pv_runner_get_tensor_fetcher (PvRunner *self);
 
 /* PvLogLine, about the study. */
 const GArray *pv_runner_get_log (PvRunner *self);

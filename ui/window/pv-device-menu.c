@@ -13,7 +13,7 @@
 /* Choice 0 is Automatic, and the devices follow. */
 typedef struct
 {
-  PvSession *session;
+  PvWorkspace *workspace;
   PvStudy *study;
   PvPins *scopes;
   PvMoveFlags flags;
@@ -25,7 +25,7 @@ typedef struct
 static void
 free_previews (Previews *self)
 {
-  g_object_unref (self->session);
+  g_object_unref (self->workspace);
   pv_study_unref (self->study);
   pv_pins_unref (self->scopes);
   g_ptr_array_unref (self->labels);
@@ -69,7 +69,7 @@ previewed_cb (GObject *source, GAsyncResult *result, gpointer data)
   if (difference)
     {
       show_preview (self, difference);
-      pv_session_keep_preview (self->session, difference);
+      pv_workspace_keep_preview (self->workspace, difference);
     }
   if (difference && 2 * ++self->choice < self->labels->len)
     start_preview (self);
@@ -126,13 +126,14 @@ make_item (Previews *self, guint choice)
 }
 
 void
-pv_device_menu_fill (GtkMenu *menu, PvSession *session, const GArray *scopes, PvMoveFlags flags)
+pv_device_menu_fill (GtkMenu *menu, PvWorkspace *workspace, const GArray *scopes, PvMoveFlags flags)
 {
-  PvStudy *study = pv_session_get_study (session);
-  g_autofree char *sharing = pv_study_dup_sharing (study, g_array_index (scopes, PvPin, 0).scope);
+  PvStudy *study = pv_workspace_get_study (workspace);
+  g_autofree char *sharing =
+      pv_study_dup_shared_function_note (study, g_array_index (scopes, PvPin, 0).scope);
   Previews *self = g_new (Previews, 1);
 
-  *self = (Previews){ g_object_ref (session),
+  *self = (Previews){ g_object_ref (workspace),
                       pv_study_ref (study),
                       pv_pins_new_from_array (scopes),
                       flags,
@@ -148,6 +149,6 @@ pv_device_menu_fill (GtkMenu *menu, PvSession *session, const GArray *scopes, Pv
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (menu, "destroy", G_CALLBACK (g_cancellable_cancel), self->cancellable,
                            G_CONNECT_SWAPPED);
-  pv_listen (menu, "destroy", pv_session_drop_previews, session);
+  pv_listen (menu, "destroy", pv_workspace_drop_previews, workspace);
   start_preview (self);
 }

@@ -4,11 +4,11 @@
 #include <gtk/gtk.h>
 
 #include "core/study/pv-assign.h"
-#include "ui/state/pv-session.h"
+#include "ui/state/pv-workspace.h"
 
 /* The value of the action "win.assign" that stands for Automatic; the others are devices. */
 #define PV_ASSIGN_AUTOMATIC (-1)
 
 /* Puts the items at the top of @menu. Their previews are worked out in the background for as long as it
  * lasts. @scopes is an array of PvPin. */
-void pv_device_menu_fill (GtkMenu *menu, PvSession *session, const GArray *scopes, PvMoveFlags flags);
+void pv_device_menu_fill (GtkMenu *menu, PvWorkspace *workspace, const GArray *scopes, PvMoveFlags flags);

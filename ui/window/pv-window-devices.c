@@ -11,33 +11,35 @@ static void
 assign_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  const PvStudy *study = pv_session_get_study (self->session);
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   int device = g_variant_get_int32 (parameter);
 
   if (device < (int) study->machine->n_devices)
-    pv_session_edit (self->session,
-                     pv_assign_choose (study, scopes,
-                                       device == PV_ASSIGN_AUTOMATIC ? PV_NONE : (guint) device,
-                                       pv_stage_get_move_flags (self->stage)));
+    pv_workspace_edit (self->workspace,
+                       pv_assign_choose (study, scopes,
+                                         device == PV_ASSIGN_AUTOMATIC ? PV_NONE : (guint) device,
+                                         pv_graph_view_get_move_flags (self->graph_view)));
 }
 
 static char *
 check_scope (const char *text, gpointer window, GError **error)
 {
-  return pv_assign_describe_scope (pv_session_get_study (PV_WINDOW (window)->session)->machine, text, error);
+  return pv_assign_describe_scope (pv_workspace_get_study (PV_WINDOW (window)->workspace)->machine, text,
+                                   error);
 }
 
 static void
 accept_scope (const char *text, gpointer window)
 {
   PvWindow *self = window;
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   PvPin pin;
 
   if (pv_pin_init (&pin, "", text, NULL))
-    pv_session_edit (self->session, pv_assign_move (pv_session_get_study (self->session), scopes, pin.spec,
-                                                    pv_stage_get_move_flags (self->stage)));
+    pv_workspace_edit (self->workspace,
+                       pv_assign_move (pv_workspace_get_study (self->workspace), scopes, pin.spec,
+                                       pv_graph_view_get_move_flags (self->graph_view)));
 }
 
 static void
@@ -46,8 +48,8 @@ type_scope_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   static const PvQuestion question = { N_ ("Device scope"), "/job:worker/task:0/device:GPU:1", check_scope,
                                        accept_scope };
   PvWindow *self = window;
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
-  const char *current = pv_assign_get_common_request (pv_session_get_study (self->session), scopes);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
+  const char *current = pv_assign_get_common_request (pv_workspace_get_study (self->workspace), scopes);
 
   pv_prompt_ask (GTK_WIDGET (self->canvas), pv_canvas_get_selection_area (self->canvas), &question,
                  current ? current : "", self);
@@ -57,28 +59,28 @@ static void
 soft_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   PvWindow *self = window;
-  PvDocument *document = pv_document_copy (pv_session_get_study (self->session)->document);
+  PvDocument *document = pv_document_copy (pv_workspace_get_study (self->workspace)->document);
 
   document->soft = g_variant_get_boolean (state);
-  pv_session_edit (self->session, document);
+  pv_workspace_edit (self->workspace, document);
 }
 
 static void
 runtime_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   PvWindow *self = window;
-  const PvDocument *current = pv_session_get_study (self->session)->document;
+  const PvDocument *current = pv_workspace_get_study (self->workspace)->document;
   g_autoptr (PvDocument) document = pv_document_copy (current);
 
   if (pv_runtime_parse (g_variant_get_string (state, NULL), &document->runtime, NULL)
       && document->runtime != current->runtime)
-    pv_session_edit (self->session, g_steal_pointer (&document));
+    pv_workspace_edit (self->workspace, g_steal_pointer (&document));
 }
 
 static void
 sizes_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_sizes_dialog_show (window, PV_WINDOW (window)->session);
+  pv_sizes_dialog_show (window, PV_WINDOW (window)->workspace);
 }
 
 static void
@@ -90,8 +92,8 @@ move_flag_cb (GSimpleAction *action, GVariant *state, gpointer window)
                          : PV_MOVE_VARIABLES;
 
   g_simple_action_set_state (action, state);
-  pv_stage_set_move_flags (self->stage, (pv_stage_get_move_flags (self->stage) & ~flag)
-                                            | (g_variant_get_boolean (state) ? flag : 0));
+  pv_graph_view_set_move_flags (self->graph_view, (pv_graph_view_get_move_flags (self->graph_view) & ~flag)
+                                                      | (g_variant_get_boolean (state) ? flag : 0));
 }
 
 static void
@@ -99,19 +101,19 @@ clear_devices_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  pv_session_edit (self->session, pv_assign_clear_all (pv_session_get_study (self->session)));
+  pv_workspace_edit (self->workspace, pv_assign_clear_all (pv_workspace_get_study (self->workspace)));
 }
 
 static void
 replace_device_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_replace_dialog_show (window, PV_WINDOW (window)->session);
+  pv_replace_dialog_show (window, PV_WINDOW (window)->workspace);
 }
 
 static void
 machine_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_machine_dialog_show (window, PV_WINDOW (window)->session);
+  pv_machine_dialog_show (window, PV_WINDOW (window)->workspace);
 }
 
 static void
@@ -120,21 +122,22 @@ preset_cb (GSimpleAction *action, GVariant *index, gpointer window)
   PvWindow *self = window;
   g_autoptr (GError) error = NULL;
 
-  pv_session_try_edit (
-      self->session,
-      pv_preset_apply ((guint) g_variant_get_int32 (index), pv_session_get_study (self->session), &error),
+  pv_workspace_try_edit (
+      self->workspace,
+      pv_preset_apply ((guint) g_variant_get_int32 (index), pv_workspace_get_study (self->workspace), &error),
       &error);
 }
 
-/* In the session's study, which can be ahead of the picture. PV_NONE if it is gone. */
+/* In the workspace's study, which can be ahead of the picture. PV_NONE if it is gone. */
 static guint
 find_selected_node (PvWindow *self)
 {
-  guint item = pv_stage_get_only_selected (self->stage);
+  guint item = pv_graph_view_get_only_selected (self->graph_view);
 
-  return item == PV_NONE ? PV_NONE
-                         : pv_graph_find (pv_session_get_study (self->session)->graph,
-                                          pv_stage_get_layout (self->stage)->tree->items[item].name);
+  return item == PV_NONE
+             ? PV_NONE
+             : pv_graph_find (pv_workspace_get_study (self->workspace)->graph,
+                              pv_graph_view_get_layout (self->graph_view)->tree->items[item].name);
 }
 
 static void
@@ -143,19 +146,19 @@ target_cb (GSimpleAction *action, GVariant *state, gpointer window)
   PvWindow *self = window;
 
   if (find_selected_node (self) != PV_NONE)
-    pv_session_edit (self->session,
-                     pv_study_set_target (pv_session_get_study (self->session), find_selected_node (self),
-                                          g_variant_get_boolean (state)));
+    pv_workspace_edit (self->workspace,
+                       pv_study_set_target (pv_workspace_get_study (self->workspace),
+                                            find_selected_node (self), g_variant_get_boolean (state)));
 }
 
 static void
 reset_targets_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  PvDocument *document = pv_document_copy (pv_session_get_document (self->session));
+  PvDocument *document = pv_document_copy (pv_workspace_get_document (self->workspace));
 
   pv_document_take_targets (document, g_ptr_array_new ());
-  pv_session_edit (self->session, document);
+  pv_workspace_edit (self->workspace, document);
 }
 
 static void
@@ -175,14 +178,14 @@ static void
 compare_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   pv_window_focus_canvas (window);
-  pv_compare_dialog_show (window, PV_WINDOW (window)->session);
+  pv_compare_dialog_show (window, PV_WINDOW (window)->workspace);
 }
 
 static void
 stop_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_session_cancel_loading (PV_WINDOW (window)->session);
-  pv_advisor_stop (PV_WINDOW (window)->advisor);
+  pv_workspace_cancel_loading (PV_WINDOW (window)->workspace);
+  pv_search_controller_stop (PV_WINDOW (window)->search_controller);
   pv_runner_stop (PV_WINDOW (window)->runner);
 }
 

@@ -10,8 +10,8 @@ step_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   int direction = g_str_equal (g_action_get_name (G_ACTION (action)), "undo") ? -1 : 1;
 
   pv_window_focus_canvas (self);
-  if (pv_session_can_step (self->session, direction))
-    pv_session_step (self->session, direction);
+  if (pv_workspace_can_step (self->workspace, direction))
+    pv_workspace_step (self->workspace, direction);
 }
 
 static void
@@ -23,9 +23,9 @@ add_node_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static char *
 dup_selection_text (PvWindow *self)
 {
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  return pv_edit_copy (pv_session_get_document (self->session), scopes);
+  return pv_edit_copy (pv_workspace_get_document (self->workspace), scopes);
 }
 
 static void
@@ -39,7 +39,7 @@ copy_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 delete_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_drawing_delete (PV_WINDOW (window)->stage);
+  pv_drawing_delete (PV_WINDOW (window)->graph_view);
 }
 
 static void
@@ -52,19 +52,20 @@ cut_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 text_received_cb (GtkClipboard *clipboard, const char *text, gpointer data)
 {
-  g_autoptr (PvStage) stage = data;
+  g_autoptr (PvGraphView) graph_view = data;
 
   if (!text)
-    pv_session_tell (pv_stage_get_session (stage), _ ("The clipboard holds no text to paste."));
-  else if (pv_stage_get_picture (stage) && !pv_window_observe_text (pv_stage_get_session (stage), text, NULL))
-    pv_drawing_paste (stage, text);
+    pv_workspace_warn (pv_graph_view_get_workspace (graph_view), _ ("The clipboard holds no text to paste."));
+  else if (pv_graph_view_get_picture (graph_view)
+           && !pv_window_observe_text (pv_graph_view_get_workspace (graph_view), text, NULL))
+    pv_drawing_paste (graph_view, text);
 }
 
 static void
 paste_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   gtk_clipboard_request_text (gtk_widget_get_clipboard (window, GDK_SELECTION_CLIPBOARD), text_received_cb,
-                              g_object_ref (PV_WINDOW (window)->stage));
+                              g_object_ref (PV_WINDOW (window)->graph_view));
 }
 
 static void
@@ -72,7 +73,7 @@ duplicate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   g_autofree char *text = dup_selection_text (window);
 
-  pv_drawing_paste (PV_WINDOW (window)->stage, text);
+  pv_drawing_paste (PV_WINDOW (window)->graph_view, text);
 }
 
 static void
@@ -95,7 +96,7 @@ accept_group (const char *text, gpointer window)
   g_autoptr (GError) error = NULL;
 
   if (g_action_group_get_action_enabled (window, "group"))
-    pv_session_try_edit (self->session, pv_drawing_group (self->stage, text, &error), &error);
+    pv_workspace_try_edit (self->workspace, pv_drawing_group (self->graph_view, text, &error), &error);
 }
 
 static void
@@ -109,7 +110,7 @@ group_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 ungroup_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_drawing_ungroup (PV_WINDOW (window)->stage);
+  pv_drawing_ungroup (PV_WINDOW (window)->graph_view);
 }
 
 static void
@@ -122,9 +123,10 @@ static char *
 check_partner (const char *text, gpointer window, GError **error)
 {
   PvWindow *self = window;
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  if (!pv_edit_can_colocate (pv_session_get_document (self->session), scopes, text[0] ? text : NULL, error))
+  if (!pv_edit_can_colocate (pv_workspace_get_document (self->workspace), scopes, text[0] ? text : NULL,
+                             error))
     return NULL;
   return g_strdup (text[0] ? _ ("They will share a device.")
                            : _ ("With no name, any colocation is removed."));
@@ -134,19 +136,19 @@ static void
 accept_partner (const char *text, gpointer window)
 {
   PvWindow *self = window;
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   g_autoptr (GError) error = NULL;
   PvDocument *document =
-      pv_edit_colocate (pv_session_get_document (self->session), scopes, text[0] ? text : NULL, &error);
+      pv_edit_colocate (pv_workspace_get_document (self->workspace), scopes, text[0] ? text : NULL, &error);
 
-  pv_session_try_edit (self->session, document, &error);
+  pv_workspace_try_edit (self->workspace, document, &error);
 }
 
 static void
 colocate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   static const PvQuestion question = { N_ ("Colocate with the node"), "", check_partner, accept_partner };
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (PV_WINDOW (window)->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (PV_WINDOW (window)->graph_view);
 
   ask (window, &question, scopes->len > 1 ? g_array_index (scopes, PvPin, 0).scope : "");
 }
@@ -156,7 +158,7 @@ arrange_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  if (pv_drawing_arrange (self->stage))
+  if (pv_drawing_arrange (self->graph_view))
     pv_canvas_show_first_view (self->canvas);
 }
 

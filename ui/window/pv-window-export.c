@@ -13,7 +13,7 @@ static const char *const target_names[] = { "clipboard.png", "clipboard.svg" };
 typedef struct
 {
   PvPicture *picture;
-  PvLook look; /* borrowed from it */
+  PvOverlay overlay; /* borrowed from it */
   PvExportOptions options;
   PvView view;
   guint8 *is_hidden; /* NULL unless the selection is to be laid out alone */
@@ -69,7 +69,7 @@ export_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *can
 {
   Export *self = data;
   g_autoptr (PvLayout) layout = lay_out (self);
-  g_autoptr (PvPicture) picture = pv_picture_new (layout, self->picture->study, &self->look);
+  g_autoptr (PvPicture) picture = pv_picture_new (layout, self->picture->study, &self->overlay);
   GError *error = NULL;
 
   if (self->path ? pv_export (picture, &self->options, self->path, &self->note, &error)
@@ -95,7 +95,7 @@ drop_renderings (GtkClipboard *clipboard, gpointer renderings)
 }
 
 static void
-exported_cb (GObject *session, GAsyncResult *result, gpointer unused)
+exported_cb (GObject *workspace, GAsyncResult *result, gpointer unused)
 {
   Export *self = g_task_get_task_data (G_TASK (result));
   GtkClipboard *clipboard = gtk_clipboard_get (GDK_SELECTION_CLIPBOARD);
@@ -105,9 +105,9 @@ exported_cb (GObject *session, GAsyncResult *result, gpointer unused)
                                : g_strdup (_ ("The picture is on the clipboard."));
 
   if (!g_task_propagate_boolean (G_TASK (result), &error) || self->note)
-    pv_session_tell (PV_SESSION (session), error ? error->message : self->note);
+    pv_workspace_warn (PV_WORKSPACE (workspace), error ? error->message : self->note);
   else
-    pv_session_confirm (PV_SESSION (session), done);
+    pv_workspace_confirm (PV_WORKSPACE (workspace), done);
   if (!error && !self->path
       && gtk_clipboard_set_with_data (clipboard, targets, G_N_ELEMENTS (targets), give_rendering,
                                       drop_renderings, self->renderings))
@@ -129,8 +129,8 @@ has_chosen (PvWindow *window, const char *key, const char *value)
 static guint8 *
 hide_the_unselected (PvWindow *window)
 {
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (window->stage);
-  const PvTree *tree = pv_stage_get_layout (window->stage)->tree;
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (window->graph_view);
+  const PvTree *tree = pv_graph_view_get_layout (window->graph_view)->tree;
   guint8 *is_hidden = scopes->len > 0 ? pv_requests_find_covered (tree->typing->graph, scopes) : NULL;
 
   /* A chip goes with its node. */
@@ -160,7 +160,7 @@ static void
 start_export (GtkWidget *widget, GFile *file)
 {
   PvWindow *window = PV_WINDOW (widget);
-  PvPicture *picture = pv_stage_get_picture (window->stage);
+  PvPicture *picture = pv_graph_view_get_picture (window->graph_view);
   g_autoptr (GTask) task = NULL;
   Export *self;
 
@@ -169,21 +169,21 @@ start_export (GtkWidget *widget, GFile *file)
 
   self = g_new (Export, 1);
   *self = (Export){ pv_picture_ref (picture),
-                    picture->look,
+                    picture->overlay,
                     read_options (window),
-                    pv_view_copy (pv_session_get_view (window->session)),
+                    pv_view_copy (pv_workspace_get_view (window->workspace)),
                     g_str_equal (window->export_part, "selection") ? hide_the_unselected (window) : NULL,
                     file ? g_file_get_path (file) : NULL,
                     g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
                     NULL };
 
   /* What the last click happened to move is no part of the design. */
-  if (!pv_stage_has_baseline (window->stage))
-    self->look.difference = NULL;
+  if (!pv_graph_view_has_baseline (window->graph_view))
+    self->overlay.difference = NULL;
 
-  task = g_task_new (window->session, NULL, exported_cb, NULL);
+  task = g_task_new (window->workspace, NULL, exported_cb, NULL);
   g_task_set_task_data (task, self, free_export);
-  pv_session_queue_writing (window->session, task, export_in_thread);
+  pv_workspace_queue_writing (window->workspace, task, export_in_thread);
 }
 
 static void
@@ -210,7 +210,7 @@ static void
 add_options (PvWindow *window, GtkFileChooser *chooser)
 {
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (PV_RESOURCE_PATH "/pv-export-options.ui");
-  g_autoptr (GArray) selection = pv_stage_dup_selected_scopes (window->stage);
+  g_autoptr (GArray) selection = pv_graph_view_dup_selected_scopes (window->graph_view);
   GObject *part = gtk_builder_get_object (builder, "part");
 
   if (selection->len > 0)
@@ -228,8 +228,9 @@ add_options (PvWindow *window, GtkFileChooser *chooser)
 static void
 export_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  add_options (window, pv_choose_to_save (window, _ ("Export"), pv_export_get_kinds (),
-                                          pv_session_get_file (PV_WINDOW (window)->session), start_export));
+  add_options (window,
+               pv_choose_to_save (window, _ ("Export"), pv_export_get_kinds (),
+                                  pv_workspace_get_file (PV_WINDOW (window)->workspace), start_export));
 }
 
 void

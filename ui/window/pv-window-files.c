@@ -12,7 +12,7 @@ open_file (PvWindow *self, GFile *file)
 static void
 start_new (PvWindow *self, GFile *unused)
 {
-  pv_session_start (self->session);
+  pv_workspace_start (self->workspace);
 }
 
 static void
@@ -28,7 +28,7 @@ open_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 
   kinds[0].patterns = pv_format_get_patterns ();
 
-  pv_choose_to_open (window, _ ("Open a Graph"), kinds, pv_session_get_file (PV_WINDOW (window)->session),
+  pv_choose_to_open (window, _ ("Open a Graph"), kinds, pv_workspace_get_file (PV_WINDOW (window)->workspace),
                      open_chosen_cb);
 }
 
@@ -36,7 +36,7 @@ static void
 open_folder_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   pv_choose_folder (window, _ ("Open a SavedModel or a TensorBoard Run"),
-                    pv_session_get_file (PV_WINDOW (window)->session), open_chosen_cb);
+                    pv_workspace_get_file (PV_WINDOW (window)->workspace), open_chosen_cb);
 }
 
 static void
@@ -60,7 +60,7 @@ pv_window_open (PvWindow *self, GFile *file, const PvOptions *options)
 {
   if (options)
     pv_placer_options_parse (&self->placer, options, NULL);
-  pv_session_open (self->session, file, options);
+  pv_workspace_open (self->workspace, file, options);
 }
 
 void

@@ -6,7 +6,7 @@
 static PvFilter *
 get_filter (PvWindow *self)
 {
-  return &pv_session_get_view (self->session)->filter;
+  return &pv_workspace_get_view (self->workspace)->filter;
 }
 
 static gboolean
@@ -25,20 +25,20 @@ switch_cb (GSimpleAction *action, GVariant *state, gpointer window)
   else if (is_named (action, "boundaries-only"))
     get_filter (self)->boundaries_only = g_variant_get_boolean (state);
   else
-    pv_session_get_view (self->session)->is_flat = !g_variant_get_boolean (state);
-  pv_stage_refilter (self->stage);
+    pv_workspace_get_view (self->workspace)->is_flat = !g_variant_get_boolean (state);
+  pv_graph_view_refilter (self->graph_view);
 }
 
 static void
 narrow_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
   (is_named (action, "set-aside") ? pv_filter_set_aside : pv_filter_isolate) (get_filter (self), scopes);
   if (is_named (action, "set-aside"))
-    pv_stage_select (self->stage, NULL, 0, FALSE);
-  pv_stage_refilter (self->stage);
+    pv_graph_view_select (self->graph_view, NULL, 0, FALSE);
+  pv_graph_view_refilter (self->graph_view);
 }
 
 static void
@@ -47,7 +47,7 @@ radius_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   PvFilter *filter = get_filter (window);
 
   filter->radius = is_named (action, "widen-isolation") ? filter->radius + 1 : MAX (filter->radius, 1) - 1;
-  pv_stage_refilter (PV_WINDOW (window)->stage);
+  pv_graph_view_refilter (PV_WINDOW (window)->graph_view);
 }
 
 static void
@@ -56,26 +56,26 @@ bring_back_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   PvFilter *filter = get_filter (window);
 
   g_clear_pointer (is_named (action, "bring-back") ? &filter->aside : &filter->isolated, pv_pins_unref);
-  pv_stage_refilter (PV_WINDOW (window)->stage);
+  pv_graph_view_refilter (PV_WINDOW (window)->graph_view);
 }
 
 static void
 highlight_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  pv_stage_highlight (self->stage,
-                      is_named (action, "trace-inputs")      ? PV_HIGHLIGHT_INPUTS
-                      : is_named (action, "trace-consumers") ? PV_HIGHLIGHT_CONSUMERS
-                                                             : PV_HIGHLIGHT_COLOCATION,
-                      scopes);
+  pv_graph_view_highlight (self->graph_view,
+                           is_named (action, "trace-inputs")      ? PV_HIGHLIGHT_INPUTS
+                           : is_named (action, "trace-consumers") ? PV_HIGHLIGHT_CONSUMERS
+                                                                  : PV_HIGHLIGHT_COLOCATION,
+                           scopes);
 }
 
 static void
 end_highlight_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_stage_highlight (PV_WINDOW (window)->stage, PV_HIGHLIGHT_NONE, NULL);
+  pv_graph_view_highlight (PV_WINDOW (window)->graph_view, PV_HIGHLIGHT_NONE, NULL);
 }
 
 static void
@@ -84,13 +84,13 @@ colour_by_cb (GSimpleAction *action, GVariant *state, gpointer window)
   g_simple_action_set_state (action, state);
   for (PvColourBy by = 0; by < PV_N_COLOURINGS; by++)
     if (g_str_equal (pv_colour_by_names[by], g_variant_get_string (state, NULL)))
-      pv_stage_set_colour_by (PV_WINDOW (window)->stage, by);
+      pv_graph_view_set_colour_by (PV_WINDOW (window)->graph_view, by);
 }
 
 static void
 baseline_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_stage_set_baseline (PV_WINDOW (window)->stage, is_named (action, "keep-baseline"));
+  pv_graph_view_set_baseline (PV_WINDOW (window)->graph_view, is_named (action, "keep-baseline"));
 }
 
 /* The times of a run to one node would make the rest of the step look free. */
@@ -99,9 +99,9 @@ run_changed_cb (PvWindow *self)
 {
   const PvRun *run = pv_runner_get_run (self->runner);
 
-  pv_stage_set_timeline (
-      self->stage,
-      run && run->study->copies == pv_session_get_study (self->session)->copies ? run->timeline : NULL);
+  pv_graph_view_set_timeline (
+      self->graph_view,
+      run && run->study->copies == pv_workspace_get_study (self->workspace)->copies ? run->timeline : NULL);
 }
 
 static void
@@ -109,9 +109,9 @@ show_switches (PvWindow *self)
 {
   pv_window_set_switch (self, "step-only", get_filter (self)->step_only);
   pv_window_set_switch (self, "boundaries-only", get_filter (self)->boundaries_only);
-  pv_window_set_switch (self, "automatic-groups", !pv_session_get_view (self->session)->is_flat);
+  pv_window_set_switch (self, "automatic-groups", !pv_workspace_get_view (self->workspace)->is_flat);
   pv_window_enable_actions (self, "bring-back", get_filter (self)->aside != NULL);
-  pv_window_enable_actions (self, "forget-baseline", pv_stage_has_baseline (self->stage));
+  pv_window_enable_actions (self, "forget-baseline", pv_graph_view_has_baseline (self->graph_view));
 }
 
 /* On a narrow canvas the two would overlap. A hidden bar has no height. */
@@ -148,8 +148,8 @@ pv_window_add_lens_actions (PvWindow *self)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  pv_listen (self->stage, "picture-changed", show_switches, self);
-  pv_listen (self->stage, "picture-changed", put_minimap_below_bar, self);
-  pv_listen (self->stage, "refiltered", show_switches, self);
+  pv_listen (self->graph_view, "picture-changed", show_switches, self);
+  pv_listen (self->graph_view, "picture-changed", put_minimap_below_bar, self);
+  pv_listen (self->graph_view, "refiltered", show_switches, self);
   pv_listen (self->runner, "state-changed", run_changed_cb, self);
 }

@@ -41,15 +41,15 @@ find_choice (const PvStudy *study, const GArray *scopes)
 }
 
 static void
-add_look_items (PvWindow *self, GMenu *menu)
+add_explore_items (PvWindow *self, GMenu *menu)
 {
-  g_autoptr (GMenu) look = g_menu_new ();
+  g_autoptr (GMenu) explore = g_menu_new ();
 
-  add_action (self, look, _ ("Trace _Inputs"), "trace-inputs");
-  add_action (self, look, _ ("Trace _Consumers"), "trace-consumers");
-  add_action (self, look, _ ("Isolate the _Neighbourhood"), "isolate");
-  add_action (self, look, _ ("Outline the Colocation _Group"), "show-colocation");
-  g_menu_append_submenu (menu, _ ("E_xplore"), G_MENU_MODEL (look));
+  add_action (self, explore, _ ("Trace _Inputs"), "trace-inputs");
+  add_action (self, explore, _ ("Trace _Consumers"), "trace-consumers");
+  add_action (self, explore, _ ("Isolate the _Neighbourhood"), "isolate");
+  add_action (self, explore, _ ("Outline the Colocation _Group"), "show-colocation");
+  g_menu_append_submenu (menu, _ ("E_xplore"), G_MENU_MODEL (explore));
   add_action (self, menu, _ ("_Set Aside"), "set-aside");
 }
 
@@ -74,8 +74,8 @@ add_edit_items (PvWindow *self, GMenu *menu)
 static void
 fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 {
-  const PvStudy *study = pv_session_get_study (self->session);
-  guint only = pv_stage_get_only_selected (self->stage);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+  guint only = pv_graph_view_get_only_selected (self->graph_view);
   PvMoveFlags choices = pv_assign_get_move_choices (study, scopes);
   GMenu *section;
 
@@ -90,11 +90,12 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 
   section = add_section (menu);
   add_action (self, section,
-              only != PV_NONE && pv_layout_get_box_of (pv_stage_get_layout (self->stage), only)->is_open
+              only != PV_NONE
+                      && pv_layout_get_box_of (pv_graph_view_get_layout (self->graph_view), only)->is_open
                   ? _ ("Close _Group")
                   : _ ("Open _Group"),
               "toggle-group");
-  add_look_items (self, section);
+  add_explore_items (self, section);
   add_action (self, section, _ ("_Run to Here"), "run-to-here");
   add_action (self, section, _ ("_Target of the Step"), "target");
   add_edit_items (self, add_section (menu));
@@ -137,7 +138,7 @@ key_press_cb (GtkWidget *menu, GdkEventKey *event, PvWindow *self)
 void
 pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event)
 {
-  g_autoptr (GArray) scopes = pv_stage_dup_selected_scopes (self->stage);
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   g_autoptr (GMenu) model = g_menu_new ();
   GdkRectangle area = pv_canvas_get_selection_area (self->canvas);
   GtkMenu *menu;
@@ -150,7 +151,7 @@ pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event)
   menu = GTK_MENU (gtk_menu_new_from_model (G_MENU_MODEL (model)));
   gtk_menu_attach_to_widget (menu, GTK_WIDGET (self->canvas), NULL);
   if (scopes->len > 0)
-    pv_device_menu_fill (menu, self->session, scopes, pv_stage_get_move_flags (self->stage));
+    pv_device_menu_fill (menu, self->workspace, scopes, pv_graph_view_get_move_flags (self->graph_view));
   g_signal_connect (menu, "deactivate", G_CALLBACK (pv_style_destroy_later), NULL);
   g_signal_connect (menu, "key-press-event", G_CALLBACK (key_press_cb), self);
   if (event)

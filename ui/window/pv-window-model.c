@@ -8,32 +8,32 @@
 static void
 reload_cb (GSimpleAction *action, GVariant *name, gpointer window)
 {
-  pv_session_reload (PV_WINDOW (window)->session, name ? g_variant_get_string (name, NULL) : NULL);
+  pv_workspace_reload (PV_WINDOW (window)->workspace, name ? g_variant_get_string (name, NULL) : NULL);
 }
 
 static void
 located_cb (GtkWidget *window, GFile *file)
 {
-  pv_session_relocate (PV_WINDOW (window)->session, file);
+  pv_workspace_relocate (PV_WINDOW (window)->workspace, file);
 }
 
 static void
 locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   static PvFileKind kinds[] = { { N_ ("Graphs"), NULL }, { N_ ("All files"), "*" }, { 0 } };
-  PvSession *session = PV_WINDOW (window)->session;
+  PvWorkspace *workspace = PV_WINDOW (window)->workspace;
 
   kinds[0].patterns = pv_format_get_patterns ();
-  if (pv_source_is_saved_model (pv_session_get_document (session)->source))
-    pv_choose_folder (window, _ ("Locate the Model"), pv_session_get_file (session), located_cb);
+  if (pv_source_is_saved_model (pv_workspace_get_document (workspace)->source))
+    pv_choose_folder (window, _ ("Locate the Model"), pv_workspace_get_file (workspace), located_cb);
   else
-    pv_choose_to_open (window, _ ("Locate the Model"), kinds, pv_session_get_file (session), located_cb);
+    pv_choose_to_open (window, _ ("Locate the Model"), kinds, pv_workspace_get_file (workspace), located_cb);
 }
 
 static void
 offer_to_locate (PvWindow *self)
 {
-  g_autofree char *loss = pv_source_dup_loss (pv_session_get_document (self->session)->source);
+  g_autofree char *loss = pv_source_dup_loss (pv_workspace_get_document (self->workspace)->source);
 
   gtk_label_set_text (self->model_label, loss ? loss : "");
   gtk_widget_set_visible (self->model_bar, loss != NULL);
@@ -42,15 +42,15 @@ offer_to_locate (PvWindow *self)
 static void
 signature_cb (GSimpleAction *action, GVariant *name, gpointer window)
 {
-  PvSession *session = PV_WINDOW (window)->session;
-  GPtrArray *outputs =
-      pv_source_dup_outputs (pv_session_get_document (session)->source, g_variant_get_string (name, NULL));
-  PvDocument *document = outputs ? pv_document_copy (pv_session_get_document (session)) : NULL;
+  PvWorkspace *workspace = PV_WINDOW (window)->workspace;
+  GPtrArray *outputs = pv_source_dup_outputs (pv_workspace_get_document (workspace)->source,
+                                              g_variant_get_string (name, NULL));
+  PvDocument *document = outputs ? pv_document_copy (pv_workspace_get_document (workspace)) : NULL;
 
   if (!document)
     return;
   pv_document_take_targets (document, outputs);
-  pv_session_edit (session, document);
+  pv_workspace_edit (workspace, document);
 }
 
 static void
@@ -74,9 +74,9 @@ list_choices (PvWindow *self, const PvSource *source)
 }
 
 static void
-session_changed_cb (PvWindow *self)
+workspace_changed_cb (PvWindow *self)
 {
-  const PvDocument *document = pv_session_get_document (self->session);
+  const PvDocument *document = pv_workspace_get_document (self->workspace);
   const PvSource *source = document->source;
   const char *signature = pv_source_find_signature (source, document->targets);
 
@@ -100,9 +100,9 @@ pv_window_add_model_actions (PvWindow *self)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  pv_listen (self->session, "changed", session_changed_cb, self);
+  pv_listen (self->workspace, "changed", workspace_changed_cb, self);
 
   /* A model that goes missing later is noticed when it is needed. */
-  pv_listen (self->session, "written", offer_to_locate, self);
+  pv_listen (self->workspace, "written", offer_to_locate, self);
   pv_listen (self->runner, "state-changed", offer_to_locate, self);
 }

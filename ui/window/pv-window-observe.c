@@ -6,7 +6,7 @@
 static void
 log_chosen_cb (GtkWidget *window, GFile *file)
 {
-  pv_session_open_observation (PV_WINDOW (window)->session, file);
+  pv_workspace_open_observation (PV_WINDOW (window)->workspace, file);
 }
 
 static void
@@ -15,53 +15,53 @@ observe_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   static const PvFileKind kinds[] = { { N_ ("All files"), "*" }, { 0 } };
 
   pv_choose_to_open (window, _ ("Lay a Log or a RunMetadata over the Graph"), kinds,
-                     pv_session_get_file (PV_WINDOW (window)->session), log_chosen_cb);
+                     pv_workspace_get_file (PV_WINDOW (window)->workspace), log_chosen_cb);
 }
 
 gboolean
-pv_window_observe_text (PvSession *session, const char *text, GError **error)
+pv_window_observe_text (PvWorkspace *workspace, const char *text, GError **error)
 {
   g_autoptr (GBytes) content = g_bytes_new (text, strlen (text));
   g_autoptr (PvObservation) observation = pv_observation_read (content, _ ("Pasted log"), error);
 
   if (observation)
-    pv_session_observe (session, observation);
+    pv_workspace_observe (workspace, observation);
   return observation != NULL;
 }
 
 static void
 log_received_cb (GtkClipboard *clipboard, const char *text, gpointer data)
 {
-  g_autoptr (PvSession) session = data;
+  g_autoptr (PvWorkspace) workspace = data;
   g_autoptr (GError) error = NULL;
 
-  if (pv_window_observe_text (session, text ? text : "", &error))
+  if (pv_window_observe_text (workspace, text ? text : "", &error))
     return;
   g_prefix_error (&error, _ ("The clipboard holds no placement log: "));
-  pv_session_tell (session, error->message);
+  pv_workspace_warn (workspace, error->message);
 }
 
 static void
 paste_log_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   gtk_clipboard_request_text (gtk_widget_get_clipboard (window, GDK_SELECTION_CLIPBOARD), log_received_cb,
-                              g_object_ref (PV_WINDOW (window)->session));
+                              g_object_ref (PV_WINDOW (window)->workspace));
 }
 
 static void
 forget_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_session_observe (PV_WINDOW (window)->session, NULL);
+  pv_workspace_observe (PV_WINDOW (window)->workspace, NULL);
 }
 
 static void
 observed_cb (PvWindow *self)
 {
-  gboolean has_evidence = pv_session_get_study (self->session)->evidence != NULL;
+  gboolean has_evidence = pv_workspace_get_study (self->workspace)->evidence != NULL;
 
   if (has_evidence)
     pv_window_show_page (self->observed_pane);
-  if (has_evidence || pv_stage_get_look (self->stage)->colour_by == PV_COLOUR_BY_OBSERVED)
+  if (has_evidence || pv_graph_view_get_overlay (self->graph_view)->colour_by == PV_COLOUR_BY_OBSERVED)
     g_action_group_change_action_state (G_ACTION_GROUP (self), "colour-by",
                                         g_variant_new_string (has_evidence ? "observed" : "device"));
 }
@@ -76,5 +76,5 @@ pv_window_add_observe_actions (PvWindow *self)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  pv_listen (self->session, "observed", observed_cb, self);
+  pv_listen (self->workspace, "observed", observed_cb, self);
 }

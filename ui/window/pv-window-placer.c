@@ -10,8 +10,8 @@ static const char *const titles[] = { N_ ("Placer: Rules ▾"), N_ ("Placer: Gre
 static void
 update (PvWindow *self)
 {
-  const PvProposal *proposal = pv_session_get_proposal (self->session);
-  PvPlacerKind kind = pv_advisor_get_placer (self->advisor);
+  const PvProposal *proposal = pv_workspace_get_proposal (self->workspace);
+  PvPlacerKind kind = pv_search_controller_get_placer (self->search_controller);
   g_autofree char *summary = proposal ? pv_proposal_dup_summary (proposal) : NULL;
   g_autofree char *shortage = proposal ? pv_proposal_dup_shortage (proposal) : NULL;
   g_autofree char *outlook = proposal ? pv_proposal_dup_outlook (proposal) : NULL;
@@ -20,11 +20,12 @@ update (PvWindow *self)
   pv_window_set_state (self, "max-pins", g_variant_new_int32 ((int) self->placer.max_pins));
   pv_window_set_state (self, "effort", g_variant_new_double (self->placer.effort));
   gtk_button_set_label (self->placer_button, _ (titles[kind]));
-  pv_window_enable_actions (self, "placer search", pv_session_get_study (self->session)->graph->n_nodes > 0);
+  pv_window_enable_actions (self, "placer search",
+                            pv_workspace_get_study (self->workspace)->graph->n_nodes > 0);
   pv_window_enable_actions (self, "apply-pins", proposal && proposal->pins->len > 0);
   pv_window_enable_actions (self, "copy-pin-options copy-pin-python",
-                            pv_pins_get_n_pins (pv_session_get_document (self->session)->pins) > 0);
-  pv_window_enable_actions (self, "calibrate", !pv_advisor_get_watch (self->advisor));
+                            pv_pins_get_n_pins (pv_workspace_get_document (self->workspace)->pins) > 0);
+  pv_window_enable_actions (self, "calibrate", !pv_search_controller_get_watch (self->search_controller));
 
   gtk_widget_set_visible (self->proposal_bar, proposal != NULL);
   if (!proposal)
@@ -42,7 +43,7 @@ place (PvWindow *self, PvPlacerKind kind)
   options.kind = kind;
   options.max_pins = kind == PV_PLACER_SEARCH ? options.max_pins : PV_NONE;
   pv_window_focus_canvas (self);
-  pv_advisor_place (self->advisor, &options);
+  pv_search_controller_place (self->search_controller, &options);
 }
 
 static void
@@ -61,7 +62,7 @@ setting_cb (GSimpleAction *action, GVariant *value, gpointer window)
     self->placer.effort = g_variant_get_double (value);
   else
     self->placer.max_pins = (guint) g_variant_get_int32 (value);
-  if (pv_advisor_get_placer (self->advisor) == PV_PLACER_SEARCH)
+  if (pv_search_controller_get_placer (self->search_controller) == PV_PLACER_SEARCH)
     place (self, PV_PLACER_SEARCH);
   update (self);
 }
@@ -69,7 +70,7 @@ setting_cb (GSimpleAction *action, GVariant *value, gpointer window)
 static void
 apply_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_session_apply_proposal (PV_WINDOW (window)->session);
+  pv_workspace_apply_proposal (PV_WINDOW (window)->workspace);
   pv_window_show_page (PV_WINDOW (window)->pins_pane);
 }
 
@@ -77,7 +78,7 @@ static void
 copy_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  const PvStudy *study = pv_session_get_study (self->session);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
   g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
   g_autofree char *text = g_str_equal (g_action_get_name (G_ACTION (action)), "copy-pin-options")
                               ? pv_pins_to_options (pins)
@@ -85,32 +86,32 @@ copy_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 
   gtk_clipboard_set_text (gtk_widget_get_clipboard (window, GDK_SELECTION_CLIPBOARD), text, -1);
   if (!pv_requests_survive_widening (study->graph, study->document->pins))
-    pv_session_tell (
-        self->session,
+    pv_workspace_warn (
+        self->workspace,
         _ ("Some pins are for one node only. As they were copied, they also cover the nodes under its name."));
 }
 
 static void
 calibrate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_advisor_calibrate (PV_WINDOW (window)->advisor);
+  pv_search_controller_calibrate (PV_WINDOW (window)->search_controller);
 }
 
 static void
 proposed_cb (PvWindow *self)
 {
   if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane))
-      && pv_session_get_proposal (self->session)->pins->len > 0)
+      && pv_workspace_get_proposal (self->workspace)->pins->len > 0)
     pv_window_show_page (self->changes_pane);
 }
 
 /* The placer of the command line is for the file that came with it. */
 static void
-session_changed_cb (PvWindow *self)
+workspace_changed_cb (PvWindow *self)
 {
   PvPlacerKind kind = self->placer.kind;
 
-  if (kind != PV_PLACER_RULES && pv_session_get_file (self->session))
+  if (kind != PV_PLACER_RULES && pv_workspace_get_file (self->workspace))
     {
       self->placer.kind = PV_PLACER_RULES;
       place (self, kind);
@@ -134,8 +135,8 @@ pv_window_add_placer_actions (PvWindow *self)
 
   self->placer = PV_PLACER_OPTIONS (PV_PLACER_RULES);
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_object (self->session, "changed", G_CALLBACK (session_changed_cb), self,
+  g_signal_connect_object (self->workspace, "changed", G_CALLBACK (workspace_changed_cb), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-  pv_listen (self->advisor, "state-changed", update, self);
-  pv_listen (self->advisor, "proposed", proposed_cb, self);
+  pv_listen (self->search_controller, "state-changed", update, self);
+  pv_listen (self->search_controller, "proposed", proposed_cb, self);
 }

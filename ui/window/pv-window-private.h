@@ -13,8 +13,8 @@
 #include "ui/panes/pv-pins-pane.h"
 #include "ui/panes/pv-problems-pane.h"
 #include "ui/panes/pv-timeline-pane.h"
-#include "ui/state/pv-advisor.h"
-#include "ui/state/pv-follower.h"
+#include "ui/state/pv-file-reloader.h"
+#include "ui/state/pv-search-controller.h"
 #include "ui/widgets/pv-palette.h"
 #include "ui/window/pv-device-menu.h"
 #include "ui/window/pv-window.h"
@@ -69,11 +69,11 @@ struct _PvWindow
   GtkLabel *prediction_label;
   GtkLabel *planned_label;
 
-  PvSession *session;
-  PvStage *stage;
+  PvWorkspace *workspace;
+  PvGraphView *graph_view;
   PvRunner *runner;
-  PvAdvisor *advisor;
-  PvFollower *follower;
+  PvSearchController *search_controller;
+  PvFileReloader *file_reloader;
   PvPlacerOptions placer; /* its kind is the rules, unless one waits for a file to load */
   GSettings *settings;
   PvRecovery *orphan;      /* on offer */
@@ -125,7 +125,7 @@ void pv_window_store_state (PvWindow *self);
 void pv_window_remember_file (PvWindow *self);
 
 /* pv-window-observe.c: lays @text over the graph. Fails unless it is a placement log. */
-gboolean pv_window_observe_text (PvSession *session, const char *text, GError **error);
+gboolean pv_window_observe_text (PvWorkspace *workspace, const char *text, GError **error);
 
 /* pv-window-menu.c: the menu of the selection. */
 void pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event);

@@ -24,9 +24,10 @@ saved_cb (gpointer window)
   /* It may tell of an earlier save that failed. */
   gtk_widget_hide (GTK_WIDGET (self->info_bar));
   pv_window_remember_file (self);
-  if (pv_session_get_proposal (self->session) && pv_session_get_proposal (self->session)->pins->len > 0)
-    pv_session_tell (
-        self->session,
+  if (pv_workspace_get_proposal (self->workspace)
+      && pv_workspace_get_proposal (self->workspace)->pins->len > 0)
+    pv_workspace_warn (
+        self->workspace,
         _ ("Saved without the proposed pins. To keep them, choose Apply as Pins and save again."));
   if (self->pending)
     pv_window_guard_work (self, self->pending, file);
@@ -35,7 +36,7 @@ saved_cb (gpointer window)
 static void
 save_to (GtkWidget *window, GFile *file)
 {
-  pv_session_save (PV_WINDOW (window)->session, file, saved_cb, G_OBJECT (window));
+  pv_workspace_save (PV_WINDOW (window)->workspace, file, saved_cb, G_OBJECT (window));
 }
 
 /* Only the document as we last saw it is written over unasked. */
@@ -43,14 +44,14 @@ static void
 save (PvWindow *self, gboolean asks_for_name)
 {
   static const PvFileKind kinds[] = { { N_ ("Placeviz document"), "*.placeviz" }, { 0 } };
-  GFile *file = pv_session_get_file (self->session);
-  gboolean is_replaced = !asks_for_name && pv_session_is_file_replaced (self->session);
+  GFile *file = pv_workspace_get_file (self->workspace);
+  gboolean is_replaced = !asks_for_name && pv_workspace_is_file_replaced (self->workspace);
 
   if (is_replaced)
-    pv_session_tell (
-        self->session,
+    pv_workspace_warn (
+        self->workspace,
         _ ("Another program has changed the document since you opened it. Save under another name to keep both."));
-  if (asks_for_name || is_replaced || !pv_session_has_document_file (self->session))
+  if (asks_for_name || is_replaced || !pv_workspace_has_document_file (self->workspace))
     pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Document"), kinds, file, save_to);
   else
     save_to (GTK_WIDGET (self), file);
@@ -82,10 +83,10 @@ pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file)
   pv_window_focus_canvas (self);
   self->pending = then;
   g_set_object (&self->pending_file, file);
-  self->awaits_writing = pv_session_is_writing (self->session);
+  self->awaits_writing = pv_workspace_is_writing (self->workspace);
   if (self->awaits_writing)
     return;
-  if (!pv_session_is_modified (self->session))
+  if (!pv_workspace_is_modified (self->workspace))
     {
       run_pending (self);
       return;
@@ -142,7 +143,7 @@ static void
 recover (PvWindow *self, GFile *unused)
 {
   if (self->orphan)
-    pv_session_recover (self->session, g_steal_pointer (&self->orphan));
+    pv_workspace_recover (self->workspace, g_steal_pointer (&self->orphan));
   gtk_widget_hide (GTK_WIDGET (self->recovery_bar));
 }
 

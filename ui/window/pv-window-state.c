@@ -40,7 +40,7 @@ list_recent_files (PvWindow *self)
 void
 pv_window_remember_file (PvWindow *self)
 {
-  GFile *file = pv_session_get_file (self->session);
+  GFile *file = pv_workspace_get_file (self->workspace);
   g_autofree char *uri = file && g_file_is_native (file) ? g_file_get_uri (file) : NULL;
   g_auto (GStrv) old = g_settings_get_strv (self->settings, "recent-files");
   const char *uris[MAX_RECENT + 1] = { uri };

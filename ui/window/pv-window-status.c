@@ -43,9 +43,9 @@ is_any_in_function (const PvStudy *study, const GArray *scopes)
 static void
 update_selection_actions (PvWindow *self)
 {
-  const PvPicture *picture = pv_stage_get_picture (self->stage);
-  g_autoptr (GArray) selection = pv_stage_dup_selected_scopes (self->stage);
-  guint only = pv_stage_get_only_selected (self->stage);
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
+  g_autoptr (GArray) selection = pv_graph_view_dup_selected_scopes (self->graph_view);
+  guint only = pv_graph_view_get_only_selected (self->graph_view);
   guint node = only == PV_NONE ? PV_NONE : picture->layout->tree->items[only].node;
   gboolean is_editable = selection->len > 0 && !is_any_in_function (picture->study, selection);
   gboolean has_group = only != PV_NONE && node == PV_NONE;
@@ -87,10 +87,10 @@ describe_folder (GFile *file)
 static void
 update_title (PvWindow *self)
 {
-  GFile *file = pv_session_get_file (self->session);
+  GFile *file = pv_workspace_get_file (self->workspace);
   g_autofree char *base_name = file ? g_file_get_basename (file) : g_strdup (_ ("New graph"));
   g_autofree char *name = g_filename_display_name (base_name);
-  g_autofree char *title = g_strconcat (pv_session_is_modified (self->session) ? "• " : "", name, NULL);
+  g_autofree char *title = g_strconcat (pv_workspace_is_modified (self->workspace) ? "• " : "", name, NULL);
   g_autofree char *folder = file ? describe_folder (file) : NULL;
 
   gtk_header_bar_set_title (self->header_bar, title);
@@ -107,36 +107,36 @@ label_page (PvWindow *self, gpointer page, const char *title, guint count)
     gtk_label_set_text_with_mnemonic (label, text);
 }
 
-static PvWatch *
+static PvProgressSink *
 get_watch (PvWindow *self)
 {
-  return pv_session_get_watch (self->session) ? pv_session_get_watch (self->session)
-                                              : pv_advisor_get_watch (self->advisor);
+  return pv_workspace_get_watch (self->workspace) ? pv_workspace_get_watch (self->workspace)
+                                                  : pv_search_controller_get_watch (self->search_controller);
 }
 
 static void
 update_progress (PvWindow *self)
 {
   PvGauge *gauge = pv_runner_get_gauge (self->runner);
-  PvWatch *watch = get_watch (self);
+  PvProgressSink *progress = get_watch (self);
   double fraction = 1;
-  const char *activity = watch                                ? pv_watch_read (watch, &fraction)
-                         : pv_stage_get_picture (self->stage) ? NULL
-                                                              : _ ("Laying out");
+  const char *activity = progress ? pv_progress_sink_read (progress, &fraction)
+                         : pv_graph_view_get_picture (self->graph_view) ? NULL
+                                                                        : _ ("Laying out");
 
   if (activity)
     g_object_set (self->progress_bar, "fraction", fraction, "text", activity, NULL);
   gtk_widget_set_visible (self->progress_box,
                           activity || (gauge && pv_gauge_show (gauge, self->progress_bar)));
-  gtk_widget_set_visible (self->cancel_button, watch != NULL);
+  gtk_widget_set_visible (self->cancel_button, progress != NULL);
 }
 
 static void
 update_summary (PvWindow *self)
 {
-  const PvDifference *difference = pv_stage_get_look (self->stage)->difference;
-  gboolean has_baseline = pv_stage_has_baseline (self->stage);
-  g_autofree char *summary = pv_study_dup_summary (pv_session_get_study (self->session));
+  const PvDifference *difference = pv_graph_view_get_overlay (self->graph_view)->difference;
+  gboolean has_baseline = pv_graph_view_has_baseline (self->graph_view);
+  g_autofree char *summary = pv_study_dup_summary (pv_workspace_get_study (self->workspace));
   g_autofree char *change = difference && (has_baseline || !pv_difference_is_empty (difference))
                                 ? pv_difference_dup_summary (difference)
                                 : NULL;
@@ -151,7 +151,7 @@ update_summary (PvWindow *self)
 static void
 update_prediction (PvWindow *self)
 {
-  const PvPrediction *prediction = pv_study_get_prediction (pv_session_get_study (self->session));
+  const PvPrediction *prediction = pv_study_get_prediction (pv_workspace_get_study (self->workspace));
   g_autofree char *summary = prediction ? pv_prediction_dup_summary (prediction) : NULL;
   g_autofree char *basis = prediction ? pv_prediction_dup_basis (prediction) : NULL;
   g_autofree char *text = prediction ? g_strdup_printf (_ ("Predicted step: %s"), summary) : NULL;
@@ -165,7 +165,7 @@ update_prediction (PvWindow *self)
 static void
 update_runtime (PvWindow *self)
 {
-  PvRuntime runtime = pv_session_get_study (self->session)->document->runtime;
+  PvRuntime runtime = pv_workspace_get_study (self->workspace)->document->runtime;
 
   pv_window_set_state (self, "runtime", g_variant_new_string (pv_runtime_get_key (runtime)));
   g_object_set (self->runtime_button, "label", pv_runtime_get_title (runtime), "tooltip-text",
@@ -175,7 +175,7 @@ update_runtime (PvWindow *self)
 static void
 update_sizes (PvWindow *self)
 {
-  g_autofree char *sizes = pv_study_describe_sizes (pv_session_get_study (self->session));
+  g_autofree char *sizes = pv_study_describe_sizes (pv_workspace_get_study (self->workspace));
 
   g_object_set (self->sizes_button, "label", sizes ? sizes : "", "visible", sizes != NULL, NULL);
 }
@@ -193,13 +193,13 @@ run_changed_cb (PvWindow *self)
 static void
 update_controls (PvWindow *self)
 {
-  const PvStudy *study = pv_session_get_study (self->session);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
   gboolean is_running = pv_runner_is_running (self->runner);
 
   pv_window_enable_actions (self, "run compare", study->graph->n_nodes > 0 && !is_running);
   pv_window_enable_actions (self, "stop", is_running || get_watch (self));
-  pv_window_enable_actions (self, "undo", pv_session_can_step (self->session, -1));
-  pv_window_enable_actions (self, "redo", pv_session_can_step (self->session, 1));
+  pv_window_enable_actions (self, "undo", pv_workspace_can_step (self->workspace, -1));
+  pv_window_enable_actions (self, "redo", pv_workspace_can_step (self->workspace, 1));
   pv_window_enable_actions (self, "reset-targets", study->document->targets->len > 0);
   update_selection_actions (self);
   update_title (self);
@@ -211,17 +211,17 @@ update_controls (PvWindow *self)
 
   gtk_stack_set_visible_child_name (self->run_stack, is_running ? "stop" : "run");
   gtk_widget_set_visible (self->empty_state, study->graph->n_nodes == 0 && !study->evidence
-                                                 && !pv_session_is_busy (self->session));
+                                                 && !pv_workspace_is_busy (self->workspace));
   g_object_set (self->spinner, "active",
-                is_running || get_watch (self) || pv_session_is_busy (self->session)
-                    || !pv_stage_get_picture (self->stage),
+                is_running || get_watch (self) || pv_workspace_is_busy (self->workspace)
+                    || !pv_graph_view_get_picture (self->graph_view),
                 NULL);
 }
 
 static void
-session_changed_cb (PvWindow *self)
+workspace_changed_cb (PvWindow *self)
 {
-  const PvStudy *study = pv_session_get_study (self->session);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
   g_autofree char *planned = pv_machine_dup_planned_note (study->machine);
   g_autofree char *machine = pv_machine_dup_summary (study->machine);
 
@@ -238,13 +238,13 @@ session_changed_cb (PvWindow *self)
 void
 pv_window_follow_state (PvWindow *self)
 {
-  pv_listen (self->session, "changed", session_changed_cb, self);
-  pv_listen (self->session, "state-changed", update_controls, self);
-  pv_listen (self->stage, "selection-changed", update_controls, self);
+  pv_listen (self->workspace, "changed", workspace_changed_cb, self);
+  pv_listen (self->workspace, "state-changed", update_controls, self);
+  pv_listen (self->graph_view, "selection-changed", update_controls, self);
   pv_listen (self->runner, "state-changed", update_controls, self);
   pv_listen (self->runner, "state-changed", run_changed_cb, self);
-  pv_listen (self->advisor, "state-changed", update_controls, self);
-  pv_listen (self->advisor, "progressed", update_progress, self);
+  pv_listen (self->search_controller, "state-changed", update_controls, self);
+  pv_listen (self->search_controller, "progressed", update_progress, self);
   pv_listen (self->runner, "progressed", update_progress, self);
-  pv_listen (self->session, "progressed", update_progress, self);
+  pv_listen (self->workspace, "progressed", update_progress, self);
 }

@@ -41,7 +41,7 @@ toggle_group_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  pv_canvas_toggle_group (self->canvas, pv_stage_get_only_selected (self->stage));
+  pv_canvas_toggle_group (self->canvas, pv_graph_view_get_only_selected (self->graph_view));
 }
 
 static void
@@ -49,7 +49,8 @@ set_all_open_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  pv_stage_set_all_open (self->stage, g_str_equal (g_action_get_name (G_ACTION (action)), "open-groups"));
+  pv_graph_view_set_all_open (self->graph_view,
+                              g_str_equal (g_action_get_name (G_ACTION (action)), "open-groups"));
   pv_canvas_fit (self->canvas);
 }
 
@@ -57,9 +58,9 @@ static void
 select_all_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  const PvItem *root = &pv_stage_get_layout (self->stage)->tree->items[PV_ROOT];
+  const PvItem *root = &pv_graph_view_get_layout (self->graph_view)->tree->items[PV_ROOT];
 
-  pv_stage_select (self->stage, root->children, root->n_children, FALSE);
+  pv_graph_view_select (self->graph_view, root->children, root->n_children, FALSE);
 }
 
 static void

@@ -40,25 +40,25 @@ write_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
 }
 
 static void
-written_cb (GObject *session, GAsyncResult *result, gpointer unused)
+written_cb (GObject *workspace, GAsyncResult *result, gpointer unused)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *message = g_task_propagate_pointer (G_TASK (result), &error);
 
   if (!message)
-    pv_session_tell (PV_SESSION (session), error->message);
+    pv_workspace_warn (PV_WORKSPACE (workspace), error->message);
   else if (message[0])
-    pv_session_confirm (PV_SESSION (session), message);
+    pv_workspace_confirm (PV_WORKSPACE (workspace), message);
 }
 
 static void
 start_writing (PvWindow *self, GFile *file, gboolean bakes)
 {
-  g_autoptr (GTask) task = g_task_new (self->session, NULL, written_cb, NULL);
-  Writing writing = { pv_study_ref (pv_session_get_study (self->session)), g_object_ref (file), bakes };
+  g_autoptr (GTask) task = g_task_new (self->workspace, NULL, written_cb, NULL);
+  Writing writing = { pv_study_ref (pv_workspace_get_study (self->workspace)), g_object_ref (file), bakes };
 
   g_task_set_task_data (task, g_memdup2 (&writing, sizeof writing), free_writing);
-  pv_session_queue_writing (self->session, task, write_in_thread);
+  pv_workspace_queue_writing (self->workspace, task, write_in_thread);
 }
 
 static void
@@ -94,13 +94,13 @@ write_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
   gboolean bakes = g_str_equal (g_action_get_name (G_ACTION (action)), "bake");
-  const PvSource *source = pv_session_get_document (self->session)->source;
+  const PvSource *source = pv_workspace_get_document (self->workspace)->source;
   g_autofree char *path = pv_source_dup_name_for_copy (source);
   g_autoptr (GFile) near = path ? g_file_new_for_path (path) : NULL;
 
   pv_window_focus_canvas (self);
   pv_choose_to_save (window, bakes ? _ ("Write Every Device into a Copy") : _ ("Write the Pins into a Copy"),
-                     get_kinds (pv_write_back_get_extension (pv_session_get_study (self->session))), near,
+                     get_kinds (pv_write_back_get_extension (pv_workspace_get_study (self->workspace))), near,
                      bakes ? bake_to : write_pins_to);
 }
 

@@ -29,9 +29,9 @@ page_switched_cb (PvWindow *self, GtkWidget *page)
 }
 
 static void
-session_opened_cb (PvWindow *self)
+workspace_opened_cb (PvWindow *self)
 {
-  pv_window_show_page (pv_session_get_study (self->session)->graph->n_nodes > MAX_NODES_FOR_DRAWING
+  pv_window_show_page (pv_workspace_get_study (self->workspace)->graph->n_nodes > MAX_NODES_FOR_DRAWING
                            ? (gpointer) self->finder
                            : self->palette);
   pv_window_remember_file (self);
@@ -110,12 +110,12 @@ pv_window_dispose (GObject *object)
   /* A popover that closes hands the focus back, which must come before GTK forgets the focus. */
   gtk_widget_hide (GTK_WIDGET (self));
   self->pending = NULL;
-  g_clear_object (&self->follower);
-  pv_session_close (self->session);
-  g_object_run_dispose (G_OBJECT (self->advisor));
+  g_clear_object (&self->file_reloader);
+  pv_workspace_close (self->workspace);
+  g_object_run_dispose (G_OBJECT (self->search_controller));
   g_object_run_dispose (G_OBJECT (self->runner));
-  g_object_run_dispose (G_OBJECT (self->stage));
-  g_object_run_dispose (G_OBJECT (self->session));
+  g_object_run_dispose (G_OBJECT (self->graph_view));
+  g_object_run_dispose (G_OBJECT (self->workspace));
   g_signal_handlers_disconnect_by_data (self->settings, self);
   G_OBJECT_CLASS (pv_window_parent_class)->dispose (object);
 }
@@ -125,10 +125,10 @@ pv_window_finalize (GObject *object)
 {
   PvWindow *self = PV_WINDOW (object);
 
-  g_object_unref (self->advisor);
+  g_object_unref (self->search_controller);
   g_object_unref (self->runner);
-  g_object_unref (self->stage);
-  g_object_unref (self->session);
+  g_object_unref (self->graph_view);
+  g_object_unref (self->workspace);
   g_object_unref (self->settings);
   g_clear_object (&self->pending_file);
   g_clear_pointer (&self->orphan, pv_recovery_free);
@@ -218,28 +218,28 @@ pv_window_class_init (PvWindowClass *klass)
 static void
 pv_window_init (PvWindow *self)
 {
-  self->session = pv_session_new ();
+  self->workspace = pv_workspace_new ();
   /* Before the others listen, since they may have something to say about the change. */
-  pv_listen (self->session, "changed", hide_message, self);
-  self->stage = pv_stage_new (self->session);
-  self->runner = pv_runner_new (self->session);
-  self->advisor = pv_advisor_new (self->session);
-  self->follower = pv_follower_new (self->session);
+  pv_listen (self->workspace, "changed", hide_message, self);
+  self->graph_view = pv_graph_view_new (self->workspace);
+  self->runner = pv_runner_new (self->workspace);
+  self->search_controller = pv_search_controller_new (self->workspace);
+  self->file_reloader = pv_file_reloader_new (self->workspace);
   gtk_widget_init_template (GTK_WIDGET (self));
   pv_window_restore_state (self);
-  pv_canvas_attach (self->canvas, self->runner, self->stage);
-  pv_minimap_attach (self->minimap, self->canvas, self->stage);
-  pv_lens_bar_attach (self->lens_bar, self->stage);
-  pv_finder_attach (self->finder, self->stage);
-  pv_changes_pane_attach (self->changes_pane, self->stage);
-  pv_log_pane_attach (self->log_pane, self->runner, self->stage);
-  pv_copies_pane_attach (self->copies_pane, self->stage);
-  pv_off_gpu_pane_attach (self->off_gpu_pane, self->stage);
-  pv_problems_pane_attach (self->problems_pane, self->runner, self->stage);
-  pv_pins_pane_attach (self->pins_pane, self->session);
-  pv_timeline_pane_attach (self->timeline_pane, self->runner, self->stage);
-  pv_observed_pane_attach (self->observed_pane, self->stage);
-  pv_inspector_attach (self->inspector, self->runner, self->stage);
+  pv_canvas_attach (self->canvas, self->runner, self->graph_view);
+  pv_minimap_attach (self->minimap, self->canvas, self->graph_view);
+  pv_lens_bar_attach (self->lens_bar, self->graph_view);
+  pv_finder_attach (self->finder, self->graph_view);
+  pv_changes_pane_attach (self->changes_pane, self->graph_view);
+  pv_log_pane_attach (self->log_pane, self->runner, self->graph_view);
+  pv_copies_pane_attach (self->copies_pane, self->graph_view);
+  pv_off_gpu_pane_attach (self->off_gpu_pane, self->graph_view);
+  pv_problems_pane_attach (self->problems_pane, self->runner, self->graph_view);
+  pv_pins_pane_attach (self->pins_pane, self->workspace);
+  pv_timeline_pane_attach (self->timeline_pane, self->runner, self->graph_view);
+  pv_observed_pane_attach (self->observed_pane, self->graph_view);
+  pv_inspector_attach (self->inspector, self->runner, self->graph_view);
   pv_window_add_file_actions (self);
   pv_window_add_model_actions (self);
   pv_window_add_observe_actions (self);
@@ -251,12 +251,12 @@ pv_window_init (PvWindow *self)
   pv_window_add_lens_actions (self);
   pv_window_add_export_actions (self);
 
-  pv_listen (self->session, "opened", session_opened_cb, self);
-  pv_listen (self->session, "message", message_cb, self);
-  pv_listen (self->session, "confirmed", confirmed_cb, self);
-  pv_listen (self->session, "written", pv_window_resume_after_writing, self);
+  pv_listen (self->workspace, "opened", workspace_opened_cb, self);
+  pv_listen (self->workspace, "message", message_cb, self);
+  pv_listen (self->workspace, "confirmed", confirmed_cb, self);
+  pv_listen (self->workspace, "written", pv_window_resume_after_writing, self);
   pv_window_follow_state (self);
-  pv_session_start (self->session);
+  pv_workspace_start (self->workspace);
 }
 
 PvWindow *

@@ -431,7 +431,7 @@ test_a_search_can_be_called_off (void)
 
   g_cancellable_cancel (cancellable);
   g_assert_null (pv_propose (study, &PV_PLACER_OPTIONS (PV_PLACER_SEARCH),
-                             &(PvWatch){ .cancellable = cancellable }, &error));
+                             &(PvProgressSink){ .cancellable = cancellable }, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 

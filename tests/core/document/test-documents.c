@@ -108,7 +108,7 @@ test_large_weights_stay_compact (void)
   g_autoptr (PvTensor) weights = pv_tensor_new_random (PV_DTYPE_FLOAT32, &(PvShape){ 1, { 100000 } }, 1);
   g_autoptr (GBytes) saved = NULL;
 
-  pv_document_set_feed (document, "x:0", &(PvSupply){ .values = weights });
+  pv_document_set_feed (document, "x:0", &(PvFeedSpec){ .values = weights });
   saved = pv_document_print (document);
   g_assert_cmpuint (g_bytes_get_size (saved), <, 400000 * 4 / 3 + 2000);
 }

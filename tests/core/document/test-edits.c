@@ -85,10 +85,10 @@ test_every_op_can_be_drawn (void)
       const char *name;
       g_autoptr (PvStudy) study =
           pv_test_edit (empty, pv_edit_add_node (empty->document, def->name, "", &name, NULL));
-      const PvSignature *signature = &study->typing->signatures[pv_test_find (study, name)];
+      const PvNodeTypes *types = &study->typing->node_types[pv_test_find (study, name)];
 
-      g_assert_null (signature->missing_attr);
-      g_assert_cmpuint (signature->n_declared_inputs, ==, get_node (study, name)->n_data_inputs);
+      g_assert_null (types->missing_attr);
+      g_assert_cmpuint (types->n_declared_inputs, ==, get_node (study, name)->n_data_inputs);
     }
 }
 
@@ -208,7 +208,7 @@ edit_setting (const PvStudy *study, const char *node)
   pv_positions_set (pv_document_edit_positions (document), node, FALSE,
                     (PvPosition){ .x = g_test_rand_int_range (-500, 500), .y = 0.5 });
   pv_document_set_feed (document, tensor,
-                        &(PvSupply){ .kind = g_test_rand_bit () ? PV_SUPPLY_ZEROS : PV_SUPPLY_RANDOM });
+                        &(PvFeedSpec){ .kind = g_test_rand_bit () ? PV_FEED_ZEROS : PV_FEED_RANDOM });
   return document;
 }
 

@@ -223,7 +223,7 @@ static void
 test_off_gpu_by_cause (void)
 {
   g_autoptr (PvStudy) study = open_stuck_nodes ();
-  g_autoptr (PvStudy) aimed = pv_study_aim_at (study, pv_test_find (study, "asks"));
+  g_autoptr (PvStudy) aimed = pv_study_with_target (study, pv_test_find (study, "asks"));
   g_autoptr (PvStudy) pinned = pv_test_edit (study, pv_assign (study, pv_test_scopes (""), "/device:CPU:0"));
   g_autofree char *all = describe_off_gpu (study);
   g_autofree char *of_aimed = describe_off_gpu (aimed);
@@ -323,18 +323,18 @@ test_loading_reports_and_can_be_called_off (void)
   g_autoptr (GBytes) content = g_bytes_new_static (text, sizeof text - 1);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
-  PvWatch watch = { .cancellable = cancellable };
-  g_autoptr (PvStudy) study = pv_open_bytes (content, "a", &(PvOptions){ 0 }, notes, &watch, NULL);
+  PvProgressSink progress = { .cancellable = cancellable };
+  g_autoptr (PvStudy) study = pv_open_bytes (content, "a", &(PvOptions){ 0 }, notes, &progress, NULL);
   g_autoptr (GError) error = NULL;
   double fraction;
 
   g_assert_nonnull (study);
-  g_assert_cmpstr (pv_watch_read (&watch, &fraction), ==, "Placing");
+  g_assert_cmpstr (pv_progress_sink_read (&progress, &fraction), ==, "Placing");
 
   g_cancellable_cancel (cancellable);
-  g_assert_null (pv_open_bytes (content, "a", &(PvOptions){ 0 }, notes, &watch, &error));
+  g_assert_null (pv_open_bytes (content, "a", &(PvOptions){ 0 }, notes, &progress, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  g_assert_cmpstr (pv_watch_read (&watch, &fraction), ==, "Reading the graph");
+  g_assert_cmpstr (pv_progress_sink_read (&progress, &fraction), ==, "Reading the graph");
 }
 
 static void

@@ -76,14 +76,14 @@ make_tree (const PvStudy *study, const guint8 *is_hidden)
 }
 
 static PvPicture *
-draw (PvStudy *study, const PvFilter *filter, const PvLook *look)
+draw (PvStudy *study, const PvFilter *filter, const PvOverlay *overlay)
 {
   g_autofree guint8 *is_hidden = pv_filter_dup_hidden (filter, study);
   g_autoptr (PvTree) tree = make_tree (study, is_hidden);
   g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, study->document->view.is_open);
   g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, study->document->positions, NULL);
 
-  return pv_picture_new (layout, study, look);
+  return pv_picture_new (layout, study, overlay);
 }
 
 /* It lasts as long as the test. */
@@ -195,7 +195,7 @@ test_closed_groups_add_up (void)
 {
   g_autoptr (PvStudy) study = make_graph (700, name_plainly, read_previous);
   g_autoptr (PvPicture) picture =
-      draw (study, &(PvFilter){ 0 }, &(PvLook){ .has_picked = TRUE, .picked = 0 });
+      draw (study, &(PvFilter){ 0 }, &(PvOverlay){ .has_picked = TRUE, .picked = 0 });
   const PvBoxMarks *first = pv_picture_get_marks_of_node (picture, 0);
 
   g_assert_cmpuint (first->device, ==, PV_SEVERAL);
@@ -240,7 +240,7 @@ test_shading_by_memory (void)
                            OP ("g/neg", "Neg", "'g/big'", ""), SHAPED ("vague", "Placeholder", DIM (-1), "")),
                     NULL);
   g_autoptr (PvPicture) picture =
-      draw (study, &(PvFilter){ 0 }, &(PvLook){ .colour_by = PV_COLOUR_BY_MEMORY });
+      draw (study, &(PvFilter){ 0 }, &(PvOverlay){ .colour_by = PV_COLOUR_BY_MEMORY });
   const char *svg = render (picture, "a.svg", (PvExportOptions){ 0 });
 
   g_assert_cmpint (picture->boxes[1].amount, ==, 1600000);
@@ -254,8 +254,8 @@ test_planned_devices_have_no_time (void)
 {
   g_autoptr (PvStudy) study = pv_test_open_example ("matmul-mixed", "CPU:0,GPU:0=planned");
   g_autoptr (PvRun) run = pv_test_run (study, NULL);
-  g_autoptr (PvPicture) picture =
-      draw (study, &(PvFilter){ 0 }, &(PvLook){ .colour_by = PV_COLOUR_BY_TIME, .timeline = run->timeline });
+  g_autoptr (PvPicture) picture = draw (
+      study, &(PvFilter){ 0 }, &(PvOverlay){ .colour_by = PV_COLOUR_BY_TIME, .timeline = run->timeline });
 
   g_assert_cmpuint (picture->shading.shades[pv_test_find (study, "a")], !=, PV_NONE);
   g_assert_cmpuint (picture->shading.shades[pv_test_find (study, "MatMul")], ==, PV_NONE);

@@ -263,7 +263,7 @@ test_layout_outlives_graphviz (gconstpointer number)
       picture = draw (second, TRUE);
       assert_boxes_nest_and_keep_apart (picture->layout);
       if (GPOINTER_TO_INT (number) == SIGKILL)
-        pv_assert_contains (pv_layers_take_mishap (), "was started again");
+        pv_assert_contains (pv_layers_take_failure (), "was started again");
     }
   else
     {
@@ -284,14 +284,14 @@ test_graphviz_lasts_through_many_questions (void)
     }
   for (gint32 i = 0; i < 100; i++)
     {
-      gboolean has_doors = i % 2;
+      gboolean has_border_ports = i % 2;
       const gint32 words[] = {
-        5, has_doors, 2 * has_doors, 4, 40 + i, 160, 160, 8, 8, 0, 2, 1, 2, 1, 3, 2, 4
+        5, has_border_ports, 2 * has_border_ports, 4, 40 + i, 160, 160, 8, 8, 0, 2, 1, 2, 1, 3, 2, 4
       };
       g_autoptr (GBytes) question = g_bytes_new (words, sizeof words);
 
       g_bytes_unref (pv_layers_solve (question, NULL));
-      g_assert_cmpstr (pv_layers_take_mishap (), ==, NULL);
+      g_assert_cmpstr (pv_layers_take_failure (), ==, NULL);
     }
 }
 

@@ -47,7 +47,7 @@ pv_robot_pause (guint milliseconds)
 static gboolean
 is_busy (void)
 {
-  return window && (pv_session_is_busy (window->session) || pv_stage_is_busy (window->stage));
+  return window && (pv_workspace_is_busy (window->workspace) || pv_graph_view_is_busy (window->graph_view));
 }
 
 static GdkFrameClock *
@@ -318,7 +318,7 @@ pv_robot_locate_point (PvPoint in_picture)
 const PvStudy *
 pv_robot_get_study (void)
 {
-  return pv_session_get_study (window->session);
+  return pv_workspace_get_study (window->workspace);
 }
 
 const PvBox *
@@ -328,7 +328,7 @@ pv_robot_get_box (const char *node_or_group)
   guint item;
 
   wait_for_picture ();
-  layout = pv_stage_get_layout (window->stage);
+  layout = pv_graph_view_get_layout (window->graph_view);
   item = GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, node_or_group));
   return pv_layout_get_box_of (
       layout, item != PV_ROOT
@@ -395,8 +395,8 @@ const char *
 pv_robot_read_log (void)
 {
   pv_robot_wait_until (!pv_runner_is_running (window->runner)
-                       && !(pv_runner_get_peeker (window->runner)
-                            && pv_peeker_is_busy (pv_runner_get_peeker (window->runner))));
+                       && !(pv_runner_get_tensor_fetcher (window->runner)
+                            && pv_tensor_fetcher_is_busy (pv_runner_get_tensor_fetcher (window->runner))));
   return pv_robot_read_rows (GTK_TREE_VIEW (pv_robot_find ("Placement log")));
 }
 
@@ -406,7 +406,7 @@ pv_robot_locate_port (const char *node, gboolean is_output, guint port)
   const PvBox *box = pv_robot_get_box (node);
 
   return pv_robot_locate_point (
-      pv_layout_get_port (pv_stage_get_layout (window->stage), box, is_output, port));
+      pv_layout_get_port (pv_graph_view_get_layout (window->graph_view), box, is_output, port));
 }
 
 void

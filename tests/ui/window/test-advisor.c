@@ -24,7 +24,7 @@ search (PvWindow *window)
 {
   pv_robot_press ("placer_button");
   pv_robot_press ("Search for the Shortest Step");
-  pv_robot_wait_until (pv_session_get_proposal (window->session));
+  pv_robot_wait_until (pv_workspace_get_proposal (window->workspace));
 }
 
 static guint
@@ -76,27 +76,27 @@ test_a_proposal_is_no_edit (void)
   search (window);
   pv_robot_press ("Discard");
   g_assert_cmpuint (count_pins (), ==, 0);
-  g_assert_false (pv_session_can_step (window->session, 1));
+  g_assert_false (pv_workspace_can_step (window->workspace, 1));
 
   /* Moving a box keeps it, and undoing withdraws it before anything else. */
   search (window);
   pv_robot_drag (pv_robot_locate ("t0/a"),
                  (PvPoint){ pv_robot_locate ("t0/a").x - 40, pv_robot_locate ("t0/a").y });
-  g_assert_nonnull (pv_session_get_proposal (window->session));
+  g_assert_nonnull (pv_workspace_get_proposal (window->workspace));
   pv_robot_do ("key ctrl+z");
   g_assert_cmpuint (count_pins (), ==, 0);
   g_assert_cmpuint (g_hash_table_size (pv_robot_get_study ()->document->positions), >, 0);
 
   search (window);
   pv_robot_press ("soft_switch");
-  pv_robot_wait_until (!pv_session_get_proposal (window->session));
+  pv_robot_wait_until (!pv_workspace_get_proposal (window->workspace));
   g_assert_cmpuint (count_pins (), ==, 0);
 
   /* A pin on top of it keeps its pins. */
   search (window);
   pv_robot_click (pv_robot_locate ("t0/b"), GDK_BUTTON_PRIMARY);
   pv_robot_do ("key 1");
-  g_assert_null (pv_session_get_proposal (window->session));
+  g_assert_null (pv_workspace_get_proposal (window->workspace));
   g_assert_cmpuint (count_pins (), ==, 2);
   pv_robot_do ("key ctrl+z");
   g_assert_cmpuint (count_pins (), ==, 1);
@@ -111,13 +111,13 @@ test_a_search_can_be_cancelled (void)
   pv_robot_do ("key ctrl+p");
   pv_robot_wait_until (pv_robot_try_find ("cancel_button"));
   pv_robot_press ("cancel_button");
-  g_assert_null (pv_advisor_get_watch (window->advisor));
+  g_assert_null (pv_search_controller_get_watch (window->search_controller));
   g_assert_cmpstr (gtk_button_get_label (window->placer_button), ==, "Placer: Rules ▾");
 
   pv_robot_do ("key ctrl+p");
   pv_robot_press ("soft_switch");
-  pv_robot_wait_until (!pv_advisor_get_watch (window->advisor));
-  g_assert_null (pv_session_get_proposal (window->session));
+  pv_robot_wait_until (!pv_search_controller_get_watch (window->search_controller));
+  g_assert_null (pv_workspace_get_proposal (window->workspace));
 }
 
 static void
@@ -153,7 +153,7 @@ test_the_prediction_is_on_show (void)
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("summary"))), "predicted");
   gtk_widget_grab_focus (chart);
   pv_robot_do ("key Right");
-  g_assert_cmpuint (pv_stage_get_only_selected (window->stage), !=, PV_NONE);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), !=, PV_NONE);
 }
 
 int

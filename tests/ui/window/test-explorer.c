@@ -48,13 +48,13 @@ is_selected (PvWindow *window, const char *name)
 {
   guint item = pv_robot_get_box (name)->item;
 
-  return pv_stage_get_selected (window->stage)[item];
+  return pv_graph_view_get_selected (window->graph_view)[item];
 }
 
 static guint
 count_shown (PvWindow *window)
 {
-  return pv_stage_get_layout (window->stage)->tree->items[PV_ROOT].n_nodes;
+  return pv_graph_view_get_layout (window->graph_view)->tree->items[PV_ROOT].n_nodes;
 }
 
 static void
@@ -85,7 +85,7 @@ test_costly_copy_in_three_clicks (void)
   pv_robot_press ("Automatic");
   pv_assert_contains (gtk_label_get_text (window->summary_label),
                       "just now: 1 node moved, −2 copies, −8.0 kB");
-  g_assert_cmpuint (pv_picture_get_marks_of_node (pv_stage_get_picture (window->stage),
+  g_assert_cmpuint (pv_picture_get_marks_of_node (pv_graph_view_get_picture (window->graph_view),
                                                   pv_test_find (pv_robot_get_study (), "layer7/neg3"))
                         ->n_moved,
                     ==, 1);
@@ -107,7 +107,7 @@ test_search_and_pin_all_matches (void)
   pv_robot_wait_until (pv_robot_get_box ("layer4")->is_open && !pv_robot_get_box ("layer3")->is_open);
 
   pv_robot_press ("Select All Matches");
-  g_assert_true (pv_stage_get_holds_selected (window->stage)[pv_robot_get_box ("layer5")->item]);
+  g_assert_true (pv_graph_view_get_holds_selected (window->graph_view)[pv_robot_get_box ("layer5")->item]);
   pv_robot_click (pv_robot_locate ("layer4/relu5"), GDK_BUTTON_SECONDARY);
   pv_robot_press ("CPU:0");
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "layer5/relu5"), ==, "CPU:0");
@@ -169,18 +169,18 @@ test_highlights_and_colours (void)
   pv_robot_click (pv_robot_locate ("layer1"), GDK_BUTTON_PRIMARY);
   pv_robot_do ("key i");
   pv_robot_find ("Inputs of layer1");
-  is_lit = pv_stage_get_picture (window->stage)->is_lit;
+  is_lit = pv_graph_view_get_picture (window->graph_view)->is_lit;
   g_assert_true (is_lit[pv_test_find (pv_robot_get_study (), "input")]
                  && !is_lit[pv_test_find (pv_robot_get_study (), "layer2/neg0")]);
   pv_robot_do ("key Escape");
-  g_assert_null (pv_stage_get_picture (window->stage)->is_lit);
+  g_assert_null (pv_graph_view_get_picture (window->graph_view)->is_lit);
 
   pv_robot_press ("view_button");
   pv_robot_press ("Colour by Kernel Support");
   while (!pv_canvas_pick_legend (window->canvas, pixel, &shade) || shade != PV_GPU_NO_KERNEL)
     g_assert_cmpfloat (pixel.y += 8, <, 1000);
   pv_robot_click ((PvPoint){ corner.x + pixel.x, corner.y + pixel.y + 4 }, GDK_BUTTON_PRIMARY);
-  is_lit = pv_stage_get_picture (window->stage)->is_lit;
+  is_lit = pv_graph_view_get_picture (window->graph_view)->is_lit;
   g_assert_true (is_lit[pv_test_find (pv_robot_get_study (), "logs/summary")]
                  && !is_lit[pv_test_find (pv_robot_get_study (), "input")]);
 }

@@ -8,7 +8,7 @@
 
 #include "core/document/pv-document-json.h"
 #include "tests/ui/window/pv-robot.h"
-#include "ui/state/pv-session-private.h"
+#include "ui/state/pv-workspace-private.h"
 
 #define SMALL CONST ("a", "", "1", "") OP ("b", "Neg", "'a'", "")
 
@@ -44,7 +44,7 @@ assert_saved_device (const char *path, const char *device)
 static void
 wait_for_recovery (PvWindow *window)
 {
-  pv_robot_wait_until (!window->session->recovery_source);
+  pv_robot_wait_until (!window->workspace->recovery_source);
 }
 
 /* Saves and exports into @folder, which cannot take it until @set_broken is called with FALSE. */
@@ -64,7 +64,7 @@ try_broken_folder (const char *folder, void (*set_broken) (const char *folder, g
   pv_robot_wait_for_message ("g.placeviz: it cannot be written");
   pv_robot_wait_for_message (cause);
   wait_for_recovery (window);
-  g_assert_true (pv_session_is_modified (window->session));
+  g_assert_true (pv_workspace_is_modified (window->workspace));
   assert_saved_device (document, "GPU:0");
 
   pv_robot_do ("key ctrl+e");
@@ -113,7 +113,7 @@ test_no_room_for_recovery (void)
 
   set_full (NULL, TRUE);
   pin_b ();
-  pv_robot_wait_until (pv_recovery_get_failure (window->session->recovery));
+  pv_robot_wait_until (pv_recovery_get_failure (window->workspace->recovery));
   pv_robot_do ("key 2");
   pv_robot_wait_for_message ("would not survive a crash");
   pv_robot_wait_for_message (g_strerror (EFBIG));
@@ -202,7 +202,7 @@ start_load (PvWindow *window)
   g_remove (g_file_peek_path (file));
   g_assert_no_errno (mkfifo (g_file_peek_path (file), 0600));
   pv_window_open (window, file, NULL);
-  g_assert_nonnull (pv_session_get_watch (window->session));
+  g_assert_nonnull (pv_workspace_get_watch (window->workspace));
 }
 
 static void
@@ -210,7 +210,7 @@ start_search (PvWindow *window)
 {
   window->placer.effort = 1e4;
   activate (window, "search");
-  pv_robot_wait_until (pv_advisor_get_watch (window->advisor));
+  pv_robot_wait_until (pv_search_controller_get_watch (window->search_controller));
 }
 
 static void
@@ -254,9 +254,9 @@ test_an_edit_stops_a_search (void)
 
   start_search (window);
   pv_robot_do ("key 1");
-  pv_robot_wait_until (!pv_advisor_get_watch (window->advisor));
+  pv_robot_wait_until (!pv_search_controller_get_watch (window->search_controller));
   pv_robot_wait_for_message ("search was stopped");
-  g_assert_null (pv_session_get_proposal (window->session));
+  g_assert_null (pv_workspace_get_proposal (window->workspace));
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "m9"), ==, "CPU:0");
 }
 
@@ -272,14 +272,14 @@ test_an_edit_stops_a_run (void)
   g_assert_null (pv_runner_get_run (window->runner));
 }
 
-/* The work holds on to the session, so once that has gone, the work has ended too. */
+/* The work holds on to the workspace, so once that has gone, the work has ended too. */
 static void
 close_during (void (*start) (PvWindow *window))
 {
   PvWindow *window = start_slow ();
-  gpointer session = window->session;
+  gpointer workspace = window->workspace;
 
-  g_object_add_weak_pointer (session, &session);
+  g_object_add_weak_pointer (workspace, &workspace);
   start (window);
   pv_robot_do ("key ctrl+q");
   if (start == start_load)
@@ -290,7 +290,7 @@ close_during (void (*start) (PvWindow *window))
       fputs (SMALL, pipe);
       fclose (pipe);
     }
-  pv_robot_wait_until (!g_atomic_pointer_get (&session));
+  pv_robot_wait_until (!g_atomic_pointer_get (&workspace));
 }
 
 static void

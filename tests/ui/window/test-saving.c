@@ -7,7 +7,7 @@
 #define SMALL CONST ("a", "", "1", "") OP ("b", "Neg", "'a'", "")
 
 static void
-wait_for_release (GTask *task, gpointer session, gpointer releases, GCancellable *cancellable)
+wait_for_release (GTask *task, gpointer workspace, gpointer releases, GCancellable *cancellable)
 {
   g_async_queue_pop (releases);
   g_task_return_boolean (task, TRUE);
@@ -18,12 +18,12 @@ static void
 close_during_save (PvWindow **window, const char *name)
 {
   g_autoptr (GAsyncQueue) releases = g_async_queue_new ();
-  g_autoptr (GTask) slow_disk = g_task_new ((*window)->session, NULL, NULL, NULL);
+  g_autoptr (GTask) slow_disk = g_task_new ((*window)->workspace, NULL, NULL, NULL);
   g_autoptr (GFile) file = g_file_new_for_path (pv_test_temporary_path (name));
 
   g_task_set_task_data (slow_disk, g_async_queue_ref (releases), (GDestroyNotify) g_async_queue_unref);
-  pv_session_queue_writing ((*window)->session, slow_disk, wait_for_release);
-  pv_session_save ((*window)->session, file, NULL, NULL);
+  pv_workspace_queue_writing ((*window)->workspace, slow_disk, wait_for_release);
+  pv_workspace_save ((*window)->workspace, file, NULL, NULL);
   gtk_window_close (GTK_WINDOW (*window));
   pv_robot_wait_until ((*window)->awaits_writing);
   pv_robot_pause (200);
@@ -55,7 +55,7 @@ test_a_document_is_not_saved_over_its_graph (void)
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autofree char *after = NULL;
 
-  pv_session_save (window->session, file, NULL, NULL);
+  pv_workspace_save (window->workspace, file, NULL, NULL);
   pv_robot_wait_for_message ("one of the inputs");
   after = pv_test_read_file (path);
   g_assert_cmpstr (after, ==, SMALL);
@@ -185,7 +185,7 @@ test_a_missing_model_is_located (void)
   choose_folder (pv_test_temporary_path ("elsewhere"));
   pv_robot_wait_for_message ("The model has been located");
   g_assert_false (gtk_widget_get_visible (window->model_bar));
-  g_assert_true (pv_session_is_modified (window->session));
+  g_assert_true (pv_workspace_is_modified (window->workspace));
   g_action_group_activate_action (G_ACTION_GROUP (window), "run", NULL);
   pv_robot_wait_until (strstr (pv_robot_read_log (), "= [7]"));
 }

@@ -96,7 +96,7 @@ fit_on_two_small_gpus (PvWindow *window)
   pv_robot_focus (GTK_WIDGET (window));
   pv_robot_press ("placer_button");
   pv_robot_press ("Search for the Shortest Step");
-  pv_robot_wait_until (pv_session_get_proposal (window->session));
+  pv_robot_wait_until (pv_workspace_get_proposal (window->workspace));
   pv_assert_contains (gtk_label_get_text (window->proposal_summary), "with 1 pin");
   pv_robot_do ("key F6 Escape Escape ctrl+bracketleft");
   pv_robot_do ("key f");

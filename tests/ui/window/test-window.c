@@ -1,6 +1,6 @@
 #include "tests/ui/window/pv-robot.h"
 #include "ui/scene/paint/pv-gantt.h"
-#include "ui/state/pv-session-private.h"
+#include "ui/state/pv-workspace-private.h"
 
 #define FIRST_LANE_Y 30
 
@@ -51,7 +51,7 @@ static void
 test_a_choice_takes_over_its_preview (void)
 {
   PvWindow *window = pv_robot_start (pv_test_source_path ("data/examples/matmul.pbtxt"));
-  GPtrArray *previews = window->session->previews;
+  GPtrArray *previews = window->workspace->previews;
   g_autoptr (PvDifference) on_cpu = NULL;
 
   pv_robot_click (pv_robot_locate ("a"), GDK_BUTTON_SECONDARY);
@@ -79,7 +79,7 @@ test_groups_and_log_lines (void)
   pv_robot_click (pv_robot_locate_row (GTK_TREE_VIEW (pv_robot_find ("Placement log")), 1),
                   GDK_BUTTON_PRIMARY);
   g_assert_true (pv_robot_get_box ("hidden")->is_open);
-  g_assert_cmpuint (pv_stage_get_only_selected (window->stage), ==,
+  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), ==,
                     pv_robot_get_box ("hidden/weights")->item);
 }
 
@@ -189,12 +189,13 @@ test_timeline_and_measured_values (void)
   pv_robot_press ("run_button");
   pv_robot_wait_until (pv_runner_get_timeline (window->runner));
   pv_robot_click (locate_bar (pv_runner_get_timeline (window->runner), "product"), GDK_BUTTON_PRIMARY);
-  g_assert_cmpuint (pv_stage_get_only_selected (window->stage), ==, pv_robot_get_box ("product")->item);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), ==,
+                    pv_robot_get_box ("product")->item);
   pv_robot_find ("1200 to 1200");
   pv_assert_contains (read_below (pv_robot_find ("Time")), "once: it is the same on every step");
 
   pv_robot_do ("key Right Right");
-  g_assert_cmpuint (pv_stage_get_only_selected (window->stage), ==, pv_robot_get_box ("y")->item);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), ==, pv_robot_get_box ("y")->item);
   pv_robot_press ("Save Trace…");
   pv_robot_choose_file (path);
   pv_robot_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
@@ -218,7 +219,7 @@ test_bad_file_keeps_the_graph (void)
   pv_robot_do ("key ctrl+o");
   pv_robot_choose_file (pv_test_write_file ("bad.pbtxt", "node { <b> }", -1));
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("info_label"))), "bad.pbtxt: line 1: ");
-  g_assert_cmpuint (pv_session_get_study (window->session)->graph->n_nodes, ==, 3);
+  g_assert_cmpuint (pv_workspace_get_study (window->workspace)->graph->n_nodes, ==, 3);
 }
 
 int

@@ -21,7 +21,7 @@ get_position (const PvArrangement *self, guint item)
 gboolean
 pv_is_arranged_by_hand (const PvArrangement *self, guint group)
 {
-  if (g_hash_table_size (self->positions) == 0 || self->tree->items[group].is_crowd)
+  if (g_hash_table_size (self->positions) == 0 || self->tree->items[group].is_auto_grouped)
     return FALSE;
   for (guint i = 0; i < self->tree->items[group].n_children; i++)
     if (get_position (self, self->tree->items[group].children[i]))
@@ -160,9 +160,10 @@ get_middle (const PvArrangement *self, guint item, gboolean of_bottom)
   return (PvPoint){ pv_rect_get_centre (rect).x, rect.y + (of_bottom ? rect.height : 0) };
 }
 
-/* A door is straight above or below its box, or above or below the lane that leads round what is between. */
+/* A border port is straight above or below its box, or above or below the lane that leads round what is
+ * between. */
 static void
-route_doors (PvArrangement *self, const PvItem *group, PvRect all)
+route_border_ports (PvArrangement *self, const PvItem *group, PvRect all)
 {
   for (guint i = 0; i < group->n_children; i++)
     {
@@ -171,13 +172,13 @@ route_doors (PvArrangement *self, const PvItem *group, PvRect all)
       PvPoint top = get_middle (self, group->children[i], FALSE),
               bottom = get_middle (self, group->children[i], TRUE);
 
-      if (item->reads_outside && pv_parts_has_doors (self->tree, group, FALSE))
+      if (item->reads_outside && pv_parts_has_border_ports (self->tree, group, FALSE))
         {
           route_around (self, group, (PvPoint){ top.x, all.y - MIN_TURN }, top, i, &seat->entry);
           if (seat->entry.n == 0)
             pv_arrange_extend_route (self, &seat->entry, (PvStretch){ top.x, all.y, top.y - 2 * MIN_TURN });
         }
-      if (item->feeds_outside && pv_parts_has_doors (self->tree, group, TRUE))
+      if (item->feeds_outside && pv_parts_has_border_ports (self->tree, group, TRUE))
         {
           route_around (self, group, bottom, (PvPoint){ bottom.x, all.y + all.height + MIN_TURN }, i,
                         &seat->exit);
@@ -212,6 +213,6 @@ pv_arrange_by_hand (PvArrangement *self, guint index)
         route_around (self, group, get_middle (self, link->from, TRUE), get_middle (self, link->to, FALSE), i,
                       &self->routes[group->links[i]]);
     }
-  route_doors (self, group, all);
+  route_border_ports (self, group, all);
   return all;
 }

@@ -6,8 +6,8 @@
 #include "ui/scene/tree/pv-parts.h"
 
 #define LAYER_GAP 46
-#define DOOR_GAP 20
-#define DOOR_WIDTH 8
+#define BORDER_PORT_GAP 20
+#define BORDER_PORT_WIDTH 8
 #define PART_GAP 36
 #define MAX_LANE_SHIFT 6
 #define PAGE_ASPECT 1.6
@@ -22,7 +22,7 @@ typedef struct
   GArray *layers; /* Layer */
   double left;    /* the least x in the answer */
   PvRect rect;
-  gboolean is_fountain;
+  gboolean is_source_hub;
 } Block;
 
 typedef struct
@@ -69,7 +69,7 @@ make_question (const PvArrangement *self, const PvPart *part)
   for (guint i = 0; i < (guint) header.n_boxes; i++)
     {
       gint32 width = i < n_entries || i >= n_entries + n_items
-                         ? DOOR_WIDTH
+                         ? BORDER_PORT_WIDTH
                          : (gint32) self->seats[get_item (part, i - n_entries)].rect.width;
 
       g_byte_array_append (question, (const guint8 *) &width, sizeof width);
@@ -113,7 +113,7 @@ stack_layers (const PvArrangement *self, Block *block)
 
       get_layer (block, i)->top =
           above->top + above->height
-          + (above->height > 0 && get_layer (block, i)->height > 0 ? LAYER_GAP : DOOR_GAP);
+          + (above->height > 0 && get_layer (block, i)->height > 0 ? LAYER_GAP : BORDER_PORT_GAP);
     }
   block->rect.height = get_layer (block, (int) block->layers->len - 1)->top
                        + get_layer (block, (int) block->layers->len - 1)->height;
@@ -150,14 +150,14 @@ solve_part (const PvArrangement *self, const PvPart *part)
 
   block.spots = g_bytes_get_data (block.answer, NULL);
   block.n_spots = part->entries->len + part->items->len + part->exits->len;
-  block.is_fountain = self->tree->items[get_item (part, 0)].is_fountain;
+  block.is_source_hub = self->tree->items[get_item (part, 0)].is_source_hub;
   stack_layers (self, &block);
   measure_width (&block, g_bytes_get_data (question, NULL));
   return block;
 }
 
 static gboolean
-has_doors (const Block *block)
+has_border_ports (const Block *block)
 {
   return block->part->entries->len + block->part->exits->len > 0;
 }
@@ -167,14 +167,15 @@ compare_blocks (gconstpointer a, gconstpointer b)
 {
   const Block *x = a, *y = b;
 
-  if (has_doors (x) != has_doors (y))
-    return has_doors (y) - has_doors (x);
-  if (x->is_fountain != y->is_fountain)
-    return y->is_fountain - x->is_fountain;
+  if (has_border_ports (x) != has_border_ports (y))
+    return has_border_ports (y) - has_border_ports (x);
+  if (x->is_source_hub != y->is_source_hub)
+    return y->is_source_hub - x->is_source_hub;
   return (x->rect.height < y->rect.height) - (x->rect.height > y->rect.height);
 }
 
-/* In rows, tallest first. A block with doors has a column to itself, so that nothing is in their way. */
+/* In rows, tallest first. A block with border ports has a column to itself, so that nothing is in their way.
+ */
 static PvRect
 pack_blocks (GArray *blocks)
 {
@@ -186,7 +187,7 @@ pack_blocks (GArray *blocks)
     {
       const Block *block = &g_array_index (blocks, Block, i);
 
-      area += has_doors (block) ? 0 : (block->rect.width + PART_GAP) * (block->rect.height + PART_GAP);
+      area += has_border_ports (block) ? 0 : (block->rect.width + PART_GAP) * (block->rect.height + PART_GAP);
     }
   for (guint i = 0; i < blocks->len; i++)
     {
@@ -196,10 +197,10 @@ pack_blocks (GArray *blocks)
           && row.width + block->rect.width > MAX (sqrt (area * PAGE_ASPECT), all.width - margin))
         row = (PvRect){ .y = row.y + row.height + PART_GAP };
       block->rect.x = margin + row.width;
-      block->rect.y = has_doors (block) ? 0 : row.y + (margin > 0 ? DOOR_GAP : 0);
+      block->rect.y = has_border_ports (block) ? 0 : row.y + (margin > 0 ? BORDER_PORT_GAP : 0);
       all = pv_rect_union (all, block->rect);
 
-      if (has_doors (block))
+      if (has_border_ports (block))
         margin = block->rect.width + PART_GAP;
       else
         row = (PvRect){ 0, row.y, row.width + block->rect.width + PART_GAP,
@@ -261,11 +262,11 @@ route_arcs (PvArrangement *self, const Block *block)
   for (guint i = 0; i < part->exits->len; i++)
     {
       guint index = g_array_index (part->exits, guint, i);
-      const PvSpot *door = get_spot (block, part->items->len + i);
+      const PvSpot *border_port = get_spot (block, part->items->len + i);
       PvRoute *route = &self->seats[get_item (part, index)].exit;
 
       lanes = add_lanes (self, block, route, get_spot (block, index), lanes);
-      add_stretch (self, block, route, door->layer, door->x);
+      add_stretch (self, block, route, border_port->layer, border_port->x);
     }
 }
 

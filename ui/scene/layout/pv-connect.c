@@ -67,7 +67,7 @@ get_layer_edge (const Router *self, guint item, gboolean bottom)
   return self->origins[self->tree->items[item].parent].y + (bottom ? seat->layer_bottom : seat->layer_top);
 }
 
-/* From the bottom of @item, out through the doors of the groups that hold it, to below the layer of
+/* From the bottom of @item, out through the border ports of the groups that hold it, to below the layer of
  * @outermost. */
 static void
 append_way_out (Router *self, PvConnector *connector, guint item, guint outermost)
@@ -92,12 +92,12 @@ append_way_in (Router *self, PvConnector *connector, guint outermost, guint item
 
   for (guint group = outermost; group != item; group = pv_tree_get_child_towards (self->tree, group, item))
     {
-      guint door = connector->route.n;
+      guint border_port = connector->route.n;
 
       append_route (self, connector,
                     self->arrangement->seats[pv_tree_get_child_towards (self->tree, group, item)].entry,
                     group);
-      get_stretch (self, connector, door)->top = get_layer_edge (self, group, FALSE);
+      get_stretch (self, connector, border_port)->top = get_layer_edge (self, group, FALSE);
     }
   append (self, connector,
           (PvStretch){ pv_rect_get_centre (rect).x, get_layer_edge (self, item, FALSE), rect.y });
@@ -210,7 +210,7 @@ add_edge (Router *self, guint shown, PvConnector wanted)
   return GPOINTER_TO_UINT (index);
 }
 
-/* How far an edge can follow doors from the end of its link towards @item. Returns the box there. */
+/* How far an edge can follow border ports from the end of its link towards @item. Returns the box there. */
 static guint
 descend (const Router *self, guint end, guint item, gboolean outwards)
 {

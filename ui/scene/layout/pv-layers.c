@@ -27,7 +27,7 @@ static struct
   GSocketConnection *connection;
   guint n_questions; /* that the process has been asked */
   gint64 rests_until;
-  const char *mishap; /* atomic */
+  const char *failure; /* atomic */
 } engine;
 
 static void
@@ -120,11 +120,11 @@ ask_graphviz (GBytes *question, GCancellable *cancellable)
       g_clear_error (&error);
       answer = ask_once (question, cancellable, &error);
       if (answer)
-        g_atomic_pointer_set (&engine.mishap,
+        g_atomic_pointer_set (&engine.failure,
                               _ ("The layout process, placeviz-layout, has ended, and was started again."));
       else if (has_died (error, cancellable))
         g_atomic_pointer_set (
-            &engine.mishap,
+            &engine.failure,
             _ ("The layout process, placeviz-layout, has ended or could not start, so a plainer layout stands in."));
     }
   if (!answer && !g_cancellable_is_cancelled (cancellable))
@@ -133,11 +133,11 @@ ask_graphviz (GBytes *question, GCancellable *cancellable)
 }
 
 const char *
-pv_layers_take_mishap (void)
+pv_layers_take_failure (void)
 {
-  const char *mishap = g_atomic_pointer_get (&engine.mishap);
+  const char *failure = g_atomic_pointer_get (&engine.failure);
 
-  return g_atomic_pointer_compare_and_exchange (&engine.mishap, mishap, NULL) ? mishap : NULL;
+  return g_atomic_pointer_compare_and_exchange (&engine.failure, failure, NULL) ? failure : NULL;
 }
 
 static gboolean

@@ -41,7 +41,7 @@ pv_layers_get_arcs (const PvLayersQuestion *question)
 GBytes *pv_layers_solve (GBytes *question, GCancellable *cancellable);
 
 /* A sentence for the user if Graphviz has died since the last call, else NULL. Slowness is no mishap. */
-const char *pv_layers_take_mishap (void);
+const char *pv_layers_take_failure (void);
 
 /* pv-layers-builtin.c: linear in time, but its long arcs pass through boxes. */
 GBytes *pv_layers_solve_builtin (const PvLayersQuestion *question);

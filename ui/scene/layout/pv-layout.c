@@ -184,7 +184,8 @@ pv_layout_freeze (const PvLayout *self, guint group, GHashTable *positions)
     {
       PvPoint origin = pv_layout_get_box_of (self, group)->origin;
 
-      for (guint i = 0; i < self->tree->items[group].n_children && !self->tree->items[group].is_crowd; i++)
+      for (guint i = 0; i < self->tree->items[group].n_children && !self->tree->items[group].is_auto_grouped;
+           i++)
         {
           const PvBox *box = pv_layout_get_box_of (self, self->tree->items[group].children[i]);
           gboolean is_group = self->tree->items[box->item].kind == PV_ITEM_GROUP;
@@ -219,9 +220,8 @@ guint
 pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs)
 {
   const PvItem *item = &self->tree->items[box->item];
-  const PvSignature *signature =
-      item->kind == PV_ITEM_NODE ? &self->tree->typing->signatures[item->node] : NULL;
-  guint n_ports = !signature ? 0 : outputs ? signature->n_outputs : signature->n_inputs;
+  const PvNodeTypes *types = item->kind == PV_ITEM_NODE ? &self->tree->typing->node_types[item->node] : NULL;
+  guint n_ports = !types ? 0 : outputs ? types->n_outputs : types->n_inputs;
 
   /* Most inputs of a node with chips come from those, so its other edges look better centred. */
   return n_ports > MAX_PORTS || (!outputs && item->n_children > 0) ? 0 : n_ports;

@@ -42,7 +42,7 @@ paint_rings (const PvPaint *self, const Card *card)
   else if (self->holds_selected && self->holds_selected[card->box->item])
     paint_ring (self, card, 0, (PvStroke){ self->theme->selection, 2.2, PV_LINE_DASHED });
 
-  if (self->picture->look.highlight.kind == PV_HIGHLIGHT_COLOCATION && card->marks->is_lit
+  if (self->picture->overlay.highlight.kind == PV_HIGHLIGHT_COLOCATION && card->marks->is_lit
       && !card->box->is_open)
     paint_ring (self, card, 4,
                 card->marks->is_decider ? (PvStroke){ self->theme->text, 2.2, PV_LINE_SOLID }

@@ -240,7 +240,7 @@ paint_row (const PvPaint *self, const Row *row, PvRect rect, double sample_width
 {
   PvPoint left = { rect.x, pv_rect_get_centre (rect).y }, right = { left.x + sample_width, left.y };
 
-  if (row->is_shade && self->picture->look.has_picked && self->picture->look.picked == row->shade)
+  if (row->is_shade && self->picture->overlay.has_picked && self->picture->overlay.picked == row->shade)
     self->painter->box (self->painter, (PvRect){ rect.x - 4, rect.y, rect.width + 8, rect.height }, 5,
                         pv_colour_mix (self->theme->card, self->theme->selection, 0.2), PV_NO_STROKE);
 

@@ -93,7 +93,7 @@ mark_connector (PvPicture *self, guint index, const PvEdge *edge, const PvCopy *
 
   self->connectors[index].is_lit |=
       !self->is_lit || (self->is_lit[edge->from] && self->is_lit[edge->to])
-      || (self->look.has_picked && copy && (self->is_lit[edge->from] || self->is_lit[edge->to]));
+      || (self->overlay.has_picked && copy && (self->is_lit[edge->from] || self->is_lit[edge->to]));
   add_tally (tallies, copy, &self->connectors[index].traffic);
   self->has_stubs |= connector->has_stub_at_from || connector->has_stub_at_to;
   if (connector->has_stub_at_from)

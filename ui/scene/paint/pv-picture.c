@@ -65,8 +65,8 @@ dup_moved_flags (const PvPicture *self)
 {
   guint8 *has_moved = g_new0 (guint8, self->study->graph->n_nodes + 1);
 
-  for (guint i = 0; self->look.difference && i < self->look.difference->moved->len; i++)
-    has_moved[g_array_index (self->look.difference->moved, guint, i)] = TRUE;
+  for (guint i = 0; self->overlay.difference && i < self->overlay.difference->moved->len; i++)
+    has_moved[g_array_index (self->overlay.difference->moved, guint, i)] = TRUE;
   return has_moved;
 }
 
@@ -114,7 +114,7 @@ static void
 mark_special_nodes (PvPicture *self)
 {
   guint decider = pv_graph_get_shown_node (self->study->graph,
-                                           pv_highlight_find_decider (&self->look.highlight, self->study));
+                                           pv_highlight_find_decider (&self->overlay.highlight, self->study));
 
   mark_problems (self, self->study->shapes->problems);
   mark_problems (self, self->study->hazards);
@@ -196,33 +196,33 @@ mark_pinned_groups (PvPicture *self)
 static guint8 *
 dup_lit_flags (const PvPicture *self)
 {
-  guint8 *is_lit = pv_highlight_dup_lit (&self->look.highlight, self->study);
+  guint8 *is_lit = pv_highlight_dup_lit (&self->overlay.highlight, self->study);
   gboolean is_highlighted = is_lit != NULL;
 
-  if (!self->look.has_picked)
+  if (!self->overlay.has_picked)
     return is_lit;
 
   is_lit = is_highlighted ? is_lit : g_new0 (guint8, self->study->graph->n_nodes + 1);
   for (guint node = 0; node < self->study->graph->n_nodes; node++)
-    is_lit[node] = (!is_highlighted || is_lit[node]) && self->shading.shades[node] == self->look.picked;
+    is_lit[node] = (!is_highlighted || is_lit[node]) && self->shading.shades[node] == self->overlay.picked;
   return is_lit;
 }
 
 PvPicture *
-pv_picture_new (PvLayout *layout, PvStudy *study, const PvLook *look)
+pv_picture_new (PvLayout *layout, PvStudy *study, const PvOverlay *overlay)
 {
   PvPicture *self = g_atomic_rc_box_new0 (PvPicture);
 
   self->layout = pv_layout_ref (layout);
   self->study = pv_study_ref (study);
-  self->look = look ? *look : (PvLook){ 0 };
-  pv_pins_ref (self->look.highlight.scopes);
-  if (self->look.timeline)
-    pv_timeline_ref (self->look.timeline);
-  if (self->look.difference)
-    pv_difference_ref (self->look.difference);
+  self->overlay = overlay ? *overlay : (PvOverlay){ 0 };
+  pv_pins_ref (self->overlay.highlight.scopes);
+  if (self->overlay.timeline)
+    pv_timeline_ref (self->overlay.timeline);
+  if (self->overlay.difference)
+    pv_difference_ref (self->overlay.difference);
 
-  pv_shading_init (&self->shading, study, self->look.colour_by, self->look.timeline);
+  pv_shading_init (&self->shading, study, self->overlay.colour_by, self->overlay.timeline);
   self->is_lit = dup_lit_flags (self);
   self->boxes = g_new0 (PvBoxMarks, layout->boxes->len);
   self->connectors = g_new0 (PvConnectorMarks, layout->connectors->len + 1);
@@ -253,9 +253,9 @@ clear (gpointer data)
   g_free (self->boxes);
   g_free (self->is_lit);
   pv_shading_clear (&self->shading);
-  g_clear_pointer (&self->look.difference, pv_difference_unref);
-  g_clear_pointer (&self->look.timeline, pv_timeline_unref);
-  pv_pins_unref (self->look.highlight.scopes);
+  g_clear_pointer (&self->overlay.difference, pv_difference_unref);
+  g_clear_pointer (&self->overlay.timeline, pv_timeline_unref);
+  pv_pins_unref (self->overlay.highlight.scopes);
   pv_study_unref (self->study);
   pv_layout_unref (self->layout);
 }

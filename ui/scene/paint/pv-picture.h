@@ -20,7 +20,7 @@ typedef struct
   PvHighlight highlight;
   gboolean has_picked; /* the nodes of one shade, from the legend */
   guint picked;
-} PvLook;
+} PvOverlay;
 
 /* The distinct copies that something stands for. */
 typedef struct
@@ -90,7 +90,7 @@ typedef struct
 {
   PvLayout *layout;
   PvStudy *study;
-  PvLook look;
+  PvOverlay overlay;
   PvShading shading;
   guint8 *is_lit; /* by node; NULL if all are */
   PvBoxMarks *boxes;
@@ -100,8 +100,8 @@ typedef struct
   PvTraffic on_show;  /* the copies with an end that is not left out */
 } PvPicture;
 
-/* Any thread. All are of the same graph; @look may be NULL. */
-PvPicture *pv_picture_new (PvLayout *layout, PvStudy *study, const PvLook *look);
+/* Any thread. All are of the same graph; @overlay may be NULL. */
+PvPicture *pv_picture_new (PvLayout *layout, PvStudy *study, const PvOverlay *overlay);
 PvPicture *pv_picture_ref (PvPicture *self);
 void pv_picture_unref (PvPicture *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPicture, pv_picture_unref)

@@ -1,6 +1,6 @@
 #include "ui/scene/tree/pv-parts.h"
 
-#define MAX_DOORS 6
+#define MAX_BORDER_PORTS 6
 
 /* A child of the group. Other children are given by their position. */
 typedef struct
@@ -83,24 +83,24 @@ follow_links (Splitter *self)
 }
 
 gboolean
-pv_parts_has_doors (const PvTree *tree, const PvItem *group, gboolean exits)
+pv_parts_has_border_ports (const PvTree *tree, const PvItem *group, gboolean exits)
 {
-  guint n_doors = 0;
+  guint n_border_ports = 0;
 
-  for (guint i = 0; i < group->n_children && n_doors <= MAX_DOORS; i++)
-    n_doors += (exits ? tree->items[group->children[i]].feeds_outside
-                      : tree->items[group->children[i]].reads_outside)
-               != FALSE;
-  return n_doors <= MAX_DOORS;
+  for (guint i = 0; i < group->n_children && n_border_ports <= MAX_BORDER_PORTS; i++)
+    n_border_ports += (exits ? tree->items[group->children[i]].feeds_outside
+                             : tree->items[group->children[i]].reads_outside)
+                      != FALSE;
+  return n_border_ports <= MAX_BORDER_PORTS;
 }
 
 static void
-join_doors (Splitter *self)
+join_border_ports (Splitter *self)
 {
   Child *previous = NULL;
 
-  self->has_entries = pv_parts_has_doors (self->tree, self->group, FALSE);
-  self->has_exits = pv_parts_has_doors (self->tree, self->group, TRUE);
+  self->has_entries = pv_parts_has_border_ports (self->tree, self->group, FALSE);
+  self->has_exits = pv_parts_has_border_ports (self->tree, self->group, TRUE);
 
   for (guint i = 0; i < self->group->n_children; i++)
     {
@@ -197,7 +197,7 @@ pv_parts_find (const PvTree *tree, guint group)
   };
 
   follow_links (&self);
-  join_doors (&self);
+  join_border_ports (&self);
   order = order_children (&self);
   for (guint i = 0; i < order->len; i++)
     add_to_part (&self, g_array_index (order, guint, i), parts);

@@ -16,8 +16,8 @@ typedef struct
   GArray *items; /* guint, from top to bottom */
   GArray *arcs;  /* PvPartArc */
 
-  /* The indices of the items that get a door in the group's border, for their edges to the outside.
-   * There are doors only where few are needed, and then all are in one part. */
+  /* The indices of the items that get a border port in the group's border, for their edges to the outside.
+   * There are border ports only where few are needed, and then all are in one part. */
   GArray *entries;
   GArray *exits;
 } PvPart;
@@ -30,4 +30,4 @@ GPtrArray *pv_parts_find (const PvTree *tree, guint group);
 GArray *pv_parts_order_children (const PvTree *tree, const PvItem *group);
 
 /* Whether few enough children of @group need an exit, or an entry, to get one each. */
-gboolean pv_parts_has_doors (const PvTree *tree, const PvItem *group, gboolean exits);
+gboolean pv_parts_has_border_ports (const PvTree *tree, const PvItem *group, gboolean exits);

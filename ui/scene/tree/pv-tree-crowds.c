@@ -33,7 +33,8 @@ is_crowded (const PvTree *tree, const PvItem *group, GHashTable *positions)
     return FALSE;
 
   /* What the user has arranged stays as it is. */
-  for (guint i = 0; i < group->n_children && g_hash_table_size (positions) > 0 && !group->is_crowd; i++)
+  for (guint i = 0; i < group->n_children && g_hash_table_size (positions) > 0 && !group->is_auto_grouped;
+       i++)
     n_positioned += pv_positions_get (positions, tree->items[group->children[i]].name,
                                       tree->items[group->children[i]].kind == PV_ITEM_GROUP)
                     != NULL;
@@ -145,7 +146,7 @@ make_group (PvTree *tree, const Band *band, guint parent)
   g_autofree char *label = dup_label (tree, band);
   g_autoptr (GString) name = g_string_new (tree->items[get_member (tree, band, 0)->parent].name);
   PvItem group = {
-    .kind = PV_ITEM_GROUP, .node = PV_NONE, .parent = parent, .is_automatic = TRUE, .is_crowd = TRUE
+    .kind = PV_ITEM_GROUP, .node = PV_NONE, .parent = parent, .is_automatic = TRUE, .is_auto_grouped = TRUE
   };
 
   g_string_append (g_string_append (name, name->len > 0 ? "/" : ""), label);
@@ -175,13 +176,13 @@ insert_bands (PvTree *tree, Band *const *band_of_item)
                       old->node,
                       i == PV_ROOT ? PV_NONE : renumbered[old->parent],
                       .is_automatic = old->is_automatic,
-                      .is_crowd = old->is_crowd };
+                      .is_auto_grouped = old->is_auto_grouped };
 
       if (band && band->item == PV_ROOT)
         {
           PvItem group = make_group (tree, band, item.parent);
 
-          g_array_index (items, PvItem, item.parent).is_crowd = TRUE;
+          g_array_index (items, PvItem, item.parent).is_auto_grouped = TRUE;
           band->item = items->len;
           g_array_append_val (items, group);
         }

@@ -111,7 +111,7 @@ set_hubs_aside (PvTree *self)
   g_autofree Degree *degrees = count_degrees (self);
 
   for (guint i = 0; i < self->n_items; i++)
-    self->items[i].is_fountain = degrees[i].n_out > PV_MAX_DEGREE && degrees[i].n_in == 0;
+    self->items[i].is_source_hub = degrees[i].n_out > PV_MAX_DEGREE && degrees[i].n_in == 0;
   for (guint i = 0; i < self->n_links; i++)
     {
       PvLink *link = &self->links[i];

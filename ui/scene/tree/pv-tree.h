@@ -38,9 +38,9 @@ typedef struct
   guint n_links;
   gboolean reads_outside; /* data comes to it from outside its parent */
   gboolean feeds_outside;
-  gboolean is_fountain;  /* a hub that reads from none of its siblings */
-  gboolean is_automatic; /* a group that is no name scope, but a part of one that has too many children */
-  gboolean is_crowd;     /* an automatic group, or the scope of some; it cannot be arranged by hand */
+  gboolean is_source_hub;   /* a hub that reads from none of its siblings */
+  gboolean is_automatic;    /* a group that is no name scope, but a part of one that has too many children */
+  gboolean is_auto_grouped; /* an automatic group, or the scope of some; it cannot be arranged by hand */
 } PvItem;
 
 /* Immutable; depends on no device. A parent comes before its children. */

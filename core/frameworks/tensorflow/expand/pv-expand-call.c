@@ -3,17 +3,17 @@
 
 typedef struct
 {
-  PvGap *gap;
+  PvCallSite *call_site;
   PvRewrite *rewrite;
   const PvFunctionDef *function;
   gboolean shares_device; /* then all is on the device of the call, and nothing is tied */
-  PvPart *start;          /* what the body waits for, or NULL */
-  PvPart **copies;        /* by node of the body */
+  PvRewriteNode *start;   /* what the body waits for, or NULL */
+  PvRewriteNode **copies; /* by node of the body */
 } Inliner;
 
 /* A graph that captures a variable may record its shape nowhere but in the functions that it is passed to. */
 static void
-describe_variable (Inliner *self, PvPart *argument, const PvArg *arg)
+describe_variable (Inliner *self, PvRewriteNode *argument, const PvArg *arg)
 {
   PvArena *arena = self->rewrite->arena;
   PvValue dtype = { .kind = PV_VALUE_TYPE, .type = arg->held_dtype };
@@ -29,11 +29,11 @@ describe_variable (Inliner *self, PvPart *argument, const PvArg *arg)
 static void
 add_arguments (Inliner *self)
 {
-  for (guint i = 0; i < self->gap->n_inputs; i++)
+  for (guint i = 0; i < self->call_site->n_inputs; i++)
     {
-      PvTap input = self->gap->inputs[i];
-      PvPart *argument = self->copies[i] =
-          pv_gap_add_helper (self->gap, "Identity", self->function->prototype.inputs[i].dtype, input);
+      PvRewritePort input = self->call_site->inputs[i];
+      PvRewriteNode *argument = self->copies[i] = pv_call_site_add_helper (
+          self->call_site, "Identity", self->function->prototype.inputs[i].dtype, input);
 
       if (self->function->prototype.inputs[i].held_shape)
         describe_variable (self, argument, &self->function->prototype.inputs[i]);
@@ -41,13 +41,13 @@ add_arguments (Inliner *self)
         pv_rewrite_await (self->rewrite, self->start, argument);
       if (self->shares_device)
         continue;
-      argument->donor = input.part;
+      argument->device_source = input.part;
       pv_rewrite_tie (self->rewrite, argument, input.part);
     }
 }
 
 static void
-rename_labels (Inliner *self, PvPart *copy)
+rename_labels (Inliner *self, PvRewriteNode *copy)
 {
   const PvValue *old = pv_node_get_attr_of_kind (&copy->node, PV_COLOCATION_ATTR, PV_VALUE_LIST);
   PvValue *labels =
@@ -73,9 +73,9 @@ add_nodes (Inliner *self)
 {
   const PvGraph *body = self->function->body;
 
-  for (guint node = self->gap->n_inputs; node < body->n_nodes; node++)
+  for (guint node = self->call_site->n_inputs; node < body->n_nodes; node++)
     {
-      PvPart *copy = self->copies[node] = pv_gap_add (self->gap, body->nodes[node]);
+      PvRewriteNode *copy = self->copies[node] = pv_call_site_add (self->call_site, body->nodes[node]);
 
       copy->lineage.function = self->function;
       copy->lineage.index = node;
@@ -83,14 +83,14 @@ add_nodes (Inliner *self)
       if (self->start && copy->site && copy->node.n_inputs == copy->node.n_data_inputs)
         pv_rewrite_await (self->rewrite, self->start, copy);
     }
-  for (guint node = self->gap->n_inputs; node < body->n_nodes; node++)
+  for (guint node = self->call_site->n_inputs; node < body->n_nodes; node++)
     rename_labels (self, self->copies[node]);
 }
 
 static void
 copy_edge (Inliner *self, const PvEdge *edge)
 {
-  pv_rewrite_connect (self->rewrite, (PvTap){ self->copies[edge->from], edge->output },
+  pv_rewrite_connect (self->rewrite, (PvRewritePort){ self->copies[edge->from], edge->output },
                       self->copies[edge->to], edge->input);
 }
 
@@ -101,56 +101,59 @@ add_edges (Inliner *self)
   const PvGraph *body = self->function->body;
 
   for (guint i = 0; i < body->n_edges; i++)
-    if (body->edges[i].from >= self->gap->n_inputs)
+    if (body->edges[i].from >= self->call_site->n_inputs)
       copy_edge (self, &body->edges[i]);
-  for (guint argument = 0; argument < self->gap->n_inputs; argument++)
+  for (guint argument = 0; argument < self->call_site->n_inputs; argument++)
     for (guint i = 0; i < pv_graph_get_out_edges (body, argument).n; i++)
       copy_edge (self, pv_graph_get_out_edges (body, argument).items[i]);
 }
 
-static PvTap
+static PvRewritePort
 add_result (Inliner *self, guint index)
 {
-  PvTap producer = { self->copies[self->function->results[index].node], self->function->results[index].port };
-  PvPart *result =
-      pv_gap_add_helper (self->gap, "Identity", self->function->prototype.outputs[index].dtype, producer);
+  PvRewritePort producer = { self->copies[self->function->results[index].node],
+                             self->function->results[index].port };
+  PvRewriteNode *result = pv_call_site_add_helper (self->call_site, "Identity",
+                                                   self->function->prototype.outputs[index].dtype, producer);
 
   if (!self->shares_device)
     {
       result->lineage.inheritance = PV_INHERITS_NOTHING;
       pv_rewrite_tie (self->rewrite, result, producer.part);
     }
-  return (PvTap){ result, 0 };
+  return (PvRewritePort){ result, 0 };
 }
 
 void
-pv_gap_fill_with_call (PvGap *gap)
+pv_call_site_fill_with_call (PvCallSite *call_site)
 {
-  const PvFunctionDef *function = gap->site->callees[0];
-  g_autofree PvPart **copies = g_new0 (PvPart *, function->body->n_nodes + 1);
-  g_autofree PvTap *outputs = g_new0 (PvTap, function->prototype.n_outputs + 1);
+  const PvFunctionDef *function = call_site->site->callees[0];
+  g_autofree PvRewriteNode **copies = g_new0 (PvRewriteNode *, function->body->n_nodes + 1);
+  g_autofree PvRewritePort *outputs = g_new0 (PvRewritePort, function->prototype.n_outputs + 1);
   Inliner self = {
-    .gap = gap,
-    .rewrite = gap->rewrite,
+    .call_site = call_site,
+    .rewrite = call_site->rewrite,
     .function = function,
-    .shares_device = gap->site->kind == PV_SITE_DIRECT_CALL || gap->call->compiled_call,
+    .shares_device = call_site->site->kind == PV_SITE_DIRECT_CALL || call_site->call->compiled_call,
     .copies = copies,
   };
-  gboolean awaits_outputs = gap->site->kind == PV_SITE_DIRECT_CALL;
-  PvPart *done;
+  gboolean awaits_outputs = call_site->site->kind == PV_SITE_DIRECT_CALL;
+  PvRewriteNode *done;
 
-  g_hash_table_insert (gap->rewrite->bodies, (gpointer) gap->call->node.name, (gpointer) function);
-  if (gap->awaited->len > 0 || (gap->n_inputs == 0 && !gap->call->owner))
-    pv_gap_pass_awaited (gap, self.start = pv_gap_add_no_op (gap));
+  g_hash_table_insert (call_site->rewrite->bodies, (gpointer) call_site->call->node.name,
+                       (gpointer) function);
+  if (call_site->awaited->len > 0 || (call_site->n_inputs == 0 && !call_site->call->owner))
+    pv_call_site_pass_awaited (call_site, self.start = pv_call_site_add_no_op (call_site));
   add_arguments (&self);
   add_nodes (&self);
   add_edges (&self);
   for (guint i = 0; i < function->prototype.n_outputs; i++)
     outputs[i] = add_result (&self, i);
 
-  done = pv_gap_add_no_op (gap);
+  done = pv_call_site_add_no_op (call_site);
   for (guint i = 0; i < (awaits_outputs ? function->prototype.n_outputs : function->n_effects); i++)
-    pv_rewrite_await (gap->rewrite, awaits_outputs ? outputs[i].part : copies[function->effects[i]], done);
-  pv_gap_add_stand_in (gap, &function->prototype, outputs, done);
-  pv_gap_close (gap, outputs, done);
+    pv_rewrite_await (call_site->rewrite, awaits_outputs ? outputs[i].part : copies[function->effects[i]],
+                      done);
+  pv_call_site_add_stand_in (call_site, &function->prototype, outputs, done);
+  pv_call_site_close (call_site, outputs, done);
 }

@@ -3,18 +3,20 @@
 #include "core/frameworks/tensorflow/expand/pv-rewrite.h"
 
 static void
-set_count (PvGap *self, PvPart *part, const char *attr, guint count)
+set_count (PvCallSite *self, PvRewriteNode *part, const char *attr, guint count)
 {
   pv_rewrite_set_attr (self->rewrite, part, attr, (PvValue){ PV_VALUE_INT, .i = count });
 }
 
 /* A call that cannot be expanded is shown after all, or its function would leave no trace. */
-static PvPart *
-add_call (PvGap *self, const char *name, const PvFunctionDef *function, const PvTap *inputs, PvPart *after)
+static PvRewriteNode *
+add_call (PvCallSite *self, const char *name, const PvFunctionDef *function, const PvRewritePort *inputs,
+          PvRewriteNode *after)
 {
   const PvPrototype *prototype = &function->prototype;
-  PvPart *call = pv_gap_add (self, &(PvNode){ name, "PartitionedCall", g_intern_static_string (""),
-                                              .origin = self->call->node.origin });
+  PvRewriteNode *call =
+      pv_call_site_add (self, &(PvNode){ name, "PartitionedCall", g_intern_static_string (""),
+                                         .origin = self->call->node.origin });
   PvSite *site = pv_arena_alloc (self->rewrite->arena, sizeof (PvSite) + sizeof (PvFunctionDef *));
   gboolean stays_whole = function->stays_whole && !self->site->is_compiled;
 
@@ -33,8 +35,8 @@ add_call (PvGap *self, const char *name, const PvFunctionDef *function, const Pv
 }
 
 /* The If's colocation holds for some of its helpers. A Case's is lost. */
-static PvPart *
-keep_colocation (PvGap *self, PvPart *part)
+static PvRewriteNode *
+keep_colocation (PvCallSite *self, PvRewriteNode *part)
 {
   const PvValue *labels = pv_node_get_attr (&self->call->node, PV_COLOCATION_ATTR);
 
@@ -44,7 +46,7 @@ keep_colocation (PvGap *self, PvPart *part)
 }
 
 static PvDType
-get_selector_type (const PvGap *self)
+get_selector_type (const PvCallSite *self)
 {
   PvDType declared = pv_node_get_type (&self->call->node, "Tcond");
 
@@ -53,11 +55,11 @@ get_selector_type (const PvGap *self)
                                           : PV_DTYPE_BOOL;
 }
 
-static PvPart *
-add_switch (PvGap *self, PvDType dtype, PvTap data)
+static PvRewriteNode *
+add_switch (PvCallSite *self, PvDType dtype, PvRewritePort data)
 {
-  PvPart *part =
-      pv_gap_add_helper (self, self->site->kind == PV_SITE_CASE ? "_SwitchN" : "Switch", dtype, data);
+  PvRewriteNode *part =
+      pv_call_site_add_helper (self, self->site->kind == PV_SITE_CASE ? "_SwitchN" : "Switch", dtype, data);
 
   if (self->site->kind == PV_SITE_CASE)
     set_count (self, part, "num_outs", self->site->n_callees);
@@ -66,34 +68,35 @@ add_switch (PvGap *self, PvDType dtype, PvTap data)
 }
 
 /* A Switch has false at output 0, and "then" is the first branch. */
-static PvTap
-get_side (const PvGap *self, PvPart *part, guint branch)
+static PvRewritePort
+get_side (const PvCallSite *self, PvRewriteNode *part, guint branch)
 {
-  return (PvTap){ part, (int) (self->site->kind == PV_SITE_IF ? 1 - branch : branch) };
+  return (PvRewritePort){ part, (int) (self->site->kind == PV_SITE_IF ? 1 - branch : branch) };
 }
 
-static PvPart *
-add_merge (PvGap *self, PvDType dtype, PvPart *const *sides, guint port)
+static PvRewriteNode *
+add_merge (PvCallSite *self, PvDType dtype, PvRewriteNode *const *sides, guint port)
 {
-  PvPart *merge = keep_colocation (self, pv_gap_add_helper (self, "Merge", dtype, (PvTap){ 0 }));
+  PvRewriteNode *merge =
+      keep_colocation (self, pv_call_site_add_helper (self, "Merge", dtype, (PvRewritePort){ 0 }));
 
   set_count (self, merge, "N", self->site->n_callees);
   for (guint branch = 0; branch < self->site->n_callees; branch++)
-    pv_rewrite_connect (self->rewrite, (PvTap){ sides[branch], (int) port }, merge, branch);
+    pv_rewrite_connect (self->rewrite, (PvRewritePort){ sides[branch], (int) port }, merge, branch);
   return merge;
 }
 
 static void
-add_branches (PvGap *self, PvPart *const *pivots, PvPart **calls)
+add_branches (PvCallSite *self, PvRewriteNode *const *pivots, PvRewriteNode **calls)
 {
   const PvPrototype *prototype = &self->site->callees[0]->prototype;
-  g_autofree PvPart **switches = g_new0 (PvPart *, self->n_inputs);
-  g_autofree PvTap *inputs = g_new0 (PvTap, self->n_inputs);
+  g_autofree PvRewriteNode **switches = g_new0 (PvRewriteNode *, self->n_inputs);
+  g_autofree PvRewritePort *inputs = g_new0 (PvRewritePort, self->n_inputs);
 
   for (guint i = 0; i < prototype->n_inputs; i++)
     {
       switches[i] = add_switch (self, prototype->inputs[i].dtype, self->inputs[i + 1]);
-      switches[i]->donor = self->inputs[i + 1].part;
+      switches[i]->device_source = self->inputs[i + 1].part;
       if (self->site->kind == PV_SITE_IF)
         pv_rewrite_tie (self->rewrite, switches[i], self->inputs[i + 1].part);
     }
@@ -109,51 +112,53 @@ add_branches (PvGap *self, PvPart *const *pivots, PvPart **calls)
 }
 
 void
-pv_gap_fill_with_branches (PvGap *gap)
+pv_call_site_fill_with_branches (PvCallSite *call_site)
 {
-  const PvPrototype *prototype = &gap->site->callees[0]->prototype;
-  guint n_branches = gap->site->n_callees;
-  g_autofree PvPart **pivots = g_new0 (PvPart *, n_branches);
-  g_autofree PvPart **calls = g_new0 (PvPart *, n_branches);
-  g_autofree PvTap *outputs = g_new0 (PvTap, prototype->n_outputs + 1);
-  PvDType selector = get_selector_type (gap);
-  PvPart *choice = keep_colocation (gap, add_switch (gap, selector, gap->inputs[0])), *done;
+  const PvPrototype *prototype = &call_site->site->callees[0]->prototype;
+  guint n_branches = call_site->site->n_callees;
+  g_autofree PvRewriteNode **pivots = g_new0 (PvRewriteNode *, n_branches);
+  g_autofree PvRewriteNode **calls = g_new0 (PvRewriteNode *, n_branches);
+  g_autofree PvRewritePort *outputs = g_new0 (PvRewritePort, prototype->n_outputs + 1);
+  PvDType selector = get_selector_type (call_site);
+  PvRewriteNode *choice = keep_colocation (call_site, add_switch (call_site, selector, call_site->inputs[0])),
+                *done;
 
-  pv_gap_pass_awaited (gap, choice);
+  pv_call_site_pass_awaited (call_site, choice);
   for (guint branch = 0; branch < n_branches; branch++)
     pivots[branch] =
-        keep_colocation (gap, pv_gap_add_helper (gap, "Identity", selector, get_side (gap, choice, branch)));
-  add_branches (gap, pivots, calls);
+        keep_colocation (call_site, pv_call_site_add_helper (call_site, "Identity", selector,
+                                                             get_side (call_site, choice, branch)));
+  add_branches (call_site, pivots, calls);
   for (guint i = 0; i < prototype->n_outputs; i++)
     {
-      outputs[i] = (PvTap){ add_merge (gap, prototype->outputs[i].dtype, calls, i), 0 };
-      outputs[i].part->face = (PvTap){ gap->call, (int) i };
+      outputs[i] = (PvRewritePort){ add_merge (call_site, prototype->outputs[i].dtype, calls, i), 0 };
+      outputs[i].part->shown_tensor = (PvRewritePort){ call_site->call, (int) i };
     }
 
-  done = add_merge (gap, selector, pivots, 0);
+  done = add_merge (call_site, selector, pivots, 0);
   for (guint branch = 0; branch < n_branches; branch++)
-    pv_rewrite_await (gap->rewrite, calls[branch], done);
-  pv_gap_add_stand_in (gap, prototype, outputs, done);
-  pv_gap_close (gap, outputs, done);
+    pv_rewrite_await (call_site->rewrite, calls[branch], done);
+  pv_call_site_add_stand_in (call_site, prototype, outputs, done);
+  pv_call_site_close (call_site, outputs, done);
 }
 
 typedef struct
 {
-  PvGap *gap;
+  PvCallSite *call_site;
   const PvFunctionDef *body;
-  PvTap *latest;     /* by input: where it has come to */
-  GArray *variables; /* the inputs that go round, as guint */
+  PvRewritePort *latest; /* by input: where it has come to */
+  GArray *variables;     /* the inputs that go round, as guint */
 } Loop;
 
 /* Takes an input one node further. All such nodes ask for the device that its producer asks for. */
-static PvPart *
+static PvRewriteNode *
 advance (Loop *self, guint input, const char *op)
 {
-  PvPart *part =
-      pv_gap_add_helper (self->gap, op, self->body->prototype.inputs[input].dtype, self->latest[input]);
+  PvRewriteNode *part = pv_call_site_add_helper (
+      self->call_site, op, self->body->prototype.inputs[input].dtype, self->latest[input]);
 
-  part->donor = self->gap->inputs[input].part;
-  self->latest[input] = (PvTap){ part, 0 };
+  part->device_source = self->call_site->inputs[input].part;
+  self->latest[input] = (PvRewritePort){ part, 0 };
   return part;
 }
 
@@ -165,74 +170,78 @@ advance (Loop *self, guint input, const char *op)
 static void
 enter_loop (Loop *self)
 {
-  PvPart *start;
+  PvRewriteNode *start;
 
-  for (guint i = 0; i < self->gap->n_inputs; i++)
+  for (guint i = 0; i < self->call_site->n_inputs; i++)
     {
       advance (self, i, "Enter");
       if (!pv_loop_keeps_input (self->body, i))
         g_array_append_val (self->variables, i);
     }
-  if (self->gap->awaited->len == 0)
+  if (self->call_site->awaited->len == 0)
     return;
-  pv_gap_pass_awaited (self->gap, start = pv_gap_add_no_op (self->gap));
-  for (guint i = 0; i < self->gap->n_inputs; i++)
-    pv_rewrite_await (self->gap->rewrite, start, self->latest[i].part);
+  pv_call_site_pass_awaited (self->call_site, start = pv_call_site_add_no_op (self->call_site));
+  for (guint i = 0; i < self->call_site->n_inputs; i++)
+    pv_rewrite_await (self->call_site->rewrite, start, self->latest[i].part);
 }
 
 /* From the Merge nodes, which go into @merges, to the call of the body. */
-static PvPart *
-add_turn (Loop *self, PvPart **merges)
+static PvRewriteNode *
+add_turn (Loop *self, PvRewriteNode **merges)
 {
-  PvGap *gap = self->gap;
+  PvCallSite *call_site = self->call_site;
   guint first = g_array_index (self->variables, guint, 0);
-  PvPart *condition;
+  PvRewriteNode *condition;
 
   FOR_EACH_VARIABLE (input, self)
     {
       merges[input] = advance (self, input, "Merge");
-      merges[input]->face = (PvTap){ gap->call, (int) input };
-      set_count (gap, merges[input], "N", 2);
+      merges[input]->shown_tensor = (PvRewritePort){ call_site->call, (int) input };
+      set_count (call_site, merges[input], "N", 2);
     }
-  condition = add_call (gap, "cond", gap->site->callees[0], self->latest, merges[first]);
-  condition = pv_gap_add_helper (gap, "LoopCond", PV_DTYPE_UNKNOWN, (PvTap){ condition, 0 });
+  condition = add_call (call_site, "cond", call_site->site->callees[0], self->latest, merges[first]);
+  condition =
+      pv_call_site_add_helper (call_site, "LoopCond", PV_DTYPE_UNKNOWN, (PvRewritePort){ condition, 0 });
   FOR_EACH_VARIABLE (input, self)
     {
-      pv_rewrite_connect (gap->rewrite, (PvTap){ condition, 0 }, advance (self, input, "Switch"), 1);
+      pv_rewrite_connect (call_site->rewrite, (PvRewritePort){ condition, 0 },
+                          advance (self, input, "Switch"), 1);
       self->latest[input].port = 1;
     }
-  return add_call (
-      gap, "body", self->body, self->latest,
-      pv_gap_add_helper (gap, "Identity", self->body->prototype.inputs[first].dtype, self->latest[first]));
+  return add_call (call_site, "body", self->body, self->latest,
+                   pv_call_site_add_helper (call_site, "Identity", self->body->prototype.inputs[first].dtype,
+                                            self->latest[first]));
 }
 
 void
-pv_gap_fill_with_loop (PvGap *gap)
+pv_call_site_fill_with_loop (PvCallSite *call_site)
 {
-  g_autofree PvTap *latest = g_memdup2 (gap->inputs, gap->n_inputs * sizeof (PvTap));
-  g_autofree PvTap *outputs = g_memdup2 (gap->inputs, gap->n_inputs * sizeof (PvTap));
-  g_autofree PvPart **merges = g_new0 (PvPart *, gap->n_inputs);
+  g_autofree PvRewritePort *latest =
+      g_memdup2 (call_site->inputs, call_site->n_inputs * sizeof (PvRewritePort));
+  g_autofree PvRewritePort *outputs =
+      g_memdup2 (call_site->inputs, call_site->n_inputs * sizeof (PvRewritePort));
+  g_autofree PvRewriteNode **merges = g_new0 (PvRewriteNode *, call_site->n_inputs);
   g_autoptr (GArray) variables = g_array_new (FALSE, FALSE, sizeof (guint));
-  Loop self = { gap, gap->site->callees[1], latest, variables };
-  PvPart *body, *done;
+  Loop self = { call_site, call_site->site->callees[1], latest, variables };
+  PvRewriteNode *body, *done;
 
   enter_loop (&self);
   body = add_turn (&self, merges);
   FOR_EACH_VARIABLE (input, &self)
     {
       latest[input].port = 0;
-      outputs[input] = (PvTap){ advance (&self, input, "Exit"), 0 };
+      outputs[input] = (PvRewritePort){ advance (&self, input, "Exit"), 0 };
     }
-  done = pv_gap_add_no_op (gap);
+  done = pv_call_site_add_no_op (call_site);
   FOR_EACH_VARIABLE (input, &self)
-    pv_rewrite_await (gap->rewrite, outputs[input].part, done);
-  pv_gap_add_stand_in (gap, &self.body->prototype, outputs, done);
+    pv_rewrite_await (call_site->rewrite, outputs[input].part, done);
+  pv_call_site_add_stand_in (call_site, &self.body->prototype, outputs, done);
 
   FOR_EACH_VARIABLE (input, &self)
     {
-      latest[input] = (PvTap){ body, (int) input };
-      pv_rewrite_await (gap->rewrite, body, advance (&self, input, "NextIteration"));
-      pv_rewrite_connect (gap->rewrite, latest[input], merges[input], 1);
+      latest[input] = (PvRewritePort){ body, (int) input };
+      pv_rewrite_await (call_site->rewrite, body, advance (&self, input, "NextIteration"));
+      pv_rewrite_connect (call_site->rewrite, latest[input], merges[input], 1);
     }
-  pv_gap_close (gap, outputs, done);
+  pv_call_site_close (call_site, outputs, done);
 }

@@ -11,7 +11,7 @@ copy_graph (PvRewrite *self, const PvGraph *graph)
     pv_rewrite_add (self, graph->nodes[node], graph->nodes[node]->name)->lineage.is_result =
         pv_graph_get_out_edges (graph, node).n == 0;
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
-    pv_rewrite_connect (self, (PvTap){ self->parts->pdata[edge->from], edge->output },
+    pv_rewrite_connect (self, (PvRewritePort){ self->parts->pdata[edge->from], edge->output },
                         self->parts->pdata[edge->to], edge->input);
 }
 
@@ -19,26 +19,26 @@ copy_graph (PvRewrite *self, const PvGraph *graph)
 static void
 expand_all (PvRewrite *self)
 {
-  static void (*const fillers[]) (PvGap *) = {
-    [PV_SITE_CALL] = pv_gap_fill_with_call,   [PV_SITE_DIRECT_CALL] = pv_gap_fill_with_call,
-    [PV_SITE_IF] = pv_gap_fill_with_branches, [PV_SITE_CASE] = pv_gap_fill_with_branches,
-    [PV_SITE_WHILE] = pv_gap_fill_with_loop,
+  static void (*const fillers[]) (PvCallSite *) = {
+    [PV_SITE_CALL] = pv_call_site_fill_with_call,   [PV_SITE_DIRECT_CALL] = pv_call_site_fill_with_call,
+    [PV_SITE_IF] = pv_call_site_fill_with_branches, [PV_SITE_CASE] = pv_call_site_fill_with_branches,
+    [PV_SITE_WHILE] = pv_call_site_fill_with_loop,
   };
 
   for (guint i = 0; i < self->order->len; i++)
-    if (((PvPart *) self->order->pdata[i])->site)
+    if (((PvRewriteNode *) self->order->pdata[i])->site)
       {
-        g_auto (PvGap) gap;
+        g_auto (PvCallSite) call_site;
 
-        pv_gap_open (&gap, self, self->order->pdata[i]);
-        if (gap.call->compiled_call != gap.call)
+        pv_call_site_open (&call_site, self, self->order->pdata[i]);
+        if (call_site.call->compiled_call != call_site.call)
           self->order->pdata[i] = NULL;
-        fillers[gap.site->kind](&gap);
+        fillers[call_site.site->kind](&call_site);
       }
 }
 
 static void
-spell_inputs (PvPart *part, PvArena *arena)
+spell_inputs (PvRewriteNode *part, PvArena *arena)
 {
   PvInput *inputs;
   guint end = part->node.n_data_inputs;
@@ -65,35 +65,36 @@ link_parts (PvRewrite *self, const PvLibrary *library, GError **error)
     if (self->order->pdata[i])
       {
         spell_inputs (self->order->pdata[i], self->arena);
-        g_ptr_array_add (nodes, &((PvPart *) self->order->pdata[i])->node);
+        g_ptr_array_add (nodes, &((PvRewriteNode *) self->order->pdata[i])->node);
       }
   unsorted = pv_graph_new (self->arena, (const PvNode *const *) nodes->pdata, nodes->len, library, error);
   return unsorted ? pv_graph_sort (unsorted, error) : NULL;
 }
 
 /* Each node of the finished graph is the start of its part. */
-static PvPart *
+static PvRewriteNode *
 get_part (const PvGraph *graph, guint node)
 {
-  return (PvPart *) graph->nodes[node];
+  return (PvRewriteNode *) graph->nodes[node];
 }
 
 static PvLineage
 make_lineage (const PvGraph *graph, const PvLineage *earlier, guint node)
 {
-  const PvPart *part = get_part (graph, node);
+  const PvRewriteNode *part = get_part (graph, node);
   const PvEdge *input = part->node.n_data_inputs > 0 ? pv_graph_get_input (graph, node, 0) : NULL;
   PvLineage lineage = part->lineage;
 
   lineage.owner = part->owner ? part->owner->index : PV_NONE;
   lineage.compiled_call = part->compiled_call ? part->compiled_call->index : PV_NONE;
-  lineage.donor = part->donor ? part->donor->index : PV_NONE;
-  if (part->face.part)
-    lineage.face = (PvEndpoint){ part->face.part->index, part->face.port };
+  lineage.device_source = part->device_source ? part->device_source->index : PV_NONE;
+  if (part->shown_tensor.part)
+    lineage.shown_tensor = (PvEndpoint){ part->shown_tensor.part->index, part->shown_tensor.port };
   else if (input && input->from < node && !lineage.stands_in)
-    lineage.face = earlier[input->from].written ? pv_edge_get_source (input) : earlier[input->from].face;
+    lineage.shown_tensor =
+        earlier[input->from].written ? pv_edge_get_source (input) : earlier[input->from].shown_tensor;
   else
-    lineage.face = (PvEndpoint){ lineage.owner, PV_CONTROL };
+    lineage.shown_tensor = (PvEndpoint){ lineage.owner, PV_CONTROL };
   return lineage;
 }
 
@@ -104,7 +105,7 @@ list_parts (const GPtrArray *parts, PvArena *arena)
 
   for (guint i = 0, n_listed = 0; i < parts->len; i++)
     if (parts->pdata[i])
-      nodes[n_listed++] = ((PvPart *) parts->pdata[i])->index;
+      nodes[n_listed++] = ((PvRewriteNode *) parts->pdata[i])->index;
   return nodes;
 }
 

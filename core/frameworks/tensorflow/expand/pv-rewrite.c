@@ -19,12 +19,13 @@ claim_name (PvRewrite *self, const char *wish)
   return name;
 }
 
-PvPart *
+PvRewriteNode *
 pv_rewrite_add (PvRewrite *self, const PvNode *node, const char *name)
 {
-  PvPart *part = pv_arena_new0 (self->arena, PvPart, 1);
+  PvRewriteNode *part = pv_arena_new0 (self->arena, PvRewriteNode, 1);
 
-  *part = (PvPart){ *node, { .written = node }, .site = g_hash_table_lookup (self->survey->sites, node) };
+  *part =
+      (PvRewriteNode){ *node, { .written = node }, .site = g_hash_table_lookup (self->survey->sites, node) };
   part->node.name = claim_name (self, name);
   g_ptr_array_add (self->parts, part);
   g_ptr_array_add (self->order, part);
@@ -32,7 +33,7 @@ pv_rewrite_add (PvRewrite *self, const PvNode *node, const char *name)
 }
 
 void
-pv_rewrite_connect (PvRewrite *self, PvTap from, PvPart *to, guint input)
+pv_rewrite_connect (PvRewrite *self, PvRewritePort from, PvRewriteNode *to, guint input)
 {
   PvWiring *wiring = pv_arena_new0 (self->arena, PvWiring, 1);
 
@@ -44,13 +45,13 @@ pv_rewrite_connect (PvRewrite *self, PvTap from, PvPart *to, guint input)
 }
 
 void
-pv_rewrite_await (PvRewrite *self, PvPart *from, PvPart *to)
+pv_rewrite_await (PvRewrite *self, PvRewriteNode *from, PvRewriteNode *to)
 {
-  pv_rewrite_connect (self, (PvTap){ from, PV_CONTROL }, to, PV_NONE);
+  pv_rewrite_connect (self, (PvRewritePort){ from, PV_CONTROL }, to, PV_NONE);
 }
 
 void
-pv_rewrite_set_attr (PvRewrite *self, PvPart *part, const char *name, PvValue value)
+pv_rewrite_set_attr (PvRewrite *self, PvRewriteNode *part, const char *name, PvValue value)
 {
   PvAttr *attrs = pv_arena_new0 (self->arena, PvAttr, part->node.n_attrs + 1);
   guint n_kept = 0;
@@ -64,7 +65,7 @@ pv_rewrite_set_attr (PvRewrite *self, PvPart *part, const char *name, PvValue va
 }
 
 PvValue
-pv_rewrite_make_label (PvRewrite *self, const PvPart *part)
+pv_rewrite_make_label (PvRewrite *self, const PvRewriteNode *part)
 {
   g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, part->node.name, NULL);
 
@@ -72,7 +73,7 @@ pv_rewrite_make_label (PvRewrite *self, const PvPart *part)
 }
 
 void
-pv_rewrite_tie (PvRewrite *self, PvPart *part, const PvPart *partner)
+pv_rewrite_tie (PvRewrite *self, PvRewriteNode *part, const PvRewriteNode *partner)
 {
   PvValue label = pv_rewrite_make_label (self, partner);
 
@@ -92,17 +93,17 @@ pv_rewrite_list_types (PvRewrite *self, const PvArg *args, guint n_args)
 }
 
 void
-pv_gap_open (PvGap *self, PvRewrite *rewrite, PvPart *call)
+pv_call_site_open (PvCallSite *self, PvRewrite *rewrite, PvRewriteNode *call)
 {
   g_autoptr (GPtrArray) latest_first = g_ptr_array_new ();
 
-  *self = (PvGap){ rewrite,
-                   call,
-                   g_steal_pointer (&call->site),
-                   g_new0 (PvTap, call->node.n_data_inputs + 1),
-                   call->node.n_data_inputs,
-                   g_ptr_array_new (),
-                   g_array_new (FALSE, FALSE, sizeof (PvWiring)) };
+  *self = (PvCallSite){ rewrite,
+                        call,
+                        g_steal_pointer (&call->site),
+                        g_new0 (PvRewritePort, call->node.n_data_inputs + 1),
+                        call->node.n_data_inputs,
+                        g_ptr_array_new (),
+                        g_array_new (FALSE, FALSE, sizeof (PvWiring)) };
   if (self->site->is_compiled && !call->compiled_call)
     call->compiled_call = call;
   for (PvWiring *in = g_steal_pointer (&call->last_in); in; in = in->next_in)
@@ -125,33 +126,33 @@ pv_gap_open (PvGap *self, PvRewrite *rewrite, PvPart *call)
 }
 
 void
-pv_gap_clear (PvGap *self)
+pv_call_site_clear (PvCallSite *self)
 {
   g_free (self->inputs);
   g_ptr_array_unref (self->awaited);
   g_array_unref (self->consumers);
 }
 
-PvPart *
-pv_gap_add (PvGap *self, const PvNode *node)
+PvRewriteNode *
+pv_call_site_add (PvCallSite *self, const PvNode *node)
 {
   g_autofree char *name = g_strconcat (self->call->node.name, "/", node->name, NULL);
-  PvPart *part = pv_rewrite_add (self->rewrite, node, name);
+  PvRewriteNode *part = pv_rewrite_add (self->rewrite, node, name);
 
   part->owner = self->call->lineage.written ? self->call : self->call->owner;
   part->compiled_call = self->call->compiled_call;
   if (part->compiled_call)
     part->site = g_hash_table_lookup (self->rewrite->survey->compiled_sites, node);
-  part->donor = self->call;
+  part->device_source = self->call;
   part->lineage.inheritance = PV_INHERITS_ALL;
   return part;
 }
 
-PvPart *
-pv_gap_add_helper (PvGap *self, const char *op, PvDType dtype, PvTap input)
+PvRewriteNode *
+pv_call_site_add_helper (PvCallSite *self, const char *op, PvDType dtype, PvRewritePort input)
 {
   g_autofree char *name = g_strconcat ("_", op, NULL);
-  PvPart *part = pv_gap_add (
+  PvRewriteNode *part = pv_call_site_add (
       self, &(PvNode){ name, op, g_intern_static_string (""), .origin = self->call->node.origin });
 
   part->lineage.written = NULL;
@@ -162,23 +163,24 @@ pv_gap_add_helper (PvGap *self, const char *op, PvDType dtype, PvTap input)
   return part;
 }
 
-PvPart *
-pv_gap_add_no_op (PvGap *self)
+PvRewriteNode *
+pv_call_site_add_no_op (PvCallSite *self)
 {
-  return pv_gap_add_helper (self, "NoOp", PV_DTYPE_UNKNOWN, (PvTap){ 0 });
+  return pv_call_site_add_helper (self, "NoOp", PV_DTYPE_UNKNOWN, (PvRewritePort){ 0 });
 }
 
 void
-pv_gap_pass_awaited (PvGap *self, PvPart *part)
+pv_call_site_pass_awaited (PvCallSite *self, PvRewriteNode *part)
 {
   for (guint i = 0; i < self->awaited->len; i++)
     pv_rewrite_await (self->rewrite, self->awaited->pdata[i], part);
 }
 
 void
-pv_gap_add_stand_in (PvGap *self, const PvPrototype *prototype, const PvTap *outputs, PvPart *done)
+pv_call_site_add_stand_in (PvCallSite *self, const PvPrototype *prototype, const PvRewritePort *outputs,
+                           PvRewriteNode *done)
 {
-  PvPart *call = self->call;
+  PvRewriteNode *call = self->call;
   const PvValue *labels = pv_node_get_attr (&call->node, PV_COLOCATION_ATTR);
 
   call->node = (PvNode){ call->node.name, prototype->n_outputs > 0 ? "IdentityN" : "NoOp", call->node.device,
@@ -199,15 +201,15 @@ pv_gap_add_stand_in (PvGap *self, const PvPrototype *prototype, const PvTap *out
 }
 
 void
-pv_gap_close (PvGap *self, const PvTap *outputs, PvPart *done)
+pv_call_site_close (PvCallSite *self, const PvRewritePort *outputs, PvRewriteNode *done)
 {
   for (guint i = 0; i < self->consumers->len; i++)
     {
       const PvWiring *old = &g_array_index (self->consumers, PvWiring, i);
-      PvTap from = old->from;
+      PvRewritePort from = old->from;
 
       if (self->call->compiled_call != self->call)
-        from = from.port == PV_CONTROL ? (PvTap){ done, PV_CONTROL } : outputs[from.port];
+        from = from.port == PV_CONTROL ? (PvRewritePort){ done, PV_CONTROL } : outputs[from.port];
       pv_rewrite_connect (self->rewrite, from, old->to, old->input);
     }
 }

@@ -5,34 +5,34 @@
 #include "core/frameworks/tensorflow/expand/pv-survey.h"
 #include "core/graph/pv-expansion.h"
 
-typedef struct PvPart PvPart;
+typedef struct PvRewriteNode PvRewriteNode;
 typedef struct PvWiring PvWiring;
 
 /* An output of a part, or with PV_CONTROL the part itself. */
 typedef struct
 {
-  PvPart *part;
+  PvRewriteNode *part;
   int port;
-} PvTap;
+} PvRewritePort;
 
 struct PvWiring
 {
-  PvTap from;
-  PvPart *to; /* NULL once it has been cut */
+  PvRewritePort from;
+  PvRewriteNode *to; /* NULL once it has been cut */
   guint input;
   PvWiring *next_in;
   PvWiring *next_out;
 };
 
-struct PvPart
+struct PvRewriteNode
 {
   PvNode node;       /* without its inputs */
   PvLineage lineage; /* without the indices of nodes, for which these four stand: */
-  PvPart *owner;
-  PvPart *compiled_call;
-  PvPart *donor;
-  PvTap face;         /* or none, for that of its first input */
-  const PvSite *site; /* NULL unless it is yet to be expanded */
+  PvRewriteNode *owner;
+  PvRewriteNode *compiled_call;
+  PvRewriteNode *device_source;
+  PvRewritePort shown_tensor; /* or none, for that of its first input */
+  const PvSite *site;         /* NULL unless it is yet to be expanded */
 
   PvWiring *last_in; /* the lists run from the latest back */
   PvWiring *last_out;
@@ -54,51 +54,52 @@ typedef struct
 typedef struct
 {
   PvRewrite *rewrite;
-  PvPart *call;
+  PvRewriteNode *call;
   const PvSite *site;
-  PvTap *inputs;
+  PvRewritePort *inputs;
   guint n_inputs;
   GPtrArray *awaited; /* the parts that it had control inputs from */
   GArray *consumers;  /* PvWiring, the oldest first */
-} PvGap;
+} PvCallSite;
 
 /* The copy has no wires, and a name of its own, which is @name unless that is taken. */
-PvPart *pv_rewrite_add (PvRewrite *self, const PvNode *node, const char *name);
-void pv_rewrite_connect (PvRewrite *self, PvTap from, PvPart *to, guint input);
-void pv_rewrite_await (PvRewrite *self, PvPart *from, PvPart *to);
-void pv_rewrite_set_attr (PvRewrite *self, PvPart *part, const char *name, PvValue value);
+PvRewriteNode *pv_rewrite_add (PvRewrite *self, const PvNode *node, const char *name);
+void pv_rewrite_connect (PvRewrite *self, PvRewritePort from, PvRewriteNode *to, guint input);
+void pv_rewrite_await (PvRewrite *self, PvRewriteNode *from, PvRewriteNode *to);
+void pv_rewrite_set_attr (PvRewrite *self, PvRewriteNode *part, const char *name, PvValue value);
 
 /* Colocates @part with @partner alone. */
-void pv_rewrite_tie (PvRewrite *self, PvPart *part, const PvPart *partner);
+void pv_rewrite_tie (PvRewrite *self, PvRewriteNode *part, const PvRewriteNode *partner);
 
 /* "loc:@NAME". */
-PvValue pv_rewrite_make_label (PvRewrite *self, const PvPart *part);
+PvValue pv_rewrite_make_label (PvRewrite *self, const PvRewriteNode *part);
 
 /* The types of some arguments, as an attribute lists them. */
 PvValue pv_rewrite_list_types (PvRewrite *self, const PvArg *args, guint n_args);
 
-void pv_gap_open (PvGap *self, PvRewrite *rewrite, PvPart *call);
-void pv_gap_clear (PvGap *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvGap, pv_gap_clear)
+void pv_call_site_open (PvCallSite *self, PvRewrite *rewrite, PvRewriteNode *call);
+void pv_call_site_clear (PvCallSite *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvCallSite, pv_call_site_clear)
 
-/* A copy of a node of one of the gap's bodies, under the name of the call. */
-PvPart *pv_gap_add (PvGap *self, const PvNode *node);
+/* A copy of a node of one of the call site's bodies, under the name of the call. */
+PvRewriteNode *pv_call_site_add (PvCallSite *self, const PvNode *node);
 
 /* A helper that asks for the call's device. Its first input, if it has a @dtype, is @input. */
-PvPart *pv_gap_add_helper (PvGap *self, const char *op, PvDType dtype, PvTap input);
-PvPart *pv_gap_add_no_op (PvGap *self);
+PvRewriteNode *pv_call_site_add_helper (PvCallSite *self, const char *op, PvDType dtype, PvRewritePort input);
+PvRewriteNode *pv_call_site_add_no_op (PvCallSite *self);
 
 /* Makes @part wait for what the call waited for. */
-void pv_gap_pass_awaited (PvGap *self, PvPart *part);
+void pv_call_site_pass_awaited (PvCallSite *self, PvRewriteNode *part);
 
 /* The @outputs are as @prototype has them, and @done is what stands for the call's having run. */
-void pv_gap_add_stand_in (PvGap *self, const PvPrototype *prototype, const PvTap *outputs, PvPart *done);
-void pv_gap_close (PvGap *self, const PvTap *outputs, PvPart *done);
+void pv_call_site_add_stand_in (PvCallSite *self, const PvPrototype *prototype, const PvRewritePort *outputs,
+                                PvRewriteNode *done);
+void pv_call_site_close (PvCallSite *self, const PvRewritePort *outputs, PvRewriteNode *done);
 
-/* pv-expand-call.c and pv-expand-flow.c: each fills a gap and closes it. */
-void pv_gap_fill_with_call (PvGap *gap);
-void pv_gap_fill_with_branches (PvGap *gap);
-void pv_gap_fill_with_loop (PvGap *gap);
+/* pv-expand-call.c and pv-expand-flow.c: each fills a call site and closes it. */
+void pv_call_site_fill_with_call (PvCallSite *call_site);
+void pv_call_site_fill_with_branches (PvCallSite *call_site);
+void pv_call_site_fill_with_loop (PvCallSite *call_site);
 
 /* pv-shown-edges.c */
 void pv_expansion_find_shown_edges (PvExpansion *expansion, const PvGraph *graph);

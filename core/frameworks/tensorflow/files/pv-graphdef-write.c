@@ -33,8 +33,8 @@ put_shape (GString *out, guint number, const PvShape *shape)
 static void
 put_elements (GString *out, const PvTensor *tensor)
 {
-  PvStorage storage = pv_tf_get_storage (tensor->dtype);
-  gsize part_size = pv_dtype_get_size (tensor->dtype) / storage.n_parts, size;
+  PvTensorEncoding encoding = pv_tf_get_encoding (tensor->dtype);
+  gsize part_size = pv_dtype_get_size (tensor->dtype) / encoding.n_parts, size;
   const char *data = g_bytes_get_data (tensor->data, &size);
 
   for (gsize at = 0; at < size; at += part_size)
@@ -44,12 +44,12 @@ put_elements (GString *out, const PvTensor *tensor)
       memcpy (&bits, data + at, tensor->dtype == PV_DTYPE_STRING ? sizeof (guint32) : part_size);
       if (tensor->dtype == PV_DTYPE_STRING)
         {
-          pv_wire_put_bytes (out, storage.field, data + at + sizeof (guint32), bits);
+          pv_wire_put_bytes (out, encoding.field, data + at + sizeof (guint32), bits);
           at += sizeof (guint32) + bits;
         }
       else
-        pv_wire_put_scalar (out, storage.field, storage.type,
-                            storage.type == PV_WIRE_VARINT && pv_tensor_is_numeric (tensor)
+        pv_wire_put_scalar (out, encoding.field, encoding.type,
+                            encoding.type == PV_WIRE_VARINT && pv_tensor_is_numeric (tensor)
                                 ? (guint64) pv_tensor_get_int (tensor, (gint64) (at / part_size))
                                 : bits);
     }

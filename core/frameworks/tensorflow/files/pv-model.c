@@ -70,13 +70,14 @@ add_traces (PvModel *self, PvProto *proto, const char *name)
 }
 
 static gboolean
-add_message (PvModel *self, GBytes *content, PvFormat kind, const char *name, PvWatch *watch, GError **error)
+add_message (PvModel *self, GBytes *content, PvFormat kind, const char *name, PvProgressSink *progress,
+             GError **error)
 {
   static const PvProtoField *const messages[] = { [PV_FORMAT_GRAPHDEF] = pv_tf_graph_def,
                                                   [PV_FORMAT_META_GRAPH] = pv_tf_meta_graph,
                                                   [PV_FORMAT_SAVED_MODEL] = pv_tf_saved_model,
                                                   [PV_FORMAT_RUN_METADATA] = pv_tf_run_metadata };
-  PvProto *proto = pv_proto_parse (content, messages[kind], pv_tf_attr_entry, watch, error);
+  PvProto *proto = pv_proto_parse (content, messages[kind], pv_tf_attr_entry, progress, error);
   PvWire wire;
 
   if (!proto)
@@ -97,7 +98,7 @@ add_message (PvModel *self, GBytes *content, PvFormat kind, const char *name, Pv
 }
 
 static gboolean
-add_events (PvModel *self, GBytes *content, PvWatch *watch, GError **error)
+add_events (PvModel *self, GBytes *content, PvProgressSink *progress, GError **error)
 {
   g_autoptr (GArray) enclosures = pv_events_read (content, error);
 
@@ -105,7 +106,7 @@ add_events (PvModel *self, GBytes *content, PvWatch *watch, GError **error)
     {
       const PvEnclosure *enclosure = &g_array_index (enclosures, PvEnclosure, i);
 
-      if (!add_message (self, enclosure->content, enclosure->kind, enclosure->name, watch, error))
+      if (!add_message (self, enclosure->content, enclosure->kind, enclosure->name, progress, error))
         {
           g_prefix_error (error, _ ("in the record at byte %zu: "), enclosure->offset);
           return FALSE;
@@ -125,15 +126,15 @@ compare_graphs (gconstpointer a, gconstpointer b)
 }
 
 PvModel *
-pv_model_parse (GBytes *content, PvFormat kind, GPtrArray *notes, PvWatch *watch, GError **error)
+pv_model_parse (GBytes *content, PvFormat kind, GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvModel) self = g_new (PvModel, 1);
 
   *self = (PvModel){ g_array_new (FALSE, FALSE, sizeof (PvModelGraph)),
                      g_ptr_array_new_with_free_func ((GDestroyNotify) pv_proto_free) };
   g_array_set_clear_func (self->graphs, clear_graph);
-  if (kind == PV_FORMAT_EVENTS ? !add_events (self, content, watch, error)
-                               : !add_message (self, content, kind, "graph", watch, error))
+  if (kind == PV_FORMAT_EVENTS ? !add_events (self, content, progress, error)
+                               : !add_message (self, content, kind, "graph", progress, error))
     return NULL;
 
   g_array_sort (self->graphs, compare_graphs);

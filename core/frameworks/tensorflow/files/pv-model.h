@@ -25,7 +25,8 @@ typedef struct
 
 /* Any thread. It may have no graphs. Errors begin with the line or byte, and so do the sentences about
  * skipped fields that go into @notes, unless that is NULL. */
-PvModel *pv_model_parse (GBytes *content, PvFormat kind, GPtrArray *notes, PvWatch *watch, GError **error);
+PvModel *pv_model_parse (GBytes *content, PvFormat kind, GPtrArray *notes, PvProgressSink *progress,
+                         GError **error);
 void pv_model_free (PvModel *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvModel, pv_model_free)
 

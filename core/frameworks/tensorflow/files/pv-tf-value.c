@@ -45,40 +45,40 @@ read_shape (PvWire wire, PvShape *shape)
   return DECODED;
 }
 
-PvStorage
-pv_tf_get_storage (PvDType dtype)
+PvTensorEncoding
+pv_tf_get_encoding (PvDType dtype)
 {
   switch (dtype)
     {
     case PV_DTYPE_FLOAT32:
-      return (PvStorage){ PV_TENSOR_FLOATS, PV_WIRE_FIXED32, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_FLOATS, PV_WIRE_FIXED32, 1 };
     case PV_DTYPE_FLOAT64:
-      return (PvStorage){ PV_TENSOR_DOUBLES, PV_WIRE_FIXED64, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_DOUBLES, PV_WIRE_FIXED64, 1 };
     case PV_DTYPE_COMPLEX64:
-      return (PvStorage){ PV_TENSOR_COMPLEX64S, PV_WIRE_FIXED32, 2 };
+      return (PvTensorEncoding){ PV_TENSOR_COMPLEX64S, PV_WIRE_FIXED32, 2 };
     case PV_DTYPE_COMPLEX128:
-      return (PvStorage){ PV_TENSOR_COMPLEX128S, PV_WIRE_FIXED64, 2 };
+      return (PvTensorEncoding){ PV_TENSOR_COMPLEX128S, PV_WIRE_FIXED64, 2 };
     case PV_DTYPE_INT64:
-      return (PvStorage){ PV_TENSOR_INT64S, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_INT64S, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_UINT32:
-      return (PvStorage){ PV_TENSOR_UINT32S, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_UINT32S, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_UINT64:
-      return (PvStorage){ PV_TENSOR_UINT64S, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_UINT64S, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_BOOL:
-      return (PvStorage){ PV_TENSOR_BOOLS, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_BOOLS, PV_WIRE_VARINT, 1 };
     case PV_DTYPE_STRING:
-      return (PvStorage){ PV_TENSOR_STRINGS, PV_WIRE_BYTES, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_STRINGS, PV_WIRE_BYTES, 1 };
     case PV_DTYPE_FLOAT16:
     case PV_DTYPE_BFLOAT16:
-      return (PvStorage){ PV_TENSOR_HALVES, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_HALVES, PV_WIRE_VARINT, 1 };
     default:
-      return (PvStorage){ PV_TENSOR_INTS, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ PV_TENSOR_INTS, PV_WIRE_VARINT, 1 };
     }
 }
 
 /* Returns the number of parts. A field's payload reads the same whether it is one value or a packed run. */
 static gint64
-append_parts (GString *data, PvWire payload, PvDType dtype, PvStorage storage)
+append_parts (GString *data, PvWire payload, PvDType dtype, PvTensorEncoding encoding)
 {
   guint32 length = (guint32) pv_wire_get_size (payload);
   gint64 n_parts = 0;
@@ -90,11 +90,11 @@ append_parts (GString *data, PvWire payload, PvDType dtype, PvStorage storage)
       g_string_append_len (data, (const char *) payload.at, length);
       return 1;
     }
-  for (; pv_wire_next_scalar (&payload, storage.type, &value); n_parts++)
+  for (; pv_wire_next_scalar (&payload, encoding.type, &value); n_parts++)
     {
       value = GUINT64_TO_LE (dtype == PV_DTYPE_BOOL ? value != 0 : value);
       g_string_append_len (data, (const char *) &value,
-                           (gssize) (pv_dtype_get_size (dtype) / storage.n_parts));
+                           (gssize) (pv_dtype_get_size (dtype) / encoding.n_parts));
     }
   return n_parts;
 }
@@ -104,15 +104,15 @@ read_elements (const PvProto *proto, PvWire wire, PvDType dtype, const PvShape *
                GError **error)
 {
   g_autoptr (GString) data = g_string_new (NULL);
-  PvStorage storage = pv_tf_get_storage (dtype);
+  PvTensorEncoding encoding = pv_tf_get_encoding (dtype);
   PvOrigin origin = pv_proto_locate (proto, wire.at);
   gint64 n_parts = 0;
   PvWireField field;
 
   while (pv_wire_next (&wire, &field))
     {
-      if (field.number == storage.field)
-        n_parts += append_parts (data, field.payload, dtype, storage);
+      if (field.number == encoding.field)
+        n_parts += append_parts (data, field.payload, dtype, encoding);
       else if (field.number > PV_TENSOR_UINT64S)
         return BEYOND_US;
       else if (field.number > PV_TENSOR_CONTENT)
@@ -122,7 +122,7 @@ read_elements (const PvProto *proto, PvWire wire, PvDType dtype, const PvShape *
           return INVALID;
         }
     }
-  if (n_parts % storage.n_parts || n_parts / storage.n_parts > pv_shape_count (shape))
+  if (n_parts % encoding.n_parts || n_parts / encoding.n_parts > pv_shape_count (shape))
     {
       pv_origin_set_error (origin, error, _ ("a tensor of shape %s lists %lld values"), PV_SHAPE_TEXT (shape),
                            (long long) n_parts);

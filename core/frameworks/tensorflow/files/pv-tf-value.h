@@ -21,6 +21,6 @@ typedef struct
   guint field;
   PvWireType type;
   guint n_parts;
-} PvStorage;
+} PvTensorEncoding;
 
-PvStorage pv_tf_get_storage (PvDType dtype);
+PvTensorEncoding pv_tf_get_encoding (PvDType dtype);

@@ -3,30 +3,32 @@
 
 /* Gives @shape the rank that an input with a row for each axis says that it has. */
 static gboolean
-match_axes (const PvCall *call, const char *what, int list_rank, PvShape *shape, GError **error)
+match_axes (const PvOpContext *context, const char *what, int list_rank, PvShape *shape, GError **error)
 {
   PvShape list;
 
-  if (!pv_call_read_ranked (call, 1, what, list_rank, &list, error))
+  if (!pv_op_context_read_ranked (context, 1, what, list_rank, &list, error))
     return FALSE;
   if (list.dim[0] == PV_UNKNOWN || (list.dim[0] > PV_MAX_RANK && shape->rank == PV_UNKNOWN)
       || (list.dim[0] <= PV_MAX_RANK && pv_shape_set_rank (shape, (int) list.dim[0])))
     return TRUE;
-  return pv_call_fail (call, error, _ ("its input '%s' has the shape %s, which does not suit the axes of %s"),
-                       what, PV_SHAPE_TEXT (&list), PV_SHAPE_TEXT (shape));
+  return pv_op_context_fail (context, error,
+                             _ ("its input '%s' has the shape %s, which does not suit the axes of %s"), what,
+                             PV_SHAPE_TEXT (&list), PV_SHAPE_TEXT (shape));
 }
 
 static gboolean
-read_order (const PvCall *call, int rank, gint64 *order, GError **error)
+read_order (const PvOpContext *context, int rank, gint64 *order, GError **error)
 {
   guint seen = 0;
 
   for (int i = 0, axis; i < rank; i++)
     {
-      if (!pv_call_find_axis (call, pv_fact_get_value (call->in[1], i), rank, &axis, error))
+      if (!pv_op_context_find_axis (context, pv_tensor_info_get_value (context->in[1], i), rank, &axis,
+                                    error))
         return FALSE;
       if (axis != PV_UNKNOWN && (seen >> axis & 1))
-        return pv_call_fail (call, error, _ ("axis %d is named twice"), axis);
+        return pv_op_context_fail (context, error, _ ("axis %d is named twice"), axis);
       seen |= axis == PV_UNKNOWN ? 0 : 1u << axis;
       order[i] = axis;
     }
@@ -34,16 +36,16 @@ read_order (const PvCall *call, int rank, gint64 *order, GError **error)
 }
 
 static gboolean
-infer_transpose (const PvCall *call, GError **error)
+infer_transpose (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
   gint64 order[PV_MAX_RANK];
 
-  if (!match_axes (call, "perm", 1, &shape, error) || !read_order (call, shape.rank, order, error))
+  if (!match_axes (context, "perm", 1, &shape, error) || !read_order (context, shape.rank, order, error))
     return FALSE;
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   for (int i = 0; i < shape.rank; i++)
-    call->out[0].shape.dim[i] = order[i] == PV_UNKNOWN ? PV_UNKNOWN : shape.dim[order[i]];
+    context->out[0].shape.dim[i] = order[i] == PV_UNKNOWN ? PV_UNKNOWN : shape.dim[order[i]];
   return TRUE;
 }
 
@@ -60,38 +62,38 @@ lower_transpose (const PvLowering *self, GError **error)
 
 /* The row's code is where the tensors start: the older op has its axis before them, the newer after. */
 static gboolean
-read_concat_axis (const PvCall *call, int rank, int *axis, GError **error)
+read_concat_axis (const PvOpContext *context, int rank, int *axis, GError **error)
 {
-  return pv_call_read_axis (call, call->op->code ? 0 : call->n_in - 1, rank, axis, error);
+  return pv_op_context_read_axis (context, context->op->code ? 0 : context->n_in - 1, rank, axis, error);
 }
 
 static gboolean
-infer_concat (const PvCall *call, GError **error)
+infer_concat (const PvOpContext *context, GError **error)
 {
-  const PvFact *const *parts = &call->in[call->op->code];
+  const PvTensorInfo *const *parts = &context->in[context->op->code];
   PvShape shape = PV_SHAPE_UNKNOWN;
   gint64 length = 0;
   int axis;
 
-  for (guint i = 0; i + 1 < call->n_in; i++)
+  for (guint i = 0; i + 1 < context->n_in; i++)
     pv_shape_set_rank (&shape, parts[i]->shape.rank);
-  if (!read_concat_axis (call, shape.rank, &axis, error))
+  if (!read_concat_axis (context, shape.rank, &axis, error))
     return FALSE;
 
-  for (guint i = 0; i + 1 < call->n_in && axis != PV_UNKNOWN; i++)
+  for (guint i = 0; i + 1 < context->n_in && axis != PV_UNKNOWN; i++)
     {
       PvShape part = parts[i]->shape;
 
       length = pv_dim_add (length, pv_shape_get_dim (&part, axis));
       part.dim[axis] = PV_UNKNOWN;
       if (!pv_shape_merge (&shape, &part))
-        return pv_call_fail (call, error,
-                             _ ("a tensor of shape %s cannot be joined to those of shape %s along axis %d"),
-                             PV_SHAPE_TEXT (&parts[i]->shape), PV_SHAPE_TEXT (&shape), axis);
+        return pv_op_context_fail (
+            context, error, _ ("a tensor of shape %s cannot be joined to those of shape %s along axis %d"),
+            PV_SHAPE_TEXT (&parts[i]->shape), PV_SHAPE_TEXT (&shape), axis);
     }
   if (axis != PV_UNKNOWN)
     shape.dim[axis] = length;
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -125,23 +127,23 @@ lower_concat (const PvLowering *self, GError **error)
 }
 
 static gboolean
-describe_pack (const PvCall *call, PvShape *shape, int *axis, GError **error)
+describe_pack (const PvOpContext *context, PvShape *shape, int *axis, GError **error)
 {
-  return pv_call_merge_inputs (call, shape, error)
-         && pv_call_find_axis (call, MAX (pv_call_get_attr (call, "axis")->i, -G_MAXINT64),
-                               shape->rank == PV_UNKNOWN ? PV_UNKNOWN : shape->rank + 1, axis, error);
+  return pv_op_context_merge_inputs (context, shape, error)
+         && pv_op_context_find_axis (context, MAX (pv_op_context_get_attr (context, "axis")->i, -G_MAXINT64),
+                                     shape->rank == PV_UNKNOWN ? PV_UNKNOWN : shape->rank + 1, axis, error);
 }
 
 static gboolean
-infer_pack (const PvCall *call, GError **error)
+infer_pack (const PvOpContext *context, GError **error)
 {
   PvShape shape;
   int axis;
 
-  if (!describe_pack (call, &shape, &axis, error))
+  if (!describe_pack (context, &shape, &axis, error))
     return FALSE;
-  pv_shape_insert (&shape, axis, call->n_in);
-  call->out[0].shape = shape;
+  pv_shape_insert (&shape, axis, context->n_in);
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -158,26 +160,26 @@ lower_pack (const PvLowering *self, GError **error)
 }
 
 gboolean
-pv_infer_pad (const PvCall *call, GError **error)
+pv_infer_pad (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
-  gint64 width = pv_shape_get_dim (&call->in[1]->shape, 1), filler;
+  PvShape shape = context->in[0]->shape;
+  gint64 width = pv_shape_get_dim (&context->in[1]->shape, 1), filler;
 
-  if (!match_axes (call, "paddings", 2, &shape, error)
-      || (call->n_in > 2 && !pv_call_read_scalar (call, 2, "constant_values", &filler, error)))
+  if (!match_axes (context, "paddings", 2, &shape, error)
+      || (context->n_in > 2 && !pv_op_context_read_scalar (context, 2, "constant_values", &filler, error)))
     return FALSE;
   if (!pv_dim_merge (&width, 2))
-    return pv_call_fail (call, error, _ ("each axis needs 2 paddings, not %lld"), (long long) width);
+    return pv_op_context_fail (context, error, _ ("each axis needs 2 paddings, not %lld"), (long long) width);
 
   for (int i = 0; i < 2 * shape.rank; i++)
     {
-      gint64 padding = pv_fact_get_value (call->in[1], i);
+      gint64 padding = pv_tensor_info_get_value (context->in[1], i);
 
       if (padding < 0 && padding != PV_NO_VALUE)
-        return pv_call_fail (call, error, _ ("a padding cannot be %lld"), (long long) padding);
+        return pv_op_context_fail (context, error, _ ("a padding cannot be %lld"), (long long) padding);
       shape.dim[i / 2] = pv_dim_add (shape.dim[i / 2], padding);
     }
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -208,7 +210,7 @@ lower_pad (const PvLowering *self, GError **error)
   PvOperand filler;
 
   for (gint64 i = 0; i < x->shape.rank; i++)
-    corner[i] = pv_fact_get_value (self->call.in[1], 2 * i);
+    corner[i] = pv_tensor_info_get_value (self->call.in[1], 2 * i);
   if (pad_as_pool (self, corner))
     return TRUE;
 
@@ -221,15 +223,16 @@ lower_pad (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_tile (const PvCall *call, GError **error)
+infer_tile (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape, multiples;
+  PvShape shape = context->in[0]->shape, multiples;
 
-  if (!match_axes (call, "multiples", 1, &shape, error) || !pv_call_read_shape (call, 1, &multiples, error))
+  if (!match_axes (context, "multiples", 1, &shape, error)
+      || !pv_op_context_read_shape (context, 1, &multiples, error))
     return FALSE;
   for (int i = 0; i < shape.rank; i++)
     shape.dim[i] = pv_dim_multiply (shape.dim[i], pv_shape_get_dim (&multiples, i));
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -246,8 +249,9 @@ lower_tile (const PvLowering *self, GError **error)
              inner = pv_shape_count_range (&shape, axis, shape.rank);
 
       x.shape = (PvShape){ 3, { outer, 1, inner } };
-      x = pv_emit_broadcast (self->program, &x,
-                             &(PvShape){ 3, { outer, pv_fact_get_value (self->call.in[1], axis), inner } });
+      x = pv_emit_broadcast (
+          self->program, &x,
+          &(PvShape){ 3, { outer, pv_tensor_info_get_value (self->call.in[1], axis), inner } });
       x.shape = shape;
       x.shape.dim[axis] = self->call.out[0].shape.dim[axis];
     }
@@ -256,17 +260,17 @@ lower_tile (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_broadcast_to (const PvCall *call, GError **error)
+infer_broadcast_to (const PvOpContext *context, GError **error)
 {
-  const PvShape *in = &call->in[0]->shape;
+  const PvShape *in = &context->in[0]->shape;
   PvShape shape, joined;
 
-  if (!pv_call_read_shape (call, 1, &shape, error))
+  if (!pv_op_context_read_shape (context, 1, &shape, error))
     return FALSE;
   if (!pv_shape_broadcast (in, &shape, &joined) || !pv_shape_merge (&shape, &joined))
-    return pv_call_fail (call, error, _ ("a tensor of shape %s cannot be broadcast to %s"),
-                         PV_SHAPE_TEXT (in), PV_SHAPE_TEXT (&shape));
-  call->out[0].shape = shape;
+    return pv_op_context_fail (context, error, _ ("a tensor of shape %s cannot be broadcast to %s"),
+                               PV_SHAPE_TEXT (in), PV_SHAPE_TEXT (&shape));
+  context->out[0].shape = shape;
   return TRUE;
 }
 

@@ -11,7 +11,7 @@ lower_unary (const PvLowering *self, GError **error)
 static gboolean
 lower_leaky_relu (const PvLowering *self, GError **error)
 {
-  PvChainLink link = { PV_FUNCTION_LEAKY_RELU, .slope = pv_call_get_attr (&self->call, "alpha")->f };
+  PvChainLink link = { PV_FUNCTION_LEAKY_RELU, .slope = pv_op_context_get_attr (&self->call, "alpha")->f };
 
   self->out[0] = pv_emit_link (self->program, link, &self->in[0]);
   return TRUE;
@@ -34,10 +34,10 @@ lower_cast (const PvLowering *self, GError **error)
   PvDType dtype = self->call.out[0].dtype;
 
   /* It means nothing for any other pair of our types. */
-  if (pv_call_get_attr (&self->call, "Truncate")->b && self->in[0].dtype == PV_DTYPE_FLOAT64
+  if (pv_op_context_get_attr (&self->call, "Truncate")->b && self->in[0].dtype == PV_DTYPE_FLOAT64
       && dtype == PV_DTYPE_FLOAT32)
-    return pv_call_refuse (&self->call, error,
-                           _ ("Truncate is true, but Placeviz only rounds float64 to float32"));
+    return pv_op_context_refuse (&self->call, error,
+                                 _ ("Truncate is true, but Placeviz only rounds float64 to float32"));
   self->out[0] = pv_emit_cast (self->program, &self->in[0], dtype);
   return TRUE;
 }

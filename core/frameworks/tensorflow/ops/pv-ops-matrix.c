@@ -20,43 +20,45 @@ get_batch (const PvShape *shape)
 
 /* Leaves the batch to its callers. */
 static gboolean
-describe_product (const PvCall *call, PvGemm *gemm, GError **error)
+describe_product (const PvOpContext *context, PvGemm *gemm, GError **error)
 {
-  PvShape a = call->in[0]->shape, b = call->in[1]->shape;
-  gboolean is_single = call->op->code == SINGLE;
+  PvShape a = context->in[0]->shape, b = context->in[1]->shape;
+  gboolean is_single = context->op->code == SINGLE;
 
   if (is_single ? !pv_shape_set_rank (&a, 2) || !pv_shape_set_rank (&b, 2)
                 : a.rank == 0 || a.rank == 1 || b.rank == 0 || b.rank == 1)
-    return pv_call_fail (call, error, _ ("both inputs must be matrices, not %s and %s"), PV_SHAPE_TEXT (&a),
-                         PV_SHAPE_TEXT (&b));
+    return pv_op_context_fail (context, error, _ ("both inputs must be matrices, not %s and %s"),
+                               PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
 
-  gemm->transpose_a = pv_call_get_attr (call, is_single ? "transpose_a" : "adj_x")->b;
-  gemm->transpose_b = pv_call_get_attr (call, is_single ? "transpose_b" : "adj_y")->b;
+  gemm->transpose_a = pv_op_context_get_attr (context, is_single ? "transpose_a" : "adj_x")->b;
+  gemm->transpose_b = pv_op_context_get_attr (context, is_single ? "transpose_b" : "adj_y")->b;
   gemm->m = pv_shape_get_dim (&a, gemm->transpose_a ? -1 : -2);
   gemm->k = pv_shape_get_dim (&a, gemm->transpose_a ? -2 : -1);
   gemm->n = pv_shape_get_dim (&b, gemm->transpose_b ? -2 : -1);
   return pv_dim_merge (&gemm->k, pv_shape_get_dim (&b, gemm->transpose_b ? -1 : -2))
-         || pv_call_fail (call, error, _ ("the inner sizes of %s and %s differ"), PV_SHAPE_TEXT (&a),
-                          PV_SHAPE_TEXT (&b));
+         || pv_op_context_fail (context, error, _ ("the inner sizes of %s and %s differ"), PV_SHAPE_TEXT (&a),
+                                PV_SHAPE_TEXT (&b));
 }
 
 static gboolean
-infer_product (const PvCall *call, GError **error)
+infer_product (const PvOpContext *context, GError **error)
 {
-  PvShape a = get_batch (&call->in[0]->shape), b = get_batch (&call->in[1]->shape), shape = PV_SHAPE_SCALAR;
+  PvShape a = get_batch (&context->in[0]->shape), b = get_batch (&context->in[1]->shape),
+          shape = PV_SHAPE_SCALAR;
   PvGemm gemm;
 
-  if (!describe_product (call, &gemm, error))
+  if (!describe_product (context, &gemm, error))
     return FALSE;
-  if (call->op->code == BATCHED_ALIKE && !(pv_shape_merge (&a, &b) && pv_shape_merge (&b, &a)))
-    return pv_call_fail (call, error, _ ("the batches %s and %s differ; BatchMatMulV2 would broadcast them"),
-                         PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
-  if (call->op->code != SINGLE && !pv_shape_broadcast (&a, &b, &shape))
-    return pv_call_fail (call, error, _ ("the batches %s and %s cannot be broadcast together"),
-                         PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
+  if (context->op->code == BATCHED_ALIKE && !(pv_shape_merge (&a, &b) && pv_shape_merge (&b, &a)))
+    return pv_op_context_fail (context, error,
+                               _ ("the batches %s and %s differ; BatchMatMulV2 would broadcast them"),
+                               PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
+  if (context->op->code != SINGLE && !pv_shape_broadcast (&a, &b, &shape))
+    return pv_op_context_fail (context, error, _ ("the batches %s and %s cannot be broadcast together"),
+                               PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
 
   pv_shape_append (&shape, &(PvShape){ 2, { gemm.m, gemm.n } }, 0, 2);
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -77,15 +79,15 @@ spread_matrices (PvProgram *program, PvOperand *x, const PvShape *result)
 static gboolean
 lower_product (const PvLowering *self, GError **error)
 {
-  const PvFact *out = &self->call.out[0];
+  const PvTensorInfo *out = &self->call.out[0];
   PvOperand a = self->in[0], b = self->in[1];
   PvGemm gemm;
 
   if (!describe_product (&self->call, &gemm, error))
     return FALSE;
   if (a.dtype != out->dtype || b.dtype != out->dtype)
-    return pv_call_refuse (&self->call, error,
-                           _ ("Ta, Tb and Tout differ, but Placeviz needs them to be one type"));
+    return pv_op_context_refuse (&self->call, error,
+                                 _ ("Ta, Tb and Tout differ, but Placeviz needs them to be one type"));
   if (gemm.k == 0)
     {
       self->out[0] = pv_emit_filled (self->program, out->dtype, &out->shape, 0);

@@ -20,9 +20,11 @@ enum
 };
 
 static int
-find_channel_axis (const PvCall *call)
+find_channel_axis (const PvOpContext *context)
 {
-  return g_str_has_prefix (pv_call_get_attr (call, "data_format")->s, "NC") ? 1 : call->in[0]->shape.rank - 1;
+  return g_str_has_prefix (pv_op_context_get_attr (context, "data_format")->s, "NC")
+             ? 1
+             : context->in[0]->shape.rank - 1;
 }
 
 /* A vector, shaped so that it broadcasts along the channels of the first input. */
@@ -37,29 +39,29 @@ along_channels (const PvLowering *self, const PvOperand *vector)
 }
 
 static gboolean
-merge_channels (const PvCall *call, guint input, const char *what, gint64 *channels, GError **error)
+merge_channels (const PvOpContext *context, guint input, const char *what, gint64 *channels, GError **error)
 {
   PvShape vector;
 
-  return pv_call_read_ranked (call, input, what, 1, &vector, error)
+  return pv_op_context_read_ranked (context, input, what, 1, &vector, error)
          && (pv_dim_merge (channels, vector.dim[0])
-             || pv_call_fail (call, error, _ ("a %s of shape %s does not suit the channels of %s"), what,
-                              PV_SHAPE_TEXT (&vector), PV_SHAPE_TEXT (&call->in[0]->shape)));
+             || pv_op_context_fail (context, error, _ ("a %s of shape %s does not suit the channels of %s"),
+                                    what, PV_SHAPE_TEXT (&vector), PV_SHAPE_TEXT (&context->in[0]->shape)));
 }
 
 static gboolean
-infer_bias_add (const PvCall *call, GError **error)
+infer_bias_add (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
   gint64 unknown = PV_UNKNOWN;
 
   if (shape.rank == 0 || shape.rank == 1)
-    return pv_call_fail (call, error, _ ("the input must have 2 dimensions or more, not %s"),
-                         PV_SHAPE_TEXT (&shape));
-  if (!merge_channels (call, 1, "bias", shape.rank > 0 ? &shape.dim[find_channel_axis (call)] : &unknown,
-                       error))
+    return pv_op_context_fail (context, error, _ ("the input must have 2 dimensions or more, not %s"),
+                               PV_SHAPE_TEXT (&shape));
+  if (!merge_channels (context, 1, "bias",
+                       shape.rank > 0 ? &shape.dim[find_channel_axis (context)] : &unknown, error))
     return FALSE;
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -73,10 +75,11 @@ lower_bias_add (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_softmax (const PvCall *call, GError **error)
+infer_softmax (const PvOpContext *context, GError **error)
 {
-  return call->in[0]->shape.rank != 0 ? pv_infer_same (call, error)
-                                      : pv_call_fail (call, error, _ ("the input must not be a scalar"));
+  return context->in[0]->shape.rank != 0
+             ? pv_infer_same (context, error)
+             : pv_op_context_fail (context, error, _ ("the input must not be a scalar"));
 }
 
 /* Taking away each row's maximum changes no result, and keeps exp from overflowing. */
@@ -95,42 +98,42 @@ lower_softmax (const PvLowering *self, GError **error)
 
 /* In training, the mean and the variance that come in may be empty. */
 static gboolean
-reads_statistics (const PvCall *call)
+reads_statistics (const PvOpContext *context)
 {
-  return !pv_call_get_attr (call, "is_training")->b
-         || pv_call_get_attr (call, "exponential_avg_factor")->f != 1;
+  return !pv_op_context_get_attr (context, "is_training")->b
+         || pv_op_context_get_attr (context, "exponential_avg_factor")->f != 1;
 }
 
 static gboolean
-infer_batch_norm (const PvCall *call, GError **error)
+infer_batch_norm (const PvOpContext *context, GError **error)
 {
   static const char *const names[] = {
     [SCALE] = "scale", [OFFSET] = "offset", [MEAN] = "mean", [VARIANCE] = "variance"
   };
-  int rank = (int) pv_call_get_attr (call, "data_format")->length;
+  int rank = (int) pv_op_context_get_attr (context, "data_format")->length;
   PvShape shape;
-  gint64 *channels = &shape.dim[find_channel_axis (call) == 1 ? 1 : rank - 1];
+  gint64 *channels = &shape.dim[find_channel_axis (context) == 1 ? 1 : rank - 1];
 
-  if (!pv_call_read_ranked (call, 0, "x", rank, &shape, error))
+  if (!pv_op_context_read_ranked (context, 0, "x", rank, &shape, error))
     return FALSE;
-  for (guint i = SCALE; i <= (reads_statistics (call) ? VARIANCE : OFFSET); i++)
-    if (!merge_channels (call, i, names[i], channels, error))
+  for (guint i = SCALE; i <= (reads_statistics (context) ? VARIANCE : OFFSET); i++)
+    if (!merge_channels (context, i, names[i], channels, error))
       return FALSE;
 
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   for (guint i = NEXT_MEAN; i <= USED_VARIANCE; i++)
-    call->out[i].shape = (PvShape){ 1, { *channels } };
+    context->out[i].shape = (PvShape){ 1, { *channels } };
 
   /* TensorFlow leaves this open. Its CPU kernel gives a scalar, and only cuDNN may want more. */
-  if (call->n_out > RESERVE)
-    call->out[RESERVE].shape = PV_SHAPE_SCALAR;
+  if (context->n_out > RESERVE)
+    context->out[RESERVE].shape = PV_SHAPE_SCALAR;
   return TRUE;
 }
 
 static PvOperand
 blend (const PvLowering *self, const PvOperand *old, const PvOperand *fresh)
 {
-  double factor = (double) pv_call_get_attr (&self->call, "exponential_avg_factor")->f;
+  double factor = (double) pv_op_context_get_attr (&self->call, "exponential_avg_factor")->f;
   PvOperand kept, added;
 
   if (!reads_statistics (&self->call))
@@ -167,13 +170,13 @@ lower_batch_norm (const PvLowering *self, GError **error)
 
   self->out[NEXT_MEAN] = self->out[USED_MEAN] = self->in[MEAN];
   self->out[NEXT_VARIANCE] = self->out[USED_VARIANCE] = self->in[VARIANCE];
-  if (pv_call_get_attr (&self->call, "is_training")->b)
+  if (pv_op_context_get_attr (&self->call, "is_training")->b)
     measure_batch (self);
   if (self->call.n_out > RESERVE)
     self->out[RESERVE] = pv_emit_scalar (program, offset.dtype, 0);
 
   gain = pv_emit_by_scalar (program, PV_FUNCTION_ADD, &self->out[USED_VARIANCE],
-                            (double) pv_call_get_attr (&self->call, "epsilon")->f);
+                            (double) pv_op_context_get_attr (&self->call, "epsilon")->f);
   gain = pv_emit_unary (program, PV_FUNCTION_RSQRT, &gain);
   gain = pv_emit_binary (program, PV_FUNCTION_MUL, &gain, &self->in[SCALE]);
   gain = along_channels (self, &gain);
@@ -186,11 +189,11 @@ lower_batch_norm (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_lrn (const PvCall *call, GError **error)
+infer_lrn (const PvOpContext *context, GError **error)
 {
-  if (pv_call_get_attr (call, "depth_radius")->i < 0)
-    return pv_call_fail (call, error, _ ("depth_radius must not be negative"));
-  return pv_call_read_ranked (call, 0, "input", 4, &call->out[0].shape, error);
+  if (pv_op_context_get_attr (context, "depth_radius")->i < 0)
+    return pv_op_context_fail (context, error, _ ("depth_radius must not be negative"));
+  return pv_op_context_read_ranked (context, 0, "input", 4, &context->out[0].shape, error);
 }
 
 /* With the pixels turned into channels, the sum over neighbouring channels is a pool with long inner loops.
@@ -201,7 +204,7 @@ lower_lrn (const PvLowering *self, GError **error)
   static const gint64 turn[] = { 1, 0 };
   PvProgram *program = self->program;
   gint64 depth = self->in[0].shape.dim[3], n_pixels = pv_shape_count_range (&self->in[0].shape, 0, 3);
-  gint64 radius = MIN (pv_call_get_attr (&self->call, "depth_radius")->i, depth);
+  gint64 radius = MIN (pv_op_context_get_attr (&self->call, "depth_radius")->i, depth);
   PvPool pool = { { 1, n_pixels, { depth, depth, 2 * radius + 1, 1, 1, radius }, { 1, 1, 1, 1, 1, 0 } },
                   PV_REDUCER_SUM };
   PvOperand t = pv_operand_reshape (&self->in[0], &(PvShape){ 2, { n_pixels, depth } });
@@ -212,9 +215,12 @@ lower_lrn (const PvLowering *self, GError **error)
                          NULL);
   t = pv_emit_transpose (program, &t, turn);
   t = pv_operand_reshape (&t, &self->in[0].shape);
-  t = pv_emit_by_scalar (program, PV_FUNCTION_MUL, &t, (double) pv_call_get_attr (&self->call, "alpha")->f);
-  t = pv_emit_by_scalar (program, PV_FUNCTION_ADD, &t, (double) pv_call_get_attr (&self->call, "bias")->f);
-  t = pv_emit_by_scalar (program, PV_FUNCTION_POW, &t, (double) -pv_call_get_attr (&self->call, "beta")->f);
+  t = pv_emit_by_scalar (program, PV_FUNCTION_MUL, &t,
+                         (double) pv_op_context_get_attr (&self->call, "alpha")->f);
+  t = pv_emit_by_scalar (program, PV_FUNCTION_ADD, &t,
+                         (double) pv_op_context_get_attr (&self->call, "bias")->f);
+  t = pv_emit_by_scalar (program, PV_FUNCTION_POW, &t,
+                         (double) -pv_op_context_get_attr (&self->call, "beta")->f);
   self->out[0] = pv_emit_binary (program, PV_FUNCTION_MUL, &self->in[0], &t);
   return TRUE;
 }

@@ -3,9 +3,9 @@
 
 /* Sets a bit of @axes for each that is known. */
 static gboolean
-read_axes (const PvCall *call, guint *axes, GError **error)
+read_axes (const PvOpContext *context, guint *axes, GError **error)
 {
-  const PvFact *list = call->in[1];
+  const PvTensorInfo *list = context->in[1];
 
   *axes = 0;
 
@@ -13,23 +13,24 @@ read_axes (const PvCall *call, guint *axes, GError **error)
     {
       int axis;
 
-      if (!pv_call_find_axis (call, list->values[i], call->in[0]->shape.rank, &axis, error))
+      if (!pv_op_context_find_axis (context, list->values[i], context->in[0]->shape.rank, &axis, error))
         return FALSE;
       if (axis != PV_UNKNOWN && (*axes >> axis & 1))
-        return pv_call_fail (call, error, _ ("axis %d is named twice"), axis);
+        return pv_op_context_fail (context, error, _ ("axis %d is named twice"), axis);
       *axes |= axis == PV_UNKNOWN ? 0 : 1u << axis;
     }
   return TRUE;
 }
 
 gboolean
-pv_infer_reduction (const PvCall *call, GError **error)
+pv_infer_reduction (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
-  gboolean keeps_dims = pv_call_get_attr (call, "keep_dims")->b, is_known = pv_fact_is_known (call->in[1]);
+  PvShape shape = context->in[0]->shape;
+  gboolean keeps_dims = pv_op_context_get_attr (context, "keep_dims")->b,
+           is_known = pv_tensor_info_is_known (context->in[1]);
   guint axes;
 
-  if (!read_axes (call, &axes, error))
+  if (!read_axes (context, &axes, error))
     return FALSE;
   if (!is_known && !keeps_dims)
     return TRUE;
@@ -41,7 +42,7 @@ pv_infer_reduction (const PvCall *call, GError **error)
       shape.dim[axis] = 1;
     else
       pv_shape_remove (&shape, axis);
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -75,20 +76,20 @@ lower_reduction (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_arg (const PvCall *call, GError **error)
+infer_arg (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
   int axis;
 
-  if (!pv_call_read_axis (call, 1, shape.rank, &axis, error))
+  if (!pv_op_context_read_axis (context, 1, shape.rank, &axis, error))
     return FALSE;
   if (axis != PV_UNKNOWN && shape.dim[axis] == 0)
-    return pv_call_fail (call, error, _ ("axis %d of %s is empty"), axis, PV_SHAPE_TEXT (&shape));
+    return pv_op_context_fail (context, error, _ ("axis %d of %s is empty"), axis, PV_SHAPE_TEXT (&shape));
 
   pv_shape_remove (&shape, MAX (axis, 0));
-  pv_shape_set_rank (&call->out[0].shape, shape.rank);
+  pv_shape_set_rank (&context->out[0].shape, shape.rank);
   if (axis != PV_UNKNOWN)
-    call->out[0].shape = shape;
+    context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -98,7 +99,7 @@ lower_arg (const PvLowering *self, GError **error)
   PvOperand x = self->in[0];
   int axis;
 
-  if (!pv_call_read_axis (&self->call, 1, x.shape.rank, &axis, error))
+  if (!pv_op_context_read_axis (&self->call, 1, x.shape.rank, &axis, error))
     return FALSE;
   if (x.dtype == PV_DTYPE_BOOL)
     x = pv_emit_cast (self->program, &x, PV_DTYPE_INT32);

@@ -2,43 +2,43 @@
 #include "core/ops/pv-ops-shared.h"
 
 void
-pv_fact_spell (PvFact *self, const PvShape *shape, PvArena *arena)
+pv_tensor_info_spell (PvTensorInfo *self, const PvShape *shape, PvArena *arena)
 {
   gint64 *values;
 
   self->shape = (PvShape){ 1, { shape->rank } };
-  values = pv_fact_add_values (self, arena);
+  values = pv_tensor_info_add_values (self, arena);
   for (int i = 0; values && i < shape->rank; i++)
     if (shape->dim[i] != PV_UNKNOWN && (self->dtype == PV_DTYPE_INT64 || shape->dim[i] <= G_MAXINT32))
       values[i] = shape->dim[i];
 }
 
 static gboolean
-infer_shape (const PvCall *call, GError **error)
+infer_shape (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    pv_fact_spell (&call->out[i], &call->in[i]->shape, call->arena);
+  for (guint i = 0; i < context->n_out; i++)
+    pv_tensor_info_spell (&context->out[i], &context->in[i]->shape, context->arena);
   return TRUE;
 }
 
 static gboolean
-give_number (const PvCall *call, gint64 number)
+give_number (const PvOpContext *context, gint64 number)
 {
-  pv_fact_spell (&call->out[0], &(PvShape){ 1, { number } }, call->arena);
-  call->out[0].shape = PV_SHAPE_SCALAR;
+  pv_tensor_info_spell (&context->out[0], &(PvShape){ 1, { number } }, context->arena);
+  context->out[0].shape = PV_SHAPE_SCALAR;
   return TRUE;
 }
 
 static gboolean
-infer_size (const PvCall *call, GError **error)
+infer_size (const PvOpContext *context, GError **error)
 {
-  return give_number (call, pv_shape_count (&call->in[0]->shape));
+  return give_number (context, pv_shape_count (&context->in[0]->shape));
 }
 
 static gboolean
-infer_rank (const PvCall *call, GError **error)
+infer_rank (const PvOpContext *context, GError **error)
 {
-  return give_number (call, call->in[0]->shape.rank);
+  return give_number (context, context->in[0]->shape.rank);
 }
 
 static gboolean
@@ -46,12 +46,12 @@ lower_known (const PvLowering *self, GError **error)
 {
   for (guint i = 0; i < self->call.n_out; i++)
     {
-      const PvFact *out = &self->call.out[i];
+      const PvTensorInfo *out = &self->call.out[i];
 
-      if (!pv_fact_is_known (out))
-        return pv_call_fail (&self->call, error,
-                             _ ("a tensor of shape %s is too large for an out_type of %s"),
-                             PV_SHAPE_TEXT (&self->in[i].shape), pv_dtype_get_name (out->dtype));
+      if (!pv_tensor_info_is_known (out))
+        return pv_op_context_fail (&self->call, error,
+                                   _ ("a tensor of shape %s is too large for an out_type of %s"),
+                                   PV_SHAPE_TEXT (&self->in[i].shape), pv_dtype_get_name (out->dtype));
       self->out[i] = pv_emit_integers (self->program, out->dtype, &out->shape, out->values);
     }
   return TRUE;
@@ -59,23 +59,23 @@ lower_known (const PvLowering *self, GError **error)
 
 /* Reads the shape that is asked for. The -1 in it, if there is one, is at @free_axis. */
 static gboolean
-read_new_shape (const PvCall *call, PvShape *shape, int *free_axis, GError **error)
+read_new_shape (const PvOpContext *context, PvShape *shape, int *free_axis, GError **error)
 {
   gint64 values[PV_MAX_KNOWN_VALUES];
-  PvFact spelled = *call->in[1];
-  const PvFact *in = &spelled;
+  PvTensorInfo spelled = *context->in[1];
+  const PvTensorInfo *in = &spelled;
 
   *free_axis = PV_UNKNOWN;
   for (int i = 0; spelled.values && i < pv_shape_count (&spelled.shape); i++)
     {
       if (spelled.values[i] == -1 && *free_axis != PV_UNKNOWN)
-        return pv_call_fail (call, error, _ ("only one dimension of the new shape can be -1"));
+        return pv_op_context_fail (context, error, _ ("only one dimension of the new shape can be -1"));
       if (spelled.values[i] == -1)
         *free_axis = i;
       values[i] = spelled.values[i] == -1 ? PV_NO_VALUE : spelled.values[i];
     }
   spelled.values = spelled.values ? values : NULL;
-  return pv_call_read_shape (&(PvCall){ .node = call->node, .in = &in }, 0, shape, error);
+  return pv_op_context_read_shape (&(PvOpContext){ .node = context->node, .in = &in }, 0, shape, error);
 }
 
 /* The product of the dimensions that are known, and in @open how many are not. */
@@ -97,14 +97,14 @@ count_known (const PvShape *shape, gboolean skips_zeros, int *n_open, int *last_
 }
 
 static gboolean
-infer_reshape (const PvCall *call, GError **error)
+infer_reshape (const PvOpContext *context, GError **error)
 {
-  const PvShape *in = &call->in[0]->shape;
+  const PvShape *in = &context->in[0]->shape;
   gint64 count = pv_shape_count (in), given;
   int free_axis, n_open, open = 0;
   PvShape shape;
 
-  if (!read_new_shape (call, &shape, &free_axis, error))
+  if (!read_new_shape (context, &shape, &free_axis, error))
     return FALSE;
   given = count_known (&shape, FALSE, &n_open, &open);
 
@@ -120,30 +120,30 @@ infer_reshape (const PvCall *call, GError **error)
   if (shape.rank != PV_UNKNOWN && count != PV_UNKNOWN && n_open <= 1)
     {
       if (n_open == 0 || given <= 0 ? given != count : count % given != 0)
-        return pv_call_fail (call, error, _ ("a tensor of shape %s cannot take the shape %s"),
-                             PV_SHAPE_TEXT (in), PV_SHAPE_TEXT (&shape));
+        return pv_op_context_fail (context, error, _ ("a tensor of shape %s cannot take the shape %s"),
+                                   PV_SHAPE_TEXT (in), PV_SHAPE_TEXT (&shape));
       if (n_open == 1 && given > 0)
         shape.dim[open] = count / given;
     }
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
 static gboolean
-infer_squeeze (const PvCall *call, GError **error)
+infer_squeeze (const PvOpContext *context, GError **error)
 {
-  const PvValue *named = pv_call_get_attr (call, "squeeze_dims");
-  PvShape shape = call->in[0]->shape;
+  const PvValue *named = pv_op_context_get_attr (context, "squeeze_dims");
+  PvShape shape = context->in[0]->shape;
   guint axes = 0;
   int axis;
 
   for (guint i = 0; i < named->length && shape.rank != PV_UNKNOWN; i++)
     {
-      if (!pv_call_find_axis (call, MAX (named->items[i].i, -G_MAXINT64), shape.rank, &axis, error))
+      if (!pv_op_context_find_axis (context, MAX (named->items[i].i, -G_MAXINT64), shape.rank, &axis, error))
         return FALSE;
       if (!pv_dim_merge (&shape.dim[axis], 1))
-        return pv_call_fail (call, error, _ ("axis %d of %s does not have the size 1"), axis,
-                             PV_SHAPE_TEXT (&shape));
+        return pv_op_context_fail (context, error, _ ("axis %d of %s does not have the size 1"), axis,
+                                   PV_SHAPE_TEXT (&shape));
       axes |= 1u << axis;
     }
   for (axis = shape.rank; axis-- > 0;)
@@ -151,23 +151,23 @@ infer_squeeze (const PvCall *call, GError **error)
       return TRUE;
     else if (named->length == 0 ? shape.dim[axis] == 1 : axes >> axis & 1)
       pv_shape_remove (&shape, axis);
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
 static gboolean
-infer_expand_dims (const PvCall *call, GError **error)
+infer_expand_dims (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
   int rank = shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1, axis;
 
-  if (!pv_call_read_axis (call, 1, rank, &axis, error))
+  if (!pv_op_context_read_axis (context, 1, rank, &axis, error))
     return FALSE;
-  pv_shape_set_rank (&call->out[0].shape, rank);
+  pv_shape_set_rank (&context->out[0].shape, rank);
   if (axis != PV_UNKNOWN)
     {
       pv_shape_insert (&shape, axis, 1);
-      call->out[0].shape = shape;
+      context->out[0].shape = shape;
     }
   return TRUE;
 }

@@ -3,13 +3,13 @@
 #include "core/ops/pv-ops-shared.h"
 
 static gboolean
-infer_strided_slice (const PvCall *call, GError **error)
+infer_strided_slice (const PvOpContext *context, GError **error)
 {
   PvStridedSlice slice;
 
-  if (!pv_strided_slice_describe (call, &slice, error))
+  if (!pv_strided_slice_describe (context, &slice, error))
     return FALSE;
-  call->out[0].shape = slice.result;
+  context->out[0].shape = slice.result;
   return TRUE;
 }
 
@@ -32,31 +32,32 @@ lower_strided_slice (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_slice (const PvCall *call, GError **error)
+infer_slice (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape, begins, sizes;
+  PvShape shape = context->in[0]->shape, begins, sizes;
 
-  if (!pv_call_read_ranked (call, 1, "begin", 1, &begins, error)
-      || !pv_call_read_ranked (call, 2, "size", 1, &sizes, error))
+  if (!pv_op_context_read_ranked (context, 1, "begin", 1, &begins, error)
+      || !pv_op_context_read_ranked (context, 2, "size", 1, &sizes, error))
     return FALSE;
   if (pv_dim_merge (&sizes.dim[0], begins.dim[0]))
     pv_shape_set_rank (&shape, (int) MIN (sizes.dim[0], G_MAXINT));
   if (!pv_dim_merge (&sizes.dim[0], begins.dim[0]) || !pv_dim_merge (&sizes.dim[0], shape.rank))
-    return pv_call_fail (call, error, _ ("begin and size must each have a number for every axis of %s"),
-                         PV_SHAPE_TEXT (&shape));
+    return pv_op_context_fail (context, error,
+                               _ ("begin and size must each have a number for every axis of %s"),
+                               PV_SHAPE_TEXT (&shape));
 
   for (int i = 0; i < shape.rank; i++)
     {
-      gint64 begin = pv_fact_get_value (call->in[1], i), size = pv_fact_get_value (call->in[2], i),
-             dim = shape.dim[i];
+      gint64 begin = pv_tensor_info_get_value (context->in[1], i),
+             size = pv_tensor_info_get_value (context->in[2], i), dim = shape.dim[i];
       gint64 room = (dim == PV_UNKNOWN ? G_MAXINT64 : dim) - MAX (begin, 0);
 
       if ((begin < 0 && begin != PV_NO_VALUE) || (size < -1 && size != PV_NO_VALUE) || room < MAX (size, 0))
-        return pv_call_fail (call, error, _ ("the slice is out of range for axis %d of %s"), i,
-                             PV_SHAPE_TEXT (&call->in[0]->shape));
+        return pv_op_context_fail (context, error, _ ("the slice is out of range for axis %d of %s"), i,
+                                   PV_SHAPE_TEXT (&context->in[0]->shape));
       shape.dim[i] = size == -1 && dim != PV_UNKNOWN && begin != PV_NO_VALUE ? room : MAX (size, PV_UNKNOWN);
     }
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
@@ -69,7 +70,7 @@ lower_slice (const PvLowering *self, GError **error)
 }
 
 gboolean
-pv_infer_gathered (const PvCall *call, const PvShape *params, const PvShape *indices, int axis,
+pv_infer_gathered (const PvOpContext *context, const PvShape *params, const PvShape *indices, int axis,
                    int batch_dims, GError **error)
 {
   PvShape shape = PV_SHAPE_SCALAR, source = *params;
@@ -77,38 +78,40 @@ pv_infer_gathered (const PvCall *call, const PvShape *params, const PvShape *ind
   if (params->rank == PV_UNKNOWN || indices->rank == PV_UNKNOWN)
     return TRUE;
   if (batch_dims < 0 || batch_dims > indices->rank || batch_dims > axis || axis >= params->rank)
-    return pv_call_fail (call, error, _ ("batch_dims of %d and axis %d do not suit the shapes %s and %s"),
-                         batch_dims, axis, PV_SHAPE_TEXT (params), PV_SHAPE_TEXT (indices));
+    return pv_op_context_fail (context, error,
+                               _ ("batch_dims of %d and axis %d do not suit the shapes %s and %s"),
+                               batch_dims, axis, PV_SHAPE_TEXT (params), PV_SHAPE_TEXT (indices));
   for (int i = 0; i < batch_dims; i++)
     if (!pv_dim_merge (&source.dim[i], indices->dim[i]))
-      return pv_call_fail (call, error, _ ("the batches of %s and %s differ"), PV_SHAPE_TEXT (params),
-                           PV_SHAPE_TEXT (indices));
+      return pv_op_context_fail (context, error, _ ("the batches of %s and %s differ"),
+                                 PV_SHAPE_TEXT (params), PV_SHAPE_TEXT (indices));
 
   pv_shape_append (&shape, &source, 0, axis);
   pv_shape_append (&shape, indices, batch_dims, indices->rank);
   pv_shape_append (&shape, &source, axis + 1, source.rank);
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 
 static gboolean
-describe_gather (const PvCall *call, int *axis, int *batch_dims, GError **error)
+describe_gather (const PvOpContext *context, int *axis, int *batch_dims, GError **error)
 {
-  gint64 wanted = call->n_in > 2 ? pv_call_get_attr (call, "batch_dims")->i : 0;
+  gint64 wanted = context->n_in > 2 ? pv_op_context_get_attr (context, "batch_dims")->i : 0;
 
-  *batch_dims = (int) CLAMP (wanted, -G_MAXINT / 2, G_MAXINT) + (wanted < 0 ? call->in[1]->shape.rank : 0);
-  return call->n_in > 2 ? pv_call_read_axis (call, 2, call->in[0]->shape.rank, axis, error)
-                        : pv_call_find_axis (call, 0, call->in[0]->shape.rank, axis, error);
+  *batch_dims = (int) CLAMP (wanted, -G_MAXINT / 2, G_MAXINT) + (wanted < 0 ? context->in[1]->shape.rank : 0);
+  return context->n_in > 2 ? pv_op_context_read_axis (context, 2, context->in[0]->shape.rank, axis, error)
+                           : pv_op_context_find_axis (context, 0, context->in[0]->shape.rank, axis, error);
 }
 
 static gboolean
-infer_gather (const PvCall *call, GError **error)
+infer_gather (const PvOpContext *context, GError **error)
 {
   int axis, batch_dims;
 
-  return describe_gather (call, &axis, &batch_dims, error)
+  return describe_gather (context, &axis, &batch_dims, error)
          && (axis == PV_UNKNOWN
-             || pv_infer_gathered (call, &call->in[0]->shape, &call->in[1]->shape, axis, batch_dims, error));
+             || pv_infer_gathered (context, &context->in[0]->shape, &context->in[1]->shape, axis, batch_dims,
+                                   error));
 }
 
 static gboolean
@@ -122,7 +125,8 @@ lower_gather (const PvLowering *self, GError **error)
   if (!describe_gather (&self->call, &axis, &batch_dims, error))
     return FALSE;
   if (params->dim[axis] == 0)
-    return pv_call_fail (&self->call, error, _ ("axis %d of %s is empty"), axis, PV_SHAPE_TEXT (params));
+    return pv_op_context_fail (&self->call, error, _ ("axis %d of %s is empty"), axis,
+                               PV_SHAPE_TEXT (params));
 
   gather = (PvGather){ .batch = pv_shape_count_range (params, 0, batch_dims),
                        .outer = pv_shape_count_range (params, batch_dims, axis),
@@ -143,29 +147,29 @@ enum
 };
 
 static gboolean
-describe_split (const PvCall *call, guint *input, int *axis, GError **error)
+describe_split (const PvOpContext *context, guint *input, int *axis, GError **error)
 {
-  *input = call->op->code == EVENLY;
-  if (call->op->code == UNSTACKED)
-    return pv_call_find_axis (call, MAX (pv_call_get_attr (call, "axis")->i, -G_MAXINT64),
-                              call->in[0]->shape.rank, axis, error);
-  return pv_call_read_axis (call, call->op->code == EVENLY ? 0 : 2, call->in[*input]->shape.rank, axis,
-                            error);
+  *input = context->op->code == EVENLY;
+  if (context->op->code == UNSTACKED)
+    return pv_op_context_find_axis (context, MAX (pv_op_context_get_attr (context, "axis")->i, -G_MAXINT64),
+                                    context->in[0]->shape.rank, axis, error);
+  return pv_op_context_read_axis (context, context->op->code == EVENLY ? 0 : 2,
+                                  context->in[*input]->shape.rank, axis, error);
 }
 
 /* One of the sizes may be -1, for what the others leave. */
 static gboolean
-share_by_sizes (const PvCall *call, int axis, gint64 dim)
+share_by_sizes (const PvOpContext *context, int axis, gint64 dim)
 {
-  gint64 n_sizes = pv_shape_count (&call->in[1]->shape), used = 0, *rest = NULL;
+  gint64 n_sizes = pv_shape_count (&context->in[1]->shape), used = 0, *rest = NULL;
 
-  for (guint i = 0; i < call->n_out; i++)
+  for (guint i = 0; i < context->n_out; i++)
     {
-      gint64 size = pv_fact_get_value (call->in[1], i);
+      gint64 size = pv_tensor_info_get_value (context->in[1], i);
 
-      call->out[i].shape.dim[axis] = MAX (size, PV_UNKNOWN);
+      context->out[i].shape.dim[axis] = MAX (size, PV_UNKNOWN);
       if (size == -1 && !rest)
-        rest = &call->out[i].shape.dim[axis];
+        rest = &context->out[i].shape.dim[axis];
       else if (size < 0 && size != PV_NO_VALUE)
         return FALSE;
       else
@@ -173,36 +177,37 @@ share_by_sizes (const PvCall *call, int axis, gint64 dim)
     }
   if (rest && dim != PV_UNKNOWN && used != PV_UNKNOWN)
     *rest = dim - used;
-  return pv_dim_merge (&n_sizes, call->n_out)
+  return pv_dim_merge (&n_sizes, context->n_out)
          && (dim == PV_UNKNOWN || used == PV_UNKNOWN || (rest ? used <= dim : used == dim));
 }
 
 static gboolean
-infer_split (const PvCall *call, GError **error)
+infer_split (const PvOpContext *context, GError **error)
 {
   guint input;
   int axis;
   gint64 dim;
 
-  if (!describe_split (call, &input, &axis, error))
+  if (!describe_split (context, &input, &axis, error))
     return FALSE;
-  if (axis == PV_UNKNOWN || call->n_out == 0)
+  if (axis == PV_UNKNOWN || context->n_out == 0)
     return TRUE;
 
-  dim = call->in[input]->shape.dim[axis];
-  for (guint i = 0; i < call->n_out; i++)
+  dim = context->in[input]->shape.dim[axis];
+  for (guint i = 0; i < context->n_out; i++)
     {
-      call->out[i].shape = call->in[input]->shape;
-      call->out[i].shape.dim[axis] = dim == PV_UNKNOWN ? PV_UNKNOWN : dim / call->n_out;
-      if (call->op->code == UNSTACKED)
-        pv_shape_remove (&call->out[i].shape, axis);
+      context->out[i].shape = context->in[input]->shape;
+      context->out[i].shape.dim[axis] = dim == PV_UNKNOWN ? PV_UNKNOWN : dim / context->n_out;
+      if (context->op->code == UNSTACKED)
+        pv_shape_remove (&context->out[i].shape, axis);
     }
-  if (call->op->code == BY_SIZES
-          ? share_by_sizes (call, axis, dim)
-          : dim == PV_UNKNOWN || (call->op->code == EVENLY ? dim % call->n_out == 0 : dim == call->n_out))
+  if (context->op->code == BY_SIZES
+          ? share_by_sizes (context, axis, dim)
+          : dim == PV_UNKNOWN
+                || (context->op->code == EVENLY ? dim % context->n_out == 0 : dim == context->n_out))
     return TRUE;
-  return pv_call_fail (call, error, _ ("axis %d of %s cannot be cut into these %u parts"), axis,
-                       PV_SHAPE_TEXT (&call->in[input]->shape), call->n_out);
+  return pv_op_context_fail (context, error, _ ("axis %d of %s cannot be cut into these %u parts"), axis,
+                             PV_SHAPE_TEXT (&context->in[input]->shape), context->n_out);
 }
 
 static gboolean

@@ -2,19 +2,20 @@
 #include "core/ops/pv-op.h"
 
 static gboolean
-infer_const (const PvCall *call, GError **error)
+infer_const (const PvOpContext *context, GError **error)
 {
-  const PvValue *value = pv_node_get_attr (call->node, "value");
+  const PvValue *value = pv_node_get_attr (context->node, "value");
 
   if (value && value->kind == PV_VALUE_OPAQUE)
     return TRUE;
   if (!value || value->kind != PV_VALUE_TENSOR)
-    return pv_call_fail (call, error, _ ("it has no tensor in its attribute 'value'"));
-  if (value->tensor->dtype != call->out[0].dtype)
-    return pv_call_fail (call, error, _ ("its value is %s, but its dtype is %s"),
-                         pv_dtype_get_name (value->tensor->dtype), pv_dtype_get_name (call->out[0].dtype));
+    return pv_op_context_fail (context, error, _ ("it has no tensor in its attribute 'value'"));
+  if (value->tensor->dtype != context->out[0].dtype)
+    return pv_op_context_fail (context, error, _ ("its value is %s, but its dtype is %s"),
+                               pv_dtype_get_name (value->tensor->dtype),
+                               pv_dtype_get_name (context->out[0].dtype));
 
-  pv_fact_set_tensor (&call->out[0], value->tensor, call->arena);
+  pv_tensor_info_set_tensor (&context->out[0], value->tensor, context->arena);
   return TRUE;
 }
 
@@ -24,9 +25,9 @@ lower_const (const PvLowering *self, GError **error)
   const PvValue *value = pv_node_get_attr_of_kind (self->call.node, "value", PV_VALUE_TENSOR);
 
   if (!value)
-    return pv_call_refuse (&self->call, error,
-                           _ ("its value is not a tensor of a known size and at most %d dimensions"),
-                           PV_MAX_RANK);
+    return pv_op_context_refuse (&self->call, error,
+                                 _ ("its value is not a tensor of a known size and at most %d dimensions"),
+                                 PV_MAX_RANK);
   self->out[0] = pv_emit_constant (self->program, value->tensor);
   return TRUE;
 }
@@ -38,14 +39,14 @@ lower_placeholder (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_default (const PvCall *call, GError **error)
+infer_default (const PvOpContext *context, GError **error)
 {
-  PvShape given = call->in[0]->shape;
+  PvShape given = context->in[0]->shape;
 
-  return pv_infer_declared (call, error)
-         && (pv_shape_merge (&given, &call->out[0].shape)
-             || pv_call_fail (call, error, _ ("its input, of shape %s, does not suit its shape %s"),
-                              PV_SHAPE_TEXT (&given), PV_SHAPE_TEXT (&call->out[0].shape)));
+  return pv_infer_declared (context, error)
+         && (pv_shape_merge (&given, &context->out[0].shape)
+             || pv_op_context_fail (context, error, _ ("its input, of shape %s, does not suit its shape %s"),
+                                    PV_SHAPE_TEXT (&given), PV_SHAPE_TEXT (&context->out[0].shape)));
 }
 
 static gboolean
@@ -57,11 +58,11 @@ lower_identity (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_fill (const PvCall *call, GError **error)
+infer_fill (const PvOpContext *context, GError **error)
 {
   gint64 value;
 
-  return pv_call_read_scalar (call, 1, "value", &value, error) && pv_infer_spelled (call, error);
+  return pv_op_context_read_scalar (context, 1, "value", &value, error) && pv_infer_spelled (context, error);
 }
 
 static gboolean
@@ -81,25 +82,25 @@ lower_like (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_range (const PvCall *call, GError **error)
+infer_range (const PvOpContext *context, GError **error)
 {
   gint64 start, limit, delta;
   guint64 span;
 
-  call->out[0].shape = (PvShape){ 1, { PV_UNKNOWN } };
-  if (!pv_call_read_scalar (call, 0, "start", &start, error)
-      || !pv_call_read_scalar (call, 1, "limit", &limit, error)
-      || !pv_call_read_scalar (call, 2, "delta", &delta, error))
+  context->out[0].shape = (PvShape){ 1, { PV_UNKNOWN } };
+  if (!pv_op_context_read_scalar (context, 0, "start", &start, error)
+      || !pv_op_context_read_scalar (context, 1, "limit", &limit, error)
+      || !pv_op_context_read_scalar (context, 2, "delta", &delta, error))
     return FALSE;
   if (start == PV_NO_VALUE || limit == PV_NO_VALUE || delta == PV_NO_VALUE)
     return TRUE;
   if (delta == 0 || (start != limit && (limit > start) != (delta > 0)))
-    return pv_call_fail (call, error, _ ("steps of %lld do not lead from %lld to %lld"), (long long) delta,
-                         (long long) start, (long long) limit);
+    return pv_op_context_fail (context, error, _ ("steps of %lld do not lead from %lld to %lld"),
+                               (long long) delta, (long long) start, (long long) limit);
 
   span = (guint64) MAX (start, limit) - (guint64) MIN (start, limit);
   if (span <= G_MAXINT64)
-    call->out[0].shape.dim[0] = span ? (gint64) (span - 1) / ABS (delta) + 1 : 0;
+    context->out[0].shape.dim[0] = span ? (gint64) (span - 1) / ABS (delta) + 1 : 0;
   return TRUE;
 }
 
@@ -113,7 +114,7 @@ lower_range (const PvLowering *self, GError **error)
   PvOperand list = pv_operand_reshape (&self->in[0], &(PvShape){ 1, { 1 } });
 
   if (shape->dim[0] == PV_UNKNOWN)
-    return pv_call_fail (&self->call, error, _ ("the range is too long"));
+    return pv_op_context_fail (&self->call, error, _ ("the range is too long"));
   for (gint64 length = 1; length < shape->dim[0]; length = list.shape.dim[0])
     {
       PvOperand leap = pv_emit_by_scalar (program, PV_FUNCTION_MUL, &delta, (double) length);
@@ -134,9 +135,9 @@ lower_range (const PvLowering *self, GError **error)
 static gboolean
 lower_random (const PvLowering *self, GError **error)
 {
-  const PvFact *out = &self->call.out[0];
-  PvRandom random = { (guint64) pv_call_get_attr (&self->call, "seed")->i,
-                      (guint64) pv_call_get_attr (&self->call, "seed2")->i };
+  const PvTensorInfo *out = &self->call.out[0];
+  PvRandom random = { (guint64) pv_op_context_get_attr (&self->call, "seed")->i,
+                      (guint64) pv_op_context_get_attr (&self->call, "seed2")->i };
 
   if (random.key == 0 && random.stream == 0)
     random = (PvRandom){ self->seed, self->program->node };

@@ -89,11 +89,11 @@ pv_variables_store (PvVariables *self, PvProgram *program, GError **error)
 }
 
 static gboolean
-infer_handle (const PvCall *call, GError **error)
+infer_handle (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = PV_SHAPE_SCALAR;
-  call->out[0].held_dtype = pv_node_get_type (call->node, "dtype");
-  call->out[0].held = pv_node_get_attr (call->node, "shape");
+  context->out[0].shape = PV_SHAPE_SCALAR;
+  context->out[0].held_dtype = pv_node_get_type (context->node, "dtype");
+  context->out[0].handle_shape = pv_node_get_attr (context->node, "shape");
   return TRUE;
 }
 
@@ -101,10 +101,10 @@ infer_handle (const PvCall *call, GError **error)
 static gboolean
 lower_handle (const PvLowering *self, GError **error)
 {
-  const char *shared_name = pv_call_get_attr (&self->call, "shared_name")->s;
-  g_autofree char *key =
-      g_strdup_printf ("%u\n%s\n%s", self->program->device, pv_call_get_attr (&self->call, "container")->s,
-                       shared_name[0] ? shared_name : self->call.node->name);
+  const char *shared_name = pv_op_context_get_attr (&self->call, "shared_name")->s;
+  g_autofree char *key = g_strdup_printf ("%u\n%s\n%s", self->program->device,
+                                          pv_op_context_get_attr (&self->call, "container")->s,
+                                          shared_name[0] ? shared_name : self->call.node->name);
   Variable fresh = {
     self->call.node, self->program->device, { .buffer = PV_NONE }, { .buffer = PV_NONE }, PV_NONE
   };
@@ -147,9 +147,9 @@ find_variable (const PvLowering *self, gboolean needs_value, GError **error)
 }
 
 static gboolean
-infer_read (const PvCall *call, GError **error)
+infer_read (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = pv_fact_get_held (call->in[0], 0);
+  context->out[0].shape = pv_tensor_info_get_handle_shape (context->in[0], 0);
   return TRUE;
 }
 
@@ -164,21 +164,22 @@ lower_read (const PvLowering *self, GError **error)
 }
 
 static gboolean
-check_fit (const PvCall *call, const PvShape *held, GError **error)
+check_fit (const PvOpContext *context, const PvShape *held, GError **error)
 {
-  PvShape shape = call->in[1]->shape;
+  PvShape shape = context->in[1]->shape;
 
   return pv_shape_merge (&shape, held)
-         || pv_call_fail (call, error, _ ("a value of shape %s does not suit a variable of shape %s"),
-                          PV_SHAPE_TEXT (&shape), PV_SHAPE_TEXT (held));
+         || pv_op_context_fail (context, error,
+                                _ ("a value of shape %s does not suit a variable of shape %s"),
+                                PV_SHAPE_TEXT (&shape), PV_SHAPE_TEXT (held));
 }
 
 static gboolean
-infer_assign (const PvCall *call, GError **error)
+infer_assign (const PvOpContext *context, GError **error)
 {
-  PvShape held = pv_fact_get_held (call->in[0], 0);
+  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
 
-  return check_fit (call, &held, error);
+  return check_fit (context, &held, error);
 }
 
 /* Copied, or swapping two variables would store the one in the other and then back. */
@@ -188,7 +189,7 @@ lower_assign (const PvLowering *self, GError **error)
   Variable *variable = find_variable (self, FALSE, error);
 
   if (!variable
-      || (variable->value.buffer != PV_NONE && pv_call_get_attr (&self->call, "validate_shape")->b
+      || (variable->value.buffer != PV_NONE && pv_op_context_get_attr (&self->call, "validate_shape")->b
           && !check_fit (&self->call, &variable->value.shape, error)))
     return FALSE;
   variable->value = self->program->initialises ? self->in[1] : duplicate (self->program, &self->in[1]);

@@ -22,53 +22,54 @@ enum
 #define MAX_EXTENT G_MAXINT32
 
 static const gint64 *
-get_axes (const PvCall *call)
+get_axes (const PvOpContext *context)
 {
   static const gint64 channels_last[] = { 0, 1, 2, 3 }, channels_first[] = { 0, 2, 3, 1 };
 
-  return pv_call_attr_is (call, "data_format", "NCHW") ? channels_first : channels_last;
+  return pv_op_context_attr_is (context, "data_format", "NCHW") ? channels_first : channels_last;
 }
 
 /* Reads an attribute with @width numbers for each axis into our order of axes. */
 static gboolean
-read_list (const PvCall *call, const char *name, guint width, gint64 least, gint64 *numbers, GError **error)
+read_list (const PvOpContext *context, const char *name, guint width, gint64 least, gint64 *numbers,
+           GError **error)
 {
-  const PvValue *list = pv_call_get_attr (call, name);
+  const PvValue *list = pv_op_context_get_attr (context, name);
 
   if (list->length != RANK * width)
-    return pv_call_fail (call, error, _ ("%s must have %u numbers, not %u"), name, RANK * width,
-                         list->length);
+    return pv_op_context_fail (context, error, _ ("%s must have %u numbers, not %u"), name, RANK * width,
+                               list->length);
   for (guint i = 0; i < list->length; i++)
     {
-      numbers[i] = list->items[get_axes (call)[i / width] * width + i % width].i;
+      numbers[i] = list->items[get_axes (context)[i / width] * width + i % width].i;
       if (numbers[i] < least || numbers[i] > MAX_EXTENT)
-        return pv_call_fail (call, error, _ ("%s must not hold %lld"), name, (long long) numbers[i]);
+        return pv_op_context_fail (context, error, _ ("%s must not hold %lld"), name, (long long) numbers[i]);
     }
   return TRUE;
 }
 
 static gboolean
-read_spatial_list (const PvCall *call, const char *name, guint width, gint64 neutral, gint64 *numbers,
+read_spatial_list (const PvOpContext *context, const char *name, guint width, gint64 neutral, gint64 *numbers,
                    GError **error)
 {
-  if (!read_list (call, name, width, neutral, numbers, error))
+  if (!read_list (context, name, width, neutral, numbers, error))
     return FALSE;
   for (guint i = 0; i < width; i++)
     if (numbers[BATCH * width + i] != neutral || numbers[CHANNELS * width + i] != neutral)
-      return pv_call_refuse (call, error, _ ("%s must be %d for the batch and the channels"), name,
-                             (int) neutral);
+      return pv_op_context_refuse (context, error, _ ("%s must be %d for the batch and the channels"), name,
+                                   (int) neutral);
   return TRUE;
 }
 
 /* Works out the output and the padding. @pads are those before and after, where they are explicit. */
 static gboolean
-fit_slide (const PvCall *call, PvSlide *slide, const gint64 *pads, GError **error)
+fit_slide (const PvOpContext *context, PvSlide *slide, const gint64 *pads, GError **error)
 {
   gint64 reach = (slide->taps - 1) * slide->dilation + 1, padded = pv_dim_add (slide->in, pads[0] + pads[1]);
 
   slide->out = PV_UNKNOWN;
   slide->padding = pads[0];
-  if (padded != PV_UNKNOWN && pv_call_attr_is (call, "padding", "SAME"))
+  if (padded != PV_UNKNOWN && pv_op_context_attr_is (context, "padding", "SAME"))
     {
       slide->out = slide->in / slide->stride + (slide->in % slide->stride != 0);
       slide->padding = MAX ((slide->out - 1) * slide->stride - slide->in + reach, 0) / 2;
@@ -76,31 +77,32 @@ fit_slide (const PvCall *call, PvSlide *slide, const gint64 *pads, GError **erro
   else if (padded != PV_UNKNOWN && slide->taps != PV_UNKNOWN)
     {
       if (reach - slide->stride > padded)
-        return pv_call_fail (call, error,
-                             _ ("a window that spans %lld does not fit into an image of shape %s"),
-                             (long long) reach, PV_SHAPE_TEXT (&call->in[0]->shape));
+        return pv_op_context_fail (context, error,
+                                   _ ("a window that spans %lld does not fit into an image of shape %s"),
+                                   (long long) reach, PV_SHAPE_TEXT (&context->in[0]->shape));
       slide->out = reach > padded ? 0 : (padded - reach) / slide->stride + 1;
     }
   return TRUE;
 }
 
 static gboolean
-describe_window (const PvCall *call, const gint64 *taps, const gint64 *strides, PvWindowing *window,
+describe_window (const PvOpContext *context, const gint64 *taps, const gint64 *strides, PvWindowing *window,
                  GError **error)
 {
-  const gint64 *axes = get_axes (call);
+  const gint64 *axes = get_axes (context);
   gint64 dilations[RANK] = { 1, 1, 1, 1 }, pads[RANK][2] = { { 0 } };
-  gboolean is_explicit = pv_call_attr_is (call, "padding", "EXPLICIT");
+  gboolean is_explicit = pv_op_context_attr_is (context, "padding", "EXPLICIT");
   PvShape image;
 
-  if (!pv_call_read_ranked (call, 0, "input", RANK, &image, error)
-      || (pv_op_find_attr (call->op, "dilations")
-          && !read_spatial_list (call, "dilations", 1, 1, dilations, error))
-      || (is_explicit && !read_spatial_list (call, "explicit_paddings", 2, 0, (gint64 *) pads, error)))
+  if (!pv_op_context_read_ranked (context, 0, "input", RANK, &image, error)
+      || (pv_op_find_attr (context->op, "dilations")
+          && !read_spatial_list (context, "dilations", 1, 1, dilations, error))
+      || (is_explicit && !read_spatial_list (context, "explicit_paddings", 2, 0, (gint64 *) pads, error)))
     return FALSE;
-  if (!is_explicit && pv_op_find_attr (call->op, "explicit_paddings")
-      && pv_call_get_attr (call, "explicit_paddings")->length > 0)
-    return pv_call_fail (call, error, _ ("explicit_paddings must be empty unless padding is EXPLICIT"));
+  if (!is_explicit && pv_op_find_attr (context->op, "explicit_paddings")
+      && pv_op_context_get_attr (context, "explicit_paddings")->length > 0)
+    return pv_op_context_fail (context, error,
+                               _ ("explicit_paddings must be empty unless padding is EXPLICIT"));
 
   *window = (PvWindowing){
     image.dim[axes[BATCH]],
@@ -111,8 +113,8 @@ describe_window (const PvCall *call, const gint64 *taps, const gint64 *strides, 
       .stride = strides[COLUMNS],
       .dilation = dilations[COLUMNS] },
   };
-  return fit_slide (call, &window->rows, pads[ROWS], error)
-         && fit_slide (call, &window->columns, pads[COLUMNS], error);
+  return fit_slide (context, &window->rows, pads[ROWS], error)
+         && fit_slide (context, &window->columns, pads[COLUMNS], error);
 }
 
 static PvShape
@@ -122,13 +124,13 @@ get_result_shape (const PvWindowing *window, gint64 channels)
 }
 
 static void
-set_result_shape (const PvCall *call, const PvWindowing *window, gint64 channels)
+set_result_shape (const PvOpContext *context, const PvWindowing *window, gint64 channels)
 {
   PvShape ours = get_result_shape (window, channels);
 
-  call->out[0].shape.rank = RANK;
+  context->out[0].shape.rank = RANK;
   for (int i = 0; i < RANK; i++)
-    call->out[0].shape.dim[get_axes (call)[i]] = ours.dim[i];
+    context->out[0].shape.dim[get_axes (context)[i]] = ours.dim[i];
 }
 
 static PvOperand
@@ -149,43 +151,44 @@ set_result (const PvLowering *self, const PvOperand *image)
 
 /* A depthwise filter lies in memory as that of a convolution with a group for each channel does. */
 static gboolean
-describe_conv (const PvCall *call, PvConv *conv, GError **error)
+describe_conv (const PvOpContext *context, PvConv *conv, GError **error)
 {
   gint64 strides[RANK], channels, depth;
   PvShape filter;
 
-  if (!pv_call_read_ranked (call, 1, "filter", RANK, &filter, error)
-      || !read_spatial_list (call, "strides", 1, 1, strides, error))
+  if (!pv_op_context_read_ranked (context, 1, "filter", RANK, &filter, error)
+      || !read_spatial_list (context, "strides", 1, 1, strides, error))
     return FALSE;
   if (filter.dim[0] == 0 || filter.dim[1] == 0 || filter.dim[2] == 0
       || MAX (filter.dim[0], filter.dim[1]) > MAX_EXTENT)
-    return pv_call_fail (call, error, _ ("a filter cannot have the shape %s"), PV_SHAPE_TEXT (&filter));
-  if (!describe_window (call, filter.dim, strides, &conv->window, error))
+    return pv_op_context_fail (context, error, _ ("a filter cannot have the shape %s"),
+                               PV_SHAPE_TEXT (&filter));
+  if (!describe_window (context, filter.dim, strides, &conv->window, error))
     return FALSE;
 
   channels = conv->window.channels;
   depth = filter.dim[2];
-  if (call->op->code == DEPTHWISE ? pv_dim_merge (&channels, depth)
-                                  : channels == PV_UNKNOWN || depth == PV_UNKNOWN
-                                        || (channels > 0 && channels % depth == 0
-                                            && MAX (filter.dim[3], 0) % (channels / depth) == 0))
+  if (context->op->code == DEPTHWISE ? pv_dim_merge (&channels, depth)
+                                     : channels == PV_UNKNOWN || depth == PV_UNKNOWN
+                                           || (channels > 0 && channels % depth == 0
+                                               && MAX (filter.dim[3], 0) % (channels / depth) == 0))
     {
-      conv->groups = call->op->code == DEPTHWISE ? channels : channels / depth;
-      conv->out_channels = pv_dim_multiply (filter.dim[3], call->op->code == DEPTHWISE ? channels : 1);
+      conv->groups = context->op->code == DEPTHWISE ? channels : channels / depth;
+      conv->out_channels = pv_dim_multiply (filter.dim[3], context->op->code == DEPTHWISE ? channels : 1);
       return TRUE;
     }
-  return pv_call_fail (call, error, _ ("a filter of shape %s does not suit the channels of %s"),
-                       PV_SHAPE_TEXT (&filter), PV_SHAPE_TEXT (&call->in[0]->shape));
+  return pv_op_context_fail (context, error, _ ("a filter of shape %s does not suit the channels of %s"),
+                             PV_SHAPE_TEXT (&filter), PV_SHAPE_TEXT (&context->in[0]->shape));
 }
 
 static gboolean
-infer_conv (const PvCall *call, GError **error)
+infer_conv (const PvOpContext *context, GError **error)
 {
   PvConv conv;
 
-  if (!describe_conv (call, &conv, error))
+  if (!describe_conv (context, &conv, error))
     return FALSE;
-  set_result_shape (call, &conv.window, conv.out_channels);
+  set_result_shape (context, &conv.window, conv.out_channels);
   return TRUE;
 }
 
@@ -210,37 +213,39 @@ lower_conv (const PvLowering *self, GError **error)
 /* @depth is how many neighbouring channels become one. TensorFlow pools over those or over pixels, never
  * both. */
 static gboolean
-describe_pool (const PvCall *call, PvPool *pool, gint64 *depth, GError **error)
+describe_pool (const PvOpContext *context, PvPool *pool, gint64 *depth, GError **error)
 {
   gint64 taps[RANK], strides[RANK];
 
-  if (!read_list (call, "ksize", 1, 1, taps, error) || !read_list (call, "strides", 1, 1, strides, error)
-      || !describe_window (call, &taps[ROWS], strides, &pool->window, error))
+  if (!read_list (context, "ksize", 1, 1, taps, error)
+      || !read_list (context, "strides", 1, 1, strides, error)
+      || !describe_window (context, &taps[ROWS], strides, &pool->window, error))
     return FALSE;
 
-  pool->reducer = (PvReducer) call->op->code;
+  pool->reducer = (PvReducer) context->op->code;
   *depth = taps[CHANNELS];
   if (taps[BATCH] != 1 || strides[BATCH] != 1)
-    return pv_call_refuse (call, error, _ ("ksize and strides must be 1 for the batch"));
+    return pv_op_context_refuse (context, error, _ ("ksize and strides must be 1 for the batch"));
   if (*depth != strides[CHANNELS]
       || (*depth > 1
           && (pool->reducer != PV_REDUCER_MAX || taps[ROWS] * taps[COLUMNS] > 1
               || MAX (pool->window.channels, 0) % *depth != 0)))
-    return pv_call_refuse (
-        call, error,
+    return pv_op_context_refuse (
+        context, error,
         _ ("ksize and strides must be 1 for the channels, unless a MaxPool splits those evenly and pools over nothing else"));
   return TRUE;
 }
 
 static gboolean
-infer_pool (const PvCall *call, GError **error)
+infer_pool (const PvOpContext *context, GError **error)
 {
   PvPool pool;
   gint64 depth;
 
-  if (!describe_pool (call, &pool, &depth, error))
+  if (!describe_pool (context, &pool, &depth, error))
     return FALSE;
-  set_result_shape (call, &pool.window, pool.window.channels < 0 ? PV_UNKNOWN : pool.window.channels / depth);
+  set_result_shape (context, &pool.window,
+                    pool.window.channels < 0 ? PV_UNKNOWN : pool.window.channels / depth);
   return TRUE;
 }
 
@@ -255,7 +260,7 @@ lower_pool (const PvLowering *self, GError **error)
   if (!describe_pool (&self->call, &pool, &depth, error))
     return FALSE;
   if (pv_operand_is_empty (&image))
-    return pv_call_fail (&self->call, error, _ ("an empty image has nothing to pool"));
+    return pv_op_context_fail (&self->call, error, _ ("an empty image has nothing to pool"));
   if (depth > 1)
     {
       pool.window.channels /= depth;

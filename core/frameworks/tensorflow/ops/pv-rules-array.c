@@ -14,136 +14,140 @@ replace_leading (const PvShape *shape, int first_axis, gint64 length)
 }
 
 static gboolean
-infer_one_hot (const PvCall *call, GError **error)
+infer_one_hot (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
   int axis;
 
-  if (!pv_call_find_axis (call, MAX (pv_node_get_int (call->node, "axis", -1), -1),
-                          shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1, &axis, error))
+  if (!pv_op_context_find_axis (context, MAX (pv_node_get_int (context->node, "axis", -1), -1),
+                                shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1, &axis, error))
     return FALSE;
-  pv_shape_insert (&shape, axis, pv_fact_get_size (call->in[1], 0));
-  call->out[0].shape = shape;
+  pv_shape_insert (&shape, axis, pv_tensor_info_get_size (context->in[1], 0));
+  context->out[0].shape = shape;
   return TRUE;
 }
 
 static gboolean
-infer_top_k (const PvCall *call, GError **error)
+infer_top_k (const PvOpContext *context, GError **error)
 {
-  PvShape shape = call->in[0]->shape;
+  PvShape shape = context->in[0]->shape;
 
   if (shape.rank > 0)
-    shape.dim[shape.rank - 1] = call->n_in > 1 ? pv_fact_get_size (call->in[1], 0)
-                                               : MAX (pv_node_get_int (call->node, "k", -1), PV_UNKNOWN);
-  call->out[0].shape = call->out[1].shape = shape;
+    shape.dim[shape.rank - 1] = context->n_in > 1
+                                    ? pv_tensor_info_get_size (context->in[1], 0)
+                                    : MAX (pv_node_get_int (context->node, "k", -1), PV_UNKNOWN);
+  context->out[0].shape = context->out[1].shape = shape;
   return TRUE;
 }
 
 static gboolean
-infer_where (const PvCall *call, GError **error)
+infer_where (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = (PvShape){ 2, { PV_UNKNOWN, call->in[0]->shape.rank } };
+  context->out[0].shape = (PvShape){ 2, { PV_UNKNOWN, context->in[0]->shape.rank } };
   return TRUE;
 }
 
 static gboolean
-infer_unique (const PvCall *call, GError **error)
+infer_unique (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = (PvShape){ 1, { i == 1 ? pv_shape_count (&call->in[0]->shape) : PV_UNKNOWN } };
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = (PvShape){ 1, { i == 1 ? pv_shape_count (&context->in[0]->shape) : PV_UNKNOWN } };
   return TRUE;
 }
 
 static gboolean
-infer_gather_nd (const PvCall *call, GError **error)
+infer_gather_nd (const PvOpContext *context, GError **error)
 {
-  const PvShape *params = &call->in[0]->shape, *indices = &call->in[1]->shape;
+  const PvShape *params = &context->in[0]->shape, *indices = &context->in[1]->shape;
   gint64 depth = pv_shape_get_dim (indices, -1);
 
   if (depth == PV_UNKNOWN || depth > params->rank)
     return TRUE;
-  call->out[0].shape = PV_SHAPE_SCALAR;
-  pv_shape_append (&call->out[0].shape, indices, 0, indices->rank - 1);
-  pv_shape_append (&call->out[0].shape, params, (int) depth, params->rank);
+  context->out[0].shape = PV_SHAPE_SCALAR;
+  pv_shape_append (&context->out[0].shape, indices, 0, indices->rank - 1);
+  pv_shape_append (&context->out[0].shape, params, (int) depth, params->rank);
   return TRUE;
 }
 
 /* The row's code is the input that counts the segments, or 0 if none does. */
 static gboolean
-infer_segments (const PvCall *call, GError **error)
+infer_segments (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape =
-      replace_leading (&call->in[0]->shape, call->op->code == 2 ? call->in[1]->shape.rank : 1,
-                       call->op->code ? pv_fact_get_size (call->in[call->op->code], 0) : PV_UNKNOWN);
+  context->out[0].shape = replace_leading (
+      &context->in[0]->shape, context->op->code == 2 ? context->in[1]->shape.rank : 1,
+      context->op->code ? pv_tensor_info_get_size (context->in[context->op->code], 0) : PV_UNKNOWN);
   return TRUE;
 }
 
 static gboolean
-infer_partition (const PvCall *call, GError **error)
+infer_partition (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = replace_leading (&call->in[0]->shape, call->in[1]->shape.rank, PV_UNKNOWN);
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = replace_leading (&context->in[0]->shape, context->in[1]->shape.rank, PV_UNKNOWN);
   return TRUE;
 }
 
 /* The gradient of a reduction works out its shape with this, so the values matter too. */
 static gboolean
-infer_stitch (const PvCall *call, GError **error)
+infer_stitch (const PvOpContext *context, GError **error)
 {
-  guint n_parts = call->n_in / 2;
+  guint n_parts = context->n_in / 2;
   gint64 length = 0, *values;
 
   for (guint i = 0; i < n_parts && length != PV_UNKNOWN; i++)
-    if (!pv_fact_is_known (call->in[i]))
+    if (!pv_tensor_info_is_known (context->in[i]))
       length = PV_UNKNOWN;
     else
-      for (gint64 k = 0; k < pv_shape_count (&call->in[i]->shape); k++)
-        length = MAX (length, pv_dim_add (call->in[i]->values[k], 1));
-  for (guint i = 0; i < n_parts && call->out[0].shape.rank == PV_UNKNOWN; i++)
-    call->out[0].shape = replace_leading (&call->in[n_parts + i]->shape, call->in[i]->shape.rank, length);
+      for (gint64 k = 0; k < pv_shape_count (&context->in[i]->shape); k++)
+        length = MAX (length, pv_dim_add (context->in[i]->values[k], 1));
+  for (guint i = 0; i < n_parts && context->out[0].shape.rank == PV_UNKNOWN; i++)
+    context->out[0].shape =
+        replace_leading (&context->in[n_parts + i]->shape, context->in[i]->shape.rank, length);
 
-  values = call->out[0].shape.rank == 1 ? pv_fact_add_values (&call->out[0], call->arena) : NULL;
+  values =
+      context->out[0].shape.rank == 1 ? pv_tensor_info_add_values (&context->out[0], context->arena) : NULL;
   for (guint i = 0; values && i < n_parts; i++)
-    for (gint64 k = 0; k < pv_shape_count (&call->in[i]->shape); k++)
-      if (call->in[i]->values[k] >= 0 && call->in[i]->values[k] < length)
-        values[call->in[i]->values[k]] = pv_fact_get_value (call->in[n_parts + i], k);
+    for (gint64 k = 0; k < pv_shape_count (&context->in[i]->shape); k++)
+      if (context->in[i]->values[k] >= 0 && context->in[i]->values[k] < length)
+        values[context->in[i]->values[k]] = pv_tensor_info_get_value (context->in[n_parts + i], k);
   return TRUE;
 }
 
 static gboolean
-infer_inverse (const PvCall *call, GError **error)
+infer_inverse (const PvOpContext *context, GError **error)
 {
   gint64 *values, length;
 
-  if (!pv_call_read_ranked (call, 0, "x", 1, &call->out[0].shape, error))
+  if (!pv_op_context_read_ranked (context, 0, "x", 1, &context->out[0].shape, error))
     return FALSE;
-  length = call->out[0].shape.dim[0];
-  values = pv_fact_add_values (&call->out[0], call->arena);
+  length = context->out[0].shape.dim[0];
+  values = pv_tensor_info_add_values (&context->out[0], context->arena);
   for (gint64 i = 0; values && i < length; i++)
-    if (pv_fact_get_size (call->in[0], i) >= 0 && pv_fact_get_size (call->in[0], i) < length)
-      values[pv_fact_get_size (call->in[0], i)] = i;
+    if (pv_tensor_info_get_size (context->in[0], i) >= 0
+        && pv_tensor_info_get_size (context->in[0], i) < length)
+      values[pv_tensor_info_get_size (context->in[0], i)] = i;
   return TRUE;
 }
 
 static gboolean
-infer_broadcast_args (const PvCall *call, GError **error)
+infer_broadcast_args (const PvOpContext *context, GError **error)
 {
   PvShape a, b, joined;
 
-  if (!pv_call_read_shape (call, 0, &a, error) || !pv_call_read_shape (call, 1, &b, error))
+  if (!pv_op_context_read_shape (context, 0, &a, error) || !pv_op_context_read_shape (context, 1, &b, error))
     return FALSE;
-  pv_fact_spell (&call->out[0], pv_shape_broadcast (&a, &b, &joined) ? &joined : &PV_SHAPE_UNKNOWN,
-                 call->arena);
+  pv_tensor_info_spell (&context->out[0], pv_shape_broadcast (&a, &b, &joined) ? &joined : &PV_SHAPE_UNKNOWN,
+                        context->arena);
   return TRUE;
 }
 
 static gboolean
-infer_bitcast (const PvCall *call, GError **error)
+infer_bitcast (const PvOpContext *context, GError **error)
 {
-  gsize from = pv_dtype_get_size (call->in[0]->dtype), to = pv_dtype_get_size (call->out[0].dtype);
-  PvShape *shape = &call->out[0].shape;
+  gsize from = pv_dtype_get_size (context->in[0]->dtype), to = pv_dtype_get_size (context->out[0].dtype);
+  PvShape *shape = &context->out[0].shape;
 
-  *shape = from > 0 && to > 0 ? call->in[0]->shape : PV_SHAPE_UNKNOWN;
+  *shape = from > 0 && to > 0 ? context->in[0]->shape : PV_SHAPE_UNKNOWN;
   if (from > to && to > 0)
     pv_shape_insert (shape, shape->rank, (gint64) (from / to));
   else if (from < to && shape->rank > 0)
@@ -152,12 +156,12 @@ infer_bitcast (const PvCall *call, GError **error)
 }
 
 static gboolean
-infer_sparse_product (const PvCall *call, GError **error)
+infer_sparse_product (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = (PvShape){
+  context->out[0].shape = (PvShape){
     2,
-    { pv_fact_get_size (call->in[2], pv_node_get_bool (call->node, "adjoint_a", FALSE)),
-      pv_shape_get_dim (&call->in[3]->shape, !pv_node_get_bool (call->node, "adjoint_b", FALSE)) }
+    { pv_tensor_info_get_size (context->in[2], pv_node_get_bool (context->node, "adjoint_a", FALSE)),
+      pv_shape_get_dim (&context->in[3]->shape, !pv_node_get_bool (context->node, "adjoint_b", FALSE)) }
   };
   return TRUE;
 }
@@ -180,26 +184,26 @@ read_subscripts (const char *letters, const PvShape *shape, gint64 *sizes, PvSha
 }
 
 static gboolean
-infer_einsum (const PvCall *call, GError **error)
+infer_einsum (const PvOpContext *context, GError **error)
 {
-  g_auto (GStrv) sides = g_strsplit (pv_node_get_string (call->node, "equation", ""), "->", -1);
+  g_auto (GStrv) sides = g_strsplit (pv_node_get_string (context->node, "equation", ""), "->", -1);
   g_auto (GStrv) operands = g_strv_length (sides) == 2 ? g_strsplit (sides[0], ",", -1) : NULL;
   PvShape dots = PV_SHAPE_SCALAR, shape = PV_SHAPE_SCALAR;
   gint64 sizes[G_MAXUINT8 + 1];
 
-  if (!operands || g_strv_length (operands) != call->n_in)
+  if (!operands || g_strv_length (operands) != context->n_in)
     return TRUE;
   for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
     sizes[i] = PV_UNKNOWN;
-  for (guint i = 0; i < call->n_in; i++)
-    read_subscripts (operands[i], &call->in[i]->shape, sizes, &dots);
+  for (guint i = 0; i < context->n_in; i++)
+    read_subscripts (operands[i], &context->in[i]->shape, sizes, &dots);
 
   for (const char *letter = sides[1]; *letter; letter += g_str_has_prefix (letter, "...") ? 3 : 1)
     if (g_str_has_prefix (letter, "..."))
       pv_shape_append (&shape, &dots, 0, dots.rank);
     else
       pv_shape_insert (&shape, shape.rank, sizes[(guchar) *letter]);
-  call->out[0].shape = shape;
+  context->out[0].shape = shape;
   return TRUE;
 }
 

@@ -2,41 +2,41 @@
 #include "core/ops/pv-ops-shared.h"
 
 static gint64
-get_channels (const PvCall *call, const PvShape *shape)
+get_channels (const PvOpContext *context, const PvShape *shape)
 {
   return pv_shape_get_dim (
-      shape, g_str_has_prefix (pv_node_get_string (call->node, "data_format", ""), "NC") ? 1 : -1);
+      shape, g_str_has_prefix (pv_node_get_string (context->node, "data_format", ""), "NC") ? 1 : -1);
 }
 
 static gboolean
-infer_bias_gradient (const PvCall *call, GError **error)
+infer_bias_gradient (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = (PvShape){ 1, { get_channels (call, &call->in[0]->shape) } };
+  context->out[0].shape = (PvShape){ 1, { get_channels (context, &context->in[0]->shape) } };
   return TRUE;
 }
 
 static gboolean
-infer_batch_norm_gradient (const PvCall *call, GError **error)
+infer_batch_norm_gradient (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = call->in[0]->shape;
-  pv_shape_merge (&call->out[0].shape, &call->in[1]->shape);
-  call->out[1].shape = call->out[2].shape = call->in[2]->shape;
-  call->out[3].shape = call->out[4].shape = (PvShape){ 1, { 0 } };
+  context->out[0].shape = context->in[0]->shape;
+  pv_shape_merge (&context->out[0].shape, &context->in[1]->shape);
+  context->out[1].shape = context->out[2].shape = context->in[2]->shape;
+  context->out[3].shape = context->out[4].shape = (PvShape){ 1, { 0 } };
   return TRUE;
 }
 
 static gboolean
-infer_cross_entropy (const PvCall *call, GError **error)
+infer_cross_entropy (const PvOpContext *context, GError **error)
 {
-  const PvShape *labels = &call->in[1]->shape;
-  PvShape *logits = &call->out[1].shape;
+  const PvShape *labels = &context->in[1]->shape;
+  PvShape *logits = &context->out[1].shape;
 
-  if (!pv_call_read_ranked (call, 0, "features", 2, logits, error))
+  if (!pv_op_context_read_ranked (context, 0, "features", 2, logits, error))
     return FALSE;
   for (int i = 0; i < MIN (labels->rank, 2); i++)
     if (labels->dim[i] > 1 && logits->dim[i] <= 1)
       logits->dim[i] = labels->dim[i];
-  call->out[0].shape = (PvShape){ 1, { logits->dim[0] } };
+  context->out[0].shape = (PvShape){ 1, { logits->dim[0] } };
   return TRUE;
 }
 
@@ -59,11 +59,12 @@ list_broadcast_axes (const PvShape *shape, const PvShape *joined)
 }
 
 static gboolean
-infer_broadcast_axes (const PvCall *call, GError **error)
+infer_broadcast_axes (const PvOpContext *context, GError **error)
 {
   PvShape shapes[2], joined = PV_SHAPE_UNKNOWN;
 
-  if (!pv_call_read_shape (call, 0, &shapes[0], error) || !pv_call_read_shape (call, 1, &shapes[1], error))
+  if (!pv_op_context_read_shape (context, 0, &shapes[0], error)
+      || !pv_op_context_read_shape (context, 1, &shapes[1], error))
     return FALSE;
   pv_shape_broadcast (&shapes[0], &shapes[1], &joined);
   for (guint i = 0; i < G_N_ELEMENTS (shapes); i++)
@@ -71,43 +72,43 @@ infer_broadcast_axes (const PvCall *call, GError **error)
       gboolean are_alike = pv_shape_count (&joined) != PV_UNKNOWN && pv_shape_equal (&shapes[0], &shapes[1]);
       PvShape axes = are_alike ? PV_SHAPE_SCALAR : list_broadcast_axes (&shapes[i], &joined);
 
-      pv_fact_spell (&call->out[i], &axes, call->arena);
+      pv_tensor_info_spell (&context->out[i], &axes, context->arena);
     }
   return TRUE;
 }
 
 /* Where each input of a concatenation starts. */
 static gboolean
-infer_offsets (const PvCall *call, GError **error)
+infer_offsets (const PvOpContext *context, GError **error)
 {
   gint64 start = 0;
 
-  for (guint i = 0; i + 1 < call->n_in; i++)
+  for (guint i = 0; i + 1 < context->n_in; i++)
     {
       PvShape part, corner;
       int axis;
 
-      if (!pv_call_read_shape (call, i + 1, &part, error)
-          || !pv_call_read_axis (call, 0, part.rank, &axis, error))
+      if (!pv_op_context_read_shape (context, i + 1, &part, error)
+          || !pv_op_context_read_axis (context, 0, part.rank, &axis, error))
         return FALSE;
       corner = part;
       for (int k = 0; k < corner.rank; k++)
         corner.dim[k] = axis == PV_UNKNOWN ? PV_UNKNOWN : k == axis ? start : 0;
-      pv_fact_spell (&call->out[i], &corner, call->arena);
+      pv_tensor_info_spell (&context->out[i], &corner, context->arena);
       start = pv_dim_add (start, axis == PV_UNKNOWN ? PV_UNKNOWN : part.dim[axis]);
     }
   return TRUE;
 }
 
 static gboolean
-infer_unpadded (const PvCall *call, GError **error)
+infer_unpadded (const PvOpContext *context, GError **error)
 {
-  PvShape *shape = &call->out[0].shape;
+  PvShape *shape = &context->out[0].shape;
 
-  *shape = call->in[0]->shape;
+  *shape = context->in[0]->shape;
   for (int i = 0; i < 2 * shape->rank; i++)
     {
-      gint64 padding = pv_fact_get_value (call->in[1], i);
+      gint64 padding = pv_tensor_info_get_value (context->in[1], i);
 
       shape->dim[i / 2] =
           padding >= 0 && padding <= shape->dim[i / 2] ? shape->dim[i / 2] - padding : PV_UNKNOWN;

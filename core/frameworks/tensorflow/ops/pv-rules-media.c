@@ -8,76 +8,77 @@ divide (gint64 dim, gint64 divisor)
 }
 
 static gboolean
-infer_decoded (const PvCall *call, GError **error)
+infer_decoded (const PvOpContext *context, GError **error)
 {
-  gint64 channels = pv_node_get_int (call->node, "channels", 0);
-  gboolean is_cropped = call->n_in > 1;
+  gint64 channels = pv_node_get_int (context->node, "channels", 0);
+  gboolean is_cropped = context->n_in > 1;
 
-  call->out[0].shape = (PvShape){ 3,
-                                  { is_cropped ? pv_fact_get_size (call->in[1], 2) : PV_UNKNOWN,
-                                    is_cropped ? pv_fact_get_size (call->in[1], 3) : PV_UNKNOWN,
-                                    channels > 0 ? channels : PV_UNKNOWN } };
+  context->out[0].shape = (PvShape){ 3,
+                                     { is_cropped ? pv_tensor_info_get_size (context->in[1], 2) : PV_UNKNOWN,
+                                       is_cropped ? pv_tensor_info_get_size (context->in[1], 3) : PV_UNKNOWN,
+                                       channels > 0 ? channels : PV_UNKNOWN } };
   return TRUE;
 }
 
 /* The row's code is the input that gives the new size. Only a crop has boxes before it, one for each result.
  */
 static gboolean
-infer_resized (const PvCall *call, GError **error)
+infer_resized (const PvOpContext *context, GError **error)
 {
-  const PvFact *size = call->in[call->op->code];
-  PvShape *shape = &call->out[0].shape;
+  const PvTensorInfo *size = context->in[context->op->code];
+  PvShape *shape = &context->out[0].shape;
 
-  if (!pv_call_read_ranked (call, 0, "images", 4, shape, error))
+  if (!pv_op_context_read_ranked (context, 0, "images", 4, shape, error))
     return FALSE;
-  if (call->op->code == 3)
-    shape->dim[0] = pv_shape_get_dim (&call->in[1]->shape, 0);
-  shape->dim[1] = pv_fact_get_size (size, 0);
-  shape->dim[2] = pv_fact_get_size (size, 1);
+  if (context->op->code == 3)
+    shape->dim[0] = pv_shape_get_dim (&context->in[1]->shape, 0);
+  shape->dim[1] = pv_tensor_info_get_size (size, 0);
+  shape->dim[2] = pv_tensor_info_get_size (size, 1);
   return TRUE;
 }
 
 /* The row's code is whether blocks of pixels go into the channels. */
 static gboolean
-infer_blocks (const PvCall *call, GError **error)
+infer_blocks (const PvOpContext *context, GError **error)
 {
-  const char *format = pv_node_get_string (call->node, "data_format", "NHWC");
-  gint64 block = pv_node_get_int (call->node, "block_size", PV_UNKNOWN);
+  const char *format = pv_node_get_string (context->node, "data_format", "NHWC");
+  gint64 block = pv_node_get_int (context->node, "block_size", PV_UNKNOWN);
   int channel_axis = g_str_equal (format, "NCHW") ? 1 : 3;
-  PvShape *shape = &call->out[0].shape;
+  PvShape *shape = &context->out[0].shape;
 
   if (strlen (format) != 4)
     return TRUE;
-  if (!pv_call_read_ranked (call, 0, "input", 4, shape, error))
+  if (!pv_op_context_read_ranked (context, 0, "input", 4, shape, error))
     return FALSE;
   for (int i = 1; i < 4; i++)
     {
       gint64 factor = i == channel_axis ? pv_dim_multiply (block, block) : block;
 
-      shape->dim[i] = (i == channel_axis) == call->op->code ? pv_dim_multiply (shape->dim[i], factor)
-                                                            : divide (shape->dim[i], factor);
+      shape->dim[i] = (i == channel_axis) == context->op->code ? pv_dim_multiply (shape->dim[i], factor)
+                                                               : divide (shape->dim[i], factor);
     }
   return TRUE;
 }
 
 /* The row's code is whether they go into the batch. */
 static gboolean
-infer_batch_blocks (const PvCall *call, GError **error)
+infer_batch_blocks (const PvOpContext *context, GError **error)
 {
-  gint64 n_axes = pv_shape_count (&call->in[1]->shape);
-  PvShape *shape = &call->out[0].shape;
+  gint64 n_axes = pv_shape_count (&context->in[1]->shape);
+  PvShape *shape = &context->out[0].shape;
 
-  if (n_axes != PV_UNKNOWN && n_axes < call->in[0]->shape.rank)
-    *shape = call->in[0]->shape;
+  if (n_axes != PV_UNKNOWN && n_axes < context->in[0]->shape.rank)
+    *shape = context->in[0]->shape;
   for (gint64 i = 0; shape->rank != PV_UNKNOWN && i < n_axes; i++)
     {
-      gint64 block = pv_fact_get_size (call->in[1], i), *dim = &shape->dim[i + 1];
-      gint64 margin =
-          pv_dim_add (pv_fact_get_size (call->in[2], 2 * i), pv_fact_get_size (call->in[2], 2 * i + 1));
+      gint64 block = pv_tensor_info_get_size (context->in[1], i), *dim = &shape->dim[i + 1];
+      gint64 margin = pv_dim_add (pv_tensor_info_get_size (context->in[2], 2 * i),
+                                  pv_tensor_info_get_size (context->in[2], 2 * i + 1));
       gint64 spread = pv_dim_multiply (*dim, block);
 
-      shape->dim[0] = call->op->code ? pv_dim_multiply (shape->dim[0], block) : divide (shape->dim[0], block);
-      *dim = call->op->code                             ? divide (pv_dim_add (*dim, margin), block)
+      shape->dim[0] =
+          context->op->code ? pv_dim_multiply (shape->dim[0], block) : divide (shape->dim[0], block);
+      *dim = context->op->code                          ? divide (pv_dim_add (*dim, margin), block)
              : margin != PV_UNKNOWN && margin <= spread ? spread - margin
                                                         : PV_UNKNOWN;
     }
@@ -85,57 +86,57 @@ infer_batch_blocks (const PvCall *call, GError **error)
 }
 
 static gboolean
-infer_distorted_box (const PvCall *call, GError **error)
+infer_distorted_box (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = call->out[1].shape = (PvShape){ 1, { 3 } };
-  call->out[2].shape = (PvShape){ 3, { 1, 1, 4 } };
+  context->out[0].shape = context->out[1].shape = (PvShape){ 1, { 3 } };
+  context->out[2].shape = (PvShape){ 3, { 1, 1, 4 } };
   return TRUE;
 }
 
 /* Scalars go with anything. */
 static gboolean
-infer_joined (const PvCall *call, GError **error)
+infer_joined (const PvOpContext *context, GError **error)
 {
   PvShape shape = PV_SHAPE_UNKNOWN;
   gboolean are_scalars = TRUE;
 
-  for (guint i = 0; i < call->n_in; i++)
+  for (guint i = 0; i < context->n_in; i++)
     {
-      are_scalars &= call->in[i]->shape.rank == 0;
-      if (call->in[i]->shape.rank != 0)
-        pv_shape_merge (&shape, &call->in[i]->shape);
+      are_scalars &= context->in[i]->shape.rank == 0;
+      if (context->in[i]->shape.rank != 0)
+        pv_shape_merge (&shape, &context->in[i]->shape);
     }
-  call->out[0].shape = are_scalars ? PV_SHAPE_SCALAR : shape;
+  context->out[0].shape = are_scalars ? PV_SHAPE_SCALAR : shape;
   return TRUE;
 }
 
 static gboolean
-infer_raw (const PvCall *call, GError **error)
+infer_raw (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = call->in[0]->shape;
-  pv_shape_insert (&call->out[0].shape, call->in[0]->shape.rank, PV_UNKNOWN);
+  context->out[0].shape = context->in[0]->shape;
+  pv_shape_insert (&context->out[0].shape, context->in[0]->shape.rank, PV_UNKNOWN);
   return TRUE;
 }
 
 /* The dense features follow the indices, values and shapes of the sparse ones. */
 static gboolean
-infer_examples (const PvCall *call, GError **error)
+infer_examples (const PvOpContext *context, GError **error)
 {
-  const PvValue *sparse = pv_node_get_attr_of_kind (call->node, "sparse_types", PV_VALUE_LIST);
-  const PvValue *dense = pv_node_get_attr_of_kind (call->node, "dense_shapes", PV_VALUE_LIST);
+  const PvValue *sparse = pv_node_get_attr_of_kind (context->node, "sparse_types", PV_VALUE_LIST);
+  const PvValue *dense = pv_node_get_attr_of_kind (context->node, "dense_shapes", PV_VALUE_LIST);
   guint n_sparse = sparse ? sparse->length : 0, first = 3 * n_sparse;
-  gint64 rank = pv_dim_add (call->in[0]->shape.rank, 1);
+  gint64 rank = pv_dim_add (context->in[0]->shape.rank, 1);
 
-  for (guint i = 0; i < MIN (first, call->n_out); i++)
-    call->out[i].shape = i < n_sparse ? (PvShape){ 2, { PV_UNKNOWN, rank } }
-                                      : (PvShape){ 1, { i < 2 * n_sparse ? PV_UNKNOWN : rank } };
+  for (guint i = 0; i < MIN (first, context->n_out); i++)
+    context->out[i].shape = i < n_sparse ? (PvShape){ 2, { PV_UNKNOWN, rank } }
+                                         : (PvShape){ 1, { i < 2 * n_sparse ? PV_UNKNOWN : rank } };
 
-  for (guint i = 0; dense && i < dense->length && first + i < call->n_out; i++)
+  for (guint i = 0; dense && i < dense->length && first + i < context->n_out; i++)
     {
       PvShape feature = pv_value_get_shape (dense, i);
 
-      call->out[first + i].shape = call->in[0]->shape;
-      pv_shape_append (&call->out[first + i].shape, &feature, 0, feature.rank);
+      context->out[first + i].shape = context->in[0]->shape;
+      pv_shape_append (&context->out[first + i].shape, &feature, 0, feature.rank);
     }
   return TRUE;
 }

@@ -3,60 +3,61 @@
 
 /* The condition may be a scalar, or a vector that picks whole rows. */
 static gboolean
-infer_select (const PvCall *call, GError **error)
+infer_select (const PvOpContext *context, GError **error)
 {
-  PvCall branches = *call;
+  PvOpContext branches = *context;
 
   branches.in++;
   branches.n_in--;
-  return pv_call_merge_inputs (&branches, &call->out[0].shape, error);
+  return pv_op_context_merge_inputs (&branches, &context->out[0].shape, error);
 }
 
 static gboolean
-infer_ensured (const PvCall *call, GError **error)
+infer_ensured (const PvOpContext *context, GError **error)
 {
-  PvShape wanted = pv_value_get_shape (pv_node_get_attr (call->node, "shape"), 0);
+  PvShape wanted = pv_value_get_shape (pv_node_get_attr (context->node, "shape"), 0);
 
-  call->out[0] = *call->in[0];
-  return pv_shape_merge (&call->out[0].shape, &wanted)
-         || pv_call_fail (call, error, _ ("its input, of shape %s, does not suit its shape %s"),
-                          PV_SHAPE_TEXT (&call->in[0]->shape), PV_SHAPE_TEXT (&wanted));
+  context->out[0] = *context->in[0];
+  return pv_shape_merge (&context->out[0].shape, &wanted)
+         || pv_op_context_fail (context, error, _ ("its input, of shape %s, does not suit its shape %s"),
+                                PV_SHAPE_TEXT (&context->in[0]->shape), PV_SHAPE_TEXT (&wanted));
 }
 
 static gboolean
-infer_host_const (const PvCall *call, GError **error)
+infer_host_const (const PvOpContext *context, GError **error)
 {
-  return pv_op_find ("Const")->infer (call, error);
+  return pv_op_find ("Const")->infer (context, error);
 }
 
 static gboolean
-infer_vectors (const PvCall *call, GError **error)
+infer_vectors (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = (PvShape){ 1, { PV_UNKNOWN } };
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = (PvShape){ 1, { PV_UNKNOWN } };
   return TRUE;
 }
 
 static gboolean
-infer_linspace (const PvCall *call, GError **error)
+infer_linspace (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = (PvShape){ 1, { pv_fact_get_size (call->in[2], 0) } };
+  context->out[0].shape = (PvShape){ 1, { pv_tensor_info_get_size (context->in[2], 0) } };
   return TRUE;
 }
 
 static gboolean
-infer_multinomial (const PvCall *call, GError **error)
+infer_multinomial (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape =
-      (PvShape){ 2, { pv_shape_get_dim (&call->in[0]->shape, 0), pv_fact_get_size (call->in[1], 0) } };
+  context->out[0].shape = (PvShape){
+    2, { pv_shape_get_dim (&context->in[0]->shape, 0), pv_tensor_info_get_size (context->in[1], 0) }
+  };
   return TRUE;
 }
 
 static gboolean
-infer_key_and_counter (const PvCall *call, GError **error)
+infer_key_and_counter (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = (PvShape){ 1, { 1 } };
-  call->out[1].shape = (PvShape){ 1, { 2 } };
+  context->out[0].shape = (PvShape){ 1, { 1 } };
+  context->out[1].shape = (PvShape){ 1, { 2 } };
   return TRUE;
 }
 

@@ -11,119 +11,120 @@ pv_variable_get_shape (const PvNode *node)
 }
 
 static gboolean
-infer_variable (const PvCall *call, GError **error)
+infer_variable (const PvOpContext *context, GError **error)
 {
-  call->out[0].shape = pv_variable_get_shape (call->node);
+  context->out[0].shape = pv_variable_get_shape (context->node);
   return TRUE;
 }
 
 static gboolean
-infer_assign (const PvCall *call, GError **error)
+infer_assign (const PvOpContext *context, GError **error)
 {
-  if (pv_node_get_bool (call->node, "validate_shape", TRUE))
-    return pv_call_merge_inputs (call, &call->out[0].shape, error);
-  call->out[0].shape = call->in[1]->shape;
+  if (pv_node_get_bool (context->node, "validate_shape", TRUE))
+    return pv_op_context_merge_inputs (context, &context->out[0].shape, error);
+  context->out[0].shape = context->in[1]->shape;
   return TRUE;
 }
 
 static gboolean
-infer_variable_shape (const PvCall *call, GError **error)
+infer_variable_shape (const PvOpContext *context, GError **error)
 {
-  PvShape held = pv_fact_get_held (call->in[0], 0);
+  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
 
-  pv_fact_spell (&call->out[0], &held, call->arena);
+  pv_tensor_info_spell (&context->out[0], &held, context->arena);
   return TRUE;
 }
 
 static gboolean
-infer_resource_gather (const PvCall *call, GError **error)
+infer_resource_gather (const PvOpContext *context, GError **error)
 {
-  PvShape held = pv_fact_get_held (call->in[0], 0);
-  int batch_dims = (int) CLAMP (pv_node_get_int (call->node, "batch_dims", 0), -PV_MAX_RANK, PV_MAX_RANK);
+  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
+  int batch_dims = (int) CLAMP (pv_node_get_int (context->node, "batch_dims", 0), -PV_MAX_RANK, PV_MAX_RANK);
 
-  batch_dims += batch_dims < 0 ? call->in[1]->shape.rank : 0;
-  return pv_infer_gathered (call, &held, &call->in[1]->shape, batch_dims, batch_dims, error);
+  batch_dims += batch_dims < 0 ? context->in[1]->shape.rank : 0;
+  return pv_infer_gathered (context, &held, &context->in[1]->shape, batch_dims, batch_dims, error);
 }
 
 /* The row's code is whether the handle is a reference to two strings. */
 static gboolean
-infer_container (const PvCall *call, GError **error)
+infer_container (const PvOpContext *context, GError **error)
 {
-  const PvValue *shapes = pv_node_get_attr (call->node, "shapes");
+  const PvValue *shapes = pv_node_get_attr (context->node, "shapes");
 
-  pv_infer_scalars (call, error);
-  if (call->op->code)
-    call->out[0].shape = (PvShape){ 1, { 2 } };
-  call->out[0].held = shapes ? shapes : pv_node_get_attr (call->node, "element_shape");
+  pv_infer_scalars (context, error);
+  if (context->op->code)
+    context->out[0].shape = (PvShape){ 1, { 2 } };
+  context->out[0].handle_shape = shapes ? shapes : pv_node_get_attr (context->node, "element_shape");
   return TRUE;
 }
 
 static gboolean
-infer_held (const PvCall *call, GError **error)
+infer_held (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = pv_fact_get_held (call->in[0], i);
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = pv_tensor_info_get_handle_shape (context->in[0], i);
   return TRUE;
 }
 
 /* The row's code is whether there are always as many as were asked for. */
 static gboolean
-infer_held_batch (const PvCall *call, GError **error)
+infer_held_batch (const PvOpContext *context, GError **error)
 {
-  infer_held (call, error);
-  for (guint i = 0; i < call->n_out; i++)
-    pv_shape_insert (&call->out[i].shape, 0, call->op->code ? pv_fact_get_size (call->in[1], 0) : PV_UNKNOWN);
+  infer_held (context, error);
+  for (guint i = 0; i < context->n_out; i++)
+    pv_shape_insert (&context->out[i].shape, 0,
+                     context->op->code ? pv_tensor_info_get_size (context->in[1], 0) : PV_UNKNOWN);
   return TRUE;
 }
 
 static gboolean
-infer_array_gather (const PvCall *call, GError **error)
+infer_array_gather (const PvOpContext *context, GError **error)
 {
-  PvShape element = pv_value_get_shape (pv_node_get_attr (call->node, "element_shape"), 0);
+  PvShape element = pv_value_get_shape (pv_node_get_attr (context->node, "element_shape"), 0);
 
-  infer_held (call, error);
-  pv_shape_merge (&call->out[0].shape, &element);
-  pv_shape_insert (&call->out[0].shape, 0, pv_shape_get_dim (&call->in[1]->shape, 0));
+  infer_held (context, error);
+  pv_shape_merge (&context->out[0].shape, &element);
+  pv_shape_insert (&context->out[0].shape, 0, pv_shape_get_dim (&context->in[1]->shape, 0));
   return TRUE;
 }
 
 static gboolean
-infer_listed (const PvCall *call, GError **error)
+infer_listed (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i].shape = pv_value_get_shape (pv_node_get_attr (call->node, "output_shapes"), i);
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = pv_value_get_shape (pv_node_get_attr (context->node, "output_shapes"), i);
   return TRUE;
 }
 
 static gboolean
-infer_lookup (const PvCall *call, GError **error)
+infer_lookup (const PvOpContext *context, GError **error)
 {
-  if (call->in[2]->shape.rank == 0)
-    call->out[0].shape = call->in[1]->shape;
+  if (context->in[2]->shape.rank == 0)
+    context->out[0].shape = context->in[1]->shape;
   return TRUE;
 }
 
 static gboolean
-infer_switch (const PvCall *call, GError **error)
+infer_switch (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < call->n_out; i++)
-    call->out[i] = *call->in[0];
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i] = *context->in[0];
   return TRUE;
 }
 
 /* Never the values: they differ from one branch or turn to the next. */
 static gboolean
-infer_merge (const PvCall *call, GError **error)
+infer_merge (const PvOpContext *context, GError **error)
 {
-  PvDType dtype = call->out[0].dtype;
+  PvDType dtype = context->out[0].dtype;
 
-  call->out[0] = *call->in[0];
-  call->out[0].values = NULL;
-  call->out[0].strings = NULL;
-  call->out[0].dtype = dtype;
-  call->out[1].shape = PV_SHAPE_SCALAR;
-  for (guint i = 1; i < call->n_in; i++)
-    pv_fact_relax (&call->out[0], call->in[i], call->arena);
+  context->out[0] = *context->in[0];
+  context->out[0].values = NULL;
+  context->out[0].strings = NULL;
+  context->out[0].dtype = dtype;
+  context->out[1].shape = PV_SHAPE_SCALAR;
+  for (guint i = 1; i < context->n_in; i++)
+    pv_tensor_info_relax (&context->out[0], context->in[i], context->arena);
   return TRUE;
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  const PvCall *call;
+  const PvOpContext *call;
   const PvShape *in;
   PvStridedSlice *slice;
   guint64 open_begins, open_ends, ellipses, new_axes, shrinks;
@@ -13,9 +13,9 @@ typedef struct
 } Reader;
 
 static guint64
-read_mask (const PvCall *call, const char *name, gint64 n_entries)
+read_mask (const PvOpContext *context, const char *name, gint64 n_entries)
 {
-  return (guint64) pv_call_get_attr (call, name)->i & ((G_GUINT64_CONSTANT (1) << n_entries) - 1);
+  return (guint64) pv_op_context_get_attr (context, name)->i & ((G_GUINT64_CONSTANT (1) << n_entries) - 1);
 }
 
 static void
@@ -34,10 +34,10 @@ take_index (Reader *self, gint64 index, gint64 step, GError **error)
   gint64 dim = self->in->dim[self->axis];
 
   if (step < 0 && step != PV_NO_VALUE)
-    return pv_call_fail (self->call, error, _ ("a single index cannot have a negative stride"));
+    return pv_op_context_fail (self->call, error, _ ("a single index cannot have a negative stride"));
   if (index != PV_NO_VALUE && dim != PV_UNKNOWN && (index < -dim || index >= dim))
-    return pv_call_fail (self->call, error, _ ("index %lld is out of range for axis %d of %s"),
-                         (long long) index, self->axis, PV_SHAPE_TEXT (self->in));
+    return pv_op_context_fail (self->call, error, _ ("index %lld is out of range for axis %d of %s"),
+                               (long long) index, self->axis, PV_SHAPE_TEXT (self->in));
   take (self, index < 0 && index != PV_NO_VALUE ? index + dim : index, 1, 1, FALSE);
   return TRUE;
 }
@@ -70,15 +70,16 @@ take_range (Reader *self, gint64 begin, gint64 end, gint64 step)
 static gboolean
 take_entry (Reader *self, int entry, GError **error)
 {
-  gint64 begin = pv_fact_get_value (self->call->in[1], entry),
-         end = pv_fact_get_value (self->call->in[2], entry);
-  gint64 step = pv_fact_get_value (self->call->in[3], entry), far = step > 0 ? G_MAXINT64 : -G_MAXINT64;
+  gint64 begin = pv_tensor_info_get_value (self->call->in[1], entry),
+         end = pv_tensor_info_get_value (self->call->in[2], entry);
+  gint64 step = pv_tensor_info_get_value (self->call->in[3], entry),
+         far = step > 0 ? G_MAXINT64 : -G_MAXINT64;
 
   if (self->axis == self->in->rank)
-    return pv_call_fail (self->call, error, _ ("it has more indices than %s has axes"),
-                         PV_SHAPE_TEXT (self->in));
+    return pv_op_context_fail (self->call, error, _ ("it has more indices than %s has axes"),
+                               PV_SHAPE_TEXT (self->in));
   if (step == 0)
-    return pv_call_fail (self->call, error, _ ("a stride cannot be 0"));
+    return pv_op_context_fail (self->call, error, _ ("a stride cannot be 0"));
   if (self->shrinks >> entry & 1)
     return take_index (self, begin, step, error);
 
@@ -100,40 +101,40 @@ take_ellipsis (Reader *self, int entry, int n_entries)
 }
 
 static gboolean
-count_entries (const PvCall *call, gint64 *n_entries, GError **error)
+count_entries (const PvOpContext *context, gint64 *n_entries, GError **error)
 {
   static const char *const names[] = { NULL, "begin", "end", "strides" };
   PvShape list;
 
   *n_entries = PV_UNKNOWN;
   for (guint i = 1; i < G_N_ELEMENTS (names); i++)
-    if (!pv_call_read_ranked (call, i, names[i], 1, &list, error))
+    if (!pv_op_context_read_ranked (context, i, names[i], 1, &list, error))
       return FALSE;
     else if (!pv_dim_merge (n_entries, list.dim[0]) || *n_entries > MAX_ENTRIES)
-      return pv_call_fail (call, error, _ ("begin, end and strides must have one length, of at most %d"),
-                           MAX_ENTRIES);
+      return pv_op_context_fail (
+          context, error, _ ("begin, end and strides must have one length, of at most %d"), MAX_ENTRIES);
   return TRUE;
 }
 
 gboolean
-pv_strided_slice_describe (const PvCall *call, PvStridedSlice *slice, GError **error)
+pv_strided_slice_describe (const PvOpContext *context, PvStridedSlice *slice, GError **error)
 {
-  Reader self = { .call = call, .in = &call->in[0]->shape, .slice = slice };
+  Reader self = { .call = context, .in = &context->in[0]->shape, .slice = slice };
   gint64 n;
 
   *slice = (PvStridedSlice){ .taken = *self.in, .result = PV_SHAPE_UNKNOWN };
-  if (!count_entries (call, &n, error))
+  if (!count_entries (context, &n, error))
     return FALSE;
   if (n == PV_UNKNOWN || self.in->rank == PV_UNKNOWN)
     return TRUE;
 
-  self.open_begins = read_mask (call, "begin_mask", n);
-  self.open_ends = read_mask (call, "end_mask", n);
-  self.ellipses = read_mask (call, "ellipsis_mask", n);
-  self.new_axes = read_mask (call, "new_axis_mask", n);
-  self.shrinks = read_mask (call, "shrink_axis_mask", n);
+  self.open_begins = read_mask (context, "begin_mask", n);
+  self.open_ends = read_mask (context, "end_mask", n);
+  self.ellipses = read_mask (context, "ellipsis_mask", n);
+  self.new_axes = read_mask (context, "new_axis_mask", n);
+  self.shrinks = read_mask (context, "shrink_axis_mask", n);
   if (self.ellipses & (self.ellipses - 1))
-    return pv_call_fail (call, error, _ ("ellipsis_mask must not have more than one bit set"));
+    return pv_op_context_fail (context, error, _ ("ellipsis_mask must not have more than one bit set"));
   if (!self.ellipses)
     self.ellipses = G_GUINT64_CONSTANT (1) << n++;
 

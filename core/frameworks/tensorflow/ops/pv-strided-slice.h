@@ -1,7 +1,7 @@
 /* What the inputs and the five masks of a StridedSlice mean. */
 #pragma once
 
-#include "core/ops/pv-call.h"
+#include "core/ops/pv-op-context.h"
 
 /* By axis of the input, except for @result. */
 typedef struct
@@ -13,4 +13,4 @@ typedef struct
 } PvStridedSlice;
 
 /* The shapes say what is known. The rest holds only if all of the call is. */
-gboolean pv_strided_slice_describe (const PvCall *call, PvStridedSlice *slice, GError **error);
+gboolean pv_strided_slice_describe (const PvOpContext *context, PvStridedSlice *slice, GError **error);

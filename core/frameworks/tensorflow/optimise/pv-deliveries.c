@@ -81,7 +81,7 @@ static void
 bypass_outer_call (PvGrappler *self, guint node)
 {
   self->result->fates[node] = PV_FATE_BYPASSED;
-  for (guint port = 0; port < self->typing->signatures[node].n_outputs; port++)
+  for (guint port = 0; port < self->typing->node_types[node].n_outputs; port++)
     pv_grappler_redirect (self, (PvEndpoint){ node, (int) port }, pv_grappler_get_input (self, node, port));
 }
 

@@ -10,7 +10,7 @@ has_op (const PvGrappler *self, guint node, const char *op)
   return g_str_equal (self->graph->nodes[node]->op, op);
 }
 
-static const PvFact *
+static const PvTensorInfo *
 get_input_fact (const PvGrappler *self, guint node, guint input)
 {
   return pv_shapes_get (self->shapes, pv_grappler_get_input (self, node, input));
@@ -19,11 +19,11 @@ get_input_fact (const PvGrappler *self, guint node, guint input)
 static gboolean
 has_foldable_outputs (const PvGrappler *self, guint node, gint64 input_bytes)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
 
-  for (guint port = 0; port < signature->n_outputs; port++)
+  for (guint port = 0; port < types->n_outputs; port++)
     {
-      const PvSlot *output = &signature->outputs[port];
+      const PvSlot *output = &types->outputs[port];
       gint64 bytes = pv_shapes_get_bytes (self->shapes, (PvEndpoint){ node, (int) port });
 
       if (output->is_ref || output->dtype == PV_DTYPE_VARIANT || output->dtype == PV_DTYPE_RESOURCE)
@@ -89,7 +89,7 @@ keeps_shape (const PvShape *input, const PvShape *output, int max_unknown)
 static gboolean
 does_nothing (const PvGrappler *self, guint node)
 {
-  const PvFact *output = pv_shapes_get (self->shapes, (PvEndpoint){ node, 0 });
+  const PvTensorInfo *output = pv_shapes_get (self->shapes, (PvEndpoint){ node, 0 });
   gboolean is_reshape = has_op (self, node, "Reshape");
 
   if (has_op (self, node, "Cast"))

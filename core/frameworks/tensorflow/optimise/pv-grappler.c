@@ -3,10 +3,10 @@
 static gboolean
 has_fed_output (const PvGrappler *self, guint node)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
 
-  for (guint port = 0; port < signature->n_outputs; port++)
-    if (self->step->is_fed[signature->first_tensor + port])
+  for (guint port = 0; port < types->n_outputs; port++)
+    if (self->step->is_fed[types->first_tensor + port])
       return TRUE;
   return FALSE;
 }
@@ -15,11 +15,11 @@ has_fed_output (const PvGrappler *self, guint node)
 static gboolean
 is_well_formed (const PvGrappler *self, guint node)
 {
-  const PvSignature *signature = &self->typing->signatures[node];
+  const PvNodeTypes *types = &self->typing->node_types[node];
   const PvNode *subject = self->graph->nodes[node];
 
-  return signature->def && !signature->missing_attr && subject->n_data_inputs == signature->n_declared_inputs
-         && signature->n_outputs == signature->n_declared_outputs
+  return types->def && !types->missing_attr && subject->n_data_inputs == types->n_declared_inputs
+         && types->n_outputs == types->n_declared_outputs
          && pv_graph_get_in_edges (self->graph, node).n == subject->n_inputs;
 }
 
@@ -35,7 +35,7 @@ pv_grappler_may_change (const PvGrappler *self, guint node)
 gboolean
 pv_grappler_is_pure (const PvGrappler *self, guint node)
 {
-  return self->typing->signatures[node].n_outputs > 0
+  return self->typing->node_types[node].n_outputs > 0
          && !pv_typing_has_role (self->typing, node,
                                  PV_ROLE_STATEFUL | PV_ROLE_FLOW | PV_ROLE_INPUT | PV_ROLE_CALL);
 }
@@ -114,7 +114,7 @@ start_result (PvGrappler *self)
   result->partners = g_new0 (guint, self->graph->n_nodes);
   result->sources = g_new (PvEndpoint, self->typing->n_tensors);
   for (guint node = 0; node < self->graph->n_nodes; node++)
-    for (guint port = 0; port < self->typing->signatures[node].n_outputs; port++)
+    for (guint port = 0; port < self->typing->node_types[node].n_outputs; port++)
       {
         PvEndpoint tensor = { .node = node, .port = (int) port };
 

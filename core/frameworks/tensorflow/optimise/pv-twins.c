@@ -29,21 +29,21 @@ get_node (const Merger *self, guint node)
 }
 
 /* NULL unless @node is a constant whose one output is small enough for its values to be known. */
-static const PvFact *
+static const PvTensorInfo *
 get_known_output (const Merger *self, guint node)
 {
   const PvGrappler *grappler = self->grappler;
-  const PvFact *fact = pv_shapes_get (grappler->shapes, (PvEndpoint){ node, 0 });
+  const PvTensorInfo *info = pv_shapes_get (grappler->shapes, (PvEndpoint){ node, 0 });
 
-  if (!pv_grappler_is_constant (grappler, node) || grappler->typing->signatures[node].n_outputs != 1)
+  if (!pv_grappler_is_constant (grappler, node) || grappler->typing->node_types[node].n_outputs != 1)
     return NULL;
-  return fact->values && pv_fact_is_known (fact) ? fact : NULL;
+  return info->values && pv_tensor_info_is_known (info) ? info : NULL;
 }
 
 static gsize
-measure_values (const PvFact *fact)
+measure_values (const PvTensorInfo *info)
 {
-  return (gsize) pv_shape_count (&fact->shape) * sizeof *fact->values;
+  return (gsize) pv_shape_count (&info->shape) * sizeof *info->values;
 }
 
 /* A folded node is known by what it was folded from, wherever that was. */
@@ -60,7 +60,7 @@ get_input (const Merger *self, guint node, guint input)
 static guint
 hash_computation (const Merger *self, guint node)
 {
-  const PvFact *known = get_known_output (self, node);
+  const PvTensorInfo *known = get_known_output (self, node);
   const PvNode *subject = get_node (self, node);
   guint64 hash;
 
@@ -74,7 +74,7 @@ hash_computation (const Merger *self, guint node)
 }
 
 static gboolean
-have_equal_values (const PvFact *a, const PvFact *b)
+have_equal_values (const PvTensorInfo *a, const PvTensorInfo *b)
 {
   return a && b && a->dtype == b->dtype && pv_shape_equal (&a->shape, &b->shape)
          && memcmp (a->values, b->values, measure_values (a)) == 0;
@@ -139,7 +139,7 @@ merge (PvGrappler *self, guint node, guint twin)
 {
   self->result->fates[node] = PV_FATE_MERGED;
   self->result->partners[node] = twin;
-  for (int port = 0; port < (int) self->typing->signatures[node].n_outputs; port++)
+  for (int port = 0; port < (int) self->typing->node_types[node].n_outputs; port++)
     pv_grappler_redirect (self, (PvEndpoint){ node, port }, (PvEndpoint){ twin, port });
 }
 

@@ -76,9 +76,9 @@ pv_list_function_results (const PvTyping *typing)
 static PvDType
 get_output_type (const PvTyping *typing, guint node)
 {
-  const PvSignature *signature = &typing->signatures[node];
+  const PvNodeTypes *types = &typing->node_types[node];
 
-  return signature->n_outputs == 1 ? signature->outputs[0].dtype : PV_DTYPE_UNKNOWN;
+  return types->n_outputs == 1 ? types->outputs[0].dtype : PV_DTYPE_UNKNOWN;
 }
 
 static gboolean
@@ -101,8 +101,8 @@ is_argument (const PvFunctionCall *call, guint node)
   const PvTyping *typing = call->typing;
   gboolean is_resource = get_output_type (typing, node) == PV_DTYPE_RESOURCE;
 
-  if (!pv_graph_is_editable (typing->graph, node) || typing->signatures[node].n_inputs > 0
-      || typing->signatures[node].n_outputs != 1)
+  if (!pv_graph_is_editable (typing->graph, node) || typing->node_types[node].n_inputs > 0
+      || typing->node_types[node].n_outputs != 1)
     return FALSE;
   if (call->wraps_functions)
     return is_resource || feeds_a_call (typing, node);
@@ -140,12 +140,12 @@ find_cpu_beside (const PvMachine *machine, guint device)
 }
 
 static gboolean
-suits_a_gpu (const PvSignature *signature)
+suits_a_gpu (const PvNodeTypes *types)
 {
-  if (signature->gpu.status != PV_KERNEL_FOUND)
+  if (types->gpu.status != PV_KERNEL_FOUND)
     return FALSE;
-  return !signature->gpu.kernel || !signature->cpu.kernel
-         || signature->gpu.kernel->priority >= signature->cpu.kernel->priority;
+  return !types->gpu.kernel || !types->cpu.kernel
+         || types->gpu.kernel->priority >= types->cpu.kernel->priority;
 }
 
 static PvArgument
@@ -157,7 +157,7 @@ settle_resource (const PvFunctionCall *call, guint node, const char *request, gu
   if (requested == PV_NONE)
     argument = (PvArgument){ .kind = PV_ARGUMENT_RESOURCE, .device = default_device };
   if (pv_device_is_gpu (&call->machine->devices[argument.device])
-      && !suits_a_gpu (&call->typing->signatures[node]))
+      && !suits_a_gpu (&call->typing->node_types[node]))
     return (PvArgument){ .kind = PV_ARGUMENT_HOST_RESOURCE,
                          .device = find_cpu_beside (call->machine, argument.device) };
   return argument;

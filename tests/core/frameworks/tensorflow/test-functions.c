@@ -27,7 +27,7 @@ test_a_pin_on_a_call_is_inherited (void)
   g_assert_cmpstr (pv_test_device (study, "first/neg"), ==, "GPU:0");
   g_assert_cmpstr (pv_test_device (study, "second/layer/add"), ==, "GPU:0");
   pv_assert_contains (reason, "Its request is that of 'first', which calls it.");
-  g_assert_null (pv_study_dup_sharing (study, "first"));
+  g_assert_null (pv_study_dup_shared_function_note (study, "first"));
 }
 
 static void

@@ -83,7 +83,7 @@ test_each_kind_opens_by_its_content (void)
 }
 
 static void
-test_strangers_are_named (void)
+test_unsupported_formats_are_named (void)
 {
   static const char *const cases[][2] = {
     { "\x89HDF\r\n\x1a\n", "keras.models.load_model" },
@@ -158,7 +158,7 @@ run_keras (const char *path)
   g_autoptr (PvStudy) study = NULL;
 
   pv_document_set_feed (document, "serving_default_image:0",
-                        &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = input });
+                        &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = input });
   study = pv_test_edit (split, document);
   return pv_test_run (study, NULL);
 }
@@ -358,7 +358,7 @@ test_each_partition_gets_its_slice (void)
   g_autoptr (PvStudy) study = NULL;
   g_autoptr (PvRun) run = NULL;
 
-  pv_document_set_feed (document, "scale:0", &(PvSupply){ .kind = PV_SUPPLY_VALUES, .values = one });
+  pv_document_set_feed (document, "scale:0", &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = one });
   study = pv_test_edit (unfed, document);
   run = pv_test_run (study, NULL);
   g_assert_cmpuint (run->problems->len, ==, 0);
@@ -408,7 +408,7 @@ main (int argc, char **argv)
 {
   pv_test_init (&argc, &argv);
   g_test_add_func ("/models/each-kind-opens-by-its-content", test_each_kind_opens_by_its_content);
-  g_test_add_func ("/models/strangers-are-named", test_strangers_are_named);
+  g_test_add_func ("/models/strangers-are-named", test_unsupported_formats_are_named);
   g_test_add_func ("/models/damaged-events-are-refused", test_damaged_events_are_refused);
   g_test_add_func ("/models/graphs-and-signatures-are-chosen", test_graphs_and_signatures_are_chosen);
   g_test_add_func ("/models/a-saved-model-runs-with-its-weights", test_a_saved_model_runs_with_its_weights);

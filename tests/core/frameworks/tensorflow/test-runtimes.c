@@ -90,13 +90,13 @@ test_a_batch_gives_every_size (void)
   pv_assert_contains (hint, "Give --batch N");
   g_assert_false (pv_study_lacks_sizes (study));
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    if (study->step->runs[node] && study->typing->signatures[node].n_outputs > 0)
+    if (study->step->runs[node] && study->typing->node_types[node].n_outputs > 0)
       g_assert_cmpint (pv_shape_count (&pv_shapes_get (study->shapes, (PvEndpoint){ node, 0 })->shape), !=,
                        PV_UNKNOWN);
 
   g_assert_cmpuint (study->copies->feeds->len, ==, 2);
   g_assert_false (feed->to_host);
-  g_assert_cmpint (feed->bytes, ==, pv_fact_get_bytes (pv_shapes_get (study->shapes, feed->tensor)));
+  g_assert_cmpint (feed->bytes, ==, pv_tensor_info_get_bytes (pv_shapes_get (study->shapes, feed->tensor)));
   g_assert_cmpint (pv_shapes_get (study->shapes, feed->tensor)->shape.dim[0], ==, 32);
   g_assert_true (study->document->graph == study->document->source->graph);
 }

@@ -2,7 +2,7 @@
 #include "core/document/pv-edit.h"
 #include "tests/pv-test.h"
 
-static const PvFact *
+static const PvTensorInfo *
 get_fact (const PvStudy *study, const char *name)
 {
   PvEndpoint tensor;
@@ -27,7 +27,7 @@ test_against_tensorflow (gconstpointer data)
       study->shapes->problems->len ? pv_problems_get (study->shapes->problems, 0)->message : NULL, ==, NULL);
   json_object_foreach (json_object_get (data, "shapes"), name, dims)
     {
-      const PvFact *ours = get_fact (study, name);
+      const PvTensorInfo *ours = get_fact (study, name);
       PvShape theirs = { .rank = (int) json_array_size (dims) }, both = ours->shape;
 
       for (int i = 0; i < theirs.rank; i++)
@@ -107,39 +107,39 @@ test_every_row_survives_odd_inputs (void)
           pv_op_find (def->name)
               ? pv_test_edit (empty, pv_edit_add_node (empty->document, def->name, "", &name, NULL))
               : NULL;
-      const PvSignature *signature = study ? &study->typing->signatures[pv_test_find (study, name)] : NULL;
+      const PvNodeTypes *types = study ? &study->typing->node_types[pv_test_find (study, name)] : NULL;
 
-      for (guint round = 0; signature && round < 400; round++)
+      for (guint round = 0; types && round < 400; round++)
         {
           g_autoptr (PvArena) arena = pv_arena_new (NULL);
-          g_autofree const PvFact **in = g_new (const PvFact *, signature->n_inputs);
-          g_autofree PvFact *out = g_new0 (PvFact, signature->n_outputs);
+          g_autofree const PvTensorInfo **in = g_new (const PvTensorInfo *, types->n_inputs);
+          g_autofree PvTensorInfo *out = g_new0 (PvTensorInfo, types->n_outputs);
 
-          for (guint i = 0; i < signature->n_inputs; i++)
+          for (guint i = 0; i < types->n_inputs; i++)
             {
-              PvFact *fact = pv_arena_new0 (arena, PvFact, 1);
+              PvTensorInfo *info = pv_arena_new0 (arena, PvTensorInfo, 1);
               gint64 *values;
 
-              *fact = (PvFact){ .dtype = round % 2 ? PV_DTYPE_INT64 : signature->inputs[i].dtype,
-                                .shape.rank = g_rand_int_range (random, -1, i ? 3 : 5) };
-              for (int k = 0; k < fact->shape.rank; k++)
-                fact->shape.dim[k] = odd[g_rand_int_range (random, 3, G_N_ELEMENTS (odd))];
-              values = pv_fact_add_values (fact, arena);
-              for (gint64 k = 0; values && k < pv_shape_count (&fact->shape); k++)
+              *info = (PvTensorInfo){ .dtype = round % 2 ? PV_DTYPE_INT64 : types->inputs[i].dtype,
+                                      .shape.rank = g_rand_int_range (random, -1, i ? 3 : 5) };
+              for (int k = 0; k < info->shape.rank; k++)
+                info->shape.dim[k] = odd[g_rand_int_range (random, 3, G_N_ELEMENTS (odd))];
+              values = pv_tensor_info_add_values (info, arena);
+              for (gint64 k = 0; values && k < pv_shape_count (&info->shape); k++)
                 values[k] = odd[g_rand_int_range (random, 0, G_N_ELEMENTS (odd))];
-              in[i] = fact;
+              in[i] = info;
             }
-          for (guint i = 0; i < signature->n_outputs; i++)
-            out[i] = (PvFact){ .dtype = round % 2 ? PV_DTYPE_INT64 : signature->outputs[i].dtype,
-                               .shape = PV_SHAPE_UNKNOWN };
-          if (!pv_op_infer (&(PvCall){ pv_op_find (def->name),
-                                       study->graph->nodes[pv_test_find (study, name)], in, out,
-                                       signature->n_inputs, signature->n_outputs, arena },
+          for (guint i = 0; i < types->n_outputs; i++)
+            out[i] = (PvTensorInfo){ .dtype = round % 2 ? PV_DTYPE_INT64 : types->outputs[i].dtype,
+                                     .shape = PV_SHAPE_UNKNOWN };
+          if (!pv_op_infer (&(PvOpContext){ pv_op_find (def->name),
+                                            study->graph->nodes[pv_test_find (study, name)], in, out,
+                                            types->n_inputs, types->n_outputs, arena },
                             NULL))
             continue;
 
           n_inferred++;
-          for (guint i = 0; i < signature->n_outputs; i++)
+          for (guint i = 0; i < types->n_outputs; i++)
             for (int k = 0; k < out[i].shape.rank; k++)
               if (out[i].shape.rank > PV_MAX_RANK || out[i].shape.dim[k] < PV_UNKNOWN)
                 g_error ("%s gives the shape %s", def->name, PV_SHAPE_TEXT (&out[i].shape));

@@ -10,10 +10,11 @@ typedef struct
   /*< private >*/
   const char *activity;
   int thousandths;
-} PvWatch;
+} PvProgressSink;
 
 /* Fails once the work has been called off. @self may be NULL; @activity is static, and not yet translated. */
-gboolean pv_watch_report (PvWatch *self, const char *activity, double fraction, GError **error);
+gboolean pv_progress_sink_report (PvProgressSink *self, const char *activity, double fraction,
+                                  GError **error);
 
 /* NULL until there is news. */
-const char *pv_watch_read (PvWatch *self, double *fraction);
+const char *pv_progress_sink_read (PvProgressSink *self, double *fraction);

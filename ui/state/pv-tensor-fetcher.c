@@ -1,8 +1,8 @@
-#include "ui/state/pv-peeker.h"
+#include "ui/state/pv-tensor-fetcher.h"
 
 #include "ui/state/pv-signal.h"
 
-struct _PvPeeker
+struct _PvTensorFetcher
 {
   GObject parent_instance;
 
@@ -25,10 +25,10 @@ enum
 
 static guint signals[N_SIGNALS];
 
-G_DEFINE_FINAL_TYPE (PvPeeker, pv_peeker, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (PvTensorFetcher, pv_tensor_fetcher, G_TYPE_OBJECT)
 
 static gpointer
-get_key (PvPeeker *self, PvEndpoint tensor)
+get_key (PvTensorFetcher *self, PvEndpoint tensor)
 {
   return GUINT_TO_POINTER (pv_typing_get_tensor_id (self->study->typing, tensor));
 }
@@ -43,7 +43,7 @@ abandon (GCancellable **work)
 static void
 replay_in_thread (GTask *task, gpointer source, gpointer fetches, GCancellable *cancellable)
 {
-  const PvPeeker *self = source;
+  const PvTensorFetcher *self = source;
   GError *error = NULL;
   GPtrArray *tensors = pv_replay (self->study, self->seed, fetches, cancellable, &error);
 
@@ -56,7 +56,7 @@ replay_in_thread (GTask *task, gpointer source, gpointer fetches, GCancellable *
 static void
 replayed_cb (GObject *source, GAsyncResult *result, gpointer work)
 {
-  PvPeeker *self = PV_PEEKER (source);
+  PvTensorFetcher *self = PV_TENSOR_FETCHER (source);
   const GArray *fetches = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) tensors = g_task_propagate_pointer (G_TASK (result), &error);
@@ -83,7 +83,7 @@ replayed_cb (GObject *source, GAsyncResult *result, gpointer work)
 }
 
 static void
-start_replay (PvPeeker *self, GArray *fetches, GCancellable **work)
+start_replay (PvTensorFetcher *self, GArray *fetches, GCancellable **work)
 {
   g_autoptr (GTask) task = NULL;
 
@@ -95,7 +95,7 @@ start_replay (PvPeeker *self, GArray *fetches, GCancellable **work)
 }
 
 PvTensor *
-pv_peeker_get (PvPeeker *self, PvEndpoint tensor)
+pv_tensor_fetcher_get (PvTensorFetcher *self, PvEndpoint tensor)
 {
   PvTensor *result = g_hash_table_lookup (self->results, get_key (self, tensor));
 
@@ -103,7 +103,7 @@ pv_peeker_get (PvPeeker *self, PvEndpoint tensor)
 }
 
 gboolean
-pv_peeker_request (PvPeeker *self, guint node, guint n_outputs)
+pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs)
 {
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
 
@@ -114,7 +114,7 @@ pv_peeker_request (PvPeeker *self, guint node, guint n_outputs)
   abandon (&self->peeking);
   g_hash_table_remove_all (self->outputs);
   for (PvEndpoint tensor = { node, 0 }; tensor.port < (int) n_outputs; tensor.port++)
-    if (!pv_peeker_get (self, tensor) && pv_replay_can_fetch (self->study, tensor))
+    if (!pv_tensor_fetcher_get (self, tensor) && pv_replay_can_fetch (self->study, tensor))
       g_array_append_vals (fetches, &(PvFetch){ tensor, self->study->placement->devices[node] }, 1);
   if (fetches->len > 0)
     start_replay (self, fetches, &self->peeking);
@@ -122,7 +122,7 @@ pv_peeker_request (PvPeeker *self, guint node, guint n_outputs)
 }
 
 void
-pv_peeker_copy_to_cpu (PvPeeker *self, PvEndpoint tensor)
+pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor)
 {
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
 
@@ -131,53 +131,53 @@ pv_peeker_copy_to_cpu (PvPeeker *self, PvEndpoint tensor)
 }
 
 gboolean
-pv_peeker_is_busy (PvPeeker *self)
+pv_tensor_fetcher_is_busy (PvTensorFetcher *self)
 {
   return self->peeking || self->copying;
 }
 
 static void
-pv_peeker_dispose (GObject *object)
+pv_tensor_fetcher_dispose (GObject *object)
 {
-  abandon (&PV_PEEKER (object)->peeking);
-  abandon (&PV_PEEKER (object)->copying);
-  G_OBJECT_CLASS (pv_peeker_parent_class)->dispose (object);
+  abandon (&PV_TENSOR_FETCHER (object)->peeking);
+  abandon (&PV_TENSOR_FETCHER (object)->copying);
+  G_OBJECT_CLASS (pv_tensor_fetcher_parent_class)->dispose (object);
 }
 
 static void
-pv_peeker_finalize (GObject *object)
+pv_tensor_fetcher_finalize (GObject *object)
 {
-  PvPeeker *self = PV_PEEKER (object);
+  PvTensorFetcher *self = PV_TENSOR_FETCHER (object);
 
   pv_study_unref (self->study);
   g_hash_table_unref (self->results);
   g_hash_table_unref (self->outputs);
-  G_OBJECT_CLASS (pv_peeker_parent_class)->finalize (object);
+  G_OBJECT_CLASS (pv_tensor_fetcher_parent_class)->finalize (object);
 }
 
 static void
-pv_peeker_class_init (PvPeekerClass *klass)
+pv_tensor_fetcher_class_init (PvTensorFetcherClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_peeker_dispose;
-  G_OBJECT_CLASS (klass)->finalize = pv_peeker_finalize;
+  G_OBJECT_CLASS (klass)->dispose = pv_tensor_fetcher_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_tensor_fetcher_finalize;
   signals[ARRIVED] = pv_signal_new (klass, "arrived", G_TYPE_NONE);
-  signals[COPIED] = g_signal_new ("copied", PV_TYPE_PEEKER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+  signals[COPIED] = g_signal_new ("copied", PV_TYPE_TENSOR_FETCHER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                   G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_UINT);
   signals[FAILED] = pv_signal_new (klass, "failed", G_TYPE_STRING);
 }
 
 static void
-pv_peeker_init (PvPeeker *self)
+pv_tensor_fetcher_init (PvTensorFetcher *self)
 {
   self->node = PV_NONE;
   self->results = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) pv_tensor_unref);
   self->outputs = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) pv_tensor_unref);
 }
 
-PvPeeker *
-pv_peeker_new (const PvRun *run)
+PvTensorFetcher *
+pv_tensor_fetcher_new (const PvRun *run)
 {
-  PvPeeker *self = g_object_new (PV_TYPE_PEEKER, NULL);
+  PvTensorFetcher *self = g_object_new (PV_TYPE_TENSOR_FETCHER, NULL);
 
   self->study = pv_study_ref (run->study);
   self->seed = run->seed;

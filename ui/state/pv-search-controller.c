@@ -1,4 +1,4 @@
-#include "ui/state/pv-advisor.h"
+#include "ui/state/pv-search-controller.h"
 
 #include "core/advice/pv-calibrate.h"
 #include "core/formats/pv-calibration-json.h"
@@ -6,11 +6,11 @@
 
 #define PROGRESS_INTERVAL_MS 80
 
-struct _PvAdvisor
+struct _PvSearchController
 {
   GObject parent_instance;
 
-  PvSession *session;
+  PvWorkspace *workspace;
   GTask *task;
   guint progress_source;
 };
@@ -19,7 +19,7 @@ typedef struct
 {
   PvStudy *study;
   PvPlacerOptions options; /* the rules, for a calibration */
-  PvWatch watch;
+  PvProgressSink watch;
 } Job;
 
 enum
@@ -32,7 +32,7 @@ enum
 
 static guint signals[N_SIGNALS];
 
-G_DEFINE_FINAL_TYPE (PvAdvisor, pv_advisor, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (PvSearchController, pv_search_controller, G_TYPE_OBJECT)
 
 static void
 free_job (gpointer data)
@@ -42,14 +42,14 @@ free_job (gpointer data)
 }
 
 static Job *
-get_job (PvAdvisor *self)
+get_job (PvSearchController *self)
 {
   return self->task ? g_task_get_task_data (self->task) : NULL;
 }
 
 /* Work that is under way ends by itself, unheard. */
 static void
-forget_task (PvAdvisor *self)
+forget_task (PvSearchController *self)
 {
   if (self->task)
     g_cancellable_cancel (g_task_get_cancellable (self->task));
@@ -58,7 +58,7 @@ forget_task (PvAdvisor *self)
 }
 
 void
-pv_advisor_stop (PvAdvisor *self)
+pv_search_controller_stop (PvSearchController *self)
 {
   forget_task (self);
   g_signal_emit (self, signals[STATE_CHANGED], 0);
@@ -83,17 +83,17 @@ work_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 
 /* Both take what they are given. */
 static void
-adopt_measurements (PvAdvisor *self, PvMeasurements *measurements, GError **error)
+adopt_measurements (PvSearchController *self, PvMeasurements *measurements, GError **error)
 {
-  pv_session_set_measurements (self->session, measurements);
+  pv_workspace_set_measurements (self->workspace, measurements);
   pv_calibration_save (measurements, error);
   pv_measurements_unref (measurements);
 }
 
 static void
-adopt_proposal (PvAdvisor *self, PvProposal *proposal)
+adopt_proposal (PvSearchController *self, PvProposal *proposal)
 {
-  pv_session_propose (self->session, proposal);
+  pv_workspace_propose (self->workspace, proposal);
   pv_proposal_unref (proposal);
   g_signal_emit (self, signals[PROPOSED], 0);
 }
@@ -101,7 +101,7 @@ adopt_proposal (PvAdvisor *self, PvProposal *proposal)
 static void
 finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
 {
-  PvAdvisor *self = PV_ADVISOR (source);
+  PvSearchController *self = PV_SEARCH_CONTROLLER (source);
   const Job *job = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
   gpointer made;
@@ -117,7 +117,7 @@ finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
     adopt_proposal (self, made);
   g_signal_emit (self, signals[STATE_CHANGED], 0);
   if (error)
-    pv_session_tell (self->session, error->message);
+    pv_workspace_warn (self->workspace, error->message);
 }
 
 static gboolean
@@ -128,10 +128,12 @@ progress_cb (gpointer self)
 }
 
 static void
-start (PvAdvisor *self, PvPlacerOptions options)
+start (PvSearchController *self, PvPlacerOptions options)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  Job job = { pv_study_ref (pv_session_get_study (self->session)), options, { .cancellable = cancellable } };
+  Job job = { pv_study_ref (pv_workspace_get_study (self->workspace)),
+              options,
+              { .cancellable = cancellable } };
 
   forget_task (self);
   self->task = g_task_new (self, cancellable, finished_cb, NULL);
@@ -142,84 +144,84 @@ start (PvAdvisor *self, PvPlacerOptions options)
 }
 
 void
-pv_advisor_place (PvAdvisor *self, const PvPlacerOptions *options)
+pv_search_controller_place (PvSearchController *self, const PvPlacerOptions *options)
 {
-  pv_session_propose (self->session, NULL);
+  pv_workspace_propose (self->workspace, NULL);
   if (options->kind == PV_PLACER_RULES)
-    pv_advisor_stop (self);
+    pv_search_controller_stop (self);
   else
     start (self, *options);
 }
 
 void
-pv_advisor_calibrate (PvAdvisor *self)
+pv_search_controller_calibrate (PvSearchController *self)
 {
   start (self, PV_PLACER_OPTIONS (PV_PLACER_RULES));
 }
 
-PvWatch *
-pv_advisor_get_watch (PvAdvisor *self)
+PvProgressSink *
+pv_search_controller_get_watch (PvSearchController *self)
 {
   return self->task ? &get_job (self)->watch : NULL;
 }
 
 PvPlacerKind
-pv_advisor_get_placer (PvAdvisor *self)
+pv_search_controller_get_placer (PvSearchController *self)
 {
-  const PvProposal *proposal = pv_session_get_proposal (self->session);
+  const PvProposal *proposal = pv_workspace_get_proposal (self->workspace);
 
   return proposal ? proposal->kind : self->task ? get_job (self)->options.kind : PV_PLACER_RULES;
 }
 
 static void
-session_changed_cb (PvAdvisor *self)
+workspace_changed_cb (PvSearchController *self)
 {
   const Job *job = get_job (self);
 
   if (job && job->options.kind != PV_PLACER_RULES
-      && !pv_document_has_same_step (job->study->document, pv_session_get_document (self->session)))
+      && !pv_document_has_same_step (job->study->document, pv_workspace_get_document (self->workspace)))
     {
-      pv_advisor_stop (self);
-      pv_session_tell (self->session,
-                       _ ("The search was stopped, since the graph or its devices have changed."));
+      pv_search_controller_stop (self);
+      pv_workspace_warn (self->workspace,
+                         _ ("The search was stopped, since the graph or its devices have changed."));
     }
 }
 
 static void
-pv_advisor_dispose (GObject *object)
+pv_search_controller_dispose (GObject *object)
 {
-  forget_task (PV_ADVISOR (object));
-  G_OBJECT_CLASS (pv_advisor_parent_class)->dispose (object);
+  forget_task (PV_SEARCH_CONTROLLER (object));
+  G_OBJECT_CLASS (pv_search_controller_parent_class)->dispose (object);
 }
 
 static void
-pv_advisor_finalize (GObject *object)
+pv_search_controller_finalize (GObject *object)
 {
-  g_object_unref (PV_ADVISOR (object)->session);
-  G_OBJECT_CLASS (pv_advisor_parent_class)->finalize (object);
+  g_object_unref (PV_SEARCH_CONTROLLER (object)->workspace);
+  G_OBJECT_CLASS (pv_search_controller_parent_class)->finalize (object);
 }
 
 static void
-pv_advisor_class_init (PvAdvisorClass *klass)
+pv_search_controller_class_init (PvSearchControllerClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_advisor_dispose;
-  G_OBJECT_CLASS (klass)->finalize = pv_advisor_finalize;
+  G_OBJECT_CLASS (klass)->dispose = pv_search_controller_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_search_controller_finalize;
   signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
   signals[PROGRESSED] = pv_signal_new (klass, "progressed", G_TYPE_NONE);
   signals[PROPOSED] = pv_signal_new (klass, "proposed", G_TYPE_NONE);
 }
 
 static void
-pv_advisor_init (PvAdvisor *self)
+pv_search_controller_init (PvSearchController *self)
 {
 }
 
-PvAdvisor *
-pv_advisor_new (PvSession *session)
+PvSearchController *
+pv_search_controller_new (PvWorkspace *workspace)
 {
-  PvAdvisor *self = g_object_new (PV_TYPE_ADVISOR, NULL);
+  PvSearchController *self = g_object_new (PV_TYPE_SEARCH_CONTROLLER, NULL);
 
-  self->session = g_object_ref (session);
-  pv_listen (session, "changed", session_changed_cb, self);
+  self->workspace = g_object_ref (workspace);
+  pv_listen (workspace, "changed", workspace_changed_cb, self);
   return self;
 }

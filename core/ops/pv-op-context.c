@@ -4,19 +4,19 @@
 #include "core/ops/pv-op.h"
 
 gint64
-pv_fact_get_value (const PvFact *self, gint64 index)
+pv_tensor_info_get_value (const PvTensorInfo *self, gint64 index)
 {
   return self->values && index < pv_shape_count (&self->shape) ? self->values[index] : PV_NO_VALUE;
 }
 
 gint64
-pv_fact_get_size (const PvFact *self, gint64 index)
+pv_tensor_info_get_size (const PvTensorInfo *self, gint64 index)
 {
-  return MAX (pv_fact_get_value (self, index), PV_UNKNOWN);
+  return MAX (pv_tensor_info_get_value (self, index), PV_UNKNOWN);
 }
 
 gboolean
-pv_fact_is_known (const PvFact *self)
+pv_tensor_info_is_known (const PvTensorInfo *self)
 {
   gint64 count = pv_shape_count (&self->shape);
 
@@ -35,13 +35,13 @@ pv_value_get_shape (const PvValue *value, guint index)
 }
 
 PvShape
-pv_fact_get_held (const PvFact *self, guint index)
+pv_tensor_info_get_handle_shape (const PvTensorInfo *self, guint index)
 {
-  return pv_value_get_shape (self->held, index);
+  return pv_value_get_shape (self->handle_shape, index);
 }
 
 gint64
-pv_fact_get_bytes (const PvFact *self)
+pv_tensor_info_get_bytes (const PvTensorInfo *self)
 {
   if (self->list)
     return pv_dim_multiply (self->list->length, pv_shape_bytes (&self->list->element, self->held_dtype));
@@ -51,11 +51,11 @@ pv_fact_get_bytes (const PvFact *self)
 }
 
 void
-pv_fact_set_held (PvFact *self, const PvShape *shape, PvArena *arena)
+pv_tensor_info_set_held (PvTensorInfo *self, const PvShape *shape, PvArena *arena)
 {
   PvValue held = { .kind = PV_VALUE_SHAPE, .shape = pv_arena_memdup (arena, shape, sizeof *shape) };
 
-  self->held = pv_arena_memdup (arena, &held, sizeof held);
+  self->handle_shape = pv_arena_memdup (arena, &held, sizeof held);
 }
 
 /* A list that is filled in a loop enters it unfilled, and gets the shape of its elements only there. */
@@ -72,15 +72,15 @@ relax_lists (const PvListFact *a, const PvListFact *b)
 }
 
 void
-pv_fact_relax (PvFact *self, const PvFact *other, PvArena *arena)
+pv_tensor_info_relax (PvTensorInfo *self, const PvTensorInfo *other, PvArena *arena)
 {
   PvListFact list;
 
   pv_shape_relax (&self->shape, &other->shape);
   self->values = NULL;
   self->strings = NULL;
-  if (self->held != other->held)
-    self->held = NULL;
+  if (self->handle_shape != other->handle_shape)
+    self->handle_shape = NULL;
   if (!self->list || !other->list)
     {
       self->list = NULL;
@@ -91,7 +91,7 @@ pv_fact_relax (PvFact *self, const PvFact *other, PvArena *arena)
 }
 
 gboolean
-pv_fact_covers (const PvFact *self, const PvFact *other)
+pv_tensor_info_covers (const PvTensorInfo *self, const PvTensorInfo *other)
 {
   PvShape shape = self->shape;
   PvListFact list;
@@ -108,7 +108,7 @@ pv_fact_covers (const PvFact *self, const PvFact *other)
 }
 
 gint64 *
-pv_fact_add_values (PvFact *self, PvArena *arena)
+pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena)
 {
   gint64 count = pv_shape_count (&self->shape), *values = NULL;
 
@@ -121,14 +121,14 @@ pv_fact_add_values (PvFact *self, PvArena *arena)
 }
 
 void
-pv_fact_set_tensor (PvFact *self, const PvTensor *tensor, PvArena *arena)
+pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena)
 {
   gint64 *values;
 
-  *self = (PvFact){ .dtype = tensor->dtype, .shape = tensor->shape };
+  *self = (PvTensorInfo){ .dtype = tensor->dtype, .shape = tensor->shape };
   if (tensor->dtype == PV_DTYPE_STRING)
     self->strings = tensor;
-  values = pv_fact_add_values (self, arena);
+  values = pv_tensor_info_add_values (self, arena);
 
   /* The lowest int64 only ever means "as far as it goes", and its neighbour does too. */
   for (gint64 i = 0; values && i < pv_shape_count (&self->shape); i++)
@@ -136,7 +136,7 @@ pv_fact_set_tensor (PvFact *self, const PvTensor *tensor, PvArena *arena)
 }
 
 const PvValue *
-pv_call_get_attr (const PvCall *self, const char *name)
+pv_op_context_get_attr (const PvOpContext *self, const char *name)
 {
   const PvValue *fallback = &pv_op_find_attr (self->op, name)->value;
   const PvValue *value = pv_node_get_attr_of_kind (self->node, name, fallback->kind);
@@ -145,9 +145,9 @@ pv_call_get_attr (const PvCall *self, const char *name)
 }
 
 gboolean
-pv_call_attr_is (const PvCall *self, const char *name, const char *text)
+pv_op_context_attr_is (const PvOpContext *self, const char *name, const char *text)
 {
-  return g_str_equal (pv_call_get_attr (self, name)->s, text);
+  return g_str_equal (pv_op_context_get_attr (self, name)->s, text);
 }
 
 static gboolean
@@ -171,7 +171,7 @@ is_among (const PvValue *value, const char *choices)
 }
 
 static gboolean
-check_attr (const PvCall *self, const PvOpAttr *attr, GError **error)
+check_attr (const PvOpContext *self, const PvOpAttr *attr, GError **error)
 {
   static const char *const kinds[] = {
     [PV_VALUE_STRING] = N_ ("a string"),
@@ -187,21 +187,22 @@ check_attr (const PvCall *self, const PvOpAttr *attr, GError **error)
   g_autofree char *choices = NULL;
 
   if (!value)
-    return !attr->is_required || pv_call_fail (self, error, _ ("it lacks the attribute '%s'"), attr->name);
+    return !attr->is_required
+           || pv_op_context_fail (self, error, _ ("it lacks the attribute '%s'"), attr->name);
   if (is_of_kind (value, attr->value.kind) && (!attr->choices || is_among (value, attr->choices)))
     return TRUE;
 
   text = pv_value_to_string (value);
   if (!attr->choices)
-    return pv_call_fail (self, error, _ ("%s is '%s', but must be %s"), attr->name, text,
-                         _ (kinds[attr->value.kind]));
+    return pv_op_context_fail (self, error, _ ("%s is '%s', but must be %s"), attr->name, text,
+                               _ (kinds[attr->value.kind]));
   choices = g_strdelimit (g_strdup (attr->choices), " ", '/');
-  return pv_call_refuse (self, error, _ ("%s is '%s', but Placeviz knows only %s"), attr->name, text,
-                         choices);
+  return pv_op_context_refuse (self, error, _ ("%s is '%s', but Placeviz knows only %s"), attr->name, text,
+                               choices);
 }
 
 gboolean
-pv_call_check_attrs (const PvCall *self, GError **error)
+pv_op_context_check_attrs (const PvOpContext *self, GError **error)
 {
   for (const PvOpAttr *attr = self->op->attrs; attr && attr->name; attr++)
     if (!check_attr (self, attr, error))
@@ -210,82 +211,84 @@ pv_call_check_attrs (const PvCall *self, GError **error)
 }
 
 gboolean
-pv_call_merge_inputs (const PvCall *self, PvShape *shape, GError **error)
+pv_op_context_merge_inputs (const PvOpContext *self, PvShape *shape, GError **error)
 {
   *shape = PV_SHAPE_UNKNOWN;
   for (guint i = 0; i < self->n_in; i++)
     if (!pv_shape_merge (shape, &self->in[i]->shape))
-      return pv_call_fail (self, error, _ ("all inputs must have one shape, not %s and %s"),
-                           PV_SHAPE_TEXT (shape), PV_SHAPE_TEXT (&self->in[i]->shape));
+      return pv_op_context_fail (self, error, _ ("all inputs must have one shape, not %s and %s"),
+                                 PV_SHAPE_TEXT (shape), PV_SHAPE_TEXT (&self->in[i]->shape));
   return TRUE;
 }
 
 gboolean
-pv_call_read_ranked (const PvCall *self, guint input, const char *what, int rank, PvShape *shape,
-                     GError **error)
+pv_op_context_read_ranked (const PvOpContext *self, guint input, const char *what, int rank, PvShape *shape,
+                           GError **error)
 {
   *shape = self->in[input]->shape;
   return pv_shape_set_rank (shape, rank)
-         || pv_call_fail (self, error,
-                          ngettext ("its input '%s' must have %d dimension, but has the shape %s",
-                                    "its input '%s' must have %d dimensions, but has the shape %s",
-                                    (gulong) rank),
-                          what, rank, PV_SHAPE_TEXT (shape));
+         || pv_op_context_fail (self, error,
+                                ngettext ("its input '%s' must have %d dimension, but has the shape %s",
+                                          "its input '%s' must have %d dimensions, but has the shape %s",
+                                          (gulong) rank),
+                                what, rank, PV_SHAPE_TEXT (shape));
 }
 
 gboolean
-pv_call_read_shape (const PvCall *self, guint input, PvShape *shape, GError **error)
+pv_op_context_read_shape (const PvOpContext *self, guint input, PvShape *shape, GError **error)
 {
-  const PvFact *spelled = self->in[input];
+  const PvTensorInfo *spelled = self->in[input];
   gint64 rank = pv_shape_count (&spelled->shape);
 
   if (spelled->shape.rank > 1)
-    return pv_call_fail (self, error, _ ("a shape must be given as a vector, not as a tensor of shape %s"),
-                         PV_SHAPE_TEXT (&spelled->shape));
+    return pv_op_context_fail (self, error,
+                               _ ("a shape must be given as a vector, not as a tensor of shape %s"),
+                               PV_SHAPE_TEXT (&spelled->shape));
 
   *shape = (PvShape){ .rank = rank <= PV_MAX_RANK ? (int) rank : PV_UNKNOWN };
   for (int i = 0; i < shape->rank; i++)
     {
-      gint64 dim = pv_fact_get_value (spelled, i);
+      gint64 dim = pv_tensor_info_get_value (spelled, i);
 
       if (dim < 0 && dim != PV_NO_VALUE)
-        return pv_call_fail (self, error, _ ("a dimension cannot be %lld"), (long long) dim);
+        return pv_op_context_fail (self, error, _ ("a dimension cannot be %lld"), (long long) dim);
       shape->dim[i] = MAX (dim, PV_UNKNOWN);
     }
   return TRUE;
 }
 
 gboolean
-pv_call_read_scalar (const PvCall *self, guint input, const char *what, gint64 *value, GError **error)
+pv_op_context_read_scalar (const PvOpContext *self, guint input, const char *what, gint64 *value,
+                           GError **error)
 {
   gint64 count = pv_shape_count (&self->in[input]->shape);
 
-  *value = pv_fact_get_value (self->in[input], 0);
+  *value = pv_tensor_info_get_value (self->in[input], 0);
   return count == 1 || count == PV_UNKNOWN
-         || pv_call_fail (self, error, _ ("its input '%s' must be one number, but has the shape %s"), what,
-                          PV_SHAPE_TEXT (&self->in[input]->shape));
+         || pv_op_context_fail (self, error, _ ("its input '%s' must be one number, but has the shape %s"),
+                                what, PV_SHAPE_TEXT (&self->in[input]->shape));
 }
 
 gboolean
-pv_call_find_axis (const PvCall *self, gint64 value, int rank, int *axis, GError **error)
+pv_op_context_find_axis (const PvOpContext *self, gint64 value, int rank, int *axis, GError **error)
 {
   *axis = PV_UNKNOWN;
   if (value == PV_NO_VALUE || rank == PV_UNKNOWN)
     return TRUE;
   if (value < -rank || value >= rank)
-    return pv_call_fail (self, error,
-                         ngettext ("there is no axis %lld in %d dimension",
-                                   "there is no axis %lld in %d dimensions", (gulong) rank),
-                         (long long) value, rank);
+    return pv_op_context_fail (self, error,
+                               ngettext ("there is no axis %lld in %d dimension",
+                                         "there is no axis %lld in %d dimensions", (gulong) rank),
+                               (long long) value, rank);
   *axis = (int) (value < 0 ? value + rank : value);
   return TRUE;
 }
 
 gboolean
-pv_call_read_axis (const PvCall *self, guint input, int rank, int *axis, GError **error)
+pv_op_context_read_axis (const PvOpContext *self, guint input, int rank, int *axis, GError **error)
 {
   gint64 value;
 
-  return pv_call_read_scalar (self, input, "axis", &value, error)
-         && pv_call_find_axis (self, value, rank, axis, error);
+  return pv_op_context_read_scalar (self, input, "axis", &value, error)
+         && pv_op_context_find_axis (self, value, rank, axis, error);
 }

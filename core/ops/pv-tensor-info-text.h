@@ -1,9 +1,9 @@
 /* What is known about a tensor, in words. */
 #pragma once
 
-#include "core/ops/pv-call.h"
+#include "core/ops/pv-op-context.h"
 
 /* "float32 [32, 10], 1.3 kB", "variable of float32 [10], 40 bytes" or "list of 12 float32 [?, 16], size
  * unknown".
  */
-char *pv_fact_describe (const PvFact *self);
+char *pv_tensor_info_describe (const PvTensorInfo *self);

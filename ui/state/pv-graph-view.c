@@ -1,7 +1,7 @@
 #include "core/report/pv-filter.h"
 #include "ui/scene/layout/pv-layers.h"
+#include "ui/state/pv-graph-view-private.h"
 #include "ui/state/pv-signal.h"
-#include "ui/state/pv-stage-private.h"
 
 typedef struct
 {
@@ -12,22 +12,22 @@ typedef struct
   GHashTable *positions;
 } Job;
 
-G_DEFINE_FINAL_TYPE (PvStage, pv_stage, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (PvGraphView, pv_graph_view, G_TYPE_OBJECT)
 
 static void
-show_layout (PvStage *self, PvLayout *layout)
+show_layout (PvGraphView *self, PvLayout *layout)
 {
   g_autoptr (PvPicture) old = self->picture;
 
-  self->picture = pv_picture_new (layout, pv_session_get_study (self->session), &self->look);
-  pv_stage_renew_selection (self);
+  self->picture = pv_picture_new (layout, pv_workspace_get_study (self->workspace), &self->overlay);
+  pv_graph_view_renew_selection (self);
   g_signal_emit_by_name (self, "picture-changed");
-  pv_stage_announce_selection (self);
+  pv_graph_view_announce_selection (self);
 }
 
 /* A layout that is under way will come with a picture of its own. */
 void
-pv_stage_repaint (PvStage *self)
+pv_graph_view_repaint (PvGraphView *self)
 {
   if (self->picture && !self->laying_out)
     show_layout (self, self->picture->layout);
@@ -62,21 +62,21 @@ lay_out_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *ca
 static void
 laid_out_cb (GObject *source, GAsyncResult *result, gpointer unused)
 {
-  PvStage *self = PV_STAGE (source);
+  PvGraphView *self = PV_GRAPH_VIEW (source);
   const Job *job = g_task_get_task_data (G_TASK (result));
   g_autoptr (PvLayout) layout = g_task_propagate_pointer (G_TASK (result), NULL);
 
-  const char *mishap = layout ? pv_layers_take_mishap () : NULL;
+  const char *failure = layout ? pv_layers_take_failure () : NULL;
 
   if (!layout)
     return;
 
-  if (mishap)
-    pv_session_tell (self->session, mishap);
+  if (failure)
+    pv_workspace_warn (self->workspace, failure);
   g_clear_object (&self->laying_out);
   if (self->is_stale)
-    pv_stage_lay_out (self);
-  if (layout->tree->typing != pv_session_get_study (self->session)->typing)
+    pv_graph_view_lay_out (self);
+  if (layout->tree->typing != pv_workspace_get_study (self->workspace)->typing)
     return;
 
   g_clear_pointer (&self->positions, g_hash_table_unref);
@@ -86,19 +86,19 @@ laid_out_cb (GObject *source, GAsyncResult *result, gpointer unused)
 }
 
 static guint8 *
-dup_hidden (PvStage *self)
+dup_hidden (PvGraphView *self)
 {
-  return pv_filter_dup_hidden (&pv_session_get_view (self->session)->filter,
-                               pv_session_get_study (self->session));
+  return pv_filter_dup_hidden (&pv_workspace_get_view (self->workspace)->filter,
+                               pv_workspace_get_study (self->workspace));
 }
 
-/* Whether the picture's tree is of the session's graph, less the same nodes. */
+/* Whether the picture's tree is of the workspace's graph, less the same nodes. */
 static gboolean
-has_same_nodes (PvStage *self, const guint8 *is_hidden)
+has_same_nodes (PvGraphView *self, const guint8 *is_hidden)
 {
   const PvTree *tree = self->picture ? self->picture->layout->tree : NULL;
 
-  if (!tree || tree->typing != pv_session_get_study (self->session)->typing)
+  if (!tree || tree->typing != pv_workspace_get_study (self->workspace)->typing)
     return FALSE;
   for (guint node = 0; node < tree->typing->graph->n_nodes; node++)
     if (pv_tree_hides (tree, node) != is_hidden[node] && !pv_graph_is_helper (tree->typing->graph, node))
@@ -108,7 +108,7 @@ has_same_nodes (PvStage *self, const guint8 *is_hidden)
 
 /* One at a time: changes that come meanwhile are gathered into the next. */
 void
-pv_stage_lay_out (PvStage *self)
+pv_graph_view_lay_out (PvGraphView *self)
 {
   g_autoptr (GTask) task = NULL;
   Job *job;
@@ -118,10 +118,10 @@ pv_stage_lay_out (PvStage *self)
     return;
 
   job = g_new0 (Job, 1);
-  job->typing = pv_typing_ref (pv_session_get_study (self->session)->typing);
-  job->view = pv_view_copy (pv_session_get_view (self->session));
+  job->typing = pv_typing_ref (pv_workspace_get_study (self->workspace)->typing);
+  job->view = pv_view_copy (pv_workspace_get_view (self->workspace));
   job->is_hidden = dup_hidden (self);
-  job->positions = g_hash_table_ref (pv_session_get_document (self->session)->positions);
+  job->positions = g_hash_table_ref (pv_workspace_get_document (self->workspace)->positions);
 
   /* Which scopes are groups depends on which have a position, but not on where that is. */
   if (has_same_nodes (self, job->is_hidden) && self->is_flat == job->view.is_flat
@@ -135,123 +135,123 @@ pv_stage_lay_out (PvStage *self)
 }
 
 static void
-stop_laying_out (PvStage *self)
+stop_laying_out (PvGraphView *self)
 {
   g_cancellable_cancel (self->laying_out);
   g_clear_object (&self->laying_out);
 }
 
 static void
-session_opened_cb (PvStage *self)
+workspace_opened_cb (PvGraphView *self)
 {
   stop_laying_out (self);
-  pv_stage_forget_selection (self);
-  pv_stage_forget_look (self);
+  pv_graph_view_forget_selection (self);
+  pv_graph_view_forget_overlay (self);
 
   g_clear_pointer (&self->picture, pv_picture_unref);
   g_signal_emit_by_name (self, "picture-changed");
-  pv_stage_announce_selection (self);
+  pv_graph_view_announce_selection (self);
 }
 
 /* A change of placement repaints, and moves no node unless the filter goes by devices. */
 static void
-session_changed_cb (PvStage *self)
+workspace_changed_cb (PvGraphView *self)
 {
   g_autofree guint8 *is_hidden = dup_hidden (self);
 
-  pv_stage_follow_study (self);
+  pv_graph_view_follow_study (self);
   if (!self->laying_out && has_same_nodes (self, is_hidden)
-      && self->positions == pv_session_get_document (self->session)->positions)
-    pv_stage_repaint (self);
+      && self->positions == pv_workspace_get_document (self->workspace)->positions)
+    pv_graph_view_repaint (self);
   else
-    pv_stage_lay_out (self);
+    pv_graph_view_lay_out (self);
 }
 
-PvSession *
-pv_stage_get_session (PvStage *self)
+PvWorkspace *
+pv_graph_view_get_workspace (PvGraphView *self)
 {
-  return self->session;
+  return self->workspace;
 }
 
 PvPicture *
-pv_stage_get_picture (PvStage *self)
+pv_graph_view_get_picture (PvGraphView *self)
 {
   return self->picture;
 }
 
 const PvLayout *
-pv_stage_get_layout (PvStage *self)
+pv_graph_view_get_layout (PvGraphView *self)
 {
   return self->picture ? self->picture->layout : NULL;
 }
 
 gboolean
-pv_stage_is_busy (PvStage *self)
+pv_graph_view_is_busy (PvGraphView *self)
 {
   return self->laying_out != NULL;
 }
 
 void
-pv_stage_choose (PvStage *self, guint item, gboolean open)
+pv_graph_view_choose (PvGraphView *self, guint item, gboolean open)
 {
   const PvItem *chosen = &self->picture->layout->tree->items[item];
 
   if (chosen->kind == PV_ITEM_GROUP)
-    g_hash_table_insert (pv_session_get_view (self->session)->is_open, g_strdup (chosen->name),
+    g_hash_table_insert (pv_workspace_get_view (self->workspace)->is_open, g_strdup (chosen->name),
                          GINT_TO_POINTER (open));
 }
 
 void
-pv_stage_set_open (PvStage *self, guint item, gboolean open)
+pv_graph_view_set_open (PvGraphView *self, guint item, gboolean open)
 {
   g_ptr_array_set_size (self->peeked, 0);
-  pv_stage_choose (self, item, open);
-  pv_stage_lay_out (self);
+  pv_graph_view_choose (self, item, open);
+  pv_graph_view_lay_out (self);
 }
 
 void
-pv_stage_set_all_open (PvStage *self, gboolean open)
+pv_graph_view_set_all_open (PvGraphView *self, gboolean open)
 {
   g_ptr_array_set_size (self->peeked, 0);
   for (guint i = PV_ROOT + 1; i < self->picture->layout->tree->n_items; i++)
-    pv_stage_choose (self, i, open);
-  pv_stage_lay_out (self);
+    pv_graph_view_choose (self, i, open);
+  pv_graph_view_lay_out (self);
 }
 
 void
-pv_stage_refilter (PvStage *self)
+pv_graph_view_refilter (PvGraphView *self)
 {
   self->wants_reveal = TRUE;
-  pv_stage_lay_out (self);
+  pv_graph_view_lay_out (self);
   g_signal_emit_by_name (self, "refiltered");
 }
 
 PvMoveFlags
-pv_stage_get_move_flags (PvStage *self)
+pv_graph_view_get_move_flags (PvGraphView *self)
 {
   return self->move_flags;
 }
 
 void
-pv_stage_set_move_flags (PvStage *self, PvMoveFlags flags)
+pv_graph_view_set_move_flags (PvGraphView *self, PvMoveFlags flags)
 {
   self->move_flags = flags;
 }
 
 static void
-pv_stage_dispose (GObject *object)
+pv_graph_view_dispose (GObject *object)
 {
-  stop_laying_out (PV_STAGE (object));
-  G_OBJECT_CLASS (pv_stage_parent_class)->dispose (object);
+  stop_laying_out (PV_GRAPH_VIEW (object));
+  G_OBJECT_CLASS (pv_graph_view_parent_class)->dispose (object);
 }
 
 static void
-pv_stage_finalize (GObject *object)
+pv_graph_view_finalize (GObject *object)
 {
-  PvStage *self = PV_STAGE (object);
+  PvGraphView *self = PV_GRAPH_VIEW (object);
 
-  pv_stage_forget_look (self);
-  g_object_unref (self->session);
+  pv_graph_view_forget_overlay (self);
+  g_object_unref (self->workspace);
   g_clear_pointer (&self->picture, pv_picture_unref);
   g_clear_pointer (&self->positions, g_hash_table_unref);
   g_ptr_array_unref (self->new_nodes);
@@ -260,14 +260,14 @@ pv_stage_finalize (GObject *object)
     g_hash_table_unref (self->selected_names[i]);
   g_free (self->selected);
   g_free (self->holds_selected);
-  G_OBJECT_CLASS (pv_stage_parent_class)->finalize (object);
+  G_OBJECT_CLASS (pv_graph_view_parent_class)->finalize (object);
 }
 
 static void
-pv_stage_class_init (PvStageClass *klass)
+pv_graph_view_class_init (PvGraphViewClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_stage_dispose;
-  G_OBJECT_CLASS (klass)->finalize = pv_stage_finalize;
+  G_OBJECT_CLASS (klass)->dispose = pv_graph_view_dispose;
+  G_OBJECT_CLASS (klass)->finalize = pv_graph_view_finalize;
   pv_signal_new (klass, "picture-changed", G_TYPE_NONE);
   pv_signal_new (klass, "selection-changed", G_TYPE_NONE);
   pv_signal_new (klass, "reveal-requested", G_TYPE_NONE);
@@ -275,7 +275,7 @@ pv_stage_class_init (PvStageClass *klass)
 }
 
 static void
-pv_stage_init (PvStage *self)
+pv_graph_view_init (PvGraphView *self)
 {
   self->move_flags = PV_MOVE_GRADIENTS;
   self->new_nodes = g_ptr_array_new_with_free_func (g_free);
@@ -284,13 +284,13 @@ pv_stage_init (PvStage *self)
     self->selected_names[i] = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
-PvStage *
-pv_stage_new (PvSession *session)
+PvGraphView *
+pv_graph_view_new (PvWorkspace *workspace)
 {
-  PvStage *self = g_object_new (PV_TYPE_STAGE, NULL);
+  PvGraphView *self = g_object_new (PV_TYPE_GRAPH_VIEW, NULL);
 
-  self->session = g_object_ref (session);
-  pv_listen (session, "opened", session_opened_cb, self);
-  pv_listen (session, "changed", session_changed_cb, self);
+  self->workspace = g_object_ref (workspace);
+  pv_listen (workspace, "opened", workspace_opened_cb, self);
+  pv_listen (workspace, "changed", workspace_changed_cb, self);
   return self;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "ui/state/pv-stage.h"
+#include "ui/state/pv-graph-view.h"
 
-struct _PvStage
+struct _PvGraphView
 {
   GObject parent_instance;
 
-  PvSession *session;
+  PvWorkspace *workspace;
   PvPicture *picture;
   GHashTable *positions; /* that the picture's layout was made with */
   gboolean is_flat;      /* likewise */
@@ -23,21 +23,21 @@ struct _PvStage
   gboolean wants_reveal;
   PvMoveFlags move_flags;
 
-  PvLook look;
+  PvOverlay overlay;
   PvStudy *baseline;
-  PvStudy *latest; /* the session's, as of its last change */
+  PvStudy *latest; /* the workspace's, as of its last change */
 };
 
-/* pv-stage.c */
-void pv_stage_lay_out (PvStage *self);
-void pv_stage_repaint (PvStage *self);
-void pv_stage_choose (PvStage *self, guint item, gboolean open);
+/* pv-graph-view.c */
+void pv_graph_view_lay_out (PvGraphView *self);
+void pv_graph_view_repaint (PvGraphView *self);
+void pv_graph_view_choose (PvGraphView *self, guint item, gboolean open);
 
-/* pv-stage-selection.c */
-void pv_stage_forget_selection (PvStage *self);
-void pv_stage_renew_selection (PvStage *self);
-void pv_stage_announce_selection (PvStage *self);
+/* pv-graph-view-selection.c */
+void pv_graph_view_forget_selection (PvGraphView *self);
+void pv_graph_view_renew_selection (PvGraphView *self);
+void pv_graph_view_announce_selection (PvGraphView *self);
 
-/* pv-stage-look.c */
-void pv_stage_forget_look (PvStage *self);
-void pv_stage_follow_study (PvStage *self);
+/* pv-graph-view-overlay.c */
+void pv_graph_view_forget_overlay (PvGraphView *self);
+void pv_graph_view_follow_study (PvGraphView *self);

@@ -1,9 +1,9 @@
-#include "core/base/pv-watch.h"
+#include "core/base/pv-progress-sink.h"
 
 #include <glib/gi18n.h>
 
 gboolean
-pv_watch_report (PvWatch *self, const char *activity, double fraction, GError **error)
+pv_progress_sink_report (PvProgressSink *self, const char *activity, double fraction, GError **error)
 {
   if (!self)
     return TRUE;
@@ -14,7 +14,7 @@ pv_watch_report (PvWatch *self, const char *activity, double fraction, GError **
 }
 
 const char *
-pv_watch_read (PvWatch *self, double *fraction)
+pv_progress_sink_read (PvProgressSink *self, double *fraction)
 {
   const char *activity = g_atomic_pointer_get (&self->activity);
 

@@ -10,20 +10,20 @@
 
 #include "core/jobs/pv-replay.h"
 
-#define PV_TYPE_PEEKER (pv_peeker_get_type ())
-G_DECLARE_FINAL_TYPE (PvPeeker, pv_peeker, PV, PEEKER, GObject)
+#define PV_TYPE_TENSOR_FETCHER (pv_tensor_fetcher_get_type ())
+G_DECLARE_FINAL_TYPE (PvTensorFetcher, pv_tensor_fetcher, PV, TENSOR_FETCHER, GObject)
 
 /* Dispose of it to stop its work. */
-PvPeeker *pv_peeker_new (const PvRun *run);
+PvTensorFetcher *pv_tensor_fetcher_new (const PvRun *run);
 
 /* NULL unless it has the tensor at hand. */
-PvTensor *pv_peeker_get (PvPeeker *self, PvEndpoint tensor);
+PvTensor *pv_tensor_fetcher_get (PvTensorFetcher *self, PvEndpoint tensor);
 
 /* Starts on the first @n_outputs of a node, in place of those that were last asked for, if it lacks any.
  * Returns whether they are on their way. */
-gboolean pv_peeker_request (PvPeeker *self, guint node, guint n_outputs);
+gboolean pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs);
 
 /* Really transfers a tensor to the CPU. */
-void pv_peeker_copy_to_cpu (PvPeeker *self, PvEndpoint tensor);
+void pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor);
 
-gboolean pv_peeker_is_busy (PvPeeker *self);
+gboolean pv_tensor_fetcher_is_busy (PvTensorFetcher *self);

@@ -1,53 +1,53 @@
 #include "core/advice/pv-calibrate.h"
 #include "core/run/pv-hardware.h"
-#include "ui/state/pv-session-private.h"
 #include "ui/state/pv-signal.h"
+#include "ui/state/pv-workspace-private.h"
 
 #define MAX_PREVIEWS_KEPT 10
 
-G_DEFINE_FINAL_TYPE (PvSession, pv_session, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (PvWorkspace, pv_workspace, G_TYPE_OBJECT)
 
 void
-pv_session_close (PvSession *self)
+pv_workspace_close (PvWorkspace *self)
 {
   g_cancellable_cancel (self->discovering);
-  pv_session_stop_loading (self);
-  pv_session_discard_recovery (self);
+  pv_workspace_stop_loading (self);
+  pv_workspace_discard_recovery (self);
 }
 
 gboolean
-pv_session_is_busy (PvSession *self)
+pv_workspace_is_busy (PvWorkspace *self)
 {
-  return self->loading || pv_session_is_writing (self);
+  return self->loading || pv_workspace_is_writing (self);
 }
 
 PvStudy *
-pv_session_get_study (PvSession *self)
+pv_workspace_get_study (PvWorkspace *self)
 {
   return self->study;
 }
 
 PvDocument *
-pv_session_get_document (PvSession *self)
+pv_workspace_get_document (PvWorkspace *self)
 {
   return self->study->document;
 }
 
 PvView *
-pv_session_get_view (PvSession *self)
+pv_workspace_get_view (PvWorkspace *self)
 {
   return &self->view;
 }
 
 const GPtrArray *
-pv_session_get_notes (PvSession *self)
+pv_workspace_get_notes (PvWorkspace *self)
 {
   return self->notes;
 }
 
 /* Takes @study. */
 static void
-show_study (PvSession *self, PvStudy *study)
+show_study (PvWorkspace *self, PvStudy *study)
 {
   pv_study_unref (self->study);
   self->study = study;
@@ -55,14 +55,14 @@ show_study (PvSession *self, PvStudy *study)
 }
 
 void
-pv_session_keep_preview (PvSession *self, PvDifference *preview)
+pv_workspace_keep_preview (PvWorkspace *self, PvDifference *preview)
 {
   if (self->previews->len < MAX_PREVIEWS_KEPT)
     g_ptr_array_add (self->previews, pv_difference_ref (preview));
 }
 
 void
-pv_session_drop_previews (PvSession *self)
+pv_workspace_drop_previews (PvWorkspace *self)
 {
   g_ptr_array_set_size (self->previews, 0);
 }
@@ -70,7 +70,7 @@ pv_session_drop_previews (PvSession *self)
 /* Stages are shared by the identity of their inputs, so new pins give way to a preview's that are the same.
  */
 static void
-share_previewed_pins (PvSession *self, PvDocument *document)
+share_previewed_pins (PvWorkspace *self, PvDocument *document)
 {
   for (guint i = 0; i < self->previews->len && document->pins != self->study->document->pins; i++)
     {
@@ -83,7 +83,7 @@ share_previewed_pins (PvSession *self, PvDocument *document)
 
 /* The one that has the most stages to share with that of @document. */
 static const PvStudy *
-find_nearest_study (PvSession *self, const PvDocument *document)
+find_nearest_study (PvWorkspace *self, const PvDocument *document)
 {
   for (guint i = 0; i < self->previews->len; i++)
     {
@@ -96,19 +96,19 @@ find_nearest_study (PvSession *self, const PvDocument *document)
 }
 
 static void
-show_document (PvSession *self, PvDocument *document)
+show_document (PvWorkspace *self, PvDocument *document)
 {
   gboolean was_loading = self->loading != NULL;
 
-  pv_session_stop_loading (self);
-  pv_session_schedule_recovery (self);
+  pv_workspace_stop_loading (self);
+  pv_workspace_schedule_recovery (self);
   show_study (self, pv_study_update (find_nearest_study (self, document), document));
   if (was_loading)
-    pv_session_tell (self, _ ("Loading was called off, so that it would not replace your edit."));
+    pv_workspace_warn (self, _ ("Loading was called off, so that it would not replace your edit."));
 }
 
 static void
-record (PvSession *self, PvDocument *document, gboolean amends)
+record (PvWorkspace *self, PvDocument *document, gboolean amends)
 {
   g_autoptr (PvDocument) edited = document;
   g_autoptr (PvDocument) withdrawn = self->proposal ? pv_proposal_withdraw (self->proposal, edited) : NULL;
@@ -122,7 +122,7 @@ record (PvSession *self, PvDocument *document, gboolean amends)
 }
 
 void
-pv_session_propose (PvSession *self, PvProposal *proposal)
+pv_workspace_propose (PvWorkspace *self, PvProposal *proposal)
 {
   g_autoptr (PvProposal) old = g_steal_pointer (&self->proposal);
   g_autoptr (PvDocument) document = pv_document_copy (pv_history_get_current (&self->history));
@@ -139,14 +139,14 @@ pv_session_propose (PvSession *self, PvProposal *proposal)
 }
 
 void
-pv_session_apply_proposal (PvSession *self)
+pv_workspace_apply_proposal (PvWorkspace *self)
 {
   g_clear_pointer (&self->proposal, pv_proposal_unref);
   record (self, pv_document_ref (self->study->document), FALSE);
 }
 
 const PvProposal *
-pv_session_get_proposal (PvSession *self)
+pv_workspace_get_proposal (PvWorkspace *self)
 {
   return self->proposal;
 }
@@ -162,29 +162,30 @@ has_same_names (const PvMachine *a, const PvMachine *b)
 }
 
 void
-pv_session_observe (PvSession *self, PvObservation *observation)
+pv_workspace_observe (PvWorkspace *self, PvObservation *observation)
 {
   g_autoptr (PvMachine) machine =
       observation ? pv_observation_dup_machine (observation, pv_hardware_discover, NULL) : NULL;
   gboolean changes_machine = machine && !has_same_names (machine, self->study->machine);
 
-  pv_session_propose (self, NULL);
+  pv_workspace_propose (self, NULL);
   if (changes_machine)
-    pv_session_edit_machine (self, g_steal_pointer (&machine));
+    pv_workspace_edit_machine (self, g_steal_pointer (&machine));
   show_study (self, pv_study_with_observation (self->study, observation));
   g_signal_emit_by_name (self, "observed");
   if (changes_machine && self->study->graph->n_nodes > 0)
-    pv_session_tell (self, _ ("The machine now has the devices that were observed. Undo brings yours back."));
+    pv_workspace_warn (self,
+                       _ ("The machine now has the devices that were observed. Undo brings yours back."));
 }
 
 void
-pv_session_set_measurements (PvSession *self, PvMeasurements *measurements)
+pv_workspace_set_measurements (PvWorkspace *self, PvMeasurements *measurements)
 {
   show_study (self, pv_study_with_measurements (self->study, measurements));
 }
 
 void
-pv_session_learn (PvSession *self, const PvTimeline *timeline)
+pv_workspace_add_timings (PvWorkspace *self, const PvTimeline *timeline)
 {
   PvStudy *study = pv_study_learn (self->study, timeline);
   if (study)
@@ -192,46 +193,46 @@ pv_session_learn (PvSession *self, const PvTimeline *timeline)
 }
 
 void
-pv_session_edit (PvSession *self, PvDocument *document)
+pv_workspace_edit (PvWorkspace *self, PvDocument *document)
 {
   share_previewed_pins (self, document);
   record (self, document, FALSE);
 }
 
 void
-pv_session_edit_machine (PvSession *self, PvMachine *machine)
+pv_workspace_edit_machine (PvWorkspace *self, PvMachine *machine)
 {
   PvDocument *document = pv_document_copy (self->study->document);
 
   pv_document_take_machine (document, machine);
-  pv_session_edit (self, document);
+  pv_workspace_edit (self, document);
 }
 
 void
-pv_session_amend (PvSession *self, PvDocument *document)
+pv_workspace_amend (PvWorkspace *self, PvDocument *document)
 {
   record (self, document, TRUE);
 }
 
 gboolean
-pv_session_try_edit (PvSession *self, PvDocument *document, GError **error)
+pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error)
 {
   if (document)
-    pv_session_edit (self, document);
+    pv_workspace_edit (self, document);
   else
-    pv_session_tell (self, (*error)->message);
+    pv_workspace_warn (self, (*error)->message);
   g_clear_error (error);
   return document != NULL;
 }
 
 gboolean
-pv_session_can_step (PvSession *self, int direction)
+pv_workspace_can_step (PvWorkspace *self, int direction)
 {
   return (self->proposal && direction < 0) || pv_history_can_step (&self->history, direction);
 }
 
 void
-pv_session_step (PvSession *self, int direction)
+pv_workspace_step (PvWorkspace *self, int direction)
 {
   g_autoptr (PvProposal) withdrawn = g_steal_pointer (&self->proposal);
 
@@ -240,24 +241,24 @@ pv_session_step (PvSession *self, int direction)
 }
 
 void
-pv_session_tell (PvSession *self, const char *message)
+pv_workspace_warn (PvWorkspace *self, const char *message)
 {
   g_signal_emit_by_name (self, "message", message);
 }
 
 void
-pv_session_confirm (PvSession *self, const char *message)
+pv_workspace_confirm (PvWorkspace *self, const char *message)
 {
   g_signal_emit_by_name (self, "confirmed", message);
 }
 
 static void
-pv_session_finalize (GObject *object)
+pv_workspace_finalize (GObject *object)
 {
-  PvSession *self = PV_SESSION (object);
+  PvWorkspace *self = PV_WORKSPACE (object);
 
-  pv_session_close (self);
-  pv_session_set_saved (self, NULL, FALSE, NULL);
+  pv_workspace_close (self);
+  pv_workspace_set_saved (self, NULL, FALSE, NULL);
   pv_history_clear (&self->history);
   g_clear_pointer (&self->proposal, pv_proposal_unref);
   g_clear_pointer (&self->study, pv_study_unref);
@@ -265,13 +266,13 @@ pv_session_finalize (GObject *object)
   g_clear_pointer (&self->notes, g_ptr_array_unref);
   g_ptr_array_unref (self->previews);
   g_object_unref (self->discovering);
-  G_OBJECT_CLASS (pv_session_parent_class)->finalize (object);
+  G_OBJECT_CLASS (pv_workspace_parent_class)->finalize (object);
 }
 
 static void
-pv_session_class_init (PvSessionClass *klass)
+pv_workspace_class_init (PvWorkspaceClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = pv_session_finalize;
+  G_OBJECT_CLASS (klass)->finalize = pv_workspace_finalize;
   pv_signal_new (klass, "opened", G_TYPE_NONE);
   pv_signal_new (klass, "changed", G_TYPE_NONE);
   pv_signal_new (klass, "observed", G_TYPE_NONE);
@@ -283,14 +284,14 @@ pv_session_class_init (PvSessionClass *klass)
 }
 
 static void
-pv_session_init (PvSession *self)
+pv_workspace_init (PvWorkspace *self)
 {
   self->previews = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_difference_unref);
   self->discovering = g_cancellable_new ();
 }
 
-PvSession *
-pv_session_new (void)
+PvWorkspace *
+pv_workspace_new (void)
 {
-  return g_object_new (PV_TYPE_SESSION, NULL);
+  return g_object_new (PV_TYPE_WORKSPACE, NULL);
 }

@@ -1,51 +1,51 @@
-#include "ui/state/pv-follower.h"
+#include "ui/state/pv-file-reloader.h"
 
 #include "ui/state/pv-signal.h"
 
 /* A writer is done when it has been quiet for this long. */
 #define QUIET_MS 400
 
-struct _PvFollower
+struct _PvFileReloader
 {
   GObject parent_instance;
 
-  PvSession *session;
+  PvWorkspace *workspace;
   char *path;
   GFileMonitor *monitor;
   guint quiet_source;
 };
 
-G_DEFINE_FINAL_TYPE (PvFollower, pv_follower, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (PvFileReloader, pv_file_reloader, G_TYPE_OBJECT)
 
 static gboolean
 quiet_cb (gpointer data)
 {
-  PvFollower *self = data;
-  const PvDocument *document = pv_session_get_document (self->session);
+  PvFileReloader *self = data;
+  const PvDocument *document = pv_workspace_get_document (self->workspace);
 
-  if (pv_session_is_busy (self->session))
+  if (pv_workspace_is_busy (self->workspace))
     return G_SOURCE_CONTINUE;
   self->quiet_source = 0;
   if (!g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
     return G_SOURCE_REMOVE;
   if (document->graph == document->source->graph)
-    pv_session_reload (self->session, NULL);
+    pv_workspace_reload (self->workspace, NULL);
   else
-    pv_session_tell (
-        self->session,
+    pv_workspace_warn (
+        self->workspace,
         _ ("The graph's file has changed. Reload takes its new nodes in place of the ones that are here, and keeps your pins."));
   return G_SOURCE_REMOVE;
 }
 
 static void
-file_changed_cb (PvFollower *self)
+file_changed_cb (PvFileReloader *self)
 {
   g_clear_handle_id (&self->quiet_source, g_source_remove);
   self->quiet_source = g_timeout_add (QUIET_MS, quiet_cb, self);
 }
 
 static void
-stop (PvFollower *self)
+stop (PvFileReloader *self)
 {
   g_clear_handle_id (&self->quiet_source, g_source_remove);
   if (self->monitor)
@@ -56,9 +56,9 @@ stop (PvFollower *self)
 
 /* A running job adds to its event file all the time, but seldom a graph. */
 static void
-session_changed_cb (PvFollower *self)
+workspace_changed_cb (PvFileReloader *self)
 {
-  const PvSource *source = pv_session_get_document (self->session)->source;
+  const PvSource *source = pv_workspace_get_document (self->workspace)->source;
   const char *path = source && source->format != PV_FORMAT_EVENTS ? source->path : NULL;
   g_autoptr (GFile) file = path ? g_file_new_for_path (path) : NULL;
 
@@ -72,30 +72,30 @@ session_changed_cb (PvFollower *self)
 }
 
 static void
-pv_follower_dispose (GObject *object)
+pv_file_reloader_dispose (GObject *object)
 {
-  stop (PV_FOLLOWER (object));
-  g_clear_object (&PV_FOLLOWER (object)->session);
-  G_OBJECT_CLASS (pv_follower_parent_class)->dispose (object);
+  stop (PV_FILE_RELOADER (object));
+  g_clear_object (&PV_FILE_RELOADER (object)->workspace);
+  G_OBJECT_CLASS (pv_file_reloader_parent_class)->dispose (object);
 }
 
 static void
-pv_follower_class_init (PvFollowerClass *klass)
+pv_file_reloader_class_init (PvFileReloaderClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_follower_dispose;
+  G_OBJECT_CLASS (klass)->dispose = pv_file_reloader_dispose;
 }
 
 static void
-pv_follower_init (PvFollower *self)
+pv_file_reloader_init (PvFileReloader *self)
 {
 }
 
-PvFollower *
-pv_follower_new (PvSession *session)
+PvFileReloader *
+pv_file_reloader_new (PvWorkspace *workspace)
 {
-  PvFollower *self = g_object_new (PV_TYPE_FOLLOWER, NULL);
+  PvFileReloader *self = g_object_new (PV_TYPE_FILE_RELOADER, NULL);
 
-  self->session = g_object_ref (session);
-  pv_listen (session, "changed", session_changed_cb, self);
+  self->workspace = g_object_ref (workspace);
+  pv_listen (workspace, "changed", workspace_changed_cb, self);
   return self;
 }

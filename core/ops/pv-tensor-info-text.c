@@ -1,9 +1,9 @@
-#include "core/ops/pv-fact-text.h"
+#include "core/ops/pv-tensor-info-text.h"
 
 #include "core/base/pv-text.h"
 
 static char *
-describe_list (const PvFact *self, const char *size)
+describe_list (const PvTensorInfo *self, const char *size)
 {
   const char *dtype = pv_dtype_get_name (self->held_dtype);
 
@@ -14,9 +14,9 @@ describe_list (const PvFact *self, const char *size)
 }
 
 static char *
-describe_variable (const PvFact *self)
+describe_variable (const PvTensorInfo *self)
 {
-  PvShape shape = pv_fact_get_held (self, 0);
+  PvShape shape = pv_tensor_info_get_handle_shape (self, 0);
   g_autofree char *size = pv_text_size (pv_shape_bytes (&shape, self->held_dtype));
 
   return g_strdup_printf (_ ("variable of %s %s, %s"), pv_dtype_get_name (self->held_dtype),
@@ -24,9 +24,9 @@ describe_variable (const PvFact *self)
 }
 
 char *
-pv_fact_describe (const PvFact *self)
+pv_tensor_info_describe (const PvTensorInfo *self)
 {
-  g_autofree char *size = pv_text_size (pv_fact_get_bytes (self));
+  g_autofree char *size = pv_text_size (pv_tensor_info_get_bytes (self));
 
   if (self->list)
     return describe_list (self, size);

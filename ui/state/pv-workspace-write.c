@@ -1,6 +1,6 @@
-/* The files that a session writes, one after another. */
+/* The files that a workspace writes, one after another. */
 #include "core/base/pv-file.h"
-#include "ui/state/pv-session-private.h"
+#include "ui/state/pv-workspace-private.h"
 
 typedef struct
 {
@@ -9,7 +9,7 @@ typedef struct
 } Writing;
 
 static void
-start_next (PvSession *self)
+start_next (PvWorkspace *self)
 {
   const Writing *next = g_queue_peek_head (&self->writings);
 
@@ -19,7 +19,7 @@ start_next (PvSession *self)
 
 /* This comes after the task's own callback. */
 static void
-completed_cb (PvSession *self)
+completed_cb (PvWorkspace *self)
 {
   g_autofree Writing *writing = g_queue_pop_head (&self->writings);
   g_autoptr (GTask) task = writing->task;
@@ -30,7 +30,7 @@ completed_cb (PvSession *self)
 }
 
 void
-pv_session_queue_writing (PvSession *self, GTask *task, GTaskThreadFunc func)
+pv_workspace_queue_writing (PvWorkspace *self, GTask *task, GTaskThreadFunc func)
 {
   Writing writing = { .task = g_object_ref (task), .func = func };
 
@@ -42,25 +42,25 @@ pv_session_queue_writing (PvSession *self, GTask *task, GTaskThreadFunc func)
 }
 
 gboolean
-pv_session_is_writing (PvSession *self)
+pv_workspace_is_writing (PvWorkspace *self)
 {
   return self->writings.length > 0;
 }
 
 gboolean
-pv_session_check_output (PvSession *self, GFile *file, PvContent content, GError **error)
+pv_workspace_check_output (PvWorkspace *self, GFile *file, PvContent content, GError **error)
 {
   return pv_read_files_check_output (self->study->document->read_files, g_file_peek_path (file), content,
                                      error);
 }
 
 void
-pv_session_write (PvSession *self, GFile *file, GBytes *content)
+pv_workspace_write (PvWorkspace *self, GFile *file, GBytes *content)
 {
   g_autoptr (GBytes) owned = content;
   g_autoptr (GError) error = NULL;
 
-  if (!pv_session_check_output (self, file, PV_CONTENT_OTHER, &error)
+  if (!pv_workspace_check_output (self, file, PV_CONTENT_OTHER, &error)
       || !pv_file_write (g_file_peek_path (file), owned, &error))
-    pv_session_tell (self, error->message);
+    pv_workspace_warn (self, error->message);
 }

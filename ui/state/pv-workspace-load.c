@@ -3,7 +3,7 @@
 #include "core/document/pv-document-json.h"
 #include "core/report/pv-filter.h"
 #include "core/run/pv-hardware.h"
-#include "ui/state/pv-session-private.h"
+#include "ui/state/pv-workspace-private.h"
 
 #define PROGRESS_INTERVAL_MS 80
 
@@ -15,19 +15,19 @@ typedef struct
   PvOptions options;
   PvRecovery *orphan;
   GPtrArray *notes;
-  PvWatch watch;
+  PvProgressSink watch;
 } Load;
 
 /* The file is as the work last saw it only if it still has the tag that was kept with the copy. */
 static void
-resume_file (PvSession *self, const PvRecovery *orphan, const PvDocument *document)
+resume_file (PvWorkspace *self, const PvRecovery *orphan, const PvDocument *document)
 {
   const char *uri = pv_recovery_get_uri (orphan);
   const char *etag = pv_recovery_get_etag (orphan);
   g_autoptr (GFile) file = uri[0] ? g_file_new_for_uri (uri) : NULL;
   gboolean is_document = etag || pv_file_has_extension (uri, PV_DOCUMENT_EXTENSION);
 
-  pv_session_set_saved (self, file, is_document, NULL);
+  pv_workspace_set_saved (self, file, is_document, NULL);
   g_free (self->etag);
   self->etag = g_strdup (etag);
   if (file && g_file_peek_path (file) && (is_document || !document->source))
@@ -37,14 +37,14 @@ resume_file (PvSession *self, const PvRecovery *orphan, const PvDocument *docume
 
 /* Takes @study, and the orphan of @load. */
 static void
-adopt (PvSession *self, PvStudy *study, Load *load)
+adopt (PvWorkspace *self, PvStudy *study, Load *load)
 {
   if (load->orphan)
     resume_file (self, load->orphan, study->document);
   else
-    pv_session_set_saved (self, load->file, study->document->was_saved, study->document);
+    pv_workspace_set_saved (self, load->file, study->document->was_saved, study->document);
 
-  pv_session_discard_recovery (self);
+  pv_workspace_discard_recovery (self);
   self->recovery = load->orphan ? g_steal_pointer (&load->orphan) : pv_recovery_new ();
   g_clear_pointer (&self->proposal, pv_proposal_unref);
   g_clear_pointer (&self->study, pv_study_unref);
@@ -59,18 +59,18 @@ adopt (PvSession *self, PvStudy *study, Load *load)
   g_signal_emit_by_name (self, "changed");
   g_signal_emit_by_name (self, "observed");
   if (study->document->source && study->document->source->caution)
-    pv_session_tell (self, study->document->source->caution);
+    pv_workspace_warn (self, study->document->source->caution);
 }
 
 static void
-forget_loading (PvSession *self)
+forget_loading (PvWorkspace *self)
 {
   g_clear_object (&self->loading);
   g_clear_handle_id (&self->progress_source, g_source_remove);
 }
 
 void
-pv_session_stop_loading (PvSession *self)
+pv_workspace_stop_loading (PvWorkspace *self)
 {
   if (self->loading)
     g_cancellable_cancel (g_task_get_cancellable (self->loading));
@@ -78,14 +78,14 @@ pv_session_stop_loading (PvSession *self)
 }
 
 void
-pv_session_cancel_loading (PvSession *self)
+pv_workspace_cancel_loading (PvWorkspace *self)
 {
-  pv_session_stop_loading (self);
+  pv_workspace_stop_loading (self);
   g_signal_emit_by_name (self, "state-changed");
 }
 
-PvWatch *
-pv_session_get_watch (PvSession *self)
+PvProgressSink *
+pv_workspace_get_watch (PvWorkspace *self)
 {
   return self->loading ? &((Load *) g_task_get_task_data (self->loading))->watch : NULL;
 }
@@ -94,20 +94,21 @@ pv_session_get_watch (PvSession *self)
 static void
 discovered_cb (GObject *source, GAsyncResult *result, gpointer unused)
 {
-  PvSession *self = PV_SESSION (source);
+  PvWorkspace *self = PV_WORKSPACE (source);
 
   if (!g_cancellable_is_cancelled (self->discovering) && !self->loading && !self->file
-      && !pv_session_can_step (self, -1) && !pv_session_can_step (self, 1) && !pv_session_is_modified (self))
-    pv_session_start (self);
+      && !pv_workspace_can_step (self, -1) && !pv_workspace_can_step (self, 1)
+      && !pv_workspace_is_modified (self))
+    pv_workspace_start (self);
 }
 
 void
-pv_session_start (PvSession *self)
+pv_workspace_start (PvWorkspace *self)
 {
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
   PvOptions options = { .machine = pv_hardware_is_discovered () ? NULL : (char *) "CPU:0,GPU:0=planned" };
 
-  pv_session_stop_loading (self);
+  pv_workspace_stop_loading (self);
   adopt (self, pv_open_empty (&options, notes, NULL), &(Load){ .notes = notes });
   if (options.machine)
     pv_hardware_discover_async (self, self->discovering, discovered_cb);
@@ -161,11 +162,11 @@ load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 
 /* Takes @study. With nothing of the user's in it, it is still what the file holds. */
 static void
-adopt_reloaded (PvSession *self, PvStudy *study, const Load *load)
+adopt_reloaded (PvWorkspace *self, PvStudy *study, const Load *load)
 {
   g_autoptr (PvStudy) reloaded = study;
   const PvDocument *old = load->stale->document;
-  gboolean stays_saved = !pv_session_is_modified (self) && !self->has_document_file;
+  gboolean stays_saved = !pv_workspace_is_modified (self) && !self->has_document_file;
   g_autoptr (GString) message =
       g_string_new (load->model ? _ ("The model has been located.") : _ ("Reloaded, with your pins."));
 
@@ -176,18 +177,18 @@ adopt_reloaded (PvSession *self, PvStudy *study, const Load *load)
   pv_study_unref (self->study);
   self->study = pv_study_ref (study);
   if (stays_saved && !load->model)
-    pv_session_set_saved (self, self->file, FALSE, study->document);
-  pv_session_edit (self, pv_document_ref (study->document));
+    pv_workspace_set_saved (self, self->file, FALSE, study->document);
+  pv_workspace_edit (self, pv_document_ref (study->document));
   for (guint i = 0; i < load->notes->len; i++)
     g_string_append_printf (message, " %s", (char *) load->notes->pdata[i]);
   if (load->model && load->notes->len == 0)
-    pv_session_confirm (self, message->str);
+    pv_workspace_confirm (self, message->str);
   else if (!load->options.graph)
-    pv_session_tell (self, message->str);
+    pv_workspace_warn (self, message->str);
 }
 
 static void
-note_observed_file (PvSession *self, const Load *load)
+note_observed_file (PvWorkspace *self, const Load *load)
 {
   const char *path = load->file ? g_file_peek_path (load->file) : load->options.observed;
 
@@ -198,7 +199,7 @@ note_observed_file (PvSession *self, const Load *load)
 static void
 loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
 {
-  PvSession *self = PV_SESSION (source);
+  PvWorkspace *self = PV_WORKSPACE (source);
   g_autoptr (GError) error = NULL;
   Load *load = g_task_get_task_data (G_TASK (result));
   PvStudy *study = g_task_propagate_pointer (G_TASK (result), &error);
@@ -208,13 +209,13 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
 
   forget_loading (self);
   if (!study)
-    pv_session_tell (self, error->message);
+    pv_workspace_warn (self, error->message);
   else if (load->stale)
     adopt_reloaded (self, study, load);
   else if (study->evidence && study->graph->n_nodes == 0 && (self->study->graph->n_nodes > 0 || !load->file))
     {
       note_observed_file (self, load);
-      pv_session_observe (self, study->evidence->observation);
+      pv_workspace_observe (self, study->evidence->observation);
       pv_study_unref (study);
     }
   else
@@ -230,11 +231,11 @@ progress_cb (gpointer self)
 }
 
 static void
-start_loading (PvSession *self, Load load)
+start_loading (PvWorkspace *self, Load load)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
 
-  pv_session_stop_loading (self);
+  pv_workspace_stop_loading (self);
   load.notes = g_ptr_array_new_with_free_func (g_free);
   load.watch.cancellable = cancellable;
   self->loading = g_task_new (self, cancellable, loaded_cb, NULL);
@@ -245,20 +246,20 @@ start_loading (PvSession *self, Load load)
 }
 
 void
-pv_session_open (PvSession *self, GFile *file, const PvOptions *options)
+pv_workspace_open (PvWorkspace *self, GFile *file, const PvOptions *options)
 {
   start_loading (self, (Load){ .file = g_object_ref (file),
                                .options = options ? pv_options_copy (options) : (PvOptions){ 0 } });
 }
 
 void
-pv_session_open_observation (PvSession *self, GFile *file)
+pv_workspace_open_observation (PvWorkspace *self, GFile *file)
 {
   start_loading (self, (Load){ .options.observed = g_file_get_path (file) });
 }
 
 void
-pv_session_reload (PvSession *self, const char *graph_name)
+pv_workspace_reload (PvWorkspace *self, const char *graph_name)
 {
   start_loading (self,
                  (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
@@ -266,7 +267,7 @@ pv_session_reload (PvSession *self, const char *graph_name)
 }
 
 void
-pv_session_relocate (PvSession *self, GFile *file)
+pv_workspace_relocate (PvWorkspace *self, GFile *file)
 {
   start_loading (self,
                  (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
@@ -274,7 +275,7 @@ pv_session_relocate (PvSession *self, GFile *file)
 }
 
 void
-pv_session_recover (PvSession *self, PvRecovery *orphan)
+pv_workspace_recover (PvWorkspace *self, PvRecovery *orphan)
 {
   start_loading (self, (Load){ .orphan = orphan });
 }

@@ -1,14 +1,14 @@
 #include "core/report/pv-filter.h"
-#include "ui/state/pv-stage-private.h"
+#include "ui/state/pv-graph-view-private.h"
 
 static const PvTree *
-get_tree (PvStage *self)
+get_tree (PvGraphView *self)
 {
   return self->picture->layout->tree;
 }
 
 static void
-add_item (PvStage *self, guint item)
+add_item (PvGraphView *self, guint item)
 {
   if (item != PV_ROOT)
     g_hash_table_add (self->selected_names[get_tree (self)->items[item].kind == PV_ITEM_GROUP],
@@ -17,7 +17,7 @@ add_item (PvStage *self, guint item)
 
 /* PV_ROOT if it is gone, or left out. */
 static guint
-find_item (PvStage *self, const char *name, gboolean is_group)
+find_item (PvGraphView *self, const char *name, gboolean is_group)
 {
   guint node = is_group ? PV_NONE : pv_graph_find (get_tree (self)->typing->graph, name);
 
@@ -27,7 +27,7 @@ find_item (PvStage *self, const char *name, gboolean is_group)
 }
 
 static void
-flag_item (PvStage *self, guint item)
+flag_item (PvGraphView *self, guint item)
 {
   guint shown = pv_layout_get_box_of (self->picture->layout, item)->item;
 
@@ -38,7 +38,7 @@ flag_item (PvStage *self, guint item)
 }
 
 static void
-update_flags (PvStage *self)
+update_flags (PvGraphView *self)
 {
   GHashTableIter iter;
   gpointer name;
@@ -54,7 +54,7 @@ update_flags (PvStage *self)
 }
 
 void
-pv_stage_announce_selection (PvStage *self)
+pv_graph_view_announce_selection (PvGraphView *self)
 {
   g_signal_emit_by_name (self, "selection-changed");
   if (self->wants_reveal && !self->laying_out)
@@ -66,7 +66,7 @@ pv_stage_announce_selection (PvStage *self)
 
 /* A new array of those that are there, as guint. */
 static GArray *
-find_nodes (PvStage *self, const char *const *names, guint n_names)
+find_nodes (PvGraphView *self, const char *const *names, guint n_names)
 {
   GArray *nodes = g_array_new (FALSE, FALSE, sizeof (guint));
 
@@ -83,26 +83,26 @@ find_nodes (PvStage *self, const char *const *names, guint n_names)
 
 /* TRUE if the filter had to give way, so that the tree is out of date. */
 static gboolean
-let_through (PvStage *self, const GArray *nodes)
+let_through (PvGraphView *self, const GArray *nodes)
 {
-  return pv_filter_let_through (&pv_session_get_view (self->session)->filter, self->picture->study,
+  return pv_filter_let_through (&pv_workspace_get_view (self->workspace)->filter, self->picture->study,
                                 (gconstpointer) nodes->data, nodes->len);
 }
 
 /* FALSE if the item is on show already. */
 static gboolean
-open_groups_around (PvStage *self, guint item)
+open_groups_around (PvGraphView *self, guint item)
 {
   if (pv_layout_get_box_of (self->picture->layout, item)->item == item)
     return FALSE;
   for (guint outer = get_tree (self)->items[item].parent; outer != PV_ROOT;
        outer = get_tree (self)->items[outer].parent)
-    pv_stage_choose (self, outer, TRUE);
+    pv_graph_view_choose (self, outer, TRUE);
   return TRUE;
 }
 
 static void
-select_new_nodes (PvStage *self, const GArray *nodes)
+select_new_nodes (PvGraphView *self, const GArray *nodes)
 {
   gboolean has_opened = FALSE;
 
@@ -115,24 +115,24 @@ select_new_nodes (PvStage *self, const GArray *nodes)
     }
   g_ptr_array_set_size (self->new_nodes, 0);
   if (has_opened)
-    pv_stage_lay_out (self);
+    pv_graph_view_lay_out (self);
 }
 
 void
-pv_stage_renew_selection (PvStage *self)
+pv_graph_view_renew_selection (PvGraphView *self)
 {
   g_autoptr (GArray) nodes =
       find_nodes (self, (const char *const *) self->new_nodes->pdata, self->new_nodes->len);
 
   if (nodes->len > 0 && let_through (self, nodes))
-    pv_stage_lay_out (self);
+    pv_graph_view_lay_out (self);
   if (!self->laying_out)
     select_new_nodes (self, nodes);
   update_flags (self);
 }
 
 void
-pv_stage_forget_selection (PvStage *self)
+pv_graph_view_forget_selection (PvGraphView *self)
 {
   self->selects_inside = FALSE;
   g_ptr_array_set_size (self->new_nodes, 0);
@@ -141,19 +141,19 @@ pv_stage_forget_selection (PvStage *self)
 }
 
 const guint8 *
-pv_stage_get_selected (PvStage *self)
+pv_graph_view_get_selected (PvGraphView *self)
 {
   return self->selected;
 }
 
 const guint8 *
-pv_stage_get_holds_selected (PvStage *self)
+pv_graph_view_get_holds_selected (PvGraphView *self)
 {
   return self->holds_selected;
 }
 
 guint
-pv_stage_get_only_selected (PvStage *self)
+pv_graph_view_get_only_selected (PvGraphView *self)
 {
   const guint8 *first = self->picture ? memchr (self->selected, TRUE, get_tree (self)->n_items) : NULL;
   guint item = first ? (guint) (first - self->selected) : PV_NONE;
@@ -162,7 +162,7 @@ pv_stage_get_only_selected (PvStage *self)
 }
 
 GArray *
-pv_stage_dup_selected_scopes (PvStage *self)
+pv_graph_view_dup_selected_scopes (PvGraphView *self)
 {
   GArray *scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
 
@@ -173,41 +173,41 @@ pv_stage_dup_selected_scopes (PvStage *self)
 }
 
 void
-pv_stage_select (PvStage *self, const guint *items, guint n_items, gboolean extend)
+pv_graph_view_select (PvGraphView *self, const guint *items, guint n_items, gboolean extend)
 {
   if (!self->picture)
     return;
   if (!extend)
-    pv_stage_forget_selection (self);
+    pv_graph_view_forget_selection (self);
   for (guint i = 0; i < n_items; i++)
     add_item (self, items[i]);
   g_ptr_array_set_size (self->peeked, 0);
   update_flags (self);
-  pv_stage_announce_selection (self);
+  pv_graph_view_announce_selection (self);
 }
 
 void
-pv_stage_select_nodes (PvStage *self, const GArray *nodes)
+pv_graph_view_select_nodes (PvGraphView *self, const GArray *nodes)
 {
-  pv_stage_forget_selection (self);
+  pv_graph_view_forget_selection (self);
   self->selects_inside = TRUE;
   for (guint i = 0; i < nodes->len; i++)
     add_item (self, get_tree (self)->item_of_node[g_array_index (nodes, guint, i)]);
-  pv_stage_select (self, NULL, 0, TRUE);
+  pv_graph_view_select (self, NULL, 0, TRUE);
 }
 
 void
-pv_stage_deselect (PvStage *self, guint item)
+pv_graph_view_deselect (PvGraphView *self, guint item)
 {
   g_hash_table_remove (self->selected_names[get_tree (self)->items[item].kind == PV_ITEM_GROUP],
                        get_tree (self)->items[item].name);
-  pv_stage_select (self, NULL, 0, TRUE);
+  pv_graph_view_select (self, NULL, 0, TRUE);
 }
 
 void
-pv_stage_select_new (PvStage *self, const char *const *nodes, guint n_nodes)
+pv_graph_view_select_new (PvGraphView *self, const char *const *nodes, guint n_nodes)
 {
-  pv_stage_forget_selection (self);
+  pv_graph_view_forget_selection (self);
   for (guint i = 0; i < n_nodes; i++)
     g_ptr_array_add (self->new_nodes, g_strdup (nodes[i]));
   self->opens_new = FALSE;
@@ -215,43 +215,43 @@ pv_stage_select_new (PvStage *self, const char *const *nodes, guint n_nodes)
 }
 
 void
-pv_stage_select_name (PvStage *self, const char *name, gboolean is_group)
+pv_graph_view_select_name (PvGraphView *self, const char *name, gboolean is_group)
 {
-  pv_stage_forget_selection (self);
+  pv_graph_view_forget_selection (self);
   g_hash_table_add (self->selected_names[is_group], g_strdup (name));
 }
 
 /* It takes two layouts if the filter hides them, since their groups are not known until the first is done. */
 void
-pv_stage_reveal_all (PvStage *self, const char *const *nodes, guint n_nodes)
+pv_graph_view_reveal_all (PvGraphView *self, const char *const *nodes, guint n_nodes)
 {
   if (!self->picture)
     return;
 
-  pv_stage_select_new (self, nodes, n_nodes);
+  pv_graph_view_select_new (self, nodes, n_nodes);
   self->opens_new = TRUE;
   g_ptr_array_set_size (self->peeked, 0);
-  pv_stage_renew_selection (self);
-  pv_stage_announce_selection (self);
+  pv_graph_view_renew_selection (self);
+  pv_graph_view_announce_selection (self);
 }
 
 void
-pv_stage_reveal (PvStage *self, const char *node)
+pv_graph_view_reveal (PvGraphView *self, const char *node)
 {
-  pv_stage_reveal_all (self, &node, 1);
+  pv_graph_view_reveal_all (self, &node, 1);
 }
 
 void
-pv_stage_reveal_item (PvStage *self, guint item)
+pv_graph_view_reveal_item (PvGraphView *self, guint item)
 {
   self->wants_reveal = TRUE;
-  pv_stage_select (self, &item, 1, FALSE);
+  pv_graph_view_select (self, &item, 1, FALSE);
 }
 
 void
-pv_stage_peek (PvStage *self, guint node)
+pv_graph_view_peek (PvGraphView *self, guint node)
 {
-  GHashTable *choices = pv_session_get_view (self->session)->is_open;
+  GHashTable *choices = pv_workspace_get_view (self->workspace)->is_open;
   guint item = get_tree (self)->item_of_node[node];
   g_autofree guint8 *is_open = NULL;
 
@@ -264,10 +264,10 @@ pv_stage_peek (PvStage *self, guint node)
        outer = get_tree (self)->items[outer].parent)
     if (!is_open[outer] && get_tree (self)->items[outer].kind == PV_ITEM_GROUP)
       {
-        pv_stage_choose (self, outer, TRUE);
+        pv_graph_view_choose (self, outer, TRUE);
         g_ptr_array_add (self->peeked, g_strdup (get_tree (self)->items[outer].name));
       }
-  pv_stage_select_name (self, get_tree (self)->items[item].name, FALSE);
+  pv_graph_view_select_name (self, get_tree (self)->items[item].name, FALSE);
   self->wants_reveal = TRUE;
-  pv_stage_lay_out (self);
+  pv_graph_view_lay_out (self);
 }

@@ -1,6 +1,6 @@
-/* The session's file, and the copy of unsaved work that is kept for recovery. */
+/* The workspace's file, and the copy of unsaved work that is kept for recovery. */
 #include "core/document/pv-document-json.h"
-#include "ui/state/pv-session-private.h"
+#include "ui/state/pv-workspace-private.h"
 
 #define RECOVERY_DELAY_MS 400
 
@@ -14,7 +14,7 @@ typedef struct
 } Save;
 
 static PvDocument *
-dup_with_view (PvSession *self)
+dup_with_view (PvWorkspace *self)
 {
   PvDocument *document = pv_document_copy (pv_history_get_current (&self->history));
 
@@ -23,7 +23,7 @@ dup_with_view (PvSession *self)
 }
 
 static void
-tell_once_of_failed_recovery (PvSession *self)
+tell_once_of_failed_recovery (PvWorkspace *self)
 {
   const char *failure = pv_recovery_get_failure (self->recovery);
   g_autofree char *message = NULL;
@@ -32,14 +32,14 @@ tell_once_of_failed_recovery (PvSession *self)
     return;
   self->has_told_of_recovery = TRUE;
   message = g_strdup_printf (_ ("Unsaved work would not survive a crash, so save often. %s"), failure);
-  pv_session_tell (self, message);
+  pv_workspace_warn (self, message);
 }
 
 static gboolean
 keep_for_recovery_cb (gpointer data)
 {
-  PvSession *self = data;
-  g_autoptr (PvDocument) document = pv_session_is_modified (self) ? dup_with_view (self) : NULL;
+  PvWorkspace *self = data;
+  g_autoptr (PvDocument) document = pv_workspace_is_modified (self) ? dup_with_view (self) : NULL;
   g_autofree char *uri = self->file ? g_file_get_uri (self->file) : g_strdup ("");
 
   self->recovery_source = 0;
@@ -54,14 +54,14 @@ keep_for_recovery_cb (gpointer data)
 }
 
 void
-pv_session_schedule_recovery (PvSession *self)
+pv_workspace_schedule_recovery (PvWorkspace *self)
 {
   if (self->recovery && !self->recovery_source)
     self->recovery_source = g_timeout_add (RECOVERY_DELAY_MS, keep_for_recovery_cb, self);
 }
 
 void
-pv_session_discard_recovery (PvSession *self)
+pv_workspace_discard_recovery (PvWorkspace *self)
 {
   g_clear_handle_id (&self->recovery_source, g_source_remove);
   if (self->recovery)
@@ -70,7 +70,7 @@ pv_session_discard_recovery (PvSession *self)
 }
 
 static char *
-dup_etag (PvSession *self)
+dup_etag (PvWorkspace *self)
 {
   g_autoptr (GFileInfo) info =
       self->has_document_file
@@ -81,7 +81,7 @@ dup_etag (PvSession *self)
 }
 
 gboolean
-pv_session_is_file_replaced (PvSession *self)
+pv_workspace_is_file_replaced (PvWorkspace *self)
 {
   g_autofree char *etag = dup_etag (self);
 
@@ -89,7 +89,7 @@ pv_session_is_file_replaced (PvSession *self)
 }
 
 void
-pv_session_set_saved (PvSession *self, GFile *file, gboolean is_document, PvDocument *document)
+pv_workspace_set_saved (PvWorkspace *self, GFile *file, gboolean is_document, PvDocument *document)
 {
   g_set_object (&self->file, file);
   self->has_document_file = is_document && file && g_file_is_native (file);
@@ -125,7 +125,7 @@ save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 static void
 saved_cb (GObject *source, GAsyncResult *result, gpointer history)
 {
-  PvSession *self = PV_SESSION (source);
+  PvWorkspace *self = PV_WORKSPACE (source);
   Save *save = g_task_get_task_data (G_TASK (result));
   g_autoptr (GPtrArray) documents = history;
   g_autoptr (GObject) data = save->data;
@@ -135,7 +135,7 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer history)
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
       g_prefix_error (&error, _ ("The document was not saved, and any older file is as it was. "));
-      pv_session_tell (self, error->message);
+      pv_workspace_warn (self, error->message);
 
       /* A full disk fails both, and the advice to save often must not replace this. */
       self->has_told_of_recovery |= self->recovery && pv_recovery_get_failure (self->recovery);
@@ -143,8 +143,8 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer history)
   else if (documents == self->history.documents)
     {
       pv_read_files_add (save->document->read_files, g_file_peek_path (save->file), PV_CONTENT_DOCUMENT);
-      pv_session_set_saved (self, save->file, TRUE, save->document);
-      pv_session_schedule_recovery (self);
+      pv_workspace_set_saved (self, save->file, TRUE, save->document);
+      pv_workspace_schedule_recovery (self);
     }
 
   if (!error && save->done)
@@ -152,7 +152,7 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer history)
 }
 
 void
-pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GObject *data)
+pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data), GObject *data)
 {
   /* The history tells afterwards whether the same graph is still open. */
   g_autoptr (GTask) task = g_task_new (self, NULL, saved_cb, g_ptr_array_ref (self->history.documents));
@@ -161,23 +161,23 @@ pv_session_save (PvSession *self, GFile *file, void (*done) (gpointer data), GOb
 
   self->n_saves_due++;
   g_task_set_task_data (task, g_memdup2 (&save, sizeof save), free_save);
-  pv_session_queue_writing (self, task, save_in_thread);
+  pv_workspace_queue_writing (self, task, save_in_thread);
 }
 
 gboolean
-pv_session_is_modified (PvSession *self)
+pv_workspace_is_modified (PvWorkspace *self)
 {
   return self->saved != pv_history_get_current (&self->history);
 }
 
 GFile *
-pv_session_get_file (PvSession *self)
+pv_workspace_get_file (PvWorkspace *self)
 {
   return self->file;
 }
 
 gboolean
-pv_session_has_document_file (PvSession *self)
+pv_workspace_has_document_file (PvWorkspace *self)
 {
   return self->has_document_file;
 }

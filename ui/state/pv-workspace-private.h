@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/document/pv-history.h"
-#include "ui/state/pv-session.h"
+#include "ui/state/pv-workspace.h"
 
-struct _PvSession
+struct _PvWorkspace
 {
   GObject parent_instance;
 
@@ -28,10 +28,10 @@ struct _PvSession
   gboolean has_told_of_recovery;
 };
 
-/* pv-session-load.c */
-void pv_session_stop_loading (PvSession *self);
+/* pv-workspace-load.c */
+void pv_workspace_stop_loading (PvWorkspace *self);
 
-/* pv-session-save.c. @file and @document may be NULL. */
-void pv_session_set_saved (PvSession *self, GFile *file, gboolean is_document, PvDocument *document);
-void pv_session_schedule_recovery (PvSession *self);
-void pv_session_discard_recovery (PvSession *self);
+/* pv-workspace-save.c. @file and @document may be NULL. */
+void pv_workspace_set_saved (PvWorkspace *self, GFile *file, gboolean is_document, PvDocument *document);
+void pv_workspace_schedule_recovery (PvWorkspace *self);
+void pv_workspace_discard_recovery (PvWorkspace *self);

@@ -1,0 +1,108 @@
+/* One node as the op table sees it: what is known of its inputs, and the means to read that with care. */
+#pragma once
+
+#include "core/graph/pv-graph.h"
+
+/* Enough for the arithmetic of shapes, paddings and splits. */
+#define PV_MAX_KNOWN_VALUES 64
+
+/* An element that is not known. PV_UNKNOWN would not do: -1 is a common value. */
+#define PV_NO_VALUE G_MININT64
+
+typedef struct PvOp PvOp;
+typedef struct PvTensorInfo PvTensorInfo;
+
+/* What is known about a list of tensors, which is itself a scalar of type variant. */
+typedef struct
+{
+  PvShape element;      /* what holds for all its elements */
+  gint64 length;        /* or PV_UNKNOWN */
+  gboolean is_unfilled; /* it has been given no element yet, so @element is only what was declared */
+} PvListFact;
+
+/* What is known about a tensor before a run. */
+struct PvTensorInfo
+{
+  PvDType dtype;
+  PvDType held_dtype; /* of the value behind a handle, or of a list's elements; else unknown */
+  PvShape shape;
+  const gint64 *values; /* of a small tensor of int32 or int64, or NULL */
+  const PvValue
+      *handle_shape;       /* for a handle: the shape of what is behind it, or a list of shapes; or NULL */
+  const PvTensor *strings; /* the value of a constant of strings, or NULL */
+  const PvListFact *list;  /* NULL unless it is a list */
+};
+
+/* The node has as many inputs as its op takes, each of the right type, and no list of them is empty. */
+typedef struct
+{
+  const PvOp *op;
+  const PvNode *node;
+  const PvTensorInfo *const *in;
+  PvTensorInfo *out; /* with their types set, and all else unknown until inferred */
+  guint n_in;
+  guint n_out;
+  PvArena *arena; /* for the values of the outputs */
+} PvOpContext;
+
+/* PV_NO_VALUE if that element is not known, or there is none. */
+gint64 pv_tensor_info_get_value (const PvTensorInfo *self, gint64 index);
+gboolean pv_tensor_info_is_known (const PvTensorInfo *self);
+
+/* That element as a dimension: PV_UNKNOWN unless it is known and not negative. */
+gint64 pv_tensor_info_get_size (const PvTensorInfo *self, gint64 index);
+
+/* The shape of one component of what is behind a handle. */
+PvShape pv_tensor_info_get_handle_shape (const PvTensorInfo *self, guint index);
+
+/* The bytes of the tensor, of a list's elements, or of a constant's strings; PV_UNKNOWN if they are not
+ * known. */
+gint64 pv_tensor_info_get_bytes (const PvTensorInfo *self);
+
+/* Makes @self a handle of a value of that @shape. */
+void pv_tensor_info_set_held (PvTensorInfo *self, const PvShape *shape, PvArena *arena);
+
+/* Keeps only what holds for @other too, as where two branches meet. That is never the values. */
+void pv_tensor_info_relax (PvTensorInfo *self, const PvTensorInfo *other, PvArena *arena);
+
+/* Whether pv_tensor_info_relax() would leave the shapes in @self as they are. */
+gboolean pv_tensor_info_covers (const PvTensorInfo *self, const PvTensorInfo *other);
+
+/* Gives a fact room for its values, all unknown. NULL if its type or its shape rule that out. */
+gint64 *pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena);
+void pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena);
+
+/* Sets @error to "NODE (OP): ...". */
+#define pv_op_context_fail(call, error, ...) pv_node_fail ((call)->node, error, PV_ERROR_SHAPE, __VA_ARGS__)
+#define pv_op_context_refuse(call, error, ...) \
+  pv_node_fail ((call)->node, error, PV_ERROR_UNSUPPORTED, __VA_ARGS__)
+
+/* An attribute that the op's row lists, or its default. pv_op_context_check_attrs() has vouched for its kind.
+ */
+const PvValue *pv_op_context_get_attr (const PvOpContext *self, const char *name);
+gboolean pv_op_context_attr_is (const PvOpContext *self, const char *name, const char *text);
+gboolean pv_op_context_check_attrs (const PvOpContext *self, GError **error);
+
+/* The one shape that all inputs must have. */
+gboolean pv_op_context_merge_inputs (const PvOpContext *self, PvShape *shape, GError **error);
+
+/* The shape in an attribute, or one of a list of them. Unknown if there is none. @value may be NULL. */
+PvShape pv_value_get_shape (const PvValue *value, guint index);
+
+/* The rest read one input, which their errors call @what. */
+
+/* Its shape, which must have @rank. */
+gboolean pv_op_context_read_ranked (const PvOpContext *self, guint input, const char *what, int rank,
+                                    PvShape *shape, GError **error);
+
+/* The shape that its values spell. */
+gboolean pv_op_context_read_shape (const PvOpContext *self, guint input, PvShape *shape, GError **error);
+
+/* Its single value, or PV_NO_VALUE. */
+gboolean pv_op_context_read_scalar (const PvOpContext *self, guint input, const char *what, gint64 *value,
+                                    GError **error);
+
+/* Turns @value, which counts from the end if it is negative, into an axis below @rank. The result is
+ * PV_UNKNOWN if either is not known. */
+gboolean pv_op_context_find_axis (const PvOpContext *self, gint64 value, int rank, int *axis, GError **error);
+gboolean pv_op_context_read_axis (const PvOpContext *self, guint input, int rank, int *axis, GError **error);

@@ -1,0 +1,110 @@
+#include "ui/state/pv-graph-view-private.h"
+
+static void
+take_highlight (PvGraphView *self, PvHighlight highlight)
+{
+  pv_pins_unref (self->overlay.highlight.scopes);
+  self->overlay.highlight = highlight;
+}
+
+/* With no @before there is nothing to compare. */
+static void
+compare_with (PvGraphView *self, PvStudy *before)
+{
+  g_autoptr (PvDifference) old = self->overlay.difference;
+
+  self->overlay.difference = before ? pv_difference_new (before, self->latest) : NULL;
+}
+
+void
+pv_graph_view_forget_overlay (PvGraphView *self)
+{
+  take_highlight (self, (PvHighlight){ 0 });
+  compare_with (self, NULL);
+  self->overlay.has_picked = FALSE;
+  g_clear_pointer (&self->overlay.timeline, pv_timeline_unref);
+  g_clear_pointer (&self->baseline, pv_study_unref);
+  g_clear_pointer (&self->latest, pv_study_unref);
+}
+
+/* A change that leaves the copies alone, such as moving a box, leaves the difference alone too. */
+void
+pv_graph_view_follow_study (PvGraphView *self)
+{
+  g_autoptr (PvStudy) previous = self->latest;
+
+  self->latest = pv_study_ref (pv_workspace_get_study (self->workspace));
+  if (!previous || previous->copies == self->latest->copies)
+    return;
+
+  compare_with (self, self->baseline ? self->baseline : previous);
+  g_clear_pointer (&self->overlay.timeline, pv_timeline_unref);
+  self->overlay.has_picked &= previous->machine == self->latest->machine;
+}
+
+const PvOverlay *
+pv_graph_view_get_overlay (PvGraphView *self)
+{
+  return &self->overlay;
+}
+
+void
+pv_graph_view_set_colour_by (PvGraphView *self, PvColourBy by)
+{
+  self->overlay.colour_by = by;
+  self->overlay.has_picked = FALSE;
+  pv_graph_view_repaint (self);
+}
+
+void
+pv_graph_view_set_timeline (PvGraphView *self, PvTimeline *timeline)
+{
+  if (timeline == self->overlay.timeline)
+    return;
+
+  g_clear_pointer (&self->overlay.timeline, pv_timeline_unref);
+  self->overlay.timeline = timeline ? pv_timeline_ref (timeline) : NULL;
+  if (self->overlay.colour_by == PV_COLOUR_BY_TIME)
+    pv_graph_view_repaint (self);
+}
+
+void
+pv_graph_view_highlight (PvGraphView *self, PvHighlightKind kind, const GArray *scopes)
+{
+  take_highlight (self, (PvHighlight){ kind, scopes ? pv_pins_new_from_array (scopes) : NULL });
+  pv_graph_view_repaint (self);
+}
+
+void
+pv_graph_view_toggle_picked (PvGraphView *self, guint shade)
+{
+  self->overlay.has_picked = !self->overlay.has_picked || self->overlay.picked != shade;
+  self->overlay.picked = shade;
+  pv_graph_view_repaint (self);
+}
+
+gboolean
+pv_graph_view_clear_marks (PvGraphView *self)
+{
+  if (!self->overlay.has_picked && self->overlay.highlight.kind == PV_HIGHLIGHT_NONE)
+    return FALSE;
+
+  self->overlay.has_picked = FALSE;
+  pv_graph_view_highlight (self, PV_HIGHLIGHT_NONE, NULL);
+  return TRUE;
+}
+
+gboolean
+pv_graph_view_has_baseline (PvGraphView *self)
+{
+  return self->baseline != NULL;
+}
+
+void
+pv_graph_view_set_baseline (PvGraphView *self, gboolean keep)
+{
+  g_clear_pointer (&self->baseline, pv_study_unref);
+  self->baseline = keep ? pv_study_ref (self->latest) : NULL;
+  compare_with (self, self->baseline);
+  pv_graph_view_repaint (self);
+}

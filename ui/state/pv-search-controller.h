@@ -1,0 +1,29 @@
+/* Runs the cost placers and the calibration in the background, one at a time, and hands their results to the
+ * workspace. Main thread only.
+ *
+ * Signals:
+ *   state-changed   work has begun or ended
+ *   progressed      every so often, while it lasts
+ *   proposed        the workspace shows a new proposal
+ */
+#pragma once
+
+#include "ui/state/pv-workspace.h"
+
+#define PV_TYPE_SEARCH_CONTROLLER (pv_search_controller_get_type ())
+G_DECLARE_FINAL_TYPE (PvSearchController, pv_search_controller, PV, SEARCH_CONTROLLER, GObject)
+
+PvSearchController *pv_search_controller_new (PvWorkspace *workspace);
+
+/* Withdraws any proposal, and unless these are the rules starts on another. An edit that changes the problem
+ * stops that. */
+void pv_search_controller_place (PvSearchController *self, const PvPlacerOptions *options);
+
+void pv_search_controller_calibrate (PvSearchController *self);
+void pv_search_controller_stop (PvSearchController *self);
+
+/* NULL unless there is work under way. */
+PvProgressSink *pv_search_controller_get_watch (PvSearchController *self);
+
+/* The placer that is at work, or whose result is on show. */
+PvPlacerKind pv_search_controller_get_placer (PvSearchController *self);
