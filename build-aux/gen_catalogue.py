@@ -127,9 +127,9 @@ def main() -> None:
     ops.sort(key=lambda op: op["op"].encode())
     rows = "".join(op_def(op, kernels_by_op[op["op"]], roles, arrays) for op in ops)
     Path(sys.argv[4]).write_text(
-        '/* Generated from data/catalogue. */\n#include "core/ops/pv-catalogue.h"\n\n'
-        f"{arrays.to_c()}\nconst PvOpDef pv_catalogue[] = {{\n{rows}}};\n"
-        "const guint pv_catalogue_size = G_N_ELEMENTS (pv_catalogue);\n",
+        '/* Generated from data/catalogue. */\n#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"\n\n'
+        f"{arrays.to_c()}\nstatic const PvOpDef defs[] = {{\n{rows}}};\n"
+        "const PvCatalogue pv_tf_catalogue = { .defs = defs, .n_defs = G_N_ELEMENTS (defs) };\n",
         encoding="utf-8",
     )
 

@@ -6,7 +6,6 @@
 #include "core/formats/pv-pins-text.h"
 #include "core/formats/pv-profile-json.h"
 #include "core/jobs/pv-compare.h"
-#include "core/ops/pv-given.h"
 
 static void
 take_study (PvCli *cli, PvStudy *study)
@@ -172,7 +171,7 @@ print_prediction (const PvCli *cli, const PvPrediction *prediction)
 void
 pv_cli_report_costs (PvCli *cli)
 {
-  gboolean is_workload = cli->study->graph->n_nodes > 0 && pv_node_is_given (cli->study->graph->nodes[0]);
+  gboolean is_workload = pv_typing_has_given_costs (cli->study->typing);
   gboolean is_wanted = cli->options.placer || cli->options.profiles || cli->measures || is_workload;
   const PvPrediction *prediction = is_wanted ? pv_study_get_prediction (cli->study) : NULL;
 

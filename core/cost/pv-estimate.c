@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/ops/pv-given.h"
-
 typedef struct
 {
   const PvWorkload *workload;
@@ -20,10 +18,9 @@ find_work (const Estimator *self, guint node, GPtrArray *scratch)
   const PvNodeTypes *types = &self->typing->node_types[node];
   PvOpContext context;
 
-  if (types->prototype == &pv_given_prototype)
-    return (PvWork){ PV_WORK_HOLD,
-                     .memory = (double) MAX (
-                         pv_node_get_int (self->typing->graph->nodes[node], PV_GIVEN_MEMORY_ATTR, 0), 0) };
+  if (types->given)
+    return (PvWork){ .kind = PV_WORK_HOLD,
+                     .memory = types->given->get_memory (self->typing->graph->nodes[node]) };
 
   context = pv_shapes_get_call (shapes, node, scratch);
   if (pv_optimised_get_fate (self->optimised, node) == PV_FATE_FORWARDS)
@@ -229,8 +226,8 @@ pv_timer_dup_times (const PvTimer *self, const PvWorkload *workload, const PvEst
       const PvEstimate *estimate = &estimates[task];
       guint node = workload->nodes[task];
 
-      if (typing->node_types[node].prototype == &pv_given_prototype)
-        times[task] = pv_node_get_given_time (typing->graph->nodes[node], self->type);
+      if (typing->node_types[node].given)
+        times[task] = typing->node_types[node].given->get_time (typing->graph->nodes[node], self->type);
       else
         times[task] = (self->measured && estimate->work.kind > PV_WORK_HOLD && !isnan (self->measured[node])
                            ? self->measured[node]

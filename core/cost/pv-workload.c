@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/cost/pv-estimate.h"
-#include "core/ops/pv-given.h"
 
 /* A node that is only read for what it is fed does not run, but its feed has to get to its device. */
 static gboolean
@@ -25,7 +24,7 @@ list_tasks (PvWorkload *self, const PvOptimised *optimised, const PvGraph *file)
   self->nodes = pv_arena_new0 (self->arena, guint, graph->n_nodes);
   self->tasks = pv_arena_new0 (self->arena, guint, graph->n_nodes);
   self->ranks = pv_arena_new0 (self->arena, guint, graph->n_nodes);
-  self->is_given = graph->n_nodes > 0 && pv_node_is_given (graph->nodes[0]);
+  self->is_given = pv_typing_has_given_costs (self->shapes->typing);
   for (guint node = 0; node < graph->n_nodes; node++)
     {
       self->tasks[node] = is_task (self, optimised, node) ? self->n_tasks++ : PV_NONE;
@@ -33,7 +32,7 @@ list_tasks (PvWorkload *self, const PvOptimised *optimised, const PvGraph *file)
         continue;
       self->nodes[self->tasks[node]] = node;
       self->ranks[self->tasks[node]] = file == graph ? node : pv_graph_find (file, graph->nodes[node]->name);
-      self->is_given = self->is_given && pv_node_is_given (graph->nodes[node]);
+      self->is_given = self->is_given && self->shapes->typing->node_types[node].given;
     }
 }
 

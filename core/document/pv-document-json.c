@@ -8,6 +8,7 @@
 #include "core/formats/pv-graph-json.h"
 #include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-value-json.h"
+#include "core/frameworks/pv-framework.h"
 
 #define FORMAT "placeviz"
 #define VERSION 2
@@ -375,8 +376,11 @@ PvDocument *
 pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
                        GError **error)
 {
+  const PvFramework *framework = pv_framework_get_default ();
   g_autoptr (PvGraph) graph =
-      pv_json_check_marks (json, FORMAT, VERSION, TRUE, error) ? pv_graph_from_json (json, error) : NULL;
+      pv_json_check_marks (json, FORMAT, VERSION, TRUE, error)
+          ? pv_graph_from_json (json, framework->get_ops (), framework->read_library, error)
+          : NULL;
   g_autoptr (PvDocument) self = graph ? pv_document_new (graph) : NULL;
   const char *key;
   json_t *member;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/frameworks/pv-framework.h"
+
 static void
 free_feed_spec (gpointer data)
 {
@@ -116,9 +118,10 @@ PvDocument *
 pv_document_new (PvGraph *graph)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
+  PvLibrary library = { .ops = pv_framework_get_default ()->get_ops () };
   PvDocument *self = g_atomic_rc_box_new0 (PvDocument);
 
-  self->graph = graph ? pv_graph_ref (graph) : pv_graph_new (arena, NULL, 0, NULL, NULL);
+  self->graph = graph ? pv_framework_adopt_graph (graph) : pv_graph_new (arena, NULL, 0, &library, NULL);
   self->soft = TRUE;
   self->targets = g_ptr_array_new_with_free_func (g_free);
   self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_feed_spec);

@@ -35,8 +35,8 @@ pv_edit_set_attr (const PvDocument *self, const char *name, const char *attr, co
 {
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
   PvNode *node = pv_edit_touch (draft, name, error);
-  const PvOpDef *def = node ? pv_catalogue_find (node->op) : NULL;
-  const PvOpAttr *known = node ? pv_op_find_attr (pv_op_find (node->op), attr) : NULL;
+  const PvOpDef *def = node ? pv_graph_find_op_def (draft->base, node->op) : NULL;
+  const PvOpAttr *known = node ? pv_op_find_attr (pv_graph_find_op (draft->base, node->op), attr) : NULL;
   const PvValue *like = node ? pv_op_def_get_attr (def, node, attr) : NULL;
   PvValue value;
 

@@ -94,7 +94,8 @@ pv_edit_assume_types (PvGraph *graph, GPtrArray *notes, GError **error)
 
   for (guint i = 0; sorted && i < sorted->n_nodes; i++)
     {
-      const PvOpDef *def = sorted->nodes[i]->n_attrs == 0 ? pv_catalogue_find (sorted->nodes[i]->op) : NULL;
+      const PvOpDef *def =
+          sorted->nodes[i]->n_attrs == 0 ? pv_graph_find_op_def (draft->base, sorted->nodes[i]->op) : NULL;
       PvNode *node = def ? pv_draft_touch (draft, sorted->nodes[i]->name) : NULL;
 
       if (node)
@@ -116,7 +117,7 @@ pv_edit_assume_types (PvGraph *graph, GPtrArray *notes, GError **error)
 void
 pv_edit_equip (PvDraft *draft, PvNode *node, const PvOpDef *def)
 {
-  const PvOp *op = pv_op_find (def->name);
+  const PvOp *op = pv_graph_find_op (draft->base, def->name);
   guint offset;
 
   give_arg_attrs (draft, node, def, def->prototype.inputs, def->prototype.n_inputs);

@@ -57,7 +57,7 @@ pv_edit_add_node (const PvDocument *self, const char *op, const char *scope, con
   g_autofree char *wish = g_strconcat (scope, scope[0] ? "/" : "", op + strspn (op, "_"), NULL);
   g_autofree char *free_name = pv_edit_dup_free_name (draft, wish);
   g_autofree char *tensor = pv_dup_feed_name (free_name);
-  const PvOpDef *def = pv_catalogue_find (op);
+  const PvOpDef *def = pv_graph_find_op_def (draft->base, op);
   PvDocument *document;
   PvNode *node;
 

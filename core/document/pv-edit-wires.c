@@ -6,7 +6,7 @@ static PvDType
 get_source_type (const PvDraft *draft, const PvInput *input)
 {
   const PvNode *source = input->node ? pv_draft_get (draft, input->node) : NULL;
-  const PvOpDef *def = source ? pv_catalogue_find (source->op) : NULL;
+  const PvOpDef *def = source ? pv_graph_find_op_def (draft->base, source->op) : NULL;
 
   return def ? pv_op_def_get_output_type (def, source, (guint) input->port) : PV_DTYPE_UNKNOWN;
 }
@@ -28,7 +28,7 @@ set_list_item (PvDraft *draft, PvNode *node, const char *attr, guint index, PvVa
 void
 pv_edit_adopt_types (PvDraft *draft, PvNode *node)
 {
-  const PvOpDef *def = pv_catalogue_find (node->op);
+  const PvOpDef *def = pv_graph_find_op_def (draft->base, node->op);
 
   for (guint i = node->n_data_inputs; def && i-- > 0;)
     {
@@ -80,9 +80,9 @@ pv_edit_follow_types (PvDraft *draft, const char *name)
 }
 
 gboolean
-pv_attr_follows_inputs (const PvNode *node, const char *attr)
+pv_attr_follows_inputs (const PvGraph *graph, const PvNode *node, const char *attr)
 {
-  const PvOpDef *def = pv_catalogue_find (node->op);
+  const PvOpDef *def = pv_graph_find_op_def (graph, node->op);
 
   for (guint i = 0; def && i < def->prototype.n_inputs; i++)
     {
@@ -151,7 +151,7 @@ complete_inputs (PvDraft *draft, PvNode *node, const PvOpDef *def)
 static gboolean
 find_free_input (PvDraft *draft, PvNode *node, guint *input, GError **error)
 {
-  const PvOpDef *def = pv_catalogue_find (node->op);
+  const PvOpDef *def = pv_graph_find_op_def (draft->base, node->op);
   gboolean is_regular = def && complete_inputs (draft, node, def);
 
   for (*input = 0; *input < node->n_data_inputs; (*input)++)
@@ -192,7 +192,7 @@ add_control_input (PvDraft *draft, PvNode *node, PvInput source, GError **error)
 static gboolean
 add_data_input (PvDraft *draft, PvNode *node, PvInput source, guint input, GError **error)
 {
-  complete_inputs (draft, node, pv_catalogue_find (node->op));
+  complete_inputs (draft, node, pv_graph_find_op_def (draft->base, node->op));
   if (input >= node->n_data_inputs && !find_free_input (draft, node, &input, error))
     return FALSE;
 
@@ -229,7 +229,7 @@ pv_edit_disconnect (const PvDocument *self, const char *name, guint input, GErro
 {
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
   PvNode *node = pv_edit_touch (draft, name, error);
-  const PvOpDef *def = node ? pv_catalogue_find (node->op) : NULL;
+  const PvOpDef *def = node ? pv_graph_find_op_def (draft->base, node->op) : NULL;
   const PvArg *arg;
   guint offset;
 

@@ -4,7 +4,7 @@
 
 #include "core/document/pv-document.h"
 #include "core/graph/pv-draft.h"
-#include "core/ops/pv-catalogue.h"
+#include "core/ops/pv-op-set.h"
 
 /* pv-edit-nodes.c */
 
@@ -51,7 +51,7 @@ PvDocument *pv_edit_connect (const PvDocument *self, PvInput source, const char 
 PvDocument *pv_edit_disconnect (const PvDocument *self, const char *name, guint input, GError **error);
 
 /* Whether the attribute is set by the node's inputs, and so is not the user's to type. */
-gboolean pv_attr_follows_inputs (const PvNode *node, const char *attr);
+gboolean pv_attr_follows_inputs (const PvGraph *graph, const PvNode *node, const char *attr);
 
 /* pv-edit-names.c */
 

@@ -4,6 +4,7 @@
 #include "core/base/pv-path.h"
 #include "core/document/pv-edit.h"
 #include "core/document/pv-graph-digest.h"
+#include "core/frameworks/pv-framework.h"
 #include "core/frameworks/tensorflow/files/pv-locate.h"
 
 #define USUAL_SIGNATURE "serving_default"
@@ -28,7 +29,11 @@ read_foreign (PvSource *self, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvGraph) bare = pv_format_find_reader (self->content)->read (self->content, notes, error);
 
-  return bare ? pv_edit_assume_types (bare, notes, error) : NULL;
+  PvLibrary library = { .ops = pv_framework_get_default ()->get_ops () };
+  g_autoptr (PvGraph) untyped =
+      bare ? pv_graph_new (bare->arena, bare->nodes, bare->n_nodes, &library, error) : NULL;
+
+  return untyped ? pv_edit_assume_types (untyped, notes, error) : NULL;
 }
 
 PvSource *
@@ -36,6 +41,7 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
                GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
+  g_autoptr (PvGraph) unclaimed = NULL;
 
   self->location = location ? pv_path_dup_absolute (location) : NULL;
   self->path = path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_path_dup_absolute (path) : NULL;
@@ -46,7 +52,11 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
   else
     self->graph = self->format == PV_FORMAT_FOREIGN ? read_foreign (self, notes, error)
                                                     : read_model (self, graph_name, notes, progress, error);
-  return self->graph ? g_steal_pointer (&self) : NULL;
+  if (!self->graph)
+    return NULL;
+  unclaimed = self->graph;
+  self->graph = pv_framework_adopt_graph (unclaimed);
+  return g_steal_pointer (&self);
 }
 
 PvSource *

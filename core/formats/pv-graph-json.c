@@ -1,7 +1,5 @@
 #include "core/formats/pv-graph-json.h"
 
-#include "core/frameworks/tensorflow/files/pv-graphdef.h"
-
 typedef struct
 {
   const PvGraph *graph;
@@ -110,19 +108,19 @@ read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
 }
 
 PvGraph *
-pv_graph_from_json (json_t *document, GError **error)
+pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_library, GError **error)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
   json_t *item, *extras = NULL;
-  PvLibrary library = { 0 };
+  PvLibrary library = { .ops = ops };
   size_t i;
 
   if (!pv_json_unpack (document, error, "{s:[], s?o}", "nodes", "library", &extras))
     return NULL;
   if (extras
       && !(pv_opaque_from_json (extras, arena, &library.extras, error)
-           && pv_graphdef_read_library (&library, arena, error)))
+           && read_library (&library, arena, error)))
     {
       g_prefix_error (error, "library: ");
       return NULL;

@@ -8,4 +8,9 @@
 void pv_graph_add_to_json (const PvGraph *graph, json_t *document, const PvByteStore *store);
 GBytes *pv_graph_print_json (const PvGraph *graph, json_t *document, const PvByteStore *store);
 
-PvGraph *pv_graph_from_json (json_t *document, GError **error);
+/* Fills in the functions of @library from its extras. */
+typedef gboolean (*PvLibraryReader) (PvLibrary *library, PvArena *arena, GError **error);
+
+/* A new graph of @ops, from the members of @document. */
+PvGraph *pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_library,
+                             GError **error);

@@ -1,2 +1,6 @@
+core_sources += files(
+  'pv-registry.c',
+)
+
 subdir('tensorflow')
 subdir('workload')

@@ -11,7 +11,6 @@
 #include "core/frameworks/tensorflow/files/pv-splice.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/frameworks/tensorflow/place/pv-function-runtime.h"
-#include "core/ops/pv-given.h"
 #include "core/proto/pv-proto-print.h"
 #include "core/study/pv-open.h"
 
@@ -174,11 +173,13 @@ check_exportable (const PvGraph *graph, const char *path, GError **error)
   for (guint i = 0; i < graph->n_nodes; i++)
     {
       const PvValue *value = pv_node_get_attr_of_kind (graph->nodes[i], "value", PV_VALUE_OPAQUE);
+      const PvOpSet *ops = graph->library.ops;
+      gboolean has_given_costs = ops->find_given_costs && ops->find_given_costs (graph->nodes[i]);
 
       if (pv_graph_get_in_edges (graph, i).n < graph->nodes[i]->n_inputs)
         return pv_node_fail (graph->nodes[i], error, PV_ERROR_USAGE,
                              _ ("an input is not connected, so TensorFlow would refuse the graph"));
-      if (pv_node_is_given (graph->nodes[i]) || (value && value->length == 0))
+      if (has_given_costs || (value && value->length == 0))
         return pv_node_fail (graph->nodes[i], error, PV_ERROR_USAGE,
                              _ ("the file has too little of it for TensorFlow to run"));
     }

@@ -1,9 +1,8 @@
 core_sources += files(
-  'pv-catalogue.c',
   'pv-fold.c',
-  'pv-given.c',
   'pv-kernel-text.c',
   'pv-op-context.c',
+  'pv-op-def.c',
   'pv-op-search.c',
   'pv-op.c',
   'pv-shapes-callees.c',

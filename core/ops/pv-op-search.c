@@ -31,9 +31,9 @@ compare_matches (gconstpointer a, gconstpointer b)
 }
 
 static void
-consider (GArray *matches, const PvOpDef *def, gboolean can_run, GStrv words)
+consider (GArray *matches, const PvOpDef *def, const PvOp *runnable, GStrv words)
 {
-  Match match = { { NULL, def, can_run }, rank_name (def->name, words) };
+  Match match = { .entry = { .def = def, .runnable = runnable }, .rank = rank_name (def->name, words) };
 
   if (match.rank >= 0)
     g_array_append_val (matches, match);
@@ -51,26 +51,31 @@ flush (GArray *matches, const char *heading, GArray *entries)
 }
 
 GArray *
-pv_op_search (const char *query)
+pv_op_search (const PvOpSet *ops, const char *query)
 {
   g_autofree char *lower = g_strstrip (g_ascii_strdown (query, -1));
   g_auto (GStrv) words = g_strsplit (lower, " ", -1);
   g_autoptr (GArray) matches = g_array_new (FALSE, FALSE, sizeof (Match));
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (PvOpEntry));
 
-  for (const PvOpFamily *family = pv_op_families; family->title; family++)
+  for (const PvOpFamily *family = ops->families; family->title; family++)
     {
       for (const PvOp *op = family->ops; op->name; op++)
         if (op->lower)
-          consider (matches, pv_catalogue_find (op->name), TRUE, words);
+          consider (matches, pv_catalogue_find (ops->catalogue, op->name), op, words);
       if (!words[0])
         flush (matches, _ (family->title), entries);
     }
   flush (matches, _ ("Can be run"), entries);
 
-  for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
-    if (!pv_op_find (def->name) || !pv_op_find (def->name)->lower)
-      consider (matches, def, FALSE, words);
+  for (guint i = 0; i < ops->catalogue->n_defs; i++)
+    {
+      const PvOpDef *def = &ops->catalogue->defs[i];
+      const PvOp *op = ops->find_op (def->name);
+
+      if (!op || !op->lower)
+        consider (matches, def, NULL, words);
+    }
   flush (matches, _ ("Placed, but not run"), entries);
   return entries;
 }

@@ -1,60 +1,6 @@
 #include "core/ops/pv-op.h"
 
-#include "core/base/pv-hash.h"
 #include "core/ops/pv-fold.h"
-
-const PvOpFamily pv_op_families[] = {
-  { N_ ("Sources"), pv_source_ops },
-  { N_ ("Matrices"), pv_matrix_ops },
-  { N_ ("Neural network"), pv_nn_ops },
-  { N_ ("Images"), pv_window_ops },
-  { N_ ("Activations"), pv_activation_ops },
-  { N_ ("Arithmetic"), pv_arithmetic_ops },
-  { N_ ("Reductions"), pv_reduction_ops },
-  { N_ ("Shapes"), pv_shape_ops },
-  { N_ ("Joining and arranging"), pv_array_ops },
-  { N_ ("Slicing"), pv_slice_ops },
-  { N_ ("Variables"), pv_variable_ops },
-  { 0 },
-};
-
-const PvOp *const pv_rule_families[] = {
-  pv_plain_rules, pv_state_rules,  pv_list_rules,   pv_array_rules,  pv_gradient_rules,
-  pv_media_rules, pv_signal_rules, pv_vision_rules, pv_sparse_rules, NULL,
-};
-
-static void
-index_rows (GHashTable *by_name, const PvOp *rows)
-{
-  for (const PvOp *op = rows; op->name; op++)
-    {
-      g_autofree char **names = g_strsplit (op->name, " ", -1);
-
-      for (guint i = 0; names[i]; i++)
-        if (!g_hash_table_insert (by_name, names[i], (gpointer) op))
-          g_error ("the op table has two rows for %s", op->name);
-    }
-}
-
-static gpointer
-index_ops (gpointer unused)
-{
-  GHashTable *by_name = g_hash_table_new (pv_hash_name, g_str_equal);
-
-  for (const PvOpFamily *family = pv_op_families; family->title; family++)
-    index_rows (by_name, family->ops);
-  for (guint i = 0; pv_rule_families[i]; i++)
-    index_rows (by_name, pv_rule_families[i]);
-  return by_name;
-}
-
-const PvOp *
-pv_op_find (const char *name)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  return g_hash_table_lookup (g_once (&once, index_ops, NULL), name);
-}
 
 const PvOpAttr *
 pv_op_find_attr (const PvOp *self, const char *name)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ops/pv-op-context.h"
+#include "core/ops/pv-op-set.h"
 #include "core/program/pv-emit.h"
 
 typedef struct PvVariables PvVariables;
@@ -53,14 +54,11 @@ struct PvOp
   gboolean shapes_late;  /* its lowering finds shapes that its inference cannot */
 };
 
-typedef struct
+struct PvOpFamily
 {
   const char *title;
   const PvOp *ops;
-} PvOpFamily;
-
-/* The ops that run. Ends in one without a title. */
-extern const PvOpFamily pv_op_families[];
+};
 
 #define PV_STRING_VALUE(text)                       \
   {                                                 \
@@ -87,9 +85,6 @@ extern const PvOpFamily pv_op_families[];
     .name = "data_format", PV_STRING_VALUE ("NHWC"), "NHWC NCHW" \
   }
 
-/* NULL if the table has no row for the op. */
-const PvOp *pv_op_find (const char *name);
-
 /* NULL unless the row lists that attribute. @self may be NULL. */
 const PvOpAttr *pv_op_find_attr (const PvOp *self, const char *name);
 
@@ -108,13 +103,3 @@ gboolean pv_infer_forwarded (const PvOpContext *context, GError **error); /* val
 gboolean pv_infer_declared (const PvOpContext *context, GError **error);  /* by the attribute 'shape' */
 gboolean pv_infer_broadcast (const PvOpContext *context, GError **error);
 gboolean pv_lower_reshape (const PvLowering *self, GError **error);
-
-/* Each ends in a row without a name. */
-extern const PvOp pv_source_ops[], pv_variable_ops[], pv_matrix_ops[], pv_window_ops[], pv_nn_ops[],
-    pv_activation_ops[], pv_arithmetic_ops[], pv_reduction_ops[], pv_shape_ops[], pv_array_ops[],
-    pv_slice_ops[];
-
-/* Likewise, for the ops of which we know only the shapes. */
-extern const PvOp pv_plain_rules[], pv_state_rules[], pv_list_rules[], pv_array_rules[], pv_gradient_rules[],
-    pv_media_rules[], pv_signal_rules[], pv_vision_rules[], pv_sparse_rules[];
-extern const PvOp *const pv_rule_families[];

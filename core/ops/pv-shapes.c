@@ -68,7 +68,7 @@ make_call (const PvTyping *typing, guint node, const PvTensorInfo *infos, PvTens
                      (gpointer) &infos[pv_typing_get_tensor_id (typing, pv_edge_get_source (in.items[i]))]);
 
   return (PvOpContext){
-    .op = types->def ? pv_op_find (types->def->name) : NULL,
+    .op = types->def ? pv_graph_find_op (typing->graph, types->def->name) : NULL,
     .node = typing->graph->nodes[node],
     .in = (const PvTensorInfo *const *) scratch->pdata,
     .out = out,

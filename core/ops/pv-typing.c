@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/base/pv-hash.h"
-#include "core/ops/pv-given.h"
 
 #define N_EXEMPLARS 1024
 
@@ -71,22 +70,23 @@ store_slots (PvTyping *self, GArray *slots, guint n_used, guint *n_declared, gui
 }
 
 static PvKernelMatch
-match_given (const PvNode *node, const char *device_type)
+match_given (const PvGivenCosts *given, const PvNode *node, const char *device_type)
 {
-  return (PvKernelMatch){ .status = isinf (pv_node_get_given_time (node, device_type)) ? PV_KERNEL_NONE
-                                                                                       : PV_KERNEL_FOUND };
+  gboolean has_time = !isinf (given->get_time (node, device_type));
+
+  return (PvKernelMatch){ .status = has_time ? PV_KERNEL_FOUND : PV_KERNEL_NONE };
 }
 
 static void
-work_out_signature (PvTyping *self, guint index, guint n_used, GArray *scratch)
+work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch)
 {
   const PvNode *node = self->graph->nodes[index];
   const PvFunctionDef *function = pv_graph_get_function (self->graph, node->op);
   PvNodeTypes *types = &self->node_types[index];
-
+  const PvOpSet *ops = self->graph->library.ops;
   const PvPrototype *prototype;
 
-  types->def = function ? NULL : pv_catalogue_find (node->op);
+  types->def = function ? NULL : pv_graph_find_op_def (self->graph, node->op);
   types->prototype = prototype = types->def ? &types->def->prototype : function ? &function->prototype : NULL;
   types->roles = types->def ? types->def->roles : function ? PV_ROLE_FORWARDS : 0;
   types->cpu = types->gpu = (PvKernelMatch){ .status = PV_KERNEL_FOUND };
@@ -95,11 +95,11 @@ work_out_signature (PvTyping *self, guint index, guint n_used, GArray *scratch)
       types->cpu = pv_op_def_find_kernel (types->def, node, "CPU");
       types->gpu = pv_op_def_find_kernel (types->def, node, "GPU");
     }
-  else if (pv_node_is_given (node))
+  else if (ops->find_given_costs && (types->given = ops->find_given_costs (node)))
     {
-      types->prototype = prototype = &pv_given_prototype;
-      types->cpu = match_given (node, "CPU");
-      types->gpu = match_given (node, "GPU");
+      types->prototype = prototype = types->given->prototype;
+      types->cpu = match_given (types->given, node, "CPU");
+      types->gpu = match_given (types->given, node, "GPU");
     }
 
   if (prototype)
@@ -117,7 +117,7 @@ work_out_signature (PvTyping *self, guint index, guint n_used, GArray *scratch)
 /* No kernel and no type depends on a shape, a tensor, a variable's name, or an attribute that starts with an
  * underscore, other than _kernel. */
 static gboolean
-bears_on_signature (const PvAttr *attr)
+bears_on_types (const PvAttr *attr)
 {
   return attr->value.kind != PV_VALUE_SHAPE && attr->value.kind != PV_VALUE_TENSOR
          && (attr->name[0] == '_'
@@ -136,7 +136,7 @@ is_alike (const PvNode *a, const PvNode *b)
     if (a->attrs[i].name != b->attrs[i].name || a->attrs[i].value.kind != b->attrs[i].value.kind
         || ((a->attrs[i].value.i != b->attrs[i].value.i
              || a->attrs[i].value.length != b->attrs[i].value.length)
-            && bears_on_signature (&a->attrs[i])))
+            && bears_on_types (&a->attrs[i])))
       return FALSE;
   return TRUE;
 }
@@ -155,7 +155,7 @@ hash_kind (const PvNode *node)
 
 /* A large graph has few kinds of node. @exemplars holds 1 + the index of one of each. */
 static void
-sign_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
+type_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
 {
   guint *exemplar = &exemplars[hash_kind (self->graph->nodes[index]) % N_EXEMPLARS];
   guint n_used = pv_graph_count_used_outputs (self->graph, index);
@@ -165,7 +165,7 @@ sign_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
       && is_alike (self->graph->nodes[index], self->graph->nodes[*exemplar - 1]))
     *types = self->node_types[*exemplar - 1];
   else
-    work_out_signature (self, index, n_used, scratch);
+    work_out_types (self, index, n_used, scratch);
 
   /* The slots of an unknown op are yet to be filled in, so they cannot be shared. */
   if (types->def && types->n_outputs == types->n_declared_outputs)
@@ -242,7 +242,7 @@ pv_typing_new (PvGraph *graph)
   self->arena = pv_arena_new (NULL);
   self->node_types = pv_arena_new0 (self->arena, PvNodeTypes, graph->n_nodes);
   for (guint i = 0; i < graph->n_nodes; i++)
-    sign_node (self, i, exemplars, scratch);
+    type_node (self, i, exemplars, scratch);
   share_types (self);
   self->colocations = g_array_new (FALSE, FALSE, sizeof (PvColocation));
   list_colocations (self);
@@ -300,8 +300,8 @@ pv_typing_find_kernel (const PvTyping *self, guint node, const char *device_type
 {
   const PvNodeTypes *types = &self->node_types[node];
 
-  if (types->prototype == &pv_given_prototype)
-    return match_given (self->graph->nodes[node], device_type);
+  if (types->given)
+    return match_given (types->given, self->graph->nodes[node], device_type);
   if (!types->def || g_str_equal (device_type, "CPU"))
     return types->cpu;
   if (g_str_equal (device_type, "GPU"))

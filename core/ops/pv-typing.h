@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/graph/pv-expansion.h"
-#include "core/ops/pv-catalogue.h"
+#include "core/ops/pv-op-set.h"
 
 typedef struct
 {
@@ -15,6 +15,7 @@ typedef struct
 {
   const PvOpDef *def;           /* NULL for a function or an unknown op */
   const PvPrototype *prototype; /* NULL for an unknown op */
+  const PvGivenCosts *given;    /* NULL unless its file gives its costs */
   PvRoles roles;
 
   /* There is a slot for each edge, even where the prototype has fewer. */
@@ -65,6 +66,13 @@ const PvValue *pv_typing_get_attr (const PvTyping *self, guint node, const char 
 
 /* Reads "x" or "x:1". A bare name is output 0, or the node itself if it has no outputs. */
 gboolean pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, GError **error);
+
+/* Whether it is a workload, to judge by its first node. */
+static inline gboolean
+pv_typing_has_given_costs (const PvTyping *self)
+{
+  return self->graph->n_nodes > 0 && self->node_types[0].given != NULL;
+}
 
 static inline gboolean
 pv_typing_has_role (const PvTyping *self, guint node, PvRoles roles)

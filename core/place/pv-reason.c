@@ -1,7 +1,6 @@
 #include "core/place/pv-reason.h"
 
 #include "core/base/pv-text.h"
-#include "core/ops/pv-given.h"
 
 #define MAX_OPS_LISTED 8
 
@@ -69,7 +68,7 @@ describe_kernel (const PvPlacement *self, guint node)
 
   if (!types->prototype)
     return g_strdup_printf (_ ("the unknown op %s is assumed to run on every device type"), op);
-  if (types->prototype == &pv_given_prototype)
+  if (types->given)
     return g_strdup_printf (_ ("the workload gives it a time on a %s"), self->machine->types[type]);
   if (!types->def)
     return g_strdup_printf (_ ("the function %s can be called on any device"), op);

@@ -30,7 +30,7 @@ describe_lack (const PvTyping *typing, guint node)
 {
   const PvNodeTypes *types = &typing->node_types[node];
   const char *name = typing->graph->nodes[node]->op;
-  const PvOp *op = types->def ? pv_op_find (name) : NULL;
+  const PvOp *op = types->def ? pv_graph_find_op (typing->graph, name) : NULL;
   /* The helpers of a call lack nothing that its other nodes do not. */
   if (pv_graph_is_helper (typing->graph, node))
     return op && op->lower

@@ -2,16 +2,15 @@
 
 #include "core/base/pv-text.h"
 #include "core/graph/pv-callees.h"
-#include "core/ops/pv-given.h"
 #include "core/place/pv-reason.h"
 
 #define MAX_NAMES_LISTED 3
 
 static void
-note_unknown_types (const PvMachine *machine, GPtrArray *notes)
+note_unknown_types (const PvMachine *machine, const PvCatalogue *catalogue, GPtrArray *notes)
 {
   for (guint i = 0; i < machine->n_types; i++)
-    if (!pv_device_type_is_gpu (machine->types[i]) && !pv_catalogue_knows_type (machine->types[i]))
+    if (!pv_device_type_is_gpu (machine->types[i]) && !pv_catalogue_knows_type (catalogue, machine->types[i]))
       g_ptr_array_add (
           notes,
           g_strdup_printf (
@@ -93,8 +92,8 @@ pv_study_add_cautions (const PvStudy *study, GPtrArray *notes)
 
   if (assumption)
     g_ptr_array_add (notes, assumption);
-  if (study->graph->n_nodes > 0 && !pv_node_is_given (study->graph->nodes[0]))
-    note_unknown_types (study->machine, notes);
+  if (study->graph->n_nodes > 0 && !pv_typing_has_given_costs (study->typing))
+    note_unknown_types (study->machine, study->graph->library.ops->catalogue, notes);
   note_hidden_functions (study, notes);
   note_unknown_variables (study, notes);
 }

@@ -295,8 +295,9 @@ pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x,
   PvCanvas *self = PV_CANVAS (widget);
   g_autofree char *op = g_strndup ((const char *) gtk_selection_data_get_data (data),
                                    (gsize) MAX (gtk_selection_data_get_length (data), 0));
+  const PvGraph *graph = pv_workspace_get_document (pv_graph_view_get_workspace (self->graph_view))->graph;
 
-  if (op && pv_catalogue_find (op) && pv_graph_view_get_layout (self->graph_view))
+  if (op && pv_graph_find_op_def (graph, op) && pv_graph_view_get_layout (self->graph_view))
     pv_drawing_add (self->graph_view, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
                     (PvSocket){ 0 });
   gtk_drag_finish (context, TRUE, FALSE, time);

@@ -163,12 +163,12 @@ add_feed (PvForm *form, PvDType dtype)
 static void
 add_editor (PvForm *form, const PvNode *node, const char *name, const PvValue *value)
 {
-  const PvOpAttr *known = pv_op_find_attr (pv_op_find (node->op), name);
+  const PvOpAttr *known = pv_op_find_attr (pv_graph_find_op (form->picture->study->graph, node->op), name);
   g_auto (GStrv) choices = known && known->choices ? g_strsplit (known->choices, " ", -1) : NULL;
   g_autofree char *text = pv_value_to_string (value);
 
   form->row.key = g_intern_string (name);
-  if (pv_attr_follows_inputs (node, name) || !pv_value_is_typeable (value))
+  if (pv_attr_follows_inputs (form->picture->study->graph, node, name) || !pv_value_is_typeable (value))
     pv_form_add_text (form, name, text, NULL);
   else if (value->kind == PV_VALUE_BOOL)
     pv_form_add_check (form, name, value->b, set_attr);
@@ -185,7 +185,7 @@ add_editor (PvForm *form, const PvNode *node, const char *name, const PvValue *v
 static void
 add_editors (PvForm *form, const PvNode *node, const PvValue *shown_apart)
 {
-  const PvOp *op = pv_op_find (node->op);
+  const PvOp *op = pv_graph_find_op (form->picture->study->graph, node->op);
   guint cursor = 0;
   const char *partner = pv_node_next_colocation (node, &cursor);
   gboolean has_one_partner = !pv_node_next_colocation (node, &cursor);

@@ -80,7 +80,7 @@ static void
 add_op (PvForm *form, guint node)
 {
   const PvStudy *study = form->picture->study;
-  const PvOp *op = pv_op_find (study->graph->nodes[node]->op);
+  const PvOp *op = pv_graph_find_op (study->graph, study->graph->nodes[node]->op);
 
   pv_form_add_text (form, NULL, pv_graph_get_shown_op (study->graph, node), "op");
   if (!pv_graph_is_compiled_call (study->graph, node))

@@ -115,7 +115,7 @@ static PvDocument *
 plug (const PvDocument *document, const char *name, PvSocket socket)
 {
   const PvNode *node = document->graph->nodes[pv_graph_find (document->graph, name)];
-  gboolean has_output = pv_catalogue_find (node->op)->prototype.n_outputs > 0;
+  gboolean has_output = pv_graph_find_op_def (document->graph, node->op)->prototype.n_outputs > 0;
 
   if (socket.is_output)
     return pv_edit_connect (document,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/frameworks/pv-framework.h"
 #include "core/ops/pv-op-search.h"
 #include "core/ops/pv-op.h"
 #include "ui/state/pv-signal.h"
@@ -58,7 +59,7 @@ fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
 
   g_object_set (cell, "text", entry->def ? entry->def->name : entry->heading, "weight",
                 entry->def ? PANGO_WEIGHT_NORMAL : PANGO_WEIGHT_BOLD, "scale", entry->def ? 1.0 : 0.8,
-                "style", entry->def && !entry->can_run ? PANGO_STYLE_ITALIC : PANGO_STYLE_NORMAL, "xpad",
+                "style", entry->def && !entry->runnable ? PANGO_STYLE_ITALIC : PANGO_STYLE_NORMAL, "xpad",
                 entry->def ? 12 : 6, "yalign", entry->def ? 0.5 : 1.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
                 NULL);
 }
@@ -87,8 +88,8 @@ query_tooltip_cb (PvPalette *self, int x, int y, gboolean by_keyboard, GtkToolti
     return FALSE;
 
   markup = g_markup_printf_escaped ("<b>%s</b>\n%s", entry->def->name,
-                                    entry->can_run ? _ (pv_op_find (entry->def->name)->summary)
-                                                   : _ ("Can be drawn and placed, but not run."));
+                                    entry->runnable ? _ (entry->runnable->summary)
+                                                    : _ ("Can be drawn and placed, but not run."));
   gtk_tooltip_set_markup (tooltip, markup);
   gtk_tree_view_set_tooltip_row (self->view, tooltip, path);
   return TRUE;
@@ -111,7 +112,7 @@ static void
 search_changed_cb (PvPalette *self)
 {
   g_clear_pointer (&self->entries, g_array_unref);
-  self->entries = pv_op_search (gtk_entry_get_text (self->search));
+  self->entries = pv_op_search (pv_framework_get_default ()->get_ops (), gtk_entry_get_text (self->search));
   pv_rows_reset (self->view, self->entries->len);
   if (gtk_entry_get_text_length (self->search) > 0)
     move_cursor (self, 0, 1);

@@ -1,3 +1,7 @@
+core_sources += files(
+  'pv-tensorflow.c',
+)
+
 subdir('expand')
 subdir('files')
 subdir('ops')

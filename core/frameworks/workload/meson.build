@@ -1,3 +1,5 @@
 core_sources += files(
+  'pv-given.c',
   'pv-workload-json.c',
+  'pv-workloads.c',
 )

@@ -6,7 +6,7 @@
 #include "core/base/pv-text.h"
 #include "core/device/pv-machine-builder.h"
 #include "core/formats/pv-profile-json.h"
-#include "core/ops/pv-given.h"
+#include "core/frameworks/workload/pv-given.h"
 #include "core/ops/pv-shapes.h"
 
 #define N_FIXED_ATTRS 3

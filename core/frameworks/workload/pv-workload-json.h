@@ -11,7 +11,7 @@ gboolean pv_workload_json_sniff (const json_t *json);
 /* Its devices are planned. */
 PvMachine *pv_workload_json_read_machine (json_t *json, GError **error);
 
-/* See core/ops/pv-given.h for its nodes. */
+/* See core/frameworks/workload/pv-given.h for its nodes. */
 PvGraph *pv_workload_json_read_graph (json_t *json, GError **error);
 
 /* Adds a sentence to @notes for each key that the two readers skip. @machine is the workload's. */

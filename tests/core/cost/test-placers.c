@@ -4,7 +4,7 @@
 #include "core/cost/pv-list-schedulers.h"
 #include "core/document/pv-document-json.h"
 #include "core/formats/pv-pins-text.h"
-#include "core/ops/pv-given.h"
+#include "core/frameworks/workload/pv-given.h"
 #include "tests/pv-test.h"
 
 #define TWO_GPUS "CPU:0=planned,GPU:0=planned,GPU:1=planned"
@@ -151,8 +151,9 @@ assert_valid (const PvStudy *study)
                                               + (double) pv_shapes_get_bytes (
                                                     study->shapes, pv_edge_get_source (in.items[k]))
                                                     / 10));
-      free_at[device] =
-          start + pv_node_get_given_time (study->graph->nodes[node], device == 2 ? "CPU" : "GPU");
+      free_at[device] = start
+                        + study->typing->node_types[node].given->get_time (study->graph->nodes[node],
+                                                                           device == 2 ? "CPU" : "GPU");
       used[device] += (double) pv_node_get_int (study->graph->nodes[node], PV_GIVEN_MEMORY_ATTR, 0);
       g_assert_cmpfloat (pv_prediction_get_start (prediction, node), ==, start);
       g_assert_cmpfloat (schedule->ends[node], ==, free_at[device]);

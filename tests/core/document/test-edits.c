@@ -1,6 +1,7 @@
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-edit.h"
 #include "core/document/pv-history.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/graph/pv-scope-index.h"
 #include "core/ops/pv-op-search.h"
 #include "core/study/pv-assign.h"
@@ -80,7 +81,7 @@ test_every_op_can_be_drawn (void)
 {
   g_autoptr (PvStudy) empty = pv_test_open (CONST ("x", "", "1", ""), NULL);
 
-  for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
+  for (const PvOpDef *def = pv_tf_catalogue.defs; def < pv_tf_catalogue.defs + pv_tf_catalogue.n_defs; def++)
     {
       const char *name;
       g_autoptr (PvStudy) study =
@@ -180,11 +181,11 @@ test_paste_keeps_feeds_and_devices (void)
 static void
 test_search_puts_runnable_ops_first (void)
 {
-  g_autoptr (GArray) entries = pv_op_search ("mul");
+  g_autoptr (GArray) entries = pv_op_search (&pv_tf_ops, "mul");
 
   g_assert_cmpstr (g_array_index (entries, PvOpEntry, 1).def->name, ==, "Mul");
-  g_assert_true (g_array_index (entries, PvOpEntry, 2).can_run);
-  g_assert_false (g_array_index (entries, PvOpEntry, entries->len - 1).can_run);
+  g_assert_true (g_array_index (entries, PvOpEntry, 2).runnable);
+  g_assert_false (g_array_index (entries, PvOpEntry, entries->len - 1).runnable);
 }
 
 #define PICK(...)    \

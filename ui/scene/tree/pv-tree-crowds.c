@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "core/ops/pv-given.h"
 #include "ui/scene/tree/pv-tree-private.h"
 
 #define MAX_CHILDREN 64
@@ -98,7 +97,7 @@ is_telling (const PvTree *tree, const PvItem *item)
 {
   const PvNode *node = item->node == PV_NONE ? NULL : tree->typing->graph->nodes[item->node];
 
-  return !node || pv_node_is_given (node) || g_str_has_prefix (item->label, node->op);
+  return !node || tree->typing->node_types[item->node].given || g_str_has_prefix (item->label, node->op);
 }
 
 static void

@@ -4,8 +4,8 @@
 
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/frameworks/tensorflow/files/pv-tf-value.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/graph/pv-sort.h"
-#include "core/ops/pv-catalogue.h"
 
 typedef struct
 {
@@ -92,7 +92,7 @@ static gint64
 find_first_port (const Librarian *self, const PvNode *node, const char *output, guint index)
 {
   const PvFunctionDef *function = g_hash_table_lookup (self->functions, node->op);
-  const PvOpDef *def = function ? NULL : pv_catalogue_find (node->op);
+  const PvOpDef *def = function ? NULL : pv_tf_find_op_def (node->op);
   const PvPrototype *prototype = function ? &function->prototype : def ? &def->prototype : NULL;
   gint64 port = 0;
 
@@ -268,6 +268,7 @@ pv_library_read (PvWire graph_def, PvNodeReader *reader, PvArena *arena)
     self.functions = pv_arena_keep (arena, g_hash_table_new (g_str_hash, g_str_equal),
                                     (GDestroyNotify) g_hash_table_unref);
   read_functions (&self, wires);
-  return (PvLibrary){ self.functions,
-                      pv_tf_read_opaque (pv_wire_from_data (extras->str, extras->len), arena) };
+  return (PvLibrary){ .ops = &pv_tf_ops,
+                      .functions = self.functions,
+                      .extras = pv_tf_read_opaque (pv_wire_from_data (extras->str, extras->len), arena) };
 }

@@ -19,4 +19,5 @@ core_sources += files(
   'pv-rules-state.c',
   'pv-rules-vision.c',
   'pv-strided-slice.c',
+  'pv-tf-ops.c',
 )

@@ -1,4 +1,5 @@
 /* Ops that join tensors, or rearrange one. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* Gives @shape the rank that an input with a row for each axis says that it has. */

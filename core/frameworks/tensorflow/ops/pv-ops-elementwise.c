@@ -1,5 +1,5 @@
 /* Ops that work element by element. */
-#include "core/ops/pv-op.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
 static gboolean
 lower_unary (const PvLowering *self, GError **error)

@@ -1,5 +1,5 @@
 /* Products of matrices. */
-#include "core/ops/pv-op.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
 /* The codes of the rows. */
 enum

@@ -1,5 +1,5 @@
 /* The layers of neural networks that need no window over an image. */
-#include "core/ops/pv-op.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
 /* The inputs of a batch norm, and the outputs that follow its result. */
 enum

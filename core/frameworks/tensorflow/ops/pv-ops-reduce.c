@@ -1,4 +1,5 @@
 /* Ops that fold axes of a tensor away. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* Sets a bit of @axes for each that is known. */

@@ -1,4 +1,5 @@
 /* Ops that tell a tensor's shape, or give it another without moving anything. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 void

@@ -1,5 +1,6 @@
 /* Ops that take parts of a tensor. */
 #include "core/frameworks/tensorflow/ops/pv-strided-slice.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 static gboolean

@@ -1,5 +1,5 @@
 /* Ops that bring a tensor into the graph, or pass one on. */
-#include "core/ops/pv-op.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
 static gboolean
 infer_const (const PvOpContext *context, GError **error)

@@ -1,4 +1,5 @@
 /* Resource variables. The operand of a handle holds the number of its variable in place of a buffer. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-variables.h"
 
 typedef struct

@@ -1,5 +1,5 @@
 /* Convolutions and pools: ops that slide a window over an image. */
-#include "core/ops/pv-op.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
 /* The codes of the convolutions. Those of the pools are their reducers. */
 enum

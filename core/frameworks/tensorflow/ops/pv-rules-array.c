@@ -1,4 +1,5 @@
 /* The shapes of the ops that rearrange, pick or sum elements, and which we do not run. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* @length, followed by the axes of @shape from @first_axis on. */

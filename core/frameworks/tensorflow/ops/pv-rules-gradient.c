@@ -1,4 +1,5 @@
 /* The shapes of losses and gradients, which we do not run. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 static gint64

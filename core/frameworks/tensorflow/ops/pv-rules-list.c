@@ -1,4 +1,5 @@
 /* The shapes of lists of tensors, in which recurrent layers and their gradients keep each turn's values. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* -1 stands for any size, or by itself for any shape. */

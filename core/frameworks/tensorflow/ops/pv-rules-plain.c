@@ -1,4 +1,5 @@
 /* The shapes of the ops that we do not run and whose output is like an input, or a scalar, or spelled out. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* The condition may be a scalar, or a vector that picks whole rows. */
@@ -26,7 +27,7 @@ infer_ensured (const PvOpContext *context, GError **error)
 static gboolean
 infer_host_const (const PvOpContext *context, GError **error)
 {
-  return pv_op_find ("Const")->infer (context, error);
+  return pv_tf_find_op ("Const")->infer (context, error);
 }
 
 static gboolean

@@ -1,4 +1,5 @@
 /* The shapes of Fourier transforms, spectrograms and cuDNN's recurrent layers, which we do not run. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* Mfcc's default. */

@@ -1,5 +1,6 @@
 /* The shapes of the ops on sparse and ragged tensors, in which text models keep their words. The number of
  * words depends on the data, but the shape of the batch that they are padded into mostly does not. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* Its last output spells the shape of the words: one row for each string. */

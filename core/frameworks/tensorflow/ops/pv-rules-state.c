@@ -1,4 +1,5 @@
 /* The shapes of variables, optimisers, savers, queues, iterators and control flow, which we do not run. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 PvShape

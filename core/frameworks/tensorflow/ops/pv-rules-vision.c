@@ -1,4 +1,5 @@
 /* The shapes of detectors' ops, and of the windowed ops that we do not run. */
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-ops-shared.h"
 
 /* Sizes up to this can be multiplied and added without care. */

@@ -2,6 +2,7 @@
  * one that learns whether there is another turn. */
 #include "core/frameworks/tensorflow/optimise/pv-grappler-private.h"
 
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/frameworks/tensorflow/place/pv-function-runtime.h"
 
 static void
@@ -20,7 +21,7 @@ find_free_device (const PvMachine *machine, PvDType dtype)
   const PvNode retval = { .op = "_Retval", .attrs = &type, .n_attrs = 1 };
   guint device = pv_machine_find_default_device (machine);
 
-  if (pv_op_def_find_kernel (pv_catalogue_find (retval.op), &retval, "GPU").status == PV_KERNEL_FOUND)
+  if (pv_op_def_find_kernel (pv_tf_find_op_def (retval.op), &retval, "GPU").status == PV_KERNEL_FOUND)
     return device;
   return pv_machine_find_host (machine) == PV_NONE ? device : pv_machine_find_host (machine);
 }

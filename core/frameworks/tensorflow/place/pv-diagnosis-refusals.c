@@ -1,6 +1,7 @@
 /* Picks the cause out of a "Cannot assign a device" error, and says what mends it. */
 #include "core/base/pv-error.h"
 #include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/ops/pv-kernel-text.h"
 
@@ -68,7 +69,7 @@ explain_missing_device (const PvRefusal *self, const char *node, const char *dev
 static void
 append_lack (const PvRefusedOp *op, const char *type, GString *out)
 {
-  const PvOpDef *def = pv_catalogue_find (op->op);
+  const PvOpDef *def = pv_tf_find_op_def (op->op);
   g_autofree char *types = def ? pv_op_def_describe_kernel_types (def, type) : NULL;
 
   g_string_append (out, op->op);

@@ -2,6 +2,7 @@
 
 #include "core/base/pv-error.h"
 #include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-kernel-text.h"
 
 #define MAX_CARDS_LISTED 16
@@ -75,7 +76,7 @@ is_bookkeeping (const char *op)
 static PvFindingKind
 judge_op (const char *op)
 {
-  const PvOpDef *def = pv_catalogue_find (op);
+  const PvOpDef *def = pv_tf_find_op_def (op);
 
   if (!def)
     return PV_FINDING_UNKNOWN_OP;
@@ -85,7 +86,7 @@ judge_op (const char *op)
 static char *
 explain_op (const char *op)
 {
-  const PvOpDef *def = pv_catalogue_find (op);
+  const PvOpDef *def = pv_tf_find_op_def (op);
   g_autofree char *types = def ? pv_op_def_describe_kernel_types (def, "GPU") : NULL;
 
   if (!op[0])

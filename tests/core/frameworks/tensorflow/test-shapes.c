@@ -1,5 +1,6 @@
 /* Static shapes. PLACEVIZ_SHAPE_CASES names another file of cases. */
 #include "core/document/pv-edit.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "tests/pv-test.h"
 
 static const PvTensorInfo *
@@ -85,7 +86,7 @@ test_every_row_is_of_a_real_op (void)
         g_auto (GStrv) names = g_strsplit (op->name, " ", -1);
 
         for (guint k = 0; names[k]; k++)
-          g_assert_cmpstr (pv_catalogue_find (names[k]) ? NULL : names[k], ==, NULL);
+          g_assert_cmpstr (pv_tf_find_op_def (names[k]) ? NULL : names[k], ==, NULL);
       }
 }
 
@@ -100,11 +101,11 @@ test_every_row_survives_odd_inputs (void)
   };
   guint n_inferred = 0;
 
-  for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
+  for (const PvOpDef *def = pv_tf_catalogue.defs; def < pv_tf_catalogue.defs + pv_tf_catalogue.n_defs; def++)
     {
       const char *name = NULL;
       g_autoptr (PvStudy) study =
-          pv_op_find (def->name)
+          pv_tf_find_op (def->name)
               ? pv_test_edit (empty, pv_edit_add_node (empty->document, def->name, "", &name, NULL))
               : NULL;
       const PvNodeTypes *types = study ? &study->typing->node_types[pv_test_find (study, name)] : NULL;
@@ -132,7 +133,7 @@ test_every_row_survives_odd_inputs (void)
           for (guint i = 0; i < types->n_outputs; i++)
             out[i] = (PvTensorInfo){ .dtype = round % 2 ? PV_DTYPE_INT64 : types->outputs[i].dtype,
                                      .shape = PV_SHAPE_UNKNOWN };
-          if (!pv_op_infer (&(PvOpContext){ pv_op_find (def->name),
+          if (!pv_op_infer (&(PvOpContext){ pv_tf_find_op (def->name),
                                             study->graph->nodes[pv_test_find (study, name)], in, out,
                                             types->n_inputs, types->n_outputs, arena },
                             NULL))

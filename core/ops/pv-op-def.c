@@ -1,4 +1,4 @@
-#include "core/ops/pv-catalogue.h"
+#include "core/ops/pv-op-def.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,15 +19,15 @@ compare_name (const void *name, const void *def)
 }
 
 const PvOpDef *
-pv_catalogue_find (const char *op)
+pv_catalogue_find (const PvCatalogue *self, const char *op)
 {
-  return bsearch (op, pv_catalogue, pv_catalogue_size, sizeof (PvOpDef), compare_name);
+  return bsearch (op, self->defs, self->n_defs, sizeof (PvOpDef), compare_name);
 }
 
 gboolean
-pv_catalogue_knows_type (const char *device_type)
+pv_catalogue_knows_type (const PvCatalogue *self, const char *device_type)
 {
-  for (const PvOpDef *def = pv_catalogue; def < pv_catalogue + pv_catalogue_size; def++)
+  for (const PvOpDef *def = self->defs; def < self->defs + self->n_defs; def++)
     for (guint i = 0; i < def->n_kernel_sets; i++)
       if (g_str_equal (def->kernel_sets[i].device_type, device_type))
         return TRUE;

@@ -1,4 +1,4 @@
-/* What TensorFlow's registries say about each op and its kernels; see data/catalogue. */
+/* What a framework's registries say about an op and its kernels. data/catalogue has TensorFlow's. */
 #pragma once
 
 #include "core/graph/pv-graph.h"
@@ -82,15 +82,18 @@ typedef struct
   const char *attr;       /* else the attribute at fault */
 } PvKernelMatch;
 
-/* Sorted by name. */
-extern const PvOpDef pv_catalogue[];
-extern const guint pv_catalogue_size;
+/* All the ops of a framework, sorted by name. */
+typedef struct
+{
+  const PvOpDef *defs;
+  guint n_defs;
+} PvCatalogue;
 
-/* NULL for an op that TensorFlow lacks. */
-const PvOpDef *pv_catalogue_find (const char *op);
+/* The op of that name, which is static; NULL if there is none. */
+const PvOpDef *pv_catalogue_find (const PvCatalogue *self, const char *op);
 
 /* Whether any op has a kernel that is for this type of device alone. */
-gboolean pv_catalogue_knows_type (const char *device_type);
+gboolean pv_catalogue_knows_type (const PvCatalogue *self, const char *device_type);
 
 /* The node's attribute or else its default; NULL if there is neither. @self may be NULL. */
 const PvValue *pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name);

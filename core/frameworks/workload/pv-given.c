@@ -1,17 +1,7 @@
-#include "core/ops/pv-given.h"
+#include "core/frameworks/workload/pv-given.h"
 
 #include <math.h>
 #include <string.h>
-
-const PvPrototype pv_given_prototype = { .outputs =
-                                             &(const PvArg){ .name = "output", .dtype = PV_DTYPE_UINT8 },
-                                         .n_outputs = 1 };
-
-gboolean
-pv_node_is_given (const PvNode *self)
-{
-  return g_str_equal (self->op, PV_GIVEN_OP);
-}
 
 /* The exact spelling wins over one in another letter case. NULL if there is neither. */
 static const char *
@@ -34,8 +24,8 @@ find_time (const PvNode *self, const char *device_type)
   return found;
 }
 
-double
-pv_node_get_given_time (const PvNode *self, const char *device_type)
+static double
+get_time (const PvNode *self, const char *device_type)
 {
   const char *text = find_time (self, device_type);
   char *end;
@@ -45,4 +35,24 @@ pv_node_get_given_time (const PvNode *self, const char *device_type)
     return HUGE_VAL;
   time = g_ascii_strtod (text, &end);
   return end > text && *end == '\0' && time >= 0 ? time : HUGE_VAL;
+}
+
+static double
+get_memory (const PvNode *self)
+{
+  return (double) MAX (pv_node_get_int (self, PV_GIVEN_MEMORY_ATTR, 0), 0);
+}
+
+/* Any inputs, and one output of bytes. */
+static const PvArg output = { .name = "output", .dtype = PV_DTYPE_UINT8 };
+static const PvPrototype prototype = { .outputs = &output, .n_outputs = 1 };
+
+const PvGivenCosts *
+pv_node_find_given_costs (const PvNode *self)
+{
+  static const PvGivenCosts costs = { .prototype = &prototype,
+                                      .get_time = get_time,
+                                      .get_memory = get_memory };
+
+  return g_str_equal (self->op, PV_GIVEN_OP) ? &costs : NULL;
 }

@@ -1,7 +1,7 @@
 /* The nodes of a workload. Their costs are given in attributes, and they run wherever they have a time. */
 #pragma once
 
-#include "core/graph/pv-graph.h"
+#include "core/ops/pv-op-set.h"
 
 #define PV_GIVEN_OP "WorkloadNode"
 #define PV_GIVEN_MEMORY_ATTR "memory_bytes"
@@ -9,10 +9,5 @@
 /* A device type follows. The value is a string, since a float attribute has too few digits. */
 #define PV_GIVEN_TIME_ATTR "time_us_"
 
-/* Any inputs, and one output of bytes. */
-extern const PvPrototype pv_given_prototype;
-
-gboolean pv_node_is_given (const PvNode *self);
-
-/* In microseconds; infinite if it cannot run on that type. */
-double pv_node_get_given_time (const PvNode *self, const char *device_type);
+/* How to read the costs of the node, which is static; NULL unless it is a node of a workload. */
+const PvGivenCosts *pv_node_find_given_costs (const PvNode *self);

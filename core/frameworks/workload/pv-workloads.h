@@ -1,0 +1,5 @@
+#pragma once
+
+#include "core/frameworks/pv-framework.h"
+
+extern const PvFramework pv_workloads;
