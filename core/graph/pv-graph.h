@@ -83,7 +83,7 @@ typedef struct PvOpSet PvOpSet;
 /* What the ops of a graph's nodes mean, and what else its file holds. Lives in the graph's arena. */
 typedef struct
 {
-  const PvOpSet *ops;    /* static: those of its framework. NULL in the body of a function. */
+  const PvOpSet *ops;    /* static: those of its framework */
   GHashTable *functions; /* name to PvFunctionDef; may be NULL */
   PvValue extras;        /* opaque: function bodies and versions */
 } PvLibrary;

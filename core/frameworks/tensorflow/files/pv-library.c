@@ -219,7 +219,8 @@ read_body (Librarian *self, PvFunctionDef *function, PvWire wire, GError **error
   if (pv_wire_find (pv_wire_get (wire, PV_FUNCTION_DEF_SIGNATURE), PV_OP_DEF_ATTR, &attr))
     g_set_error (error, PV_ERROR, PV_ERROR_UNSUPPORTED, _ ("attributes are left for the caller to fill in"));
   else if (read_nodes (self, function, wire, nodes, error))
-    unsorted = pv_graph_new (unowned, (const PvNode *const *) nodes->pdata, nodes->len, NULL, error);
+    unsorted = pv_graph_new (unowned, (const PvNode *const *) nodes->pdata, nodes->len,
+                             &(PvLibrary){ .ops = &pv_tf_ops }, error);
   body = unsorted ? pv_graph_sort (unsorted, error) : NULL;
   return body && read_results (self, function, body, wire, error)
                  && read_effects (self, function, body, wire, error)
