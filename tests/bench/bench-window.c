@@ -5,7 +5,8 @@
 #include "core/document/pv-edit.h"
 #include "core/formats/pv-json.h"
 #include "ui/window/pv-application.h"
-#include "ui/window/pv-window-private.h"
+#include "ui/window/pv-device-menu.h"
+#include "ui/window/pv-window.h"
 
 #define CANVAS_WIDTH 1600
 #define CANVAS_HEIGHT 1000
@@ -42,8 +43,9 @@ after_paint_cb (void)
 static gboolean
 drawn_cb (void)
 {
-  has_drawn = !pv_graph_view_is_busy (window->graph_view) && pv_workspace_get_file (window->workspace)
-              && pv_graph_view_get_picture (window->graph_view);
+  has_drawn = !pv_graph_view_is_busy (pv_window_get_graph_view (window))
+              && pv_workspace_get_file (pv_window_get_workspace (window))
+              && pv_graph_view_get_picture (pv_window_get_graph_view (window));
   return GDK_EVENT_PROPAGATE;
 }
 
@@ -76,24 +78,25 @@ add_frame (json_t *times)
 static json_t *
 time_frames (void)
 {
-  const PvLayout *layout = pv_graph_view_get_layout (window->graph_view);
-  const PvViewport *viewport = pv_canvas_get_viewport (window->canvas);
+  const PvLayout *layout = pv_graph_view_get_layout (pv_window_get_graph_view (window));
+  const PvViewport *viewport = pv_canvas_get_viewport (pv_window_get_canvas (window));
   json_t *times = json_array ();
 
   for (guint stop = 0; stop < N_STOPS; stop++)
     {
       PvRect rect = pv_layout_get_box (layout, (layout->boxes->len - 1) * (stop + 1) / N_STOPS)->rect;
 
-      pv_canvas_fit (window->canvas);
+      pv_canvas_fit (pv_window_get_canvas (window));
       for (guint step = 0; viewport->zoom < MAX_ZOOM; step++)
         {
           for (guint i = 0; i < (step % 4 == 0 ? N_PAN_FRAMES / 4 : 1); i++)
             {
-              pv_canvas_centre_on (window->canvas, (PvPoint){ rect.x + i * PAN_STEP / viewport->zoom,
-                                                              rect.y + i * PAN_STEP / viewport->zoom });
+              pv_canvas_centre_on (pv_window_get_canvas (window),
+                                   (PvPoint){ rect.x + i * PAN_STEP / viewport->zoom,
+                                              rect.y + i * PAN_STEP / viewport->zoom });
               add_frame (times);
             }
-          pv_canvas_set_zoom (window->canvas, viewport->zoom * ZOOM_STEP);
+          pv_canvas_set_zoom (pv_window_get_canvas (window), viewport->zoom * ZOOM_STEP);
         }
     }
   return times;
@@ -102,7 +105,7 @@ time_frames (void)
 static const PvItem *
 get_root (void)
 {
-  return &pv_graph_view_get_layout (window->graph_view)->tree->items[PV_ROOT];
+  return &pv_graph_view_get_layout (pv_window_get_graph_view (window))->tree->items[PV_ROOT];
 }
 
 static GtkMenuShell *
@@ -110,10 +113,10 @@ right_click (void)
 {
   g_autoptr (GdkEvent) event = gdk_event_new (GDK_BUTTON_PRESS);
 
-  event->button.window = g_object_ref (gtk_widget_get_window (GTK_WIDGET (window->canvas)));
+  event->button.window = g_object_ref (gtk_widget_get_window (GTK_WIDGET (pv_window_get_canvas (window))));
   gdk_event_set_device (event,
                         gdk_seat_get_pointer (gdk_display_get_default_seat (gdk_display_get_default ())));
-  pv_window_pop_up_menu (window, event);
+  g_signal_emit_by_name (pv_window_get_canvas (window), "menu-requested", event);
   rest (READING_MS);
   return GTK_MENU_SHELL (gtk_grab_get_current ());
 }
@@ -138,7 +141,7 @@ time_choices (gboolean by_menu)
         GtkMenuShell *menu;
         gint64 start;
 
-        pv_graph_view_select (window->graph_view, &get_root ()->children[i], 1, FALSE);
+        pv_graph_view_select (pv_window_get_graph_view (window), &get_root ()->children[i], 1, FALSE);
         rest (REST_MS);
         menu = by_menu ? right_click () : NULL;
         start = g_get_monotonic_time ();
@@ -155,7 +158,7 @@ time_choices (gboolean by_menu)
 static json_t *
 time_openings (void)
 {
-  const PvTree *tree = pv_graph_view_get_layout (window->graph_view)->tree;
+  const PvTree *tree = pv_graph_view_get_layout (pv_window_get_graph_view (window))->tree;
   json_t *times = json_array ();
 
   for (guint i = 0; i < get_root ()->n_children; i++)
@@ -165,10 +168,10 @@ time_openings (void)
         {
           gint64 start;
 
-          pv_graph_view_select (window->graph_view, &item, 1, FALSE);
+          pv_graph_view_select (pv_window_get_graph_view (window), &item, 1, FALSE);
           rest (REST_MS);
           start = g_get_monotonic_time ();
-          pv_canvas_toggle_group (window->canvas, item);
+          pv_canvas_toggle_group (pv_window_get_canvas (window), item);
           json_array_append_new (times, json_real (wait_for_picture (start)));
 
           largest = tree->items[item].children[0];
@@ -176,24 +179,30 @@ time_openings (void)
             if (tree->items[tree->items[item].children[k]].n_nodes > tree->items[largest].n_nodes)
               largest = tree->items[item].children[k];
         }
-      pv_graph_view_set_all_open (window->graph_view, FALSE);
+      pv_graph_view_set_all_open (pv_window_get_graph_view (window), FALSE);
       wait_for_picture (0);
     }
   return times;
 }
 
+static GObject *
+get_log_pane (void)
+{
+  return gtk_widget_get_template_child (GTK_WIDGET (window), PV_TYPE_WINDOW, "log_pane");
+}
+
 static json_t *
 time_scrolling (void)
 {
-  GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (window->log_pane));
+  GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (get_log_pane ()));
   json_t *times = json_array ();
 
-  g_signal_connect (gtk_bin_get_child (GTK_BIN (window->log_pane)), "draw", G_CALLBACK (drawn_cb), NULL);
+  g_signal_connect (gtk_bin_get_child (GTK_BIN (get_log_pane ())), "draw", G_CALLBACK (drawn_cb), NULL);
   for (guint i = 1; i <= N_SCROLL_FRAMES; i++)
     {
       gtk_adjustment_set_value (adjustment,
                                 gtk_adjustment_get_upper (adjustment) * i / (N_SCROLL_FRAMES + 1));
-      gtk_widget_queue_draw (GTK_WIDGET (window->log_pane));
+      gtk_widget_queue_draw (GTK_WIDGET (get_log_pane ()));
       add_frame (times);
     }
   return times;
@@ -202,17 +211,17 @@ time_scrolling (void)
 static void
 explore (json_t *results)
 {
-  gtk_widget_set_size_request (GTK_WIDGET (window->canvas), CANVAS_WIDTH, CANVAS_HEIGHT);
+  gtk_widget_set_size_request (GTK_WIDGET (pv_window_get_canvas (window)), CANVAS_WIDTH, CANVAS_HEIGHT);
   rest (REST_MS);
   json_object_set_new (results, "closed_frames_ms", time_frames ());
-  pv_canvas_fit (window->canvas);
+  pv_canvas_fit (pv_window_get_canvas (window));
   json_object_set_new (results, "choices_ms", time_choices (TRUE));
   json_object_set_new (results, "keys_ms", time_choices (FALSE));
   json_object_set_new (results, "openings_ms", time_openings ());
 
-  pv_graph_view_select (window->graph_view, NULL, 0, FALSE);
+  pv_graph_view_select (pv_window_get_graph_view (window), NULL, 0, FALSE);
   frame_start = g_get_monotonic_time ();
-  pv_graph_view_set_all_open (window->graph_view, TRUE);
+  pv_graph_view_set_all_open (pv_window_get_graph_view (window), TRUE);
   json_object_set_new (results, "open_all_ms", json_real (wait_for_picture (frame_start)));
   json_object_set_new (results, "open_frames_ms", time_frames ());
 }
@@ -239,13 +248,13 @@ get_busy_ms (void)
 static void
 select_products (void)
 {
-  const PvGraph *graph = pv_workspace_get_study (window->workspace)->graph;
+  const PvGraph *graph = pv_workspace_get_study (pv_window_get_workspace (window))->graph;
   g_autoptr (GArray) nodes = g_array_new (FALSE, FALSE, sizeof (guint));
 
   for (guint i = 0; i < graph->n_nodes && nodes->len < N_SELECTED; i++)
     if (g_str_equal (graph->nodes[i]->op, "Mul"))
       g_array_append_val (nodes, i);
-  pv_graph_view_select_nodes (window->graph_view, nodes);
+  pv_graph_view_select_nodes (pv_window_get_graph_view (window), nodes);
   rest (REST_MS);
 }
 
@@ -253,7 +262,7 @@ select_products (void)
 static json_t *
 time_edit (const char *action)
 {
-  const PvDocument *before = pv_workspace_get_document (window->workspace);
+  const PvDocument *before = pv_workspace_get_document (pv_window_get_workspace (window));
   double start, busy;
 
   select_products ();
@@ -261,11 +270,11 @@ time_edit (const char *action)
   g_action_group_activate_action (G_ACTION_GROUP (window), action, NULL);
   if (GTK_IS_POPOVER (gtk_grab_get_current ()))
     gtk_window_activate_focus (GTK_WINDOW (window));
-  g_assert_true (pv_workspace_get_document (window->workspace) != before);
+  g_assert_true (pv_workspace_get_document (pv_window_get_workspace (window)) != before);
   wait_for_picture (0);
   busy = get_busy_ms () - start;
 
-  pv_workspace_step (window->workspace, -1);
+  pv_workspace_step (pv_window_get_workspace (window), -1);
   wait_for_picture (0);
   return json_real (busy);
 }
@@ -275,8 +284,8 @@ count_undo_steps (void)
 {
   json_int_t n_steps = 0;
 
-  for (; pv_workspace_can_step (window->workspace, -1); n_steps++)
-    pv_workspace_step (window->workspace, -1);
+  for (; pv_workspace_can_step (pv_window_get_workspace (window), -1); n_steps++)
+    pv_workspace_step (pv_window_get_workspace (window), -1);
   return json_integer (n_steps);
 }
 
@@ -290,9 +299,9 @@ edit (json_t *results)
 
   for (guint i = 0; i < N_SMALL_EDITS; i++)
     {
-      const PvDocument *document = pv_workspace_get_document (window->workspace);
+      const PvDocument *document = pv_workspace_get_document (pv_window_get_workspace (window));
 
-      pv_workspace_edit (window->workspace,
+      pv_workspace_edit (pv_window_get_workspace (window),
                          pv_edit_set_attr (document, document->graph->nodes[i]->name, "_note", "1", NULL));
       wait_for_picture (0);
     }
@@ -319,7 +328,7 @@ main (int argc, char **argv)
   clock = gtk_widget_get_frame_clock (GTK_WIDGET (window));
   g_signal_connect (clock, "before-paint", G_CALLBACK (before_paint_cb), NULL);
   g_signal_connect_after (clock, "after-paint", G_CALLBACK (after_paint_cb), NULL);
-  g_signal_connect (window->canvas, "draw", G_CALLBACK (drawn_cb), NULL);
+  g_signal_connect (pv_window_get_canvas (window), "draw", G_CALLBACK (drawn_cb), NULL);
   json_object_set_new (results, "launch_ms",
                        json_real (wait_for_picture (g_ascii_strtoll (argv[2], NULL, 10))));
   json_object_set_new (results, "peak_mb", measure_peak ());
@@ -330,6 +339,6 @@ main (int argc, char **argv)
     edit (results);
   else if (g_str_equal (argv[3], "scroll"))
     json_object_set_new (results, "scroll_frames_ms", time_scrolling ());
-  pv_workspace_close (window->workspace);
+  pv_workspace_close (pv_window_get_workspace (window));
   return json_dumpf (results, stdout, 0);
 }

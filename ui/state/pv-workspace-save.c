@@ -69,6 +69,18 @@ pv_workspace_discard_recovery (PvWorkspace *self)
   g_clear_pointer (&self->recovery, pv_recovery_free);
 }
 
+gboolean
+pv_workspace_is_recovery_due (PvWorkspace *self)
+{
+  return self->recovery_source != 0;
+}
+
+const char *
+pv_workspace_get_recovery_failure (PvWorkspace *self)
+{
+  return self->recovery ? pv_recovery_get_failure (self->recovery) : NULL;
+}
+
 static char *
 dup_etag (PvWorkspace *self)
 {

@@ -67,6 +67,12 @@ pv_workspace_drop_previews (PvWorkspace *self)
   g_ptr_array_set_size (self->previews, 0);
 }
 
+const GPtrArray *
+pv_workspace_get_previews (PvWorkspace *self)
+{
+  return self->previews;
+}
+
 /* Stages are shared by the identity of their inputs, so new pins give way to a preview's that are the same.
  */
 static void

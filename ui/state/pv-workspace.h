@@ -50,6 +50,12 @@ void pv_workspace_cancel_loading (PvWorkspace *self);
 /* Takes @orphan, and opens its copy as unsaved work. */
 void pv_workspace_recover (PvWorkspace *self, PvRecovery *orphan);
 
+/* Whether the copy of unsaved work has yet to be brought up to date after an edit. */
+gboolean pv_workspace_is_recovery_due (PvWorkspace *self);
+
+/* Why the copy of unsaved work could not be written, or NULL. The text belongs to the workspace. */
+const char *pv_workspace_get_recovery_failure (PvWorkspace *self);
+
 /* Stops loading, and gives up the unsaved work for good. */
 void pv_workspace_close (PvWorkspace *self);
 
@@ -89,6 +95,9 @@ void pv_workspace_amend (PvWorkspace *self, PvDocument *document);
 /* Until they are dropped, an edit that has been previewed is not worked out a second time. */
 void pv_workspace_keep_preview (PvWorkspace *self, PvDifference *preview);
 void pv_workspace_drop_previews (PvWorkspace *self);
+
+/* The previews that are kept, oldest first: an array of PvDifference that belongs to the workspace. */
+const GPtrArray *pv_workspace_get_previews (PvWorkspace *self);
 
 /* Takes @machine. */
 void pv_workspace_edit_machine (PvWorkspace *self, PvMachine *machine);

@@ -103,6 +103,12 @@ pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file)
   gtk_widget_show (dialog);
 }
 
+gboolean
+pv_window_awaits_writing (PvWindow *self)
+{
+  return self->awaits_writing;
+}
+
 /* After a failure the window stays, so that its message can be read. */
 void
 pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded)

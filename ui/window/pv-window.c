@@ -264,3 +264,39 @@ pv_window_new (GtkApplication *application)
 {
   return g_object_new (PV_TYPE_WINDOW, "application", application, NULL);
 }
+
+PvWorkspace *
+pv_window_get_workspace (PvWindow *self)
+{
+  return self->workspace;
+}
+
+PvGraphView *
+pv_window_get_graph_view (PvWindow *self)
+{
+  return self->graph_view;
+}
+
+PvRunner *
+pv_window_get_runner (PvWindow *self)
+{
+  return self->runner;
+}
+
+PvSearchController *
+pv_window_get_search_controller (PvWindow *self)
+{
+  return self->search_controller;
+}
+
+PvCanvas *
+pv_window_get_canvas (PvWindow *self)
+{
+  return self->canvas;
+}
+
+GSettings *
+pv_window_get_settings (PvWindow *self)
+{
+  return self->settings;
+}

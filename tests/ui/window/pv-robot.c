@@ -47,7 +47,9 @@ pv_robot_pause (guint milliseconds)
 static gboolean
 is_busy (void)
 {
-  return window && (pv_workspace_is_busy (window->workspace) || pv_graph_view_is_busy (window->graph_view));
+  return window
+         && (pv_workspace_is_busy (pv_window_get_workspace (window))
+             || pv_graph_view_is_busy (pv_window_get_graph_view (window)));
 }
 
 static GdkFrameClock *
@@ -222,6 +224,45 @@ pv_robot_try_find (const char *name)
   return search.found ? search.found : search.label;
 }
 
+static void
+search_part (GtkWidget *widget, gpointer data)
+{
+  Search *search = data;
+
+  if (search->found)
+    return;
+  if (g_strcmp0 (gtk_buildable_get_name (GTK_BUILDABLE (widget)), search->name) == 0)
+    search->found = widget;
+  else if (GTK_IS_CONTAINER (widget))
+    gtk_container_forall (GTK_CONTAINER (widget), search_part, search);
+}
+
+GtkWidget *
+pv_robot_get_part (PvWindow *owner, const char *id)
+{
+  Search search = { .name = id };
+
+  search_part (GTK_WIDGET (owner), &search);
+  if (!search.found)
+    g_error ("The window has no part with the id %s", id);
+  return search.found;
+}
+
+const char *
+pv_robot_read_label (PvWindow *owner, const char *id)
+{
+  return gtk_label_get_text (GTK_LABEL (pv_robot_get_part (owner, id)));
+}
+
+void
+pv_robot_show_page (PvWindow *owner, const char *id)
+{
+  GtkWidget *page = pv_robot_get_part (owner, id);
+  GtkNotebook *notebook = GTK_NOTEBOOK (gtk_widget_get_parent (page));
+
+  gtk_notebook_set_current_page (notebook, gtk_notebook_page_num (notebook, page));
+}
+
 /* A widget is mapped a frame before it is given its place. */
 static gboolean
 has_its_place (GtkWidget *widget)
@@ -252,8 +293,8 @@ void
 pv_robot_wait_for_message (const char *part)
 {
   g_test_message ("Waiting for the message %s", part);
-  pv_robot_wait_until (gtk_widget_get_visible (GTK_WIDGET (window->info_bar))
-                       && strstr (gtk_label_get_text (window->info_label), part));
+  pv_robot_wait_until (gtk_widget_get_visible (pv_robot_get_part (window, "info_bar"))
+                       && strstr (pv_robot_read_label (window, "info_label"), part));
 }
 
 void
@@ -309,16 +350,16 @@ pv_robot_locate_widget (GtkWidget *widget)
 PvPoint
 pv_robot_locate_point (PvPoint in_picture)
 {
-  const PvViewport *viewport = pv_canvas_get_viewport (window->canvas);
+  const PvViewport *viewport = pv_canvas_get_viewport (pv_window_get_canvas (window));
 
   g_assert_true (pv_rect_contains (pv_viewport_get_visible (viewport), in_picture));
-  return to_screen (GTK_WIDGET (window->canvas), pv_viewport_to_pixel (viewport, in_picture));
+  return to_screen (GTK_WIDGET (pv_window_get_canvas (window)), pv_viewport_to_pixel (viewport, in_picture));
 }
 
 const PvStudy *
 pv_robot_get_study (void)
 {
-  return pv_workspace_get_study (window->workspace);
+  return pv_workspace_get_study (pv_window_get_workspace (window));
 }
 
 const PvBox *
@@ -328,7 +369,7 @@ pv_robot_get_box (const char *node_or_group)
   guint item;
 
   wait_for_picture ();
-  layout = pv_graph_view_get_layout (window->graph_view);
+  layout = pv_graph_view_get_layout (pv_window_get_graph_view (window));
   item = GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, node_or_group));
   return pv_layout_get_box_of (
       layout, item != PV_ROOT
@@ -394,9 +435,10 @@ pv_robot_read_rows (GtkTreeView *view)
 const char *
 pv_robot_read_log (void)
 {
-  pv_robot_wait_until (!pv_runner_is_running (window->runner)
-                       && !(pv_runner_get_tensor_fetcher (window->runner)
-                            && pv_tensor_fetcher_is_busy (pv_runner_get_tensor_fetcher (window->runner))));
+  pv_robot_wait_until (
+      !pv_runner_is_running (pv_window_get_runner (window))
+      && !(pv_runner_get_tensor_fetcher (pv_window_get_runner (window))
+           && pv_tensor_fetcher_is_busy (pv_runner_get_tensor_fetcher (pv_window_get_runner (window)))));
   return pv_robot_read_rows (GTK_TREE_VIEW (pv_robot_find ("Placement log")));
 }
 
@@ -405,8 +447,8 @@ pv_robot_locate_port (const char *node, gboolean is_output, guint port)
 {
   const PvBox *box = pv_robot_get_box (node);
 
-  return pv_robot_locate_point (
-      pv_layout_get_port (pv_graph_view_get_layout (window->graph_view), box, is_output, port));
+  return pv_robot_locate_point (pv_layout_get_port (
+      pv_graph_view_get_layout (pv_window_get_graph_view (window)), box, is_output, port));
 }
 
 void

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tests/pv-test.h"
-#include "ui/window/pv-window-private.h"
+#include "ui/window/pv-window.h"
 
 #define PV_ROBOT_TIMEOUT (60 * G_TIME_SPAN_SECOND)
 
@@ -33,6 +33,15 @@ void pv_robot_draw_product (void);
 GtkWidget *pv_robot_try_find (const char *name);
 GtkWidget *pv_robot_find (const char *name);
 void pv_robot_press (const char *name);
+
+/* The widget of @owner that has @id in a .ui file, whether or not it is on show. There must be one. */
+GtkWidget *pv_robot_get_part (PvWindow *owner, const char *id);
+
+/* The text of the label of @owner that has @id. It lasts until the label changes. */
+const char *pv_robot_read_label (PvWindow *owner, const char *id);
+
+/* Brings the notebook page of @owner that has @id to the front. */
+void pv_robot_show_page (PvWindow *owner, const char *id);
 
 /* Until the window shows a message with @part in it. */
 void pv_robot_wait_for_message (const char *part);

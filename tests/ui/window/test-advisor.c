@@ -24,7 +24,7 @@ search (PvWindow *window)
 {
   pv_robot_press ("placer_button");
   pv_robot_press ("Search for the Shortest Step");
-  pv_robot_wait_until (pv_workspace_get_proposal (window->workspace));
+  pv_robot_wait_until (pv_workspace_get_proposal (pv_window_get_workspace (window)));
 }
 
 static guint
@@ -46,10 +46,10 @@ test_search_apply_and_undo (void)
   double before = get_makespan ();
   g_autofree char *copied = NULL;
 
-  pv_assert_contains (gtk_label_get_text (window->prediction_label), "Predicted step: 8.");
+  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "Predicted step: 8.");
   search (window);
   g_assert_cmpfloat (get_makespan (), ==, before / 2);
-  pv_assert_contains (gtk_label_get_text (window->proposal_summary), "with 1 pin");
+  pv_assert_contains (pv_robot_read_label (window, "proposal_summary"), "with 1 pin");
   pv_robot_wait_until (pv_robot_try_find ("Before and after"));
   pv_assert_contains (pv_robot_read_rows (GTK_TREE_VIEW (pv_robot_find ("Before and after"))),
                       "Predicted step");
@@ -60,7 +60,7 @@ test_search_apply_and_undo (void)
   g_assert_true (g_regex_match_simple ("^--pin 't[01]=/device:GPU:1'\n$", copied, 0, 0));
 
   pv_robot_press ("Apply as Pins");
-  g_assert_false (gtk_widget_get_visible (window->proposal_bar));
+  g_assert_false (gtk_widget_get_visible (pv_robot_get_part (window, "proposal_bar")));
   g_assert_cmpuint (count_pins (), ==, 1);
   g_assert_cmpfloat (get_makespan (), ==, before / 2);
   pv_robot_do ("key ctrl+z");
@@ -76,27 +76,27 @@ test_a_proposal_is_no_edit (void)
   search (window);
   pv_robot_press ("Discard");
   g_assert_cmpuint (count_pins (), ==, 0);
-  g_assert_false (pv_workspace_can_step (window->workspace, 1));
+  g_assert_false (pv_workspace_can_step (pv_window_get_workspace (window), 1));
 
   /* Moving a box keeps it, and undoing withdraws it before anything else. */
   search (window);
   pv_robot_drag (pv_robot_locate ("t0/a"),
                  (PvPoint){ pv_robot_locate ("t0/a").x - 40, pv_robot_locate ("t0/a").y });
-  g_assert_nonnull (pv_workspace_get_proposal (window->workspace));
+  g_assert_nonnull (pv_workspace_get_proposal (pv_window_get_workspace (window)));
   pv_robot_do ("key ctrl+z");
   g_assert_cmpuint (count_pins (), ==, 0);
   g_assert_cmpuint (g_hash_table_size (pv_robot_get_study ()->document->positions), >, 0);
 
   search (window);
   pv_robot_press ("soft_switch");
-  pv_robot_wait_until (!pv_workspace_get_proposal (window->workspace));
+  pv_robot_wait_until (!pv_workspace_get_proposal (pv_window_get_workspace (window)));
   g_assert_cmpuint (count_pins (), ==, 0);
 
   /* A pin on top of it keeps its pins. */
   search (window);
   pv_robot_click (pv_robot_locate ("t0/b"), GDK_BUTTON_PRIMARY);
   pv_robot_do ("key 1");
-  g_assert_null (pv_workspace_get_proposal (window->workspace));
+  g_assert_null (pv_workspace_get_proposal (pv_window_get_workspace (window)));
   g_assert_cmpuint (count_pins (), ==, 2);
   pv_robot_do ("key ctrl+z");
   g_assert_cmpuint (count_pins (), ==, 1);
@@ -107,17 +107,18 @@ test_a_search_can_be_cancelled (void)
 {
   PvWindow *window = start ();
 
-  window->placer.effort = 1e4;
+  g_action_group_activate_action (G_ACTION_GROUP (window), "effort", g_variant_new_double (1e4));
   pv_robot_do ("key ctrl+p");
   pv_robot_wait_until (pv_robot_try_find ("cancel_button"));
   pv_robot_press ("cancel_button");
-  g_assert_null (pv_search_controller_get_watch (window->search_controller));
-  g_assert_cmpstr (gtk_button_get_label (window->placer_button), ==, "Placer: Rules ▾");
+  g_assert_null (pv_search_controller_get_watch (pv_window_get_search_controller (window)));
+  g_assert_cmpstr (gtk_button_get_label (GTK_BUTTON (pv_robot_get_part (window, "placer_button"))), ==,
+                   "Placer: Rules ▾");
 
   pv_robot_do ("key ctrl+p");
   pv_robot_press ("soft_switch");
-  pv_robot_wait_until (!pv_search_controller_get_watch (window->search_controller));
-  g_assert_null (pv_workspace_get_proposal (window->workspace));
+  pv_robot_wait_until (!pv_search_controller_get_watch (pv_window_get_search_controller (window)));
+  g_assert_null (pv_workspace_get_proposal (pv_window_get_workspace (window)));
 }
 
 static void
@@ -135,7 +136,7 @@ test_small_gpus_are_typed_in (void)
   pv_robot_do ("key ctrl+a");
   pv_robot_enter ("0.06");
   pv_robot_wait_until (pv_study_get_workload (pv_robot_get_study ())->capacities[2] == 60e6);
-  pv_assert_contains (gtk_label_get_text (window->prediction_label), "but short of 41 MB");
+  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "but short of 41 MB");
 }
 
 static void
@@ -148,12 +149,12 @@ test_the_prediction_is_on_show (void)
   pv_robot_wait_until (pv_robot_try_find ("predicted 4.35 ms"));
   pv_robot_do ("key Escape");
 
-  pv_window_show_page (window->timeline_pane);
+  pv_robot_show_page (window, "timeline_pane");
   pv_robot_wait_until ((chart = pv_robot_try_find ("Timeline chart")));
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("summary"))), "predicted");
   gtk_widget_grab_focus (chart);
   pv_robot_do ("key Right");
-  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), !=, PV_NONE);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (pv_window_get_graph_view (window)), !=, PV_NONE);
 }
 
 int

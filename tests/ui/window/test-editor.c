@@ -23,7 +23,7 @@ static char *
 dup_picture (PvWindow *window)
 {
   const char *path = pv_test_temporary_path ("picture.svg");
-  const PvPicture *shown = pv_graph_view_get_picture (window->graph_view);
+  const PvPicture *shown = pv_graph_view_get_picture (pv_window_get_graph_view (window));
   g_autoptr (PvPicture) plain = pv_picture_new (shown->layout, shown->study, NULL);
   char *note = NULL;
 
@@ -50,7 +50,7 @@ test_draw_run_save_and_reopen (void)
 
   pv_robot_do ("key ctrl+s");
   pv_robot_choose_file (path);
-  pv_robot_wait_until (!pv_workspace_is_modified (window->workspace));
+  pv_robot_wait_until (!pv_workspace_is_modified (pv_window_get_workspace (window)));
   drawn = dup_picture (window);
   before = pv_robot_locate ("MatMul");
 
@@ -77,7 +77,7 @@ test_palette_click_and_drag (void)
   g_assert_cmpuint (pv_robot_get_study ()->graph->n_nodes, ==, 11);
 
   pv_robot_do ("key ctrl+z ctrl+z");
-  g_assert_false (pv_workspace_is_modified (window->workspace));
+  g_assert_false (pv_workspace_is_modified (pv_window_get_workspace (window)));
 }
 
 static void
@@ -127,7 +127,7 @@ test_move_group_paste_and_arrange (void)
 
   pv_robot_do ("key ctrl+z ctrl+z Escape ctrl+shift+a");
   g_assert_cmpfloat (pv_robot_get_box ("a")->rect.y, ==, a.y);
-  g_assert_true (pv_workspace_is_modified (window->workspace));
+  g_assert_true (pv_workspace_is_modified (pv_window_get_workspace (window)));
 }
 
 static void
@@ -199,7 +199,7 @@ test_machine_dialog (void)
 
   pv_robot_press ("presets_button");
   pv_robot_press ("Worker with Parameter Servers");
-  g_assert_cmpuint (pv_workspace_get_document (window->workspace)->ps_tasks, ==, 2);
+  g_assert_cmpuint (pv_workspace_get_document (pv_window_get_workspace (window))->ps_tasks, ==, 2);
   g_assert_cmpstr (pv_placement_get_device (pv_robot_get_study ()->placement, 0)->full_name, ==,
                    "/job:worker/replica:0/task:0/device:GPU:0");
 }
@@ -292,7 +292,7 @@ test_work_is_recovered_after_a_kill (void)
   pv_robot_press ("recover_button");
   pv_test_find (pv_robot_get_study (), "Softmax");
   g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "• matmul.pbtxt");
-  g_assert_false (pv_workspace_has_document_file (window->workspace));
+  g_assert_false (pv_workspace_has_document_file (pv_window_get_workspace (window)));
 }
 
 static void
@@ -316,7 +316,8 @@ test_a_dropped_file_opens (void)
   gtk_window_move (GTK_WINDOW (source), 1480, 100);
   gtk_widget_show (source);
   pv_robot_pause (200);
-  pv_robot_drag (pv_robot_locate_widget (source), pv_robot_locate_widget (GTK_WIDGET (window->canvas)));
+  pv_robot_drag (pv_robot_locate_widget (source),
+                 pv_robot_locate_widget (GTK_WIDGET (pv_window_get_canvas (window))));
   pv_robot_wait_until (pv_robot_get_study ()->graph->n_nodes == 9);
   gtk_widget_destroy (source);
 }
@@ -325,7 +326,7 @@ static void
 test_the_size_is_remembered (void)
 {
   PvWindow *window = pv_robot_start (NULL);
-  g_autoptr (GSettings) settings = g_object_ref (window->settings);
+  g_autoptr (GSettings) settings = g_object_ref (pv_window_get_settings (window));
   int width, height;
 
   gtk_window_resize (GTK_WINDOW (window), 1200, 700);

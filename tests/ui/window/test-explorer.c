@@ -48,13 +48,13 @@ is_selected (PvWindow *window, const char *name)
 {
   guint item = pv_robot_get_box (name)->item;
 
-  return pv_graph_view_get_selected (window->graph_view)[item];
+  return pv_graph_view_get_selected (pv_window_get_graph_view (window))[item];
 }
 
 static guint
 count_shown (PvWindow *window)
 {
-  return pv_graph_view_get_layout (window->graph_view)->tree->items[PV_ROOT].n_nodes;
+  return pv_graph_view_get_layout (pv_window_get_graph_view (window))->tree->items[PV_ROOT].n_nodes;
 }
 
 static void
@@ -83,12 +83,13 @@ test_costly_copy_in_three_clicks (void)
   pv_robot_click (pv_robot_locate ("layer7/neg3"), GDK_BUTTON_SECONDARY);
   pv_robot_find ("−2 copies, −8.0 kB");
   pv_robot_press ("Automatic");
-  pv_assert_contains (gtk_label_get_text (window->summary_label),
+  pv_assert_contains (pv_robot_read_label (window, "summary_label"),
                       "just now: 1 node moved, −2 copies, −8.0 kB");
-  g_assert_cmpuint (pv_picture_get_marks_of_node (pv_graph_view_get_picture (window->graph_view),
-                                                  pv_test_find (pv_robot_get_study (), "layer7/neg3"))
-                        ->n_moved,
-                    ==, 1);
+  g_assert_cmpuint (
+      pv_picture_get_marks_of_node (pv_graph_view_get_picture (pv_window_get_graph_view (window)),
+                                    pv_test_find (pv_robot_get_study (), "layer7/neg3"))
+          ->n_moved,
+      ==, 1);
 }
 
 static void
@@ -107,7 +108,8 @@ test_search_and_pin_all_matches (void)
   pv_robot_wait_until (pv_robot_get_box ("layer4")->is_open && !pv_robot_get_box ("layer3")->is_open);
 
   pv_robot_press ("Select All Matches");
-  g_assert_true (pv_graph_view_get_holds_selected (window->graph_view)[pv_robot_get_box ("layer5")->item]);
+  g_assert_true (pv_graph_view_get_holds_selected (
+      pv_window_get_graph_view (window))[pv_robot_get_box ("layer5")->item]);
   pv_robot_click (pv_robot_locate ("layer4/relu5"), GDK_BUTTON_SECONDARY);
   pv_robot_press ("CPU:0");
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "layer5/relu5"), ==, "CPU:0");
@@ -119,10 +121,10 @@ test_outline_and_minimap (void)
 {
   PvWindow *window = start ();
   PvPoint map = pv_robot_locate_widget (pv_robot_find ("Minimap"));
-  double top = pv_canvas_get_viewport (window->canvas)->origin.y;
+  double top = pv_canvas_get_viewport (pv_window_get_canvas (window))->origin.y;
 
   pv_robot_click ((PvPoint){ map.x, map.y + 60 }, GDK_BUTTON_PRIMARY);
-  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->origin.y, >, top + 300);
+  g_assert_cmpfloat (pv_canvas_get_viewport (pv_window_get_canvas (window))->origin.y, >, top + 300);
 
   click_row ("Tree of the graph", 2);
   g_assert_true (is_selected (window, "layer1"));
@@ -163,24 +165,25 @@ test_highlights_and_colours (void)
 {
   PvWindow *window = start ();
   const guint8 *is_lit;
-  PvPoint pixel = { 30, 0 }, corner = pv_robot_locate_point (pv_canvas_get_viewport (window->canvas)->origin);
+  PvPoint pixel = { 30, 0 },
+          corner = pv_robot_locate_point (pv_canvas_get_viewport (pv_window_get_canvas (window))->origin);
   guint shade = PV_NONE;
 
   pv_robot_click (pv_robot_locate ("layer1"), GDK_BUTTON_PRIMARY);
   pv_robot_do ("key i");
   pv_robot_find ("Inputs of layer1");
-  is_lit = pv_graph_view_get_picture (window->graph_view)->is_lit;
+  is_lit = pv_graph_view_get_picture (pv_window_get_graph_view (window))->is_lit;
   g_assert_true (is_lit[pv_test_find (pv_robot_get_study (), "input")]
                  && !is_lit[pv_test_find (pv_robot_get_study (), "layer2/neg0")]);
   pv_robot_do ("key Escape");
-  g_assert_null (pv_graph_view_get_picture (window->graph_view)->is_lit);
+  g_assert_null (pv_graph_view_get_picture (pv_window_get_graph_view (window))->is_lit);
 
   pv_robot_press ("view_button");
   pv_robot_press ("Colour by Kernel Support");
-  while (!pv_canvas_pick_legend (window->canvas, pixel, &shade) || shade != PV_GPU_NO_KERNEL)
+  while (!pv_canvas_pick_legend (pv_window_get_canvas (window), pixel, &shade) || shade != PV_GPU_NO_KERNEL)
     g_assert_cmpfloat (pixel.y += 8, <, 1000);
   pv_robot_click ((PvPoint){ corner.x + pixel.x, corner.y + pixel.y + 4 }, GDK_BUTTON_PRIMARY);
-  is_lit = pv_graph_view_get_picture (window->graph_view)->is_lit;
+  is_lit = pv_graph_view_get_picture (pv_window_get_graph_view (window))->is_lit;
   g_assert_true (is_lit[pv_test_find (pv_robot_get_study (), "logs/summary")]
                  && !is_lit[pv_test_find (pv_robot_get_study (), "input")]);
 }
@@ -202,7 +205,7 @@ test_baseline_and_lists (void)
       pv_robot_click (pv_robot_locate (i ? "layer0" : "layer1"), GDK_BUTTON_PRIMARY);
       pv_robot_do ("key 1");
     }
-  pv_assert_contains (gtk_label_get_text (window->summary_label),
+  pv_assert_contains (pv_robot_read_label (window, "summary_label"),
                       "since the baseline: 41 nodes moved, +1 copy");
   pv_assert_contains (pv_robot_read_rows (find_list ("Before and after")), " Copies in the step 2 3 +1\n");
   pv_robot_press ("Export as CSV…");
@@ -266,7 +269,7 @@ static void
 test_the_minimap_keeps_clear_of_the_filters (void)
 {
   PvWindow *window = start ();
-  GtkWidget *bar = GTK_WIDGET (window->lens_bar), *minimap = GTK_WIDGET (window->minimap);
+  GtkWidget *bar = pv_robot_get_part (window, "lens_bar"), *minimap = pv_robot_get_part (window, "minimap");
   int x, y;
 
   pv_robot_do ("key s");
@@ -289,9 +292,9 @@ test_full_size_follows_the_text_scale (void)
   set_resolution (GINT_TO_POINTER (144));
   g_test_queue_destroy (set_resolution, GINT_TO_POINTER (96));
   window = pv_robot_start (pv_test_write_file ("one.pbtxt", CONST ("a", "", "1", ""), -1));
-  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->zoom, ==, 1.5);
+  g_assert_cmpfloat (pv_canvas_get_viewport (pv_window_get_canvas (window))->zoom, ==, 1.5);
   pv_robot_do ("key ctrl+minus ctrl+0");
-  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->zoom, ==, 1.5);
+  g_assert_cmpfloat (pv_canvas_get_viewport (pv_window_get_canvas (window))->zoom, ==, 1.5);
 }
 
 int

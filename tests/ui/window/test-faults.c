@@ -8,7 +8,6 @@
 
 #include "core/document/pv-document-json.h"
 #include "tests/ui/window/pv-robot.h"
-#include "ui/state/pv-workspace-private.h"
 
 #define SMALL CONST ("a", "", "1", "") OP ("b", "Neg", "'a'", "")
 
@@ -44,7 +43,7 @@ assert_saved_device (const char *path, const char *device)
 static void
 wait_for_recovery (PvWindow *window)
 {
-  pv_robot_wait_until (!window->workspace->recovery_source);
+  pv_robot_wait_until (!pv_workspace_is_recovery_due (pv_window_get_workspace (window)));
 }
 
 /* Saves and exports into @folder, which cannot take it until @set_broken is called with FALSE. */
@@ -64,7 +63,7 @@ try_broken_folder (const char *folder, void (*set_broken) (const char *folder, g
   pv_robot_wait_for_message ("g.placeviz: it cannot be written");
   pv_robot_wait_for_message (cause);
   wait_for_recovery (window);
-  g_assert_true (pv_workspace_is_modified (window->workspace));
+  g_assert_true (pv_workspace_is_modified (pv_window_get_workspace (window)));
   assert_saved_device (document, "GPU:0");
 
   pv_robot_do ("key ctrl+e");
@@ -77,7 +76,7 @@ try_broken_folder (const char *folder, void (*set_broken) (const char *folder, g
   pv_robot_press ("Save");
   pv_robot_wait_for_message ("g.placeviz: it cannot be written");
   wait_for_recovery (window);
-  pv_assert_contains (gtk_label_get_text (window->info_label), "The document was not saved");
+  pv_assert_contains (pv_robot_read_label (window, "info_label"), "The document was not saved");
 
   set_broken (folder, FALSE);
   pv_robot_focus (GTK_WIDGET (window));
@@ -113,7 +112,7 @@ test_no_room_for_recovery (void)
 
   set_full (NULL, TRUE);
   pin_b ();
-  pv_robot_wait_until (pv_recovery_get_failure (window->workspace->recovery));
+  pv_robot_wait_until (pv_workspace_get_recovery_failure (pv_window_get_workspace (window)));
   pv_robot_do ("key 2");
   pv_robot_wait_for_message ("would not survive a crash");
   pv_robot_wait_for_message (g_strerror (EFBIG));
@@ -202,22 +201,22 @@ start_load (PvWindow *window)
   g_remove (g_file_peek_path (file));
   g_assert_no_errno (mkfifo (g_file_peek_path (file), 0600));
   pv_window_open (window, file, NULL);
-  g_assert_nonnull (pv_workspace_get_watch (window->workspace));
+  g_assert_nonnull (pv_workspace_get_watch (pv_window_get_workspace (window)));
 }
 
 static void
 start_search (PvWindow *window)
 {
-  window->placer.effort = 1e4;
+  g_action_group_activate_action (G_ACTION_GROUP (window), "effort", g_variant_new_double (1e4));
   activate (window, "search");
-  pv_robot_wait_until (pv_search_controller_get_watch (window->search_controller));
+  pv_robot_wait_until (pv_search_controller_get_watch (pv_window_get_search_controller (window)));
 }
 
 static void
 start_run (PvWindow *window)
 {
   activate (window, "run");
-  pv_robot_wait_until (gtk_widget_get_mapped (GTK_WIDGET (window->progress_bar)));
+  pv_robot_wait_until (gtk_widget_get_mapped (pv_robot_get_part (window, "progress_bar")));
 }
 
 /* Minutes of work, whether to run or to search. */
@@ -243,7 +242,7 @@ test_an_edit_calls_off_a_load (void)
   start_load (window);
   activate (window, "delete");
   pv_robot_wait_for_message ("Loading was called off");
-  g_assert_false (gtk_widget_get_mapped (GTK_WIDGET (window->progress_bar)));
+  g_assert_false (gtk_widget_get_mapped (pv_robot_get_part (window, "progress_bar")));
   g_assert_cmpuint (pv_robot_get_study ()->graph->n_nodes, ==, 1);
 }
 
@@ -254,9 +253,9 @@ test_an_edit_stops_a_search (void)
 
   start_search (window);
   pv_robot_do ("key 1");
-  pv_robot_wait_until (!pv_search_controller_get_watch (window->search_controller));
+  pv_robot_wait_until (!pv_search_controller_get_watch (pv_window_get_search_controller (window)));
   pv_robot_wait_for_message ("search was stopped");
-  g_assert_null (pv_workspace_get_proposal (window->workspace));
+  g_assert_null (pv_workspace_get_proposal (pv_window_get_workspace (window)));
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "m9"), ==, "CPU:0");
 }
 
@@ -269,7 +268,7 @@ test_an_edit_stops_a_run (void)
   pv_robot_do ("key 1");
   pv_assert_contains (pv_robot_read_log (), "m9: (MatMul): " LOCAL "CPU:0");
   pv_robot_wait_for_message ("run was stopped");
-  g_assert_null (pv_runner_get_run (window->runner));
+  g_assert_null (pv_runner_get_run (pv_window_get_runner (window)));
 }
 
 /* The work holds on to the workspace, so once that has gone, the work has ended too. */
@@ -277,7 +276,7 @@ static void
 close_during (void (*start) (PvWindow *window))
 {
   PvWindow *window = start_slow ();
-  gpointer workspace = window->workspace;
+  gpointer workspace = pv_window_get_workspace (window);
 
   g_object_add_weak_pointer (workspace, &workspace);
   start (window);

@@ -30,10 +30,10 @@ test_a_signature_is_chosen_and_a_node_inspected (void)
 {
   PvWindow *window = pv_robot_start (pv_test_source_path ("tests/data/keras_model"));
 
-  pv_graph_view_reveal (window->graph_view, LAYER "/MatMul");
+  pv_graph_view_reveal (pv_window_get_graph_view (window), LAYER "/MatMul");
   pv_robot_wait_until (pv_robot_try_find ("Its function has 2 callers, and a pin in it affects them all."));
   g_action_group_activate_action (G_ACTION_GROUP (window), "signature", g_variant_new_string ("serve"));
-  pv_robot_wait_until (pv_tree_hides (pv_graph_view_get_layout (window->graph_view)->tree,
+  pv_robot_wait_until (pv_tree_hides (pv_graph_view_get_layout (pv_window_get_graph_view (window))->tree,
                                       pv_test_find (pv_robot_get_study (), LAYER "/MatMul")));
   g_assert_cmpstr (pv_robot_get_study ()->document->targets->pdata[0], ==, "StatefulPartitionedCall:0");
 }
@@ -51,7 +51,8 @@ test_a_pasted_log_is_laid_over (void)
   rows = GTK_TREE_VIEW (pv_robot_find ("What was observed"));
   pv_assert_contains (pv_robot_read_rows (rows), "Seen on GPU:1, but predicted on GPU:0.");
   g_assert_cmpuint (pv_robot_get_study ()->machine->n_devices, ==, 3);
-  g_assert_cmpint (pv_graph_view_get_overlay (window->graph_view)->colour_by, ==, PV_COLOUR_BY_OBSERVED);
+  g_assert_cmpint (pv_graph_view_get_overlay (pv_window_get_graph_view (window))->colour_by, ==,
+                   PV_COLOUR_BY_OBSERVED);
 
   pv_robot_click (pv_robot_locate_row (rows, 0), GDK_BUTTON_PRIMARY);
   pv_robot_do ("key F6 3");
@@ -59,8 +60,9 @@ test_a_pasted_log_is_laid_over (void)
   pv_robot_do ("key 2");
   g_assert_cmpstr (pv_robot_read_rows (rows), ==, "");
   pv_robot_press ("Forget");
-  g_assert_false (gtk_widget_get_visible (GTK_WIDGET (window->observed_pane)));
-  g_assert_cmpint (pv_graph_view_get_overlay (window->graph_view)->colour_by, ==, PV_COLOUR_BY_DEVICE);
+  g_assert_false (gtk_widget_get_visible (pv_robot_get_part (window, "observed_pane")));
+  g_assert_cmpint (pv_graph_view_get_overlay (pv_window_get_graph_view (window))->colour_by, ==,
+                   PV_COLOUR_BY_DEVICE);
 }
 
 static void
@@ -73,7 +75,7 @@ test_run_metadata_fills_the_timeline (void)
                                       pv_test_source_path ("tests/data/logs/run_metadata.pb"), NULL, NULL)));
   pv_robot_wait_until (pv_robot_get_study ()->evidence);
   g_assert_cmpuint (pv_robot_get_study ()->graph->n_nodes, ==, 13);
-  pv_window_show_page (window->timeline_pane);
+  pv_robot_show_page (window, "timeline_pane");
   pv_robot_wait_until (pv_robot_try_find ("Timeline chart"));
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("summary"))), "measured by TensorFlow");
 }

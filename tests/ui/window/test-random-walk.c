@@ -139,13 +139,14 @@ pick_control (GtkWidget *top)
 static PvPoint
 pick_on_canvas (PvWindow *window)
 {
-  const PvLayout *layout = pv_graph_view_get_layout (window->graph_view);
+  const PvLayout *layout = pv_graph_view_get_layout (pv_window_get_graph_view (window));
   PvRect rect = pv_layout_get_box (layout, g_rand_int_range (dice, 0, (gint32) layout->boxes->len))->rect;
   PvPoint point = { rect.x + rect.width / 2, rect.y + rect.height * g_rand_int_range (dice, 0, 7) / 6 };
 
-  return pv_rect_contains (pv_viewport_get_visible (pv_canvas_get_viewport (window->canvas)), point)
+  return pv_rect_contains (pv_viewport_get_visible (pv_canvas_get_viewport (pv_window_get_canvas (window))),
+                           point)
              ? pv_robot_locate_point (point)
-             : pick_control (GTK_WIDGET (window->canvas));
+             : pick_control (GTK_WIDGET (pv_window_get_canvas (window)));
 }
 
 static void
@@ -175,7 +176,7 @@ click (PvWindow *window)
   let_events_arrive ();
   XTestFakeButtonEvent (get_display (), button, TRUE, 0);
   if (is_on_canvas && g_rand_int_range (dice, 0, 4) == 0 && gtk_widget_get_mapped (GTK_WIDGET (window))
-      && pv_graph_view_get_layout (window->graph_view))
+      && pv_graph_view_get_layout (pv_window_get_graph_view (window)))
     move_pointer (window, TRUE);
   XTestFakeButtonEvent (get_display (), button, FALSE, 0);
 }
@@ -212,16 +213,16 @@ walk (const char *path)
       else
         press_key ();
       let_events_arrive ();
-      pv_robot_wait_until (
-          !gtk_widget_get_mapped (GTK_WIDGET (window))
-          || !(pv_workspace_is_busy (window->workspace) || pv_graph_view_is_busy (window->graph_view)));
+      pv_robot_wait_until (!gtk_widget_get_mapped (GTK_WIDGET (window))
+                           || !(pv_workspace_is_busy (pv_window_get_workspace (window))
+                                || pv_graph_view_is_busy (pv_window_get_graph_view (window))));
       dismiss_what_reaches_outside ();
       if (gtk_grab_get_current () && !gtk_widget_get_realized (gtk_grab_get_current ()))
         g_error ("A %s that is not shown holds the grab", G_OBJECT_TYPE_NAME (gtk_grab_get_current ()));
 
-      n_studies += last != pv_workspace_get_study (window->workspace);
+      n_studies += last != pv_workspace_get_study (pv_window_get_workspace (window));
       g_clear_pointer (&last, pv_study_unref);
-      last = pv_study_ref (pv_workspace_get_study (window->workspace));
+      last = pv_study_ref (pv_workspace_get_study (pv_window_get_workspace (window)));
     }
   while (GTK_IS_MENU_SHELL (gtk_grab_get_current ()))
     gtk_menu_shell_cancel (GTK_MENU_SHELL (gtk_grab_get_current ()));

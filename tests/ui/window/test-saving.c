@@ -18,14 +18,14 @@ static void
 close_during_save (PvWindow **window, const char *name)
 {
   g_autoptr (GAsyncQueue) releases = g_async_queue_new ();
-  g_autoptr (GTask) slow_disk = g_task_new ((*window)->workspace, NULL, NULL, NULL);
+  g_autoptr (GTask) slow_disk = g_task_new (pv_window_get_workspace (*window), NULL, NULL, NULL);
   g_autoptr (GFile) file = g_file_new_for_path (pv_test_temporary_path (name));
 
   g_task_set_task_data (slow_disk, g_async_queue_ref (releases), (GDestroyNotify) g_async_queue_unref);
-  pv_workspace_queue_writing ((*window)->workspace, slow_disk, wait_for_release);
-  pv_workspace_save ((*window)->workspace, file, NULL, NULL);
+  pv_workspace_queue_writing (pv_window_get_workspace (*window), slow_disk, wait_for_release);
+  pv_workspace_save (pv_window_get_workspace (*window), file, NULL, NULL);
   gtk_window_close (GTK_WINDOW (*window));
-  pv_robot_wait_until ((*window)->awaits_writing);
+  pv_robot_wait_until (pv_window_awaits_writing (*window));
   pv_robot_pause (200);
   g_assert_nonnull (*window);
   g_async_queue_push (releases, releases);
@@ -55,7 +55,7 @@ test_a_document_is_not_saved_over_its_graph (void)
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autofree char *after = NULL;
 
-  pv_workspace_save (window->workspace, file, NULL, NULL);
+  pv_workspace_save (pv_window_get_workspace (window), file, NULL, NULL);
   pv_robot_wait_for_message ("one of the inputs");
   after = pv_test_read_file (path);
   g_assert_cmpstr (after, ==, SMALL);
@@ -172,20 +172,20 @@ test_a_missing_model_is_located (void)
   study = pv_test_open_file (pv_test_temporary_path ("model"), NULL);
   g_assert_true (pv_document_save (study->document, pv_test_temporary_path ("d.placeviz"), NULL));
   window = pv_robot_start (pv_test_temporary_path ("d.placeviz"));
-  g_assert_false (gtk_widget_get_visible (window->model_bar));
+  g_assert_false (gtk_widget_get_visible (pv_robot_get_part (window, "model_bar")));
 
   pv_test_shell ("mv model elsewhere");
   g_action_group_activate_action (G_ACTION_GROUP (window), "run", NULL);
-  pv_robot_wait_until (gtk_widget_get_visible (window->model_bar));
-  pv_assert_contains (gtk_label_get_text (window->model_label), pv_test_temporary_path ("model"));
+  pv_robot_wait_until (gtk_widget_get_visible (pv_robot_get_part (window, "model_bar")));
+  pv_assert_contains (pv_robot_read_label (window, "model_label"), pv_test_temporary_path ("model"));
 
   window = pv_robot_start (pv_test_temporary_path ("d.placeviz"));
   pv_robot_pause (400);
   pv_robot_press ("locate_button");
   choose_folder (pv_test_temporary_path ("elsewhere"));
   pv_robot_wait_for_message ("The model has been located");
-  g_assert_false (gtk_widget_get_visible (window->model_bar));
-  g_assert_true (pv_workspace_is_modified (window->workspace));
+  g_assert_false (gtk_widget_get_visible (pv_robot_get_part (window, "model_bar")));
+  g_assert_true (pv_workspace_is_modified (pv_window_get_workspace (window)));
   g_action_group_activate_action (G_ACTION_GROUP (window), "run", NULL);
   pv_robot_wait_until (strstr (pv_robot_read_log (), "= [7]"));
 }

@@ -91,13 +91,13 @@ fit_on_two_small_gpus (PvWindow *window)
   pv_robot_enter ("2");
   pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("presets_button")));
   pv_robot_do ("key Escape");
-  pv_assert_contains (gtk_label_get_text (window->prediction_label), "but short of");
+  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "but short of");
 
   pv_robot_focus (GTK_WIDGET (window));
   pv_robot_press ("placer_button");
   pv_robot_press ("Search for the Shortest Step");
-  pv_robot_wait_until (pv_workspace_get_proposal (window->workspace));
-  pv_assert_contains (gtk_label_get_text (window->proposal_summary), "with 1 pin");
+  pv_robot_wait_until (pv_workspace_get_proposal (pv_window_get_workspace (window)));
+  pv_assert_contains (pv_robot_read_label (window, "proposal_summary"), "with 1 pin");
   pv_robot_do ("key F6 Escape Escape ctrl+bracketleft");
   pv_robot_do ("key f");
   photograph (window, "search.png");

@@ -1,6 +1,5 @@
 #include "tests/ui/window/pv-robot.h"
 #include "ui/scene/paint/pv-gantt.h"
-#include "ui/state/pv-workspace-private.h"
 
 #define FIRST_LANE_Y 30
 
@@ -29,7 +28,7 @@ test_main_job (void)
   choose_device ("b", "CPU:0");
   g_assert_true (before.x == pv_robot_get_box ("MatMul")->rect.x
                  && before.y == pv_robot_get_box ("MatMul")->rect.y);
-  pv_assert_contains (gtk_label_get_text (window->summary_label), "2 copies, 48 bytes");
+  pv_assert_contains (pv_robot_read_label (window, "summary_label"), "2 copies, 48 bytes");
 
   pv_robot_press ("run_button");
   pv_assert_contains (pv_robot_read_log (),
@@ -51,7 +50,7 @@ static void
 test_a_choice_takes_over_its_preview (void)
 {
   PvWindow *window = pv_robot_start (pv_test_source_path ("data/examples/matmul.pbtxt"));
-  GPtrArray *previews = window->workspace->previews;
+  const GPtrArray *previews = pv_workspace_get_previews (pv_window_get_workspace (window));
   g_autoptr (PvDifference) on_cpu = NULL;
 
   pv_robot_click (pv_robot_locate ("a"), GDK_BUTTON_SECONDARY);
@@ -79,7 +78,7 @@ test_groups_and_log_lines (void)
   pv_robot_click (pv_robot_locate_row (GTK_TREE_VIEW (pv_robot_find ("Placement log")), 1),
                   GDK_BUTTON_PRIMARY);
   g_assert_true (pv_robot_get_box ("hidden")->is_open);
-  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), ==,
+  g_assert_cmpuint (pv_graph_view_get_only_selected (pv_window_get_graph_view (window)), ==,
                     pv_robot_get_box ("hidden/weights")->item);
 }
 
@@ -112,9 +111,9 @@ test_keys_pan_and_zoom (void)
   pv_robot_drag ((PvPoint){ before.x, before.y - 100 }, (PvPoint){ before.x + 30, before.y - 60 });
   g_assert_cmpfloat_with_epsilon (pv_robot_locate ("a").y, before.y + 40, 2);
   pv_robot_do ("keydown ctrl click 4 keyup ctrl");
-  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->zoom, >, 1.1);
+  g_assert_cmpfloat (pv_canvas_get_viewport (pv_window_get_canvas (window))->zoom, >, 1.1);
   pv_robot_do ("key f");
-  g_assert_cmpfloat (pv_canvas_get_viewport (window->canvas)->zoom, ==, 1);
+  g_assert_cmpfloat (pv_canvas_get_viewport (pv_window_get_canvas (window))->zoom, ==, 1);
 
   pv_robot_click (pv_robot_locate ("a"), GDK_BUTTON_PRIMARY);
   pv_robot_do ("key Down 1");
@@ -131,7 +130,7 @@ test_stop_cancels (void)
     g_string_append_printf (text, OP ("m%u", "MatMul", "'m%u', 'm0'", ""), i, i - 1);
   window = pv_robot_start (pv_test_write_file ("slow.pbtxt", text->str, -1));
   pv_robot_press ("run_button");
-  pv_robot_wait_until (gtk_widget_get_mapped (GTK_WIDGET (window->progress_bar)));
+  pv_robot_wait_until (gtk_widget_get_mapped (pv_robot_get_part (window, "progress_bar")));
   pv_robot_press ("stop_button");
   pv_assert_contains (pv_robot_read_log (), "The run was stopped.");
 }
@@ -187,15 +186,17 @@ test_timeline_and_measured_values (void)
 
   pv_robot_press ("Timeline");
   pv_robot_press ("run_button");
-  pv_robot_wait_until (pv_runner_get_timeline (window->runner));
-  pv_robot_click (locate_bar (pv_runner_get_timeline (window->runner), "product"), GDK_BUTTON_PRIMARY);
-  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), ==,
+  pv_robot_wait_until (pv_runner_get_timeline (pv_window_get_runner (window)));
+  pv_robot_click (locate_bar (pv_runner_get_timeline (pv_window_get_runner (window)), "product"),
+                  GDK_BUTTON_PRIMARY);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (pv_window_get_graph_view (window)), ==,
                     pv_robot_get_box ("product")->item);
   pv_robot_find ("1200 to 1200");
   pv_assert_contains (read_below (pv_robot_find ("Time")), "once: it is the same on every step");
 
   pv_robot_do ("key Right Right");
-  g_assert_cmpuint (pv_graph_view_get_only_selected (window->graph_view), ==, pv_robot_get_box ("y")->item);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (pv_window_get_graph_view (window)), ==,
+                    pv_robot_get_box ("y")->item);
   pv_robot_press ("Save Trace…");
   pv_robot_choose_file (path);
   pv_robot_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
@@ -219,7 +220,7 @@ test_bad_file_keeps_the_graph (void)
   pv_robot_do ("key ctrl+o");
   pv_robot_choose_file (pv_test_write_file ("bad.pbtxt", "node { <b> }", -1));
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("info_label"))), "bad.pbtxt: line 1: ");
-  g_assert_cmpuint (pv_workspace_get_study (window->workspace)->graph->n_nodes, ==, 3);
+  g_assert_cmpuint (pv_workspace_get_study (pv_window_get_workspace (window))->graph->n_nodes, ==, 3);
 }
 
 int
