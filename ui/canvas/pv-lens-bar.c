@@ -3,6 +3,7 @@
 #include "core/report/pv-filter.h"
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 #define MAX_CHARACTERS 60
 
@@ -111,7 +112,7 @@ add_button (GtkContainer *row, const char *icon, const char *action, const char 
 
   g_object_set (button, "visible", TRUE, "relief", GTK_RELIEF_NONE, "focus-on-click", FALSE, "action-name",
                 action, NULL);
-  pv_style_describe (button, name);
+  pv_widget_describe (button, name);
   gtk_container_add (row, button);
 }
 

@@ -9,6 +9,7 @@
 #include "ui/widgets/pv-chooser.h"
 #include "ui/widgets/pv-prompt.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 /* Each device is a row of widgets. */
 #define MAX_LISTED 128
@@ -122,7 +123,7 @@ add_backend_choice (PvMachineDialog *self, const PvDevice *device, int row)
     gtk_combo_box_text_append (combo, g_array_index (real, PvPhysicalDevice, i).backend,
                                g_array_index (real, PvPhysicalDevice, i).backend);
   gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), device->backend);
-  pv_style_describe (GTK_WIDGET (combo), name);
+  pv_widget_describe (GTK_WIDGET (combo), name);
   g_object_set_data (G_OBJECT (combo), "device", (gpointer) device);
   g_signal_connect (combo, "changed", G_CALLBACK (backend_chosen_cb), self);
   gtk_grid_attach (self->logical, GTK_WIDGET (combo), BACKEND, row, 1, 1);
@@ -137,7 +138,7 @@ add_control (PvMachineDialog *self, GtkWidget *button, int column, int row, RowC
   g_autoptr (GString) name = g_string_new (names[command]);
 
   g_string_replace (name, "%s", device->label, 1);
-  pv_style_describe (button, name->str);
+  pv_widget_describe (button, name->str);
   gtk_button_set_relief (GTK_BUTTON (button), command == ROW_ADD_GPU ? GTK_RELIEF_NORMAL : GTK_RELIEF_NONE);
   g_object_set_data (G_OBJECT (button), "command", GUINT_TO_POINTER (command));
   g_object_set_data (G_OBJECT (button), "device", (gpointer) device);

@@ -3,6 +3,7 @@
 #include "core/base/pv-text.h"
 #include "core/device/pv-machine-edit.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 enum
 {
@@ -353,7 +354,7 @@ new_button (Subject subject)
       card && rates.basis == PV_BASIS_PUBLISHED ? card->id : pv_basis_get_title (rates.basis));
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", text, "margin", 2, NULL);
 
-  pv_style_describe (button, title);
+  pv_widget_describe (button, title);
   hold_subject (&subject);
   g_signal_connect_data (button, "clicked", G_CALLBACK (clicked_cb), g_memdup2 (&subject, sizeof subject),
                          free_subject, 0);

@@ -1,5 +1,6 @@
 #include "ui/inspector/pv-inspector.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 #define MAX_DEVICES_SHOWN 16
 
@@ -15,7 +16,7 @@ add_memory (PvForm *form, const PvPrediction *prediction, guint device)
     return;
   bar = g_object_new (GTK_TYPE_PROGRESS_BAR, "fraction", used < capacity ? used / capacity : 1.0, NULL);
   pv_style_set_class (bar, "overflowing", used > capacity);
-  pv_style_describe (bar, text);
+  pv_widget_describe (bar, text);
   pv_form_add (form, NULL, bar);
 }
 

@@ -1,9 +1,11 @@
 ui_sources += files(
   'pv-chooser.c',
   'pv-heat-map.c',
+  'pv-menu.c',
   'pv-palette.c',
   'pv-prompt.c',
   'pv-rows.c',
   'pv-shortcuts.c',
   'pv-style.c',
+  'pv-widget.c',
 )

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 typedef struct
 {
@@ -92,7 +93,7 @@ response_cb (GtkDialog *dialog, int response, gpointer data)
         }
     }
   gtk_widget_hide (GTK_WIDGET (dialog));
-  pv_style_destroy_later (GTK_WIDGET (dialog));
+  pv_widget_destroy_later (GTK_WIDGET (dialog));
   if (file)
     request.func (request.parent, file);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 #define MAX_CELLS 256
 #define MAX_CELL_HEIGHT 22
@@ -62,7 +63,7 @@ pv_heat_map_new (const PvTensor *tensor, PvRange range)
       g_object_new (GTK_TYPE_DRAWING_AREA, "height-request",
                     MIN (cairo_image_surface_get_height (cells) * MAX_CELL_HEIGHT, MAX_HEIGHT), NULL);
 
-  pv_style_describe (widget, _ ("Heat map: dark is least, light is greatest"));
+  pv_widget_describe (widget, _ ("Heat map: dark is least, light is greatest"));
   g_object_set_data_full (G_OBJECT (widget), "cells", cells, (GDestroyNotify) cairo_surface_destroy);
   g_signal_connect (widget, "draw", G_CALLBACK (draw_cb), cells);
   return widget;

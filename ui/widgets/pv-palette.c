@@ -8,6 +8,7 @@
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-rows.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 #define KERNELS_WIDTH 68
 #define POPOVER_WIDTH 290
@@ -170,7 +171,7 @@ pv_palette_pop_up (GtkWidget *parent, GdkRectangle area)
   GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "relative-to", parent, "pointing-to", &area,
                                      "position", GTK_POS_BOTTOM, "child", self, NULL);
 
-  g_signal_connect (popover, "closed", G_CALLBACK (pv_style_destroy_later), NULL);
+  g_signal_connect (popover, "closed", G_CALLBACK (pv_widget_destroy_later), NULL);
   pv_listen (self, "chosen", gtk_widget_hide, popover);
   pv_listen (self->search, "stop-search", gtk_widget_hide, popover);
   gtk_widget_show (popover);

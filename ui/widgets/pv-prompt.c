@@ -1,6 +1,7 @@
 #include "ui/widgets/pv-prompt.h"
 
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 struct _PvPrompt
 {
@@ -55,7 +56,7 @@ pv_prompt_class_init (PvPromptClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, check_text);
   gtk_widget_class_bind_template_callback (widget_class, activate_cb);
   gtk_widget_class_bind_template_callback_full (widget_class, "destroy_later",
-                                                G_CALLBACK (pv_style_destroy_later));
+                                                G_CALLBACK (pv_widget_destroy_later));
 }
 
 static void

@@ -1,6 +1,7 @@
 /* The menu that a right-click on the canvas opens. */
 #include "ui/widgets/pv-shortcuts.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-window-private.h"
 
 /* Neither Automatic nor any one device. */
@@ -152,7 +153,7 @@ pv_window_pop_up_menu (PvWindow *self, const GdkEvent *event)
   gtk_menu_attach_to_widget (menu, GTK_WIDGET (self->canvas), NULL);
   if (scopes->len > 0)
     pv_device_menu_fill (menu, self->workspace, scopes, pv_graph_view_get_move_flags (self->graph_view));
-  g_signal_connect (menu, "deactivate", G_CALLBACK (pv_style_destroy_later), NULL);
+  g_signal_connect (menu, "deactivate", G_CALLBACK (pv_widget_destroy_later), NULL);
   g_signal_connect (menu, "key-press-event", G_CALLBACK (key_press_cb), self);
   if (event)
     gtk_menu_popup_at_pointer (menu, event);

@@ -2,6 +2,7 @@
 #include "core/document/pv-source-find.h"
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-menu.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/window/pv-window-private.h"
 
@@ -62,9 +63,9 @@ list_choices (PvWindow *self, const PvSource *source)
   json_t *unused;
 
   for (guint i = 0; source && source->graph_names && source->graph_names[i]; i++)
-    pv_style_add_menu_item (graphs, source->graph_names[i], "win.graph", source->graph_names[i]);
+    pv_menu_append_name (graphs, source->graph_names[i], "win.graph", source->graph_names[i]);
   json_object_foreach (source ? source->signatures : NULL, name, unused)
-    pv_style_add_menu_item (signatures, name, "win.signature", name);
+    pv_menu_append_name (signatures, name, "win.signature", name);
 
   g_menu_remove_all (self->model_menu);
   if (g_menu_model_get_n_items (G_MENU_MODEL (graphs)) > 1)

@@ -1,6 +1,7 @@
 /* What a window remembers from one start to the next. */
 #include "core/base/pv-file.h"
 #include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-menu.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/window/pv-window-private.h"
 
@@ -33,7 +34,7 @@ list_recent_files (PvWindow *self)
       g_autofree char *name =
           g_filename_display_basename (g_file_peek_path (file) ? g_file_peek_path (file) : uris[i]);
 
-      pv_style_add_menu_item (self->recent_menu, name, "win.open-uri", uris[i]);
+      pv_menu_append_name (self->recent_menu, name, "win.open-uri", uris[i]);
     }
 }
 

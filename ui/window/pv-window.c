@@ -1,5 +1,6 @@
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-window-private.h"
 
 /* A larger graph is opened to be explored. */
@@ -91,7 +92,7 @@ static void
 close_now (PvWindow *self, GFile *unused)
 {
   pv_window_store_state (self);
-  pv_style_destroy_later (GTK_WIDGET (self));
+  pv_widget_destroy_later (GTK_WIDGET (self));
 }
 
 static gboolean

@@ -1,0 +1,15 @@
+#include "ui/widgets/pv-menu.h"
+
+#include <glib/gi18n.h>
+
+void
+pv_menu_append_name (GMenu *menu, const char *name, const char *action, const char *target)
+{
+  g_autoptr (GString) label = g_string_new (name[0] ? name : _ ("No name"));
+  g_autoptr (GMenuItem) item = NULL;
+
+  g_string_replace (label, "_", "__", 0);
+  item = g_menu_item_new (label->str, NULL);
+  g_menu_item_set_action_and_target (item, action, "s", target);
+  g_menu_append_item (menu, item);
+}
