@@ -4,6 +4,7 @@
 #include "core/jobs/pv-compare.h"
 #include "ui/scene/paint/pv-painter.h"
 #include "ui/state/pv-gauge.h"
+#include "ui/widgets/pv-progress-bar.h"
 #include "ui/widgets/pv-style.h"
 
 #define GAUGE_INTERVAL_MS 50
@@ -164,7 +165,7 @@ show_gauge_cb (gpointer data)
 {
   PvCompareDialog *self = data;
 
-  pv_gauge_show (&self->gauge, self->progress_bar);
+  pv_progress_bar_show_gauge (self->progress_bar, &self->gauge);
   return G_SOURCE_CONTINUE;
 }
 

@@ -8,19 +8,13 @@ pv_gauge_set (PvGauge *self, const PvProgress *progress)
   g_mutex_unlock (&self->lock);
 }
 
-gboolean
-pv_gauge_show (PvGauge *self, GtkProgressBar *bar)
+PvProgress
+pv_gauge_read (PvGauge *self)
 {
-  g_autofree char *text = NULL;
   PvProgress progress;
 
   g_mutex_lock (&self->lock);
   progress = self->progress;
   g_mutex_unlock (&self->lock);
-  if (progress.n_steps == 0)
-    return FALSE;
-
-  text = pv_progress_to_string (&progress);
-  g_object_set (bar, "fraction", progress.fraction, "text", text, NULL);
-  return TRUE;
+  return progress;
 }

@@ -1,7 +1,5 @@
-/* Carries the progress of a run from its thread to a progress bar. */
+/* Carries the progress of a run from its thread to the main thread. */
 #pragma once
-
-#include <gtk/gtk.h>
 
 #include "core/jobs/pv-run.h"
 
@@ -12,8 +10,8 @@ typedef struct
   PvProgress progress;
 } PvGauge;
 
-/* Any thread. */
+/* Stores a copy of @progress. Any thread. */
 void pv_gauge_set (PvGauge *self, const PvProgress *progress);
 
-/* FALSE, with @bar as it was, while there has been no news. */
-gboolean pv_gauge_show (PvGauge *self, GtkProgressBar *bar);
+/* The progress that was last stored. Its n_steps is 0 until there is any. Any thread. */
+PvProgress pv_gauge_read (PvGauge *self);

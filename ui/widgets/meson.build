@@ -3,6 +3,7 @@ ui_sources += files(
   'pv-heat-map.c',
   'pv-menu.c',
   'pv-palette.c',
+  'pv-progress-bar.c',
   'pv-prompt.c',
   'pv-rows.c',
   'pv-shortcuts.c',

@@ -1,5 +1,6 @@
 #include "core/study/pv-open-inputs.h"
 #include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-progress-bar.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/window/pv-window-private.h"
 
@@ -127,7 +128,7 @@ update_progress (PvWindow *self)
   if (activity)
     g_object_set (self->progress_bar, "fraction", fraction, "text", activity, NULL);
   gtk_widget_set_visible (self->progress_box,
-                          activity || (gauge && pv_gauge_show (gauge, self->progress_bar)));
+                          activity || (gauge && pv_progress_bar_show_gauge (self->progress_bar, gauge)));
   gtk_widget_set_visible (self->cancel_button, progress != NULL);
 }
 
