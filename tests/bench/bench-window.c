@@ -274,7 +274,7 @@ time_edit (const char *action)
   wait_for_picture (0);
   busy = get_busy_ms () - start;
 
-  pv_workspace_step (pv_window_get_workspace (window), -1);
+  pv_workspace_undo (pv_window_get_workspace (window));
   wait_for_picture (0);
   return json_real (busy);
 }
@@ -284,8 +284,8 @@ count_undo_steps (void)
 {
   json_int_t n_steps = 0;
 
-  for (; pv_workspace_can_step (pv_window_get_workspace (window), -1); n_steps++)
-    pv_workspace_step (pv_window_get_workspace (window), -1);
+  for (; pv_workspace_can_undo (pv_window_get_workspace (window)); n_steps++)
+    pv_workspace_undo (pv_window_get_workspace (window));
   return json_integer (n_steps);
 }
 

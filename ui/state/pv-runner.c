@@ -245,7 +245,7 @@ workspace_changed_cb (PvRunner *self)
   g_clear_pointer (&self->seen, pv_study_unref);
   self->seen = pv_study_ref (study);
   take_study (self, pv_study_ref (study));
-  for (guint i = 0; i < notes->len && !pv_workspace_can_step (self->workspace, -1); i++)
+  for (guint i = 0; i < notes->len && !pv_workspace_can_undo (self->workspace); i++)
     pv_log_add (self->log, PV_LOG_NOTE, PV_NONE, g_strdup (notes->pdata[i]));
   pv_log_add_problems (self->log, PV_LOG_ERROR, self->study->placement->errors);
 

@@ -97,8 +97,7 @@ discovered_cb (GObject *source, GAsyncResult *result, gpointer unused)
   PvWorkspace *self = PV_WORKSPACE (source);
 
   if (!g_cancellable_is_cancelled (self->discovering) && !self->loading && !self->file
-      && !pv_workspace_can_step (self, -1) && !pv_workspace_can_step (self, 1)
-      && !pv_workspace_is_modified (self))
+      && !pv_workspace_can_undo (self) && !pv_workspace_can_redo (self) && !pv_workspace_is_modified (self))
     pv_workspace_start (self);
 }
 

@@ -5,6 +5,10 @@
 
 #define MAX_PREVIEWS_KEPT 10
 
+/* The directions of a step through the history. */
+#define BACK (-1)
+#define FORWARD 1
+
 G_DEFINE_FINAL_TYPE (PvWorkspace, pv_workspace, G_TYPE_OBJECT)
 
 void
@@ -232,18 +236,38 @@ pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error)
 }
 
 gboolean
-pv_workspace_can_step (PvWorkspace *self, int direction)
+pv_workspace_can_undo (PvWorkspace *self)
 {
-  return (self->proposal && direction < 0) || pv_history_can_step (&self->history, direction);
+  return self->proposal || pv_history_can_step (&self->history, BACK);
+}
+
+gboolean
+pv_workspace_can_redo (PvWorkspace *self)
+{
+  return pv_history_can_step (&self->history, FORWARD);
 }
 
 void
-pv_workspace_step (PvWorkspace *self, int direction)
+pv_workspace_undo (PvWorkspace *self)
 {
+  g_return_if_fail (pv_workspace_can_undo (self));
+
   g_autoptr (PvProposal) withdrawn = g_steal_pointer (&self->proposal);
 
-  show_document (self, withdrawn && direction < 0 ? pv_history_get_current (&self->history)
-                                                  : pv_history_step (&self->history, direction));
+  if (withdrawn)
+    show_document (self, pv_history_get_current (&self->history));
+  else
+    show_document (self, pv_history_step (&self->history, BACK));
+}
+
+void
+pv_workspace_redo (PvWorkspace *self)
+{
+  g_return_if_fail (pv_workspace_can_redo (self));
+
+  g_autoptr (PvProposal) withdrawn = g_steal_pointer (&self->proposal);
+
+  show_document (self, pv_history_step (&self->history, FORWARD));
 }
 
 void

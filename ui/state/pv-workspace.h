@@ -116,9 +116,18 @@ const PvProposal *pv_workspace_get_proposal (PvWorkspace *self);
 void pv_workspace_set_measurements (PvWorkspace *self, PvMeasurements *measurements);
 void pv_workspace_add_timings (PvWorkspace *self, const PvTimeline *timeline);
 
-/* -1 is undo and 1 redo. */
-gboolean pv_workspace_can_step (PvWorkspace *self, int direction);
-void pv_workspace_step (PvWorkspace *self, int direction);
+/* Whether there is an edit to undo, or a proposal to withdraw. */
+gboolean pv_workspace_can_undo (PvWorkspace *self);
+
+/* Whether there is an undone edit to make again. */
+gboolean pv_workspace_can_redo (PvWorkspace *self);
+
+/* Withdraws the proposal if there is one, and otherwise undoes the last edit. There must be one or the other.
+ */
+void pv_workspace_undo (PvWorkspace *self);
+
+/* Withdraws any proposal, and makes the last undone edit again. There must be such an edit. */
+void pv_workspace_redo (PvWorkspace *self);
 
 /* Fails if writing @content to @file would destroy one of the inputs. */
 gboolean pv_workspace_check_output (PvWorkspace *self, GFile *file, PvContent content, GError **error);

@@ -4,14 +4,23 @@
 #include "ui/window/pv-window-private.h"
 
 static void
-step_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+undo_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
-  int direction = g_str_equal (g_action_get_name (G_ACTION (action)), "undo") ? -1 : 1;
 
   pv_window_focus_canvas (self);
-  if (pv_workspace_can_step (self->workspace, direction))
-    pv_workspace_step (self->workspace, direction);
+  if (pv_workspace_can_undo (self->workspace))
+    pv_workspace_undo (self->workspace);
+}
+
+static void
+redo_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  pv_window_focus_canvas (self);
+  if (pv_workspace_can_redo (self->workspace))
+    pv_workspace_redo (self->workspace);
 }
 
 static void
@@ -166,7 +175,7 @@ void
 pv_window_add_edit_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
-    { .name = "undo", .activate = step_cb },           { .name = "redo", .activate = step_cb },
+    { .name = "undo", .activate = undo_cb },           { .name = "redo", .activate = redo_cb },
     { .name = "add-node", .activate = add_node_cb },   { .name = "cut", .activate = cut_cb },
     { .name = "copy", .activate = copy_cb },           { .name = "paste", .activate = paste_cb },
     { .name = "duplicate", .activate = duplicate_cb }, { .name = "delete", .activate = delete_cb },

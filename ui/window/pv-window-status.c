@@ -199,8 +199,8 @@ update_controls (PvWindow *self)
 
   pv_window_enable_actions (self, "run compare", study->graph->n_nodes > 0 && !is_running);
   pv_window_enable_actions (self, "stop", is_running || get_watch (self));
-  pv_window_enable_actions (self, "undo", pv_workspace_can_step (self->workspace, -1));
-  pv_window_enable_actions (self, "redo", pv_workspace_can_step (self->workspace, 1));
+  pv_window_enable_actions (self, "undo", pv_workspace_can_undo (self->workspace));
+  pv_window_enable_actions (self, "redo", pv_workspace_can_redo (self->workspace));
   pv_window_enable_actions (self, "reset-targets", study->document->targets->len > 0);
   update_selection_actions (self);
   update_title (self);

@@ -76,7 +76,7 @@ test_a_proposal_is_no_edit (void)
   search (window);
   pv_robot_press ("Discard");
   g_assert_cmpuint (count_pins (), ==, 0);
-  g_assert_false (pv_workspace_can_step (pv_window_get_workspace (window), 1));
+  g_assert_false (pv_workspace_can_redo (pv_window_get_workspace (window)));
 
   /* Moving a box keeps it, and undoing withdraws it before anything else. */
   search (window);
