@@ -339,6 +339,6 @@ main (int argc, char **argv)
     edit (results);
   else if (g_str_equal (argv[3], "scroll"))
     json_object_set_new (results, "scroll_frames_ms", time_scrolling ());
-  pv_workspace_close (pv_window_get_workspace (window));
+  pv_workspace_shutdown (pv_window_get_workspace (window));
   return json_dumpf (results, stdout, 0);
 }

@@ -34,7 +34,7 @@ press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *eve
   else if (is_group && on_toggle != is_double)
     pv_canvas_toggle_group (self, item);
   else if (is_double)
-    g_signal_emit_by_name (self, "node-activated");
+    pv_canvas_activate_node (self);
   else if (extends && pv_graph_view_get_selected (self->graph_view)[item])
     pv_graph_view_deselect (self->graph_view, item);
   else

@@ -66,6 +66,7 @@ struct _PvCanvas
 
 void pv_canvas_view_changed (PvCanvas *self);
 void pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event);
+void pv_canvas_activate_node (PvCanvas *self);
 
 /* pv-canvas-draw.c */
 gboolean pv_canvas_draw (GtkWidget *widget, cairo_t *cr);

@@ -10,6 +10,7 @@
 enum
 {
   MENU_REQUESTED,
+  NODE_ACTIVATED,
   VIEW_CHANGED,
   N_SIGNALS
 };
@@ -38,6 +39,12 @@ void
 pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event)
 {
   g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
+}
+
+void
+pv_canvas_activate_node (PvCanvas *self)
+{
+  g_signal_emit (self, signals[NODE_ACTIVATED], 0);
 }
 
 /* The topmost box that is not a mere frame. */
@@ -353,7 +360,7 @@ pv_canvas_class_init (PvCanvasClass *klass)
   pv_canvas_install_pointer (widget_class);
   pv_canvas_install_keys (widget_class);
   signals[MENU_REQUESTED] = pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
-  pv_signal_new (klass, "node-activated", G_TYPE_NONE);
+  signals[NODE_ACTIVATED] = pv_signal_new (klass, "node-activated", G_TYPE_NONE);
   signals[VIEW_CHANGED] = pv_signal_new (klass, "view-changed", G_TYPE_NONE);
 }
 

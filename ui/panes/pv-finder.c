@@ -23,6 +23,15 @@ struct _PvFinder
   GArray *matches; /* guint: its nodes */
 };
 
+enum
+{
+  MENU_REQUESTED,
+  DONE,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
 G_DEFINE_FINAL_TYPE (PvFinder, pv_finder, GTK_TYPE_BOX)
 
 static const PvNode *
@@ -150,7 +159,7 @@ static void
 stop_search_cb (PvFinder *self)
 {
   clear_search (self);
-  g_signal_emit_by_name (self, "done");
+  g_signal_emit (self, signals[DONE], 0);
 }
 
 static void
@@ -161,7 +170,7 @@ select_all_cb (PvFinder *self)
   else
     pv_graph_view_select_nodes (self->graph_view, self->matches);
   gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (self->view));
-  g_signal_emit_by_name (self, "done");
+  g_signal_emit (self, signals[DONE], 0);
 }
 
 static void
@@ -178,7 +187,7 @@ row_activated_cb (PvFinder *self, GtkTreePath *path)
 static void
 menu_requested_cb (PvFinder *self, GdkEvent *event)
 {
-  g_signal_emit_by_name (self, "menu-requested", event);
+  g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
 }
 
 static gboolean
@@ -245,8 +254,8 @@ pv_finder_class_init (PvFinderClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = pv_finder_finalize;
-  pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
-  pv_signal_new (klass, "done", G_TYPE_NONE);
+  signals[MENU_REQUESTED] = pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
+  signals[DONE] = pv_signal_new (klass, "done", G_TYPE_NONE);
   g_type_ensure (PV_TYPE_OUTLINE);
   gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-finder.ui");
   gtk_widget_class_bind_template_child (widget_class, PvFinder, search);

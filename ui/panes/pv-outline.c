@@ -20,6 +20,14 @@ struct _PvOutline
   GArray *items;      /* guint, by row */
 };
 
+enum
+{
+  MENU_REQUESTED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
 G_DEFINE_FINAL_TYPE (PvOutline, pv_outline, GTK_TYPE_SCROLLED_WINDOW)
 
 /* The view may ask for a row that is just being removed. */
@@ -165,7 +173,7 @@ button_press_cb (PvOutline *self, GdkEventButton *event)
   if (gdk_event_triggers_context_menu ((GdkEvent *) event))
     {
       pv_graph_view_reveal_item (self->graph_view, item);
-      g_signal_emit_by_name (self, "menu-requested", event);
+      g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
     }
   else if (event->type == (on_triangle ? GDK_BUTTON_PRESS : GDK_2BUTTON_PRESS))
     set_open (self, item, !pv_layout_get_box_of (self->picture->layout, item)->is_open);
@@ -209,7 +217,7 @@ static void
 pv_outline_class_init (PvOutlineClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = pv_outline_finalize;
-  pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
+  signals[MENU_REQUESTED] = pv_signal_new (klass, "menu-requested", G_TYPE_POINTER);
 }
 
 static void

@@ -2,6 +2,16 @@
 
 #include "ui/state/pv-graph-view.h"
 
+/* pv-graph-view.h says what each means. */
+typedef enum
+{
+  PV_GRAPH_VIEW_PICTURE_CHANGED,
+  PV_GRAPH_VIEW_SELECTION_CHANGED,
+  PV_GRAPH_VIEW_REVEAL_REQUESTED,
+  PV_GRAPH_VIEW_REFILTERED,
+  PV_GRAPH_VIEW_N_SIGNALS
+} PvGraphViewSignal;
+
 struct _PvGraphView
 {
   GObject parent_instance;
@@ -26,9 +36,15 @@ struct _PvGraphView
   PvOverlay overlay;
   PvStudy *baseline;
   PvStudy *latest; /* the workspace's, as of its last change */
+
+  gboolean is_shut_down;
 };
 
 /* pv-graph-view.c */
+
+/* Emits @signal, unless the view has been shut down. */
+void pv_graph_view_emit (PvGraphView *self, PvGraphViewSignal signal);
+
 void pv_graph_view_lay_out (PvGraphView *self);
 void pv_graph_view_repaint (PvGraphView *self);
 void pv_graph_view_choose (PvGraphView *self, guint item, gboolean open);

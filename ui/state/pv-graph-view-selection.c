@@ -56,11 +56,11 @@ update_flags (PvGraphView *self)
 void
 pv_graph_view_announce_selection (PvGraphView *self)
 {
-  g_signal_emit_by_name (self, "selection-changed");
+  pv_graph_view_emit (self, PV_GRAPH_VIEW_SELECTION_CHANGED);
   if (self->wants_reveal && !self->laying_out)
     {
       self->wants_reveal = FALSE;
-      g_signal_emit_by_name (self, "reveal-requested");
+      pv_graph_view_emit (self, PV_GRAPH_VIEW_REVEAL_REQUESTED);
     }
 }
 

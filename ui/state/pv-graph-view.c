@@ -12,7 +12,16 @@ typedef struct
   GHashTable *positions;
 } Job;
 
+static guint signals[PV_GRAPH_VIEW_N_SIGNALS];
+
 G_DEFINE_FINAL_TYPE (PvGraphView, pv_graph_view, G_TYPE_OBJECT)
+
+void
+pv_graph_view_emit (PvGraphView *self, PvGraphViewSignal signal)
+{
+  if (!self->is_shut_down)
+    g_signal_emit (self, signals[signal], 0);
+}
 
 static void
 show_layout (PvGraphView *self, PvLayout *layout)
@@ -21,7 +30,7 @@ show_layout (PvGraphView *self, PvLayout *layout)
 
   self->picture = pv_picture_new (layout, pv_workspace_get_study (self->workspace), &self->overlay);
   pv_graph_view_renew_selection (self);
-  g_signal_emit_by_name (self, "picture-changed");
+  pv_graph_view_emit (self, PV_GRAPH_VIEW_PICTURE_CHANGED);
   pv_graph_view_announce_selection (self);
 }
 
@@ -149,7 +158,7 @@ workspace_opened_cb (PvGraphView *self)
   pv_graph_view_forget_overlay (self);
 
   g_clear_pointer (&self->picture, pv_picture_unref);
-  g_signal_emit_by_name (self, "picture-changed");
+  pv_graph_view_emit (self, PV_GRAPH_VIEW_PICTURE_CHANGED);
   pv_graph_view_announce_selection (self);
 }
 
@@ -223,7 +232,7 @@ pv_graph_view_refilter (PvGraphView *self)
 {
   self->wants_reveal = TRUE;
   pv_graph_view_lay_out (self);
-  g_signal_emit_by_name (self, "refiltered");
+  pv_graph_view_emit (self, PV_GRAPH_VIEW_REFILTERED);
 }
 
 PvMoveFlags
@@ -238,11 +247,12 @@ pv_graph_view_set_move_flags (PvGraphView *self, PvMoveFlags flags)
   self->move_flags = flags;
 }
 
-static void
-pv_graph_view_dispose (GObject *object)
+void
+pv_graph_view_shutdown (PvGraphView *self)
 {
-  stop_laying_out (PV_GRAPH_VIEW (object));
-  G_OBJECT_CLASS (pv_graph_view_parent_class)->dispose (object);
+  self->is_shut_down = TRUE;
+  g_signal_handlers_disconnect_by_data (self->workspace, self);
+  stop_laying_out (self);
 }
 
 static void
@@ -266,12 +276,12 @@ pv_graph_view_finalize (GObject *object)
 static void
 pv_graph_view_class_init (PvGraphViewClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_graph_view_dispose;
+
   G_OBJECT_CLASS (klass)->finalize = pv_graph_view_finalize;
-  pv_signal_new (klass, "picture-changed", G_TYPE_NONE);
-  pv_signal_new (klass, "selection-changed", G_TYPE_NONE);
-  pv_signal_new (klass, "reveal-requested", G_TYPE_NONE);
-  pv_signal_new (klass, "refiltered", G_TYPE_NONE);
+  signals[PV_GRAPH_VIEW_PICTURE_CHANGED] = pv_signal_new (klass, "picture-changed", G_TYPE_NONE);
+  signals[PV_GRAPH_VIEW_SELECTION_CHANGED] = pv_signal_new (klass, "selection-changed", G_TYPE_NONE);
+  signals[PV_GRAPH_VIEW_REVEAL_REQUESTED] = pv_signal_new (klass, "reveal-requested", G_TYPE_NONE);
+  signals[PV_GRAPH_VIEW_REFILTERED] = pv_signal_new (klass, "refiltered", G_TYPE_NONE);
 }
 
 static void

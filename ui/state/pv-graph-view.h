@@ -81,3 +81,6 @@ gboolean pv_graph_view_clear_marks (PvGraphView *self);
 
 gboolean pv_graph_view_has_baseline (PvGraphView *self);
 void pv_graph_view_set_baseline (PvGraphView *self, gboolean keep);
+
+/* Abandons the layout under way, stops following the workspace, and emits no more signals. */
+void pv_graph_view_shutdown (PvGraphView *self);

@@ -35,9 +35,23 @@ enum
   N_SIGNALS
 };
 
+enum
+{
+  PROP_RUNNING = 1,
+  N_PROPS
+};
+
 static guint signals[N_SIGNALS];
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (PvRunner, pv_runner, G_TYPE_OBJECT)
+
+static void
+announce_state (PvRunner *self)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_RUNNING]);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
 
 static void
 free_job (gpointer data)
@@ -98,7 +112,7 @@ forget_run (PvRunner *self)
   g_clear_pointer (&self->run, pv_run_free);
   g_clear_handle_id (&self->drain_source, g_source_remove);
   if (self->tensor_fetcher)
-    g_object_run_dispose (G_OBJECT (self->tensor_fetcher));
+    pv_tensor_fetcher_shutdown (self->tensor_fetcher);
   g_clear_object (&self->tensor_fetcher);
 }
 
@@ -148,7 +162,7 @@ run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
       pv_workspace_add_timings (self->workspace, self->run->timeline);
     }
   g_signal_emit (self, signals[LOG_GROWN], 0);
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  announce_state (self);
 }
 
 static void
@@ -176,7 +190,7 @@ pv_runner_start (PvRunner *self, guint node)
   g_task_run_in_thread (self->task, run_in_thread);
   self->drain_source = g_timeout_add (DRAIN_INTERVAL_MS, drain_cb, self);
   g_signal_emit (self, signals[LOG_RESET], 0);
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  announce_state (self);
 }
 
 void
@@ -252,14 +266,14 @@ workspace_changed_cb (PvRunner *self)
   pv_log_add_placement (self->log, self->study);
   pv_log_add_copies (self->log, self->study);
   g_signal_emit (self, signals[LOG_RESET], 0);
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  announce_state (self);
 }
 
-static void
-pv_runner_dispose (GObject *object)
+void
+pv_runner_shutdown (PvRunner *self)
 {
-  forget_run (PV_RUNNER (object));
-  G_OBJECT_CLASS (pv_runner_parent_class)->dispose (object);
+  g_signal_handlers_disconnect_by_data (self->workspace, self);
+  forget_run (self);
 }
 
 static void
@@ -267,6 +281,7 @@ pv_runner_finalize (GObject *object)
 {
   PvRunner *self = PV_RUNNER (object);
 
+  pv_runner_shutdown (self);
   g_object_unref (self->workspace);
   g_clear_pointer (&self->seen, pv_study_unref);
   g_clear_pointer (&self->study, pv_study_unref);
@@ -275,10 +290,21 @@ pv_runner_finalize (GObject *object)
 }
 
 static void
+pv_runner_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_value_set_boolean (value, pv_runner_is_running (PV_RUNNER (object)));
+}
+
+static void
 pv_runner_class_init (PvRunnerClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_runner_dispose;
+
   G_OBJECT_CLASS (klass)->finalize = pv_runner_finalize;
+  G_OBJECT_CLASS (klass)->get_property = pv_runner_get_property;
+
+  properties[PROP_RUNNING] = pv_flag_property_new ("running");
+  g_object_class_install_properties (G_OBJECT_CLASS (klass), N_PROPS, properties);
+
   signals[LOG_RESET] = pv_signal_new (klass, "log-reset", G_TYPE_NONE);
   signals[LOG_GROWN] = pv_signal_new (klass, "log-grown", G_TYPE_NONE);
   signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);

@@ -1,6 +1,9 @@
 /* Runs a workspace's step in the background, and keeps its log. Until a run, and again after any change,
  * the log lists the placement and the copies that it needs. Main thread only.
  *
+ * Properties:
+ *   running          a run is under way (read-only)
+ *
  * Signals:
  *   log-reset
  *   log-grown
@@ -35,3 +38,6 @@ PvTensorFetcher *pv_runner_get_tensor_fetcher (PvRunner *self);
 /* PvLogLine, about the study. */
 const GArray *pv_runner_get_log (PvRunner *self);
 const PvStudy *pv_runner_get_study (PvRunner *self);
+
+/* Abandons the run under way, drops the last one, and stops following the workspace. */
+void pv_runner_shutdown (PvRunner *self);

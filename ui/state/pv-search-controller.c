@@ -30,9 +30,23 @@ enum
   N_SIGNALS
 };
 
+enum
+{
+  PROP_BUSY = 1,
+  N_PROPS
+};
+
 static guint signals[N_SIGNALS];
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (PvSearchController, pv_search_controller, G_TYPE_OBJECT)
+
+static void
+announce_state (PvSearchController *self)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
+  g_signal_emit (self, signals[STATE_CHANGED], 0);
+}
 
 static void
 free_job (gpointer data)
@@ -61,7 +75,7 @@ void
 pv_search_controller_stop (PvSearchController *self)
 {
   forget_task (self);
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  announce_state (self);
 }
 
 static void
@@ -115,7 +129,7 @@ finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
     adopt_measurements (self, made, &error);
   else if (made)
     adopt_proposal (self, made);
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  announce_state (self);
   if (error)
     pv_workspace_warn (self->workspace, error->message);
 }
@@ -140,7 +154,7 @@ start (PvSearchController *self, PvPlacerOptions options)
   self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
   g_task_set_task_data (self->task, g_memdup2 (&job, sizeof job), free_job);
   g_task_run_in_thread (self->task, work_in_thread);
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  announce_state (self);
 }
 
 void
@@ -187,11 +201,11 @@ workspace_changed_cb (PvSearchController *self)
     }
 }
 
-static void
-pv_search_controller_dispose (GObject *object)
+void
+pv_search_controller_shutdown (PvSearchController *self)
 {
-  forget_task (PV_SEARCH_CONTROLLER (object));
-  G_OBJECT_CLASS (pv_search_controller_parent_class)->dispose (object);
+  g_signal_handlers_disconnect_by_data (self->workspace, self);
+  forget_task (self);
 }
 
 static void
@@ -202,10 +216,21 @@ pv_search_controller_finalize (GObject *object)
 }
 
 static void
+pv_search_controller_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_value_set_boolean (value, PV_SEARCH_CONTROLLER (object)->task != NULL);
+}
+
+static void
 pv_search_controller_class_init (PvSearchControllerClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_search_controller_dispose;
+
   G_OBJECT_CLASS (klass)->finalize = pv_search_controller_finalize;
+  G_OBJECT_CLASS (klass)->get_property = pv_search_controller_get_property;
+
+  properties[PROP_BUSY] = pv_flag_property_new ("busy");
+  g_object_class_install_properties (G_OBJECT_CLASS (klass), N_PROPS, properties);
+
   signals[STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
   signals[PROGRESSED] = pv_signal_new (klass, "progressed", G_TYPE_NONE);
   signals[PROPOSED] = pv_signal_new (klass, "proposed", G_TYPE_NONE);

@@ -1,6 +1,9 @@
 /* Runs the cost placers and the calibration in the background, one at a time, and hands their results to the
  * workspace. Main thread only.
  *
+ * Properties:
+ *   busy            a search or a calibration is under way (read-only)
+ *
  * Signals:
  *   state-changed   work has begun or ended
  *   progressed      every so often, while it lasts
@@ -27,3 +30,6 @@ PvProgressSink *pv_search_controller_get_watch (PvSearchController *self);
 
 /* The placer that is at work, or whose result is on show. */
 PvPlacerKind pv_search_controller_get_placer (PvSearchController *self);
+
+/* Abandons the work under way, and stops following the workspace. */
+void pv_search_controller_shutdown (PvSearchController *self);

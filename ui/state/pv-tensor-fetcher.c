@@ -136,12 +136,11 @@ pv_tensor_fetcher_is_busy (PvTensorFetcher *self)
   return self->peeking || self->copying;
 }
 
-static void
-pv_tensor_fetcher_dispose (GObject *object)
+void
+pv_tensor_fetcher_shutdown (PvTensorFetcher *self)
 {
-  abandon (&PV_TENSOR_FETCHER (object)->peeking);
-  abandon (&PV_TENSOR_FETCHER (object)->copying);
-  G_OBJECT_CLASS (pv_tensor_fetcher_parent_class)->dispose (object);
+  abandon (&self->peeking);
+  abandon (&self->copying);
 }
 
 static void
@@ -158,7 +157,7 @@ pv_tensor_fetcher_finalize (GObject *object)
 static void
 pv_tensor_fetcher_class_init (PvTensorFetcherClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = pv_tensor_fetcher_dispose;
+
   G_OBJECT_CLASS (klass)->finalize = pv_tensor_fetcher_finalize;
   signals[ARRIVED] = pv_signal_new (klass, "arrived", G_TYPE_NONE);
   signals[COPIED] = g_signal_new ("copied", PV_TYPE_TENSOR_FETCHER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,

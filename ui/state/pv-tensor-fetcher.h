@@ -13,7 +13,7 @@
 #define PV_TYPE_TENSOR_FETCHER (pv_tensor_fetcher_get_type ())
 G_DECLARE_FINAL_TYPE (PvTensorFetcher, pv_tensor_fetcher, PV, TENSOR_FETCHER, GObject)
 
-/* Dispose of it to stop its work. */
+/* A fetcher for the tensors of @run, which it does not keep. The caller owns the result. */
 PvTensorFetcher *pv_tensor_fetcher_new (const PvRun *run);
 
 /* NULL unless it has the tensor at hand. */
@@ -27,3 +27,6 @@ gboolean pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_o
 void pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor);
 
 gboolean pv_tensor_fetcher_is_busy (PvTensorFetcher *self);
+
+/* Abandons the replays under way, so that no more signals are emitted. */
+void pv_tensor_fetcher_shutdown (PvTensorFetcher *self);

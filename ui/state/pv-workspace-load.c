@@ -55,9 +55,9 @@ adopt (PvWorkspace *self, PvStudy *study, Load *load)
   self->view = pv_view_copy (&study->document->view);
   self->view.filter.step_only |= pv_filter_starts_with_step (study);
   pv_history_reset (&self->history, study->document);
-  g_signal_emit_by_name (self, "opened");
-  g_signal_emit_by_name (self, "changed");
-  g_signal_emit_by_name (self, "observed");
+  pv_workspace_emit (self, PV_WORKSPACE_OPENED);
+  pv_workspace_announce_study (self);
+  pv_workspace_emit (self, PV_WORKSPACE_OBSERVED);
   if (study->document->source && study->document->source->caution)
     pv_workspace_warn (self, study->document->source->caution);
 }
@@ -81,7 +81,7 @@ void
 pv_workspace_cancel_loading (PvWorkspace *self)
 {
   pv_workspace_stop_loading (self);
-  g_signal_emit_by_name (self, "state-changed");
+  pv_workspace_announce_state (self);
 }
 
 PvProgressSink *
@@ -219,13 +219,13 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
     }
   else
     adopt (self, study, load);
-  g_signal_emit_by_name (self, "state-changed");
+  pv_workspace_announce_state (self);
 }
 
 static gboolean
 progress_cb (gpointer self)
 {
-  g_signal_emit_by_name (self, "progressed");
+  pv_workspace_emit (self, PV_WORKSPACE_PROGRESSED);
   return G_SOURCE_CONTINUE;
 }
 
@@ -241,7 +241,7 @@ start_loading (PvWorkspace *self, Load load)
   self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
   g_task_set_task_data (self->loading, g_memdup2 (&load, sizeof load), free_load);
   g_task_run_in_thread (self->loading, load_in_thread);
-  g_signal_emit_by_name (self, "state-changed");
+  pv_workspace_announce_state (self);
 }
 
 void

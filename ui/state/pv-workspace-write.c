@@ -25,8 +25,8 @@ completed_cb (PvWorkspace *self)
   g_autoptr (GTask) task = writing->task;
 
   start_next (self);
-  g_signal_emit_by_name (self, "state-changed");
-  g_signal_emit_by_name (self, "written", !g_task_had_error (task));
+  pv_workspace_announce_state (self);
+  pv_workspace_announce_written (self, !g_task_had_error (task));
 }
 
 void
@@ -38,7 +38,7 @@ pv_workspace_queue_writing (PvWorkspace *self, GTask *task, GTaskThreadFunc func
   g_queue_push_tail (&self->writings, g_memdup2 (&writing, sizeof writing));
   if (self->writings.length == 1)
     start_next (self);
-  g_signal_emit_by_name (self, "state-changed");
+  pv_workspace_announce_state (self);
 }
 
 gboolean

@@ -9,11 +9,66 @@
 #define BACK (-1)
 #define FORWARD 1
 
+static guint event_signals[PV_WORKSPACE_N_EVENTS];
+static guint message_signal;
+static guint confirmed_signal;
+static guint written_signal;
+static GParamSpec *properties[PV_WORKSPACE_N_PROPS];
+
 G_DEFINE_FINAL_TYPE (PvWorkspace, pv_workspace, G_TYPE_OBJECT)
 
 void
-pv_workspace_close (PvWorkspace *self)
+pv_workspace_emit (PvWorkspace *self, PvWorkspaceEvent event)
 {
+  if (!self->is_shut_down)
+    g_signal_emit (self, event_signals[event], 0);
+}
+
+static void
+publish (PvWorkspace *self, PvWorkspaceProperty property, gboolean value)
+{
+  if (self->is_shut_down || self->published[property] == value)
+    return;
+
+  self->published[property] = value;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[property]);
+}
+
+static void
+publish_properties (PvWorkspace *self)
+{
+  publish (self, PV_WORKSPACE_PROP_BUSY, pv_workspace_is_busy (self));
+  publish (self, PV_WORKSPACE_PROP_MODIFIED, pv_workspace_is_modified (self));
+  publish (self, PV_WORKSPACE_PROP_CAN_UNDO, pv_workspace_can_undo (self));
+  publish (self, PV_WORKSPACE_PROP_CAN_REDO, pv_workspace_can_redo (self));
+}
+
+void
+pv_workspace_announce_study (PvWorkspace *self)
+{
+  pv_workspace_emit (self, PV_WORKSPACE_CHANGING);
+  publish_properties (self);
+  pv_workspace_emit (self, PV_WORKSPACE_CHANGED);
+}
+
+void
+pv_workspace_announce_state (PvWorkspace *self)
+{
+  publish_properties (self);
+  pv_workspace_emit (self, PV_WORKSPACE_STATE_CHANGED);
+}
+
+void
+pv_workspace_announce_written (PvWorkspace *self, gboolean has_succeeded)
+{
+  if (!self->is_shut_down)
+    g_signal_emit (self, written_signal, 0, has_succeeded);
+}
+
+void
+pv_workspace_shutdown (PvWorkspace *self)
+{
+  self->is_shut_down = TRUE;
   g_cancellable_cancel (self->discovering);
   pv_workspace_stop_loading (self);
   pv_workspace_discard_recovery (self);
@@ -55,7 +110,7 @@ show_study (PvWorkspace *self, PvStudy *study)
 {
   pv_study_unref (self->study);
   self->study = study;
-  g_signal_emit_by_name (self, "changed");
+  pv_workspace_announce_study (self);
 }
 
 void
@@ -182,7 +237,7 @@ pv_workspace_observe (PvWorkspace *self, PvObservation *observation)
   if (changes_machine)
     pv_workspace_edit_machine (self, g_steal_pointer (&machine));
   show_study (self, pv_study_with_observation (self->study, observation));
-  g_signal_emit_by_name (self, "observed");
+  pv_workspace_emit (self, PV_WORKSPACE_OBSERVED);
   if (changes_machine && self->study->graph->n_nodes > 0)
     pv_workspace_warn (self,
                        _ ("The machine now has the devices that were observed. Undo brings yours back."));
@@ -273,13 +328,15 @@ pv_workspace_redo (PvWorkspace *self)
 void
 pv_workspace_warn (PvWorkspace *self, const char *message)
 {
-  g_signal_emit_by_name (self, "message", message);
+  if (!self->is_shut_down)
+    g_signal_emit (self, message_signal, 0, message);
 }
 
 void
 pv_workspace_confirm (PvWorkspace *self, const char *message)
 {
-  g_signal_emit_by_name (self, "confirmed", message);
+  if (!self->is_shut_down)
+    g_signal_emit (self, confirmed_signal, 0, message);
 }
 
 static void
@@ -287,7 +344,7 @@ pv_workspace_finalize (GObject *object)
 {
   PvWorkspace *self = PV_WORKSPACE (object);
 
-  pv_workspace_close (self);
+  pv_workspace_shutdown (self);
   pv_workspace_set_saved (self, NULL, FALSE, NULL);
   pv_history_clear (&self->history);
   g_clear_pointer (&self->proposal, pv_proposal_unref);
@@ -300,17 +357,34 @@ pv_workspace_finalize (GObject *object)
 }
 
 static void
+pv_workspace_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_value_set_boolean (value, PV_WORKSPACE (object)->published[id]);
+}
+
+static void
 pv_workspace_class_init (PvWorkspaceClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = pv_workspace_finalize;
-  pv_signal_new (klass, "opened", G_TYPE_NONE);
-  pv_signal_new (klass, "changed", G_TYPE_NONE);
-  pv_signal_new (klass, "observed", G_TYPE_NONE);
-  pv_signal_new (klass, "state-changed", G_TYPE_NONE);
-  pv_signal_new (klass, "progressed", G_TYPE_NONE);
-  pv_signal_new (klass, "message", G_TYPE_STRING);
-  pv_signal_new (klass, "confirmed", G_TYPE_STRING);
-  pv_signal_new (klass, "written", G_TYPE_BOOLEAN);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = pv_workspace_finalize;
+  object_class->get_property = pv_workspace_get_property;
+
+  properties[PV_WORKSPACE_PROP_BUSY] = pv_flag_property_new ("busy");
+  properties[PV_WORKSPACE_PROP_MODIFIED] = pv_flag_property_new ("modified");
+  properties[PV_WORKSPACE_PROP_CAN_UNDO] = pv_flag_property_new ("can-undo");
+  properties[PV_WORKSPACE_PROP_CAN_REDO] = pv_flag_property_new ("can-redo");
+  g_object_class_install_properties (object_class, PV_WORKSPACE_N_PROPS, properties);
+
+  event_signals[PV_WORKSPACE_OPENED] = pv_signal_new (klass, "opened", G_TYPE_NONE);
+  event_signals[PV_WORKSPACE_CHANGING] = pv_signal_new (klass, "changing", G_TYPE_NONE);
+  event_signals[PV_WORKSPACE_CHANGED] = pv_signal_new (klass, "changed", G_TYPE_NONE);
+  event_signals[PV_WORKSPACE_OBSERVED] = pv_signal_new (klass, "observed", G_TYPE_NONE);
+  event_signals[PV_WORKSPACE_STATE_CHANGED] = pv_signal_new (klass, "state-changed", G_TYPE_NONE);
+  event_signals[PV_WORKSPACE_PROGRESSED] = pv_signal_new (klass, "progressed", G_TYPE_NONE);
+  message_signal = pv_signal_new (klass, "message", G_TYPE_STRING);
+  confirmed_signal = pv_signal_new (klass, "confirmed", G_TYPE_STRING);
+  written_signal = pv_signal_new (klass, "written", G_TYPE_BOOLEAN);
 }
 
 static void

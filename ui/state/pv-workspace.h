@@ -1,7 +1,14 @@
 /* What one window has open: a study, its history, and the file that it came from. Main thread only.
  *
+ * Properties, all read-only booleans:
+ *   busy              a file is being loaded or written
+ *   modified          the document differs from what its file holds
+ *   can-undo          pv_workspace_undo() may be called
+ *   can-redo          pv_workspace_redo() may be called
+ *
  * Signals:
  *   opened            another graph has taken the place of the last; "changed" follows
+ *   changing          "changed" is about to be emitted, and its handlers may have messages of their own
  *   changed           there is a new study
  *   observed          evidence has been laid over the graph, or taken away
  *   state-changed     loading or writing has begun or ended
@@ -56,8 +63,9 @@ gboolean pv_workspace_is_recovery_due (PvWorkspace *self);
 /* Why the copy of unsaved work could not be written, or NULL. The text belongs to the workspace. */
 const char *pv_workspace_get_recovery_failure (PvWorkspace *self);
 
-/* Stops loading, and gives up the unsaved work for good. */
-void pv_workspace_close (PvWorkspace *self);
+/* Stops loading, gives up the unsaved work for good, and emits no more signals. Files that are queued are
+ * still written. It may be called more than once. */
+void pv_workspace_shutdown (PvWorkspace *self);
 
 /* Saves in the background, and tells of a failure. @done, unless NULL, is called after a success. */
 void pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data), GObject *data);

@@ -112,11 +112,10 @@ pv_window_dispose (GObject *object)
   gtk_widget_hide (GTK_WIDGET (self));
   self->pending = NULL;
   g_clear_object (&self->file_reloader);
-  pv_workspace_close (self->workspace);
-  g_object_run_dispose (G_OBJECT (self->search_controller));
-  g_object_run_dispose (G_OBJECT (self->runner));
-  g_object_run_dispose (G_OBJECT (self->graph_view));
-  g_object_run_dispose (G_OBJECT (self->workspace));
+  pv_search_controller_shutdown (self->search_controller);
+  pv_runner_shutdown (self->runner);
+  pv_graph_view_shutdown (self->graph_view);
+  pv_workspace_shutdown (self->workspace);
   g_signal_handlers_disconnect_by_data (self->settings, self);
   G_OBJECT_CLASS (pv_window_parent_class)->dispose (object);
 }
@@ -220,8 +219,7 @@ static void
 pv_window_init (PvWindow *self)
 {
   self->workspace = pv_workspace_new ();
-  /* Before the others listen, since they may have something to say about the change. */
-  pv_listen (self->workspace, "changed", hide_message, self);
+  pv_listen (self->workspace, "changing", hide_message, self);
   self->graph_view = pv_graph_view_new (self->workspace);
   self->runner = pv_runner_new (self->workspace);
   self->search_controller = pv_search_controller_new (self->workspace);
