@@ -22,13 +22,18 @@ struct _PvCompareDialog
 
   PvWorkspace *workspace;
   PvStudy *study;
-  GCancellable *cancellable;
-  PvGauge gauge;
-  guint gauge_source;
+  PvJob *job; /* NULL once it is done */
   int n_rows;
 };
 
 G_DEFINE_FINAL_TYPE (PvCompareDialog, pv_compare_dialog, GTK_TYPE_DIALOG)
+
+typedef struct
+{
+  PvStudy *study;
+  PvGauge gauge;
+  GArray *trials; /* the result: a PvTrial for each device */
+} Comparison;
 
 /* The parts are shares of the bar's width. */
 typedef struct
@@ -119,15 +124,15 @@ add_phase (PvCompareDialog *self, const GArray *trials, gboolean is_set_up)
 }
 
 static void
-compared_cb (GObject *source, GAsyncResult *result, gpointer unused)
+compared_cb (gpointer dialog, gpointer data, const GError *error)
 {
-  PvCompareDialog *self = PV_COMPARE_DIALOG (source);
-  g_autoptr (GArray) trials = g_task_propagate_pointer (G_TASK (result), NULL);
+  PvCompareDialog *self = dialog;
+  const Comparison *comparison = data;
+  const GArray *trials = comparison->trials;
   g_autofree char *summary = NULL;
   gboolean has_figures = FALSE;
 
-  if (!trials)
-    return;
+  self->job = NULL;
 
   for (guint i = 0; i < trials->len; i++)
     if (g_array_index (trials, PvTrial, i).is_measured)
@@ -141,32 +146,46 @@ compared_cb (GObject *source, GAsyncResult *result, gpointer unused)
   summary = pv_compare_summarise (trials, self->study->machine);
   gtk_label_set_text (self->summary, summary);
   gtk_stack_set_visible_child_name (self->pages, "chart");
-  g_clear_handle_id (&self->gauge_source, g_source_remove);
 }
 
 static void
-note_progress (const PvProgress *progress, gpointer self)
+note_progress (const PvProgress *progress, gpointer gauge)
 {
-  pv_gauge_set (&((PvCompareDialog *) self)->gauge, progress);
-}
-
-static void
-compare_in_thread (GTask *task, gpointer source, gpointer unused, GCancellable *cancellable)
-{
-  PvCompareDialog *self = source;
-  PvRunOptions options = { .n_steps = PV_COMPARE_STEPS, g_random_int (), NULL, note_progress, self };
-  GArray *trials = pv_compare (self->study, &options, cancellable);
-
-  g_task_return_pointer (task, trials, trials ? (GDestroyNotify) g_array_unref : NULL);
+  pv_gauge_set (gauge, progress);
 }
 
 static gboolean
-show_gauge_cb (gpointer data)
+compare_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
-  PvCompareDialog *self = data;
+  Comparison *comparison = data;
+  PvRunOptions options = {
+    .n_steps = PV_COMPARE_STEPS,
+    .seed = g_random_int (),
+    .progress = note_progress,
+    .data = &comparison->gauge,
+  };
 
-  pv_progress_bar_show_gauge (self->progress_bar, &self->gauge);
-  return G_SOURCE_CONTINUE;
+  comparison->trials = pv_compare (comparison->study, &options, progress->cancellable);
+  return !g_cancellable_set_error_if_cancelled (progress->cancellable, error);
+}
+
+static void
+show_gauge_cb (gpointer dialog, gpointer data)
+{
+  PvCompareDialog *self = dialog;
+  Comparison *comparison = data;
+
+  pv_progress_bar_show_gauge (self->progress_bar, &comparison->gauge);
+}
+
+static void
+free_comparison (gpointer data)
+{
+  Comparison *comparison = data;
+
+  pv_study_unref (comparison->study);
+  g_clear_pointer (&comparison->trials, g_array_unref);
+  g_free (comparison);
 }
 
 static void
@@ -174,8 +193,7 @@ pv_compare_dialog_dispose (GObject *object)
 {
   PvCompareDialog *self = PV_COMPARE_DIALOG (object);
 
-  g_cancellable_cancel (self->cancellable);
-  g_clear_handle_id (&self->gauge_source, g_source_remove);
+  pv_job_abandon (&self->job);
   G_OBJECT_CLASS (pv_compare_dialog_parent_class)->dispose (object);
 }
 
@@ -184,7 +202,6 @@ pv_compare_dialog_finalize (GObject *object)
 {
   PvCompareDialog *self = PV_COMPARE_DIALOG (object);
 
-  g_object_unref (self->cancellable);
   pv_study_unref (self->study);
   g_object_unref (self->workspace);
   G_OBJECT_CLASS (pv_compare_dialog_parent_class)->finalize (object);
@@ -208,20 +225,26 @@ pv_compare_dialog_class_init (PvCompareDialogClass *klass)
 static void
 pv_compare_dialog_init (PvCompareDialog *self)
 {
-  self->cancellable = g_cancellable_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
 void
 pv_compare_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
+  static const PvJobKind kind = {
+    .work = compare_in_thread,
+    .done = compared_cb,
+    .tick = show_gauge_cb,
+    .tick_ms = GAUGE_INTERVAL_MS,
+    .free_data = free_comparison,
+  };
   PvCompareDialog *self =
       g_object_new (PV_TYPE_COMPARE_DIALOG, "transient-for", parent, "use-header-bar", TRUE, NULL);
-  g_autoptr (GTask) task = g_task_new (self, self->cancellable, compared_cb, NULL);
+  Comparison *comparison = g_new0 (Comparison, 1);
 
   self->workspace = g_object_ref (workspace);
   self->study = pv_study_ref (pv_workspace_get_study (workspace));
-  self->gauge_source = g_timeout_add (GAUGE_INTERVAL_MS, show_gauge_cb, self);
-  g_task_run_in_thread (task, compare_in_thread);
+  comparison->study = pv_study_ref (self->study);
+  self->job = pv_job_start (&kind, self, comparison);
   gtk_window_present (GTK_WINDOW (self));
 }

@@ -5,6 +5,7 @@ ui_sources += files(
   'pv-graph-view-overlay.c',
   'pv-graph-view-selection.c',
   'pv-graph-view.c',
+  'pv-job.c',
   'pv-runner.c',
   'pv-search-controller.c',
   'pv-tensor-fetcher.c',

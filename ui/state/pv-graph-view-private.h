@@ -20,7 +20,7 @@ struct _PvGraphView
   PvPicture *picture;
   GHashTable *positions; /* that the picture's layout was made with */
   gboolean is_flat;      /* likewise */
-  GCancellable *laying_out;
+  PvJob *laying_out;
   gboolean is_stale; /* the layout under way is not the last word */
 
   GHashTable *selected_names[2]; /* of nodes, and of groups */

@@ -6,10 +6,11 @@
 typedef struct
 {
   PvTyping *typing;
-  PvTree *tree;
+  PvTree *tree; /* NULL if the work has to make one */
   PvView view;
   guint8 *is_hidden;
   GHashTable *positions;
+  PvLayout *layout; /* the result */
 } Job;
 
 static guint signals[PV_GRAPH_VIEW_N_SIGNALS];
@@ -52,37 +53,34 @@ free_job (gpointer data)
   pv_view_clear (&job->view);
   g_free (job->is_hidden);
   g_hash_table_unref (job->positions);
+  g_clear_pointer (&job->layout, pv_layout_unref);
   g_free (job);
 }
 
-static void
-lay_out_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+lay_out_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   Job *job = data;
-  g_autoptr (PvTree) tree =
-      job->tree ? pv_tree_ref (job->tree)
-                : pv_tree_new (job->typing, job->positions, job->is_hidden, job->view.is_flat);
-  g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, job->view.is_open);
+  g_autofree guint8 *is_open = NULL;
 
-  g_task_return_pointer (task, pv_layout_new (tree, is_open, job->positions, cancellable),
-                         (GDestroyNotify) pv_layout_unref);
+  if (!job->tree)
+    job->tree = pv_tree_new (job->typing, job->positions, job->is_hidden, job->view.is_flat);
+  is_open = pv_tree_dup_open_flags (job->tree, job->view.is_open);
+  job->layout = pv_layout_new (job->tree, is_open, job->positions, progress->cancellable);
+  return !g_cancellable_set_error_if_cancelled (progress->cancellable, error);
 }
 
 static void
-laid_out_cb (GObject *source, GAsyncResult *result, gpointer unused)
+laid_out_cb (gpointer graph_view, gpointer data, const GError *error)
 {
-  PvGraphView *self = PV_GRAPH_VIEW (source);
-  const Job *job = g_task_get_task_data (G_TASK (result));
-  g_autoptr (PvLayout) layout = g_task_propagate_pointer (G_TASK (result), NULL);
+  PvGraphView *self = graph_view;
+  const Job *job = data;
+  PvLayout *layout = job->layout;
+  const char *failure = pv_layers_take_failure ();
 
-  const char *failure = layout ? pv_layers_take_failure () : NULL;
-
-  if (!layout)
-    return;
-
+  self->laying_out = NULL;
   if (failure)
     pv_workspace_warn (self->workspace, failure);
-  g_clear_object (&self->laying_out);
   if (self->is_stale)
     pv_graph_view_lay_out (self);
   if (layout->tree->typing != pv_workspace_get_study (self->workspace)->typing)
@@ -119,7 +117,7 @@ has_same_nodes (PvGraphView *self, const guint8 *is_hidden)
 void
 pv_graph_view_lay_out (PvGraphView *self)
 {
-  g_autoptr (GTask) task = NULL;
+  static const PvJobKind kind = { .work = lay_out_in_thread, .done = laid_out_cb, .free_data = free_job };
   Job *job;
 
   self->is_stale = self->laying_out != NULL;
@@ -137,23 +135,13 @@ pv_graph_view_lay_out (PvGraphView *self)
       && g_hash_table_size (self->positions) == g_hash_table_size (job->positions))
     job->tree = pv_tree_ref (self->picture->layout->tree);
 
-  self->laying_out = g_cancellable_new ();
-  task = g_task_new (self, self->laying_out, laid_out_cb, NULL);
-  g_task_set_task_data (task, job, free_job);
-  g_task_run_in_thread (task, lay_out_in_thread);
-}
-
-static void
-stop_laying_out (PvGraphView *self)
-{
-  g_cancellable_cancel (self->laying_out);
-  g_clear_object (&self->laying_out);
+  self->laying_out = pv_job_start (&kind, self, job);
 }
 
 static void
 workspace_opened_cb (PvGraphView *self)
 {
-  stop_laying_out (self);
+  pv_job_abandon (&self->laying_out);
   pv_graph_view_forget_selection (self);
   pv_graph_view_forget_overlay (self);
 
@@ -252,7 +240,7 @@ pv_graph_view_shutdown (PvGraphView *self)
 {
   self->is_shut_down = TRUE;
   g_signal_handlers_disconnect_by_data (self->workspace, self);
-  stop_laying_out (self);
+  pv_job_abandon (&self->laying_out);
 }
 
 static void

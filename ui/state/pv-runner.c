@@ -14,8 +14,7 @@ struct _PvRunner
   PvRun *run;
   PvTensorFetcher *tensor_fetcher;
   GArray *log;
-  GTask *task; /* of the run under way */
-  guint drain_source;
+  PvJob *job; /* of the run under way */
 };
 
 typedef struct
@@ -23,6 +22,7 @@ typedef struct
   PvStudy *study;
   GAsyncQueue *batches; /* of log lines */
   PvGauge gauge;
+  PvRun *run; /* the result */
 } Job;
 
 enum
@@ -60,6 +60,7 @@ free_job (gpointer data)
 
   pv_study_unref (job->study);
   g_async_queue_unref (job->batches);
+  g_clear_pointer (&job->run, pv_run_free);
   g_free (job);
 }
 
@@ -75,20 +76,28 @@ note_progress (const PvProgress *progress, gpointer job)
   pv_gauge_set (&((Job *) job)->gauge, progress);
 }
 
-static void
-run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+/* A run lists its own problems, and being stopped is one of them. */
+static gboolean
+run_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   Job *job = data;
-  PvRunOptions options = { .n_steps = 1, g_random_int (), queue_lines, note_progress, job };
+  PvRunOptions options = {
+    .n_steps = 1,
+    .seed = g_random_int (),
+    .log = queue_lines,
+    .progress = note_progress,
+    .data = job,
+  };
 
-  g_task_return_pointer (task, pv_run (job->study, &options, cancellable), (GDestroyNotify) pv_run_free);
+  job->run = pv_run (job->study, &options, progress->cancellable);
+  return TRUE;
 }
 
-static gboolean
-drain_cb (gpointer data)
+static void
+drain_cb (gpointer runner, gpointer data)
 {
-  PvRunner *self = data;
-  Job *job = g_task_get_task_data (self->task);
+  PvRunner *self = runner;
+  Job *job = data;
   guint n_before = self->log->len;
   GArray *batch;
 
@@ -100,17 +109,14 @@ drain_cb (gpointer data)
   if (self->log->len > n_before)
     g_signal_emit (self, signals[LOG_GROWN], 0);
   g_signal_emit (self, signals[PROGRESSED], 0);
-  return G_SOURCE_CONTINUE;
 }
 
 /* Lets a run that is under way end by itself, unheard. */
 static void
 forget_run (PvRunner *self)
 {
-  pv_runner_stop (self);
-  g_clear_object (&self->task);
+  pv_job_abandon (&self->job);
   g_clear_pointer (&self->run, pv_run_free);
-  g_clear_handle_id (&self->drain_source, g_source_remove);
   if (self->tensor_fetcher)
     pv_tensor_fetcher_shutdown (self->tensor_fetcher);
   g_clear_object (&self->tensor_fetcher);
@@ -139,16 +145,14 @@ start_tensor_fetcher (PvRunner *self)
 }
 
 static void
-run_finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
+run_finished_cb (gpointer runner, gpointer data, const GError *error)
 {
-  PvRunner *self = PV_RUNNER (source);
-  g_autoptr (PvRun) run = g_task_propagate_pointer (G_TASK (result), NULL);
+  PvRunner *self = runner;
+  Job *job = data;
+  g_autoptr (PvRun) run = g_steal_pointer (&job->run);
 
-  if (G_TASK (result) != self->task)
-    return;
-
-  drain_cb (self);
-  forget_run (self);
+  drain_cb (self, job);
+  self->job = NULL;
   pv_log_add_problems (self->log, PV_LOG_ERROR, run->problems);
   if (run->caution)
     {
@@ -177,18 +181,20 @@ take_study (PvRunner *self, PvStudy *study)
 void
 pv_runner_start (PvRunner *self, guint node)
 {
+  static const PvJobKind kind = {
+    .work = run_in_thread,
+    .done = run_finished_cb,
+    .tick = drain_cb,
+    .tick_ms = DRAIN_INTERVAL_MS,
+    .free_data = free_job,
+  };
   PvStudy *study = pv_workspace_get_study (self->workspace);
   Job *job = g_new0 (Job, 1);
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
 
   take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_with_target (study, node));
   *job = (Job){ .study = pv_study_ref (self->study),
                 .batches = g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
-  self->task = g_task_new (self, cancellable, run_finished_cb, NULL);
-  g_task_set_check_cancellable (self->task, FALSE);
-  g_task_set_task_data (self->task, job, free_job);
-  g_task_run_in_thread (self->task, run_in_thread);
-  self->drain_source = g_timeout_add (DRAIN_INTERVAL_MS, drain_cb, self);
+  self->job = pv_job_start (&kind, self, job);
   g_signal_emit (self, signals[LOG_RESET], 0);
   announce_state (self);
 }
@@ -196,14 +202,14 @@ pv_runner_start (PvRunner *self, guint node)
 void
 pv_runner_stop (PvRunner *self)
 {
-  if (self->task)
-    g_cancellable_cancel (g_task_get_cancellable (self->task));
+  if (self->job)
+    pv_job_cancel (self->job);
 }
 
 gboolean
 pv_runner_is_running (PvRunner *self)
 {
-  return self->task != NULL;
+  return self->job != NULL;
 }
 
 PvRun *
@@ -227,7 +233,7 @@ pv_runner_get_tensor_fetcher (PvRunner *self)
 PvGauge *
 pv_runner_get_gauge (PvRunner *self)
 {
-  return self->task ? &((Job *) g_task_get_task_data (self->task))->gauge : NULL;
+  return self->job ? &((Job *) pv_job_get_data (self->job))->gauge : NULL;
 }
 
 const GArray *

@@ -4,22 +4,20 @@
 #include "core/formats/pv-calibration-json.h"
 #include "ui/state/pv-signal.h"
 
-#define PROGRESS_INTERVAL_MS 80
-
 struct _PvSearchController
 {
   GObject parent_instance;
 
   PvWorkspace *workspace;
-  GTask *task;
-  guint progress_source;
+  PvJob *job;
 };
 
 typedef struct
 {
   PvStudy *study;
-  PvPlacerOptions options; /* the rules, for a calibration */
-  PvProgressSink watch;
+  PvPlacerOptions options;      /* the rules, for a calibration */
+  PvProposal *proposal;         /* the result of a search */
+  PvMeasurements *measurements; /* the result of a calibration */
 } Job;
 
 enum
@@ -51,109 +49,101 @@ announce_state (PvSearchController *self)
 static void
 free_job (gpointer data)
 {
-  pv_study_unref (((Job *) data)->study);
-  g_free (data);
+  Job *job = data;
+
+  pv_study_unref (job->study);
+  g_clear_pointer (&job->proposal, pv_proposal_unref);
+  g_clear_pointer (&job->measurements, pv_measurements_unref);
+  g_free (job);
 }
 
 static Job *
 get_job (PvSearchController *self)
 {
-  return self->task ? g_task_get_task_data (self->task) : NULL;
-}
-
-/* Work that is under way ends by itself, unheard. */
-static void
-forget_task (PvSearchController *self)
-{
-  if (self->task)
-    g_cancellable_cancel (g_task_get_cancellable (self->task));
-  g_clear_object (&self->task);
-  g_clear_handle_id (&self->progress_source, g_source_remove);
+  return self->job ? pv_job_get_data (self->job) : NULL;
 }
 
 void
 pv_search_controller_stop (PvSearchController *self)
 {
-  forget_task (self);
+  pv_job_abandon (&self->job);
   announce_state (self);
-}
-
-static void
-work_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  Job *job = data;
-  GError *error = NULL;
-  gboolean calibrates = job->options.kind == PV_PLACER_RULES;
-  gpointer result = calibrates ? (gpointer) pv_calibrate (job->study, &job->watch, &error)
-                               : pv_propose (job->study, &job->options, &job->watch, &error);
-
-  if (result)
-    g_task_return_pointer (task, result,
-                           calibrates ? (GDestroyNotify) pv_measurements_unref
-                                      : (GDestroyNotify) pv_proposal_unref);
-  else
-    g_task_return_error (task, error);
-}
-
-/* Both take what they are given. */
-static void
-adopt_measurements (PvSearchController *self, PvMeasurements *measurements, GError **error)
-{
-  pv_workspace_set_measurements (self->workspace, measurements);
-  pv_calibration_save (measurements, error);
-  pv_measurements_unref (measurements);
-}
-
-static void
-adopt_proposal (PvSearchController *self, PvProposal *proposal)
-{
-  pv_workspace_propose (self->workspace, proposal);
-  pv_proposal_unref (proposal);
-  g_signal_emit (self, signals[PROPOSED], 0);
-}
-
-static void
-finished_cb (GObject *source, GAsyncResult *result, gpointer unused)
-{
-  PvSearchController *self = PV_SEARCH_CONTROLLER (source);
-  const Job *job = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GError) error = NULL;
-  gpointer made;
-
-  if (G_TASK (result) != self->task)
-    return;
-
-  made = g_task_propagate_pointer (G_TASK (result), &error);
-  forget_task (self);
-  if (made && job->options.kind == PV_PLACER_RULES)
-    adopt_measurements (self, made, &error);
-  else if (made)
-    adopt_proposal (self, made);
-  announce_state (self);
-  if (error)
-    pv_workspace_warn (self->workspace, error->message);
 }
 
 static gboolean
-progress_cb (gpointer self)
+search_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
-  g_signal_emit (self, signals[PROGRESSED], 0);
-  return G_SOURCE_CONTINUE;
+  Job *job = data;
+
+  job->proposal = pv_propose (job->study, &job->options, progress, error);
+  return job->proposal != NULL;
+}
+
+static gboolean
+calibrate_in_thread (gpointer data, PvProgressSink *progress, GError **error)
+{
+  Job *job = data;
+
+  job->measurements = pv_calibrate (job->study, progress, error);
+  return job->measurements != NULL;
 }
 
 static void
-start (PvSearchController *self, PvPlacerOptions options)
+finished_cb (gpointer controller, gpointer data, const GError *error)
 {
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  Job job = { pv_study_ref (pv_workspace_get_study (self->workspace)),
-              options,
-              { .cancellable = cancellable } };
+  PvSearchController *self = controller;
+  const Job *job = data;
+  g_autoptr (GError) saving_error = NULL;
 
-  forget_task (self);
-  self->task = g_task_new (self, cancellable, finished_cb, NULL);
-  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
-  g_task_set_task_data (self->task, g_memdup2 (&job, sizeof job), free_job);
-  g_task_run_in_thread (self->task, work_in_thread);
+  self->job = NULL;
+  if (job->measurements)
+    {
+      pv_workspace_set_measurements (self->workspace, job->measurements);
+      pv_calibration_save (job->measurements, &saving_error);
+    }
+  if (job->proposal)
+    {
+      pv_workspace_propose (self->workspace, job->proposal);
+      g_signal_emit (self, signals[PROPOSED], 0);
+    }
+  announce_state (self);
+
+  if (error)
+    pv_workspace_warn (self->workspace, error->message);
+  if (saving_error)
+    pv_workspace_warn (self->workspace, saving_error->message);
+}
+
+static void
+progress_cb (gpointer controller, gpointer data)
+{
+  g_signal_emit (controller, signals[PROGRESSED], 0);
+}
+
+static const PvJobKind search_kind = {
+  .work = search_in_thread,
+  .done = finished_cb,
+  .tick = progress_cb,
+  .tick_ms = PV_JOB_DEFAULT_TICK_MS,
+  .free_data = free_job,
+};
+
+static const PvJobKind calibration_kind = {
+  .work = calibrate_in_thread,
+  .done = finished_cb,
+  .tick = progress_cb,
+  .tick_ms = PV_JOB_DEFAULT_TICK_MS,
+  .free_data = free_job,
+};
+
+static void
+start (PvSearchController *self, const PvJobKind *kind, PvPlacerOptions options)
+{
+  Job *job = g_new (Job, 1);
+
+  *job = (Job){ .study = pv_study_ref (pv_workspace_get_study (self->workspace)), .options = options };
+  pv_job_abandon (&self->job);
+  self->job = pv_job_start (kind, self, job);
   announce_state (self);
 }
 
@@ -164,19 +154,19 @@ pv_search_controller_place (PvSearchController *self, const PvPlacerOptions *opt
   if (options->kind == PV_PLACER_RULES)
     pv_search_controller_stop (self);
   else
-    start (self, *options);
+    start (self, &search_kind, *options);
 }
 
 void
 pv_search_controller_calibrate (PvSearchController *self)
 {
-  start (self, PV_PLACER_OPTIONS (PV_PLACER_RULES));
+  start (self, &calibration_kind, PV_PLACER_OPTIONS (PV_PLACER_RULES));
 }
 
 PvProgressSink *
 pv_search_controller_get_watch (PvSearchController *self)
 {
-  return self->task ? &get_job (self)->watch : NULL;
+  return self->job ? pv_job_get_progress (self->job) : NULL;
 }
 
 PvPlacerKind
@@ -184,7 +174,11 @@ pv_search_controller_get_placer (PvSearchController *self)
 {
   const PvProposal *proposal = pv_workspace_get_proposal (self->workspace);
 
-  return proposal ? proposal->kind : self->task ? get_job (self)->options.kind : PV_PLACER_RULES;
+  if (proposal)
+    return proposal->kind;
+  if (self->job)
+    return get_job (self)->options.kind;
+  return PV_PLACER_RULES;
 }
 
 static void
@@ -205,7 +199,7 @@ void
 pv_search_controller_shutdown (PvSearchController *self)
 {
   g_signal_handlers_disconnect_by_data (self->workspace, self);
-  forget_task (self);
+  pv_job_abandon (&self->job);
 }
 
 static void
@@ -218,7 +212,7 @@ pv_search_controller_finalize (GObject *object)
 static void
 pv_search_controller_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  g_value_set_boolean (value, PV_SEARCH_CONTROLLER (object)->task != NULL);
+  g_value_set_boolean (value, PV_SEARCH_CONTROLLER (object)->job != NULL);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "ui/state/pv-tensor-fetcher.h"
 
+#include "ui/state/pv-job.h"
 #include "ui/state/pv-signal.h"
 
 struct _PvTensorFetcher
@@ -9,11 +10,19 @@ struct _PvTensorFetcher
   PvStudy *study;
   guint64 seed;
   GHashTable *results; /* tensor id to PvTensor */
-  GHashTable *outputs; /* likewise, of @node alone, so that memory stays bounded */
+  GHashTable *outputs; /* tensor id to PvTensor, of @node alone, so that memory stays bounded */
   guint node;
-  GCancellable *peeking; /* each is NULL unless it is under way */
-  GCancellable *copying;
+  PvJob *peeking; /* each is NULL unless it is under way */
+  PvJob *copying;
 };
+
+typedef struct
+{
+  PvStudy *study;
+  guint64 seed;
+  GArray *fetches;    /* PvFetch */
+  GPtrArray *tensors; /* the result: a PvTensor for each fetch */
+} Replay;
 
 enum
 {
@@ -34,64 +43,73 @@ get_key (PvTensorFetcher *self, PvEndpoint tensor)
 }
 
 static void
-abandon (GCancellable **work)
+free_replay (gpointer data)
 {
-  g_cancellable_cancel (*work);
-  g_clear_object (work);
+  Replay *replay = data;
+
+  pv_study_unref (replay->study);
+  g_array_unref (replay->fetches);
+  g_clear_pointer (&replay->tensors, g_ptr_array_unref);
+  g_free (replay);
+}
+
+static gboolean
+replay_in_thread (gpointer data, PvProgressSink *progress, GError **error)
+{
+  Replay *replay = data;
+
+  replay->tensors = pv_replay (replay->study, replay->seed, replay->fetches, progress->cancellable, error);
+  return replay->tensors != NULL;
 }
 
 static void
-replay_in_thread (GTask *task, gpointer source, gpointer fetches, GCancellable *cancellable)
+peeked_cb (gpointer fetcher, gpointer data, const GError *error)
 {
-  const PvTensorFetcher *self = source;
-  GError *error = NULL;
-  GPtrArray *tensors = pv_replay (self->study, self->seed, fetches, cancellable, &error);
+  PvTensorFetcher *self = fetcher;
+  const Replay *replay = data;
 
-  if (tensors)
-    g_task_return_pointer (task, tensors, (GDestroyNotify) g_ptr_array_unref);
-  else
-    g_task_return_error (task, error);
-}
-
-static void
-replayed_cb (GObject *source, GAsyncResult *result, gpointer work)
-{
-  PvTensorFetcher *self = PV_TENSOR_FETCHER (source);
-  const GArray *fetches = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) tensors = g_task_propagate_pointer (G_TASK (result), &error);
-  g_autofree char *line = NULL;
-
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-  g_clear_object ((GCancellable **) work);
+  self->peeking = NULL;
   if (error)
     g_signal_emit (self, signals[FAILED], 0, error->message);
+  for (guint i = 0; replay->tensors && i < replay->tensors->len; i++)
+    {
+      PvEndpoint tensor = g_array_index (replay->fetches, PvFetch, i).tensor;
 
-  if (work == &self->peeking)
-    {
-      for (guint i = 0; tensors && i < tensors->len; i++)
-        g_hash_table_insert (self->outputs, get_key (self, g_array_index (fetches, PvFetch, i).tensor),
-                             pv_tensor_ref (tensors->pdata[i]));
-      g_signal_emit (self, signals[ARRIVED], 0);
+      g_hash_table_insert (self->outputs, get_key (self, tensor), pv_tensor_ref (replay->tensors->pdata[i]));
     }
-  else if (tensors)
-    {
-      line = pv_replay_describe_copy (self->study, &g_array_index (fetches, PvFetch, 0), tensors->pdata[0]);
-      g_signal_emit (self, signals[COPIED], 0, line, g_array_index (fetches, PvFetch, 0).tensor.node);
-    }
+  g_signal_emit (self, signals[ARRIVED], 0);
 }
 
 static void
-start_replay (PvTensorFetcher *self, GArray *fetches, GCancellable **work)
+copied_cb (gpointer fetcher, gpointer data, const GError *error)
 {
-  g_autoptr (GTask) task = NULL;
+  PvTensorFetcher *self = fetcher;
+  const Replay *replay = data;
+  const PvFetch *fetch = &g_array_index (replay->fetches, PvFetch, 0);
+  g_autofree char *line = NULL;
 
-  abandon (work);
-  *work = g_cancellable_new ();
-  task = g_task_new (self, *work, replayed_cb, work);
-  g_task_set_task_data (task, g_array_ref (fetches), (GDestroyNotify) g_array_unref);
-  g_task_run_in_thread (task, replay_in_thread);
+  self->copying = NULL;
+  if (error)
+    {
+      g_signal_emit (self, signals[FAILED], 0, error->message);
+      return;
+    }
+
+  line = pv_replay_describe_copy (self->study, fetch, replay->tensors->pdata[0]);
+  g_signal_emit (self, signals[COPIED], 0, line, fetch->tensor.node);
+}
+
+static const PvJobKind peek_kind = { .work = replay_in_thread, .done = peeked_cb, .free_data = free_replay };
+static const PvJobKind copy_kind = { .work = replay_in_thread, .done = copied_cb, .free_data = free_replay };
+
+static PvJob *
+start_replay (PvTensorFetcher *self, const PvJobKind *kind, GArray *fetches)
+{
+  Replay *replay = g_new (Replay, 1);
+
+  *replay =
+      (Replay){ .study = pv_study_ref (self->study), .seed = self->seed, .fetches = g_array_ref (fetches) };
+  return pv_job_start (kind, self, replay);
 }
 
 PvTensor *
@@ -111,13 +129,13 @@ pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs)
     return self->peeking != NULL;
 
   self->node = node;
-  abandon (&self->peeking);
+  pv_job_abandon (&self->peeking);
   g_hash_table_remove_all (self->outputs);
   for (PvEndpoint tensor = { node, 0 }; tensor.port < (int) n_outputs; tensor.port++)
     if (!pv_tensor_fetcher_get (self, tensor) && pv_replay_can_fetch (self->study, tensor))
       g_array_append_vals (fetches, &(PvFetch){ tensor, self->study->placement->devices[node] }, 1);
   if (fetches->len > 0)
-    start_replay (self, fetches, &self->peeking);
+    self->peeking = start_replay (self, &peek_kind, fetches);
   return fetches->len > 0;
 }
 
@@ -127,7 +145,8 @@ pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor)
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
 
   g_array_append_vals (fetches, &(PvFetch){ tensor, pv_replay_find_cpu (self->study) }, 1);
-  start_replay (self, fetches, &self->copying);
+  pv_job_abandon (&self->copying);
+  self->copying = start_replay (self, &copy_kind, fetches);
 }
 
 gboolean
@@ -139,8 +158,8 @@ pv_tensor_fetcher_is_busy (PvTensorFetcher *self)
 void
 pv_tensor_fetcher_shutdown (PvTensorFetcher *self)
 {
-  abandon (&self->peeking);
-  abandon (&self->copying);
+  pv_job_abandon (&self->peeking);
+  pv_job_abandon (&self->copying);
 }
 
 static void

@@ -5,7 +5,8 @@
 #include "core/run/pv-hardware.h"
 #include "ui/state/pv-workspace-private.h"
 
-#define PROGRESS_INTERVAL_MS 80
+/* The machine of an empty graph, until the real devices have been discovered. */
+#define PROVISIONAL_MACHINE "CPU:0,GPU:0=planned"
 
 typedef struct
 {
@@ -15,7 +16,7 @@ typedef struct
   PvOptions options;
   PvRecovery *orphan;
   GPtrArray *notes;
-  PvProgressSink watch;
+  PvStudy *study; /* the result */
 } Load;
 
 /* The file is as the work last saw it only if it still has the tag that was kept with the copy. */
@@ -62,19 +63,10 @@ adopt (PvWorkspace *self, PvStudy *study, Load *load)
     pv_workspace_warn (self, study->document->source->caution);
 }
 
-static void
-forget_loading (PvWorkspace *self)
-{
-  g_clear_object (&self->loading);
-  g_clear_handle_id (&self->progress_source, g_source_remove);
-}
-
 void
 pv_workspace_stop_loading (PvWorkspace *self)
 {
-  if (self->loading)
-    g_cancellable_cancel (g_task_get_cancellable (self->loading));
-  forget_loading (self);
+  pv_job_abandon (&self->loading);
 }
 
 void
@@ -87,7 +79,7 @@ pv_workspace_cancel_loading (PvWorkspace *self)
 PvProgressSink *
 pv_workspace_get_watch (PvWorkspace *self)
 {
-  return self->loading ? &((Load *) g_task_get_task_data (self->loading))->watch : NULL;
+  return self->loading ? pv_job_get_progress (self->loading) : NULL;
 }
 
 /* The empty graph gets the real devices, unless the user has begun on it or opened something else. */
@@ -105,7 +97,7 @@ void
 pv_workspace_start (PvWorkspace *self)
 {
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
-  PvOptions options = { .machine = pv_hardware_is_discovered () ? NULL : (char *) "CPU:0,GPU:0=planned" };
+  PvOptions options = { .machine = pv_hardware_is_discovered () ? NULL : (char *) PROVISIONAL_MACHINE };
 
   pv_workspace_stop_loading (self);
   adopt (self, pv_open_empty (&options, notes, NULL), &(Load){ .notes = notes });
@@ -124,46 +116,48 @@ free_load (gpointer data)
   pv_options_clear (&load->options);
   g_clear_pointer (&load->orphan, pv_recovery_free);
   g_ptr_array_unref (load->notes);
+  g_clear_pointer (&load->study, pv_study_unref);
   g_free (load);
 }
 
 static PvStudy *
-read_study (Load *load, GError **error)
+read_study (Load *load, PvProgressSink *progress, GError **error)
 {
-  g_autofree char *name = load->file ? g_file_get_basename (load->file) : NULL;
+  g_autofree char *name = NULL;
   g_autoptr (GBytes) content = NULL;
 
   if (load->orphan)
-    return pv_recovery_open (load->orphan, load->notes, &load->watch, error);
+    return pv_recovery_open (load->orphan, load->notes, progress, error);
   if (load->model)
-    return pv_relocate (load->stale, load->model, load->notes, &load->watch, error);
+    return pv_relocate (load->stale, load->model, load->notes, progress, error);
   if (load->stale)
-    return pv_reload (load->stale, load->options.graph, load->notes, &load->watch, error);
+    return pv_reload (load->stale, load->options.graph, load->notes, progress, error);
   if (!load->file)
     return pv_open_empty (&load->options, load->notes, error);
   if (g_file_peek_path (load->file))
-    return pv_open_file (g_file_peek_path (load->file), &load->options, load->notes, &load->watch, error);
-  content = g_file_load_bytes (load->file, load->watch.cancellable, NULL, error);
-  return content ? pv_open_bytes (content, name, &load->options, load->notes, &load->watch, error) : NULL;
+    return pv_open_file (g_file_peek_path (load->file), &load->options, load->notes, progress, error);
+
+  content = g_file_load_bytes (load->file, progress->cancellable, NULL, error);
+  if (!content)
+    return NULL;
+  name = g_file_get_basename (load->file);
+  return pv_open_bytes (content, name, &load->options, load->notes, progress, error);
 }
 
-static void
-load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+load_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
-  GError *error = NULL;
-  PvStudy *study = read_study (data, &error);
+  Load *load = data;
 
-  if (study)
-    g_task_return_pointer (task, study, (GDestroyNotify) pv_study_unref);
-  else
-    g_task_return_error (task, error);
+  load->study = read_study (load, progress, error);
+  return load->study != NULL;
 }
 
-/* Takes @study. With nothing of the user's in it, it is still what the file holds. */
+/* With nothing of the user's in it, it is still what the file holds. */
 static void
 adopt_reloaded (PvWorkspace *self, PvStudy *study, const Load *load)
 {
-  g_autoptr (PvStudy) reloaded = study;
+
   const PvDocument *old = load->stale->document;
   gboolean stays_saved = !pv_workspace_is_modified (self) && !self->has_document_file;
   g_autoptr (GString) message =
@@ -195,52 +189,56 @@ note_observed_file (PvWorkspace *self, const Load *load)
     pv_read_files_add (self->study->document->read_files, path, PV_CONTENT_OTHER);
 }
 
-static void
-loaded_cb (GObject *source, GAsyncResult *result, gpointer unused)
+/* A log opened by itself is laid over the graph that is open, if there is one. */
+static gboolean
+is_for_the_open_graph (PvWorkspace *self, const Load *load)
 {
-  PvWorkspace *self = PV_WORKSPACE (source);
-  g_autoptr (GError) error = NULL;
-  Load *load = g_task_get_task_data (G_TASK (result));
-  PvStudy *study = g_task_propagate_pointer (G_TASK (result), &error);
+  gboolean is_log_alone = load->study->evidence && load->study->graph->n_nodes == 0;
 
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
+  return is_log_alone && (self->study->graph->n_nodes > 0 || !load->file);
+}
 
-  forget_loading (self);
-  if (!study)
+static void
+loaded_cb (gpointer workspace, gpointer data, const GError *error)
+{
+  PvWorkspace *self = workspace;
+  Load *load = data;
+
+  self->loading = NULL;
+  if (error)
     pv_workspace_warn (self, error->message);
   else if (load->stale)
-    adopt_reloaded (self, study, load);
-  else if (study->evidence && study->graph->n_nodes == 0 && (self->study->graph->n_nodes > 0 || !load->file))
+    adopt_reloaded (self, load->study, load);
+  else if (is_for_the_open_graph (self, load))
     {
       note_observed_file (self, load);
-      pv_workspace_observe (self, study->evidence->observation);
-      pv_study_unref (study);
+      pv_workspace_observe (self, load->study->evidence->observation);
     }
   else
-    adopt (self, study, load);
+    adopt (self, g_steal_pointer (&load->study), load);
   pv_workspace_announce_state (self);
 }
 
-static gboolean
-progress_cb (gpointer self)
+static void
+progress_cb (gpointer workspace, gpointer data)
 {
-  pv_workspace_emit (self, PV_WORKSPACE_PROGRESSED);
-  return G_SOURCE_CONTINUE;
+  pv_workspace_emit (workspace, PV_WORKSPACE_PROGRESSED);
 }
 
 static void
 start_loading (PvWorkspace *self, Load load)
 {
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  static const PvJobKind kind = {
+    .work = load_in_thread,
+    .done = loaded_cb,
+    .tick = progress_cb,
+    .tick_ms = PV_JOB_DEFAULT_TICK_MS,
+    .free_data = free_load,
+  };
 
   pv_workspace_stop_loading (self);
   load.notes = g_ptr_array_new_with_free_func (g_free);
-  load.watch.cancellable = cancellable;
-  self->loading = g_task_new (self, cancellable, loaded_cb, NULL);
-  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
-  g_task_set_task_data (self->loading, g_memdup2 (&load, sizeof load), free_load);
-  g_task_run_in_thread (self->loading, load_in_thread);
+  self->loading = pv_job_start (&kind, self, g_memdup2 (&load, sizeof load));
   pv_workspace_announce_state (self);
 }
 

@@ -39,8 +39,7 @@ struct _PvWorkspace
   GPtrArray *notes;
   GPtrArray *previews; /* PvDifference */
 
-  GTask *loading;
-  guint progress_source;
+  PvJob *loading;
   GCancellable *discovering;
   GQueue writings; /* the first is at work */
   guint n_saves_due;

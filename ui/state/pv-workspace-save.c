@@ -9,6 +9,7 @@ typedef struct
   GFile *file;
   PvDocument *document;
   PvDocument *with_view;
+  GPtrArray *history; /* tells afterwards whether the same graph is still open */
   void (*done) (gpointer data);
   GObject *data;
 } Save;
@@ -119,61 +120,71 @@ free_save (gpointer data)
   g_object_unref (save->file);
   pv_document_unref (save->document);
   pv_document_unref (save->with_view);
+  g_ptr_array_unref (save->history);
+  g_clear_object (&save->data);
   g_free (save);
 }
 
-static void
-save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+save_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
-  Save *save = data;
-  GError *error = NULL;
+  const Save *save = data;
 
-  if (pv_document_save (save->with_view, g_file_peek_path (save->file), &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  return pv_document_save (save->with_view, g_file_peek_path (save->file), error);
 }
 
 static void
-saved_cb (GObject *source, GAsyncResult *result, gpointer history)
+tell_of_failed_save (PvWorkspace *self, const GError *error)
 {
-  PvWorkspace *self = PV_WORKSPACE (source);
-  Save *save = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GPtrArray) documents = history;
-  g_autoptr (GObject) data = save->data;
-  g_autoptr (GError) error = NULL;
+  g_autofree char *message =
+      g_strdup_printf (_ ("The document was not saved, and any older file is as it was. %s"), error->message);
+
+  pv_workspace_warn (self, message);
+
+  /* A full disk fails both, and the advice to save often must not replace this. */
+  if (pv_workspace_get_recovery_failure (self))
+    self->has_told_of_recovery = TRUE;
+}
+
+static void
+saved_cb (gpointer workspace, gpointer data, const GError *error)
+{
+  PvWorkspace *self = workspace;
+  const Save *save = data;
 
   self->n_saves_due--;
-  if (!g_task_propagate_boolean (G_TASK (result), &error))
+  if (error)
     {
-      g_prefix_error (&error, _ ("The document was not saved, and any older file is as it was. "));
-      pv_workspace_warn (self, error->message);
-
-      /* A full disk fails both, and the advice to save often must not replace this. */
-      self->has_told_of_recovery |= self->recovery && pv_recovery_get_failure (self->recovery);
+      tell_of_failed_save (self, error);
+      return;
     }
-  else if (documents == self->history.documents)
+
+  if (save->history == self->history.documents)
     {
       pv_read_files_add (save->document->read_files, g_file_peek_path (save->file), PV_CONTENT_DOCUMENT);
       pv_workspace_set_saved (self, save->file, TRUE, save->document);
       pv_workspace_schedule_recovery (self);
     }
-
-  if (!error && save->done)
-    save->done (data);
+  if (save->done)
+    save->done (save->data);
 }
 
 void
 pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data), GObject *data)
 {
-  /* The history tells afterwards whether the same graph is still open. */
-  g_autoptr (GTask) task = g_task_new (self, NULL, saved_cb, g_ptr_array_ref (self->history.documents));
-  Save save = { g_object_ref (file), pv_document_ref (pv_history_get_current (&self->history)),
-                dup_with_view (self), done, data ? g_object_ref (data) : NULL };
+  static const PvJobKind kind = { .work = save_in_thread, .done = saved_cb, .free_data = free_save };
+  Save *save = g_new (Save, 1);
 
+  *save = (Save){
+    .file = g_object_ref (file),
+    .document = pv_document_ref (pv_history_get_current (&self->history)),
+    .with_view = dup_with_view (self),
+    .history = g_ptr_array_ref (self->history.documents),
+    .done = done,
+    .data = data ? g_object_ref (data) : NULL,
+  };
   self->n_saves_due++;
-  g_task_set_task_data (task, g_memdup2 (&save, sizeof save), free_save);
-  pv_workspace_queue_writing (self, task, save_in_thread);
+  pv_workspace_queue_writing (self, &kind, save);
 }
 
 gboolean

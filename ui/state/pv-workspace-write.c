@@ -4,38 +4,61 @@
 
 typedef struct
 {
-  GTask *task;
-  GTaskThreadFunc func;
+  const PvJobKind *kind;
+  gpointer data;
 } Writing;
+
+static void start_next (PvWorkspace *self);
+
+static gboolean
+write_in_thread (gpointer data, PvProgressSink *progress, GError **error)
+{
+  const Writing *writing = data;
+
+  return writing->kind->work (writing->data, progress, error);
+}
+
+/* The workspace still counts as writing while the end of the job is handled. */
+static void
+written_cb (gpointer workspace, gpointer data, const GError *error)
+{
+  PvWorkspace *self = workspace;
+  const Writing *writing = data;
+
+  writing->kind->done (self, writing->data, error);
+  g_queue_pop_head (&self->writings);
+  start_next (self);
+  pv_workspace_announce_state (self);
+  pv_workspace_announce_written (self, error == NULL);
+}
+
+static void
+free_writing (gpointer data)
+{
+  Writing *writing = data;
+
+  if (writing->kind->free_data)
+    writing->kind->free_data (writing->data);
+  g_free (writing);
+}
 
 static void
 start_next (PvWorkspace *self)
 {
-  const Writing *next = g_queue_peek_head (&self->writings);
+  static const PvJobKind kind = { .work = write_in_thread, .done = written_cb, .free_data = free_writing };
+  Writing *next = g_queue_peek_head (&self->writings);
 
   if (next)
-    g_task_run_in_thread (next->task, next->func);
-}
-
-/* This comes after the task's own callback. */
-static void
-completed_cb (PvWorkspace *self)
-{
-  g_autofree Writing *writing = g_queue_pop_head (&self->writings);
-  g_autoptr (GTask) task = writing->task;
-
-  start_next (self);
-  pv_workspace_announce_state (self);
-  pv_workspace_announce_written (self, !g_task_had_error (task));
+    pv_job_start (&kind, self, next);
 }
 
 void
-pv_workspace_queue_writing (PvWorkspace *self, GTask *task, GTaskThreadFunc func)
+pv_workspace_queue_writing (PvWorkspace *self, const PvJobKind *kind, gpointer data)
 {
-  Writing writing = { .task = g_object_ref (task), .func = func };
+  Writing *writing = g_new (Writing, 1);
 
-  g_signal_connect_swapped (task, "notify::completed", G_CALLBACK (completed_cb), self);
-  g_queue_push_tail (&self->writings, g_memdup2 (&writing, sizeof writing));
+  *writing = (Writing){ .kind = kind, .data = data };
+  g_queue_push_tail (&self->writings, writing);
   if (self->writings.length == 1)
     start_next (self);
   pv_workspace_announce_state (self);

@@ -25,6 +25,7 @@
 #include "core/jobs/pv-recovery.h"
 #include "core/place/pv-timeline.h"
 #include "core/report/pv-difference.h"
+#include "ui/state/pv-job.h"
 
 #define PV_TYPE_WORKSPACE (pv_workspace_get_type ())
 G_DECLARE_FINAL_TYPE (PvWorkspace, pv_workspace, PV, WORKSPACE, GObject)
@@ -70,9 +71,11 @@ void pv_workspace_shutdown (PvWorkspace *self);
 /* Saves in the background, and tells of a failure. @done, unless NULL, is called after a success. */
 void pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data), GObject *data);
 
-/* Runs @task in a thread once those before it are done, so that no write overtakes another. The window does
- * not close before then. The workspace is the task's source object. */
-void pv_workspace_queue_writing (PvWorkspace *self, GTask *task, GTaskThreadFunc func);
+/* Starts a job of the static @kind once those queued before it are done, so that no write overtakes another.
+ * The window does not close before then. It takes @data. The job's owner is the workspace, and its tick() is
+ * not used. */
+void pv_workspace_queue_writing (PvWorkspace *self, const PvJobKind *kind, gpointer data);
+
 gboolean pv_workspace_is_writing (PvWorkspace *self);
 
 gboolean pv_workspace_is_busy (PvWorkspace *self);

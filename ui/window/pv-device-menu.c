@@ -10,80 +10,117 @@
 #define PREVIEW_CHARACTERS 24
 #define FORECAST_CHARACTERS 17
 
-/* Choice 0 is Automatic, and the devices follow. */
+#define ITEM_SPACING 14
+#define PREVIEWS_KEY "pv-previews"
+
+/* The devices follow it, in their order. */
+#define CHOICE_AUTOMATIC 0
+
+/* The labels that say what a choice would do. */
+typedef struct
+{
+  GtkLabel *copies;
+  GtkLabel *forecast;
+} Labels;
+
+/* These belong to the menu. The choices are worked out one after another, until the menu closes. */
 typedef struct
 {
   PvWorkspace *workspace;
   PvStudy *study;
   PvPins *scopes;
   PvMoveFlags flags;
-  GPtrArray *labels; /* two for each choice; valid until it is cancelled */
-  GCancellable *cancellable;
-  guint choice; /* the one that is being worked out */
+  GArray *labels; /* Labels, by choice */
+  PvJob *job;
 } Previews;
 
-static void
-free_previews (Previews *self)
+/* The work on one choice. Its job keeps the menu, and so @previews, alive. */
+typedef struct
 {
+  Previews *previews;
+  guint choice;
+  PvDifference *difference; /* the result */
+} Preview;
+
+static void
+free_previews (gpointer data)
+{
+  Previews *self = data;
+
   g_object_unref (self->workspace);
   pv_study_unref (self->study);
   pv_pins_unref (self->scopes);
-  g_ptr_array_unref (self->labels);
-  g_object_unref (self->cancellable);
+  g_array_unref (self->labels);
   g_free (self);
 }
 
 static void
-preview_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+free_preview (gpointer data)
 {
-  const Previews *self = data;
+  Preview *preview = data;
+
+  g_clear_pointer (&preview->difference, pv_difference_unref);
+  g_free (preview);
+}
+
+static gboolean
+preview_in_thread (gpointer data, PvProgressSink *progress, GError **error)
+{
+  Preview *preview = data;
+  const Previews *self = preview->previews;
+  guint device = preview->choice == CHOICE_AUTOMATIC ? PV_NONE : preview->choice - 1;
   g_autoptr (GArray) scopes = pv_pins_dup_array (self->scopes);
-  g_autoptr (PvDocument) document =
-      pv_assign_choose (self->study, scopes, self->choice == 0 ? PV_NONE : self->choice - 1, self->flags);
+  g_autoptr (PvDocument) document = pv_assign_choose (self->study, scopes, device, self->flags);
   g_autoptr (PvStudy) study = pv_study_update (self->study, document);
+
   /* Worked out here, so that the menu finds it ready. */
   pv_study_get_prediction (study);
-  g_task_return_pointer (task, pv_difference_new (self->study, study), (GDestroyNotify) pv_difference_unref);
+  preview->difference = pv_difference_new (self->study, study);
+  return TRUE;
 }
 
 static void
-show_preview (Previews *self, const PvDifference *difference)
+show_preview (const Labels *labels, const PvDifference *difference)
 {
-  GtkWidget **labels = (GtkWidget **) &self->labels->pdata[(gsize) 2 * self->choice];
-  g_autofree char *preview = pv_difference_dup_preview (difference);
+  g_autofree char *copies = pv_difference_dup_preview (difference);
   g_autofree char *forecast = pv_difference_dup_forecast (difference);
 
-  gtk_label_set_text (GTK_LABEL (labels[0]), preview);
-  gtk_label_set_text (GTK_LABEL (labels[1]), forecast);
-  pv_style_set_class (labels[0], "dim-label", !pv_difference_is_saving (difference));
+  gtk_label_set_text (labels->copies, copies);
+  gtk_label_set_text (labels->forecast, forecast);
+  pv_style_set_class (GTK_WIDGET (labels->copies), "dim-label", !pv_difference_is_saving (difference));
 }
 
-static void start_preview (Previews *self);
+static void start_preview (Previews *self, GtkMenu *menu, guint choice);
 
 static void
-previewed_cb (GObject *source, GAsyncResult *result, gpointer data)
+previewed_cb (gpointer menu, gpointer data, const GError *error)
 {
-  g_autoptr (PvDifference) difference = g_task_propagate_pointer (G_TASK (result), NULL);
-  Previews *self = data;
+  const Preview *preview = data;
+  Previews *self = preview->previews;
 
-  if (difference)
-    {
-      show_preview (self, difference);
-      pv_workspace_keep_preview (self->workspace, difference);
-    }
-  if (difference && 2 * ++self->choice < self->labels->len)
-    start_preview (self);
-  else
-    free_previews (self);
+  self->job = NULL;
+  show_preview (&g_array_index (self->labels, Labels, preview->choice), preview->difference);
+  pv_workspace_keep_preview (self->workspace, preview->difference);
+  if (preview->choice + 1 < self->labels->len)
+    start_preview (self, menu, preview->choice + 1);
 }
 
 static void
-start_preview (Previews *self)
+start_preview (Previews *self, GtkMenu *menu, guint choice)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, previewed_cb, self);
+  static const PvJobKind kind = { .work = preview_in_thread,
+                                  .done = previewed_cb,
+                                  .free_data = free_preview };
+  Preview *preview = g_new (Preview, 1);
 
-  g_task_set_task_data (task, self, NULL);
-  g_task_run_in_thread (task, preview_in_thread);
+  *preview = (Preview){ .previews = self, .choice = choice };
+  self->job = pv_job_start (&kind, menu, preview);
+}
+
+static void
+stop_previews (Previews *self)
+{
+  pv_job_abandon (&self->job);
 }
 
 static GtkWidget *
@@ -97,29 +134,32 @@ add_label (GtkWidget *row, const char *text, int n_characters, gboolean expands)
   return label;
 }
 
-static void
-add_preview (Previews *self, GtkWidget *row, int n_characters)
+static GtkLabel *
+add_preview (GtkWidget *row, int n_characters)
 {
   GtkWidget *label = add_label (row, "…", n_characters, FALSE);
 
   pv_style_set_class (label, "preview", TRUE);
-  g_ptr_array_add (self->labels, label);
+  return GTK_LABEL (label);
 }
 
 static GtkWidget *
 make_item (Previews *self, guint choice)
 {
   const char key[] = { (char) (choice < N_CHOICES_WITH_KEYS ? '0' + choice : 0), '\0' };
-  const char *name = choice == 0 ? _ ("Automatic") : self->study->machine->devices[choice - 1].label;
-  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 14);
+  const char *name =
+      choice == CHOICE_AUTOMATIC ? _ ("Automatic") : self->study->machine->devices[choice - 1].label;
+  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, ITEM_SPACING);
   GtkWidget *item =
       g_object_new (GTK_TYPE_CHECK_MENU_ITEM, "draw-as-radio", TRUE, "child", row, "action-name",
                     "win.assign", "action-target", g_variant_new_int32 ((int) choice - 1), NULL);
+  Labels labels;
 
   atk_object_set_name (gtk_widget_get_accessible (item), name);
   add_label (row, name, -1, TRUE);
-  add_preview (self, row, PREVIEW_CHARACTERS);
-  add_preview (self, row, FORECAST_CHARACTERS);
+  labels.copies = add_preview (row, PREVIEW_CHARACTERS);
+  labels.forecast = add_preview (row, FORECAST_CHARACTERS);
+  g_array_append_val (self->labels, labels);
   add_label (row, key, 1, FALSE);
   gtk_widget_show_all (item);
   return item;
@@ -133,22 +173,23 @@ pv_device_menu_fill (GtkMenu *menu, PvWorkspace *workspace, const GArray *scopes
       pv_study_dup_shared_function_note (study, g_array_index (scopes, PvPin, 0).scope);
   Previews *self = g_new (Previews, 1);
 
-  *self = (Previews){ g_object_ref (workspace),
-                      pv_study_ref (study),
-                      pv_pins_new_from_array (scopes),
-                      flags,
-                      g_ptr_array_new (),
-                      g_cancellable_new (),
-                      0 };
+  *self = (Previews){
+    .workspace = g_object_ref (workspace),
+    .study = pv_study_ref (study),
+    .scopes = pv_pins_new_from_array (scopes),
+    .flags = flags,
+    .labels = g_array_new (FALSE, FALSE, sizeof (Labels)),
+  };
+  g_object_set_data_full (G_OBJECT (menu), PREVIEWS_KEY, self, free_previews);
+
   for (guint choice = 0; choice <= MIN (study->machine->n_devices, MAX_DEVICES_OFFERED); choice++)
     gtk_menu_shell_insert (GTK_MENU_SHELL (menu), make_item (self, choice), (int) choice);
   if (sharing)
     gtk_menu_shell_prepend (GTK_MENU_SHELL (menu), g_object_new (GTK_TYPE_MENU_ITEM, "label", sharing,
                                                                  "sensitive", FALSE, "visible", TRUE, NULL));
-  g_signal_connect_object (menu, "deactivate", G_CALLBACK (g_cancellable_cancel), self->cancellable,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (menu, "destroy", G_CALLBACK (g_cancellable_cancel), self->cancellable,
-                           G_CONNECT_SWAPPED);
+
+  g_signal_connect_swapped (menu, "deactivate", G_CALLBACK (stop_previews), self);
+  g_signal_connect_swapped (menu, "destroy", G_CALLBACK (stop_previews), self);
   pv_listen (menu, "destroy", pv_workspace_drop_previews, workspace);
-  start_preview (self);
+  start_preview (self, menu, CHOICE_AUTOMATIC);
 }

@@ -64,19 +64,16 @@ render_for_clipboard (Export *self, const PvPicture *picture, GError **error)
   return TRUE;
 }
 
-static void
-export_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+export_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   Export *self = data;
   g_autoptr (PvLayout) layout = lay_out (self);
   g_autoptr (PvPicture) picture = pv_picture_new (layout, self->picture->study, &self->overlay);
-  GError *error = NULL;
 
-  if (self->path ? pv_export (picture, &self->options, self->path, &self->note, &error)
-                 : render_for_clipboard (self, picture, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  if (!self->path)
+    return render_for_clipboard (self, picture, error);
+  return pv_export (picture, &self->options, self->path, &self->note, error);
 }
 
 static void
@@ -95,26 +92,46 @@ drop_renderings (GtkClipboard *clipboard, gpointer renderings)
 }
 
 static void
-exported_cb (GObject *workspace, GAsyncResult *result, gpointer unused)
+offer_on_clipboard (GPtrArray *renderings)
 {
-  Export *self = g_task_get_task_data (G_TASK (result));
   GtkClipboard *clipboard = gtk_clipboard_get (GDK_SELECTION_CLIPBOARD);
-  g_autoptr (GError) error = NULL;
-  g_autofree char *name = self->path ? g_filename_display_name (self->path) : NULL;
-  g_autofree char *done = name ? g_strdup_printf (_ ("Exported to %s."), name)
-                               : g_strdup (_ ("The picture is on the clipboard."));
 
-  if (!g_task_propagate_boolean (G_TASK (result), &error) || self->note)
-    pv_workspace_warn (PV_WORKSPACE (workspace), error ? error->message : self->note);
-  else
-    pv_workspace_confirm (PV_WORKSPACE (workspace), done);
-  if (!error && !self->path
-      && gtk_clipboard_set_with_data (clipboard, targets, G_N_ELEMENTS (targets), give_rendering,
-                                      drop_renderings, self->renderings))
+  if (!gtk_clipboard_set_with_data (clipboard, targets, G_N_ELEMENTS (targets), give_rendering,
+                                    drop_renderings, renderings))
+    return;
+  g_ptr_array_ref (renderings);
+  gtk_clipboard_set_can_store (clipboard, NULL, 0);
+}
+
+static char *
+describe_success (const Export *self)
+{
+  g_autofree char *name = NULL;
+
+  if (!self->path)
+    return g_strdup (_ ("The picture is on the clipboard."));
+  name = g_filename_display_name (self->path);
+  return g_strdup_printf (_ ("Exported to %s."), name);
+}
+
+static void
+exported_cb (gpointer workspace, gpointer data, const GError *error)
+{
+  const Export *self = data;
+  g_autofree char *success = describe_success (self);
+
+  if (error)
     {
-      g_ptr_array_ref (self->renderings);
-      gtk_clipboard_set_can_store (clipboard, NULL, 0);
+      pv_workspace_warn (workspace, error->message);
+      return;
     }
+
+  if (self->note)
+    pv_workspace_warn (workspace, self->note);
+  else
+    pv_workspace_confirm (workspace, success);
+  if (!self->path)
+    offer_on_clipboard (self->renderings);
 }
 
 static gboolean
@@ -159,31 +176,31 @@ read_options (PvWindow *window)
 static void
 start_export (GtkWidget *widget, GFile *file)
 {
+  static const PvJobKind kind = { .work = export_in_thread, .done = exported_cb, .free_data = free_export };
   PvWindow *window = PV_WINDOW (widget);
   PvPicture *picture = pv_graph_view_get_picture (window->graph_view);
-  g_autoptr (GTask) task = NULL;
   Export *self;
 
   if (!picture)
     return;
 
   self = g_new (Export, 1);
-  *self = (Export){ pv_picture_ref (picture),
-                    picture->overlay,
-                    read_options (window),
-                    pv_view_copy (pv_workspace_get_view (window->workspace)),
-                    g_str_equal (window->export_part, "selection") ? hide_the_unselected (window) : NULL,
-                    file ? g_file_get_path (file) : NULL,
-                    g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
-                    NULL };
+  *self = (Export){
+    .picture = pv_picture_ref (picture),
+    .overlay = picture->overlay,
+    .options = read_options (window),
+    .view = pv_view_copy (pv_workspace_get_view (window->workspace)),
+    .path = file ? g_file_get_path (file) : NULL,
+    .renderings = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
+  };
+  if (g_str_equal (window->export_part, "selection"))
+    self->is_hidden = hide_the_unselected (window);
 
   /* What the last click happened to move is no part of the design. */
   if (!pv_graph_view_has_baseline (window->graph_view))
     self->overlay.difference = NULL;
 
-  task = g_task_new (window->workspace, NULL, exported_cb, NULL);
-  g_task_set_task_data (task, self, free_export);
-  pv_workspace_queue_writing (window->workspace, task, export_in_thread);
+  pv_workspace_queue_writing (window->workspace, &kind, self);
 }
 
 static void

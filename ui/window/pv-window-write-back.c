@@ -8,6 +8,7 @@ typedef struct
   PvStudy *study;
   GFile *file;
   gboolean bakes;
+  GPtrArray *notes; /* the result: sentences about the copy */
 } Writing;
 
 static void
@@ -17,48 +18,57 @@ free_writing (gpointer data)
 
   pv_study_unref (writing->study);
   g_object_unref (writing->file);
+  g_ptr_array_unref (writing->notes);
   g_free (writing);
 }
 
-/* Gives what there is to say of the copy. */
-static void
-write_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+write_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   const Writing *writing = data;
-  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (PvStudy) study =
-      writing->bakes ? pv_study_bake (writing->study, notes, &error) : pv_study_ref (writing->study);
+  const char *path = g_file_peek_path (writing->file);
+  g_autoptr (PvStudy) baked = NULL;
 
-  if (study)
-    pv_write_back (study, g_file_peek_path (writing->file), notes, &error);
-  g_ptr_array_add (notes, NULL);
-  if (error)
-    g_task_return_error (task, g_steal_pointer (&error));
-  else
-    g_task_return_pointer (task, g_strjoinv (" ", (GStrv) notes->pdata), g_free);
+  if (!writing->bakes)
+    return pv_write_back (writing->study, path, writing->notes, error);
+
+  baked = pv_study_bake (writing->study, writing->notes, error);
+  if (!baked)
+    return FALSE;
+  return pv_write_back (baked, path, writing->notes, error);
 }
 
 static void
-written_cb (GObject *workspace, GAsyncResult *result, gpointer unused)
+written_cb (gpointer workspace, gpointer data, const GError *error)
 {
-  g_autoptr (GError) error = NULL;
-  g_autofree char *message = g_task_propagate_pointer (G_TASK (result), &error);
+  const Writing *writing = data;
+  g_autofree char *message = NULL;
 
-  if (!message)
-    pv_workspace_warn (PV_WORKSPACE (workspace), error->message);
-  else if (message[0])
-    pv_workspace_confirm (PV_WORKSPACE (workspace), message);
+  if (error)
+    {
+      pv_workspace_warn (workspace, error->message);
+      return;
+    }
+
+  g_ptr_array_add (writing->notes, NULL);
+  message = g_strjoinv (" ", (GStrv) writing->notes->pdata);
+  if (message[0])
+    pv_workspace_confirm (workspace, message);
 }
 
 static void
 start_writing (PvWindow *self, GFile *file, gboolean bakes)
 {
-  g_autoptr (GTask) task = g_task_new (self->workspace, NULL, written_cb, NULL);
-  Writing writing = { pv_study_ref (pv_workspace_get_study (self->workspace)), g_object_ref (file), bakes };
+  static const PvJobKind kind = { .work = write_in_thread, .done = written_cb, .free_data = free_writing };
+  Writing *writing = g_new (Writing, 1);
 
-  g_task_set_task_data (task, g_memdup2 (&writing, sizeof writing), free_writing);
-  pv_workspace_queue_writing (self->workspace, task, write_in_thread);
+  *writing = (Writing){
+    .study = pv_study_ref (pv_workspace_get_study (self->workspace)),
+    .file = g_object_ref (file),
+    .bakes = bakes,
+    .notes = g_ptr_array_new_with_free_func (g_free),
+  };
+  pv_workspace_queue_writing (self->workspace, &kind, writing);
 }
 
 static void

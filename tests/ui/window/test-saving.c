@@ -6,23 +6,33 @@
 
 #define SMALL CONST ("a", "", "1", "") OP ("b", "Neg", "'a'", "")
 
-static void
-wait_for_release (GTask *task, gpointer workspace, gpointer releases, GCancellable *cancellable)
+static gboolean
+wait_for_release (gpointer releases, PvProgressSink *progress, GError **error)
 {
   g_async_queue_pop (releases);
-  g_task_return_boolean (task, TRUE);
+  return TRUE;
 }
+
+static void
+released_cb (gpointer workspace, gpointer releases, const GError *error)
+{
+  g_assert_no_error (error);
+}
+
+static const PvJobKind slow_disk = {
+  .work = wait_for_release,
+  .done = released_cb,
+  .free_data = (GDestroyNotify) g_async_queue_unref,
+};
 
 /* Asks @window to close while a save to @name is held up, and then lets the save go on. */
 static void
 close_during_save (PvWindow **window, const char *name)
 {
   g_autoptr (GAsyncQueue) releases = g_async_queue_new ();
-  g_autoptr (GTask) slow_disk = g_task_new (pv_window_get_workspace (*window), NULL, NULL, NULL);
   g_autoptr (GFile) file = g_file_new_for_path (pv_test_temporary_path (name));
 
-  g_task_set_task_data (slow_disk, g_async_queue_ref (releases), (GDestroyNotify) g_async_queue_unref);
-  pv_workspace_queue_writing (pv_window_get_workspace (*window), slow_disk, wait_for_release);
+  pv_workspace_queue_writing (pv_window_get_workspace (*window), &slow_disk, g_async_queue_ref (releases));
   pv_workspace_save (pv_window_get_workspace (*window), file, NULL, NULL);
   gtk_window_close (GTK_WINDOW (*window));
   pv_robot_wait_until (pv_window_awaits_writing (*window));
