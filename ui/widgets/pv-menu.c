@@ -13,3 +13,9 @@ pv_menu_append_name (GMenu *menu, const char *name, const char *action, const ch
   g_menu_item_set_action_and_target (item, action, "s", target);
   g_menu_append_item (menu, item);
 }
+
+void
+pv_menu_set_on_button (GtkMenuButton *button, GtkBuilder *menus, const char *id)
+{
+  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (gtk_builder_get_object (menus, id)));
+}

@@ -1,8 +1,11 @@
-/* Menu items that show the user's own text. */
+/* Helps to fill menus, and to put them on buttons. */
 #pragma once
 
-#include <gio/gio.h>
+#include <gtk/gtk.h>
 
 /* Appends an item that activates @action with the string @target. @name is the user's text, so an underscore
  * in it marks no mnemonic. */
 void pv_menu_append_name (GMenu *menu, const char *name, const char *action, const char *target);
+
+/* Makes @button open the menu that has @id in @menus. */
+void pv_menu_set_on_button (GtkMenuButton *button, GtkBuilder *menus, const char *id);

@@ -32,15 +32,6 @@ locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
-offer_to_locate (PvWindow *self)
-{
-  g_autofree char *loss = pv_source_dup_loss (pv_workspace_get_document (self->workspace)->source);
-
-  gtk_label_set_text (self->model_label, loss ? loss : "");
-  gtk_widget_set_visible (self->model_bar, loss != NULL);
-}
-
-static void
 signature_cb (GSimpleAction *action, GVariant *name, gpointer window)
 {
   PvWorkspace *workspace = PV_WINDOW (window)->workspace;
@@ -87,7 +78,6 @@ workspace_changed_cb (PvWindow *self)
   pv_window_set_state (self, "signature", g_variant_new_string (signature ? signature : ""));
   pv_window_enable_actions (self, "reload locate-model", source && source->location);
   pv_window_enable_actions (self, "write-pins bake", document->graph->n_nodes > 0);
-  offer_to_locate (self);
 }
 
 void
@@ -102,8 +92,4 @@ pv_window_add_model_actions (PvWindow *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   pv_listen (self->workspace, "changed", workspace_changed_cb, self);
-
-  /* A model that goes missing later is noticed when it is needed. */
-  pv_listen (self->workspace, "written", offer_to_locate, self);
-  pv_listen (self->runner, "state-changed", offer_to_locate, self);
 }

@@ -1,38 +1,22 @@
-/* The Placer menu, and the bar that shows a proposal. */
+/* The actions of the Placer menu and of the proposal bar. */
 #include "core/formats/pv-pins-text.h"
 #include "ui/state/pv-signal.h"
-#include "ui/widgets/pv-style.h"
 #include "ui/window/pv-window-private.h"
-
-static const char *const titles[] = { N_ ("Placer: Rules ▾"), N_ ("Placer: Greedy ▾"),
-                                      N_ ("Placer: Search ▾") };
 
 static void
 update (PvWindow *self)
 {
   const PvProposal *proposal = pv_workspace_get_proposal (self->workspace);
   PvPlacerKind kind = pv_search_controller_get_placer (self->search_controller);
-  g_autofree char *summary = proposal ? pv_proposal_dup_summary (proposal) : NULL;
-  g_autofree char *shortage = proposal ? pv_proposal_dup_shortage (proposal) : NULL;
-  g_autofree char *outlook = proposal ? pv_proposal_dup_outlook (proposal) : NULL;
 
   pv_window_set_state (self, "placer", g_variant_new_int32 ((int) kind));
   pv_window_set_state (self, "max-pins", g_variant_new_int32 ((int) self->placer.max_pins));
   pv_window_set_state (self, "effort", g_variant_new_double (self->placer.effort));
-  gtk_button_set_label (self->placer_button, _ (titles[kind]));
   pv_window_enable_actions (self, "placer search",
                             pv_workspace_get_study (self->workspace)->graph->n_nodes > 0);
   pv_window_enable_actions (self, "apply-pins", proposal && proposal->pins->len > 0);
   pv_window_enable_actions (self, "copy-pin-options copy-pin-python",
                             pv_pins_get_n_pins (pv_workspace_get_document (self->workspace)->pins) > 0);
-  pv_window_enable_actions (self, "calibrate", !pv_search_controller_get_watch (self->search_controller));
-
-  gtk_widget_set_visible (self->proposal_bar, proposal != NULL);
-  if (!proposal)
-    return;
-  gtk_label_set_text (self->proposal_summary, summary);
-  gtk_label_set_text (self->proposal_outlook, shortage ? shortage : outlook);
-  pv_style_set_class (GTK_WIDGET (self->proposal_outlook), "problem", shortage != NULL);
 }
 
 static void

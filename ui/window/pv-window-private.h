@@ -17,30 +17,24 @@
 #include "ui/state/pv-search-controller.h"
 #include "ui/widgets/pv-palette.h"
 #include "ui/window/pv-device-menu.h"
+#include "ui/window/pv-header-bar.h"
+#include "ui/window/pv-message-bar.h"
+#include "ui/window/pv-model-bar.h"
+#include "ui/window/pv-proposal-bar.h"
+#include "ui/window/pv-recovery-bar.h"
+#include "ui/window/pv-status-bar.h"
 #include "ui/window/pv-window.h"
 
 struct _PvWindow
 {
   GtkApplicationWindow parent_instance;
 
-  GtkHeaderBar *header_bar;
-  GMenu *recent_menu;
-  GMenu *model_menu;
-  GtkSpinner *spinner;
-  GtkLabel *machine_label;
-  GtkWidget *runtime_button;
-  GtkWidget *sizes_button;
-  GtkButton *placer_button;
-  GtkStack *run_stack;
-  GtkWidget *proposal_bar;
-  GtkLabel *proposal_summary;
-  GtkLabel *proposal_outlook;
-  GtkInfoBar *info_bar;
-  GtkLabel *info_label;
-  GtkInfoBar *recovery_bar;
-  GtkLabel *recovery_label;
-  GtkWidget *model_bar;
-  GtkLabel *model_label;
+  PvHeaderBar *header_bar;
+  PvMessageBar *message_bar;
+  PvModelBar *model_bar;
+  PvProposalBar *proposal_bar;
+  PvRecoveryBar *recovery_bar;
+  PvStatusBar *status_bar;
   GtkPaned *palette_paned;
   GtkPaned *inspector_paned;
   GtkPaned *log_paned;
@@ -50,6 +44,7 @@ struct _PvWindow
   PvMinimap *minimap;
   PvLensBar *lens_bar;
   GtkWidget *empty_state;
+  GtkMenuButton *view_button;
   GtkButton *zoom_button;
   GtkNotebook *notebook;
   PvLogPane *log_pane;
@@ -62,12 +57,10 @@ struct _PvWindow
   PvTimelinePane *timeline_pane;
   PvObservedPane *observed_pane;
   PvInspector *inspector;
-  GtkProgressBar *progress_bar;
-  GtkWidget *progress_box;
-  GtkWidget *cancel_button;
-  GtkLabel *summary_label;
-  GtkLabel *prediction_label;
-  GtkLabel *planned_label;
+
+  GtkBuilder *menus;  /* from menus.ui */
+  GMenu *recent_menu; /* these two sections belong to @menus */
+  GMenu *model_menu;
 
   PvWorkspace *workspace;
   PvGraphView *graph_view;
@@ -76,7 +69,7 @@ struct _PvWindow
   PvFileReloader *file_reloader;
   PvPlacerOptions placer; /* its kind is the rules, unless one waits for a file to load */
   GSettings *settings;
-  PvRecovery *orphan;      /* on offer */
+
   const char *export_part; /* interned: "all", "selection" or "view" */
 
   /* What is to happen once the unsaved work has been dealt with. */
@@ -117,7 +110,7 @@ void pv_window_focus_canvas (PvWindow *self);
 void pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file);
 void pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded);
 void pv_window_save (PvWindow *self, gboolean asks_for_name);
-void pv_window_answer_recovery (PvWindow *self, int response);
+void pv_window_recover (PvWindow *self);
 
 /* pv-window-state.c: the sizes, and the recent files. */
 void pv_window_restore_state (PvWindow *self);

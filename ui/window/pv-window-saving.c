@@ -22,7 +22,7 @@ saved_cb (gpointer window)
   g_autoptr (GFile) file = g_steal_pointer (&self->pending_file);
 
   /* It may tell of an earlier save that failed. */
-  gtk_widget_hide (GTK_WIDGET (self->info_bar));
+  gtk_widget_hide (GTK_WIDGET (self->message_bar));
   pv_window_remember_file (self);
   if (pv_workspace_get_proposal (self->workspace)
       && pv_workspace_get_proposal (self->workspace)->pins->len > 0)
@@ -126,41 +126,20 @@ pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded)
 void
 pv_window_offer_recovery (PvWindow *self)
 {
-  g_autofree char *base_name = NULL;
-  g_autofree char *name = NULL;
-  g_autofree char *text = NULL;
-
-  g_clear_pointer (&self->orphan, pv_recovery_free);
-  self->orphan = pv_recovery_adopt_orphan ();
-  gtk_widget_set_visible (GTK_WIDGET (self->recovery_bar), self->orphan != NULL);
-  if (!self->orphan)
-    return;
-
-  base_name = g_path_get_basename (pv_recovery_get_uri (self->orphan));
-  name = g_uri_unescape_string (base_name, NULL);
-  text = g_strdup_printf (_ ("Placeviz ended with unsaved changes to %s."),
-                          pv_recovery_get_uri (self->orphan)[0] && name && g_utf8_validate (name, -1, NULL)
-                              ? name
-                              : _ ("a new graph"));
-  gtk_label_set_text (self->recovery_label, text);
+  pv_recovery_bar_offer (self->recovery_bar);
 }
 
 static void
 recover (PvWindow *self, GFile *unused)
 {
-  if (self->orphan)
-    pv_workspace_recover (self->workspace, g_steal_pointer (&self->orphan));
-  gtk_widget_hide (GTK_WIDGET (self->recovery_bar));
+  PvRecovery *orphan = pv_recovery_bar_steal_orphan (self->recovery_bar);
+
+  if (orphan)
+    pv_workspace_recover (self->workspace, orphan);
 }
 
 void
-pv_window_answer_recovery (PvWindow *self, int response)
+pv_window_recover (PvWindow *self)
 {
-  if (response == GTK_RESPONSE_YES)
-    pv_window_guard_work (self, recover, NULL);
-  else
-    {
-      pv_recovery_discard (self->orphan);
-      pv_window_offer_recovery (self);
-    }
+  pv_window_guard_work (self, recover, NULL);
 }

@@ -1,4 +1,5 @@
 #include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-menu.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-window-private.h"
@@ -37,32 +38,6 @@ workspace_opened_cb (PvWindow *self)
                            : self->palette);
   pv_window_remember_file (self);
   pv_window_focus_canvas (self);
-}
-
-static void
-message_cb (PvWindow *self, const char *message)
-{
-  g_autofree char *valid = g_utf8_make_valid (message, -1);
-
-  /* The core's messages are written to follow a prefix. One that starts with a path is left alone. */
-  if (valid[strcspn (valid, " /.:")] == ' ')
-    valid[0] = g_ascii_toupper (valid[0]);
-  gtk_label_set_text (self->info_label, valid);
-  gtk_info_bar_set_message_type (self->info_bar, GTK_MESSAGE_WARNING);
-  gtk_widget_show (GTK_WIDGET (self->info_bar));
-}
-
-static void
-confirmed_cb (PvWindow *self, const char *message)
-{
-  message_cb (self, message);
-  gtk_info_bar_set_message_type (self->info_bar, GTK_MESSAGE_INFO);
-}
-
-static void
-hide_message (PvWindow *self)
-{
-  gtk_widget_hide (GTK_WIDGET (self->info_bar));
 }
 
 static void
@@ -131,7 +106,7 @@ pv_window_finalize (GObject *object)
   g_object_unref (self->workspace);
   g_object_unref (self->settings);
   g_clear_object (&self->pending_file);
-  g_clear_pointer (&self->orphan, pv_recovery_free);
+  g_object_unref (self->menus);
   G_OBJECT_CLASS (pv_window_parent_class)->finalize (object);
 }
 
@@ -139,61 +114,46 @@ static void
 bind_children (GtkWidgetClass *widget_class)
 {
   gtk_widget_class_bind_template_child (widget_class, PvWindow, header_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, recent_menu);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_menu);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, observed_pane);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, spinner);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, machine_label);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, runtime_button);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, sizes_button);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, placer_button);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, run_stack);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_summary);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_outlook);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, info_label);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, message_bar);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, model_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, model_label);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, proposal_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, recovery_bar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, status_bar);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, palette_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, log_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, palette);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, canvas);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, finder);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, canvas);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, minimap);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, lens_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, changes_pane);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_tools);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, cancel_button);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, empty_state);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, view_button);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, zoom_button);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, notebook);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, log_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, log_tools);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, copies_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, off_gpu_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, changes_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, problems_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, pins_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, timeline_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, observed_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, progress_bar);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, progress_box);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, summary_label);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, prediction_label);
-  gtk_widget_class_bind_template_child (widget_class, PvWindow, planned_label);
 }
 
 static void
 pv_window_class_init (PvWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-  const GType children[] = { PV_TYPE_CANVAS,        PV_TYPE_CHANGES_PANE, PV_TYPE_FINDER,
-                             PV_TYPE_LENS_BAR,      PV_TYPE_MINIMAP,      PV_TYPE_COPIES_PANE,
-                             PV_TYPE_INSPECTOR,     PV_TYPE_LOG_PANE,     PV_TYPE_OFF_GPU_PANE,
-                             PV_TYPE_PALETTE,       PV_TYPE_PINS_PANE,    PV_TYPE_PROBLEMS_PANE,
-                             PV_TYPE_TIMELINE_PANE, PV_TYPE_OBSERVED_PANE };
+  const GType children[] = {
+    PV_TYPE_CANVAS,        PV_TYPE_CHANGES_PANE,  PV_TYPE_FINDER,       PV_TYPE_LENS_BAR,
+    PV_TYPE_MINIMAP,       PV_TYPE_COPIES_PANE,   PV_TYPE_INSPECTOR,    PV_TYPE_LOG_PANE,
+    PV_TYPE_OFF_GPU_PANE,  PV_TYPE_PALETTE,       PV_TYPE_PINS_PANE,    PV_TYPE_PROBLEMS_PANE,
+    PV_TYPE_TIMELINE_PANE, PV_TYPE_OBSERVED_PANE, PV_TYPE_HEADER_BAR,   PV_TYPE_MESSAGE_BAR,
+    PV_TYPE_MODEL_BAR,     PV_TYPE_PROPOSAL_BAR,  PV_TYPE_RECOVERY_BAR, PV_TYPE_STATUS_BAR,
+  };
 
   G_OBJECT_CLASS (klass)->dispose = pv_window_dispose;
   G_OBJECT_CLASS (klass)->finalize = pv_window_finalize;
@@ -203,8 +163,7 @@ pv_window_class_init (PvWindowClass *klass)
     g_type_ensure (children[i]);
   gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-window.ui");
   bind_children (widget_class);
-  gtk_widget_class_bind_template_callback (widget_class, gtk_widget_hide);
-  gtk_widget_class_bind_template_callback (widget_class, pv_window_answer_recovery);
+  gtk_widget_class_bind_template_callback (widget_class, pv_window_recover);
   gtk_widget_class_bind_template_callback (widget_class, pv_window_pop_up_menu);
   gtk_widget_class_bind_template_callback (widget_class, node_activated_cb);
   gtk_widget_class_bind_template_callback (widget_class, pv_window_focus_canvas);
@@ -216,16 +175,17 @@ pv_window_class_init (PvWindowClass *klass)
 }
 
 static void
-pv_window_init (PvWindow *self)
+load_menus (PvWindow *self)
 {
-  self->workspace = pv_workspace_new ();
-  pv_listen (self->workspace, "changing", hide_message, self);
-  self->graph_view = pv_graph_view_new (self->workspace);
-  self->runner = pv_runner_new (self->workspace);
-  self->search_controller = pv_search_controller_new (self->workspace);
-  self->file_reloader = pv_file_reloader_new (self->workspace);
-  gtk_widget_init_template (GTK_WIDGET (self));
-  pv_window_restore_state (self);
+  self->menus = gtk_builder_new_from_resource (PV_RESOURCE_PATH "/menus.ui");
+  self->recent_menu = G_MENU (gtk_builder_get_object (self->menus, "recent_menu"));
+  self->model_menu = G_MENU (gtk_builder_get_object (self->menus, "model_menu"));
+  pv_menu_set_on_button (self->view_button, self->menus, "view_menu");
+}
+
+static void
+attach_panes (PvWindow *self)
+{
   pv_canvas_attach (self->canvas, self->runner, self->graph_view);
   pv_minimap_attach (self->minimap, self->canvas, self->graph_view);
   pv_lens_bar_attach (self->lens_bar, self->graph_view);
@@ -239,6 +199,23 @@ pv_window_init (PvWindow *self)
   pv_timeline_pane_attach (self->timeline_pane, self->runner, self->graph_view);
   pv_observed_pane_attach (self->observed_pane, self->graph_view);
   pv_inspector_attach (self->inspector, self->runner, self->graph_view);
+}
+
+static void
+attach_bars (PvWindow *self)
+{
+  pv_header_bar_attach (self->header_bar, self->menus, self->graph_view, self->runner,
+                        self->search_controller);
+  pv_status_bar_attach (self->status_bar, self->menus, self->graph_view, self->runner,
+                        self->search_controller);
+  pv_proposal_bar_attach (self->proposal_bar, self->menus, self->workspace);
+  pv_message_bar_attach (self->message_bar, self->workspace);
+  pv_model_bar_attach (self->model_bar, self->workspace, self->runner);
+}
+
+static void
+add_actions (PvWindow *self)
+{
   pv_window_add_file_actions (self);
   pv_window_add_model_actions (self);
   pv_window_add_observe_actions (self);
@@ -249,10 +226,25 @@ pv_window_init (PvWindow *self)
   pv_window_add_view_actions (self);
   pv_window_add_lens_actions (self);
   pv_window_add_export_actions (self);
+}
+
+static void
+pv_window_init (PvWindow *self)
+{
+  self->workspace = pv_workspace_new ();
+  self->graph_view = pv_graph_view_new (self->workspace);
+  self->runner = pv_runner_new (self->workspace);
+  self->search_controller = pv_search_controller_new (self->workspace);
+  self->file_reloader = pv_file_reloader_new (self->workspace);
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  load_menus (self);
+  pv_window_restore_state (self);
+  attach_panes (self);
+  attach_bars (self);
+  add_actions (self);
 
   pv_listen (self->workspace, "opened", workspace_opened_cb, self);
-  pv_listen (self->workspace, "message", message_cb, self);
-  pv_listen (self->workspace, "confirmed", confirmed_cb, self);
   pv_listen (self->workspace, "written", pv_window_resume_after_writing, self);
   pv_window_follow_state (self);
   pv_workspace_start (self->workspace);

@@ -293,8 +293,8 @@ void
 pv_robot_wait_for_message (const char *part)
 {
   g_test_message ("Waiting for the message %s", part);
-  pv_robot_wait_until (gtk_widget_get_visible (pv_robot_get_part (window, "info_bar"))
-                       && strstr (pv_robot_read_label (window, "info_label"), part));
+  pv_robot_wait_until (gtk_widget_get_visible (pv_robot_get_part (window, "message_bar"))
+                       && strstr (pv_robot_read_label (window, "message_label"), part));
 }
 
 void

@@ -76,7 +76,7 @@ try_broken_folder (const char *folder, void (*set_broken) (const char *folder, g
   pv_robot_press ("Save");
   pv_robot_wait_for_message ("g.placeviz: it cannot be written");
   wait_for_recovery (window);
-  pv_assert_contains (pv_robot_read_label (window, "info_label"), "The document was not saved");
+  pv_assert_contains (pv_robot_read_label (window, "message_label"), "The document was not saved");
 
   set_broken (folder, FALSE);
   pv_robot_focus (GTK_WIDGET (window));

@@ -1,0 +1,62 @@
+#include "ui/window/pv-proposal-bar.h"
+
+#include "ui/state/pv-signal.h"
+#include "ui/widgets/pv-menu.h"
+#include "ui/widgets/pv-style.h"
+
+struct _PvProposalBar
+{
+  GtkBox parent_instance;
+
+  GtkLabel *proposal_summary;
+  GtkLabel *proposal_outlook;
+  GtkMenuButton *copy_pins_button;
+};
+
+G_DEFINE_FINAL_TYPE (PvProposalBar, pv_proposal_bar, GTK_TYPE_BOX)
+
+static void
+show_proposal (PvProposalBar *self, const PvProposal *proposal)
+{
+  g_autofree char *summary = pv_proposal_dup_summary (proposal);
+  g_autofree char *shortage = pv_proposal_dup_shortage (proposal);
+  g_autofree char *outlook = pv_proposal_dup_outlook (proposal);
+
+  gtk_label_set_text (self->proposal_summary, summary);
+  gtk_label_set_text (self->proposal_outlook, shortage ? shortage : outlook);
+  pv_style_set_class (GTK_WIDGET (self->proposal_outlook), "problem", shortage != NULL);
+}
+
+static void
+workspace_changed_cb (PvProposalBar *self, PvWorkspace *workspace)
+{
+  const PvProposal *proposal = pv_workspace_get_proposal (workspace);
+
+  gtk_widget_set_visible (GTK_WIDGET (self), proposal != NULL);
+  if (proposal)
+    show_proposal (self, proposal);
+}
+
+void
+pv_proposal_bar_attach (PvProposalBar *self, GtkBuilder *menus, PvWorkspace *workspace)
+{
+  pv_menu_set_on_button (self->copy_pins_button, menus, "copy_pins_menu");
+  pv_listen (workspace, "changed", workspace_changed_cb, self);
+}
+
+static void
+pv_proposal_bar_class_init (PvProposalBarClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-proposal-bar.ui");
+  gtk_widget_class_bind_template_child (widget_class, PvProposalBar, proposal_summary);
+  gtk_widget_class_bind_template_child (widget_class, PvProposalBar, proposal_outlook);
+  gtk_widget_class_bind_template_child (widget_class, PvProposalBar, copy_pins_button);
+}
+
+static void
+pv_proposal_bar_init (PvProposalBar *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
