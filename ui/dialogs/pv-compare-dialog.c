@@ -6,6 +6,7 @@
 #include "ui/state/pv-gauge.h"
 #include "ui/widgets/pv-progress-bar.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 #define GAUGE_INTERVAL_MS 50
 #define BAR_HEIGHT 18
@@ -226,6 +227,7 @@ static void
 pv_compare_dialog_init (PvCompareDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  pv_widget_prepare_window (GTK_WINDOW (self));
 }
 
 void

@@ -428,6 +428,7 @@ static void
 pv_machine_dialog_init (PvMachineDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  pv_widget_prepare_window (GTK_WINDOW (self));
   for (guint i = 0; pv_preset_get_label (i); i++)
     {
       g_autofree char *action = g_strdup_printf ("win.preset(%u)", i);

@@ -247,6 +247,7 @@ static void
 pv_rates_dialog_init (PvRatesDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  pv_widget_prepare_window (GTK_WINDOW (self));
 }
 
 static void

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/study/pv-assign.h"
+#include "ui/widgets/pv-widget.h"
 
 typedef struct
 {
@@ -68,6 +69,7 @@ pv_replace_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
                                 && pv_machine_find_only (machine, requests->pdata[0]) == 0);
 
   gtk_container_add (GTK_CONTAINER (gtk_dialog_get_content_area (GTK_DIALOG (dialog))), GTK_WIDGET (grid));
+  pv_widget_prepare_window (GTK_WINDOW (dialog));
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
   gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT, requests->len > 0);
   g_object_set_data_full (G_OBJECT (dialog), "choices", choices, g_free);

@@ -3,6 +3,7 @@
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 
 #define DIALOG_WIDTH 520
 #define LIST_HEIGHT 420
@@ -184,6 +185,7 @@ pv_sizes_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 
   gtk_container_add (content, wrap_rows (self));
   gtk_container_add (content, GTK_WIDGET (self->refusal));
+  pv_widget_prepare_window (GTK_WINDOW (dialog));
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
   g_object_set_data_full (G_OBJECT (dialog), "form", self, free_form);
   g_signal_connect (dialog, "response", G_CALLBACK (response_cb), self);

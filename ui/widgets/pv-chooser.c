@@ -123,6 +123,7 @@ show_chooser (Request request, GtkFileChooserAction action, const char *title, c
 
   g_object_set (dialog, "modal", TRUE, "destroy-with-parent", TRUE, "do-overwrite-confirmation", TRUE, NULL);
   g_object_set_data_full (G_OBJECT (dialog), "request", kept, g_free);
+  pv_widget_prepare_window (GTK_WINDOW (dialog));
   gtk_dialog_set_default_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
   g_signal_connect (dialog, "response", G_CALLBACK (response_cb), kept);
   gtk_widget_show (dialog);

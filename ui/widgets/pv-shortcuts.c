@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#include "ui/widgets/pv-widget.h"
+
 /* A row without keys starts a group. One without an action is only listed. */
 static const struct Shortcut
 {
@@ -147,5 +149,6 @@ pv_shortcuts_new_window (void)
         gtk_container_add (section, GTK_WIDGET (group));
     }
   gtk_container_add (window, GTK_WIDGET (section));
+  pv_widget_prepare_window (GTK_WINDOW (window));
   return GTK_SHORTCUTS_WINDOW (window);
 }

@@ -3,15 +3,27 @@
 #include "config.h"
 #include "ui/widgets/pv-shortcuts.h"
 #include "ui/widgets/pv-style.h"
+#include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-environment.h"
+
+#define APPLICATION_ID "org.placeviz.Placeviz"
 
 static void
 about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-  gtk_show_about_dialog (
-      gtk_application_get_active_window (application), "program-name", "Placeviz", "version", PV_VERSION,
-      "license-type", GTK_LICENSE_MIT_X11, "logo-icon-name", "org.placeviz.Placeviz", "comments",
-      _ ("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's."), NULL);
+  GtkAboutDialog *about = GTK_ABOUT_DIALOG (gtk_about_dialog_new ());
+
+  gtk_about_dialog_set_program_name (about, "Placeviz");
+  gtk_about_dialog_set_version (about, PV_VERSION);
+  gtk_about_dialog_set_license_type (about, GTK_LICENSE_MIT_X11);
+  gtk_about_dialog_set_logo_icon_name (about, APPLICATION_ID);
+  gtk_about_dialog_set_comments (
+      about, _ ("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's."));
+  g_object_set (about, "transient-for", gtk_application_get_active_window (application), "modal", TRUE,
+                "destroy-with-parent", TRUE, NULL);
+  pv_widget_prepare_window (GTK_WINDOW (about));
+  g_signal_connect (about, "response", G_CALLBACK (gtk_widget_destroy), NULL);
+  gtk_window_present (GTK_WINDOW (about));
 }
 
 static void
@@ -19,28 +31,6 @@ quit_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
   for (GList *windows = gtk_application_get_windows (application); windows; windows = windows->next)
     gtk_window_close (windows->data);
-}
-
-/* Entries here take names and numbers, and GTK's emoji chooser fails an assertion when it is closed early. */
-static gboolean
-offer_no_emoji (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
-{
-  gpointer widget = g_value_get_object (values);
-
-  if (GTK_IS_ENTRY (widget))
-    gtk_entry_set_input_hints (widget, GTK_INPUT_HINT_NO_EMOJI);
-  return TRUE;
-}
-
-/* A style sheet cannot ask whether the theme is dark. */
-static gboolean
-mark_dark_window (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
-{
-  gpointer widget = g_value_get_object (values);
-
-  if (GTK_IS_WINDOW (widget))
-    pv_style_set_class (widget, "on-dark", pv_style_get_theme (widget) == &pv_theme_dark);
-  return TRUE;
 }
 
 static void
@@ -51,7 +41,6 @@ startup_cb (GtkApplication *self)
     { .name = "quit", .activate = quit_cb },
   };
   g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();
-  g_autoptr (GTypeClass) widget_class = g_type_class_ref (GTK_TYPE_WIDGET);
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   pv_shortcuts_install (self);
@@ -59,11 +48,7 @@ startup_cb (GtkApplication *self)
   gtk_css_provider_load_from_resource (style, PV_RESOURCE_PATH "/style.css");
   gtk_style_context_add_provider_for_screen (gdk_screen_get_default (), GTK_STYLE_PROVIDER (style),
                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-  g_signal_add_emission_hook (g_signal_lookup ("realize", G_TYPE_FROM_CLASS (widget_class)), 0,
-                              offer_no_emoji, NULL, NULL);
-  g_signal_add_emission_hook (g_signal_lookup ("style-updated", G_TYPE_FROM_CLASS (widget_class)), 0,
-                              mark_dark_window, NULL, NULL);
-  gtk_window_set_default_icon_name ("org.placeviz.Placeviz");
+  gtk_window_set_default_icon_name (APPLICATION_ID);
 }
 
 /* Each launch is a process of its own, with its own options. */
@@ -71,7 +56,7 @@ GtkApplication *
 pv_application_new (void)
 {
   GtkApplication *self =
-      gtk_application_new ("org.placeviz.Placeviz", G_APPLICATION_NON_UNIQUE | G_APPLICATION_HANDLES_OPEN);
+      gtk_application_new (APPLICATION_ID, G_APPLICATION_NON_UNIQUE | G_APPLICATION_HANDLES_OPEN);
 
   pv_environment_prepare ();
   g_set_application_name ("Placeviz");

@@ -238,6 +238,7 @@ pv_window_init (PvWindow *self)
   self->file_reloader = pv_file_reloader_new (self->workspace);
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  pv_widget_prepare_window (GTK_WINDOW (self));
   load_menus (self);
   pv_window_restore_state (self);
   attach_panes (self);
