@@ -279,24 +279,41 @@ ignore_scroll_cb (GtkWidget *combo)
   return GDK_EVENT_PROPAGATE;
 }
 
-void
-pv_form_add_choice (PvForm *self, const char *label, const char *const *choices, const char *current,
-                    PvRowFunc func)
+static void
+add_combo (PvForm *self, const char *label, GtkWidget *combo, const char *current_id, PvRowFunc func)
 {
-  GtkWidget *combo = pv_form_add (self, label, gtk_combo_box_text_new ());
-  Binding *binding = bind_row (combo, &self->row, func);
+  Binding *binding = bind_row (pv_form_add (self, label, combo), &self->row, func);
 
-  binding->committed = g_strdup (current);
-
-  for (guint i = 0; choices[i]; i++)
-    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), choices[i], choices[i]);
-  if (!g_strv_contains (choices, current))
-    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), current, current);
-  gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), current);
+  binding->committed = g_strdup (current_id);
+  gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), current_id);
   gtk_widget_set_focus_on_click (combo, FALSE);
   atk_object_set_name (gtk_widget_get_accessible (combo), label);
   g_signal_connect (combo, "changed", G_CALLBACK (choice_changed_cb), binding);
   g_signal_connect (combo, "scroll-event", G_CALLBACK (ignore_scroll_cb), NULL);
+}
+
+void
+pv_form_add_words (PvForm *self, const char *label, const char *const *words, const char *current,
+                   PvRowFunc func)
+{
+  GtkWidget *combo = gtk_combo_box_text_new ();
+
+  for (guint i = 0; words[i]; i++)
+    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), words[i], words[i]);
+  if (!g_strv_contains (words, current))
+    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), current, current);
+  add_combo (self, label, combo, current, func);
+}
+
+void
+pv_form_add_choices (PvForm *self, const char *label, const PvChoice *choices, const char *current_id,
+                     PvRowFunc func)
+{
+  GtkWidget *combo = gtk_combo_box_text_new ();
+
+  for (const PvChoice *choice = choices; choice->id; choice++)
+    gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), choice->id, _ (choice->label));
+  add_combo (self, label, combo, current_id, func);
 }
 
 static void

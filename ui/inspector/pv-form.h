@@ -15,7 +15,15 @@ typedef struct
   gboolean is_group;
   const char *key; /* such as the name of an attribute */
   guint index;     /* such as that of an input */
+  PvDType dtype;   /* of the placeholder, in the rows of its feed */
 } PvRow;
+
+/* An item of a combo box. Its @id does not depend on the language. */
+typedef struct
+{
+  const char *id;
+  const char *label; /* not yet translated */
+} PvChoice;
 
 /* NULL, with no error, if there is nothing to change. */
 typedef PvDocument *(*PvRowFunc) (const PvRow *row, const char *text, GError **error);
@@ -59,9 +67,17 @@ GtkEntry *pv_form_add_entry (PvForm *self, const char *label, const char *name, 
 /* Shows that refusal, or a remark, as the user types. */
 void pv_form_show_remark (GtkEntry *entry, const char *text, gboolean is_error);
 
-/* @func gets the choice, or "true" or "false". */
-void pv_form_add_choice (PvForm *self, const char *label, const char *const *choices, const char *current,
-                         PvRowFunc func);
+/* Adds a combo box of @words, which end in NULL and are shown as they are. @current is added if it is none of
+ * them. @func gets the word that is chosen. */
+void pv_form_add_words (PvForm *self, const char *label, const char *const *words, const char *current,
+                        PvRowFunc func);
+
+/* Adds a combo box of @choices, which end in one without an id. @func gets the id of the one that is chosen.
+ */
+void pv_form_add_choices (PvForm *self, const char *label, const PvChoice *choices, const char *current_id,
+                          PvRowFunc func);
+
+/* Adds a check button. @func gets "true" or "false". */
 void pv_form_add_check (PvForm *self, const char *label, gboolean is_active, PvRowFunc func);
 
 /* In a row with any buttons just before it. @callback takes the PvRow, then the button. */

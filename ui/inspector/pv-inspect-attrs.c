@@ -11,14 +11,25 @@
 #include "ui/widgets/pv-style.h"
 
 #define MAX_ELEMENTS_SHOWN 256
+#define FIRST_SEED 1
 
 static const char *const common_types[] = { "float32", "float64", "float16", "int32", "int64",
                                             "uint8",   "bool",    "string",  NULL };
 static const char *const value_types[] = { "float32", "float64", "int32", "int64", "uint8", "bool", NULL };
 
-/* In the order of PvFeedSpecKind, and then none. */
-static const char *const feed_kinds[] = { N_ ("Values"), N_ ("Zeros"), N_ ("Random numbers"),
-                                          N_ ("Nothing") };
+static const PvChoice feed_choices[] = {
+  { .id = "nothing", .label = N_ ("Nothing") },
+  { .id = "random", .label = N_ ("Random numbers") },
+  { .id = "zeros", .label = N_ ("Zeros") },
+  { .id = "values", .label = N_ ("Values") },
+  { .id = NULL },
+};
+
+static const char *const feed_ids[] = {
+  [PV_FEED_VALUES] = "values",
+  [PV_FEED_ZEROS] = "zeros",
+  [PV_FEED_RANDOM] = "random",
+};
 
 static PvDocument *
 set_attr (const PvRow *row, const char *text, GError **error)
@@ -59,11 +70,10 @@ set_feed_spec (const PvRow *row, const PvFeedSpec *feed_spec)
   return document;
 }
 
-/* The row's index is the type of the placeholder. */
 static PvDocument *
 set_feed_values (const PvRow *row, const char *text, GError **error)
 {
-  g_autoptr (PvTensor) values = pv_tensor_parse (text, (PvDType) row->index, error);
+  g_autoptr (PvTensor) values = pv_tensor_parse (text, row->dtype, error);
 
   return values ? set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = values }) : NULL;
 }
@@ -78,21 +88,31 @@ set_feed_seed (const PvRow *row, const char *text, GError **error)
              : NULL;
 }
 
-static PvDocument *
-set_feed_kind (const PvRow *row, const char *text, GError **error)
+/* Of the placeholder's shape, or a scalar if its size is unknown. */
+static PvTensor *
+new_zeros (const PvRow *row)
 {
   const PvStudy *study = pv_row_get_study (row);
   guint node = pv_graph_find (study->graph, row->subject.scope);
-  PvShape shape =
-      node == PV_NONE ? PV_SHAPE_UNKNOWN : pv_shapes_get (study->shapes, (PvEndpoint){ node, 0 })->shape;
-  g_autoptr (PvTensor) zeros =
-      pv_tensor_new ((PvDType) row->index,
-                     pv_shape_bytes (&shape, (PvDType) row->index) == PV_UNKNOWN ? &PV_SHAPE_SCALAR : &shape,
-                     g_bytes_new (NULL, 0));
+  PvShape shape = PV_SHAPE_UNKNOWN;
 
-  for (PvFeedSpecKind kind = 0; kind <= PV_FEED_RANDOM; kind++)
-    if (g_str_equal (text, _ (feed_kinds[kind])))
-      return set_feed_spec (row, &(PvFeedSpec){ kind, kind == PV_FEED_VALUES ? zeros : NULL, 1 });
+  if (node != PV_NONE)
+    shape = pv_shapes_get (study->shapes, (PvEndpoint){ .node = node })->shape;
+  if (pv_shape_bytes (&shape, row->dtype) == PV_UNKNOWN)
+    shape = PV_SHAPE_SCALAR;
+  return pv_tensor_new (row->dtype, &shape, g_bytes_new (NULL, 0));
+}
+
+static PvDocument *
+set_feed_kind (const PvRow *row, const char *id, GError **error)
+{
+  for (PvFeedSpecKind kind = 0; kind < G_N_ELEMENTS (feed_ids); kind++)
+    if (g_str_equal (id, feed_ids[kind]))
+      {
+        g_autoptr (PvTensor) values = kind == PV_FEED_VALUES ? new_zeros (row) : NULL;
+
+        return set_feed_spec (row, &(PvFeedSpec){ .kind = kind, .values = values, .seed = FIRST_SEED });
+      }
   return set_feed_spec (row, NULL);
 }
 
@@ -143,16 +163,14 @@ add_feed (PvForm *form, PvDType dtype)
 {
   g_autofree char *name = pv_dup_feed_name (form->row.subject.scope);
   const PvFeedSpec *feed_spec = g_hash_table_lookup (form->picture->study->document->feeds, name);
-  const char *const choices[] = { _ (feed_kinds[3]), _ (feed_kinds[2]), _ (feed_kinds[1]), _ (feed_kinds[0]),
-                                  NULL };
   g_autofree char *seed =
       feed_spec && feed_spec->kind == PV_FEED_RANDOM ? g_strdup_printf ("%u", feed_spec->seed) : NULL;
 
   form->row.key = NULL;
-  form->row.index = dtype;
+  form->row.dtype = dtype;
   pv_form_add_heading (form, _ ("Feed"));
-  pv_form_add_choice (form, _ ("Fed with"), choices, feed_spec ? _ (feed_kinds[feed_spec->kind]) : choices[0],
-                      set_feed_kind);
+  pv_form_add_choices (form, _ ("Fed with"), feed_choices, feed_spec ? feed_ids[feed_spec->kind] : "nothing",
+                       set_feed_kind);
   if (seed)
     pv_form_add_entry (form, _ ("Seed"), _ ("Seed"), seed, set_feed_seed);
   if (feed_spec && feed_spec->values)
@@ -172,12 +190,11 @@ add_editor (PvForm *form, const PvNode *node, const char *name, const PvValue *v
     pv_form_add_text (form, name, text, NULL);
   else if (value->kind == PV_VALUE_BOOL)
     pv_form_add_check (form, name, value->b, set_attr);
-  else if (value->kind == PV_VALUE_TYPE || choices)
-    pv_form_add_choice (form, name,
-                        choices                            ? (const char *const *) choices
-                        : pv_node_get_attr (node, "value") ? value_types
-                                                           : common_types,
-                        text, set_attr);
+  else if (choices)
+    pv_form_add_words (form, name, (const char *const *) choices, text, set_attr);
+  else if (value->kind == PV_VALUE_TYPE)
+    pv_form_add_words (form, name, pv_node_get_attr (node, "value") ? value_types : common_types, text,
+                       set_attr);
   else
     pv_form_add_entry (form, name, name, text, set_attr);
 }
