@@ -289,7 +289,7 @@ list_models (PvRatesDialog *self)
 static char *
 dup_title (const Subject *subject)
 {
-  return g_strdup_printf (_ ("Figures of %s"),
+  return g_strdup_printf (_ ("Specifications of %s"),
                           subject->device ? subject->device->label : _ (pv_routes[subject->route].title));
 }
 

@@ -127,9 +127,9 @@ test_small_gpus_are_typed_in (void)
   PvWindow *window = start ();
 
   pv_robot_press ("machine_button");
-  pv_robot_wait_until (pv_robot_try_find ("Figures of GPU:0")
-                       && gtk_widget_is_sensitive (pv_robot_find ("Figures of GPU:0")));
-  pv_robot_press ("Figures of GPU:0");
+  pv_robot_wait_until (pv_robot_try_find ("Specifications of GPU:0")
+                       && gtk_widget_is_sensitive (pv_robot_find ("Specifications of GPU:0")));
+  pv_robot_press ("Specifications of GPU:0");
   pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("Memory")));
   pv_robot_enter ("lots");
   pv_robot_wait_until (pv_robot_try_find ("Memory: 'lots' is not a number"));

@@ -85,8 +85,8 @@ fit_on_two_small_gpus (PvWindow *window)
   pv_robot_press ("machine_button");
   pv_robot_press ("presets_button");
   pv_robot_press ("2 GPUs");
-  pv_robot_wait_until (gtk_widget_is_sensitive (pv_robot_find ("Figures of GPU:0")));
-  pv_robot_press ("Figures of GPU:0");
+  pv_robot_wait_until (gtk_widget_is_sensitive (pv_robot_find ("Specifications of GPU:0")));
+  pv_robot_press ("Specifications of GPU:0");
   pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("Memory")));
   pv_robot_enter ("2");
   pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("presets_button")));
