@@ -1,36 +1,42 @@
-#include "app/cli/pv-cli.h"
+#include <errno.h>
+
+#include "app/cli/pv-cli-command.h"
 #include "app/pv-app-locale.h"
 #include "app/pv-app-options.h"
 #include "config.h"
-#include <errno.h>
 
-typedef struct
-{
-  const char *name;
-  const char *usage;
-  guint min_arguments;
-  guint max_arguments;
-  gboolean (*run) (PvCli *cli, GError **error);
-  gboolean places; /* it takes a --placer */
-  const char *summary;
-} Command;
+#define JSON_FLAGS (JSON_INDENT (1) | JSON_REAL_PRECISION (15))
 
-static const Command commands[] = {
-  { "devices", "[FILE]", 0, 1, pv_cli_devices, FALSE,
-    N_ ("List this computer's devices, and those of the machine") },
-  { "place", "FILE", 1, 1, pv_cli_place, TRUE,
-    N_ ("Print each node's device as TensorFlow would, then the copies") },
-  { "explain", "FILE [NODE]", 1, 2, pv_cli_explain, TRUE,
-    N_ ("Say why a node is where it is, or which nodes are not on a GPU") },
-  { "run", "FILE", 1, 1, pv_cli_run, TRUE, N_ ("Run the step, and print its log and results") },
-  { "compare", "FILE", 1, 1, pv_cli_compare, FALSE,
-    N_ ("Run the step on each real device in turn, and compare them") },
-  { "export", "FILE -o OUT", 1, 1, pv_cli_export, TRUE,
-    N_ ("Write the placement as SVG, PNG, PDF, DOT or CSV") },
-  { "calibrate", "", 0, 0, pv_cli_calibrate, FALSE,
-    N_ ("Measure the real devices and links, for the sake of predictions") },
-  { "selftest", "", 0, 0, pv_cli_selftest, FALSE,
-    N_ ("Check every primitive on this computer's devices, and the copies between them") },
+/* Both lists are in the order of --help. */
+static const PvCliCommand *const commands[] = {
+  &pv_cli_devices_command, &pv_cli_place_command,  &pv_cli_explain_command,   &pv_cli_run_command,
+  &pv_cli_compare_command, &pv_cli_export_command, &pv_cli_calibrate_command, &pv_cli_selftest_command,
+};
+
+static const PvCliOptionSet *const option_sets[] = {
+  &pv_cli_output_options, &pv_cli_bake_options, &pv_cli_place_options,   &pv_cli_export_options,
+  &pv_cli_repeat_options, &pv_cli_run_options,  &pv_cli_measure_options,
+};
+
+static gboolean wants_json;
+static gboolean wants_version;
+
+static const GOptionEntry program_entries[] = {
+  {
+      .long_name = "json",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &wants_json,
+      .description = N_ ("Print one JSON object and nothing else"),
+  },
+  {
+      .long_name = "version",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &wants_version,
+      .description = N_ ("Print the version"),
+  },
+  G_OPTION_ENTRY_NULL,
 };
 
 static char *
@@ -40,54 +46,65 @@ list_commands (void)
       _ ("Shows where TensorFlow puts each op of a graph, why, and what gets copied.\n\nCommands:"));
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    g_string_append_printf (text, "\n  %-10s%-12s %s", commands[i].name, commands[i].usage,
-                            _ (commands[i].summary));
+    g_string_append_printf (text, "\n  %-10s%-12s %s", commands[i]->name, commands[i]->usage,
+                            _ (commands[i]->summary));
   return g_string_free (text, FALSE);
 }
 
 static gboolean
-parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error)
+print_help (const char *option, const char *value, gpointer context, GError **error)
+{
+  g_autofree char *help = g_option_context_get_help (context, FALSE, NULL);
+
+  g_print ("%s", help);
+  exit (PV_EXIT_DONE);
+}
+
+/* GLib's own help would offer a page for each group, although one page lists every option. */
+static void
+add_help_options (GOptionContext *context)
+{
+  gpointer callback = G_GNUC_EXTENSION (gpointer) print_help;
+  const GOptionEntry entries[] = {
+    {
+        .long_name = "help",
+        .short_name = 'h',
+        .flags = G_OPTION_FLAG_NO_ARG,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = callback,
+        .description = N_ ("Show help options"),
+    },
+    {
+        .long_name = "help-all",
+        .short_name = '?',
+        .flags = G_OPTION_FLAG_NO_ARG | G_OPTION_FLAG_HIDDEN,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = callback,
+    },
+    G_OPTION_ENTRY_NULL,
+  };
+  GOptionGroup *group = g_option_group_new ("--help", N_ ("Help Options:"), "", context, NULL);
+
+  g_option_group_set_translation_domain (group, PV_TEXT_DOMAIN);
+  g_option_group_add_entries (group, entries);
+  g_option_context_set_help_enabled (context, FALSE);
+  g_option_context_add_group (context, group);
+}
+
+static gboolean
+parse_options (PvCli *cli, GStrv *words, GError **error)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("COMMAND [FILE]"));
   g_autofree char *summary = list_commands ();
-  gboolean json;
-  const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output,
-      N_ ("export: the file to write; place: a copy of the model, with the pins"), "OUT" },
-    { "bake", 0, 0, G_OPTION_ARG_NONE, &cli->bakes, N_ ("place -o: write every assigned device"), NULL },
-    { "max-copy-bytes", 0, 0, G_OPTION_ARG_STRING, &cli->max_copy_bytes,
-      N_ ("place: fail if the step copies more between devices"), "N" },
-    { "expand", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->export.expand,
-      N_ ("export: open a group, or all of them"), "SCOPE|all" },
-    { "set-aside", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->export.set_aside,
-      N_ ("export: leave a scope out"), "SCOPE" },
-    { "step-only", 0, 0, G_OPTION_ARG_NONE, &cli->export.step_only,
-      N_ ("export: leave out what the step does not need"), NULL },
-    { "whole", 0, 0, G_OPTION_ARG_NONE, &cli->export.whole,
-      N_ ("export: also draw what only saves and restores a SavedModel"), NULL },
-    { "boundaries-only", 0, 0, G_OPTION_ARG_NONE, &cli->export.boundaries_only,
-      N_ ("export: keep only the two ends of each copy"), NULL },
-    { "colour-by", 0, 0, G_OPTION_ARG_STRING, &cli->export.colour_by,
-      N_ ("export: what the colours stand for"), "device|kernel|observed|memory" },
-    { "dark", 0, 0, G_OPTION_ARG_NONE, &cli->export.dark, N_ ("export: draw on a dark background"), NULL },
-    { "scale", 0, 0, G_OPTION_ARG_STRING, &cli->export.scale,
-      N_ ("export: from 0.5 to 4 times the full size"), "X" },
-    { "table", 0, 0, G_OPTION_ARG_STRING, &cli->export.table, N_ ("export: what the rows of a CSV are"),
-      "nodes|copies" },
-    { "repeat", 0, 0, G_OPTION_ARG_INT, &cli->repeat, N_ ("run, compare: time this many steps"), "N" },
-    { "trace", 0, 0, G_OPTION_ARG_FILENAME, &cli->trace, N_ ("run: write the timeline, for Perfetto"),
-      "OUT.json" },
-    { "measure", 0, 0, G_OPTION_ARG_NONE, &cli->measures,
-      N_ ("Run the step on each real device first, and predict from those times"), NULL },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print one JSON object and nothing else"), NULL },
-    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version"), NULL },
-    G_OPTION_ENTRY_NULL,
-  };
-  GOptionGroup *group = g_option_group_new ("placeviz", "", "", NULL, NULL);
+  GOptionGroup *main_group = g_option_group_new ("placeviz", "", "", NULL, NULL);
 
-  pv_app_options_add (group, &cli->options);
-  g_option_group_add_entries (group, entries);
-  g_option_context_set_main_group (context, group);
+  pv_app_options_add (main_group, &cli->options);
+  g_option_context_set_main_group (context, main_group);
+  add_help_options (context);
+  for (guint i = 0; i < G_N_ELEMENTS (option_sets); i++)
+    g_option_context_add_group (context, pv_cli_group_new (option_sets[i]->entries));
+  g_option_context_add_group (context, pv_cli_group_new (program_entries));
+
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (
       context,
@@ -96,54 +113,23 @@ parse_options (PvCli *cli, GStrv *words, gboolean *wants_version, GError **error
 }
 
 static gboolean
-has_export_options (const PvCliExport *export)
-{
-  return export->expand || export->set_aside || export->step_only || export->whole || export->boundaries_only
-         || export->dark || export->scale || export->colour_by || export->table;
-}
-
-static void
-clear_export_options (PvCliExport *export)
-{
-  g_strfreev (export->expand);
-  g_strfreev (export->set_aside);
-  g_free (export->scale);
-  g_free (export->colour_by);
-  g_free (export->table);
-}
-
-static gboolean
-check_usage (const PvCli *cli, const Command *command, GError **error)
+check_usage (const PvCli *cli, const PvCliCommand *command, GError **error)
 {
   guint n_arguments = g_strv_length (cli->arguments);
-
-  gboolean has_log_alone = n_arguments == 0 && cli->options.observed && command->run == pv_cli_place;
+  gboolean has_log_alone = n_arguments == 0 && cli->options.observed && command->takes_log_alone;
 
   if ((n_arguments < command->min_arguments && !has_log_alone) || n_arguments > command->max_arguments)
     return pv_fail (error, PV_ERROR_USAGE, _ ("usage: %s %s %s [OPTION...]"), g_get_prgname (), command->name,
                     command->usage);
-  if (has_export_options (&cli->export) && command->run != pv_cli_export)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("only export takes the options that --help marks as its own"));
-  if (cli->output && command->run != pv_cli_export && command->run != pv_cli_place)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("only place and export take -o"));
-  if (cli->bakes && !(cli->output && command->run == pv_cli_place))
-    return pv_fail (error, PV_ERROR_USAGE, _ ("--bake goes with place -o"));
-  if (cli->max_copy_bytes && command->run != pv_cli_place)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("only place takes --max-copy-bytes"));
-  if (cli->repeat != PV_CLI_UNSET && cli->repeat != 1 && command->run != pv_cli_run
-      && command->run != pv_cli_compare)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("only run and compare take --repeat"));
-  if (cli->repeat != PV_CLI_UNSET && cli->repeat < 1)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("--repeat takes a number from 1 up"));
-  if (cli->trace && command->run != pv_cli_run)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("only run takes --trace"));
-  if (cli->measures && !command->places)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("only place, explain, run and export take --measure"));
+
+  for (guint i = 0; i < G_N_ELEMENTS (option_sets); i++)
+    if (!pv_cli_command_check_options (command, option_sets[i], error))
+      return FALSE;
   return TRUE;
 }
 
 static gboolean
-run_command (PvCli *cli, const Command *command, GError **error)
+run_command (PvCli *cli, const PvCliCommand *command, GError **error)
 {
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
 
@@ -153,16 +139,19 @@ run_command (PvCli *cli, const Command *command, GError **error)
                                  : pv_open_empty (&cli->options, notes, error);
   for (guint i = 0; i < notes->len && command->max_arguments > 0; i++)
     pv_cli_warn (cli, notes->pdata[i]);
-  return cli->study && (!command->places || pv_cli_choose_placement (cli, error))
-         && command->run (cli, error);
+  if (!cli->study)
+    return FALSE;
+
+  if (command->takes_placer && !pv_cli_choose_placement (cli, error))
+    return FALSE;
+  return command->run (cli, error);
 }
 
 static gboolean
 dispatch (PvCli *cli, GStrv *words, GError **error)
 {
-  gboolean wants_version = FALSE;
 
-  if (!parse_options (cli, words, &wants_version, error))
+  if (!parse_options (cli, words, error))
     return FALSE;
   if (wants_version)
     {
@@ -177,8 +166,8 @@ dispatch (PvCli *cli, GStrv *words, GError **error)
 
   cli->arguments = *words + 2;
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    if (g_str_equal ((*words)[1], commands[i].name))
-      return run_command (cli, &commands[i], error);
+    if (g_str_equal ((*words)[1], commands[i]->name))
+      return run_command (cli, commands[i], error);
   return pv_fail (error, PV_ERROR_USAGE, _ ("there is no command '%s'; --help lists them"), (*words)[1]);
 }
 
@@ -188,7 +177,7 @@ finish_output (PvCli *cli)
   if (cli->json)
     {
       pv_cli_get_array (cli, "errors");
-      json_dumpf (cli->json, stdout, JSON_INDENT (1) | JSON_REAL_PRECISION (15));
+      json_dumpf (cli->json, stdout, JSON_FLAGS);
       putchar ('\n');
       g_clear_pointer (&cli->json, json_decref);
     }
@@ -207,7 +196,7 @@ main (int argc, char **argv)
   g_auto (GStrv) words = g_strdupv (argv);
   g_autoptr (GError) error = NULL;
   /* Its study is left to the system, which frees a large one much faster than we could. */
-  static PvCli cli = { .repeat = PV_CLI_UNSET };
+  static PvCli cli;
 
   pv_app_set_locale ();
   g_set_prgname ("placeviz-cli");
@@ -220,9 +209,5 @@ main (int argc, char **argv)
   finish_output (&cli);
 
   pv_options_clear (&cli.options);
-  g_free (cli.output);
-  g_free (cli.trace);
-  g_free (cli.max_copy_bytes);
-  clear_export_options (&cli.export);
   return (int) cli.status;
 }

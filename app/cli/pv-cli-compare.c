@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-command.h"
 #include "core/jobs/pv-compare.h"
 
 #define BAR_WIDTH 24
@@ -61,15 +61,16 @@ print_chart (const GArray *trials, const PvMachine *machine)
   pv_cli_print_line (stdout, "%s", summary);
 }
 
-gboolean
-pv_cli_compare (PvCli *cli, GError **error)
+static gboolean
+run_command (PvCli *cli, GError **error)
 {
   const PvMachine *machine = cli->study->machine;
-  PvRunOptions options = { .n_steps = cli->repeat == PV_CLI_UNSET ? PV_COMPARE_STEPS : (guint) cli->repeat,
-                           g_random_int (),
-                           NULL,
-                           pv_cli_show_progress,
-                           cli };
+  PvRunOptions options = {
+    .n_steps = pv_cli_get_repeat (PV_COMPARE_STEPS),
+    .seed = g_random_int (),
+    .progress = pv_cli_show_progress,
+    .data = cli,
+  };
   g_autoptr (GArray) trials = pv_compare (cli->study, &options, NULL);
   guint n_real = 0;
 
@@ -92,3 +93,18 @@ pv_cli_compare (PvCli *cli, GError **error)
                  _ ("every device of the machine is planned, so there is nothing to measure"));
   return TRUE;
 }
+
+static const PvCliOptionSet *const option_sets[] = {
+  &pv_cli_repeat_options,
+  NULL,
+};
+
+const PvCliCommand pv_cli_compare_command = {
+  .name = "compare",
+  .usage = "FILE",
+  .summary = N_ ("Run the step on each real device in turn, and compare them"),
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .option_sets = option_sets,
+  .run = run_command,
+};

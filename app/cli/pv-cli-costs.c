@@ -1,11 +1,33 @@
-/* What the cost model adds to the other commands, and the command calibrate. */
-#include "app/cli/pv-cli.h"
+/* What the cost model adds to the other commands. */
+#include "app/cli/pv-cli-command.h"
 #include "core/advice/pv-calibrate.h"
 #include "core/base/pv-text.h"
-#include "core/formats/pv-calibration-json.h"
 #include "core/formats/pv-pins-text.h"
-#include "core/formats/pv-profile-json.h"
 #include "core/jobs/pv-compare.h"
+
+static gboolean measures;
+
+static const GOptionEntry measure_entries[] = {
+  {
+      .long_name = "measure",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &measures,
+      .description = N_ ("Run the step on each real device first, and predict from those times"),
+  },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+refuse_measure_option (const char *option, GError **error)
+{
+  return pv_fail (error, PV_ERROR_USAGE, _ ("only place, explain, run and export take %s"), option);
+}
+
+const PvCliOptionSet pv_cli_measure_options = {
+  .entries = measure_entries,
+  .refuse = refuse_measure_option,
+};
 
 static void
 take_study (PvCli *cli, PvStudy *study)
@@ -47,9 +69,9 @@ pv_cli_choose_placement (PvCli *cli, GError **error)
 
   if (!pv_placer_options_parse (&options, &cli->options, error))
     return FALSE;
-  if (cli->measures && pv_study_get_workload (cli->study)->is_given)
+  if (measures && pv_study_get_workload (cli->study)->is_given)
     return pv_fail (error, PV_ERROR_USAGE, _ ("--measure runs a graph, and a workload has only costs"));
-  if (cli->measures)
+  if (measures)
     measure (cli);
   if (options.kind == PV_PLACER_RULES)
     return TRUE;
@@ -172,7 +194,7 @@ void
 pv_cli_report_costs (PvCli *cli)
 {
   gboolean is_workload = pv_typing_has_given_costs (cli->study->typing);
-  gboolean is_wanted = cli->options.placer || cli->options.profiles || cli->measures || is_workload;
+  gboolean is_wanted = cli->options.placer || cli->options.profiles || measures || is_workload;
   const PvPrediction *prediction = is_wanted ? pv_study_get_prediction (cli->study) : NULL;
 
   if (is_wanted && cli->json)
@@ -184,58 +206,4 @@ pv_cli_report_costs (PvCli *cli)
     print_prediction (cli, prediction);
   if (cli->proposal && cli->json)
     add_proposal_to_json (cli);
-}
-
-static void
-report_device (PvCli *cli, const PvMeasurements *measurements, const PvDevice *device)
-{
-  PvDevice bare = *device;
-  PvProfile profile = { .given = (1u << PV_N_FIGURES) - 1 };
-  PvRates rates;
-
-  bare.profile = (PvProfile){ 0 };
-  rates = pv_measurements_get_rates (measurements, &bare);
-  memcpy (profile.figures, rates.figures, sizeof rates.figures);
-  if (cli->json)
-    {
-      json_array_append_new (pv_cli_get_array (cli, "devices"),
-                             json_pack ("{s:s, s:s, s:o}", "device", device->full_name, "backend",
-                                        device->backend, "profile", pv_profile_to_json (&profile)));
-      return;
-    }
-  pv_cli_print_line (stdout, _ ("%s (%s), measured:"), device->label, device->description);
-  for (PvFigureKind kind = PV_FIGURE_PRODUCTS; kind < PV_N_FIGURES; kind++)
-    pv_cli_print_line (stdout, "  %-18s %8.3g %s", _ (pv_figures[kind].title),
-                       rates.figures[kind] / pv_figures[kind].scale, pv_figures[kind].unit);
-}
-
-gboolean
-pv_cli_calibrate (PvCli *cli, GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (PvMeasurements) measurements = pv_calibrate (cli->study, NULL, &failure);
-  g_autofree char *path = pv_calibration_dup_path ();
-  g_autofree char *shown = g_filename_display_name (path);
-
-  if (!measurements)
-    {
-      pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure->message);
-      return TRUE;
-    }
-  for (guint i = 0; i < cli->study->machine->n_devices; i++)
-    if (!pv_device_is_planned (&cli->study->machine->devices[i]))
-      report_device (cli, measurements, &cli->study->machine->devices[i]);
-  for (PvRouteKind route = 0; route < PV_N_ROUTES && !cli->json; route++)
-    if (measurements->links[route].rate > 0)
-      pv_cli_print_line (stdout, _ ("%s, measured: %.3g GB/s after %.3g µs"), _ (pv_routes[route].title),
-                         measurements->links[route].rate / 1000, measurements->links[route].latency);
-  if (!pv_calibration_save (measurements, error))
-    return FALSE;
-
-  if (cli->json)
-    json_object_update_new (cli->json, json_pack ("{s:o*, s:s}", "links",
-                                                  pv_links_to_json (measurements->links), "output", shown));
-  else
-    pv_cli_print_line (stdout, _ ("Predictions now use these rates, from %s."), shown);
-  return TRUE;
 }

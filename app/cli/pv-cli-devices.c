@@ -1,4 +1,4 @@
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-command.h"
 #include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/run/pv-hardware.h"
 
@@ -92,8 +92,8 @@ print_cards (const PvObservation *observation)
     }
 }
 
-gboolean
-pv_cli_devices (PvCli *cli, GError **error)
+static gboolean
+run_command (PvCli *cli, GError **error)
 {
   const PvHardware *hardware = pv_hardware_discover (TRUE);
 
@@ -106,3 +106,11 @@ pv_cli_devices (PvCli *cli, GError **error)
     print_cards (cli->study->evidence->observation);
   return TRUE;
 }
+
+const PvCliCommand pv_cli_devices_command = {
+  .name = "devices",
+  .usage = "[FILE]",
+  .summary = N_ ("List this computer's devices, and those of the machine"),
+  .max_arguments = 1,
+  .run = run_command,
+};

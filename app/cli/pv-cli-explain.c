@@ -1,4 +1,4 @@
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-command.h"
 #include "core/base/pv-text.h"
 #include "core/formats/pv-value-json.h"
 #include "core/ops/pv-tensor-info-text.h"
@@ -190,8 +190,8 @@ explain_graph (PvCli *cli)
       add_shapes_to_json (cli, node);
 }
 
-gboolean
-pv_cli_explain (PvCli *cli, GError **error)
+static gboolean
+run_command (PvCli *cli, GError **error)
 {
   if (!cli->arguments[1])
     explain_graph (cli);
@@ -202,3 +202,19 @@ pv_cli_explain (PvCli *cli, GError **error)
   pv_cli_report_problems (cli);
   return TRUE;
 }
+
+static const PvCliOptionSet *const option_sets[] = {
+  &pv_cli_measure_options,
+  NULL,
+};
+
+const PvCliCommand pv_cli_explain_command = {
+  .name = "explain",
+  .usage = "FILE [NODE]",
+  .summary = N_ ("Say why a node is where it is, or which nodes are not on a GPU"),
+  .min_arguments = 1,
+  .max_arguments = 2,
+  .takes_placer = TRUE,
+  .option_sets = option_sets,
+  .run = run_command,
+};

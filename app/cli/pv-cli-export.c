@@ -1,4 +1,5 @@
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-export.h"
+
 #include "core/base/pv-file.h"
 #include "core/report/pv-filter.h"
 #include "ui/scene/export/pv-export.h"
@@ -28,20 +29,20 @@ expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error
 
 /* A table or a DOT file is for programs, which expect every node. */
 static gboolean
-shows_usual_part (const PvCli *cli)
+shows_usual_part (const PvCliExport *given)
 {
-  return !cli->export.whole && !pv_file_has_extension (cli->output, ".csv")
-         && !pv_file_has_extension (cli->output, ".dot");
+  return !given->whole && !pv_file_has_extension (pv_cli_get_output (), ".csv")
+         && !pv_file_has_extension (pv_cli_get_output (), ".dot");
 }
 
 /* The options add to what a document's view leaves out. */
 static gboolean
-narrow_filter (const PvCli *cli, PvFilter *filter, GError **error)
+narrow_filter (const PvCli *cli, const PvCliExport *given, PvFilter *filter, GError **error)
 {
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
   PvPin scope;
 
-  for (GStrv typed = cli->export.set_aside; typed && *typed; typed++)
+  for (GStrv typed = given->set_aside; typed && *typed; typed++)
     {
       if (!parse_scope (cli->study->graph, "--set-aside", *typed, &scope, error))
         return FALSE;
@@ -49,8 +50,8 @@ narrow_filter (const PvCli *cli, PvFilter *filter, GError **error)
     }
   pv_filter_set_aside (filter, scopes);
   filter->step_only |=
-      cli->export.step_only || (shows_usual_part (cli) && pv_filter_starts_with_step (cli->study));
-  filter->boundaries_only |= cli->export.boundaries_only;
+      given->step_only || (shows_usual_part (given) && pv_filter_starts_with_step (cli->study));
+  filter->boundaries_only |= given->boundaries_only;
   return TRUE;
 }
 
@@ -66,14 +67,14 @@ parse_colour_by (const char *typed, PvColourBy *by, GError **error)
 }
 
 static gboolean
-parse_options (const PvCli *cli, PvExportOptions *options, GError **error)
+parse_options (const PvCli *cli, const PvCliExport *given, PvExportOptions *options, GError **error)
 {
-  const PvCliExport *typed = &cli->export;
+
   char *end = NULL;
 
-  options->theme = typed->dark ? &pv_theme_dark : &pv_theme_light;
-  options->scale = typed->scale ? g_ascii_strtod (typed->scale, &end) : cli->study->document->view.zoom;
-  options->lists_copies = typed->table && g_ascii_strcasecmp (typed->table, "copies") == 0;
+  options->theme = given->dark ? &pv_theme_dark : &pv_theme_light;
+  options->scale = given->scale ? g_ascii_strtod (given->scale, &end) : cli->study->document->view.zoom;
+  options->lists_copies = given->table && g_ascii_strcasecmp (given->table, "copies") == 0;
 
   if (pv_study_has_only_evidence (cli->study))
     return pv_fail (
@@ -81,20 +82,20 @@ parse_options (const PvCli *cli, PvExportOptions *options, GError **error)
         _ ("%s says where ops were, but not how they are joined, so there is nothing to draw. explain "
            "tells what it shows, and export MODEL --observed LOG --colour-by observed lays it over its graph"),
         cli->study->evidence->observation->title);
-  if (!cli->output)
+  if (!pv_cli_get_output ())
     return pv_fail (error, PV_ERROR_USAGE, _ ("export needs -o OUT.svg, .png, .pdf, .dot or .csv"));
   if (end && (*end || !(options->scale >= PV_MIN_EXPORT_SCALE && options->scale <= PV_MAX_EXPORT_SCALE)))
     return pv_fail (error, PV_ERROR_USAGE, _ ("--scale takes a number from %g to %g, not '%s'"),
-                    PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE, typed->scale);
-  if (typed->table && !pv_file_has_extension (cli->output, ".csv"))
+                    PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE, given->scale);
+  if (given->table && !pv_file_has_extension (pv_cli_get_output (), ".csv"))
     return pv_fail (error, PV_ERROR_USAGE, _ ("--table goes with -o OUT.csv"));
-  if (typed->table && !options->lists_copies && g_ascii_strcasecmp (typed->table, "nodes") != 0)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("--table takes nodes or copies, not '%s'"), typed->table);
-  return pv_export_check_path (cli->output, error);
+  if (given->table && !options->lists_copies && g_ascii_strcasecmp (given->table, "nodes") != 0)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--table takes nodes or copies, not '%s'"), given->table);
+  return pv_export_check_path (pv_cli_get_output (), error);
 }
 
 static PvPicture *
-draw (PvCli *cli, GError **error)
+draw (PvCli *cli, const PvCliExport *given, GError **error)
 {
   GHashTable *positions = cli->study->document->positions;
   g_auto (PvView) view = pv_view_copy (&cli->study->document->view);
@@ -105,14 +106,14 @@ draw (PvCli *cli, GError **error)
   PvOverlay overlay = { 0 };
   const char *failure;
 
-  if (!parse_colour_by (cli->export.colour_by, &overlay.colour_by, error)
-      || !narrow_filter (cli, &view.filter, error))
+  if (!parse_colour_by (given->colour_by, &overlay.colour_by, error)
+      || !narrow_filter (cli, given, &view.filter, error))
     return NULL;
 
   is_hidden = pv_filter_dup_hidden (&view.filter, cli->study);
   tree = pv_tree_new (cli->study->typing, positions, is_hidden, view.is_flat);
   is_open = pv_tree_dup_open_flags (tree, view.is_open);
-  if (!expand_groups (tree, cli->export.expand, is_open, error))
+  if (!expand_groups (tree, given->expand, is_open, error))
     return NULL;
 
   layout = pv_layout_new (tree, is_open, positions, NULL);
@@ -123,19 +124,20 @@ draw (PvCli *cli, GError **error)
 }
 
 gboolean
-pv_cli_export (PvCli *cli, GError **error)
+pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
 {
   PvExportOptions options = { 0 };
-  g_autoptr (PvPicture) picture = parse_options (cli, &options, error) ? draw (cli, error) : NULL;
+  g_autoptr (PvPicture) picture =
+      parse_options (cli, given, &options, error) ? draw (cli, given, error) : NULL;
   g_autofree char *note = NULL;
 
-  if (!picture || !pv_export (picture, &options, cli->output, &note, error))
+  if (!picture || !pv_export (picture, &options, pv_cli_get_output (), &note, error))
     return FALSE;
 
   if (note)
     pv_cli_warn (cli, note);
   if (cli->json)
-    json_object_set_new (cli->json, "output", json_string (cli->output));
+    json_object_set_new (cli->json, "output", json_string (pv_cli_get_output ()));
   pv_cli_fail_with (cli, cli->study->placement->errors);
   return TRUE;
 }

@@ -1,8 +1,8 @@
 /* Takes the place of pv-cli-export.c in a build without Pango and Graphviz. */
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-export.h"
 
 gboolean
-pv_cli_export (PvCli *cli, GError **error)
+pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
 {
   return pv_fail (
       error, PV_ERROR_USAGE,

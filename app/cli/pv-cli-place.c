@@ -1,4 +1,4 @@
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-command.h"
 #include "core/base/pv-text.h"
 #include "core/jobs/pv-write-back.h"
 #include "core/report/pv-copy-table.h"
@@ -6,6 +6,63 @@
 
 #define MAX_COPIES_BLAMED 10
 #define MAX_COPIES_RECALLED 3
+
+static gboolean bakes;
+static char *max_copy_bytes;
+
+static const GOptionEntry bake_entries[] = {
+  {
+      .long_name = "bake",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &bakes,
+      .description = N_ ("place -o: write every assigned device"),
+  },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+refuse_bake_option (const char *option, GError **error)
+{
+  return pv_fail (error, PV_ERROR_USAGE, _ ("%s goes with place -o"), option);
+}
+
+static gboolean
+check_bake (GError **error)
+{
+  if (bakes && !pv_cli_get_output ())
+    return refuse_bake_option ("--bake", error);
+  return TRUE;
+}
+
+const PvCliOptionSet pv_cli_bake_options = {
+  .entries = bake_entries,
+  .refuse = refuse_bake_option,
+  .check = check_bake,
+};
+
+static const GOptionEntry place_entries[] = {
+  {
+      .long_name = "max-copy-bytes",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_STRING,
+      .arg_data = &max_copy_bytes,
+      .description = N_ ("place: fail if the step copies more between devices"),
+      .arg_description = "N",
+  },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+refuse_place_option (const char *option, GError **error)
+{
+  return pv_fail (error, PV_ERROR_USAGE, _ ("only place takes %s"), option);
+}
+
+const PvCliOptionSet pv_cli_place_options = {
+  .entries = place_entries,
+  .refuse = refuse_place_option,
+};
 
 static void
 add_node_to_json (PvCli *cli, guint node)
@@ -150,12 +207,12 @@ write_back (PvCli *cli, GError **error)
 {
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) failure = NULL;
-  g_autoptr (PvStudy) baked = cli->bakes ? pv_study_bake (cli->study, notes, &failure) : NULL;
-  g_autofree char *shown = g_filename_display_name (cli->output);
+  g_autoptr (PvStudy) baked = bakes ? pv_study_bake (cli->study, notes, &failure) : NULL;
+  g_autofree char *shown = g_filename_display_name (pv_cli_get_output ());
 
   if (failure)
     pv_cli_fail (cli, PV_EXIT_FAILED, NULL, failure->message);
-  else if (!pv_write_back (baked ? baked : cli->study, cli->output, notes, error))
+  else if (!pv_write_back (baked ? baked : cli->study, pv_cli_get_output (), notes, error))
     return FALSE;
   else if (cli->json)
     json_object_set_new (cli->json, "output", json_string (shown));
@@ -164,13 +221,13 @@ write_back (PvCli *cli, GError **error)
   return TRUE;
 }
 
-gboolean
-pv_cli_place (PvCli *cli, GError **error)
+static gboolean
+run_command (PvCli *cli, GError **error)
 {
   g_autoptr (GArray) lines = pv_log_new ();
   gint64 limit;
 
-  if (!parse_limit (cli->max_copy_bytes, &limit, error))
+  if (!parse_limit (max_copy_bytes, &limit, error))
     return FALSE;
 
   if (!cli->json)
@@ -179,7 +236,7 @@ pv_cli_place (PvCli *cli, GError **error)
   pv_cli_print_log (cli, lines);
   if (cli->json)
     pv_cli_add_placement (cli, 0, cli->study->graph->n_nodes, lines);
-  else if (!cli->max_copy_bytes)
+  else if (!max_copy_bytes)
     recall_copies (cli->study);
   if (!cli->json && pv_study_has_only_evidence (cli->study)
       && cli->study->evidence->observation->sightings->len == 0)
@@ -188,7 +245,23 @@ pv_cli_place (PvCli *cli, GError **error)
   pv_cli_report_costs (cli);
   pv_cli_report_problems (cli);
   hint_at_sizes (cli);
-  if (cli->max_copy_bytes)
+  if (max_copy_bytes)
     guard_copies (cli, limit);
-  return !cli->output || write_back (cli, error);
+  return !pv_cli_get_output () || write_back (cli, error);
 }
+
+static const PvCliOptionSet *const option_sets[] = {
+  &pv_cli_output_options, &pv_cli_bake_options, &pv_cli_place_options, &pv_cli_measure_options, NULL,
+};
+
+const PvCliCommand pv_cli_place_command = {
+  .name = "place",
+  .usage = "FILE",
+  .summary = N_ ("Print each node's device as TensorFlow would, then the copies"),
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .takes_log_alone = TRUE,
+  .takes_placer = TRUE,
+  .option_sets = option_sets,
+  .run = run_command,
+};

@@ -1,10 +1,35 @@
 #include <string.h>
 
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-command.h"
 #include "core/formats/pv-npy.h"
 #include "core/formats/pv-trace.h"
 #include "core/formats/pv-value-json.h"
 #include "core/jobs/pv-run.h"
+
+static char *trace;
+
+static const GOptionEntry run_entries[] = {
+  {
+      .long_name = "trace",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_FILENAME,
+      .arg_data = &trace,
+      .description = N_ ("run: write the timeline, for Perfetto"),
+      .arg_description = "OUT.json",
+  },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+refuse_run_option (const char *option, GError **error)
+{
+  return pv_fail (error, PV_ERROR_USAGE, _ ("only run takes %s"), option);
+}
+
+const PvCliOptionSet pv_cli_run_options = {
+  .entries = run_entries,
+  .refuse = refuse_run_option,
+};
 
 static void
 log_lines (GArray *lines, gpointer data)
@@ -89,14 +114,18 @@ check_outputs (const PvCli *cli, GError **error)
       if (equals && !pv_read_files_check_output (read_files, equals + 1, PV_CONTENT_TENSOR, error))
         return FALSE;
     }
-  return !cli->trace || pv_read_files_check_output (read_files, cli->trace, PV_CONTENT_OTHER, error);
+  return !trace || pv_read_files_check_output (read_files, trace, PV_CONTENT_OTHER, error);
 }
 
-gboolean
-pv_cli_run (PvCli *cli, GError **error)
+static gboolean
+run_command (PvCli *cli, GError **error)
 {
   PvRunOptions options = {
-    .n_steps = (guint) MAX (cli->repeat, 1), g_random_int (), log_lines, pv_cli_show_progress, cli
+    .n_steps = pv_cli_get_repeat (1),
+    .seed = g_random_int (),
+    .log = log_lines,
+    .progress = pv_cli_show_progress,
+    .data = cli,
   };
   g_autoptr (PvRun) run = NULL;
 
@@ -115,5 +144,23 @@ pv_cli_run (PvCli *cli, GError **error)
   if (cli->json)
     add_results_to_json (cli, run);
   return save_results (cli->options.fetches, run, error)
-         && (!cli->trace || pv_trace_write (cli->trace, run->timeline, error));
+         && (!trace || pv_trace_write (trace, run->timeline, error));
 }
+
+static const PvCliOptionSet *const option_sets[] = {
+  &pv_cli_repeat_options,
+  &pv_cli_run_options,
+  &pv_cli_measure_options,
+  NULL,
+};
+
+const PvCliCommand pv_cli_run_command = {
+  .name = "run",
+  .usage = "FILE",
+  .summary = N_ ("Run the step, and print its log and results"),
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .takes_placer = TRUE,
+  .option_sets = option_sets,
+  .run = run_command,
+};

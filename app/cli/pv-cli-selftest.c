@@ -1,4 +1,4 @@
-#include "app/cli/pv-cli.h"
+#include "app/cli/pv-cli-command.h"
 #include "core/run/pv-conformance.h"
 #include "core/run/pv-copy-route.h"
 
@@ -162,8 +162,8 @@ is_wanted (const PvCli *cli, const PvPhysicalDevice *device)
   return !cli->options.machine && !cli->options.visible;
 }
 
-gboolean
-pv_cli_selftest (PvCli *cli, GError **error)
+static gboolean
+run_command (PvCli *cli, GError **error)
 {
   const PvHardware *hardware = pv_hardware_discover (TRUE);
   g_autoptr (GArray) subjects = g_array_new (FALSE, FALSE, sizeof (Subject));
@@ -180,3 +180,10 @@ pv_cli_selftest (PvCli *cli, GError **error)
   pv_cli_list_missing (cli, hardware->missing_backends);
   return TRUE;
 }
+
+const PvCliCommand pv_cli_selftest_command = {
+  .name = "selftest",
+  .usage = "",
+  .summary = N_ ("Check every primitive on this computer's devices, and the copies between them"),
+  .run = run_command,
+};

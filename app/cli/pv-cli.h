@@ -13,22 +13,6 @@ typedef enum
   PV_EXIT_USAGE = 2,  /* or a file cannot be read or written */
 } PvExit;
 
-#define PV_CLI_UNSET G_MININT
-
-/* The options of export, as they were typed. */
-typedef struct
-{
-  GStrv expand;
-  GStrv set_aside;
-  gboolean step_only;
-  gboolean whole;
-  gboolean boundaries_only;
-  gboolean dark;
-  char *scale;
-  char *colour_by;
-  char *table;
-} PvCliExport;
-
 typedef struct
 {
   PvOptions options;
@@ -38,29 +22,9 @@ typedef struct
   json_t *json;         /* the object that is printed at the end; NULL without --json */
   PvExit status;
 
-  /* Options of single commands. */
-  char *output;
-  PvCliExport export;
-  int repeat; /* PV_CLI_UNSET unless it is given */
-  char *trace;
-  gboolean measures;
-  gboolean bakes;
-  char *max_copy_bytes;
-
   gint64 quiet_until; /* when progress is next worth showing */
   gboolean shows_progress;
 } PvCli;
-
-/* An @error is one of usage or of a file. Failures of the graph go through pv_cli_fail(). */
-gboolean pv_cli_devices (PvCli *cli, GError **error);
-gboolean pv_cli_place (PvCli *cli, GError **error);
-gboolean pv_cli_explain (PvCli *cli, GError **error);
-gboolean pv_cli_run (PvCli *cli, GError **error);
-gboolean pv_cli_compare (PvCli *cli, GError **error);
-gboolean pv_cli_export (PvCli *cli, GError **error);
-gboolean pv_cli_selftest (PvCli *cli, GError **error);
-
-gboolean pv_cli_calibrate (PvCli *cli, GError **error);
 
 /* Measures the step and lets a cost placer change the study, where the options say so. */
 gboolean pv_cli_choose_placement (PvCli *cli, GError **error);

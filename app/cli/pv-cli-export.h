@@ -1,0 +1,21 @@
+/* The work of the command export, which is left out of a build without Pango and Graphviz. */
+#pragma once
+
+#include "app/cli/pv-cli-command.h"
+
+/* The options of export, as they were typed. */
+typedef struct
+{
+  GStrv expand;
+  GStrv set_aside;
+  gboolean step_only;
+  gboolean whole;
+  gboolean boundaries_only;
+  gboolean dark;
+  char *scale;
+  char *colour_by;
+  char *table;
+} PvCliExport;
+
+/* Writes the study to the file that -o names. An @error is one of usage or of that file. */
+gboolean pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error);
