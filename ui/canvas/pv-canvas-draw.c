@@ -10,6 +10,8 @@ start_paint (PvCanvas *self)
 {
   const PvTimeline *timeline = pv_runner_get_timeline (self->runner);
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
+  gboolean is_run_on_show =
+      timeline && picture && pv_placement_is_alike (timeline->placement, picture->study->placement);
 
   return (PvPaint){
     .labels = self->labels,
@@ -20,9 +22,7 @@ start_paint (PvCanvas *self)
     .is_cramped = self->viewport.height < MIN_HEIGHT_FOR_FULL_LEGEND * self->viewport.text_scale,
     .is_selected = pv_graph_view_get_selected (self->graph_view),
     .holds_selected = pv_graph_view_get_holds_selected (self->graph_view),
-    .peaks = timeline && picture && pv_placement_is_alike (timeline->placement, picture->study->placement)
-                 ? timeline->peaks
-                 : NULL,
+    .peaks = is_run_on_show ? timeline->peaks : NULL,
   };
 }
 
@@ -35,10 +35,15 @@ find_legend (PvCanvas *self, PvLegendPlace place)
 
   legend.width *= self->viewport.text_scale;
   legend.height *= self->viewport.text_scale;
-  legend.x = place == PV_LEGEND_RIGHT ? self->viewport.width - legend.width - LEGEND_MARGIN : LEGEND_MARGIN;
-  legend.y = place == PV_LEGEND_TOP_LEFT ? LEGEND_MARGIN
-                                         : self->viewport.height - legend.height - LEGEND_MARGIN
-                                               - (place == PV_LEGEND_RIGHT ? ZOOM_BAR_HEIGHT : 0);
+  legend.x = LEGEND_MARGIN;
+  legend.y = self->viewport.height - legend.height - LEGEND_MARGIN;
+  if (place == PV_LEGEND_TOP_LEFT)
+    legend.y = LEGEND_MARGIN;
+  else if (place == PV_LEGEND_RIGHT)
+    {
+      legend.x = self->viewport.width - legend.width - LEGEND_MARGIN;
+      legend.y -= ZOOM_BAR_HEIGHT;
+    }
   return legend;
 }
 

@@ -87,6 +87,7 @@ activate_shortcut (GtkWidget *widget, guint key, GdkModifierType modifiers)
 static gboolean
 key_press (GtkWidget *widget, GdkEventKey *event)
 {
+  /* In the order of their keys: left, up, right and down. */
   static const PvPoint directions[] = { { -1, 0 }, { 0, -1 }, { 1, 0 }, { 0, 1 } };
   PvCanvas *self = PV_CANVAS (widget);
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);

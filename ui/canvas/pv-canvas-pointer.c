@@ -5,6 +5,7 @@
 #define DRAG_THRESHOLD 4
 #define SCROLL_STEP 70
 #define ZOOM_STEP 1.2
+#define BAND_LINE_WIDTH 1.2
 
 /* The inside of an open group is background, like the root's: only its title stands for it. */
 static gboolean
@@ -21,7 +22,6 @@ press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *eve
   gboolean on_toggle = is_group && pv_rect_contains (pv_box_get_toggle (box), self->drag.start);
   gboolean extends = (event->state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK)) != 0;
   guint item = box->item;
-
   gboolean is_double = event->type == GDK_2BUTTON_PRESS;
 
   if (!is_double && pv_canvas_begin_wire (self))
@@ -51,9 +51,10 @@ press_secondary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *e
 {
   guint item = pv_layout_pick (layout, self->drag.start)->item;
 
+  /* The root stands for the background, where a click selects nothing. */
   if (!pv_graph_view_get_selected (self->graph_view)[item]
       && !pv_graph_view_get_holds_selected (self->graph_view)[item])
-    pv_graph_view_select (self->graph_view, &item, item != PV_ROOT, FALSE);
+    pv_graph_view_select (self->graph_view, &item, item == PV_ROOT ? 0 : 1, FALSE);
   pv_canvas_request_menu (self, (const GdkEvent *) event);
 }
 
@@ -128,7 +129,10 @@ move_selection (PvCanvas *self, const PvPicture *picture)
       (PvPoint){ self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y });
   g_clear_pointer (&self->drag.latest, pv_document_unref);
   self->drag.latest = pv_document_ref (moved);
-  (continues ? pv_workspace_amend : pv_workspace_edit) (workspace, moved);
+  if (continues)
+    pv_workspace_amend (workspace, moved);
+  else
+    pv_workspace_edit (workspace, moved);
 }
 
 static void
@@ -194,7 +198,7 @@ finish_drag (PvCanvas *self, const PvLayout *layout, GdkModifierType modifiers)
     pv_canvas_finish_wire (self, modifiers);
   else if (self->drag.kind != PV_DRAG_NONE && !self->drag.has_moved
            && !(modifiers & (GDK_SHIFT_MASK | GDK_CONTROL_MASK | GDK_BUTTON2_MASK)))
-    pv_graph_view_select (self->graph_view, &item, !is_background (box, self->drag.start), FALSE);
+    pv_graph_view_select (self->graph_view, &item, is_background (box, self->drag.start) ? 0 : 1, FALSE);
 }
 
 static gboolean
@@ -240,7 +244,7 @@ pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint)
     pv_canvas_paint_wire (self, paint);
   else if (self->drag.kind == PV_DRAG_BAND)
     paint->painter->box (paint->painter, pv_rect_between (self->drag.start, self->drag.now), 0, PV_NO_COLOUR,
-                         (PvStroke){ paint->theme->selection, 1.2 / paint->zoom, PV_LINE_SOLID });
+                         (PvStroke){ paint->theme->selection, BAND_LINE_WIDTH / paint->zoom, PV_LINE_SOLID });
 }
 
 void

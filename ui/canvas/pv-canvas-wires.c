@@ -8,11 +8,27 @@
 #define PORT_REACH_PIXELS 9
 #define MIN_ZOOM_FOR_PORTS 0.45
 #define MAX_NODES_WITH_ALL_PORTS 100
+#define PORT_LINE_WIDTH 1.4
+#define WIRE_WIDTH 1.8
+
+/* Where a node goes that has not been given a place, as shares of the view. */
+#define DEFAULT_PLACE_X 0.4
+#define DEFAULT_PLACE_Y 0.25
 
 static const PvNode *
 get_node (const PvLayout *layout, const PvBox *box)
 {
   return layout->tree->typing->graph->nodes[layout->tree->items[box->item].node];
+}
+
+/* The inputs of a node of a function cannot be changed, and only a top-level node can be read. */
+static gboolean
+can_be_wired (const PvLayout *layout, const PvBox *box, gboolean is_output)
+{
+  const PvGraph *graph = layout->tree->typing->graph;
+  guint node = layout->tree->items[box->item].node;
+
+  return is_output ? pv_graph_is_top_level (graph, node) : pv_graph_is_editable (graph, node);
 }
 
 /* The nearest port within reach of @point. */
@@ -23,7 +39,10 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
   double reach = PORT_REACH_PIXELS / self->viewport.zoom;
 
   *socket = (PvSocket){ 0 };
-  for (guint i = 1; i < layout->boxes->len && self->viewport.zoom >= MIN_ZOOM_FOR_PORTS; i++)
+  if (self->viewport.zoom < MIN_ZOOM_FOR_PORTS)
+    return FALSE;
+
+  for (guint i = 1; i < layout->boxes->len; i++)
     {
       const PvBox *box = pv_layout_get_box (layout, i);
 
@@ -32,12 +51,11 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
         for (guint port = 0; port < pv_layout_count_ports (layout, box, is_output); port++)
           {
             PvPoint centre = pv_layout_get_port (layout, box, is_output, port);
+            double distance = hypot (centre.x - point.x, centre.y - point.y);
 
-            if (hypot (centre.x - point.x, centre.y - point.y) > reach
-                || !(is_output ? pv_graph_is_top_level : pv_graph_is_editable) (
-                    layout->tree->typing->graph, layout->tree->items[box->item].node))
+            if (distance > reach || !can_be_wired (layout, box, is_output))
               continue;
-            reach = hypot (centre.x - point.x, centre.y - point.y);
+            reach = distance;
             *socket = (PvSocket){ g_intern_string (get_node (layout, box)->name), is_output, (int) port };
             *at = centre;
           }
@@ -51,14 +69,14 @@ pv_canvas_begin_wire (PvCanvas *self)
 {
   const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   const PvGraph *graph = layout->tree->typing->graph;
-  const PvEdge *edge;
+  const PvEdge *edge = NULL;
 
   if (!pick_port (self, self->drag.start, &self->drag.fixed, &self->drag.fixed_at))
     return FALSE;
 
-  edge = self->drag.fixed.is_output ? NULL
-                                    : pv_graph_get_input (graph, pv_graph_find (graph, self->drag.fixed.node),
-                                                          (guint) self->drag.fixed.port);
+  if (!self->drag.fixed.is_output)
+    edge = pv_graph_get_input (graph, pv_graph_find (graph, self->drag.fixed.node),
+                               (guint) self->drag.fixed.port);
   if (edge && !pv_edge_is_control (edge) && !pv_tree_hides (layout->tree, edge->from))
     {
       PvRect source = pv_layout_get_box_of_node (layout, edge->from)->rect;
@@ -124,12 +142,21 @@ pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
   else if (!other.node && !loosened.node)
     pv_canvas_ask_for_node_at (self, self->drag.now, self->drag.fixed);
   else
-    pv_workspace_try_edit (
-        pv_graph_view_get_workspace (self->graph_view),
-        pv_drawing_connect (self->graph_view,
-                            (PvInput){ other.node ? from.node : NULL, is_control ? PV_CONTROL : from.port },
-                            to, loosened, &error),
-        &error);
+    {
+      PvInput source = { .node = other.node ? from.node : NULL, .port = is_control ? PV_CONTROL : from.port };
+      PvDocument *document = pv_drawing_connect (self->graph_view, source, to, loosened, &error);
+
+      pv_workspace_try_edit (pv_graph_view_get_workspace (self->graph_view), document, &error);
+    }
+}
+
+static void
+paint_port (const PvPaint *paint, PvPoint centre, PvColour fill, PvColour outline)
+{
+  PvStroke stroke = { .colour = outline, .width = PORT_LINE_WIDTH, .style = PV_LINE_SOLID };
+
+  paint->painter->box (paint->painter, pv_rect_around (centre, 2 * PORT_RADIUS, 2 * PORT_RADIUS), PORT_RADIUS,
+                       fill, stroke);
 }
 
 static void
@@ -144,12 +171,11 @@ paint_box_ports (const PvPaint *paint, const PvBox *box, gboolean shows_all)
         PvColour colour = pv_paint_get_shade_colour (paint, paint->picture->shading.shades[node]);
         gboolean is_loose = !is_output && !pv_graph_get_input (paint->picture->study->graph, node, port);
 
-        if (is_loose || (is_output && shows_all))
-          paint->painter->box (paint->painter,
-                               pv_rect_around (pv_layout_get_port (layout, box, is_output, port),
-                                               2 * PORT_RADIUS, 2 * PORT_RADIUS),
-                               PORT_RADIUS, is_loose ? paint->theme->background : colour,
-                               (PvStroke){ is_loose ? paint->theme->error : colour, 1.4, PV_LINE_SOLID });
+        if (is_loose)
+          paint_port (paint, pv_layout_get_port (layout, box, is_output, port), paint->theme->background,
+                      paint->theme->error);
+        else if (is_output && shows_all)
+          paint_port (paint, pv_layout_get_port (layout, box, is_output, port), colour, colour);
       }
 }
 
@@ -177,9 +203,13 @@ pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint)
 {
   PvPoint from = self->drag.fixed.is_output ? self->drag.fixed_at : self->drag.now,
           to = self->drag.fixed.is_output ? self->drag.now : self->drag.fixed_at;
+  PvStretch ends[] = {
+    { from.x, from.y, from.y },
+    { to.x, to.y, to.y },
+  };
 
-  pv_paint_arrow (paint, (PvStretch[]){ { from.x, from.y, from.y }, { to.x, to.y, to.y } }, 2, FALSE,
-                  (PvStroke){ paint->theme->selection, 1.8, PV_LINE_SOLID });
+  pv_paint_arrow (paint, ends, G_N_ELEMENTS (ends), FALSE,
+                  (PvStroke){ paint->theme->selection, WIRE_WIDTH, PV_LINE_SOLID });
 }
 
 static void
@@ -205,8 +235,8 @@ pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket)
 static PvPoint
 get_default_place (PvCanvas *self)
 {
-  return pv_viewport_to_picture (&self->viewport,
-                                 (PvPoint){ self->viewport.width * 0.4, self->viewport.height * 0.25 });
+  return pv_viewport_to_picture (&self->viewport, (PvPoint){ self->viewport.width * DEFAULT_PLACE_X,
+                                                             self->viewport.height * DEFAULT_PLACE_Y });
 }
 
 void

@@ -59,12 +59,18 @@ find_start (const PvLayout *layout)
   return start;
 }
 
+static PvPoint
+get_middle_pixel (PvCanvas *self)
+{
+  return (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 };
+}
+
 /* Needs both a picture and a size, which come in either order. */
 static void
 show_first_view (PvCanvas *self)
 {
   const PvView *view = pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view));
-  PvPoint middle = { self->viewport.width / 2, self->viewport.height / 2 };
+  PvPoint middle = get_middle_pixel (self);
 
   if (!self->needs_first_view || !pv_graph_view_get_layout (self->graph_view)
       || pv_graph_view_is_busy (self->graph_view) || self->viewport.width <= 1)
@@ -87,10 +93,10 @@ static void
 picture_changed_cb (PvCanvas *self)
 {
   const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
-  guint anchor = layout && self->anchor
-                     ? GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, self->anchor))
-                     : PV_ROOT;
+  guint anchor = PV_ROOT;
 
+  if (layout && self->anchor)
+    anchor = GPOINTER_TO_UINT (g_hash_table_lookup (layout->tree->groups, self->anchor));
   if (anchor != PV_ROOT)
     {
       PvRect rect = pv_layout_get_box_of (layout, anchor)->rect;
@@ -105,8 +111,10 @@ picture_changed_cb (PvCanvas *self)
         pv_canvas_fit (self);
     }
   if (!layout)
-    pv_canvas_end_drag (self);
-  self->needs_first_view |= !layout;
+    {
+      pv_canvas_end_drag (self);
+      self->needs_first_view = TRUE;
+    }
   show_first_view (self);
   pv_canvas_view_changed (self);
 }
@@ -125,7 +133,8 @@ measure_selection (PvCanvas *self, PvRect *bounds, PvRect *topmost)
       if (!pv_graph_view_get_selected (self->graph_view)[box->item]
           && !pv_graph_view_get_holds_selected (self->graph_view)[box->item])
         continue;
-      *topmost = found && topmost->y <= box->rect.y ? *topmost : box->rect;
+      if (!found || box->rect.y < topmost->y)
+        *topmost = box->rect;
       *bounds = found ? pv_rect_union (*bounds, box->rect) : box->rect;
       found = TRUE;
     }
@@ -148,7 +157,8 @@ reveal_requested_cb (PvCanvas *self)
 GdkRectangle
 pv_canvas_get_selection_area (PvCanvas *self)
 {
-  GdkRectangle all = { 0, 0, (int) self->viewport.width, (int) self->viewport.height }, area;
+  GdkRectangle all = { 0, 0, (int) self->viewport.width, (int) self->viewport.height };
+  GdkRectangle area;
   PvRect bounds, topmost;
 
   if (measure_selection (self, &bounds, &topmost))
@@ -172,15 +182,14 @@ pv_canvas_get_viewport (PvCanvas *self)
 void
 pv_canvas_set_zoom (PvCanvas *self, double zoom)
 {
-  pv_viewport_zoom_at (&self->viewport, (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 },
-                       zoom);
+  pv_viewport_zoom_at (&self->viewport, get_middle_pixel (self), zoom);
   pv_canvas_view_changed (self);
 }
 
 void
 pv_canvas_centre_on (PvCanvas *self, PvPoint point)
 {
-  pv_viewport_put (&self->viewport, point, (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 });
+  pv_viewport_put (&self->viewport, point, get_middle_pixel (self));
   pv_canvas_view_changed (self);
 }
 
@@ -221,28 +230,30 @@ pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, 
 {
   PvCanvas *self = PV_CANVAS (widget);
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
-  const PvBox *box =
-      picture ? pv_layout_pick (picture->layout, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }))
-              : NULL;
+  PvPoint pixel = { .x = x, .y = y };
+  const PvBox *box;
   g_autofree char *details = NULL;
   g_autofree char *markup = NULL;
   const PvItem *item;
   guint shade;
 
-  if (!box || self->drag.kind != PV_DRAG_NONE || gtk_grab_get_current ())
+  if (!picture || self->drag.kind != PV_DRAG_NONE || gtk_grab_get_current ())
     return FALSE;
-  if (pv_canvas_has_legend_at (self, (PvPoint){ x, y }))
+  if (pv_canvas_has_legend_at (self, pixel))
     {
       gtk_tooltip_set_text (tooltip, _ ("Click to pick out these nodes"));
-      return pv_canvas_pick_legend (self, (PvPoint){ x, y }, &shade);
+      return pv_canvas_pick_legend (self, pixel, &shade);
     }
+
+  box = pv_layout_pick (picture->layout, pv_viewport_to_picture (&self->viewport, pixel));
   if (box->is_open)
     return FALSE;
 
   item = &picture->layout->tree->items[box->item];
-  details = item->kind == PV_ITEM_GROUP
-                ? g_strdup (_ ("Double-click to open; right-click to choose a device."))
-                : pv_study_dup_reason (picture->study, item->node);
+  if (item->kind == PV_ITEM_GROUP)
+    details = g_strdup (_ ("Double-click to open; right-click to choose a device."));
+  else
+    details = pv_study_dup_reason (picture->study, item->node);
   markup = g_markup_printf_escaped ("<b>%s</b>\n%s", item->name, details);
   gtk_tooltip_set_markup (tooltip, markup);
   return TRUE;

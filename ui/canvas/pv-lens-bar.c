@@ -6,6 +6,7 @@
 #include "ui/widgets/pv-widget.h"
 
 #define MAX_CHARACTERS 60
+#define SPACING 4
 
 typedef enum
 {
@@ -22,11 +23,12 @@ static const struct
   const char *end_action;
   const char *end_name;
 } lenses[N_LENSES] = {
-  [LENS_STEP] = { "win.step-only", N_ ("Show what is outside the step") },
-  [LENS_BOUNDARIES] = { "win.boundaries-only", N_ ("Show what is between the boundaries") },
-  [LENS_ASIDE] = { "win.bring-back", N_ ("Bring back what was set aside") },
-  [LENS_ISOLATED] = { "win.end-isolation", N_ ("End the isolation") },
-  [LENS_HIGHLIGHT] = { "win.end-highlight", N_ ("End the highlight") },
+  [LENS_STEP] = { .end_action = "win.step-only", .end_name = N_ ("Show what is outside the step") },
+  [LENS_BOUNDARIES] = { .end_action = "win.boundaries-only",
+                        .end_name = N_ ("Show what is between the boundaries") },
+  [LENS_ASIDE] = { .end_action = "win.bring-back", .end_name = N_ ("Bring back what was set aside") },
+  [LENS_ISOLATED] = { .end_action = "win.end-isolation", .end_name = N_ ("End the isolation") },
+  [LENS_HIGHLIGHT] = { .end_action = "win.end-highlight", .end_name = N_ ("End the highlight") },
 };
 
 struct _PvLensBar
@@ -55,27 +57,28 @@ describe (Lens lens, const PvFilter *filter, const PvPicture *picture)
     case LENS_ASIDE:
       return names ? g_strdup_printf (_ ("Set aside: %s"), names) : NULL;
     case LENS_ISOLATED:
-      return names ? g_strdup_printf (
-                 ngettext ("Within %u edge of %s", "Within %u edges of %s", filter->radius), filter->radius,
-                 names)
-                   : NULL;
-    default:
+      if (!names)
+        return NULL;
+      return g_strdup_printf (ngettext ("Within %u edge of %s", "Within %u edges of %s", filter->radius),
+                              filter->radius, names);
+    case LENS_HIGHLIGHT:
       return pv_highlight_dup_title (&picture->overlay.highlight, picture->study);
+    case N_LENSES:
+      break;
     }
+  g_return_val_if_reached (NULL);
 }
 
 static void
 update (PvLensBar *self)
 {
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
+  const PvView *view = pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view));
   gboolean has_any = FALSE;
 
   for (Lens lens = 0; lens < N_LENSES; lens++)
     {
-      g_autofree char *text =
-          picture ? describe (
-              lens, &pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view))->filter, picture)
-                  : NULL;
+      g_autofree char *text = picture ? describe (lens, &view->filter, picture) : NULL;
 
       if (text)
         gtk_label_set_text (self->labels[lens], text);
@@ -119,13 +122,13 @@ add_button (GtkContainer *row, const char *icon, const char *action, const char 
 static void
 pv_lens_bar_init (PvLensBar *self)
 {
-  g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 4, NULL);
+  g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", SPACING, NULL);
   for (Lens lens = 0; lens < N_LENSES; lens++)
     {
       GtkContainer *row = g_object_new (GTK_TYPE_BOX, "halign", GTK_ALIGN_CENTER, NULL);
 
       self->labels[lens] = g_object_new (GTK_TYPE_LABEL, "visible", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                                         "max-width-chars", MAX_CHARACTERS, "margin-end", 4, NULL);
+                                         "max-width-chars", MAX_CHARACTERS, "margin-end", SPACING, NULL);
       gtk_container_add (row, GTK_WIDGET (self->labels[lens]));
       if (lens == LENS_ISOLATED)
         {

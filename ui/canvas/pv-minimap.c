@@ -106,16 +106,23 @@ pv_minimap_motion_notify (GtkWidget *widget, GdkEventMotion *event)
   return go_to (PV_MINIMAP (widget), event->x, event->y);
 }
 
-static void
-view_changed_cb (PvMinimap *self)
+static gboolean
+is_needed (PvMinimap *self)
 {
   const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   PvRect view = pv_rect_grow (pv_viewport_get_visible (pv_canvas_get_viewport (self->canvas)), SLACK);
-  PvRect seen = layout ? pv_rect_intersect (view, layout->bounds) : view;
+  PvRect seen;
 
-  gtk_widget_set_visible (GTK_WIDGET (self), layout && layout->boxes->len > FEW_BOXES
-                                                 && (seen.width < layout->bounds.width - 1
-                                                     || seen.height < layout->bounds.height - 1));
+  if (!layout || layout->boxes->len <= FEW_BOXES)
+    return FALSE;
+  seen = pv_rect_intersect (view, layout->bounds);
+  return seen.width < layout->bounds.width - 1 || seen.height < layout->bounds.height - 1;
+}
+
+static void
+view_changed_cb (PvMinimap *self)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self), is_needed (self));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 

@@ -10,7 +10,18 @@
 
 #define GAUGE_INTERVAL_MS 50
 #define BAR_HEIGHT 18
-#define N_COLUMNS 5
+#define SECTION_GAP 12
+#define NANOSECONDS_IN_MS 1e6
+
+enum
+{
+  COLUMN_DEVICE,
+  COLUMN_BAR,
+  COLUMN_COMPUTING,
+  COLUMN_COPYING,
+  COLUMN_TOTAL,
+  N_COLUMNS,
+};
 
 struct _PvCompareDialog
 {
@@ -63,7 +74,7 @@ static GtkWidget *
 add_text (PvCompareDialog *self, int column, int width, const char *text, const char *style)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "visible", TRUE, "label", text, "xalign",
-                                   column > 1 ? 1.0 : 0.0, "wrap", width > 1, NULL);
+                                   column > COLUMN_BAR ? 1.0 : 0.0, "wrap", width > 1, NULL);
 
   if (style)
     pv_style_set_class (label, style, TRUE);
@@ -82,13 +93,13 @@ add_times (PvCompareDialog *self, const PvTrial *trial, const PvPhaseTimes *time
 
   g_object_set_data_full (G_OBJECT (area), "bar", g_memdup2 (&bar, sizeof bar), g_free);
   g_signal_connect (area, "draw", G_CALLBACK (draw_bar_cb), g_object_get_data (G_OBJECT (area), "bar"));
-  add_text (self, 0, 1, self->study->machine->devices[trial->device].label, NULL);
-  gtk_grid_attach (self->chart, area, 1, self->n_rows, 1, 1);
+  add_text (self, COLUMN_DEVICE, 1, self->study->machine->devices[trial->device].label, NULL);
+  gtk_grid_attach (self->chart, area, COLUMN_BAR, self->n_rows, 1, 1);
   for (guint i = 0; i < G_N_ELEMENTS (figures); i++)
     {
-      g_autofree char *text = pv_text_duration (figures[i] * 1e6);
+      g_autofree char *text = pv_text_duration (figures[i] * NANOSECONDS_IN_MS);
 
-      add_text (self, 2 + (int) i, 1, text, NULL);
+      add_text (self, COLUMN_COMPUTING + (int) i, 1, text, NULL);
     }
   self->n_rows++;
 }
@@ -98,28 +109,32 @@ add_phase (PvCompareDialog *self, const GArray *trials, gboolean is_set_up)
 {
   PvLongest longest = pv_compare_find_longest (trials);
 
-  gtk_widget_set_margin_top (
-      add_text (self, 0, 2, is_set_up ? _ ("Set-up, once") : _ ("Each step"), "heading"), is_set_up ? 12 : 0);
-  if (!is_set_up)
+  if (is_set_up)
+    gtk_widget_set_margin_top (add_text (self, COLUMN_DEVICE, 2, _ ("Set-up, once"), "heading"), SECTION_GAP);
+  else
     {
-      add_text (self, 2, 1, _ ("Computing"), "heading");
-      add_text (self, 3, 1, _ ("Copying"), "heading");
-      add_text (self, 4, 1, _ ("Total"), "heading");
+      add_text (self, COLUMN_DEVICE, 2, _ ("Each step"), "heading");
+      add_text (self, COLUMN_COMPUTING, 1, _ ("Computing"), "heading");
+      add_text (self, COLUMN_COPYING, 1, _ ("Copying"), "heading");
+      add_text (self, COLUMN_TOTAL, 1, _ ("Total"), "heading");
     }
   self->n_rows++;
 
-  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
-       trial++)
+  for (guint i = 0; i < trials->len; i++)
     {
-      if (trial->is_measured)
-        add_times (self, trial, is_set_up ? &trial->set_up : &trial->step,
-                   is_set_up ? longest.set_up : longest.step);
+      const PvTrial *trial = &g_array_index (trials, PvTrial, i);
+
+      if (trial->is_measured && is_set_up)
+        add_times (self, trial, &trial->set_up, longest.set_up);
+      else if (trial->is_measured)
+        add_times (self, trial, &trial->step, longest.step);
       if (!trial->remark || is_set_up)
         continue;
       if (!trial->is_measured)
         gtk_widget_set_valign (
-            add_text (self, 0, 1, self->study->machine->devices[trial->device].label, NULL), GTK_ALIGN_START);
-      add_text (self, 1, N_COLUMNS - 1, trial->remark, "dim-label");
+            add_text (self, COLUMN_DEVICE, 1, self->study->machine->devices[trial->device].label, NULL),
+            GTK_ALIGN_START);
+      add_text (self, COLUMN_BAR, N_COLUMNS - 1, trial->remark, "dim-label");
       self->n_rows++;
     }
 }

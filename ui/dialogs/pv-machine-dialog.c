@@ -50,6 +50,7 @@ enum
   EARLIER,
   LATER,
   REMOVE,
+  N_COLUMNS,
 };
 
 static const PvFileKind machine_files[] = { { N_ ("Machine files"), "*.json" }, { 0 } };
@@ -74,6 +75,27 @@ apply (PvMachineDialog *self, PvMachine *machine, GError **error)
   schedule_rebuild (self);
 }
 
+static PvMachine *
+carry_out (RowCommand command, const PvMachine *machine, const PvDevice *device, GtkWidget *button,
+           GError **error)
+{
+  switch (command)
+    {
+    case ROW_SHOW:
+      return pv_machine_show (machine, device, gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (button)),
+                              error);
+    case ROW_EARLIER:
+      return pv_machine_move (machine, device, TRUE, error);
+    case ROW_LATER:
+      return pv_machine_move (machine, device, FALSE, error);
+    case ROW_REMOVE:
+      return pv_machine_remove (machine, device, error);
+    case ROW_ADD_GPU:
+      return pv_machine_add_gpu (machine, device, error);
+    }
+  g_return_val_if_reached (NULL);
+}
+
 static void
 row_clicked_cb (GtkWidget *button, PvMachineDialog *self)
 {
@@ -86,17 +108,7 @@ row_clicked_cb (GtkWidget *button, PvMachineDialog *self)
   if (self->rebuild_source)
     return;
 
-  if (command == ROW_SHOW)
-    apply (
-        self,
-        pv_machine_show (machine, device, gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (button)), &error),
-        &error);
-  else if (command == ROW_REMOVE)
-    apply (self, pv_machine_remove (machine, device, &error), &error);
-  else if (command == ROW_ADD_GPU)
-    apply (self, pv_machine_add_gpu (machine, device, &error), &error);
-  else
-    apply (self, pv_machine_move (machine, device, command == ROW_EARLIER, &error), &error);
+  apply (self, carry_out (command, machine, device, button, &error), &error);
 }
 
 static void
@@ -133,8 +145,13 @@ static void
 add_control (PvMachineDialog *self, GtkWidget *button, int column, int row, RowCommand command,
              const PvDevice *device)
 {
-  const char *const names[] = { _ ("Show %s"), _ ("Move %s up"), _ ("Move %s down"), _ ("Remove %s"),
-                                _ ("Add a GPU beside %s") };
+  const char *const names[] = {
+    [ROW_SHOW] = _ ("Show %s"),
+    [ROW_EARLIER] = _ ("Move %s up"),
+    [ROW_LATER] = _ ("Move %s down"),
+    [ROW_REMOVE] = _ ("Remove %s"),
+    [ROW_ADD_GPU] = _ ("Add a GPU beside %s"),
+  };
   g_autoptr (GString) name = g_string_new (names[command]);
 
   g_string_replace (name, "%s", device->label, 1);
@@ -143,7 +160,7 @@ add_control (PvMachineDialog *self, GtkWidget *button, int column, int row, RowC
   g_object_set_data (G_OBJECT (button), "command", GUINT_TO_POINTER (command));
   g_object_set_data (G_OBJECT (button), "device", (gpointer) device);
   g_signal_connect (button, "clicked", G_CALLBACK (row_clicked_cb), self);
-  gtk_grid_attach (self->logical, button, column, row, command == ROW_ADD_GPU ? 3 : 1, 1);
+  gtk_grid_attach (self->logical, button, column, row, command == ROW_ADD_GPU ? N_COLUMNS - EARLIER : 1, 1);
 }
 
 static void
@@ -173,10 +190,13 @@ add_device (PvMachineDialog *self, const PvDevice *physical, int row)
   g_autofree char *renumbering = logical
                                      ? pv_device_dup_renumbering (logical)
                                      : g_strdup_printf (_ ("physical %s %d"), type, physical->physical_index);
-  g_autofree char *text =
-      g_strconcat (renumbering ? renumbering : "", renumbering ? "; " : "", physical->description, NULL);
+  g_autofree char *text = renumbering ? g_strconcat (renumbering, "; ", physical->description, NULL)
+                                      : g_strdup (physical->description);
 
-  add_label (self, logical ? logical->label : _ ("Hidden"), logical ? "heading" : "dim-label", LABEL, row, 1);
+  if (logical)
+    add_label (self, logical->label, "heading", LABEL, row, 1);
+  else
+    add_label (self, _ ("Hidden"), "dim-label", LABEL, row, 1);
   add_backend_choice (self, physical, row);
   add_label (self, text, "dim-label", DESCRIPTION, row, 1);
   gtk_grid_attach (self->logical, pv_rates_button_new_for_device (self->workspace, physical), RATES, row, 1,
@@ -205,7 +225,9 @@ compare_places (gconstpointer a, gconstpointer b, gpointer machine)
 {
   const PvDevice *x = pv_machine_find_logical (machine, a), *y = pv_machine_find_logical (machine, b);
 
-  return x && y ? (int) (x - y) : !x - !y;
+  if (x && y)
+    return (int) (x - y);
+  return (x == NULL) - (y == NULL);
 }
 
 /* The devices from @first up to @end that are in the task of @first. Returns the next row. */
@@ -233,9 +255,10 @@ add_task (PvMachineDialog *self, const PvDevice *first, const PvDevice *end, int
 static void
 add_links (PvMachineDialog *self, int row)
 {
+  PvRouteKind end = get_machine (self)->has_several_tasks ? PV_N_ROUTES : PV_ROUTE_NETWORK;
+
   add_label (self, _ ("Links"), "section", SHOWN, row++, EARLIER);
-  for (PvRouteKind route = 0;
-       route < (get_machine (self)->has_several_tasks ? PV_N_ROUTES : PV_ROUTE_NETWORK); route++, row++)
+  for (PvRouteKind route = 0; route < end; route++, row++)
     {
       add_label (self, _ (pv_routes[route].title), "heading", LABEL, row, 2);
       gtk_grid_attach (self->logical, pv_rates_button_new_for_link (self->workspace, route), RATES, row, 1,
@@ -268,7 +291,7 @@ rebuild_cb (gpointer data)
         row = add_task (self, first, end, row);
     }
   if (unmasked->n_devices > MAX_LISTED)
-    add_label (self, rest, "dim-label", SHOWN, row++, REMOVE + 1);
+    add_label (self, rest, "dim-label", SHOWN, row++, N_COLUMNS);
   add_links (self, row);
   gtk_widget_show_all (GTK_WIDGET (self->logical));
   gtk_spin_button_set_value (self->ps_tasks, pv_workspace_get_document (self->workspace)->ps_tasks);
@@ -364,11 +387,14 @@ save_cb (PvMachineDialog *self)
 static void
 add_entry (GString *markup, const char *title, const char *text, gboolean is_missing)
 {
-  g_autofree char *entry =
-      g_markup_printf_escaped (is_missing ? "%s<span alpha='65%%'><b>%s</b>\n%s</span>" : "%s<b>%s</b>\n%s",
-                               markup->len ? "\n\n" : "", title, text);
+  g_autofree char *entry = g_markup_printf_escaped ("<b>%s</b>\n%s", title, text);
 
-  g_string_append (markup, entry);
+  if (markup->len > 0)
+    g_string_append (markup, "\n\n");
+  if (is_missing)
+    g_string_append_printf (markup, "<span alpha='65%%'>%s</span>", entry);
+  else
+    g_string_append (markup, entry);
 }
 
 /* Presets and machine files may name any device, so the dialog waits for this before it takes a click. */

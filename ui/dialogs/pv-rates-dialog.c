@@ -5,6 +5,9 @@
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 
+/* The rate of a link is kept in bytes a microsecond. */
+#define GIGABYTE_A_SECOND 1e3
+
 enum
 {
   LINK_RATE,
@@ -13,8 +16,11 @@ enum
 };
 
 static const PvFigureInfo link_figures[N_LINK_FIGURES] = {
-  [LINK_RATE] = { .title = N_ ("Bandwidth"), "GB/s", 1e3, PV_MIN_RATE },
-  [LINK_LATENCY] = { .title = N_ ("Latency"), "µs", 1 },
+  [LINK_RATE] = { .title = N_ ("Bandwidth"),
+                  .unit = "GB/s",
+                  .scale = GIGABYTE_A_SECOND,
+                  .least = PV_MIN_RATE },
+  [LINK_LATENCY] = { .title = N_ ("Latency"), .unit = "µs", .scale = 1 },
 };
 
 /* A device, or with none a link. */
@@ -112,9 +118,9 @@ get_model_rates (PvRatesDialog *self)
 static char *
 dup_figure_text (const Subject *subject, const PvRates *rates, guint index)
 {
-  return isinf (rates->figures[index])
-             ? g_strdup ("")
-             : g_strdup_printf ("%.6g", rates->figures[index] / get_info (subject, index)->scale);
+  if (isinf (rates->figures[index]))
+    return g_strdup ("");
+  return g_strdup_printf ("%.6g", rates->figures[index] / get_info (subject, index)->scale);
 }
 
 static void
@@ -157,10 +163,25 @@ read_entries (PvRatesDialog *self, PvRates *rates, guint *changed, GError **erro
       if (typed[0] && !(value >= info->least && value <= PV_MAX_FIGURE))
         return pv_fail (error, PV_ERROR_USAGE, _ ("%s must be from %g to %g %s"), _ (info->title),
                         info->least / info->scale, PV_MAX_FIGURE / info->scale, info->unit);
-      rates->figures[i] = !typed[0] ? HUGE_VAL : g_str_equal (typed, of_current) ? current.figures[i] : value;
+      if (!typed[0])
+        rates->figures[i] = HUGE_VAL;
+      else if (g_str_equal (typed, of_current))
+        rates->figures[i] = current.figures[i];
+      else
+        rates->figures[i] = value;
       *changed |= 1u << i;
     }
   return TRUE;
+}
+
+static PvMachine *
+make_machine_with_link (const Subject *subject, const PvRates *rates, GError **error)
+{
+  PvLinkSpeed link = { .latency = rates->figures[LINK_LATENCY], .rate = rates->figures[LINK_RATE] };
+
+  if (!pv_link_check (link, error))
+    return NULL;
+  return pv_machine_set_link (subject->machine, subject->route, link);
 }
 
 static PvMachine *
@@ -168,20 +189,15 @@ make_machine (PvRatesDialog *self, GError **error)
 {
   const Subject *subject = &self->subject;
   PvProfile profile = { 0 };
-  PvLinkSpeed link;
   PvRates rates;
   guint changed = 0;
 
   if (!read_entries (self, &rates, &changed, error))
     return NULL;
+  if (!subject->device && changed)
+    return make_machine_with_link (subject, &rates, error);
   if (!subject->device)
-    {
-      link = changed ? (PvLinkSpeed){ rates.figures[LINK_LATENCY], rates.figures[LINK_RATE] }
-                     : get_model_link (self);
-      return !changed || pv_link_check (link, error)
-                 ? pv_machine_set_link (subject->machine, subject->route, link)
-                 : NULL;
-    }
+    return pv_machine_set_link (subject->machine, subject->route, get_model_link (self));
 
   profile = get_model_profile (self);
   for (PvFigureKind kind = 0; kind < PV_N_FIGURES; kind++)
@@ -196,14 +212,19 @@ pv_rates_dialog_response (GtkDialog *dialog, int response)
 {
   PvRatesDialog *self = PV_RATES_DIALOG (dialog);
   g_autoptr (GError) error = NULL;
-  PvMachine *machine = response == GTK_RESPONSE_APPLY ? make_machine (self, &error) : NULL;
 
-  if (machine)
-    pv_workspace_edit_machine (self->subject.workspace, machine);
-  if (error)
-    gtk_label_set_text (self->message, error->message);
-  else
-    gtk_widget_destroy (GTK_WIDGET (self));
+  if (response == GTK_RESPONSE_APPLY)
+    {
+      PvMachine *machine = make_machine (self, &error);
+
+      if (error)
+        {
+          gtk_label_set_text (self->message, error->message);
+          return;
+        }
+      pv_workspace_edit_machine (self->subject.workspace, machine);
+    }
+  gtk_widget_destroy (GTK_WIDGET (self));
 }
 
 static void
@@ -268,22 +289,32 @@ add_entry (PvRatesDialog *self, guint index)
 }
 
 static void
+list_cards (PvRatesDialog *self, const PvDevice *device)
+{
+  for (const PvCard *card = pv_cards; pv_device_is_gpu (device) && card->id; card++)
+    gtk_combo_box_text_append_text (self->models, card->title);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (self->models),
+                            device->profile.card ? (int) (device->profile.card - pv_cards) + 1 : 0);
+}
+
+static void
+list_links (PvRatesDialog *self, const PvLinkModel *current)
+{
+  for (const PvLinkModel *model = pv_link_models; model->id; model++)
+    gtk_combo_box_text_append_text (self->models, model->title);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (self->models), current ? (int) (current - pv_link_models) + 1 : 0);
+}
+
+static void
 list_models (PvRatesDialog *self)
 {
   const Subject *subject = &self->subject;
-  const PvLinkModel *link =
-      subject->device ? NULL : pv_link_get_model (subject->machine->links[subject->route]);
-  const PvCard *card = subject->device ? subject->device->profile.card : NULL;
 
   gtk_combo_box_text_append_text (self->models, _ ("As measured, or else assumed"));
-  for (const PvCard *other = pv_cards; subject->device && pv_device_is_gpu (subject->device) && other->id;
-       other++)
-    gtk_combo_box_text_append_text (self->models, other->title);
-  for (const PvLinkModel *other = pv_link_models; !subject->device && other->id; other++)
-    gtk_combo_box_text_append_text (self->models, other->title);
-  gtk_combo_box_set_active (GTK_COMBO_BOX (self->models), card   ? (int) (card - pv_cards) + 1
-                                                          : link ? (int) (link - pv_link_models) + 1
-                                                                 : 0);
+  if (subject->device)
+    list_cards (self, subject->device);
+  else
+    list_links (self, pv_link_get_model (subject->machine->links[subject->route]));
 }
 
 static char *
@@ -339,16 +370,24 @@ free_subject (gpointer subject, GClosure *closure)
   g_free (subject);
 }
 
+/* The bandwidth of a link, or the memory of a device. */
+static char *
+dup_amount (const Subject *subject, const PvRates *rates)
+{
+  if (!subject->device)
+    return g_strdup_printf ("%.3g GB/s", rates->figures[LINK_RATE] / GIGABYTE_A_SECOND);
+  if (isinf (rates->figures[PV_FIGURE_MEMORY]))
+    return g_strdup (_ ("No limit"));
+  return pv_text_size (pv_round_amount (rates->figures[PV_FIGURE_MEMORY]));
+}
+
 /* "17 GB, assumed rates". */
 static GtkWidget *
 new_button (Subject subject)
 {
   PvRates rates = get_current_rates (&subject);
   g_autofree char *title = dup_title (&subject);
-  g_autofree char *amount = !subject.device ? g_strdup_printf ("%.3g GB/s", rates.figures[LINK_RATE] / 1e3)
-                            : isinf (rates.figures[PV_FIGURE_MEMORY])
-                                ? g_strdup (_ ("No limit"))
-                                : pv_text_size (pv_round_amount (rates.figures[PV_FIGURE_MEMORY]));
+  g_autofree char *amount = dup_amount (&subject, &rates);
   const PvCard *card = subject.device ? subject.device->profile.card : NULL;
   g_autofree char *text = g_strdup_printf (
       _ ("%s, %s rates"), amount,

@@ -5,6 +5,8 @@
 #include "core/study/pv-assign.h"
 #include "ui/widgets/pv-widget.h"
 
+#define DIALOG_WIDTH 500
+
 typedef struct
 {
   PvWorkspace *workspace;
@@ -26,19 +28,27 @@ add_choice (GtkGrid *grid, int row, const char *label, gboolean has_entry)
 }
 
 static void
-response_cb (GtkDialog *dialog, int response, const Choices *choices)
+replace (const Choices *choices)
 {
   g_autofree char *from = gtk_combo_box_text_get_active_text (choices->from);
   g_autofree char *to = gtk_combo_box_text_get_active_text (choices->to);
+  const PvStudy *study = pv_workspace_get_study (choices->workspace);
   g_autoptr (GError) error = NULL;
   PvPin pin;
 
-  if (response == GTK_RESPONSE_ACCEPT && from)
-    pv_workspace_try_edit (choices->workspace,
-                           pv_pin_init (&pin, "", to, &error) ? pv_assign_replace (
-                               pv_workspace_get_study (choices->workspace), from, pin.spec)
-                                                              : NULL,
-                           &error);
+  if (!from)
+    return;
+  if (pv_pin_init (&pin, "", to, &error))
+    pv_workspace_edit (choices->workspace, pv_assign_replace (study, from, pin.spec));
+  else
+    pv_workspace_warn (choices->workspace, error->message);
+}
+
+static void
+response_cb (GtkDialog *dialog, int response, const Choices *choices)
+{
+  if (response == GTK_RESPONSE_ACCEPT)
+    replace (choices);
   gtk_widget_destroy (GTK_WIDGET (dialog));
 }
 
@@ -52,11 +62,13 @@ pv_replace_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
       GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT | GTK_DIALOG_USE_HEADER_BAR, _ ("_Cancel"),
       GTK_RESPONSE_CANCEL, _ ("_Replace"), GTK_RESPONSE_ACCEPT, NULL);
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "margin", 18, "row-spacing", 8, "column-spacing", 12,
-                                "width-request", 500, NULL);
+                                "width-request", DIALOG_WIDTH, NULL);
+  gboolean asks_for_first = requests->len > 0 && pv_machine_find_only (machine, requests->pdata[0]) == 0;
   Choices *choices = g_new (Choices, 1);
 
-  *choices = (Choices){ workspace, add_choice (grid, 0, _ ("_What asks for"), FALSE),
-                        add_choice (grid, 1, _ ("Asks _instead for"), TRUE) };
+  choices->workspace = workspace;
+  choices->from = add_choice (grid, 0, _ ("_What asks for"), FALSE);
+  choices->to = add_choice (grid, 1, _ ("Asks _instead for"), TRUE);
   for (guint i = 0; i < requests->len; i++)
     gtk_combo_box_text_append_text (choices->from, requests->pdata[i]);
   for (guint i = 0; i < machine->n_devices; i++)
@@ -64,9 +76,7 @@ pv_replace_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
                                                      ? machine->devices[i].full_name
                                                      : strstr (machine->devices[i].full_name, "/device:"));
   gtk_combo_box_set_active (GTK_COMBO_BOX (choices->from), 0);
-  gtk_combo_box_set_active (GTK_COMBO_BOX (choices->to),
-                            requests->len > 0 && machine->n_devices > 1
-                                && pv_machine_find_only (machine, requests->pdata[0]) == 0);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (choices->to), asks_for_first && machine->n_devices > 1 ? 1 : 0);
 
   gtk_container_add (GTK_CONTAINER (gtk_dialog_get_content_area (GTK_DIALOG (dialog))), GTK_WIDGET (grid));
   pv_widget_prepare_window (GTK_WINDOW (dialog));

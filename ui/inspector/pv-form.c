@@ -5,7 +5,10 @@
 #include "ui/dialogs/pv-sizes-dialog.h"
 #include "ui/widgets/pv-style.h"
 
+#define MIN_LABEL_CHARACTERS 9
 #define MAX_LABEL_CHARACTERS 12
+#define MIN_ENTRY_CHARACTERS 6
+#define BUTTON_SPACING 6
 
 typedef struct
 {
@@ -33,8 +36,9 @@ pv_row_commit (const PvRow *row, PvRowFunc func, const char *text)
   g_autoptr (GError) error = NULL;
   PvDocument *document = func (row, text, &error);
 
-  return (!document && !error)
-         || pv_workspace_try_edit (pv_graph_view_get_workspace (row->graph_view), document, &error);
+  if (!document && !error)
+    return TRUE;
+  return pv_workspace_try_edit (pv_graph_view_get_workspace (row->graph_view), document, &error);
 }
 
 static void
@@ -83,15 +87,18 @@ pv_form_add (PvForm *self, const char *label, GtkWidget *widget)
 {
   if (label)
     {
-      GtkWidget *caption =
-          g_object_new (GTK_TYPE_LABEL, "label", label, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                        "width-chars", 9, "max-width-chars", MAX_LABEL_CHARACTERS, "tooltip-text",
-                        g_utf8_strlen (label, -1) > 9 ? label : NULL, "visible", TRUE, NULL);
+      GtkWidget *caption = g_object_new (
+          GTK_TYPE_LABEL, "label", label, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "width-chars",
+          MIN_LABEL_CHARACTERS, "max-width-chars", MAX_LABEL_CHARACTERS, "tooltip-text",
+          g_utf8_strlen (label, -1) > MIN_LABEL_CHARACTERS ? label : NULL, "visible", TRUE, NULL);
 
       pv_style_set_class (caption, "dim-label", TRUE);
       gtk_grid_attach (self->grid, caption, 0, self->n_rows, 1, 1);
+      gtk_grid_attach (self->grid, widget, 1, self->n_rows, 1, 1);
     }
-  gtk_grid_attach (self->grid, widget, label != NULL, self->n_rows++, label ? 1 : 2, 1);
+  else
+    gtk_grid_attach (self->grid, widget, 0, self->n_rows, 2, 1);
+  self->n_rows++;
   gtk_widget_show_all (widget);
   return widget;
 }
@@ -107,8 +114,9 @@ pv_form_get_timeline (const PvForm *self)
 {
   const PvTimeline *timeline = pv_runner_get_timeline (self->row.runner);
 
-  return timeline && pv_placement_is_alike (timeline->placement, self->picture->study->placement) ? timeline
-                                                                                                  : NULL;
+  if (!timeline || !pv_placement_is_alike (timeline->placement, self->picture->study->placement))
+    return NULL;
+  return timeline;
 }
 
 void
@@ -120,10 +128,12 @@ pv_form_add_heading (PvForm *self, const char *text)
 void
 pv_form_add_overflow (PvForm *self, guint count, guint max_shown)
 {
-  g_autofree char *text = count > max_shown ? g_strdup_printf (_ ("and %u more"), count - max_shown) : NULL;
+  g_autofree char *text = NULL;
 
-  if (text)
-    pv_form_add_text (self, NULL, text, "detail");
+  if (count <= max_shown)
+    return;
+  text = g_strdup_printf (_ ("and %u more"), count - max_shown);
+  pv_form_add_text (self, NULL, text, "detail");
 }
 
 void
@@ -148,12 +158,24 @@ describe_far_end (const PvMachine *machine, const PvCopy *copy, gboolean is_inco
   return copy->to_host == is_incoming ? _ ("device memory") : _ ("host memory");
 }
 
-static const char *
-get_copy_remark (const PvCopy *copy)
+static char *
+describe_incoming_copy (const PvCopy *copy, const char *source, const char *size)
 {
   if (!copy->in_step)
-    return _ (", outside the step");
-  return copy->stays_on_host ? _ (", in host memory and off the bus") : "";
+    return g_strdup_printf (_ ("copied from %s, %s, outside the step"), source, size);
+  if (copy->stays_on_host)
+    return g_strdup_printf (_ ("copied from %s, %s, in host memory and off the bus"), source, size);
+  return g_strdup_printf (_ ("copied from %s, %s"), source, size);
+}
+
+static char *
+describe_outgoing_copy (const PvCopy *copy, const char *destination, const char *size)
+{
+  if (!copy->in_step)
+    return g_strdup_printf (_ ("copied to %s, %s, outside the step"), destination, size);
+  if (copy->stays_on_host)
+    return g_strdup_printf (_ ("copied to %s, %s, in host memory and off the bus"), destination, size);
+  return g_strdup_printf (_ ("copied to %s, %s"), destination, size);
 }
 
 void
@@ -161,9 +183,8 @@ pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
 {
   const char *far_end = describe_far_end (self->picture->study->machine, copy, is_incoming);
   g_autofree char *size = pv_text_size (copy->bytes);
-  g_autofree char *text =
-      g_strdup_printf (is_incoming ? _ ("copied from %s, %s%s") : _ ("copied to %s, %s%s"), far_end, size,
-                       get_copy_remark (copy));
+  g_autofree char *text = is_incoming ? describe_incoming_copy (copy, far_end, size)
+                                      : describe_outgoing_copy (copy, far_end, size);
 
   pv_form_add_text (self, NULL, text, copy->in_step ? "copy" : "detail");
 }
@@ -227,8 +248,9 @@ commit_entry (GtkEntry *entry, Binding *binding)
   /* The user has moved on, and the entry may be about to go. */
   if (error && !gtk_widget_is_focus (GTK_WIDGET (entry)))
     {
-      g_prefix_error (&error, _ ("“%s” was not taken: "), text);
-      pv_workspace_warn (pv_graph_view_get_workspace (binding->row.graph_view), error->message);
+      g_autofree char *message = g_strdup_printf (_ ("“%s” was not taken: %s"), text, error->message);
+
+      pv_workspace_warn (pv_graph_view_get_workspace (binding->row.graph_view), message);
     }
   if (!document)
     return;
@@ -249,8 +271,9 @@ focus_changed_cb (GtkEntry *entry, GParamSpec *property, Binding *binding)
 GtkEntry *
 pv_form_add_entry (PvForm *self, const char *label, const char *name, const char *text, PvRowFunc func)
 {
-  GtkWidget *entry = pv_form_add (
-      self, label, g_object_new (GTK_TYPE_ENTRY, "text", text, "width-chars", 6, "hexpand", TRUE, NULL));
+  GtkWidget *entry = pv_form_add (self, label,
+                                  g_object_new (GTK_TYPE_ENTRY, "text", text, "width-chars",
+                                                MIN_ENTRY_CHARACTERS, "hexpand", TRUE, NULL));
   Binding *binding = bind_row (entry, &self->row, func);
 
   binding->committed = g_strdup (text);
@@ -341,10 +364,9 @@ pv_form_add_button (PvForm *self, const char *label, void (*callback) (const PvR
       g_object_new (GTK_TYPE_BUTTON, "label", label, "focus-on-click", FALSE, "visible", TRUE, NULL);
   GtkWidget *box = gtk_grid_get_child_at (self->grid, 0, self->n_rows - 1);
 
-  gtk_container_add (
-      GTK_CONTAINER (
-          GTK_IS_BOX (box) ? box : pv_form_add (self, NULL, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6))),
-      button);
+  if (!GTK_IS_BOX (box))
+    box = pv_form_add (self, NULL, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, BUTTON_SPACING));
+  gtk_container_add (GTK_CONTAINER (box), button);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (callback),
                             &bind_row (button, &self->row, NULL)->row);
   return button;

@@ -75,7 +75,9 @@ set_feed_values (const PvRow *row, const char *text, GError **error)
 {
   g_autoptr (PvTensor) values = pv_tensor_parse (text, row->dtype, error);
 
-  return values ? set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = values }) : NULL;
+  if (!values)
+    return NULL;
+  return set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = values });
 }
 
 static PvDocument *
@@ -83,9 +85,9 @@ set_feed_seed (const PvRow *row, const char *text, GError **error)
 {
   guint64 seed;
 
-  return g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &seed, error)
-             ? set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = (guint32) seed })
-             : NULL;
+  if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &seed, error))
+    return NULL;
+  return set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = (guint32) seed });
 }
 
 /* Of the placeholder's shape, or a scalar if its size is unknown. */
@@ -125,8 +127,9 @@ load_npy (const PvRow *row, const char *path, GError **error)
   if (!tensor)
     return NULL;
   pv_read_files_add (pv_row_get_document (row)->read_files, path, PV_CONTENT_TENSOR);
-  return row->key ? pv_edit_set_value (pv_row_get_document (row), row->subject.scope, tensor, error)
-                  : set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = tensor });
+  if (row->key)
+    return pv_edit_set_value (pv_row_get_document (row), row->subject.scope, tensor, error);
+  return set_feed_spec (row, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = tensor });
 }
 
 static void

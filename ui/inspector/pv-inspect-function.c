@@ -73,13 +73,15 @@ pv_inspect_inlined (PvForm *form, guint node)
     pv_form_add_heading (form, _ ("Attributes"));
   for (const PvAttr *attr = written->attrs; attr < written->attrs + written->n_attrs; attr++)
     {
-      g_autofree char *text = attr->value.kind == PV_VALUE_OPAQUE || attr->name[0] == '_'
-                                  ? NULL
-                                  : pv_value_to_string (&attr->value);
-      g_autofree char *start =
-          text ? g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_VALUE_CHARACTERS)) : NULL;
+      g_autofree char *text = NULL;
+      g_autofree char *start = NULL;
 
-      if (text && text[0])
-        pv_form_add_text (form, attr->name, start, NULL);
+      if (attr->value.kind == PV_VALUE_OPAQUE || attr->name[0] == '_')
+        continue;
+      text = pv_value_to_string (&attr->value);
+      if (!text || !text[0])
+        continue;
+      start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_VALUE_CHARACTERS));
+      pv_form_add_text (form, attr->name, start, NULL);
     }
 }

@@ -21,9 +21,10 @@ set_input (const PvRow *row, const char *text, GError **error)
   was_data = row->index < study->graph->nodes[node]->n_data_inputs;
   was_connected = row->index < study->graph->nodes[node]->n_inputs;
 
+  if (name[0] == '\0' && !was_connected)
+    return NULL;
   if (name[0] == '\0')
-    return was_connected ? pv_drawing_connect (row->graph_view, (PvInput){ 0 }, loosened, target, error)
-                         : NULL;
+    return pv_drawing_connect (row->graph_view, (PvInput){ 0 }, loosened, target, error);
   if (!pv_typing_find_tensor (study->typing, name, &source, error))
     return NULL;
 
@@ -78,11 +79,13 @@ add_input (PvForm *form, guint node, guint input, GtkListStore *names)
   guint arg = input < consumer->n_data_inputs ? types->inputs[input].arg : PV_NONE;
   g_autofree char *name = g_strdup_printf (_ ("Input %u"), input);
   g_autofree char *text = pv_input_to_string (&consumer->inputs[input]);
-  const char *label = arg != PV_NONE && types->prototype->inputs[arg].name
-                          ? types->prototype->inputs[arg].name
-                      : edge && pv_edge_is_control (edge) ? _ ("waits for")
-                                                          : name;
+  const char *label = name;
   GtkEntry *entry;
+
+  if (arg != PV_NONE && types->prototype->inputs[arg].name)
+    label = types->prototype->inputs[arg].name;
+  else if (edge && pv_edge_is_control (edge))
+    label = _ ("waits for");
 
   form->row.index = input;
   entry = add_entry (form, label, name, text, names);

@@ -23,18 +23,21 @@ peek (const PvRow *row)
   PvTensorFetcher *tensor_fetcher = pv_runner_get_tensor_fetcher (row->runner);
   guint node = find_node (row);
 
-  return tensor_fetcher && node != PV_NONE
-                 && row->index < pv_row_get_study (row)->typing->node_types[node].n_outputs
-             ? pv_tensor_fetcher_get (tensor_fetcher, (PvEndpoint){ node, (int) row->index })
-             : NULL;
+  if (!tensor_fetcher || node == PV_NONE)
+    return NULL;
+  if (row->index >= pv_row_get_study (row)->typing->node_types[node].n_outputs)
+    return NULL;
+  return pv_tensor_fetcher_get (tensor_fetcher, (PvEndpoint){ node, (int) row->index });
 }
 
 static PvDocument *
 set_target (const PvRow *row, const char *text, GError **error)
 {
-  return find_node (row) == PV_NONE
-             ? NULL
-             : pv_study_set_target (pv_row_get_study (row), find_node (row), g_str_equal (text, "true"));
+  guint node = find_node (row);
+
+  if (node == PV_NONE)
+    return NULL;
+  return pv_study_set_target (pv_row_get_study (row), node, g_str_equal (text, "true"));
 }
 
 static void
@@ -84,10 +87,12 @@ add_range (PvForm *form, const PvTensor *tensor, PvRange range)
   g_autoptr (GString) text = g_string_new (NULL);
   gint64 n_odd = pv_shape_count (&tensor->shape) - range.n_finite;
 
-  if (range.n_finite > 0)
-    g_string_append_printf (text, _ ("%.6g to %.6g"), range.min, range.max);
-  if (n_odd > 0)
-    g_string_append_printf (text, _ ("%s%lld not finite"), text->len ? ", " : "", (long long) n_odd);
+  if (range.n_finite > 0 && n_odd > 0)
+    g_string_printf (text, _ ("%.6g to %.6g, %lld not finite"), range.min, range.max, (long long) n_odd);
+  else if (range.n_finite > 0)
+    g_string_printf (text, _ ("%.6g to %.6g"), range.min, range.max);
+  else if (n_odd > 0)
+    g_string_printf (text, _ ("%lld not finite"), (long long) n_odd);
   if (text->len > 0)
     pv_form_add_text (form, _ ("Range"), text->str, NULL);
 }

@@ -24,12 +24,15 @@ void
 pv_inspect_prediction (PvForm *form)
 {
   const PvPrediction *prediction = pv_study_get_prediction (form->picture->study);
-  g_autofree char *time = prediction ? pv_text_microseconds (prediction->schedule->makespan) : NULL;
-  g_autofree char *basis = prediction ? pv_prediction_dup_basis (prediction) : NULL;
+  g_autofree char *time = NULL;
+  g_autofree char *basis = NULL;
   guint count = 0;
 
   if (!prediction)
     return;
+
+  time = pv_text_microseconds (prediction->schedule->makespan);
+  basis = pv_prediction_dup_basis (prediction);
   pv_form_add_heading (form, _ ("Predicted step"));
   pv_form_add_text (form, NULL, time, NULL);
   pv_form_add_text (form, NULL, basis, "detail");

@@ -34,9 +34,10 @@ request_device (const PvRow *row, const char *text, GError **error)
   g_autoptr (GArray) scopes = pv_scopes_new (row->subject.scope, row->subject.node_only);
   PvPin pin;
 
-  return pv_pin_init (&pin, "", text, error) ? pv_assign_move (pv_row_get_study (row), scopes, pin.spec,
-                                                               pv_graph_view_get_move_flags (row->graph_view))
-                                             : NULL;
+  if (!pv_pin_init (&pin, "", text, error))
+    return NULL;
+  return pv_assign_move (pv_row_get_study (row), scopes, pin.spec,
+                         pv_graph_view_get_move_flags (row->graph_view));
 }
 
 static void
@@ -107,18 +108,32 @@ add_placement (PvForm *form, guint node)
     pv_form_add_text (form, _ ("Observed"), seen, NULL);
 }
 
+/* What the last run measured, or else what is predicted. NULL for a node that is not in the step. */
+static char *
+describe_time (const PvForm *form, guint node)
+{
+  const PvTimeline *timeline = pv_form_get_timeline (form);
+  const PvPrediction *prediction;
+
+  if (timeline && pv_runner_get_study (form->row.runner)->step->runs[node])
+    {
+      char *measured = pv_timeline_describe_node (timeline, node);
+
+      if (measured)
+        return measured;
+    }
+
+  prediction = pv_study_get_prediction (form->picture->study);
+  if (!prediction || prediction->workload->tasks[node] == PV_NONE)
+    return NULL;
+  return pv_prediction_describe_node (prediction, node);
+}
+
 static void
 add_time (PvForm *form, guint node)
 {
-  const PvTimeline *timeline = pv_form_get_timeline (form);
-  g_autofree char *text = timeline && pv_runner_get_study (form->row.runner)->step->runs[node]
-                              ? pv_timeline_describe_node (timeline, node)
-                              : NULL;
+  g_autofree char *text = describe_time (form, node);
 
-  const PvPrediction *prediction = text ? NULL : pv_study_get_prediction (form->picture->study);
-
-  if (prediction && prediction->workload->tasks[node] != PV_NONE)
-    text = pv_prediction_describe_node (prediction, node);
   if (!text)
     return;
   pv_form_add_heading (form, _ ("Time"));
@@ -169,32 +184,49 @@ add_item (PvForm *form, guint item, const GArray *scopes)
 }
 
 static void
+add_whole_graph (PvForm *form, GArray *scopes)
+{
+  pv_form_add_text (form, NULL, _ ("Select a node to see why it is where it is."), "detail");
+  g_array_append_vals (scopes, &(PvPin){ .scope = "" }, 1);
+  pv_inspect_group (form, scopes);
+  pv_inspect_prediction (form);
+}
+
+/* Of a selection that is not one scope. @only is its item if it is an automatic group, and else PV_NONE. */
+static void
+add_title (PvForm *form, guint only, guint n_scopes)
+{
+  g_autofree char *count = g_strdup_printf (_ ("%u selected"), n_scopes);
+
+  if (only == PV_NONE)
+    {
+      pv_form_add_text (form, NULL, n_scopes > 0 ? count : _ ("The whole graph"), "heading");
+      return;
+    }
+  pv_form_add_text (form, NULL, form->picture->layout->tree->items[only].label, "heading");
+  pv_form_add_text (form, NULL, _ ("An automatic group, which is no name scope."), "detail");
+}
+
+static void
 fill (PvInspector *self, PvForm *form)
 {
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
-  g_autofree char *title =
-      scopes->len ? g_strdup_printf (_ ("%u selected"), scopes->len) : g_strdup (_ ("The whole graph"));
   guint only = pv_graph_view_get_only_selected (self->graph_view);
-  gboolean is_whole = scopes->len == 0;
 
   if (scopes->len == 1)
     {
       add_item (form, only, scopes);
       return;
     }
-  pv_form_add_text (form, NULL, only == PV_NONE ? title : form->picture->layout->tree->items[only].label,
-                    "heading");
-  if (only != PV_NONE)
-    pv_form_add_text (form, NULL, _ ("An automatic group, which is no name scope."), "detail");
-  pv_form_add_text (form, NULL,
-                    scopes->len ? _ ("Right-click to give them a device.")
-                                : _ ("Select a node to see why it is where it is."),
-                    "detail");
-  if (is_whole)
-    g_array_append_vals (scopes, &(PvPin){ .scope = "" }, 1);
+
+  add_title (form, only, scopes->len);
+  if (scopes->len == 0)
+    {
+      add_whole_graph (form, scopes);
+      return;
+    }
+  pv_form_add_text (form, NULL, _ ("Right-click to give them a device."), "detail");
   pv_inspect_group (form, scopes);
-  if (is_whole)
-    pv_inspect_prediction (form);
 }
 
 /* The form's row that has the focus, or NULL. */
@@ -331,15 +363,19 @@ pv_inspector_start_renaming (PvInspector *self)
 {
   GtkWidget *entry;
   const char *name;
+  const char *slash;
 
   bring_up_to_date (self);
   if (!focus_row (self, _ ("Name")))
     focus_first_entry (self, 0);
   entry = get_focused_row (self);
-  name = GTK_IS_ENTRY (entry) ? gtk_entry_get_text (GTK_ENTRY (entry)) : "";
-  if (strrchr (name, '/'))
-    gtk_editable_select_region (GTK_EDITABLE (entry),
-                                (int) g_utf8_pointer_to_offset (name, strrchr (name, '/')) + 1, -1);
+  if (!GTK_IS_ENTRY (entry))
+    return;
+
+  name = gtk_entry_get_text (GTK_ENTRY (entry));
+  slash = strrchr (name, '/');
+  if (slash)
+    gtk_editable_select_region (GTK_EDITABLE (entry), (int) g_utf8_pointer_to_offset (name, slash) + 1, -1);
 }
 
 void

@@ -37,17 +37,23 @@ G_DEFINE_FINAL_TYPE (PvChangesPane, pv_changes_pane, GTK_TYPE_BOX)
 static guint
 get_node (PvChangesPane *self, guint row)
 {
-  return row < self->figures->len ? PV_NONE
-                                  : g_array_index (self->difference->moved, guint, row - self->figures->len);
+  if (row < self->figures->len)
+    return PV_NONE;
+  return g_array_index (self->difference->moved, guint, row - self->figures->len);
 }
 
 static char *
 dup_figure_text (const PvFigure *figure, guint column)
 {
-  const gint64 values[N_COLUMNS] = { 0, figure->before, figure->after, figure->after - figure->before };
+  const gint64 values[N_COLUMNS] = {
+    [COLUMN_BEFORE] = figure->before,
+    [COLUMN_AFTER] = figure->after,
+    [COLUMN_CHANGE] = figure->after - figure->before,
+  };
 
-  return column == COLUMN_WHAT ? g_strdup (figure->what)
-                               : pv_figure_dup_text (figure, values[column], column == COLUMN_CHANGE);
+  if (column == COLUMN_WHAT)
+    return g_strdup (figure->what);
+  return pv_figure_dup_text (figure, values[column], column == COLUMN_CHANGE);
 }
 
 static char *
@@ -59,7 +65,9 @@ dup_node_text (const PvDifference *difference, guint node, guint column)
 
   if (column == COLUMN_WHAT)
     return g_strdup (difference->after->graph->nodes[node]->name);
-  return g_strdup (column == COLUMN_CHANGE ? _ ("moved") : device ? device->label : _ ("no device"));
+  if (column == COLUMN_CHANGE)
+    return g_strdup (_ ("moved"));
+  return g_strdup (device ? device->label : _ ("no device"));
 }
 
 static void
@@ -165,7 +173,12 @@ pv_changes_pane_class_init (PvChangesPaneClass *klass)
 static void
 pv_changes_pane_init (PvChangesPane *self)
 {
-  static const char *const titles[N_COLUMNS] = { N_ ("What"), N_ ("Before"), N_ ("After"), N_ ("Change") };
+  static const char *const titles[N_COLUMNS] = {
+    [COLUMN_WHAT] = N_ ("What"),
+    [COLUMN_BEFORE] = N_ ("Before"),
+    [COLUMN_AFTER] = N_ ("After"),
+    [COLUMN_CHANGE] = N_ ("Change"),
+  };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   self->view = pv_rows_new_view (_ ("Before and after"));

@@ -13,6 +13,8 @@
 #define CELL_PADDING 20
 #define MAX_DEVICE_WIDTH 140
 #define STEP_WIDTH 66
+#define NARROW_WIDTH 84
+#define TEXT_PADDING 6
 
 struct _PvCopiesPane
 {
@@ -46,7 +48,7 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
                     && !gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter);
 
   g_object_set (cell, "text", text, "foreground-rgba", is_dim ? &dim : NULL, "ellipsize",
-                PANGO_ELLIPSIZE_MIDDLE, "xpad", 6, "xalign",
+                PANGO_ELLIPSIZE_MIDDLE, "xpad", TEXT_PADDING, "xalign",
                 pv_rows_get_column (column) == PV_COPY_COLUMN_BYTES ? 1.0 : 0.0, NULL);
 }
 
@@ -56,7 +58,7 @@ fill_step_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *
 {
   const PvCopyRow *row = &g_array_index (PV_COPIES_PANE (data)->rows, PvCopyRow, pv_rows_get_index (iter));
 
-  g_object_set (cell, "text", row->copy->in_step ? _ ("yes") : _ ("no"), "xpad", 6, NULL);
+  g_object_set (cell, "text", row->copy->in_step ? _ ("yes") : _ ("no"), "xpad", TEXT_PADDING, NULL);
 }
 
 static void
@@ -191,7 +193,11 @@ pv_copies_pane_init (PvCopiesPane *self)
     const char *title;
     int width;
   } columns[PV_N_COPY_COLUMNS] = {
-    { N_ ("Tensor"), 0 }, { N_ ("From"), 84 }, { N_ ("To"), 84 }, { N_ ("Size"), 84 }, { N_ ("Consumers"), 0 }
+    { .title = N_ ("Tensor") },
+    { .title = N_ ("From"), .width = NARROW_WIDTH },
+    { .title = N_ ("To"), .width = NARROW_WIDTH },
+    { .title = N_ ("Size"), .width = NARROW_WIDTH },
+    { .title = N_ ("Consumers") },
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));

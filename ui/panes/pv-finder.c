@@ -78,9 +78,13 @@ list_matches (PvFinder *self)
   gtk_tree_view_set_model (self->view, NULL);
   g_array_unref (self->matches);
   g_clear_pointer (&self->study, pv_study_unref);
-  self->study = picture && self->query ? pv_study_ref (picture->study) : NULL;
-  self->matches = self->study ? pv_query_find_nodes (self->query, self->study)
-                              : g_array_new (FALSE, FALSE, sizeof (guint));
+  if (picture && self->query)
+    {
+      self->study = pv_study_ref (picture->study);
+      self->matches = pv_query_find_nodes (self->query, self->study);
+    }
+  else
+    self->matches = g_array_new (FALSE, FALSE, sizeof (guint));
   pv_rows_reset (self->view, self->matches->len);
 
   count = g_strdup_printf (ngettext ("%u match", "%u matches", self->matches->len), self->matches->len);
@@ -145,7 +149,11 @@ search_key_cb (PvFinder *self, GdkEventKey *event)
 {
   if (event->keyval != GDK_KEY_Down && event->keyval != GDK_KEY_Up)
     return GDK_EVENT_PROPAGATE;
-  (event->keyval == GDK_KEY_Down ? next_match_cb : previous_match_cb) (self);
+
+  if (event->keyval == GDK_KEY_Down)
+    next_match_cb (self);
+  else
+    previous_match_cb (self);
   return GDK_EVENT_STOP;
 }
 

@@ -30,10 +30,12 @@ static const PvLogLine *
 get_line (PvLogPane *self, guint index)
 {
   const GArray *log = pv_runner_get_log (self->runner);
+  guint line;
 
-  return index < self->shown->len && g_array_index (self->shown, guint, index) < log->len
-             ? pv_log_get_line (log, g_array_index (self->shown, guint, index))
-             : NULL;
+  if (index >= self->shown->len)
+    return NULL;
+  line = g_array_index (self->shown, guint, index);
+  return line < log->len ? pv_log_get_line (log, line) : NULL;
 }
 
 /* PV_NO_COLOUR for an ordinary line. */
@@ -85,9 +87,8 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
       text = pv_log_line_to_string (line, study);
       g_object_set (cell, "text", text, "weight",
                     line->kind == PV_LOG_RESULT ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL, NULL);
-      colour = gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter)
-                   ? PV_NO_COLOUR
-                   : colour;
+      if (gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter))
+        colour = PV_NO_COLOUR;
     }
   rgba = pv_style_to_rgba (colour);
   g_object_set (cell, "foreground-rgba", colour == PV_NO_COLOUR ? NULL : &rgba, NULL);
@@ -145,7 +146,8 @@ log_reset_cb (PvLogPane *self)
 {
   g_free (self->colours);
   self->colours = pv_palette_assign (pv_runner_get_study (self->runner)->machine);
-  self->n_seen = g_array_set_size (self->shown, 0)->len;
+  g_array_set_size (self->shown, 0);
+  self->n_seen = 0;
   gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (self->view));
   find_new_lines (self);
 

@@ -9,6 +9,9 @@
 #define FINDING_WIDTH 290
 #define COUNT_WIDTH 120
 
+/* The column that names the node. */
+#define COLUMN_SUBJECT 1
+
 struct _PvObservedPane
 {
   GtkBox parent_instance;
@@ -33,7 +36,8 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   const PvEvidenceRow *row = &g_array_index (self->rows, PvEvidenceRow, pv_rows_get_index (iter));
   const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
   guint number = pv_rows_get_column (column);
-  GdkRGBA colour = pv_style_to_rgba (number == 1 && row->node != PV_NONE ? theme->selection : theme->text);
+  GdkRGBA colour =
+      pv_style_to_rgba (number == COLUMN_SUBJECT && row->node != PV_NONE ? theme->selection : theme->text);
 
   g_object_set (cell, "text", row->cells[number], "foreground-rgba", &colour, "ellipsize",
                 pv_study_has_only_evidence (self->study) ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_MIDDLE,

@@ -8,6 +8,13 @@
 #define KIND_WIDTH 200
 #define COUNT_WIDTH 210
 
+enum
+{
+  COLUMN_KIND,
+  COLUMN_WHY,   /* or the name of a node */
+  COLUMN_COUNT, /* or the op of a node */
+};
+
 struct _PvOffGpuPane
 {
   GtkScrolledWindow parent_instance;
@@ -42,20 +49,33 @@ find_row (PvOffGpuPane *self, guint row, const PvNode **node)
 }
 
 static char *
-dup_text (PvOffGpuPane *self, guint index, const PvNode *node, guint column)
+dup_node_text (const PvNode *node, guint column)
 {
-  const PvOffGpuGroup *group = self->groups->pdata[index];
+  if (column == COLUMN_KIND)
+    return NULL;
+  return g_strdup (column == COLUMN_WHY ? node->name : node->op);
+}
 
-  if (column == 0)
-    return node ? NULL
-                : g_strconcat (index == self->open ? "▾ " : "▸ ", pv_off_gpu_kind_get_title (group->kind),
-                               NULL);
-  if (column == 1)
-    return g_strdup (node ? node->name : group->why);
+static char *
+dup_group_text (const PvOffGpuGroup *group, gboolean is_open, guint column)
+{
+  guint count = group->nodes->len;
+
+  if (column == COLUMN_KIND)
+    return g_strconcat (is_open ? "▾ " : "▸ ", pv_off_gpu_kind_get_title (group->kind), NULL);
+  if (column == COLUMN_WHY)
+    return g_strdup (group->why);
+  if (group->in_step)
+    return g_strdup_printf (ngettext ("%u node", "%u nodes", count), count);
+  return g_strdup_printf (ngettext ("%u node, outside the step", "%u nodes, outside the step", count), count);
+}
+
+static PvColour
+choose_colour (const PvTheme *theme, const PvOffGpuGroup *group, const PvNode *node, guint column)
+{
   if (node)
-    return g_strdup (node->op);
-  return g_strdup_printf (ngettext ("%u node%s", "%u nodes%s", group->nodes->len), group->nodes->len,
-                          group->in_step ? "" : _ (", outside the step"));
+    return column == COLUMN_WHY ? theme->selection : theme->dim_text;
+  return group->in_step ? theme->text : theme->dim_text;
 }
 
 static void
@@ -67,11 +87,10 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
   const PvNode *node;
   guint index = find_row (self, pv_rows_get_index (iter), &node);
-  g_autofree char *text = dup_text (self, index, node, number);
-  GdkRGBA colour =
-      pv_style_to_rgba (node && number == 1                                                ? theme->selection
-                        : !node && ((PvOffGpuGroup *) self->groups->pdata[index])->in_step ? theme->text
-                                                                                           : theme->dim_text);
+  const PvOffGpuGroup *group = self->groups->pdata[index];
+  g_autofree char *text =
+      node ? dup_node_text (node, number) : dup_group_text (group, index == self->open, number);
+  GdkRGBA colour = pv_style_to_rgba (choose_colour (theme, group, node, number));
 
   g_object_set (cell, "text", text, "foreground-rgba", &colour, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }

@@ -8,6 +8,7 @@
 #define TRIANGLE_WIDTH 18
 #define MAX_INDENT_DEPTH 8
 #define DEVICE_WIDTH 22
+#define TRIANGLE_SLACK 4 /* how far beside it a click still counts */
 
 struct _PvOutline
 {
@@ -43,6 +44,43 @@ measure_indent (const PvItem *item)
   return TRIANGLE_WIDTH + INDENT * ((int) CLAMP (item->depth, 1, MAX_INDENT_DEPTH) - 1);
 }
 
+static const char *
+get_triangle (const PvItem *item, const PvBox *box)
+{
+  if (item->kind != PV_ITEM_GROUP)
+    return "";
+  return box->is_open ? "▾" : "▸";
+}
+
+/* A device, PV_SEVERAL or PV_NONE. */
+static guint
+get_device (PvOutline *self, guint item)
+{
+  return self->picture->boxes[self->picture->layout->box_of_item[item]].device;
+}
+
+static PvColour
+get_device_colour (PvOutline *self, guint device)
+{
+  const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
+
+  if (device == PV_SEVERAL)
+    return theme->dim_text;
+  if (device == PV_NONE)
+    return theme->error;
+  return pv_theme_get_device_colour (theme, self->picture->shading.places[device]);
+}
+
+static const char *
+get_device_label (PvOutline *self, guint device)
+{
+  if (device == PV_SEVERAL)
+    return _ ("several devices");
+  if (device == PV_NONE)
+    return _ ("no device");
+  return self->picture->study->machine->devices[device].label;
+}
+
 static void
 fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
            gpointer data)
@@ -52,11 +90,7 @@ fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   const PvItem *item = &self->picture->layout->tree->items[box->item];
 
   if (cell == self->triangle)
-    g_object_set (cell, "width", measure_indent (item), "text",
-                  item->kind != PV_ITEM_GROUP ? ""
-                  : box->is_open              ? "▾"
-                                              : "▸",
-                  NULL);
+    g_object_set (cell, "width", measure_indent (item), "text", get_triangle (item, box), NULL);
   else
     g_object_set (cell, "text", item->label, "xpad", 2, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
@@ -66,14 +100,8 @@ fill_device (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *mod
              gpointer data)
 {
   PvOutline *self = data;
-  const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
-  guint device =
-      self->picture->boxes[self->picture->layout->box_of_item[get_item (self, pv_rows_get_index (iter))]]
-          .device;
-  GdkRGBA colour = pv_style_to_rgba (
-      device == PV_SEVERAL ? theme->dim_text
-      : device == PV_NONE  ? theme->error
-                           : pv_theme_get_device_colour (theme, self->picture->shading.places[device]));
+  guint device = get_device (self, get_item (self, pv_rows_get_index (iter)));
+  GdkRGBA colour = pv_style_to_rgba (get_device_colour (self, device));
 
   g_object_set (cell, "text", device == PV_SEVERAL ? "◐" : "●", "xpad", 2, "ellipsize", PANGO_ELLIPSIZE_NONE,
                 "foreground-rgba", &colour, NULL);
@@ -90,11 +118,8 @@ query_tooltip_cb (PvOutline *self, int x, int y, gboolean by_keyboard, GtkToolti
     return FALSE;
 
   item = get_item (self, pv_rows_get_index (&iter));
-  device = self->picture->boxes[self->picture->layout->box_of_item[item]].device;
-  text = g_strconcat (self->picture->layout->tree->items[item].name, "\n",
-                      device == PV_SEVERAL ? _ ("several devices")
-                      : device == PV_NONE  ? _ ("no device")
-                                           : self->picture->study->machine->devices[device].label,
+  device = get_device (self, item);
+  text = g_strconcat (self->picture->layout->tree->items[item].name, "\n", get_device_label (self, device),
                       NULL);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
@@ -169,7 +194,7 @@ button_press_cb (PvOutline *self, GdkEventButton *event)
   if (item == PV_ROOT)
     return GDK_EVENT_PROPAGATE;
 
-  on_triangle = event->x <= measure_indent (&self->picture->layout->tree->items[item]) + 4;
+  on_triangle = event->x <= measure_indent (&self->picture->layout->tree->items[item]) + TRIANGLE_SLACK;
   if (gdk_event_triggers_context_menu ((GdkEvent *) event))
     {
       pv_graph_view_reveal_item (self->graph_view, item);

@@ -21,10 +21,9 @@ get_pin (PvPinsPane *self, const GtkTreeIter *iter)
 {
   static const PvPin none = { "", "", FALSE };
   const PvPins *pins = pv_workspace_get_document (self->workspace)->pins;
+  guint row = pv_rows_get_index (iter);
 
-  return pv_rows_get_index (iter) < pv_pins_get_n_pins (pins)
-             ? pv_pins_get_pin (pins, pv_rows_get_index (iter))
-             : &none;
+  return row < pv_pins_get_n_pins (pins) ? pv_pins_get_pin (pins, row) : &none;
 }
 
 static void
@@ -32,8 +31,9 @@ fill_scope (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *mode
             gpointer self)
 {
   const PvPin *pin = get_pin (self, iter);
-  g_autofree char *text = g_strconcat (pin->scope[0] ? pin->scope : _ ("The whole graph"),
-                                       pin->node_only ? _ (" (this node only)") : "", NULL);
+  const char *scope = pin->scope[0] ? pin->scope : _ ("The whole graph");
+  g_autofree char *text =
+      pin->node_only ? g_strdup_printf (_ ("%s (this node only)"), scope) : g_strdup (scope);
 
   g_object_set (cell, "text", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }

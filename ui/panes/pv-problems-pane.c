@@ -5,6 +5,9 @@
 #include "ui/widgets/pv-rows.h"
 #include "ui/widgets/pv-style.h"
 
+#define MAX_PROBLEMS_SEARCHED 100
+#define REMEDY_PADDING 24
+
 struct _PvProblemsPane
 {
   GtkScrolledWindow parent_instance;
@@ -28,13 +31,11 @@ get_problem (PvProblemsPane *self, guint index)
 static PvRemedy
 find_remedy (PvProblemsPane *self, GtkTreeViewColumn *column, const PvProblem *problem)
 {
-  PvRemedy remedy = 0;
-
-  while (remedy < PV_N_REMEDIES
-         && !(problem && self->remedies[remedy] == column
-              && pv_remedy_applies (remedy, pv_runner_get_study (self->runner), problem)))
-    remedy++;
-  return remedy;
+  for (PvRemedy remedy = 0; problem && remedy < PV_N_REMEDIES; remedy++)
+    if (self->remedies[remedy] == column
+        && pv_remedy_applies (remedy, pv_runner_get_study (self->runner), problem))
+      return remedy;
+  return PV_N_REMEDIES;
 }
 
 static void
@@ -98,13 +99,13 @@ size_column (PvProblemsPane *self, PvRemedy remedy)
 {
   g_autoptr (PangoLayout) label =
       gtk_widget_create_pango_layout (GTK_WIDGET (self), pv_remedy_get_label (remedy));
-  gboolean is_needed = self->problems->len > 100;
+  gboolean is_needed = self->problems->len > MAX_PROBLEMS_SEARCHED;
   int width;
 
   for (guint i = 0; i < self->problems->len && !is_needed; i++)
     is_needed = pv_remedy_applies (remedy, pv_runner_get_study (self->runner), get_problem (self, i));
   pango_layout_get_pixel_size (label, &width, NULL);
-  g_object_set (self->remedies[remedy], "visible", is_needed, "fixed-width", width + 24, NULL);
+  g_object_set (self->remedies[remedy], "visible", is_needed, "fixed-width", width + REMEDY_PADDING, NULL);
 }
 
 static void

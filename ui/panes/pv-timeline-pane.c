@@ -11,6 +11,8 @@
 
 #define ZOOM_STEP 1.4
 #define SHORTEST_STRETCH 500 /* nanoseconds */
+#define KEY_ZOOM_STEP 2
+#define PAN_STEPS_IN_VIEW 10
 
 struct _PvTimelinePane
 {
@@ -58,8 +60,8 @@ get_gantt (PvTimelinePane *self, PvGantt *gantt)
     { .labels = self->labels,
       .theme = pv_style_get_theme (self->chart),
       .picture = picture,
-      .visible = { 0, 0, gtk_widget_get_allocated_width (self->chart),
-                   gtk_widget_get_allocated_height (self->chart) },
+      .visible = { .width = gtk_widget_get_allocated_width (self->chart),
+                   .height = gtk_widget_get_allocated_height (self->chart) },
       .is_selected = pv_graph_view_get_selected (self->graph_view) },
     timeline,
     gtk_toggle_button_get_active (self->set_up_button),
@@ -74,8 +76,8 @@ show_stretch (PvTimelinePane *self, const PvGantt *gantt, double start, double l
 {
   double duration = pv_gantt_get_duration (gantt);
 
-  gtk_adjustment_configure (self->stretch, CLAMP (start, 0, duration - length), 0, duration, length / 10,
-                            length, length);
+  gtk_adjustment_configure (self->stretch, CLAMP (start, 0, duration - length), 0, duration,
+                            length / PAN_STEPS_IN_VIEW, length, length);
 }
 
 static void
@@ -112,10 +114,12 @@ run_changed_cb (PvTimelinePane *self)
 
   gtk_widget_set_sensitive (GTK_WIDGET (self->step_button), timeline != NULL);
   gtk_widget_set_sensitive (GTK_WIDGET (self->set_up_button), timeline && !timeline->is_observed);
-  gtk_toggle_button_set_active (!timeline                                      ? self->predicted_button
-                                : pv_timeline_sum (timeline, FALSE, FALSE) > 0 ? self->step_button
-                                                                               : self->set_up_button,
-                                TRUE);
+  if (!timeline)
+    gtk_toggle_button_set_active (self->predicted_button, TRUE);
+  else if (pv_timeline_sum (timeline, FALSE, FALSE) > 0)
+    gtk_toggle_button_set_active (self->step_button, TRUE);
+  else
+    gtk_toggle_button_set_active (self->set_up_button, TRUE);
   phase_changed_cb (self);
 }
 
@@ -128,9 +132,11 @@ update_observed (PvTimelinePane *self)
     return;
   g_clear_pointer (&self->observed, pv_timeline_unref);
   g_clear_pointer (&self->evidence, pv_evidence_unref);
-  self->evidence = study->evidence ? pv_evidence_ref (study->evidence) : NULL;
-  self->observed =
-      study->evidence ? pv_evidence_dup_timeline (study->evidence, study->placement, study->step) : NULL;
+  if (study->evidence)
+    {
+      self->evidence = pv_evidence_ref (study->evidence);
+      self->observed = pv_evidence_dup_timeline (study->evidence, study->placement, study->step);
+    }
   run_changed_cb (self);
 }
 
@@ -161,19 +167,35 @@ update_prediction (PvTimelinePane *self)
     phase_changed_cb (self);
 }
 
+/* The cursor if it is still selected, else the first span that is, else NULL. */
+static const PvSpan *
+find_selected_span (PvTimelinePane *self, const PvGantt *gantt)
+{
+  const PvSpan *first = pv_gantt_find_selected (gantt);
+
+  if (first && self->cursor && pv_gantt_is_selected (gantt, self->cursor))
+    return self->cursor;
+  return first;
+}
+
+static void
+bring_into_view (PvTimelinePane *self, const PvGantt *gantt, const PvSpan *span)
+{
+  double start = pv_gantt_get_span_start (gantt, span);
+  double end = start + (double) (span->end - span->start);
+
+  if (start > gantt->start + gantt->length || end < gantt->start)
+    show_stretch (self, gantt, start - gantt->length / 2, gantt->length);
+}
+
 static void
 selection_changed_cb (PvTimelinePane *self)
 {
   PvGantt gantt;
-  const PvSpan *first = get_gantt (self, &gantt) ? pv_gantt_find_selected (&gantt) : NULL;
-  const PvSpan *span =
-      first && self->cursor && pv_gantt_is_selected (&gantt, self->cursor) ? self->cursor : first;
-  double start = span ? pv_gantt_get_span_start (&gantt, span) : 0;
 
-  self->cursor = span;
-  if (span
-      && (start > gantt.start + gantt.length || start + (double) (span->end - span->start) < gantt.start))
-    show_stretch (self, &gantt, start - gantt.length / 2, gantt.length);
+  self->cursor = get_gantt (self, &gantt) ? find_selected_span (self, &gantt) : NULL;
+  if (self->cursor)
+    bring_into_view (self, &gantt, self->cursor);
   gtk_widget_queue_draw (self->chart);
 }
 
@@ -235,7 +257,8 @@ scrolled_cb (PvTimelinePane *self, const GdkEventScroll *event)
   if (event->state & GDK_CONTROL_MASK)
     zoom (self, &gantt, pv_gantt_get_time_at (&gantt, event->x), pow (ZOOM_STEP, -down));
   else if ((event->state & GDK_SHIFT_MASK) || fabs (right) > fabs (down))
-    show_stretch (self, &gantt, gantt.start + (right + down) * gantt.length / 10, gantt.length);
+    show_stretch (self, &gantt, gantt.start + (right + down) * gantt.length / PAN_STEPS_IN_VIEW,
+                  gantt.length);
   else
     return GDK_EVENT_PROPAGATE;
   return GDK_EVENT_STOP;
@@ -259,7 +282,7 @@ key_pressed_cb (PvTimelinePane *self, const GdkEventKey *event)
   else if (closer)
     zoom (self, &gantt,
           self->cursor ? pv_gantt_get_span_start (&gantt, self->cursor) : gantt.start + gantt.length / 2,
-          pow (2, closer));
+          pow (KEY_ZOOM_STEP, closer));
   return GDK_EVENT_STOP;
 }
 
@@ -268,9 +291,13 @@ query_tooltip_cb (PvTimelinePane *self, int x, int y, gboolean by_keyboard, GtkT
 {
   const PvLane *lane = NULL;
   PvGantt gantt;
-  const PvSpan *span =
-      get_gantt (self, &gantt) ? pv_gantt_find_span (&gantt, (PvPoint){ x, y }, &lane) : NULL;
-  g_autofree char *text = span ? pv_timeline_describe_span (gantt.timeline, lane, span) : NULL;
+  const PvSpan *span = NULL;
+  g_autofree char *text = NULL;
+
+  if (get_gantt (self, &gantt))
+    span = pv_gantt_find_span (&gantt, (PvPoint){ x, y }, &lane);
+  if (span)
+    text = pv_timeline_describe_span (gantt.timeline, lane, span);
 
   gtk_tooltip_set_text (
       tooltip, text ? text : _ ("Click a bar to select its node. Ctrl+wheel zooms, and Shift+wheel pans."));

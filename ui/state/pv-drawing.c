@@ -24,10 +24,12 @@ copy_document (PvGraphView *graph_view)
 static guint
 find_group_on_show (const PvLayout *layout, guint item)
 {
-  for (item = layout->tree->items[pv_layout_get_box_of (layout, item)->item].parent;
-       layout->tree->items[item].kind != PV_ITEM_GROUP;)
-    item = layout->tree->items[item].parent;
-  return item;
+  const PvItem *items = layout->tree->items;
+  guint group = items[pv_layout_get_box_of (layout, item)->item].parent;
+
+  while (items[group].kind != PV_ITEM_GROUP)
+    group = items[group].parent;
+  return group;
 }
 
 static void
@@ -105,8 +107,14 @@ place_new_node (const PvLayout *layout, guint group, const char *name, PvPoint a
   if (layout->tree->items[group].is_auto_grouped)
     return;
   for (; n_steps < MAX_SEARCH_STEPS && !is_free (layout, group, rect); n_steps++)
-    *(is_source ? &rect.x : &rect.y) += SEARCH_STEP;
-  rect.y += n_steps > 0 && !is_source ? SEARCH_STEP : 0;
+    {
+      if (is_source)
+        rect.x += SEARCH_STEP;
+      else
+        rect.y += SEARCH_STEP;
+    }
+  if (n_steps > 0 && !is_source)
+    rect.y += SEARCH_STEP;
   pv_positions_set (document->positions, name, FALSE,
                     (PvPosition){ .x = round (rect.x - origin.x), .y = round (rect.y - origin.y) });
 }
@@ -141,14 +149,17 @@ pv_drawing_add (PvGraphView *graph_view, const char *op, PvPoint at, PvSocket so
     group = layout->tree->items[group].parent;
   pv_layout_freeze (layout, group, frozen->positions);
   added = pv_edit_add_node (frozen, op, layout->tree->items[group].name, &name, &error);
-  if (added)
+  if (!added)
     {
-      place_new_node (layout, group, name, at, added);
-      plugged = socket.node ? plug (added, name, socket) : NULL;
-      pv_graph_view_select_new (graph_view, &name, 1);
+      pv_workspace_warn (pv_graph_view_get_workspace (graph_view), error->message);
+      return;
     }
-  pv_workspace_try_edit (pv_graph_view_get_workspace (graph_view),
-                         plugged ? plugged : g_steal_pointer (&added), &error);
+
+  place_new_node (layout, group, name, at, added);
+  if (socket.node)
+    plugged = plug (added, name, socket);
+  pv_graph_view_select_new (graph_view, &name, 1);
+  pv_workspace_edit (pv_graph_view_get_workspace (graph_view), plugged ? plugged : g_steal_pointer (&added));
 }
 
 PvDocument *
@@ -161,10 +172,16 @@ pv_drawing_connect (PvGraphView *graph_view, PvInput source, PvSocket target, Pv
   freeze_around_node (pv_graph_view_get_layout (graph_view), source.node, frozen);
   freeze_around_node (pv_graph_view_get_layout (graph_view), target.node, frozen);
   freeze_around_node (pv_graph_view_get_layout (graph_view), loosened.node, frozen);
-  freed = loosened.node ? pv_edit_disconnect (frozen, loosened.node, (guint) loosened.port, error)
-                        : pv_document_ref (frozen);
-  return freed && source.node ? pv_edit_connect (freed, source, target.node, (guint) target.port, error)
-                              : g_steal_pointer (&freed);
+  if (loosened.node)
+    freed = pv_edit_disconnect (frozen, loosened.node, (guint) loosened.port, error);
+  else
+    freed = pv_document_ref (frozen);
+  if (!freed)
+    return NULL;
+
+  if (!source.node)
+    return g_steal_pointer (&freed);
+  return pv_edit_connect (freed, source, target.node, (guint) target.port, error);
 }
 
 PvDocument *
@@ -211,15 +228,21 @@ pv_drawing_paste (PvGraphView *graph_view, const char *text)
 
   pv_layout_freeze (layout, group, frozen->positions);
   pasted = pv_edit_paste (frozen, text, names, &error);
-  g_prefix_error (&error, _ ("That cannot be pasted as GraphDef text: "));
-  if (pasted)
-    pv_graph_view_select_new (graph_view, (const char *const *) names->pdata, names->len);
+  if (!pasted)
+    {
+      g_autofree char *message =
+          g_strdup_printf (_ ("That cannot be pasted as GraphDef text: %s"), error->message);
 
-  if (pasted && names->len == 1 && near != PV_NONE
+      pv_workspace_warn (pv_graph_view_get_workspace (graph_view), message);
+      return;
+    }
+
+  pv_graph_view_select_new (graph_view, (const char *const *) names->pdata, names->len);
+  if (names->len == 1 && near != PV_NONE
       && pv_name_is_in_scope (names->pdata[0], layout->tree->items[group].name))
     place_new_node (layout, group, names->pdata[0],
                     pv_rect_get_centre (pv_layout_get_box_of (layout, near)->rect), pasted);
-  pv_workspace_try_edit (pv_graph_view_get_workspace (graph_view), pasted, &error);
+  pv_workspace_edit (pv_graph_view_get_workspace (graph_view), pasted);
 }
 
 PvDocument *
@@ -231,12 +254,12 @@ pv_drawing_group (PvGraphView *graph_view, const char *name, GError **error)
   PvDocument *grouped = pv_edit_group (
       frozen, scopes, name, (PvPosition){ .x = PV_GROUP_INSET_X, .y = PV_GROUP_INSET_Y }, &group, error);
 
-  if (grouped)
-    {
-      g_hash_table_insert (pv_workspace_get_view (pv_graph_view_get_workspace (graph_view))->is_open,
-                           g_strdup (group), GINT_TO_POINTER (TRUE));
-      pv_graph_view_select_name (graph_view, group, TRUE);
-    }
+  if (!grouped)
+    return NULL;
+
+  g_hash_table_insert (pv_workspace_get_view (pv_graph_view_get_workspace (graph_view))->is_open,
+                       g_strdup (group), GINT_TO_POINTER (TRUE));
+  pv_graph_view_select_name (graph_view, group, TRUE);
   return grouped;
 }
 
@@ -269,10 +292,12 @@ pv_drawing_rename (PvGraphView *graph_view, const PvPin *scope, gboolean is_grou
                                         scope, name, error);
   gpointer was_open;
 
-  if (renamed && g_hash_table_lookup_extended (is_open, scope->scope, NULL, &was_open))
+  if (!renamed)
+    return NULL;
+
+  if (g_hash_table_lookup_extended (is_open, scope->scope, NULL, &was_open))
     g_hash_table_insert (is_open, g_strdup (name), was_open);
-  if (renamed)
-    pv_graph_view_select_name (graph_view, name, is_group);
+  pv_graph_view_select_name (graph_view, name, is_group);
   return renamed;
 }
 
@@ -288,10 +313,15 @@ pv_drawing_arrange (PvGraphView *graph_view)
   const PvTree *tree = pv_graph_view_get_layout (graph_view)->tree;
   guint only = pv_graph_view_get_only_selected (graph_view);
   PvDocument *document = copy_document (graph_view);
-  gboolean is_all =
-      only == PV_NONE || tree->items[only].kind != PV_ITEM_GROUP
-      || !g_hash_table_foreach_remove (document->positions, is_beneath, (gpointer) tree->items[only].name);
+  gboolean is_all = TRUE;
 
+  if (only != PV_NONE && tree->items[only].kind == PV_ITEM_GROUP)
+    {
+      guint n_removed =
+          g_hash_table_foreach_remove (document->positions, is_beneath, (gpointer) tree->items[only].name);
+
+      is_all = n_removed == 0;
+    }
   if (is_all)
     g_hash_table_remove_all (document->positions);
   pv_workspace_edit (pv_graph_view_get_workspace (graph_view), document);

@@ -60,13 +60,17 @@ workspace_changed_cb (PvFileReloader *self)
 {
   const PvSource *source = pv_workspace_get_document (self->workspace)->source;
   const char *path = source && source->format != PV_FORMAT_EVENTS ? source->path : NULL;
-  g_autoptr (GFile) file = path ? g_file_new_for_path (path) : NULL;
+  g_autoptr (GFile) file = NULL;
 
   if (g_strcmp0 (path, self->path) == 0)
     return;
   stop (self);
+  if (!path)
+    return;
+
   self->path = g_strdup (path);
-  self->monitor = file ? g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL) : NULL;
+  file = g_file_new_for_path (path);
+  self->monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
   if (self->monitor)
     pv_listen (self->monitor, "changed", file_changed_cb, self);
 }

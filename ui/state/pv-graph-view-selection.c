@@ -19,10 +19,11 @@ add_item (PvGraphView *self, guint item)
 static guint
 find_item (PvGraphView *self, const char *name, gboolean is_group)
 {
-  guint node = is_group ? PV_NONE : pv_graph_find (get_tree (self)->typing->graph, name);
+  guint node;
 
   if (is_group)
     return GPOINTER_TO_UINT (g_hash_table_lookup (get_tree (self)->groups, name));
+  node = pv_graph_find (get_tree (self)->typing->graph, name);
   return node == PV_NONE ? PV_ROOT : get_tree (self)->item_of_node[node];
 }
 
@@ -155,10 +156,19 @@ pv_graph_view_get_holds_selected (PvGraphView *self)
 guint
 pv_graph_view_get_only_selected (PvGraphView *self)
 {
-  const guint8 *first = self->picture ? memchr (self->selected, TRUE, get_tree (self)->n_items) : NULL;
-  guint item = first ? (guint) (first - self->selected) : PV_NONE;
+  const guint8 *first;
+  guint item;
 
-  return first && !memchr (first + 1, TRUE, get_tree (self)->n_items - item - 1) ? item : PV_NONE;
+  if (!self->picture)
+    return PV_NONE;
+  first = memchr (self->selected, TRUE, get_tree (self)->n_items);
+  if (!first)
+    return PV_NONE;
+
+  item = (guint) (first - self->selected);
+  if (memchr (first + 1, TRUE, get_tree (self)->n_items - item - 1))
+    return PV_NONE;
+  return item;
 }
 
 GArray *
@@ -199,6 +209,9 @@ pv_graph_view_select_nodes (PvGraphView *self, const GArray *nodes)
 void
 pv_graph_view_deselect (PvGraphView *self, guint item)
 {
+  g_return_if_fail (self->picture != NULL);
+  g_return_if_fail (item < get_tree (self)->n_items);
+
   g_hash_table_remove (self->selected_names[get_tree (self)->items[item].kind == PV_ITEM_GROUP],
                        get_tree (self)->items[item].name);
   pv_graph_view_select (self, NULL, 0, TRUE);
@@ -251,6 +264,9 @@ pv_graph_view_reveal_item (PvGraphView *self, guint item)
 void
 pv_graph_view_peek (PvGraphView *self, guint node)
 {
+  g_return_if_fail (self->picture != NULL);
+  g_return_if_fail (node < get_tree (self)->typing->graph->n_nodes);
+
   GHashTable *choices = pv_workspace_get_view (self->workspace)->is_open;
   guint item = get_tree (self)->item_of_node[node];
   g_autofree guint8 *is_open = NULL;

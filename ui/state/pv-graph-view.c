@@ -103,9 +103,12 @@ dup_hidden (PvGraphView *self)
 static gboolean
 has_same_nodes (PvGraphView *self, const guint8 *is_hidden)
 {
-  const PvTree *tree = self->picture ? self->picture->layout->tree : NULL;
+  const PvTree *tree;
 
-  if (!tree || tree->typing != pv_workspace_get_study (self->workspace)->typing)
+  if (!self->picture)
+    return FALSE;
+  tree = self->picture->layout->tree;
+  if (tree->typing != pv_workspace_get_study (self->workspace)->typing)
     return FALSE;
   for (guint node = 0; node < tree->typing->graph->n_nodes; node++)
     if (pv_tree_hides (tree, node) != is_hidden[node] && !pv_graph_is_helper (tree->typing->graph, node))
@@ -201,6 +204,9 @@ pv_graph_view_choose (PvGraphView *self, guint item, gboolean open)
 void
 pv_graph_view_set_open (PvGraphView *self, guint item, gboolean open)
 {
+  g_return_if_fail (self->picture != NULL);
+  g_return_if_fail (item < self->picture->layout->tree->n_items);
+
   g_ptr_array_set_size (self->peeked, 0);
   pv_graph_view_choose (self, item, open);
   pv_graph_view_lay_out (self);
@@ -209,6 +215,8 @@ pv_graph_view_set_open (PvGraphView *self, guint item, gboolean open)
 void
 pv_graph_view_set_all_open (PvGraphView *self, gboolean open)
 {
+  g_return_if_fail (self->picture != NULL);
+
   g_ptr_array_set_size (self->peeked, 0);
   for (guint i = PV_ROOT + 1; i < self->picture->layout->tree->n_items; i++)
     pv_graph_view_choose (self, i, open);

@@ -252,7 +252,6 @@ static void
 workspace_changed_cb (PvRunner *self)
 {
   const GPtrArray *notes = pv_workspace_get_notes (self->workspace);
-
   PvStudy *study = pv_workspace_get_study (self->workspace);
 
   /* Moving a box changes nothing that a run depends on. */

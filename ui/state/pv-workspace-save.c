@@ -40,15 +40,17 @@ static gboolean
 keep_for_recovery_cb (gpointer data)
 {
   PvWorkspace *self = data;
-  g_autoptr (PvDocument) document = pv_workspace_is_modified (self) ? dup_with_view (self) : NULL;
+  g_autoptr (PvDocument) document = NULL;
   g_autofree char *uri = self->file ? g_file_get_uri (self->file) : g_strdup ("");
 
   self->recovery_source = 0;
-  if (!document)
+  if (!pv_workspace_is_modified (self))
     {
       pv_recovery_discard (self->recovery);
       return G_SOURCE_REMOVE;
     }
+
+  document = dup_with_view (self);
   tell_once_of_failed_recovery (self);
   pv_recovery_keep (self->recovery, document, uri, self->etag);
   return G_SOURCE_REMOVE;
@@ -85,11 +87,11 @@ pv_workspace_get_recovery_failure (PvWorkspace *self)
 static char *
 dup_etag (PvWorkspace *self)
 {
-  g_autoptr (GFileInfo) info =
-      self->has_document_file
-          ? g_file_query_info (self->file, G_FILE_ATTRIBUTE_ETAG_VALUE, G_FILE_QUERY_INFO_NONE, NULL, NULL)
-          : NULL;
+  g_autoptr (GFileInfo) info = NULL;
 
+  if (!self->has_document_file)
+    return NULL;
+  info = g_file_query_info (self->file, G_FILE_ATTRIBUTE_ETAG_VALUE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
   return info ? g_strdup (g_file_info_get_etag (info)) : NULL;
 }
 

@@ -172,16 +172,27 @@ show_document (PvWorkspace *self, PvDocument *document)
     pv_workspace_warn (self, _ ("Loading was called off, so that it would not replace your edit."));
 }
 
+/* Takes @document. */
 static void
 record (PvWorkspace *self, PvDocument *document, gboolean amends)
 {
   g_autoptr (PvDocument) edited = document;
-  g_autoptr (PvDocument) withdrawn = self->proposal ? pv_proposal_withdraw (self->proposal, edited) : NULL;
+  g_autoptr (PvDocument) withdrawn = NULL;
 
-  if (self->proposal && !withdrawn && self->proposal->pins->len > 0)
+  if (!self->proposal)
+    {
+      pv_history_push (&self->history, edited, amends);
+      show_document (self, pv_history_get_current (&self->history));
+      return;
+    }
+
+  /* An edit from which the proposed pins cannot be withdrawn applies them, as a step of its own. */
+  withdrawn = pv_proposal_withdraw (self->proposal, edited);
+  if (!withdrawn && self->proposal->pins->len > 0)
     pv_history_push (&self->history, self->study->document, FALSE);
   pv_history_push (&self->history, withdrawn ? withdrawn : edited, amends);
-  if (self->proposal && !pv_document_has_same_step (self->study->document, edited))
+
+  if (!pv_document_has_same_step (self->study->document, edited))
     g_clear_pointer (&self->proposal, pv_proposal_unref);
   show_document (self, self->proposal ? edited : pv_history_get_current (&self->history));
 }
@@ -253,6 +264,7 @@ void
 pv_workspace_add_timings (PvWorkspace *self, const PvTimeline *timeline)
 {
   PvStudy *study = pv_study_learn (self->study, timeline);
+
   if (study)
     show_study (self, study);
 }
@@ -282,6 +294,9 @@ pv_workspace_amend (PvWorkspace *self, PvDocument *document)
 gboolean
 pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error)
 {
+  g_return_val_if_fail (error != NULL, FALSE);
+  g_return_val_if_fail (document || *error, FALSE);
+
   if (document)
     pv_workspace_edit (self, document);
   else

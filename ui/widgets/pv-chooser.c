@@ -36,7 +36,6 @@ static gboolean
 filter_file (const GtkFileFilterInfo *info, gpointer data)
 {
   g_auto (GStrv) patterns = g_strsplit (((const PvFileKind *) data)->patterns, " ", -1);
-
   g_autofree char *name = g_ascii_strdown (info->display_name, -1);
 
   for (guint i = 0; patterns[i]; i++)

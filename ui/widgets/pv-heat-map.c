@@ -13,13 +13,19 @@ static PvColour
 shade (double value, PvRange range)
 {
   static const PvColour stops[] = { 0x2a2352, 0x2b6f8e, 0x4fb47c, 0xf1ec7a };
-  double place = range.max > range.min ? (value / 2 - range.min / 2) / (range.max / 2 - range.min / 2)
-                                             * (G_N_ELEMENTS (stops) - 1)
-                                       : 1.5;
-  int below = isfinite (place) ? MIN ((int) place, (int) G_N_ELEMENTS (stops) - 2) : 0;
+  const int last = (int) G_N_ELEMENTS (stops) - 1;
+  double place = last / 2.0;
+  int below = 0;
 
-  return isfinite (value) ? pv_colour_mix (stops[below], stops[below + 1], place - below)
-                          : pv_theme_light.error;
+  if (!isfinite (value))
+    return pv_theme_light.error;
+
+  /* Halving keeps the differences from overflowing. */
+  if (range.max > range.min)
+    place = (value / 2 - range.min / 2) / (range.max / 2 - range.min / 2) * last;
+  if (isfinite (place))
+    below = MIN ((int) place, last - 1);
+  return pv_colour_mix (stops[below], stops[below + 1], place - below);
 }
 
 /* A large tensor is sampled. */
@@ -58,6 +64,9 @@ draw_cb (GtkWidget *widget, cairo_t *cr, cairo_surface_t *cells)
 GtkWidget *
 pv_heat_map_new (const PvTensor *tensor, PvRange range)
 {
+  g_return_val_if_fail (tensor != NULL, NULL);
+  g_return_val_if_fail (tensor->shape.rank >= 2, NULL);
+
   cairo_surface_t *cells = paint_cells (tensor, range);
   GtkWidget *widget =
       g_object_new (GTK_TYPE_DRAWING_AREA, "height-request",

@@ -13,6 +13,11 @@
 #define KERNELS_WIDTH 68
 #define POPOVER_WIDTH 290
 #define POPOVER_HEIGHT 260
+#define MARGIN 6
+#define OP_INDENT 12
+#define HEADING_SCALE 0.8
+#define KERNELS_SCALE 0.75
+#define BITS_PER_BYTE 8
 
 struct _PvPalette
 {
@@ -58,11 +63,14 @@ fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
 {
   const PvOpEntry *entry = get_entry (self, pv_rows_get_index (iter));
 
-  g_object_set (cell, "text", entry->def ? entry->def->name : entry->heading, "weight",
-                entry->def ? PANGO_WEIGHT_NORMAL : PANGO_WEIGHT_BOLD, "scale", entry->def ? 1.0 : 0.8,
-                "style", entry->def && !entry->runnable ? PANGO_STYLE_ITALIC : PANGO_STYLE_NORMAL, "xpad",
-                entry->def ? 12 : 6, "yalign", entry->def ? 0.5 : 1.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                NULL);
+  g_object_set (cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  if (entry->def)
+    g_object_set (cell, "text", entry->def->name, "weight", PANGO_WEIGHT_NORMAL, "scale", 1.0, "style",
+                  entry->runnable ? PANGO_STYLE_NORMAL : PANGO_STYLE_ITALIC, "xpad", OP_INDENT, "yalign", 0.5,
+                  NULL);
+  else
+    g_object_set (cell, "text", entry->heading, "weight", PANGO_WEIGHT_BOLD, "scale", HEADING_SCALE, "style",
+                  PANGO_STYLE_NORMAL, "xpad", MARGIN, "yalign", 1.0, NULL);
 }
 
 static void
@@ -70,10 +78,11 @@ fill_kernels (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *mo
               gpointer self)
 {
   const PvOpDef *def = get_entry (self, pv_rows_get_index (iter))->def;
-  g_autofree char *text = g_strconcat (def && pv_op_def_has_kernels (def, "CPU") ? "CPU" : "",
-                                       def && pv_op_def_has_kernels (def, "GPU") ? " GPU" : "", NULL);
+  const char *cpu = def && pv_op_def_has_kernels (def, "CPU") ? "CPU" : "";
+  const char *gpu = def && pv_op_def_has_kernels (def, "GPU") ? " GPU" : "";
+  g_autofree char *text = g_strconcat (cpu, gpu, NULL);
 
-  g_object_set (cell, "text", text, "scale", 0.75, "xpad", 2, NULL);
+  g_object_set (cell, "text", text, "scale", KERNELS_SCALE, "xpad", 2, NULL);
 }
 
 static gboolean
@@ -81,10 +90,11 @@ query_tooltip_cb (PvPalette *self, int x, int y, gboolean by_keyboard, GtkToolti
 {
   g_autoptr (GtkTreePath) path = NULL;
   g_autofree char *markup = NULL;
-  const PvOpEntry *entry = get_entry_at (
-      self,
-      gtk_tree_view_get_tooltip_context (self->view, &x, &y, by_keyboard, NULL, &path, NULL) ? path : NULL);
+  const PvOpEntry *entry;
 
+  if (!gtk_tree_view_get_tooltip_context (self->view, &x, &y, by_keyboard, NULL, &path, NULL))
+    return FALSE;
+  entry = get_entry_at (self, path);
   if (!entry->def)
     return FALSE;
 
@@ -103,10 +113,13 @@ move_cursor (PvPalette *self, int from, int direction)
   int row = from + direction;
   g_autoptr (GtkTreePath) path = NULL;
 
-  row += row >= 0 && !get_entry (self, (guint) row)->def ? direction : 0;
-  path = row >= 0 && get_entry (self, (guint) row)->def ? gtk_tree_path_new_from_indices (row, -1) : NULL;
-  if (path)
-    gtk_tree_view_set_cursor (self->view, path, NULL, FALSE);
+  if (row >= 0 && !get_entry (self, (guint) row)->def)
+    row += direction;
+  if (row < 0 || !get_entry (self, (guint) row)->def)
+    return;
+
+  path = gtk_tree_path_new_from_indices (row, -1);
+  gtk_tree_view_set_cursor (self->view, path, NULL, FALSE);
 }
 
 static void
@@ -146,7 +159,7 @@ drag_data_get_cb (PvPalette *self, GdkDragContext *context, GtkSelectionData *da
   const PvOpDef *def = get_current (self)->def;
   const char *op = def ? def->name : "";
 
-  gtk_selection_data_set (data, gtk_selection_data_get_target (data), 8, (const guchar *) op,
+  gtk_selection_data_set (data, gtk_selection_data_get_target (data), BITS_PER_BYTE, (const guchar *) op,
                           (int) strlen (op));
 }
 
@@ -167,7 +180,7 @@ PvPalette *
 pv_palette_pop_up (GtkWidget *parent, GdkRectangle area)
 {
   PvPalette *self = g_object_new (PV_TYPE_PALETTE, "visible", TRUE, "width-request", POPOVER_WIDTH,
-                                  "height-request", POPOVER_HEIGHT, "margin-bottom", 6, NULL);
+                                  "height-request", POPOVER_HEIGHT, "margin-bottom", MARGIN, NULL);
   GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "relative-to", parent, "pointing-to", &area,
                                      "position", GTK_POS_BOTTOM, "child", self, NULL);
 
@@ -196,7 +209,7 @@ pv_palette_class_init (PvPaletteClass *klass)
 static void
 pv_palette_init (PvPalette *self)
 {
-  self->search = g_object_new (GTK_TYPE_SEARCH_ENTRY, "visible", TRUE, "margin", 6, "width-chars", 10,
+  self->search = g_object_new (GTK_TYPE_SEARCH_ENTRY, "visible", TRUE, "margin", MARGIN, "width-chars", 10,
                                "placeholder-text", _ ("Search ops"), NULL);
   self->view = pv_rows_new_view (_ ("Ops"));
   atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (self->search)), _ ("Search ops"));

@@ -5,6 +5,10 @@
 /* Announcing rows one by one is far slower than starting again. */
 #define MAX_ANNOUNCED 200
 #define MIN_SHARED_WIDTH 60
+#define CELL_PADDING_X 8
+#define CELL_PADDING_Y 3
+#define HINT_X 10
+#define HINT_Y 6
 
 struct _PvRows
 {
@@ -119,19 +123,31 @@ pv_rows_reset (GtkTreeView *view, guint n_rows)
 }
 
 static void
+append_row (PvRows *self)
+{
+  GtkTreeIter iter = { .user_data = GUINT_TO_POINTER (self->n_rows) };
+  g_autoptr (GtkTreePath) path = get_path (GTK_TREE_MODEL (self), &iter);
+
+  self->n_rows++;
+  gtk_tree_model_row_inserted (GTK_TREE_MODEL (self), path, &iter);
+}
+
+static void
+remove_last_row (PvRows *self)
+{
+  g_autoptr (GtkTreePath) path = gtk_tree_path_new_from_indices ((int) self->n_rows - 1, -1);
+
+  self->n_rows--;
+  gtk_tree_model_row_deleted (GTK_TREE_MODEL (self), path);
+}
+
+static void
 announce_rows (PvRows *self, guint n_rows)
 {
-  while (self->n_rows != n_rows)
-    {
-      gboolean grows = self->n_rows < n_rows;
-      GtkTreeIter iter = { .user_data = GUINT_TO_POINTER (grows ? self->n_rows++ : --self->n_rows) };
-      g_autoptr (GtkTreePath) path = get_path (GTK_TREE_MODEL (self), &iter);
-
-      if (grows)
-        gtk_tree_model_row_inserted (GTK_TREE_MODEL (self), path, &iter);
-      else
-        gtk_tree_model_row_deleted (GTK_TREE_MODEL (self), path);
-    }
+  while (self->n_rows < n_rows)
+    append_row (self);
+  while (self->n_rows > n_rows)
+    remove_last_row (self);
 }
 
 void
@@ -197,8 +213,9 @@ pv_rows_add_column (GtkTreeView *view, int width, GtkTreeCellDataFunc func, gpoi
   GtkTreeViewColumn *column =
       g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "fixed-width",
                     width ? width : MIN_SHARED_WIDTH, "expand", width == 0, NULL);
-  GtkCellRenderer *cell = g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_END,
-                                        "single-paragraph-mode", TRUE, "xpad", 8, "ypad", 3, NULL);
+  GtkCellRenderer *cell =
+      g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_END, "single-paragraph-mode",
+                    TRUE, "xpad", CELL_PADDING_X, "ypad", CELL_PADDING_Y, NULL);
 
   gtk_cell_area_add_with_properties (gtk_cell_layout_get_area (GTK_CELL_LAYOUT (column)), cell, "expand",
                                      TRUE, "fixed-size", FALSE, NULL);
@@ -259,7 +276,7 @@ draw_hint_cb (GtkWidget *view, cairo_t *cr, const char *hint)
       gtk_widget_create_pango_layout (view, model && PV_ROWS (model)->n_rows > 0 ? "" : hint);
   int x, y;
 
-  gtk_tree_view_convert_bin_window_to_widget_coords (GTK_TREE_VIEW (view), 10, 6, &x, &y);
+  gtk_tree_view_convert_bin_window_to_widget_coords (GTK_TREE_VIEW (view), HINT_X, HINT_Y, &x, &y);
   gtk_render_layout (gtk_widget_get_style_context (view), cr, x, y, layout);
   return GDK_EVENT_PROPAGATE;
 }

@@ -5,6 +5,8 @@
 
 #include "ui/widgets/pv-widget.h"
 
+#define MAX_ROWS_IN_COLUMN 14
+
 /* A row without keys starts a group. One without an action is only listed. */
 static const struct Shortcut
 {
@@ -14,71 +16,80 @@ static const struct Shortcut
   gboolean is_canvas_only;
 } shortcuts[] = {
   { .title = N_ ("Documents") },
-  { N_ ("New"), "<Primary>n", "win.new", FALSE },
-  { N_ ("Open"), "<Primary>o", "win.open", FALSE },
-  { N_ ("Reload"), "<Primary>F5", "win.reload", FALSE },
-  { N_ ("Write the pins into a copy"), "<Primary><Shift>e", "win.write-pins", FALSE },
-  { N_ ("Save"), "<Primary>s", "win.save", FALSE },
-  { N_ ("Save as"), "<Primary><Shift>s", "win.save-as", FALSE },
-  { N_ ("Export the picture"), "<Primary>e", "win.export", FALSE },
-  { N_ ("Copy the picture"), "<Primary><Shift>c", "win.copy-picture", FALSE },
-  { N_ ("Undo"), "<Primary>z", "win.undo", FALSE },
-  { N_ ("Redo"), "<Primary><Shift>z <Primary>y", "win.redo", FALSE },
-  { N_ ("Main menu"), "F10", NULL, FALSE },
-  { N_ ("Keyboard shortcuts"), "<Primary>question", "win.shortcuts", FALSE },
-  { N_ ("Quit"), "<Primary>q <Primary>w", "app.quit", FALSE },
+  { .title = N_ ("New"), .keys = "<Primary>n", .action = "win.new" },
+  { .title = N_ ("Open"), .keys = "<Primary>o", .action = "win.open" },
+  { .title = N_ ("Reload"), .keys = "<Primary>F5", .action = "win.reload" },
+  { .title = N_ ("Write the pins into a copy"), .keys = "<Primary><Shift>e", .action = "win.write-pins" },
+  { .title = N_ ("Save"), .keys = "<Primary>s", .action = "win.save" },
+  { .title = N_ ("Save as"), .keys = "<Primary><Shift>s", .action = "win.save-as" },
+  { .title = N_ ("Export the picture"), .keys = "<Primary>e", .action = "win.export" },
+  { .title = N_ ("Copy the picture"), .keys = "<Primary><Shift>c", .action = "win.copy-picture" },
+  { .title = N_ ("Undo"), .keys = "<Primary>z", .action = "win.undo" },
+  { .title = N_ ("Redo"), .keys = "<Primary><Shift>z <Primary>y", .action = "win.redo" },
+  { .title = N_ ("Main menu"), .keys = "F10" },
+  { .title = N_ ("Keyboard shortcuts"), .keys = "<Primary>question", .action = "win.shortcuts" },
+  { .title = N_ ("Quit"), .keys = "<Primary>q <Primary>w", .action = "app.quit" },
   { .title = N_ ("Drawing") },
-  { N_ ("Add a node"), "n Insert", "win.add-node", TRUE },
-  { N_ ("Search the palette"), "<Primary>k", "win.search-ops", FALSE },
-  { N_ ("Edit inputs and attributes"), "<Primary>i", "win.inspect", FALSE },
-  { N_ ("Rename"), "F2", "win.rename", FALSE },
-  { N_ ("Move"), "<Alt>Left <Alt>Right", NULL, TRUE },
-  { N_ ("Cut"), "<Primary>x", "win.cut", TRUE },
-  { N_ ("Copy"), "<Primary>c", "win.copy", TRUE },
-  { N_ ("Paste"), "<Primary>v", "win.paste", TRUE },
-  { N_ ("Duplicate"), "<Primary>d", "win.duplicate", FALSE },
-  { N_ ("Delete"), "Delete BackSpace", "win.delete", TRUE },
-  { N_ ("Group into a name scope"), "<Primary>g", "win.group", FALSE },
-  { N_ ("Ungroup"), "<Primary><Shift>g", "win.ungroup", FALSE },
-  { N_ ("Arrange"), "<Primary><Shift>a", "win.arrange", FALSE },
+  { .title = N_ ("Add a node"), .keys = "n Insert", .action = "win.add-node", .is_canvas_only = TRUE },
+  { .title = N_ ("Search the palette"), .keys = "<Primary>k", .action = "win.search-ops" },
+  { .title = N_ ("Edit inputs and attributes"), .keys = "<Primary>i", .action = "win.inspect" },
+  { .title = N_ ("Rename"), .keys = "F2", .action = "win.rename" },
+  { .title = N_ ("Move"), .keys = "<Alt>Left <Alt>Right", .is_canvas_only = TRUE },
+  { .title = N_ ("Cut"), .keys = "<Primary>x", .action = "win.cut", .is_canvas_only = TRUE },
+  { .title = N_ ("Copy"), .keys = "<Primary>c", .action = "win.copy", .is_canvas_only = TRUE },
+  { .title = N_ ("Paste"), .keys = "<Primary>v", .action = "win.paste", .is_canvas_only = TRUE },
+  { .title = N_ ("Duplicate"), .keys = "<Primary>d", .action = "win.duplicate" },
+  { .title = N_ ("Delete"), .keys = "Delete BackSpace", .action = "win.delete", .is_canvas_only = TRUE },
+  { .title = N_ ("Group into a name scope"), .keys = "<Primary>g", .action = "win.group" },
+  { .title = N_ ("Ungroup"), .keys = "<Primary><Shift>g", .action = "win.ungroup" },
+  { .title = N_ ("Arrange"), .keys = "<Primary><Shift>a", .action = "win.arrange" },
   { .title = N_ ("Devices and runs") },
-  { N_ ("Choose a device"), "1...9", NULL, TRUE },
-  { N_ ("Automatic device"), "0", NULL, TRUE },
-  { N_ ("Type a device scope"), "d", "win.type-scope", TRUE },
-  { N_ ("Colocate"), "<Primary>l", "win.colocate", FALSE },
-  { N_ ("Replace a device"), "<Primary>h", "win.replace-device", FALSE },
-  { N_ ("Machine"), "<Primary>m", "win.machine", FALSE },
-  { N_ ("Make a target, or not"), "t", "win.target", TRUE },
-  { N_ ("Run"), "<Primary>r F5", "win.run", FALSE },
-  { N_ ("Run to here"), "<Primary>Return", "win.run-to-here", FALSE },
-  { N_ ("Compare devices"), "<Primary><Shift>r", "win.compare", FALSE },
-  { N_ ("Search for a better placement"), "<Primary>p", "win.search", FALSE },
-  { N_ ("Apply it as pins"), "<Primary><Shift>p", "win.apply-pins", FALSE },
-  { N_ ("Stop"), "<Primary>period", "win.stop", FALSE },
+  { .title = N_ ("Choose a device"), .keys = "1...9", .is_canvas_only = TRUE },
+  { .title = N_ ("Automatic device"), .keys = "0", .is_canvas_only = TRUE },
+  { .title = N_ ("Type a device scope"), .keys = "d", .action = "win.type-scope", .is_canvas_only = TRUE },
+  { .title = N_ ("Colocate"), .keys = "<Primary>l", .action = "win.colocate" },
+  { .title = N_ ("Replace a device"), .keys = "<Primary>h", .action = "win.replace-device" },
+  { .title = N_ ("Machine"), .keys = "<Primary>m", .action = "win.machine" },
+  { .title = N_ ("Make a target, or not"), .keys = "t", .action = "win.target", .is_canvas_only = TRUE },
+  { .title = N_ ("Run"), .keys = "<Primary>r F5", .action = "win.run" },
+  { .title = N_ ("Run to here"), .keys = "<Primary>Return", .action = "win.run-to-here" },
+  { .title = N_ ("Compare devices"), .keys = "<Primary><Shift>r", .action = "win.compare" },
+  { .title = N_ ("Search for a better placement"), .keys = "<Primary>p", .action = "win.search" },
+  { .title = N_ ("Apply it as pins"), .keys = "<Primary><Shift>p", .action = "win.apply-pins" },
+  { .title = N_ ("Stop"), .keys = "<Primary>period", .action = "win.stop" },
   { .title = N_ ("Exploring") },
-  { N_ ("Find nodes"), "<Primary>f", "win.find", FALSE },
-  { N_ ("Trace inputs"), "i", "win.trace-inputs", TRUE },
-  { N_ ("Trace consumers"), "o", "win.trace-consumers", TRUE },
-  { N_ ("Outline the colocation group"), "c", "win.show-colocation", TRUE },
-  { N_ ("End a highlight"), "Escape", NULL, TRUE },
-  { N_ ("Isolate the neighbourhood"), "x", "win.isolate", TRUE },
-  { N_ ("Set aside"), "h", "win.set-aside", TRUE },
-  { N_ ("Step only"), "s", "win.step-only", TRUE },
-  { N_ ("Device boundaries only"), "b", "win.boundaries-only", TRUE },
-  { N_ ("Keep as baseline"), "<Primary>b", "win.keep-baseline", FALSE },
+  { .title = N_ ("Find nodes"), .keys = "<Primary>f", .action = "win.find" },
+  { .title = N_ ("Trace inputs"), .keys = "i", .action = "win.trace-inputs", .is_canvas_only = TRUE },
+  { .title = N_ ("Trace consumers"), .keys = "o", .action = "win.trace-consumers", .is_canvas_only = TRUE },
+  { .title = N_ ("Outline the colocation group"),
+    .keys = "c",
+    .action = "win.show-colocation",
+    .is_canvas_only = TRUE },
+  { .title = N_ ("End a highlight"), .keys = "Escape", .is_canvas_only = TRUE },
+  { .title = N_ ("Isolate the neighbourhood"), .keys = "x", .action = "win.isolate", .is_canvas_only = TRUE },
+  { .title = N_ ("Set aside"), .keys = "h", .action = "win.set-aside", .is_canvas_only = TRUE },
+  { .title = N_ ("Step only"), .keys = "s", .action = "win.step-only", .is_canvas_only = TRUE },
+  { .title = N_ ("Device boundaries only"),
+    .keys = "b",
+    .action = "win.boundaries-only",
+    .is_canvas_only = TRUE },
+  { .title = N_ ("Keep as baseline"), .keys = "<Primary>b", .action = "win.keep-baseline" },
   { .title = N_ ("Getting around") },
-  { N_ ("Go to the graph"), "F6", "win.focus-canvas", FALSE },
-  { N_ ("Select a neighbour"), "Left Right Up Down", NULL, TRUE },
-  { N_ ("Select all"), "<Primary>a", "win.select-all", TRUE },
-  { N_ ("Menu of the selection"), "Menu <Shift>F10", NULL, TRUE },
-  { N_ ("Open or close a group"), "Return", "win.toggle-group", TRUE },
-  { N_ ("Open all groups"), "<Primary>bracketright", "win.open-groups", FALSE },
-  { N_ ("Close all groups"), "<Primary>bracketleft", "win.close-groups", FALSE },
-  { N_ ("Pan"), "<Primary>Left <Primary>Right", NULL, TRUE },
-  { N_ ("Zoom in"), "<Primary>plus <Primary>equal", "win.zoom-in", FALSE },
-  { N_ ("Zoom out"), "<Primary>minus", "win.zoom-out", FALSE },
-  { N_ ("Full size"), "<Primary>0", "win.zoom-reset", FALSE },
-  { N_ ("Fit"), "f", "win.zoom-fit", TRUE },
+  { .title = N_ ("Go to the graph"), .keys = "F6", .action = "win.focus-canvas" },
+  { .title = N_ ("Select a neighbour"), .keys = "Left Right Up Down", .is_canvas_only = TRUE },
+  { .title = N_ ("Select all"), .keys = "<Primary>a", .action = "win.select-all", .is_canvas_only = TRUE },
+  { .title = N_ ("Menu of the selection"), .keys = "Menu <Shift>F10", .is_canvas_only = TRUE },
+  { .title = N_ ("Open or close a group"),
+    .keys = "Return",
+    .action = "win.toggle-group",
+    .is_canvas_only = TRUE },
+  { .title = N_ ("Open all groups"), .keys = "<Primary>bracketright", .action = "win.open-groups" },
+  { .title = N_ ("Close all groups"), .keys = "<Primary>bracketleft", .action = "win.close-groups" },
+  { .title = N_ ("Pan"), .keys = "<Primary>Left <Primary>Right", .is_canvas_only = TRUE },
+  { .title = N_ ("Zoom in"), .keys = "<Primary>plus <Primary>equal", .action = "win.zoom-in" },
+  { .title = N_ ("Zoom out"), .keys = "<Primary>minus", .action = "win.zoom-out" },
+  { .title = N_ ("Full size"), .keys = "<Primary>0", .action = "win.zoom-reset" },
+  { .title = N_ ("Fit"), .keys = "f", .action = "win.zoom-fit", .is_canvas_only = TRUE },
 };
 
 #define FOR_EACH_SHORTCUT(shortcut)                                                                  \
@@ -90,11 +101,12 @@ pv_shortcuts_install (GtkApplication *application)
 {
   FOR_EACH_SHORTCUT (shortcut)
     {
-      g_auto (GStrv) keys =
-          shortcut->action && !shortcut->is_canvas_only ? g_strsplit (shortcut->keys, " ", -1) : NULL;
+      g_auto (GStrv) keys = NULL;
 
-      if (keys)
-        gtk_application_set_accels_for_action (application, shortcut->action, (const char *const *) keys);
+      if (!shortcut->action || shortcut->is_canvas_only)
+        continue;
+      keys = g_strsplit (shortcut->keys, " ", -1);
+      gtk_application_set_accels_for_action (application, shortcut->action, (const char *const *) keys);
     }
 }
 
@@ -105,10 +117,12 @@ pv_shortcuts_activate_on_canvas (GtkWidget *canvas, guint key, GdkModifierType m
 
   FOR_EACH_SHORTCUT (shortcut)
     {
-      g_auto (GStrv) keys =
-          shortcut->action && shortcut->is_canvas_only ? g_strsplit (shortcut->keys, " ", -1) : NULL;
+      g_auto (GStrv) keys = NULL;
 
-      if (keys && g_strv_contains ((const char *const *) keys, pressed))
+      if (!shortcut->action || !shortcut->is_canvas_only)
+        continue;
+      keys = g_strsplit (shortcut->keys, " ", -1);
+      if (g_strv_contains ((const char *const *) keys, pressed))
         {
           g_action_group_activate_action (gtk_widget_get_action_group (canvas, "win"),
                                           shortcut->action + strlen ("win."), NULL);
@@ -131,7 +145,7 @@ GtkShortcutsWindow *
 pv_shortcuts_new_window (void)
 {
   GtkContainer *section = g_object_new (GTK_TYPE_SHORTCUTS_SECTION, "visible", TRUE, "section-name",
-                                        "shortcuts", "max-height", 14, NULL);
+                                        "shortcuts", "max-height", MAX_ROWS_IN_COLUMN, NULL);
   GtkContainer *window =
       g_object_new (GTK_TYPE_SHORTCUTS_WINDOW, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
   GtkContainer *group = NULL;

@@ -1,5 +1,8 @@
 #include "ui/widgets/pv-style.h"
 
+/* Text whose red, green and blue add up to more than this is light, so its background is dark. */
+#define MID_GREY_SUM 1.5
+
 const PvTheme *
 pv_style_get_theme (GtkWidget *widget)
 {
@@ -7,7 +10,7 @@ pv_style_get_theme (GtkWidget *widget)
 
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), gtk_widget_get_state_flags (widget),
                                &text);
-  return text.red + text.green + text.blue > 1.5 ? &pv_theme_dark : &pv_theme_light;
+  return text.red + text.green + text.blue > MID_GREY_SUM ? &pv_theme_dark : &pv_theme_light;
 }
 
 GdkRGBA

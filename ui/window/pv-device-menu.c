@@ -5,12 +5,12 @@
 
 #define N_CHOICES_WITH_KEYS 10
 #define MAX_DEVICES_OFFERED 128 /* any other can be typed as a scope */
+#define ITEM_SPACING 14
 
 /* The menu must not grow under the pointer when a preview comes. */
 #define PREVIEW_CHARACTERS 24
 #define FORECAST_CHARACTERS 17
 
-#define ITEM_SPACING 14
 #define PREVIEWS_KEY "pv-previews"
 
 /* The devices follow it, in their order. */

@@ -13,13 +13,14 @@ assign_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   PvWindow *self = window;
   const PvStudy *study = pv_workspace_get_study (self->workspace);
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
-  int device = g_variant_get_int32 (parameter);
+  PvMoveFlags flags = pv_graph_view_get_move_flags (self->graph_view);
+  int choice = g_variant_get_int32 (parameter);
+  guint device = choice == PV_ASSIGN_AUTOMATIC ? PV_NONE : (guint) choice;
 
-  if (device < (int) study->machine->n_devices)
-    pv_workspace_edit (self->workspace,
-                       pv_assign_choose (study, scopes,
-                                         device == PV_ASSIGN_AUTOMATIC ? PV_NONE : (guint) device,
-                                         pv_graph_view_get_move_flags (self->graph_view)));
+  /* A digit key may name a device that the machine lacks. */
+  if (choice >= (int) study->machine->n_devices)
+    return;
+  pv_workspace_edit (self->workspace, pv_assign_choose (study, scopes, device, flags));
 }
 
 static char *
@@ -84,16 +85,25 @@ sizes_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
-move_flag_cb (GSimpleAction *action, GVariant *state, gpointer window)
+set_move_flag (PvWindow *self, PvMoveFlags flag, gboolean is_set)
 {
-  PvWindow *self = window;
-  PvMoveFlags flag = g_str_equal (g_action_get_name (G_ACTION (action)), "move-gradients")
-                         ? PV_MOVE_GRADIENTS
-                         : PV_MOVE_VARIABLES;
+  PvMoveFlags others = pv_graph_view_get_move_flags (self->graph_view) & ~flag;
 
+  pv_graph_view_set_move_flags (self->graph_view, is_set ? others | flag : others);
+}
+
+static void
+move_gradients_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
   g_simple_action_set_state (action, state);
-  pv_graph_view_set_move_flags (self->graph_view, (pv_graph_view_get_move_flags (self->graph_view) & ~flag)
-                                                      | (g_variant_get_boolean (state) ? flag : 0));
+  set_move_flag (window, PV_MOVE_GRADIENTS, g_variant_get_boolean (state));
+}
+
+static void
+move_variables_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  g_simple_action_set_state (action, state);
+  set_move_flag (window, PV_MOVE_VARIABLES, g_variant_get_boolean (state));
 }
 
 static void
@@ -133,22 +143,23 @@ static guint
 find_selected_node (PvWindow *self)
 {
   guint item = pv_graph_view_get_only_selected (self->graph_view);
+  const char *name;
 
-  return item == PV_NONE
-             ? PV_NONE
-             : pv_graph_find (pv_workspace_get_study (self->workspace)->graph,
-                              pv_graph_view_get_layout (self->graph_view)->tree->items[item].name);
+  if (item == PV_NONE)
+    return PV_NONE;
+  name = pv_graph_view_get_layout (self->graph_view)->tree->items[item].name;
+  return pv_graph_find (pv_workspace_get_study (self->workspace)->graph, name);
 }
 
 static void
 target_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   PvWindow *self = window;
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+  guint node = find_selected_node (self);
 
-  if (find_selected_node (self) != PV_NONE)
-    pv_workspace_edit (self->workspace,
-                       pv_study_set_target (pv_workspace_get_study (self->workspace),
-                                            find_selected_node (self), g_variant_get_boolean (state)));
+  if (node != PV_NONE)
+    pv_workspace_edit (self->workspace, pv_study_set_target (study, node, g_variant_get_boolean (state)));
 }
 
 static void
@@ -162,16 +173,29 @@ reset_targets_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
+prepare_to_run (PvWindow *self)
+{
+  pv_window_focus_canvas (self);
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane)))
+    pv_window_show_page (self->log_pane);
+}
+
+static void
 run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  pv_window_focus_canvas (self);
-  if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane)))
-    pv_window_show_page (self->log_pane);
-  pv_runner_start (self->runner, g_str_equal (g_action_get_name (G_ACTION (action)), "run")
-                                     ? PV_NONE
-                                     : find_selected_node (self));
+  prepare_to_run (self);
+  pv_runner_start (self->runner, PV_NONE);
+}
+
+static void
+run_to_here_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  prepare_to_run (self);
+  pv_runner_start (self->runner, find_selected_node (self));
 }
 
 static void
@@ -198,8 +222,8 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "soft", .state = "true", .change_state = soft_cb },
     { .name = "runtime", .parameter_type = "s", .state = "'session'", .change_state = runtime_cb },
     { .name = "sizes", .activate = sizes_cb },
-    { .name = "move-gradients", .state = "true", .change_state = move_flag_cb },
-    { .name = "move-variables", .state = "false", .change_state = move_flag_cb },
+    { .name = "move-gradients", .state = "true", .change_state = move_gradients_cb },
+    { .name = "move-variables", .state = "false", .change_state = move_variables_cb },
     { .name = "clear-devices", .activate = clear_devices_cb },
     { .name = "replace-device", .activate = replace_device_cb },
     { .name = "machine", .activate = machine_cb },
@@ -207,7 +231,7 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "target", .state = "false", .change_state = target_cb },
     { .name = "reset-targets", .activate = reset_targets_cb },
     { .name = "run", .activate = run_cb },
-    { .name = "run-to-here", .activate = run_cb },
+    { .name = "run-to-here", .activate = run_to_here_cb },
     { .name = "compare", .activate = compare_cb },
     { .name = "stop", .activate = stop_cb },
   };

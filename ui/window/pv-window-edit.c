@@ -132,12 +132,12 @@ static char *
 check_partner (const char *text, gpointer window, GError **error)
 {
   PvWindow *self = window;
+  const char *partner = text[0] ? text : NULL;
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  if (!pv_edit_can_colocate (pv_workspace_get_document (self->workspace), scopes, text[0] ? text : NULL,
-                             error))
+  if (!pv_edit_can_colocate (pv_workspace_get_document (self->workspace), scopes, partner, error))
     return NULL;
-  return g_strdup (text[0] ? _ ("They will share a device.")
+  return g_strdup (partner ? _ ("They will share a device.")
                            : _ ("With no name, any colocation is removed."));
 }
 

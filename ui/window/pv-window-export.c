@@ -5,10 +5,20 @@
 #include "ui/widgets/pv-style.h"
 #include "ui/window/pv-window-private.h"
 
+#define BITS_PER_BYTE 8
+
 /* The formats that the clipboard is offered. */
-static const GtkTargetEntry targets[] = { { (char *) "image/png", 0, 0 },
-                                          { (char *) "image/svg+xml", 0, 1 } };
-static const char *const target_names[] = { "clipboard.png", "clipboard.svg" };
+enum
+{
+  TARGET_PNG,
+  TARGET_SVG,
+};
+
+static const GtkTargetEntry targets[] = {
+  [TARGET_PNG] = { .target = (char *) "image/png", .info = TARGET_PNG },
+  [TARGET_SVG] = { .target = (char *) "image/svg+xml", .info = TARGET_SVG },
+};
+static const char *const target_names[] = { [TARGET_PNG] = "clipboard.png", [TARGET_SVG] = "clipboard.svg" };
 
 typedef struct
 {
@@ -39,13 +49,15 @@ static PvLayout *
 lay_out (const Export *self)
 {
   const PvStudy *study = self->picture->study;
-  g_autoptr (PvTree) tree = self->is_hidden ? pv_tree_new (study->typing, study->document->positions,
-                                                           self->is_hidden, self->view.is_flat)
-                                            : NULL;
-  g_autofree guint8 *is_open = tree ? pv_tree_dup_open_flags (tree, self->view.is_open) : NULL;
+  g_autoptr (PvTree) tree = NULL;
+  g_autofree guint8 *is_open = NULL;
 
-  return tree ? pv_layout_new (tree, is_open, study->document->positions, NULL)
-              : pv_layout_ref (self->picture->layout);
+  if (!self->is_hidden)
+    return pv_layout_ref (self->picture->layout);
+
+  tree = pv_tree_new (study->typing, study->document->positions, self->is_hidden, self->view.is_flat);
+  is_open = pv_tree_dup_open_flags (tree, self->view.is_open);
+  return pv_layout_new (tree, is_open, study->document->positions, NULL);
 }
 
 static gboolean
@@ -59,7 +71,8 @@ render_for_clipboard (Export *self, const PvPicture *picture, GError **error)
       if (!rendering)
         return FALSE;
       g_ptr_array_add (self->renderings, rendering);
-      self->note = self->note ? self->note : g_steal_pointer (&note);
+      if (!self->note)
+        self->note = g_steal_pointer (&note);
     }
   return TRUE;
 }
@@ -81,7 +94,7 @@ give_rendering (GtkClipboard *clipboard, GtkSelectionData *selection, guint inde
 {
   GBytes *rendering = ((GPtrArray *) renderings)->pdata[index];
 
-  gtk_selection_data_set (selection, gtk_selection_data_get_target (selection), 8,
+  gtk_selection_data_set (selection, gtk_selection_data_get_target (selection), BITS_PER_BYTE,
                           g_bytes_get_data (rendering, NULL), (int) g_bytes_get_size (rendering));
 }
 
@@ -148,15 +161,20 @@ hide_the_unselected (PvWindow *window)
 {
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (window->graph_view);
   const PvTree *tree = pv_graph_view_get_layout (window->graph_view)->tree;
-  guint8 *is_hidden = scopes->len > 0 ? pv_requests_find_covered (tree->typing->graph, scopes) : NULL;
+  guint8 *flags;
 
-  /* A chip goes with its node. */
-  for (guint i = 0; is_hidden && i < tree->n_items; i++)
+  if (scopes->len == 0)
+    return NULL;
+
+  /* At first they mark what is selected. A chip goes with its node. */
+  flags = pv_requests_find_covered (tree->typing->graph, scopes);
+  for (guint i = 0; i < tree->n_items; i++)
     if (tree->items[i].kind == PV_ITEM_CHIP)
-      is_hidden[tree->items[i].node] |= is_hidden[tree->items[tree->items[i].parent].node];
-  for (guint node = 0; is_hidden && node < tree->typing->graph->n_nodes; node++)
-    is_hidden[node] = !is_hidden[node] || pv_tree_hides (tree, node);
-  return is_hidden;
+      flags[tree->items[i].node] |= flags[tree->items[tree->items[i].parent].node];
+
+  for (guint node = 0; node < tree->typing->graph->n_nodes; node++)
+    flags[node] = !flags[node] || pv_tree_hides (tree, node);
+  return flags;
 }
 
 static PvExportOptions

@@ -97,7 +97,13 @@ new_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 save_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_window_save (window, g_str_equal (g_action_get_name (G_ACTION (action)), "save-as"));
+  pv_window_save (window, FALSE);
+}
+
+static void
+save_as_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_window_save (window, TRUE);
 }
 
 void
@@ -110,8 +116,7 @@ pv_window_add_file_actions (PvWindow *self)
     { .name = "open-uri", .activate = open_uri_cb, .parameter_type = "s" },
     { .name = "new", .activate = new_cb },
     { .name = "save", .activate = save_cb },
-    { .name = "save-as", .activate = save_cb },
-
+    { .name = "save-as", .activate = save_as_cb },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

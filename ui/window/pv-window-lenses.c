@@ -9,67 +9,115 @@ get_filter (PvWindow *self)
   return &pv_workspace_get_view (self->workspace)->filter;
 }
 
-static gboolean
-is_named (GSimpleAction *action, const char *name)
-{
-  return g_str_equal (g_action_get_name (G_ACTION (action)), name);
-}
-
 static void
-switch_cb (GSimpleAction *action, GVariant *state, gpointer window)
+step_only_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   PvWindow *self = window;
 
-  if (is_named (action, "step-only"))
-    get_filter (self)->step_only = g_variant_get_boolean (state);
-  else if (is_named (action, "boundaries-only"))
-    get_filter (self)->boundaries_only = g_variant_get_boolean (state);
-  else
-    pv_workspace_get_view (self->workspace)->is_flat = !g_variant_get_boolean (state);
+  get_filter (self)->step_only = g_variant_get_boolean (state);
   pv_graph_view_refilter (self->graph_view);
 }
 
 static void
-narrow_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+boundaries_only_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+
+  get_filter (self)->boundaries_only = g_variant_get_boolean (state);
+  pv_graph_view_refilter (self->graph_view);
+}
+
+static void
+automatic_groups_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+
+  pv_workspace_get_view (self->workspace)->is_flat = !g_variant_get_boolean (state);
+  pv_graph_view_refilter (self->graph_view);
+}
+
+static void
+set_aside_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  (is_named (action, "set-aside") ? pv_filter_set_aside : pv_filter_isolate) (get_filter (self), scopes);
-  if (is_named (action, "set-aside"))
-    pv_graph_view_select (self->graph_view, NULL, 0, FALSE);
+  pv_filter_set_aside (get_filter (self), scopes);
+  pv_graph_view_select (self->graph_view, NULL, 0, FALSE);
   pv_graph_view_refilter (self->graph_view);
 }
 
 static void
-radius_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+isolate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  PvFilter *filter = get_filter (window);
+  PvWindow *self = window;
+  g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  filter->radius = is_named (action, "widen-isolation") ? filter->radius + 1 : MAX (filter->radius, 1) - 1;
-  pv_graph_view_refilter (PV_WINDOW (window)->graph_view);
+  pv_filter_isolate (get_filter (self), scopes);
+  pv_graph_view_refilter (self->graph_view);
+}
+
+static void
+widen_isolation_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  get_filter (self)->radius++;
+  pv_graph_view_refilter (self->graph_view);
+}
+
+static void
+narrow_isolation_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  if (get_filter (self)->radius > 0)
+    get_filter (self)->radius--;
+  pv_graph_view_refilter (self->graph_view);
 }
 
 static void
 bring_back_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  PvFilter *filter = get_filter (window);
+  PvWindow *self = window;
 
-  g_clear_pointer (is_named (action, "bring-back") ? &filter->aside : &filter->isolated, pv_pins_unref);
-  pv_graph_view_refilter (PV_WINDOW (window)->graph_view);
+  g_clear_pointer (&get_filter (self)->aside, pv_pins_unref);
+  pv_graph_view_refilter (self->graph_view);
 }
 
 static void
-highlight_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+end_isolation_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
+
+  g_clear_pointer (&get_filter (self)->isolated, pv_pins_unref);
+  pv_graph_view_refilter (self->graph_view);
+}
+
+static void
+highlight_selection (PvWindow *self, PvHighlightKind kind)
+{
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
 
-  pv_graph_view_highlight (self->graph_view,
-                           is_named (action, "trace-inputs")      ? PV_HIGHLIGHT_INPUTS
-                           : is_named (action, "trace-consumers") ? PV_HIGHLIGHT_CONSUMERS
-                                                                  : PV_HIGHLIGHT_COLOCATION,
-                           scopes);
+  pv_graph_view_highlight (self->graph_view, kind, scopes);
+}
+
+static void
+trace_inputs_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  highlight_selection (window, PV_HIGHLIGHT_INPUTS);
+}
+
+static void
+trace_consumers_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  highlight_selection (window, PV_HIGHLIGHT_CONSUMERS);
+}
+
+static void
+show_colocation_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  highlight_selection (window, PV_HIGHLIGHT_COLOCATION);
 }
 
 static void
@@ -88,9 +136,15 @@ colour_by_cb (GSimpleAction *action, GVariant *state, gpointer window)
 }
 
 static void
-baseline_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+keep_baseline_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_graph_view_set_baseline (PV_WINDOW (window)->graph_view, is_named (action, "keep-baseline"));
+  pv_graph_view_set_baseline (PV_WINDOW (window)->graph_view, TRUE);
+}
+
+static void
+forget_baseline_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_graph_view_set_baseline (PV_WINDOW (window)->graph_view, FALSE);
 }
 
 /* The times of a run to one node would make the rest of the step look free. */
@@ -98,10 +152,9 @@ static void
 run_changed_cb (PvWindow *self)
 {
   const PvRun *run = pv_runner_get_run (self->runner);
+  gboolean is_of_whole_step = run && run->study->copies == pv_workspace_get_study (self->workspace)->copies;
 
-  pv_graph_view_set_timeline (
-      self->graph_view,
-      run && run->study->copies == pv_workspace_get_study (self->workspace)->copies ? run->timeline : NULL);
+  pv_graph_view_set_timeline (self->graph_view, is_of_whole_step ? run->timeline : NULL);
 }
 
 static void
@@ -129,22 +182,22 @@ void
 pv_window_add_lens_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
-    { .name = "step-only", .state = "false", .change_state = switch_cb },
-    { .name = "boundaries-only", .state = "false", .change_state = switch_cb },
-    { .name = "automatic-groups", .state = "true", .change_state = switch_cb },
-    { .name = "set-aside", .activate = narrow_cb },
-    { .name = "isolate", .activate = narrow_cb },
-    { .name = "widen-isolation", .activate = radius_cb },
-    { .name = "narrow-isolation", .activate = radius_cb },
+    { .name = "step-only", .state = "false", .change_state = step_only_cb },
+    { .name = "boundaries-only", .state = "false", .change_state = boundaries_only_cb },
+    { .name = "automatic-groups", .state = "true", .change_state = automatic_groups_cb },
+    { .name = "set-aside", .activate = set_aside_cb },
+    { .name = "isolate", .activate = isolate_cb },
+    { .name = "widen-isolation", .activate = widen_isolation_cb },
+    { .name = "narrow-isolation", .activate = narrow_isolation_cb },
     { .name = "bring-back", .activate = bring_back_cb },
-    { .name = "end-isolation", .activate = bring_back_cb },
-    { .name = "trace-inputs", .activate = highlight_cb },
-    { .name = "trace-consumers", .activate = highlight_cb },
-    { .name = "show-colocation", .activate = highlight_cb },
+    { .name = "end-isolation", .activate = end_isolation_cb },
+    { .name = "trace-inputs", .activate = trace_inputs_cb },
+    { .name = "trace-consumers", .activate = trace_consumers_cb },
+    { .name = "show-colocation", .activate = show_colocation_cb },
     { .name = "end-highlight", .activate = end_highlight_cb },
     { .name = "colour-by", .parameter_type = "s", .state = "'device'", .change_state = colour_by_cb },
-    { .name = "keep-baseline", .activate = baseline_cb },
-    { .name = "forget-baseline", .activate = baseline_cb },
+    { .name = "keep-baseline", .activate = keep_baseline_cb },
+    { .name = "forget-baseline", .activate = forget_baseline_cb },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

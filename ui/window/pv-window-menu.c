@@ -34,10 +34,13 @@ static int
 find_choice (const PvStudy *study, const GArray *scopes)
 {
   const char *request = pv_assign_get_common_request (study, scopes);
-  guint device = request ? pv_machine_find_only (study->machine, request) : PV_NONE;
+  guint device;
 
-  if (request && request[0] == '\0')
+  if (!request)
+    return NO_CHOICE;
+  if (request[0] == '\0')
     return PV_ASSIGN_AUTOMATIC;
+  device = pv_machine_find_only (study->machine, request);
   return device == PV_NONE ? NO_CHOICE : (int) device;
 }
 
@@ -77,6 +80,8 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 {
   const PvStudy *study = pv_workspace_get_study (self->workspace);
   guint only = pv_graph_view_get_only_selected (self->graph_view);
+  gboolean is_open =
+      only != PV_NONE && pv_layout_get_box_of (pv_graph_view_get_layout (self->graph_view), only)->is_open;
   PvMoveFlags choices = pv_assign_get_move_choices (study, scopes);
   GMenu *section;
 
@@ -90,12 +95,7 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
     add_action (self, section, _ ("Move _Variables Too"), "move-variables");
 
   section = add_section (menu);
-  add_action (self, section,
-              only != PV_NONE
-                      && pv_layout_get_box_of (pv_graph_view_get_layout (self->graph_view), only)->is_open
-                  ? _ ("Close _Group")
-                  : _ ("Open _Group"),
-              "toggle-group");
+  add_action (self, section, is_open ? _ ("Close _Group") : _ ("Open _Group"), "toggle-group");
   add_explore_items (self, section);
   add_action (self, section, _ ("_Run to Here"), "run-to-here");
   add_action (self, section, _ ("_Target of the Step"), "target");

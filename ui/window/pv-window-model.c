@@ -37,10 +37,11 @@ signature_cb (GSimpleAction *action, GVariant *name, gpointer window)
   PvWorkspace *workspace = PV_WINDOW (window)->workspace;
   GPtrArray *outputs = pv_source_dup_outputs (pv_workspace_get_document (workspace)->source,
                                               g_variant_get_string (name, NULL));
-  PvDocument *document = outputs ? pv_document_copy (pv_workspace_get_document (workspace)) : NULL;
+  PvDocument *document;
 
-  if (!document)
+  if (!outputs)
     return;
+  document = pv_document_copy (pv_workspace_get_document (workspace));
   pv_document_take_targets (document, outputs);
   pv_workspace_edit (workspace, document);
 }

@@ -24,9 +24,10 @@ pv_window_observe_text (PvWorkspace *workspace, const char *text, GError **error
   g_autoptr (GBytes) content = g_bytes_new (text, strlen (text));
   g_autoptr (PvObservation) observation = pv_observation_read (content, _ ("Pasted log"), error);
 
-  if (observation)
-    pv_workspace_observe (workspace, observation);
-  return observation != NULL;
+  if (!observation)
+    return FALSE;
+  pv_workspace_observe (workspace, observation);
+  return TRUE;
 }
 
 static void
@@ -34,11 +35,12 @@ log_received_cb (GtkClipboard *clipboard, const char *text, gpointer data)
 {
   g_autoptr (PvWorkspace) workspace = data;
   g_autoptr (GError) error = NULL;
+  g_autofree char *message = NULL;
 
   if (pv_window_observe_text (workspace, text ? text : "", &error))
     return;
-  g_prefix_error (&error, _ ("The clipboard holds no placement log: "));
-  pv_workspace_warn (workspace, error->message);
+  message = g_strdup_printf (_ ("The clipboard holds no placement log: %s"), error->message);
+  pv_workspace_warn (workspace, message);
 }
 
 static void

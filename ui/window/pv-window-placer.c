@@ -25,30 +25,51 @@ place (PvWindow *self, PvPlacerKind kind)
   PvPlacerOptions options = self->placer;
 
   options.kind = kind;
-  options.max_pins = kind == PV_PLACER_SEARCH ? options.max_pins : PV_NONE;
+  if (kind != PV_PLACER_SEARCH)
+    options.max_pins = PV_NONE;
   pv_window_focus_canvas (self);
   pv_search_controller_place (self->search_controller, &options);
 }
 
 static void
-placer_cb (GSimpleAction *action, GVariant *kind, gpointer window)
+placer_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  place (window, kind ? (PvPlacerKind) CLAMP (g_variant_get_int32 (kind), PV_PLACER_RULES, PV_PLACER_SEARCH)
-                      : PV_PLACER_SEARCH);
+  int kind = g_variant_get_int32 (parameter);
+
+  place (window, (PvPlacerKind) CLAMP (kind, PV_PLACER_RULES, PV_PLACER_SEARCH));
 }
 
 static void
-setting_cb (GSimpleAction *action, GVariant *value, gpointer window)
+search_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  PvWindow *self = window;
+  place (window, PV_PLACER_SEARCH);
+}
 
-  if (g_variant_is_of_type (value, G_VARIANT_TYPE_DOUBLE))
-    self->placer.effort = g_variant_get_double (value);
-  else
-    self->placer.max_pins = (guint) g_variant_get_int32 (value);
+/* A search that is under way or on show starts again with the new setting. */
+static void
+setting_changed (PvWindow *self)
+{
   if (pv_search_controller_get_placer (self->search_controller) == PV_PLACER_SEARCH)
     place (self, PV_PLACER_SEARCH);
   update (self);
+}
+
+static void
+max_pins_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  self->placer.max_pins = (guint) g_variant_get_int32 (parameter);
+  setting_changed (self);
+}
+
+static void
+effort_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  self->placer.effort = g_variant_get_double (parameter);
+  setting_changed (self);
 }
 
 static void
@@ -59,20 +80,29 @@ apply_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
-copy_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+copy_pins (PvWindow *self, char *(*to_text) (const GArray *pins))
 {
-  PvWindow *self = window;
   const PvStudy *study = pv_workspace_get_study (self->workspace);
   g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
-  g_autofree char *text = g_str_equal (g_action_get_name (G_ACTION (action)), "copy-pin-options")
-                              ? pv_pins_to_options (pins)
-                              : pv_pins_to_python (pins);
+  g_autofree char *text = to_text (pins);
 
-  gtk_clipboard_set_text (gtk_widget_get_clipboard (window, GDK_SELECTION_CLIPBOARD), text, -1);
+  gtk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self), GDK_SELECTION_CLIPBOARD), text, -1);
   if (!pv_requests_survive_widening (study->graph, study->document->pins))
     pv_workspace_warn (
         self->workspace,
         _ ("Some pins are for one node only. As they were copied, they also cover the nodes under its name."));
+}
+
+static void
+copy_pin_options_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  copy_pins (window, pv_pins_to_options);
+}
+
+static void
+copy_pin_python_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  copy_pins (window, pv_pins_to_python);
 }
 
 static void
@@ -108,12 +138,12 @@ pv_window_add_placer_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
     { .name = "placer", .activate = placer_cb, .parameter_type = "i", .state = "0" },
-    { .name = "search", .activate = placer_cb },
-    { .name = "max-pins", .activate = setting_cb, .parameter_type = "i", .state = "-1" },
-    { .name = "effort", .activate = setting_cb, .parameter_type = "d", .state = "1.0" },
+    { .name = "search", .activate = search_cb },
+    { .name = "max-pins", .activate = max_pins_cb, .parameter_type = "i", .state = "-1" },
+    { .name = "effort", .activate = effort_cb, .parameter_type = "d", .state = "1.0" },
     { .name = "apply-pins", .activate = apply_cb },
-    { .name = "copy-pin-options", .activate = copy_cb },
-    { .name = "copy-pin-python", .activate = copy_cb },
+    { .name = "copy-pin-options", .activate = copy_pin_options_cb },
+    { .name = "copy-pin-python", .activate = copy_pin_python_cb },
     { .name = "calibrate", .activate = calibrate_cb },
   };
 

@@ -25,6 +25,9 @@
 #include "ui/window/pv-status-bar.h"
 #include "ui/window/pv-window.h"
 
+/* Something that would discard what is open. @file may be NULL. */
+typedef void (*PvGuardedFunc) (PvWindow *self, GFile *file);
+
 struct _PvWindow
 {
   GtkApplicationWindow parent_instance;
@@ -73,7 +76,7 @@ struct _PvWindow
   const char *export_part; /* interned: "all", "selection" or "view" */
 
   /* What is to happen once the unsaved work has been dealt with. */
-  void (*pending) (PvWindow *self, GFile *file);
+  PvGuardedFunc pending;
   GFile *pending_file;
   gboolean awaits_writing;
 };
@@ -107,7 +110,7 @@ void pv_window_focus_canvas (PvWindow *self);
 /* pv-window-saving.c: calls @then, with @file, once all files are written and no unsaved work would be lost
  * without the user's consent.
  */
-void pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file);
+void pv_window_guard_work (PvWindow *self, PvGuardedFunc then, GFile *file);
 void pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded);
 void pv_window_save (PvWindow *self, gboolean asks_for_name);
 void pv_window_recover (PvWindow *self);

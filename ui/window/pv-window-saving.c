@@ -7,7 +7,7 @@ run_pending (gpointer window)
 {
   PvWindow *self = window;
   g_autoptr (GFile) file = g_steal_pointer (&self->pending_file);
-  void (*pending) (PvWindow * self, GFile * file) = self->pending;
+  PvGuardedFunc pending = self->pending;
 
   self->pending = NULL;
   if (pending)
@@ -19,13 +19,13 @@ static void
 saved_cb (gpointer window)
 {
   PvWindow *self = window;
+  const PvProposal *proposal = pv_workspace_get_proposal (self->workspace);
   g_autoptr (GFile) file = g_steal_pointer (&self->pending_file);
 
   /* It may tell of an earlier save that failed. */
   gtk_widget_hide (GTK_WIDGET (self->message_bar));
   pv_window_remember_file (self);
-  if (pv_workspace_get_proposal (self->workspace)
-      && pv_workspace_get_proposal (self->workspace)->pins->len > 0)
+  if (proposal && proposal->pins->len > 0)
     pv_workspace_warn (
         self->workspace,
         _ ("Saved without the proposed pins. To keep them, choose Apply as Pins and save again."));
@@ -76,7 +76,7 @@ guard_response_cb (GtkWidget *dialog, int response, PvWindow *self)
 }
 
 void
-pv_window_guard_work (PvWindow *self, void (*then) (PvWindow *self, GFile *file), GFile *file)
+pv_window_guard_work (PvWindow *self, PvGuardedFunc then, GFile *file)
 {
   GtkWidget *dialog;
 

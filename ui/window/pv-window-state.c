@@ -6,7 +6,7 @@
 #include "ui/window/pv-window-private.h"
 
 #define SCHEMA "org.placeviz.Placeviz"
-#define BORDERS 10
+#define BORDERS 10 /* pixels that the frame of a window may take */
 #define MAX_RECENT 6
 
 /* The schema that was built beside the program, so that it runs without being installed. */
@@ -16,10 +16,13 @@ open_settings (void)
   g_autofree char *folder = pv_file_find_helper ("data", "");
   g_autoptr (GSettingsSchemaSource) source =
       g_settings_schema_source_new_from_directory (folder, NULL, TRUE, NULL);
-  g_autoptr (GSettingsSchema) schema =
-      source ? g_settings_schema_source_lookup (source, SCHEMA, FALSE) : NULL;
+  g_autoptr (GSettingsSchema) schema = NULL;
 
-  return schema ? g_settings_new_full (schema, NULL, NULL) : g_settings_new (SCHEMA);
+  if (source)
+    schema = g_settings_schema_source_lookup (source, SCHEMA, FALSE);
+  if (!schema)
+    return g_settings_new (SCHEMA);
+  return g_settings_new_full (schema, NULL, NULL);
 }
 
 static void

@@ -45,12 +45,20 @@ toggle_group_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
-set_all_open_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+open_groups_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  pv_graph_view_set_all_open (self->graph_view,
-                              g_str_equal (g_action_get_name (G_ACTION (action)), "open-groups"));
+  pv_graph_view_set_all_open (self->graph_view, TRUE);
+  pv_canvas_fit (self->canvas);
+}
+
+static void
+close_groups_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWindow *self = window;
+
+  pv_graph_view_set_all_open (self->graph_view, FALSE);
   pv_canvas_fit (self->canvas);
 }
 
@@ -107,8 +115,8 @@ pv_window_add_view_actions (PvWindow *self)
     { .name = "zoom-reset", .activate = zoom_reset_cb },
     { .name = "zoom-fit", .activate = zoom_fit_cb },
     { .name = "toggle-group", .activate = toggle_group_cb },
-    { .name = "open-groups", .activate = set_all_open_cb },
-    { .name = "close-groups", .activate = set_all_open_cb },
+    { .name = "open-groups", .activate = open_groups_cb },
+    { .name = "close-groups", .activate = close_groups_cb },
     { .name = "search-ops", .activate = search_ops_cb },
     { .name = "find", .activate = find_cb },
     { .name = "inspect", .activate = inspect_cb },

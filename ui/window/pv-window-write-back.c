@@ -83,43 +83,59 @@ bake_to (GtkWidget *window, GFile *file)
   start_writing (PV_WINDOW (window), file, TRUE);
 }
 
+/* The kind that has @extension comes first. */
 static const PvFileKind *
 get_kinds (const char *extension)
 {
-  static const PvFileKind kinds[][3] = {
-    { { N_ ("GraphDef"), "*.pb" }, { N_ ("GraphDef as text"), "*.pbtxt" } },
-    { { N_ ("GraphDef as text"), "*.pbtxt" }, { N_ ("GraphDef"), "*.pb" } },
-    { { N_ ("MetaGraph"), "*.meta" } },
-    { { N_ ("SavedModel folder"), "*" } },
-  };
-  guint i = 0;
+  static const PvFileKind binary[] = { { N_ ("GraphDef"), "*.pb" },
+                                       { N_ ("GraphDef as text"), "*.pbtxt" },
+                                       { 0 } };
+  static const PvFileKind text[] = { { N_ ("GraphDef as text"), "*.pbtxt" },
+                                     { N_ ("GraphDef"), "*.pb" },
+                                     { 0 } };
+  static const PvFileKind meta[] = { { N_ ("MetaGraph"), "*.meta" }, { 0 } };
+  static const PvFileKind folder[] = { { N_ ("SavedModel folder"), "*" }, { 0 } };
 
-  while (i + 1 < G_N_ELEMENTS (kinds) && !g_str_equal (kinds[i][0].patterns + 1, extension))
-    i++;
-  return kinds[i];
+  if (g_str_equal (extension, ".pb"))
+    return binary;
+  if (g_str_equal (extension, ".pbtxt"))
+    return text;
+  if (g_str_equal (extension, ".meta"))
+    return meta;
+  return folder;
 }
 
 static void
-write_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+ask_for_copy (PvWindow *self, const char *title, PvChosenFunc write)
 {
-  PvWindow *self = window;
-  gboolean bakes = g_str_equal (g_action_get_name (G_ACTION (action)), "bake");
   const PvSource *source = pv_workspace_get_document (self->workspace)->source;
   g_autofree char *path = pv_source_dup_name_for_copy (source);
   g_autoptr (GFile) near = path ? g_file_new_for_path (path) : NULL;
 
   pv_window_focus_canvas (self);
-  pv_choose_to_save (window, bakes ? _ ("Write Every Device into a Copy") : _ ("Write the Pins into a Copy"),
+  pv_choose_to_save (GTK_WIDGET (self), title,
                      get_kinds (pv_write_back_get_extension (pv_workspace_get_study (self->workspace))), near,
-                     bakes ? bake_to : write_pins_to);
+                     write);
+}
+
+static void
+write_pins_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  ask_for_copy (window, _ ("Write the Pins into a Copy"), write_pins_to);
+}
+
+static void
+bake_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  ask_for_copy (window, _ ("Write Every Device into a Copy"), bake_to);
 }
 
 void
 pv_window_add_write_back_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
-    { .name = "write-pins", .activate = write_cb },
-    { .name = "bake", .activate = write_cb },
+    { .name = "write-pins", .activate = write_pins_cb },
+    { .name = "bake", .activate = bake_cb },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

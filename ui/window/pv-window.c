@@ -33,9 +33,10 @@ page_switched_cb (PvWindow *self, GtkWidget *page)
 static void
 workspace_opened_cb (PvWindow *self)
 {
-  pv_window_show_page (pv_workspace_get_study (self->workspace)->graph->n_nodes > MAX_NODES_FOR_DRAWING
-                           ? (gpointer) self->finder
-                           : self->palette);
+  if (pv_workspace_get_study (self->workspace)->graph->n_nodes > MAX_NODES_FOR_DRAWING)
+    pv_window_show_page (self->finder);
+  else
+    pv_window_show_page (self->palette);
   pv_window_remember_file (self);
   pv_window_focus_canvas (self);
 }
@@ -44,7 +45,8 @@ static void
 view_changed_cb (PvWindow *self)
 {
   double percent = 100 * pv_canvas_get_viewport (self->canvas)->zoom;
-  g_autofree char *label = g_strdup_printf ("%.*f%%", percent < 1, percent);
+  int n_decimals = percent < 1 ? 1 : 0;
+  g_autofree char *label = g_strdup_printf ("%.*f%%", n_decimals, percent);
 
   if (!g_str_equal (label, gtk_button_get_label (self->zoom_button)))
     gtk_button_set_label (self->zoom_button, label);
