@@ -3,6 +3,9 @@
 #include "core/formats/pv-calibration-json.h"
 #include "core/formats/pv-profile-json.h"
 
+/* The rate of a link is kept in bytes a microsecond. */
+#define GIGABYTE_A_SECOND 1000
+
 static void
 report_device (PvCli *cli, const PvMeasurements *measurements, const PvDevice *device)
 {
@@ -45,7 +48,8 @@ run_command (PvCli *cli, GError **error)
   for (PvRouteKind route = 0; route < PV_N_ROUTES && !cli->json; route++)
     if (measurements->links[route].rate > 0)
       pv_cli_print_line (stdout, _ ("%s, measured: %.3g GB/s after %.3g µs"), _ (pv_routes[route].title),
-                         measurements->links[route].rate / 1000, measurements->links[route].latency);
+                         measurements->links[route].rate / GIGABYTE_A_SECOND,
+                         measurements->links[route].latency);
   if (!pv_calibration_save (measurements, error))
     return FALSE;
 

@@ -8,9 +8,10 @@
 static json_t *
 times_to_json (const PvTrial *trial, const PvPhaseTimes *times)
 {
-  return trial->is_measured ? json_pack ("{s:f, s:f, s:f}", "total", times->total, "computing",
-                                         times->computing, "copying", times->copying)
-                            : NULL;
+  if (!trial->is_measured)
+    return NULL;
+  return json_pack ("{s:f, s:f, s:f}", "total", times->total, "computing", times->computing, "copying",
+                    times->copying);
 }
 
 /* JSON has no infinity. */
@@ -45,9 +46,9 @@ print_chart (const GArray *trials, const PvMachine *machine)
 
   pv_cli_print_line (stdout, "%-20s %10s %10s %10s  %s", _ ("Milliseconds"), _ ("total"), _ ("computing"),
                      _ ("copying"), _ ("# computing, + copying"));
-  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
-       trial++)
+  for (guint i = 0; i < trials->len; i++)
     {
+      const PvTrial *trial = &g_array_index (trials, PvTrial, i);
       const char *label = machine->devices[trial->device].label;
 
       if (trial->is_measured)

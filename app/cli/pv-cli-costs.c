@@ -37,6 +37,15 @@ take_study (PvCli *cli, PvStudy *study)
 }
 
 static void
+learn (PvCli *cli, const PvTimeline *timeline)
+{
+  PvStudy *learnt = pv_study_learn (cli->study, timeline);
+
+  if (learnt)
+    take_study (cli, learnt);
+}
+
+static void
 measure (PvCli *cli)
 {
   PvRunOptions options = { .n_steps = PV_COMPARE_STEPS, .progress = pv_cli_show_progress, .data = cli };
@@ -47,24 +56,45 @@ measure (PvCli *cli)
     {
       const PvTrial *trial = &g_array_index (trials, PvTrial, i);
       const PvDevice *device = &cli->study->machine->devices[trial->device];
-      PvStudy *learnt = trial->timeline ? pv_study_learn (cli->study, trial->timeline) : NULL;
-      g_autofree char *warning = trial->timeline || pv_device_is_planned (device)
-                                     ? NULL
-                                     : g_strdup_printf (_ ("The step could not be measured on %s: %s"),
-                                                        device->label, trial->remark);
 
-      if (warning)
-        pv_cli_warn (cli, warning);
-      if (learnt)
-        take_study (cli, learnt);
+      if (trial->timeline)
+        learn (cli, trial->timeline);
+      else if (!pv_device_is_planned (device))
+        {
+          g_autofree char *warning =
+              g_strdup_printf (_ ("The step could not be measured on %s: %s"), device->label, trial->remark);
+
+          pv_cli_warn (cli, warning);
+        }
     }
+}
+
+static void
+propose (PvCli *cli, const PvPlacerOptions *options)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *shortage = NULL;
+
+  cli->proposal = pv_propose (cli->study, options, NULL, &failure);
+  if (!cli->proposal)
+    {
+      /* The errors of a graph that cannot be placed are reported later, and fail the command then. */
+      if (cli->study->placement->errors->len > 0)
+        pv_cli_warn (cli, failure->message);
+      else
+        pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure->message);
+      return;
+    }
+
+  take_study (cli, pv_study_ref (cli->proposal->after));
+  shortage = pv_proposal_dup_shortage (cli->proposal);
+  if (shortage)
+    pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, shortage);
 }
 
 gboolean
 pv_cli_choose_placement (PvCli *cli, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  g_autofree char *shortage = NULL;
   PvPlacerOptions options;
 
   if (!pv_placer_options_parse (&options, &cli->options, error))
@@ -73,19 +103,8 @@ pv_cli_choose_placement (PvCli *cli, GError **error)
     return pv_fail (error, PV_ERROR_USAGE, _ ("--measure runs a graph, and a workload has only costs"));
   if (measures)
     measure (cli);
-  if (options.kind == PV_PLACER_RULES)
-    return TRUE;
-
-  cli->proposal = pv_propose (cli->study, &options, NULL, &failure);
-  if (cli->proposal)
-    {
-      take_study (cli, pv_study_ref (cli->proposal->after));
-      shortage = pv_proposal_dup_shortage (cli->proposal);
-    }
-  if (failure && cli->study->placement->errors->len > 0)
-    pv_cli_warn (cli, failure->message);
-  else if (failure || shortage)
-    pv_cli_fail_in_one_line (cli, PV_EXIT_FAILED, NULL, failure ? failure->message : shortage);
+  if (options.kind != PV_PLACER_RULES)
+    propose (cli, &options);
   return TRUE;
 }
 
@@ -195,15 +214,23 @@ pv_cli_report_costs (PvCli *cli)
 {
   gboolean is_workload = pv_typing_has_given_costs (cli->study->typing);
   gboolean is_wanted = cli->options.placer || cli->options.profiles || measures || is_workload;
-  const PvPrediction *prediction = is_wanted ? pv_study_get_prediction (cli->study) : NULL;
+  const PvPrediction *prediction;
 
-  if (is_wanted && cli->json)
-    pv_cli_get_array (cli, "schedule");
+  /* There is no proposal either, since that takes --placer. */
+  if (!is_wanted)
+    return;
 
-  if (prediction && cli->json)
+  prediction = pv_study_get_prediction (cli->study);
+  if (!cli->json)
+    {
+      if (prediction)
+        print_prediction (cli, prediction);
+      return;
+    }
+
+  pv_cli_get_array (cli, "schedule");
+  if (prediction)
     add_prediction_to_json (cli, prediction);
-  else if (prediction)
-    print_prediction (cli, prediction);
-  if (cli->proposal && cli->json)
+  if (cli->proposal)
     add_proposal_to_json (cli);
 }

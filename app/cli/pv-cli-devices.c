@@ -57,9 +57,11 @@ list_logical (PvCli *cli, const PvMachine *machine)
                                json_pack ("{s:s, s:s, s:s, s:i}", "name", device->full_name, "backend",
                                           device->backend, "description", device->description,
                                           "physical_index", device->physical_index));
+      else if (renumbering)
+        printf ("  %-45s %-9s %s; %s\n", device->full_name, device->backend, device->description,
+                renumbering);
       else
-        printf ("  %-45s %-9s %s%s%s\n", device->full_name, device->backend, device->description,
-                renumbering ? "; " : "", renumbering ? renumbering : "");
+        printf ("  %-45s %-9s %s\n", device->full_name, device->backend, device->description);
     }
 }
 

@@ -3,6 +3,8 @@
 #include "core/base/pv-text.h"
 #include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 
+#define NANOSECONDS_IN_US 1000
+
 static const char *
 get_name (const PvCli *cli, const GArray *nodes, guint index)
 {
@@ -14,11 +16,14 @@ add_census_to_json (PvCli *cli, const PvObservation *observation)
 {
   g_autoptr (GArray) rows = pv_observation_take_census (observation);
 
-  for (const PvCensusRow *row = (PvCensusRow *) rows->data; row < (PvCensusRow *) rows->data + rows->len;
-       row++)
-    json_array_append_new (pv_cli_get_array (cli, "observed_table"),
-                           json_pack ("{s:s, s:s, s:s, s:i}", "scope", row->scope, "op", row->op, "device",
-                                      row->device, "count", (int) row->count));
+  for (guint i = 0; i < rows->len; i++)
+    {
+      const PvCensusRow *row = &g_array_index (rows, PvCensusRow, i);
+
+      json_array_append_new (pv_cli_get_array (cli, "observed_table"),
+                             json_pack ("{s:s, s:s, s:s, s:i}", "scope", row->scope, "op", row->op, "device",
+                                        row->device, "count", (int) row->count));
+    }
   for (guint i = 0; i < observation->sightings->len; i++)
     {
       const PvSighting *sighting = &g_array_index (observation->sightings, PvSighting, i);
@@ -93,7 +98,8 @@ add_to_json (PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
                                         one->to, "bytes", pv_cli_bytes_to_json (one->bytes)));
     }
   if (timeline)
-    json_object_set_new (cli->json, "observed_step_us", json_real ((double) timeline->end / 1000));
+    json_object_set_new (cli->json, "observed_step_us",
+                         json_real ((double) timeline->end / NANOSECONDS_IN_US));
 }
 
 static void
@@ -103,11 +109,14 @@ print_census (const PvObservation *observation, const PvMachine *machine)
 
   if (rows->len > 0)
     pv_cli_print_line (stdout, "%-30s %-26s %-16s %s", _ ("Scope"), _ ("Op"), _ ("Device"), _ ("Nodes"));
-  for (const PvCensusRow *row = (PvCensusRow *) rows->data; row < (PvCensusRow *) rows->data + rows->len;
-       row++)
-    pv_cli_print_line (stdout, "%-30s %-26s %-16s %u", row->scope[0] ? row->scope : "-",
-                       row->op[0] ? row->op : "-", pv_evidence_label_device (machine, row->device),
-                       row->count);
+  for (guint i = 0; i < rows->len; i++)
+    {
+      const PvCensusRow *row = &g_array_index (rows, PvCensusRow, i);
+
+      pv_cli_print_line (stdout, "%-30s %-26s %-16s %u", row->scope[0] ? row->scope : "-",
+                         row->op[0] ? row->op : "-", pv_evidence_label_device (machine, row->device),
+                         row->count);
+    }
 }
 
 static void
@@ -185,11 +194,14 @@ void
 pv_cli_report_evidence (PvCli *cli)
 {
   const PvEvidence *evidence = cli->study->evidence;
-  g_autoptr (PvTimeline) timeline =
-      evidence ? pv_evidence_dup_timeline (evidence, cli->study->placement, cli->study->step) : NULL;
+  g_autoptr (PvTimeline) timeline = NULL;
 
-  if (evidence && cli->json)
+  if (!evidence)
+    return;
+
+  timeline = pv_evidence_dup_timeline (evidence, cli->study->placement, cli->study->step);
+  if (cli->json)
     add_to_json (cli, evidence, timeline);
-  else if (evidence)
+  else
     print (cli, evidence, timeline);
 }

@@ -86,8 +86,10 @@ print_explanation (const PvStudy *study, guint node)
   pv_cli_print_line (stdout, "%s (%s)", study->graph->nodes[node]->name,
                      pv_graph_get_shown_op (study->graph, node));
   pv_cli_print_line (stdout, _ ("  Requested: %s"), request[0] ? request : _ ("no device"));
-  pv_cli_print_line (stdout, _ ("  Placed on: %s%s"), device ? device->full_name : _ ("no device"),
-                     device && pv_device_is_planned (device) ? _ (" (planned)") : "");
+  if (device && pv_device_is_planned (device))
+    pv_cli_print_line (stdout, _ ("  Placed on: %s (planned)"), device->full_name);
+  else
+    pv_cli_print_line (stdout, _ ("  Placed on: %s"), device ? device->full_name : _ ("no device"));
   pv_cli_print_line (stdout, _ ("  Why:       %s"), reason);
   if (seen)
     pv_cli_print_line (stdout, _ ("  Observed:  %s"), seen);
@@ -134,9 +136,10 @@ print_off_gpu (const GPtrArray *groups, const PvGraph *graph)
       gboolean starts_part = !previous || previous->in_step != group->in_step;
       g_autofree char *names = pv_off_gpu_group_dup_names (group, graph, MAX_NAMES_PRINTED);
 
+      if (starts_part && previous)
+        putchar ('\n');
       if (starts_part)
-        printf ("%s%s\n", previous ? "\n" : "",
-                group->in_step ? _ ("Not on a GPU, in the step:") : _ ("Not on a GPU, outside the step:"));
+        puts (group->in_step ? _ ("Not on a GPU, in the step:") : _ ("Not on a GPU, outside the step:"));
       if (starts_part || previous->kind != group->kind)
         pv_cli_print_line (stdout, "  %s", pv_off_gpu_kind_get_title (group->kind));
       pv_cli_print_line (stdout, "  %6u  %s", group->nodes->len, group->why);

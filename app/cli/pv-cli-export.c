@@ -8,8 +8,9 @@
 static gboolean
 parse_scope (const PvGraph *graph, const char *option, const char *typed, PvPin *scope, GError **error)
 {
-  return (pv_pin_init (scope, typed, "", NULL) && pv_graph_has_scope (graph, scope->scope))
-         || pv_fail (error, PV_ERROR_USAGE, _ ("%s: the graph has no scope named '%s'"), option, typed);
+  if (!pv_pin_init (scope, typed, "", NULL) || !pv_graph_has_scope (graph, scope->scope))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("%s: the graph has no scope named '%s'"), option, typed);
+  return TRUE;
 }
 
 static gboolean
@@ -127,11 +128,15 @@ gboolean
 pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
 {
   PvExportOptions options = { 0 };
-  g_autoptr (PvPicture) picture =
-      parse_options (cli, given, &options, error) ? draw (cli, given, error) : NULL;
+  g_autoptr (PvPicture) picture = NULL;
   g_autofree char *note = NULL;
 
-  if (!picture || !pv_export (picture, &options, pv_cli_get_output (), &note, error))
+  if (!parse_options (cli, given, &options, error))
+    return FALSE;
+  picture = draw (cli, given, error);
+  if (!picture)
+    return FALSE;
+  if (!pv_export (picture, &options, pv_cli_get_output (), &note, error))
     return FALSE;
 
   if (note)

@@ -98,7 +98,6 @@ add_copies_to_json (PvCli *cli, const GArray *copies)
     }
 }
 
-/* Of the nodes from @first up to @end. */
 void
 pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
 {
@@ -191,10 +190,13 @@ guard_copies (PvCli *cli, gint64 limit)
     json_object_set_new (cli->json, "step_copies",
                          json_pack ("{s:I, s:i, s:i}", "bytes", (json_int_t) total->bytes, "count",
                                     (int) total->count, "unknown_size", (int) total->n_unknown));
-  if (total->bytes <= limit && total->n_unknown > 0)
-    pv_cli_warn (cli, unknown);
   if (total->bytes <= limit)
-    return;
+    {
+      if (total->n_unknown > 0)
+        pv_cli_warn (cli, unknown);
+      return;
+    }
+
   g_string_printf (
       message, _ ("The step copies %lld bytes between devices, more than the %lld allowed. %s The largest:"),
       (long long) total->bytes, (long long) limit, unknown);
@@ -247,7 +249,9 @@ run_command (PvCli *cli, GError **error)
   hint_at_sizes (cli);
   if (max_copy_bytes)
     guard_copies (cli, limit);
-  return !pv_cli_get_output () || write_back (cli, error);
+  if (pv_cli_get_output ())
+    return write_back (cli, error);
+  return TRUE;
 }
 
 static const PvCliOptionSet *const option_sets[] = {

@@ -143,8 +143,9 @@ run_command (PvCli *cli, GError **error)
 
   if (cli->json)
     add_results_to_json (cli, run);
-  return save_results (cli->options.fetches, run, error)
-         && (!trace || pv_trace_write (trace, run->timeline, error));
+  if (!save_results (cli->options.fetches, run, error))
+    return FALSE;
+  return !trace || pv_trace_write (trace, run->timeline, error);
 }
 
 static const PvCliOptionSet *const option_sets[] = {

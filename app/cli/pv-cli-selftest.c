@@ -17,11 +17,11 @@ static const struct
   const char *key;
   const char *text;
 } routes[] = {
-  [PV_COPY_ROUTE_DIRECT] = { "direct", N_ ("directly") },
-  [PV_COPY_ROUTE_DRIVER] = { "driver", N_ ("through the host, by the driver") },
-  [PV_COPY_ROUTE_HOST] = { "host", N_ ("through the host") },
-  [PV_COPY_ROUTE_DETOUR] = { "detour",
-                             N_ ("through the host, because the driver's own copy arrives damaged") },
+  [PV_COPY_ROUTE_DIRECT] = { .key = "direct", .text = N_ ("directly") },
+  [PV_COPY_ROUTE_DRIVER] = { .key = "driver", .text = N_ ("through the host, by the driver") },
+  [PV_COPY_ROUTE_HOST] = { .key = "host", .text = N_ ("through the host") },
+  [PV_COPY_ROUTE_DETOUR] = { .key = "detour",
+                             .text = N_ ("through the host, because the driver's own copy arrives damaged") },
 };
 
 /* A device that has been opened. */

@@ -118,15 +118,25 @@ void
 pv_cli_show_progress (const PvProgress *progress, gpointer data)
 {
   PvCli *cli = data;
-  g_autofree char *text = progress ? pv_progress_to_string (progress) : NULL;
+  g_autofree char *text = NULL;
+
+  if (!progress)
+    {
+      if (cli->shows_progress)
+        fputs (ERASE_LINE, stderr);
+      cli->shows_progress = FALSE;
+      return;
+    }
 
   /* Short runs show nothing. */
-  if (text && cli->quiet_until == 0)
+  if (cli->quiet_until == 0)
     cli->quiet_until = isatty (STDERR_FILENO) ? g_get_monotonic_time () + PROGRESS_DELAY : G_MAXINT64;
-  if (text ? g_get_monotonic_time () < cli->quiet_until : !cli->shows_progress)
+  if (g_get_monotonic_time () < cli->quiet_until)
     return;
-  fprintf (stderr, ERASE_LINE "%s", text ? text : "");
-  cli->shows_progress = text != NULL;
+
+  text = pv_progress_to_string (progress);
+  fprintf (stderr, ERASE_LINE "%s", text);
+  cli->shows_progress = TRUE;
 }
 
 void
@@ -134,7 +144,10 @@ pv_cli_print_log (const PvCli *cli, const GArray *lines)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  for (guint i = 0; !cli->json && i < lines->len; i++)
+  if (cli->json)
+    return;
+
+  for (guint i = 0; i < lines->len; i++)
     {
       g_string_append_c (pv_log_line_append (pv_log_get_line (lines, i), cli->study, text), '\n');
       if (text->len < OUTPUT_BATCH && i + 1 < lines->len)
