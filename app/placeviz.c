@@ -39,7 +39,12 @@ parse_options (GStrv *words, PvOptions *options, gboolean *wants_version, GError
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[FILE]"));
   GOptionGroup *group = g_option_group_new ("placeviz", "", "", NULL, NULL);
   const GOptionEntry entries[] = {
-    { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, N_ ("Print the version"), NULL },
+    {
+        .long_name = "version",
+        .arg = G_OPTION_ARG_NONE,
+        .arg_data = wants_version,
+        .description = N_ ("Print the version"),
+    },
     G_OPTION_ENTRY_NULL,
   };
 

@@ -53,7 +53,7 @@ print_shapes (const PvStudy *study, guint node)
     if (!pv_edge_is_control (in.items[i]))
       print_tensor (study, _ ("Input:"), pv_edge_get_source (in.items[i]));
   for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
-    print_tensor (study, _ ("Output:"), (PvEndpoint){ node, (int) port });
+    print_tensor (study, _ ("Output:"), (PvEndpoint){ .node = node, .port = (int) port });
 }
 
 static void

@@ -86,7 +86,8 @@ add_node_to_json (PvCli *cli, guint node)
 static void
 add_copies_to_json (PvCli *cli, const GArray *copies)
 {
-  json_t *between = pv_cli_get_array (cli, "copies"), *within = pv_cli_get_array (cli, "host_copies");
+  json_t *between = pv_cli_get_array (cli, "copies");
+  json_t *within = pv_cli_get_array (cli, "host_copies");
 
   for (guint i = 0; i < copies->len; i++)
     {
@@ -145,7 +146,8 @@ append_largest_copies (GString *out, const PvStudy *study, guint most)
   for (guint i = 0; i < MIN (study->copies->in_step.count, most); i++)
     {
       const PvCopy *copy = g_array_index (rows, PvCopyRow, i).copy;
-      PvLogLine line = { PV_LOG_COPY, (guint) (copy - pv_copies_get (study->copies->between, 0)), NULL };
+      PvLogLine line = { .kind = PV_LOG_COPY,
+                         .index = (guint) (copy - pv_copies_get (study->copies->between, 0)) };
 
       pv_log_line_append (&line, study, g_string_append (out, "\n  "));
     }

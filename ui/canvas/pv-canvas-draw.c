@@ -52,9 +52,9 @@ count_covered (PvCanvas *self, PvRect pixels)
 {
   const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
   PvRect covered =
-      pv_rect_between (pv_viewport_to_picture (&self->viewport, (PvPoint){ pixels.x, pixels.y }),
-                       pv_viewport_to_picture (
-                           &self->viewport, (PvPoint){ pixels.x + pixels.width, pixels.y + pixels.height }));
+      pv_rect_between (pv_viewport_to_picture (&self->viewport, (PvPoint){ .x = pixels.x, .y = pixels.y }),
+                       pv_viewport_to_picture (&self->viewport, (PvPoint){ .x = pixels.x + pixels.width,
+                                                                           .y = pixels.y + pixels.height }));
   guint n_covered = 0;
 
   PV_FOR_EACH_BOX_NEAR (i, layout, covered)
@@ -93,7 +93,7 @@ pv_canvas_pick_legend (PvCanvas *self, PvPoint pixel, guint *shade)
   double scale = self->viewport.text_scale;
 
   return pv_paint_pick_legend (
-      &paint, (PvPoint){ (pixel.x - legend.x) / scale, (pixel.y - legend.y) / scale }, shade);
+      &paint, (PvPoint){ .x = (pixel.x - legend.x) / scale, .y = (pixel.y - legend.y) / scale }, shade);
 }
 
 static void
@@ -124,8 +124,8 @@ size_frame (PvCanvas *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   int scale = gtk_widget_get_scale_factor (widget);
-  int width = scale * gtk_widget_get_allocated_width (widget),
-      height = scale * gtk_widget_get_allocated_height (widget);
+  int width = scale * gtk_widget_get_allocated_width (widget);
+  int height = scale * gtk_widget_get_allocated_height (widget);
 
   if (self->frame && cairo_image_surface_get_width (self->frame) == width
       && cairo_image_surface_get_height (self->frame) == height)

@@ -12,15 +12,16 @@
 static PvPoint
 get_handle (const PvBox *box)
 {
-  return (PvPoint){ pv_rect_get_centre (box->rect).x,
-                    box->rect.y + MIN (box->rect.height, PV_TITLE_HEIGHT) / 2 };
+  return (PvPoint){ .x = pv_rect_get_centre (box->rect).x,
+                    .y = box->rect.y + MIN (box->rect.height, PV_TITLE_HEIGHT) / 2 };
 }
 
 /* The nearest box in a direction from the selected one, or with none selected the nearest to the middle. */
 static guint
 find_neighbour (PvCanvas *self, const PvLayout *layout, PvPoint direction)
 {
-  guint current = pv_graph_view_get_only_selected (self->graph_view), best = PV_NONE;
+  guint current = pv_graph_view_get_only_selected (self->graph_view);
+  guint best = PV_NONE;
   PvPoint from = current == PV_NONE ? pv_rect_get_centre (pv_viewport_get_visible (&self->viewport))
                                     : get_handle (pv_layout_get_box_of (layout, current));
   double best_cost = G_MAXDOUBLE;
@@ -48,9 +49,9 @@ nudge (PvCanvas *self, const PvLayout *layout, PvPoint direction)
   PvWorkspace *workspace = pv_graph_view_get_workspace (self->graph_view);
 
   if (items->len > 0)
-    pv_workspace_edit (workspace,
-                       pv_drawing_move (layout, items, pv_workspace_get_document (workspace),
-                                        (PvPoint){ MOVE_STEP * direction.x, MOVE_STEP * direction.y }));
+    pv_workspace_edit (
+        workspace, pv_drawing_move (layout, items, pv_workspace_get_document (workspace),
+                                    (PvPoint){ .x = MOVE_STEP * direction.x, .y = MOVE_STEP * direction.y }));
 }
 
 static void
@@ -61,8 +62,8 @@ press_arrow (PvCanvas *self, const PvLayout *layout, PvPoint direction, GdkModif
   if (modifiers & GDK_MOD1_MASK)
     nudge (self, layout, direction);
   else if (modifiers & GDK_CONTROL_MASK)
-    self->viewport.origin =
-        pv_viewport_to_picture (&self->viewport, (PvPoint){ PAN_STEP * direction.x, PAN_STEP * direction.y });
+    self->viewport.origin = pv_viewport_to_picture (
+        &self->viewport, (PvPoint){ .x = PAN_STEP * direction.x, .y = PAN_STEP * direction.y });
   else if (item != PV_NONE)
     {
       pv_viewport_reveal (&self->viewport, pv_layout_get_box_of (layout, item)->rect);
@@ -88,7 +89,12 @@ static gboolean
 key_press (GtkWidget *widget, GdkEventKey *event)
 {
   /* In the order of their keys: left, up, right and down. */
-  static const PvPoint directions[] = { { -1, 0 }, { 0, -1 }, { 1, 0 }, { 0, 1 } };
+  static const PvPoint directions[] = {
+    { .x = -1, .y = 0 },
+    { .x = 0, .y = -1 },
+    { .x = 1, .y = 0 },
+    { .x = 0, .y = 1 },
+  };
   PvCanvas *self = PV_CANVAS (widget);
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();

@@ -80,7 +80,8 @@ static gboolean
 button_press (GtkWidget *widget, GdkEventButton *event)
 {
   PvCanvas *self = PV_CANVAS (widget);
-  PvPoint pixel = { event->x, event->y }, point = pv_viewport_to_picture (&self->viewport, pixel);
+  PvPoint pixel = { .x = event->x, .y = event->y };
+  PvPoint point = pv_viewport_to_picture (&self->viewport, pixel);
   const PvPicture *picture;
 
   /* First, since it commits what was being typed, and that replaces the picture. */
@@ -126,7 +127,7 @@ move_selection (PvCanvas *self, const PvPicture *picture)
 
   moved = pv_drawing_move (
       self->drag.layout, self->drag.items, pv_workspace_get_document (workspace),
-      (PvPoint){ self->drag.now.x - self->drag.start.x, self->drag.now.y - self->drag.start.y });
+      (PvPoint){ .x = self->drag.now.x - self->drag.start.x, .y = self->drag.now.y - self->drag.start.y });
   g_clear_pointer (&self->drag.latest, pv_document_unref);
   self->drag.latest = pv_document_ref (moved);
   if (continues)
@@ -150,7 +151,7 @@ motion_notify (GtkWidget *widget, GdkEventMotion *event)
 {
   PvCanvas *self = PV_CANVAS (widget);
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
-  PvPoint pixel = { event->x, event->y };
+  PvPoint pixel = { .x = event->x, .y = event->y };
 
   if (!picture)
     return GDK_EVENT_PROPAGATE;
@@ -217,22 +218,24 @@ button_release (GtkWidget *widget, GdkEventButton *event)
 static gboolean
 scroll (GtkWidget *widget, GdkEventScroll *event)
 {
-  static const PvPoint steps[] = { [GDK_SCROLL_UP] = { 0, -1 },
-                                   [GDK_SCROLL_DOWN] = { 0, 1 },
-                                   [GDK_SCROLL_LEFT] = { -1, 0 },
-                                   [GDK_SCROLL_RIGHT] = { 1, 0 } };
+  static const PvPoint steps[] = {
+    [GDK_SCROLL_UP] = { .x = 0, .y = -1 },
+    [GDK_SCROLL_DOWN] = { .x = 0, .y = 1 },
+    [GDK_SCROLL_LEFT] = { .x = -1, .y = 0 },
+    [GDK_SCROLL_RIGHT] = { .x = 1, .y = 0 },
+  };
   PvCanvas *self = PV_CANVAS (widget);
-  PvPoint step = event->direction == GDK_SCROLL_SMOOTH ? (PvPoint){ event->delta_x, event->delta_y }
+  PvPoint step = event->direction == GDK_SCROLL_SMOOTH ? (PvPoint){ .x = event->delta_x, .y = event->delta_y }
                                                        : steps[event->direction];
 
   if (event->state & GDK_SHIFT_MASK)
-    step = (PvPoint){ step.y, step.x };
+    step = (PvPoint){ .x = step.y, .y = step.x };
   if (event->state & GDK_CONTROL_MASK)
-    pv_viewport_zoom_at (&self->viewport, (PvPoint){ event->x, event->y },
+    pv_viewport_zoom_at (&self->viewport, (PvPoint){ .x = event->x, .y = event->y },
                          self->viewport.zoom * pow (ZOOM_STEP, -step.y));
   else
-    self->viewport.origin =
-        pv_viewport_to_picture (&self->viewport, (PvPoint){ SCROLL_STEP * step.x, SCROLL_STEP * step.y });
+    self->viewport.origin = pv_viewport_to_picture (
+        &self->viewport, (PvPoint){ .x = SCROLL_STEP * step.x, .y = SCROLL_STEP * step.y });
   pv_canvas_view_changed (self);
   return GDK_EVENT_STOP;
 }
@@ -244,7 +247,9 @@ pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint)
     pv_canvas_paint_wire (self, paint);
   else if (self->drag.kind == PV_DRAG_BAND)
     paint->painter->box (paint->painter, pv_rect_between (self->drag.start, self->drag.now), 0, PV_NO_COLOUR,
-                         (PvStroke){ paint->theme->selection, BAND_LINE_WIDTH / paint->zoom, PV_LINE_SOLID });
+                         (PvStroke){ .colour = paint->theme->selection,
+                                     .width = BAND_LINE_WIDTH / paint->zoom,
+                                     .style = PV_LINE_SOLID });
 }
 
 void

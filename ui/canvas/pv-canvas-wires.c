@@ -56,7 +56,9 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
             if (distance > reach || !can_be_wired (layout, box, is_output))
               continue;
             reach = distance;
-            *socket = (PvSocket){ g_intern_string (get_node (layout, box)->name), is_output, (int) port };
+            *socket = (PvSocket){ .node = g_intern_string (get_node (layout, box)->name),
+                                  .is_output = is_output,
+                                  .port = (int) port };
             *at = centre;
           }
     }
@@ -82,8 +84,10 @@ pv_canvas_begin_wire (PvCanvas *self)
       PvRect source = pv_layout_get_box_of_node (layout, edge->from)->rect;
 
       self->drag.loosened = self->drag.fixed;
-      self->drag.fixed = (PvSocket){ g_intern_string (graph->nodes[edge->from]->name), TRUE, edge->output };
-      self->drag.fixed_at = (PvPoint){ pv_rect_get_centre (source).x, source.y + source.height };
+      self->drag.fixed = (PvSocket){ .node = g_intern_string (graph->nodes[edge->from]->name),
+                                     .is_output = TRUE,
+                                     .port = edge->output };
+      self->drag.fixed_at = (PvPoint){ .x = pv_rect_get_centre (source).x, .y = source.y + source.height };
     }
   self->drag.kind = PV_DRAG_WIRE;
   return TRUE;
@@ -103,7 +107,9 @@ find_other_end (PvCanvas *self)
     return socket;
   if (!socket.node && layout->tree->items[box->item].kind != PV_ITEM_GROUP)
     socket.node = g_intern_string (get_node (layout, box)->name);
-  return (PvSocket){ socket.node, wants_output, wants_output ? 0 : (int) PV_ANY_INPUT };
+  return (PvSocket){ .node = socket.node,
+                     .is_output = wants_output,
+                     .port = wants_output ? 0 : (int) PV_ANY_INPUT };
 }
 
 static gboolean
@@ -120,8 +126,10 @@ has_ports (PvCanvas *self, PvSocket socket)
 void
 pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
 {
-  PvSocket other = find_other_end (self), loosened = self->drag.loosened;
-  PvSocket from = other.is_output ? other : self->drag.fixed, to = other.is_output ? self->drag.fixed : other;
+  PvSocket other = find_other_end (self);
+  PvSocket loosened = self->drag.loosened;
+  PvSocket from = other.is_output ? other : self->drag.fixed;
+  PvSocket to = other.is_output ? self->drag.fixed : other;
   gboolean is_control = other.node
                         && ((modifiers & (GDK_CONTROL_MASK | GDK_SHIFT_MASK)) || !has_ports (self, from)
                             || !has_ports (self, to));
@@ -201,15 +209,16 @@ pv_canvas_paint_ports (PvCanvas *self, const PvPaint *paint)
 void
 pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint)
 {
-  PvPoint from = self->drag.fixed.is_output ? self->drag.fixed_at : self->drag.now,
-          to = self->drag.fixed.is_output ? self->drag.now : self->drag.fixed_at;
+  PvPoint from = self->drag.fixed.is_output ? self->drag.fixed_at : self->drag.now;
+  PvPoint to = self->drag.fixed.is_output ? self->drag.now : self->drag.fixed_at;
   PvStretch ends[] = {
-    { from.x, from.y, from.y },
-    { to.x, to.y, to.y },
+    { .x = from.x, .top = from.y, .bottom = from.y },
+    { .x = to.x, .top = to.y, .bottom = to.y },
   };
 
-  pv_paint_arrow (paint, ends, G_N_ELEMENTS (ends), FALSE,
-                  (PvStroke){ paint->theme->selection, WIRE_WIDTH, PV_LINE_SOLID });
+  pv_paint_arrow (
+      paint, ends, G_N_ELEMENTS (ends), FALSE,
+      (PvStroke){ .colour = paint->theme->selection, .width = WIRE_WIDTH, .style = PV_LINE_SOLID });
 }
 
 static void
@@ -223,8 +232,10 @@ void
 pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket)
 {
   PvPoint pixel = pv_viewport_to_pixel (&self->viewport, at);
-  GdkRectangle area = { (int) CLAMP (pixel.x, 0, self->viewport.width - 1),
-                        (int) CLAMP (pixel.y, 0, self->viewport.height - 1), 1, 1 };
+  GdkRectangle area = { .x = (int) CLAMP (pixel.x, 0, self->viewport.width - 1),
+                        .y = (int) CLAMP (pixel.y, 0, self->viewport.height - 1),
+                        .width = 1,
+                        .height = 1 };
 
   self->new_at = at;
   self->new_socket = socket;
@@ -235,8 +246,8 @@ pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket)
 static PvPoint
 get_default_place (PvCanvas *self)
 {
-  return pv_viewport_to_picture (&self->viewport, (PvPoint){ self->viewport.width * DEFAULT_PLACE_X,
-                                                             self->viewport.height * DEFAULT_PLACE_Y });
+  return pv_viewport_to_picture (&self->viewport, (PvPoint){ .x = self->viewport.width * DEFAULT_PLACE_X,
+                                                             .y = self->viewport.height * DEFAULT_PLACE_Y });
 }
 
 void

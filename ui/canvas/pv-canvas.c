@@ -62,7 +62,7 @@ find_start (const PvLayout *layout)
 static PvPoint
 get_middle_pixel (PvCanvas *self)
 {
-  return (PvPoint){ self->viewport.width / 2, self->viewport.height / 2 };
+  return (PvPoint){ .x = self->viewport.width / 2, .y = self->viewport.height / 2 };
 }
 
 /* Needs both a picture and a size, which come in either order. */
@@ -80,7 +80,7 @@ show_first_view (PvCanvas *self)
   if (view->zoom > 0)
     {
       pv_viewport_zoom_at (&self->viewport, middle, view->zoom);
-      pv_viewport_put (&self->viewport, (PvPoint){ view->x, view->y }, middle);
+      pv_viewport_put (&self->viewport, (PvPoint){ .x = view->x, .y = view->y }, middle);
     }
   else
     pv_viewport_show_first (&self->viewport, pv_graph_view_get_layout (self->graph_view)->bounds,
@@ -101,7 +101,7 @@ picture_changed_cb (PvCanvas *self)
     {
       PvRect rect = pv_layout_get_box_of (layout, anchor)->rect;
 
-      pv_viewport_put (&self->viewport, (PvPoint){ rect.x, rect.y }, self->anchor_pixel);
+      pv_viewport_put (&self->viewport, (PvPoint){ .x = rect.x, .y = rect.y }, self->anchor_pixel);
       pv_canvas_place_legend (self);
     }
   if (!pv_graph_view_is_busy (self->graph_view))
@@ -157,20 +157,25 @@ reveal_requested_cb (PvCanvas *self)
 GdkRectangle
 pv_canvas_get_selection_area (PvCanvas *self)
 {
-  GdkRectangle all = { 0, 0, (int) self->viewport.width, (int) self->viewport.height };
+  g_return_val_if_fail (PV_IS_CANVAS (self), (GdkRectangle){ 0 });
+
+  GdkRectangle all = { .width = (int) self->viewport.width, .height = (int) self->viewport.height };
   GdkRectangle area;
   PvRect bounds, topmost;
 
   if (measure_selection (self, &bounds, &topmost))
     {
-      PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ bounds.x, bounds.y });
+      PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ .x = bounds.x, .y = bounds.y });
 
-      area = (GdkRectangle){ (int) corner.x, (int) corner.y, (int) (bounds.width * self->viewport.zoom) + 1,
-                             (int) (MIN (bounds.height, PV_NODE_HEIGHT) * self->viewport.zoom) + 1 };
+      area =
+          (GdkRectangle){ .x = (int) corner.x,
+                          .y = (int) corner.y,
+                          .width = (int) (bounds.width * self->viewport.zoom) + 1,
+                          .height = (int) (MIN (bounds.height, PV_NODE_HEIGHT) * self->viewport.zoom) + 1 };
       if (gdk_rectangle_intersect (&area, &all, &area))
         return area;
     }
-  return (GdkRectangle){ all.width / 2, all.height / 3, 1, 1 };
+  return (GdkRectangle){ .x = all.width / 2, .y = all.height / 3, .width = 1, .height = 1 };
 }
 
 const PvViewport *
@@ -216,12 +221,12 @@ void
 pv_canvas_toggle_group (PvCanvas *self, guint item)
 {
   const PvBox *box = pv_layout_get_box_of (pv_graph_view_get_layout (self->graph_view), item);
-  PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ box->rect.x, box->rect.y });
+  PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ .x = box->rect.x, .y = box->rect.y });
 
   /* The corner of a large open group may be far out of sight. */
   g_free (self->anchor);
   self->anchor = g_strdup (pv_graph_view_get_layout (self->graph_view)->tree->items[item].name);
-  self->anchor_pixel = (PvPoint){ MAX (corner.x, 0), MAX (corner.y, 0) };
+  self->anchor_pixel = (PvPoint){ .x = MAX (corner.x, 0), .y = MAX (corner.y, 0) };
   pv_graph_view_set_open (self->graph_view, item, !box->is_open);
 }
 
@@ -316,8 +321,8 @@ pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x,
   const PvGraph *graph = pv_workspace_get_document (pv_graph_view_get_workspace (self->graph_view))->graph;
 
   if (op && pv_graph_find_op_def (graph, op) && pv_graph_view_get_layout (self->graph_view))
-    pv_drawing_add (self->graph_view, op, pv_viewport_to_picture (&self->viewport, (PvPoint){ x, y }),
-                    (PvSocket){ 0 });
+    pv_drawing_add (self->graph_view, op,
+                    pv_viewport_to_picture (&self->viewport, (PvPoint){ .x = x, .y = y }), (PvSocket){ 0 });
   gtk_drag_finish (context, TRUE, FALSE, time);
   gtk_widget_grab_focus (widget);
 }

@@ -30,8 +30,8 @@ get_scale (PvMinimap *self)
 {
   PvRect bounds = pv_graph_view_get_layout (self->graph_view)->bounds;
 
-  return (PvPoint){ gtk_widget_get_allocated_width (GTK_WIDGET (self)) / bounds.width,
-                    gtk_widget_get_allocated_height (GTK_WIDGET (self)) / bounds.height };
+  return (PvPoint){ .x = gtk_widget_get_allocated_width (GTK_WIDGET (self)) / bounds.width,
+                    .y = gtk_widget_get_allocated_height (GTK_WIDGET (self)) / bounds.height };
 }
 
 static cairo_surface_t *
@@ -63,23 +63,25 @@ pv_minimap_draw (GtkWidget *widget, cairo_t *cr)
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
   const PvTheme *theme = pv_style_get_theme (widget);
   PvPainter painter = pv_painter_for_cairo (cr);
-  PvRect all = { 0, 0, gtk_widget_get_allocated_width (widget), gtk_widget_get_allocated_height (widget) };
+  PvRect all = { .width = gtk_widget_get_allocated_width (widget),
+                 .height = gtk_widget_get_allocated_height (widget) };
   PvRect view = pv_viewport_get_visible (pv_canvas_get_viewport (self->canvas));
-  PvPoint scale = get_scale (self), centre = pv_rect_get_centre (view);
+  PvPoint scale = get_scale (self);
+  PvPoint centre = pv_rect_get_centre (view);
 
   if (!self->image)
     self->image = render (self, picture);
   cairo_set_source_surface (cr, self->image, 0, 0);
   cairo_paint (cr);
 
-  centre = (PvPoint){ (centre.x - picture->layout->bounds.x) * scale.x,
-                      (centre.y - picture->layout->bounds.y) * scale.y };
+  centre = (PvPoint){ .x = (centre.x - picture->layout->bounds.x) * scale.x,
+                      .y = (centre.y - picture->layout->bounds.y) * scale.y };
   view = pv_rect_around (centre, MAX (view.width * scale.x, MIN_VIEW_SIDE),
                          MAX (view.height * scale.y, MIN_VIEW_SIDE));
   painter.box (&painter, pv_rect_grow (all, -0.5), 0, PV_NO_COLOUR,
-               (PvStroke){ theme->border, 1, PV_LINE_SOLID });
+               (PvStroke){ .colour = theme->border, .width = 1, .style = PV_LINE_SOLID });
   painter.box (&painter, pv_rect_intersect (view, pv_rect_grow (all, -1)), 0, PV_NO_COLOUR,
-               (PvStroke){ theme->selection, 2, PV_LINE_SOLID });
+               (PvStroke){ .colour = theme->selection, .width = 2, .style = PV_LINE_SOLID });
   return GDK_EVENT_STOP;
 }
 
@@ -89,8 +91,8 @@ go_to (PvMinimap *self, double x, double y)
   PvRect bounds = pv_graph_view_get_layout (self->graph_view)->bounds;
   PvPoint scale = get_scale (self);
 
-  pv_canvas_centre_on (self->canvas, (PvPoint){ bounds.x + CLAMP (x / scale.x, 0, bounds.width),
-                                                bounds.y + CLAMP (y / scale.y, 0, bounds.height) });
+  pv_canvas_centre_on (self->canvas, (PvPoint){ .x = bounds.x + CLAMP (x / scale.x, 0, bounds.width),
+                                                .y = bounds.y + CLAMP (y / scale.y, 0, bounds.height) });
   return GDK_EVENT_STOP;
 }
 

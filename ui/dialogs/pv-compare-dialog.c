@@ -60,13 +60,15 @@ draw_bar_cb (GtkWidget *area, cairo_t *cr, const Bar *bar)
 {
   const PvTheme *theme = pv_style_get_theme (area);
   PvPainter painter = pv_painter_for_cairo (cr);
-  double width = gtk_widget_get_allocated_width (area) - 2,
-         computing = MAX (bar->computing * width, bar->computing > 0);
+  double width = gtk_widget_get_allocated_width (area) - 2;
+  double computing = MAX (bar->computing * width, bar->computing > 0);
 
-  painter.box (&painter, (PvRect){ 0, 0, computing, BAR_HEIGHT }, 0,
+  painter.box (&painter, (PvRect){ .width = computing, .height = BAR_HEIGHT }, 0,
                pv_theme_get_device_colour (theme, bar->colour), PV_NO_STROKE);
-  painter.box (&painter, (PvRect){ computing, 0, MAX (bar->copying * width, bar->copying > 0), BAR_HEIGHT },
-               0, theme->copy, PV_NO_STROKE);
+  painter.box (
+      &painter,
+      (PvRect){ .x = computing, .width = MAX (bar->copying * width, bar->copying > 0), .height = BAR_HEIGHT },
+      0, theme->copy, PV_NO_STROKE);
   return GDK_EVENT_STOP;
 }
 
@@ -87,7 +89,9 @@ add_times (PvCompareDialog *self, const PvTrial *trial, const PvPhaseTimes *time
 {
   const double figures[] = { times->computing, times->copying, times->total };
   g_autofree guint *colours = pv_palette_assign (self->study->machine);
-  Bar bar = { colours[trial->device], times->computing / longest, times->copying / longest };
+  Bar bar = { .colour = colours[trial->device],
+              .computing = times->computing / longest,
+              .copying = times->copying / longest };
   GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "visible", TRUE, "hexpand", TRUE, "height-request",
                                   BAR_HEIGHT, "valign", GTK_ALIGN_CENTER, NULL);
 

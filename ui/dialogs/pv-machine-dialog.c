@@ -53,7 +53,10 @@ enum
   N_COLUMNS,
 };
 
-static const PvFileKind machine_files[] = { { N_ ("Machine files"), "*.json" }, { 0 } };
+static const PvFileKind machine_files[] = {
+  { .name = N_ ("Machine files"), .patterns = "*.json" },
+  { 0 },
+};
 
 G_DEFINE_FINAL_TYPE (PvMachineDialog, pv_machine_dialog, GTK_TYPE_DIALOG)
 
@@ -223,7 +226,8 @@ is_same_task (const PvDevice *a, const PvDevice *b)
 static int
 compare_places (gconstpointer a, gconstpointer b, gpointer machine)
 {
-  const PvDevice *x = pv_machine_find_logical (machine, a), *y = pv_machine_find_logical (machine, b);
+  const PvDevice *x = pv_machine_find_logical (machine, a);
+  const PvDevice *y = pv_machine_find_logical (machine, b);
 
   if (x && y)
     return (int) (x - y);
@@ -337,11 +341,16 @@ accept_job (const char *text, gpointer self)
 static void
 add_task_cb (PvMachineDialog *self)
 {
-  static const PvQuestion question = { N_ ("Job of the new task"), "ps", check_job, accept_job };
+  static const PvQuestion question = {
+    .title = N_ ("Job of the new task"),
+    .placeholder = "ps",
+    .check = check_job,
+    .accept = accept_job,
+  };
 
   pv_prompt_ask (self->add_task_button,
-                 (GdkRectangle){ 0, 0, gtk_widget_get_allocated_width (self->add_task_button),
-                                 gtk_widget_get_allocated_height (self->add_task_button) },
+                 (GdkRectangle){ .width = gtk_widget_get_allocated_width (self->add_task_button),
+                                 .height = gtk_widget_get_allocated_height (self->add_task_button) },
                  &question, "ps", self);
 }
 

@@ -404,12 +404,14 @@ new_button (Subject subject)
 GtkWidget *
 pv_rates_button_new_for_device (PvWorkspace *workspace, const PvDevice *physical)
 {
-  return new_button (
-      (Subject){ workspace, pv_workspace_get_document (workspace)->machine, .device = physical });
+  return new_button ((Subject){ .workspace = workspace,
+                                .machine = pv_workspace_get_document (workspace)->machine,
+                                .device = physical });
 }
 
 GtkWidget *
 pv_rates_button_new_for_link (PvWorkspace *workspace, PvRouteKind route)
 {
-  return new_button ((Subject){ workspace, pv_workspace_get_document (workspace)->machine, .route = route });
+  return new_button ((Subject){
+      .workspace = workspace, .machine = pv_workspace_get_document (workspace)->machine, .route = route });
 }

@@ -141,7 +141,11 @@ npy_chosen_cb (GtkWidget *inspector, GFile *file)
 static void
 load_clicked_cb (const PvRow *row, GtkWidget *button)
 {
-  static const PvFileKind kinds[] = { { N_ ("NumPy arrays"), "*.npy" }, { N_ ("All files"), "*" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("NumPy arrays"), .patterns = "*.npy" },
+    { .name = N_ ("All files"), .patterns = "*" },
+    { 0 },
+  };
   GtkWidget *inspector = gtk_widget_get_ancestor (button, PV_TYPE_INSPECTOR);
 
   pv_row_attach (row, inspector);

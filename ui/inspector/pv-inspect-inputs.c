@@ -12,7 +12,8 @@ set_input (const PvRow *row, const char *text, GError **error)
   const PvStudy *study = pv_row_get_study (row);
   g_autofree char *name = g_strstrip (g_strdup (text));
   guint node = pv_graph_find (study->graph, row->subject.scope);
-  PvSocket target = { row->subject.scope, FALSE, (int) row->index }, loosened = { 0 };
+  PvSocket target = { .node = row->subject.scope, .is_output = FALSE, .port = (int) row->index };
+  PvSocket loosened = { 0 };
   gboolean was_data, was_connected;
   PvEndpoint source;
 
@@ -33,8 +34,8 @@ set_input (const PvRow *row, const char *text, GError **error)
   if (was_connected && source.port == PV_CONTROL)
     loosened = target;
   return pv_drawing_connect (row->graph_view,
-                             (PvInput){ study->graph->nodes[source.node]->name, source.port }, target,
-                             loosened, error);
+                             (PvInput){ .node = study->graph->nodes[source.node]->name, .port = source.port },
+                             target, loosened, error);
 }
 
 static void

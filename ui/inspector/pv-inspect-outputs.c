@@ -27,7 +27,7 @@ peek (const PvRow *row)
     return NULL;
   if (row->index >= pv_row_get_study (row)->typing->node_types[node].n_outputs)
     return NULL;
-  return pv_tensor_fetcher_get (tensor_fetcher, (PvEndpoint){ node, (int) row->index });
+  return pv_tensor_fetcher_get (tensor_fetcher, (PvEndpoint){ .node = node, .port = (int) row->index });
 }
 
 static PvDocument *
@@ -51,7 +51,7 @@ copy_clicked_cb (const PvRow *row, GtkWidget *button)
 {
   if (peek (row))
     pv_tensor_fetcher_copy_to_cpu (pv_runner_get_tensor_fetcher (row->runner),
-                                   (PvEndpoint){ find_node (row), (int) row->index });
+                                   (PvEndpoint){ .node = find_node (row), .port = (int) row->index });
 }
 
 static PvDocument *
@@ -73,7 +73,10 @@ save_chosen_cb (GtkWidget *inspector, GFile *file)
 static void
 save_clicked_cb (const PvRow *row, GtkWidget *button)
 {
-  static const PvFileKind kinds[] = { { N_ ("NumPy array"), "*.npy" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("NumPy array"), .patterns = "*.npy" },
+    { 0 },
+  };
   GtkWidget *inspector = gtk_widget_get_ancestor (button, PV_TYPE_INSPECTOR);
 
   pv_row_attach (row, inspector);
@@ -153,7 +156,8 @@ static gboolean
 has_unknown_size (const PvStudy *study, guint node)
 {
   for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
-    if (pv_shape_count (&pv_shapes_get (study->shapes, (PvEndpoint){ node, (int) port })->shape)
+    if (pv_shape_count (
+            &pv_shapes_get (study->shapes, (PvEndpoint){ .node = node, .port = (int) port })->shape)
         == PV_UNKNOWN)
       return TRUE;
   return FALSE;
@@ -163,7 +167,8 @@ void
 pv_inspect_outputs (PvForm *form, guint node)
 {
   const PvStudy *study = form->picture->study;
-  guint n_outputs = study->typing->node_types[node].n_outputs, n_shown = MIN (n_outputs, MAX_OUTPUTS_SHOWN);
+  guint n_outputs = study->typing->node_types[node].n_outputs;
+  guint n_shown = MIN (n_outputs, MAX_OUTPUTS_SHOWN);
   gboolean has_run = pv_form_get_timeline (form) != NULL;
   gboolean is_coming =
       has_run && pv_tensor_fetcher_request (pv_runner_get_tensor_fetcher (form->row.runner), node, n_shown);
@@ -171,7 +176,7 @@ pv_inspect_outputs (PvForm *form, guint node)
   pv_form_add_heading (form, ngettext ("Output", "Outputs", n_outputs));
   for (guint port = 0; port < n_shown; port++)
     {
-      PvEndpoint output = { node, (int) port };
+      PvEndpoint output = { .node = node, .port = (int) port };
 
       form->row.index = port;
       pv_form_add_tensor (form, output, PV_NONE, FALSE);

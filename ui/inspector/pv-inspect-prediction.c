@@ -7,7 +7,8 @@
 static void
 add_memory (PvForm *form, const PvPrediction *prediction, guint device)
 {
-  double used = prediction->schedule->used[device], capacity = prediction->workload->capacities[device];
+  double used = prediction->schedule->used[device];
+  double capacity = prediction->workload->capacities[device];
   g_autofree char *text = pv_prediction_dup_memory (prediction, device);
   GtkWidget *bar;
 

@@ -257,7 +257,8 @@ focus_row (PvInspector *self, const char *name)
 static void
 rebuild (PvInspector *self)
 {
-  GtkWidget *old = gtk_bin_get_child (GTK_BIN (self->viewport)), *focused = get_focused_row (self);
+  GtkWidget *old = gtk_bin_get_child (GTK_BIN (self->viewport));
+  GtkWidget *focused = get_focused_row (self);
   g_autofree char *focused_name =
       focused ? g_strdup (atk_object_get_name (gtk_widget_get_accessible (focused))) : NULL;
   PvForm form = { .row = { .graph_view = self->graph_view, .runner = self->runner } };
@@ -338,7 +339,8 @@ bring_up_to_date (PvInspector *self)
 static void
 focus_first_entry (PvInspector *self, int from_row)
 {
-  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport)), *editor;
+  GtkWidget *grid = gtk_bin_get_child (GTK_BIN (self->viewport));
+  GtkWidget *editor;
 
   for (int row = from_row; grid && (editor = gtk_grid_get_child_at (GTK_GRID (grid), 1, row)); row++)
     if (GTK_IS_ENTRY (editor))

@@ -75,7 +75,9 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
            gpointer data)
 {
   PvChangesPane *self = data;
-  guint row = pv_rows_get_index (iter), node = get_node (self, row), number = pv_rows_get_column (column);
+  guint row = pv_rows_get_index (iter);
+  guint node = get_node (self, row);
+  guint number = pv_rows_get_column (column);
   g_autofree char *text = node == PV_NONE
                               ? dup_figure_text (&g_array_index (self->figures, PvFigure, row), number)
                               : dup_node_text (self->difference, node, number);
@@ -135,7 +137,10 @@ csv_chosen_cb (GtkWidget *pane, GFile *file)
 static void
 export_clicked_cb (PvChangesPane *self)
 {
-  static const PvFileKind kinds[] = { { N_ ("CSV table"), "*.csv" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("CSV table"), .patterns = "*.csv" },
+    { 0 },
+  };
 
   pv_choose_to_save (GTK_WIDGET (self), _ ("Export the Changes"), kinds,
                      pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)), csv_chosen_cb);

@@ -101,7 +101,8 @@ static void
 fit_device_columns (PvCopiesPane *self)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self->view), NULL);
-  int widest = 0, width;
+  int widest = 0;
+  int width;
 
   for (guint i = 0; i < self->study->machine->n_devices; i++)
     {
@@ -146,7 +147,10 @@ csv_chosen_cb (GtkWidget *pane, GFile *file)
 static void
 export_clicked_cb (PvCopiesPane *self)
 {
-  static const PvFileKind kinds[] = { { N_ ("CSV table"), "*.csv" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("CSV table"), .patterns = "*.csv" },
+    { 0 },
+  };
 
   pv_choose_to_save (GTK_WIDGET (self), _ ("Export the Copies"), kinds,
                      pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)), csv_chosen_cb);

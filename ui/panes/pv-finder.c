@@ -62,7 +62,8 @@ highlight_matches (PvFinder *self)
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
 
   for (guint row = 0; row < self->matches->len; row++)
-    g_array_append_vals (scopes, &(PvPin){ get_node (self, row)->name, "", TRUE }, 1);
+    g_array_append_vals (scopes,
+                         &(PvPin){ .scope = get_node (self, row)->name, .spec = "", .node_only = TRUE }, 1);
   if (scopes->len > 0)
     pv_graph_view_highlight (self->graph_view, PV_HIGHLIGHT_SCOPES, scopes);
   else if (pv_graph_view_get_overlay (self->graph_view)->highlight.kind == PV_HIGHLIGHT_SCOPES)
@@ -202,7 +203,8 @@ static gboolean
 button_press_cb (PvFinder *self, GdkEventButton *event)
 {
   g_autoptr (GArray) clicked = g_array_new (FALSE, FALSE, sizeof (guint));
-  guint row = pv_rows_find_row (self->view, event), node;
+  guint row = pv_rows_find_row (self->view, event);
+  guint node;
 
   if (!gdk_event_triggers_context_menu ((GdkEvent *) event) || row == G_MAXUINT || !is_in_picture (self, row))
     return GDK_EVENT_PROPAGATE;

@@ -206,7 +206,10 @@ save_chosen_cb (GtkWidget *pane, GFile *file)
 void
 pv_log_pane_save (PvLogPane *self)
 {
-  static const PvFileKind kinds[] = { { N_ ("Log"), "*.log" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("Log"), .patterns = "*.log" },
+    { 0 },
+  };
 
   pv_choose_to_save (GTK_WIDGET (self),
                      pv_query_is_empty (self->query) ? _ ("Save the Log") : _ ("Save the Lines that Match"),

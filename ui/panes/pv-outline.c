@@ -188,7 +188,8 @@ row_activated_cb (PvOutline *self, GtkTreePath *path)
 static gboolean
 button_press_cb (PvOutline *self, GdkEventButton *event)
 {
-  guint row = pv_rows_find_row (self->view, event), item = get_item (self, row);
+  guint row = pv_rows_find_row (self->view, event);
+  guint item = get_item (self, row);
   gboolean on_triangle;
 
   if (item == PV_ROOT)

@@ -19,7 +19,7 @@ G_DEFINE_FINAL_TYPE (PvPinsPane, pv_pins_pane, GTK_TYPE_SCROLLED_WINDOW)
 static const PvPin *
 get_pin (PvPinsPane *self, const GtkTreeIter *iter)
 {
-  static const PvPin none = { "", "", FALSE };
+  static const PvPin none = { .scope = "", .spec = "", .node_only = FALSE };
   const PvPins *pins = pv_workspace_get_document (self->workspace)->pins;
   guint row = pv_rows_get_index (iter);
 

@@ -57,16 +57,16 @@ get_gantt (PvTimelinePane *self, PvGantt *gantt)
   const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
 
   *gantt = (PvGantt){
-    { .labels = self->labels,
-      .theme = pv_style_get_theme (self->chart),
-      .picture = picture,
-      .visible = { .width = gtk_widget_get_allocated_width (self->chart),
-                   .height = gtk_widget_get_allocated_height (self->chart) },
-      .is_selected = pv_graph_view_get_selected (self->graph_view) },
-    timeline,
-    gtk_toggle_button_get_active (self->set_up_button),
-    gtk_adjustment_get_value (self->stretch),
-    gtk_adjustment_get_page_size (self->stretch),
+    .paint = { .labels = self->labels,
+               .theme = pv_style_get_theme (self->chart),
+               .picture = picture,
+               .visible = { .width = gtk_widget_get_allocated_width (self->chart),
+                            .height = gtk_widget_get_allocated_height (self->chart) },
+               .is_selected = pv_graph_view_get_selected (self->graph_view) },
+    .timeline = timeline,
+    .shows_set_up = gtk_toggle_button_get_active (self->set_up_button),
+    .start = gtk_adjustment_get_value (self->stretch),
+    .length = gtk_adjustment_get_page_size (self->stretch),
   };
   return timeline && picture && pv_placement_is_alike (picture->study->placement, timeline->placement);
 }
@@ -236,7 +236,7 @@ button_pressed_cb (PvTimelinePane *self, const GdkEventButton *event)
   gtk_widget_grab_focus (self->chart);
   if (event->button != GDK_BUTTON_PRIMARY || !get_gantt (self, &gantt))
     return GDK_EVENT_PROPAGATE;
-  select_span (self, &gantt, pv_gantt_find_span (&gantt, (PvPoint){ event->x, event->y }, &lane));
+  select_span (self, &gantt, pv_gantt_find_span (&gantt, (PvPoint){ .x = event->x, .y = event->y }, &lane));
   return GDK_EVENT_STOP;
 }
 
@@ -295,7 +295,7 @@ query_tooltip_cb (PvTimelinePane *self, int x, int y, gboolean by_keyboard, GtkT
   g_autofree char *text = NULL;
 
   if (get_gantt (self, &gantt))
-    span = pv_gantt_find_span (&gantt, (PvPoint){ x, y }, &lane);
+    span = pv_gantt_find_span (&gantt, (PvPoint){ .x = x, .y = y }, &lane);
   if (span)
     text = pv_timeline_describe_span (gantt.timeline, lane, span);
 
@@ -322,7 +322,10 @@ trace_chosen_cb (GtkWidget *pane, GFile *file)
 static void
 save_clicked_cb (PvTimelinePane *self)
 {
-  static const PvFileKind kinds[] = { { N_ ("Trace for Perfetto"), "*.json" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("Trace for Perfetto"), .patterns = "*.json" },
+    { 0 },
+  };
 
   pv_choose_to_save (GTK_WIDGET (self), _ ("Save the Trace"), kinds,
                      pv_workspace_get_file (pv_graph_view_get_workspace (self->graph_view)), trace_chosen_cb);

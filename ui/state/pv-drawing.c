@@ -126,11 +126,11 @@ plug (const PvDocument *document, const char *name, PvSocket socket)
   gboolean has_output = pv_graph_find_op_def (document->graph, node->op)->prototype.n_outputs > 0;
 
   if (socket.is_output)
-    return pv_edit_connect (document,
-                            (PvInput){ socket.node, node->n_data_inputs ? socket.port : PV_CONTROL }, name,
-                            PV_ANY_INPUT, NULL);
-  return pv_edit_connect (document, (PvInput){ name, has_output ? 0 : PV_CONTROL }, socket.node,
-                          (guint) socket.port, NULL);
+    return pv_edit_connect (
+        document, (PvInput){ .node = socket.node, .port = node->n_data_inputs ? socket.port : PV_CONTROL },
+        name, PV_ANY_INPUT, NULL);
+  return pv_edit_connect (document, (PvInput){ .node = name, .port = has_output ? 0 : PV_CONTROL },
+                          socket.node, (guint) socket.port, NULL);
 }
 
 void
@@ -219,8 +219,8 @@ void
 pv_drawing_paste (PvGraphView *graph_view, const char *text)
 {
   const PvLayout *layout = pv_graph_view_get_layout (graph_view);
-  guint near = pv_graph_view_get_only_selected (graph_view),
-        group = near == PV_NONE ? PV_ROOT : find_group_on_show (layout, near);
+  guint near = pv_graph_view_get_only_selected (graph_view);
+  guint group = near == PV_NONE ? PV_ROOT : find_group_on_show (layout, near);
   g_autoptr (PvDocument) frozen = copy_document (graph_view);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GError) error = NULL;
@@ -269,8 +269,8 @@ pv_drawing_ungroup (PvGraphView *graph_view)
   const PvLayout *layout = pv_graph_view_get_layout (graph_view);
   guint group = pv_graph_view_get_only_selected (graph_view);
   const PvBox *box = pv_layout_get_box_of (layout, group);
-  PvPoint inner = box->is_open ? box->origin : (PvPoint){ box->rect.x, box->rect.y },
-          outer = pv_layout_get_box_of (layout, layout->tree->items[group].parent)->origin;
+  PvPoint inner = box->is_open ? box->origin : (PvPoint){ .x = box->rect.x, .y = box->rect.y };
+  PvPoint outer = pv_layout_get_box_of (layout, layout->tree->items[group].parent)->origin;
   g_autoptr (PvDocument) frozen = freeze_around_selection (graph_view);
   g_autoptr (GError) error = NULL;
 

@@ -71,7 +71,8 @@ pv_graph_view_set_timeline (PvGraphView *self, PvTimeline *timeline)
 void
 pv_graph_view_highlight (PvGraphView *self, PvHighlightKind kind, const GArray *scopes)
 {
-  take_highlight (self, (PvHighlight){ kind, scopes ? pv_pins_new_from_array (scopes) : NULL });
+  take_highlight (self,
+                  (PvHighlight){ .kind = kind, .scopes = scopes ? pv_pins_new_from_array (scopes) : NULL });
   pv_graph_view_repaint (self);
 }
 

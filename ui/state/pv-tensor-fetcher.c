@@ -131,9 +131,10 @@ pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs)
   self->node = node;
   pv_job_abandon (&self->peeking);
   g_hash_table_remove_all (self->outputs);
-  for (PvEndpoint tensor = { node, 0 }; tensor.port < (int) n_outputs; tensor.port++)
+  for (PvEndpoint tensor = { .node = node, .port = 0 }; tensor.port < (int) n_outputs; tensor.port++)
     if (!pv_tensor_fetcher_get (self, tensor) && pv_replay_can_fetch (self->study, tensor))
-      g_array_append_vals (fetches, &(PvFetch){ tensor, self->study->placement->devices[node] }, 1);
+      g_array_append_vals (
+          fetches, &(PvFetch){ .tensor = tensor, .device = self->study->placement->devices[node] }, 1);
   if (fetches->len > 0)
     self->peeking = start_replay (self, &peek_kind, fetches);
   return fetches->len > 0;
@@ -144,7 +145,8 @@ pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor)
 {
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
 
-  g_array_append_vals (fetches, &(PvFetch){ tensor, pv_replay_find_cpu (self->study) }, 1);
+  g_array_append_vals (fetches, &(PvFetch){ .tensor = tensor, .device = pv_replay_find_cpu (self->study) },
+                       1);
   pv_job_abandon (&self->copying);
   self->copying = start_replay (self, &copy_kind, fetches);
 }

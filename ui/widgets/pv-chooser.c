@@ -133,22 +133,23 @@ void
 pv_choose_to_open (GtkWidget *parent, const char *title, const PvFileKind *kinds, GFile *near,
                    PvChosenFunc func)
 {
-  show_chooser ((Request){ parent, func }, GTK_FILE_CHOOSER_ACTION_OPEN, title, kinds, near);
+  show_chooser ((Request){ .parent = parent, .func = func }, GTK_FILE_CHOOSER_ACTION_OPEN, title, kinds,
+                near);
 }
 
 void
 pv_choose_folder (GtkWidget *parent, const char *title, GFile *near, PvChosenFunc func)
 {
-  show_chooser ((Request){ parent, func }, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, title, &(PvFileKind){ 0 },
-                near);
+  show_chooser ((Request){ .parent = parent, .func = func }, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, title,
+                &(PvFileKind){ 0 }, near);
 }
 
 GtkFileChooser *
 pv_choose_to_save (GtkWidget *parent, const char *title, const PvFileKind *kinds, GFile *near,
                    PvChosenFunc func)
 {
-  GtkFileChooser *chooser =
-      show_chooser ((Request){ parent, func }, GTK_FILE_CHOOSER_ACTION_SAVE, title, kinds, near);
+  GtkFileChooser *chooser = show_chooser ((Request){ .parent = parent, .func = func },
+                                          GTK_FILE_CHOOSER_ACTION_SAVE, title, kinds, near);
   g_autofree char *base_name = near ? g_file_get_basename (near) : g_strdup (_ ("untitled"));
   g_autofree char *name = g_filename_display_name (base_name);
 

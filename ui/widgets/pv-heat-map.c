@@ -32,9 +32,10 @@ shade (double value, PvRange range)
 static cairo_surface_t *
 paint_cells (const PvTensor *tensor, PvRange range)
 {
-  gint64 n_columns = tensor->shape.dim[tensor->shape.rank - 1],
-         n_rows = pv_shape_count (&tensor->shape) / n_columns;
-  int width = (int) MIN (n_columns, MAX_CELLS), height = (int) MIN (n_rows, MAX_CELLS);
+  gint64 n_columns = tensor->shape.dim[tensor->shape.rank - 1];
+  gint64 n_rows = pv_shape_count (&tensor->shape) / n_columns;
+  int width = (int) MIN (n_columns, MAX_CELLS);
+  int height = (int) MIN (n_rows, MAX_CELLS);
   cairo_surface_t *cells = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
 
   for (gint64 y = 0; y < height; y++)

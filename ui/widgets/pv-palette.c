@@ -27,8 +27,8 @@ struct _PvPalette
   GArray *entries;
 };
 
-const GtkTargetEntry pv_palette_drag_target = { (char *) "application/x-placeviz-op", GTK_TARGET_SAME_APP,
-                                                0 };
+const GtkTargetEntry pv_palette_drag_target = { .target = (char *) "application/x-placeviz-op",
+                                                .flags = GTK_TARGET_SAME_APP };
 
 static guint chosen_signal;
 

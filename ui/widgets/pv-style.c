@@ -16,7 +16,10 @@ pv_style_get_theme (GtkWidget *widget)
 GdkRGBA
 pv_style_to_rgba (PvColour colour)
 {
-  return (GdkRGBA){ (colour >> 16) / 255.0, (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0, 1 };
+  return (GdkRGBA){ .red = (colour >> 16) / 255.0,
+                    .green = (colour >> 8 & 0xff) / 255.0,
+                    .blue = (colour & 0xff) / 255.0,
+                    .alpha = 1 };
 }
 
 void

@@ -46,8 +46,12 @@ accept_scope (const char *text, gpointer window)
 static void
 type_scope_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvQuestion question = { N_ ("Device scope"), "/job:worker/task:0/device:GPU:1", check_scope,
-                                       accept_scope };
+  static const PvQuestion question = {
+    .title = N_ ("Device scope"),
+    .placeholder = "/job:worker/task:0/device:GPU:1",
+    .check = check_scope,
+    .accept = accept_scope,
+  };
   PvWindow *self = window;
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   const char *current = pv_assign_get_common_request (pv_workspace_get_study (self->workspace), scopes);

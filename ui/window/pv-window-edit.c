@@ -111,7 +111,12 @@ accept_group (const char *text, gpointer window)
 static void
 group_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvQuestion question = { N_ ("Name of the new scope"), "layer1", check_name, accept_group };
+  static const PvQuestion question = {
+    .title = N_ ("Name of the new scope"),
+    .placeholder = "layer1",
+    .check = check_name,
+    .accept = accept_group,
+  };
 
   ask (window, &question, "group");
 }
@@ -156,7 +161,12 @@ accept_partner (const char *text, gpointer window)
 static void
 colocate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvQuestion question = { N_ ("Colocate with the node"), "", check_partner, accept_partner };
+  static const PvQuestion question = {
+    .title = N_ ("Colocate with the node"),
+    .placeholder = "",
+    .check = check_partner,
+    .accept = accept_partner,
+  };
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (PV_WINDOW (window)->graph_view);
 
   ask (window, &question, scopes->len > 1 ? g_array_index (scopes, PvPin, 0).scope : "");

@@ -24,7 +24,11 @@ open_chosen_cb (GtkWidget *window, GFile *file)
 static void
 open_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static PvFileKind kinds[] = { { N_ ("Graphs and documents"), NULL }, { N_ ("All files"), "*" }, { 0 } };
+  static PvFileKind kinds[] = {
+    { .name = N_ ("Graphs and documents"), .patterns = NULL },
+    { .name = N_ ("All files"), .patterns = "*" },
+    { 0 },
+  };
 
   kinds[0].patterns = pv_format_get_patterns ();
 

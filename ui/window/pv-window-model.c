@@ -21,7 +21,11 @@ located_cb (GtkWidget *window, GFile *file)
 static void
 locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static PvFileKind kinds[] = { { N_ ("Graphs"), NULL }, { N_ ("All files"), "*" }, { 0 } };
+  static PvFileKind kinds[] = {
+    { .name = N_ ("Graphs"), .patterns = NULL },
+    { .name = N_ ("All files"), .patterns = "*" },
+    { 0 },
+  };
   PvWorkspace *workspace = PV_WINDOW (window)->workspace;
 
   kinds[0].patterns = pv_format_get_patterns ();

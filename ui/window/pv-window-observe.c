@@ -12,7 +12,10 @@ log_chosen_cb (GtkWidget *window, GFile *file)
 static void
 observe_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  static const PvFileKind kinds[] = { { N_ ("All files"), "*" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("All files"), .patterns = "*" },
+    { 0 },
+  };
 
   pv_choose_to_open (window, _ ("Lay a Log or a RunMetadata over the Graph"), kinds,
                      pv_workspace_get_file (PV_WINDOW (window)->workspace), log_chosen_cb);

@@ -43,7 +43,10 @@ save_to (GtkWidget *window, GFile *file)
 static void
 save (PvWindow *self, gboolean asks_for_name)
 {
-  static const PvFileKind kinds[] = { { N_ ("Placeviz document"), "*.placeviz" }, { 0 } };
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("Placeviz document"), .patterns = "*.placeviz" },
+    { 0 },
+  };
   GFile *file = pv_workspace_get_file (self->workspace);
   gboolean is_replaced = !asks_for_name && pv_workspace_is_file_replaced (self->workspace);
 

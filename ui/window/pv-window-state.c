@@ -61,7 +61,7 @@ void
 pv_window_restore_state (PvWindow *self)
 {
   GdkMonitor *monitor = gdk_display_get_monitor (gtk_widget_get_display (GTK_WIDGET (self)), 0);
-  GdkRectangle area = { 0, 0, G_MAXINT, G_MAXINT };
+  GdkRectangle area = { .width = G_MAXINT, .height = G_MAXINT };
   int width, height, header_height, palette_width, inspector_width, log_height;
 
   self->settings = open_settings ();

@@ -87,14 +87,24 @@ bake_to (GtkWidget *window, GFile *file)
 static const PvFileKind *
 get_kinds (const char *extension)
 {
-  static const PvFileKind binary[] = { { N_ ("GraphDef"), "*.pb" },
-                                       { N_ ("GraphDef as text"), "*.pbtxt" },
-                                       { 0 } };
-  static const PvFileKind text[] = { { N_ ("GraphDef as text"), "*.pbtxt" },
-                                     { N_ ("GraphDef"), "*.pb" },
-                                     { 0 } };
-  static const PvFileKind meta[] = { { N_ ("MetaGraph"), "*.meta" }, { 0 } };
-  static const PvFileKind folder[] = { { N_ ("SavedModel folder"), "*" }, { 0 } };
+  static const PvFileKind binary[] = {
+    { .name = N_ ("GraphDef"), .patterns = "*.pb" },
+    { .name = N_ ("GraphDef as text"), .patterns = "*.pbtxt" },
+    { 0 },
+  };
+  static const PvFileKind text[] = {
+    { .name = N_ ("GraphDef as text"), .patterns = "*.pbtxt" },
+    { .name = N_ ("GraphDef"), .patterns = "*.pb" },
+    { 0 },
+  };
+  static const PvFileKind meta[] = {
+    { .name = N_ ("MetaGraph"), .patterns = "*.meta" },
+    { 0 },
+  };
+  static const PvFileKind folder[] = {
+    { .name = N_ ("SavedModel folder"), .patterns = "*" },
+    { 0 },
+  };
 
   if (g_str_equal (extension, ".pb"))
     return binary;
