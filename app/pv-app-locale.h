@@ -1,5 +1,6 @@
+/* The locale of both programs. */
 #pragma once
 
-/* The user's language, but a decimal point in every locale: numbers are typed as in Python, and other
+/* Takes the user's language, but a decimal point in every locale: numbers are typed as in Python, and other
  * programs read what we write. */
 void pv_app_set_locale (void);

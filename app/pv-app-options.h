@@ -3,5 +3,6 @@
 
 #include "core/study/pv-open.h"
 
-/* Parsing fills in @options. */
+/* Adds the options to @group. Parsing fills in @options, which must last until then, and which the caller
+ * clears. */
 void pv_app_options_add (GOptionGroup *group, PvOptions *options);

@@ -54,7 +54,7 @@ extern const PvCliOptionSet pv_cli_repeat_options;
 extern const PvCliOptionSet pv_cli_run_options;
 extern const PvCliOptionSet pv_cli_measure_options;
 
-/* A new group for @entries, to be added to a GOptionContext.  */
+/* A group for @entries, of which there is at least one. Adding it to a GOptionContext hands it over. */
 GOptionGroup *pv_cli_group_new (const GOptionEntry *entries);
 
 /* Fails if an option of @set was given although @command does not take it, or if its values will not do. */

@@ -26,50 +26,66 @@ typedef struct
   gboolean shows_progress;
 } PvCli;
 
-/* Measures the step and lets a cost placer change the study, where the options say so. */
+/* Measures the step and lets a cost placer change the study, where the options say so. An @error is one of
+ * usage. */
 gboolean pv_cli_choose_placement (PvCli *cli, GError **error);
 
-/* Adds the nodes from @first to before @end, and @copies, to the JSON. */
+/* Adds the nodes from @first to before @end to the JSON, and @copies, an array of PvLogLine. */
 void pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies);
+
+/* Warns of the study's problems of shape and its hazards, and fails for each error of placement. */
 void pv_cli_report_problems (PvCli *cli);
 
-/* The prediction and the pins, if the options or the file call for them. */
+/* Reports the prediction and the proposed pins, if the options or the file call for them. */
 void pv_cli_report_costs (PvCli *cli);
 
-/* How the study compares with its evidence, if it has any. */
+/* Reports how the study compares with its evidence, if it has any. */
 void pv_cli_report_evidence (PvCli *cli);
+
+/* Prints what @observation shows by itself, without a graph. */
 void pv_cli_print_diagnosis (const PvObservation *observation);
 
-/* Says why each backend that has no device has none. */
+/* Says why each of @missing_backends, an array of PvMissingBackend, has no device. */
 void pv_cli_list_missing (PvCli *cli, const GArray *missing_backends);
 
 /* Prints one line and its end, with any control characters in it spelled out. Whatever may hold a name or a
  * path is printed by this, or as a line of the log. */
 void pv_cli_print_line (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* These go to stderr, and into the JSON too. @node may be NULL. Only pv_cli_fail() keeps the line ends of its
- * @message, so the names in that must come from lines of the log. */
+/* Prints @message to stderr in one line, and adds it to the JSON's warnings. */
 void pv_cli_warn (PvCli *cli, const char *message);
+
+/* Warns of each of @problems, an array of PvProblem. */
 void pv_cli_warn_of (PvCli *cli, const GArray *problems);
+
+/* Prints @message to stderr, adds it to the JSON's errors, and raises the exit status to @status. @node may
+ * be NULL. The line ends of @message are kept, so any names in it must come from lines of the log. */
 void pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message);
+
+/* Prints @message to stderr with its line ends spelled out, adds it to the JSON's errors, and raises the exit
+ * status to @status. @node may be NULL. */
 void pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const char *message);
+
+/* Fails with PV_EXIT_FAILED for each of @problems, an array of PvProblem. */
 void pv_cli_fail_with (PvCli *cli, const GArray *problems);
 
 /* Rewrites one line on stderr, if that is a terminal and the work has lasted a while. NULL rubs the line out.
  * @data is the PvCli. */
 void pv_cli_show_progress (const PvProgress *progress, gpointer data);
 
-/* Prints to stdout, unless that is kept for JSON. */
+/* Prints @lines, an array of PvLogLine, to stdout, unless that is kept for JSON. */
 void pv_cli_print_log (const PvCli *cli, const GArray *lines);
 
-/* The array or object under @key of the JSON, which is made when first asked for. */
+/* The array under @key of the JSON, which is made when it is first asked for. It is borrowed. */
 json_t *pv_cli_get_array (PvCli *cli, const char *key);
+
+/* The object under @key of the JSON, which is made when it is first asked for. It is borrowed. */
 json_t *pv_cli_get_object (PvCli *cli, const char *key);
 
-/* A number, or null for PV_UNKNOWN. */
+/* @bytes as a number, or null for PV_UNKNOWN. The caller owns the result. */
 json_t *pv_cli_bytes_to_json (gint64 bytes);
 
-/* @line is that of a copy, of any kind. */
+/* An object that describes the copy of @line, which may be of any kind. The caller owns the result. */
 json_t *pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line);
 
 /* Adds the feed copies of @node, or with PV_NONE all of them, to the JSON. */

@@ -1,3 +1,4 @@
+/* What the files of PvCanvas share. */
 #pragma once
 
 #include "ui/canvas/pv-canvas.h"
@@ -64,25 +65,50 @@ struct _PvCanvas
   PvSocket new_socket;
 };
 
+/* Stores the viewport in the workspace's view, redraws, and emits "view-changed". */
 void pv_canvas_view_changed (PvCanvas *self);
+
+/* Emits "menu-requested". @event is NULL if a key asked. */
 void pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event);
+
+/* Emits "node-activated". */
 void pv_canvas_activate_node (PvCanvas *self);
 
-/* pv-canvas-draw.c */
+/* pv-canvas-draw.c: the widget's draw function. */
 gboolean pv_canvas_draw (GtkWidget *widget, cairo_t *cr);
+
+/* Moves the legend to where it hides the fewest boxes. */
 void pv_canvas_place_legend (PvCanvas *self);
+
+/* Whether the legend covers @pixel. */
 gboolean pv_canvas_has_legend_at (PvCanvas *self, PvPoint pixel);
+
+/* Sets @shade to that of the legend's row at @pixel. Returns FALSE if there is no such row. */
 gboolean pv_canvas_pick_legend (PvCanvas *self, PvPoint pixel, guint *shade);
 
-/* pv-canvas-pointer.c and pv-canvas-keys.c */
+/* pv-canvas-pointer.c: sets the handlers of the buttons, the motion and the wheel. */
 void pv_canvas_install_pointer (GtkWidgetClass *widget_class);
+
+/* pv-canvas-keys.c: sets the handlers of the keys. */
 void pv_canvas_install_keys (GtkWidgetClass *widget_class);
+
+/* pv-canvas-pointer.c: forgets the drag under way. */
 void pv_canvas_end_drag (PvCanvas *self);
+
+/* Paints the wire or the band that is being dragged. */
 void pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint);
 
-/* pv-canvas-wires.c */
+/* pv-canvas-wires.c: starts to drag a wire. Returns FALSE unless the press was on a port. */
 gboolean pv_canvas_begin_wire (PvCanvas *self);
+
+/* Makes the edit that dropping the wire stands for. */
 void pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers);
+
+/* Paints the ports that a wire can be dragged from. */
 void pv_canvas_paint_ports (PvCanvas *self, const PvPaint *paint);
+
+/* Paints the wire that is being dragged. */
 void pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint);
+
+/* Asks which op to add at the point @at of the picture, and connects it to @socket. */
 void pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket);

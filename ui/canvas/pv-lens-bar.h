@@ -8,4 +8,5 @@
 #define PV_TYPE_LENS_BAR (pv_lens_bar_get_type ())
 G_DECLARE_FINAL_TYPE (PvLensBar, pv_lens_bar, PV, LENS_BAR, GtkBox)
 
+/* Makes the bar follow @graph_view, and keeps a reference to it. Call it once. */
 void pv_lens_bar_attach (PvLensBar *self, PvGraphView *graph_view);

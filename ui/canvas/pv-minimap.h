@@ -7,4 +7,6 @@
 #define PV_TYPE_MINIMAP (pv_minimap_get_type ())
 G_DECLARE_FINAL_TYPE (PvMinimap, pv_minimap, PV, MINIMAP, GtkDrawingArea)
 
+/* Makes the map follow @canvas, which must outlive it, and @graph_view, to which it keeps a reference. Call
+ * it once. */
 void pv_minimap_attach (PvMinimap *self, PvCanvas *canvas, PvGraphView *graph_view);

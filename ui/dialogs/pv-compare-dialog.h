@@ -1,3 +1,4 @@
+/* Compares the real devices on one step. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -8,7 +8,10 @@
 #define PV_TYPE_RATES_DIALOG (pv_rates_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (PvRatesDialog, pv_rates_dialog, PV, RATES_DIALOG, GtkDialog)
 
-/* Buttons that say what the specifications are, and open the dialog. @physical is a device of the unmasked
- * machine, and they are of no use once that is gone. */
+/* A floating button that sums up the specifications of @physical, and opens the dialog. @physical is a device
+ * of the unmasked machine, so make a new button when the machine changes. */
 GtkWidget *pv_rates_button_new_for_device (PvWorkspace *workspace, const PvDevice *physical);
+
+/* A floating button that sums up the specifications of the links of kind @route, and opens the dialog. Make a
+ * new button when the machine changes. */
 GtkWidget *pv_rates_button_new_for_link (PvWorkspace *workspace, PvRouteKind route);

@@ -1,3 +1,4 @@
+/* Replaces a requested device throughout the graph. */
 #pragma once
 
 #include <gtk/gtk.h>

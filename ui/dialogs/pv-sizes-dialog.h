@@ -1,3 +1,4 @@
+/* Sets the sizes that a graph leaves open. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -7,5 +8,5 @@
 /* Asks for the batch, and for the shapes of the inputs that the graph leaves open. */
 void pv_sizes_dialog_show (GtkWindow *parent, PvWorkspace *workspace);
 
-/* A new label that says why sizes are unknown, and links to that dialog. */
+/* A floating label that says that some sizes are unknown, and links to the dialog for input sizes. */
 GtkWidget *pv_sizes_link_new (void);

@@ -37,34 +37,42 @@ typedef struct
   PvRow row; /* editors get a copy, so set its key and index before adding one */
 } PvForm;
 
-/* That of the last run, if it was of the placement on show; else NULL. */
+/* The timeline of the last run, or NULL unless that was of the placement on show. It is borrowed. */
 const PvTimeline *pv_form_get_timeline (const PvForm *self);
 
+/* Adds the heading of a section. */
 void pv_form_add_heading (PvForm *self, const char *text);
 
 /* Ends a list that was cut short by saying how much is missing. */
 void pv_form_add_overflow (PvForm *self, guint count, guint max_shown);
 
-/* With no @label these take the whole width. @style is a class of style.css, or NULL. */
+/* Adds @widget beside @label, or across the whole width if that is NULL. Returns @widget, which now belongs
+ * to the form. */
 GtkWidget *pv_form_add (PvForm *self, const char *label, GtkWidget *widget);
+
+/* Adds @text beside @label, or across the whole width if that is NULL. @style is a class of style.css, or
+ * NULL. The result belongs to the form. */
 GtkWidget *pv_form_add_text (PvForm *self, const char *label, const char *text, const char *style);
 
-/* A badge for the device, and what else there is to say. */
+/* Adds a badge for @device, which may be PV_NONE, followed by @remark. @label may be NULL. */
 void pv_form_add_device (PvForm *self, const char *label, guint device, const char *remark);
 
-/* A line that names a tensor and goes to its node, with its type and shape; below it, its copy unless
- * PV_NONE. */
+/* Adds a line with the name, the type and the shape of @tensor, which links to its node. Unless @copy is
+ * PV_NONE, the copy between devices with that index follows. */
 void pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_incoming);
+
+/* Adds a line that says where @copy comes from if @is_incoming, and else where it goes. */
 void pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming);
 
-/* The way to the dialog for input sizes, unless all of those are known. */
+/* Adds a link to the dialog for input sizes, unless all of those are known. */
 void pv_form_add_sizes_link (PvForm *self);
 
-/* Commits on Enter and on losing the focus. A refusal shows below it, and the text stays. */
+/* Adds an entry that calls @func on Enter and on losing the focus. A refusal shows below it, and the text
+ * stays. @name is for screen readers, and @label may be NULL. The result belongs to the form. */
 GtkEntry *pv_form_add_entry (PvForm *self, const char *label, const char *name, const char *text,
                              PvRowFunc func);
 
-/* Shows that refusal, or a remark, as the user types. */
+/* Shows @text below an @entry that pv_form_add_entry() made, or with "" hides what is there. */
 void pv_form_show_remark (GtkEntry *entry, const char *text, gboolean is_error);
 
 /* Adds a combo box of @words, which end in NULL and are shown as they are. @current is added if it is none of
@@ -80,16 +88,21 @@ void pv_form_add_choices (PvForm *self, const char *label, const PvChoice *choic
 /* Adds a check button. @func gets "true" or "false". */
 void pv_form_add_check (PvForm *self, const char *label, gboolean is_active, PvRowFunc func);
 
-/* In a row with any buttons just before it. @callback takes the PvRow, then the button. */
+/* Adds a button, in one row with any buttons just before it. The result belongs to the form. */
 GtkWidget *pv_form_add_button (PvForm *self, const char *label,
                                void (*callback) (const PvRow *row, GtkWidget *button));
 
+/* The workspace's present study, which may be ahead of the form's picture. It is borrowed. */
 const PvStudy *pv_row_get_study (const PvRow *row);
+
+/* The document of the workspace's present study. It is borrowed. */
 PvDocument *pv_row_get_document (const PvRow *row);
 
-/* Edits, or tells the workspace of the refusal and returns FALSE. */
+/* Makes the edit that @func gives for @text. If that is refused, tells the workspace and returns FALSE. */
 gboolean pv_row_commit (const PvRow *row, PvRowFunc func, const char *text);
 
 /* Keeps a copy of @row with a widget that outlasts the form, for a chooser's callback to find. */
 void pv_row_attach (const PvRow *row, GtkWidget *widget);
+
+/* The row that @widget edits, or that pv_row_attach() gave it. It belongs to @widget. */
 const PvRow *pv_row_from_widget (GtkWidget *widget);

@@ -8,4 +8,5 @@
 #define PV_TYPE_COPIES_PANE (pv_copies_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvCopiesPane, pv_copies_pane, PV, COPIES_PANE, GtkBox)
 
+/* Makes the widget follow @graph_view, and keeps a reference to it. Call it once. */
 void pv_copies_pane_attach (PvCopiesPane *self, PvGraphView *graph_view);

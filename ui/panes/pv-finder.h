@@ -11,5 +11,8 @@
 #define PV_TYPE_FINDER (pv_finder_get_type ())
 G_DECLARE_FINAL_TYPE (PvFinder, pv_finder, PV, FINDER, GtkBox)
 
+/* Makes the widget follow @graph_view, and keeps a reference to it. Call it once. */
 void pv_finder_attach (PvFinder *self, PvGraphView *graph_view);
+
+/* Gives the search box the focus. */
 void pv_finder_focus (PvFinder *self);

@@ -9,4 +9,5 @@
 #define PV_TYPE_OBSERVED_PANE (pv_observed_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvObservedPane, pv_observed_pane, PV, OBSERVED_PANE, GtkBox)
 
+/* Makes the widget follow @graph_view, and keeps a reference to it. Call it once. */
 void pv_observed_pane_attach (PvObservedPane *self, PvGraphView *graph_view);

@@ -8,4 +8,5 @@
 #define PV_TYPE_OFF_GPU_PANE (pv_off_gpu_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvOffGpuPane, pv_off_gpu_pane, PV, OFF_GPU_PANE, GtkScrolledWindow)
 
+/* Makes the widget follow @graph_view, and keeps a reference to it. Call it once. */
 void pv_off_gpu_pane_attach (PvOffGpuPane *self, PvGraphView *graph_view);

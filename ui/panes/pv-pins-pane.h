@@ -8,4 +8,5 @@
 #define PV_TYPE_PINS_PANE (pv_pins_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvPinsPane, pv_pins_pane, PV, PINS_PANE, GtkScrolledWindow)
 
+/* Makes the pane follow @workspace, and keeps a reference to it. Call it once. */
 void pv_pins_pane_attach (PvPinsPane *self, PvWorkspace *workspace);

@@ -9,4 +9,5 @@
 #define PV_TYPE_TIMELINE_PANE (pv_timeline_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PvTimelinePane, pv_timeline_pane, PV, TIMELINE_PANE, GtkStack)
 
+/* Makes the widget follow @runner and @graph_view, and keeps a reference to both. Call it once. */
 void pv_timeline_pane_attach (PvTimelinePane *self, PvRunner *runner, PvGraphView *graph_view);

@@ -1,3 +1,4 @@
+/* What the files of PvGraphView share. */
 #pragma once
 
 #include "ui/state/pv-graph-view.h"
@@ -19,7 +20,7 @@ struct _PvGraphView
   PvWorkspace *workspace;
   PvPicture *picture;
   GHashTable *positions; /* that the picture's layout was made with */
-  gboolean is_flat;      /* likewise */
+  gboolean is_flat;      /* as the view was when that layout was made */
   PvJob *laying_out;
   gboolean is_stale; /* the layout under way is not the last word */
 
@@ -45,15 +46,27 @@ struct _PvGraphView
 /* Emits @signal, unless the view has been shut down. */
 void pv_graph_view_emit (PvGraphView *self, PvGraphViewSignal signal);
 
+/* Starts a new layout, or notes that one is due after the layout under way. */
 void pv_graph_view_lay_out (PvGraphView *self);
+
+/* Makes a new picture from the present layout, unless another layout is under way. */
 void pv_graph_view_repaint (PvGraphView *self);
+
+/* Notes in the workspace's view whether the group @item is to be open, without laying out. */
 void pv_graph_view_choose (PvGraphView *self, guint item, gboolean open);
 
-/* pv-graph-view-selection.c */
+/* pv-graph-view-selection.c: empties the selection, without updating the flags or emitting anything. */
 void pv_graph_view_forget_selection (PvGraphView *self);
+
+/* Finds the selected names in a new picture, and updates the flags. */
 void pv_graph_view_renew_selection (PvGraphView *self);
+
+/* Emits "selection-changed", and "reveal-requested" if that is due. */
 void pv_graph_view_announce_selection (PvGraphView *self);
 
-/* pv-graph-view-overlay.c */
+/* pv-graph-view-overlay.c: drops the highlight, the picking, the difference, the timeline and the baseline.
+ */
 void pv_graph_view_forget_overlay (PvGraphView *self);
+
+/* Brings the difference up to date with the workspace's new study. */
 void pv_graph_view_follow_study (PvGraphView *self);

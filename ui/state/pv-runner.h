@@ -20,23 +20,35 @@
 #define PV_TYPE_RUNNER (pv_runner_get_type ())
 G_DECLARE_FINAL_TYPE (PvRunner, pv_runner, PV, RUNNER, GObject)
 
+/* A runner that follows @workspace, and keeps a reference to it. The caller owns the result. */
 PvRunner *pv_runner_new (PvWorkspace *workspace);
 
 /* Runs the step, or if @node is not PV_NONE just what that node needs. */
 void pv_runner_start (PvRunner *self, guint node);
+
+/* Asks the run under way, if there is one, to stop. It then ends as a run that failed. */
 void pv_runner_stop (PvRunner *self);
+
+/* Whether a run is under way. */
 gboolean pv_runner_is_running (PvRunner *self);
 
-/* NULL unless a run is under way. */
+/* The progress of the run under way, or NULL if there is none. It lasts until the run ends. */
 PvGauge *pv_runner_get_gauge (PvRunner *self);
 
-/* The last run, until something changes that it depends on; else NULL. The other two also if it failed. */
+/* The last run, or NULL once something has changed that it depends on. It belongs to the runner. */
 PvRun *pv_runner_get_run (PvRunner *self);
+
+/* The timeline of the last run, which belongs to the runner. NULL if the run failed, or is out of date. */
 const PvTimeline *pv_runner_get_timeline (PvRunner *self);
+
+/* The tensors of the last run, which belong to the runner. NULL if the run failed, or is out of date. */
 PvTensorFetcher *pv_runner_get_tensor_fetcher (PvRunner *self);
 
-/* PvLogLine, about the study. */
+/* The log: an array of PvLogLine about pv_runner_get_study(), which belongs to the runner. */
 const GArray *pv_runner_get_log (PvRunner *self);
+
+/* The study that the log is about, which belongs to the runner. After a run to one node its targets differ
+ * from the workspace's. */
 const PvStudy *pv_runner_get_study (PvRunner *self);
 
 /* Abandons the run under way, drops the last one, and stops following the workspace. */

@@ -16,16 +16,21 @@
 #define PV_TYPE_SEARCH_CONTROLLER (pv_search_controller_get_type ())
 G_DECLARE_FINAL_TYPE (PvSearchController, pv_search_controller, PV, SEARCH_CONTROLLER, GObject)
 
+/* A controller that follows @workspace, and keeps a reference to it. The caller owns the result. */
 PvSearchController *pv_search_controller_new (PvWorkspace *workspace);
 
-/* Withdraws any proposal, and unless these are the rules starts on another. An edit that changes the problem
- * stops that. */
+/* Withdraws any proposal and, unless @options asks for the rules, starts to work out another. An edit that
+ * changes the problem stops the work. @options is copied. */
 void pv_search_controller_place (PvSearchController *self, const PvPlacerOptions *options);
 
+/* Starts to measure the real devices, in place of any other work. The result is saved, and goes to the
+ * workspace. */
 void pv_search_controller_calibrate (PvSearchController *self);
+
+/* Abandons the work under way, if there is any. */
 void pv_search_controller_stop (PvSearchController *self);
 
-/* NULL unless there is work under way. */
+/* The progress of the work under way, or NULL if there is none. It lasts until the work ends. */
 PvProgressSink *pv_search_controller_get_watch (PvSearchController *self);
 
 /* The placer that is at work, or whose result is on show. */

@@ -16,16 +16,17 @@ G_DECLARE_FINAL_TYPE (PvTensorFetcher, pv_tensor_fetcher, PV, TENSOR_FETCHER, GO
 /* A fetcher for the tensors of @run, which it does not keep. The caller owns the result. */
 PvTensorFetcher *pv_tensor_fetcher_new (const PvRun *run);
 
-/* NULL unless it has the tensor at hand. */
+/* The value of @tensor, or NULL unless it is at hand. It is borrowed, and lasts until the next request. */
 PvTensor *pv_tensor_fetcher_get (PvTensorFetcher *self, PvEndpoint tensor);
 
 /* Starts on the first @n_outputs of a node, in place of those that were last asked for, if it lacks any.
  * Returns whether they are on their way. */
 gboolean pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs);
 
-/* Really transfers a tensor to the CPU. */
+/* Really transfers @tensor to the CPU, in the background, and then emits "copied" or "failed". */
 void pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor);
 
+/* Whether a request or a transfer is under way. */
 gboolean pv_tensor_fetcher_is_busy (PvTensorFetcher *self);
 
 /* Abandons the replays under way, so that no more signals are emitted. */

@@ -1,3 +1,4 @@
+/* What the files of PvWorkspace share. */
 #pragma once
 
 #include "core/document/pv-history.h"

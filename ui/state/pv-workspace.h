@@ -30,19 +30,22 @@
 #define PV_TYPE_WORKSPACE (pv_workspace_get_type ())
 G_DECLARE_FINAL_TYPE (PvWorkspace, pv_workspace, PV, WORKSPACE, GObject)
 
-/* Call pv_workspace_start() once everything is listening. */
+/* A workspace with no study yet, which the caller owns. Call pv_workspace_start() once everything is
+ * listening. */
 PvWorkspace *pv_workspace_new (void);
 
-/* An empty graph. */
+/* Puts an empty graph in place of what is open. */
 void pv_workspace_start (PvWorkspace *self);
 
-/* Loads in the background, and keeps what is open if that fails. @options may be NULL. */
+/* Loads @file in the background, and keeps what is open if that fails. A log or a RunMetadata is laid over
+ * the graph, if one is open. @options is copied, and may be NULL. */
 void pv_workspace_open (PvWorkspace *self, GFile *file, const PvOptions *options);
 
-/* The same for a log or a RunMetadata. pv_workspace_open() also lays one over the graph, if there is any. */
+/* Loads a log or a RunMetadata in the background, and lays it over the graph. */
 void pv_workspace_open_observation (PvWorkspace *self, GFile *file);
 
-/* With NULL it takes the evidence away. The machine becomes that of @observation, as an edit. */
+/* Lays @observation over the graph and keeps a reference to it, or with NULL takes the evidence away. The
+ * machine becomes that of @observation, as an edit. */
 void pv_workspace_observe (PvWorkspace *self, PvObservation *observation);
 
 /* Reads the graph again in the background, or with a @graph_name another from its file. That is an edit. */
@@ -51,8 +54,10 @@ void pv_workspace_reload (PvWorkspace *self, const char *graph_name);
 /* Takes @file for the document's model, in the background. That is an edit. */
 void pv_workspace_relocate (PvWorkspace *self, GFile *file);
 
-/* NULL unless a file is being loaded. */
+/* The progress of the file that is being loaded, or NULL if none is. It lasts until the load ends. */
 PvProgressSink *pv_workspace_get_watch (PvWorkspace *self);
+
+/* Abandons the load that is under way, if there is one, and keeps what is open. */
 void pv_workspace_cancel_loading (PvWorkspace *self);
 
 /* Takes @orphan, and opens its copy as unsaved work. */
@@ -68,7 +73,8 @@ const char *pv_workspace_get_recovery_failure (PvWorkspace *self);
  * still written. It may be called more than once. */
 void pv_workspace_shutdown (PvWorkspace *self);
 
-/* Saves in the background, and tells of a failure. @done, unless NULL, is called after a success. */
+/* Saves the document to @file in the background, and tells of a failure. After a success it calls @done with
+ * @data, to which it holds a reference until then. Both may be NULL. */
 void pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data), GObject *data);
 
 /* Starts a job of the static @kind once those queued before it are done, so that no write overtakes another.
@@ -76,55 +82,78 @@ void pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer d
  * not used. */
 void pv_workspace_queue_writing (PvWorkspace *self, const PvJobKind *kind, gpointer data);
 
+/* Whether any file is being written, or waits to be. */
 gboolean pv_workspace_is_writing (PvWorkspace *self);
 
+/* Whether a file is being loaded or written. */
 gboolean pv_workspace_is_busy (PvWorkspace *self);
+
+/* Whether the document differs from what its file holds. */
 gboolean pv_workspace_is_modified (PvWorkspace *self);
 
-/* NULL for a graph that has never had one. */
+/* The file that was last opened or saved, which belongs to the workspace. NULL for a graph that has never had
+ * one. */
 GFile *pv_workspace_get_file (PvWorkspace *self);
 
-/* Whether that file is a document, which Save may replace without asking. */
+/* Whether the workspace's file is a document, which Save may replace without asking. */
 gboolean pv_workspace_has_document_file (PvWorkspace *self);
 
-/* Whether another program has since written over that document. */
+/* Whether another program has written over the document's file since it was opened or saved. */
 gboolean pv_workspace_is_file_replaced (PvWorkspace *self);
 
+/* The study on show, with any proposed pins. It is borrowed, and lasts until the next change. */
 PvStudy *pv_workspace_get_study (PvWorkspace *self);
+
+/* The document of the study on show. It is borrowed, and lasts until the next change. */
 PvDocument *pv_workspace_get_document (PvWorkspace *self);
 
-/* The window keeps this up to date, and it is saved with the document. */
+/* The zoom, the open groups and the filter. They belong to the workspace, the window keeps them up to date,
+ * and they are saved with the document. */
 PvView *pv_workspace_get_view (PvWorkspace *self);
 
-/* Sentences about what opening the file added, skipped or assumed. */
+/* Sentences about what opening the file added, skipped or assumed: an array of strings that belongs to the
+ * workspace. */
 const GPtrArray *pv_workspace_get_notes (PvWorkspace *self);
 
-/* Both take @document, a changed copy of the study's. An amendment is undone with the edit before it. */
+/* Takes @document, a changed copy of the study's, and shows it as a new step to undo. */
 void pv_workspace_edit (PvWorkspace *self, PvDocument *document);
+
+/* Takes @document, a changed copy of the study's, and shows it. It is undone together with the edit before
+ * it. */
 void pv_workspace_amend (PvWorkspace *self, PvDocument *document);
 
-/* Until they are dropped, an edit that has been previewed is not worked out a second time. */
+/* Keeps a reference to @preview, so that the edit it stands for is not worked out a second time. Only the
+ * first few are kept. */
 void pv_workspace_keep_preview (PvWorkspace *self, PvDifference *preview);
+
+/* Lets go of the previews that pv_workspace_keep_preview() has kept. */
 void pv_workspace_drop_previews (PvWorkspace *self);
 
 /* The previews that are kept, oldest first: an array of PvDifference that belongs to the workspace. */
 const GPtrArray *pv_workspace_get_previews (PvWorkspace *self);
 
-/* Takes @machine. */
+/* Takes @machine, and makes it the document's, as an edit. */
 void pv_workspace_edit_machine (PvWorkspace *self, PvMachine *machine);
 
-/* Edits, or with no @document tells of @error and clears it. */
+/* Takes @document and makes it an edit. If it is NULL, shows *@error as a warning instead, and returns FALSE.
+ * Either way it clears *@error. */
 gboolean pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error);
 
 /* Shows the placement of @proposal, which was made of the present study, or with NULL the document's own
  * again. Its pins are no part of what is saved until they are applied, which an edit of the pins also does.
  * Undoing, or an edit that would call for another search, withdraws it. */
 void pv_workspace_propose (PvWorkspace *self, PvProposal *proposal);
+
+/* Makes the proposed pins the document's own, as an edit. */
 void pv_workspace_apply_proposal (PvWorkspace *self);
+
+/* The proposal on show, or NULL. It is borrowed, and lasts until the next change. */
 const PvProposal *pv_workspace_get_proposal (PvWorkspace *self);
 
-/* Predictions go by what was measured from now on. The second ignores a timeline of any other step. */
+/* Makes predictions go by @measurements from now on, and keeps a reference to them. */
 void pv_workspace_set_measurements (PvWorkspace *self, PvMeasurements *measurements);
+
+/* Makes predictions go by the times in @timeline from now on. A timeline of any other step is ignored. */
 void pv_workspace_add_timings (PvWorkspace *self, const PvTimeline *timeline);
 
 /* Whether there is an edit to undo, or a proposal to withdraw. */
@@ -146,5 +175,8 @@ gboolean pv_workspace_check_output (PvWorkspace *self, GFile *file, PvContent co
 /* Takes @content, writes it to @file, and tells of a failure. */
 void pv_workspace_write (PvWorkspace *self, GFile *file, GBytes *content);
 
+/* Emits "message" with @message, which says what went wrong or needs saying. */
 void pv_workspace_warn (PvWorkspace *self, const char *message);
+
+/* Emits "confirmed" with @message, which says what went well. */
 void pv_workspace_confirm (PvWorkspace *self, const char *message);

@@ -1,3 +1,4 @@
+/* Shows the values of a tensor as colours. */
 #pragma once
 
 #include <gtk/gtk.h>

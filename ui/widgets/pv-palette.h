@@ -13,7 +13,9 @@ G_DECLARE_FINAL_TYPE (PvPalette, pv_palette, PV, PALETTE, GtkBox)
 /* What is dragged out of it: the name of an op. */
 extern const GtkTargetEntry pv_palette_drag_target;
 
-/* A palette in a popover at @area of @parent, which goes away once an op is chosen. */
+/* Shows a palette in a popover at @area of @parent. The result belongs to the popover, which goes away once
+ * an op is chosen. */
 PvPalette *pv_palette_pop_up (GtkWidget *parent, GdkRectangle area);
 
+/* Gives the search entry the focus. */
 void pv_palette_focus (PvPalette *self);

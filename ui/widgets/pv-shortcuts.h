@@ -1,3 +1,4 @@
+/* The one table of keys, from which the accelerators, the menus and the list of shortcuts are made. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -9,7 +10,8 @@ void pv_shortcuts_install (GtkApplication *application);
  */
 gboolean pv_shortcuts_activate_on_canvas (GtkWidget *canvas, guint key, GdkModifierType modifiers);
 
-/* The first key of an action, for a menu to show; NULL if it has none. */
+/* The first key of @action, for a menu to show, or NULL if it has none. The caller frees it. */
 char *pv_shortcuts_dup_key (const char *action);
 
+/* A window that lists the keys. It belongs to GTK, and is not yet shown. */
 GtkShortcutsWindow *pv_shortcuts_new_window (void);

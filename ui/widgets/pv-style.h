@@ -8,9 +8,11 @@
 
 #define PV_RESOURCE_PATH "/org/placeviz/Placeviz"
 
-/* Light or dark, as the widget's theme is. */
+/* The scene's light or dark theme, to match that of @widget. It is static. */
 const PvTheme *pv_style_get_theme (GtkWidget *widget);
 
+/* @colour as an opaque colour of GDK's. */
 GdkRGBA pv_style_to_rgba (PvColour colour);
 
+/* Adds the style class @name to @widget or, unless @is_set, removes it. */
 void pv_style_set_class (GtkWidget *widget, const char *name, gboolean is_set);

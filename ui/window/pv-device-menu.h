@@ -9,6 +9,6 @@
 /* The value of the action "win.assign" that stands for Automatic; the others are devices. */
 #define PV_ASSIGN_AUTOMATIC (-1)
 
-/* Puts the items at the top of @menu. Their previews are worked out in the background for as long as it
- * lasts. @scopes is an array of PvPin. */
+/* Puts an item for Automatic and for each device at the top of @menu. Their previews are worked out in the
+ * background until it closes. @scopes is an array of at least one PvPin, and is copied. */
 void pv_device_menu_fill (GtkMenu *menu, PvWorkspace *workspace, const GArray *scopes, PvMoveFlags flags);

@@ -1,3 +1,4 @@
+/* What the files of PvWindow share. */
 #pragma once
 
 #include "ui/canvas/pv-canvas.h"
@@ -93,15 +94,19 @@ void pv_window_add_view_actions (PvWindow *self);
 void pv_window_add_lens_actions (PvWindow *self);
 void pv_window_add_export_actions (PvWindow *self);
 
-/* @names are separated by spaces. */
+/* Enables or disables the actions whose @names are separated by spaces. */
 void pv_window_enable_actions (PvWindow *self, const char *names, gboolean enabled);
+
+/* Sets the state of @action without activating it. It takes a floating @state. */
 void pv_window_set_state (PvWindow *self, const char *action, GVariant *state);
+
+/* Sets the boolean state of @action without activating it. */
 void pv_window_set_switch (PvWindow *self, const char *action, gboolean is_on);
 
 /* Brings a page of either notebook to the front. */
 void pv_window_show_page (gpointer page);
 
-/* pv-window-status.c: keeps the title, the status bar and the sensitivity of the actions up to date. */
+/* pv-window-status.c: from now on, keeps the tabs and the sensitivity of the actions up to date. */
 void pv_window_follow_state (PvWindow *self);
 
 /* Commits what is being typed in the inspector, by taking the focus from it. */
@@ -111,13 +116,23 @@ void pv_window_focus_canvas (PvWindow *self);
  * without the user's consent.
  */
 void pv_window_guard_work (PvWindow *self, PvGuardedFunc then, GFile *file);
+
+/* Goes on with what pv_window_guard_work() put off while a file was being written. */
 void pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded);
+
+/* Saves the document. It asks for a name if @asks_for_name, or if there is no file that may be replaced. */
 void pv_window_save (PvWindow *self, gboolean asks_for_name);
+
+/* Opens the work that the recovery bar offers, once the present work is safe. */
 void pv_window_recover (PvWindow *self);
 
-/* pv-window-state.c: the sizes, and the recent files. */
+/* pv-window-state.c: opens the settings, restores the sizes, and lists the recent files. */
 void pv_window_restore_state (PvWindow *self);
+
+/* Stores the sizes of the window and its panes. */
 void pv_window_store_state (PvWindow *self);
+
+/* Puts the workspace's file first among the recent ones. */
 void pv_window_remember_file (PvWindow *self);
 
 /* pv-window-observe.c: lays @text over the graph. Fails unless it is a placement log. */

@@ -1,3 +1,4 @@
+/* The main window: its layout, and the actions that its menus, buttons and keys activate. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -22,12 +23,22 @@ void pv_window_offer_recovery (PvWindow *self);
  * copied, and may be NULL. */
 void pv_window_open_example (PvWindow *self, const char *name, const PvOptions *options);
 
-/* The parts of the window. Each belongs to it, and is never replaced. */
+/* What the window has open. It belongs to the window, and is never replaced. */
 PvWorkspace *pv_window_get_workspace (PvWindow *self);
+
+/* The picture and the selection. They belong to the window, and are never replaced. */
 PvGraphView *pv_window_get_graph_view (PvWindow *self);
+
+/* The object that runs the step. It belongs to the window, and is never replaced. */
 PvRunner *pv_window_get_runner (PvWindow *self);
+
+/* The object that searches and calibrates. It belongs to the window, and is never replaced. */
 PvSearchController *pv_window_get_search_controller (PvWindow *self);
+
+/* The widget that shows the graph. It belongs to the window, and is never replaced. */
 PvCanvas *pv_window_get_canvas (PvWindow *self);
+
+/* What is remembered from one start to the next. It belongs to the window, and is never replaced. */
 GSettings *pv_window_get_settings (PvWindow *self);
 
 /* Whether the window is to close, or to open another file, as soon as its files are written. */
