@@ -6,6 +6,8 @@
 void
 pv_app_options_add (GOptionGroup *group, PvOptions *options)
 {
+  g_return_if_fail (group != NULL);
+
   const GOptionEntry entries[] = {
     {
         .long_name = "model",

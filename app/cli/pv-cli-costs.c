@@ -95,6 +95,8 @@ propose (PvCli *cli, const PvPlacerOptions *options)
 gboolean
 pv_cli_choose_placement (PvCli *cli, GError **error)
 {
+  g_return_val_if_fail (cli != NULL, FALSE);
+
   PvPlacerOptions options;
 
   if (!pv_placer_options_parse (&options, &cli->options, error))
@@ -212,6 +214,8 @@ print_prediction (const PvCli *cli, const PvPrediction *prediction)
 void
 pv_cli_report_costs (PvCli *cli)
 {
+  g_return_if_fail (cli != NULL);
+
   gboolean is_workload = pv_typing_has_given_costs (cli->study->typing);
   gboolean is_wanted = cli->options.placer || cli->options.profiles || measures || is_workload;
   const PvPrediction *prediction;

@@ -25,6 +25,9 @@ list_physical (PvCli *cli, const GArray *devices)
 void
 pv_cli_list_missing (PvCli *cli, const GArray *missing_backends)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (missing_backends != NULL);
+
   if (cli->json)
     pv_cli_get_array (cli, "missing");
   else if (missing_backends->len > 0)

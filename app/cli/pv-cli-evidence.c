@@ -193,6 +193,8 @@ print (const PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
 void
 pv_cli_report_evidence (PvCli *cli)
 {
+  g_return_if_fail (cli != NULL);
+
   const PvEvidence *evidence = cli->study->evidence;
   g_autoptr (PvTimeline) timeline = NULL;
 

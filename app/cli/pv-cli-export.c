@@ -127,6 +127,9 @@ draw (PvCli *cli, const PvCliExport *given, GError **error)
 gboolean
 pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
 {
+  g_return_val_if_fail (cli != NULL, FALSE);
+  g_return_val_if_fail (given != NULL, FALSE);
+
   PvExportOptions options = { 0 };
   g_autoptr (PvPicture) picture = NULL;
   g_autofree char *note = NULL;

@@ -102,6 +102,9 @@ add_copies_to_json (PvCli *cli, const GArray *copies)
 void
 pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (copies != NULL);
+
   json_object_set_new (cli->json, "runtime",
                        json_string (pv_runtime_get_key (cli->study->document->runtime)));
   pv_cli_get_object (cli, "placement");
@@ -118,6 +121,8 @@ pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
 void
 pv_cli_report_problems (PvCli *cli)
 {
+  g_return_if_fail (cli != NULL);
+
   pv_cli_warn_of (cli, cli->study->shapes->problems);
   pv_cli_warn_of (cli, cli->study->hazards);
   pv_cli_fail_with (cli, cli->study->placement->errors);

@@ -19,12 +19,18 @@ get_member (PvCli *cli, const char *key, json_t *(*make) (void) )
 json_t *
 pv_cli_get_array (PvCli *cli, const char *key)
 {
+  g_return_val_if_fail (cli != NULL, NULL);
+  g_return_val_if_fail (key != NULL, NULL);
+
   return get_member (cli, key, json_array);
 }
 
 json_t *
 pv_cli_get_object (PvCli *cli, const char *key)
 {
+  g_return_val_if_fail (cli != NULL, NULL);
+  g_return_val_if_fail (key != NULL, NULL);
+
   return get_member (cli, key, json_object);
 }
 
@@ -52,6 +58,9 @@ pv_cli_print_line (FILE *stream, const char *format, ...)
 void
 pv_cli_warn (PvCli *cli, const char *message)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (message != NULL);
+
   pv_cli_print_line (stderr, "%s: %s", g_get_prgname (), message);
   if (cli->json)
     json_array_append_new (pv_cli_get_array (cli, "warnings"), message_to_json (message));
@@ -60,6 +69,9 @@ pv_cli_warn (PvCli *cli, const char *message)
 void
 pv_cli_warn_of (PvCli *cli, const GArray *problems)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (problems != NULL);
+
   fflush (stdout);
   for (guint i = 0; i < problems->len; i++)
     pv_cli_warn (cli, pv_problems_get (problems, i)->message);
@@ -84,6 +96,9 @@ print_failure (const char *message)
 void
 pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (message != NULL);
+
   g_auto (GStrv) lines = g_strsplit (message, "\n", -1);
 
   for (guint i = 0; lines[i]; i++)
@@ -97,6 +112,9 @@ pv_cli_fail (PvCli *cli, PvExit status, const char *node, const char *message)
 void
 pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const char *message)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (message != NULL);
+
   print_failure (message);
   record_failure (cli, status, node, message);
 }
@@ -104,6 +122,9 @@ pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const char
 void
 pv_cli_fail_with (PvCli *cli, const GArray *problems)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (problems != NULL);
+
   for (guint i = 0; i < problems->len; i++)
     {
       const PvProblem *problem = pv_problems_get (problems, i);
@@ -142,6 +163,9 @@ pv_cli_show_progress (const PvProgress *progress, gpointer data)
 void
 pv_cli_print_log (const PvCli *cli, const GArray *lines)
 {
+  g_return_if_fail (cli != NULL);
+  g_return_if_fail (lines != NULL);
+
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (cli->json)
@@ -166,6 +190,8 @@ pv_cli_bytes_to_json (gint64 bytes)
 json_t *
 pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line)
 {
+  g_return_val_if_fail (line != NULL, NULL);
+
   const PvCopy *copy = pv_log_line_get_copy (line, study);
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
   const char *from = study->machine->devices[copy->from].full_name;
@@ -185,6 +211,8 @@ pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line)
 void
 pv_cli_add_feed_copies (PvCli *cli, guint node)
 {
+  g_return_if_fail (cli != NULL);
+
   const GArray *feeds = cli->study->copies->feeds;
   json_t *list = pv_cli_get_array (cli, "feed_copies");
 

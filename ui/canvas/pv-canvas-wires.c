@@ -253,6 +253,9 @@ get_default_place (PvCanvas *self)
 void
 pv_canvas_add_node (PvCanvas *self, const char *op)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+  g_return_if_fail (op != NULL);
+
   if (pv_graph_view_get_picture (self->graph_view))
     pv_drawing_add (self->graph_view, op, get_default_place (self), (PvSocket){ 0 });
 }
@@ -260,5 +263,7 @@ pv_canvas_add_node (PvCanvas *self, const char *op)
 void
 pv_canvas_ask_for_node (PvCanvas *self)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+
   pv_canvas_ask_for_node_at (self, get_default_place (self), (PvSocket){ 0 });
 }

@@ -181,12 +181,16 @@ pv_canvas_get_selection_area (PvCanvas *self)
 const PvViewport *
 pv_canvas_get_viewport (PvCanvas *self)
 {
+  g_return_val_if_fail (PV_IS_CANVAS (self), NULL);
+
   return &self->viewport;
 }
 
 void
 pv_canvas_set_zoom (PvCanvas *self, double zoom)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+
   pv_viewport_zoom_at (&self->viewport, get_middle_pixel (self), zoom);
   pv_canvas_view_changed (self);
 }
@@ -194,6 +198,8 @@ pv_canvas_set_zoom (PvCanvas *self, double zoom)
 void
 pv_canvas_centre_on (PvCanvas *self, PvPoint point)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+
   pv_viewport_put (&self->viewport, point, get_middle_pixel (self));
   pv_canvas_view_changed (self);
 }
@@ -201,6 +207,8 @@ pv_canvas_centre_on (PvCanvas *self, PvPoint point)
 void
 pv_canvas_fit (PvCanvas *self)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+
   self->needs_fit = pv_graph_view_is_busy (self->graph_view);
   if (pv_graph_view_get_layout (self->graph_view) && !self->needs_fit)
     {
@@ -213,6 +221,8 @@ pv_canvas_fit (PvCanvas *self)
 void
 pv_canvas_show_first_view (PvCanvas *self)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+
   pv_workspace_get_view (pv_graph_view_get_workspace (self->graph_view))->zoom = 0;
   self->needs_first_view = TRUE;
 }
@@ -220,6 +230,8 @@ pv_canvas_show_first_view (PvCanvas *self)
 void
 pv_canvas_toggle_group (PvCanvas *self, guint item)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+
   const PvBox *box = pv_layout_get_box_of (pv_graph_view_get_layout (self->graph_view), item);
   PvPoint corner = pv_viewport_to_pixel (&self->viewport, (PvPoint){ .x = box->rect.x, .y = box->rect.y });
 
@@ -330,6 +342,10 @@ pv_canvas_drag_data_received (GtkWidget *widget, GdkDragContext *context, int x,
 void
 pv_canvas_attach (PvCanvas *self, PvRunner *runner, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_CANVAS (self));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", gtk_widget_queue_draw, self);

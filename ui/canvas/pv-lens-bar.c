@@ -91,6 +91,9 @@ update (PvLensBar *self)
 void
 pv_lens_bar_attach (PvLensBar *self, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_LENS_BAR (self));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->graph_view = g_object_ref (graph_view);
   pv_listen (graph_view, "picture-changed", update, self);
 }

@@ -151,6 +151,10 @@ picture_changed_cb (PvMinimap *self)
 void
 pv_minimap_attach (PvMinimap *self, PvCanvas *canvas, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_MINIMAP (self));
+  g_return_if_fail (PV_IS_CANVAS (canvas));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->canvas = canvas;
   self->graph_view = g_object_ref (graph_view);
   pv_listen (graph_view, "picture-changed", picture_changed_cb, self);

@@ -252,6 +252,9 @@ pv_compare_dialog_init (PvCompareDialog *self)
 void
 pv_compare_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   static const PvJobKind kind = {
     .work = compare_in_thread,
     .done = compared_cb,

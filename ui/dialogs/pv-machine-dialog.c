@@ -475,6 +475,9 @@ pv_machine_dialog_init (PvMachineDialog *self)
 void
 pv_machine_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   PvMachineDialog *self =
       g_object_new (PV_TYPE_MACHINE_DIALOG, "transient-for", parent, "use-header-bar", TRUE, NULL);
 

@@ -404,6 +404,9 @@ new_button (Subject subject)
 GtkWidget *
 pv_rates_button_new_for_device (PvWorkspace *workspace, const PvDevice *physical)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (workspace), NULL);
+  g_return_val_if_fail (physical != NULL, NULL);
+
   return new_button ((Subject){ .workspace = workspace,
                                 .machine = pv_workspace_get_document (workspace)->machine,
                                 .device = physical });
@@ -412,6 +415,8 @@ pv_rates_button_new_for_device (PvWorkspace *workspace, const PvDevice *physical
 GtkWidget *
 pv_rates_button_new_for_link (PvWorkspace *workspace, PvRouteKind route)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (workspace), NULL);
+
   return new_button ((Subject){
       .workspace = workspace, .machine = pv_workspace_get_document (workspace)->machine, .route = route });
 }

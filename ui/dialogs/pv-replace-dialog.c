@@ -55,6 +55,9 @@ response_cb (GtkDialog *dialog, int response, const Choices *choices)
 void
 pv_replace_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   const PvMachine *machine = pv_workspace_get_study (workspace)->machine;
   g_autoptr (GPtrArray) requests = pv_assign_list_requests (pv_workspace_get_study (workspace));
   GtkWidget *dialog = gtk_dialog_new_with_buttons (

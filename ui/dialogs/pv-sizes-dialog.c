@@ -166,6 +166,9 @@ response_cb (GtkDialog *dialog, int response, const Form *self)
 void
 pv_sizes_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   GtkWidget *dialog = gtk_dialog_new_with_buttons (
       _ ("Input Sizes"), parent,
       GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT | GTK_DIALOG_USE_HEADER_BAR, _ ("_Cancel"),

@@ -21,18 +21,24 @@ typedef struct
 const PvStudy *
 pv_row_get_study (const PvRow *row)
 {
+  g_return_val_if_fail (row != NULL, NULL);
+
   return pv_workspace_get_study (pv_graph_view_get_workspace (row->graph_view));
 }
 
 PvDocument *
 pv_row_get_document (const PvRow *row)
 {
+  g_return_val_if_fail (row != NULL, NULL);
+
   return pv_row_get_study (row)->document;
 }
 
 gboolean
 pv_row_commit (const PvRow *row, PvRowFunc func, const char *text)
 {
+  g_return_val_if_fail (row != NULL, FALSE);
+
   g_autoptr (GError) error = NULL;
   PvDocument *document = func (row, text, &error);
 
@@ -62,12 +68,17 @@ bind_row (gpointer widget, const PvRow *row, PvRowFunc func)
 void
 pv_row_attach (const PvRow *row, GtkWidget *widget)
 {
+  g_return_if_fail (row != NULL);
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   bind_row (widget, row, NULL);
 }
 
 const PvRow *
 pv_row_from_widget (GtkWidget *widget)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), NULL);
+
   return &((Binding *) g_object_get_data (G_OBJECT (widget), "binding"))->row;
 }
 
@@ -85,6 +96,9 @@ new_label (const char *text, const char *style)
 GtkWidget *
 pv_form_add (PvForm *self, const char *label, GtkWidget *widget)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), NULL);
+
   if (label)
     {
       GtkWidget *caption = g_object_new (
@@ -106,12 +120,16 @@ pv_form_add (PvForm *self, const char *label, GtkWidget *widget)
 GtkWidget *
 pv_form_add_text (PvForm *self, const char *label, const char *text, const char *style)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return pv_form_add (self, label, new_label (text, style));
 }
 
 const PvTimeline *
 pv_form_get_timeline (const PvForm *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const PvTimeline *timeline = pv_runner_get_timeline (self->row.runner);
 
   if (!timeline || !pv_placement_is_alike (timeline->placement, self->picture->study->placement))
@@ -122,12 +140,16 @@ pv_form_get_timeline (const PvForm *self)
 void
 pv_form_add_heading (PvForm *self, const char *text)
 {
+  g_return_if_fail (self != NULL);
+
   pv_form_add_text (self, NULL, text, "section");
 }
 
 void
 pv_form_add_overflow (PvForm *self, guint count, guint max_shown)
 {
+  g_return_if_fail (self != NULL);
+
   g_autofree char *text = NULL;
 
   if (count <= max_shown)
@@ -139,6 +161,8 @@ pv_form_add_overflow (PvForm *self, guint count, guint max_shown)
 void
 pv_form_add_device (PvForm *self, const char *label, guint device, const char *remark)
 {
+  g_return_if_fail (self != NULL);
+
   PvColour colour =
       device == PV_NONE ? pv_theme_light.error : pv_palette_get (self->picture->shading.places[device]);
   g_autofree char *markup = g_markup_printf_escaped (
@@ -181,6 +205,9 @@ describe_outgoing_copy (const PvCopy *copy, const char *destination, const char 
 void
 pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (copy != NULL);
+
   const char *far_end = describe_far_end (self->picture->study->machine, copy, is_incoming);
   g_autofree char *size = pv_text_size (copy->bytes);
   g_autofree char *text = is_incoming ? describe_incoming_copy (copy, far_end, size)
@@ -192,6 +219,8 @@ pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming)
 void
 pv_form_add_sizes_link (PvForm *self)
 {
+  g_return_if_fail (self != NULL);
+
   if (pv_study_lacks_sizes (self->picture->study))
     pv_form_add (self, NULL, pv_sizes_link_new ());
 }
@@ -206,6 +235,8 @@ link_activated_cb (const PvRow *row)
 void
 pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_incoming)
 {
+  g_return_if_fail (self != NULL);
+
   const PvStudy *study = self->picture->study;
   const PvTensorInfo *info = pv_shapes_get (study->shapes, tensor);
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
@@ -224,6 +255,8 @@ pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_inc
 void
 pv_form_show_remark (GtkEntry *entry, const char *text, gboolean is_error)
 {
+  g_return_if_fail (GTK_IS_ENTRY (entry));
+
   Binding *binding = g_object_get_data (G_OBJECT (entry), "binding");
 
   gtk_label_set_text (GTK_LABEL (binding->remark), text);
@@ -271,6 +304,8 @@ focus_changed_cb (GtkEntry *entry, GParamSpec *property, Binding *binding)
 GtkEntry *
 pv_form_add_entry (PvForm *self, const char *label, const char *name, const char *text, PvRowFunc func)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   GtkWidget *entry = pv_form_add (self, label,
                                   g_object_new (GTK_TYPE_ENTRY, "text", text, "width-chars",
                                                 MIN_ENTRY_CHARACTERS, "hexpand", TRUE, NULL));
@@ -319,6 +354,8 @@ void
 pv_form_add_words (PvForm *self, const char *label, const char *const *words, const char *current,
                    PvRowFunc func)
 {
+  g_return_if_fail (self != NULL);
+
   GtkWidget *combo = gtk_combo_box_text_new ();
 
   for (guint i = 0; words[i]; i++)
@@ -332,6 +369,8 @@ void
 pv_form_add_choices (PvForm *self, const char *label, const PvChoice *choices, const char *current_id,
                      PvRowFunc func)
 {
+  g_return_if_fail (self != NULL);
+
   GtkWidget *combo = gtk_combo_box_text_new ();
 
   for (const PvChoice *choice = choices; choice->id; choice++)
@@ -348,6 +387,8 @@ toggled_cb (GtkToggleButton *check, Binding *binding)
 void
 pv_form_add_check (PvForm *self, const char *label, gboolean is_active, PvRowFunc func)
 {
+  g_return_if_fail (self != NULL);
+
   GtkWidget *check = pv_form_add (self, NULL,
                                   g_object_new (GTK_TYPE_CHECK_BUTTON, "label", label, "active", is_active,
                                                 "focus-on-click", FALSE, NULL));
@@ -360,6 +401,8 @@ pv_form_add_check (PvForm *self, const char *label, gboolean is_active, PvRowFun
 GtkWidget *
 pv_form_add_button (PvForm *self, const char *label, void (*callback) (const PvRow *row, GtkWidget *button))
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   GtkWidget *button =
       g_object_new (GTK_TYPE_BUTTON, "label", label, "focus-on-click", FALSE, "visible", TRUE, NULL);
   GtkWidget *box = gtk_grid_get_child_at (self->grid, 0, self->n_rows - 1);

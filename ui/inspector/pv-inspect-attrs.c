@@ -231,6 +231,8 @@ add_editors (PvForm *form, const PvNode *node, const PvValue *shown_apart)
 void
 pv_inspect_attrs (PvForm *form, guint node)
 {
+  g_return_if_fail (form != NULL);
+
   const PvTyping *typing = form->picture->study->typing;
   const PvNode *subject = typing->graph->nodes[node];
   const PvValue *value = pv_typing_has_role (typing, node, PV_ROLE_CONSTANT)

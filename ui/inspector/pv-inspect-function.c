@@ -26,6 +26,8 @@ dup_role (const PvStudy *study, guint node, const char *name)
 void
 pv_inspect_lineage (PvForm *form, guint node)
 {
+  g_return_if_fail (form != NULL);
+
   const PvStudy *study = form->picture->study;
   const PvFunctionDef *function = pv_study_find_function (study, form->row.subject.scope);
   g_autofree char *sharing = pv_study_dup_shared_function_note (study, form->row.subject.scope);
@@ -66,6 +68,8 @@ add_inputs (PvForm *form, guint node)
 void
 pv_inspect_inlined (PvForm *form, guint node)
 {
+  g_return_if_fail (form != NULL);
+
   const PvNode *written = pv_graph_get_lineage (form->picture->study->graph, node)->written;
 
   add_inputs (form, node);

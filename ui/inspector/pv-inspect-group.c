@@ -49,6 +49,9 @@ add_crossings (PvForm *form, const GArray *crossings, gboolean is_incoming)
 void
 pv_inspect_group (PvForm *form, const GArray *scopes)
 {
+  g_return_if_fail (form != NULL);
+  g_return_if_fail (scopes != NULL);
+
   g_autoptr (PvScopeFacts) facts = pv_scope_facts_new (form->picture->study, scopes);
   g_autofree char *bytes = pv_copy_total_dup_size (&facts->variables);
   g_autofree char *variables =

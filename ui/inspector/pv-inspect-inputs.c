@@ -101,6 +101,8 @@ add_input (PvForm *form, guint node, guint input, GtkListStore *names)
 void
 pv_inspect_inputs (PvForm *form, guint node)
 {
+  g_return_if_fail (form != NULL);
+
   const PvGraph *graph = form->picture->study->graph;
   g_autoptr (GtkListStore) names = list_names (graph);
   guint n_inputs = graph->nodes[node]->n_inputs;

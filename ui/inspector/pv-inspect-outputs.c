@@ -166,6 +166,8 @@ has_unknown_size (const PvStudy *study, guint node)
 void
 pv_inspect_outputs (PvForm *form, guint node)
 {
+  g_return_if_fail (form != NULL);
+
   const PvStudy *study = form->picture->study;
   guint n_outputs = study->typing->node_types[node].n_outputs;
   guint n_shown = MIN (n_outputs, MAX_OUTPUTS_SHOWN);

@@ -24,6 +24,8 @@ add_memory (PvForm *form, const PvPrediction *prediction, guint device)
 void
 pv_inspect_prediction (PvForm *form)
 {
+  g_return_if_fail (form != NULL);
+
   const PvPrediction *prediction = pv_study_get_prediction (form->picture->study);
   g_autofree char *time = NULL;
   g_autofree char *basis = NULL;

@@ -354,6 +354,8 @@ focus_first_entry (PvInspector *self, int from_row)
 void
 pv_inspector_start_editing (PvInspector *self)
 {
+  g_return_if_fail (PV_IS_INSPECTOR (self));
+
   bring_up_to_date (self);
   if (!focus_row (self, _ ("Value")))
     focus_first_entry (self, self->first_to_edit);
@@ -363,6 +365,8 @@ pv_inspector_start_editing (PvInspector *self)
 void
 pv_inspector_start_renaming (PvInspector *self)
 {
+  g_return_if_fail (PV_IS_INSPECTOR (self));
+
   GtkWidget *entry;
   const char *name;
   const char *slash;
@@ -383,6 +387,10 @@ pv_inspector_start_renaming (PvInspector *self)
 void
 pv_inspector_attach (PvInspector *self, PvRunner *runner, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_INSPECTOR (self));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (graph_view, "selection-changed", selection_changed_cb, self);

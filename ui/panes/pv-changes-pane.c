@@ -149,6 +149,9 @@ export_clicked_cb (PvChangesPane *self)
 void
 pv_changes_pane_attach (PvChangesPane *self, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_CHANGES_PANE (self));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->graph_view = g_object_ref (graph_view);
   pv_listen (graph_view, "picture-changed", update, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);

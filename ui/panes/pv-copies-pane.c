@@ -159,6 +159,9 @@ export_clicked_cb (PvCopiesPane *self)
 void
 pv_copies_pane_attach (PvCopiesPane *self, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_COPIES_PANE (self));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->graph_view = g_object_ref (graph_view);
   pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update), NULL);

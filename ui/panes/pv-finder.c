@@ -234,12 +234,17 @@ picture_changed_cb (PvFinder *self)
 void
 pv_finder_focus (PvFinder *self)
 {
+  g_return_if_fail (PV_IS_FINDER (self));
+
   gtk_widget_grab_focus (GTK_WIDGET (self->search));
 }
 
 void
 pv_finder_attach (PvFinder *self, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_FINDER (self));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->graph_view = g_object_ref (graph_view);
   pv_outline_attach (self->outline, graph_view);
   pv_listen (graph_view, "picture-changed", picture_changed_cb, self);

@@ -179,6 +179,9 @@ forget_rows (PvLogPane *self)
 void
 pv_log_pane_filter (PvLogPane *self, GtkEntry *entry)
 {
+  g_return_if_fail (PV_IS_LOG_PANE (self));
+  g_return_if_fail (GTK_IS_ENTRY (entry));
+
   g_autoptr (GError) error = NULL;
   PvQuery *query = pv_query_new (gtk_entry_get_text (entry), &error);
 
@@ -206,6 +209,8 @@ save_chosen_cb (GtkWidget *pane, GFile *file)
 void
 pv_log_pane_save (PvLogPane *self)
 {
+  g_return_if_fail (PV_IS_LOG_PANE (self));
+
   static const PvFileKind kinds[] = {
     { .name = N_ ("Log"), .patterns = "*.log" },
     { 0 },
@@ -220,6 +225,10 @@ pv_log_pane_save (PvLogPane *self)
 void
 pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_LOG_PANE (self));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (pv_graph_view_get_workspace (graph_view), "opened", forget_rows, self);

@@ -81,6 +81,9 @@ update (PvObservedPane *self)
 void
 pv_observed_pane_attach (PvObservedPane *self, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_OBSERVED_PANE (self));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->graph_view = g_object_ref (graph_view);
   pv_listen (pv_graph_view_get_workspace (graph_view), "changed", update, self);
 }

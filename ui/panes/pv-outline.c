@@ -222,6 +222,9 @@ key_press_cb (PvOutline *self, GdkEventKey *event)
 void
 pv_outline_attach (PvOutline *self, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_OUTLINE (self));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->graph_view = g_object_ref (graph_view);
   pv_listen (graph_view, "picture-changed", update, self);
   pv_listen (graph_view, "selection-changed", follow_selection, self);

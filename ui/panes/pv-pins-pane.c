@@ -70,6 +70,9 @@ workspace_changed_cb (PvPinsPane *self)
 void
 pv_pins_pane_attach (PvPinsPane *self, PvWorkspace *workspace)
 {
+  g_return_if_fail (PV_IS_PINS_PANE (self));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   self->workspace = g_object_ref (workspace);
   pv_listen (workspace, "changed", workspace_changed_cb, self);
 }

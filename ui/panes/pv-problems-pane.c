@@ -128,12 +128,18 @@ update (PvProblemsPane *self)
 guint
 pv_problems_pane_count (PvProblemsPane *self)
 {
+  g_return_val_if_fail (PV_IS_PROBLEMS_PANE (self), 0);
+
   return self->problems->len;
 }
 
 void
 pv_problems_pane_attach (PvProblemsPane *self, PvRunner *runner, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_PROBLEMS_PANE (self));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", update, self);

@@ -334,6 +334,10 @@ save_clicked_cb (PvTimelinePane *self)
 void
 pv_timeline_pane_attach (PvTimelinePane *self, PvRunner *runner, PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_TIMELINE_PANE (self));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", run_changed_cb, self);

@@ -60,6 +60,8 @@ freeze_around_items (const PvLayout *layout, const GArray *items, PvDocument *do
 GArray *
 pv_drawing_list_movable (PvGraphView *graph_view)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (graph_view), NULL);
+
   const PvTree *tree = pv_graph_view_get_layout (graph_view)->tree;
   g_autofree guint8 *moves = g_new0 (guint8, tree->n_items);
   GArray *items = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -136,6 +138,9 @@ plug (const PvDocument *document, const char *name, PvSocket socket)
 void
 pv_drawing_add (PvGraphView *graph_view, const char *op, PvPoint at, PvSocket socket)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+  g_return_if_fail (op != NULL);
+
   const PvLayout *layout = pv_graph_view_get_layout (graph_view);
   const PvBox *box = pv_layout_pick (layout, at);
   guint group = box->is_open ? box->item : find_group_on_show (layout, box->item);
@@ -166,6 +171,8 @@ PvDocument *
 pv_drawing_connect (PvGraphView *graph_view, PvInput source, PvSocket target, PvSocket loosened,
                     GError **error)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (graph_view), NULL);
+
   g_autoptr (PvDocument) frozen = copy_document (graph_view);
   g_autoptr (PvDocument) freed = NULL;
 
@@ -187,6 +194,10 @@ pv_drawing_connect (PvGraphView *graph_view, PvInput source, PvSocket target, Pv
 PvDocument *
 pv_drawing_move (const PvLayout *from, const GArray *items, const PvDocument *document, PvPoint by)
 {
+  g_return_val_if_fail (from != NULL, NULL);
+  g_return_val_if_fail (items != NULL, NULL);
+  g_return_val_if_fail (document != NULL, NULL);
+
   PvDocument *moved = pv_document_copy (document);
   GHashTable *positions = pv_document_edit_positions (moved);
 
@@ -206,6 +217,8 @@ pv_drawing_move (const PvLayout *from, const GArray *items, const PvDocument *do
 void
 pv_drawing_delete (PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (graph_view);
   g_autoptr (PvDocument) frozen = freeze_around_selection (graph_view);
   g_autoptr (GError) error = NULL;
@@ -218,6 +231,8 @@ pv_drawing_delete (PvGraphView *graph_view)
 void
 pv_drawing_paste (PvGraphView *graph_view, const char *text)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   const PvLayout *layout = pv_graph_view_get_layout (graph_view);
   guint near = pv_graph_view_get_only_selected (graph_view);
   guint group = near == PV_NONE ? PV_ROOT : find_group_on_show (layout, near);
@@ -248,6 +263,8 @@ pv_drawing_paste (PvGraphView *graph_view, const char *text)
 PvDocument *
 pv_drawing_group (PvGraphView *graph_view, const char *name, GError **error)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (graph_view), NULL);
+
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (graph_view);
   g_autoptr (PvDocument) frozen = freeze_around_selection (graph_view);
   const char *group;
@@ -266,6 +283,8 @@ pv_drawing_group (PvGraphView *graph_view, const char *name, GError **error)
 void
 pv_drawing_ungroup (PvGraphView *graph_view)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+
   const PvLayout *layout = pv_graph_view_get_layout (graph_view);
   guint group = pv_graph_view_get_only_selected (graph_view);
   const PvBox *box = pv_layout_get_box_of (layout, group);
@@ -287,6 +306,8 @@ PvDocument *
 pv_drawing_rename (PvGraphView *graph_view, const PvPin *scope, gboolean is_group, const char *name,
                    GError **error)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (graph_view), NULL);
+
   GHashTable *is_open = pv_workspace_get_view (pv_graph_view_get_workspace (graph_view))->is_open;
   PvDocument *renamed = pv_edit_rename (pv_workspace_get_document (pv_graph_view_get_workspace (graph_view)),
                                         scope, name, error);
@@ -310,6 +331,8 @@ is_beneath (gpointer key, gpointer position, gpointer scope)
 gboolean
 pv_drawing_arrange (PvGraphView *graph_view)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (graph_view), FALSE);
+
   const PvTree *tree = pv_graph_view_get_layout (graph_view)->tree;
   guint only = pv_graph_view_get_only_selected (graph_view);
   PvDocument *document = copy_document (graph_view);

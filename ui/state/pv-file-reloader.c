@@ -97,6 +97,8 @@ pv_file_reloader_init (PvFileReloader *self)
 PvFileReloader *
 pv_file_reloader_new (PvWorkspace *workspace)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (workspace), NULL);
+
   PvFileReloader *self = g_object_new (PV_TYPE_FILE_RELOADER, NULL);
 
   self->workspace = g_object_ref (workspace);

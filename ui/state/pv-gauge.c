@@ -3,6 +3,8 @@
 void
 pv_gauge_set (PvGauge *self, const PvProgress *progress)
 {
+  g_return_if_fail (self != NULL);
+
   g_mutex_lock (&self->lock);
   self->progress = *progress;
   g_mutex_unlock (&self->lock);
@@ -11,6 +13,8 @@ pv_gauge_set (PvGauge *self, const PvProgress *progress)
 PvProgress
 pv_gauge_read (PvGauge *self)
 {
+  g_return_val_if_fail (self != NULL, (PvProgress){ 0 });
+
   PvProgress progress;
 
   g_mutex_lock (&self->lock);

@@ -45,12 +45,16 @@ pv_graph_view_follow_study (PvGraphView *self)
 const PvOverlay *
 pv_graph_view_get_overlay (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   return &self->overlay;
 }
 
 void
 pv_graph_view_set_colour_by (PvGraphView *self, PvColourBy by)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   self->overlay.colour_by = by;
   self->overlay.has_picked = FALSE;
   pv_graph_view_repaint (self);
@@ -59,6 +63,8 @@ pv_graph_view_set_colour_by (PvGraphView *self, PvColourBy by)
 void
 pv_graph_view_set_timeline (PvGraphView *self, PvTimeline *timeline)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   if (timeline == self->overlay.timeline)
     return;
 
@@ -71,6 +77,8 @@ pv_graph_view_set_timeline (PvGraphView *self, PvTimeline *timeline)
 void
 pv_graph_view_highlight (PvGraphView *self, PvHighlightKind kind, const GArray *scopes)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   take_highlight (self,
                   (PvHighlight){ .kind = kind, .scopes = scopes ? pv_pins_new_from_array (scopes) : NULL });
   pv_graph_view_repaint (self);
@@ -79,6 +87,8 @@ pv_graph_view_highlight (PvGraphView *self, PvHighlightKind kind, const GArray *
 void
 pv_graph_view_toggle_picked (PvGraphView *self, guint shade)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   self->overlay.has_picked = !self->overlay.has_picked || self->overlay.picked != shade;
   self->overlay.picked = shade;
   pv_graph_view_repaint (self);
@@ -87,6 +97,8 @@ pv_graph_view_toggle_picked (PvGraphView *self, guint shade)
 gboolean
 pv_graph_view_clear_marks (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), FALSE);
+
   if (!self->overlay.has_picked && self->overlay.highlight.kind == PV_HIGHLIGHT_NONE)
     return FALSE;
 
@@ -98,12 +110,16 @@ pv_graph_view_clear_marks (PvGraphView *self)
 gboolean
 pv_graph_view_has_baseline (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), FALSE);
+
   return self->baseline != NULL;
 }
 
 void
 pv_graph_view_set_baseline (PvGraphView *self, gboolean keep)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   g_clear_pointer (&self->baseline, pv_study_unref);
   self->baseline = keep ? pv_study_ref (self->latest) : NULL;
   compare_with (self, self->baseline);

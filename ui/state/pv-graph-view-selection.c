@@ -144,18 +144,24 @@ pv_graph_view_forget_selection (PvGraphView *self)
 const guint8 *
 pv_graph_view_get_selected (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   return self->selected;
 }
 
 const guint8 *
 pv_graph_view_get_holds_selected (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   return self->holds_selected;
 }
 
 guint
 pv_graph_view_get_only_selected (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), PV_NONE);
+
   const guint8 *first;
   guint item;
 
@@ -174,6 +180,8 @@ pv_graph_view_get_only_selected (PvGraphView *self)
 GArray *
 pv_graph_view_dup_selected_scopes (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   GArray *scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
 
   for (guint i = 0; self->picture && i < get_tree (self)->n_items; i++)
@@ -185,6 +193,8 @@ pv_graph_view_dup_selected_scopes (PvGraphView *self)
 void
 pv_graph_view_select (PvGraphView *self, const guint *items, guint n_items, gboolean extend)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   if (!self->picture)
     return;
   if (!extend)
@@ -199,6 +209,9 @@ pv_graph_view_select (PvGraphView *self, const guint *items, guint n_items, gboo
 void
 pv_graph_view_select_nodes (PvGraphView *self, const GArray *nodes)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+  g_return_if_fail (nodes != NULL);
+
   pv_graph_view_forget_selection (self);
   self->selects_inside = TRUE;
   for (guint i = 0; i < nodes->len; i++)
@@ -209,6 +222,7 @@ pv_graph_view_select_nodes (PvGraphView *self, const GArray *nodes)
 void
 pv_graph_view_deselect (PvGraphView *self, guint item)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
   g_return_if_fail (self->picture != NULL);
   g_return_if_fail (item < get_tree (self)->n_items);
 
@@ -220,6 +234,8 @@ pv_graph_view_deselect (PvGraphView *self, guint item)
 void
 pv_graph_view_select_new (PvGraphView *self, const char *const *nodes, guint n_nodes)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   pv_graph_view_forget_selection (self);
   for (guint i = 0; i < n_nodes; i++)
     g_ptr_array_add (self->new_nodes, g_strdup (nodes[i]));
@@ -230,6 +246,8 @@ pv_graph_view_select_new (PvGraphView *self, const char *const *nodes, guint n_n
 void
 pv_graph_view_select_name (PvGraphView *self, const char *name, gboolean is_group)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   pv_graph_view_forget_selection (self);
   g_hash_table_add (self->selected_names[is_group], g_strdup (name));
 }
@@ -238,6 +256,8 @@ pv_graph_view_select_name (PvGraphView *self, const char *name, gboolean is_grou
 void
 pv_graph_view_reveal_all (PvGraphView *self, const char *const *nodes, guint n_nodes)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   if (!self->picture)
     return;
 
@@ -251,12 +271,16 @@ pv_graph_view_reveal_all (PvGraphView *self, const char *const *nodes, guint n_n
 void
 pv_graph_view_reveal (PvGraphView *self, const char *node)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   pv_graph_view_reveal_all (self, &node, 1);
 }
 
 void
 pv_graph_view_reveal_item (PvGraphView *self, guint item)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   self->wants_reveal = TRUE;
   pv_graph_view_select (self, &item, 1, FALSE);
 }
@@ -264,6 +288,7 @@ pv_graph_view_reveal_item (PvGraphView *self, guint item)
 void
 pv_graph_view_peek (PvGraphView *self, guint node)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
   g_return_if_fail (self->picture != NULL);
   g_return_if_fail (node < get_tree (self)->typing->graph->n_nodes);
 

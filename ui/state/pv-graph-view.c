@@ -170,24 +170,32 @@ workspace_changed_cb (PvGraphView *self)
 PvWorkspace *
 pv_graph_view_get_workspace (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   return self->workspace;
 }
 
 PvPicture *
 pv_graph_view_get_picture (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   return self->picture;
 }
 
 const PvLayout *
 pv_graph_view_get_layout (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), NULL);
+
   return self->picture ? self->picture->layout : NULL;
 }
 
 gboolean
 pv_graph_view_is_busy (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), FALSE);
+
   return self->laying_out != NULL;
 }
 
@@ -204,6 +212,7 @@ pv_graph_view_choose (PvGraphView *self, guint item, gboolean open)
 void
 pv_graph_view_set_open (PvGraphView *self, guint item, gboolean open)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
   g_return_if_fail (self->picture != NULL);
   g_return_if_fail (item < self->picture->layout->tree->n_items);
 
@@ -215,6 +224,7 @@ pv_graph_view_set_open (PvGraphView *self, guint item, gboolean open)
 void
 pv_graph_view_set_all_open (PvGraphView *self, gboolean open)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
   g_return_if_fail (self->picture != NULL);
 
   g_ptr_array_set_size (self->peeked, 0);
@@ -226,6 +236,8 @@ pv_graph_view_set_all_open (PvGraphView *self, gboolean open)
 void
 pv_graph_view_refilter (PvGraphView *self)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   self->wants_reveal = TRUE;
   pv_graph_view_lay_out (self);
   pv_graph_view_emit (self, PV_GRAPH_VIEW_REFILTERED);
@@ -234,18 +246,24 @@ pv_graph_view_refilter (PvGraphView *self)
 PvMoveFlags
 pv_graph_view_get_move_flags (PvGraphView *self)
 {
+  g_return_val_if_fail (PV_IS_GRAPH_VIEW (self), 0);
+
   return self->move_flags;
 }
 
 void
 pv_graph_view_set_move_flags (PvGraphView *self, PvMoveFlags flags)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   self->move_flags = flags;
 }
 
 void
 pv_graph_view_shutdown (PvGraphView *self)
 {
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
   self->is_shut_down = TRUE;
   g_signal_handlers_disconnect_by_data (self->workspace, self);
   pv_job_abandon (&self->laying_out);
@@ -293,6 +311,8 @@ pv_graph_view_init (PvGraphView *self)
 PvGraphView *
 pv_graph_view_new (PvWorkspace *workspace)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (workspace), NULL);
+
   PvGraphView *self = g_object_new (PV_TYPE_GRAPH_VIEW, NULL);
 
   self->workspace = g_object_ref (workspace);

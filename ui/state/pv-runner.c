@@ -181,6 +181,8 @@ take_study (PvRunner *self, PvStudy *study)
 void
 pv_runner_start (PvRunner *self, guint node)
 {
+  g_return_if_fail (PV_IS_RUNNER (self));
+
   static const PvJobKind kind = {
     .work = run_in_thread,
     .done = run_finished_cb,
@@ -202,6 +204,8 @@ pv_runner_start (PvRunner *self, guint node)
 void
 pv_runner_stop (PvRunner *self)
 {
+  g_return_if_fail (PV_IS_RUNNER (self));
+
   if (self->job)
     pv_job_cancel (self->job);
 }
@@ -209,42 +213,56 @@ pv_runner_stop (PvRunner *self)
 gboolean
 pv_runner_is_running (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), FALSE);
+
   return self->job != NULL;
 }
 
 PvRun *
 pv_runner_get_run (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
   return self->run;
 }
 
 const PvTimeline *
 pv_runner_get_timeline (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
   return self->run ? self->run->timeline : NULL;
 }
 
 PvTensorFetcher *
 pv_runner_get_tensor_fetcher (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
   return self->tensor_fetcher;
 }
 
 PvGauge *
 pv_runner_get_gauge (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
   return self->job ? &((Job *) pv_job_get_data (self->job))->gauge : NULL;
 }
 
 const GArray *
 pv_runner_get_log (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
   return self->log;
 }
 
 const PvStudy *
 pv_runner_get_study (PvRunner *self)
 {
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
   return self->study;
 }
 
@@ -277,6 +295,8 @@ workspace_changed_cb (PvRunner *self)
 void
 pv_runner_shutdown (PvRunner *self)
 {
+  g_return_if_fail (PV_IS_RUNNER (self));
+
   g_signal_handlers_disconnect_by_data (self->workspace, self);
   forget_run (self);
 }
@@ -326,6 +346,8 @@ pv_runner_init (PvRunner *self)
 PvRunner *
 pv_runner_new (PvWorkspace *workspace)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (workspace), NULL);
+
   PvRunner *self = g_object_new (PV_TYPE_RUNNER, NULL);
 
   self->workspace = g_object_ref (workspace);

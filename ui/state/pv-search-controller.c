@@ -66,6 +66,8 @@ get_job (PvSearchController *self)
 void
 pv_search_controller_stop (PvSearchController *self)
 {
+  g_return_if_fail (PV_IS_SEARCH_CONTROLLER (self));
+
   pv_job_abandon (&self->job);
   announce_state (self);
 }
@@ -150,6 +152,9 @@ start (PvSearchController *self, const PvJobKind *kind, PvPlacerOptions options)
 void
 pv_search_controller_place (PvSearchController *self, const PvPlacerOptions *options)
 {
+  g_return_if_fail (PV_IS_SEARCH_CONTROLLER (self));
+  g_return_if_fail (options != NULL);
+
   pv_workspace_propose (self->workspace, NULL);
   if (options->kind == PV_PLACER_RULES)
     pv_search_controller_stop (self);
@@ -160,18 +165,24 @@ pv_search_controller_place (PvSearchController *self, const PvPlacerOptions *opt
 void
 pv_search_controller_calibrate (PvSearchController *self)
 {
+  g_return_if_fail (PV_IS_SEARCH_CONTROLLER (self));
+
   start (self, &calibration_kind, PV_PLACER_OPTIONS (PV_PLACER_RULES));
 }
 
 PvProgressSink *
 pv_search_controller_get_watch (PvSearchController *self)
 {
+  g_return_val_if_fail (PV_IS_SEARCH_CONTROLLER (self), NULL);
+
   return self->job ? pv_job_get_progress (self->job) : NULL;
 }
 
 PvPlacerKind
 pv_search_controller_get_placer (PvSearchController *self)
 {
+  g_return_val_if_fail (PV_IS_SEARCH_CONTROLLER (self), PV_PLACER_RULES);
+
   const PvProposal *proposal = pv_workspace_get_proposal (self->workspace);
 
   if (proposal)
@@ -198,6 +209,8 @@ workspace_changed_cb (PvSearchController *self)
 void
 pv_search_controller_shutdown (PvSearchController *self)
 {
+  g_return_if_fail (PV_IS_SEARCH_CONTROLLER (self));
+
   g_signal_handlers_disconnect_by_data (self->workspace, self);
   pv_job_abandon (&self->job);
 }
@@ -238,6 +251,8 @@ pv_search_controller_init (PvSearchController *self)
 PvSearchController *
 pv_search_controller_new (PvWorkspace *workspace)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (workspace), NULL);
+
   PvSearchController *self = g_object_new (PV_TYPE_SEARCH_CONTROLLER, NULL);
 
   self->workspace = g_object_ref (workspace);

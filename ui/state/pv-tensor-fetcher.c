@@ -115,6 +115,8 @@ start_replay (PvTensorFetcher *self, const PvJobKind *kind, GArray *fetches)
 PvTensor *
 pv_tensor_fetcher_get (PvTensorFetcher *self, PvEndpoint tensor)
 {
+  g_return_val_if_fail (PV_IS_TENSOR_FETCHER (self), NULL);
+
   PvTensor *result = g_hash_table_lookup (self->results, get_key (self, tensor));
 
   return result ? result : g_hash_table_lookup (self->outputs, get_key (self, tensor));
@@ -123,6 +125,8 @@ pv_tensor_fetcher_get (PvTensorFetcher *self, PvEndpoint tensor)
 gboolean
 pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs)
 {
+  g_return_val_if_fail (PV_IS_TENSOR_FETCHER (self), FALSE);
+
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
 
   if (node == self->node)
@@ -143,6 +147,8 @@ pv_tensor_fetcher_request (PvTensorFetcher *self, guint node, guint n_outputs)
 void
 pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor)
 {
+  g_return_if_fail (PV_IS_TENSOR_FETCHER (self));
+
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
 
   g_array_append_vals (fetches, &(PvFetch){ .tensor = tensor, .device = pv_replay_find_cpu (self->study) },
@@ -154,12 +160,16 @@ pv_tensor_fetcher_copy_to_cpu (PvTensorFetcher *self, PvEndpoint tensor)
 gboolean
 pv_tensor_fetcher_is_busy (PvTensorFetcher *self)
 {
+  g_return_val_if_fail (PV_IS_TENSOR_FETCHER (self), FALSE);
+
   return self->peeking || self->copying;
 }
 
 void
 pv_tensor_fetcher_shutdown (PvTensorFetcher *self)
 {
+  g_return_if_fail (PV_IS_TENSOR_FETCHER (self));
+
   pv_job_abandon (&self->peeking);
   pv_job_abandon (&self->copying);
 }
@@ -197,6 +207,8 @@ pv_tensor_fetcher_init (PvTensorFetcher *self)
 PvTensorFetcher *
 pv_tensor_fetcher_new (const PvRun *run)
 {
+  g_return_val_if_fail (run != NULL, NULL);
+
   PvTensorFetcher *self = g_object_new (PV_TYPE_TENSOR_FETCHER, NULL);
 
   self->study = pv_study_ref (run->study);

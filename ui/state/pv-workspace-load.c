@@ -72,6 +72,8 @@ pv_workspace_stop_loading (PvWorkspace *self)
 void
 pv_workspace_cancel_loading (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   pv_workspace_stop_loading (self);
   pv_workspace_announce_state (self);
 }
@@ -79,6 +81,8 @@ pv_workspace_cancel_loading (PvWorkspace *self)
 PvProgressSink *
 pv_workspace_get_watch (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->loading ? pv_job_get_progress (self->loading) : NULL;
 }
 
@@ -96,6 +100,8 @@ discovered_cb (GObject *source, GAsyncResult *result, gpointer unused)
 void
 pv_workspace_start (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
   PvOptions options = { .machine = pv_hardware_is_discovered () ? NULL : (char *) PROVISIONAL_MACHINE };
 
@@ -245,6 +251,9 @@ start_loading (PvWorkspace *self, Load load)
 void
 pv_workspace_open (PvWorkspace *self, GFile *file, const PvOptions *options)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (G_IS_FILE (file));
+
   start_loading (self, (Load){ .file = g_object_ref (file),
                                .options = options ? pv_options_copy (options) : (PvOptions){ 0 } });
 }
@@ -252,12 +261,17 @@ pv_workspace_open (PvWorkspace *self, GFile *file, const PvOptions *options)
 void
 pv_workspace_open_observation (PvWorkspace *self, GFile *file)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (G_IS_FILE (file));
+
   start_loading (self, (Load){ .options.observed = g_file_get_path (file) });
 }
 
 void
 pv_workspace_reload (PvWorkspace *self, const char *graph_name)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   start_loading (self,
                  (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
                          .options.graph = g_strdup (graph_name) });
@@ -266,6 +280,9 @@ pv_workspace_reload (PvWorkspace *self, const char *graph_name)
 void
 pv_workspace_relocate (PvWorkspace *self, GFile *file)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (G_IS_FILE (file));
+
   start_loading (self,
                  (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
                          .model = g_file_get_path (file) });
@@ -274,5 +291,8 @@ pv_workspace_relocate (PvWorkspace *self, GFile *file)
 void
 pv_workspace_recover (PvWorkspace *self, PvRecovery *orphan)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (orphan != NULL);
+
   start_loading (self, (Load){ .orphan = orphan });
 }

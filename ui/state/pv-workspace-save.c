@@ -75,12 +75,16 @@ pv_workspace_discard_recovery (PvWorkspace *self)
 gboolean
 pv_workspace_is_recovery_due (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return self->recovery_source != 0;
 }
 
 const char *
 pv_workspace_get_recovery_failure (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->recovery ? pv_recovery_get_failure (self->recovery) : NULL;
 }
 
@@ -98,6 +102,8 @@ dup_etag (PvWorkspace *self)
 gboolean
 pv_workspace_is_file_replaced (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   g_autofree char *etag = dup_etag (self);
 
   return self->n_saves_due == 0 && etag && g_strcmp0 (etag, self->etag) != 0;
@@ -174,6 +180,9 @@ saved_cb (gpointer workspace, gpointer data, const GError *error)
 void
 pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data), GObject *data)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (G_IS_FILE (file));
+
   static const PvJobKind kind = { .work = save_in_thread, .done = saved_cb, .free_data = free_save };
   Save *save = g_new (Save, 1);
 
@@ -192,17 +201,23 @@ pv_workspace_save (PvWorkspace *self, GFile *file, void (*done) (gpointer data),
 gboolean
 pv_workspace_is_modified (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return self->saved != pv_history_get_current (&self->history);
 }
 
 GFile *
 pv_workspace_get_file (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->file;
 }
 
 gboolean
 pv_workspace_has_document_file (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return self->has_document_file;
 }

@@ -55,6 +55,9 @@ start_next (PvWorkspace *self)
 void
 pv_workspace_queue_writing (PvWorkspace *self, const PvJobKind *kind, gpointer data)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (kind != NULL);
+
   Writing *writing = g_new (Writing, 1);
 
   *writing = (Writing){ .kind = kind, .data = data };
@@ -67,12 +70,17 @@ pv_workspace_queue_writing (PvWorkspace *self, const PvJobKind *kind, gpointer d
 gboolean
 pv_workspace_is_writing (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return self->writings.length > 0;
 }
 
 gboolean
 pv_workspace_check_output (PvWorkspace *self, GFile *file, PvContent content, GError **error)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+
   return pv_read_files_check_output (self->study->document->read_files, g_file_peek_path (file), content,
                                      error);
 }
@@ -80,6 +88,10 @@ pv_workspace_check_output (PvWorkspace *self, GFile *file, PvContent content, GE
 void
 pv_workspace_write (PvWorkspace *self, GFile *file, GBytes *content)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (G_IS_FILE (file));
+  g_return_if_fail (content != NULL);
+
   g_autoptr (GBytes) owned = content;
   g_autoptr (GError) error = NULL;
 

@@ -68,6 +68,8 @@ pv_workspace_announce_written (PvWorkspace *self, gboolean has_succeeded)
 void
 pv_workspace_shutdown (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   self->is_shut_down = TRUE;
   g_cancellable_cancel (self->discovering);
   pv_workspace_stop_loading (self);
@@ -77,30 +79,40 @@ pv_workspace_shutdown (PvWorkspace *self)
 gboolean
 pv_workspace_is_busy (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return self->loading || pv_workspace_is_writing (self);
 }
 
 PvStudy *
 pv_workspace_get_study (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->study;
 }
 
 PvDocument *
 pv_workspace_get_document (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->study->document;
 }
 
 PvView *
 pv_workspace_get_view (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return &self->view;
 }
 
 const GPtrArray *
 pv_workspace_get_notes (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->notes;
 }
 
@@ -116,6 +128,9 @@ show_study (PvWorkspace *self, PvStudy *study)
 void
 pv_workspace_keep_preview (PvWorkspace *self, PvDifference *preview)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (preview != NULL);
+
   if (self->previews->len < MAX_PREVIEWS_KEPT)
     g_ptr_array_add (self->previews, pv_difference_ref (preview));
 }
@@ -123,12 +138,16 @@ pv_workspace_keep_preview (PvWorkspace *self, PvDifference *preview)
 void
 pv_workspace_drop_previews (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   g_ptr_array_set_size (self->previews, 0);
 }
 
 const GPtrArray *
 pv_workspace_get_previews (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->previews;
 }
 
@@ -200,6 +219,8 @@ record (PvWorkspace *self, PvDocument *document, gboolean amends)
 void
 pv_workspace_propose (PvWorkspace *self, PvProposal *proposal)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   g_autoptr (PvProposal) old = g_steal_pointer (&self->proposal);
   g_autoptr (PvDocument) document = pv_document_copy (pv_history_get_current (&self->history));
 
@@ -217,6 +238,8 @@ pv_workspace_propose (PvWorkspace *self, PvProposal *proposal)
 void
 pv_workspace_apply_proposal (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   g_clear_pointer (&self->proposal, pv_proposal_unref);
   record (self, pv_document_ref (self->study->document), FALSE);
 }
@@ -224,6 +247,8 @@ pv_workspace_apply_proposal (PvWorkspace *self)
 const PvProposal *
 pv_workspace_get_proposal (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), NULL);
+
   return self->proposal;
 }
 
@@ -240,6 +265,8 @@ has_same_names (const PvMachine *a, const PvMachine *b)
 void
 pv_workspace_observe (PvWorkspace *self, PvObservation *observation)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   g_autoptr (PvMachine) machine =
       observation ? pv_observation_dup_machine (observation, pv_hardware_discover, NULL) : NULL;
   gboolean changes_machine = machine && !has_same_names (machine, self->study->machine);
@@ -257,12 +284,17 @@ pv_workspace_observe (PvWorkspace *self, PvObservation *observation)
 void
 pv_workspace_set_measurements (PvWorkspace *self, PvMeasurements *measurements)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (measurements != NULL);
+
   show_study (self, pv_study_with_measurements (self->study, measurements));
 }
 
 void
 pv_workspace_add_timings (PvWorkspace *self, const PvTimeline *timeline)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
   PvStudy *study = pv_study_learn (self->study, timeline);
 
   if (study)
@@ -272,6 +304,9 @@ pv_workspace_add_timings (PvWorkspace *self, const PvTimeline *timeline)
 void
 pv_workspace_edit (PvWorkspace *self, PvDocument *document)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (document != NULL);
+
   share_previewed_pins (self, document);
   record (self, document, FALSE);
 }
@@ -279,6 +314,9 @@ pv_workspace_edit (PvWorkspace *self, PvDocument *document)
 void
 pv_workspace_edit_machine (PvWorkspace *self, PvMachine *machine)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (machine != NULL);
+
   PvDocument *document = pv_document_copy (self->study->document);
 
   pv_document_take_machine (document, machine);
@@ -288,12 +326,16 @@ pv_workspace_edit_machine (PvWorkspace *self, PvMachine *machine)
 void
 pv_workspace_amend (PvWorkspace *self, PvDocument *document)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (document != NULL);
+
   record (self, document, TRUE);
 }
 
 gboolean
 pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
   g_return_val_if_fail (error != NULL, FALSE);
   g_return_val_if_fail (document || *error, FALSE);
 
@@ -308,18 +350,23 @@ pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error)
 gboolean
 pv_workspace_can_undo (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return self->proposal || pv_history_can_step (&self->history, BACK);
 }
 
 gboolean
 pv_workspace_can_redo (PvWorkspace *self)
 {
+  g_return_val_if_fail (PV_IS_WORKSPACE (self), FALSE);
+
   return pv_history_can_step (&self->history, FORWARD);
 }
 
 void
 pv_workspace_undo (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
   g_return_if_fail (pv_workspace_can_undo (self));
 
   g_autoptr (PvProposal) withdrawn = g_steal_pointer (&self->proposal);
@@ -333,6 +380,7 @@ pv_workspace_undo (PvWorkspace *self)
 void
 pv_workspace_redo (PvWorkspace *self)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
   g_return_if_fail (pv_workspace_can_redo (self));
 
   g_autoptr (PvProposal) withdrawn = g_steal_pointer (&self->proposal);
@@ -343,6 +391,9 @@ pv_workspace_redo (PvWorkspace *self)
 void
 pv_workspace_warn (PvWorkspace *self, const char *message)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (message != NULL);
+
   if (!self->is_shut_down)
     g_signal_emit (self, message_signal, 0, message);
 }
@@ -350,6 +401,9 @@ pv_workspace_warn (PvWorkspace *self, const char *message)
 void
 pv_workspace_confirm (PvWorkspace *self, const char *message)
 {
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (message != NULL);
+
   if (!self->is_shut_down)
     g_signal_emit (self, confirmed_signal, 0, message);
 }

@@ -133,6 +133,9 @@ void
 pv_choose_to_open (GtkWidget *parent, const char *title, const PvFileKind *kinds, GFile *near,
                    PvChosenFunc func)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+  g_return_if_fail (kinds != NULL);
+
   show_chooser ((Request){ .parent = parent, .func = func }, GTK_FILE_CHOOSER_ACTION_OPEN, title, kinds,
                 near);
 }
@@ -140,6 +143,8 @@ pv_choose_to_open (GtkWidget *parent, const char *title, const PvFileKind *kinds
 void
 pv_choose_folder (GtkWidget *parent, const char *title, GFile *near, PvChosenFunc func)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+
   show_chooser ((Request){ .parent = parent, .func = func }, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, title,
                 &(PvFileKind){ 0 }, near);
 }
@@ -148,6 +153,9 @@ GtkFileChooser *
 pv_choose_to_save (GtkWidget *parent, const char *title, const PvFileKind *kinds, GFile *near,
                    PvChosenFunc func)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (parent), NULL);
+  g_return_val_if_fail (kinds != NULL, NULL);
+
   GtkFileChooser *chooser = show_chooser ((Request){ .parent = parent, .func = func },
                                           GTK_FILE_CHOOSER_ACTION_SAVE, title, kinds, near);
   g_autofree char *base_name = near ? g_file_get_basename (near) : g_strdup (_ ("untitled"));

@@ -5,6 +5,8 @@
 void
 pv_menu_append_name (GMenu *menu, const char *name, const char *action, const char *target)
 {
+  g_return_if_fail (G_IS_MENU (menu));
+
   g_autoptr (GString) label = g_string_new (name[0] ? name : _ ("No name"));
   g_autoptr (GMenuItem) item = NULL;
 
@@ -17,5 +19,8 @@ pv_menu_append_name (GMenu *menu, const char *name, const char *action, const ch
 void
 pv_menu_set_on_button (GtkMenuButton *button, GtkBuilder *menus, const char *id)
 {
+  g_return_if_fail (GTK_IS_MENU_BUTTON (button));
+  g_return_if_fail (GTK_IS_BUILDER (menus));
+
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (gtk_builder_get_object (menus, id)));
 }

@@ -173,12 +173,16 @@ is_selectable (GtkTreeSelection *selection, GtkTreeModel *model, GtkTreePath *pa
 void
 pv_palette_focus (PvPalette *self)
 {
+  g_return_if_fail (PV_IS_PALETTE (self));
+
   gtk_widget_grab_focus (GTK_WIDGET (self->search));
 }
 
 PvPalette *
 pv_palette_pop_up (GtkWidget *parent, GdkRectangle area)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (parent), NULL);
+
   PvPalette *self = g_object_new (PV_TYPE_PALETTE, "visible", TRUE, "width-request", POPOVER_WIDTH,
                                   "height-request", POPOVER_HEIGHT, "margin-bottom", MARGIN, NULL);
   GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "relative-to", parent, "pointing-to", &area,

@@ -69,6 +69,9 @@ void
 pv_prompt_ask (GtkWidget *parent, GdkRectangle area, const PvQuestion *question, const char *text,
                gpointer data)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+  g_return_if_fail (question != NULL);
+
   PvPrompt *self = g_object_new (PV_TYPE_PROMPT, "relative-to", parent, "pointing-to", &area, NULL);
 
   self->question = question;

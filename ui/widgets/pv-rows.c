@@ -24,6 +24,8 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (PvRows, pv_rows, G_TYPE_OBJECT,
 guint
 pv_rows_get_index (const GtkTreeIter *iter)
 {
+  g_return_val_if_fail (iter != NULL, 0);
+
   return GPOINTER_TO_UINT (iter->user_data);
 }
 
@@ -116,6 +118,8 @@ pv_rows_init (PvRows *self)
 void
 pv_rows_reset (GtkTreeView *view, guint n_rows)
 {
+  g_return_if_fail (GTK_IS_TREE_VIEW (view));
+
   g_autoptr (PvRows) rows = g_object_new (PV_TYPE_ROWS, NULL);
 
   rows->n_rows = n_rows;
@@ -153,6 +157,8 @@ announce_rows (PvRows *self, guint n_rows)
 void
 pv_rows_resize (GtkTreeView *view, guint n_rows)
 {
+  g_return_if_fail (GTK_IS_TREE_VIEW (view));
+
   PvRows *self = PV_ROWS (gtk_tree_view_get_model (view));
   g_autoptr (GtkTreePath) top = NULL;
 
@@ -172,6 +178,8 @@ pv_rows_resize (GtkTreeView *view, guint n_rows)
 guint
 pv_rows_find_row (GtkTreeView *view, const GdkEventButton *event)
 {
+  g_return_val_if_fail (GTK_IS_TREE_VIEW (view), G_MAXUINT);
+
   g_autoptr (GtkTreePath) path = NULL;
 
   gtk_tree_view_get_path_at_pos (view, (int) event->x, (int) event->y, &path, NULL, NULL, NULL);
@@ -181,6 +189,8 @@ pv_rows_find_row (GtkTreeView *view, const GdkEventButton *event)
 guint
 pv_rows_get_cursor (GtkTreeView *view)
 {
+  g_return_val_if_fail (GTK_IS_TREE_VIEW (view), G_MAXUINT);
+
   g_autoptr (GtkTreePath) path = NULL;
 
   gtk_tree_view_get_cursor (view, &path, NULL);
@@ -190,6 +200,8 @@ pv_rows_get_cursor (GtkTreeView *view)
 void
 pv_rows_select (GtkTreeView *view, guint row)
 {
+  g_return_if_fail (GTK_IS_TREE_VIEW (view));
+
   g_autoptr (GtkTreePath) path = gtk_tree_path_new_from_indices ((int) row, -1);
 
   gtk_tree_view_set_cursor (view, path, NULL, FALSE);
@@ -210,6 +222,8 @@ pv_rows_new_view (const char *name)
 GtkTreeViewColumn *
 pv_rows_add_column (GtkTreeView *view, int width, GtkTreeCellDataFunc func, gpointer data)
 {
+  g_return_val_if_fail (GTK_IS_TREE_VIEW (view), NULL);
+
   GtkTreeViewColumn *column =
       g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "fixed-width",
                     width ? width : MIN_SHARED_WIDTH, "expand", width == 0, NULL);
@@ -228,6 +242,8 @@ pv_rows_add_column (GtkTreeView *view, int width, GtkTreeCellDataFunc func, gpoi
 guint
 pv_rows_get_column (GtkTreeViewColumn *column)
 {
+  g_return_val_if_fail (GTK_IS_TREE_VIEW_COLUMN (column), 0);
+
   return GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (column), "number"));
 }
 
@@ -256,6 +272,8 @@ query_tooltip_cb (GtkTreeView *view, int x, int y, gboolean by_keyboard, GtkTool
 void
 pv_rows_add_tooltips (GtkTreeView *view)
 {
+  g_return_if_fail (GTK_IS_TREE_VIEW (view));
+
   gtk_widget_set_has_tooltip (GTK_WIDGET (view), TRUE);
   g_signal_connect (view, "query-tooltip", G_CALLBACK (query_tooltip_cb), NULL);
 }
@@ -263,6 +281,9 @@ pv_rows_add_tooltips (GtkTreeView *view)
 void
 pv_rows_set_link (GtkCellRenderer *cell, GtkWidget *view, const char *text)
 {
+  g_return_if_fail (GTK_IS_CELL_RENDERER (cell));
+  g_return_if_fail (GTK_IS_WIDGET (view));
+
   GdkRGBA colour = pv_style_to_rgba (pv_style_get_theme (view)->selection);
 
   g_object_set (cell, "text", text, "underline", PANGO_UNDERLINE_SINGLE, "foreground-rgba", &colour, NULL);
@@ -284,6 +305,9 @@ draw_hint_cb (GtkWidget *view, cairo_t *cr, const char *hint)
 void
 pv_rows_put_into (GtkTreeView *view, GtkScrolledWindow *window, const char *hint)
 {
+  g_return_if_fail (GTK_IS_TREE_VIEW (view));
+  g_return_if_fail (GTK_IS_SCROLLED_WINDOW (window));
+
   g_signal_connect_after (view, "draw", G_CALLBACK (draw_hint_cb), (gpointer) hint);
   gtk_tree_selection_set_mode (gtk_tree_view_get_selection (view), GTK_SELECTION_NONE);
   g_object_set (window, "hadjustment", NULL, "vadjustment", NULL, "hscrollbar-policy", GTK_POLICY_NEVER,

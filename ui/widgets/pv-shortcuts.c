@@ -99,6 +99,8 @@ static const struct Shortcut
 void
 pv_shortcuts_install (GtkApplication *application)
 {
+  g_return_if_fail (GTK_IS_APPLICATION (application));
+
   FOR_EACH_SHORTCUT (shortcut)
     {
       g_auto (GStrv) keys = NULL;
@@ -113,6 +115,8 @@ pv_shortcuts_install (GtkApplication *application)
 gboolean
 pv_shortcuts_activate_on_canvas (GtkWidget *canvas, guint key, GdkModifierType modifiers)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (canvas), FALSE);
+
   g_autofree char *pressed = gtk_accelerator_name (key, modifiers);
 
   FOR_EACH_SHORTCUT (shortcut)

@@ -6,6 +6,8 @@
 const PvTheme *
 pv_style_get_theme (GtkWidget *widget)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), NULL);
+
   GdkRGBA text;
 
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), gtk_widget_get_state_flags (widget),
@@ -25,6 +27,8 @@ pv_style_to_rgba (PvColour colour)
 void
 pv_style_set_class (GtkWidget *widget, const char *name, gboolean is_set)
 {
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   if (is_set)
     gtk_style_context_add_class (gtk_widget_get_style_context (widget), name);
   else

@@ -12,12 +12,16 @@ destroy_cb (gpointer widget)
 void
 pv_widget_destroy_later (GtkWidget *widget)
 {
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, destroy_cb, g_object_ref (widget), g_object_unref);
 }
 
 void
 pv_widget_describe (GtkWidget *widget, const char *name)
 {
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   atk_object_set_name (gtk_widget_get_accessible (widget), name);
   gtk_widget_set_tooltip_text (widget, name);
 }
@@ -41,6 +45,8 @@ mark_if_dark (GtkWidget *window)
 void
 pv_widget_prepare_window (GtkWindow *window)
 {
+  g_return_if_fail (GTK_IS_WINDOW (window));
+
   g_signal_connect (window, "set-focus", G_CALLBACK (offer_no_emoji), NULL);
   g_signal_connect (window, "style-updated", G_CALLBACK (mark_if_dark), NULL);
   offer_no_emoji (window, gtk_window_get_focus (window));

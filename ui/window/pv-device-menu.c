@@ -168,6 +168,10 @@ make_item (Previews *self, guint choice)
 void
 pv_device_menu_fill (GtkMenu *menu, PvWorkspace *workspace, const GArray *scopes, PvMoveFlags flags)
 {
+  g_return_if_fail (GTK_IS_MENU (menu));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+  g_return_if_fail (scopes != NULL);
+
   PvStudy *study = pv_workspace_get_study (workspace);
   g_autofree char *sharing =
       pv_study_dup_shared_function_note (study, g_array_index (scopes, PvPin, 0).scope);

@@ -48,6 +48,9 @@ confirmed_cb (PvMessageBar *self, const char *message)
 void
 pv_message_bar_attach (PvMessageBar *self, PvWorkspace *workspace)
 {
+  g_return_if_fail (PV_IS_MESSAGE_BAR (self));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   pv_listen (workspace, "changing", gtk_widget_hide, self);
   pv_listen (workspace, "message", message_cb, self);
   pv_listen (workspace, "confirmed", confirmed_cb, self);

@@ -27,6 +27,10 @@ update (PvModelBar *self)
 void
 pv_model_bar_attach (PvModelBar *self, PvWorkspace *workspace, PvRunner *runner)
 {
+  g_return_if_fail (PV_IS_MODEL_BAR (self));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+
   self->workspace = g_object_ref (workspace);
   pv_listen (workspace, "changed", update, self);
 

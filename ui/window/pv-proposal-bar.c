@@ -40,6 +40,10 @@ workspace_changed_cb (PvProposalBar *self, PvWorkspace *workspace)
 void
 pv_proposal_bar_attach (PvProposalBar *self, GtkBuilder *menus, PvWorkspace *workspace)
 {
+  g_return_if_fail (PV_IS_PROPOSAL_BAR (self));
+  g_return_if_fail (GTK_IS_BUILDER (menus));
+  g_return_if_fail (PV_IS_WORKSPACE (workspace));
+
   pv_menu_set_on_button (self->copy_pins_button, menus, "copy_pins_menu");
   pv_listen (workspace, "changed", workspace_changed_cb, self);
 }

@@ -31,6 +31,8 @@ describe_orphan (const char *uri)
 void
 pv_recovery_bar_offer (PvRecoveryBar *self)
 {
+  g_return_if_fail (PV_IS_RECOVERY_BAR (self));
+
   g_autofree char *text = NULL;
 
   g_clear_pointer (&self->orphan, pv_recovery_free);
@@ -46,6 +48,8 @@ pv_recovery_bar_offer (PvRecoveryBar *self)
 PvRecovery *
 pv_recovery_bar_steal_orphan (PvRecoveryBar *self)
 {
+  g_return_val_if_fail (PV_IS_RECOVERY_BAR (self), NULL);
+
   gtk_widget_hide (GTK_WIDGET (self));
   return g_steal_pointer (&self->orphan);
 }

@@ -126,6 +126,8 @@ workspace_changed_cb (PvStatusBar *self)
 void
 pv_status_bar_show_runtime (PvStatusBar *self, const char *title, const char *description)
 {
+  g_return_if_fail (PV_IS_STATUS_BAR (self));
+
   g_object_set (self->runtime_button, "label", title, "tooltip-text", description, NULL);
 }
 
@@ -133,6 +135,12 @@ void
 pv_status_bar_attach (PvStatusBar *self, GtkBuilder *menus, PvGraphView *graph_view, PvRunner *runner,
                       PvSearchController *search_controller)
 {
+  g_return_if_fail (PV_IS_STATUS_BAR (self));
+  g_return_if_fail (GTK_IS_BUILDER (menus));
+  g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
+  g_return_if_fail (PV_IS_RUNNER (runner));
+  g_return_if_fail (PV_IS_SEARCH_CONTROLLER (search_controller));
+
   self->workspace = g_object_ref (pv_graph_view_get_workspace (graph_view));
   self->graph_view = g_object_ref (graph_view);
   self->runner = g_object_ref (runner);

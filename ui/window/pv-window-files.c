@@ -62,6 +62,9 @@ find_example (const char *name)
 void
 pv_window_open (PvWindow *self, GFile *file, const PvOptions *options)
 {
+  g_return_if_fail (PV_IS_WINDOW (self));
+  g_return_if_fail (G_IS_FILE (file));
+
   if (options)
     pv_placer_options_parse (&self->placer, options, NULL);
   pv_workspace_open (self->workspace, file, options);
@@ -70,6 +73,8 @@ pv_window_open (PvWindow *self, GFile *file, const PvOptions *options)
 void
 pv_window_open_example (PvWindow *self, const char *name, const PvOptions *options)
 {
+  g_return_if_fail (PV_IS_WINDOW (self));
+
   g_autoptr (GFile) file = find_example (name);
 
   pv_window_open (self, file, options);

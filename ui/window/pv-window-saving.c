@@ -109,6 +109,8 @@ pv_window_guard_work (PvWindow *self, PvGuardedFunc then, GFile *file)
 gboolean
 pv_window_awaits_writing (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), FALSE);
+
   return self->awaits_writing;
 }
 
@@ -129,6 +131,8 @@ pv_window_resume_after_writing (PvWindow *self, gboolean has_succeeded)
 void
 pv_window_offer_recovery (PvWindow *self)
 {
+  g_return_if_fail (PV_IS_WINDOW (self));
+
   pv_recovery_bar_offer (self->recovery_bar);
 }
 

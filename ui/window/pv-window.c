@@ -256,41 +256,55 @@ pv_window_init (PvWindow *self)
 PvWindow *
 pv_window_new (GtkApplication *application)
 {
+  g_return_val_if_fail (GTK_IS_APPLICATION (application), NULL);
+
   return g_object_new (PV_TYPE_WINDOW, "application", application, NULL);
 }
 
 PvWorkspace *
 pv_window_get_workspace (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), NULL);
+
   return self->workspace;
 }
 
 PvGraphView *
 pv_window_get_graph_view (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), NULL);
+
   return self->graph_view;
 }
 
 PvRunner *
 pv_window_get_runner (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), NULL);
+
   return self->runner;
 }
 
 PvSearchController *
 pv_window_get_search_controller (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), NULL);
+
   return self->search_controller;
 }
 
 PvCanvas *
 pv_window_get_canvas (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), NULL);
+
   return self->canvas;
 }
 
 GSettings *
 pv_window_get_settings (PvWindow *self)
 {
+  g_return_val_if_fail (PV_IS_WINDOW (self), NULL);
+
   return self->settings;
 }
