@@ -215,6 +215,20 @@ test_bad_usage_is_status_2 (void)
 }
 
 static void
+test_options_belong_to_their_commands (void)
+{
+  pv_assert_contains (CLI (2, "--dark", "place", MIXED).err, "only export takes --dark");
+  pv_assert_contains (CLI (2, "run", MIXED, "-o", "out.pb").err, "only place and export take -o");
+  pv_assert_contains (CLI (2, "run", MIXED, "--bake").err, "--bake goes with place -o");
+  pv_assert_contains (CLI (2, "run", MIXED, "--max-copy-bytes", "1").err,
+                      "only place takes --max-copy-bytes");
+  pv_assert_contains (CLI (2, "place", MIXED, "--repeat", "2").err, "only run and compare take --repeat");
+  pv_assert_contains (CLI (2, "compare", MIXED, "--measure").err, "and export take --measure");
+  pv_assert_contains (CLI (2, "place", MIXED, "--max-bake").err, "Unknown option --max-bake");
+  pv_assert_contains (CLI (1, "--max-copy-bytes", "1", "place", MIXED).err, "more than the 1 allowed");
+}
+
+static void
 test_explain (void)
 {
   pv_assert_contains (CLI (0, "explain", MIXED, "a").out,
@@ -606,6 +620,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/place-json", test_place_json);
   g_test_add_func ("/cli/strict-error-is-status-1", test_strict_error_is_status_1);
   g_test_add_func ("/cli/bad-usage-is-status-2", test_bad_usage_is_status_2);
+  g_test_add_func ("/cli/options-belong-to-their-commands", test_options_belong_to_their_commands);
   g_test_add_func ("/cli/explain", test_explain);
   g_test_add_func ("/cli/run-feeds-and-fetches", test_run_feeds_and_fetches);
   g_test_add_func ("/cli/devices", test_devices);

@@ -224,6 +224,57 @@ test_bad_file_keeps_the_graph (void)
   g_assert_cmpuint (pv_workspace_get_study (pv_window_get_workspace (window))->graph->n_nodes, ==, 3);
 }
 
+static GtkInfoBar *
+get_bar (PvWindow *window, const char *id)
+{
+  return GTK_INFO_BAR (pv_robot_get_part (window, id));
+}
+
+/* GtkInfoBar resets these after a template has set them. */
+static void
+test_bars_keep_their_look (void)
+{
+  PvWindow *window = pv_robot_start (NULL);
+
+  g_assert_true (gtk_info_bar_get_show_close_button (get_bar (window, "message_bar")));
+  g_assert_cmpint (gtk_info_bar_get_message_type (get_bar (window, "model_bar")), ==, GTK_MESSAGE_WARNING);
+  g_assert_cmpint (gtk_info_bar_get_message_type (get_bar (window, "recovery_bar")), ==,
+                   GTK_MESSAGE_QUESTION);
+}
+
+static void
+test_entries_offer_no_emoji (void)
+{
+  PvWindow *window = pv_robot_start (NULL);
+  GtkWidget *focus;
+
+  pv_robot_do ("key ctrl+k");
+  focus = gtk_window_get_focus (GTK_WINDOW (window));
+  g_assert_cmpint (gtk_entry_get_input_hints (GTK_ENTRY (focus)), ==, GTK_INPUT_HINT_NO_EMOJI);
+}
+
+static void
+test_title_and_actions_follow_edits (void)
+{
+  PvWindow *window = pv_robot_start (pv_test_source_path ("data/examples/matmul.pbtxt"));
+  GtkHeaderBar *header_bar = GTK_HEADER_BAR (pv_robot_get_part (window, "header_bar"));
+  GActionGroup *actions = G_ACTION_GROUP (window);
+
+  g_assert_cmpstr (gtk_header_bar_get_title (header_bar), ==, "matmul.pbtxt");
+  g_assert_false (g_action_group_get_action_enabled (actions, "undo"));
+
+  pv_robot_click (pv_robot_locate ("a"), GDK_BUTTON_PRIMARY);
+  pv_robot_do ("key 1");
+  g_assert_cmpstr (gtk_header_bar_get_title (header_bar), ==, "• matmul.pbtxt");
+  g_assert_true (g_action_group_get_action_enabled (actions, "undo"));
+  g_assert_false (g_action_group_get_action_enabled (actions, "redo"));
+
+  pv_robot_do ("key ctrl+z");
+  g_assert_cmpstr (gtk_header_bar_get_title (header_bar), ==, "matmul.pbtxt");
+  g_assert_false (g_action_group_get_action_enabled (actions, "undo"));
+  g_assert_true (g_action_group_get_action_enabled (actions, "redo"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -237,5 +288,8 @@ main (int argc, char **argv)
   g_test_add_func ("/window/timeline-and-measured-values", test_timeline_and_measured_values);
   g_test_add_func ("/window/compare-devices", test_compare_devices);
   g_test_add_func ("/window/bad-file-keeps-the-graph", test_bad_file_keeps_the_graph);
+  g_test_add_func ("/window/bars-keep-their-look", test_bars_keep_their_look);
+  g_test_add_func ("/window/entries-offer-no-emoji", test_entries_offer_no_emoji);
+  g_test_add_func ("/window/title-and-actions-follow-edits", test_title_and_actions_follow_edits);
   return g_test_run ();
 }
