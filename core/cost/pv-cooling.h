@@ -35,6 +35,11 @@ gboolean pv_cooling_next_stage (PvCooling *self);
 static inline gboolean
 pv_cooling_has_work (const PvCooling *self)
 {
+  const PvProgressSink *watch = self->budget->watch;
+
+  /* At a high effort one stage takes too long to wait for its end. */
+  if (watch && g_cancellable_is_cancelled (watch->cancellable))
+    return FALSE;
   return self->budget->spent < self->stage_end;
 }
 
