@@ -10,8 +10,6 @@ core_sources += files(
   'pv-graph-digest.c',
   'pv-history.c',
   'pv-read-files.c',
-  'pv-runtime.c',
-  'pv-saved-model-copy.c',
   'pv-source-find.c',
   'pv-source-json.c',
   'pv-source.c',

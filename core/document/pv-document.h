@@ -3,7 +3,7 @@
 
 #include "core/device/pv-machine.h"
 #include "core/document/pv-read-files.h"
-#include "core/document/pv-runtime.h"
+#include "core/frameworks/tensorflow/place/pv-tf-settings.h"
 #include "core/place/pv-requests.h"
 
 #define PV_MAX_BATCH G_MAXINT32

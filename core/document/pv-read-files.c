@@ -3,7 +3,7 @@
 #include "core/base/pv-file.h"
 #include "core/base/pv-folder.h"
 #include "core/base/pv-path.h"
-#include "core/document/pv-saved-model-copy.h"
+#include "core/frameworks/tensorflow/write/pv-saved-model-copy.h"
 
 struct PvReadFiles
 {

@@ -1,6 +1,5 @@
 core_sources += files(
   'pv-calibration-json.c',
-  'pv-format.c',
   'pv-graph-json.c',
   'pv-json.c',
   'pv-machine-json.c',
@@ -8,6 +7,7 @@ core_sources += files(
   'pv-observation.c',
   'pv-pins-text.c',
   'pv-profile-json.c',
+  'pv-tf-config.c',
   'pv-trace.c',
   'pv-value-json.c',
 )

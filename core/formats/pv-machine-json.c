@@ -4,7 +4,7 @@
 #include "core/device/pv-machine-builder.h"
 #include "core/device/pv-visibility.h"
 #include "core/formats/pv-profile-json.h"
-#include "core/frameworks/tensorflow/files/pv-tf-config.h"
+#include "core/formats/pv-tf-config.h"
 
 #define FORMAT "placeviz-machine"
 #define VERSION 1

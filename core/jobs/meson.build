@@ -5,6 +5,4 @@ core_sources += files(
   'pv-recovery.c',
   'pv-replay.c',
   'pv-run.c',
-  'pv-weights.c',
-  'pv-write-back.c',
 )

@@ -2,7 +2,7 @@
 
 #include "core/base/pv-text.h"
 #include "core/graph/pv-tensor-text.h"
-#include "core/jobs/pv-weights.h"
+#include "core/frameworks/tensorflow/files/pv-weights.h"
 #include "core/run/pv-obstacles.h"
 #include "core/run/pv-timeline-recorded.h"
 

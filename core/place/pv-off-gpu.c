@@ -1,7 +1,7 @@
 #include "core/place/pv-off-gpu.h"
 
 #include "core/base/pv-text.h"
-#include "core/place/pv-reason.h"
+#include "core/frameworks/tensorflow/place/pv-reason.h"
 
 static const struct
 {

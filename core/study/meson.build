@@ -1,7 +1,6 @@
 core_sources += files(
   'pv-assign-move.c',
   'pv-assign.c',
-  'pv-cautions.c',
   'pv-evidence-times.c',
   'pv-evidence-verdicts.c',
   'pv-evidence.c',

@@ -12,7 +12,7 @@
 #include "core/graph/pv-scope-index.h"
 #include "core/run/pv-hardware.h"
 #include "core/study/pv-assign.h"
-#include "core/study/pv-cautions.h"
+#include "core/frameworks/tensorflow/place/pv-cautions.h"
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
 

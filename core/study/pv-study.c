@@ -5,7 +5,7 @@
 #include "core/frameworks/tensorflow/place/pv-function-runtime.h"
 #include "core/frameworks/tensorflow/place/pv-hazards.h"
 #include "core/graph/pv-sort.h"
-#include "core/place/pv-reason.h"
+#include "core/frameworks/tensorflow/place/pv-reason.h"
 #include "core/study/pv-inputs.h"
 
 static GArray *

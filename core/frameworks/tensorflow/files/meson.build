@@ -14,8 +14,9 @@ core_sources += files(
   'pv-saved-variables.c',
   'pv-slice.c',
   'pv-splice.c',
-  'pv-tf-config.c',
+  'pv-tf-format.c',
   'pv-tf-schema.c',
   'pv-tf-value.c',
   'pv-timeline-json.c',
+  'pv-weights.c',
 )

@@ -1,7 +1,7 @@
 /* TensorBoard's event files. */
 #pragma once
 
-#include "core/formats/pv-format.h"
+#include "core/frameworks/tensorflow/files/pv-tf-format.h"
 
 /* A message that an event holds. */
 typedef struct

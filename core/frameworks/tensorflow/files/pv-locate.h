@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/pv-format.h"
+#include "core/frameworks/tensorflow/files/pv-tf-format.h"
 
 /* Reads the file at @location, or the one with the graph if that is a folder: a SavedModel, a run of
  * TensorBoard, or a folder of checkpoints or of versions. @path is set to the file's. Errors name it. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/formats/pv-format.h"
+#include "core/frameworks/tensorflow/files/pv-tf-format.h"
 #include "core/formats/pv-json.h"
 #include "core/frameworks/tensorflow/files/pv-graphdef.h"
 

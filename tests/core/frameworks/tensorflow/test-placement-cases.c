@@ -1,5 +1,5 @@
 /* The placer against TensorFlow's own answers. */
-#include "core/place/pv-reason.h"
+#include "core/frameworks/tensorflow/place/pv-reason.h"
 #include "tests/pv-test.h"
 
 static void

@@ -1,4 +1,4 @@
-#include "core/place/pv-reason.h"
+#include "core/frameworks/tensorflow/place/pv-reason.h"
 #include "tests/pv-test.h"
 
 #define X(rest) CONST ("x", DIM (2), "1", rest)

@@ -1,7 +1,7 @@
 /* Each message starts with TensorFlow's words for the error, which is what people search for. */
 #include "core/base/pv-text.h"
-#include "core/place/pv-placer-private.h"
-#include "core/place/pv-reason.h"
+#include "core/frameworks/tensorflow/place/pv-placer-private.h"
+#include "core/frameworks/tensorflow/place/pv-reason.h"
 
 static const char *
 get_name (const PvPlacer *self, guint node)

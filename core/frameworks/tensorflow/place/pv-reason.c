@@ -1,4 +1,4 @@
-#include "core/place/pv-reason.h"
+#include "core/frameworks/tensorflow/place/pv-reason.h"
 
 #include "core/base/pv-text.h"
 

@@ -1,4 +1,4 @@
-#include "core/place/pv-placer-private.h"
+#include "core/frameworks/tensorflow/place/pv-placer-private.h"
 
 PvMember *
 pv_placer_get_group (PvPlacer *self, guint node)

@@ -1,4 +1,4 @@
-#include "core/place/pv-placer-private.h"
+#include "core/frameworks/tensorflow/place/pv-placer-private.h"
 
 static gboolean
 holds_string (const PvValue *value)

@@ -1,4 +1,4 @@
-#include "core/jobs/pv-weights.h"
+#include "core/frameworks/tensorflow/files/pv-weights.h"
 
 #include "core/document/pv-source-find.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"

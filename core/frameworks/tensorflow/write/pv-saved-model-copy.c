@@ -1,4 +1,4 @@
-#include "core/document/pv-saved-model-copy.h"
+#include "core/frameworks/tensorflow/write/pv-saved-model-copy.h"
 
 #include <unistd.h>
 

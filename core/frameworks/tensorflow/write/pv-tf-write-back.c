@@ -4,7 +4,7 @@
 #include "core/base/pv-path.h"
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-graph-digest.h"
-#include "core/document/pv-saved-model-copy.h"
+#include "core/frameworks/tensorflow/write/pv-saved-model-copy.h"
 #include "core/document/pv-source-find.h"
 #include "core/frameworks/tensorflow/files/pv-locate.h"
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"

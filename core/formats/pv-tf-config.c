@@ -1,4 +1,4 @@
-#include "core/frameworks/tensorflow/files/pv-tf-config.h"
+#include "core/formats/pv-tf-config.h"
 
 #include "core/device/pv-machine-builder.h"
 

@@ -1,4 +1,4 @@
-#include "core/document/pv-runtime.h"
+#include "core/frameworks/tensorflow/place/pv-tf-settings.h"
 
 #include "core/frameworks/tensorflow/place/pv-function-runtime.h"
 

@@ -1,4 +1,4 @@
-#include "core/place/pv-placer-private.h"
+#include "core/frameworks/tensorflow/place/pv-placer-private.h"
 
 PvKernelMatch
 pv_placement_find_kernel (const PvPlacement *self, guint node, guint type)

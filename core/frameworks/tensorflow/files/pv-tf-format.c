@@ -1,4 +1,4 @@
-#include "core/formats/pv-format.h"
+#include "core/frameworks/tensorflow/files/pv-tf-format.h"
 
 #include <string.h>
 

@@ -1,0 +1,4 @@
+core_sources += files(
+  'pv-saved-model-copy.c',
+  'pv-tf-write-back.c',
+)
