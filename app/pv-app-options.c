@@ -2,6 +2,29 @@
 
 #include "config.h"
 
+static void
+add_settings (GOptionGroup *group, PvTypedSetting *typed)
+{
+  const PvSetting *settings = pv_framework_get_default ()->settings;
+
+  for (guint i = 0; settings[i].key; i++)
+    {
+      gboolean takes_value = settings[i].option_value != NULL;
+      const GOptionEntry entries[] = {
+        {
+            .long_name = settings[i].option,
+            .arg = takes_value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
+            .arg_data = takes_value ? (gpointer) &typed[i].text : (gpointer) &typed[i].is_flipped,
+            .description = settings[i].option_help,
+            .arg_description = settings[i].option_value,
+        },
+        G_OPTION_ENTRY_NULL,
+      };
+
+      g_option_group_add_entries (group, entries);
+    }
+}
+
 /* Values are taken as file names are, byte for byte: node names are UTF-8 whatever the locale. */
 void
 pv_app_options_add (GOptionGroup *group, PvOptions *options)
@@ -38,13 +61,6 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_description = "FILE",
     },
     {
-        .long_name = "runtime",
-        .arg = G_OPTION_ARG_FILENAME,
-        .arg_data = &options->runtime,
-        .description = N_ ("How TensorFlow runs the graph: called from Python, or in a Session"),
-        .arg_description = "function|session",
-    },
-    {
         .long_name = "machine",
         .arg = G_OPTION_ARG_FILENAME,
         .arg_data = &options->machine,
@@ -65,19 +81,6 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_data = &options->profiles,
         .description = N_ ("For predictions: a card, a memory or a link, as in GPU=t4,8GB or peer=nvlink3"),
         .arg_description = "WHAT=PROFILE",
-    },
-    {
-        .long_name = "ps-tasks",
-        .arg = G_OPTION_ARG_FILENAME,
-        .arg_data = &options->ps_tasks,
-        .description = N_ ("Spread the variables over N parameter servers"),
-        .arg_description = "N",
-    },
-    {
-        .long_name = "strict",
-        .arg = G_OPTION_ARG_NONE,
-        .arg_data = &options->strict,
-        .description = N_ ("Turn soft placement off"),
     },
     {
         .long_name = "pin",
@@ -154,4 +157,5 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
 
   g_option_group_set_translation_domain (group, PV_TEXT_DOMAIN);
   g_option_group_add_entries (group, entries);
+  add_settings (group, options->settings);
 }

@@ -307,8 +307,9 @@ pv_test_open_case (const json_t *one)
     g_string_append_printf (machine, "%s=planned,", json_string_value (device));
   return pv_test_try_open (pv_test_get_string (one, "graph"), -1,
                            &(PvOptions){ .machine = machine->str,
-                                         .runtime = (char *) "session",
-                                         .strict = json_is_false (json_object_get (one, "soft")) },
+                                         .settings[PV_TF_RUNTIME].text = (char *) "session",
+                                         .settings[PV_TF_SOFT_PLACEMENT].is_flipped =
+                                             json_is_false (json_object_get (one, "soft")) },
                            NULL);
 }
 

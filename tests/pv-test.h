@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/formats/pv-json.h"
+#include "core/frameworks/tensorflow/place/pv-tf-settings.h"
 #include "core/jobs/pv-run.h"
 #include "core/study/pv-open.h"
 

@@ -1,5 +1,4 @@
 #include "app/cli/pv-cli-command.h"
-#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/run/pv-hardware.h"
 
 static void
@@ -90,7 +89,8 @@ print_cards (const PvObservation *observation)
     pv_cli_print_line (stdout, _ ("According to %s:"), observation->title);
   for (guint i = 0; i < observation->devices->len; i++)
     {
-      g_autofree char *text = pv_diagnosis_describe_card (observation, observation->devices->pdata[i]);
+      g_autofree char *text =
+          observation->diagnoser->describe_card (observation, observation->devices->pdata[i]);
 
       if (text)
         pv_cli_print_line (stdout, "  %s", text);

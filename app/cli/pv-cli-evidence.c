@@ -1,7 +1,6 @@
 /* What --observed adds to place and explain. */
 #include "app/cli/pv-cli.h"
 #include "core/base/pv-text.h"
-#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 
 #define NANOSECONDS_IN_US 1000
 
@@ -63,7 +62,8 @@ add_verdicts_to_json (PvCli *cli, const PvEvidence *evidence)
 static void
 add_findings_to_json (PvCli *cli, const PvObservation *observation)
 {
-  g_autoptr (GArray) findings = pv_diagnose (observation, cli->study->graph->n_nodes > 0);
+  g_autoptr (GArray) findings =
+      observation->diagnoser->list_findings (observation, cli->study->graph->n_nodes > 0);
   json_t *list = pv_cli_get_array (cli, "diagnosis");
 
   for (guint i = 0; i < findings->len; i++)
@@ -139,7 +139,7 @@ print_verdicts (const PvCli *cli, const PvEvidence *evidence)
 static void
 print_findings (const PvObservation *observation, gboolean has_graph)
 {
-  g_autoptr (GArray) findings = pv_diagnose (observation, has_graph);
+  g_autoptr (GArray) findings = observation->diagnoser->list_findings (observation, has_graph);
 
   for (guint i = 0; i < findings->len; i++)
     {
@@ -157,7 +157,7 @@ print_findings (const PvObservation *observation, gboolean has_graph)
 void
 pv_cli_print_diagnosis (const PvObservation *observation)
 {
-  g_autofree char *summary = pv_diagnosis_dup_summary (observation);
+  g_autofree char *summary = observation->diagnoser->dup_summary (observation);
 
   if (summary)
     pv_cli_print_line (stdout, "%s", summary);

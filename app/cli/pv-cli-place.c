@@ -105,8 +105,9 @@ pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
   g_return_if_fail (cli != NULL);
   g_return_if_fail (copies != NULL);
 
-  json_object_set_new (cli->json, "runtime",
-                       json_string (pv_runtime_get_key (cli->study->document->runtime)));
+  json_object_set_new (
+      cli->json, "runtime",
+      json_string (pv_settings_get_choice (&cli->study->document->settings, PV_SETTING_RUNTIME)->key));
   pv_cli_get_object (cli, "placement");
   pv_cli_get_object (cli, "requests");
   pv_cli_get_object (cli, "reasons");

@@ -138,7 +138,8 @@ find_influence (const PvStudy *study, guint node, guint n_members, gboolean has_
   if (is_anchor (study, node))
     return PV_INFLUENCE_ANCHOR;
   if (has_anchor
-      && (study->document->soft || !pv_node_get_attr (study->graph->nodes[node], PV_COLOCATION_ATTR)))
+      && (pv_settings_get (&study->document->settings, PV_SETTING_LENIENCE)
+          || !pv_node_get_attr (study->graph->nodes[node], PV_COLOCATION_ATTR)))
     return PV_INFLUENCE_YIELDING;
   if (n_members == 1 && get_output_of_source (study, node))
     return PV_INFLUENCE_FOLLOWS_CONSUMERS;

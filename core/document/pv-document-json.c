@@ -109,12 +109,11 @@ pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore
   json_t *json = json_pack ("{s:s, s:i}", "format", FORMAT, "version", VERSION);
 
   json_object_set_new (json, "machine", pv_machine_to_json (self->machine));
-  json_object_set_new (json, "soft_placement", json_boolean (self->soft));
-  json_object_set_new (json, "ps_tasks", json_integer (self->ps_tasks));
+  pv_settings_add_numbers_to_json (&self->settings, json);
   json_object_set_new (json, "pins", pins_to_json (self->pins));
   json_object_set_new (json, "targets", targets_to_json (self->targets));
   json_object_set_new (json, "feeds", table_to_json (self->feeds, feed_spec_to_json, store));
-  json_object_set_new (json, "runtime", json_string (pv_runtime_get_key (self->runtime)));
+  pv_settings_add_choices_to_json (&self->settings, json);
   if (self->batch > 0)
     json_object_set_new (json, "batch", json_integer (self->batch));
   if (g_hash_table_size (self->shapes) > 0)
@@ -235,14 +234,6 @@ read_feeds (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
-read_runtime (PvDocument *self, json_t *json, GError **error)
-{
-  const char *key;
-
-  return pv_json_unpack (json, error, "s", &key) && pv_runtime_parse (key, &self->runtime, error);
-}
-
-static gboolean
 read_batch (PvDocument *self, json_t *json, GError **error)
 {
   self->batch = json_integer_value (json);
@@ -311,24 +302,9 @@ read_view (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
-read_soft (PvDocument *self, json_t *json, GError **error)
-{
-  return pv_json_unpack (json, error, "b", &self->soft);
-}
-
-static gboolean
-read_ps_tasks (PvDocument *self, json_t *json, GError **error)
-{
-  self->ps_tasks = (guint) json_integer_value (json);
-  return (json_is_integer (json) && json_integer_value (json) >= 0
-          && json_integer_value (json) < PV_MAX_DEVICES)
-         || pv_fail (error, PV_ERROR_FILE, _ ("expected a number from 0 to %d"), PV_MAX_DEVICES - 1);
-}
-
-static gboolean
 read_source (PvDocument *self, json_t *json, const char *path, GPtrArray *notes, GError **error)
 {
-  g_autoptr (PvSource) remembered = pv_source_from_json (json, path, error);
+  g_autoptr (PvSource) remembered = pv_source_from_json (json, self->graph, path, error);
 
   if (remembered)
     pv_document_take_source (self, pv_source_find (remembered, self->graph, path, notes));
@@ -340,20 +316,10 @@ static const struct
   const char *key;
   gboolean (*read) (PvDocument *self, json_t *json, GError **error);
 } members[] = {
-  { "soft_placement", read_soft },
-  { "ps_tasks", read_ps_tasks },
-  { "pins", read_pins },
-  { "targets", read_targets },
-  { "feeds", read_feeds },
-  { "runtime", read_runtime },
-  { "batch", read_batch },
-  { "shapes", read_shapes },
-  { "positions", read_positions },
-  { "view", read_view },
-  { "format", NULL },
-  { "version", NULL },
-  { "nodes", NULL },
-  { "library", NULL },
+  { "pins", read_pins },   { "targets", read_targets }, { "feeds", read_feeds },
+  { "batch", read_batch }, { "shapes", read_shapes },   { "positions", read_positions },
+  { "view", read_view },   { "format", NULL },          { "version", NULL },
+  { "nodes", NULL },       { "library", NULL },
 };
 
 /* An unknown key is refused, since saving would lose it. */
@@ -365,6 +331,9 @@ read_member (PvDocument *self, const char *key, json_t *json, const char *path, 
     return (self->machine = pv_machine_from_json (json, discover, notes, error)) != NULL;
   if (g_str_equal (key, "source"))
     return read_source (self, json, path, notes, error);
+
+  if (pv_settings_has_key (&self->settings, key))
+    return TRUE;
 
   for (guint i = 0; i < G_N_ELEMENTS (members); i++)
     if (g_str_equal (key, members[i].key))
@@ -379,7 +348,7 @@ pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, 
   const PvFramework *framework = pv_framework_get_default ();
   g_autoptr (PvGraph) graph =
       pv_json_check_marks (json, FORMAT, VERSION, TRUE, error)
-          ? pv_graph_from_json (json, framework->get_ops (), framework->read_library, error)
+          ? pv_graph_from_json (json, framework->ops, framework->reading.read_library, error)
           : NULL;
   g_autoptr (PvDocument) self = graph ? pv_document_new (graph) : NULL;
   const char *key;
@@ -396,8 +365,9 @@ pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, 
         return NULL;
       }
 
-  /* Version 1 had no choice, and so gets what its graph's own file would. */
-  if (!json_object_get (json, "runtime"))
-    self->runtime = pv_runtime_choose (self->graph, self->source);
+  /* What an older version had no setting for is as the graph's own file would have it. */
+  pv_settings_choose (&self->settings, self->graph, self->source);
+  if (!pv_settings_read_json (&self->settings, json, error))
+    return NULL;
   return g_steal_pointer (&self);
 }

@@ -118,11 +118,11 @@ PvDocument *
 pv_document_new (PvGraph *graph)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
-  PvLibrary library = { .ops = pv_framework_get_default ()->get_ops () };
+  PvLibrary library = { .ops = pv_framework_get_default ()->ops };
   PvDocument *self = g_atomic_rc_box_new0 (PvDocument);
 
   self->graph = graph ? pv_framework_adopt_graph (graph) : pv_graph_new (arena, NULL, 0, &library, NULL);
-  self->soft = TRUE;
+  self->settings = pv_settings_new (pv_graph_get_framework (self->graph)->settings);
   self->targets = g_ptr_array_new_with_free_func (g_free);
   self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_feed_spec);
   self->shapes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
@@ -186,8 +186,7 @@ pv_document_unref (PvDocument *self)
 gboolean
 pv_document_places_alike (const PvDocument *a, const PvDocument *b)
 {
-  return a->pins == b->pins && a->machine == b->machine && a->runtime == b->runtime && a->soft == b->soft
-         && a->ps_tasks == b->ps_tasks;
+  return a->pins == b->pins && a->machine == b->machine && pv_settings_equal (&a->settings, &b->settings);
 }
 
 gboolean
@@ -208,8 +207,7 @@ pv_document_dup_own_requests (const PvDocument *self, const PvTyping *typing, co
 {
   const char **requests = pv_requests_new_own (typing->graph, pins);
 
-  if (self->ps_tasks > 0)
-    pv_requests_spread_variables (requests, typing, self->graph, self->ps_tasks);
+  pv_graph_get_framework (self->graph)->placing.adjust_requests (requests, self, typing);
   return requests;
 }
 

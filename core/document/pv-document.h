@@ -3,7 +3,6 @@
 
 #include "core/device/pv-machine.h"
 #include "core/document/pv-read-files.h"
-#include "core/frameworks/tensorflow/place/pv-tf-settings.h"
 #include "core/place/pv-requests.h"
 
 #define PV_MAX_BATCH G_MAXINT32
@@ -54,15 +53,13 @@ typedef struct
 } PvView;
 
 /* Immutable once it is shared: to change one, change a copy. Its parts are never changed in place. */
-typedef struct
+struct PvDocument
 {
   PvGraph *graph;
   PvSource *source; /* NULL for a graph that was drawn */
   PvPins *pins;
   PvMachine *machine;
-  PvRuntime runtime;
-  gboolean soft;
-  guint ps_tasks;
+  PvSettings settings;   /* those of its framework */
   GPtrArray *targets;    /* names of tensors; empty for the default */
   GHashTable *feeds;     /* name of a tensor to PvFeedSpec */
   gint64 batch;          /* the first dimension of the inputs that leave it open; 0 leaves it unknown */
@@ -71,7 +68,7 @@ typedef struct
   PvView view;
   gboolean was_saved;      /* it was read from a file of our own format */
   PvReadFiles *read_files; /* not saved, and the one part that does change */
-} PvDocument;
+};
 
 /* Has no machine yet. With no @graph it is empty. */
 PvDocument *pv_document_new (PvGraph *graph);
@@ -80,7 +77,7 @@ PvDocument *pv_document_ref (PvDocument *self);
 void pv_document_unref (PvDocument *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDocument, pv_document_unref)
 
-/* Whether the two have the same pins, machine, runtime and switches. */
+/* Whether the two have the same pins, machine and settings. */
 gboolean pv_document_places_alike (const PvDocument *a, const PvDocument *b);
 
 /* Whether the two have the same feeds, batch and given shapes. */
@@ -89,7 +86,7 @@ gboolean pv_document_has_same_inputs (const PvDocument *a, const PvDocument *b);
 /* Whether the two place alike, and have the same graph, targets and inputs. */
 gboolean pv_document_has_same_step (const PvDocument *a, const PvDocument *b);
 
-/* What the nodes of @typing, which is the graph's, ask for under these @pins and the document's ps_tasks. */
+/* What the nodes of @typing, which is the graph's, ask for under these @pins and the document's settings. */
 const char **pv_document_dup_requests (const PvDocument *self, const PvTyping *typing, const PvPins *pins);
 
 /* The same as they would be written into the file, before the bodies of calls have inherited theirs. */

@@ -2,7 +2,6 @@
 
 #include "core/base/pv-text.h"
 #include "core/document/pv-edit.h"
-#include "core/frameworks/tensorflow/files/pv-graphdef.h"
 #include "core/graph/pv-scope-index.h"
 
 /* TensorFlow ignores an attribute that starts with an underscore. It holds a tensor, a seed, or true for
@@ -64,7 +63,7 @@ pv_edit_copy (const PvDocument *self, const GArray *scopes)
         attach_feed (draft, node, self->feeds);
         g_ptr_array_add (nodes, node);
       }
-  return pv_graphdef_print_nodes (nodes);
+  return pv_graph_get_framework (self->graph)->reading.print_nodes (nodes);
 }
 
 /* The scopes that hold a node of the graph which is not among the pasted ones. A copy stays inside those. */
@@ -145,7 +144,8 @@ pv_edit_paste (const PvDocument *self, const char *text, GPtrArray *names, GErro
 {
   g_autoptr (GBytes) content = g_bytes_new (text, strlen (text));
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
-  g_autoptr (GPtrArray) nodes = pv_graphdef_read_nodes (content, draft->arena, error);
+  g_autoptr (GPtrArray) nodes =
+      pv_graph_get_framework (self->graph)->reading.read_nodes (content, draft->arena, error);
   g_autoptr (GHashTable) new_names = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   g_autoptr (PvDocument) fed = pv_document_copy (self);
   Paste paste = { self->graph, new_names };

@@ -1,9 +1,7 @@
 #include "core/document/pv-read-files.h"
 
 #include "core/base/pv-file.h"
-#include "core/base/pv-folder.h"
 #include "core/base/pv-path.h"
-#include "core/frameworks/tensorflow/write/pv-saved-model-copy.h"
 
 struct PvReadFiles
 {
@@ -43,69 +41,28 @@ pv_read_files_unref (PvReadFiles *self)
 }
 
 PvContent
-pv_content_of_format (PvFormat format)
+pv_content_of_format (const PvFormat *format)
 {
-  switch (format)
-    {
-    case PV_FORMAT_GRAPHDEF:
-      return PV_CONTENT_GRAPHDEF;
-    case PV_FORMAT_META_GRAPH:
-      return PV_CONTENT_META_GRAPH;
-    case PV_FORMAT_SAVED_MODEL:
-      return PV_CONTENT_SAVED_MODEL;
-    default:
-      return PV_CONTENT_OTHER;
-    }
+  return format->is_rewritable ? format->key : PV_CONTENT_OTHER;
 }
 
 void
 pv_read_files_add (PvReadFiles *self, const char *path, PvContent content)
 {
   g_mutex_lock (&self->mutex);
-  g_hash_table_insert (self->contents, pv_path_dup_absolute (path), GINT_TO_POINTER (content));
+  g_hash_table_insert (self->contents, pv_path_dup_absolute (path), (gpointer) content);
   g_mutex_unlock (&self->mutex);
-}
-
-static void
-add_checkpoint (PvReadFiles *self, const char *prefix)
-{
-  g_autofree char *folder = g_path_get_dirname (prefix);
-  g_autofree char *index = g_strconcat (prefix, ".index", NULL);
-  g_autofree char *shard_prefix = g_strconcat (prefix, ".data-", NULL);
-  g_autoptr (GPtrArray) names = pv_folder_list (folder);
-
-  for (guint i = 0; names && i < names->len; i++)
-    {
-      g_autofree char *path = g_build_filename (folder, names->pdata[i], NULL);
-
-      if (g_str_equal (path, index) || g_str_has_prefix (path, shard_prefix))
-        pv_read_files_add (self, path, PV_CONTENT_OTHER);
-    }
-}
-
-static void
-add_companions (PvReadFiles *self, const char *folder)
-{
-  for (guint i = 0; pv_saved_model_companions[i]; i++)
-    {
-      g_autofree char *path = g_build_filename (folder, pv_saved_model_companions[i], NULL);
-
-      pv_read_files_add (self, path, PV_CONTENT_OTHER);
-    }
 }
 
 void
 pv_read_files_add_source (PvReadFiles *self, const PvSource *source)
 {
-  g_autofree char *prefix = pv_source_dup_checkpoint (source);
-  g_autofree char *folder = pv_saved_model_dup_folder (source);
+  g_autoptr (GPtrArray) companions = source->framework->reading.list_companions (source);
 
   if (source->path)
     pv_read_files_add (self, source->path, pv_content_of_format (source->format));
-  if (prefix)
-    add_checkpoint (self, prefix);
-  if (folder)
-    add_companions (self, folder);
+  for (guint i = 0; i < companions->len; i++)
+    pv_read_files_add (self, companions->pdata[i], PV_CONTENT_OTHER);
 }
 
 static gboolean
@@ -126,8 +83,7 @@ dup_victim (PvReadFiles *self, const char *path, PvContent content)
   g_hash_table_iter_init (&iter, self->contents);
   while (g_hash_table_iter_next (&iter, &input, &input_content))
     {
-      gboolean is_same_kind =
-          content != PV_CONTENT_OTHER && content == (PvContent) GPOINTER_TO_INT (input_content);
+      gboolean is_same_kind = content != PV_CONTENT_OTHER && g_strcmp0 (content, input_content) == 0;
 
       if (!is_same_kind && g_file_test (input, G_FILE_TEST_EXISTS) && would_replace (path, input))
         return g_filename_display_name (input);

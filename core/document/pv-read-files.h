@@ -4,16 +4,13 @@
 
 #include "core/document/pv-source.h"
 
-typedef enum
-{
-  PV_CONTENT_OTHER, /* never the same kind as anything */
-  PV_CONTENT_DOCUMENT,
-  PV_CONTENT_GRAPHDEF,
-  PV_CONTENT_META_GRAPH,
-  PV_CONTENT_SAVED_MODEL,
-  PV_CONTENT_MACHINE,
-  PV_CONTENT_TENSOR,
-} PvContent;
+/* The static name of a kind of content. */
+typedef const char *PvContent;
+
+#define PV_CONTENT_DOCUMENT "document"
+#define PV_CONTENT_MACHINE "machine"
+#define PV_CONTENT_TENSOR "tensor"
+#define PV_CONTENT_OTHER NULL /* never the same kind as anything */
 
 typedef struct PvReadFiles PvReadFiles;
 
@@ -21,7 +18,7 @@ PvReadFiles *pv_read_files_new (void);
 PvReadFiles *pv_read_files_ref (PvReadFiles *self);
 void pv_read_files_unref (PvReadFiles *self);
 
-PvContent pv_content_of_format (PvFormat format);
+PvContent pv_content_of_format (const PvFormat *format);
 
 void pv_read_files_add (PvReadFiles *self, const char *path, PvContent content);
 

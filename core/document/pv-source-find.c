@@ -5,7 +5,6 @@
 #include "core/base/pv-file.h"
 #include "core/base/pv-path.h"
 #include "core/document/pv-graph-digest.h"
-#include "core/frameworks/tensorflow/files/pv-locate.h"
 
 #define MAX_LEVELS_SEARCHED 3
 #define MAX_VERSIONS_READ 32
@@ -85,7 +84,7 @@ read_version (const PvSource *remembered, const char *location, const char *path
 
   if (!content)
     return NULL;
-  if (pv_format_check (content, path, error))
+  if (pv_source_check_content (content, path, error))
     version = pv_source_new (location, path, content, remembered->graph_name, unused, NULL, error);
   pv_file_blame (path, error);
   return version;
@@ -106,7 +105,7 @@ try_file (Search *self, const char *location, const char *path)
   g_autoptr (PvSource) version = read_version (self->remembered, location, path, &error);
 
   /* A TensorBoard run beside a checkpoint has the same graph, but leads to no weights. */
-  if (version && self->remembered->digest && version->format == PV_FORMAT_EVENTS)
+  if (version && self->remembered->digest && version->format->keeps_growing)
     return NULL;
   if (version && g_str_equal (pv_source_get_digest (version), self->digest))
     return g_steal_pointer (&version);
@@ -140,7 +139,7 @@ try_place (Search *self, const char *location, guint max_levels)
   if (found)
     return found;
 
-  paths = pv_locate_versions (location, max_levels);
+  paths = self->remembered->framework->reading.list_versions (location, max_levels);
   self->n_versions = paths->len;
   for (guint i = 0; i < MIN (paths->len, MAX_VERSIONS_READ) && !found; i++)
     if (!g_str_equal (paths->pdata[i], own))
@@ -200,7 +199,8 @@ try_places (Search *self, const GPtrArray *guesses, const char *folder)
 static gboolean
 has_other_weights (const PvSource *remembered, const PvSource *found)
 {
-  g_autofree char *weights = remembered->weights ? pv_source_dup_weights_digest (found) : NULL;
+  g_autofree char *weights =
+      remembered->weights ? found->framework->reading.dup_weights_digest (found) : NULL;
 
   return weights && !g_str_equal (weights, remembered->weights);
 }
@@ -249,18 +249,6 @@ add_caution (PvSource *found, char *sentence, GPtrArray *notes)
   g_ptr_array_add (notes, sentence);
 }
 
-/* Version 1 does not say what its source was, but a model would have left these marks. */
-static gboolean
-was_mere_graph (const PvSource *remembered, const PvGraph *graph)
-{
-  if (remembered->digest || remembered->graph_name || pv_file_has_extension (remembered->location, ".meta"))
-    return FALSE;
-  for (guint i = 0; i < graph->n_nodes; i++)
-    if (g_str_has_prefix (graph->nodes[i]->op, "Restore"))
-      return FALSE;
-  return json_object_size (remembered->signatures) == 0;
-}
-
 static PvSource *
 find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtrArray *notes)
 {
@@ -277,12 +265,6 @@ find_model (PvSource *remembered, const PvGraph *graph, const char *folder, GPtr
     }
   if (found)
     return found;
-
-  if (was_mere_graph (remembered, graph))
-    {
-      remembered->format = PV_FORMAT_GRAPHDEF;
-      return pv_source_ref (remembered);
-    }
 
   remembered->loss =
       search.failure ? g_strdup (search.failure) : say_missing (remembered->location, remembered->nearby);

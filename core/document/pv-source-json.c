@@ -2,15 +2,8 @@
  * be UTF-8. */
 #include <string.h>
 
-#include "core/base/pv-file.h"
 #include "core/base/pv-path.h"
 #include "core/document/pv-source.h"
-
-static const char *const format_keys[] = {
-  [PV_FORMAT_GRAPHDEF] = "graphdef",       [PV_FORMAT_META_GRAPH] = "meta_graph",
-  [PV_FORMAT_SAVED_MODEL] = "saved_model", [PV_FORMAT_RUN_METADATA] = "run_metadata",
-  [PV_FORMAT_EVENTS] = "events",           [PV_FORMAT_FOREIGN] = "other",
-};
 
 static void
 set_text (json_t *json, const char *key, const char *text)
@@ -71,11 +64,12 @@ pv_source_to_json (const PvSource *self, const char *document_path)
 
       set_path (json, "file", file);
     }
-  set_text (json, "format", format_keys[self->format]);
+  set_text (json, "format", self->format->key);
   set_text (json, "graph", self->graph_name);
   if (pv_source_is_model (self))
     {
-      g_autofree char *weights = self->graph ? pv_source_dup_weights_digest (self) : g_strdup (self->weights);
+      g_autofree char *weights =
+          self->graph ? self->framework->reading.dup_weights_digest (self) : g_strdup (self->weights);
 
       set_text (json, "digest", pv_source_get_digest (self));
       set_text (json, "weights", weights);
@@ -85,33 +79,18 @@ pv_source_to_json (const PvSource *self, const char *document_path)
   return json;
 }
 
-/* Version 1 does not say. Reading the file settles it, if there may be a model. */
-static PvFormat
-guess_format (const PvSource *self)
-{
-  g_autofree char *name = g_path_get_basename (self->location);
-  gboolean is_folder = g_file_test (self->location, G_FILE_TEST_IS_DIR);
-  gboolean may_be_folder = is_folder || (!strchr (name, '.') && !pv_path_is_taken (self->location));
-
-  if (self->graph_name)
-    return PV_FORMAT_SAVED_MODEL;
-  if (may_be_folder || pv_file_has_extension (name, ".meta") || json_object_size (self->signatures) > 0)
-    return PV_FORMAT_META_GRAPH;
-  return PV_FORMAT_GRAPHDEF;
-}
-
 static gboolean
-read_format (PvSource *self, const char *key, GError **error)
+read_format (PvSource *self, const char *key, const PvGraph *graph, GError **error)
 {
   if (!key)
-    {
-      self->format = guess_format (self);
-      return TRUE;
-    }
-  for (self->format = 0; self->format < G_N_ELEMENTS (format_keys); self->format++)
-    if (g_str_equal (key, format_keys[self->format]))
-      return TRUE;
-  return pv_fail (error, PV_ERROR_FILE, _ ("there is no format '%s'"), key);
+    self->format = self->framework->reading.guess_format (self, graph);
+  else if (g_str_equal (key, pv_foreign_format.key))
+    self->format = &pv_foreign_format;
+
+  for (const PvFormat *format = self->framework->reading.formats; key && format->key; format++)
+    if (g_str_equal (key, format->key))
+      self->format = format;
+  return self->format || pv_fail (error, PV_ERROR_FILE, _ ("there is no format '%s'"), key);
 }
 
 static char *
@@ -131,7 +110,7 @@ follow_way (const char *folder, const char *escaped, GError **error)
 }
 
 PvSource *
-pv_source_from_json (json_t *json, const char *document_path, GError **error)
+pv_source_from_json (json_t *json, const PvGraph *graph, const char *document_path, GError **error)
 {
   g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
   g_autofree char *folder = document_path ? dup_document_folder (document_path) : NULL;
@@ -152,6 +131,7 @@ pv_source_from_json (json_t *json, const char *document_path, GError **error)
   if (!location)
     return NULL;
 
+  self->framework = pv_graph_get_framework (graph);
   self->location = pv_path_dup_absolute (location);
   self->graph_name = g_strdup (graph_name);
   self->signatures = json_incref (json_object_get (json, "signatures"));
@@ -161,5 +141,5 @@ pv_source_from_json (json_t *json, const char *document_path, GError **error)
     return NULL;
   if (file && !(self->path = follow_way (self->location, file, error)))
     return NULL;
-  return read_format (self, format, error) ? g_steal_pointer (&self) : NULL;
+  return read_format (self, format, graph, error) ? g_steal_pointer (&self) : NULL;
 }

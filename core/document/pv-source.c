@@ -4,36 +4,44 @@
 #include "core/base/pv-path.h"
 #include "core/document/pv-edit.h"
 #include "core/document/pv-graph-digest.h"
-#include "core/frameworks/pv-framework.h"
-#include "core/frameworks/tensorflow/files/pv-locate.h"
+#include "core/formats/pv-graph-readers.h"
 
-#define USUAL_SIGNATURE "serving_default"
+const PvFormat pv_foreign_format = { .key = "other" };
 
-static PvGraph *
-read_model (PvSource *self, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
-            GError **error)
+static gboolean
+read_foreign (PvSource *self, const PvGraphReader *reader, GPtrArray *notes, GError **error)
 {
-  g_autoptr (PvModel) model = pv_model_parse (self->content, self->format, notes, progress, error);
-  const PvModelGraph *chosen = model ? pv_model_find_graph (model, graph_name, error) : NULL;
+  PvLibrary library = { .ops = self->framework->ops };
+  g_autoptr (PvGraph) bare = reader->read (self->content, notes, error);
+  g_autoptr (PvGraph) untyped = NULL;
 
-  if (!chosen)
-    return NULL;
-  self->graph_names = pv_model_dup_graph_names (model);
-  self->graph_name = self->format >= PV_FORMAT_SAVED_MODEL ? g_strdup (chosen->name) : NULL;
-  self->signatures = pv_model_graph_dup_signatures (chosen);
-  return pv_graphdef_decode (chosen->proto, chosen->graph_def, error);
+  if (!bare)
+    return FALSE;
+  untyped = pv_graph_new (bare->arena, bare->nodes, bare->n_nodes, &library, NULL);
+  self->format = &pv_foreign_format;
+  self->graph = pv_edit_assume_types (untyped, notes, error);
+  return self->graph != NULL;
 }
 
-static PvGraph *
-read_foreign (PvSource *self, GPtrArray *notes, GError **error)
+static gboolean
+read_content (PvSource *self, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
+              GError **error)
 {
-  g_autoptr (PvGraph) bare = pv_format_find_reader (self->content)->read (self->content, notes, error);
+  const PvGraphReader *reader = pv_graph_reader_find (self->content);
 
-  PvLibrary library = { .ops = pv_framework_get_default ()->get_ops () };
-  g_autoptr (PvGraph) untyped =
-      bare ? pv_graph_new (bare->arena, bare->nodes, bare->n_nodes, &library, error) : NULL;
+  if (reader)
+    return read_foreign (self, reader, notes, error);
+  if (pv_json_sniff (self->content))
+    return pv_fail (error, PV_ERROR_FILE, _ ("it is JSON, and holds no model"));
+  return self->framework->reading.read_source (self, graph_name, notes, progress, error);
+}
 
-  return untyped ? pv_edit_assume_types (untyped, notes, error) : NULL;
+gboolean
+pv_source_check_content (GBytes *content, const char *path, GError **error)
+{
+  if (g_bytes_get_size (content) == 0)
+    return pv_fail (error, PV_ERROR_FILE, _ ("the file is empty"));
+  return pv_graph_reader_find (content) || pv_framework_get_default ()->reading.check (content, path, error);
 }
 
 PvSource *
@@ -46,14 +54,10 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
   self->location = location ? pv_path_dup_absolute (location) : NULL;
   self->path = path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_path_dup_absolute (path) : NULL;
   self->content = g_bytes_ref (content);
-  self->format = pv_format_sniff (content);
-  if (self->format == PV_FORMAT_JSON)
-    g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is JSON, and holds no model"));
-  else
-    self->graph = self->format == PV_FORMAT_FOREIGN ? read_foreign (self, notes, error)
-                                                    : read_model (self, graph_name, notes, progress, error);
-  if (!self->graph)
+  self->framework = pv_framework_get_default ();
+  if (!read_content (self, graph_name, notes, progress, error))
     return NULL;
+
   unclaimed = self->graph;
   self->graph = pv_framework_adopt_graph (unclaimed);
   return g_steal_pointer (&self);
@@ -64,12 +68,12 @@ pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, 
                 GError **error)
 {
   g_autofree char *path = NULL;
-  g_autoptr (GBytes) content = pv_locate_and_read (location, &path, error);
+  g_autoptr (GBytes) content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
   PvSource *self = NULL;
 
   if (!content)
     return NULL;
-  if (pv_format_check (content, path, error))
+  if (pv_source_check_content (content, path, error))
     self = pv_source_new (location, path, content, graph_name, notes, progress, error);
   pv_file_blame (path, error);
   return self;
@@ -125,28 +129,23 @@ pv_source_get_digest (const PvSource *self)
   return *digest;
 }
 
-/* The index has a checksum of each tensor. */
-char *
-pv_source_dup_weights_digest (const PvSource *self)
-{
-  g_autofree char *prefix = pv_source_dup_checkpoint (self);
-  g_autofree char *path = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
-  g_autoptr (GBytes) index =
-      path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_file_read (path, NULL) : NULL;
-
-  return index ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, index) : NULL;
-}
-
 gboolean
-pv_source_is_saved_model (const PvSource *self)
+pv_source_is_folder (const PvSource *self)
 {
-  return self && self->format == PV_FORMAT_SAVED_MODEL;
+  return self && self->format->is_folder;
 }
 
 gboolean
 pv_source_is_model (const PvSource *self)
 {
-  return self && (self->format == PV_FORMAT_SAVED_MODEL || self->format == PV_FORMAT_META_GRAPH);
+  return self && self->format->is_model;
+}
+
+/* NULL if there is no @self. */
+static const char *
+get_usual_name (const PvSource *self)
+{
+  return self ? self->framework->reading.usual_signature : NULL;
 }
 
 static json_t *
@@ -161,8 +160,8 @@ pv_source_get_usual_signature (const PvSource *self)
   const char *name;
   json_t *signature;
 
-  if (json_object_size (get_side (self, USUAL_SIGNATURE, "outputs")) > 0)
-    return USUAL_SIGNATURE;
+  if (json_object_size (get_side (self, get_usual_name (self), "outputs")) > 0)
+    return get_usual_name (self);
   json_object_foreach (self ? self->signatures : NULL, name, signature)
     if (json_object_size (get_side (self, name, "outputs")) > 0)
       return name;
@@ -200,8 +199,8 @@ pv_source_find_signature (const PvSource *self, const GPtrArray *targets)
   const char *name;
   json_t *signature;
 
-  if (has_outputs (self, USUAL_SIGNATURE, targets))
-    return USUAL_SIGNATURE;
+  if (has_outputs (self, get_usual_name (self), targets))
+    return get_usual_name (self);
   json_object_foreach (self ? self->signatures : NULL, name, signature)
     if (has_outputs (self, name, targets))
       return name;
@@ -227,21 +226,21 @@ pv_source_find_input_key (const PvSource *self, const char *signature, const cha
 }
 
 char *
-pv_source_dup_checkpoint (const PvSource *self)
-{
-  return self && self->path ? pv_locate_checkpoint (self->path, self->format) : NULL;
-}
-
-char *
 pv_source_dup_name_for_copy (const PvSource *self)
 {
-  g_autofree char *name = self && self->location ? g_path_get_basename (self->location) : NULL;
-  g_autofree char *whole = !name                                     ? NULL
-                           : g_str_has_prefix (name, "saved_model.") ? g_path_get_dirname (self->location)
-                                                                     : g_strdup (self->location);
+  g_autofree char *name = NULL;
+  g_autofree char *whole = NULL;
 
-  if (!whole)
+  if (!self || !self->location)
     return NULL;
+
+  /* The file within such a folder is named after its format, and not after the model. */
+  name = g_path_get_basename (self->location);
+  if (self->format->is_folder && g_str_has_prefix (name, self->format->key)
+      && name[strlen (self->format->key)] == '.')
+    whole = g_path_get_dirname (self->location);
+  else
+    whole = g_strdup (self->location);
   g_strdelimit (strrchr (whole, G_DIR_SEPARATOR), ".", '\0');
   return g_strconcat (whole, "-placed", NULL);
 }

@@ -2,16 +2,17 @@
  * reloaded. */
 #pragma once
 
-#include "core/frameworks/tensorflow/files/pv-model.h"
+#include "core/frameworks/pv-framework.h"
 
 /* Immutable once it is shared. Paths are absolute. */
-typedef struct
+struct PvSource
 {
+  const PvFramework *framework; /* that reads it */
+  const PvFormat *format;
   char *location;     /* the file or folder that was opened; NULL if it was neither */
   char *path;         /* the file with the graph; NULL if that is a pipe, or is not known */
   char *graph_name;   /* which of its graphs; NULL if it can hold only one */
-  json_t *signatures; /* as pv_model_graph_dup_signatures() gives them */
-  PvFormat format;
+  json_t *signatures; /* {SIGNATURE: {"inputs": {KEY: TENSOR}, "outputs": {KEY: TENSOR}}}, or NULL */
 
   /* NULL unless the file has been read. A saved document reads it only if it may have weights. */
   GBytes *content;
@@ -26,7 +27,13 @@ typedef struct
   /* What the search for a document's model came to. Each may be NULL. */
   char *loss;    /* why the model has not been found */
   char *caution; /* how the one that has been found may differ from the one that was read */
-} PvSource;
+};
+
+/* Of a file that a PvGraphReader has read. */
+extern const PvFormat pv_foreign_format;
+
+/* Fails on an empty file, and on one that we know but do not read, with what to do instead. */
+gboolean pv_source_check_content (GBytes *content, const char *path, GError **error);
 
 /* Any thread. @location and @path may be NULL, and so may @graph_name and @progress. @content is no JSON. */
 PvSource *pv_source_new (const char *location, const char *path, GBytes *content, const char *graph_name,
@@ -46,17 +53,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSource, pv_source_unref)
 /* Any thread. Of the graph in the file, worked out when it is first asked for. NULL if it is not known. */
 const char *pv_source_get_digest (const PvSource *self);
 
-/* Any thread. Of the weights as they are now; NULL if there are none. The caller's. */
-char *pv_source_dup_weights_digest (const PvSource *self);
-
 /* pv-source-json.c. @document_path, which may be NULL, is that of the document that holds the JSON. A source
  * with no location has none. */
 json_t *pv_source_to_json (const PvSource *self, const char *document_path);
-PvSource *pv_source_from_json (json_t *json, const char *document_path, GError **error);
+
+/* A new source that has not been read. @graph is the document's own. */
+PvSource *pv_source_from_json (json_t *json, const PvGraph *graph, const char *document_path, GError **error);
 
 /* The functions below take a NULL @self. */
 
-gboolean pv_source_is_saved_model (const PvSource *self);
+/* Whether users know it by the folder that holds it. */
+gboolean pv_source_is_folder (const PvSource *self);
 
 /* Whether a document of it is not complete in itself, since the file may have weights and more beside it. */
 gboolean pv_source_is_model (const PvSource *self);
@@ -76,9 +83,6 @@ const char *pv_source_look_up (const PvSource *self, const char *signature, cons
 
 /* The key under which a signature has @tensor among its inputs; NULL if there is none. */
 const char *pv_source_find_input_key (const PvSource *self, const char *signature, const char *tensor);
-
-/* The prefix of the checkpoint that goes with it; NULL if none can. */
-char *pv_source_dup_checkpoint (const PvSource *self);
 
 /* A path beside it, without an extension: "model-placed". NULL if it has no location. */
 char *pv_source_dup_name_for_copy (const PvSource *self);

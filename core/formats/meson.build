@@ -1,6 +1,8 @@
 core_sources += files(
   'pv-calibration-json.c',
+  'pv-finding.c',
   'pv-graph-json.c',
+  'pv-graph-readers.c',
   'pv-json.c',
   'pv-machine-json.c',
   'pv-npy.c',

@@ -1,10 +1,10 @@
-/* What TensorFlow said that it did: in a placement log, an error, a RunMetadata or a timeline. It knows
+/* What a framework said that it did: in a placement log, an error, or a record of a run. It knows
  * nothing of our graph. */
 #pragma once
 
 #include "core/base/pv-arena.h"
 #include "core/device/pv-machine.h"
-#include "core/frameworks/tensorflow/files/pv-refusal.h"
+#include "core/formats/pv-finding.h"
 #include "core/graph/pv-shape.h"
 
 /* Times are far from the end of their range, so that they can be added up. */
@@ -40,8 +40,27 @@ typedef struct
   const char *bus;
 } PvCardSighting;
 
-/* Immutable once it has been read. */
+typedef struct PvObservation PvObservation;
+
+/* What the framework that wrote a log can make of it without the graph. Any thread. */
 typedef struct
+{
+  /* A new array of PvFinding. With @has_graph it leaves out why ops are not on a GPU. */
+  GArray *(*list_findings) (const PvObservation *observation, gboolean has_graph);
+
+  /* A new sentence on how many ops were on the CPU, and why; NULL for an error alone. */
+  char *(*dup_summary) (const PvObservation *observation);
+
+  /* A new sentence on which card each process took for @device; NULL if the log does not say. */
+  char *(*describe_card) (const PvObservation *observation, const char *device);
+
+  /* New sentences on one of the observation's refusals. */
+  char *(*explain_refusal) (gconstpointer refusal);
+  GDestroyNotify free_refusal;
+} PvDiagnoser;
+
+/* Immutable once it has been read. */
+struct PvObservation
 {
   const char *title;
   gboolean is_of_run;  /* a record of a step, which has only the nodes that were left after optimising */
@@ -49,13 +68,13 @@ typedef struct
   GArray *transfers;   /* PvTransfer */
   GPtrArray *devices;  /* those of its table, and those that are in use */
   GArray *cards;       /* PvCardSighting, each once */
-  GPtrArray *refusals; /* PvRefusal */
+  GPtrArray *refusals; /* errors of placement, which only the diagnoser can read */
   PvArena *arena;
-} PvObservation;
+  const PvDiagnoser *diagnoser;
+};
 
-/* Any thread. A log, a timeline, a RunMetadata, or an event file with one. Fails if it says nothing of any
- * node or card. */
-PvObservation *pv_observation_read (GBytes *content, const char *title, GError **error);
+/* For the readers: a new, empty one. */
+PvObservation *pv_observation_new (const char *title, const PvDiagnoser *diagnoser);
 PvObservation *pv_observation_ref (PvObservation *self);
 void pv_observation_unref (PvObservation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvObservation, pv_observation_unref)
@@ -77,15 +96,3 @@ GArray *pv_observation_take_census (const PvObservation *self);
 
 /* For the readers. The interned full name that @text spells, or NULL; the device joins the list. */
 const char *pv_observation_add_device (PvObservation *self, const char *text);
-
-/* The device whose times are recorded under @title, or NULL. A GPU's own clock is under
- * "/device:GPU:0/stream:all", which sets @has_kernels; its single streams only repeat that. */
-const char *pv_observation_add_timed_device (PvObservation *self, const char *title, gboolean *has_kernels);
-
-/* pv-placement-log.c, pv-run-metadata.c and pv-timeline-json.c */
-gboolean pv_observation_add_log (PvObservation *self, GBytes *content, GError **error);
-gboolean pv_observation_add_run (PvObservation *observation, GBytes *content, GError **error);
-gboolean pv_observation_add_timeline (PvObservation *self, GBytes *content, GError **error);
-
-/* Whether it is the JSON that TensorFlow's timeline module writes for Chrome's trace viewer. */
-gboolean pv_timeline_json_sniff (GBytes *content);

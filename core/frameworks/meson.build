@@ -1,5 +1,6 @@
 core_sources += files(
   'pv-registry.c',
+  'pv-settings.c',
 )
 
 subdir('tensorflow')

@@ -1,22 +1,151 @@
-/* A framework: whose ops a graph has, and so who reads and places it. */
+/* A framework: whose ops a graph has, and so who reads it, places it and writes it back. The rest of Placeviz
+ * reaches a framework only through these tables. All their functions may be called on any thread. */
 #pragma once
 
-#include "core/ops/pv-op-set.h"
+#include "core/base/pv-progress-sink.h"
+#include "core/formats/pv-observation.h"
+#include "core/frameworks/pv-settings.h"
+#include "core/place/pv-copies.h"
+
+typedef struct PvDocument PvDocument;
+typedef struct PvStudy PvStudy;
+
+/* A kind of file that holds a graph. Static. */
+typedef struct
+{
+  const char *key;        /* in documents */
+  gboolean is_model;      /* weights may lie beside it, so that a document of it is not complete in itself */
+  gboolean is_folder;     /* users know it by the folder that holds it */
+  gboolean is_rewritable; /* a write-back may put one of the same kind in its place */
+  gboolean keeps_growing; /* a running job adds to it all the time */
+} PvFormat;
+
+typedef struct
+{
+  /* The usual names of its files, for file choosers, separated by spaces. */
+  const char *patterns;
+
+  /* They end in one without a key. */
+  const PvFormat *formats;
+
+  /* The signature that is the step of a model, if it has one of that name. */
+  const char *usual_signature;
+
+  /* Reads the file at @location, or the one with the graph if that is a folder. @path is set to a new copy of
+   * the file's. Errors name it. */
+  GBytes *(*locate_and_read) (const char *location, char **path, GError **error);
+
+  /* A new array of the paths of the files at @location that may hold a graph, the best and newest first. */
+  GPtrArray *(*list_versions) (const char *location, guint max_levels);
+
+  /* Fails on a file that it knows but does not read, with what to do instead. */
+  gboolean (*check) (GBytes *content, const char *path, GError **error);
+
+  /* Fills in @source, which has only its paths and its content. @graph_name and @progress may be NULL. */
+  gboolean (*read_source) (PvSource *source, const char *graph_name, GPtrArray *notes,
+                           PvProgressSink *progress, GError **error);
+
+  /* The likely format of the source of a document that does not say, and whose own graph is @graph. */
+  const PvFormat *(*guess_format) (const PvSource *source, const PvGraph *graph);
+
+  /* A new array of the paths of the files and folders that belong to @source, beside that of its graph. */
+  GPtrArray *(*list_companions) (const PvSource *source);
+
+  /* A new checksum of the weights of @source as they are now; NULL if it has none. */
+  char *(*dup_weights_digest) (const PvSource *source);
+
+  /* Whether @json is a file of its own. The function may be NULL. */
+  gboolean (*sniff_json) (const json_t *json);
+
+  /* A new document from such a file. */
+  PvDocument *(*read_json) (json_t *json, GPtrArray *notes, GError **error);
+
+  /* Fills in the functions of @library from its extras, which a document has kept. */
+  gboolean (*read_library) (PvLibrary *library, PvArena *arena, GError **error);
+
+  /* New text for the clipboard, of an array of PvNode. */
+  char *(*print_nodes) (const GPtrArray *nodes);
+
+  /* A new array of the PvNode in such text. They live in @arena. */
+  GPtrArray *(*read_nodes) (GBytes *text, PvArena *arena, GError **error);
+
+  /* Whether @content can only be a record of a run, however little its reader may find in it. */
+  gboolean (*sniff_observation) (GBytes *content);
+
+  /* A new observation from a log or a record of a run, which @title stands for in messages. */
+  PvObservation *(*read_observation) (GBytes *content, const char *title, GError **error);
+} PvFrameworkReading;
+
+/* A @study that these are given may lack its later stages. */
+typedef struct
+{
+  /* A new graph for the later stages: sorted, and with calls, conditions and loops expanded. @notes may be
+   * NULL. */
+  PvGraph *(*expand) (PvGraph *graph, GPtrArray *notes, GError **error);
+
+  /* A new array of PvEndpoint, for a document that names no targets. Empty leaves them to pv_step_new(). */
+  GArray *(*list_default_targets) (const PvDocument *document, const PvTyping *typing);
+
+  /* Changes @requests, which are by node, as the settings of @document call for. */
+  void (*adjust_requests) (const char **requests, const PvDocument *document, const PvTyping *typing);
+
+  /* Whether its optimiser has to know the shapes that the file alone gives. */
+  gboolean (*needs_file_shapes) (const PvDocument *document);
+
+  /* A new placement of @document, which differs from that of @study at most in its pins. */
+  PvPlacement *(*place) (const PvStudy *study, const PvDocument *document);
+
+  /* Whether @placement, which was made for another step, is also what placing @study would give. */
+  gboolean (*is_placed_by) (const PvStudy *study, const PvPlacement *placement);
+
+  /* The step as it really runs, newly made. With @keeps_twins, nodes that compute the same are not merged. */
+  PvOptimised *(*optimise) (const PvStudy *study, PvPlacement *placement, gboolean keeps_twins);
+
+  /* A new array of PvProblem: what it places without complaint, and then fails on or pays for. */
+  GArray *(*list_hazards) (const PvOptimised *optimised, const PvCopies *copies);
+
+  /* Adds a sentence to @notes for each way in which the finished @study may mislead. */
+  void (*add_cautions) (const PvStudy *study, GPtrArray *notes);
+} PvFrameworkPlacing;
+
+typedef struct
+{
+  /* A new table from the node of each variable that the step restores, as a pointer, to its PvTensor. */
+  GHashTable *(*read_weights) (const PvStudy *study, GError **error);
+
+  /* New sentences if a run cannot have the trained weights; else NULL. */
+  char *(*dup_weights_caution) (const PvStudy *study);
+
+  /* Writes what the nodes ask for into a copy of the graph's file. @notes gains sentences on what was done.
+   */
+  gboolean (*write_back) (const PvStudy *study, const char *path, GPtrArray *notes, GError **error);
+
+  /* The static extension that suits such a copy, such as ".pb"; "" for a folder. */
+  const char *(*get_copy_extension) (const PvStudy *study);
+} PvFrameworkJobs;
 
 typedef struct
 {
   const char *id;
-  const PvOpSet *(*get_ops) (void);
+  const PvOpSet *ops;
+  const PvSetting *settings;
 
-  /* Whether @graph is this framework's, although its file does not say so. It may be NULL. */
+  /* Whether @graph is this framework's, although its file does not say so. The function may be NULL. */
   gboolean (*claims) (const PvGraph *graph);
 
-  /* Fills in the functions of @library from its extras, which a document has kept. */
-  gboolean (*read_library) (PvLibrary *library, PvArena *arena, GError **error);
+  PvFrameworkReading reading;
+  PvFrameworkPlacing placing;
+  PvFrameworkJobs jobs;
 } PvFramework;
 
-/* That of a new drawing, and of a file that names none. */
+/* The frameworks in turn; NULL past the last. They are static. */
+const PvFramework *pv_framework_get (guint index);
+
+/* That of a new drawing, and of any file that no other framework claims. */
 const PvFramework *pv_framework_get_default (void);
+
+/* The one whose ops @graph has. */
+const PvFramework *pv_graph_get_framework (const PvGraph *graph);
 
 /* A reference to @graph, or a new graph of the same nodes with the ops of the framework that claims it. */
 PvGraph *pv_framework_adopt_graph (PvGraph *graph);

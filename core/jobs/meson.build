@@ -5,4 +5,5 @@ core_sources += files(
   'pv-recovery.c',
   'pv-replay.c',
   'pv-run.c',
+  'pv-write-back.c',
 )

@@ -71,7 +71,7 @@ pv_study_bake (const PvStudy *study, GPtrArray *notes, GError **error)
       return NULL;
     }
   pv_document_set_pins (document, pins);
-  document->ps_tasks = 0;
+  pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, 0);
   baked = pv_study_update (study, document);
   for (guint node = 0; node < study->graph->n_nodes; node++)
     n_moved += !pv_graph_is_helper (study->graph, node)

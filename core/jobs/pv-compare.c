@@ -39,8 +39,8 @@ move_all_to (const PvStudy *study, guint device)
 
   pv_document_set_pins (document, pins);
   pv_document_take_machine (document, single_out (study->machine, device));
-  document->soft = TRUE;
-  document->ps_tasks = 0;
+  pv_settings_set (&document->settings, PV_SETTING_LENIENCE, TRUE);
+  pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, 0);
   return pv_study_update (study, document);
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/base/pv-text.h"
 #include "core/graph/pv-tensor-text.h"
-#include "core/frameworks/tensorflow/files/pv-weights.h"
 #include "core/run/pv-obstacles.h"
 #include "core/run/pv-timeline-recorded.h"
 
@@ -232,7 +231,7 @@ pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCance
                GArray *problems)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GHashTable) weights = pv_study_read_weights (study, &error);
+  g_autoptr (GHashTable) weights = study->framework->jobs.read_weights (study, &error);
   PvProgram *program = NULL;
 
   if (weights)
@@ -265,7 +264,7 @@ pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
                    g_array_new (FALSE, FALSE, sizeof (double)),
                    g_array_new (FALSE, FALSE, sizeof (double)) };
   program = pv_study_plan (study, fetches, options->seed, cancellable, self->problems);
-  self->caution = pv_study_dup_weights_caution (study);
+  self->caution = study->framework->jobs.dup_weights_caution (study);
 
   pv_log_add_placement (lines, study);
   if (!program)

@@ -1,4 +1,4 @@
-/* Hands the devices back to TensorFlow. */
+/* Hands the devices back to the framework. */
 #pragma once
 
 #include "core/study/pv-study.h"

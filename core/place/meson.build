@@ -5,6 +5,7 @@ core_sources += files(
   'pv-invocation.c',
   'pv-off-gpu.c',
   'pv-optimised.c',
+  'pv-placement.c',
   'pv-requests.c',
   'pv-step.c',
   'pv-timeline.c',

@@ -14,19 +14,11 @@ typedef enum
   PV_N_GPU_SUPPORTS,
 } PvGpuSupport;
 
+/* What the kernels of @node allow, whatever it is tied to. It is never PV_GPU_HELD_BACK. */
+PvGpuSupport pv_get_own_gpu_support (const PvTyping *typing, guint node);
+
 /* Whether any request could put a node on a GPU: a new array of PvGpuSupport, by node. */
 guint8 *pv_list_gpu_support (const PvPlacement *placement);
-
-/* In the order in which they are listed: first what the user is least likely to expect. */
-typedef enum
-{
-  PV_OFF_GPU_NO_KERNEL_FOR_TYPE,
-  PV_OFF_GPU_DRAGGED, /* by a node that it has to share a device with */
-  PV_OFF_GPU_NO_KERNEL,
-  PV_OFF_GPU_ASKED,
-  PV_OFF_GPU_OTHER,
-  PV_OFF_GPU_HOST_MEMORY, /* placed on a GPU, but by a kernel that makes its tensors leave the card */
-} PvOffGpuKind;
 
 /* The nodes that one sentence explains. */
 typedef struct

@@ -1,4 +1,4 @@
-/* TensorFlow's placer; docs/placement.md has its rules. */
+/* The device of each node, as a framework's placer has chosen it. */
 #pragma once
 
 #include "core/base/pv-problem.h"
@@ -6,76 +6,60 @@
 #include "core/place/pv-invocation.h"
 #include "core/place/pv-requests.h"
 
+typedef struct PvPlacement PvPlacement;
+
+/* Why a node is where it is, in the terms of the framework that put it there. */
+typedef struct PvCause PvCause;
+
+/* In the order in which they are listed: first what the user is least likely to expect. */
 typedef enum
 {
-  PV_CAUSE_UNPLACED,
-  PV_CAUSE_DEFAULT, /* nothing asks for a device */
-  PV_CAUSE_REQUESTED,
-  PV_CAUSE_DEVICE_MISSING,
-  PV_CAUSE_NO_KERNEL,
-  PV_CAUSE_NO_KERNEL_FOR_TYPE,
-  PV_CAUSE_HOST_DATA, /* a variant that cannot leave the host */
-  PV_CAUSE_KERNEL_PRIORITY,
-  PV_CAUSE_REQUESTS_CLASH, /* and so cancel out */
-  PV_CAUSE_FOLLOWS_INPUT,
-  PV_CAUSE_FOLLOWS_CONSUMERS,
-  PV_CAUSE_ARGUMENT, /* the decider is an argument of the function, and had its device beforehand */
-  PV_CAUSE_COMPILED, /* the decider is the compiled call that holds it */
-} PvCauseKind;
+  PV_OFF_GPU_NO_KERNEL_FOR_TYPE,
+  PV_OFF_GPU_DRAGGED, /* by a node that it has to share a device with */
+  PV_OFF_GPU_NO_KERNEL,
+  PV_OFF_GPU_ASKED,
+  PV_OFF_GPU_OTHER,
+  PV_OFF_GPU_HOST_MEMORY, /* placed on a GPU, but by a kernel that makes its tensors leave the card */
+} PvOffGpuKind;
 
-typedef enum
-{
-  PV_TIE_NONE,
-  PV_TIE_REFERENCE,
-  PV_TIE_RESOURCE,
-  PV_TIE_DATASET,
-  PV_TIE_COLOCATION,
-} PvTieKind;
-
-/* What first bound a node to another's device. */
+/* What the framework that made a placement can tell of its causes. Any thread. */
 typedef struct
 {
-  PvTieKind kind;
-  guint partner;
-} PvTie;
+  /* A new sentence or two on why the placer put @node where it did. */
+  char *(*dup_reason) (const PvPlacement *placement, guint node);
 
-/* Why a node is where it is. Nodes that do not apply are PV_NONE. */
-typedef struct
-{
-  PvCauseKind kind;
-  PvDeviceName request; /* of its whole group */
-  guint asker;          /* the node which that request comes from */
-  guint decider;        /* the member whose kernels or neighbours decided; it may be the node itself */
-  guint other;          /* the neighbour that was followed, the rival in a clash, or the index of the error */
-  guint missed_type;    /* the machine's type that it would be on, but for the decider */
-  gboolean softened;    /* soft placement dropped part of the request */
-  PvTie tie;
-  guint dropped; /* a node that soft placement gave up colocating it with */
-} PvCause;
+  /* A new phrase on why @node, which has a device, is not on a GPU. It names no node, so that many share it.
+   */
+  char *(*dup_why_off_gpu) (const PvPlacement *placement, guint node, PvOffGpuKind *kind);
+
+  /* A few static words on why @node does not get the device that it asks for. */
+  const char *(*get_why_overridden) (const PvPlacement *placement, guint node);
+
+  /* The node whose kernels, neighbours or request decided the device of @node; PV_NONE if none did. */
+  guint (*find_decider) (const PvPlacement *placement, guint node);
+
+  /* Whether @node takes data that cannot leave the host. */
+  gboolean (*is_bound_to_host) (const PvPlacement *placement, guint node);
+} PvExplainer;
 
 /* Immutable. The arrays are by node. */
-typedef struct PvPlacement PvPlacement;
 struct PvPlacement
 {
   PvTyping *typing;
   PvMachine *machine;
-  gboolean soft;
+  gboolean soft;         /* the placer may override a request that it cannot follow */
   const char **requests; /* device strings, with the pins applied */
   guint *devices;        /* PV_NONE where a node could not be placed */
   guint *groups;         /* the same number for nodes that have to share a device */
   PvCause *causes;
-  GArray *errors;           /* PvProblem; the first is the one that TensorFlow would stop at */
+  const PvExplainer *explainer;
+  GArray *errors;           /* PvProblem; the first is the one that the framework would stop at */
   PvInvocation *invocation; /* NULL unless the graph is called as a function */
 
   /*< private >*/
   PvPlacement *original; /* NULL unless an optimiser has moved nodes; it then owns all but @devices */
   PvArena *arena;
 };
-
-/* Any thread. Takes @requests, and @invocation, which may be NULL. Always has a result: a group with an error
- * stays unplaced, and the rest goes on. */
-PvPlacement *pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft,
-                       PvInvocation *invocation);
 
 /* The placer's result @original, with the nodes on other devices. Takes @devices, which are by node. */
 PvPlacement *pv_placement_new_moved (PvPlacement *original, guint *devices);

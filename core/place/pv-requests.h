@@ -13,11 +13,6 @@ gboolean pv_requests_survive_widening (const PvGraph *graph, const PvPins *pins)
 /* Flags by node: whether one of the @scopes, an array of PvPin, covers it. */
 guint8 *pv_requests_find_covered (const PvGraph *graph, const GArray *scopes);
 
-/* Does to @requests what replica_device_setter does while a graph is built: variables go to the @n_tasks
- * of /job:ps in turn, in the order that they have in @file, and other nodes to /job:worker. */
-void pv_requests_spread_variables (const char **requests, const PvTyping *typing, const PvGraph *file,
-                                   guint n_tasks);
-
 /* The two halves of pv_requests_new(): the strings as the pins would leave them in the file, and what the
  * bodies of calls and their helpers then inherit. The second returns @requests. */
 const char **pv_requests_new_own (const PvGraph *graph, const PvPins *pins);

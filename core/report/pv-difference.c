@@ -105,14 +105,7 @@ explain_standstill (const PvPlacement *before, const PvPlacement *after)
 {
   for (guint node = 0; before->typing == after->typing && node < after->typing->graph->n_nodes; node++)
     if (before->requests[node] != after->requests[node] && pv_placement_is_overridden (after, node))
-      {
-        const PvCause *cause = &after->causes[node];
-
-        if ((cause->kind == PV_CAUSE_NO_KERNEL || cause->kind == PV_CAUSE_NO_KERNEL_FOR_TYPE)
-            && cause->decider == node)
-          return _ ("no kernel there");
-        return cause->tie.kind != PV_TIE_NONE ? _ ("tied to another node") : _ ("would be overridden");
-      }
+      return after->explainer->get_why_overridden (after, node);
   return _ ("nothing moves");
 }
 

@@ -1,7 +1,6 @@
 #include "core/report/pv-evidence-table.h"
 
 #include "core/base/pv-text.h"
-#include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 
 static void
 clear_row (gpointer data)
@@ -21,7 +20,8 @@ add_row (GArray *rows, const char *kind, const char *subject, char *finding, gui
 static void
 add_findings (GArray *rows, const PvStudy *study)
 {
-  g_autoptr (GArray) findings = pv_diagnose (study->evidence->observation, study->graph->n_nodes > 0);
+  g_autoptr (GArray) findings = study->evidence->observation->diagnoser->list_findings (
+      study->evidence->observation, study->graph->n_nodes > 0);
 
   for (guint i = 0; i < findings->len; i++)
     {
@@ -119,8 +119,8 @@ pv_evidence_table_dup_summary (const PvStudy *study)
   const PvObservation *observation = study->evidence->observation;
 
   if (observation->refusals->len > 0)
-    return pv_refusal_explain (observation->refusals->pdata[0]);
+    return observation->diagnoser->explain_refusal (observation->refusals->pdata[0]);
   if (pv_study_has_only_evidence (study))
-    return pv_diagnosis_dup_summary (observation);
+    return observation->diagnoser->dup_summary (observation);
   return pv_evidence_dup_summary (study->evidence, study->placement);
 }

@@ -37,11 +37,8 @@ guint
 pv_highlight_find_decider (const PvHighlight *self, const PvStudy *study)
 {
   guint member = find_member (self, study);
-  const PvCause *cause = member == PV_NONE ? NULL : &study->placement->causes[member];
 
-  if (!cause || cause->kind == PV_CAUSE_UNPLACED)
-    return PV_NONE;
-  return cause->decider != PV_NONE ? cause->decider : cause->asker;
+  return member == PV_NONE ? PV_NONE : study->placement->explainer->find_decider (study->placement, member);
 }
 
 static char *

@@ -113,7 +113,7 @@ append_copy (GString *out, PvLogKind kind, const PvCopy *copy, const PvStudy *st
     g_string_append (out, copy->to_host ? _ (", device memory -> host memory")
                                         : _ (", host memory -> device memory"));
   APPEND_ALL (out, "  ", size, copy->in_step ? "" : _ ("  (outside the step)"));
-  if (copy->stays_on_host && study->document->runtime == PV_RUNTIME_FUNCTION)
+  if (copy->stays_on_host && pv_study_shows_feed_copies (study))
     g_string_append (out, _ ("  (in host memory, off the bus)"));
 }
 

@@ -179,7 +179,8 @@ pv_assign_move (const PvStudy *study, const GArray *scopes, const char *spec, Pv
   document = pv_assign (study, moved, spec);
 
   /* Under ps_tasks, a variable that asks for nothing finds its server by itself. */
-  if ((flags & PV_MOVE_VARIABLES) || (spec[0] == '\0' && document->ps_tasks > 0))
+  if ((flags & PV_MOVE_VARIABLES)
+      || (spec[0] == '\0' && pv_settings_get (&document->settings, PV_SETTING_PARAMETER_SERVERS) > 0))
     return document;
 
   holds = hold_variables (study, moved);

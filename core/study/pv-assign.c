@@ -123,7 +123,7 @@ pv_assign_clear_all (const PvStudy *study)
       pv_draft_touch (draft, draft->base->nodes[i]->name)->device = g_intern_static_string ("");
   pv_document_take_graph (document, pv_draft_finish (draft, NULL));
   g_clear_pointer (&document->pins, pv_pins_unref);
-  document->ps_tasks = 0;
+  pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, 0);
   return document;
 }
 

@@ -6,12 +6,12 @@
 #include "core/base/pv-text.h"
 #include "core/document/pv-document-json.h"
 #include "core/document/pv-source-find.h"
-#include "core/frameworks/tensorflow/expand/pv-expand.h"
-#include "core/frameworks/tensorflow/files/pv-locate.h"
-#include "core/frameworks/workload/pv-workload-json.h"
+#include "core/formats/pv-graph-readers.h"
 #include "core/run/pv-hardware.h"
 
 #define MAX_NAMES_LISTED 6
+#define PROGRESS_AT_TYPING 0.8
+#define PROGRESS_AT_PLACING 0.9
 
 typedef struct
 {
@@ -21,24 +21,8 @@ typedef struct
   GBytes *content;
   const PvOptions *options;
   GPtrArray *notes; /* of the reader, which are yet to get the name */
-  PvProgressSink *watch;
+  PvProgressSink *progress;
 } Opening;
-
-static PvDocument *
-read_workload (json_t *json, GPtrArray *notes, GError **error)
-{
-  g_autoptr (PvMachine) machine = pv_workload_json_read_machine (json, error);
-  g_autoptr (PvGraph) graph = machine ? pv_workload_json_read_graph (json, error) : NULL;
-  PvDocument *document;
-
-  if (!graph)
-    return NULL;
-  pv_workload_json_note_slips (json, machine, notes);
-  document = pv_document_new (graph);
-  document->machine = g_steal_pointer (&machine);
-  document->soft = FALSE; /* which would let a colocation be skipped */
-  return document;
-}
 
 static PvDocument *
 read_json (const Opening *self, GError **error)
@@ -47,9 +31,14 @@ read_json (const Opening *self, GError **error)
 
   if (!json)
     return NULL;
-  return pv_workload_json_sniff (json)
-             ? read_workload (json, self->notes, error)
-             : pv_document_from_json (json, self->path, pv_hardware_discover, self->notes, error);
+  for (guint i = 0; pv_framework_get (i); i++)
+    {
+      const PvFrameworkReading *reading = &pv_framework_get (i)->reading;
+
+      if (reading->sniff_json && reading->sniff_json (json))
+        return reading->read_json (json, self->notes, error);
+    }
+  return pv_document_from_json (json, self->path, pv_hardware_discover, self->notes, error);
 }
 
 /* Another model brings its own graph, since the document's would not suit its weights. */
@@ -100,17 +89,23 @@ static PvDocument *
 read_graph (const Opening *self, GError **error)
 {
   g_autoptr (PvSource) source = pv_source_new (self->location, self->path, self->content,
-                                               self->options->graph, self->notes, self->watch, error);
+                                               self->options->graph, self->notes, self->progress, error);
   PvDocument *document;
 
   if (!source)
     return NULL;
   document = pv_document_new (NULL);
   pv_document_set_source (document, source, pv_source_get_usual_signature (source));
-  document->runtime = pv_runtime_choose (document->graph, source);
+  pv_settings_choose (&document->settings, document->graph, source);
   if (!self->options->graph)
     note_other_graphs (source, self->notes);
   return document;
+}
+
+PvObservation *
+pv_observation_read (GBytes *content, const char *title, GError **error)
+{
+  return pv_framework_get_default ()->reading.read_observation (content, title, error);
 }
 
 /* A log has no mark of its own, so it is what is left when nothing else fits. */
@@ -119,19 +114,19 @@ read_document (const Opening *self, PvObservation **observation, GError **error)
 {
   g_autoptr (GError) failure = NULL;
   g_autofree char *title = g_path_get_basename (self->name);
+  gboolean is_json = !pv_graph_reader_find (self->content) && pv_json_sniff (self->content);
   PvDocument *document;
 
-  if (!pv_format_check (self->content, self->name, error))
+  if (!pv_source_check_content (self->content, self->name, error))
     return NULL;
-  document = pv_format_sniff (self->content) == PV_FORMAT_JSON ? read_json (self, &failure)
-                                                               : read_graph (self, &failure);
+  document = is_json ? read_json (self, &failure) : read_graph (self, &failure);
   if (document)
     return document;
 
   /* Of a trace, its own reader gives the better account. */
   if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE))
     {
-      if (pv_timeline_json_sniff (self->content))
+      if (pv_framework_get_default ()->reading.sniff_observation (self->content))
         g_clear_error (&failure);
       *observation = pv_observation_read (self->content, title, failure ? NULL : &failure);
     }
@@ -144,19 +139,25 @@ read_document (const Opening *self, PvObservation **observation, GError **error)
   return pv_document_new (NULL);
 }
 
-/* A document may be unfinished. */
 static PvTyping *
 type_graph (const PvDocument *document, GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
-  g_autoptr (PvGraph) expanded = pv_progress_sink_report (progress, N_ ("Finding kernels"), 0.8, error)
-                                     ? pv_graph_expand (document->graph, notes, error)
-                                     : NULL;
-  g_autoptr (PvTyping) typing = expanded ? pv_typing_new (expanded) : NULL;
+  g_autoptr (PvGraph) expanded = NULL;
+  g_autoptr (PvTyping) typing = NULL;
 
-  return typing && (document->was_saved || pv_typing_check_ports (typing, error))
-                 && pv_progress_sink_report (progress, N_ ("Placing"), 0.9, error)
-             ? g_steal_pointer (&typing)
-             : NULL;
+  if (!pv_progress_sink_report (progress, N_ ("Finding kernels"), PROGRESS_AT_TYPING, error))
+    return NULL;
+  expanded = pv_graph_get_framework (document->graph)->placing.expand (document->graph, notes, error);
+  if (!expanded)
+    return NULL;
+  typing = pv_typing_new (expanded);
+
+  /* A document may be unfinished. */
+  if (!document->was_saved && !pv_typing_check_ports (typing, error))
+    return NULL;
+  if (!pv_progress_sink_report (progress, N_ ("Placing"), PROGRESS_AT_PLACING, error))
+    return NULL;
+  return g_steal_pointer (&typing);
 }
 
 PvObservation *
@@ -164,7 +165,7 @@ pv_open_observation (const char *location, GError **error)
 {
   g_autofree char *path = NULL;
   g_autofree char *title = g_path_get_basename (location);
-  g_autoptr (GBytes) content = pv_locate_and_read (location, &path, error);
+  g_autoptr (GBytes) content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
   PvObservation *observation = content ? pv_observation_read (content, title, error) : NULL;
 
   if (content)
@@ -215,7 +216,7 @@ apply_model_option (const Opening *self, PvDocument *document, GError **error)
   for (guint i = self->notes->len; said && i > 0; i--)
     if (strstr (said, self->notes->pdata[i - 1]))
       g_ptr_array_remove_index (self->notes, i - 1);
-  return relocate (document, self->options->model, self->notes, self->watch, error);
+  return relocate (document, self->options->model, self->notes, self->progress, error);
 }
 
 static PvStudy *
@@ -233,7 +234,7 @@ open_content (Opening self, GPtrArray *notes, GError **error)
   if (document && self.path && (document->was_saved || !document->source))
     pv_read_files_add (document->read_files, self.path,
                        document->was_saved ? PV_CONTENT_DOCUMENT : PV_CONTENT_OTHER);
-  typing = document ? type_graph (document, notes, self.watch, error) : NULL;
+  typing = document ? type_graph (document, notes, self.progress, error) : NULL;
   if (typing)
     return finish (self.options, document, typing, observation, notes, error);
   g_clear_pointer (&observation, pv_observation_unref);
@@ -245,7 +246,8 @@ PvStudy *
 pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
                PvProgressSink *progress, GError **error)
 {
-  return open_content ((Opening){ .name = name, content, options, .watch = progress }, notes, error);
+  return open_content (
+      (Opening){ .name = name, .content = content, .options = options, .progress = progress }, notes, error);
 }
 
 PvStudy *
@@ -253,13 +255,30 @@ pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, 
               GError **error)
 {
   g_autofree char *path = NULL;
-  g_autoptr (GBytes) content = pv_progress_sink_report (progress, N_ ("Reading the file"), 0, error)
-                                   ? pv_locate_and_read (location, &path, error)
-                                   : NULL;
+  g_autoptr (GBytes) content = NULL;
+  Opening opening = { .location = location, .options = options, .progress = progress };
 
-  return content ? open_content ((Opening){ location, path, path, content, options, .watch = progress },
-                                 notes, error)
-                 : NULL;
+  if (!pv_progress_sink_report (progress, N_ ("Reading the file"), 0, error))
+    return NULL;
+  content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
+  if (!content)
+    return NULL;
+
+  opening.path = path;
+  opening.name = path;
+  opening.content = content;
+  return open_content (opening, notes, error);
+}
+
+const char *
+pv_open_get_patterns (void)
+{
+  g_autoptr (GString) patterns = g_string_new ("*" PV_DOCUMENT_EXTENSION " *.json ");
+
+  g_string_append (patterns, pv_framework_get_default ()->reading.patterns);
+  for (const PvGraphReader *reader = pv_graph_readers; reader->patterns; reader++)
+    g_string_append_printf (patterns, " %s", reader->patterns);
+  return g_intern_string (patterns->str);
 }
 
 PvStudy *

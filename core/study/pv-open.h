@@ -33,3 +33,10 @@ PvStudy *pv_relocate (const PvStudy *study, const char *location, GPtrArray *not
  * pins, the machine and all else stay as in @study. */
 PvStudy *pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes,
                                PvProgressSink *progress, GError **error);
+
+/* A new observation from the @content of a log or a record of a run, which @title stands for in messages.
+ * Fails if it says nothing of any node or card. */
+PvObservation *pv_observation_read (GBytes *content, const char *title, GError **error);
+
+/* The usual names of all that can be opened, separated by spaces. The text is static. */
+const char *pv_open_get_patterns (void);

@@ -12,7 +12,6 @@
 #include "core/graph/pv-scope-index.h"
 #include "core/run/pv-hardware.h"
 #include "core/study/pv-assign.h"
-#include "core/frameworks/tensorflow/place/pv-cautions.h"
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
 
@@ -29,11 +28,9 @@ pv_options_copy (const PvOptions *self)
   copy.graph = g_strdup (self->graph);
   copy.signature = g_strdup (self->signature);
   copy.observed = g_strdup (self->observed);
-  copy.runtime = g_strdup (self->runtime);
   copy.machine = g_strdup (self->machine);
   copy.visible = g_strdupv (self->visible);
   copy.profiles = g_strdupv (self->profiles);
-  copy.ps_tasks = g_strdup (self->ps_tasks);
   copy.pins = g_strdupv (self->pins);
   copy.fetches = g_strdupv (self->fetches);
   copy.feeds = g_strdupv (self->feeds);
@@ -43,6 +40,8 @@ pv_options_copy (const PvOptions *self)
   copy.seed = g_strdup (self->seed);
   copy.effort = g_strdup (self->effort);
   copy.max_pins = g_strdup (self->max_pins);
+  for (guint i = 0; i < PV_MAX_SETTINGS; i++)
+    copy.settings[i].text = g_strdup (self->settings[i].text);
   return copy;
 }
 
@@ -53,11 +52,9 @@ pv_options_clear (PvOptions *self)
   g_free (self->graph);
   g_free (self->signature);
   g_free (self->observed);
-  g_free (self->runtime);
   g_free (self->machine);
   g_strfreev (self->visible);
   g_strfreev (self->profiles);
-  g_free (self->ps_tasks);
   g_strfreev (self->pins);
   g_strfreev (self->fetches);
   g_strfreev (self->feeds);
@@ -67,6 +64,8 @@ pv_options_clear (PvOptions *self)
   g_free (self->seed);
   g_free (self->effort);
   g_free (self->max_pins);
+  for (guint i = 0; i < PV_MAX_SETTINGS; i++)
+    g_free (self->settings[i].text);
 }
 
 static gboolean
@@ -303,27 +302,6 @@ apply_sizes (PvDocument *document, const Names *names, const PvOptions *options,
 }
 
 static gboolean
-apply_runtime (PvDocument *document, const char *typed, GError **error)
-{
-  if (!typed || pv_runtime_parse (typed, &document->runtime, error))
-    return TRUE;
-  g_prefix_error (error, "--runtime: ");
-  return FALSE;
-}
-
-static gboolean
-apply_ps_tasks (PvDocument *document, const char *typed, GError **error)
-{
-  guint64 n_tasks = document->ps_tasks;
-
-  if (typed && !g_ascii_string_to_unsigned (typed, 10, 0, PV_MAX_DEVICES - 1, &n_tasks, NULL))
-    return pv_fail (error, PV_ERROR_USAGE, _ ("--ps-tasks takes a number from 0 to %d, not '%s'"),
-                    PV_MAX_DEVICES - 1, typed);
-  document->ps_tasks = (guint) n_tasks;
-  return TRUE;
-}
-
-static gboolean
 apply_machine (PvDocument *document, const PvTyping *typing, const PvOptions *options,
                const PvObservation *observation, GPtrArray *notes, GError **error)
 {
@@ -365,10 +343,8 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
   guint n_stored_pins = pv_pins_get_n_pins (document->pins);
   g_autoptr (PvStudy) study = NULL;
 
-  if (options->strict)
-    document->soft = FALSE;
-  if (!apply_runtime (document, options->runtime, error) || !apply_pins (document, options->pins, error)
-      || !apply_ps_tasks (document, options->ps_tasks, error)
+  if (!pv_settings_apply_options (&document->settings, options->settings, error)
+      || !apply_pins (document, options->pins, error)
       || !apply_signature (document, options->signature, error)
       || !apply_fetches (document, &names, options->fetches, error)
       || !apply_feeds (document, &names, options->feeds, error)
@@ -387,6 +363,6 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
       study = pv_study_update (unfed, fed);
     }
   note_pins (study, n_stored_pins, notes);
-  pv_study_add_cautions (study, notes);
+  study->framework->placing.add_cautions (study, notes);
   return observation ? pv_study_with_observation (study, observation) : g_steal_pointer (&study);
 }

@@ -10,15 +10,13 @@ typedef struct
   char *graph; /* of several in the file */
   char *signature;
   char *observed;
-  char *runtime;
   char *machine;
-  GStrv visible;  /* TYPE=LIST */
-  GStrv profiles; /* WHAT=PROFILE */
-  gboolean strict;
-  char *ps_tasks;
-  GStrv pins;    /* SCOPE=SPEC */
-  GStrv fetches; /* TENSOR or TENSOR=OUT.npy */
-  GStrv feeds;   /* NAME=IN.npy */
+  GStrv visible;                            /* TYPE=LIST */
+  GStrv profiles;                           /* WHAT=PROFILE */
+  PvTypedSetting settings[PV_MAX_SETTINGS]; /* those of the default framework, in their order */
+  GStrv pins;                               /* SCOPE=SPEC */
+  GStrv fetches;                            /* TENSOR or TENSOR=OUT.npy */
+  GStrv feeds;                              /* NAME=IN.npy */
   char *batch;
   GStrv shapes; /* NAME=SHAPE */
   gboolean random_feeds;

@@ -32,7 +32,7 @@ pv_preset_apply (guint index, const PvStudy *study, GError **error)
   g_autoptr (PvDocument) document = pv_document_copy (study->document);
 
   if (!g_str_equal (presets[index].machine, "auto"))
-    document->ps_tasks = presets[index].ps_tasks;
+    pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, presets[index].ps_tasks);
   pv_document_take_machine (document,
                             pv_open_machine (presets[index].machine, document, study->typing, NULL, error));
   return document->machine ? g_steal_pointer (&document) : NULL;
@@ -51,7 +51,7 @@ pv_preset_set_ps_tasks (const PvDocument *self, guint n_tasks, GError **error)
       pv_device_name_set (&tasks[task + 1], PV_FIELD_TASK, (gint32) task);
     }
 
-  document->ps_tasks = n_tasks;
+  pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, n_tasks);
   if (n_tasks > 0)
     pv_document_take_machine (document, pv_machine_add_for (self->machine, tasks, n_tasks + 1, error));
   return document->machine ? g_steal_pointer (&document) : NULL;

@@ -46,9 +46,10 @@ pv_remedy_applies (PvRemedy self, const PvStudy *study, const PvProblem *problem
   switch (self)
     {
     case PV_REMEDY_UNPIN:
-      return problem->asker != PV_NONE && study->document->ps_tasks == 0;
+      return problem->asker != PV_NONE
+             && pv_settings_get (&study->document->settings, PV_SETTING_PARAMETER_SERVERS) == 0;
     case PV_REMEDY_ALLOW_SOFT:
-      return !study->document->soft
+      return !pv_settings_get (&study->document->settings, PV_SETTING_LENIENCE)
              && (problem->kind == PV_PROBLEM_COLOCATION || problem->kind == PV_PROBLEM_NO_KERNEL_THERE
                  || (problem->kind == PV_PROBLEM_NO_DEVICE
                      && has_task (study, get_request (study, problem))));
@@ -85,7 +86,7 @@ pv_remedy_apply (PvRemedy self, const PvStudy *study, const PvProblem *problem, 
     case PV_REMEDY_UNPIN:
       return unpin (study, study->graph->nodes[problem->asker]->name);
     case PV_REMEDY_ALLOW_SOFT:
-      document->soft = TRUE;
+      pv_settings_set (&document->settings, PV_SETTING_LENIENCE, TRUE);
       break;
     case PV_REMEDY_ADD_DEVICE:
       pv_document_take_machine (document, pv_machine_add_for (study->machine, &request, 1, error));

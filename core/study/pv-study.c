@@ -1,11 +1,6 @@
 #include "core/study/pv-study.h"
 
-#include "core/frameworks/tensorflow/expand/pv-expand.h"
-#include "core/frameworks/tensorflow/optimise/pv-grappler.h"
-#include "core/frameworks/tensorflow/place/pv-function-runtime.h"
-#include "core/frameworks/tensorflow/place/pv-hazards.h"
 #include "core/graph/pv-sort.h"
-#include "core/frameworks/tensorflow/place/pv-reason.h"
 #include "core/study/pv-inputs.h"
 
 static GArray *
@@ -14,8 +9,8 @@ resolve_targets (const PvDocument *document, const PvTyping *typing)
   GArray *targets;
   PvEndpoint target;
 
-  if (document->runtime == PV_RUNTIME_FUNCTION && document->targets->len == 0)
-    return pv_list_function_results (typing);
+  if (document->targets->len == 0)
+    return pv_graph_get_framework (document->graph)->placing.list_default_targets (document, typing);
 
   targets = g_array_new (FALSE, FALSE, sizeof (PvEndpoint));
   for (guint i = 0; i < document->targets->len; i++)
@@ -33,7 +28,8 @@ find_step_and_shapes (PvStudy *self, const PvStudy *earlier)
   g_autoptr (PvSizes) sizes = pv_document_dup_sizes (document, self->typing);
 
   if (has_same_inputs && earlier->document->targets == document->targets
-      && earlier->document->runtime == document->runtime)
+      && pv_settings_get (&earlier->document->settings, PV_SETTING_RUNTIME)
+             == pv_settings_get (&document->settings, PV_SETTING_RUNTIME))
     self->step = pv_step_ref (earlier->step);
   else
     {
@@ -47,7 +43,7 @@ find_step_and_shapes (PvStudy *self, const PvStudy *earlier)
   else
     self->shapes = pv_shapes_new (self->typing, self->step->feeds, sizes);
 
-  if (document->runtime != PV_RUNTIME_FUNCTION)
+  if (!self->framework->placing.needs_file_shapes (document))
     return;
   if (earlier && earlier->file_shapes)
     self->file_shapes = pv_shapes_ref (earlier->file_shapes);
@@ -57,44 +53,18 @@ find_step_and_shapes (PvStudy *self, const PvStudy *earlier)
     self->file_shapes = pv_shapes_new (self->typing, NULL, NULL);
 }
 
-static PvFunctionCall
-describe_call (const PvStudy *self, const PvDocument *document)
-{
-  return (PvFunctionCall){
-    .typing = self->typing,
-    .machine = document->machine,
-    .soft = document->soft,
-    .pins = document->pins,
-    .step = self->step,
-    .wraps_functions = pv_graph_wraps_functions (document->graph),
-  };
-}
-
 PvPlacement *
 pv_study_place (const PvStudy *self, const PvDocument *document)
 {
-  PvFunctionCall call;
-
-  if (document->runtime == PV_RUNTIME_SESSION)
-    return pv_place (self->typing, pv_document_dup_requests (document, self->typing, document->pins),
-                     document->machine, document->soft, NULL);
-
-  call = describe_call (self, document);
-  return pv_place_function (&call, pv_document_dup_own_requests (document, self->typing, document->pins));
+  return self->framework->placing.place (self, document);
 }
 
 static gboolean
 is_placed_like (const PvStudy *self, const PvStudy *earlier)
 {
-  PvFunctionCall call;
-
   if (!earlier || !pv_document_places_alike (earlier->document, self->document))
     return FALSE;
-  if (self->document->runtime == PV_RUNTIME_SESSION || earlier->step == self->step)
-    return TRUE;
-
-  call = describe_call (self, self->document);
-  return pv_function_call_is_placed_by (&call, earlier->placement);
+  return earlier->step == self->step || self->framework->placing.is_placed_by (self, earlier->placement);
 }
 
 static void
@@ -113,10 +83,7 @@ place_and_optimise (PvStudy *self, const PvStudy *earlier)
     placement = pv_placement_ref ((PvPlacement *) pv_placement_get_original (earlier->placement));
   else
     placement = pv_study_place (self, self->document);
-  if (self->document->runtime == PV_RUNTIME_FUNCTION)
-    self->optimised = pv_grappler_optimise (placement, self->step, self->file_shapes, PV_TWINS_MERGE);
-  else
-    self->optimised = pv_optimised_new (placement, self->step);
+  self->optimised = self->framework->placing.optimise (self, placement, FALSE);
 }
 
 static void
@@ -163,6 +130,7 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   PvStudy *self = g_atomic_rc_box_new0 (PvStudy);
 
   self->document = pv_document_ref (document);
+  self->framework = pv_graph_get_framework (document->graph);
   self->graph = typing->graph;
   self->machine = document->machine;
   self->typing = pv_typing_ref (typing);
@@ -180,7 +148,7 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   else
     {
       self->copies = pv_copies_new (self->optimised, self->shapes);
-      self->hazards = pv_list_hazards (self->optimised, self->copies);
+      self->hazards = self->framework->placing.list_hazards (self->optimised, self->copies);
     }
   if (observation)
     observe (self, observation, earlier);
@@ -206,7 +174,7 @@ pv_study_update (const PvStudy *previous, PvDocument *document)
                        previous);
 
   /* A document's graph has no cycles, but an edit can take its calls past a limit. */
-  expanded = pv_graph_expand (document->graph, NULL, NULL);
+  expanded = pv_graph_get_framework (document->graph)->placing.expand (document->graph, NULL, NULL);
   expanded = expanded ? expanded : pv_graph_sort (document->graph, NULL);
   typing = pv_typing_new (expanded);
   return run_stages (document, typing, previous->measurements, get_observation (previous), NULL);
@@ -243,15 +211,15 @@ pv_study_with_most_work (const PvStudy *self)
 {
   PvStudy *copy;
 
-  g_return_val_if_fail (self->document->runtime == PV_RUNTIME_FUNCTION, NULL);
+  g_return_val_if_fail (self->optimised->fates != NULL, NULL);
 
   copy = pv_study_update (self, self->document);
   g_clear_pointer (&copy->prediction, pv_prediction_unref);
   g_clear_pointer (&copy->workload, pv_workload_unref);
   pv_copies_unref (copy->copies);
   pv_optimised_unref (copy->optimised);
-  copy->optimised = pv_grappler_optimise ((PvPlacement *) pv_placement_get_original (self->placement),
-                                          self->step, self->file_shapes, PV_TWINS_STAY);
+  copy->optimised = self->framework->placing.optimise (
+      self, (PvPlacement *) pv_placement_get_original (self->placement), TRUE);
   copy->placement = copy->optimised->placement;
   copy->copies = pv_copies_new (copy->optimised, copy->shapes);
   return copy;
@@ -321,7 +289,8 @@ pv_study_dup_reason (const PvStudy *self, guint node)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&((PvStudy *) self)->lock);
   char *alternatives = self->prediction ? pv_prediction_dup_alternatives (self->prediction, node) : NULL;
-  g_autofree char *reason = alternatives ? alternatives : pv_placement_dup_reason (self->placement, node);
+  g_autofree char *reason =
+      alternatives ? alternatives : self->placement->explainer->dup_reason (self->placement, node);
   g_autofree char *fate = pv_optimised_describe_fate (self->optimised, node);
 
   return g_strjoin (" ", reason, fate, NULL);

@@ -7,27 +7,28 @@
 #include "core/study/pv-evidence.h"
 
 /* Immutable; any thread may read it. Node indices everywhere are those of @graph. */
-typedef struct
+struct PvStudy
 {
   PvDocument *document;
+  const PvFramework *framework;
   const PvGraph *graph; /* the document's, expanded */
   const PvMachine *machine;
   PvTyping *typing;
   PvStep *step;
   PvShapes *shapes;
+  PvShapes *file_shapes; /* with no feeds and no sizes; NULL unless the optimiser needs them */
   PvOptimised *optimised;
   PvPlacement *placement; /* that of @optimised; pv_placement_get_original() has the placer's own */
   PvCopies *copies;
   GArray *hazards; /* PvProblem: what can be placed, but will fail or be slow there */
   PvMeasurements *measurements;
-  PvEvidence *evidence; /* what TensorFlow really did; NULL unless the user has brought that */
+  PvEvidence *evidence; /* what the framework really did; NULL unless the user has brought that */
 
   /*< private >*/
-  PvShapes *file_shapes; /* of a function, with no feeds and no sizes; else NULL */
-  GMutex lock;           /* these are worked out when they are first needed */
+  GMutex lock; /* these are worked out when they are first needed */
   PvWorkload *workload;
   PvPrediction *prediction;
-} PvStudy;
+};
 
 /* Any thread. @typing is that of the document's graph. */
 PvStudy *pv_study_new (PvDocument *document, PvTyping *typing, PvMeasurements *measurements);
@@ -88,7 +89,7 @@ pv_study_next_copy_on (const PvStudy *self, guint shown, guint *hop)
 static inline gboolean
 pv_study_shows_feed_copies (const PvStudy *self)
 {
-  return self->document->runtime == PV_RUNTIME_FUNCTION;
+  return self->placement->invocation != NULL;
 }
 
 /* Whether it is of a log or an error alone, with no graph to lay that over. */

@@ -3,10 +3,13 @@
 #include "core/advice/pv-proposal.h"
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
+#include "core/formats/pv-graph-readers.h"
 #include "core/formats/pv-npy.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-crc.h"
+#include "core/frameworks/tensorflow/files/pv-model.h"
 #include "core/frameworks/tensorflow/files/pv-splice.h"
+#include "core/frameworks/tensorflow/files/pv-tf-source.h"
 #include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/graph/pv-tensor-text.h"
 #include "core/jobs/pv-run.h"
@@ -55,13 +58,14 @@ feed_model (GBytes *input)
 {
   g_autoptr (PvStudy) study = open_input (input, MACHINE);
   const PvSource *source = study ? study->document->source : NULL;
-  g_autoptr (PvModel) model = source && source->format <= PV_FORMAT_SAVED_MODEL
-                                  ? pv_model_parse (input, source->format, NULL, NULL, NULL)
+  g_autoptr (PvModel) model = source && source->format->is_rewritable
+                                  ? pv_model_parse (input, pv_source_get_tf_format (source), NULL, NULL, NULL)
                                   : NULL;
   PvSplicing splicing = { .find_node_device = move_cb, .find_variable_device = move_variable_cb };
   g_autoptr (GBytes) spliced =
       model ? pv_splice_devices (input, pv_model_find_graph (model, NULL, NULL), &splicing) : NULL;
-  g_autoptr (PvModel) again = spliced ? pv_model_parse (spliced, source->format, NULL, NULL, NULL) : NULL;
+  g_autoptr (PvModel) again =
+      spliced ? pv_model_parse (spliced, pv_source_get_tf_format (source), NULL, NULL, NULL) : NULL;
 
   g_assert_true ((model == NULL) == (again == NULL));
 }
@@ -76,7 +80,7 @@ feed_wire (GBytes *input)
 static void
 feed_text (GBytes *input)
 {
-  if (pv_proto_is_text (pv_wire_from_bytes (input)) && pv_format_sniff (input) != PV_FORMAT_FOREIGN)
+  if (pv_proto_is_text (pv_wire_from_bytes (input)) && !pv_graph_reader_find (input))
     feed_model (input);
 }
 
@@ -105,7 +109,7 @@ feed_events (GBytes *input)
   append_checked (record, g_bytes_get_data (input, NULL), g_bytes_get_size (input));
   file = g_string_free_to_bytes (record);
   feed_model (file);
-  if (pv_format_sniff (input) == PV_FORMAT_EVENTS)
+  if (pv_tf_sniff (input) == PV_TF_EVENTS)
     feed_model (input);
 }
 
@@ -265,7 +269,7 @@ static void export(PvStudy *study, guint variety)
 static void
 feed_document (GBytes *input)
 {
-  g_autoptr (PvStudy) study = pv_format_sniff (input) == PV_FORMAT_FOREIGN ? NULL : open_input (input, NULL);
+  g_autoptr (PvStudy) study = pv_graph_reader_find (input) ? NULL : open_input (input, NULL);
   g_autoptr (GBytes) saved =
       study && study->graph->n_nodes <= MAX_NODES ? pv_document_print (study->document) : NULL;
   g_autoptr (PvStudy) again = saved ? open_input (saved, NULL) : NULL;

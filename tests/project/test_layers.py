@@ -7,6 +7,9 @@ import tap
 
 MAX_C_FILES = 30
 
+# The one file that may name each framework, by the header at the top of its folder.
+REGISTRY = "core/frameworks/pv-registry.c"
+
 # Libraries that are not for every folder, by the start of their headers' names.
 LIBRARIES = {
     "GTK": ("gtk/", "gdk/", "atk/"),
@@ -38,6 +41,8 @@ def find_layer(path, rules):
 def list_breaches(path, text, rules):
     for header in re.findall(r'^\s*#\s*include\s*[<"]([^>"]+)', text, re.MULTILINE):
         library = next((name for name, starts in LIBRARIES.items() if header.startswith(starts)), None)
+        if path == REGISTRY and re.fullmatch(r"core/frameworks/\w+/[\w-]+\.h", header):
+            continue
         is_ours = header.startswith(("app/", "core/", "kernels/", "tests/", "ui/", ".."))
         if (library or is_ours) and not {header, library or find_layer(header, rules)} & rules[find_layer(path, rules)]:
             yield f"{path} includes {header}"
@@ -68,6 +73,11 @@ def test_a_breach_is_seen():
         ("kernels/cpu/a.c", '"kernels/gpu/pv-gpu.h"'),
         ("core/formats/a.c", '"core/run/pv-executor.h"'),
         ("core/study/a.c", '"core/run/pv-executor.h"'),
+        ("core/study/a.c", '"core/frameworks/tensorflow/pv-tensorflow.h"'),
+        ("core/frameworks/a.c", '"core/frameworks/tensorflow/pv-tensorflow.h"'),
+        ("core/frameworks/workload/a.c", '"core/frameworks/tensorflow/ops/pv-tf-ops.h"'),
+        ("app/cli/a.c", '"core/frameworks/tensorflow/place/pv-diagnosis.h"'),
+        (REGISTRY, '"core/frameworks/tensorflow/ops/pv-tf-ops.h"'),
         ("core/run/a.c", '"core/cost/pv-prediction.h"'),
         ("ui/scene/paint/a.c", "<gtk/gtk.h>"),
         ("ui/scene/paint/a.c", '"ui/state/pv-workspace.h"'),

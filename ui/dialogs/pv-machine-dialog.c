@@ -8,6 +8,7 @@
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-chooser.h"
 #include "ui/widgets/pv-prompt.h"
+#include "ui/widgets/pv-setting-controls.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 
@@ -298,7 +299,9 @@ rebuild_cb (gpointer data)
     add_label (self, rest, "dim-label", SHOWN, row++, N_COLUMNS);
   add_links (self, row);
   gtk_widget_show_all (GTK_WIDGET (self->logical));
-  gtk_spin_button_set_value (self->ps_tasks, pv_workspace_get_document (self->workspace)->ps_tasks);
+  gtk_spin_button_set_value (
+      self->ps_tasks,
+      pv_settings_get (&pv_workspace_get_document (self->workspace)->settings, PV_SETTING_PARAMETER_SERVERS));
   self->rebuild_source = 0;
   return G_SOURCE_REMOVE;
 }
@@ -316,7 +319,9 @@ ps_tasks_changed_cb (PvMachineDialog *self)
   guint n_tasks = (guint) gtk_spin_button_get_value_as_int (self->ps_tasks);
   g_autoptr (GError) error = NULL;
 
-  if (n_tasks != pv_workspace_get_document (self->workspace)->ps_tasks)
+  if (n_tasks
+      != pv_settings_get (&pv_workspace_get_document (self->workspace)->settings,
+                          PV_SETTING_PARAMETER_SERVERS))
     pv_workspace_try_edit (
         self->workspace,
         pv_preset_set_ps_tasks (pv_workspace_get_document (self->workspace), n_tasks, &error), &error);
@@ -462,7 +467,11 @@ pv_machine_dialog_class_init (PvMachineDialogClass *klass)
 static void
 pv_machine_dialog_init (PvMachineDialog *self)
 {
+  const PvSetting *servers = pv_setting_find_for_control (PV_SETTING_PARAMETER_SERVERS);
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_spin_button_set_range (self->ps_tasks, 0, servers->largest);
+  pv_setting_describe_control (servers, GTK_WIDGET (self->ps_tasks));
   pv_widget_prepare_window (GTK_WINDOW (self));
   for (guint i = 0; pv_preset_get_label (i); i++)
     {

@@ -59,7 +59,7 @@ static void
 workspace_changed_cb (PvFileReloader *self)
 {
   const PvSource *source = pv_workspace_get_document (self->workspace)->source;
-  const char *path = source && source->format != PV_FORMAT_EVENTS ? source->path : NULL;
+  const char *path = source && !source->format->keeps_growing ? source->path : NULL;
   g_autoptr (GFile) file = NULL;
 
   if (g_strcmp0 (path, self->path) == 0)

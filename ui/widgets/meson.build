@@ -6,6 +6,7 @@ ui_sources += files(
   'pv-progress-bar.c',
   'pv-prompt.c',
   'pv-rows.c',
+  'pv-setting-controls.c',
   'pv-shortcuts.c',
   'pv-style.c',
   'pv-widget.c',

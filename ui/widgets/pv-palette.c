@@ -126,7 +126,7 @@ static void
 search_changed_cb (PvPalette *self)
 {
   g_clear_pointer (&self->entries, g_array_unref);
-  self->entries = pv_op_search (pv_framework_get_default ()->get_ops (), gtk_entry_get_text (self->search));
+  self->entries = pv_op_search (pv_framework_get_default ()->ops, gtk_entry_get_text (self->search));
   pv_rows_reset (self->view, self->entries->len);
   if (gtk_entry_get_text_length (self->search) > 0)
     move_cursor (self, 0, 1);

@@ -2,6 +2,7 @@
 
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-menu.h"
+#include "ui/widgets/pv-setting-controls.h"
 #include "ui/widgets/pv-style.h"
 
 struct _PvHeaderBar
@@ -14,6 +15,7 @@ struct _PvHeaderBar
   GtkSpinner *spinner;
   GtkLabel *machine_label;
   GtkStack *run_stack;
+  GtkWidget *soft_switch;
 
   PvWorkspace *workspace;
   PvGraphView *graph_view;
@@ -165,10 +167,12 @@ pv_header_bar_class_init (PvHeaderBarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, spinner);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, machine_label);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, run_stack);
+  gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, soft_switch);
 }
 
 static void
 pv_header_bar_init (PvHeaderBar *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  pv_setting_describe_control (pv_setting_find_for_control (PV_SETTING_LENIENCE), self->soft_switch);
 }

@@ -2,8 +2,8 @@
 
 #include "core/study/pv-open-inputs.h"
 #include "ui/state/pv-signal.h"
-#include "ui/widgets/pv-menu.h"
 #include "ui/widgets/pv-progress-bar.h"
+#include "ui/widgets/pv-setting-controls.h"
 #include "ui/widgets/pv-style.h"
 
 struct _PvStatusBar
@@ -132,11 +132,10 @@ pv_status_bar_show_runtime (PvStatusBar *self, const char *title, const char *de
 }
 
 void
-pv_status_bar_attach (PvStatusBar *self, GtkBuilder *menus, PvGraphView *graph_view, PvRunner *runner,
+pv_status_bar_attach (PvStatusBar *self, PvGraphView *graph_view, PvRunner *runner,
                       PvSearchController *search_controller)
 {
   g_return_if_fail (PV_IS_STATUS_BAR (self));
-  g_return_if_fail (GTK_IS_BUILDER (menus));
   g_return_if_fail (PV_IS_GRAPH_VIEW (graph_view));
   g_return_if_fail (PV_IS_RUNNER (runner));
   g_return_if_fail (PV_IS_SEARCH_CONTROLLER (search_controller));
@@ -145,8 +144,6 @@ pv_status_bar_attach (PvStatusBar *self, GtkBuilder *menus, PvGraphView *graph_v
   self->graph_view = g_object_ref (graph_view);
   self->runner = g_object_ref (runner);
   self->search_controller = g_object_ref (search_controller);
-
-  pv_menu_set_on_button (self->runtime_button, menus, "runtime_menu");
 
   pv_listen (self->workspace, "changed", workspace_changed_cb, self);
   pv_listen (graph_view, "picture-changed", update_summary, self);
@@ -191,5 +188,9 @@ pv_status_bar_class_init (PvStatusBarClass *klass)
 static void
 pv_status_bar_init (PvStatusBar *self)
 {
+  const PvSetting *runtime = pv_setting_find_for_control (PV_SETTING_RUNTIME);
+  g_autoptr (GMenuModel) runtimes = pv_setting_new_menu (runtime, "win.runtime");
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_menu_button_set_menu_model (self->runtime_button, runtimes);
 }

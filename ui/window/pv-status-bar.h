@@ -10,9 +10,8 @@
 #define PV_TYPE_STATUS_BAR (pv_status_bar_get_type ())
 G_DECLARE_FINAL_TYPE (PvStatusBar, pv_status_bar, PV, STATUS_BAR, GtkBox)
 
-/* Makes the bar follow these objects, and keeps a reference to each. @menus is built from menus.ui. Call it
- * once. */
-void pv_status_bar_attach (PvStatusBar *self, GtkBuilder *menus, PvGraphView *graph_view, PvRunner *runner,
+/* Makes the bar follow these objects, and keeps a reference to each. Call it once. */
+void pv_status_bar_attach (PvStatusBar *self, PvGraphView *graph_view, PvRunner *runner,
                            PvSearchController *search_controller);
 
 /* Labels the button that chooses how the graph is run with @title, and gives it @description as a tooltip. */

@@ -66,7 +66,7 @@ soft_cb (GSimpleAction *action, GVariant *state, gpointer window)
   PvWindow *self = window;
   PvDocument *document = pv_document_copy (pv_workspace_get_study (self->workspace)->document);
 
-  document->soft = g_variant_get_boolean (state);
+  pv_settings_set (&document->settings, PV_SETTING_LENIENCE, (guint) g_variant_get_boolean (state));
   pv_workspace_edit (self->workspace, document);
 }
 
@@ -75,11 +75,18 @@ runtime_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   PvWindow *self = window;
   const PvDocument *current = pv_workspace_get_study (self->workspace)->document;
-  g_autoptr (PvDocument) document = pv_document_copy (current);
+  const PvSetting *setting = pv_settings_find (&current->settings, PV_SETTING_RUNTIME);
+  PvDocument *document;
+  guint runtime;
 
-  if (pv_runtime_parse (g_variant_get_string (state, NULL), &document->runtime, NULL)
-      && document->runtime != current->runtime)
-    pv_workspace_edit (self->workspace, g_steal_pointer (&document));
+  if (!pv_setting_parse_choice (setting, g_variant_get_string (state, NULL), &runtime, NULL))
+    return;
+  if (runtime == pv_settings_get (&current->settings, PV_SETTING_RUNTIME))
+    return;
+
+  document = pv_document_copy (current);
+  pv_settings_set (&document->settings, PV_SETTING_RUNTIME, runtime);
+  pv_workspace_edit (self->workspace, document);
 }
 
 static void
@@ -224,7 +231,7 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "assign", .activate = assign_cb, .parameter_type = "i", .state = "-2" },
     { .name = "type-scope", .activate = type_scope_cb },
     { .name = "soft", .state = "true", .change_state = soft_cb },
-    { .name = "runtime", .parameter_type = "s", .state = "'session'", .change_state = runtime_cb },
+    { .name = "runtime", .parameter_type = "s", .state = "''", .change_state = runtime_cb },
     { .name = "sizes", .activate = sizes_cb },
     { .name = "move-gradients", .state = "true", .change_state = move_gradients_cb },
     { .name = "move-variables", .state = "false", .change_state = move_variables_cb },

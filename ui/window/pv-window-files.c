@@ -30,7 +30,7 @@ open_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
     { 0 },
   };
 
-  kinds[0].patterns = pv_format_get_patterns ();
+  kinds[0].patterns = pv_open_get_patterns ();
 
   pv_choose_to_open (window, _ ("Open a Graph"), kinds, pv_workspace_get_file (PV_WINDOW (window)->workspace),
                      open_chosen_cb);

@@ -28,8 +28,8 @@ locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   };
   PvWorkspace *workspace = PV_WINDOW (window)->workspace;
 
-  kinds[0].patterns = pv_format_get_patterns ();
-  if (pv_source_is_saved_model (pv_workspace_get_document (workspace)->source))
+  kinds[0].patterns = pv_open_get_patterns ();
+  if (pv_source_is_folder (pv_workspace_get_document (workspace)->source))
     pv_choose_folder (window, _ ("Locate the Model"), pv_workspace_get_file (workspace), located_cb);
   else
     pv_choose_to_open (window, _ ("Locate the Model"), kinds, pv_workspace_get_file (workspace), located_cb);

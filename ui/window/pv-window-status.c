@@ -80,11 +80,11 @@ label_page (PvWindow *self, gpointer page, const char *title, guint count)
 static void
 update_runtime (PvWindow *self)
 {
-  PvRuntime runtime = pv_workspace_get_study (self->workspace)->document->runtime;
+  const PvDocument *document = pv_workspace_get_document (self->workspace);
+  const PvSettingChoice *runtime = pv_settings_get_choice (&document->settings, PV_SETTING_RUNTIME);
 
-  pv_window_set_state (self, "runtime", g_variant_new_string (pv_runtime_get_key (runtime)));
-  pv_status_bar_show_runtime (self->status_bar, pv_runtime_get_title (runtime),
-                              pv_runtime_get_description (runtime));
+  pv_window_set_state (self, "runtime", g_variant_new_string (runtime->key));
+  pv_status_bar_show_runtime (self->status_bar, _ (runtime->title), _ (runtime->description));
 }
 
 /* The timeline has nothing to say about a run that failed. */
@@ -123,7 +123,7 @@ workspace_changed_cb (PvWindow *self)
   const PvStudy *study = pv_workspace_get_study (self->workspace);
 
   update_runtime (self);
-  pv_window_set_switch (self, "soft", study->document->soft);
+  pv_window_set_switch (self, "soft", pv_settings_get (&study->document->settings, PV_SETTING_LENIENCE) != 0);
   update_controls (self);
 }
 

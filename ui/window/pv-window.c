@@ -208,8 +208,7 @@ attach_bars (PvWindow *self)
 {
   pv_header_bar_attach (self->header_bar, self->menus, self->graph_view, self->runner,
                         self->search_controller);
-  pv_status_bar_attach (self->status_bar, self->menus, self->graph_view, self->runner,
-                        self->search_controller);
+  pv_status_bar_attach (self->status_bar, self->graph_view, self->runner, self->search_controller);
   pv_proposal_bar_attach (self->proposal_bar, self->menus, self->workspace);
   pv_message_bar_attach (self->message_bar, self->workspace);
   pv_model_bar_attach (self->model_bar, self->workspace, self->runner);

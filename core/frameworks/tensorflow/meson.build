@@ -1,4 +1,5 @@
 core_sources += files(
+  'pv-stages.c',
   'pv-tensorflow.c',
 )
 

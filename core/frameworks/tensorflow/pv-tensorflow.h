@@ -2,4 +2,4 @@
 
 #include "core/frameworks/pv-framework.h"
 
-extern const PvFramework pv_tensorflow;
+const PvFramework *pv_tensorflow_get (void);

@@ -1,5 +1,6 @@
+/* Workloads: graphs whose files give the time and the memory of each node. */
 #pragma once
 
 #include "core/frameworks/pv-framework.h"
 
-extern const PvFramework pv_workloads;
+const PvFramework *pv_workloads_get (void);

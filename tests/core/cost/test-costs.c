@@ -192,9 +192,9 @@ test_huge_shapes_stay_finite (void)
 static void
 test_no_prediction_without_a_placement (void)
 {
-  g_autoptr (PvStudy) study =
-      pv_test_try_open (SHAPED ("x", "Placeholder", "", DEVICE ("/gpu:5")), -1,
-                        &(PvOptions){ .machine = (char *) "CPU:0", .strict = TRUE }, NULL);
+  g_autoptr (PvStudy) study = pv_test_try_open (
+      SHAPED ("x", "Placeholder", "", DEVICE ("/gpu:5")), -1,
+      &(PvOptions){ .machine = (char *) "CPU:0", .settings[PV_TF_SOFT_PLACEMENT].is_flipped = TRUE }, NULL);
 
   g_assert_null (pv_study_get_prediction (study));
 }

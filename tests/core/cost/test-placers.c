@@ -338,7 +338,8 @@ test_a_model_is_split_by_scopes_to_fit (void)
   for (gboolean strict = FALSE; strict <= TRUE; strict++)
     {
       g_autoptr (PvStudy) study =
-          open_training_graph (8, (PvOptions){ .profiles = (GStrv) small_gpus, .strict = strict });
+          open_training_graph (8, (PvOptions){ .profiles = (GStrv) small_gpus,
+                                               .settings[PV_TF_SOFT_PLACEMENT].is_flipped = strict });
       g_autoptr (PvProposal) proposal = propose (study, PV_PLACER_SEARCH, PV_NONE);
 
       g_assert_cmpfloat (get_schedule (study)->overflow, >, 0);
@@ -377,7 +378,7 @@ test_the_users_pins_and_servers_are_kept (void)
           .machine =
               (char
                    *) "/job:worker/cpu:0,/job:worker/gpu:0,/job:worker/gpu:1,/job:ps/task:0/cpu:0,/job:ps/task:1/cpu:0",
-          .ps_tasks = (char *) "2",
+          .settings[PV_TF_PS_TASKS].text = (char *) "2",
           .profiles = (GStrv) (const char *[]){ "GPU=20MB", NULL } });
 
   for (PvPlacerKind kind = PV_PLACER_GREEDY; kind <= PV_PLACER_SEARCH; kind++)

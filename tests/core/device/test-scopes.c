@@ -95,7 +95,7 @@ test_ps_tasks_take_turns (void)
       pv_test_try_open (VARIABLE ("a", "") VARIABLE ("other", DEVICE ("/job:chief"))
                             VARIABLE ("slot", COLOCATED ("a")) VARIABLE ("b", DEVICE ("/gpu:0"))
                                 VARIABLE ("c", DEVICE ("/task:0")) VARIABLE ("d", "") ON ("n", "/gpu:0"),
-                        -1, &(PvOptions){ .ps_tasks = (char *) "3" }, NULL);
+                        -1, &(PvOptions){ .settings[PV_TF_PS_TASKS].text = (char *) "3" }, NULL);
 
   g_assert_cmpstr (get_request (study, "a"), ==, "/job:ps/task:0");
   g_assert_cmpstr (get_request (study, "other"), ==, "/job:chief");
@@ -186,8 +186,11 @@ test_each_remedy_mends_its_problem (void)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     for (PvRemedy remedy = 0; remedy < PV_N_REMEDIES; remedy++)
       {
-        g_autoptr (PvStudy) study = pv_test_try_open (
-            cases[i].graph, -1, &(PvOptions){ .machine = (char *) "CPU:0,GPU:0", .strict = TRUE }, NULL);
+        g_autoptr (PvStudy) study =
+            pv_test_try_open (cases[i].graph, -1,
+                              &(PvOptions){ .machine = (char *) "CPU:0,GPU:0",
+                                            .settings[PV_TF_SOFT_PLACEMENT].is_flipped = TRUE },
+                              NULL);
         const PvProblem *problem = pv_problems_get (study->placement->errors, 0);
         gboolean applies = pv_remedy_applies (remedy, study, problem);
         g_autoptr (PvStudy) mended =

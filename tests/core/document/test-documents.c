@@ -27,7 +27,7 @@ test_version_2_opens_whole (void)
   PvEndpoint noise = { .node = pv_test_find (study, "noise") };
 
   g_assert_true (g_bytes_equal (saved, stored));
-  g_assert_cmpint (study->document->runtime, ==, PV_RUNTIME_FUNCTION);
+  g_assert_cmpint (pv_tf_get_runtime (&study->document->settings), ==, PV_RUNTIME_FUNCTION);
   g_assert_cmpint (study->document->batch, ==, 1);
   g_assert_cmpstr (PV_SHAPE_TEXT (&pv_shapes_get (study->shapes, noise)->shape), ==, "[3, 5]");
 }

@@ -204,8 +204,8 @@ edit_setting (const PvStudy *study, const char *node)
   PvDocument *document = pv_document_copy (study->document);
   g_autofree char *tensor = g_strconcat (node, ":0", NULL);
 
-  document->soft = g_test_rand_bit ();
-  document->ps_tasks = (guint) g_test_rand_int_range (0, 3);
+  document->settings.values[PV_TF_SOFT_PLACEMENT] = (guint) g_test_rand_bit ();
+  document->settings.values[PV_TF_PS_TASKS] = (guint) g_test_rand_int_range (0, 3);
   pv_positions_set (pv_document_edit_positions (document), node, FALSE,
                     (PvPosition){ .x = g_test_rand_int_range (-500, 500), .y = 0.5 });
   pv_document_set_feed (document, tensor,

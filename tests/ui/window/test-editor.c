@@ -199,7 +199,8 @@ test_machine_dialog (void)
 
   pv_robot_press ("presets_button");
   pv_robot_press ("Worker with Parameter Servers");
-  g_assert_cmpuint (pv_workspace_get_document (pv_window_get_workspace (window))->ps_tasks, ==, 2);
+  g_assert_cmpuint (
+      pv_workspace_get_document (pv_window_get_workspace (window))->settings.values[PV_TF_PS_TASKS], ==, 2);
   g_assert_cmpstr (pv_placement_get_device (pv_robot_get_study ()->placement, 0)->full_name, ==,
                    "/job:worker/replica:0/task:0/device:GPU:0");
 }

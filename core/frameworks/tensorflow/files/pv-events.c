@@ -50,7 +50,7 @@ clear_enclosure (gpointer data)
 
 /* Takes @name. The bytes are copied, so that a long run's other events need not be kept. */
 static void
-add_enclosure (GArray *enclosures, PvFormat kind, char *name, PvWire message, gsize offset)
+add_enclosure (GArray *enclosures, PvTfFormat kind, char *name, PvWire message, gsize offset)
 {
   if (pv_wire_get_size (message) > 0)
     g_array_append_vals (
@@ -65,11 +65,10 @@ read_event (PvWire event, gsize offset, GArray *enclosures)
 {
   PvWire run = pv_wire_get (event, EVENT_RUN), summary = pv_wire_get (event, EVENT_SUMMARY);
 
-  add_enclosure (enclosures, PV_FORMAT_GRAPHDEF, g_strdup ("graph"), pv_wire_get (event, EVENT_GRAPH),
+  add_enclosure (enclosures, PV_TF_GRAPHDEF, g_strdup ("graph"), pv_wire_get (event, EVENT_GRAPH), offset);
+  add_enclosure (enclosures, PV_TF_META_GRAPH, g_strdup ("graph"), pv_wire_get (event, EVENT_META_GRAPH),
                  offset);
-  add_enclosure (enclosures, PV_FORMAT_META_GRAPH, g_strdup ("graph"), pv_wire_get (event, EVENT_META_GRAPH),
-                 offset);
-  add_enclosure (enclosures, PV_FORMAT_RUN_METADATA, pv_wire_dup_text (pv_wire_get (run, RUN_TAG)),
+  add_enclosure (enclosures, PV_TF_RUN_METADATA, pv_wire_dup_text (pv_wire_get (run, RUN_TAG)),
                  pv_wire_get (run, RUN_METADATA), offset);
   PV_FOR_EACH_FIELD (value, summary, SUMMARY_VALUE)
     {
@@ -78,7 +77,7 @@ read_event (PvWire event, gsize offset, GArray *enclosures)
 
       if (pv_wire_is_text (plugin, "graph_run_metadata_graph")
           || pv_wire_is_text (plugin, "graph_run_metadata"))
-        add_enclosure (enclosures, PV_FORMAT_RUN_METADATA,
+        add_enclosure (enclosures, PV_TF_RUN_METADATA,
                        pv_wire_dup_text (pv_wire_get (value.payload, VALUE_TAG)),
                        pv_wire_get (pv_wire_get (value.payload, VALUE_TENSOR), TENSOR_STRING), offset);
     }

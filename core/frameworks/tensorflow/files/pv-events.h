@@ -6,7 +6,7 @@
 /* A message that an event holds. */
 typedef struct
 {
-  PvFormat kind; /* a GraphDef, a MetaGraph or a RunMetadata */
+  PvTfFormat kind; /* a GraphDef, a MetaGraph or a RunMetadata */
   char *name;
   GBytes *content;
   gsize offset; /* of its record */

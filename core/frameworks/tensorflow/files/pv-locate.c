@@ -58,7 +58,7 @@ is_without_graph (GBytes *content)
 static gboolean
 has_index (const char *meta_path)
 {
-  g_autofree char *prefix = pv_locate_checkpoint (meta_path, PV_FORMAT_META_GRAPH);
+  g_autofree char *prefix = pv_locate_checkpoint (meta_path, PV_TF_META_GRAPH);
   g_autofree char *index = g_strconcat (prefix, ".index", NULL);
 
   return g_file_test (index, G_FILE_TEST_EXISTS);
@@ -161,11 +161,11 @@ pv_locate_versions (const char *location, guint max_levels)
 }
 
 char *
-pv_locate_checkpoint (const char *path, PvFormat format)
+pv_locate_checkpoint (const char *path, PvTfFormat format)
 {
   g_autofree char *folder = g_path_get_dirname (path);
 
-  if (format == PV_FORMAT_SAVED_MODEL)
+  if (format == PV_TF_SAVED_MODEL)
     return g_build_filename (folder, "variables", "variables", NULL);
   if (pv_file_has_extension (path, ".meta"))
     return g_strndup (path, strlen (path) - strlen (".meta"));

@@ -11,4 +11,4 @@ GBytes *pv_locate_and_read (const char *location, char **path, GError **error);
 GPtrArray *pv_locate_versions (const char *location, guint max_levels);
 
 /* The prefix of the checkpoint that goes with the model in the file at @path; NULL if none can. */
-char *pv_locate_checkpoint (const char *path, PvFormat format);
+char *pv_locate_checkpoint (const char *path, PvTfFormat format);

@@ -70,13 +70,13 @@ add_traces (PvModel *self, PvProto *proto, const char *name)
 }
 
 static gboolean
-add_message (PvModel *self, GBytes *content, PvFormat kind, const char *name, PvProgressSink *progress,
+add_message (PvModel *self, GBytes *content, PvTfFormat kind, const char *name, PvProgressSink *progress,
              GError **error)
 {
-  static const PvProtoField *const messages[] = { [PV_FORMAT_GRAPHDEF] = pv_tf_graph_def,
-                                                  [PV_FORMAT_META_GRAPH] = pv_tf_meta_graph,
-                                                  [PV_FORMAT_SAVED_MODEL] = pv_tf_saved_model,
-                                                  [PV_FORMAT_RUN_METADATA] = pv_tf_run_metadata };
+  static const PvProtoField *const messages[] = { [PV_TF_GRAPHDEF] = pv_tf_graph_def,
+                                                  [PV_TF_META_GRAPH] = pv_tf_meta_graph,
+                                                  [PV_TF_SAVED_MODEL] = pv_tf_saved_model,
+                                                  [PV_TF_RUN_METADATA] = pv_tf_run_metadata };
   PvProto *proto = pv_proto_parse (content, messages[kind], pv_tf_attr_entry, progress, error);
   PvWire wire;
 
@@ -84,11 +84,11 @@ add_message (PvModel *self, GBytes *content, PvFormat kind, const char *name, Pv
     return FALSE;
   g_ptr_array_add (self->protos, proto);
   wire = pv_proto_get_wire (proto);
-  if (kind == PV_FORMAT_GRAPHDEF)
+  if (kind == PV_TF_GRAPHDEF)
     add_graph (self, g_strdup (name), proto, wire, (PvWire){ 0 });
-  else if (kind == PV_FORMAT_META_GRAPH)
+  else if (kind == PV_TF_META_GRAPH)
     add_graph (self, g_strdup (name), proto, pv_wire_get (wire, PV_META_GRAPH), wire);
-  else if (kind == PV_FORMAT_RUN_METADATA)
+  else if (kind == PV_TF_RUN_METADATA)
     add_traces (self, proto, name);
   else
     PV_FOR_EACH_FIELD (meta, wire, PV_SAVED_MODEL_GRAPH)
@@ -126,15 +126,15 @@ compare_graphs (gconstpointer a, gconstpointer b)
 }
 
 PvModel *
-pv_model_parse (GBytes *content, PvFormat kind, GPtrArray *notes, PvProgressSink *progress, GError **error)
+pv_model_parse (GBytes *content, PvTfFormat kind, GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvModel) self = g_new (PvModel, 1);
 
   *self = (PvModel){ g_array_new (FALSE, FALSE, sizeof (PvModelGraph)),
                      g_ptr_array_new_with_free_func ((GDestroyNotify) pv_proto_free) };
   g_array_set_clear_func (self->graphs, clear_graph);
-  if (kind == PV_FORMAT_EVENTS ? !add_events (self, content, progress, error)
-                               : !add_message (self, content, kind, "graph", progress, error))
+  if (kind == PV_TF_EVENTS ? !add_events (self, content, progress, error)
+                           : !add_message (self, content, kind, "graph", progress, error))
     return NULL;
 
   g_array_sort (self->graphs, compare_graphs);

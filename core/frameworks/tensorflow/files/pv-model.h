@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "core/frameworks/tensorflow/files/pv-tf-format.h"
 #include "core/formats/pv-json.h"
 #include "core/frameworks/tensorflow/files/pv-graphdef.h"
+#include "core/frameworks/tensorflow/files/pv-tf-format.h"
 
 /* One of the graphs in a file. */
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
 
 /* Any thread. It may have no graphs. Errors begin with the line or byte, and so do the sentences about
  * skipped fields that go into @notes, unless that is NULL. */
-PvModel *pv_model_parse (GBytes *content, PvFormat kind, GPtrArray *notes, PvProgressSink *progress,
+PvModel *pv_model_parse (GBytes *content, PvTfFormat kind, GPtrArray *notes, PvProgressSink *progress,
                          GError **error);
 void pv_model_free (PvModel *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvModel, pv_model_free)

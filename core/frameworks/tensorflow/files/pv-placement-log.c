@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/pv-error.h"
-#include "core/formats/pv-observation.h"
+#include "core/frameworks/tensorflow/files/pv-tf-observation.h"
 
 #define DEVICE_PATTERN \
   "/job:\\w+/replica:\\d+/task:\\d+/(?:device:)?[A-Za-z_]+:\\d+?(?=\\d{4}-\\d\\d-\\d\\d |\\D|$)"

@@ -2,8 +2,8 @@
  */
 #include <string.h>
 
-#include "core/formats/pv-observation.h"
 #include "core/frameworks/tensorflow/files/pv-graphdef.h"
+#include "core/frameworks/tensorflow/files/pv-tf-observation.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/frameworks/tensorflow/files/pv-tf-value.h"
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/formats/pv-dot.h"
-#include "core/formats/pv-json.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-events.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
@@ -17,12 +15,6 @@
 #define FROM_CHECKPOINT \
   N_ ("Open the .meta file or the SavedModel that belongs to it, or build the model in Python and save it with tf.saved_model.save().")
 #define FROM_ORIGINAL N_ ("Open the SavedModel that it was converted from.")
-
-static gboolean sniff_dot (GBytes *content);
-
-static const PvGraphReader readers[] = {
-  { "*.dot *.gv", sniff_dot, pv_dot_read },
-};
 
 typedef struct
 {
@@ -62,12 +54,12 @@ static const struct
 
 static const struct
 {
-  PvFormat kind;
+  PvTfFormat kind;
   const PvProtoField *message;
 } messages[] = {
-  { PV_FORMAT_META_GRAPH, pv_tf_meta_graph },
-  { PV_FORMAT_SAVED_MODEL, pv_tf_saved_model },
-  { PV_FORMAT_RUN_METADATA, pv_tf_run_metadata },
+  { PV_TF_META_GRAPH, pv_tf_meta_graph },
+  { PV_TF_SAVED_MODEL, pv_tf_saved_model },
+  { PV_TF_RUN_METADATA, pv_tf_run_metadata },
 };
 
 static gboolean
@@ -123,16 +115,13 @@ find_unsupported_format (GBytes *content, const char *path)
 }
 
 gboolean
-pv_format_check (GBytes *content, const char *path, GError **error)
+pv_tf_check_format (GBytes *content, const char *path, GError **error)
 {
-  const UnsupportedFormat *unsupported_format =
-      pv_format_find_reader (content) ? NULL : find_unsupported_format (content, path);
+  const UnsupportedFormat *format = find_unsupported_format (content, path);
 
-  if (g_bytes_get_size (content) == 0)
-    return pv_fail (error, PV_ERROR_FILE, _ ("the file is empty"));
-  return !unsupported_format
-         || pv_fail (error, PV_ERROR_FILE, _ ("it is %s. %s"), _ (unsupported_format->what),
-                     _ (unsupported_format->advice));
+  if (!format)
+    return TRUE;
+  return pv_fail (error, PV_ERROR_FILE, _ ("it is %s. %s"), _ (format->what), _ (format->advice));
 }
 
 /* In any letter case, and after any comments. */
@@ -145,28 +134,14 @@ starts_with_word (PvWire text, const char *word)
   return pv_lexer_next (&lexer, NULL) && g_ascii_strcasecmp (lexer.text->str, word) == 0;
 }
 
-/* Here, so that a build without Graphviz can say what it is that it cannot read. */
-static gboolean
-sniff_dot (GBytes *content)
-{
-  g_autoptr (GRegex) start =
-      g_regex_new ("^(?:\\xef\\xbb\\xbf)?" PV_BLANKS_AND_COMMENTS "(?:digraph|graph|strict)\\b",
-                   G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-  PvWire text = pv_wire_from_bytes (content);
-
-  return pv_proto_is_text (text)
-         && g_regex_match_full (start, (const char *) text.at, (gssize) pv_wire_get_size (text), 0, 0, NULL,
-                                NULL);
-}
-
-static PvFormat
+static PvTfFormat
 sniff_text (PvWire text)
 {
   for (guint i = 0; i < G_N_ELEMENTS (messages); i++)
     for (const PvProtoField *field = messages[i].message; field->name; field++)
       if (starts_with_word (text, field->name))
         return messages[i].kind;
-  return PV_FORMAT_GRAPHDEF;
+  return PV_TF_GRAPHDEF;
 }
 
 /* A node has an op where a function has nothing, and no name starts with the tag of a field. */
@@ -184,57 +159,34 @@ holds_several_nodes (PvWire wire)
   return holds_nodes (wire) && holds_nodes ((PvWire){ get_first (wire, PV_GRAPH_NODE).end, wire.end });
 }
 
-static PvFormat
+static PvTfFormat
 sniff_wire (PvWire wire)
 {
   if (has_at (wire, 0, "\x08\x01\x12")
       || (!holds_nodes (wire)
           && holds_nodes (get_first (get_first (wire, PV_SAVED_MODEL_GRAPH), PV_META_GRAPH))))
-    return PV_FORMAT_SAVED_MODEL;
+    return PV_TF_SAVED_MODEL;
   if (has_at (get_first (get_first (get_first (wire, PV_RUN_STEP_STATS), PV_STEP_STATS_DEVICE),
                          PV_DEVICE_STATS_NAME),
               0, "/"))
-    return PV_FORMAT_RUN_METADATA;
+    return PV_TF_RUN_METADATA;
   if (holds_several_nodes (wire))
-    return PV_FORMAT_GRAPHDEF; /* without a walk past all of them */
+    return PV_TF_GRAPHDEF; /* without a walk past all of them */
   if (holds_nodes (get_first (wire, PV_META_GRAPH)))
-    return PV_FORMAT_META_GRAPH;
+    return PV_TF_META_GRAPH;
   return !holds_nodes (wire)
                  && (holds_nodes (get_first (wire, PV_RUN_PARTITION))
                      || has_field (get_first (wire, PV_RUN_FUNCTION_GRAPHS), PV_FUNCTION_GRAPHS_ORIGINAL))
-             ? PV_FORMAT_RUN_METADATA
-             : PV_FORMAT_GRAPHDEF;
+             ? PV_TF_RUN_METADATA
+             : PV_TF_GRAPHDEF;
 }
 
-const PvGraphReader *
-pv_format_find_reader (GBytes *content)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (readers); i++)
-    if (readers[i].sniff (content))
-      return &readers[i];
-  return NULL;
-}
-
-const char *
-pv_format_get_patterns (void)
-{
-  g_autoptr (GString) patterns = g_string_new ("*.placeviz *.json *.pb *.pbtxt *.meta *tfevents*");
-
-  for (guint i = 0; i < G_N_ELEMENTS (readers); i++)
-    g_string_append_printf (patterns, " %s", readers[i].patterns);
-  return g_intern_string (patterns->str);
-}
-
-PvFormat
-pv_format_sniff (GBytes *content)
+PvTfFormat
+pv_tf_sniff (GBytes *content)
 {
   PvWire wire = pv_wire_from_bytes (content);
 
   if (pv_events_sniff (content))
-    return PV_FORMAT_EVENTS;
-  if (pv_format_find_reader (content))
-    return PV_FORMAT_FOREIGN;
-  if (pv_json_sniff (content))
-    return PV_FORMAT_JSON;
+    return PV_TF_EVENTS;
   return pv_proto_is_text (wire) ? sniff_text (wire) : sniff_wire (wire);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/formats/pv-json.h"
-#include "core/formats/pv-observation.h"
+#include "core/frameworks/tensorflow/files/pv-tf-observation.h"
 
 #define COMPUTE_SUFFIX " Compute"
 

@@ -3,6 +3,7 @@
 #include "core/document/pv-source-find.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"
+#include "core/frameworks/tensorflow/files/pv-tf-source.h"
 
 static PvTensor *
 read_weight (const PvCheckpoint *checkpoint, const char *key, const PvNode *variable, GError **error)

@@ -4,11 +4,13 @@ core_sources += files(
   'pv-colocation.c',
   'pv-diagnosis-refusals.c',
   'pv-diagnosis.c',
+  'pv-explainer.c',
   'pv-function-runtime.c',
   'pv-hazards.c',
   'pv-host-data.c',
   'pv-placer-errors.c',
   'pv-placer.c',
   'pv-reason.c',
+  'pv-replica-setter.c',
   'pv-tf-settings.c',
 )

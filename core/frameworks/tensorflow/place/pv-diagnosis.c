@@ -7,31 +7,6 @@
 
 #define MAX_CARDS_LISTED 16
 
-static const struct
-{
-  const char *title;
-  const char *key;
-} kinds[] = {
-  [PV_FINDING_REFUSAL] = { N_ ("Could not be placed"), "refusal" },
-  [PV_FINDING_NO_GPU] = { N_ ("No GPU"), "no_gpu" },
-  [PV_FINDING_HAS_KERNEL] = { N_ ("Has a GPU kernel"), "has_kernel" },
-  [PV_FINDING_NO_KERNEL] = { N_ ("No GPU kernel"), "no_kernel" },
-  [PV_FINDING_UNKNOWN_OP] = { N_ ("Unknown op"), "unknown_op" },
-  [PV_FINDING_CARD] = { N_ ("Card"), "card" },
-};
-
-const char *
-pv_finding_kind_get_title (PvFindingKind kind)
-{
-  return _ (kinds[kind].title);
-}
-
-const char *
-pv_finding_kind_get_key (PvFindingKind kind)
-{
-  return kinds[kind].key;
-}
-
 static void
 clear_finding (gpointer data)
 {
@@ -260,3 +235,23 @@ pv_diagnosis_dup_summary (const PvObservation *observation)
     g_string_append_printf (out, _ ("Those without a GPU kernel: %u."), tally.n_without_kernel);
   return g_string_free (out, FALSE);
 }
+
+static char *
+explain_refusal (gconstpointer refusal)
+{
+  return pv_refusal_explain (refusal);
+}
+
+static void
+free_refusal (gpointer refusal)
+{
+  pv_refusal_free (refusal);
+}
+
+const PvDiagnoser pv_tf_diagnoser = {
+  .list_findings = pv_diagnose,
+  .dup_summary = pv_diagnosis_dup_summary,
+  .describe_card = pv_diagnosis_describe_card,
+  .explain_refusal = explain_refusal,
+  .free_refusal = free_refusal,
+};

@@ -1,7 +1,7 @@
 /* How TensorFlow places a graph when Python calls it as a function; docs/runtimes.md has the rules. */
 #pragma once
 
-#include "core/place/pv-placement.h"
+#include "core/frameworks/tensorflow/place/pv-placer.h"
 #include "core/place/pv-step.h"
 
 typedef struct

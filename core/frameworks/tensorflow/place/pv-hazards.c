@@ -1,5 +1,7 @@
 #include "core/frameworks/tensorflow/place/pv-hazards.h"
 
+#include "core/frameworks/tensorflow/place/pv-placer.h"
+
 /* Of each kind. A model that has one mostly has dozens, for the same cause. */
 #define MAX_LISTED 8
 

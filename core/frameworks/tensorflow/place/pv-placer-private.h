@@ -1,7 +1,7 @@
 /* The state of one run of the placer, shared by the files that make it up. */
 #pragma once
 
-#include "core/place/pv-placement.h"
+#include "core/frameworks/tensorflow/place/pv-placer.h"
 
 /* The machine's types that have a kernel, as bits, and the priority of each one's kernel. */
 typedef struct

@@ -1,12 +1,5 @@
+#include "core/frameworks/tensorflow/place/pv-explainer.h"
 #include "core/frameworks/tensorflow/place/pv-placer-private.h"
-
-PvKernelMatch
-pv_placement_find_kernel (const PvPlacement *self, guint node, guint type)
-{
-  const char *name = self->machine->types[type];
-
-  return pv_typing_find_kernel (self->typing, node, pv_device_type_is_gpu (name) ? "GPU" : name);
-}
 
 /* Where this process knows no kernel at all, another task is trusted to have one. */
 static guint
@@ -295,7 +288,10 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
   g_autoptr (PvArena) scratch = pv_arena_new (NULL);
   PvArena *arena = pv_arena_new (NULL);
   PvPlacement *result = g_atomic_rc_box_new0 (PvPlacement);
-  PvPlacer self = { result, typing, typing->graph, machine,
+  PvPlacer self = { .result = result,
+                    .typing = typing,
+                    .graph = typing->graph,
+                    .machine = machine,
                     .members = pv_arena_new0 (scratch, PvMember, n_slots) };
 
   *result = (PvPlacement){
@@ -306,6 +302,7 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
     .devices = pv_arena_new0 (arena, guint, n_slots),
     .groups = pv_arena_new0 (arena, guint, n_slots),
     .causes = pv_arena_new0 (arena, PvCause, n_slots),
+    .explainer = &pv_tf_explainer,
     .errors = pv_problems_new (),
     .invocation = invocation,
     .arena = arena,
@@ -322,75 +319,4 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
   place_nodes (&self, TRUE);
   place_compiled_bodies (&self);
   return result;
-}
-
-PvPlacement *
-pv_placement_new_moved (PvPlacement *original, guint *devices)
-{
-  PvPlacement *self;
-
-  g_return_val_if_fail (original->original == NULL, NULL);
-
-  self = g_atomic_rc_box_dup (sizeof (PvPlacement), original);
-  self->original = pv_placement_ref (original);
-  self->devices = devices;
-  return self;
-}
-
-PvPlacement *
-pv_placement_ref (PvPlacement *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-static void
-clear (gpointer data)
-{
-  PvPlacement *self = data;
-
-  if (self->original)
-    {
-      g_free (self->devices);
-      pv_placement_unref (self->original);
-      return;
-    }
-  g_clear_pointer (&self->invocation, pv_invocation_free);
-  g_array_unref (self->errors);
-  pv_arena_unref (self->arena);
-  g_free (self->requests);
-  pv_machine_unref (self->machine);
-  pv_typing_unref (self->typing);
-}
-
-void
-pv_placement_unref (PvPlacement *self)
-{
-  g_atomic_rc_box_release_full (self, clear);
-}
-
-const PvDevice *
-pv_placement_get_device (const PvPlacement *self, guint node)
-{
-  return self->devices[node] == PV_NONE ? NULL : &self->machine->devices[self->devices[node]];
-}
-
-gboolean
-pv_placement_is_overridden (const PvPlacement *self, guint node)
-{
-  const PvDevice *device = pv_placement_get_device (self, node);
-  PvDeviceName request;
-
-  return device && pv_device_name_parse (self->requests[node], &request)
-         && pv_device_name_clashes (&device->name, &request);
-}
-
-gboolean
-pv_placement_strands_resource (const PvPlacement *self, const PvEdge *edge)
-{
-  guint from = self->devices[edge->from];
-  guint to = self->devices[edge->to];
-
-  return from != to && from != PV_NONE && to != PV_NONE && !pv_edge_is_control (edge)
-         && pv_graph_is_in_compiled_body (self->typing->graph, edge->to)
-         && pv_typing_get_input (self->typing, edge)->dtype == PV_DTYPE_RESOURCE;
 }

@@ -1,7 +1,7 @@
 /* Causes put into words. */
 #pragma once
 
-#include "core/place/pv-placement.h"
+#include "core/frameworks/tensorflow/place/pv-placer.h"
 
 /* A sentence or two on why the placer put @node where it did. */
 char *pv_placement_dup_reason (const PvPlacement *placement, guint node);

@@ -1,23 +1,27 @@
-/* The two ways in which TensorFlow runs a graph. They place it differently; see docs/runtimes.md. */
+/* What the user can set of how TensorFlow places a graph. */
 #pragma once
 
-#include "core/document/pv-source.h"
+#include "core/frameworks/pv-settings.h"
 
+/* The places of the settings among their definitions. */
+enum
+{
+  PV_TF_SOFT_PLACEMENT,
+  PV_TF_PS_TASKS,
+  PV_TF_RUNTIME,
+};
+
+/* The two ways in which TensorFlow runs a graph. They place it differently; see docs/runtimes.md. */
 typedef enum
 {
-  PV_RUNTIME_SESSION,
   PV_RUNTIME_FUNCTION,
+  PV_RUNTIME_SESSION,
 } PvRuntime;
 
-/* "session" or "function", as options, JSON and documents spell it. */
-const char *pv_runtime_get_key (PvRuntime runtime);
+extern const PvSetting pv_tf_settings[];
 
-/* Reads a key, in any letter case. */
-gboolean pv_runtime_parse (const char *key, PvRuntime *runtime, GError **error);
-
-/* A few plain words, such as "Called from Python", and a sentence on what they mean. Both are translated. */
-const char *pv_runtime_get_title (PvRuntime runtime);
-const char *pv_runtime_get_description (PvRuntime runtime);
-
-/* The way in which people run such a graph. @source is NULL for one that was drawn. */
-PvRuntime pv_runtime_choose (const PvGraph *graph, const PvSource *source);
+static inline PvRuntime
+pv_tf_get_runtime (const PvSettings *settings)
+{
+  return (PvRuntime) settings->values[PV_TF_RUNTIME];
+}

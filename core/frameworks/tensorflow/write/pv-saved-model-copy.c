@@ -7,17 +7,13 @@
 #include "core/base/pv-folder.h"
 #include "core/base/pv-path.h"
 #include "core/document/pv-source-find.h"
+#include "core/frameworks/tensorflow/files/pv-tf-source.h"
+#include "core/proto/pv-proto.h"
 
-#define BINARY_GRAPH "saved_model.pb"
-#define TEXT_GRAPH "saved_model.pbtxt"
 #define INDEX "variables/variables.index"
 
 /* It is a checksum of the graph, which is about to change. TensorFlow loads a model without one. */
 #define FINGERPRINT "fingerprint.pb"
-
-const char *const pv_saved_model_companions[] = {
-  "variables", "assets", "assets.extra", "debug", "keras_metadata.pb", NULL,
-};
 
 typedef struct
 {
@@ -26,22 +22,6 @@ typedef struct
   gboolean has_model; /* @folder has, before the copy */
   PvReadFiles *read_files;
 } Copying;
-
-gboolean
-pv_saved_model_is_graph_name (const char *path)
-{
-  g_autofree char *name = g_path_get_basename (path);
-
-  return g_ascii_strcasecmp (name, BINARY_GRAPH) == 0 || g_ascii_strcasecmp (name, TEXT_GRAPH) == 0;
-}
-
-char *
-pv_saved_model_dup_folder (const PvSource *source)
-{
-  if (!pv_source_is_saved_model (source) || !source->path || !pv_saved_model_is_graph_name (source->path))
-    return NULL;
-  return g_path_get_dirname (source->path);
-}
 
 /* @folder may be NULL. */
 static gboolean
@@ -55,7 +35,8 @@ has_part (const char *folder, const char *name)
 gboolean
 pv_saved_model_is_in (const char *folder)
 {
-  return has_part (folder, BINARY_GRAPH) || has_part (folder, TEXT_GRAPH) || has_part (folder, INDEX);
+  return has_part (folder, PV_SAVED_MODEL_BINARY) || has_part (folder, PV_SAVED_MODEL_TEXT)
+         || has_part (folder, INDEX);
 }
 
 static gboolean
@@ -132,8 +113,8 @@ copy_companions (const Copying *self, PvFolderDraft *draft, GError **error)
 static gboolean
 has_same_graph (const char *folder, const PvSource *source)
 {
-  g_autofree char *path =
-      g_build_filename (folder, has_part (folder, BINARY_GRAPH) ? BINARY_GRAPH : TEXT_GRAPH, NULL);
+  g_autofree char *path = g_build_filename (
+      folder, has_part (folder, PV_SAVED_MODEL_BINARY) ? PV_SAVED_MODEL_BINARY : PV_SAVED_MODEL_TEXT, NULL);
 
   return pv_source_is_also_at (source, path);
 }
@@ -146,7 +127,8 @@ pv_saved_model_write_copy (const PvSource *source, GBytes *graph, gboolean needs
   gboolean lacks_weights = needs_weights && !has_part (origin, INDEX);
   gboolean is_over_itself =
       (origin && pv_path_is_same (origin, folder)) || (lacks_weights && has_same_graph (folder, source));
-  const char *graph_name = pv_proto_is_text (pv_wire_from_bytes (graph)) ? TEXT_GRAPH : BINARY_GRAPH;
+  const char *graph_name =
+      pv_proto_is_text (pv_wire_from_bytes (graph)) ? PV_SAVED_MODEL_TEXT : PV_SAVED_MODEL_BINARY;
   Copying self = {
     .origin = is_over_itself ? NULL : origin,
     .folder = folder,
@@ -163,7 +145,8 @@ pv_saved_model_write_copy (const PvSource *source, GBytes *graph, gboolean needs
 
   g_ptr_array_add (parts, (gpointer) graph_name);
   if (!is_over_itself)
-    g_ptr_array_add (parts, (gpointer) (g_str_equal (graph_name, TEXT_GRAPH) ? BINARY_GRAPH : TEXT_GRAPH));
+    g_ptr_array_add (parts, (gpointer) (g_str_equal (graph_name, PV_SAVED_MODEL_TEXT) ? PV_SAVED_MODEL_BINARY
+                                                                                      : PV_SAVED_MODEL_TEXT));
   g_ptr_array_add (parts, (gpointer) FINGERPRINT);
   if (!is_over_itself && !choose_companions (&self, parts, error))
     return FALSE;

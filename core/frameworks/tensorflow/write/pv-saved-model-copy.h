@@ -3,15 +3,6 @@
 
 #include "core/document/pv-read-files.h"
 
-/* The names of the files and folders that go with a SavedModel's graph. It ends in NULL. */
-extern const char *const pv_saved_model_companions[];
-
-/* The folder that has those; NULL unless @source is a SavedModel in a folder. The caller's. */
-char *pv_saved_model_dup_folder (const PvSource *source);
-
-/* Whether the file at @path is called as a SavedModel's graph is. */
-gboolean pv_saved_model_is_graph_name (const char *path);
-
 /* Whether @folder has a graph or the weights of one. */
 gboolean pv_saved_model_is_in (const char *folder);
 

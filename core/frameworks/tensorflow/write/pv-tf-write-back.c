@@ -1,16 +1,17 @@
-#include "core/jobs/pv-write-back.h"
+#include "core/frameworks/tensorflow/write/pv-tf-write-back.h"
 
 #include "core/base/pv-file.h"
 #include "core/base/pv-path.h"
-#include "core/document/pv-document-json.h"
 #include "core/document/pv-graph-digest.h"
-#include "core/frameworks/tensorflow/write/pv-saved-model-copy.h"
 #include "core/document/pv-source-find.h"
 #include "core/frameworks/tensorflow/files/pv-locate.h"
+#include "core/frameworks/tensorflow/files/pv-model.h"
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"
 #include "core/frameworks/tensorflow/files/pv-splice.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
+#include "core/frameworks/tensorflow/files/pv-tf-source.h"
 #include "core/frameworks/tensorflow/place/pv-function-runtime.h"
+#include "core/frameworks/tensorflow/write/pv-saved-model-copy.h"
 #include "core/proto/pv-proto-print.h"
 #include "core/study/pv-open.h"
 
@@ -90,7 +91,7 @@ note_changes (Writer *self, const PvSplicing *splicing)
 }
 
 static GBytes *
-splice (Writer *self, GBytes *content, PvFormat format, const char *graph_name, GError **error)
+splice (Writer *self, GBytes *content, PvTfFormat format, const char *graph_name, GError **error)
 {
   g_autoptr (PvModel) model = pv_model_parse (content, format, NULL, NULL, error);
   const PvModelGraph *graph = model ? pv_model_find_graph (model, graph_name, error) : NULL;
@@ -191,7 +192,7 @@ check_exportable (const PvGraph *graph, const char *path, GError **error)
 }
 
 static gboolean
-has_checkpoint (const char *graph_path, PvFormat format)
+has_checkpoint (const char *graph_path, PvTfFormat format)
 {
   g_autofree char *prefix = graph_path ? pv_locate_checkpoint (graph_path, format) : NULL;
   g_autofree char *index = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
@@ -201,14 +202,14 @@ has_checkpoint (const char *graph_path, PvFormat format)
 
 /* The graph of a model may give way only to the same graph, or else its weights would be another's. */
 static gboolean
-check_no_mixture (const Writer *self, PvFormat format, GError **error)
+check_no_mixture (const Writer *self, PvTfFormat format, GError **error)
 {
   gboolean is_of_saved_model = pv_saved_model_is_graph_name (self->path);
 
   if (!g_file_test (self->path, G_FILE_TEST_EXISTS)
-      || !has_checkpoint (self->path, is_of_saved_model ? PV_FORMAT_SAVED_MODEL : PV_FORMAT_META_GRAPH))
+      || !has_checkpoint (self->path, is_of_saved_model ? PV_TF_SAVED_MODEL : PV_TF_META_GRAPH))
     return TRUE;
-  if (format == PV_FORMAT_META_GRAPH && !is_of_saved_model
+  if (format == PV_TF_META_GRAPH && !is_of_saved_model
       && pv_source_is_also_at (self->study->document->source, self->path))
     return TRUE;
 
@@ -219,11 +220,12 @@ check_no_mixture (const Writer *self, PvFormat format, GError **error)
 }
 
 static gboolean
-write_file (const Writer *self, GBytes *content, PvFormat format, GError **error)
+write_file (const Writer *self, GBytes *content, PvTfFormat format, GError **error)
 {
   PvReadFiles *read_files = self->study->document->read_files;
 
-  return pv_read_files_check_output (read_files, self->path, pv_content_of_format (format), error)
+  return pv_read_files_check_output (read_files, self->path, pv_content_of_format (&pv_tf_formats[format]),
+                                     error)
          && check_no_mixture (self, format, error) && pv_file_write (self->path, content, error);
 }
 
@@ -242,8 +244,8 @@ write_anew (Writer *self, GError **error)
       return FALSE;
     }
   plain = encode (graph);
-  content = convert (splice (self, plain, PV_FORMAT_GRAPHDEF, NULL, error), self->path, error);
-  return content && write_file (self, content, PV_FORMAT_GRAPHDEF, error);
+  content = convert (splice (self, plain, PV_TF_GRAPHDEF, NULL, error), self->path, error);
+  return content && write_file (self, content, PV_TF_GRAPHDEF, error);
 }
 
 static gboolean
@@ -261,9 +263,9 @@ note_missing_weights (const Writer *self, const PvSource *source, const char *gr
   g_autofree char *original = pv_source_dup_checkpoint (source);
   g_autofree char *shown = original ? g_filename_display_name (original) : NULL;
 
-  if (has_checkpoint (graph_path, source->format) || !restores_variables (self))
+  if (has_checkpoint (graph_path, pv_source_get_tf_format (source)) || !restores_variables (self))
     return;
-  if (has_checkpoint (source->path, source->format))
+  if (has_checkpoint (source->path, pv_source_get_tf_format (source)))
     g_ptr_array_add (
         self->notes,
         g_strdup_printf (
@@ -307,7 +309,7 @@ write_model_copy (const Writer *self, const PvSource *source, GBytes *content, G
     is_written =
         pv_saved_model_write_copy (source, content, restores_variables (self), folder, read_files, error);
   else
-    is_written = write_file (self, content, source->format, error);
+    is_written = write_file (self, content, pv_source_get_tf_format (source), error);
   if (is_written)
     note_missing_weights (self, source, graph_path);
   return is_written;
@@ -319,20 +321,20 @@ write_copy (Writer *self, const PvSource *source, GError **error)
   g_autoptr (GBytes) content = NULL;
   gboolean is_text = pv_proto_is_text (pv_wire_from_bytes (source->content));
 
-  if (source->format == PV_FORMAT_GRAPHDEF && !wants_text (self->path)
+  if (pv_source_get_tf_format (source) == PV_TF_GRAPHDEF && !wants_text (self->path)
       && !pv_file_has_extension (self->path, ".pb"))
     return pv_fail (error, PV_ERROR_USAGE, _ ("a GraphDef is written to a name that ends in .pb or .pbtxt"));
-  if (source->format != PV_FORMAT_GRAPHDEF && names_a_file (self->path) && is_text != wants_text (self->path)
-      && !pv_file_has_extension (self->path, ".meta"))
+  if (pv_source_get_tf_format (source) != PV_TF_GRAPHDEF && names_a_file (self->path)
+      && is_text != wants_text (self->path) && !pv_file_has_extension (self->path, ".meta"))
     return pv_fail (error, PV_ERROR_USAGE,
                     is_text ? _ ("a copy of this model is text too: end its name in .pbtxt")
                             : _ ("a copy of this model is binary too: end its name in .pb or .meta"));
 
-  content = splice (self, source->content, source->format, source->graph_name, error);
+  content = splice (self, source->content, pv_source_get_tf_format (source), source->graph_name, error);
   if (pv_source_is_model (source))
     return content && write_model_copy (self, source, content, error);
   content = convert (content, self->path, error);
-  return content && write_file (self, content, PV_FORMAT_GRAPHDEF, error);
+  return content && write_file (self, content, PV_TF_GRAPHDEF, error);
 }
 
 /* NULL unless the graph is still that of a file that can be spliced. */
@@ -352,11 +354,11 @@ find_original (Writer *self)
         self->notes,
         g_strdup_printf (_ ("The graph's own file cannot be read, so this is a plain GraphDef: %s."),
                          error->message));
-  if (!source || source->format > PV_FORMAT_SAVED_MODEL)
+  if (!source || !source->format->is_rewritable)
     return NULL;
   if (has_graph (source, self->study->document->graph))
     return g_steal_pointer (&source);
-  if (source->format != PV_FORMAT_GRAPHDEF)
+  if (pv_source_get_tf_format (source) != PV_TF_GRAPHDEF)
     g_ptr_array_add (self->notes,
                      g_strdup (_ ("The graph is no longer that of its file, so this is a plain GraphDef.")));
   return NULL;
@@ -433,13 +435,11 @@ catch_up_with_model (const PvStudy *study, GPtrArray *notes, GError **error)
 }
 
 gboolean
-pv_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GError **error)
+pv_tf_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GError **error)
 {
   g_autoptr (GPtrArray) done = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (PvStudy) current = NULL;
 
-  if (pv_file_has_extension (path, PV_DOCUMENT_EXTENSION))
-    return pv_document_save (study->document, path, error);
   current = catch_up_with_model (study, done, error);
   if (!current || !write_model (current, path, done, error))
     return FALSE;
@@ -448,7 +448,7 @@ pv_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GError 
 }
 
 const char *
-pv_write_back_get_extension (const PvStudy *study)
+pv_tf_get_copy_extension (const PvStudy *study)
 {
   const PvSource *source = study->document->source;
 
@@ -456,7 +456,7 @@ pv_write_back_get_extension (const PvStudy *study)
     return "";
   if (pv_source_is_model (source))
     return ".meta";
-  if (!source || source->format != PV_FORMAT_GRAPHDEF || !source->content)
+  if (!pv_source_has_format (source, PV_TF_GRAPHDEF) || !source->content)
     return ".pb";
   return pv_proto_is_text (pv_wire_from_bytes (source->content)) ? ".pbtxt" : ".pb";
 }

@@ -4,6 +4,7 @@
 #include "core/document/pv-document-json.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/jobs/pv-write-back.h"
+#include "core/proto/pv-proto.h"
 #include "tests/pv-test.h"
 
 #define KERAS pv_test_source_path ("tests/data/keras_model")

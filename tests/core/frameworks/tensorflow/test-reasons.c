@@ -1,3 +1,4 @@
+#include "core/frameworks/tensorflow/place/pv-placer.h"
 #include "core/frameworks/tensorflow/place/pv-reason.h"
 #include "tests/pv-test.h"
 

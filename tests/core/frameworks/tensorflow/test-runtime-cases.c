@@ -15,8 +15,9 @@ open_case (const json_t *one)
 
   for (int i = 0; i < json_integer_value (json_object_get (one, "gpus")); i++)
     g_string_append_printf (machine, ",GPU:%d=planned", i);
-  study = pv_test_try_open ((const char *) content, (gssize) size,
-                            &(PvOptions){ .machine = machine->str, .runtime = (char *) "function" }, &error);
+  study = pv_test_try_open (
+      (const char *) content, (gssize) size,
+      &(PvOptions){ .machine = machine->str, .settings[PV_TF_RUNTIME].text = (char *) "function" }, &error);
   g_assert_no_error (error);
   return study;
 }

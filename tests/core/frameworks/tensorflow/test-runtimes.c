@@ -46,9 +46,10 @@ static void
 test_a_saved_model_keeps_its_weights_on_the_gpu (void)
 {
   g_autoptr (PvStudy) called = open_keras ((PvOptions){ 0 });
-  g_autoptr (PvStudy) in_session = open_keras ((PvOptions){ .runtime = (char *) "Session" });
+  g_autoptr (PvStudy) in_session =
+      open_keras ((PvOptions){ .settings[PV_TF_RUNTIME].text = (char *) "Session" });
 
-  g_assert_cmpint (called->document->runtime, ==, PV_RUNTIME_FUNCTION);
+  g_assert_cmpint (pv_tf_get_runtime (&called->document->settings), ==, PV_RUNTIME_FUNCTION);
   g_assert_cmpstr (pv_test_device (called, "model/conv/kernel_1"), ==, "GPU:0");
   g_assert_cmpuint (called->copies->between->len, ==, 0);
   g_assert_cmpuint (called->hazards->len, ==, 0);
@@ -63,8 +64,8 @@ test_only_a_function_has_resources_for_inputs (void)
   g_autoptr (PvStudy) traced =
       pv_test_open (NODE ("v", "Placeholder", "", TYPE ("dtype", "RESOURCE")), MACHINE);
 
-  g_assert_cmpint (plain->document->runtime, ==, PV_RUNTIME_SESSION);
-  g_assert_cmpint (traced->document->runtime, ==, PV_RUNTIME_FUNCTION);
+  g_assert_cmpint (pv_tf_get_runtime (&plain->document->settings), ==, PV_RUNTIME_SESSION);
+  g_assert_cmpint (pv_tf_get_runtime (&traced->document->settings), ==, PV_RUNTIME_FUNCTION);
 }
 
 static void
@@ -131,7 +132,7 @@ test_bad_sizes_are_refused (void)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       PvOptions options = { .batch = (char *) cases[i].batch,
-                            .runtime = (char *) cases[i].runtime,
+                            .settings[PV_TF_RUNTIME].text = (char *) cases[i].runtime,
                             .shapes = LIST_OF ((char *) cases[i].shape) };
       g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
       g_autoptr (GError) error = NULL;
@@ -152,7 +153,7 @@ test_both_runtimes_compute_the_same (void)
   g_autoptr (PvStudy) in_session = NULL;
   g_autofree char *expected = NULL;
 
-  options.runtime = (char *) "session";
+  options.settings[PV_TF_RUNTIME].text = (char *) "session";
   in_session = open_keras (options);
   expected = pv_test_evaluate (in_session);
   g_assert_cmpstr (result, ==, expected);
@@ -261,7 +262,8 @@ test_integers_are_hashed_where_they_are (void)
              NODE ("hash", "StringToHashBucketFast", "'text'", DEVICE ("/cpu:0")),
              NODE ("Identity", "Cast", "'hash'", TYPE ("SrcT", "INT64") TYPE ("DstT", "FLOAT")));
   g_autoptr (PvStudy) study = pv_test_try_open (
-      text, -1, &(PvOptions){ .machine = (char *) MACHINE, .runtime = (char *) "function" }, NULL);
+      text, -1,
+      &(PvOptions){ .machine = (char *) MACHINE, .settings[PV_TF_RUNTIME].text = (char *) "function" }, NULL);
 
   g_assert_cmpstr (pv_test_device (study, "hash"), ==, "GPU:0");
   g_assert_cmpuint (study->copies->between->len, ==, 0);
@@ -273,7 +275,8 @@ test_twins_merge_only_on_one_device (void)
   const char *text = NODES (SHAPED ("x", "Placeholder", DIM (8), ""), OP ("a", "Exp", "'x'", ""),
                             OP ("b", "Exp", "'x'", ""), OP ("sum", "AddV2", "'a', 'b'", ""));
   g_autoptr (PvStudy) study = pv_test_try_open (
-      text, -1, &(PvOptions){ .machine = (char *) MACHINE, .runtime = (char *) "function" }, NULL);
+      text, -1,
+      &(PvOptions){ .machine = (char *) MACHINE, .settings[PV_TF_RUNTIME].text = (char *) "function" }, NULL);
   g_autoptr (PvStudy) apart = pv_test_pin (study, "b", "/device:CPU:0");
   g_autoptr (PvStudy) searched = pv_study_with_most_work (study);
   guint twin = pv_test_find (study, "b");
