@@ -32,10 +32,11 @@ fail() {
   exit 1
 }
 
+# CI's phases run side by side, and apt works for one at a time.
 run_apt() {
   sudo=
   [ "$(id -u)" -eq 0 ] || sudo=sudo
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get -y -qq --no-install-recommends "$@" >&2
+  flock "${top:?}/build-aux" $sudo env DEBIAN_FRONTEND=noninteractive apt-get -y -qq --no-install-recommends "$@" >&2
 }
 
 # validate_appstream APPSTREAMCLI FILE. From version 1 on it asks for a home page, and the project has none.

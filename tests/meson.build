@@ -1,7 +1,6 @@
 test_env = {
-  # GLib and GTK have no frame pointers, so only the slow unwinder sees who called them.
   # GCC 12's sanitizers crash on the thread-local storage of plug-ins, whose bounds they guess.
-  'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=12:intercept_tls_get_addr=0',
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
   'TSAN_OPTIONS': 'intercept_tls_get_addr=0',
   'G_TEST_SRCDIR': meson.project_source_root(),
   'G_TEST_BUILDDIR': meson.project_build_root(),
@@ -11,6 +10,11 @@ test_env = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 
+# GLib and GTK have no frame pointers, so only the slow unwinder sees whether a leak is one of theirs. It makes a
+# test many times slower, so only the tests that always leave such leaks have it from the start.
+slow_unwinding = {'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=12:' + test_env['ASAN_OPTIONS']}
+launcher = find_program(get_option('b_sanitize').contains('address') ? 'unwind-if-it-leaks' : 'env')
+
 test_dep = declare_dependency(
   link_with: static_library('test-support', 'pv-test.c', dependencies: core_dep),
   dependencies: core_dep,
@@ -18,70 +22,57 @@ test_dep = declare_dependency(
 
 subdir('kernels')
 
-# Each is a program, and what it needs beside the core.
-test_programs = {
-  'core/cost/test-costs': [],
-  'core/cost/test-placers': [],
-  'core/device/test-device-names': [],
-  'core/device/test-machine': [],
-  'core/device/test-scopes': [],
-  'core/document/test-documents': [],
-  'core/document/test-edits': [],
-  'core/document/test-sources': [],
-  'core/formats/test-limits': [],
-  'core/formats/test-npy': [],
-  'core/frameworks/tensorflow/test-evidence': [],
-  'core/frameworks/tensorflow/test-functions': [],
-  'core/frameworks/tensorflow/test-graphdef': [],
-  'core/frameworks/tensorflow/test-models': [],
-  'core/frameworks/tensorflow/test-op-cases': [],
-  'core/frameworks/tensorflow/test-op-edges': [],
-  'core/frameworks/tensorflow/test-placement-cases': [],
-  'core/frameworks/tensorflow/test-reasons': [],
-  'core/frameworks/tensorflow/test-runtime-cases': [],
-  'core/frameworks/tensorflow/test-runtimes': [],
-  'core/frameworks/tensorflow/test-shapes': [],
-  'core/report/test-exploring': [],
-  'core/report/test-reports': [],
-  'core/run/test-executor': [],
-  'core/run/test-random-pins': [],
-  'core/run/test-run': [],
-  'app/test-cli': [],
+dl_dep = cc.find_library('dl', required: false)
+
+# The programs of each folder. A test is in the suite that its folder's last name gives, and in "unit".
+unit_tests = {
+  'core/cost': ['test-costs', 'test-placers'],
+  'core/device': ['test-device-names', 'test-machine', 'test-scopes'],
+  'core/document': ['test-documents', 'test-edits', 'test-sources'],
+  'core/formats': ['test-limits', 'test-npy'],
+  'core/frameworks/tensorflow': [
+    'test-evidence',
+    'test-functions',
+    'test-graphdef',
+    'test-models',
+    'test-op-cases',
+    'test-op-edges',
+    'test-placement-cases',
+    'test-reasons',
+    'test-runtime-cases',
+    'test-runtimes',
+    'test-shapes',
+  ],
+  'core/report': ['test-exploring', 'test-reports'],
+  'core/run': ['test-executor', 'test-random-pins', 'test-run'],
+  'app': ['test-cli'],
 }
 if has_pictures
-  foreach name : ['test-crowds', 'test-dot', 'test-marks', 'test-scene']
-    test_programs += {'ui/scene' / name: [scene_dep]}
-  endforeach
+  unit_tests += {'ui/scene': ['test-crowds', 'test-dot', 'test-marks', 'test-scene']}
 endif
 
 executables = {}
-foreach path, deps : test_programs
-  name = path.split('/')[-1]
-  executables += {name: executable(name, path + '.c', dependencies: [test_dep, deps])}
-  test(name, executables[name], env: test_env, protocol: 'tap', timeout: 300)
+foreach folder, names : unit_tests
+  foreach name : names
+    program = executable(name, folder / name + '.c', dependencies: [test_dep, folder == 'ui/scene' ? scene_dep : []])
+    executables += {name: program}
+    test(name, launcher, args: program, suite: ['unit', folder.split('/')[-1]], env: test_env, protocol: 'tap', timeout: 600)
+  endforeach
 endforeach
 
-dl_dep = cc.find_library('dl', required: false)
-
 if has_pictures
-  test('test-writing',
-    executable('test-writing', 'ui/scene/test-writing.c', 'ui/scene/pv-failing-disk.c',
-      export_dynamic: true,
-      dependencies: [test_dep, scene_dep, dl_dep],
-    ),
-    env: test_env,
-    protocol: 'tap',
-    timeout: 600,
+  writing = executable('test-writing', 'ui/scene/test-writing.c', 'ui/scene/pv-failing-disk.c',
+    export_dynamic: true,
+    dependencies: [test_dep, scene_dep, dl_dep],
   )
+  test('test-writing', launcher, args: writing, suite: 'faults', env: test_env, protocol: 'tap', timeout: 900)
 
   fuzz_dep = declare_dependency(
     link_with: static_library('fuzz-targets', 'fuzz/pv-fuzz-targets.c', dependencies: scene_dep),
     dependencies: scene_dep,
   )
-  test('test-fuzz-inputs', executable('test-fuzz-inputs', 'fuzz/test-fuzz-inputs.c', dependencies: [test_dep, fuzz_dep]),
-    env: test_env,
-    protocol: 'tap',
-  )
+  fuzz_inputs = executable('test-fuzz-inputs', 'fuzz/test-fuzz-inputs.c', dependencies: [test_dep, fuzz_dep])
+  test('test-fuzz-inputs', launcher, args: fuzz_inputs, suite: 'faults', env: test_env, protocol: 'tap', timeout: 300)
 
   # Its main is libFuzzer's, so without that it is only compiled.
   fuzzer = static_library('fuzz-entry', 'fuzz/fuzz.c', dependencies: fuzz_dep)
@@ -91,7 +82,7 @@ if has_pictures
 endif
 
 # The backends. Compiling CLBlast's kernels takes minutes, so PoCL keeps them, and those tests start first.
-real_env = test_env + {
+real_env = test_env + slow_unwinding + {
   'PLACEVIZ_GPU_BACKENDS': meson.project_build_root() / 'kernels',
   'POCL_CACHE_DIR': meson.project_source_root() / 'build' / 'pocl-cache',
 }
@@ -103,17 +94,17 @@ double_env = test_env + {
 }
 
 conformance = executable('test-conformance', 'kernels/test-conformance.c', dependencies: test_dep)
-test('test-conformance', conformance, env: real_env, protocol: 'tap', timeout: 1200, priority: 1)
-test('test-conformance-on-the-double', conformance, args: 'double', env: double_env, protocol: 'tap', timeout: 300)
-test('test-cuda-double', executable('test-cuda-double', 'kernels/test-cuda-double.c', dependencies: [test_dep, double_dep]),
-  env: double_env,
-  protocol: 'tap',
-  timeout: 300,
-)
+cuda_double = executable('test-cuda-double', 'kernels/test-cuda-double.c', dependencies: [test_dep, double_dep])
+on_the_double = {'suite': 'kernels', 'env': double_env, 'protocol': 'tap', 'timeout': 600}
+on_opencl = {'suite': ['kernels', 'opencl'], 'protocol': 'tap', 'timeout': 1200}
+
+test('test-conformance', conformance, env: real_env, priority: 2, kwargs: on_opencl)
+test('test-conformance-on-the-double', launcher, args: [conformance, 'double'], kwargs: on_the_double)
+test('test-cuda-double', launcher, args: cuda_double, kwargs: on_the_double)
 
 foreach name : ['test-op-cases', 'test-random-pins']
-  test(name + '-on-the-double', executables[name], env: double_env, protocol: 'tap', timeout: 300)
-  test(name + '-on-opencl', executables[name], env: opencl_env, protocol: 'tap', timeout: 1200, priority: -1, is_parallel: false)
+  test(name + '-on-the-double', launcher, args: executables[name], kwargs: on_the_double)
+  test(name + '-on-opencl', executables[name], env: opencl_env, priority: -1, is_parallel: false, kwargs: on_opencl)
 endforeach
 
 if has_opencl
@@ -123,14 +114,14 @@ if has_opencl
       dependencies: [test_dep, opencl_dep.partial_dependency(compile_args: true), dl_dep],
     ),
     env: real_env,
-    protocol: 'tap',
-    timeout: 300,
+    kwargs: on_opencl,
   )
 endif
 
 if has_pictures
-  foreach name, env : {'layers': test_env, 'manual': real_env, 'variants': test_env}
+  foreach name, env : {'layers': test_env, 'manual': real_env, 'variants': test_env + slow_unwinding}
     test('test-' + name, find_program('python3'), args: ['-B', files('project/test_@0@.py'.format(name))],
+      suite: 'project',
       env: env,
       protocol: 'tap',
       timeout: 1200,
@@ -154,7 +145,9 @@ if has_gui
     program = executable(name, 'ui/window' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep, xtest_dep])
     test(name, find_program('ui/window/under-xvfb'),
       args: [name == 'test-random-walk' ? files('ui/window/blame-own-leaks') : [], program],
-      env: name == 'test-real-devices' ? real_env : test_env,
+      suite: 'window',
+      priority: 1,
+      env: name == 'test-real-devices' ? real_env : test_env + slow_unwinding,
       protocol: 'tap',
       timeout: 1200,
     )
