@@ -5,6 +5,7 @@
 
 #include "core/base/pv-file.h"
 #include "core/frameworks/tensorflow/files/pv-crc.h"
+#include "core/frameworks/tensorflow/files/pv-little-endian.h"
 #include "core/frameworks/tensorflow/files/pv-slice.h"
 #include "core/frameworks/tensorflow/files/pv-tf-value.h"
 
@@ -13,6 +14,7 @@
 #define FOOTER_SIZE 48
 #define WORD_SIZE 4
 #define TRAILER_SIZE (1 + WORD_SIZE) /* of a block: its compression, and its checksum */
+#define UNCOMPRESSED 0
 #define MAX_KEY_LENGTH 4096
 #define BEFORE_SLICE "\t" /* in the name of a part */
 
@@ -71,19 +73,28 @@ read_number (PvWire *wire, guint64 *value)
 static gboolean
 find_block (PvWire all, PvWire *handle, PvWire *room, PvWire *entries)
 {
-  guint64 offset, size, n_restarts, total = pv_wire_get_size (all);
+  guint64 total = pv_wire_get_size (all);
+  guint64 offset, size, n_restarts;
+  const guint8 *block, *trailer;
 
-  if (!read_number (handle, &offset) || !read_number (handle, &size) || offset > total
-      || all.at + offset < room->at || size < WORD_SIZE || size > total
-      || offset + size + TRAILER_SIZE > total)
+  if (!read_number (handle, &offset) || !read_number (handle, &size))
     return FALSE;
-  n_restarts = pv_read_little_endian (all.at + offset + size - WORD_SIZE, WORD_SIZE);
-  if (all.at[offset + size] != 0 || WORD_SIZE * (n_restarts + 1) > size
-      || pv_masked_crc (all.at + offset, size + 1)
-             != pv_read_little_endian (all.at + offset + size + 1, WORD_SIZE))
+  if (offset > total || size < WORD_SIZE || size > total || offset + size + TRAILER_SIZE > total)
     return FALSE;
-  *entries = pv_wire_from_data (all.at + offset, size - WORD_SIZE * (n_restarts + 1));
-  room->at = all.at + offset + size;
+  block = all.at + offset;
+  trailer = block + size;
+  if (block < room->at)
+    return FALSE;
+
+  /* A block ends in the offsets of its restart points, and their number. */
+  n_restarts = pv_read_little_endian (trailer - WORD_SIZE, WORD_SIZE);
+  if (trailer[0] != UNCOMPRESSED || WORD_SIZE * (n_restarts + 1) > size)
+    return FALSE;
+  if (pv_masked_crc (block, size + 1) != pv_read_little_endian (trailer + 1, WORD_SIZE))
+    return FALSE;
+
+  *entries = pv_wire_from_data (block, size - WORD_SIZE * (n_restarts + 1));
+  room->at = trailer;
   return TRUE;
 }
 
@@ -93,8 +104,11 @@ advance (Cursor *self)
   guint64 n_shared, n_own, size;
 
   if (!read_number (&self->rest, &n_shared) || !read_number (&self->rest, &n_own)
-      || !read_number (&self->rest, &size) || n_shared > self->key->len || n_own > MAX_KEY_LENGTH - n_shared
-      || n_own > pv_wire_get_size (self->rest) || size > pv_wire_get_size (self->rest) - n_own)
+      || !read_number (&self->rest, &size))
+    return FALSE;
+  if (n_shared > self->key->len || n_own > MAX_KEY_LENGTH - n_shared)
+    return FALSE;
+  if (n_own > pv_wire_get_size (self->rest) || size > pv_wire_get_size (self->rest) - n_own)
     return FALSE;
   g_string_append_len (g_string_truncate (self->key, n_shared), (const char *) self->rest.at, (gssize) n_own);
   self->value = (PvWire){ self->rest.at + n_own, self->rest.at + n_own + size };
@@ -107,7 +121,7 @@ read_block (PvCheckpoint *self, PvWire block)
 {
   g_autoptr (GString) key = g_string_new (NULL);
 
-  for (Cursor cursor = { block, .key = key }; pv_wire_get_size (cursor.rest) > 0;)
+  for (Cursor cursor = { .rest = block, .key = key }; pv_wire_get_size (cursor.rest) > 0;)
     {
       if (!advance (&cursor))
         return FALSE;
@@ -130,17 +144,26 @@ static gboolean
 read_table (PvCheckpoint *self)
 {
   g_autoptr (GString) key = g_string_new (NULL);
-  PvWire all = pv_wire_from_bytes (self->index), footer = { all.end - FOOTER_SIZE, all.end }, room = all,
-         block;
+  PvWire all = pv_wire_from_bytes (self->index);
+  PvWire footer = { all.end - FOOTER_SIZE, all.end };
+  PvWire room = all;
+  PvWire block;
   Cursor blocks = { .key = key };
   guint64 meta_offset, meta_size;
 
-  if (!read_number (&footer, &meta_offset) || !read_number (&footer, &meta_size)
-      || !find_block (all, &footer, &(PvWire){ all.at, all.end }, &blocks.rest))
+  if (!read_number (&footer, &meta_offset) || !read_number (&footer, &meta_size))
+    return FALSE;
+  if (!find_block (all, &footer, &(PvWire){ all.at, all.end }, &blocks.rest))
     return FALSE;
   while (pv_wire_get_size (blocks.rest) > 0)
-    if (!advance (&blocks) || !find_block (all, &blocks.value, &room, &block) || !read_block (self, block))
-      return FALSE;
+    {
+      if (!advance (&blocks))
+        return FALSE;
+      if (!find_block (all, &blocks.value, &room, &block))
+        return FALSE;
+      if (!read_block (self, block))
+        return FALSE;
+    }
   return find_entry (self, "") != NULL;
 }
 
@@ -156,9 +179,10 @@ pv_checkpoint_new (GBytes *index, const char *prefix, GError **error)
   g_autoptr (PvCheckpoint) self = g_new (PvCheckpoint, 1);
   g_autofree char *path = dup_index_path (prefix);
 
-  *self = (PvCheckpoint){ g_strdup (prefix), g_bytes_ref (index),
-                          g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref,
-                                                 g_free) };
+  *self = (PvCheckpoint){ .prefix = g_strdup (prefix),
+                          .index = g_bytes_ref (index),
+                          .entries = g_hash_table_new_full (g_bytes_hash, g_bytes_equal,
+                                                            (GDestroyNotify) g_bytes_unref, g_free) };
   if (pv_checkpoint_sniff (index) && read_table (self))
     return g_steal_pointer (&self);
   g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is damaged, or not the index of a checkpoint"));
@@ -242,9 +266,10 @@ read_data (const PvCheckpoint *self, const char *name, PvWire entry, gint64 size
       return NULL;
     }
   data = pv_file_read_part (path, pv_wire_get_value (entry, ENTRY_OFFSET), (guint64) size, error);
-  if (!data
-      || pv_masked_crc (g_bytes_get_data (data, NULL), g_bytes_get_size (data))
-             == pv_wire_get_value (entry, ENTRY_CRC))
+  if (!data)
+    return NULL;
+  if (pv_masked_crc (g_bytes_get_data (data, NULL), g_bytes_get_size (data))
+      == pv_wire_get_value (entry, ENTRY_CRC))
     return g_steal_pointer (&data);
   g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("'%s' is damaged: its checksum is wrong"), name);
   pv_file_blame (path, error);
@@ -258,9 +283,10 @@ add_piece (const PvCheckpoint *self, const char *name, PvWire entry, const PvSli
   Piece piece = { .slice = *slice,
                   .data = read_data (self, name, entry, pv_shape_bytes (&slice->shape, dtype), error) };
 
-  if (piece.data)
-    g_array_append_val (pieces, piece);
-  return piece.data != NULL;
+  if (!piece.data)
+    return FALSE;
+  g_array_append_val (pieces, piece);
+  return TRUE;
 }
 
 /* Those that hold any of @wanted. The entry of a tensor in slices lists them, and each has an entry of its

@@ -29,13 +29,3 @@ pv_masked_crc (gconstpointer data, gsize size)
   crc = ~crc;
   return (crc >> 15 | crc << 17) + MASK_DELTA;
 }
-
-guint64
-pv_read_little_endian (const guint8 *at, guint size)
-{
-  guint64 value = 0;
-
-  while (size-- > 0)
-    value = value << 8 | at[size];
-  return value;
-}

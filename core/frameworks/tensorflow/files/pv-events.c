@@ -3,6 +3,7 @@
 #include "core/base/pv-error.h"
 #include "core/base/pv-wire.h"
 #include "core/frameworks/tensorflow/files/pv-crc.h"
+#include "core/frameworks/tensorflow/files/pv-little-endian.h"
 
 /* A record is its length, the checksum of that, an Event, and the checksum of that. */
 #define LENGTH_SIZE 8
@@ -52,12 +53,15 @@ clear_enclosure (gpointer data)
 static void
 add_enclosure (GArray *enclosures, PvTfFormat kind, char *name, PvWire message, gsize offset)
 {
-  if (pv_wire_get_size (message) > 0)
-    g_array_append_vals (
-        enclosures,
-        &(PvEnclosure){ kind, name, g_bytes_new (message.at, pv_wire_get_size (message)), offset }, 1);
-  else
-    g_free (name);
+  PvEnclosure enclosure = { .kind = kind, .name = name, .offset = offset };
+
+  if (pv_wire_get_size (message) == 0)
+    {
+      g_free (name);
+      return;
+    }
+  enclosure.content = g_bytes_new (message.at, pv_wire_get_size (message));
+  g_array_append_val (enclosures, enclosure);
 }
 
 static void

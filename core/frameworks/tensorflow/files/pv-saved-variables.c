@@ -3,7 +3,7 @@
 #include "core/frameworks/tensorflow/files/pv-saved-variables.h"
 
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
-#include "core/frameworks/tensorflow/files/pv-crc.h"
+#include "core/frameworks/tensorflow/files/pv-little-endian.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 
 #define RESTORE_NAMES 1
@@ -26,12 +26,17 @@ trace_input (const PvTyping *typing, guint node, guint input)
 static GPtrArray *
 list_strings (const PvTyping *typing, guint constant)
 {
-  const PvValue *value = constant == PV_NONE ? NULL
-                                             : pv_node_get_attr_of_kind (typing->graph->nodes[constant],
-                                                                         "value", PV_VALUE_TENSOR);
   GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
-  PvWire rest = value && value->tensor->dtype == PV_DTYPE_STRING ? pv_wire_from_bytes (value->tensor->data)
-                                                                 : (PvWire){ 0 };
+  const PvValue *value;
+  PvWire rest;
+
+  if (constant == PV_NONE)
+    return strings;
+  value = pv_node_get_attr_of_kind (typing->graph->nodes[constant], "value", PV_VALUE_TENSOR);
+  if (!value || value->tensor->dtype != PV_DTYPE_STRING)
+    return strings;
+
+  rest = pv_wire_from_bytes (value->tensor->data);
 
   while (pv_wire_get_size (rest) >= sizeof (guint32))
     {
