@@ -5,18 +5,22 @@
 
 typedef struct PvCheckpoint PvCheckpoint;
 
-/* Whether it ends as an index does. */
+/* Whether @content ends as the index of a checkpoint does. */
 gboolean pv_checkpoint_sniff (GBytes *content);
 
-/* @prefix is the path of the index without its ".index". Errors name the file. */
+/* A new checkpoint, whose index is the file at @prefix + ".index". Errors name the file. */
 PvCheckpoint *pv_checkpoint_open (const char *prefix, GError **error);
+
+/* A new checkpoint from the bytes of its @index, to which it keeps a reference. The paths of its shards begin
+ * with @prefix. */
 PvCheckpoint *pv_checkpoint_new (GBytes *index, const char *prefix, GError **error);
 void pv_checkpoint_free (PvCheckpoint *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvCheckpoint, pv_checkpoint_free)
 
-/* The key of the part of @tensor that a partitioned variable holds. @slice is as RestoreV2 takes it, and ""
- * for all of it. */
+/* A new string: the key of the part of @tensor that a partitioned variable holds. @slice is as RestoreV2
+ * takes it, and "" for all of it. */
 char *pv_checkpoint_name_part (const char *tensor, const char *slice);
 
-/* The tensor or the part under @key, however the checkpoint has sliced it. Fails unless its type runs. */
+/* A new tensor: the whole or the part under @key, however the checkpoint has sliced it. Fails unless its type
+ * runs. */
 PvTensor *pv_checkpoint_read (const PvCheckpoint *self, const char *key, GError **error);

@@ -12,6 +12,7 @@ typedef struct
   gsize offset; /* of its record */
 } PvEnclosure;
 
+/* Whether @content begins as an event file does. */
 gboolean pv_events_sniff (GBytes *content);
 
 /* A new array of PvEnclosure, the oldest first. A last record that is cut short is left out, since the job

@@ -41,17 +41,18 @@ put_elements (GString *out, const PvTensor *tensor)
     {
       guint64 bits = 0;
 
-      memcpy (&bits, data + at, tensor->dtype == PV_DTYPE_STRING ? sizeof (guint32) : part_size);
       if (tensor->dtype == PV_DTYPE_STRING)
         {
+          memcpy (&bits, data + at, sizeof (guint32));
           pv_wire_put_bytes (out, encoding.field, data + at + sizeof (guint32), bits);
           at += sizeof (guint32) + bits;
+          continue;
         }
+      if (encoding.type == PV_WIRE_VARINT && pv_tensor_is_numeric (tensor))
+        bits = (guint64) pv_tensor_get_int (tensor, (gint64) (at / part_size));
       else
-        pv_wire_put_scalar (out, encoding.field, encoding.type,
-                            encoding.type == PV_WIRE_VARINT && pv_tensor_is_numeric (tensor)
-                                ? (guint64) pv_tensor_get_int (tensor, (gint64) (at / part_size))
-                                : bits);
+        memcpy (&bits, data + at, part_size);
+      pv_wire_put_scalar (out, encoding.field, encoding.type, bits);
     }
 }
 

@@ -16,15 +16,20 @@ read_nodes (const PvProto *proto, PvWire wire, PvArena *arena, GPtrArray *nodes,
       {
         PvNode *node = pv_node_reader_read (reader, &field, error);
 
-        if (!node || !pv_proto_report (proto, PV_PASS_DECODE, wire.at, error)
-            || !pv_graph_check_size (nodes->len + 1, error))
+        if (!node)
+          return FALSE;
+        if (!pv_proto_report (proto, PV_PASS_DECODE, wire.at, error))
+          return FALSE;
+        if (!pv_graph_check_size (nodes->len + 1, error))
           return FALSE;
         g_ptr_array_add (nodes, node);
-        rest.at = rest.at == field.start ? wire.at : rest.at;
+        if (rest.at == field.start)
+          rest.at = wire.at;
       }
   *library = pv_library_read (rest, reader, arena);
-  return nodes->len > 0
-         || pv_fail (error, PV_ERROR_FILE, _ ("it holds no nodes: it is an empty graph, or not a GraphDef"));
+  if (nodes->len == 0)
+    return pv_fail (error, PV_ERROR_FILE, _ ("it holds no nodes: it is an empty graph, or not a GraphDef"));
+  return TRUE;
 }
 
 gboolean
@@ -89,9 +94,11 @@ pv_graphdef_read_nodes (GBytes *content, PvArena *arena, GError **error)
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
   PvLibrary library;
 
-  return proto && read_nodes (proto, pv_proto_get_wire (proto), arena, nodes, &library, error)
-             ? g_steal_pointer (&nodes)
-             : NULL;
+  if (!proto)
+    return NULL;
+  if (!read_nodes (proto, pv_proto_get_wire (proto), arena, nodes, &library, error))
+    return NULL;
+  return g_steal_pointer (&nodes);
 }
 
 gboolean
@@ -100,9 +107,11 @@ pv_graphdef_read_library (PvLibrary *library, PvArena *arena, GError **error)
   /* A copy, because tensors share these bytes and may outlast the arena. */
   g_autoptr (GBytes) wire = g_bytes_new (library->extras.s, library->extras.length);
   g_autoptr (PvProto) proto = pv_proto_parse (wire, pv_tf_graph_def, pv_tf_attr_entry, NULL, error);
-  g_autoptr (PvNodeReader) reader = proto ? pv_node_reader_new (proto, arena) : NULL;
+  g_autoptr (PvNodeReader) reader = NULL;
 
-  if (proto)
-    *library = pv_library_read (pv_proto_get_wire (proto), reader, arena);
-  return proto != NULL;
+  if (!proto)
+    return FALSE;
+  reader = pv_node_reader_new (proto, arena);
+  *library = pv_library_read (pv_proto_get_wire (proto), reader, arena);
+  return TRUE;
 }

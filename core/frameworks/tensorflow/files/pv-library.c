@@ -93,10 +93,17 @@ find_first_port (const Librarian *self, const PvNode *node, const char *output, 
 {
   const PvFunctionDef *function = g_hash_table_lookup (self->functions, node->op);
   const PvOpDef *def = function ? NULL : pv_tf_find_op_def (node->op);
-  const PvPrototype *prototype = function ? &function->prototype : def ? &def->prototype : NULL;
+  const PvPrototype *prototype;
   gint64 port = 0;
 
-  for (guint i = 0; prototype && i < prototype->n_outputs; i++)
+  if (function)
+    prototype = &function->prototype;
+  else if (def)
+    prototype = &def->prototype;
+  else
+    return 0;
+
+  for (guint i = 0; i < prototype->n_outputs; i++)
     {
       guint n_slots = pv_op_def_count_slots (def, node, &prototype->outputs[i]);
 
@@ -104,7 +111,7 @@ find_first_port (const Librarian *self, const PvNode *node, const char *output, 
         return index < n_slots ? port : -1;
       port += n_slots;
     }
-  return prototype ? -1 : 0;
+  return -1;
 }
 
 /* In a body an input is an argument's name, or NODE:OUTPUT:INDEX. Its INDEX has been taken for the port. */
@@ -126,10 +133,16 @@ static gboolean
 read_nodes (Librarian *self, const PvFunctionDef *function, PvWire wire, GPtrArray *nodes, GError **error)
 {
   for (guint i = 0; i < function->prototype.n_inputs; i++)
-    g_ptr_array_add (nodes, pv_arena_memdup (self->arena,
-                                             &(PvNode){ function->prototype.inputs[i].name, "_Arg",
-                                                        g_intern_static_string (""), .origin = PV_NO_ORIGIN },
-                                             sizeof (PvNode)));
+    {
+      PvNode argument = {
+        .name = function->prototype.inputs[i].name,
+        .op = "_Arg",
+        .device = g_intern_static_string (""),
+        .origin = PV_NO_ORIGIN,
+      };
+
+      g_ptr_array_add (nodes, pv_arena_memdup (self->arena, &argument, sizeof argument));
+    }
   PV_FOR_EACH_FIELD (field, wire, PV_FUNCTION_DEF_NODE)
     {
       PvNode *node = pv_node_reader_read (self->reader, &field, error);
@@ -217,15 +230,27 @@ read_body (Librarian *self, PvFunctionDef *function, PvWire wire, GError **error
 
   g_hash_table_remove_all (self->by_name);
   if (pv_wire_find (pv_wire_get (wire, PV_FUNCTION_DEF_SIGNATURE), PV_OP_DEF_ATTR, &attr))
-    g_set_error (error, PV_ERROR, PV_ERROR_UNSUPPORTED, _ ("attributes are left for the caller to fill in"));
-  else if (read_nodes (self, function, wire, nodes, error))
-    unsorted = pv_graph_new (unowned, (const PvNode *const *) nodes->pdata, nodes->len,
-                             &(PvLibrary){ .ops = &pv_tf_ops }, error);
-  body = unsorted ? pv_graph_sort (unsorted, error) : NULL;
-  return body && read_results (self, function, body, wire, error)
-                 && read_effects (self, function, body, wire, error)
-             ? pv_arena_keep (self->arena, g_steal_pointer (&body), (GDestroyNotify) pv_graph_unref)
-             : NULL;
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_UNSUPPORTED,
+                   _ ("attributes are left for the caller to fill in"));
+      return NULL;
+    }
+  if (!read_nodes (self, function, wire, nodes, error))
+    return NULL;
+
+  unsorted = pv_graph_new (unowned, (const PvNode *const *) nodes->pdata, nodes->len,
+                           &(PvLibrary){ .ops = &pv_tf_ops }, error);
+  if (!unsorted)
+    return NULL;
+  body = pv_graph_sort (unsorted, error);
+  if (!body)
+    return NULL;
+
+  if (!read_results (self, function, body, wire, error))
+    return NULL;
+  if (!read_effects (self, function, body, wire, error))
+    return NULL;
+  return pv_arena_keep (self->arena, g_steal_pointer (&body), (GDestroyNotify) pv_graph_unref);
 }
 
 /* The headings come first, since a body names the outputs of the functions that it calls. */
@@ -254,7 +279,7 @@ pv_library_read (PvWire graph_def, PvNodeReader *reader, PvArena *arena)
   g_autoptr (GString) extras = g_string_new (NULL);
   g_autoptr (GArray) wires = g_array_new (FALSE, FALSE, sizeof (PvWire));
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
-  Librarian self = { reader, arena, NULL, by_name };
+  Librarian self = { .reader = reader, .arena = arena, .functions = NULL, .by_name = by_name };
   PvWireField field;
 
   while (pv_wire_next (&graph_def, &field))

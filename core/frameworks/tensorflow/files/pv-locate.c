@@ -178,9 +178,13 @@ pv_locate_and_read (const char *location, char **path, GError **error)
   g_autoptr (GPtrArray) indices = NULL;
   GBytes *content;
 
-  *path = g_file_test (location, G_FILE_TEST_IS_DIR) ? NULL : g_strdup (location);
-  if (*path)
-    return pv_file_read (location, error);
+  if (!g_file_test (location, G_FILE_TEST_IS_DIR))
+    {
+      *path = g_strdup (location);
+      return pv_file_read (location, error);
+    }
+
+  *path = NULL;
 
   content = search (location, path, error);
   if (*path)

@@ -50,7 +50,7 @@ dup_tags (PvWire meta_graph)
 static void
 add_graph (PvModel *self, char *name, PvProto *proto, PvWire graph_def, PvWire meta_graph)
 {
-  PvModelGraph graph = { name, proto, graph_def, meta_graph };
+  PvModelGraph graph = { .name = name, .proto = proto, .graph_def = graph_def, .meta_graph = meta_graph };
 
   for (guint i = self->graphs->len; i-- > 0;)
     if (g_str_equal (g_array_index (self->graphs, PvModelGraph, i).name, name))
@@ -102,7 +102,9 @@ add_events (PvModel *self, GBytes *content, PvProgressSink *progress, GError **e
 {
   g_autoptr (GArray) enclosures = pv_events_read (content, error);
 
-  for (guint i = 0; enclosures && i < enclosures->len; i++)
+  if (!enclosures)
+    return FALSE;
+  for (guint i = 0; i < enclosures->len; i++)
     {
       const PvEnclosure *enclosure = &g_array_index (enclosures, PvEnclosure, i);
 
@@ -112,7 +114,7 @@ add_events (PvModel *self, GBytes *content, PvProgressSink *progress, GError **e
           return FALSE;
         }
     }
-  return enclosures != NULL;
+  return TRUE;
 }
 
 /* The one for serving; else the largest, since the others are mostly its parts or its set-up. */
@@ -129,12 +131,16 @@ PvModel *
 pv_model_parse (GBytes *content, PvTfFormat kind, GPtrArray *notes, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvModel) self = g_new (PvModel, 1);
+  gboolean is_read;
 
   *self = (PvModel){ g_array_new (FALSE, FALSE, sizeof (PvModelGraph)),
                      g_ptr_array_new_with_free_func ((GDestroyNotify) pv_proto_free) };
   g_array_set_clear_func (self->graphs, clear_graph);
-  if (kind == PV_TF_EVENTS ? !add_events (self, content, progress, error)
-                           : !add_message (self, content, kind, "graph", progress, error))
+  if (kind == PV_TF_EVENTS)
+    is_read = add_events (self, content, progress, error);
+  else
+    is_read = add_message (self, content, kind, "graph", progress, error);
+  if (!is_read)
     return NULL;
 
   g_array_sort (self->graphs, compare_graphs);

@@ -23,17 +23,17 @@ typedef struct
   GPtrArray *protos;
 } PvModel;
 
-/* Any thread. It may have no graphs. Errors begin with the line or byte, and so do the sentences about
- * skipped fields that go into @notes, unless that is NULL. */
+/* Any thread. A new model, which may have no graphs. Errors begin with the line or byte, and so do the
+ * sentences about skipped fields that go into @notes, unless that is NULL. */
 PvModel *pv_model_parse (GBytes *content, PvTfFormat kind, GPtrArray *notes, PvProgressSink *progress,
                          GError **error);
 void pv_model_free (PvModel *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvModel, pv_model_free)
 
-/* With no @name, the first. Tags may be in any order. */
+/* The graph called @name, or the first if that is NULL. It belongs to @self. Tags may be in any order. */
 const PvModelGraph *pv_model_find_graph (const PvModel *self, const char *name, GError **error);
 
-/* A new array of their names, ending in NULL. */
+/* A new array of the names of the graphs, ending in NULL. */
 GStrv pv_model_dup_graph_names (const PvModel *self);
 
 /* A new object: {SIGNATURE: {"inputs": {KEY: TENSOR}, "outputs": {KEY: TENSOR}}}, sorted by name. */

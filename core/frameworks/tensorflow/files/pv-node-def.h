@@ -6,10 +6,10 @@
 
 typedef struct PvNodeReader PvNodeReader;
 
-/* Borrows both. @proto has deferred pv_tf_attr_entry. */
+/* A new reader, which borrows @proto and @arena. @proto has deferred pv_tf_attr_entry. */
 PvNodeReader *pv_node_reader_new (const PvProto *proto, PvArena *arena);
 void pv_node_reader_free (PvNodeReader *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvNodeReader, pv_node_reader_free)
 
-/* The node lives in the arena. */
+/* Decodes one NodeDef. The node lives in the reader's arena. */
 PvNode *pv_node_reader_read (PvNodeReader *self, const PvWireField *node_def, GError **error);

@@ -70,6 +70,14 @@ is_at_start_of_message (const Scanner *self)
   return at == self->floor || strchr ("\r\n]|", at[-1]);
 }
 
+static void
+add_sighting (Scanner *self, PvSighting sighting, const char *device)
+{
+  sighting.device = pv_observation_add_device (self->observation, device);
+  if (sighting.device)
+    g_array_append_val (self->observation->sightings, sighting);
+}
+
 /* "Executing op OP in device ", "NAME: (OP): ", "NAME: (OP)" or "NAME: ". */
 static void
 read_what_precedes (Scanner *self, const char *device)
@@ -80,9 +88,8 @@ read_what_precedes (Scanner *self, const char *device)
   if (back_over (self, " in device"))
     {
       sighting.op = back_over_word (self, NOT_IN_NAMES);
-      if (back_over (self, "Executing op")
-          && (sighting.device = pv_observation_add_device (self->observation, device)))
-        g_array_append_val (self->observation->sightings, sighting);
+      if (back_over (self, "Executing op"))
+        add_sighting (self, sighting, device);
       return;
     }
 
@@ -93,9 +100,8 @@ read_what_precedes (Scanner *self, const char *device)
       has_colon = back_over (self, "(") && back_over (self, ":");
     }
   sighting.name = has_colon ? back_over_word (self, NOT_IN_NAMES) : "";
-  if (sighting.name[0] && (sighting.op[0] || is_at_start_of_message (self))
-      && (sighting.device = pv_observation_add_device (self->observation, device)))
-    g_array_append_val (self->observation->sightings, sighting);
+  if (sighting.name[0] && (sighting.op[0] || is_at_start_of_message (self)))
+    add_sighting (self, sighting, device);
 }
 
 static const char *
@@ -270,14 +276,18 @@ pv_observation_add_log (PvObservation *self, GBytes *content, GError **error)
   g_autoptr (GRegex) card = g_regex_new (CARD_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) rank = g_regex_new (RANK_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autofree char *noisy = dup_text (content, error);
-  g_autofree char *text =
-      noisy ? g_regex_replace_eval (noise, noisy, -1, 0, 0, drop_noise_cb, NULL, error) : NULL;
+  g_autofree char *text = NULL;
   g_autoptr (GMatchInfo) match = NULL;
-  Scanner scanner = { .observation = self, .card = card, .rank = rank, .floor = text };
+  Scanner scanner = { .observation = self, .card = card, .rank = rank };
   int start, end;
 
+  if (!noisy)
+    return FALSE;
+  text = g_regex_replace_eval (noise, noisy, -1, 0, 0, drop_noise_cb, NULL, error);
   if (!text)
     return FALSE;
+
+  scanner.floor = text;
   for (g_regex_match (device, text, 0, &match); g_match_info_matches (match); g_match_info_next (match, NULL))
     {
       g_match_info_fetch_pos (match, 0, &start, &end);

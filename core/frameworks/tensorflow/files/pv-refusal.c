@@ -40,7 +40,7 @@ dup_capture (const char *pattern, const char *text)
   return regex && g_regex_match (regex, text, 0, &match) ? g_match_info_fetch (match, 1) : NULL;
 }
 
-/* The same, for a pattern that has @name between two parts. */
+/* What the pattern @before, then the literal @name, then @after captures in @text, or NULL. */
 static char *
 dup_capture_around (const char *before, const char *name, const char *after, const char *text)
 {

@@ -8,7 +8,7 @@ typedef enum
   PV_REFUSAL_OTHER,
   PV_REFUSAL_NO_DEVICE, /* the process has none that matches the request */
   PV_REFUSAL_NO_KERNEL, /* of the node, or of one in its group, for the device that is asked for */
-  PV_REFUSAL_BOUND,     /* likewise, but it is the group that is bound to the device */
+  PV_REFUSAL_BOUND,     /* a kernel is missing for the device that the group is bound to */
   PV_REFUSAL_MOVED,     /* only a warning: soft placement has moved such a group */
 } PvRefusalKind;
 
@@ -33,6 +33,6 @@ typedef struct
   GArray *group;        /* PvRefusedOp */
 } PvRefusal;
 
-/* Adds those that @text holds to @refusals, each once. */
+/* Adds each error in @text, once, to @refusals, an array of PvRefusal that then owns it. */
 void pv_refusals_read (const char *text, GPtrArray *refusals);
 void pv_refusal_free (PvRefusal *self);

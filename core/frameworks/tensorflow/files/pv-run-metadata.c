@@ -7,6 +7,9 @@
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/frameworks/tensorflow/files/pv-tf-value.h"
 
+#define NANOS_PER_MICRO 1000
+#define BEFORE_OP " = "
+
 typedef struct
 {
   PvObservation *observation;
@@ -25,7 +28,9 @@ read_time (PvWire stats, guint nanos, guint micros, gint64 most)
 {
   guint64 precise = pv_wire_get_value (stats, nanos);
 
-  return (gint64) MIN (precise ? precise : 1000 * pv_wire_get_value (stats, micros), (guint64) most);
+  if (precise == 0)
+    precise = NANOS_PER_MICRO * pv_wire_get_value (stats, micros);
+  return (gint64) MIN (precise, (guint64) most);
 }
 
 /* From a label such as "[cpu 0.2MB] y = Sum(x)". */
@@ -33,9 +38,12 @@ static const char *
 read_op (Reader *self, PvWire stats)
 {
   g_autofree char *label = pv_wire_dup_text (pv_wire_get (stats, PV_STATS_LABEL));
-  const char *equals = strstr (label, " = ");
+  const char *op = strstr (label, BEFORE_OP);
 
-  return equals ? pv_arena_strndup (self->observation->arena, equals + 3, strcspn (equals + 3, "(")) : "";
+  if (!op)
+    return "";
+  op += strlen (BEFORE_OP);
+  return pv_arena_strndup (self->observation->arena, op, strcspn (op, "("));
 }
 
 static void
@@ -45,10 +53,10 @@ read_sizes (Reader *self, PvWire stats, const char *name)
     {
       PvWire description = pv_wire_get (output.payload, PV_OUTPUT_DESCRIPTION);
       PvShape shape;
-      gint64 bytes =
-          pv_tf_read_shape (pv_wire_get (description, PV_DESCRIPTION_SHAPE), &shape)
-              ? pv_shape_bytes (&shape, (PvDType) pv_wire_get_value (description, PV_DESCRIPTION_DTYPE))
-              : PV_UNKNOWN;
+      gint64 bytes = PV_UNKNOWN;
+
+      if (pv_tf_read_shape (pv_wire_get (description, PV_DESCRIPTION_SHAPE), &shape))
+        bytes = pv_shape_bytes (&shape, (PvDType) pv_wire_get_value (description, PV_DESCRIPTION_DTYPE));
 
       g_hash_table_insert (
           self->sizes,
@@ -70,12 +78,14 @@ read_device_stats (Reader *self, PvWire wire)
       {
         char *name = (char *) read_string (self, stats.payload, PV_STATS_NAME);
         PvSighting sighting = {
-          name,
-          read_op (self, stats.payload),
-          device,
-          read_time (stats.payload, PV_STATS_START_NANOS, PV_STATS_START_MICROS, PV_MAX_SIGHTING_START),
-          read_time (stats.payload, PV_STATS_LENGTH_NANOS, PV_STATS_LENGTH_MICROS, PV_MAX_SIGHTING_LENGTH),
-          has_kernels
+          .name = name,
+          .op = read_op (self, stats.payload),
+          .device = device,
+          .start =
+              read_time (stats.payload, PV_STATS_START_NANOS, PV_STATS_START_MICROS, PV_MAX_SIGHTING_START),
+          .length = read_time (stats.payload, PV_STATS_LENGTH_NANOS, PV_STATS_LENGTH_MICROS,
+                               PV_MAX_SIGHTING_LENGTH),
+          .is_kernel = has_kernels,
         };
 
         name[strcspn (name, ":")] = '\0';
@@ -98,8 +108,10 @@ read_device_attr (Reader *self, PvWire node, const char *attr)
 static void
 read_send (Reader *self, PvWire node)
 {
-  PvTransfer transfer = { NULL, read_device_attr (self, node, "send_device"),
-                          read_device_attr (self, node, "recv_device"), PV_UNKNOWN };
+  PvTransfer transfer = { .tensor = NULL,
+                          .from = read_device_attr (self, node, "send_device"),
+                          .to = read_device_attr (self, node, "recv_device"),
+                          .bytes = PV_UNKNOWN };
 
   PV_FOR_EACH_FIELD (input, node, PV_NODE_INPUT)
     {
@@ -124,11 +136,11 @@ read_partition (Reader *self, PvWire graph_def)
 {
   PV_FOR_EACH_FIELD (node, graph_def, PV_GRAPH_NODE)
     {
-      PvSighting sighting = {
-        read_string (self, node.payload, PV_NODE_NAME), read_string (self, node.payload, PV_NODE_OP),
-        pv_observation_add_device (self->observation, read_string (self, node.payload, PV_NODE_DEVICE)),
-        .length = PV_UNKNOWN
-      };
+      PvSighting sighting = { .name = read_string (self, node.payload, PV_NODE_NAME),
+                              .op = read_string (self, node.payload, PV_NODE_OP),
+                              .device = pv_observation_add_device (
+                                  self->observation, read_string (self, node.payload, PV_NODE_DEVICE)),
+                              .length = PV_UNKNOWN };
 
       if (g_str_equal (sighting.op, "_Send") || g_str_equal (sighting.op, "_HostSend"))
         read_send (self, node.payload);
@@ -143,7 +155,7 @@ pv_observation_add_run (PvObservation *observation, GBytes *content, GError **er
   g_autoptr (PvProto) proto = pv_proto_parse (content, pv_tf_run_metadata, NULL, NULL, error);
   g_autoptr (GHashTable) timed = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) sizes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  Reader self = { observation, timed, sizes };
+  Reader self = { .observation = observation, .timed = timed, .sizes = sizes };
   PvWire run, step;
 
   if (!proto)

@@ -4,6 +4,7 @@
 
 /* In place of a length: all of that dimension. */
 #define FULL_EXTENT (-1)
+#define ORDERED_MINUS_ONE '\x7f'
 
 enum
 {
@@ -104,7 +105,7 @@ append_ordered (GString *key, gint64 number)
 
   if (number == FULL_EXTENT)
     {
-      g_string_append_c (key, '\x7f');
+      g_string_append_c (key, ORDERED_MINUS_ONE);
       return;
     }
   while (n_bytes < sizeof code && number >> (7 * n_bytes - 1) != 0)

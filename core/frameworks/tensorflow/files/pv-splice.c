@@ -126,16 +126,17 @@ splice_wire (Splicer *self, PvWire wire, GString *out)
 
   while (pv_wire_next (&wire, &field))
     {
-      const Edit *edit =
-          self->next < self->edits->len ? &g_array_index (self->edits, Edit, self->next) : NULL;
-      g_autoptr (GString) inner =
-          edit && edit->message.start < field.payload.end ? g_string_new (NULL) : NULL;
+      const Edit *edit = NULL;
+      g_autoptr (GString) inner = NULL;
 
-      if (!inner)
+      if (self->next < self->edits->len)
+        edit = &g_array_index (self->edits, Edit, self->next);
+      if (!edit || edit->message.start >= field.payload.end)
         {
           pv_wire_put_field (out, &field);
           continue;
         }
+      inner = g_string_new (NULL);
       if (edit->message.start == field.start)
         put_edited (inner, &g_array_index (self->edits, Edit, self->next++));
       else
@@ -154,16 +155,16 @@ compare_spans (gconstpointer a, gconstpointer b)
 static const PvTextSpan *
 find_span (const PvProto *proto, PvWire node, guint number)
 {
+  PvTextSpan wanted = { 0 };
   PvWireField field;
   guint index;
 
-  return pv_wire_find (node, number, &field)
-                 && g_array_binary_search (
-                     proto->spans,
-                     &(PvTextSpan){ .field = (guint) (field.start - pv_proto_get_wire (proto).at) },
-                     compare_spans, &index)
-             ? &g_array_index (proto->spans, PvTextSpan, index)
-             : NULL;
+  if (!pv_wire_find (node, number, &field))
+    return NULL;
+  wanted.field = (guint) (field.start - pv_proto_get_wire (proto).at);
+  if (!g_array_binary_search (proto->spans, &wanted, compare_spans, &index))
+    return NULL;
+  return &g_array_index (proto->spans, PvTextSpan, index);
 }
 
 /* After a field that ends its line, a line with the same end and the same indent. */

@@ -18,5 +18,6 @@ typedef struct
   guint n_variables;
 } PvSplicing;
 
-/* @graph was parsed from @content, which is no event file. */
+/* A new reference to @content as it is with the devices that @splicing gives. @graph must have been parsed
+ * from @content, which must not be an event file. */
 GBytes *pv_splice_devices (GBytes *content, const PvModelGraph *graph, PvSplicing *splicing);

@@ -7,8 +7,22 @@
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/proto/pv-proto-lexer.h"
 
+/* The fields of ONNX's ModelProto. */
+#define ONNX_IR_VERSION 1
 #define ONNX_GRAPH 7
 #define ONNX_OPSET 8
+
+#define ZIP_MAGIC "PK\3\4"
+#define ZIP_FIRST_NAME_OFFSET 30
+#define TFLITE_MAGIC_OFFSET 4
+
+/* In two parts, because "??" before "-" would be a trigraph. */
+#define SHARD_PATTERN \
+  "*.data-?????"      \
+  "-of-?????"
+
+/* The schema's version, 1, and the tag of the first meta graph. */
+#define SAVED_MODEL_START "\x08\x01\x12"
 
 #define FROM_KERAS \
   N_ ("In Python, keras.models.load_model(FILE).export(FOLDER) makes a SavedModel of it, which opens here.")
@@ -35,21 +49,22 @@ static const struct
 {
   gsize offset;
   const char *magic;
-  UnsupportedFormat unsupported_format;
+  UnsupportedFormat format;
 } magics[] = {
-  { 0,
-    "\x89HDF",
-    { N_ ("an HDF5 file, such as Keras writes, which has weights and layers but no graph"), FROM_KERAS } },
-  { 4, "TFL3", { N_ ("a TensorFlow Lite model, whose ops TensorFlow does not place"), FROM_ORIGINAL } },
-  { 0,
-    "PK\3\4",
-    { N_ ("a ZIP archive, as a .keras file or a PyTorch model is"),
-      N_ ("If it holds a SavedModel, unpack it and open the folder.") } },
-  { 0, "\x1f\x8b", { N_ ("compressed with gzip"), N_ ("Unpack it first.") } },
-  { 0, "\x93NUMPY", { N_ ("a NumPy array, not a graph"), N_ ("It can be the feed of a placeholder.") } },
-  { 0,
-    "model_checkpoint_path:",
-    { N_ ("a list of checkpoints, which have weights but no graph"), FROM_CHECKPOINT } },
+  { .magic = "\x89HDF",
+    .format = { N_ ("an HDF5 file, such as Keras writes, which has weights and layers but no graph"),
+                FROM_KERAS } },
+  { .offset = TFLITE_MAGIC_OFFSET,
+    .magic = "TFL3",
+    .format = { N_ ("a TensorFlow Lite model, whose ops TensorFlow does not place"), FROM_ORIGINAL } },
+  { .magic = ZIP_MAGIC,
+    .format = { N_ ("a ZIP archive, as a .keras file or a PyTorch model is"),
+                N_ ("If it holds a SavedModel, unpack it and open the folder.") } },
+  { .magic = "\x1f\x8b", .format = { N_ ("compressed with gzip"), N_ ("Unpack it first.") } },
+  { .magic = "\x93NUMPY",
+    .format = { N_ ("a NumPy array, not a graph"), N_ ("It can be the feed of a placeholder.") } },
+  { .magic = "model_checkpoint_path:",
+    .format = { N_ ("a list of checkpoints, which have weights but no graph"), FROM_CHECKPOINT } },
 };
 
 static const struct
@@ -84,34 +99,51 @@ has_field (PvWire wire, guint number)
   return pv_wire_get_size (get_first (wire, number)) > 0;
 }
 
+static gboolean
+is_keras_archive (PvWire wire, const char *name)
+{
+  if (!has_at (wire, 0, ZIP_MAGIC))
+    return FALSE;
+  return has_at (wire, ZIP_FIRST_NAME_OFFSET, "metadata.json")
+         || has_at (wire, ZIP_FIRST_NAME_OFFSET, "config.json") || g_str_has_suffix (name, ".keras");
+}
+
+static gboolean
+is_onnx_model (GBytes *content)
+{
+  PvWire wire = pv_wire_from_bytes (content);
+  PvWire rest = wire;
+  PvWireField first;
+
+  if (pv_proto_is_text (wire) || pv_events_sniff (content))
+    return FALSE;
+  if (!pv_wire_next (&rest, &first))
+    return FALSE;
+  if (first.number != ONNX_IR_VERSION || first.type != PV_WIRE_VARINT)
+    return FALSE;
+  return has_field (wire, ONNX_GRAPH) || has_field (wire, ONNX_OPSET);
+}
+
 static const UnsupportedFormat *
 find_unsupported_format (GBytes *content, const char *path)
 {
   g_autofree char *name = g_path_get_basename (path);
-  PvWire wire = pv_wire_from_bytes (content), rest = wire;
-  PvWireField first;
+  PvWire wire = pv_wire_from_bytes (content);
 
-  if (has_at (wire, 0, "PK\3\4")
-      && (has_at (wire, 30, "metadata.json") || has_at (wire, 30, "config.json")
-          || g_str_has_suffix (name, ".keras")))
+  if (is_keras_archive (wire, name))
     return &keras;
   for (guint i = 0; i < G_N_ELEMENTS (magics); i++)
     if (has_at (wire, magics[i].offset, magics[i].magic))
-      return &magics[i].unsupported_format;
+      return &magics[i].format;
 
   /* These have no mark of their own. */
-  if (pv_checkpoint_sniff (content)
-      || g_pattern_match_simple ("*.data-?????"
-                                 "-of-?????",
-                                 name))
+  if (pv_checkpoint_sniff (content) || g_pattern_match_simple (SHARD_PATTERN, name))
     return &checkpoint;
   if (g_str_equal (name, "fingerprint.pb") || g_str_equal (name, "keras_metadata.pb"))
     return &side_file;
-  return !pv_proto_is_text (wire) && !pv_events_sniff (content) && pv_wire_next (&rest, &first)
-                 && first.number == 1 && first.type == PV_WIRE_VARINT
-                 && (has_field (wire, ONNX_GRAPH) || has_field (wire, ONNX_OPSET))
-             ? &onnx
-             : NULL;
+  if (is_onnx_model (content))
+    return &onnx;
+  return NULL;
 }
 
 gboolean
@@ -159,26 +191,45 @@ holds_several_nodes (PvWire wire)
   return holds_nodes (wire) && holds_nodes ((PvWire){ get_first (wire, PV_GRAPH_NODE).end, wire.end });
 }
 
+static gboolean
+is_saved_model (PvWire wire)
+{
+  if (has_at (wire, 0, SAVED_MODEL_START))
+    return TRUE;
+  if (holds_nodes (wire))
+    return FALSE;
+  return holds_nodes (get_first (get_first (wire, PV_SAVED_MODEL_GRAPH), PV_META_GRAPH));
+}
+
+static gboolean
+has_step_stats (PvWire wire)
+{
+  PvWire device = get_first (get_first (wire, PV_RUN_STEP_STATS), PV_STEP_STATS_DEVICE);
+
+  return has_at (get_first (device, PV_DEVICE_STATS_NAME), 0, "/");
+}
+
+static gboolean
+has_graphs_of_run (PvWire wire)
+{
+  return holds_nodes (get_first (wire, PV_RUN_PARTITION))
+         || has_field (get_first (wire, PV_RUN_FUNCTION_GRAPHS), PV_FUNCTION_GRAPHS_ORIGINAL);
+}
+
 static PvTfFormat
 sniff_wire (PvWire wire)
 {
-  if (has_at (wire, 0, "\x08\x01\x12")
-      || (!holds_nodes (wire)
-          && holds_nodes (get_first (get_first (wire, PV_SAVED_MODEL_GRAPH), PV_META_GRAPH))))
+  if (is_saved_model (wire))
     return PV_TF_SAVED_MODEL;
-  if (has_at (get_first (get_first (get_first (wire, PV_RUN_STEP_STATS), PV_STEP_STATS_DEVICE),
-                         PV_DEVICE_STATS_NAME),
-              0, "/"))
+  if (has_step_stats (wire))
     return PV_TF_RUN_METADATA;
   if (holds_several_nodes (wire))
     return PV_TF_GRAPHDEF; /* without a walk past all of them */
   if (holds_nodes (get_first (wire, PV_META_GRAPH)))
     return PV_TF_META_GRAPH;
-  return !holds_nodes (wire)
-                 && (holds_nodes (get_first (wire, PV_RUN_PARTITION))
-                     || has_field (get_first (wire, PV_RUN_FUNCTION_GRAPHS), PV_FUNCTION_GRAPHS_ORIGINAL))
-             ? PV_TF_RUN_METADATA
-             : PV_TF_GRAPHDEF;
+  if (!holds_nodes (wire) && has_graphs_of_run (wire))
+    return PV_TF_RUN_METADATA;
+  return PV_TF_GRAPHDEF;
 }
 
 PvTfFormat

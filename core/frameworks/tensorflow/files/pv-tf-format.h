@@ -12,7 +12,7 @@ typedef enum
   PV_TF_EVENTS,
 } PvTfFormat;
 
-/* @content is neither JSON nor DOT. */
+/* The kind of file that @content is. It must be neither JSON nor DOT. */
 PvTfFormat pv_tf_sniff (GBytes *content);
 
 /* Fails on a file that we know but do not read, with what to do instead. */

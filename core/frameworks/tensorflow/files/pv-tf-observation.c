@@ -27,11 +27,18 @@ add_events (PvObservation *self, GBytes *content, GError **error)
 {
   g_autoptr (GArray) enclosures = pv_events_read (content, error);
 
-  for (guint i = enclosures ? enclosures->len : 0; i-- > 0 && self->sightings->len == 0;)
-    if (g_array_index (enclosures, PvEnclosure, i).kind == PV_TF_RUN_METADATA
-        && !pv_observation_add_run (self, g_array_index (enclosures, PvEnclosure, i).content, error))
-      return FALSE;
-  return enclosures != NULL;
+  if (!enclosures)
+    return FALSE;
+  for (guint i = enclosures->len; i-- > 0 && self->sightings->len == 0;)
+    {
+      const PvEnclosure *enclosure = &g_array_index (enclosures, PvEnclosure, i);
+
+      if (enclosure->kind != PV_TF_RUN_METADATA)
+        continue;
+      if (!pv_observation_add_run (self, enclosure->content, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* @if_empty gets what to say if the content turns out to tell nothing. */

@@ -17,16 +17,20 @@ dtype_from_name (const char *name)
   if (is_ref)
     upper[strlen (upper) - strlen ("_REF")] = '\0';
   dtype = pv_dtype_from_name (upper + MIN (strlen (upper), strlen ("DT_")));
-  return dtype == PV_DTYPE_UNKNOWN ? -1 : (int) dtype + (is_ref ? PV_DTYPE_REF_OFFSET : 0);
+  if (dtype == PV_DTYPE_UNKNOWN)
+    return -1;
+  return (int) dtype + (is_ref ? PV_DTYPE_REF_OFFSET : 0);
 }
 
 static char *
 dtype_to_name (int number)
 {
-  const char *symbol =
-      pv_dtype_get_symbol ((PvDType) (number > PV_DTYPE_REF_OFFSET ? number - PV_DTYPE_REF_OFFSET : number));
+  gboolean is_ref = number > PV_DTYPE_REF_OFFSET;
+  const char *symbol = pv_dtype_get_symbol ((PvDType) (is_ref ? number - PV_DTYPE_REF_OFFSET : number));
 
-  return symbol ? g_strconcat ("DT_", symbol, number > PV_DTYPE_REF_OFFSET ? "_REF" : "", NULL) : NULL;
+  if (!symbol)
+    return NULL;
+  return g_strconcat ("DT_", symbol, is_ref ? "_REF" : "", NULL);
 }
 
 static const struct
@@ -108,13 +112,14 @@ static const PvProtoEnum full_types = { full_type_from_name, full_type_to_name }
 
 /* One field a line reads better than the formatter's packing. */
 /* clang-format off */
-#define ONE(name, number, kind)           { name, number, PV_PROTO_##kind, FALSE, NULL, NULL, FALSE }
-#define MANY(name, number, kind)          { name, number, PV_PROTO_##kind, TRUE, NULL, NULL, FALSE }
-#define ONE_OF(name, number, message)     { name, number, PV_PROTO_MESSAGE, FALSE, message, NULL, FALSE }
-#define MANY_OF(name, number, message)    { name, number, PV_PROTO_MESSAGE, TRUE, message, NULL, FALSE }
-#define ENUM(name, number, many, values)  { name, number, PV_PROTO_ENUM, many, NULL, &(values), FALSE }
-#define TRACKED(name, number)             { name, number, PV_PROTO_STRING, FALSE, NULL, NULL, TRUE }
-#define END                               { 0 }
+#define FIELD(key, tag, type)          .name = (key), .number = (tag), .kind = PV_PROTO_##type
+#define ONE(key, tag, type)            { FIELD (key, tag, type) }
+#define MANY(key, tag, type)           { FIELD (key, tag, type), .repeated = TRUE }
+#define ONE_OF(key, tag, fields)       { FIELD (key, tag, MESSAGE), .message = (fields) }
+#define MANY_OF(key, tag, fields)      { FIELD (key, tag, MESSAGE), .repeated = TRUE, .message = (fields) }
+#define ENUM(key, tag, many, names)    { FIELD (key, tag, ENUM), .repeated = (many), .values = &(names) }
+#define TRACKED(key, tag)              { FIELD (key, tag, STRING), .is_tracked = TRUE }
+#define END                            { 0 }
 
 /* These three hold themselves, directly or through others. */
 static const PvProtoField attr_value[11], tensor[19], full_type[5];

@@ -48,8 +48,11 @@ pv_tf_read_source (PvSource *self, const char *graph_name, GPtrArray *notes, PvP
   PvTfFormat format = pv_tf_sniff (self->content);
   gboolean holds_one_graph = format == PV_TF_GRAPHDEF || format == PV_TF_META_GRAPH;
   g_autoptr (PvModel) model = pv_model_parse (self->content, format, notes, progress, error);
-  const PvModelGraph *chosen = model ? pv_model_find_graph (model, graph_name, error) : NULL;
+  const PvModelGraph *chosen;
 
+  if (!model)
+    return FALSE;
+  chosen = pv_model_find_graph (model, graph_name, error);
   if (!chosen)
     return FALSE;
   self->format = &pv_tf_formats[format];
@@ -98,11 +101,18 @@ char *
 pv_tf_dup_weights_digest (const PvSource *self)
 {
   g_autofree char *prefix = pv_source_dup_checkpoint (self);
-  g_autofree char *path = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
-  g_autoptr (GBytes) index =
-      path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_file_read (path, NULL) : NULL;
+  g_autofree char *path = NULL;
+  g_autoptr (GBytes) index = NULL;
 
-  return index ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, index) : NULL;
+  if (!prefix)
+    return NULL;
+  path = g_strconcat (prefix, ".index", NULL);
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return NULL;
+  index = pv_file_read (path, NULL);
+  if (!index)
+    return NULL;
+  return g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, index);
 }
 
 gboolean

@@ -18,7 +18,8 @@ pv_tf_read_string (PvWire payload, PvArena *arena)
 PvValue
 pv_tf_read_opaque (PvWire bytes, PvArena *arena)
 {
-  return (PvValue){ PV_VALUE_OPAQUE, (guint) pv_wire_get_size (bytes),
+  return (PvValue){ .kind = PV_VALUE_OPAQUE,
+                    .length = (guint) pv_wire_get_size (bytes),
                     .s = pv_tf_read_string (bytes, arena) };
 }
 
@@ -51,28 +52,28 @@ pv_tf_get_encoding (PvDType dtype)
   switch (dtype)
     {
     case PV_DTYPE_FLOAT32:
-      return (PvTensorEncoding){ PV_TENSOR_FLOATS, PV_WIRE_FIXED32, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_FLOATS, .type = PV_WIRE_FIXED32, .n_parts = 1 };
     case PV_DTYPE_FLOAT64:
-      return (PvTensorEncoding){ PV_TENSOR_DOUBLES, PV_WIRE_FIXED64, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_DOUBLES, .type = PV_WIRE_FIXED64, .n_parts = 1 };
     case PV_DTYPE_COMPLEX64:
-      return (PvTensorEncoding){ PV_TENSOR_COMPLEX64S, PV_WIRE_FIXED32, 2 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_COMPLEX64S, .type = PV_WIRE_FIXED32, .n_parts = 2 };
     case PV_DTYPE_COMPLEX128:
-      return (PvTensorEncoding){ PV_TENSOR_COMPLEX128S, PV_WIRE_FIXED64, 2 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_COMPLEX128S, .type = PV_WIRE_FIXED64, .n_parts = 2 };
     case PV_DTYPE_INT64:
-      return (PvTensorEncoding){ PV_TENSOR_INT64S, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_INT64S, .type = PV_WIRE_VARINT, .n_parts = 1 };
     case PV_DTYPE_UINT32:
-      return (PvTensorEncoding){ PV_TENSOR_UINT32S, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_UINT32S, .type = PV_WIRE_VARINT, .n_parts = 1 };
     case PV_DTYPE_UINT64:
-      return (PvTensorEncoding){ PV_TENSOR_UINT64S, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_UINT64S, .type = PV_WIRE_VARINT, .n_parts = 1 };
     case PV_DTYPE_BOOL:
-      return (PvTensorEncoding){ PV_TENSOR_BOOLS, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_BOOLS, .type = PV_WIRE_VARINT, .n_parts = 1 };
     case PV_DTYPE_STRING:
-      return (PvTensorEncoding){ PV_TENSOR_STRINGS, PV_WIRE_BYTES, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_STRINGS, .type = PV_WIRE_BYTES, .n_parts = 1 };
     case PV_DTYPE_FLOAT16:
     case PV_DTYPE_BFLOAT16:
-      return (PvTensorEncoding){ PV_TENSOR_HALVES, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_HALVES, .type = PV_WIRE_VARINT, .n_parts = 1 };
     default:
-      return (PvTensorEncoding){ PV_TENSOR_INTS, PV_WIRE_VARINT, 1 };
+      return (PvTensorEncoding){ .field = PV_TENSOR_INTS, .type = PV_WIRE_VARINT, .n_parts = 1 };
     }
 }
 
@@ -170,12 +171,14 @@ read_tensor (const PvProto *proto, PvWire wire, PvArena *arena, PvValue *out, GE
     return BEYOND_US;
 
   pv_wire_find (wire, PV_TENSOR_CONTENT, &field);
-  outcome = pv_wire_get_size (field.payload) > 0
-                ? read_content (proto, field.payload, dtype, &shape, &data, error)
-                : read_elements (proto, wire, dtype, &shape, &data, error);
+  if (pv_wire_get_size (field.payload) > 0)
+    outcome = read_content (proto, field.payload, dtype, &shape, &data, error);
+  else
+    outcome = read_elements (proto, wire, dtype, &shape, &data, error);
   if (outcome == DECODED)
-    *out = (PvValue){ PV_VALUE_TENSOR, .tensor = pv_arena_keep (arena, pv_tensor_new (dtype, &shape, data),
-                                                                (GDestroyNotify) pv_tensor_unref) };
+    *out = (PvValue){ .kind = PV_VALUE_TENSOR,
+                      .tensor = pv_arena_keep (arena, pv_tensor_new (dtype, &shape, data),
+                                               (GDestroyNotify) pv_tensor_unref) };
   return outcome;
 }
 
@@ -191,13 +194,13 @@ make_scalar (guint number, guint64 bits)
   switch (number)
     {
     case PV_ATTR_F:
-      return (PvValue){ PV_VALUE_FLOAT, .f = real.value };
+      return (PvValue){ .kind = PV_VALUE_FLOAT, .f = real.value };
     case PV_ATTR_B:
-      return (PvValue){ PV_VALUE_BOOL, .b = bits != 0 };
+      return (PvValue){ .kind = PV_VALUE_BOOL, .b = bits != 0 };
     case PV_ATTR_TYPE:
-      return (PvValue){ PV_VALUE_TYPE, .type = (PvDType) bits };
+      return (PvValue){ .kind = PV_VALUE_TYPE, .type = (PvDType) bits };
     default:
-      return (PvValue){ PV_VALUE_INT, .i = (gint64) bits };
+      return (PvValue){ .kind = PV_VALUE_INT, .i = (gint64) bits };
     }
 }
 
@@ -215,12 +218,13 @@ read_item (const PvProto *proto, const PvWireField *field, PvArena *arena, PvVal
   switch (field->number)
     {
     case PV_ATTR_S:
-      *out =
-          (PvValue){ PV_VALUE_STRING, (guint) field->value, .s = pv_tf_read_string (field->payload, arena) };
+      *out = (PvValue){ .kind = PV_VALUE_STRING,
+                        .length = (guint) field->value,
+                        .s = pv_tf_read_string (field->payload, arena) };
       return DECODED;
     case PV_ATTR_SHAPE:
       shape = pv_arena_new0 (arena, PvShape, 1);
-      *out = (PvValue){ PV_VALUE_SHAPE, .shape = shape };
+      *out = (PvValue){ .kind = PV_VALUE_SHAPE, .shape = shape };
       return read_shape (field->payload, shape);
     case PV_ATTR_TENSOR:
       return read_tensor (proto, field->payload, arena, out, error);
@@ -260,7 +264,7 @@ read_list (const PvProto *proto, PvWire wire, PvArena *arena, PvValue *out, GErr
   PvWireField field;
   guint64 bits;
 
-  *out = (PvValue){ PV_VALUE_LIST, .items = items };
+  *out = (PvValue){ .kind = PV_VALUE_LIST, .items = items };
   while (outcome == DECODED && pv_wire_next (&wire, &field))
     if (!is_scalar (field.number))
       outcome = read_item (proto, &field, arena, &items[out->length++], error);

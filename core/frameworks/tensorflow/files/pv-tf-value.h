@@ -4,15 +4,18 @@
 #include "core/base/pv-arena.h"
 #include "core/proto/pv-proto.h"
 
-/* Large tensors share @proto's bytes; all else goes into @arena. Fails on a tensor that contradicts itself.
- */
+/* Decodes an AttrValue into @out. Large tensors share @proto's bytes; all else goes into @arena. Fails on a
+ * tensor that contradicts itself. */
 gboolean pv_tf_read_value (const PvProto *proto, PvWire attr_value, PvArena *arena, PvValue *out,
                            GError **error);
 
-/* FALSE if it has more dimensions than a PvShape holds. */
+/* Decodes a TensorShapeProto. FALSE if it has more dimensions than a PvShape holds. */
 gboolean pv_tf_read_shape (PvWire wire, PvShape *shape);
 
+/* A copy of @payload that ends in a zero, and lives in @arena. */
 char *pv_tf_read_string (PvWire payload, PvArena *arena);
+
+/* An opaque value with a copy of @bytes, which lives in @arena. */
 PvValue pv_tf_read_opaque (PvWire bytes, PvArena *arena);
 
 /* Which repeated field of a TensorProto holds a type's elements, and in how many parts each. */
@@ -23,4 +26,5 @@ typedef struct
   guint n_parts;
 } PvTensorEncoding;
 
+/* How a TensorProto lists elements of @dtype. */
 PvTensorEncoding pv_tf_get_encoding (PvDType dtype);

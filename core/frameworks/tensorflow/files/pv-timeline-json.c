@@ -5,6 +5,7 @@
 #include "core/formats/pv-json.h"
 #include "core/frameworks/tensorflow/files/pv-tf-observation.h"
 
+#define NANOS_PER_MICRO 1000
 #define COMPUTE_SUFFIX " Compute"
 
 /* The key comes first, or after the few short ones that describe the trace. */
@@ -53,10 +54,10 @@ read_process (PvObservation *self, json_t *event, GHashTable *processes)
 static gint64
 to_nanoseconds (double microseconds, gint64 most)
 {
-  double bounded = CLAMP (microseconds, 0, (double) most / 1000);
+  double bounded = CLAMP (microseconds, 0, (double) most / NANOS_PER_MICRO);
   gint64 whole = (gint64) bounded;
 
-  return 1000 * whole + (gint64) (1000 * (bounded - (double) whole));
+  return NANOS_PER_MICRO * whole + (gint64) (NANOS_PER_MICRO * (bounded - (double) whole));
 }
 
 static void
@@ -84,7 +85,11 @@ pv_observation_add_timeline (PvObservation *self, GBytes *content, GError **erro
 {
   g_autoptr (json_t) json = pv_json_load (content, error);
   g_autoptr (GHashTable) processes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  json_t *events = json_object_get (json, "traceEvents");
+  json_t *events;
+
+  if (!json)
+    return FALSE;
+  events = json_object_get (json, "traceEvents");
 
   for (gsize i = 0; i < json_array_size (events); i++)
     read_process (self, json_array_get (events, i), processes);
@@ -96,5 +101,5 @@ pv_observation_add_timeline (PvObservation *self, GBytes *content, GError **erro
       if (process)
         read_op (self, event, process);
     }
-  return json != NULL;
+  return TRUE;
 }

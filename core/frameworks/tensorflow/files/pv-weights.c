@@ -11,9 +11,9 @@ read_weight (const PvCheckpoint *checkpoint, const char *key, const PvNode *vari
   g_autoptr (PvTensor) tensor = pv_checkpoint_read (checkpoint, key, error);
   PvShape declared = pv_value_get_shape (pv_node_get_attr (variable, "shape"), 0);
 
-  if (!tensor
-      || (tensor->dtype == pv_node_get_type (variable, "dtype")
-          && pv_shape_merge (&declared, &tensor->shape)))
+  if (!tensor)
+    return NULL;
+  if (tensor->dtype == pv_node_get_type (variable, "dtype") && pv_shape_merge (&declared, &tensor->shape))
     return g_steal_pointer (&tensor);
   g_set_error (error, PV_ERROR, PV_ERROR_FILE,
                _ ("the checkpoint has %s %s for it, so it belongs to another model"),
@@ -35,24 +35,33 @@ list_restored (const PvStudy *study, GHashTable *keys)
 }
 
 static gboolean
+blame_variable (const PvNode *variable, GError **error)
+{
+  g_prefix_error (error, _ ("The variable '%s' cannot be restored: "), variable->name);
+  return FALSE;
+}
+
+static gboolean
 read_weights (const PvStudy *study, const GArray *nodes, GHashTable *keys, GHashTable *weights,
               GError **error)
 {
   g_autofree char *prefix = pv_source_dup_checkpoint (study->document->source);
-  g_autoptr (PvCheckpoint) checkpoint = prefix ? pv_checkpoint_open (prefix, error) : NULL;
+  g_autoptr (PvCheckpoint) checkpoint = NULL;
 
-  for (guint i = 0; prefix && i < nodes->len; i++)
+  if (!prefix)
+    return TRUE;
+  checkpoint = pv_checkpoint_open (prefix, error);
+  if (!checkpoint)
+    return blame_variable (study->graph->nodes[g_array_index (nodes, guint, 0)], error);
+
+  for (guint i = 0; i < nodes->len; i++)
     {
       gpointer node = GUINT_TO_POINTER (g_array_index (nodes, guint, i));
       const PvNode *variable = study->graph->nodes[GPOINTER_TO_UINT (node)];
-      PvTensor *tensor =
-          checkpoint ? read_weight (checkpoint, g_hash_table_lookup (keys, node), variable, error) : NULL;
+      PvTensor *tensor = read_weight (checkpoint, g_hash_table_lookup (keys, node), variable, error);
 
       if (!tensor)
-        {
-          g_prefix_error (error, _ ("The variable '%s' cannot be restored: "), variable->name);
-          return FALSE;
-        }
+        return blame_variable (variable, error);
       g_hash_table_insert (weights, node, tensor);
     }
   return TRUE;
@@ -67,8 +76,9 @@ pv_study_read_weights (const PvStudy *study, GError **error)
 
   if (nodes->len == 0)
     return g_steal_pointer (&weights);
-  if (!pv_source_check_model (study->document->source, error)
-      || !read_weights (study, nodes, keys, weights, error))
+  if (!pv_source_check_model (study->document->source, error))
+    return NULL;
+  if (!read_weights (study, nodes, keys, weights, error))
     return NULL;
   return g_steal_pointer (&weights);
 }
