@@ -32,9 +32,10 @@ add_arguments (Inliner *self)
   for (guint i = 0; i < self->call_site->n_inputs; i++)
     {
       PvRewritePort input = self->call_site->inputs[i];
-      PvRewriteNode *argument = self->copies[i] = pv_call_site_add_helper (
-          self->call_site, "Identity", self->function->prototype.inputs[i].dtype, input);
+      PvRewriteNode *argument = pv_call_site_add_helper (self->call_site, "Identity",
+                                                         self->function->prototype.inputs[i].dtype, input);
 
+      self->copies[i] = argument;
       if (self->function->prototype.inputs[i].held_shape)
         describe_variable (self, argument, &self->function->prototype.inputs[i]);
       if (self->start)
@@ -50,22 +51,23 @@ static void
 rename_labels (Inliner *self, PvRewriteNode *copy)
 {
   const PvValue *old = pv_node_get_attr_of_kind (&copy->node, PV_COLOCATION_ATTR, PV_VALUE_LIST);
-  PvValue *labels =
-      old ? pv_arena_memdup (self->rewrite->arena, old->items, old->length * sizeof (PvValue)) : NULL;
+  PvValue *labels;
 
   if (!old)
     return;
+  labels = pv_arena_memdup (self->rewrite->arena, old->items, old->length * sizeof (PvValue));
   for (guint i = 0; i < old->length; i++)
     {
-      guint named = labels[i].kind == PV_VALUE_STRING && g_str_has_prefix (labels[i].s, PV_COLOCATION_PREFIX)
-                        ? pv_graph_find (self->function->body, labels[i].s + sizeof PV_COLOCATION_PREFIX - 1)
-                        : PV_NONE;
+      guint named;
 
+      if (labels[i].kind != PV_VALUE_STRING || !g_str_has_prefix (labels[i].s, PV_COLOCATION_PREFIX))
+        continue;
+      named = pv_graph_find (self->function->body, labels[i].s + strlen (PV_COLOCATION_PREFIX));
       if (named != PV_NONE)
         labels[i] = pv_rewrite_make_label (self->rewrite, self->copies[named]);
     }
   pv_rewrite_set_attr (self->rewrite, copy, PV_COLOCATION_ATTR,
-                       (PvValue){ PV_VALUE_LIST, old->length, .items = labels });
+                       (PvValue){ .kind = PV_VALUE_LIST, .length = old->length, .items = labels });
 }
 
 static void
@@ -75,8 +77,9 @@ add_nodes (Inliner *self)
 
   for (guint node = self->call_site->n_inputs; node < body->n_nodes; node++)
     {
-      PvRewriteNode *copy = self->copies[node] = pv_call_site_add (self->call_site, body->nodes[node]);
+      PvRewriteNode *copy = pv_call_site_add (self->call_site, body->nodes[node]);
 
+      self->copies[node] = copy;
       copy->lineage.function = self->function;
       copy->lineage.index = node;
       copy->lineage.inheritance = self->shares_device ? PV_INHERITS_ALL : PV_INHERITS_GAPS;
@@ -143,7 +146,10 @@ pv_call_site_fill_with_call (PvCallSite *call_site)
   g_hash_table_insert (call_site->rewrite->bodies, (gpointer) call_site->call->node.name,
                        (gpointer) function);
   if (call_site->awaited->len > 0 || (call_site->n_inputs == 0 && !call_site->call->owner))
-    pv_call_site_pass_awaited (call_site, self.start = pv_call_site_add_no_op (call_site));
+    {
+      self.start = pv_call_site_add_no_op (call_site);
+      pv_call_site_pass_awaited (call_site, self.start);
+    }
   add_arguments (&self);
   add_nodes (&self);
   add_edges (&self);
@@ -151,9 +157,12 @@ pv_call_site_fill_with_call (PvCallSite *call_site)
     outputs[i] = add_result (&self, i);
 
   done = pv_call_site_add_no_op (call_site);
-  for (guint i = 0; i < (awaits_outputs ? function->prototype.n_outputs : function->n_effects); i++)
-    pv_rewrite_await (call_site->rewrite, awaits_outputs ? outputs[i].part : copies[function->effects[i]],
-                      done);
+  if (awaits_outputs)
+    for (guint i = 0; i < function->prototype.n_outputs; i++)
+      pv_rewrite_await (call_site->rewrite, outputs[i].part, done);
+  else
+    for (guint i = 0; i < function->n_effects; i++)
+      pv_rewrite_await (call_site->rewrite, copies[function->effects[i]], done);
   pv_call_site_add_stand_in (call_site, &function->prototype, outputs, done);
   pv_call_site_close (call_site, outputs, done);
 }

@@ -5,7 +5,7 @@
 static void
 set_count (PvCallSite *self, PvRewriteNode *part, const char *attr, guint count)
 {
-  pv_rewrite_set_attr (self->rewrite, part, attr, (PvValue){ PV_VALUE_INT, .i = count });
+  pv_rewrite_set_attr (self->rewrite, part, attr, (PvValue){ .kind = PV_VALUE_INT, .i = count });
 }
 
 /* A call that cannot be expanded is shown after all, or its function would leave no trace. */
@@ -14,9 +14,10 @@ add_call (PvCallSite *self, const char *name, const PvFunctionDef *function, con
           PvRewriteNode *after)
 {
   const PvPrototype *prototype = &function->prototype;
-  PvRewriteNode *call =
-      pv_call_site_add (self, &(PvNode){ name, "PartitionedCall", g_intern_static_string (""),
-                                         .origin = self->call->node.origin });
+  PvRewriteNode *call = pv_call_site_add (self, &(PvNode){ .name = name,
+                                                           .op = "PartitionedCall",
+                                                           .device = g_intern_static_string (""),
+                                                           .origin = self->call->node.origin });
   PvSite *site = pv_arena_alloc (self->rewrite->arena, sizeof (PvSite) + sizeof (PvFunctionDef *));
   gboolean stays_whole = function->stays_whole && !self->site->is_compiled;
 
@@ -50,9 +51,9 @@ get_selector_type (const PvCallSite *self)
 {
   PvDType declared = pv_node_get_type (&self->call->node, "Tcond");
 
-  return self->site->kind == PV_SITE_CASE ? PV_DTYPE_INT32
-         : declared != PV_DTYPE_UNKNOWN   ? declared
-                                          : PV_DTYPE_BOOL;
+  if (self->site->kind == PV_SITE_CASE)
+    return PV_DTYPE_INT32;
+  return declared != PV_DTYPE_UNKNOWN ? declared : PV_DTYPE_BOOL;
 }
 
 static PvRewriteNode *
@@ -86,6 +87,14 @@ add_merge (PvCallSite *self, PvDType dtype, PvRewriteNode *const *sides, guint p
   return merge;
 }
 
+static char *
+dup_branch_name (const PvCallSite *self, guint branch)
+{
+  if (self->site->kind != PV_SITE_IF)
+    return g_strdup_printf ("branch%u", branch);
+  return g_strdup (branch == 0 ? "then" : "else");
+}
+
 static void
 add_branches (PvCallSite *self, PvRewriteNode *const *pivots, PvRewriteNode **calls)
 {
@@ -102,8 +111,7 @@ add_branches (PvCallSite *self, PvRewriteNode *const *pivots, PvRewriteNode **ca
     }
   for (guint branch = 0; branch < self->site->n_callees; branch++)
     {
-      g_autofree char *name = self->site->kind == PV_SITE_IF ? g_strdup (branch == 0 ? "then" : "else")
-                                                             : g_strdup_printf ("branch%u", branch);
+      g_autofree char *name = dup_branch_name (self, branch);
 
       for (guint i = 0; i < prototype->n_inputs; i++)
         inputs[i] = get_side (self, switches[i], branch);
@@ -120,8 +128,8 @@ pv_call_site_fill_with_branches (PvCallSite *call_site)
   g_autofree PvRewriteNode **calls = g_new0 (PvRewriteNode *, n_branches);
   g_autofree PvRewritePort *outputs = g_new0 (PvRewritePort, prototype->n_outputs + 1);
   PvDType selector = get_selector_type (call_site);
-  PvRewriteNode *choice = keep_colocation (call_site, add_switch (call_site, selector, call_site->inputs[0])),
-                *done;
+  PvRewriteNode *choice = keep_colocation (call_site, add_switch (call_site, selector, call_site->inputs[0]));
+  PvRewriteNode *done;
 
   pv_call_site_pass_awaited (call_site, choice);
   for (guint branch = 0; branch < n_branches; branch++)
@@ -180,7 +188,8 @@ enter_loop (Loop *self)
     }
   if (self->call_site->awaited->len == 0)
     return;
-  pv_call_site_pass_awaited (self->call_site, start = pv_call_site_add_no_op (self->call_site));
+  start = pv_call_site_add_no_op (self->call_site);
+  pv_call_site_pass_awaited (self->call_site, start);
   for (guint i = 0; i < self->call_site->n_inputs; i++)
     pv_rewrite_await (self->call_site->rewrite, start, self->latest[i].part);
 }
@@ -222,7 +231,9 @@ pv_call_site_fill_with_loop (PvCallSite *call_site)
       g_memdup2 (call_site->inputs, call_site->n_inputs * sizeof (PvRewritePort));
   g_autofree PvRewriteNode **merges = g_new0 (PvRewriteNode *, call_site->n_inputs);
   g_autoptr (GArray) variables = g_array_new (FALSE, FALSE, sizeof (guint));
-  Loop self = { call_site, call_site->site->callees[1], latest, variables };
+  Loop self = {
+    .call_site = call_site, .body = call_site->site->callees[1], .latest = latest, .variables = variables
+  };
   PvRewriteNode *body, *done;
 
   enter_loop (&self);

@@ -8,8 +8,11 @@ static void
 copy_graph (PvRewrite *self, const PvGraph *graph)
 {
   for (guint node = 0; node < graph->n_nodes; node++)
-    pv_rewrite_add (self, graph->nodes[node], graph->nodes[node]->name)->lineage.is_result =
-        pv_graph_get_out_edges (graph, node).n == 0;
+    {
+      PvRewriteNode *part = pv_rewrite_add (self, graph->nodes[node], graph->nodes[node]->name);
+
+      part->lineage.is_result = pv_graph_get_out_edges (graph, node).n == 0;
+    }
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     pv_rewrite_connect (self, (PvRewritePort){ self->parts->pdata[edge->from], edge->output },
                         self->parts->pdata[edge->to], edge->input);
@@ -46,11 +49,13 @@ spell_inputs (PvRewriteNode *part, PvArena *arena)
   for (const PvWiring *in = part->last_in; in; in = in->next_in)
     end += in->to && in->from.port == PV_CONTROL;
   part->node.n_inputs = end;
-  part->node.inputs = inputs = pv_arena_new0 (arena, PvInput, end);
+  inputs = pv_arena_new0 (arena, PvInput, end);
+  part->node.inputs = inputs;
   for (PvWiring *in = part->last_in; in; in = in->next_in)
     if (in->to)
       {
-        in->input = in->from.port == PV_CONTROL ? --end : in->input;
+        if (in->from.port == PV_CONTROL)
+          in->input = --end;
         inputs[in->input] = (PvInput){ in->from.part->node.name, in->from.port };
       }
 }
@@ -132,10 +137,13 @@ record_expansion (const PvRewrite *self, PvGraph *graph)
 
   for (guint node = 0; node < graph->n_nodes; node++)
     get_part (graph, node)->index = node;
-  *expansion =
-      (PvExpansion){ pv_arena_new0 (self->arena, PvLineage, graph->n_nodes),
-                     .by_age = list_parts (self->parts, self->arena), list_parts (self->order, self->arena),
-                     list_wirings (self, graph), self->bodies };
+  *expansion = (PvExpansion){
+    .lineages = pv_arena_new0 (self->arena, PvLineage, graph->n_nodes),
+    .by_age = list_parts (self->parts, self->arena),
+    .node_order = list_parts (self->order, self->arena),
+    .edge_order = list_wirings (self, graph),
+    .bodies = self->bodies,
+  };
   for (guint node = 0; node < graph->n_nodes; node++)
     {
       expansion->lineages[node] = make_lineage (graph, expansion->lineages, node);
@@ -155,7 +163,15 @@ rewrite (const PvGraph *sorted, const PvSurvey *survey, GError **error)
   g_autoptr (GPtrArray) wirings = g_ptr_array_new ();
   GHashTable *bodies = pv_arena_keep (arena, g_hash_table_new (pv_hash_name, g_str_equal),
                                       (GDestroyNotify) g_hash_table_unref);
-  PvRewrite self = { arena, survey, names, bodies, parts, order, wirings };
+  PvRewrite self = {
+    .arena = arena,
+    .survey = survey,
+    .names = names,
+    .bodies = bodies,
+    .parts = parts,
+    .order = order,
+    .wirings = wirings,
+  };
   PvGraph *graph;
 
   copy_graph (&self, sorted);
@@ -169,11 +185,21 @@ rewrite (const PvGraph *sorted, const PvSurvey *survey, GError **error)
 PvGraph *
 pv_graph_expand (PvGraph *graph, GPtrArray *notes, GError **error)
 {
-  g_autoptr (PvGraph) sorted =
-      pv_graph_check_size (graph->n_nodes, error) ? pv_graph_sort (graph, error) : NULL;
-  g_autoptr (PvSurvey) survey = sorted ? pv_survey_new (sorted, notes, error) : NULL;
+  g_autoptr (PvGraph) sorted = NULL;
+  g_autoptr (PvSurvey) survey = NULL;
 
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  if (!pv_graph_check_size (graph->n_nodes, error))
+    return NULL;
+  sorted = pv_graph_sort (graph, error);
+  if (!sorted)
+    return NULL;
+  survey = pv_survey_new (sorted, notes, error);
   if (!survey)
     return NULL;
-  return g_hash_table_size (survey->sites) > 0 ? rewrite (sorted, survey, error) : g_steal_pointer (&sorted);
+
+  if (g_hash_table_size (survey->sites) == 0)
+    return g_steal_pointer (&sorted);
+  return rewrite (sorted, survey, error);
 }

@@ -6,15 +6,16 @@ static const char *
 claim_name (PvRewrite *self, const char *wish)
 {
   g_autofree char *numbered = NULL;
+  const char *candidate = wish;
   char *name;
 
-  for (guint serial = self->parts->len; g_hash_table_contains (self->names, numbered ? numbered : wish);
-       serial++)
+  for (guint serial = self->parts->len; g_hash_table_contains (self->names, candidate); serial++)
     {
       g_free (numbered);
       numbered = g_strdup_printf ("%s_%u", wish, serial);
+      candidate = numbered;
     }
-  name = pv_arena_strdup (self->arena, numbered ? numbered : wish);
+  name = pv_arena_strdup (self->arena, candidate);
   g_hash_table_add (self->names, name);
   return name;
 }
@@ -24,8 +25,9 @@ pv_rewrite_add (PvRewrite *self, const PvNode *node, const char *name)
 {
   PvRewriteNode *part = pv_arena_new0 (self->arena, PvRewriteNode, 1);
 
-  *part =
-      (PvRewriteNode){ *node, { .written = node }, .site = g_hash_table_lookup (self->survey->sites, node) };
+  *part = (PvRewriteNode){ .node = *node,
+                           .lineage = { .written = node },
+                           .site = g_hash_table_lookup (self->survey->sites, node) };
   part->node.name = claim_name (self, name);
   g_ptr_array_add (self->parts, part);
   g_ptr_array_add (self->order, part);
@@ -37,7 +39,13 @@ pv_rewrite_connect (PvRewrite *self, PvRewritePort from, PvRewriteNode *to, guin
 {
   PvWiring *wiring = pv_arena_new0 (self->arena, PvWiring, 1);
 
-  *wiring = (PvWiring){ from, to, input, to->last_in, from.part->last_out };
+  *wiring = (PvWiring){
+    .from = from,
+    .to = to,
+    .input = input,
+    .next_in = to->last_in,
+    .next_out = from.part->last_out,
+  };
   to->last_in = from.part->last_out = wiring;
   if (from.port != PV_CONTROL)
     to->node.n_data_inputs = MAX (to->node.n_data_inputs, input + 1);
@@ -69,7 +77,9 @@ pv_rewrite_make_label (PvRewrite *self, const PvRewriteNode *part)
 {
   g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, part->node.name, NULL);
 
-  return (PvValue){ PV_VALUE_STRING, (guint) strlen (label), .s = pv_arena_strdup (self->arena, label) };
+  return (PvValue){ .kind = PV_VALUE_STRING,
+                    .length = (guint) strlen (label),
+                    .s = pv_arena_strdup (self->arena, label) };
 }
 
 void
@@ -77,9 +87,10 @@ pv_rewrite_tie (PvRewrite *self, PvRewriteNode *part, const PvRewriteNode *partn
 {
   PvValue label = pv_rewrite_make_label (self, partner);
 
-  pv_rewrite_set_attr (
-      self, part, PV_COLOCATION_ATTR,
-      (PvValue){ PV_VALUE_LIST, 1, .items = pv_arena_memdup (self->arena, &label, sizeof label) });
+  pv_rewrite_set_attr (self, part, PV_COLOCATION_ATTR,
+                       (PvValue){ .kind = PV_VALUE_LIST,
+                                  .length = 1,
+                                  .items = pv_arena_memdup (self->arena, &label, sizeof label) });
 }
 
 PvValue
@@ -88,8 +99,8 @@ pv_rewrite_list_types (PvRewrite *self, const PvArg *args, guint n_args)
   PvValue *items = pv_arena_new0 (self->arena, PvValue, n_args);
 
   for (guint i = 0; i < n_args; i++)
-    items[i] = (PvValue){ PV_VALUE_TYPE, .type = args[i].dtype };
-  return (PvValue){ PV_VALUE_LIST, n_args, .items = items };
+    items[i] = (PvValue){ .kind = PV_VALUE_TYPE, .type = args[i].dtype };
+  return (PvValue){ .kind = PV_VALUE_LIST, .length = n_args, .items = items };
 }
 
 void
@@ -97,13 +108,15 @@ pv_call_site_open (PvCallSite *self, PvRewrite *rewrite, PvRewriteNode *call)
 {
   g_autoptr (GPtrArray) latest_first = g_ptr_array_new ();
 
-  *self = (PvCallSite){ rewrite,
-                        call,
-                        g_steal_pointer (&call->site),
-                        g_new0 (PvRewritePort, call->node.n_data_inputs + 1),
-                        call->node.n_data_inputs,
-                        g_ptr_array_new (),
-                        g_array_new (FALSE, FALSE, sizeof (PvWiring)) };
+  *self = (PvCallSite){
+    .rewrite = rewrite,
+    .call = call,
+    .site = g_steal_pointer (&call->site),
+    .inputs = g_new0 (PvRewritePort, call->node.n_data_inputs + 1),
+    .n_inputs = call->node.n_data_inputs,
+    .awaited = g_ptr_array_new (),
+    .consumers = g_array_new (FALSE, FALSE, sizeof (PvWiring)),
+  };
   if (self->site->is_compiled && !call->compiled_call)
     call->compiled_call = call;
   for (PvWiring *in = g_steal_pointer (&call->last_in); in; in = in->next_in)
@@ -152,12 +165,14 @@ PvRewriteNode *
 pv_call_site_add_helper (PvCallSite *self, const char *op, PvDType dtype, PvRewritePort input)
 {
   g_autofree char *name = g_strconcat ("_", op, NULL);
-  PvRewriteNode *part = pv_call_site_add (
-      self, &(PvNode){ name, op, g_intern_static_string (""), .origin = self->call->node.origin });
+  PvRewriteNode *part = pv_call_site_add (self, &(PvNode){ .name = name,
+                                                           .op = op,
+                                                           .device = g_intern_static_string (""),
+                                                           .origin = self->call->node.origin });
 
   part->lineage.written = NULL;
   if (dtype != PV_DTYPE_UNKNOWN)
-    pv_rewrite_set_attr (self->rewrite, part, "T", (PvValue){ PV_VALUE_TYPE, .type = dtype });
+    pv_rewrite_set_attr (self->rewrite, part, "T", (PvValue){ .kind = PV_VALUE_TYPE, .type = dtype });
   if (input.part)
     pv_rewrite_connect (self->rewrite, input, part, 0);
   return part;
@@ -183,7 +198,9 @@ pv_call_site_add_stand_in (PvCallSite *self, const PvPrototype *prototype, const
   PvRewriteNode *call = self->call;
   const PvValue *labels = pv_node_get_attr (&call->node, PV_COLOCATION_ATTR);
 
-  call->node = (PvNode){ call->node.name, prototype->n_outputs > 0 ? "IdentityN" : "NoOp", call->node.device,
+  call->node = (PvNode){ .name = call->node.name,
+                         .op = prototype->n_outputs > 0 ? "IdentityN" : "NoOp",
+                         .device = call->node.device,
                          .origin = call->node.origin };
   call->lineage.stands_in = TRUE;
   if (prototype->n_outputs > 0)

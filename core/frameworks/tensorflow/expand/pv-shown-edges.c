@@ -55,8 +55,10 @@ trace (Tracer *self, const PvEdge *edge, PvEdge shown, gboolean leaves_loop)
 
   g_array_append_val (self->path, index);
   if (!pv_graph_is_helper (self->graph, edge->from))
-    add_shown_edge (self, (PvEdge){ edge->from, shown.to,
-                                    pv_edge_is_control (&shown) ? PV_CONTROL : edge->output, shown.input });
+    add_shown_edge (self, (PvEdge){ .from = edge->from,
+                                    .to = shown.to,
+                                    .output = pv_edge_is_control (&shown) ? PV_CONTROL : edge->output,
+                                    .input = shown.input });
   else if (self->visited_by[edge->from] != self->walk && self->n_steps++ < MAX_STEPS)
     {
       self->visited_by[edge->from] = self->walk;
@@ -88,11 +90,12 @@ static void
 cover_dead_end (Tracer *self, guint index)
 {
   const PvEdge *edge = &self->graph->edges[index];
-  PvEdge shown = { pv_graph_get_shown_node (self->graph, edge->from),
-                   pv_graph_is_helper (self->graph, edge->to)
-                       ? pv_graph_get_lineage (self->graph, edge->to)->owner
-                       : edge->to,
-                   PV_CONTROL, PV_NONE };
+  PvEdge shown = { .from = pv_graph_get_shown_node (self->graph, edge->from),
+                   .to = pv_graph_is_helper (self->graph, edge->to)
+                             ? pv_graph_get_lineage (self->graph, edge->to)->owner
+                             : edge->to,
+                   .output = PV_CONTROL,
+                   .input = PV_NONE };
 
   start_walk (self, edge, shown);
   if (self->is_covered[index])
@@ -114,14 +117,16 @@ pv_expansion_find_shown_edges (PvExpansion *expansion, const PvGraph *graph)
   g_autofree guint8 *is_covered = g_new0 (guint8, graph->n_edges + 1);
   g_autofree guint *visited_by = g_new0 (guint, graph->n_nodes);
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint));
-  Tracer self = { graph,
-                  g_array_new (FALSE, FALSE, sizeof (PvEdge)),
-                  g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint)), 1),
-                  g_array_new (FALSE, FALSE, sizeof (guint)),
-                  path,
-                  is_covered,
-                  visited_by,
-                  .walk = 0 };
+  Tracer self = {
+    .graph = graph,
+    .edges = g_array_new (FALSE, FALSE, sizeof (PvEdge)),
+    .first_hop = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint)), 1),
+    .hops = g_array_new (FALSE, FALSE, sizeof (guint)),
+    .path = path,
+    .is_covered = is_covered,
+    .visited_by = visited_by,
+    .walk = 0,
+  };
 
   /* That a stand-in waits for its body goes without saying. */
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)

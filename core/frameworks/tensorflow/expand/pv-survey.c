@@ -15,14 +15,14 @@ static const struct
   PvSiteKind kind;
   const char *attrs[2];
 } site_ops[] = {
-  { "PartitionedCall", PV_SITE_CALL, { "f" } },
-  { "StatefulPartitionedCall", PV_SITE_CALL, { "f" } },
-  { "If", PV_SITE_IF, { "then_branch", "else_branch" } },
-  { "StatelessIf", PV_SITE_IF, { "then_branch", "else_branch" } },
-  { "Case", PV_SITE_CASE, { "branches" } },
-  { "StatelessCase", PV_SITE_CASE, { "branches" } },
-  { "While", PV_SITE_WHILE, { "cond", "body" } },
-  { "StatelessWhile", PV_SITE_WHILE, { "cond", "body" } },
+  { .op = "PartitionedCall", .kind = PV_SITE_CALL, .attrs = { "f" } },
+  { .op = "StatefulPartitionedCall", .kind = PV_SITE_CALL, .attrs = { "f" } },
+  { .op = "If", .kind = PV_SITE_IF, .attrs = { "then_branch", "else_branch" } },
+  { .op = "StatelessIf", .kind = PV_SITE_IF, .attrs = { "then_branch", "else_branch" } },
+  { .op = "Case", .kind = PV_SITE_CASE, .attrs = { "branches" } },
+  { .op = "StatelessCase", .kind = PV_SITE_CASE, .attrs = { "branches" } },
+  { .op = "While", .kind = PV_SITE_WHILE, .attrs = { "cond", "body" } },
+  { .op = "StatelessWhile", .kind = PV_SITE_WHILE, .attrs = { "cond", "body" } },
 };
 
 /* Of a graph or a body, once it is expanded. */
@@ -53,6 +53,13 @@ is_compiled (const Surveyor *self, const PvNode *node)
   return self == self->compiler || pv_node_get_bool (node, "_XlaMustCompile", FALSE);
 }
 
+/* As opposed to a condition or a loop. */
+static gboolean
+is_call (PvSiteKind kind)
+{
+  return kind == PV_SITE_CALL || kind == PV_SITE_DIRECT_CALL;
+}
+
 /* FALSE unless the node asks to be expanded. */
 static gboolean
 find_callees (const Surveyor *self, const PvNode *node, PvSiteKind *kind, GPtrArray *names)
@@ -61,14 +68,16 @@ find_callees (const Surveyor *self, const PvNode *node, PvSiteKind *kind, GPtrAr
   if (pv_graph_get_function (self->top, node->op))
     g_ptr_array_add (names, g_strdup (node->op));
   for (guint i = 0; i < G_N_ELEMENTS (site_ops) && names->len == 0; i++)
-    for (guint k = 0; k < 2 && site_ops[i].attrs[k] && g_str_equal (node->op, site_ops[i].op); k++)
+    for (guint k = 0; k < G_N_ELEMENTS (site_ops[i].attrs) && site_ops[i].attrs[k]
+                      && g_str_equal (node->op, site_ops[i].op);
+         k++)
       {
         *kind = site_ops[i].kind;
         pv_node_list_callees (node, site_ops[i].attrs[k], names);
       }
   if (names->len == 0)
     return FALSE;
-  if (*kind < PV_SITE_IF || self == self->compiler)
+  if (is_call (*kind) || self == self->compiler)
     return TRUE;
   return !is_compiled (self, node) && pv_node_get_bool (node, "_lower_using_switch_merge", FALSE);
 }
@@ -103,11 +112,15 @@ suits_its_functions (const PvGraph *graph, guint node, const PvSite *site)
     if (site->callees[i]->prototype.n_inputs + n_selectors != n_inputs
         || site->callees[i]->prototype.n_outputs != (site->kind == PV_SITE_WHILE && i == 0 ? 1 : n_outputs))
       return FALSE;
-  if (site->kind != PV_SITE_CASE && site->n_callees != (site->kind < PV_SITE_IF ? 1 : 2))
+  if (site->kind != PV_SITE_CASE && site->n_callees != (is_call (site->kind) ? 1 : 2))
     return FALSE;
-  return pv_graph_get_in_edges (graph, node).n == graph->nodes[node]->n_inputs
-         && pv_graph_count_used_outputs (graph, node) <= n_outputs
-         && (site->kind != PV_SITE_WHILE || (n_outputs == n_inputs && has_loop_variable (last)));
+  if (pv_graph_get_in_edges (graph, node).n != graph->nodes[node]->n_inputs)
+    return FALSE;
+  if (pv_graph_count_used_outputs (graph, node) > n_outputs)
+    return FALSE;
+  if (site->kind == PV_SITE_WHILE)
+    return n_outputs == n_inputs && has_loop_variable (last);
+  return TRUE;
 }
 
 /* The rest of a sentence; NULL if the function can be expanded here. */
@@ -146,7 +159,7 @@ make_site (Surveyor *self, const PvGraph *graph, guint node)
   *site = (PvSite){ .kind = kind,
                     .is_compiled = is_compiled (self, graph->nodes[node]),
                     .n_callees = names->len };
-  if (kind < PV_SITE_IF && !site->is_compiled && asks_to_stay_whole (self, names->pdata[0]))
+  if (is_call (kind) && !site->is_compiled && asks_to_stay_whole (self, names->pdata[0]))
     return NULL;
   for (guint i = 0; i < names->len && !obstacle; i++)
     {
@@ -175,7 +188,8 @@ survey_function (Surveyor *self, const PvFunctionDef *function, guint depth)
     return (Size){ 0 };
   if (!size)
     {
-      g_hash_table_insert (self->sizes, (gpointer) function, size = g_new0 (Size, 1));
+      size = g_new0 (Size, 1);
+      g_hash_table_insert (self->sizes, (gpointer) function, size);
       *size = survey_graph (self, function->body, depth);
       size->n_nodes -= function->prototype.n_inputs;
     }
@@ -185,7 +199,7 @@ survey_function (Surveyor *self, const PvFunctionDef *function, guint depth)
 static Size
 survey_graph (Surveyor *self, const PvGraph *graph, guint depth)
 {
-  Size size = { graph->n_nodes, .is_known = TRUE };
+  Size size = { .n_nodes = graph->n_nodes, .is_known = TRUE };
 
   for (guint node = 0; node < graph->n_nodes && self->top->library.functions; node++)
     {
@@ -201,7 +215,7 @@ survey_graph (Surveyor *self, const PvGraph *graph, guint depth)
 
           size.n_nodes += inner.n_nodes;
           size.n_helpers += inner.n_helpers + 1.0
-                            + (site->kind < PV_SITE_IF ? 1.0 : HELPERS_PER_TENSOR / 2.0)
+                            + (is_call (site->kind) ? 1.0 : HELPERS_PER_TENSOR / 2.0)
                                   * (prototype->n_inputs + prototype->n_outputs);
           size.depth = MAX (size.depth, inner.depth + 1);
         }

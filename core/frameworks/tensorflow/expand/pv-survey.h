@@ -29,7 +29,8 @@ typedef struct
   GHashTable *compiled_sites; /* for where a function is called within a compiled call */
 } PvSurvey;
 
-/* Fails if the expansion would pass a limit. */
+/* A new survey. @notes, unless NULL, gains sentences on the nodes that have to stay whole. Fails if the
+ * expansion would exceed a limit. */
 PvSurvey *pv_survey_new (const PvGraph *graph, GPtrArray *notes, GError **error);
 void pv_survey_free (PvSurvey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSurvey, pv_survey_free)
