@@ -84,7 +84,8 @@ explain_group (PvPlacer *self, const PvMember *group, const PvDecision *decision
   if (group->argument != PV_NONE && !cause.softened)
     {
       cause.kind = PV_CAUSE_ARGUMENT;
-      cause.asker = cause.decider = group->argument;
+      cause.asker = group->argument;
+      cause.decider = group->argument;
     }
   else if (!natural)
     cause.kind = PV_CAUSE_DEVICE_MISSING;
@@ -92,8 +93,9 @@ explain_group (PvPlacer *self, const PvMember *group, const PvDecision *decision
     explain_missed_type (self, group, decision, &cause);
   else if (was_led_away || (decision->followed != PV_NONE && group->asker == PV_NONE))
     {
-      cause.kind = self->typing->node_types[decision->node].n_inputs ? PV_CAUSE_FOLLOWS_INPUT
-                                                                     : PV_CAUSE_FOLLOWS_CONSUMERS;
+      gboolean has_inputs = self->typing->node_types[decision->node].n_inputs > 0;
+
+      cause.kind = has_inputs ? PV_CAUSE_FOLLOWS_INPUT : PV_CAUSE_FOLLOWS_CONSUMERS;
       cause.decider = decision->node;
       cause.other = decision->followed;
     }

@@ -3,8 +3,14 @@
 PvMember *
 pv_placer_get_group (PvPlacer *self, guint node)
 {
+  /* Each step halves the path, for the searches that follow. */
   while (self->members[node].parent != node)
-    node = self->members[node].parent = self->members[self->members[node].parent].parent;
+    {
+      guint grandparent = self->members[self->members[node].parent].parent;
+
+      self->members[node].parent = grandparent;
+      node = grandparent;
+    }
   return &self->members[node];
 }
 
@@ -145,7 +151,8 @@ join (PvPlacer *self, guint x, guint y, PvTieKind kind)
   if (survivor->error == PV_NONE && !merge_constraints (survivor, other, self->result->soft))
     return FALSE;
 
-  survivor->rank += survivor->rank == other->rank;
+  if (survivor->rank == other->rank)
+    survivor->rank++;
   unite (survivor, other);
   record_tie (self, x, (PvTie){ kind, y });
   record_tie (self, y, (PvTie){ kind, x });
@@ -174,8 +181,8 @@ classify_edge (const PvTyping *typing, const PvEdge *edge)
 static void
 tie_edge (PvPlacer *self, const PvEdge *edge, PvTieKind kind)
 {
-  PvMember *producer = pv_placer_get_group (self, edge->from),
-           *consumer = pv_placer_get_group (self, edge->to);
+  PvMember *producer = pv_placer_get_group (self, edge->from);
+  PvMember *consumer = pv_placer_get_group (self, edge->to);
 
   if (MIN (producer->error, consumer->error) == PV_NONE
       && pv_device_name_clashes (&producer->anchor, &consumer->anchor))
@@ -185,7 +192,8 @@ tie_edge (PvPlacer *self, const PvEdge *edge, PvTieKind kind)
   if (pv_device_name_clashes (&producer->request, &consumer->request))
     {
       consumer->request = producer->request;
-      consumer->asker = consumer->anchor.set ? consumer->asker : producer->asker;
+      if (!consumer->anchor.set)
+        consumer->asker = producer->asker;
       pv_device_name_overwrite (&consumer->request, &consumer->anchor);
     }
   if (!join (self, edge->from, edge->to, kind))
@@ -195,8 +203,9 @@ tie_edge (PvPlacer *self, const PvEdge *edge, PvTieKind kind)
 static void
 colocate (PvPlacer *self, PvColocation wish)
 {
-  if (follow_argument (self, wish.node, wish.holder, PV_TIE_COLOCATION)
-      || join (self, wish.node, wish.holder, PV_TIE_COLOCATION))
+  if (follow_argument (self, wish.node, wish.holder, PV_TIE_COLOCATION))
+    return;
+  if (join (self, wish.node, wish.holder, PV_TIE_COLOCATION))
     return;
   if (self->result->soft)
     self->result->causes[wish.node].dropped = wish.holder;

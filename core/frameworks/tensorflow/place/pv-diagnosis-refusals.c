@@ -71,24 +71,28 @@ append_lack (const PvRefusedOp *op, const char *type, GString *out)
 {
   const PvOpDef *def = pv_tf_find_op_def (op->op);
   g_autofree char *types = def ? pv_op_def_describe_kernel_types (def, type) : NULL;
+  g_autofree char *subject = NULL;
 
-  g_string_append (out, op->op);
   if (op->node && !g_str_equal (op->node, op->op))
-    g_string_append_printf (out, " ('%s')", op->node);
+    subject = g_strdup_printf ("%s ('%s')", op->op, op->node);
+  else
+    subject = g_strdup (op->op);
 
   if (!def)
-    g_string_append_printf (out, _ (" has no %s kernel. "), type);
+    g_string_append_printf (out, _ ("%s has no %s kernel."), subject, type);
   else if (!pv_op_def_has_kernels (def, type))
-    g_string_append (out, _ (" has only a CPU kernel. "));
+    g_string_append_printf (out, _ ("%s has only a CPU kernel."), subject);
   else if (types && op->types)
-    g_string_append_printf (out, _ (" found no %s kernel for %s. The tables have some where %s. "), type,
-                            op->types, types);
+    g_string_append_printf (out, _ ("%s found no %s kernel for %s. The tables have some where %s."), subject,
+                            type, op->types, types);
   else if (types)
-    g_string_append_printf (out, _ (" found no %s kernel for its type. The tables have some where %s. "),
-                            type, types);
+    g_string_append_printf (out, _ ("%s found no %s kernel for its type. The tables have some where %s."),
+                            subject, type, types);
   else
     g_string_append_printf (
-        out, _ (" found no %s kernel in that version of TensorFlow, though the tables have one. "), type);
+        out, _ ("%s found no %s kernel in that version of TensorFlow, though the tables have one."), subject,
+        type);
+  g_string_append_c (out, ' ');
 }
 
 static void

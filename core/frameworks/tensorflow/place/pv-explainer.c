@@ -36,13 +36,18 @@ explain_request (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
 {
   const PvCause *cause = &placement->causes[node];
   g_autofree char *request = pv_device_name_describe (&cause->request);
-  const char *remark = cause->kind == PV_CAUSE_DEVICE_MISSING                ? _ (", which the machine lacks")
-                       : pv_device_name_has (&cause->request, PV_FIELD_TYPE) ? ""
-                                                                             : _ (", which has no GPU");
+  gboolean is_own = cause->asker == node;
 
-  *kind = cause->asker == node ? PV_OFF_GPU_ASKED : PV_OFF_GPU_DRAGGED;
-  return g_strdup_printf (
-      cause->asker == node ? _ ("Asks for %s%s") : _ ("Tied to a node that asks for %s%s"), request, remark);
+  *kind = is_own ? PV_OFF_GPU_ASKED : PV_OFF_GPU_DRAGGED;
+  if (cause->kind == PV_CAUSE_DEVICE_MISSING)
+    return g_strdup_printf (is_own ? _ ("Asks for %s, which the machine lacks")
+                                   : _ ("Tied to a node that asks for %s, which the machine lacks"),
+                            request);
+  if (!pv_device_name_has (&cause->request, PV_FIELD_TYPE))
+    return g_strdup_printf (is_own ? _ ("Asks for %s, which has no GPU")
+                                   : _ ("Tied to a node that asks for %s, which has no GPU"),
+                            request);
+  return g_strdup_printf (is_own ? _ ("Asks for %s") : _ ("Tied to a node that asks for %s"), request);
 }
 
 static char *

@@ -14,7 +14,8 @@ typedef struct
   gboolean wraps_functions; /* as pv_graph_wraps_functions() says of the graph before it was expanded */
 } PvFunctionCall;
 
-/* Any thread. Takes @own_requests, which are by node, and as pv_requests_new_own() gives them. */
+/* Any thread. A new placement of the call's graph. Takes @own_requests, which are by node, and as
+ * pv_requests_new_own() gives them. */
 PvPlacement *pv_place_function (const PvFunctionCall *call, const char **own_requests);
 
 /* Whether @placement, of the same call but for its step, is also what pv_place_function() would give. */

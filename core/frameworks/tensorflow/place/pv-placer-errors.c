@@ -35,7 +35,8 @@ pv_placer_fail_kernel (PvPlacer *self, guint node)
     {
       PvKernelMatch match = pv_placement_find_kernel (self->result, node, type);
 
-      missing_attr = match.status == PV_KERNEL_ATTR_MISSING ? match.attr : missing_attr;
+      if (match.status == PV_KERNEL_ATTR_MISSING)
+        missing_attr = match.attr;
       g_ptr_array_add (gaps, pv_reason_describe_gap (self->result, node, type));
     }
 
@@ -60,12 +61,14 @@ pv_placer_fail_malformed (PvPlacer *self, guint node)
   gboolean is_python = pv_device_spec_parse (request, &spec, NULL)
                        && pv_device_name_parse (pv_device_spec_to_string (&spec), &name) && name.set;
 
-  pv_problems_add (
-      self->result->errors, PV_PROBLEM_MALFORMED_DEVICE, node,
-      is_python ? _ ("Malformed device specification '%s' in '%s': in a graph it has to be spelled '%s'.")
-                : _ ("Malformed device specification '%s' in '%s': a device is spelled like '%s'."),
-      request, get_name (self, node),
-      is_python ? pv_device_spec_to_string (&spec) : "/job:worker/task:0/device:GPU:0");
+  if (is_python)
+    pv_problems_add (self->result->errors, PV_PROBLEM_MALFORMED_DEVICE, node,
+                     _ ("Malformed device specification '%s' in '%s': in a graph it has to be spelled '%s'."),
+                     request, get_name (self, node), pv_device_spec_to_string (&spec));
+  else
+    pv_problems_add (self->result->errors, PV_PROBLEM_MALFORMED_DEVICE, node,
+                     _ ("Malformed device specification '%s' in '%s': a device is spelled like '%s'."),
+                     request, get_name (self, node), "/job:worker/task:0/device:GPU:0");
   fail_group (self, node);
 }
 
@@ -143,14 +146,17 @@ fail_request (PvPlacer *self, guint node)
   const PvDevice *fitting = pv_machine_find (self->machine, &group->request);
   g_autofree char *request = pv_device_name_describe (&group->request);
   g_autofree char *obstacle = describe_obstacle (self, node, fitting);
-  g_autofree char *subject =
-      group->asker == PV_NONE || pv_device_name_equal (&self->members[node].own_request, &group->request)
-          ? g_strdup (_ ("it"))
-          : g_strdup_printf (_ ("it shares a device with '%s', which"), get_name (self, group->asker));
+  PvProblemKind kind = fitting ? PV_PROBLEM_NO_KERNEL_THERE : PV_PROBLEM_NO_DEVICE;
 
-  pv_problems_add (self->result->errors, fitting ? PV_PROBLEM_NO_KERNEL_THERE : PV_PROBLEM_NO_DEVICE, node,
-                   _ ("Cannot assign a device for operation '%s': %s asks for %s, but %s."),
-                   get_name (self, node), subject, request, obstacle);
+  if (group->asker == PV_NONE || pv_device_name_equal (&self->members[node].own_request, &group->request))
+    pv_problems_add (self->result->errors, kind, node,
+                     _ ("Cannot assign a device for operation '%s': it asks for %s, but %s."),
+                     get_name (self, node), request, obstacle);
+  else
+    pv_problems_add (
+        self->result->errors, kind, node,
+        _ ("Cannot assign a device for operation '%s': it shares a device with '%s', which asks for %s, but %s."),
+        get_name (self, node), get_name (self, group->asker), request, obstacle);
   fail_group (self, node);
 }
 

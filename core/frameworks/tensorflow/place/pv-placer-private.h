@@ -54,6 +54,8 @@ typedef struct
 
 /* pv-colocation.c: joins the nodes that have to share a device. */
 void pv_placer_form_groups (PvPlacer *self);
+
+/* pv-colocation.c: the member at the root of the group of @node. */
 PvMember *pv_placer_get_group (PvPlacer *self, guint node);
 
 /* pv-host-data.c: keeps groups with host-only variants on the CPU. */
@@ -61,11 +63,23 @@ void pv_placer_confine_host_data (PvPlacer *self);
 
 /* pv-cause.c: records the cause of every member of a group that has just been placed. */
 void pv_placer_record_causes (PvPlacer *self, const PvDecision *decision);
+
+/* pv-cause.c: a member of the group of @node that has no kernel for the machine's @type, or PV_NONE. */
 guint pv_placer_find_member_without (PvPlacer *self, guint node, guint type);
 
 /* pv-placer-errors.c: each lists an error, and keeps the node's group from being placed. */
+
+/* No type of device has a kernel for @node. */
 void pv_placer_fail_kernel (PvPlacer *self, guint node);
+
+/* The request of @node cannot be parsed. */
 void pv_placer_fail_malformed (PvPlacer *self, guint node);
+
+/* @edge would tie resources that are on different devices. */
 void pv_placer_fail_anchors (PvPlacer *self, const PvEdge *edge);
+
+/* @node cannot share a device with the partner of @tie. */
 void pv_placer_fail_join (PvPlacer *self, guint node, PvTie tie);
+
+/* No device suits both the request and the kernels of the group of @node. */
 void pv_placer_fail_candidates (PvPlacer *self, guint node);

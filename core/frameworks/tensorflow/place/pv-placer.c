@@ -18,6 +18,17 @@ find_remote_types (const PvPlacer *self, const PvDeviceName *request)
   return types ? types : 1u << PV_MAX_DEVICE_TYPES;
 }
 
+/* The typing has the answers for CPUs and GPUs ready. */
+static inline PvKernelMatch
+match_kernel (const PvPlacer *self, guint node, guint type)
+{
+  if (self->gpu_types >> type & 1)
+    return self->typing->node_types[node].gpu;
+  if (self->cpu_types >> type & 1)
+    return self->typing->node_types[node].cpu;
+  return pv_placement_find_kernel (self->result, node, type);
+}
+
 static PvSupport
 find_support (const PvPlacer *self, guint node, const PvDeviceName *request)
 {
@@ -26,11 +37,7 @@ find_support (const PvPlacer *self, guint node, const PvDeviceName *request)
 
   for (guint type = 0; type < self->machine->n_types; type++)
     {
-      const PvNodeTypes *types = &self->typing->node_types[node];
-      PvKernelMatch match = self->gpu_types >> type & 1 ? types->gpu
-                            : self->cpu_types >> type & 1
-                                ? types->cpu
-                                : pv_placement_find_kernel (self->result, node, type);
+      PvKernelMatch match = match_kernel (self, node, type);
 
       if (match.status == PV_KERNEL_ATTR_MISSING)
         return (PvSupport){ 0 };

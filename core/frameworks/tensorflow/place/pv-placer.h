@@ -50,7 +50,7 @@ struct PvCause
   guint dropped; /* a node that soft placement gave up colocating it with */
 };
 
-/* Any thread. Takes @requests, and @invocation, which may be NULL. Always has a result: a group with an error
- * stays unplaced, and the rest goes on. */
+/* Any thread. A new placement. Takes @requests, an array of interned device strings by node, and @invocation,
+ * which may be NULL. Always has a result: a group with an error stays unplaced, and the rest goes on. */
 PvPlacement *pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft,
                        PvInvocation *invocation);

@@ -108,23 +108,19 @@ describe_request (const PvPlacement *self, guint node, const PvCause *cause)
 static char *
 describe_obstacle (const PvPlacement *self, guint node, const PvCause *cause)
 {
-  switch (cause->kind)
-    {
-    case PV_CAUSE_DEVICE_MISSING:
-      return g_strdup (_ ("the machine has no such device"));
-    case PV_CAUSE_HOST_DATA:
-      return cause->decider == node
-                 ? g_strdup (_ ("it takes a variant whose data cannot leave host memory"))
-                 : g_strdup_printf (_ ("'%s' takes a variant whose data cannot leave host memory"),
-                                    get_name (self, cause->decider));
-    case PV_CAUSE_KERNEL_PRIORITY:
-      return g_strdup_printf (_ ("%s ranks its %s kernel above its %s kernel"),
-                              get_node (self, cause->decider)->op,
-                              self->machine->types[pv_placement_get_device (self, node)->type],
-                              self->machine->types[cause->missed_type]);
-    default:
-      return pv_reason_describe_lack (self, node, cause->decider, cause->missed_type);
-    }
+  if (cause->kind == PV_CAUSE_DEVICE_MISSING)
+    return g_strdup (_ ("the machine has no such device"));
+  if (cause->kind == PV_CAUSE_HOST_DATA && cause->decider == node)
+    return g_strdup (_ ("it takes a variant whose data cannot leave host memory"));
+  if (cause->kind == PV_CAUSE_HOST_DATA)
+    return g_strdup_printf (_ ("'%s' takes a variant whose data cannot leave host memory"),
+                            get_name (self, cause->decider));
+  if (cause->kind == PV_CAUSE_KERNEL_PRIORITY)
+    return g_strdup_printf (_ ("%s ranks its %s kernel above its %s kernel"),
+                            get_node (self, cause->decider)->op,
+                            self->machine->types[pv_placement_get_device (self, node)->type],
+                            self->machine->types[cause->missed_type]);
+  return pv_reason_describe_lack (self, node, cause->decider, cause->missed_type);
 }
 
 static void
@@ -132,14 +128,18 @@ append_obstructed (GString *out, const PvPlacement *self, guint node, const PvCa
 {
   g_autofree char *request = describe_request (self, node, cause);
   g_autofree char *obstacle = describe_obstacle (self, node, cause);
+  const char *label = pv_placement_get_device (self, node)->label;
 
-  g_string_append_printf (out,
-                          cause->softened ? _ ("%s, but %s, so soft placement moved it to %s")
-                                          : _ ("%s, and %s, so it is on %s"),
-                          request, obstacle, pv_placement_get_device (self, node)->label);
-  if (cause->other != PV_NONE)
-    g_string_append_printf (out, _ (", beside '%s'"), get_name (self, cause->other));
-  g_string_append_c (out, '.');
+  if (cause->other == PV_NONE)
+    g_string_append_printf (out,
+                            cause->softened ? _ ("%s, but %s, so soft placement moved it to %s.")
+                                            : _ ("%s, and %s, so it is on %s."),
+                            request, obstacle, label);
+  else
+    g_string_append_printf (out,
+                            cause->softened ? _ ("%s, but %s, so soft placement moved it to %s, beside '%s'.")
+                                            : _ ("%s, and %s, so it is on %s, beside '%s'."),
+                            request, obstacle, label, get_name (self, cause->other));
 }
 
 static void
@@ -158,23 +158,40 @@ append_unobstructed (GString *out, const PvPlacement *self, guint node, const Pv
                             request, kernel, self->machine->types[device->type], device->label);
 }
 
+/* For a node that follows a neighbour of its own. */
 static void
-append_following (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
+append_own_following (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
 {
-  g_autofree char *subject = cause->decider == node
-                                 ? g_strdup (_ ("It"))
-                                 : g_strdup_printf ("'%s'", get_name (self, cause->decider));
   const char *leader = get_name (self, cause->other);
   const char *label = pv_placement_get_device (self, node)->label;
 
   if (cause->kind == PV_CAUSE_FOLLOWS_CONSUMERS)
-    g_string_append_printf (out, _ ("%s has no inputs, so it joins its consumer '%s' on %s."), subject,
+    g_string_append_printf (out, _ ("It has no inputs, so it joins its consumer '%s' on %s."), leader, label);
+  else if (pv_typing_has_role (self->typing, node, PV_ROLE_METADATA))
+    g_string_append_printf (out, _ ("It needs only the shape of its input, so it stays with '%s' on %s."),
+                            leader, label);
+  else
+    g_string_append_printf (out, _ ("It only passes its input on, so it stays with '%s' on %s."), leader,
+                            label);
+}
+
+static void
+append_following (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
+{
+  const char *follower = get_name (self, cause->decider);
+  const char *leader = get_name (self, cause->other);
+  const char *label = pv_placement_get_device (self, node)->label;
+
+  if (cause->decider == node)
+    append_own_following (out, self, node, cause);
+  else if (cause->kind == PV_CAUSE_FOLLOWS_CONSUMERS)
+    g_string_append_printf (out, _ ("'%s' has no inputs, so it joins its consumer '%s' on %s."), follower,
                             leader, label);
   else if (pv_typing_has_role (self->typing, cause->decider, PV_ROLE_METADATA))
-    g_string_append_printf (out, _ ("%s needs only the shape of its input, so it stays with '%s' on %s."),
-                            subject, leader, label);
+    g_string_append_printf (out, _ ("'%s' needs only the shape of its input, so it stays with '%s' on %s."),
+                            follower, leader, label);
   else
-    g_string_append_printf (out, _ ("%s only passes its input on, so it stays with '%s' on %s."), subject,
+    g_string_append_printf (out, _ ("'%s' only passes its input on, so it stays with '%s' on %s."), follower,
                             leader, label);
 }
 
@@ -257,33 +274,101 @@ find_member_in_question (guint node, const PvCause *cause)
   return cause->kind == PV_CAUSE_REQUESTS_CLASH ? cause->other : PV_NONE;
 }
 
+/* A sentence on how a node is tied to @member of its group: directly, or else through @partner. */
+static char *
+describe_tie (PvTieKind kind, const char *partner, const char *member)
+{
+  switch (kind)
+    {
+    case PV_TIE_REFERENCE:
+      if (partner == member)
+        return g_strdup_printf (_ ("It is tied by a reference edge to '%s'."), partner);
+      return g_strdup_printf (_ ("It is tied by a reference edge to '%s', and so shares a device with '%s'."),
+                              partner, member);
+    case PV_TIE_RESOURCE:
+      if (partner == member)
+        return g_strdup_printf (_ ("It is tied by a resource edge to '%s'."), partner);
+      return g_strdup_printf (_ ("It is tied by a resource edge to '%s', and so shares a device with '%s'."),
+                              partner, member);
+    case PV_TIE_DATASET:
+      if (partner == member)
+        return g_strdup_printf (_ ("It is tied by a dataset edge to '%s'."), partner);
+      return g_strdup_printf (_ ("It is tied by a dataset edge to '%s', and so shares a device with '%s'."),
+                              partner, member);
+    case PV_TIE_COLOCATION:
+      if (partner == member)
+        return g_strdup_printf (_ ("It is colocated with '%s'."), partner);
+      return g_strdup_printf (_ ("It is colocated with '%s', and so shares a device with '%s'."), partner,
+                              member);
+    case PV_TIE_NONE:
+      break;
+    }
+  return g_strdup_printf (_ ("It took over, in a colocation that failed, the request of '%s'."), member);
+}
+
+/* A sentence on how a tie to @member, which may go through @partner, overrides a node's own @request. */
+static char *
+describe_overriding_tie (PvTieKind kind, const char *request, const char *partner, const char *member)
+{
+  switch (kind)
+    {
+    case PV_TIE_REFERENCE:
+      if (partner == member)
+        return g_strdup_printf (_ ("It asks for %s, but it is tied by a reference edge to '%s'."), request,
+                                partner);
+      return g_strdup_printf (
+          _ ("It asks for %s, but it is tied by a reference edge to '%s', and so shares a device with '%s'."),
+          request, partner, member);
+    case PV_TIE_RESOURCE:
+      if (partner == member)
+        return g_strdup_printf (_ ("It asks for %s, but it is tied by a resource edge to '%s'."), request,
+                                partner);
+      return g_strdup_printf (
+          _ ("It asks for %s, but it is tied by a resource edge to '%s', and so shares a device with '%s'."),
+          request, partner, member);
+    case PV_TIE_DATASET:
+      if (partner == member)
+        return g_strdup_printf (_ ("It asks for %s, but it is tied by a dataset edge to '%s'."), request,
+                                partner);
+      return g_strdup_printf (
+          _ ("It asks for %s, but it is tied by a dataset edge to '%s', and so shares a device with '%s'."),
+          request, partner, member);
+    case PV_TIE_COLOCATION:
+      if (partner == member)
+        return g_strdup_printf (_ ("It asks for %s, but it is colocated with '%s'."), request, partner);
+      return g_strdup_printf (
+          _ ("It asks for %s, but it is colocated with '%s', and so shares a device with '%s'."), request,
+          partner, member);
+    case PV_TIE_NONE:
+      break;
+    }
+  return g_strdup_printf (
+      _ ("It asks for %s, but it took over, in a colocation that failed, the request of '%s'."), request,
+      member);
+}
+
 static void
 append_tie (GString *out, const PvPlacement *self, guint node, const PvCause *cause)
 {
-  static const char *const phrases[] = {
-    [PV_TIE_NONE] = N_ ("took over, in a colocation that failed, the request of"),
-    [PV_TIE_REFERENCE] = N_ ("is tied by a reference edge to"),
-    [PV_TIE_RESOURCE] = N_ ("is tied by a resource edge to"),
-    [PV_TIE_DATASET] = N_ ("is tied by a dataset edge to"),
-    [PV_TIE_COLOCATION] = N_ ("is colocated with"),
-  };
   guint member = find_member_in_question (node, cause);
-  guint partner = cause->tie.kind == PV_TIE_NONE ? member : cause->tie.partner;
-  g_autofree char *own = describe_own_request (self, node);
+  g_autofree char *request = describe_own_request (self, node);
+  g_autofree char *sentence = NULL;
+  const char *member_name;
+  const char *partner_name;
 
   if (member == PV_NONE || get_name (self, member) == get_name (self, node))
     return;
-  if (get_name (self, partner) == get_name (self, node))
-    partner = member;
+
+  member_name = get_name (self, member);
+  partner_name = member_name;
+  if (cause->tie.kind != PV_TIE_NONE && get_name (self, cause->tie.partner) != get_name (self, node))
+    partner_name = get_name (self, cause->tie.partner);
 
   if (cause->asker != node && pv_placement_is_overridden (self, node))
-    g_string_append_printf (out, _ ("It asks for %s, but it "), own);
+    sentence = describe_overriding_tie (cause->tie.kind, request, partner_name, member_name);
   else
-    g_string_append (out, _ ("It "));
-  g_string_append_printf (out, "%s '%s'", _ (phrases[cause->tie.kind]), get_name (self, partner));
-  if (get_name (self, partner) != get_name (self, member))
-    g_string_append_printf (out, _ (", and so shares a device with '%s'"), get_name (self, member));
-  g_string_append (out, ". ");
+    sentence = describe_tie (cause->tie.kind, partner_name, member_name);
+  g_string_append_printf (out, "%s ", sentence);
 }
 
 static void
@@ -301,8 +386,12 @@ char *
 pv_placement_dup_reason (const PvPlacement *placement, guint node)
 {
   const PvPlacement *self = pv_placement_get_original (placement);
-  const PvCause *cause = &self->causes[node];
+  const PvCause *cause;
   GString *out;
+
+  g_return_val_if_fail (node < self->typing->graph->n_nodes, NULL);
+
+  cause = &self->causes[node];
 
   if (cause->kind == PV_CAUSE_UNPLACED)
     {
@@ -337,8 +426,17 @@ pv_placement_dup_reason (const PvPlacement *placement, guint node)
     case PV_CAUSE_ARGUMENT:
       append_argument (out, self, node, cause);
       break;
-    default:
+    case PV_CAUSE_DEVICE_MISSING:
+    case PV_CAUSE_NO_KERNEL:
+    case PV_CAUSE_NO_KERNEL_FOR_TYPE:
+    case PV_CAUSE_HOST_DATA:
+    case PV_CAUSE_KERNEL_PRIORITY:
       append_obstructed (out, self, node, cause);
+      break;
+    case PV_CAUSE_UNPLACED:
+    case PV_CAUSE_COMPILED:
+      g_warn_if_reached ();
+      break;
     }
   append_inheritance (out, self, node, cause);
   if (pv_invocation_leaves_out (self->invocation, node))

@@ -41,14 +41,15 @@ pv_requests_spread_variables (const char **requests, const PvTyping *typing, con
       guint node = pv_graph_find (typing->graph, file->nodes[i]->name);
       gboolean is_parameter = pv_typing_has_role (typing, node, PV_ROLE_PARAMETER);
 
-      requests[node] = is_parameter || requests[node][0]
-                           ? choose_task (requests[node], is_parameter, n_tasks, &turn)
-                           : on_worker;
+      if (is_parameter || requests[node][0])
+        requests[node] = choose_task (requests[node], is_parameter, n_tasks, &turn);
+      else
+        requests[node] = on_worker;
     }
   for (guint i = 0; i < file->n_nodes; i++)
     {
-      guint node = pv_graph_find (typing->graph, file->nodes[i]->name),
-            partner = find_partner (typing->graph, node);
+      guint node = pv_graph_find (typing->graph, file->nodes[i]->name);
+      guint partner = find_partner (typing->graph, node);
 
       if (partner != PV_NONE)
         requests[node] = requests[partner];
