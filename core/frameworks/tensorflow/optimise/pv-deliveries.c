@@ -63,9 +63,9 @@ find_result_device (const PvGrappler *self, guint node, PvDType dtype)
       || pv_node_get_attr (self->graph->nodes[origin], PV_COLOCATION_ATTR))
     return self->devices[origin];
 
-  device = placement->requests[origin][0]
-               ? pv_machine_find_only (placement->machine, placement->requests[origin])
-               : PV_NONE;
+  if (!placement->requests[origin][0])
+    return find_free_device (placement->machine, dtype);
+  device = pv_machine_find_only (placement->machine, placement->requests[origin]);
   return device == PV_NONE ? find_free_device (placement->machine, dtype) : device;
 }
 

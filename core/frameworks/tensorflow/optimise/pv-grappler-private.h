@@ -28,8 +28,10 @@ void pv_grappler_deliver_results (PvGrappler *self);
 /* pv-folding.c: folds constants and known shapes, and finds the ops that do nothing. */
 void pv_grappler_fold (PvGrappler *self);
 
-/* pv-pruning.c */
+/* pv-pruning.c: takes out the nodes that no target needs. */
 void pv_grappler_remove_unused (PvGrappler *self);
+
+/* pv-pruning.c: takes out the nodes that only pass a tensor on. */
 void pv_grappler_bypass_identities (PvGrappler *self);
 
 /* pv-twins.c: makes one node of those that compute the same. */

@@ -10,7 +10,7 @@ typedef enum
   PV_TWINS_STAY,  /* as if no two of them shared a device */
 } PvTwinPolicy;
 
-/* Any thread. @placement is that of a function. @shapes are those that the file alone gives: Grappler sees
- * neither the feeds nor the batch of a call. */
+/* Any thread. The optimised step, which the caller owns. @placement is that of a function. @shapes are those
+ * that the file alone gives: Grappler sees neither the feeds nor the batch of a call. */
 PvOptimised *pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
                                    PvTwinPolicy twins);

@@ -101,9 +101,11 @@ fuse_hashing (PvGrappler *self, const PvReaders *readers)
 
   for (guint node = 0; node < self->graph->n_nodes; node++)
     {
-      guint hash = can_fuse (self, node) && spells_plain_integers (self, node)
-                       ? find_follower (self, readers, node, hashes)
-                       : PV_NONE;
+      guint hash;
+
+      if (!can_fuse (self, node) || !spells_plain_integers (self, node))
+        continue;
+      hash = find_follower (self, readers, node, hashes);
 
       if (hash == PV_NONE)
         continue;
@@ -122,9 +124,16 @@ pv_grappler_fuse (PvGrappler *self)
 
   for (guint node = 0; node < self->graph->n_nodes; node++)
     {
-      const Pattern *pattern = can_fuse (self, node) ? find_pattern (self, node) : NULL;
-      guint bias = pattern ? find_follower (self, readers, node, biases) : PV_NONE;
+      const Pattern *pattern;
+      guint bias;
       guint activation;
+
+      if (!can_fuse (self, node))
+        continue;
+      pattern = find_pattern (self, node);
+      if (!pattern)
+        continue;
+      bias = find_follower (self, readers, node, biases);
 
       if (bias == PV_NONE || (has_transposes && is_convolution (self, node) && is_on_gpu (self, bias)))
         continue;
