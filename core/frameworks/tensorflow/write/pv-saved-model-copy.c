@@ -27,9 +27,12 @@ typedef struct
 static gboolean
 has_part (const char *folder, const char *name)
 {
-  g_autofree char *path = folder ? g_build_filename (folder, name, NULL) : NULL;
+  g_autofree char *path = NULL;
 
-  return path && pv_path_is_taken (path);
+  if (!folder)
+    return FALSE;
+  path = g_build_filename (folder, name, NULL);
+  return pv_path_is_taken (path);
 }
 
 gboolean
@@ -153,7 +156,11 @@ pv_saved_model_write_copy (const PvSource *source, GBytes *graph, gboolean needs
   g_ptr_array_add (parts, NULL);
 
   draft = pv_folder_draft_new (folder, error);
-  return draft && copy_companions (&self, draft, error)
-         && pv_folder_draft_write (draft, graph_name, graph, error)
-         && pv_folder_draft_commit (draft, (const char *const *) parts->pdata, error);
+  if (!draft)
+    return FALSE;
+  if (!copy_companions (&self, draft, error))
+    return FALSE;
+  if (!pv_folder_draft_write (draft, graph_name, graph, error))
+    return FALSE;
+  return pv_folder_draft_commit (draft, (const char *const *) parts->pdata, error);
 }

@@ -36,13 +36,18 @@ list_bodies (const PvGraph *graph, const char *const *requests)
   for (guint node = 0; graph->expansion && node < graph->n_nodes; node++)
     {
       const PvLineage *lineage = pv_graph_get_lineage (graph, node);
-      const char **body = lineage->function ? g_hash_table_lookup (bodies, lineage->function->name) : NULL;
+      const PvFunctionDef *function = lineage->function;
+      const char **body;
 
-      if (lineage->function && !body)
-        g_hash_table_insert (bodies, (gpointer) lineage->function->name,
-                             body = g_new0 (const char *, lineage->function->body->n_nodes));
-      if (body)
-        body[lineage->index] = requests[node];
+      if (!function)
+        continue;
+      body = g_hash_table_lookup (bodies, function->name);
+      if (!body)
+        {
+          body = g_new0 (const char *, function->body->n_nodes);
+          g_hash_table_insert (bodies, (gpointer) function->name, body);
+        }
+      body[lineage->index] = requests[node];
     }
   return bodies;
 }
@@ -51,13 +56,18 @@ static const char *
 find_device_cb (const char *function, const char *name, gpointer data)
 {
   const Writer *self = data;
-  const char *const *requests = function ? g_hash_table_lookup (self->bodies, function) : self->requests;
-  guint node = !requests
-                   ? PV_NONE
-                   : pv_graph_find (function ? pv_graph_get_function (self->study->graph, function)->body
-                                             : self->study->graph,
-                                    name);
+  const PvGraph *graph = self->study->graph;
+  const char *const *requests = self->requests;
+  guint node;
 
+  if (function)
+    {
+      requests = g_hash_table_lookup (self->bodies, function);
+      if (!requests)
+        return NULL;
+      graph = pv_graph_get_function (graph, function)->body;
+    }
+  node = pv_graph_find (graph, name);
   return node == PV_NONE ? NULL : requests[node];
 }
 
@@ -65,7 +75,11 @@ static const char *
 find_variable_device_cb (guint object, gpointer data)
 {
   const Writer *self = data;
-  guint node = object < self->objects->len ? g_array_index (self->objects, guint, object) : PV_NONE;
+  guint node;
+
+  if (object >= self->objects->len)
+    return NULL;
+  node = g_array_index (self->objects, guint, object);
 
   return node == PV_NONE ? NULL : self->requests[node];
 }
@@ -94,7 +108,7 @@ static GBytes *
 splice (Writer *self, GBytes *content, PvTfFormat format, const char *graph_name, GError **error)
 {
   g_autoptr (PvModel) model = pv_model_parse (content, format, NULL, NULL, error);
-  const PvModelGraph *graph = model ? pv_model_find_graph (model, graph_name, error) : NULL;
+  const PvModelGraph *graph;
   PvSplicing splicing = {
     .find_node_device = find_device_cb,
     .find_variable_device = find_variable_device_cb,
@@ -102,6 +116,9 @@ splice (Writer *self, GBytes *content, PvTfFormat format, const char *graph_name
   };
   GBytes *spliced;
 
+  if (!model)
+    return NULL;
+  graph = pv_model_find_graph (model, graph_name, error);
   if (!graph)
     return NULL;
   spliced = pv_splice_devices (content, graph, &splicing);
@@ -146,24 +163,31 @@ wants_text (const char *path)
 }
 
 static gboolean
-names_a_file (const char *path)
+names_a_graphdef (const char *path)
 {
-  return wants_text (path) || pv_file_has_extension (path, ".pb") || pv_file_has_extension (path, ".meta");
+  return wants_text (path) || pv_file_has_extension (path, ".pb");
 }
 
-/* Takes @content, a GraphDef, and gives it as text or as binary if the name asks for the other. */
+static gboolean
+names_a_file (const char *path)
+{
+  return names_a_graphdef (path) || pv_file_has_extension (path, ".meta");
+}
+
+/* A new reference to @content, a GraphDef, as text or as binary, whichever the name asks for. */
 static GBytes *
 convert (GBytes *content, const char *path, GError **error)
 {
-  g_autoptr (GBytes) owned = content;
   g_autoptr (PvProto) proto = NULL;
   char *text;
 
-  if (!content || wants_text (path) == pv_proto_is_text (pv_wire_from_bytes (content)))
-    return g_steal_pointer (&owned);
+  if (wants_text (path) == pv_proto_is_text (pv_wire_from_bytes (content)))
+    return g_bytes_ref (content);
   proto = pv_proto_parse (content, pv_tf_graph_def, NULL, NULL, error);
-  if (!proto || !wants_text (path))
-    return proto ? g_bytes_ref (proto->wire) : NULL;
+  if (!proto)
+    return NULL;
+  if (!wants_text (path))
+    return g_bytes_ref (proto->wire);
   text = pv_proto_print (pv_proto_get_wire (proto), pv_tf_graph_def);
   return g_bytes_new_take (text, strlen (text));
 }
@@ -184,20 +208,27 @@ check_exportable (const PvGraph *graph, const char *path, GError **error)
         return pv_node_fail (graph->nodes[i], error, PV_ERROR_USAGE,
                              _ ("the file has too little of it for TensorFlow to run"));
     }
-  return (graph->n_nodes > 0 && (wants_text (path) || pv_file_has_extension (path, ".pb")))
-         || pv_fail (error, PV_ERROR_USAGE,
-                     graph->n_nodes > 0
-                         ? _ ("this graph can only be written as a GraphDef: end the name in .pb or .pbtxt")
-                         : _ ("there is no graph to write"));
+  if (graph->n_nodes == 0)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("there is no graph to write"));
+  if (!names_a_graphdef (path))
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _ ("this graph can only be written as a GraphDef: end the name in .pb or .pbtxt"));
+  return TRUE;
 }
 
 static gboolean
 has_checkpoint (const char *graph_path, PvTfFormat format)
 {
-  g_autofree char *prefix = graph_path ? pv_locate_checkpoint (graph_path, format) : NULL;
-  g_autofree char *index = prefix ? g_strconcat (prefix, ".index", NULL) : NULL;
+  g_autofree char *prefix = NULL;
+  g_autofree char *index = NULL;
 
-  return index && g_file_test (index, G_FILE_TEST_EXISTS);
+  if (!graph_path)
+    return FALSE;
+  prefix = pv_locate_checkpoint (graph_path, format);
+  if (!prefix)
+    return FALSE;
+  index = g_strconcat (prefix, ".index", NULL);
+  return g_file_test (index, G_FILE_TEST_EXISTS);
 }
 
 /* The graph of a model may give way only to the same graph, or else its weights would be another's. */
@@ -224,9 +255,22 @@ write_file (const Writer *self, GBytes *content, PvTfFormat format, GError **err
 {
   PvReadFiles *read_files = self->study->document->read_files;
 
-  return pv_read_files_check_output (read_files, self->path, pv_content_of_format (&pv_tf_formats[format]),
-                                     error)
-         && check_no_mixture (self, format, error) && pv_file_write (self->path, content, error);
+  if (!pv_read_files_check_output (read_files, self->path, pv_content_of_format (&pv_tf_formats[format]),
+                                   error))
+    return FALSE;
+  if (!check_no_mixture (self, format, error))
+    return FALSE;
+  return pv_file_write (self->path, content, error);
+}
+
+static gboolean
+write_graphdef (const Writer *self, GBytes *graph_def, GError **error)
+{
+  g_autoptr (GBytes) content = convert (graph_def, self->path, error);
+
+  if (!content)
+    return FALSE;
+  return write_file (self, content, PV_TF_GRAPHDEF, error);
 }
 
 static gboolean
@@ -244,8 +288,10 @@ write_anew (Writer *self, GError **error)
       return FALSE;
     }
   plain = encode (graph);
-  content = convert (splice (self, plain, PV_TF_GRAPHDEF, NULL, error), self->path, error);
-  return content && write_file (self, content, PV_TF_GRAPHDEF, error);
+  content = splice (self, plain, PV_TF_GRAPHDEF, NULL, error);
+  if (!content)
+    return FALSE;
+  return write_graphdef (self, content, error);
 }
 
 static gboolean
@@ -316,25 +362,40 @@ write_model_copy (const Writer *self, const PvSource *source, GBytes *content, G
 }
 
 static gboolean
+check_name_of_copy (const PvSource *source, const char *path, GError **error)
+{
+  gboolean is_text = pv_proto_is_text (pv_wire_from_bytes (source->content));
+
+  if (pv_source_get_tf_format (source) == PV_TF_GRAPHDEF)
+    {
+      if (names_a_graphdef (path))
+        return TRUE;
+      return pv_fail (error, PV_ERROR_USAGE,
+                      _ ("a GraphDef is written to a name that ends in .pb or .pbtxt"));
+    }
+
+  /* A folder, or a .meta file, can hold either form. */
+  if (!names_a_graphdef (path) || is_text == wants_text (path))
+    return TRUE;
+  if (is_text)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("a copy of this model is text too: end its name in .pbtxt"));
+  return pv_fail (error, PV_ERROR_USAGE,
+                  _ ("a copy of this model is binary too: end its name in .pb or .meta"));
+}
+
+static gboolean
 write_copy (Writer *self, const PvSource *source, GError **error)
 {
   g_autoptr (GBytes) content = NULL;
-  gboolean is_text = pv_proto_is_text (pv_wire_from_bytes (source->content));
 
-  if (pv_source_get_tf_format (source) == PV_TF_GRAPHDEF && !wants_text (self->path)
-      && !pv_file_has_extension (self->path, ".pb"))
-    return pv_fail (error, PV_ERROR_USAGE, _ ("a GraphDef is written to a name that ends in .pb or .pbtxt"));
-  if (pv_source_get_tf_format (source) != PV_TF_GRAPHDEF && names_a_file (self->path)
-      && is_text != wants_text (self->path) && !pv_file_has_extension (self->path, ".meta"))
-    return pv_fail (error, PV_ERROR_USAGE,
-                    is_text ? _ ("a copy of this model is text too: end its name in .pbtxt")
-                            : _ ("a copy of this model is binary too: end its name in .pb or .meta"));
-
+  if (!check_name_of_copy (source, self->path, error))
+    return FALSE;
   content = splice (self, source->content, pv_source_get_tf_format (source), source->graph_name, error);
+  if (!content)
+    return FALSE;
   if (pv_source_is_model (source))
-    return content && write_model_copy (self, source, content, error);
-  content = convert (content, self->path, error);
-  return content && write_file (self, content, PV_TF_GRAPHDEF, error);
+    return write_model_copy (self, source, content, error);
+  return write_graphdef (self, content, error);
 }
 
 /* NULL unless the graph is still that of a file that can be spliced. */
@@ -344,10 +405,14 @@ find_original (Writer *self)
   PvSource *known = self->study->document->source;
   g_autoptr (GPtrArray) unused = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
-  g_autoptr (PvSource) source = !known ? NULL
-                                : known->content
-                                    ? pv_source_ref (known)
-                                    : pv_source_read_again (known, known->graph_name, unused, NULL, &error);
+  g_autoptr (PvSource) source = NULL;
+
+  if (!known)
+    return NULL;
+  if (known->content)
+    source = pv_source_ref (known);
+  else
+    source = pv_source_read_again (known, known->graph_name, unused, NULL, &error);
 
   if (error)
     g_ptr_array_add (
@@ -441,7 +506,9 @@ pv_tf_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GErr
   g_autoptr (PvStudy) current = NULL;
 
   current = catch_up_with_model (study, done, error);
-  if (!current || !write_model (current, path, done, error))
+  if (!current)
+    return FALSE;
+  if (!write_model (current, path, done, error))
     return FALSE;
   g_ptr_array_extend_and_steal (notes, g_steal_pointer (&done));
   return TRUE;
