@@ -70,7 +70,12 @@ guint
 pv_bin_order_find_leader (PvBinOrder *self, guint child)
 {
   while (self->bins[child].leader != child)
-    child = self->bins[child].leader = self->bins[self->bins[child].leader].leader;
+    {
+      guint grandparent = self->bins[self->bins[child].leader].leader;
+
+      self->bins[child].leader = grandparent;
+      child = grandparent;
+    }
   return child;
 }
 

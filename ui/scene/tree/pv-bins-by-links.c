@@ -18,8 +18,9 @@
 typedef struct
 {
   guint size;
-  guint n_links[2]; /* in and out */
-  guint round;      /* the last in which it was merged */
+  guint n_links_in;
+  guint n_links_out;
+  guint round; /* the last in which it was merged */
   gboolean stays_out;
   gboolean has_neighbours;
 } Bin;
@@ -60,14 +61,15 @@ get_bond (const Binner *self, guint index)
 {
   const PvLink *link = &self->tree->links[self->group->links[index]];
 
-  return (Bond){ self->tree->items[link->from].position, self->tree->items[link->to].position,
-                 link->n_edges };
+  return (Bond){ .a = self->tree->items[link->from].position,
+                 .b = self->tree->items[link->to].position,
+                 .weight = link->n_edges };
 }
 
 static gboolean
 is_hub (const Bin *bin)
 {
-  return MAX (bin->n_links[0], bin->n_links[1]) > PV_MAX_DEGREE;
+  return MAX (bin->n_links_in, bin->n_links_out) > PV_MAX_DEGREE;
 }
 
 static void
@@ -77,8 +79,8 @@ start_bins (const Binner *self)
 
   for (guint i = 0; i < self->group->n_links; i++)
     {
-      self->bins[get_bond (self, i).a].n_links[1]++;
-      self->bins[get_bond (self, i).b].n_links[0]++;
+      self->bins[get_bond (self, i).a].n_links_out++;
+      self->bins[get_bond (self, i).b].n_links_in++;
     }
   for (guint i = 0; i < self->group->n_children; i++)
     n_hubs += is_hub (&self->bins[i]) != FALSE;
@@ -114,7 +116,7 @@ renew_bonds (const Binner *self, GArray *bonds)
         continue;
       self->bins[a].has_neighbours = self->bins[b].has_neighbours = TRUE;
       if (self->bins[a].size + self->bins[b].size <= self->capacity)
-        all[n_kept++] = (Bond){ MIN (a, b), MAX (a, b), all[i].weight };
+        all[n_kept++] = (Bond){ .a = MIN (a, b), .b = MAX (a, b), .weight = all[i].weight };
     }
   g_array_sort (g_array_set_size (bonds, n_kept), compare_ends);
 
@@ -150,13 +152,14 @@ merge_once (const Binner *self, GArray *bonds, guint round)
     {
       const Bond *bond = &g_array_index (bonds, Bond, i);
 
-      if (self->bins[bond->a].round < round && self->bins[bond->b].round < round
-          && try_to_merge (self, bond->a, bond->b))
-        {
-          self->bins[bond->a].round = self->bins[bond->b].round = round;
-          self->bins[bond->a].has_neighbours = FALSE;
-          has_merged = TRUE;
-        }
+      if (self->bins[bond->a].round >= round || self->bins[bond->b].round >= round)
+        continue;
+      if (!try_to_merge (self, bond->a, bond->b))
+        continue;
+      self->bins[bond->a].round = round;
+      self->bins[bond->b].round = round;
+      self->bins[bond->a].has_neighbours = FALSE;
+      has_merged = TRUE;
     }
   return has_merged;
 }
@@ -237,8 +240,13 @@ pv_bin_by_links (const PvTree *tree, const PvItem *group, guint *bins)
   g_autofree Bin *all = g_new0 (Bin, group->n_children);
   double n_levels = ceil (log (group->n_children) / log (MAX_CAPACITY));
   g_autoptr (PvBinOrder) order = pv_bin_order_new (tree, group);
-  Binner self = { tree, group, all, order,
-                  (guint) CLAMP (2 * pow (group->n_children, 1 / n_levels), MIN_CAPACITY, MAX_CAPACITY) };
+  Binner self = {
+    .tree = tree,
+    .group = group,
+    .bins = all,
+    .order = order,
+    .capacity = (guint) CLAMP (2 * pow (group->n_children, 1 / n_levels), MIN_CAPACITY, MAX_CAPACITY),
+  };
 
   start_bins (&self);
   merge_neighbours (&self);

@@ -66,15 +66,17 @@ pv_bin_by_name (const PvTree *tree, const PvItem *group, guint *bins)
       g_autofree char *stem = dup_stem (tree->items[group->children[i]].label, shared);
       gpointer first;
 
-      bins[i] =
-          stem && g_hash_table_lookup_extended (by_stem, stem, NULL, &first) ? GPOINTER_TO_UINT (first) : i;
-      if (stem && bins[i] == i)
+      bins[i] = i;
+      if (stem && g_hash_table_lookup_extended (by_stem, stem, NULL, &first))
+        bins[i] = GPOINTER_TO_UINT (first);
+      else if (stem)
         g_hash_table_insert (by_stem, g_steal_pointer (&stem), GUINT_TO_POINTER (i));
       sizes[bins[i]]++;
     }
   for (guint i = 0; i < group->n_children; i++)
     {
-      bins[i] = sizes[bins[i]] < MIN_MEMBERS ? i : bins[i];
+      if (sizes[bins[i]] < MIN_MEMBERS)
+        bins[i] = i;
       n_bins += bins[i] == i;
     }
   return n_bins > 1 && n_bins <= group->n_children / 2 && cuts_few_edges (tree, group, bins);

@@ -52,7 +52,10 @@ static Child *
 get_leader (const Splitter *self, Child *child)
 {
   while (child != &self->children[child->leader])
-    child = &self->children[child->leader = self->children[child->leader].leader];
+    {
+      child->leader = self->children[child->leader].leader;
+      child = &self->children[child->leader];
+    }
   return child;
 }
 
@@ -70,8 +73,8 @@ follow_links (Splitter *self)
 
   for (guint i = self->group->n_links; i-- > 0;)
     {
-      Child *from = get_child (self, get_link (self, i)->from),
-            *to = get_child (self, get_link (self, i)->to);
+      Child *from = get_child (self, get_link (self, i)->from);
+      Child *to = get_child (self, get_link (self, i)->to);
 
       if (get_link (self, i)->is_set_aside && !self->heeds_all_links)
         continue;
@@ -88,9 +91,12 @@ pv_parts_has_border_ports (const PvTree *tree, const PvItem *group, gboolean exi
   guint n_border_ports = 0;
 
   for (guint i = 0; i < group->n_children && n_border_ports <= MAX_BORDER_PORTS; i++)
-    n_border_ports += (exits ? tree->items[group->children[i]].feeds_outside
-                             : tree->items[group->children[i]].reads_outside)
-                      != FALSE;
+    {
+      const PvItem *child = &tree->items[group->children[i]];
+
+      if (exits ? child->feeds_outside : child->reads_outside)
+        n_border_ports++;
+    }
   return n_border_ports <= MAX_BORDER_PORTS;
 }
 
@@ -108,7 +114,8 @@ join_border_ports (Splitter *self)
 
       if ((self->has_entries && item->reads_outside) || (self->has_exits && item->feeds_outside))
         {
-          join (self, &self->children[i], previous ? previous : &self->children[i]);
+          if (previous)
+            join (self, &self->children[i], previous);
           previous = &self->children[i];
         }
     }
@@ -123,10 +130,10 @@ add_to_part (const Splitter *self, guint position, GPtrArray *parts)
   if (!leader->part)
     {
       leader->part = g_new (PvPart, 1);
-      *leader->part =
-          (PvPart){ g_array_new (FALSE, FALSE, sizeof (guint)),
-                    g_array_new (FALSE, FALSE, sizeof (PvPartArc)),
-                    g_array_new (FALSE, FALSE, sizeof (guint)), g_array_new (FALSE, FALSE, sizeof (guint)) };
+      *leader->part = (PvPart){ .items = g_array_new (FALSE, FALSE, sizeof (guint)),
+                                .arcs = g_array_new (FALSE, FALSE, sizeof (PvPartArc)),
+                                .entries = g_array_new (FALSE, FALSE, sizeof (guint)),
+                                .exits = g_array_new (FALSE, FALSE, sizeof (guint)) };
       g_ptr_array_add (parts, leader->part);
     }
   child->index = leader->part->items->len;
@@ -204,9 +211,11 @@ pv_parts_find (const PvTree *tree, guint group)
 
   for (guint i = 0; i < self.group->n_links; i++)
     {
-      Child *from = get_child (&self, get_link (&self, i)->from),
-            *to = get_child (&self, get_link (&self, i)->to);
-      PvPartArc arc = { self.group->links[i], MIN (from->index, to->index), MAX (from->index, to->index) };
+      Child *from = get_child (&self, get_link (&self, i)->from);
+      Child *to = get_child (&self, get_link (&self, i)->to);
+      PvPartArc arc = { .link = self.group->links[i],
+                        .upper = MIN (from->index, to->index),
+                        .lower = MAX (from->index, to->index) };
 
       if (!get_link (&self, i)->is_set_aside)
         g_array_append_val (get_leader (&self, from)->part->arcs, arc);

@@ -22,7 +22,7 @@ typedef struct
   GArray *exits;
 } PvPart;
 
-/* An array of PvPart that owns them. */
+/* The connected parts of @group: a new array of PvPart, which owns them. */
 GPtrArray *pv_parts_find (const PvTree *tree, guint group);
 
 /* The positions of the children of @group, from top to bottom, with the links that are set aside heeded too:

@@ -7,6 +7,9 @@
 /* An automatic group with more than this is split again if its names show how. */
 #define FEW_CHILDREN 20
 
+/* A label names the commonest op if that is at least one node in so many. */
+#define COMMON_OP_DIVISOR 3
+
 /* An automatic group in the making. */
 typedef struct
 {
@@ -56,15 +59,18 @@ form_bands (const PvTree *tree, const PvItem *group, Band **band_of_item, GPtrAr
 
       if (bins[i] != i && !*band)
         {
-          *band = g_memdup2 (
-              &(Band){ g_array_new (FALSE, FALSE, sizeof (guint)), is_by_name ? G_MAXSIZE : 0, PV_ROOT },
-              sizeof (Band));
+          *band = g_new (Band, 1);
+          **band = (Band){ .members = g_array_new (FALSE, FALSE, sizeof (guint)),
+                           .n_shared = is_by_name ? G_MAXSIZE : 0,
+                           .item = PV_ROOT };
           g_ptr_array_add (bands, *band);
         }
     }
   for (guint i = 0; i < group->n_children; i++)
     {
-      Band *band = band_of_item[group->children[i]] = band_of_item[group->children[bins[i]]];
+      Band *band = band_of_item[group->children[bins[i]]];
+
+      band_of_item[group->children[i]] = band;
 
       if (!band)
         continue;
@@ -103,13 +109,15 @@ is_telling (const PvTree *tree, const PvItem *item)
 static void
 count_ops (const PvTree *tree, const PvItem *item, GHashTable *counts, const char **commonest)
 {
-  gpointer op = item->kind == PV_ITEM_NODE ? (gpointer) tree->typing->graph->nodes[item->node]->op : NULL;
-  guint count = op ? GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) + 1 : 0;
+  if (item->kind == PV_ITEM_NODE)
+    {
+      const char *op = tree->typing->graph->nodes[item->node]->op;
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) + 1;
 
-  if (op && count > GPOINTER_TO_UINT (g_hash_table_lookup (counts, *commonest)))
-    *commonest = op;
-  if (op)
-    g_hash_table_insert (counts, op, GUINT_TO_POINTER (count));
+      if (count > GPOINTER_TO_UINT (g_hash_table_lookup (counts, *commonest)))
+        *commonest = op;
+      g_hash_table_insert (counts, (gpointer) op, GUINT_TO_POINTER (count));
+    }
   for (guint i = 0; i < item->n_children; i++)
     count_ops (tree, &tree->items[item->children[i]], counts, commonest);
 }
@@ -134,7 +142,7 @@ dup_label (const PvTree *tree, const Band *band)
       if (!is_telling (tree, first) && !is_telling (tree, last))
         count_ops (tree, get_member (tree, band, i), counts, &op);
     }
-  if (GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) < n_nodes / 3)
+  if (GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) < n_nodes / COMMON_OP_DIVISOR)
     op = "";
   return g_strdup_printf ("%s%s%s … %s", op, op[0] ? ": " : "", first->label, last->label);
 }
@@ -169,13 +177,15 @@ insert_bands (PvTree *tree, Band *const *band_of_item)
     {
       const PvItem *old = &tree->items[i];
       Band *band = band_of_item[i];
-      PvItem item = { old->kind,
-                      old->name,
-                      old->label,
-                      old->node,
-                      i == PV_ROOT ? PV_NONE : renumbered[old->parent],
-                      .is_automatic = old->is_automatic,
-                      .is_auto_grouped = old->is_auto_grouped };
+      PvItem item = {
+        .kind = old->kind,
+        .name = old->name,
+        .label = old->label,
+        .node = old->node,
+        .parent = i == PV_ROOT ? PV_NONE : renumbered[old->parent],
+        .is_automatic = old->is_automatic,
+        .is_auto_grouped = old->is_auto_grouped,
+      };
 
       if (band && band->item == PV_ROOT)
         {
@@ -188,7 +198,8 @@ insert_bands (PvTree *tree, Band *const *band_of_item)
       if (band)
         {
           item.parent = band->item;
-          item.label += item.label[band->n_shared] ? band->n_shared : 0;
+          if (item.label[band->n_shared])
+            item.label += band->n_shared;
         }
       renumbered[i] = items->len;
       g_array_append_val (items, item);

@@ -9,10 +9,11 @@
 #define MAX_NODES_PLAIN 200
 #define MAX_CHIPS 6
 #define MAX_NODES_ALL_OPEN 40
-#define NEARLY_ALL 0.8
 
-/* The same for a model of functions, whose variables all lie outside them. */
-#define MOST 0.4
+/* A group with this share of the nodes starts open. A model of functions needs less, since its variables all
+ * lie outside them. */
+#define OPEN_SHARE 0.8
+#define OPEN_SHARE_WITH_FUNCTIONS 0.4
 
 /* A name scope. It becomes a group only if it holds more than one thing. */
 typedef struct Scope Scope;
@@ -54,9 +55,9 @@ find_host (const PvTyping *typing, guint node)
 
   host = graph->nodes[out.items[0]->to]->name;
   slash = strrchr (host, '/');
-  return !slash || strncmp (host, graph->nodes[node]->name, (gsize) (slash - host) + 1) == 0
-             ? out.items[0]->to
-             : PV_NONE;
+  if (slash && strncmp (host, graph->nodes[node]->name, (gsize) (slash - host) + 1) != 0)
+    return PV_NONE;
+  return out.items[0]->to;
 }
 
 static guint *
@@ -69,11 +70,11 @@ find_hosts (const PvTyping *typing, const guint8 *is_hidden)
     {
       guint host = find_host (typing, node);
 
-      hosts[node] = host != PV_NONE && !is_hidden[node] && !is_hidden[host] && n_chips[host] < MAX_CHIPS
-                        ? host
-                        : PV_NONE;
-      if (hosts[node] != PV_NONE)
-        n_chips[host]++;
+      hosts[node] = PV_NONE;
+      if (host == PV_NONE || is_hidden[node] || is_hidden[host] || n_chips[host] == MAX_CHIPS)
+        continue;
+      hosts[node] = host;
+      n_chips[host]++;
     }
   return hosts;
 }
@@ -93,8 +94,10 @@ get_scope (Builder *self, const char *name, gsize length)
     return scope;
 
   scope = pv_arena_new0 (self->tree->arena, Scope, 1);
-  *scope = (Scope){ pv_arena_strndup (self->tree->arena, name, length),
-                    get_scope (self, name, slash ? (gsize) (slash - name) : 0), 0, PV_NONE };
+  *scope = (Scope){ .name = pv_arena_strndup (self->tree->arena, name, length),
+                    .parent = get_scope (self, name, slash ? (gsize) (slash - name) : 0),
+                    .n_children = 0,
+                    .item = PV_NONE };
   scope->parent->n_children++;
   g_hash_table_insert (self->scopes, (gpointer) scope->name, scope);
   return scope;
@@ -125,7 +128,13 @@ static guint
 add_item (Builder *self, PvItemKind kind, const char *name, guint node, guint parent)
 {
   PvItem *outer = &g_array_index (self->items, PvItem, parent);
-  PvItem item = { kind, name, find_label (name, outer->name), node, .parent = parent };
+  PvItem item = {
+    .kind = kind,
+    .name = name,
+    .label = find_label (name, outer->name),
+    .node = node,
+    .parent = parent,
+  };
 
   g_array_append_val (self->items, item);
   if (kind != PV_ITEM_GROUP)
@@ -140,9 +149,10 @@ get_group (Builder *self, Scope *scope)
     {
       guint outer = get_group (self, scope->parent);
 
-      scope->item = scope->n_children > 1 || pv_positions_get (self->positions, scope->name, TRUE)
-                        ? add_item (self, PV_ITEM_GROUP, scope->name, PV_NONE, outer)
-                        : outer;
+      if (scope->n_children > 1 || pv_positions_get (self->positions, scope->name, TRUE))
+        scope->item = add_item (self, PV_ITEM_GROUP, scope->name, PV_NONE, outer);
+      else
+        scope->item = outer;
     }
   return scope->item;
 }
@@ -163,7 +173,8 @@ add_items (Builder *self, const guint *hosts)
       {
         Scope *namesake = g_hash_table_lookup (self->scopes, graph->nodes[node]->name);
 
-        homes[node] = namesake ? namesake : homes[node];
+        if (namesake)
+          homes[node] = namesake;
         homes[node]->n_children++;
       }
 
@@ -231,8 +242,16 @@ pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, g
   g_autofree guint *hosts = find_hosts (typing, is_left_out);
   GArray *items = g_array_new (FALSE, FALSE, sizeof (PvItem));
   PvTree *self = g_atomic_rc_box_new0 (PvTree);
-  Builder builder = { self,      typing->graph, items,  scopes,
-                      positions, is_left_out,   prefix, { .name = "", .item = PV_ROOT } };
+  Builder builder = {
+    .tree = self,
+    .graph = typing->graph,
+    .items = items,
+    .scopes = scopes,
+    .positions = positions,
+    .is_hidden = is_left_out,
+    .prefix = prefix,
+    .root = { .name = "", .item = PV_ROOT },
+  };
   PvItem root = { .kind = PV_ITEM_GROUP, .name = "", .label = "", .node = PV_NONE, .parent = PV_NONE };
 
   self->typing = pv_typing_ref (typing);
@@ -295,7 +314,9 @@ pv_tree_get_scope (const PvTree *self, guint item)
 {
   const PvItem *it = &self->items[item];
 
-  return (PvPin){ it->name, "", it->kind != PV_ITEM_GROUP && g_hash_table_contains (self->groups, it->name) };
+  return (PvPin){ .scope = it->name,
+                  .spec = "",
+                  .node_only = it->kind != PV_ITEM_GROUP && g_hash_table_contains (self->groups, it->name) };
 }
 
 void
@@ -322,6 +343,8 @@ pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices)
   const PvGraph *graph = self->typing->graph;
   guint n_nodes = self->items[PV_ROOT].n_nodes;
   guint8 *is_open = g_new0 (guint8, self->n_items);
+  gboolean is_small = (graph->expansion ? pv_graph_count_shown_nodes (graph) : n_nodes) <= MAX_NODES_ALL_OPEN;
+  double open_share = graph->expansion ? OPEN_SHARE_WITH_FUNCTIONS : OPEN_SHARE;
   gpointer choice;
 
   for (guint i = 0; i < self->n_items; i++)
@@ -329,8 +352,7 @@ pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices)
         && g_hash_table_lookup_extended (choices, self->items[i].name, NULL, &choice))
       is_open[i] = choice != NULL;
     else
-      is_open[i] = (graph->expansion ? pv_graph_count_shown_nodes (graph) : n_nodes) <= MAX_NODES_ALL_OPEN
-                   || self->items[i].n_nodes >= (graph->expansion ? MOST : NEARLY_ALL) * n_nodes;
+      is_open[i] = is_small || self->items[i].n_nodes >= open_share * n_nodes;
   return is_open;
 }
 
@@ -339,11 +361,13 @@ pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open)
 {
   gboolean changed = FALSE;
 
-  while ((item = self->items[item].parent) != PV_NONE)
-    if (self->items[item].kind == PV_ITEM_GROUP)
+  g_return_val_if_fail (item < self->n_items, FALSE);
+
+  for (guint outer = self->items[item].parent; outer != PV_NONE; outer = self->items[outer].parent)
+    if (self->items[outer].kind == PV_ITEM_GROUP)
       {
-        changed |= !is_open[item];
-        is_open[item] = TRUE;
+        changed |= !is_open[outer];
+        is_open[outer] = TRUE;
       }
   return changed;
 }

@@ -60,9 +60,9 @@ typedef struct
   PvArena *lists; /* what changes when a level of automatic groups is added */
 } PvTree;
 
-/* Any thread. A scope that holds only one thing is no group, unless it has one of the @positions.
- * @is_hidden flags the nodes to leave out beside the helpers, and may be NULL. If @is_flat there are no
- * automatic groups. */
+/* Any thread. A new tree, which keeps @typing alive. A scope that holds only one thing is no group, unless it
+ * has one of the @positions. @is_hidden flags the nodes to leave out beside the helpers, and may be NULL. If
+ * @is_flat there are no automatic groups. */
 PvTree *pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean is_flat);
 PvTree *pv_tree_ref (PvTree *self);
 void pv_tree_unref (PvTree *self);
@@ -70,22 +70,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTree, pv_tree_unref)
 
 /* The ancestor of @item, or the item itself, that is a child of @group. */
 guint pv_tree_get_child_towards (const PvTree *self, guint group, guint item);
+
+/* The lowest item that holds both @a and @b, or is one of them and holds the other. */
 guint pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b);
 
 /* What a pin on the item covers, unless it is an automatic group. */
 PvPin pv_tree_get_scope (const PvTree *self, guint item);
 
-/* Adds that to an array of PvPin; for an automatic group, what it holds. */
+/* Adds what a pin on @item covers to @scopes, an array of PvPin that borrow their names from the tree. For an
+ * automatic group, it adds one for each member. */
 void pv_tree_add_scopes (const PvTree *self, guint item, GArray *scopes);
 
+/* Whether @node is left out of the tree. */
 static inline gboolean
 pv_tree_hides (const PvTree *self, guint node)
 {
   return self->item_of_node[node] == PV_ROOT;
 }
 
-/* Which groups are open is an array of flags, by item. Where @choices, the table of a PvView, are silent,
- * they are those of a small graph, and those that hold nearly everything. */
+/* A new array with a flag for each item that is open. @choices is the table of a PvView. Where it is silent,
+ * the groups of a small graph are open, and those that hold nearly everything. */
 guint8 *pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices);
 
 /* Opens the groups that hold @item. FALSE if they were open already. */
