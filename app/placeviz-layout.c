@@ -7,6 +7,11 @@
 #define INCH 72.0
 #define LAYER_PITCH 72.0 /* a box's height plus the gap below it */
 
+/* dot makes heavier edges straighter. */
+#define SHORT_ARC_WEIGHT "3"
+#define LANE_WEIGHT "8"
+#define LANE_END_WEIGHT "1"
+
 typedef struct
 {
   Agraph_t *graph;
@@ -35,6 +40,15 @@ add_node (Drawing *self, double width)
   return node;
 }
 
+/* An arc has one piece more than it has lanes. */
+static const char *
+get_weight (int piece, int n_lanes)
+{
+  if (n_lanes == 0)
+    return SHORT_ARC_WEIGHT;
+  return piece > 0 && piece < n_lanes ? LANE_WEIGHT : LANE_END_WEIGHT;
+}
+
 /* A chain of thin nodes comes out straighter than the spline that dot would draw through the same gaps. */
 static void
 add_arc (Drawing *self, PvArc arc, int n_lanes)
@@ -45,10 +59,7 @@ add_arc (Drawing *self, PvArc arc, int n_lanes)
     {
       Agnode_t *head = i < n_lanes ? add_node (self, 1) : self->nodes->pdata[arc.to];
 
-      agxset (agedge (self->graph, tail, head, NULL, TRUE), self->weight,
-              (char *) (n_lanes == 0           ? "3"
-                        : i > 0 && i < n_lanes ? "8"
-                                               : "1"));
+      agxset (agedge (self->graph, tail, head, NULL, TRUE), self->weight, (char *) get_weight (i, n_lanes));
       tail = head;
     }
 }
@@ -56,10 +67,12 @@ add_arc (Drawing *self, PvArc arc, int n_lanes)
 static void
 keep_apart (Drawing *self, const char *rank, int first, int n_nodes)
 {
-  Agraph_t *layer = n_nodes > 0 ? agsubg (self->graph, (char *) rank, TRUE) : NULL;
+  Agraph_t *layer;
 
-  if (layer)
-    agset (layer, (char *) "rank", (char *) rank);
+  if (n_nodes == 0)
+    return;
+  layer = agsubg (self->graph, (char *) rank, TRUE);
+  agset (layer, (char *) "rank", (char *) rank);
   for (int i = first; i < first + n_nodes; i++)
     agsubnode (layer, self->nodes->pdata[i], TRUE);
 }
@@ -133,10 +146,13 @@ static gboolean
 answer_question (GVC_t *context, const PvLayersQuestion *question)
 {
   g_autofree PvSpot *layers = draw (context, question, NULL);
-  g_autofree PvSpot *spots = layers ? draw (context, question, layers) : NULL;
+  g_autofree PvSpot *spots = NULL;
   g_autoptr (GArray) answer = g_array_new (FALSE, FALSE, sizeof (gint32));
   guint32 size;
 
+  if (!layers)
+    return FALSE;
+  spots = draw (context, question, layers);
   if (!spots)
     return FALSE;
 
@@ -153,8 +169,11 @@ answer_question (GVC_t *context, const PvLayersQuestion *question)
     }
 
   size = answer->len * (guint32) sizeof (gint32);
-  return fwrite (&size, sizeof size, 1, stdout) == 1 && fwrite (answer->data, size, 1, stdout) == 1
-         && fflush (stdout) == 0;
+  if (fwrite (&size, sizeof size, 1, stdout) != 1)
+    return FALSE;
+  if (fwrite (answer->data, size, 1, stdout) != 1)
+    return FALSE;
+  return fflush (stdout) == 0;
 }
 
 int
@@ -167,7 +186,9 @@ main (void)
     {
       g_autofree PvLayersQuestion *question = g_malloc (size);
 
-      if (fread (question, size, 1, stdin) != 1 || !answer_question (context, question))
+      if (fread (question, size, 1, stdin) != 1)
+        return EXIT_FAILURE;
+      if (!answer_question (context, question))
         return EXIT_FAILURE;
     }
   return gvFreeContext (context);

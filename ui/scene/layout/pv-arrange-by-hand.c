@@ -6,6 +6,7 @@
 #define NEWCOMER_GAP 48
 #define LANE_CLEARANCE 14
 #define LANE_PITCH 6
+#define N_STAGGERED_LANES 3
 #define MIN_TURN 12
 
 /* Each edge looks at each box, so in a vast group they go straight. */
@@ -36,9 +37,12 @@ make_room (PvArrangement *self, const PvItem *group, guint grown)
   const PvPosition *was = get_position (self, grown);
   PvRect now = self->seats[grown].rect;
 
-  for (guint i = 0;
-       was && was->width > 0 && (now.width > was->width || now.height > was->height) && i < group->n_children;
-       i++)
+  if (!was || was->width <= 0)
+    return;
+  if (now.width <= was->width && now.height <= was->height)
+    return;
+
+  for (guint i = 0; i < group->n_children; i++)
     {
       const PvPosition *other = group->children[i] == grown ? NULL : get_position (self, group->children[i]);
 
@@ -99,8 +103,10 @@ seat_children (PvArrangement *self, guint index)
         self->seats[group->children[i]].rect.x += all.x + all.width + NEWCOMER_GAP - newcomers.x;
         self->seats[group->children[i]].rect.y += all.y - newcomers.y;
       }
-  return (PvRect){ all.x, all.y, all.width + NEWCOMER_GAP + newcomers.width,
-                   MAX (all.height, newcomers.height) };
+  return (PvRect){ .x = all.x,
+                   .y = all.y,
+                   .width = all.width + NEWCOMER_GAP + newcomers.width,
+                   .height = MAX (all.height, newcomers.height) };
 }
 
 /* The extent of the boxes that lie wholly between two heights and overlap @reach in x. */
@@ -138,8 +144,9 @@ static void
 route_around (PvArrangement *self, const PvItem *group, PvPoint from, PvPoint to, guint serial,
               PvRoute *route)
 {
-  PvRect lane = { (from.x + to.x) / 2, from.y, 0, to.y - from.y }, blocking;
-  double left, right, stagger = serial % 3 * LANE_PITCH;
+  PvRect lane = { .x = (from.x + to.x) / 2, .y = from.y, .width = 0, .height = to.y - from.y }, blocking;
+  double left, right;
+  double stagger = serial % N_STAGGERED_LANES * LANE_PITCH;
 
   if (to.y <= from.y || (gint64) group->n_children * group->n_links > MAX_ROUTING_WORK
       || !find_obstacles (self, group, pv_rect_between (from, to), &blocking))
@@ -147,9 +154,11 @@ route_around (PvArrangement *self, const PvItem *group, PvPoint from, PvPoint to
 
   left = slide_clear (self, group, lane, TRUE);
   right = slide_clear (self, group, lane, FALSE);
-  pv_arrange_extend_route (self, route,
-                           (PvStretch){ lane.x - left < right - lane.x ? left - stagger : right + stagger,
-                                        blocking.y, blocking.y + blocking.height });
+  pv_arrange_extend_route (
+      self, route,
+      (PvStretch){ .x = lane.x - left < right - lane.x ? left - stagger : right + stagger,
+                   .top = blocking.y,
+                   .bottom = blocking.y + blocking.height });
 }
 
 static PvPoint
@@ -169,22 +178,24 @@ route_border_ports (PvArrangement *self, const PvItem *group, PvRect all)
     {
       const PvItem *item = &self->tree->items[group->children[i]];
       PvSeat *seat = &self->seats[group->children[i]];
-      PvPoint top = get_middle (self, group->children[i], FALSE),
-              bottom = get_middle (self, group->children[i], TRUE);
+      PvPoint top = get_middle (self, group->children[i], FALSE);
+      PvPoint bottom = get_middle (self, group->children[i], TRUE);
 
       if (item->reads_outside && pv_parts_has_border_ports (self->tree, group, FALSE))
         {
           route_around (self, group, (PvPoint){ top.x, all.y - MIN_TURN }, top, i, &seat->entry);
           if (seat->entry.n == 0)
-            pv_arrange_extend_route (self, &seat->entry, (PvStretch){ top.x, all.y, top.y - 2 * MIN_TURN });
+            pv_arrange_extend_route (self, &seat->entry,
+                                     (PvStretch){ .x = top.x, .top = all.y, .bottom = top.y - 2 * MIN_TURN });
         }
       if (item->feeds_outside && pv_parts_has_border_ports (self->tree, group, TRUE))
         {
           route_around (self, group, bottom, (PvPoint){ bottom.x, all.y + all.height + MIN_TURN }, i,
                         &seat->exit);
           if (seat->exit.n == 0)
-            pv_arrange_extend_route (self, &seat->exit,
-                                     (PvStretch){ bottom.x, bottom.y + MIN_TURN, all.y + all.height });
+            pv_arrange_extend_route (
+                self, &seat->exit,
+                (PvStretch){ .x = bottom.x, .top = bottom.y + MIN_TURN, .bottom = all.y + all.height });
         }
     }
 }

@@ -62,15 +62,18 @@ static GBytes *
 make_question (const PvArrangement *self, const PvPart *part)
 {
   guint n_entries = part->entries->len, n_items = part->items->len, n_exits = part->exits->len;
-  PvLayersQuestion header = { (gint32) (n_entries + n_items + n_exits), (gint32) n_entries, (gint32) n_exits,
-                              (gint32) (n_entries + part->arcs->len + n_exits) };
+  PvLayersQuestion header = { .n_boxes = (gint32) (n_entries + n_items + n_exits),
+                              .n_entries = (gint32) n_entries,
+                              .n_exits = (gint32) n_exits,
+                              .n_arcs = (gint32) (n_entries + part->arcs->len + n_exits) };
   GByteArray *question = g_byte_array_append (g_byte_array_new (), (const guint8 *) &header, sizeof header);
 
   for (guint i = 0; i < (guint) header.n_boxes; i++)
     {
-      gint32 width = i < n_entries || i >= n_entries + n_items
-                         ? BORDER_PORT_WIDTH
-                         : (gint32) self->seats[get_item (part, i - n_entries)].rect.width;
+      gint32 width = BORDER_PORT_WIDTH;
+
+      if (i >= n_entries && i < n_entries + n_items)
+        width = (gint32) self->seats[get_item (part, i - n_entries)].rect.width;
 
       g_byte_array_append (question, (const guint8 *) &width, sizeof width);
     }
@@ -171,7 +174,7 @@ compare_blocks (gconstpointer a, gconstpointer b)
     return has_border_ports (y) - has_border_ports (x);
   if (x->is_source_hub != y->is_source_hub)
     return y->is_source_hub - x->is_source_hub;
-  return (x->rect.height < y->rect.height) - (x->rect.height > y->rect.height);
+  return PV_COMPARE (y->rect.height, x->rect.height);
 }
 
 /* In rows, tallest first. A block with border ports has a column to itself, so that nothing is in their way.
@@ -187,7 +190,8 @@ pack_blocks (GArray *blocks)
     {
       const Block *block = &g_array_index (blocks, Block, i);
 
-      area += has_border_ports (block) ? 0 : (block->rect.width + PART_GAP) * (block->rect.height + PART_GAP);
+      if (!has_border_ports (block))
+        area += (block->rect.width + PART_GAP) * (block->rect.height + PART_GAP);
     }
   for (guint i = 0; i < blocks->len; i++)
     {
@@ -197,14 +201,19 @@ pack_blocks (GArray *blocks)
           && row.width + block->rect.width > MAX (sqrt (area * PAGE_ASPECT), all.width - margin))
         row = (PvRect){ .y = row.y + row.height + PART_GAP };
       block->rect.x = margin + row.width;
-      block->rect.y = has_border_ports (block) ? 0 : row.y + (margin > 0 ? BORDER_PORT_GAP : 0);
+      if (has_border_ports (block))
+        block->rect.y = 0;
+      else
+        block->rect.y = row.y + (margin > 0 ? BORDER_PORT_GAP : 0);
       all = pv_rect_union (all, block->rect);
 
       if (has_border_ports (block))
         margin = block->rect.width + PART_GAP;
       else
-        row = (PvRect){ 0, row.y, row.width + block->rect.width + PART_GAP,
-                        MAX (row.height, block->rect.height) };
+        row = (PvRect){ .x = 0,
+                        .y = row.y,
+                        .width = row.width + block->rect.width + PART_GAP,
+                        .height = MAX (row.height, block->rect.height) };
     }
   return all;
 }
@@ -212,7 +221,9 @@ pack_blocks (GArray *blocks)
 void
 pv_arrange_extend_route (PvArrangement *self, PvRoute *route, PvStretch stretch)
 {
-  route->first = route->n++ ? route->first : self->stretches->len;
+  if (route->n == 0)
+    route->first = self->stretches->len;
+  route->n++;
   g_array_append_val (self->stretches, stretch);
 }
 
@@ -220,8 +231,9 @@ static void
 add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index, double x)
 {
   const Layer *layer = get_layer (block, index);
-  PvStretch stretch = { x - block->left + block->rect.x, block->rect.y + layer->top,
-                        block->rect.y + layer->top + layer->height };
+  PvStretch stretch = { .x = x - block->left + block->rect.x,
+                        .top = block->rect.y + layer->top,
+                        .bottom = block->rect.y + layer->top + layer->height };
   PvStretch *last = route->n ? &g_array_index (self->stretches, PvStretch, self->stretches->len - 1) : NULL;
 
   /* Going straight on looks better than a slight jog, and the gaps beside a lane leave room for it. */

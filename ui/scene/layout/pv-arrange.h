@@ -41,13 +41,16 @@ typedef struct
   GCancellable *cancellable;
 } PvArrangement;
 
-/* The stretches of a route lie side by side, so one route is finished before the next is begun. */
+/* Adds @stretch to the end of @route. The stretches of a route lie side by side, so one route is finished
+ * before the next is begun. */
 void pv_arrange_extend_route (PvArrangement *self, PvRoute *route, PvStretch stretch);
 
 /* Reads the sizes of the children's seats, and fills in the rest. Returns the size of it all. */
 PvRect pv_arrange_group (PvArrangement *self, guint group);
 
-/* pv-arrange-by-hand.c: the same for a group of which some child has a position. Its corner can be anywhere.
- */
+/* pv-arrange-by-hand.c: whether some child of @group has a position that the user gave it. */
 gboolean pv_is_arranged_by_hand (const PvArrangement *self, guint group);
+
+/* Seats the children of a group that is arranged by hand, and routes its links. Returns the bounds of it all,
+ * whose corner can be anywhere. */
 PvRect pv_arrange_by_hand (PvArrangement *self, guint index);

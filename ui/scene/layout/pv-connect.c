@@ -6,6 +6,12 @@
 #define MAX_LEAN 0.3
 #define UPWARD_LEAN 0.38
 
+/* How many times its reach a closed box's edge has to go sideways to lean as far as an open one's. */
+#define CLOSED_LEAN_DAMPING 3
+
+#define SMALL_PRIME 31
+#define LARGE_PRIME 1000003
+
 typedef struct
 {
   PvLayout *layout;
@@ -20,7 +26,7 @@ hash_connector (gconstpointer data)
 {
   const PvConnector *c = data;
 
-  return (c->from * 31 + (guint) c->output) * 1000003 + c->to * 31 + (guint) c->input;
+  return (c->from * SMALL_PRIME + (guint) c->output) * LARGE_PRIME + c->to * SMALL_PRIME + (guint) c->input;
 }
 
 static gboolean
@@ -55,7 +61,9 @@ append_route (Router *self, PvConnector *connector, PvRoute route, guint group)
       PvStretch stretch = g_array_index (self->arrangement->stretches, PvStretch, route.first + i);
 
       append (self, connector,
-              (PvStretch){ stretch.x + origin.x, stretch.top + origin.y, stretch.bottom + origin.y });
+              (PvStretch){ .x = stretch.x + origin.x,
+                           .top = stretch.top + origin.y,
+                           .bottom = stretch.bottom + origin.y });
     }
 }
 
@@ -74,9 +82,10 @@ append_way_out (Router *self, PvConnector *connector, guint item, guint outermos
 {
   PvRect rect = pv_layout_get_box_of (self->layout, item)->rect;
 
-  append (
-      self, connector,
-      (PvStretch){ pv_rect_get_centre (rect).x, rect.y + rect.height, get_layer_edge (self, item, TRUE) });
+  append (self, connector,
+          (PvStretch){ .x = pv_rect_get_centre (rect).x,
+                       .top = rect.y + rect.height,
+                       .bottom = get_layer_edge (self, item, TRUE) });
   for (; item != outermost; item = self->tree->items[item].parent)
     {
       append_route (self, connector, self->arrangement->seats[item].exit, self->tree->items[item].parent);
@@ -100,7 +109,9 @@ append_way_in (Router *self, PvConnector *connector, guint outermost, guint item
       get_stretch (self, connector, border_port)->top = get_layer_edge (self, group, FALSE);
     }
   append (self, connector,
-          (PvStretch){ pv_rect_get_centre (rect).x, get_layer_edge (self, item, FALSE), rect.y });
+          (PvStretch){ .x = pv_rect_get_centre (rect).x,
+                       .top = get_layer_edge (self, item, FALSE),
+                       .bottom = rect.y });
 }
 
 /* At a port if there is one. Else leaning towards where the edge goes, so that edges fan out in order. */
@@ -115,14 +126,14 @@ find_anchor (const Router *self, const PvConnector *connector, gboolean at_from,
     return centre + (towards < centre - 1 ? -UPWARD_LEAN : UPWARD_LEAN) * box->rect.width;
   if (port != PV_CONTROL)
     return pv_layout_get_port (self->layout, box, at_from, (guint) port).x;
-  return centre + reach * tanh ((towards - centre) / (box->is_open ? reach : 3 * reach));
+  return centre + reach * tanh ((towards - centre) / (box->is_open ? reach : CLOSED_LEAN_DAMPING * reach));
 }
 
 static void
 finish_route (Router *self, PvConnector *connector)
 {
-  PvStretch *first = get_stretch (self, connector, 0),
-            *last = get_stretch (self, connector, connector->route.n - 1);
+  PvStretch *first = get_stretch (self, connector, 0);
+  PvStretch *last = get_stretch (self, connector, connector->route.n - 1);
   double before_last = last[-1].x;
 
   first->x = find_anchor (self, connector, !connector->points_up, first[1].x);
@@ -131,25 +142,29 @@ finish_route (Router *self, PvConnector *connector)
 
   connector->bounds = pv_rect_between ((PvPoint){ first->x, first->top }, (PvPoint){ last->x, last->bottom });
   for (const PvStretch *stretch = first; stretch < last; stretch++)
-    connector->bounds = pv_rect_union (connector->bounds, (PvRect){ stretch->x, stretch->top, 0, 0 });
+    connector->bounds = pv_rect_union (
+        connector->bounds, (PvRect){ .x = stretch->x, .y = stretch->top, .width = 0, .height = 0 });
 }
 
 static void
 route_connector (Router *self, PvConnector *connector, guint link_index)
 {
   const PvLink *link = &self->tree->links[link_index];
-  const PvBox *from = pv_layout_get_box (self->layout, connector->from),
-              *to = pv_layout_get_box (self->layout, connector->to);
-  const PvBox *upper = connector->points_up ? to : from, *lower = connector->points_up ? from : to;
+  const PvBox *from = pv_layout_get_box (self->layout, connector->from);
+  const PvBox *to = pv_layout_get_box (self->layout, connector->to);
+  const PvBox *upper = connector->points_up ? to : from;
+  const PvBox *lower = connector->points_up ? from : to;
 
   connector->route.first = self->layout->stretches->len;
   if (connector->is_hidden)
     {
       append (self, connector,
-              (PvStretch){ pv_rect_get_centre (upper->rect).x, upper->rect.y + upper->rect.height,
-                           upper->rect.y + upper->rect.height });
+              (PvStretch){ .x = pv_rect_get_centre (upper->rect).x,
+                           .top = upper->rect.y + upper->rect.height,
+                           .bottom = upper->rect.y + upper->rect.height });
       append (self, connector,
-              (PvStretch){ pv_rect_get_centre (lower->rect).x, lower->rect.y, lower->rect.y });
+              (PvStretch){
+                  .x = pv_rect_get_centre (lower->rect).x, .top = lower->rect.y, .bottom = lower->rect.y });
     }
   else
     {
@@ -164,12 +179,14 @@ route_connector (Router *self, PvConnector *connector, guint link_index)
 static PvConnectorKind
 classify (const PvTyping *typing, const PvEdge *edge)
 {
+  const PvSlot *input;
+
   if (pv_edge_is_control (edge))
     return PV_CONNECTOR_CONTROL;
-  return pv_typing_get_input (typing, edge)->is_ref
-                 || pv_typing_get_input (typing, edge)->dtype == PV_DTYPE_RESOURCE
-             ? PV_CONNECTOR_STATE
-             : PV_CONNECTOR_DATA;
+  input = pv_typing_get_input (typing, edge);
+  if (input->is_ref || input->dtype == PV_DTYPE_RESOURCE)
+    return PV_CONNECTOR_STATE;
+  return PV_CONNECTOR_DATA;
 }
 
 /* Adds an edge to the connector that is like @wanted, which is made if there is none yet. */
@@ -181,14 +198,14 @@ add_edge (Router *self, guint shown, PvConnector wanted)
   gpointer found, index;
   PvConnector *connector;
 
-  wanted.output =
-      has_ports && pv_layout_count_ports (self->layout, pv_layout_get_box (self->layout, wanted.from), TRUE)
-          ? edge->output
-          : PV_CONTROL;
-  wanted.input =
-      has_ports && pv_layout_count_ports (self->layout, pv_layout_get_box (self->layout, wanted.to), FALSE)
-          ? (int) edge->input
-          : PV_CONTROL;
+  wanted.output = PV_CONTROL;
+  wanted.input = PV_CONTROL;
+  if (has_ports
+      && pv_layout_count_ports (self->layout, pv_layout_get_box (self->layout, wanted.from), TRUE) > 0)
+    wanted.output = edge->output;
+  if (has_ports
+      && pv_layout_count_ports (self->layout, pv_layout_get_box (self->layout, wanted.to), FALSE) > 0)
+    wanted.input = (int) edge->input;
   if (!g_hash_table_lookup_extended (self->known, &wanted, &found, &index))
     {
       found = g_memdup2 (&wanted, sizeof wanted);
@@ -217,8 +234,10 @@ descend (const Router *self, guint end, guint item, gboolean outwards)
   while (end != item)
     {
       guint inner = pv_tree_get_child_towards (self->tree, end, item);
+      const PvSeat *seat = &self->arrangement->seats[inner];
+      PvRoute route = outwards ? seat->exit : seat->entry;
 
-      if ((outwards ? self->arrangement->seats[inner].exit : self->arrangement->seats[inner].entry).n == 0)
+      if (route.n == 0)
         break;
       end = inner;
     }
@@ -231,8 +250,8 @@ connect_edge (Router *self, guint index, const PvLink *link)
   const PvEdge *edge = pv_graph_get_shown_edge (self->tree->typing->graph, index);
   struct PvEdgeConnectors result = { PV_NONE, PV_NONE };
   const PvLayout *layout = self->layout;
-  guint from = layout->box_of_item[self->tree->item_of_node[edge->from]],
-        to = layout->box_of_item[self->tree->item_of_node[edge->to]];
+  guint from = layout->box_of_item[self->tree->item_of_node[edge->from]];
+  guint to = layout->box_of_item[self->tree->item_of_node[edge->to]];
   PvConnector shown = { .from = layout->box_of_item[link->from], .to = layout->box_of_item[link->to] };
   PvConnector hidden = {
     .from = from, .to = to, .is_hidden = TRUE, .has_stub_at_from = TRUE, .has_stub_at_to = TRUE
@@ -268,15 +287,22 @@ pv_layout_connect (PvLayout *layout, const PvArrangement *arrangement, const PvP
   g_autoptr (GHashTable) known = g_hash_table_new (hash_connector, is_same_connector);
   const PvTree *tree = layout->tree;
   const PvGraph *graph = tree->typing->graph;
-  Router self = { layout, tree, arrangement, origins, known };
+  Router self = {
+    .layout = layout,
+    .tree = tree,
+    .arrangement = arrangement,
+    .origins = origins,
+    .known = known,
+  };
 
   layout->connectors = g_ptr_array_new_with_free_func (g_free);
   layout->stretches = g_array_new (FALSE, FALSE, sizeof (PvStretch));
   layout->connectors_of_edge = g_new (struct PvEdgeConnectors, pv_graph_count_shown_edges (graph) + 1);
   for (guint i = 0; i < pv_graph_count_shown_edges (graph); i++)
-    layout->connectors_of_edge[i] = tree->link_of_edge[i] == PV_NONE
-                                        ? (struct PvEdgeConnectors){ PV_NONE, PV_NONE }
-                                        : connect_edge (&self, i, &tree->links[tree->link_of_edge[i]]);
+    if (tree->link_of_edge[i] == PV_NONE)
+      layout->connectors_of_edge[i] = (struct PvEdgeConnectors){ PV_NONE, PV_NONE };
+    else
+      layout->connectors_of_edge[i] = connect_edge (&self, i, &tree->links[tree->link_of_edge[i]]);
 
   for (guint i = 0; i < layout->connectors->len; i++)
     {

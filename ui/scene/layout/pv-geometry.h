@@ -26,13 +26,15 @@ pv_rect_get_centre (PvRect r)
 static inline PvRect
 pv_rect_grow (PvRect r, double margin)
 {
-  return (PvRect){ r.x - margin, r.y - margin, r.width + 2 * margin, r.height + 2 * margin };
+  return (PvRect){
+    .x = r.x - margin, .y = r.y - margin, .width = r.width + 2 * margin, .height = r.height + 2 * margin
+  };
 }
 
 static inline PvRect
 pv_rect_around (PvPoint centre, double width, double height)
 {
-  return (PvRect){ centre.x - width / 2, centre.y - height / 2, width, height };
+  return (PvRect){ .x = centre.x - width / 2, .y = centre.y - height / 2, .width = width, .height = height };
 }
 
 static inline gboolean
@@ -59,8 +61,10 @@ pv_rect_union (PvRect a, PvRect b)
 {
   double left = MIN (a.x, b.x), top = MIN (a.y, b.y);
 
-  return (PvRect){ left, top, MAX (a.x + a.width, b.x + b.width) - left,
-                   MAX (a.y + a.height, b.y + b.height) - top };
+  return (PvRect){ .x = left,
+                   .y = top,
+                   .width = MAX (a.x + a.width, b.x + b.width) - left,
+                   .height = MAX (a.y + a.height, b.y + b.height) - top };
 }
 
 /* It has no size if they do not overlap. */
@@ -70,11 +74,12 @@ pv_rect_intersect (PvRect a, PvRect b)
   double left = MAX (a.x, b.x), top = MAX (a.y, b.y);
   double right = MIN (a.x + a.width, b.x + b.width), bottom = MIN (a.y + a.height, b.y + b.height);
 
-  return (PvRect){ left, top, MAX (right - left, 0), MAX (bottom - top, 0) };
+  return (PvRect){ .x = left, .y = top, .width = MAX (right - left, 0), .height = MAX (bottom - top, 0) };
 }
 
 static inline PvRect
 pv_rect_between (PvPoint a, PvPoint b)
 {
-  return pv_rect_union ((PvRect){ a.x, a.y, 0, 0 }, (PvRect){ b.x, b.y, 0, 0 });
+  return pv_rect_union ((PvRect){ .x = a.x, .y = a.y, .width = 0, .height = 0 },
+                        (PvRect){ .x = b.x, .y = b.y, .width = 0, .height = 0 });
 }

@@ -62,8 +62,9 @@ assign_layers (const PvLayersQuestion *question)
   for (int i = first_exit; i < question->n_boxes; i++)
     early[i] = last + 1;
 
-  return measure_span (question, early) <= measure_span (question, late) ? g_steal_pointer (&early)
-                                                                         : g_steal_pointer (&late);
+  if (measure_span (question, early) <= measure_span (question, late))
+    return g_steal_pointer (&early);
+  return g_steal_pointer (&late);
 }
 
 gint64
@@ -81,7 +82,9 @@ compare_entries (const void *a, const void *b)
 
   if (x->layer != y->layer)
     return x->layer - y->layer;
-  return x->wish != y->wish ? (x->wish > y->wish) - (x->wish < y->wish) : x->box - y->box;
+  if (x->wish != y->wish)
+    return x->wish > y->wish ? 1 : -1;
+  return x->box - y->box;
 }
 
 /* Each box wishes to be at the mean of itself and its neighbours. */
@@ -92,7 +95,7 @@ make_wishes (const PvLayersQuestion *question, const PvSpot *spots, Entry *entri
   const PvArc *arcs = pv_layers_get_arcs (question);
 
   for (int i = 0; i < question->n_boxes; i++)
-    entries[i] = (Entry){ i, spots[i].layer, spots[i].x };
+    entries[i] = (Entry){ .box = i, .layer = spots[i].layer, .wish = spots[i].x };
   for (int i = 0; i < question->n_arcs; i++)
     {
       entries[arcs[i].from].wish += spots[arcs[i].to].x;
@@ -114,8 +117,13 @@ line_up (const PvLayersQuestion *question, const Entry *entries, PvSpot *spots)
 
       for (; end < question->n_boxes && entries[end].layer == entries[start].layer; end++)
         width += question->widths[entries[end].box] + PV_BOX_GAP;
-      for (int i = start; i < end; x += question->widths[entries[i++].box] + PV_BOX_GAP)
-        spots[entries[i].box].x = (gint32) (x + (question->widths[entries[i].box] - width) / 2);
+      for (int i = start; i < end; i++)
+        {
+          gint32 box = entries[i].box;
+
+          spots[box].x = (gint32) (x + (question->widths[box] - width) / 2);
+          x += question->widths[box] + PV_BOX_GAP;
+        }
     }
 }
 

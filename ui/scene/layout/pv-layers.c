@@ -67,11 +67,12 @@ start_process (GError **error)
 static gboolean
 receive (gpointer data, gsize size, GCancellable *cancellable, GError **error)
 {
+  GInputStream *in = g_io_stream_get_input_stream (G_IO_STREAM (engine.connection));
   gsize n_read;
 
-  return g_input_stream_read_all (g_io_stream_get_input_stream (G_IO_STREAM (engine.connection)), data, size,
-                                  &n_read, cancellable, error)
-         && n_read == size;
+  if (!g_input_stream_read_all (in, data, size, &n_read, cancellable, error))
+    return FALSE;
+  return n_read == size;
 }
 
 /* Each message is its size in 32 bits, then its bytes. */
@@ -82,22 +83,32 @@ exchange (GBytes *question, GCancellable *cancellable, GError **error)
   guint32 size = (guint32) g_bytes_get_size (question);
   g_autofree gpointer answer = NULL;
 
-  if (!g_output_stream_write_all (out, &size, sizeof size, NULL, cancellable, error)
-      || !g_output_stream_write_all (out, g_bytes_get_data (question, NULL), size, NULL, cancellable, error)
-      || !receive (&size, sizeof size, cancellable, error))
+  if (!g_output_stream_write_all (out, &size, sizeof size, NULL, cancellable, error))
+    return NULL;
+  if (!g_output_stream_write_all (out, g_bytes_get_data (question, NULL), size, NULL, cancellable, error))
     return NULL;
 
+  if (!receive (&size, sizeof size, cancellable, error))
+    return NULL;
   answer = g_malloc (size);
-  return receive (answer, size, cancellable, error) ? g_bytes_new_take (g_steal_pointer (&answer), size)
-                                                    : NULL;
+  if (!receive (answer, size, cancellable, error))
+    return NULL;
+  return g_bytes_new_take (g_steal_pointer (&answer), size);
 }
 
 static GBytes *
 ask_once (GBytes *question, GCancellable *cancellable, GError **error)
 {
-  GBytes *answer = engine.process || start_process (error) ? exchange (question, cancellable, error) : NULL;
+  GBytes *answer;
 
-  if (!answer || ++engine.n_questions == MAX_QUESTIONS_PER_PROCESS)
+  if (!engine.process && !start_process (error))
+    {
+      stop_process ();
+      return NULL;
+    }
+  answer = exchange (question, cancellable, error);
+  engine.n_questions++;
+  if (!answer || engine.n_questions == MAX_QUESTIONS_PER_PROCESS)
     stop_process ();
   return answer;
 }

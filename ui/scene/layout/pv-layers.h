@@ -11,7 +11,7 @@ typedef struct
 {
   gint32 n_boxes;
   gint32 n_entries; /* the first boxes, which have the top layer to themselves */
-  gint32 n_exits;   /* likewise the last ones, at the bottom */
+  gint32 n_exits;   /* the last boxes, which have the bottom layer to themselves */
   gint32 n_arcs;
   gint32 widths[];
 } PvLayersQuestion;
@@ -36,14 +36,16 @@ pv_layers_get_arcs (const PvLayersQuestion *question)
   return (gconstpointer) (question->widths + question->n_boxes);
 }
 
-/* Any thread. Asks Graphviz, unless the question is too hard for it, or it is slow, dies twice or is
- * cancelled. */
+/* Any thread. A new reference to the answer. Asks Graphviz, unless the question is too hard for it, or it is
+ * slow, dies twice or is cancelled. */
 GBytes *pv_layers_solve (GBytes *question, GCancellable *cancellable);
 
-/* A sentence for the user if Graphviz has died since the last call, else NULL. Slowness is no mishap. */
+/* A static sentence for the user if Graphviz has died since the last call, else NULL. Slowness is no
+ * failure. */
 const char *pv_layers_take_failure (void);
 
-/* pv-layers-builtin.c: linear in time, but its long arcs pass through boxes. */
+/* pv-layers-builtin.c: a new answer, found without Graphviz. It takes linear time, but its long arcs pass
+ * through boxes. */
 GBytes *pv_layers_solve_builtin (const PvLayersQuestion *question);
 
 /* The sum of the layers that the arcs cross, which is what Graphviz's time follows. */

@@ -14,16 +14,40 @@
 #define MARGIN 24
 #define MAX_PORTS 6
 #define PORT_PITCH 40
+#define TOGGLE_SIZE 24
+
+/* What a row of a box needs beside its text: insets, and a toggle or badges. */
+#define NODE_NAME_ROOM 22
+#define NODE_DETAIL_ROOM 100
+#define GROUP_NAME_ROOM 44
+#define GROUP_DETAIL_ROOM 130
+
+/* In characters of a name: one of an op, and one digit of a group's counts of nodes and of copies. */
+#define OP_CHARACTER_SHARE 0.8
+#define COUNT_DIGIT_SHARE 1.8
+
+#define CHIP_INSET 6
+#define CHIP_LIFT 2
+#define CHIP_GAP 3
 
 /* Estimated, not measured: the layout is then the same whatever the fonts, and needs none. */
 static double
 estimate_width (const PvTree *tree, const PvItem *item)
 {
   const char *op = item->kind == PV_ITEM_NODE ? pv_graph_get_shown_op (tree->typing->graph, item->node) : "";
-  double name_row =
-      CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1) + (item->kind == PV_ITEM_GROUP ? 44 : 22);
-  double op_row = item->kind == PV_ITEM_GROUP ? 1.8 * CHARACTER_WIDTH * ceil (log10 (item->n_nodes + 1)) + 130
-                                              : 0.8 * CHARACTER_WIDTH * (double) strlen (op) + 100;
+  double name_row = CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1);
+  double op_row;
+
+  if (item->kind == PV_ITEM_GROUP)
+    {
+      name_row += GROUP_NAME_ROOM;
+      op_row = COUNT_DIGIT_SHARE * CHARACTER_WIDTH * ceil (log10 (item->n_nodes + 1)) + GROUP_DETAIL_ROOM;
+    }
+  else
+    {
+      name_row += NODE_NAME_ROOM;
+      op_row = OP_CHARACTER_SHARE * CHARACTER_WIDTH * (double) strlen (op) + NODE_DETAIL_ROOM;
+    }
 
   return CLAMP (ceil (MAX (name_row, op_row) / WIDTH_STEP) * WIDTH_STEP, MIN_WIDTH, MAX_WIDTH);
 }
@@ -60,8 +84,10 @@ enclose (PvArrangement *arrangement, guint group)
   PvRect *rect = &arrangement->seats[group].rect;
   double top = group == PV_ROOT ? PADDING : PV_GROUP_INSET_Y;
 
-  *rect = (PvRect){ content.x, content.y, 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2),
-                    top + content.height + PADDING };
+  *rect = (PvRect){ .x = content.x,
+                    .y = content.y,
+                    .width = 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2),
+                    .height = top + content.height + PADDING };
   return (PvPoint){ PADDING - content.x, top - content.y };
 }
 
@@ -100,8 +126,10 @@ position_boxes (PvLayout *self, const PvArrangement *arrangement, PvPoint *origi
       box->rect.x += origins[item->parent].x;
       box->rect.y += origins[item->parent].y;
       if (item->kind == PV_ITEM_CHIP)
-        box->rect = (PvRect){ outer.x + 6, outer.y + PV_NODE_HEIGHT - 2 + PV_CHIP_HEIGHT * item->position,
-                              outer.width - 12, PV_CHIP_HEIGHT - 3 };
+        box->rect = (PvRect){ .x = outer.x + CHIP_INSET,
+                              .y = outer.y + PV_NODE_HEIGHT - CHIP_LIFT + PV_CHIP_HEIGHT * item->position,
+                              .width = outer.width - 2 * CHIP_INSET,
+                              .height = PV_CHIP_HEIGHT - CHIP_GAP };
       origins[box->item].x += box->rect.x;
       origins[box->item].y += box->rect.y;
       box->origin = origins[box->item];
@@ -135,7 +163,14 @@ pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCanc
   g_autofree PvRoute *routes = g_new0 (PvRoute, tree->n_links + 1);
   g_autofree PvPoint *origins = g_new0 (PvPoint, tree->n_items);
   g_autoptr (GArray) stretches = g_array_new (FALSE, FALSE, sizeof (PvStretch));
-  PvArrangement arrangement = { tree, seats, routes, stretches, positions, cancellable };
+  PvArrangement arrangement = {
+    .tree = tree,
+    .seats = seats,
+    .routes = routes,
+    .stretches = stretches,
+    .positions = positions,
+    .cancellable = cancellable,
+  };
   PvLayout *self = g_atomic_rc_box_new0 (PvLayout);
 
   self->tree = pv_tree_ref (tree);
@@ -177,25 +212,40 @@ pv_layout_unref (PvLayout *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+/* In the coordinates of its parent, which begin at @origin. Only a group records its size. */
+static PvPosition
+find_position (const PvBox *box, gboolean is_group, PvPoint origin)
+{
+  PvPoint corner = { box->rect.x, box->rect.y };
+
+  if (box->is_open)
+    corner = (PvPoint){ box->origin.x - PV_GROUP_INSET_X, box->origin.y - PV_GROUP_INSET_Y };
+  if (!is_group)
+    return (PvPosition){ .x = corner.x - origin.x, .y = corner.y - origin.y };
+  return (PvPosition){
+    .x = corner.x - origin.x, .y = corner.y - origin.y, .width = box->rect.width, .height = box->rect.height
+  };
+}
+
 void
 pv_layout_freeze (const PvLayout *self, guint group, GHashTable *positions)
 {
+  g_return_if_fail (group == PV_NONE || group < self->tree->n_items);
+
   for (; group != PV_NONE; group = self->tree->items[group].parent)
     {
+      const PvItem *outer = &self->tree->items[group];
       PvPoint origin = pv_layout_get_box_of (self, group)->origin;
 
-      for (guint i = 0; i < self->tree->items[group].n_children && !self->tree->items[group].is_auto_grouped;
-           i++)
+      if (outer->is_auto_grouped)
+        continue;
+      for (guint i = 0; i < outer->n_children; i++)
         {
-          const PvBox *box = pv_layout_get_box_of (self, self->tree->items[group].children[i]);
-          gboolean is_group = self->tree->items[box->item].kind == PV_ITEM_GROUP;
-          PvPoint corner =
-              box->is_open ? (PvPoint){ box->origin.x - PV_GROUP_INSET_X, box->origin.y - PV_GROUP_INSET_Y }
-                           : (PvPoint){ box->rect.x, box->rect.y };
+          const PvBox *box = pv_layout_get_box_of (self, outer->children[i]);
+          const PvItem *item = &self->tree->items[box->item];
+          gboolean is_group = item->kind == PV_ITEM_GROUP;
 
-          pv_positions_set (positions, self->tree->items[box->item].name, is_group,
-                            (PvPosition){ corner.x - origin.x, corner.y - origin.y,
-                                          is_group ? box->rect.width : 0, is_group ? box->rect.height : 0 });
+          pv_positions_set (positions, item->name, is_group, find_position (box, is_group, origin));
         }
     }
 }
@@ -213,18 +263,27 @@ pv_layout_pick (const PvLayout *self, PvPoint point)
 PvRect
 pv_box_get_toggle (const PvBox *self)
 {
-  return (PvRect){ self->rect.x + 2, self->rect.y + 3, 24, 24 };
+  return (
+      PvRect){ .x = self->rect.x + 2, .y = self->rect.y + 3, .width = TOGGLE_SIZE, .height = TOGGLE_SIZE };
 }
 
 guint
 pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs)
 {
   const PvItem *item = &self->tree->items[box->item];
-  const PvNodeTypes *types = item->kind == PV_ITEM_NODE ? &self->tree->typing->node_types[item->node] : NULL;
-  guint n_ports = !types ? 0 : outputs ? types->n_outputs : types->n_inputs;
+  const PvNodeTypes *types;
+  guint n_ports;
+
+  if (item->kind != PV_ITEM_NODE)
+    return 0;
 
   /* Most inputs of a node with chips come from those, so its other edges look better centred. */
-  return n_ports > MAX_PORTS || (!outputs && item->n_children > 0) ? 0 : n_ports;
+  if (!outputs && item->n_children > 0)
+    return 0;
+
+  types = &self->tree->typing->node_types[item->node];
+  n_ports = outputs ? types->n_outputs : types->n_inputs;
+  return n_ports > MAX_PORTS ? 0 : n_ports;
 }
 
 PvPoint

@@ -74,9 +74,9 @@ typedef struct
 {
   PvTree *tree;
   PvRect bounds;
-  GArray *boxes; /* a group before what it holds; the first is the root */
-  GPtrArray *connectors;
-  GArray *stretches;
+  GArray *boxes;         /* PvBox: a group before what it holds; the first is the root */
+  GPtrArray *connectors; /* PvConnector */
+  GArray *stretches;     /* PvStretch */
   PvRect *box_runs;
   PvRect *connector_runs;
   gboolean shows_kind[PV_CONNECTOR_DATA + 1];
@@ -88,7 +88,8 @@ typedef struct
   } * connectors_of_edge; /* either may be PV_NONE */
 } PvLayout;
 
-/* Any thread. When cancelled it hurries, and the result is not worth showing. */
+/* Any thread. A new layout, which keeps @tree alive. @is_open has a flag for each item, and @positions are
+ * those that the user gave. When cancelled it hurries, and the result is not worth showing. */
 PvLayout *pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions,
                          GCancellable *cancellable);
 PvLayout *pv_layout_ref (PvLayout *self);
@@ -100,8 +101,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvLayout, pv_layout_unref)
 
 #define pv_layout_get_box_of_node(self, node) pv_layout_get_box_of (self, (self)->tree->item_of_node[node])
 
-/* Puts the children of an open @group, and of the groups around it, into @positions where they now are.
- * From then on they stay there, whatever else is edited. It passes over crowds. */
+/* Puts the children of an open @group, and of the groups around it, into @positions where they now are. From
+ * then on they stay there, whatever else is edited. It skips the groups that hold automatic ones. */
 void pv_layout_freeze (const PvLayout *self, guint group, GHashTable *positions);
 
 /* The innermost box at @point; that of the root if there is no other. */
@@ -110,6 +111,8 @@ const PvBox *pv_layout_pick (const PvLayout *self, PvPoint point);
 /* Where a group's box has its button for opening and closing. */
 PvRect pv_box_get_toggle (const PvBox *self);
 
-/* How many input or output ports the box shows, and where one of them is. */
+/* How many output ports, or else input ports, the box shows. */
 guint pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs);
+
+/* Where one of the ports that the box shows is, on its top or bottom border. */
 PvPoint pv_layout_get_port (const PvLayout *self, const PvBox *box, gboolean is_output, guint port);

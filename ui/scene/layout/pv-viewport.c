@@ -9,6 +9,12 @@
 #define MIN_READABLE_ZOOM 0.68
 #define READING_ZOOM 0.85
 
+/* These are shares of the window. The start of a graph is shown between the first two. */
+#define LEFTMOST_START 0.3
+#define RIGHTMOST_START 0.7
+#define ROOM_FOR_ONE 0.9
+#define ROOM_FOR_SEVERAL 0.85
+
 PvPoint
 pv_viewport_to_picture (const PvViewport *self, PvPoint pixel)
 {
@@ -24,7 +30,10 @@ pv_viewport_to_pixel (const PvViewport *self, PvPoint point)
 PvRect
 pv_viewport_get_visible (const PvViewport *self)
 {
-  return (PvRect){ self->origin.x, self->origin.y, self->width / self->zoom, self->height / self->zoom };
+  return (PvRect){ .x = self->origin.x,
+                   .y = self->origin.y,
+                   .width = self->width / self->zoom,
+                   .height = self->height / self->zoom };
 }
 
 void
@@ -69,10 +78,12 @@ pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start)
                       READING_ZOOM * self->text_scale);
   centre_on (self, bounds);
   width = self->width / self->zoom;
-  self->origin.x = CLAMP (self->origin.x, pv_rect_get_centre (start).x - 0.7 * width,
-                          pv_rect_get_centre (start).x - 0.3 * width);
-  self->origin.x = bounds.width > width ? CLAMP (self->origin.x, bounds.x, bounds.x + bounds.width - width)
-                                        : pv_rect_get_centre (bounds).x - width / 2;
+  self->origin.x = CLAMP (self->origin.x, pv_rect_get_centre (start).x - RIGHTMOST_START * width,
+                          pv_rect_get_centre (start).x - LEFTMOST_START * width);
+  if (bounds.width > width)
+    self->origin.x = CLAMP (self->origin.x, bounds.x, bounds.x + bounds.width - width);
+  else
+    self->origin.x = pv_rect_get_centre (bounds).x - width / 2;
   self->origin.y = MIN (self->origin.y, bounds.y);
 }
 
@@ -83,20 +94,19 @@ pv_viewport_reveal (PvViewport *self, PvRect rect)
 
   if (self->zoom < MIN_READABLE_ZOOM * self->text_scale)
     self->zoom = READING_ZOOM * self->text_scale;
-  else if (pv_rect_contains (visible, (PvPoint){ rect.x, rect.y })
-           && pv_rect_contains (visible, (PvPoint){ rect.x + rect.width, rect.y + rect.height }))
+  else if (pv_rect_encloses (visible, rect))
     return;
 
   /* Of a box that is too large to show, the title matters most. */
-  rect.width = MIN (rect.width, 0.9 * self->width / self->zoom);
-  rect.height = MIN (rect.height, 0.9 * self->height / self->zoom);
+  rect.width = MIN (rect.width, ROOM_FOR_ONE * self->width / self->zoom);
+  rect.height = MIN (rect.height, ROOM_FOR_ONE * self->height / self->zoom);
   centre_on (self, rect);
 }
 
 void
 pv_viewport_reveal_several (PvViewport *self, PvRect all, PvRect first)
 {
-  double fitting = 0.85 * MIN (self->width / all.width, self->height / all.height);
+  double fitting = ROOM_FOR_SEVERAL * MIN (self->width / all.width, self->height / all.height);
 
   if (fitting >= MAX (self->zoom, READING_ZOOM * self->text_scale))
     pv_viewport_reveal (self, all);

@@ -12,17 +12,22 @@ typedef struct
   double height;
 } PvViewport;
 
+/* The point of the picture that is shown at @pixel. */
 PvPoint pv_viewport_to_picture (const PvViewport *self, PvPoint pixel);
+
+/* The pixel at which @point of the picture is shown. */
 PvPoint pv_viewport_to_pixel (const PvViewport *self, PvPoint point);
+
+/* The part of the picture that is shown. */
 PvRect pv_viewport_get_visible (const PvViewport *self);
 
 /* Moves so that @point is at @pixel. */
 void pv_viewport_put (PvViewport *self, PvPoint point, PvPoint pixel);
 
-/* What is at @pixel stays there. */
+/* Sets the zoom, within its limits. What is at @pixel stays there. */
 void pv_viewport_zoom_at (PvViewport *self, PvPoint pixel, double zoom);
 
-/* All of @bounds, at no more than full size. */
+/* Shows all of @bounds, at no more than full size. */
 void pv_viewport_fit (PvViewport *self, PvRect bounds);
 
 /* Fits if the text can then be read, and else shows the top of the picture around @start. */
@@ -31,5 +36,6 @@ void pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start);
 /* Moves, and zooms in from far out, only if @rect cannot be read as it is. */
 void pv_viewport_reveal (PvViewport *self, PvRect rect);
 
-/* The same for things that lie far apart, and span @all. If they are too far apart, it shows the @first. */
+/* Moves and zooms so that several things, which span @all, can be read. If they lie too far apart for that,
+ * it shows the @first. */
 void pv_viewport_reveal_several (PvViewport *self, PvRect all, PvRect first);
