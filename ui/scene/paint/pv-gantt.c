@@ -12,7 +12,23 @@
 #define MIN_TICK_DISTANCE 80
 #define MIN_LABELLED_WIDTH 16
 #define MAX_LABEL_WIDTH 600
-#define REACH 3
+#define REACH 3 /* how many pixels beside a bar still pick it */
+#define TEXT_INSET 4
+#define MIN_WIDTH_WITH_GAP 3 /* a wider bar leaves a pixel free before the next */
+#define GRID_STRENGTH 0.5
+#define FADED_STRENGTH 0.25
+#define BLACK 0x000000
+
+/* In nanoseconds. */
+#define MICROSECOND 1e3
+#define MILLISECOND 1e6
+#define SECOND 1e9
+
+typedef struct
+{
+  double length;
+  const char *symbol;
+} TimeUnit;
 
 #define FOR_EACH_SPAN(span, self, lane)                                                                     \
   for (const PvSpan *span = pv_lane_get_span (lane, 0); span < pv_lane_get_span (lane, (lane)->spans->len); \
@@ -49,7 +65,9 @@ dup_lane_title (const PvGantt *self, const PvLane *lane)
 {
   g_autofree char *name = pv_timeline_dup_lane_name (self->timeline, lane);
 
-  return g_strconcat (name, pv_timeline_is_emulated (self->timeline, lane) ? _ (", emulated") : "", NULL);
+  if (pv_timeline_is_emulated (self->timeline, lane))
+    return g_strdup_printf (_ ("%s, emulated"), name);
+  return g_steal_pointer (&name);
 }
 
 /* To the right of the lanes' titles. */
@@ -65,8 +83,10 @@ find_plot (const PvGantt *self)
       left = fmax (left, pv_labels_get (self->paint.labels, title, PV_FONT_DETAIL, MAX_NAME_WIDTH)->width);
     }
   left = ceil (left) + 2 * MARGIN;
-  return (PvRect){ left, RULER_HEIGHT, MAX (self->paint.visible.width - left - MARGIN, 1),
-                   pv_gantt_get_height (self) - RULER_HEIGHT };
+  return (PvRect){ .x = left,
+                   .y = RULER_HEIGHT,
+                   .width = MAX (self->paint.visible.width - left - MARGIN, 1),
+                   .height = pv_gantt_get_height (self) - RULER_HEIGHT };
 }
 
 double
@@ -81,13 +101,15 @@ pv_gantt_get_time_at (const PvGantt *self, double x)
 static PvRect
 find_bar (const PvGantt *self, PvRect plot, guint lane, const PvSpan *span)
 {
-  double scale = plot.width / self->length,
-         left = (pv_gantt_get_span_start (self, span) - self->start) * scale;
+  double scale = plot.width / self->length;
+  double left = (pv_gantt_get_span_start (self, span) - self->start) * scale;
   double right = MIN (left + (double) (span->end - span->start) * scale, plot.width);
 
   left = MAX (left, 0);
-  return (PvRect){ plot.x + left, plot.y + lane * LANE_HEIGHT + (LANE_HEIGHT - BAR_HEIGHT) / 2.0,
-                   right - left, BAR_HEIGHT };
+  return (PvRect){ .x = plot.x + left,
+                   .y = plot.y + lane * LANE_HEIGHT + (LANE_HEIGHT - BAR_HEIGHT) / 2.0,
+                   .width = right - left,
+                   .height = BAR_HEIGHT };
 }
 
 gboolean
@@ -102,69 +124,118 @@ pv_gantt_is_selected (const PvGantt *self, const PvSpan *span)
   return FALSE;
 }
 
+/* 2, 5 or 10 times a power of ten, and no less than @least. */
+static double
+choose_tick_interval (double least)
+{
+  double power = pow (10, floor (log10 (least)));
+
+  if (least > 5 * power)
+    return 10 * power;
+  if (least > 2 * power)
+    return 5 * power;
+  return 2 * power;
+}
+
+static TimeUnit
+choose_unit (const PvGantt *self)
+{
+  if (self->length >= 2 * SECOND)
+    return (TimeUnit){ SECOND, _ ("s") };
+  if (self->length + self->start >= 2 * MILLISECOND)
+    return (TimeUnit){ MILLISECOND, _ ("ms") };
+  return (TimeUnit){ MICROSECOND, _ ("µs") };
+}
+
 static void
 paint_ruler (const PvGantt *self, PvRect plot)
 {
-  double least = self->length * MIN_TICK_DISTANCE / plot.width, power = pow (10, floor (log10 (least)));
-  double interval = power * (least > 5 * power ? 10 : least > 2 * power ? 5 : 2);
-  double unit = self->length >= 2e9 ? 1e9 : self->length + self->start >= 2e6 ? 1e6 : 1e3;
+  double interval = choose_tick_interval (self->length * MIN_TICK_DISTANCE / plot.width);
+  TimeUnit unit = choose_unit (self);
   const PvPaint *paint = &self->paint;
 
   for (gint64 tick = (gint64) ceil (self->start / interval);
        (double) tick * interval <= self->start + self->length; tick++)
     {
-      double time = (double) tick * interval,
-             x = round (plot.x + (time - self->start) / self->length * plot.width);
-      g_autofree char *text = g_strdup_printf ("%.9g %s", time / unit,
-                                               unit == 1e9   ? _ ("s")
-                                               : unit == 1e6 ? _ ("ms")
-                                                             : _ ("µs"));
+      double time = (double) tick * interval;
+      double x = round (plot.x + (time - self->start) / self->length * plot.width);
+      g_autofree char *text = g_strdup_printf ("%.9g %s", time / unit.length, unit.symbol);
 
-      paint->painter->box (paint->painter, (PvRect){ x, 4, 1, paint->visible.height }, 0,
-                           pv_colour_mix (paint->theme->background, paint->theme->border, 0.5), PV_NO_STROKE);
-      if (x + 4 + pv_labels_get (paint->labels, text, PV_FONT_DETAIL, MAX_NAME_WIDTH)->width
+      paint->painter->box (
+          paint->painter, (PvRect){ .x = x, .y = 4, .width = 1, .height = paint->visible.height }, 0,
+          pv_colour_mix (paint->theme->background, paint->theme->border, GRID_STRENGTH), PV_NO_STROKE);
+      if (x + TEXT_INSET + pv_labels_get (paint->labels, text, PV_FONT_DETAIL, MAX_NAME_WIDTH)->width
           < paint->visible.width)
-        pv_paint_text (paint, (PvPoint){ x + 4, RULER_HEIGHT / 2.0 }, text, PV_FONT_DETAIL, MAX_NAME_WIDTH,
-                       paint->theme->dim_text);
+        pv_paint_text (paint, (PvPoint){ x + TEXT_INSET, RULER_HEIGHT / 2.0 }, text, PV_FONT_DETAIL,
+                       MAX_NAME_WIDTH, paint->theme->dim_text);
     }
+}
+
+static gboolean
+fits (const PvGantt *self, const char *text, double room)
+{
+  return pv_labels_get (self->paint.labels, text, PV_FONT_DETAIL, MAX_LABEL_WIDTH)->width <= room;
 }
 
 /* The span's name if that fits, else its op if that does; else NULL. */
 static char *
 choose_label (const PvGantt *self, const PvSpan *span, double room)
 {
-  g_autofree char *name =
-      room >= MIN_LABELLED_WIDTH ? pv_timeline_dup_span_name (self->timeline, span) : NULL;
   const char *op = self->timeline->placement->typing->graph->nodes[span->nodes[0]]->op;
+  g_autofree char *name = NULL;
 
-  if (!name || pv_labels_get (self->paint.labels, name, PV_FONT_DETAIL, MAX_LABEL_WIDTH)->width <= room)
+  if (room < MIN_LABELLED_WIDTH)
+    return NULL;
+  name = pv_timeline_dup_span_name (self->timeline, span);
+  if (fits (self, name, room))
     return g_steal_pointer (&name);
-  return span->kind == PV_SPAN_COMPUTE
-                 && pv_labels_get (self->paint.labels, op, PV_FONT_DETAIL, MAX_LABEL_WIDTH)->width <= room
-             ? g_strdup (op)
-             : NULL;
+  if (span->kind == PV_SPAN_COMPUTE && fits (self, op, room))
+    return g_strdup (op);
+  return NULL;
 }
 
-/* Preparing is no part of the work, and so is grey. What is not selected fades, if anything is. */
+static gboolean
+is_copy (const PvSpan *span)
+{
+  return span->kind >= PV_SPAN_UPLOAD;
+}
+
+/* Preparing is no part of the work, and so is grey. */
+static PvColour
+get_bar_colour (const PvGantt *self, const PvSpan *span)
+{
+  if (is_copy (span))
+    return self->paint.theme->copy;
+  if (span->kind == PV_SPAN_PREPARE)
+    return pv_theme_light.dim_text;
+  return pv_palette_get (
+      self->paint.picture->shading.places[self->timeline->placement->devices[span->nodes[0]]]);
+}
+
+static PvColour
+get_label_colour (const PvGantt *self, const PvSpan *span, gboolean is_faded)
+{
+  if (is_faded)
+    return self->paint.theme->dim_text;
+  return is_copy (span) ? BLACK : PV_WHITE;
+}
+
+/* What is not selected fades, if anything is. */
 static void
 paint_bar (const PvGantt *self, const PvSpan *span, PvRect bar, gboolean is_faded)
 {
   const PvPaint *paint = &self->paint;
-  PvColour colour =
-      span->kind >= PV_SPAN_UPLOAD ? paint->theme->copy
-      : span->kind == PV_SPAN_PREPARE
-          ? pv_theme_light.dim_text
-          : pv_palette_get (
-              paint->picture->shading.places[self->timeline->placement->devices[span->nodes[0]]]);
-  g_autofree char *name = choose_label (self, span, bar.width - 8);
-  PvColour text = is_faded ? paint->theme->dim_text : span->kind >= PV_SPAN_UPLOAD ? 0x000000 : PV_WHITE;
+  PvColour fill =
+      pv_colour_mix (paint->theme->background, get_bar_colour (self, span), is_faded ? FADED_STRENGTH : 1);
+  g_autofree char *name = choose_label (self, span, bar.width - 2 * TEXT_INSET);
 
-  bar.width = MAX (bar.width - (bar.width > 3), 1);
-  paint->painter->box (paint->painter, bar, 0,
-                       pv_colour_mix (paint->theme->background, colour, is_faded ? 0.25 : 1), PV_NO_STROKE);
+  if (bar.width > MIN_WIDTH_WITH_GAP)
+    bar.width -= 1;
+  bar.width = MAX (bar.width, 1);
+  paint->painter->box (paint->painter, bar, 0, fill, PV_NO_STROKE);
   if (name)
-    pv_paint_text (paint, (PvPoint){ bar.x + 4, bar.y + bar.height / 2 }, name, PV_FONT_DETAIL,
-                   MAX_LABEL_WIDTH, text);
+    pv_paint_text (paint, (PvPoint){ bar.x + TEXT_INSET, bar.y + bar.height / 2 }, name, PV_FONT_DETAIL,
+                   MAX_LABEL_WIDTH, get_label_colour (self, span, is_faded));
 }
 
 static void
@@ -246,7 +317,8 @@ pv_gantt_find_neighbour (const PvGantt *self, const PvSpan *from, int direction)
 {
   const PvSpan *nearest = NULL;
 
-  direction = from ? direction : 1;
+  if (!from)
+    direction = 1;
   for (guint i = 0; i < self->timeline->lanes->len; i++)
     FOR_EACH_SPAN (span, self, get_lane (self, i))
       if ((!from || (span->nodes[0] != from->nodes[0] && (span->start - from->start) * direction > 0))

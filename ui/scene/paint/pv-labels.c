@@ -4,6 +4,7 @@
 
 #define MAX_CACHED 8192
 #define MAX_CHARACTERS 200
+#define REPLACEMENT_CHARACTER 0xfffd
 
 const PvFontStyle pv_font_styles[PV_N_FONTS] = {
   [PV_FONT_NAME] = { 12, TRUE },
@@ -67,6 +68,13 @@ pv_labels_free (PvLabels *self)
   g_free (self);
 }
 
+/* XML allows neither control characters nor U+FFFE and U+FFFF. */
+static gboolean
+is_printable (gunichar c)
+{
+  return !g_unichar_iscntrl (c) && c != 0xfffe && c != 0xffff;
+}
+
 /* Keeps @n_kept of the @length characters, at both ends: names differ at either. */
 static void
 set_text (PvLabel *label, const char *text, glong length, glong n_kept)
@@ -79,7 +87,7 @@ set_text (PvLabel *label, const char *text, glong length, glong n_kept)
       gunichar c = g_utf8_get_char (text);
 
       if (i < n_kept / 2 || i >= length - (n_kept + 1) / 2)
-        g_string_append_unichar (cut, g_unichar_iscntrl (c) || (c | 1) == 0xffff ? 0xfffd : c);
+        g_string_append_unichar (cut, is_printable (c) ? c : REPLACEMENT_CHARACTER);
       else if (i == n_kept / 2)
         g_string_append (cut, "…");
     }
@@ -99,9 +107,12 @@ make_label (PvLabels *self, const char *text, PvFont font, double max_width)
   label->layout = pango_layout_new (self->context);
   pango_layout_set_font_description (label->layout, self->fonts[font]);
   pango_layout_set_single_paragraph_mode (label->layout, TRUE);
-  for (set_text (label, text, length, n_kept); label->width > max_width && n_kept > 0;
-       set_text (label, text, length, n_kept))
-    n_kept = CLAMP ((glong) ((double) n_kept * max_width / label->width), 0, n_kept - 1);
+  set_text (label, text, length, n_kept);
+  while (label->width > max_width && n_kept > 0)
+    {
+      n_kept = CLAMP ((glong) ((double) n_kept * max_width / label->width), 0, n_kept - 1);
+      set_text (label, text, length, n_kept);
+    }
 
   label->baseline = (double) pango_layout_get_baseline (label->layout) / PANGO_SCALE;
   return label;

@@ -34,5 +34,5 @@ PvLabels *pv_labels_new (void);
 void pv_labels_free (PvLabels *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvLabels, pv_labels_free)
 
-/* Valid until the next call. */
+/* @text as it is cut to fit @max_width. The label belongs to @self, and is valid until the next call. */
 const PvLabel *pv_labels_get (PvLabels *self, const char *text, PvFont font, double max_width);

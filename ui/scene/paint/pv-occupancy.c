@@ -4,6 +4,9 @@
 
 #define CELL 8
 
+/* A row and a column make one key. No picture has this many columns. */
+#define CELLS_PER_ROW 1000003
+
 PvOccupancy *
 pv_occupancy_new (void)
 {
@@ -17,7 +20,7 @@ visit_cells (PvOccupancy *self, PvRect rect, gboolean (*visit) (GHashTable *tabl
 
   for (gint64 row = llround (rect.y / CELL); row <= llround ((rect.y + rect.height) / CELL); row++)
     for (gint64 column = llround (rect.x / CELL); column <= llround ((rect.x + rect.width) / CELL); column++)
-      n_true += visit (self, GSIZE_TO_POINTER ((gsize) (row * 1000003 + column))) != FALSE;
+      n_true += visit (self, GSIZE_TO_POINTER ((gsize) (row * CELLS_PER_ROW + column))) != FALSE;
   return n_true;
 }
 

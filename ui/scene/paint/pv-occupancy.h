@@ -10,4 +10,6 @@ PvOccupancy *pv_occupancy_new (void);
 
 /* How many of the cells under @rect are taken. */
 guint pv_occupancy_count (PvOccupancy *self, PvRect rect);
+
+/* Marks the cells under @rect as taken. */
 void pv_occupancy_claim (PvOccupancy *self, PvRect rect);

@@ -11,31 +11,57 @@
 #define SHAPE_HEIGHT 11
 #define MAX_SHAPE_WIDTH 200
 
+/* The widths of lines, in points, and the least that they may have in pixels. */
+#define EDGE_WIDTH 1.2
+#define STATE_EDGE_WIDTH 1.8
+#define MINOR_COPY_WIDTH 1.4
+#define HOST_COPY_WIDTH 2.4
+#define MIN_COPY_WIDTH 2
+#define MAX_COPY_WIDTH 6
+#define MIN_EDGE_PIXELS 0.6
+#define MIN_COPY_PIXELS 1.5
+
+#define OUTSIDE_COPY_STRENGTH 0.35
+#define HEAD_LENGTH 6    /* beyond the width of the line */
+#define HEAD_SPREAD 0.55 /* half of a head's width, as a share of its length */
+
+/* The least for a few bytes, and the most for a gigabyte. */
+static double
+get_copy_width (gint64 bytes)
+{
+  double width = 0.5 + 0.6 * log10 (1 + (double) bytes);
+
+  return CLAMP (width, MIN_COPY_WIDTH, MAX_COPY_WIDTH);
+}
+
 PvStroke
 pv_paint_get_edge_stroke (const PvPaint *self, PvConnectorKind kind, const PvTraffic *traffic)
 {
   static const PvLineStyle styles[] = { [PV_CONNECTOR_CONTROL] = PV_LINE_DASHED,
                                         [PV_CONNECTOR_STATE] = PV_LINE_DOTTED,
                                         [PV_CONNECTOR_DATA] = PV_LINE_SOLID };
-  PvStroke stroke = { self->theme->edge, kind == PV_CONNECTOR_STATE ? 1.8 : 1.2, styles[kind] };
+  PvStroke stroke = { .colour = self->theme->edge,
+                      .width = kind == PV_CONNECTOR_STATE ? STATE_EDGE_WIDTH : EDGE_WIDTH,
+                      .style = styles[kind] };
 
   switch (pv_traffic_get_kind (traffic))
     {
     case PV_TRAFFIC_COPY:
-      /* From 2 points for a few bytes to 6 for a gigabyte. */
-      stroke =
-          (PvStroke){ self->theme->copy,
-                      CLAMP (0.5 + 0.6 * log10 (1 + (double) traffic->in_step.bytes), 2, 6), PV_LINE_SOLID };
+      stroke = (PvStroke){ .colour = self->theme->copy,
+                           .width = get_copy_width (traffic->in_step.bytes),
+                           .style = PV_LINE_SOLID };
       break;
     case PV_TRAFFIC_OFF_BUS:
-      stroke = (PvStroke){ self->theme->copy, 1.4, PV_LINE_DASHED };
+      stroke = (PvStroke){ .colour = self->theme->copy, .width = MINOR_COPY_WIDTH, .style = PV_LINE_DASHED };
       break;
     case PV_TRAFFIC_HOST:
-      stroke = (PvStroke){ self->theme->copy, 2.4, PV_LINE_DOTTED };
+      stroke = (PvStroke){ .colour = self->theme->copy, .width = HOST_COPY_WIDTH, .style = PV_LINE_DOTTED };
       break;
     case PV_TRAFFIC_OUTSIDE:
-      stroke =
-          (PvStroke){ pv_colour_mix (self->theme->background, self->theme->copy, 0.35), 1.4, PV_LINE_SOLID };
+      stroke = (PvStroke){ .colour = pv_colour_mix (self->theme->background, self->theme->copy,
+                                                    OUTSIDE_COPY_STRENGTH),
+                           .width = MINOR_COPY_WIDTH,
+                           .style = PV_LINE_SOLID };
       break;
     case PV_TRAFFIC_NONE:
       break;
@@ -43,7 +69,8 @@ pv_paint_get_edge_stroke (const PvPaint *self, PvConnectorKind kind, const PvTra
   if (!pv_paint_shows_text (self))
     stroke.style = PV_LINE_SOLID;
 
-  stroke.width = MAX (stroke.width, (traffic->in_step.count ? 1.5 : 0.6) / self->zoom);
+  stroke.width =
+      MAX (stroke.width, (traffic->in_step.count ? MIN_COPY_PIXELS : MIN_EDGE_PIXELS) / self->zoom);
   return stroke;
 }
 
@@ -63,13 +90,17 @@ pv_paint_arrow (const PvPaint *self, const PvStretch *stretches, guint n_stretch
 {
   g_autofree PvPoint *points = g_new (PvPoint, 6 * n_stretches + 1);
   PvPoint *last = points;
-  double length = pv_paint_shows_text (self) ? 6 + MIN (stroke.width, 6) : 1, sign = points_up ? -1 : 1;
-  PvPoint start = { stretches[0].x, stretches[0].top },
-          end = { stretches[n_stretches - 1].x, stretches[n_stretches - 1].bottom };
+  double length = pv_paint_shows_text (self) ? HEAD_LENGTH + MIN (stroke.width, MAX_COPY_WIDTH) : 1;
+  double sign = points_up ? -1 : 1;
+  PvPoint start = { stretches[0].x, stretches[0].top };
+  PvPoint end = { stretches[n_stretches - 1].x, stretches[n_stretches - 1].bottom };
   PvPoint tip = points_up ? start : end;
 
   /* The line stops at the base of its head. */
-  (points_up ? &start : &end)->y -= sign * (length - 1);
+  if (points_up)
+    start.y += length - 1;
+  else
+    end.y -= length - 1;
   *last = start;
   for (guint i = 0; i < n_stretches; i++)
     {
@@ -87,8 +118,8 @@ pv_paint_arrow (const PvPaint *self, const PvStretch *stretches, guint n_stretch
   if (pv_paint_shows_text (self) && pv_rect_contains (pv_rect_grow (self->visible, PV_OVERHANG), tip))
     self->painter->triangle (self->painter,
                              (PvPoint[]){ tip,
-                                          { tip.x - 0.55 * length, tip.y - sign * length },
-                                          { tip.x + 0.55 * length, tip.y - sign * length } },
+                                          { tip.x - HEAD_SPREAD * length, tip.y - sign * length },
+                                          { tip.x + HEAD_SPREAD * length, tip.y - sign * length } },
                              stroke.colour);
 }
 
@@ -105,9 +136,9 @@ is_selected (const PvPaint *self, const PvConnector *connector)
 static gboolean
 is_on_show (const PvPaint *self, const PvConnector *connector)
 {
-  return (!connector->is_hidden || self->is_selected)
-         && pv_rect_overlaps (pv_rect_grow (connector->bounds, PV_OVERHANG), self->visible)
-         && (!connector->is_hidden || is_selected (self, connector));
+  if (connector->is_hidden && !is_selected (self, connector))
+    return FALSE;
+  return pv_rect_overlaps (pv_rect_grow (connector->bounds, PV_OVERHANG), self->visible);
 }
 
 static void
@@ -186,20 +217,22 @@ paint_shape (const PvPaint *self, const PvConnector *connector, PvOccupancy *tak
 {
   const PvStretch *start =
       &g_array_index (self->picture->layout->stretches, PvStretch, connector->route.first);
-  g_autofree char *text =
-      connector->kind == PV_CONNECTOR_DATA && connector->tensor.node != PV_NONE && !connector->points_up
-          ? describe_shape (&pv_shapes_get (self->picture->study->shapes, connector->tensor)->shape)
-          : NULL;
-  PvRect rect = { start->x + 6, start->top + 5, 0, SHAPE_HEIGHT / 2.0 };
+  g_autofree char *text = NULL;
+  PvRect rect = { .x = start->x + 6, .y = start->top + 5, .width = 0, .height = SHAPE_HEIGHT / 2.0 };
 
+  if (connector->kind != PV_CONNECTOR_DATA || connector->tensor.node == PV_NONE || connector->points_up)
+    return;
+  text = describe_shape (&pv_shapes_get (self->picture->study->shapes, connector->tensor)->shape);
   if (!text)
     return;
   rect.width = pv_labels_get (self->labels, text, PV_FONT_SHAPE, MAX_SHAPE_WIDTH)->width;
   if (pv_occupancy_count (taken, rect) > 0)
     return;
   pv_occupancy_claim (taken, rect);
-  self->painter->box (self->painter, (PvRect){ rect.x - 1, rect.y - 1, rect.width + 2, SHAPE_HEIGHT }, 2,
-                      pv_paint_get_paper (self, connector->from), PV_NO_STROKE);
+  self->painter->box (
+      self->painter,
+      (PvRect){ .x = rect.x - 1, .y = rect.y - 1, .width = rect.width + 2, .height = SHAPE_HEIGHT }, 2,
+      pv_paint_get_paper (self, connector->from), PV_NO_STROKE);
   pv_paint_text (self, (PvPoint){ rect.x, rect.y + SHAPE_HEIGHT / 2.0 - 1 }, text, PV_FONT_SHAPE,
                  MAX_SHAPE_WIDTH, self->theme->dim_text);
 }

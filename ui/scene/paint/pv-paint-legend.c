@@ -9,6 +9,11 @@
 #define MIN_SAMPLE_WIDTH 44
 #define MAX_TEXT_WIDTH 300
 #define MAX_ROWS_IN_COLUMN 16
+#define RADIUS 7
+#define BORDER_WIDTH 0.7
+#define SWATCH_HEIGHT 12
+#define PICKED_TINT 0.2
+#define SAMPLE_COPY_BYTES 1000
 
 /* A device's badge, a grade's swatch, a sample of a line, or text alone. */
 typedef struct
@@ -40,11 +45,12 @@ clear_row (gpointer data)
 static char *
 describe_peak (const PvPaint *self, guint device, gboolean is_planned)
 {
-  g_autofree char *size =
-      self->peaks && device != PV_NONE ? pv_text_size ((gint64) self->peaks[device]) : NULL;
+  g_autofree char *size = NULL;
 
-  return size ? g_strdup_printf (is_planned ? _ (", emulated peak %s") : _ (", peak %s"), size)
-              : g_strdup ("");
+  if (!self->peaks || device == PV_NONE)
+    return g_strdup ("");
+  size = pv_text_size ((gint64) self->peaks[device]);
+  return g_strdup_printf (is_planned ? _ (", emulated peak %s") : _ (", peak %s"), size);
 }
 
 static void
@@ -133,7 +139,7 @@ add_line_rows (const PvPaint *self, GArray *rows)
 
   if (copies->in_step.count > copies->n_off_bus)
     add_line_row (self, rows, _ ("copy between devices"), PV_CONNECTOR_DATA,
-                  (PvTraffic){ .in_step = { 1, 0, 1000 } });
+                  (PvTraffic){ .in_step = { .count = 1, .bytes = SAMPLE_COPY_BYTES } });
   if (copies->n_off_bus > 0)
     add_line_row (self, rows, _ ("copy that never crosses the bus"), PV_CONNECTOR_DATA,
                   (PvTraffic){ .in_step.count = 1, .n_off_bus = 1 });
@@ -171,7 +177,10 @@ make_legend (const PvPaint *self)
   double text_width = 0, whole_width = 0;
 
   g_array_set_clear_func (legend.rows, clear_row);
-  (self->picture->shading.by == PV_COLOUR_BY_DEVICE ? add_device_rows : add_grade_rows) (self, legend.rows);
+  if (self->picture->shading.by == PV_COLOUR_BY_DEVICE)
+    add_device_rows (self, legend.rows);
+  else
+    add_grade_rows (self, legend.rows);
   add_line_rows (self, legend.rows);
   add_hidden_row (self, legend.rows);
   for (guint i = 0; i < legend.rows->len; i++)
@@ -195,8 +204,10 @@ measure (const Legend *legend)
 {
   guint n_columns = (legend->rows->len + MAX_ROWS_IN_COLUMN - 1) / MAX_ROWS_IN_COLUMN;
 
-  return (PvRect){ 0, 0, PADDING + n_columns * legend->column_width,
-                   PADDING + ROW_HEIGHT * MIN (legend->rows->len, MAX_ROWS_IN_COLUMN) };
+  return (PvRect){ .x = 0,
+                   .y = 0,
+                   .width = PADDING + n_columns * legend->column_width,
+                   .height = PADDING + ROW_HEIGHT * MIN (legend->rows->len, MAX_ROWS_IN_COLUMN) };
 }
 
 PvRect
@@ -215,9 +226,10 @@ locate_row (const Legend *legend, guint index)
 {
   guint column = index / MAX_ROWS_IN_COLUMN;
 
-  return (PvRect){ PADDING + column * legend->column_width,
-                   PADDING / 2.0 + index % MAX_ROWS_IN_COLUMN * ROW_HEIGHT, legend->column_width - PADDING,
-                   ROW_HEIGHT };
+  return (PvRect){ .x = PADDING + column * legend->column_width,
+                   .y = PADDING / 2.0 + index % MAX_ROWS_IN_COLUMN * ROW_HEIGHT,
+                   .width = legend->column_width - PADDING,
+                   .height = ROW_HEIGHT };
 }
 
 gboolean
@@ -241,21 +253,28 @@ paint_row (const PvPaint *self, const Row *row, PvRect rect, double sample_width
   PvPoint left = { rect.x, pv_rect_get_centre (rect).y }, right = { left.x + sample_width, left.y };
 
   if (row->is_shade && self->picture->overlay.has_picked && self->picture->overlay.picked == row->shade)
-    self->painter->box (self->painter, (PvRect){ rect.x - 4, rect.y, rect.width + 8, rect.height }, 5,
-                        pv_colour_mix (self->theme->card, self->theme->selection, 0.2), PV_NO_STROKE);
+    self->painter->box (
+        self->painter,
+        (PvRect){ .x = rect.x - 4, .y = rect.y, .width = rect.width + 8, .height = rect.height }, 5,
+        pv_colour_mix (self->theme->card, self->theme->selection, PICKED_TINT), PV_NO_STROKE);
 
   if (row->badge.text)
     pv_paint_badge (self, left, 0, MAX_TEXT_WIDTH, row->badge);
   else if (row->is_shade)
-    self->painter->box (self->painter, (PvRect){ left.x, left.y - 6, sample_width, 12 }, 3,
-                        pv_paint_get_shade_colour (self, row->shade), PV_NO_STROKE);
+    self->painter->box (
+        self->painter,
+        (PvRect){
+            .x = left.x, .y = left.y - SWATCH_HEIGHT / 2.0, .width = sample_width, .height = SWATCH_HEIGHT },
+        3, pv_paint_get_shade_colour (self, row->shade), PV_NO_STROKE);
   else if (!row->has_no_sample)
     self->painter->curve (self->painter, (PvPoint[]){ left, left, right, right }, 4, row->stroke);
   if (row->has_ring)
     self->painter->box (self->painter, pv_rect_around (right, 6, 6), 3, self->theme->background, row->stroke);
-  pv_paint_text (self, row->has_no_sample ? left : (PvPoint){ right.x + GAP, right.y }, row->text,
-                 PV_FONT_DETAIL, MAX_TEXT_WIDTH,
-                 row->has_no_sample ? self->theme->dim_text : self->theme->text);
+  if (row->has_no_sample)
+    pv_paint_text (self, left, row->text, PV_FONT_DETAIL, MAX_TEXT_WIDTH, self->theme->dim_text);
+  else
+    pv_paint_text (self, (PvPoint){ right.x + GAP, right.y }, row->text, PV_FONT_DETAIL, MAX_TEXT_WIDTH,
+                   self->theme->text);
 }
 
 void
@@ -265,8 +284,10 @@ pv_paint_legend (const PvPaint *self, PvPoint corner)
   PvRect size = measure (&legend);
 
   if (legend.rows->len > 0)
-    self->painter->box (self->painter, (PvRect){ corner.x, corner.y, size.width, size.height }, 7,
-                        self->theme->card, (PvStroke){ self->theme->border, 0.7, PV_LINE_SOLID });
+    self->painter->box (
+        self->painter, (PvRect){ .x = corner.x, .y = corner.y, .width = size.width, .height = size.height },
+        RADIUS, self->theme->card,
+        (PvStroke){ .colour = self->theme->border, .width = BORDER_WIDTH, .style = PV_LINE_SOLID });
   for (guint i = 0; i < legend.rows->len; i++)
     {
       PvRect rect = locate_row (&legend, i);

@@ -2,6 +2,8 @@
 
 #define BADGE_HEIGHT 16
 #define BADGE_PADDING 6.0
+#define COPY_FILL_TINT 0.08
+#define MINOR_COPY_OUTLINE_TINT 0.4
 
 /* From the middle of a line of text down to its baseline, as a share of its size. */
 #define BASELINE_DROP 0.35
@@ -33,7 +35,7 @@ pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width,
   PvPoint centre = { at.x + (0.5 - align) * width, at.y };
 
   self->painter->box (self->painter, pv_rect_around (centre, width, BADGE_HEIGHT), BADGE_HEIGHT / 2.0,
-                      badge.fill, (PvStroke){ badge.outline, 1, PV_LINE_SOLID });
+                      badge.fill, (PvStroke){ .colour = badge.outline, .width = 1, .style = PV_LINE_SOLID });
   centre.y += BASELINE_DROP * pv_font_styles[PV_FONT_BADGE].size;
   self->painter->text (self->painter, centre, label, PV_FONT_BADGE, TRUE, badge.colour);
   return width;
@@ -43,13 +45,19 @@ PvBadge
 pv_paint_get_device_badge (const PvPaint *self, guint device)
 {
   if (device == PV_NONE)
-    return (PvBadge){ _ ("no device"), PV_WHITE, pv_theme_light.error, PV_NO_COLOUR };
+    return (PvBadge){
+      .text = _ ("no device"), .colour = PV_WHITE, .fill = pv_theme_light.error, .outline = PV_NO_COLOUR
+    };
   /* Colour means one thing at a time. */
   if (self->picture->shading.by != PV_COLOUR_BY_DEVICE)
-    return (PvBadge){ self->picture->study->machine->devices[device].label, self->theme->text,
-                      self->theme->background, self->theme->border };
-  return (PvBadge){ self->picture->study->machine->devices[device].label, PV_WHITE,
-                    pv_palette_get (self->picture->shading.places[device]), PV_NO_COLOUR };
+    return (PvBadge){ .text = self->picture->study->machine->devices[device].label,
+                      .colour = self->theme->text,
+                      .fill = self->theme->background,
+                      .outline = self->theme->border };
+  return (PvBadge){ .text = self->picture->study->machine->devices[device].label,
+                    .colour = PV_WHITE,
+                    .fill = pv_palette_get (self->picture->shading.places[device]),
+                    .outline = PV_NO_COLOUR };
 }
 
 PvBadge
@@ -58,16 +66,23 @@ pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic 
   const PvTheme *theme = self->theme;
 
   if (pv_traffic_get_kind (traffic) == PV_TRAFFIC_COPY)
-    return (PvBadge){ text, theme->copy_text, pv_colour_mix (theme->background, theme->copy, 0.08),
-                      theme->copy };
-  return (PvBadge){ text, pv_traffic_is_of_step (traffic) ? theme->copy_text : theme->dim_text,
-                    theme->background, pv_colour_mix (theme->background, theme->copy, 0.4) };
+    return (PvBadge){ .text = text,
+                      .colour = theme->copy_text,
+                      .fill = pv_colour_mix (theme->background, theme->copy, COPY_FILL_TINT),
+                      .outline = theme->copy };
+  return (PvBadge){ .text = text,
+                    .colour = pv_traffic_is_of_step (traffic) ? theme->copy_text : theme->dim_text,
+                    .fill = theme->background,
+                    .outline = pv_colour_mix (theme->background, theme->copy, MINOR_COPY_OUTLINE_TINT) };
 }
 
 PvBadge
 pv_paint_get_plain_badge (const PvPaint *self, const char *text)
 {
-  return (PvBadge){ text, self->theme->dim_text, self->theme->background, self->theme->border };
+  return (PvBadge){ .text = text,
+                    .colour = self->theme->dim_text,
+                    .fill = self->theme->background,
+                    .outline = self->theme->border };
 }
 
 static gboolean

@@ -19,50 +19,68 @@ struct PvPaint
   double zoom;                  /* far out, detail is dropped */
   gboolean is_cramped;          /* the legend then explains only the colours */
   const guint8 *is_selected;    /* by item; may be NULL */
-  const guint8 *holds_selected; /* likewise, for closed groups */
+  const guint8 *holds_selected; /* by item: the closed groups with something selected inside; may be NULL */
   const gsize *peaks;           /* by device: the most bytes that it held in a run; may be NULL */
 
   /*< private >*/
   const PvPaint *faded;
 };
 
+/* Paints the visible boxes and edges, without the background or the legend. */
 void pv_paint_picture (const PvPaint *self);
 
-/* pv-paint-legend.c: the colours and lines on show. Its size has an origin of 0. */
+/* pv-paint-legend.c: the size of the legend, as a rectangle whose corner is the origin. */
 PvRect pv_paint_measure_legend (const PvPaint *self);
+
+/* Paints the legend of the colours and lines on show, with its top left at @corner. */
 void pv_paint_legend (const PvPaint *self, PvPoint corner);
 
 /* FALSE unless the row of a shade is at @point, which is measured from the legend's corner. */
 gboolean pv_paint_pick_legend (const PvPaint *self, PvPoint point, guint *shade);
 
-/* pv-paint-boxes.c: an open group's frame goes under the edges, and all else of a box over them. */
+/* pv-paint-boxes.c: paints the frame of an open group, which goes under the edges. */
 void pv_paint_frame (const PvPaint *self, guint box);
+
+/* Paints all of a box that goes over the edges. */
 void pv_paint_box (const PvPaint *self, guint box);
 
-PvColour pv_paint_get_paper (const PvPaint *self, guint box); /* what lies around it */
+/* The colour of what lies around a box. */
+PvColour pv_paint_get_paper (const PvPaint *self, guint box);
 
-/* pv-paint-edges.c */
+/* pv-paint-edges.c: paints the lines of the connectors that are on show. */
 void pv_paint_connectors (const PvPaint *self);
+
+/* Paints the sizes of copies, and from close by the shapes of tensors. */
 void pv_paint_edge_labels (const PvPaint *self);
+
+/* Paints the marks that stand for the hidden inputs and outputs of a box. */
 void pv_paint_stubs (const PvPaint *self, guint box);
+
+/* Paints a line through at least one stretch, with a head at the bottom, or at the top if it @points_up. */
 void pv_paint_arrow (const PvPaint *self, const PvStretch *stretches, guint n_stretches, gboolean points_up,
                      PvStroke stroke);
+
+/* How an edge of this kind, with these copies on it, is drawn at the present zoom. */
 PvStroke pv_paint_get_edge_stroke (const PvPaint *self, PvConnectorKind kind, const PvTraffic *traffic);
 
-/* What those files share. Text and badges return the width that they took. */
+/* Whether the zoom is close enough for text. */
 static inline gboolean
 pv_paint_shows_text (const PvPaint *self)
 {
   return self->zoom >= PV_MIN_ZOOM_FOR_TEXT;
 }
 
+/* What to paint a thing with: @self if it @is_lit, and else a copy that paints faintly. */
 static inline const PvPaint *
 pv_paint_unless_faded (const PvPaint *self, gboolean is_lit)
 {
   return is_lit ? self : self->faded;
 }
 
+/* The colour of one of the picture's shades, in the theme. */
 PvColour pv_paint_get_shade_colour (const PvPaint *self, guint shade);
+
+/* Paints @text, cut to @max_width. Returns the width that it took. */
 double pv_paint_text (const PvPaint *self, PvPoint left_middle, const char *text, PvFont font,
                       double max_width, PvColour colour);
 
@@ -74,8 +92,15 @@ typedef struct
   PvColour outline;
 } PvBadge;
 
-/* @align is the share of its width that lies to the left of @at, which is level with its middle. */
+/* Paints a badge, and returns its width. @align is the share of its width that lies to the left of @at, which
+ * is level with its middle. */
 double pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width, PvBadge badge);
+
+/* The badge that names @device, which may be PV_NONE. */
 PvBadge pv_paint_get_device_badge (const PvPaint *self, guint device);
+
+/* A badge in the colours of @traffic. It borrows @text. */
 PvBadge pv_paint_get_copy_badge (const PvPaint *self, const char *text, const PvTraffic *traffic);
+
+/* A grey badge. It borrows @text. */
 PvBadge pv_paint_get_plain_badge (const PvPaint *self, const char *text);

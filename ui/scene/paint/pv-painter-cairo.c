@@ -2,11 +2,14 @@
 
 #include "ui/scene/paint/pv-painter.h"
 
+#define DASH_LENGTH 5
+#define DASH_GAP 4
+
 gboolean
 pv_stroke_get_dashes (PvStroke stroke, double dashes[2])
 {
-  dashes[0] = stroke.style == PV_LINE_DASHED ? 5 : stroke.width;
-  dashes[1] = stroke.style == PV_LINE_DASHED ? 4 : stroke.width + 1;
+  dashes[0] = stroke.style == PV_LINE_DASHED ? DASH_LENGTH : stroke.width;
+  dashes[1] = stroke.style == PV_LINE_DASHED ? DASH_GAP : stroke.width + 1;
   return stroke.style != PV_LINE_SOLID;
 }
 
@@ -40,8 +43,10 @@ static void
 paint_box (PvPainter *self, PvRect rect, double radius, PvColour fill, PvStroke stroke)
 {
   cairo_t *cr = self->target;
-  double left = rect.x + radius, right = rect.x + rect.width - radius, top = rect.y + radius,
-         bottom = rect.y + rect.height - radius;
+  double left = rect.x + radius;
+  double right = rect.x + rect.width - radius;
+  double top = rect.y + radius;
+  double bottom = rect.y + rect.height - radius;
 
   if (radius == 0)
     cairo_rectangle (cr, rect.x, rect.y, rect.width, rect.height);
@@ -85,5 +90,11 @@ paint_text (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboo
 PvPainter
 pv_painter_for_cairo (cairo_t *cr)
 {
-  return (PvPainter){ paint_box, paint_triangle, paint_curve, paint_text, cr };
+  return (PvPainter){
+    .box = paint_box,
+    .triangle = paint_triangle,
+    .curve = paint_curve,
+    .text = paint_text,
+    .target = cr,
+  };
 }

@@ -44,5 +44,11 @@ paint_text (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboo
 PvPainter
 pv_painter_for_fade (PvFade *fade)
 {
-  return (PvPainter){ paint_box, paint_triangle, paint_curve, paint_text, fade };
+  return (PvPainter){
+    .box = paint_box,
+    .triangle = paint_triangle,
+    .curve = paint_curve,
+    .text = paint_text,
+    .target = fade,
+  };
 }

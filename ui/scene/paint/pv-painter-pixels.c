@@ -3,6 +3,7 @@
 #include "ui/scene/paint/pv-painter.h"
 
 #define MAX_SEGMENTS 48
+#define RUN_LENGTH 16
 
 /* In pixels. Smaller corners are square, and thicker lines would show their joints. */
 #define MIN_RADIUS 1.0
@@ -24,13 +25,15 @@ pv_pixels_of_surface (cairo_surface_t *surface, PvRect shown)
   int width = cairo_image_surface_get_width (surface), height = cairo_image_surface_get_height (surface);
 
   cairo_surface_flush (surface);
-  return (PvPixels){ NULL,
-                     (gpointer) cairo_image_surface_get_data (surface),
-                     (gsize) cairo_image_surface_get_stride (surface) / sizeof (guint32),
-                     width,
-                     height,
-                     { shown.x, shown.y },
-                     { width / shown.width, height / shown.height } };
+  return (PvPixels){
+    .cr = NULL,
+    .data = (gpointer) cairo_image_surface_get_data (surface),
+    .stride = (gsize) cairo_image_surface_get_stride (surface) / sizeof (guint32),
+    .width = width,
+    .height = height,
+    .origin = { shown.x, shown.y },
+    .scale = { width / shown.width, height / shown.height },
+  };
 }
 
 static PvPoint
@@ -51,8 +54,8 @@ fill_row (guint32 *row, int left, int right, PvColour colour)
   int x = left;
 
   /* In runs of a fixed length, which the compiler turns into wide stores. */
-  for (; x + 16 <= right; x += 16)
-    for (int i = 0; i < 16; i++)
+  for (; x + RUN_LENGTH <= right; x += RUN_LENGTH)
+    for (int i = 0; i < RUN_LENGTH; i++)
       (row + x)[i] = colour;
   for (; x < right; x++)
     row[x] = colour;
@@ -117,20 +120,31 @@ shade_run (guint32 *row, int left, int right, PvPoint a, PvPoint b, double radiu
     }
 }
 
+/* How far in from each side the pixels of a row have to be shaded one by one. Along the top and the bottom,
+ * all do. */
+static double
+measure_border_run (double down, double radius, double reach)
+{
+  if (down - radius > -reach)
+    return G_MAXINT;
+  return down > 0 ? reach + radius : reach;
+}
+
 static void
 paint_round_box (const PvPixels *self, PvPoint a, PvPoint b, double radius, PvColour colour, Pen pen)
 {
   double reach = pen.width / 2 + 0.5;
-  int left = clip (a.x - reach, self->width), right = clip (b.x + reach, self->width),
-      bottom = clip (b.y + reach, self->height);
+  int left = clip (a.x - reach, self->width);
+  int right = clip (b.x + reach, self->width);
+  int bottom = clip (b.y + reach, self->height);
 
   for (int y = clip (a.y - reach, self->height); y < bottom; y++)
     {
       guint32 *row = self->data + (gsize) y * self->stride;
-      double down = overshoot (y + 0.5, a.y, b.y, radius),
-             inset = down - radius > -reach ? G_MAXINT : reach + (down > 0 ? radius : 0);
-      int start = MIN (clip (a.x + inset, self->width), right),
-          end = MAX (clip (b.x - inset, self->width), start);
+      double down = overshoot (y + 0.5, a.y, b.y, radius);
+      double inset = measure_border_run (down, radius, reach);
+      int start = MIN (clip (a.x + inset, self->width), right);
+      int end = MAX (clip (b.x - inset, self->width), start);
 
       shade_run (row, left, start, a, b, radius, down, colour, &pen);
       if (colour != PV_NO_COLOUR)
@@ -145,8 +159,13 @@ make_pen (const PvPixels *self, PvStroke stroke)
   double dashes[2];
   gboolean is_dashed = pv_stroke_get_dashes (stroke, dashes);
 
-  return (Pen){ stroke.colour, stroke.width * self->scale.x, dashes[0] * self->scale.x,
-                is_dashed ? (dashes[0] + dashes[1]) * self->scale.x : 0, 0 };
+  return (Pen){
+    .colour = stroke.colour,
+    .width = stroke.width * self->scale.x,
+    .dash = dashes[0] * self->scale.x,
+    .period = is_dashed ? (dashes[0] + dashes[1]) * self->scale.x : 0,
+    .distance = 0,
+  };
 }
 
 static PvPainter
@@ -159,8 +178,8 @@ static void
 paint_box (PvPainter *painter, PvRect rect, double radius, PvColour colour, PvStroke stroke)
 {
   const PvPixels *self = painter->target;
-  PvPoint a = to_pixel (self, (PvPoint){ rect.x, rect.y }),
-          b = to_pixel (self, (PvPoint){ rect.x + rect.width, rect.y + rect.height });
+  PvPoint a = to_pixel (self, (PvPoint){ rect.x, rect.y });
+  PvPoint b = to_pixel (self, (PvPoint){ rect.x + rect.width, rect.y + rect.height });
   PvPainter cairo;
 
   if (radius * self->scale.x < MIN_RADIUS || !self->cr)
@@ -178,11 +197,14 @@ paint_box (PvPainter *painter, PvRect rect, double radius, PvColour colour, PvSt
 static void
 sweep (const PvPixels *self, PvPoint a, PvPoint b, gboolean is_steep, Pen *pen)
 {
-  int across_limit = is_steep ? self->width : self->height,
-      along_limit = is_steep ? self->height : self->width;
-  gsize along_step = is_steep ? self->stride : 1, across_step = is_steep ? 1 : self->stride;
-  double slope = (b.y - a.y) / (b.x - a.x), stretch = sqrt (1 + slope * slope),
-         reach = pen->width * stretch / 2, start = pen->distance;
+  int across_limit = is_steep ? self->width : self->height;
+  int along_limit = is_steep ? self->height : self->width;
+  gsize along_step = is_steep ? self->stride : 1;
+  gsize across_step = is_steep ? 1 : self->stride;
+  double slope = (b.y - a.y) / (b.x - a.x);
+  double stretch = sqrt (1 + slope * slope);
+  double reach = pen->width * stretch / 2;
+  double start = pen->distance;
 
   pen->distance += fabs (b.x - a.x) * stretch;
   if (MAX (a.y, b.y) < -reach || MIN (a.y, b.y) > across_limit + reach)
@@ -190,8 +212,10 @@ sweep (const PvPixels *self, PvPoint a, PvPoint b, gboolean is_steep, Pen *pen)
   for (int along = clip (MIN (a.x, b.x), along_limit), end = clip (MAX (a.x, b.x), along_limit); along < end;
        along++)
     {
-      double middle = a.y + slope * (along + 0.5 - a.x), low = MAX (middle - reach, 0),
-             high = MIN (middle + reach, across_limit), ink = 1;
+      double middle = a.y + slope * (along + 0.5 - a.x);
+      double low = MAX (middle - reach, 0);
+      double high = MIN (middle + reach, across_limit);
+      double ink = 1;
 
       if (pen->period > 0)
         {
@@ -229,8 +253,11 @@ interpolate (double a, double b, double c, double d, double t)
 static void
 draw_piece (const PvPixels *self, const PvPoint piece[4], Pen *pen)
 {
-  PvPoint a = to_pixel (self, piece[0]), b = to_pixel (self, piece[1]), c = to_pixel (self, piece[2]),
-          d = to_pixel (self, piece[3]), last = a;
+  PvPoint a = to_pixel (self, piece[0]);
+  PvPoint b = to_pixel (self, piece[1]);
+  PvPoint c = to_pixel (self, piece[2]);
+  PvPoint d = to_pixel (self, piece[3]);
+  PvPoint last = a;
   int n_segments =
       (int) MIN (1 + sqrt (4 * MIN (fabs (d.x - a.x), fabs (d.y - a.y) + fabs (b.y - a.y))), MAX_SEGMENTS);
 
@@ -248,8 +275,10 @@ static void
 paint_curve (PvPainter *painter, const PvPoint *points, guint n_points, PvStroke stroke)
 {
   const PvPixels *self = painter->target;
-  PvRect shown = { self->origin.x, self->origin.y, self->width / self->scale.x,
-                   self->height / self->scale.y };
+  PvRect shown = { .x = self->origin.x,
+                   .y = self->origin.y,
+                   .width = self->width / self->scale.x,
+                   .height = self->height / self->scale.y };
   PvPainter cairo = get_cairo (painter);
   Pen pen = make_pen (self, stroke);
 
@@ -291,5 +320,11 @@ paint_text (PvPainter *painter, PvPoint at, const PvLabel *label, PvFont font, g
 PvPainter
 pv_painter_for_pixels (PvPixels *pixels)
 {
-  return (PvPainter){ paint_box, paint_triangle, paint_curve, paint_text, pixels };
+  return (PvPainter){
+    .box = paint_box,
+    .triangle = paint_triangle,
+    .curve = paint_curve,
+    .text = paint_text,
+    .target = pixels,
+  };
 }

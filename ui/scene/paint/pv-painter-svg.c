@@ -88,13 +88,21 @@ paint_text (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboo
   put_attribute (svg, "x", at.x);
   put_attribute (svg, "y", at.y);
   put_attribute (svg, "font-size", pv_font_styles[font].size);
-  g_string_append_printf (svg, "%s%s fill=\"#%06x\">%s</text>\n",
-                          pv_font_styles[font].is_bold ? " font-weight=\"bold\"" : "",
-                          centred ? " text-anchor=\"middle\"" : "", colour, escaped);
+  if (pv_font_styles[font].is_bold)
+    g_string_append (svg, " font-weight=\"bold\"");
+  if (centred)
+    g_string_append (svg, " text-anchor=\"middle\"");
+  g_string_append_printf (svg, " fill=\"#%06x\">%s</text>\n", colour, escaped);
 }
 
 PvPainter
 pv_painter_for_svg (GString *svg)
 {
-  return (PvPainter){ paint_box, paint_triangle, paint_curve, paint_text, svg };
+  return (PvPainter){
+    .box = paint_box,
+    .triangle = paint_triangle,
+    .curve = paint_curve,
+    .text = paint_text,
+    .target = svg,
+  };
 }

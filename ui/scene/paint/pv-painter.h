@@ -39,6 +39,7 @@ struct PvPainter
   gpointer target;
 };
 
+/* Paints on @cr, which it borrows. */
 PvPainter pv_painter_for_cairo (cairo_t *cr);
 
 /* Appends elements to @svg. Text stays text, so that it can be searched and edited. */
@@ -56,6 +57,8 @@ typedef struct
   PvPoint scale;
 } PvPixels;
 
+/* The pixels of an image @surface that shows the part @shown of a picture. They are borrowed, and have no
+ * cr. */
 PvPixels pv_pixels_of_surface (cairo_surface_t *surface, PvRect shown);
 
 /* Writes boxes and thin lines straight into the image, in a time that depends only on what shows of them.

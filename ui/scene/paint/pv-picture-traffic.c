@@ -7,6 +7,8 @@
 
 #define LABEL_CHARACTER_WIDTH 6.6
 #define LABEL_PADDING 14
+#define LABEL_LIFT 3
+#define NARROW_GAP_COST 0.5 /* less than that of one cell that is taken */
 
 /* Past this many, labels cannot be read anyway, and each takes the middle of its first gap. */
 #define MAX_LABELS_KEPT_APART 2000
@@ -86,14 +88,23 @@ mark_stub (PvBoxMarks *marks, gboolean is_output, const PvCopy *copy, GArray *ta
   add_tally (tallies, copy, &marks->stub[is_output]);
 }
 
+/* A copy to or from the shade that was picked is lit too. */
+static gboolean
+is_edge_lit (const PvPicture *self, const PvEdge *edge, const PvCopy *copy)
+{
+  if (!self->is_lit)
+    return TRUE;
+  if (self->overlay.has_picked && copy)
+    return self->is_lit[edge->from] || self->is_lit[edge->to];
+  return self->is_lit[edge->from] && self->is_lit[edge->to];
+}
+
 static void
 mark_connector (PvPicture *self, guint index, const PvEdge *edge, const PvCopy *copy, GArray *tallies)
 {
   const PvConnector *connector = self->layout->connectors->pdata[index];
 
-  self->connectors[index].is_lit |=
-      !self->is_lit || (self->is_lit[edge->from] && self->is_lit[edge->to])
-      || (self->overlay.has_picked && copy && (self->is_lit[edge->from] || self->is_lit[edge->to]));
+  self->connectors[index].is_lit |= is_edge_lit (self, edge, copy);
   add_tally (tallies, copy, &self->connectors[index].traffic);
   self->has_stubs |= connector->has_stub_at_from || connector->has_stub_at_to;
   if (connector->has_stub_at_from)
@@ -108,8 +119,8 @@ mark_edge (PvPicture *self, guint index, const PvCopy *copy, GArray *tallies)
   const PvEdge *edge = pv_graph_get_shown_edge (self->study->graph, index);
   struct PvEdgeConnectors of = self->layout->connectors_of_edge[index];
 
-  gboolean hides_from = pv_tree_hides (self->layout->tree, edge->from),
-           hides_to = pv_tree_hides (self->layout->tree, edge->to);
+  gboolean hides_from = pv_tree_hides (self->layout->tree, edge->from);
+  gboolean hides_to = pv_tree_hides (self->layout->tree, edge->to);
 
   if (!hides_from || !hides_to)
     add_tally (tallies, copy, &self->on_show);
@@ -197,13 +208,16 @@ find_label_place (const PvLayout *layout, const PvConnector *connector, double w
   for (guint gap = 0; gap + 1 < connector->route.n && best_cost > 0; gap++)
     for (guint i = 0; i < G_N_ELEMENTS (fractions) && best_cost > 0; i++)
       {
-        double t = fractions[i], along = t * t * (3 - 2 * t),
-               height = stretches[gap + 1].top - stretches[gap].bottom;
+        double t = fractions[i];
+        double along = t * t * (3 - 2 * t);
+        double height = stretches[gap + 1].top - stretches[gap].bottom;
         PvPoint centre = { stretches[gap].x + along * (stretches[gap + 1].x - stretches[gap].x),
-                           stretches[gap].bottom + t * height - 3 };
+                           stretches[gap].bottom + t * height - LABEL_LIFT };
         PvRect rect = pv_rect_around (centre, width, PV_COPY_LABEL_HEIGHT);
-        double cost =
-            taken ? pv_occupancy_count (taken, rect) + (height < 2 * PV_COPY_LABEL_HEIGHT ? 0.5 : 0) : 0;
+        double cost = 0;
+
+        if (taken)
+          cost = pv_occupancy_count (taken, rect) + (height < 2 * PV_COPY_LABEL_HEIGHT ? NARROW_GAP_COST : 0);
 
         if (cost < best_cost)
           {

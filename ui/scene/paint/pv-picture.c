@@ -186,10 +186,14 @@ mark_pinned_groups (PvPicture *self)
       guint item = GPOINTER_TO_UINT (g_hash_table_lookup (tree->groups, pin->scope));
       PvBoxMarks *marks = &self->boxes[self->layout->box_of_item[item]];
 
-      if (item != PV_ROOT && !pin->node_only && pv_layout_get_box_of (self->layout, item)->item == item)
-        marks->request = pin->spec[0] == '\0'                               ? PV_REQUEST_NONE
-                         : marks->n_overridden == tree->items[item].n_nodes ? PV_REQUEST_OVERRIDDEN
-                                                                            : PV_REQUEST_MET;
+      if (item == PV_ROOT || pin->node_only || pv_layout_get_box_of (self->layout, item)->item != item)
+        continue;
+      if (pin->spec[0] == '\0')
+        marks->request = PV_REQUEST_NONE;
+      else if (marks->n_overridden == tree->items[item].n_nodes)
+        marks->request = PV_REQUEST_OVERRIDDEN;
+      else
+        marks->request = PV_REQUEST_MET;
     }
 }
 
@@ -202,7 +206,8 @@ dup_lit_flags (const PvPicture *self)
   if (!self->overlay.has_picked)
     return is_lit;
 
-  is_lit = is_highlighted ? is_lit : g_new0 (guint8, self->study->graph->n_nodes + 1);
+  if (!is_highlighted)
+    is_lit = g_new0 (guint8, self->study->graph->n_nodes + 1);
   for (guint node = 0; node < self->study->graph->n_nodes; node++)
     is_lit[node] = (!is_highlighted || is_lit[node]) && self->shading.shades[node] == self->overlay.picked;
   return is_lit;
@@ -211,7 +216,11 @@ dup_lit_flags (const PvPicture *self)
 PvPicture *
 pv_picture_new (PvLayout *layout, PvStudy *study, const PvOverlay *overlay)
 {
-  PvPicture *self = g_atomic_rc_box_new0 (PvPicture);
+  PvPicture *self;
+
+  g_return_val_if_fail (layout->tree->typing->graph->n_nodes == study->graph->n_nodes, NULL);
+
+  self = g_atomic_rc_box_new0 (PvPicture);
 
   self->layout = pv_layout_ref (layout);
   self->study = pv_study_ref (study);

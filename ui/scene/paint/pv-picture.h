@@ -100,7 +100,8 @@ typedef struct
   PvTraffic on_show;  /* the copies with an end that is not left out */
 } PvPicture;
 
-/* Any thread. All are of the same graph; @overlay may be NULL. */
+/* Any thread. A new picture, which keeps @layout, @study and what @overlay points to alive. All are of the
+ * same graph; @overlay may be NULL. */
 PvPicture *pv_picture_new (PvLayout *layout, PvStudy *study, const PvOverlay *overlay);
 PvPicture *pv_picture_ref (PvPicture *self);
 void pv_picture_unref (PvPicture *self);
@@ -112,6 +113,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPicture, pv_picture_unref)
 /* pv-picture-traffic.c: the step of making a picture that marks its edges. */
 void pv_picture_mark_edges (PvPicture *self);
 
+/* Which kind of its copies a mark shows. */
 PvTrafficKind pv_traffic_get_kind (const PvTraffic *self);
 
 /* Whether it has copies of the step, of any kind. Only those get a label. */
@@ -120,5 +122,5 @@ gboolean pv_traffic_is_of_step (const PvTraffic *self);
 /* The copies of the kind that it shows. */
 const PvCopyTotal *pv_traffic_get_shown (const PvTraffic *self);
 
-/* The text on an edge: its bytes, or the number of copies where no size is known. */
+/* A new text for an edge: its bytes, or the number of copies where no size is known. */
 char *pv_traffic_dup_label (const PvTraffic *self);

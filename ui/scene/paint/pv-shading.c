@@ -5,6 +5,7 @@
 #include "core/report/pv-scope-facts.h"
 
 #define N_GRADES 5
+#define UNKNOWN_TINT 0.7
 
 typedef struct
 {
@@ -32,44 +33,27 @@ static const struct
   guint n_grades;
   Grade grades[N_GRADES];
 } scales[PV_N_COLOURINGS] = {
-  [PV_COLOUR_BY_KERNEL] = { N_ ("Could it run on a GPU?"),
-                            NULL,
-                            PV_N_GPU_SUPPORTS,
-                            {
-                                [PV_GPU_POSSIBLE] = { N_ ("yes"), 0x9aa5b1, 0 },
-                                [PV_GPU_HELD_BACK] = { N_ ("no: held back by its group"), 0x21918c, 0 },
-                                [PV_GPU_NO_KERNEL_FOR_TYPE] = { N_ ("no kernel for its type"), 0xb5367a, 0 },
-                                [PV_GPU_NO_KERNEL] = { N_ ("no kernel"), 0x4b1d8f, 0 },
-                            } },
-  [PV_COLOUR_BY_OBSERVED] = { N_ ("Observed; the badges are predicted"),
-                              NULL,
-                              N_SEEN_GRADES,
-                              {
-                                  [SEEN_ELSEWHERE] = { N_ ("on a device that the machine lacks"), 0xb5367a,
-                                                       0 },
-                                  [SEEN_GONE] = { N_ ("optimised away"), 0x4d4d4d, 0 },
-                                  [SEEN_NOWHERE] = { N_ ("not seen"), 0xc4cad1, 0 },
-                              } },
-  [PV_COLOUR_BY_MEMORY] = { N_ ("Size of outputs and variables"),
-                            N_ ("size unknown"),
-                            N_GRADES,
-                            {
-                                { N_ ("under 10 kB"), 0x9aa5b1, 0 },
-                                { N_ ("from 10 kB"), 0x35a88f, 10000 },
-                                { N_ ("from 1 MB"), 0x2c728e, 1000000 },
-                                { N_ ("from 100 MB"), 0x5b3fa8, 100000000 },
-                                { N_ ("from 1 GB"), 0x7a0152, 1000000000 },
-                            } },
-  [PV_COLOUR_BY_TIME] = { N_ ("Measured time in a step"),
-                          N_ ("not measured"),
-                          N_GRADES,
-                          {
-                              { N_ ("under 10 µs"), 0x9aa5b1, 0 },
-                              { N_ ("from 10 µs"), 0x35a88f, 10000 },
-                              { N_ ("from 100 µs"), 0x2c728e, 100000 },
-                              { N_ ("from 1 ms"), 0x5b3fa8, 1000000 },
-                              { N_ ("from 10 ms"), 0x7a0152, 10000000 },
-                          } },
+[PV_COLOUR_BY_KERNEL] = { .title = N_ ("Could it run on a GPU?"), .n_grades = PV_N_GPU_SUPPORTS, .grades = {
+[PV_GPU_POSSIBLE] = { .label = N_ ("yes"), .colour = 0x9aa5b1 },
+[PV_GPU_HELD_BACK] = { .label = N_ ("no: held back by its group"), .colour = 0x21918c },
+[PV_GPU_NO_KERNEL_FOR_TYPE] = { .label = N_ ("no kernel for its type"), .colour = 0xb5367a },
+[PV_GPU_NO_KERNEL] = { .label = N_ ("no kernel"), .colour = 0x4b1d8f }, }, },
+[PV_COLOUR_BY_OBSERVED] = { .title = N_ ("Observed; the badges are predicted"), .n_grades = N_SEEN_GRADES, .grades = {
+[SEEN_ELSEWHERE] = { .label = N_ ("on a device that the machine lacks"), .colour = 0xb5367a },
+[SEEN_GONE] = { .label = N_ ("optimised away"), .colour = 0x4d4d4d },
+[SEEN_NOWHERE] = { .label = N_ ("not seen"), .colour = 0xc4cad1 }, }, },
+[PV_COLOUR_BY_MEMORY] = { .title = N_ ("Size of outputs and variables"), .unknown = N_ ("size unknown"), .n_grades = N_GRADES, .grades = {
+{ .label = N_ ("under 10 kB"), .colour = 0x9aa5b1, .from = 0 },
+{ .label = N_ ("from 10 kB"), .colour = 0x35a88f, .from = 10000 },
+{ .label = N_ ("from 1 MB"), .colour = 0x2c728e, .from = 1000000 },
+{ .label = N_ ("from 100 MB"), .colour = 0x5b3fa8, .from = 100000000 },
+{ .label = N_ ("from 1 GB"), .colour = 0x7a0152, .from = 1000000000 }, }, },
+[PV_COLOUR_BY_TIME] = { .title = N_ ("Measured time in a step"), .unknown = N_ ("not measured"), .n_grades = N_GRADES, .grades = {
+{ .label = N_ ("under 10 µs"), .colour = 0x9aa5b1, .from = 0 },
+{ .label = N_ ("from 10 µs"), .colour = 0x35a88f, .from = 10000 },
+{ .label = N_ ("from 100 µs"), .colour = 0x2c728e, .from = 100000 },
+{ .label = N_ ("from 1 ms"), .colour = 0x5b3fa8, .from = 1000000 },
+{ .label = N_ ("from 10 ms"), .colour = 0x7a0152, .from = 10000000 }, }, },
 };
 
 guint
@@ -87,56 +71,106 @@ static gint64
 find_time (const PvStudy *study, const PvTimeline *timeline, guint node)
 {
   const PvDevice *device = pv_placement_get_device (study->placement, node);
+  gboolean is_measured;
 
-  if (timeline && timeline->is_observed)
-    return study->evidence && study->evidence->devices[node] ? timeline->times[node].in_step : PV_UNKNOWN;
-  return timeline && study->step->runs[node] && device && !pv_device_is_planned (device)
-             ? timeline->times[node].in_step
-             : PV_UNKNOWN;
+  if (!timeline)
+    return PV_UNKNOWN;
+  if (timeline->is_observed)
+    is_measured = study->evidence && study->evidence->devices[node];
+  else
+    is_measured = study->step->runs[node] && device && !pv_device_is_planned (device);
+  return is_measured ? timeline->times[node].in_step : PV_UNKNOWN;
 }
 
 static guint
 grade_observed (const PvStudy *study, guint node)
 {
-  const char *seen = study->evidence ? study->evidence->devices[node] : NULL;
-  guint device = seen ? pv_evidence_find_device (study->machine, seen) : PV_NONE;
+  const PvEvidence *evidence = study->evidence;
+  guint first_grade = study->machine->n_devices;
+  guint device;
 
-  if (device != PV_NONE)
-    return device;
-  return study->machine->n_devices
-         + (seen                                                ? SEEN_ELSEWHERE
-            : study->evidence && study->evidence->is_gone[node] ? SEEN_GONE
-                                                                : SEEN_NOWHERE);
+  if (!evidence)
+    return first_grade + SEEN_NOWHERE;
+  if (!evidence->devices[node])
+    return first_grade + (evidence->is_gone[node] ? SEEN_GONE : SEEN_NOWHERE);
+  device = pv_evidence_find_device (study->machine, evidence->devices[node]);
+  return device != PV_NONE ? device : first_grade + SEEN_ELSEWHERE;
+}
+
+static void
+shade_by_kernel (PvShading *self, const PvStudy *study)
+{
+  g_autofree guint8 *support = pv_list_gpu_support (study->placement);
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    self->shades[node] = support[node];
+}
+
+static void
+shade_by_memory (PvShading *self, const PvStudy *study)
+{
+  self->amounts = g_new (gint64, study->graph->n_nodes + 1);
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      self->amounts[node] = pv_study_get_node_bytes (study, node);
+      self->shades[node] = pv_shading_grade (self, self->amounts[node]);
+    }
+}
+
+/* Without the @timeline of a run, the times are those that were observed. */
+static void
+shade_by_time (PvShading *self, const PvStudy *study, const PvTimeline *timeline)
+{
+  g_autoptr (PvTimeline) observed = NULL;
+
+  if (!timeline && study->evidence)
+    {
+      observed = pv_evidence_dup_timeline (study->evidence, study->placement, study->step);
+      timeline = observed;
+    }
+  self->has_data = timeline != NULL;
+  self->amounts = g_new (gint64, study->graph->n_nodes + 1);
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      self->amounts[node] = find_time (study, timeline, node);
+      self->shades[node] = pv_shading_grade (self, self->amounts[node]);
+    }
 }
 
 void
 pv_shading_init (PvShading *self, const PvStudy *study, PvColourBy by, const PvTimeline *of_run)
 {
   guint n_nodes = study->graph->n_nodes;
-  g_autofree guint8 *support = by == PV_COLOUR_BY_KERNEL ? pv_list_gpu_support (study->placement) : NULL;
-  g_autoptr (PvTimeline) observed =
-      by == PV_COLOUR_BY_TIME && !of_run && study->evidence
-          ? pv_evidence_dup_timeline (study->evidence, study->placement, study->step)
-          : NULL;
-  const PvTimeline *timeline = of_run ? of_run : observed;
 
-  *self = (PvShading){ by,
-                       by == PV_COLOUR_BY_TIME ? timeline != NULL : study->evidence != NULL,
-                       g_new (guint, n_nodes + 1),
-                       by >= PV_COLOUR_BY_MEMORY ? g_new (gint64, n_nodes + 1) : NULL,
-                       pv_palette_assign (study->machine),
-                       study->machine };
-  for (guint node = 0; node < n_nodes; node++)
-    if (self->amounts)
-      {
-        self->amounts[node] = by == PV_COLOUR_BY_MEMORY ? pv_study_get_node_bytes (study, node)
-                                                        : find_time (study, timeline, node);
-        self->shades[node] = pv_shading_grade (self, self->amounts[node]);
-      }
-    else if (by == PV_COLOUR_BY_OBSERVED)
-      self->shades[node] = grade_observed (study, node);
-    else
-      self->shades[node] = support ? support[node] : study->placement->devices[node];
+  *self = (PvShading){
+    .by = by,
+    .has_data = study->evidence != NULL,
+    .shades = g_new (guint, n_nodes + 1),
+    .places = pv_palette_assign (study->machine),
+    .machine = study->machine,
+  };
+  switch (by)
+    {
+    case PV_COLOUR_BY_DEVICE:
+      for (guint node = 0; node < n_nodes; node++)
+        self->shades[node] = study->placement->devices[node];
+      break;
+    case PV_COLOUR_BY_KERNEL:
+      shade_by_kernel (self, study);
+      break;
+    case PV_COLOUR_BY_OBSERVED:
+      for (guint node = 0; node < n_nodes; node++)
+        self->shades[node] = grade_observed (study, node);
+      break;
+    case PV_COLOUR_BY_MEMORY:
+      shade_by_memory (self, study);
+      break;
+    case PV_COLOUR_BY_TIME:
+      shade_by_time (self, study, of_run);
+      break;
+    case PV_N_COLOURINGS:
+      g_assert_not_reached ();
+    }
 }
 
 /* The shades that are devices come before the grades. */
@@ -160,10 +194,10 @@ pv_shading_get_colour (const PvShading *self, const PvTheme *theme, guint shade)
   if (self->by == PV_COLOUR_BY_DEVICE || shade < count_devices (self))
     return shade == PV_NONE ? theme->error : pv_theme_get_device_colour (theme, self->places[shade]);
   if (shade == PV_NONE)
-    return pv_colour_mix (theme->background, theme->border, 0.7);
-  return shade == 0 ? theme->edge
-                    : pv_colour_mix (scales[self->by].grades[shade - count_devices (self)].colour, PV_WHITE,
-                                     theme->lift);
+    return pv_colour_mix (theme->background, theme->border, UNKNOWN_TINT);
+  if (shade == 0)
+    return theme->edge;
+  return pv_colour_mix (scales[self->by].grades[shade - count_devices (self)].colour, PV_WHITE, theme->lift);
 }
 
 guint
@@ -177,8 +211,9 @@ pv_shading_get_title (const PvShading *self)
 {
   if (self->by == PV_COLOUR_BY_OBSERVED && !self->has_data)
     return _ ("Open a log to see what happened");
-  return self->by == PV_COLOUR_BY_TIME && !self->has_data ? _ ("Run the graph to see its times")
-                                                          : _ (scales[self->by].title);
+  if (self->by == PV_COLOUR_BY_TIME && !self->has_data)
+    return _ ("Run the graph to see its times");
+  return _ (scales[self->by].title);
 }
 
 const char *
@@ -186,8 +221,9 @@ pv_shading_get_label (const PvShading *self, guint shade)
 {
   if (shade < count_devices (self))
     return self->machine->devices[shade].label;
-  return _ (shade == PV_NONE ? scales[self->by].unknown
-                             : scales[self->by].grades[shade - count_devices (self)].label);
+  if (shade == PV_NONE)
+    return _ (scales[self->by].unknown);
+  return _ (scales[self->by].grades[shade - count_devices (self)].label);
 }
 
 char *

@@ -29,17 +29,25 @@ typedef struct
   const PvMachine *machine;
 } PvShading;
 
-/* @of_run is a timeline of the study's placement, or NULL. */
+/* Gives each node its shade. @self borrows the study's machine, and has to be cleared. @of_run is a timeline
+ * of the study's placement, or NULL. */
 void pv_shading_init (PvShading *self, const PvStudy *study, PvColourBy by, const PvTimeline *of_run);
 void pv_shading_clear (PvShading *self);
 
+/* The colour of @shade, which may be PV_NONE. */
 PvColour pv_shading_get_colour (const PvShading *self, const PvTheme *theme, guint shade);
 
-/* The rest is not for shading by device. */
+/* How many shades there can be, beside PV_NONE. Not for shading by device. */
 guint pv_shading_count_grades (const PvShading *self);
+
+/* The static heading of the legend. Not for shading by device. */
 const char *pv_shading_get_title (const PvShading *self);
+
+/* What the legend calls @shade; borrowed. Not for shading by device. */
 const char *pv_shading_get_label (const PvShading *self, guint shade);
 
-/* And these are for amounts alone. */
+/* The shade of @amount; PV_NONE for PV_UNKNOWN. Only for shading by memory or by time. */
 guint pv_shading_grade (const PvShading *self, gint64 amount);
+
+/* A new string with @amount as a size or a duration. Only for shading by memory or by time. */
 char *pv_shading_dup_amount (const PvShading *self, gint64 amount);

@@ -41,8 +41,9 @@ find_fixed_place (const PvMachine *machine, const PvDevice *device)
 
   if (device->is_local && g_str_equal (type, "CPU") && index == 0)
     return 0;
-  return device->is_local && g_str_equal (type, "GPU") && index < PV_PALETTE_SIZE - 1 ? index + 1
-                                                                                      : PV_PALETTE_SIZE;
+  if (device->is_local && g_str_equal (type, "GPU") && index < PV_PALETTE_SIZE - 1)
+    return index + 1;
+  return PV_PALETTE_SIZE;
 }
 
 guint *

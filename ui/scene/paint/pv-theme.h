@@ -39,11 +39,13 @@ pv_colour_mix (PvColour under, PvColour over, double amount)
          >> 8;
 }
 
-/* Each device's place in the palette. CPU:0 and the GPUs of the first task have the same in every machine. */
+/* A new array with each device's place in the palette. CPU:0 and the GPUs of the first task have the same in
+ * every machine. */
 guint *pv_palette_assign (const PvMachine *machine);
 
-/* Dark enough for white text, and told apart by colour-blind readers too. */
+/* The colour at @place in the palette. It is dark enough for white text, and told apart by colour-blind
+ * readers too. */
 PvColour pv_palette_get (guint place);
 
-/* The same, for lines and text on the theme's background. */
+/* The colour at @place in the palette, made light enough for lines and text on the theme's background. */
 PvColour pv_theme_get_device_colour (const PvTheme *self, guint place);
