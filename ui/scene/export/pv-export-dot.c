@@ -7,6 +7,11 @@
 #define MAX_ATTRS_LENGTH 8000
 #define MAX_VALUE_SIZE 256
 
+/* Of an edge with a copy that is no part of the step, and of one that is. */
+#define FAINT_COPY_STRENGTH 0.4
+#define FAINT_COPY_WIDTH 1
+#define COPY_WIDTH 3
+
 /* Backslashes are doubled, or a final one would swallow the quote. In a label, Graphviz also reads entities.
  */
 static void
@@ -31,27 +36,30 @@ append_quoted (GString *out, const char *before, const char *text)
 static gboolean
 is_small (const PvValue *value)
 {
-  return (value->kind == PV_VALUE_TENSOR ? g_bytes_get_size (value->tensor->data) : value->length)
-         <= MAX_VALUE_SIZE;
+  if (value->kind == PV_VALUE_TENSOR)
+    return g_bytes_get_size (value->tensor->data) <= MAX_VALUE_SIZE;
+  return value->length <= MAX_VALUE_SIZE;
 }
 
 /* So that the graph is placed alike when it is opened again. A large tensor leaves only its shape. */
 static void
 append_attrs (GString *out, const PvNode *node)
 {
+  static const PvValue left_out = { .kind = PV_VALUE_OPAQUE, .s = "" };
   g_autoptr (json_t) attrs = json_object ();
   char *text;
 
   for (const PvAttr *attr = node->attrs; attr < node->attrs + node->n_attrs; attr++)
-    json_object_set_new (
-        attrs, attr->name,
-        pv_value_to_json (is_small (&attr->value) ? &attr->value : &(PvValue){ PV_VALUE_OPAQUE, .s = "" }));
+    json_object_set_new (attrs, attr->name,
+                         pv_value_to_json (is_small (&attr->value) ? &attr->value : &left_out));
   for (const PvAttr *attr = node->attrs; attr < node->attrs + node->n_attrs; attr++)
     if (attr->value.kind == PV_VALUE_TENSOR && !is_small (&attr->value))
-      json_object_set_new (attrs, PV_DECLARED_SHAPES_ATTR,
-                           pv_value_to_json (&(PvValue){
-                               PV_VALUE_LIST, 1,
-                               .items = &(PvValue){ PV_VALUE_SHAPE, .shape = &attr->value.tensor->shape } }));
+      {
+        PvValue shape = { .kind = PV_VALUE_SHAPE, .shape = &attr->value.tensor->shape };
+        PvValue shapes = { .kind = PV_VALUE_LIST, .length = 1, .items = &shape };
+
+        json_object_set_new (attrs, PV_DECLARED_SHAPES_ATTR, pv_value_to_json (&shapes));
+      }
 
   text = json_dumps (attrs, JSON_COMPACT);
   if (node->n_attrs > 0 && text && strlen (text) <= MAX_ATTRS_LENGTH)
@@ -83,13 +91,22 @@ append_node (GString *out, const PvPicture *picture, const PvTheme *theme, guint
 }
 
 static void
+append_copy (GString *out, const PvCopy *copy, const PvTheme *theme)
+{
+  g_autofree char *size = pv_text_size (copy->bytes);
+  PvColour colour = pv_colour_mix (theme->background, theme->copy, copy->in_step ? 1 : FAINT_COPY_STRENGTH);
+
+  append_quoted (out, ", label=", size);
+  g_string_append_printf (out, ", color=\"#%06x\", penwidth=%d", colour,
+                          copy->in_step ? COPY_WIDTH : FAINT_COPY_WIDTH);
+}
+
+static void
 append_edge (GString *out, const PvStudy *study, const PvTheme *theme, guint index)
 {
   const PvEdge *edge = pv_graph_get_shown_edge (study->graph, index);
   const PvEdge *previous = index > 0 ? pv_graph_get_shown_edge (study->graph, index - 1) : NULL;
   guint first_copy = pv_study_next_copy_on (study, index, &(guint){ 0 });
-  const PvCopy *copy = first_copy == PV_NONE ? NULL : pv_copies_get (study->copies->between, first_copy);
-  g_autofree char *size = copy ? pv_text_size (copy->bytes) : NULL;
 
   append_quoted (out, "  ", study->graph->nodes[edge->from]->name);
   append_quoted (out, " -> ", study->graph->nodes[edge->to]->name);
@@ -102,13 +119,8 @@ append_edge (GString *out, const PvStudy *study, const PvTheme *theme, guint ind
       || (previous && !pv_edge_is_control (edge) && previous->to == edge->to
           && previous->input == edge->input))
     g_string_append (out, ", extra=true");
-  if (copy)
-    {
-      append_quoted (out, ", label=", size);
-      g_string_append_printf (out, ", color=\"#%06x\", penwidth=%d",
-                              pv_colour_mix (theme->background, theme->copy, copy->in_step ? 1 : 0.4),
-                              copy->in_step ? 3 : 1);
-    }
+  if (first_copy != PV_NONE)
+    append_copy (out, pv_copies_get (study->copies->between, first_copy), theme);
   g_string_append (out, "];\n");
 }
 

@@ -12,6 +12,7 @@
 #define PNG_SCALE 2.0
 #define MAX_PNG_SIDE 32000.0 /* cairo's limit is 32,767 */
 #define MAX_PNG_PIXELS 64e6
+#define MAX_PERCENT_SHOWN 99 /* a picture that was scaled down must not seem to have 100% */
 #define MAX_PDF_SIDE 14400.0 /* the largest page that PDF readers take */
 
 typedef struct
@@ -35,10 +36,12 @@ paint_page (Export *self, PvPainter painter)
   pv_paint_picture (&self->paint);
   /* Edges that leave a part of the picture stop at the legend's column. */
   if (self->options->area.width > 0)
-    painter.box (
-        &painter,
-        (PvRect){ self->graph.x + self->graph.width, self->page.y, self->page.width, self->page.height }, 0,
-        self->paint.theme->background, PV_NO_STROKE);
+    painter.box (&painter,
+                 (PvRect){ .x = self->graph.x + self->graph.width,
+                           .y = self->page.y,
+                           .width = self->page.width,
+                           .height = self->page.height },
+                 0, self->paint.theme->background, PV_NO_STROKE);
   self->paint.zoom = 1;
   pv_paint_legend (&self->paint, self->legend);
   self->paint.painter = NULL;
@@ -65,8 +68,17 @@ append_output (void *out, const unsigned char *data, unsigned length)
   return CAIRO_STATUS_SUCCESS;
 }
 
-static cairo_status_t
-render_svg (Export *self)
+static gboolean
+check_status (cairo_status_t status, GError **error)
+{
+  if (status == CAIRO_STATUS_SUCCESS)
+    return TRUE;
+  return pv_fail (error, PV_ERROR_FILE, _ ("the picture could not be drawn: %s"),
+                  cairo_status_to_string (status));
+}
+
+static gboolean
+render_svg (Export *self, GError **error)
 {
   long width = lround (self->page.width), height = lround (self->page.height);
 
@@ -78,11 +90,11 @@ render_svg (Export *self)
       lround (self->page.y), width, height);
   paint_page (self, pv_painter_for_svg (self->out));
   g_string_append (self->out, "</svg>\n");
-  return CAIRO_STATUS_SUCCESS;
+  return TRUE;
 }
 
-static cairo_status_t
-render_png (Export *self)
+static gboolean
+render_png (Export *self, GError **error)
 {
   double fitting = fmin (MAX_PNG_SIDE / fmax (self->page.width, self->page.height),
                          sqrt (MAX_PNG_PIXELS / (self->page.width * self->page.height)));
@@ -94,17 +106,18 @@ render_png (Export *self)
   if (scale < PNG_SCALE * self->zoom)
     self->note = g_strdup_printf (
         _ ("The picture is too large for a PNG and was scaled down to %.2g%%; SVG and PDF keep every detail."),
-        fmin (100 * scale / (PNG_SCALE * self->zoom), 99));
-  self->paint.zoom = scale < 1 ? scale : self->paint.zoom;
+        fmin (100 * scale / (PNG_SCALE * self->zoom), MAX_PERCENT_SHOWN));
+  if (scale < 1)
+    self->paint.zoom = scale;
   status = paint_surface (self, surface, scale);
   if (status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_write_to_png_stream (surface, append_output, self->out);
   cairo_surface_destroy (surface);
-  return status;
+  return check_status (status, error);
 }
 
-static cairo_status_t
-render_pdf (Export *self)
+static gboolean
+render_pdf (Export *self, GError **error)
 {
   double scale = fmin (self->zoom, MAX_PDF_SIDE / fmax (self->page.width, self->page.height));
   cairo_surface_t *surface = cairo_pdf_surface_create_for_stream (
@@ -115,34 +128,41 @@ render_pdf (Export *self)
   if (status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_status (surface);
   cairo_surface_destroy (surface);
-  return status;
+  return check_status (status, error);
 }
 
-static cairo_status_t
-render_dot (Export *self)
+static gboolean
+render_dot (Export *self, GError **error)
 {
   pv_export_dot (self->paint.picture, self->is_hidden, self->paint.theme, self->out);
-  return CAIRO_STATUS_SUCCESS;
+  return TRUE;
 }
 
-static cairo_status_t
-render_csv (Export *self)
+static gboolean
+render_csv (Export *self, GError **error)
 {
-  g_autoptr (GBytes) table = (self->options->lists_copies ? pv_csv_of_copies : pv_csv_of_nodes) (
-      self->paint.picture->study, self->is_hidden);
+  const PvStudy *study = self->paint.picture->study;
+  g_autoptr (GBytes) table = NULL;
 
+  if (self->options->lists_copies)
+    table = pv_csv_of_copies (study, self->is_hidden);
+  else
+    table = pv_csv_of_nodes (study, self->is_hidden);
   g_string_append_len (self->out, g_bytes_get_data (table, NULL), (gssize) g_bytes_get_size (table));
-  return CAIRO_STATUS_SUCCESS;
+  return TRUE;
 }
 
 static const struct Format
 {
   PvFileKind kind;
-  cairo_status_t (*render) (Export *self);
+  gboolean is_drawn; /* on a page, for which text has to be measured */
+  gboolean (*render) (Export *self, GError **error);
 } formats[] = {
-  { { N_ ("PNG image"), "*.png" }, render_png },          { { N_ ("SVG image"), "*.svg" }, render_svg },
-  { { N_ ("PDF document"), "*.pdf" }, render_pdf },       { { N_ ("Graphviz DOT"), "*.dot" }, render_dot },
-  { { N_ ("CSV table of nodes"), "*.csv" }, render_csv },
+  { .kind = { N_ ("PNG image"), "*.png" }, .is_drawn = TRUE, .render = render_png },
+  { .kind = { N_ ("SVG image"), "*.svg" }, .is_drawn = TRUE, .render = render_svg },
+  { .kind = { N_ ("PDF document"), "*.pdf" }, .is_drawn = TRUE, .render = render_pdf },
+  { .kind = { N_ ("Graphviz DOT"), "*.dot" }, .render = render_dot },
+  { .kind = { N_ ("CSV table of nodes"), "*.csv" }, .render = render_csv },
 };
 
 const PvFileKind *
@@ -218,34 +238,36 @@ pv_export_render (const PvPicture *picture, const PvExportOptions *options, cons
                   GError **error)
 {
   const struct Format *format = find_format (path, error);
-  g_autoptr (PvLabels) labels = pv_labels_new ();
+  g_autoptr (PvLabels) labels = NULL;
   g_autofree guint8 *is_hidden = g_new0 (guint8, picture->study->graph->n_nodes + 1);
   g_autoptr (GString) out = g_string_new (NULL);
   double zoom = options->scale > 0 ? CLAMP (options->scale, PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE) : 1;
-  Export self = {
-    .paint = { .labels = labels, .theme = options->theme, .picture = picture, .zoom = MAX (zoom, 1) },
-    .options = options,
-    .zoom = zoom,
-    .is_hidden = is_hidden,
-    .out = out
-  };
-  cairo_status_t status;
+  Export self = { .paint = { .theme = options->theme, .picture = picture, .zoom = MAX (zoom, 1) },
+                  .options = options,
+                  .zoom = zoom,
+                  .is_hidden = is_hidden,
+                  .out = out };
+  gboolean is_rendered;
 
   *note = NULL;
   if (!format)
     return NULL;
 
   choose_area (&self);
-  measure_page (&self);
-  status = format->render (&self);
+  if (format->is_drawn)
+    {
+      labels = pv_labels_new ();
+      self.paint.labels = labels;
+      measure_page (&self);
+    }
+  is_rendered = format->render (&self, error);
   *note = self.note;
-  if (status == CAIRO_STATUS_SUCCESS)
-    return g_string_free_to_bytes (g_steal_pointer (&out));
-
-  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("the picture could not be drawn: %s"),
-               cairo_status_to_string (status));
-  pv_file_blame (path, error);
-  return NULL;
+  if (!is_rendered)
+    {
+      pv_file_blame (path, error);
+      return NULL;
+    }
+  return g_string_free_to_bytes (g_steal_pointer (&out));
 }
 
 gboolean
@@ -258,5 +280,7 @@ pv_export (const PvPicture *picture, const PvExportOptions *options, const char 
   if (!pv_read_files_check_output (picture->study->document->read_files, path, PV_CONTENT_OTHER, error))
     return FALSE;
   content = pv_export_render (picture, options, path, note, error);
-  return content && pv_file_write (path, content, error);
+  if (!content)
+    return FALSE;
+  return pv_file_write (path, content, error);
 }

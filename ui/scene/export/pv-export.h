@@ -15,17 +15,18 @@ typedef struct
   gboolean lists_copies; /* a CSV has those for its rows, and not the nodes */
 } PvExportOptions;
 
-/* Main thread only. The last has no name. */
+/* Main thread only. A static array of the formats that can be written, which ends in one with no name. */
 const PvFileKind *pv_export_get_kinds (void);
 
 /* Fails unless the extension of @path names a format that we write. */
 gboolean pv_export_check_path (const char *path, GError **error);
 
-/* Any thread. The picture with its legend, in the format that the extension of @path names. @note is set to
- * NULL, or to a sentence if the format had no room for that scale. */
+/* Any thread. New bytes with the picture and its legend, in the format that the extension of @path names.
+ * @note is set to NULL, or to a new sentence if the format had no room for that scale. */
 GBytes *pv_export_render (const PvPicture *picture, const PvExportOptions *options, const char *path,
                           char **note, GError **error);
 
-/* The same, written to @path. */
+/* Any thread. Writes the picture and its legend to @path, in the format that its extension names. @note is
+ * set to NULL, or to a new sentence if the format had no room for that scale. */
 gboolean pv_export (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
                     GError **error);
