@@ -4,6 +4,7 @@ core_sources += files(
   'pv-file.c',
   'pv-folder-draft.c',
   'pv-folder.c',
+  'pv-name.c',
   'pv-path.c',
   'pv-problem.c',
   'pv-progress-sink.c',

@@ -39,7 +39,8 @@ pv_arena_new (PvArena *parent)
   PvArena *self = g_new0 (PvArena, 1);
 
   g_atomic_ref_count_init (&self->ref_count);
-  self->parent = parent ? pv_arena_ref (parent) : NULL;
+  if (parent)
+    self->parent = pv_arena_ref (parent);
   self->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
   self->block_size = SMALLEST_BLOCK;
   return self;
@@ -122,8 +123,9 @@ static gpointer
 add_huge_block (PvArena *self, gsize wanted)
 {
   /* The kernel would give small pages to a last part that does not fill a huge one. */
-  gsize size = (wanted + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1), lead;
+  gsize size = (wanted + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
   char *room = mmap (NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  gsize lead;
   Mapping mapping;
 
   if (room == MAP_FAILED)
@@ -143,10 +145,13 @@ add_huge_block (PvArena *self, gsize wanted)
 static gpointer
 add_block (PvArena *self, gsize size)
 {
-  gpointer block = size >= HUGE_PAGE && !self->is_compact ? add_huge_block (self, size) : NULL;
+  if (size >= HUGE_PAGE && !self->is_compact)
+    {
+      gpointer block = add_huge_block (self, size);
 
-  if (block)
-    return block;
+      if (block)
+        return block;
+    }
   self->size += size;
   return pv_arena_keep (self, g_malloc0 (size), g_free);
 }
@@ -176,7 +181,9 @@ pv_arena_memdup (PvArena *self, gconstpointer data, gsize size)
 {
   gpointer copy = pv_arena_alloc (self, size);
 
-  return size ? memcpy (copy, data, size) : copy;
+  if (size > 0)
+    memcpy (copy, data, size);
+  return copy;
 }
 
 char *
@@ -184,7 +191,9 @@ pv_arena_strndup (PvArena *self, const char *text, gsize length)
 {
   char *copy = pv_arena_alloc (self, length + 1);
 
-  return length ? memcpy (copy, text, length) : copy;
+  if (length > 0)
+    memcpy (copy, text, length);
+  return copy;
 }
 
 char *

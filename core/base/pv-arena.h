@@ -16,12 +16,18 @@ PvArena *pv_arena_ref (PvArena *self);
 void pv_arena_unref (PvArena *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvArena, pv_arena_unref)
 
-/* Zeroed, and never NULL. */
+/* Returns zeroed memory that lasts as long as the arena. Never NULL, even for a @size of 0. */
 gpointer pv_arena_alloc (PvArena *self, gsize size) __attribute__ ((returns_nonnull));
-gpointer pv_arena_memdup (PvArena *self, gconstpointer data, gsize size);
-char *pv_arena_strndup (PvArena *self, const char *text, gsize length);
-char *pv_arena_strdup (PvArena *self, const char *text);
 #define pv_arena_new0(self, Type, n) ((Type *) pv_arena_alloc (self, sizeof (Type) * (gsize) (n)))
+
+/* A copy of @size bytes, owned by the arena. @data may be NULL if @size is 0. */
+gpointer pv_arena_memdup (PvArena *self, gconstpointer data, gsize size);
+
+/* A copy of exactly @length bytes of @text with a NUL after them, owned by the arena. */
+char *pv_arena_strndup (PvArena *self, const char *text, gsize length);
+
+/* A copy of @text, owned by the arena. */
+char *pv_arena_strdup (PvArena *self, const char *text);
 
 /* The bytes of its blocks, without its parent's and without the objects that it keeps. */
 gsize pv_arena_get_size (const PvArena *self);
@@ -29,6 +35,6 @@ gsize pv_arena_get_size (const PvArena *self);
 /* Takes over @object until the arena goes, and returns it. */
 gpointer pv_arena_keep (PvArena *self, gpointer object, GDestroyNotify destroy);
 
-/* For g_free(). In huge pages where there are any: faulting in small ones was a fifth of the time to open a
- * large graph. */
+/* Memory that the caller frees with g_free(), or NULL if there is no room. It is in huge pages where there
+ * are any: faulting in small ones was a fifth of the time to open a large graph. */
 gpointer pv_try_alloc_huge (gsize size);

@@ -7,6 +7,8 @@
 #include "core/base/pv-path.h"
 
 #define PERMISSION_BITS 07777
+#define ACCESS_BITS 0777
+#define NEW_FILE_MODE 0666
 
 static gboolean
 refuse (const char *path, const char *cause, GError **error)
@@ -52,7 +54,9 @@ pv_file_write_as (const char *path, const char *shown, GBytes *content, GError *
 
   if (!exists && errno != ENOENT)
     return pv_file_fail_to_write (shown, error);
-  if (exists ? !S_ISREG (old.st_mode) : g_str_has_suffix (path, G_DIR_SEPARATOR_S))
+  if (exists && !S_ISREG (old.st_mode))
+    return refuse (shown, _ ("it is not a plain file"), error);
+  if (!exists && g_str_has_suffix (path, G_DIR_SEPARATOR_S))
     return refuse (shown, _ ("it is not a plain file"), error);
 
   /* A new file is renamed over the old, which the old one's permissions would not prevent. */
@@ -61,7 +65,7 @@ pv_file_write_as (const char *path, const char *shown, GBytes *content, GError *
 
   if (!g_file_set_contents_full (target, data ? data : "", (gssize) size,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                 exists ? (int) (old.st_mode & 0777) : 0666, &failure))
+                                 exists ? (int) (old.st_mode & ACCESS_BITS) : NEW_FILE_MODE, &failure))
     return pv_file_pass_on_failure (shown, failure, error);
   if (exists)
     pv_file_imitate (target, &old);

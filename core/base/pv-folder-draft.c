@@ -76,10 +76,14 @@ lock_workshop (const char *path)
 {
   int descriptor = g_open (path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC, 0);
 
-  if (descriptor < 0 || flock (descriptor, LOCK_EX | LOCK_NB) == 0)
-    return descriptor;
-  close (descriptor);
-  return -1;
+  if (descriptor < 0)
+    return -1;
+  if (flock (descriptor, LOCK_EX | LOCK_NB) != 0)
+    {
+      close (descriptor);
+      return -1;
+    }
+  return descriptor;
 }
 
 static gboolean
@@ -105,7 +109,11 @@ check_folder (const char *path, GError **error)
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
     return TRUE;
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    return g_access (path, W_OK) == 0 || pv_file_fail_to_write (path, error);
+    {
+      if (g_access (path, W_OK) != 0)
+        return pv_file_fail_to_write (path, error);
+      return TRUE;
+    }
 
   g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is a file, not a folder"));
   pv_file_blame (path, error);
@@ -200,6 +208,15 @@ put_parts_in (const char *const *parts, const char *folder, const char *store)
   return TRUE;
 }
 
+/* Undoes a replacement that failed. New parts can have arrived only if the folder @was_emptied. */
+static gboolean
+restore_old_parts (const PvFolderDraft *self, const char *const *parts, gboolean was_emptied)
+{
+  if (was_emptied && !take_parts_out (parts, self->folder, self->new_parts))
+    return FALSE;
+  return put_parts_in (parts, self->folder, self->old_parts);
+}
+
 static gboolean
 replace_parts_in_place (PvFolderDraft *self, const char *const *parts, GError **error)
 {
@@ -210,8 +227,7 @@ replace_parts_in_place (PvFolderDraft *self, const char *const *parts, GError **
     return TRUE;
 
   pv_file_fail_to_write (self->shown, error);
-  if ((!is_emptied || take_parts_out (parts, self->folder, self->new_parts))
-      && put_parts_in (parts, self->folder, self->old_parts))
+  if (restore_old_parts (self, parts, is_emptied))
     return FALSE;
 
   self->keeps_workshop = TRUE;
@@ -226,7 +242,9 @@ link_entries (const char *from_folder, const char *const *skipped, const char *t
 {
   g_autoptr (GPtrArray) names = pv_folder_list (from_folder);
 
-  for (guint i = 0; names && i < names->len; i++)
+  if (!names)
+    return FALSE;
+  for (guint i = 0; i < names->len; i++)
     {
       g_autofree char *from = g_build_filename (from_folder, names->pdata[i], NULL);
       g_autofree char *to = g_build_filename (to_folder, names->pdata[i], NULL);
@@ -235,7 +253,7 @@ link_entries (const char *from_folder, const char *const *skipped, const char *t
       if (!is_skipped && !pv_folder_link (from, to, budget))
         return FALSE;
     }
-  return names != NULL;
+  return TRUE;
 }
 
 static gboolean
@@ -285,11 +303,16 @@ remove_abandoned_workshops (const PvFolderDraft *self)
   g_autofree char *prefix = dup_workshop_prefix (self);
   g_autoptr (GPtrArray) names = pv_folder_list (site);
 
-  for (guint i = 0; names && i < names->len; i++)
+  if (!names)
+    return;
+  for (guint i = 0; i < names->len; i++)
     {
       g_autofree char *path = g_build_filename (site, names->pdata[i], NULL);
-      int lock = g_str_has_prefix (names->pdata[i], prefix) ? lock_workshop (path) : -1;
+      int lock;
 
+      if (!g_str_has_prefix (names->pdata[i], prefix))
+        continue;
+      lock = lock_workshop (path);
       if (lock < 0)
         continue;
       pv_folder_remove (path);

@@ -7,15 +7,17 @@
 
 typedef struct PvFolderDraft PvFolderDraft;
 
-/* The folder at @path need not exist, nor those above it. */
+/* An empty draft, owned by the caller, for the folder at @path. That need not exist, nor those above it. */
 PvFolderDraft *pv_folder_draft_new (const char *path, GError **error);
 
 /* Throws away what has not been committed, and what has been replaced. */
 void pv_folder_draft_free (PvFolderDraft *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvFolderDraft, pv_folder_draft_free)
 
-/* Adds a part: a file with this @content, or a copy of the file or folder at @original. */
+/* Adds the part @name: a file with this @content. */
 gboolean pv_folder_draft_write (PvFolderDraft *self, const char *name, GBytes *content, GError **error);
+
+/* Adds the part @name: a copy of the file or folder at @original. */
 gboolean pv_folder_draft_copy (PvFolderDraft *self, const char *name, const char *original, GError **error);
 
 /* @parts are the names of all that is replaced or removed, and end in NULL. Where the file system cannot

@@ -73,7 +73,9 @@ keep_privacy (const char *original, const char *copy)
 static gboolean
 finish_copy (const char *from, const char *to, const char *shown, GError **error)
 {
-  return (keep_privacy (from, to) && pv_folder_flush (to)) || pv_file_fail_to_write (shown, error);
+  if (!keep_privacy (from, to) || !pv_folder_flush (to))
+    return pv_file_fail_to_write (shown, error);
+  return TRUE;
 }
 
 static gboolean

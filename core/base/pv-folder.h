@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* A new array of the names in @folder, sorted. NULL, with errno set, if it cannot be read. */
+/* The names in @folder, sorted: an array of strings, owned by the caller. NULL, with errno set, if the folder
+ * cannot be read. */
 GPtrArray *pv_folder_list (const char *folder);
 
 /* Follows links, and waits until the copy is on the disk. Errors name the file under @from that could not be

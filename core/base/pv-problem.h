@@ -25,13 +25,15 @@ typedef struct
   char *message;
 } PvProblem;
 
-/* An array of PvProblem that owns their messages. */
+/* An empty array of PvProblem, owned by the caller. The array owns the messages. */
 GArray *pv_problems_new (void);
 
-/* The result is valid until the next one is added. */
+/* Appends a problem of @node, which is G_MAXUINT if no one node is at fault. The result points into
+ * @problems, and is valid until the next one is added. */
 PvProblem *pv_problems_add (GArray *problems, PvProblemKind kind, guint node, const char *format, ...)
     G_GNUC_PRINTF (4, 5);
 
+/* Appends @problem with a copy of its message. */
 void pv_problems_add_copy (GArray *problems, const PvProblem *problem);
 
 #define pv_problems_get(problems, index) (&g_array_index (problems, PvProblem, index))

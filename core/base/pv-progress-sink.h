@@ -1,4 +1,4 @@
-/* Lets one thread follow, and call off, the work of another. */
+/* Lets one thread follow, and cancel, the work of another. */
 #pragma once
 
 #include <gio/gio.h>
@@ -12,9 +12,10 @@ typedef struct
   int thousandths;
 } PvProgressSink;
 
-/* Fails once the work has been called off. @self may be NULL; @activity is static, and not yet translated. */
+/* Records how far the work has come, and fails once it has been cancelled. @self may be NULL; @activity is
+ * static, and not yet translated. */
 gboolean pv_progress_sink_report (PvProgressSink *self, const char *activity, double fraction,
                                   GError **error);
 
-/* NULL until there is news. */
+/* The latest activity, translated and static, with its @fraction. NULL until something has been reported. */
 const char *pv_progress_sink_read (PvProgressSink *self, double *fraction);

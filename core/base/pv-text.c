@@ -7,6 +7,9 @@
 
 #define MAX_SLIPS_NOTED 16
 
+/* From here on an amount rounds to 1000, and so takes the next unit. */
+#define ROUNDS_TO_THOUSAND 999.5
+
 /* Shorter than g_format_size's, because these labels sit on edges. */
 char *
 pv_text_size (gint64 bytes)
@@ -21,7 +24,7 @@ pv_text_size (gint64 bytes)
   if (bytes < 1000)
     return g_strdup_printf (ngettext ("%d byte", "%d bytes", (gulong) bytes), (int) bytes);
 
-  for (; amount >= 999.5 && unit + 1 < G_N_ELEMENTS (units); unit++)
+  for (; amount >= ROUNDS_TO_THOUSAND && unit + 1 < G_N_ELEMENTS (units); unit++)
     amount /= 1000;
   g_ascii_formatd (digits, sizeof digits, amount < 9.95 ? "%.1f" : "%.0f", amount);
   return g_strdup_printf ("%s %s", digits, units[unit]);
@@ -118,12 +121,15 @@ pv_notes_add_slip (GPtrArray *notes, const char *format, ...)
     g_ptr_array_add (notes, g_steal_pointer (&note));
 }
 
-gboolean
-pv_name_is_in_scope (const char *name, const char *scope)
+/* The decimals that show @amount with three significant digits, once it has been rounded. */
+static int
+count_decimals (double amount)
 {
-  gsize length = strlen (scope);
-
-  return length == 0 || (strncmp (name, scope, length) == 0 && (name[length] == '\0' || name[length] == '/'));
+  if (amount < 9.995)
+    return 2;
+  if (amount < 99.95)
+    return 1;
+  return 0;
 }
 
 char *
@@ -133,24 +139,7 @@ pv_text_duration (double nanoseconds)
   double amount = nanoseconds / 1000;
   guint unit = 0;
 
-  for (; amount >= 999.5 && unit + 1 < G_N_ELEMENTS (units); unit++)
+  for (; amount >= ROUNDS_TO_THOUSAND && unit + 1 < G_N_ELEMENTS (units); unit++)
     amount /= 1000;
-  return g_strdup_printf ("%.*f %s", amount < 9.995 ? 2 : amount < 99.95 ? 1 : 0, amount, _ (units[unit]));
-}
-
-gsize
-pv_name_measure_gradient_scope (const char *name)
-{
-  for (const char *at = name; (at = strstr (at, "gradient")); at++)
-    {
-      const char *end = at + strcspn (at, "/"), *rest = at + strlen ("gradient");
-
-      if ((at == name || at[-1] == '/') && *end == '/'
-          && (g_str_has_prefix (rest, "_tape/")
-              || (rest[0] == 's'
-                  && (rest + 1 == end
-                      || (rest[1] == '_' && rest + 2 + strspn (rest + 2, G_CSET_DIGITS) == end)))))
-        return (gsize) (end - name) + 1;
-    }
-  return 0;
+  return g_strdup_printf ("%.*f %s", count_decimals (amount), amount, _ (units[unit]));
 }

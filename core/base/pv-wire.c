@@ -11,15 +11,21 @@ static inline gboolean
 read_varint (PvWire *self, guint64 *value)
 {
   *value = 0;
-  for (guint shift = 0; shift < 64 && self->at < self->end; shift += 7)
+  for (guint shift = 0; shift < 64 && self->at < self->end; shift += PV_VARINT_BITS)
     {
       guint8 byte = *self->at++;
 
-      *value |= (guint64) (byte & 0x7f) << shift;
-      if (byte < 0x80)
+      *value |= (guint64) (byte & PV_VARINT_MASK) << shift;
+      if (byte < PV_VARINT_MORE)
         return TRUE;
     }
   return FALSE;
+}
+
+static guint
+get_fixed_size (PvWireType type)
+{
+  return type == PV_WIRE_FIXED32 ? sizeof (guint32) : sizeof (guint64);
 }
 
 static gboolean
@@ -38,12 +44,16 @@ gboolean
 pv_wire_next_scalar (PvWire *self, PvWireType type, guint64 *value)
 {
   PvWire rest = *self;
+  gboolean is_read;
 
-  if (!(type == PV_WIRE_VARINT ? read_varint (&rest, value)
-                               : read_fixed (&rest, type == PV_WIRE_FIXED32 ? 4 : 8, value)))
-    return FALSE;
-  *self = rest;
-  return TRUE;
+  if (type == PV_WIRE_VARINT)
+    is_read = read_varint (&rest, value);
+  else
+    is_read = read_fixed (&rest, get_fixed_size (type), value);
+
+  if (is_read)
+    *self = rest;
+  return is_read;
 }
 
 gboolean
@@ -51,13 +61,17 @@ pv_wire_next_any (PvWire *self, PvWireField *field)
 {
   PvWire rest = *self;
   guint64 tag;
+  guint64 number;
 
-  if (!read_varint (&rest, &tag) || tag >> 3 == 0 || tag >> 3 > MAX_FIELD_NUMBER)
+  if (!read_varint (&rest, &tag))
+    return FALSE;
+  number = tag >> PV_WIRE_TYPE_BITS;
+  if (number == 0 || number > MAX_FIELD_NUMBER)
     return FALSE;
 
   field->start = self->at;
-  field->number = (guint) (tag >> 3);
-  field->type = (PvWireType) (tag & 7);
+  field->number = (guint) number;
+  field->type = (PvWireType) (tag & PV_WIRE_TYPE_MASK);
   field->payload.at = rest.at;
   switch (field->type)
     {
@@ -73,7 +87,7 @@ pv_wire_next_any (PvWire *self, PvWireField *field)
       if (!pv_wire_next_scalar (&rest, field->type, &field->value))
         return FALSE;
       break;
-    default:
+    default: /* a file can hold any three bits here */
       return FALSE;
     }
   field->payload.end = rest.at;
@@ -95,8 +109,9 @@ pv_wire_get (PvWire self, guint number)
 {
   PvWireField field;
 
-  return pv_wire_find (self, number, &field) && field.type == PV_WIRE_BYTES ? field.payload
-                                                                            : (PvWire){ self.end, self.end };
+  if (!pv_wire_find (self, number, &field) || field.type != PV_WIRE_BYTES)
+    return (PvWire){ .at = self.end, .end = self.end };
+  return field.payload;
 }
 
 guint64
@@ -140,9 +155,10 @@ gboolean
 pv_wire_memo_recall (PvWireMemo *self, PvWire run, guint *slot)
 {
   gsize size = pv_wire_get_size (run);
-  PvWire *known =
-      &self->runs[ *slot = pv_hash_bytes (run.at, MIN (size, MAX_REMEMBERED)) % PV_WIRE_MEMO_SIZE];
+  PvWire *known;
 
+  *slot = pv_hash_bytes (run.at, MIN (size, MAX_REMEMBERED)) % PV_WIRE_MEMO_SIZE;
+  known = &self->runs[*slot];
   if (known->at && size <= MAX_REMEMBERED && pv_wire_get_size (*known) == size
       && memcmp (known->at, run.at, size) == 0)
     return TRUE;
@@ -153,9 +169,15 @@ pv_wire_memo_recall (PvWireMemo *self, PvWire run, guint *slot)
 static void
 put_varint (GString *out, guint64 value)
 {
-  for (; value >= 0x80; value >>= 7)
-    g_string_append_c (out, (char) (value | 0x80));
+  for (; value >= PV_VARINT_MORE; value >>= PV_VARINT_BITS)
+    g_string_append_c (out, (char) (value | PV_VARINT_MORE));
   g_string_append_c (out, (char) value);
+}
+
+static void
+put_tag (GString *out, guint number, PvWireType type)
+{
+  put_varint (out, (guint64) number << PV_WIRE_TYPE_BITS | type);
 }
 
 void
@@ -163,17 +185,17 @@ pv_wire_put_scalar (GString *out, guint number, PvWireType type, guint64 value)
 {
   guint64 little_endian = GUINT64_TO_LE (value);
 
-  put_varint (out, (guint64) number << 3 | type);
+  put_tag (out, number, type);
   if (type == PV_WIRE_VARINT)
     put_varint (out, value);
   else
-    g_string_append_len (out, (const char *) &little_endian, type == PV_WIRE_FIXED32 ? 4 : 8);
+    g_string_append_len (out, (const char *) &little_endian, get_fixed_size (type));
 }
 
 void
 pv_wire_put_bytes (GString *out, guint number, gconstpointer data, gsize size)
 {
-  put_varint (out, (guint64) number << 3 | PV_WIRE_BYTES);
+  put_tag (out, number, PV_WIRE_BYTES);
   put_varint (out, size);
   g_string_append_len (out, data, (gssize) size);
 }
@@ -181,18 +203,26 @@ pv_wire_put_bytes (GString *out, guint number, gconstpointer data, gsize size)
 gsize
 pv_wire_open (GString *out, guint number)
 {
-  put_varint (out, (guint64) number << 3 | PV_WIRE_BYTES);
-  return g_string_set_size (out, out->len + PADDED_LENGTH_SIZE)->len;
+  put_tag (out, number, PV_WIRE_BYTES);
+  g_string_set_size (out, out->len + PADDED_LENGTH_SIZE);
+  return out->len;
 }
 
 /* A varint may be longer than it needs to be, so the length can fill the room that was left for it. */
 void
 pv_wire_close (GString *out, gsize opened)
 {
-  char *length = out->str + opened - PADDED_LENGTH_SIZE;
+  char *room = out->str + opened - PADDED_LENGTH_SIZE;
+  gsize length = out->len - opened;
 
   for (guint i = 0; i < PADDED_LENGTH_SIZE; i++)
-    length[i] = (char) (((out->len - opened) >> (7 * i) & 0x7f) | (i + 1 < PADDED_LENGTH_SIZE ? 0x80 : 0));
+    {
+      gsize byte = length >> (PV_VARINT_BITS * i) & PV_VARINT_MASK;
+
+      if (i + 1 < PADDED_LENGTH_SIZE)
+        byte |= PV_VARINT_MORE;
+      room[i] = (char) byte;
+    }
 }
 
 void
