@@ -41,7 +41,9 @@ skip_blanks (PvLexer *self)
       char c = *self->at++;
 
       in_comment = c == '#' || (in_comment && !is_line_end (c));
-      self->origin.line += c == '\n' || (c == '\r' && peek (self) != '\n');
+      /* Of CR LF, only the second counts. */
+      if (c == '\n' || (c == '\r' && peek (self) != '\n'))
+        self->origin.line++;
     }
 }
 
@@ -50,18 +52,26 @@ read_digits (PvLexer *self, int base, guint most, gunichar *value)
 {
   guint n_digits = 0;
 
-  for (*value = 0;
-       n_digits < most && g_ascii_isxdigit (peek (self)) && g_ascii_xdigit_value (peek (self)) < base;
-       n_digits++)
-    *value = *value * (guint) base + (guint) g_ascii_xdigit_value (*self->at++);
+  *value = 0;
+  for (; n_digits < most; n_digits++)
+    {
+      int digit = g_ascii_xdigit_value (peek (self));
+
+      if (digit < 0 || digit >= base)
+        break;
+      *value = *value * (guint) base + (guint) digit;
+      self->at++;
+    }
   return n_digits;
 }
 
 static gboolean
 read_escape (PvLexer *self)
 {
-  static const char letters[] = "abfnrtv\\'\"?", meanings[] = "\a\b\f\n\r\t\v\\'\"?";
+  static const char letters[] = "abfnrtv\\'\"?";
+  static const char meanings[] = "\a\b\f\n\r\t\v\\'\"?";
   char letter = peek (self);
+  const char *known = strchr (letters, letter);
   gunichar value;
 
   if (letter == '\0')
@@ -73,16 +83,28 @@ read_escape (PvLexer *self)
     }
 
   self->at++;
-  if (strchr (letters, letter))
-    g_string_append_c (self->text, meanings[strchr (letters, letter) - letters]);
-  else if (g_ascii_tolower (letter) == 'x' && read_digits (self, 16, 2, &value) > 0)
-    g_string_append_c (self->text, (char) value);
-  else if (g_ascii_tolower (letter) == 'u' && read_digits (self, 16, letter == 'u' ? 4 : 8, &value) >= 4
-           && g_unichar_validate (value))
-    g_string_append_unichar (self->text, value);
-  else
-    return FALSE;
-  return TRUE;
+  if (known)
+    {
+      g_string_append_c (self->text, meanings[known - letters]);
+      return TRUE;
+    }
+  if (g_ascii_tolower (letter) == 'x')
+    {
+      if (read_digits (self, 16, 2, &value) == 0)
+        return FALSE;
+      g_string_append_c (self->text, (char) value);
+      return TRUE;
+    }
+  if (g_ascii_tolower (letter) == 'u')
+    {
+      guint n_digits = read_digits (self, 16, letter == 'u' ? 4 : 8, &value);
+
+      if (n_digits < 4 || !g_unichar_validate (value))
+        return FALSE;
+      g_string_append_unichar (self->text, value);
+      return TRUE;
+    }
+  return FALSE;
 }
 
 static gboolean
@@ -111,6 +133,12 @@ is_word_character (char c)
   return g_ascii_isalnum (c) || c == '_' || c == '.' || c == '-' || c == '+';
 }
 
+static gboolean
+is_utf8_continuation (char c)
+{
+  return (c & 0xc0) == 0x80;
+}
+
 gboolean
 pv_lexer_next (PvLexer *self, GError **error)
 {
@@ -118,7 +146,8 @@ pv_lexer_next (PvLexer *self, GError **error)
 
   skip_blanks (self);
   g_string_truncate (self->text, 0);
-  self->start = start = self->at;
+  start = self->at;
+  self->start = start;
   if (self->at == self->end)
     {
       self->token = PV_TOKEN_END;
@@ -130,9 +159,19 @@ pv_lexer_next (PvLexer *self, GError **error)
       return read_string (self, error);
     }
 
-  self->token = is_word_character (*self->at++) ? PV_TOKEN_WORD : PV_TOKEN_SYMBOL;
-  while (self->token == PV_TOKEN_WORD ? is_word_character (peek (self)) : (peek (self) & 0xc0) == 0x80)
-    self->at++;
+  self->at++;
+  if (is_word_character (*start))
+    {
+      self->token = PV_TOKEN_WORD;
+      while (is_word_character (peek (self)))
+        self->at++;
+    }
+  else
+    {
+      self->token = PV_TOKEN_SYMBOL;
+      while (is_utf8_continuation (peek (self)))
+        self->at++;
+    }
   g_string_append_len (self->text, start, self->at - start);
   return TRUE;
 }

@@ -26,7 +26,10 @@ void pv_lexer_init (PvLexer *self, const char *text, gsize length);
 void pv_lexer_clear (PvLexer *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvLexer, pv_lexer_clear)
 
+/* Moves on to the next token. Fails on a malformed string. */
 gboolean pv_lexer_next (PvLexer *self, GError **error);
+
+/* Whether the current token is @symbol. */
 gboolean pv_lexer_is_symbol (const PvLexer *self, char symbol);
 
 /* Sets @error to "line N: expected WHAT, found TOKEN". */

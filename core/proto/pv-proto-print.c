@@ -31,8 +31,11 @@ print_scalar (GString *out, const PvProtoField *field, guint64 bits)
     guint64 bits;
     double f64;
     float f32;
-  } real = { bits };
-  g_autofree char *name = field->kind == PV_PROTO_ENUM ? field->values->to_name ((int) bits) : NULL;
+  } real = { .bits = bits };
+  g_autofree char *name = NULL;
+
+  if (field->kind == PV_PROTO_ENUM)
+    name = field->values->to_name ((int) bits);
 
   if (name)
     g_string_append (out, name);

@@ -2,8 +2,8 @@
 
 #include "core/proto/pv-proto.h"
 
-/* Wire format as text, less the fields that the table lacks. Short messages stay on one line. */
+/* The @message in @wire as text, less the fields that its table lacks. The caller frees the result. */
 char *pv_proto_print (PvWire wire, const PvProtoField *message);
 
-/* In quotes, and with escapes. */
+/* Appends @bytes in quotes, and with escapes. */
 void pv_proto_print_string (GString *out, PvWire bytes);

@@ -21,7 +21,9 @@ static gboolean parse_fields (Parser *self, const PvProtoField *message, char cl
 static gboolean
 skip_symbol (Parser *self, char symbol, GError **error)
 {
-  return !pv_lexer_is_symbol (self->lexer, symbol) || pv_lexer_next (self->lexer, error);
+  if (!pv_lexer_is_symbol (self->lexer, symbol))
+    return TRUE;
+  return pv_lexer_next (self->lexer, error);
 }
 
 static gboolean
@@ -29,13 +31,18 @@ parse_integer (const char *word, gint64 lowest, guint64 highest, guint64 *value)
 {
   gboolean negative = word[0] == '-';
   const char *digits = word + (negative || word[0] == '+');
+  guint64 largest_magnitude = negative ? -(guint64) lowest : highest;
   char *end;
+
+  if (!g_ascii_isdigit (digits[0]))
+    return FALSE;
 
   errno = 0;
   *value = g_ascii_strtoull (digits, &end, 0);
-  if (!g_ascii_isdigit (digits[0]) || *end || errno || *value > (negative ? -(guint64) lowest : highest))
+  if (*end != '\0' || errno != 0 || *value > largest_magnitude)
     return FALSE;
-  *value = negative ? -*value : *value;
+  if (negative)
+    *value = -*value;
   return TRUE;
 }
 
@@ -89,10 +96,19 @@ parse_word (const char *word, const PvProtoField *field, guint64 *value)
       return parse_bool (word, value);
     case PV_PROTO_ENUM:
       *value = (guint64) field->values->from_name (word);
-      return (gint64) *value >= 0 || parse_integer (word, 0, G_MAXINT32, value);
-    default:
+      if ((gint64) *value >= 0)
+        return TRUE;
+      return parse_integer (word, 0, G_MAXINT32, value);
+    case PV_PROTO_FLOAT:
+    case PV_PROTO_DOUBLE:
       return parse_real (word, field->kind, value);
+    case PV_PROTO_STRING:
+    case PV_PROTO_BYTES:
+    case PV_PROTO_MESSAGE:
+    case PV_PROTO_SKIPPED:
+      return FALSE;
     }
+  g_return_val_if_reached (FALSE);
 }
 
 static gboolean
@@ -121,9 +137,13 @@ static gboolean
 parse_nested (Parser *self, const PvProtoField *field, GError **error)
 {
   char closer = pv_lexer_is_symbol (self->lexer, '<') ? '>' : '}';
-  gsize opened = field ? pv_wire_open (self->out, field->number) : 0;
+  gsize opened = 0;
 
-  if (++self->depth > PV_PROTO_MAX_DEPTH)
+  if (field)
+    opened = pv_wire_open (self->out, field->number);
+
+  self->depth++;
+  if (self->depth > PV_PROTO_MAX_DEPTH)
     return pv_origin_fail (self->lexer->origin, error, _ ("fields are nested more than %d deep"),
                            PV_PROTO_MAX_DEPTH);
   if (!parse_fields (self, field ? field->message : NULL, closer, error))
@@ -141,7 +161,7 @@ parse_strings (Parser *self, const PvProtoField *field, GError **error)
 {
   g_autoptr (GString) joined = g_string_new (NULL);
   const char *text = (const char *) pv_proto_get_wire (self->proto).at;
-  PvTextSpan span = { (guint) self->out->len, (guint) (self->lexer->start - text), 0 };
+  PvTextSpan span = { .field = (guint) self->out->len, .start = (guint) (self->lexer->start - text) };
 
   while (self->lexer->token == PV_TOKEN_STRING)
     {
@@ -161,7 +181,7 @@ static void
 mark_line (Parser *self)
 {
   GArray *lines = self->proto->lines;
-  PvOrigin mark = { self->lexer->origin.line, (guint) self->out->len };
+  PvOrigin mark = { .line = self->lexer->origin.line, .offset = (guint) self->out->len };
 
   if (lines->len == 0 || g_array_index (lines, PvOrigin, lines->len - 1).line != mark.line)
     g_array_append_val (lines, mark);
@@ -181,11 +201,13 @@ parse_value (Parser *self, const PvProtoField *field, GError **error)
       && (!field || field->kind == PV_PROTO_STRING || field->kind == PV_PROTO_BYTES))
     return parse_strings (self, field, error);
   if (!field)
-    return lexer->token == PV_TOKEN_WORD ? pv_lexer_next (lexer, error)
-                                         : pv_lexer_expected (lexer, _ ("a value"), error);
+    {
+      if (lexer->token != PV_TOKEN_WORD)
+        return pv_lexer_expected (lexer, _ ("a value"), error);
+      return pv_lexer_next (lexer, error);
+    }
 
-  if (lexer->token != PV_TOKEN_WORD || pv_proto_get_wire_type (field->kind) == PV_WIRE_BYTES
-      || !parse_word (lexer->text->str, field, &value))
+  if (lexer->token != PV_TOKEN_WORD || !parse_word (lexer->text->str, field, &value))
     return expected_value (self, field, error);
   pv_wire_put_scalar (self->out, field->number, pv_proto_get_wire_type (field->kind), value);
   return pv_lexer_next (lexer, error);
@@ -221,8 +243,9 @@ look_up_field (Parser *self, const PvProtoField *message)
     if (g_ascii_strcasecmp (field->name, name) == 0)
       return field->kind == PV_PROTO_SKIPPED ? NULL : field;
 
-  if (message && self->proto->notes->len < MAX_NOTES
-      && g_hash_table_add (self->unknown_names, g_strdup (name)))
+  if (!message || self->proto->notes->len >= MAX_NOTES)
+    return NULL;
+  if (g_hash_table_add (self->unknown_names, g_strdup (name)))
     g_ptr_array_add (self->proto->notes, g_strdup_printf (_ ("line %u: skipped the unknown field '%s'"),
                                                           self->lexer->origin.line, name));
   return NULL;
@@ -236,7 +259,18 @@ skip_extension_name (Parser *self, GError **error)
     if (!pv_lexer_next (self->lexer, error))
       return FALSE;
   while (self->lexer->token == PV_TOKEN_WORD || pv_lexer_is_symbol (self->lexer, '/'));
-  return pv_lexer_is_symbol (self->lexer, ']') || pv_lexer_expected (self->lexer, _ ("']'"), error);
+
+  if (!pv_lexer_is_symbol (self->lexer, ']'))
+    return pv_lexer_expected (self->lexer, _ ("']'"), error);
+  return TRUE;
+}
+
+static gboolean
+parse_value_or_list (Parser *self, const PvProtoField *field, GError **error)
+{
+  if (pv_lexer_is_symbol (self->lexer, '['))
+    return parse_list (self, field, error);
+  return parse_value (self, field, error);
 }
 
 static gboolean
@@ -260,10 +294,20 @@ parse_field (Parser *self, const PvProtoField *message, guint64 *seen, GError **
         return pv_origin_fail (lexer->origin, error, _ ("'%s' is given twice"), field->name);
       *seen |= bit;
     }
-  return pv_lexer_next (lexer, error) && skip_symbol (self, ':', error)
-         && (pv_lexer_is_symbol (lexer, '[') ? parse_list (self, field, error)
-                                             : parse_value (self, field, error))
-         && skip_symbol (self, ',', error) && skip_symbol (self, ';', error);
+
+  if (!pv_lexer_next (lexer, error) || !skip_symbol (self, ':', error))
+    return FALSE;
+  if (!parse_value_or_list (self, field, error))
+    return FALSE;
+  return skip_symbol (self, ',', error) && skip_symbol (self, ';', error);
+}
+
+static gboolean
+is_at_closer (const PvLexer *lexer, char closer)
+{
+  if (closer == '\0')
+    return lexer->token == PV_TOKEN_END;
+  return pv_lexer_is_symbol (lexer, closer);
 }
 
 /* Starts on the opening bracket and stops on @closer, which is NUL for the end of the file. */
@@ -276,14 +320,15 @@ parse_fields (Parser *self, const PvProtoField *message, char closer, GError **e
 
   if (!pv_lexer_next (lexer, error))
     return FALSE;
-  while (closer ? !pv_lexer_is_symbol (lexer, closer) : lexer->token != PV_TOKEN_END)
+  while (!is_at_closer (lexer, closer))
     {
       if (lexer->token == PV_TOKEN_END)
         return pv_origin_fail (opening, error, _ ("the bracket opened here is never closed by a '%c'"),
                                closer);
 
-      if (!parse_field (self, message, &seen, error)
-          || (!closer && !pv_proto_report (self->proto, PV_PASS_TEXT, lexer->at, error)))
+      if (!parse_field (self, message, &seen, error))
+        return FALSE;
+      if (closer == '\0' && !pv_proto_report (self->proto, PV_PASS_TEXT, lexer->at, error))
         return FALSE;
     }
   return TRUE;
@@ -296,7 +341,7 @@ pv_proto_text_to_wire (PvProto *proto, const PvProtoField *message, GError **err
   g_autoptr (GHashTable) unknown_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GString) out = g_string_new (NULL);
   g_auto (PvLexer) lexer = { 0 };
-  Parser self = { &lexer, proto, out, unknown_names, 0 };
+  Parser self = { .lexer = &lexer, .proto = proto, .out = out, .unknown_names = unknown_names };
 
   pv_lexer_init (&lexer, (const char *) text.at, pv_wire_get_size (text));
   if (!parse_fields (&self, message, '\0', error))

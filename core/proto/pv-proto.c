@@ -21,9 +21,15 @@ pv_proto_get_wire_type (PvProtoKind kind)
     case PV_PROTO_MESSAGE:
     case PV_PROTO_SKIPPED:
       return PV_WIRE_BYTES;
-    default:
-      return PV_WIRE_VARINT;
+    case PV_PROTO_INT32:
+    case PV_PROTO_INT64:
+    case PV_PROTO_UINT32:
+    case PV_PROTO_UINT64:
+    case PV_PROTO_BOOL:
+    case PV_PROTO_ENUM:
+      break;
     }
+  return PV_WIRE_VARINT;
 }
 
 const PvProtoField *
@@ -80,7 +86,7 @@ is_packed (PvWire payload, PvWireType type)
   guint64 value;
 
   if (type != PV_WIRE_VARINT)
-    return pv_wire_get_size (payload) % (type == PV_WIRE_FIXED32 ? 4 : 8) == 0;
+    return pv_wire_get_size (payload) % (type == PV_WIRE_FIXED32 ? sizeof (guint32) : sizeof (guint64)) == 0;
   while (pv_wire_next_scalar (&payload, type, &value))
     continue;
   return payload.at == payload.end;
@@ -90,7 +96,8 @@ is_packed (PvWire payload, PvWireType type)
 static gboolean
 is_utf8 (PvWire text)
 {
-  guint64 high_bits = 0, word;
+  guint64 high_bits = 0;
+  guint64 word;
   const guint8 *at = text.at;
 
   for (; text.end - at >= 8; at += 8)
@@ -140,8 +147,9 @@ check_message (const PvProto *self, PvWire wire, const PvProtoField *message, gu
     {
       const PvProtoField *known = pv_proto_find_field (message, field.number);
 
-      if ((known && !check_field (self, &field, known, depth, error))
-          || (depth == 0 && !pv_proto_report (self, PV_PASS_CHECK, wire.at, error)))
+      if (known && !check_field (self, &field, known, depth, error))
+        return FALSE;
+      if (depth == 0 && !pv_proto_report (self, PV_PASS_CHECK, wire.at, error))
         return FALSE;
     }
   if (wire.at == wire.end)
@@ -184,13 +192,19 @@ pv_proto_is_text (PvWire content)
 static gboolean
 refuse_soiled_text (PvWire content, GError **error)
 {
-  guint n_controls = count_controls (content), line = 1;
+  guint n_controls = count_controls (content);
+  gsize n_sniffed = MIN (pv_wire_get_size (content), SNIFFED_BYTES);
   PvWire rest = content;
+  PvWireField first_field;
+  guint line = 1;
 
-  if (n_controls == 0
-      || n_controls > MIN (pv_wire_get_size (content), SNIFFED_BYTES) / BYTES_PER_STRAY_CONTROL
-      || *content.at == '\n' || pv_wire_next (&rest, &(PvWireField){ 0 }))
+  if (n_controls == 0 || n_controls > n_sniffed / BYTES_PER_STRAY_CONTROL)
     return TRUE;
+
+  /* It may be binary after all: a newline is also the tag of a message in field 1. */
+  if (*content.at == '\n' || pv_wire_next (&rest, &first_field))
+    return TRUE;
+
   for (; !is_control (*content.at); content.at++)
     line += *content.at == '\n';
   return pv_origin_fail ((PvOrigin){ .line = line }, error,
@@ -228,7 +242,9 @@ pv_proto_parse (GBytes *content, const PvProtoField *message, const PvProtoField
   self->lines = g_array_new (FALSE, FALSE, sizeof (PvOrigin));
   self->spans = g_array_new (FALSE, FALSE, sizeof (PvTextSpan));
   self->notes = g_ptr_array_new_with_free_func (g_free);
-  return parse (self, message, error) ? g_steal_pointer (&self) : NULL;
+  if (!parse (self, message, error))
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 void

@@ -62,16 +62,22 @@ typedef struct
   PvProgressSink *watch; /* may be NULL */
 } PvProto;
 
-/* Tells text from binary by content. Errors begin with the line or byte. Messages of the kind @deferred,
- * unless that is NULL, are not checked where they are fields of a field: the reader does that, and can skip
- * those that it has seen before. */
+/* Reads a @message from @content, which is told to be text or binary by its bytes. The caller owns the
+ * result. Errors begin with the line or byte. Messages of the kind @deferred, unless that is NULL, are not
+ * checked where they are fields of a field: the reader does that, and can skip those that it has seen before.
+ */
 PvProto *pv_proto_parse (GBytes *content, const PvProtoField *message, const PvProtoField *deferred,
                          PvProgressSink *progress, GError **error);
-gboolean pv_proto_check_deferred (const PvProto *self, PvWire message, GError **error);
 void pv_proto_free (PvProto *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProto, pv_proto_free)
 
+/* Checks one @message of the kind that pv_proto_parse() was told to defer. */
+gboolean pv_proto_check_deferred (const PvProto *self, PvWire message, GError **error);
+
+/* The whole message in wire format, borrowed from @self. */
 PvWire pv_proto_get_wire (const PvProto *self);
+
+/* Whether the start of @content looks like text, and not like wire format. */
 gboolean pv_proto_is_text (PvWire content);
 
 /* The passes over a file, each of which takes about as long. */
@@ -83,12 +89,13 @@ typedef enum
   PV_N_PASSES,
 } PvProtoPass;
 
-/* Tells the watch that a pass has come to the byte @at of the wire. Fails once it has been called off. */
+/* Reports that a pass has come to the byte @at of the wire. Fails once the work has been cancelled. */
 gboolean pv_proto_report (const PvProto *self, PvProtoPass pass, const void *at, GError **error);
 
 /* Where in the file the byte @at of the wire came from. */
 PvOrigin pv_proto_locate (const PvProto *self, const guint8 *at);
 
+/* How one value of that @kind is encoded. */
 PvWireType pv_proto_get_wire_type (PvProtoKind kind);
 
 /* NULL if @message has no such field. */
