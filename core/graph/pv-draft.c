@@ -43,8 +43,14 @@ pv_draft_finish (PvDraft *self, GError **error)
 
   graph = pv_graph_new_compact (self->arena, (const PvNode *const *) kept->pdata, kept->len,
                                 &self->base->library, error);
-  sorted = graph ? pv_graph_sort (graph, error) : NULL;
-  return sorted ? g_steal_pointer (&graph) : NULL;
+  if (!graph)
+    return NULL;
+
+  /* Only to find cycles: the nodes keep their order. */
+  sorted = pv_graph_sort (graph, error);
+  if (!sorted)
+    return NULL;
+  return g_steal_pointer (&graph);
 }
 
 /* @by_name has only the added nodes; the base knows the others. */
@@ -77,10 +83,14 @@ PvNode *
 pv_draft_touch (PvDraft *self, const char *name)
 {
   const PvNode *node = pv_draft_get (self, name);
+  PvNode *copy;
 
   if (!node || g_hash_table_contains (self->owned, node))
     return (PvNode *) node;
-  return self->nodes->pdata[find (self, name)] = own (self, node);
+
+  copy = own (self, node);
+  self->nodes->pdata[find (self, name)] = copy;
+  return copy;
 }
 
 PvNode *
@@ -96,7 +106,11 @@ pv_draft_add (PvDraft *self, const PvNode *node)
 void
 pv_draft_remove (PvDraft *self, const char *name)
 {
-  self->nodes->pdata[find (self, name)] = NULL;
+  guint index = find (self, name);
+
+  g_return_if_fail (index != PV_NONE);
+
+  self->nodes->pdata[index] = NULL;
 }
 
 /* A copy of an array, in which @n_removed items at @index give way to @item, unless that is NULL. */
@@ -104,7 +118,8 @@ static gpointer
 splice (PvDraft *self, gconstpointer items, guint *n_items, gsize size, guint index, guint n_removed,
         gconstpointer item)
 {
-  guint n_after = *n_items - index - n_removed, n_added = item != NULL;
+  guint n_after = *n_items - index - n_removed;
+  guint n_added = item ? 1 : 0;
   char *copy = pv_arena_alloc (self->arena, size * (index + n_added + n_after));
 
   if (index > 0)
@@ -132,7 +147,9 @@ replace_attr (PvDraft *self, PvNode *node, const char *name, const PvAttr *attr)
 void
 pv_draft_set_attr (PvDraft *self, PvNode *node, const char *name, PvValue value)
 {
-  replace_attr (self, node, name, &(PvAttr){ pv_arena_strdup (self->arena, name), value });
+  PvAttr attr = { .name = pv_arena_strdup (self->arena, name), .value = value };
+
+  replace_attr (self, node, name, &attr);
 }
 
 void
@@ -144,11 +161,15 @@ pv_draft_remove_attr (PvDraft *self, PvNode *node, const char *name)
 static void
 replace_inputs (PvDraft *self, PvNode *node, guint index, guint n_removed, PvInput *input)
 {
+  g_return_if_fail (index + n_removed <= node->n_inputs);
+
   if (input && input->node)
     input->node = pv_arena_strdup (self->arena, input->node);
 
-  node->n_data_inputs +=
-      (guint) (input && input->port != PV_CONTROL) - (n_removed && index < node->n_data_inputs);
+  if (n_removed > 0 && index < node->n_data_inputs)
+    node->n_data_inputs--;
+  if (input && input->port != PV_CONTROL)
+    node->n_data_inputs++;
   node->inputs = splice (self, node->inputs, &node->n_inputs, sizeof (PvInput), index, n_removed, input);
 }
 

@@ -45,6 +45,7 @@ struct PvExpansion
   guint *hops;      /* indices of edges */
 };
 
+/* Where @node comes from, borrowed from the graph; NULL if nothing in the graph was expanded. */
 static inline const PvLineage *
 pv_graph_get_lineage (const PvGraph *self, guint node)
 {
@@ -64,7 +65,7 @@ pv_graph_is_top_level (const PvGraph *self, guint node)
   return !self->expansion || self->expansion->lineages[node].owner == PV_NONE;
 }
 
-/* The same, but not a stand-in: only such a node can be edited. */
+/* Whether the node is one of the file's own, and no stand-in: only such a node can be edited. */
 static inline gboolean
 pv_graph_is_editable (const PvGraph *self, guint node)
 {
@@ -124,7 +125,7 @@ pv_graph_count_shown_nodes (const PvGraph *self)
   return self->n_nodes - (self->expansion ? self->expansion->n_helpers : 0);
 }
 
-/* The tensor itself, unless it is a helper's. */
+/* The tensor that users know @tensor as: itself, or for a helper's the one that it passes on. */
 static inline PvEndpoint
 pv_graph_get_shown_tensor (const PvGraph *self, PvEndpoint tensor)
 {
@@ -132,11 +133,14 @@ pv_graph_get_shown_tensor (const PvGraph *self, PvEndpoint tensor)
                                                 : tensor;
 }
 
-/* The same for a node, or for PV_NONE. */
+/* The node that users know @node as: itself, or for a helper the one whose tensor it passes on. PV_NONE gives
+ * PV_NONE. */
 static inline guint
 pv_graph_get_shown_node (const PvGraph *self, guint node)
 {
-  return node == PV_NONE ? node : pv_graph_get_shown_tensor (self, (PvEndpoint){ node, PV_CONTROL }).node;
+  if (node == PV_NONE)
+    return PV_NONE;
+  return pv_graph_get_shown_tensor (self, (PvEndpoint){ .node = node, .port = PV_CONTROL }).node;
 }
 
 static inline const char *
@@ -145,13 +149,14 @@ pv_graph_get_shown_name (const PvGraph *self, guint node)
   return self->nodes[pv_graph_get_shown_node (self, node)]->name;
 }
 
-/* The node and the edge that TensorFlow's placer comes to in that @turn. */
+/* The node that TensorFlow's placer comes to in that @turn. */
 static inline guint
 pv_graph_get_node_in_turn (const PvGraph *self, guint turn)
 {
   return self->expansion ? self->expansion->node_order[turn] : turn;
 }
 
+/* The edge that TensorFlow's placer comes to in that @turn. */
 static inline const PvEdge *
 pv_graph_get_edge_in_turn (const PvGraph *self, guint turn)
 {
@@ -170,6 +175,7 @@ pv_graph_get_shown_edge (const PvGraph *self, guint shown)
   return self->expansion ? &self->expansion->shown_edges[shown] : &self->edges[shown];
 }
 
+/* The number of edges that the edge @shown of a picture stands for. */
 static inline guint
 pv_graph_count_hops (const PvGraph *self, guint shown)
 {

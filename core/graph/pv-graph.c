@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/pv-hash.h"
-#include "core/base/pv-text.h"
+#include "core/base/pv-name.h"
 #include "core/graph/pv-expansion.h"
 
 /* The slot of @name in the index, or the free one where it belongs. Not a GHashTable, which cannot be sized
@@ -22,21 +22,28 @@ find_slot (const PvGraph *self, const char *name, guint hash)
 }
 
 static gboolean
+fail_on_duplicate (const PvGraph *self, guint earlier, guint later, GError **error)
+{
+  const PvNode *node = self->nodes[later];
+  g_autofree char *place = pv_origin_to_string (self->nodes[earlier]->origin);
+
+  if (node->origin.offset == PV_NO_ORIGIN.offset)
+    return pv_fail (error, PV_ERROR_FILE, _ ("duplicate name '%s': nodes %u and %u both have it"), node->name,
+                    earlier + 1, later + 1);
+  return pv_origin_fail (node->origin, error, _ ("duplicate name '%s': an earlier node, in %s, has it too"),
+                         node->name, place);
+}
+
+static gboolean
 index_name (PvGraph *self, guint index, GError **error)
 {
   const PvNode *node = self->nodes[index];
   guint hash = pv_hash_name (node->name);
   struct PvNameSlot *slot = find_slot (self, node->name, hash);
-  g_autofree char *earlier =
-      slot->number ? pv_origin_to_string (self->nodes[slot->number - 1]->origin) : NULL;
 
-  if (earlier && node->origin.offset == PV_NO_ORIGIN.offset)
-    return pv_fail (error, PV_ERROR_FILE, _ ("duplicate name '%s': nodes %u and %u both have it"), node->name,
-                    slot->number, index + 1);
-  if (earlier)
-    return pv_origin_fail (node->origin, error, _ ("duplicate name '%s': an earlier node, in %s, has it too"),
-                           node->name, earlier);
-  *slot = (struct PvNameSlot){ hash, index + 1 };
+  if (slot->number != 0)
+    return fail_on_duplicate (self, slot->number - 1, index, error);
+  *slot = (struct PvNameSlot){ .hash = hash, .number = index + 1 };
   return TRUE;
 }
 
@@ -45,11 +52,12 @@ check_depth (const PvNode *node, GError **error)
 {
   guint depth = 0;
 
-  for (const char *slash = node->name; (slash = strchr (slash, '/')); slash++)
+  for (const char *slash = strchr (node->name, '/'); slash; slash = strchr (slash + 1, '/'))
     depth++;
-  return depth <= PV_MAX_SCOPE_DEPTH
-         || pv_origin_fail (node->origin, error, _ ("a name lies in %u nested scopes, and the limit is %d"),
-                            depth, PV_MAX_SCOPE_DEPTH);
+  if (depth > PV_MAX_SCOPE_DEPTH)
+    return pv_origin_fail (node->origin, error, _ ("a name lies in %u nested scopes, and the limit is %d"),
+                           depth, PV_MAX_SCOPE_DEPTH);
+  return TRUE;
 }
 
 /* An edge from a later node has PV_NONE for its source, for now. */
@@ -60,8 +68,12 @@ add_edges (PvGraph *self, guint to)
 
   for (guint i = 0; i < node->n_inputs; i++)
     if (node->inputs[i].node)
-      self->edges[self->n_edges++] =
-          (PvEdge){ pv_graph_find (self, node->inputs[i].node), to, node->inputs[i].port, i };
+      self->edges[self->n_edges++] = (PvEdge){
+        .from = pv_graph_find (self, node->inputs[i].node),
+        .to = to,
+        .output = node->inputs[i].port,
+        .input = i,
+      };
   self->in.first[to + 1] = self->n_edges;
 }
 
@@ -74,6 +86,12 @@ has_weights (const PvGraph *self)
   return FALSE;
 }
 
+static const char *
+get_source_name (const PvGraph *self, const PvEdge *edge)
+{
+  return self->nodes[edge->to]->inputs[edge->input].node;
+}
+
 /* One name that is missing is a slip. Several, where there is no weight at all, have been taken out. */
 static gboolean
 fail_on_missing_input (const PvGraph *self, const PvEdge *edge, GError **error)
@@ -82,15 +100,18 @@ fail_on_missing_input (const PvGraph *self, const PvEdge *edge, GError **error)
   guint n_missing = 0;
 
   for (guint i = 0; i < self->n_edges; i++)
-    if (pv_graph_find (self, self->nodes[self->edges[i].to]->inputs[self->edges[i].input].node) == PV_NONE)
+    if (pv_graph_find (self, get_source_name (self, &self->edges[i])) == PV_NONE)
       n_missing++;
-  return pv_origin_fail (
-      node->origin, error, _ ("missing input: '%s' reads '%s', but no node has that name%s"), node->name,
-      node->inputs[edge->input].node,
-      n_missing > 1 && !has_weights (self)
-          ? _ (". The graph has no constants at all, like the text graphs that OpenCV reads beside a "
-               "frozen model. TensorFlow cannot load those either. Open the .pb file that belongs to it")
-          : "");
+
+  if (n_missing > 1 && !has_weights (self))
+    return pv_origin_fail (node->origin, error,
+                           _ ("missing input: '%s' reads '%s', but no node has that name. The graph has no "
+                              "constants at all, like the text graphs that OpenCV reads beside a frozen "
+                              "model. TensorFlow cannot load those either. Open the .pb file that belongs "
+                              "to it"),
+                           node->name, get_source_name (self, edge));
+  return pv_origin_fail (node->origin, error, _ ("missing input: '%s' reads '%s', but no node has that name"),
+                         node->name, get_source_name (self, edge));
 }
 
 static gboolean
@@ -104,10 +125,10 @@ link_nodes (PvGraph *self, GError **error)
     }
   for (PvEdge *edge = self->edges; edge < self->edges + self->n_edges; edge++)
     {
-      const PvNode *node = self->nodes[edge->to];
-
-      if (edge->from == PV_NONE
-          && (edge->from = pv_graph_find (self, node->inputs[edge->input].node)) == PV_NONE)
+      if (edge->from != PV_NONE)
+        continue;
+      edge->from = pv_graph_find (self, get_source_name (self, edge));
+      if (edge->from == PV_NONE)
         return fail_on_missing_input (self, edge, error);
     }
   return TRUE;
@@ -118,20 +139,27 @@ link_nodes (PvGraph *self, GError **error)
 static void
 index_in_edges (PvGraph *self)
 {
-  g_autofree PvEdge *found = NULL;
-  guint n_forward = 0, next_forward = 0, next_backward;
+  g_autofree PvEdge *original = NULL;
+  guint n_forward = 0;
+  guint next_forward = 0;
+  guint next_backward;
 
   for (guint i = 0; i < self->n_edges; i++)
     n_forward += self->edges[i].from < self->edges[i].to;
-  found = n_forward < self->n_edges ? g_memdup2 (self->edges, self->n_edges * sizeof (PvEdge)) : NULL;
+
+  /* Where no edge points backwards, none moves. */
+  if (n_forward < self->n_edges)
+    original = g_memdup2 (self->edges, self->n_edges * sizeof (PvEdge));
 
   self->in.edges = pv_arena_new0 (self->tables, const PvEdge *, self->n_edges);
   next_backward = n_forward;
   for (guint i = 0; i < self->n_edges; i++)
     {
-      PvEdge edge = found ? found[i] : self->edges[i];
-      PvEdge *stored = &self->edges[edge.from < edge.to ? next_forward++ : next_backward++];
+      PvEdge edge = original ? original[i] : self->edges[i];
+      guint *next = edge.from < edge.to ? &next_forward : &next_backward;
+      PvEdge *stored = &self->edges[*next];
 
+      (*next)++;
       *stored = edge;
       self->in.edges[i] = stored;
     }
@@ -153,8 +181,9 @@ index_out_edges (PvGraph *self)
 gboolean
 pv_graph_check_size (gsize n_nodes, GError **error)
 {
-  return n_nodes <= PV_MAX_NODES
-         || pv_fail (error, PV_ERROR_FILE, _ ("the graph is larger than the limit of 2,000,000 nodes"));
+  if (n_nodes > PV_MAX_NODES)
+    return pv_fail (error, PV_ERROR_FILE, _ ("the graph is larger than the limit of 2,000,000 nodes"));
+  return TRUE;
 }
 
 /* Takes @tables. */
@@ -229,6 +258,7 @@ pv_graph_measure_tables (const PvGraph *self)
 guint
 pv_graph_find (const PvGraph *self, const char *name)
 {
+  /* The 0 of a free slot wraps round to PV_NONE. */
   return find_slot (self, name, pv_hash_name (name))->number - 1;
 }
 
@@ -275,9 +305,14 @@ pv_graph_count_used_outputs (const PvGraph *self, guint node)
 char *
 pv_graph_dup_tensor_name (const PvGraph *self, PvEndpoint tensor)
 {
-  PvEndpoint shown_tensor = pv_graph_get_shown_tensor (self, tensor);
-  const char *name = self->nodes[shown_tensor.node]->name;
+  PvEndpoint shown_tensor;
+  const char *name;
 
-  return shown_tensor.port == PV_CONTROL ? g_strdup (name)
-                                         : g_strdup_printf ("%s:%d", name, shown_tensor.port);
+  g_return_val_if_fail (tensor.node < self->n_nodes, NULL);
+
+  shown_tensor = pv_graph_get_shown_tensor (self, tensor);
+  name = self->nodes[shown_tensor.node]->name;
+  if (shown_tensor.port == PV_CONTROL)
+    return g_strdup (name);
+  return g_strdup_printf ("%s:%d", name, shown_tensor.port);
 }

@@ -50,7 +50,7 @@ typedef struct
   const char *count_attr;
   gboolean is_ref;
   PvDType held_dtype;        /* of the variable that a function takes here, if its file says */
-  const PvShape *held_shape; /* likewise, or NULL */
+  const PvShape *held_shape; /* of that variable; NULL unless the file says */
 } PvArg;
 
 typedef struct
@@ -114,15 +114,17 @@ struct PvGraph
   } in, out;
 };
 
-/* Against PV_MAX_NODES, which the helpers of an expanded graph do not count towards. */
+/* Fails if @n_nodes exceeds PV_MAX_NODES, which the helpers of an expanded graph do not count towards. */
 gboolean pv_graph_check_size (gsize n_nodes, GError **error);
 
-/* Links @nodes, which live in @arena. Edges are in the order of their consumers, except that those which
- * point backwards come last. Fails on a repeated or too deep name, and on an input that names no node. */
+/* Links @nodes, which live in @arena, into a graph that the caller owns and that keeps @arena alive. @library
+ * may be NULL. Edges are in the order of their consumers, except that those which point backwards come last.
+ * Fails on a repeated or too deep name, and on an input that names no node. */
 PvGraph *pv_graph_new (PvArena *arena, const PvNode *const *nodes, guint n_nodes, const PvLibrary *library,
                        GError **error);
 
-/* As pv_graph_new(), a little slower and with smaller tables: for the graphs of edits, which undo keeps. */
+/* Links @nodes into a graph that the caller owns, as pv_graph_new() does, but a little slower and with
+ * smaller tables: for the graphs of edits, which undo keeps. */
 PvGraph *pv_graph_new_compact (PvArena *arena, const PvNode *const *nodes, guint n_nodes,
                                const PvLibrary *library, GError **error);
 PvGraph *pv_graph_ref (PvGraph *self);
@@ -132,28 +134,30 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvGraph, pv_graph_unref)
 /* The bytes of its lists of nodes, names and edges, which no other graph shares. */
 gsize pv_graph_measure_tables (const PvGraph *self);
 
-/* PV_NONE if there is no such node. */
+/* The index of the node called @name; PV_NONE if there is none. */
 guint pv_graph_find (const PvGraph *self, const char *name);
 
 /* Whether some node is @scope or lies under it. It may look at every node: ask a PvScopeIndex for many. */
 gboolean pv_graph_has_scope (const PvGraph *self, const char *scope);
 
-/* NULL unless the library has a function of that name. */
+/* Borrows the function called @name from the graph's library; NULL if there is none. */
 const PvFunctionDef *pv_graph_get_function (const PvGraph *self, const char *name);
 
 static inline PvEdgeList
 pv_adjacency_list (const struct PvAdjacency *self, guint node)
 {
-  return (PvEdgeList){ self->edges + self->first[node], self->first[node + 1] - self->first[node] };
+  return (PvEdgeList){ .items = self->edges + self->first[node],
+                       .n = self->first[node + 1] - self->first[node] };
 }
 
-/* In the order of the node's inputs, less those that are not connected. */
+/* Borrows the edges into @node, in the order of its inputs, less those that are not connected. */
 static inline PvEdgeList
 pv_graph_get_in_edges (const PvGraph *self, guint node)
 {
   return pv_adjacency_list (&self->in, node);
 }
 
+/* Borrows the edges out of @node, in the order of the graph's edges. */
 static inline PvEdgeList
 pv_graph_get_out_edges (const PvGraph *self, guint node)
 {
@@ -172,7 +176,8 @@ const PvEdge *pv_graph_get_input (const PvGraph *self, guint node, guint input);
 /* The number of outputs that it takes to serve the node's consumers. */
 guint pv_graph_count_used_outputs (const PvGraph *self, guint node);
 
-/* "x:0", or "x" for the node itself. A helper's tensor goes by the name of the one that it passes on. */
+/* "x:0", or "x" for the node itself. A helper's tensor goes by the name of the one that it passes on. The
+ * caller frees the result. */
 char *pv_graph_dup_tensor_name (const PvGraph *self, PvEndpoint tensor);
 
 static inline gboolean

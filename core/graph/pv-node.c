@@ -5,12 +5,22 @@
 /* A longer number is taken as part of the name, so that no port can claim a vast list of outputs. */
 #define MAX_PORT_DIGITS 5
 
+/* Most names differ in their first two bytes, which saves a call. */
+static inline gboolean
+is_same_name (const char *a, const char *b)
+{
+  if (a[0] != b[0])
+    return FALSE;
+  if (a[0] == '\0')
+    return TRUE;
+  return a[1] == b[1] && g_str_equal (a, b);
+}
+
 const PvValue *
 pv_node_get_attr (const PvNode *self, const char *name)
 {
   for (guint i = 0; i < self->n_attrs; i++)
-    if (self->attrs[i].name[0] == name[0] && (!name[0] || self->attrs[i].name[1] == name[1])
-        && g_str_equal (self->attrs[i].name, name))
+    if (is_same_name (self->attrs[i].name, name))
       return &self->attrs[i].value;
   return NULL;
 }
@@ -83,8 +93,9 @@ pv_input_to_string (const PvInput *self)
 
   /* A name that itself ends like a port needs its own spelled out. */
   pv_input_split (self->node, strlen (self->node), &name, &length);
-  return self->port == 0 && name[length] == '\0' ? g_strdup (self->node)
-                                                 : g_strdup_printf ("%s:%d", self->node, self->port);
+  if (self->port == 0 && name[length] == '\0')
+    return g_strdup (self->node);
+  return g_strdup_printf ("%s:%d", self->node, self->port);
 }
 
 int
@@ -131,8 +142,9 @@ pv_origin_to_string (PvOrigin origin)
 {
   if (origin.offset == PV_NO_ORIGIN.offset)
     return g_strdup (_ ("the list of nodes"));
-  return origin.line ? g_strdup_printf (_ ("line %u"), origin.line)
-                     : g_strdup_printf (_ ("byte %u"), origin.offset);
+  if (origin.line > 0)
+    return g_strdup_printf (_ ("line %u"), origin.line);
+  return g_strdup_printf (_ ("byte %u"), origin.offset);
 }
 
 void

@@ -94,19 +94,28 @@ typedef struct
   PvOrigin origin;
 } PvNode;
 
-/* NULL if the node has no such attribute; the second also if it is of another kind. */
+/* Borrows the value of the attribute @name; NULL if the node has none. */
 const PvValue *pv_node_get_attr (const PvNode *self, const char *name);
+
+/* Borrows the value of the attribute @name; NULL if the node has none, or one of another @kind. */
 const PvValue *pv_node_get_attr_of_kind (const PvNode *self, const char *name, PvValueKind kind);
 
+/* The integer in the attribute @name; @fallback if it is missing or of another kind. */
 gint64 pv_node_get_int (const PvNode *self, const char *name, gint64 fallback);
+
+/* The truth value in the attribute @name; @fallback if it is missing or of another kind. */
 gboolean pv_node_get_bool (const PvNode *self, const char *name, gboolean fallback);
+
+/* Borrows the string in the attribute @name; @fallback if it is missing or of another kind. */
 const char *pv_node_get_string (const PvNode *self, const char *name, const char *fallback);
+
+/* The type in the attribute @name; PV_DTYPE_UNKNOWN if it is missing or of another kind. */
 PvDType pv_node_get_type (const PvNode *self, const char *name);
 
 /* Gives the next name that the node is colocated with, or NULL. @cursor starts at 0. */
 const char *pv_node_next_colocation (const PvNode *self, guint *cursor);
 
-/* "x", "x:1" or "^x"; "" if nothing is connected. */
+/* "x", "x:1" or "^x"; "" if nothing is connected. The caller frees the result. */
 char *pv_input_to_string (const PvInput *self);
 
 /* Splits "x", "x:1" or "^x". Returns the port, and points @name at @length bytes of @text. */
@@ -120,4 +129,6 @@ void pv_node_set_error (const PvNode *self, GError **error, PvError code, const 
 /* Sets @error to "line N: ..." or "byte N: ...". */
 void pv_origin_set_error (PvOrigin origin, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
 #define pv_origin_fail(...) (pv_origin_set_error (__VA_ARGS__), FALSE)
+
+/* "line 3", "byte 120", or for PV_NO_ORIGIN "the list of nodes". The caller frees the result. */
 char *pv_origin_to_string (PvOrigin origin);

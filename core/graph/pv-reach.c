@@ -2,6 +2,14 @@
 
 #include "core/graph/pv-expansion.h"
 
+static PvEdgeList
+get_edges (const PvGraph *graph, guint node, PvDirection direction)
+{
+  if (direction == PV_UPSTREAM)
+    return pv_graph_get_in_edges (graph, node);
+  return pv_graph_get_out_edges (graph, node);
+}
+
 /* Helpers add nothing to the distance, so they are taken before the rest of the queue. */
 void
 pv_graph_reach (const PvGraph *graph, const guint8 *is_start, PvDirection direction, guint radius,
@@ -10,7 +18,8 @@ pv_graph_reach (const PvGraph *graph, const guint8 *is_start, PvDirection direct
   g_autofree guint *queue = g_new (guint, graph->n_nodes + 1);
   g_autofree guint *distances = g_new (guint, graph->n_nodes + 1);
   g_autofree guint *helpers = g_new (guint, graph->n_nodes + 1);
-  guint n_queued = 0, n_helpers = 0;
+  guint n_queued = 0;
+  guint n_helpers = 0;
 
   for (guint node = 0; node < graph->n_nodes; node++)
     {
@@ -20,10 +29,15 @@ pv_graph_reach (const PvGraph *graph, const guint8 *is_start, PvDirection direct
     }
   for (guint done = 0; done < n_queued || n_helpers > 0;)
     {
-      guint node = n_helpers > 0 ? helpers[--n_helpers] : queue[done++];
-      PvEdgeList edges =
-          (direction == PV_UPSTREAM ? pv_graph_get_in_edges : pv_graph_get_out_edges) (graph, node);
+      guint node;
+      PvEdgeList edges;
 
+      if (n_helpers > 0)
+        node = helpers[--n_helpers];
+      else
+        node = queue[done++];
+
+      edges = get_edges (graph, node, direction);
       is_reached[node] = TRUE;
       for (guint i = 0; i < edges.n && distances[node] < radius; i++)
         {
@@ -31,8 +45,16 @@ pv_graph_reach (const PvGraph *graph, const guint8 *is_start, PvDirection direct
 
           if (distances[next] != PV_NONE)
             continue;
-          distances[next] = distances[node] + !pv_graph_is_helper (graph, next);
-          *(pv_graph_is_helper (graph, next) ? &helpers[n_helpers++] : &queue[n_queued++]) = next;
+          if (pv_graph_is_helper (graph, next))
+            {
+              distances[next] = distances[node];
+              helpers[n_helpers++] = next;
+            }
+          else
+            {
+              distances[next] = distances[node] + 1;
+              queue[n_queued++] = next;
+            }
         }
     }
 }

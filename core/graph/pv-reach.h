@@ -9,6 +9,7 @@ typedef enum
   PV_DOWNSTREAM,
 } PvDirection;
 
-/* Flags in @is_reached the nodes that @is_start flags, and those up to @radius edges from one. */
+/* Flags in @is_reached the nodes that @is_start flags, and those up to @radius edges from one. Both arrays
+ * have an element for each node. */
 void pv_graph_reach (const PvGraph *graph, const guint8 *is_start, PvDirection direction, guint radius,
                      guint8 *is_reached);

@@ -16,7 +16,7 @@ add_scopes_around (GHashTable *scopes, const char *name)
 {
   g_autofree char *scope = g_strdup (name);
 
-  for (char *slash; (slash = strrchr (scope, '/'));)
+  for (char *slash = strrchr (scope, '/'); slash; slash = strrchr (scope, '/'))
     {
       *slash = '\0';
       if (g_hash_table_contains (scopes, scope))

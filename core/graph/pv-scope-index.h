@@ -5,7 +5,7 @@
 
 typedef struct PvScopeIndex PvScopeIndex;
 
-/* Borrows @graph. */
+/* An index, owned by the caller, that borrows @graph. */
 PvScopeIndex *pv_scope_index_new (const PvGraph *graph);
 void pv_scope_index_free (PvScopeIndex *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvScopeIndex, pv_scope_index_free)

@@ -5,7 +5,9 @@
 gint64
 pv_dim_add (gint64 a, gint64 b)
 {
-  return a < 0 || b < 0 || a > G_MAXINT64 - b ? PV_UNKNOWN : a + b;
+  if (a < 0 || b < 0 || a > G_MAXINT64 - b)
+    return PV_UNKNOWN;
+  return a + b;
 }
 
 gint64
@@ -117,14 +119,17 @@ pv_shape_remove (PvShape *self, int axis)
 {
   for (int i = axis; i + 1 < self->rank; i++)
     self->dim[i] = self->dim[i + 1];
-  self->rank -= self->rank > 0;
+  if (self->rank > 0)
+    self->rank--;
 }
 
 gboolean
 pv_shape_broadcast (const PvShape *a, const PvShape *b, PvShape *out)
 {
-  PvShape result = { .rank = a->rank == PV_UNKNOWN || b->rank == PV_UNKNOWN ? PV_UNKNOWN
-                                                                            : MAX (a->rank, b->rank) };
+  PvShape result = { .rank = MAX (a->rank, b->rank) };
+
+  if (a->rank == PV_UNKNOWN || b->rank == PV_UNKNOWN)
+    result.rank = PV_UNKNOWN;
 
   for (int back = 1; back <= result.rank; back++)
     {
@@ -159,7 +164,7 @@ pv_shape_format (const PvShape *self)
     g_strlcat (result.text, "...", sizeof result.text);
   for (int i = 0; i < self->rank; i++)
     {
-      char dim[21] = "?";
+      char dim[sizeof "-9223372036854775808"] = "?";
 
       if (self->dim[i] != PV_UNKNOWN)
         g_snprintf (dim, sizeof dim, "%" G_GINT64_FORMAT, self->dim[i]);

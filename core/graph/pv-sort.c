@@ -5,7 +5,12 @@
 static gboolean
 is_op_or_ref_form (const PvNode *node, const char *op)
 {
-  return g_str_equal (node->op[0] == 'R' && g_str_has_prefix (node->op, "Ref") ? node->op + 3 : node->op, op);
+  const char *plain_op = node->op;
+
+  /* The first letter rules out most ops without a call. */
+  if (plain_op[0] == 'R' && g_str_has_prefix (plain_op, "Ref"))
+    plain_op += strlen ("Ref");
+  return g_str_equal (plain_op, op);
 }
 
 gboolean
@@ -44,21 +49,31 @@ sort_nodes (const PvGraph *graph, guint *awaited, GPtrArray *sorted)
   for (guint cursor = 0; cursor < graph->n_nodes || g_tree_nnodes (behind) > 0;)
     {
       GTreeNode *first = g_tree_node_first (behind);
-      guint node = first ? GPOINTER_TO_UINT (g_tree_node_key (first)) : cursor++;
-      PvEdgeList out = pv_graph_get_out_edges (graph, node);
+      guint node;
+      PvEdgeList out;
 
       if (first)
-        g_tree_remove (behind, GUINT_TO_POINTER (node));
-      else if (awaited[node] > 0)
-        continue;
+        {
+          node = GPOINTER_TO_UINT (g_tree_node_key (first));
+          g_tree_remove (behind, GUINT_TO_POINTER (node));
+        }
+      else
+        {
+          node = cursor++;
+          if (awaited[node] > 0)
+            continue;
+        }
 
       g_ptr_array_add (sorted, (gpointer) graph->nodes[node]);
+      out = pv_graph_get_out_edges (graph, node);
       for (guint i = 0; i < out.n; i++)
         {
           guint to = out.items[i]->to;
 
-          if (awaited[to] > 0 && !pv_edge_is_loop_back (graph, out.items[i]) && --awaited[to] == 0
-              && to < cursor)
+          if (awaited[to] == 0 || pv_edge_is_loop_back (graph, out.items[i]))
+            continue;
+          awaited[to]--;
+          if (awaited[to] == 0 && to < cursor)
             g_tree_insert (behind, GUINT_TO_POINTER (to), NULL);
         }
     }
@@ -80,7 +95,8 @@ report_cycle (const PvGraph *graph, const guint *awaited, GError **error)
 {
   g_autofree guint8 *seen = g_new0 (guint8, graph->n_nodes);
   g_autoptr (GString) path = g_string_new (NULL);
-  guint start = 0, node;
+  guint start = 0;
+  guint node;
 
   /* Walking back from any stuck node ends up going round a cycle. */
   while (awaited[start] == 0)

@@ -2,8 +2,9 @@
 
 #include "core/graph/pv-graph.h"
 
-/* Any thread. The same graph with its nodes and edges in the order in which TensorFlow imports them.
- * Producers come first, except along the back edge of a loop. Fails on a cycle that is no loop. */
+/* A reference, owned by the caller, to @graph with its nodes and edges in the order in which TensorFlow
+ * imports them. Producers come first, except along the back edge of a loop. Fails on a cycle that is no loop.
+ * Any thread. */
 PvGraph *pv_graph_sort (PvGraph *graph, GError **error);
 
 /* Whether @edge closes a loop, the one kind of cycle that a graph may have. */

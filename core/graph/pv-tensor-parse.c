@@ -8,6 +8,9 @@
 
 #define BLANKS " \t\r\n"
 
+/* Up to here a double holds every integer. */
+#define MAX_EXACT_INTEGER 0x1p53
+
 typedef struct
 {
   const char *at;
@@ -21,7 +24,7 @@ parse_integer (const char *word, double real, gint64 *value)
 {
   if (g_ascii_string_to_signed (word, 10, G_MININT64, G_MAXINT64, value, NULL))
     return TRUE;
-  if (real != trunc (real) || fabs (real) > 0x1p53)
+  if (real != trunc (real) || fabs (real) > MAX_EXACT_INTEGER)
     return FALSE;
   *value = (gint64) real;
   return TRUE;
@@ -42,8 +45,9 @@ fits (gint64 value, PvDType dtype)
 gboolean
 pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **error)
 {
-  gboolean is_true = g_ascii_strcasecmp (word, "true") == 0,
-           is_bool = is_true || g_ascii_strcasecmp (word, "false") == 0;
+  gboolean is_true = g_ascii_strcasecmp (word, "true") == 0;
+  gboolean is_bool = is_true || g_ascii_strcasecmp (word, "false") == 0;
+  gboolean does_fit = TRUE;
   union
   {
     double f64;
@@ -61,9 +65,14 @@ pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **er
   if (dtype == PV_DTYPE_FLOAT64)
     element.f64 = real;
   else if (dtype == PV_DTYPE_FLOAT32)
-    element.f32 = (float) real;
-  if (pv_dtype_is_float (dtype) ? dtype == PV_DTYPE_FLOAT32 && isinf (element.f32) && !isinf (real)
-                                : !parse_integer (word, real, &element.i64) || !fits (element.i64, dtype))
+    {
+      element.f32 = (float) real;
+      does_fit = !isinf (element.f32) || isinf (real);
+    }
+  else
+    does_fit = parse_integer (word, real, &element.i64) && fits (element.i64, dtype);
+
+  if (!does_fit)
     return pv_fail (error, PV_ERROR_USAGE, _ ("%s does not fit in %s"), word, pv_dtype_get_name (dtype));
 
   g_byte_array_append (data, (const guint8 *) &element, (guint) pv_dtype_get_size (dtype));
@@ -84,6 +93,12 @@ parse_leaf (Parser *self, int axis, GError **error)
   return pv_element_parse (word, self->dtype, self->data, error);
 }
 
+static void
+skip_blanks (Parser *self)
+{
+  self->at += strspn (self->at, BLANKS);
+}
+
 static gboolean
 parse_nested (Parser *self, int axis, GError **error)
 {
@@ -94,23 +109,27 @@ parse_nested (Parser *self, int axis, GError **error)
   if (axis == PV_MAX_RANK || axis == self->shape.rank)
     return pv_fail (error, PV_ERROR_USAGE, _ ("the brackets are nested too deep"));
 
-  for (self->at += 1 + strspn (self->at + 1, BLANKS); *self->at != ']'; size++)
+  self->at++;
+  skip_blanks (self);
+  for (; *self->at != ']'; size++)
     {
       if (*self->at == '\0')
         return pv_fail (error, PV_ERROR_USAGE, _ ("a ']' is missing"));
       if (!parse_nested (self, axis + 1, error))
         return FALSE;
-      self->at += strspn (self->at, BLANKS);
-      self->at += *self->at == ',';
-      self->at += strspn (self->at, BLANKS);
+      skip_blanks (self);
+      if (*self->at == ',')
+        self->at++;
+      skip_blanks (self);
     }
   self->at++;
 
   if (self->shape.rank == PV_UNKNOWN)
     self->shape.rank = axis + 1;
-  return pv_dim_merge (&self->shape.dim[axis], size)
-         || pv_fail (error, PV_ERROR_USAGE, _ ("one row has %lld items, and another %lld"),
-                     (long long) self->shape.dim[axis], (long long) size);
+  if (!pv_dim_merge (&self->shape.dim[axis], size))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("one row has %lld items, and another %lld"),
+                    (long long) self->shape.dim[axis], (long long) size);
+  return TRUE;
 }
 
 static gboolean
@@ -118,9 +137,11 @@ parse_brackets (Parser *self, GError **error)
 {
   for (int i = 0; i < PV_MAX_RANK; i++)
     self->shape.dim[i] = PV_UNKNOWN;
-  return parse_nested (self, 0, error)
-         && (*self->at == '\0'
-             || pv_fail (error, PV_ERROR_USAGE, _ ("there is more text after the last ']'")));
+  if (!parse_nested (self, 0, error))
+    return FALSE;
+  if (*self->at != '\0')
+    return pv_fail (error, PV_ERROR_USAGE, _ ("there is more text after the last ']'"));
+  return TRUE;
 }
 
 /* Between tabs or semicolons a comma is a decimal one, unless it might as well mark thousands. */
@@ -144,15 +165,18 @@ parse_row (Parser *self, const char *row, const char *separator, GError **error)
   g_auto (GStrv) cells = g_regex_split_simple (separator, row, 0, 0);
   guint n_cells = g_strv_length (cells);
 
-  n_cells -= n_cells > 1 && cells[n_cells - 1][0] == '\0';
+  /* A row may end in a separator. */
+  if (n_cells > 1 && cells[n_cells - 1][0] == '\0')
+    n_cells--;
   for (guint i = 0; i < n_cells; i++)
     if (!parse_cell (self, cells[i], error))
       return FALSE;
 
   self->shape.dim[0]++;
-  return pv_dim_merge (&self->shape.dim[1], n_cells)
-         || pv_fail (error, PV_ERROR_USAGE, _ ("it has %u cells, but the first row has %lld"), n_cells,
-                     (long long) self->shape.dim[1]);
+  if (!pv_dim_merge (&self->shape.dim[1], n_cells))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("it has %u cells, but the first row has %lld"), n_cells,
+                    (long long) self->shape.dim[1]);
+  return TRUE;
 }
 
 static gboolean
@@ -161,19 +185,38 @@ parse_table (Parser *self, GError **error)
   g_auto (GStrv) rows = g_regex_split_simple ("\\r\\n|\\r|\\n", self->at, 0, 0);
   const char *separator = strpbrk (self->at, "\t;") ? " *[\\t;] *" : " *, *| +";
 
-  self->shape = (PvShape){ 2, { 0, PV_UNKNOWN } };
+  self->shape = (PvShape){ .rank = 2, .dim = { 0, PV_UNKNOWN } };
   for (guint i = 0; rows[i]; i++)
-    if (rows[i][strspn (rows[i], BLANKS ",;")]
-        && !parse_row (self, g_strchomp (rows[i]) + strspn (rows[i], " "), separator, error))
-      {
-        if (rows[1])
-          g_prefix_error (error, _ ("row %u: "), i + 1);
-        return FALSE;
-      }
+    {
+      char *row = g_strchomp (rows[i]);
+      gboolean has_cells = row[strspn (row, BLANKS ",;")] != '\0';
 
+      if (has_cells && !parse_row (self, row + strspn (row, " "), separator, error))
+        {
+          if (rows[1])
+            g_prefix_error (error, _ ("row %u: "), i + 1);
+          return FALSE;
+        }
+    }
+  if (self->data->len == 0)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("there are no numbers"));
+
+  /* One row is a vector, and one cell a scalar. */
   if (self->shape.dim[0] == 1)
-    self->shape = (PvShape){ self->shape.dim[1] > 1, { self->shape.dim[1] } };
-  return self->data->len > 0 || pv_fail (error, PV_ERROR_USAGE, _ ("there are no numbers"));
+    {
+      gint64 n_cells = self->shape.dim[1];
+
+      self->shape = (PvShape){ .rank = n_cells > 1 ? 1 : 0, .dim = { n_cells } };
+    }
+  return TRUE;
+}
+
+static gboolean
+parse (Parser *self, GError **error)
+{
+  if (*self->at == '[')
+    return parse_brackets (self, error);
+  return parse_table (self, error);
 }
 
 PvTensor *
@@ -185,8 +228,9 @@ pv_tensor_parse (const char *text, PvDType dtype, GError **error)
 
   g_string_replace (plain, "\xe2\x88\x92", "-", 0); /* the typographic minus */
   g_string_replace (plain, "\"", "", 0);
-  self.at = g_strchomp (plain->str) + strspn (plain->str, " \r\n");
-  if (!(*self.at == '[' ? parse_brackets (&self, error) : parse_table (&self, error)))
+  g_strchomp (plain->str);
+  self.at = plain->str + strspn (plain->str, " \r\n");
+  if (!parse (&self, error))
     return NULL;
   return pv_tensor_new (dtype, &self.shape, g_byte_array_free_to_bytes (g_steal_pointer (&data)));
 }
@@ -217,8 +261,14 @@ pv_shape_parse (const char *text, PvShape *out, GError **error)
 {
   g_auto (GStrv) words = g_regex_split_simple ("[][(),xX×\\s]+", text, 0, 0);
 
-  *out = strstr (text, "...") || text[strspn (text, BLANKS)] == '\0' ? PV_SHAPE_UNKNOWN : PV_SHAPE_SCALAR;
-  for (guint i = 0; out->rank != PV_UNKNOWN && words[i]; i++)
+  if (strstr (text, "...") || text[strspn (text, BLANKS)] == '\0')
+    {
+      *out = PV_SHAPE_UNKNOWN;
+      return TRUE;
+    }
+
+  *out = PV_SHAPE_SCALAR;
+  for (guint i = 0; words[i]; i++)
     {
       gint64 size = PV_UNKNOWN;
 

@@ -3,13 +3,13 @@
 #include "core/graph/pv-tensor.h"
 
 /* Reads "[[1, 2], [3, 4]]", a lone number, or rows of cells as a spreadsheet copies them. One row is a
- * vector. Errors name the row or the value. @dtype is a numeric one. */
+ * vector. Errors name the row or the value. @dtype is a numeric one. The caller owns the result. */
 PvTensor *pv_tensor_parse (const char *text, PvDType dtype, GError **error);
 
-/* The same elements in another type; fails on one that does not fit. */
+/* A tensor, owned by the caller, with the elements of @self in @dtype. Fails on one that does not fit. */
 PvTensor *pv_tensor_convert (const PvTensor *self, PvDType dtype, GError **error);
 
-/* Appends one element of @dtype to @data. */
+/* Reads the number in @word, and appends it to @data as one element of @dtype. */
 gboolean pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **error);
 
 /* "[2, ?]", "2x3" or "2 -1"; "[]" is a scalar, and "..." or nothing an unknown rank. */

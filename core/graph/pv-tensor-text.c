@@ -5,6 +5,10 @@
 
 #define MAX_SHOWN_IN_FULL 64
 
+/* How many items a summary of a larger tensor shows at each end of an axis. */
+#define SHOWN_AT_ENDS_OF_MATRIX 3
+#define SHOWN_AT_ENDS_OF_HIGHER_RANK 1
+
 void
 pv_append_real (GString *out, double value, PvDType dtype)
 {
@@ -57,17 +61,29 @@ append_axis (const PvTensor *self, int axis, gint64 index, gint64 n_at_ends, GSt
   g_string_append_c (out, ']');
 }
 
+static gint64
+count_shown_at_ends (const PvShape *shape)
+{
+  gint64 count = pv_shape_count (shape);
+
+  if (count <= MAX_SHOWN_IN_FULL)
+    return count;
+  return shape->rank <= 2 ? SHOWN_AT_ENDS_OF_MATRIX : SHOWN_AT_ENDS_OF_HIGHER_RANK;
+}
+
 char *
 pv_tensor_to_summary (const PvTensor *self)
 {
   gint64 count = pv_shape_count (&self->shape);
   GString *out;
 
-  if (count == 0 || !pv_tensor_is_numeric (self))
-    return g_strdup (count ? "..." : "[]");
+  if (count == 0)
+    return g_strdup ("[]");
+  if (!pv_tensor_is_numeric (self))
+    return g_strdup ("...");
 
   out = g_string_new (NULL);
-  append_axis (self, 0, 0, count <= MAX_SHOWN_IN_FULL ? count : self->shape.rank <= 2 ? 3 : 1, out);
+  append_axis (self, 0, 0, count_shown_at_ends (&self->shape), out);
   return g_string_free (out, FALSE);
 }
 
@@ -100,9 +116,16 @@ pv_tensor_to_grid (const PvTensor *self, int n_rows, int n_columns)
 
           g_ascii_formatd (cell, sizeof cell, pv_dtype_is_float (self->dtype) ? "%.4g" : "%.19g",
                            pv_tensor_get_double (self, row * width + column));
-          g_string_append_printf (out, "%s%8s", column ? " " : row ? "\n" : "", cell);
+          if (column > 0)
+            g_string_append_c (out, ' ');
+          else if (row > 0)
+            g_string_append_c (out, '\n');
+          g_string_append_printf (out, "%8s", cell);
         }
-      g_string_append (out, width > n_columns ? " …" : "");
+      if (width > n_columns)
+        g_string_append (out, " …");
     }
-  return g_string_free (g_string_append (out, height > n_rows ? "\n       …" : ""), FALSE);
+  if (height > n_rows)
+    g_string_append (out, "\n       …");
+  return g_string_free (out, FALSE);
 }

@@ -21,7 +21,7 @@ pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data)
 {
   PvTensor *self = g_atomic_rc_box_new (PvTensor);
 
-  *self = (PvTensor){ dtype, *shape, data };
+  *self = (PvTensor){ .dtype = dtype, .shape = *shape, .data = data };
   return self;
 }
 
@@ -57,9 +57,12 @@ pv_tensor_new_integers (PvDType dtype, const PvShape *shape, const gint64 *value
 
   for (gint64 i = 0; i < pv_shape_count (shape); i++)
     {
-      Element element =
-          dtype == PV_DTYPE_INT32 ? (Element){ .i32 = (gint32) values[i] } : (Element){ .i64 = values[i] };
+      Element element;
 
+      if (dtype == PV_DTYPE_INT32)
+        element.i32 = (gint32) values[i];
+      else
+        element.i64 = values[i];
       g_byte_array_append (data, (guint8 *) &element, (guint) pv_dtype_get_size (dtype));
     }
   return pv_tensor_new (dtype, shape, g_byte_array_free_to_bytes (data));
@@ -79,16 +82,19 @@ PvTensor *
 pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-  gsize total = (gsize) pv_shape_bytes (shape, dtype), size = pv_dtype_get_size (dtype);
+  gsize total = (gsize) pv_shape_bytes (shape, dtype);
+  gsize size = pv_dtype_get_size (dtype);
   char *data = g_try_malloc (MAX (total, 1));
 
-  for (gsize at = 0; data && at < total; at += size)
+  if (!data)
+    return NULL;
+  for (gsize at = 0; at < total; at += size)
     {
       Element element = draw_element (random, dtype);
 
       memcpy (data + at, &element, size);
     }
-  return data ? pv_tensor_new (dtype, shape, g_bytes_new_take (data, total)) : NULL;
+  return pv_tensor_new (dtype, shape, g_bytes_new_take (data, total));
 }
 
 PvTensor *
@@ -207,14 +213,17 @@ pv_tensor_get_double (const PvTensor *self, gint64 index)
 PvRange
 pv_tensor_get_range (const PvTensor *self)
 {
-  PvRange range = { HUGE_VAL, -HUGE_VAL, 0 };
+  PvRange range = { .min = HUGE_VAL, .max = -HUGE_VAL, .n_finite = 0 };
 
   for (gint64 i = 0, count = pv_shape_count (&self->shape); i < count; i++)
     {
       double value = pv_tensor_get_double (self, i);
 
-      if (isfinite (value))
-        range = (PvRange){ MIN (range.min, value), MAX (range.max, value), range.n_finite + 1 };
+      if (!isfinite (value))
+        continue;
+      range.min = MIN (range.min, value);
+      range.max = MAX (range.max, value);
+      range.n_finite++;
     }
   return range;
 }

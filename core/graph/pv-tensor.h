@@ -14,23 +14,25 @@ typedef struct
   GBytes *data;
 } PvTensor;
 
-/* Takes @data. Every dimension of @shape must be known. */
+/* A tensor that the caller owns. Takes over the reference to @data. Every dimension of @shape must be known.
+ */
 PvTensor *pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data);
 PvTensor *pv_tensor_ref (PvTensor *self);
 void pv_tensor_unref (PvTensor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTensor, pv_tensor_unref)
 
-/* @dtype is one that runs. An integer type takes the nearest value that it has. */
+/* A scalar that the caller owns. @dtype is one that runs; an integer type takes the nearest value that it
+ * has. */
 PvTensor *pv_tensor_new_scalar (PvDType dtype, double value);
 
-/* Stores the element that such a scalar would have. */
+/* Writes @value to @out as one element of @dtype, which is one that runs. An integer type clamps it. */
 void pv_element_store (gpointer out, PvDType dtype, double value);
 
-/* @dtype is int32 or int64. */
+/* A tensor that the caller owns, with a copy of @values, one for each element. @dtype is int32 or int64. */
 PvTensor *pv_tensor_new_integers (PvDType dtype, const PvShape *shape, const gint64 *values);
 
-/* Uniform in [-1, 1) for floats, from 0 to 9 for integers. The same everywhere for one @seed. NULL if
- * there is no memory for it. @dtype is one that runs. */
+/* A tensor that the caller owns: uniform in [-1, 1) for floats, from 0 to 9 for integers, and alike on every
+ * machine for one @seed. NULL if there is no memory for it. @dtype is one that runs. */
 PvTensor *pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed);
 
 /* Whether @data holds every element. */
@@ -43,9 +45,13 @@ gint64 pv_tensor_measure_strings (const PvTensor *self);
 /* Writes every element to @out, which has room for pv_shape_bytes(). */
 void pv_tensor_read (const PvTensor *self, gpointer out);
 
-/* Whether the two getters below understand the type: the plain integers, the two floats and bool. */
+/* Whether the elements can be read as numbers: the plain integers, the two floats and bool. */
 gboolean pv_tensor_is_numeric (const PvTensor *self);
+
+/* The element at @index, in row-major order, of a numeric tensor. */
 double pv_tensor_get_double (const PvTensor *self, gint64 index);
+
+/* The element at @index, in row-major order, of a tensor of integers or bool. */
 gint64 pv_tensor_get_int (const PvTensor *self, gint64 index);
 
 typedef struct
@@ -55,5 +61,5 @@ typedef struct
   gint64 n_finite;
 } PvRange;
 
-/* Of the finite elements of a numeric tensor. */
+/* The least, the greatest and the number of the finite elements of a numeric tensor. */
 PvRange pv_tensor_get_range (const PvTensor *self);

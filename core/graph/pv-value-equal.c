@@ -76,10 +76,11 @@ pv_node_hash_attrs (const PvNode *self)
 
   for (const PvAttr *attr = self->attrs; attr < self->attrs + self->n_attrs; attr++)
     {
-      const PvTensor *tensor = attr->value.kind == PV_VALUE_TENSOR ? attr->value.tensor : NULL;
+      const PvTensor *tensor;
 
-      if (!tensor || attr->name[0] == '_')
+      if (attr->value.kind != PV_VALUE_TENSOR || attr->name[0] == '_')
         continue;
+      tensor = attr->value.tensor;
       hash += (guint) pv_shape_count (&tensor->shape);
       hash += pv_hash_bytes (g_bytes_get_data (tensor->data, NULL),
                              MIN (g_bytes_get_size (tensor->data), MAX_BYTES_HASHED));

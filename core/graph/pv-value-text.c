@@ -11,14 +11,16 @@
 PvValue
 pv_value_from_tensor (PvTensor *tensor, PvArena *arena)
 {
-  return (PvValue){ PV_VALUE_TENSOR, .tensor = pv_arena_keep (arena, pv_tensor_ref (tensor),
-                                                              (GDestroyNotify) pv_tensor_unref) };
+  pv_arena_keep (arena, pv_tensor_ref (tensor), (GDestroyNotify) pv_tensor_unref);
+  return (PvValue){ .kind = PV_VALUE_TENSOR, .tensor = tensor };
 }
 
 PvValue
 pv_value_from_string (const char *text, PvArena *arena)
 {
-  return (PvValue){ PV_VALUE_STRING, (guint) strlen (text), .s = pv_arena_strdup (arena, text) };
+  return (PvValue){ .kind = PV_VALUE_STRING,
+                    .length = (guint) strlen (text),
+                    .s = pv_arena_strdup (arena, text) };
 }
 
 static void
@@ -45,24 +47,30 @@ append_value (GString *out, const PvValue *self)
       break;
     case PV_VALUE_STRING:
       text = g_utf8_make_valid (self->s, self->length);
+      g_string_append (out, text);
       break;
     case PV_VALUE_OPAQUE:
       g_string_append (out, _ ("(kept as it is)"));
       break;
     case PV_VALUE_TENSOR:
       text = pv_tensor_to_string (self->tensor, MAX_ELEMENTS_TYPED);
-      text = text ? text
-                  : g_strdup_printf ("%s %s", pv_dtype_get_name (self->tensor->dtype),
-                                     PV_SHAPE_TEXT (&self->tensor->shape));
+      if (text)
+        g_string_append (out, text);
+      else
+        g_string_append_printf (out, "%s %s", pv_dtype_get_name (self->tensor->dtype),
+                                PV_SHAPE_TEXT (&self->tensor->shape));
       break;
     case PV_VALUE_LIST:
       g_string_append_c (out, '[');
       for (guint i = 0; i < MIN (self->length, MAX_ITEMS_SHOWN); i++)
-        append_value (g_string_append (out, i ? ", " : ""), &self->items[i]);
+        {
+          if (i > 0)
+            g_string_append (out, ", ");
+          append_value (out, &self->items[i]);
+        }
       g_string_append (out, self->length > MAX_ITEMS_SHOWN ? ", ...]" : "]");
       break;
     }
-  g_string_append (out, text ? text : "");
 }
 
 char *
@@ -72,6 +80,17 @@ pv_value_to_string (const PvValue *self)
 
   append_value (out, self);
   return g_string_free (out, FALSE);
+}
+
+/* A list is split at its commas, so no item may hold one. */
+static gboolean
+is_typeable_in_list (const PvValue *item)
+{
+  if (item->kind == PV_VALUE_SHAPE || item->kind == PV_VALUE_TENSOR || item->kind == PV_VALUE_LIST)
+    return FALSE;
+  if (item->kind == PV_VALUE_STRING && strchr (item->s, ','))
+    return FALSE;
+  return pv_value_is_typeable (item);
 }
 
 gboolean
@@ -88,13 +107,28 @@ pv_value_is_typeable (const PvValue *self)
              && pv_shape_count (&self->tensor->shape) <= MAX_ELEMENTS_TYPED;
     case PV_VALUE_LIST:
       for (const PvValue *item = self->items; item < self->items + self->length; item++)
-        if (item->kind >= PV_VALUE_SHAPE || !pv_value_is_typeable (item)
-            || (item->kind == PV_VALUE_STRING && strchr (item->s, ',')))
+        if (!is_typeable_in_list (item))
           return FALSE;
       return self->length <= MAX_ITEMS_SHOWN;
-    default:
+    case PV_VALUE_INT:
+    case PV_VALUE_FLOAT:
+    case PV_VALUE_BOOL:
+    case PV_VALUE_TYPE:
+    case PV_VALUE_SHAPE:
       return TRUE;
     }
+  g_return_val_if_reached (FALSE);
+}
+
+/* @kind is that of an integer, a float or a truth value. */
+static PvDType
+get_dtype_of_kind (PvValueKind kind)
+{
+  if (kind == PV_VALUE_INT)
+    return PV_DTYPE_INT64;
+  if (kind == PV_VALUE_FLOAT)
+    return PV_DTYPE_FLOAT32;
+  return PV_DTYPE_BOOL;
 }
 
 static gboolean
@@ -106,14 +140,11 @@ parse_scalar (const char *word, PvValueKind kind, PvValue *out, GError **error)
   if (kind == PV_VALUE_TYPE)
     {
       out->type = pv_dtype_from_name (word);
-      return out->type != PV_DTYPE_UNKNOWN
-             || pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not a type, such as float32"), word);
+      if (out->type == PV_DTYPE_UNKNOWN)
+        return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not a type, such as float32"), word);
+      return TRUE;
     }
-  if (!pv_element_parse (word,
-                         kind == PV_VALUE_INT     ? PV_DTYPE_INT64
-                         : kind == PV_VALUE_FLOAT ? PV_DTYPE_FLOAT32
-                                                  : PV_DTYPE_BOOL,
-                         data, error))
+  if (!pv_element_parse (word, get_dtype_of_kind (kind), data, error))
     return FALSE;
   memcpy (&out->i, data->data, data->len);
   return TRUE;
@@ -133,26 +164,52 @@ guess_kind (const char *text)
   return pv_dtype_from_name (text) != PV_DTYPE_UNKNOWN ? PV_VALUE_TYPE : PV_VALUE_STRING;
 }
 
+static char *
+dup_without_brackets (const char *text)
+{
+  char *inner = g_strdup (text[0] == '[' ? text + 1 : text);
+
+  if (g_str_has_suffix (inner, "]"))
+    inner[strlen (inner) - 1] = '\0';
+  return inner;
+}
+
 static gboolean
 parse_list (const char *text, const PvValue *like, PvArena *arena, PvValue *out, GError **error)
 {
-  g_autofree char *inner = g_strndup (text + (text[0] == '['), strlen (text) - (text[0] == '[')
-                                                                   - (guint) g_str_has_suffix (text, "]"));
+  g_autofree char *inner = dup_without_brackets (text);
   g_auto (GStrv) words = g_strsplit (g_strstrip (inner), ",", -1);
   PvValue *items = pv_arena_new0 (arena, PvValue, g_strv_length (words));
+  const PvValue *like_item = like && like->length > 0 ? like->items : NULL;
 
-  *out = (PvValue){ PV_VALUE_LIST, g_strv_length (words), .items = items };
+  *out = (PvValue){ .kind = PV_VALUE_LIST, .length = g_strv_length (words), .items = items };
   for (guint i = 0; words[i]; i++)
     {
       if (strchr (words[i], '['))
         return pv_fail (error, PV_ERROR_USAGE, _ ("a list cannot hold a list"));
-      if (!pv_value_parse (g_strstrip (words[i]),
-                           like && like->length ? like->items
-                           : i                  ? items
-                                                : NULL,
-                           arena, &items[i], error))
+      if (!pv_value_parse (g_strstrip (words[i]), like_item, arena, &items[i], error))
         return FALSE;
+
+      /* Without a model, the first item sets the kind of the others. */
+      if (!like_item)
+        like_item = &items[0];
     }
+  return TRUE;
+}
+
+static gboolean
+parse_tensor (const char *text, const PvValue *like, PvArena *arena, PvValue *out, GError **error)
+{
+  g_autoptr (PvTensor) tensor = NULL;
+  PvDType dtype = PV_DTYPE_FLOAT32;
+
+  if (like && pv_tensor_is_numeric (like->tensor))
+    dtype = like->tensor->dtype;
+
+  tensor = pv_tensor_parse (text, dtype, error);
+  if (!tensor)
+    return FALSE;
+  *out = pv_value_from_tensor (tensor, arena);
   return TRUE;
 }
 
@@ -160,7 +217,6 @@ gboolean
 pv_value_parse (const char *text, const PvValue *like, PvArena *arena, PvValue *out, GError **error)
 {
   g_autofree char *word = g_strstrip (g_strdup (text));
-  g_autoptr (PvTensor) tensor = NULL;
   PvValueKind kind = like ? like->kind : guess_kind (word);
   PvShape *shape;
 
@@ -175,15 +231,15 @@ pv_value_parse (const char *text, const PvValue *like, PvArena *arena, PvValue *
       return TRUE;
     case PV_VALUE_SHAPE:
       shape = pv_arena_new0 (arena, PvShape, 1);
-      *out = (PvValue){ PV_VALUE_SHAPE, .shape = shape };
+      *out = (PvValue){ .kind = PV_VALUE_SHAPE, .shape = shape };
       return pv_shape_parse (word, shape, error);
     case PV_VALUE_TENSOR:
-      tensor = pv_tensor_parse (
-          text, like && pv_tensor_is_numeric (like->tensor) ? like->tensor->dtype : PV_DTYPE_FLOAT32, error);
-      if (tensor)
-        *out = pv_value_from_tensor (tensor, arena);
-      return tensor != NULL;
-    default:
+      return parse_tensor (text, like, arena, out, error);
+    case PV_VALUE_INT:
+    case PV_VALUE_FLOAT:
+    case PV_VALUE_BOOL:
+    case PV_VALUE_TYPE:
       return parse_scalar (word, kind, out, error);
     }
+  g_return_val_if_reached (FALSE);
 }
