@@ -76,7 +76,9 @@ parse_piece (const char **at, PvDeviceName *out)
     return FALSE;
 
   pv_device_name_unset (out, PV_FIELD_BIT (PV_FIELD_INDEX));
-  return !skip (at, ":") || parse_number (at, out, PV_FIELD_INDEX);
+  if (!skip (at, ":"))
+    return TRUE;
+  return parse_number (at, out, PV_FIELD_INDEX);
 }
 
 gboolean
@@ -187,14 +189,18 @@ gboolean
 pv_device_name_combine (PvDeviceName *self, const PvDeviceName *other, gboolean lenient)
 {
   guint clashes = pv_device_name_clashes (self, other);
+  guint tolerated = lenient ? PV_FIELDS_OF_DEVICE : 0;
 
   if (other->set == 0)
     return TRUE;
-  if (lenient ? clashes & PV_FIELDS_OF_TASK : clashes)
+  if (clashes & ~tolerated)
     return FALSE;
 
+  /* An index means nothing without its type. */
+  if (clashes & PV_FIELD_BIT (PV_FIELD_TYPE))
+    clashes = PV_FIELDS_OF_DEVICE;
   pv_device_name_overwrite (self, other);
-  pv_device_name_unset (self, clashes & PV_FIELD_BIT (PV_FIELD_TYPE) ? PV_FIELDS_OF_DEVICE : clashes);
+  pv_device_name_unset (self, clashes);
   return TRUE;
 }
 

@@ -26,24 +26,34 @@ typedef struct
   gint32 value[PV_N_FIELDS]; /* quarks for the job and the type; 0 where unset */
 } PvDeviceName;
 
+/* Reads a name such as "/job:ps/device:GPU:0". FALSE, with nothing set in @out, if it is malformed. */
 gboolean pv_device_name_parse (const char *text, PvDeviceName *out);
+
+/* The name as TensorFlow spells it. The caller frees the result. */
 char *pv_device_name_to_string (const PvDeviceName *self);
 
-/* For use in a sentence: "GPU:1", "a GPU", "/job:ps/task:0". */
+/* For use in a sentence: "GPU:1", "any GPU", "/job:ps/task:0". The caller frees the result. */
 char *pv_device_name_describe (const PvDeviceName *self);
 
-/* Interned; NULL where unset. */
+/* The job, interned; NULL if it is unset. */
 const char *pv_device_name_get_job (const PvDeviceName *self);
+
+/* The type, such as "GPU", interned; NULL if it is unset. */
 const char *pv_device_name_get_type (const PvDeviceName *self);
 
+/* Sets one field. For the job and the type, @value is a quark. */
 void pv_device_name_set (PvDeviceName *self, PvField field, gint32 value);
+
+/* Unsets the @fields, which are bits from PV_FIELD_BIT(). */
 void pv_device_name_unset (PvDeviceName *self, guint fields);
+
+/* The number of fields that are set. */
 guint pv_device_name_count_fields (const PvDeviceName *self);
 
 /* Writes every field that @other sets over @self. */
 void pv_device_name_overwrite (PvDeviceName *self, const PvDeviceName *other);
 
-/* The fields that both set, and differently. A device fits a name that has no clash with it. */
+/* The bits of the fields that both set, and differently. A device fits a name that has no clash with it. */
 guint pv_device_name_clashes (const PvDeviceName *a, const PvDeviceName *b);
 
 /* Adds the fields of @other to @self. Fails on a clash and then changes nothing, except that when

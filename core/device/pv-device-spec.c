@@ -19,7 +19,9 @@ parse_integer (const char *text, const char **out, GError **error)
   gboolean negative = *at == '-';
   gboolean after_digit = FALSE;
 
-  for (at += negative || *at == '+'; *at; at = g_utf8_next_char (at))
+  if (*at == '-' || *at == '+')
+    at++;
+  for (; *at; at = g_utf8_next_char (at))
     {
       int digit = g_unichar_digit_value (g_utf8_get_char (at));
 
@@ -60,7 +62,9 @@ set_device (PvDeviceSpec *self, const char *type, const char *index, GError **er
   if (g_str_equal (type, "cpu") || g_str_equal (type, "gpu"))
     type = find_short_type (type);
   self->field[PV_FIELD_TYPE] = g_intern_string (type);
-  return !index || g_str_equal (index, "*") || parse_integer (index, &self->field[PV_FIELD_INDEX], error);
+  if (!index || g_str_equal (index, "*"))
+    return TRUE;
+  return parse_integer (index, &self->field[PV_FIELD_INDEX], error);
 }
 
 static gboolean

@@ -10,9 +10,11 @@ typedef struct
   const char *field[PV_N_FIELDS];
 } PvDeviceSpec;
 
+/* Reads a scope as tf.device does. On failure nothing is set in @out. */
 gboolean pv_device_spec_parse (const char *text, PvDeviceSpec *out, GError **error);
 
-/* The same for the device string of a node, which may be one that only the placer reads: "/device:GPU". */
+/* Reads the device string of a node, as Python would or else as the placer would, which also takes
+ * "/device:GPU". On failure nothing is set in @out. */
 gboolean pv_device_spec_parse_stored (const char *device, PvDeviceSpec *out);
 
 /* The interned string that Python would store in a node. */

@@ -61,7 +61,10 @@ name_hardware (const PvHardware *hardware)
       if (!physical->is_default)
         continue;
       while (find_fitting (devices, &device.name))
-        device.name.value[PV_FIELD_INDEX] = ++device.physical_index;
+        {
+          device.physical_index++;
+          device.name.value[PV_FIELD_INDEX] = device.physical_index;
+        }
       g_array_append_val (devices, device);
     }
   return devices;
@@ -108,8 +111,9 @@ parse_requests (const char *const *requests, guint n_requests)
   for (guint i = 0; i < n_requests; i++)
     {
       PvDeviceName name;
+      gboolean is_new = g_hash_table_add (seen, (gpointer) requests[i]);
 
-      if (g_hash_table_add (seen, (gpointer) requests[i]) && pv_device_name_parse (requests[i], &name))
+      if (is_new && pv_device_name_parse (requests[i], &name))
         g_array_append_val (names, name);
     }
   /* A device planned for "/job:ps/task:1" then serves "/job:ps" as well. */
@@ -130,6 +134,7 @@ void
 pv_devices_plan_for (GArray *devices, const PvDeviceName *name)
 {
   PvDeviceName host = *name;
+  const PvDevice *in_task;
 
   if (!could_exist (name) || find_fitting (devices, name))
     return;
@@ -138,7 +143,9 @@ pv_devices_plan_for (GArray *devices, const PvDeviceName *name)
   plan_unless_served (devices, &host);
 
   /* Within the first task that fits, which need not be called localhost. */
-  host = find_fitting (devices, &host) ? find_fitting (devices, &host)->name : host;
+  in_task = find_fitting (devices, &host);
+  if (in_task)
+    host = in_task->name;
   pv_device_name_unset (&host, PV_FIELDS_OF_DEVICE);
   pv_device_name_overwrite (&host, name);
   plan_unless_served (devices, &host);
@@ -147,7 +154,8 @@ pv_devices_plan_for (GArray *devices, const PvDeviceName *name)
 static int
 compare_for_listing (gconstpointer a, gconstpointer b)
 {
-  const PvDeviceName *x = &((const PvDevice *) a)->name, *y = &((const PvDevice *) b)->name;
+  const PvDeviceName *x = &((const PvDevice *) a)->name;
+  const PvDeviceName *y = &((const PvDevice *) b)->name;
   PvDeviceName local = make_local_name ("CPU", 0);
   gboolean x_is_remote = (pv_device_name_clashes (x, &local) & PV_FIELDS_OF_TASK) != 0;
   gboolean y_is_remote = (pv_device_name_clashes (y, &local) & PV_FIELDS_OF_TASK) != 0;
@@ -240,9 +248,11 @@ pv_device_bind (PvDevice *device, PvDiscoverFunc discover, const char *backend, 
 static PvDevice
 find_real_or_plan (PvDiscoverFunc discover, const PvDeviceName *name)
 {
-  g_autoptr (GArray) real = name_hardware (discover (g_str_equal (pv_device_name_get_type (name), "GPU")));
+  gboolean is_gpu = g_str_equal (pv_device_name_get_type (name), "GPU");
+  g_autoptr (GArray) devices = name_hardware (discover (is_gpu));
+  const PvDevice *real = find_fitting (devices, name);
 
-  return find_fitting (real, name) ? *find_fitting (real, name) : make_planned (name);
+  return real ? *real : make_planned (name);
 }
 
 gboolean
@@ -251,11 +261,13 @@ pv_devices_append (GArray *devices, PvDiscoverFunc discover, const char *name, c
 {
   PvDevice device;
 
-  if (!parse_listed_name (name, &device.name, error)
-      || (backend && !pv_device_bind (&device, discover, backend, error)))
+  if (!parse_listed_name (name, &device.name, error))
     return FALSE;
+
   if (!backend)
     device = find_real_or_plan (discover, &device.name);
+  else if (!pv_device_bind (&device, discover, backend, error))
+    return FALSE;
   g_array_append_val (devices, device);
   return TRUE;
 }
@@ -269,10 +281,13 @@ pv_machine_new_from_list (PvDiscoverFunc discover, const char *list, GError **er
   for (guint i = 0; entries[i]; i++)
     {
       g_auto (GStrv) halves = g_strsplit (g_strstrip (entries[i]), "=", 2);
+      const char *backend = NULL;
 
-      if (halves[0]
-          && !pv_devices_append (devices, discover, g_strstrip (halves[0]),
-                                 halves[1] ? g_strstrip (halves[1]) : NULL, error))
+      if (!halves[0])
+        continue;
+      if (halves[1])
+        backend = g_strstrip (halves[1]);
+      if (!pv_devices_append (devices, discover, g_strstrip (halves[0]), backend, error))
         return NULL;
     }
   return pv_machine_new_from_devices (devices, NULL, error);

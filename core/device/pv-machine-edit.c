@@ -11,10 +11,20 @@
 static GArray *
 dup_devices (const PvMachine *machine)
 {
-  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvDevice)), machine->devices,
-                              machine->n_devices);
+  GArray *devices = g_array_new (FALSE, FALSE, sizeof (PvDevice));
+
+  g_array_append_vals (devices, machine->devices, machine->n_devices);
+  return devices;
 }
 
+/* The index of @physical among the devices of the unmasked machine. */
+static guint
+index_physical (const PvMachine *machine, const PvDevice *physical)
+{
+  return (guint) (physical - pv_machine_get_unmasked (machine)->devices);
+}
+
+/* The length of @indices if they lack it. */
 static guint
 find_index (const GArray *indices, gint32 index)
 {
@@ -47,18 +57,27 @@ static PvMachine *
 rebuild (const PvMachine *old, const GArray *devices, const PvLinkSpeed *links, GError **error)
 {
   const PvMachine *unmasked = pv_machine_get_unmasked (old);
-  PvMachine *machine = pv_machine_new_from_devices (devices, links, error);
+  g_autoptr (PvMachine) machine = pv_machine_new_from_devices (devices, links, error);
 
-  for (guint type = 0; machine && type < unmasked->n_types; type++)
-    if (pv_machine_is_masked (old, unmasked->types[type]))
-      {
-        g_autoptr (PvMachine) before = machine;
-        g_autoptr (GArray) visible =
-            carry_visible_over (old, pv_machine_get_unmasked (before), unmasked->types[type]);
+  if (!machine)
+    return NULL;
+  for (guint i = 0; i < unmasked->n_types; i++)
+    {
+      const char *type = unmasked->types[i];
+      g_autoptr (GArray) visible = NULL;
+      PvMachine *masked;
 
-        machine = pv_machine_set_visible (before, unmasked->types[type], visible, error);
-      }
-  return machine;
+      if (!pv_machine_is_masked (old, type))
+        continue;
+
+      visible = carry_visible_over (old, pv_machine_get_unmasked (machine), type);
+      masked = pv_machine_set_visible (machine, type, visible, error);
+      if (!masked)
+        return NULL;
+      pv_machine_unref (machine);
+      machine = masked;
+    }
+  return g_steal_pointer (&machine);
 }
 
 static gboolean
@@ -71,10 +90,12 @@ are_planned_alike (const PvDevice *a, const PvDevice *b)
 guint
 pv_machine_count_planned_like (const PvMachine *self, const PvDevice *physical)
 {
+  const PvMachine *unmasked = pv_machine_get_unmasked (self);
   guint count = 0;
 
-  for (guint i = 0; i < pv_machine_get_unmasked (self)->n_devices; i++)
-    count += are_planned_alike (&pv_machine_get_unmasked (self)->devices[i], physical) ? 1 : 0;
+  for (guint i = 0; i < unmasked->n_devices; i++)
+    if (are_planned_alike (&unmasked->devices[i], physical))
+      count++;
   return count;
 }
 
@@ -82,16 +103,20 @@ PvMachine *
 pv_machine_add_for (const PvMachine *self, const PvDeviceName *requests, guint n_requests, GError **error)
 {
   g_autoptr (GArray) devices = dup_devices (pv_machine_get_unmasked (self));
+  guint n_old = devices->len;
 
   for (guint i = 0; i < n_requests; i++)
     pv_devices_plan_for (devices, &requests[i]);
 
   /* A further planned device is most likely one more of the last. */
-  for (PvDevice *all = (PvDevice *) devices->data, *added = all + pv_machine_get_unmasked (self)->n_devices;
-       added < all + devices->len; added++)
-    for (const PvDevice *other = all; other < added; other++)
-      if (are_planned_alike (other, added))
-        added->profile = other->profile;
+  for (guint i = n_old; i < devices->len; i++)
+    {
+      PvDevice *added = &g_array_index (devices, PvDevice, i);
+
+      for (const PvDevice *other = &g_array_index (devices, PvDevice, 0); other < added; other++)
+        if (are_planned_alike (other, added))
+          added->profile = other->profile;
+    }
   return rebuild (self, devices, self->links, error);
 }
 
@@ -99,7 +124,8 @@ pv_machine_add_for (const PvMachine *self, const PvDeviceName *requests, guint n
 static PvMachine *
 add_next (const PvMachine *self, PvDeviceName name, PvField field, GError **error)
 {
-  for (pv_device_name_set (&name, field, 0); pv_machine_find (pv_machine_get_unmasked (self), &name);)
+  pv_device_name_set (&name, field, 0);
+  while (pv_machine_find (pv_machine_get_unmasked (self), &name))
     name.value[field]++;
   return pv_machine_add_for (self, &name, 1, error);
 }
@@ -132,20 +158,25 @@ pv_machine_bind (const PvMachine *self, const PvDevice *physical, PvDiscoverFunc
                  const char *backend, GError **error)
 {
   g_autoptr (GArray) devices = dup_devices (pv_machine_get_unmasked (self));
-  PvDevice *device = &g_array_index (devices, PvDevice, physical - pv_machine_get_unmasked (self)->devices);
+  guint index = index_physical (self, physical);
 
-  return pv_device_bind (device, discover, backend, error) ? rebuild (self, devices, self->links, error)
-                                                           : NULL;
+  g_return_val_if_fail (index < devices->len, NULL);
+
+  if (!pv_device_bind (&g_array_index (devices, PvDevice, index), discover, backend, error))
+    return NULL;
+  return rebuild (self, devices, self->links, error);
 }
 
 PvMachine *
 pv_machine_remove (const PvMachine *self, const PvDevice *physical, GError **error)
 {
   g_autoptr (GArray) devices = dup_devices (pv_machine_get_unmasked (self));
+  guint index = index_physical (self, physical);
 
-  return rebuild (
-      self, g_array_remove_index (devices, (guint) (physical - pv_machine_get_unmasked (self)->devices)),
-      self->links, error);
+  g_return_val_if_fail (index < devices->len, NULL);
+
+  g_array_remove_index (devices, index);
+  return rebuild (self, devices, self->links, error);
 }
 
 PvMachine *
@@ -167,6 +198,8 @@ pv_machine_set_link (const PvMachine *self, PvRouteKind route, PvLinkSpeed link)
   g_autoptr (GArray) devices = dup_devices (pv_machine_get_unmasked (self));
   PvLinkSpeed links[PV_N_ROUTES];
 
+  g_return_val_if_fail (route < PV_N_ROUTES, NULL);
+
   memcpy (links, self->links, sizeof links);
   links[route] = link;
   return rebuild (self, devices, links, NULL);
@@ -182,16 +215,29 @@ parse_profile (const char *text, PvProfile *profile, GError **error)
 
   for (guint i = 0; words[i]; i++)
     {
-      gboolean is_size = g_ascii_isdigit (g_strstrip (words[i])[0]);
+      const char *word = g_strstrip (words[i]);
+      gboolean is_size = g_ascii_isdigit (word[0]);
+      gboolean is_repeated = is_size ? !isnan (bytes) : card != NULL;
 
-      if (is_size ? !isnan (bytes) : card != NULL)
+      if (is_repeated)
         return pv_fail (error, PV_ERROR_USAGE, _ ("a profile has one card and one size at most"));
-      if (is_size ? !pv_text_parse_size (words[i], &bytes, error) : !(card = pv_card_find (words[i], error)))
-        return FALSE;
+      if (is_size)
+        {
+          if (!pv_text_parse_size (word, &bytes, error))
+            return FALSE;
+        }
+      else
+        {
+          card = pv_card_find (word, error);
+          if (!card)
+            return FALSE;
+        }
     }
   if (card)
     *profile = (PvProfile){ .card = card };
-  return isnan (bytes) || pv_profile_set (profile, PV_FIGURE_MEMORY, bytes, error);
+  if (isnan (bytes))
+    return TRUE;
+  return pv_profile_set (profile, PV_FIGURE_MEMORY, bytes, error);
 }
 
 static gboolean
@@ -202,9 +248,11 @@ is_named (const PvDevice *device, const char *name)
 
   if (g_ascii_strcasecmp (name, pv_device_name_get_type (&device->name)) == 0)
     return TRUE;
-  return pv_device_spec_parse (name, &spec, NULL)
-         && pv_device_name_parse (pv_device_spec_to_string (&spec), &wanted)
-         && !pv_device_name_clashes (&device->name, &wanted);
+  if (!pv_device_spec_parse (name, &spec, NULL))
+    return FALSE;
+  if (!pv_device_name_parse (pv_device_spec_to_string (&spec), &wanted))
+    return FALSE;
+  return !pv_device_name_clashes (&device->name, &wanted);
 }
 
 static PvMachine *
@@ -225,8 +273,11 @@ profile_devices (const PvMachine *self, const char *name, const char *text, GErr
       is_found = TRUE;
     }
   if (!is_found)
-    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the machine has no device '%s'"), name);
-  return is_found ? rebuild (self, devices, self->links, error) : NULL;
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the machine has no device '%s'"), name);
+      return NULL;
+    }
+  return rebuild (self, devices, self->links, error);
 }
 
 PvMachine *
@@ -234,18 +285,22 @@ pv_machine_parse_profile (const PvMachine *self, const char *text, GError **erro
 {
   g_auto (GStrv) halves = g_strsplit (text, "=", 2);
 
-  if (!halves[0] || !halves[1] || !g_strstrip (halves[1])[0])
+  for (guint i = 0; halves[i]; i++)
+    g_strstrip (halves[i]);
+  if (g_strv_length (halves) < 2 || halves[1][0] == '\0')
     {
       g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
                    _ ("it takes WHAT=PROFILE, such as GPU=t4, GPU:1=t4,8GB or peer=nvlink3"));
       return NULL;
     }
   for (PvRouteKind route = 0; route < PV_N_ROUTES; route++)
-    if (g_ascii_strcasecmp (g_strstrip (halves[0]), pv_routes[route].key) == 0)
+    if (g_ascii_strcasecmp (halves[0], pv_routes[route].key) == 0)
       {
         const PvLinkModel *model = pv_link_model_find (halves[1], error);
 
-        return model ? pv_machine_set_link (self, route, model->link) : NULL;
+        if (!model)
+          return NULL;
+        return pv_machine_set_link (self, route, model->link);
       }
   return profile_devices (self, halves[0], halves[1], error);
 }
@@ -259,10 +314,13 @@ pv_machine_show (const PvMachine *self, const PvDevice *physical, gboolean is_vi
 
   if (place < visible->len)
     g_array_remove_index (visible, place);
-  for (place = 0; place < visible->len && g_array_index (visible, gint32, place) < physical->physical_index;)
-    place++;
   if (is_visible)
-    g_array_insert_vals (visible, place, &physical->physical_index, 1);
+    {
+      place = 0;
+      while (place < visible->len && g_array_index (visible, gint32, place) < physical->physical_index)
+        place++;
+      g_array_insert_vals (visible, place, &physical->physical_index, 1);
+    }
   return pv_machine_set_visible (self, type, visible, error);
 }
 
@@ -271,9 +329,13 @@ pv_machine_move (const PvMachine *self, const PvDevice *physical, gboolean earli
 {
   const char *type = pv_device_name_get_type (&physical->name);
   g_autoptr (GArray) visible = pv_machine_dup_visible (self, type);
-  guint place = find_index (visible, physical->physical_index), other = earlier ? place - 1 : place + 1;
+  guint place = find_index (visible, physical->physical_index);
+  guint other = earlier ? place - 1 : place + 1;
 
   if (place < visible->len && other < visible->len)
-    g_array_insert_vals (g_array_remove_index (visible, place), other, &physical->physical_index, 1);
+    {
+      g_array_remove_index (visible, place);
+      g_array_insert_vals (visible, other, &physical->physical_index, 1);
+    }
   return pv_machine_set_visible (self, type, visible, error);
 }

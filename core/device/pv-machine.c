@@ -39,12 +39,17 @@ static int
 compare_preference (gconstpointer a, gconstpointer b, gpointer data)
 {
   const PvMachine *self = data;
-  const PvDevice *x = &self->devices[*(const guint *) a], *y = &self->devices[*(const guint *) b];
-  const char *x_type = pv_device_name_get_type (&x->name), *y_type = pv_device_name_get_type (&y->name);
+  const PvDevice *x = &self->devices[*(const guint *) a];
+  const PvDevice *y = &self->devices[*(const guint *) b];
+  const char *x_type = pv_device_name_get_type (&x->name);
+  const char *y_type = pv_device_name_get_type (&y->name);
 
   if (x_type != y_type)
-    return rank_type (x_type) != rank_type (y_type) ? rank_type (x_type) - rank_type (y_type)
-                                                    : strcmp (x_type, y_type);
+    {
+      int by_rank = rank_type (x_type) - rank_type (y_type);
+
+      return by_rank != 0 ? by_rank : strcmp (x_type, y_type);
+    }
   if (x->is_local != y->is_local)
     return y->is_local - x->is_local;
   return strcmp (x->full_name, y->full_name);
@@ -108,16 +113,21 @@ make_label (const PvMachine *self, const PvDevice *device)
     {
       guint clashes = pv_device_name_clashes (&device->name, &self->devices[i].name);
 
-      is_shared |= clashes && !(clashes & PV_FIELDS_OF_DEVICE);
-      varying |= clashes & PV_FIELD_BIT (PV_FIELD_JOB) ? 0 : clashes;
+      if (clashes && !(clashes & PV_FIELDS_OF_DEVICE))
+        is_shared = TRUE;
+      if (!(clashes & PV_FIELD_BIT (PV_FIELD_JOB)))
+        varying |= clashes;
     }
 
   if (is_shared)
     {
       g_string_append (label, pv_device_name_get_job (&device->name));
       if (varying & PV_FIELD_BIT (PV_FIELD_TASK))
-        g_string_append_printf (label, g_ascii_isdigit (label->str[label->len - 1]) ? "/%d" : "%d",
-                                device->name.value[PV_FIELD_TASK]);
+        {
+          if (g_ascii_isdigit (label->str[label->len - 1]))
+            g_string_append_c (label, '/');
+          g_string_append_printf (label, "%d", device->name.value[PV_FIELD_TASK]);
+        }
       if (varying & PV_FIELD_BIT (PV_FIELD_REPLICA))
         g_string_append_printf (label, " r%d", device->name.value[PV_FIELD_REPLICA]);
       g_string_append_c (label, ' ');
@@ -193,12 +203,18 @@ pv_machine_narrow (const PvMachine *self, const PvDeviceName *name, guint *n_dev
   *n_devices = self->n_devices;
   for (PvField field = 0; field < PV_N_FIELDS && self->by_field[field]; field++)
     {
-      const GArray *part = g_hash_table_lookup (self->by_field[field], GINT_TO_POINTER (name->value[field]));
+      const GArray *part;
 
-      if (pv_device_name_has (name, field) && (!part || part->len < *n_devices))
+      if (!pv_device_name_has (name, field))
+        continue;
+
+      part = g_hash_table_lookup (self->by_field[field], GINT_TO_POINTER (name->value[field]));
+      if (!part)
+        *n_devices = 0;
+      else if (part->len < *n_devices)
         {
-          devices = part ? &g_array_index (part, guint, 0) : devices;
-          *n_devices = part ? part->len : 0;
+          devices = &g_array_index (part, guint, 0);
+          *n_devices = part->len;
         }
     }
   return devices;
@@ -219,15 +235,16 @@ pv_machine_find (const PvMachine *self, const PvDeviceName *name)
 PvRouteKind
 pv_machine_get_route (const PvMachine *self, guint from, guint to)
 {
-  const PvDevice *a = &self->devices[from], *b = &self->devices[to];
+  const PvDevice *a = &self->devices[from];
+  const PvDevice *b = &self->devices[to];
 
   if (from == to)
     return PV_ROUTE_NONE;
   if (self->has_several_tasks && (pv_device_name_clashes (&a->name, &b->name) & PV_FIELDS_OF_TASK))
     return PV_ROUTE_NETWORK;
-  return pv_device_type_is_gpu (self->types[a->type]) && pv_device_type_is_gpu (self->types[b->type])
-             ? PV_ROUTE_PEER
-             : PV_ROUTE_HOST;
+  if (pv_device_type_is_gpu (self->types[a->type]) && pv_device_type_is_gpu (self->types[b->type]))
+    return PV_ROUTE_PEER;
+  return PV_ROUTE_HOST;
 }
 
 char *
@@ -246,15 +263,25 @@ pv_machine_dup_summary (const PvMachine *self)
 
   for (guint type = self->n_types; type-- > 0;)
     {
-      guint count = 0, n_planned = 0;
+      guint count = 0;
+      guint n_planned = 0;
 
       for (guint i = 0; i < self->n_devices; i++)
         {
-          count += self->devices[i].type == type;
-          n_planned += self->devices[i].type == type && pv_device_is_planned (&self->devices[i]);
+          if (self->devices[i].type != type)
+            continue;
+          count++;
+          if (pv_device_is_planned (&self->devices[i]))
+            n_planned++;
         }
-      g_string_append_printf (text, ngettext ("%s%u %s%s", "%s%u %ss%s", count), text->len ? " + " : "",
-                              count, self->types[type], n_planned == count ? _ (" (planned)") : "");
+
+      if (text->len > 0)
+        g_string_append (text, " + ");
+      if (n_planned == count)
+        g_string_append_printf (text, ngettext ("%u %s (planned)", "%u %ss (planned)", count), count,
+                                self->types[type]);
+      else
+        g_string_append_printf (text, ngettext ("%u %s", "%u %ss", count), count, self->types[type]);
     }
   return g_string_free (text, FALSE);
 }

@@ -65,26 +65,30 @@ struct PvMachine
   PvDevice *devices;
   guint n_devices;
   guint *preferred;                       /* the devices, in the order in which TensorFlow tries them */
-  const char *types[PV_MAX_DEVICE_TYPES]; /* likewise */
+  const char *types[PV_MAX_DEVICE_TYPES]; /* interned, the most preferred first */
   guint n_types;
-  GHashTable
-      *by_field[PV_N_FIELDS]; /* a value to the part of @preferred that has it; NULL in a small machine */
+
+  /* From a value of the field to a GArray of guint, the part of @preferred that has it. NULL in a small
+   * machine. */
+  GHashTable *by_field[PV_N_FIELDS];
   gboolean has_several_tasks;
   PvLinkSpeed links[PV_N_ROUTES]; /* as far as the user has set them */
-  PvMachine *unmasked;            /* the same with nothing hidden or reordered; NULL if nothing is */
+  PvMachine *unmasked;            /* this machine with nothing hidden or reordered; NULL if nothing is */
 };
 
-/* Fails on an empty list, on a name that repeats and beyond the limits above. @links may be NULL. */
+/* A machine, owned by the caller, with copies of @devices. Fails on an empty list, on a name that repeats,
+ * and beyond PV_MAX_DEVICES or PV_MAX_DEVICE_TYPES. @links, which are by route, may be NULL. */
 PvMachine *pv_machine_new (const PvDevice *devices, guint n_devices, const PvLinkSpeed *links,
                            GError **error);
 PvMachine *pv_machine_ref (PvMachine *self);
 void pv_machine_unref (PvMachine *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvMachine, pv_machine_unref)
 
-/* A part of @preferred that holds every device that fits @name, and in a large machine few others. */
+/* Borrows @n_devices indices, in the order of preference: of every device that fits @name, and in a large
+ * machine of few others. */
 const guint *pv_machine_narrow (const PvMachine *self, const PvDeviceName *name, guint *n_devices);
 
-/* The most preferred device that fits @name; NULL if none does. */
+/* Borrows the most preferred device that fits @name; NULL if none does. */
 const PvDevice *pv_machine_find (const PvMachine *self, const PvDeviceName *name);
 
 /* The index of the one device that fits @request; G_MAXUINT if none does, or several do. */
@@ -93,24 +97,28 @@ guint pv_machine_find_only (const PvMachine *self, const char *request);
 /* The index of the first CPU of the local task, where the caller has its data; G_MAXUINT if there is none. */
 guint pv_machine_find_host (const PvMachine *self);
 
-/* "1 CPU + 2 GPUs (planned)". */
+/* "1 CPU + 2 GPUs (planned)". The caller frees the result. */
 char *pv_machine_dup_summary (const PvMachine *self);
 
-/* "CPU:0, GPU:0 and GPU:1". */
+/* "CPU:0, GPU:0 and GPU:1". The caller frees the result. */
 char *pv_machine_dup_labels (const PvMachine *self);
 
-/* A new array of the labels of the planned devices. */
+/* The labels of the planned devices: an array of interned strings, owned by the caller. */
 GPtrArray *pv_machine_list_planned (const PvMachine *self);
 
-/* "GPU:0 is planned: its ops run on the CPU"; NULL if every device is real. */
+/* "GPU:0 is planned: its ops run on the CPU", which the caller frees; NULL if every device is real. */
 char *pv_machine_dup_planned_note (const PvMachine *self);
 
+/* What lies between the devices with the indices @from and @to. */
 PvRouteKind pv_machine_get_route (const PvMachine *self, guint from, guint to);
 
+/* Whether the device stands for hardware that is not here. */
 gboolean pv_device_is_planned (const PvDevice *self);
+
+/* Whether the device uses the GPU kernels, and has memory of its own. */
 gboolean pv_device_is_gpu (const PvDevice *self);
 
-/* "GPU:0 is physical GPU 1"; NULL if it has kept its number. */
+/* "GPU:0 is physical GPU 1", which the caller frees; NULL if the device has kept its number. */
 char *pv_device_dup_renumbering (const PvDevice *self);
 
 /* Whether devices of this type use the GPU kernels, and have memory of their own. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/pv-hash.h"
-#include "core/base/pv-text.h"
+#include "core/base/pv-name.h"
 
 typedef struct
 {
@@ -46,13 +46,19 @@ pv_pin_init (PvPin *self, const char *scope, const char *spec, GError **error)
 gboolean
 pv_pin_covers (const PvPin *self, const char *name)
 {
-  return self->node_only ? g_str_equal (name, self->scope) : pv_name_is_in_scope (name, self->scope);
+  if (self->node_only)
+    return g_str_equal (name, self->scope);
+  return pv_name_is_in_scope (name, self->scope);
 }
 
 GArray *
 pv_scopes_new (const char *name, gboolean node_only)
 {
-  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &(PvPin){ name, "", node_only }, 1);
+  GArray *scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  PvPin scope = { .scope = name, .spec = "", .node_only = node_only };
+
+  g_array_append_val (scopes, scope);
+  return scopes;
 }
 
 static void
@@ -79,8 +85,11 @@ pv_pins_new (const PvPin *pins, guint n_pins)
     {
       Entry *entry = &self->entries[i];
 
-      entry->pin = (PvPin){ g_intern_string (pins[i].scope),
-                            g_intern_string (pins[i].spec ? pins[i].spec : ""), pins[i].node_only };
+      entry->pin = (PvPin){
+        .scope = g_intern_string (pins[i].scope),
+        .spec = g_intern_string (pins[i].spec ? pins[i].spec : ""),
+        .node_only = pins[i].node_only,
+      };
       if (i > 0 && entry->pin.spec == entry[-1].pin.spec)
         entry->spec = entry[-1].spec;
       else
@@ -128,7 +137,8 @@ pv_pins_equal (const PvPins *a, const PvPins *b)
     return FALSE;
   for (guint i = 0; i < pv_pins_get_n_pins (a); i++)
     {
-      const PvPin *x = pv_pins_get_pin (a, i), *y = pv_pins_get_pin (b, i);
+      const PvPin *x = pv_pins_get_pin (a, i);
+      const PvPin *y = pv_pins_get_pin (b, i);
 
       if (x->scope != y->scope || x->spec != y->spec || x->node_only != y->node_only)
         return FALSE;
@@ -194,8 +204,11 @@ find_covering (const PvPins *self, const char *name, gboolean is_node, GString *
       if (length == whole)
         find_on_scope (self, name, is_node, found);
       else if (length == 0 || name[length] == '/')
-        find_on_scope (self, g_string_append_len (g_string_truncate (scratch, 0), name, (gssize) length)->str,
-                       FALSE, found);
+        {
+          g_string_truncate (scratch, 0);
+          g_string_append_len (scratch, name, (gssize) length);
+          find_on_scope (self, scratch->str, FALSE, found);
+        }
     }
   if (found->len > 1)
     g_array_sort (found, compare_indices);
@@ -210,7 +223,9 @@ pv_pins_find_covering (const PvPins *self, const char *name, gboolean is_node)
   if (!self)
     return NULL;
   find_covering (self, name, is_node, scratch, found);
-  return found->len > 0 ? &self->entries[g_array_index (found, guint, found->len - 1)].pin : NULL;
+  if (found->len == 0)
+    return NULL;
+  return &self->entries[g_array_index (found, guint, found->len - 1)].pin;
 }
 
 static const char *
@@ -219,7 +234,7 @@ apply_one (const Entry *entry, Memo *memo, const char *device)
   if (entry->pin.spec[0] == '\0')
     return entry->pin.spec;
   if (memo->before != device)
-    *memo = (Memo){ device, pv_device_spec_nest (device, &entry->spec) };
+    *memo = (Memo){ .before = device, .after = pv_device_spec_nest (device, &entry->spec) };
   return memo->after;
 }
 

@@ -14,23 +14,30 @@ typedef struct PvPins PvPins;
 
 /* Checks and respells a pin as it was typed. Its strings are interned. */
 gboolean pv_pin_init (PvPin *self, const char *scope, const char *spec, GError **error);
+
+/* Whether the pin applies to the node called @name. */
 gboolean pv_pin_covers (const PvPin *self, const char *name);
 
-/* A list of scopes is an array of PvPin whose specs are ignored. This one has one, and borrows @name. */
+/* A list of one scope, owned by the caller: an array of PvPin whose specs are ignored. It borrows @name. */
 GArray *pv_scopes_new (const char *name, gboolean node_only);
 
-/* Later pins win. */
+/* A list, owned by the caller, with copies of @pins. Later pins win. */
 PvPins *pv_pins_new (const PvPin *pins, guint n_pins);
+
+/* A list, owned by the caller, with copies of @pins, an array of PvPin. Later pins win. */
 PvPins *pv_pins_new_from_array (const GArray *pins);
 PvPins *pv_pins_ref (PvPins *self);
 void pv_pins_unref (PvPins *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPins, pv_pins_unref)
 
+/* Whether both have the same pins in the same order. */
 gboolean pv_pins_equal (const PvPins *a, const PvPins *b);
 guint pv_pins_get_n_pins (const PvPins *self);
+
+/* Borrows the pin at @index. */
 const PvPin *pv_pins_get_pin (const PvPins *self, guint index);
 
-/* A new array of PvPin, from which to make a changed list. */
+/* An array of PvPin, owned by the caller, from which to make a changed list. */
 GArray *pv_pins_dup_array (const PvPins *self);
 
 /* The last pin that covers the node of this name or, unless @is_node, the whole scope. NULL if none does. */

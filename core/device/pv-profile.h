@@ -42,7 +42,7 @@ typedef struct
 /* Ends in one without an id. */
 extern const PvCard pv_cards[];
 
-/* In any letter case. The error lists the cards. */
+/* The static card with that @id, in any letter case. If there is none, the error lists the cards. */
 const PvCard *pv_card_find (const char *id, GError **error);
 
 /* What is assumed of a device that nothing is known about. */
@@ -56,6 +56,7 @@ typedef struct
   double figures[PV_N_FIGURES];
 } PvProfile;
 
+/* Sets one figure. Fails, and changes nothing, if @value is out of its range. */
 gboolean pv_profile_set (PvProfile *self, PvFigureKind kind, double value, GError **error);
 
 static inline gboolean
@@ -100,13 +101,16 @@ extern const PvRouteInfo pv_routes[PV_N_ROUTES];
 /* Ends in one without an id. */
 extern const PvLinkModel pv_link_models[];
 
+/* The static model with that @id, in any letter case. If there is none, the error lists the models. */
 const PvLinkModel *pv_link_model_find (const char *id, GError **error);
 
-/* The one that has just these figures; NULL if none has. */
+/* The static model that has just these figures; NULL if none has. */
 const PvLinkModel *pv_link_get_model (PvLinkSpeed self);
 
+/* Fails if the latency or the rate is out of its range. */
 gboolean pv_link_check (PvLinkSpeed self, GError **error);
 
+/* The microseconds that a copy of @bytes takes. */
 static inline double
 pv_link_get_delay (PvLinkSpeed self, double bytes)
 {

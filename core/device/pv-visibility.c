@@ -11,10 +11,17 @@ pv_machine_get_unmasked (const PvMachine *self)
 }
 
 static gboolean
+is_in_local_task (const PvMachine *self, const PvDevice *device)
+{
+  const PvDevice *first = &pv_machine_get_unmasked (self)->devices[0];
+
+  return (pv_device_name_clashes (&device->name, &first->name) & PV_FIELDS_OF_TASK) == 0;
+}
+
+static gboolean
 is_affected (const PvMachine *self, const PvDevice *device, const char *type)
 {
-  return !(pv_device_name_clashes (&device->name, &pv_machine_get_unmasked (self)->devices[0].name)
-           & PV_FIELDS_OF_TASK)
+  return is_in_local_task (self, device)
          && g_ascii_strcasecmp (pv_device_name_get_type (&device->name), type) == 0;
 }
 
@@ -46,38 +53,47 @@ pv_machine_is_masked (const PvMachine *self, const char *type)
 
   for (const PvDevice *device = unmasked->devices; device < unmasked->devices + unmasked->n_devices; device++)
     {
-      const PvDevice *logical =
-          is_affected (self, device, type) ? pv_machine_find_logical (self, device) : device;
+      const PvDevice *logical;
 
+      if (!is_affected (self, device, type))
+        continue;
+      logical = pv_machine_find_logical (self, device);
       if (!logical || logical->full_name != device->full_name)
         return TRUE;
     }
   return FALSE;
 }
 
+static const PvDevice *
+find_physical (const PvMachine *self, const char *type, gint32 index)
+{
+  const PvMachine *unmasked = pv_machine_get_unmasked (self);
+
+  for (const PvDevice *device = unmasked->devices; device < unmasked->devices + unmasked->n_devices; device++)
+    if (device->physical_index == index && is_affected (self, device, type))
+      return device;
+  return NULL;
+}
+
 static gboolean
 append_renumbered (const PvMachine *self, const char *type, const GArray *indices, GArray *devices,
                    GError **error)
 {
-  const PvMachine *unmasked = pv_machine_get_unmasked (self);
-
   for (guint logical = 0; logical < indices->len; logical++)
     {
       gint32 index = g_array_index (indices, gint32, logical);
-      guint found = 0;
+      const PvDevice *physical = find_physical (self, type, index);
+      PvDevice renumbered;
 
       for (guint earlier = 0; earlier < logical; earlier++)
         if (g_array_index (indices, gint32, earlier) == index)
           return pv_fail (error, PV_ERROR_USAGE, _ ("%s %d is listed twice"), type, index);
-      while (found < unmasked->n_devices
-             && !(is_affected (self, &unmasked->devices[found], type)
-                  && unmasked->devices[found].physical_index == index))
-        found++;
-      if (found == unmasked->n_devices)
+      if (!physical)
         return pv_fail (error, PV_ERROR_USAGE, _ ("the machine has no %s %d"), type, index);
 
-      g_array_append_val (devices, unmasked->devices[found]);
-      g_array_index (devices, PvDevice, devices->len - 1).name.value[PV_FIELD_INDEX] = (gint32) logical;
+      renumbered = *physical;
+      renumbered.name.value[PV_FIELD_INDEX] = (gint32) logical;
+      g_array_append_val (devices, renumbered);
     }
   return TRUE;
 }
@@ -102,9 +118,7 @@ pv_machine_set_visible (const PvMachine *self, const char *type, const GArray *i
       g_array_append_val (devices, self->devices[i]);
   g_array_insert_vals (devices, MIN (place, devices->len), renumbered->data, renumbered->len);
 
-  if (devices->len == 0
-      || (pv_device_name_clashes (&g_array_index (devices, PvDevice, 0).name, &unmasked->devices[0].name)
-          & PV_FIELDS_OF_TASK))
+  if (devices->len == 0 || !is_in_local_task (self, &g_array_index (devices, PvDevice, 0)))
     {
       g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the local task has to keep a device"));
       return NULL;
@@ -115,27 +129,34 @@ pv_machine_set_visible (const PvMachine *self, const char *type, const GArray *i
   return masked;
 }
 
+/* "GPU=" is accepted on any machine, so that one command line serves them all. */
 static gboolean
-parse_indices (const PvMachine *self, GStrv halves, GArray *indices, GError **error)
+check_type (const PvMachine *self, const char *type, GError **error)
 {
-  g_auto (GStrv) words = halves[0] && halves[1] ? g_strsplit (g_strstrip (halves[1]), ",", -1) : NULL;
-  gboolean is_known = FALSE;
+  const PvMachine *unmasked = pv_machine_get_unmasked (self);
 
-  if (!words)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("it takes TYPE=LIST, such as GPU=1,0"));
+  if (g_ascii_strcasecmp (type, "GPU") == 0)
+    return TRUE;
+  for (guint i = 0; i < unmasked->n_types; i++)
+    if (g_ascii_strcasecmp (type, unmasked->types[i]) == 0)
+      return TRUE;
+  return pv_fail (error, PV_ERROR_USAGE, _ ("the machine has no device of type '%s'"), type);
+}
 
-  for (guint i = 0; i < pv_machine_get_unmasked (self)->n_types; i++)
-    is_known |= g_ascii_strcasecmp (g_strstrip (halves[0]), pv_machine_get_unmasked (self)->types[i]) == 0;
-  if (!is_known && g_ascii_strcasecmp (halves[0], "GPU") != 0)
-    return pv_fail (error, PV_ERROR_USAGE, _ ("the machine has no device of type '%s'"), halves[0]);
+static gboolean
+parse_indices (const char *list, GArray *indices, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit (list, ",", -1);
 
   for (guint i = 0; words[i]; i++)
     {
-      gint64 index;
+      gint64 number;
+      gint32 index;
 
-      if (!g_ascii_string_to_signed (g_strstrip (words[i]), 10, 0, G_MAXINT32, &index, NULL))
+      if (!g_ascii_string_to_signed (g_strstrip (words[i]), 10, 0, G_MAXINT32, &number, NULL))
         return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' is not the index of a device"), words[i]);
-      g_array_append_vals (indices, &(gint32){ (gint32) index }, 1);
+      index = (gint32) number;
+      g_array_append_val (indices, index);
     }
   return TRUE;
 }
@@ -145,8 +166,18 @@ pv_machine_parse_visible (const PvMachine *self, const char *text, GError **erro
 {
   g_auto (GStrv) halves = g_strsplit (text, "=", 2);
   g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (gint32));
+  const char *type;
 
-  return parse_indices (self, halves, indices, error)
-             ? pv_machine_set_visible (self, halves[0], indices, error)
-             : NULL;
+  if (g_strv_length (halves) < 2)
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("it takes TYPE=LIST, such as GPU=1,0"));
+      return NULL;
+    }
+
+  type = g_strstrip (halves[0]);
+  if (!check_type (self, type, error))
+    return NULL;
+  if (!parse_indices (g_strstrip (halves[1]), indices, error))
+    return NULL;
+  return pv_machine_set_visible (self, type, indices, error);
 }

@@ -3,21 +3,24 @@
 
 #include "core/device/pv-machine.h"
 
-/* The machine with nothing hidden; it may be @self. */
+/* Borrows the machine with nothing hidden; it may be @self. */
 const PvMachine *pv_machine_get_unmasked (const PvMachine *self);
 
-/* The physical indices of the visible devices of @type, in their logical order: a new array of gint32. */
+/* The physical indices of the visible devices of @type, in their logical order: an array of gint32, owned by
+ * the caller. */
 GArray *pv_machine_dup_visible (const PvMachine *self, const char *type);
 
-/* A machine that has just these devices of @type, renumbered from 0. Fails on a repeated or missing index. */
+/* A machine, owned by the caller, whose devices of @type are just those with the physical @indices, an array
+ * of gint32, renumbered from 0. Fails on a repeated or missing index. */
 PvMachine *pv_machine_set_visible (const PvMachine *self, const char *type, const GArray *indices,
                                    GError **error);
 
-/* The same from "GPU=1,0" or "GPU=". */
+/* A machine, owned by the caller, with the devices of one type hidden and reordered as in "GPU=1,0" or
+ * "GPU=". */
 PvMachine *pv_machine_parse_visible (const PvMachine *self, const char *text, GError **error);
 
 /* Whether any device of @type is hidden or renumbered. */
 gboolean pv_machine_is_masked (const PvMachine *self, const char *type);
 
-/* What a device of the unmasked machine has become; NULL if it is hidden. */
+/* Borrows what a device of the unmasked machine has become; NULL if it is hidden. */
 const PvDevice *pv_machine_find_logical (const PvMachine *self, const PvDevice *physical);
