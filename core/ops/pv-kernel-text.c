@@ -13,7 +13,7 @@ list_kernels (const PvOpDef *self, const char *device_type)
     {
       const PvKernelSet *set = &self->kernel_sets[i];
 
-      if (!g_str_equal (set->device_type, device_type) && !g_str_equal (set->device_type, "DEFAULT"))
+      if (!pv_kernel_set_serves (set, device_type))
         continue;
       for (guint k = 0; k < set->n_kernels; k++)
         if (!set->kernels[k].label[0])
@@ -34,17 +34,19 @@ get_allowed_types (const PvKernel *kernel, const char *attr)
 static void
 append_types (GString *out, guint64 dtypes)
 {
-  const char *separator = "";
+  gboolean is_first = TRUE;
 
   for (guint dtype = 1; dtype < PV_N_DTYPES; dtype++)
     {
       guint64 rest = dtypes >> dtype;
+      gboolean is_last = rest == 1;
 
       if (!(rest & 1))
         continue;
-      g_string_append (out, separator[0] && rest == 1 ? _ (" or ") : separator);
+      if (!is_first)
+        g_string_append (out, is_last ? _ (" or ") : ", ");
       g_string_append (out, pv_dtype_get_name ((PvDType) dtype));
-      separator = ", ";
+      is_first = FALSE;
     }
 }
 
@@ -53,10 +55,14 @@ char *
 pv_op_def_describe_kernel_types (const PvOpDef *self, const char *device_type)
 {
   g_autoptr (GPtrArray) kernels = list_kernels (self, device_type);
-  const PvKernel *first = kernels->len > 0 ? kernels->pdata[0] : NULL;
-  GString *out = g_string_new (NULL);
+  g_autoptr (GString) out = g_string_new (NULL);
+  const PvKernel *first;
 
-  for (guint i = 0; first && i < first->n_constraints; i++)
+  if (kernels->len == 0)
+    return NULL;
+
+  first = kernels->pdata[0];
+  for (guint i = 0; i < first->n_constraints; i++)
     {
       const char *attr = first->constraints[i].attr;
       guint64 dtypes = 0;
@@ -68,5 +74,7 @@ pv_op_def_describe_kernel_types (const PvOpDef *self, const char *device_type)
       g_string_append_printf (out, out->len > 0 ? _ (", and %s is ") : _ ("%s is "), attr);
       append_types (out, dtypes);
     }
-  return g_string_free (out, out->len == 0);
+  if (out->len == 0)
+    return NULL;
+  return g_string_free (g_steal_pointer (&out), FALSE);
 }

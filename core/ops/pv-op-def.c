@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The kernels of this type serve every type of device that has none of its own. */
+#define DEFAULT_TYPE "DEFAULT"
+
 /* The last attribute looked up: an op's kernels nearly all ask for the same one. */
 typedef struct
 {
@@ -39,10 +42,12 @@ pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name)
 {
   const PvValue *value = pv_node_get_attr (node, name);
 
-  for (guint i = 0; !value && self && i < self->n_defaults; i++)
+  if (value || !self)
+    return value;
+  for (guint i = 0; i < self->n_defaults; i++)
     if (g_str_equal (self->defaults[i].name, name))
-      value = &self->defaults[i].value;
-  return value;
+      return &self->defaults[i].value;
+  return NULL;
 }
 
 static gboolean
@@ -110,14 +115,14 @@ search_set (const PvKernelSet *set, Query *query, PvKernelMatch *match)
       if (n_satisfied == kernel->n_constraints)
         {
           if (!match->kernel || kernel->priority > match->kernel->priority)
-            *match = (PvKernelMatch){ PV_KERNEL_FOUND, kernel, NULL };
+            *match = (PvKernelMatch){ .status = PV_KERNEL_FOUND, .kernel = kernel };
         }
       else if (!query->value)
-        *match = (PvKernelMatch){ PV_KERNEL_ATTR_MISSING, NULL, query->attr };
+        *match = (PvKernelMatch){ .status = PV_KERNEL_ATTR_MISSING, .attr = query->attr };
       else if (!match->kernel && n_satisfied >= closest)
         {
           closest = n_satisfied;
-          *match = (PvKernelMatch){ PV_KERNEL_MISMATCH, NULL, query->attr };
+          *match = (PvKernelMatch){ .status = PV_KERNEL_MISMATCH, .attr = query->attr };
         }
     }
 }
@@ -125,7 +130,7 @@ search_set (const PvKernelSet *set, Query *query, PvKernelMatch *match)
 PvKernelMatch
 pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *device_type)
 {
-  const char *const types[] = { device_type, "DEFAULT" };
+  const char *const types[] = { device_type, DEFAULT_TYPE };
   PvKernelMatch match = { .status = PV_KERNEL_NONE };
   Query query = { .def = self, .node = node };
 
@@ -136,28 +141,41 @@ pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *devi
   return match;
 }
 
+/* The attribute that gives the types of an argument, or else the @other one; NULL if there is none. */
+static const PvValue *
+get_type_list_or (const PvOpDef *self, const PvNode *node, const PvArg *arg, const char *other)
+{
+  const char *attr = arg->type_list_attr ? arg->type_list_attr : other;
+
+  return attr ? pv_op_def_get_attr (self, node, attr) : NULL;
+}
+
 guint
 pv_op_def_count_slots (const PvOpDef *self, const PvNode *node, const PvArg *arg)
 {
-  const char *attr = arg->type_list_attr ? arg->type_list_attr : arg->count_attr;
-  const PvValue *value = attr ? pv_op_def_get_attr (self, node, attr) : NULL;
+  const PvValue *value = get_type_list_or (self, node, arg, arg->count_attr);
 
   if (value && value->kind == PV_VALUE_LIST)
     return value->length;
-  return value && value->kind == PV_VALUE_INT ? (guint) CLAMP (value->i, 0, G_MAXINT32) : 1;
+  if (value && value->kind == PV_VALUE_INT)
+    return (guint) CLAMP (value->i, 0, G_MAXINT32);
+  return 1;
 }
 
 const PvArg *
 pv_op_def_find_arg (const PvOpDef *self, const PvNode *node, gboolean is_output, guint port, guint *offset)
 {
   const PvArg *args = is_output ? self->prototype.outputs : self->prototype.inputs;
+  guint n_args = is_output ? self->prototype.n_outputs : self->prototype.n_inputs;
 
   *offset = port;
-  for (guint i = 0; i < (is_output ? self->prototype.n_outputs : self->prototype.n_inputs); i++)
+  for (guint i = 0; i < n_args; i++)
     {
-      if (*offset < pv_op_def_count_slots (self, node, &args[i]))
+      guint n_slots = pv_op_def_count_slots (self, node, &args[i]);
+
+      if (*offset < n_slots)
         return &args[i];
-      *offset -= pv_op_def_count_slots (self, node, &args[i]);
+      *offset -= n_slots;
     }
   return NULL;
 }
@@ -167,23 +185,35 @@ pv_op_def_get_output_type (const PvOpDef *self, const PvNode *node, guint port)
 {
   guint offset;
   const PvArg *arg = pv_op_def_find_arg (self, node, TRUE, port, &offset);
-  const char *attr = !arg ? NULL : arg->type_list_attr ? arg->type_list_attr : arg->type_attr;
-  const PvValue *value = attr ? pv_op_def_get_attr (self, node, attr) : NULL;
+  const PvValue *value;
 
-  if (value && value->kind == PV_VALUE_LIST)
-    value = offset < value->length ? &value->items[offset] : NULL;
-  return value && value->kind == PV_VALUE_TYPE ? value->type : arg ? arg->dtype : PV_DTYPE_UNKNOWN;
+  if (!arg)
+    return PV_DTYPE_UNKNOWN;
+
+  value = get_type_list_or (self, node, arg, arg->type_attr);
+  if (value && value->kind == PV_VALUE_LIST && offset < value->length)
+    value = &value->items[offset];
+  if (value && value->kind == PV_VALUE_TYPE)
+    return value->type;
+  return arg->dtype;
+}
+
+gboolean
+pv_kernel_set_serves (const PvKernelSet *self, const char *device_type)
+{
+  return g_str_equal (self->device_type, device_type) || g_str_equal (self->device_type, DEFAULT_TYPE);
 }
 
 gboolean
 pv_op_def_has_kernels (const PvOpDef *self, const char *device_type)
 {
   for (const PvKernelSet *set = self->kernel_sets; set < self->kernel_sets + self->n_kernel_sets; set++)
-    for (guint i = 0;
-         (g_str_equal (set->device_type, device_type) || g_str_equal (set->device_type, "DEFAULT"))
-         && i < set->n_kernels;
-         i++)
-      if (set->kernels[i].label[0] == '\0')
-        return TRUE;
+    {
+      if (!pv_kernel_set_serves (set, device_type))
+        continue;
+      for (guint i = 0; i < set->n_kernels; i++)
+        if (set->kernels[i].label[0] == '\0')
+          return TRUE;
+    }
   return FALSE;
 }

@@ -95,16 +95,24 @@ const PvOpDef *pv_catalogue_find (const PvCatalogue *self, const char *op);
 /* Whether any op has a kernel that is for this type of device alone. */
 gboolean pv_catalogue_knows_type (const PvCatalogue *self, const char *device_type);
 
-/* The node's attribute or else its default; NULL if there is neither. @self may be NULL. */
+/* Borrows the node's attribute or else its default; NULL if there is neither. @self may be NULL. */
 const PvValue *pv_op_def_get_attr (const PvOpDef *self, const PvNode *node, const char *name);
 
 /* The argument that an input or output of @node belongs to, and its place in that; NULL if there is none. */
 const PvArg *pv_op_def_find_arg (const PvOpDef *self, const PvNode *node, gboolean is_output, guint port,
                                  guint *offset);
+
+/* The number of tensors that @arg stands for in @node. */
 guint pv_op_def_count_slots (const PvOpDef *self, const PvNode *node, const PvArg *arg);
+
+/* The type of one output of @node; PV_DTYPE_UNKNOWN if it has no such output, or does not say. */
 PvDType pv_op_def_get_output_type (const PvOpDef *self, const PvNode *node, guint port);
+
+/* Whether the kernels of the set are for that type of device, or for any. */
+gboolean pv_kernel_set_serves (const PvKernelSet *self, const char *device_type);
 
 /* Whether the device type has a kernel for the op, for any attributes at all. */
 gboolean pv_op_def_has_kernels (const PvOpDef *self, const char *device_type);
 
+/* The kernel that suits the attributes of @node on that type of device, or why none does. */
 PvKernelMatch pv_op_def_find_kernel (const PvOpDef *self, const PvNode *node, const char *device_type);

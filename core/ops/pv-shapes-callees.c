@@ -92,17 +92,20 @@ infer_choice (PvCallees *self, const PvOpContext *context, const GPtrArray *name
   g_autofree PvTensorInfo *arguments = dup_inputs (context, n_selectors);
   g_autofree PvTensorInfo *results = NULL;
 
-  for (guint i = 0; i < names->len && context->n_in >= n_selectors; i++)
+  if (context->n_in < n_selectors)
+    return NULL;
+  for (guint i = 0; i < names->len; i++)
     {
       g_autofree PvTensorInfo *of_branch =
           dup_results (self, context, names->pdata[i], arguments, context->n_in - n_selectors);
 
       if (!of_branch)
         return NULL;
-      for (guint k = 0; results && k < context->n_out; k++)
-        pv_tensor_info_relax (&results[k], &of_branch[k], context->arena);
       if (!results)
         results = g_steal_pointer (&of_branch);
+      else
+        for (guint k = 0; k < context->n_out; k++)
+          pv_tensor_info_relax (&results[k], &of_branch[k], context->arena);
     }
   return g_steal_pointer (&results);
 }
@@ -112,9 +115,11 @@ infer_loop (PvCallees *self, const PvOpContext *context, const char *body)
 {
   g_autofree PvTensorInfo *variables = dup_inputs (context, 0);
 
+  if (context->n_in != context->n_out)
+    return NULL;
   for (guint i = 0; i < context->n_in; i++)
     variables[i].values = NULL;
-  for (guint turn = 0; turn < MAX_TURNS && context->n_in == context->n_out; turn++)
+  for (guint turn = 0; turn < MAX_TURNS; turn++)
     {
       g_autofree PvTensorInfo *next = dup_results (self, context, body, variables, context->n_in);
       gboolean is_settled = TRUE;
@@ -169,8 +174,15 @@ pv_callees_infer (PvCallees *self, const PvOpContext *context)
     return;
 
   results = infer_functions (self, context);
-  for (guint i = 0; results && i < context->n_out; i++)
-    if ((results[i].dtype == context->out[i].dtype || context->out[i].dtype == PV_DTYPE_UNKNOWN)
-        && pv_shape_merge (&results[i].shape, &context->out[i].shape))
-      context->out[i] = results[i];
+  if (!results)
+    return;
+  for (guint i = 0; i < context->n_out; i++)
+    {
+      PvTensorInfo *out = &context->out[i];
+
+      if (out->dtype != PV_DTYPE_UNKNOWN && out->dtype != results[i].dtype)
+        continue;
+      if (pv_shape_merge (&results[i].shape, &out->shape))
+        *out = results[i];
+    }
 }

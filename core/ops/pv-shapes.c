@@ -44,8 +44,9 @@ pv_shapes_get_variable_bytes (const PvShapes *self, guint node)
   const PvTensorInfo *info = pv_shapes_get (self, (PvEndpoint){ node, 0 });
   PvShape held = pv_tensor_info_get_handle_shape (info, 0);
 
-  return info->dtype == PV_DTYPE_RESOURCE ? pv_shape_bytes (&held, info->held_dtype)
-                                          : pv_tensor_info_get_bytes (info);
+  if (info->dtype == PV_DTYPE_RESOURCE)
+    return pv_shape_bytes (&held, info->held_dtype);
+  return pv_tensor_info_get_bytes (info);
 }
 
 static void
@@ -129,9 +130,12 @@ static gboolean
 check_lists (const PvOpContext *context, const PvPrototype *prototype, GError **error)
 {
   for (const PvArg *arg = prototype->inputs; arg < prototype->inputs + prototype->n_inputs; arg++)
-    if (arg->count_attr && (context->op->lower || arg == prototype->inputs)
-        && pv_node_get_int (context->node, arg->count_attr, 1) < 1)
-      return pv_op_context_fail (context, error, _ ("its input '%s' needs at least one tensor"), arg->name);
+    {
+      gboolean needs_tensors = arg->count_attr && (context->op->lower || arg == prototype->inputs);
+
+      if (needs_tensors && pv_node_get_int (context->node, arg->count_attr, 1) < 1)
+        return pv_op_context_fail (context, error, _ ("its input '%s' needs at least one tensor"), arg->name);
+    }
   return TRUE;
 }
 
@@ -163,11 +167,17 @@ close_loops (const Inference *self, guint node, PvOpContext *context)
   guint n_kept = 0;
 
   for (guint i = 0; i < context->n_in; i++)
-    if (in.items[i]->from < node
-        || (self->pass > 0 && context->in[i]->shape.rank != PV_UNKNOWN && self->pass < MAX_PASSES))
-      self->scratch->pdata[n_kept++] = self->scratch->pdata[i];
-    else if (self->pass == MAX_PASSES || (n_kept == 0 && i + 1 == context->n_in))
-      self->scratch->pdata[n_kept++] = (gpointer) &unknown;
+    {
+      gboolean enters = in.items[i]->from < node;
+      gboolean has_come_round =
+          self->pass > 0 && self->pass < MAX_PASSES && context->in[i]->shape.rank != PV_UNKNOWN;
+      gboolean is_last_chance = n_kept == 0 && i + 1 == context->n_in;
+
+      if (enters || has_come_round)
+        self->scratch->pdata[n_kept++] = self->scratch->pdata[i];
+      else if (self->pass == MAX_PASSES || is_last_chance)
+        self->scratch->pdata[n_kept++] = (gpointer) &unknown;
+    }
   context->n_in = n_kept;
 }
 
@@ -179,7 +189,8 @@ infer_restored (const PvTyping *typing, guint node, PvTensorInfo *out)
 
   for (guint i = 0; i < uses.n; i++)
     {
-      const PvEdge *use = uses.items[i], *target;
+      const PvEdge *use = uses.items[i];
+      const PvEdge *target;
       PvEdgeList onward = pv_graph_get_out_edges (typing->graph, use->to);
 
       if (pv_typing_has_role (typing, use->to, PV_ROLE_IDENTITY) && onward.n == 1)
@@ -191,6 +202,14 @@ infer_restored (const PvTyping *typing, guint node, PvTensorInfo *out)
       if (target && pv_typing_has_role (typing, target->from, PV_ROLE_VARIABLE))
         out[uses.items[i]->output].shape = pv_variable_get_shape (typing->graph->nodes[target->from]);
     }
+}
+
+static gboolean
+infer_op (const PvOpContext *context, const PvPrototype *prototype, GError **error)
+{
+  if (!check_lists (context, prototype, error))
+    return FALSE;
+  return pv_op_infer (context, error);
 }
 
 static gboolean
@@ -213,7 +232,7 @@ infer_node (const Inference *self, guint node, GError **error)
   close_loops (self, node, &context);
   if (types->roles & PV_ROLE_RESTORE)
     infer_restored (self->typing, node, context.out);
-  if (context.op && !(check_lists (&context, types->prototype, error) && pv_op_infer (&context, error)))
+  if (context.op && !infer_op (&context, types->prototype, error))
     {
       reset_outputs (types, context.out);
       return FALSE;
@@ -235,7 +254,9 @@ apply_declared_shapes (PvShapes *self, guint node)
   const PvNodeTypes *types = &self->typing->node_types[node];
   const PvValue *declared = pv_node_get_attr (self->typing->graph->nodes[node], PV_DECLARED_SHAPES_ATTR);
 
-  for (guint i = 0; declared && declared->kind == PV_VALUE_LIST && i < types->n_outputs; i++)
+  if (!declared || declared->kind != PV_VALUE_LIST)
+    return;
+  for (guint i = 0; i < types->n_outputs; i++)
     {
       PvShape shape = pv_value_get_shape (declared, i);
 
@@ -259,7 +280,11 @@ apply_sizes (const Inference *self, PvEndpoint tensor, GError **error)
   PvShape held = pv_tensor_info_get_handle_shape (info, 0);
 
   if (info->dtype != PV_DTYPE_RESOURCE)
-    return is_fed (self, tensor) || pv_sizes_apply (self->sizes, self->typing, tensor, &info->shape, error);
+    {
+      if (is_fed (self, tensor))
+        return TRUE;
+      return pv_sizes_apply (self->sizes, self->typing, tensor, &info->shape, error);
+    }
   if (!info->handle_shape || !pv_typing_has_role (self->typing, tensor.node, PV_ROLE_INPUT))
     return TRUE;
   if (!pv_sizes_apply (self->sizes, self->typing, tensor, &held, error))
@@ -279,7 +304,8 @@ apply_feed (PvShapes *self, const PvFeed *feed, GError **error)
   if (info->dtype == tensor->dtype && pv_shape_merge (&info->shape, &tensor->shape))
     {
       pv_tensor_info_set_tensor (info, tensor, self->arena);
-      info->values = feed->is_random ? NULL : info->values;
+      if (feed->is_random)
+        info->values = NULL;
       return TRUE;
     }
 
@@ -287,6 +313,30 @@ apply_feed (PvShapes *self, const PvFeed *feed, GError **error)
                        _ ("it is %s %s, but is fed %s %s"), pv_dtype_get_name (info->dtype),
                        PV_SHAPE_TEXT (&info->shape), pv_dtype_get_name (tensor->dtype),
                        PV_SHAPE_TEXT (&tensor->shape));
+}
+
+/* Infers the node, and then adds what the file and the user say of it. */
+static gboolean
+settle_node (const Inference *self, guint node, GError **error)
+{
+  guint n_sized = self->sizes ? self->typing->node_types[node].n_outputs : 0;
+  guint n_feeds = self->feeds ? self->feeds->len : 0;
+
+  if (!infer_node (self, node, error))
+    return FALSE;
+  apply_declared_shapes (self->shapes, node);
+
+  for (guint port = 0; port < n_sized; port++)
+    if (!apply_sizes (self, (PvEndpoint){ .node = node, .port = (int) port }, error))
+      return FALSE;
+  for (guint i = 0; i < n_feeds; i++)
+    {
+      const PvFeed *feed = &g_array_index (self->feeds, PvFeed, i);
+
+      if (feed->at.node == node && !apply_feed (self->shapes, feed, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static void
@@ -297,13 +347,7 @@ run_pass (const Inference *self)
     {
       g_autoptr (GError) error = NULL;
 
-      if (infer_node (self, node, &error))
-        apply_declared_shapes (self->shapes, node);
-      for (guint port = 0; self->sizes && port < self->typing->node_types[node].n_outputs && !error; port++)
-        apply_sizes (self, (PvEndpoint){ node, (int) port }, &error);
-      for (guint i = 0; self->feeds && i < self->feeds->len && !error; i++)
-        if (g_array_index (self->feeds, PvFeed, i).at.node == node)
-          apply_feed (self->shapes, &g_array_index (self->feeds, PvFeed, i), &error);
+      settle_node (self, node, &error);
       if (error)
         pv_problems_add (self->shapes->problems, PV_PROBLEM_NODE, node, "%s", error->message);
     }
@@ -314,6 +358,8 @@ has_unsettled_loop (const PvShapes *self)
 {
   const PvGraph *graph = self->typing->graph;
 
+  if (!pv_graph_has_backward_edges (graph))
+    return FALSE;
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     if (!pv_edge_is_control (edge) && pv_edge_is_loop_back (graph, edge))
       {
@@ -335,10 +381,12 @@ infer_graph (Inference *self)
   self->scratch = scratch;
   self->shapes->facts = pv_arena_new0 (self->shapes->arena, PvTensorInfo, self->typing->n_tensors + 1);
   self->shapes->problems = pv_problems_new ();
-  do
-    run_pass (self);
-  while (self->pass++ < MAX_PASSES && pv_graph_has_backward_edges (self->typing->graph)
-         && has_unsettled_loop (self->shapes));
+  run_pass (self);
+  while (self->pass < MAX_PASSES && has_unsettled_loop (self->shapes))
+    {
+      self->pass++;
+      run_pass (self);
+    }
   self->scratch = NULL;
 }
 
@@ -393,7 +441,6 @@ clear (gpointer data)
 
   g_array_unref (self->problems);
   pv_arena_unref (self->arena);
-
   pv_typing_unref (self->typing);
 }
 

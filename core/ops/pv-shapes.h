@@ -21,19 +21,21 @@ typedef struct
 {
   PvTyping *typing;
   PvTensorInfo *facts; /* by tensor id */
-  GArray *problems;
+  GArray *problems;    /* PvProblem */
   PvArena *arena;
 } PvShapes;
 
-/* Any thread. @feeds is an array of PvFeed, or NULL. @sizes may be NULL too, and gives way to a feed. */
+/* The shapes of a graph, owned by the caller. @feeds is an array of PvFeed, or NULL. @sizes may be NULL too,
+ * and gives way to a feed. Any thread. */
 PvShapes *pv_shapes_new (PvTyping *typing, const GArray *feeds, const PvSizes *sizes);
 PvShapes *pv_shapes_ref (PvShapes *self);
 void pv_shapes_unref (PvShapes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvShapes, pv_shapes_unref)
 
+/* Borrows what is known of @tensor, whose port is not PV_CONTROL. */
 const PvTensorInfo *pv_shapes_get (const PvShapes *self, PvEndpoint tensor);
 
-/* PV_UNKNOWN where the shape or the size of an element is. */
+/* The size of @tensor; PV_UNKNOWN if its shape or the size of an element is not known. */
 gint64 pv_shapes_get_bytes (const PvShapes *self, PvEndpoint tensor);
 
 /* Whether @node is an input of a function that stands for a variable. */
@@ -42,10 +44,11 @@ gboolean pv_shapes_is_captured_variable (const PvShapes *self, guint node);
 /* The size of the value of @node, a variable or a captured one; PV_UNKNOWN if that is not known. */
 gint64 pv_shapes_get_variable_bytes (const PvShapes *self, guint node);
 
-/* The call of a node as it was inferred. Its list of inputs lives in @scratch. */
+/* The context of a node as it was inferred. Its list of inputs lives in @scratch. */
 PvOpContext pv_shapes_get_call (const PvShapes *self, guint node, GPtrArray *scratch);
 
-/* The call of a node whose inputs are all connected, reading @infos by tensor id. Its list of inputs lives in
+/* The context of a node whose inputs are all connected, reading @infos by tensor id. Its list of inputs lives
+ * in
  * @scratch, and its outputs in @out, where they are reset to their bare types. */
 PvOpContext pv_op_context_for_node (const PvTyping *typing, guint node, const PvTensorInfo *infos,
                                     PvTensorInfo *out, GPtrArray *scratch, PvArena *arena);

@@ -25,6 +25,8 @@ get_key (const PvTyping *typing, PvEndpoint tensor)
 void
 pv_sizes_give (PvSizes *self, const PvTyping *typing, PvEndpoint tensor, const PvShape *shape)
 {
+  g_return_if_fail (tensor.node < typing->graph->n_nodes);
+
   g_hash_table_insert (self->shapes, get_key (typing, tensor), g_memdup2 (shape, sizeof *shape));
 }
 

@@ -9,13 +9,15 @@ typedef struct
   GHashTable *shapes; /* tensor id to PvShape */
 } PvSizes;
 
+/* Sizes, owned by the caller, with no shapes yet. @batch is 0 for none. */
 PvSizes *pv_sizes_new (gint64 batch);
 void pv_sizes_free (PvSizes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSizes, pv_sizes_free)
 
-/* For a captured variable, @shape is that of its value. */
+/* Gives @tensor a copy of @shape. For a captured variable, @shape is that of its value. */
 void pv_sizes_give (PvSizes *self, const PvTyping *typing, PvEndpoint tensor, const PvShape *shape);
 
+/* Whether there is neither a batch size nor any shape. */
 gboolean pv_sizes_is_empty (const PvSizes *self);
 
 /* Fills the gaps in @shape, which is what the graph says of @tensor. Fails if it was given one that does not

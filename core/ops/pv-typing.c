@@ -13,21 +13,30 @@
 static PvSlot
 make_slot (const PvValue *type, const PvArg *arg, guint index)
 {
-  PvSlot slot = { type && type->kind == PV_VALUE_TYPE ? type->type : arg->dtype, arg->is_ref, index };
+  PvSlot slot = { .dtype = arg->dtype, .is_ref = arg->is_ref, .arg = index };
 
+  if (type && type->kind == PV_VALUE_TYPE)
+    slot.dtype = type->type;
   if (slot.dtype > PV_DTYPE_REF_OFFSET)
-    slot = (PvSlot){ slot.dtype - PV_DTYPE_REF_OFFSET, TRUE, index };
+    {
+      slot.dtype -= PV_DTYPE_REF_OFFSET;
+      slot.is_ref = TRUE;
+    }
   return slot;
 }
 
 static const PvValue *
 need_attr (PvNodeTypes *self, const PvNode *node, const char *name, PvValueKind kind)
 {
-  const PvValue *value = name ? pv_op_def_get_attr (self->def, node, name) : NULL;
+  const PvValue *value;
 
+  if (!name)
+    return NULL;
+
+  value = pv_op_def_get_attr (self->def, node, name);
   if (value && value->kind == kind)
     return value;
-  if (name && !self->missing_attr)
+  if (!self->missing_attr)
     self->missing_attr = name;
   return NULL;
 }
@@ -40,9 +49,12 @@ expand_args (PvNodeTypes *self, const PvNode *node, const PvArg *args, guint n_a
       const PvValue *list = need_attr (self, node, args[i].type_list_attr, PV_VALUE_LIST);
       const PvValue *type = need_attr (self, node, args[i].type_attr, PV_VALUE_TYPE);
       const PvValue *count = need_attr (self, node, args[i].count_attr, PV_VALUE_INT);
-      gint64 n_slots = list    ? list->length
-                       : count ? MIN (count->i, MAX (MAX_CLAIMED_SLOTS, node->n_inputs))
-                               : 1;
+      gint64 n_slots = 1;
+
+      if (list)
+        n_slots = list->length;
+      else if (count)
+        n_slots = MIN (count->i, MAX (MAX_CLAIMED_SLOTS, node->n_inputs));
 
       for (gint64 k = 0; k < n_slots; k++)
         {
@@ -77,30 +89,52 @@ match_given (const PvGivenCosts *given, const PvNode *node, const char *device_t
   return (PvKernelMatch){ .status = has_time ? PV_KERNEL_FOUND : PV_KERNEL_NONE };
 }
 
+/* Fills in all that depends on what the op is: a function, an op of the catalogue, one whose costs are given,
+ * or an unknown one. */
+static void
+look_up_op (const PvGraph *graph, const PvNode *node, PvNodeTypes *types)
+{
+  const PvFunctionDef *function = pv_graph_get_function (graph, node->op);
+  const PvOpSet *ops = graph->library.ops;
+
+  if (!function)
+    types->def = pv_graph_find_op_def (graph, node->op);
+  if (types->def)
+    {
+      types->prototype = &types->def->prototype;
+      types->roles = types->def->roles;
+      types->cpu = pv_op_def_find_kernel (types->def, node, "CPU");
+      types->gpu = pv_op_def_find_kernel (types->def, node, "GPU");
+      return;
+    }
+
+  types->cpu = (PvKernelMatch){ .status = PV_KERNEL_FOUND };
+  types->gpu = types->cpu;
+  if (function)
+    {
+      types->prototype = &function->prototype;
+      types->roles = PV_ROLE_FORWARDS;
+    }
+
+  if (ops->find_given_costs)
+    types->given = ops->find_given_costs (node);
+  if (types->given)
+    {
+      types->prototype = types->given->prototype;
+      types->cpu = match_given (types->given, node, "CPU");
+      types->gpu = match_given (types->given, node, "GPU");
+    }
+}
+
 static void
 work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch)
 {
   const PvNode *node = self->graph->nodes[index];
-  const PvFunctionDef *function = pv_graph_get_function (self->graph, node->op);
   PvNodeTypes *types = &self->node_types[index];
-  const PvOpSet *ops = self->graph->library.ops;
   const PvPrototype *prototype;
 
-  types->def = function ? NULL : pv_graph_find_op_def (self->graph, node->op);
-  types->prototype = prototype = types->def ? &types->def->prototype : function ? &function->prototype : NULL;
-  types->roles = types->def ? types->def->roles : function ? PV_ROLE_FORWARDS : 0;
-  types->cpu = types->gpu = (PvKernelMatch){ .status = PV_KERNEL_FOUND };
-  if (types->def)
-    {
-      types->cpu = pv_op_def_find_kernel (types->def, node, "CPU");
-      types->gpu = pv_op_def_find_kernel (types->def, node, "GPU");
-    }
-  else if (ops->find_given_costs && (types->given = ops->find_given_costs (node)))
-    {
-      types->prototype = prototype = types->given->prototype;
-      types->cpu = match_given (types->given, node, "CPU");
-      types->gpu = match_given (types->given, node, "GPU");
-    }
+  look_up_op (self->graph, node, types);
+  prototype = types->prototype;
 
   if (prototype)
     expand_args (types, node, prototype->inputs, prototype->n_inputs, scratch);
@@ -110,8 +144,9 @@ work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch)
   /* An unknown op is taken to have the outputs that are read, and at least one. */
   if (prototype)
     expand_args (types, node, prototype->outputs, prototype->n_outputs, scratch);
-  types->outputs =
-      store_slots (self, scratch, MAX (n_used, !prototype), &types->n_declared_outputs, &types->n_outputs);
+  else
+    n_used = MAX (n_used, 1);
+  types->outputs = store_slots (self, scratch, n_used, &types->n_declared_outputs, &types->n_outputs);
 }
 
 /* No kernel and no type depends on a shape, a tensor, a variable's name, or an attribute that starts with an
@@ -119,10 +154,22 @@ work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch)
 static gboolean
 bears_on_types (const PvAttr *attr)
 {
-  return attr->value.kind != PV_VALUE_SHAPE && attr->value.kind != PV_VALUE_TENSOR
-         && (attr->name[0] == '_'
-                 ? g_str_equal (attr->name, "_kernel")
-                 : !g_str_equal (attr->name, "shared_name") && !g_str_equal (attr->name, "debug_name"));
+  if (attr->value.kind == PV_VALUE_SHAPE || attr->value.kind == PV_VALUE_TENSOR)
+    return FALSE;
+  if (attr->name[0] == '_')
+    return g_str_equal (attr->name, "_kernel");
+  return !g_str_equal (attr->name, "shared_name") && !g_str_equal (attr->name, "debug_name");
+}
+
+/* The integer covers every member of a value's union. */
+static inline gboolean
+is_attr_alike (const PvAttr *a, const PvAttr *b)
+{
+  if (a->name != b->name || a->value.kind != b->value.kind)
+    return FALSE;
+  if (a->value.i == b->value.i && a->value.length == b->value.length)
+    return TRUE;
+  return !bears_on_types (a);
 }
 
 /* By address, since readers share what repeats. To miss a likeness only costs time. */
@@ -133,10 +180,7 @@ is_alike (const PvNode *a, const PvNode *b)
       || a->n_data_inputs != b->n_data_inputs)
     return FALSE;
   for (guint i = 0; i < a->n_attrs; i++)
-    if (a->attrs[i].name != b->attrs[i].name || a->attrs[i].value.kind != b->attrs[i].value.kind
-        || ((a->attrs[i].value.i != b->attrs[i].value.i
-             || a->attrs[i].value.length != b->attrs[i].value.length)
-            && bears_on_types (&a->attrs[i])))
+    if (!is_attr_alike (&a->attrs[i], &b->attrs[i]))
       return FALSE;
   return TRUE;
 }
@@ -147,9 +191,12 @@ hash_kind (const PvNode *node)
   guint64 hash = pv_hash_mix (GPOINTER_TO_SIZE (node->op), node->n_inputs);
 
   for (guint i = 0; i < node->n_attrs; i++)
-    hash = pv_hash_mix (hash, node->attrs[i].value.kind == PV_VALUE_TYPE
-                                  ? node->attrs[i].value.type
-                                  : GPOINTER_TO_SIZE (node->attrs[i].name));
+    {
+      const PvAttr *attr = &node->attrs[i];
+
+      hash = pv_hash_mix (hash, attr->value.kind == PV_VALUE_TYPE ? attr->value.type
+                                                                  : GPOINTER_TO_SIZE (attr->name));
+    }
   return (guint) (hash >> 32);
 }
 
@@ -180,7 +227,30 @@ meet_label (PvTyping *self, guint *holder, guint node)
   if (*holder == 0)
     *holder = node + 1;
   else
-    g_array_append_vals (self->colocations, &(PvColocation){ node, *holder - 1 }, 1);
+    {
+      PvColocation colocation = { .node = node, .holder = *holder - 1 };
+
+      g_array_append_val (self->colocations, colocation);
+    }
+}
+
+/* Where the holder of @label is kept: in @of_nodes if a node has that name, else in @of_strays. */
+static guint *
+find_holder (const PvGraph *graph, const char *label, guint *of_nodes, GHashTable *of_strays)
+{
+  guint named = pv_graph_find (graph, label);
+  guint *holder;
+
+  if (named != PV_NONE)
+    return &of_nodes[named];
+
+  holder = g_hash_table_lookup (of_strays, label);
+  if (!holder)
+    {
+      holder = g_new0 (guint, 1);
+      g_hash_table_insert (of_strays, (gpointer) label, holder);
+    }
+  return holder;
 }
 
 /* A label need not be the name of a node. Holders are kept as 1 + their index. */
@@ -189,24 +259,23 @@ list_colocations (PvTyping *self)
 {
   g_autoptr (GHashTable) of_strays = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   g_autofree guint *of_nodes = g_new0 (guint, self->graph->n_nodes + 1);
-  const char *label, *previous = NULL;
+  const char *previous = NULL;
   guint *holder = NULL;
 
   for (guint turn = 0; turn < self->graph->n_nodes; turn++)
     {
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
+      guint cursor = 0;
 
       if (pv_graph_is_in_compiled_body (self->graph, node))
         continue;
-      for (guint cursor = 0; (label = pv_node_next_colocation (self->graph->nodes[node], &cursor));
-           previous = label)
+      for (const char *label = pv_node_next_colocation (self->graph->nodes[node], &cursor); label;
+           label = pv_node_next_colocation (self->graph->nodes[node], &cursor))
         {
-          guint named = label == previous ? PV_NONE : pv_graph_find (self->graph, label);
-
-          if (label != previous)
-            holder = named != PV_NONE ? &of_nodes[named] : g_hash_table_lookup (of_strays, label);
-          if (!holder)
-            g_hash_table_insert (of_strays, (gpointer) label, holder = g_new0 (guint, 1));
+          /* Neighbours mostly share one label. */
+          if (!holder || label != previous)
+            holder = find_holder (self->graph, label, of_nodes, of_strays);
+          previous = label;
           meet_label (self, holder, node);
         }
       meet_label (self, &of_nodes[node], node);
@@ -220,7 +289,8 @@ share_types (PvTyping *self)
   for (guint i = 0; i < self->graph->n_edges; i++)
     {
       const PvEdge *edge = &self->graph->edges[i];
-      PvNodeTypes *from = &self->node_types[edge->from], *to = &self->node_types[edge->to];
+      PvNodeTypes *from = &self->node_types[edge->from];
+      PvNodeTypes *to = &self->node_types[edge->to];
 
       if (pv_edge_is_control (edge))
         continue;
@@ -278,7 +348,8 @@ pv_typing_check_ports (const PvTyping *self, GError **error)
     {
       const PvEdge *edge = &self->graph->edges[i];
       const PvNodeTypes *types = &self->node_types[edge->from];
-      const PvNode *from = self->graph->nodes[edge->from], *to = self->graph->nodes[edge->to];
+      const PvNode *from = self->graph->nodes[edge->from];
+      const PvNode *to = self->graph->nodes[edge->to];
 
       if (!types->prototype || types->missing_attr || edge->output < (int) types->n_declared_outputs)
         continue;
@@ -312,6 +383,8 @@ pv_typing_find_kernel (const PvTyping *self, guint node, const char *device_type
 const PvValue *
 pv_typing_get_attr (const PvTyping *self, guint node, const char *name)
 {
+  g_return_val_if_fail (node < self->graph->n_nodes, NULL);
+
   return pv_op_def_get_attr (self->node_types[node].def, self->graph->nodes[node], name);
 }
 
@@ -338,6 +411,6 @@ pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, 
                     ngettext ("there is no '%s': that node has %u output",
                               "there is no '%s': that node has %u outputs", n_outputs),
                     name, n_outputs);
-  *out = (PvEndpoint){ node, port };
+  *out = (PvEndpoint){ .node = node, .port = port };
   return TRUE;
 }

@@ -49,7 +49,8 @@ typedef struct
   PvArena *arena;
 } PvTyping;
 
-/* Any thread. @graph has been expanded. */
+/* The typing of @graph, which has been expanded. The caller owns it, and it keeps @graph alive. Any thread.
+ */
 PvTyping *pv_typing_new (PvGraph *graph);
 PvTyping *pv_typing_ref (PvTyping *self);
 void pv_typing_unref (PvTyping *self);
@@ -58,10 +59,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTyping, pv_typing_unref)
 /* Fails, with the line or byte, if a node reads an output that its producer does not have. */
 gboolean pv_typing_check_ports (const PvTyping *self, GError **error);
 
-/* Functions and unknown ops are found on every type. */
+/* The kernel of @node on that type of device. A function or an unknown op counts as having one on every type.
+ */
 PvKernelMatch pv_typing_find_kernel (const PvTyping *self, guint node, const char *device_type);
 
-/* The node's attribute or its default; NULL if there is neither. */
+/* Borrows the node's attribute or its default; NULL if there is neither. */
 const PvValue *pv_typing_get_attr (const PvTyping *self, guint node, const char *name);
 
 /* Reads "x" or "x:1". A bare name is output 0, or the node itself if it has no outputs. */
@@ -74,24 +76,28 @@ pv_typing_has_given_costs (const PvTyping *self)
   return self->graph->n_nodes > 0 && self->node_types[0].given != NULL;
 }
 
+/* Whether the op of @node has any of the @roles. */
 static inline gboolean
 pv_typing_has_role (const PvTyping *self, guint node, PvRoles roles)
 {
   return (self->node_types[node].roles & roles) != 0;
 }
 
+/* The number of @tensor among all those of the graph. Its port is not PV_CONTROL. */
 static inline guint
 pv_typing_get_tensor_id (const PvTyping *self, PvEndpoint tensor)
 {
   return self->node_types[tensor.node].first_tensor + (guint) tensor.port;
 }
 
+/* Borrows the slot of @tensor, whose port is not PV_CONTROL. */
 static inline const PvSlot *
 pv_typing_get_output (const PvTyping *self, PvEndpoint tensor)
 {
   return &self->node_types[tensor.node].outputs[tensor.port];
 }
 
+/* Borrows the slot that @edge, which is no control edge, leads into. */
 static inline const PvSlot *
 pv_typing_get_input (const PvTyping *self, const PvEdge *edge)
 {
