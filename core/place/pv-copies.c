@@ -96,11 +96,14 @@ consider_delivery (Finder *self, const PvDelivery *delivery)
 static int
 compare_copies (gconstpointer a, gconstpointer b)
 {
-  const PvCopy *x = a, *y = b;
+  const PvCopy *x = a;
+  const PvCopy *y = b;
 
   if (x->tensor.node != y->tensor.node)
-    return x->tensor.node < y->tensor.node ? -1 : 1;
-  return x->tensor.port != y->tensor.port ? x->tensor.port - y->tensor.port : (int) x->to - (int) y->to;
+    return PV_COMPARE (x->tensor.node, y->tensor.node);
+  if (x->tensor.port != y->tensor.port)
+    return PV_COMPARE (x->tensor.port, y->tensor.port);
+  return PV_COMPARE (x->to, y->to);
 }
 
 /* One copy serves all the readers on a device. Returns a new array of PvCopy, and a new @by_edge. */
@@ -200,10 +203,12 @@ pv_copies_unref (PvCopies *self)
 static int
 compare_links (gconstpointer a, gconstpointer b)
 {
-  const PvCopyTotal *x = &(*(const PvLinkTotal *const *) a)->in_step,
-                    *y = &(*(const PvLinkTotal *const *) b)->in_step;
+  const PvCopyTotal *x = &(*(const PvLinkTotal *const *) a)->in_step;
+  const PvCopyTotal *y = &(*(const PvLinkTotal *const *) b)->in_step;
 
-  return x->bytes != y->bytes ? PV_COMPARE (y->bytes, x->bytes) : PV_COMPARE (y->count, x->count);
+  if (x->bytes != y->bytes)
+    return PV_COMPARE (y->bytes, x->bytes);
+  return PV_COMPARE (y->count, x->count);
 }
 
 GPtrArray *
@@ -220,7 +225,8 @@ pv_copies_list_links (const PvCopies *self)
 
       if (!link)
         {
-          link = g_memdup2 (&(PvLinkTotal){ .from = copy->from, .to = copy->to }, sizeof (PvLinkTotal));
+          link = g_new (PvLinkTotal, 1);
+          *link = (PvLinkTotal){ .from = copy->from, .to = copy->to };
           g_ptr_array_add (links, link);
           g_hash_table_insert (by_ends, ends, link);
         }
@@ -234,17 +240,23 @@ void
 pv_copy_total_add (PvCopyTotal *self, const PvCopy *copy)
 {
   self->count++;
-  self->n_unknown += copy->bytes == PV_UNKNOWN;
+  if (copy->bytes == PV_UNKNOWN)
+    self->n_unknown++;
   self->bytes += CLAMP (copy->bytes, 0, G_MAXINT64 - self->bytes);
 }
 
 char *
 pv_copy_total_dup_size (const PvCopyTotal *self)
 {
-  g_autofree char *size =
-      pv_text_size (self->count && self->n_unknown == self->count ? PV_UNKNOWN : self->bytes);
+  g_autofree char *known = NULL;
 
-  return g_strconcat (size, self->n_unknown && self->n_unknown < self->count ? " + ?" : "", NULL);
+  if (self->n_unknown == 0)
+    return pv_text_size (self->bytes);
+  if (self->n_unknown == self->count)
+    return pv_text_size (PV_UNKNOWN);
+
+  known = pv_text_size (self->bytes);
+  return g_strconcat (known, " + ?", NULL);
 }
 
 char *

@@ -8,7 +8,7 @@ typedef struct
 {
   PvEndpoint tensor;
   guint from;
-  guint to;         /* the same device, for a copy between the host's and a GPU's memory */
+  guint to;         /* equal to @from for a copy between the host's and a GPU's memory */
   gboolean to_host; /* the direction of such a copy */
   gint64 bytes;     /* or PV_UNKNOWN */
   gboolean in_step;
@@ -44,7 +44,8 @@ typedef struct
   PvCopyTotal outside;
 } PvCopies;
 
-/* Any thread. Of a function there are only the copies of the step, since nothing else has been optimised. */
+/* The copies of a placement, owned by the caller. Of a function there are only the copies of the step, since
+ * nothing else has been optimised. Any thread. */
 PvCopies *pv_copies_new (const PvOptimised *optimised, const PvShapes *shapes);
 PvCopies *pv_copies_ref (PvCopies *self);
 void pv_copies_unref (PvCopies *self);
@@ -52,18 +53,20 @@ void pv_copies_unref (PvCopies *self);
 /* The index in @between of the copy of @tensor to a device; PV_NONE if there is none. */
 guint pv_copies_find (const PvCopies *self, PvEndpoint tensor, guint to);
 
-/* A new array of PvLinkTotal that owns them, the step's largest first. */
+/* What goes over each link, the step's largest first: an array of pointers to PvLinkTotal, owned by the
+ * caller. */
 GPtrArray *pv_copies_list_links (const PvCopies *self);
 
+/* Counts @copy in. The bytes stop at G_MAXINT64. */
 void pv_copy_total_add (PvCopyTotal *self, const PvCopy *copy);
 
-/* "602 kB", "602 kB + ?" or "size unknown". */
+/* "602 kB", "602 kB + ?" or "size unknown". The caller frees the result. */
 char *pv_copy_total_dup_size (const PvCopyTotal *self);
 
-/* "2 copies, 48 bytes", or "no copies". */
+/* "2 copies, 48 bytes", or "no copies". The caller frees the result. */
 char *pv_copy_total_to_string (const PvCopyTotal *self);
 
-/* pv-feed-copies.c: a new array of PvCopy, for the feeds of a PvCopies. */
+/* The transfers of the step's inputs and results: an array of PvCopy, owned by the caller. */
 GArray *pv_list_feed_copies (const PvOptimised *optimised, const PvShapes *shapes);
 
 #define pv_copies_get(array, index) (&g_array_index (array, PvCopy, index))

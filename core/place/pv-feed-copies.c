@@ -50,12 +50,14 @@ add_feeds_of (Lister *self, guint node)
   gboolean is_input = pv_typing_has_role (typing, node, PV_ROLE_INPUT);
   guint device = optimised->placement->devices[node];
 
-  for (guint port = 0; device != PV_NONE && port < typing->node_types[node].n_outputs; port++)
+  if (device == PV_NONE)
+    return;
+  for (guint port = 0; port < typing->node_types[node].n_outputs; port++)
     {
       PvEndpoint tensor = { .node = node, .port = (int) port };
+      gboolean is_fed = is_input || optimised->step->is_fed[pv_typing_get_tensor_id (typing, tensor)];
 
-      if ((is_input || optimised->step->is_fed[pv_typing_get_tensor_id (typing, tensor)])
-          && is_read_in_step (optimised, tensor))
+      if (is_fed && is_read_in_step (optimised, tensor))
         add_copy (self, tensor, device, FALSE, pv_output_is_in_host_memory (optimised, tensor));
     }
 }
@@ -69,12 +71,16 @@ add_result (Lister *self, PvEndpoint target)
     .tensor = target,
     .device = pv_optimised_get_result_device (optimised, target),
   };
+  gboolean is_in_host_memory;
 
   if (target.port == PV_CONTROL || delivery.device == PV_NONE)
     return;
-  add_copy (self, target, delivery.device, TRUE,
-            optimised->placement->invocation ? pv_delivery_is_in_host_memory (optimised, &delivery)
-                                             : pv_output_is_in_host_memory (optimised, target));
+
+  if (optimised->placement->invocation)
+    is_in_host_memory = pv_delivery_is_in_host_memory (optimised, &delivery);
+  else
+    is_in_host_memory = pv_output_is_in_host_memory (optimised, target);
+  add_copy (self, target, delivery.device, TRUE, is_in_host_memory);
 }
 
 GArray *

@@ -28,18 +28,19 @@ typedef struct
   guint8 *is_outside; /* it belongs to another function of the model, such as the one that saves it */
 } PvInvocation;
 
-/* With no arguments, and nothing outside. */
+/* An invocation of @graph, owned by the caller, with no arguments and nothing outside. */
 PvInvocation *pv_invocation_new (const PvGraph *graph);
 void pv_invocation_free (PvInvocation *self);
 
-/* @self may be NULL, for a graph that is not called as a function. */
+/* Whether the caller supplies @node. @self may be NULL, for a graph that is not called as a function. */
 static inline gboolean
 pv_invocation_is_argument (const PvInvocation *self, guint node)
 {
   return self && self->arguments[node].kind != PV_ARGUMENT_NONE;
 }
 
-/* @self may be NULL, for a graph that is not called as a function. */
+/* Whether @node belongs to another function. @self may be NULL, for a graph that is not called as a function.
+ */
 static inline gboolean
 pv_invocation_leaves_out (const PvInvocation *self, guint node)
 {

@@ -7,23 +7,27 @@ static const struct
   const char *title;
   const char *key;
 } kinds[] = {
-  [PV_OFF_GPU_NO_KERNEL_FOR_TYPE] = { N_ ("No kernel for this type"), "no_kernel_for_type" },
-  [PV_OFF_GPU_DRAGGED] = { N_ ("Dragged along"), "dragged" },
-  [PV_OFF_GPU_NO_KERNEL] = { N_ ("No kernel"), "no_kernel" },
-  [PV_OFF_GPU_ASKED] = { N_ ("Asked for"), "asked" },
-  [PV_OFF_GPU_OTHER] = { N_ ("Other"), "other" },
-  [PV_OFF_GPU_HOST_MEMORY] = { N_ ("Works in host memory"), "host_memory" },
+  [PV_OFF_GPU_NO_KERNEL_FOR_TYPE] = { .title = N_ ("No kernel for this type"), .key = "no_kernel_for_type" },
+  [PV_OFF_GPU_DRAGGED] = { .title = N_ ("Dragged along"), .key = "dragged" },
+  [PV_OFF_GPU_NO_KERNEL] = { .title = N_ ("No kernel"), .key = "no_kernel" },
+  [PV_OFF_GPU_ASKED] = { .title = N_ ("Asked for"), .key = "asked" },
+  [PV_OFF_GPU_OTHER] = { .title = N_ ("Other"), .key = "other" },
+  [PV_OFF_GPU_HOST_MEMORY] = { .title = N_ ("Works in host memory"), .key = "host_memory" },
 };
 
 const char *
 pv_off_gpu_kind_get_title (PvOffGpuKind kind)
 {
+  g_return_val_if_fail (kind < G_N_ELEMENTS (kinds), NULL);
+
   return _ (kinds[kind].title);
 }
 
 const char *
 pv_off_gpu_kind_get_key (PvOffGpuKind kind)
 {
+  g_return_val_if_fail (kind < G_N_ELEMENTS (kinds), NULL);
+
   return kinds[kind].key;
 }
 
@@ -69,11 +73,14 @@ free_group (gpointer data)
 static int
 compare_groups (gconstpointer a, gconstpointer b)
 {
-  const PvOffGpuGroup *x = *(const PvOffGpuGroup *const *) a, *y = *(const PvOffGpuGroup *const *) b;
+  const PvOffGpuGroup *x = *(const PvOffGpuGroup *const *) a;
+  const PvOffGpuGroup *y = *(const PvOffGpuGroup *const *) b;
 
   if (x->in_step != y->in_step)
-    return y->in_step - x->in_step;
-  return x->kind != y->kind ? (int) x->kind - (int) y->kind : (int) y->nodes->len - (int) x->nodes->len;
+    return PV_COMPARE (y->in_step, x->in_step);
+  if (x->kind != y->kind)
+    return PV_COMPARE (x->kind, y->kind);
+  return PV_COMPARE (y->nodes->len, x->nodes->len);
 }
 
 /* Flags, by node, for the ends in host memory of the copies within a GPU. A shape is worked out on the host
@@ -125,18 +132,25 @@ pv_list_off_gpu (const PvPlacement *placement, const PvStep *step, const PvCopie
       GHashTable *by_why = step->runs[node] ? inside : outside;
       PvOffGpuKind kind;
       g_autofree char *why = explain_if_off_gpu (placement, node, works_on_host[node], &kind);
-      PvOffGpuGroup *group = why ? g_hash_table_lookup (by_why, why) : NULL;
+      PvOffGpuGroup *group;
 
-      if (why && !group)
+      if (!why)
+        continue;
+
+      group = g_hash_table_lookup (by_why, why);
+      if (!group)
         {
           group = g_new (PvOffGpuGroup, 1);
-          *group = (PvOffGpuGroup){ kind, step->runs[node], g_steal_pointer (&why),
-                                    g_array_new (FALSE, FALSE, sizeof (guint)) };
+          *group = (PvOffGpuGroup){
+            .kind = kind,
+            .in_step = step->runs[node],
+            .why = g_steal_pointer (&why),
+            .nodes = g_array_new (FALSE, FALSE, sizeof (guint)),
+          };
           g_ptr_array_add (groups, group);
           g_hash_table_insert (by_why, group->why, group);
         }
-      if (group)
-        g_array_append_val (group->nodes, node);
+      g_array_append_val (group->nodes, node);
     }
   g_ptr_array_sort (groups, compare_groups);
   return groups;

@@ -17,7 +17,8 @@ typedef enum
 /* What the kernels of @node allow, whatever it is tied to. It is never PV_GPU_HELD_BACK. */
 PvGpuSupport pv_get_own_gpu_support (const PvTyping *typing, guint node);
 
-/* Whether any request could put a node on a GPU: a new array of PvGpuSupport, by node. */
+/* Whether any request could put a node on a GPU: a PvGpuSupport for each node, in an array that the caller
+ * frees. */
 guint8 *pv_list_gpu_support (const PvPlacement *placement);
 
 /* The nodes that one sentence explains. */
@@ -29,13 +30,15 @@ typedef struct
   GArray *nodes; /* guint */
 } PvOffGpuGroup;
 
-/* Any thread. A new array of PvOffGpuGroup, the step's first. It leaves out the nodes that have no device at
- * all. */
+/* The nodes that are not on a GPU, those of the step first: an array of pointers to PvOffGpuGroup, owned by
+ * the caller. It leaves out the nodes that have no device at all. Any thread. */
 GPtrArray *pv_list_off_gpu (const PvPlacement *placement, const PvStep *step, const PvCopies *copies);
 
-/* "No kernel for this type", for people; "no_kernel_for_type", for programs. */
+/* A static, translated title for people, such as "No kernel for this type". */
 const char *pv_off_gpu_kind_get_title (PvOffGpuKind kind);
+
+/* A static key for programs, such as "no_kernel_for_type". */
 const char *pv_off_gpu_kind_get_key (PvOffGpuKind kind);
 
-/* "a, b and 7 more". */
+/* The names of the group's nodes; past @most of them, "a, b and 7 more". The caller frees the result. */
 char *pv_off_gpu_group_dup_names (const PvOffGpuGroup *self, const PvGraph *graph, guint most);

@@ -92,13 +92,14 @@ pv_optimised_deliver (PvOptimised *self, PvDelivery delivery)
 guint
 pv_optimised_get_result_device (const PvOptimised *self, PvEndpoint target)
 {
-  gpointer device;
+  if (target.port != PV_CONTROL)
+    {
+      guint tensor = pv_typing_get_tensor_id (self->placement->typing, target);
+      gpointer device;
 
-  if (target.port != PV_CONTROL
-      && g_hash_table_lookup_extended (
-          self->result_devices, GUINT_TO_POINTER (pv_typing_get_tensor_id (self->placement->typing, target)),
-          NULL, &device))
-    return GPOINTER_TO_UINT (device);
+      if (g_hash_table_lookup_extended (self->result_devices, GUINT_TO_POINTER (tensor), NULL, &device))
+        return GPOINTER_TO_UINT (device);
+    }
   return self->placement->devices[pv_optimised_get_source (self, target).node];
 }
 
@@ -111,9 +112,10 @@ pv_optimised_has_same_work (const PvOptimised *a, const PvOptimised *b)
     return FALSE;
   if (!a->fates || !b->fates)
     return !a->fates && !b->fates;
-  return memcmp (a->fates, b->fates, typing->graph->n_nodes) == 0
-         && (typing->n_tensors == 0
-             || memcmp (a->sources, b->sources, typing->n_tensors * sizeof *a->sources) == 0);
+  if (memcmp (a->fates, b->fates, typing->graph->n_nodes) != 0)
+    return FALSE;
+  return typing->n_tensors == 0
+         || memcmp (a->sources, b->sources, typing->n_tensors * sizeof *a->sources) == 0;
 }
 
 static char *
@@ -132,6 +134,8 @@ char *
 pv_optimised_describe_fate (const PvOptimised *self, guint node)
 {
   const PvGraph *graph = self->placement->typing->graph;
+
+  g_return_val_if_fail (node < graph->n_nodes, NULL);
 
   switch (pv_optimised_get_fate (self, node))
     {

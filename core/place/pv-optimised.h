@@ -47,13 +47,14 @@ typedef struct
   GHashTable *result_devices; /* tensor id to the device of its delivery */
 } PvOptimised;
 
-/* The step just as it was placed. An optimiser starts from this, and fills in the rest. */
+/* The step just as it was placed, owned by the caller. An optimiser starts from this, and fills in the rest.
+ */
 PvOptimised *pv_optimised_new (PvPlacement *placement, PvStep *step);
 PvOptimised *pv_optimised_ref (PvOptimised *self);
 void pv_optimised_unref (PvOptimised *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvOptimised, pv_optimised_unref)
 
-/* For an optimiser, before it shares its result. */
+/* Adds a @delivery. Only for an optimiser, before it shares its result. */
 void pv_optimised_deliver (PvOptimised *self, PvDelivery delivery);
 
 static inline PvFate

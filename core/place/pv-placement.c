@@ -56,8 +56,9 @@ pv_placement_is_overridden (const PvPlacement *self, guint node)
   const PvDevice *device = pv_placement_get_device (self, node);
   PvDeviceName request;
 
-  return device && pv_device_name_parse (self->requests[node], &request)
-         && pv_device_name_clashes (&device->name, &request);
+  if (!device || !pv_device_name_parse (self->requests[node], &request))
+    return FALSE;
+  return pv_device_name_clashes (&device->name, &request) != 0;
 }
 
 gboolean
@@ -66,8 +67,9 @@ pv_placement_strands_resource (const PvPlacement *self, const PvEdge *edge)
   guint from = self->devices[edge->from];
   guint to = self->devices[edge->to];
 
-  return from != to && from != PV_NONE && to != PV_NONE && !pv_edge_is_control (edge)
-         && pv_graph_is_in_compiled_body (self->typing->graph, edge->to)
+  if (from == to || from == PV_NONE || to == PV_NONE || pv_edge_is_control (edge))
+    return FALSE;
+  return pv_graph_is_in_compiled_body (self->typing->graph, edge->to)
          && pv_typing_get_input (self->typing, edge)->dtype == PV_DTYPE_RESOURCE;
 }
 

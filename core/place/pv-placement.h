@@ -61,7 +61,8 @@ struct PvPlacement
   PvArena *arena;
 };
 
-/* The placer's result @original, with the nodes on other devices. Takes @devices, which are by node. */
+/* The placer's result @original, with the nodes on other devices. The caller owns it. Takes over @devices,
+ * which are by node. */
 PvPlacement *pv_placement_new_moved (PvPlacement *original, guint *devices);
 PvPlacement *pv_placement_ref (PvPlacement *self);
 void pv_placement_unref (PvPlacement *self);
@@ -81,7 +82,7 @@ pv_placement_is_alike (const PvPlacement *a, const PvPlacement *b)
   return pv_placement_get_original (a) == pv_placement_get_original (b);
 }
 
-/* NULL if the node is unplaced. */
+/* Borrows the device of @node; NULL if it is unplaced. */
 const PvDevice *pv_placement_get_device (const PvPlacement *self, guint node);
 
 /* Whether the node asks for a device and is somewhere else. */
@@ -90,5 +91,5 @@ gboolean pv_placement_is_overridden (const PvPlacement *self, guint node);
 /* Whether @edge brings a compiled call a resource from another device, which the call then cannot use. */
 gboolean pv_placement_strands_resource (const PvPlacement *self, const PvEdge *edge);
 
-/* The kernel that @node has on one of the machine's types. */
+/* The kernel that @node has on devices of @type, which is an index into the machine's types. */
 PvKernelMatch pv_placement_find_kernel (const PvPlacement *self, guint node, guint type);

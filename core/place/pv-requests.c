@@ -22,7 +22,10 @@ add_function_pin (GHashTable *by_function, const PvFunctionDef *function, PvPin 
   GArray *pins = g_hash_table_lookup (by_function, function);
 
   if (!pins)
-    g_hash_table_insert (by_function, (gpointer) function, pins = g_array_new (FALSE, FALSE, sizeof (PvPin)));
+    {
+      pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+      g_hash_table_insert (by_function, (gpointer) function, pins);
+    }
   g_array_append_val (pins, pin);
 }
 
@@ -36,13 +39,16 @@ sort_into_functions (const PvGraph *graph, const PvPin *pin, GHashTable *by_func
 
   if (function && !pin->node_only && pv_graph_is_helper (graph, pv_graph_find (graph, scope)))
     add_function_pin (by_function, function, (PvPin){ .scope = "", .spec = pin->spec });
-  for (char *slash; (slash = strrchr (scope, '/'));)
+  for (char *slash = strrchr (scope, '/'); slash; slash = strrchr (scope, '/'))
     {
+      PvPin inner = { .scope = pin->scope + (slash - scope) + 1,
+                      .spec = pin->spec,
+                      .node_only = pin->node_only };
+
       *slash = '\0';
       function = g_hash_table_lookup (graph->expansion->bodies, scope);
       if (function)
-        add_function_pin (by_function, function,
-                          (PvPin){ pin->scope + (slash - scope) + 1, pin->spec, pin->node_only });
+        add_function_pin (by_function, function, inner);
     }
 }
 
@@ -54,11 +60,14 @@ apply_to_functions (const PvGraph *graph, const PvPins *pins)
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
   GHashTable *requests = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   GHashTableIter iter;
-  gpointer function, list;
+  gpointer function;
+  gpointer list;
 
   for (guint i = 0; i < pv_pins_get_n_pins (pins); i++)
     sort_into_functions (graph, pv_pins_get_pin (pins, i), by_function);
-  for (g_hash_table_iter_init (&iter, by_function); g_hash_table_iter_next (&iter, &function, &list);)
+
+  g_hash_table_iter_init (&iter, by_function);
+  while (g_hash_table_iter_next (&iter, &function, &list))
     {
       g_autoptr (PvPins) own = pv_pins_new_from_array (list);
 
@@ -70,10 +79,14 @@ apply_to_functions (const PvGraph *graph, const PvPins *pins)
 const char **
 pv_requests_new_own (const PvGraph *graph, const PvPins *pins)
 {
-  g_autoptr (GHashTable) of_functions = graph->expansion ? apply_to_functions (graph, pins) : NULL;
+  g_autoptr (GHashTable) of_functions = NULL;
   const char **requests = apply_by_name (graph, pins);
 
-  for (guint node = 0; of_functions && node < graph->n_nodes; node++)
+  if (!graph->expansion)
+    return requests;
+
+  of_functions = apply_to_functions (graph, pins);
+  for (guint node = 0; node < graph->n_nodes; node++)
     if (!pv_graph_is_top_level (graph, node))
       {
         const PvLineage *lineage = pv_graph_get_lineage (graph, node);
@@ -88,7 +101,8 @@ static const char *
 fill_gaps (const char *own, const char *outer)
 {
   g_autofree char *merged = NULL;
-  PvDeviceName name, inner;
+  PvDeviceName name;
+  PvDeviceName inner;
 
   if (!own[0])
     return outer;
@@ -102,15 +116,25 @@ fill_gaps (const char *own, const char *outer)
 const char **
 pv_requests_inherit (const char **requests, const PvGraph *graph)
 {
-  for (guint i = 0; graph->expansion && i < graph->n_nodes; i++)
+  if (!graph->expansion)
+    return requests;
+
+  for (guint i = 0; i < graph->n_nodes; i++)
     {
       guint node = graph->expansion->by_age[i];
       const PvLineage *lineage = pv_graph_get_lineage (graph, node);
 
-      if (lineage->inheritance != PV_INHERITS_NOTHING)
-        requests[node] = lineage->inheritance == PV_INHERITS_ALL
-                             ? requests[lineage->device_source]
-                             : fill_gaps (requests[node], requests[lineage->device_source]);
+      switch (lineage->inheritance)
+        {
+        case PV_INHERITS_NOTHING:
+          break;
+        case PV_INHERITS_GAPS:
+          requests[node] = fill_gaps (requests[node], requests[lineage->device_source]);
+          break;
+        case PV_INHERITS_ALL:
+          requests[node] = requests[lineage->device_source];
+          break;
+        }
     }
   return requests;
 }

@@ -12,14 +12,19 @@ find_purpose (const PvTyping *typing, guint node, const guint8 *earlier)
   PvEdgeList in = pv_graph_get_in_edges (typing->graph, node);
   gboolean keeps_books = pv_typing_has_role (typing, node, PV_ROLE_BOOKKEEPING);
   gboolean only_groups = pv_typing_has_role (typing, node, PV_ROLE_BARRIER);
+  Purpose purpose = 0;
 
   for (guint i = 0; i < in.n; i++)
     {
       keeps_books |= (earlier[in.items[i]->from] & KEEPS_BOOKS) != 0;
       only_groups &= (earlier[in.items[i]->from] & INITIALISES) != 0;
     }
-  return (keeps_books ? KEEPS_BOOKS : 0)
-         | (only_groups || pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT) ? INITIALISES : 0);
+
+  if (keeps_books)
+    purpose |= KEEPS_BOOKS;
+  if (only_groups || pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT))
+    purpose |= INITIALISES;
+  return purpose;
 }
 
 static GArray *
@@ -30,9 +35,11 @@ find_default_targets (const PvTyping *typing)
 
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     {
-      PvEndpoint target = { node, typing->node_types[node].n_outputs ? 0 : PV_CONTROL };
-      guint excluding = KEEPS_BOOKS | (pv_typing_has_role (typing, node, PV_ROLE_BARRIER) ? INITIALISES : 0);
+      PvEndpoint target = { .node = node, .port = typing->node_types[node].n_outputs > 0 ? 0 : PV_CONTROL };
+      Purpose excluding = KEEPS_BOOKS;
 
+      if (pv_typing_has_role (typing, node, PV_ROLE_BARRIER))
+        excluding |= INITIALISES;
       purposes[node] = (guint8) find_purpose (typing, node, purposes);
       if (pv_graph_is_sink (typing->graph, node) && !(purposes[node] & excluding))
         g_array_append_val (targets, target);
@@ -46,8 +53,9 @@ need (PvStep *self, const PvTyping *typing, PvEndpoint tensor, GArray *pending)
   /* A feed stands in for a placeholder itself, but only for the output of any other node. */
   if (tensor.port == PV_CONTROL && pv_typing_has_role (typing, tensor.node, PV_ROLE_PLACEHOLDER))
     tensor.port = 0;
-  if (self->runs[tensor.node]
-      || (tensor.port != PV_CONTROL && self->is_fed[pv_typing_get_tensor_id (typing, tensor)]))
+  if (self->runs[tensor.node])
+    return;
+  if (tensor.port != PV_CONTROL && self->is_fed[pv_typing_get_tensor_id (typing, tensor)])
     return;
 
   self->runs[tensor.node] = TRUE;
@@ -112,6 +120,23 @@ pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds)
   return self;
 }
 
+/* The node that has to run for @variable to have a value; PV_NONE if there is none. */
+static guint
+find_initialiser (const PvTyping *typing, guint variable, GHashTable *weights)
+{
+  g_autofree char *name = NULL;
+  guint node;
+
+  if (weights && g_hash_table_contains (weights, GUINT_TO_POINTER (variable)))
+    return variable;
+
+  name = g_strconcat (typing->graph->nodes[variable]->name, "/Assign", NULL);
+  node = pv_graph_find (typing->graph, name);
+  if (node == PV_NONE || !pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT))
+    return PV_NONE;
+  return typing->node_types[node].n_outputs == 0 ? node : PV_NONE;
+}
+
 /* Adds the initialisers of the variables that @step uses, where @targets lacks them. */
 static gboolean
 add_initialisers (const PvStep *step, const PvTyping *typing, GHashTable *weights, guint8 *is_covered,
@@ -122,14 +147,10 @@ add_initialisers (const PvStep *step, const PvTyping *typing, GHashTable *weight
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     if (step->runs[node] && !is_covered[node] && pv_typing_has_role (typing, node, PV_ROLE_VARIABLE))
       {
-        g_autofree char *name = g_strconcat (typing->graph->nodes[node]->name, "/Assign", NULL);
-        PvEndpoint target = { pv_graph_find (typing->graph, name), PV_CONTROL };
+        PvEndpoint target = { .node = find_initialiser (typing, node, weights), .port = PV_CONTROL };
 
         is_covered[node] = TRUE;
-        if (weights && g_hash_table_contains (weights, GUINT_TO_POINTER (node)))
-          g_array_append_vals (targets, &(PvEndpoint){ node, PV_CONTROL }, 1);
-        else if (target.node != PV_NONE && pv_typing_has_role (typing, target.node, PV_ROLE_ASSIGNMENT)
-                 && typing->node_types[target.node].n_outputs == 0)
+        if (target.node != PV_NONE)
           g_array_append_val (targets, target);
       }
   return targets->len > n_before;

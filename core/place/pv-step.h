@@ -13,8 +13,9 @@ typedef struct
   guint8 *is_fed;           /* by tensor id */
 } PvStep;
 
-/* Any thread. With no @targets, they are the graph's sinks, less those that save, restore, summarise
- * or initialise. Keeps both arrays. */
+/* A step that the caller owns. It keeps a reference to @targets, an array of PvEndpoint, and to @feeds, an
+ * array of PvFeed; either may be NULL. With no targets, they are the graph's sinks, less those that save,
+ * restore, summarise or initialise. Any thread. */
 PvStep *pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds);
 PvStep *pv_step_ref (PvStep *self);
 void pv_step_unref (PvStep *self);
@@ -24,5 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStep, pv_step_unref)
 gboolean pv_step_changes_variable (const PvStep *self, const PvTyping *typing, guint node);
 
 /* What has to run once before @self: for each resource variable V that it uses, the node V/Assign, which is
- * what TensorFlow calls an initialiser, or V itself if it is a key of @weights. NULL if there is none. */
+ * what TensorFlow calls an initialiser, or V itself if it is a key of @weights. The caller owns the step;
+ * NULL if there is nothing to run. */
 PvStep *pv_step_new_initialisers (const PvStep *self, const PvTyping *typing, GHashTable *weights);

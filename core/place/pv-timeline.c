@@ -52,30 +52,38 @@ pv_timeline_unref (PvTimeline *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
-/* It sorts the critical path first, then the devices, then the links. */
+/* A key that sorts the critical path first, then the devices, then the links. */
 static guint
 get_route (guint from, guint to)
 {
-  return 1 + (from == to ? from : (from + 1) * PV_MAX_DEVICES + to);
+  if (from == PV_NONE)
+    return 0;
+  if (from == to)
+    return 1 + from;
+  return 1 + (from + 1) * PV_MAX_DEVICES + to;
 }
 
 PvLane *
 pv_timeline_get_lane (PvTimeline *self, guint from, guint to)
 {
-  PvLane *lane = g_hash_table_lookup (self->by_route, GUINT_TO_POINTER (get_route (from, to)));
+  gpointer route = GUINT_TO_POINTER (get_route (from, to));
+  PvLane *lane = g_hash_table_lookup (self->by_route, route);
 
   if (lane)
     return lane;
-  lane = g_memdup2 (&(PvLane){ from, to, g_array_new (FALSE, FALSE, sizeof (PvSpan)) }, sizeof (PvLane));
+
+  lane = g_new (PvLane, 1);
+  *lane = (PvLane){ .from = from, .to = to, .spans = g_array_new (FALSE, FALSE, sizeof (PvSpan)) };
   g_ptr_array_add (self->lanes, lane);
-  g_hash_table_insert (self->by_route, GUINT_TO_POINTER (get_route (from, to)), lane);
+  g_hash_table_insert (self->by_route, route, lane);
   return lane;
 }
 
 static int
 compare_lanes (gconstpointer a, gconstpointer b)
 {
-  const PvLane *x = *(const PvLane *const *) a, *y = *(const PvLane *const *) b;
+  const PvLane *x = *(const PvLane *const *) a;
+  const PvLane *y = *(const PvLane *const *) b;
 
   return (int) get_route (x->from, x->to) - (int) get_route (y->from, y->to);
 }
@@ -83,7 +91,9 @@ compare_lanes (gconstpointer a, gconstpointer b)
 static void
 share_time (PvTimeline *self, const PvSpan *span)
 {
-  for (guint i = 0; span->kind == PV_SPAN_COMPUTE && i < span->n_nodes; i++)
+  if (span->kind != PV_SPAN_COMPUTE)
+    return;
+  for (guint i = 0; i < span->n_nodes; i++)
     {
       PvNodeTime *time = &self->times[span->nodes[i]];
       gint64 share = MAX ((span->end - span->start) / span->n_nodes, 1);
@@ -101,9 +111,16 @@ void
 pv_timeline_finish (PvTimeline *self)
 {
   g_ptr_array_sort (self->lanes, compare_lanes);
-  for (guint i = self->is_predicted ? 1 : 0; i < self->lanes->len; i++)
-    for (guint k = 0; k < ((PvLane *) self->lanes->pdata[i])->spans->len; k++)
-      share_time (self, pv_lane_get_span ((PvLane *) self->lanes->pdata[i], k));
+  for (guint i = 0; i < self->lanes->len; i++)
+    {
+      const PvLane *lane = self->lanes->pdata[i];
+
+      /* The critical path repeats the spans of other lanes. */
+      if (lane->from == PV_NONE)
+        continue;
+      for (guint k = 0; k < lane->spans->len; k++)
+        share_time (self, pv_lane_get_span (lane, k));
+    }
 }
 
 gint64
@@ -115,11 +132,16 @@ pv_timeline_sum (const PvTimeline *self, gboolean in_set_up, gboolean copying)
     {
       const PvLane *lane = self->lanes->pdata[i];
 
-      for (const PvSpan *span = pv_lane_get_span (lane, 0); span < pv_lane_get_span (lane, lane->spans->len);
-           span++)
-        if (lane->from != PV_NONE && span->in_set_up == in_set_up && span->kind != PV_SPAN_PREPARE
-            && (span->kind >= PV_SPAN_UPLOAD) == copying)
-          sum += span->end - span->start;
+      if (lane->from == PV_NONE)
+        continue;
+      for (guint k = 0; k < lane->spans->len; k++)
+        {
+          const PvSpan *span = pv_lane_get_span (lane, k);
+          gboolean is_wanted = copying ? pv_span_is_copying (span) : span->kind == PV_SPAN_COMPUTE;
+
+          if (is_wanted && span->in_set_up == in_set_up)
+            sum += span->end - span->start;
+        }
     }
   return sum;
 }
@@ -129,8 +151,9 @@ pv_timeline_is_emulated (const PvTimeline *self, const PvLane *lane)
 {
   const PvDevice *devices = self->placement->machine->devices;
 
-  return !self->is_predicted && !self->is_observed
-         && (pv_device_is_planned (&devices[lane->from]) || pv_device_is_planned (&devices[lane->to]));
+  if (self->is_predicted || self->is_observed)
+    return FALSE;
+  return pv_device_is_planned (&devices[lane->from]) || pv_device_is_planned (&devices[lane->to]);
 }
 
 char *
@@ -146,9 +169,9 @@ pv_timeline_summarise (const PvTimeline *self, gboolean in_set_up)
   for (guint i = 0; i < self->lanes->len; i++)
     if (pv_timeline_is_emulated (self, self->lanes->pdata[i]))
       return g_strdup_printf (_ ("%s, emulated: the CPU stood in for planned devices"), whole);
-  return g_strdup_printf (self->is_predicted ? _ ("%s, predicted: computing %s, copying %s")
-                                             : _ ("%s, measured: computing %s, copying %s"),
-                          whole, computing, copying);
+  if (self->is_predicted)
+    return g_strdup_printf (_ ("%s, predicted: computing %s, copying %s"), whole, computing, copying);
+  return g_strdup_printf (_ ("%s, measured: computing %s, copying %s"), whole, computing, copying);
 }
 
 char *
@@ -158,9 +181,9 @@ pv_timeline_dup_lane_name (const PvTimeline *self, const PvLane *lane)
 
   if (lane->from == PV_NONE)
     return g_strdup (_ ("Critical path"));
-  return lane->from == lane->to
-             ? g_strdup (devices[lane->from].label)
-             : g_strconcat (devices[lane->from].label, " → ", devices[lane->to].label, NULL);
+  if (lane->from == lane->to)
+    return g_strdup (devices[lane->from].label);
+  return g_strconcat (devices[lane->from].label, " → ", devices[lane->to].label, NULL);
 }
 
 char *
@@ -180,10 +203,12 @@ pv_timeline_dup_span_name (const PvTimeline *self, const PvSpan *span)
       return g_strdup_printf (_ ("Fetch %s"), name);
     case PV_SPAN_COPY:
       return g_strdup_printf (_ ("Copy %s:%d"), name, shown_tensor.port);
-    default:
-      return span->n_nodes > 1 ? g_strdup_printf (_ ("%s + %u more"), name, span->n_nodes - 1)
-                               : g_strdup (name);
+    case PV_SPAN_COMPUTE:
+      if (span->n_nodes > 1)
+        return g_strdup_printf (_ ("%s + %u more"), name, span->n_nodes - 1);
+      return g_strdup (name);
     }
+  g_return_val_if_reached (NULL);
 }
 
 char *
@@ -195,15 +220,20 @@ pv_timeline_describe_span (const PvTimeline *self, const PvLane *lane, const PvS
   g_autofree char *size = pv_text_size ((gint64) span->bytes);
   GString *text = g_string_new (NULL);
 
-  if (span->kind != PV_SPAN_COMPUTE)
-    g_string_append_printf (text, span->kind == PV_SPAN_PREPARE ? "%s\n" : "%s, %s\n", name, size);
-  for (guint i = 0; span->kind == PV_SPAN_COMPUTE && i < span->n_nodes; i++)
-    g_string_append_printf (text, "%s (%s)\n", nodes[span->nodes[i]]->name, nodes[span->nodes[i]]->op);
-  g_string_append (text, pv_timeline_is_emulated (self, lane)
-                             ? _ ("Not measured: the CPU stood in for a planned device.")
-                             : duration);
-  if (self->is_predicted)
-    g_string_append (text, _ (", predicted"));
+  if (span->kind == PV_SPAN_COMPUTE)
+    for (guint i = 0; i < span->n_nodes; i++)
+      g_string_append_printf (text, "%s (%s)\n", nodes[span->nodes[i]]->name, nodes[span->nodes[i]]->op);
+  else if (pv_span_is_copying (span))
+    g_string_append_printf (text, "%s, %s\n", name, size);
+  else
+    g_string_append_printf (text, "%s\n", name);
+
+  if (pv_timeline_is_emulated (self, lane))
+    g_string_append (text, _ ("Not measured: the CPU stood in for a planned device."));
+  else if (self->is_predicted)
+    g_string_append_printf (text, _ ("%s, predicted"), duration);
+  else
+    g_string_append (text, duration);
   return g_string_free (text, FALSE);
 }
 
@@ -229,9 +259,10 @@ pv_timeline_describe_node (const PvTimeline *self, guint node)
   const PvDevice *device = pv_placement_get_device (self->placement, node);
   g_autofree char *own = pv_text_duration ((double) (time->in_step ? time->in_step : time->in_set_up));
 
+  if (self->is_observed && time->in_step)
+    return g_strdup_printf (_ ("%s, measured by TensorFlow"), own);
   if (self->is_observed)
-    return time->in_step ? g_strdup_printf (_ ("%s, measured by TensorFlow"), own)
-                         : g_strdup (_ ("TensorFlow did not time it."));
+    return g_strdup (_ ("TensorFlow did not time it."));
   if (pv_device_is_planned (device))
     return g_strdup_printf (_ ("Not measured: %s is planned."), device->label);
   if (time->shared)
