@@ -18,7 +18,9 @@ typedef struct
 static double
 wait_for_device (const PvPrediction *self, guint device, double time)
 {
-  guint low = self->first_on_device[device], high = self->first_on_device[device + 1];
+  guint end = self->first_on_device[device + 1];
+  guint low = self->first_on_device[device];
+  guint high = end;
 
   while (low < high)
     {
@@ -29,9 +31,17 @@ wait_for_device (const PvPrediction *self, guint device, double time)
       else
         high = middle;
     }
-  return low < self->first_on_device[device + 1] && self->starts[self->by_device[low]] <= time
-             ? self->schedule->ends[self->by_device[low]]
-             : time;
+  if (low < end && self->starts[self->by_device[low]] <= time)
+    return self->schedule->ends[self->by_device[low]];
+  return time;
+}
+
+static double
+find_start (const PvPrediction *self, guint task, guint device)
+{
+  if (device == self->schedule->devices[task])
+    return self->starts[task];
+  return wait_for_device (self, device, pv_schedule_get_arrival (self->schedule, task, device));
 }
 
 static Option
@@ -39,9 +49,7 @@ weigh (const PvPrediction *self, guint task, guint device)
 {
   const PvSchedule *schedule = self->schedule;
   const guint8 *routes = pv_workload_get_routes (self->workload, device);
-  double arrival = pv_schedule_get_arrival (schedule, task, device), delivery = 0;
-  double start =
-      device == schedule->devices[task] ? self->starts[task] : wait_for_device (self, device, arrival);
+  double delivery = 0;
   Option option = { .device = device };
   PvDeviceSet served = PV_DEVICE_BIT (device);
 
@@ -53,59 +61,59 @@ weigh (const PvPrediction *self, guint task, guint device)
       }
   PV_FOR_EACH_WAIT (output, self->workload->outputs, task)
     {
-      delivery = fmax (delivery, output->delay[routes[schedule->devices[output->task]]]);
-      if ((served & PV_DEVICE_BIT (schedule->devices[output->task])) || output->bytes == 0)
+      guint reader_device = schedule->devices[output->task];
+
+      delivery = fmax (delivery, output->delay[routes[reader_device]]);
+      if ((served & PV_DEVICE_BIT (reader_device)) || output->bytes == 0)
         continue;
-      served |= PV_DEVICE_BIT (schedule->devices[output->task]);
+      served |= PV_DEVICE_BIT (reader_device);
       option.n_copies++;
       option.bytes += output->bytes;
     }
-  option.done = start + self->workload->times[device][task] + delivery;
+  option.done = find_start (self, task, device) + self->workload->times[device][task] + delivery;
   return option;
 }
 
-static void
-append_copies (GString *out, const Option *option, gboolean is_here)
+/* Counts the copies that it would take @there, or if there are none those @here. */
+static char *
+describe_slower (const char *difference, const char *label, const Option *here, const Option *there)
 {
-  g_autofree char *size = pv_text_size (pv_round_amount (option->bytes));
+  g_autofree char *size_here = pv_text_size (pv_round_amount (here->bytes));
+  g_autofree char *size_there = pv_text_size (pv_round_amount (there->bytes));
 
-  if (option->n_copies == 1)
-    g_string_append_printf (out, is_here ? _ (", counting a %s copy here") : _ (", counting a %s copy there"),
-                            size);
-  else if (option->n_copies > 1)
-    g_string_append_printf (out,
-                            is_here ? _ (", counting %u copies here, %s in all")
-                                    : _ (", counting %u copies there, %s in all"),
-                            option->n_copies, size);
+  if (there->n_copies == 1)
+    return g_strdup_printf (_ ("%s sooner here than on %s, counting a %s copy there"), difference, label,
+                            size_there);
+  if (there->n_copies > 1)
+    return g_strdup_printf (_ ("%s sooner here than on %s, counting %u copies there, %s in all"), difference,
+                            label, there->n_copies, size_there);
+  if (here->n_copies == 1)
+    return g_strdup_printf (_ ("%s sooner here than on %s, counting a %s copy here"), difference, label,
+                            size_here);
+  if (here->n_copies > 1)
+    return g_strdup_printf (_ ("%s sooner here than on %s, counting %u copies here, %s in all"), difference,
+                            label, here->n_copies, size_here);
+  return g_strdup_printf (_ ("%s sooner here than on %s"), difference, label);
 }
 
-static const char *
-explain_staying (const PvPrediction *self, guint task, guint device)
+static char *
+describe_option (const PvPrediction *self, guint task, const Option *here, const Option *there)
 {
   const PvGroup *group = pv_groups_get_of (self->choices, task);
-
-  if (self->schedule->used[device] + group->memory > self->workload->capacities[device])
-    return _ (", which has no room for it");
-  return group->n_tasks > 1 ? _ (", but its group would have to go along") : _ (", taken by itself");
-}
-
-static void
-append_comparison (GString *out, const PvPrediction *self, guint task, const Option *here,
-                   const Option *there)
-{
   const char *label = self->workload->machine->devices[there->device].label;
   g_autofree char *difference = pv_text_microseconds (fabs (there->done - here->done));
 
   if (there->done == here->done)
-    g_string_append_printf (out, _ ("no sooner on %s"), label);
-  else if (there->done < here->done)
-    g_string_append_printf (out, _ ("%s sooner on %s%s"), difference, label,
-                            explain_staying (self, task, there->device));
-  else
-    {
-      g_string_append_printf (out, _ ("%s sooner here than on %s"), difference, label);
-      append_copies (out, there->n_copies > 0 ? there : here, there->n_copies == 0);
-    }
+    return g_strdup_printf (_ ("no sooner on %s"), label);
+  if (there->done > here->done)
+    return describe_slower (difference, label, here, there);
+
+  /* It would be faster there, so say why it stays. */
+  if (self->schedule->used[there->device] + group->memory > self->workload->capacities[there->device])
+    return g_strdup_printf (_ ("%s sooner on %s, which has no room for it"), difference, label);
+  if (group->n_tasks > 1)
+    return g_strdup_printf (_ ("%s sooner on %s, but its group would have to go along"), difference, label);
+  return g_strdup_printf (_ ("%s sooner on %s, taken by itself"), difference, label);
 }
 
 static int
@@ -114,14 +122,41 @@ compare_options (gconstpointer a, gconstpointer b)
   return PV_COMPARE (((const Option *) a)->done, ((const Option *) b)->done);
 }
 
+/* The first few of the sorted @others. Of those that tie, one stands for all. */
+static char *
+describe_options (const PvPrediction *self, guint task, const Option *here, const GArray *others)
+{
+  GString *out = g_string_new (NULL);
+  guint n_named = 0;
+
+  for (guint i = 0; i < others->len && n_named < MAX_ALTERNATIVES; i++)
+    {
+      const Option *there = &g_array_index (others, Option, i);
+      g_autofree char *description = NULL;
+
+      if (i > 0 && compare_options (there - 1, there) == 0)
+        continue;
+      if (n_named > 0)
+        g_string_append (out, "; ");
+      description = describe_option (self, task, here, there);
+      g_string_append (out, description);
+      n_named++;
+    }
+  return g_string_free (out, FALSE);
+}
+
 char *
 pv_prediction_dup_alternatives (const PvPrediction *self, guint node)
 {
-  guint task = self->workload->tasks[node];
   g_autoptr (GArray) others = g_array_new (FALSE, FALSE, sizeof (Option));
-  GString *out;
+  g_autofree char *comparisons = NULL;
+  const char *label;
   Option here;
+  guint task;
 
+  g_return_val_if_fail (node < self->workload->shapes->typing->graph->n_nodes, NULL);
+
+  task = self->workload->tasks[node];
   if (!self->choices || task == PV_NONE)
     return NULL;
 
@@ -136,17 +171,12 @@ pv_prediction_dup_alternatives (const PvPrediction *self, guint node)
     return NULL;
 
   g_array_sort (others, compare_options);
-  out = g_string_new (NULL);
-  g_string_printf (
-      out,
-      self->schedule->used[here.device] > self->workload->capacities[here.device]
-          ? _ ("The cost placer puts it on %s, which is short of memory. It is predicted to be done ")
-          : _ ("The cost placer puts it on %s. It is predicted to be done "),
-      self->workload->machine->devices[here.device].label);
-  for (guint i = 0, n_named = 0; i < others->len && n_named < MAX_ALTERNATIVES; i++)
-    if (i == 0
-        || compare_options (&g_array_index (others, Option, i - 1), &g_array_index (others, Option, i)) != 0)
-      append_comparison (g_string_append (out, n_named++ ? "; " : ""), self, task, &here,
-                         &g_array_index (others, Option, i));
-  return g_string_free (g_string_append_c (out, '.'), FALSE);
+  comparisons = describe_options (self, task, &here, others);
+  label = self->workload->machine->devices[here.device].label;
+  if (self->schedule->used[here.device] > self->workload->capacities[here.device])
+    return g_strdup_printf (
+        _ ("The cost placer puts it on %s, which is short of memory. It is predicted to be done %s."), label,
+        comparisons);
+  return g_strdup_printf (_ ("The cost placer puts it on %s. It is predicted to be done %s."), label,
+                          comparisons);
 }

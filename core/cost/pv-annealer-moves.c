@@ -5,6 +5,9 @@
 #define CHANCE_OF_NEAR_DEVICE 60
 #define CHANCE_OF_REORDERING 30
 #define CHANCE_OF_BRINGING_SOURCES 80
+#define CHANCE_OF_CLUSTER 30 /* this and the next two are kinds of shift; the rest are exchanges */
+#define CHANCE_OF_PATH 25
+#define CHANCE_OF_RANGE 25
 #define MAX_WALK 8
 #define MAX_CLUSTER 31
 #define MAX_EVICTIONS 12
@@ -15,6 +18,9 @@
 /* In tasks simulated, which is what the budget counts. */
 #define WORK_OF_MOVE 30
 #define WORK_OF_SHIFT 6
+#define WORK_OF_PRICING 2 /* for each task */
+#define WORK_OF_SAMPLE 2
+#define WORK_OF_DRAGGING 2 /* for each position */
 
 static guint
 get_device (const PvAnnealer *self, guint group)
@@ -33,8 +39,8 @@ static double
 sum_delay_changes (const PvAnnealer *self, PvWaits waits, guint task, guint to)
 {
   const guint *devices = self->schedule->devices;
-  const guint8 *before = pv_workload_get_routes (self->workload, devices[task]),
-               *after = pv_workload_get_routes (self->workload, to);
+  const guint8 *before = pv_workload_get_routes (self->workload, devices[task]);
+  const guint8 *after = pv_workload_get_routes (self->workload, to);
   double change = 0;
 
   PV_FOR_EACH_WAIT (wait, waits, task)
@@ -64,7 +70,7 @@ shift (PvAnnealer *self, guint number, guint to)
     return;
 
   self->is_shifted[number] = TRUE;
-  self->shifts[self->n_shifts++] = (PvShift){ number, from };
+  self->shifts[self->n_shifts++] = (PvShift){ .group = number, .from = from };
   for (guint i = 0; i < group->n_tasks; i++)
     {
       guint task = group->tasks[i];
@@ -94,16 +100,18 @@ draw_task (const PvAnnealer *self)
 static guint
 draw_neighbour (const PvAnnealer *self, guint task, gboolean upstream, gboolean downstream)
 {
-  const PvWaits *in = &self->workload->inputs, *out = &self->workload->outputs;
-  guint n_in = upstream ? in->first[task + 1] - in->first[task] : 0,
-        n_out = downstream ? out->first[task + 1] - out->first[task] : 0;
+  const PvWaits *in = &self->workload->inputs;
+  const PvWaits *out = &self->workload->outputs;
+  guint n_in = upstream ? pv_waits_count (*in, task) : 0;
+  guint n_out = downstream ? pv_waits_count (*out, task) : 0;
   guint choice;
 
   if (n_in + n_out == 0)
     return task;
   choice = pv_budget_draw (self->budget, n_in + n_out);
-  return choice < n_in ? in->items[in->first[task] + choice].task
-                       : out->items[out->first[task] + choice - n_in].task;
+  if (choice < n_in)
+    return in->items[in->first[task] + choice].task;
+  return out->items[out->first[task] + choice - n_in].task;
 }
 
 /* Another device: mostly one that is near in the graph. */
@@ -111,13 +119,23 @@ static guint
 draw_device (const PvAnnealer *self, guint task)
 {
   const guint *devices = self->schedule->devices;
-  guint near = task, other;
+  guint other;
 
-  for (guint i = pv_budget_draw_chance (self->budget, CHANCE_OF_NEAR_DEVICE) ? MAX_WALK : 0; i > 0; i--)
-    if (devices[near = draw_neighbour (self, near, TRUE, TRUE)] != devices[task])
-      return devices[near];
+  if (pv_budget_draw_chance (self->budget, CHANCE_OF_NEAR_DEVICE))
+    {
+      guint near = task;
+
+      for (guint i = 0; i < MAX_WALK; i++)
+        {
+          near = draw_neighbour (self, near, TRUE, TRUE);
+          if (devices[near] != devices[task])
+            return devices[near];
+        }
+    }
+
+  /* Any but its own. */
   other = pv_budget_draw (self->budget, self->workload->n_devices - 1);
-  return other + (other >= devices[task]);
+  return other < devices[task] ? other : other + 1;
 }
 
 static void
@@ -132,9 +150,12 @@ shift_neighbours (PvAnnealer *self, PvWaits waits, guint task, guint from, guint
 static void
 shift_cluster (PvAnnealer *self, guint seed, guint to, guint size)
 {
-  guint from = self->schedule->devices[seed], next = self->n_shifts, limit = next + size;
+  guint from = self->schedule->devices[seed];
+  guint next = self->n_shifts;
+  guint limit = next + size;
 
-  for (shift (self, self->groups->by_task[seed], to); next < self->n_shifts && self->n_shifts < limit; next++)
+  shift (self, self->groups->by_task[seed], to);
+  for (; next < self->n_shifts && self->n_shifts < limit; next++)
     {
       const PvGroup *group = &self->groups->items[self->shifts[next].group];
 
@@ -150,14 +171,19 @@ shift_cluster (PvAnnealer *self, guint seed, guint to, guint size)
 static void
 shift_path (PvAnnealer *self, guint seed, guint to, guint length)
 {
-  gboolean upstream = pv_budget_draw_chance (self->budget, 50);
+  gboolean upstream = pv_budget_toss_coin (self->budget);
   guint from = self->schedule->devices[seed];
+  guint task = seed;
 
-  for (guint task = seed;
-       length-- > 0
-       && (self->schedule->devices[task] == from || self->is_shifted[self->groups->by_task[task]]);
-       task = draw_neighbour (self, task, upstream, !upstream))
-    shift (self, self->groups->by_task[task], to);
+  for (guint i = 0; i < length; i++)
+    {
+      guint group = self->groups->by_task[task];
+
+      if (self->schedule->devices[task] != from && !self->is_shifted[group])
+        return;
+      shift (self, group, to);
+      task = draw_neighbour (self, task, upstream, !upstream);
+    }
 }
 
 /* Of a stretch of the order that begins or ends at @seed, the tasks on its device. Those on @to may come in
@@ -165,13 +191,15 @@ shift_path (PvAnnealer *self, guint seed, guint to, guint length)
 static void
 shift_range (PvAnnealer *self, guint seed, guint to, guint length, gboolean exchanges)
 {
-  guint from = self->schedule->devices[seed], first = self->positions[seed];
+  guint from = self->schedule->devices[seed];
+  guint first = self->positions[seed];
 
-  if (pv_budget_draw_chance (self->budget, 50))
+  if (pv_budget_toss_coin (self->budget))
     first -= MIN (first, length - 1);
   for (guint at = first; at < MIN (first + length, self->workload->n_tasks); at++)
     {
-      guint task = self->schedule->order[at], device = self->schedule->devices[task];
+      guint task = self->schedule->order[at];
+      guint device = self->schedule->devices[task];
 
       if (self->schedule->ends[task] > 0 && (device == from || (exchanges && device == to)))
         shift (self, self->groups->by_task[task], device == from ? to : from);
@@ -181,7 +209,7 @@ shift_range (PvAnnealer *self, guint seed, guint to, guint length, gboolean exch
 static gboolean
 is_source (const PvAnnealer *self, guint task)
 {
-  return self->workload->inputs.first[task] == self->workload->inputs.first[task + 1];
+  return pv_waits_count (self->workload->inputs, task) == 0;
 }
 
 /* Weights and the like go where their only reader has gone. */
@@ -205,14 +233,19 @@ bring_sources (PvAnnealer *self, guint first_shift)
 static void
 shift_something (PvAnnealer *self, guint seed, guint to)
 {
-  guint kind = pv_budget_draw (self->budget, 100), first_shift = self->n_shifts;
+  guint first_shift = self->n_shifts;
+  guint percentile = pv_budget_draw (self->budget, 100);
 
-  if (kind < 30)
+  if (percentile < CHANCE_OF_CLUSTER)
     shift_cluster (self, seed, to, pv_budget_draw_size (self->budget, MAX_CLUSTER));
-  else if (kind < 55)
+  else if (percentile < CHANCE_OF_CLUSTER + CHANCE_OF_PATH)
     shift_path (self, seed, to, pv_budget_draw_size (self->budget, MAX_CLUSTER));
   else
-    shift_range (self, seed, to, pv_budget_draw_size (self->budget, self->workload->n_tasks), kind >= 80);
+    {
+      gboolean exchanges = percentile >= CHANCE_OF_CLUSTER + CHANCE_OF_PATH + CHANCE_OF_RANGE;
+
+      shift_range (self, seed, to, pv_budget_draw_size (self->budget, self->workload->n_tasks), exchanges);
+    }
   if (pv_budget_draw_chance (self->budget, CHANCE_OF_BRINGING_SOURCES))
     bring_sources (self, first_shift);
 }
@@ -228,6 +261,7 @@ static double
 price_shift (const PvAnnealer *self, const PvGroup *group, guint to)
 {
   const PvWorkload *workload = self->workload;
+  const guint8 *routes = pv_workload_get_routes (workload, to);
   double price = 0;
 
   for (guint i = 0; i < group->n_tasks; i++)
@@ -236,12 +270,10 @@ price_shift (const PvAnnealer *self, const PvGroup *group, guint to)
 
       price += workload->times[to][task] - workload->times[self->schedule->devices[task]][task];
       PV_FOR_EACH_WAIT (input, workload->inputs, task)
-        price +=
-            self->groups->by_task[input->task] == self->groups->by_task[task]
-                ? 0
-                : input->delay[pv_workload_get_routes (workload, to)[self->schedule->devices[input->task]]];
+        if (self->groups->by_task[input->task] != self->groups->by_task[task])
+          price += input->delay[routes[self->schedule->devices[input->task]]];
     }
-  self->budget->spent += 2 * group->n_tasks;
+  self->budget->spent += WORK_OF_PRICING * group->n_tasks;
   return price;
 }
 
@@ -251,16 +283,17 @@ static void
 evict (PvAnnealer *self, guint device)
 {
   double lowest = G_MAXDOUBLE;
-  guint best = PV_NONE, best_device = 0;
+  guint best = PV_NONE;
+  guint best_device = 0;
 
   for (guint i = pv_budget_draw_size (self->budget, MAX_SAMPLES); i > 0; i--)
     {
-      guint number = pv_budget_draw (self->budget, self->groups->n),
-            to = pv_budget_draw (self->budget, self->workload->n_devices);
+      guint number = pv_budget_draw (self->budget, self->groups->n);
+      guint to = pv_budget_draw (self->budget, self->workload->n_devices);
       const PvGroup *group = &self->groups->items[number];
       double price;
 
-      self->budget->spent += 2;
+      self->budget->spent += WORK_OF_SAMPLE;
       if (get_device (self, number) != device || self->is_shifted[number] || group->memory == 0
           || !(group->allowed & PV_DEVICE_BIT (to)))
         continue;
@@ -284,7 +317,7 @@ evict (PvAnnealer *self, guint device)
 static void
 make_room (PvAnnealer *self, guint device)
 {
-  gboolean is_choosy = pv_budget_draw_chance (self->budget, 50);
+  gboolean is_choosy = pv_budget_toss_coin (self->budget);
 
   for (guint i = 0; i < MAX_EVICTIONS && get_excess (self, device) > 0; i++)
     {
@@ -293,9 +326,11 @@ make_room (PvAnnealer *self, guint device)
       if (is_choosy)
         evict (self, device);
       else if (self->schedule->devices[task] == device && !self->is_shifted[self->groups->by_task[task]])
-        shift_something (self, task,
-                         pv_budget_draw_chance (self->budget, 50) ? self->shifts[0].from
-                                                                  : draw_device (self, task));
+        {
+          guint to = pv_budget_toss_coin (self->budget) ? self->shifts[0].from : draw_device (self, task);
+
+          shift_something (self, task, to);
+        }
     }
 }
 
@@ -321,47 +356,57 @@ static gboolean
 drag (PvAnnealer *self, guint task, gboolean later, guint distance)
 {
   const guint *devices = self->schedule->devices;
-  guint from = self->positions[task], step = later ? 1 : G_MAXUINT, at = from, free = from, n_dragged = 0;
+  PvWaits leaders = later ? self->workload->inputs : self->workload->outputs;
+  guint step = later ? 1 : (guint) -1; /* unsigned sums wrap round */
+  guint from = self->positions[task];
+  guint at = from;
+  guint vacant = from;
+  guint n_dragged = 0;
   PvDeviceSet dragged_devices = 0;
   gboolean matters = FALSE;
 
   for (; at >= self->n_idle && at < self->workload->n_tasks && distance > 0 && n_dragged < MAX_DRAGGED;
        at += step)
     {
-      guint other = self->old_order[at] = self->schedule->order[at];
+      guint other = self->schedule->order[at];
 
-      if (at == from
-          || follows_dragged (self, later ? self->workload->inputs : self->workload->outputs, other))
+      self->old_order[at] = other;
+      if (at == from || follows_dragged (self, leaders, other))
         {
-          self->is_dragged[self->dragged[n_dragged++] = other] = TRUE;
+          self->dragged[n_dragged++] = other;
+          self->is_dragged[other] = TRUE;
           dragged_devices |= PV_DEVICE_BIT (devices[other]);
           continue;
         }
-      matters |= (dragged_devices & PV_DEVICE_BIT (devices[other]))
-                 && self->workload->times[devices[other]][other] > 0;
-      put (self, other, free);
-      free += step;
+      if ((dragged_devices & PV_DEVICE_BIT (devices[other]))
+          && self->workload->times[devices[other]][other] > 0)
+        matters = TRUE;
+      put (self, other, vacant);
+      vacant += step;
       distance--;
     }
-  for (guint i = 0; i < n_dragged; i++, free += step)
+  for (guint i = 0; i < n_dragged; i++)
     {
       self->is_dragged[self->dragged[i]] = FALSE;
-      put (self, self->dragged[i], free);
+      put (self, self->dragged[i], vacant);
+      vacant += step;
     }
   self->first_reordered = later ? from : at + 1;
   self->n_reordered = later ? at - from : from - at;
-  self->budget->spent += 2 * self->n_reordered;
+  self->budget->spent += WORK_OF_DRAGGING * self->n_reordered;
   return matters;
 }
 
 static void
 reorder (PvAnnealer *self, guint task)
 {
-  gboolean later = pv_budget_draw_chance (self->budget, 50);
+  gboolean later = pv_budget_toss_coin (self->budget);
+  gboolean matters;
 
   if (self->positions[task] < self->n_idle)
     return;
-  if (!drag (self, task, later, pv_budget_draw_size (self->budget, MAX_DISTANCE)) && self->n_shifts == 0)
+  matters = drag (self, task, later, pv_budget_draw_size (self->budget, MAX_DISTANCE));
+  if (!matters && self->n_shifts == 0)
     return;
   touch (self, self->first_reordered);
   touch (self, self->first_reordered + self->n_reordered - 1);
@@ -396,8 +441,9 @@ pv_annealer_move (PvAnnealer *self)
 void
 pv_annealer_keep_move (PvAnnealer *self)
 {
-  while (self->n_shifts > 0)
-    self->is_shifted[self->shifts[--self->n_shifts].group] = FALSE;
+  for (guint i = 0; i < self->n_shifts; i++)
+    self->is_shifted[self->shifts[i].group] = FALSE;
+  self->n_shifts = 0;
   self->n_reordered = 0;
 }
 

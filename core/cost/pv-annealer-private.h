@@ -29,7 +29,7 @@ typedef struct
   guint8 *is_shifted; /* by group */
   guint *old_order;   /* by position, for the stretch that it reorders */
   guint *dragged;     /* scratch */
-  guint8 *is_dragged; /* by task; likewise */
+  guint8 *is_dragged; /* scratch, by task */
   guint first_reordered;
   guint n_reordered;
   guint first; /* the range of positions that it touches */
@@ -39,6 +39,8 @@ typedef struct
 /* Makes a random move, but leaves the times as they were. FALSE if it changes nothing. */
 gboolean pv_annealer_move (PvAnnealer *self);
 
-/* Either ends the trial. */
+/* Ends the trial, and leaves the devices and the order as the move has made them. */
 void pv_annealer_keep_move (PvAnnealer *self);
+
+/* Ends the trial, and restores the devices and the order. */
 void pv_annealer_undo_move (PvAnnealer *self);

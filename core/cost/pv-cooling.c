@@ -6,6 +6,10 @@
 #include "core/base/pv-hash.h"
 
 #define LOG2_STAGES 6
+#define N_STAGES (1 << LOG2_STAGES)
+
+/* That of the SplitMix64 generator. */
+#define SCRAMBLING_MULTIPLIER G_GUINT64_CONSTANT (0xbf58476d1ce4e5b9)
 
 PvCooling
 pv_cooling_new (PvBudget *budget, double share, double hot, double cold)
@@ -14,8 +18,14 @@ pv_cooling_new (PvBudget *budget, double share, double hot, double cold)
 
   for (guint i = 0; i < LOG2_STAGES; i++)
     factor = sqrt (factor);
-  return (PvCooling){ budget,        hot,    share * budget->total / (1 << LOG2_STAGES),
-                      budget->spent, factor, 1 << LOG2_STAGES };
+  return (PvCooling){
+    .budget = budget,
+    .temperature = hot,
+    .stage_length = share * budget->total / N_STAGES,
+    .stage_end = budget->spent,
+    .factor = factor,
+    .n_stages_left = N_STAGES,
+  };
 }
 
 gboolean
@@ -37,8 +47,10 @@ pv_cooling_next_stage (PvCooling *self)
 guint
 pv_budget_draw (PvBudget *self, guint n)
 {
-  guint64 bits = pv_hash_mix (pv_hash_mix (0, ++self->state), 1) * G_GUINT64_CONSTANT (0xbf58476d1ce4e5b9);
+  guint64 bits;
 
+  self->state++;
+  bits = pv_hash_mix (pv_hash_mix (0, self->state), 1) * SCRAMBLING_MULTIPLIER;
   return (guint) ((bits >> 32) * n >> 32);
 }
 

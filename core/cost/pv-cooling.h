@@ -29,9 +29,10 @@ typedef struct
 /* Takes @share of the whole budget, to cool from @hot to @cold. */
 PvCooling pv_cooling_new (PvBudget *budget, double share, double hot, double cold);
 
-/* Begins the next stage; FALSE if there is none, or the search has been called off. */
+/* Begins the next stage; FALSE if there is none, or the search has been cancelled. */
 gboolean pv_cooling_next_stage (PvCooling *self);
 
+/* Whether the current stage has some of its share of the budget left. */
 static inline gboolean
 pv_cooling_has_work (const PvCooling *self)
 {
@@ -46,14 +47,22 @@ pv_cooling_has_work (const PvCooling *self)
 /* By how much the next move may be worse. */
 double pv_cooling_draw_allowance (PvCooling *self);
 
-/* From 0 to below @n, which is not 0. */
+/* A random number from 0 to below @n, which is not 0. */
 guint pv_budget_draw (PvBudget *self, guint n);
 
-/* From 1 to @most, as likely to have one number of digits as another. */
+/* A random number from 1 to @most, as likely to have one number of digits as another. */
 guint pv_budget_draw_size (PvBudget *self, guint most);
 
+/* TRUE in @percent of all draws. */
 static inline gboolean
 pv_budget_draw_chance (PvBudget *self, guint percent)
 {
   return pv_budget_draw (self, 100) < percent;
+}
+
+/* TRUE in half of all draws. */
+static inline gboolean
+pv_budget_toss_coin (PvBudget *self)
+{
+  return pv_budget_draw_chance (self, 50);
 }

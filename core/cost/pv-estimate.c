@@ -27,7 +27,9 @@ find_work (const Estimator *self, guint node, GPtrArray *scratch)
     return (PvWork){ .kind = PV_WORK_NONE };
   if (self->workload->step->runs[node] && !pv_fate_is_folded (pv_optimised_get_fate (self->optimised, node)))
     return pv_work_estimate (&context);
-  return (PvWork){ PV_WORK_HOLD, .memory = context.n_out > 0 ? pv_tensor_info_guess_bytes (context.out) : 0 };
+  if (context.n_out == 0)
+    return (PvWork){ .kind = PV_WORK_HOLD };
+  return (PvWork){ .kind = PV_WORK_HOLD, .memory = pv_tensor_info_guess_bytes (context.out) };
 }
 
 /* A variable that a function captures is an input too, but lives on its device. */
@@ -50,14 +52,16 @@ add_transfers (const Estimator *self)
     if (is_fed (self, workload->nodes[task]))
       self->estimates[task].fed = self->estimates[task].work.memory;
 
-  for (guint i = 0; step->fetches_targets && i < step->targets->len; i++)
+  if (!step->fetches_targets)
+    return;
+  for (guint i = 0; i < step->targets->len; i++)
     {
       PvEndpoint target =
           pv_optimised_get_source (self->optimised, g_array_index (step->targets, PvEndpoint, i));
-      const PvTensorInfo *info = target.port == PV_CONTROL ? NULL : pv_shapes_get (workload->shapes, target);
+      guint task = workload->tasks[target.node];
 
-      if (info && !info->handle_shape && workload->tasks[target.node] != PV_NONE)
-        self->estimates[workload->tasks[target.node]].fetched += pv_tensor_info_guess_bytes (info);
+      if (task != PV_NONE)
+        self->estimates[task].fetched += pv_workload_guess_copied_bytes (workload, target);
     }
 }
 
@@ -68,10 +72,14 @@ varies_by_itself (const Estimator *self, guint task)
 
   if (pv_typing_has_role (self->typing, node, PV_ROLE_VARIABLE))
     return pv_step_changes_variable (self->workload->step, self->typing, node);
-  return self->estimates[task].fed > 0 || pv_typing_has_role (self->typing, node, PV_ROLE_INPUT)
-         || !self->typing->node_types[node].def
-         || (pv_typing_has_role (self->typing, node, PV_ROLE_STATEFUL)
-             && self->estimates[task].work.kind != PV_WORK_NONE);
+  if (self->estimates[task].fed > 0 || pv_typing_has_role (self->typing, node, PV_ROLE_INPUT))
+    return TRUE;
+
+  /* Nothing can be assumed of an unknown op. */
+  if (!self->typing->node_types[node].def)
+    return TRUE;
+  return pv_typing_has_role (self->typing, node, PV_ROLE_STATEFUL)
+         && self->estimates[task].work.kind != PV_WORK_NONE;
 }
 
 /* For a step that no optimiser has been over. What is the same on every step is worked out once, and takes no
@@ -97,14 +105,14 @@ fold_constants (const Estimator *self)
     }
   for (guint task = 0; task < workload->n_tasks; task++)
     if (!self->varies[task] && !counts[task] && self->estimates[task].work.kind != PV_WORK_NONE)
-      self->estimates[task].work = (PvWork){ PV_WORK_HOLD, .memory = self->estimates[task].work.memory };
+      self->estimates[task].work =
+          (PvWork){ .kind = PV_WORK_HOLD, .memory = self->estimates[task].work.memory };
 }
 
 static gboolean
 has_one_reader (const Estimator *self, guint task)
 {
-  return self->workload->outputs.first[task + 1] - self->workload->outputs.first[task] == 1
-         && self->estimates[task].fetched == 0;
+  return pv_waits_count (self->workload->outputs, task) == 1 && self->estimates[task].fetched == 0;
 }
 
 /* Whether another op computes a tensor of @bytes for @task alone. */
@@ -126,7 +134,9 @@ fuse (const Estimator *self, guint task)
   PvWork *work = &estimate->work;
   gboolean is_fused = pv_optimised_get_fate (self->optimised, self->workload->nodes[task]) == PV_FATE_FUSED;
 
-  if (work->kind != PV_WORK_ELEMENTWISE || !(is_fused || has_private_input (self, task, work->memory)))
+  if (work->kind != PV_WORK_ELEMENTWISE)
+    return;
+  if (!is_fused && !has_private_input (self, task, work->memory))
     return;
   estimate->is_fused = TRUE;
   work->traffic = MAX (work->traffic - 2 * work->memory, 0);
@@ -137,15 +147,18 @@ static void
 absorb_padding (const Estimator *self, guint task)
 {
   const PvWaits *outputs = &self->workload->outputs;
-  PvWorkKind reader = has_one_reader (self, task)
-                          ? self->estimates[outputs->items[outputs->first[task]].task].work.kind
-                          : PV_WORK_NONE;
+  PvEstimate *estimate = &self->estimates[task];
+  PvWorkKind reader;
 
-  if (self->estimates[task].work.kind == PV_WORK_PADDING
-      && (reader == PV_WORK_CONVOLUTION || reader == PV_WORK_DEPTHWISE))
-    self->estimates[task] =
-        (PvEstimate){ { PV_WORK_PADDING, .is_guess = self->estimates[task].work.is_guess },
-                      .is_fused = TRUE };
+  if (estimate->work.kind != PV_WORK_PADDING || !has_one_reader (self, task))
+    return;
+
+  reader = self->estimates[outputs->items[outputs->first[task]].task].work.kind;
+  if (reader == PV_WORK_CONVOLUTION || reader == PV_WORK_DEPTHWISE)
+    *estimate = (PvEstimate){
+      .work = { .kind = PV_WORK_PADDING, .is_guess = estimate->work.is_guess },
+      .is_fused = TRUE,
+    };
 }
 
 PvEstimate *
@@ -178,12 +191,16 @@ PvTimer
 pv_timer_for (const PvWorkload *workload, guint device)
 {
   const PvDevice *subject = &workload->machine->devices[device];
+  PvTimer timer = {
+    .device = device,
+    .type = workload->machine->types[subject->type],
+    .rates = pv_measurements_get_rates (workload->measurements, subject),
+    .measured = pv_measurements_get_times (workload->measurements, workload->shapes, workload->step, subject),
+  };
 
-  return (
-      PvTimer){ device, workload->machine->types[subject->type],
-                pv_measurements_get_rates (workload->measurements, subject),
-                pv_measurements_get_times (workload->measurements, workload->shapes, workload->step, subject),
-                pv_device_is_gpu (subject) ? workload->links[PV_ROUTE_HOST] : (PvLinkSpeed){ 0 } };
+  if (pv_device_is_gpu (subject))
+    timer.host = workload->links[PV_ROUTE_HOST];
+  return timer;
 }
 
 gboolean
@@ -196,23 +213,48 @@ pv_timer_is_alike (const PvTimer *a, const PvTimer *b)
 }
 
 static double
+get_rate (PvWorkKind kind, const double *figures)
+{
+  if (kind == PV_WORK_PRODUCT)
+    return figures[PV_FIGURE_PRODUCTS];
+  if (kind == PV_WORK_CONVOLUTION)
+    return figures[PV_FIGURE_CONVOLUTIONS];
+  return figures[PV_FIGURE_OTHER_OPS];
+}
+
+static double
 time_work (const PvEstimate *estimate, const double *figures)
 {
   const PvWork *work = &estimate->work;
-  double rate = figures[work->kind == PV_WORK_PRODUCT       ? PV_FIGURE_PRODUCTS
-                        : work->kind == PV_WORK_CONVOLUTION ? PV_FIGURE_CONVOLUTIONS
-                                                            : PV_FIGURE_OTHER_OPS];
+  double launch = estimate->is_fused ? 0 : figures[PV_FIGURE_LAUNCH];
 
   if (work->kind <= PV_WORK_HOLD)
     return 0;
-  return (estimate->is_fused ? 0 : figures[PV_FIGURE_LAUNCH])
-         + fmax (work->operations / rate, work->traffic / figures[PV_FIGURE_BANDWIDTH]);
+  return launch
+         + fmax (work->operations / get_rate (work->kind, figures),
+                 work->traffic / figures[PV_FIGURE_BANDWIDTH]);
 }
 
 static double
 time_transfer (PvLinkSpeed link, double bytes)
 {
   return link.rate > 0 && bytes > 0 ? pv_link_get_delay (link, bytes) : 0;
+}
+
+static double
+time_node (const PvTimer *self, const PvTyping *typing, guint node, const PvEstimate *estimate)
+{
+  double computing;
+
+  if (typing->node_types[node].given)
+    return typing->node_types[node].given->get_time (typing->graph->nodes[node], self->type);
+
+  if (self->measured && estimate->work.kind > PV_WORK_HOLD && !isnan (self->measured[node]))
+    computing = self->measured[node];
+  else
+    computing = time_work (estimate, self->rates.figures);
+  return computing + time_transfer (self->host, estimate->fed)
+         + time_transfer (self->host, estimate->fetched);
 }
 
 double *
@@ -222,18 +264,6 @@ pv_timer_dup_times (const PvTimer *self, const PvWorkload *workload, const PvEst
   double *times = g_new (double, workload->n_tasks + 1);
 
   for (guint task = 0; task < workload->n_tasks; task++)
-    {
-      const PvEstimate *estimate = &estimates[task];
-      guint node = workload->nodes[task];
-
-      if (typing->node_types[node].given)
-        times[task] = typing->node_types[node].given->get_time (typing->graph->nodes[node], self->type);
-      else
-        times[task] = (self->measured && estimate->work.kind > PV_WORK_HOLD && !isnan (self->measured[node])
-                           ? self->measured[node]
-                           : time_work (estimate, self->rates.figures))
-                      + time_transfer (self->host, estimate->fed)
-                      + time_transfer (self->host, estimate->fetched);
-    }
+    times[task] = time_node (self, typing, workload->nodes[task], &estimates[task]);
   return times;
 }

@@ -12,7 +12,8 @@ typedef struct
   double fetched;
 } PvEstimate;
 
-/* A new array, by task. Of @workload it needs only the tasks and their waits. */
+/* An estimate for each task, in an array that the caller frees. Of @workload it needs only the tasks and
+ * their waits. */
 PvEstimate *pv_estimate_tasks (const PvWorkload *workload, const PvOptimised *optimised);
 
 /* All that the times of one device depend on. */
@@ -25,8 +26,11 @@ typedef struct
   PvLinkSpeed host;       /* no rate for a device that shares the host's memory */
 } PvTimer;
 
+/* The timer of one @device, which borrows from @workload. */
 PvTimer pv_timer_for (const PvWorkload *workload, guint device);
+
+/* Whether every task takes as long with the one as with the other. */
 gboolean pv_timer_is_alike (const PvTimer *a, const PvTimer *b);
 
-/* A new array, by task. */
+/* The microseconds that each task takes, in an array that the caller frees. @estimates are by task. */
 double *pv_timer_dup_times (const PvTimer *self, const PvWorkload *workload, const PvEstimate *estimates);

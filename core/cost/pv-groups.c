@@ -2,6 +2,26 @@
 
 #include <math.h>
 
+/* Gives each group a stretch of the members, and fills that from its end. */
+static void
+list_members (PvGroups *self)
+{
+  guint *end = self->members;
+
+  for (PvGroup *group = self->items; group < self->items + self->n; group++)
+    {
+      end += group->n_tasks;
+      group->tasks = end;
+    }
+  for (guint task = self->workload->n_tasks; task-- > 0;)
+    {
+      PvGroup *group = &self->items[self->by_task[task]];
+
+      group->tasks--;
+      self->members[group->tasks - self->members] = task;
+    }
+}
+
 PvGroups *
 pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *allowed)
 {
@@ -9,10 +29,13 @@ pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *al
       g_new0 (guint, workload->shapes->typing->graph->n_nodes + 1); /* 1 + the group */
   PvGroups *self = g_new (PvGroups, 1);
   gsize n = workload->n_tasks + 1;
-  guint *room;
 
-  *self =
-      (PvGroups){ pv_workload_ref (workload), g_new0 (PvGroup, n), 0, g_new (guint, n), g_new (guint, n) };
+  *self = (PvGroups){
+    .workload = pv_workload_ref (workload),
+    .items = g_new0 (PvGroup, n),
+    .by_task = g_new (guint, n),
+    .members = g_new (guint, n),
+  };
   for (guint task = 0; task < workload->n_tasks; task++)
     {
       guint node = workload->nodes[task];
@@ -21,7 +44,8 @@ pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *al
       if (by_number[numbers[node]] == 0)
         {
           self->items[self->n].allowed = allowed[node];
-          by_number[numbers[node]] = ++self->n;
+          self->n++;
+          by_number[numbers[node]] = self->n;
         }
       self->by_task[task] = by_number[numbers[node]] - 1;
       group = &self->items[self->by_task[task]];
@@ -29,11 +53,7 @@ pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *al
       group->memory += workload->memory[task];
     }
 
-  room = self->members;
-  for (PvGroup *group = self->items; group < self->items + self->n; group++)
-    group->tasks = room += group->n_tasks;
-  for (guint task = workload->n_tasks; task-- > 0;)
-    self->members[--self->items[self->by_task[task]].tasks - self->members] = task;
+  list_members (self);
   return self;
 }
 
@@ -60,7 +80,7 @@ pv_groups_get_least_time (const PvGroups *self, guint task)
 gboolean
 pv_groups_is_idle (const PvGroups *self, guint task)
 {
-  if (self->workload->inputs.first[task] < self->workload->inputs.first[task + 1])
+  if (pv_waits_count (self->workload->inputs, task) > 0)
     return FALSE;
   PV_FOR_EACH_DEVICE (device, pv_groups_get_of (self, task)->allowed)
     if (self->workload->times[device][task] > 0)

@@ -8,6 +8,8 @@
 typedef guint64 PvDeviceSet;
 
 #define PV_DEVICE_BIT(device) ((PvDeviceSet) 1 << (device))
+
+/* Declares @device, and sets it to each member of @set. The inner loop runs once, only to declare it. */
 #define PV_FOR_EACH_DEVICE(device, set)                                                        \
   for (PvDeviceSet device##_rest = (set), device##_once; (device##_once = device##_rest) != 0; \
        device##_rest &= device##_rest - 1)                                                     \
@@ -32,12 +34,13 @@ typedef struct
   guint *members;
 } PvGroups;
 
-/* Both arrays are by node. Those with one number in @numbers, which is below that of the nodes, form a group.
- */
+/* The groups of the tasks, owned by the caller. Nodes with the same entry in @numbers, which is less than the
+ * number of nodes, form a group, and @allowed has its devices. Both arrays are by node. */
 PvGroups *pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *allowed);
 void pv_groups_free (PvGroups *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvGroups, pv_groups_free)
 
+/* Borrows the group that holds @task. */
 static inline const PvGroup *
 pv_groups_get_of (const PvGroups *self, guint task)
 {

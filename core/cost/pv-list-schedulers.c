@@ -19,10 +19,15 @@ static Builder
 start_building (const PvGroups *groups, gboolean defers)
 {
   return (Builder){
-    groups, groups->workload, pv_schedule_new (groups->workload), defers, g_new0 (guint, groups->n + 1), { 0 }
+    .groups = groups,
+    .workload = groups->workload,
+    .schedule = pv_schedule_new (groups->workload),
+    .defers = defers,
+    .homes = g_new0 (guint, groups->n + 1),
   };
 }
 
+/* The device of the task's group; PV_NONE until it has one. */
 static guint
 get_home (const Builder *self, guint task)
 {
@@ -32,10 +37,8 @@ get_home (const Builder *self, guint task)
 static gboolean
 is_deferred (const Builder *self, guint task)
 {
-  const PvWorkload *workload = self->workload;
-
   return self->defers && pv_groups_is_idle (self->groups, task)
-         && workload->outputs.first[task] < workload->outputs.first[task + 1];
+         && pv_waits_count (self->workload->outputs, task) > 0;
 }
 
 /* Whether an input of @task is a source that is still waiting, and would go along to @device. */
@@ -70,9 +73,13 @@ find_candidates (const Builder *self, guint task)
     {
       double excess = measure_excess (self, task, device);
 
-      if (excess <= least)
-        candidates = (excess < least ? 0 : candidates) | PV_DEVICE_BIT (device);
-      least = MIN (least, excess);
+      if (excess < least)
+        {
+          least = excess;
+          candidates = 0;
+        }
+      if (excess == least)
+        candidates |= PV_DEVICE_BIT (device);
     }
   return candidates;
 }
@@ -96,7 +103,8 @@ settle (Builder *self, guint task, guint device)
     self->schedule->devices[group->tasks[i]] = device;
 }
 
-static guint
+/* The inputs that were deferred go along, if they may. */
+static void
 place (Builder *self, guint task, guint device)
 {
   settle (self, task, device);
@@ -106,7 +114,6 @@ place (Builder *self, guint task, guint device)
 
       settle (self, input->task, candidates & PV_DEVICE_BIT (device) ? device : get_first (candidates));
     }
-  return device;
 }
 
 static double
@@ -157,7 +164,8 @@ choose_earliest_end (const PvSchedule *schedule, guint task, const double *free_
           best = device;
         }
     }
-  return place (self, task, best);
+  place (self, task, best);
+  return best;
 }
 
 static PvSchedule *
@@ -187,19 +195,30 @@ order_depth_first (PvSchedule *schedule)
 
   for (guint sink = 0; sink < workload->n_tasks; sink++)
     {
-      guint depth = workload->outputs.first[sink] == workload->outputs.first[sink + 1];
+      guint depth = 0;
 
-      for (stack[0] = sink; depth > 0;)
+      if (pv_waits_count (workload->outputs, sink) > 0)
+        continue;
+
+      stack[depth++] = sink;
+      while (depth > 0)
         {
           guint task = stack[depth - 1];
-          guint input = next[task] < workload->inputs.first[task + 1]
-                            ? workload->inputs.items[next[task]++].task
-                            : PV_NONE;
+          guint input;
 
-          if (input == PV_NONE)
-            schedule->order[n_ordered++] = stack[--depth];
-          else if (!is_seen[input])
-            is_seen[stack[depth++] = input] = TRUE;
+          if (next[task] == workload->inputs.first[task + 1])
+            {
+              schedule->order[n_ordered++] = task;
+              depth--;
+              continue;
+            }
+
+          input = workload->inputs.items[next[task]++].task;
+          if (!is_seen[input])
+            {
+              is_seen[input] = TRUE;
+              stack[depth++] = input;
+            }
         }
     }
 }
@@ -210,14 +229,17 @@ list_gpus (const PvMachine *machine)
   PvDeviceSet gpus = 0;
 
   for (guint device = 0; device < machine->n_devices; device++)
-    gpus |= pv_device_is_gpu (&machine->devices[device]) ? PV_DEVICE_BIT (device) : 0;
+    if (pv_device_is_gpu (&machine->devices[device]))
+      gpus |= PV_DEVICE_BIT (device);
   return gpus;
 }
 
 static PvDeviceSet
 prefer (PvDeviceSet candidates, PvDeviceSet liked)
 {
-  return candidates & liked ? candidates & liked : candidates;
+  PvDeviceSet both = candidates & liked;
+
+  return both != 0 ? both : candidates;
 }
 
 /* Fills the @liked devices one after another, and uses others only for what those cannot take. */
@@ -235,6 +257,8 @@ fill (const PvGroups *groups, PvDeviceSet liked, gboolean defers)
 
       if (is_deferred (&self, task))
         continue;
+
+      /* A free group that has had to pass over the earlier devices shows that they are full. */
       if ((unfilled & PV_DEVICE_BIT (device)) && get_home (&self, task) == PV_NONE
           && (unfilled & ~pv_groups_get_of (groups, task)->allowed) == 0)
         unfilled &= ~(PV_DEVICE_BIT (device) - 1);
@@ -286,8 +310,9 @@ static double
 insert_where_earliest (Builder *self, guint task, const GPtrArray *busy)
 {
   PvDeviceSet candidates = find_candidates (self, task);
-  Interval best = { 0, INFINITY };
-  guint best_device = get_first (candidates), best_place = 0;
+  Interval best = { .start = 0, .end = INFINITY };
+  guint best_device = get_first (candidates);
+  guint best_place = 0;
 
   PV_FOR_EACH_DEVICE (device, candidates)
     {
@@ -302,7 +327,8 @@ insert_where_earliest (Builder *self, guint task, const GPtrArray *busy)
           best_place = at;
         }
     }
-  g_array_insert_val (busy->pdata[place (self, task, best_device)], best_place, best);
+  place (self, task, best_device);
+  g_array_insert_val (busy->pdata[best_device], best_place, best);
   self->schedule->ends[task] = best.end;
   return best.start;
 }
@@ -321,8 +347,12 @@ take_by_rank (const PvGroups *groups, gboolean defers)
     g_ptr_array_add (busy, g_array_new (FALSE, FALSE, sizeof (Interval)));
   pv_schedule_sort (self.schedule, ranks);
   for (guint i = 0; i < self.workload->n_tasks; i++)
-    if (!is_deferred (&self, self.schedule->order[i]))
-      starts[self.schedule->order[i]] = insert_where_earliest (&self, self.schedule->order[i], busy);
+    {
+      guint task = self.schedule->order[i];
+
+      if (!is_deferred (&self, task))
+        starts[task] = insert_where_earliest (&self, task, busy);
+    }
   pv_schedule_sort (self.schedule, self.schedule->ends);
   pv_schedule_sort (self.schedule, starts);
   return finish_building (&self);
@@ -337,22 +367,28 @@ find_earliest_start (const Builder *self, const GArray *ready, const double *ran
   guint best = 0;
 
   for (guint i = 0; i < ready->len; i++)
-    PV_FOR_EACH_DEVICE (device, prefer (find_candidates (self, g_array_index (ready, guint, i)), liked))
-      {
-        guint task = g_array_index (ready, guint, i);
-        double start =
-            is_deferred (self, task) ? -1 : fmax (get_arrival (self, task, device), free_at[device]);
+    {
+      guint task = g_array_index (ready, guint, i);
+      PvDeviceSet candidates = prefer (find_candidates (self, task), liked);
 
-        if (start < earliest
-            || (start == earliest && ranks[task] < ranks[g_array_index (ready, guint, best)]))
-          {
-            earliest = start;
-            best = i;
-            *best_device = device;
-          }
-        if (start < 0)
-          return best;
-      }
+      if (is_deferred (self, task))
+        {
+          *best_device = get_first (candidates);
+          return i;
+        }
+      PV_FOR_EACH_DEVICE (device, candidates)
+        {
+          double start = fmax (get_arrival (self, task, device), free_at[device]);
+
+          if (start < earliest
+              || (start == earliest && ranks[task] < ranks[g_array_index (ready, guint, best)]))
+            {
+              earliest = start;
+              best = i;
+              *best_device = device;
+            }
+        }
+    }
   return best;
 }
 
@@ -369,13 +405,18 @@ take_by_start (const PvGroups *groups, gboolean defers)
   double free_at[PV_MAX_SEARCH_DEVICES] = { 0 };
 
   for (guint task = 0; task < workload->n_tasks; task++)
-    if ((n_awaited[task] = workload->inputs.first[task + 1] - workload->inputs.first[task]) == 0)
-      g_array_append_val (ready, task);
+    {
+      n_awaited[task] = pv_waits_count (workload->inputs, task);
+      if (n_awaited[task] == 0)
+        g_array_append_val (ready, task);
+    }
   for (guint i = 0; ready->len > 0; i++)
     {
-      guint device = 0, at = find_earliest_start (&self, ready, ranks, gpus, free_at, &device);
-      guint task = self.schedule->order[i] = g_array_index (ready, guint, at);
+      guint device = 0;
+      guint at = find_earliest_start (&self, ready, ranks, gpus, free_at, &device);
+      guint task = g_array_index (ready, guint, at);
 
+      self.schedule->order[i] = task;
       g_array_remove_index (ready, at);
       if (!is_deferred (&self, task))
         {
@@ -395,12 +436,13 @@ keep_better (PvSchedule **best, PvSchedule *schedule, gboolean reorders)
 {
   if (!reorders)
     pv_schedule_dispatch (schedule, NULL, NULL);
-  if (pv_schedule_is_better (schedule, *best))
-    g_clear_pointer (best, pv_schedule_free);
-  if (*best)
-    pv_schedule_free (schedule);
-  else
-    *best = schedule;
+  if (*best && !pv_schedule_is_better (schedule, *best))
+    {
+      pv_schedule_free (schedule);
+      return;
+    }
+  g_clear_pointer (best, pv_schedule_free);
+  *best = schedule;
 }
 
 PvSchedule *

@@ -7,8 +7,9 @@
 #include "core/cost/pv-schedule.h"
 
 /* Section 3.2.1 of TensorFlow's whitepaper: tasks are taken as they become ready, and each goes where it
- * would end first. */
+ * would end first. The caller owns the schedule. */
 PvSchedule *pv_schedule_greedily (const PvGroups *groups);
 
-/* The best of that and several other rules. Unless it @reorders, each is judged, and given, as dispatched. */
+/* The best schedule that the greedy rule and several others find, owned by the caller. Unless it @reorders,
+ * each is judged, and given, in the order of pv_schedule_dispatch(). */
 PvSchedule *pv_schedule_by_best_rule (const PvGroups *groups, gboolean reorders);

@@ -52,11 +52,15 @@ static double
 bound_by_work (const PvGroups *groups)
 {
   const PvWorkload *workload = groups->workload;
-  double weights[PV_MAX_SEARCH_DEVICES], all_weights = 0, weighted = 0, longest = 0;
+  double weights[PV_MAX_SEARCH_DEVICES];
+  double all_weights = 0;
+  double weighted = 0;
+  double longest = 0;
 
   for (guint device = 0; device < workload->n_devices; device++)
     {
-      double own = 0, least = 0;
+      double own = 0;
+      double least = 0;
 
       for (guint task = 0; task < workload->n_tasks; task++)
         if (pv_groups_get_of (groups, task)->allowed & PV_DEVICE_BIT (device))
@@ -64,11 +68,13 @@ bound_by_work (const PvGroups *groups)
             own += workload->times[device][task];
             least += pv_groups_get_least_time (groups, task);
           }
-      all_weights += weights[device] = own > 0 ? least / own : 0;
+      weights[device] = own > 0 ? least / own : 0;
+      all_weights += weights[device];
     }
   for (const PvGroup *group = groups->items; group < groups->items + groups->n; group++)
     {
-      double least = INFINITY, least_weighted = INFINITY;
+      double least = INFINITY;
+      double least_weighted = INFINITY;
 
       PV_FOR_EACH_DEVICE (device, group->allowed)
         {
@@ -100,7 +106,8 @@ bound_by_memory (const PvGroups *groups)
   const PvWorkload *workload = groups->workload;
   g_autoptr (GArray) cargoes = g_array_new (FALSE, FALSE, sizeof (Cargo));
   PvDeviceSet others = 0;
-  double excess = 0, time = 0;
+  double excess = 0;
+  double time = 0;
 
   for (guint device = 0; device < workload->n_devices; device++)
     if (pv_device_is_gpu (&workload->machine->devices[device]))
@@ -109,10 +116,12 @@ bound_by_memory (const PvGroups *groups)
       others |= PV_DEVICE_BIT (device);
   for (const PvGroup *group = groups->items; group < groups->items + groups->n; group++)
     {
-      Cargo cargo = { group->memory, INFINITY };
+      Cargo cargo = { .memory = group->memory, .time_per_byte = INFINITY };
 
       excess += group->memory;
-      PV_FOR_EACH_DEVICE (device, group->memory > 0 ? group->allowed & others : 0)
+      if (group->memory <= 0)
+        continue;
+      PV_FOR_EACH_DEVICE (device, group->allowed & others)
         cargo.time_per_byte = fmin (cargo.time_per_byte, sum_times (workload, group, device) / group->memory);
       if (isfinite (cargo.time_per_byte))
         g_array_append_val (cargoes, cargo);
@@ -121,9 +130,10 @@ bound_by_memory (const PvGroups *groups)
   g_array_sort (cargoes, compare_cargoes);
   for (guint i = 0; i < cargoes->len && excess > 0; i++)
     {
-      time += fmin (g_array_index (cargoes, Cargo, i).memory, excess)
-              * g_array_index (cargoes, Cargo, i).time_per_byte;
-      excess -= g_array_index (cargoes, Cargo, i).memory;
+      const Cargo *cargo = &g_array_index (cargoes, Cargo, i);
+
+      time += fmin (cargo->memory, excess) * cargo->time_per_byte;
+      excess -= cargo->memory;
     }
   return others ? time / __builtin_popcountll (others) : 0;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+/* The bits of all the figures of a profile that are rates. */
 #define RATES (~(1u << PV_FIGURE_MEMORY))
 
 static void
@@ -106,7 +107,7 @@ find_times (const PvMeasurements *self, const char *backend)
 double *
 pv_measurements_edit_times (PvMeasurements *self, PvShapes *shapes, PvStep *step, const char *backend)
 {
-  PvNodeTimes added = { backend, NULL };
+  PvNodeTimes added = { .backend = backend };
 
   if (self->shapes != shapes || self->step != step)
     {
@@ -114,8 +115,9 @@ pv_measurements_edit_times (PvMeasurements *self, PvShapes *shapes, PvStep *step
       self->shapes = pv_shapes_ref (shapes);
       self->step = pv_step_ref (step);
     }
-  if (find_times (self, backend))
-    return find_times (self, backend);
+  added.times = find_times (self, backend);
+  if (added.times)
+    return added.times;
 
   added.times = g_malloc (measure_times (shapes));
   for (guint node = 0; node < shapes->typing->graph->n_nodes; node++)
@@ -128,11 +130,15 @@ const double *
 pv_measurements_get_times (const PvMeasurements *self, const PvShapes *shapes, const PvStep *step,
                            const PvDevice *device)
 {
-  const char *type = pv_device_name_get_type (&device->name);
+  const double *observed;
 
-  if (self->shapes != shapes || self->step != step || device->profile.card || (device->profile.given & RATES))
+  if (self->shapes != shapes || self->step != step)
     return NULL;
-  return find_times (self, type) ? find_times (self, type) : find_times (self, device->backend);
+  if (device->profile.card || (device->profile.given & RATES))
+    return NULL;
+
+  observed = find_times (self, pv_device_name_get_type (&device->name));
+  return observed ? observed : find_times (self, device->backend);
 }
 
 static void
@@ -150,8 +156,10 @@ pv_measurements_get_rates (const PvMeasurements *self, const PvDevice *device)
 {
   const PvCalibration *calibration = find_calibration (self, device->backend, device->description);
   const PvCard *chosen = device->profile.card;
-  PvRates rates = { .basis = chosen ? PV_BASIS_PUBLISHED : PV_BASIS_ASSUMED,
-                    chosen ? chosen : pv_card_get_default (pv_device_is_gpu (device)) };
+  PvRates rates = {
+    .basis = chosen ? PV_BASIS_PUBLISHED : PV_BASIS_ASSUMED,
+    .card = chosen ? chosen : pv_card_get_default (pv_device_is_gpu (device)),
+  };
 
   memcpy (rates.figures, rates.card->figures, sizeof rates.figures);
   if (!chosen && device->memory > 0)
@@ -181,8 +189,13 @@ pv_measurements_get_link (const PvMeasurements *self, const PvMachine *machine, 
       *basis = pv_link_get_model (machine->links[route]) ? PV_BASIS_PUBLISHED : PV_BASIS_TYPED;
       return machine->links[route];
     }
-  *basis = self->links[route].rate > 0 && has_only_real_gpus (machine) ? PV_BASIS_MEASURED : PV_BASIS_ASSUMED;
-  return *basis == PV_BASIS_MEASURED ? self->links[route] : pv_routes[route].assumed->link;
+  if (self->links[route].rate > 0 && has_only_real_gpus (machine))
+    {
+      *basis = PV_BASIS_MEASURED;
+      return self->links[route];
+    }
+  *basis = PV_BASIS_ASSUMED;
+  return pv_routes[route].assumed->link;
 }
 
 const char *
@@ -203,7 +216,7 @@ pv_rates_describe (const PvRates *self)
 {
   if (self->basis > PV_BASIS_PUBLISHED || self->card == pv_card_get_default (FALSE))
     return g_strdup_printf (_ ("%s rates"), pv_basis_get_title (self->basis));
-  return g_strdup_printf (self->basis == PV_BASIS_ASSUMED ? _ ("assumed to be an %s")
-                                                          : _ ("the published rates of an %s"),
-                          self->card->title);
+  if (self->basis == PV_BASIS_ASSUMED)
+    return g_strdup_printf (_ ("assumed to be an %s"), self->card->title);
+  return g_strdup_printf (_ ("the published rates of an %s"), self->card->title);
 }

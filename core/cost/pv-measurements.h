@@ -30,21 +30,25 @@ typedef struct
   GArray *node_times; /* PvNodeTimes */
 } PvMeasurements;
 
-/* A copy of @earlier, which may be NULL. */
+/* A copy of @earlier, or if that is NULL an empty set. The caller owns it. */
 PvMeasurements *pv_measurements_new (const PvMeasurements *earlier);
 PvMeasurements *pv_measurements_ref (PvMeasurements *self);
 void pv_measurements_unref (PvMeasurements *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvMeasurements, pv_measurements_unref)
 
+/* Adds a copy of @calibration, in place of any for the same hardware. */
 void pv_measurements_set_calibration (PvMeasurements *self, const PvCalibration *calibration);
 
+/* Drops the times of nodes, and keeps the calibrations and the links. */
 void pv_measurements_forget_times (PvMeasurements *self);
 
-/* The times of a backend, for the caller to fill in. Those of any other step are dropped. */
+/* Borrows the times of a @backend, by node, for the caller to fill in. Those of any other step are dropped.
+ */
 double *pv_measurements_edit_times (PvMeasurements *self, PvShapes *shapes, PvStep *step,
                                     const char *backend);
 
-/* NULL if there are none, or the user has given the device rates of their own. */
+/* Borrows the times measured for @step on @device, by node. NULL if there are none, or if the user has given
+ * the device rates of their own. */
 const double *pv_measurements_get_times (const PvMeasurements *self, const PvShapes *shapes,
                                          const PvStep *step, const PvDevice *device);
 
@@ -64,13 +68,16 @@ typedef struct
   const PvCard *card; /* that they start from, or NULL */
 } PvRates;
 
-/* What the user has set, else what was measured, else what is assumed. */
+/* The rates of @device: what the user has set, else what was measured, else what is assumed. */
 PvRates pv_measurements_get_rates (const PvMeasurements *self, const PvDevice *device);
+
+/* The speed of a @route: what the user has set, else what was measured, else what is assumed. @basis says
+ * which. */
 PvLinkSpeed pv_measurements_get_link (const PvMeasurements *self, const PvMachine *machine, PvRouteKind route,
                                       PvBasis *basis);
 
-/* "measured", or "published for an NVIDIA T4". */
+/* "measured rates", or "the published rates of an NVIDIA T4". The caller frees the result. */
 char *pv_rates_describe (const PvRates *self);
 
-/* "measured", for people and for programs. */
+/* One static, translated word, such as "measured". */
 const char *pv_basis_get_title (PvBasis self);

@@ -17,13 +17,14 @@ typedef struct
   guint *by_device;       /* the tasks of each, in their order */
 } PvPrediction;
 
-/* Any thread. Takes both. @choices may be NULL. */
+/* A prediction that the caller owns. Takes over @schedule and @choices, which may be NULL. Any thread. */
 PvPrediction *pv_prediction_new (PvSchedule *schedule, PvGroups *choices);
 PvPrediction *pv_prediction_ref (PvPrediction *self);
 void pv_prediction_unref (PvPrediction *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPrediction, pv_prediction_unref)
 
-/* The dispatched schedule of @devices, which are by node. NULL if a task has none, or cannot run there. */
+/* The dispatched schedule of @devices, which are by node. The caller owns it. NULL if a task has no device,
+ * or cannot run on it. */
 PvSchedule *pv_schedule_for_devices (PvWorkload *workload, const guint *devices);
 
 static inline double
@@ -32,24 +33,25 @@ pv_prediction_get_start (const PvPrediction *self, guint task)
   return self->starts[task];
 }
 
-/* "12.3 ms", of microseconds. */
+/* "12.3 ms", for that many @microseconds. The caller frees the result. */
 char *pv_text_microseconds (double microseconds);
 
-/* "12.3 ms", or "12.3 ms, but 1.1 GB do not fit". */
+/* "12.3 ms", or "12.3 ms, but short of 1.1 GB of memory". The caller frees the result. */
 char *pv_prediction_dup_summary (const PvPrediction *self);
 
-/* "1.1 GB of 17 GB", or "1.1 GB" where there is no limit. */
+/* The memory in use on @device: "1.1 GB of 17 GB", or "1.1 GB" where there is no limit. The caller frees it.
+ */
 char *pv_prediction_dup_memory (const PvPrediction *self, guint device);
 
-/* The tasks whose time on their device was measured in a run. */
+/* The number of tasks whose time on their device was measured in a run. */
 guint pv_prediction_count_measured (const PvPrediction *self);
 
-/* A few lines on what the prediction rests on. */
+/* A few lines on what the prediction rests on. The caller frees them. */
 char *pv_prediction_dup_basis (const PvPrediction *self);
 
-/* A sentence on the time of a node of the step. */
+/* A sentence on the time of @node, which is a task of the workload. The caller frees it. */
 char *pv_prediction_describe_node (const PvPrediction *self, guint node);
 
-/* pv-alternatives.c: sentences on how the other devices compare. NULL unless a cost placer chose the node's.
- */
+/* Sentences on how @node would fare on the other devices, which the caller frees. NULL unless a cost placer
+ * chose its device. */
 char *pv_prediction_dup_alternatives (const PvPrediction *self, guint node);

@@ -8,13 +8,13 @@ pv_schedule_new (PvWorkload *workload)
   PvSchedule *self = g_new (PvSchedule, 1);
   gsize n = workload->n_tasks + 1;
 
-  *self = (PvSchedule){ pv_workload_ref (workload),
-                        g_new0 (guint, n),
-                        g_new (guint, n),
-                        g_new0 (double, n),
-                        g_new0 (double, workload->n_devices),
-                        0,
-                        0 };
+  *self = (PvSchedule){
+    .workload = pv_workload_ref (workload),
+    .devices = g_new0 (guint, n),
+    .order = g_new (guint, n),
+    .ends = g_new0 (double, n),
+    .used = g_new0 (double, workload->n_devices),
+  };
   for (guint task = 0; task < workload->n_tasks; task++)
     self->order[task] = task;
   return self;
@@ -24,6 +24,9 @@ void
 pv_schedule_assign (PvSchedule *self, const PvSchedule *other)
 {
   gsize n = self->workload->n_tasks;
+
+  g_return_if_fail (other->workload->n_tasks == n);
+  g_return_if_fail (other->workload->n_devices == self->workload->n_devices);
 
   memcpy (self->devices, other->devices, n * sizeof (guint));
   memcpy (self->order, other->order, n * sizeof (guint));
@@ -125,11 +128,13 @@ push (Heap *heap, Ready item)
 static guint
 pop (Heap *heap)
 {
-  Ready first = heap->items[0], last = heap->items[--heap->n];
+  Ready first = heap->items[0];
+  Ready last = heap->items[--heap->n];
   guint at = 0;
 
   for (guint child = 1; child < heap->n; at = child, child = 2 * at + 1)
     {
+      /* The earlier of the two children. A sum, because a branch here would be hard to predict. */
       child += child + 1 < heap->n && is_before (heap->items[child + 1], heap->items[child]);
       if (!is_before (heap->items[child], last))
         break;
@@ -142,7 +147,7 @@ pop (Heap *heap)
 static Ready
 make_ready (const PvSchedule *self, guint task)
 {
-  Ready ready = { 0, self->workload->ranks[task], task };
+  Ready ready = { .time = 0, .rank = self->workload->ranks[task], .task = task };
 
   PV_FOR_EACH_WAIT (input, self->workload->inputs, task)
     ready.time = MAX (ready.time, self->ends[input->task]);
@@ -156,16 +161,20 @@ pv_schedule_dispatch (PvSchedule *self, PvChooseFunc choose, gpointer data)
   g_autofree double *free_at = g_new0 (double, workload->n_devices);
   g_autofree guint *n_awaited = g_new (guint, workload->n_tasks + 1);
   g_autofree Ready *items = g_new0 (Ready, workload->n_tasks + 1);
-  Heap heap = { items, 0 };
+  Heap heap = { .items = items };
 
   for (guint task = 0; task < workload->n_tasks; task++)
-    if ((n_awaited[task] = workload->inputs.first[task + 1] - workload->inputs.first[task]) == 0)
-      push (&heap, make_ready (self, task));
+    {
+      n_awaited[task] = pv_waits_count (workload->inputs, task);
+      if (n_awaited[task] == 0)
+        push (&heap, make_ready (self, task));
+    }
 
   for (guint i = 0; heap.n > 0; i++)
     {
-      guint task = self->order[i] = pop (&heap);
+      guint task = pop (&heap);
 
+      self->order[i] = task;
       if (choose)
         self->devices[task] = choose (self, task, free_at, data);
       pv_schedule_run_task (self, task, free_at);
@@ -196,27 +205,32 @@ pv_schedule_sum_copying (const PvSchedule *self)
   double sum = 0;
 
   for (guint task = 0; task < self->workload->n_tasks; task++)
-    PV_FOR_EACH_WAIT (input, self->workload->inputs, task)
-      if (self->devices[input->task] != self->devices[task])
-        sum += input->delay[pv_workload_get_routes (self->workload,
-                                                    self->devices[task])[self->devices[input->task]]];
+    {
+      const guint8 *routes = pv_workload_get_routes (self->workload, self->devices[task]);
+
+      PV_FOR_EACH_WAIT (input, self->workload->inputs, task)
+        if (self->devices[input->task] != self->devices[task])
+          sum += input->delay[routes[self->devices[input->task]]];
+    }
   return sum;
 }
 
 double
 pv_schedule_get_cost (const PvSchedule *self)
 {
-  return self->makespan
-         + (self->workload->is_given
-                ? 0
-                : pv_workload_get_copy_weight (self->workload) * pv_schedule_sum_copying (self));
+  if (self->workload->is_given)
+    return self->makespan;
+  return self->makespan + pv_workload_get_copy_weight (self->workload) * pv_schedule_sum_copying (self);
 }
 
 gboolean
 pv_schedule_is_better (const PvSchedule *self, const PvSchedule *other)
 {
-  return !other || self->overflow < other->overflow
-         || (self->overflow == other->overflow && pv_schedule_get_cost (self) < pv_schedule_get_cost (other));
+  if (!other)
+    return TRUE;
+  if (self->overflow != other->overflow)
+    return self->overflow < other->overflow;
+  return pv_schedule_get_cost (self) < pv_schedule_get_cost (other);
 }
 
 /* The input that arrives last, unless the task had to wait even longer for @previous on its device. */
@@ -245,7 +259,8 @@ pv_schedule_find_critical_path (const PvSchedule *self, guint *path)
 {
   g_autofree guint *previous = g_new (guint, self->workload->n_tasks + 1);
   g_autofree guint *n_latest = g_new0 (guint, self->workload->n_devices); /* 1 + the task */
-  guint last = PV_NONE, n = 0;
+  guint last = PV_NONE;
+  guint n = 0;
 
   for (guint i = 0; i < self->workload->n_tasks; i++)
     {

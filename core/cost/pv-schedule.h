@@ -16,13 +16,18 @@ typedef struct
   double overflow; /* the bytes that do not fit */
 } PvSchedule;
 
-/* All on device 0, in the order of the tasks, and not yet replayed. */
+/* A schedule that the caller owns: all on device 0, in the order of the tasks, and not yet replayed. */
 PvSchedule *pv_schedule_new (PvWorkload *workload);
+
+/* A copy that the caller owns. It shares the workload. */
 PvSchedule *pv_schedule_copy (const PvSchedule *self);
 void pv_schedule_free (PvSchedule *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSchedule, pv_schedule_free)
 
+/* Overwrites @self with @other, which is a schedule of the same workload. */
 void pv_schedule_assign (PvSchedule *self, const PvSchedule *other);
+
+/* Works out the ends, the memory in use and the makespan from the devices and the order. */
 void pv_schedule_replay (PvSchedule *self);
 
 /* Chooses the device of a task whose inputs have their ends. @free_at is by device. */
@@ -38,8 +43,9 @@ void pv_schedule_sort (PvSchedule *self, double *keys);
 /* The sum of the delays of all waits between devices. */
 double pv_schedule_sum_copying (const PvSchedule *self);
 
-/* The share of that sum which a search adds to the makespan. Real copies do queue, so on a real graph they
- * are not to be taken lightly. In a workload it only points the way, where two schedules are as fast. */
+/* The share of pv_schedule_sum_copying() that a search adds to the makespan. Real copies do queue, so on a
+ * real graph they are not to be taken lightly. In a workload it only points the way, where two schedules are
+ * as fast. */
 static inline double
 pv_workload_get_copy_weight (const PvWorkload *self)
 {
@@ -49,14 +55,14 @@ pv_workload_get_copy_weight (const PvWorkload *self)
 /* What a search minimises: the makespan, and on a real graph its share of the copying too. */
 double pv_schedule_get_cost (const PvSchedule *self);
 
-/* Fitting comes before the cost. @other may be NULL. */
+/* Whether @self overflows less than @other, or as much at a lower cost. TRUE if @other is NULL. */
 gboolean pv_schedule_is_better (const PvSchedule *self, const PvSchedule *other);
 
-/* A new array with the start of each task. */
+/* The start of each task, in an array that the caller frees. */
 double *pv_schedule_dup_starts (const PvSchedule *self);
 
-/* Fills @path with the tasks that each had to wait for the next, from the one that ends last, and counts
- * them. */
+/* Fills @path, which has room for every task, with those that each had to wait for the next, from the one
+ * that ends last. Returns their number. */
 guint pv_schedule_find_critical_path (const PvSchedule *self, guint *path);
 
 /* When the last input of @task would get to @device. */
@@ -75,13 +81,16 @@ pv_schedule_get_arrival (const PvSchedule *self, guint task, guint device)
   return latest;
 }
 
-/* Runs @task once its device is free, and returns its start. */
+/* Runs @task once its device is free, and returns its start. Updates @free_at, which is by device. */
 static inline double
 pv_schedule_run_task (PvSchedule *self, guint task, double *free_at)
 {
   guint device = self->devices[task];
-  double arrival = pv_schedule_get_arrival (self, task, device), start = MAX (arrival, free_at[device]);
+  double arrival = pv_schedule_get_arrival (self, task, device);
+  double start = MAX (arrival, free_at[device]);
+  double end = start + self->workload->times[device][task];
 
-  self->ends[task] = free_at[device] = start + self->workload->times[device][task];
+  self->ends[task] = end;
+  free_at[device] = end;
   return start;
 }

@@ -5,7 +5,11 @@
 
 #include "core/cost/pv-annealer-private.h"
 
+/* The positions in the order from one checkpoint to the next. */
 #define STRIDE 32
+
+/* To fit is worth far more than any time: the overflow at the start costs this many makespans. */
+#define COST_OF_OVERFLOW 1e4
 
 /* The temperatures are fractions of the makespan. */
 static const struct
@@ -13,11 +17,17 @@ static const struct
   double share;
   double hot;
   double cold;
-} phases[] = { { 0.8, 1e-2, 2e-5 }, { 0.2, 1e-4, 3e-6 } };
+} phases[] = {
+  { .share = 0.8, .hot = 1e-2, .cold = 2e-5 },
+  { .share = 0.2, .hot = 1e-4, .cold = 3e-6 },
+};
 
 /* In passes over all tasks. */
 #define WORK_OF_STAGE 25
 #define WORK_BETWEEN_PATHS 30
+
+/* A task whose tail is only copied is this many times less work than one that is simulated. */
+#define COPIED_TAILS_PER_TASK 4.0
 
 typedef struct
 {
@@ -53,7 +63,8 @@ find_tails (Search *self, guint last)
     next[schedule->devices[schedule->order[at]]] = self->tails[schedule->order[at]];
   for (guint at = last + 1; at-- > self->annealer.n_idle;)
     {
-      guint task = schedule->order[at], device = schedule->devices[task];
+      guint task = schedule->order[at];
+      guint device = schedule->devices[task];
       const guint8 *routes = pv_workload_get_routes (workload, device);
       double tail = next[device];
 
@@ -63,9 +74,11 @@ find_tails (Search *self, guint last)
 
           tail = MAX (tail, via);
         }
-      self->tails[task] = next[device] = tail + workload->times[device][task];
+      tail += workload->times[device][task];
+      self->tails[task] = tail;
+      next[device] = tail;
     }
-  self->annealer.budget->spent += last + (workload->n_tasks - last) / 4.0;
+  self->annealer.budget->spent += last + (workload->n_tasks - last) / COPIED_TAILS_PER_TASK;
 }
 
 /* Replays from position @first, a multiple of STRIDE, and returns the next position. The makespan is infinite
@@ -74,7 +87,8 @@ static guint
 replay_within (Search *self, guint first, double limit)
 {
   PvSchedule *schedule = self->annealer.schedule;
-  guint n_tasks = schedule->workload->n_tasks, last = self->annealer.last;
+  guint n_tasks = schedule->workload->n_tasks;
+  guint last = self->annealer.last;
   gsize n_devices = schedule->workload->n_devices;
   double free_at[PV_MAX_SEARCH_DEVICES];
 
@@ -83,10 +97,12 @@ replay_within (Search *self, guint first, double limit)
   for (guint at = first; at < n_tasks; at++)
     {
       guint task = schedule->order[at];
+      double start;
 
       if (at % STRIDE == 0)
         memcpy (&self->trial_checkpoints[at / STRIDE * n_devices], free_at, n_devices * sizeof (double));
-      if (pv_schedule_run_task (schedule, task, free_at) + self->tails[task] > limit && at > last)
+      start = pv_schedule_run_task (schedule, task, free_at);
+      if (start + self->tails[task] > limit && at > last)
         return at + 1;
     }
 
@@ -100,8 +116,9 @@ static void
 keep_replay (Search *self, guint first)
 {
   PvSchedule *schedule = self->annealer.schedule;
-  gsize n_tasks = schedule->workload->n_tasks, n_devices = schedule->workload->n_devices,
-        skipped = first / STRIDE * n_devices;
+  gsize n_tasks = schedule->workload->n_tasks;
+  gsize n_devices = schedule->workload->n_devices;
+  gsize skipped = first / STRIDE * n_devices;
 
   memcpy (self->ends, schedule->ends, n_tasks * sizeof (double));
   memcpy (self->checkpoints + skipped, self->trial_checkpoints + skipped,
@@ -122,8 +139,10 @@ static gboolean
 judge_move (Search *self, double allowance)
 {
   PvSchedule *schedule = self->annealer.schedule;
-  double overflow = schedule->overflow, limit;
-  guint first = self->annealer.first / STRIDE * STRIDE, end;
+  double overflow = schedule->overflow;
+  guint first = self->annealer.first / STRIDE * STRIDE;
+  double limit;
+  guint end;
 
   schedule->overflow = pv_workload_get_overflow (schedule->workload, schedule->used);
   limit = self->cost + allowance - get_surcharge (self);
@@ -147,7 +166,9 @@ try_move (Search *self, double allowance)
 {
   PvAnnealer *annealer = &self->annealer;
   PvSchedule *schedule = annealer->schedule;
-  double makespan = schedule->makespan, overflow = schedule->overflow, copying = annealer->copying;
+  double makespan = schedule->makespan;
+  double overflow = schedule->overflow;
+  double copying = annealer->copying;
 
   if (pv_annealer_move (annealer) && judge_move (self, allowance))
     {
@@ -201,7 +222,7 @@ begin_stage (Search *self)
       offer (self);
     }
   arrange (self, pv_schedule_dup_starts (annealer->schedule));
-  if (annealer->reorders && pv_budget_draw_chance (annealer->budget, 50))
+  if (annealer->reorders && pv_budget_toss_coin (annealer->budget))
     {
       double *latest = g_new (double, n_tasks);
 
@@ -219,16 +240,19 @@ anneal (Search *self, PvCooling cooling)
   double path_due = 0;
 
   while (pv_cooling_next_stage (&cooling))
-    for (begin_stage (self); pv_cooling_has_work (&cooling);)
-      {
-        if (annealer->budget->spent >= path_due)
-          {
-            annealer->n_critical = pv_schedule_find_critical_path (annealer->schedule, annealer->critical);
-            annealer->budget->spent += annealer->workload->n_tasks;
-            path_due = annealer->budget->spent + (double) WORK_BETWEEN_PATHS * annealer->workload->n_tasks;
-          }
-        try_move (self, pv_cooling_draw_allowance (&cooling) * self->best->makespan);
-      }
+    {
+      begin_stage (self);
+      while (pv_cooling_has_work (&cooling))
+        {
+          if (annealer->budget->spent >= path_due)
+            {
+              annealer->n_critical = pv_schedule_find_critical_path (annealer->schedule, annealer->critical);
+              annealer->budget->spent += annealer->workload->n_tasks;
+              path_due = annealer->budget->spent + (double) WORK_BETWEEN_PATHS * annealer->workload->n_tasks;
+            }
+          try_move (self, pv_cooling_draw_allowance (&cooling) * self->best->makespan);
+        }
+    }
   begin_stage (self);
 }
 
@@ -238,16 +262,26 @@ pv_search (const PvGroups *groups, const PvSchedule *start, gboolean reorders, P
   const PvWorkload *workload = groups->workload;
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   g_autoptr (PvSchedule) schedule = pv_schedule_copy (start);
-  gsize n = workload->n_tasks, n_checkpoints = (n / STRIDE + 1) * workload->n_devices;
+  gsize n = workload->n_tasks;
+  gsize n_checkpoints = (n / STRIDE + 1) * workload->n_devices;
+  PvAnnealer annealer = {
+    .groups = groups,
+    .workload = workload,
+    .budget = budget,
+    .reorders = reorders,
+    .schedule = schedule,
+    .positions = pv_arena_new0 (arena, guint, n),
+    .critical = pv_arena_new0 (arena, guint, n),
+    .shifts = pv_arena_new0 (arena, PvShift, groups->n),
+    .is_shifted = pv_arena_new0 (arena, guint8, groups->n),
+    .old_order = pv_arena_new0 (arena, guint, n),
+    .dragged = pv_arena_new0 (arena, guint, n),
+    .is_dragged = pv_arena_new0 (arena, guint8, n),
+  };
   Search self = {
-    { groups, workload, budget, reorders, schedule, .positions = pv_arena_new0 (arena, guint, n),
-      .critical = pv_arena_new0 (arena, guint, n), .shifts = pv_arena_new0 (arena, PvShift, groups->n),
-      .is_shifted = pv_arena_new0 (arena, guint8, groups->n), .old_order = pv_arena_new0 (arena, guint, n),
-      .dragged = pv_arena_new0 (arena, guint, n), .is_dragged = pv_arena_new0 (arena, guint8, n) },
-    pv_schedule_copy (start),
-
-    /* To fit is worth far more than any time. */
-    .overflow_weight = start->overflow > 0 ? 1e4 * (start->makespan + 1) / start->overflow : 0,
+    .annealer = annealer,
+    .best = pv_schedule_copy (start),
+    .overflow_weight = start->overflow > 0 ? COST_OF_OVERFLOW * (start->makespan + 1) / start->overflow : 0,
     .trial_checkpoints = pv_arena_new0 (arena, double, n_checkpoints),
     .ends = pv_arena_new0 (arena, double, n),
     .tails = pv_arena_new0 (arena, double, n),

@@ -5,6 +5,7 @@
 #include "core/place/pv-copies.h"
 #include "core/place/pv-timeline.h"
 
-/* A new, finished timeline of @prediction. That and @copies belong to @placement. */
+/* A finished timeline of @prediction, owned by the caller. @prediction and @copies are those of @placement.
+ */
 PvTimeline *pv_timeline_new_predicted (PvPlacement *placement, const PvCopies *copies,
                                        const PvPrediction *prediction);

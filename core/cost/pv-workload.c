@@ -27,13 +27,33 @@ list_tasks (PvWorkload *self, const PvOptimised *optimised, const PvGraph *file)
   self->is_given = pv_typing_has_given_costs (self->shapes->typing);
   for (guint node = 0; node < graph->n_nodes; node++)
     {
-      self->tasks[node] = is_task (self, optimised, node) ? self->n_tasks++ : PV_NONE;
-      if (self->tasks[node] == PV_NONE)
-        continue;
-      self->nodes[self->tasks[node]] = node;
-      self->ranks[self->tasks[node]] = file == graph ? node : pv_graph_find (file, graph->nodes[node]->name);
-      self->is_given = self->is_given && self->shapes->typing->node_types[node].given;
+      guint task = self->n_tasks;
+
+      if (!is_task (self, optimised, node))
+        {
+          self->tasks[node] = PV_NONE;
+          continue;
+        }
+      self->n_tasks++;
+      self->tasks[node] = task;
+      self->nodes[task] = node;
+      self->ranks[task] = file == graph ? node : pv_graph_find (file, graph->nodes[node]->name);
+      if (!self->shapes->typing->node_types[node].given)
+        self->is_given = FALSE;
     }
+}
+
+double
+pv_workload_guess_copied_bytes (const PvWorkload *self, PvEndpoint tensor)
+{
+  const PvTensorInfo *info;
+
+  if (tensor.port == PV_CONTROL)
+    return 0;
+  info = pv_shapes_get (self->shapes, tensor);
+  if (!info || info->handle_shape)
+    return 0;
+  return pv_tensor_info_guess_bytes (info);
 }
 
 /* Copies do not queue, so of several tensors from one node only the largest counts. The edge that closes a
@@ -47,7 +67,7 @@ add_inputs (PvWorkload *self, const PvOptimised *optimised, guint task, guint n_
     {
       PvEndpoint source = pv_optimised_get_source (optimised, pv_edge_get_source (in.items[i]));
       guint from = self->tasks[source.node];
-      const PvTensorInfo *info = source.port == PV_CONTROL ? NULL : pv_shapes_get (self->shapes, source);
+      double bytes;
       PvWait *wait;
 
       if (from >= task || !pv_optimised_has_edge (optimised, in.items[i]))
@@ -56,7 +76,8 @@ add_inputs (PvWorkload *self, const PvOptimised *optimised, guint task, guint n_
         latest[from] = ++n_waits;
       wait = &self->inputs.items[latest[from] - 1];
       wait->task = from;
-      wait->bytes = MAX (wait->bytes, info && !info->handle_shape ? pv_tensor_info_guess_bytes (info) : 0);
+      bytes = pv_workload_guess_copied_bytes (self, source);
+      wait->bytes = MAX (wait->bytes, bytes);
     }
   return n_waits;
 }
@@ -70,7 +91,7 @@ link_inputs (PvWorkload *self, const PvOptimised *optimised)
 
   for (guint task = 0; task < self->n_tasks; task++)
     most += pv_graph_get_in_edges (self->shapes->typing->graph, self->nodes[task]).n;
-  self->inputs = (PvWaits){ first, pv_arena_new0 (self->arena, PvWait, most) };
+  self->inputs = (PvWaits){ .first = first, .items = pv_arena_new0 (self->arena, PvWait, most) };
   for (guint task = 0; task < self->n_tasks; task++)
     first[task + 1] = add_inputs (self, optimised, task, first[task], latest);
 
@@ -83,8 +104,10 @@ static void
 link_outputs (PvWorkload *self)
 {
   guint n_waits = self->inputs.first[self->n_tasks];
-  PvWaits outputs = { pv_arena_new0 (self->arena, guint, self->n_tasks + 1),
-                      pv_arena_new0 (self->arena, PvWait, n_waits) };
+  PvWaits outputs = {
+    .first = pv_arena_new0 (self->arena, guint, self->n_tasks + 1),
+    .items = pv_arena_new0 (self->arena, PvWait, n_waits),
+  };
 
   for (guint i = 0; i < n_waits; i++)
     outputs.first[self->inputs.items[i].task]++;
@@ -138,9 +161,14 @@ pv_workload_new (const PvGraph *file, PvShapes *shapes, const PvOptimised *optim
   g_autofree PvEstimate *estimates = NULL;
   PvBasis basis;
 
-  *self = (PvWorkload){ pv_shapes_ref (shapes),          pv_step_ref (optimised->step),
-                        pv_machine_ref (machine),        pv_measurements_ref (measurements),
-                        .n_devices = machine->n_devices, .arena = pv_arena_new (NULL) };
+  *self = (PvWorkload){
+    .shapes = pv_shapes_ref (shapes),
+    .step = pv_step_ref (optimised->step),
+    .machine = pv_machine_ref (machine),
+    .measurements = pv_measurements_ref (measurements),
+    .n_devices = machine->n_devices,
+    .arena = pv_arena_new (NULL),
+  };
   for (PvRouteKind route = 0; route < PV_N_ROUTES; route++)
     self->links[route] = pv_measurements_get_link (measurements, machine, route, &basis);
 
@@ -152,7 +180,8 @@ pv_workload_new (const PvGraph *file, PvShapes *shapes, const PvOptimised *optim
   for (guint task = 0; task < self->n_tasks; task++)
     {
       self->memory[task] = estimates[task].work.memory;
-      self->n_guessed += estimates[task].work.is_guess != 0;
+      if (estimates[task].work.is_guess)
+        self->n_guessed++;
     }
   add_devices (self, estimates);
   return self;

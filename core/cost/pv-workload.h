@@ -21,6 +21,14 @@ typedef struct
   PvWait *items;
 } PvWaits;
 
+/* The number of @waits that @task has. */
+static inline guint
+pv_waits_count (PvWaits waits, guint task)
+{
+  return waits.first[task + 1] - waits.first[task];
+}
+
+/* Declares @wait, and sets it to each of the @waits of the task @of. */
 #define PV_FOR_EACH_WAIT(wait, waits, of)                                  \
   for (const PvWait *wait = (waits).items + (waits).first[of],             \
                     *wait##_end = (waits).items + (waits).first[(of) + 1]; \
@@ -54,15 +62,18 @@ typedef struct
   PvArena *arena;
 } PvWorkload;
 
-/* Any thread. @file is the graph before it was expanded. Of @optimised it takes the machine, and which nodes
- * run and what they read, but not their devices. */
+/* A workload that the caller owns. @file is the graph before it was expanded. Of @optimised it takes the
+ * machine, and which nodes run and what they read, but not their devices. Any thread. */
 PvWorkload *pv_workload_new (const PvGraph *file, PvShapes *shapes, const PvOptimised *optimised,
                              PvMeasurements *measurements);
 PvWorkload *pv_workload_ref (PvWorkload *self);
 void pv_workload_unref (PvWorkload *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvWorkload, pv_workload_unref)
 
-/* By the other device: the PvRouteKind to or from @device. */
+/* The bytes that a copy of @tensor moves: none for a control edge or a handle. */
+double pv_workload_guess_copied_bytes (const PvWorkload *self, PvEndpoint tensor);
+
+/* Borrows the PvRouteKind between @device and each device, by the index of that. */
 static inline const guint8 *
 pv_workload_get_routes (const PvWorkload *self, guint device)
 {
@@ -76,5 +87,5 @@ pv_round_amount (double amount)
   return amount < 9e18 ? (gint64) round (amount) : G_MAXINT64;
 }
 
-/* The bytes that do not fit, if the devices have @used that much. */
+/* The bytes that do not fit, if the devices have @used that much. @used is by device. */
 double pv_workload_get_overflow (const PvWorkload *self, const double *used);
