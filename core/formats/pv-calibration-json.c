@@ -21,8 +21,9 @@ read_device (json_t *json, PvMeasurements *measurements, GError **error)
   json_t *profile;
 
   if (!pv_json_unpack (json, error, "{s:s, s:s, s:o}", "backend", &calibration.backend, "description",
-                       &calibration.description, "profile", &profile)
-      || !pv_profile_from_json (profile, &calibration.profile, error))
+                       &calibration.description, "profile", &profile))
+    return FALSE;
+  if (!pv_profile_from_json (profile, &calibration.profile, error))
     return FALSE;
   calibration.backend = g_intern_string (calibration.backend);
   calibration.description = g_intern_string (calibration.description);
@@ -37,8 +38,11 @@ parse (GBytes *content, PvMeasurements *measurements, GError **error)
   json_t *item;
   size_t i;
 
-  if (!json || !pv_json_check_marks (json, FORMAT, VERSION, TRUE, error)
-      || !pv_json_unpack (json, error, "{s:[]}", "devices"))
+  if (!json)
+    return FALSE;
+  if (!pv_json_check_marks (json, FORMAT, VERSION, TRUE, error))
+    return FALSE;
+  if (!pv_json_unpack (json, error, "{s:[]}", "devices"))
     return FALSE;
   json_array_foreach (json_object_get (json, "devices"), i, item)
     if (!read_device (item, measurements, error))
@@ -49,18 +53,31 @@ parse (GBytes *content, PvMeasurements *measurements, GError **error)
   return pv_links_from_json (json_object_get (json, "links"), measurements->links, error);
 }
 
+static gboolean
+read_file (const char *path, PvMeasurements *measurements, GError **error)
+{
+  g_autoptr (GBytes) content = pv_file_read (path, error);
+
+  if (!content)
+    return FALSE;
+  if (!parse (content, measurements, error))
+    {
+      pv_file_blame (path, error);
+      return FALSE;
+    }
+  return TRUE;
+}
+
 PvMeasurements *
 pv_calibration_load (GPtrArray *notes)
 {
   g_autoptr (PvMeasurements) measurements = pv_measurements_new (NULL);
   g_autofree char *path = pv_calibration_dup_path ();
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) content = g_file_test (path, G_FILE_TEST_EXISTS) ? pv_file_read (path, &error) : NULL;
 
-  if (content && !parse (content, measurements, &error))
-    pv_file_blame (path, &error);
-  if (!error)
+  if (!g_file_test (path, G_FILE_TEST_EXISTS) || read_file (path, measurements, &error))
     return g_steal_pointer (&measurements);
+
   g_ptr_array_add (notes, g_strdup_printf (_ ("Predictions go without the calibration. %s"), error->message));
   return pv_measurements_new (NULL);
 }

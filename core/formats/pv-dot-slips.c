@@ -42,26 +42,47 @@ is_read (int kind, const char *name)
 {
   if (kind == AGEDGE)
     return is_among (name, OF_EDGES);
-  return kind == AGNODE
-         && (is_among (name, OF_NODES) || g_ascii_strcasecmp (name, "op") == 0
-             || g_ascii_strcasecmp (name, "device") == 0);
+  if (kind != AGNODE)
+    return FALSE;
+  return is_among (name, OF_NODES) || g_ascii_strcasecmp (name, "op") == 0
+         || g_ascii_strcasecmp (name, "device") == 0;
+}
+
+static void
+note_attr (int kind, const char *name, GPtrArray *notes)
+{
+  if (kind == AGNODE)
+    pv_notes_add_slip (notes, _ ("skipped the attribute '%s' of a node, which takes op, device and attrs"),
+                       name);
+  else if (kind == AGEDGE)
+    pv_notes_add_slip (
+        notes, _ ("skipped the attribute '%s' of an edge, which takes output, input, control and extra"),
+        name);
+  else
+    pv_notes_add_slip (notes,
+                       _ ("skipped the attribute '%s' of a graph or a cluster; for its nodes, write "
+                          "node [NAME=VALUE] at its start"),
+                       name);
 }
 
 /* cgraph declares an attribute in the root graph, wherever the file has it. */
 static void
-note_attrs (Agraph_t *dot, int kind, const char *advice, GPtrArray *notes)
+note_attrs (Agraph_t *dot, int kind, GPtrArray *notes)
 {
   for (Agsym_t *attr = agnxtattr (dot, kind, NULL); attr; attr = agnxtattr (dot, kind, attr))
     if (!is_read (kind, attr->name) && !is_among (attr->name, of_graphviz))
-      pv_notes_add_slip (notes, _ ("skipped the attribute '%s' %s"), attr->name, advice);
+      note_attr (kind, attr->name, notes);
 }
 
 static void
 note_port (Agedge_t *edge, const char *end, const char *attr, GPtrArray *notes)
 {
-  const char *port = agget (edge, (char *) end), *number = agget (edge, (char *) attr);
+  const char *port = agget (edge, (char *) end);
+  const char *number = agget (edge, (char *) attr);
+  gboolean has_port = port && port[0] && !is_among (port, COMPASS_POINTS);
+  gboolean has_number = number && number[0];
 
-  if (port && port[0] && !is_among (port, COMPASS_POINTS) && !(number && number[0]))
+  if (has_port && !has_number)
     pv_notes_add_slip (notes, _ ("skipped the port '%s' of the edge from '%s' to '%s'; write [%s=NUMBER]"),
                        port, agnameof (agtail (edge)), agnameof (aghead (edge)), attr);
 }
@@ -79,10 +100,9 @@ note_switch (Agedge_t *edge, const char *attr, GPtrArray *notes)
 void
 pv_dot_note_slips (Agraph_t *dot, GPtrArray *notes)
 {
-  note_attrs (dot, AGNODE, _ ("of a node, which takes op, device and attrs"), notes);
-  note_attrs (dot, AGEDGE, _ ("of an edge, which takes output, input, control and extra"), notes);
-  note_attrs (dot, AGRAPH, _ ("of a graph or a cluster; for its nodes, write node [NAME=VALUE] at its start"),
-              notes);
+  note_attrs (dot, AGNODE, notes);
+  note_attrs (dot, AGEDGE, notes);
+  note_attrs (dot, AGRAPH, notes);
   for (Agnode_t *node = agfstnode (dot); node; node = agnxtnode (dot, node))
     {
       if (agnameof (node)[0] == '%')

@@ -29,11 +29,13 @@ complain_cb (char *text)
 static char *
 unescape (const char *text, PvArena *arena)
 {
-  char *plain = pv_arena_strdup (arena, text ? text : ""), *end = plain;
+  char *plain = pv_arena_strdup (arena, text ? text : "");
+  char *end = plain;
 
   for (const char *at = plain; *at; at++)
     {
-      at += at[0] == '\\' && at[1] == '\\';
+      if (at[0] == '\\' && at[1] == '\\')
+        at++;
       *end++ = *at;
     }
   *end = '\0';
@@ -52,9 +54,10 @@ get_attr (void *object, const char *name)
 static const char *
 get_attr_in_any_case (Agnode_t *node, const char *name)
 {
+  Agraph_t *dot = agroot (node);
   const char *value = get_attr (node, name);
 
-  for (Agsym_t *attr = NULL; !value[0] && (attr = agnxtattr (agroot (node), AGNODE, attr));)
+  for (Agsym_t *attr = agnxtattr (dot, AGNODE, NULL); attr && !value[0]; attr = agnxtattr (dot, AGNODE, attr))
     if (g_ascii_strcasecmp (attr->name, name) == 0)
       value = agxget (node, attr);
   return value;
@@ -70,10 +73,12 @@ is_set (void *object, const char *name)
 static gboolean
 read_number (Agedge_t *edge, const char *name, guint most, guint *number, GError **error)
 {
-  guint64 value = *number;
+  const char *text = get_attr (edge, name);
+  guint64 value;
 
-  if (get_attr (edge, name)[0]
-      && !g_ascii_string_to_unsigned (get_attr (edge, name), 10, 0, most, &value, NULL))
+  if (text[0] == '\0')
+    return TRUE;
+  if (!g_ascii_string_to_unsigned (text, 10, 0, most, &value, NULL))
     return pv_fail (error, PV_ERROR_FILE, _ ("the %s of the edge from '%s' must be a number from 0 to %u"),
                     name, agnameof (agtail (edge)), most);
   *number = (guint) value;
@@ -86,11 +91,18 @@ compare_edges (gconstpointer a, gconstpointer b)
   return PV_COMPARE (AGSEQ (*(Agedge_t *const *) a), AGSEQ (*(Agedge_t *const *) b));
 }
 
+static PvInput
+make_input (Agedge_t *edge, int port, PvArena *arena)
+{
+  return (PvInput){ .node = unescape (agnameof (agtail (edge)), arena), .port = port };
+}
+
 /* An edge that does not say which input it is takes the next. */
 static gboolean
 add_input (Agedge_t *edge, guint most, PvArena *arena, GArray *inputs, GError **error)
 {
-  guint input = inputs->len, output = 0;
+  guint input = inputs->len;
+  guint output = 0;
 
   if (!read_number (edge, "input", most, &input, error)
       || !read_number (edge, "output", PV_MAX_PORT, &output, error))
@@ -98,8 +110,7 @@ add_input (Agedge_t *edge, guint most, PvArena *arena, GArray *inputs, GError **
   g_array_set_size (inputs, MAX (inputs->len, input + 1));
   if (g_array_index (inputs, PvInput, input).node)
     return pv_fail (error, PV_ERROR_FILE, _ ("two edges lead to its input %u"), input);
-  g_array_index (inputs, PvInput, input) =
-      (PvInput){ unescape (agnameof (agtail (edge)), arena), (int) output };
+  g_array_index (inputs, PvInput, input) = make_input (edge, (int) output, arena);
   return TRUE;
 }
 
@@ -121,9 +132,11 @@ read_inputs (Agnode_t *dot, PvArena *arena, PvNode *node, GError **error)
   node->n_data_inputs = inputs->len;
   for (guint i = 0; i < edges->len; i++)
     if (is_set (edges->pdata[i], "control"))
-      g_array_append_vals (
-          inputs,
-          &(PvInput){ unescape (agnameof (agtail ((Agedge_t *) edges->pdata[i])), arena), PV_CONTROL }, 1);
+      {
+        PvInput input = make_input (edges->pdata[i], PV_CONTROL, arena);
+
+        g_array_append_val (inputs, input);
+      }
   node->n_inputs = inputs->len;
   node->inputs = pv_arena_memdup (arena, inputs->data, inputs->len * sizeof (PvInput));
   return TRUE;
@@ -136,7 +149,9 @@ read_attrs (Agnode_t *dot, PvArena *arena, PvNode *node, GError **error)
   g_autoptr (GBytes) content = g_bytes_new_static (text, strlen (text));
   g_autoptr (json_t) json = text[0] ? pv_json_load (content, error) : json_object ();
 
-  return json && pv_json_unpack (json, error, "{}") && pv_attrs_from_json (json, arena, node, error);
+  if (!json || !pv_json_unpack (json, error, "{}"))
+    return FALSE;
+  return pv_attrs_from_json (json, arena, node, error);
 }
 
 /* People type what tf.device takes. */
@@ -146,17 +161,22 @@ read_device (const char *text)
   PvDeviceName name;
   PvDeviceSpec spec;
 
-  return !pv_device_name_parse (text, &name) && pv_device_spec_parse (text, &spec, NULL)
-             ? pv_device_spec_to_string (&spec)
-             : g_intern_string (text);
+  if (pv_device_name_parse (text, &name))
+    return g_intern_string (text);
+  if (pv_device_spec_parse (text, &spec, NULL))
+    return pv_device_spec_to_string (&spec);
+  return g_intern_string (text);
 }
 
 static gboolean
 read_node (Agnode_t *dot, PvArena *arena, PvNode *node, GError **error)
 {
-  *node = (PvNode){ unescape (agnameof (dot), arena), unescape (get_attr_in_any_case (dot, "op"), arena),
-                    read_device (unescape (get_attr_in_any_case (dot, "device"), arena)),
-                    .origin = PV_NO_ORIGIN };
+  *node = (PvNode){
+    .name = unescape (agnameof (dot), arena),
+    .op = unescape (get_attr_in_any_case (dot, "op"), arena),
+    .device = read_device (unescape (get_attr_in_any_case (dot, "device"), arena)),
+    .origin = PV_NO_ORIGIN,
+  };
   if (!node->name[0] || !node->op[0])
     return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name and an op, as in: a [op=MatMul]"));
   return read_attrs (dot, arena, node, error) && read_inputs (dot, arena, node, error);
@@ -192,9 +212,7 @@ convert (Agraph_t *dot, GError **error)
 static void
 forget_last_file (void)
 {
-  Agraph_t *rest;
-
-  while ((rest = agmemread ("*/")))
+  for (Agraph_t *rest = agmemread ("*/"); rest; rest = agmemread ("*/"))
     agclose (rest);
 }
 
@@ -202,7 +220,8 @@ static void
 note_stray_bytes (GBytes *content, GPtrArray *notes)
 {
   gsize size;
-  const char *text = g_bytes_get_data (content, &size), *stray;
+  const char *text = g_bytes_get_data (content, &size);
+  const char *stray;
   guint line = 1;
 
   if (g_utf8_validate_len (text, size, &stray))
@@ -221,14 +240,19 @@ pv_dot_read (GBytes *content, GPtrArray *notes, GError **error)
   g_autofree char *text =
       g_utf8_make_valid (g_bytes_get_data (content, NULL), (gssize) g_bytes_get_size (content));
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  g_autoptr (GString) said = complaints = g_string_new (NULL);
+  g_autoptr (GString) said = g_string_new (NULL);
+  const char *start = text;
   Agraph_t *dot;
   PvGraph *graph;
 
+  if (g_str_has_prefix (start, BYTE_ORDER_MARK))
+    start += strlen (BYTE_ORDER_MARK);
+
+  complaints = said;
   agseterrf (complain_cb);
   forget_last_file ();
   g_string_truncate (said, 0);
-  dot = agmemread (text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0));
+  dot = agmemread (start);
   g_strstrip (g_strdelimit (said->str, "\r\n", ' '));
   if (!dot)
     {

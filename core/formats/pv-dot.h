@@ -3,5 +3,6 @@
 
 #include "core/graph/pv-graph.h"
 
-/* Any thread. A node has only the attributes that the file gives it. @notes gains what was skipped. */
+/* The graph in @content, owned by the caller. A node has only the attributes that the file gives it. @notes
+ * gains a sentence for each thing that was skipped. Any thread. */
 PvGraph *pv_dot_read (GBytes *content, GPtrArray *notes, GError **error);

@@ -7,22 +7,26 @@ static const struct
   const char *title;
   const char *key;
 } kinds[] = {
-  [PV_FINDING_REFUSAL] = { N_ ("Could not be placed"), "refusal" },
-  [PV_FINDING_NO_GPU] = { N_ ("No GPU"), "no_gpu" },
-  [PV_FINDING_HAS_KERNEL] = { N_ ("Has a GPU kernel"), "has_kernel" },
-  [PV_FINDING_NO_KERNEL] = { N_ ("No GPU kernel"), "no_kernel" },
-  [PV_FINDING_UNKNOWN_OP] = { N_ ("Unknown op"), "unknown_op" },
-  [PV_FINDING_CARD] = { N_ ("Card"), "card" },
+  [PV_FINDING_REFUSAL] = { .title = N_ ("Could not be placed"), .key = "refusal" },
+  [PV_FINDING_NO_GPU] = { .title = N_ ("No GPU"), .key = "no_gpu" },
+  [PV_FINDING_HAS_KERNEL] = { .title = N_ ("Has a GPU kernel"), .key = "has_kernel" },
+  [PV_FINDING_NO_KERNEL] = { .title = N_ ("No GPU kernel"), .key = "no_kernel" },
+  [PV_FINDING_UNKNOWN_OP] = { .title = N_ ("Unknown op"), .key = "unknown_op" },
+  [PV_FINDING_CARD] = { .title = N_ ("Card"), .key = "card" },
 };
 
 const char *
 pv_finding_kind_get_title (PvFindingKind kind)
 {
+  g_return_val_if_fail (kind < G_N_ELEMENTS (kinds), NULL);
+
   return _ (kinds[kind].title);
 }
 
 const char *
 pv_finding_kind_get_key (PvFindingKind kind)
 {
+  g_return_val_if_fail (kind < G_N_ELEMENTS (kinds), NULL);
+
   return kinds[kind].key;
 }

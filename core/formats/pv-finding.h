@@ -22,6 +22,8 @@ typedef struct
   char *text;    /* whole sentences */
 } PvFinding;
 
-/* "No GPU kernel", for people; "no_kernel", for programs. */
+/* A static, translated title for people, such as "No GPU kernel". */
 const char *pv_finding_kind_get_title (PvFindingKind kind);
+
+/* A static key for programs, such as "no_kernel". */
 const char *pv_finding_kind_get_key (PvFindingKind kind);

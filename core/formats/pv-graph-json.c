@@ -6,10 +6,13 @@ typedef struct
   const PvByteStore *store;
 } Printing;
 
+/* For a member that a node does not have. */
+#define UNDECLARED (-1)
+
 static json_t *
-node_to_json (const PvNode *node, const PvByteStore *store)
+inputs_to_json (const PvNode *node)
 {
-  json_t *inputs = node->n_inputs ? json_array () : NULL, *attrs = node->n_attrs ? json_object () : NULL;
+  json_t *inputs = json_array ();
 
   for (guint i = 0; i < node->n_inputs; i++)
     {
@@ -17,13 +20,35 @@ node_to_json (const PvNode *node, const PvByteStore *store)
 
       json_array_append_new (inputs, node->inputs[i].node ? json_string (input) : json_null ());
     }
+  return inputs;
+}
+
+static json_t *
+attrs_to_json (const PvNode *node, const PvByteStore *store)
+{
+  json_t *attrs = json_object ();
+
   for (guint i = 0; i < node->n_attrs; i++)
     json_object_set_new (attrs, node->attrs[i].name, pv_value_store_as_json (&node->attrs[i].value, store));
+  return attrs;
+}
 
-  return json_pack ("{s:s, s:s, s:o*, s:s*, s:o*, s:o*, s:o*}", "name", node->name, "op", node->op, "inputs",
-                    inputs, "device", node->device[0] ? node->device : NULL, "attrs", attrs, "host_only",
-                    node->outputs_kind ? json_boolean (node->outputs_kind == PV_OUTPUTS_HOST_ONLY) : NULL,
-                    "extras", node->extras.length ? pv_opaque_to_json (&node->extras, store) : NULL);
+static json_t *
+node_to_json (const PvNode *node, const PvByteStore *store)
+{
+  json_t *json = json_pack ("{s:s, s:s}", "name", node->name, "op", node->op);
+
+  if (node->n_inputs > 0)
+    json_object_set_new (json, "inputs", inputs_to_json (node));
+  if (node->device[0] != '\0')
+    json_object_set_new (json, "device", json_string (node->device));
+  if (node->n_attrs > 0)
+    json_object_set_new (json, "attrs", attrs_to_json (node, store));
+  if (node->outputs_kind != PV_OUTPUTS_UNDECLARED)
+    json_object_set_new (json, "host_only", json_boolean (node->outputs_kind == PV_OUTPUTS_HOST_ONLY));
+  if (node->extras.length > 0)
+    json_object_set_new (json, "extras", pv_opaque_to_json (&node->extras, store));
+  return json;
 }
 
 static json_t *
@@ -61,10 +86,12 @@ read_inputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
 {
   PvInput *inputs = pv_arena_new0 (arena, PvInput, json_array_size (json));
 
-  for (node->inputs = inputs; node->n_inputs < json_array_size (json); node->n_inputs++)
+  node->inputs = inputs;
+  node->n_inputs = (guint) json_array_size (json);
+  for (guint i = 0; i < node->n_inputs; i++)
     {
-      json_t *item = json_array_get (json, node->n_inputs);
-      PvInput *input = &inputs[node->n_inputs];
+      json_t *item = json_array_get (json, i);
+      PvInput *input = &inputs[i];
       const char *name;
       gsize length;
 
@@ -76,8 +103,11 @@ read_inputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
       else if (!json_is_null (item))
         return pv_fail (error, PV_ERROR_FILE, _ ("an input is a name, or null"));
 
-      if (input->port != PV_CONTROL && node->n_data_inputs++ != node->n_inputs)
+      if (input->port == PV_CONTROL)
+        continue;
+      if (node->n_data_inputs != i)
         return pv_fail (error, PV_ERROR_FILE, _ ("control inputs have to come last"));
+      node->n_data_inputs++;
     }
   return TRUE;
 }
@@ -85,9 +115,11 @@ read_inputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
 static gboolean
 read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
 {
-  const char *name, *op, *device = "";
+  const char *name;
+  const char *op;
+  const char *device = "";
   json_t *extras = NULL;
-  int host_only = -1;
+  int host_only = UNDECLARED;
 
   if (!pv_json_unpack (json, error, "{s:s, s:s, s?[*], s?s, s?{*}, s?b, s?o !}", "name", &name, "op", &op,
                        "inputs", "device", &device, "attrs", "host_only", &host_only, "extras", &extras))
@@ -95,16 +127,31 @@ read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
   if (!name[0] || !op[0])
     return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name and an op"));
 
-  *node = (PvNode){ .name = pv_arena_strdup (arena, name),
-                    .op = pv_arena_strdup (arena, op),
-                    .device = g_intern_string (device),
-                    .origin = PV_NO_ORIGIN };
-  node->outputs_kind = host_only < 0 ? PV_OUTPUTS_UNDECLARED
-                       : host_only   ? PV_OUTPUTS_HOST_ONLY
-                                     : PV_OUTPUTS_PORTABLE;
-  return read_inputs (json_object_get (json, "inputs"), arena, node, error)
-         && pv_attrs_from_json (json_object_get (json, "attrs"), arena, node, error)
-         && (!extras || pv_opaque_from_json (extras, arena, &node->extras, error));
+  *node = (PvNode){
+    .name = pv_arena_strdup (arena, name),
+    .op = pv_arena_strdup (arena, op),
+    .device = g_intern_string (device),
+    .outputs_kind = PV_OUTPUTS_UNDECLARED,
+    .origin = PV_NO_ORIGIN,
+  };
+  if (host_only != UNDECLARED)
+    node->outputs_kind = host_only ? PV_OUTPUTS_HOST_ONLY : PV_OUTPUTS_PORTABLE;
+
+  if (!read_inputs (json_object_get (json, "inputs"), arena, node, error))
+    return FALSE;
+  if (!pv_attrs_from_json (json_object_get (json, "attrs"), arena, node, error))
+    return FALSE;
+  if (!extras)
+    return TRUE;
+  return pv_opaque_from_json (extras, arena, &node->extras, error);
+}
+
+static gboolean
+read_extras (json_t *extras, PvLibraryReader read_library, PvArena *arena, PvLibrary *library, GError **error)
+{
+  if (!pv_opaque_from_json (extras, arena, &library->extras, error))
+    return FALSE;
+  return read_library (library, arena, error);
 }
 
 PvGraph *
@@ -112,15 +159,14 @@ pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_l
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
-  json_t *item, *extras = NULL;
+  json_t *extras = NULL;
+  json_t *item;
   PvLibrary library = { .ops = ops };
   size_t i;
 
   if (!pv_json_unpack (document, error, "{s:[], s?o}", "nodes", "library", &extras))
     return NULL;
-  if (extras
-      && !(pv_opaque_from_json (extras, arena, &library.extras, error)
-           && read_library (&library, arena, error)))
+  if (extras && !read_extras (extras, read_library, arena, &library, error))
     {
       g_prefix_error (error, "library: ");
       return NULL;

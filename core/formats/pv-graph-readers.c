@@ -13,9 +13,10 @@ sniff_dot (GBytes *content)
                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
   PvWire text = pv_wire_from_bytes (content);
 
-  return pv_proto_is_text (text)
-         && g_regex_match_full (start, (const char *) text.at, (gssize) pv_wire_get_size (text), 0, 0, NULL,
-                                NULL);
+  if (!pv_proto_is_text (text))
+    return FALSE;
+  return g_regex_match_full (start, (const char *) text.at, (gssize) pv_wire_get_size (text), 0, 0, NULL,
+                             NULL);
 }
 
 const PvGraphReader pv_graph_readers[] = {

@@ -15,5 +15,5 @@ typedef struct
 /* They end in one without patterns. */
 extern const PvGraphReader pv_graph_readers[];
 
-/* The one that reads @content; NULL if none does. */
+/* The static reader that takes @content; NULL if none does. */
 const PvGraphReader *pv_graph_reader_find (GBytes *content);

@@ -7,14 +7,29 @@
 /* Enough digits to bring back a float32. */
 #define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION (9))
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BYTE_ORDER_MARK_SIZE (sizeof BYTE_ORDER_MARK - 1)
+#define SNIFFED_BYTES 4096
+
+/* A binary GraphDef has the tag of its first node's op within so many bytes. */
+#define TAG_OF_OP 0x12
+#define BYTES_BEFORE_OP 200
+
+/* Values nested deeper than this stay on one line. */
+#define MAX_DEPTH_WITH_LINES 1
+#define INDENT 2
+
 static const char *
 skip_preamble (GBytes *content, gsize *size)
 {
   const char *text = g_bytes_get_data (content, size);
-  gsize mark = *size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 
-  *size -= mark;
-  return text ? text + mark : "";
+  if (!text)
+    return "";
+  if (*size < BYTE_ORDER_MARK_SIZE || memcmp (text, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE) != 0)
+    return text;
+  *size -= BYTE_ORDER_MARK_SIZE;
+  return text + BYTE_ORDER_MARK_SIZE;
 }
 
 /* A binary GraphDef whose first node is 123 bytes long starts with a line end and a brace, too. Comments are
@@ -27,8 +42,9 @@ pv_json_sniff (GBytes *content)
   g_autoptr (GRegex) start = g_regex_new (
       "^" PV_BLANKS_AND_COMMENTS "\\{" PV_BLANKS_AND_COMMENTS "(\"[ -~]{3}|\\}|$)", G_REGEX_RAW, 0, NULL);
 
-  return g_regex_match_full (start, text, (gssize) MIN (size, 4096), 0, 0, NULL, NULL)
-         && !memchr (text, 0x12, MIN (size, 200));
+  if (!g_regex_match_full (start, text, (gssize) MIN (size, SNIFFED_BYTES), 0, 0, NULL, NULL))
+    return FALSE;
+  return memchr (text, TAG_OF_OP, MIN (size, BYTES_BEFORE_OP)) == NULL;
 }
 
 gboolean
@@ -41,7 +57,9 @@ pv_json_unpack (json_t *json, GError **error, const char *pattern, ...)
   va_start (args, pattern);
   status = json_vunpack_ex (json, &problem, 0, pattern, args);
   va_end (args);
-  return status == 0 || pv_fail (error, PV_ERROR_FILE, "%s", problem.text);
+  if (status != 0)
+    return pv_fail (error, PV_ERROR_FILE, "%s", problem.text);
+  return TRUE;
 }
 
 gboolean
@@ -55,13 +73,17 @@ pv_json_unpack_member (json_t *object, const char *key, PvJsonNeed need, GError 
 
   if (!pv_json_unpack (object, error, "{}"))
     return FALSE;
+  if (!member && need == PV_JSON_OPTIONAL)
+    return TRUE;
   if (!member)
-    return need == PV_JSON_OPTIONAL || pv_fail (error, PV_ERROR_FILE, _ ("the key '%s' is missing"), key);
+    return pv_fail (error, PV_ERROR_FILE, _ ("the key '%s' is missing"), key);
 
   va_start (args, pattern);
   status = json_vunpack_ex (member, &problem, 0, pattern, args);
   va_end (args);
-  return status == 0 || pv_fail (error, PV_ERROR_FILE, "%s: %s", key, problem.text);
+  if (status != 0)
+    return pv_fail (error, PV_ERROR_FILE, "%s: %s", key, problem.text);
+  return TRUE;
 }
 
 void
@@ -83,7 +105,7 @@ gboolean
 pv_json_check_marks (json_t *json, const char *format, int version, gboolean is_marked, GError **error)
 {
   const char *found_format = is_marked ? "" : format;
-  json_int_t found_version = !is_marked;
+  json_int_t found_version = is_marked ? 0 : 1;
 
   if (!pv_json_unpack_member (json, "format", PV_JSON_OPTIONAL, error, "s", &found_format)
       || !pv_json_unpack_member (json, "version", PV_JSON_OPTIONAL, error, "I", &found_version))
@@ -91,10 +113,11 @@ pv_json_check_marks (json_t *json, const char *format, int version, gboolean is_
   if (!g_str_equal (found_format, format) || found_version < 1)
     return pv_fail (error, PV_ERROR_FILE, _ ("it is JSON, but lacks \"format\": \"%s\" and a \"version\""),
                     format);
-  return found_version <= version
-         || pv_fail (error, PV_ERROR_FILE,
-                     _ ("it has format version %lld, from a newer Placeviz; this one reads up to version %d"),
-                     (long long) found_version, version);
+  if (found_version > version)
+    return pv_fail (error, PV_ERROR_FILE,
+                    _ ("it has format version %lld, from a newer Placeviz; this one reads up to version %d"),
+                    (long long) found_version, version);
+  return TRUE;
 }
 
 static const char *
@@ -131,7 +154,15 @@ append_text (const char *text, size_t size, void *out)
 static gboolean
 is_worth_lines (json_t *json, guint depth)
 {
-  return depth < 2 && json_array_size (json) + json_object_size (json) > 0;
+  return depth <= MAX_DEPTH_WITH_LINES && json_array_size (json) + json_object_size (json) > 0;
+}
+
+/* Ends the line of the item before, unless the one at @index is the first. */
+static void
+separate (GString *out, gsize index)
+{
+  if (index > 0)
+    g_string_append (out, ",\n");
 }
 
 static void
@@ -139,11 +170,12 @@ print_value (GString *out, const char *key, json_t *json, guint depth, const PvJ
 {
   guint n_streamed = stream && json == stream->stand_in ? stream->n_items : 0;
   g_autoptr (json_t) name = key ? json_string (key) : NULL;
-  const char *member, *separator = "";
+  const char *member;
+  gsize n_members = 0;
   json_t *item;
   size_t index;
 
-  g_string_append_printf (out, "%*s", (int) depth * 2, "");
+  g_string_append_printf (out, "%*s", (int) depth * INDENT, "");
   if (name)
     {
       json_dump_callback (name, append_text, out, DUMP_FLAGS);
@@ -157,19 +189,24 @@ print_value (GString *out, const char *key, json_t *json, guint depth, const PvJ
 
   g_string_append (out, json_is_array (json) ? "[\n" : "{\n");
   json_array_foreach (json, index, item)
-    print_value (g_string_append (out, index ? ",\n" : ""), NULL, item, depth + 1, stream);
+    {
+      separate (out, index);
+      print_value (out, NULL, item, depth + 1, stream);
+    }
   for (guint i = 0; i < n_streamed; i++)
     {
       g_autoptr (json_t) made = stream->make_item (stream->data, i);
 
-      print_value (g_string_append (out, i ? ",\n" : ""), NULL, made, depth + 1, NULL);
+      separate (out, i);
+      print_value (out, NULL, made, depth + 1, NULL);
     }
   json_object_foreach (json, member, item)
     {
-      print_value (g_string_append (out, separator), member, item, depth + 1, stream);
-      separator = ",\n";
+      separate (out, n_members);
+      print_value (out, member, item, depth + 1, stream);
+      n_members++;
     }
-  g_string_append_printf (out, "\n%*s%c", (int) depth * 2, "", json_is_array (json) ? ']' : '}');
+  g_string_append_printf (out, "\n%*s%c", (int) depth * INDENT, "", json_is_array (json) ? ']' : '}');
 }
 
 GBytes *

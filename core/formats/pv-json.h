@@ -13,7 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (json_t, json_decref)
 /* Whether the content starts as a JSON object does. */
 gboolean pv_json_sniff (GBytes *content);
 
-/* Fails with the line. */
+/* The JSON in @content, owned by the caller. Errors name the line. */
 json_t *pv_json_load (GBytes *content, GError **error);
 
 /* Fails unless it is an object whose "format" is @format and whose "version" is at most @version. A file that
@@ -49,6 +49,6 @@ typedef struct
   gconstpointer data;
 } PvJsonStream;
 
-/* Each item of a member of @object gets one line, so that changing one thing changes one line. @stream may be
- * NULL. */
+/* The text of @object, owned by the caller. Each item of a member gets one line, so that changing one thing
+ * changes one line. @stream may be NULL. */
 GBytes *pv_json_print (json_t *object, const PvJsonStream *stream);

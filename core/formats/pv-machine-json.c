@@ -29,18 +29,25 @@ static gboolean
 read_device (json_t *json, PvDiscoverFunc discover, GArray *devices, GPtrArray *notes, GError **error)
 {
   static const char *const keys[] = { "name", "backend", "profile", NULL };
-  const char *name = json_string_value (json), *backend = NULL;
+  const char *name = json_string_value (json);
+  const char *backend = NULL;
   json_t *profile = json_object_get (json, "profile");
 
-  if (!name
-      && (!pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name)
-          || !pv_json_unpack_member (json, "backend", PV_JSON_OPTIONAL, error, "s", &backend)))
-    return FALSE;
+  /* A device is its name alone, or an object. */
+  if (!name)
+    {
+      if (!pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name))
+        return FALSE;
+      if (!pv_json_unpack_member (json, "backend", PV_JSON_OPTIONAL, error, "s", &backend))
+        return FALSE;
+    }
   pv_json_note_unknown_keys (json, keys, _ ("a device"), notes);
-  return append_or_plan (devices, discover, name, backend, notes, error)
-         && (!profile
-             || pv_profile_from_json (profile, &g_array_index (devices, PvDevice, devices->len - 1).profile,
-                                      error));
+
+  if (!append_or_plan (devices, discover, name, backend, notes, error))
+    return FALSE;
+  if (!profile)
+    return TRUE;
+  return pv_profile_from_json (profile, &g_array_index (devices, PvDevice, devices->len - 1).profile, error);
 }
 
 static PvMachine *
@@ -82,13 +89,15 @@ pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, G
   json_t *item;
   const char *type;
   PvLinkSpeed links[PV_N_ROUTES] = { { 0 } };
-  PvMachine *machine;
+  g_autoptr (PvMachine) machine = NULL;
   size_t i;
 
   note_slips (json, notes);
-  if (!pv_json_unpack_member (json, "devices", PV_JSON_REQUIRED, error, "[]")
-      || !pv_json_unpack_member (json, "visible", PV_JSON_OPTIONAL, error, "{}")
-      || !pv_links_from_json (json_object_get (json, "links"), links, error))
+  if (!pv_json_unpack_member (json, "devices", PV_JSON_REQUIRED, error, "[]"))
+    return NULL;
+  if (!pv_json_unpack_member (json, "visible", PV_JSON_OPTIONAL, error, "{}"))
+    return NULL;
+  if (!pv_links_from_json (json_object_get (json, "links"), links, error))
     return NULL;
   json_array_foreach (json_object_get (json, "devices"), i, item)
     if (!read_device (item, discover, devices, notes, error))
@@ -98,15 +107,21 @@ pv_machine_from_json (json_t *json, PvDiscoverFunc discover, GPtrArray *notes, G
       }
 
   machine = pv_machine_new_from_devices (devices, links, error);
+  if (!machine)
+    return NULL;
   json_object_foreach (json_object_get (json, "visible"), type, item)
     {
-      g_autoptr (PvMachine) before = machine;
+      PvMachine *masked = read_visible (machine, type, item, error);
 
-      machine = before ? read_visible (before, type, item, error) : NULL;
-      if (before)
-        g_prefix_error (error, "visible: %s: ", type);
+      if (!masked)
+        {
+          g_prefix_error (error, "visible: %s: ", type);
+          return NULL;
+        }
+      pv_machine_unref (machine);
+      machine = masked;
     }
-  return machine;
+  return g_steal_pointer (&machine);
 }
 
 /* The file may go back to the computer that has the backend. */
@@ -123,7 +138,8 @@ json_t *
 pv_machine_to_json (const PvMachine *machine)
 {
   const PvMachine *unmasked = pv_machine_get_unmasked (machine);
-  json_t *devices = json_array (), *visible = json_object ();
+  json_t *devices = json_array ();
+  json_t *visible = json_object ();
 
   for (guint i = 0; i < unmasked->n_devices; i++)
     json_array_append_new (devices, device_to_json (&unmasked->devices[i]));
@@ -147,11 +163,13 @@ pv_machine_parse_json (GBytes *content, PvDiscoverFunc discover, GPtrArray *note
 {
   g_autoptr (json_t) json = pv_json_load (content, error);
 
-  if (json && pv_tf_config_sniff (json))
+  if (!json)
+    return NULL;
+  if (pv_tf_config_sniff (json))
     return pv_tf_config_read (json, error);
-  return json && pv_json_check_marks (json, FORMAT, VERSION, FALSE, error)
-             ? pv_machine_from_json (json, discover, notes, error)
-             : NULL;
+  if (!pv_json_check_marks (json, FORMAT, VERSION, FALSE, error))
+    return NULL;
+  return pv_machine_from_json (json, discover, notes, error);
 }
 
 PvMachine *
@@ -159,11 +177,15 @@ pv_machine_read (const char *path, PvDiscoverFunc discover, GPtrArray *notes, GE
 {
   g_autoptr (GBytes) content = pv_file_read (path, error);
   g_autoptr (GPtrArray) own_notes = g_ptr_array_new_with_free_func (g_free);
-  PvMachine *machine = content ? pv_machine_parse_json (content, discover, own_notes, error) : NULL;
+  PvMachine *machine;
 
+  if (!content)
+    return NULL;
+
+  machine = pv_machine_parse_json (content, discover, own_notes, error);
   for (guint i = 0; i < own_notes->len; i++)
     g_ptr_array_add (notes, g_strdup_printf ("%s: %s", path, (char *) own_notes->pdata[i]));
-  if (content)
+  if (!machine)
     pv_file_blame (path, error);
   return machine;
 }

@@ -9,6 +9,11 @@
 #define MAGIC_SIZE (sizeof MAGIC - 1)
 #define HEADER_ALIGNMENT 64
 
+/* After the magic come a major and a minor version, and then the length of the header: 16 bits in version 1,
+ * and 32 in later ones. */
+#define LENGTH_OFFSET (MAGIC_SIZE + 2)
+#define VERSION_1 "\1\0"
+
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 static const struct
@@ -52,8 +57,9 @@ parse_shape (const char *text, PvShape *shape, GError **error)
         continue;
       if (shape->rank == PV_MAX_RANK)
         return pv_fail (error, PV_ERROR_FILE, _ ("the array has more than %d dimensions"), PV_MAX_RANK);
-      if (!g_ascii_string_to_signed (words[i], 10, 0, G_MAXINT64, &shape->dim[shape->rank++], error))
+      if (!g_ascii_string_to_signed (words[i], 10, 0, G_MAXINT64, &shape->dim[shape->rank], error))
         return FALSE;
+      shape->rank++;
     }
   return TRUE;
 }
@@ -84,14 +90,15 @@ parse_header (const guint8 *data, gsize size, Header *header, GError **error)
 {
   g_autofree char *dict = NULL;
   guint32 length = 0;
-  gsize length_size, start;
+  gsize length_size;
+  gsize start;
 
-  if (size < MAGIC_SIZE + 6 || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
+  if (size < LENGTH_OFFSET + sizeof length || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
     return pv_fail (error, PV_ERROR_FILE, _ ("it is not a .npy file, such as numpy.save writes"));
 
-  length_size = data[MAGIC_SIZE] == 1 ? 2 : 4;
-  start = MAGIC_SIZE + 2 + length_size;
-  memcpy (&length, data + start - length_size, length_size);
+  length_size = data[MAGIC_SIZE] == 1 ? sizeof (guint16) : sizeof (guint32);
+  start = LENGTH_OFFSET + length_size;
+  memcpy (&length, data + LENGTH_OFFSET, length_size);
   if (length > size - start)
     return pv_fail (error, PV_ERROR_FILE, _ ("it is cut short within its header"));
 
@@ -142,24 +149,30 @@ pv_npy_parse (GBytes *content, GError **error)
   Header header = { 0 };
   gsize size;
   const guint8 *data = g_bytes_get_data (content, &size);
+  GBytes *elements;
 
   if (!parse_header (data, size, &header, error))
     return NULL;
 
   size -= header.size;
-  return pv_tensor_new (header.dtype, &header.shape,
-                        header.big_endian || header.fortran_order
-                            ? rearrange (data + header.size, size, &header)
-                            : g_bytes_new_from_bytes (content, header.size, size));
+  if (header.big_endian || header.fortran_order)
+    elements = rearrange (data + header.size, size, &header);
+  else
+    elements = g_bytes_new_from_bytes (content, header.size, size);
+  return pv_tensor_new (header.dtype, &header.shape, elements);
 }
 
 PvTensor *
 pv_npy_read (const char *path, GError **error)
 {
   g_autoptr (GBytes) content = pv_file_read (path, error);
-  PvTensor *tensor = content ? pv_npy_parse (content, error) : NULL;
+  PvTensor *tensor;
 
-  if (content)
+  if (!content)
+    return NULL;
+
+  tensor = pv_npy_parse (content, error);
+  if (!tensor)
     pv_file_blame (path, error);
   return tensor;
 }
@@ -167,9 +180,11 @@ pv_npy_read (const char *path, GError **error)
 static GString *
 format_header (const PvTensor *tensor)
 {
-  GString *header = g_string_new_len (MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
-  guint16 length;
+  GString *header = g_string_new_len (MAGIC VERSION_1, LENGTH_OFFSET);
+  guint16 length = 0;
 
+  /* The length is filled in at the end. */
+  g_string_append_len (header, (const char *) &length, sizeof length);
   for (guint i = 0; i < G_N_ELEMENTS (codes); i++)
     if (codes[i].dtype == tensor->dtype)
       g_string_append_printf (header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
@@ -181,8 +196,8 @@ format_header (const PvTensor *tensor)
     g_string_append_c (header, ' ');
   g_string_append_c (header, '\n');
 
-  length = (guint16) (header->len - MAGIC_SIZE - 4);
-  memcpy (header->str + MAGIC_SIZE + 2, &length, sizeof length);
+  length = (guint16) (header->len - LENGTH_OFFSET - sizeof length);
+  memcpy (header->str + LENGTH_OFFSET, &length, sizeof length);
   return header;
 }
 

@@ -68,13 +68,19 @@ pv_observation_unref (PvObservation *self)
 static int
 compare_devices (gconstpointer a, gconstpointer b)
 {
-  const char *x = *(const char *const *) a, *y = *(const char *const *) b;
+  const char *x = *(const char *const *) a;
+  const char *y = *(const char *const *) b;
   int by_job = g_str_has_prefix (x, "/job:ps/") - g_str_has_prefix (y, "/job:ps/");
+  int by_length = (int) strlen (x) - (int) strlen (y);
+  gsize before_index = (gsize) (strrchr (x, ':') - x);
 
-  return by_job ? by_job
-         : strlen (x) != strlen (y) && strncmp (x, y, (gsize) (strrchr (x, ':') - x)) == 0
-             ? (int) (strlen (x) - strlen (y))
-             : strcmp (x, y);
+  if (by_job != 0)
+    return by_job;
+
+  /* GPU:2 comes before GPU:10. */
+  if (by_length != 0 && strncmp (x, y, before_index) == 0)
+    return by_length;
+  return strcmp (x, y);
 }
 
 PvMachine *
@@ -90,9 +96,13 @@ pv_observation_dup_machine (const PvObservation *self, PvDiscoverFunc discover, 
       pv_devices_plan_for (devices, &name);
   pv_device_name_parse (LOCAL_CPU, &name);
   for (guint i = 0; i < devices->len; i++)
-    if (pv_device_name_equal (&g_array_index (devices, PvDevice, i).name, &name)
-        && !pv_device_bind (&g_array_index (devices, PvDevice, i), discover, PV_BACKEND_CPU, error))
-      return NULL;
+    {
+      PvDevice *device = &g_array_index (devices, PvDevice, i);
+
+      if (pv_device_name_equal (&device->name, &name)
+          && !pv_device_bind (device, discover, PV_BACKEND_CPU, error))
+        return NULL;
+    }
   return pv_machine_new_from_devices (devices, NULL, error);
 }
 
@@ -105,40 +115,77 @@ clear_row (gpointer data)
 static int
 compare_rows (gconstpointer a, gconstpointer b)
 {
-  const PvCensusRow *x = a, *y = b;
-  int by_scope = strcmp (x->scope, y->scope), by_op = strcmp (x->op, y->op);
+  const PvCensusRow *x = a;
+  const PvCensusRow *y = b;
+  int order = strcmp (x->scope, y->scope);
 
-  return by_scope ? by_scope : by_op ? by_op : strcmp (x->device, y->device);
+  if (order == 0)
+    order = strcmp (x->op, y->op);
+  if (order == 0)
+    order = strcmp (x->device, y->device);
+  return order;
+}
+
+static GArray *
+new_rows (void)
+{
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (PvCensusRow));
+
+  g_array_set_clear_func (rows, clear_row);
+  return rows;
+}
+
+static char *
+dup_top_scope (const char *name)
+{
+  const char *slash = strchr (name, '/');
+
+  return slash ? g_strndup (name, (gsize) (slash - name)) : g_strdup ("");
+}
+
+/* A row for each node. */
+static GArray *
+list_single_rows (const PvObservation *self)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GArray *rows = new_rows ();
+
+  for (guint i = 0; i < self->sightings->len; i++)
+    {
+      const PvSighting *sighting = &g_array_index (self->sightings, PvSighting, i);
+      PvCensusRow row = { .op = sighting->op, .device = sighting->device, .count = 1 };
+
+      /* A run has a node once for each time that it ran. */
+      if (self->is_of_run && !g_hash_table_add (seen, g_strconcat (sighting->name, sighting->device, NULL)))
+        continue;
+      row.scope = dup_top_scope (sighting->name);
+      g_array_append_val (rows, row);
+    }
+  return rows;
 }
 
 GArray *
 pv_observation_take_census (const PvObservation *self)
 {
-  g_autoptr (GArray) singles = g_array_new (FALSE, FALSE, sizeof (PvCensusRow));
-  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  GArray *rows = g_array_new (FALSE, FALSE, sizeof (PvCensusRow));
+  g_autoptr (GArray) singles = list_single_rows (self);
+  GArray *rows = new_rows ();
+  PvCensusRow *last = NULL;
 
-  g_array_set_clear_func (singles, clear_row);
-  g_array_set_clear_func (rows, clear_row);
-  for (guint i = 0; i < self->sightings->len; i++)
-    {
-      const PvSighting *sighting = &g_array_index (self->sightings, PvSighting, i);
-      const char *slash = strchr (sighting->name, '/');
-
-      /* A run has a node once for each time that it ran. */
-      if (!self->is_of_run || g_hash_table_add (seen, g_strconcat (sighting->name, sighting->device, NULL)))
-        g_array_append_vals (
-            singles,
-            &(PvCensusRow){ g_strndup (sighting->name, slash ? (gsize) (slash - sighting->name) : 0),
-                            sighting->op, sighting->device, 1 },
-            1);
-    }
   g_array_sort (singles, compare_rows);
-  for (PvCensusRow *row = (PvCensusRow *) singles->data; row < (PvCensusRow *) singles->data + singles->len;
-       row++)
-    if (rows->len > 0 && compare_rows (row, &g_array_index (rows, PvCensusRow, rows->len - 1)) == 0)
-      g_array_index (rows, PvCensusRow, rows->len - 1).count++;
-    else
-      g_array_append_vals (rows, &(PvCensusRow){ g_steal_pointer (&row->scope), row->op, row->device, 1 }, 1);
+  for (guint i = 0; i < singles->len; i++)
+    {
+      PvCensusRow *single = &g_array_index (singles, PvCensusRow, i);
+
+      if (last && compare_rows (single, last) == 0)
+        {
+          last->count++;
+          continue;
+        }
+
+      /* The new row takes over the scope. */
+      g_array_append_vals (rows, single, 1);
+      single->scope = NULL;
+      last = &g_array_index (rows, PvCensusRow, rows->len - 1);
+    }
   return rows;
 }

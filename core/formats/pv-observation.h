@@ -73,13 +73,14 @@ struct PvObservation
   const PvDiagnoser *diagnoser;
 };
 
-/* For the readers: a new, empty one. */
+/* An empty observation for a reader to fill in. The caller owns it. */
 PvObservation *pv_observation_new (const char *title, const PvDiagnoser *diagnoser);
 PvObservation *pv_observation_ref (PvObservation *self);
 void pv_observation_unref (PvObservation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvObservation, pv_observation_unref)
 
-/* Its devices, and a CPU for each of their tasks. All are planned but for this computer's own CPU. */
+/* A machine, owned by the caller, of the observed devices and a CPU for each of their tasks. All are planned
+ * but for this computer's own CPU. */
 PvMachine *pv_observation_dup_machine (const PvObservation *self, PvDiscoverFunc discover, GError **error);
 
 /* So many nodes under one top-level name scope, of one op, on one device. */
@@ -91,8 +92,10 @@ typedef struct
   guint count;
 } PvCensusRow;
 
-/* A new array of PvCensusRow, sorted. */
+/* The number of nodes by scope, op and device, in that order: an array of PvCensusRow, owned by the caller.
+ */
 GArray *pv_observation_take_census (const PvObservation *self);
 
-/* For the readers. The interned full name that @text spells, or NULL; the device joins the list. */
+/* Adds the device that @text spells to the list, for a reader. Returns its interned full name; NULL if @text
+ * is none. */
 const char *pv_observation_add_device (PvObservation *self, const char *text);

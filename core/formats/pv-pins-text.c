@@ -38,8 +38,9 @@ pv_pins_to_python (const GArray *pins)
 
   for (guint i = 0; i < pins->len; i++)
     {
-      char *scope = quote (g_array_index (pins, PvPin, i).scope),
-           *spec = quote (g_array_index (pins, PvPin, i).spec);
+      const PvPin *pin = &g_array_index (pins, PvPin, i);
+      char *scope = quote (pin->scope);
+      char *spec = quote (pin->spec);
 
       g_string_append_printf (out, "    (%s, %s),\n", scope, spec);
       free (scope);

@@ -1,11 +1,12 @@
-/* Pins as text to paste elsewhere, a line each. @pins is an array of PvPin; one for a node alone is written
- * as one for its scope. */
+/* Pins as text to paste elsewhere, a line each. One for a node alone is written as one for its scope. */
 #pragma once
 
 #include "core/device/pv-pins.h"
 
-/* For a shell: --pin 'encoder=/device:GPU:1' \ */
+/* @pins, an array of PvPin, as options for a shell: --pin 'encoder=/device:GPU:1'. The caller frees the
+ * result. */
 char *pv_pins_to_options (const GArray *pins);
 
-/* For Python: a function for tf.device(), which gives each op the device of its pins. */
+/* @pins, an array of PvPin, as a Python function for tf.device() that gives each op the device of its pins.
+ * The caller frees the result. */
 char *pv_pins_to_python (const GArray *pins);

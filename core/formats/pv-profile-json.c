@@ -14,15 +14,26 @@ read_card (json_t *json, PvProfile *profile, GError **error)
 }
 
 static gboolean
-read_figure (json_t *json, const char *key, PvProfile *profile, GError **error)
+read_figure (json_t *json, PvFigureKind kind, PvProfile *profile, GError **error)
 {
-  double value = INFINITY;
+  const char *key = pv_figures[kind].key;
+  double value;
 
+  if (json_is_null (json_object_get (json, key)))
+    value = INFINITY;
+  else if (!pv_json_unpack_member (json, key, PV_JSON_REQUIRED, error, "F", &value))
+    return FALSE;
+  return pv_profile_set (profile, kind, value, error);
+}
+
+static gboolean
+read_member (json_t *json, const char *key, PvProfile *profile, GError **error)
+{
+  if (g_str_equal (key, "card"))
+    return read_card (json_object_get (json, key), profile, error);
   for (PvFigureKind kind = 0; kind < PV_N_FIGURES; kind++)
     if (g_str_equal (key, pv_figures[kind].key))
-      return (json_is_null (json_object_get (json, key))
-              || pv_json_unpack_member (json, key, PV_JSON_REQUIRED, error, "F", &value))
-             && pv_profile_set (profile, kind, value, error);
+      return read_figure (json, kind, profile, error);
   return pv_fail (error, PV_ERROR_FILE, _ ("a profile has no figure '%s'"), key);
 }
 
@@ -36,8 +47,7 @@ pv_profile_from_json (json_t *json, PvProfile *profile, GError **error)
   if (!json_is_object (json))
     return read_card (json, profile, error);
   json_object_foreach (json, key, member)
-    if (g_str_equal (key, "card") ? !read_card (member, profile, error)
-                                  : !read_figure (json, key, profile, error))
+    if (!read_member (json, key, profile, error))
       return FALSE;
   return TRUE;
 }
@@ -68,16 +78,21 @@ pv_profile_to_json (const PvProfile *profile)
 gboolean
 pv_link_from_json (json_t *json, PvLinkSpeed *link, GError **error)
 {
-  const PvLinkModel *model =
-      json_is_string (json) ? pv_link_model_find (json_string_value (json), error) : NULL;
-
-  if (model)
-    *link = model->link;
   if (json_is_string (json))
-    return model != NULL;
-  return pv_json_unpack_member (json, "latency_us", PV_JSON_REQUIRED, error, "F", &link->latency)
-         && pv_json_unpack_member (json, "bytes_per_us", PV_JSON_REQUIRED, error, "F", &link->rate)
-         && pv_link_check (*link, error);
+    {
+      const PvLinkModel *model = pv_link_model_find (json_string_value (json), error);
+
+      if (!model)
+        return FALSE;
+      *link = model->link;
+      return TRUE;
+    }
+
+  if (!pv_json_unpack_member (json, "latency_us", PV_JSON_REQUIRED, error, "F", &link->latency))
+    return FALSE;
+  if (!pv_json_unpack_member (json, "bytes_per_us", PV_JSON_REQUIRED, error, "F", &link->rate))
+    return FALSE;
+  return pv_link_check (*link, error);
 }
 
 void
@@ -93,9 +108,11 @@ pv_links_from_json (json_t *json, PvLinkSpeed links[PV_N_ROUTES], GError **error
 {
   json_t *members[PV_N_ROUTES] = { NULL };
 
-  if (json
-      && !pv_json_unpack (json, error, "{s?o, s?o, s?o !}", pv_routes[0].key, &members[0], pv_routes[1].key,
-                          &members[1], pv_routes[2].key, &members[2]))
+  if (!json)
+    return TRUE;
+  if (!pv_json_unpack (json, error, "{s?o, s?o, s?o !}", pv_routes[PV_ROUTE_HOST].key,
+                       &members[PV_ROUTE_HOST], pv_routes[PV_ROUTE_PEER].key, &members[PV_ROUTE_PEER],
+                       pv_routes[PV_ROUTE_NETWORK].key, &members[PV_ROUTE_NETWORK]))
     {
       g_prefix_error (error, "links: ");
       return FALSE;

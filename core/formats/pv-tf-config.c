@@ -43,22 +43,36 @@ add_job (GArray *devices, const char *job, json_t *tasks, GError **error)
   return TRUE;
 }
 
-/* Where the file names no task, the client is the chief or else a worker. */
+/* Where the file names no task, the client is the chief or else a worker. NULL if the cluster has neither. */
+static const char *
+guess_own_job (json_t *cluster)
+{
+  static const char *const usual_jobs[] = { "chief", "master", "worker" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (usual_jobs); i++)
+    if (json_array_size (json_object_get (cluster, usual_jobs[i])) > 0)
+      return usual_jobs[i];
+  return NULL;
+}
+
 static gboolean
 add_own_task (GArray *devices, json_t *json, GError **error)
 {
-  static const char *const usual_jobs[] = { "chief", "master", "worker" };
-  json_t *task = json_object_get (json, "task"), *number = json_object_get (task, "index");
+  json_t *task = json_object_get (json, "task");
+  json_t *number = json_object_get (task, "index");
   const char *job = json_string_value (json_object_get (task, "type"));
-  g_autofree char *index = json_is_string (number)
-                               ? g_strdup (json_string_value (number))
-                               : g_strdup_printf ("%" JSON_INTEGER_FORMAT, json_integer_value (number));
+  g_autofree char *index = NULL;
 
-  for (guint i = 0; !job && i < G_N_ELEMENTS (usual_jobs); i++)
-    job = json_array_size (json_object_get (json_object_get (json, "cluster"), usual_jobs[i])) > 0
-              ? usual_jobs[i]
-              : NULL;
-  return !job || add_task (devices, job, index, error);
+  if (!job)
+    job = guess_own_job (json_object_get (json, "cluster"));
+  if (!job)
+    return TRUE;
+
+  if (json_is_string (number))
+    index = g_strdup (json_string_value (number));
+  else
+    index = g_strdup_printf ("%" JSON_INTEGER_FORMAT, json_integer_value (number));
+  return add_task (devices, job, index, error);
 }
 
 PvMachine *
@@ -68,8 +82,9 @@ pv_tf_config_read (json_t *json, GError **error)
   const char *job;
   json_t *tasks;
 
-  if (!pv_json_unpack (json, error, "{s:{*}, s?{*}}", "cluster", "task")
-      || !add_own_task (devices, json, error))
+  if (!pv_json_unpack (json, error, "{s:{*}, s?{*}}", "cluster", "task"))
+    return NULL;
+  if (!add_own_task (devices, json, error))
     return NULL;
   json_object_foreach (json_object_get (json, "cluster"), job, tasks)
     if (!add_job (devices, job, tasks, error))

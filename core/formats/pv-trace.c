@@ -10,12 +10,17 @@
 #define PHASES 1
 #define FIRST_LANE 2
 
+#define NANOSECONDS_PER_MICROSECOND 1000
+
+/* Enough to keep nanoseconds in a time of many hours. */
+#define DIGITS_OF_TIMES 15
+
 static json_t *
 new_slice (const char *name, const char *category, guint thread, gint64 start, gint64 end)
 {
   return json_pack ("{s:s, s:s, s:s, s:i, s:i, s:f, s:f}", "name", name, "cat", category, "ph", "X", "pid",
-                    PROCESS, "tid", (int) thread, "ts", (double) start / 1000, "dur",
-                    (double) (end - start) / 1000);
+                    PROCESS, "tid", (int) thread, "ts", (double) start / NANOSECONDS_PER_MICROSECOND, "dur",
+                    (double) (end - start) / NANOSECONDS_PER_MICROSECOND);
 }
 
 static void
@@ -28,20 +33,33 @@ name_thread (json_t *events, guint thread, const char *name)
 static json_t *
 describe_span (const PvTimeline *timeline, const PvSpan *span, gboolean is_emulated)
 {
-  json_t *nodes = json_array (), *ops = json_array ();
+  json_t *nodes = json_array ();
+  json_t *ops = json_array ();
   json_t *args = json_pack ("{s:o, s:o, s:s, s:b}", "nodes", nodes, "ops", ops, "phase",
                             span->in_set_up ? "set-up" : "step", "emulated", is_emulated);
 
   for (guint i = 0; i < span->n_nodes; i++)
     {
-      json_array_append_new (nodes,
-                             json_string (timeline->placement->typing->graph->nodes[span->nodes[i]]->name));
-      json_array_append_new (ops,
-                             json_string (timeline->placement->typing->graph->nodes[span->nodes[i]]->op));
+      const PvNode *node = timeline->placement->typing->graph->nodes[span->nodes[i]];
+
+      json_array_append_new (nodes, json_string (node->name));
+      json_array_append_new (ops, json_string (node->op));
     }
-  if (span->kind >= PV_SPAN_UPLOAD)
+  if (pv_span_is_copying (span))
     json_object_set_new (args, "bytes", json_integer ((json_int_t) span->bytes));
   return args;
+}
+
+static char *
+dup_lane_title (const PvTimeline *timeline, const PvLane *lane)
+{
+  g_autofree char *name = pv_timeline_dup_lane_name (timeline, lane);
+
+  if (pv_timeline_is_emulated (timeline, lane))
+    return g_strdup_printf (_ ("%s (planned, emulated on the CPU)"), name);
+  if (timeline->is_predicted)
+    return g_strdup_printf (_ ("%s (predicted)"), name);
+  return g_steal_pointer (&name);
 }
 
 static void
@@ -54,12 +72,7 @@ add_lane (json_t *events, const PvTimeline *timeline, guint index)
                                             [PV_SPAN_COPY] = "copy" };
   const PvLane *lane = timeline->lanes->pdata[index];
   gboolean is_emulated = pv_timeline_is_emulated (timeline, lane);
-  g_autofree char *name = pv_timeline_dup_lane_name (timeline, lane);
-  g_autofree char *title = g_strconcat (name,
-                                        is_emulated              ? _ (" (planned, emulated on the CPU)")
-                                        : timeline->is_predicted ? _ (" (predicted)")
-                                                                 : "",
-                                        NULL);
+  g_autofree char *title = dup_lane_title (timeline, lane);
 
   name_thread (events, FIRST_LANE + index, title);
   for (guint i = 0; i < lane->spans->len; i++)
@@ -89,7 +102,7 @@ pv_trace_write (const char *path, const PvTimeline *timeline, GError **error)
   for (guint i = 0; i < timeline->lanes->len; i++)
     add_lane (events, timeline, i);
 
-  text = json_dumps (trace, JSON_COMPACT | JSON_REAL_PRECISION (15));
+  text = json_dumps (trace, JSON_COMPACT | JSON_REAL_PRECISION (DIGITS_OF_TIMES));
   content = g_bytes_new_take (text, strlen (text));
   return pv_file_write (path, content, error);
 }

@@ -8,6 +8,8 @@
 
 #define MAX_ELEMENTS_AS_TEXT 256
 #define BASE64_ALPHABET G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/"
+#define BASE64_GROUP_SIZE 4
+#define BASE64_MAX_PADDING 2
 
 static const char *const kind_keys[] = {
   [PV_VALUE_OPAQUE] = "opaque", [PV_VALUE_STRING] = "string", [PV_VALUE_INT] = "int",
@@ -18,13 +20,26 @@ static const char *const kind_keys[] = {
 static json_t *
 encode (gconstpointer data, gsize size, const PvByteStore *store)
 {
-  json_t *reference = store ? store->put (data, size, store->data) : NULL;
   g_autofree char *text = NULL;
 
-  if (reference)
-    return reference;
+  if (store)
+    {
+      json_t *reference = store->put (data, size, store->data);
+
+      if (reference)
+        return reference;
+    }
   text = g_base64_encode (data, size);
   return json_string_nocheck (text);
+}
+
+static gboolean
+is_base64 (const char *text, gsize length)
+{
+  gsize n_digits = strspn (text, BASE64_ALPHABET);
+  gsize n_padding = strspn (text + n_digits, "=");
+
+  return length % BASE64_GROUP_SIZE == 0 && n_padding <= BASE64_MAX_PADDING && n_digits + n_padding == length;
 }
 
 /* GLib's decoder passes over anything that is not base 64, which would hide damage. */
@@ -32,11 +47,10 @@ static GBytes *
 decode (json_t *json, GError **error)
 {
   const char *text = json_string_value (json);
-  gsize n_digits = text ? strspn (text, BASE64_ALPHABET) : 0, size;
   guchar *data;
+  gsize size;
 
-  if (!text || json_string_length (json) % 4
-      || n_digits + MIN (strspn (text + n_digits, "="), 2) != json_string_length (json))
+  if (!text || !is_base64 (text, json_string_length (json)))
     {
       g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("expected a string in base 64"));
       return NULL;
@@ -55,12 +69,16 @@ gboolean
 pv_opaque_from_json (json_t *json, PvArena *arena, PvValue *out, GError **error)
 {
   g_autoptr (GBytes) bytes = decode (json, error);
+  const char *data;
+  gsize size;
 
-  if (bytes)
-    *out =
-        (PvValue){ PV_VALUE_OPAQUE, (guint) g_bytes_get_size (bytes),
-                   .s = pv_arena_strndup (arena, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes)) };
-  return bytes != NULL;
+  if (!bytes)
+    return FALSE;
+
+  data = g_bytes_get_data (bytes, &size);
+  *out =
+      (PvValue){ .kind = PV_VALUE_OPAQUE, .length = (guint) size, .s = pv_arena_strndup (arena, data, size) };
+  return TRUE;
 }
 
 json_t *
@@ -76,8 +94,14 @@ pv_shape_to_json (const PvShape *shape)
 gboolean
 pv_shape_from_json (json_t *json, PvShape *shape, GError **error)
 {
-  *shape = json_is_null (json) ? PV_SHAPE_UNKNOWN : PV_SHAPE_SCALAR;
-  if (!json_is_null (json) && (!json_is_array (json) || json_array_size (json) > PV_MAX_RANK))
+  if (json_is_null (json))
+    {
+      *shape = PV_SHAPE_UNKNOWN;
+      return TRUE;
+    }
+
+  *shape = PV_SHAPE_SCALAR;
+  if (!json_is_array (json) || json_array_size (json) > PV_MAX_RANK)
     return pv_fail (error, PV_ERROR_FILE, _ ("a shape is null, or a list of at most %d sizes"), PV_MAX_RANK);
 
   for (size_t i = 0; i < json_array_size (json); i++)
@@ -95,17 +119,24 @@ pv_shape_from_json (json_t *json, PvShape *shape, GError **error)
 static json_t *
 dtype_to_json (PvDType dtype)
 {
-  return pv_dtype_get_symbol (dtype) && dtype != PV_DTYPE_UNKNOWN ? json_string (pv_dtype_get_name (dtype))
-                                                                  : json_integer (dtype);
+  if (dtype == PV_DTYPE_UNKNOWN || !pv_dtype_get_symbol (dtype))
+    return json_integer (dtype);
+  return json_string (pv_dtype_get_name (dtype));
 }
 
 static gboolean
 read_dtype (json_t *json, PvDType *dtype, GError **error)
 {
-  *dtype = json_is_string (json) ? pv_dtype_from_name (json_string_value (json))
-                                 : (PvDType) json_integer_value (json);
-  return *dtype != PV_DTYPE_UNKNOWN || json_is_integer (json)
-         || pv_fail (error, PV_ERROR_FILE, _ ("expected a type, such as \"float32\""));
+  if (json_is_integer (json))
+    {
+      *dtype = (PvDType) json_integer_value (json);
+      return TRUE;
+    }
+
+  *dtype = json_is_string (json) ? pv_dtype_from_name (json_string_value (json)) : PV_DTYPE_UNKNOWN;
+  if (*dtype == PV_DTYPE_UNKNOWN)
+    return pv_fail (error, PV_ERROR_FILE, _ ("expected a type, such as \"float32\""));
+  return TRUE;
 }
 
 json_t *
@@ -123,7 +154,11 @@ pv_tensor_to_json (const PvTensor *tensor, const PvByteStore *store)
       return json;
     }
   for (gsize i = 0; i < size / pv_dtype_get_size (tensor->dtype); i++)
-    pv_tensor_append_element (tensor, (gint64) i, g_string_append (text, i ? " " : ""));
+    {
+      if (i > 0)
+        g_string_append_c (text, ' ');
+      pv_tensor_append_element (tensor, (gint64) i, text);
+    }
   json_object_set_new (json, "values", json_string (text->str));
   return json;
 }
@@ -141,19 +176,20 @@ read_elements (const char *text, PvDType dtype, GError **error)
 }
 
 static gboolean
-holds_whole_elements (const PvTensor *tensor)
+holds_whole_strings (const PvTensor *tensor)
 {
-  gsize size = pv_dtype_get_size (tensor->dtype), stored;
+  gsize stored;
   const char *data = g_bytes_get_data (tensor->data, &stored);
   gint64 n_strings = 0;
 
-  if (tensor->dtype != PV_DTYPE_STRING)
-    return size > 0 && stored % size == 0
-           && (gint64) stored <= pv_shape_bytes (&tensor->shape, tensor->dtype);
-
-  for (guint32 length; stored > 0; n_strings++)
+  for (; stored > 0; n_strings++)
     {
-      if (stored < sizeof length || (memcpy (&length, data, sizeof length), length > stored - sizeof length))
+      guint32 length;
+
+      if (stored < sizeof length)
+        return FALSE;
+      memcpy (&length, data, sizeof length);
+      if (length > stored - sizeof length)
         return FALSE;
       data += sizeof length + length;
       stored -= sizeof length + length;
@@ -161,21 +197,39 @@ holds_whole_elements (const PvTensor *tensor)
   return n_strings <= pv_shape_count (&tensor->shape);
 }
 
+static gboolean
+holds_whole_elements (const PvTensor *tensor)
+{
+  gsize size = pv_dtype_get_size (tensor->dtype);
+  gsize stored = g_bytes_get_size (tensor->data);
+
+  if (tensor->dtype == PV_DTYPE_STRING)
+    return holds_whole_strings (tensor);
+  return size > 0 && stored % size == 0 && (gint64) stored <= pv_shape_bytes (&tensor->shape, tensor->dtype);
+}
+
 PvTensor *
 pv_tensor_from_json (json_t *json, GError **error)
 {
   g_autoptr (PvTensor) tensor = NULL;
-  json_t *dtype, *shape, *base64 = NULL;
+  json_t *dtype;
+  json_t *shape;
+  json_t *base64 = NULL;
   const char *values = NULL;
   PvTensor plain;
 
   if (!pv_json_unpack (json, error, "{s:o, s:o, s?s, s?o !}", "dtype", &dtype, "shape", &shape, "values",
-                       &values, "base64", &base64)
-      || !read_dtype (dtype, &plain.dtype, error) || !pv_shape_from_json (shape, &plain.shape, error))
+                       &values, "base64", &base64))
+    return NULL;
+  if (!read_dtype (dtype, &plain.dtype, error))
+    return NULL;
+  if (!pv_shape_from_json (shape, &plain.shape, error))
     return NULL;
 
-  plain.data = values && pv_tensor_is_numeric (&plain) ? read_elements (values, plain.dtype, error)
-                                                       : decode (base64, error);
+  if (values && pv_tensor_is_numeric (&plain))
+    plain.data = read_elements (values, plain.dtype, error);
+  else
+    plain.data = decode (base64, error);
   if (!plain.data)
     return NULL;
 
@@ -217,9 +271,10 @@ content_to_json (const PvValue *value, const PvByteStore *store)
       for (guint i = 0; i < value->length; i++)
         json_array_append_new (items, pv_value_store_as_json (&value->items[i], store));
       return items;
-    default:
+    case PV_VALUE_OPAQUE:
       return pv_opaque_to_json (value, store);
     }
+  g_return_val_if_reached (NULL);
 }
 
 json_t *
@@ -241,7 +296,7 @@ read_list (json_t *json, PvArena *arena, PvValue *out, GError **error)
 {
   PvValue *items = pv_arena_new0 (arena, PvValue, json_array_size (json));
 
-  *out = (PvValue){ PV_VALUE_LIST, (guint) json_array_size (json), .items = items };
+  *out = (PvValue){ .kind = PV_VALUE_LIST, .length = (guint) json_array_size (json), .items = items };
   for (guint i = 0; i < out->length; i++)
     {
       if (!pv_value_from_json (json_array_get (json, i), arena, &items[i], error))
@@ -257,6 +312,7 @@ read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GErr
 {
   g_autoptr (PvTensor) tensor = NULL;
   const char *text;
+  PvShape *shape;
   json_int_t number;
 
   *out = (PvValue){ .kind = kind };
@@ -264,14 +320,17 @@ read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GErr
     {
     case PV_VALUE_STRING:
     case PV_VALUE_FLOAT:
-      return pv_json_unpack (json, error, "s", &text)
-             && pv_value_parse (text, &(PvValue){ .kind = kind }, arena, out, error);
+      if (!pv_json_unpack (json, error, "s", &text))
+        return FALSE;
+      return pv_value_parse (text, &(PvValue){ .kind = kind }, arena, out, error);
     case PV_VALUE_BOOL:
       return pv_json_unpack (json, error, "b", &out->b);
     case PV_VALUE_TYPE:
       return read_dtype (json, &out->type, error);
     case PV_VALUE_SHAPE:
-      return pv_shape_from_json (json, (PvShape *) (out->shape = pv_arena_new0 (arena, PvShape, 1)), error);
+      shape = pv_arena_new0 (arena, PvShape, 1);
+      out->shape = shape;
+      return pv_shape_from_json (json, shape, error);
     case PV_VALUE_LIST:
       return read_list (json, arena, out, error);
     case PV_VALUE_INT:
@@ -281,12 +340,14 @@ read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GErr
       return TRUE;
     case PV_VALUE_TENSOR:
       tensor = pv_tensor_from_json (json, error);
-      if (tensor)
-        *out = pv_value_from_tensor (tensor, arena);
-      return tensor != NULL;
-    default:
+      if (!tensor)
+        return FALSE;
+      *out = pv_value_from_tensor (tensor, arena);
+      return TRUE;
+    case PV_VALUE_OPAQUE:
       return pv_opaque_from_json (json, arena, out, error);
     }
+  g_return_val_if_reached (FALSE);
 }
 
 gboolean
@@ -314,8 +375,10 @@ pv_attrs_from_json (json_t *json, PvArena *arena, PvNode *node, GError **error)
   node->attrs = attrs;
   json_object_foreach (json, name, value)
     {
-      attrs[node->n_attrs].name = pv_arena_strdup (arena, name);
-      if (!pv_value_from_json (value, arena, &attrs[node->n_attrs++].value, error))
+      PvAttr *attr = &attrs[node->n_attrs++];
+
+      attr->name = pv_arena_strdup (arena, name);
+      if (!pv_value_from_json (value, arena, &attr->value, error))
         {
           g_prefix_error (error, "%s: ", name);
           return FALSE;
