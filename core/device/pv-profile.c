@@ -19,22 +19,46 @@
 
 const PvFigureInfo pv_figures[PV_N_FIGURES] = {
   [PV_FIGURE_MEMORY] = {
-    .key = "memory_bytes", .title = N_ ("Memory"), .unit = "GB", .scale = GB, .least = 0,
+    .key = "memory_bytes",
+    .title = N_ ("Memory"),
+    .unit = "GB",
+    .scale = GB,
+    .least = 0,
   },
   [PV_FIGURE_PRODUCTS] = {
-    .key = "product_ops_per_us", .title = N_ ("Matrix products"), .unit = "GFLOP/s", .scale = GFLOPS, .least = PV_MIN_RATE,
+    .key = "product_ops_per_us",
+    .title = N_ ("Matrix products"),
+    .unit = "GFLOP/s",
+    .scale = GFLOPS,
+    .least = PV_MIN_RATE,
   },
   [PV_FIGURE_CONVOLUTIONS] = {
-    .key = "convolution_ops_per_us", .title = N_ ("Convolutions"), .unit = "GFLOP/s", .scale = GFLOPS, .least = PV_MIN_RATE,
+    .key = "convolution_ops_per_us",
+    .title = N_ ("Convolutions"),
+    .unit = "GFLOP/s",
+    .scale = GFLOPS,
+    .least = PV_MIN_RATE,
   },
   [PV_FIGURE_OTHER_OPS] = {
-    .key = "other_ops_per_us", .title = N_ ("Other arithmetic"), .unit = "GFLOP/s", .scale = GFLOPS, .least = PV_MIN_RATE,
+    .key = "other_ops_per_us",
+    .title = N_ ("Other arithmetic"),
+    .unit = "GFLOP/s",
+    .scale = GFLOPS,
+    .least = PV_MIN_RATE,
   },
   [PV_FIGURE_BANDWIDTH] = {
-    .key = "bytes_per_us", .title = N_ ("Memory bandwidth"), .unit = "GB/s", .scale = GB_PER_SECOND, .least = PV_MIN_RATE,
+    .key = "bytes_per_us",
+    .title = N_ ("Memory bandwidth"),
+    .unit = "GB/s",
+    .scale = GB_PER_SECOND,
+    .least = PV_MIN_RATE,
   },
   [PV_FIGURE_LAUNCH] = {
-    .key = "launch_us", .title = N_ ("Launch of an op"), .unit = "µs", .scale = 1, .least = 0,
+    .key = "launch_us",
+    .title = N_ ("Launch of an op"),
+    .unit = "µs",
+    .scale = 1,
+    .least = 0,
   },
 };
 

@@ -228,10 +228,10 @@ note_stray_bytes (GBytes *content, GPtrArray *notes)
     return;
   for (; text < stray; text++)
     line += *text == '\n';
-  pv_notes_add_slip (
-      notes,
-      _ ("line %u: the text is not in UTF-8, so names that differ only in such letters are one node; save it as UTF-8"),
-      line);
+  pv_notes_add_slip (notes,
+                     _ ("line %u: the text is not in UTF-8, so names that differ only in such letters are "
+                        "one node; save it as UTF-8"),
+                     line);
 }
 
 PvGraph *
