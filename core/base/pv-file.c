@@ -61,7 +61,7 @@ read_range (const char *path, off_t offset, gsize size, GError **error)
   if (!stream)
     return fail_to_read (errno, error);
   if (fseeko (stream, offset, SEEK_SET) != 0)
-    return fail_to_read (ENOMEM, error);
+    return fail_to_read (errno, error);
 
   content = pv_try_alloc_huge (MAX (size, 1));
   if (!content)
