@@ -6,6 +6,8 @@
 #define N_ROUNDS 5
 #define N_STEPS 9
 #define LEAST_MICROSECONDS 1e-3
+#define US_PER_MS 1000
+#define NS_PER_US 1000
 
 #define FLOAT_ATTR(key) "attr { key: '" key "' value { type: DT_FLOAT } } "
 #define WINDOW_ATTRS \
@@ -23,30 +25,51 @@ typedef struct
 } Probe;
 
 static const Probe probes[PV_N_FIGURES] = {
-  [PV_FIGURE_PRODUCTS] = { "MatMul",
-                           "",
-                           { 2, { 256, 640 } },
-                           { 2, { 640, 640 } },
-                           12,
-                           2.0 * 256 * 640 * 640 },
-  [PV_FIGURE_CONVOLUTIONS] = { "Conv2D",
-                               WINDOW_ATTRS,
-                               { 4, { 1, 24, 24, 160 } },
-                               { 4, { 2, 2, 160, 160 } },
-                               24,
-                               2.0 * 24 * 24 * 160 * 2 * 2 * 160 },
-  [PV_FIGURE_OTHER_OPS] = { "DepthwiseConv2dNative",
-                            WINDOW_ATTRS,
-                            { 4, { 1, 24, 24, 160 } },
-                            { 4, { 3, 3, 160, 1 } },
-                            48,
-                            2.0 * 24 * 24 * 160 * 3 * 3 },
-  [PV_FIGURE_BANDWIDTH] = { "MatMul", "", { 2, { 1, 3072 } }, { 2, { 3072, 3072 } }, 5, 4.0 * 3072 * 3072 },
-  [PV_FIGURE_LAUNCH] = { "MatMul", "", { 2, { 2, 2 } }, { 2, { 2, 2 } }, 200, 1 },
+  [PV_FIGURE_PRODUCTS] = {
+    .op = "MatMul",
+    .attrs = "",
+    .input = { .rank = 2, .dim = { 256, 640 } },
+    .weights = { .rank = 2, .dim = { 640, 640 } },
+    .length = 12,
+    .amount = 2.0 * 256 * 640 * 640,
+  },
+  [PV_FIGURE_CONVOLUTIONS] = {
+    .op = "Conv2D",
+    .attrs = WINDOW_ATTRS,
+    .input = { .rank = 4, .dim = { 1, 24, 24, 160 } },
+    .weights = { .rank = 4, .dim = { 2, 2, 160, 160 } },
+    .length = 24,
+    .amount = 2.0 * 24 * 24 * 160 * 2 * 2 * 160,
+  },
+  [PV_FIGURE_OTHER_OPS] = {
+    .op = "DepthwiseConv2dNative",
+    .attrs = WINDOW_ATTRS,
+    .input = { .rank = 4, .dim = { 1, 24, 24, 160 } },
+    .weights = { .rank = 4, .dim = { 3, 3, 160, 1 } },
+    .length = 48,
+    .amount = 2.0 * 24 * 24 * 160 * 3 * 3,
+  },
+  [PV_FIGURE_BANDWIDTH] = {
+    .op = "MatMul",
+    .attrs = "",
+    .input = { .rank = 2, .dim = { 1, 3072 } },
+    .weights = { .rank = 2, .dim = { 3072, 3072 } },
+    .length = 5,
+    .amount = 4.0 * 3072 * 3072,
+  },
+  [PV_FIGURE_LAUNCH] = {
+    .op = "MatMul",
+    .attrs = "",
+    .input = { .rank = 2, .dim = { 2, 2 } },
+    .weights = { .rank = 2, .dim = { 2, 2 } },
+    .length = 200,
+    .amount = 1,
+  },
 };
 
-/* A link is timed with a tensor of each size, in floats. */
-static const gint64 cargoes[] = { 1, 4 << 20 };
+/* The sizes of the tensors, in floats, with which a link's latency and its rate are timed. */
+#define SMALL_COPY_FLOATS 1
+#define LARGE_COPY_FLOATS (4 << 20)
 
 static void
 append_dims (GString *text, const PvShape *shape)
@@ -97,15 +120,15 @@ run_between (GString *text, const char *from, const char *to, PvProgressSink *pr
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *machine = g_strdup_printf ("GPU:0=%s,GPU:1=%s", to, from);
   const char *pins[] = { "x0=GPU:1", NULL };
-  g_autoptr (PvStudy) unfed = pv_open_bytes (
-      content, "", &(PvOptions){ .machine = machine, .pins = from == to ? NULL : (GStrv) pins }, notes, NULL,
-      error);
-  g_autoptr (PvDocument) document = unfed ? pv_document_copy (unfed->document) : NULL;
+  PvOptions options = { .machine = machine, .pins = from == to ? NULL : (GStrv) pins };
+  g_autoptr (PvStudy) unfed = pv_open_bytes (content, "", &options, notes, NULL, error);
+  g_autoptr (PvDocument) document = NULL;
   g_autoptr (PvStudy) study = NULL;
   g_autoptr (PvRun) run = NULL;
 
-  if (!document)
+  if (!unfed)
     return NULL;
+  document = pv_document_copy (unfed->document);
   pv_document_set_feed (document, "x0:0", &(PvFeedSpec){ .kind = PV_FEED_RANDOM });
   study = pv_study_update (unfed, document);
   run = pv_run (study, &(PvRunOptions){ .n_steps = N_STEPS, .splits_every_step = TRUE },
@@ -133,38 +156,49 @@ find_median (double samples[N_ROUNDS])
 typedef struct
 {
   PvMeasurements *measurements;
-  PvProgressSink *watch;
+  PvProgressSink *progress;
   guint n_done; /* of the devices */
   guint n_devices;
 } Calibrator;
 
+/* At least half of the @time counts, or noise could make the rate infinite. */
+static double
+find_rate (double amount, double time, double overhead)
+{
+  return amount / fmax (time - overhead, time / 2);
+}
+
 static gboolean
 measure_device (Calibrator *self, const PvDevice *device, GError **error)
 {
-  PvCalibration calibration = { device->backend, device->description, { 0 } };
-  double times[PV_N_FIGURES][N_ROUNDS], launch;
+  PvCalibration calibration = { .backend = device->backend, .description = device->description };
+  double times[PV_N_FIGURES][N_ROUNDS];
+  double launch;
 
   for (guint round = 0; round < N_ROUNDS; round++)
     for (PvFigureKind kind = PV_FIGURE_PRODUCTS; kind < PV_N_FIGURES; kind++)
       {
-        double fraction =
-            (self->n_done + (round + (double) kind / PV_N_FIGURES) / N_ROUNDS) / self->n_devices;
-        g_autoptr (PvRun) run = pv_progress_sink_report (self->watch, N_ ("Measuring"), fraction, error)
-                                    ? run_between (write_probe (&probes[kind]), device->backend,
-                                                   device->backend, self->watch, error)
-                                    : NULL;
+        double share_of_device = (round + (double) kind / PV_N_FIGURES) / N_ROUNDS;
+        double fraction = (self->n_done + share_of_device) / self->n_devices;
+        g_autoptr (PvRun) run = NULL;
 
+        if (!pv_progress_sink_report (self->progress, N_ ("Measuring"), fraction, error))
+          return FALSE;
+        run = run_between (write_probe (&probes[kind]), device->backend, device->backend, self->progress,
+                           error);
         if (!run)
           return FALSE;
-        times[kind][round] = 1000 * pv_get_median (run->computing_ms) / probes[kind].length;
+        times[kind][round] = US_PER_MS * pv_get_median (run->computing_ms) / probes[kind].length;
       }
 
   launch = find_median (times[PV_FIGURE_LAUNCH]);
   pv_profile_set (&calibration.profile, PV_FIGURE_LAUNCH, launch, NULL);
   for (PvFigureKind kind = PV_FIGURE_PRODUCTS; kind < PV_FIGURE_LAUNCH; kind++)
-    pv_profile_set (
-        &calibration.profile, kind,
-        probes[kind].amount / fmax (find_median (times[kind]) - launch, find_median (times[kind]) / 2), NULL);
+    {
+      double rate = find_rate (probes[kind].amount, find_median (times[kind]), launch);
+
+      pv_profile_set (&calibration.profile, kind, rate, NULL);
+    }
   pv_measurements_set_calibration (self->measurements, &calibration);
   self->n_done++;
   return TRUE;
@@ -177,28 +211,38 @@ get_time_of_copy (const PvTimeline *timeline)
   const PvLane *link = timeline->lanes->pdata[timeline->lanes->len - 1];
   const PvSpan *span = pv_lane_get_span (link, link->spans->len - 1);
 
-  return (double) (span->end - span->start) / 1000;
+  return (double) (span->end - span->start) / NS_PER_US;
+}
+
+static gboolean
+time_copy (Calibrator *self, const char *from, const char *to, gint64 n_floats, double *time, GError **error)
+{
+  GString *text = write_input (&(PvShape){ .rank = 1, .dim = { n_floats } });
+  g_autoptr (PvRun) run = NULL;
+
+  g_string_append (text, "node { name: 'y' op: 'Neg' input: 'x0' " FLOAT_ATTR ("T") "}");
+  run = run_between (text, from, to, self->progress, error);
+  if (!run)
+    return FALSE;
+  *time = get_time_of_copy (run->timeline);
+  return TRUE;
 }
 
 static gboolean
 measure_link (Calibrator *self, const char *from, const char *to, PvLinkSpeed *link, GError **error)
 {
-  double times[G_N_ELEMENTS (cargoes)][N_ROUNDS];
+  double small[N_ROUNDS];
+  double large[N_ROUNDS];
 
   for (guint round = 0; round < N_ROUNDS; round++)
-    for (guint i = 0; i < G_N_ELEMENTS (cargoes); i++)
-      {
-        GString *text = g_string_append (write_input (&(PvShape){ 1, { cargoes[i] } }),
-                                         "node { name: 'y' op: 'Neg' input: 'x0' " FLOAT_ATTR ("T") "}");
-        g_autoptr (PvRun) run = run_between (text, from, to, self->watch, error);
-
-        if (!run)
-          return FALSE;
-        times[i][round] = get_time_of_copy (run->timeline);
-      }
-  link->latency = find_median (times[0]);
-  link->rate = (double) cargoes[1] * sizeof (float)
-               / fmax (find_median (times[1]) - link->latency, find_median (times[1]) / 2);
+    {
+      if (!time_copy (self, from, to, SMALL_COPY_FLOATS, &small[round], error))
+        return FALSE;
+      if (!time_copy (self, from, to, LARGE_COPY_FLOATS, &large[round], error))
+        return FALSE;
+    }
+  link->latency = find_median (small);
+  link->rate = find_rate ((double) LARGE_COPY_FLOATS * sizeof (float), find_median (large), link->latency);
   return TRUE;
 }
 
@@ -224,7 +268,10 @@ pv_calibrate (const PvStudy *study, PvProgressSink *progress, GError **error)
   const PvDevice *cpu = NULL;
   g_autoptr (GPtrArray) others = list_real_devices (study->machine, &cpu);
   const PvDevice *const *gpus = (const PvDevice *const *) others->pdata;
-  Calibrator self = { measurements, progress, 0, others->len + (cpu != NULL) };
+  PvLinkSpeed *links = measurements->links;
+  Calibrator self = { .measurements = measurements,
+                      .progress = progress,
+                      .n_devices = others->len + (cpu != NULL) };
 
   if (self.n_devices == 0)
     {
@@ -237,11 +284,11 @@ pv_calibrate (const PvStudy *study, PvProgressSink *progress, GError **error)
   for (guint i = 0; i < others->len; i++)
     if (!measure_device (&self, gpus[i], error))
       return NULL;
-  if ((others->len > 0
-       && !measure_link (&self, PV_BACKEND_CPU, gpus[0]->backend, &measurements->links[PV_ROUTE_HOST], error))
-      || (others->len > 1
-          && !measure_link (&self, gpus[0]->backend, gpus[1]->backend, &measurements->links[PV_ROUTE_PEER],
-                            error)))
+  if (others->len > 0
+      && !measure_link (&self, PV_BACKEND_CPU, gpus[0]->backend, &links[PV_ROUTE_HOST], error))
+    return NULL;
+  if (others->len > 1
+      && !measure_link (&self, gpus[0]->backend, gpus[1]->backend, &links[PV_ROUTE_PEER], error))
     return NULL;
   return g_steal_pointer (&measurements);
 }
@@ -253,7 +300,9 @@ pv_study_learn (const PvStudy *study, const PvTimeline *timeline)
   const PvWorkload *workload = pv_study_get_workload (study);
   gboolean has_any = FALSE;
 
-  for (guint task = 0; timeline->step == study->step && task < workload->n_tasks; task++)
+  if (timeline->step != study->step)
+    return NULL;
+  for (guint task = 0; task < workload->n_tasks; task++)
     {
       guint node = workload->nodes[task];
       const PvDevice *device = pv_placement_get_device (timeline->placement, node);
@@ -262,7 +311,7 @@ pv_study_learn (const PvStudy *study, const PvTimeline *timeline)
       if (pv_device_is_planned (device))
         continue;
       pv_measurements_edit_times (measurements, study->shapes, study->step, device->backend)[node] =
-          (double) (time->in_step ? time->in_step : time->in_set_up) / 1000;
+          (double) (time->in_step ? time->in_step : time->in_set_up) / NS_PER_US;
       has_any = TRUE;
     }
   return has_any ? pv_study_with_measurements (study, measurements) : NULL;

@@ -8,6 +8,6 @@
  * them measured afresh, on small graphs of our own. @progress may be NULL. */
 PvMeasurements *pv_calibrate (const PvStudy *study, PvProgressSink *progress, GError **error);
 
-/* The study with the times that @timeline has for real devices. NULL unless there are any, and they are of
- * its step. */
+/* A new study like @study, with the times that @timeline has for real devices. NULL if it has none, or is of
+ * another step. */
 PvStudy *pv_study_learn (const PvStudy *study, const PvTimeline *timeline);

@@ -41,21 +41,26 @@ static gboolean
 is_content (const Cover *self, guint node, guint label)
 {
   const PvPinSpace *space = self->space;
-  guint group = self->groups[node], outcome = space->outcomes[label][node];
+  guint group = self->groups[node];
+  guint wanted = self->devices[node];
+  guint exact_label = wanted + 1;
+  gboolean exact_label_works = space->outcomes[exact_label][node] == wanted;
+  guint outcome = space->outcomes[label][node];
 
-  if (self->standards[group] == STANDARD_EXACT
-      && space->outcomes[self->devices[node] + 1][node] == self->devices[node])
-    return label == self->devices[node] + 1u;
+  if (self->standards[group] == STANDARD_EXACT && exact_label_works)
+    return label == exact_label;
   if (self->standards[group] != STANDARD_TRUSTING)
-    return outcome == self->devices[node]
-           && (label != PV_NO_LABEL || space->outcomes[self->devices[node] + 1][node] != outcome);
+    return outcome == wanted && (label != PV_NO_LABEL || !exact_label_works);
   if (!self->matters[group])
     return outcome != PV_BARRED;
   if (label == PV_NO_LABEL)
     return is_content_without (self, node);
-  return outcome == self->devices[node]
-         || (space->influences[node] == PV_INFLUENCE_YIELDING
-             && !is_content_without (self, space->leaders[group]));
+  if (outcome == wanted)
+    return TRUE;
+
+  /* A leader that needs a pin of its own will overrule the members that yield. */
+  return space->influences[node] == PV_INFLUENCE_YIELDING
+         && !is_content_without (self, space->leaders[group]);
 }
 
 /* The best label for a pin on a scope that has these @costs. */
@@ -65,7 +70,8 @@ find_cheapest (const guint *costs, guint n_labels)
   guint best = 1;
 
   for (guint label = 2; label < n_labels; label++)
-    best = costs[label] < costs[best] ? label : best;
+    if (costs[label] < costs[best])
+      best = label;
   return (PvSpecId) best;
 }
 
@@ -79,10 +85,14 @@ count_pins (const Cover *self)
 
   for (guint scope = tree->n; scope-- > 1;)
     {
-      guint *own = &costs[scope * n_labels], *outer = &costs[tree->items[scope].parent * n_labels], pinned;
+      guint node = tree->items[scope].node;
+      guint *own = &costs[scope * n_labels];
+      guint *outer = &costs[tree->items[scope].parent * n_labels];
+      guint pinned;
 
-      for (guint label = 0; tree->items[scope].node != PV_NONE && label < n_labels; label++)
-        own[label] = is_content (self, tree->items[scope].node, label) ? own[label] : IMPOSSIBLE;
+      for (guint label = 0; node != PV_NONE && label < n_labels; label++)
+        if (!is_content (self, node, label))
+          own[label] = IMPOSSIBLE;
       pinned = 1 + own[find_cheapest (own, (guint) n_labels)];
       for (guint label = 0; label < n_labels; label++)
         outer[label] = MIN (outer[label] + MIN (own[label], pinned), IMPOSSIBLE);
@@ -103,14 +113,22 @@ choose_pins (const Cover *self)
   for (guint scope = 0; scope < tree->n; scope++)
     {
       const guint *cost = &costs[scope * n_labels];
-      PvSpecId outer = inherited[tree->items[scope].parent],
-               cheapest = find_cheapest (cost, (guint) n_labels);
+      PvSpecId outer = inherited[tree->items[scope].parent];
+      PvSpecId cheapest = find_cheapest (cost, (guint) n_labels);
 
       if (cost[cheapest] + (scope == 0) < cost[outer])
         own[scope] = cheapest;
       inherited[scope] = own[scope] ? own[scope] : outer;
     }
   return pv_pin_space_list_pins (self->space, own);
+}
+
+static gboolean
+is_misplaced (const Cover *self, const PvPlacement *placement, guint node)
+{
+  if (self->matters[self->groups[node]])
+    return placement->devices[node] != self->devices[node];
+  return !pv_pin_space_allows (self->space, placement, node);
 }
 
 /* FALSE if every group is as it should be. */
@@ -122,9 +140,11 @@ raise_standards (Cover *self, const PvPlacement *placement)
   gboolean has_wrong = FALSE;
 
   for (guint node = 0; node < n_nodes; node++)
-    if (self->matters[self->groups[node]] ? placement->devices[node] != self->devices[node]
-                                          : !pv_pin_space_allows (self->space, placement, node))
-      has_wrong = is_wrong[self->groups[node]] = TRUE;
+    if (is_misplaced (self, placement, node))
+      {
+        is_wrong[self->groups[node]] = TRUE;
+        has_wrong = TRUE;
+      }
   for (guint group = 0; group < n_nodes; group++)
     self->standards[group] = (guint8) MIN (self->standards[group] + is_wrong[group], STANDARD_EXACT);
   return has_wrong;
@@ -134,17 +154,22 @@ static void
 set_goal (Cover *self, const PvSchedule *wanted)
 {
   const PvStudy *study = self->space->study;
+  const PvPlacement *rules = pv_placement_get_original (study->placement);
   g_autofree guint8 *homes = g_new0 (guint8, study->graph->n_nodes + 1);
 
   for (guint task = 0; task < wanted->workload->n_tasks; task++)
     {
-      self->matters[self->groups[wanted->workload->nodes[task]]] = TRUE;
-      homes[self->groups[wanted->workload->nodes[task]]] = (guint8) wanted->devices[task];
+      guint group = self->groups[wanted->workload->nodes[task]];
+
+      self->matters[group] = TRUE;
+      homes[group] = (guint8) wanted->devices[task];
     }
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    self->devices[node] = self->matters[self->groups[node]]
-                              ? homes[self->groups[node]]
-                              : (guint8) pv_placement_get_original (study->placement)->devices[node];
+    {
+      guint group = self->groups[node];
+
+      self->devices[node] = self->matters[group] ? homes[group] : (guint8) rules->devices[node];
+    }
 }
 
 GArray *
@@ -152,8 +177,13 @@ pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   guint n_nodes = space->study->graph->n_nodes;
-  Cover self = { space, space->study->placement->groups, pv_arena_new0 (arena, guint8, n_nodes),
-                 pv_arena_new0 (arena, guint8, n_nodes), pv_arena_new0 (arena, guint8, n_nodes) };
+  Cover self = {
+    .space = space,
+    .groups = space->study->placement->groups,
+    .devices = pv_arena_new0 (arena, guint8, n_nodes),
+    .matters = pv_arena_new0 (arena, guint8, n_nodes),
+    .standards = pv_arena_new0 (arena, guint8, n_nodes),
+  };
 
   set_goal (&self, wanted);
   for (guint round = 1;; round++)
@@ -174,23 +204,33 @@ has_same_step (const PvPinSpace *space, const PvPlacement *placement, const PvPl
   const PvWorkload *workload = pv_study_get_workload (space->study);
 
   for (guint node = 0; node < space->study->graph->n_nodes; node++)
-    if (workload->tasks[node] != PV_NONE ? placement->devices[node] != reference->devices[node]
-                                         : !pv_pin_space_allows (space, placement, node))
-      return FALSE;
+    {
+      gboolean is_task = workload->tasks[node] != PV_NONE;
+
+      if (is_task && placement->devices[node] != reference->devices[node])
+        return FALSE;
+      if (!is_task && !pv_pin_space_allows (space, placement, node))
+        return FALSE;
+    }
   return TRUE;
 }
 
 void
 pv_pin_space_prune (const PvPinSpace *self, GArray *pins)
 {
-  g_autoptr (PvPlacement) reference =
-      pins->len <= MAX_PINS_PRUNED ? pv_study_place_with (self->study, pins) : NULL;
+  g_autoptr (PvPlacement) reference = NULL;
 
-  for (guint i = reference ? pins->len : 0; i-- > 0;)
+  if (pins->len > MAX_PINS_PRUNED)
+    return;
+
+  reference = pv_study_place_with (self->study, pins);
+  for (guint i = pins->len; i-- > 0;)
     {
       PvPin pin = g_array_index (pins, PvPin, i);
-      g_autoptr (PvPlacement) placement = pv_study_place_with (self->study, g_array_remove_index (pins, i));
+      g_autoptr (PvPlacement) placement = NULL;
 
+      g_array_remove_index (pins, i);
+      placement = pv_study_place_with (self->study, pins);
       if (!has_same_step (self, placement, reference))
         g_array_insert_val (pins, i, pin);
     }

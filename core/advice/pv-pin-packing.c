@@ -25,8 +25,8 @@ add_tasks (Sizes *self, const PvPinSpace *space)
 
   for (guint task = 0; task < workload->n_tasks; task++)
     {
-      guint scope =
-          self->tree->by_node[space->leaders[space->study->placement->groups[workload->nodes[task]]]];
+      guint group = space->study->placement->groups[workload->nodes[task]];
+      guint scope = self->tree->by_node[space->leaders[group]];
 
       self->sizes[scope] += workload->memory[task];
     }
@@ -41,9 +41,11 @@ sum_sizes (Sizes *self)
 
       for (guint twin = self->tree->items[scope].next_twin; twin != scope;
            twin = self->tree->items[twin].next_twin)
-        owner = twin < scope && !is_gradient (self->tree, twin) ? twin : owner;
+        if (twin < scope && !is_gradient (self->tree, twin))
+          owner = twin;
       self->sizes[owner] += self->sizes[scope];
-      self->sizes[scope] = is_gradient (self->tree, scope) ? 0 : self->sizes[scope];
+      if (is_gradient (self->tree, scope))
+        self->sizes[scope] = 0;
       self->first_children[self->tree->items[scope].parent] = scope;
     }
 }
@@ -62,8 +64,11 @@ label_with_twins (const PvScopeTree *tree, guint scope, guint device, PvSpecId *
   guint twin = scope;
 
   do
-    labels[twin] = (PvSpecId) (device + 1);
-  while ((twin = tree->items[twin].next_twin) != scope);
+    {
+      labels[twin] = (PvSpecId) (device + 1);
+      twin = tree->items[twin].next_twin;
+    }
+  while (twin != scope);
 }
 
 static GArray *
@@ -85,7 +90,7 @@ pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels)
   g_autoptr (GArray) gpus = list_gpus (self->study->machine);
   g_autofree double *by_scope = g_new0 (double, tree->n);
   g_autofree guint *first_children = g_new0 (guint, tree->n);
-  Sizes sizes = { tree, by_scope, first_children };
+  Sizes sizes = { .tree = tree, .sizes = by_scope, .first_children = first_children };
   double used = 0;
 
   add_tasks (&sizes, self);
@@ -97,6 +102,7 @@ pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels)
       gboolean fits = used + by_scope[scope] <= capacities[device] || filling + 1 == gpus->len;
       gboolean is_split =
           !fits && tree->items[scope].has_children && by_scope[scope] > grain * capacities[device];
+      double least_worth_a_pin = grain * grain * capacities[device] / 4;
 
       if (!fits && !is_split)
         {
@@ -106,9 +112,14 @@ pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels)
         }
 
       /* The first GPU is where the rules put a node anyway. */
-      if (filling > 0 && by_scope[scope] > grain * grain * capacities[device] / 4)
+      if (filling > 0 && by_scope[scope] > least_worth_a_pin)
         label_with_twins (tree, scope, device, labels);
-      used += is_split ? 0 : by_scope[scope];
-      scope = is_split ? first_children[scope] : skip_scope (tree, scope);
+      if (is_split)
+        scope = first_children[scope];
+      else
+        {
+          used += by_scope[scope];
+          scope = skip_scope (tree, scope);
+        }
     }
 }

@@ -2,7 +2,30 @@
 
 #include <string.h>
 
+/* The chances of the kinds of move, in percent. They add up to 100. */
+#define CHANCE_TO_ADD 30
+#define CHANCE_TO_ADD_OR_REPLACE 40 /* a pin makes room first, if there is none */
+#define CHANCE_TO_REMOVE 15
+#define CHANCE_TO_RELABEL 12
+#define CHANCE_TO_EXCHANGE 3
+
+/* The chances of the details of a move, in percent. */
+#define CHANCE_OF_TWO_PINS 20
+#define CHANCE_OF_WHOLE_GRAPH 2
+#define CHANCE_OF_NO_SIBLINGS 60
+#define CHANCE_OF_TWINS 80
+#define CHANCE_TO_CLEAR_BENEATH 70
+
 #define MAX_SIBLINGS 63
+#define MAX_PINS_ADDED 2
+
+/* What all tasks share evenly, beside a weight of 1 for time and 1 for memory, so that any can be drawn. */
+#define EVEN_WEIGHT 0.2
+
+/* The share of the time that it costs at first to overflow by all the memory of the step, and the factor by
+ * which that grows with each stage that ends in an overflow. */
+#define FIRST_OVERFLOW_PRICE 2
+#define OVERFLOW_PRICE_GROWTH 1.15
 
 /* In tasks simulated, for each scope and for each task. */
 #define WORK_OF_RESOLVING 1.0
@@ -16,7 +39,19 @@ static const struct
   double share;
   double hot;
   double cold;
-} phases[] = { { FALSE, 0.65, 2e-2, 5e-4 }, { TRUE, 0.35, 1e-3, 1e-4 } };
+} phases[] = {
+  { .moves_nodes = FALSE, .share = 0.65, .hot = 2e-2, .cold = 5e-4 },
+  { .moves_nodes = TRUE, .share = 0.35, .hot = 1e-3, .cold = 1e-4 },
+};
+
+typedef enum
+{
+  MOVE_ADD,
+  MOVE_REPLACE, /* removes a pin, and adds others elsewhere */
+  MOVE_REMOVE,
+  MOVE_RELABEL,
+  MOVE_EXCHANGE, /* two labels change places in all pins */
+} MoveKind;
 
 typedef struct
 {
@@ -37,15 +72,19 @@ typedef struct
   gboolean moves_nodes;
   double overflow_weight; /* the share of the time that is added for each byte */
   double *weights;        /* by task, summed up to it: its shares of the time and the memory */
-  State current, trial, best;
+  State current;
+  State trial;
+  State best;
 
   /* Scratch. */
-  PvSpecId *inherited; /* by scope */
-  guint8 *is_cleared;  /* by scope: the pins beneath it go */
-  PvSpecId *votes[2];  /* by group: of the members that have a say, and of those that yield */
-  guint8 *devices;     /* by node */
+  PvSpecId *inherited;      /* by scope */
+  guint8 *is_cleared;       /* by scope: the pins beneath it go */
+  PvSpecId *votes;          /* by group: the label of the members that have a say */
+  PvSpecId *yielding_votes; /* by group: the label of the members that yield */
+  guint8 *devices;          /* by node */
 } Search;
 
+/* In place of a vote: the members have different labels. */
 #define CLASH G_MAXUINT8
 
 /* Hands the labels down the scopes, and drops the pins that change nothing. */
@@ -74,16 +113,18 @@ count_votes (Search *self)
 {
   const PvStudy *study = self->space->study;
 
-  memset (self->votes[0], 0, study->graph->n_nodes);
-  memset (self->votes[1], 0, study->graph->n_nodes);
+  memset (self->votes, 0, study->graph->n_nodes);
+  memset (self->yielding_votes, 0, study->graph->n_nodes);
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
       PvSpecId label = self->inherited[self->tree->by_node[node]];
-      PvSpecId *vote = &self->votes[self->space->influences[node] == PV_INFLUENCE_YIELDING]
-                                   [study->placement->groups[node]];
+      gboolean yields = self->space->influences[node] == PV_INFLUENCE_YIELDING;
+      PvSpecId *votes = yields ? self->yielding_votes : self->votes;
+      PvSpecId *vote = &votes[study->placement->groups[node]];
 
-      if (label != PV_NO_LABEL)
-        *vote = *vote == PV_NO_LABEL || *vote == label ? label : CLASH;
+      if (label == PV_NO_LABEL)
+        continue;
+      *vote = (*vote == PV_NO_LABEL || *vote == label) ? label : CLASH;
     }
 }
 
@@ -103,9 +144,13 @@ resolve (Search *self, State *state)
   count_votes (self);
   for (guint node = 0; node < n_nodes; node++)
     {
-      PvSpecId label = self->votes[self->votes[0][groups[node]] == PV_NO_LABEL][groups[node]];
+      guint group = groups[node];
+      PvSpecId label = self->votes[group] != PV_NO_LABEL ? self->votes[group] : self->yielding_votes[group];
 
-      if (label == CLASH || (self->devices[node] = space->outcomes[label][node]) == PV_BARRED)
+      if (label == CLASH)
+        return FALSE;
+      self->devices[node] = space->outcomes[label][node];
+      if (self->devices[node] == PV_BARRED)
         return FALSE;
       if (label == PV_NO_LABEL && space->influences[node] == PV_INFLUENCE_FOLLOWS_INPUT)
         self->devices[node] = (guint8) pv_pin_space_follow (space, node, self->devices);
@@ -114,7 +159,7 @@ resolve (Search *self, State *state)
     {
       guint node = self->workload->nodes[task];
       gboolean follows = space->influences[node] == PV_INFLUENCE_FOLLOWS_CONSUMERS
-                         && self->votes[0][groups[node]] == PV_NO_LABEL;
+                         && self->votes[groups[node]] == PV_NO_LABEL;
 
       state->schedule->devices[task] =
           follows ? pv_pin_space_follow (space, node, self->devices) : self->devices[node];
@@ -143,13 +188,18 @@ assign (const Search *self, State *state, const State *other)
   state->cost = other->cost;
 }
 
-static void
-offer (Search *self, const State *state)
+static gboolean
+is_better (const State *a, const State *b)
 {
-  const PvSchedule *own = state->schedule, *best = self->best.schedule;
+  if (a->schedule->overflow != b->schedule->overflow)
+    return a->schedule->overflow < b->schedule->overflow;
+  return a->cost < b->cost;
+}
 
-  if (own->makespan <= self->slowest
-      && (own->overflow != best->overflow ? own->overflow < best->overflow : state->cost < self->best.cost))
+static void
+keep_if_best (Search *self, const State *state)
+{
+  if (state->schedule->makespan <= self->slowest && is_better (state, &self->best))
     assign (self, &self->best, state);
 }
 
@@ -158,13 +208,18 @@ draw_task (const Search *self)
 {
   double point = pv_budget_draw (self->budget, G_MAXINT32) / (double) G_MAXINT32
                  * self->weights[self->workload->n_tasks - 1];
-  guint low = 0, high = self->workload->n_tasks - 1;
+  guint low = 0;
+  guint high = self->workload->n_tasks - 1;
 
   while (low < high)
-    if (self->weights[(low + high) / 2] <= point)
-      low = (low + high) / 2 + 1;
-    else
-      high = (low + high) / 2;
+    {
+      guint middle = (low + high) / 2;
+
+      if (self->weights[middle] <= point)
+        low = middle + 1;
+      else
+        high = middle;
+    }
   return low;
 }
 
@@ -172,26 +227,43 @@ draw_task (const Search *self)
 static guint
 draw_scope (const Search *self)
 {
-  guint chosen = 0, n_seen = 0;
+  const PvScope *scopes = self->tree->items;
+  guint chosen = 0;
+  guint n_seen = 0;
+  guint node;
 
-  if (pv_budget_draw_chance (self->budget, 2))
+  if (pv_budget_draw_chance (self->budget, CHANCE_OF_WHOLE_GRAPH))
     return 0;
-  for (guint scope = self->tree->by_node[self->workload->nodes[draw_task (self)]]; scope != 0;
-       scope = self->tree->items[scope].parent)
-    if ((self->moves_nodes || self->tree->items[scope].has_children || self->tree->items[scope].parent == 0)
-        && pv_budget_draw (self->budget, ++n_seen) == 0)
-      chosen = scope;
+
+  node = self->workload->nodes[draw_task (self)];
+  for (guint scope = self->tree->by_node[node]; scope != 0; scope = scopes[scope].parent)
+    {
+      gboolean is_inner_node = !scopes[scope].has_children && scopes[scope].parent != 0;
+
+      if (is_inner_node && !self->moves_nodes)
+        continue;
+
+      /* Reservoir sampling: each is as likely as any other to be the last one chosen. */
+      n_seen++;
+      if (pv_budget_draw (self->budget, n_seen) == 0)
+        chosen = scope;
+    }
   return chosen;
 }
 
 static guint
 draw_pinned_scope (const Search *self)
 {
-  guint n_skipped = pv_budget_draw (self->budget, self->current.n_pins), scope = 0;
+  guint n_to_skip = pv_budget_draw (self->budget, self->current.n_pins);
 
-  while (self->current.labels[scope] == PV_NO_LABEL || n_skipped-- > 0)
-    scope++;
-  return scope;
+  for (guint scope = 0;; scope++)
+    {
+      if (self->current.labels[scope] == PV_NO_LABEL)
+        continue;
+      if (n_to_skip == 0)
+        return scope;
+      n_to_skip--;
+    }
 }
 
 static PvSpecId
@@ -204,12 +276,12 @@ draw_label (const Search *self)
 static void
 set_labels (Search *self, guint scope, PvSpecId label)
 {
-  guint n_siblings =
-      pv_budget_draw_chance (self->budget, 60) ? 1 : pv_budget_draw_size (self->budget, MAX_SIBLINGS);
-  gboolean with_twins = pv_budget_draw_chance (self->budget, 80),
-           clears = pv_budget_draw_chance (self->budget, 70);
+  gboolean is_alone = pv_budget_draw_chance (self->budget, CHANCE_OF_NO_SIBLINGS);
+  guint n_siblings = is_alone ? 1 : pv_budget_draw_size (self->budget, MAX_SIBLINGS);
+  gboolean with_twins = pv_budget_draw_chance (self->budget, CHANCE_OF_TWINS);
+  gboolean clears = pv_budget_draw_chance (self->budget, CHANCE_TO_CLEAR_BENEATH);
 
-  for (; scope != PV_NONE && n_siblings-- > 0; scope = self->tree->items[scope].next_sibling)
+  for (guint i = 0; i < n_siblings && scope != PV_NONE; i++)
     {
       guint twin = scope;
 
@@ -217,45 +289,93 @@ set_labels (Search *self, guint scope, PvSpecId label)
         {
           self->trial.labels[twin] = label;
           self->is_cleared[twin] = (guint8) clears;
+          twin = self->tree->items[twin].next_twin;
         }
-      while (with_twins && (twin = self->tree->items[twin].next_twin) != scope);
+      while (with_twins && twin != scope);
+      scope = self->tree->items[scope].next_sibling;
     }
 }
 
 static void
 exchange_labels (Search *self, PvSpecId a, PvSpecId b)
 {
-  for (PvSpecId *label = self->trial.labels; label < self->trial.labels + self->tree->n; label++)
-    *label = *label == a ? b : *label == b ? a : *label;
+  PvSpecId *labels = self->trial.labels;
+  guint n_scopes = self->tree->n;
+
+  for (guint scope = 0; scope < n_scopes; scope++)
+    if (labels[scope] == a)
+      labels[scope] = b;
+    else if (labels[scope] == b)
+      labels[scope] = a;
 }
 
 static void
-move (Search *self)
+add_pins (Search *self)
 {
-  guint kind = self->current.n_pins > 0 ? pv_budget_draw (self->budget, 100) : 0;
-  gboolean is_full = self->current.n_pins + 2 > self->max_pins;
+  guint n_pins = pv_budget_draw_chance (self->budget, CHANCE_OF_TWO_PINS) ? MAX_PINS_ADDED : 1;
 
-  if (kind >= 97)
-    {
-      PvSpecId used = self->current.labels[draw_pinned_scope (self)];
-
-      exchange_labels (self, used, draw_label (self));
-      return;
-    }
-  if (kind >= 70 || (is_full && kind >= 30))
-    {
-      guint pinned = draw_pinned_scope (self);
-
-      set_labels (self, pinned, kind >= 85 ? draw_label (self) : PV_NO_LABEL);
-    }
-  for (guint n_pinned = kind >= 70                                 ? 0
-                        : pv_budget_draw_chance (self->budget, 20) ? 2
-                                                                   : 1;
-       n_pinned > 0; n_pinned--)
+  for (guint i = 0; i < n_pins; i++)
     {
       guint scope = draw_scope (self);
 
       set_labels (self, scope, draw_label (self));
+    }
+}
+
+static MoveKind
+draw_move (const Search *self)
+{
+  gboolean is_full = self->current.n_pins + MAX_PINS_ADDED > self->max_pins;
+  const struct
+  {
+    MoveKind kind;
+    guint chance;
+  } moves[] = {
+    { MOVE_ADD, CHANCE_TO_ADD },           { is_full ? MOVE_REPLACE : MOVE_ADD, CHANCE_TO_ADD_OR_REPLACE },
+    { MOVE_REMOVE, CHANCE_TO_REMOVE },     { MOVE_RELABEL, CHANCE_TO_RELABEL },
+    { MOVE_EXCHANGE, CHANCE_TO_EXCHANGE },
+  };
+  guint percent;
+
+  if (self->current.n_pins == 0)
+    return MOVE_ADD;
+
+  percent = pv_budget_draw (self->budget, 100);
+  for (guint i = 0; i < G_N_ELEMENTS (moves); i++)
+    {
+      if (percent < moves[i].chance)
+        return moves[i].kind;
+      percent -= moves[i].chance;
+    }
+  g_assert_not_reached ();
+}
+
+/* No call has two draws among its arguments, since C leaves their order open and a seed has to repeat. */
+static void
+move (Search *self)
+{
+  guint scope;
+
+  switch (draw_move (self))
+    {
+    case MOVE_ADD:
+      add_pins (self);
+      break;
+    case MOVE_REPLACE:
+      set_labels (self, draw_pinned_scope (self), PV_NO_LABEL);
+      add_pins (self);
+      break;
+    case MOVE_REMOVE:
+      set_labels (self, draw_pinned_scope (self), PV_NO_LABEL);
+      break;
+    case MOVE_RELABEL:
+      scope = draw_pinned_scope (self);
+      set_labels (self, scope, draw_label (self));
+      break;
+    case MOVE_EXCHANGE:
+      scope = draw_pinned_scope (self);
+      exchange_labels (self, self->current.labels[scope], draw_label (self));
+      break;
     }
 }
 
@@ -292,7 +412,7 @@ try_move (Search *self, double allowance)
   if (get_cost (self, trial) > limit)
     return;
   assign (self, current, trial);
-  offer (self, trial);
+  keep_if_best (self, trial);
 }
 
 /* Annealing is slow to find these by itself. */
@@ -308,7 +428,7 @@ try_packings (Search *self)
         continue;
       pv_schedule_dispatch (self->trial.schedule, NULL, NULL);
       appraise (&self->trial);
-      offer (self, &self->trial);
+      keep_if_best (self, &self->trial);
     }
 }
 
@@ -321,7 +441,8 @@ anneal (Search *self, PvCooling cooling)
     {
       while (pv_cooling_has_work (&cooling))
         try_move (self, pv_cooling_draw_allowance (&cooling));
-      self->overflow_weight *= self->current.schedule->overflow > 0 ? 1.15 : 1;
+      if (self->current.schedule->overflow > 0)
+        self->overflow_weight *= OVERFLOW_PRICE_GROWTH;
     }
 }
 
@@ -338,9 +459,14 @@ weigh_tasks (Search *self)
       memory += self->workload->memory[task];
     }
   for (guint task = 0; task < n_tasks; task++)
-    self->weights[task] = sum += self->workload->times[schedule->devices[task]][task] / time
-                                 + self->workload->memory[task] / memory + 0.2 / n_tasks;
-  self->overflow_weight = 2 / memory;
+    {
+      double share_of_time = self->workload->times[schedule->devices[task]][task] / time;
+      double share_of_memory = self->workload->memory[task] / memory;
+
+      sum += share_of_time + share_of_memory + EVEN_WEIGHT / n_tasks;
+      self->weights[task] = sum;
+    }
+  self->overflow_weight = FIRST_OVERFLOW_PRICE / memory;
 }
 
 static State
@@ -349,9 +475,11 @@ new_state (const PvPinSpace *space, PvArena *arena)
   PvSchedule *schedule = pv_schedule_for_devices (
       pv_study_get_workload (space->study), pv_placement_get_original (space->study->placement)->devices);
 
-  return (State){ pv_arena_new0 (arena, PvSpecId, space->tree->n), 0,
-                  pv_arena_keep (arena, schedule, (GDestroyNotify) pv_schedule_free),
-                  pv_schedule_get_cost (schedule) };
+  return (State){
+    .labels = pv_arena_new0 (arena, PvSpecId, space->tree->n),
+    .schedule = pv_arena_keep (arena, schedule, (GDestroyNotify) pv_schedule_free),
+    .cost = pv_schedule_get_cost (schedule),
+  };
 }
 
 GArray *
@@ -361,18 +489,19 @@ pv_search_pins (const PvPinSpace *space, guint max_pins, PvBudget *budget, doubl
   const PvWorkload *workload = pv_study_get_workload (space->study);
   guint n_nodes = space->study->graph->n_nodes;
   Search self = {
-    space,
-    space->tree,
-    workload,
-    budget,
-    max_pins,
+    .space = space,
+    .tree = space->tree,
+    .workload = workload,
+    .budget = budget,
+    .max_pins = max_pins,
     .weights = pv_arena_new0 (arena, double, workload->n_tasks),
-    new_state (space, arena),
-    new_state (space, arena),
-    new_state (space, arena),
+    .current = new_state (space, arena),
+    .trial = new_state (space, arena),
+    .best = new_state (space, arena),
     .inherited = pv_arena_new0 (arena, PvSpecId, space->tree->n),
     .is_cleared = pv_arena_new0 (arena, guint8, space->tree->n),
-    .votes = { pv_arena_new0 (arena, PvSpecId, n_nodes), pv_arena_new0 (arena, PvSpecId, n_nodes) },
+    .votes = pv_arena_new0 (arena, PvSpecId, n_nodes),
+    .yielding_votes = pv_arena_new0 (arena, PvSpecId, n_nodes),
     .devices = pv_arena_new0 (arena, guint8, n_nodes),
   };
 

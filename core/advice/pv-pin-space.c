@@ -45,14 +45,15 @@ list_specs (PvPinSpace *self)
 static PvDeviceSet
 find_fitting_devices (const PvPlacement *rules, guint node)
 {
+  PvDeviceSet assigned = PV_DEVICE_BIT (rules->devices[node]);
   PvDeviceSet fitting = 0;
   PvDeviceName request;
 
   pv_device_name_parse (rules->requests[node], &request);
   for (guint device = 0; device < rules->machine->n_devices; device++)
-    fitting |=
-        pv_device_name_clashes (&rules->machine->devices[device].name, &request) ? 0 : PV_DEVICE_BIT (device);
-  return fitting & PV_DEVICE_BIT (rules->devices[node]) ? fitting : PV_DEVICE_BIT (rules->devices[node]);
+    if (!pv_device_name_clashes (&rules->machine->devices[device].name, &request))
+      fitting |= PV_DEVICE_BIT (device);
+  return (fitting & assigned) ? fitting : assigned;
 }
 
 /* Under a function, a saver has no say, and the helpers that pass a variable on only repeat where it is. */
@@ -78,37 +79,48 @@ find_wishes (const PvStudy *study)
   memset (wishes, 0xff, study->graph->n_nodes * sizeof (PvDeviceSet));
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
+      guint task = workload->tasks[node];
       PvDeviceSet *wish = &wishes[study->placement->groups[node]];
 
       if (has_wish (study, node))
         *wish &= find_fitting_devices (pv_placement_get_original (study->placement), node);
-      for (guint device = 0; workload->tasks[node] != PV_NONE && device < workload->n_devices; device++)
-        *wish &= isinf (workload->times[device][workload->tasks[node]]) ? ~PV_DEVICE_BIT (device)
-                                                                        : ~(PvDeviceSet) 0;
+      if (task == PV_NONE)
+        continue;
+      for (guint device = 0; device < workload->n_devices; device++)
+        if (isinf (workload->times[device][task]))
+          *wish &= ~PV_DEVICE_BIT (device);
     }
   return wishes;
+}
+
+static PvPlacement *
+place_all_under (const PvPinSpace *self, guint label)
+{
+  g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  PvPin pin = { .scope = "", .spec = self->specs->pdata[label] };
+
+  if (label == PV_NO_LABEL)
+    return pv_placement_ref ((PvPlacement *) pv_placement_get_original (self->study->placement));
+  g_array_append_val (pins, pin);
+  return pv_study_place_with (self->study, pins);
 }
 
 static void
 try_label (PvPinSpace *self, guint label, const PvDeviceSet *wishes)
 {
   const PvStudy *study = self->study;
-  g_autoptr (GArray) pins =
-      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)),
-                           &(PvPin){ .scope = "", .spec = self->specs->pdata[label] }, 1);
-  g_autoptr (PvPlacement) placement = label == PV_NO_LABEL ? NULL : pv_study_place_with (study, pins);
-  const guint *devices =
-      placement ? placement->devices : pv_placement_get_original (study->placement)->devices;
+  g_autoptr (PvPlacement) placement = place_all_under (self, label);
 
   self->outcomes[label] = pv_arena_new0 (self->arena, guint8, study->graph->n_nodes);
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      guint device = devices[node];
+      guint device = placement->devices[node];
       gboolean is_allowed =
           device != PV_NONE && (wishes[study->placement->groups[node]] & PV_DEVICE_BIT (device));
 
       self->outcomes[label][node] = is_allowed ? (guint8) device : PV_BARRED;
-      self->allowed[node] |= is_allowed ? PV_DEVICE_BIT (device) : 0;
+      if (is_allowed)
+        self->allowed[node] |= PV_DEVICE_BIT (device);
     }
 }
 
@@ -159,9 +171,14 @@ find_influences (PvPinSpace *self)
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      if (n_members[groups[node]]++ == 0 || (is_anchor (study, node) && !has_anchor[groups[node]]))
-        self->leaders[groups[node]] = node;
-      has_anchor[groups[node]] |= (guint8) is_anchor (study, node);
+      guint group = groups[node];
+      gboolean is_first_anchor = is_anchor (study, node) && !has_anchor[group];
+
+      if (n_members[group] == 0 || is_first_anchor)
+        self->leaders[group] = node;
+      if (is_first_anchor)
+        has_anchor[group] = TRUE;
+      n_members[group]++;
     }
   for (guint node = 0; node < study->graph->n_nodes; node++)
     self->influences[node] =
@@ -174,8 +191,10 @@ pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error
   g_autoptr (PvPinSpace) self = g_new0 (PvPinSpace, 1);
   g_autofree PvDeviceSet *wishes = find_wishes (study);
 
-  *self = (PvPinSpace){ study, pv_scope_tree_new (study->graph), g_ptr_array_new (),
-                        .arena = pv_arena_new (NULL) };
+  self->study = study;
+  self->tree = pv_scope_tree_new (study->graph);
+  self->specs = g_ptr_array_new ();
+  self->arena = pv_arena_new (NULL);
   list_specs (self);
   self->outcomes = pv_arena_new0 (self->arena, guint8 *, self->specs->len);
   self->allowed = pv_arena_new0 (self->arena, PvDeviceSet, study->graph->n_nodes);
@@ -200,17 +219,30 @@ pv_pin_space_free (PvPinSpace *self)
   g_free (self);
 }
 
+/* PV_BARRED if the node has no consumers, or they are on different devices. */
+static guint
+find_device_of_consumers (const PvGraph *graph, guint node, const guint8 *devices)
+{
+  PvEdgeList out = pv_graph_get_out_edges (graph, node);
+
+  if (out.n == 0)
+    return PV_BARRED;
+  for (guint i = 1; i < out.n; i++)
+    if (devices[out.items[i]->to] != devices[out.items[0]->to])
+      return PV_BARRED;
+  return devices[out.items[0]->to];
+}
+
 guint
 pv_pin_space_follow (const PvPinSpace *self, guint node, const guint8 *devices)
 {
   const PvGraph *graph = self->study->graph;
-  PvEdgeList out = pv_graph_get_out_edges (graph, node);
   guint device = PV_BARRED;
 
   if (self->influences[node] == PV_INFLUENCE_FOLLOWS_INPUT)
     device = devices[pv_graph_get_in_edges (graph, node).items[0]->from];
-  for (guint i = 0; self->influences[node] == PV_INFLUENCE_FOLLOWS_CONSUMERS && i < out.n; i++)
-    device = i == 0 || devices[out.items[i]->to] == device ? devices[out.items[i]->to] : PV_BARRED;
+  else if (self->influences[node] == PV_INFLUENCE_FOLLOWS_CONSUMERS)
+    device = find_device_of_consumers (graph, node, devices);
   if (device != PV_BARRED && (self->allowed[node] & PV_DEVICE_BIT (device)))
     return device;
 

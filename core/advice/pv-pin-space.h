@@ -36,8 +36,10 @@ typedef struct
   PvArena *arena;
 } PvPinSpace;
 
-/* Any thread. Borrows @study, whose placement has no errors. Fails only if it is called off. */
+/* Any thread. A new space, which borrows @study. The study's placement must have no errors. Fails only if
+ * @progress, which may be NULL, cancels it. */
 PvPinSpace *pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error);
+
 void pv_pin_space_free (PvPinSpace *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPinSpace, pv_pin_space_free)
 
@@ -47,8 +49,10 @@ guint pv_pin_space_follow (const PvPinSpace *self, guint node, const guint8 *dev
 /* A new array of PvPin, the outer first, from the @labels of the scopes. */
 GArray *pv_pin_space_list_pins (const PvPinSpace *self, const PvSpecId *labels);
 
-/* The study's document with @pins, an array of PvPin, after its own; and the placement of that. */
+/* A new document: the study's, with @pins, an array of PvPin, after its own. */
 PvDocument *pv_study_add_pins (const PvStudy *study, const GArray *pins);
+
+/* A new placement: what the rule placer does if @pins, an array of PvPin, follow the study's own. */
 PvPlacement *pv_study_place_with (const PvStudy *study, const GArray *pins);
 
 /* Whether the node is placed, and where it may be. */
@@ -59,12 +63,12 @@ pv_pin_space_allows (const PvPinSpace *self, const PvPlacement *placement, guint
          && (self->allowed[node] & PV_DEVICE_BIT (placement->devices[node]));
 }
 
-/* pv-pin-packing.c: fills the GPUs in turn with whole scopes and their gradients, and gives the @labels of
- * the scopes. One that does not fit is split if it takes more than @grain of a GPU. */
+/* Fills the GPUs in turn with whole scopes and their gradients, and sets the @labels, one for each scope. A
+ * scope that does not fit is split if it takes more than the share @grain of a GPU. */
 void pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels);
 
-/* pv-pin-cover.c: few pins under which the rule placer gives the tasks of @wanted their devices. */
+/* A new array of PvPin: few pins under which the rule placer gives the tasks of @wanted their devices. */
 GArray *pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted);
 
-/* Drops those of the @pins that the devices of the tasks do not depend on. */
+/* Removes from @pins, an array of PvPin, those that the devices of the tasks do not depend on. */
 void pv_pin_space_prune (const PvPinSpace *self, GArray *pins);

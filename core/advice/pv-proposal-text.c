@@ -40,16 +40,19 @@ pv_proposal_dup_summary (const PvProposal *self)
 static void
 append_requests (GString *out, const PvProposal *self)
 {
-  const PvWorkload *workload = get_schedule (self)->workload;
+  const PvSchedule *schedule = get_schedule (self);
+  const PvWorkload *workload = schedule->workload;
+  gboolean is_held_back = schedule->overflow > 0 || self->lower_bound < (1 - LARGE_GAIN) * schedule->makespan;
   guint n_asking = 0;
 
   for (guint task = 0; task < workload->n_tasks; task++)
-    if (self->before->placement->requests[workload->nodes[task]][0]
-        && !pv_graph_is_helper (self->before->graph, workload->nodes[task]))
-      n_asking++;
-  if (n_asking > 0
-      && (get_schedule (self)->overflow > 0
-          || self->lower_bound < (1 - LARGE_GAIN) * get_schedule (self)->makespan))
+    {
+      guint node = workload->nodes[task];
+
+      if (self->before->placement->requests[node][0] && !pv_graph_is_helper (self->before->graph, node))
+        n_asking++;
+    }
+  if (n_asking > 0 && is_held_back)
     g_string_append_printf (out,
                             ngettext (" %u node keeps the device that it asks for, unless you clear it.",
                                       " %u nodes keep the devices that they ask for, unless you clear those.",
@@ -66,7 +69,8 @@ append_memory (GString *out, const PvSchedule *schedule)
   for (guint device = 0; device < workload->n_devices; device++)
     {
       needed += schedule->used[device];
-      on_gpus += pv_device_is_gpu (&workload->machine->devices[device]) ? workload->capacities[device] : 0;
+      if (pv_device_is_gpu (&workload->machine->devices[device]))
+        on_gpus += workload->capacities[device];
       fullest = fmax (fullest, schedule->used[device] / workload->capacities[device]);
     }
   if (on_gpus > 0 && needed > on_gpus)
@@ -76,21 +80,30 @@ append_memory (GString *out, const PvSchedule *schedule)
                             floor (100 * fullest));
 }
 
+static char *
+describe_bound (const PvProposal *self)
+{
+  const PvSchedule *schedule = get_schedule (self);
+  g_autofree char *bound = pv_text_microseconds (self->lower_bound);
+
+  if (schedule->overflow > 0)
+    return g_strdup_printf (_ ("In this model, no placement that fits takes less than %s."), bound);
+  if (self->lower_bound >= (1 - LEAST_GAIN) * schedule->makespan)
+    return g_strdup_printf (
+        _ ("In this model, no placement that fits takes less than %s, so little or nothing is left to gain."),
+        bound);
+  return g_strdup_printf (
+      _ ("In this model, no placement that fits takes less than %s, so at most %.0f%% is left to gain."),
+      bound, ceil (100 * (1 - self->lower_bound / schedule->makespan)));
+}
+
 char *
 pv_proposal_dup_outlook (const PvProposal *self)
 {
   double makespan = get_schedule (self)->makespan;
-  g_autofree char *bound = pv_text_microseconds (self->lower_bound);
+  g_autofree char *bound = describe_bound (self);
   g_autofree char *with_more = pv_text_microseconds (self->makespan_with_more);
-  GString *out = g_string_new (NULL);
-
-  g_string_printf (out, _ ("In this model, no placement that fits takes less than %s"), bound);
-  if (get_schedule (self)->overflow == 0 && self->lower_bound >= (1 - LEAST_GAIN) * makespan)
-    g_string_append (out, _ (", so little or nothing is left to gain"));
-  else if (get_schedule (self)->overflow == 0)
-    g_string_append_printf (out, _ (", so at most %.0f%% is left to gain"),
-                            ceil (100 * (1 - self->lower_bound / makespan)));
-  g_string_append_c (out, '.');
+  GString *out = g_string_new (bound);
   if (self->n_more_pins > 0
       && (get_schedule (self)->overflow > 0 || self->makespan_with_more < (1 - LEAST_GAIN) * makespan))
     g_string_append_printf (
@@ -126,16 +139,21 @@ GArray *
 pv_proposal_dup_full_pins (const PvProposal *self)
 {
   const PvMachine *machine = self->before->machine;
+  const PvPlacement *proposed = pv_placement_get_original (self->after->placement);
   g_autoptr (GArray) pins = g_array_copy (self->pins);
   g_autoptr (PvPlacement) placement = NULL;
 
-  for (PvPin *pin = (PvPin *) pins->data; pins->len > 0 && pin < (PvPin *) pins->data + pins->len; pin++)
-    if (pv_machine_find_only (machine, pin->spec) != PV_NONE)
-      pin->spec = machine->devices[pv_machine_find_only (machine, pin->spec)].full_name;
+  for (guint i = 0; i < pins->len; i++)
+    {
+      PvPin *pin = &g_array_index (pins, PvPin, i);
+      guint device = pv_machine_find_only (machine, pin->spec);
+
+      if (device != PV_NONE)
+        pin->spec = machine->devices[device].full_name;
+    }
+
   placement = pv_study_place_with (self->before, pins);
-  return memcmp (placement->devices, pv_placement_get_original (self->after->placement)->devices,
-                 self->before->graph->n_nodes * sizeof (guint))
-                 == 0
-             ? g_steal_pointer (&pins)
-             : g_array_copy (self->pins);
+  if (memcmp (placement->devices, proposed->devices, self->before->graph->n_nodes * sizeof (guint)) != 0)
+    return g_array_copy (self->pins);
+  return g_steal_pointer (&pins);
 }

@@ -24,6 +24,7 @@ typedef struct
 
 #define PV_PLACER_OPTIONS(placer) ((PvPlacerOptions){ .kind = (placer), .effort = 1, .max_pins = PV_NONE })
 
+/* Fills @self from --placer, --seed, --effort and --max-pins. Fails with PV_ERROR_USAGE. */
 gboolean pv_placer_options_parse (PvPlacerOptions *self, const PvOptions *typed, GError **error);
 
 /* Immutable. Both studies have predictions. */
@@ -40,27 +41,28 @@ typedef struct
   double makespan_with_more;
 } PvProposal;
 
-/* Any thread. Fails with PV_ERROR_RUN unless the rules can place @study, and when @progress, which may be
- * NULL, calls it off. */
+/* Any thread. A new proposal for @study. Fails with PV_ERROR_RUN unless the rules can place @study, and also
+ * fails when @progress, which may be NULL, cancels it. */
 PvProposal *pv_propose (PvStudy *study, const PvPlacerOptions *options, PvProgressSink *progress,
                         GError **error);
+
 PvProposal *pv_proposal_ref (PvProposal *self);
 void pv_proposal_unref (PvProposal *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProposal, pv_proposal_unref)
 
-/* @edited is an edit of what the proposal shows. Unless that changed the pins, this is the same edit without
- * the proposed ones; else NULL. */
+/* A new document with the edit that @edited makes to the proposal's document, but without the proposed pins.
+ * NULL if the edit changed the pins. */
 PvDocument *pv_proposal_withdraw (const PvProposal *self, const PvDocument *edited);
 
-/* pv-proposal-text.c: "Predicted step with 24 pins: 28.0 ms. Without them: 41.2 ms." */
+/* A new text such as "Predicted step with 24 pins: 28.0 ms. Without them: 41.2 ms." */
 char *pv_proposal_dup_summary (const PvProposal *self);
 
-/* Sentences on how much is left to gain. */
+/* A new text of a few sentences on how much is left to gain. */
 char *pv_proposal_dup_outlook (const PvProposal *self);
 
-/* A sentence on how much memory is lacking; NULL if it fits. */
+/* A new sentence on how much memory is lacking; NULL if the step fits. */
 char *pv_proposal_dup_shortage (const PvProposal *self);
 
-/* A new array of its pins with the full names of their devices, unless those would place any node otherwise.
- */
+/* A new array of PvPin: the proposed pins, with the full names of their devices unless those would place any
+ * node differently. */
 GArray *pv_proposal_dup_full_pins (const PvProposal *self);

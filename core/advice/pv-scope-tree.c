@@ -44,11 +44,22 @@ add_name (PvScopeTree *self, GHashTable *index, const char *name)
       /* What comes before a leading slash would be the whole graph. */
       end = start == 0 && name[0] == '/' ? 1 : start;
       end += (guint) strcspn (name + end, "/");
-      part = (PvScope){ name, end, start, scope, PV_NONE, PV_NONE, self->n, FALSE };
+      part = (PvScope){
+        .name = name,
+        .length = end,
+        .start = start,
+        .parent = scope,
+        .node = PV_NONE,
+        .next_sibling = PV_NONE,
+        .next_twin = self->n,
+      };
       self->items[scope].has_children = TRUE;
-      if ((scope = find_scope (self, index, &part)) != PV_NONE)
+      scope = find_scope (self, index, &part);
+      if (scope != PV_NONE)
         continue;
-      self->items[scope = self->n++] = part;
+
+      scope = self->n++;
+      self->items[scope] = part;
       g_hash_table_add (index, &self->items[scope]);
     }
   return scope;
@@ -76,21 +87,24 @@ link_twins (PvScopeTree *self, GHashTable *index)
   forward[0] = PV_NONE;
   for (guint scope = 1; scope < self->n; scope++)
     {
-      PvScope *item = &self->items[scope], like = *item;
+      PvScope *item = &self->items[scope];
+      PvScope like = *item;
       guint suffix = sizeof GRADIENT_SUFFIX - 1;
 
       like.parent = forward[item->parent];
       if (like.parent == PV_NONE)
         {
-          forward[scope] =
-              item->has_children && pv_name_measure_gradient_scope (item->name) == item->length + 1 ? 0
-                                                                                                    : PV_NONE;
+          gboolean holds_gradients =
+              item->has_children && pv_name_measure_gradient_scope (item->name) == item->length + 1;
+
+          forward[scope] = holds_gradients ? 0 : PV_NONE;
           continue;
         }
       if (like.length > like.start + suffix
           && memcmp (like.name + like.length - suffix, GRADIENT_SUFFIX, suffix) == 0)
         like.length -= suffix;
-      if ((forward[scope] = find_scope (self, index, &like)) == PV_NONE || forward[scope] >= scope)
+      forward[scope] = find_scope (self, index, &like);
+      if (forward[scope] == PV_NONE || forward[scope] >= scope)
         continue;
       item->next_twin = self->items[forward[scope]].next_twin;
       self->items[forward[scope]].next_twin = scope;
@@ -106,10 +120,12 @@ house_helpers (PvScopeTree *self, const PvGraph *graph)
       guint node = graph->expansion->by_age[i];
       const PvLineage *lineage = pv_graph_get_lineage (graph, node);
 
-      if (pv_graph_is_helper (graph, node))
-        self->by_node[node] =
-            self->by_node[lineage->inheritance == PV_INHERITS_ALL ? lineage->device_source
-                                                                  : lineage->shown_tensor.node];
+      if (!pv_graph_is_helper (graph, node))
+        continue;
+      if (lineage->inheritance == PV_INHERITS_ALL)
+        self->by_node[node] = self->by_node[lineage->device_source];
+      else
+        self->by_node[node] = self->by_node[lineage->shown_tensor.node];
     }
 }
 
@@ -121,10 +137,11 @@ pv_scope_tree_new (const PvGraph *graph)
   gsize most = 1 + (gsize) graph->n_nodes;
 
   for (guint node = 0; node < graph->n_nodes; node++)
-    for (const char *slash = graph->nodes[node]->name; (slash = strchr (slash, '/')); slash++)
+    for (const char *slash = strchr (graph->nodes[node]->name, '/'); slash; slash = strchr (slash + 1, '/'))
       most++;
-  *self = (PvScopeTree){ g_new (PvScope, most), 1, g_new (guint, graph->n_nodes + 1) };
-  self->items[0] = (PvScope){ "", 0, 0, 0, PV_NONE, PV_NONE, 0, FALSE };
+  *self =
+      (PvScopeTree){ .items = g_new (PvScope, most), .n = 1, .by_node = g_new (guint, graph->n_nodes + 1) };
+  self->items[0] = (PvScope){ .name = "", .node = PV_NONE, .next_sibling = PV_NONE };
   for (guint node = 0; node < graph->n_nodes; node++)
     if (!pv_graph_is_helper (graph, node))
       {

@@ -24,9 +24,11 @@ typedef struct
   guint *by_node;
 } PvScopeTree;
 
-/* Borrows the names of @graph. */
+/* A new tree, which borrows the names of @graph. */
 PvScopeTree *pv_scope_tree_new (const PvGraph *graph);
+
 void pv_scope_tree_free (PvScopeTree *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvScopeTree, pv_scope_tree_free)
 
+/* The pin that gives @spec to the scope with that index. Its scope is interned, and @spec is borrowed. */
 PvPin pv_scope_tree_make_pin (const PvScopeTree *self, guint scope, const char *spec);
