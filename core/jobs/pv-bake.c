@@ -18,19 +18,33 @@ hold_vote (const PvStudy *study)
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      gboolean is_compiled = pv_graph_is_in_compiled_body (study->graph, node);
       const PvLineage *lineage = pv_graph_get_lineage (study->graph, node);
-      Vote own = { node, study->placement->devices[node], study->step->runs[node] };
-      Vote *vote = lineage && lineage->function ? g_hash_table_lookup (votes, lineage->written) : NULL;
+      Vote own = { .node = node,
+                   .device = study->placement->devices[node],
+                   .in_step = study->step->runs[node] };
+      Vote *vote;
 
-      if (is_compiled)
+      if (!lineage || !lineage->function || pv_graph_is_in_compiled_body (study->graph, node))
         continue;
-      if (lineage && lineage->function && (!vote || own.in_step > vote->in_step))
+
+      vote = g_hash_table_lookup (votes, lineage->written);
+      if (!vote || (own.in_step && !vote->in_step))
         g_hash_table_insert (votes, (gpointer) lineage->written, g_memdup2 (&own, sizeof own));
-      else if (vote && own.in_step == vote->in_step && own.device != vote->device)
+      else if (own.in_step == vote->in_step && own.device != vote->device)
         vote->device = DISPUTED;
     }
   return votes;
+}
+
+static gboolean
+needs_pin (const PvGraph *graph, guint node, GHashTable *votes)
+{
+  const Vote *vote;
+
+  if (pv_graph_is_top_level (graph, node))
+    return TRUE;
+  vote = g_hash_table_lookup (votes, pv_graph_get_lineage (graph, node)->written);
+  return vote && vote->node == node && vote->device != DISPUTED;
 }
 
 static GArray *
@@ -40,50 +54,61 @@ list_pins (const PvStudy *study)
   GArray *pins = pv_pins_dup_array (study->document->pins);
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    {
-      const Vote *vote =
-          pv_graph_is_top_level (study->graph, node)
-              ? NULL
-              : g_hash_table_lookup (votes, pv_graph_get_lineage (study->graph, node)->written);
+    if (needs_pin (study->graph, node, votes))
+      {
+        PvPin pin = {
+          .scope = study->graph->nodes[node]->name,
+          .spec = pv_placement_get_device (study->placement, node)->full_name,
+          .node_only = TRUE,
+        };
 
-      if (pv_graph_is_top_level (study->graph, node)
-          || (vote && vote->node == node && vote->device != DISPUTED))
-        g_array_append_vals (pins,
-                             &(PvPin){ study->graph->nodes[node]->name,
-                                       pv_placement_get_device (study->placement, node)->full_name, TRUE },
-                             1);
-    }
+        g_array_append_val (pins, pin);
+      }
   return pins;
+}
+
+static void
+note_moved_nodes (const PvStudy *study, const PvStudy *baked, GPtrArray *notes)
+{
+  guint n_moved = 0;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (!pv_graph_is_helper (study->graph, node)
+        && baked->placement->devices[node] != study->placement->devices[node])
+      n_moved++;
+  if (n_moved == 0)
+    return;
+  g_ptr_array_add (
+      notes,
+      g_strdup_printf (
+          ngettext (
+              "%u node will be placed elsewhere, since a function has one set of devices for all its callers.",
+              "%u nodes will be placed elsewhere, since a function has one set of devices for all its callers.",
+              n_moved),
+          n_moved));
 }
 
 PvStudy *
 pv_study_bake (const PvStudy *study, GPtrArray *notes, GError **error)
 {
-  g_autoptr (PvDocument) document = pv_document_copy (study->document);
-  g_autoptr (GArray) pins = study->placement->errors->len == 0 ? list_pins (study) : NULL;
-  guint n_moved = 0;
+  g_autoptr (PvDocument) document = NULL;
+  g_autoptr (GArray) pins = NULL;
   PvStudy *baked;
 
-  if (!pins)
+  g_return_val_if_fail (study != NULL && notes != NULL, NULL);
+
+  if (study->placement->errors->len > 0)
     {
       g_set_error (error, PV_ERROR, PV_ERROR_RUN,
                    _ ("the assigned devices cannot be written while the placement has errors"));
       return NULL;
     }
+
+  pins = list_pins (study);
+  document = pv_document_copy (study->document);
   pv_document_set_pins (document, pins);
   pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, 0);
   baked = pv_study_update (study, document);
-  for (guint node = 0; node < study->graph->n_nodes; node++)
-    n_moved += !pv_graph_is_helper (study->graph, node)
-               && baked->placement->devices[node] != study->placement->devices[node];
-  if (n_moved > 0)
-    g_ptr_array_add (
-        notes,
-        g_strdup_printf (
-            ngettext (
-                "%u node will be placed elsewhere, since a function has one set of devices for all its callers.",
-                "%u nodes will be placed elsewhere, since a function has one set of devices for all its callers.",
-                n_moved),
-            n_moved));
+  note_moved_nodes (study, baked, notes);
   return baked;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define NS_PER_MS 1e6
+
 static void
 clear_trial (gpointer data)
 {
@@ -17,12 +19,13 @@ single_out (const PvMachine *machine, guint device)
 {
   PvDevice devices[] = { machine->devices[device], machine->devices[device] };
   PvDeviceName cpu;
+  gboolean is_cpu;
 
   pv_device_name_parse ("/device:CPU:0", &cpu);
   pv_device_name_overwrite (&devices[1].name, &cpu);
   devices[1].backend = g_intern_static_string (PV_BACKEND_CPU);
-  return pv_machine_new (devices, devices[0].name.value[PV_FIELD_TYPE] == cpu.value[PV_FIELD_TYPE] ? 1 : 2,
-                         NULL, NULL);
+  is_cpu = devices[0].name.value[PV_FIELD_TYPE] == cpu.value[PV_FIELD_TYPE];
+  return pv_machine_new (devices, is_cpu ? 1 : G_N_ELEMENTS (devices), NULL, NULL);
 }
 
 static PvStudy *
@@ -44,25 +47,37 @@ move_all_to (const PvStudy *study, guint device)
   return pv_study_update (study, document);
 }
 
+/* Infinite if the shapes differ, or only one of two elements is NaN. */
+static double
+find_difference_of_tensors (const PvTensor *a, const PvTensor *b)
+{
+  gint64 count = pv_shape_count (&a->shape);
+  double largest = 0;
+
+  if (!pv_shape_equal (&a->shape, &b->shape))
+    return HUGE_VAL;
+  for (gint64 i = 0; i < count; i++)
+    {
+      double x = pv_tensor_get_double (a, i);
+      double y = pv_tensor_get_double (b, i);
+
+      if (x == y || (isnan (x) && isnan (y)))
+        continue;
+      if (isnan (x) || isnan (y))
+        return HUGE_VAL;
+      largest = MAX (largest, fabs (x - y));
+    }
+  return largest;
+}
+
 static double
 find_difference (const GPtrArray *results, const GPtrArray *reference)
 {
   double largest = 0;
 
   for (guint i = 0; i < results->len; i++)
-    {
-      const PvTensor *a = results->pdata[i], *b = reference->pdata[i];
-
-      if (a && !pv_shape_equal (&a->shape, &b->shape))
-        return INFINITY;
-      for (gint64 k = 0, count = a ? pv_shape_count (&a->shape) : 0; k < count; k++)
-        {
-          double x = pv_tensor_get_double (a, k), y = pv_tensor_get_double (b, k);
-
-          if (x != y && !(isnan (x) && isnan (y)))
-            largest = isnan (x - y) ? HUGE_VAL : MAX (largest, fabs (x - y));
-        }
-    }
+    if (results->pdata[i])
+      largest = fmax (largest, find_difference_of_tensors (results->pdata[i], reference->pdata[i]));
   return largest;
 }
 
@@ -70,9 +85,11 @@ find_difference (const GPtrArray *results, const GPtrArray *reference)
 static PvPhaseTimes
 sum_set_up (const PvTimeline *timeline)
 {
-  return (PvPhaseTimes){ (double) pv_timeline_sum (timeline, TRUE, FALSE) / 1e6,
-                         (double) pv_timeline_sum (timeline, TRUE, TRUE) / 1e6,
-                         (double) timeline->step_start / 1e6 };
+  return (PvPhaseTimes){
+    .computing = (double) pv_timeline_sum (timeline, TRUE, FALSE) / NS_PER_MS,
+    .copying = (double) pv_timeline_sum (timeline, TRUE, TRUE) / NS_PER_MS,
+    .total = (double) timeline->step_start / NS_PER_MS,
+  };
 }
 
 static char *
@@ -81,7 +98,8 @@ describe_strays (const PvStudy *study)
   guint n_strays = 0;
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    n_strays += study->step->runs[node] && study->placement->devices[node] != 0;
+    if (study->step->runs[node] && study->placement->devices[node] != 0)
+      n_strays++;
   if (n_strays == 0)
     return NULL;
   return g_strdup_printf (ngettext ("%u node cannot go there, and ran on the CPU.",
@@ -94,21 +112,30 @@ static PvTrial
 try_device (const PvStudy *study, guint device, const PvRunOptions *options, GCancellable *cancellable,
             GPtrArray **reference)
 {
-  g_autoptr (PvStudy) moved = move_all_to (study, device);
-  g_autoptr (PvRun) run = pv_run (moved, options, cancellable);
+  g_autoptr (PvStudy) moved = NULL;
+  g_autoptr (PvRun) run = NULL;
 
+  if (pv_device_is_planned (&study->machine->devices[device]))
+    return (PvTrial){ .device = device, .remark = g_strdup (_ ("Planned, so there is nothing to measure.")) };
+
+  moved = move_all_to (study, device);
+  run = pv_run (moved, options, cancellable);
   if (run->problems->len > 0)
     return (PvTrial){ .device = device, .remark = g_strdup (pv_problems_get (run->problems, 0)->message) };
+
   if (!*reference)
     *reference = g_ptr_array_ref (run->results);
-  return (PvTrial){ device,
-                    describe_strays (moved),
-                    TRUE,
-                    sum_set_up (run->timeline),
-                    { pv_get_median (run->computing_ms), pv_get_median (run->copying_ms),
-                      pv_get_median (run->step_ms) },
-                    find_difference (run->results, *reference),
-                    pv_timeline_ref (run->timeline) };
+  return (PvTrial){
+    .device = device,
+    .remark = describe_strays (moved),
+    .is_measured = TRUE,
+    .set_up = sum_set_up (run->timeline),
+    .step.computing = pv_get_median (run->computing_ms),
+    .step.copying = pv_get_median (run->copying_ms),
+    .step.total = pv_get_median (run->step_ms),
+    .difference = find_difference (run->results, *reference),
+    .timeline = pv_timeline_ref (run->timeline),
+  };
 }
 
 GArray *
@@ -123,10 +150,7 @@ pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *can
   g_array_set_clear_func (trials, clear_trial);
   for (guint i = 0; i < study->machine->n_devices; i++)
     {
-      PvTrial trial =
-          pv_device_is_planned (&study->machine->devices[i])
-              ? (PvTrial){ .device = i, .remark = g_strdup (_ ("Planned, so there is nothing to measure.")) }
-              : try_device (study, i, &quiet, cancellable, &reference);
+      PvTrial trial = try_device (study, i, &quiet, cancellable, &reference);
 
       g_array_append_val (trials, trial);
     }
@@ -136,14 +160,20 @@ pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *can
 char *
 pv_compare_summarise (const GArray *trials, const PvMachine *machine)
 {
-  const PvTrial *first = NULL, *worst = NULL;
+  const PvTrial *first = NULL;
+  const PvTrial *worst = NULL;
 
-  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
-       trial++)
-    if (trial->is_measured && !first)
-      first = trial;
-    else if (trial->is_measured && (!worst || trial->difference > worst->difference))
-      worst = trial;
+  for (guint i = 0; i < trials->len; i++)
+    {
+      const PvTrial *trial = &g_array_index (trials, PvTrial, i);
+
+      if (!trial->is_measured)
+        continue;
+      if (!first)
+        first = trial;
+      else if (!worst || trial->difference > worst->difference)
+        worst = trial;
+    }
 
   if (!first)
     return g_strdup (_ ("The step ran on no device."));
@@ -160,11 +190,11 @@ pv_compare_summarise (const GArray *trials, const PvMachine *machine)
 PvLongest
 pv_compare_find_longest (const GArray *trials)
 {
-  PvLongest longest = { G_MINDOUBLE, G_MINDOUBLE };
+  PvLongest longest = { .step = G_MINDOUBLE, .set_up = G_MINDOUBLE };
 
-  for (const PvTrial *trial = (PvTrial *) trials->data; trial < (PvTrial *) trials->data + trials->len;
-       trial++)
+  for (guint i = 0; i < trials->len; i++)
     {
+      const PvTrial *trial = &g_array_index (trials, PvTrial, i);
       longest.step = MAX (longest.step, trial->step.computing + trial->step.copying);
       longest.set_up = MAX (longest.set_up, trial->set_up.computing + trial->set_up.copying);
     }

@@ -29,7 +29,8 @@ typedef struct
  * cancelled. */
 GArray *pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *cancellable);
 
-/* "Largest difference from CPU:0: 1.2e-06 on GPU:0", or why there is none. */
+/* A new sentence on how far the results of @trials, an array of PvTrial on @machine, differ, or on why there
+ * is nothing to compare. */
 char *pv_compare_summarise (const GArray *trials, const PvMachine *machine);
 
 /* What a chart scales its bars by: the most that any device computed and copied in each phase. Never 0. */
@@ -39,4 +40,5 @@ typedef struct
   double set_up;
 } PvLongest;
 
+/* The longest times among @trials, an array of PvTrial. */
 PvLongest pv_compare_find_longest (const GArray *trials);

@@ -95,7 +95,8 @@ open_pack (Writing *self)
 
   self->pack_path = g_strconcat (self->copy->path, PACK_SUFFIX, NULL);
   descriptor = g_mkstemp_full (self->pack_path, O_WRONLY | O_CLOEXEC, 0600);
-  self->pack = descriptor >= 0 ? fdopen (descriptor, "wb") : NULL;
+  if (descriptor >= 0)
+    self->pack = fdopen (descriptor, "wb");
   if (!self->pack)
     note_failure (self);
 }
@@ -203,9 +204,9 @@ write_state (const PvRecoveryCopy *self, State *state, GError **error)
 static const char *
 get_pack_name (const json_t *reference)
 {
-  return json_is_integer (json_object_get (reference, "offset"))
-             ? json_string_value (json_object_get (reference, "pack"))
-             : NULL;
+  if (!json_is_integer (json_object_get (reference, "offset")))
+    return NULL;
+  return json_string_value (json_object_get (reference, "pack"));
 }
 
 static void
@@ -253,9 +254,13 @@ pv_recovery_copy_write (PvRecoveryCopy *self, PvDocument *document, GError **err
 
   state.document = pv_document_ref (document);
   is_written = write_state (self, &state, error);
-  clear_state (is_written ? &self->state : &state);
   if (is_written)
-    self->state = state;
+    {
+      clear_state (&self->state);
+      self->state = state;
+    }
+  else
+    clear_state (&state);
 
   /* Until a copy that has been taken over is replaced, it is not known which packs it uses. */
   if (self->state.document || !g_file_test (self->path, G_FILE_TEST_EXISTS))
@@ -323,10 +328,27 @@ unpack_nodes (json_t *json, const char *folder, GError **error)
   if (!get_pack_name (reference))
     return TRUE;
   text = read_run (reference, folder, error);
-  packed = text ? pv_json_load (text, error) : NULL;
-  if (packed)
-    json_object_update (json, packed);
-  return packed != NULL;
+  if (!text)
+    return FALSE;
+  packed = pv_json_load (text, error);
+  if (!packed)
+    return FALSE;
+  json_object_update (json, packed);
+  return TRUE;
+}
+
+static GBytes *
+unpack (GBytes *text, const char *folder, GError **error)
+{
+  g_autoptr (json_t) json = pv_json_load (text, error);
+
+  if (!json)
+    return NULL;
+  if (!unpack_nodes (json, folder, error))
+    return NULL;
+  if (!unpack_runs (json, folder, error))
+    return NULL;
+  return pv_json_print (json, NULL);
 }
 
 GBytes *
@@ -334,13 +356,12 @@ pv_recovery_copy_read (const char *path, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (path);
   g_autoptr (GBytes) text = pv_file_read (path, error);
-  g_autoptr (json_t) json = NULL;
+  GBytes *whole;
 
   if (!text)
     return NULL;
-  json = pv_json_load (text, error);
-  if (json && unpack_nodes (json, folder, error) && unpack_runs (json, folder, error))
-    return pv_json_print (json, NULL);
-  pv_file_blame (path, error);
-  return NULL;
+  whole = unpack (text, folder, error);
+  if (!whole)
+    pv_file_blame (path, error);
+  return whole;
 }

@@ -85,10 +85,11 @@ do_job (gpointer data, gpointer recovery)
   g_autofree char *label = job->label;
   g_autoptr (GError) error = NULL;
   PvRecovery *self = recovery;
+  gboolean is_latest = g_atomic_int_dec_and_test (&self->n_jobs);
   const char *failure = NULL;
 
-  /* A large graph takes longer to write than to edit. */
-  if (!g_atomic_int_dec_and_test (&self->n_jobs) && document)
+  /* A large graph takes longer to write than to edit, so a write that is out of date already is skipped. */
+  if (!is_latest && document)
     return;
 
   if (!document)
@@ -214,8 +215,9 @@ pv_recovery_open (const PvRecovery *self, GPtrArray *notes, PvProgressSink *prog
 {
   g_autoptr (GBytes) text = pv_recovery_copy_read (self->path, error);
 
-  return text ? pv_open_bytes (text, _ ("The recovered work"), &(PvOptions){ 0 }, notes, progress, error)
-              : NULL;
+  if (!text)
+    return NULL;
+  return pv_open_bytes (text, _ ("The recovered work"), &(PvOptions){ 0 }, notes, progress, error);
 }
 
 const char *

@@ -9,16 +9,18 @@ typedef struct PvRecovery PvRecovery;
 /* Makes no file until there is something to keep. */
 PvRecovery *pv_recovery_new (void);
 
-/* Takes over the newest copy that a crash left; NULL if there is none. */
+/* Takes over the newest copy that a crash left, which the caller then owns; NULL if there is none. */
 PvRecovery *pv_recovery_adopt_orphan (void);
 
 /* Waits for the writing to end, and leaves the copy if there is one. */
 void pv_recovery_free (PvRecovery *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvRecovery, pv_recovery_free)
 
-/* Both work in the background. @uri, or "", is that of the user's file. @etag is the entity tag that the file
- * had when it was last read or saved, or NULL unless it is a document. */
+/* Writes a copy of @document in the background. @uri is that of the user's file, or "". @etag is the entity
+ * tag that the file had when it was last read or saved, or NULL unless it is a document. */
 void pv_recovery_keep (PvRecovery *self, PvDocument *document, const char *uri, const char *etag);
+
+/* Removes the copy in the background, after any write that is under way. */
 void pv_recovery_discard (PvRecovery *self);
 
 /* Why the last write that has ended failed, or NULL. */
@@ -27,8 +29,12 @@ const char *pv_recovery_get_failure (PvRecovery *self);
 /* The copy's main file, which is there once a write has succeeded. */
 const char *pv_recovery_get_path (const PvRecovery *self);
 
-/* Of an orphan: the work in it, on any thread, and what it was kept with. */
+/* Any thread. A new study of the work in an orphan. @notes gains a sentence on whatever is not as it was. */
 PvStudy *pv_recovery_open (const PvRecovery *self, GPtrArray *notes, PvProgressSink *progress,
                            GError **error);
+
+/* The URI that an orphan was kept with, or "". It is borrowed. */
 const char *pv_recovery_get_uri (const PvRecovery *self);
+
+/* The entity tag that an orphan was kept with, or NULL. It is borrowed. */
 const char *pv_recovery_get_etag (const PvRecovery *self);

@@ -1,7 +1,5 @@
 #include "core/jobs/pv-replay.h"
 
-#include "core/jobs/pv-run.h"
-
 #include "core/base/pv-text.h"
 #include "core/run/pv-executor.h"
 
@@ -19,11 +17,19 @@ pv_replay (const PvStudy *study, guint64 seed, const GArray *fetches, GCancellab
 {
   g_autoptr (GArray) problems = pv_problems_new ();
   g_autoptr (PvProgram) program = pv_study_plan (study, fetches, seed, cancellable, problems);
-  GPtrArray *results = program ? pv_execute (study->placement, program, cancellable, error) : NULL;
+  GPtrArray *results;
 
   if (!program)
-    g_set_error_literal (error, PV_ERROR, PV_ERROR_RUN, pv_problems_get (problems, 0)->message);
-  return results ? g_ptr_array_remove_range (results, 0, results->len - fetches->len) : NULL;
+    {
+      g_set_error_literal (error, PV_ERROR, PV_ERROR_RUN, pv_problems_get (problems, 0)->message);
+      return NULL;
+    }
+  results = pv_execute (study->placement, program, cancellable, error);
+  if (!results)
+    return NULL;
+
+  /* What was fetched comes last among a program's results. */
+  return g_ptr_array_remove_range (results, 0, results->len - fetches->len);
 }
 
 guint

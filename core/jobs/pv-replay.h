@@ -7,12 +7,13 @@
 /* Whether a run of @study computes the tensor, or is fed it. */
 gboolean pv_replay_can_fetch (const PvStudy *study, PvEndpoint tensor);
 
-/* Any thread. A new array with a PvTensor for each of @fetches. @seed is the run's. */
+/* Any thread. A new array with a PvTensor for each of @fetches, an array of PvFetch. @seed is that of the
+ * run. */
 GPtrArray *pv_replay (const PvStudy *study, guint64 seed, const GArray *fetches, GCancellable *cancellable,
                       GError **error);
 
 /* The device that Copy to CPU copies to: the local task's first CPU, or PV_NONE. */
 guint pv_replay_find_cpu (const PvStudy *study);
 
-/* The log's line for a tensor that was fetched by way of another device. */
+/* A new line for the log, on a tensor that was fetched by way of another device. */
 char *pv_replay_describe_copy (const PvStudy *study, const PvFetch *fetch, const PvTensor *arrived);

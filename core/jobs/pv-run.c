@@ -6,6 +6,10 @@
 #include "core/run/pv-timeline-recorded.h"
 
 #define PROGRESS_INTERVAL (40 * G_TIME_SPAN_MILLISECOND)
+#define NS_PER_MS 1e6
+
+/* Steps count from 1. */
+#define SET_UP_STEP 0
 
 typedef struct
 {
@@ -53,14 +57,20 @@ event_cb (const PvEvent *event, gpointer data)
 {
   Runner *self = data;
   const PvInstruction *instruction = event->instruction;
+  gboolean is_copy = instruction->kind == PV_INSTRUCTION_SEND && instruction->sent.port != PV_CONTROL
+                     && !instruction->initialises;
+  gint64 duration = event->end - event->start;
 
-  if (self->step <= 1 && instruction->kind == PV_INSTRUCTION_SEND && instruction->sent.port != PV_CONTROL
-      && !instruction->initialises)
+  /* Later steps make the same copies as the first. */
+  if (is_copy && self->step <= 1)
     report_copy (self, instruction);
-  if (instruction->kind != PV_INSTRUCTION_AWAIT)
-    *(instruction->kind == PV_INSTRUCTION_LAUNCH ? &self->computing : &self->copying) +=
-        event->end - event->start;
-  if (self->step == 0 || self->step == self->options->n_steps)
+
+  if (instruction->kind == PV_INSTRUCTION_LAUNCH)
+    self->computing += duration;
+  else if (instruction->kind != PV_INSTRUCTION_AWAIT)
+    self->copying += duration;
+
+  if (self->step == SET_UP_STEP || self->step == self->options->n_steps)
     pv_timeline_record_event (self->timeline, self->program, event);
 }
 
@@ -68,26 +78,32 @@ static void
 progress_cb (double fraction, const char *activity, gpointer data)
 {
   Runner *self = data;
-  guint n_steps = self->options->n_steps;
+  PvProgress progress = {
+    .step = self->step,
+    .n_steps = self->options->n_steps,
+    .fraction = fraction,
+    .activity = activity,
+  };
 
+  if (self->step != SET_UP_STEP)
+    progress.fraction = (self->step - 1 + fraction) / progress.n_steps;
   self->last_progress = g_get_monotonic_time ();
   if (self->options->progress)
-    self->options->progress (&(PvProgress){ self->step, n_steps,
-                                            self->step ? (self->step - 1 + fraction) / n_steps : fraction,
-                                            activity },
-                             self->options->data);
+    self->options->progress (&progress, self->options->data);
 }
 
 static int
 compare_doubles (gconstpointer a, gconstpointer b)
 {
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+  return PV_COMPARE (*(const double *) a, *(const double *) b);
 }
 
 static void
 add_time (GArray *times, gint64 nanoseconds)
 {
-  g_array_append_vals (times, &(double){ (double) nanoseconds / 1e6 }, 1);
+  double milliseconds = (double) nanoseconds / NS_PER_MS;
+
+  g_array_append_val (times, milliseconds);
 }
 
 static gboolean
@@ -95,12 +111,17 @@ run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError 
 {
   gboolean is_split =
       self->options->splits_every_step || self->step == 1 || self->step == self->options->n_steps;
+  PvExecutorCallbacks callbacks = {
+    .event = is_split ? event_cb : NULL,
+    .progress = progress_cb,
+    .data = self,
+    .cancellable = cancellable,
+  };
   gint64 start = pv_get_nanoseconds ();
 
-  self->computing = self->copying = 0;
-  if (!pv_executor_step (executor,
-                         &(PvExecutorCallbacks){ is_split ? event_cb : NULL, progress_cb, self, cancellable },
-                         error))
+  self->computing = 0;
+  self->copying = 0;
+  if (!pv_executor_step (executor, &callbacks, error))
     return FALSE;
 
   add_time (self->run->step_ms, pv_get_nanoseconds () - start);
@@ -117,12 +138,17 @@ run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError 
 static gboolean
 run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError **error)
 {
+  PvExecutorCallbacks callbacks = {
+    .event = event_cb,
+    .progress = progress_cb,
+    .data = self,
+    .cancellable = cancellable,
+  };
   gint64 start = pv_get_nanoseconds ();
 
-  if (!pv_executor_set_up (executor, &(PvExecutorCallbacks){ event_cb, progress_cb, self, cancellable },
-                           error))
+  if (!pv_executor_set_up (executor, &callbacks, error))
     return FALSE;
-  self->run->set_up_ms = (double) (pv_get_nanoseconds () - start) / 1e6;
+  self->run->set_up_ms = (double) (pv_get_nanoseconds () - start) / NS_PER_MS;
 
   for (self->step = 1; self->step <= self->options->n_steps; self->step++)
     if (!run_step (self, executor, cancellable, error))
@@ -140,10 +166,11 @@ describe_result (const PvStudy *study, PvEndpoint target, const PvTensor *tensor
       &study->machine->devices[pv_optimised_get_result_device (study->optimised, target)];
   const char *planned = pv_device_is_planned (device) ? _ (" (planned)") : "";
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, target);
-  g_autofree char *values = tensor ? pv_tensor_to_summary (tensor) : NULL;
+  g_autofree char *values = NULL;
 
   if (!tensor)
     return g_strdup_printf (_ ("%s ran on %s%s"), name, device->full_name, planned);
+  values = pv_tensor_to_summary (tensor);
   return g_strdup_printf (_ ("%s = %s  %s %s on %s%s"), name, values, pv_dtype_get_name (tensor->dtype),
                           PV_SHAPE_TEXT (&tensor->shape), device->full_name, planned);
 }
@@ -163,10 +190,12 @@ list_fetches (const PvStudy *study)
   for (guint i = 0; i < study->step->targets->len; i++)
     {
       PvEndpoint target = g_array_index (study->step->targets, PvEndpoint, i);
+      PvFetch fetch = { .tensor = target };
 
-      if (has_value (study, target))
-        g_array_append_vals (
-            fetches, &(PvFetch){ target, pv_optimised_get_result_device (study->optimised, target) }, 1);
+      if (!has_value (study, target))
+        continue;
+      fetch.device = pv_optimised_get_result_device (study->optimised, target);
+      g_array_append_val (fetches, fetch);
     }
   return fetches;
 }
@@ -175,12 +204,15 @@ static void
 collect_results (const Runner *self, const PvExecutor *executor, guint first_result)
 {
   const PvStudy *study = self->run->study;
+  guint next_result = first_result;
 
   for (guint i = 0; i < study->step->targets->len; i++)
     {
       PvEndpoint target = g_array_index (study->step->targets, PvEndpoint, i);
-      PvTensor *tensor = has_value (study, target) ? pv_executor_dup_result (executor, first_result++) : NULL;
+      PvTensor *tensor = NULL;
 
+      if (has_value (study, target))
+        tensor = pv_executor_dup_result (executor, next_result++);
       g_ptr_array_add (self->run->results, tensor);
       report (self, PV_LOG_RESULT, target.node, describe_result (study, target, tensor));
     }
@@ -205,7 +237,13 @@ execute (PvRun *run, const PvRunOptions *options, const PvProgram *program, guin
   g_autoptr (GError) error = NULL;
   g_autoptr (PvTimeline) timeline = pv_timeline_new (run->study->placement, run->study->step);
   g_autoptr (PvExecutor) executor = pv_executor_new (run->study->placement, program);
-  Runner self = { run, options, program, timeline, .last_progress = g_get_monotonic_time () };
+  Runner self = {
+    .run = run,
+    .options = options,
+    .program = program,
+    .timeline = timeline,
+    .last_progress = g_get_monotonic_time (),
+  };
 
   if (!run_steps (&self, executor, cancellable, &error))
     {
@@ -232,19 +270,28 @@ pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCance
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GHashTable) weights = study->framework->jobs.read_weights (study, &error);
+  PvPlanRequest request = {
+    .optimised = study->optimised,
+    .shapes = study->shapes,
+    .fetches = fetches,
+    .seed = seed,
+    .weights = weights,
+  };
   PvProgram *program = NULL;
 
   if (weights)
-    program = pv_plan (&(PvPlanRequest){ study->optimised, study->shapes, fetches, seed, weights },
-                       cancellable, problems);
+    program = pv_plan (&request, cancellable, problems);
   else
     {
       pv_problems_add_failure (problems, PV_NONE, error);
       pv_list_obstacles (study->placement, study->step, NULL, study->shapes, problems);
     }
   for (guint i = 0; i < problems->len; i++)
-    pv_problems_get (problems, i)->node =
-        pv_graph_get_shown_node (study->graph, pv_problems_get (problems, i)->node);
+    {
+      PvProblem *problem = pv_problems_get (problems, i);
+
+      problem->node = pv_graph_get_shown_node (study->graph, problem->node);
+    }
   return program;
 }
 
@@ -256,13 +303,15 @@ pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
   g_autoptr (PvProgram) program = NULL;
   GArray *lines = pv_log_new ();
 
-  *self = (PvRun){ pv_study_ref (study),
-                   options->seed,
-                   pv_problems_new (),
-                   g_ptr_array_new_with_free_func (free_result),
-                   .step_ms = g_array_new (FALSE, FALSE, sizeof (double)),
-                   g_array_new (FALSE, FALSE, sizeof (double)),
-                   g_array_new (FALSE, FALSE, sizeof (double)) };
+  *self = (PvRun){
+    .study = pv_study_ref (study),
+    .seed = options->seed,
+    .problems = pv_problems_new (),
+    .results = g_ptr_array_new_with_free_func (free_result),
+    .step_ms = g_array_new (FALSE, FALSE, sizeof (double)),
+    .computing_ms = g_array_new (FALSE, FALSE, sizeof (double)),
+    .copying_ms = g_array_new (FALSE, FALSE, sizeof (double)),
+  };
   program = pv_study_plan (study, fetches, options->seed, cancellable, self->problems);
   self->caution = study->framework->jobs.dup_weights_caution (study);
 
@@ -293,9 +342,14 @@ pv_run_free (PvRun *self)
 double
 pv_get_median (const GArray *sorted)
 {
-  return (g_array_index (sorted, double, (sorted->len - 1) / 2)
-          + g_array_index (sorted, double, sorted->len / 2))
-         / 2;
+  double lower;
+  double upper;
+
+  g_return_val_if_fail (sorted->len > 0, 0);
+
+  lower = g_array_index (sorted, double, (sorted->len - 1) / 2);
+  upper = g_array_index (sorted, double, sorted->len / 2);
+  return (lower + upper) / 2;
 }
 
 gboolean
@@ -311,7 +365,7 @@ pv_run_is_emulated (const PvRun *self)
 char *
 pv_progress_to_string (const PvProgress *self)
 {
-  if (self->step == 0)
+  if (self->step == SET_UP_STEP)
     return g_strdup_printf ("%s, %.0f%%", self->activity ? self->activity : _ ("Setting up"),
                             100 * self->fraction);
   if (self->n_steps == 1)

@@ -18,7 +18,7 @@ typedef struct
 {
   guint n_steps;
   guint64 seed;                               /* for the random ops that have none */
-  void (*log) (GArray *lines, gpointer data); /* takes the lines */
+  void (*log) (GArray *lines, gpointer data); /* takes the array of PvLogLine */
   void (*progress) (const PvProgress *progress, gpointer data);
   gpointer data;
   gboolean splits_every_step; /* into computing and copying, at the cost of timing each instruction */
@@ -34,26 +34,30 @@ typedef struct
   PvTimeline *timeline; /* NULL if it failed */
   double set_up_ms;
   GArray *step_ms;      /* double, sorted */
-  GArray *computing_ms; /* likewise, added up over the devices, of the steps that were split */
-  GArray *copying_ms;
-  char *caution; /* why the results may not be those that the user expects, or NULL */
+  GArray *computing_ms; /* double, sorted: the sum over the devices, for each step that was split */
+  GArray *copying_ms;   /* double, sorted: the sum over the copies, for each step that was split */
+  char *caution;        /* why the results may not be those that the user expects, or NULL */
 } PvRun;
 
-/* Any thread. Logs the placement, each copy of the set-up and the first step as it is made, and the results.
- * The problems, among them being cancelled, are left to the caller. */
+/* Any thread. Runs the step of @study, and returns a new record of that, never NULL. It logs the placement,
+ * each copy of the set-up and of the first step, and the results. It does not log the run's problems, of
+ * which being cancelled is one. */
 PvRun *pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable);
+
 void pv_run_free (PvRun *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvRun, pv_run_free)
 
-/* Of one of a run's arrays of times. */
+/* The median of @sorted, an array of at least one double. */
 double pv_get_median (const GArray *sorted);
 
 /* Whether the CPU stood in for a planned device, so that the times are not that machine's. */
 gboolean pv_run_is_emulated (const PvRun *self);
 
-/* "Setting up, 40%" or "Step 3 of 10". */
+/* A new text such as "Setting up, 40%" or "Step 3 of 10". */
 char *pv_progress_to_string (const PvProgress *self);
 
-/* Any thread. pv_plan() for a study, with the weights of its model. */
+/* Any thread. A new program that runs the step with the weights of the study's model, and keeps @fetches, an
+ * array of PvFetch. If there can be none, it adds the reasons to @problems, an array of PvProblem, and
+ * returns NULL. */
 PvProgram *pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed,
                           GCancellable *cancellable, GArray *problems);

@@ -3,8 +3,9 @@
 
 #include "core/study/pv-study.h"
 
-/* Any thread. The same study, pinned so that each node asks for the device that it has. Fails unless all have
- * one. @notes gains a sentence if some cannot, since their function's callers disagree. */
+/* Any thread. A new study like @study, pinned so that each node asks for the device that it has. Fails unless
+ * every node has a device. @notes gains a sentence if some nodes cannot keep theirs, since their function's
+ * callers disagree. */
 PvStudy *pv_study_bake (const PvStudy *study, GPtrArray *notes, GError **error);
 
 /* Any thread. Writes what the nodes ask for into a copy of the graph's file, whose kind it keeps. A graph
@@ -13,5 +14,5 @@ PvStudy *pv_study_bake (const PvStudy *study, GPtrArray *notes, GError **error);
  * done. */
 gboolean pv_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GError **error);
 
-/* The extension that suits such a copy, such as ".pb"; "" for a folder. */
+/* The extension that suits what pv_write_back() writes, such as ".pb"; "" for a folder. It is borrowed. */
 const char *pv_write_back_get_extension (const PvStudy *study);
