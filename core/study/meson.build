@@ -7,8 +7,12 @@ core_sources += files(
   'pv-inputs.c',
   'pv-open-inputs.c',
   'pv-open.c',
+  'pv-options-machine.c',
   'pv-options.c',
   'pv-presets.c',
   'pv-remedy.c',
+  'pv-study-functions.c',
+  'pv-study-targets.c',
+  'pv-study-text.c',
   'pv-study.c',
 )

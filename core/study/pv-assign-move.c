@@ -6,35 +6,47 @@
 #include "core/study/pv-assign.h"
 
 #define MAX_TWINS_NAMED 3
+#define GRADIENT_SUFFIX "_grad"
 
-/* The gradient of "a/b" lies under "gradients/a/b" if that is a scope, and "gradients/a/b_grad" if a node.
- * Returns the twin that holds the node, or NULL. */
+/* Whether one of the @chosen scopes has its gradient under @forward, a name without the gradients' own scope.
+ * The gradient of "a/b" lies under "a/b" if that is a scope, and "a/b_grad" if a node. Spoils @forward. */
+static gboolean
+is_twin_of_chosen (GString *forward, GHashTable *chosen)
+{
+  const PvPin *scope = g_hash_table_lookup (chosen, forward->str);
+
+  if (scope && !scope->node_only)
+    return TRUE;
+  if (!g_str_has_suffix (forward->str, GRADIENT_SUFFIX))
+    return FALSE;
+  g_string_truncate (forward, forward->len - strlen (GRADIENT_SUFFIX));
+  return g_hash_table_contains (chosen, forward->str);
+}
+
+/* Returns the twin that holds the node, or NULL. @longest is the length of the longest of the @chosen. */
 static const char *
-add_twins_of_node (const char *name, GHashTable *chosen, gsize longest, GHashTable *twins, GString *forward)
+add_twins_of_node (const char *name, GHashTable *chosen, gsize longest, GHashTable *twins, GString *scratch)
 {
   gsize start = pv_name_measure_gradient_scope (name);
 
-  for (const char *end = name + start; start > 0 && *end;)
+  if (start == 0)
+    return NULL;
+
+  for (gsize end = start; name[end] != '\0';)
     {
-      const PvPin *scope;
-      char *twin;
+      end += strcspn (name + end + 1, "/") + 1;
+      if (end - start > longest + strlen (GRADIENT_SUFFIX))
+        return NULL;
 
-      end += strcspn (end + 1, "/") + 1;
-      if ((gsize) (end - name) - start > longest + strlen ("_grad"))
-        break;
-      g_string_append_len (g_string_truncate (forward, 0), name + start, end - name - (gssize) start);
-      scope = g_hash_table_lookup (chosen, forward->str);
-      if (g_str_has_suffix (forward->str, "_grad") && (!scope || scope->node_only))
-        scope =
-            g_hash_table_lookup (chosen, g_string_truncate (forward, forward->len - strlen ("_grad"))->str);
-      else if (scope && scope->node_only)
-        continue;
+      g_string_truncate (scratch, 0);
+      g_string_append_len (scratch, name + start, (gssize) (end - start));
+      if (is_twin_of_chosen (scratch, chosen))
+        {
+          char *twin = g_strndup (name, end);
 
-      if (!scope)
-        continue;
-      twin = g_strndup (name, (gsize) (end - name));
-      g_hash_table_add (twins, twin);
-      return twin;
+          g_hash_table_add (twins, twin);
+          return twin;
+        }
     }
   return NULL;
 }
@@ -44,7 +56,7 @@ add_twins (const PvGraph *graph, GArray *scopes)
 {
   g_autoptr (GHashTable) chosen = g_hash_table_new (pv_hash_name, g_str_equal);
   g_autoptr (GHashTable) twins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GString) forward = g_string_new (NULL);
+  g_autoptr (GString) scratch = g_string_new (NULL);
   g_autoptr (GList) sorted = NULL;
   const char *latest = NULL;
   gsize longest = 0;
@@ -58,7 +70,7 @@ add_twins (const PvGraph *graph, GArray *scopes)
     }
   for (guint i = 0; i < graph->n_nodes; i++)
     if (!latest || !pv_name_is_in_scope (graph->nodes[i]->name, latest))
-      latest = add_twins_of_node (graph->nodes[i]->name, chosen, longest, twins, forward);
+      latest = add_twins_of_node (graph->nodes[i]->name, chosen, longest, twins, scratch);
 
   sorted = g_list_sort (g_hash_table_get_keys (twins), (GCompareFunc) strcmp);
   for (const GList *twin = sorted; twin; twin = twin->next)
@@ -75,8 +87,12 @@ pv_assign_note_twins (const PvStudy *study, const GArray *pins, GPtrArray *notes
 
   add_twins (study->graph, with_twins);
   for (guint i = pins->len; i < with_twins->len; i++)
-    if (!pv_pins_find_covering (study->document->pins, g_array_index (with_twins, PvPin, i).scope, FALSE))
-      g_ptr_array_add (left, (gpointer) g_array_index (with_twins, PvPin, i).scope);
+    {
+      const char *twin = g_array_index (with_twins, PvPin, i).scope;
+
+      if (!pv_pins_find_covering (study->document->pins, twin, FALSE))
+        g_ptr_array_add (left, (gpointer) twin);
+    }
   list = pv_text_list (left, MAX_TWINS_NAMED);
   if (left->len > 0)
     g_ptr_array_add (
@@ -125,11 +141,18 @@ add_holds (const PvStudy *study, const guint8 *stays, gboolean variables, GArray
       const PvPin *held;
       PvPin hold;
 
-      if (!stays[node]
-          || (variables ? !is_served (study, node) : !pv_node_get_attr (candidate, PV_COLOCATION_ATTR)))
+      if (!stays[node])
         continue;
-      hold =
-          (PvPin){ candidate->name, pv_placement_get_device (study->placement, node)->full_name, !variables };
+      if (variables && !is_served (study, node))
+        continue;
+      if (!variables && !pv_node_get_attr (candidate, PV_COLOCATION_ATTR))
+        continue;
+
+      hold = (PvPin){
+        .scope = candidate->name,
+        .spec = pv_placement_get_device (study->placement, node)->full_name,
+        .node_only = !variables,
+      };
       held = pv_pins_find_covering (so_far, candidate->name, TRUE);
       if (!held || held->spec != hold.spec)
         g_array_append_val (holds, hold);
@@ -161,9 +184,14 @@ pv_assign_get_move_choices (const PvStudy *study, const GArray *scopes)
 {
   g_autoptr (GArray) with_twins = g_array_copy ((GArray *) scopes);
   g_autoptr (GArray) holds = hold_variables (study, scopes);
+  PvMoveFlags choices = 0;
 
   add_twins (study->graph, with_twins);
-  return (with_twins->len > scopes->len ? PV_MOVE_GRADIENTS : 0) | (holds->len > 0 ? PV_MOVE_VARIABLES : 0);
+  if (with_twins->len > scopes->len)
+    choices |= PV_MOVE_GRADIENTS;
+  if (holds->len > 0)
+    choices |= PV_MOVE_VARIABLES;
+  return choices;
 }
 
 PvDocument *
@@ -178,9 +206,11 @@ pv_assign_move (const PvStudy *study, const GArray *scopes, const char *spec, Pv
     add_twins (study->graph, moved);
   document = pv_assign (study, moved, spec);
 
+  if (flags & PV_MOVE_VARIABLES)
+    return document;
+
   /* Under ps_tasks, a variable that asks for nothing finds its server by itself. */
-  if ((flags & PV_MOVE_VARIABLES)
-      || (spec[0] == '\0' && pv_settings_get (&document->settings, PV_SETTING_PARAMETER_SERVERS) > 0))
+  if (spec[0] == '\0' && pv_settings_get (&document->settings, PV_SETTING_PARAMETER_SERVERS) > 0)
     return document;
 
   holds = hold_variables (study, moved);
@@ -192,7 +222,11 @@ pv_assign_move (const PvStudy *study, const GArray *scopes, const char *spec, Pv
 PvDocument *
 pv_assign_choose (const PvStudy *study, const GArray *scopes, guint device, PvMoveFlags flags)
 {
-  return pv_assign_move (
-      study, scopes,
-      device == PV_NONE ? "" : pv_assign_get_spec (study, scopes, &study->machine->devices[device]), flags);
+  const char *spec = "";
+
+  g_return_val_if_fail (device == PV_NONE || device < study->machine->n_devices, NULL);
+
+  if (device != PV_NONE)
+    spec = pv_assign_get_spec (study, scopes, &study->machine->devices[device]);
+  return pv_assign_move (study, scopes, spec, flags);
 }

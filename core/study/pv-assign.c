@@ -53,25 +53,44 @@ list_underlying_requests (const PvStudy *study, const GArray *scopes)
   return list_requests (study->graph, requests, scopes);
 }
 
+static gboolean
+names_task (const char *request)
+{
+  PvDeviceName name;
+
+  return pv_device_name_parse (request, &name) && (name.set & PV_FIELDS_OF_TASK);
+}
+
 const char *
 pv_assign_get_spec (const PvStudy *study, const GArray *scopes, const PvDevice *device)
 {
-  gboolean needs_task = study->machine->has_several_tasks;
-  g_autoptr (GPtrArray) requests = needs_task ? g_ptr_array_new () : list_underlying_requests (study, scopes);
-  PvDeviceName name;
+  g_autoptr (GPtrArray) requests = NULL;
 
+  if (study->machine->has_several_tasks)
+    return device->full_name;
+
+  requests = list_underlying_requests (study, scopes);
   for (guint i = 0; i < requests->len; i++)
-    needs_task |= pv_device_name_parse (requests->pdata[i], &name) && (name.set & PV_FIELDS_OF_TASK);
-  return needs_task ? device->full_name : strstr (device->full_name, "/device:");
+    if (names_task (requests->pdata[i]))
+      return device->full_name;
+  return strstr (device->full_name, "/device:");
+}
+
+/* Whether the nodes of the scopes ask for no device, once the pins on and beneath them are gone. */
+static gboolean
+is_clear_without_pins (const PvStudy *study, const GArray *scopes)
+{
+  g_autoptr (GPtrArray) requests = list_underlying_requests (study, scopes);
+
+  return requests->len == 1 && g_str_equal (requests->pdata[0], "");
 }
 
 PvDocument *
 pv_assign (const PvStudy *study, const GArray *scopes, const char *spec)
 {
-  g_autoptr (GPtrArray) requests = spec[0] ? NULL : list_underlying_requests (study, scopes);
+  gboolean is_clear = spec[0] == '\0' && is_clear_without_pins (study, scopes);
   g_autoptr (GArray) pins = drop_pins_beneath (study->document->pins, scopes);
   PvDocument *document = pv_document_copy (study->document);
-  gboolean is_clear = requests && requests->len == 1 && g_str_equal (requests->pdata[0], "");
 
   /* All that is left lies outside the scopes or around them, so the new pins belong at the end. */
   for (guint i = 0; i < scopes->len && !is_clear; i++)
@@ -97,17 +116,23 @@ pv_assign_describe_scope (const PvMachine *machine, const char *text, GError **e
     return g_strdup (_ ("No device: the placer chooses."));
   if (!pv_device_name_parse (pin.spec, &name))
     return g_strdup_printf (_ ("tf.device takes this as %s, but the placer calls that malformed."), pin.spec);
-  return g_strdup_printf (
-      pv_machine_find (machine, &name) ? "%s" : _ ("%s, which this machine does not have."), pin.spec);
+  if (!pv_machine_find (machine, &name))
+    return g_strdup_printf (_ ("%s, which this machine does not have."), pin.spec);
+  return g_strdup (pin.spec);
 }
 
 PvDocument *
 pv_assign_remove_pin (const PvDocument *document, guint index)
 {
-  g_autoptr (GArray) pins = pv_pins_dup_array (document->pins);
-  PvDocument *changed = pv_document_copy (document);
+  g_autoptr (GArray) pins = NULL;
+  PvDocument *changed;
 
-  pv_document_set_pins (changed, g_array_remove_index (pins, index));
+  g_return_val_if_fail (index < pv_pins_get_n_pins (document->pins), NULL);
+
+  pins = pv_pins_dup_array (document->pins);
+  g_array_remove_index (pins, index);
+  changed = pv_document_copy (document);
+  pv_document_set_pins (changed, pins);
   return changed;
 }
 
@@ -133,8 +158,9 @@ respell (const char *request)
 {
   PvDeviceSpec spec;
 
-  return request[0] && pv_device_spec_parse_stored (request, &spec) ? pv_device_spec_to_string (&spec)
-                                                                    : request;
+  if (request[0] == '\0' || !pv_device_spec_parse_stored (request, &spec))
+    return request;
+  return pv_device_spec_to_string (&spec);
 }
 
 static int
@@ -151,9 +177,15 @@ pv_assign_list_requests (const PvStudy *study)
   GPtrArray *distinct = g_ptr_array_new ();
 
   for (guint i = 0; i < study->graph->n_nodes; i++)
-    if (requests[i][0] && g_hash_table_add (seen, (gpointer) requests[i])
-        && !g_ptr_array_find (distinct, respell (requests[i]), NULL))
-      g_ptr_array_add (distinct, (gpointer) respell (requests[i]));
+    {
+      const char *respelt;
+
+      if (requests[i][0] == '\0' || !g_hash_table_add (seen, (gpointer) requests[i]))
+        continue;
+      respelt = respell (requests[i]);
+      if (!g_ptr_array_find (distinct, respelt, NULL))
+        g_ptr_array_add (distinct, (gpointer) respelt);
+    }
   g_ptr_array_sort (distinct, compare_strings);
   return distinct;
 }
@@ -181,12 +213,16 @@ pv_assign_replace (const PvStudy *study, const char *request, const char *spec)
   after = pv_requests_new (document->graph, document->pins);
   for (guint i = 0; i < document->graph->n_nodes; i++)
     {
-      const char *wanted = g_str_equal (respell (before[i]), request) ? spec : respell (before[i]);
-      const PvPin exact[] = { { document->graph->nodes[i]->name, "", TRUE },
-                              { document->graph->nodes[i]->name, wanted, TRUE } };
+      const char *old = respell (before[i]);
+      const char *wanted = g_str_equal (old, request) ? spec : old;
+      PvPin clearing = { .scope = document->graph->nodes[i]->name, .spec = "", .node_only = TRUE };
+      PvPin setting = { .scope = document->graph->nodes[i]->name, .spec = wanted, .node_only = TRUE };
 
-      if (!g_str_equal (respell (after[i]), wanted))
-        g_array_append_vals (pins, exact, wanted[0] ? 2 : 1);
+      if (g_str_equal (respell (after[i]), wanted))
+        continue;
+      g_array_append_val (pins, clearing);
+      if (wanted[0] != '\0')
+        g_array_append_val (pins, setting);
     }
   pv_document_set_pins (document, pins);
   return document;

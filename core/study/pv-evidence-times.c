@@ -3,6 +3,8 @@
 
 #include "core/study/pv-evidence.h"
 
+#define NS_PER_US 1000
+
 typedef struct
 {
   const PvSighting *sighting;
@@ -28,7 +30,7 @@ list_timed (const PvEvidence *self)
       has_kernel[self->nodes[i]] = TRUE;
   for (guint i = 0; i < sightings->len; i++)
     {
-      Timed one = { &g_array_index (sightings, PvSighting, i), &self->nodes[i] };
+      Timed one = { .sighting = &g_array_index (sightings, PvSighting, i), .node = &self->nodes[i] };
 
       if (*one.node != PV_NONE && one.sighting->length != PV_UNKNOWN
           && one.sighting->is_kernel == has_kernel[*one.node])
@@ -42,10 +44,12 @@ PvTimeline *
 pv_evidence_dup_timeline (const PvEvidence *self, PvPlacement *placement, PvStep *step)
 {
   g_autoptr (GArray) timed = list_timed (self);
-  PvTimeline *timeline = timed->len > 0 ? pv_timeline_new (placement, step) : NULL;
+  PvTimeline *timeline;
 
-  if (!timeline)
+  if (timed->len == 0)
     return NULL;
+
+  timeline = pv_timeline_new (placement, step);
   timeline->is_observed = TRUE;
   pv_arena_keep (timeline->arena, pv_evidence_ref ((PvEvidence *) self), (GDestroyNotify) pv_evidence_unref);
   for (guint i = 0; i < timed->len; i++)
@@ -53,7 +57,13 @@ pv_evidence_dup_timeline (const PvEvidence *self, PvPlacement *placement, PvStep
       const Timed *one = &g_array_index (timed, Timed, i);
       guint device = pv_evidence_find_device (placement->machine, one->sighting->device);
       gint64 start = one->sighting->start - g_array_index (timed, Timed, 0).sighting->start;
-      PvSpan span = { PV_SPAN_COMPUTE, FALSE, start, start + one->sighting->length, one->node, .n_nodes = 1 };
+      PvSpan span = {
+        .kind = PV_SPAN_COMPUTE,
+        .start = start,
+        .end = start + one->sighting->length,
+        .nodes = one->node,
+        .n_nodes = 1,
+      };
 
       if (device != PV_NONE)
         g_array_append_val (pv_timeline_get_lane (timeline, device, device)->spans, span);
@@ -79,8 +89,12 @@ pv_evidence_dup_measurements (const PvEvidence *self, const PvMeasurements *earl
                               PvStep *step)
 {
   g_autoptr (GArray) timed = list_timed (self);
-  PvMeasurements *measurements = timed->len > 0 ? pv_measurements_new (earlier) : NULL;
+  PvMeasurements *measurements;
 
+  if (timed->len == 0)
+    return NULL;
+
+  measurements = pv_measurements_new (earlier);
   for (guint i = 0; i < timed->len; i++)
     {
       const Timed *one = &g_array_index (timed, Timed, i);
@@ -91,9 +105,12 @@ pv_evidence_dup_measurements (const PvEvidence *self, const PvMeasurements *earl
     {
       const Timed *one = &g_array_index (timed, Timed, i);
       double *time = &edit_times (measurements, shapes, step, one->sighting->device)[*one->node];
+      double length = (double) one->sighting->length / NS_PER_US;
 
-      *time =
-          (double) one->sighting->length / 1000 + (one->sighting->is_kernel && !isnan (*time) ? *time : 0);
+      if (one->sighting->is_kernel && !isnan (*time))
+        *time += length;
+      else
+        *time = length;
     }
   return measurements;
 }

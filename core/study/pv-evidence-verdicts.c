@@ -4,17 +4,21 @@
 static const PvDevice *
 get_predicted (const PvEvidence *self, const PvPlacement *placement, guint node)
 {
-  return pv_placement_get_device (
-      self->observation->is_of_run ? placement : pv_placement_get_original (placement), node);
+  if (self->observation->is_of_run)
+    return pv_placement_get_device (placement, node);
+  return pv_placement_get_device (pv_placement_get_original (placement), node);
 }
 
 PvVerdict
 pv_evidence_judge (const PvEvidence *self, const PvPlacement *placement, guint node)
 {
-  const PvDevice *predicted = get_predicted (self, placement, node);
+  const PvDevice *predicted;
+
+  g_return_val_if_fail (node < self->typing->graph->n_nodes, PV_VERDICT_UNSEEN);
 
   if (!self->devices[node])
     return self->is_gone[node] ? PV_VERDICT_OPTIMISED_AWAY : PV_VERDICT_UNSEEN;
+  predicted = get_predicted (self, placement, node);
   return predicted && predicted->full_name == self->devices[node] ? PV_VERDICT_AGREES : PV_VERDICT_DIFFERS;
 }
 
@@ -55,32 +59,39 @@ count (const PvEvidence *self, const PvPlacement *placement, PvVerdict verdict)
   return nodes->len;
 }
 
-static void
-append_unmatched (GString *out, const PvEvidence *self)
+static char *
+describe_unmatched (const PvEvidence *self)
 {
-  g_string_append_printf (
-      out,
-      self->observation->is_of_run
-          ? ngettext (" %u record matches no node", " %u records match no node", self->n_unmatched)
-          : ngettext (" %u line matches no node", " %u lines match no node", self->n_unmatched),
-      self->n_unmatched);
+  guint n = self->n_unmatched;
+
+  if (self->observation->is_of_run && self->n_internal > 0)
+    return g_strdup_printf (ngettext ("%u record matches no node, %u of them TensorFlow's own or eager ops.",
+                                      "%u records match no node, %u of them TensorFlow's own or eager ops.",
+                                      n),
+                            n, self->n_internal);
+  if (self->observation->is_of_run)
+    return g_strdup_printf (ngettext ("%u record matches no node.", "%u records match no node.", n), n);
   if (self->n_internal > 0)
-    g_string_append_printf (out, _ (", %u of them TensorFlow's own or eager ops"), self->n_internal);
-  g_string_append_c (out, '.');
+    return g_strdup_printf (ngettext ("%u line matches no node, %u of them TensorFlow's own or eager ops.",
+                                      "%u lines match no node, %u of them TensorFlow's own or eager ops.", n),
+                            n, self->n_internal);
+  return g_strdup_printf (ngettext ("%u line matches no node.", "%u lines match no node.", n), n);
 }
 
 char *
 pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement)
 {
-  guint n_differing = count (self, placement, PV_VERDICT_DIFFERS),
-        n_gone = count (self, placement, PV_VERDICT_OPTIMISED_AWAY);
+  guint n_differing = count (self, placement, PV_VERDICT_DIFFERS);
+  guint n_gone = count (self, placement, PV_VERDICT_OPTIMISED_AWAY);
   guint n_seen = n_differing + count (self, placement, PV_VERDICT_AGREES);
-  GString *out = g_string_new (NULL);
+  GString *out;
 
   if (self->typing->graph->n_nodes == 0)
-    return g_string_free (g_string_append (out, _ ("There is no graph to compare it with.")), FALSE);
+    return g_strdup (_ ("There is no graph to compare it with."));
   if (self->observation->sightings->len == 0)
-    return g_string_free (g_string_append (out, _ ("No line in it gives the device of a node.")), FALSE);
+    return g_strdup (_ ("No line in it gives the device of a node."));
+
+  out = g_string_new (NULL);
   if (n_seen == 0)
     g_string_append (out, _ ("No node of this graph was seen; is it of another graph?"));
   else if (n_differing == 0)
@@ -97,7 +108,11 @@ pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement)
     g_string_append_printf (out, ngettext (" %u was optimised away.", " %u were optimised away.", n_gone),
                             n_gone);
   if (self->n_unmatched > 0)
-    append_unmatched (out, self);
+    {
+      g_autofree char *unmatched = describe_unmatched (self);
+
+      g_string_append_printf (out, " %s", unmatched);
+    }
   return g_string_free (out, FALSE);
 }
 
@@ -112,12 +127,17 @@ pv_evidence_describe_node (const PvEvidence *self, const PvPlacement *placement,
     case PV_VERDICT_AGREES:
       return g_strdup_printf (_ ("Seen on %s, as predicted."), seen);
     case PV_VERDICT_DIFFERS:
-      return g_strdup_printf (_ ("Seen on %s, but predicted on %s."), seen,
-                              predicted ? predicted->label : _ ("no device"));
+      if (!predicted)
+        return g_strdup_printf (_ ("Seen on %s, but predicted on no device."), seen);
+      return g_strdup_printf (_ ("Seen on %s, but predicted on %s."), seen, predicted->label);
     case PV_VERDICT_OPTIMISED_AWAY:
       return g_strdup (_ ("TensorFlow optimised it away."));
-    default:
-      return g_strdup (self->observation->is_of_run ? _ ("It did not run in the recorded step.")
-                                                    : _ ("The log does not have it."));
+    case PV_VERDICT_UNSEEN:
+      if (self->observation->is_of_run)
+        return g_strdup (_ ("It did not run in the recorded step."));
+      return g_strdup (_ ("The log does not have it."));
+    case PV_N_VERDICTS:
+      break;
     }
+  g_return_val_if_reached (NULL);
 }

@@ -8,6 +8,8 @@
 #include "core/base/pv-hash.h"
 #include "core/graph/pv-reach.h"
 
+#define SERIAL_PREFIX "/_"
+
 typedef struct Alias Alias;
 struct Alias
 {
@@ -28,10 +30,17 @@ typedef struct
 static void
 add_alias (Matcher *self, guint node, const char *scope, const char *name)
 {
-  Alias alias = { node, g_hash_table_lookup (self->votes, scope), g_hash_table_lookup (self->aliases, name) };
+  Alias alias = {
+    .node = node,
+    .votes = g_hash_table_lookup (self->votes, scope),
+    .next = g_hash_table_lookup (self->aliases, name),
+  };
 
   if (!alias.votes)
-    g_hash_table_insert (self->votes, (gpointer) scope, alias.votes = pv_arena_new0 (self->arena, guint, 1));
+    {
+      alias.votes = pv_arena_new0 (self->arena, guint, 1);
+      g_hash_table_insert (self->votes, (gpointer) scope, alias.votes);
+    }
   g_hash_table_insert (self->aliases, (gpointer) name, pv_arena_memdup (self->arena, &alias, sizeof alias));
 }
 
@@ -39,11 +48,15 @@ static void
 add_aliases (Matcher *self, guint node)
 {
   const char *name = self->graph->nodes[node]->name;
-  g_autofree char *scope = pv_graph_is_top_level (self->graph, node) ? NULL : g_strdup (name);
+  g_autofree char *scope = NULL;
   gpointer kept;
 
   add_alias (self, node, "", name);
-  for (char *slash; scope && (slash = strrchr (scope, '/'));)
+  if (pv_graph_is_top_level (self->graph, node))
+    return;
+
+  scope = g_strdup (name);
+  for (char *slash = strrchr (scope, '/'); slash; slash = strrchr (scope, '/'))
     {
       *slash = '\0';
       if (g_hash_table_lookup_extended (self->graph->expansion->bodies, scope, &kept, NULL))
@@ -55,9 +68,16 @@ add_aliases (Matcher *self, guint node)
 static gsize
 measure_serial (const char *at)
 {
-  gsize n_digits = g_str_has_prefix (at, "/_") ? strspn (at + 2, G_CSET_DIGITS) : 0;
+  gsize n_digits;
+  gsize length;
 
-  return n_digits > 0 && (at[2 + n_digits] == '/' || at[2 + n_digits] == '\0') ? 2 + n_digits : 0;
+  if (!g_str_has_prefix (at, SERIAL_PREFIX))
+    return 0;
+  n_digits = strspn (at + strlen (SERIAL_PREFIX), G_CSET_DIGITS);
+  length = strlen (SERIAL_PREFIX) + n_digits;
+  if (n_digits == 0 || (at[length] != '/' && at[length] != '\0'))
+    return 0;
+  return length;
 }
 
 /* TensorFlow writes "if/then/_7/x". At the end of a name, a serial number marks a node of its own. */
@@ -70,7 +90,10 @@ look_up (const Matcher *self, const char *name)
     return g_hash_table_lookup (self->aliases, name);
   for (const char *at = name; *at; at++)
     {
-      at += at[measure_serial (at)] ? measure_serial (at) : 0;
+      gsize length = measure_serial (at);
+
+      if (at[length] != '\0')
+        at += length;
       g_string_append_c (plain, *at);
     }
   return g_hash_table_lookup (self->aliases, plain->str);
@@ -80,11 +103,18 @@ look_up (const Matcher *self, const char *name)
 static gboolean
 suits (const Matcher *self, const PvSighting *sighting, guint node)
 {
-  return self->evidence->observation->is_of_run || !sighting->op[0]
-         || g_str_equal (sighting->op, self->graph->nodes[node]->op)
-         || (self->graph->expansion && pv_graph_get_lineage (self->graph, node)->stands_in
-             && (g_str_equal (sighting->op, "NoOp")
-                 || g_str_equal (sighting->op, pv_graph_get_lineage (self->graph, node)->written->op)));
+  const PvLineage *lineage;
+
+  if (self->evidence->observation->is_of_run || sighting->op[0] == '\0')
+    return TRUE;
+  if (g_str_equal (sighting->op, self->graph->nodes[node]->op))
+    return TRUE;
+  if (!self->graph->expansion)
+    return FALSE;
+
+  lineage = pv_graph_get_lineage (self->graph, node);
+  return lineage->stands_in
+         && (g_str_equal (sighting->op, "NoOp") || g_str_equal (sighting->op, lineage->written->op));
 }
 
 gboolean
@@ -99,17 +129,27 @@ pv_sighting_is_internal (const PvSighting *sighting)
 static void
 match (Matcher *self, guint index, const Alias *first)
 {
-  const PvSighting *sighting = &g_array_index (self->evidence->observation->sightings, PvSighting, index);
-  guint most = 0;
+  PvEvidence *evidence = self->evidence;
+  const PvSighting *sighting = &g_array_index (evidence->observation->sightings, PvSighting, index);
+  guint most_votes = 0;
 
-  self->evidence->nodes[index] = PV_NONE;
   for (const Alias *alias = first; alias; alias = alias->next)
-    most = suits (self, sighting, alias->node) ? MAX (most, *alias->votes) : most;
+    if (suits (self, sighting, alias->node))
+      most_votes = MAX (most_votes, *alias->votes);
+
+  evidence->nodes[index] = PV_NONE;
   for (const Alias *alias = first; alias; alias = alias->next)
-    if (*alias->votes == most && suits (self, sighting, alias->node))
-      self->evidence->devices[self->evidence->nodes[index] = alias->node] = sighting->device;
-  self->evidence->n_unmatched += most == 0;
-  self->evidence->n_internal += most == 0 && pv_sighting_is_internal (sighting);
+    if (*alias->votes == most_votes && suits (self, sighting, alias->node))
+      {
+        evidence->nodes[index] = alias->node;
+        evidence->devices[alias->node] = sighting->device;
+      }
+
+  if (most_votes > 0)
+    return;
+  evidence->n_unmatched++;
+  if (pv_sighting_is_internal (sighting))
+    evidence->n_internal++;
 }
 
 static void
@@ -119,9 +159,14 @@ match_all (Matcher *self)
   const Alias **firsts = pv_arena_new0 (self->arena, const Alias *, sightings->len);
 
   for (guint i = 0; i < sightings->len; i++)
-    for (const Alias *alias = firsts[i] = look_up (self, g_array_index (sightings, PvSighting, i).name);
-         alias; alias = alias->next)
-      *alias->votes += suits (self, &g_array_index (sightings, PvSighting, i), alias->node) ? 1 : 0;
+    {
+      const PvSighting *sighting = &g_array_index (sightings, PvSighting, i);
+
+      firsts[i] = look_up (self, sighting->name);
+      for (const Alias *alias = firsts[i]; alias; alias = alias->next)
+        if (suits (self, sighting, alias->node))
+          *alias->votes += 1;
+    }
   for (guint i = 0; i < sightings->len; i++)
     match (self, i, firsts[i]);
 }
@@ -137,7 +182,8 @@ find_gone (PvEvidence *self)
     is_seen[node] = self->devices[node] != NULL;
   pv_graph_reach (graph, is_seen, PV_UPSTREAM, G_MAXUINT, self->is_gone);
   for (guint node = 0; node < graph->n_nodes; node++)
-    self->is_gone[node] &= !is_seen[node] && !pv_typing_has_role (self->typing, node, PV_ROLE_PLACEHOLDER);
+    if (is_seen[node] || pv_typing_has_role (self->typing, node, PV_ROLE_PLACEHOLDER))
+      self->is_gone[node] = FALSE;
 }
 
 PvEvidence *
@@ -147,12 +193,17 @@ pv_evidence_new (PvObservation *observation, PvTyping *typing)
   g_autoptr (GHashTable) aliases = g_hash_table_new (pv_hash_name, g_str_equal);
   g_autoptr (GHashTable) votes = g_hash_table_new (pv_hash_name, g_str_equal);
   PvEvidence *self = g_atomic_rc_box_new0 (PvEvidence);
-  Matcher matcher = { self, typing->graph, arena, aliases, votes };
+  Matcher matcher = {
+    .evidence = self, .graph = typing->graph, .arena = arena, .aliases = aliases, .votes = votes
+  };
 
-  *self = (PvEvidence){ pv_observation_ref (observation), pv_typing_ref (typing),
-                        g_new0 (const char *, typing->graph->n_nodes + 1),
-                        g_new0 (guint8, typing->graph->n_nodes + 1),
-                        .nodes = g_new (guint, observation->sightings->len) };
+  *self = (PvEvidence){
+    .observation = pv_observation_ref (observation),
+    .typing = pv_typing_ref (typing),
+    .devices = g_new0 (const char *, typing->graph->n_nodes + 1),
+    .is_gone = g_new0 (guint8, typing->graph->n_nodes + 1),
+    .nodes = g_new (guint, observation->sightings->len),
+  };
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     if (!pv_graph_is_helper (typing->graph, node))
       add_aliases (&matcher, node);

@@ -27,34 +27,40 @@ typedef struct
   guint n_internal;     /* of those */
 } PvEvidence;
 
-/* Any thread. */
+/* Any thread. Matches the sightings of @observation to the nodes of @typing. The new evidence keeps both
+ * alive. */
 PvEvidence *pv_evidence_new (PvObservation *observation, PvTyping *typing);
+
 PvEvidence *pv_evidence_ref (PvEvidence *self);
 void pv_evidence_unref (PvEvidence *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvEvidence, pv_evidence_unref)
 
-/* Whether it is of an eager op, or of a node that TensorFlow adds. */
+/* Whether @sighting is of an eager op, or of a node that TensorFlow adds. */
 gboolean pv_sighting_is_internal (const PvSighting *sighting);
 
-/* pv-evidence-verdicts.c. @placement is of the same graph. */
+/* How what was seen of @node compares with @placement, which is of the same graph. */
 PvVerdict pv_evidence_judge (const PvEvidence *self, const PvPlacement *placement, guint node);
 
-/* A new array of the nodes with that verdict, as guint. */
+/* A new array of guint: the nodes that have @verdict under @placement, which is of the same graph. */
 GArray *pv_evidence_list (const PvEvidence *self, const PvPlacement *placement, PvVerdict verdict);
 
-/* The machine's index of a device that was seen, or PV_NONE; and its label there, or else its full name. */
+/* The index in @machine of the device whose interned full name is @device, or PV_NONE. */
 guint pv_evidence_find_device (const PvMachine *machine, const char *device);
+
+/* The label in @machine of the device whose interned full name is @device, or else @device. It is
+ * borrowed. */
 const char *pv_evidence_label_device (const PvMachine *machine, const char *device);
 
-/* "12 nodes were seen: 10 as predicted, and 2 elsewhere. 3 lines match no node." */
+/* A new text such as "12 nodes were seen, 2 on another device than predicted. 3 lines match no node." */
 char *pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement);
 
-/* A sentence on one node. */
+/* A new sentence on where @node was seen, and whether @placement agrees. */
 char *pv_evidence_describe_node (const PvEvidence *self, const PvPlacement *placement, guint node);
 
-/* pv-evidence-times.c: both give NULL unless a node of the graph was timed. */
+/* A new timeline of the times that were recorded; NULL unless a node of the graph was timed. */
 PvTimeline *pv_evidence_dup_timeline (const PvEvidence *self, PvPlacement *placement, PvStep *step);
 
-/* @earlier, and the times for each type of device. */
+/* New measurements: the @earlier ones, and the recorded times for each type of device. NULL unless a node of
+ * the graph was timed. */
 PvMeasurements *pv_evidence_dup_measurements (const PvEvidence *self, const PvMeasurements *earlier,
                                               PvShapes *shapes, PvStep *step);

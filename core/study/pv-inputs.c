@@ -93,9 +93,10 @@ pv_batch_parse (const char *text, gint64 *batch, GError **error)
 {
   g_autofree char *number = g_strstrip (g_strdup (text));
 
-  return g_ascii_string_to_signed (number, 10, 1, PV_MAX_BATCH, batch, NULL)
-         || pv_fail (error, PV_ERROR_USAGE, _ ("a batch is a number from 1 to %d, not '%s'"), PV_MAX_BATCH,
-                     text);
+  if (!g_ascii_string_to_signed (number, 10, 1, PV_MAX_BATCH, batch, NULL))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("a batch is a number from 1 to %d, not '%s'"), PV_MAX_BATCH,
+                    text);
+  return TRUE;
 }
 
 gboolean
@@ -108,8 +109,9 @@ pv_input_parse_shape (const PvTyping *typing, PvEndpoint tensor, const char *tex
     return FALSE;
   if (shape->rank == PV_UNKNOWN)
     return pv_fail (error, PV_ERROR_USAGE, _ ("no size is given; write a shape as 32,128"));
-  return pv_shape_merge (&declared, shape)
-         || pv_fail (error, PV_ERROR_USAGE, _ ("'%s' has the shape %s, which %s does not fit"),
-                     typing->graph->nodes[tensor.node]->name, PV_SHAPE_TEXT (&declared),
-                     PV_SHAPE_TEXT (shape));
+  if (!pv_shape_merge (&declared, shape))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' has the shape %s, which %s does not fit"),
+                    typing->graph->nodes[tensor.node]->name, PV_SHAPE_TEXT (&declared),
+                    PV_SHAPE_TEXT (shape));
+  return TRUE;
 }

@@ -16,10 +16,10 @@ pv_study_list_open_inputs (const PvStudy *study)
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      guint n_outputs =
-          pv_typing_is_input (study->typing, node) ? study->typing->node_types[node].n_outputs : 0;
+      if (!pv_typing_is_input (study->typing, node))
+        continue;
 
-      for (guint port = 0; port < n_outputs; port++)
+      for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
         {
           PvEndpoint tensor = { .node = node, .port = (int) port };
           PvShape declared = pv_input_get_declared_shape (study->typing, tensor);
@@ -101,7 +101,9 @@ pv_study_describe_sizes (const PvStudy *study)
     return g_strdup (_ ("Sizes unknown"));
   if (study->document->batch > 0)
     return g_strdup_printf (_ ("Batch %lld"), (long long) study->document->batch);
-  return g_hash_table_size (study->document->shapes) > 0 ? g_strdup (_ ("Sizes given")) : NULL;
+  if (g_hash_table_size (study->document->shapes) > 0)
+    return g_strdup (_ ("Sizes given"));
+  return NULL;
 }
 
 static gboolean

@@ -7,17 +7,17 @@
  * variables are not among them. */
 GArray *pv_study_list_open_inputs (const PvStudy *study);
 
-/* The name that people know an input by: its key in the signature, or else that of its tensor. */
+/* A copy of the name that people know @input by: its key in the signature, or else the name of its tensor. */
 char *pv_study_dup_input_name (const PvStudy *study, PvEndpoint input);
 
-/* A sentence on the first input of the step whose shape is still not known, for the command line; NULL if
- * there is none. */
+/* A new sentence, for the command line, on the first input of the step whose shape is still not known; NULL
+ * if there is none. */
 char *pv_study_dup_size_hint (const PvStudy *study);
 
 /* Whether giving a size to some input would make more sizes known. */
 gboolean pv_study_lacks_sizes (const PvStudy *study);
 
-/* "Sizes unknown", "Batch 32" or "Sizes given"; NULL if the graph leaves none open. */
+/* A new text: "Sizes unknown", "Batch 32" or "Sizes given". NULL if the graph leaves no size open. */
 char *pv_study_describe_sizes (const PvStudy *study);
 
 /* Adds a sentence to @notes if the batch changes no input. */

@@ -108,33 +108,45 @@ pv_observation_read (GBytes *content, const char *title, GError **error)
   return pv_framework_get_default ()->reading.read_observation (content, title, error);
 }
 
+/* @failure is why the content is no graph. That error stands, unless the content is marked as a trace: then
+ * the trace's own reader gives the better account. */
+static PvObservation *
+read_as_observation (const Opening *self, const GError *failure, GError **error)
+{
+  g_autofree char *title = g_path_get_basename (self->name);
+  PvObservation *observation = NULL;
+
+  if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE))
+    {
+      if (pv_framework_get_default ()->reading.sniff_observation (self->content))
+        return pv_observation_read (self->content, title, error);
+      observation = pv_observation_read (self->content, title, NULL);
+    }
+  if (!observation)
+    g_propagate_error (error, g_error_copy (failure));
+  return observation;
+}
+
 /* A log has no mark of its own, so it is what is left when nothing else fits. */
 static PvDocument *
 read_document (const Opening *self, PvObservation **observation, GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  g_autofree char *title = g_path_get_basename (self->name);
   gboolean is_json = !pv_graph_reader_find (self->content) && pv_json_sniff (self->content);
   PvDocument *document;
 
   if (!pv_source_check_content (self->content, self->name, error))
     return NULL;
-  document = is_json ? read_json (self, &failure) : read_graph (self, &failure);
+  if (is_json)
+    document = read_json (self, &failure);
+  else
+    document = read_graph (self, &failure);
   if (document)
     return document;
 
-  /* Of a trace, its own reader gives the better account. */
-  if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE))
-    {
-      if (pv_framework_get_default ()->reading.sniff_observation (self->content))
-        g_clear_error (&failure);
-      *observation = pv_observation_read (self->content, title, failure ? NULL : &failure);
-    }
+  *observation = read_as_observation (self, failure, error);
   if (!*observation)
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return NULL;
-    }
+    return NULL;
   g_ptr_array_set_size (self->notes, 0);
   return pv_document_new (NULL);
 }
@@ -166,9 +178,12 @@ pv_open_observation (const char *location, GError **error)
   g_autofree char *path = NULL;
   g_autofree char *title = g_path_get_basename (location);
   g_autoptr (GBytes) content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
-  PvObservation *observation = content ? pv_observation_read (content, title, error) : NULL;
+  PvObservation *observation;
 
-  if (content)
+  if (!content)
+    return NULL;
+  observation = pv_observation_read (content, title, error);
+  if (!observation)
     pv_file_blame (path, error);
   return observation;
 }
@@ -181,73 +196,112 @@ note_files_of_options (const PvOptions *options, PvReadFiles *read_files)
   if (options->observed && g_file_test (options->observed, G_FILE_TEST_IS_REGULAR))
     pv_read_files_add (read_files, options->observed, PV_CONTENT_OTHER);
   for (GStrv feed = options->feeds; feed && *feed; feed++)
-    if (strchr (*feed, '='))
-      pv_read_files_add (read_files, strchr (*feed, '=') + 1, PV_CONTENT_TENSOR);
+    {
+      const char *equals = strchr (*feed, '=');
+
+      if (equals)
+        pv_read_files_add (read_files, equals + 1, PV_CONTENT_TENSOR);
+    }
 }
 
-/* Takes @observation, which may be NULL. */
+/* @observation, which may be NULL, is what the file itself held. That of --observed takes its place. */
 static PvStudy *
 finish (const PvOptions *options, PvDocument *document, PvTyping *typing, PvObservation *observation,
         GPtrArray *notes, GError **error)
 {
-  g_autoptr (PvObservation) own = observation;
-  g_autoptr (PvObservation) named = options->observed ? pv_open_observation (options->observed, error) : NULL;
+  g_autoptr (PvObservation) named = NULL;
 
+  if (options->observed)
+    {
+      named = pv_open_observation (options->observed, error);
+      if (!named)
+        return NULL;
+    }
   note_files_of_options (options, document->read_files);
-  return named || !options->observed
-             ? pv_options_apply (options, document, typing, named ? named : own, notes, error)
-             : NULL;
+  return pv_options_apply (options, document, typing, named ? named : observation, notes, error);
 }
 
-/* What was said of the place where the document looked no longer holds. */
+/* What was said of the place where the document looked for its model no longer holds. */
+static void
+withdraw_notes_on (const PvSource *old, GPtrArray *notes)
+{
+  const char *said = old->caution ? old->caution : old->loss;
+
+  if (!said)
+    return;
+  for (guint i = notes->len; i > 0; i--)
+    if (strstr (said, notes->pdata[i - 1]))
+      g_ptr_array_remove_index (notes, i - 1);
+}
+
 static gboolean
 apply_model_option (const Opening *self, PvDocument *document, GError **error)
 {
-  const PvSource *old = document->source;
-  const char *said = old ? old->loss : NULL;
-
   if (!self->options->model)
     return TRUE;
   if (!document->was_saved)
     return pv_fail (error, PV_ERROR_USAGE, _ ("--model goes with a document, which this is not"));
 
-  if (old && old->caution)
-    said = old->caution;
-  for (guint i = self->notes->len; said && i > 0; i--)
-    if (strstr (said, self->notes->pdata[i - 1]))
-      g_ptr_array_remove_index (self->notes, i - 1);
+  if (document->source)
+    withdraw_notes_on (document->source, self->notes);
   return relocate (document, self->options->model, self->notes, self->progress, error);
+}
+
+/* Sets @observation if the content is a log or a trace, and the document is then empty. */
+static PvDocument *
+load_document (const Opening *self, PvObservation **observation, GError **error)
+{
+  g_autoptr (PvDocument) document = read_document (self, observation, error);
+
+  if (!document)
+    return NULL;
+  if (!apply_model_option (self, document, error))
+    return NULL;
+
+  /* A source has entered its own file already. */
+  if (self->path && document->was_saved)
+    pv_read_files_add (document->read_files, self->path, PV_CONTENT_DOCUMENT);
+  else if (self->path && !document->source)
+    pv_read_files_add (document->read_files, self->path, PV_CONTENT_OTHER);
+  return g_steal_pointer (&document);
 }
 
 static PvStudy *
 open_content (Opening self, GPtrArray *notes, GError **error)
 {
-  g_autoptr (GPtrArray) of_reader = self.notes = g_ptr_array_new_with_free_func (g_free);
-  PvObservation *observation = NULL;
-  g_autoptr (PvDocument) document = read_document (&self, &observation, error);
+  g_autoptr (GPtrArray) notes_of_reader = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvObservation) observation = NULL;
+  g_autoptr (PvDocument) document = NULL;
   g_autoptr (PvTyping) typing = NULL;
 
-  if (document && !apply_model_option (&self, document, error))
-    g_clear_pointer (&document, pv_document_unref);
-  for (guint i = 0; i < of_reader->len; i++)
-    g_ptr_array_add (notes, g_strdup_printf ("%s: %s", self.name, (char *) of_reader->pdata[i]));
-  if (document && self.path && (document->was_saved || !document->source))
-    pv_read_files_add (document->read_files, self.path,
-                       document->was_saved ? PV_CONTENT_DOCUMENT : PV_CONTENT_OTHER);
-  typing = document ? type_graph (document, notes, self.progress, error) : NULL;
-  if (typing)
-    return finish (self.options, document, typing, observation, notes, error);
-  g_clear_pointer (&observation, pv_observation_unref);
-  pv_file_blame (self.name, error);
-  return NULL;
+  self.notes = notes_of_reader;
+  document = load_document (&self, &observation, error);
+  for (guint i = 0; i < notes_of_reader->len; i++)
+    g_ptr_array_add (notes, g_strdup_printf ("%s: %s", self.name, (char *) notes_of_reader->pdata[i]));
+  if (!document)
+    {
+      pv_file_blame (self.name, error);
+      return NULL;
+    }
+
+  typing = type_graph (document, notes, self.progress, error);
+  if (!typing)
+    {
+      pv_file_blame (self.name, error);
+      return NULL;
+    }
+  return finish (self.options, document, typing, observation, notes, error);
 }
 
 PvStudy *
 pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
                PvProgressSink *progress, GError **error)
 {
-  return open_content (
-      (Opening){ .name = name, .content = content, .options = options, .progress = progress }, notes, error);
+  Opening opening = { .name = name, .content = content, .options = options, .progress = progress };
+
+  g_return_val_if_fail (content != NULL && name != NULL && options != NULL, NULL);
+
+  return open_content (opening, notes, error);
 }
 
 PvStudy *
@@ -257,6 +311,8 @@ pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, 
   g_autofree char *path = NULL;
   g_autoptr (GBytes) content = NULL;
   Opening opening = { .location = location, .options = options, .progress = progress };
+
+  g_return_val_if_fail (location != NULL && options != NULL, NULL);
 
   if (!pv_progress_sink_report (progress, N_ ("Reading the file"), 0, error))
     return NULL;
@@ -301,13 +357,16 @@ pv_study_with_source (const PvStudy *study, PvSource *source, GPtrArray *notes, 
 
   pv_document_set_source (document, source, signature);
   typing = type_graph (document, notes, progress, error);
-  pv_file_blame (source->location, error);
   if (!typing)
-    return NULL;
+    {
+      pv_file_blame (source->location, error);
+      return NULL;
+    }
   pv_pins_note_strays (document->pins, typing->graph, notes);
   reloaded = pv_study_new (document, typing, study->measurements);
-  return study->evidence ? pv_study_with_observation (reloaded, study->evidence->observation)
-                         : g_steal_pointer (&reloaded);
+  if (study->evidence)
+    return pv_study_with_observation (reloaded, study->evidence->observation);
+  return g_steal_pointer (&reloaded);
 }
 
 PvStudy *
@@ -315,10 +374,14 @@ pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvPro
            GError **error)
 {
   const PvSource *old = study->document->source;
-  g_autoptr (PvSource) source =
-      pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, progress, error);
+  g_autoptr (PvSource) source = NULL;
 
-  return source ? pv_study_with_source (study, source, notes, progress, error) : NULL;
+  g_return_val_if_fail (old != NULL, NULL);
+
+  source = pv_source_read_again (old, graph_name ? graph_name : old->graph_name, notes, progress, error);
+  if (!source)
+    return NULL;
+  return pv_study_with_source (study, source, notes, progress, error);
 }
 
 PvStudy *

@@ -1,31 +1,32 @@
 /* From a file and the common options to a study. Any thread. @notes gains a sentence for each thing that was
- * added, skipped or assumed; a @watch may be NULL. */
+ * added, skipped or assumed; @progress may be NULL. */
 #pragma once
 
 #include "core/base/pv-progress-sink.h"
 #include "core/study/pv-options.h"
 
-/* @location is a file or a folder. A log or a RunMetadata gives an empty graph with that evidence. */
+/* A new study of the file or folder at @location. A log or a RunMetadata gives an empty graph with that
+ * evidence. */
 PvStudy *pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes,
                        PvProgressSink *progress, GError **error);
 
-/* The same for @content that has been read; @name stands for it in messages. */
+/* A new study of @content, which is that of a file. @name stands for it in messages. */
 PvStudy *pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
                         PvProgressSink *progress, GError **error);
 
-/* The same for a graph with no nodes. */
+/* A new study of a graph with no nodes. */
 PvStudy *pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error);
 
-/* A log or a RunMetadata, to lay over a graph. */
+/* A new observation, to lay over a graph, from the log or the RunMetadata at @location. */
 PvObservation *pv_open_observation (const char *location, GError **error);
 
-/* The graph as its source has it now, or with a @graph_name another from there, with all else as in @study.
- */
+/* A new study of the graph as the source of @study has it now, or with a @graph_name of another graph from
+ * there. All else is as in @study, which must have a source. */
 PvStudy *pv_reload (const PvStudy *study, const char *graph_name, GPtrArray *notes, PvProgressSink *progress,
                     GError **error);
 
-/* The same document, with the model that is at @location for its source. If that is another model, its graph
- * takes the place of the document's, as in a reload. */
+/* A new study like @study, whose source is the model at @location. If that is another model, its graph takes
+ * the place of the document's, as in a reload. */
 PvStudy *pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvProgressSink *progress,
                       GError **error);
 

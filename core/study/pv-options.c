@@ -2,21 +2,15 @@
 
 #include <string.h>
 
-#include "core/base/pv-file.h"
 #include "core/base/pv-text.h"
-#include "core/device/pv-machine-builder.h"
-#include "core/device/pv-machine-edit.h"
 #include "core/formats/pv-calibration-json.h"
-#include "core/formats/pv-machine-json.h"
 #include "core/formats/pv-npy.h"
 #include "core/graph/pv-scope-index.h"
-#include "core/run/pv-hardware.h"
 #include "core/study/pv-assign.h"
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
+#include "core/study/pv-options-machine.h"
 
-#define CLUSTER_VARIABLE "TF_CONFIG"
-#define MAX_DEVICES_LISTED 8
 #define MAX_STRAYS_NOTED 8
 
 PvOptions
@@ -68,66 +62,25 @@ pv_options_clear (PvOptions *self)
     g_free (self->settings[i].text);
 }
 
-static gboolean
-is_auto (const char *machine)
-{
-  return !machine || g_ascii_strcasecmp (machine, "auto") == 0;
-}
-
-static PvMachine *
-parse_cluster (const char *text, GPtrArray *notes, GError **error)
-{
-  g_autoptr (GBytes) content = text ? g_bytes_new_static (text, strlen (text)) : NULL;
-
-  if (!content)
-    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("the variable %s is not set"), CLUSTER_VARIABLE);
-  return content ? pv_machine_parse_json (content, pv_hardware_discover, notes, error) : NULL;
-}
-
-PvMachine *
-pv_open_machine (const char *value, const PvDocument *document, const PvTyping *typing, GPtrArray *notes,
-                 GError **error)
-{
-  PvDiscoverFunc discover = pv_hardware_discover;
-  g_autofree const char **requests =
-      is_auto (value) ? pv_document_dup_requests (document, typing, document->pins) : NULL;
-
-  if (requests)
-    return pv_machine_new_auto (discover, requests, typing->graph->n_nodes, error);
-  if (value[0] == '{' || g_ascii_strcasecmp (value, CLUSTER_VARIABLE) == 0)
-    return parse_cluster (value[0] == '{' ? value : g_getenv (CLUSTER_VARIABLE), notes, error);
-  if (pv_file_has_extension (value, ".json"))
-    return pv_machine_read (value, discover, notes, error);
-  return g_ascii_strcasecmp (value, "local") == 0 ? pv_machine_new_local (discover, error)
-                                                  : pv_machine_new_from_list (discover, value, error);
-}
-
-static void
-note_planned_devices (const PvMachine *machine, GPtrArray *notes)
-{
-  g_autoptr (GPtrArray) labels = pv_machine_list_planned (machine);
-  g_autofree char *list = pv_text_list (labels, MAX_DEVICES_LISTED);
-
-  if (labels->len > 0)
-    g_ptr_array_add (
-        notes,
-        g_strdup_printf (ngettext ("Added the planned device %s, which this computer lacks.",
-                                   "Added the planned devices %s, which this computer lacks.", labels->len),
-                         list));
-}
-
 void
 pv_pins_note_strays (const PvPins *pins, const PvGraph *graph, GPtrArray *notes)
 {
-  g_autoptr (PvScopeIndex) scopes = pv_pins_get_n_pins (pins) > 0 ? pv_scope_index_new (graph) : NULL;
+  g_autoptr (PvScopeIndex) scopes = NULL;
+  guint n_noted = 0;
 
-  for (guint i = 0, n_noted = 0; i < pv_pins_get_n_pins (pins) && n_noted < MAX_STRAYS_NOTED; i++)
-    if (!pv_scope_index_has (scopes, pv_pins_get_pin (pins, i)->scope))
-      {
-        g_ptr_array_add (notes, g_strdup_printf (_ ("The pin on '%s' matches no node."),
-                                                 pv_pins_get_pin (pins, i)->scope));
-        n_noted++;
-      }
+  if (pv_pins_get_n_pins (pins) == 0)
+    return;
+
+  scopes = pv_scope_index_new (graph);
+  for (guint i = 0; i < pv_pins_get_n_pins (pins) && n_noted < MAX_STRAYS_NOTED; i++)
+    {
+      const char *scope = pv_pins_get_pin (pins, i)->scope;
+
+      if (pv_scope_index_has (scopes, scope))
+        continue;
+      g_ptr_array_add (notes, g_strdup_printf (_ ("The pin on '%s' matches no node."), scope));
+      n_noted++;
+    }
 }
 
 /* Of the pins from @first on, which were typed. */
@@ -142,11 +95,11 @@ note_pins (const PvStudy *study, guint first, GPtrArray *notes)
     pv_assign_note_twins (study, array, notes);
   for (guint i = 0; i < MIN (array->len, MAX_STRAYS_NOTED); i++)
     {
-      g_autofree char *sharing =
-          pv_study_dup_shared_function_note (study, g_array_index (array, PvPin, i).scope);
+      const char *scope = g_array_index (array, PvPin, i).scope;
+      g_autofree char *sharing = pv_study_dup_shared_function_note (study, scope);
 
       if (sharing)
-        g_ptr_array_add (notes, g_strdup_printf ("%s: %s", g_array_index (array, PvPin, i).scope, sharing));
+        g_ptr_array_add (notes, g_strdup_printf ("%s: %s", scope, sharing));
     }
 }
 
@@ -158,12 +111,13 @@ apply_pins (PvDocument *document, GStrv typed, GError **error)
   for (guint i = 0; typed && typed[i]; i++)
     {
       const char *equals = strrchr (typed[i], '=');
-      g_autofree char *scope = equals ? g_strndup (typed[i], (gsize) (equals - typed[i])) : NULL;
+      g_autofree char *scope = NULL;
       PvPin pin;
 
       if (!equals)
         return pv_fail (error, PV_ERROR_USAGE, _ ("--pin takes SCOPE=SPEC, such as layer1=GPU:0, not '%s'"),
                         typed[i]);
+      scope = g_strndup (typed[i], (gsize) (equals - typed[i]));
       if (!pv_pin_init (&pin, scope, equals + 1, error))
         {
           g_prefix_error (error, "--pin: ");
@@ -185,56 +139,85 @@ typedef struct
 } Names;
 
 static gboolean
-apply_signature (PvDocument *document, const char *signature, GError **error)
+fail_to_find_signature (const PvSource *source, const char *signature, GError **error)
 {
-  GPtrArray *outputs = pv_source_dup_outputs (document->source, signature);
+  json_t *signatures = source ? source->signatures : NULL;
   g_autoptr (GPtrArray) known = g_ptr_array_new ();
   g_autofree char *list = NULL;
   const char *name;
   json_t *unused;
 
-  if (outputs)
-    pv_document_take_targets (document, outputs);
-  if (outputs || !signature)
-    return TRUE;
-  json_object_foreach (document->source ? document->source->signatures : NULL, name, unused)
+  json_object_foreach (signatures, name, unused)
     g_ptr_array_add (known, (gpointer) name);
+  if (known->len == 0)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--signature: there is no '%s'; the graph has none"),
+                    signature);
+
   list = pv_text_list (known, known->len);
   return pv_fail (error, PV_ERROR_USAGE, _ ("--signature: there is no '%s'; the graph has %s"), signature,
-                  known->len > 0 ? list : _ ("none"));
+                  list);
 }
 
-/* Splits TENSOR=PATH, and gives the tensor's name in full. @path is NULL if there is none. */
+static gboolean
+apply_signature (PvDocument *document, const char *signature, GError **error)
+{
+  GPtrArray *outputs;
+
+  if (!signature)
+    return TRUE;
+  outputs = pv_source_dup_outputs (document->source, signature);
+  if (!outputs)
+    return fail_to_find_signature (document->source, signature, error);
+  pv_document_take_targets (document, outputs);
+  return TRUE;
+}
+
+/* @value, which may be NULL, is what was typed after the name and a '='. */
+static gboolean
+find_tensor (const PvTyping *typing, const char *name, const char *value, PvEndpoint *tensor, GError **error)
+{
+  if (!pv_typing_find_tensor (typing, name, tensor, error))
+    return FALSE;
+  if (!value)
+    return TRUE;
+  if (value[0] == '\0')
+    return pv_fail (error, PV_ERROR_USAGE, _ ("nothing follows the '=' after '%s'"), name);
+  if (tensor->port == PV_CONTROL)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("'%s' has no output"), name);
+  return TRUE;
+}
+
+/* Splits TENSOR=VALUE, and gives the tensor's name in full. @value is set to NULL if there is none. */
 static char *
-parse_tensor_option (const Names *names, const char *option, const char *typed, const char **path,
+parse_tensor_option (const Names *names, const char *option, const char *typed, const char **value,
                      GError **error)
 {
-  const PvTyping *typing = names->typing;
+  const PvGraph *graph = names->typing->graph;
+  const char *side = g_str_equal (option, "--fetch") ? "outputs" : "inputs";
+  const char *equals = strchr (typed, '=');
   g_autofree char *key = g_strndup (typed, strcspn (typed, "="));
-  const char *meant = pv_source_look_up (names->source, names->signature,
-                                         g_str_equal (option, "--fetch") ? "outputs" : "inputs", key);
-  const char *name = meant && pv_graph_find (typing->graph, key) == PV_NONE ? meant : key;
+  const char *name = pv_source_look_up (names->source, names->signature, side, key);
   PvEndpoint tensor;
 
-  *path = strchr (typed, '=') ? strchr (typed, '=') + 1 : NULL;
-  if (pv_typing_find_tensor (typing, name, &tensor, error))
+  if (!name || pv_graph_find (graph, key) != PV_NONE)
+    name = key;
+  *value = equals ? equals + 1 : NULL;
+  if (!find_tensor (names->typing, name, *value, &tensor, error))
     {
-      if (!*path || (tensor.port != PV_CONTROL && **path))
-        return pv_graph_dup_tensor_name (typing->graph, tensor);
-      g_set_error (error, PV_ERROR, PV_ERROR_USAGE,
-                   **path ? _ ("'%s' has no output") : _ ("nothing follows the '=' after '%s'"), name);
+      g_prefix_error (error, "%s: ", option);
+      return NULL;
     }
-  g_prefix_error (error, "%s: ", option);
-  return NULL;
+  return pv_graph_dup_tensor_name (graph, tensor);
 }
 
 static gboolean
 apply_fetches (PvDocument *document, const Names *names, GStrv typed, GError **error)
 {
-  if (typed)
-    pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
+  if (!typed)
+    return TRUE;
 
-  for (guint i = 0; typed && typed[i]; i++)
+  pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
+  for (guint i = 0; typed[i]; i++)
     {
       const char *path;
       char *name = parse_tensor_option (names, "--fetch", typed[i], &path, error);
@@ -253,10 +236,13 @@ apply_feeds (PvDocument *document, const Names *names, GStrv typed, GError **err
     {
       const char *path;
       g_autofree char *name = parse_tensor_option (names, "--feed", typed[i], &path, error);
-      g_autoptr (PvTensor) tensor = name && path ? pv_npy_read (path, error) : NULL;
+      g_autoptr (PvTensor) tensor = NULL;
 
-      if (name && !path)
+      if (!name)
+        return FALSE;
+      if (!path)
         return pv_fail (error, PV_ERROR_USAGE, _ ("--feed takes NAME=FILE.npy, not '%s'"), typed[i]);
+      tensor = pv_npy_read (path, error);
       if (!tensor)
         return FALSE;
       pv_document_set_feed (document, name, &(PvFeedSpec){ .kind = PV_FEED_VALUES, .values = tensor });
@@ -301,35 +287,26 @@ apply_sizes (PvDocument *document, const Names *names, const PvOptions *options,
   return TRUE;
 }
 
+/* All the options that change a document, but for those of the machine. */
 static gboolean
-apply_machine (PvDocument *document, const PvTyping *typing, const PvOptions *options,
-               const PvObservation *observation, GPtrArray *notes, GError **error)
+apply_to_document (const PvOptions *options, PvDocument *document, const PvTyping *typing, GError **error)
 {
-  gboolean is_stored = document->machine && !options->machine;
-  gboolean is_observed = !is_stored && observation && is_auto (options->machine);
+  Names names = { .typing = typing, .source = document->source, .signature = options->signature };
 
-  if (is_observed)
-    pv_document_take_machine (document,
-                              pv_observation_dup_machine (observation, pv_hardware_discover, error));
-  else if (!is_stored)
-    pv_document_take_machine (document, pv_open_machine (options->machine, document, typing, notes, error));
-  g_prefix_error (error, "--machine: ");
+  if (!names.signature)
+    names.signature = pv_source_find_signature (document->source, document->targets);
 
-  for (guint i = 0; document->machine && options->visible && options->visible[i]; i++)
-    {
-      pv_document_take_machine (document,
-                                pv_machine_parse_visible (document->machine, options->visible[i], error));
-      g_prefix_error (error, "--visible %s: ", options->visible[i]);
-    }
-  for (guint i = 0; document->machine && options->profiles && options->profiles[i]; i++)
-    {
-      pv_document_take_machine (document,
-                                pv_machine_parse_profile (document->machine, options->profiles[i], error));
-      g_prefix_error (error, "--profile %s: ", options->profiles[i]);
-    }
-  if (document->machine && !is_stored && !is_observed && is_auto (options->machine))
-    note_planned_devices (document->machine, notes);
-  return document->machine != NULL;
+  if (!pv_settings_apply_options (&document->settings, options->settings, error))
+    return FALSE;
+  if (!apply_pins (document, options->pins, error))
+    return FALSE;
+  if (!apply_signature (document, options->signature, error))
+    return FALSE;
+  if (!apply_fetches (document, &names, options->fetches, error))
+    return FALSE;
+  if (!apply_feeds (document, &names, options->feeds, error))
+    return FALSE;
+  return apply_sizes (document, &names, options, error);
 }
 
 PvStudy *
@@ -337,19 +314,12 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
                   PvObservation *observation, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvMeasurements) measurements = pv_calibration_load (notes);
-  const char *signature = options->signature ? options->signature
-                                             : pv_source_find_signature (document->source, document->targets);
-  Names names = { typing, document->source, signature };
   guint n_stored_pins = pv_pins_get_n_pins (document->pins);
   g_autoptr (PvStudy) study = NULL;
 
-  if (!pv_settings_apply_options (&document->settings, options->settings, error)
-      || !apply_pins (document, options->pins, error)
-      || !apply_signature (document, options->signature, error)
-      || !apply_fetches (document, &names, options->fetches, error)
-      || !apply_feeds (document, &names, options->feeds, error)
-      || !apply_sizes (document, &names, options, error)
-      || !apply_machine (document, typing, options, observation, notes, error))
+  if (!apply_to_document (options, document, typing, error))
+    return NULL;
+  if (!pv_options_apply_machine (options, document, typing, observation, notes, error))
     return NULL;
 
   study = pv_study_new (document, typing, measurements);
@@ -364,5 +334,7 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
     }
   note_pins (study, n_stored_pins, notes);
   study->framework->placing.add_cautions (study, notes);
-  return observation ? pv_study_with_observation (study, observation) : g_steal_pointer (&study);
+  if (observation)
+    return pv_study_with_observation (study, observation);
+  return g_steal_pointer (&study);
 }

@@ -28,18 +28,21 @@ typedef struct
   char *max_pins;
 } PvOptions;
 
+/* A deep copy, which the caller clears with pv_options_clear(). */
 PvOptions pv_options_copy (const PvOptions *self);
+
 void pv_options_clear (PvOptions *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvOptions, pv_options_clear)
 
-/* Any thread. Changes @document, which is not shared yet, and gives its study. @typing is that of its graph;
- * @observation may be NULL. */
+/* Any thread. Applies @options to @document, which is not shared yet, and returns a new study of it. @typing
+ * is that of its graph; @observation may be NULL. @notes gains a sentence for each thing that was assumed. */
 PvStudy *pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typing,
                            PvObservation *observation, GPtrArray *notes, GError **error);
 
-/* The machine that a value of --machine names. @typing is that of the document's graph. */
+/* A new machine: the one that @value names, as for --machine. NULL stands for "auto". @typing is that of the
+ * document's graph. */
 PvMachine *pv_open_machine (const char *value, const PvDocument *document, const PvTyping *typing,
                             GPtrArray *notes, GError **error);
 
-/* A sentence for each of the @pins, up to a few, that matches no node. */
+/* Adds a sentence to @notes for each of the @pins, up to a few, that matches no node of @graph. */
 void pv_pins_note_strays (const PvPins *pins, const PvGraph *graph, GPtrArray *notes);

@@ -9,15 +9,16 @@ static const struct
   const char *machine;
   guint ps_tasks;
 } presets[] = {
-  { N_ ("This Computer"), "local", 0 },
-  { N_ ("CPU Only"), "CPU:0", 0 },
-  { N_ ("1 GPU"), "CPU:0,GPU:0", 0 },
-  { N_ ("2 GPUs"), "CPU:0,GPU:0,GPU:1", 0 },
-  { N_ ("4 GPUs"), "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3", 0 },
-  { N_ ("8 GPUs"), "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3,GPU:4,GPU:5,GPU:6,GPU:7", 0 },
-  { N_ ("Worker with Parameter Servers"),
-    "/job:worker/cpu:0,/job:worker/gpu:0,/job:ps/task:0/cpu:0,/job:ps/task:1/cpu:0", 2 },
-  { N_ ("The Devices That This File Names"), "auto", 0 },
+  { .label = N_ ("This Computer"), .machine = "local" },
+  { .label = N_ ("CPU Only"), .machine = "CPU:0" },
+  { .label = N_ ("1 GPU"), .machine = "CPU:0,GPU:0" },
+  { .label = N_ ("2 GPUs"), .machine = "CPU:0,GPU:0,GPU:1" },
+  { .label = N_ ("4 GPUs"), .machine = "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3" },
+  { .label = N_ ("8 GPUs"), .machine = "CPU:0,GPU:0,GPU:1,GPU:2,GPU:3,GPU:4,GPU:5,GPU:6,GPU:7" },
+  { .label = N_ ("Worker with Parameter Servers"),
+    .machine = "/job:worker/cpu:0,/job:worker/gpu:0,/job:ps/task:0/cpu:0,/job:ps/task:1/cpu:0",
+    .ps_tasks = 2 },
+  { .label = N_ ("The Devices That This File Names"), .machine = "auto" },
 };
 
 const char *
@@ -29,8 +30,11 @@ pv_preset_get_label (guint index)
 PvDocument *
 pv_preset_apply (guint index, const PvStudy *study, GError **error)
 {
-  g_autoptr (PvDocument) document = pv_document_copy (study->document);
+  g_autoptr (PvDocument) document = NULL;
 
+  g_return_val_if_fail (index < G_N_ELEMENTS (presets), NULL);
+
+  document = pv_document_copy (study->document);
   if (!g_str_equal (presets[index].machine, "auto"))
     pv_settings_set (&document->settings, PV_SETTING_PARAMETER_SERVERS, presets[index].ps_tasks);
   pv_document_take_machine (document,

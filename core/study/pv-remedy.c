@@ -6,8 +6,14 @@
 const char *
 pv_remedy_get_label (PvRemedy self)
 {
-  static const char *const labels[PV_N_REMEDIES] = { N_ ("Unpin"), N_ ("Allow Soft Placement"),
-                                                     N_ ("Add the Device"), N_ ("Feed Random Numbers") };
+  static const char *const labels[PV_N_REMEDIES] = {
+    [PV_REMEDY_UNPIN] = N_ ("Unpin"),
+    [PV_REMEDY_ALLOW_SOFT] = N_ ("Allow Soft Placement"),
+    [PV_REMEDY_ADD_DEVICE] = N_ ("Add the Device"),
+    [PV_REMEDY_FEED] = N_ ("Feed Random Numbers"),
+  };
+
+  g_return_val_if_fail (self < PV_N_REMEDIES, NULL);
 
   return _ (labels[self]);
 }
@@ -31,13 +37,32 @@ has_task (const PvStudy *study, PvDeviceName request)
 }
 
 static gboolean
+can_soften (const PvStudy *study, const PvProblem *problem)
+{
+  if (pv_settings_get (&study->document->settings, PV_SETTING_LENIENCE))
+    return FALSE;
+  if (problem->kind == PV_PROBLEM_NO_DEVICE)
+    return has_task (study, get_request (study, problem));
+  return problem->kind == PV_PROBLEM_COLOCATION || problem->kind == PV_PROBLEM_NO_KERNEL_THERE;
+}
+
+static gboolean
 can_add_device (const PvStudy *study, PvDeviceName request)
 {
-  g_autoptr (PvMachine) larger = pv_machine_find (study->machine, &request)
-                                     ? NULL
-                                     : pv_machine_add_for (study->machine, &request, 1, NULL);
+  g_autoptr (PvMachine) larger = NULL;
 
+  if (pv_machine_find (study->machine, &request))
+    return FALSE;
+  larger = pv_machine_add_for (study->machine, &request, 1, NULL);
   return larger && pv_machine_find (larger, &request);
+}
+
+static gboolean
+can_feed (const PvStudy *study, guint node)
+{
+  PvEndpoint tensor = { .node = node, .port = 0 };
+
+  return pv_dtype_is_runnable (pv_typing_get_output (study->typing, tensor)->dtype);
 }
 
 gboolean
@@ -49,17 +74,15 @@ pv_remedy_applies (PvRemedy self, const PvStudy *study, const PvProblem *problem
       return problem->asker != PV_NONE
              && pv_settings_get (&study->document->settings, PV_SETTING_PARAMETER_SERVERS) == 0;
     case PV_REMEDY_ALLOW_SOFT:
-      return !pv_settings_get (&study->document->settings, PV_SETTING_LENIENCE)
-             && (problem->kind == PV_PROBLEM_COLOCATION || problem->kind == PV_PROBLEM_NO_KERNEL_THERE
-                 || (problem->kind == PV_PROBLEM_NO_DEVICE
-                     && has_task (study, get_request (study, problem))));
+      return can_soften (study, problem);
     case PV_REMEDY_ADD_DEVICE:
       return problem->kind == PV_PROBLEM_NO_DEVICE && can_add_device (study, get_request (study, problem));
-    default:
-      return problem->kind == PV_PROBLEM_NOT_FED
-             && pv_dtype_is_runnable (
-                 pv_typing_get_output (study->typing, (PvEndpoint){ problem->node, 0 })->dtype);
+    case PV_REMEDY_FEED:
+      return problem->kind == PV_PROBLEM_NOT_FED && can_feed (study, problem->node);
+    case PV_N_REMEDIES:
+      break;
     }
+  g_return_val_if_reached (FALSE);
 }
 
 /* Takes away the pin that has the last word on the node. If none has, its own request is cleared. */
@@ -74,26 +97,53 @@ unpin (const PvStudy *study, const char *name)
   return pv_assign (study, scopes, "");
 }
 
+static PvDocument *
+allow_soft_placement (const PvStudy *study)
+{
+  PvDocument *document = pv_document_copy (study->document);
+
+  pv_settings_set (&document->settings, PV_SETTING_LENIENCE, TRUE);
+  return document;
+}
+
+static PvDocument *
+add_device (const PvStudy *study, PvDeviceName request, GError **error)
+{
+  PvMachine *larger = pv_machine_add_for (study->machine, &request, 1, error);
+  PvDocument *document;
+
+  if (!larger)
+    return NULL;
+  document = pv_document_copy (study->document);
+  pv_document_take_machine (document, larger);
+  return document;
+}
+
+static PvDocument *
+feed_at_random (const PvStudy *study, guint node)
+{
+  g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, (PvEndpoint){ .node = node, .port = 0 });
+  PvDocument *document = pv_document_copy (study->document);
+
+  pv_document_set_feed (document, tensor, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = 1 });
+  return document;
+}
+
 PvDocument *
 pv_remedy_apply (PvRemedy self, const PvStudy *study, const PvProblem *problem, GError **error)
 {
-  g_autoptr (PvDocument) document = pv_document_copy (study->document);
-  g_autofree char *tensor = NULL;
-  PvDeviceName request = get_request (study, problem);
-
   switch (self)
     {
     case PV_REMEDY_UNPIN:
       return unpin (study, study->graph->nodes[problem->asker]->name);
     case PV_REMEDY_ALLOW_SOFT:
-      pv_settings_set (&document->settings, PV_SETTING_LENIENCE, TRUE);
-      break;
+      return allow_soft_placement (study);
     case PV_REMEDY_ADD_DEVICE:
-      pv_document_take_machine (document, pv_machine_add_for (study->machine, &request, 1, error));
+      return add_device (study, get_request (study, problem), error);
+    case PV_REMEDY_FEED:
+      return feed_at_random (study, problem->node);
+    case PV_N_REMEDIES:
       break;
-    default:
-      tensor = pv_graph_dup_tensor_name (study->graph, (PvEndpoint){ problem->node, 0 });
-      pv_document_set_feed (document, tensor, &(PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = 1 });
     }
-  return document->machine ? g_steal_pointer (&document) : NULL;
+  g_return_val_if_reached (NULL);
 }

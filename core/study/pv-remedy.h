@@ -12,8 +12,11 @@ typedef enum
   PV_N_REMEDIES,
 } PvRemedy;
 
+/* The translated text of the remedy's button, which is static. */
 const char *pv_remedy_get_label (PvRemedy self);
+
+/* Whether the remedy can mend @problem, which is one of the study's. */
 gboolean pv_remedy_applies (PvRemedy self, const PvStudy *study, const PvProblem *problem);
 
-/* For a remedy that applies. */
+/* A new document: the study's, with the remedy applied to @problem. pv_remedy_applies() must hold. */
 PvDocument *pv_remedy_apply (PvRemedy self, const PvStudy *study, const PvProblem *problem, GError **error);

@@ -20,37 +20,56 @@ resolve_targets (const PvDocument *document, const PvTyping *typing)
 }
 
 /* Here and in the stages below, @earlier is NULL or has the same typing. */
+static gboolean
+has_same_step (const PvStudy *self, const PvStudy *earlier)
+{
+  if (!earlier || !pv_document_has_same_inputs (earlier->document, self->document))
+    return FALSE;
+  return earlier->document->targets == self->document->targets
+         && pv_settings_get (&earlier->document->settings, PV_SETTING_RUNTIME)
+                == pv_settings_get (&self->document->settings, PV_SETTING_RUNTIME);
+}
+
+static PvStep *
+dup_step (const PvStudy *self, const PvStudy *earlier, const PvSizes *sizes)
+{
+  g_autoptr (GArray) targets = NULL;
+  g_autoptr (GArray) feeds = NULL;
+
+  if (has_same_step (self, earlier))
+    return pv_step_ref (earlier->step);
+  targets = resolve_targets (self->document, self->typing);
+  feeds = pv_document_dup_feeds (self->document, self->typing, sizes);
+  return pv_step_new (self->typing, targets, feeds);
+}
+
+static PvShapes *
+dup_shapes (const PvStudy *self, const PvStudy *earlier, const PvSizes *sizes)
+{
+  if (earlier && pv_document_has_same_inputs (earlier->document, self->document))
+    return pv_shapes_ref (earlier->shapes);
+  return pv_shapes_new (self->typing, self->step->feeds, sizes);
+}
+
+static PvShapes *
+dup_file_shapes (const PvStudy *self, const PvStudy *earlier, const PvSizes *sizes)
+{
+  if (earlier && earlier->file_shapes)
+    return pv_shapes_ref (earlier->file_shapes);
+  if (self->step->feeds->len == 0 && pv_sizes_is_empty (sizes))
+    return pv_shapes_ref (self->shapes);
+  return pv_shapes_new (self->typing, NULL, NULL);
+}
+
 static void
 find_step_and_shapes (PvStudy *self, const PvStudy *earlier)
 {
-  const PvDocument *document = self->document;
-  gboolean has_same_inputs = earlier && pv_document_has_same_inputs (earlier->document, document);
-  g_autoptr (PvSizes) sizes = pv_document_dup_sizes (document, self->typing);
+  g_autoptr (PvSizes) sizes = pv_document_dup_sizes (self->document, self->typing);
 
-  if (has_same_inputs && earlier->document->targets == document->targets
-      && pv_settings_get (&earlier->document->settings, PV_SETTING_RUNTIME)
-             == pv_settings_get (&document->settings, PV_SETTING_RUNTIME))
-    self->step = pv_step_ref (earlier->step);
-  else
-    {
-      g_autoptr (GArray) targets = resolve_targets (document, self->typing);
-      g_autoptr (GArray) feeds = pv_document_dup_feeds (document, self->typing, sizes);
-
-      self->step = pv_step_new (self->typing, targets, feeds);
-    }
-  if (has_same_inputs)
-    self->shapes = pv_shapes_ref (earlier->shapes);
-  else
-    self->shapes = pv_shapes_new (self->typing, self->step->feeds, sizes);
-
-  if (!self->framework->placing.needs_file_shapes (document))
-    return;
-  if (earlier && earlier->file_shapes)
-    self->file_shapes = pv_shapes_ref (earlier->file_shapes);
-  else if (self->step->feeds->len == 0 && pv_sizes_is_empty (sizes))
-    self->file_shapes = pv_shapes_ref (self->shapes);
-  else
-    self->file_shapes = pv_shapes_new (self->typing, NULL, NULL);
+  self->step = dup_step (self, earlier, sizes);
+  self->shapes = dup_shapes (self, earlier, sizes);
+  if (self->framework->placing.needs_file_shapes (self->document))
+    self->file_shapes = dup_file_shapes (self, earlier, sizes);
 }
 
 PvPlacement *
@@ -160,6 +179,8 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
 PvStudy *
 pv_study_new (PvDocument *document, PvTyping *typing, PvMeasurements *measurements)
 {
+  g_return_val_if_fail (document->machine != NULL, NULL);
+
   return run_stages (document, typing, measurements, NULL, NULL);
 }
 
@@ -175,7 +196,8 @@ pv_study_update (const PvStudy *previous, PvDocument *document)
 
   /* A document's graph has no cycles, but an edit can take its calls past a limit. */
   expanded = pv_graph_get_framework (document->graph)->placing.expand (document->graph, NULL, NULL);
-  expanded = expanded ? expanded : pv_graph_sort (document->graph, NULL);
+  if (!expanded)
+    expanded = pv_graph_sort (document->graph, NULL);
   typing = pv_typing_new (expanded);
   return run_stages (document, typing, previous->measurements, get_observation (previous), NULL);
 }
@@ -275,118 +297,13 @@ pv_study_get_prediction (const PvStudy *self)
   PvStudy *cache = (PvStudy *) self;
   PvWorkload *workload = pv_study_get_workload (self);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
-  PvSchedule *schedule = self->prediction || workload->n_tasks == 0
-                             ? NULL
-                             : pv_schedule_for_devices (workload, self->placement->devices);
+  PvSchedule *schedule;
 
+  if (self->prediction || workload->n_tasks == 0)
+    return self->prediction;
+
+  schedule = pv_schedule_for_devices (workload, self->placement->devices);
   if (schedule)
     cache->prediction = pv_prediction_new (schedule, NULL);
   return self->prediction;
-}
-
-char *
-pv_study_dup_reason (const PvStudy *self, guint node)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&((PvStudy *) self)->lock);
-  char *alternatives = self->prediction ? pv_prediction_dup_alternatives (self->prediction, node) : NULL;
-  g_autofree char *reason =
-      alternatives ? alternatives : self->placement->explainer->dup_reason (self->placement, node);
-  g_autofree char *fate = pv_optimised_describe_fate (self->optimised, node);
-
-  return g_strjoin (" ", reason, fate, NULL);
-}
-
-const PvFunctionDef *
-pv_study_find_function (const PvStudy *self, const char *name)
-{
-  const PvGraph *graph = self->graph;
-  g_autofree char *scope = g_strdup (name);
-  guint node = pv_graph_find (graph, name);
-  const PvFunctionDef *function = NULL;
-
-  if (!graph->expansion)
-    return NULL;
-  if (node != PV_NONE)
-    return pv_graph_is_helper (graph, node) ? g_hash_table_lookup (graph->expansion->bodies, name)
-                                            : pv_graph_get_lineage (graph, node)->function;
-  for (char *slash; !function && (slash = strrchr (scope, '/'));)
-    {
-      *slash = '\0';
-      function = g_hash_table_lookup (graph->expansion->bodies, scope);
-    }
-  return function;
-}
-
-char *
-pv_study_dup_shared_function_note (const PvStudy *self, const char *name)
-{
-  const PvFunctionDef *function = pv_study_find_function (self, name);
-  g_autoptr (GList) called = function ? g_hash_table_get_values (self->graph->expansion->bodies) : NULL;
-  guint n_callers = 0;
-
-  for (const GList *item = called; item; item = item->next)
-    n_callers += item->data == function;
-  return n_callers > 1 ? g_strdup_printf (
-             _ ("Its function has %u callers, and a pin in it affects them all."), n_callers)
-                       : NULL;
-}
-
-char *
-pv_study_dup_summary (const PvStudy *self)
-{
-  guint n_nodes = pv_graph_count_shown_nodes (self->graph);
-  g_autofree char *in_step = pv_copy_total_to_string (&self->copies->in_step);
-  guint n_errors = self->placement->errors->len;
-  GString *text = g_string_new (NULL);
-
-  g_string_append_printf (text, ngettext ("%u node", "%u nodes", n_nodes), n_nodes);
-  g_string_append_printf (text, _ ("  ·  in the step: %s"), in_step);
-  if (self->copies->outside.count > 0)
-    g_string_append_printf (text, _ ("  ·  %u outside it"), self->copies->outside.count);
-  if (n_errors > 0)
-    g_string_append_printf (text, ngettext ("  ·  %u placement error", "  ·  %u placement errors", n_errors),
-                            n_errors);
-  return g_string_free (text, FALSE);
-}
-
-gboolean
-pv_study_is_target (const PvStudy *self, guint node)
-{
-  for (guint i = 0; i < self->step->targets->len; i++)
-    if (g_array_index (self->step->targets, PvEndpoint, i).node == node)
-      return TRUE;
-  return FALSE;
-}
-
-static char *
-dup_target_name (const PvStudy *self, guint node)
-{
-  return pv_graph_dup_tensor_name (
-      self->graph, (PvEndpoint){ node, self->typing->node_types[node].n_outputs ? 0 : PV_CONTROL });
-}
-
-PvDocument *
-pv_study_set_target (const PvStudy *self, guint node, gboolean is_target)
-{
-  PvDocument *document = pv_document_copy (self->document);
-
-  pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
-  for (guint i = 0; i < self->step->targets->len; i++)
-    if (g_array_index (self->step->targets, PvEndpoint, i).node != node)
-      g_ptr_array_add (
-          document->targets,
-          pv_graph_dup_tensor_name (self->graph, g_array_index (self->step->targets, PvEndpoint, i)));
-  if (is_target)
-    g_ptr_array_add (document->targets, dup_target_name (self, node));
-  return document;
-}
-
-PvStudy *
-pv_study_with_target (const PvStudy *self, guint node)
-{
-  g_autoptr (PvDocument) document = pv_document_copy (self->document);
-
-  pv_document_take_targets (document, g_ptr_array_new_with_free_func (g_free));
-  g_ptr_array_add (document->targets, dup_target_name (self, node));
-  return pv_study_update (self, document);
 }

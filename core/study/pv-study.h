@@ -30,43 +30,50 @@ struct PvStudy
   PvPrediction *prediction;
 };
 
-/* Any thread. @typing is that of the document's graph. */
+/* Any thread. A new study of @document, which must have a machine. @typing is that of the document's graph.
+ * The study keeps all three arguments alive. */
 PvStudy *pv_study_new (PvDocument *document, PvTyping *typing, PvMeasurements *measurements);
 
-/* Any thread. The study of a changed document, which shares the stages that the change leaves alone.
- */
+/* Any thread. A new study of @document, which shares with @previous the stages that the change leaves
+ * alone. */
 PvStudy *pv_study_update (const PvStudy *previous, PvDocument *document);
 
 PvStudy *pv_study_ref (PvStudy *self);
 void pv_study_unref (PvStudy *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStudy, pv_study_unref)
 
-/* The same study with other @measurements, or with the prediction that a cost placer made of it. */
+/* A new study like @self, with other @measurements. */
 PvStudy *pv_study_with_measurements (const PvStudy *self, PvMeasurements *measurements);
+
+/* A new study like @self, with the @prediction that a cost placer made of it. */
 PvStudy *pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction);
 
-/* The same study of a function, with all the work that another placement could bring. Nodes that compute the
- * same are merged only where they share a device, so a search has to leave room for each. */
+/* A new study like @self, which must have been optimised, with all the work that another placement could
+ * bring. Nodes that compute the same are merged only where they share a device, so a search has to leave room
+ * for each. */
 PvStudy *pv_study_with_most_work (const PvStudy *self);
 
-/* The same study with @observation laid over it, or with NULL without any. */
+/* A new study like @self, with @observation laid over it. With NULL it has no evidence. */
 PvStudy *pv_study_with_observation (const PvStudy *self, PvObservation *observation);
 
-/* Any thread. What the placer alone makes of @document, which differs from the study's only in its pins. */
+/* Any thread. A new placement: what the placer alone makes of @document, which differs from the study's only
+ * in its pins. */
 PvPlacement *pv_study_place (const PvStudy *self, const PvDocument *document);
 
+/* Any thread. The tasks of the step and their costs, worked out at the first call. The study owns them. */
 PvWorkload *pv_study_get_workload (const PvStudy *self);
 
-/* NULL if the step is empty, or not all of it could be placed. */
+/* Any thread. The predicted schedule of the step, which the study owns. NULL if the step is empty, or not all
+ * of it could be placed. */
 const PvPrediction *pv_study_get_prediction (const PvStudy *self);
 
-/* A sentence or two on why the node is where it is, and what the optimiser does with it. */
+/* A new text of a sentence or two on why @node is where it is, and what the optimiser does with it. */
 char *pv_study_dup_reason (const PvStudy *self, guint node);
 
-/* The function that holds the node or the scope of that name; NULL if it is the file's own. */
+/* The function that holds the node or the scope of that @name, borrowed from the graph; NULL if none does. */
 const PvFunctionDef *pv_study_find_function (const PvStudy *self, const char *name);
 
-/* A sentence on what else a pin on the node or scope of that name changes, since it lies in a function with
+/* A new sentence on what else a pin on the node or scope of that @name changes, if it lies in a function with
  * several callers; else NULL. */
 char *pv_study_dup_shared_function_note (const PvStudy *self, const char *name);
 
@@ -99,14 +106,15 @@ pv_study_has_only_evidence (const PvStudy *self)
   return self->evidence && self->graph->n_nodes == 0;
 }
 
+/* Whether @node, or an output of it, is a target of the step. */
 gboolean pv_study_is_target (const PvStudy *self, guint node);
 
-/* A document whose targets are those of the step, with or without @node. With none left, they are the
- * default. */
+/* A new document whose targets are those of the step, with or without @node. If none is left, it has the
+ * default targets. */
 PvDocument *pv_study_set_target (const PvStudy *self, guint node, gboolean is_target);
 
-/* The same study, with @node for its only target. */
+/* A new study like @self, with @node for its only target. */
 PvStudy *pv_study_with_target (const PvStudy *self, guint node);
 
-/* "85 nodes · 4 copies, 1.1 MB a step · 12 more outside it". */
+/* A new text such as "85 nodes · in the step: 4 copies, 1.1 MB · 12 outside it". */
 char *pv_study_dup_summary (const PvStudy *self);
