@@ -12,26 +12,32 @@ typedef struct
 } Order;
 
 static int
+compare_tensors (const PvGraph *graph, PvEndpoint a, PvEndpoint b)
+{
+  if (a.node == b.node)
+    return PV_COMPARE (a.port, b.port);
+  return strcmp (pv_graph_get_shown_name (graph, a.node), pv_graph_get_shown_name (graph, b.node));
+}
+
+static int
 compare_column (const Order *order, const PvCopyRow *x, const PvCopyRow *y)
 {
-  const PvGraph *graph = order->study->graph;
-
   switch (order->column)
     {
     case PV_COPY_COLUMN_TENSOR:
-      return x->copy->tensor.node == y->copy->tensor.node
-                 ? PV_COMPARE (x->copy->tensor.port, y->copy->tensor.port)
-                 : strcmp (pv_graph_get_shown_name (graph, x->copy->tensor.node),
-                           pv_graph_get_shown_name (graph, y->copy->tensor.node));
+      return compare_tensors (order->study->graph, x->copy->tensor, y->copy->tensor);
     case PV_COPY_COLUMN_FROM:
       return PV_COMPARE (x->copy->from, y->copy->from);
     case PV_COPY_COLUMN_TO:
       return PV_COMPARE (x->copy->to, y->copy->to);
     case PV_COPY_COLUMN_BYTES:
       return PV_COMPARE (x->copy->bytes, y->copy->bytes);
-    default:
+    case PV_COPY_COLUMN_CONSUMERS:
       return PV_COMPARE (x->n_consumers, y->n_consumers);
+    case PV_N_COPY_COLUMNS:
+      break;
     }
+  g_return_val_if_reached (0);
 }
 
 static int
@@ -61,11 +67,12 @@ pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean descending
         /* A node's edges follow each other, so one that reads the tensor twice counts once. */
         if (row->n_consumers > 0 && last_consumers[index] == edge->to)
           continue;
-        if (row->n_consumers++ == 0 || (study->step->runs[edge->to] && !study->step->runs[row->consumer]))
+        if (row->n_consumers == 0 || (study->step->runs[edge->to] && !study->step->runs[row->consumer]))
           {
             row->producer = edge->from;
             row->consumer = edge->to;
           }
+        row->n_consumers++;
         row->copy = pv_copies_get (study->copies->between, index);
         last_consumers[index] = edge->to;
       }
@@ -76,9 +83,11 @@ pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean descending
       if (row->copy)
         continue;
       row->copy = pv_copies_get (study->copies->between, i);
-      row->producer = row->consumer = pv_graph_get_shown_node (study->graph, row->copy->tensor.node);
+      row->producer = pv_graph_get_shown_node (study->graph, row->copy->tensor.node);
+      row->consumer = row->producer;
     }
-  g_array_sort_with_data (rows, compare_rows, &(Order){ study, order, descending });
+  g_array_sort_with_data (rows, compare_rows,
+                          &(Order){ .study = study, .column = order, .descending = descending });
   return rows;
 }
 
@@ -97,37 +106,56 @@ pv_copy_row_dup_text (const PvCopyRow *self, const PvStudy *study, PvCopyColumn 
       return g_strdup (study->machine->devices[self->copy->to].label);
     case PV_COPY_COLUMN_BYTES:
       return pv_text_size (self->copy->bytes);
-    default:
+    case PV_COPY_COLUMN_CONSUMERS:
       if (self->n_consumers == 0)
         return g_strdup (_ ("TensorFlow itself"));
-      return self->n_consumers == 1 ? g_strdup (consumer)
-                                    : g_strdup_printf (_ ("%u, such as %s"), self->n_consumers, consumer);
+      if (self->n_consumers == 1)
+        return g_strdup (consumer);
+      return g_strdup_printf (_ ("%u, such as %s"), self->n_consumers, consumer);
+    case PV_N_COPY_COLUMNS:
+      break;
     }
+  g_return_val_if_reached (NULL);
+}
+
+static void
+append_paragraph (GString *text, const char *paragraph)
+{
+  g_string_append (text, "\n\n");
+  g_string_append (text, paragraph);
+}
+
+static char *
+describe_consumer (const PvCopyRow *self, const PvStudy *study)
+{
+  g_autofree char *reason = NULL;
+
+  if (self->n_consumers == 0)
+    return g_strdup_printf (
+        _ ("No node reads it on %s. TensorFlow wants it there as a result of the call, or as the condition of a loop."),
+        study->machine->devices[self->copy->to].label);
+  reason = pv_study_dup_reason (study, self->consumer);
+  return g_strdup_printf (_ ("To %s: %s"), study->graph->nodes[self->consumer]->name, reason);
 }
 
 char *
 pv_copy_row_dup_reason (const PvCopyRow *self, const PvStudy *study)
 {
   g_autofree char *of_producer = pv_study_dup_reason (study, self->producer);
-  g_autofree char *of_consumer = pv_study_dup_reason (study, self->consumer);
-  const char *bus =
-      self->copy->stays_on_host ? _ ("\n\nBoth ends are in host memory, so it never crosses the bus.") : "";
+  g_autofree char *of_consumer = describe_consumer (self, study);
   const guint *devices = study->placement->devices;
   gboolean is_detour =
       devices[self->producer] != self->copy->from || devices[self->consumer] != self->copy->to;
+  GString *text = g_string_new (NULL);
 
-  if (self->n_consumers == 0)
-    return g_strdup_printf (
-        _ ("From %s: %s\n\nNo node reads it on %s. TensorFlow wants it there as a result of the call, or as the condition of a loop.%s"),
-        study->graph->nodes[self->producer]->name, of_producer, study->machine->devices[self->copy->to].label,
-        bus);
-  return g_strdup_printf (
-      _ ("From %s: %s\n\nTo %s: %s%s%s"), study->graph->nodes[self->producer]->name, of_producer,
-      study->graph->nodes[self->consumer]->name, of_consumer,
-      is_detour
-          ? _ ("\n\nIt goes by way of a hidden node that TensorFlow adds for a call, a condition or a loop.")
-          : "",
-      bus);
+  g_string_printf (text, _ ("From %s: %s"), study->graph->nodes[self->producer]->name, of_producer);
+  append_paragraph (text, of_consumer);
+  if (self->n_consumers > 0 && is_detour)
+    append_paragraph (
+        text, _ ("It goes by way of a hidden node that TensorFlow adds for a call, a condition or a loop."));
+  if (self->copy->stays_on_host)
+    append_paragraph (text, _ ("Both ends are in host memory, so it never crosses the bus."));
+  return g_string_free (text, FALSE);
 }
 
 static void
@@ -151,8 +179,11 @@ append_others (GString *text, const PvCopies *copies)
     if (pv_copies_get (copies->within, i)->in_step)
       pv_copy_total_add (&within, pv_copies_get (copies->within, i));
   for (guint i = 0; i < copies->feeds->len; i++)
-    pv_copy_total_add (pv_copies_get (copies->feeds, i)->to_host ? &results : &feeds,
-                       pv_copies_get (copies->feeds, i));
+    {
+      const PvCopy *copy = pv_copies_get (copies->feeds, i);
+
+      pv_copy_total_add (copy->to_host ? &results : &feeds, copy);
+    }
 
   append_total (text, _ ("To and from a GPU's host memory"), &within);
   append_total (text, _ ("Feeds, before the step"), &feeds);

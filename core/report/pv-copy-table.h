@@ -24,10 +24,12 @@ typedef struct
 /* A new array of PvCopyRow, valid while @study is. The step's copies come first, whatever the order. */
 GArray *pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean descending);
 
+/* A new text for the row's cell in @column. */
 char *pv_copy_row_dup_text (const PvCopyRow *self, const PvStudy *study, PvCopyColumn column);
 
-/* Why its two ends are on different devices: a paragraph for each. */
+/* A new text on why the two ends of the row's copy are on different devices, with a paragraph for each. */
 char *pv_copy_row_dup_reason (const PvCopyRow *self, const PvStudy *study);
 
-/* A few lines for each pair of devices, the step's largest first, and then for the copies of other kinds. */
+/* A new text with a few lines for each pair of devices, the step's largest first, and then for the copies of
+ * other kinds. */
 char *pv_copy_table_dup_totals (const PvStudy *study);

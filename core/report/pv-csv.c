@@ -17,7 +17,11 @@ append_cell (GString *out, const char *text)
   if (text[0] && strchr (FORMULA_STARTS, text[0]))
     g_string_append_c (out, '\'');
   for (; *text; text++)
-    g_string_append_len (out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    {
+      if (*text == '"')
+        g_string_append_c (out, '"');
+      g_string_append_c (out, *text);
+    }
   if (needs_quotes)
     g_string_append_c (out, '"');
 }
@@ -27,7 +31,11 @@ static void
 append_row (GString *out, const char *const *cells)
 {
   for (guint i = 0; cells[i]; i++)
-    append_cell (g_string_append (out, i ? "," : ""), cells[i]);
+    {
+      if (i > 0)
+        g_string_append_c (out, ',');
+      append_cell (out, cells[i]);
+    }
   g_string_append (out, "\r\n");
 }
 

@@ -3,14 +3,15 @@
 #include "core/base/pv-text.h"
 
 #define MINUS "−"
+#define NS_PER_US 1000
 
 /* PV_NONE for a node that is new. */
 static guint
 find_old_node (const PvDifference *self, guint node)
 {
-  return self->before->graph == self->after->graph
-             ? node
-             : pv_graph_find (self->before->graph, self->after->graph->nodes[node]->name);
+  if (self->before->graph == self->after->graph)
+    return node;
+  return pv_graph_find (self->before->graph, self->after->graph->nodes[node]->name);
 }
 
 const PvDevice *
@@ -27,17 +28,29 @@ get_full_name (const PvDevice *device)
   return device ? device->full_name : NULL;
 }
 
+/* Full names are interned. */
+static gboolean
+has_moved (const PvDifference *self, guint node)
+{
+  const char *before = get_full_name (pv_difference_get_old_device (self, node));
+  const char *after = get_full_name (pv_placement_get_device (self->after->placement, node));
+
+  return before != after && find_old_node (self, node) != PV_NONE;
+}
+
 PvDifference *
 pv_difference_new (PvStudy *before, PvStudy *after)
 {
-  PvDifference *self = g_atomic_rc_box_new0 (PvDifference);
+  PvDifference *self;
 
-  *self = (PvDifference){ pv_study_ref (before), pv_study_ref (after),
-                          g_array_new (FALSE, FALSE, sizeof (guint)) };
+  g_return_val_if_fail (before != NULL && after != NULL, NULL);
+
+  self = g_atomic_rc_box_new0 (PvDifference);
+  self->before = pv_study_ref (before);
+  self->after = pv_study_ref (after);
+  self->moved = g_array_new (FALSE, FALSE, sizeof (guint));
   for (guint node = 0; node < after->graph->n_nodes; node++)
-    if (get_full_name (pv_difference_get_old_device (self, node))
-            != get_full_name (pv_placement_get_device (after->placement, node))
-        && find_old_node (self, node) != PV_NONE && !pv_graph_is_helper (after->graph, node))
+    if (has_moved (self, node) && !pv_graph_is_helper (after->graph, node))
       g_array_append_val (self->moved, node);
   return self;
 }
@@ -64,23 +77,41 @@ pv_difference_unref (PvDifference *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+static char *
+describe_amount (PvUnit unit, gint64 amount)
+{
+  switch (unit)
+    {
+    case PV_UNIT_COUNT:
+      return g_strdup_printf ("%" G_GINT64_FORMAT, amount);
+    case PV_UNIT_BYTES:
+      return pv_text_size (amount);
+    case PV_UNIT_NANOSECONDS:
+      return pv_text_duration ((double) amount);
+    }
+  g_return_val_if_reached (NULL);
+}
+
 char *
 pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign)
 {
-  g_autofree char *amount = self->unit == PV_UNIT_BYTES ? pv_text_size (ABS (value))
-                            : self->unit == PV_UNIT_NANOSECONDS
-                                ? pv_text_duration ((double) ABS (value))
-                                : g_strdup_printf ("%" G_GINT64_FORMAT, ABS (value));
+  g_autofree char *amount = describe_amount (self->unit, ABS (value));
 
-  if (has_sign && value == 0)
+  if (value < 0)
+    return g_strconcat (MINUS, amount, NULL);
+  if (!has_sign)
+    return g_steal_pointer (&amount);
+  if (value == 0)
     return g_strdup ("");
-  return g_strconcat (value < 0 ? MINUS : has_sign ? "+" : "", amount, NULL);
+  return g_strconcat ("+", amount, NULL);
 }
 
 static char *
 describe_copies (const PvDifference *self)
 {
-  const PvCopyTotal *before = &self->before->copies->in_step, *after = &self->after->copies->in_step;
+  const PvCopyTotal *before = &self->before->copies->in_step;
+  const PvCopyTotal *after = &self->after->copies->in_step;
+  gboolean has_unknown_change = after->n_unknown != before->n_unknown;
   guint n_copies = MAX (after->count, before->count) - MIN (after->count, before->count);
   g_autofree char *bytes =
       pv_figure_dup_text (&(PvFigure){ .unit = PV_UNIT_BYTES }, after->bytes - before->bytes, TRUE);
@@ -91,10 +122,11 @@ describe_copies (const PvDifference *self)
   else
     g_string_append_printf (text, ngettext ("%s%u copy", "%s%u copies", n_copies),
                             after->count > before->count ? "+" : MINUS, n_copies);
-  if (bytes[0])
-    g_string_append_printf (text, after->n_unknown != before->n_unknown ? _ (", %s as far as known") : ", %s",
-                            bytes);
-  else if (after->n_unknown != before->n_unknown)
+  if (bytes[0] && has_unknown_change)
+    g_string_append_printf (text, _ (", %s as far as known"), bytes);
+  else if (bytes[0])
+    g_string_append_printf (text, ", %s", bytes);
+  else if (has_unknown_change)
     g_string_append (text, _ (", size unknown"));
   return g_string_free (text, FALSE);
 }
@@ -121,21 +153,23 @@ pv_difference_dup_preview (const PvDifference *self)
 {
   if (self->after->placement->errors->len > self->before->placement->errors->len)
     return g_strdup (_ ("cannot be placed"));
-  return self->moved->len == 0
-             ? g_strdup (explain_standstill (self->before->placement, self->after->placement))
-             : describe_copies (self);
+  if (self->moved->len == 0)
+    return g_strdup (explain_standstill (self->before->placement, self->after->placement));
+  return describe_copies (self);
 }
 
 char *
 pv_difference_dup_forecast (const PvDifference *self)
 {
   const PvPrediction *prediction = pv_study_get_prediction (self->after);
-  g_autofree char *time = prediction ? pv_text_microseconds (prediction->schedule->makespan) : NULL;
+  g_autofree char *time = NULL;
 
   if (!prediction)
     return g_strdup ("");
-  return prediction->schedule->overflow > 0 ? g_strdup (_ ("predicted not to fit"))
-                                            : g_strdup_printf (_ ("predicted %s"), time);
+  if (prediction->schedule->overflow > 0)
+    return g_strdup (_ ("predicted not to fit"));
+  time = pv_text_microseconds (prediction->schedule->makespan);
+  return g_strdup_printf (_ ("predicted %s"), time);
 }
 
 gboolean
@@ -173,13 +207,19 @@ add_amount (Table *table, char *what, PvUnit unit, gint64 amount)
 
   if (number == 0)
     {
-      number = g_array_append_vals (table->figures, &(PvFigure){ what, unit, 0, 0 }, 1)->len;
+      PvFigure added = { .what = what, .unit = unit };
+
+      g_array_append_val (table->figures, added);
+      number = table->figures->len;
       g_hash_table_insert (table->by_what, what, GUINT_TO_POINTER (number));
     }
   else
     g_free (what);
   figure = &g_array_index (table->figures, PvFigure, number - 1);
-  *(table->is_after ? &figure->after : &figure->before) = amount;
+  if (table->is_after)
+    figure->after = amount;
+  else
+    figure->before = amount;
 }
 
 static void
@@ -187,18 +227,22 @@ add_time (Table *table, const PvStudy *study)
 {
   if (table->has_predictions)
     add_amount (table, g_strdup (_ ("Predicted step")), PV_UNIT_NANOSECONDS,
-                pv_round_amount (1000 * pv_study_get_prediction (study)->schedule->makespan));
+                pv_round_amount (NS_PER_US * pv_study_get_prediction (study)->schedule->makespan));
 }
 
 static void
 add_memory (Table *table, const PvStudy *study)
 {
-  const PvSchedule *schedule = table->has_predictions ? pv_study_get_prediction (study)->schedule : NULL;
+  const PvSchedule *schedule;
 
-  if (schedule && schedule->overflow > 0)
+  if (!table->has_predictions)
+    return;
+
+  schedule = pv_study_get_prediction (study)->schedule;
+  if (schedule->overflow > 0)
     add_amount (table, g_strdup (_ ("Predicted bytes that do not fit")), PV_UNIT_BYTES,
                 pv_round_amount (schedule->overflow));
-  for (guint i = 0; schedule && i < study->machine->n_devices; i++)
+  for (guint i = 0; i < study->machine->n_devices; i++)
     if (schedule->used[i] > 0)
       add_amount (table, g_strdup_printf (_ ("Predicted bytes on %s"), study->machine->devices[i].label),
                   PV_UNIT_BYTES, pv_round_amount (schedule->used[i]));
@@ -220,11 +264,11 @@ add_totals (Table *table, const PvStudy *study)
 static void
 add_devices (Table *table, const PvStudy *study)
 {
-  g_autofree guint *n_nodes = g_new0 (guint, study->machine->n_devices + 1);
+  g_autofree guint *n_nodes = g_new0 (guint, study->machine->n_devices);
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    n_nodes[MIN (study->placement->devices[node], study->machine->n_devices)] +=
-        !pv_graph_is_helper (study->graph, node);
+    if (study->placement->devices[node] != PV_NONE && !pv_graph_is_helper (study->graph, node))
+      n_nodes[study->placement->devices[node]]++;
   for (guint i = 0; i < study->machine->n_devices; i++)
     if (n_nodes[i] > 0)
       add_amount (table, g_strdup_printf (_ ("Nodes on %s"), study->machine->devices[i].label), PV_UNIT_COUNT,
@@ -254,18 +298,31 @@ clear_figure (gpointer data)
   g_free (((PvFigure *) data)->what);
 }
 
+static void
+add_before_and_after (Table *table, const PvDifference *self,
+                      void (*add) (Table *table, const PvStudy *study))
+{
+  table->is_after = FALSE;
+  add (table, self->before);
+  table->is_after = TRUE;
+  add (table, self->after);
+}
+
 GArray *
 pv_difference_list_figures (const PvDifference *self)
 {
-  static void (*const parts[]) (Table *, const PvStudy *) = { add_time, add_totals, add_memory, add_devices,
-                                                              add_links };
   g_autoptr (GHashTable) by_what = g_hash_table_new (g_str_hash, g_str_equal);
-  Table table = { g_array_new (FALSE, FALSE, sizeof (PvFigure)), by_what, FALSE,
-                  pv_study_get_prediction (self->before) && pv_study_get_prediction (self->after) };
+  Table table = {
+    .figures = g_array_new (FALSE, FALSE, sizeof (PvFigure)),
+    .by_what = by_what,
+    .has_predictions = pv_study_get_prediction (self->before) && pv_study_get_prediction (self->after),
+  };
 
   g_array_set_clear_func (table.figures, clear_figure);
-  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
-    for (table.is_after = FALSE; table.is_after <= TRUE; table.is_after++)
-      parts[i](&table, table.is_after ? self->after : self->before);
+  add_before_and_after (&table, self, add_time);
+  add_before_and_after (&table, self, add_totals);
+  add_before_and_after (&table, self, add_memory);
+  add_before_and_after (&table, self, add_devices);
+  add_before_and_after (&table, self, add_links);
   return table.figures;
 }

@@ -12,26 +12,28 @@ typedef struct
   GArray *moved; /* guint: nodes of @after */
 } PvDifference;
 
-/* Any thread. */
+/* Any thread. A new difference, which keeps both studies alive. */
 PvDifference *pv_difference_new (PvStudy *before, PvStudy *after);
+
 PvDifference *pv_difference_ref (PvDifference *self);
 void pv_difference_unref (PvDifference *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDifference, pv_difference_unref)
 
-/* The step copies fewer bytes, at the price of no error. */
+/* Whether the step copies fewer bytes afterwards, with no more placement errors. */
 gboolean pv_difference_is_saving (const PvDifference *self);
 
-/* What a choice would do to the step: "+2 copies, +1.1 MB", "no kernel there" or "cannot be placed". */
+/* A new text on what the change would do to the step: "+2 copies, +1.1 MB", "no kernel there" or "cannot be
+ * placed". */
 char *pv_difference_dup_preview (const PvDifference *self);
 
-/* What it would be predicted to take: "predicted 12.3 ms", "would not fit", or "" if there is no prediction.
- */
+/* A new text on what the step would take afterwards: "predicted 12.3 ms", "predicted not to fit", or "" if
+ * there is no prediction. */
 char *pv_difference_dup_forecast (const PvDifference *self);
 
-/* No node has moved, and the step copies as much as it did. */
+/* Whether no node has moved, and the step copies as much as it did. */
 gboolean pv_difference_is_empty (const PvDifference *self);
 
-/* "12 nodes moved, +2 copies, +1.1 MB". */
+/* A new text such as "12 nodes moved, +2 copies, +1.1 MB". */
 char *pv_difference_dup_summary (const PvDifference *self);
 
 typedef enum
@@ -54,8 +56,9 @@ typedef struct
  * memory, its nodes, then each link's bytes. */
 GArray *pv_difference_list_figures (const PvDifference *self);
 
-/* One of its values, or with @has_sign a change in them. */
+/* A new text for @value in the figure's unit. With @has_sign it is a change, and "" if it is 0. */
 char *pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign);
 
-/* Where a node of @after was before; NULL if it had no device. */
+/* The device that @node, a node of the later study, had in the earlier one; NULL if it had none. It is
+ * borrowed. */
 const PvDevice *pv_difference_get_old_device (const PvDifference *self, guint node);

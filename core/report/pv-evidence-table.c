@@ -13,8 +13,10 @@ clear_row (gpointer data)
 static void
 add_row (GArray *rows, const char *kind, const char *subject, char *finding, guint node)
 {
-  g_array_append_vals (
-      rows, &(PvEvidenceRow){ { g_strdup (kind), g_utf8_make_valid (subject, -1), finding }, node }, 1);
+  PvEvidenceRow row = { .cells = { g_strdup (kind), g_utf8_make_valid (subject, -1), finding },
+                        .node = node };
+
+  g_array_append_val (rows, row);
 }
 
 static void
@@ -40,12 +42,15 @@ add_census (GArray *rows, const PvStudy *study)
 {
   g_autoptr (GArray) census = pv_observation_take_census (study->evidence->observation);
 
-  for (const PvCensusRow *row = (PvCensusRow *) census->data;
-       row < (PvCensusRow *) census->data + census->len; row++)
-    add_row (
-        rows, row->scope[0] ? row->scope : _ ("In no scope"), row->op[0] ? row->op : _ ("Any op"),
-        g_strdup_printf (_ ("%u on %s"), row->count, pv_evidence_label_device (study->machine, row->device)),
-        PV_NONE);
+  for (guint i = 0; i < census->len; i++)
+    {
+      const PvCensusRow *row = &g_array_index (census, PvCensusRow, i);
+      const char *scope = row->scope[0] ? row->scope : _ ("In no scope");
+      const char *op = row->op[0] ? row->op : _ ("Any op");
+      const char *device = pv_evidence_label_device (study->machine, row->device);
+
+      add_row (rows, scope, op, g_strdup_printf (_ ("%u on %s"), row->count, device), PV_NONE);
+    }
 }
 
 static void
@@ -53,12 +58,17 @@ add_verdicts (GArray *rows, const PvStudy *study, PvVerdict verdict, const char 
 {
   g_autoptr (GArray) nodes = pv_evidence_list (study->evidence, study->placement, verdict);
 
-  for (const guint *node = (guint *) nodes->data; node < (guint *) nodes->data + nodes->len; node++)
-    add_row (rows, kind, study->graph->nodes[*node]->name,
-             verdict == PV_VERDICT_DIFFERS
-                 ? pv_evidence_describe_node (study->evidence, study->placement, *node)
-                 : g_strdup (study->graph->nodes[*node]->op),
-             *node);
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      guint node = g_array_index (nodes, guint, i);
+      char *finding;
+
+      if (verdict == PV_VERDICT_DIFFERS)
+        finding = pv_evidence_describe_node (study->evidence, study->placement, node);
+      else
+        finding = g_strdup (study->graph->nodes[node]->op);
+      add_row (rows, kind, study->graph->nodes[node]->name, finding, node);
+    }
 }
 
 static void
@@ -66,11 +76,11 @@ add_transfers (GArray *rows, const PvStudy *study)
 {
   const GArray *transfers = study->evidence->observation->transfers;
 
-  for (const PvTransfer *one = (PvTransfer *) transfers->data;
-       one < (PvTransfer *) transfers->data + transfers->len; one++)
+  for (guint i = 0; i < transfers->len; i++)
     {
+      const PvTransfer *one = &g_array_index (transfers, PvTransfer, i);
       g_autofree char *size = pv_text_size (one->bytes);
-      PvEndpoint tensor = { PV_NONE, 0 };
+      PvEndpoint tensor = { .node = PV_NONE };
 
       pv_typing_find_tensor (study->typing, one->tensor, &tensor, NULL);
       add_row (rows, _ ("Sent"), one->tensor,
@@ -109,15 +119,21 @@ pv_evidence_table_new (const PvStudy *study)
   add_verdicts (rows, study, PV_VERDICT_DIFFERS, _ ("Differs"));
   add_transfers (rows, study);
   add_verdicts (rows, study, PV_VERDICT_OPTIMISED_AWAY, _ ("Optimised away"));
-  (study->graph->n_nodes > 0 ? add_strays : add_census) (rows, study);
+  if (study->graph->n_nodes > 0)
+    add_strays (rows, study);
+  else
+    add_census (rows, study);
   return rows;
 }
 
 char *
 pv_evidence_table_dup_summary (const PvStudy *study)
 {
-  const PvObservation *observation = study->evidence->observation;
+  const PvObservation *observation;
 
+  g_return_val_if_fail (study->evidence != NULL, NULL);
+
+  observation = study->evidence->observation;
   if (observation->refusals->len > 0)
     return observation->diagnoser->explain_refusal (observation->refusals->pdata[0]);
   if (pv_study_has_only_evidence (study))

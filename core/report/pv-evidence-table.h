@@ -15,5 +15,6 @@ typedef struct
  * what matches no node. With no graph it is the table by scope, op and device. */
 GArray *pv_evidence_table_new (const PvStudy *study);
 
-/* What the rows come to. For an error that is its cause, and for a log without a graph the diagnosis. */
+/* A new text on what the evidence of @study, which must have some, comes to. For an error that is its cause,
+ * and for a log without a graph it is the diagnosis. */
 char *pv_evidence_table_dup_summary (const PvStudy *study);

@@ -31,10 +31,14 @@ keep_boundaries (const PvFilter *self, const PvStudy *study, guint8 *is_kept)
   for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
     {
       const PvEdge *edge = pv_graph_get_shown_edge (study->graph, i);
+      guint hop = 0;
 
-      if (pv_study_next_copy_on (study, i, &(guint){ 0 }) != PV_NONE
-          && (!self->step_only || study->step->runs[edge->to]))
-        is_kept[edge->from] = is_kept[edge->to] = TRUE;
+      if (pv_study_next_copy_on (study, i, &hop) == PV_NONE)
+        continue;
+      if (self->step_only && !study->step->runs[edge->to])
+        continue;
+      is_kept[edge->from] = TRUE;
+      is_kept[edge->to] = TRUE;
     }
 }
 
@@ -131,19 +135,25 @@ pv_filter_let_through (PvFilter *self, const PvStudy *study, const guint *nodes,
     bring_back (self, study->graph, nodes, n_nodes);
   if (hides_any ((PvFilter){ .isolated = self->isolated, .radius = self->radius }, study, nodes, n_nodes))
     g_clear_pointer (&self->isolated, pv_pins_unref);
-  self->step_only &= !hides_any ((PvFilter){ .step_only = TRUE }, study, nodes, n_nodes);
-  self->boundaries_only &= !hides_any (*self, study, nodes, n_nodes);
+  if (hides_any ((PvFilter){ .step_only = TRUE }, study, nodes, n_nodes))
+    self->step_only = FALSE;
+  if (hides_any (*self, study, nodes, n_nodes))
+    self->boundaries_only = FALSE;
   return TRUE;
 }
 
 char *
 pv_scopes_describe (const PvPins *scopes)
 {
-  const char *first = pv_pins_get_pin (scopes, 0)->scope;
+  guint n_scopes = pv_pins_get_n_pins (scopes);
+  const char *first;
 
-  return pv_pins_get_n_pins (scopes) == 1
-             ? g_strdup (first)
-             : g_strdup_printf (_ ("%s and %u more"), first, pv_pins_get_n_pins (scopes) - 1);
+  g_return_val_if_fail (n_scopes > 0, NULL);
+
+  first = pv_pins_get_pin (scopes, 0)->scope;
+  if (n_scopes == 1)
+    return g_strdup (first);
+  return g_strdup_printf (_ ("%s and %u more"), first, n_scopes - 1);
 }
 
 gboolean

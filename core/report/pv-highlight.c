@@ -7,30 +7,59 @@
 static guint
 find_member (const PvHighlight *self, const PvStudy *study)
 {
-  return self->kind == PV_HIGHLIGHT_COLOCATION
-             ? pv_graph_find (study->graph, pv_pins_get_pin (self->scopes, 0)->scope)
-             : PV_NONE;
+  if (self->kind != PV_HIGHLIGHT_COLOCATION)
+    return PV_NONE;
+  return pv_graph_find (study->graph, pv_pins_get_pin (self->scopes, 0)->scope);
+}
+
+static guint8 *
+light_scopes (const PvHighlight *self, const PvStudy *study)
+{
+  g_autoptr (GArray) scopes = pv_pins_dup_array (self->scopes);
+
+  return pv_requests_find_covered (study->graph, scopes);
+}
+
+static guint8 *
+light_reach (const PvHighlight *self, const PvStudy *study, PvDirection direction)
+{
+  g_autofree guint8 *is_start = light_scopes (self, study);
+  guint8 *is_lit = g_new0 (guint8, study->graph->n_nodes + 1);
+
+  pv_graph_reach (study->graph, is_start, direction, G_MAXUINT, is_lit);
+  return is_lit;
+}
+
+static guint8 *
+light_group (const PvHighlight *self, const PvStudy *study)
+{
+  guint member = find_member (self, study);
+  guint8 *is_lit = g_new0 (guint8, study->graph->n_nodes + 1);
+
+  if (member == PV_NONE)
+    return is_lit;
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    is_lit[node] = study->placement->groups[node] == study->placement->groups[member];
+  return is_lit;
 }
 
 guint8 *
 pv_highlight_dup_lit (const PvHighlight *self, const PvStudy *study)
 {
-  g_autoptr (GArray) scopes = pv_pins_dup_array (self->scopes);
-  g_autofree guint8 *is_start =
-      self->kind == PV_HIGHLIGHT_NONE ? NULL : pv_requests_find_covered (study->graph, scopes);
-  guint member = find_member (self, study);
-  guint8 *is_lit;
-
-  if (self->kind == PV_HIGHLIGHT_NONE || self->kind == PV_HIGHLIGHT_SCOPES)
-    return g_steal_pointer (&is_start);
-
-  is_lit = g_new0 (guint8, study->graph->n_nodes + 1);
-  if (self->kind != PV_HIGHLIGHT_COLOCATION)
-    pv_graph_reach (study->graph, is_start, self->kind == PV_HIGHLIGHT_INPUTS ? PV_UPSTREAM : PV_DOWNSTREAM,
-                    G_MAXUINT, is_lit);
-  for (guint node = 0; node < study->graph->n_nodes && member != PV_NONE; node++)
-    is_lit[node] = study->placement->groups[node] == study->placement->groups[member];
-  return is_lit;
+  switch (self->kind)
+    {
+    case PV_HIGHLIGHT_NONE:
+      return NULL;
+    case PV_HIGHLIGHT_INPUTS:
+      return light_reach (self, study, PV_UPSTREAM);
+    case PV_HIGHLIGHT_CONSUMERS:
+      return light_reach (self, study, PV_DOWNSTREAM);
+    case PV_HIGHLIGHT_COLOCATION:
+      return light_group (self, study);
+    case PV_HIGHLIGHT_SCOPES:
+      return light_scopes (self, study);
+    }
+  g_return_val_if_reached (NULL);
 }
 
 guint
@@ -44,8 +73,9 @@ pv_highlight_find_decider (const PvHighlight *self, const PvStudy *study)
 static char *
 describe_group (const PvHighlight *self, const PvStudy *study)
 {
-  g_autofree guint8 *is_lit = pv_highlight_dup_lit (self, study);
-  guint decider = pv_highlight_find_decider (self, study), n_members = 0;
+  g_autofree guint8 *is_lit = light_group (self, study);
+  guint decider = pv_highlight_find_decider (self, study);
+  guint n_members = 0;
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
     n_members += is_lit[node];
@@ -68,7 +98,9 @@ pv_highlight_dup_title (const PvHighlight *self, const PvStudy *study)
       return g_strdup_printf (_ ("Consumers of %s"), subject);
     case PV_HIGHLIGHT_COLOCATION:
       return describe_group (self, study);
-    default:
-      return NULL;
+    case PV_HIGHLIGHT_NONE:
+    case PV_HIGHLIGHT_SCOPES:
+      break;
     }
+  return NULL;
 }

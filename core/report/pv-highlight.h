@@ -18,11 +18,12 @@ typedef struct
   PvPins *scopes; /* whose specs are ignored */
 } PvHighlight;
 
-/* Flags by node; NULL for no highlight. */
+/* A new array with a flag for each node of @study, set for those that are picked out. NULL for no
+ * highlight. */
 guint8 *pv_highlight_dup_lit (const PvHighlight *self, const PvStudy *study);
 
 /* The member whose request or kernels decided the device of a colocation group; PV_NONE for other kinds. */
 guint pv_highlight_find_decider (const PvHighlight *self, const PvStudy *study);
 
-/* "Inputs of loss/Mean". NULL where it needs no explaining. */
+/* A new text such as "Inputs of loss/Mean"; NULL for a highlight that needs no explaining. */
 char *pv_highlight_dup_title (const PvHighlight *self, const PvStudy *study);

@@ -22,7 +22,7 @@ pv_log_new (void)
 void
 pv_log_add (GArray *log, PvLogKind kind, guint index, char *text)
 {
-  PvLogLine line = { kind, index, text };
+  PvLogLine line = { .kind = kind, .index = index, .text = text };
 
   g_array_append_val (log, line);
 }
@@ -47,11 +47,10 @@ add_copies (GArray *log, PvLogKind kind, const GArray *copies, gboolean in_step)
 void
 pv_log_add_copies (GArray *log, const PvStudy *study)
 {
-  for (int in_step = TRUE; in_step >= FALSE; in_step--)
-    {
-      add_copies (log, PV_LOG_COPY, study->copies->between, in_step);
-      add_copies (log, PV_LOG_HOST_COPY, study->copies->within, in_step);
-    }
+  add_copies (log, PV_LOG_COPY, study->copies->between, TRUE);
+  add_copies (log, PV_LOG_HOST_COPY, study->copies->within, TRUE);
+  add_copies (log, PV_LOG_COPY, study->copies->between, FALSE);
+  add_copies (log, PV_LOG_HOST_COPY, study->copies->within, FALSE);
   if (pv_study_shows_feed_copies (study))
     add_copies (log, PV_LOG_FEED_COPY, study->copies->feeds, TRUE);
 }
@@ -85,8 +84,10 @@ append_all (GString *out, const char *const *pieces)
 
   for (guint i = 0; pieces[i]; i++)
     length += strlen (pieces[i]);
-  for (end = g_string_set_size (out, start + length)->str + start; *pieces; pieces++)
-    end = stpcpy (end, *pieces);
+  g_string_set_size (out, start + length);
+  end = out->str + start;
+  for (guint i = 0; pieces[i]; i++)
+    end = stpcpy (end, pieces[i]);
 }
 
 #define APPEND_ALL(out, ...) append_all (out, (const char *const[]){ __VA_ARGS__, NULL })
@@ -104,7 +105,8 @@ append_copy (GString *out, PvLogKind kind, const PvCopy *copy, const PvStudy *st
 {
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, copy->tensor);
   g_autofree char *size = pv_text_size (copy->bytes);
-  const char *from = study->machine->devices[copy->from].label, *to = study->machine->devices[copy->to].label;
+  const char *from = study->machine->devices[copy->from].label;
+  const char *to = study->machine->devices[copy->to].label;
 
   APPEND_ALL (out, get_heading (kind, copy), tensor, "  ", from);
   if (copy->from != copy->to)
@@ -117,6 +119,16 @@ append_copy (GString *out, PvLogKind kind, const PvCopy *copy, const PvStudy *st
     g_string_append (out, _ ("  (in host memory, off the bus)"));
 }
 
+/* As TensorFlow logs it, which is before the optimiser has moved anything. */
+static void
+append_placed (GString *out, guint node, const PvStudy *study)
+{
+  const PvDevice *device = pv_placement_get_device (pv_placement_get_original (study->placement), node);
+  const char *op = pv_graph_get_shown_op (study->graph, node);
+
+  APPEND_ALL (out, study->graph->nodes[node]->name, ": (", op, "): ", device->full_name);
+}
+
 GString *
 pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
 {
@@ -124,10 +136,7 @@ pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
   gsize start = out->len;
 
   if (line->kind == PV_LOG_PLACED)
-    APPEND_ALL (
-        out, study->graph->nodes[line->index]->name, ": (", pv_graph_get_shown_op (study->graph, line->index),
-        "): ",
-        pv_placement_get_device (pv_placement_get_original (study->placement), line->index)->full_name);
+    append_placed (out, line->index, study);
   else if (copy)
     append_copy (out, line->kind, copy, study);
   else
@@ -156,10 +165,16 @@ pv_log_filter (const GArray *log, guint first, const PvStudy *study, const PvQue
   gboolean takes_all = pv_query_is_empty (query);
 
   for (guint i = first; i < log->len; i++)
-    if (takes_all
-        || pv_query_matches_line (
-            query, pv_log_line_append (pv_log_get_line (log, i), study, g_string_truncate (text, 0))->str))
+    {
+      if (!takes_all)
+        {
+          g_string_truncate (text, 0);
+          pv_log_line_append (pv_log_get_line (log, i), study, text);
+          if (!pv_query_matches_line (query, text->str))
+            continue;
+        }
       g_array_append_val (matches, i);
+    }
 }
 
 GBytes *
@@ -168,7 +183,9 @@ pv_log_print (const GArray *log, const GArray *lines, const PvStudy *study)
   GString *out = g_string_new (NULL);
 
   for (guint i = 0; i < lines->len; i++)
-    g_string_append_c (
-        pv_log_line_append (pv_log_get_line (log, g_array_index (lines, guint, i)), study, out), '\n');
+    {
+      pv_log_line_append (pv_log_get_line (log, g_array_index (lines, guint, i)), study, out);
+      g_string_append_c (out, '\n');
+    }
   return g_string_free_to_bytes (out);
 }

@@ -30,20 +30,32 @@ clear_word (gpointer data)
   g_regex_unref (((Word *) data)->regex);
 }
 
+/* Moves @text past the prefix that names its field, if it has one. */
+static Field
+read_field (const char **text)
+{
+  static const char *const prefixes[] = {
+    [FIELD_NAME] = "name:",
+    [FIELD_OP] = "op:",
+    [FIELD_DEVICE] = "device:",
+  };
+
+  for (Field field = FIELD_NAME; field < FIELD_ANY; field++)
+    if (g_ascii_strncasecmp (*text, prefixes[field], strlen (prefixes[field])) == 0)
+      {
+        *text += strlen (prefixes[field]);
+        return field;
+      }
+  return FIELD_ANY;
+}
+
 static gboolean
 add_word (PvQuery *self, const char *text, GError **error)
 {
-  static const char *const prefixes[] = {
-    [FIELD_NAME] = "name:", [FIELD_OP] = "op:", [FIELD_DEVICE] = "device:"
-  };
   g_autofree char *pattern = NULL;
-  Word word = { FIELD_NAME, NULL };
+  Word word;
 
-  while (word.field < FIELD_ANY
-         && g_ascii_strncasecmp (text, prefixes[word.field], strlen (prefixes[word.field])) != 0)
-    word.field++;
-  text += word.field < FIELD_ANY ? strlen (prefixes[word.field]) : 0;
-
+  word.field = read_field (&text);
   pattern = strpbrk (text, REGEX_SIGNS) ? g_strdup (text) : g_regex_escape_string (text, -1);
   word.regex = g_regex_new (pattern, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
   if (!word.regex)
@@ -110,10 +122,27 @@ matches_known (const Word *word, Field field, const char *text, GHashTable *know
 static gboolean
 matches_device (const Word *word, const PvDevice *device, GHashTable *known)
 {
-  return device
-         && (matches_known (word, FIELD_DEVICE, device->label, known)
-             || (strchr (g_regex_get_pattern (word->regex), ':')
-                 && matches_known (word, FIELD_DEVICE, device->full_name, known)));
+  if (!device)
+    return FALSE;
+  if (matches_known (word, FIELD_DEVICE, device->label, known))
+    return TRUE;
+  if (!strchr (g_regex_get_pattern (word->regex), ':'))
+    return FALSE;
+  return matches_known (word, FIELD_DEVICE, device->full_name, known);
+}
+
+static gboolean
+matches_node (const Word *word, const PvStudy *study, guint index, GHashTable *known)
+{
+  const PvNode *node = study->graph->nodes[index];
+
+  if (matches_known (word, FIELD_OP, node->op, known))
+    return TRUE;
+  if (matches_device (word, pv_placement_get_device (study->placement, index), known))
+    return TRUE;
+  if (word->field != FIELD_NAME && word->field != FIELD_ANY)
+    return FALSE;
+  return g_regex_match (word->regex, node->name, 0, NULL);
 }
 
 static void
@@ -125,12 +154,8 @@ narrow (GArray *nodes, const Word *word, const PvStudy *study)
   for (guint i = 0; i < nodes->len; i++)
     {
       guint index = g_array_index (nodes, guint, i);
-      const PvNode *node = study->graph->nodes[index];
 
-      if (matches_known (word, FIELD_OP, node->op, known)
-          || matches_device (word, pv_placement_get_device (study->placement, index), known)
-          || ((word->field == FIELD_NAME || word->field == FIELD_ANY)
-              && g_regex_match (word->regex, node->name, 0, NULL)))
+      if (matches_node (word, study, index, known))
         g_array_index (nodes, guint, n_kept++) = index;
     }
   g_array_set_size (nodes, n_kept);
@@ -147,5 +172,7 @@ pv_query_find_nodes (const PvQuery *self, const PvStudy *study)
       g_array_append_val (nodes, node);
   for (guint i = 0; i < self->words->len; i++)
     narrow (nodes, &g_array_index (self->words, Word, i), study);
-  return exact == PV_NONE ? nodes : g_array_prepend_val (nodes, exact);
+  if (exact != PV_NONE)
+    g_array_prepend_val (nodes, exact);
+  return nodes;
 }

@@ -1,5 +1,9 @@
 #include "core/report/pv-scope-facts.h"
 
+/* Crossings are sorted by the bytes that the step copies. These come after even a copy of unknown size. */
+#define WEIGHT_OUTSIDE_STEP (PV_UNKNOWN - 1)
+#define WEIGHT_WITHOUT_COPY (PV_UNKNOWN - 2)
+
 static gboolean
 is_variable (const PvStudy *study, guint node)
 {
@@ -12,10 +16,13 @@ pv_study_get_node_bytes (const PvStudy *study, guint node)
 {
   gint64 bytes = 0;
 
+  g_return_val_if_fail (node < study->graph->n_nodes, PV_UNKNOWN);
+
   if (is_variable (study, node))
     return pv_shapes_get_variable_bytes (study->shapes, node);
   for (guint port = 0; port < study->typing->node_types[node].n_outputs; port++)
-    bytes = pv_dim_add (bytes, pv_shapes_get_bytes (study->shapes, (PvEndpoint){ node, (int) port }));
+    bytes = pv_dim_add (
+        bytes, pv_shapes_get_bytes (study->shapes, (PvEndpoint){ .node = node, .port = (int) port }));
   return bytes;
 }
 
@@ -28,19 +35,26 @@ count_node (PvScopeFacts *self, const PvStudy *study, guint node)
     pv_copy_total_add (&self->variables, &(PvCopy){ .bytes = pv_study_get_node_bytes (study, node) });
 }
 
+static const PvCopy *
+get_copy (const PvStudy *study, const PvCrossing *crossing)
+{
+  return crossing->copy == PV_NONE ? NULL : pv_copies_get (study->copies->between, crossing->copy);
+}
+
 static gint64
 weigh (const PvStudy *study, const PvCrossing *crossing)
 {
-  const PvCopy *copy =
-      crossing->copy == PV_NONE ? NULL : pv_copies_get (study->copies->between, crossing->copy);
+  const PvCopy *copy = get_copy (study, crossing);
 
-  return !copy ? PV_UNKNOWN - 2 : copy->in_step ? copy->bytes : PV_UNKNOWN - 1;
+  if (!copy)
+    return WEIGHT_WITHOUT_COPY;
+  return copy->in_step ? copy->bytes : WEIGHT_OUTSIDE_STEP;
 }
 
 static int
 compare_crossings (gconstpointer a, gconstpointer b, gpointer study)
 {
-  return (weigh (study, a) < weigh (study, b)) - (weigh (study, a) > weigh (study, b));
+  return PV_COMPARE (weigh (study, b), weigh (study, a));
 }
 
 /* A tensor counts once for each of its copies, or once if it crosses without one. */
@@ -48,15 +62,26 @@ static void
 count_edge (PvScopeFacts *self, const PvStudy *study, guint index, const guint8 *is_covered, GHashTable *seen)
 {
   const PvEdge *edge = &study->graph->edges[index];
-  PvCrossing crossing = { pv_edge_get_source (edge), !is_covered[edge->from], study->copies->by_edge[index] };
+  PvCrossing crossing = {
+    .tensor = pv_edge_get_source (edge),
+    .is_incoming = !is_covered[edge->from],
+    .copy = study->copies->by_edge[index],
+  };
   gboolean crosses = is_covered[edge->from] != is_covered[edge->to];
-  const PvCopy *copy =
-      crossing.copy == PV_NONE ? NULL : pv_copies_get (study->copies->between, crossing.copy);
-  gsize key = copy ? (gsize) study->typing->n_tensors + crossing.copy
-                   : pv_typing_get_tensor_id (study->typing, crossing.tensor);
+  const PvCopy *copy = get_copy (study, &crossing);
+  gsize id;
 
-  if (pv_edge_is_control (edge) || !(is_covered[edge->from] || is_covered[edge->to])
-      || !g_hash_table_add (seen, GSIZE_TO_POINTER (2 * key + (gsize) crosses)))
+  if (pv_edge_is_control (edge))
+    return;
+  if (!is_covered[edge->from] && !is_covered[edge->to])
+    return;
+
+  /* Copies are numbered after the tensors, and each has one key for crossing and one for lying inside. */
+  if (copy)
+    id = (gsize) study->typing->n_tensors + crossing.copy;
+  else
+    id = pv_typing_get_tensor_id (study->typing, crossing.tensor);
+  if (!g_hash_table_add (seen, GSIZE_TO_POINTER (2 * id + (gsize) crosses)))
     return;
 
   if (crosses)

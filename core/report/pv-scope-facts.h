@@ -23,7 +23,8 @@ typedef struct
 /* What a variable holds, or else the sum of the node's outputs. PV_UNKNOWN if any of that is. */
 gint64 pv_study_get_node_bytes (const PvStudy *study, guint node);
 
-/* @scopes is an array of PvPin. */
+/* New facts about the nodes in @scopes, an array of PvPin whose specs are ignored. */
 PvScopeFacts *pv_scope_facts_new (const PvStudy *study, const GArray *scopes);
+
 void pv_scope_facts_free (PvScopeFacts *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvScopeFacts, pv_scope_facts_free)
