@@ -31,18 +31,26 @@ feed_spec_to_json (gconstpointer value, gconstpointer store)
 {
   const PvFeedSpec *feed_spec = value;
 
-  if (feed_spec->kind == PV_FEED_VALUES)
-    return json_pack ("{s:o}", "tensor", pv_tensor_to_json (feed_spec->values, store));
-  return feed_spec->kind == PV_FEED_ZEROS ? json_pack ("{s:b}", "zeros", TRUE)
-                                          : json_pack ("{s:I}", "random", (json_int_t) feed_spec->seed);
+  switch (feed_spec->kind)
+    {
+    case PV_FEED_VALUES:
+      return json_pack ("{s:o}", "tensor", pv_tensor_to_json (feed_spec->values, store));
+    case PV_FEED_ZEROS:
+      return json_pack ("{s:b}", "zeros", TRUE);
+    case PV_FEED_RANDOM:
+      return json_pack ("{s:I}", "random", (json_int_t) feed_spec->seed);
+    }
+  g_return_val_if_reached (NULL);
 }
 
 static json_t *
 position_to_json (gconstpointer value, gconstpointer unused)
 {
-  const PvPosition *p = value;
+  const PvPosition *position = value;
 
-  return json_pack (p->width > 0 ? "[f, f, f, f]" : "[f, f]", p->x, p->y, p->width, p->height);
+  if (position->width > 0)
+    return json_pack ("[f, f, f, f]", position->x, position->y, position->width, position->height);
+  return json_pack ("[f, f]", position->x, position->y);
 }
 
 static json_t *
@@ -57,6 +65,13 @@ flag_to_json (gconstpointer value, gconstpointer unused)
   return json_boolean (value);
 }
 
+static void
+set_if_true (json_t *json, const char *key, gboolean flag)
+{
+  if (flag)
+    json_object_set_new (json, key, json_true ());
+}
+
 static json_t *
 pins_to_json (const PvPins *pins)
 {
@@ -65,32 +80,33 @@ pins_to_json (const PvPins *pins)
   for (guint i = 0; i < pv_pins_get_n_pins (pins); i++)
     {
       const PvPin *pin = pv_pins_get_pin (pins, i);
+      json_t *item = json_pack ("{s:s, s:s}", "scope", pin->scope, "device", pin->spec);
 
-      json_array_append_new (json, json_pack ("{s:s, s:s, s:o*}", "scope", pin->scope, "device", pin->spec,
-                                              "node_only", pin->node_only ? json_true () : NULL));
+      set_if_true (item, "node_only", pin->node_only);
+      json_array_append_new (json, item);
     }
   return json;
-}
-
-static json_t *
-true_or_absent (gboolean flag)
-{
-  return flag ? json_true () : NULL;
 }
 
 static json_t *
 view_to_json (const PvView *view)
 {
   const PvFilter *filter = &view->filter;
+  json_t *is_open = table_to_json (view->is_open, flag_to_json, NULL);
+  json_t *json =
+      json_pack ("{s:o, s:f, s:[f, f]}", "open", is_open, "zoom", view->zoom, "centre", view->x, view->y);
 
-  return json_pack ("{s:o, s:f, s:[f, f], s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "open",
-                    table_to_json (view->is_open, flag_to_json, NULL), "zoom", view->zoom, "centre", view->x,
-                    view->y, "flat", true_or_absent (view->is_flat), "step_only",
-                    true_or_absent (filter->step_only), "boundaries_only",
-                    true_or_absent (filter->boundaries_only), "aside",
-                    filter->aside ? pins_to_json (filter->aside) : NULL, "isolated",
-                    filter->isolated ? pins_to_json (filter->isolated) : NULL, "radius",
-                    filter->isolated ? json_integer (filter->radius) : NULL);
+  set_if_true (json, "flat", view->is_flat);
+  set_if_true (json, "step_only", filter->step_only);
+  set_if_true (json, "boundaries_only", filter->boundaries_only);
+  if (filter->aside)
+    json_object_set_new (json, "aside", pins_to_json (filter->aside));
+  if (filter->isolated)
+    {
+      json_object_set_new (json, "isolated", pins_to_json (filter->isolated));
+      json_object_set_new (json, "radius", json_integer (filter->radius));
+    }
+  return json;
 }
 
 static json_t *
@@ -173,8 +189,9 @@ pins_from_json (json_t *json, PvPins **out, GError **error)
       PvPin pin;
 
       if (!pv_json_unpack (item, error, "{s:s, s:s, s?b !}", "scope", &scope, "device", &spec, "node_only",
-                           &node_only)
-          || !pv_pin_init (&pin, scope, spec, error))
+                           &node_only))
+        return FALSE;
+      if (!pv_pin_init (&pin, scope, spec, error))
         return FALSE;
       pin.node_only = node_only;
       g_array_append_val (pins, pin);
@@ -206,30 +223,45 @@ read_targets (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
+read_feed (PvDocument *self, const char *name, json_t *json, GError **error)
+{
+  g_autoptr (PvTensor) values = NULL;
+  json_t *tensor = NULL;
+  json_int_t seed = -1;
+  gboolean zeros;
+  PvFeedSpec feed_spec = { .kind = PV_FEED_ZEROS };
+
+  if (!pv_json_unpack (json, error, "{s?o, s?I, s?b !}", "tensor", &tensor, "random", &seed, "zeros", &zeros))
+    return FALSE;
+
+  if (seed >= 0)
+    {
+      feed_spec.kind = PV_FEED_RANDOM;
+      feed_spec.seed = (guint32) seed;
+    }
+  if (tensor)
+    {
+      values = pv_tensor_from_json (tensor, error);
+      if (!values)
+        return FALSE;
+      if (!pv_dtype_is_runnable (values->dtype))
+        return pv_fail (error, PV_ERROR_FILE, _ ("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
+      feed_spec.kind = PV_FEED_VALUES;
+      feed_spec.values = values;
+    }
+  pv_document_set_feed (self, name, &feed_spec);
+  return TRUE;
+}
+
+static gboolean
 read_feeds (PvDocument *self, json_t *json, GError **error)
 {
   const char *name;
   json_t *item;
 
   json_object_foreach (json, name, item)
-    {
-      g_autoptr (PvTensor) values = NULL;
-      json_t *tensor = NULL;
-      json_int_t seed = -1;
-      gboolean zeros;
-
-      if (!pv_json_unpack (item, error, "{s?o, s?I, s?b !}", "tensor", &tensor, "random", &seed, "zeros",
-                           &zeros)
-          || (tensor && !(values = pv_tensor_from_json (tensor, error))))
-        return FALSE;
-      if (values && !pv_dtype_is_runnable (values->dtype))
-        return pv_fail (error, PV_ERROR_FILE, _ ("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
-      pv_document_set_feed (self, name,
-                            &(PvFeedSpec){ values     ? PV_FEED_VALUES
-                                           : seed < 0 ? PV_FEED_ZEROS
-                                                      : PV_FEED_RANDOM,
-                                           values, (guint32) MAX (seed, 0) });
-    }
+    if (!read_feed (self, name, item, error))
+      return FALSE;
   return pv_json_unpack (json, error, "{}");
 }
 
@@ -237,8 +269,9 @@ static gboolean
 read_batch (PvDocument *self, json_t *json, GError **error)
 {
   self->batch = json_integer_value (json);
-  return (self->batch >= 1 && self->batch <= PV_MAX_BATCH)
-         || pv_fail (error, PV_ERROR_FILE, _ ("expected a number from 1 to %d"), PV_MAX_BATCH);
+  if (self->batch < 1 || self->batch > PV_MAX_BATCH)
+    return pv_fail (error, PV_ERROR_FILE, _ ("expected a number from 1 to %d"), PV_MAX_BATCH);
+  return TRUE;
 }
 
 static gboolean
@@ -266,10 +299,10 @@ read_positions (PvDocument *self, json_t *json, GError **error)
 
   json_object_foreach (json, name, item)
     {
+      const char *format = json_array_size (item) == 2 ? "[F, F]" : "[F, F, F, F !]";
       PvPosition p = { 0 };
 
-      if (!pv_json_unpack (item, error, json_array_size (item) == 2 ? "[F, F]" : "[F, F, F, F !]", &p.x, &p.y,
-                           &p.width, &p.height))
+      if (!pv_json_unpack (item, error, format, &p.x, &p.y, &p.width, &p.height))
         return FALSE;
       if (fabs (p.x) + fabs (p.y) + fabs (p.width) + fabs (p.height) > MAX_COORDINATE)
         return pv_fail (error, PV_ERROR_FILE, _ ("'%s' is too far away"), name);
@@ -290,15 +323,18 @@ read_view (PvDocument *self, json_t *json, GError **error)
   if (!pv_json_unpack (json, error, "{s?{*}, s?F, s?[F, F], s?b, s?b, s?b, s?o, s?o, s?i !}", "open", "zoom",
                        &view->zoom, "centre", &view->x, &view->y, "flat", &view->is_flat, "step_only",
                        &view->filter.step_only, "boundaries_only", &view->filter.boundaries_only, "aside",
-                       &aside, "isolated", &isolated, "radius", &radius)
-      || !pins_from_json (aside, &view->filter.aside, error)
-      || !pins_from_json (isolated, &view->filter.isolated, error))
+                       &aside, "isolated", &isolated, "radius", &radius))
+    return FALSE;
+  if (!pins_from_json (aside, &view->filter.aside, error))
+    return FALSE;
+  if (!pins_from_json (isolated, &view->filter.isolated, error))
     return FALSE;
   view->filter.radius = (guint) MAX (radius, 0);
   json_object_foreach (json_object_get (json, "open"), name, item)
     g_hash_table_insert (view->is_open, g_strdup (name), GINT_TO_POINTER (json_is_true (item)));
-  return (view->zoom >= 0 && view->zoom + fabs (view->x) + fabs (view->y) <= MAX_COORDINATE)
-         || pv_fail (error, PV_ERROR_FILE, _ ("the zoom or the centre is out of range"));
+  if (view->zoom < 0 || view->zoom + fabs (view->x) + fabs (view->y) > MAX_COORDINATE)
+    return pv_fail (error, PV_ERROR_FILE, _ ("the zoom or the centre is out of range"));
+  return TRUE;
 }
 
 static gboolean
@@ -306,9 +342,10 @@ read_source (PvDocument *self, json_t *json, const char *path, GPtrArray *notes,
 {
   g_autoptr (PvSource) remembered = pv_source_from_json (json, self->graph, path, error);
 
-  if (remembered)
-    pv_document_take_source (self, pv_source_find (remembered, self->graph, path, notes));
-  return remembered != NULL;
+  if (!remembered)
+    return FALSE;
+  pv_document_take_source (self, pv_source_find (remembered, self->graph, path, notes));
+  return TRUE;
 }
 
 static const struct
@@ -316,11 +353,14 @@ static const struct
   const char *key;
   gboolean (*read) (PvDocument *self, json_t *json, GError **error);
 } members[] = {
-  { "pins", read_pins },   { "targets", read_targets }, { "feeds", read_feeds },
-  { "batch", read_batch }, { "shapes", read_shapes },   { "positions", read_positions },
-  { "view", read_view },   { "format", NULL },          { "version", NULL },
-  { "nodes", NULL },       { "library", NULL },
+  { .key = "pins", .read = read_pins },     { .key = "targets", .read = read_targets },
+  { .key = "feeds", .read = read_feeds },   { .key = "batch", .read = read_batch },
+  { .key = "shapes", .read = read_shapes }, { .key = "positions", .read = read_positions },
+  { .key = "view", .read = read_view },
 };
+
+/* These are read before there is a document. */
+static const char *const keys_of_graph[] = { "format", "version", "nodes", "library", NULL };
 
 /* An unknown key is refused, since saving would lose it. */
 static gboolean
@@ -328,16 +368,19 @@ read_member (PvDocument *self, const char *key, json_t *json, const char *path, 
              GPtrArray *notes, GError **error)
 {
   if (g_str_equal (key, "machine"))
-    return (self->machine = pv_machine_from_json (json, discover, notes, error)) != NULL;
+    {
+      self->machine = pv_machine_from_json (json, discover, notes, error);
+      return self->machine != NULL;
+    }
   if (g_str_equal (key, "source"))
     return read_source (self, json, path, notes, error);
 
-  if (pv_settings_has_key (&self->settings, key))
+  if (pv_settings_has_key (&self->settings, key) || g_strv_contains (keys_of_graph, key))
     return TRUE;
 
   for (guint i = 0; i < G_N_ELEMENTS (members); i++)
     if (g_str_equal (key, members[i].key))
-      return !members[i].read || members[i].read (self, json, error);
+      return members[i].read (self, json, error);
   return pv_fail (error, PV_ERROR_FILE, _ ("a document has no such key"));
 }
 
@@ -346,17 +389,18 @@ pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, 
                        GError **error)
 {
   const PvFramework *framework = pv_framework_get_default ();
-  g_autoptr (PvGraph) graph =
-      pv_json_check_marks (json, FORMAT, VERSION, TRUE, error)
-          ? pv_graph_from_json (json, framework->ops, framework->reading.read_library, error)
-          : NULL;
-  g_autoptr (PvDocument) self = graph ? pv_document_new (graph) : NULL;
+  g_autoptr (PvGraph) graph = NULL;
+  g_autoptr (PvDocument) self = NULL;
   const char *key;
   json_t *member;
 
-  if (!self)
+  if (!pv_json_check_marks (json, FORMAT, VERSION, TRUE, error))
+    return NULL;
+  graph = pv_graph_from_json (json, framework->ops, framework->reading.read_library, error);
+  if (!graph)
     return NULL;
 
+  self = pv_document_new (graph);
   self->was_saved = TRUE;
   json_object_foreach (json, key, member)
     if (!read_member (self, key, member, path, discover, notes, error))

@@ -6,18 +6,19 @@
 
 #define PV_DOCUMENT_EXTENSION ".placeviz"
 
-/* Any thread. The same document always gives the same bytes. */
+/* Any thread. The text of the document, which the caller owns. The same document always gives the same
+ * bytes. */
 GBytes *pv_document_print (const PvDocument *self);
 
-/* Any thread. With only a place kept for the nodes; see pv_graph_add_to_json(). @path, which may be NULL, is
- * where it is to be saved. */
+/* Any thread. The document as a new JSON object, with only a place kept for the nodes; see
+ * pv_graph_add_to_json(). @path is where it is to be saved. @path and @store may be NULL. */
 json_t *pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore *store);
 
 /* Any thread. Atomic: when it fails, an older file of that name is as it was. It replaces no input but a
  * document. */
 gboolean pv_document_save (const PvDocument *self, const char *path, GError **error);
 
-/* Any thread. Its graph may still have a cycle, and its machine may be NULL. @path, which may be NULL, is
- * where it was read from. */
+/* Any thread. A new document, whose graph may still have a cycle, and whose machine may be NULL. @path, which
+ * may be NULL, is where @json was read from. */
 PvDocument *pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
                                    GError **error);

@@ -47,6 +47,8 @@ typedef struct
   gpointer data;
 } Renamer;
 
+static const Renamer same_names = { .func = keep_name };
+
 /* A key is the name of a node, of a group and a slash, or of a tensor. */
 static char *
 rename_key (const char *key, Renamer renamer, gboolean is_tensor)
@@ -68,12 +70,15 @@ static GHashTable *
 copy_table (GHashTable *table, GCopyFunc copy_value, Renamer renamer)
 {
   GHashTable *copy = g_hash_table_new_similar (table);
+  gboolean has_tensor_keys = copy_value == copy_feed_spec || copy_value == copy_shape;
   GHashTableIter iter;
-  gpointer key, value;
+  gpointer key;
+  gpointer value;
 
-  for (g_hash_table_iter_init (&iter, table); g_hash_table_iter_next (&iter, &key, &value);)
+  g_hash_table_iter_init (&iter, table);
+  while (g_hash_table_iter_next (&iter, &key, &value))
     {
-      char *renamed = rename_key (key, renamer, copy_value == copy_feed_spec || copy_value == copy_shape);
+      char *renamed = rename_key (key, renamer, has_tensor_keys);
 
       if (renamed)
         g_hash_table_insert (copy, renamed, copy_value ? copy_value (value, NULL) : value);
@@ -86,7 +91,8 @@ replace_table (GHashTable **table, GCopyFunc copy_value, Renamer renamer)
 {
   g_autoptr (GHashTable) old = *table;
 
-  return *table = copy_table (old, copy_value, renamer);
+  *table = copy_table (old, copy_value, renamer);
+  return *table;
 }
 
 static void
@@ -101,7 +107,7 @@ pv_view_copy (const PvView *self)
 {
   PvView copy = *self;
 
-  copy.is_open = copy_table (self->is_open, NULL, (Renamer){ keep_name, NULL });
+  copy.is_open = copy_table (self->is_open, NULL, same_names);
   hold_view (&copy);
   return copy;
 }
@@ -291,7 +297,7 @@ pv_dup_feed_name (const char *name)
 void
 pv_document_set_feed (PvDocument *self, const char *tensor, const PvFeedSpec *feed_spec)
 {
-  GHashTable *feeds = replace_table (&self->feeds, copy_feed_spec, (Renamer){ keep_name, NULL });
+  GHashTable *feeds = replace_table (&self->feeds, copy_feed_spec, same_names);
 
   if (feed_spec)
     g_hash_table_insert (feeds, g_strdup (tensor), copy_feed_spec (feed_spec, NULL));
@@ -302,7 +308,7 @@ pv_document_set_feed (PvDocument *self, const char *tensor, const PvFeedSpec *fe
 void
 pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shape)
 {
-  GHashTable *shapes = replace_table (&self->shapes, copy_shape, (Renamer){ keep_name, NULL });
+  GHashTable *shapes = replace_table (&self->shapes, copy_shape, same_names);
 
   if (shape)
     g_hash_table_insert (shapes, g_strdup (tensor), copy_shape (shape, NULL));
@@ -313,20 +319,25 @@ pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shap
 GHashTable *
 pv_document_edit_positions (PvDocument *self)
 {
-  return replace_table (&self->positions, copy_position, (Renamer){ keep_name, NULL });
+  return replace_table (&self->positions, copy_position, same_names);
+}
+
+static char *
+dup_position_key (const char *name, gboolean is_group)
+{
+  return g_strconcat (name, is_group ? "/" : "", NULL);
 }
 
 void
 pv_positions_set (GHashTable *positions, const char *name, gboolean is_group, PvPosition position)
 {
-  g_hash_table_insert (positions, g_strconcat (name, is_group ? "/" : "", NULL),
-                       copy_position (&position, NULL));
+  g_hash_table_insert (positions, dup_position_key (name, is_group), copy_position (&position, NULL));
 }
 
 void
 pv_positions_remove (GHashTable *positions, const char *name, gboolean is_group)
 {
-  g_autofree char *key = g_strconcat (name, is_group ? "/" : "", NULL);
+  g_autofree char *key = dup_position_key (name, is_group);
 
   g_hash_table_remove (positions, key);
 }
@@ -338,7 +349,7 @@ pv_positions_get (GHashTable *positions, const char *name, gboolean is_group)
 
   if (!positions || g_hash_table_size (positions) == 0)
     return NULL;
-  key = g_strconcat (name, is_group ? "/" : "", NULL);
+  key = dup_position_key (name, is_group);
   return g_hash_table_lookup (positions, key);
 }
 
@@ -347,7 +358,7 @@ pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data)
 {
   g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
   GPtrArray *targets = g_ptr_array_new_with_free_func (g_free);
-  Renamer renamer = { func, data };
+  Renamer renamer = { .func = func, .data = data };
 
   for (guint i = 0; i < pv_pins_get_n_pins (self->pins); i++)
     {

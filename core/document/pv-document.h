@@ -70,9 +70,12 @@ struct PvDocument
   PvReadFiles *read_files; /* not saved, and the one part that does change */
 };
 
-/* Has no machine yet. With no @graph it is empty. */
+/* A new document of @graph, which it keeps alive; with NULL it is empty. It has no machine yet. */
 PvDocument *pv_document_new (PvGraph *graph);
+
+/* A new document that shares all its parts with @self, and may be changed until it is shared itself. */
 PvDocument *pv_document_copy (const PvDocument *self);
+
 PvDocument *pv_document_ref (PvDocument *self);
 void pv_document_unref (PvDocument *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDocument, pv_document_unref)
@@ -86,43 +89,63 @@ gboolean pv_document_has_same_inputs (const PvDocument *a, const PvDocument *b);
 /* Whether the two place alike, and have the same graph, targets and inputs. */
 gboolean pv_document_has_same_step (const PvDocument *a, const PvDocument *b);
 
-/* What the nodes of @typing, which is the graph's, ask for under these @pins and the document's settings. */
+/* A new array with the device string that each node of @typing asks for, under @pins and the document's
+ * settings. @typing is that of the document's graph. The strings are borrowed. */
 const char **pv_document_dup_requests (const PvDocument *self, const PvTyping *typing, const PvPins *pins);
 
-/* The same as they would be written into the file, before the bodies of calls have inherited theirs. */
+/* A new array with the device string that would be written into the file for each node of @typing, under
+ * @pins and the document's settings. The bodies of calls have not inherited theirs. The strings are
+ * borrowed. */
 const char **pv_document_dup_own_requests (const PvDocument *self, const PvTyping *typing,
                                            const PvPins *pins);
 
-/* The rest is for a copy that is not shared yet. */
+/* A function that changes a document is only for a copy that is not shared yet. */
 
-/* The document keeps its own graph. */
+/* Takes @source. The document keeps its own graph. */
 void pv_document_take_source (PvDocument *self, PvSource *source);
 
-/* Takes the graph of @source too. The step is its @signature, unless that is NULL or it has no such one. */
+/* Gives the document references to @source and to its graph. The step becomes @signature, unless that is NULL
+ * or the source has no such one. */
 void pv_document_set_source (PvDocument *self, PvSource *source, const char *signature);
+
+/* Takes @graph in place of the document's own. */
 void pv_document_take_graph (PvDocument *self, PvGraph *graph);
+
+/* Takes @machine, which may be NULL, in place of the document's own. */
 void pv_document_take_machine (PvDocument *self, PvMachine *machine);
+
+/* Takes @targets, an array that owns the names of tensors. An empty one stands for the default. */
 void pv_document_take_targets (PvDocument *self, GPtrArray *targets);
+
+/* Gives the document a copy of @view. */
 void pv_document_set_view (PvDocument *self, const PvView *view);
 
+/* Gives the document a reference to @pins, which may be NULL. */
 void pv_document_share_pins (PvDocument *self, PvPins *pins);
 
-/* @pins is an array of PvPin. */
+/* Gives the document a copy of @pins, an array of PvPin. */
 void pv_document_set_pins (PvDocument *self, const GArray *pins);
 
-/* The tensor under which the feed of the node @name is kept: its first output. */
+/* A new name: that of the first output of the node @name, under which its feed is kept. */
 char *pv_dup_feed_name (const char *name);
 
-/* With no @feed_spec the tensor is not fed. */
+/* Feeds @tensor as a copy of @feed_spec says. With NULL the tensor is not fed. */
 void pv_document_set_feed (PvDocument *self, const char *tensor, const PvFeedSpec *feed_spec);
 
-/* With no @shape the tensor has the one that the graph gives it. */
+/* Gives @tensor a copy of @shape. With NULL it has the shape that the graph gives it. */
 void pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shape);
 
 /* Gives the document a table of positions of its own, which the caller may change. */
 GHashTable *pv_document_edit_positions (PvDocument *self);
+
+/* Enters the @position of the node or group @name in a table from pv_document_edit_positions(). */
 void pv_positions_set (GHashTable *positions, const char *name, gboolean is_group, PvPosition position);
+
+/* Removes the position of the node or group @name from a table from pv_document_edit_positions(). */
 void pv_positions_remove (GHashTable *positions, const char *name, gboolean is_group);
+
+/* The position of the node or group @name, borrowed from @positions, which may be NULL; NULL if it has
+ * none. */
 const PvPosition *pv_positions_get (GHashTable *positions, const char *name, gboolean is_group);
 
 /* Gives the new name of a node or a scope, or NULL if it is gone. */
@@ -131,6 +154,8 @@ typedef char *(*PvRenameFunc) (const char *name, gboolean is_node, gpointer data
 /* Carries the pins, targets, feeds, shapes and positions over to new names. */
 void pv_document_follow_names (PvDocument *self, PvRenameFunc func, gpointer data);
 
+/* A copy with a table of its own, which the caller clears with pv_view_clear(). */
 PvView pv_view_copy (const PvView *self);
+
 void pv_view_clear (PvView *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvView, pv_view_clear)

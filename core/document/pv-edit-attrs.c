@@ -9,7 +9,7 @@
 static void
 set_value (PvDraft *draft, PvNode *node, PvTensor *value)
 {
-  pv_draft_set_attr (draft, node, "dtype", (PvValue){ PV_VALUE_TYPE, .type = value->dtype });
+  pv_draft_set_attr (draft, node, "dtype", (PvValue){ .kind = PV_VALUE_TYPE, .type = value->dtype });
   pv_draft_set_attr (draft, node, "value", pv_value_from_tensor (value, draft->arena));
 }
 
@@ -24,9 +24,44 @@ convert_value (PvDraft *draft, PvNode *node, GError **error)
   if (!value || value->tensor->dtype == dtype)
     return TRUE;
   converted = pv_tensor_convert (value->tensor, dtype, error);
-  if (converted)
-    set_value (draft, node, converted);
-  return converted != NULL;
+  if (!converted)
+    return FALSE;
+  set_value (draft, node, converted);
+  return TRUE;
+}
+
+/* A value of the kind that the attribute takes; NULL if that is not known. */
+static const PvValue *
+find_example (const PvGraph *graph, const PvNode *node, const char *attr)
+{
+  const PvValue *current = pv_op_def_get_attr (pv_graph_find_op_def (graph, node->op), node, attr);
+  const PvOpAttr *known;
+
+  if (current)
+    return current;
+  known = pv_op_find_attr (pv_graph_find_op (graph, node->op), attr);
+  return known ? &known->value : NULL;
+}
+
+static gboolean
+is_constant (const PvGraph *graph, const PvNode *node)
+{
+  const PvOpDef *def = pv_graph_find_op_def (graph, node->op);
+
+  return def && (def->roles & PV_ROLE_CONSTANT);
+}
+
+static gboolean
+set_attr_from_text (PvDraft *draft, PvNode *node, const char *attr, const char *text, GError **error)
+{
+  PvValue value;
+
+  if (!pv_value_parse (text, find_example (draft->base, node, attr), draft->arena, &value, error))
+    return FALSE;
+  pv_draft_set_attr (draft, node, attr, value);
+  if (value.kind == PV_VALUE_TENSOR && is_constant (draft->base, node))
+    set_value (draft, node, value.tensor);
+  return TRUE;
 }
 
 PvDocument *
@@ -35,27 +70,15 @@ pv_edit_set_attr (const PvDocument *self, const char *name, const char *attr, co
 {
   g_autoptr (PvDraft) draft = pv_draft_new (self->graph);
   PvNode *node = pv_edit_touch (draft, name, error);
-  const PvOpDef *def = node ? pv_graph_find_op_def (draft->base, node->op) : NULL;
-  const PvOpAttr *known = node ? pv_op_find_attr (pv_graph_find_op (draft->base, node->op), attr) : NULL;
-  const PvValue *like = node ? pv_op_def_get_attr (def, node, attr) : NULL;
-  PvValue value;
 
-  if (!node
-      || (text
-          && !pv_value_parse (text,
-                              like    ? like
-                              : known ? &known->value
-                                      : NULL,
-                              draft->arena, &value, error)))
+  if (!node)
     return NULL;
 
-  if (text)
-    pv_draft_set_attr (draft, node, attr, value);
-  else
+  if (!text)
     pv_draft_remove_attr (draft, node, attr);
-  if (text && value.kind == PV_VALUE_TENSOR && def && (def->roles & PV_ROLE_CONSTANT))
-    set_value (draft, node, value.tensor);
-  if (def && (def->roles & PV_ROLE_CONSTANT) && !convert_value (draft, node, error))
+  else if (!set_attr_from_text (draft, node, attr, text, error))
+    return NULL;
+  if (is_constant (draft->base, node) && !convert_value (draft, node, error))
     return NULL;
 
   pv_edit_follow_types (draft, name);
@@ -89,9 +112,9 @@ make_colocation (const char *partner, PvArena *arena)
 {
   g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, partner, NULL);
   PvValue item = pv_value_from_string (label, arena);
+  const PvValue *items = pv_arena_memdup (arena, &item, sizeof item);
 
-  return (
-      PvValue){ .kind = PV_VALUE_LIST, .length = 1, .items = pv_arena_memdup (arena, &item, sizeof item) };
+  return (PvValue){ .kind = PV_VALUE_LIST, .length = 1, .items = items };
 }
 
 PvDocument *

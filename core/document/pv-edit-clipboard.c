@@ -14,18 +14,34 @@ typedef struct
   GHashTable *new_names; /* of the pasted nodes */
 } Paste;
 
+static PvValue
+feed_spec_to_value (const PvFeedSpec *feed_spec)
+{
+  if (feed_spec->values)
+    return (PvValue){ .kind = PV_VALUE_TENSOR, .tensor = feed_spec->values };
+  if (feed_spec->kind == PV_FEED_RANDOM)
+    return (PvValue){ .kind = PV_VALUE_INT, .i = feed_spec->seed };
+  return (PvValue){ .kind = PV_VALUE_BOOL, .b = TRUE };
+}
+
+static PvFeedSpec
+feed_spec_from_value (const PvValue *value)
+{
+  if (value->kind == PV_VALUE_TENSOR && pv_dtype_is_runnable (value->tensor->dtype))
+    return (PvFeedSpec){ .kind = PV_FEED_VALUES, .values = value->tensor };
+  if (value->kind == PV_VALUE_INT)
+    return (PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = (guint32) value->i };
+  return (PvFeedSpec){ .kind = PV_FEED_ZEROS };
+}
+
 static void
 attach_feed (PvDraft *draft, PvNode *node, GHashTable *feeds)
 {
   g_autofree char *tensor = pv_dup_feed_name (node->name);
   const PvFeedSpec *feed_spec = g_hash_table_lookup (feeds, tensor);
 
-  if (feed_spec && feed_spec->values)
-    pv_draft_set_attr (draft, node, FEED_ATTR, (PvValue){ PV_VALUE_TENSOR, .tensor = feed_spec->values });
-  else if (feed_spec)
-    pv_draft_set_attr (draft, node, FEED_ATTR,
-                       feed_spec->kind == PV_FEED_RANDOM ? (PvValue){ PV_VALUE_INT, .i = feed_spec->seed }
-                                                         : (PvValue){ PV_VALUE_BOOL, .b = TRUE });
+  if (feed_spec)
+    pv_draft_set_attr (draft, node, FEED_ATTR, feed_spec_to_value (feed_spec));
 }
 
 static void
@@ -33,16 +49,13 @@ detach_feed (PvDraft *draft, PvNode *node, PvDocument *document)
 {
   g_autofree char *tensor = pv_dup_feed_name (node->name);
   const PvValue *feed = pv_node_get_attr (node, FEED_ATTR);
+  PvFeedSpec feed_spec;
 
   if (!feed)
     return;
 
-  if (feed->kind == PV_VALUE_TENSOR && pv_dtype_is_runnable (feed->tensor->dtype))
-    pv_document_set_feed (document, tensor, &(PvFeedSpec){ .values = feed->tensor });
-  else
-    pv_document_set_feed (document, tensor,
-                          &(PvFeedSpec){ .kind = feed->kind == PV_VALUE_INT ? PV_FEED_RANDOM : PV_FEED_ZEROS,
-                                         .seed = (guint32) feed->i });
+  feed_spec = feed_spec_from_value (feed);
+  pv_document_set_feed (document, tensor, &feed_spec);
   pv_draft_remove_attr (draft, node, FEED_ATTR);
 }
 
@@ -78,7 +91,7 @@ find_shared_scopes (const Paste *paste)
 
       if (g_hash_table_contains (paste->new_names, name))
         continue;
-      for (const char *slash = name; (slash = strchr (slash + 1, '/'));)
+      for (const char *slash = strchr (name + 1, '/'); slash; slash = strchr (slash + 1, '/'))
         g_hash_table_add (shared, g_strndup (name, (gsize) (slash - name)));
     }
   return shared;
@@ -121,7 +134,8 @@ choose_names (Paste *paste, const GPtrArray *nodes)
     }
   for (guint i = 0; i < nodes->len; i++)
     {
-      const char *name = ((const PvNode *) nodes->pdata[i])->name, *head = own_heads->pdata[i];
+      const char *name = ((const PvNode *) nodes->pdata[i])->name;
+      const char *head = own_heads->pdata[i];
 
       if (!g_hash_table_contains (heads, head))
         g_hash_table_insert (heads, g_strdup (head), dup_unused_name (existing, head, taken));
@@ -136,7 +150,9 @@ map_name (const char *name, gboolean is_node, gpointer data)
   const Paste *paste = data;
   const char *pasted = g_hash_table_lookup (paste->new_names, name);
 
-  return g_strdup (pasted ? pasted : pv_graph_find (paste->graph, name) != PV_NONE ? name : NULL);
+  if (pasted)
+    return g_strdup (pasted);
+  return pv_graph_find (paste->graph, name) != PV_NONE ? g_strdup (name) : NULL;
 }
 
 PvDocument *
@@ -148,7 +164,7 @@ pv_edit_paste (const PvDocument *self, const char *text, GPtrArray *names, GErro
       pv_graph_get_framework (self->graph)->reading.read_nodes (content, draft->arena, error);
   g_autoptr (GHashTable) new_names = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   g_autoptr (PvDocument) fed = pv_document_copy (self);
-  Paste paste = { self->graph, new_names };
+  Paste paste = { .graph = self->graph, .new_names = new_names };
 
   if (!nodes)
     return NULL;

@@ -18,31 +18,44 @@ choose_type (const PvOpDef *def, const char *attr)
   for (const PvKernelSet *set = def->kernel_sets; set < def->kernel_sets + def->n_kernel_sets; set++)
     for (const PvKernel *kernel = set->kernels; kernel < set->kernels + set->n_kernels; kernel++)
       for (guint i = 0; i < kernel->n_constraints; i++)
-        allowed |= g_str_equal (kernel->constraints[i].attr, attr) ? kernel->constraints[i].dtypes : 0;
+        if (g_str_equal (kernel->constraints[i].attr, attr))
+          allowed |= kernel->constraints[i].dtypes;
 
-  return allowed == 0 || (allowed & PV_DTYPE_BIT (PV_DTYPE_FLOAT32)) ? PV_DTYPE_FLOAT32
-                                                                     : (PvDType) __builtin_ctzll (allowed);
+  if (allowed == 0 || (allowed & PV_DTYPE_BIT (PV_DTYPE_FLOAT32)))
+    return PV_DTYPE_FLOAT32;
+  return (PvDType) __builtin_ctzll (allowed);
 }
 
+/* Does nothing if @attr is NULL, or the node has it. The op's own default goes before @value. */
 static void
 give_attr (PvDraft *draft, PvNode *node, const PvOpDef *def, const char *attr, PvValue value)
 {
-  if (attr && !pv_node_get_attr (node, attr))
-    pv_draft_set_attr (draft, node, attr,
-                       pv_op_def_get_attr (def, node, attr) ? *pv_op_def_get_attr (def, node, attr) : value);
+  const PvValue *by_default;
+
+  if (!attr || pv_node_get_attr (node, attr))
+    return;
+  by_default = pv_op_def_get_attr (def, node, attr);
+  pv_draft_set_attr (draft, node, attr, by_default ? *by_default : value);
+}
+
+static void
+give_type_attr (PvDraft *draft, PvNode *node, const PvOpDef *def, const char *attr)
+{
+  give_attr (draft, node, def, attr, (PvValue){ .kind = PV_VALUE_TYPE, .type = choose_type (def, attr) });
 }
 
 static void
 give_arg_attrs (PvDraft *draft, PvNode *node, const PvOpDef *def, const PvArg *args, guint n_args)
 {
-  static const PvValue one_float = { PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 };
+  static const PvValue one_float = { .kind = PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 };
 
   for (const PvArg *arg = args; arg < args + n_args; arg++)
     {
-      give_attr (draft, node, def, arg->type_attr,
-                 (PvValue){ PV_VALUE_TYPE, .type = arg->type_attr ? choose_type (def, arg->type_attr) : 0 });
-      give_attr (draft, node, def, arg->count_attr, (PvValue){ PV_VALUE_INT, .i = FIRST_COUNT });
-      give_attr (draft, node, def, arg->type_list_attr, (PvValue){ PV_VALUE_LIST, 1, .items = &one_float });
+      if (arg->type_attr)
+        give_type_attr (draft, node, def, arg->type_attr);
+      give_attr (draft, node, def, arg->count_attr, (PvValue){ .kind = PV_VALUE_INT, .i = FIRST_COUNT });
+      give_attr (draft, node, def, arg->type_list_attr,
+                 (PvValue){ .kind = PV_VALUE_LIST, .length = 1, .items = &one_float });
     }
 }
 
@@ -51,10 +64,15 @@ static void
 give_kernel_attrs (PvDraft *draft, PvNode *node, const PvOpDef *def)
 {
   for (const PvKernelSet *set = def->kernel_sets; set < def->kernel_sets + def->n_kernel_sets; set++)
-    for (const PvConstraint *c = set->kernels->constraints;
-         c < set->kernels->constraints + set->kernels->n_constraints; c++)
-      give_attr (draft, node, def, c->attr,
-                 c->dtypes ? (PvValue){ PV_VALUE_TYPE, .type = choose_type (def, c->attr) } : c->others[0]);
+    for (guint i = 0; i < set->kernels[0].n_constraints; i++)
+      {
+        const PvConstraint *constraint = &set->kernels[0].constraints[i];
+
+        if (constraint->dtypes)
+          give_type_attr (draft, node, def, constraint->attr);
+        else
+          give_attr (draft, node, def, constraint->attr, constraint->others[0]);
+      }
 }
 
 /* A list of inputs is as long as it takes to use up the edges. */
@@ -65,11 +83,12 @@ size_lists (PvDraft *draft, PvNode *node, const PvOpDef *def)
   PvValue *types = pv_arena_new0 (draft->arena, PvValue, length);
 
   for (guint i = 0; i < length; i++)
-    types[i] = (PvValue){ PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 };
+    types[i] = (PvValue){ .kind = PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 };
   for (const PvArg *arg = def->prototype.inputs; arg < def->prototype.inputs + def->prototype.n_inputs; arg++)
     {
-      give_attr (draft, node, def, arg->count_attr, (PvValue){ PV_VALUE_INT, .i = length });
-      give_attr (draft, node, def, arg->type_list_attr, (PvValue){ PV_VALUE_LIST, length, .items = types });
+      give_attr (draft, node, def, arg->count_attr, (PvValue){ .kind = PV_VALUE_INT, .i = length });
+      give_attr (draft, node, def, arg->type_list_attr,
+                 (PvValue){ .kind = PV_VALUE_LIST, .length = length, .items = types });
     }
 }
 
@@ -80,8 +99,8 @@ assume_types (PvDraft *draft, PvNode *node, const PvOpDef *def)
   give_arg_attrs (draft, node, def, def->prototype.inputs, def->prototype.n_inputs);
   give_arg_attrs (draft, node, def, def->prototype.outputs, def->prototype.n_outputs);
   give_kernel_attrs (draft, node, def);
-  give_attr (draft, node, def, def->roles & PV_ROLE_CONSTANT ? "value" : NULL,
-             (PvValue){ PV_VALUE_OPAQUE, .s = "" });
+  if (def->roles & PV_ROLE_CONSTANT)
+    give_attr (draft, node, def, "value", (PvValue){ .kind = PV_VALUE_OPAQUE, .s = "" });
   pv_edit_adopt_types (draft, node);
 }
 
@@ -92,15 +111,24 @@ pv_edit_assume_types (PvGraph *graph, GPtrArray *notes, GError **error)
   g_autoptr (PvDraft) draft = pv_draft_new (graph);
   guint n_assumed = 0;
 
-  for (guint i = 0; sorted && i < sorted->n_nodes; i++)
-    {
-      const PvOpDef *def =
-          sorted->nodes[i]->n_attrs == 0 ? pv_graph_find_op_def (draft->base, sorted->nodes[i]->op) : NULL;
-      PvNode *node = def ? pv_draft_touch (draft, sorted->nodes[i]->name) : NULL;
+  if (!sorted)
+    return NULL;
 
-      if (node)
-        assume_types (draft, node, def);
-      n_assumed += node && node->n_attrs > 0;
+  for (guint i = 0; i < sorted->n_nodes; i++)
+    {
+      const PvOpDef *def;
+      PvNode *node;
+
+      if (sorted->nodes[i]->n_attrs > 0)
+        continue;
+      def = pv_graph_find_op_def (draft->base, sorted->nodes[i]->op);
+      if (!def)
+        continue;
+
+      node = pv_draft_touch (draft, sorted->nodes[i]->name);
+      assume_types (draft, node, def);
+      if (node->n_attrs > 0)
+        n_assumed++;
     }
   if (n_assumed > 0)
     g_ptr_array_add (
@@ -111,7 +139,7 @@ pv_edit_assume_types (PvGraph *graph, GPtrArray *notes, GError **error)
                 "%u nodes have no attributes; their types are taken to be those of their inputs, or float32.",
                 n_assumed),
             n_assumed));
-  return sorted ? pv_draft_finish (draft, error) : NULL;
+  return pv_draft_finish (draft, error);
 }
 
 void

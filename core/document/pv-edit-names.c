@@ -4,6 +4,8 @@
 #include "core/document/pv-edit.h"
 #include "core/graph/pv-value-text.h"
 
+#define NAME_PATTERN "^[A-Za-z0-9.][A-Za-z0-9_.>-]*(/[A-Za-z0-9_.>-]+)*$"
+
 /* Each of the scopes has its first @n_dropped bytes replaced by @prefix. */
 typedef struct
 {
@@ -15,34 +17,52 @@ typedef struct
 gboolean
 pv_check_name (const char *name, GError **error)
 {
-  return g_regex_match_simple ("^[A-Za-z0-9.][A-Za-z0-9_.>-]*(/[A-Za-z0-9_.>-]+)*$", name,
-                               G_REGEX_DOLLAR_ENDONLY, 0)
-         || pv_fail (
-             error, PV_ERROR_USAGE,
-             _ ("TensorFlow takes letters, digits, '_', '.' and '-' in a name, and '/' between its scopes"));
+  if (g_regex_match_simple (NAME_PATTERN, name, G_REGEX_DOLLAR_ENDONLY, 0))
+    return TRUE;
+  return pv_fail (
+      error, PV_ERROR_USAGE,
+      _ ("TensorFlow takes letters, digits, '_', '.' and '-' in a name, and '/' between its scopes"));
+}
+
+/* FALSE if the partner that @item names is gone. An item that names none stays as it is. */
+static gboolean
+map_colocation (PvValue *item, PvArena *arena, PvRenameFunc func, gpointer data)
+{
+  g_autofree char *name = NULL;
+  g_autofree char *label = NULL;
+
+  if (item->kind != PV_VALUE_STRING || !g_str_has_prefix (item->s, PV_COLOCATION_PREFIX))
+    return TRUE;
+  name = func (item->s + strlen (PV_COLOCATION_PREFIX), TRUE, data);
+  if (!name)
+    return FALSE;
+  label = g_strconcat (PV_COLOCATION_PREFIX, name, NULL);
+  *item = pv_value_from_string (label, arena);
+  return TRUE;
 }
 
 static void
 map_colocations (PvDraft *draft, PvNode *node, PvRenameFunc func, gpointer data)
 {
   const PvValue *labels = pv_node_get_attr_of_kind (node, PV_COLOCATION_ATTR, PV_VALUE_LIST);
-  PvValue *items = pv_arena_new0 (draft->arena, PvValue, labels ? labels->length : 0);
+  PvValue *items;
   guint n_items = 0;
 
-  for (guint i = 0; labels && i < labels->length; i++)
-    {
-      gboolean is_label = labels->items[i].kind == PV_VALUE_STRING
-                          && g_str_has_prefix (labels->items[i].s, PV_COLOCATION_PREFIX);
-      g_autofree char *name =
-          is_label ? func (labels->items[i].s + strlen (PV_COLOCATION_PREFIX), TRUE, data) : NULL;
-      g_autofree char *label = g_strconcat (PV_COLOCATION_PREFIX, name, NULL);
+  if (!labels)
+    return;
 
-      if (name || !is_label)
-        items[n_items++] = is_label ? pv_value_from_string (label, draft->arena) : labels->items[i];
+  items = pv_arena_new0 (draft->arena, PvValue, labels->length);
+  for (guint i = 0; i < labels->length; i++)
+    {
+      PvValue item = labels->items[i];
+
+      if (map_colocation (&item, draft->arena, func, data))
+        items[n_items++] = item;
     }
   if (n_items > 0)
-    pv_draft_set_attr (draft, node, PV_COLOCATION_ATTR, (PvValue){ PV_VALUE_LIST, n_items, .items = items });
-  else if (labels)
+    pv_draft_set_attr (draft, node, PV_COLOCATION_ATTR,
+                       (PvValue){ .kind = PV_VALUE_LIST, .length = n_items, .items = items });
+  else
     pv_draft_remove_attr (draft, node, PV_COLOCATION_ATTR);
 }
 
@@ -57,9 +77,12 @@ pv_edit_map_names (PvDraft *draft, PvNode *node, PvRenameFunc func, gpointer dat
     {
       g_autofree char *source = node->inputs[i].node ? func (node->inputs[i].node, TRUE, data) : NULL;
 
+      /* An input whose source is gone comes loose if it carries data, and else goes too. */
       if (source)
-        inputs[n_inputs] = (PvInput){ pv_arena_strdup (draft->arena, source), node->inputs[i].port };
-      n_inputs += source || i < node->n_data_inputs;
+        inputs[n_inputs++] =
+            (PvInput){ .node = pv_arena_strdup (draft->arena, source), .port = node->inputs[i].port };
+      else if (i < node->n_data_inputs)
+        inputs[n_inputs++] = (PvInput){ 0 };
     }
   node->name = pv_arena_strdup (draft->arena, name);
   node->inputs = inputs;
@@ -130,7 +153,15 @@ apply_move (const PvDocument *self, Move *move, GError **error)
 static gsize
 measure_scope (const char *name)
 {
-  return strrchr (name, '/') ? (gsize) (strrchr (name, '/') - name) + 1 : 0;
+  const char *slash = strrchr (name, '/');
+
+  return slash ? (gsize) (slash - name) + 1 : 0;
+}
+
+static gboolean
+has_same_scope (const char *a, const char *b)
+{
+  return measure_scope (a) == measure_scope (b) && strncmp (a, b, measure_scope (a)) == 0;
 }
 
 PvDocument *
@@ -138,12 +169,16 @@ pv_edit_rename (const PvDocument *self, const PvPin *scope, const char *name, GE
 {
   g_autoptr (PvPins) scopes = pv_pins_new (scope, 1);
   Move move = { .scopes = scopes, .n_dropped = strlen (scope->scope), .prefix = name };
-  PvDocument *document = pv_check_name (name, error) ? apply_move (self, &move, error) : NULL;
+  PvDocument *document;
+
+  if (!pv_check_name (name, error))
+    return NULL;
+  document = apply_move (self, &move, error);
+  if (!document)
+    return NULL;
 
   /* A position means nothing in another group. */
-  if (document
-      && (measure_scope (name) != measure_scope (scope->scope)
-          || strncmp (name, scope->scope, measure_scope (name)) != 0))
+  if (!has_same_scope (name, scope->scope))
     {
       pv_positions_remove (document->positions, name, FALSE);
       pv_positions_remove (document->positions, name, TRUE);
@@ -187,8 +222,10 @@ enclose_positions (GHashTable *positions, Move *move, const char *group, PvPosit
 
   for (guint i = 0; i < members->len; i++)
     {
-      ((PvPosition *) members->pdata[i])->x -= corner.x;
-      ((PvPosition *) members->pdata[i])->y -= corner.y;
+      PvPosition *member = members->pdata[i];
+
+      member->x -= corner.x;
+      member->y -= corner.y;
     }
   if (members->len > 0)
     pv_positions_set (positions, group, TRUE,
@@ -204,10 +241,16 @@ pv_edit_group (const PvDocument *self, const GArray *scopes, const char *name, P
   g_autofree char *prefix = g_strconcat (full, "/", NULL);
   g_autoptr (PvPins) members = pv_pins_new_from_array (scopes);
   Move move = { .scopes = members, .n_dropped = strlen (common), .prefix = prefix };
-  PvDocument *document = pv_check_name (name, error) ? apply_move (self, &move, error) : NULL;
+  PvDocument *document;
 
   *group = g_intern_string (full);
-  if (document && !pv_positions_get (document->positions, full, TRUE))
+  if (!pv_check_name (name, error))
+    return NULL;
+  document = apply_move (self, &move, error);
+  if (!document)
+    return NULL;
+
+  if (!pv_positions_get (document->positions, full, TRUE))
     enclose_positions (document->positions, &move, full, inset);
   return document;
 }
@@ -223,12 +266,51 @@ hand_down_pins (PvDocument *document, const char *group)
       const PvPin *pin = pv_pins_get_pin (document->pins, i);
 
       g_array_append_vals (pins, pin, 1);
-      for (guint node = 0;
-           !pin->node_only && g_str_equal (pin->scope, group) && node < document->graph->n_nodes; node++)
-        if (pv_pin_covers (pin, document->graph->nodes[node]->name))
-          g_array_append_vals (pins, &(PvPin){ document->graph->nodes[node]->name, pin->spec, TRUE }, 1);
+      if (pin->node_only || !g_str_equal (pin->scope, group))
+        continue;
+      for (guint node = 0; node < document->graph->n_nodes; node++)
+        {
+          PvPin own = { .scope = document->graph->nodes[node]->name, .spec = pin->spec, .node_only = TRUE };
+
+          if (pv_pin_covers (pin, own.scope))
+            g_array_append_val (pins, own);
+        }
     }
   pv_document_set_pins (document, pins);
+}
+
+/* Whether the key of a position is that of @group, or of a node or a group that lies directly in it. */
+static gboolean
+is_directly_in (const char *key, const char *group)
+{
+  const char *rest;
+  const char *slash;
+
+  if (!pv_name_is_in_scope (key, group))
+    return FALSE;
+  rest = key + strlen (group);
+  if (rest[0] == '\0')
+    return TRUE;
+  slash = strchr (rest + 1, '/');
+  return !slash || slash[1] == '\0';
+}
+
+static void
+shift_members (GHashTable *positions, const char *group, PvPosition origin)
+{
+  GHashTableIter iter;
+  gpointer key;
+  gpointer value;
+
+  g_hash_table_iter_init (&iter, positions);
+  while (g_hash_table_iter_next (&iter, &key, &value))
+    if (is_directly_in (key, group))
+      {
+        PvPosition *position = value;
+
+        position->x += origin.x;
+        position->y += origin.y;
+      }
 }
 
 PvDocument *
@@ -237,21 +319,9 @@ pv_edit_ungroup (const PvDocument *self, const char *group, PvPosition origin, G
   g_autoptr (PvPins) scopes = pv_pins_new (&(PvPin){ .scope = group }, 1);
   g_autoptr (PvDocument) prepared = pv_document_copy (self);
   g_autofree char *outer = g_strndup (group, measure_scope (group));
-  GHashTableIter iter;
-  gpointer key, position;
+  Move move = { .scopes = scopes, .n_dropped = strlen (group) + 1, .prefix = outer };
 
   hand_down_pins (prepared, group);
-  for (g_hash_table_iter_init (&iter, pv_document_edit_positions (prepared));
-       g_hash_table_iter_next (&iter, &key, &position);)
-    {
-      const char *rest = pv_name_is_in_scope (key, group) ? (char *) key + strlen (group) : NULL;
-
-      if (rest && (!rest[0] || !strchr (rest + 1, '/') || !strchr (rest + 1, '/')[1]))
-        {
-          ((PvPosition *) position)->x += origin.x;
-          ((PvPosition *) position)->y += origin.y;
-        }
-    }
-  return apply_move (prepared, &(Move){ .scopes = scopes, .n_dropped = strlen (group) + 1, .prefix = outer },
-                     error);
+  shift_members (pv_document_edit_positions (prepared), group, origin);
+  return apply_move (prepared, &move, error);
 }

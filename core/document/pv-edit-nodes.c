@@ -21,17 +21,21 @@ pv_edit_check_node (const PvGraph *graph, const char *name, GError **error)
 PvNode *
 pv_edit_touch (PvDraft *draft, const char *name, GError **error)
 {
-  return pv_edit_check_node (draft->base, name, error) ? pv_draft_touch (draft, name) : NULL;
+  if (!pv_edit_check_node (draft->base, name, error))
+    return NULL;
+  return pv_draft_touch (draft, name);
 }
 
 PvDocument *
 pv_edit_finish (const PvDocument *self, PvDraft *draft, GError **error)
 {
   PvGraph *graph = pv_draft_finish (draft, error);
-  PvDocument *document = graph ? pv_document_copy (self) : NULL;
+  PvDocument *document;
 
-  if (graph)
-    pv_document_take_graph (document, graph);
+  if (!graph)
+    return NULL;
+  document = pv_document_copy (self);
+  pv_document_take_graph (document, graph);
   return document;
 }
 
@@ -76,11 +80,12 @@ pv_edit_add_node (const PvDocument *self, const char *op, const char *scope, con
 }
 
 static char *
-keep_unless_removed (const char *name, gboolean is_node, gpointer draft)
+keep_unless_removed (const char *name, gboolean is_node, gpointer data)
 {
-  return pv_graph_find (((PvDraft *) draft)->base, name) != PV_NONE && !pv_draft_get (draft, name)
-             ? NULL
-             : g_strdup (name);
+  const PvDraft *draft = data;
+  gboolean is_removed = pv_graph_find (draft->base, name) != PV_NONE && !pv_draft_get (draft, name);
+
+  return is_removed ? NULL : g_strdup (name);
 }
 
 /* A name under that of a node may be in the body of a call. */
@@ -89,7 +94,9 @@ may_be_in_body (const PvGraph *graph, const char *name)
 {
   g_autofree char *scope = g_strdup (name);
 
-  for (char *slash; graph->library.functions && (slash = strrchr (scope, '/'));)
+  if (!graph->library.functions)
+    return FALSE;
+  for (char *slash = strrchr (scope, '/'); slash; slash = strrchr (scope, '/'))
     {
       *slash = '\0';
       if (pv_graph_find (graph, scope) != PV_NONE)

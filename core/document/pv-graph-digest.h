@@ -6,8 +6,8 @@
 
 #include "core/graph/pv-graph.h"
 
-/* In hexadecimal, and the caller's. Of the nodes and the functions. */
+/* The digest of the nodes and the functions of @graph, as a new text in hexadecimal. */
 char *pv_graph_dup_digest (const PvGraph *graph);
 
-/* Of the functions alone, which no edit can change. */
+/* The digest of the functions of @graph alone, which no edit can change, as a new text in hexadecimal. */
 char *pv_graph_dup_library_digest (const PvGraph *graph);

@@ -25,7 +25,8 @@ measure_own_feeds (const PvDocument *document, const PvDocument *next)
   gpointer tensor, value;
   gsize size = 0;
 
-  for (g_hash_table_iter_init (&iter, document->feeds); g_hash_table_iter_next (&iter, &tensor, &value);)
+  g_hash_table_iter_init (&iter, document->feeds);
+  while (g_hash_table_iter_next (&iter, &tensor, &value))
     {
       const PvFeedSpec *feed_spec = value;
       const PvFeedSpec *later = g_hash_table_lookup (next->feeds, tensor);
@@ -73,7 +74,10 @@ drop_oldest_steps (PvHistory *self)
 void
 pv_history_push (PvHistory *self, PvDocument *document, gboolean amends)
 {
-  self->current += !amends;
+  g_return_if_fail (self->documents != NULL);
+
+  if (!amends)
+    self->current++;
   g_ptr_array_set_size (self->documents, (int) self->current);
   g_ptr_array_add (self->documents, pv_document_ref (document));
   drop_oldest_steps (self);
@@ -88,7 +92,9 @@ pv_history_get_current (const PvHistory *self)
 gboolean
 pv_history_can_step (const PvHistory *self, int direction)
 {
-  return self->documents && self->current + (guint) direction < self->documents->len;
+  gint64 wanted = (gint64) self->current + direction;
+
+  return self->documents && wanted >= 0 && wanted < self->documents->len;
 }
 
 PvDocument *

@@ -22,7 +22,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvHistory, pv_history_clear)
  * oldest steps that exceed @max_bytes, but never the last. */
 void pv_history_push (PvHistory *self, PvDocument *document, gboolean amends);
 
-/* -1 is undo and 1 redo. The document is borrowed. */
+/* The current document, which is borrowed. */
 PvDocument *pv_history_get_current (const PvHistory *self);
+
+/* Whether there is a step to undo, if @direction is -1, or to redo, if it is 1. */
 gboolean pv_history_can_step (const PvHistory *self, int direction);
+
+/* Undoes a step if @direction is -1, and redoes one if it is 1. Returns the current document, which is
+ * borrowed. */
 PvDocument *pv_history_step (PvHistory *self, int direction);

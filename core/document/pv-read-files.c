@@ -94,8 +94,11 @@ dup_victim (PvReadFiles *self, const char *path, PvContent content)
 gboolean
 pv_read_files_check_output (PvReadFiles *self, const char *path, PvContent content, GError **error)
 {
-  g_autofree char *victim = g_file_test (path, G_FILE_TEST_EXISTS) ? dup_victim (self, path, content) : NULL;
+  g_autofree char *victim = NULL;
 
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    return TRUE;
+  victim = dup_victim (self, path, content);
   if (!victim)
     return TRUE;
   g_set_error (error, PV_ERROR, PV_ERROR_USAGE,

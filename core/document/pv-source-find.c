@@ -12,12 +12,11 @@
 typedef struct
 {
   const PvSource *remembered;
-  char *digest; /* of the graph that is wanted */
-  char
-      *library_digest; /* NULL unless the document has no digest of its model, and so goes by its own graph */
-  PvSource *alike;     /* the first with that library, whose nodes the user may have edited */
-  char *failure;       /* why the first file that was there would not do */
-  guint n_versions;    /* at the last place that was tried */
+  char *digest;         /* of the graph that is wanted */
+  char *library_digest; /* NULL unless the document goes by its own graph, having no digest */
+  PvSource *alike;      /* the first with that library, whose nodes the user may have edited */
+  char *failure;        /* why the first file that was there would not do */
+  guint n_versions;     /* at the last place that was tried */
 } Search;
 
 static void
@@ -35,12 +34,18 @@ static Search
 start_search (const PvSource *remembered, const PvGraph *graph)
 {
   const char *digest = pv_source_get_digest (remembered);
+  Search search = { .remembered = remembered };
 
-  return (Search){
-    .remembered = remembered,
-    .digest = digest ? g_strdup (digest) : pv_graph_dup_digest (graph),
-    .library_digest = digest || !pv_source_is_model (remembered) ? NULL : pv_graph_dup_library_digest (graph),
-  };
+  if (digest)
+    {
+      search.digest = g_strdup (digest);
+      return search;
+    }
+
+  search.digest = pv_graph_dup_digest (graph);
+  if (pv_source_is_model (remembered))
+    search.library_digest = pv_graph_dup_library_digest (graph);
+  return search;
 }
 
 /* Users' paths need not be UTF-8. */
@@ -104,15 +109,22 @@ try_file (Search *self, const char *location, const char *path)
   g_autoptr (GError) error = NULL;
   g_autoptr (PvSource) version = read_version (self->remembered, location, path, &error);
 
+  if (!version)
+    {
+      if (!self->failure)
+        self->failure = say_unreadable (error);
+      return NULL;
+    }
+
   /* A TensorBoard run beside a checkpoint has the same graph, but leads to no weights. */
-  if (version && self->remembered->digest && version->format->keeps_growing)
+  if (self->remembered->digest && version->format->keeps_growing)
     return NULL;
-  if (version && g_str_equal (pv_source_get_digest (version), self->digest))
+  if (g_str_equal (pv_source_get_digest (version), self->digest))
     return g_steal_pointer (&version);
 
   if (!self->failure)
-    self->failure = version ? say_replaced (path) : say_unreadable (error);
-  if (version && !self->alike && self->library_digest && has_library (version, self->library_digest))
+    self->failure = say_replaced (path);
+  if (!self->alike && self->library_digest && has_library (version, self->library_digest))
     self->alike = g_steal_pointer (&version);
   return NULL;
 }
@@ -121,10 +133,12 @@ try_file (Search *self, const char *location, const char *path)
 static char *
 dup_moved_path (const PvSource *remembered, const char *location)
 {
-  g_autofree char *file =
-      remembered->path ? pv_path_dup_relative (remembered->path, remembered->location) : NULL;
+  g_autofree char *file = NULL;
 
-  return file ? g_canonicalize_filename (file, location) : g_strdup (location);
+  if (!remembered->path)
+    return g_strdup (location);
+  file = pv_path_dup_relative (remembered->path, remembered->location);
+  return g_canonicalize_filename (file, location);
 }
 
 /* The version that was read goes first. Training deletes old ones, so another of the same graph will do. */
@@ -133,9 +147,11 @@ try_place (Search *self, const char *location, guint max_levels)
 {
   g_autofree char *own = dup_moved_path (self->remembered, location);
   g_autoptr (GPtrArray) paths = NULL;
-  PvSource *found = g_file_test (own, G_FILE_TEST_IS_REGULAR) ? try_file (self, location, own) : NULL;
+  PvSource *found = NULL;
 
   self->n_versions = 1;
+  if (g_file_test (own, G_FILE_TEST_IS_REGULAR))
+    found = try_file (self, location, own);
   if (found)
     return found;
 
@@ -199,9 +215,11 @@ try_places (Search *self, const GPtrArray *guesses, const char *folder)
 static gboolean
 has_other_weights (const PvSource *remembered, const PvSource *found)
 {
-  g_autofree char *weights =
-      remembered->weights ? found->framework->reading.dup_weights_digest (found) : NULL;
+  g_autofree char *weights = NULL;
 
+  if (!remembered->weights)
+    return FALSE;
+  weights = found->framework->reading.dup_weights_digest (found);
   return weights && !g_str_equal (weights, remembered->weights);
 }
 
@@ -328,17 +346,26 @@ pv_source_dup_loss (const PvSource *self)
     return NULL;
   if (self->loss)
     return g_strdup (self->loss);
-  return self->path && !g_file_test (self->path, G_FILE_TEST_IS_REGULAR) ? say_missing (self->path, NULL)
-                                                                         : NULL;
+  if (self->path && !g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
+    return say_missing (self->path, NULL);
+  return NULL;
+}
+
+static gboolean
+has_same_graph (const PvSource *a, const PvSource *b)
+{
+  return g_str_equal (pv_source_get_digest (a), pv_source_get_digest (b));
 }
 
 gboolean
 pv_source_is_also_at (const PvSource *self, const char *path)
 {
-  g_autoptr (PvSource) other =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? read_version (self, path, path, NULL) : NULL;
+  g_autoptr (PvSource) other = NULL;
 
-  return other && g_str_equal (pv_source_get_digest (other), pv_source_get_digest (self));
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return FALSE;
+  other = read_version (self, path, path, NULL);
+  return other && has_same_graph (other, self);
 }
 
 /* NULL if the file still has the same graph. */
@@ -354,9 +381,9 @@ dup_change (const PvSource *self)
   version = read_version (self, self->location, self->path, &error);
   if (!version)
     return say_unreadable (error);
-  return g_str_equal (pv_source_get_digest (version), pv_source_get_digest (self))
-             ? NULL
-             : say_replaced (self->path);
+  if (!has_same_graph (version, self))
+    return say_replaced (self->path);
+  return NULL;
 }
 
 gboolean

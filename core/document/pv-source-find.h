@@ -3,13 +3,14 @@
 
 #include "core/document/pv-source.h"
 
-/* The source as it is found now, for a document with this @graph that was read from @document_path, which may
- * be NULL. @remembered is as the document has it, and is not shared yet. If there is a model to find and it
- * is not found, the result has a loss. @notes gains a sentence for whatever is not as it was. */
+/* A new reference to the source as it is found now, for a document with this @graph that was read from
+ * @document_path, which may be NULL. @remembered is as the document has it, and is not shared yet. If there
+ * is a model to find and it is not found, the result has a loss. @notes gains a sentence for whatever is not
+ * as it was. */
 PvSource *pv_source_find (PvSource *remembered, const PvGraph *graph, const char *document_path,
                           GPtrArray *notes);
 
-/* The model of @known, if that is at @location; else NULL. */
+/* A new source for the model of @known, if that is at @location; else NULL. @graph is the document's own. */
 PvSource *pv_source_find_at (const PvSource *known, const PvGraph *graph, const char *location,
                              GPtrArray *notes);
 

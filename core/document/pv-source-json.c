@@ -47,11 +47,16 @@ dup_way (const char *location, const char *document_path)
 json_t *
 pv_source_to_json (const PvSource *self, const char *document_path)
 {
-  g_autofree char *uri = self->location ? g_filename_to_uri (self->location, NULL, NULL) : NULL;
-  json_t *json = uri ? json_pack ("{s:s}", "uri", uri) : NULL;
+  g_autofree char *uri = NULL;
+  json_t *json;
 
-  if (!json)
+  if (!self->location)
     return NULL;
+  uri = g_filename_to_uri (self->location, NULL, NULL);
+  if (!uri)
+    return NULL;
+
+  json = json_pack ("{s:s}", "uri", uri);
   if (document_path)
     {
       g_autofree char *way = dup_way (self->nearby ? self->nearby : self->location, document_path);
@@ -79,18 +84,29 @@ pv_source_to_json (const PvSource *self, const char *document_path)
   return json;
 }
 
+static const PvFormat *
+find_format (const PvFramework *framework, const char *key)
+{
+  for (const PvFormat *format = framework->reading.formats; format->key; format++)
+    if (g_str_equal (key, format->key))
+      return format;
+  return g_str_equal (key, pv_foreign_format.key) ? &pv_foreign_format : NULL;
+}
+
+/* An older document has no @key. */
 static gboolean
 read_format (PvSource *self, const char *key, const PvGraph *graph, GError **error)
 {
   if (!key)
-    self->format = self->framework->reading.guess_format (self, graph);
-  else if (g_str_equal (key, pv_foreign_format.key))
-    self->format = &pv_foreign_format;
+    {
+      self->format = self->framework->reading.guess_format (self, graph);
+      return TRUE;
+    }
 
-  for (const PvFormat *format = self->framework->reading.formats; key && format->key; format++)
-    if (g_str_equal (key, format->key))
-      self->format = format;
-  return self->format || pv_fail (error, PV_ERROR_FILE, _ ("there is no format '%s'"), key);
+  self->format = find_format (self->framework, key);
+  if (!self->format)
+    return pv_fail (error, PV_ERROR_FILE, _ ("there is no format '%s'"), key);
+  return TRUE;
 }
 
 static char *
@@ -137,9 +153,19 @@ pv_source_from_json (json_t *json, const PvGraph *graph, const char *document_pa
   self->signatures = json_incref (json_object_get (json, "signatures"));
   self->digest = g_strdup (digest);
   self->weights = g_strdup (weights);
-  if (way && folder && !(self->nearby = follow_way (folder, way, error)))
+  if (way && folder)
+    {
+      self->nearby = follow_way (folder, way, error);
+      if (!self->nearby)
+        return NULL;
+    }
+  if (file)
+    {
+      self->path = follow_way (self->location, file, error);
+      if (!self->path)
+        return NULL;
+    }
+  if (!read_format (self, format, graph, error))
     return NULL;
-  if (file && !(self->path = follow_way (self->location, file, error)))
-    return NULL;
-  return read_format (self, format, graph, error) ? g_steal_pointer (&self) : NULL;
+  return g_steal_pointer (&self);
 }

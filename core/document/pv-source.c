@@ -41,7 +41,9 @@ pv_source_check_content (GBytes *content, const char *path, GError **error)
 {
   if (g_bytes_get_size (content) == 0)
     return pv_fail (error, PV_ERROR_FILE, _ ("the file is empty"));
-  return pv_graph_reader_find (content) || pv_framework_get_default ()->reading.check (content, path, error);
+  if (pv_graph_reader_find (content))
+    return TRUE;
+  return pv_framework_get_default ()->reading.check (content, path, error);
 }
 
 PvSource *
@@ -51,8 +53,12 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
   g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
   g_autoptr (PvGraph) unclaimed = NULL;
 
-  self->location = location ? pv_path_dup_absolute (location) : NULL;
-  self->path = path && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pv_path_dup_absolute (path) : NULL;
+  g_return_val_if_fail (content != NULL, NULL);
+
+  if (location)
+    self->location = pv_path_dup_absolute (location);
+  if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    self->path = pv_path_dup_absolute (path);
   self->content = g_bytes_ref (content);
   self->framework = pv_framework_get_default ();
   if (!read_content (self, graph_name, notes, progress, error))
@@ -141,17 +147,13 @@ pv_source_is_model (const PvSource *self)
   return self && self->format->is_model;
 }
 
-/* NULL if there is no @self. */
-static const char *
-get_usual_name (const PvSource *self)
-{
-  return self ? self->framework->reading.usual_signature : NULL;
-}
-
+/* NULL if there is no @self, or it has no such signature. */
 static json_t *
 get_side (const PvSource *self, const char *signature, const char *side)
 {
-  return self && signature ? json_object_get (json_object_get (self->signatures, signature), side) : NULL;
+  if (!self || !signature)
+    return NULL;
+  return json_object_get (json_object_get (self->signatures, signature), side);
 }
 
 const char *
@@ -160,9 +162,13 @@ pv_source_get_usual_signature (const PvSource *self)
   const char *name;
   json_t *signature;
 
-  if (json_object_size (get_side (self, get_usual_name (self), "outputs")) > 0)
-    return get_usual_name (self);
-  json_object_foreach (self ? self->signatures : NULL, name, signature)
+  if (!self)
+    return NULL;
+
+  name = self->framework->reading.usual_signature;
+  if (json_object_size (get_side (self, name, "outputs")) > 0)
+    return name;
+  json_object_foreach (self->signatures, name, signature)
     if (json_object_size (get_side (self, name, "outputs")) > 0)
       return name;
   return NULL;
@@ -171,14 +177,22 @@ pv_source_get_usual_signature (const PvSource *self)
 GPtrArray *
 pv_source_dup_outputs (const PvSource *self, const char *signature)
 {
-  json_t *outputs = get_side (self, signature, "outputs"), *tensor;
-  GPtrArray *names = outputs ? g_ptr_array_new_with_free_func (g_free) : NULL;
+  json_t *outputs = get_side (self, signature, "outputs");
+  GPtrArray *names;
   const char *key;
+  json_t *tensor;
 
+  if (!outputs)
+    return NULL;
+
+  names = g_ptr_array_new_with_free_func (g_free);
   json_object_foreach (outputs, key, tensor)
-    if (json_is_string (tensor)
-        && !g_ptr_array_find_with_equal_func (names, json_string_value (tensor), g_str_equal, NULL))
-      g_ptr_array_add (names, g_strdup (json_string_value (tensor)));
+    {
+      const char *name = json_string_value (tensor);
+
+      if (name && !g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+        g_ptr_array_add (names, g_strdup (name));
+    }
   return names;
 }
 
@@ -186,11 +200,13 @@ static gboolean
 has_outputs (const PvSource *self, const char *signature, const GPtrArray *targets)
 {
   g_autoptr (GPtrArray) outputs = pv_source_dup_outputs (self, signature);
-  gboolean is_same = outputs && outputs->len > 0 && outputs->len == targets->len;
 
-  for (guint i = 0; is_same && i < outputs->len; i++)
-    is_same = g_str_equal (outputs->pdata[i], targets->pdata[i]);
-  return is_same;
+  if (!outputs || outputs->len == 0 || outputs->len != targets->len)
+    return FALSE;
+  for (guint i = 0; i < outputs->len; i++)
+    if (!g_str_equal (outputs->pdata[i], targets->pdata[i]))
+      return FALSE;
+  return TRUE;
 }
 
 const char *
@@ -199,9 +215,13 @@ pv_source_find_signature (const PvSource *self, const GPtrArray *targets)
   const char *name;
   json_t *signature;
 
-  if (has_outputs (self, get_usual_name (self), targets))
-    return get_usual_name (self);
-  json_object_foreach (self ? self->signatures : NULL, name, signature)
+  if (!self)
+    return NULL;
+
+  name = self->framework->reading.usual_signature;
+  if (has_outputs (self, name, targets))
+    return name;
+  json_object_foreach (self->signatures, name, signature)
     if (has_outputs (self, name, targets))
       return name;
   return NULL;
