@@ -34,7 +34,9 @@ get_time (const PvNode *self, const char *device_type)
   if (!text)
     return HUGE_VAL;
   time = g_ascii_strtod (text, &end);
-  return end > text && *end == '\0' && time >= 0 ? time : HUGE_VAL;
+  if (end == text || *end != '\0')
+    return HUGE_VAL;
+  return time >= 0 ? time : HUGE_VAL;
 }
 
 static double

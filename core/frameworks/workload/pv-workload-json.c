@@ -9,6 +9,7 @@
 #include "core/frameworks/workload/pv-given.h"
 #include "core/ops/pv-shapes.h"
 
+/* Besides its times, a node has its memory, its shape and perhaps a colocation. */
 #define N_FIXED_ATTRS 3
 
 gboolean
@@ -24,13 +25,18 @@ read_device (json_t *json, GArray *devices, GError **error)
   json_t *memory = json_object_get (json, "memory_bytes");
   double bytes = INFINITY;
   const char *name;
+  PvDevice *device;
 
-  return pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name)
-         && (json_is_null (memory)
-             || pv_json_unpack_member (json, "memory_bytes", PV_JSON_OPTIONAL, error, "F", &bytes))
-         && pv_devices_append (devices, NULL, name, PV_BACKEND_PLANNED, error)
-         && pv_profile_set (&g_array_index (devices, PvDevice, devices->len - 1).profile, PV_FIGURE_MEMORY,
-                            bytes, error);
+  if (!pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name))
+    return FALSE;
+  if (!json_is_null (memory)
+      && !pv_json_unpack_member (json, "memory_bytes", PV_JSON_OPTIONAL, error, "F", &bytes))
+    return FALSE;
+  if (!pv_devices_append (devices, NULL, name, PV_BACKEND_PLANNED, error))
+    return FALSE;
+
+  device = &g_array_index (devices, PvDevice, devices->len - 1);
+  return pv_profile_set (&device->profile, PV_FIGURE_MEMORY, bytes, error);
 }
 
 PvMachine *
@@ -41,8 +47,9 @@ pv_workload_json_read_machine (json_t *json, GError **error)
   PvLinkSpeed link;
   size_t i;
 
-  if (!pv_json_unpack_member (json, "devices", PV_JSON_REQUIRED, error, "[]")
-      || !pv_json_unpack_member (json, "link", PV_JSON_REQUIRED, error, "o", &item))
+  if (!pv_json_unpack_member (json, "devices", PV_JSON_REQUIRED, error, "[]"))
+    return NULL;
+  if (!pv_json_unpack_member (json, "link", PV_JSON_REQUIRED, error, "o", &item))
     return NULL;
   if (!pv_link_from_json (item, &link, error))
     {
@@ -64,8 +71,9 @@ read_amount (json_t *json, const char *key, double *amount, GError **error)
   json_t *member = json_object_get (json, key);
 
   *amount = json_number_value (member);
-  return (json_is_number (member) && *amount >= 0 && *amount <= PV_MAX_FIGURE)
-         || pv_fail (error, PV_ERROR_FILE, _ ("%s must be a number from 0 to %g"), key, PV_MAX_FIGURE);
+  if (!json_is_number (member) || *amount < 0 || *amount > PV_MAX_FIGURE)
+    return pv_fail (error, PV_ERROR_FILE, _ ("%s must be a number from 0 to %g"), key, PV_MAX_FIGURE);
+  return TRUE;
 }
 
 static PvValue
@@ -73,13 +81,19 @@ make_string (PvArena *arena, const char *prefix, const char *text)
 {
   g_autofree char *joined = g_strconcat (prefix, text, NULL);
 
-  return (PvValue){ PV_VALUE_STRING, (guint) strlen (joined), .s = pv_arena_strdup (arena, joined) };
+  return (PvValue){
+    .kind = PV_VALUE_STRING,
+    .length = (guint) strlen (joined),
+    .s = pv_arena_strdup (arena, joined),
+  };
 }
 
 static PvValue
 make_list_of_one (PvArena *arena, PvValue item)
 {
-  return (PvValue){ PV_VALUE_LIST, 1, .items = pv_arena_memdup (arena, &item, sizeof item) };
+  const PvValue *items = pv_arena_memdup (arena, &item, sizeof item);
+
+  return (PvValue){ .kind = PV_VALUE_LIST, .length = 1, .items = items };
 }
 
 static gboolean
@@ -98,10 +112,15 @@ read_times (json_t *times, PvArena *arena, PvAttr *attrs, guint *n_attrs, GError
           g_prefix_error (error, "time_us: ");
           return FALSE;
         }
-      if (g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, "%.15g", time), NULL) != time)
+
+      /* The short form, unless it would read back as another number. */
+      g_ascii_formatd (digits, sizeof digits, "%.15g", time);
+      if (g_ascii_strtod (digits, NULL) != time)
         g_ascii_dtostr (digits, sizeof digits, time);
-      attrs[(*n_attrs)++] =
-          (PvAttr){ make_string (arena, PV_GIVEN_TIME_ATTR, type).s, make_string (arena, "", digits) };
+      attrs[(*n_attrs)++] = (PvAttr){
+        .name = make_string (arena, PV_GIVEN_TIME_ATTR, type).s,
+        .value = make_string (arena, "", digits),
+      };
     }
   return TRUE;
 }
@@ -114,9 +133,10 @@ add_colocation (json_t *group, GHashTable *leaders, PvArena *arena, PvNode *node
   const char *leader = g_hash_table_lookup (leaders, key);
 
   if (leader)
-    attrs[node->n_attrs++] =
-        (PvAttr){ PV_COLOCATION_ATTR,
-                  make_list_of_one (arena, make_string (arena, PV_COLOCATION_PREFIX, leader)) };
+    attrs[node->n_attrs++] = (PvAttr){
+      .name = PV_COLOCATION_ATTR,
+      .value = make_list_of_one (arena, make_string (arena, PV_COLOCATION_PREFIX, leader)),
+    };
   g_hash_table_insert (leaders, key, (gpointer) (leader ? leader : node->name));
 }
 
@@ -134,14 +154,16 @@ read_inputs (json_t *list, PvArena *arena, PvNode *node, GError **error)
       inputs[i].node = pv_arena_strdup (arena, json_string_value (item));
     }
   node->inputs = inputs;
-  node->n_inputs = node->n_data_inputs = (guint) json_array_size (list);
+  node->n_inputs = (guint) json_array_size (list);
+  node->n_data_inputs = node->n_inputs;
   return TRUE;
 }
 
 static gboolean
 read_node (json_t *json, GHashTable *leaders, PvArena *arena, PvNode *node, GError **error)
 {
-  json_t *times = json_object_get (json, "time_us"), *group = json_object_get (json, "colocate");
+  json_t *times = json_object_get (json, "time_us");
+  json_t *group = json_object_get (json, "colocate");
   PvAttr *attrs = pv_arena_new0 (arena, PvAttr, N_FIXED_ATTRS + json_object_size (times));
   PvShape *shape = pv_arena_new0 (arena, PvShape, 1);
   double output, memory;
@@ -149,21 +171,35 @@ read_node (json_t *json, GHashTable *leaders, PvArena *arena, PvNode *node, GErr
 
   if (!pv_json_unpack_member (json, "name", PV_JSON_REQUIRED, error, "s", &name))
     return FALSE;
-  *node = (PvNode){ pv_arena_strdup (arena, name), PV_GIVEN_OP, g_intern_static_string (""), .attrs = attrs,
-                    .origin = PV_NO_ORIGIN };
+  *node = (PvNode){
+    .name = pv_arena_strdup (arena, name),
+    .op = PV_GIVEN_OP,
+    .device = g_intern_static_string (""),
+    .attrs = attrs,
+    .origin = PV_NO_ORIGIN,
+  };
   if (!name[0])
     return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name"));
-  if (!pv_json_unpack_member (json, "inputs", PV_JSON_REQUIRED, error, "[]")
-      || !pv_json_unpack_member (json, "time_us", PV_JSON_REQUIRED, error, "{}")
-      || !read_amount (json, "output_bytes", &output, error)
-      || !read_amount (json, "memory_bytes", &memory, error)
-      || !read_times (times, arena, attrs, &node->n_attrs, error))
+  if (!pv_json_unpack_member (json, "inputs", PV_JSON_REQUIRED, error, "[]"))
+    return FALSE;
+  if (!pv_json_unpack_member (json, "time_us", PV_JSON_REQUIRED, error, "{}"))
+    return FALSE;
+  if (!read_amount (json, "output_bytes", &output, error))
+    return FALSE;
+  if (!read_amount (json, "memory_bytes", &memory, error))
+    return FALSE;
+  if (!read_times (times, arena, attrs, &node->n_attrs, error))
     return FALSE;
 
-  *shape = (PvShape){ 1, { (gint64) ceil (output) } };
-  attrs[node->n_attrs++] = (PvAttr){ PV_GIVEN_MEMORY_ATTR, { PV_VALUE_INT, .i = (gint64) ceil (memory) } };
-  attrs[node->n_attrs++] = (PvAttr){ PV_DECLARED_SHAPES_ATTR,
-                                     make_list_of_one (arena, (PvValue){ PV_VALUE_SHAPE, .shape = shape }) };
+  *shape = (PvShape){ .rank = 1, .dim = { (gint64) ceil (output) } };
+  attrs[node->n_attrs++] = (PvAttr){
+    .name = PV_GIVEN_MEMORY_ATTR,
+    .value = { .kind = PV_VALUE_INT, .i = (gint64) ceil (memory) },
+  };
+  attrs[node->n_attrs++] = (PvAttr){
+    .name = PV_DECLARED_SHAPES_ATTR,
+    .value = make_list_of_one (arena, (PvValue){ .kind = PV_VALUE_SHAPE, .shape = shape }),
+  };
   if (group && !json_is_null (group))
     add_colocation (group, leaders, arena, node, attrs);
   return read_inputs (json_object_get (json, "inputs"), arena, node, error);

@@ -8,9 +8,12 @@ static PvDocument *
 read_workload (json_t *json, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvMachine) machine = pv_workload_json_read_machine (json, error);
-  g_autoptr (PvGraph) graph = machine ? pv_workload_json_read_graph (json, error) : NULL;
+  g_autoptr (PvGraph) graph = NULL;
   PvDocument *document;
 
+  if (!machine)
+    return NULL;
+  graph = pv_workload_json_read_graph (json, error);
   if (!graph)
     return NULL;
   pv_workload_json_note_slips (json, machine, notes);

@@ -3,4 +3,5 @@
 
 #include "core/frameworks/pv-framework.h"
 
+/* Any thread. The framework of workloads, which is static. */
 const PvFramework *pv_workloads_get (void);
