@@ -62,19 +62,26 @@ remove_files (PvRecovery *self)
   drop_lock (self);
 }
 
-/* The label goes last. With an older one, saving asks once too often, and never once too seldom. */
 static gboolean
-write_files (PvRecovery *self, PvDocument *document, const char *label, GError **error)
+write_label (PvRecovery *self, const char *label, GError **error)
 {
   gssize length = (gssize) strlen (label);
 
-  if (!take_lock (self))
-    return pv_file_fail_to_write (self->lock_path, error);
-  if (!pv_recovery_copy_write (self->copy, document, error))
-    return FALSE;
   if (pwrite (self->lock, label, (gsize) length, 0) != length || ftruncate (self->lock, length) != 0)
     return pv_file_fail_to_write (self->lock_path, error);
   return TRUE;
+}
+
+/* A first copy never appears without its label. Later the label goes last: with an older one, saving asks once
+ * too often, and never once too seldom. */
+static gboolean
+write_files (PvRecovery *self, PvDocument *document, const char *label, GError **error)
+{
+  if (!take_lock (self))
+    return pv_file_fail_to_write (self->lock_path, error);
+  if (!g_file_test (self->path, G_FILE_TEST_EXISTS))
+    return write_label (self, label, error) && pv_recovery_copy_write (self->copy, document, error);
+  return pv_recovery_copy_write (self->copy, document, error) && write_label (self, label, error);
 }
 
 static void

@@ -247,6 +247,7 @@ assert_recovered_either (const PvStudy *old, const PvStudy *new)
   if (orphan)
     {
       g_assert_nonnull (study);
+      g_assert_cmpstr (pv_recovery_get_uri (orphan), ==, "file:///d.placeviz");
       g_assert_true (are_same_documents (study->document, new->document)
                      || (old && are_same_documents (study->document, old->document)));
       pv_recovery_discard (orphan);
