@@ -144,7 +144,7 @@ if has_gui
                   'test-saving', 'test-random-walk', 'test-tour', 'test-real-devices']
     program = executable(name, 'ui/window' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep, xtest_dep])
     test(name, find_program('ui/window/under-xvfb'),
-      args: [name == 'test-random-walk' ? files('ui/window/blame-own-leaks') : [], program],
+      args: [files('ui/window/blame-own-leaks'), program],
       suite: 'window',
       priority: 1,
       env: name == 'test-real-devices' ? real_env : test_env + slow_unwinding,
