@@ -6,34 +6,34 @@
 #define LIMIT G_MAXINT32
 
 static gint64
-apply (PvFunction function, gint64 x, gint64 y)
+apply (PvScalarOp op, gint64 x, gint64 y)
 {
-  if (x < -LIMIT || x > LIMIT || y < -LIMIT || y > LIMIT || (function >= PV_FUNCTION_DIV && y == 0))
+  if (x < -LIMIT || x > LIMIT || y < -LIMIT || y > LIMIT || (op >= PV_SCALAR_DIV && y == 0))
     return PV_NO_VALUE;
 
-  switch (function)
+  switch (op)
     {
-    case PV_FUNCTION_NEG:
+    case PV_SCALAR_NEG:
       return -x;
-    case PV_FUNCTION_ABS:
+    case PV_SCALAR_ABS:
       return ABS (x);
-    case PV_FUNCTION_SQUARE:
+    case PV_SCALAR_SQUARE:
       return x * x;
-    case PV_FUNCTION_ADD:
+    case PV_SCALAR_ADD:
       return x + y;
-    case PV_FUNCTION_SUB:
+    case PV_SCALAR_SUB:
       return x - y;
-    case PV_FUNCTION_MUL:
+    case PV_SCALAR_MUL:
       return x * y;
-    case PV_FUNCTION_MAX:
+    case PV_SCALAR_MAX:
       return MAX (x, y);
-    case PV_FUNCTION_MIN:
+    case PV_SCALAR_MIN:
       return MIN (x, y);
-    case PV_FUNCTION_DIV:
+    case PV_SCALAR_DIV:
       return x / y;
-    case PV_FUNCTION_FLOOR_DIV:
+    case PV_SCALAR_FLOOR_DIV:
       return x / y - (x % y != 0 && (x < 0) != (y < 0));
-    case PV_FUNCTION_FLOOR_MOD:
+    case PV_SCALAR_FLOOR_MOD:
       return (x % y + y) % y;
     default:
       return PV_NO_VALUE;
@@ -41,27 +41,27 @@ apply (PvFunction function, gint64 x, gint64 y)
 }
 
 static gint64
-read_spread (const gint64 *values, PvSpread spread, gint64 index)
+read_broadcast (const gint64 *values, PvBroadcast broadcast, gint64 index)
 {
-  return values[index / spread.inner % spread.length];
+  return values[index / broadcast.inner % broadcast.length];
 }
 
 /* A map that has not been fused has one link. */
 static gint64
 map_element (const PvPrimitive *map, const gint64 *a, const gint64 *b, gint64 index)
 {
-  return apply (map->chain[0].function, read_spread (a, map->map, index),
-                pv_function_is_binary (map->chain[0].function) ? read_spread (b, map->chain[0].spread, index)
-                                                               : 0);
+  return apply (map->chain[0].op, read_broadcast (a, map->map, index),
+                pv_scalar_op_is_binary (map->chain[0].op) ? read_broadcast (b, map->chain[0].broadcast, index)
+                                                          : 0);
 }
 
 static gint64
 reduce_element (const PvReduce *reduce, const gint64 *x, gint64 index)
 {
-  static const PvFunction functions[] = { [PV_REDUCER_SUM] = PV_FUNCTION_ADD,
-                                          [PV_REDUCER_PRODUCT] = PV_FUNCTION_MUL,
-                                          [PV_REDUCER_MAX] = PV_FUNCTION_MAX,
-                                          [PV_REDUCER_MIN] = PV_FUNCTION_MIN };
+  static const PvScalarOp functions[] = { [PV_REDUCER_SUM] = PV_SCALAR_ADD,
+                                          [PV_REDUCER_PRODUCT] = PV_SCALAR_MUL,
+                                          [PV_REDUCER_MAX] = PV_SCALAR_MAX,
+                                          [PV_REDUCER_MIN] = PV_SCALAR_MIN };
   const gint64 *column = &x[index / reduce->inner * reduce->length * reduce->inner + index % reduce->inner];
   gint64 result = column[0];
 
@@ -84,12 +84,12 @@ gather_element (const PvGather *gather, const gint64 *x, const gint64 *indices, 
 }
 
 static gint64
-locate (const PvShape *shape, const PvWalk *walk, gint64 index)
+locate (const PvShape *shape, const PvStrides *strides, gint64 index)
 {
-  gint64 offset = walk->offset;
+  gint64 offset = strides->offset;
 
   for (int axis = shape->rank; axis-- > 0; index /= shape->dim[axis])
-    offset += index % shape->dim[axis] * walk->stride[axis];
+    offset += index % shape->dim[axis] * strides->stride[axis];
   return offset;
 }
 
@@ -186,7 +186,7 @@ pv_fold (const PvOpContext *context, GError **error)
       g_ptr_array_add (buffers, values);
       operands[i] = pv_program_add_buffer (program, context->in[i]->dtype, &context->in[i]->shape);
     }
-  if (!context->op->lower (&(PvLowering){ .call = *context, program, operands, operands + context->n_in },
+  if (!context->op->lower (&(PvLowering){ .context = *context, program, operands, operands + context->n_in },
                            error))
     return FALSE;
 

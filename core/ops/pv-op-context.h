@@ -73,9 +73,10 @@ gint64 *pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena);
 void pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena);
 
 /* Sets @error to "NODE (OP): ...". */
-#define pv_op_context_fail(call, error, ...) pv_node_fail ((call)->node, error, PV_ERROR_SHAPE, __VA_ARGS__)
-#define pv_op_context_refuse(call, error, ...) \
-  pv_node_fail ((call)->node, error, PV_ERROR_UNSUPPORTED, __VA_ARGS__)
+#define pv_op_context_fail(context, error, ...) \
+  pv_node_fail ((context)->node, error, PV_ERROR_SHAPE, __VA_ARGS__)
+#define pv_op_context_refuse(context, error, ...) \
+  pv_node_fail ((context)->node, error, PV_ERROR_UNSUPPORTED, __VA_ARGS__)
 
 /* An attribute that the op's row lists, or its default. pv_op_context_check_attrs() has vouched for its kind.
  */

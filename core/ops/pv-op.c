@@ -91,6 +91,6 @@ pv_infer_broadcast (const PvOpContext *context, GError **error)
 gboolean
 pv_lower_reshape (const PvLowering *self, GError **error)
 {
-  self->out[0] = pv_operand_reshape (&self->in[0], &self->call.out[0].shape);
+  self->out[0] = pv_operand_reshape (&self->in[0], &self->context.out[0].shape);
   return TRUE;
 }

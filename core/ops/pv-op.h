@@ -11,7 +11,7 @@ typedef struct PvVariables PvVariables;
  * inferred, and are not all empty. */
 typedef struct
 {
-  PvOpContext call;
+  PvOpContext context;
   PvProgram *program;
   const PvOperand *in;
   PvOperand *out;

@@ -1,39 +1,39 @@
 /* The emitters that move elements, all by strided copies. */
 #include "core/program/pv-emit.h"
 
-PvWalk
-pv_walk_dense (const PvShape *shape)
+PvStrides
+pv_strides_dense (const PvShape *shape)
 {
-  PvWalk walk = { 0 };
+  PvStrides strides = { 0 };
 
   for (int i = 0; i < shape->rank; i++)
-    walk.stride[i] = MAX (pv_shape_count_range (shape, i + 1, shape->rank), 0);
-  return walk;
+    strides.stride[i] = MAX (pv_shape_count_range (shape, i + 1, shape->rank), 0);
+  return strides;
 }
 
-static PvWalk
-walk_from (const PvShape *shape, const gint64 *corner)
+static PvStrides
+strides_from (const PvShape *shape, const gint64 *corner)
 {
-  PvWalk walk = pv_walk_dense (shape);
+  PvStrides strides = pv_strides_dense (shape);
 
   for (int i = 0; corner && i < shape->rank; i++)
-    walk.offset += corner[i] * walk.stride[i];
-  return walk;
+    strides.offset += corner[i] * strides.stride[i];
+  return strides;
 }
 
-static PvWalk
-walk_broadcast (const PvShape *in, const PvShape *out)
+static PvStrides
+strides_broadcast (const PvShape *in, const PvShape *out)
 {
-  PvWalk dense = pv_walk_dense (in), walk = { 0 };
+  PvStrides dense = pv_strides_dense (in), strides = { 0 };
 
   for (int i = 0; i < in->rank; i++)
-    walk.stride[i + out->rank - in->rank] = in->dim[i] == 1 ? 0 : dense.stride[i];
-  return walk;
+    strides.stride[i + out->rank - in->rank] = in->dim[i] == 1 ? 0 : dense.stride[i];
+  return strides;
 }
 
 /* Drops axes of size 1 and joins neighbours that both sides walk as one, which makes inner loops long. */
 static PvStridedCopy
-describe_copy (const PvShape *shape, const PvWalk *from, const PvWalk *to)
+describe_copy (const PvShape *shape, const PvStrides *from, const PvStrides *to)
 {
   PvStridedCopy copy = { { 0, { 1 } }, { from->offset, { 1 } }, { to->offset, { 1 } } };
   int rank = 0;
@@ -56,15 +56,15 @@ describe_copy (const PvShape *shape, const PvWalk *from, const PvWalk *to)
 }
 
 PvOperand
-pv_emit_view (PvProgram *self, const PvOperand *x, const PvShape *shape, const PvWalk *walk)
+pv_emit_view (PvProgram *self, const PvOperand *x, const PvShape *shape, const PvStrides *strides)
 {
-  PvWalk dense = pv_walk_dense (shape);
+  PvStrides dense = pv_strides_dense (shape);
   PvPrimitive primitive = { .kind = PV_PRIMITIVE_COPY };
 
   if (pv_shape_count (shape) <= 0)
     return pv_program_add_buffer (self, x->dtype, shape);
 
-  primitive.copy = describe_copy (shape, walk, &dense);
+  primitive.copy = describe_copy (shape, strides, &dense);
   if (primitive.copy.shape.rank == 1 && primitive.copy.from.stride[0] == 1
       && pv_shape_count (shape) == pv_shape_count (&x->shape))
     return pv_operand_reshape (x, shape);
@@ -74,44 +74,44 @@ pv_emit_view (PvProgram *self, const PvOperand *x, const PvShape *shape, const P
 PvOperand
 pv_emit_cut (PvProgram *self, const PvOperand *x, const gint64 *corner, const PvShape *shape)
 {
-  PvWalk walk = walk_from (&x->shape, pv_shape_count (shape) > 0 ? corner : NULL);
+  PvStrides strides = strides_from (&x->shape, pv_shape_count (shape) > 0 ? corner : NULL);
 
-  return pv_emit_view (self, x, shape, &walk);
+  return pv_emit_view (self, x, shape, &strides);
 }
 
 PvOperand
 pv_emit_broadcast (PvProgram *self, const PvOperand *x, const PvShape *shape)
 {
-  PvWalk walk = walk_broadcast (&x->shape, shape);
+  PvStrides strides = strides_broadcast (&x->shape, shape);
 
-  return pv_emit_view (self, x, shape, &walk);
+  return pv_emit_view (self, x, shape, &strides);
 }
 
 PvOperand
 pv_emit_transpose (PvProgram *self, const PvOperand *x, const gint64 *order)
 {
-  PvWalk dense = pv_walk_dense (&x->shape), walk = { 0 };
+  PvStrides dense = pv_strides_dense (&x->shape), strides = { 0 };
   PvShape shape = x->shape;
 
   for (int i = 0; i < shape.rank; i++)
     {
       shape.dim[i] = x->shape.dim[order[i]];
-      walk.stride[i] = dense.stride[order[i]];
+      strides.stride[i] = dense.stride[order[i]];
     }
-  return pv_emit_view (self, x, &shape, &walk);
+  return pv_emit_view (self, x, &shape, &strides);
 }
 
 void
 pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, const PvOperand *x,
                const PvShape *shape)
 {
-  PvWalk from, to;
+  PvStrides from, to;
 
   if (pv_shape_count (shape) == 0)
     return;
 
-  from = walk_broadcast (&x->shape, shape);
-  to = walk_from (&target->shape, corner);
+  from = strides_broadcast (&x->shape, shape);
+  to = strides_from (&target->shape, corner);
   pv_program_add (self, PV_INSTRUCTION_LAUNCH, x->buffer, target->buffer)->primitive =
       (PvPrimitive){ PV_PRIMITIVE_COPY, x->dtype, pv_shape_count (shape),
                      .copy = describe_copy (shape, &from, &to) };

@@ -66,54 +66,54 @@ pv_emit_link (PvProgram *self, PvChainLink link, const PvOperand *x)
 }
 
 PvOperand
-pv_emit_unary (PvProgram *self, PvFunction function, const PvOperand *x)
+pv_emit_unary (PvProgram *self, PvScalarOp op, const PvOperand *x)
 {
-  return pv_emit_link (self, (PvChainLink){ .function = function }, x);
+  return pv_emit_link (self, (PvChainLink){ .op = op }, x);
 }
 
-/* A spread does when the axes that @x has lie side by side in @shape. Otherwise @x is broadcast first. */
-static PvSpread
-spread_over (PvProgram *self, PvOperand *x, const PvShape *shape)
+/* A broadcast does when the axes that @x has lie side by side in @shape. Otherwise @x is broadcast first. */
+static PvBroadcast
+broadcast_over (PvProgram *self, PvOperand *x, const PvShape *shape)
 {
-  PvSpread spread = { 1, pv_shape_count (&x->shape) };
+  PvBroadcast broadcast = { 1, pv_shape_count (&x->shape) };
   int axis = shape->rank;
 
-  for (int i = x->shape.rank; spread.length > 1 && x->shape.dim[--i] == 1;)
-    spread.inner *= shape->dim[--axis];
-  for (gint64 covered = 1; covered < spread.length; covered *= shape->dim[axis])
+  for (int i = x->shape.rank; broadcast.length > 1 && x->shape.dim[--i] == 1;)
+    broadcast.inner *= shape->dim[--axis];
+  for (gint64 covered = 1; covered < broadcast.length; covered *= shape->dim[axis])
     {
       axis--;
       if (x->shape.dim[axis + x->shape.rank - shape->rank] != shape->dim[axis])
         {
           *x = pv_emit_broadcast (self, x, shape);
-          return (PvSpread){ 1, pv_shape_count (shape) };
+          return (PvBroadcast){ 1, pv_shape_count (shape) };
         }
     }
-  return spread;
+  return broadcast;
 }
 
 PvOperand
-pv_emit_binary (PvProgram *self, PvFunction function, const PvOperand *a, const PvOperand *b)
+pv_emit_binary (PvProgram *self, PvScalarOp op, const PvOperand *a, const PvOperand *b)
 {
-  PvPrimitive map = { PV_PRIMITIVE_MAP, .chain = { { .function = function } }, .n_links = 1 };
+  PvPrimitive map = { PV_PRIMITIVE_MAP, .chain = { { .op = op } }, .n_links = 1 };
   PvOperand x = *a, y = *b;
   PvShape shape;
 
   pv_shape_broadcast (&x.shape, &y.shape, &shape);
   if (pv_shape_count (&shape) > 0)
     {
-      map.map = spread_over (self, &x, &shape);
-      map.chain[0].spread = spread_over (self, &y, &shape);
+      map.map = broadcast_over (self, &x, &shape);
+      map.chain[0].broadcast = broadcast_over (self, &y, &shape);
     }
   return pv_emit_primitive (self, map, x.dtype, &shape, &x, &y);
 }
 
 PvOperand
-pv_emit_by_scalar (PvProgram *self, PvFunction function, const PvOperand *x, double value)
+pv_emit_by_scalar (PvProgram *self, PvScalarOp op, const PvOperand *x, double value)
 {
   PvOperand scalar = pv_emit_scalar (self, x->dtype, value);
 
-  return pv_emit_binary (self, function, x, &scalar);
+  return pv_emit_binary (self, op, x, &scalar);
 }
 
 PvOperand

@@ -14,9 +14,9 @@ PvOperand pv_emit_primitive (PvProgram *self, PvPrimitive primitive, PvDType dty
                              const PvOperand *a, const PvOperand *b);
 
 PvOperand pv_emit_link (PvProgram *self, PvChainLink link, const PvOperand *x);
-PvOperand pv_emit_unary (PvProgram *self, PvFunction function, const PvOperand *x);
-PvOperand pv_emit_binary (PvProgram *self, PvFunction function, const PvOperand *a, const PvOperand *b);
-PvOperand pv_emit_by_scalar (PvProgram *self, PvFunction function, const PvOperand *x, double value);
+PvOperand pv_emit_unary (PvProgram *self, PvScalarOp op, const PvOperand *x);
+PvOperand pv_emit_binary (PvProgram *self, PvScalarOp op, const PvOperand *a, const PvOperand *b);
+PvOperand pv_emit_by_scalar (PvProgram *self, PvScalarOp op, const PvOperand *x, double value);
 PvOperand pv_emit_cast (PvProgram *self, const PvOperand *x, PvDType dtype);
 
 /* @axes has a bit for each; they are left with a size of 1. */
@@ -24,10 +24,10 @@ PvOperand pv_emit_reduce (PvProgram *self, PvReducer reducer, const PvOperand *x
 
 /* The rest only move elements, and add nothing where those already lie as they should. */
 
-PvWalk pv_walk_dense (const PvShape *shape);
+PvStrides pv_strides_dense (const PvShape *shape);
 
-/* Reads @x along @walk. */
-PvOperand pv_emit_view (PvProgram *self, const PvOperand *x, const PvShape *shape, const PvWalk *walk);
+/* Reads @x along @strides. */
+PvOperand pv_emit_view (PvProgram *self, const PvOperand *x, const PvShape *shape, const PvStrides *strides);
 
 /* The part of @x of that @shape, from the index @corner on. */
 PvOperand pv_emit_cut (PvProgram *self, const PvOperand *x, const gint64 *corner, const PvShape *shape);

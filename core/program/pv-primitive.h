@@ -14,7 +14,7 @@
 
 typedef enum
 {
-  PV_PRIMITIVE_MAP, /* reads its operand through a spread; its chain does the rest */
+  PV_PRIMITIVE_MAP, /* reads its operand through a broadcast; its chain does the rest */
   PV_PRIMITIVE_COPY,
   PV_PRIMITIVE_CAST,
   PV_PRIMITIVE_REDUCE,
@@ -28,53 +28,53 @@ typedef enum
 /* Integers wrap round, and every function passes a NaN on. */
 typedef enum
 {
-  PV_FUNCTION_NEG,
-  PV_FUNCTION_ABS,
-  PV_FUNCTION_SQUARE,
-  PV_FUNCTION_RELU,
-  PV_FUNCTION_RELU6,
+  PV_SCALAR_NEG,
+  PV_SCALAR_ABS,
+  PV_SCALAR_SQUARE,
+  PV_SCALAR_RELU,
+  PV_SCALAR_RELU6,
 
   /* For floats alone. */
-  PV_FUNCTION_LEAKY_RELU,
-  PV_FUNCTION_FLOOR,
-  PV_FUNCTION_SQRT,
-  PV_FUNCTION_RSQRT,
-  PV_FUNCTION_EXP,
-  PV_FUNCTION_LOG,
-  PV_FUNCTION_TANH,
-  PV_FUNCTION_SIGMOID,
-  PV_FUNCTION_ERF,
-  PV_FUNCTION_ERFC,
+  PV_SCALAR_LEAKY_RELU,
+  PV_SCALAR_FLOOR,
+  PV_SCALAR_SQRT,
+  PV_SCALAR_RSQRT,
+  PV_SCALAR_EXP,
+  PV_SCALAR_LOG,
+  PV_SCALAR_TANH,
+  PV_SCALAR_SIGMOID,
+  PV_SCALAR_ERF,
+  PV_SCALAR_ERFC,
 
   /* Of two arguments. */
-  PV_FUNCTION_ADD,
-  PV_FUNCTION_SUB,
-  PV_FUNCTION_MUL,
-  PV_FUNCTION_MAX,
-  PV_FUNCTION_MIN,
-  PV_FUNCTION_SQUARED_DIFFERENCE,
+  PV_SCALAR_ADD,
+  PV_SCALAR_SUB,
+  PV_SCALAR_MUL,
+  PV_SCALAR_MAX,
+  PV_SCALAR_MIN,
+  PV_SCALAR_SQUARED_DIFFERENCE,
 
   /* For integers these can fail: on a negative power, or on a division by zero. */
-  PV_FUNCTION_POW,
-  PV_FUNCTION_DIV,
-  PV_FUNCTION_FLOOR_DIV,
-  PV_FUNCTION_FLOOR_MOD,
-} PvFunction;
+  PV_SCALAR_POW,
+  PV_SCALAR_DIV,
+  PV_SCALAR_FLOOR_DIV,
+  PV_SCALAR_FLOOR_MOD,
+} PvScalarOp;
 
 /* Broadcasting that depends on no shape: element i of the output reads element (i / inner) % length. */
 typedef struct
 {
   gint64 inner;
   gint64 length;
-} PvSpread;
+} PvBroadcast;
 
 /* Applies a function to what the chain has so far, and if it is binary to the primitive's next operand. */
 typedef struct
 {
-  PvFunction function;
-  gboolean is_swapped; /* the operand is the first argument */
-  PvSpread spread;     /* of the operand */
-  float slope;         /* of PV_FUNCTION_LEAKY_RELU */
+  PvScalarOp op;
+  gboolean is_swapped;   /* the operand is the first argument */
+  PvBroadcast broadcast; /* of the operand */
+  float slope;           /* of PV_SCALAR_LEAKY_RELU */
 } PvChainLink;
 
 /* Where each index of a shape lies in a buffer. A stride may be negative, or 0 to repeat an element. */
@@ -82,14 +82,14 @@ typedef struct
 {
   gint64 offset;
   gint64 stride[PV_MAX_RANK];
-} PvWalk;
+} PvStrides;
 
 /* Leaves the rest of its output alone, for other copies to fill. @shape has rank 1 or more. */
 typedef struct
 {
   PvShape shape;
-  PvWalk from;
-  PvWalk to;
+  PvStrides from;
+  PvStrides to;
 } PvStridedCopy;
 
 typedef enum
@@ -148,15 +148,15 @@ typedef struct
   gint64 stride;
   gint64 dilation;
   gint64 padding;
-} PvSlide;
+} PvWindowAxis;
 
 /* Over images of [batch, rows, columns, channels]. */
 typedef struct
 {
   gint64 batch;
   gint64 channels;
-  PvSlide rows;
-  PvSlide columns;
+  PvWindowAxis rows;
+  PvWindowAxis columns;
 } PvWindowing;
 
 /* The filter is [row taps, column taps, channels / groups, out_channels]. With a group for each channel,
@@ -190,7 +190,7 @@ typedef struct
   gint64 count;  /* of the elements written */
   union
   {
-    PvSpread map;
+    PvBroadcast map;
     PvStridedCopy copy;
     PvDType cast; /* a float that the integer cannot hold becomes the lowest, as on x86 */
     PvReduce reduce;
@@ -208,29 +208,29 @@ typedef struct
 } PvPrimitive;
 
 PV_INLINE gboolean
-pv_function_is_binary (PvFunction function)
+pv_scalar_op_is_binary (PvScalarOp op)
 {
-  return function >= PV_FUNCTION_ADD;
+  return op >= PV_SCALAR_ADD;
 }
 
 static inline gboolean
-pv_function_can_fail (PvFunction function, PvDType dtype)
+pv_scalar_op_can_fail (PvScalarOp op, PvDType dtype)
 {
-  return function >= PV_FUNCTION_POW && !pv_dtype_is_float (dtype);
+  return op >= PV_SCALAR_POW && !pv_dtype_is_float (dtype);
 }
 
-/* Whether the spread reads each element once, in order. */
+/* Whether the broadcast reads each element once, in order. */
 static inline gboolean
-pv_spread_is_dense (PvSpread spread, gint64 count)
+pv_broadcast_is_dense (PvBroadcast broadcast, gint64 count)
 {
-  return spread.length == count;
+  return broadcast.length == count;
 }
 
 /* Whether it gives each of the channels that vary fastest a value of its own. */
 static inline gboolean
-pv_spread_is_by_channel (PvSpread spread, gint64 channels)
+pv_broadcast_is_by_channel (PvBroadcast broadcast, gint64 channels)
 {
-  return spread.inner == 1 && spread.length == channels;
+  return broadcast.inner == 1 && broadcast.length == channels;
 }
 
 /* At most: a window can be far larger than its image. */

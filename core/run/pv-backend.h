@@ -122,7 +122,7 @@ static inline gboolean
 pv_fail_in_chain (const PvPrimitive *primitive, GError **error)
 {
   return pv_fail (error, PV_ERROR_RUN, "%s",
-                  primitive->chain[0].function == PV_FUNCTION_POW
+                  primitive->chain[0].op == PV_SCALAR_POW
                       ? _ ("an integer cannot be raised to a negative power")
                       : _ ("an integer cannot be divided by zero"));
 }

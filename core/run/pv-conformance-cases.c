@@ -32,22 +32,22 @@ add (Lister *self, PvPrimitive primitive, gint64 count, gint64 first_count, gint
 }
 
 static void
-add_link (PvConformanceCase *one, PvFunction function, gboolean is_swapped, PvSpread spread)
+add_link (PvConformanceCase *one, PvScalarOp op, gboolean is_swapped, PvBroadcast broadcast)
 {
   one->primitive.chain[one->primitive.n_links++] =
-      (PvChainLink){ function, is_swapped, spread, function == PV_FUNCTION_LEAKY_RELU ? 0.25f : 0 };
-  if (pv_function_is_binary (function))
-    one->in_counts[one->n_in++] = spread.length;
+      (PvChainLink){ op, is_swapped, broadcast, op == PV_SCALAR_LEAKY_RELU ? 0.25f : 0 };
+  if (pv_scalar_op_is_binary (op))
+    one->in_counts[one->n_in++] = broadcast.length;
 }
 
 /* A bias, a sum with a whole tensor, an activation, and what no library would take on. */
 static void
 add_epilogue (PvConformanceCase *one, gint64 channels)
 {
-  add_link (one, PV_FUNCTION_ADD, FALSE, (PvSpread){ 1, channels });
-  add_link (one, PV_FUNCTION_ADD, TRUE, (PvSpread){ 1, one->out_count });
-  add_link (one, PV_FUNCTION_RELU, FALSE, (PvSpread){ 0 });
-  add_link (one, PV_FUNCTION_SUB, TRUE, (PvSpread){ channels, one->out_count / channels });
+  add_link (one, PV_SCALAR_ADD, FALSE, (PvBroadcast){ 1, channels });
+  add_link (one, PV_SCALAR_ADD, TRUE, (PvBroadcast){ 1, one->out_count });
+  add_link (one, PV_SCALAR_RELU, FALSE, (PvBroadcast){ 0 });
+  add_link (one, PV_SCALAR_SUB, TRUE, (PvBroadcast){ channels, one->out_count / channels });
 }
 
 static void
@@ -59,23 +59,22 @@ list_maps (Lister *self)
     "erfc", "add",   "sub",       "mul",      "max",   "min",        "squared-difference",
     "pow",  "div",   "floor-div", "floor-mod"
   };
-  static const PvSpread spreads[] = { { 1, 1 },    { 1, 7 },     { 7, 11 },   { 77, 13 },
-                                      { 1, 1001 }, { 1001, 37 }, { 1, 37037 } };
+  static const PvBroadcast broadcasts[] = { { 1, 1 },    { 1, 7 },     { 7, 11 },   { 77, 13 },
+                                            { 1, 1001 }, { 1001, 37 }, { 1, 37037 } };
   PvConformanceCase *one;
 
-  G_STATIC_ASSERT (G_N_ELEMENTS (names) == PV_FUNCTION_FLOOR_MOD + 1);
-  for (PvFunction function = 0; function <= PV_FUNCTION_FLOOR_MOD; function++)
+  G_STATIC_ASSERT (G_N_ELEMENTS (names) == PV_SCALAR_FLOOR_MOD + 1);
+  for (PvScalarOp op = 0; op <= PV_SCALAR_FLOOR_MOD; op++)
     {
-      gboolean is_for_floats = function >= PV_FUNCTION_LEAKY_RELU && !pv_function_is_binary (function);
-      int n_variants = is_for_floats && !pv_dtype_is_float (self->dtype)
-                           ? 0
-                           : 1 + pv_function_can_fail (function, self->dtype);
+      gboolean is_for_floats = op >= PV_SCALAR_LEAKY_RELU && !pv_scalar_op_is_binary (op);
+      int n_variants =
+          is_for_floats && !pv_dtype_is_float (self->dtype) ? 0 : 1 + pv_scalar_op_can_fail (op, self->dtype);
 
       for (int fails = 0; fails < n_variants; fails++)
         {
           one = add (self, (PvPrimitive){ PV_PRIMITIVE_MAP, .map = { 1, 1001 } }, 1001, 1001, 0, "map/%s%s",
-                     names[function], fails ? "-fails" : "");
-          add_link (one, function, FALSE, (PvSpread){ 1, 1001 });
+                     names[op], fails ? "-fails" : "");
+          add_link (one, op, FALSE, (PvBroadcast){ 1, 1001 });
           one->has_odd_values = TRUE;
           one->must_fail = fails;
         }
@@ -83,8 +82,8 @@ list_maps (Lister *self)
 
   one = add (self, (PvPrimitive){ PV_PRIMITIVE_MAP, .map = { 7, 143 } }, 37037, 143, 0, "map/longest-chain");
   for (guint i = 0; i < PV_MAX_LINKS; i++)
-    add_link (one, i % 3 ? PV_FUNCTION_SUB : PV_FUNCTION_MAX, i % 2 == 1,
-              spreads[i % G_N_ELEMENTS (spreads)]);
+    add_link (one, i % 3 ? PV_SCALAR_SUB : PV_SCALAR_MAX, i % 2 == 1,
+              broadcasts[i % G_N_ELEMENTS (broadcasts)]);
 }
 
 static void
@@ -238,21 +237,21 @@ list_windows (Lister *self)
 static void
 list_nans_through_activations (Lister *self)
 {
-  PvSlide slide = { .in = 9, .out = 7, .taps = 3, .stride = 1, .dilation = 1 };
-  PvConv p = { .window = { .batch = 2, .channels = 5, .rows = slide, .columns = slide },
+  PvWindowAxis axis = { .in = 9, .out = 7, .taps = 3, .stride = 1, .dilation = 1 };
+  PvConv p = { .window = { .batch = 2, .channels = 5, .rows = axis, .columns = axis },
                .out_channels = 17,
                .groups = 1 };
-  gint64 n_out = p.window.batch * slide.out * slide.out * p.out_channels;
-  gint64 n_in = p.window.batch * slide.in * slide.in * p.window.channels;
-  gint64 n_weights = slide.taps * slide.taps * p.window.channels * p.out_channels;
+  gint64 n_out = p.window.batch * axis.out * axis.out * p.out_channels;
+  gint64 n_in = p.window.batch * axis.in * axis.in * p.window.channels;
+  gint64 n_weights = axis.taps * axis.taps * p.window.channels * p.out_channels;
 
-  for (PvFunction function = PV_FUNCTION_RELU; function <= PV_FUNCTION_RELU6; function++)
+  for (PvScalarOp op = PV_SCALAR_RELU; op <= PV_SCALAR_RELU6; op++)
     {
       PvConformanceCase *one =
           add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_out, n_in, n_weights,
-               "conv/nans-through-%s", function == PV_FUNCTION_RELU ? "relu" : "relu6");
+               "conv/nans-through-%s", op == PV_SCALAR_RELU ? "relu" : "relu6");
 
-      add_link (one, function, FALSE, (PvSpread){ 0 });
+      add_link (one, op, FALSE, (PvBroadcast){ 0 });
       one->has_nans = TRUE;
     }
 }

@@ -53,9 +53,8 @@ draw_value (const PvConformanceCase *one, guint operand, gint64 index, GRand *ra
     return NAN;
   if (one->has_odd_values && g_rand_int_range (random, 0, 8) == 0)
     value = odd[g_rand_int_range (random, !is_float, G_N_ELEMENTS (odd))];
-  if (operand == 1 && p->n_links > 0 && pv_function_can_fail (p->chain[0].function, p->dtype)
-      && !one->must_fail)
-    return p->chain[0].function == PV_FUNCTION_POW ? fabs (value) : value == 0 ? -1 : value;
+  if (operand == 1 && p->n_links > 0 && pv_scalar_op_can_fail (p->chain[0].op, p->dtype) && !one->must_fail)
+    return p->chain[0].op == PV_SCALAR_POW ? fabs (value) : value == 0 ? -1 : value;
   return value;
 }
 

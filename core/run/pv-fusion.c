@@ -47,7 +47,7 @@ add_fused_node (PvInstruction *instruction, guint node)
 static gboolean
 can_fail (const PvPrimitive *primitive)
 {
-  return primitive->n_links > 0 && pv_function_can_fail (primitive->chain[0].function, primitive->dtype);
+  return primitive->n_links > 0 && pv_scalar_op_can_fail (primitive->chain[0].op, primitive->dtype);
 }
 
 static gboolean
@@ -61,12 +61,12 @@ takes_link (const PvInstruction *writer)
 
 /* Works on two constants, as vectors of which the second repeats. */
 static guint
-combine_constants (Fuser *self, PvFunction function, PvDType dtype, guint a, guint b)
+combine_constants (Fuser *self, PvScalarOp op, PvDType dtype, guint a, guint b)
 {
   gint64 n_a = (gint64) (pv_program_get_buffer (self->program, a)->size / pv_dtype_get_size (dtype));
   gint64 n_b = (gint64) (pv_program_get_buffer (self->program, b)->size / pv_dtype_get_size (dtype));
 
-  return pv_emit_binary (self->program, function, &(PvOperand){ a, dtype, { 2, { n_a / n_b, n_b } } },
+  return pv_emit_binary (self->program, op, &(PvOperand){ a, dtype, { 2, { n_a / n_b, n_b } } },
                          &(PvOperand){ b, dtype, { 1, { n_b } } })
       .buffer;
 }
@@ -74,7 +74,7 @@ combine_constants (Fuser *self, PvFunction function, PvDType dtype, guint a, gui
 static gboolean
 is_channel_constant (const Fuser *self, const PvPrimitive *conv, const PvChainLink *link, guint operand)
 {
-  return pv_spread_is_by_channel (link->spread, conv->conv.out_channels) && is_constant (self, operand);
+  return pv_broadcast_is_by_channel (link->broadcast, conv->conv.out_channels) && is_constant (self, operand);
 }
 
 /* A bias and a batch norm become new weights and one bias, which are worked out in the set-up. */
@@ -82,28 +82,26 @@ static gboolean
 fold_into_weights (Fuser *self, PvInstruction *conv, const PvChainLink *link, guint operand)
 {
   PvPrimitive *p = &conv->primitive;
-  gboolean has_bias = p->n_links == 1 && p->chain[0].function == PV_FUNCTION_ADD
+  gboolean has_bias = p->n_links == 1 && p->chain[0].op == PV_SCALAR_ADD
                       && is_channel_constant (self, p, &p->chain[0], conv->in[2]);
-  gboolean is_offset =
-      link->function == PV_FUNCTION_ADD || (link->function == PV_FUNCTION_SUB && !link->is_swapped);
+  gboolean is_offset = link->op == PV_SCALAR_ADD || (link->op == PV_SCALAR_SUB && !link->is_swapped);
 
   if (!is_launch (conv, PV_PRIMITIVE_CONV) || !pv_dtype_is_float (p->dtype)
       || !is_constant (self, conv->in[1]) || (p->n_links > 0 && !has_bias)
-      || (link->function != PV_FUNCTION_MUL && !is_offset) || !is_channel_constant (self, p, link, operand))
+      || (link->op != PV_SCALAR_MUL && !is_offset) || !is_channel_constant (self, p, link, operand))
     return FALSE;
 
-  if (link->function == PV_FUNCTION_MUL)
-    conv->in[1] = combine_constants (self, PV_FUNCTION_MUL, p->dtype, conv->in[1], operand);
+  if (link->op == PV_SCALAR_MUL)
+    conv->in[1] = combine_constants (self, PV_SCALAR_MUL, p->dtype, conv->in[1], operand);
   if (has_bias)
-    conv->in[2] = combine_constants (self, link->function, p->dtype, conv->in[2], operand);
+    conv->in[2] = combine_constants (self, link->op, p->dtype, conv->in[2], operand);
   else if (is_offset)
     {
       PvOperand bias = { operand, p->dtype, { 1, { p->conv.out_channels } } };
 
-      p->chain[p->n_links++] = (PvChainLink){ PV_FUNCTION_ADD, .spread = link->spread };
-      conv->in[conv->n_in++] = link->function == PV_FUNCTION_ADD
-                                   ? operand
-                                   : pv_emit_unary (self->program, PV_FUNCTION_NEG, &bias).buffer;
+      p->chain[p->n_links++] = (PvChainLink){ PV_SCALAR_ADD, .broadcast = link->broadcast };
+      conv->in[conv->n_in++] =
+          link->op == PV_SCALAR_ADD ? operand : pv_emit_unary (self->program, PV_SCALAR_NEG, &bias).buffer;
     }
   return TRUE;
 }
@@ -121,7 +119,7 @@ extend_chain (Fuser *self, PvInstruction *map, guint side)
   joined = *writer;
   *writer = (PvInstruction){ .node = HOLE };
   if (side == 1)
-    link = (PvChainLink){ link.function, .is_swapped = TRUE, .spread = map->primitive.map };
+    link = (PvChainLink){ link.op, .is_swapped = TRUE, .broadcast = map->primitive.map };
   if (map->n_in == 1 || !fold_into_weights (self, &joined, &link, map->in[!side]))
     {
       joined.primitive.chain[joined.primitive.n_links++] = link;
@@ -135,9 +133,9 @@ extend_chain (Fuser *self, PvInstruction *map, guint side)
 }
 
 static gboolean
-only_pads (const PvSlide *slide)
+only_pads (const PvWindowAxis *axis)
 {
-  return slide->taps == 1 && slide->stride == 1 && slide->out >= slide->padding + slide->in;
+  return axis->taps == 1 && axis->stride == 1 && axis->out >= axis->padding + axis->in;
 }
 
 static void

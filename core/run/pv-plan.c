@@ -232,7 +232,7 @@ check_sizes (const PvOpContext *context, GError **error)
 static gboolean
 lower_call (const PvLowering *lowering, GError **error)
 {
-  const PvOpContext *context = &lowering->call;
+  const PvOpContext *context = &lowering->context;
   guint n_empty = 0;
 
   while (n_empty < context->n_out && pv_shape_count (&context->out[n_empty].shape) == 0)
@@ -264,8 +264,9 @@ lower_node (Planner *self, guint node, GError **error)
   };
 
   emit_for (self, node);
-  if (!gather_inputs (self, node, &lowering.call, operands, error) || !pv_op_infer (&lowering.call, error)
-      || !check_sizes (&lowering.call, error) || !lower_call (&lowering, error))
+  if (!gather_inputs (self, node, &lowering.context, operands, error)
+      || !pv_op_infer (&lowering.context, error) || !check_sizes (&lowering.context, error)
+      || !lower_call (&lowering, error))
     return FALSE;
 
   for (guint i = 0, id = types->first_tensor; i < types->n_outputs; i++, id++)

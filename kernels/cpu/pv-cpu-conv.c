@@ -165,15 +165,15 @@ take_links (Call *call, const Engine *engine, const PvLaunch *launch, const PvDn
   for (; call->rest.link < p->n_links; call->rest.link++)
     {
       const PvChainLink *link = &p->chain[call->rest.link];
-      gboolean hides_nans = !pv_function_is_binary (link->function);
+      gboolean hides_nans = !pv_scalar_op_is_binary (link->op);
 
       if (hides_nans && !can_notice_nans ())
         return;
-      if (link->function == PV_FUNCTION_RELU || link->function == PV_FUNCTION_LEAKY_RELU)
+      if (link->op == PV_SCALAR_RELU || link->op == PV_SCALAR_LEAKY_RELU)
         pv_dnnl_append_activation (post_ops, dnnl_eltwise_relu, link->slope, 0);
-      else if (link->function == PV_FUNCTION_RELU6)
+      else if (link->op == PV_SCALAR_RELU6)
         pv_dnnl_append_activation (post_ops, dnnl_eltwise_clip, 0, 6);
-      else if (link->function == PV_FUNCTION_ADD && pv_spread_is_dense (link->spread, p->count))
+      else if (link->op == PV_SCALAR_ADD && pv_broadcast_is_dense (link->broadcast, p->count))
         {
           add_arg (call, engine,
                    DNNL_ARG_ATTR_MULTIPLE_POST_OP (dnnl_post_ops_len (post_ops)) | DNNL_ARG_SRC_1, result,
@@ -192,8 +192,8 @@ describe_call (const Conv *self, Call *call, const Engine *engine, const PvLaunc
 {
   const PvPrimitive *p = launch->primitive;
   const PvWindowing *w = &p->conv.window;
-  gboolean has_bias = p->n_links > 0 && p->chain[0].function == PV_FUNCTION_ADD
-                      && pv_spread_is_by_channel (p->chain[0].spread, p->conv.out_channels);
+  gboolean has_bias = p->n_links > 0 && p->chain[0].op == PV_SCALAR_ADD
+                      && pv_broadcast_is_by_channel (p->chain[0].broadcast, p->conv.out_channels);
   g_autoptr (PvDnnlLayout) image = pv_dnnl_layout_new (
       4, (dnnl_dims_t){ self->n_images, w->channels, w->rows.in, w->columns.in }, dnnl_nhwc);
   g_autoptr (PvDnnlLayout) result = pv_dnnl_layout_new (
@@ -265,15 +265,15 @@ count_images_per_call (const PvPrimitive *p)
 static gboolean
 suits_onednn (const PvPrimitive *p)
 {
-  const PvSlide *slides[] = { &p->conv.window.rows, &p->conv.window.columns };
+  const PvWindowAxis *axes[] = { &p->conv.window.rows, &p->conv.window.columns };
 
-  for (guint i = 0; i < G_N_ELEMENTS (slides); i++)
-    if (slides[i]->padding > (slides[i]->taps - 1) * slides[i]->dilation
-        || (slides[i]->out - 1) * slides[i]->stride - slides[i]->padding >= slides[i]->in
-        || slides[i]->dilation > slides[i]->in || slides[i]->stride > G_MAXINT16)
+  for (guint i = 0; i < G_N_ELEMENTS (axes); i++)
+    if (axes[i]->padding > (axes[i]->taps - 1) * axes[i]->dilation
+        || (axes[i]->out - 1) * axes[i]->stride - axes[i]->padding >= axes[i]->in
+        || axes[i]->dilation > axes[i]->in || axes[i]->stride > G_MAXINT16)
       return FALSE;
   return p->dtype == PV_DTYPE_FLOAT32
-         && MAX (p->count / p->conv.window.batch, slides[0]->in * slides[1]->in * p->conv.window.channels)
+         && MAX (p->count / p->conv.window.batch, axes[0]->in * axes[1]->in * p->conv.window.channels)
                 < G_MAXINT32 / 4;
 }
 

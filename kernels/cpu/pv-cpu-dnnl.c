@@ -2,18 +2,17 @@
 
 /* What the last position reaches beyond the image. */
 static dnnl_dim_t
-get_end_padding (const PvSlide *slide)
+get_end_padding (const PvWindowAxis *axis)
 {
-  return MAX ((slide->out - 1) * slide->stride + (slide->taps - 1) * slide->dilation + 1 - slide->padding
-                  - slide->in,
-              0);
+  return MAX (
+      (axis->out - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1 - axis->padding - axis->in, 0);
 }
 
 dnnl_primitive_desc_t
 pv_dnnl_describe_conv (dnnl_engine_t engine, const PvWindowing *window, const PvDnnlConvLayouts *layouts,
                        const_dnnl_primitive_attr_t attributes)
 {
-  const PvSlide *rows = &window->rows, *columns = &window->columns;
+  const PvWindowAxis *rows = &window->rows, *columns = &window->columns;
   dnnl_dims_t strides = { rows->stride, columns->stride },
               gaps = { rows->dilation - 1, columns->dilation - 1 };
   dnnl_dims_t before = { rows->padding, columns->padding },

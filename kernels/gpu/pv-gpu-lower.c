@@ -83,9 +83,9 @@ lower_reduce (Lowering *self)
 }
 
 static gboolean
-is_pointwise (const PvSlide *slide)
+is_pointwise (const PvWindowAxis *axis)
 {
-  return slide->taps == 1 && slide->stride == 1 && slide->padding == 0 && slide->out == slide->in;
+  return axis->taps == 1 && axis->stride == 1 && axis->padding == 0 && axis->out == axis->in;
 }
 
 /* The filter is a matrix as it lies, and so is the image of a pointwise convolution. */
@@ -125,7 +125,7 @@ lower_chain (Lowering *self)
 {
   PvGpuCall *call = add_call (self, PV_KERNEL_MAP);
 
-  call->args.p.map = (PvSpread){ 1, call->n_threads };
+  call->args.p.map = (PvBroadcast){ 1, call->n_threads };
   call->slots[PV_SLOT_IN] = self->launch->out;
   for (guint i = PV_SLOT_IN + 1; i + 1 < PV_N_SLOTS; i++)
     call->slots[i] = call->slots[i + 1];

@@ -16,37 +16,37 @@ smaller (T x, T y)
 
 #if IS_FLOAT
 PV_INLINE T
-apply_special (PvFunction function, T x, T y)
+apply_special (PvScalarOp op, T x, T y)
 {
-  switch (function)
+  switch (op)
     {
-    case PV_FUNCTION_ABS:
+    case PV_SCALAR_ABS:
       return fabs (x);
-    case PV_FUNCTION_LEAKY_RELU:
+    case PV_SCALAR_LEAKY_RELU:
       return x > 0 ? x : x * y;
-    case PV_FUNCTION_FLOOR:
+    case PV_SCALAR_FLOOR:
       return floor (x);
-    case PV_FUNCTION_SQRT:
+    case PV_SCALAR_SQRT:
       return sqrt (x);
-    case PV_FUNCTION_RSQRT:
+    case PV_SCALAR_RSQRT:
       return 1 / sqrt (x);
-    case PV_FUNCTION_EXP:
+    case PV_SCALAR_EXP:
       return exp (x);
-    case PV_FUNCTION_LOG:
+    case PV_SCALAR_LOG:
       return log (x);
-    case PV_FUNCTION_TANH:
+    case PV_SCALAR_TANH:
       return tanh (x);
-    case PV_FUNCTION_SIGMOID:
+    case PV_SCALAR_SIGMOID:
       return 1 / (1 + exp (-x));
-    case PV_FUNCTION_ERF:
+    case PV_SCALAR_ERF:
       return erf (x);
-    case PV_FUNCTION_ERFC:
+    case PV_SCALAR_ERFC:
       return erfc (x);
-    case PV_FUNCTION_POW:
+    case PV_SCALAR_POW:
       return pow (x, y);
-    case PV_FUNCTION_DIV:
+    case PV_SCALAR_DIV:
       return x / y;
-    case PV_FUNCTION_FLOOR_DIV:
+    case PV_SCALAR_FLOOR_DIV:
       return floor (x / y);
     default:
       x = fmod (x, y);
@@ -55,13 +55,13 @@ apply_special (PvFunction function, T x, T y)
 }
 #else
 PV_INLINE T
-apply_special (PvFunction function, T x, T y)
+apply_special (PvScalarOp op, T x, T y)
 {
   T result = 1, rest;
 
-  if (function == PV_FUNCTION_ABS)
+  if (op == PV_SCALAR_ABS)
     return x < 0 ? -x : x;
-  if (function == PV_FUNCTION_POW)
+  if (op == PV_SCALAR_POW)
     {
       for (; y > 0; y /= 2, x = (T) ((guint64) x * (guint64) x))
         result = (T) ((guint64) result * (guint64) (y % 2 == 1 ? x : 1));
@@ -71,50 +71,50 @@ apply_special (PvFunction function, T x, T y)
   /* A processor may trap on the lowest integer divided by -1. */
   result = y == -1 ? -x : x / y;
   rest = x - result * y;
-  if (function == PV_FUNCTION_DIV || rest == 0 || (rest < 0) == (y < 0))
-    return function == PV_FUNCTION_FLOOR_MOD ? rest : result;
-  return function == PV_FUNCTION_FLOOR_MOD ? rest + y : result - 1;
+  if (op == PV_SCALAR_DIV || rest == 0 || (rest < 0) == (y < 0))
+    return op == PV_SCALAR_FLOOR_MOD ? rest : result;
+  return op == PV_SCALAR_FLOOR_MOD ? rest + y : result - 1;
 }
 #endif
 
 /* For a function of one argument, @y is the slope. */
 PV_INLINE T
-apply (PvFunction function, T x, T y)
+apply (PvScalarOp op, T x, T y)
 {
-  switch (function)
+  switch (op)
     {
-    case PV_FUNCTION_NEG:
+    case PV_SCALAR_NEG:
       return -x;
-    case PV_FUNCTION_SQUARE:
+    case PV_SCALAR_SQUARE:
       return x * x;
-    case PV_FUNCTION_RELU:
+    case PV_SCALAR_RELU:
       return x < 0 ? 0 : x;
-    case PV_FUNCTION_RELU6:
+    case PV_SCALAR_RELU6:
       return x < 0 ? 0 : x > 6 ? 6 : x;
-    case PV_FUNCTION_ADD:
+    case PV_SCALAR_ADD:
       return x + y;
-    case PV_FUNCTION_SUB:
+    case PV_SCALAR_SUB:
       return x - y;
-    case PV_FUNCTION_MUL:
+    case PV_SCALAR_MUL:
       return x * y;
-    case PV_FUNCTION_MAX:
+    case PV_SCALAR_MAX:
       return larger (x, y);
-    case PV_FUNCTION_MIN:
+    case PV_SCALAR_MIN:
       return smaller (x, y);
-    case PV_FUNCTION_SQUARED_DIFFERENCE:
+    case PV_SCALAR_SQUARED_DIFFERENCE:
       return (x - y) * (x - y);
     default:
-      return apply_special (function, x, y);
+      return apply_special (op, x, y);
     }
 }
 
 /* Dividing is slow, and mostly not needed. */
 PV_INLINE gint64
-locate (PV_CONSTANT PvSpread *spread, gint64 i)
+locate (PV_CONSTANT PvBroadcast *broadcast, gint64 i)
 {
-  if (spread->inner > 1)
-    i /= spread->inner;
-  return i < spread->length ? i : spread->length == 1 ? 0 : i % spread->length;
+  if (broadcast->inner > 1)
+    i /= broadcast->inner;
+  return i < broadcast->length ? i : broadcast->length == 1 ? 0 : i % broadcast->length;
 }
 
 PV_KERNEL (map)
@@ -124,15 +124,14 @@ PV_KERNEL (map)
   for (guint k = 0, operand = 1; k < args->p.n_links; k++)
     {
       PV_CONSTANT PvChainLink *link = &args->p.chain[k];
-      T other = pv_function_is_binary (link->function) ? IN (T, operand++)[locate (&link->spread, i)]
-                                                       : (T) link->slope;
+      T other = pv_scalar_op_is_binary (link->op) ? IN (T, operand++)[locate (&link->broadcast, i)]
+                                                  : (T) link->slope;
       T y = link->is_swapped ? x : other;
 
-      if (!IS_FLOAT && link->function >= PV_FUNCTION_POW
-          && (link->function == PV_FUNCTION_POW ? y < 0 : y == 0))
+      if (!IS_FLOAT && link->op >= PV_SCALAR_POW && (link->op == PV_SCALAR_POW ? y < 0 : y == 0))
         FAULT = 1;
       else
-        x = apply (link->function, link->is_swapped ? other : x, y);
+        x = apply (link->op, link->is_swapped ? other : x, y);
     }
   OUT (T)[i] = x;
 }

@@ -60,16 +60,15 @@ typedef struct
 } Taps;
 
 PV_INLINE Taps
-find_taps (PV_CONSTANT PvSlide *slide, gint64 position)
+find_taps (PV_CONSTANT PvWindowAxis *axis, gint64 position)
 {
   Taps taps;
 
-  taps.origin = position * slide->stride - slide->padding;
-  taps.first = taps.origin < 0 ? (slide->dilation - 1 - taps.origin) / slide->dilation : 0;
-  taps.end = slide->taps;
-  if (taps.origin + (slide->taps - 1) * slide->dilation >= slide->in)
-    taps.end =
-        taps.origin < slide->in ? (slide->in - taps.origin + slide->dilation - 1) / slide->dilation : 0;
+  taps.origin = position * axis->stride - axis->padding;
+  taps.first = taps.origin < 0 ? (axis->dilation - 1 - taps.origin) / axis->dilation : 0;
+  taps.end = axis->taps;
+  if (taps.origin + (axis->taps - 1) * axis->dilation >= axis->in)
+    taps.end = taps.origin < axis->in ? (axis->in - taps.origin + axis->dilation - 1) / axis->dilation : 0;
   return taps;
 }
 

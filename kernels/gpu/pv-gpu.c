@@ -118,8 +118,7 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
   const PvPrimitive *p = launch->primitive;
   gint32 fault;
 
-  if (p->kind != PV_PRIMITIVE_GATHER
-      && !(p->n_links > 0 && pv_function_can_fail (p->chain[0].function, p->dtype)))
+  if (p->kind != PV_PRIMITIVE_GATHER && !(p->n_links > 0 && pv_scalar_op_can_fail (p->chain[0].op, p->dtype)))
     return TRUE;
   if (!pv_backend.read (context, (PvAddress){ ((PvGpu *) context)->fault, 0 }, &fault, sizeof fault, error))
     return FALSE;

@@ -26,41 +26,41 @@ apply_unary (const PvChainLink *link, gint64 n, const T x[], T out[])
 {
   G_GNUC_UNUSED T slope = (T) link->slope;
 
-  switch (link->function)
+  switch (link->op)
     {
-    case PV_FUNCTION_NEG:
+    case PV_SCALAR_NEG:
       EACH (-x[i]);
-    case PV_FUNCTION_SQUARE:
+    case PV_SCALAR_SQUARE:
       EACH (x[i] * x[i]);
-    case PV_FUNCTION_RELU:
+    case PV_SCALAR_RELU:
       EACH (x[i] < 0 ? 0 : x[i]);
-    case PV_FUNCTION_RELU6:
+    case PV_SCALAR_RELU6:
       EACH (CLAMP (x[i], 0, 6));
 #if IS_FLOAT
-    case PV_FUNCTION_ABS:
+    case PV_SCALAR_ABS:
       EACH (fabs (x[i]));
-    case PV_FUNCTION_LEAKY_RELU:
+    case PV_SCALAR_LEAKY_RELU:
       EACH (x[i] > 0 ? x[i] : x[i] * slope);
-    case PV_FUNCTION_FLOOR:
+    case PV_SCALAR_FLOOR:
       EACH (floor (x[i]));
-    case PV_FUNCTION_SQRT:
+    case PV_SCALAR_SQRT:
       EACH (sqrt (x[i]));
-    case PV_FUNCTION_RSQRT:
+    case PV_SCALAR_RSQRT:
       EACH (1 / sqrt (x[i]));
-    case PV_FUNCTION_EXP:
+    case PV_SCALAR_EXP:
       EACH (exp (x[i]));
-    case PV_FUNCTION_LOG:
+    case PV_SCALAR_LOG:
       EACH (log (x[i]));
-    case PV_FUNCTION_TANH:
+    case PV_SCALAR_TANH:
       EACH (tanh (x[i]));
-    case PV_FUNCTION_SIGMOID:
+    case PV_SCALAR_SIGMOID:
       EACH (1 / (1 + exp (-x[i])));
-    case PV_FUNCTION_ERF:
+    case PV_SCALAR_ERF:
       EACH (erf (x[i]));
-    case PV_FUNCTION_ERFC:
+    case PV_SCALAR_ERFC:
       EACH (erfc (x[i]));
 #else
-    case PV_FUNCTION_ABS:
+    case PV_SCALAR_ABS:
       EACH (ABS (x[i]));
 #endif
     default:
@@ -76,15 +76,15 @@ wrap_remainder (T rest, T y)
 }
 
 static inline void
-divide_or_raise (PvFunction function, gint64 n, const T x[], const T y[], T out[])
+divide_or_raise (PvScalarOp op, gint64 n, const T x[], const T y[], T out[])
 {
-  switch (function)
+  switch (op)
     {
-    case PV_FUNCTION_POW:
+    case PV_SCALAR_POW:
       EACH (pow (x[i], y[i]));
-    case PV_FUNCTION_DIV:
+    case PV_SCALAR_DIV:
       EACH (x[i] / y[i]);
-    case PV_FUNCTION_FLOOR_DIV:
+    case PV_SCALAR_FLOOR_DIV:
       EACH (floor (x[i] / y[i]));
     default:
       EACH (wrap_remainder (fmod (x[i], y[i]), y[i]));
@@ -104,48 +104,48 @@ raise_integer (T base, T exponent)
 
 /* The processor traps on the lowest integer divided by -1. */
 static inline T
-divide (PvFunction function, T x, T y)
+divide (PvScalarOp op, T x, T y)
 {
   T quotient = y == -1 ? -x : x / y, rest = x - quotient * y;
-  gboolean rounds_down = function != PV_FUNCTION_DIV && rest != 0 && (rest < 0) != (y < 0);
+  gboolean rounds_down = op != PV_SCALAR_DIV && rest != 0 && (rest < 0) != (y < 0);
 
-  return function == PV_FUNCTION_FLOOR_MOD ? rest + (rounds_down ? y : 0) : quotient - rounds_down;
+  return op == PV_SCALAR_FLOOR_MOD ? rest + (rounds_down ? y : 0) : quotient - rounds_down;
 }
 
 static inline void
-divide_or_raise (PvFunction function, gint64 n, const T x[], const T y[], T out[])
+divide_or_raise (PvScalarOp op, gint64 n, const T x[], const T y[], T out[])
 {
-  EACH (function == PV_FUNCTION_POW ? raise_integer (x[i], y[i]) : divide (function, x[i], y[i]));
+  EACH (op == PV_SCALAR_POW ? raise_integer (x[i], y[i]) : divide (op, x[i], y[i]));
 }
 #endif
 
 static inline void
-apply_binary (PvFunction function, gint64 n, const T x[], const T y[], T out[])
+apply_binary (PvScalarOp op, gint64 n, const T x[], const T y[], T out[])
 {
-  switch (function)
+  switch (op)
     {
-    case PV_FUNCTION_ADD:
+    case PV_SCALAR_ADD:
       EACH (x[i] + y[i]);
-    case PV_FUNCTION_SUB:
+    case PV_SCALAR_SUB:
       EACH (x[i] - y[i]);
-    case PV_FUNCTION_MUL:
+    case PV_SCALAR_MUL:
       EACH (x[i] * y[i]);
-    case PV_FUNCTION_MAX:
+    case PV_SCALAR_MAX:
       EACH (larger (x[i], y[i]));
-    case PV_FUNCTION_MIN:
+    case PV_SCALAR_MIN:
       EACH (smaller (x[i], y[i]));
-    case PV_FUNCTION_SQUARED_DIFFERENCE:
+    case PV_SCALAR_SQUARED_DIFFERENCE:
       EACH ((x[i] - y[i]) * (x[i] - y[i]));
     default:
-      divide_or_raise (function, n, x, y, out);
+      divide_or_raise (op, n, x, y, out);
     }
 }
 
 static inline gboolean
-has_results (PvFunction function, gint64 n, const T y[])
+has_results (PvScalarOp op, gint64 n, const T y[])
 {
-  for (gint64 i = 0; !IS_FLOAT && function >= PV_FUNCTION_POW && i < n; i++)
-    if (function == PV_FUNCTION_POW ? y[i] < 0 : y[i] == 0)
+  for (gint64 i = 0; !IS_FLOAT && op >= PV_SCALAR_POW && i < n; i++)
+    if (op == PV_SCALAR_POW ? y[i] < 0 : y[i] == 0)
       return FALSE;
   return TRUE;
 }
@@ -153,25 +153,25 @@ has_results (PvFunction function, gint64 n, const T y[])
 /* The @n elements of an operand that the output reads from @start on: where they lie, or else put into
  * @scratch. */
 static inline const T *
-read_spread (const T data[], PvSpread spread, gint64 start, gint64 n, T scratch[])
+read_broadcast (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T scratch[])
 {
-  gint64 inner = spread.length == 1 ? G_MAXINT64 : spread.inner;
-  gint64 at = start / inner % spread.length, run;
+  gint64 inner = broadcast.length == 1 ? G_MAXINT64 : broadcast.inner;
+  gint64 at = start / inner % broadcast.length, run;
 
-  if (inner == 1 && at + n <= spread.length)
+  if (inner == 1 && at + n <= broadcast.length)
     return &data[at];
 
   for (gint64 done = 0, left = inner - start % inner; done < n; done += run, left = inner)
     {
       T value = data[at];
 
-      run = MIN (inner == 1 ? spread.length - at : left, n - done);
+      run = MIN (inner == 1 ? broadcast.length - at : left, n - done);
       if (inner == 1)
         memcpy (&scratch[done], &data[at], (gsize) run * sizeof (T));
       else
         for (gint64 i = 0; i < run; i++)
           scratch[done + i] = value;
-      at = inner == 1 || at + 1 == spread.length ? 0 : at + 1;
+      at = inner == 1 || at + 1 == broadcast.length ? 0 : at + 1;
     }
   return scratch;
 }
@@ -187,18 +187,18 @@ run_chain (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer data)
       PvChainRest rest = data ? *(const PvChainRest *) data : (PvChainRest){ 0, 1 };
       gint64 n = MIN (end - start, TILE);
       T *out = (T *) PV_OUT (launch) + start;
-      const T *x = data ? out : read_spread (PV_IN (launch, 0), p->map, start, n, first);
+      const T *x = data ? out : read_broadcast (PV_IN (launch, 0), p->map, start, n, first);
 
       for (const PvChainLink *link = &p->chain[rest.link]; link < &p->chain[p->n_links]; link++, x = out)
         {
-          const T *y = pv_function_is_binary (link->function)
-                           ? read_spread (PV_IN (launch, rest.operand++), link->spread, start, n, other)
+          const T *y = pv_scalar_op_is_binary (link->op)
+                           ? read_broadcast (PV_IN (launch, rest.operand++), link->broadcast, start, n, other)
                            : NULL;
 
           if (!y)
             apply_unary (link, n, x, out);
-          else if (has_results (link->function, n, link->is_swapped ? x : y))
-            apply_binary (link->function, n, link->is_swapped ? y : x, link->is_swapped ? x : y, out);
+          else if (has_results (link->op, n, link->is_swapped ? x : y))
+            apply_binary (link->op, n, link->is_swapped ? y : x, link->is_swapped ? x : y, out);
           else
             return FALSE;
         }

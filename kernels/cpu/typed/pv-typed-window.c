@@ -10,12 +10,12 @@ typedef struct
 } Taps;
 
 static inline Taps
-find_taps (const PvSlide *slide, gint64 position)
+find_taps (const PvWindowAxis *axis, gint64 position)
 {
-  gint64 origin = position * slide->stride - slide->padding;
+  gint64 origin = position * axis->stride - axis->padding;
 
-  return (Taps){ origin, (MAX (-origin, 0) + slide->dilation - 1) / slide->dilation,
-                 MIN ((MAX (slide->in - origin, 0) + slide->dilation - 1) / slide->dilation, slide->taps) };
+  return (Taps){ origin, (MAX (-origin, 0) + axis->dilation - 1) / axis->dilation,
+                 MIN ((MAX (axis->in - origin, 0) + axis->dilation - 1) / axis->dilation, axis->taps) };
 }
 
 typedef struct

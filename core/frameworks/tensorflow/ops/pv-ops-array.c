@@ -55,7 +55,7 @@ lower_transpose (const PvLowering *self, GError **error)
 {
   gint64 order[PV_MAX_RANK];
 
-  if (!read_order (&self->call, self->in[0].shape.rank, order, error))
+  if (!read_order (&self->context, self->in[0].shape.rank, order, error))
     return FALSE;
   self->out[0] = pv_emit_transpose (self->program, &self->in[0], order);
   return TRUE;
@@ -104,7 +104,7 @@ join (const PvLowering *self, const PvOperand *parts, guint n_parts, int axis)
 {
   gint64 corner[PV_MAX_RANK] = { 0 };
 
-  self->out[0] = pv_program_add_buffer (self->program, parts[0].dtype, &self->call.out[0].shape);
+  self->out[0] = pv_program_add_buffer (self->program, parts[0].dtype, &self->context.out[0].shape);
   for (guint i = 0; i < n_parts; i++)
     {
       PvOperand part = parts[i];
@@ -121,9 +121,9 @@ lower_concat (const PvLowering *self, GError **error)
 {
   int axis;
 
-  if (!read_concat_axis (&self->call, self->call.out[0].shape.rank, &axis, error))
+  if (!read_concat_axis (&self->context, self->context.out[0].shape.rank, &axis, error))
     return FALSE;
-  join (self, &self->in[self->call.op->code], self->call.n_in - 1, axis);
+  join (self, &self->in[self->context.op->code], self->context.n_in - 1, axis);
   return TRUE;
 }
 
@@ -154,9 +154,9 @@ lower_pack (const PvLowering *self, GError **error)
   PvShape shape;
   int axis;
 
-  if (!describe_pack (&self->call, &shape, &axis, error))
+  if (!describe_pack (&self->context, &shape, &axis, error))
     return FALSE;
-  join (self, self->in, self->call.n_in, axis);
+  join (self, self->in, self->context.n_in, axis);
   return TRUE;
 }
 
@@ -188,14 +188,14 @@ pv_infer_pad (const PvOpContext *context, GError **error)
 static gboolean
 pad_as_pool (const PvLowering *self, const gint64 *corner)
 {
-  const PvShape *in = &self->in[0].shape, *out = &self->call.out[0].shape;
+  const PvShape *in = &self->in[0].shape, *out = &self->context.out[0].shape;
   PvPool pool = { { in->dim[0],
                     in->dim[3],
                     { in->dim[1], out->dim[1], 1, 1, 1, corner[1] },
                     { in->dim[2], out->dim[2], 1, 1, 1, corner[2] } },
                   PV_REDUCER_SUM };
 
-  if (self->call.n_in > 2 || in->rank != 4 || in->dim[0] != out->dim[0] || in->dim[3] != out->dim[3]
+  if (self->context.n_in > 2 || in->rank != 4 || in->dim[0] != out->dim[0] || in->dim[3] != out->dim[3]
       || !pv_dtype_is_float (self->in[0].dtype) || pv_operand_is_empty (&self->in[0]))
     return FALSE;
   self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_POOL, .pool = pool },
@@ -211,13 +211,13 @@ lower_pad (const PvLowering *self, GError **error)
   PvOperand filler;
 
   for (gint64 i = 0; i < x->shape.rank; i++)
-    corner[i] = pv_tensor_info_get_value (self->call.in[1], 2 * i);
+    corner[i] = pv_tensor_info_get_value (self->context.in[1], 2 * i);
   if (pad_as_pool (self, corner))
     return TRUE;
 
-  filler = self->call.n_in > 2 ? pv_operand_reshape (&self->in[2], &PV_SHAPE_SCALAR)
-                               : pv_emit_scalar (self->program, x->dtype, 0);
-  self->out[0] = pv_program_add_buffer (self->program, x->dtype, &self->call.out[0].shape);
+  filler = self->context.n_in > 2 ? pv_operand_reshape (&self->in[2], &PV_SHAPE_SCALAR)
+                                  : pv_emit_scalar (self->program, x->dtype, 0);
+  self->out[0] = pv_program_add_buffer (self->program, x->dtype, &self->context.out[0].shape);
   pv_emit_paste (self->program, &self->out[0], NULL, &filler, &self->out[0].shape);
   pv_emit_paste (self->program, &self->out[0], corner, x, &x->shape);
   return TRUE;
@@ -252,9 +252,9 @@ lower_tile (const PvLowering *self, GError **error)
       x.shape = (PvShape){ 3, { outer, 1, inner } };
       x = pv_emit_broadcast (
           self->program, &x,
-          &(PvShape){ 3, { outer, pv_tensor_info_get_value (self->call.in[1], axis), inner } });
+          &(PvShape){ 3, { outer, pv_tensor_info_get_value (self->context.in[1], axis), inner } });
       x.shape = shape;
-      x.shape.dim[axis] = self->call.out[0].shape.dim[axis];
+      x.shape.dim[axis] = self->context.out[0].shape.dim[axis];
     }
   self->out[0] = x;
   return TRUE;
@@ -278,7 +278,7 @@ infer_broadcast_to (const PvOpContext *context, GError **error)
 static gboolean
 lower_broadcast_to (const PvLowering *self, GError **error)
 {
-  self->out[0] = pv_emit_broadcast (self->program, &self->in[0], &self->call.out[0].shape);
+  self->out[0] = pv_emit_broadcast (self->program, &self->in[0], &self->context.out[0].shape);
   return TRUE;
 }
 

@@ -4,14 +4,14 @@
 static gboolean
 lower_unary (const PvLowering *self, GError **error)
 {
-  self->out[0] = pv_emit_unary (self->program, (PvFunction) self->call.op->code, &self->in[0]);
+  self->out[0] = pv_emit_unary (self->program, (PvScalarOp) self->context.op->code, &self->in[0]);
   return TRUE;
 }
 
 static gboolean
 lower_leaky_relu (const PvLowering *self, GError **error)
 {
-  PvChainLink link = { PV_FUNCTION_LEAKY_RELU, .slope = pv_op_context_get_attr (&self->call, "alpha")->f };
+  PvChainLink link = { PV_SCALAR_LEAKY_RELU, .slope = pv_op_context_get_attr (&self->context, "alpha")->f };
 
   self->out[0] = pv_emit_link (self->program, link, &self->in[0]);
   return TRUE;
@@ -22,21 +22,21 @@ static gboolean
 lower_fold (const PvLowering *self, GError **error)
 {
   self->out[0] = self->in[0];
-  for (guint i = 1; i < self->call.n_in; i++)
+  for (guint i = 1; i < self->context.n_in; i++)
     self->out[0] =
-        pv_emit_binary (self->program, (PvFunction) self->call.op->code, &self->out[0], &self->in[i]);
+        pv_emit_binary (self->program, (PvScalarOp) self->context.op->code, &self->out[0], &self->in[i]);
   return TRUE;
 }
 
 static gboolean
 lower_cast (const PvLowering *self, GError **error)
 {
-  PvDType dtype = self->call.out[0].dtype;
+  PvDType dtype = self->context.out[0].dtype;
 
   /* It means nothing for any other pair of our types. */
-  if (pv_op_context_get_attr (&self->call, "Truncate")->b && self->in[0].dtype == PV_DTYPE_FLOAT64
+  if (pv_op_context_get_attr (&self->context, "Truncate")->b && self->in[0].dtype == PV_DTYPE_FLOAT64
       && dtype == PV_DTYPE_FLOAT32)
-    return pv_op_context_refuse (&self->call, error,
+    return pv_op_context_refuse (&self->context, error,
                                  _ ("Truncate is true, but Placeviz only rounds float64 to float32"));
   self->out[0] = pv_emit_cast (self->program, &self->in[0], dtype);
   return TRUE;
@@ -45,19 +45,19 @@ lower_cast (const PvLowering *self, GError **error)
 static const PvOpAttr leaky_relu_attrs[] = { PV_FLOAT_ATTR ("alpha", 0.2f), { 0 } };
 static const PvOpAttr cast_attrs[] = { PV_FLAG_ATTR ("Truncate", FALSE), { 0 } };
 
-#define UNARY(name, code, dtypes, text)                                             \
-  {                                                                                 \
-    name, pv_infer_same, lower_unary, dtypes, PV_FUNCTION_##code, .summary = (text) \
+#define UNARY(name, code, dtypes, text)                                           \
+  {                                                                               \
+    name, pv_infer_same, lower_unary, dtypes, PV_SCALAR_##code, .summary = (text) \
   }
-#define BINARY(name, code, dtypes, text)                                                \
-  {                                                                                     \
-    name, pv_infer_broadcast, lower_fold, dtypes, PV_FUNCTION_##code, .summary = (text) \
+#define BINARY(name, code, dtypes, text)                                              \
+  {                                                                                   \
+    name, pv_infer_broadcast, lower_fold, dtypes, PV_SCALAR_##code, .summary = (text) \
   }
 
 const PvOp pv_arithmetic_ops[] = {
   BINARY ("AddV2", ADD, PV_NUMBERS, N_ ("Adds two tensors, element by element, with broadcasting.")),
   BINARY ("Add", ADD, PV_NUMBERS, N_ ("The older form of AddV2.")),
-  { "AddN", pv_infer_merged, lower_fold, PV_NUMBERS, PV_FUNCTION_ADD,
+  { "AddN", pv_infer_merged, lower_fold, PV_NUMBERS, PV_SCALAR_ADD,
     .summary = N_ ("Adds up any number of tensors of one shape.") },
   BINARY ("Sub", SUB, PV_NUMBERS, N_ ("Takes y from x, with broadcasting.")),
   BINARY ("Mul", MUL, PV_NUMBERS, N_ ("Multiplies two tensors, element by element, with broadcasting.")),

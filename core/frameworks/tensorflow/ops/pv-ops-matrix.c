@@ -64,7 +64,7 @@ infer_product (const PvOpContext *context, GError **error)
 
 /* Gives @x either one matrix or one for each product, and returns the stride from one to the next. */
 static gint64
-spread_matrices (PvProgram *program, PvOperand *x, const PvShape *result)
+broadcast_matrices (PvProgram *program, PvOperand *x, const PvShape *result)
 {
   PvShape shape = get_batch (result);
   int rank = x->shape.rank;
@@ -79,14 +79,14 @@ spread_matrices (PvProgram *program, PvOperand *x, const PvShape *result)
 static gboolean
 lower_product (const PvLowering *self, GError **error)
 {
-  const PvTensorInfo *out = &self->call.out[0];
+  const PvTensorInfo *out = &self->context.out[0];
   PvOperand a = self->in[0], b = self->in[1];
   PvGemm gemm;
 
-  if (!describe_product (&self->call, &gemm, error))
+  if (!describe_product (&self->context, &gemm, error))
     return FALSE;
   if (a.dtype != out->dtype || b.dtype != out->dtype)
-    return pv_op_context_refuse (&self->call, error,
+    return pv_op_context_refuse (&self->context, error,
                                  _ ("Ta, Tb and Tout differ, but Placeviz needs them to be one type"));
   if (gemm.k == 0)
     {
@@ -95,8 +95,8 @@ lower_product (const PvLowering *self, GError **error)
     }
 
   gemm.batch = pv_shape_count_range (&out->shape, 0, out->shape.rank - 2);
-  gemm.stride_a = spread_matrices (self->program, &a, &out->shape);
-  gemm.stride_b = spread_matrices (self->program, &b, &out->shape);
+  gemm.stride_a = broadcast_matrices (self->program, &a, &out->shape);
+  gemm.stride_b = broadcast_matrices (self->program, &b, &out->shape);
 
   /* Matrices that lie one below the other and share their partner are one tall matrix. */
   if (gemm.stride_b == 0 && !gemm.transpose_a)

@@ -33,7 +33,7 @@ along_channels (const PvLowering *self, const PvOperand *vector)
 {
   PvShape shape = { 1, { pv_shape_count (&vector->shape) } };
 
-  while (shape.rank < self->in[0].shape.rank - find_channel_axis (&self->call))
+  while (shape.rank < self->in[0].shape.rank - find_channel_axis (&self->context))
     shape.dim[shape.rank++] = 1;
   return pv_operand_reshape (vector, &shape);
 }
@@ -70,7 +70,7 @@ lower_bias_add (const PvLowering *self, GError **error)
 {
   PvOperand bias = along_channels (self, &self->in[1]);
 
-  self->out[0] = pv_emit_binary (self->program, PV_FUNCTION_ADD, &self->in[0], &bias);
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_ADD, &self->in[0], &bias);
   return TRUE;
 }
 
@@ -88,11 +88,11 @@ lower_softmax (const PvLowering *self, GError **error)
 {
   guint last = 1u << (self->in[0].shape.rank - 1);
   PvOperand max = pv_emit_reduce (self->program, PV_REDUCER_MAX, &self->in[0], last);
-  PvOperand shifted = pv_emit_binary (self->program, PV_FUNCTION_SUB, &self->in[0], &max);
-  PvOperand powers = pv_emit_unary (self->program, PV_FUNCTION_EXP, &shifted);
+  PvOperand shifted = pv_emit_binary (self->program, PV_SCALAR_SUB, &self->in[0], &max);
+  PvOperand powers = pv_emit_unary (self->program, PV_SCALAR_EXP, &shifted);
   PvOperand sum = pv_emit_reduce (self->program, PV_REDUCER_SUM, &powers, last);
 
-  self->out[0] = pv_emit_binary (self->program, PV_FUNCTION_DIV, &powers, &sum);
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_DIV, &powers, &sum);
   return TRUE;
 }
 
@@ -133,14 +133,14 @@ infer_batch_norm (const PvOpContext *context, GError **error)
 static PvOperand
 blend (const PvLowering *self, const PvOperand *old, const PvOperand *fresh)
 {
-  double factor = (double) pv_op_context_get_attr (&self->call, "exponential_avg_factor")->f;
+  double factor = (double) pv_op_context_get_attr (&self->context, "exponential_avg_factor")->f;
   PvOperand kept, added;
 
-  if (!reads_statistics (&self->call))
+  if (!reads_statistics (&self->context))
     return *fresh;
-  kept = pv_emit_by_scalar (self->program, PV_FUNCTION_MUL, old, 1 - factor);
-  added = pv_emit_by_scalar (self->program, PV_FUNCTION_MUL, fresh, factor);
-  return pv_emit_binary (self->program, PV_FUNCTION_ADD, &kept, &added);
+  kept = pv_emit_by_scalar (self->program, PV_SCALAR_MUL, old, 1 - factor);
+  added = pv_emit_by_scalar (self->program, PV_SCALAR_MUL, fresh, factor);
+  return pv_emit_binary (self->program, PV_SCALAR_ADD, &kept, &added);
 }
 
 /* The batch is normalised by its own variance, but the running one is that of the population. */
@@ -148,16 +148,15 @@ static void
 measure_batch (const PvLowering *self)
 {
   const PvShape *vector = &self->in[SCALE].shape;
-  guint axes = (1u << self->in[0].shape.rank) - 1 - (1u << find_channel_axis (&self->call));
+  guint axes = (1u << self->in[0].shape.rank) - 1 - (1u << find_channel_axis (&self->context));
   double n = (double) pv_shape_count (&self->in[0].shape) / (double) vector->dim[0];
   PvOperand mean = pv_emit_reduce (self->program, PV_REDUCER_MEAN, &self->in[0], axes);
-  PvOperand squares = pv_emit_binary (self->program, PV_FUNCTION_SQUARED_DIFFERENCE, &self->in[0], &mean);
+  PvOperand squares = pv_emit_binary (self->program, PV_SCALAR_SQUARED_DIFFERENCE, &self->in[0], &mean);
   PvOperand variance = pv_emit_reduce (self->program, PV_REDUCER_MEAN, &squares, axes);
 
   self->out[USED_MEAN] = pv_operand_reshape (&mean, vector);
   self->out[USED_VARIANCE] = pv_operand_reshape (&variance, vector);
-  variance =
-      pv_emit_by_scalar (self->program, PV_FUNCTION_MUL, &self->out[USED_VARIANCE], n / MAX (n - 1, 1));
+  variance = pv_emit_by_scalar (self->program, PV_SCALAR_MUL, &self->out[USED_VARIANCE], n / MAX (n - 1, 1));
   self->out[NEXT_MEAN] = blend (self, &self->in[MEAN], &self->out[USED_MEAN]);
   self->out[NEXT_VARIANCE] = blend (self, &self->in[VARIANCE], &variance);
 }
@@ -170,21 +169,21 @@ lower_batch_norm (const PvLowering *self, GError **error)
 
   self->out[NEXT_MEAN] = self->out[USED_MEAN] = self->in[MEAN];
   self->out[NEXT_VARIANCE] = self->out[USED_VARIANCE] = self->in[VARIANCE];
-  if (pv_op_context_get_attr (&self->call, "is_training")->b)
+  if (pv_op_context_get_attr (&self->context, "is_training")->b)
     measure_batch (self);
-  if (self->call.n_out > RESERVE)
+  if (self->context.n_out > RESERVE)
     self->out[RESERVE] = pv_emit_scalar (program, offset.dtype, 0);
 
-  gain = pv_emit_by_scalar (program, PV_FUNCTION_ADD, &self->out[USED_VARIANCE],
-                            (double) pv_op_context_get_attr (&self->call, "epsilon")->f);
-  gain = pv_emit_unary (program, PV_FUNCTION_RSQRT, &gain);
-  gain = pv_emit_binary (program, PV_FUNCTION_MUL, &gain, &self->in[SCALE]);
+  gain = pv_emit_by_scalar (program, PV_SCALAR_ADD, &self->out[USED_VARIANCE],
+                            (double) pv_op_context_get_attr (&self->context, "epsilon")->f);
+  gain = pv_emit_unary (program, PV_SCALAR_RSQRT, &gain);
+  gain = pv_emit_binary (program, PV_SCALAR_MUL, &gain, &self->in[SCALE]);
   gain = along_channels (self, &gain);
   mean = along_channels (self, &self->out[USED_MEAN]);
 
-  y = pv_emit_binary (program, PV_FUNCTION_SUB, &self->in[0], &mean);
-  y = pv_emit_binary (program, PV_FUNCTION_MUL, &y, &gain);
-  self->out[0] = pv_emit_binary (program, PV_FUNCTION_ADD, &y, &offset);
+  y = pv_emit_binary (program, PV_SCALAR_SUB, &self->in[0], &mean);
+  y = pv_emit_binary (program, PV_SCALAR_MUL, &y, &gain);
+  self->out[0] = pv_emit_binary (program, PV_SCALAR_ADD, &y, &offset);
   return TRUE;
 }
 
@@ -204,24 +203,24 @@ lower_lrn (const PvLowering *self, GError **error)
   static const gint64 turn[] = { 1, 0 };
   PvProgram *program = self->program;
   gint64 depth = self->in[0].shape.dim[3], n_pixels = pv_shape_count_range (&self->in[0].shape, 0, 3);
-  gint64 radius = MIN (pv_op_context_get_attr (&self->call, "depth_radius")->i, depth);
+  gint64 radius = MIN (pv_op_context_get_attr (&self->context, "depth_radius")->i, depth);
   PvPool pool = { { 1, n_pixels, { depth, depth, 2 * radius + 1, 1, 1, radius }, { 1, 1, 1, 1, 1, 0 } },
                   PV_REDUCER_SUM };
   PvOperand t = pv_operand_reshape (&self->in[0], &(PvShape){ 2, { n_pixels, depth } });
 
-  t = pv_emit_unary (program, PV_FUNCTION_SQUARE, &t);
+  t = pv_emit_unary (program, PV_SCALAR_SQUARE, &t);
   t = pv_emit_transpose (program, &t, turn);
   t = pv_emit_primitive (program, (PvPrimitive){ PV_PRIMITIVE_POOL, .pool = pool }, t.dtype, &t.shape, &t,
                          NULL);
   t = pv_emit_transpose (program, &t, turn);
   t = pv_operand_reshape (&t, &self->in[0].shape);
-  t = pv_emit_by_scalar (program, PV_FUNCTION_MUL, &t,
-                         (double) pv_op_context_get_attr (&self->call, "alpha")->f);
-  t = pv_emit_by_scalar (program, PV_FUNCTION_ADD, &t,
-                         (double) pv_op_context_get_attr (&self->call, "bias")->f);
-  t = pv_emit_by_scalar (program, PV_FUNCTION_POW, &t,
-                         (double) -pv_op_context_get_attr (&self->call, "beta")->f);
-  self->out[0] = pv_emit_binary (program, PV_FUNCTION_MUL, &self->in[0], &t);
+  t = pv_emit_by_scalar (program, PV_SCALAR_MUL, &t,
+                         (double) pv_op_context_get_attr (&self->context, "alpha")->f);
+  t = pv_emit_by_scalar (program, PV_SCALAR_ADD, &t,
+                         (double) pv_op_context_get_attr (&self->context, "bias")->f);
+  t = pv_emit_by_scalar (program, PV_SCALAR_POW, &t,
+                         (double) -pv_op_context_get_attr (&self->context, "beta")->f);
+  self->out[0] = pv_emit_binary (program, PV_SCALAR_MUL, &self->in[0], &t);
   return TRUE;
 }
 

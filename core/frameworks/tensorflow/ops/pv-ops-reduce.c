@@ -56,23 +56,23 @@ emit_integer_mean (PvProgram *program, const PvOperand *x, guint axes)
 
   sum = pv_emit_reduce (program, PV_REDUCER_SUM, &sum, axes);
   n_terms = pv_shape_count (&x->shape) / pv_shape_count (&sum.shape);
-  sum = pv_emit_by_scalar (program, PV_FUNCTION_DIV, &sum, (double) MAX (n_terms, 1));
+  sum = pv_emit_by_scalar (program, PV_SCALAR_DIV, &sum, (double) MAX (n_terms, 1));
   return pv_emit_cast (program, &sum, x->dtype);
 }
 
 static gboolean
 lower_reduction (const PvLowering *self, GError **error)
 {
-  PvReducer reducer = (PvReducer) self->call.op->code;
+  PvReducer reducer = (PvReducer) self->context.op->code;
   PvOperand result;
   guint axes;
 
-  if (!read_axes (&self->call, &axes, error))
+  if (!read_axes (&self->context, &axes, error))
     return FALSE;
   result = reducer == PV_REDUCER_MEAN && !pv_dtype_is_float (self->in[0].dtype)
                ? emit_integer_mean (self->program, &self->in[0], axes)
                : pv_emit_reduce (self->program, reducer, &self->in[0], axes);
-  self->out[0] = pv_operand_reshape (&result, &self->call.out[0].shape);
+  self->out[0] = pv_operand_reshape (&result, &self->context.out[0].shape);
   return TRUE;
 }
 
@@ -100,13 +100,13 @@ lower_arg (const PvLowering *self, GError **error)
   PvOperand x = self->in[0];
   int axis;
 
-  if (!pv_op_context_read_axis (&self->call, 1, x.shape.rank, &axis, error))
+  if (!pv_op_context_read_axis (&self->context, 1, x.shape.rank, &axis, error))
     return FALSE;
   if (x.dtype == PV_DTYPE_BOOL)
     x = pv_emit_cast (self->program, &x, PV_DTYPE_INT32);
-  x = pv_emit_reduce (self->program, (PvReducer) self->call.op->code, &x, 1u << axis);
-  x = pv_emit_cast (self->program, &x, self->call.out[0].dtype);
-  self->out[0] = pv_operand_reshape (&x, &self->call.out[0].shape);
+  x = pv_emit_reduce (self->program, (PvReducer) self->context.op->code, &x, 1u << axis);
+  x = pv_emit_cast (self->program, &x, self->context.out[0].dtype);
+  self->out[0] = pv_operand_reshape (&x, &self->context.out[0].shape);
   return TRUE;
 }
 

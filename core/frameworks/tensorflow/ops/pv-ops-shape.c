@@ -45,12 +45,12 @@ infer_rank (const PvOpContext *context, GError **error)
 static gboolean
 lower_known (const PvLowering *self, GError **error)
 {
-  for (guint i = 0; i < self->call.n_out; i++)
+  for (guint i = 0; i < self->context.n_out; i++)
     {
-      const PvTensorInfo *out = &self->call.out[i];
+      const PvTensorInfo *out = &self->context.out[i];
 
       if (!pv_tensor_info_is_known (out))
-        return pv_op_context_fail (&self->call, error,
+        return pv_op_context_fail (&self->context, error,
                                    _ ("a tensor of shape %s is too large for an out_type of %s"),
                                    PV_SHAPE_TEXT (&self->in[i].shape), pv_dtype_get_name (out->dtype));
       self->out[i] = pv_emit_integers (self->program, out->dtype, &out->shape, out->values);

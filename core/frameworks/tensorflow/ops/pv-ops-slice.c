@@ -17,17 +17,17 @@ infer_strided_slice (const PvOpContext *context, GError **error)
 static gboolean
 lower_strided_slice (const PvLowering *self, GError **error)
 {
-  PvWalk walk = pv_walk_dense (&self->in[0].shape);
+  PvStrides strides = pv_strides_dense (&self->in[0].shape);
   PvStridedSlice slice;
 
-  if (!pv_strided_slice_describe (&self->call, &slice, error))
+  if (!pv_strided_slice_describe (&self->context, &slice, error))
     return FALSE;
   for (int i = 0; i < slice.taken.rank; i++)
     {
-      walk.offset += slice.start[i] * walk.stride[i];
-      walk.stride[i] *= slice.step[i];
+      strides.offset += slice.start[i] * strides.stride[i];
+      strides.stride[i] *= slice.step[i];
     }
-  self->out[0] = pv_emit_view (self->program, &self->in[0], &slice.taken, &walk);
+  self->out[0] = pv_emit_view (self->program, &self->in[0], &slice.taken, &strides);
   self->out[0].shape = slice.result;
   return TRUE;
 }
@@ -66,7 +66,7 @@ static gboolean
 lower_slice (const PvLowering *self, GError **error)
 {
   self->out[0] =
-      pv_emit_cut (self->program, &self->in[0], self->call.in[1]->values, &self->call.out[0].shape);
+      pv_emit_cut (self->program, &self->in[0], self->context.in[1]->values, &self->context.out[0].shape);
   return TRUE;
 }
 
@@ -123,10 +123,10 @@ lower_gather (const PvLowering *self, GError **error)
   PvGather gather;
   int axis, batch_dims;
 
-  if (!describe_gather (&self->call, &axis, &batch_dims, error))
+  if (!describe_gather (&self->context, &axis, &batch_dims, error))
     return FALSE;
   if (params->dim[axis] == 0)
-    return pv_op_context_fail (&self->call, error, _ ("axis %d of %s is empty"), axis,
+    return pv_op_context_fail (&self->context, error, _ ("axis %d of %s is empty"), axis,
                                PV_SHAPE_TEXT (params));
 
   gather = (PvGather){ .batch = pv_shape_count_range (params, 0, batch_dims),
@@ -135,7 +135,7 @@ lower_gather (const PvLowering *self, GError **error)
                        .n_indices = pv_shape_count_range (&indices.shape, batch_dims, indices.shape.rank),
                        .inner = pv_shape_count_range (params, axis + 1, params->rank) };
   self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_GATHER, .gather = gather },
-                                    self->in[0].dtype, &self->call.out[0].shape, &self->in[0], &indices);
+                                    self->in[0].dtype, &self->context.out[0].shape, &self->in[0], &indices);
   return TRUE;
 }
 
@@ -218,16 +218,16 @@ lower_split (const PvLowering *self, GError **error)
   guint input;
   int axis;
 
-  if (!describe_split (&self->call, &input, &axis, error))
+  if (!describe_split (&self->context, &input, &axis, error))
     return FALSE;
-  for (guint i = 0; i < self->call.n_out; i++)
+  for (guint i = 0; i < self->context.n_out; i++)
     {
-      PvShape part = self->call.out[i].shape;
+      PvShape part = self->context.out[i].shape;
 
-      if (self->call.op->code == UNSTACKED)
+      if (self->context.op->code == UNSTACKED)
         pv_shape_insert (&part, axis, 1);
       self->out[i] = pv_emit_cut (self->program, &self->in[input], corner, &part);
-      self->out[i].shape = self->call.out[i].shape;
+      self->out[i].shape = self->context.out[i].shape;
       corner[axis] += part.dim[axis];
     }
   return TRUE;

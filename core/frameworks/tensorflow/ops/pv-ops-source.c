@@ -22,10 +22,10 @@ infer_const (const PvOpContext *context, GError **error)
 static gboolean
 lower_const (const PvLowering *self, GError **error)
 {
-  const PvValue *value = pv_node_get_attr_of_kind (self->call.node, "value", PV_VALUE_TENSOR);
+  const PvValue *value = pv_node_get_attr_of_kind (self->context.node, "value", PV_VALUE_TENSOR);
 
   if (!value)
-    return pv_op_context_refuse (&self->call, error,
+    return pv_op_context_refuse (&self->context, error,
                                  _ ("its value is not a tensor of a known size and at most %d dimensions"),
                                  PV_MAX_RANK);
   self->out[0] = pv_emit_constant (self->program, value->tensor);
@@ -35,7 +35,7 @@ lower_const (const PvLowering *self, GError **error)
 static gboolean
 lower_placeholder (const PvLowering *self, GError **error)
 {
-  return pv_node_fail (self->call.node, error, PV_ERROR_RUN, _ ("it must be fed"));
+  return pv_node_fail (self->context.node, error, PV_ERROR_RUN, _ ("it must be fed"));
 }
 
 static gboolean
@@ -52,7 +52,7 @@ infer_default (const PvOpContext *context, GError **error)
 static gboolean
 lower_identity (const PvLowering *self, GError **error)
 {
-  for (guint i = 0; i < self->call.n_out; i++)
+  for (guint i = 0; i < self->context.n_out; i++)
     self->out[i] = self->in[i];
   return TRUE;
 }
@@ -70,14 +70,15 @@ lower_fill (const PvLowering *self, GError **error)
 {
   PvOperand value = pv_operand_reshape (&self->in[1], &PV_SHAPE_SCALAR);
 
-  self->out[0] = pv_emit_broadcast (self->program, &value, &self->call.out[0].shape);
+  self->out[0] = pv_emit_broadcast (self->program, &value, &self->context.out[0].shape);
   return TRUE;
 }
 
 static gboolean
 lower_like (const PvLowering *self, GError **error)
 {
-  self->out[0] = pv_emit_filled (self->program, self->in[0].dtype, &self->in[0].shape, self->call.op->code);
+  self->out[0] =
+      pv_emit_filled (self->program, self->in[0].dtype, &self->in[0].shape, self->context.op->code);
   return TRUE;
 }
 
@@ -109,18 +110,18 @@ static gboolean
 lower_range (const PvLowering *self, GError **error)
 {
   PvProgram *program = self->program;
-  const PvShape *shape = &self->call.out[0].shape;
+  const PvShape *shape = &self->context.out[0].shape;
   PvOperand delta = pv_operand_reshape (&self->in[2], &PV_SHAPE_SCALAR);
   PvOperand list = pv_operand_reshape (&self->in[0], &(PvShape){ 1, { 1 } });
 
   if (shape->dim[0] == PV_UNKNOWN)
-    return pv_op_context_fail (&self->call, error, _ ("the range is too long"));
+    return pv_op_context_fail (&self->context, error, _ ("the range is too long"));
   for (gint64 length = 1; length < shape->dim[0]; length = list.shape.dim[0])
     {
-      PvOperand leap = pv_emit_by_scalar (program, PV_FUNCTION_MUL, &delta, (double) length);
+      PvOperand leap = pv_emit_by_scalar (program, PV_SCALAR_MUL, &delta, (double) length);
       PvShape added = { 1, { MIN (length, shape->dim[0] - length) } };
       PvOperand head = pv_emit_cut (program, &list, NULL, &added);
-      PvOperand tail = pv_emit_binary (program, PV_FUNCTION_ADD, &head, &leap);
+      PvOperand tail = pv_emit_binary (program, PV_SCALAR_ADD, &head, &leap);
       PvOperand longer =
           pv_program_add_buffer (program, list.dtype, &(PvShape){ 1, { length + added.dim[0] } });
 
@@ -135,9 +136,9 @@ lower_range (const PvLowering *self, GError **error)
 static gboolean
 lower_random (const PvLowering *self, GError **error)
 {
-  const PvTensorInfo *out = &self->call.out[0];
-  PvRandom random = { (guint64) pv_op_context_get_attr (&self->call, "seed")->i,
-                      (guint64) pv_op_context_get_attr (&self->call, "seed2")->i };
+  const PvTensorInfo *out = &self->context.out[0];
+  PvRandom random = { (guint64) pv_op_context_get_attr (&self->context, "seed")->i,
+                      (guint64) pv_op_context_get_attr (&self->context, "seed2")->i };
 
   if (random.key == 0 && random.stream == 0)
     random = (PvRandom){ self->seed, self->program->node };

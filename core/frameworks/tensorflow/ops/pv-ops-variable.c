@@ -102,12 +102,12 @@ infer_handle (const PvOpContext *context, GError **error)
 static gboolean
 lower_handle (const PvLowering *self, GError **error)
 {
-  const char *shared_name = pv_op_context_get_attr (&self->call, "shared_name")->s;
+  const char *shared_name = pv_op_context_get_attr (&self->context, "shared_name")->s;
   g_autofree char *key = g_strdup_printf ("%u\n%s\n%s", self->program->device,
-                                          pv_op_context_get_attr (&self->call, "container")->s,
-                                          shared_name[0] ? shared_name : self->call.node->name);
+                                          pv_op_context_get_attr (&self->context, "container")->s,
+                                          shared_name[0] ? shared_name : self->context.node->name);
   Variable fresh = {
-    self->call.node, self->program->device, { .buffer = PV_NONE }, { .buffer = PV_NONE }, PV_NONE
+    self->context.node, self->program->device, { .buffer = PV_NONE }, { .buffer = PV_NONE }, PV_NONE
   };
   gpointer index;
 
@@ -131,15 +131,15 @@ find_variable (const PvLowering *self, gboolean needs_value, GError **error)
 {
   Variable *variable = &g_array_index (self->variables->list, Variable, self->in[0].buffer);
   PvDType held = pv_node_get_type (variable->handle, "dtype"),
-          wanted = pv_node_get_type (self->call.node, "dtype");
+          wanted = pv_node_get_type (self->context.node, "dtype");
 
   if (held != wanted)
-    pv_node_set_error (self->call.node, error, PV_ERROR_SHAPE,
+    pv_node_set_error (self->context.node, error, PV_ERROR_SHAPE,
                        _ ("its dtype is %s, but the variable '%s' holds %s"), pv_dtype_get_name (wanted),
                        variable->handle->name, pv_dtype_get_name (held));
   else if (needs_value && variable->value.buffer == PV_NONE)
     pv_node_set_error (
-        self->call.node, error, PV_ERROR_RUN,
+        self->context.node, error, PV_ERROR_RUN,
         _ ("the variable '%s' has not been initialised: nothing assigns to it before this node, and it has no initialiser '%s/Assign'"),
         variable->handle->name, variable->handle->name);
   else
@@ -190,8 +190,8 @@ lower_assign (const PvLowering *self, GError **error)
   Variable *variable = find_variable (self, FALSE, error);
 
   if (!variable
-      || (variable->value.buffer != PV_NONE && pv_op_context_get_attr (&self->call, "validate_shape")->b
-          && !check_fit (&self->call, &variable->value.shape, error)))
+      || (variable->value.buffer != PV_NONE && pv_op_context_get_attr (&self->context, "validate_shape")->b
+          && !check_fit (&self->context, &variable->value.shape, error)))
     return FALSE;
   variable->value = self->program->initialises ? self->in[1] : duplicate (self->program, &self->in[1]);
   variable->writer = self->program->node;
@@ -203,10 +203,10 @@ lower_update (const PvLowering *self, GError **error)
 {
   Variable *variable = find_variable (self, TRUE, error);
 
-  if (!variable || !check_fit (&self->call, &variable->value.shape, error))
+  if (!variable || !check_fit (&self->context, &variable->value.shape, error))
     return FALSE;
   variable->value =
-      pv_emit_binary (self->program, (PvFunction) self->call.op->code, &variable->value, &self->in[1]);
+      pv_emit_binary (self->program, (PvScalarOp) self->context.op->code, &variable->value, &self->in[1]);
   variable->writer = self->program->node;
   return TRUE;
 }
@@ -229,9 +229,9 @@ const PvOp pv_variable_ops[] = {
     .shapes_late = TRUE },
   { "AssignVariableOp", infer_assign, lower_assign, PV_ANY_OR_HANDLE,
     .summary = N_ ("Gives a variable a new value."), assign_attrs },
-  { "AssignAddVariableOp", infer_assign, lower_update, WITH_HANDLE (PV_NUMBERS), PV_FUNCTION_ADD,
+  { "AssignAddVariableOp", infer_assign, lower_update, WITH_HANDLE (PV_NUMBERS), PV_SCALAR_ADD,
     .summary = N_ ("Adds to a variable.") },
-  { "AssignSubVariableOp", infer_assign, lower_update, WITH_HANDLE (PV_NUMBERS), PV_FUNCTION_SUB,
+  { "AssignSubVariableOp", infer_assign, lower_update, WITH_HANDLE (PV_NUMBERS), PV_SCALAR_SUB,
     .summary = N_ ("Takes away from a variable.") },
   { 0 },
 };

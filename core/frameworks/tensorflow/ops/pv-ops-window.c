@@ -63,24 +63,24 @@ read_spatial_list (const PvOpContext *context, const char *name, guint width, gi
 
 /* Works out the output and the padding. @pads are those before and after, where they are explicit. */
 static gboolean
-fit_slide (const PvOpContext *context, PvSlide *slide, const gint64 *pads, GError **error)
+fit_axis (const PvOpContext *context, PvWindowAxis *axis, const gint64 *pads, GError **error)
 {
-  gint64 reach = (slide->taps - 1) * slide->dilation + 1, padded = pv_dim_add (slide->in, pads[0] + pads[1]);
+  gint64 reach = (axis->taps - 1) * axis->dilation + 1, padded = pv_dim_add (axis->in, pads[0] + pads[1]);
 
-  slide->out = PV_UNKNOWN;
-  slide->padding = pads[0];
+  axis->out = PV_UNKNOWN;
+  axis->padding = pads[0];
   if (padded != PV_UNKNOWN && pv_op_context_attr_is (context, "padding", "SAME"))
     {
-      slide->out = slide->in / slide->stride + (slide->in % slide->stride != 0);
-      slide->padding = MAX ((slide->out - 1) * slide->stride - slide->in + reach, 0) / 2;
+      axis->out = axis->in / axis->stride + (axis->in % axis->stride != 0);
+      axis->padding = MAX ((axis->out - 1) * axis->stride - axis->in + reach, 0) / 2;
     }
-  else if (padded != PV_UNKNOWN && slide->taps != PV_UNKNOWN)
+  else if (padded != PV_UNKNOWN && axis->taps != PV_UNKNOWN)
     {
-      if (reach - slide->stride > padded)
+      if (reach - axis->stride > padded)
         return pv_op_context_fail (context, error,
                                    _ ("a window that spans %lld does not fit into an image of shape %s"),
                                    (long long) reach, PV_SHAPE_TEXT (&context->in[0]->shape));
-      slide->out = reach > padded ? 0 : (padded - reach) / slide->stride + 1;
+      axis->out = reach > padded ? 0 : (padded - reach) / axis->stride + 1;
     }
   return TRUE;
 }
@@ -113,8 +113,8 @@ describe_window (const PvOpContext *context, const gint64 *taps, const gint64 *s
       .stride = strides[COLUMNS],
       .dilation = dilations[COLUMNS] },
   };
-  return fit_slide (context, &window->rows, pads[ROWS], error)
-         && fit_slide (context, &window->columns, pads[COLUMNS], error);
+  return fit_axis (context, &window->rows, pads[ROWS], error)
+         && fit_axis (context, &window->columns, pads[COLUMNS], error);
 }
 
 static PvShape
@@ -136,7 +136,7 @@ set_result_shape (const PvOpContext *context, const PvWindowing *window, gint64 
 static PvOperand
 get_image (const PvLowering *self)
 {
-  return pv_emit_transpose (self->program, &self->in[0], get_axes (&self->call));
+  return pv_emit_transpose (self->program, &self->in[0], get_axes (&self->context));
 }
 
 static void
@@ -145,7 +145,7 @@ set_result (const PvLowering *self, const PvOperand *image)
   gint64 order[RANK];
 
   for (int i = 0; i < RANK; i++)
-    order[get_axes (&self->call)[i]] = i;
+    order[get_axes (&self->context)[i]] = i;
   self->out[0] = pv_emit_transpose (self->program, image, order);
 }
 
@@ -199,7 +199,7 @@ lower_conv (const PvLowering *self, GError **error)
   PvShape shape;
   PvConv conv;
 
-  if (!describe_conv (&self->call, &conv, error))
+  if (!describe_conv (&self->context, &conv, error))
     return FALSE;
   shape = get_result_shape (&conv.window, conv.out_channels);
   image = pv_operand_is_empty (&image)
@@ -257,10 +257,10 @@ lower_pool (const PvLowering *self, GError **error)
   PvPool pool;
   gint64 depth;
 
-  if (!describe_pool (&self->call, &pool, &depth, error))
+  if (!describe_pool (&self->context, &pool, &depth, error))
     return FALSE;
   if (pv_operand_is_empty (&image))
-    return pv_op_context_fail (&self->call, error, _ ("an empty image has nothing to pool"));
+    return pv_op_context_fail (&self->context, error, _ ("an empty image has nothing to pool"));
   if (depth > 1)
     {
       pool.window.channels /= depth;

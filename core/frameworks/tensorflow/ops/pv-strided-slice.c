@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  const PvOpContext *call;
+  const PvOpContext *context;
   const PvShape *in;
   PvStridedSlice *slice;
   guint64 open_begins, open_ends, ellipses, new_axes, shrinks;
@@ -34,9 +34,9 @@ take_index (Reader *self, gint64 index, gint64 step, GError **error)
   gint64 dim = self->in->dim[self->axis];
 
   if (step < 0 && step != PV_NO_VALUE)
-    return pv_op_context_fail (self->call, error, _ ("a single index cannot have a negative stride"));
+    return pv_op_context_fail (self->context, error, _ ("a single index cannot have a negative stride"));
   if (index != PV_NO_VALUE && dim != PV_UNKNOWN && (index < -dim || index >= dim))
-    return pv_op_context_fail (self->call, error, _ ("index %lld is out of range for axis %d of %s"),
+    return pv_op_context_fail (self->context, error, _ ("index %lld is out of range for axis %d of %s"),
                                (long long) index, self->axis, PV_SHAPE_TEXT (self->in));
   take (self, index < 0 && index != PV_NO_VALUE ? index + dim : index, 1, 1, FALSE);
   return TRUE;
@@ -70,16 +70,16 @@ take_range (Reader *self, gint64 begin, gint64 end, gint64 step)
 static gboolean
 take_entry (Reader *self, int entry, GError **error)
 {
-  gint64 begin = pv_tensor_info_get_value (self->call->in[1], entry),
-         end = pv_tensor_info_get_value (self->call->in[2], entry);
-  gint64 step = pv_tensor_info_get_value (self->call->in[3], entry),
+  gint64 begin = pv_tensor_info_get_value (self->context->in[1], entry),
+         end = pv_tensor_info_get_value (self->context->in[2], entry);
+  gint64 step = pv_tensor_info_get_value (self->context->in[3], entry),
          far = step > 0 ? G_MAXINT64 : -G_MAXINT64;
 
   if (self->axis == self->in->rank)
-    return pv_op_context_fail (self->call, error, _ ("it has more indices than %s has axes"),
+    return pv_op_context_fail (self->context, error, _ ("it has more indices than %s has axes"),
                                PV_SHAPE_TEXT (self->in));
   if (step == 0)
-    return pv_op_context_fail (self->call, error, _ ("a stride cannot be 0"));
+    return pv_op_context_fail (self->context, error, _ ("a stride cannot be 0"));
   if (self->shrinks >> entry & 1)
     return take_index (self, begin, step, error);
 
@@ -119,7 +119,7 @@ count_entries (const PvOpContext *context, gint64 *n_entries, GError **error)
 gboolean
 pv_strided_slice_describe (const PvOpContext *context, PvStridedSlice *slice, GError **error)
 {
-  Reader self = { .call = context, .in = &context->in[0]->shape, .slice = slice };
+  Reader self = { .context = context, .in = &context->in[0]->shape, .slice = slice };
   gint64 n;
 
   *slice = (PvStridedSlice){ .taken = *self.in, .result = PV_SHAPE_UNKNOWN };
