@@ -1,12 +1,16 @@
-# What compiles a file of loops or kernels for one type of element.
+# What compiles a file of loops or kernels for one type of element, by the rows of the table of types.
 type_args = {}
-foreach suffix, type : {'float32': 'float', 'float64': 'double', 'int32': 'gint32', 'int64': 'gint64', 'boolean': 'guint8'}
-  type_args += {suffix: [
-    '-DELEMENT=' + type,
-    '-DSUFFIX=' + suffix,
-    '-DIS_FLOAT=@0@'.format(suffix.startswith('float').to_int()),
-    '-DIS_NUMBER=@0@'.format((suffix != 'boolean').to_int()),
-  ]}
+foreach line : import('fs').read('../core/graph/pv-runnable-types.h').split('\n')
+  if line.contains('X (')
+    row = line.split('X (')[1].split(')')[0].split(', ')
+    type_args += {row[1]: [
+      '-DSUFFIX=' + row[1],
+      '-DELEMENT=' + row[2],
+      '-DCOMPUTED=' + row[4],
+      '-DIS_FLOAT=@0@'.format((row[5] == 'FLOAT').to_int()),
+      '-DIS_NUMBER=@0@'.format((row[5] != 'BOOLEAN').to_int()),
+    ]}
+  endif
 endforeach
 
 plug_in = {
@@ -38,10 +42,13 @@ if cc.get_id() == 'gcc' and cc.has_function('_ZGVeN16v_erfcf', dependencies: vec
 endif
 
 typed_loops = []
-foreach suffix : ['float32', 'float64', 'int32', 'int64']
-  typed_loops += static_library('loops-' + suffix,
-    files('cpu/typed/pv-typed-chain.c', 'cpu/typed/pv-typed-reduce.c', 'cpu/typed/pv-typed-window.c'),
-    c_args: [cpu_args, type_args[suffix]],
+foreach suffix, args : type_args
+  typed_sources = files('cpu/typed/pv-typed-loops.c')
+  if '-DIS_NUMBER=1' in args
+    typed_sources += files('cpu/typed/pv-typed-chain.c', 'cpu/typed/pv-typed-reduce.c', 'cpu/typed/pv-typed-window.c')
+  endif
+  typed_loops += static_library('loops-' + suffix, typed_sources,
+    c_args: [cpu_args, args],
     gnu_symbol_visibility: 'hidden',
     include_directories: top_include,
     dependencies: cpu_deps,

@@ -7,6 +7,9 @@
 /* TensorFlow sets this many blocks aside for each element of each step. */
 #define PV_PHILOX_BLOCKS_PER_ELEMENT 256
 
+#define PV_PHILOX_FLOATS_PER_BLOCK 4
+#define PV_PHILOX_DOUBLES_PER_BLOCK 2
+
 typedef struct
 {
   guint32 word[4];

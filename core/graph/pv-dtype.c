@@ -1,45 +1,51 @@
 #include "core/graph/pv-dtype.h"
 
+#define CHECK_SIZE(ID, suffix, Element, size, Computed, class) G_STATIC_ASSERT (sizeof (Element) == (size));
+
+PV_RUNNABLE_TYPES (CHECK_SIZE)
+G_STATIC_ASSERT (PV_N_DTYPES <= 8 * sizeof (PvDTypeSet));
+
+/* By PvDType. */
 static const struct
 {
   const char *name;
   const char *symbol;
   gsize size;
 } dtypes[PV_N_DTYPES] = {
-  { "unknown", "INVALID", 0 },
-  { "float32", "FLOAT", 4 },
-  { "float64", "DOUBLE", 8 },
-  { "int32", "INT32", 4 },
-  { "uint8", "UINT8", 1 },
-  { "int16", "INT16", 2 },
-  { "int8", "INT8", 1 },
-  { "string", "STRING", 0 },
-  { "complex64", "COMPLEX64", 8 },
-  { "int64", "INT64", 8 },
-  { "bool", "BOOL", 1 },
-  { "qint8", "QINT8", 1 },
-  { "quint8", "QUINT8", 1 },
-  { "qint32", "QINT32", 4 },
-  { "bfloat16", "BFLOAT16", 2 },
-  { "qint16", "QINT16", 2 },
-  { "quint16", "QUINT16", 2 },
-  { "uint16", "UINT16", 2 },
-  { "complex128", "COMPLEX128", 16 },
-  { "float16", "HALF", 2 },
-  { "resource", "RESOURCE", 0 },
-  { "variant", "VARIANT", 0 },
-  { "uint32", "UINT32", 4 },
-  { "uint64", "UINT64", 8 },
-  { "float8_e5m2", "FLOAT8_E5M2", 1 },
-  { "float8_e4m3fn", "FLOAT8_E4M3FN", 1 },
-  { "float8_e4m3fnuz", "FLOAT8_E4M3FNUZ", 1 },
-  { "float8_e4m3b11fnuz", "FLOAT8_E4M3B11FNUZ", 1 },
-  { "float8_e5m2fnuz", "FLOAT8_E5M2FNUZ", 1 },
-  { "int4", "INT4", 1 },
-  { "uint4", "UINT4", 1 },
-  { "int2", "INT2", 1 },
-  { "uint2", "UINT2", 1 },
-  { "float4_e2m1fn", "FLOAT4_E2M1FN", 1 },
+  { .name = "unknown", .symbol = "INVALID", .size = 0 },
+  { .name = "float32", .symbol = "FLOAT", .size = 4 },
+  { .name = "float64", .symbol = "DOUBLE", .size = 8 },
+  { .name = "int32", .symbol = "INT32", .size = 4 },
+  { .name = "uint8", .symbol = "UINT8", .size = 1 },
+  { .name = "int16", .symbol = "INT16", .size = 2 },
+  { .name = "int8", .symbol = "INT8", .size = 1 },
+  { .name = "string", .symbol = "STRING", .size = 0 },
+  { .name = "complex64", .symbol = "COMPLEX64", .size = 8 },
+  { .name = "int64", .symbol = "INT64", .size = 8 },
+  { .name = "bool", .symbol = "BOOL", .size = 1 },
+  { .name = "qint8", .symbol = "QINT8", .size = 1 },
+  { .name = "quint8", .symbol = "QUINT8", .size = 1 },
+  { .name = "qint32", .symbol = "QINT32", .size = 4 },
+  { .name = "bfloat16", .symbol = "BFLOAT16", .size = 2 },
+  { .name = "qint16", .symbol = "QINT16", .size = 2 },
+  { .name = "quint16", .symbol = "QUINT16", .size = 2 },
+  { .name = "uint16", .symbol = "UINT16", .size = 2 },
+  { .name = "complex128", .symbol = "COMPLEX128", .size = 16 },
+  { .name = "float16", .symbol = "HALF", .size = 2 },
+  { .name = "resource", .symbol = "RESOURCE", .size = 0 },
+  { .name = "variant", .symbol = "VARIANT", .size = 0 },
+  { .name = "uint32", .symbol = "UINT32", .size = 4 },
+  { .name = "uint64", .symbol = "UINT64", .size = 8 },
+  { .name = "float8_e5m2", .symbol = "FLOAT8_E5M2", .size = 1 },
+  { .name = "float8_e4m3fn", .symbol = "FLOAT8_E4M3FN", .size = 1 },
+  { .name = "float8_e4m3fnuz", .symbol = "FLOAT8_E4M3FNUZ", .size = 1 },
+  { .name = "float8_e4m3b11fnuz", .symbol = "FLOAT8_E4M3B11FNUZ", .size = 1 },
+  { .name = "float8_e5m2fnuz", .symbol = "FLOAT8_E5M2FNUZ", .size = 1 },
+  { .name = "int4", .symbol = "INT4", .size = 1 },
+  { .name = "uint4", .symbol = "UINT4", .size = 1 },
+  { .name = "int2", .symbol = "INT2", .size = 1 },
+  { .name = "uint2", .symbol = "UINT2", .size = 1 },
+  { .name = "float4_e2m1fn", .symbol = "FLOAT4_E2M1FN", .size = 1 },
 };
 
 static gboolean
@@ -63,6 +69,8 @@ pv_dtype_get_symbol (PvDType dtype)
 PvDType
 pv_dtype_from_name (const char *name)
 {
+  g_return_val_if_fail (name != NULL, PV_DTYPE_UNKNOWN);
+
   for (PvDType dtype = 0; dtype < PV_N_DTYPES; dtype++)
     if (g_ascii_strcasecmp (name, dtypes[dtype].name) == 0
         || g_ascii_strcasecmp (name, dtypes[dtype].symbol) == 0)
@@ -74,10 +82,4 @@ gsize
 pv_dtype_get_size (PvDType dtype)
 {
   return is_listed (dtype) ? dtypes[dtype].size : 0;
-}
-
-gboolean
-pv_dtype_is_runnable (PvDType dtype)
-{
-  return pv_dtype_is_float (dtype) || pv_dtype_is_index (dtype) || dtype == PV_DTYPE_BOOL;
 }

@@ -6,6 +6,8 @@
 #include <glib.h>
 #endif
 
+#include "core/graph/pv-runnable-types.h"
+
 /* The numbers are those of a GraphDef. Rarer types have no constant here but keep their number. */
 typedef enum
 {
@@ -32,32 +34,83 @@ typedef enum
   PV_DTYPE_REF_OFFSET = 100, /* added to a type in an attribute, it makes a reference to that type */
 } PvDType;
 
-/* NumPy's spelling, "float32". Never NULL. */
-const char *pv_dtype_get_name (PvDType dtype);
-/* A GraphDef's spelling without its prefix, "FLOAT"; NULL for a number that names no type. */
-const char *pv_dtype_get_symbol (PvDType dtype);
-/* Takes either spelling in any letter case. */
-PvDType pv_dtype_from_name (const char *name);
-/* Bytes in one element; 0 where that varies, as for strings. */
-gsize pv_dtype_get_size (PvDType dtype);
-/* Whether the executor computes with this type. */
-gboolean pv_dtype_is_runnable (PvDType dtype);
+/* A set of types, with a bit for each. */
+typedef guint64 PvDTypeSet;
 
+/* The set of that one type. It is empty for a number that names no type, as a file may hold. */
+#define PV_DTYPE_BIT(dtype) ((PvDTypeSet) ((guint) (dtype) < PV_N_DTYPES) << ((guint) (dtype) % 64))
+
+typedef enum
+{
+  PV_TYPE_CLASS_FLOAT,
+  PV_TYPE_CLASS_INTEGER,
+  PV_TYPE_CLASS_BOOLEAN,
+} PvTypeClass;
+
+#define PV_BIT_IF_CLASS(ID, class, wanted) \
+  | (PV_TYPE_CLASS_##class == PV_TYPE_CLASS_##wanted ? PV_DTYPE_BIT (PV_DTYPE_##ID) : 0)
+#define PV_BIT_IF_FLOAT(ID, suffix, Element, size, Computed, class) PV_BIT_IF_CLASS (ID, class, FLOAT)
+#define PV_BIT_IF_INTEGER(ID, suffix, Element, size, Computed, class) PV_BIT_IF_CLASS (ID, class, INTEGER)
+#define PV_BIT_OF_ROW(ID, suffix, Element, size, Computed, class) | PV_DTYPE_BIT (PV_DTYPE_##ID)
+
+/* Sets of the types that run. */
+#define PV_FLOATS (0 PV_RUNNABLE_TYPES (PV_BIT_IF_FLOAT))
+#define PV_INTEGERS (0 PV_RUNNABLE_TYPES (PV_BIT_IF_INTEGER))
+#define PV_NUMBERS (PV_FLOATS | PV_INTEGERS)
+#define PV_ANY_RUNNABLE (0 PV_RUNNABLE_TYPES (PV_BIT_OF_ROW))
+
+/* The types in which graphs give sizes, axes and indices. */
+#define PV_INDICES (PV_DTYPE_BIT (PV_DTYPE_INT32) | PV_DTYPE_BIT (PV_DTYPE_INT64))
+
+/* NumPy's name for the type, such as "float32", or "unknown". The string is static. */
+const char *pv_dtype_get_name (PvDType dtype);
+
+/* A GraphDef's name for the type without its prefix, such as "FLOAT". The string is static. It is NULL for a
+ * number that names no type. */
+const char *pv_dtype_get_symbol (PvDType dtype);
+
+/* The type that NumPy or a GraphDef calls @name, in any letter case; PV_DTYPE_UNKNOWN if there is none. */
+PvDType pv_dtype_from_name (const char *name);
+
+/* The bytes in one element; 0 where that varies, as for strings. */
+gsize pv_dtype_get_size (PvDType dtype);
+
+static inline gboolean
+pv_dtype_is_in (PvDType dtype, PvDTypeSet set)
+{
+  return (set & PV_DTYPE_BIT (dtype)) != 0;
+}
+
+/* Whether the executor computes with this type. */
+static inline gboolean
+pv_dtype_is_runnable (PvDType dtype)
+{
+  return pv_dtype_is_in (dtype, PV_ANY_RUNNABLE);
+}
+
+/* Whether this is a floating-point type that the executor computes with. */
 static inline gboolean
 pv_dtype_is_float (PvDType dtype)
 {
-  return dtype == PV_DTYPE_FLOAT32 || dtype == PV_DTYPE_FLOAT64;
+  return pv_dtype_is_in (dtype, PV_FLOATS);
 }
 
+/* Whether graphs can give sizes, axes and indices in this type. */
 static inline gboolean
 pv_dtype_is_index (PvDType dtype)
 {
-  return dtype == PV_DTYPE_INT32 || dtype == PV_DTYPE_INT64;
+  return pv_dtype_is_in (dtype, PV_INDICES);
 }
 
-/* Of the types that run, those of 8 bytes. */
-static inline gboolean
-pv_dtype_is_wide (PvDType dtype)
+#define PV_RETURN_SIZE(ID, suffix, Element, size, Computed, class) \
+  if (dtype == PV_DTYPE_##ID)                                      \
+    return size;
+
+/* The bytes in one element of a type that runs, and 0 for any other type. It is for the backends, which
+ * cannot call pv_dtype_get_size(). */
+static inline gint64
+pv_dtype_get_runnable_size (PvDType dtype)
 {
-  return dtype == PV_DTYPE_FLOAT64 || dtype == PV_DTYPE_INT64;
+  PV_RUNNABLE_TYPES (PV_RETURN_SIZE)
+  return 0;
 }

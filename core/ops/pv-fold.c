@@ -2,42 +2,24 @@
 
 #include "core/ops/pv-op.h"
 
-/* Within this, no function below can overflow. What lies beyond it is no size, and is left unknown. */
+/* All values are folded as int64. */
+#define ELEMENT gint64
+#define COMPUTED gint64
+#define IS_FLOAT 0
+#define IS_NUMBER 1
+#include "core/program/pv-scalar-math.h"
+
+/* Within this, no op that folds can overflow. What lies beyond it is no size, and is left unknown. */
 #define LIMIT G_MAXINT32
 
 static gint64
 apply (PvScalarOp op, gint64 x, gint64 y)
 {
-  if (x < -LIMIT || x > LIMIT || y < -LIMIT || y > LIMIT || (op >= PV_SCALAR_DIV && y == 0))
+  if (x < -LIMIT || x > LIMIT || y < -LIMIT || y > LIMIT)
     return PV_NO_VALUE;
-
-  switch (op)
-    {
-    case PV_SCALAR_NEG:
-      return -x;
-    case PV_SCALAR_ABS:
-      return ABS (x);
-    case PV_SCALAR_SQUARE:
-      return x * x;
-    case PV_SCALAR_ADD:
-      return x + y;
-    case PV_SCALAR_SUB:
-      return x - y;
-    case PV_SCALAR_MUL:
-      return x * y;
-    case PV_SCALAR_MAX:
-      return MAX (x, y);
-    case PV_SCALAR_MIN:
-      return MIN (x, y);
-    case PV_SCALAR_DIV:
-      return x / y;
-    case PV_SCALAR_FLOOR_DIV:
-      return x / y - (x % y != 0 && (x < 0) != (y < 0));
-    case PV_SCALAR_FLOOR_MOD:
-      return (x % y + y) % y;
-    default:
-      return PV_NO_VALUE;
-    }
+  if (!pv_scalar_has_result (op, y) || !pv_scalar_op_get_info (op)->is_folded)
+    return PV_NO_VALUE;
+  return pv_scalar_compute (op, x, y);
 }
 
 static gint64
@@ -50,25 +32,44 @@ read_broadcast (const gint64 *values, PvBroadcast broadcast, gint64 index)
 static gint64
 map_element (const PvPrimitive *map, const gint64 *a, const gint64 *b, gint64 index)
 {
-  return apply (map->chain[0].op, read_broadcast (a, map->map, index),
-                pv_scalar_op_is_binary (map->chain[0].op) ? read_broadcast (b, map->chain[0].broadcast, index)
-                                                          : 0);
+  const PvChainLink *link = &map->chain[0];
+  gint64 x = read_broadcast (a, map->map, index);
+  gint64 y = pv_scalar_op_is_binary (link->op) ? read_broadcast (b, link->broadcast, index) : 0;
+
+  return apply (link->op, x, y);
+}
+
+static gint64
+combine (PvReducer reducer, gint64 result, gint64 x)
+{
+  switch (reducer)
+    {
+    case PV_REDUCER_SUM:
+      return apply (PV_SCALAR_ADD, result, x);
+    case PV_REDUCER_PRODUCT:
+      return apply (PV_SCALAR_MUL, result, x);
+    case PV_REDUCER_MAX:
+      return apply (PV_SCALAR_MAX, result, x);
+    case PV_REDUCER_MIN:
+      return apply (PV_SCALAR_MIN, result, x);
+    case PV_REDUCER_MEAN:
+    case PV_REDUCER_ARG_MAX:
+    case PV_REDUCER_ARG_MIN:
+      break;
+    }
+  return PV_NO_VALUE;
 }
 
 static gint64
 reduce_element (const PvReduce *reduce, const gint64 *x, gint64 index)
 {
-  static const PvScalarOp functions[] = { [PV_REDUCER_SUM] = PV_SCALAR_ADD,
-                                          [PV_REDUCER_PRODUCT] = PV_SCALAR_MUL,
-                                          [PV_REDUCER_MAX] = PV_SCALAR_MAX,
-                                          [PV_REDUCER_MIN] = PV_SCALAR_MIN };
   const gint64 *column = &x[index / reduce->inner * reduce->length * reduce->inner + index % reduce->inner];
   gint64 result = column[0];
 
-  if (reduce->reducer >= PV_REDUCER_ARG_MAX)
+  if (pv_reducer_gives_position (reduce->reducer))
     return PV_NO_VALUE;
   for (gint64 i = 1; i < reduce->length; i++)
-    result = apply (functions[reduce->reducer], result, column[i * reduce->inner]);
+    result = combine (reduce->reducer, result, column[i * reduce->inner]);
   return result;
 }
 
@@ -78,9 +79,9 @@ gather_element (const PvGather *gather, const gint64 *x, const gint64 *indices, 
   gint64 slot = index / gather->inner, row = slot / gather->n_indices;
   gint64 picked = indices[row / gather->outer * gather->n_indices + slot % gather->n_indices];
 
-  return picked < 0 || picked >= gather->length
-             ? PV_NO_VALUE
-             : x[(row * gather->length + picked) * gather->inner + index % gather->inner];
+  if (picked < 0 || picked >= gather->length)
+    return PV_NO_VALUE;
+  return x[(row * gather->length + picked) * gather->inner + index % gather->inner];
 }
 
 static gint64
@@ -93,23 +94,43 @@ locate (const PvShape *shape, const PvStrides *strides, gint64 index)
   return offset;
 }
 
+static gint64
+find_element (const PvPrimitive *p, const gint64 *a, const gint64 *b, gint64 index)
+{
+  switch (p->kind)
+    {
+    case PV_PRIMITIVE_COPY:
+      return a[locate (&p->copy.shape, &p->copy.from, index)];
+    case PV_PRIMITIVE_CAST:
+      return a[index];
+    case PV_PRIMITIVE_MAP:
+      return map_element (p, a, b, index);
+    case PV_PRIMITIVE_REDUCE:
+      return reduce_element (&p->reduce, a, index);
+    case PV_PRIMITIVE_GATHER:
+      return gather_element (&p->gather, a, b, index);
+    case PV_PRIMITIVE_GEMM:
+    case PV_PRIMITIVE_CONV:
+    case PV_PRIMITIVE_POOL:
+    case PV_PRIMITIVE_RANDOM:
+      break;
+    }
+  return PV_NO_VALUE;
+}
+
 static void
 interpret (const PvPrimitive *p, const gint64 *a, const gint64 *b, gint64 *out)
 {
-  gboolean is_narrow = (p->kind == PV_PRIMITIVE_CAST ? p->cast : p->dtype) == PV_DTYPE_INT32;
+  PvDType result_type = p->kind == PV_PRIMITIVE_CAST ? p->cast : p->dtype;
 
   for (gint64 i = 0; i < p->count; i++)
     {
-      gboolean is_copy = p->kind == PV_PRIMITIVE_COPY;
-      gint64 value = is_copy                          ? a[locate (&p->copy.shape, &p->copy.from, i)]
-                     : p->kind == PV_PRIMITIVE_CAST   ? a[i]
-                     : p->kind == PV_PRIMITIVE_MAP    ? map_element (p, a, b, i)
-                     : p->kind == PV_PRIMITIVE_REDUCE ? reduce_element (&p->reduce, a, i)
-                     : p->kind == PV_PRIMITIVE_GATHER ? gather_element (&p->gather, a, b, i)
-                                                      : PV_NO_VALUE;
+      gint64 position = p->kind == PV_PRIMITIVE_COPY ? locate (&p->copy.shape, &p->copy.to, i) : i;
+      gint64 value = find_element (p, a, b, i);
 
-      out[is_copy ? locate (&p->copy.shape, &p->copy.to, i) : i] =
-          is_narrow && value != (gint32) value ? PV_NO_VALUE : value;
+      if (result_type == PV_DTYPE_INT32 && value != (gint32) value)
+        value = PV_NO_VALUE;
+      out[position] = value;
     }
 }
 
@@ -161,7 +182,7 @@ is_foldable (const PvOpContext *context)
         return FALSE;
       has_values |= context->in[i]->values || pv_shape_count (&context->in[i]->shape) == 0;
     }
-  return (context->op->dtypes & PV_INTEGERS) && has_values && wants_values;
+  return (context->op->dtypes & PV_INDICES) && has_values && wants_values;
 }
 
 gboolean
@@ -170,6 +191,9 @@ pv_fold (const PvOpContext *context, GError **error)
   g_autoptr (PvProgram) program = NULL;
   g_autoptr (GPtrArray) buffers = NULL;
   g_autofree PvOperand *operands = NULL;
+  PvLowering lowering;
+
+  g_return_val_if_fail (context->op != NULL, FALSE);
 
   if (!is_foldable (context))
     return TRUE;
@@ -186,8 +210,10 @@ pv_fold (const PvOpContext *context, GError **error)
       g_ptr_array_add (buffers, values);
       operands[i] = pv_program_add_buffer (program, context->in[i]->dtype, &context->in[i]->shape);
     }
-  if (!context->op->lower (&(PvLowering){ .context = *context, program, operands, operands + context->n_in },
-                           error))
+  lowering = (PvLowering){
+    .context = *context, .program = program, .in = operands, .out = operands + context->n_in
+  };
+  if (!context->op->lower (&lowering, error))
     return FALSE;
 
   run_program (program, buffers);

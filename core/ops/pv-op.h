@@ -20,11 +20,6 @@ typedef struct
   PvTensor *restored; /* for a variable: its value in a checkpoint, or NULL */
 } PvLowering;
 
-#define PV_DTYPE_BIT(dtype) (1u << (dtype))
-#define PV_FLOATS (PV_DTYPE_BIT (PV_DTYPE_FLOAT32) | PV_DTYPE_BIT (PV_DTYPE_FLOAT64))
-#define PV_INTEGERS (PV_DTYPE_BIT (PV_DTYPE_INT32) | PV_DTYPE_BIT (PV_DTYPE_INT64))
-#define PV_NUMBERS (PV_FLOATS | PV_INTEGERS)
-#define PV_ANY_RUNNABLE (PV_NUMBERS | PV_DTYPE_BIT (PV_DTYPE_BOOL))
 #define PV_ANY_OR_HANDLE (PV_ANY_RUNNABLE | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
 
 #define PV_INPUT(index) (1u << (index))
@@ -46,7 +41,7 @@ struct PvOp
   const char *name; /* if it cannot be run, several may share the row, separated by spaces */
   PvInferFunc infer;
   gboolean (*lower) (const PvLowering *lowering, GError **error); /* NULL if we cannot run it */
-  guint dtypes;          /* those for which it runs, but for the inputs that it needs */
+  PvDTypeSet dtypes;     /* those for which it runs, but for the inputs that it needs */
   int code;              /* tells the functions that several rows share which op they serve */
   guint needs;           /* the inputs whose values decide the shapes or the lowering */
   const char *summary;   /* a line for the inspector, if it runs */

@@ -136,7 +136,7 @@ reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first,
   PvReduce reduce = { reducer, pv_shape_count_range (&x->shape, 0, first),
                       pv_shape_count_range (&x->shape, first, end),
                       pv_shape_count_range (&x->shape, end, x->shape.rank) };
-  PvDType dtype = reducer >= PV_REDUCER_ARG_MAX ? PV_DTYPE_INT64 : x->dtype;
+  PvDType dtype = pv_reducer_gives_position (reducer) ? PV_DTYPE_INT64 : x->dtype;
   PvShape shape = x->shape;
 
   for (int i = first; i < end; i++)

@@ -3,11 +3,7 @@
 #pragma once
 
 #include "core/graph/pv-shape.h"
-
-/* GPU kernels include this file too, and CUDA has to be told which functions they may call. */
-#ifndef PV_INLINE
-#define PV_INLINE static inline
-#endif
+#include "core/program/pv-scalar-ops.h"
 
 #define PV_MAX_LINKS 8
 #define PV_MAX_OPERANDS (2 + PV_MAX_LINKS)
@@ -25,42 +21,6 @@ typedef enum
   PV_PRIMITIVE_RANDOM,
 } PvPrimitiveKind;
 
-/* Integers wrap round, and every function passes a NaN on. */
-typedef enum
-{
-  PV_SCALAR_NEG,
-  PV_SCALAR_ABS,
-  PV_SCALAR_SQUARE,
-  PV_SCALAR_RELU,
-  PV_SCALAR_RELU6,
-
-  /* For floats alone. */
-  PV_SCALAR_LEAKY_RELU,
-  PV_SCALAR_FLOOR,
-  PV_SCALAR_SQRT,
-  PV_SCALAR_RSQRT,
-  PV_SCALAR_EXP,
-  PV_SCALAR_LOG,
-  PV_SCALAR_TANH,
-  PV_SCALAR_SIGMOID,
-  PV_SCALAR_ERF,
-  PV_SCALAR_ERFC,
-
-  /* Of two arguments. */
-  PV_SCALAR_ADD,
-  PV_SCALAR_SUB,
-  PV_SCALAR_MUL,
-  PV_SCALAR_MAX,
-  PV_SCALAR_MIN,
-  PV_SCALAR_SQUARED_DIFFERENCE,
-
-  /* For integers these can fail: on a negative power, or on a division by zero. */
-  PV_SCALAR_POW,
-  PV_SCALAR_DIV,
-  PV_SCALAR_FLOOR_DIV,
-  PV_SCALAR_FLOOR_MOD,
-} PvScalarOp;
-
 /* Broadcasting that depends on no shape: element i of the output reads element (i / inner) % length. */
 typedef struct
 {
@@ -68,7 +28,7 @@ typedef struct
   gint64 length;
 } PvBroadcast;
 
-/* Applies a function to what the chain has so far, and if it is binary to the primitive's next operand. */
+/* Applies a scalar op to what the chain has so far, and if it is binary to the primitive's next operand. */
 typedef struct
 {
   PvScalarOp op;
@@ -207,16 +167,12 @@ typedef struct
   guint n_links;
 } PvPrimitive;
 
+/* Whether @reducer gives the position of an element, as an int64, and not a value. Kernels may call this too.
+ */
 PV_INLINE gboolean
-pv_scalar_op_is_binary (PvScalarOp op)
+pv_reducer_gives_position (PvReducer reducer)
 {
-  return op >= PV_SCALAR_ADD;
-}
-
-static inline gboolean
-pv_scalar_op_can_fail (PvScalarOp op, PvDType dtype)
-{
-  return op >= PV_SCALAR_POW && !pv_dtype_is_float (dtype);
+  return reducer == PV_REDUCER_ARG_MAX || reducer == PV_REDUCER_ARG_MIN;
 }
 
 /* Whether the broadcast reads each element once, in order. */
@@ -226,14 +182,14 @@ pv_broadcast_is_dense (PvBroadcast broadcast, gint64 count)
   return broadcast.length == count;
 }
 
-/* Whether it gives each of the channels that vary fastest a value of its own. */
+/* Whether the broadcast gives each of the channels that vary fastest a value of its own. */
 static inline gboolean
 pv_broadcast_is_by_channel (PvBroadcast broadcast, gint64 channels)
 {
   return broadcast.inner == 1 && broadcast.length == channels;
 }
 
-/* At most: a window can be far larger than its image. */
+/* The most taps of one window that lie within the image. A window can be far larger than its image. */
 static inline gint64
 pv_windowing_count_taps (const PvWindowing *window)
 {

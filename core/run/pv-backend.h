@@ -6,7 +6,7 @@
 #include "core/base/pv-error.h"
 #include "core/program/pv-primitive.h"
 
-#define PV_BACKEND_VERSION 4
+#define PV_BACKEND_VERSION 5
 #define PV_BACKEND_SYMBOL "pv_backend"
 
 /* The caller frees the strings of both. */
@@ -102,13 +102,14 @@ typedef struct
 
 G_MODULE_EXPORT extern const PvBackend pv_backend;
 
-/* For a backend that is_host. */
+/* Where @address lies in the host's memory. It is only for a backend that is_host. */
 static inline gpointer
 pv_address_get_pointer (PvAddress address)
 {
   return (char *) address.block + address.offset;
 }
 
+/* Sets @error to say that a block of @size bytes could not be allocated. */
 static inline void
 pv_set_out_of_memory (GError **error, gsize size)
 {
@@ -117,16 +118,71 @@ pv_set_out_of_memory (GError **error, gsize size)
   g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("out of memory for %s"), amount);
 }
 
-/* The errors of data, in the same words on every backend. A link that can fail is its chain's only one. */
+/* Fails with the message for a primitive that a backend has no code for in @dtype. */
+static inline gboolean
+pv_fail_for_type (PvDType dtype, GError **error)
+{
+  return pv_fail (error, PV_ERROR_UNSUPPORTED,
+                  _ ("this backend cannot do that operation on the type numbered %d"), (int) dtype);
+}
+
+/* The types for which a primitive of this @kind is defined. */
+static inline PvDTypeSet
+pv_primitive_kind_get_dtypes (PvPrimitiveKind kind)
+{
+  switch (kind)
+    {
+    case PV_PRIMITIVE_COPY:
+    case PV_PRIMITIVE_CAST:
+    case PV_PRIMITIVE_GATHER:
+      return PV_ANY_RUNNABLE;
+    case PV_PRIMITIVE_MAP:
+    case PV_PRIMITIVE_REDUCE:
+    case PV_PRIMITIVE_GEMM:
+    case PV_PRIMITIVE_CONV:
+    case PV_PRIMITIVE_POOL:
+      return PV_NUMBERS;
+    case PV_PRIMITIVE_RANDOM:
+      return PV_DTYPE_BIT (PV_DTYPE_FLOAT32) | PV_DTYPE_BIT (PV_DTYPE_FLOAT64);
+    }
+  return 0;
+}
+
+/* Fails unless the tables define @primitive and each of its links for its type. Every backend starts to
+ * prepare a launch with this, so that its loops and kernels need not check. */
+static inline gboolean
+pv_primitive_check_types (const PvPrimitive *primitive, GError **error)
+{
+  if (!pv_dtype_is_in (primitive->dtype, pv_primitive_kind_get_dtypes (primitive->kind)))
+    return pv_fail_for_type (primitive->dtype, error);
+  if (primitive->kind == PV_PRIMITIVE_CAST && !pv_dtype_is_runnable (primitive->cast))
+    return pv_fail_for_type (primitive->cast, error);
+  for (guint i = 0; i < primitive->n_links; i++)
+    if (!pv_scalar_op_takes (primitive->chain[i].op, primitive->dtype))
+      return pv_fail_for_type (primitive->dtype, error);
+  return TRUE;
+}
+
+/* Fails with the message for data that left the chain of @primitive without a result, in the same words on
+ * every backend. A link that can fail is its chain's only one. */
 static inline gboolean
 pv_fail_in_chain (const PvPrimitive *primitive, GError **error)
 {
-  return pv_fail (error, PV_ERROR_RUN, "%s",
-                  primitive->chain[0].op == PV_SCALAR_POW
-                      ? _ ("an integer cannot be raised to a negative power")
-                      : _ ("an integer cannot be divided by zero"));
+  const PvScalarOpInfo *info = pv_scalar_op_get_info (primitive->chain[0].op);
+
+  switch (info ? info->failure : PV_SCALAR_FAILURE_NONE)
+    {
+    case PV_SCALAR_FAILURE_NEGATIVE_POWER:
+      return pv_fail (error, PV_ERROR_RUN, _ ("an integer cannot be raised to a negative power"));
+    case PV_SCALAR_FAILURE_ZERO_DIVISOR:
+      return pv_fail (error, PV_ERROR_RUN, _ ("an integer cannot be divided by zero"));
+    case PV_SCALAR_FAILURE_NONE:
+      break;
+    }
+  return pv_fail_for_type (primitive->dtype, error);
 }
 
+/* Fails with the message for a gather whose indices hold @index, which is out of range, at @position. */
 static inline gboolean
 pv_fail_in_gather (const PvPrimitive *primitive, gint64 position, gint64 index, GError **error)
 {

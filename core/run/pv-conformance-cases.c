@@ -3,6 +3,10 @@
 
 #define LARGE ((gint64) 1024)
 
+#define AS_DTYPE(ID, suffix, Element, size, Computed, class) PV_DTYPE_##ID,
+
+static const PvDType runnable_types[] = { PV_RUNNABLE_TYPES (AS_DTYPE) };
+
 typedef struct
 {
   GArray *cases;
@@ -51,33 +55,33 @@ add_epilogue (PvConformanceCase *one, gint64 channels)
 }
 
 static void
+add_scalar_op (Lister *self, PvScalarOp op, gboolean must_fail)
+{
+  PvBroadcast dense = { .inner = 1, .length = 1001 };
+  PvPrimitive map = { .kind = PV_PRIMITIVE_MAP, .map = dense };
+  PvConformanceCase *one = add (self, map, dense.length, dense.length, 0, "map/%s%s",
+                                pv_scalar_op_get_info (op)->name, must_fail ? "-fails" : "");
+
+  add_link (one, op, FALSE, dense);
+  one->has_odd_values = TRUE;
+  one->must_fail = must_fail;
+}
+
+static void
 list_maps (Lister *self)
 {
-  static const char *const names[] = {
-    "neg",  "abs",   "square",    "relu",     "relu6", "leaky-relu", "floor",
-    "sqrt", "rsqrt", "exp",       "log",      "tanh",  "sigmoid",    "erf",
-    "erfc", "add",   "sub",       "mul",      "max",   "min",        "squared-difference",
-    "pow",  "div",   "floor-div", "floor-mod"
-  };
+
   static const PvBroadcast broadcasts[] = { { 1, 1 },    { 1, 7 },     { 7, 11 },   { 77, 13 },
                                             { 1, 1001 }, { 1001, 37 }, { 1, 37037 } };
   PvConformanceCase *one;
 
-  G_STATIC_ASSERT (G_N_ELEMENTS (names) == PV_SCALAR_FLOOR_MOD + 1);
-  for (PvScalarOp op = 0; op <= PV_SCALAR_FLOOR_MOD; op++)
+  for (PvScalarOp op = 0; pv_scalar_op_get_info (op); op++)
     {
-      gboolean is_for_floats = op >= PV_SCALAR_LEAKY_RELU && !pv_scalar_op_is_binary (op);
-      int n_variants =
-          is_for_floats && !pv_dtype_is_float (self->dtype) ? 0 : 1 + pv_scalar_op_can_fail (op, self->dtype);
-
-      for (int fails = 0; fails < n_variants; fails++)
-        {
-          one = add (self, (PvPrimitive){ PV_PRIMITIVE_MAP, .map = { 1, 1001 } }, 1001, 1001, 0, "map/%s%s",
-                     names[op], fails ? "-fails" : "");
-          add_link (one, op, FALSE, (PvBroadcast){ 1, 1001 });
-          one->has_odd_values = TRUE;
-          one->must_fail = fails;
-        }
+      if (!pv_scalar_op_takes (op, self->dtype))
+        continue;
+      add_scalar_op (self, op, FALSE);
+      if (pv_scalar_op_can_fail (op, self->dtype))
+        add_scalar_op (self, op, TRUE);
     }
 
   one = add (self, (PvPrimitive){ PV_PRIMITIVE_MAP, .map = { 7, 143 } }, 37037, 143, 0, "map/longest-chain");
@@ -103,17 +107,15 @@ list_moves (Lister *self)
         { 1, { 1, 2, 4, 8, 16, 32, 64, 0 } },
         { 0, { 192, 96, 48, 24, 12, 6, 3, 1 } } } },
   };
-  static const PvDType targets[] = { PV_DTYPE_FLOAT32, PV_DTYPE_FLOAT64, PV_DTYPE_INT32, PV_DTYPE_INT64,
-                                     PV_DTYPE_BOOL };
 
   for (guint i = 0; i < G_N_ELEMENTS (copies); i++)
     add (self, (PvPrimitive){ PV_PRIMITIVE_COPY, .copy = copies[i].copy },
          pv_shape_count (&copies[i].copy.shape), 1001, 0, "copy/%s", copies[i].name)
         ->out_count = 1001;
-  for (guint i = 0; i < G_N_ELEMENTS (targets); i++)
-    if (targets[i] != self->dtype)
-      add (self, (PvPrimitive){ PV_PRIMITIVE_CAST, .cast = targets[i] }, 1001, 1001, 0, "cast/%s",
-           pv_dtype_get_name (targets[i]))
+  for (guint i = 0; i < G_N_ELEMENTS (runnable_types); i++)
+    if (runnable_types[i] != self->dtype)
+      add (self, (PvPrimitive){ PV_PRIMITIVE_CAST, .cast = runnable_types[i] }, 1001, 1001, 0, "cast/%s",
+           pv_dtype_get_name (runnable_types[i]))
           ->has_odd_values = TRUE;
   for (int fails = 0; fails < 2; fails++)
     add (self, (PvPrimitive){ PV_PRIMITIVE_GATHER, .gather = { 2, 3, 5, 7, 11 } }, 462, 330, 14, "gather/%s",
@@ -124,23 +126,37 @@ list_moves (Lister *self)
 static void
 list_reductions (Lister *self)
 {
-  static const char *const names[] = { "sum", "mean", "product", "max", "min", "arg-max", "arg-min" };
+  static const struct
+  {
+    const char *name;
+    PvReducer reducer;
+    gboolean compares;
+  } reducers[] = {
+    { .name = "sum", .reducer = PV_REDUCER_SUM },
+    { .name = "mean", .reducer = PV_REDUCER_MEAN },
+    { .name = "product", .reducer = PV_REDUCER_PRODUCT },
+    { .name = "max", .reducer = PV_REDUCER_MAX, .compares = TRUE },
+    { .name = "min", .reducer = PV_REDUCER_MIN, .compares = TRUE },
+    { .name = "arg-max", .reducer = PV_REDUCER_ARG_MAX, .compares = TRUE },
+    { .name = "arg-min", .reducer = PV_REDUCER_ARG_MIN, .compares = TRUE },
+  };
   static const PvReduce shapes[] = {
     { 0, 5, 7, 1 }, { 0, 3, 1001, 1 }, { 0, 3, 77, 5 }, { 0, 1, 100003, 1 }, { 0, 1, 3, 301 }
   };
 
-  for (PvReducer reducer = 0; reducer <= PV_REDUCER_ARG_MIN; reducer++)
+  for (guint k = 0; k < G_N_ELEMENTS (reducers); k++)
     for (guint i = 0; i < G_N_ELEMENTS (shapes); i++)
       {
+        PvReducer reducer = reducers[k].reducer;
         PvReduce p = { reducer, shapes[i].outer, shapes[i].length, shapes[i].inner };
 
         /* A long product of floats overflows at a point that depends on its order. */
         if (pv_dtype_is_float (self->dtype) ? reducer != PV_REDUCER_PRODUCT || p.length < 10
                                             : reducer != PV_REDUCER_MEAN)
           add (self, (PvPrimitive){ PV_PRIMITIVE_REDUCE, .reduce = p }, p.outer * p.inner,
-               p.outer * p.length * p.inner, 0, "reduce/%s-%ldx%ldx%ld", names[reducer], p.outer, p.length,
+               p.outer * p.length * p.inner, 0, "reduce/%s-%ldx%ldx%ld", reducers[k].name, p.outer, p.length,
                p.inner)
-              ->has_odd_values = reducer >= PV_REDUCER_MAX && p.outer > 1;
+              ->has_odd_values = reducers[k].compares && p.outer > 1;
       }
 }
 
@@ -237,6 +253,7 @@ list_windows (Lister *self)
 static void
 list_nans_through_activations (Lister *self)
 {
+  static const PvScalarOp activations[] = { PV_SCALAR_RELU, PV_SCALAR_RELU6 };
   PvWindowAxis axis = { .in = 9, .out = 7, .taps = 3, .stride = 1, .dilation = 1 };
   PvConv p = { .window = { .batch = 2, .channels = 5, .rows = axis, .columns = axis },
                .out_channels = 17,
@@ -245,11 +262,11 @@ list_nans_through_activations (Lister *self)
   gint64 n_in = p.window.batch * axis.in * axis.in * p.window.channels;
   gint64 n_weights = axis.taps * axis.taps * p.window.channels * p.out_channels;
 
-  for (PvScalarOp op = PV_SCALAR_RELU; op <= PV_SCALAR_RELU6; op++)
+  for (guint i = 0; i < G_N_ELEMENTS (activations); i++)
     {
-      PvConformanceCase *one =
-          add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_out, n_in, n_weights,
-               "conv/nans-through-%s", op == PV_SCALAR_RELU ? "relu" : "relu6");
+      PvScalarOp op = activations[i];
+      PvConformanceCase *one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_out, n_in,
+                                    n_weights, "conv/nans-through-%s", pv_scalar_op_get_info (op)->name);
 
       add_link (one, op, FALSE, (PvBroadcast){ 0 });
       one->has_nans = TRUE;
@@ -265,16 +282,15 @@ clear_case (gpointer data)
 GArray *
 pv_conformance_list_cases (gboolean for_gpu)
 {
-  static const PvDType dtypes[] = { PV_DTYPE_FLOAT32, PV_DTYPE_FLOAT64, PV_DTYPE_INT32, PV_DTYPE_INT64,
-                                    PV_DTYPE_BOOL };
+
   Lister self = { .cases = g_array_new (FALSE, FALSE, sizeof (PvConformanceCase)) };
 
   g_array_set_clear_func (self.cases, clear_case);
-  for (guint i = 0; i < G_N_ELEMENTS (dtypes); i++)
+  for (guint i = 0; i < G_N_ELEMENTS (runnable_types); i++)
     {
-      self.dtype = dtypes[i];
+      self.dtype = runnable_types[i];
       list_moves (&self);
-      if (self.dtype == PV_DTYPE_BOOL)
+      if (!pv_dtype_is_in (self.dtype, PV_NUMBERS))
         continue;
       list_maps (&self);
       list_reductions (&self);

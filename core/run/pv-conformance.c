@@ -24,8 +24,8 @@ get_result_type (const PvPrimitive *p)
 {
   if (p->kind == PV_PRIMITIVE_CAST)
     return p->cast;
-  return p->kind == PV_PRIMITIVE_REDUCE && p->reduce.reducer >= PV_REDUCER_ARG_MAX ? PV_DTYPE_INT64
-                                                                                   : p->dtype;
+  return p->kind == PV_PRIMITIVE_REDUCE && pv_reducer_gives_position (p->reduce.reducer) ? PV_DTYPE_INT64
+                                                                                         : p->dtype;
 }
 
 static void
@@ -35,6 +35,22 @@ append_guard (GByteArray *bytes, gsize extra)
 
   g_byte_array_set_size (bytes, (guint) ((start + extra + 2 * GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE));
   memset (bytes->data + start, GUARD_BYTE, bytes->len - start);
+}
+
+/* A second argument near @value with which @op has a result. */
+static double
+avoid_failure (PvScalarOp op, double value)
+{
+  switch (pv_scalar_op_get_info (op)->failure)
+    {
+    case PV_SCALAR_FAILURE_NEGATIVE_POWER:
+      return fabs (value);
+    case PV_SCALAR_FAILURE_ZERO_DIVISOR:
+      return value == 0 ? -1 : value;
+    case PV_SCALAR_FAILURE_NONE:
+      break;
+    }
+  return value;
 }
 
 /* Floats are eighths, which add up exactly in any order. */
@@ -54,7 +70,7 @@ draw_value (const PvConformanceCase *one, guint operand, gint64 index, GRand *ra
   if (one->has_odd_values && g_rand_int_range (random, 0, 8) == 0)
     value = odd[g_rand_int_range (random, !is_float, G_N_ELEMENTS (odd))];
   if (operand == 1 && p->n_links > 0 && pv_scalar_op_can_fail (p->chain[0].op, p->dtype) && !one->must_fail)
-    return p->chain[0].op == PV_SCALAR_POW ? fabs (value) : value == 0 ? -1 : value;
+    return avoid_failure (p->chain[0].op, value);
   return value;
 }
 

@@ -43,12 +43,12 @@ describe_lack (const PvTyping *typing, guint node)
     {
       gboolean is_input = i < types->n_inputs;
       PvDType dtype = is_input ? types->inputs[i].dtype : types->outputs[i - types->n_inputs].dtype;
-      guint allowed = is_input && pv_op_needs_input (&(PvOpContext){ .op = op, .n_in = types->n_inputs }, i)
-                          ? PV_INTEGERS
-                          : op->dtypes;
+      gboolean is_needed =
+          is_input && pv_op_needs_input (&(PvOpContext){ .op = op, .n_in = types->n_inputs }, i);
+      PvDTypeSet allowed = is_needed ? PV_INDICES : op->dtypes;
 
       /* A type that is missing is an error of shape, and has been reported. */
-      if (dtype != PV_DTYPE_UNKNOWN && (dtype >= 32 || !(allowed & PV_DTYPE_BIT (dtype))))
+      if (dtype != PV_DTYPE_UNKNOWN && !pv_dtype_is_in (dtype, allowed))
         return g_strdup_printf (_ ("%s on %s"), name, pv_dtype_get_name (dtype));
     }
   return NULL;

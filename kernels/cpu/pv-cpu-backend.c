@@ -2,6 +2,9 @@
 
 #include "kernels/cpu/pv-cpu.h"
 
+/* Drawing a number takes about as long as touching this many elements. */
+#define RANDOM_COST 16
+
 static PvContext *
 cpu_open (guint index, GError **error)
 {
@@ -54,19 +57,25 @@ cpu_read (PvContext *context, PvAddress from, gpointer data, gsize size, GError 
   return TRUE;
 }
 
+#define AS_LOOPS(ID, suffix, Element, size, Computed, class) [PV_DTYPE_##ID] = &pv_loops_##suffix,
+
 const PvLoops *
 pv_cpu_get_loops (PvDType dtype)
 {
-  return dtype == PV_DTYPE_FLOAT32   ? &pv_loops_float32
-         : dtype == PV_DTYPE_FLOAT64 ? &pv_loops_float64
-         : dtype == PV_DTYPE_INT32   ? &pv_loops_int32
-                                     : &pv_loops_int64;
+  static const PvLoops *const loops[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_LOOPS) };
+
+  g_assert (pv_dtype_is_runnable (dtype));
+  return loops[dtype];
 }
 
 static gboolean
 cpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
 {
-  return launch->primitive->kind != PV_PRIMITIVE_CONV || pv_cpu_conv_prepare (context, launch, error);
+  if (!pv_primitive_check_types (launch->primitive, error))
+    return FALSE;
+  if (launch->primitive->kind == PV_PRIMITIVE_CONV)
+    return pv_cpu_conv_prepare (context, launch, error);
+  return TRUE;
 }
 
 static gboolean
@@ -83,7 +92,7 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
     case PV_PRIMITIVE_COPY:
       return pv_cpu_share (launch, p->count, 1, pv_cpu_copy, NULL);
     case PV_PRIMITIVE_CAST:
-      return pv_cpu_share (launch, p->count, 1, pv_cpu_cast, NULL);
+      return pv_cpu_share (launch, p->count, 1, loops->cast, NULL);
     case PV_PRIMITIVE_REDUCE:
       loops->reduce (launch);
       return TRUE;
@@ -98,7 +107,7 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
                            p->pool.window.channels * pv_windowing_count_taps (&p->pool.window), loops->pool,
                            NULL);
     case PV_PRIMITIVE_RANDOM:
-      return pv_cpu_share (launch, p->count, 16, pv_cpu_random, NULL);
+      return pv_cpu_share (launch, p->count, RANDOM_COST, pv_cpu_random, NULL);
     }
   g_return_val_if_reached (FALSE);
 }

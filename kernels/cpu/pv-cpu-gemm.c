@@ -41,7 +41,10 @@ cut_longer_side (const PvGemm *g, Tiling *tiling, gint64 n_parts)
 
   if (MAX (height, width) < GRAIN * n_parts)
     return FALSE;
-  *(height > width ? &tiling->down : &tiling->across) *= n_parts;
+  if (height > width)
+    tiling->down *= n_parts;
+  else
+    tiling->across *= n_parts;
   return TRUE;
 }
 
@@ -83,40 +86,58 @@ find_tile (const PvGemm *g, const Tiling *tiling, gint64 index)
 
 /* A single row gains nothing from packing, which would read the matrix twice. The output is cleared first,
  * because some versions scale it by 0 and so keep a stale NaN. */
-#define DEFINE_BLAS_TILE(name, Type, gemm, gemv)                                                       \
-  static void name (const PvGemm *g, Tile t, const Type a[], const Type b[], Type out[])               \
-  {                                                                                                    \
-    int k = (int) g->k, lda = g->transpose_a ? (int) g->m : k, ldb = g->transpose_b ? k : (int) g->n;  \
-                                                                                                       \
-    if (g->m > 1)                                                                                      \
-      gemm (CblasRowMajor, g->transpose_a ? CblasTrans : CblasNoTrans,                                 \
-            g->transpose_b ? CblasTrans : CblasNoTrans, t.m, t.n, k, 1, a + t.a, lda, b + t.b, ldb, 0, \
-            out + t.out, (int) g->n);                                                                  \
-    else                                                                                               \
-      gemv (CblasRowMajor, g->transpose_b ? CblasNoTrans : CblasTrans, g->transpose_b ? t.n : k,       \
-            g->transpose_b ? k : t.n, 1, b + t.b, ldb, a + t.a, 1, 1,                                  \
-            memset (out + t.out, 0, (gsize) t.n * sizeof (Type)), 1);                                  \
+#define DEFINE_BLAS_TILE(name, Type, gemm, gemv)                                                         \
+  static void name (const PvGemm *g, Tile t, gconstpointer all_a, gconstpointer all_b, gpointer all_out) \
+  {                                                                                                      \
+    const Type *a = all_a;                                                                               \
+    const Type *b = all_b;                                                                               \
+    Type *out = all_out;                                                                                 \
+    int k = (int) g->k, lda = g->transpose_a ? (int) g->m : k, ldb = g->transpose_b ? k : (int) g->n;    \
+                                                                                                         \
+    if (g->m > 1)                                                                                        \
+      gemm (CblasRowMajor, g->transpose_a ? CblasTrans : CblasNoTrans,                                   \
+            g->transpose_b ? CblasTrans : CblasNoTrans, t.m, t.n, k, 1, a + t.a, lda, b + t.b, ldb, 0,   \
+            out + t.out, (int) g->n);                                                                    \
+    else                                                                                                 \
+      gemv (CblasRowMajor, g->transpose_b ? CblasNoTrans : CblasTrans, g->transpose_b ? t.n : k,         \
+            g->transpose_b ? k : t.n, 1, b + t.b, ldb, a + t.a, 1, 1,                                    \
+            memset (out + t.out, 0, (gsize) t.n * sizeof (Type)), 1);                                    \
   }
 
 /* BLAS has no integers. Unsigned arithmetic wraps round, as TensorFlow's does. */
-#define DEFINE_INTEGER_TILE(name, Type)                                                                \
-  PV_VECTORISED static void name (const PvGemm *g, Tile t, const Type a[], const Type b[], Type out[]) \
-  {                                                                                                    \
-    for (gint64 row = 0; row < t.m; row++)                                                             \
-      {                                                                                                \
-        Type *sums = memset (out + t.out + row * g->n, 0, (gsize) t.n * sizeof (Type));                \
-                                                                                                       \
-        for (gint64 i = 0; i < g->k; i++)                                                              \
-          for (gint64 column = 0; column < t.n; column++)                                              \
-            sums[column] += a[t.a + (g->transpose_a ? i * g->m + row : row * g->k + i)]                \
-                            * b[t.b + (g->transpose_b ? column * g->k + i : i * g->n + column)];       \
-      }                                                                                                \
+#define DEFINE_INTEGER_TILE(name, Type)                                                              \
+  PV_VECTORISED static void name (const PvGemm *g, Tile t, gconstpointer all_a, gconstpointer all_b, \
+                                  gpointer all_out)                                                  \
+  {                                                                                                  \
+    const Type *a = all_a;                                                                           \
+    const Type *b = all_b;                                                                           \
+    Type *out = all_out;                                                                             \
+                                                                                                     \
+    for (gint64 row = 0; row < t.m; row++)                                                           \
+      {                                                                                              \
+        Type *sums = memset (out + t.out + row * g->n, 0, (gsize) t.n * sizeof (Type));              \
+                                                                                                     \
+        for (gint64 i = 0; i < g->k; i++)                                                            \
+          for (gint64 column = 0; column < t.n; column++)                                            \
+            sums[column] += a[t.a + (g->transpose_a ? i * g->m + row : row * g->k + i)]              \
+                            * b[t.b + (g->transpose_b ? column * g->k + i : i * g->n + column)];     \
+      }                                                                                              \
   }
 
 DEFINE_BLAS_TILE (multiply_float32, float, cblas_sgemm, cblas_sgemv)
 DEFINE_BLAS_TILE (multiply_float64, double, cblas_dgemm, cblas_dgemv)
 DEFINE_INTEGER_TILE (multiply_int32, guint32)
 DEFINE_INTEGER_TILE (multiply_int64, guint64)
+
+typedef void (*MultiplyFunc) (const PvGemm *g, Tile tile, gconstpointer a, gconstpointer b, gpointer out);
+
+/* A type that is not listed is refused. */
+static const MultiplyFunc multipliers[PV_N_DTYPES] = {
+  [PV_DTYPE_FLOAT32] = multiply_float32,
+  [PV_DTYPE_FLOAT64] = multiply_float64,
+  [PV_DTYPE_INT32] = multiply_int32,
+  [PV_DTYPE_INT64] = multiply_int64,
+};
 
 static void
 finish_tile (const PvLaunch *launch, Tile tile)
@@ -132,20 +153,15 @@ static gboolean
 multiply_tiles (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer tiling)
 {
   const PvPrimitive *p = launch->primitive;
-  gconstpointer a = PV_IN (launch, 0), b = PV_IN (launch, 1);
+  MultiplyFunc multiply = multipliers[p->dtype];
+  gconstpointer a = PV_IN (launch, 0);
+  gconstpointer b = PV_IN (launch, 1);
 
   for (gint64 i = start; i < end; i++)
     {
       Tile tile = find_tile (&p->gemm, tiling, i);
 
-      if (p->dtype == PV_DTYPE_FLOAT32)
-        multiply_float32 (&p->gemm, tile, a, b, PV_OUT (launch));
-      else if (p->dtype == PV_DTYPE_FLOAT64)
-        multiply_float64 (&p->gemm, tile, a, b, PV_OUT (launch));
-      else if (p->dtype == PV_DTYPE_INT32)
-        multiply_int32 (&p->gemm, tile, a, b, PV_OUT (launch));
-      else
-        multiply_int64 (&p->gemm, tile, a, b, PV_OUT (launch));
+      multiply (&p->gemm, tile, a, b, PV_OUT (launch));
       if (p->n_links > 0)
         finish_tile (launch, tile);
     }
@@ -169,6 +185,8 @@ pv_cpu_gemm (const PvLaunch *launch, GError **error)
   int n_threads = pv_cpu_count_threads ();
   Tiling tiling = choose_tiling (g, needs_blas ? MIN (n_threads, pv_openblas_get_max_callers ()) : n_threads);
 
+  if (!multipliers[launch->primitive->dtype])
+    return pv_fail_for_type (launch->primitive->dtype, error);
   if (MAX (g->m, MAX (g->n, g->k)) > G_MAXINT)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
   return pv_cpu_share (launch, g->batch * tiling.down * tiling.across,

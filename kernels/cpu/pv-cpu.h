@@ -38,22 +38,26 @@ typedef struct
   guint operand;
 } PvChainRest;
 
-/* The loops for one type of number; typed/ is compiled once for each. */
+/* The loops for one type; typed/ is compiled once for each. Bool has only the cast. */
 typedef struct
 {
-  PvRangeFunc run_chain; /* a whole map; or, given a PvChainRest, that on the output in place */
+  PvRangeFunc cast;      /* from this type, over the output's elements */
+  PvRangeFunc run_chain; /* a whole map; or, given a PvChainRest, those links on the output in place */
   void (*reduce) (const PvLaunch *launch);
   PvRangeFunc pool;     /* over the output's pixels */
-  PvRangeFunc convolve; /* likewise; leaves the chain undone */
+  PvRangeFunc convolve; /* over the output's pixels; it leaves the chain undone */
 } PvLoops;
 
-extern const PvLoops pv_loops_float32, pv_loops_float64, pv_loops_int32, pv_loops_int64;
+#define PV_DECLARE_LOOPS(ID, suffix, Element, size, Computed, class) extern const PvLoops pv_loops_##suffix;
 
+PV_RUNNABLE_TYPES (PV_DECLARE_LOOPS)
+
+/* The loops for @dtype, which is a type that runs. They are static. */
 const PvLoops *pv_cpu_get_loops (PvDType dtype);
 
 /* Over the output's elements. */
 gboolean pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
-gboolean pv_cpu_cast (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+
 gboolean pv_cpu_random (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 
 gboolean pv_cpu_gather (const PvLaunch *launch, GError **error);

@@ -144,14 +144,12 @@ cuda_read_stamp (PvContext *context, guint number, gint64 *nanoseconds, GError *
   return TRUE;
 }
 
+#define AS_KERNELS(ID, suffix, Element, size, Computed, class) [PV_DTYPE_##ID] = &pv_cuda_kernels_##suffix,
+
 gboolean
 pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
-  static const PvCudaKernels *const kernels[] = {
-    [PV_DTYPE_FLOAT32] = &pv_cuda_kernels_float32, [PV_DTYPE_FLOAT64] = &pv_cuda_kernels_float64,
-    [PV_DTYPE_INT32] = &pv_cuda_kernels_int32,     [PV_DTYPE_INT64] = &pv_cuda_kernels_int64,
-    [PV_DTYPE_BOOL] = &pv_cuda_kernels_boolean,
-  };
+  static const PvCudaKernels *const kernels[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_KERNELS) };
 
   if (call->kernel == PV_LIBRARY_GEMM)
     return pv_cuda_open_blas (context, error);

@@ -58,10 +58,13 @@ check (PvContext *context, cublasStatus_t status, GError **error)
 gboolean
 pv_cuda_open_blas (PvContext *context, GError **error)
 {
-  return context->blas
-         || (pv_cuda_load_blas (error) && pv_cuda_enter (context->index, error)
-             && check (context, blas.cublasCreate_v2 (&context->blas), error)
-             && check (context, blas.cublasSetStream_v2 (context->blas, context->compute), error));
+  if (context->blas)
+    return TRUE;
+  if (!pv_cuda_load_blas (error) || !pv_cuda_enter (context->index, error))
+    return FALSE;
+  if (!check (context, blas.cublasCreate_v2 (&context->blas), error))
+    return FALSE;
+  return check (context, blas.cublasSetStream_v2 (context->blas, context->compute), error);
 }
 
 void
@@ -94,10 +97,15 @@ DEFINE_MULTIPLY (multiply_float64, double, cublasDgemm_v2, cublasDgemmStridedBat
 gboolean
 pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots, GError **error)
 {
-  return pv_cuda_enter (context->index, error)
-         && check (context,
-                   (gemm->dtype == PV_DTYPE_FLOAT32 ? multiply_float32 : multiply_float64) (
-                       context->blas, &gemm->gemm, pv_cuda_resolve (slots[PV_SLOT_IN]),
-                       pv_cuda_resolve (slots[PV_SLOT_IN + 1]), pv_cuda_resolve (slots[PV_SLOT_OUT])),
-                   error);
+  const void *a = pv_cuda_resolve (slots[PV_SLOT_IN]);
+  const void *b = pv_cuda_resolve (slots[PV_SLOT_IN + 1]);
+  void *out = pv_cuda_resolve (slots[PV_SLOT_OUT]);
+
+  if (!pv_cuda_enter (context->index, error))
+    return FALSE;
+  if (gemm->dtype == PV_DTYPE_FLOAT32)
+    return check (context, multiply_float32 (context->blas, &gemm->gemm, a, b, out), error);
+  if (gemm->dtype == PV_DTYPE_FLOAT64)
+    return check (context, multiply_float64 (context->blas, &gemm->gemm, a, b, out), error);
+  return pv_fail_for_type (gemm->dtype, error);
 }

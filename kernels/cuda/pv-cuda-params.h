@@ -20,10 +20,9 @@ typedef struct
   const void *entries[PV_N_KERNELS]; /* by PvKernelId, as cudaLaunchKernel() takes them */
 } PvCudaKernels;
 
+#define PV_DECLARE_CUDA_KERNELS(ID, suffix, Element, size, Computed, class) \
+  extern const PvCudaKernels pv_cuda_kernels_##suffix;
+
 G_BEGIN_DECLS
-extern const PvCudaKernels pv_cuda_kernels_float32;
-extern const PvCudaKernels pv_cuda_kernels_float64;
-extern const PvCudaKernels pv_cuda_kernels_int32;
-extern const PvCudaKernels pv_cuda_kernels_int64;
-extern const PvCudaKernels pv_cuda_kernels_boolean;
+PV_RUNNABLE_TYPES (PV_DECLARE_CUDA_KERNELS)
 G_END_DECLS

@@ -13,8 +13,6 @@ typedef int64_t gint64;
 typedef uint64_t guint64;
 typedef size_t gsize;
 
-#define G_MAXINT32 INT32_MAX
-#define G_MAXINT64 INT64_MAX
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
 #define G_PASTE_ARGS(a, b) a##b

@@ -1,13 +1,12 @@
 /* The GPU kernels, in a subset of C that compiles as CUDA, as OpenCL C and as C11. Each does element @i of
  * its output and talks to no other thread. They are compiled once for each type, by a file that defines
- * ELEMENT, IS_FLOAT, IS_NUMBER, PV_GLOBAL and PV_CONSTANT, and wraps each in an entry point that checks the
+ * PV_GLOBAL, PV_CONSTANT and what pv-scalar-math.h needs, and wraps each in an entry point that checks the
  * index. */
 #pragma once
 
+#include "core/program/pv-scalar-math.h"
 #include "kernels/gpu/pv-gpu-args.h"
 #include "kernels/pv-philox.h"
-
-typedef ELEMENT T;
 
 #define PV_KERNEL(name)                                                                    \
   PV_INLINE void run_##name (PV_GLOBAL char *const *slots, PV_CONSTANT PvKernelArgs *args, \
@@ -21,16 +20,6 @@ typedef ELEMENT T;
 #define PV_KERNELS_OF_TYPE PV_ALL_KERNELS
 #else
 #define PV_KERNELS_OF_TYPE PV_MOVING_KERNELS
-#endif
-
-#if IS_FLOAT
-#define HIGHEST ((T) INFINITY)
-#define LOWEST (-HIGHEST)
-#define IS_NAN(x) isnan (x)
-#else
-#define HIGHEST ((T) (sizeof (T) == sizeof (gint32) ? G_MAXINT32 : G_MAXINT64))
-#define LOWEST (-HIGHEST - 1)
-#define IS_NAN(x) 0
 #endif
 
 #include "kernels/gpu/pv-gpu-moves.h"

@@ -70,7 +70,7 @@ lower_reduce (Lowering *self)
 
   call = add_call (self, PV_KERNEL_REDUCE);
   call->args.divisor = p->reduce.length;
-  if (n_parts > 1 && p->reduce.reducer >= PV_REDUCER_ARG_MAX)
+  if (n_parts > 1 && pv_reducer_gives_position (p->reduce.reducer))
     {
       call->args.n_candidates = n_parts;
       call->slots[PV_SLOT_IN + 1] = scratch;
@@ -94,7 +94,8 @@ lower_conv_to_gemm (Lowering *self)
 {
   const PvPrimitive *p = self->launch->primitive;
   const PvWindowing *w = &p->conv.window;
-  gint64 size = pv_dtype_is_wide (p->dtype) ? 8 : 4, n_pixels = p->count / p->conv.out_channels;
+  gint64 size = pv_dtype_get_runnable_size (p->dtype);
+  gint64 n_pixels = p->count / p->conv.out_channels;
   gint64 depth = w->rows.taps * w->columns.taps * w->channels;
   gboolean unfolds = !is_pointwise (&w->rows) || !is_pointwise (&w->columns);
   gint64 chunk = unfolds ? MAX (MAX_UNFOLDED_SIZE / size / depth, 1) : n_pixels;
@@ -131,27 +132,53 @@ lower_chain (Lowering *self)
     call->slots[i] = call->slots[i + 1];
 }
 
+static void
+lower_primitive (Lowering *self)
+{
+  const PvPrimitive *p = self->launch->primitive;
+
+  switch (p->kind)
+    {
+    case PV_PRIMITIVE_MAP:
+      add_call (self, PV_KERNEL_MAP);
+      break;
+    case PV_PRIMITIVE_COPY:
+      add_call (self, PV_KERNEL_COPY);
+      break;
+    case PV_PRIMITIVE_CAST:
+      add_call (self, PV_KERNEL_CAST);
+      break;
+    case PV_PRIMITIVE_GATHER:
+      add_call (self, PV_KERNEL_GATHER);
+      break;
+    case PV_PRIMITIVE_POOL:
+      add_call (self, PV_KERNEL_POOL);
+      break;
+    case PV_PRIMITIVE_RANDOM:
+      add_call (self, PV_KERNEL_RANDOM);
+      break;
+    case PV_PRIMITIVE_REDUCE:
+      lower_reduce (self);
+      break;
+    case PV_PRIMITIVE_GEMM:
+      add_call (self, pv_dtype_is_float (p->dtype) ? PV_LIBRARY_GEMM : PV_KERNEL_MULTIPLY);
+      break;
+    case PV_PRIMITIVE_CONV:
+      if (pv_dtype_is_float (p->dtype) && p->conv.groups == 1)
+        lower_conv_to_gemm (self);
+      else
+        add_call (self, PV_KERNEL_CONVOLVE);
+      break;
+    }
+}
+
 GArray *
 pv_gpu_lower (const PvLaunch *launch, gsize *scratch_size)
 {
-  static const PvKernelId kernels[] = {
-    [PV_PRIMITIVE_MAP] = PV_KERNEL_MAP,       [PV_PRIMITIVE_COPY] = PV_KERNEL_COPY,
-    [PV_PRIMITIVE_CAST] = PV_KERNEL_CAST,     [PV_PRIMITIVE_GATHER] = PV_KERNEL_GATHER,
-    [PV_PRIMITIVE_GEMM] = PV_KERNEL_MULTIPLY, [PV_PRIMITIVE_CONV] = PV_KERNEL_CONVOLVE,
-    [PV_PRIMITIVE_POOL] = PV_KERNEL_POOL,     [PV_PRIMITIVE_RANDOM] = PV_KERNEL_RANDOM,
-  };
   const PvPrimitive *p = launch->primitive;
-  Lowering self = { launch, g_array_new (FALSE, FALSE, sizeof (PvGpuCall)), 0 };
+  Lowering self = { .launch = launch, .calls = g_array_new (FALSE, FALSE, sizeof (PvGpuCall)) };
 
-  if (p->kind == PV_PRIMITIVE_REDUCE)
-    lower_reduce (&self);
-  else if (p->kind == PV_PRIMITIVE_GEMM && pv_dtype_is_float (p->dtype))
-    add_call (&self, PV_LIBRARY_GEMM);
-  else if (p->kind == PV_PRIMITIVE_CONV && pv_dtype_is_float (p->dtype) && p->conv.groups == 1)
-    lower_conv_to_gemm (&self);
-  else
-    add_call (&self, kernels[p->kind]);
-
+  lower_primitive (&self);
   if (p->kind != PV_PRIMITIVE_MAP && p->n_links > 0)
     lower_chain (&self);
   *scratch_size = self.scratch_size;

@@ -17,29 +17,15 @@ PV_KERNEL (copy)
   OUT (T)[to] = IN (T, 0)[from];
 }
 
-/* The comparisons fail for a NaN. An integer always fits, because it wraps round. */
-#if IS_FLOAT
-#define FITS(x, limit) ((x) > -(T) (limit) && (x) < (T) (limit))
-#else
-#define FITS(x, limit) 1
-#endif
+#define CAST_IF_WANTED(ID, suffix, To, size, Computed, class) \
+  if (args->p.cast == PV_DTYPE_##ID)                          \
+    OUT (To)[i] = PV_CAST_TO_##class(To, x);
 
 PV_KERNEL (cast)
 {
   T x = IN (T, 0)[i];
 
-  if (args->p.cast == PV_DTYPE_FLOAT32)
-    OUT (float)[i] = (float) x;
-#ifndef PV_LACKS_DOUBLES
-  else if (args->p.cast == PV_DTYPE_FLOAT64)
-    OUT (double)[i] = (double) x;
-#endif
-  else if (args->p.cast == PV_DTYPE_INT32)
-    OUT (gint32)[i] = FITS (x, 0x1p31f) ? (gint32) x : -G_MAXINT32 - 1;
-  else if (args->p.cast == PV_DTYPE_INT64)
-    OUT (gint64)[i] = FITS (x, 0x1p63f) ? (gint64) x : -G_MAXINT64 - 1;
-  else
-    OUT (guint8)[i] = x != 0;
+  PV_RUNNABLE_TYPES (CAST_IF_WANTED)
 }
 
 PV_KERNEL (gather)

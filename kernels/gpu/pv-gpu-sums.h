@@ -4,18 +4,41 @@
 PV_INLINE T
 get_start (PvReducer reducer)
 {
-  if (reducer == PV_REDUCER_MAX || reducer == PV_REDUCER_ARG_MAX)
-    return LOWEST;
-  return reducer == PV_REDUCER_MIN || reducer == PV_REDUCER_ARG_MIN ? HIGHEST
-                                                                    : (T) (reducer == PV_REDUCER_PRODUCT);
+  switch (reducer)
+    {
+    case PV_REDUCER_MAX:
+    case PV_REDUCER_ARG_MAX:
+      return LOWEST;
+    case PV_REDUCER_MIN:
+    case PV_REDUCER_ARG_MIN:
+      return HIGHEST;
+    case PV_REDUCER_PRODUCT:
+      return 1;
+    case PV_REDUCER_SUM:
+    case PV_REDUCER_MEAN:
+      break;
+    }
+  return 0;
 }
 
 PV_INLINE T
 fold (PvReducer reducer, T result, T x)
 {
-  if (reducer == PV_REDUCER_MAX || reducer == PV_REDUCER_MIN)
-    return reducer == PV_REDUCER_MAX ? larger (result, x) : smaller (result, x);
-  return reducer == PV_REDUCER_PRODUCT ? result * x : result + x;
+  switch (reducer)
+    {
+    case PV_REDUCER_MAX:
+    case PV_REDUCER_ARG_MAX:
+      return pv_larger (result, x);
+    case PV_REDUCER_MIN:
+    case PV_REDUCER_ARG_MIN:
+      return pv_smaller (result, x);
+    case PV_REDUCER_PRODUCT:
+      return result * x;
+    case PV_REDUCER_SUM:
+    case PV_REDUCER_MEAN:
+      break;
+    }
+  return result + x;
 }
 
 /* The output is [outer, n_parts, inner]. A part takes every n-th element, so that neighbouring threads read
@@ -28,7 +51,7 @@ PV_KERNEL (reduce)
   gint64 end = args->n_candidates > 0 ? args->n_candidates : p->length, position = part;
   T result = get_start (p->reducer);
 
-  if (p->reducer < PV_REDUCER_ARG_MAX)
+  if (!pv_reducer_gives_position (p->reducer))
     {
       for (gint64 k = part; k < end; k += args->n_parts)
         result = fold (p->reducer, result, x[k * p->inner]);

@@ -14,10 +14,12 @@ set_aside (PvContext *context, PvLaunch *launch, gsize scratch_size, GError **er
 {
   PvGpu *self = (PvGpu *) context;
 
-  if (!self->fault
-      && (!(self->fault = pv_backend.allocate (context, sizeof (gint32), error))
-          || !clear_fault (context, error)))
-    return FALSE;
+  if (!self->fault)
+    {
+      self->fault = pv_backend.allocate (context, sizeof (gint32), error);
+      if (!self->fault || !clear_fault (context, error))
+        return FALSE;
+    }
   if (scratch_size <= self->scratch_size)
     return TRUE;
   if (!pv_backend.finish (context, error))
@@ -49,8 +51,11 @@ run_call (PvContext *context, const PvGpuCall *call, gint64 n_threads, guint64 s
   PvAddress slots[PV_N_SLOTS];
 
   for (guint i = 0; i < PV_N_SLOTS; i++)
-    slots[i] = call->slots[i].block ? call->slots[i]
-                                    : (PvAddress){ i == PV_SLOT_FAULT ? self->fault : self->scratch, 0 };
+    {
+      slots[i] = call->slots[i];
+      if (!slots[i].block)
+        slots[i] = (PvAddress){ .block = i == PV_SLOT_FAULT ? self->fault : self->scratch };
+    }
   if (call->kernel != PV_LIBRARY_GEMM)
     return pv_gpu_run_kernel (context, call, slots, n_threads, step, error);
   if (MAX (MAX (call->args.p.gemm.m, call->args.p.gemm.n), MAX (call->args.p.gemm.k, call->args.p.gemm.batch))
@@ -74,8 +79,13 @@ gboolean
 pv_gpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
 {
   gsize scratch_size;
-  GArray *calls = launch->prepared = pv_gpu_lower (launch, &scratch_size);
+  GArray *calls;
 
+  if (!pv_primitive_check_types (launch->primitive, error))
+    return FALSE;
+
+  calls = pv_gpu_lower (launch, &scratch_size);
+  launch->prepared = calls;
   if (!set_aside (context, launch, scratch_size, error))
     return FALSE;
   for (PvGpuCall *call = (PvGpuCall *) calls->data; call < (PvGpuCall *) calls->data + calls->len; call++)
@@ -122,10 +132,13 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
     return TRUE;
   if (!pv_backend.read (context, (PvAddress){ ((PvGpu *) context)->fault, 0 }, &fault, sizeof fault, error))
     return FALSE;
-  return !fault
-         || (clear_fault (context, error)
-             && (p->kind == PV_PRIMITIVE_GATHER ? explain_gather (context, launch, error)
-                                                : pv_fail_in_chain (p, error)));
+  if (!fault)
+    return TRUE;
+  if (!clear_fault (context, error))
+    return FALSE;
+  if (p->kind == PV_PRIMITIVE_GATHER)
+    return explain_gather (context, launch, error);
+  return pv_fail_in_chain (p, error);
 }
 
 gboolean

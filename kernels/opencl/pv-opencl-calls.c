@@ -124,18 +124,27 @@ pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *s
 DEFINE_MULTIPLY (multiply_float32, float, CLBlastSgemm, CLBlastSgemmStridedBatched)
 DEFINE_MULTIPLY (multiply_float64, double, CLBlastDgemm, CLBlastDgemmStridedBatched)
 
+typedef CLBlastStatusCode (*MultiplyFunc) (cl_command_queue queue, const PvGemm *g, PvAddress a, PvAddress b,
+                                           PvAddress out);
+
+/* A type that is not listed is refused. */
+static const MultiplyFunc multipliers[PV_N_DTYPES] = {
+  [PV_DTYPE_FLOAT32] = multiply_float32,
+  [PV_DTYPE_FLOAT64] = multiply_float64,
+};
+
 /* Beyond a size that depends on the device, the batched GEMM of CLBlast 1.5 ignores offsets and strides. */
 static CLBlastStatusCode
 multiply (cl_command_queue queue, const PvPrimitive *p, PvAddress a, PvAddress b, PvAddress out)
 {
-  gint64 size = pv_dtype_is_wide (p->dtype) ? 8 : 4;
+  gint64 size = pv_dtype_get_runnable_size (p->dtype);
   CLBlastStatusCode status = CLBlastSuccess;
   PvGemm g = p->gemm;
 
   g.batch = pv_gemm_is_small (&g) ? g.batch : 1;
   for (gint64 done = 0; done < p->gemm.batch && status == CLBlastSuccess; done += g.batch)
     {
-      status = (p->dtype == PV_DTYPE_FLOAT32 ? multiply_float32 : multiply_float64) (queue, &g, a, b, out);
+      status = multipliers[p->dtype](queue, &g, a, b, out);
       a.offset += (gsize) (g.stride_a * size);
       b.offset += (gsize) (g.stride_b * size);
       out.offset += (gsize) (g.m * g.n * size);
@@ -148,7 +157,7 @@ static gboolean
 is_within_reach (const PvPrimitive *p, const PvAddress *slots)
 {
   const PvGemm *g = &p->gemm;
-  gint64 size = pv_dtype_is_wide (p->dtype) ? 8 : 4;
+  gint64 size = pv_dtype_get_runnable_size (p->dtype);
 
   return (gint64) slots[PV_SLOT_IN].offset / size + (g->batch - 1) * g->stride_a + g->m * g->k <= G_MAXINT
          && (gint64) slots[PV_SLOT_IN + 1].offset / size + (g->batch - 1) * g->stride_b + g->k * g->n
@@ -161,6 +170,8 @@ pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *s
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&clblast_lock);
 
+  if (!multipliers[gemm->dtype])
+    return pv_fail_for_type (gemm->dtype, error);
   if (!is_within_reach (gemm, slots))
     return pv_fail (error, PV_ERROR_UNSUPPORTED,
                     _ ("CLBlast cannot reach beyond the first 2^31 elements of the step's memory"));

@@ -184,17 +184,18 @@ report_build_log (const PvOpenclDevice *self, cl_program program, GError **error
   g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("the driver cannot compile our kernels: %s"), valid);
 }
 
+#define CLASS_OPTIONS_FLOAT " -D IS_FLOAT=1 -D IS_NUMBER=1"
+#define CLASS_OPTIONS_INTEGER " -D IS_FLOAT=0 -D IS_NUMBER=1"
+#define CLASS_OPTIONS_BOOLEAN " -D IS_FLOAT=0 -D IS_NUMBER=0"
+#define AS_OPTIONS(ID, suffix, Element, size, Computed, class) \
+  [PV_DTYPE_##ID] = "-D ELEMENT=" #Element " -D COMPUTED=" #Computed CLASS_OPTIONS_##class,
+
 static cl_program
 compile (const PvOpenclDevice *self, PvDType dtype, GError **error)
 {
-  static const char *const types[] = { [PV_DTYPE_FLOAT32] = "float",
-                                       [PV_DTYPE_FLOAT64] = "double",
-                                       [PV_DTYPE_INT32] = "int",
-                                       [PV_DTYPE_INT64] = "long",
-                                       [PV_DTYPE_BOOL] = "uchar" };
+  static const char *const type_options[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_OPTIONS) };
   g_autofree char *options = g_strdup_printf (
-      "-cl-std=CL1.2 -w -D ELEMENT=%s -D IS_FLOAT=%d -D IS_NUMBER=%d%s%s", types[dtype],
-      pv_dtype_is_float (dtype), dtype != PV_DTYPE_BOOL, self->has_doubles ? "" : " -D PV_LACKS_DOUBLES",
+      "-cl-std=CL1.2 -w %s%s%s", type_options[dtype], self->has_doubles ? "" : " -D PV_LACKS_DOUBLES",
       self->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
   const char *source = pv_opencl_source;
   cl_int status;

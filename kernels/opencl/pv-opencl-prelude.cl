@@ -12,8 +12,6 @@ typedef long gint64;
 typedef ulong guint64;
 typedef size_t gsize;
 
-#define G_MAXINT32 INT_MAX
-#define G_MAXINT64 LONG_MAX
 #define MIN min
 
 #define PV_GLOBAL __global

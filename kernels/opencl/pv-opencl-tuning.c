@@ -12,15 +12,27 @@
 /* A whole number of any tile, and beyond the sizes that are left to the kernel for small products. */
 #define SIDE ((size_t) 4096)
 
+/* CLBlast's names for one type. */
+typedef struct
+{
+  CLBlastPrecision id;
+  __typeof__ (CLBlastSGemmTempBufferSize) *measure_scratch;
+} Precision;
+
+/* A type that is not listed is refused. */
+static const Precision precisions[PV_N_DTYPES] = {
+  [PV_DTYPE_FLOAT32] = { .id = CLBlastPrecisionSingle, .measure_scratch = CLBlastSGemmTempBufferSize },
+  [PV_DTYPE_FLOAT64] = { .id = CLBlastPrecisionDouble, .measure_scratch = CLBlastDGemmTempBufferSize },
+};
+
 /* Of an [m, SIDE] by a [SIDE, n] matrix, with all three at @offset. */
 static gboolean
 measure_scratch (PvContext *context, PvDType dtype, size_t m, size_t n, size_t offset, size_t *size,
                  GError **error)
 {
   CLBlastStatusCode status =
-      (dtype == PV_DTYPE_FLOAT32 ? CLBlastSGemmTempBufferSize : CLBlastDGemmTempBufferSize) (
-          CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, m, n, SIDE, offset, SIDE, offset, n,
-          offset, n, &context->queue, size);
+      precisions[dtype].measure_scratch (CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, m, n,
+                                         SIDE, offset, SIDE, offset, n, offset, n, &context->queue, size);
 
   return pv_opencl_check (status, "CLBlastGemmTempBufferSize", error);
 }
@@ -38,7 +50,7 @@ tune_plainly (PvContext *context, PvDType dtype, GError **error)
     { "MWG", 32 },  { "NDIMB", 8 }, { "NDIMC", 8 }, { "NWG", 32 }, { "SA", 0 },    { "SB", 0 },
     { "STRM", 0 },  { "STRN", 0 },  { "VWM", 4 },   { "VWN", 4 },
   };
-  CLBlastPrecision precision = dtype == PV_DTYPE_FLOAT32 ? CLBlastPrecisionSingle : CLBlastPrecisionDouble;
+  CLBlastPrecision precision = precisions[dtype].id;
   const char *names[G_N_ELEMENTS (tuning)];
   size_t values[G_N_ELEMENTS (tuning)];
 
@@ -56,6 +68,8 @@ pv_opencl_mend_tuning (PvContext *context, PvDType dtype, GError **error)
 {
   size_t in_place, taller, wider;
 
+  if (!precisions[dtype].measure_scratch)
+    return pv_fail_for_type (dtype, error);
   if (!IS_AFFECTED)
     return TRUE;
 

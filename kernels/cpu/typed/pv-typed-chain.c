@@ -3,149 +3,35 @@
 
 #define TILE 1024
 
-/* glibc has vector forms of these, but declares so only under -ffast-math, which would cost us NaNs. */
-#if defined(PV_HAVE_VECTOR_MATH) && __has_attribute(simd)
-#define HAS_VECTOR_FORM(name)                                      \
-  __attribute__ ((simd ("notinbranch"))) __typeof__ (name) (name); \
-  __attribute__ ((simd ("notinbranch"))) __typeof__ (name##f) (name##f)
-HAS_VECTOR_FORM (exp);
-HAS_VECTOR_FORM (log);
-HAS_VECTOR_FORM (tanh);
-HAS_VECTOR_FORM (erf);
-HAS_VECTOR_FORM (erfc);
-HAS_VECTOR_FORM (pow);
-#endif
+/* The second argument of an op, by its arity. */
+#define SECOND_OF_1 slope
+#define SECOND_OF_2 y[i]
 
-/* @out may be an input, but never overlaps one in part. */
-#define EACH(result)                                                     \
-  _Pragma ("omp simd") for (gint64 i = 0; i < n; i++) out[i] = (result); \
-  return
+#define CASE_LOOP(ID, name, arity, types, failure, folds, expression) \
+  case PV_SCALAR_##ID:                                                \
+    _Pragma ("omp simd") for (gint64 i = 0; i < n; i++) out[i] =      \
+        (T) pv_compute_##ID (x[i], SECOND_OF_##arity);                \
+    break;
 
+/* Only a binary op reads @y. @out may be an input, but never overlaps one in part. */
 static inline void
-apply_unary (const PvChainLink *link, gint64 n, const T x[], T out[])
+apply (const PvChainLink *link, gint64 n, const T x[], const T y[], T out[])
 {
-  G_GNUC_UNUSED T slope = (T) link->slope;
+  PvComputed slope = (PvComputed) link->slope;
 
   switch (link->op)
     {
-    case PV_SCALAR_NEG:
-      EACH (-x[i]);
-    case PV_SCALAR_SQUARE:
-      EACH (x[i] * x[i]);
-    case PV_SCALAR_RELU:
-      EACH (x[i] < 0 ? 0 : x[i]);
-    case PV_SCALAR_RELU6:
-      EACH (CLAMP (x[i], 0, 6));
-#if IS_FLOAT
-    case PV_SCALAR_ABS:
-      EACH (fabs (x[i]));
-    case PV_SCALAR_LEAKY_RELU:
-      EACH (x[i] > 0 ? x[i] : x[i] * slope);
-    case PV_SCALAR_FLOOR:
-      EACH (floor (x[i]));
-    case PV_SCALAR_SQRT:
-      EACH (sqrt (x[i]));
-    case PV_SCALAR_RSQRT:
-      EACH (1 / sqrt (x[i]));
-    case PV_SCALAR_EXP:
-      EACH (exp (x[i]));
-    case PV_SCALAR_LOG:
-      EACH (log (x[i]));
-    case PV_SCALAR_TANH:
-      EACH (tanh (x[i]));
-    case PV_SCALAR_SIGMOID:
-      EACH (1 / (1 + exp (-x[i])));
-    case PV_SCALAR_ERF:
-      EACH (erf (x[i]));
-    case PV_SCALAR_ERFC:
-      EACH (erfc (x[i]));
-#else
-    case PV_SCALAR_ABS:
-      EACH (ABS (x[i]));
-#endif
-    default:
-      g_assert_not_reached ();
-    }
-}
-
-#if IS_FLOAT
-static inline T
-wrap_remainder (T rest, T y)
-{
-  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
-}
-
-static inline void
-divide_or_raise (PvScalarOp op, gint64 n, const T x[], const T y[], T out[])
-{
-  switch (op)
-    {
-    case PV_SCALAR_POW:
-      EACH (pow (x[i], y[i]));
-    case PV_SCALAR_DIV:
-      EACH (x[i] / y[i]);
-    case PV_SCALAR_FLOOR_DIV:
-      EACH (floor (x[i] / y[i]));
-    default:
-      EACH (wrap_remainder (fmod (x[i], y[i]), y[i]));
-    }
-}
-#else
-static inline T
-raise_integer (T base, T exponent)
-{
-  T power = 1;
-
-  for (; exponent > 0; exponent /= 2, base *= base)
-    if (exponent % 2 == 1)
-      power *= base;
-  return power;
-}
-
-/* The processor traps on the lowest integer divided by -1. */
-static inline T
-divide (PvScalarOp op, T x, T y)
-{
-  T quotient = y == -1 ? -x : x / y, rest = x - quotient * y;
-  gboolean rounds_down = op != PV_SCALAR_DIV && rest != 0 && (rest < 0) != (y < 0);
-
-  return op == PV_SCALAR_FLOOR_MOD ? rest + (rounds_down ? y : 0) : quotient - rounds_down;
-}
-
-static inline void
-divide_or_raise (PvScalarOp op, gint64 n, const T x[], const T y[], T out[])
-{
-  EACH (op == PV_SCALAR_POW ? raise_integer (x[i], y[i]) : divide (op, x[i], y[i]));
-}
-#endif
-
-static inline void
-apply_binary (PvScalarOp op, gint64 n, const T x[], const T y[], T out[])
-{
-  switch (op)
-    {
-    case PV_SCALAR_ADD:
-      EACH (x[i] + y[i]);
-    case PV_SCALAR_SUB:
-      EACH (x[i] - y[i]);
-    case PV_SCALAR_MUL:
-      EACH (x[i] * y[i]);
-    case PV_SCALAR_MAX:
-      EACH (larger (x[i], y[i]));
-    case PV_SCALAR_MIN:
-      EACH (smaller (x[i], y[i]));
-    case PV_SCALAR_SQUARED_DIFFERENCE:
-      EACH ((x[i] - y[i]) * (x[i] - y[i]));
-    default:
-      divide_or_raise (op, n, x, y, out);
+      PV_SCALAR_OPS (CASE_LOOP)
     }
 }
 
 static inline gboolean
-has_results (PvScalarOp op, gint64 n, const T y[])
+has_results (const PvPrimitive *p, PvScalarOp op, gint64 n, const T y[])
 {
-  for (gint64 i = 0; !IS_FLOAT && op >= PV_SCALAR_POW && i < n; i++)
-    if (op == PV_SCALAR_POW ? y[i] < 0 : y[i] == 0)
+  if (IS_FLOAT || !pv_scalar_op_can_fail (op, p->dtype))
+    return TRUE;
+  for (gint64 i = 0; i < n; i++)
+    if (!pv_scalar_has_result (op, y[i]))
       return FALSE;
   return TRUE;
 }
@@ -176,34 +62,37 @@ read_broadcast (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T
   return scratch;
 }
 
-PV_VECTORISED static gboolean
-run_chain (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer data)
+PV_VECTORISED gboolean
+TYPED (pv_run_chain) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer chain_rest)
 {
+  static const PvChainRest whole_map = { .link = 0, .operand = 1 };
+  const PvChainRest *rest = chain_rest ? chain_rest : &whole_map;
   const PvPrimitive *p = launch->primitive;
-  _Alignas(64) T first[TILE], other[TILE];
+  _Alignas(64) T first[TILE];
+  _Alignas(64) T other[TILE];
 
   for (; start < end; start += TILE)
     {
-      PvChainRest rest = data ? *(const PvChainRest *) data : (PvChainRest){ 0, 1 };
       gint64 n = MIN (end - start, TILE);
+      guint operand = rest->operand;
       T *out = (T *) PV_OUT (launch) + start;
-      const T *x = data ? out : read_broadcast (PV_IN (launch, 0), p->map, start, n, first);
+      const T *so_far = chain_rest ? out : read_broadcast (PV_IN (launch, 0), p->map, start, n, first);
 
-      for (const PvChainLink *link = &p->chain[rest.link]; link < &p->chain[p->n_links]; link++, x = out)
+      for (const PvChainLink *link = &p->chain[rest->link]; link < &p->chain[p->n_links]; link++)
         {
-          const T *y = pv_scalar_op_is_binary (link->op)
-                           ? read_broadcast (PV_IN (launch, rest.operand++), link->broadcast, start, n, other)
-                           : NULL;
+          const T *next = so_far;
+          const T *x;
+          const T *y;
 
-          if (!y)
-            apply_unary (link, n, x, out);
-          else if (has_results (link->op, n, link->is_swapped ? x : y))
-            apply_binary (link->op, n, link->is_swapped ? y : x, link->is_swapped ? x : y, out);
-          else
+          if (pv_scalar_op_is_binary (link->op))
+            next = read_broadcast (PV_IN (launch, operand++), link->broadcast, start, n, other);
+          x = link->is_swapped ? next : so_far;
+          y = link->is_swapped ? so_far : next;
+          if (!has_results (p, link->op, n, y))
             return FALSE;
+          apply (link, n, x, y, out);
+          so_far = out;
         }
     }
   return TRUE;
 }
-
-const PvLoops TYPED (pv_loops) = { run_chain, TYPED (pv_reduce), TYPED (pv_pool), TYPED (pv_convolve) };

@@ -16,9 +16,21 @@ typedef T Wide;
 static inline Wide
 get_start (PvReducer reducer)
 {
-  return (Wide) (reducer == PV_REDUCER_MAX   ? LOWEST
-                 : reducer == PV_REDUCER_MIN ? HIGHEST
-                                             : (T) (reducer == PV_REDUCER_PRODUCT));
+  switch (reducer)
+    {
+    case PV_REDUCER_MAX:
+    case PV_REDUCER_ARG_MAX:
+      return (Wide) LOWEST;
+    case PV_REDUCER_MIN:
+    case PV_REDUCER_ARG_MIN:
+      return (Wide) HIGHEST;
+    case PV_REDUCER_PRODUCT:
+      return 1;
+    case PV_REDUCER_SUM:
+    case PV_REDUCER_MEAN:
+      break;
+    }
+  return 0;
 }
 
 /* Folds @n_rows rows, @stride apart, into @n running results. */
@@ -28,10 +40,10 @@ fold_rows (PvReducer reducer, const T x[], gint64 n_rows, gint64 stride, gint64 
   for (gint64 row = 0; row < n_rows; row++, x += stride)
     if (reducer == PV_REDUCER_MAX)
       for (gint64 i = 0; i < n; i++)
-        results[i] = (Wide) larger ((T) results[i], x[i]);
+        results[i] = (Wide) pv_larger ((T) results[i], x[i]);
     else if (reducer == PV_REDUCER_MIN)
       for (gint64 i = 0; i < n; i++)
-        results[i] = (Wide) smaller ((T) results[i], x[i]);
+        results[i] = (Wide) pv_smaller ((T) results[i], x[i]);
     else if (reducer == PV_REDUCER_PRODUCT)
       for (gint64 i = 0; i < n; i++)
         results[i] *= (Wide) x[i];
@@ -166,7 +178,7 @@ TYPED (pv_reduce) (const PvLaunch *launch)
 {
   const PvReduce *p = &launch->primitive->reduce;
 
-  if (p->reducer >= PV_REDUCER_ARG_MAX)
+  if (pv_reducer_gives_position (p->reducer))
     pv_cpu_share (launch, launch->primitive->count, p->length, find_positions, NULL);
   else if (launch->primitive->count == 1 && p->length >= LONG_ROW)
     reduce_long_row (launch);

@@ -57,7 +57,7 @@ pool_pixel (const PvPool *p, const Patch *patch, T *restrict out)
           memcpy (out, x, (gsize) n * sizeof (T));
         else if (p->reducer == PV_REDUCER_MAX)
           for (gint64 i = 0; i < n; i++)
-            out[i] = larger (out[i], x[i]);
+            out[i] = pv_larger (out[i], x[i]);
         else
           for (gint64 i = 0; i < n; i++)
             out[i] += x[i];

@@ -10,11 +10,9 @@ struct PvContext
   PvGpu gpu;
 };
 
-static const PvReferenceCode *const code[] = {
-  [PV_DTYPE_FLOAT32] = &pv_reference_float32, [PV_DTYPE_FLOAT64] = &pv_reference_float64,
-  [PV_DTYPE_INT32] = &pv_reference_int32,     [PV_DTYPE_INT64] = &pv_reference_int64,
-  [PV_DTYPE_BOOL] = &pv_reference_boolean,
-};
+#define AS_CODE(ID, suffix, Element, size, Computed, class) [PV_DTYPE_##ID] = &pv_reference_##suffix,
+
+static const PvReferenceCode *const code[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_CODE) };
 
 static PvContext *
 reference_open (guint index, GError **error)

@@ -1,5 +1,5 @@
-/* The GPU kernels as plain C, which the CPU backend is checked against. It uses none of that one's loops or
- * libraries, and is far too slow for a model. */
+/* The GPU kernels as plain C, which the CPU backend is checked against. It shares the table of scalar ops
+ * with that one, but none of its loops or libraries, and is far too slow for a model. */
 #pragma once
 
 #include "kernels/gpu/pv-gpu-args.h"
@@ -14,8 +14,7 @@ typedef struct
   void (*multiply) (const PvGemm *gemm, const void *a, const void *b, void *out); /* for floats alone */
 } PvReferenceCode;
 
-extern const PvReferenceCode pv_reference_float32;
-extern const PvReferenceCode pv_reference_float64;
-extern const PvReferenceCode pv_reference_int32;
-extern const PvReferenceCode pv_reference_int64;
-extern const PvReferenceCode pv_reference_boolean;
+#define PV_DECLARE_REFERENCE(ID, suffix, Element, size, Computed, class) \
+  extern const PvReferenceCode pv_reference_##suffix;
+
+PV_RUNNABLE_TYPES (PV_DECLARE_REFERENCE)

@@ -1,0 +1,121 @@
+/* The functions that a chain applies to single elements. The CPU's loops, the GPU's kernels, the folding of
+ * shapes and the conformance suite are all made from this table. Integers wrap round, and every op passes a
+ * NaN on. Device code includes this file, so it needs nothing of GLib but the names of its types.
+ *
+ * The columns are:
+ *  - ID:         the op's constant in PvScalarOp, without its prefix;
+ *  - name:       what the conformance suite calls it;
+ *  - arity:      1 or 2;
+ *  - types:      FLOATS or NUMBERS;
+ *  - failure:    the PvScalarFailure that it can meet on integers, without its prefix;
+ *  - folds:      1 if shape inference works it out, for which it must not overflow 64 bits on 32-bit
+ * integers;
+ *  - expression: its result, from x and y, in what C, CUDA and OpenCL C have in common and with the helpers
+ *                of pv-scalar-math.h. For an op of one argument, y is the slope of its link.
+ *
+ * Plug-ins know an op by its place, so a new row goes at the end. */
+#pragma once
+
+#include "core/graph/pv-dtype.h"
+
+/* CUDA has to be told which functions its kernels may call. */
+#ifndef PV_INLINE
+#define PV_INLINE static inline
+#endif
+
+/* clang-format off */
+#define PV_SCALAR_OPS(X) \
+  X (NEG,                "neg",                1, NUMBERS, NONE,           1, -x) \
+  X (ABS,                "abs",                1, NUMBERS, NONE,           1, pv_absolute (x)) \
+  X (SQUARE,             "square",             1, NUMBERS, NONE,           1, x * x) \
+  X (RELU,               "relu",               1, NUMBERS, NONE,           0, pv_at_least (x, 0)) \
+  X (RELU6,              "relu6",              1, NUMBERS, NONE,           0, pv_at_most (pv_at_least (x, 0), 6)) \
+  X (LEAKY_RELU,         "leaky-relu",         1, FLOATS,  NONE,           0, x > 0 ? x : x * y) \
+  X (FLOOR,              "floor",              1, FLOATS,  NONE,           0, floor (x)) \
+  X (SQRT,               "sqrt",               1, FLOATS,  NONE,           0, sqrt (x)) \
+  X (RSQRT,              "rsqrt",              1, FLOATS,  NONE,           0, 1 / sqrt (x)) \
+  X (EXP,                "exp",                1, FLOATS,  NONE,           0, exp (x)) \
+  X (LOG,                "log",                1, FLOATS,  NONE,           0, log (x)) \
+  X (TANH,               "tanh",               1, FLOATS,  NONE,           0, tanh (x)) \
+  X (SIGMOID,            "sigmoid",            1, FLOATS,  NONE,           0, 1 / (1 + exp (-x))) \
+  X (ERF,                "erf",                1, FLOATS,  NONE,           0, erf (x)) \
+  X (ERFC,               "erfc",               1, FLOATS,  NONE,           0, erfc (x)) \
+  X (ADD,                "add",                2, NUMBERS, NONE,           1, x + y) \
+  X (SUB,                "sub",                2, NUMBERS, NONE,           1, x - y) \
+  X (MUL,                "mul",                2, NUMBERS, NONE,           1, x * y) \
+  X (MAX,                "max",                2, NUMBERS, NONE,           1, pv_larger (x, y)) \
+  X (MIN,                "min",                2, NUMBERS, NONE,           1, pv_smaller (x, y)) \
+  X (SQUARED_DIFFERENCE, "squared-difference", 2, NUMBERS, NONE,           0, (x - y) * (x - y)) \
+  X (POW,                "pow",                2, NUMBERS, NEGATIVE_POWER, 0, pv_power (x, y)) \
+  X (DIV,                "div",                2, NUMBERS, ZERO_DIVISOR,   1, pv_divide (x, y)) \
+  X (FLOOR_DIV,          "floor-div",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_divide (x, y)) \
+  X (FLOOR_MOD,          "floor-mod",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_remainder (x, y))
+/* clang-format on */
+
+#define PV_AS_SCALAR_OP(ID, name, arity, types, failure, folds, expression) PV_SCALAR_##ID,
+
+typedef enum
+{
+  PV_SCALAR_OPS (PV_AS_SCALAR_OP)
+} PvScalarOp;
+
+/* What can leave an op on integers without a result. It always lies in the second argument. */
+typedef enum
+{
+  PV_SCALAR_FAILURE_NONE,
+  PV_SCALAR_FAILURE_NEGATIVE_POWER,
+  PV_SCALAR_FAILURE_ZERO_DIVISOR,
+} PvScalarFailure;
+
+#define PV_OR_IS_BINARY(ID, name, arity, types, failure, folds, expression) \
+  || ((arity) == 2 && op == PV_SCALAR_##ID)
+
+/* Whether @op takes two arguments. Kernels may call this too. */
+PV_INLINE gboolean
+pv_scalar_op_is_binary (PvScalarOp op)
+{
+  return 0 PV_SCALAR_OPS (PV_OR_IS_BINARY);
+}
+
+/* The rest is for the host. */
+#if !defined(__CUDACC__) && !defined(__OPENCL_VERSION__)
+
+typedef struct
+{
+  const char *name;
+  PvDTypeSet dtypes;
+  PvScalarFailure failure;
+  gboolean is_folded;
+} PvScalarOpInfo;
+
+#define PV_AS_SCALAR_OP_INFO(ID, text, arity, types, fault, folds, expression) \
+  { .name = (text), .dtypes = PV_##types, .failure = PV_SCALAR_FAILURE_##fault, .is_folded = (folds) },
+
+/* The row of @op, which is static; NULL for a number beyond the table. */
+static inline const PvScalarOpInfo *
+pv_scalar_op_get_info (PvScalarOp op)
+{
+  static const PvScalarOpInfo rows[] = { PV_SCALAR_OPS (PV_AS_SCALAR_OP_INFO) };
+
+  return (guint) op < G_N_ELEMENTS (rows) ? &rows[op] : NULL;
+}
+
+/* Whether @op is defined for elements of @dtype. */
+static inline gboolean
+pv_scalar_op_takes (PvScalarOp op, PvDType dtype)
+{
+  const PvScalarOpInfo *info = pv_scalar_op_get_info (op);
+
+  return info && pv_dtype_is_in (dtype, info->dtypes);
+}
+
+/* Whether some elements of @dtype leave @op without a result. */
+static inline gboolean
+pv_scalar_op_can_fail (PvScalarOp op, PvDType dtype)
+{
+  const PvScalarOpInfo *info = pv_scalar_op_get_info (op);
+
+  return info && info->failure != PV_SCALAR_FAILURE_NONE && pv_dtype_is_in (dtype, PV_INTEGERS);
+}
+
+#endif
