@@ -55,29 +55,29 @@ struct PvOpFamily
   const PvOp *ops;
 };
 
-#define PV_STRING_VALUE(text)                       \
-  {                                                 \
-    PV_VALUE_STRING, sizeof (text) - 1, .s = (text) \
+#define PV_STRING_VALUE(text)                                         \
+  {                                                                   \
+    .kind = PV_VALUE_STRING, .length = sizeof (text) - 1, .s = (text) \
   }
-#define PV_FLAG_ATTR(key, fallback)                   \
-  {                                                   \
-    .name = (key), { PV_VALUE_BOOL, .b = (fallback) } \
+#define PV_FLAG_ATTR(key, fallback)                                   \
+  {                                                                   \
+    .name = (key), .value = {.kind = PV_VALUE_BOOL, .b = (fallback) } \
   }
-#define PV_INT_ATTR(key, fallback)                   \
+#define PV_INT_ATTR(key, fallback)                                   \
+  {                                                                  \
+    .name = (key), .value = {.kind = PV_VALUE_INT, .i = (fallback) } \
+  }
+#define PV_FLOAT_ATTR(key, fallback)                                   \
+  {                                                                    \
+    .name = (key), .value = {.kind = PV_VALUE_FLOAT, .f = (fallback) } \
+  }
+#define PV_LIST_ATTR(key)                            \
   {                                                  \
-    .name = (key), { PV_VALUE_INT, .i = (fallback) } \
+    .name = (key), .value = {.kind = PV_VALUE_LIST } \
   }
-#define PV_FLOAT_ATTR(key, fallback)                   \
-  {                                                    \
-    .name = (key), { PV_VALUE_FLOAT, .f = (fallback) } \
-  }
-#define PV_LIST_ATTR(key)                    \
-  {                                          \
-    .name = (key), { .kind = PV_VALUE_LIST } \
-  }
-#define PV_FORMAT_ATTR                                           \
-  {                                                              \
-    .name = "data_format", PV_STRING_VALUE ("NHWC"), "NHWC NCHW" \
+#define PV_FORMAT_ATTR                                                               \
+  {                                                                                  \
+    .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW" \
   }
 
 /* NULL unless the row lists that attribute. @self may be NULL. */

@@ -35,7 +35,9 @@ strides_broadcast (const PvShape *in, const PvShape *out)
 static PvStridedCopy
 describe_copy (const PvShape *shape, const PvStrides *from, const PvStrides *to)
 {
-  PvStridedCopy copy = { { 0, { 1 } }, { from->offset, { 1 } }, { to->offset, { 1 } } };
+  PvStridedCopy copy = { .shape = { .rank = 0, .dim = { 1 } },
+                         .from = { .offset = from->offset, .stride = { 1 } },
+                         .to = { .offset = to->offset, .stride = { 1 } } };
   int rank = 0;
 
   for (int i = 0; i < shape->rank; i++)
@@ -113,6 +115,8 @@ pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, c
   from = strides_broadcast (&x->shape, shape);
   to = strides_from (&target->shape, corner);
   pv_program_add (self, PV_INSTRUCTION_LAUNCH, x->buffer, target->buffer)->primitive =
-      (PvPrimitive){ PV_PRIMITIVE_COPY, x->dtype, pv_shape_count (shape),
+      (PvPrimitive){ .kind = PV_PRIMITIVE_COPY,
+                     .dtype = x->dtype,
+                     .count = pv_shape_count (shape),
                      .copy = describe_copy (shape, &from, &to) };
 }

@@ -59,7 +59,9 @@ pv_emit_primitive (PvProgram *self, PvPrimitive primitive, PvDType dtype, const 
 PvOperand
 pv_emit_link (PvProgram *self, PvChainLink link, const PvOperand *x)
 {
-  PvPrimitive map = { PV_PRIMITIVE_MAP, .map = { 1, pv_shape_count (&x->shape) }, .chain = { link },
+  PvPrimitive map = { .kind = PV_PRIMITIVE_MAP,
+                      .map = { .inner = 1, .length = pv_shape_count (&x->shape) },
+                      .chain = { link },
                       .n_links = 1 };
 
   return pv_emit_primitive (self, map, x->dtype, &x->shape, x, NULL);
@@ -75,7 +77,7 @@ pv_emit_unary (PvProgram *self, PvScalarOp op, const PvOperand *x)
 static PvBroadcast
 broadcast_over (PvProgram *self, PvOperand *x, const PvShape *shape)
 {
-  PvBroadcast broadcast = { 1, pv_shape_count (&x->shape) };
+  PvBroadcast broadcast = { .inner = 1, .length = pv_shape_count (&x->shape) };
   int axis = shape->rank;
 
   for (int i = x->shape.rank; broadcast.length > 1 && x->shape.dim[--i] == 1;)
@@ -86,7 +88,7 @@ broadcast_over (PvProgram *self, PvOperand *x, const PvShape *shape)
       if (x->shape.dim[axis + x->shape.rank - shape->rank] != shape->dim[axis])
         {
           *x = pv_emit_broadcast (self, x, shape);
-          return (PvBroadcast){ 1, pv_shape_count (shape) };
+          return (PvBroadcast){ .inner = 1, .length = pv_shape_count (shape) };
         }
     }
   return broadcast;
@@ -95,7 +97,7 @@ broadcast_over (PvProgram *self, PvOperand *x, const PvShape *shape)
 PvOperand
 pv_emit_binary (PvProgram *self, PvScalarOp op, const PvOperand *a, const PvOperand *b)
 {
-  PvPrimitive map = { PV_PRIMITIVE_MAP, .chain = { { .op = op } }, .n_links = 1 };
+  PvPrimitive map = { .kind = PV_PRIMITIVE_MAP, .chain = { { .op = op } }, .n_links = 1 };
   PvOperand x = *a, y = *b;
   PvShape shape;
 
@@ -119,9 +121,10 @@ pv_emit_by_scalar (PvProgram *self, PvScalarOp op, const PvOperand *x, double va
 PvOperand
 pv_emit_cast (PvProgram *self, const PvOperand *x, PvDType dtype)
 {
-  return x->dtype == dtype ? *x
-                           : pv_emit_primitive (self, (PvPrimitive){ PV_PRIMITIVE_CAST, .cast = dtype },
-                                                dtype, &x->shape, x, NULL);
+  return x->dtype == dtype
+             ? *x
+             : pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CAST, .cast = dtype }, dtype,
+                                  &x->shape, x, NULL);
 }
 
 /* Over the axes from @first up to @end. */
@@ -133,9 +136,10 @@ reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first,
     [PV_REDUCER_MAX] = -HUGE_VAL, [PV_REDUCER_MIN] = HUGE_VAL, [PV_REDUCER_ARG_MAX] = 0,
     [PV_REDUCER_ARG_MIN] = 0,
   };
-  PvReduce reduce = { reducer, pv_shape_count_range (&x->shape, 0, first),
-                      pv_shape_count_range (&x->shape, first, end),
-                      pv_shape_count_range (&x->shape, end, x->shape.rank) };
+  PvReduce reduce = { .reducer = reducer,
+                      .outer = pv_shape_count_range (&x->shape, 0, first),
+                      .length = pv_shape_count_range (&x->shape, first, end),
+                      .inner = pv_shape_count_range (&x->shape, end, x->shape.rank) };
   PvDType dtype = pv_reducer_gives_position (reducer) ? PV_DTYPE_INT64 : x->dtype;
   PvShape shape = x->shape;
 
@@ -143,8 +147,8 @@ reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first,
     shape.dim[i] = 1;
   if (reduce.length == 0)
     return pv_emit_filled (self, dtype, &shape, of_nothing[reducer]);
-  return pv_emit_primitive (self, (PvPrimitive){ PV_PRIMITIVE_REDUCE, .reduce = reduce }, dtype, &shape, x,
-                            NULL);
+  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_REDUCE, .reduce = reduce }, dtype,
+                            &shape, x, NULL);
 }
 
 PvOperand

@@ -41,7 +41,7 @@ void pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corn
 static inline PvOperand
 pv_operand_reshape (const PvOperand *x, const PvShape *shape)
 {
-  return (PvOperand){ x->buffer, x->dtype, *shape };
+  return (PvOperand){ .buffer = x->buffer, .dtype = x->dtype, .shape = *shape };
 }
 
 static inline gboolean

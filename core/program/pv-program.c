@@ -50,7 +50,7 @@ pv_program_add_buffer (PvProgram *self, PvDType dtype, const PvShape *shape)
                                                            : MIN (bytes, PV_MAX_BUFFER_SIZE)) };
 
   g_array_append_val (self->buffers, buffer);
-  return (PvOperand){ self->buffers->len - 1, dtype, *shape };
+  return (PvOperand){ .buffer = self->buffers->len - 1, .dtype = dtype, .shape = *shape };
 }
 
 PvInstruction *
@@ -71,7 +71,8 @@ pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out)
 guint
 pv_program_add_result (PvProgram *self, const PvOperand *operand)
 {
-  g_array_append_vals (self->results, &(PvResult){ *operand, self->node, NULL }, 1);
+  g_array_append_vals (self->results, &(PvResult){ .operand = *operand, .node = self->node, .assumed = NULL },
+                       1);
   return pv_program_add (self, PV_INSTRUCTION_DOWNLOAD, operand->buffer, PV_NONE)->result =
              self->results->len - 1;
 }

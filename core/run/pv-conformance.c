@@ -106,16 +106,19 @@ run_on (const PvOpenDevice *device, const PvConformanceCase *one, const Image *i
         GError **error)
 {
   const PvBackend *backend = device->backend;
-  PvAddress block = { backend->allocate (device->context, image->bytes->len, error), 0 };
+  PvAddress block = { .block = backend->allocate (device->context, image->bytes->len, error), .offset = 0 };
   const char *activity;
-  PvLaunch launch = { &one->primitive, .out = { block.block, image->out }, .step = 3, &(gint){ FALSE },
+  PvLaunch launch = { .primitive = &one->primitive,
+                      .out = { .block = block.block, .offset = image->out },
+                      .step = 3,
+                      .stopped = &(gint){ FALSE },
                       .activity = &activity };
   gboolean is_done;
 
   if (!block.block)
     return FALSE;
   for (guint i = 0; i < one->n_in; i++)
-    launch.in[i] = (PvAddress){ block.block, image->offsets[i] };
+    launch.in[i] = (PvAddress){ .block = block.block, .offset = image->offsets[i] };
 
   /* The CPU notices NaNs by this flag, and must not get a hint from the run before. */
   feclearexcept (FE_INVALID);
@@ -146,7 +149,7 @@ compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 
                  const guint8 *reference, GError **error)
 {
   PvDType dtype = get_result_type (&one->primitive);
-  PvShape shape = { 1, { one->out_count } };
+  PvShape shape = { .rank = 1, .dim = { one->out_count } };
   g_autoptr (PvTensor) got =
       pv_tensor_new (dtype, &shape, g_bytes_new_static (bytes + image->out, image->out_size));
   g_autoptr (PvTensor) wanted =

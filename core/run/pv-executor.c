@@ -179,7 +179,7 @@ static gboolean
 wait_a_while (PvExecutor *self)
 {
   gint64 deadline = pv_get_nanoseconds () + WATCH_INTERVAL;
-  struct timespec until = { deadline / NANOSECONDS, deadline % NANOSECONDS };
+  struct timespec until = { .tv_sec = deadline / NANOSECONDS, .tv_nsec = deadline % NANOSECONDS };
   gboolean is_finished;
 
   pthread_mutex_lock (&self->lock);

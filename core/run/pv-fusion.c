@@ -66,8 +66,10 @@ combine_constants (Fuser *self, PvScalarOp op, PvDType dtype, guint a, guint b)
   gint64 n_a = (gint64) (pv_program_get_buffer (self->program, a)->size / pv_dtype_get_size (dtype));
   gint64 n_b = (gint64) (pv_program_get_buffer (self->program, b)->size / pv_dtype_get_size (dtype));
 
-  return pv_emit_binary (self->program, op, &(PvOperand){ a, dtype, { 2, { n_a / n_b, n_b } } },
-                         &(PvOperand){ b, dtype, { 1, { n_b } } })
+  return pv_emit_binary (
+             self->program, op,
+             &(PvOperand){ .buffer = a, .dtype = dtype, .shape = { .rank = 2, .dim = { n_a / n_b, n_b } } },
+             &(PvOperand){ .buffer = b, .dtype = dtype, .shape = { .rank = 1, .dim = { n_b } } })
       .buffer;
 }
 
@@ -97,9 +99,11 @@ fold_into_weights (Fuser *self, PvInstruction *conv, const PvChainLink *link, gu
     conv->in[2] = combine_constants (self, link->op, p->dtype, conv->in[2], operand);
   else if (is_offset)
     {
-      PvOperand bias = { operand, p->dtype, { 1, { p->conv.out_channels } } };
+      PvOperand bias = { .buffer = operand,
+                         .dtype = p->dtype,
+                         .shape = { .rank = 1, .dim = { p->conv.out_channels } } };
 
-      p->chain[p->n_links++] = (PvChainLink){ PV_SCALAR_ADD, .broadcast = link->broadcast };
+      p->chain[p->n_links++] = (PvChainLink){ .op = PV_SCALAR_ADD, .broadcast = link->broadcast };
       conv->in[conv->n_in++] =
           link->op == PV_SCALAR_ADD ? operand : pv_emit_unary (self->program, PV_SCALAR_NEG, &bias).buffer;
     }
@@ -119,7 +123,7 @@ extend_chain (Fuser *self, PvInstruction *map, guint side)
   joined = *writer;
   *writer = (PvInstruction){ .node = HOLE };
   if (side == 1)
-    link = (PvChainLink){ link.op, .is_swapped = TRUE, .broadcast = map->primitive.map };
+    link = (PvChainLink){ .op = link.op, .is_swapped = TRUE, .broadcast = map->primitive.map };
   if (map->n_in == 1 || !fold_into_weights (self, &joined, &link, map->in[!side]))
     {
       joined.primitive.chain[joined.primitive.n_links++] = link;
@@ -199,7 +203,7 @@ pv_fuse (PvProgram *program, guint n_devices)
   g_autofree guint *writers = g_new0 (guint, program->buffers->len + 1);
   g_autofree guint *waits = g_new0 (guint, n_devices);
   g_autofree PvInstruction *original = NULL;
-  Fuser self = { program, n_readers, writers, waits };
+  Fuser self = { .program = program, .n_readers = n_readers, .writers = writers, .waits = waits };
   gsize length;
 
   pv_program_find_constants (program);

@@ -13,12 +13,14 @@ static const struct GpuBackend
   const char *to_build;
   const char *to_load;
 } gpu_backends[] = {
-  { "cuda",
-    N_ ("Placeviz was built without it. Install NVIDIA's CUDA toolkit, with nvcc and cuBLAS, and build again."),
-    N_ ("Install NVIDIA's CUDA toolkit.") },
-  { "opencl",
-    N_ ("Placeviz was built without it. Install ocl-icd-opencl-dev and libclblast-dev, and build again."),
-    N_ ("Install ocl-icd-libopencl1 and libclblast1.") },
+  { .name = "cuda",
+    .to_build = N_ (
+        "Placeviz was built without it. Install NVIDIA's CUDA toolkit, with nvcc and cuBLAS, and build again."),
+    .to_load = N_ ("Install NVIDIA's CUDA toolkit.") },
+  { .name = "opencl",
+    .to_build =
+        N_ ("Placeviz was built without it. Install ocl-icd-opencl-dev and libclblast-dev, and build again."),
+    .to_load = N_ ("Install ocl-icd-libopencl1 and libclblast1.") },
 };
 
 static gint is_discovered;
@@ -88,7 +90,10 @@ discover_cpu (gpointer unused)
 
   self->devices = g_array_new (FALSE, FALSE, sizeof (PvPhysicalDevice));
   self->missing_backends = g_array_new (FALSE, FALSE, sizeof (PvMissingBackend));
-  add_device (self, (PvPhysicalDevice){ "CPU", PV_BACKEND_CPU, .memory = memory, TRUE }, name);
+  add_device (
+      self,
+      (PvPhysicalDevice){ .type = "CPU", .backend = PV_BACKEND_CPU, .memory = memory, .is_default = TRUE },
+      name);
   return self;
 }
 

@@ -45,9 +45,9 @@ take_space (GArray *gaps, PvWorkspace *workspace, gsize size)
   if (!best && gaps->len > 0 && all[gaps->len - 1].offset + all[gaps->len - 1].size == workspace->size)
     best = &all[gaps->len - 1];
 
-  taken = best ? *best : (Gap){ workspace->size, 0 };
+  taken = best ? *best : (Gap){ .offset = workspace->size, .size = 0 };
   if (taken.size > size)
-    *best = (Gap){ taken.offset + size, taken.size - size };
+    *best = (Gap){ .offset = taken.offset + size, .size = taken.size - size };
   else if (best)
     g_array_remove_index (gaps, (guint) (best - all));
   workspace->size = MAX (workspace->size, taken.offset + size);
@@ -66,7 +66,7 @@ return_space (GArray *gaps, Gap freed)
     {
       Gap neighbour = g_array_index (gaps, Gap, at);
 
-      freed = (Gap){ MIN (freed.offset, neighbour.offset), freed.size + neighbour.size };
+      freed = (Gap){ .offset = MIN (freed.offset, neighbour.offset), .size = freed.size + neighbour.size };
       g_array_remove_index (gaps, at);
     }
   g_array_insert_val (gaps, at, freed);
@@ -96,7 +96,8 @@ free_space (Layout *self, guint index)
   if (self->states[index] != ALIVE)
     return;
   self->states[index] = DEAD;
-  return_space (self->gaps[buffer->device], (Gap){ self->offsets[index], get_padded_size (buffer) });
+  return_space (self->gaps[buffer->device],
+                (Gap){ .offset = self->offsets[index], .size = get_padded_size (buffer) });
 }
 
 /* By buffer: the last instruction of its own device that touches it. */
@@ -152,9 +153,14 @@ pv_memory_lay_out (const PvProgram *program, const guint8 *is_in_workspace, PvWo
 
   for (guint i = 0; i < n_devices; i++)
     {
-      workspaces[i] = (PvWorkspace){ 0, PV_NONE };
+      workspaces[i] = (PvWorkspace){ .size = 0, .largest = PV_NONE };
       g_ptr_array_add (gaps, g_array_new (FALSE, FALSE, sizeof (Gap)));
     }
-  play_step (&(Layout){ program, is_in_workspace, workspaces, (GArray **) gaps->pdata, offsets, states });
+  play_step (&(Layout){ .program = program,
+                        .is_in_workspace = is_in_workspace,
+                        .workspaces = workspaces,
+                        .gaps = (GArray **) gaps->pdata,
+                        .offsets = offsets,
+                        .states = states });
   return offsets;
 }

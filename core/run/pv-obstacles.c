@@ -71,10 +71,11 @@ list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
         lack->n_nodes += !is_helper;
       else if (what)
         {
-          lack =
-              g_memdup2 (&(Lack){ g_steal_pointer (&what),
-                                  is_helper ? pv_graph_get_lineage (typing->graph, node)->owner : node, 1 },
-                         sizeof (Lack));
+          lack = g_memdup2 (
+              &(Lack){ .what = g_steal_pointer (&what),
+                       .first_node = is_helper ? pv_graph_get_lineage (typing->graph, node)->owner : node,
+                       .n_nodes = 1 },
+              sizeof (Lack));
           g_ptr_array_add (lacks, lack);
           g_hash_table_insert (by_what, lack->what, lack);
         }
@@ -101,7 +102,7 @@ list_unfed (const PvShapes *shapes, const guint8 *runs, GArray *problems)
   for (guint node = 0; node < shapes->typing->graph->n_nodes; node++)
     if (runs[node] && pv_typing_has_role (shapes->typing, node, PV_ROLE_PLACEHOLDER))
       {
-        const PvTensorInfo *info = pv_shapes_get (shapes, (PvEndpoint){ node, 0 });
+        const PvTensorInfo *info = pv_shapes_get (shapes, (PvEndpoint){ .node = node, .port = 0 });
 
         pv_problems_add (problems, PV_PROBLEM_NOT_FED, node,
                          _ ("The placeholder '%s' is not fed: it needs %s values of shape %s."),

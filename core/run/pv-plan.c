@@ -62,7 +62,7 @@ find_cargo (const Planner *self, PvEndpoint source)
 
   if (self->typing->node_types[source.node].n_outputs == 0)
     return NULL;
-  operand = get_operand (self, (PvEndpoint){ source.node, MAX (source.port, 0) });
+  operand = get_operand (self, (PvEndpoint){ .node = source.node, .port = MAX (source.port, 0) });
   return operand->dtype != PV_DTYPE_RESOURCE ? operand : NULL;
 }
 
@@ -81,9 +81,11 @@ send (Planner *self, PvEndpoint source, guint device)
   g_hash_table_insert (self->arrivals, get_route (self, source, device), arrival);
   self->program->node = source.node;
   self->program->device = device;
-  arrival->buffer = cargo && source.port != PV_CONTROL
-                        ? pv_program_add_buffer (self->program, cargo->dtype, &cargo->shape).buffer
-                        : pv_program_add_buffer (self->program, PV_DTYPE_BOOL, &(PvShape){ 1, { 0 } }).buffer;
+  arrival->buffer =
+      cargo && source.port != PV_CONTROL
+          ? pv_program_add_buffer (self->program, cargo->dtype, &cargo->shape).buffer
+          : pv_program_add_buffer (self->program, PV_DTYPE_BOOL, &(PvShape){ .rank = 1, .dim = { 0 } })
+                .buffer;
   pv_program_get_buffer (self->program, arrival->buffer)->varies = !cargo && !self->program->initialises;
 
   emit_for (self, source.node);
@@ -254,13 +256,14 @@ lower_node (Planner *self, guint node, GError **error)
   g_autofree PvTensorInfo *infos = g_new (PvTensorInfo, types->n_outputs + 1);
   g_autofree PvOperand *operands = g_new0 (PvOperand, types->n_inputs + types->n_outputs + 1);
   PvLowering lowering = {
-    pv_op_context_for_node (self->typing, node, self->facts, infos, scratch, self->arena),
-    self->program,
-    operands,
-    operands + types->n_inputs,
-    self->variables,
-    self->request->seed,
-    self->request->weights ? g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node)) : NULL
+    .context = pv_op_context_for_node (self->typing, node, self->facts, infos, scratch, self->arena),
+    .program = self->program,
+    .in = operands,
+    .out = operands + types->n_inputs,
+    .variables = self->variables,
+    .seed = self->request->seed,
+    .restored =
+        self->request->weights ? g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node)) : NULL
   };
 
   emit_for (self, node);
@@ -387,13 +390,13 @@ lower (const PvPlanRequest *request, PvStep *initialisers, GCancellable *cancell
   g_autoptr (GHashTable) redirected =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
   g_autoptr (GError) error = NULL;
-  Planner self = { request,
-                   typing,
-                   request->optimised->placement->devices,
-                   cancellable,
-                   program,
-                   variables,
-                   arena,
+  Planner self = { .request = request,
+                   .typing = typing,
+                   .devices = request->optimised->placement->devices,
+                   .cancellable = cancellable,
+                   .program = program,
+                   .variables = variables,
+                   .arena = arena,
                    .facts = pv_arena_new0 (arena, PvTensorInfo, typing->n_tensors),
                    .operands = pv_arena_new0 (arena, PvOperand, typing->n_tensors),
                    .arrivals = arrivals,

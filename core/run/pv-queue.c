@@ -121,7 +121,10 @@ time_burst (PvQueue *self, PvTask *const *tasks, guint n_tasks, gint64 start, GE
       if (self->executor->is_timed
           && !self->device.backend->read_stamp (self->device.context, i + 1, &elapsed, error))
         return FALSE;
-      tasks[i]->event = (PvEvent){ tasks[i]->instruction, FALSE, end, CLAMP (start + elapsed, end, now) };
+      tasks[i]->event = (PvEvent){ .instruction = tasks[i]->instruction,
+                                   .only_prepared = FALSE,
+                                   .start = end,
+                                   .end = CLAMP (start + elapsed, end, now) };
       end = tasks[i]->event.end;
     }
   return TRUE;
@@ -161,7 +164,8 @@ run_burst (PvQueue *self, PvTask *const *tasks, guint *n_tasks, GError **error)
 static gboolean
 run_one (PvQueue *self, PvPhase phase, PvTask *task, GError **error)
 {
-  task->event = (PvEvent){ task->instruction, phase == PV_PHASE_SET_UP && !task->instruction->is_once,
+  task->event = (PvEvent){ .instruction = task->instruction,
+                           .only_prepared = phase == PV_PHASE_SET_UP && !task->instruction->is_once,
                            .start = get_time (self) };
   if (!(phase == PV_PHASE_STEP ? execute (self, task, error) : set_up (self, task, error)))
     return FALSE;

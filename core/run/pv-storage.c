@@ -45,9 +45,10 @@ release_on_host (gpointer data)
 GBytes *
 pv_queue_allocate_on_host (const PvQueue *self, gsize size, GError **error)
 {
-  HostBlock host = { self->device,
-                     self->device.backend->allocate_on_host (self->device.index, MAX (size, 1), error),
-                     MAX (size, 1) };
+  HostBlock host = { .device = self->device,
+                     .block =
+                         self->device.backend->allocate_on_host (self->device.index, MAX (size, 1), error),
+                     .size = MAX (size, 1) };
 
   return host.block
              ? g_bytes_new_with_free_func (host.block, size, release_on_host, g_memdup2 (&host, sizeof host))
@@ -150,7 +151,8 @@ set_aside_workspaces (PvExecutor *self, GError **error)
     }
   for (guint i = 0; i < n_buffers; i++)
     if (is_in_workspace[i])
-      self->storage[i].address = (PvAddress){ pv_executor_get_owner (self, i)->workspace, offsets[i] };
+      self->storage[i].address =
+          (PvAddress){ .block = pv_executor_get_owner (self, i)->workspace, .offset = offsets[i] };
   return TRUE;
 }
 

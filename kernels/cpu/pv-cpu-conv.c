@@ -208,7 +208,8 @@ describe_call (const Conv *self, Call *call, const Engine *engine, const PvLaunc
   add_arg (call, engine, DNNL_ARG_DST, result, PV_OUT (launch), p->count / w->batch);
   if (has_bias)
     add_arg (call, engine, DNNL_ARG_BIAS, bias, PV_IN (launch, BIAS), 0);
-  call->rest = has_bias ? (PvChainRest){ 1, BIAS + 1 } : (PvChainRest){ 0, BIAS };
+  call->rest = has_bias ? (PvChainRest){ .link = 1, .operand = BIAS + 1 }
+                        : (PvChainRest){ .link = 0, .operand = BIAS };
 
   dnnl_post_ops_create (&post_ops);
   if (fuses)
@@ -216,10 +217,13 @@ describe_call (const Conv *self, Call *call, const Engine *engine, const PvLaunc
   dnnl_primitive_attr_create (&attributes);
   dnnl_primitive_attr_set_post_ops (attributes, post_ops);
   dnnl_primitive_attr_set_scratchpad_mode (attributes, dnnl_scratchpad_mode_user);
-  description = pv_dnnl_describe_conv (
-      engine->engine, w,
-      &(PvDnnlConvLayouts){ image, self->packed_layout ? self->packed_layout : any, bias, result },
-      attributes);
+  description =
+      pv_dnnl_describe_conv (engine->engine, w,
+                             &(PvDnnlConvLayouts){ .image = image,
+                                                   .weights = self->packed_layout ? self->packed_layout : any,
+                                                   .bias = bias,
+                                                   .result = result },
+                             attributes);
   dnnl_primitive_attr_destroy (attributes);
   dnnl_post_ops_destroy (post_ops);
   return description;
@@ -357,7 +361,7 @@ pv_cpu_conv (PvContext *context, const PvLaunch *launch, GError **error)
                          pv_windowing_count_taps (&p->window) * (p->window.channels / p->groups)
                              * p->out_channels,
                          pv_cpu_get_loops (launch->primitive->dtype)->convolve, NULL)
-           && finish_chain (launch, &(PvChainRest){ 0, BIAS });
+           && finish_chain (launch, &(PvChainRest){ .link = 0, .operand = BIAS });
 
   if ((!launch->absorbed && !make_call (context, &self->pack, 0, error))
       || !convolve_batch (context, launch, &self->fused, error))

@@ -51,7 +51,7 @@ cut_longer_side (const PvGemm *g, Tiling *tiling, gint64 n_parts)
 static Tiling
 choose_tiling (const PvGemm *g, int n_threads)
 {
-  Tiling tiling = { 1, 1 };
+  Tiling tiling = { .down = 1, .across = 1 };
   gint64 wanted = (n_threads + g->batch - 1) / g->batch;
 
   for (gint64 factor = 2; wanted > 1 && get_tile_work (g, tiling) >= 2 * SMALLEST_TILE; wanted /= factor)
@@ -78,10 +78,11 @@ find_tile (const PvGemm *g, const Tiling *tiling, gint64 index)
   gint64 product = index / tiling->across / tiling->down;
   gint64 top = find_cut (g->m, down, tiling->down), left = find_cut (g->n, across, tiling->across);
 
-  return (Tile){ product * g->stride_a + top * (g->transpose_a ? 1 : g->k),
-                 product * g->stride_b + left * (g->transpose_b ? g->k : 1),
-                 (product * g->m + top) * g->n + left, (int) (find_cut (g->m, down + 1, tiling->down) - top),
-                 (int) (find_cut (g->n, across + 1, tiling->across) - left) };
+  return (Tile){ .a = product * g->stride_a + top * (g->transpose_a ? 1 : g->k),
+                 .b = product * g->stride_b + left * (g->transpose_b ? g->k : 1),
+                 .out = (product * g->m + top) * g->n + left,
+                 .m = (int) (find_cut (g->m, down + 1, tiling->down) - top),
+                 .n = (int) (find_cut (g->n, across + 1, tiling->across) - left) };
 }
 
 /* A single row gains nothing from packing, which would read the matrix twice. The output is cleared first,
@@ -146,7 +147,8 @@ finish_tile (const PvLaunch *launch, Tile tile)
   gint64 n = launch->primitive->gemm.n, n_rows = tile.n == n ? tile.m : 1;
 
   for (gint64 row = 0; row < tile.m; row += n_rows)
-    finish (launch, tile.out + row * n, tile.out + row * n + n_rows * tile.n, &(PvChainRest){ 0, 2 });
+    finish (launch, tile.out + row * n, tile.out + row * n + n_rows * tile.n,
+            &(PvChainRest){ .link = 0, .operand = 2 });
 }
 
 static gboolean

@@ -18,15 +18,15 @@ typedef struct
   gsize scratch_size;
 } Lowering;
 
-static const PvAddress scratch = { NULL, 0 };
+static const PvAddress scratch = { .block = NULL, .offset = 0 };
 
 /* With the launch's own operands, output and count. The result is valid until the next is added. */
 static PvGpuCall *
 add_call (Lowering *self, PvKernelId kernel)
 {
-  PvGpuCall call = { kernel,
-                     self->launch->primitive->count,
-                     { .p = *self->launch->primitive, .n_parts = 1, .divisor = 1 },
+  PvGpuCall call = { .kernel = kernel,
+                     .n_threads = self->launch->primitive->count,
+                     .args = { .p = *self->launch->primitive, .n_parts = 1, .divisor = 1 },
                      .slots = { [PV_SLOT_OUT] = self->launch->out } };
 
   for (guint i = 0; i < PV_MAX_OPERANDS; i++)
@@ -126,7 +126,7 @@ lower_chain (Lowering *self)
 {
   PvGpuCall *call = add_call (self, PV_KERNEL_MAP);
 
-  call->args.p.map = (PvBroadcast){ 1, call->n_threads };
+  call->args.p.map = (PvBroadcast){ .inner = 1, .length = call->n_threads };
   call->slots[PV_SLOT_IN] = self->launch->out;
   for (guint i = PV_SLOT_IN + 1; i + 1 < PV_N_SLOTS; i++)
     call->slots[i] = call->slots[i + 1];

@@ -4,8 +4,8 @@
 static gboolean
 clear_fault (PvContext *context, GError **error)
 {
-  return pv_backend.write (context, (PvAddress){ ((PvGpu *) context)->fault, 0 }, &(gint32){ 0 },
-                           sizeof (gint32), error);
+  return pv_backend.write (context, (PvAddress){ .block = ((PvGpu *) context)->fault, .offset = 0 },
+                           &(gint32){ 0 }, sizeof (gint32), error);
 }
 
 /* The growth is put down to the launch that needs it, so that the device's peak counts it. */
@@ -130,7 +130,8 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
 
   if (p->kind != PV_PRIMITIVE_GATHER && !(p->n_links > 0 && pv_scalar_op_can_fail (p->chain[0].op, p->dtype)))
     return TRUE;
-  if (!pv_backend.read (context, (PvAddress){ ((PvGpu *) context)->fault, 0 }, &fault, sizeof fault, error))
+  if (!pv_backend.read (context, (PvAddress){ .block = ((PvGpu *) context)->fault, .offset = 0 }, &fault,
+                        sizeof fault, error))
     return FALSE;
   if (!fault)
     return TRUE;

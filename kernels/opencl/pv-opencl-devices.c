@@ -54,12 +54,13 @@ add_devices (GPtrArray *devices, cl_platform_id platform)
       ASK (ids[i], CL_DEVICE_SINGLE_FP_CONFIG, floats);
       ASK (ids[i], CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest);
       if (is_usable (ids[i]))
-        g_ptr_array_add (devices,
-                         g_memdup2 (&(PvOpenclDevice){ .id = ids[i],
-                                                       largest,
-                                                       doubles != 0,
+        g_ptr_array_add (
+            devices, g_memdup2 (&(PvOpenclDevice){ .id = ids[i],
+                                                   .largest_buffer = largest,
+                                                   .has_doubles = doubles != 0,
+                                                   .divides_exactly =
                                                        (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 },
-                                    sizeof (PvOpenclDevice)));
+                                sizeof (PvOpenclDevice)));
     }
 }
 

@@ -46,9 +46,12 @@ tune_plainly (PvContext *context, PvDType dtype, GError **error)
     const char *name;
     size_t value;
   } tuning[] = {
-    { "GEMMK", 0 }, { "KREG", 1 },  { "KWG", 32 },  { "KWI", 2 },  { "MDIMA", 8 }, { "MDIMC", 8 },
-    { "MWG", 32 },  { "NDIMB", 8 }, { "NDIMC", 8 }, { "NWG", 32 }, { "SA", 0 },    { "SB", 0 },
-    { "STRM", 0 },  { "STRN", 0 },  { "VWM", 4 },   { "VWN", 4 },
+    { .name = "GEMMK", .value = 0 }, { .name = "KREG", .value = 1 },  { .name = "KWG", .value = 32 },
+    { .name = "KWI", .value = 2 },   { .name = "MDIMA", .value = 8 }, { .name = "MDIMC", .value = 8 },
+    { .name = "MWG", .value = 32 },  { .name = "NDIMB", .value = 8 }, { .name = "NDIMC", .value = 8 },
+    { .name = "NWG", .value = 32 },  { .name = "SA", .value = 0 },    { .name = "SB", .value = 0 },
+    { .name = "STRM", .value = 0 },  { .name = "STRN", .value = 0 },  { .name = "VWM", .value = 4 },
+    { .name = "VWN", .value = 4 },
   };
   CLBlastPrecision precision = precisions[dtype].id;
   const char *names[G_N_ELEMENTS (tuning)];

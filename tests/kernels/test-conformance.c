@@ -54,7 +54,9 @@ add_device (const char *prefix, const char *backend, const GArray *cases)
 {
   for (guint first = 0, end; first < cases->len; first = end)
     {
-      Group group = { backend, &g_array_index (cases, PvConformanceCase, first), 0 };
+      Group group = { .backend = backend,
+                      .cases = &g_array_index (cases, PvConformanceCase, first),
+                      .n_cases = 0 };
       g_autofree char *name = dup_group_name (group.cases);
       g_autofree char *path = g_strdup_printf ("%s/%s/%s-%u", prefix, backend, name, first);
 

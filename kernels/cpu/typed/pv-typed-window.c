@@ -14,8 +14,10 @@ find_taps (const PvWindowAxis *axis, gint64 position)
 {
   gint64 origin = position * axis->stride - axis->padding;
 
-  return (Taps){ origin, (MAX (-origin, 0) + axis->dilation - 1) / axis->dilation,
-                 MIN ((MAX (axis->in - origin, 0) + axis->dilation - 1) / axis->dilation, axis->taps) };
+  return (Taps){ .origin = origin,
+                 .first = (MAX (-origin, 0) + axis->dilation - 1) / axis->dilation,
+                 .end =
+                     MIN ((MAX (axis->in - origin, 0) + axis->dilation - 1) / axis->dilation, axis->taps) };
 }
 
 typedef struct
@@ -28,10 +30,10 @@ typedef struct
 static inline Patch
 find_patch (const PvLaunch *launch, const PvWindowing *w, gint64 pixel)
 {
-  return (Patch){ (const T *) PV_IN (launch, 0)
-                      + pixel / w->columns.out / w->rows.out * w->rows.in * w->columns.in * w->channels,
-                  find_taps (&w->rows, pixel / w->columns.out % w->rows.out),
-                  find_taps (&w->columns, pixel % w->columns.out) };
+  return (Patch){ .image = (const T *) PV_IN (launch, 0)
+                           + pixel / w->columns.out / w->rows.out * w->rows.in * w->columns.in * w->channels,
+                  .rows = find_taps (&w->rows, pixel / w->columns.out % w->rows.out),
+                  .columns = find_taps (&w->columns, pixel % w->columns.out) };
 }
 
 static inline const T *

@@ -122,7 +122,9 @@ replay (const PvRun *run, const char *name)
   g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (PvFetch));
   g_autoptr (GPtrArray) tensors = NULL;
 
-  g_array_append_vals (fetches, &(PvFetch){ { pv_test_find (run->study, name), 0 }, 0 }, 1);
+  g_array_append_vals (
+      fetches, &(PvFetch){ .tensor = { .node = pv_test_find (run->study, name), .port = 0 }, .device = 0 },
+      1);
   tensors = pv_replay (run->study, run->seed, fetches, NULL, NULL);
   return pv_tensor_to_summary (tensors->pdata[0]);
 }

@@ -9,9 +9,9 @@ static const struct Example
   const char *product;
   guint n_copies;
 } examples[] = {
-  { "matmul", "GPU:0", "GPU:0", 0 },
-  { "matmul-cpu", "CPU:0", "CPU:0", 0 },
-  { "matmul-mixed", "CPU:0", "GPU:0", 2 },
+  { .name = "matmul", .constants = "GPU:0", .product = "GPU:0", .n_copies = 0 },
+  { .name = "matmul-cpu", .constants = "CPU:0", .product = "CPU:0", .n_copies = 0 },
+  { .name = "matmul-mixed", .constants = "CPU:0", .product = "GPU:0", .n_copies = 2 },
 };
 
 static void

@@ -107,8 +107,16 @@ multiply (gpointer data)
 static Matrix
 describe (const void *address, cublasOperation_t op, int n_rows, int n_columns, int leading, long long stride)
 {
-  return op == CUBLAS_OP_T ? (Matrix){ address, n_columns, n_rows, leading, stride }
-                           : (Matrix){ address, n_rows, n_columns, leading, stride };
+  return op == CUBLAS_OP_T ? (Matrix){ .address = address,
+                                       .n_rows = n_columns,
+                                       .n_columns = n_rows,
+                                       .leading = leading,
+                                       .stride = stride }
+                           : (Matrix){ .address = address,
+                                       .n_rows = n_rows,
+                                       .n_columns = n_columns,
+                                       .leading = leading,
+                                       .stride = stride };
 }
 
 static gboolean

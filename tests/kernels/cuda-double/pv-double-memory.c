@@ -48,7 +48,9 @@ pv_double_translate (int card, const void *address, gsize size)
 static void *
 add_block (int card, gsize size)
 {
-  Block block = { card, NULL, memset (g_malloc (size), 0xFF, size), size };
+  Block block = {
+    .card = card, .address = NULL, .storage = memset (g_malloc (size), 0xFF, size), .size = size
+  };
 
   block.address = card == HOST
                       ? block.storage
@@ -152,8 +154,11 @@ cudaMemcpyAsync (void *to, const void *from, size_t size, enum cudaMemcpyKind ki
   gboolean is_inward = kind == cudaMemcpyHostToDevice;
 
   pv_double.n_pageable_copies += !find_block (is_inward ? from : to);
-  return enqueue_copy ((Copy){ is_inward ? pv_double_get_card () : HOST,
-                               is_inward ? HOST : pv_double_get_card (), to, from, size },
+  return enqueue_copy ((Copy){ .to_card = is_inward ? pv_double_get_card () : HOST,
+                               .from_card = is_inward ? HOST : pv_double_get_card (),
+                               .to = to,
+                               .from = from,
+                               .size = size },
                        stream);
 }
 
@@ -166,6 +171,10 @@ cudaMemcpyPeerAsync (void *to, int to_device, const void *from, int from_device,
   if (pv_double_find_card (to_device) < 0 || pv_double_find_card (from_device) < 0)
     return cudaErrorInvalidDevice;
   pv_double.n_peer_copies++;
-  return enqueue_copy (
-      (Copy){ pv_double_find_card (to_device), pv_double_find_card (from_device), to, from, size }, stream);
+  return enqueue_copy ((Copy){ .to_card = pv_double_find_card (to_device),
+                               .from_card = pv_double_find_card (from_device),
+                               .to = to,
+                               .from = from,
+                               .size = size },
+                       stream);
 }

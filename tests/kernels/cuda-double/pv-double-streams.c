@@ -62,7 +62,7 @@ pv_double_drain_card (int card)
 {
   for (const GList *item = streams; item; item = item->next)
     if (((cudaStream_t) item->data)->card == card)
-      run_up_to (&(Point){ item->data, G_MAXUINT64 });
+      run_up_to (&(Point){ .stream = item->data, .n_done = G_MAXUINT64 });
 }
 
 /* The default stream is refused too: it would order itself against every other. */
@@ -74,7 +74,7 @@ pv_double_enqueue (cudaStream_t stream, void (*work) (gpointer data), gpointer d
       g_free (data);
       return cudaErrorInvalidResourceHandle;
     }
-  g_queue_push_tail (&stream->work, g_memdup2 (&(Work){ work, data }, sizeof (Work)));
+  g_queue_push_tail (&stream->work, g_memdup2 (&(Work){ .run = work, .data = data }, sizeof (Work)));
   return cudaSuccess;
 }
 
@@ -108,7 +108,7 @@ cudaStreamSynchronize (cudaStream_t stream)
 {
   PV_DOUBLE_LOCK ();
 
-  run_up_to (&(Point){ stream, G_MAXUINT64 });
+  run_up_to (&(Point){ .stream = stream, .n_done = G_MAXUINT64 });
   return pv_double_enter ();
 }
 
@@ -158,7 +158,7 @@ cudaEventRecord (cudaEvent_t event, cudaStream_t stream)
 
   if (event->card != stream->card)
     return cudaErrorInvalidResourceHandle;
-  event->recorded = (Point){ stream, stream->n_done + stream->work.length + 1 };
+  event->recorded = (Point){ .stream = stream, .n_done = stream->n_done + stream->work.length + 1 };
   return pv_double_enqueue (stream, note_time, g_memdup2 (&event, sizeof (cudaEvent_t)));
 }
 
@@ -195,8 +195,10 @@ cudaLaunchKernel (const void *kernel, dim3 grid, dim3 block, void **parameters, 
                   cudaStream_t stream)
 {
   PV_DOUBLE_ENTER ();
-  Launch launch = { NULL, pv_double_get_card (), (gint64) grid.x * block.x,
-                    *(const PvCudaParams *) parameters[0] };
+  Launch launch = { .kernel = NULL,
+                    .card = pv_double_get_card (),
+                    .n_threads = (gint64) grid.x * block.x,
+                    .params = *(const PvCudaParams *) parameters[0] };
 
   if (!kernel || launch.n_threads == 0 || grid.x > G_MAXINT32 || block.x > MAX_THREADS_IN_BLOCK
       || block.x != PV_CUDA_BLOCK_SIZE || grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)

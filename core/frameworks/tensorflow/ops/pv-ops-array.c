@@ -189,16 +189,26 @@ static gboolean
 pad_as_pool (const PvLowering *self, const gint64 *corner)
 {
   const PvShape *in = &self->in[0].shape, *out = &self->context.out[0].shape;
-  PvPool pool = { { in->dim[0],
-                    in->dim[3],
-                    { in->dim[1], out->dim[1], 1, 1, 1, corner[1] },
-                    { in->dim[2], out->dim[2], 1, 1, 1, corner[2] } },
-                  PV_REDUCER_SUM };
+  PvPool pool = { .window = { .batch = in->dim[0],
+                              .channels = in->dim[3],
+                              .rows = { .in = in->dim[1],
+                                        .out = out->dim[1],
+                                        .taps = 1,
+                                        .stride = 1,
+                                        .dilation = 1,
+                                        .padding = corner[1] },
+                              .columns = { .in = in->dim[2],
+                                           .out = out->dim[2],
+                                           .taps = 1,
+                                           .stride = 1,
+                                           .dilation = 1,
+                                           .padding = corner[2] } },
+                  .reducer = PV_REDUCER_SUM };
 
   if (self->context.n_in > 2 || in->rank != 4 || in->dim[0] != out->dim[0] || in->dim[3] != out->dim[3]
       || !pv_dtype_is_float (self->in[0].dtype) || pv_operand_is_empty (&self->in[0]))
     return FALSE;
-  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_POOL, .pool = pool },
+  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool },
                                     self->in[0].dtype, out, &self->in[0], NULL);
   return TRUE;
 }
@@ -249,10 +259,11 @@ lower_tile (const PvLowering *self, GError **error)
       gint64 outer = pv_shape_count_range (&shape, 0, axis),
              inner = pv_shape_count_range (&shape, axis, shape.rank);
 
-      x.shape = (PvShape){ 3, { outer, 1, inner } };
+      x.shape = (PvShape){ .rank = 3, .dim = { outer, 1, inner } };
       x = pv_emit_broadcast (
           self->program, &x,
-          &(PvShape){ 3, { outer, pv_tensor_info_get_value (self->context.in[1], axis), inner } });
+          &(PvShape){ .rank = 3,
+                      .dim = { outer, pv_tensor_info_get_value (self->context.in[1], axis), inner } });
       x.shape = shape;
       x.shape.dim[axis] = self->context.out[0].shape.dim[axis];
     }
@@ -285,21 +296,55 @@ lower_broadcast_to (const PvLowering *self, GError **error)
 static const PvOpAttr pack_attrs[] = { PV_INT_ATTR ("axis", 0), { 0 } };
 
 const PvOp pv_array_ops[] = {
-  { "Transpose", infer_transpose, lower_transpose, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Puts the axes in the order that perm gives.") },
-  { "ConcatV2", infer_concat, lower_concat, PV_ANY_RUNNABLE, 0, PV_LAST_INPUT,
+  { .name = "Transpose",
+    .infer = infer_transpose,
+    .lower = lower_transpose,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Puts the axes in the order that perm gives.") },
+  { .name = "ConcatV2",
+    .infer = infer_concat,
+    .lower = lower_concat,
+    .dtypes = PV_ANY_RUNNABLE,
+    .code = 0,
+    .needs = PV_LAST_INPUT,
     .summary = N_ ("Joins tensors end to end along one axis.") },
-  { "Concat", infer_concat, lower_concat, PV_ANY_RUNNABLE, 1, PV_INPUT (0),
+  { .name = "Concat",
+    .infer = infer_concat,
+    .lower = lower_concat,
+    .dtypes = PV_ANY_RUNNABLE,
+    .code = 1,
+    .needs = PV_INPUT (0),
     .summary = N_ ("The older form of ConcatV2.") },
-  { "Pack", infer_pack, lower_pack, PV_ANY_RUNNABLE,
-    .summary = N_ ("Stacks tensors of one shape along a new axis."), pack_attrs },
-  { "Pad", pv_infer_pad, lower_pad, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Adds zeros before and after each axis.") },
-  { "PadV2", pv_infer_pad, lower_pad, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Adds a given value before and after each axis.") },
-  { "Tile", infer_tile, lower_tile, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Repeats a tensor along each axis.") },
-  { "BroadcastTo", infer_broadcast_to, lower_broadcast_to, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Repeats a tensor's axes of size 1 to fill the given shape.") },
+  { .name = "Pack",
+    .infer = infer_pack,
+    .lower = lower_pack,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Stacks tensors of one shape along a new axis."),
+    .attrs = pack_attrs },
+  { .name = "Pad",
+    .infer = pv_infer_pad,
+    .lower = lower_pad,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Adds zeros before and after each axis.") },
+  { .name = "PadV2",
+    .infer = pv_infer_pad,
+    .lower = lower_pad,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Adds a given value before and after each axis.") },
+  { .name = "Tile",
+    .infer = infer_tile,
+    .lower = lower_tile,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Repeats a tensor along each axis.") },
+  { .name = "BroadcastTo",
+    .infer = infer_broadcast_to,
+    .lower = lower_broadcast_to,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Repeats a tensor's axes of size 1 to fill the given shape.") },
   { 0 },
 };

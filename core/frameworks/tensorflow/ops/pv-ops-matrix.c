@@ -57,7 +57,7 @@ infer_product (const PvOpContext *context, GError **error)
     return pv_op_context_fail (context, error, _ ("the batches %s and %s cannot be broadcast together"),
                                PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
 
-  pv_shape_append (&shape, &(PvShape){ 2, { gemm.m, gemm.n } }, 0, 2);
+  pv_shape_append (&shape, &(PvShape){ .rank = 2, .dim = { gemm.m, gemm.n } }, 0, 2);
   context->out[0].shape = shape;
   return TRUE;
 }
@@ -104,7 +104,7 @@ lower_product (const PvLowering *self, GError **error)
       gemm.m *= gemm.batch;
       gemm.batch = 1;
     }
-  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_GEMM, .gemm = gemm },
+  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = gemm },
                                     out->dtype, &out->shape, &a, &b);
   return TRUE;
 }
@@ -117,14 +117,33 @@ static const PvOpAttr batched_attrs[] = { PV_FLAG_ATTR ("adj_x", FALSE),
                                           { 0 } };
 
 const PvOp pv_matrix_ops[] = {
-  { "MatMul", infer_product, lower_product, PV_NUMBERS, SINGLE,
-    .summary = N_ ("Multiplies an m×k matrix by a k×n matrix."), single_attrs },
-  { "BatchMatMulV2", infer_product, lower_product, PV_NUMBERS, BATCHED,
+  { .name = "MatMul",
+    .infer = infer_product,
+    .lower = lower_product,
+    .dtypes = PV_NUMBERS,
+    .code = SINGLE,
+    .summary = N_ ("Multiplies an m×k matrix by a k×n matrix."),
+    .attrs = single_attrs },
+  { .name = "BatchMatMulV2",
+    .infer = infer_product,
+    .lower = lower_product,
+    .dtypes = PV_NUMBERS,
+    .code = BATCHED,
     .summary = N_ ("Multiplies the matrices in the last two axes, broadcasting over the others."),
-    batched_attrs },
-  { "BatchMatMulV3", infer_product, lower_product, PV_NUMBERS, BATCHED,
-    .summary = N_ ("A newer form of BatchMatMulV2."), batched_attrs },
-  { "BatchMatMul", infer_product, lower_product, PV_NUMBERS, BATCHED_ALIKE,
-    .summary = N_ ("The older form of BatchMatMulV2, which does not broadcast."), batched_attrs },
+    .attrs = batched_attrs },
+  { .name = "BatchMatMulV3",
+    .infer = infer_product,
+    .lower = lower_product,
+    .dtypes = PV_NUMBERS,
+    .code = BATCHED,
+    .summary = N_ ("A newer form of BatchMatMulV2."),
+    .attrs = batched_attrs },
+  { .name = "BatchMatMul",
+    .infer = infer_product,
+    .lower = lower_product,
+    .dtypes = PV_NUMBERS,
+    .code = BATCHED_ALIKE,
+    .summary = N_ ("The older form of BatchMatMulV2, which does not broadcast."),
+    .attrs = batched_attrs },
   { 0 },
 };

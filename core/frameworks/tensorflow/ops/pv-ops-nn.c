@@ -31,7 +31,7 @@ find_channel_axis (const PvOpContext *context)
 static PvOperand
 along_channels (const PvLowering *self, const PvOperand *vector)
 {
-  PvShape shape = { 1, { pv_shape_count (&vector->shape) } };
+  PvShape shape = { .rank = 1, .dim = { pv_shape_count (&vector->shape) } };
 
   while (shape.rank < self->in[0].shape.rank - find_channel_axis (&self->context))
     shape.dim[shape.rank++] = 1;
@@ -122,7 +122,7 @@ infer_batch_norm (const PvOpContext *context, GError **error)
 
   context->out[0].shape = shape;
   for (guint i = NEXT_MEAN; i <= USED_VARIANCE; i++)
-    context->out[i].shape = (PvShape){ 1, { *channels } };
+    context->out[i].shape = (PvShape){ .rank = 1, .dim = { *channels } };
 
   /* TensorFlow leaves this open. Its CPU kernel gives a scalar, and only cuDNN may want more. */
   if (context->n_out > RESERVE)
@@ -204,14 +204,24 @@ lower_lrn (const PvLowering *self, GError **error)
   PvProgram *program = self->program;
   gint64 depth = self->in[0].shape.dim[3], n_pixels = pv_shape_count_range (&self->in[0].shape, 0, 3);
   gint64 radius = MIN (pv_op_context_get_attr (&self->context, "depth_radius")->i, depth);
-  PvPool pool = { { 1, n_pixels, { depth, depth, 2 * radius + 1, 1, 1, radius }, { 1, 1, 1, 1, 1, 0 } },
-                  PV_REDUCER_SUM };
-  PvOperand t = pv_operand_reshape (&self->in[0], &(PvShape){ 2, { n_pixels, depth } });
+  PvPool pool = {
+    .window = { .batch = 1,
+                .channels = n_pixels,
+                .rows = { .in = depth,
+                          .out = depth,
+                          .taps = 2 * radius + 1,
+                          .stride = 1,
+                          .dilation = 1,
+                          .padding = radius },
+                .columns = { .in = 1, .out = 1, .taps = 1, .stride = 1, .dilation = 1, .padding = 0 } },
+    .reducer = PV_REDUCER_SUM
+  };
+  PvOperand t = pv_operand_reshape (&self->in[0], &(PvShape){ .rank = 2, .dim = { n_pixels, depth } });
 
   t = pv_emit_unary (program, PV_SCALAR_SQUARE, &t);
   t = pv_emit_transpose (program, &t, turn);
-  t = pv_emit_primitive (program, (PvPrimitive){ PV_PRIMITIVE_POOL, .pool = pool }, t.dtype, &t.shape, &t,
-                         NULL);
+  t = pv_emit_primitive (program, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool }, t.dtype, &t.shape,
+                         &t, NULL);
   t = pv_emit_transpose (program, &t, turn);
   t = pv_operand_reshape (&t, &self->in[0].shape);
   t = pv_emit_by_scalar (program, PV_SCALAR_MUL, &t,
@@ -226,7 +236,7 @@ lower_lrn (const PvLowering *self, GError **error)
 
 static const PvOpAttr bias_add_attrs[] = { PV_FORMAT_ATTR, { 0 } };
 static const PvOpAttr batch_norm_attrs[] = {
-  { .name = "data_format", PV_STRING_VALUE ("NHWC"), "NHWC NCHW NDHWC NCDHW" },
+  { .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW NDHWC NCDHW" },
   PV_FLOAT_ATTR ("epsilon", 1e-4f),
   PV_FLOAT_ATTR ("exponential_avg_factor", 1),
   PV_FLAG_ATTR ("is_training", TRUE),
@@ -240,23 +250,44 @@ static const PvOpAttr lrn_attrs[] = {
   { 0 },
 };
 
-#define BATCH_NORM(name, text)                                                                        \
-  {                                                                                                   \
-    name, infer_batch_norm, lower_batch_norm, PV_DTYPE_BIT (PV_DTYPE_FLOAT32), .summary = (text),     \
-                                                                               batch_norm_attrs, TRUE \
-  }
-
 const PvOp pv_nn_ops[] = {
-  { "BiasAdd", infer_bias_add, lower_bias_add, PV_NUMBERS,
-    .summary = N_ ("Adds a vector along the axis of channels."), bias_add_attrs },
-  { "Softmax", infer_softmax, lower_softmax, PV_FLOATS,
+  { .name = "BiasAdd",
+    .infer = infer_bias_add,
+    .lower = lower_bias_add,
+    .dtypes = PV_NUMBERS,
+    .summary = N_ ("Adds a vector along the axis of channels."),
+    .attrs = bias_add_attrs },
+  { .name = "Softmax",
+    .infer = infer_softmax,
+    .lower = lower_softmax,
+    .dtypes = PV_FLOATS,
     .summary = N_ ("Turns each row of scores into probabilities that add up to 1.") },
-  BATCH_NORM ("FusedBatchNormV3",
-              N_ ("Normalises each channel by a mean and a variance, then scales and shifts it.")),
-  BATCH_NORM ("FusedBatchNormV2", N_ ("An older form of FusedBatchNormV3.")),
-  BATCH_NORM ("FusedBatchNorm", N_ ("The oldest form of FusedBatchNormV3.")),
-  { "LRN", infer_lrn, lower_lrn, PV_FLOATS,
+  { .name = "FusedBatchNormV3",
+    .infer = infer_batch_norm,
+    .lower = lower_batch_norm,
+    .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
+    .summary = N_ ("Normalises each channel by a mean and a variance, then scales and shifts it."),
+    .attrs = batch_norm_attrs,
+    .shapes_late = TRUE },
+  { .name = "FusedBatchNormV2",
+    .infer = infer_batch_norm,
+    .lower = lower_batch_norm,
+    .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
+    .summary = N_ ("An older form of FusedBatchNormV3."),
+    .attrs = batch_norm_attrs,
+    .shapes_late = TRUE },
+  { .name = "FusedBatchNorm",
+    .infer = infer_batch_norm,
+    .lower = lower_batch_norm,
+    .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
+    .summary = N_ ("The oldest form of FusedBatchNormV3."),
+    .attrs = batch_norm_attrs,
+    .shapes_late = TRUE },
+  { .name = "LRN",
+    .infer = infer_lrn,
+    .lower = lower_lrn,
+    .dtypes = PV_FLOATS,
     .summary = N_ ("Divides each element by a power of the squares in the neighbouring channels."),
-    lrn_attrs },
+    .attrs = lrn_attrs },
   { 0 },
 };

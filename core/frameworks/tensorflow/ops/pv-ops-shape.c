@@ -7,7 +7,7 @@ pv_tensor_info_spell (PvTensorInfo *self, const PvShape *shape, PvArena *arena)
 {
   gint64 *values;
 
-  self->shape = (PvShape){ 1, { shape->rank } };
+  self->shape = (PvShape){ .rank = 1, .dim = { shape->rank } };
   values = pv_tensor_info_add_values (self, arena);
   for (int i = 0; values && i < shape->rank; i++)
     if (shape->dim[i] != PV_UNKNOWN && (self->dtype == PV_DTYPE_INT64 || shape->dim[i] <= G_MAXINT32))
@@ -25,7 +25,7 @@ infer_shape (const PvOpContext *context, GError **error)
 static gboolean
 give_number (const PvOpContext *context, gint64 number)
 {
-  pv_tensor_info_spell (&context->out[0], &(PvShape){ 1, { number } }, context->arena);
+  pv_tensor_info_spell (&context->out[0], &(PvShape){ .rank = 1, .dim = { number } }, context->arena);
   context->out[0].shape = PV_SHAPE_SCALAR;
   return TRUE;
 }
@@ -176,16 +176,43 @@ infer_expand_dims (const PvOpContext *context, GError **error)
 static const PvOpAttr squeeze_attrs[] = { PV_LIST_ATTR ("squeeze_dims"), { 0 } };
 
 const PvOp pv_shape_ops[] = {
-  { "Reshape", infer_reshape, pv_lower_reshape, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Gives the same elements another shape, in which one size may be -1.") },
-  { "Squeeze", infer_squeeze, pv_lower_reshape, PV_ANY_RUNNABLE, .summary = N_ ("Drops axes of size 1."),
-    squeeze_attrs },
-  { "ExpandDims", infer_expand_dims, pv_lower_reshape, PV_ANY_RUNNABLE, .needs = PV_INPUT (1),
-    N_ ("Adds an axis of size 1.") },
-  { "Shape", infer_shape, lower_known, PV_ANY_RUNNABLE, .summary = N_ ("Gives the size of each axis.") },
-  { "ShapeN", infer_shape, lower_known, PV_ANY_RUNNABLE,
+  { .name = "Reshape",
+    .infer = infer_reshape,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Gives the same elements another shape, in which one size may be -1.") },
+  { .name = "Squeeze",
+    .infer = infer_squeeze,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Drops axes of size 1."),
+    .attrs = squeeze_attrs },
+  { .name = "ExpandDims",
+    .infer = infer_expand_dims,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Adds an axis of size 1.") },
+  { .name = "Shape",
+    .infer = infer_shape,
+    .lower = lower_known,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Gives the size of each axis.") },
+  { .name = "ShapeN",
+    .infer = infer_shape,
+    .lower = lower_known,
+    .dtypes = PV_ANY_RUNNABLE,
     .summary = N_ ("Gives the shape of each of its inputs.") },
-  { "Size", infer_size, lower_known, PV_ANY_RUNNABLE, .summary = N_ ("Counts the elements.") },
-  { "Rank", infer_rank, lower_known, PV_ANY_RUNNABLE, .summary = N_ ("Counts the axes.") },
+  { .name = "Size",
+    .infer = infer_size,
+    .lower = lower_known,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Counts the elements.") },
+  { .name = "Rank",
+    .infer = infer_rank,
+    .lower = lower_known,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Counts the axes.") },
   { 0 },
 };

@@ -88,7 +88,7 @@ infer_range (const PvOpContext *context, GError **error)
   gint64 start, limit, delta;
   guint64 span;
 
-  context->out[0].shape = (PvShape){ 1, { PV_UNKNOWN } };
+  context->out[0].shape = (PvShape){ .rank = 1, .dim = { PV_UNKNOWN } };
   if (!pv_op_context_read_scalar (context, 0, "start", &start, error)
       || !pv_op_context_read_scalar (context, 1, "limit", &limit, error)
       || !pv_op_context_read_scalar (context, 2, "delta", &delta, error))
@@ -112,18 +112,18 @@ lower_range (const PvLowering *self, GError **error)
   PvProgram *program = self->program;
   const PvShape *shape = &self->context.out[0].shape;
   PvOperand delta = pv_operand_reshape (&self->in[2], &PV_SHAPE_SCALAR);
-  PvOperand list = pv_operand_reshape (&self->in[0], &(PvShape){ 1, { 1 } });
+  PvOperand list = pv_operand_reshape (&self->in[0], &(PvShape){ .rank = 1, .dim = { 1 } });
 
   if (shape->dim[0] == PV_UNKNOWN)
     return pv_op_context_fail (&self->context, error, _ ("the range is too long"));
   for (gint64 length = 1; length < shape->dim[0]; length = list.shape.dim[0])
     {
       PvOperand leap = pv_emit_by_scalar (program, PV_SCALAR_MUL, &delta, (double) length);
-      PvShape added = { 1, { MIN (length, shape->dim[0] - length) } };
+      PvShape added = { .rank = 1, .dim = { MIN (length, shape->dim[0] - length) } };
       PvOperand head = pv_emit_cut (program, &list, NULL, &added);
       PvOperand tail = pv_emit_binary (program, PV_SCALAR_ADD, &head, &leap);
-      PvOperand longer =
-          pv_program_add_buffer (program, list.dtype, &(PvShape){ 1, { length + added.dim[0] } });
+      PvOperand longer = pv_program_add_buffer (program, list.dtype,
+                                                &(PvShape){ .rank = 1, .dim = { length + added.dim[0] } });
 
       pv_emit_paste (program, &longer, NULL, &list, &list.shape);
       pv_emit_paste (program, &longer, &length, &tail, &added);
@@ -137,46 +137,91 @@ static gboolean
 lower_random (const PvLowering *self, GError **error)
 {
   const PvTensorInfo *out = &self->context.out[0];
-  PvRandom random = { (guint64) pv_op_context_get_attr (&self->context, "seed")->i,
-                      (guint64) pv_op_context_get_attr (&self->context, "seed2")->i };
+  PvRandom random = { .key = (guint64) pv_op_context_get_attr (&self->context, "seed")->i,
+                      .stream = (guint64) pv_op_context_get_attr (&self->context, "seed2")->i };
 
   if (random.key == 0 && random.stream == 0)
-    random = (PvRandom){ self->seed, self->program->node };
-  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_RANDOM, .random = random },
-                                    out->dtype, &out->shape, NULL, NULL);
+    random = (PvRandom){ .key = self->seed, .stream = self->program->node };
+  self->out[0] =
+      pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_RANDOM, .random = random },
+                         out->dtype, &out->shape, NULL, NULL);
   pv_program_get_buffer (self->program, self->out[0].buffer)->varies = !self->program->initialises;
   return TRUE;
 }
 
 static const PvOpAttr placeholder_attrs[] = {
-  { .name = "shape", { PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } }, { 0 }
+  { .name = "shape", .value = { .kind = PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } }, { 0 }
 };
 static const PvOpAttr random_attrs[] = { PV_INT_ATTR ("seed", 0), PV_INT_ATTR ("seed2", 0), { 0 } };
 
 const PvOp pv_source_ops[] = {
-  { "Const", infer_const, lower_const, PV_ANY_RUNNABLE,
+  { .name = "Const",
+    .infer = infer_const,
+    .lower = lower_const,
+    .dtypes = PV_ANY_RUNNABLE,
     .summary = N_ ("Holds a tensor that never changes.") },
-  { "Placeholder", pv_infer_declared, lower_placeholder, PV_ANY_RUNNABLE,
-    .summary = N_ ("Stands for a tensor that each run is fed."), placeholder_attrs },
-  { "Identity", pv_infer_forwarded, lower_identity, PV_ANY_OR_HANDLE,
+  { .name = "Placeholder",
+    .infer = pv_infer_declared,
+    .lower = lower_placeholder,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Stands for a tensor that each run is fed."),
+    .attrs = placeholder_attrs },
+  { .name = "Identity",
+    .infer = pv_infer_forwarded,
+    .lower = lower_identity,
+    .dtypes = PV_ANY_OR_HANDLE,
     .summary = N_ ("Passes its input on; on another device, that makes a copy.") },
-  { "RandomUniform", pv_infer_spelled, lower_random, PV_FLOATS, .needs = PV_INPUT (0),
-    N_ ("Draws new numbers from 0 up to 1 on each step."), random_attrs },
-  { "Fill", infer_fill, lower_fill, PV_ANY_RUNNABLE, .needs = PV_INPUT (0),
-    N_ ("Makes a tensor of the given shape from one value.") },
-  { "ZerosLike", pv_infer_same, lower_like, PV_ANY_RUNNABLE, 0,
+  { .name = "RandomUniform",
+    .infer = pv_infer_spelled,
+    .lower = lower_random,
+    .dtypes = PV_FLOATS,
+    .needs = PV_INPUT (0),
+    .summary = N_ ("Draws new numbers from 0 up to 1 on each step."),
+    .attrs = random_attrs },
+  { .name = "Fill",
+    .infer = infer_fill,
+    .lower = lower_fill,
+    .dtypes = PV_ANY_RUNNABLE,
+    .needs = PV_INPUT (0),
+    .summary = N_ ("Makes a tensor of the given shape from one value.") },
+  { .name = "ZerosLike",
+    .infer = pv_infer_same,
+    .lower = lower_like,
+    .dtypes = PV_ANY_RUNNABLE,
+    .code = 0,
     .summary = N_ ("Gives zeros in the shape of its input.") },
-  { "OnesLike", pv_infer_same, lower_like, PV_ANY_RUNNABLE, 1,
+  { .name = "OnesLike",
+    .infer = pv_infer_same,
+    .lower = lower_like,
+    .dtypes = PV_ANY_RUNNABLE,
+    .code = 1,
     .summary = N_ ("Gives ones in the shape of its input.") },
-  { "Range", infer_range, lower_range, PV_INTEGERS, .needs = PV_INPUT (0) | PV_INPUT (1) | PV_INPUT (2),
-    N_ ("Counts from start up to limit, in steps of delta.") },
-  { "PlaceholderWithDefault", infer_default, lower_identity, PV_ANY_RUNNABLE,
-    .summary = N_ ("Passes its input on, unless it is fed."), placeholder_attrs, TRUE },
-  { "StopGradient", pv_infer_forwarded, lower_identity, PV_ANY_OR_HANDLE,
+  { .name = "Range",
+    .infer = infer_range,
+    .lower = lower_range,
+    .dtypes = PV_INTEGERS,
+    .needs = PV_INPUT (0) | PV_INPUT (1) | PV_INPUT (2),
+    .summary = N_ ("Counts from start up to limit, in steps of delta.") },
+  { .name = "PlaceholderWithDefault",
+    .infer = infer_default,
+    .lower = lower_identity,
+    .dtypes = PV_ANY_RUNNABLE,
+    .summary = N_ ("Passes its input on, unless it is fed."),
+    .attrs = placeholder_attrs,
+    .shapes_late = TRUE },
+  { .name = "StopGradient",
+    .infer = pv_infer_forwarded,
+    .lower = lower_identity,
+    .dtypes = PV_ANY_OR_HANDLE,
     .summary = N_ ("Passes its input on, and hides it from gradients.") },
-  { "IdentityN", pv_infer_forwarded, lower_identity, PV_ANY_OR_HANDLE,
+  { .name = "IdentityN",
+    .infer = pv_infer_forwarded,
+    .lower = lower_identity,
+    .dtypes = PV_ANY_OR_HANDLE,
     .summary = N_ ("Passes each of its inputs on.") },
-  { "NoOp", pv_infer_scalars, lower_identity,
+  { .name = "NoOp",
+    .infer = pv_infer_scalars,
+    .lower = lower_identity,
     .summary = N_ ("Does nothing but wait for its control inputs.") },
   { 0 },
 };

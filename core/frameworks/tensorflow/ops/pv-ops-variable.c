@@ -106,9 +106,11 @@ lower_handle (const PvLowering *self, GError **error)
   g_autofree char *key = g_strdup_printf ("%u\n%s\n%s", self->program->device,
                                           pv_op_context_get_attr (&self->context, "container")->s,
                                           shared_name[0] ? shared_name : self->context.node->name);
-  Variable fresh = {
-    self->context.node, self->program->device, { .buffer = PV_NONE }, { .buffer = PV_NONE }, PV_NONE
-  };
+  Variable fresh = { .handle = self->context.node,
+                     .device = self->program->device,
+                     .value = { .buffer = PV_NONE },
+                     .kept = { .buffer = PV_NONE },
+                     .writer = PV_NONE };
   gpointer index;
 
   if (!g_hash_table_lookup_extended (self->variables->by_key, key, NULL, &index))
@@ -122,7 +124,8 @@ lower_handle (const PvLowering *self, GError **error)
       g_array_append_val (self->variables->list, fresh);
       g_hash_table_insert (self->variables->by_key, g_steal_pointer (&key), index);
     }
-  self->out[0] = (PvOperand){ GPOINTER_TO_UINT (index), PV_DTYPE_RESOURCE, PV_SHAPE_SCALAR };
+  self->out[0] =
+      (PvOperand){ .buffer = GPOINTER_TO_UINT (index), .dtype = PV_DTYPE_RESOURCE, .shape = PV_SHAPE_SCALAR };
   return TRUE;
 }
 
@@ -214,24 +217,44 @@ lower_update (const PvLowering *self, GError **error)
 #define WITH_HANDLE(dtypes) ((dtypes) | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
 
 static const PvOpAttr handle_attrs[] = {
-  { .name = "dtype", { PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 }, .is_required = TRUE },
-  { .name = "shape", { PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } },
-  { .name = "container", PV_STRING_VALUE ("") },
-  { .name = "shared_name", PV_STRING_VALUE ("") },
+  { .name = "dtype", .value = { .kind = PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 }, .is_required = TRUE },
+  { .name = "shape", .value = { .kind = PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } },
+  { .name = "container", .value = PV_STRING_VALUE ("") },
+  { .name = "shared_name", .value = PV_STRING_VALUE ("") },
   { 0 },
 };
 static const PvOpAttr assign_attrs[] = { PV_FLAG_ATTR ("validate_shape", FALSE), { 0 } };
 
 const PvOp pv_variable_ops[] = {
-  { "VarHandleOp", infer_handle, lower_handle, PV_ANY_OR_HANDLE,
-    .summary = N_ ("Names a variable. All who use the handle share its device."), handle_attrs },
-  { "ReadVariableOp", infer_read, lower_read, PV_ANY_OR_HANDLE, .summary = N_ ("Gives a variable's value."),
+  { .name = "VarHandleOp",
+    .infer = infer_handle,
+    .lower = lower_handle,
+    .dtypes = PV_ANY_OR_HANDLE,
+    .summary = N_ ("Names a variable. All who use the handle share its device."),
+    .attrs = handle_attrs },
+  { .name = "ReadVariableOp",
+    .infer = infer_read,
+    .lower = lower_read,
+    .dtypes = PV_ANY_OR_HANDLE,
+    .summary = N_ ("Gives a variable's value."),
     .shapes_late = TRUE },
-  { "AssignVariableOp", infer_assign, lower_assign, PV_ANY_OR_HANDLE,
-    .summary = N_ ("Gives a variable a new value."), assign_attrs },
-  { "AssignAddVariableOp", infer_assign, lower_update, WITH_HANDLE (PV_NUMBERS), PV_SCALAR_ADD,
+  { .name = "AssignVariableOp",
+    .infer = infer_assign,
+    .lower = lower_assign,
+    .dtypes = PV_ANY_OR_HANDLE,
+    .summary = N_ ("Gives a variable a new value."),
+    .attrs = assign_attrs },
+  { .name = "AssignAddVariableOp",
+    .infer = infer_assign,
+    .lower = lower_update,
+    .dtypes = WITH_HANDLE (PV_NUMBERS),
+    .code = PV_SCALAR_ADD,
     .summary = N_ ("Adds to a variable.") },
-  { "AssignSubVariableOp", infer_assign, lower_update, WITH_HANDLE (PV_NUMBERS), PV_SCALAR_SUB,
+  { .name = "AssignSubVariableOp",
+    .infer = infer_assign,
+    .lower = lower_update,
+    .dtypes = WITH_HANDLE (PV_NUMBERS),
+    .code = PV_SCALAR_SUB,
     .summary = N_ ("Takes away from a variable.") },
   { 0 },
 };

@@ -105,13 +105,16 @@ describe_window (const PvOpContext *context, const gint64 *taps, const gint64 *s
                                _ ("explicit_paddings must be empty unless padding is EXPLICIT"));
 
   *window = (PvWindowing){
-    image.dim[axes[BATCH]],
-    image.dim[axes[CHANNELS]],
-    { .in = image.dim[axes[ROWS]], .taps = taps[0], .stride = strides[ROWS], .dilation = dilations[ROWS] },
-    { .in = image.dim[axes[COLUMNS]],
-      .taps = taps[1],
-      .stride = strides[COLUMNS],
-      .dilation = dilations[COLUMNS] },
+    .batch = image.dim[axes[BATCH]],
+    .channels = image.dim[axes[CHANNELS]],
+    .rows = { .in = image.dim[axes[ROWS]],
+              .taps = taps[0],
+              .stride = strides[ROWS],
+              .dilation = dilations[ROWS] },
+    .columns = { .in = image.dim[axes[COLUMNS]],
+                 .taps = taps[1],
+                 .stride = strides[COLUMNS],
+                 .dilation = dilations[COLUMNS] },
   };
   return fit_axis (context, &window->rows, pads[ROWS], error)
          && fit_axis (context, &window->columns, pads[COLUMNS], error);
@@ -120,7 +123,7 @@ describe_window (const PvOpContext *context, const gint64 *taps, const gint64 *s
 static PvShape
 get_result_shape (const PvWindowing *window, gint64 channels)
 {
-  return (PvShape){ RANK, { window->batch, window->rows.out, window->columns.out, channels } };
+  return (PvShape){ .rank = RANK, .dim = { window->batch, window->rows.out, window->columns.out, channels } };
 }
 
 static void
@@ -204,7 +207,7 @@ lower_conv (const PvLowering *self, GError **error)
   shape = get_result_shape (&conv.window, conv.out_channels);
   image = pv_operand_is_empty (&image)
               ? pv_emit_filled (self->program, image.dtype, &shape, 0)
-              : pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_CONV, .conv = conv },
+              : pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = conv },
                                    image.dtype, &shape, &image, &self->in[1]);
   set_result (self, &image);
   return TRUE;
@@ -264,34 +267,36 @@ lower_pool (const PvLowering *self, GError **error)
   if (depth > 1)
     {
       pool.window.channels /= depth;
-      image.shape = (PvShape){ 2, { pv_shape_count (&image.shape) / depth, depth } };
+      image.shape = (PvShape){ .rank = 2, .dim = { pv_shape_count (&image.shape) / depth, depth } };
       image = pv_emit_reduce (self->program, pool.reducer, &image, 1u << 1);
     }
   shape = get_result_shape (&pool.window, pool.window.channels);
-  image = pv_emit_primitive (self->program, (PvPrimitive){ PV_PRIMITIVE_POOL, .pool = pool }, image.dtype,
-                             &shape, &image, NULL);
+  image = pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool },
+                             image.dtype, &shape, &image, NULL);
   set_result (self, &image);
   return TRUE;
 }
 
-#define ONE              \
-  {                      \
-    PV_VALUE_INT, .i = 1 \
+#define ONE                      \
+  {                              \
+    .kind = PV_VALUE_INT, .i = 1 \
   }
-#define TWO              \
-  {                      \
-    PV_VALUE_INT, .i = 2 \
+#define TWO                      \
+  {                              \
+    .kind = PV_VALUE_INT, .i = 2 \
   }
-#define STEPS(key, list, required)                                             \
-  {                                                                            \
-    (key), { PV_VALUE_LIST, RANK, .items = (list) }, .is_required = (required) \
+#define STEPS(key, list, required)                                                      \
+  {                                                                                     \
+    .name = (key), .value = { .kind = PV_VALUE_LIST, .length = RANK, .items = (list) }, \
+    .is_required = (required)                                                           \
   }
-#define PADDING(choices)                                 \
-  {                                                      \
-    "padding", PV_STRING_VALUE ("SAME"), (choices), TRUE \
+#define PADDING(allowed)                                                                            \
+  {                                                                                                 \
+    .name = "padding", .value = PV_STRING_VALUE ("SAME"), .choices = (allowed), .is_required = TRUE \
   }
 
-static const PvValue ones[] = { ONE, ONE, ONE, ONE }, twos[] = { ONE, TWO, TWO, ONE };
+static const PvValue ones[] = { ONE, ONE, ONE, ONE };
+static const PvValue twos[] = { ONE, TWO, TWO, ONE };
 
 static const PvOpAttr conv_attrs[] = {
   STEPS ("strides", ones, TRUE),
@@ -314,13 +319,33 @@ static const PvOpAttr avg_pool_attrs[] = {
 };
 
 const PvOp pv_window_ops[] = {
-  { "Conv2D", infer_conv, lower_conv, PV_NUMBERS, DENSE,
-    .summary = N_ ("Slides a filter of shape [rows, columns, in, out] over a batch of images."), conv_attrs },
-  { "DepthwiseConv2dNative", infer_conv, lower_conv, PV_FLOATS, DEPTHWISE,
-    .summary = N_ ("Slides filters of its own over each channel of a batch of images."), conv_attrs },
-  { "MaxPool", infer_pool, lower_pool, PV_NUMBERS, PV_REDUCER_MAX,
-    .summary = N_ ("Keeps the largest element of each window."), max_pool_attrs },
-  { "AvgPool", infer_pool, lower_pool, PV_FLOATS, PV_REDUCER_MEAN,
-    .summary = N_ ("Takes the mean of each window, leaving the padding out."), avg_pool_attrs },
+  { .name = "Conv2D",
+    .infer = infer_conv,
+    .lower = lower_conv,
+    .dtypes = PV_NUMBERS,
+    .code = DENSE,
+    .summary = N_ ("Slides a filter of shape [rows, columns, in, out] over a batch of images."),
+    .attrs = conv_attrs },
+  { .name = "DepthwiseConv2dNative",
+    .infer = infer_conv,
+    .lower = lower_conv,
+    .dtypes = PV_FLOATS,
+    .code = DEPTHWISE,
+    .summary = N_ ("Slides filters of its own over each channel of a batch of images."),
+    .attrs = conv_attrs },
+  { .name = "MaxPool",
+    .infer = infer_pool,
+    .lower = lower_pool,
+    .dtypes = PV_NUMBERS,
+    .code = PV_REDUCER_MAX,
+    .summary = N_ ("Keeps the largest element of each window."),
+    .attrs = max_pool_attrs },
+  { .name = "AvgPool",
+    .infer = infer_pool,
+    .lower = lower_pool,
+    .dtypes = PV_FLOATS,
+    .code = PV_REDUCER_MEAN,
+    .summary = N_ ("Takes the mean of each window, leaving the padding out."),
+    .attrs = avg_pool_attrs },
   { 0 },
 };

@@ -6,7 +6,7 @@
 static PvShape
 replace_leading (const PvShape *shape, int first_axis, gint64 length)
 {
-  PvShape result = { 1, { length } };
+  PvShape result = { .rank = 1, .dim = { length } };
 
   if (first_axis == PV_UNKNOWN || first_axis > shape->rank)
     return PV_SHAPE_UNKNOWN;
@@ -44,7 +44,7 @@ infer_top_k (const PvOpContext *context, GError **error)
 static gboolean
 infer_where (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = (PvShape){ 2, { PV_UNKNOWN, context->in[0]->shape.rank } };
+  context->out[0].shape = (PvShape){ .rank = 2, .dim = { PV_UNKNOWN, context->in[0]->shape.rank } };
   return TRUE;
 }
 
@@ -52,7 +52,8 @@ static gboolean
 infer_unique (const PvOpContext *context, GError **error)
 {
   for (guint i = 0; i < context->n_out; i++)
-    context->out[i].shape = (PvShape){ 1, { i == 1 ? pv_shape_count (&context->in[0]->shape) : PV_UNKNOWN } };
+    context->out[i].shape =
+        (PvShape){ .rank = 1, .dim = { i == 1 ? pv_shape_count (&context->in[0]->shape) : PV_UNKNOWN } };
   return TRUE;
 }
 
@@ -160,9 +161,10 @@ static gboolean
 infer_sparse_product (const PvOpContext *context, GError **error)
 {
   context->out[0].shape = (PvShape){
-    2,
-    { pv_tensor_info_get_size (context->in[2], pv_node_get_bool (context->node, "adjoint_a", FALSE)),
-      pv_shape_get_dim (&context->in[3]->shape, !pv_node_get_bool (context->node, "adjoint_b", FALSE)) }
+    .rank = 2,
+    .dim = { pv_tensor_info_get_size (context->in[2], pv_node_get_bool (context->node, "adjoint_a", FALSE)),
+             pv_shape_get_dim (&context->in[3]->shape,
+                               !pv_node_get_bool (context->node, "adjoint_b", FALSE)) }
   };
   return TRUE;
 }
@@ -209,26 +211,31 @@ infer_einsum (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_array_rules[] = {
-  { "MirrorPad", .infer = pv_infer_pad },
-  { "OneHot", .infer = infer_one_hot },
-  { "TopK TopKV2", .infer = infer_top_k },
-  { "InTopK InTopKV2", pv_infer_like, .code = 1 },
-  { "Where", .infer = infer_where },
-  { "Unique UniqueWithCounts", .infer = infer_unique },
-  { "GatherNd", .infer = infer_gather_nd },
-  { "SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum",
-    infer_segments, .code = 0 },
-  { "UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum", infer_segments,
+  { .name = "MirrorPad", .infer = pv_infer_pad },
+  { .name = "OneHot", .infer = infer_one_hot },
+  { .name = "TopK TopKV2", .infer = infer_top_k },
+  { .name = "InTopK InTopKV2", .infer = pv_infer_like, .code = 1 },
+  { .name = "Where", .infer = infer_where },
+  { .name = "Unique UniqueWithCounts", .infer = infer_unique },
+  { .name = "GatherNd", .infer = infer_gather_nd },
+  { .name =
+        "SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum",
+    .infer = infer_segments,
+    .code = 0 },
+  { .name = "UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+    .infer = infer_segments,
     .code = 2 },
-  { "SparseSegmentMeanGrad SparseSegmentSqrtNGrad SparseSegmentSumGrad SparseSegmentMeanWithNumSegments "
-    "SparseSegmentSqrtNWithNumSegments SparseSegmentSumWithNumSegments",
-    infer_segments, .code = 3 },
-  { "DynamicPartition", .infer = infer_partition },
-  { "DynamicStitch ParallelDynamicStitch", .infer = infer_stitch },
-  { "InvertPermutation", .infer = infer_inverse },
-  { "BroadcastArgs", .infer = infer_broadcast_args },
-  { "Bitcast", .infer = infer_bitcast },
-  { "SparseTensorDenseMatMul", .infer = infer_sparse_product },
-  { "Einsum", .infer = infer_einsum },
+  { .name =
+        "SparseSegmentMeanGrad SparseSegmentSqrtNGrad SparseSegmentSumGrad SparseSegmentMeanWithNumSegments "
+        "SparseSegmentSqrtNWithNumSegments SparseSegmentSumWithNumSegments",
+    .infer = infer_segments,
+    .code = 3 },
+  { .name = "DynamicPartition", .infer = infer_partition },
+  { .name = "DynamicStitch ParallelDynamicStitch", .infer = infer_stitch },
+  { .name = "InvertPermutation", .infer = infer_inverse },
+  { .name = "BroadcastArgs", .infer = infer_broadcast_args },
+  { .name = "Bitcast", .infer = infer_bitcast },
+  { .name = "SparseTensorDenseMatMul", .infer = infer_sparse_product },
+  { .name = "Einsum", .infer = infer_einsum },
   { 0 },
 };

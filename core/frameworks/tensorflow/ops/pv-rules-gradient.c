@@ -12,7 +12,7 @@ get_channels (const PvOpContext *context, const PvShape *shape)
 static gboolean
 infer_bias_gradient (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = (PvShape){ 1, { get_channels (context, &context->in[0]->shape) } };
+  context->out[0].shape = (PvShape){ .rank = 1, .dim = { get_channels (context, &context->in[0]->shape) } };
   return TRUE;
 }
 
@@ -22,7 +22,7 @@ infer_batch_norm_gradient (const PvOpContext *context, GError **error)
   context->out[0].shape = context->in[0]->shape;
   pv_shape_merge (&context->out[0].shape, &context->in[1]->shape);
   context->out[1].shape = context->out[2].shape = context->in[2]->shape;
-  context->out[3].shape = context->out[4].shape = (PvShape){ 1, { 0 } };
+  context->out[3].shape = context->out[4].shape = (PvShape){ .rank = 1, .dim = { 0 } };
   return TRUE;
 }
 
@@ -37,7 +37,7 @@ infer_cross_entropy (const PvOpContext *context, GError **error)
   for (int i = 0; i < MIN (labels->rank, 2); i++)
     if (labels->dim[i] > 1 && logits->dim[i] <= 1)
       logits->dim[i] = labels->dim[i];
-  context->out[0].shape = (PvShape){ 1, { logits->dim[0] } };
+  context->out[0].shape = (PvShape){ .rank = 1, .dim = { logits->dim[0] } };
   return TRUE;
 }
 
@@ -118,23 +118,33 @@ infer_unpadded (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_gradient_rules[] = {
-  { "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad SigmoidGrad SoftplusGrad "
-    "SoftsignGrad SqrtGrad TanhGrad LRNGrad",
+  { .name =
+        "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad SigmoidGrad SoftplusGrad "
+        "SoftsignGrad SqrtGrad TanhGrad LRNGrad",
     .infer = pv_infer_merged },
-  { "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad Conv2DBackpropInputV2 FakeQuantWithMinMaxArgsGradient",
-    pv_infer_like, .code = 0 },
-  { "Conv2DBackpropFilterV2 MaxPoolGradGrad ResizeBicubicGrad ResizeBilinearGrad", pv_infer_like, .code = 1 },
-  { "AvgPoolGrad AvgPool3DGrad Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput "
-    "FractionalAvgPoolGrad StridedSliceGrad",
-    pv_infer_spelled, .code = 0 },
-  { "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter", pv_infer_spelled,
+  { .name =
+        "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad Conv2DBackpropInputV2 FakeQuantWithMinMaxArgsGradient",
+    .infer = pv_infer_like,
+    .code = 0 },
+  { .name = "Conv2DBackpropFilterV2 MaxPoolGradGrad ResizeBicubicGrad ResizeBilinearGrad",
+    .infer = pv_infer_like,
     .code = 1 },
-  { "CropAndResizeGradImage", pv_infer_spelled, .code = 3 },
-  { "BiasAddGrad", .infer = infer_bias_gradient },
-  { "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3", .infer = infer_batch_norm_gradient },
-  { "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits", .infer = infer_cross_entropy },
-  { "BroadcastGradientArgs", .infer = infer_broadcast_axes },
-  { "ConcatOffset", .infer = infer_offsets },
-  { "MirrorPadGrad", .infer = infer_unpadded },
+  { .name =
+        "AvgPoolGrad AvgPool3DGrad Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput "
+        "FractionalAvgPoolGrad StridedSliceGrad",
+    .infer = pv_infer_spelled,
+    .code = 0 },
+  { .name = "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
+    .infer = pv_infer_spelled,
+    .code = 1 },
+  { .name = "CropAndResizeGradImage", .infer = pv_infer_spelled, .code = 3 },
+  { .name = "BiasAddGrad", .infer = infer_bias_gradient },
+  { .name = "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
+    .infer = infer_batch_norm_gradient },
+  { .name = "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits",
+    .infer = infer_cross_entropy },
+  { .name = "BroadcastGradientArgs", .infer = infer_broadcast_axes },
+  { .name = "ConcatOffset", .infer = infer_offsets },
+  { .name = "MirrorPadGrad", .infer = infer_unpadded },
   { 0 },
 };

@@ -14,10 +14,11 @@ infer_decoded (const PvOpContext *context, GError **error)
   gint64 channels = pv_node_get_int (context->node, "channels", 0);
   gboolean is_cropped = context->n_in > 1;
 
-  context->out[0].shape = (PvShape){ 3,
-                                     { is_cropped ? pv_tensor_info_get_size (context->in[1], 2) : PV_UNKNOWN,
-                                       is_cropped ? pv_tensor_info_get_size (context->in[1], 3) : PV_UNKNOWN,
-                                       channels > 0 ? channels : PV_UNKNOWN } };
+  context->out[0].shape =
+      (PvShape){ .rank = 3,
+                 .dim = { is_cropped ? pv_tensor_info_get_size (context->in[1], 2) : PV_UNKNOWN,
+                          is_cropped ? pv_tensor_info_get_size (context->in[1], 3) : PV_UNKNOWN,
+                          channels > 0 ? channels : PV_UNKNOWN } };
   return TRUE;
 }
 
@@ -89,8 +90,8 @@ infer_batch_blocks (const PvOpContext *context, GError **error)
 static gboolean
 infer_distorted_box (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = context->out[1].shape = (PvShape){ 1, { 3 } };
-  context->out[2].shape = (PvShape){ 3, { 1, 1, 4 } };
+  context->out[0].shape = context->out[1].shape = (PvShape){ .rank = 1, .dim = { 3 } };
+  context->out[2].shape = (PvShape){ .rank = 3, .dim = { 1, 1, 4 } };
   return TRUE;
 }
 
@@ -129,8 +130,9 @@ infer_examples (const PvOpContext *context, GError **error)
   gint64 rank = pv_dim_add (context->in[0]->shape.rank, 1);
 
   for (guint i = 0; i < MIN (first, context->n_out); i++)
-    context->out[i].shape = i < n_sparse ? (PvShape){ 2, { PV_UNKNOWN, rank } }
-                                         : (PvShape){ 1, { i < 2 * n_sparse ? PV_UNKNOWN : rank } };
+    context->out[i].shape = i < n_sparse
+                                ? (PvShape){ .rank = 2, .dim = { PV_UNKNOWN, rank } }
+                                : (PvShape){ .rank = 1, .dim = { i < 2 * n_sparse ? PV_UNKNOWN : rank } };
 
   for (guint i = 0; dense && i < dense->length && first + i < context->n_out; i++)
     {
@@ -143,26 +145,31 @@ infer_examples (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_media_rules[] = {
-  { "AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 HSVToRGB RGBToHSV "
-    "AsString DecodeBase64 DecodeCSV DecodeCompressed EncodeBase64 RegexFullMatch RegexReplace StaticRegexFullMatch "
-    "StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket StringToHashBucketFast "
-    "StringToHashBucketStrong StringToNumber StringUpper",
-    pv_infer_like, .code = 0 },
-  { "AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary TensorSummaryV2 "
-    "SummaryWriter EncodeJpeg EncodeWav ReadFile SerializeTensor StringFormat",
+  { .name =
+        "AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 HSVToRGB RGBToHSV "
+        "AsString DecodeBase64 DecodeCSV DecodeCompressed EncodeBase64 RegexFullMatch RegexReplace StaticRegexFullMatch "
+        "StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket StringToHashBucketFast "
+        "StringToHashBucketStrong StringToNumber StringUpper",
+    .infer = pv_infer_like,
+    .code = 0 },
+  { .name =
+        "AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary TensorSummaryV2 "
+        "SummaryWriter EncodeJpeg EncodeWav ReadFile SerializeTensor StringFormat",
     .infer = pv_infer_scalars },
-  { "DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", .infer = infer_decoded },
-  { "ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad ScaleAndTranslate",
-    infer_resized, .code = 1 },
-  { "ImageProjectiveTransformV2 ImageProjectiveTransformV3", infer_resized, .code = 2 },
-  { "CropAndResize", infer_resized, .code = 3 },
-  { "SpaceToDepth", infer_blocks, .code = TRUE },
-  { "DepthToSpace", infer_blocks, .code = FALSE },
-  { "SpaceToBatchND", infer_batch_blocks, .code = TRUE },
-  { "BatchToSpaceND", infer_batch_blocks, .code = FALSE },
-  { "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2", .infer = infer_distorted_box },
-  { "StringJoin Substr", .infer = infer_joined },
-  { "DecodeRaw", .infer = infer_raw },
-  { "ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_examples },
+  { .name = "DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", .infer = infer_decoded },
+  { .name =
+        "ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad ScaleAndTranslate",
+    .infer = infer_resized,
+    .code = 1 },
+  { .name = "ImageProjectiveTransformV2 ImageProjectiveTransformV3", .infer = infer_resized, .code = 2 },
+  { .name = "CropAndResize", .infer = infer_resized, .code = 3 },
+  { .name = "SpaceToDepth", .infer = infer_blocks, .code = TRUE },
+  { .name = "DepthToSpace", .infer = infer_blocks, .code = FALSE },
+  { .name = "SpaceToBatchND", .infer = infer_batch_blocks, .code = TRUE },
+  { .name = "BatchToSpaceND", .infer = infer_batch_blocks, .code = FALSE },
+  { .name = "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2", .infer = infer_distorted_box },
+  { .name = "StringJoin Substr", .infer = infer_joined },
+  { .name = "DecodeRaw", .infer = infer_raw },
+  { .name = "ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_examples },
   { 0 },
 };

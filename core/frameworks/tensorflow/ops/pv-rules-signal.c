@@ -94,11 +94,11 @@ infer_recurrent_gradient (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_signal_rules[] = {
-  { "RFFT RFFT2D RFFT3D", .infer = infer_spectrum },
-  { "IRFFT IRFFT2D IRFFT3D", .infer = infer_signal },
-  { "AudioSpectrogram", .infer = infer_spectrogram },
-  { "Mfcc", .infer = infer_cepstrum },
-  { "CudnnRNN CudnnRNNV2 CudnnRNNV3", .infer = infer_recurrent },
-  { "CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", .infer = infer_recurrent_gradient },
+  { .name = "RFFT RFFT2D RFFT3D", .infer = infer_spectrum },
+  { .name = "IRFFT IRFFT2D IRFFT3D", .infer = infer_signal },
+  { .name = "AudioSpectrogram", .infer = infer_spectrogram },
+  { .name = "Mfcc", .infer = infer_cepstrum },
+  { .name = "CudnnRNN CudnnRNNV2 CudnnRNNV3", .infer = infer_recurrent },
+  { .name = "CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", .infer = infer_recurrent_gradient },
   { 0 },
 };

@@ -99,11 +99,11 @@ infer_n_grams (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_sparse_rules[] = {
-  { "StringSplit StringSplitV2", .infer = infer_words },
-  { "StringNGrams", .infer = infer_n_grams },
-  { "RaggedTensorToTensor", .infer = infer_padded },
-  { "DenseBincount", .infer = infer_bins },
-  { "SparseBincount", .infer = infer_sparse_bins },
-  { "SparseFillEmptyRows", .infer = infer_filled_rows },
+  { .name = "StringSplit StringSplitV2", .infer = infer_words },
+  { .name = "StringNGrams", .infer = infer_n_grams },
+  { .name = "RaggedTensorToTensor", .infer = infer_padded },
+  { .name = "DenseBincount", .infer = infer_bins },
+  { .name = "SparseBincount", .infer = infer_sparse_bins },
+  { .name = "SparseFillEmptyRows", .infer = infer_filled_rows },
   { 0 },
 };

@@ -54,7 +54,7 @@ infer_container (const PvOpContext *context, GError **error)
 
   pv_infer_scalars (context, error);
   if (context->op->code)
-    context->out[0].shape = (PvShape){ 1, { 2 } };
+    context->out[0].shape = (PvShape){ .rank = 1, .dim = { 2 } };
   context->out[0].handle_shape = shapes ? shapes : pv_node_get_attr (context->node, "element_shape");
   return TRUE;
 }
@@ -130,39 +130,45 @@ infer_merge (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_state_rules[] = {
-  { "TemporaryVariable Variable VariableV2", .infer = infer_variable },
-  { "Assign", .infer = infer_assign },
-  { "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterAdd ScatterDiv ScatterMax ScatterMin "
-    "ScatterMul ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate "
-    "ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign "
-    "ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign "
-    "ApplyProximalAdagrad ApplyProximalGradientDescent ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad "
-    "SparseApplyAdagradDA SparseApplyAdagradV2 SparseApplyCenteredRMSProp SparseApplyFtrl SparseApplyFtrlV2 "
-    "SparseApplyMomentum SparseApplyProximalAdagrad SparseApplyProximalGradientDescent SparseApplyRMSProp",
+  { .name = "TemporaryVariable Variable VariableV2", .infer = infer_variable },
+  { .name = "Assign", .infer = infer_assign },
+  { .name =
+        "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterAdd ScatterDiv ScatterMax ScatterMin "
+        "ScatterMul ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate "
+        "ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign "
+        "ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign "
+        "ApplyProximalAdagrad ApplyProximalGradientDescent ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad "
+        "SparseApplyAdagradDA SparseApplyAdagradV2 SparseApplyCenteredRMSProp SparseApplyFtrl SparseApplyFtrlV2 "
+        "SparseApplyMomentum SparseApplyProximalAdagrad SparseApplyProximalGradientDescent SparseApplyRMSProp",
     .infer = pv_infer_same },
-  { "VariableShape", .infer = infer_variable_shape },
-  { "ResourceGather", .infer = infer_resource_gather },
+  { .name = "VariableShape", .infer = infer_variable_shape },
+  { .name = "ResourceGather", .infer = infer_resource_gather },
 
-  { "CountUpTo ResourceCountUpTo IsVariableInitialized VarIsInitializedOp ShardedFilename ShardedFilespec "
-    "QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 ReaderRead ReaderReadV2 HashTableV2 MutableHashTableV2 "
-    "LookupTableSize LookupTableSizeV2 StackV2 LoopCond Iterator IteratorV2 OneShotIterator AnonymousIterator "
-    "AnonymousIteratorV2 AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
-    "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 TensorArrayScatterV3 "
-    "TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue OptionalNone",
+  { .name =
+        "CountUpTo ResourceCountUpTo IsVariableInitialized VarIsInitializedOp ShardedFilename ShardedFilespec "
+        "QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 ReaderRead ReaderReadV2 HashTableV2 MutableHashTableV2 "
+        "LookupTableSize LookupTableSizeV2 StackV2 LoopCond Iterator IteratorV2 OneShotIterator AnonymousIterator "
+        "AnonymousIteratorV2 AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
+        "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 TensorArrayScatterV3 "
+        "TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue OptionalNone",
     .infer = pv_infer_scalars },
-  { "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2", infer_container, .code = FALSE },
-  { "FIFOQueue PaddingFIFOQueue RandomShuffleQueue TensorArrayV3", infer_container, .code = TRUE },
-  { "QueueDequeue QueueDequeueV2 TensorArrayReadV3", .infer = infer_held },
-  { "QueueDequeueMany QueueDequeueManyV2", infer_held_batch, .code = TRUE },
-  { "QueueDequeueUpTo QueueDequeueUpToV2", infer_held_batch, .code = FALSE },
-  { "TensorArrayGatherV3", .infer = infer_array_gather },
-  { "LookupTableFind LookupTableFindV2", .infer = infer_lookup },
-  { "StackPushV2", pv_infer_like, .code = 1 },
-  { "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue Case If While "
-    "StatelessCase StatelessIf StatelessWhile",
+  { .name = "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2", .infer = infer_container, .code = FALSE },
+  { .name = "FIFOQueue PaddingFIFOQueue RandomShuffleQueue TensorArrayV3",
+    .infer = infer_container,
+    .code = TRUE },
+  { .name = "QueueDequeue QueueDequeueV2 TensorArrayReadV3", .infer = infer_held },
+  { .name = "QueueDequeueMany QueueDequeueManyV2", .infer = infer_held_batch, .code = TRUE },
+  { .name = "QueueDequeueUpTo QueueDequeueUpToV2", .infer = infer_held_batch, .code = FALSE },
+  { .name = "TensorArrayGatherV3", .infer = infer_array_gather },
+  { .name = "LookupTableFind LookupTableFindV2", .infer = infer_lookup },
+  { .name = "StackPushV2", .infer = pv_infer_like, .code = 1 },
+  { .name =
+        "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue Case If While "
+        "StatelessCase StatelessIf StatelessWhile",
     .infer = infer_listed },
-  { "Enter Exit NextIteration RefEnter RefExit RefIdentity RefNextIteration", .infer = pv_infer_forwarded },
-  { "Switch RefSwitch _SwitchN", .infer = infer_switch },
-  { "Merge RefMerge", .infer = infer_merge },
+  { .name = "Enter Exit NextIteration RefEnter RefExit RefIdentity RefNextIteration",
+    .infer = pv_infer_forwarded },
+  { .name = "Switch RefSwitch _SwitchN", .infer = infer_switch },
+  { .name = "Merge RefMerge", .infer = infer_merge },
   { 0 },
 };

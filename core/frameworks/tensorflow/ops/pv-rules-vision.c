@@ -129,11 +129,11 @@ infer_patches (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_vision_rules[] = {
-  { "NonMaxSuppressionV4 NonMaxSuppressionV5", .infer = infer_suppression },
-  { "CombinedNonMaxSuppression", .infer = infer_combined_suppression },
-  { "Conv3D", .infer = infer_volume_convolution },
-  { "AvgPool3D MaxPool3D", .infer = infer_pool, .code = 5 },
-  { "MaxPoolWithArgmax", .infer = infer_pool, .code = 4 },
-  { "ExtractImagePatches", .infer = infer_patches },
+  { .name = "NonMaxSuppressionV4 NonMaxSuppressionV5", .infer = infer_suppression },
+  { .name = "CombinedNonMaxSuppression", .infer = infer_combined_suppression },
+  { .name = "Conv3D", .infer = infer_volume_convolution },
+  { .name = "AvgPool3D MaxPool3D", .infer = infer_pool, .code = 5 },
+  { .name = "MaxPoolWithArgmax", .infer = infer_pool, .code = 4 },
+  { .name = "ExtractImagePatches", .infer = infer_patches },
   { 0 },
 };

@@ -3,17 +3,17 @@
 #include "core/base/pv-hash.h"
 
 static const PvOpFamily families[] = {
-  { N_ ("Sources"), pv_source_ops },
-  { N_ ("Matrices"), pv_matrix_ops },
-  { N_ ("Neural network"), pv_nn_ops },
-  { N_ ("Images"), pv_window_ops },
-  { N_ ("Activations"), pv_activation_ops },
-  { N_ ("Arithmetic"), pv_arithmetic_ops },
-  { N_ ("Reductions"), pv_reduction_ops },
-  { N_ ("Shapes"), pv_shape_ops },
-  { N_ ("Joining and arranging"), pv_array_ops },
-  { N_ ("Slicing"), pv_slice_ops },
-  { N_ ("Variables"), pv_variable_ops },
+  { .title = N_ ("Sources"), .ops = pv_source_ops },
+  { .title = N_ ("Matrices"), .ops = pv_matrix_ops },
+  { .title = N_ ("Neural network"), .ops = pv_nn_ops },
+  { .title = N_ ("Images"), .ops = pv_window_ops },
+  { .title = N_ ("Activations"), .ops = pv_activation_ops },
+  { .title = N_ ("Arithmetic"), .ops = pv_arithmetic_ops },
+  { .title = N_ ("Reductions"), .ops = pv_reduction_ops },
+  { .title = N_ ("Shapes"), .ops = pv_shape_ops },
+  { .title = N_ ("Joining and arranging"), .ops = pv_array_ops },
+  { .title = N_ ("Slicing"), .ops = pv_slice_ops },
+  { .title = N_ ("Variables"), .ops = pv_variable_ops },
   { 0 },
 };
 

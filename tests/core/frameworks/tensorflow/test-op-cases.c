@@ -31,7 +31,8 @@ assert_result (PvStudy *study, const json_t *expected)
   const json_t *dims = json_object_get (expected, "shape");
   g_autoptr (PvRun) run = pv_test_run (study, NULL);
   PvShape shape = { .rank = (int) json_array_size (dims) };
-  PvShape inferred = pv_shapes_get (study->shapes, (PvEndpoint){ pv_test_find (study, "out"), 0 })->shape;
+  PvShape inferred =
+      pv_shapes_get (study->shapes, (PvEndpoint){ .node = pv_test_find (study, "out"), .port = 0 })->shape;
   const PvTensor *result;
 
   g_assert_cmpstr (run->problems->len ? pv_problems_get (run->problems, 0)->message : NULL, ==, NULL);

@@ -133,9 +133,13 @@ test_every_row_survives_odd_inputs (void)
           for (guint i = 0; i < types->n_outputs; i++)
             out[i] = (PvTensorInfo){ .dtype = round % 2 ? PV_DTYPE_INT64 : types->outputs[i].dtype,
                                      .shape = PV_SHAPE_UNKNOWN };
-          if (!pv_op_infer (&(PvOpContext){ pv_tf_find_op (def->name),
-                                            study->graph->nodes[pv_test_find (study, name)], in, out,
-                                            types->n_inputs, types->n_outputs, arena },
+          if (!pv_op_infer (&(PvOpContext){ .op = pv_tf_find_op (def->name),
+                                            .node = study->graph->nodes[pv_test_find (study, name)],
+                                            .in = in,
+                                            .out = out,
+                                            .n_in = types->n_inputs,
+                                            .n_out = types->n_outputs,
+                                            .arena = arena },
                             NULL))
             continue;
 
@@ -160,7 +164,8 @@ test_every_row_survives_odd_inputs (void)
 static gint64
 get_copied_bytes (const PvStudy *study, const char *node)
 {
-  guint copy = pv_copies_find (study->copies, (PvEndpoint){ pv_test_find (study, node), 0 }, 1);
+  guint copy =
+      pv_copies_find (study->copies, (PvEndpoint){ .node = pv_test_find (study, node), .port = 0 }, 1);
 
   return pv_copies_get (study->copies->between, copy)->bytes;
 }
