@@ -36,14 +36,14 @@ gboolean
 pv_infer_like (const PvOpContext *context, GError **error)
 {
   for (guint i = 0; i < context->n_out; i++)
-    context->out[i].shape = context->in[context->op->code]->shape;
+    context->out[i].shape = context->in[context->op->input]->shape;
   return TRUE;
 }
 
 gboolean
 pv_infer_spelled (const PvOpContext *context, GError **error)
 {
-  return pv_op_context_read_shape (context, (guint) context->op->code, &context->out[0].shape, error);
+  return pv_op_context_read_shape (context, context->op->input, &context->out[0].shape, error);
 }
 
 gboolean

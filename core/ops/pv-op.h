@@ -35,15 +35,28 @@ typedef struct
 } PvOpAttr;
 
 typedef gboolean (*PvInferFunc) (const PvOpContext *context, GError **error);
+typedef gboolean (*PvLowerFunc) (const PvLowering *lowering, GError **error);
 
+/* One row of the table. */
 struct PvOp
 {
   const char *name; /* if it cannot be run, several may share the row, separated by spaces */
   PvInferFunc infer;
-  gboolean (*lower) (const PvLowering *lowering, GError **error); /* NULL if we cannot run it */
-  PvDTypeSet dtypes;     /* those for which it runs, but for the inputs that it needs */
-  int code;              /* tells the functions that several rows share which op they serve */
-  guint needs;           /* the inputs whose values decide the shapes or the lowering */
+  PvLowerFunc lower; /* NULL if we cannot run it */
+  PvDTypeSet dtypes; /* those for which it runs, but for the inputs that it needs */
+
+  /* Tells the functions that several rows share which op they serve. Each function says which it reads. */
+  union
+  {
+    PvScalarOp scalar_op;
+    PvReducer reducer;
+    guint input; /* the index of an input */
+    int rank;
+    double fill_value;
+    int variant; /* one of the constants that stand beside those functions */
+  };
+
+  guint needs;           /* the inputs whose values decide the shapes or the lowering, as PV_INPUT() bits */
   const char *summary;   /* a line for the inspector, if it runs */
   const PvOpAttr *attrs; /* NULL, or ending in one without a name */
   gboolean shapes_late;  /* its lowering finds shapes that its inference cannot */
@@ -80,21 +93,39 @@ struct PvOpFamily
     .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW" \
   }
 
-/* NULL unless the row lists that attribute. @self may be NULL. */
+/* The attribute called @name among those that the row lists, which is static; NULL if there is none. @self
+ * may be NULL. */
 const PvOpAttr *pv_op_find_attr (const PvOp *self, const char *name);
 
+/* Whether the values of that @input have to be known before the op of @context can be lowered. */
 gboolean pv_op_needs_input (const PvOpContext *context, guint input);
 
 /* Checks the attributes, infers the outputs' shapes, and works out their values where they are shapes. */
 gboolean pv_op_infer (const PvOpContext *context, GError **error);
 
-/* What several families share. In the first two, the row's code is the input that the outputs take after. */
+/* A shape rule: every output has the shape of the row's input. */
 gboolean pv_infer_like (const PvOpContext *context, GError **error);
+
+/* A shape rule: the first output has the shape that the values of the row's input spell. */
 gboolean pv_infer_spelled (const PvOpContext *context, GError **error);
+
+/* A shape rule: the first output has the shape of the first input. */
 gboolean pv_infer_same (const PvOpContext *context, GError **error);
-gboolean pv_infer_merged (const PvOpContext *context, GError **error); /* all inputs have one shape */
+
+/* A shape rule: all inputs have one shape, and so has the first output. */
+gboolean pv_infer_merged (const PvOpContext *context, GError **error);
+
+/* A shape rule: every output is a scalar. */
 gboolean pv_infer_scalars (const PvOpContext *context, GError **error);
-gboolean pv_infer_forwarded (const PvOpContext *context, GError **error); /* values and handles too */
-gboolean pv_infer_declared (const PvOpContext *context, GError **error);  /* by the attribute 'shape' */
+
+/* A shape rule: each output is the input of the same index, with its values and what its handle holds. */
+gboolean pv_infer_forwarded (const PvOpContext *context, GError **error);
+
+/* A shape rule: the first output has the shape in the attribute 'shape'. */
+gboolean pv_infer_declared (const PvOpContext *context, GError **error);
+
+/* A shape rule: the first output has the shape that all inputs broadcast to. */
 gboolean pv_infer_broadcast (const PvOpContext *context, GError **error);
+
+/* A lowering: the first output is the buffer of the first input, under the inferred shape. */
 gboolean pv_lower_reshape (const PvLowering *self, GError **error);

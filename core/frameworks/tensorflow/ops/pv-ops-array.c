@@ -61,17 +61,17 @@ lower_transpose (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-/* The row's code is where the tensors start: the older op has its axis before them, the newer after. */
+/* The row's input is where the tensors start: the older op has its axis before them, the newer after. */
 static gboolean
 read_concat_axis (const PvOpContext *context, int rank, int *axis, GError **error)
 {
-  return pv_op_context_read_axis (context, context->op->code ? 0 : context->n_in - 1, rank, axis, error);
+  return pv_op_context_read_axis (context, context->op->input > 0 ? 0 : context->n_in - 1, rank, axis, error);
 }
 
 static gboolean
 infer_concat (const PvOpContext *context, GError **error)
 {
-  const PvTensorInfo *const *parts = &context->in[context->op->code];
+  const PvTensorInfo *const *parts = &context->in[context->op->input];
   PvShape shape = PV_SHAPE_UNKNOWN;
   gint64 length = 0;
   int axis;
@@ -123,7 +123,7 @@ lower_concat (const PvLowering *self, GError **error)
 
   if (!read_concat_axis (&self->context, self->context.out[0].shape.rank, &axis, error))
     return FALSE;
-  join (self, &self->in[self->context.op->code], self->context.n_in - 1, axis);
+  join (self, &self->in[self->context.op->input], self->context.n_in - 1, axis);
   return TRUE;
 }
 
@@ -306,14 +306,14 @@ const PvOp pv_array_ops[] = {
     .infer = infer_concat,
     .lower = lower_concat,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = 0,
+    .input = 0,
     .needs = PV_LAST_INPUT,
     .summary = N_ ("Joins tensors end to end along one axis.") },
   { .name = "Concat",
     .infer = infer_concat,
     .lower = lower_concat,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = 1,
+    .input = 1,
     .needs = PV_INPUT (0),
     .summary = N_ ("The older form of ConcatV2.") },
   { .name = "Pack",

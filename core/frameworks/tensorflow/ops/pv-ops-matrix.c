@@ -1,7 +1,7 @@
 /* Products of matrices. */
 #include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
-/* The codes of the rows. */
+/* The variants of a product. */
 enum
 {
   SINGLE,
@@ -23,7 +23,7 @@ static gboolean
 describe_product (const PvOpContext *context, PvGemm *gemm, GError **error)
 {
   PvShape a = context->in[0]->shape, b = context->in[1]->shape;
-  gboolean is_single = context->op->code == SINGLE;
+  gboolean is_single = context->op->variant == SINGLE;
 
   if (is_single ? !pv_shape_set_rank (&a, 2) || !pv_shape_set_rank (&b, 2)
                 : a.rank == 0 || a.rank == 1 || b.rank == 0 || b.rank == 1)
@@ -49,11 +49,11 @@ infer_product (const PvOpContext *context, GError **error)
 
   if (!describe_product (context, &gemm, error))
     return FALSE;
-  if (context->op->code == BATCHED_ALIKE && !(pv_shape_merge (&a, &b) && pv_shape_merge (&b, &a)))
+  if (context->op->variant == BATCHED_ALIKE && !(pv_shape_merge (&a, &b) && pv_shape_merge (&b, &a)))
     return pv_op_context_fail (context, error,
                                _ ("the batches %s and %s differ; BatchMatMulV2 would broadcast them"),
                                PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
-  if (context->op->code != SINGLE && !pv_shape_broadcast (&a, &b, &shape))
+  if (context->op->variant != SINGLE && !pv_shape_broadcast (&a, &b, &shape))
     return pv_op_context_fail (context, error, _ ("the batches %s and %s cannot be broadcast together"),
                                PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
 
@@ -121,28 +121,28 @@ const PvOp pv_matrix_ops[] = {
     .infer = infer_product,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
-    .code = SINGLE,
+    .variant = SINGLE,
     .summary = N_ ("Multiplies an m×k matrix by a k×n matrix."),
     .attrs = single_attrs },
   { .name = "BatchMatMulV2",
     .infer = infer_product,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
-    .code = BATCHED,
+    .variant = BATCHED,
     .summary = N_ ("Multiplies the matrices in the last two axes, broadcasting over the others."),
     .attrs = batched_attrs },
   { .name = "BatchMatMulV3",
     .infer = infer_product,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
-    .code = BATCHED,
+    .variant = BATCHED,
     .summary = N_ ("A newer form of BatchMatMulV2."),
     .attrs = batched_attrs },
   { .name = "BatchMatMul",
     .infer = infer_product,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
-    .code = BATCHED_ALIKE,
+    .variant = BATCHED_ALIKE,
     .summary = N_ ("The older form of BatchMatMulV2, which does not broadcast."),
     .attrs = batched_attrs },
   { 0 },

@@ -63,7 +63,7 @@ emit_integer_mean (PvProgram *program, const PvOperand *x, guint axes)
 static gboolean
 lower_reduction (const PvLowering *self, GError **error)
 {
-  PvReducer reducer = (PvReducer) self->context.op->code;
+  PvReducer reducer = self->context.op->reducer;
   PvOperand result;
   guint axes;
 
@@ -104,7 +104,7 @@ lower_arg (const PvLowering *self, GError **error)
     return FALSE;
   if (x.dtype == PV_DTYPE_BOOL)
     x = pv_emit_cast (self->program, &x, PV_DTYPE_INT32);
-  x = pv_emit_reduce (self->program, (PvReducer) self->context.op->code, &x, 1u << axis);
+  x = pv_emit_reduce (self->program, self->context.op->reducer, &x, 1u << axis);
   x = pv_emit_cast (self->program, &x, self->context.out[0].dtype);
   self->out[0] = pv_operand_reshape (&x, &self->context.out[0].shape);
   return TRUE;
@@ -117,7 +117,7 @@ const PvOp pv_reduction_ops[] = {
     .infer = pv_infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
-    .code = PV_REDUCER_SUM,
+    .reducer = PV_REDUCER_SUM,
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds up along the given axes."),
     .attrs = pv_reduction_attrs },
@@ -125,7 +125,7 @@ const PvOp pv_reduction_ops[] = {
     .infer = pv_infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
-    .code = PV_REDUCER_MEAN,
+    .reducer = PV_REDUCER_MEAN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Takes the mean along the given axes."),
     .attrs = pv_reduction_attrs },
@@ -133,7 +133,7 @@ const PvOp pv_reduction_ops[] = {
     .infer = pv_infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
-    .code = PV_REDUCER_PRODUCT,
+    .reducer = PV_REDUCER_PRODUCT,
     .needs = PV_INPUT (1),
     .summary = N_ ("Multiplies along the given axes."),
     .attrs = pv_reduction_attrs },
@@ -141,7 +141,7 @@ const PvOp pv_reduction_ops[] = {
     .infer = pv_infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
-    .code = PV_REDUCER_MAX,
+    .reducer = PV_REDUCER_MAX,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds the largest element along the given axes."),
     .attrs = pv_reduction_attrs },
@@ -149,7 +149,7 @@ const PvOp pv_reduction_ops[] = {
     .infer = pv_infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
-    .code = PV_REDUCER_MIN,
+    .reducer = PV_REDUCER_MIN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds the smallest element along the given axes."),
     .attrs = pv_reduction_attrs },
@@ -157,14 +157,14 @@ const PvOp pv_reduction_ops[] = {
     .infer = infer_arg,
     .lower = lower_arg,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = PV_REDUCER_ARG_MAX,
+    .reducer = PV_REDUCER_ARG_MAX,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds where the largest element is along one axis.") },
   { .name = "ArgMin",
     .infer = infer_arg,
     .lower = lower_arg,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = PV_REDUCER_ARG_MIN,
+    .reducer = PV_REDUCER_ARG_MIN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds where the smallest element is along one axis.") },
   { 0 },

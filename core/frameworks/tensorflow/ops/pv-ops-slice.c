@@ -140,7 +140,7 @@ lower_gather (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-/* The codes of the ops that cut a tensor into all of its parts. */
+/* The variants of the ops that cut a tensor into all of its parts. */
 enum
 {
   EVENLY,
@@ -151,11 +151,11 @@ enum
 static gboolean
 describe_split (const PvOpContext *context, guint *input, int *axis, GError **error)
 {
-  *input = context->op->code == EVENLY;
-  if (context->op->code == UNSTACKED)
+  *input = context->op->variant == EVENLY ? 1 : 0;
+  if (context->op->variant == UNSTACKED)
     return pv_op_context_find_axis (context, MAX (pv_op_context_get_attr (context, "axis")->i, -G_MAXINT64),
                                     context->in[0]->shape.rank, axis, error);
-  return pv_op_context_read_axis (context, context->op->code == EVENLY ? 0 : 2,
+  return pv_op_context_read_axis (context, context->op->variant == EVENLY ? 0 : 2,
                                   context->in[*input]->shape.rank, axis, error);
 }
 
@@ -189,6 +189,7 @@ infer_split (const PvOpContext *context, GError **error)
   guint input;
   int axis;
   gint64 dim;
+  gboolean fits;
 
   if (!describe_split (context, &input, &axis, error))
     return FALSE;
@@ -200,13 +201,16 @@ infer_split (const PvOpContext *context, GError **error)
     {
       context->out[i].shape = context->in[input]->shape;
       context->out[i].shape.dim[axis] = dim == PV_UNKNOWN ? PV_UNKNOWN : dim / context->n_out;
-      if (context->op->code == UNSTACKED)
+      if (context->op->variant == UNSTACKED)
         pv_shape_remove (&context->out[i].shape, axis);
     }
-  if (context->op->code == BY_SIZES
-          ? share_by_sizes (context, axis, dim)
-          : dim == PV_UNKNOWN
-                || (context->op->code == EVENLY ? dim % context->n_out == 0 : dim == context->n_out))
+  if (context->op->variant == BY_SIZES)
+    fits = share_by_sizes (context, axis, dim);
+  else if (context->op->variant == EVENLY)
+    fits = dim == PV_UNKNOWN || dim % context->n_out == 0;
+  else
+    fits = dim == PV_UNKNOWN || dim == context->n_out;
+  if (fits)
     return TRUE;
   return pv_op_context_fail (context, error, _ ("axis %d of %s cannot be cut into these %u parts"), axis,
                              PV_SHAPE_TEXT (&context->in[input]->shape), context->n_out);
@@ -225,7 +229,7 @@ lower_split (const PvLowering *self, GError **error)
     {
       PvShape part = self->context.out[i].shape;
 
-      if (self->context.op->code == UNSTACKED)
+      if (self->context.op->variant == UNSTACKED)
         pv_shape_insert (&part, axis, 1);
       self->out[i] = pv_emit_cut (self->program, &self->in[input], corner, &part);
       self->out[i].shape = self->context.out[i].shape;
@@ -271,21 +275,21 @@ const PvOp pv_slice_ops[] = {
     .infer = infer_split,
     .lower = lower_split,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = EVENLY,
+    .variant = EVENLY,
     .needs = PV_INPUT (0),
     .summary = N_ ("Cuts a tensor into equal parts along one axis.") },
   { .name = "SplitV",
     .infer = infer_split,
     .lower = lower_split,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = BY_SIZES,
+    .variant = BY_SIZES,
     .needs = PV_INPUT (1) | PV_INPUT (2),
     .summary = N_ ("Cuts a tensor into parts of the given sizes.") },
   { .name = "Unpack",
     .infer = infer_split,
     .lower = lower_split,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = UNSTACKED,
+    .variant = UNSTACKED,
     .summary = N_ ("Gives each slice along one axis as a tensor of its own."),
     .attrs = unpack_attrs },
   { 0 },

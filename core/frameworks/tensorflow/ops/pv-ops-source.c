@@ -78,7 +78,7 @@ static gboolean
 lower_like (const PvLowering *self, GError **error)
 {
   self->out[0] =
-      pv_emit_filled (self->program, self->in[0].dtype, &self->in[0].shape, self->context.op->code);
+      pv_emit_filled (self->program, self->in[0].dtype, &self->in[0].shape, self->context.op->fill_value);
   return TRUE;
 }
 
@@ -188,13 +188,13 @@ const PvOp pv_source_ops[] = {
     .infer = pv_infer_same,
     .lower = lower_like,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = 0,
+    .fill_value = 0,
     .summary = N_ ("Gives zeros in the shape of its input.") },
   { .name = "OnesLike",
     .infer = pv_infer_same,
     .lower = lower_like,
     .dtypes = PV_ANY_RUNNABLE,
-    .code = 1,
+    .fill_value = 1,
     .summary = N_ ("Gives ones in the shape of its input.") },
   { .name = "Range",
     .infer = infer_range,

@@ -209,7 +209,7 @@ lower_update (const PvLowering *self, GError **error)
   if (!variable || !check_fit (&self->context, &variable->value.shape, error))
     return FALSE;
   variable->value =
-      pv_emit_binary (self->program, (PvScalarOp) self->context.op->code, &variable->value, &self->in[1]);
+      pv_emit_binary (self->program, self->context.op->scalar_op, &variable->value, &self->in[1]);
   variable->writer = self->program->node;
   return TRUE;
 }
@@ -248,13 +248,13 @@ const PvOp pv_variable_ops[] = {
     .infer = infer_assign,
     .lower = lower_update,
     .dtypes = WITH_HANDLE (PV_NUMBERS),
-    .code = PV_SCALAR_ADD,
+    .scalar_op = PV_SCALAR_ADD,
     .summary = N_ ("Adds to a variable.") },
   { .name = "AssignSubVariableOp",
     .infer = infer_assign,
     .lower = lower_update,
     .dtypes = WITH_HANDLE (PV_NUMBERS),
-    .code = PV_SCALAR_SUB,
+    .scalar_op = PV_SCALAR_SUB,
     .summary = N_ ("Takes away from a variable.") },
   { 0 },
 };

@@ -1,7 +1,7 @@
 /* Convolutions and pools: ops that slide a window over an image. */
 #include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
-/* The codes of the convolutions. Those of the pools are their reducers. */
+/* The variants of a convolution. */
 enum
 {
   DENSE,
@@ -152,6 +152,17 @@ set_result (const PvLowering *self, const PvOperand *image)
   self->out[0] = pv_emit_transpose (self->program, image, order);
 }
 
+/* Whether a filter of that @depth can cut the channels on both sides into the same number of groups. */
+static gboolean
+makes_whole_groups (gint64 channels, gint64 depth, gint64 out_channels)
+{
+  if (channels == PV_UNKNOWN || depth == PV_UNKNOWN)
+    return TRUE;
+  if (channels == 0 || channels % depth != 0)
+    return FALSE;
+  return out_channels == PV_UNKNOWN || out_channels % (channels / depth) == 0;
+}
+
 /* A depthwise filter lies in memory as that of a convolution with a group for each channel does. */
 static gboolean
 describe_conv (const PvOpContext *context, PvConv *conv, GError **error)
@@ -171,13 +182,16 @@ describe_conv (const PvOpContext *context, PvConv *conv, GError **error)
 
   channels = conv->window.channels;
   depth = filter.dim[2];
-  if (context->op->code == DEPTHWISE ? pv_dim_merge (&channels, depth)
-                                     : channels == PV_UNKNOWN || depth == PV_UNKNOWN
-                                           || (channels > 0 && channels % depth == 0
-                                               && MAX (filter.dim[3], 0) % (channels / depth) == 0))
+  if (context->op->variant == DEPTHWISE && pv_dim_merge (&channels, depth))
     {
-      conv->groups = context->op->code == DEPTHWISE ? channels : channels / depth;
-      conv->out_channels = pv_dim_multiply (filter.dim[3], context->op->code == DEPTHWISE ? channels : 1);
+      conv->groups = channels;
+      conv->out_channels = pv_dim_multiply (filter.dim[3], channels);
+      return TRUE;
+    }
+  if (context->op->variant == DENSE && makes_whole_groups (channels, depth, filter.dim[3]))
+    {
+      conv->groups = channels / depth;
+      conv->out_channels = filter.dim[3];
       return TRUE;
     }
   return pv_op_context_fail (context, error, _ ("a filter of shape %s does not suit the channels of %s"),
@@ -225,7 +239,7 @@ describe_pool (const PvOpContext *context, PvPool *pool, gint64 *depth, GError *
       || !describe_window (context, &taps[ROWS], strides, &pool->window, error))
     return FALSE;
 
-  pool->reducer = (PvReducer) context->op->code;
+  pool->reducer = context->op->reducer;
   *depth = taps[CHANNELS];
   if (taps[BATCH] != 1 || strides[BATCH] != 1)
     return pv_op_context_refuse (context, error, _ ("ksize and strides must be 1 for the batch"));
@@ -323,28 +337,28 @@ const PvOp pv_window_ops[] = {
     .infer = infer_conv,
     .lower = lower_conv,
     .dtypes = PV_NUMBERS,
-    .code = DENSE,
+    .variant = DENSE,
     .summary = N_ ("Slides a filter of shape [rows, columns, in, out] over a batch of images."),
     .attrs = conv_attrs },
   { .name = "DepthwiseConv2dNative",
     .infer = infer_conv,
     .lower = lower_conv,
     .dtypes = PV_FLOATS,
-    .code = DEPTHWISE,
+    .variant = DEPTHWISE,
     .summary = N_ ("Slides filters of its own over each channel of a batch of images."),
     .attrs = conv_attrs },
   { .name = "MaxPool",
     .infer = infer_pool,
     .lower = lower_pool,
     .dtypes = PV_NUMBERS,
-    .code = PV_REDUCER_MAX,
+    .reducer = PV_REDUCER_MAX,
     .summary = N_ ("Keeps the largest element of each window."),
     .attrs = max_pool_attrs },
   { .name = "AvgPool",
     .infer = infer_pool,
     .lower = lower_pool,
     .dtypes = PV_FLOATS,
-    .code = PV_REDUCER_MEAN,
+    .reducer = PV_REDUCER_MEAN,
     .summary = N_ ("Takes the mean of each window, leaving the padding out."),
     .attrs = avg_pool_attrs },
   { 0 },

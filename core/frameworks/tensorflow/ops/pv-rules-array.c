@@ -71,13 +71,23 @@ infer_gather_nd (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* The row's code is the input that counts the segments, or 0 if none does. */
+/* The ids are a sorted vector. The row's input counts the segments, or is 0 if none does. */
 static gboolean
 infer_segments (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = replace_leading (
-      &context->in[0]->shape, context->op->code == 2 ? context->in[1]->shape.rank : 1,
-      context->op->code ? pv_tensor_info_get_size (context->in[context->op->code], 0) : PV_UNKNOWN);
+  guint counter = context->op->input;
+  gint64 n_segments = counter > 0 ? pv_tensor_info_get_size (context->in[counter], 0) : PV_UNKNOWN;
+
+  context->out[0].shape = replace_leading (&context->in[0]->shape, 1, n_segments);
+  return TRUE;
+}
+
+/* The ids may have any rank, and the third input counts the segments. */
+static gboolean
+infer_unsorted_segments (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = replace_leading (&context->in[0]->shape, context->in[1]->shape.rank,
+                                           pv_tensor_info_get_size (context->in[2], 0));
   return TRUE;
 }
 
@@ -214,22 +224,21 @@ const PvOp pv_array_rules[] = {
   { .name = "MirrorPad", .infer = pv_infer_pad },
   { .name = "OneHot", .infer = infer_one_hot },
   { .name = "TopK TopKV2", .infer = infer_top_k },
-  { .name = "InTopK InTopKV2", .infer = pv_infer_like, .code = 1 },
+  { .name = "InTopK InTopKV2", .infer = pv_infer_like, .input = 1 },
   { .name = "Where", .infer = infer_where },
   { .name = "Unique UniqueWithCounts", .infer = infer_unique },
   { .name = "GatherNd", .infer = infer_gather_nd },
   { .name =
         "SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum",
     .infer = infer_segments,
-    .code = 0 },
+    .input = 0 },
   { .name = "UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
-    .infer = infer_segments,
-    .code = 2 },
+    .infer = infer_unsorted_segments },
   { .name =
         "SparseSegmentMeanGrad SparseSegmentSqrtNGrad SparseSegmentSumGrad SparseSegmentMeanWithNumSegments "
         "SparseSegmentSqrtNWithNumSegments SparseSegmentSumWithNumSegments",
     .infer = infer_segments,
-    .code = 3 },
+    .input = 3 },
   { .name = "DynamicPartition", .infer = infer_partition },
   { .name = "DynamicStitch ParallelDynamicStitch", .infer = infer_stitch },
   { .name = "InvertPermutation", .infer = infer_inverse },

@@ -22,24 +22,39 @@ infer_decoded (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* The row's code is the input that gives the new size. Only a crop has boxes before it, one for each result.
- */
+/* The row's input gives the new size. */
 static gboolean
 infer_resized (const PvOpContext *context, GError **error)
 {
-  const PvTensorInfo *size = context->in[context->op->code];
+  const PvTensorInfo *size = context->in[context->op->input];
   PvShape *shape = &context->out[0].shape;
 
   if (!pv_op_context_read_ranked (context, 0, "images", 4, shape, error))
     return FALSE;
-  if (context->op->code == 3)
-    shape->dim[0] = pv_shape_get_dim (&context->in[1]->shape, 0);
+
   shape->dim[1] = pv_tensor_info_get_size (size, 0);
   shape->dim[2] = pv_tensor_info_get_size (size, 1);
   return TRUE;
 }
 
-/* The row's code is whether blocks of pixels go into the channels. */
+/* There is one result for each box. */
+static gboolean
+infer_cropped (const PvOpContext *context, GError **error)
+{
+  if (!infer_resized (context, error))
+    return FALSE;
+  context->out[0].shape.dim[0] = pv_shape_get_dim (&context->in[1]->shape, 0);
+  return TRUE;
+}
+
+/* The variants of the ops that move blocks of pixels. */
+enum
+{
+  FROM_SPACE,
+  TO_SPACE,
+};
+
+/* The blocks go into the channels, or come from them. */
 static gboolean
 infer_blocks (const PvOpContext *context, GError **error)
 {
@@ -55,14 +70,14 @@ infer_blocks (const PvOpContext *context, GError **error)
   for (int i = 1; i < 4; i++)
     {
       gint64 factor = i == channel_axis ? pv_dim_multiply (block, block) : block;
+      gboolean grows = (i == channel_axis) == (context->op->variant == FROM_SPACE);
 
-      shape->dim[i] = (i == channel_axis) == context->op->code ? pv_dim_multiply (shape->dim[i], factor)
-                                                               : divide (shape->dim[i], factor);
+      shape->dim[i] = grows ? pv_dim_multiply (shape->dim[i], factor) : divide (shape->dim[i], factor);
     }
   return TRUE;
 }
 
-/* The row's code is whether they go into the batch. */
+/* The blocks go into the batch, or come from it. */
 static gboolean
 infer_batch_blocks (const PvOpContext *context, GError **error)
 {
@@ -78,11 +93,16 @@ infer_batch_blocks (const PvOpContext *context, GError **error)
                                   pv_tensor_info_get_size (context->in[2], 2 * i + 1));
       gint64 spread = pv_dim_multiply (*dim, block);
 
-      shape->dim[0] =
-          context->op->code ? pv_dim_multiply (shape->dim[0], block) : divide (shape->dim[0], block);
-      *dim = context->op->code                          ? divide (pv_dim_add (*dim, margin), block)
-             : margin != PV_UNKNOWN && margin <= spread ? spread - margin
-                                                        : PV_UNKNOWN;
+      if (context->op->variant == FROM_SPACE)
+        {
+          shape->dim[0] = pv_dim_multiply (shape->dim[0], block);
+          *dim = divide (pv_dim_add (*dim, margin), block);
+        }
+      else
+        {
+          shape->dim[0] = divide (shape->dim[0], block);
+          *dim = margin != PV_UNKNOWN && margin <= spread ? spread - margin : PV_UNKNOWN;
+        }
     }
   return TRUE;
 }
@@ -130,9 +150,12 @@ infer_examples (const PvOpContext *context, GError **error)
   gint64 rank = pv_dim_add (context->in[0]->shape.rank, 1);
 
   for (guint i = 0; i < MIN (first, context->n_out); i++)
-    context->out[i].shape = i < n_sparse
-                                ? (PvShape){ .rank = 2, .dim = { PV_UNKNOWN, rank } }
-                                : (PvShape){ .rank = 1, .dim = { i < 2 * n_sparse ? PV_UNKNOWN : rank } };
+    if (i < n_sparse)
+      context->out[i].shape = (PvShape){ .rank = 2, .dim = { PV_UNKNOWN, rank } };
+    else if (i < 2 * n_sparse)
+      context->out[i].shape = (PvShape){ .rank = 1, .dim = { PV_UNKNOWN } };
+    else
+      context->out[i].shape = (PvShape){ .rank = 1, .dim = { rank } };
 
   for (guint i = 0; dense && i < dense->length && first + i < context->n_out; i++)
     {
@@ -151,7 +174,7 @@ const PvOp pv_media_rules[] = {
         "StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket StringToHashBucketFast "
         "StringToHashBucketStrong StringToNumber StringUpper",
     .infer = pv_infer_like,
-    .code = 0 },
+    .input = 0 },
   { .name =
         "AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary TensorSummaryV2 "
         "SummaryWriter EncodeJpeg EncodeWav ReadFile SerializeTensor StringFormat",
@@ -160,13 +183,13 @@ const PvOp pv_media_rules[] = {
   { .name =
         "ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad ScaleAndTranslate",
     .infer = infer_resized,
-    .code = 1 },
-  { .name = "ImageProjectiveTransformV2 ImageProjectiveTransformV3", .infer = infer_resized, .code = 2 },
-  { .name = "CropAndResize", .infer = infer_resized, .code = 3 },
-  { .name = "SpaceToDepth", .infer = infer_blocks, .code = TRUE },
-  { .name = "DepthToSpace", .infer = infer_blocks, .code = FALSE },
-  { .name = "SpaceToBatchND", .infer = infer_batch_blocks, .code = TRUE },
-  { .name = "BatchToSpaceND", .infer = infer_batch_blocks, .code = FALSE },
+    .input = 1 },
+  { .name = "ImageProjectiveTransformV2 ImageProjectiveTransformV3", .infer = infer_resized, .input = 2 },
+  { .name = "CropAndResize", .infer = infer_cropped, .input = 3 },
+  { .name = "SpaceToDepth", .infer = infer_blocks, .variant = FROM_SPACE },
+  { .name = "DepthToSpace", .infer = infer_blocks, .variant = TO_SPACE },
+  { .name = "SpaceToBatchND", .infer = infer_batch_blocks, .variant = FROM_SPACE },
+  { .name = "BatchToSpaceND", .infer = infer_batch_blocks, .variant = TO_SPACE },
   { .name = "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2", .infer = infer_distorted_box },
   { .name = "StringJoin Substr", .infer = infer_joined },
   { .name = "DecodeRaw", .infer = infer_raw },

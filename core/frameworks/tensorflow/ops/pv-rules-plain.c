@@ -84,7 +84,7 @@ const PvOp pv_plain_rules[] = {
         "Igamma Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Mod MulNoNan NextAfter NotEqual Polygamma "
         "RightShift SelectV2 TruncateDiv TruncateMod Xdivy Xlog1py Xlogy Zeta",
     .infer = pv_infer_broadcast },
-  { .name = "LowerBound UpperBound", .infer = pv_infer_like, .code = 1 },
+  { .name = "LowerBound UpperBound", .infer = pv_infer_like, .input = 1 },
   { .name = "Select", .infer = infer_select },
   { .name = "AccumulateNV2", .infer = pv_infer_merged },
   { .name = "EnsureShape", .infer = infer_ensured },
@@ -99,12 +99,12 @@ const PvOp pv_plain_rules[] = {
         "StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 StatelessRandomUniformInt "
         "StatelessRandomUniformIntV2 StatelessRandomUniformV2 StatelessTruncatedNormal StatelessTruncatedNormalV2",
     .infer = pv_infer_spelled,
-    .code = 0 },
-  { .name = "SparseToDense", .infer = pv_infer_spelled, .code = 1 },
+    .input = 0 },
+  { .name = "SparseToDense", .infer = pv_infer_spelled, .input = 1 },
   { .name =
         "ScatterNd StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform StatefulUniformFullInt StatefulUniformInt",
     .infer = pv_infer_spelled,
-    .code = 2 },
+    .input = 2 },
   { .name =
         "Bincount ListDiff MatchingFiles NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionWithOverlaps",
     .infer = infer_vectors },

@@ -46,14 +46,20 @@ infer_resource_gather (const PvOpContext *context, GError **error)
   return pv_infer_gathered (context, &held, &context->in[1]->shape, batch_dims, batch_dims, error);
 }
 
-/* The row's code is whether the handle is a reference to two strings. */
+/* The variants of a container, by what its handle is. */
+enum
+{
+  RESOURCE,
+  TWO_STRINGS,
+};
+
 static gboolean
 infer_container (const PvOpContext *context, GError **error)
 {
   const PvValue *shapes = pv_node_get_attr (context->node, "shapes");
 
   pv_infer_scalars (context, error);
-  if (context->op->code)
+  if (context->op->variant == TWO_STRINGS)
     context->out[0].shape = (PvShape){ .rank = 1, .dim = { 2 } };
   context->out[0].handle_shape = shapes ? shapes : pv_node_get_attr (context->node, "element_shape");
   return TRUE;
@@ -67,14 +73,21 @@ infer_held (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* The row's code is whether there are always as many as were asked for. */
+/* The variants of taking a batch from a queue, by how many of those asked for it gives. */
+enum
+{
+  EXACTLY,
+  AT_MOST,
+};
+
 static gboolean
 infer_held_batch (const PvOpContext *context, GError **error)
 {
   infer_held (context, error);
   for (guint i = 0; i < context->n_out; i++)
     pv_shape_insert (&context->out[i].shape, 0,
-                     context->op->code ? pv_tensor_info_get_size (context->in[1], 0) : PV_UNKNOWN);
+                     context->op->variant == EXACTLY ? pv_tensor_info_get_size (context->in[1], 0)
+                                                     : PV_UNKNOWN);
   return TRUE;
 }
 
@@ -152,16 +165,18 @@ const PvOp pv_state_rules[] = {
         "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 TensorArrayScatterV3 "
         "TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue OptionalNone",
     .infer = pv_infer_scalars },
-  { .name = "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2", .infer = infer_container, .code = FALSE },
+  { .name = "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2",
+    .infer = infer_container,
+    .variant = RESOURCE },
   { .name = "FIFOQueue PaddingFIFOQueue RandomShuffleQueue TensorArrayV3",
     .infer = infer_container,
-    .code = TRUE },
+    .variant = TWO_STRINGS },
   { .name = "QueueDequeue QueueDequeueV2 TensorArrayReadV3", .infer = infer_held },
-  { .name = "QueueDequeueMany QueueDequeueManyV2", .infer = infer_held_batch, .code = TRUE },
-  { .name = "QueueDequeueUpTo QueueDequeueUpToV2", .infer = infer_held_batch, .code = FALSE },
+  { .name = "QueueDequeueMany QueueDequeueManyV2", .infer = infer_held_batch, .variant = EXACTLY },
+  { .name = "QueueDequeueUpTo QueueDequeueUpToV2", .infer = infer_held_batch, .variant = AT_MOST },
   { .name = "TensorArrayGatherV3", .infer = infer_array_gather },
   { .name = "LookupTableFind LookupTableFindV2", .infer = infer_lookup },
-  { .name = "StackPushV2", .infer = pv_infer_like, .code = 1 },
+  { .name = "StackPushV2", .infer = pv_infer_like, .input = 1 },
   { .name =
         "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue Case If While "
         "StatelessCase StatelessIf StatelessWhile",

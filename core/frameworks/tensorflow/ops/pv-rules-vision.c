@@ -95,13 +95,13 @@ infer_volume_convolution (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* The row's code is the rank. The window is 1 along the batch and the channels. */
+/*  The window is 1 along the batch and the channels. */
 static gboolean
 infer_pool (const PvOpContext *context, GError **error)
 {
   PvShape shape;
 
-  if (!pv_op_context_read_ranked (context, 0, "input", context->op->code, &shape, error))
+  if (!pv_op_context_read_ranked (context, 0, "input", context->op->rank, &shape, error))
     return FALSE;
   for (int axis = 0; axis < shape.rank; axis++)
     shape.dim[axis] = count_positions (context, axis, shape.dim[axis],
@@ -132,8 +132,8 @@ const PvOp pv_vision_rules[] = {
   { .name = "NonMaxSuppressionV4 NonMaxSuppressionV5", .infer = infer_suppression },
   { .name = "CombinedNonMaxSuppression", .infer = infer_combined_suppression },
   { .name = "Conv3D", .infer = infer_volume_convolution },
-  { .name = "AvgPool3D MaxPool3D", .infer = infer_pool, .code = 5 },
-  { .name = "MaxPoolWithArgmax", .infer = infer_pool, .code = 4 },
+  { .name = "AvgPool3D MaxPool3D", .infer = infer_pool, .rank = 5 },
+  { .name = "MaxPoolWithArgmax", .infer = infer_pool, .rank = 4 },
   { .name = "ExtractImagePatches", .infer = infer_patches },
   { 0 },
 };
