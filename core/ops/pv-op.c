@@ -69,13 +69,6 @@ pv_infer_forwarded (const PvOpContext *context, GError **error)
 }
 
 gboolean
-pv_infer_declared (const PvOpContext *context, GError **error)
-{
-  context->out[0].shape = pv_value_get_shape (pv_node_get_attr (context->node, "shape"), 0);
-  return TRUE;
-}
-
-gboolean
 pv_infer_broadcast (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;

@@ -88,10 +88,6 @@ struct PvOpFamily
   {                                                  \
     .name = (key), .value = {.kind = PV_VALUE_LIST } \
   }
-#define PV_FORMAT_ATTR                                                               \
-  {                                                                                  \
-    .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW" \
-  }
 
 /* The attribute called @name among those that the row lists, which is static; NULL if there is none. @self
  * may be NULL. */
@@ -120,9 +116,6 @@ gboolean pv_infer_scalars (const PvOpContext *context, GError **error);
 
 /* A shape rule: each output is the input of the same index, with its values and what its handle holds. */
 gboolean pv_infer_forwarded (const PvOpContext *context, GError **error);
-
-/* A shape rule: the first output has the shape in the attribute 'shape'. */
-gboolean pv_infer_declared (const PvOpContext *context, GError **error);
 
 /* A shape rule: the first output has the shape that all inputs broadcast to. */
 gboolean pv_infer_broadcast (const PvOpContext *context, GError **error);

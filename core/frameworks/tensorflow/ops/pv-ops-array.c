@@ -1,6 +1,5 @@
 /* Ops that join tensors, or rearrange one. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* Gives @shape the rank that an input with a row for each axis says that it has. */
 static gboolean
@@ -160,8 +159,8 @@ lower_pack (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-gboolean
-pv_infer_pad (const PvOpContext *context, GError **error)
+static gboolean
+infer_pad (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;
   gint64 width = pv_shape_get_dim (&context->in[1]->shape, 1), filler;
@@ -293,6 +292,36 @@ lower_broadcast_to (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+infer_one_hot (const PvOpContext *context, GError **error)
+{
+  PvShape shape = context->in[0]->shape;
+  int axis;
+
+  if (!pv_op_context_find_axis (context, MAX (pv_node_get_int (context->node, "axis", -1), -1),
+                                shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1, &axis, error))
+    return FALSE;
+  pv_shape_insert (&shape, axis, pv_tensor_info_get_size (context->in[1], 0));
+  context->out[0].shape = shape;
+  return TRUE;
+}
+
+static gboolean
+infer_inverse (const PvOpContext *context, GError **error)
+{
+  gint64 *values, length;
+
+  if (!pv_op_context_read_ranked (context, 0, "x", 1, &context->out[0].shape, error))
+    return FALSE;
+  length = context->out[0].shape.dim[0];
+  values = pv_tensor_info_add_values (&context->out[0], context->arena);
+  for (gint64 i = 0; values && i < length; i++)
+    if (pv_tensor_info_get_size (context->in[0], i) >= 0
+        && pv_tensor_info_get_size (context->in[0], i) < length)
+      values[pv_tensor_info_get_size (context->in[0], i)] = i;
+  return TRUE;
+}
+
 static const PvOpAttr pack_attrs[] = { PV_INT_ATTR ("axis", 0), { 0 } };
 
 const PvOp pv_array_ops[] = {
@@ -323,13 +352,13 @@ const PvOp pv_array_ops[] = {
     .summary = N_ ("Stacks tensors of one shape along a new axis."),
     .attrs = pack_attrs },
   { .name = "Pad",
-    .infer = pv_infer_pad,
+    .infer = infer_pad,
     .lower = lower_pad,
     .dtypes = PV_ANY_RUNNABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds zeros before and after each axis.") },
   { .name = "PadV2",
-    .infer = pv_infer_pad,
+    .infer = infer_pad,
     .lower = lower_pad,
     .dtypes = PV_ANY_RUNNABLE,
     .needs = PV_INPUT (1),
@@ -346,5 +375,13 @@ const PvOp pv_array_ops[] = {
     .dtypes = PV_ANY_RUNNABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Repeats a tensor's axes of size 1 to fill the given shape.") },
+
+  { .name = "Reverse ReverseSequence ReverseV2 Roll RandomShuffle StatelessShuffle DataFormatDimMap "
+            "DataFormatVecPermute",
+    .infer = pv_infer_same },
+  { .name = "ParallelConcat", .infer = pv_infer_declared },
+  { .name = "MirrorPad", .infer = infer_pad },
+  { .name = "OneHot", .infer = infer_one_hot },
+  { .name = "InvertPermutation", .infer = infer_inverse },
   { 0 },
 };

@@ -1,5 +1,5 @@
 /* Ops that work element by element. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 static gboolean
 lower_unary (const PvLowering *self, GError **error)
@@ -40,6 +40,17 @@ lower_cast (const PvLowering *self, GError **error)
                                  _ ("Truncate is true, but Placeviz only rounds float64 to float32"));
   self->out[0] = pv_emit_cast (self->program, &self->in[0], dtype);
   return TRUE;
+}
+
+/* The condition may be a scalar, or a vector that picks whole rows. */
+static gboolean
+infer_select (const PvOpContext *context, GError **error)
+{
+  PvOpContext branches = *context;
+
+  branches.in++;
+  branches.n_in--;
+  return pv_op_context_merge_inputs (&branches, &context->out[0].shape, error);
 }
 
 static const PvOpAttr leaky_relu_attrs[] = { PV_FLOAT_ATTR ("alpha", 0.2f), { 0 } };
@@ -190,6 +201,21 @@ const PvOp pv_arithmetic_ops[] = {
     .dtypes = PV_ANY_RUNNABLE,
     .summary = N_ ("Converts each element to the type DstT."),
     .attrs = cast_attrs },
+
+  { .name = "BesselI0 BesselI0e BesselI1 BesselI1e PopulationCount Acos Acosh Angle Asin Asinh Atan Atanh "
+            "Ceil ComplexAbs Conj Cos Cosh Digamma Erfinv Expm1 Imag Inv Invert IsFinite IsInf IsNan "
+            "Lgamma Log1p LogicalNot Ndtri Real Reciprocal Rint Round Sign Sin Sinh Tan Bucketize "
+            "ClipByValue Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars "
+            "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
+            "QuantizeAndDequantizeV4",
+    .infer = pv_infer_same },
+  { .name = "ApproximateEqual Atan2 Betainc BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Equal "
+            "Greater GreaterEqual Igamma Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Mod "
+            "MulNoNan NextAfter NotEqual Polygamma RightShift SelectV2 TruncateDiv TruncateMod Xdivy "
+            "Xlog1py Xlogy Zeta",
+    .infer = pv_infer_broadcast },
+  { .name = "Select", .infer = infer_select },
+  { .name = "AccumulateNV2", .infer = pv_infer_merged },
   { 0 },
 };
 
@@ -224,5 +250,7 @@ const PvOp pv_activation_ops[] = {
     .dtypes = PV_FLOATS,
     .scalar_op = PV_SCALAR_TANH,
     .summary = N_ ("Squeezes each element into the range from −1 to 1.") },
+
+  { .name = "Elu Selu Softplus Softsign", .infer = pv_infer_same },
   { 0 },
 };

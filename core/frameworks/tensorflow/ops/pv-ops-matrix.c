@@ -1,5 +1,5 @@
 /* Products of matrices. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* The variants of a product. */
 enum
@@ -109,6 +109,59 @@ lower_product (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+infer_sparse_product (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = (PvShape){
+    .rank = 2,
+    .dim = { pv_tensor_info_get_size (context->in[2], pv_node_get_bool (context->node, "adjoint_a", FALSE)),
+             pv_shape_get_dim (&context->in[3]->shape,
+                               !pv_node_get_bool (context->node, "adjoint_b", FALSE)) }
+  };
+  return TRUE;
+}
+
+/* Each letter is an axis, and the dots stand for those that are left. Adds their sizes to @sizes and @dots.
+ */
+static void
+read_subscripts (const char *letters, const PvShape *shape, gint64 *sizes, PvShape *dots)
+{
+  const char *gap = strstr (letters, "...");
+  int n_letters = (int) strlen (letters) - (gap ? 3 : 0), n_before = gap ? (int) (gap - letters) : n_letters;
+  PvShape rest = PV_SHAPE_SCALAR;
+
+  for (int i = 0; i < n_letters; i++)
+    pv_dim_merge (&sizes[(guchar) letters[i < n_before ? i : i + 3]],
+                  pv_shape_get_dim (shape, i < n_before ? i : i - n_letters));
+  if (gap)
+    pv_shape_append (&rest, shape, n_before, shape->rank - (n_letters - n_before));
+  pv_shape_broadcast (dots, &rest, dots);
+}
+
+static gboolean
+infer_einsum (const PvOpContext *context, GError **error)
+{
+  g_auto (GStrv) sides = g_strsplit (pv_node_get_string (context->node, "equation", ""), "->", -1);
+  g_auto (GStrv) operands = g_strv_length (sides) == 2 ? g_strsplit (sides[0], ",", -1) : NULL;
+  PvShape dots = PV_SHAPE_SCALAR, shape = PV_SHAPE_SCALAR;
+  gint64 sizes[G_MAXUINT8 + 1];
+
+  if (!operands || g_strv_length (operands) != context->n_in)
+    return TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    sizes[i] = PV_UNKNOWN;
+  for (guint i = 0; i < context->n_in; i++)
+    read_subscripts (operands[i], &context->in[i]->shape, sizes, &dots);
+
+  for (const char *letter = sides[1]; *letter; letter += g_str_has_prefix (letter, "...") ? 3 : 1)
+    if (g_str_has_prefix (letter, "..."))
+      pv_shape_append (&shape, &dots, 0, dots.rank);
+    else
+      pv_shape_insert (&shape, shape.rank, sizes[(guchar) *letter]);
+  context->out[0].shape = shape;
+  return TRUE;
+}
+
 static const PvOpAttr single_attrs[] = { PV_FLAG_ATTR ("transpose_a", FALSE),
                                          PV_FLAG_ATTR ("transpose_b", FALSE),
                                          { 0 } };
@@ -145,5 +198,11 @@ const PvOp pv_matrix_ops[] = {
     .variant = BATCHED_ALIKE,
     .summary = N_ ("The older form of BatchMatMulV2, which does not broadcast."),
     .attrs = batched_attrs },
+
+  { .name = "Cross MatrixExponential Cholesky MatrixBandPart MatrixInverse MatrixSetDiag MatrixSetDiagV2 "
+            "MatrixSetDiagV3",
+    .infer = pv_infer_same },
+  { .name = "SparseTensorDenseMatMul", .infer = infer_sparse_product },
+  { .name = "Einsum", .infer = infer_einsum },
   { 0 },
 };

@@ -1,5 +1,5 @@
 /* The layers of neural networks that need no window over an image. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* The inputs of a batch norm, and the outputs that follow its result. */
 enum
@@ -289,5 +289,8 @@ const PvOp pv_nn_ops[] = {
     .dtypes = PV_FLOATS,
     .summary = N_ ("Divides each element by a power of the squares in the neighbouring channels."),
     .attrs = lrn_attrs },
+
+  { .name = "LogSoftmax BiasAddV1", .infer = pv_infer_same },
+  { .name = "L2Loss", .infer = pv_infer_scalars },
   { 0 },
 };

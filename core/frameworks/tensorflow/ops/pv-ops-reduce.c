@@ -1,6 +1,5 @@
 /* Ops that fold axes of a tensor away. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* Sets a bit of @axes for each that is known. */
 static gboolean
@@ -23,8 +22,8 @@ read_axes (const PvOpContext *context, guint *axes, GError **error)
   return TRUE;
 }
 
-gboolean
-pv_infer_reduction (const PvOpContext *context, GError **error)
+static gboolean
+infer_reduction (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;
   gboolean keeps_dims = pv_op_context_get_attr (context, "keep_dims")->b,
@@ -110,49 +109,62 @@ lower_arg (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-const PvOpAttr pv_reduction_attrs[] = { PV_FLAG_ATTR ("keep_dims", FALSE), { 0 } };
+static gboolean
+infer_top_k (const PvOpContext *context, GError **error)
+{
+  PvShape shape = context->in[0]->shape;
+
+  if (shape.rank > 0)
+    shape.dim[shape.rank - 1] = context->n_in > 1
+                                    ? pv_tensor_info_get_size (context->in[1], 0)
+                                    : MAX (pv_node_get_int (context->node, "k", -1), PV_UNKNOWN);
+  context->out[0].shape = context->out[1].shape = shape;
+  return TRUE;
+}
+
+static const PvOpAttr reduction_attrs[] = { PV_FLAG_ATTR ("keep_dims", FALSE), { 0 } };
 
 const PvOp pv_reduction_ops[] = {
   { .name = "Sum",
-    .infer = pv_infer_reduction,
+    .infer = infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_SUM,
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds up along the given axes."),
-    .attrs = pv_reduction_attrs },
+    .attrs = reduction_attrs },
   { .name = "Mean",
-    .infer = pv_infer_reduction,
+    .infer = infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_MEAN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Takes the mean along the given axes."),
-    .attrs = pv_reduction_attrs },
+    .attrs = reduction_attrs },
   { .name = "Prod",
-    .infer = pv_infer_reduction,
+    .infer = infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_PRODUCT,
     .needs = PV_INPUT (1),
     .summary = N_ ("Multiplies along the given axes."),
-    .attrs = pv_reduction_attrs },
+    .attrs = reduction_attrs },
   { .name = "Max",
-    .infer = pv_infer_reduction,
+    .infer = infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_MAX,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds the largest element along the given axes."),
-    .attrs = pv_reduction_attrs },
+    .attrs = reduction_attrs },
   { .name = "Min",
-    .infer = pv_infer_reduction,
+    .infer = infer_reduction,
     .lower = lower_reduction,
     .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_MIN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds the smallest element along the given axes."),
-    .attrs = pv_reduction_attrs },
+    .attrs = reduction_attrs },
   { .name = "ArgMax",
     .infer = infer_arg,
     .lower = lower_arg,
@@ -167,5 +179,12 @@ const PvOp pv_reduction_ops[] = {
     .reducer = PV_REDUCER_ARG_MIN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds where the smallest element is along one axis.") },
+
+  { .name = "Cumprod Cumsum CumulativeLogsumexp NcclAllReduce NcclBroadcast NcclReduce CollectiveReduce "
+            "CollectiveReduceV2 CrossReplicaSum",
+    .infer = pv_infer_same },
+  { .name = "All Any EuclideanNorm ReduceJoin", .infer = infer_reduction, .attrs = reduction_attrs },
+  { .name = "TopK TopKV2", .infer = infer_top_k },
+  { .name = "InTopK InTopKV2", .infer = pv_infer_like, .input = 1 },
   { 0 },
 };

@@ -1,6 +1,5 @@
 /* Ops that tell a tensor's shape, or give it another without moving anything. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 void
 pv_tensor_info_spell (PvTensorInfo *self, const PvShape *shape, PvArena *arena)
@@ -173,6 +172,32 @@ infer_expand_dims (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static gboolean
+infer_broadcast_args (const PvOpContext *context, GError **error)
+{
+  PvShape a, b, joined;
+
+  if (!pv_op_context_read_shape (context, 0, &a, error) || !pv_op_context_read_shape (context, 1, &b, error))
+    return FALSE;
+  pv_tensor_info_spell (&context->out[0], pv_shape_broadcast (&a, &b, &joined) ? &joined : &PV_SHAPE_UNKNOWN,
+                        context->arena);
+  return TRUE;
+}
+
+static gboolean
+infer_bitcast (const PvOpContext *context, GError **error)
+{
+  gsize from = pv_dtype_get_size (context->in[0]->dtype), to = pv_dtype_get_size (context->out[0].dtype);
+  PvShape *shape = &context->out[0].shape;
+
+  *shape = from > 0 && to > 0 ? context->in[0]->shape : PV_SHAPE_UNKNOWN;
+  if (from > to && to > 0)
+    pv_shape_insert (shape, shape->rank, (gint64) (from / to));
+  else if (from < to && shape->rank > 0)
+    shape->rank--;
+  return TRUE;
+}
+
 static const PvOpAttr squeeze_attrs[] = { PV_LIST_ATTR ("squeeze_dims"), { 0 } };
 
 const PvOp pv_shape_ops[] = {
@@ -214,5 +239,8 @@ const PvOp pv_shape_ops[] = {
     .lower = lower_known,
     .dtypes = PV_ANY_RUNNABLE,
     .summary = N_ ("Counts the axes.") },
+
+  { .name = "BroadcastArgs", .infer = infer_broadcast_args },
+  { .name = "Bitcast", .infer = infer_bitcast },
   { 0 },
 };

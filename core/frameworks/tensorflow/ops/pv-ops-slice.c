@@ -1,7 +1,6 @@
 /* Ops that take parts of a tensor. */
 #include "core/frameworks/tensorflow/ops/pv-strided-slice.h"
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 static gboolean
 infer_strided_slice (const PvOpContext *context, GError **error)
@@ -238,6 +237,20 @@ lower_split (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+infer_gather_nd (const PvOpContext *context, GError **error)
+{
+  const PvShape *params = &context->in[0]->shape, *indices = &context->in[1]->shape;
+  gint64 depth = pv_shape_get_dim (indices, -1);
+
+  if (depth == PV_UNKNOWN || depth > params->rank)
+    return TRUE;
+  context->out[0].shape = PV_SHAPE_SCALAR;
+  pv_shape_append (&context->out[0].shape, indices, 0, indices->rank - 1);
+  pv_shape_append (&context->out[0].shape, params, (int) depth, params->rank);
+  return TRUE;
+}
+
 static const PvOpAttr strided_slice_attrs[] = {
   PV_INT_ATTR ("begin_mask", 0),    PV_INT_ATTR ("end_mask", 0),         PV_INT_ATTR ("ellipsis_mask", 0),
   PV_INT_ATTR ("new_axis_mask", 0), PV_INT_ATTR ("shrink_axis_mask", 0), { 0 },
@@ -292,5 +305,12 @@ const PvOp pv_slice_ops[] = {
     .variant = UNSTACKED,
     .summary = N_ ("Gives each slice along one axis as a tensor of its own."),
     .attrs = unpack_attrs },
+
+  { .name = "ScatterNdNonAliasingAdd InplaceAdd InplaceSub InplaceUpdate TensorScatterAdd "
+            "TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate "
+            "TensorStridedSliceUpdate",
+    .infer = pv_infer_same },
+  { .name = "ScatterNd", .infer = pv_infer_spelled, .input = 2 },
+  { .name = "GatherNd", .infer = infer_gather_nd },
   { 0 },
 };

@@ -1,5 +1,12 @@
 /* Ops that bring a tensor into the graph, or pass one on. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
+
+gboolean
+pv_infer_declared (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = pv_value_get_shape (pv_node_get_attr (context->node, "shape"), 0);
+  return TRUE;
+}
 
 static gboolean
 infer_const (const PvOpContext *context, GError **error)
@@ -149,6 +156,41 @@ lower_random (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+infer_ensured (const PvOpContext *context, GError **error)
+{
+  PvShape wanted = pv_value_get_shape (pv_node_get_attr (context->node, "shape"), 0);
+
+  context->out[0] = *context->in[0];
+  return pv_shape_merge (&context->out[0].shape, &wanted)
+         || pv_op_context_fail (context, error, _ ("its input, of shape %s, does not suit its shape %s"),
+                                PV_SHAPE_TEXT (&context->in[0]->shape), PV_SHAPE_TEXT (&wanted));
+}
+
+static gboolean
+infer_linspace (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = (PvShape){ .rank = 1, .dim = { pv_tensor_info_get_size (context->in[2], 0) } };
+  return TRUE;
+}
+
+static gboolean
+infer_multinomial (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = (PvShape){ .rank = 2,
+                                     .dim = { pv_shape_get_dim (&context->in[0]->shape, 0),
+                                              pv_tensor_info_get_size (context->in[1], 0) } };
+  return TRUE;
+}
+
+static gboolean
+infer_key_and_counter (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = (PvShape){ .rank = 1, .dim = { 1 } };
+  context->out[1].shape = (PvShape){ .rank = 1, .dim = { 2 } };
+  return TRUE;
+}
+
 static const PvOpAttr placeholder_attrs[] = {
   { .name = "shape", .value = { .kind = PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } }, { 0 }
 };
@@ -223,5 +265,29 @@ const PvOp pv_source_ops[] = {
     .infer = pv_infer_scalars,
     .lower = lower_identity,
     .summary = N_ ("Does nothing but wait for its control inputs.") },
+
+  { .name = "CheckNumerics CheckNumericsV2 DebugGradientIdentity DebugIdentity DebugIdentityV2 DeepCopy "
+            "GuaranteeConst PreventGradient Print Snapshot XlaSharding",
+    .infer = pv_infer_forwarded },
+  { .name = "EnsureShape", .infer = infer_ensured },
+  { .name = "HostConst", .infer = infer_const },
+  { .name = "Timestamp StatelessRandomGetAlg", .infer = pv_infer_scalars },
+  { .name = "PlaceholderV2 ImmutableConst FakeParam InfeedDequeue OutfeedDequeue",
+    .infer = pv_infer_declared },
+  { .name = "Empty ParameterizedTruncatedNormal RandomStandardNormal RandomUniformInt TruncatedNormal "
+            "StatelessRandomGammaV2 StatelessRandomGammaV3 StatelessRandomBinomial StatelessRandomPoisson "
+            "StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomUniform "
+            "StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 StatelessRandomUniformInt "
+            "StatelessRandomUniformIntV2 StatelessRandomUniformV2 StatelessTruncatedNormal "
+            "StatelessTruncatedNormalV2",
+    .infer = pv_infer_spelled,
+    .input = 0 },
+  { .name = "StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform StatefulUniformFullInt "
+            "StatefulUniformInt",
+    .infer = pv_infer_spelled,
+    .input = 2 },
+  { .name = "LinSpace", .infer = infer_linspace },
+  { .name = "Multinomial StatelessMultinomial", .infer = infer_multinomial },
+  { .name = "StatelessRandomGetKeyCounter", .infer = infer_key_and_counter },
   { 0 },
 };

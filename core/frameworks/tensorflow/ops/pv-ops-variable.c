@@ -1,5 +1,6 @@
 /* Resource variables. The operand of a handle holds the number of its variable in place of a buffer. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
+#include "core/ops/pv-ops-shared.h"
 #include "core/ops/pv-variables.h"
 
 typedef struct
@@ -214,6 +215,50 @@ lower_update (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+PvShape
+pv_variable_get_shape (const PvNode *node)
+{
+  PvShape shape = pv_value_get_shape (pv_node_get_attr (node, "shape"), 0);
+
+  /* The op from before TensorFlow 1.0 has no way to tell a scalar from a shape that is not known. */
+  return shape.rank == 0 && g_str_equal (node->op, "Variable") ? PV_SHAPE_UNKNOWN : shape;
+}
+
+static gboolean
+infer_variable (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = pv_variable_get_shape (context->node);
+  return TRUE;
+}
+
+static gboolean
+infer_assign_to_reference (const PvOpContext *context, GError **error)
+{
+  if (pv_node_get_bool (context->node, "validate_shape", TRUE))
+    return pv_op_context_merge_inputs (context, &context->out[0].shape, error);
+  context->out[0].shape = context->in[1]->shape;
+  return TRUE;
+}
+
+static gboolean
+infer_variable_shape (const PvOpContext *context, GError **error)
+{
+  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
+
+  pv_tensor_info_spell (&context->out[0], &held, context->arena);
+  return TRUE;
+}
+
+static gboolean
+infer_resource_gather (const PvOpContext *context, GError **error)
+{
+  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
+  int batch_dims = (int) CLAMP (pv_node_get_int (context->node, "batch_dims", 0), -PV_MAX_RANK, PV_MAX_RANK);
+
+  batch_dims += batch_dims < 0 ? context->in[1]->shape.rank : 0;
+  return pv_infer_gathered (context, &held, &context->in[1]->shape, batch_dims, batch_dims, error);
+}
+
 #define WITH_HANDLE(dtypes) ((dtypes) | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
 
 static const PvOpAttr handle_attrs[] = {
@@ -256,5 +301,22 @@ const PvOp pv_variable_ops[] = {
     .dtypes = WITH_HANDLE (PV_NUMBERS),
     .scalar_op = PV_SCALAR_SUB,
     .summary = N_ ("Takes away from a variable.") },
+
+  { .name = "TemporaryVariable Variable VariableV2", .infer = infer_variable },
+  { .name = "Assign", .infer = infer_assign_to_reference },
+  { .name = "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterAdd ScatterDiv "
+            "ScatterMax ScatterMin ScatterMul ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub "
+            "ScatterNdUpdate ScatterSub ScatterUpdate ApplyAdaMax ApplyAdadelta ApplyAdagrad "
+            "ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign ApplyCenteredRMSProp ApplyFtrl "
+            "ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign ApplyProximalAdagrad "
+            "ApplyProximalGradientDescent ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad "
+            "SparseApplyAdagradDA SparseApplyAdagradV2 SparseApplyCenteredRMSProp SparseApplyFtrl "
+            "SparseApplyFtrlV2 SparseApplyMomentum SparseApplyProximalAdagrad "
+            "SparseApplyProximalGradientDescent SparseApplyRMSProp",
+    .infer = pv_infer_same },
+  { .name = "VariableShape", .infer = infer_variable_shape },
+  { .name = "ResourceGather", .infer = infer_resource_gather },
+  { .name = "CountUpTo ResourceCountUpTo IsVariableInitialized VarIsInitializedOp",
+    .infer = pv_infer_scalars },
   { 0 },
 };

@@ -1,5 +1,5 @@
 /* Convolutions and pools: ops that slide a window over an image. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* The variants of a convolution. */
 enum
@@ -291,6 +291,93 @@ lower_pool (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+/* One number of an attribute that has one for each axis. Unknown if it is out of range. */
+static gint64
+get_for_axis (const PvOpContext *context, const char *attr, int axis, gint64 fallback)
+{
+  const PvValue *list = pv_node_get_attr_of_kind (context->node, attr, PV_VALUE_LIST);
+  const PvValue *item = list && (guint) axis < list->length ? &list->items[axis] : NULL;
+
+  if (!item)
+    return fallback;
+  return item->kind == PV_VALUE_INT && item->i >= 1 && item->i <= MAX_EXTENT ? item->i : PV_UNKNOWN;
+}
+
+static gint64
+count_positions (const PvOpContext *context, int axis, gint64 size, gint64 n_taps, const char *dilation_attr)
+{
+  const char *padding = pv_node_get_string (context->node, "padding", "");
+  gint64 stride = get_for_axis (context, "strides", axis, PV_UNKNOWN);
+  gint64 dilation = get_for_axis (context, dilation_attr, axis, 1);
+  gint64 reach;
+
+  if (size == PV_UNKNOWN || stride == PV_UNKNOWN)
+    return PV_UNKNOWN;
+  if (g_str_equal (padding, "SAME"))
+    return size / stride + (size % stride != 0);
+  if (!g_str_equal (padding, "VALID") || n_taps < 1 || n_taps > MAX_EXTENT || dilation == PV_UNKNOWN)
+    return PV_UNKNOWN;
+
+  reach = (n_taps - 1) * dilation + 1;
+  return reach > size ? 0 : (size - reach) / stride + 1;
+}
+
+static gboolean
+has_channels_first (const PvOpContext *context)
+{
+  return g_str_has_prefix (pv_node_get_string (context->node, "data_format", ""), "NC");
+}
+
+static gboolean
+infer_volume_convolution (const PvOpContext *context, GError **error)
+{
+  int first_axis = has_channels_first (context) ? 2 : 1;
+  PvShape *shape = &context->out[0].shape;
+  PvShape filter;
+
+  if (!pv_op_context_read_ranked (context, 0, "input", 5, shape, error)
+      || !pv_op_context_read_ranked (context, 1, "filter", 5, &filter, error))
+    return FALSE;
+  for (int i = 0; i < 3; i++)
+    shape->dim[first_axis + i] =
+        count_positions (context, first_axis + i, shape->dim[first_axis + i], filter.dim[i], "dilations");
+  shape->dim[has_channels_first (context) ? 1 : 4] = filter.dim[4];
+  return TRUE;
+}
+
+/*  The window is 1 along the batch and the channels. */
+static gboolean
+infer_any_pool (const PvOpContext *context, GError **error)
+{
+  PvShape shape;
+
+  if (!pv_op_context_read_ranked (context, 0, "input", context->op->rank, &shape, error))
+    return FALSE;
+  for (int axis = 0; axis < shape.rank; axis++)
+    shape.dim[axis] = count_positions (context, axis, shape.dim[axis],
+                                       get_for_axis (context, "ksize", axis, PV_UNKNOWN), "dilations");
+  for (guint i = 0; i < context->n_out; i++)
+    context->out[i].shape = shape;
+  return TRUE;
+}
+
+static gboolean
+infer_patches (const PvOpContext *context, GError **error)
+{
+  PvShape *shape = &context->out[0].shape;
+
+  if (!pv_op_context_read_ranked (context, 0, "images", 4, shape, error))
+    return FALSE;
+  for (int axis = 1; axis <= 2; axis++)
+    {
+      gint64 n_taps = get_for_axis (context, "ksizes", axis, PV_UNKNOWN);
+
+      shape->dim[axis] = count_positions (context, axis, shape->dim[axis], n_taps, "rates");
+      shape->dim[3] = pv_dim_multiply (shape->dim[3], n_taps);
+    }
+  return TRUE;
+}
+
 #define ONE                      \
   {                              \
     .kind = PV_VALUE_INT, .i = 1 \
@@ -361,5 +448,18 @@ const PvOp pv_window_ops[] = {
     .reducer = PV_REDUCER_MEAN,
     .summary = N_ ("Takes the mean of each window, leaving the padding out."),
     .attrs = avg_pool_attrs },
+
+  { .name = "Conv3D", .infer = infer_volume_convolution },
+  { .name = "AvgPool3D MaxPool3D", .infer = infer_any_pool, .rank = 5 },
+  { .name = "MaxPoolWithArgmax", .infer = infer_any_pool, .rank = 4 },
+  { .name = "ExtractImagePatches", .infer = infer_patches },
+  { .name = "Conv2DBackpropInputV2", .infer = pv_infer_like, .input = 0 },
+  { .name = "Conv2DBackpropFilterV2", .infer = pv_infer_like, .input = 1 },
+  { .name = "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+    .infer = pv_infer_spelled,
+    .input = 0 },
+  { .name = "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
+    .infer = pv_infer_spelled,
+    .input = 1 },
   { 0 },
 };

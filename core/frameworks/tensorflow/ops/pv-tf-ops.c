@@ -1,7 +1,9 @@
 #include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
 #include "core/base/pv-hash.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
+/* The palette shows, in this order, those that have an op that runs. */
 static const PvOpFamily families[] = {
   { .title = N_ ("Sources"), .ops = pv_source_ops },
   { .title = N_ ("Matrices"), .ops = pv_matrix_ops },
@@ -14,12 +16,15 @@ static const PvOpFamily families[] = {
   { .title = N_ ("Joining and arranging"), .ops = pv_array_ops },
   { .title = N_ ("Slicing"), .ops = pv_slice_ops },
   { .title = N_ ("Variables"), .ops = pv_variable_ops },
+  { .title = N_ ("Segments"), .ops = pv_segment_ops },
+  { .title = N_ ("Losses and gradients"), .ops = pv_gradient_ops },
+  { .title = N_ ("Control flow and state"), .ops = pv_control_ops },
+  { .title = N_ ("Lists"), .ops = pv_list_ops },
+  { .title = N_ ("Media and records"), .ops = pv_media_ops },
+  { .title = N_ ("Signals"), .ops = pv_signal_ops },
+  { .title = N_ ("Detection"), .ops = pv_detection_ops },
+  { .title = N_ ("Sparse and ragged tensors"), .ops = pv_sparse_ops },
   { 0 },
-};
-
-const PvOp *const pv_rule_families[] = {
-  pv_plain_rules, pv_state_rules,  pv_list_rules,   pv_array_rules,  pv_gradient_rules,
-  pv_media_rules, pv_signal_rules, pv_vision_rules, pv_sparse_rules, NULL,
 };
 
 static void
@@ -29,6 +34,8 @@ index_rows (GHashTable *by_name, const PvOp *rows)
     {
       g_autofree char **names = g_strsplit (op->name, " ", -1);
 
+      if (op->lower && names[1])
+        g_error ("an op that runs needs a row of its own: %s", op->name);
       for (guint i = 0; names[i]; i++)
         if (!g_hash_table_insert (by_name, names[i], (gpointer) op))
           g_error ("the op table has two rows for %s", op->name);
@@ -42,8 +49,7 @@ index_ops (gpointer unused)
 
   for (const PvOpFamily *family = families; family->title; family++)
     index_rows (by_name, family->ops);
-  for (guint i = 0; pv_rule_families[i]; i++)
-    index_rows (by_name, pv_rule_families[i]);
+
   return by_name;
 }
 

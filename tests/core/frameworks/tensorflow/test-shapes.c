@@ -80,8 +80,8 @@ add_batch_cases (void)
 static void
 test_every_row_is_of_a_real_op (void)
 {
-  for (guint i = 0; pv_rule_families[i]; i++)
-    for (const PvOp *op = pv_rule_families[i]; op->name; op++)
+  for (const PvOpFamily *family = pv_tf_ops.families; family->title; family++)
+    for (const PvOp *op = family->ops; op->name; op++)
       {
         g_auto (GStrv) names = g_strsplit (op->name, " ", -1);
 

@@ -1,6 +1,5 @@
-/* The shapes of lists of tensors, in which recurrent layers and their gradients keep each turn's values. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+/* Lists of tensors, in which recurrent layers and their gradients keep each turn's values. */
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* -1 stands for any size, or by itself for any shape. */
 static PvShape
@@ -178,7 +177,7 @@ infer_element_shape (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-const PvOp pv_list_rules[] = {
+const PvOp pv_list_ops[] = {
   { .name = "EmptyTensorList", .infer = infer_empty },
   { .name = "TensorListReserve", .infer = infer_reserved },
   { .name = "TensorListFromTensor", .infer = infer_unstacked },

@@ -1,6 +1,5 @@
-/* The shapes of losses and gradients, which we do not run. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+/* Losses and gradients. */
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 static gint64
 get_channels (const PvOpContext *context, const PvShape *shape)
@@ -117,26 +116,18 @@ infer_unpadded (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-const PvOp pv_gradient_rules[] = {
-  { .name =
-        "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad SigmoidGrad SoftplusGrad "
-        "SoftsignGrad SqrtGrad TanhGrad LRNGrad",
+const PvOp pv_gradient_ops[] = {
+  { .name = "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad "
+            "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad LRNGrad",
     .infer = pv_infer_merged },
-  { .name =
-        "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad Conv2DBackpropInputV2 FakeQuantWithMinMaxArgsGradient",
+  { .name = "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad "
+            "FakeQuantWithMinMaxArgsGradient",
     .infer = pv_infer_like,
     .input = 0 },
-  { .name = "Conv2DBackpropFilterV2 MaxPoolGradGrad ResizeBicubicGrad ResizeBilinearGrad",
-    .infer = pv_infer_like,
-    .input = 1 },
-  { .name =
-        "AvgPoolGrad AvgPool3DGrad Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput "
-        "FractionalAvgPoolGrad StridedSliceGrad",
+  { .name = "MaxPoolGradGrad ResizeBicubicGrad ResizeBilinearGrad", .infer = pv_infer_like, .input = 1 },
+  { .name = "AvgPoolGrad AvgPool3DGrad FractionalAvgPoolGrad StridedSliceGrad",
     .infer = pv_infer_spelled,
     .input = 0 },
-  { .name = "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
-    .infer = pv_infer_spelled,
-    .input = 1 },
   { .name = "CropAndResizeGradImage", .infer = pv_infer_spelled, .input = 3 },
   { .name = "BiasAddGrad", .infer = infer_bias_gradient },
   { .name = "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",

@@ -1,6 +1,5 @@
-/* The shapes of Fourier transforms, spectrograms and cuDNN's recurrent layers, which we do not run. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+/* Fourier transforms, spectrograms and cuDNN's recurrent layers. */
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* Mfcc's default. */
 #define N_DCT_COEFFICIENTS 13
@@ -93,12 +92,13 @@ infer_recurrent_gradient (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-const PvOp pv_signal_rules[] = {
+const PvOp pv_signal_ops[] = {
   { .name = "RFFT RFFT2D RFFT3D", .infer = infer_spectrum },
   { .name = "IRFFT IRFFT2D IRFFT3D", .infer = infer_signal },
   { .name = "AudioSpectrogram", .infer = infer_spectrogram },
   { .name = "Mfcc", .infer = infer_cepstrum },
   { .name = "CudnnRNN CudnnRNNV2 CudnnRNNV3", .infer = infer_recurrent },
   { .name = "CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", .infer = infer_recurrent_gradient },
+  { .name = "FFT FFT2D FFT3D IFFT IFFT2D IFFT3D", .infer = pv_infer_same },
   { 0 },
 };

@@ -1,6 +1,5 @@
-/* The shapes of the ops on images, strings, records and summaries, which we do not run. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+/* Ops on images, strings, records and summaries. */
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 static gint64
 divide (gint64 dim, gint64 divisor)
@@ -167,7 +166,7 @@ infer_examples (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-const PvOp pv_media_rules[] = {
+const PvOp pv_media_ops[] = {
   { .name =
         "AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 HSVToRGB RGBToHSV "
         "AsString DecodeBase64 DecodeCSV DecodeCompressed EncodeBase64 RegexFullMatch RegexReplace StaticRegexFullMatch "
@@ -194,5 +193,6 @@ const PvOp pv_media_rules[] = {
   { .name = "StringJoin Substr", .infer = infer_joined },
   { .name = "DecodeRaw", .infer = infer_raw },
   { .name = "ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_examples },
+  { .name = "UnicodeScript", .infer = pv_infer_same },
   { 0 },
 };

@@ -1,7 +1,6 @@
-/* The shapes of the ops on sparse and ragged tensors, in which text models keep their words. The number of
+/* Ops on sparse and ragged tensors, in which text models keep their words. The number of
  * words depends on the data, but the shape of the batch that they are padded into mostly does not. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* Its last output spells the shape of the words: one row for each string. */
 static gboolean
@@ -98,12 +97,13 @@ infer_n_grams (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-const PvOp pv_sparse_rules[] = {
+const PvOp pv_sparse_ops[] = {
   { .name = "StringSplit StringSplitV2", .infer = infer_words },
   { .name = "StringNGrams", .infer = infer_n_grams },
   { .name = "RaggedTensorToTensor", .infer = infer_padded },
   { .name = "DenseBincount", .infer = infer_bins },
   { .name = "SparseBincount", .infer = infer_sparse_bins },
   { .name = "SparseFillEmptyRows", .infer = infer_filled_rows },
+  { .name = "SparseToDense", .infer = pv_infer_spelled, .input = 1 },
   { 0 },
 };

@@ -1,50 +1,5 @@
-/* The shapes of variables, optimisers, savers, queues, iterators and control flow, which we do not run. */
-#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-ops-shared.h"
-
-PvShape
-pv_variable_get_shape (const PvNode *node)
-{
-  PvShape shape = pv_value_get_shape (pv_node_get_attr (node, "shape"), 0);
-
-  /* The op from before TensorFlow 1.0 has no way to tell a scalar from a shape that is not known. */
-  return shape.rank == 0 && g_str_equal (node->op, "Variable") ? PV_SHAPE_UNKNOWN : shape;
-}
-
-static gboolean
-infer_variable (const PvOpContext *context, GError **error)
-{
-  context->out[0].shape = pv_variable_get_shape (context->node);
-  return TRUE;
-}
-
-static gboolean
-infer_assign (const PvOpContext *context, GError **error)
-{
-  if (pv_node_get_bool (context->node, "validate_shape", TRUE))
-    return pv_op_context_merge_inputs (context, &context->out[0].shape, error);
-  context->out[0].shape = context->in[1]->shape;
-  return TRUE;
-}
-
-static gboolean
-infer_variable_shape (const PvOpContext *context, GError **error)
-{
-  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
-
-  pv_tensor_info_spell (&context->out[0], &held, context->arena);
-  return TRUE;
-}
-
-static gboolean
-infer_resource_gather (const PvOpContext *context, GError **error)
-{
-  PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
-  int batch_dims = (int) CLAMP (pv_node_get_int (context->node, "batch_dims", 0), -PV_MAX_RANK, PV_MAX_RANK);
-
-  batch_dims += batch_dims < 0 ? context->in[1]->shape.rank : 0;
-  return pv_infer_gathered (context, &held, &context->in[1]->shape, batch_dims, batch_dims, error);
-}
+/* Control flow, and the state that is no variable: queues, iterators, tables and arrays of tensors. */
+#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* The variants of a container, by what its handle is. */
 enum
@@ -142,28 +97,15 @@ infer_merge (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-const PvOp pv_state_rules[] = {
-  { .name = "TemporaryVariable Variable VariableV2", .infer = infer_variable },
-  { .name = "Assign", .infer = infer_assign },
-  { .name =
-        "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterAdd ScatterDiv ScatterMax ScatterMin "
-        "ScatterMul ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate "
-        "ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign "
-        "ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign "
-        "ApplyProximalAdagrad ApplyProximalGradientDescent ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad "
-        "SparseApplyAdagradDA SparseApplyAdagradV2 SparseApplyCenteredRMSProp SparseApplyFtrl SparseApplyFtrlV2 "
-        "SparseApplyMomentum SparseApplyProximalAdagrad SparseApplyProximalGradientDescent SparseApplyRMSProp",
-    .infer = pv_infer_same },
-  { .name = "VariableShape", .infer = infer_variable_shape },
-  { .name = "ResourceGather", .infer = infer_resource_gather },
-
-  { .name =
-        "CountUpTo ResourceCountUpTo IsVariableInitialized VarIsInitializedOp ShardedFilename ShardedFilespec "
-        "QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 ReaderRead ReaderReadV2 HashTableV2 MutableHashTableV2 "
-        "LookupTableSize LookupTableSizeV2 StackV2 LoopCond Iterator IteratorV2 OneShotIterator AnonymousIterator "
-        "AnonymousIteratorV2 AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
-        "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 TensorArrayScatterV3 "
-        "TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue OptionalNone",
+const PvOp pv_control_ops[] = {
+  { .name = "ToBool", .infer = pv_infer_scalars },
+  { .name = "ShardedFilename ShardedFilespec QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 "
+            "ReaderRead ReaderReadV2 HashTableV2 MutableHashTableV2 LookupTableSize LookupTableSizeV2 "
+            "StackV2 LoopCond Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
+            "AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
+            "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 "
+            "TensorArrayScatterV3 TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue "
+            "OptionalNone",
     .infer = pv_infer_scalars },
   { .name = "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2",
     .infer = infer_container,
@@ -177,9 +119,8 @@ const PvOp pv_state_rules[] = {
   { .name = "TensorArrayGatherV3", .infer = infer_array_gather },
   { .name = "LookupTableFind LookupTableFindV2", .infer = infer_lookup },
   { .name = "StackPushV2", .infer = pv_infer_like, .input = 1 },
-  { .name =
-        "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue Case If While "
-        "StatelessCase StatelessIf StatelessWhile",
+  { .name = "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue "
+            "Case If While StatelessCase StatelessIf StatelessWhile",
     .infer = infer_listed },
   { .name = "Enter Exit NextIteration RefEnter RefExit RefIdentity RefNextIteration",
     .infer = pv_infer_forwarded },

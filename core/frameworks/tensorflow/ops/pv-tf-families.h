@@ -1,0 +1,41 @@
+/* The families of TensorFlow's ops, and what their files lend to each other. */
+#pragma once
+
+#include "core/ops/pv-op.h"
+
+/* The rows of each family. Each array ends in a row without a name. */
+extern const PvOp pv_source_ops[];
+extern const PvOp pv_matrix_ops[];
+extern const PvOp pv_nn_ops[];
+extern const PvOp pv_window_ops[];
+extern const PvOp pv_activation_ops[];
+extern const PvOp pv_arithmetic_ops[];
+extern const PvOp pv_reduction_ops[];
+extern const PvOp pv_shape_ops[];
+extern const PvOp pv_array_ops[];
+extern const PvOp pv_slice_ops[];
+extern const PvOp pv_variable_ops[];
+extern const PvOp pv_segment_ops[];
+extern const PvOp pv_gradient_ops[];
+extern const PvOp pv_control_ops[];
+extern const PvOp pv_list_ops[];
+extern const PvOp pv_media_ops[];
+extern const PvOp pv_signal_ops[];
+extern const PvOp pv_detection_ops[];
+extern const PvOp pv_sparse_ops[];
+
+#define PV_FORMAT_ATTR                                                               \
+  {                                                                                  \
+    .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW" \
+  }
+
+/* A shape rule: the first output has the shape in the attribute 'shape'. */
+gboolean pv_infer_declared (const PvOpContext *context, GError **error);
+
+/* Gives the first output the shape of @params, with @axis replaced by the axes of @indices, less the
+ * @batch_dims that both share. */
+gboolean pv_infer_gathered (const PvOpContext *context, const PvShape *params, const PvShape *indices,
+                            int axis, int batch_dims, GError **error);
+
+/* Makes @self the vector that spells @shape. Its values are allocated in @arena. */
+void pv_tensor_info_spell (PvTensorInfo *self, const PvShape *shape, PvArena *arena);
