@@ -82,6 +82,12 @@ pv_infer_broadcast (const PvOpContext *context, GError **error)
 }
 
 gboolean
+pv_infer_unknown (const PvOpContext *context, GError **error)
+{
+  return TRUE;
+}
+
+gboolean
 pv_lower_reshape (const PvLowering *self, GError **error)
 {
   self->out[0] = pv_operand_reshape (&self->in[0], &self->context.out[0].shape);

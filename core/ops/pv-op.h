@@ -3,6 +3,7 @@
 
 #include "core/ops/pv-op-context.h"
 #include "core/ops/pv-op-set.h"
+#include "core/ops/pv-work.h"
 #include "core/program/pv-emit.h"
 
 typedef struct PvVariables PvVariables;
@@ -42,8 +43,9 @@ struct PvOp
 {
   const char *name; /* if it cannot be run, several may share the row, separated by spaces */
   PvInferFunc infer;
-  PvLowerFunc lower; /* NULL if we cannot run it */
-  PvDTypeSet dtypes; /* those for which it runs, but for the inputs that it needs */
+  const PvOpCost *cost; /* NULL for one operation on each element, which cannot be fused */
+  PvLowerFunc lower;    /* NULL if we cannot run it */
+  PvDTypeSet dtypes;    /* those for which it runs, but for the inputs that it needs */
 
   /* Tells the functions that several rows share which op they serve. Each function says which it reads. */
   union
@@ -119,6 +121,9 @@ gboolean pv_infer_forwarded (const PvOpContext *context, GError **error);
 
 /* A shape rule: the first output has the shape that all inputs broadcast to. */
 gboolean pv_infer_broadcast (const PvOpContext *context, GError **error);
+
+/* A shape rule that works nothing out, for a row that is there for its cost. */
+gboolean pv_infer_unknown (const PvOpContext *context, GError **error);
 
 /* A lowering: the first output is the buffer of the first input, under the inferred shape. */
 gboolean pv_lower_reshape (const PvLowering *self, GError **error);

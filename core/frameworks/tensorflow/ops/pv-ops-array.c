@@ -353,6 +353,7 @@ const PvOp pv_array_ops[] = {
     .attrs = pack_attrs },
   { .name = "Pad",
     .infer = infer_pad,
+    .cost = &pv_cost_padding,
     .lower = lower_pad,
     .dtypes = PV_ANY_RUNNABLE,
     .needs = PV_INPUT (1),

@@ -101,12 +101,13 @@ const PvOp pv_control_ops[] = {
   { .name = "ToBool", .infer = pv_infer_scalars },
   { .name = "ShardedFilename ShardedFilespec QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 "
             "ReaderRead ReaderReadV2 HashTableV2 MutableHashTableV2 LookupTableSize LookupTableSizeV2 "
-            "StackV2 LoopCond Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
+            "StackV2 Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
             "AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
             "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 "
             "TensorArrayScatterV3 TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue "
             "OptionalNone",
     .infer = pv_infer_scalars },
+  { .name = "LoopCond", .infer = pv_infer_scalars, .cost = &pv_cost_none },
   { .name = "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2",
     .infer = infer_container,
     .variant = RESOURCE },
@@ -123,8 +124,10 @@ const PvOp pv_control_ops[] = {
             "Case If While StatelessCase StatelessIf StatelessWhile",
     .infer = infer_listed },
   { .name = "Enter Exit NextIteration RefEnter RefExit RefIdentity RefNextIteration",
-    .infer = pv_infer_forwarded },
-  { .name = "Switch RefSwitch _SwitchN", .infer = infer_switch },
-  { .name = "Merge RefMerge", .infer = infer_merge },
+    .infer = pv_infer_forwarded,
+    .cost = &pv_cost_none },
+  { .name = "Switch RefSwitch _SwitchN", .infer = infer_switch, .cost = &pv_cost_none },
+  { .name = "Merge RefMerge", .infer = infer_merge, .cost = &pv_cost_none },
+  { .name = "ControlTrigger _Retval", .infer = pv_infer_unknown, .cost = &pv_cost_none },
   { 0 },
 };

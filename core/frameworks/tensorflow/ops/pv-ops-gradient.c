@@ -118,8 +118,10 @@ infer_unpadded (const PvOpContext *context, GError **error)
 
 const PvOp pv_gradient_ops[] = {
   { .name = "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad "
-            "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad LRNGrad",
-    .infer = pv_infer_merged },
+            "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
+    .infer = pv_infer_merged,
+    .cost = &pv_cost_elementwise },
+  { .name = "LRNGrad", .infer = pv_infer_merged, .cost = &pv_cost_intricate },
   { .name = "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad "
             "FakeQuantWithMinMaxArgsGradient",
     .infer = pv_infer_like,
@@ -133,9 +135,10 @@ const PvOp pv_gradient_ops[] = {
   { .name = "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
     .infer = infer_batch_norm_gradient },
   { .name = "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits",
-    .infer = infer_cross_entropy },
-  { .name = "BroadcastGradientArgs", .infer = infer_broadcast_axes },
-  { .name = "ConcatOffset", .infer = infer_offsets },
+    .infer = infer_cross_entropy,
+    .cost = &pv_cost_intricate },
+  { .name = "BroadcastGradientArgs", .infer = infer_broadcast_axes, .cost = &pv_cost_none },
+  { .name = "ConcatOffset", .infer = infer_offsets, .cost = &pv_cost_none },
   { .name = "MirrorPadGrad", .infer = infer_unpadded },
   { 0 },
 };

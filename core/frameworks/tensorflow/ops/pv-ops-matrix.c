@@ -162,6 +162,34 @@ infer_einsum (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static void
+refine_product (const PvOpContext *context, PvWork *work)
+{
+  gboolean is_transposed =
+      pv_node_get_bool (context->node, "transpose_a", pv_node_get_bool (context->node, "adj_x", FALSE));
+
+  work->operations = 2 * pv_tensor_info_guess_count (pv_work_get_output (context))
+                     * pv_shape_guess_dim (&pv_work_get_input (context, 0)->shape, is_transposed ? -2 : -1);
+}
+
+/* Each element of the output sums over the letters that only the inputs have. */
+static void
+refine_einsum (const PvOpContext *context, PvWork *work)
+{
+  const char *equation = pv_node_get_string (context->node, "equation", "");
+  const char *result = strstr (equation, "->");
+  const PvShape *first = &pv_work_get_input (context, 0)->shape;
+  int n_letters = (int) strcspn (equation, ",-");
+
+  work->operations = 2 * pv_tensor_info_guess_count (pv_work_get_output (context));
+  for (int i = 0; result && i < n_letters; i++)
+    if (equation[i] != '.' && !strchr (result, equation[i]))
+      work->operations *= pv_shape_guess_dim (first, memchr (equation, '.', (gsize) i) ? i - n_letters : i);
+}
+
+static const PvOpCost product_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_product };
+static const PvOpCost einsum_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_einsum };
+
 static const PvOpAttr single_attrs[] = { PV_FLAG_ATTR ("transpose_a", FALSE),
                                          PV_FLAG_ATTR ("transpose_b", FALSE),
                                          { 0 } };
@@ -172,6 +200,7 @@ static const PvOpAttr batched_attrs[] = { PV_FLAG_ATTR ("adj_x", FALSE),
 const PvOp pv_matrix_ops[] = {
   { .name = "MatMul",
     .infer = infer_product,
+    .cost = &product_cost,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
     .variant = SINGLE,
@@ -179,6 +208,7 @@ const PvOp pv_matrix_ops[] = {
     .attrs = single_attrs },
   { .name = "BatchMatMulV2",
     .infer = infer_product,
+    .cost = &product_cost,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
     .variant = BATCHED,
@@ -186,6 +216,7 @@ const PvOp pv_matrix_ops[] = {
     .attrs = batched_attrs },
   { .name = "BatchMatMulV3",
     .infer = infer_product,
+    .cost = &product_cost,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
     .variant = BATCHED,
@@ -193,6 +224,7 @@ const PvOp pv_matrix_ops[] = {
     .attrs = batched_attrs },
   { .name = "BatchMatMul",
     .infer = infer_product,
+    .cost = &product_cost,
     .lower = lower_product,
     .dtypes = PV_NUMBERS,
     .variant = BATCHED_ALIKE,
@@ -203,6 +235,7 @@ const PvOp pv_matrix_ops[] = {
             "MatrixSetDiagV3",
     .infer = pv_infer_same },
   { .name = "SparseTensorDenseMatMul", .infer = infer_sparse_product },
-  { .name = "Einsum", .infer = infer_einsum },
+  { .name = "Einsum", .infer = infer_einsum, .cost = &einsum_cost },
+  { .name = "SparseMatMul _FusedMatMul", .infer = pv_infer_unknown, .cost = &product_cost },
   { 0 },
 };

@@ -167,20 +167,20 @@ infer_examples (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_media_ops[] = {
-  { .name =
-        "AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 HSVToRGB RGBToHSV "
-        "AsString DecodeBase64 DecodeCSV DecodeCompressed EncodeBase64 RegexFullMatch RegexReplace StaticRegexFullMatch "
-        "StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket StringToHashBucketFast "
-        "StringToHashBucketStrong StringToNumber StringUpper",
+  { .name = "AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes "
+            "DrawBoundingBoxesV2 HSVToRGB RGBToHSV AsString DecodeBase64 DecodeCSV DecodeCompressed "
+            "EncodeBase64 RegexFullMatch RegexReplace StaticRegexFullMatch StaticRegexReplace "
+            "StringLength StringLower StringStrip StringToHashBucket StringToHashBucketFast "
+            "StringToHashBucketStrong StringToNumber StringUpper",
     .infer = pv_infer_like,
     .input = 0 },
-  { .name =
-        "AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary TensorSummaryV2 "
-        "SummaryWriter EncodeJpeg EncodeWav ReadFile SerializeTensor StringFormat",
+  { .name = "AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary "
+            "TensorSummary TensorSummaryV2 SummaryWriter EncodeJpeg EncodeWav ReadFile SerializeTensor "
+            "StringFormat",
     .infer = pv_infer_scalars },
   { .name = "DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", .infer = infer_decoded },
-  { .name =
-        "ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad ScaleAndTranslate",
+  { .name = "ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad "
+            "ScaleAndTranslate",
     .infer = infer_resized,
     .input = 1 },
   { .name = "ImageProjectiveTransformV2 ImageProjectiveTransformV3", .infer = infer_resized, .input = 2 },

@@ -234,6 +234,19 @@ lower_lrn (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+static void
+refine_batch_norm (const PvOpContext *context, PvWork *work)
+{
+  if (!pv_node_get_bool (context->node, "is_training", TRUE))
+    return;
+  work->kind = PV_WORK_OTHER;
+  work->traffic *= 2;
+}
+
+static const PvOpCost batch_norm_cost = { .kind = PV_WORK_ELEMENTWISE,
+                                          .operations_per_element = 2,
+                                          .refine = refine_batch_norm };
+
 static const PvOpAttr bias_add_attrs[] = { PV_FORMAT_ATTR, { 0 } };
 static const PvOpAttr batch_norm_attrs[] = {
   { .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW NDHWC NCDHW" },
@@ -253,17 +266,20 @@ static const PvOpAttr lrn_attrs[] = {
 const PvOp pv_nn_ops[] = {
   { .name = "BiasAdd",
     .infer = infer_bias_add,
+    .cost = &pv_cost_elementwise,
     .lower = lower_bias_add,
     .dtypes = PV_NUMBERS,
     .summary = N_ ("Adds a vector along the axis of channels."),
     .attrs = bias_add_attrs },
   { .name = "Softmax",
     .infer = infer_softmax,
+    .cost = &pv_cost_intricate,
     .lower = lower_softmax,
     .dtypes = PV_FLOATS,
     .summary = N_ ("Turns each row of scores into probabilities that add up to 1.") },
   { .name = "FusedBatchNormV3",
     .infer = infer_batch_norm,
+    .cost = &batch_norm_cost,
     .lower = lower_batch_norm,
     .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
     .summary = N_ ("Normalises each channel by a mean and a variance, then scales and shifts it."),
@@ -271,6 +287,7 @@ const PvOp pv_nn_ops[] = {
     .shapes_late = TRUE },
   { .name = "FusedBatchNormV2",
     .infer = infer_batch_norm,
+    .cost = &batch_norm_cost,
     .lower = lower_batch_norm,
     .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
     .summary = N_ ("An older form of FusedBatchNormV3."),
@@ -278,6 +295,7 @@ const PvOp pv_nn_ops[] = {
     .shapes_late = TRUE },
   { .name = "FusedBatchNorm",
     .infer = infer_batch_norm,
+    .cost = &batch_norm_cost,
     .lower = lower_batch_norm,
     .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
     .summary = N_ ("The oldest form of FusedBatchNormV3."),
@@ -285,12 +303,14 @@ const PvOp pv_nn_ops[] = {
     .shapes_late = TRUE },
   { .name = "LRN",
     .infer = infer_lrn,
+    .cost = &pv_cost_intricate,
     .lower = lower_lrn,
     .dtypes = PV_FLOATS,
     .summary = N_ ("Divides each element by a power of the squares in the neighbouring channels."),
     .attrs = lrn_attrs },
 
-  { .name = "LogSoftmax BiasAddV1", .infer = pv_infer_same },
+  { .name = "LogSoftmax", .infer = pv_infer_same, .cost = &pv_cost_intricate },
+  { .name = "BiasAddV1", .infer = pv_infer_same, .cost = &pv_cost_elementwise },
   { .name = "L2Loss", .infer = pv_infer_scalars },
   { 0 },
 };

@@ -259,6 +259,27 @@ infer_resource_gather (const PvOpContext *context, GError **error)
   return pv_infer_gathered (context, &held, &context->in[1]->shape, batch_dims, batch_dims, error);
 }
 
+/* It changes its variables in place, and only as much of them as its last input has. */
+static void
+refine_scatter (const PvOpContext *context, PvWork *work)
+{
+  work->operations = pv_tensor_info_guess_count (pv_work_get_input (context, context->n_in - 1));
+  work->traffic = 3 * pv_tensor_info_guess_bytes (pv_work_get_input (context, context->n_in - 1));
+  work->memory = 0;
+}
+
+static void
+refine_variable (const PvOpContext *context, PvWork *work)
+{
+  const PvTensorInfo *handle = pv_work_get_output (context);
+
+  work->memory = pv_tensor_info_guess_bytes (&(PvTensorInfo){
+      .dtype = pv_node_get_type (context->node, "dtype"), .shape = pv_tensor_info_guess_shape (handle) });
+}
+
+static const PvOpCost scatter_cost = { .kind = PV_WORK_OTHER, .refine = refine_scatter };
+static const PvOpCost variable_cost = { .kind = PV_WORK_HOLD, .refine = refine_variable };
+
 #define WITH_HANDLE(dtypes) ((dtypes) | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
 
 static const PvOpAttr handle_attrs[] = {
@@ -273,12 +294,14 @@ static const PvOpAttr assign_attrs[] = { PV_FLAG_ATTR ("validate_shape", FALSE),
 const PvOp pv_variable_ops[] = {
   { .name = "VarHandleOp",
     .infer = infer_handle,
+    .cost = &variable_cost,
     .lower = lower_handle,
     .dtypes = PV_ANY_OR_HANDLE,
     .summary = N_ ("Names a variable. All who use the handle share its device."),
     .attrs = handle_attrs },
   { .name = "ReadVariableOp",
     .infer = infer_read,
+    .cost = &pv_cost_none,
     .lower = lower_read,
     .dtypes = PV_ANY_OR_HANDLE,
     .summary = N_ ("Gives a variable's value."),
@@ -302,11 +325,11 @@ const PvOp pv_variable_ops[] = {
     .scalar_op = PV_SCALAR_SUB,
     .summary = N_ ("Takes away from a variable.") },
 
-  { .name = "TemporaryVariable Variable VariableV2", .infer = infer_variable },
+  { .name = "TemporaryVariable", .infer = infer_variable },
+  { .name = "Variable VariableV2", .infer = infer_variable, .cost = &variable_cost },
   { .name = "Assign", .infer = infer_assign_to_reference },
-  { .name = "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterAdd ScatterDiv "
-            "ScatterMax ScatterMin ScatterMul ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub "
-            "ScatterNdUpdate ScatterSub ScatterUpdate ApplyAdaMax ApplyAdadelta ApplyAdagrad "
+  { .name = "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterDiv ScatterMax "
+            "ScatterMin ScatterMul ScatterNdMax ScatterNdMin ApplyAdaMax ApplyAdadelta ApplyAdagrad "
             "ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign ApplyCenteredRMSProp ApplyFtrl "
             "ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign ApplyProximalAdagrad "
             "ApplyProximalGradientDescent ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad "
@@ -314,9 +337,16 @@ const PvOp pv_variable_ops[] = {
             "SparseApplyFtrlV2 SparseApplyMomentum SparseApplyProximalAdagrad "
             "SparseApplyProximalGradientDescent SparseApplyRMSProp",
     .infer = pv_infer_same },
-  { .name = "VariableShape", .infer = infer_variable_shape },
-  { .name = "ResourceGather", .infer = infer_resource_gather },
+  { .name = "ScatterAdd ScatterNdAdd ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate",
+    .infer = pv_infer_same,
+    .cost = &scatter_cost },
+  { .name = "VariableShape", .infer = infer_variable_shape, .cost = &pv_cost_none },
+  { .name = "ResourceGather", .infer = infer_resource_gather, .cost = &pv_cost_pick },
   { .name = "CountUpTo ResourceCountUpTo IsVariableInitialized VarIsInitializedOp",
     .infer = pv_infer_scalars },
+  { .name = "ResourceScatterAdd ResourceScatterNdAdd ResourceScatterNdSub ResourceScatterNdUpdate "
+            "ResourceScatterSub ResourceScatterUpdate",
+    .infer = pv_infer_unknown,
+    .cost = &scatter_cost },
   { 0 },
 };

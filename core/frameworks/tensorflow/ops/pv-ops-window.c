@@ -378,6 +378,46 @@ infer_patches (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static void
+refine_pool (const PvOpContext *context, PvWork *work)
+{
+  const PvValue *window = pv_node_get_attr_of_kind (context->node, "ksize", PV_VALUE_LIST);
+
+  work->operations = pv_tensor_info_guess_count (pv_work_get_output (context));
+  for (guint i = 0; window && i < MIN (window->length, PV_MAX_RANK); i++)
+    if (window->items[i].kind == PV_VALUE_INT)
+      work->operations *= (double) MAX (window->items[i].i, 1);
+}
+
+static void
+refine_convolution (const PvOpContext *context, PvWork *work)
+{
+  pv_work_count_convolution (work, pv_work_get_input (context, 1), pv_work_get_output (context));
+}
+
+static void
+refine_input_gradient (const PvOpContext *context, PvWork *work)
+{
+  pv_work_count_convolution (work, pv_work_get_input (context, 1), pv_work_get_input (context, 2));
+}
+
+static void
+refine_filter_gradient (const PvOpContext *context, PvWork *work)
+{
+  pv_work_count_convolution (work, pv_work_get_output (context), pv_work_get_input (context, 2));
+}
+
+static const PvOpCost pool_cost = { .kind = PV_WORK_OTHER, .refine = refine_pool };
+static const PvOpCost convolution_cost = { .kind = PV_WORK_CONVOLUTION, .refine = refine_convolution };
+static const PvOpCost depthwise_cost = { .kind = PV_WORK_DEPTHWISE, .refine = refine_convolution };
+static const PvOpCost input_gradient_cost = { .kind = PV_WORK_CONVOLUTION, .refine = refine_input_gradient };
+static const PvOpCost filter_gradient_cost = { .kind = PV_WORK_CONVOLUTION,
+                                               .refine = refine_filter_gradient };
+static const PvOpCost depthwise_input_gradient_cost = { .kind = PV_WORK_DEPTHWISE,
+                                                        .refine = refine_input_gradient };
+static const PvOpCost depthwise_filter_gradient_cost = { .kind = PV_WORK_DEPTHWISE,
+                                                         .refine = refine_filter_gradient };
+
 #define ONE                      \
   {                              \
     .kind = PV_VALUE_INT, .i = 1 \
@@ -422,6 +462,7 @@ static const PvOpAttr avg_pool_attrs[] = {
 const PvOp pv_window_ops[] = {
   { .name = "Conv2D",
     .infer = infer_conv,
+    .cost = &convolution_cost,
     .lower = lower_conv,
     .dtypes = PV_NUMBERS,
     .variant = DENSE,
@@ -429,6 +470,7 @@ const PvOp pv_window_ops[] = {
     .attrs = conv_attrs },
   { .name = "DepthwiseConv2dNative",
     .infer = infer_conv,
+    .cost = &depthwise_cost,
     .lower = lower_conv,
     .dtypes = PV_FLOATS,
     .variant = DEPTHWISE,
@@ -436,6 +478,7 @@ const PvOp pv_window_ops[] = {
     .attrs = conv_attrs },
   { .name = "MaxPool",
     .infer = infer_pool,
+    .cost = &pool_cost,
     .lower = lower_pool,
     .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_MAX,
@@ -443,23 +486,35 @@ const PvOp pv_window_ops[] = {
     .attrs = max_pool_attrs },
   { .name = "AvgPool",
     .infer = infer_pool,
+    .cost = &pool_cost,
     .lower = lower_pool,
     .dtypes = PV_FLOATS,
     .reducer = PV_REDUCER_MEAN,
     .summary = N_ ("Takes the mean of each window, leaving the padding out."),
     .attrs = avg_pool_attrs },
 
-  { .name = "Conv3D", .infer = infer_volume_convolution },
-  { .name = "AvgPool3D MaxPool3D", .infer = infer_any_pool, .rank = 5 },
-  { .name = "MaxPoolWithArgmax", .infer = infer_any_pool, .rank = 4 },
+  { .name = "Conv3D", .infer = infer_volume_convolution, .cost = &convolution_cost },
+  { .name = "AvgPool3D MaxPool3D", .infer = infer_any_pool, .cost = &pool_cost, .rank = 5 },
+  { .name = "MaxPoolWithArgmax", .infer = infer_any_pool, .cost = &pool_cost, .rank = 4 },
   { .name = "ExtractImagePatches", .infer = infer_patches },
-  { .name = "Conv2DBackpropInputV2", .infer = pv_infer_like, .input = 0 },
-  { .name = "Conv2DBackpropFilterV2", .infer = pv_infer_like, .input = 1 },
-  { .name = "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+  { .name = "Conv2DBackpropInputV2", .infer = pv_infer_like, .cost = &input_gradient_cost, .input = 0 },
+  { .name = "Conv2DBackpropFilterV2", .infer = pv_infer_like, .cost = &filter_gradient_cost, .input = 1 },
+  { .name = "Conv2DBackpropInput Conv3DBackpropInputV2",
     .infer = pv_infer_spelled,
+    .cost = &input_gradient_cost,
     .input = 0 },
-  { .name = "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
+  { .name = "DepthwiseConv2dNativeBackpropInput",
     .infer = pv_infer_spelled,
+    .cost = &depthwise_input_gradient_cost,
+    .input = 0 },
+  { .name = "Conv2DBackpropFilter Conv3DBackpropFilterV2",
+    .infer = pv_infer_spelled,
+    .cost = &filter_gradient_cost,
     .input = 1 },
+  { .name = "DepthwiseConv2dNativeBackpropFilter",
+    .infer = pv_infer_spelled,
+    .cost = &depthwise_filter_gradient_cost,
+    .input = 1 },
+  { .name = "_FusedConv2D", .infer = pv_infer_unknown, .cost = &convolution_cost },
   { 0 },
 };
