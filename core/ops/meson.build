@@ -11,5 +11,6 @@ core_sources += files(
   'pv-sizes.c',
   'pv-tensor-info-text.c',
   'pv-typing.c',
+  'pv-variables.c',
   'pv-work.c',
 )

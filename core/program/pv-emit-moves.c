@@ -120,3 +120,12 @@ pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, c
                      .count = pv_shape_count (shape),
                      .copy = describe_copy (shape, &from, &to) };
 }
+
+PvOperand
+pv_emit_duplicate (PvProgram *self, const PvOperand *x)
+{
+  PvOperand copy = pv_program_add_buffer (self, x->dtype, &x->shape);
+
+  pv_emit_paste (self, &copy, NULL, x, &x->shape);
+  return copy;
+}

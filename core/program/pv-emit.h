@@ -38,6 +38,9 @@ PvOperand pv_emit_transpose (PvProgram *self, const PvOperand *x, const gint64 *
 void pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, const PvOperand *x,
                     const PvShape *shape);
 
+/* A copy of @x in a buffer of its own. */
+PvOperand pv_emit_duplicate (PvProgram *self, const PvOperand *x);
+
 static inline PvOperand
 pv_operand_reshape (const PvOperand *x, const PvShape *shape)
 {

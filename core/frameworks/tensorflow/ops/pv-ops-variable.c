@@ -1,94 +1,8 @@
-/* Resource variables. The operand of a handle holds the number of its variable in place of a buffer. */
+/* Variables, of which only resource variables run. The operand of a handle holds the number of its variable
+ * in place of a buffer. */
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 #include "core/ops/pv-ops-shared.h"
 #include "core/ops/pv-variables.h"
-
-typedef struct
-{
-  const PvNode *handle;
-  guint device;
-  PvOperand value; /* each has the buffer PV_NONE until there is one */
-  PvOperand kept;
-  guint writer; /* the node that assigned @value */
-} Variable;
-
-struct PvVariables
-{
-  GArray *list;
-  GHashTable *by_key;
-};
-
-PvVariables *
-pv_variables_new (void)
-{
-  PvVariables *self = g_new (PvVariables, 1);
-
-  self->list = g_array_new (FALSE, FALSE, sizeof (Variable));
-  self->by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  return self;
-}
-
-void
-pv_variables_free (PvVariables *self)
-{
-  g_array_unref (self->list);
-  g_hash_table_unref (self->by_key);
-  g_free (self);
-}
-
-static PvOperand
-duplicate (PvProgram *program, const PvOperand *x)
-{
-  PvOperand copy = pv_program_add_buffer (program, x->dtype, &x->shape);
-
-  pv_emit_paste (program, &copy, NULL, x, &x->shape);
-  return copy;
-}
-
-/* NULL if the variable has no value. */
-static Variable *
-turn_to (PvVariables *self, guint index, PvProgram *program)
-{
-  Variable *variable = &g_array_index (self->list, Variable, index);
-
-  program->node = variable->writer;
-  program->device = variable->device;
-  return variable->value.buffer != PV_NONE ? variable : NULL;
-}
-
-void
-pv_variables_keep (PvVariables *self, PvProgram *program)
-{
-  for (guint i = 0; i < self->list->len; i++)
-    {
-      Variable *variable = turn_to (self, i, program);
-
-      if (variable)
-        variable->value = variable->kept = duplicate (program, &variable->value);
-    }
-}
-
-gboolean
-pv_variables_store (PvVariables *self, PvProgram *program, GError **error)
-{
-  for (guint i = 0; i < self->list->len; i++)
-    {
-      Variable *variable = turn_to (self, i, program);
-      PvBuffer *buffer;
-
-      if (!variable || variable->kept.buffer == PV_NONE || variable->kept.buffer == variable->value.buffer)
-        continue;
-      if (!pv_shape_equal (&variable->kept.shape, &variable->value.shape))
-        return pv_node_fail (variable->handle, error, PV_ERROR_UNSUPPORTED,
-                             _ ("the step changes its shape from %s to %s, which Placeviz cannot follow"),
-                             PV_SHAPE_TEXT (&variable->kept.shape), PV_SHAPE_TEXT (&variable->value.shape));
-
-      buffer = pv_program_get_buffer (program, variable->kept.buffer);
-      buffer->varies = buffer->is_variable = TRUE;
-      pv_emit_paste (program, &variable->kept, NULL, &variable->value, &variable->value.shape);
-    }
-  return TRUE;
-}
 
 static gboolean
 infer_handle (const PvOpContext *context, GError **error)
@@ -107,48 +21,36 @@ lower_handle (const PvLowering *self, GError **error)
   g_autofree char *key = g_strdup_printf ("%u\n%s\n%s", self->program->device,
                                           pv_op_context_get_attr (&self->context, "container")->s,
                                           shared_name[0] ? shared_name : self->context.node->name);
-  Variable fresh = { .handle = self->context.node,
-                     .device = self->program->device,
-                     .value = { .buffer = PV_NONE },
-                     .kept = { .buffer = PV_NONE },
-                     .writer = PV_NONE };
-  gpointer index;
+  guint index =
+      pv_variables_declare (self->variables, self->program, key, self->context.node, self->restored);
 
-  if (!g_hash_table_lookup_extended (self->variables->by_key, key, NULL, &index))
-    {
-      index = GUINT_TO_POINTER (self->variables->list->len);
-      if (self->restored)
-        {
-          fresh.value = pv_emit_constant (self->program, self->restored);
-          fresh.writer = self->program->node;
-        }
-      g_array_append_val (self->variables->list, fresh);
-      g_hash_table_insert (self->variables->by_key, g_steal_pointer (&key), index);
-    }
-  self->out[0] =
-      (PvOperand){ .buffer = GPOINTER_TO_UINT (index), .dtype = PV_DTYPE_RESOURCE, .shape = PV_SHAPE_SCALAR };
+  self->out[0] = (PvOperand){ .buffer = index, .dtype = PV_DTYPE_RESOURCE, .shape = PV_SHAPE_SCALAR };
   return TRUE;
 }
 
-static Variable *
+static PvVariable *
 find_variable (const PvLowering *self, gboolean needs_value, GError **error)
 {
-  Variable *variable = &g_array_index (self->variables->list, Variable, self->in[0].buffer);
+  PvVariable *variable = pv_variables_get (self->variables, self->in[0].buffer);
   PvDType held = pv_node_get_type (variable->handle, "dtype"),
           wanted = pv_node_get_type (self->context.node, "dtype");
 
   if (held != wanted)
-    pv_node_set_error (self->context.node, error, PV_ERROR_SHAPE,
-                       _ ("its dtype is %s, but the variable '%s' holds %s"), pv_dtype_get_name (wanted),
-                       variable->handle->name, pv_dtype_get_name (held));
-  else if (needs_value && variable->value.buffer == PV_NONE)
-    pv_node_set_error (
-        self->context.node, error, PV_ERROR_RUN,
-        _ ("the variable '%s' has not been initialised: nothing assigns to it before this node, and it has no initialiser '%s/Assign'"),
-        variable->handle->name, variable->handle->name);
-  else
-    return variable;
-  return NULL;
+    {
+      pv_node_set_error (self->context.node, error, PV_ERROR_SHAPE,
+                         _ ("its dtype is %s, but the variable '%s' holds %s"), pv_dtype_get_name (wanted),
+                         variable->handle->name, pv_dtype_get_name (held));
+      return NULL;
+    }
+  if (needs_value && variable->value.buffer == PV_NONE)
+    {
+      pv_node_set_error (
+          self->context.node, error, PV_ERROR_RUN,
+          _ ("the variable '%s' has not been initialised: nothing assigns to it before this node, and it has no initialiser '%s/Assign'"),
+          variable->handle->name, variable->handle->name);
+      return NULL;
+    }
+  return variable;
 }
 
 static gboolean
@@ -161,11 +63,12 @@ infer_read (const PvOpContext *context, GError **error)
 static gboolean
 lower_read (const PvLowering *self, GError **error)
 {
-  const Variable *variable = find_variable (self, TRUE, error);
+  const PvVariable *variable = find_variable (self, TRUE, error);
 
-  if (variable)
-    self->out[0] = variable->value;
-  return variable != NULL;
+  if (!variable)
+    return FALSE;
+  self->out[0] = variable->value;
+  return TRUE;
 }
 
 static gboolean
@@ -191,13 +94,14 @@ infer_assign (const PvOpContext *context, GError **error)
 static gboolean
 lower_assign (const PvLowering *self, GError **error)
 {
-  Variable *variable = find_variable (self, FALSE, error);
+  PvVariable *variable = find_variable (self, FALSE, error);
 
   if (!variable
       || (variable->value.buffer != PV_NONE && pv_op_context_get_attr (&self->context, "validate_shape")->b
           && !check_fit (&self->context, &variable->value.shape, error)))
     return FALSE;
-  variable->value = self->program->initialises ? self->in[1] : duplicate (self->program, &self->in[1]);
+  variable->value =
+      self->program->initialises ? self->in[1] : pv_emit_duplicate (self->program, &self->in[1]);
   variable->writer = self->program->node;
   return TRUE;
 }
@@ -205,7 +109,7 @@ lower_assign (const PvLowering *self, GError **error)
 static gboolean
 lower_update (const PvLowering *self, GError **error)
 {
-  Variable *variable = find_variable (self, TRUE, error);
+  PvVariable *variable = find_variable (self, TRUE, error);
 
   if (!variable || !check_fit (&self->context, &variable->value.shape, error))
     return FALSE;
