@@ -264,9 +264,20 @@ class Maker:
             )()
         )
 
+    def wide_range(self) -> Tensor:
+        """Floats of any size, and now and then some that are not finite."""
+        x = self.values(self.shape(1, 3), self.pick(*FLOATS)) * self.pick(1, 1, 8, 64, 4096)
+        odd = tf.constant([np.inf, -np.inf, np.nan], x.dtype)
+        return self.pick(x, x, tf.concat([tf.reshape(x, [-1]), odd], 0))
+
+    def softplus(self) -> Tensor:
+        """The logarithm shows whether a tiny result has its digits."""
+        x = self.wide_range()
+        return self.pick(raw.Softplus(features=x), tf.math.log(raw.Softplus(features=tf.maximum(x, -80))))
+
 
 FAMILIES = """binary cast reduce arg matmul conv depthwise pool batch_norm lrn strided_slice slice gather join split
-arrange computed_shape random chain layer""".split()
+arrange computed_shape random chain layer softplus""".split()
 
 
 def make_case(build: Callable[[], Tensor]) -> dict[str, Any] | None:

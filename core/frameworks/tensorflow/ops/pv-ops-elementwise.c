@@ -18,6 +18,34 @@ lower_leaky_relu (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+/* log (1 + x) for x from 0 to 1. The second term gives back what rounding the sum has lost, which is all of a
+ * tiny x. */
+static PvOperand
+emit_log_1_plus (PvProgram *program, const PvOperand *x)
+{
+  PvOperand sum = pv_emit_by_scalar (program, PV_SCALAR_ADD, x, 1);
+  PvOperand kept = pv_emit_by_scalar (program, PV_SCALAR_SUB, &sum, 1);
+  PvOperand lost = pv_emit_binary (program, PV_SCALAR_SUB, x, &kept);
+  PvOperand correction = pv_emit_binary (program, PV_SCALAR_DIV, &lost, &sum);
+  PvOperand logarithm = pv_emit_unary (program, PV_SCALAR_LOG, &sum);
+
+  return pv_emit_binary (program, PV_SCALAR_ADD, &logarithm, &correction);
+}
+
+/* As max (x, 0) + log (1 + exp (-|x|)), in which exp cannot overflow. */
+static gboolean
+lower_softplus (const PvLowering *self, GError **error)
+{
+  PvOperand magnitude = pv_emit_unary (self->program, PV_SCALAR_ABS, &self->in[0]);
+  PvOperand exponent = pv_emit_unary (self->program, PV_SCALAR_NEG, &magnitude);
+  PvOperand power = pv_emit_unary (self->program, PV_SCALAR_EXP, &exponent);
+  PvOperand curve = emit_log_1_plus (self->program, &power);
+  PvOperand ramp = pv_emit_unary (self->program, PV_SCALAR_RELU, &self->in[0]);
+
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_ADD, &ramp, &curve);
+  return TRUE;
+}
+
 /* From left to right, over as many inputs as there are. */
 static gboolean
 lower_fold (const PvLowering *self, GError **error)
@@ -267,6 +295,12 @@ const PvOp pv_activation_ops[] = {
     .dtypes = PV_FLOATS,
     .summary = N_ ("Multiplies each negative element by alpha."),
     .attrs = leaky_relu_attrs },
+  { .name = "Softplus",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = lower_softplus,
+    .dtypes = PV_FLOATS,
+    .summary = N_ ("Gives log (1 + exp x), which is a smooth Relu.") },
   { .name = "Sigmoid",
     .infer = pv_infer_same,
     .cost = &pv_cost_transcendental,
@@ -282,7 +316,7 @@ const PvOp pv_activation_ops[] = {
     .scalar_op = PV_SCALAR_TANH,
     .summary = N_ ("Squeezes each element into the range from −1 to 1.") },
 
-  { .name = "Elu Selu Softplus", .infer = pv_infer_same, .cost = &pv_cost_transcendental },
+  { .name = "Elu Selu", .infer = pv_infer_same, .cost = &pv_cost_transcendental },
   { .name = "Softsign", .infer = pv_infer_same },
   { 0 },
 };
