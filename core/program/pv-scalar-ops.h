@@ -49,7 +49,8 @@
   X (POW,                "pow",                2, NUMBERS, NEGATIVE_POWER, 0, pv_power (x, y)) \
   X (DIV,                "div",                2, NUMBERS, ZERO_DIVISOR,   1, pv_divide (x, y)) \
   X (FLOOR_DIV,          "floor-div",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_divide (x, y)) \
-  X (FLOOR_MOD,          "floor-mod",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_remainder (x, y))
+  X (FLOOR_MOD,          "floor-mod",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_remainder (x, y)) \
+  X (SIN,                "sin",                1, FLOATS,  NONE,           0, sin (x))
 /* clang-format on */
 
 #define PV_AS_SCALAR_OP(ID, name, arity, types, failure, folds, expression) PV_SCALAR_##ID,

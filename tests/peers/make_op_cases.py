@@ -275,9 +275,12 @@ class Maker:
         x = self.wide_range()
         return self.pick(raw.Softplus(features=x), tf.math.log(raw.Softplus(features=tf.maximum(x, -80))))
 
+    def sin(self) -> Tensor:
+        return raw.Sin(x=self.wide_range())
+
 
 FAMILIES = """binary cast reduce arg matmul conv depthwise pool batch_norm lrn strided_slice slice gather join split
-arrange computed_shape random chain layer softplus""".split()
+arrange computed_shape random chain layer softplus sin""".split()
 
 
 def make_case(build: Callable[[], Tensor]) -> dict[str, Any] | None:

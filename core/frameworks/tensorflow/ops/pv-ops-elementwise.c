@@ -232,6 +232,13 @@ const PvOp pv_arithmetic_ops[] = {
     .dtypes = PV_FLOATS,
     .scalar_op = PV_SCALAR_LOG,
     .summary = N_ ("Takes the natural logarithm of each element.") },
+  { .name = "Sin",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_SIN,
+    .summary = N_ ("Takes the sine of each element, in radians.") },
   { .name = "Erf",
     .infer = pv_infer_same,
     .cost = &pv_cost_transcendental,
@@ -260,7 +267,7 @@ const PvOp pv_arithmetic_ops[] = {
             "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel "
             "QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4",
     .infer = pv_infer_same },
-  { .name = "Cos Expm1 Log1p Sin", .infer = pv_infer_same, .cost = &pv_cost_transcendental },
+  { .name = "Cos Expm1 Log1p", .infer = pv_infer_same, .cost = &pv_cost_transcendental },
   { .name = "Reciprocal", .infer = pv_infer_same, .cost = &pv_cost_division },
   { .name = "ApproximateEqual Atan2 Betainc BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Equal "
             "Greater GreaterEqual Igamma Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Mod "
