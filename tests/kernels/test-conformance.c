@@ -35,6 +35,33 @@ test_group (gconstpointer data)
   reference.backend->close (reference.context);
 }
 
+/* None of these may fall through to the code of another type or op. */
+static void
+test_undefined_primitives_are_refused (gconstpointer backend)
+{
+  static const PvPrimitive undefined[] = {
+    { .kind = PV_PRIMITIVE_COPY, .dtype = PV_DTYPE_FLOAT16 },
+    { .kind = PV_PRIMITIVE_COPY, .dtype = PV_DTYPE_REF_OFFSET + PV_DTYPE_FLOAT32 },
+    { .kind = PV_PRIMITIVE_CAST, .dtype = PV_DTYPE_FLOAT32, .cast = PV_DTYPE_UINT8 },
+    { .kind = PV_PRIMITIVE_GEMM, .dtype = PV_DTYPE_BOOL },
+    { .kind = PV_PRIMITIVE_RANDOM, .dtype = PV_DTYPE_INT64 },
+    { .kind = PV_PRIMITIVE_MAP, .dtype = PV_DTYPE_INT32, .chain = { { .op = PV_SCALAR_EXP } }, .n_links = 1 },
+    { .kind = PV_PRIMITIVE_MAP, .dtype = PV_DTYPE_FLOAT32, .chain = { { .op = G_MAXINT8 } }, .n_links = 1 },
+  };
+  PvOpenDevice device;
+
+  g_assert_true (pv_hardware_open (backend, &device, NULL));
+  for (guint i = 0; i < G_N_ELEMENTS (undefined); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      PvLaunch launch = { .primitive = &undefined[i] };
+
+      g_assert_false (device.backend->prepare (device.context, &launch, &error));
+      g_assert_error (error, PV_ERROR, PV_ERROR_UNSUPPORTED);
+    }
+  device.backend->close (device.context);
+}
+
 static void
 test_missing_backend (gconstpointer reason)
 {
@@ -174,6 +201,10 @@ main (int argc, char **argv)
                    test_all_devices_share_the_buffers_of_openblas);
   g_test_add_func ("/cpu/nans-get-through-a-onednn-with-other-threads",
                    test_nans_get_through_a_onednn_with_other_threads);
+  g_test_add_data_func ("/cpu/undefined-primitives-are-refused", PV_BACKEND_CPU,
+                        test_undefined_primitives_are_refused);
+  g_test_add_data_func ("/gpu/undefined-primitives-are-refused", PV_BACKEND_REFERENCE,
+                        test_undefined_primitives_are_refused);
   if (!g_test_subprocess ())
     add_real_devices (cases, gpu_cases);
   return g_test_run ();
