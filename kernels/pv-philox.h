@@ -20,11 +20,13 @@ pv_philox (PvRandom random, guint64 counter)
 {
   PvPhiloxBlock x = { .word = { (guint32) counter, (guint32) (counter >> 32), (guint32) random.stream,
                                 (guint32) (random.stream >> 32) } };
-  guint32 low_key = (guint32) random.key, high_key = (guint32) (random.key >> 32);
+  guint32 low_key = (guint32) random.key;
+  guint32 high_key = (guint32) (random.key >> 32);
 
   for (int round = 0; round < 10; round++, low_key += 0x9E3779B9u, high_key += 0xBB67AE85u)
     {
-      guint64 first = (guint64) x.word[0] * 0xD2511F53u, second = (guint64) x.word[2] * 0xCD9E8D57u;
+      guint64 first = (guint64) x.word[0] * 0xD2511F53u;
+      guint64 second = (guint64) x.word[2] * 0xCD9E8D57u;
 
       x = (PvPhiloxBlock){ .word = { (guint32) (second >> 32) ^ x.word[1] ^ low_key, (guint32) second,
                                      (guint32) (first >> 32) ^ x.word[3] ^ high_key, (guint32) first } };

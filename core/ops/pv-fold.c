@@ -76,7 +76,8 @@ reduce_element (const PvReduce *reduce, const gint64 *x, gint64 index)
 static gint64
 gather_element (const PvGather *gather, const gint64 *x, const gint64 *indices, gint64 index)
 {
-  gint64 slot = index / gather->inner, row = slot / gather->n_indices;
+  gint64 slot = index / gather->inner;
+  gint64 row = slot / gather->n_indices;
   gint64 picked = indices[row / gather->outer * gather->n_indices + slot % gather->n_indices];
 
   if (picked < 0 || picked >= gather->length)
@@ -167,7 +168,8 @@ is_small (const PvTensorInfo *info)
 static gboolean
 is_foldable (const PvOpContext *context)
 {
-  gboolean has_values = FALSE, wants_values = FALSE;
+  gboolean has_values = FALSE;
+  gboolean wants_values = FALSE;
 
   for (guint i = 0; i < context->n_out; i++)
     {
@@ -203,7 +205,8 @@ pv_fold (const PvOpContext *context, GError **error)
   operands = g_new0 (PvOperand, context->n_in + context->n_out);
   for (guint i = 0; i < context->n_in; i++)
     {
-      gint64 count = pv_shape_count (&context->in[i]->shape), *values = g_new (gint64, (gsize) count);
+      gint64 count = pv_shape_count (&context->in[i]->shape);
+      gint64 *values = g_new (gint64, (gsize) count);
 
       for (gint64 k = 0; k < count; k++)
         values[k] = pv_tensor_info_get_value (context->in[i], k);

@@ -76,6 +76,8 @@ pv_tensor_info_relax (PvTensorInfo *self, const PvTensorInfo *other, PvArena *ar
 {
   PvListFact list;
 
+  g_return_if_fail (other != NULL);
+
   pv_shape_relax (&self->shape, &other->shape);
   self->values = NULL;
   self->strings = NULL;
@@ -96,6 +98,8 @@ pv_tensor_info_covers (const PvTensorInfo *self, const PvTensorInfo *other)
   PvShape shape = self->shape;
   PvListFact list;
 
+  g_return_val_if_fail (other != NULL, FALSE);
+
   pv_shape_relax (&shape, &other->shape);
   if (!pv_shape_equal (&shape, &self->shape))
     return FALSE;
@@ -110,7 +114,8 @@ pv_tensor_info_covers (const PvTensorInfo *self, const PvTensorInfo *other)
 gint64 *
 pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena)
 {
-  gint64 count = pv_shape_count (&self->shape), *values = NULL;
+  gint64 count = pv_shape_count (&self->shape);
+  gint64 *values = NULL;
 
   if (pv_dtype_is_index (self->dtype) && count > 0 && count <= PV_MAX_KNOWN_VALUES)
     values = pv_arena_new0 (arena, gint64, count);
@@ -124,6 +129,8 @@ void
 pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena)
 {
   gint64 *values;
+
+  g_return_if_fail (tensor != NULL);
 
   *self = (PvTensorInfo){ .dtype = tensor->dtype, .shape = tensor->shape };
   if (tensor->dtype == PV_DTYPE_STRING)
@@ -204,6 +211,8 @@ check_attr (const PvOpContext *self, const PvOpAttr *attr, GError **error)
 gboolean
 pv_op_context_check_attrs (const PvOpContext *self, GError **error)
 {
+  g_return_val_if_fail (self->op != NULL, FALSE);
+
   for (const PvOpAttr *attr = self->op->attrs; attr && attr->name; attr++)
     if (!check_attr (self, attr, error))
       return FALSE;
@@ -213,6 +222,8 @@ pv_op_context_check_attrs (const PvOpContext *self, GError **error)
 gboolean
 pv_op_context_merge_inputs (const PvOpContext *self, PvShape *shape, GError **error)
 {
+  g_return_val_if_fail (shape != NULL, FALSE);
+
   *shape = PV_SHAPE_UNKNOWN;
   for (guint i = 0; i < self->n_in; i++)
     if (!pv_shape_merge (shape, &self->in[i]->shape))
@@ -225,6 +236,8 @@ gboolean
 pv_op_context_read_ranked (const PvOpContext *self, guint input, const char *what, int rank, PvShape *shape,
                            GError **error)
 {
+  g_return_val_if_fail (input < self->n_in, FALSE);
+
   *shape = self->in[input]->shape;
   return pv_shape_set_rank (shape, rank)
          || pv_op_context_fail (self, error,
@@ -272,6 +285,8 @@ pv_op_context_read_scalar (const PvOpContext *self, guint input, const char *wha
 gboolean
 pv_op_context_find_axis (const PvOpContext *self, gint64 value, int rank, int *axis, GError **error)
 {
+  g_return_val_if_fail (axis != NULL, FALSE);
+
   *axis = PV_UNKNOWN;
   if (value == PV_NO_VALUE || rank == PV_UNKNOWN)
     return TRUE;
@@ -288,6 +303,8 @@ gboolean
 pv_op_context_read_axis (const PvOpContext *self, guint input, int rank, int *axis, GError **error)
 {
   gint64 value;
+
+  g_return_val_if_fail (input < self->n_in, FALSE);
 
   return pv_op_context_read_scalar (self, input, "axis", &value, error)
          && pv_op_context_find_axis (self, value, rank, axis, error);

@@ -45,11 +45,13 @@ typedef struct
   PvArena *arena; /* for the values of the outputs */
 } PvOpContext;
 
-/* PV_NO_VALUE if that element is not known, or there is none. */
+/* The element at @index; PV_NO_VALUE if it is not known, or there is none. */
 gint64 pv_tensor_info_get_value (const PvTensorInfo *self, gint64 index);
+
+/* Whether the shape and all the elements are known. */
 gboolean pv_tensor_info_is_known (const PvTensorInfo *self);
 
-/* That element as a dimension: PV_UNKNOWN unless it is known and not negative. */
+/* The element at @index as a dimension: PV_UNKNOWN unless it is known and not negative. */
 gint64 pv_tensor_info_get_size (const PvTensorInfo *self, gint64 index);
 
 /* The shape of one component of what is behind a handle. */
@@ -68,8 +70,11 @@ void pv_tensor_info_relax (PvTensorInfo *self, const PvTensorInfo *other, PvAren
 /* Whether pv_tensor_info_relax() would leave the shapes in @self as they are. */
 gboolean pv_tensor_info_covers (const PvTensorInfo *self, const PvTensorInfo *other);
 
-/* Gives a fact room for its values, all unknown. NULL if its type or its shape rule that out. */
+/* Gives @self room in @arena for its values, all unknown, and returns that. NULL if its type or its shape
+ * rule that out. */
 gint64 *pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena);
+
+/* Makes @self describe the constant @tensor, which has to outlive it. Its values are allocated in @arena. */
 void pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena);
 
 /* Sets @error to "NODE (OP): ...". */
@@ -78,32 +83,39 @@ void pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvAr
 #define pv_op_context_refuse(context, error, ...) \
   pv_node_fail ((context)->node, error, PV_ERROR_UNSUPPORTED, __VA_ARGS__)
 
-/* An attribute that the op's row lists, or its default. pv_op_context_check_attrs() has vouched for its kind.
- */
+/* The value of an attribute that the op's row lists, or its default. It is borrowed, and
+ * pv_op_context_check_attrs() has vouched for its kind. */
 const PvValue *pv_op_context_get_attr (const PvOpContext *self, const char *name);
+
+/* Whether the string attribute @name, which the row lists, is @text. */
 gboolean pv_op_context_attr_is (const PvOpContext *self, const char *name, const char *text);
+
+/* Fails unless each attribute that the row lists is of its kind and among its choices, and is there if it is
+ * required. */
 gboolean pv_op_context_check_attrs (const PvOpContext *self, GError **error);
 
-/* The one shape that all inputs must have. */
+/* Sets @shape to the one shape that all inputs must have, and fails if they differ. */
 gboolean pv_op_context_merge_inputs (const PvOpContext *self, PvShape *shape, GError **error);
 
 /* The shape in an attribute, or one of a list of them. Unknown if there is none. @value may be NULL. */
 PvShape pv_value_get_shape (const PvValue *value, guint index);
 
-/* The rest read one input, which their errors call @what. */
-
-/* Its shape, which must have @rank. */
+/* Sets @shape to that of @input, and fails unless it can have @rank. The error calls the input @what. */
 gboolean pv_op_context_read_ranked (const PvOpContext *self, guint input, const char *what, int rank,
                                     PvShape *shape, GError **error);
 
-/* The shape that its values spell. */
+/* Sets @shape to the one that the values of @input spell, and fails if they can spell none. */
 gboolean pv_op_context_read_shape (const PvOpContext *self, guint input, PvShape *shape, GError **error);
 
-/* Its single value, or PV_NO_VALUE. */
+/* Sets @value to the single value of @input, or to PV_NO_VALUE. It fails if the input is not one number, and
+ * calls it @what. */
 gboolean pv_op_context_read_scalar (const PvOpContext *self, guint input, const char *what, gint64 *value,
                                     GError **error);
 
 /* Turns @value, which counts from the end if it is negative, into an axis below @rank. The result is
  * PV_UNKNOWN if either is not known. */
 gboolean pv_op_context_find_axis (const PvOpContext *self, gint64 value, int rank, int *axis, GError **error);
+
+/* Sets @axis to the one below @rank that the single value of @input names, or to PV_UNKNOWN. A negative value
+ * counts from the end. */
 gboolean pv_op_context_read_axis (const PvOpContext *self, guint input, int rank, int *axis, GError **error);

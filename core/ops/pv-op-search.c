@@ -10,7 +10,16 @@ typedef struct
   int rank;
 } Match;
 
-/* Lower is closer: the whole name, its start, anywhere. Negative if a word is missing. */
+/* How closely a name matches the query, closest first. */
+enum
+{
+  RANK_NO_MATCH = -1,
+  RANK_WHOLE_NAME,
+  RANK_START,
+  RANK_ANYWHERE,
+};
+
+/* Without a query, the names of internal ops come last. */
 static int
 rank_name (const char *name, GStrv words)
 {
@@ -18,10 +27,12 @@ rank_name (const char *name, GStrv words)
 
   for (guint i = 0; words[i]; i++)
     if (!strstr (lower, words[i]))
-      return -1;
+      return RANK_NO_MATCH;
   if (!words[0])
-    return name[0] == '_';
-  return g_str_equal (lower, words[0]) ? 0 : g_str_has_prefix (lower, words[0]) ? 1 : 2;
+    return name[0] == '_' ? RANK_ANYWHERE : RANK_WHOLE_NAME;
+  if (g_str_equal (lower, words[0]))
+    return RANK_WHOLE_NAME;
+  return g_str_has_prefix (lower, words[0]) ? RANK_START : RANK_ANYWHERE;
 }
 
 static int
@@ -35,7 +46,7 @@ consider (GArray *matches, const PvOpDef *def, const PvOp *runnable, GStrv words
 {
   Match match = { .entry = { .def = def, .runnable = runnable }, .rank = rank_name (def->name, words) };
 
-  if (match.rank >= 0)
+  if (match.rank != RANK_NO_MATCH)
     g_array_append_val (matches, match);
 }
 

@@ -14,15 +14,23 @@ pv_op_find_attr (const PvOp *self, const char *name)
 gboolean
 pv_op_needs_input (const PvOpContext *context, guint input)
 {
-  return (input < 31 && (context->op->needs & PV_INPUT (input)))
-         || (input + 1 == context->n_in && (context->op->needs & PV_LAST_INPUT));
+  guint needs = context->op->needs;
+
+  if (input + 1 == context->n_in && (needs & PV_LAST_INPUT))
+    return TRUE;
+  return input < PV_N_NUMBERED_INPUTS && (needs & PV_INPUT (input));
 }
 
 gboolean
 pv_op_infer (const PvOpContext *context, GError **error)
 {
-  return pv_op_context_check_attrs (context, error) && context->op->infer (context, error)
-         && pv_fold (context, error);
+  g_return_val_if_fail (context->op != NULL, FALSE);
+
+  if (!pv_op_context_check_attrs (context, error))
+    return FALSE;
+  if (!context->op->infer (context, error))
+    return FALSE;
+  return pv_fold (context, error);
 }
 
 gboolean

@@ -23,8 +23,10 @@ typedef struct
 
 #define PV_ANY_OR_HANDLE (PV_ANY_RUNNABLE | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
 
+/* The bits of PvOp.needs. */
+#define PV_N_NUMBERED_INPUTS 31
 #define PV_INPUT(index) (1u << (index))
-#define PV_LAST_INPUT (1u << 31)
+#define PV_LAST_INPUT (1u << PV_N_NUMBERED_INPUTS)
 
 /* An attribute that the catalogue does not list. A list is one of integers. */
 typedef struct

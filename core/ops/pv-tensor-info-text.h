@@ -3,7 +3,7 @@
 
 #include "core/ops/pv-op-context.h"
 
-/* "float32 [32, 10], 1.3 kB", "variable of float32 [10], 40 bytes" or "list of 12 float32 [?, 16], size
- * unknown".
+/* A description, owned by the caller, such as "float32 [32, 10], 1.3 kB", "variable of float32 [10], 40
+ * bytes" or "list of 12 float32 [?, 16], size unknown".
  */
 char *pv_tensor_info_describe (const PvTensorInfo *self);

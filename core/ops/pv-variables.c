@@ -19,6 +19,8 @@ pv_variables_new (void)
 void
 pv_variables_free (PvVariables *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_array_unref (self->list);
   g_hash_table_unref (self->by_key);
   g_free (self);
@@ -72,6 +74,9 @@ turn_to (PvVariables *self, guint index, PvProgram *program)
 void
 pv_variables_keep (PvVariables *self, PvProgram *program)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (program != NULL);
+
   for (guint i = 0; i < self->list->len; i++)
     {
       PvVariable *variable = turn_to (self, i, program);
@@ -84,6 +89,9 @@ pv_variables_keep (PvVariables *self, PvProgram *program)
 gboolean
 pv_variables_store (PvVariables *self, PvProgram *program, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (program != NULL, FALSE);
+
   for (guint i = 0; i < self->list->len; i++)
     {
       PvVariable *variable = turn_to (self, i, program);

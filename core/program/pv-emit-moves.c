@@ -24,7 +24,8 @@ strides_from (const PvShape *shape, const gint64 *corner)
 static PvStrides
 strides_broadcast (const PvShape *in, const PvShape *out)
 {
-  PvStrides dense = pv_strides_dense (in), strides = { 0 };
+  PvStrides dense = pv_strides_dense (in);
+  PvStrides strides = { 0 };
 
   for (int i = 0; i < in->rank; i++)
     strides.stride[i + out->rank - in->rank] = in->dim[i] == 1 ? 0 : dense.stride[i];
@@ -63,6 +64,8 @@ pv_emit_view (PvProgram *self, const PvOperand *x, const PvShape *shape, const P
   PvStrides dense = pv_strides_dense (shape);
   PvPrimitive primitive = { .kind = PV_PRIMITIVE_COPY };
 
+  g_return_val_if_fail (shape->rank != PV_UNKNOWN, PV_NO_OPERAND);
+
   if (pv_shape_count (shape) <= 0)
     return pv_program_add_buffer (self, x->dtype, shape);
 
@@ -92,8 +95,11 @@ pv_emit_broadcast (PvProgram *self, const PvOperand *x, const PvShape *shape)
 PvOperand
 pv_emit_transpose (PvProgram *self, const PvOperand *x, const gint64 *order)
 {
-  PvStrides dense = pv_strides_dense (&x->shape), strides = { 0 };
+  PvStrides dense = pv_strides_dense (&x->shape);
+  PvStrides strides = { 0 };
   PvShape shape = x->shape;
+
+  g_return_val_if_fail (order != NULL, PV_NO_OPERAND);
 
   for (int i = 0; i < shape.rank; i++)
     {
@@ -108,6 +114,8 @@ pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, c
                const PvShape *shape)
 {
   PvStrides from, to;
+
+  g_return_if_fail (target->dtype == x->dtype);
 
   if (pv_shape_count (shape) == 0)
     return;

@@ -44,6 +44,8 @@ pv_emit_primitive (PvProgram *self, PvPrimitive primitive, PvDType dtype, const 
   PvOperand out = pv_program_add_buffer (self, dtype, shape);
   PvInstruction *instruction;
 
+  g_return_val_if_fail (a != NULL || b == NULL, PV_NO_OPERAND);
+
   if (pv_operand_is_empty (&out))
     return out;
 
@@ -64,6 +66,8 @@ pv_emit_link (PvProgram *self, PvChainLink link, const PvOperand *x)
                       .chain = { link },
                       .n_links = 1 };
 
+  g_return_val_if_fail (!pv_scalar_op_is_binary (link.op), PV_NO_OPERAND);
+
   return pv_emit_primitive (self, map, x->dtype, &x->shape, x, NULL);
 }
 
@@ -80,8 +84,11 @@ broadcast_over (PvProgram *self, PvOperand *x, const PvShape *shape)
   PvBroadcast broadcast = { .inner = 1, .length = pv_shape_count (&x->shape) };
   int axis = shape->rank;
 
-  for (int i = x->shape.rank; broadcast.length > 1 && x->shape.dim[--i] == 1;)
-    broadcast.inner *= shape->dim[--axis];
+  for (int i = x->shape.rank - 1; broadcast.length > 1 && x->shape.dim[i] == 1; i--)
+    {
+      axis--;
+      broadcast.inner *= shape->dim[axis];
+    }
   for (gint64 covered = 1; covered < broadcast.length; covered *= shape->dim[axis])
     {
       axis--;
@@ -98,8 +105,11 @@ PvOperand
 pv_emit_binary (PvProgram *self, PvScalarOp op, const PvOperand *a, const PvOperand *b)
 {
   PvPrimitive map = { .kind = PV_PRIMITIVE_MAP, .chain = { { .op = op } }, .n_links = 1 };
-  PvOperand x = *a, y = *b;
+  PvOperand x = *a;
+  PvOperand y = *b;
   PvShape shape;
+
+  g_return_val_if_fail (pv_scalar_op_is_binary (op), PV_NO_OPERAND);
 
   pv_shape_broadcast (&x.shape, &y.shape, &shape);
   if (pv_shape_count (&shape) > 0)
@@ -121,21 +131,41 @@ pv_emit_by_scalar (PvProgram *self, PvScalarOp op, const PvOperand *x, double va
 PvOperand
 pv_emit_cast (PvProgram *self, const PvOperand *x, PvDType dtype)
 {
-  return x->dtype == dtype
-             ? *x
-             : pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CAST, .cast = dtype }, dtype,
-                                  &x->shape, x, NULL);
+  g_return_val_if_fail (x != NULL, PV_NO_OPERAND);
+
+  if (x->dtype == dtype)
+    return *x;
+  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CAST, .cast = dtype }, dtype, &x->shape,
+                            x, NULL);
+}
+
+/* The result of @reducer over no elements. */
+static double
+reduce_nothing (PvReducer reducer)
+{
+  switch (reducer)
+    {
+    case PV_REDUCER_MEAN:
+      return (double) NAN;
+    case PV_REDUCER_PRODUCT:
+      return 1;
+    case PV_REDUCER_MAX:
+      return -HUGE_VAL;
+    case PV_REDUCER_MIN:
+      return HUGE_VAL;
+    case PV_REDUCER_SUM:
+    case PV_REDUCER_ARG_MAX:
+    case PV_REDUCER_ARG_MIN:
+      break;
+    }
+  return 0;
 }
 
 /* Over the axes from @first up to @end. */
 static PvOperand
 reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first, int end)
 {
-  static const double of_nothing[] = {
-    [PV_REDUCER_SUM] = 0,         [PV_REDUCER_MEAN] = NAN,     [PV_REDUCER_PRODUCT] = 1,
-    [PV_REDUCER_MAX] = -HUGE_VAL, [PV_REDUCER_MIN] = HUGE_VAL, [PV_REDUCER_ARG_MAX] = 0,
-    [PV_REDUCER_ARG_MIN] = 0,
-  };
+
   PvReduce reduce = { .reducer = reducer,
                       .outer = pv_shape_count_range (&x->shape, 0, first),
                       .length = pv_shape_count_range (&x->shape, first, end),
@@ -146,7 +176,7 @@ reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first,
   for (int i = first; i < end; i++)
     shape.dim[i] = 1;
   if (reduce.length == 0)
-    return pv_emit_filled (self, dtype, &shape, of_nothing[reducer]);
+    return pv_emit_filled (self, dtype, &shape, reduce_nothing (reducer));
   return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_REDUCE, .reduce = reduce }, dtype,
                             &shape, x, NULL);
 }
@@ -155,6 +185,8 @@ PvOperand
 pv_emit_reduce (PvProgram *self, PvReducer reducer, const PvOperand *x, guint axes)
 {
   PvOperand out = *x;
+
+  g_return_val_if_fail (axes >> x->shape.rank == 0, PV_NO_OPERAND);
 
   for (int first = 0, end = 0; first < x->shape.rank; first = ++end)
     {

@@ -34,6 +34,8 @@ pv_program_new (void)
 void
 pv_program_free (PvProgram *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_array_unref (self->buffers);
   g_array_unref (self->instructions);
   g_array_unref (self->results);
@@ -64,6 +66,9 @@ pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out)
                                 .n_in = in != PV_NONE,
                                 .out = out };
 
+  g_return_val_if_fail (in == PV_NONE || in < self->buffers->len, NULL);
+  g_return_val_if_fail (out == PV_NONE || out < self->buffers->len, NULL);
+
   g_array_append_val (self->instructions, instruction);
   return pv_program_get_instruction (self, self->instructions->len - 1);
 }
@@ -71,10 +76,14 @@ pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out)
 guint
 pv_program_add_result (PvProgram *self, const PvOperand *operand)
 {
-  g_array_append_vals (self->results, &(PvResult){ .operand = *operand, .node = self->node, .assumed = NULL },
-                       1);
-  return pv_program_add (self, PV_INSTRUCTION_DOWNLOAD, operand->buffer, PV_NONE)->result =
-             self->results->len - 1;
+  PvResult result = { .operand = *operand, .node = self->node };
+  guint index = self->results->len;
+
+  g_return_val_if_fail (operand->buffer < self->buffers->len, PV_NONE);
+
+  g_array_append_val (self->results, result);
+  pv_program_add (self, PV_INSTRUCTION_DOWNLOAD, operand->buffer, PV_NONE)->result = index;
+  return index;
 }
 
 static gboolean
@@ -89,6 +98,8 @@ reads_what_varies (const PvProgram *self, const PvInstruction *instruction)
 void
 pv_program_find_constants (PvProgram *self)
 {
+  g_return_if_fail (self != NULL);
+
   for (guint i = 0; i < self->instructions->len; i++)
     {
       const PvInstruction *instruction = pv_program_get_instruction (self, i);
@@ -118,11 +129,34 @@ pv_program_count_readers (const PvProgram *self)
   return counts;
 }
 
+/* How many elements go into one of the output. */
+static gint64
+count_terms (const PvPrimitive *p)
+{
+  switch (p->kind)
+    {
+    case PV_PRIMITIVE_REDUCE:
+      return p->reduce.length;
+    case PV_PRIMITIVE_GEMM:
+      return p->gemm.k;
+    case PV_PRIMITIVE_CONV:
+      return pv_windowing_count_taps (&p->conv.window) * (p->conv.window.channels / p->conv.groups);
+    case PV_PRIMITIVE_POOL:
+      return pv_windowing_count_taps (&p->pool.window);
+    case PV_PRIMITIVE_MAP:
+    case PV_PRIMITIVE_COPY:
+    case PV_PRIMITIVE_CAST:
+    case PV_PRIMITIVE_GATHER:
+    case PV_PRIMITIVE_RANDOM:
+      break;
+    }
+  return 1;
+}
+
 double
 pv_program_estimate_work (const PvProgram *self, const PvInstruction *instruction)
 {
   const PvPrimitive *p = &instruction->primitive;
-  gint64 each = 1;
 
   if (instruction->kind == PV_INSTRUCTION_AWAIT)
     return 0;
@@ -132,13 +166,5 @@ pv_program_estimate_work (const PvProgram *self, const PvInstruction *instructio
                ->size
            / sizeof (float);
 
-  if (p->kind == PV_PRIMITIVE_REDUCE)
-    each = p->reduce.length;
-  else if (p->kind == PV_PRIMITIVE_GEMM)
-    each = p->gemm.k;
-  else if (p->kind == PV_PRIMITIVE_CONV)
-    each = pv_windowing_count_taps (&p->conv.window) * (p->conv.window.channels / p->conv.groups);
-  else if (p->kind == PV_PRIMITIVE_POOL)
-    each = pv_windowing_count_taps (&p->pool.window);
-  return (double) p->count * ((double) each + p->n_links);
+  return (double) p->count * ((double) count_terms (p) + p->n_links);
 }

@@ -25,6 +25,9 @@ typedef struct
   PvShape shape;
 } PvOperand;
 
+/* What a function gives in place of an operand when its precondition fails. */
+#define PV_NO_OPERAND ((PvOperand){ .buffer = PV_NONE })
+
 typedef enum
 {
   PV_INSTRUCTION_LAUNCH,
@@ -74,6 +77,7 @@ typedef struct
   gboolean initialises;
 } PvProgram;
 
+/* An empty program, owned by the caller. */
 PvProgram *pv_program_new (void);
 void pv_program_free (PvProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProgram, pv_program_free)
@@ -82,10 +86,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProgram, pv_program_free)
 #define pv_program_get_instruction(self, index) (&g_array_index ((self)->instructions, PvInstruction, index))
 #define pv_program_get_result(self, index) (&g_array_index ((self)->results, PvResult, index))
 
-/* A buffer that nothing fills yet. */
+/* Adds a buffer that nothing fills yet, for the current node and device. */
 PvOperand pv_program_add_buffer (PvProgram *self, PvDType dtype, const PvShape *shape);
 
-/* @in and @out may be PV_NONE. The result is valid until the next one is added. */
+/* Adds an instruction that reads the buffer @in and fills @out, either of which may be PV_NONE. The result is
+ * borrowed, and valid until the next one is added. */
 PvInstruction *pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out);
 
 /* Has each step download @operand, and returns its index among the results. */
@@ -94,7 +99,7 @@ guint pv_program_add_result (PvProgram *self, const PvOperand *operand);
 /* Moves all that depends on no feed, random number or changing variable into the set-up. */
 void pv_program_find_constants (PvProgram *self);
 
-/* A new array that says by buffer how many operands name it. */
+/* How many operands name each buffer: an array by buffer, which the caller frees with g_free(). */
 guint *pv_program_count_readers (const PvProgram *self);
 
 /* Roughly how many elements the instruction has to touch, counting each as often as it does. */

@@ -363,8 +363,8 @@ list_windows (Lister *self)
     {
       PvConv p = windows[i].conv;
       const PvWindowing *w = &p.window;
-      gint64 n_pixels = w->batch * w->rows.out * w->columns.out,
-             n_in = w->batch * w->rows.in * w->columns.in * w->channels;
+      gint64 n_pixels = w->batch * w->rows.out * w->columns.out;
+      gint64 n_in = w->batch * w->rows.in * w->columns.in * w->channels;
       gint64 n_weights = w->rows.taps * w->columns.taps * w->channels / p.groups * p.out_channels;
 
       add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_pixels * p.out_channels, n_in,

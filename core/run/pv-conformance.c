@@ -144,6 +144,22 @@ check_guards (const Image *image, const guint8 *bytes, GError **error)
   return TRUE;
 }
 
+/* Relative to the value. A type that is not listed has to be exact. */
+static const double tolerances[PV_N_DTYPES] = { [PV_DTYPE_FLOAT32] = 1e-5, [PV_DTYPE_FLOAT64] = 1e-12 };
+
+/* A value nearer to zero is allowed the error of this one. */
+#define SMALLEST_SCALE 0.01
+
+static gboolean
+is_close (double got, double wanted, double tolerance)
+{
+  if (isnan (wanted))
+    return isnan (got) != 0;
+  if (!isfinite (wanted))
+    return got == wanted;
+  return fabs (got - wanted) <= tolerance * MAX (fabs (wanted), SMALLEST_SCALE);
+}
+
 static gboolean
 compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 *bytes,
                  const guint8 *reference, GError **error)
@@ -154,16 +170,16 @@ compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 
       pv_tensor_new (dtype, &shape, g_bytes_new_static (bytes + image->out, image->out_size));
   g_autoptr (PvTensor) wanted =
       pv_tensor_new (dtype, &shape, g_bytes_new_static (reference + image->out, image->out_size));
-  double tolerance = dtype == PV_DTYPE_FLOAT32 ? 1e-5 : 1e-12;
 
   for (gint64 i = 0; i < one->out_count; i++)
     {
-      double x = pv_tensor_get_double (got, i), y = pv_tensor_get_double (wanted, i);
+      double x = pv_tensor_get_double (got, i);
+      double y = pv_tensor_get_double (wanted, i);
+      gboolean agrees = pv_dtype_is_float (dtype)
+                            ? is_close (x, y, tolerances[dtype])
+                            : pv_tensor_get_int (got, i) == pv_tensor_get_int (wanted, i);
 
-      if (pv_dtype_is_float (dtype)
-              ? x != y && !(isnan (x) && isnan (y))
-                    && !(isfinite (y) && fabs (x - y) <= tolerance * MAX (fabs (y), 0.01))
-              : pv_tensor_get_int (got, i) != pv_tensor_get_int (wanted, i))
+      if (!agrees)
         return pv_fail (error, PV_ERROR_RUN, _ ("element %lld is %.17g, but should be %.17g"), (long long) i,
                         x, y);
     }
@@ -175,14 +191,18 @@ compare_failures (const GError *got, const GError *wanted, GError **error)
 {
   if (!got || !wanted)
     return pv_fail (error, PV_ERROR_RUN, _ ("it gave a result where it should have failed"));
-  return g_str_equal (got->message, wanted->message)
-         || (g_propagate_error (error, g_error_copy (got)), FALSE);
+  if (g_str_equal (got->message, wanted->message))
+    return TRUE;
+  g_propagate_error (error, g_error_copy (got));
+  return FALSE;
 }
 
 gboolean
 pv_conformance_open_reference (const char *backend, PvOpenDevice *reference, GError **error)
 {
   gboolean is_cpu = g_str_equal (backend, PV_BACKEND_CPU);
+
+  g_return_val_if_fail (reference != NULL, FALSE);
 
   return pv_hardware_open (is_cpu ? PV_BACKEND_REFERENCE : PV_BACKEND_CPU, reference, error);
 }
@@ -197,6 +217,9 @@ pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device, 
   g_autofree guint8 *wanted = g_malloc (drawn->len);
   g_autoptr (GError) failure = NULL;
   g_autoptr (GError) wanted_failure = NULL;
+
+  g_return_val_if_fail (device != NULL, FALSE);
+  g_return_val_if_fail (reference != NULL, FALSE);
 
   if (!one->must_fail)
     return run_on (reference, one, &image, wanted, error) && run_on (device, one, &image, bytes, error)

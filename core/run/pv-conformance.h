@@ -16,11 +16,12 @@ typedef struct
   gboolean must_fail;      /* on a bad index or divisor, in the same words as the reference */
 } PvConformanceCase;
 
-/* A new array of PvConformanceCase. Those @for_gpu include products that would take a processor too long. */
+/* An array of PvConformanceCase, owned by the caller. Those @for_gpu include products that would take a
+ * processor too long. */
 GArray *pv_conformance_list_cases (gboolean for_gpu);
 
-/* Opens what shares no kernel with the device of that @backend: the CPU, or for the CPU itself, the GPU
- * kernels as plain C. */
+/* Opens in @reference what shares no loop with the device of that @backend: the CPU, or for the CPU itself,
+ * the GPU kernels as plain C. The caller closes it. */
 gboolean pv_conformance_open_reference (const char *backend, PvOpenDevice *reference, GError **error);
 
 /* Runs one case with guard bytes around each buffer. A device that lacks the type fails with

@@ -8,7 +8,8 @@
 gboolean
 pv_copy_route_send (PvCopyRoute route, const PvParcel *parcel, gpointer staging, GError **error)
 {
-  const PvOpenDevice *sender = parcel->sender, *receiver = parcel->receiver;
+  const PvOpenDevice *sender = parcel->sender;
+  const PvOpenDevice *receiver = parcel->receiver;
 
   if (pv_copy_route_is_staged (route))
     return sender->backend->read (sender->context, parcel->from, staging, parcel->size, error)
@@ -28,7 +29,8 @@ static gboolean
 send_pattern (PvCopyRoute route, const PvParcel *parcel, gpointer staging, gboolean *is_intact,
               GError **error)
 {
-  const PvOpenDevice *sender = parcel->sender, *receiver = parcel->receiver;
+  const PvOpenDevice *sender = parcel->sender;
+  const PvOpenDevice *receiver = parcel->receiver;
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   g_autofree guint8 *pattern = g_malloc (parcel->size);
   g_autofree guint8 *arrived = g_malloc (parcel->size);
@@ -113,6 +115,8 @@ gboolean
 pv_copy_route_find (const PvOpenDevice *sender, const PvOpenDevice *receiver, PvCopyRoute *route,
                     GError **error)
 {
+  g_return_val_if_fail (route != NULL, FALSE);
+
   if (sender->backend == receiver->backend && sender->backend->copy)
     return find_between_peers (sender, receiver, route, error);
   *route = sender->backend->is_host || receiver->backend->is_host ? PV_COPY_ROUTE_DIRECT : PV_COPY_ROUTE_HOST;

@@ -101,6 +101,9 @@ pv_executor_new (const PvPlacement *placement, const PvProgram *program)
   PvExecutor *self = g_new0 (PvExecutor, 1);
   pthread_condattr_t monotonic;
 
+  g_return_val_if_fail (placement != NULL, NULL);
+  g_return_val_if_fail (program != NULL, NULL);
+
   self->placement = placement;
   self->program = program;
   self->n_queues = placement->machine->n_devices;
@@ -207,7 +210,8 @@ static void
 tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
   const char *activity = NULL;
-  double done = 0, total = 1;
+  double done = 0;
+  double total = 1;
 
   for (PvQueue *queue = self->queues; queue < self->queues + self->n_queues; queue++)
     for (guint i = 0; queue->thread && i < queue->agenda[self->phase]->len; i++)
@@ -251,6 +255,8 @@ run_phase (PvExecutor *self, PvPhase phase, const PvExecutorCallbacks *callbacks
 gboolean
 pv_executor_set_up (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   if (!open_queues (self, error))
     return FALSE;
   for (guint i = 0; i < self->n_queues; i++)
@@ -286,24 +292,32 @@ check_assumptions (PvExecutor *self, GError **error)
 gboolean
 pv_executor_step (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return run_phase (self, PV_PHASE_STEP, callbacks, error) && check_assumptions (self, error);
 }
 
 guint
 pv_executor_get_culprit (const PvExecutor *self)
 {
+  g_return_val_if_fail (self != NULL, PV_NONE);
+
   return self->culprit;
 }
 
 PvTensor *
 pv_executor_dup_result (const PvExecutor *self, guint index)
 {
+  g_return_val_if_fail (index < self->program->results->len, NULL);
+
   return pv_tensor_ref (self->results->pdata[index]);
 }
 
 gsize
 pv_executor_get_peak (const PvExecutor *self, guint device)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return self->queues[device].peak;
 }
 

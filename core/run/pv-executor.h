@@ -28,26 +28,31 @@ typedef struct
   GCancellable *cancellable;
 } PvExecutorCallbacks;
 
-/* Borrows both. */
+/* An executor of @program, owned by the caller. @placement and @program have to outlive it. */
 PvExecutor *pv_executor_new (const PvPlacement *placement, const PvProgram *program);
 void pv_executor_free (PvExecutor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvExecutor, pv_executor_free)
 
-/* The set-up opens the devices, computes and moves the constants, and comes once before any step. Both return
- * when every device has finished or stopped. After a failure, the executor can only be freed. */
+/* Opens the devices, and computes and moves the constants. Call it once, before any step. It returns when
+ * every device has finished or stopped. After a failure, the executor can only be freed. */
 gboolean pv_executor_set_up (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error);
+
+/* Runs one step, and returns when every device has finished or stopped. After a failure, the executor can
+ * only be freed. */
 gboolean pv_executor_step (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error);
 
 /* The node that a failure names, or PV_NONE. */
 guint pv_executor_get_culprit (const PvExecutor *self);
 
-/* One of the program's results, as the last step left it. A further step would change it. */
+/* The program's result at @index as the last step left it, owned by the caller. A further step would change
+ * it. */
 PvTensor *pv_executor_dup_result (const PvExecutor *self, guint index);
 
 /* The most bytes that the device has held at once. */
 gsize pv_executor_get_peak (const PvExecutor *self, guint device);
 
-/* All of the above, for a caller that only wants the results of the first step: a new array of PvTensor. */
+/* Sets @program up and runs one step. It gives the results as an array of PvTensor, owned by the caller, or
+ * NULL on failure. */
 GPtrArray *pv_execute (const PvPlacement *placement, const PvProgram *program, GCancellable *cancellable,
                        GError **error);
 

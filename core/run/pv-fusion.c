@@ -10,7 +10,7 @@ typedef struct
   PvProgram *program;
   guint *n_readers; /* by buffer */
   guint *writers;   /* by buffer: the position of its instruction, plus 1 */
-  guint *waits;     /* by device: likewise, that of its latest wait in the step */
+  guint *waits;     /* by device: the position of its latest wait in the step, plus 1 */
 } Fuser;
 
 static gboolean
@@ -114,7 +114,8 @@ fold_into_weights (Fuser *self, PvInstruction *conv, const PvChainLink *link, gu
 static gboolean
 extend_chain (Fuser *self, PvInstruction *map, guint side)
 {
-  PvInstruction *writer = find_writer (self, map, map->in[side]), joined;
+  PvInstruction *writer = find_writer (self, map, map->in[side]);
+  PvInstruction joined;
   PvChainLink link = map->primitive.chain[0];
 
   if (!takes_link (writer) || writer->primitive.count != map->primitive.count)

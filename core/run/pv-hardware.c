@@ -228,6 +228,8 @@ pv_hardware_open (const char *name, PvOpenDevice *device, GError **error)
 {
   g_auto (GStrv) words = g_strsplit (g_str_equal (name, PV_BACKEND_PLANNED) ? PV_BACKEND_CPU : name, ":", 2);
 
+  g_return_val_if_fail (device != NULL, FALSE);
+
   device->backend = load_backend (words[0], error);
   device->index = words[1] ? (guint) g_ascii_strtoull (words[1], NULL, 10) : 0;
   device->context = device->backend ? device->backend->open (device->index, error) : NULL;

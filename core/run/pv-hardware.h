@@ -15,8 +15,10 @@
 /* A PvDiscoverFunc, for any thread. The result is found once and never freed. Loads no CPU plug-in. */
 const PvHardware *pv_hardware_discover (gboolean with_gpus);
 
-/* Whether discovering the GPUs would return at once. If not, the second sees to it in the background. */
+/* Whether pv_hardware_discover() would return at once when asked for the GPUs. */
 gboolean pv_hardware_is_discovered (void);
+
+/* Discovers the GPUs in the background, and then calls @callback with @source. */
 void pv_hardware_discover_async (gpointer source, GCancellable *cancellable, GAsyncReadyCallback callback);
 
 typedef struct
@@ -26,5 +28,6 @@ typedef struct
   PvContext *context;
 } PvOpenDevice;
 
-/* Any thread. @name is a device's backend, such as "cuda:0"; the CPU's plug-in serves a planned one. */
+/* Opens the device of the backend @name, such as "cuda:0"; the CPU's plug-in serves a planned one. The caller
+ * closes the context in @device with its backend. Any thread. */
 gboolean pv_hardware_open (const char *name, PvOpenDevice *device, GError **error);

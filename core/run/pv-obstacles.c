@@ -31,13 +31,16 @@ describe_lack (const PvTyping *typing, guint node)
   const PvNodeTypes *types = &typing->node_types[node];
   const char *name = typing->graph->nodes[node]->op;
   const PvOp *op = types->def ? pv_graph_find_op (typing->graph, name) : NULL;
+  gboolean can_run = op && op->lower;
+
   /* The helpers of a call lack nothing that its other nodes do not. */
   if (pv_graph_is_helper (typing->graph, node))
-    return op && op->lower
-               ? NULL
-               : g_strdup (
-                   get_written (typing->graph, pv_graph_get_lineage (typing->graph, node)->owner)->op);
-  if (!op || !op->lower)
+    {
+      guint owner = pv_graph_get_lineage (typing->graph, node)->owner;
+
+      return can_run ? NULL : g_strdup (get_written (typing->graph, owner)->op);
+    }
+  if (!can_run)
     return g_strdup (name);
   for (guint i = 0; i < types->n_inputs + types->n_outputs; i++)
     {
@@ -63,22 +66,26 @@ list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     {
       g_autofree char *what = runs[node] ? describe_lack (typing, node) : NULL;
-      Lack *lack = what ? g_hash_table_lookup (by_what, what) : NULL;
+      gboolean is_helper;
+      Lack *lack;
 
-      gboolean is_helper = pv_graph_is_helper (typing->graph, node);
+      if (!what)
+        continue;
 
+      is_helper = pv_graph_is_helper (typing->graph, node);
+      lack = g_hash_table_lookup (by_what, what);
       if (lack)
-        lack->n_nodes += !is_helper;
-      else if (what)
         {
-          lack = g_memdup2 (
-              &(Lack){ .what = g_steal_pointer (&what),
-                       .first_node = is_helper ? pv_graph_get_lineage (typing->graph, node)->owner : node,
-                       .n_nodes = 1 },
-              sizeof (Lack));
-          g_ptr_array_add (lacks, lack);
-          g_hash_table_insert (by_what, lack->what, lack);
+          lack->n_nodes += is_helper ? 0 : 1;
+          continue;
         }
+
+      lack = g_new (Lack, 1);
+      *lack = (Lack){ .what = g_steal_pointer (&what),
+                      .first_node = is_helper ? pv_graph_get_lineage (typing->graph, node)->owner : node,
+                      .n_nodes = 1 };
+      g_ptr_array_add (lacks, lack);
+      g_hash_table_insert (by_what, lack->what, lack);
     }
 
   for (guint i = 0; i < lacks->len; i++)
@@ -143,6 +150,9 @@ pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvSte
   guint n_nodes = placement->typing->graph->n_nodes;
   g_autofree guint8 *runs = g_memdup2 (step->runs, n_nodes + 1);
 
+  g_return_if_fail (shapes != NULL);
+  g_return_if_fail (problems != NULL);
+
   for (guint node = 0; initialisers && node < n_nodes; node++)
     runs[node] |= initialisers->runs[node];
   for (guint i = 0; i < placement->errors->len; i++)
@@ -167,6 +177,9 @@ pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvSte
 void
 pv_problems_add_failure (GArray *problems, guint node, const GError *error)
 {
+  g_return_if_fail (problems != NULL);
+  g_return_if_fail (error != NULL);
+
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, PV_NONE, "%s", _ ("The run was stopped."));
   else

@@ -22,7 +22,7 @@ typedef struct
   GHashTable
       *redirected;      /* a node to an array of the edges that now read it in place of their own producers */
   PvTensorInfo *facts;  /* by tensor id */
-  PvOperand *operands;  /* likewise, on the producer's device */
+  PvOperand *operands;  /* by tensor, on the producer's device */
   GHashTable *arrivals; /* a route to its Arrival */
 } Planner;
 

@@ -21,7 +21,8 @@ typedef struct
   GHashTable *weights; /* the index of a variable's node to the PvTensor that it starts with; may be NULL */
 } PvPlanRequest;
 
-/* Any thread. The fetches are the last of the program's results. NULL if the step cannot run, and then
+/* The program for @request, owned by the caller. Any thread. The fetches are the last of the program's
+ * results. NULL if the step cannot run, and then
  * @problems gains everything that is in the way. Where a shape depends on what the step computes, that part
  * is run here. */
 PvProgram *pv_plan (const PvPlanRequest *request, GCancellable *cancellable, GArray *problems);

@@ -114,7 +114,9 @@ stamp (PvQueue *self, guint number, GError **error)
 static gboolean
 time_burst (PvQueue *self, PvTask *const *tasks, guint n_tasks, gint64 start, GError **error)
 {
-  gint64 now = get_time (self), end = start, elapsed = 0;
+  gint64 now = get_time (self);
+  gint64 end = start;
+  gint64 elapsed = 0;
 
   for (guint i = 0; i < n_tasks; i++)
     {
@@ -136,7 +138,9 @@ static gboolean
 run_burst (PvQueue *self, PvTask *const *tasks, guint *n_tasks, GError **error)
 {
   guint most = MIN (*n_tasks, MAX_LAUNCHES_IN_BURST);
-  gint64 began = pv_get_nanoseconds (), start = get_time (self), duration;
+  gint64 began = pv_get_nanoseconds ();
+  gint64 start = get_time (self);
+  gint64 duration;
   double work = 0;
 
   *n_tasks = 1;

@@ -93,7 +93,8 @@ blame_buffer (PvExecutor *self, guint buffer, GError **error)
 static gboolean
 pin (PvExecutor *self, guint buffer, guint other_end, GError **error)
 {
-  PvQueue *owner = pv_executor_get_owner (self, buffer), *partner = pv_executor_get_owner (self, other_end);
+  PvQueue *owner = pv_executor_get_owner (self, buffer);
+  PvQueue *partner = pv_executor_get_owner (self, other_end);
   const PvBuffer *about = pv_executor_get_buffer (self, buffer);
   PvStorage *storage = &self->storage[buffer];
 

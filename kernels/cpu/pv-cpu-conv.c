@@ -256,7 +256,8 @@ prepare_packing (Conv *self, PvContext *context, PvLaunch *launch, GError **erro
 static gint64
 count_images_per_call (const PvPrimitive *p)
 {
-  gint64 batch = p->conv.window.batch, depth = p->conv.window.channels / p->conv.groups;
+  gint64 batch = p->conv.window.batch;
+  gint64 depth = p->conv.window.channels / p->conv.groups;
   double work = (double) p->count * (double) pv_windowing_count_taps (&p->conv.window) * (double) depth;
   gint64 n_images = CLAMP ((gint64) (LARGEST_CALL / work * (double) batch), 1, batch);
 

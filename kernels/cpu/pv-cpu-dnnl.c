@@ -12,7 +12,8 @@ dnnl_primitive_desc_t
 pv_dnnl_describe_conv (dnnl_engine_t engine, const PvWindowing *window, const PvDnnlConvLayouts *layouts,
                        const_dnnl_primitive_attr_t attributes)
 {
-  const PvWindowAxis *rows = &window->rows, *columns = &window->columns;
+  const PvWindowAxis *rows = &window->rows;
+  const PvWindowAxis *columns = &window->columns;
   dnnl_dims_t strides = { rows->stride, columns->stride },
               gaps = { rows->dilation - 1, columns->dilation - 1 };
   dnnl_dims_t before = { rows->padding, columns->padding },

@@ -37,7 +37,8 @@ get_tile_work (const PvGemm *g, Tiling tiling)
 static gboolean
 cut_longer_side (const PvGemm *g, Tiling *tiling, gint64 n_parts)
 {
-  gint64 height = g->m / tiling->down, width = g->n / tiling->across;
+  gint64 height = g->m / tiling->down;
+  gint64 width = g->n / tiling->across;
 
   if (MAX (height, width) < GRAIN * n_parts)
     return FALSE;
@@ -74,9 +75,11 @@ find_cut (gint64 length, gint64 part, gint64 n_parts)
 static Tile
 find_tile (const PvGemm *g, const Tiling *tiling, gint64 index)
 {
-  gint64 across = index % tiling->across, down = index / tiling->across % tiling->down;
+  gint64 across = index % tiling->across;
+  gint64 down = index / tiling->across % tiling->down;
   gint64 product = index / tiling->across / tiling->down;
-  gint64 top = find_cut (g->m, down, tiling->down), left = find_cut (g->n, across, tiling->across);
+  gint64 top = find_cut (g->m, down, tiling->down);
+  gint64 left = find_cut (g->n, across, tiling->across);
 
   return (Tile){ .a = product * g->stride_a + top * (g->transpose_a ? 1 : g->k),
                  .b = product * g->stride_b + left * (g->transpose_b ? g->k : 1),
@@ -144,7 +147,8 @@ static void
 finish_tile (const PvLaunch *launch, Tile tile)
 {
   PvRangeFunc finish = pv_cpu_get_loops (launch->primitive->dtype)->run_chain;
-  gint64 n = launch->primitive->gemm.n, n_rows = tile.n == n ? tile.m : 1;
+  gint64 n = launch->primitive->gemm.n;
+  gint64 n_rows = tile.n == n ? tile.m : 1;
 
   for (gint64 row = 0; row < tile.m; row += n_rows)
     finish (launch, tile.out + row * n, tile.out + row * n + n_rows * tile.n,

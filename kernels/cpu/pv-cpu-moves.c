@@ -29,7 +29,8 @@ PV_VECTORISED gboolean
 pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
 {
   const PvStridedCopy *p = &launch->primitive->copy;
-  gint64 size = pv_dtype_get_runnable_size (launch->primitive->dtype), n;
+  gint64 size = pv_dtype_get_runnable_size (launch->primitive->dtype);
+  gint64 n;
   int last = p->shape.rank - 1;
 
   for (; start < end; start += n)
@@ -64,7 +65,8 @@ gather_slices (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer u
 
   for (gint64 slot = start; slot < end; slot++)
     {
-      gint64 row = slot / p->n_indices, picked = indices[row / p->outer * p->n_indices + slot % p->n_indices];
+      gint64 row = slot / p->n_indices;
+      gint64 picked = indices[row / p->outer * p->n_indices + slot % p->n_indices];
 
       memcpy ((char *) PV_OUT (launch) + slot * size,
               (char *) PV_IN (launch, 0) + (row * p->length + picked) * size, (gsize) size);

@@ -35,7 +35,8 @@ pv_cpu_share (const PvLaunch *launch, gint64 n_items, gint64 cost, PvRangeFunc f
 
 #pragma omp parallel reduction(& : is_done)
   {
-    gint64 n_threads = omp_get_num_threads (), thread = omp_get_thread_num ();
+    gint64 n_threads = omp_get_num_threads ();
+    gint64 thread = omp_get_thread_num ();
 
     is_done = run_in_slices (launch, n_items * thread / n_threads, n_items * (thread + 1) / n_threads, slice,
                              func, data);

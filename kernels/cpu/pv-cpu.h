@@ -26,8 +26,11 @@ typedef gboolean (*PvRangeFunc) (const PvLaunch *launch, gint64 start, gint64 en
  * @cost is about the number of elements that one item touches. FALSE if @func ever was. */
 gboolean pv_cpu_share (const PvLaunch *launch, gint64 n_items, gint64 cost, PvRangeFunc func,
                        gconstpointer data);
+
+/* The number of threads that pv_cpu_share() can use. */
 int pv_cpu_count_threads (void);
 
+/* A block of @size bytes, which the caller gives back with pv_cpu_release(); NULL if there is no room. */
 gpointer pv_cpu_allocate (gsize size, GError **error);
 void pv_cpu_release (gpointer block, gsize size);
 
@@ -55,11 +58,13 @@ PV_RUNNABLE_TYPES (PV_DECLARE_LOOPS)
 /* The loops for @dtype, which is a type that runs. They are static. */
 const PvLoops *pv_cpu_get_loops (PvDType dtype);
 
-/* Over the output's elements. */
+/* A PvRangeFunc that does a strided copy, over the output's elements. */
 gboolean pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 
+/* A PvRangeFunc that draws random numbers, over the output's elements. */
 gboolean pv_cpu_random (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 
+/* Does a whole gather, and fails on an index that is out of range. */
 gboolean pv_cpu_gather (const PvLaunch *launch, GError **error);
 
 /* Each call of OpenBLAS lies between entering and leaving. Entering waits while it has all the callers that
@@ -69,9 +74,17 @@ int pv_openblas_get_max_callers (void);
 void pv_openblas_enter (void);
 void pv_openblas_leave (void);
 
+/* Does a whole product with its chain, and refuses a type or a size that it has no code for. */
 gboolean pv_cpu_gemm (const PvLaunch *launch, GError **error);
 
+/* Has oneDNN ready the convolution, where it can. Otherwise the launch is left to our own loops. */
 gboolean pv_cpu_conv_prepare (PvContext *context, PvLaunch *launch, GError **error);
+
+/* Does a whole convolution with its chain. */
 gboolean pv_cpu_conv (PvContext *context, const PvLaunch *launch, GError **error);
+
+/* Frees what pv_cpu_conv_prepare() has put into @launch. */
 void pv_cpu_conv_discard (PvContext *context, PvLaunch *launch);
+
+/* Frees what the convolutions of @context share. */
 void pv_cpu_conv_close (PvContext *context);

@@ -170,8 +170,8 @@ pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *s
   PvCudaParams params = { .n_threads = n_threads, .step = step, .args = call->args };
   dim3 grid = { .x = (unsigned) MAX ((n_threads + PV_CUDA_BLOCK_SIZE - 1) / PV_CUDA_BLOCK_SIZE, 1),
                 .y = 1,
-                .z = 1 },
-       block = { .x = PV_CUDA_BLOCK_SIZE, .y = 1, .z = 1 };
+                .z = 1 };
+  dim3 block = { .x = PV_CUDA_BLOCK_SIZE, .y = 1, .z = 1 };
   void *parameters[] = { &params };
 
   for (guint i = 0; i < PV_N_SLOTS; i++)

@@ -4,11 +4,13 @@
 PV_KERNEL (copy)
 {
   PV_CONSTANT PvStridedCopy *p = &args->p.copy;
-  gint64 from = p->from.offset, to = p->to.offset;
+  gint64 from = p->from.offset;
+  gint64 to = p->to.offset;
 
   for (int axis = p->shape.rank - 1; axis >= 0; axis--)
     {
-      gint64 rest = axis > 0 ? i / p->shape.dim[axis] : 0, index = i - rest * p->shape.dim[axis];
+      gint64 rest = axis > 0 ? i / p->shape.dim[axis] : 0;
+      gint64 index = i - rest * p->shape.dim[axis];
 
       from += index * p->from.stride[axis];
       to += index * p->to.stride[axis];
@@ -31,7 +33,8 @@ PV_KERNEL (cast)
 PV_KERNEL (gather)
 {
   PV_CONSTANT PvGather *p = &args->p.gather;
-  gint64 slot = i / p->inner, row = slot / p->n_indices;
+  gint64 slot = i / p->inner;
+  gint64 row = slot / p->n_indices;
   gint64 picked = IN (gint64, 1)[row / p->outer * p->n_indices + slot % p->n_indices];
 
   if (picked < 0 || picked >= p->length)

@@ -46,9 +46,12 @@ fold (PvReducer reducer, T result, T x)
 PV_KERNEL (reduce)
 {
   PV_CONSTANT PvReduce *p = &args->p.reduce;
-  gint64 column = i % p->inner, part = i / p->inner % args->n_parts, row = i / p->inner / args->n_parts;
+  gint64 column = i % p->inner;
+  gint64 part = i / p->inner % args->n_parts;
+  gint64 row = i / p->inner / args->n_parts;
   PV_GLOBAL const T *x = IN (T, 0) + row * p->length * p->inner + column;
-  gint64 end = args->n_candidates > 0 ? args->n_candidates : p->length, position = part;
+  gint64 end = args->n_candidates > 0 ? args->n_candidates : p->length;
+  gint64 position = part;
   T result = get_start (p->reducer);
 
   if (!pv_reducer_gives_position (p->reducer))
@@ -127,7 +130,8 @@ PV_KERNEL (pool)
 {
   PV_CONSTANT PvPool *p = &args->p.pool;
   Patch patch = find_patch (&p->window, i / p->window.channels);
-  gint64 channel = i % p->window.channels, n_taps = 0;
+  gint64 channel = i % p->window.channels;
+  gint64 n_taps = 0;
   T result = get_start (p->reducer);
 
   for (gint64 row = patch.rows.first; row < patch.rows.end; row++)
@@ -141,7 +145,8 @@ PV_KERNEL (convolve)
 {
   PV_CONSTANT PvConv *p = &args->p.conv;
   Patch patch = find_patch (&p->window, i / p->out_channels);
-  gint64 channel = i % p->out_channels, depth = p->window.channels / p->groups;
+  gint64 channel = i % p->out_channels;
+  gint64 depth = p->window.channels / p->groups;
   gint64 first = channel / (p->out_channels / p->groups) * depth;
   T sum = 0;
 
@@ -162,8 +167,11 @@ PV_KERNEL (convolve)
 PV_KERNEL (unfold)
 {
   PV_CONSTANT PvWindowing *w = &args->p.conv.window;
-  gint64 slot = i / w->channels, line = slot / w->columns.taps, pixel = line / w->rows.taps;
-  gint64 row = line - pixel * w->rows.taps, column = slot - line * w->columns.taps;
+  gint64 slot = i / w->channels;
+  gint64 line = slot / w->columns.taps;
+  gint64 pixel = line / w->rows.taps;
+  gint64 row = line - pixel * w->rows.taps;
+  gint64 column = slot - line * w->columns.taps;
   Patch patch = find_patch (w, args->first_pixel + pixel);
 
   if (row >= patch.rows.first && row < patch.rows.end && column >= patch.columns.first
@@ -177,7 +185,9 @@ PV_KERNEL (unfold)
 PV_KERNEL (multiply)
 {
   PV_CONSTANT PvGemm *g = &args->p.gemm;
-  gint64 column = i % g->n, row = i / g->n % g->m, product = i / g->n / g->m;
+  gint64 column = i % g->n;
+  gint64 row = i / g->n % g->m;
+  gint64 product = i / g->n / g->m;
   PV_GLOBAL const T *a = IN (T, 0) + product * g->stride_a + row * (g->transpose_a ? 1 : g->k);
   PV_GLOBAL const T *b = IN (T, 1) + product * g->stride_b + column * (g->transpose_b ? g->k : 1);
   T sum = 0;

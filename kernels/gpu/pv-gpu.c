@@ -109,7 +109,8 @@ static gboolean
 explain_gather (PvContext *context, const PvLaunch *launch, GError **error)
 {
   const PvGather *p = &launch->primitive->gather;
-  gint64 n_indices = p->batch * p->n_indices, position = 0;
+  gint64 n_indices = p->batch * p->n_indices;
+  gint64 position = 0;
   g_autofree gint64 *indices = g_try_new (gint64, (gsize) n_indices);
 
   if (!indices)

@@ -32,20 +32,33 @@ pv_gemm_is_small (const PvGemm *gemm)
   return (double) gemm->m * (double) gemm->n * (double) gemm->k < 64 * 64 * 64;
 }
 
-/* A new array of PvGpuCall, which need @scratch_size bytes between them. */
+/* The calls that do @launch: an array of PvGpuCall, owned by the caller. They share @scratch_size bytes. */
 GArray *pv_gpu_lower (const PvLaunch *launch, gsize *scratch_size);
 
-/* For the plug-in's PvBackend, and its close function. */
+/* PvBackend.prepare for a GPU: it lowers the launch, and has each call's code loaded. */
 gboolean pv_gpu_prepare (PvContext *context, PvLaunch *launch, GError **error);
+
+/* PvBackend.launch for a GPU: it starts the calls, and waits only for a primitive that can fail. */
 gboolean pv_gpu_launch (PvContext *context, const PvLaunch *launch, GError **error);
+
+/* PvBackend.discard for a GPU. */
 void pv_gpu_discard (PvContext *context, PvLaunch *launch);
+
+/* Releases what the context's PvGpu holds. The plug-in calls it when it closes a device. */
 void pv_gpu_clear (PvContext *context);
 
-/* Each plug-in defines these. The last two do not wait, and have their @slots all filled in. A kernel with no
- * threads is still launched, which has the driver load it. */
+/* Each plug-in defines this. It readies @call, and may put what it needs into its native field. */
 gboolean pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error);
+
+/* Each plug-in defines this. It frees what is in the native field of @call. */
 void pv_gpu_discard_call (PvGpuCall *call);
+
+/* Each plug-in defines this. It starts the kernel of @call on @slots, which are all filled in, and does not
+ * wait. A kernel with no threads is still launched, which has the driver load it. */
 gboolean pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots,
                             gint64 n_threads, guint64 step, GError **error);
+
+/* Each plug-in defines this. It starts the library's product on @slots, which are all filled in, and does not
+ * wait. It refuses a type that the library lacks. */
 gboolean pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots,
                           GError **error);

@@ -11,11 +11,13 @@ static PvContext *
 opencl_open (guint index, GError **error)
 {
   PvOpenclDevice *device = pv_opencl_get_device (index, error);
-  cl_int status = CL_SUCCESS;
-  cl_command_queue queue =
-      device ? clCreateCommandQueue (device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status) : NULL;
+  cl_command_queue queue;
+  cl_int status;
 
-  if (!device || !pv_opencl_check (status, "clCreateCommandQueue", error))
+  if (!device)
+    return NULL;
+  queue = clCreateCommandQueue (device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
+  if (!pv_opencl_check (status, "clCreateCommandQueue", error))
     return NULL;
   return g_memdup2 (&(PvContext){ .device = device,
                                   .queue = queue,

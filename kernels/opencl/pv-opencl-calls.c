@@ -71,7 +71,9 @@ pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity,
   if (call->kernel == PV_LIBRARY_GEMM)
     return prepare_gemm (context, p->dtype, error);
   program = pv_opencl_get_program (context->device, p->dtype, error);
-  return program && make_native (context, call, program, error);
+  if (!program)
+    return FALSE;
+  return make_native (context, call, program, error);
 }
 
 void

@@ -62,7 +62,8 @@ static void
 test_steps_copy_through_pinned_memory_and_allocate_nothing (void)
 {
   g_autoptr (PvStudy) study = open_relay (&(PvOptions){ 0 });
-  PvDouble before = pv_double, after_one;
+  PvDouble before = pv_double;
+  PvDouble after_one;
 
   assert_run (study, 1, RELAYED);
   after_one = pv_double;

@@ -42,22 +42,29 @@ static inline const T *
 read_broadcast (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T scratch[])
 {
   gint64 inner = broadcast.length == 1 ? G_MAXINT64 : broadcast.inner;
-  gint64 at = start / inner % broadcast.length, run;
+  gint64 at = start / inner % broadcast.length;
+  gint64 run;
 
   if (inner == 1 && at + n <= broadcast.length)
     return &data[at];
 
   for (gint64 done = 0, left = inner - start % inner; done < n; done += run, left = inner)
     {
-      T value = data[at];
-
-      run = MIN (inner == 1 ? broadcast.length - at : left, n - done);
       if (inner == 1)
-        memcpy (&scratch[done], &data[at], (gsize) run * sizeof (T));
+        {
+          run = MIN (broadcast.length - at, n - done);
+          memcpy (&scratch[done], &data[at], (gsize) run * sizeof (T));
+          at = 0;
+        }
       else
-        for (gint64 i = 0; i < run; i++)
-          scratch[done + i] = value;
-      at = inner == 1 || at + 1 == broadcast.length ? 0 : at + 1;
+        {
+          T value = data[at];
+
+          run = MIN (left, n - done);
+          for (gint64 i = 0; i < run; i++)
+            scratch[done + i] = value;
+          at = at + 1 == broadcast.length ? 0 : at + 1;
+        }
     }
   return scratch;
 }

@@ -56,7 +56,8 @@ static inline Wide
 fold_row (PvReducer reducer, const T x[], gint64 n)
 {
   Wide result = get_start (reducer);
-  T high = LOWEST, low = HIGHEST;
+  T high = LOWEST;
+  T low = HIGHEST;
   int has_nan = FALSE;
 
   if (reducer == PV_REDUCER_PRODUCT)
@@ -162,7 +163,8 @@ static void
 reduce_long_row (const PvLaunch *launch)
 {
   const PvReduce *p = &launch->primitive->reduce;
-  Wide parts[N_PARTS] = { 0 }, result = get_start (p->reducer);
+  Wide parts[N_PARTS] = { 0 };
+  Wide result = get_start (p->reducer);
 
   pv_cpu_share (launch, N_PARTS, p->length / N_PARTS, reduce_parts, parts);
   for (int i = 0; i < N_PARTS; i++)

@@ -39,8 +39,8 @@ find_patch (const PvLaunch *launch, const PvWindowing *w, gint64 pixel)
 static inline const T *
 get_pixel (const Patch *patch, const PvWindowing *w, gint64 row_tap, gint64 column_tap)
 {
-  gint64 row = patch->rows.origin + row_tap * w->rows.dilation,
-         column = patch->columns.origin + column_tap * w->columns.dilation;
+  gint64 row = patch->rows.origin + row_tap * w->rows.dilation;
+  gint64 column = patch->columns.origin + column_tap * w->columns.dilation;
 
   return &patch->image[(row * w->columns.in + column) * w->channels];
 }
@@ -48,7 +48,8 @@ get_pixel (const Patch *patch, const PvWindowing *w, gint64 row_tap, gint64 colu
 static inline void
 pool_pixel (const PvPool *p, const Patch *patch, T *restrict out)
 {
-  gint64 n = p->window.channels, n_taps = 0;
+  gint64 n = p->window.channels;
+  gint64 n_taps = 0;
 
   for (gint64 row = patch->rows.first; row < patch->rows.end; row++)
     for (gint64 column = patch->columns.first; column < patch->columns.end; column++)
@@ -91,7 +92,8 @@ TYPED (pv_pool) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer
 static inline void
 add_tap (const PvConv *p, const T *restrict x, const T *restrict weights, T *restrict out)
 {
-  gint64 depth = p->window.channels / p->groups, width = p->out_channels / p->groups;
+  gint64 depth = p->window.channels / p->groups;
+  gint64 width = p->out_channels / p->groups;
 
   if (depth == 1 && width == 1)
     for (gint64 i = 0; i < p->groups; i++)

@@ -55,12 +55,12 @@ list_spans (const PvRun *run, gboolean in_set_up)
              span->in_set_up == in_set_up && (span->kind == PV_SPAN_COMPUTE || span->kind == PV_SPAN_COPY)
              && k < span->n_nodes;
              k++)
-          g_string_append_printf (text, "%s%s%s",
-                                  k           ? "+"
-                                  : text->len ? " "
-                                              : "",
-                                  span->kind == PV_SPAN_COPY ? "copy:" : "",
-                                  run->study->graph->nodes[span->nodes[k]]->name);
+          {
+            if (text->len > 0)
+              g_string_append_c (text, k > 0 ? '+' : ' ');
+            g_string_append_printf (text, "%s%s", span->kind == PV_SPAN_COPY ? "copy:" : "",
+                                    run->study->graph->nodes[span->nodes[k]]->name);
+          }
     }
   g_test_queue_free (text->str);
   return g_string_free (text, FALSE);
@@ -160,7 +160,8 @@ test_control_edges_order_devices (void)
                        OP ("slow", "MatMul", "'x', 'x'", ON_CPU), OP ("late", "Neg", "'x', '^slow'", ON_GPU)),
                 TWO_DEVICES);
   g_autoptr (PvRun) run = run_steps (study, 1);
-  const PvLane *cpu = run->timeline->lanes->pdata[0], *gpu = run->timeline->lanes->pdata[1];
+  const PvLane *cpu = run->timeline->lanes->pdata[0];
+  const PvLane *gpu = run->timeline->lanes->pdata[1];
 
   g_assert_cmpstr (list_spans (run, FALSE), ==, "slow late copy:x");
   g_assert_cmpint (pv_lane_get_span (gpu, gpu->spans->len - 2)->start, >=,

@@ -51,11 +51,14 @@ draw_graph (GRand *random)
 
   for (int i = 2; i < N_OPS; i++)
     {
-      int near = g_rand_int_range (random, MAX (i - 3, 0), i), far = g_rand_int_range (random, 0, i);
+      int near = g_rand_int_range (random, MAX (i - 3, 0), i);
+      int far = g_rand_int_range (random, 0, i);
 
       for (const char *c = recipes[g_rand_int_range (random, 0, G_N_ELEMENTS (recipes))]; *c; c++)
-        if (strchr ("@<>", *c))
-          g_string_append_printf (text, "n%d", *c == '@' ? i : *c == '<' ? near : far);
+        if (*c == '@')
+          g_string_append_printf (text, "n%d", i);
+        else if (*c == '<' || *c == '>')
+          g_string_append_printf (text, "n%d", *c == '<' ? near : far);
         else
           g_string_append_c (text, *c);
     }

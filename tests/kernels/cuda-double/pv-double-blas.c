@@ -87,7 +87,9 @@ multiply (gpointer data)
   const Product *p = data;
   enum CBLAS_TRANSPOSE op_a = p->op_a == CUBLAS_OP_T ? CblasTrans : CblasNoTrans,
                        op_b = p->op_b == CUBLAS_OP_T ? CblasTrans : CblasNoTrans;
-  int m = p->c.n_rows, n = p->c.n_columns, k = p->op_a == CUBLAS_OP_T ? p->a.n_rows : p->a.n_columns;
+  int m = p->c.n_rows;
+  int n = p->c.n_columns;
+  int k = p->op_a == CUBLAS_OP_T ? p->a.n_rows : p->a.n_columns;
 
   for (int i = 0; i < p->batch; i++)
     {

@@ -81,9 +81,9 @@ pv_double_enter (void)
 const char *
 cudaGetErrorString (cudaError_t status)
 {
-  return status == cudaErrorIllegalAddress ? "an illegal address"
-         : status == cudaErrorUnknown      ? "an injected failure"
-                                           : "a misuse";
+  if (status == cudaErrorIllegalAddress)
+    return "an illegal address";
+  return status == cudaErrorUnknown ? "an injected failure" : "a misuse";
 }
 
 cudaError_t

@@ -163,7 +163,8 @@ static gboolean
 infer_pad (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;
-  gint64 width = pv_shape_get_dim (&context->in[1]->shape, 1), filler;
+  gint64 width = pv_shape_get_dim (&context->in[1]->shape, 1);
+  gint64 filler;
 
   if (!match_axes (context, "paddings", 2, &shape, error)
       || (context->n_in > 2 && !pv_op_context_read_scalar (context, 2, "constant_values", &filler, error)))
@@ -187,7 +188,8 @@ infer_pad (const PvOpContext *context, GError **error)
 static gboolean
 pad_as_pool (const PvLowering *self, const gint64 *corner)
 {
-  const PvShape *in = &self->in[0].shape, *out = &self->context.out[0].shape;
+  const PvShape *in = &self->in[0].shape;
+  const PvShape *out = &self->context.out[0].shape;
   PvPool pool = { .window = { .batch = in->dim[0],
                               .channels = in->dim[3],
                               .rows = { .in = in->dim[1],
@@ -235,7 +237,8 @@ lower_pad (const PvLowering *self, GError **error)
 static gboolean
 infer_tile (const PvOpContext *context, GError **error)
 {
-  PvShape shape = context->in[0]->shape, multiples;
+  PvShape shape = context->in[0]->shape;
+  PvShape multiples;
 
   if (!match_axes (context, "multiples", 1, &shape, error)
       || !pv_op_context_read_shape (context, 1, &multiples, error))
@@ -255,8 +258,8 @@ lower_tile (const PvLowering *self, GError **error)
   for (int axis = x.shape.rank; axis-- > 0;)
     {
       PvShape shape = x.shape;
-      gint64 outer = pv_shape_count_range (&shape, 0, axis),
-             inner = pv_shape_count_range (&shape, axis, shape.rank);
+      gint64 outer = pv_shape_count_range (&shape, 0, axis);
+      gint64 inner = pv_shape_count_range (&shape, axis, shape.rank);
 
       x.shape = (PvShape){ .rank = 3, .dim = { outer, 1, inner } };
       x = pv_emit_broadcast (

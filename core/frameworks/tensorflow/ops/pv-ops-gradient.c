@@ -61,7 +61,8 @@ list_broadcast_axes (const PvShape *shape, const PvShape *joined)
 static gboolean
 infer_broadcast_axes (const PvOpContext *context, GError **error)
 {
-  PvShape shapes[2], joined = PV_SHAPE_UNKNOWN;
+  PvShape shapes[2];
+  PvShape joined = PV_SHAPE_UNKNOWN;
 
   if (!pv_op_context_read_shape (context, 0, &shapes[0], error)
       || !pv_op_context_read_shape (context, 1, &shapes[1], error))
@@ -93,7 +94,9 @@ infer_offsets (const PvOpContext *context, GError **error)
         return FALSE;
       corner = part;
       for (int k = 0; k < corner.rank; k++)
-        corner.dim[k] = axis == PV_UNKNOWN ? PV_UNKNOWN : k == axis ? start : 0;
+        corner.dim[k] = axis == PV_UNKNOWN ? PV_UNKNOWN : 0;
+      if (axis != PV_UNKNOWN)
+        corner.dim[axis] = start;
       pv_tensor_info_spell (&context->out[i], &corner, context->arena);
       start = pv_dim_add (start, axis == PV_UNKNOWN ? PV_UNKNOWN : part.dim[axis]);
     }

@@ -22,7 +22,8 @@ get_batch (const PvShape *shape)
 static gboolean
 describe_product (const PvOpContext *context, PvGemm *gemm, GError **error)
 {
-  PvShape a = context->in[0]->shape, b = context->in[1]->shape;
+  PvShape a = context->in[0]->shape;
+  PvShape b = context->in[1]->shape;
   gboolean is_single = context->op->variant == SINGLE;
 
   if (is_single ? !pv_shape_set_rank (&a, 2) || !pv_shape_set_rank (&b, 2)
@@ -43,8 +44,9 @@ describe_product (const PvOpContext *context, PvGemm *gemm, GError **error)
 static gboolean
 infer_product (const PvOpContext *context, GError **error)
 {
-  PvShape a = get_batch (&context->in[0]->shape), b = get_batch (&context->in[1]->shape),
-          shape = PV_SHAPE_SCALAR;
+  PvShape a = get_batch (&context->in[0]->shape);
+  PvShape b = get_batch (&context->in[1]->shape);
+  PvShape shape = PV_SHAPE_SCALAR;
   PvGemm gemm;
 
   if (!describe_product (context, &gemm, error))
@@ -80,7 +82,8 @@ static gboolean
 lower_product (const PvLowering *self, GError **error)
 {
   const PvTensorInfo *out = &self->context.out[0];
-  PvOperand a = self->in[0], b = self->in[1];
+  PvOperand a = self->in[0];
+  PvOperand b = self->in[1];
   PvGemm gemm;
 
   if (!describe_product (&self->context, &gemm, error))
@@ -127,7 +130,8 @@ static void
 read_subscripts (const char *letters, const PvShape *shape, gint64 *sizes, PvShape *dots)
 {
   const char *gap = strstr (letters, "...");
-  int n_letters = (int) strlen (letters) - (gap ? 3 : 0), n_before = gap ? (int) (gap - letters) : n_letters;
+  int n_letters = (int) strlen (letters) - (gap ? 3 : 0);
+  int n_before = gap ? (int) (gap - letters) : n_letters;
   PvShape rest = PV_SHAPE_SCALAR;
 
   for (int i = 0; i < n_letters; i++)
@@ -143,7 +147,8 @@ infer_einsum (const PvOpContext *context, GError **error)
 {
   g_auto (GStrv) sides = g_strsplit (pv_node_get_string (context->node, "equation", ""), "->", -1);
   g_auto (GStrv) operands = g_strv_length (sides) == 2 ? g_strsplit (sides[0], ",", -1) : NULL;
-  PvShape dots = PV_SHAPE_SCALAR, shape = PV_SHAPE_SCALAR;
+  PvShape dots = PV_SHAPE_SCALAR;
+  PvShape shape = PV_SHAPE_SCALAR;
   gint64 sizes[G_MAXUINT8 + 1];
 
   if (!operands || g_strv_length (operands) != context->n_in)

@@ -87,7 +87,8 @@ infer_batch_blocks (const PvOpContext *context, GError **error)
     *shape = context->in[0]->shape;
   for (gint64 i = 0; shape->rank != PV_UNKNOWN && i < n_axes; i++)
     {
-      gint64 block = pv_tensor_info_get_size (context->in[1], i), *dim = &shape->dim[i + 1];
+      gint64 block = pv_tensor_info_get_size (context->in[1], i);
+      gint64 *dim = &shape->dim[i + 1];
       gint64 margin = pv_dim_add (pv_tensor_info_get_size (context->in[2], 2 * i),
                                   pv_tensor_info_get_size (context->in[2], 2 * i + 1));
       gint64 spread = pv_dim_multiply (*dim, block);
@@ -145,7 +146,8 @@ infer_examples (const PvOpContext *context, GError **error)
 {
   const PvValue *sparse = pv_node_get_attr_of_kind (context->node, "sparse_types", PV_VALUE_LIST);
   const PvValue *dense = pv_node_get_attr_of_kind (context->node, "dense_shapes", PV_VALUE_LIST);
-  guint n_sparse = sparse ? sparse->length : 0, first = 3 * n_sparse;
+  guint n_sparse = sparse ? sparse->length : 0;
+  guint first = 3 * n_sparse;
   gint64 rank = pv_dim_add (context->in[0]->shape.rank, 1);
 
   for (guint i = 0; i < MIN (first, context->n_out); i++)

@@ -165,7 +165,10 @@ static gboolean
 lower_batch_norm (const PvLowering *self, GError **error)
 {
   PvProgram *program = self->program;
-  PvOperand offset = along_channels (self, &self->in[OFFSET]), mean, gain, y;
+  PvOperand offset = along_channels (self, &self->in[OFFSET]);
+  PvOperand mean;
+  PvOperand gain;
+  PvOperand y;
 
   self->out[NEXT_MEAN] = self->out[USED_MEAN] = self->in[MEAN];
   self->out[NEXT_VARIANCE] = self->out[USED_VARIANCE] = self->in[VARIANCE];
@@ -202,7 +205,8 @@ lower_lrn (const PvLowering *self, GError **error)
 {
   static const gint64 turn[] = { 1, 0 };
   PvProgram *program = self->program;
-  gint64 depth = self->in[0].shape.dim[3], n_pixels = pv_shape_count_range (&self->in[0].shape, 0, 3);
+  gint64 depth = self->in[0].shape.dim[3];
+  gint64 n_pixels = pv_shape_count_range (&self->in[0].shape, 0, 3);
   gint64 radius = MIN (pv_op_context_get_attr (&self->context, "depth_radius")->i, depth);
   PvPool pool = {
     .window = { .batch = 1,

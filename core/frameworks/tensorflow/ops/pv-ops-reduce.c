@@ -26,8 +26,8 @@ static gboolean
 infer_reduction (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;
-  gboolean keeps_dims = pv_op_context_get_attr (context, "keep_dims")->b,
-           is_known = pv_tensor_info_is_known (context->in[1]);
+  gboolean keeps_dims = pv_op_context_get_attr (context, "keep_dims")->b;
+  gboolean is_known = pv_tensor_info_is_known (context->in[1]);
   guint axes;
 
   if (!read_axes (context, &axes, error))

@@ -62,7 +62,8 @@ static gboolean
 infer_stitch (const PvOpContext *context, GError **error)
 {
   guint n_parts = context->n_in / 2;
-  gint64 length = 0, *values;
+  gint64 length = 0;
+  gint64 *values;
 
   for (guint i = 0; i < n_parts && length != PV_UNKNOWN; i++)
     if (!pv_tensor_info_is_known (context->in[i]))

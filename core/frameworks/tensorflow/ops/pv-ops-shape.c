@@ -100,8 +100,11 @@ static gboolean
 infer_reshape (const PvOpContext *context, GError **error)
 {
   const PvShape *in = &context->in[0]->shape;
-  gint64 count = pv_shape_count (in), given;
-  int free_axis, n_open, open = 0;
+  gint64 count = pv_shape_count (in);
+  gint64 given;
+  int free_axis;
+  int n_open;
+  int open = 0;
   PvShape shape;
 
   if (!read_new_shape (context, &shape, &free_axis, error))
@@ -159,7 +162,8 @@ static gboolean
 infer_expand_dims (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;
-  int rank = shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1, axis;
+  int rank = shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1;
+  int axis;
 
   if (!pv_op_context_read_axis (context, 1, rank, &axis, error))
     return FALSE;
@@ -187,7 +191,8 @@ infer_broadcast_args (const PvOpContext *context, GError **error)
 static gboolean
 infer_bitcast (const PvOpContext *context, GError **error)
 {
-  gsize from = pv_dtype_get_size (context->in[0]->dtype), to = pv_dtype_get_size (context->out[0].dtype);
+  gsize from = pv_dtype_get_size (context->in[0]->dtype);
+  gsize to = pv_dtype_get_size (context->out[0].dtype);
   PvShape *shape = &context->out[0].shape;
 
   *shape = from > 0 && to > 0 ? context->in[0]->shape : PV_SHAPE_UNKNOWN;

@@ -34,7 +34,9 @@ lower_strided_slice (const PvLowering *self, GError **error)
 static gboolean
 infer_slice (const PvOpContext *context, GError **error)
 {
-  PvShape shape = context->in[0]->shape, begins, sizes;
+  PvShape shape = context->in[0]->shape;
+  PvShape begins;
+  PvShape sizes;
 
   if (!pv_op_context_read_ranked (context, 1, "begin", 1, &begins, error)
       || !pv_op_context_read_ranked (context, 2, "size", 1, &sizes, error))
@@ -48,8 +50,9 @@ infer_slice (const PvOpContext *context, GError **error)
 
   for (int i = 0; i < shape.rank; i++)
     {
-      gint64 begin = pv_tensor_info_get_value (context->in[1], i),
-             size = pv_tensor_info_get_value (context->in[2], i), dim = shape.dim[i];
+      gint64 begin = pv_tensor_info_get_value (context->in[1], i);
+      gint64 size = pv_tensor_info_get_value (context->in[2], i);
+      gint64 dim = shape.dim[i];
       gint64 room = (dim == PV_UNKNOWN ? G_MAXINT64 : dim) - MAX (begin, 0);
 
       if ((begin < 0 && begin != PV_NO_VALUE) || (size < -1 && size != PV_NO_VALUE) || room < MAX (size, 0))
@@ -162,7 +165,9 @@ describe_split (const PvOpContext *context, guint *input, int *axis, GError **er
 static gboolean
 share_by_sizes (const PvOpContext *context, int axis, gint64 dim)
 {
-  gint64 n_sizes = pv_shape_count (&context->in[1]->shape), used = 0, *rest = NULL;
+  gint64 n_sizes = pv_shape_count (&context->in[1]->shape);
+  gint64 used = 0;
+  gint64 *rest = NULL;
 
   for (guint i = 0; i < context->n_out; i++)
     {
@@ -240,7 +245,8 @@ lower_split (const PvLowering *self, GError **error)
 static gboolean
 infer_gather_nd (const PvOpContext *context, GError **error)
 {
-  const PvShape *params = &context->in[0]->shape, *indices = &context->in[1]->shape;
+  const PvShape *params = &context->in[0]->shape;
+  const PvShape *indices = &context->in[1]->shape;
   gint64 depth = pv_shape_get_dim (indices, -1);
 
   if (depth == PV_UNKNOWN || depth > params->rank)

@@ -32,8 +32,8 @@ static PvVariable *
 find_variable (const PvLowering *self, gboolean needs_value, GError **error)
 {
   PvVariable *variable = pv_variables_get (self->variables, self->in[0].buffer);
-  PvDType held = pv_node_get_type (variable->handle, "dtype"),
-          wanted = pv_node_get_type (self->context.node, "dtype");
+  PvDType held = pv_node_get_type (variable->handle, "dtype");
+  PvDType wanted = pv_node_get_type (self->context.node, "dtype");
 
   if (held != wanted)
     {

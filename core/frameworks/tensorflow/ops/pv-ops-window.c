@@ -24,7 +24,8 @@ enum
 static const gint64 *
 get_axes (const PvOpContext *context)
 {
-  static const gint64 channels_last[] = { 0, 1, 2, 3 }, channels_first[] = { 0, 2, 3, 1 };
+  static const gint64 channels_last[] = { 0, 1, 2, 3 };
+  static const gint64 channels_first[] = { 0, 2, 3, 1 };
 
   return pv_op_context_attr_is (context, "data_format", "NCHW") ? channels_first : channels_last;
 }
@@ -65,7 +66,8 @@ read_spatial_list (const PvOpContext *context, const char *name, guint width, gi
 static gboolean
 fit_axis (const PvOpContext *context, PvWindowAxis *axis, const gint64 *pads, GError **error)
 {
-  gint64 reach = (axis->taps - 1) * axis->dilation + 1, padded = pv_dim_add (axis->in, pads[0] + pads[1]);
+  gint64 reach = (axis->taps - 1) * axis->dilation + 1;
+  gint64 padded = pv_dim_add (axis->in, pads[0] + pads[1]);
 
   axis->out = PV_UNKNOWN;
   axis->padding = pads[0];
@@ -90,7 +92,8 @@ describe_window (const PvOpContext *context, const gint64 *taps, const gint64 *s
                  GError **error)
 {
   const gint64 *axes = get_axes (context);
-  gint64 dilations[RANK] = { 1, 1, 1, 1 }, pads[RANK][2] = { { 0 } };
+  gint64 dilations[RANK] = { 1, 1, 1, 1 };
+  gint64 pads[RANK][2] = { { 0 } };
   gboolean is_explicit = pv_op_context_attr_is (context, "padding", "EXPLICIT");
   PvShape image;
 

@@ -54,7 +54,8 @@ clamp_bound (gint64 bound, gint64 dim, gint64 step)
 static void
 take_range (Reader *self, gint64 begin, gint64 end, gint64 step)
 {
-  gint64 dim = self->in->dim[self->axis], span;
+  gint64 dim = self->in->dim[self->axis];
+  gint64 span;
 
   if (dim == PV_UNKNOWN || begin == PV_NO_VALUE || end == PV_NO_VALUE || step == PV_NO_VALUE)
     {
@@ -70,10 +71,10 @@ take_range (Reader *self, gint64 begin, gint64 end, gint64 step)
 static gboolean
 take_entry (Reader *self, int entry, GError **error)
 {
-  gint64 begin = pv_tensor_info_get_value (self->context->in[1], entry),
-         end = pv_tensor_info_get_value (self->context->in[2], entry);
-  gint64 step = pv_tensor_info_get_value (self->context->in[3], entry),
-         far = step > 0 ? G_MAXINT64 : -G_MAXINT64;
+  gint64 begin = pv_tensor_info_get_value (self->context->in[1], entry);
+  gint64 end = pv_tensor_info_get_value (self->context->in[2], entry);
+  gint64 step = pv_tensor_info_get_value (self->context->in[3], entry);
+  gint64 far = step > 0 ? G_MAXINT64 : -G_MAXINT64;
 
   if (self->axis == self->in->rank)
     return pv_op_context_fail (self->context, error, _ ("it has more indices than %s has axes"),

@@ -58,12 +58,16 @@ pv_tf_find_op (const char *name)
 {
   static GOnce once = G_ONCE_INIT;
 
+  g_return_val_if_fail (name != NULL, NULL);
+
   return g_hash_table_lookup (g_once (&once, index_ops, NULL), name);
 }
 
 const PvOpDef *
 pv_tf_find_op_def (const char *name)
 {
+  g_return_val_if_fail (name != NULL, NULL);
+
   return pv_catalogue_find (&pv_tf_catalogue, name);
 }
 

@@ -5,19 +5,31 @@
 
 #include "tests/pv-test.h"
 
+/* Relative to the value. The other types have to be exact. */
+static const double tolerances[PV_N_DTYPES] = { [PV_DTYPE_FLOAT32] = 1e-4, [PV_DTYPE_FLOAT64] = 1e-10 };
+
+/* What is not finite is stored as a string. */
+static double
+read_number (const json_t *value)
+{
+  if (json_is_string (value))
+    return g_ascii_strtod (json_string_value (value), NULL);
+  if (json_is_boolean (value))
+    return json_is_true (value);
+  return json_number_value (value);
+}
+
 static void
 assert_close (const PvTensor *tensor, const json_t *values)
 {
-  double tolerance = tensor->dtype == PV_DTYPE_FLOAT32 ? 1e-4 : tensor->dtype == PV_DTYPE_FLOAT64 ? 1e-10 : 0;
+  double tolerance = tolerances[tensor->dtype];
   json_t *value;
   size_t i;
 
   json_array_foreach (values, i, value)
     {
       double got = pv_tensor_get_double (tensor, (gint64) i);
-      double wanted = json_is_string (value)    ? g_ascii_strtod (json_string_value (value), NULL)
-                      : json_is_boolean (value) ? json_is_true (value)
-                                                : json_number_value (value);
+      double wanted = read_number (value);
 
       if (isnan (wanted) ? !isnan (got)
                          : got != wanted && !(fabs (got - wanted) <= tolerance * MAX (fabs (wanted), 0.1)))
@@ -68,7 +80,8 @@ feed_constants (PvStudy *study, gboolean only_first)
 static void
 test_case (gconstpointer data)
 {
-  const char *fetches[] = { "out", NULL }, *pins[] = { "Const=CPU:0", NULL };
+  const char *fetches[] = { "out", NULL };
+  const char *pins[] = { "Const=CPU:0", NULL };
   g_autoptr (PvStudy) study = pv_test_try_open (pv_test_get_string (data, "graph"), -1,
                                                 &(PvOptions){ .machine = (char *) pv_test_get_machine (),
                                                               .fetches = (char **) fetches,

@@ -29,7 +29,8 @@ test_against_tensorflow (gconstpointer data)
   json_object_foreach (json_object_get (data, "shapes"), name, dims)
     {
       const PvTensorInfo *ours = get_fact (study, name);
-      PvShape theirs = { .rank = (int) json_array_size (dims) }, both = ours->shape;
+      PvShape theirs = { .rank = (int) json_array_size (dims) };
+      PvShape both = ours->shape;
 
       for (int i = 0; i < theirs.rank; i++)
         theirs.dim[i] = json_is_null (json_array_get (dims, (size_t) i))
