@@ -168,6 +168,7 @@ pv_scalar_has_result (PvScalarOp op, PvComputed y)
 {
   switch (op)
     {
+      /* NOLINTNEXTLINE(bugprone-branch-clone): most rows have the same answer */
       PV_SCALAR_OPS (PV_CASE_HAS_RESULT)
     }
   return 0;
