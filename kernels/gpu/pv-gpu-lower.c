@@ -98,7 +98,11 @@ lower_conv_to_gemm (Lowering *self)
   gint64 n_pixels = p->count / p->conv.out_channels;
   gint64 depth = w->rows.taps * w->columns.taps * w->channels;
   gboolean unfolds = !is_pointwise (&w->rows) || !is_pointwise (&w->columns);
-  gint64 chunk = unfolds ? MAX (MAX_UNFOLDED_SIZE / size / depth, 1) : n_pixels;
+  gint64 chunk = n_pixels;
+
+  g_assert (size > 0);
+  if (unfolds)
+    chunk = MAX (MAX_UNFOLDED_SIZE / size / depth, 1);
 
   for (gint64 first = 0; first < n_pixels; first += chunk)
     {

@@ -137,7 +137,8 @@ static const MultiplyFunc multipliers[PV_N_DTYPES] = {
 
 /* Beyond a size that depends on the device, the batched GEMM of CLBlast 1.5 ignores offsets and strides. */
 static CLBlastStatusCode
-multiply (cl_command_queue queue, const PvPrimitive *p, PvAddress a, PvAddress b, PvAddress out)
+multiply (MultiplyFunc multiplier, cl_command_queue queue, const PvPrimitive *p, PvAddress a, PvAddress b,
+          PvAddress out)
 {
   gint64 size = pv_dtype_get_runnable_size (p->dtype);
   CLBlastStatusCode status = CLBlastSuccess;
@@ -146,7 +147,7 @@ multiply (cl_command_queue queue, const PvPrimitive *p, PvAddress a, PvAddress b
   g.batch = pv_gemm_is_small (&g) ? g.batch : 1;
   for (gint64 done = 0; done < p->gemm.batch && status == CLBlastSuccess; done += g.batch)
     {
-      status = multipliers[p->dtype](queue, &g, a, b, out);
+      status = multiplier (queue, &g, a, b, out);
       a.offset += (gsize) (g.stride_a * size);
       b.offset += (gsize) (g.stride_b * size);
       out.offset += (gsize) (g.m * g.n * size);
@@ -161,6 +162,7 @@ is_within_reach (const PvPrimitive *p, const PvAddress *slots)
   const PvGemm *g = &p->gemm;
   gint64 size = pv_dtype_get_runnable_size (p->dtype);
 
+  g_assert (size > 0);
   return (gint64) slots[PV_SLOT_IN].offset / size + (g->batch - 1) * g->stride_a + g->m * g->k <= G_MAXINT
          && (gint64) slots[PV_SLOT_IN + 1].offset / size + (g->batch - 1) * g->stride_b + g->k * g->n
                 <= G_MAXINT
@@ -171,13 +173,14 @@ gboolean
 pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots, GError **error)
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&clblast_lock);
+  MultiplyFunc multiplier = multipliers[gemm->dtype];
 
-  if (!multipliers[gemm->dtype])
+  if (!multiplier)
     return pv_fail_for_type (gemm->dtype, error);
   if (!is_within_reach (gemm, slots))
     return pv_fail (error, PV_ERROR_UNSUPPORTED,
                     _ ("CLBlast cannot reach beyond the first 2^31 elements of the step's memory"));
-  return pv_opencl_check (
-      multiply (context->queue, gemm, slots[PV_SLOT_IN], slots[PV_SLOT_IN + 1], slots[PV_SLOT_OUT]),
-      "CLBlast's GEMM", error);
+  return pv_opencl_check (multiply (multiplier, context->queue, gemm, slots[PV_SLOT_IN],
+                                    slots[PV_SLOT_IN + 1], slots[PV_SLOT_OUT]),
+                          "CLBlast's GEMM", error);
 }
