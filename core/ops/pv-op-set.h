@@ -29,6 +29,9 @@ struct PvOpSet
   /* The row that has the op's shape rule and lowering; NULL if there is none. */
   const PvOp *(*find_op) (const char *name);
 
+  /* The shape that a node which is a variable declares. */
+  PvShape (*get_variable_shape) (const PvNode *variable);
+
   /* NULL for a node whose costs have to be estimated. The function may be NULL too. */
   const PvGivenCosts *(*find_given_costs) (const PvNode *node);
 };

@@ -1,7 +1,6 @@
 #include "core/ops/pv-shapes-private.h"
 
 #include "core/graph/pv-sort.h"
-#include "core/ops/pv-ops-shared.h"
 
 /* A loop rarely needs a second pass. After this many, what still changes is unknown. */
 #define MAX_PASSES 8
@@ -200,7 +199,8 @@ infer_restored (const PvTyping *typing, guint node, PvTensorInfo *out)
         continue;
       target = pv_graph_get_input (typing->graph, use->to, 0);
       if (target && pv_typing_has_role (typing, target->from, PV_ROLE_VARIABLE))
-        out[uses.items[i]->output].shape = pv_variable_get_shape (typing->graph->nodes[target->from]);
+        out[uses.items[i]->output].shape =
+            typing->graph->library.ops->get_variable_shape (typing->graph->nodes[target->from]);
     }
 }
 

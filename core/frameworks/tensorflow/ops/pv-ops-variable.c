@@ -1,7 +1,7 @@
 /* Variables, of which only resource variables run. The operand of a handle holds the number of its variable
  * in place of a buffer. */
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
-#include "core/ops/pv-ops-shared.h"
+#include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 #include "core/ops/pv-variables.h"
 
 static gboolean

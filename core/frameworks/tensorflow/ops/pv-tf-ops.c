@@ -75,4 +75,5 @@ const PvOpSet pv_tf_ops = {
   .catalogue = &pv_tf_catalogue,
   .families = families,
   .find_op = pv_tf_find_op,
+  .get_variable_shape = pv_variable_get_shape,
 };
