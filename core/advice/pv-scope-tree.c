@@ -1,6 +1,7 @@
 #include "core/advice/pv-scope-tree.h"
 
 #include "core/base/pv-hash.h"
+#include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 #include "core/graph/pv-expansion.h"
 

@@ -3,8 +3,6 @@
 
 #include <glib.h>
 
-#include "core/base/pv-name.h"
-
 /* "24 bytes", "602 kB", "1.1 MB", or "size unknown" for a negative count. The caller frees it. */
 char *pv_text_size (gint64 bytes);
 

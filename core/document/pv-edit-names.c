@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 #include "core/document/pv-edit.h"
 #include "core/graph/pv-value-text.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/pv-hash.h"
+#include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 #include "core/study/pv-assign.h"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 
 #define NEW_WIDTH 160

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 #include "ui/scene/tree/pv-tree-private.h"
 
