@@ -72,8 +72,8 @@ write_label (PvRecovery *self, const char *label, GError **error)
   return TRUE;
 }
 
-/* A first copy never appears without its label. Later the label goes last: with an older one, saving asks once
- * too often, and never once too seldom. */
+/* A first copy never appears without its label. Later the label goes last: with an older one, saving asks
+ * once too often, and never once too seldom. */
 static gboolean
 write_files (PvRecovery *self, PvDocument *document, const char *label, GError **error)
 {

@@ -1,8 +1,8 @@
 #include "core/frameworks/tensorflow/place/pv-cautions.h"
 
 #include "core/base/pv-text.h"
-#include "core/graph/pv-callees.h"
 #include "core/frameworks/tensorflow/place/pv-reason.h"
+#include "core/graph/pv-callees.h"
 
 #define MAX_NAMES_LISTED 3
 
