@@ -54,9 +54,10 @@ list_commands (void)
 static gboolean
 print_help (const char *option, const char *value, gpointer context, GError **error)
 {
-  g_autofree char *help = g_option_context_get_help (context, FALSE, NULL);
+  char *help = g_option_context_get_help (context, FALSE, NULL);
 
   g_print ("%s", help);
+  g_free (help);
   exit (PV_EXIT_DONE);
 }
 

@@ -121,6 +121,7 @@ value_to_json (const PvSetting *setting, guint value)
     case PV_SETTING_PARAMETER_SERVERS:
       return json_integer (value);
     case PV_SETTING_RUNTIME:
+      g_return_val_if_fail (setting->choices != NULL, NULL);
       return json_string (setting->choices[value].key);
     }
   g_assert_not_reached ();
