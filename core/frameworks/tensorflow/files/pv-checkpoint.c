@@ -167,8 +167,8 @@ read_table (PvCheckpoint *self)
   return find_entry (self, "") != NULL;
 }
 
-static char *
-dup_index_path (const char *prefix)
+char *
+pv_checkpoint_dup_index_path (const char *prefix)
 {
   return g_strconcat (prefix, ".index", NULL);
 }
@@ -177,7 +177,7 @@ PvCheckpoint *
 pv_checkpoint_new (GBytes *index, const char *prefix, GError **error)
 {
   g_autoptr (PvCheckpoint) self = g_new (PvCheckpoint, 1);
-  g_autofree char *path = dup_index_path (prefix);
+  g_autofree char *path = pv_checkpoint_dup_index_path (prefix);
 
   *self = (PvCheckpoint){ .prefix = g_strdup (prefix),
                           .index = g_bytes_ref (index),
@@ -193,7 +193,7 @@ pv_checkpoint_new (GBytes *index, const char *prefix, GError **error)
 PvCheckpoint *
 pv_checkpoint_open (const char *prefix, GError **error)
 {
-  g_autofree char *path = dup_index_path (prefix);
+  g_autofree char *path = pv_checkpoint_dup_index_path (prefix);
   g_autoptr (GBytes) index = pv_file_read (path, error);
 
   return index ? pv_checkpoint_new (index, prefix, error) : NULL;
@@ -219,7 +219,7 @@ G_GNUC_PRINTF (4, 5)
 static gboolean
 refuse (const PvCheckpoint *self, GError **error, PvError code, const char *format, ...)
 {
-  g_autofree char *path = dup_index_path (self->prefix);
+  g_autofree char *path = pv_checkpoint_dup_index_path (self->prefix);
   va_list args;
 
   va_start (args, format);

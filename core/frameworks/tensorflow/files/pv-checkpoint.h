@@ -8,6 +8,9 @@ typedef struct PvCheckpoint PvCheckpoint;
 /* Whether @content ends as the index of a checkpoint does. */
 gboolean pv_checkpoint_sniff (GBytes *content);
 
+/* A new copy of the path of the index of the checkpoint at @prefix. */
+char *pv_checkpoint_dup_index_path (const char *prefix);
+
 /* A new checkpoint, whose index is the file at @prefix + ".index". Errors name the file. */
 PvCheckpoint *pv_checkpoint_open (const char *prefix, GError **error);
 

@@ -5,6 +5,7 @@
 #include "core/base/pv-error.h"
 #include "core/base/pv-file.h"
 #include "core/base/pv-folder-draft.h"
+#include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-events.h"
 
 #define EVENT_FILES "*tfevents*"
@@ -55,19 +56,26 @@ is_without_graph (GBytes *content)
   return g_bytes_get_size (content) == 0 || (enclosures && enclosures->len == 0);
 }
 
-static gboolean
-has_index (const char *meta_path)
+gboolean
+pv_locate_has_checkpoint (const char *path, PvTfFormat format)
 {
-  g_autofree char *prefix = pv_locate_checkpoint (meta_path, PV_TF_META_GRAPH);
-  g_autofree char *index = g_strconcat (prefix, ".index", NULL);
+  g_autofree char *prefix = NULL;
+  g_autofree char *index = NULL;
 
+  if (!path)
+    return FALSE;
+  prefix = pv_locate_checkpoint (path, format);
+  if (!prefix)
+    return FALSE;
+  index = pv_checkpoint_dup_index_path (prefix);
   return g_file_test (index, G_FILE_TEST_EXISTS);
 }
 
 static int
 compare_having_weights (gconstpointer a, gconstpointer b)
 {
-  return has_index (*(const char *const *) b) - has_index (*(const char *const *) a);
+  return pv_locate_has_checkpoint (*(const char *const *) b, PV_TF_META_GRAPH)
+         - pv_locate_has_checkpoint (*(const char *const *) a, PV_TF_META_GRAPH);
 }
 
 /* The files that may hold a graph, the best first. */

@@ -14,3 +14,6 @@ GPtrArray *pv_locate_versions (const char *location, guint max_levels);
 /* A new string: the prefix of the checkpoint that goes with the model in the file at @path; NULL if none
  * can. */
 char *pv_locate_checkpoint (const char *path, PvTfFormat format);
+
+/* Whether the model in the file at @path, which may be NULL, has the index of a checkpoint beside it. */
+gboolean pv_locate_has_checkpoint (const char *path, PvTfFormat format);

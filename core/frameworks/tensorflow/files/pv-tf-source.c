@@ -5,6 +5,7 @@
 #include "core/base/pv-file.h"
 #include "core/base/pv-folder.h"
 #include "core/base/pv-path.h"
+#include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-locate.h"
 #include "core/frameworks/tensorflow/files/pv-model.h"
 
@@ -106,7 +107,7 @@ pv_tf_dup_weights_digest (const PvSource *self)
 
   if (!prefix)
     return NULL;
-  path = g_strconcat (prefix, ".index", NULL);
+  path = pv_checkpoint_dup_index_path (prefix);
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return NULL;
   index = pv_file_read (path, NULL);
@@ -136,7 +137,7 @@ static void
 add_checkpoint (GPtrArray *paths, const char *prefix)
 {
   g_autofree char *folder = g_path_get_dirname (prefix);
-  g_autofree char *index = g_strconcat (prefix, ".index", NULL);
+  g_autofree char *index = pv_checkpoint_dup_index_path (prefix);
   g_autofree char *shard_prefix = g_strconcat (prefix, ".data-", NULL);
   g_autoptr (GPtrArray) names = pv_folder_list (folder);
 

@@ -216,21 +216,6 @@ check_exportable (const PvGraph *graph, const char *path, GError **error)
   return TRUE;
 }
 
-static gboolean
-has_checkpoint (const char *graph_path, PvTfFormat format)
-{
-  g_autofree char *prefix = NULL;
-  g_autofree char *index = NULL;
-
-  if (!graph_path)
-    return FALSE;
-  prefix = pv_locate_checkpoint (graph_path, format);
-  if (!prefix)
-    return FALSE;
-  index = g_strconcat (prefix, ".index", NULL);
-  return g_file_test (index, G_FILE_TEST_EXISTS);
-}
-
 /* The graph of a model may give way only to the same graph, or else its weights would be another's. */
 static gboolean
 check_no_mixture (const Writer *self, PvTfFormat format, GError **error)
@@ -238,7 +223,7 @@ check_no_mixture (const Writer *self, PvTfFormat format, GError **error)
   gboolean is_of_saved_model = pv_saved_model_is_graph_name (self->path);
 
   if (!g_file_test (self->path, G_FILE_TEST_EXISTS)
-      || !has_checkpoint (self->path, is_of_saved_model ? PV_TF_SAVED_MODEL : PV_TF_META_GRAPH))
+      || !pv_locate_has_checkpoint (self->path, is_of_saved_model ? PV_TF_SAVED_MODEL : PV_TF_META_GRAPH))
     return TRUE;
   if (format == PV_TF_META_GRAPH && !is_of_saved_model
       && pv_source_is_also_at (self->study->document->source, self->path))
@@ -309,9 +294,9 @@ note_missing_weights (const Writer *self, const PvSource *source, const char *gr
   g_autofree char *original = pv_source_dup_checkpoint (source);
   g_autofree char *shown = original ? g_filename_display_name (original) : NULL;
 
-  if (has_checkpoint (graph_path, pv_source_get_tf_format (source)) || !restores_variables (self))
+  if (pv_locate_has_checkpoint (graph_path, pv_source_get_tf_format (source)) || !restores_variables (self))
     return;
-  if (has_checkpoint (source->path, pv_source_get_tf_format (source)))
+  if (pv_locate_has_checkpoint (source->path, pv_source_get_tf_format (source)))
     g_ptr_array_add (
         self->notes,
         g_strdup_printf (
