@@ -82,6 +82,12 @@ pv_path_dup_relative (const char *path, const char *folder)
 }
 
 gboolean
+pv_path_climbs (const char *way)
+{
+  return g_str_equal (way, "..") || g_str_has_prefix (way, "../");
+}
+
+gboolean
 pv_path_is_same (const char *a, const char *b)
 {
   GStatBuf of_a;
@@ -99,7 +105,7 @@ pv_path_is_within (const char *path, const char *folder)
   g_autofree char *real_folder = pv_path_dup_real (folder);
   g_autofree char *way = pv_path_dup_relative (real_path, real_folder);
 
-  return !g_str_equal (way, "..") && !g_str_has_prefix (way, "../");
+  return !pv_path_climbs (way);
 }
 
 gboolean

@@ -20,3 +20,6 @@ gboolean pv_path_is_within (const char *path, const char *folder);
 
 /* Whether there is anything of that name, even a link that leads nowhere. */
 gboolean pv_path_is_taken (const char *path);
+
+/* Whether @way, a result of pv_path_dup_relative(), leads out of the folder in which it starts. */
+gboolean pv_path_climbs (const char *way);

@@ -35,13 +35,16 @@ static char *
 dup_way (const char *location, const char *document_path)
 {
   g_autofree char *folder = dup_document_folder (document_path);
-  g_autofree char *real_folder = pv_path_dup_real (folder);
-  g_autofree char *real_location = pv_path_dup_real (location);
   g_autofree char *way = pv_path_dup_relative (location, folder);
-  g_autofree char *real_way = pv_path_dup_relative (real_location, real_folder);
-  gboolean climbs = g_str_equal (way, "..") || g_str_has_prefix (way, "../");
+  g_autofree char *real_folder = NULL;
+  g_autofree char *real_location = NULL;
 
-  return climbs ? g_steal_pointer (&real_way) : g_steal_pointer (&way);
+  if (!pv_path_climbs (way))
+    return g_steal_pointer (&way);
+
+  real_folder = pv_path_dup_real (folder);
+  real_location = pv_path_dup_real (location);
+  return pv_path_dup_relative (real_location, real_folder);
 }
 
 json_t *
