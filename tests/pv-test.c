@@ -261,10 +261,14 @@ pv_test_feed (const PvStudy *study, ...)
     {
       const PvValue *value = pv_node_get_attr (study->graph->nodes[pv_test_find (study, name)], "value");
       g_autofree char *tensor = pv_dup_feed_name (name);
+      PvFeedSpec feed = { .kind = PV_FEED_RANDOM, .seed = 1 };
 
-      pv_document_set_feed (
-          document, tensor,
-          &(PvFeedSpec){ value ? PV_FEED_VALUES : PV_FEED_RANDOM, value ? value->tensor : NULL, 1 });
+      if (value)
+        {
+          feed.kind = PV_FEED_VALUES;
+          feed.values = value->tensor;
+        }
+      pv_document_set_feed (document, tensor, &feed);
     }
   va_end (names);
   return pv_test_edit (study, document);
