@@ -9,7 +9,7 @@
 #define PV_BACKEND_VERSION 5
 #define PV_BACKEND_SYMBOL "pv_backend"
 
-/* The caller frees the strings of both. */
+/* A device that a backend has found. The caller of PvBackend.discover frees its strings. */
 typedef struct
 {
   char *name;
@@ -19,6 +19,7 @@ typedef struct
   char *refusal; /* why the backend cannot drive it; or NULL */
 } PvFoundDevice;
 
+/* What PvBackend.discover fills in. The caller provides the array, and frees the advice. */
 typedef struct
 {
   GArray *devices;     /* PvFoundDevice; a device's place here is its index */
@@ -60,10 +61,11 @@ typedef struct
   guint version;
   gboolean is_host; /* a block is a pointer that the host can follow */
 
-  /* Takes nothing from any device. If it finds none, it has advice, or fails and says what to install. NULL
-   * for the CPU. */
+  /* Lists the devices without opening any. If it finds none, it either gives advice, or fails and says what
+   * to install. The CPU backend leaves this NULL. */
   gboolean (*discover) (PvDiscovery *discovery, GError **error);
 
+  /* Opens the device with that index in the discovery. The caller gives the context back to @close. */
   PvContext *(*open) (guint index, GError **error);
   void (*close) (PvContext *context);
 
@@ -163,14 +165,24 @@ pv_primitive_check_types (const PvPrimitive *primitive, GError **error)
   return TRUE;
 }
 
+/* Whether some data would leave the chain of @primitive without a result. A link that can fail is its chain's
+ * only one. */
+static inline gboolean
+pv_primitive_chain_can_fail (const PvPrimitive *primitive)
+{
+  return primitive->n_links > 0 && pv_scalar_op_can_fail (primitive->chain[0].op, primitive->dtype);
+}
+
 /* Fails with the message for data that left the chain of @primitive without a result, in the same words on
- * every backend. A link that can fail is its chain's only one. */
+ * every backend. */
 static inline gboolean
 pv_fail_in_chain (const PvPrimitive *primitive, GError **error)
 {
   const PvScalarOpInfo *info = pv_scalar_op_get_info (primitive->chain[0].op);
 
-  switch (info ? info->failure : PV_SCALAR_FAILURE_NONE)
+  if (!info)
+    return pv_fail_for_type (primitive->dtype, error);
+  switch (info->failure)
     {
     case PV_SCALAR_FAILURE_NEGATIVE_POWER:
       return pv_fail (error, PV_ERROR_RUN, _ ("an integer cannot be raised to a negative power"));

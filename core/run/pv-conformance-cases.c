@@ -1,7 +1,18 @@
-/* Sizes are odd, so that no kernel gets by on whole vectors, blocks or tiles. */
+/* The cases of the conformance suite. Sizes are odd, so that no kernel gets by on whole vectors, blocks or
+ * tiles. */
 #include "core/run/pv-conformance.h"
 
+/* The elements of a plain vector, 7 * 11 * 13, and of a long one. Broadcasts use their factors. */
+#define VECTOR ((gint64) 1001)
+#define LONG_VECTOR (37 * VECTOR)
+
+/* The side of a large matrix. */
 #define LARGE ((gint64) 1024)
+
+/* A longer product of floats overflows at a point that depends on its order. */
+#define LONGEST_FLOAT_PRODUCT 9
+
+#define LEAKY_SLOPE 0.25f
 
 #define AS_DTYPE(ID, suffix, Element, size, Computed, class) PV_DTYPE_##ID,
 
@@ -13,74 +24,97 @@ typedef struct
   PvDType dtype;
 } Lister;
 
-G_GNUC_PRINTF (6, 7)
-static PvConformanceCase *
-add (Lister *self, PvPrimitive primitive, gint64 count, gint64 first_count, gint64 second_count,
-     const char *format, ...)
+/* The elements of a primitive's output and of its own operands. An operand that it lacks has none. */
+typedef struct
 {
-  PvConformanceCase one = { .primitive = primitive,
-                            .in_counts = { first_count, second_count },
-                            .n_in = (guint) (first_count > 0) + (second_count > 0),
-                            .out_count = count };
+  gint64 out;
+  gint64 first;
+  gint64 second;
+} Counts;
+
+/* The result is valid until the next case is added. */
+G_GNUC_PRINTF (4, 5)
+static PvConformanceCase *
+add (Lister *self, PvPrimitive primitive, Counts counts, const char *format, ...)
+{
+  PvConformanceCase one = { .primitive = primitive, .out_count = counts.out };
   g_autofree char *what = NULL;
   va_list args;
+
+  if (counts.first > 0)
+    one.in_counts[one.n_in++] = counts.first;
+  if (counts.second > 0)
+    one.in_counts[one.n_in++] = counts.second;
 
   va_start (args, format);
   what = g_strdup_vprintf (format, args);
   va_end (args);
   one.name = g_strconcat (pv_dtype_get_name (self->dtype), "/", what, NULL);
   one.primitive.dtype = self->dtype;
-  one.primitive.count = count;
+  one.primitive.count = counts.out;
   g_array_append_val (self->cases, one);
   return &g_array_index (self->cases, PvConformanceCase, self->cases->len - 1);
 }
 
 static void
-add_link (PvConformanceCase *one, PvScalarOp op, gboolean is_swapped, PvBroadcast broadcast)
+add_link (PvConformanceCase *one, PvChainLink link)
 {
-  one->primitive.chain[one->primitive.n_links++] =
-      (PvChainLink){ .op = op,
-                     .is_swapped = is_swapped,
-                     .broadcast = broadcast,
-                     .slope = op == PV_SCALAR_LEAKY_RELU ? 0.25f : 0 };
-  if (pv_scalar_op_is_binary (op))
-    one->in_counts[one->n_in++] = broadcast.length;
+  if (link.op == PV_SCALAR_LEAKY_RELU)
+    link.slope = LEAKY_SLOPE;
+  one->primitive.chain[one->primitive.n_links++] = link;
+  if (pv_scalar_op_is_binary (link.op))
+    one->in_counts[one->n_in++] = link.broadcast.length;
 }
 
 /* A bias, a sum with a whole tensor, an activation, and what no library would take on. */
 static void
 add_epilogue (PvConformanceCase *one, gint64 channels)
 {
-  add_link (one, PV_SCALAR_ADD, FALSE, (PvBroadcast){ .inner = 1, .length = channels });
-  add_link (one, PV_SCALAR_ADD, TRUE, (PvBroadcast){ .inner = 1, .length = one->out_count });
-  add_link (one, PV_SCALAR_RELU, FALSE, (PvBroadcast){ 0 });
-  add_link (one, PV_SCALAR_SUB, TRUE,
-            (PvBroadcast){ .inner = channels, .length = one->out_count / channels });
+  PvBroadcast by_channel = { .inner = 1, .length = channels };
+  PvBroadcast by_pixel = { .inner = channels, .length = one->out_count / channels };
+  PvBroadcast dense = { .inner = 1, .length = one->out_count };
+
+  add_link (one, (PvChainLink){ .op = PV_SCALAR_ADD, .broadcast = by_channel });
+  add_link (one, (PvChainLink){ .op = PV_SCALAR_ADD, .is_swapped = TRUE, .broadcast = dense });
+  add_link (one, (PvChainLink){ .op = PV_SCALAR_RELU });
+  add_link (one, (PvChainLink){ .op = PV_SCALAR_SUB, .is_swapped = TRUE, .broadcast = by_pixel });
 }
 
 static void
 add_scalar_op (Lister *self, PvScalarOp op, gboolean must_fail)
 {
-  PvBroadcast dense = { .inner = 1, .length = 1001 };
+  PvBroadcast dense = { .inner = 1, .length = VECTOR };
   PvPrimitive map = { .kind = PV_PRIMITIVE_MAP, .map = dense };
-  PvConformanceCase *one = add (self, map, dense.length, dense.length, 0, "map/%s%s",
+  PvConformanceCase *one = add (self, map, (Counts){ .out = VECTOR, .first = VECTOR }, "map/%s%s",
                                 pv_scalar_op_get_info (op)->name, must_fail ? "-fails" : "");
 
-  add_link (one, op, FALSE, dense);
+  add_link (one, (PvChainLink){ .op = op, .broadcast = dense });
   one->has_odd_values = TRUE;
   one->must_fail = must_fail;
 }
 
 static void
+add_longest_chain (Lister *self)
+{
+  static const PvBroadcast broadcasts[] = {
+    { .inner = 1, .length = 1 },           { .inner = 1, .length = 7 },
+    { .inner = 7, .length = 11 },          { .inner = 77, .length = 13 },
+    { .inner = 1, .length = VECTOR },      { .inner = VECTOR, .length = 37 },
+    { .inner = 1, .length = LONG_VECTOR },
+  };
+  PvPrimitive map = { .kind = PV_PRIMITIVE_MAP, .map = { .inner = 7, .length = 143 } };
+  Counts counts = { .out = LONG_VECTOR, .first = map.map.length };
+  PvConformanceCase *one = add (self, map, counts, "map/longest-chain");
+
+  for (guint i = 0; i < PV_MAX_LINKS; i++)
+    add_link (one, (PvChainLink){ .op = i % 3 == 0 ? PV_SCALAR_MAX : PV_SCALAR_SUB,
+                                  .is_swapped = i % 2 == 1,
+                                  .broadcast = broadcasts[i % G_N_ELEMENTS (broadcasts)] });
+}
+
+static void
 list_maps (Lister *self)
 {
-
-  static const PvBroadcast broadcasts[] = { { .inner = 1, .length = 1 },    { .inner = 1, .length = 7 },
-                                            { .inner = 7, .length = 11 },   { .inner = 77, .length = 13 },
-                                            { .inner = 1, .length = 1001 }, { .inner = 1001, .length = 37 },
-                                            { .inner = 1, .length = 37037 } };
-  PvConformanceCase *one;
-
   for (PvScalarOp op = 0; pv_scalar_op_get_info (op); op++)
     {
       if (!pv_scalar_op_takes (op, self->dtype))
@@ -89,16 +123,11 @@ list_maps (Lister *self)
       if (pv_scalar_op_can_fail (op, self->dtype))
         add_scalar_op (self, op, TRUE);
     }
-
-  one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_MAP, .map = { .inner = 7, .length = 143 } }, 37037,
-             143, 0, "map/longest-chain");
-  for (guint i = 0; i < PV_MAX_LINKS; i++)
-    add_link (one, i % 3 ? PV_SCALAR_SUB : PV_SCALAR_MAX, i % 2 == 1,
-              broadcasts[i % G_N_ELEMENTS (broadcasts)]);
+  add_longest_chain (self);
 }
 
 static void
-list_moves (Lister *self)
+list_copies (Lister *self)
 {
   static const struct
   {
@@ -106,11 +135,11 @@ list_moves (Lister *self)
     PvStridedCopy copy;
   } copies[] = {
     { .name = "whole",
-      .copy = { .shape = { .rank = 1, .dim = { 1001 } },
+      .copy = { .shape = { .rank = 1, .dim = { VECTOR } },
                 .from = { .stride = { 1 } },
                 .to = { .stride = { 1 } } } },
     { .name = "fill",
-      .copy = { .shape = { .rank = 1, .dim = { 1001 } },
+      .copy = { .shape = { .rank = 1, .dim = { VECTOR } },
                 .from = { .offset = 5, .stride = { 0 } },
                 .to = { .stride = { 1 } } } },
     { .name = "transpose",
@@ -119,7 +148,7 @@ list_moves (Lister *self)
                 .to = { .stride = { 77, 11, 1 } } } },
     { .name = "reverse-into-part",
       .copy = { .shape = { .rank = 2, .dim = { 5, 9 } },
-                .from = { .offset = 1000, .stride = { -100, -3 } },
+                .from = { .offset = VECTOR - 1, .stride = { -100, -3 } },
                 .to = { .offset = 17, .stride = { 77, 2 } } } },
     { .name = "eight-axes",
       .copy = { .shape = { .rank = 8, .dim = { 2, 2, 2, 2, 2, 2, 2, 3 } },
@@ -128,20 +157,55 @@ list_moves (Lister *self)
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (copies); i++)
-    add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_COPY, .copy = copies[i].copy },
-         pv_shape_count (&copies[i].copy.shape), 1001, 0, "copy/%s", copies[i].name)
-        ->out_count = 1001;
+    {
+      PvPrimitive copy = { .kind = PV_PRIMITIVE_COPY, .copy = copies[i].copy };
+      Counts counts = { .out = pv_shape_count (&copy.copy.shape), .first = VECTOR };
+      PvConformanceCase *one = add (self, copy, counts, "copy/%s", copies[i].name);
+
+      /* A copy may fill only a part of its output. */
+      one->out_count = VECTOR;
+    }
+}
+
+static void
+list_casts (Lister *self)
+{
   for (guint i = 0; i < G_N_ELEMENTS (runnable_types); i++)
-    if (runnable_types[i] != self->dtype)
-      add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CAST, .cast = runnable_types[i] }, 1001, 1001, 0,
-           "cast/%s", pv_dtype_get_name (runnable_types[i]))
-          ->has_odd_values = TRUE;
-  for (int fails = 0; fails < 2; fails++)
-    add (self,
-         (PvPrimitive){ .kind = PV_PRIMITIVE_GATHER,
-                        .gather = { .batch = 2, .outer = 3, .length = 5, .n_indices = 7, .inner = 11 } },
-         462, 330, 14, "gather/%s", fails ? "bad-index" : "batched")
-        ->must_fail = fails;
+    {
+      PvPrimitive cast = { .kind = PV_PRIMITIVE_CAST, .cast = runnable_types[i] };
+      Counts counts = { .out = VECTOR, .first = VECTOR };
+      PvConformanceCase *one;
+
+      if (cast.cast == self->dtype)
+        continue;
+      one = add (self, cast, counts, "cast/%s", pv_dtype_get_name (cast.cast));
+      one->has_odd_values = TRUE;
+    }
+}
+
+static void
+list_gathers (Lister *self)
+{
+  PvGather p = { .batch = 2, .outer = 3, .length = 5, .n_indices = 7, .inner = 11 };
+  PvPrimitive gather = { .kind = PV_PRIMITIVE_GATHER, .gather = p };
+  Counts counts = { .out = p.batch * p.outer * p.n_indices * p.inner,
+                    .first = p.batch * p.outer * p.length * p.inner,
+                    .second = p.batch * p.n_indices };
+  PvConformanceCase *failing;
+
+  add (self, gather, counts, "gather/batched");
+  failing = add (self, gather, counts, "gather/bad-index");
+  failing->must_fail = TRUE;
+}
+
+static gboolean
+has_one_right_answer (const PvReduce *p, PvDType dtype)
+{
+  if (p->reducer == PV_REDUCER_MEAN)
+    return pv_dtype_is_float (dtype);
+  if (p->reducer == PV_REDUCER_PRODUCT && pv_dtype_is_float (dtype))
+    return p->length <= LONGEST_FLOAT_PRODUCT;
+  return TRUE;
 }
 
 static void
@@ -170,19 +234,62 @@ list_reductions (Lister *self)
   for (guint k = 0; k < G_N_ELEMENTS (reducers); k++)
     for (guint i = 0; i < G_N_ELEMENTS (shapes); i++)
       {
-        PvReducer reducer = reducers[k].reducer;
-        PvReduce p = {
-          .reducer = reducer, .outer = shapes[i].outer, .length = shapes[i].length, .inner = shapes[i].inner
-        };
+        PvReduce p = shapes[i];
+        Counts counts = { .out = p.outer * p.inner, .first = p.outer * p.length * p.inner };
+        PvConformanceCase *one;
 
-        /* A long product of floats overflows at a point that depends on its order. */
-        if (pv_dtype_is_float (self->dtype) ? reducer != PV_REDUCER_PRODUCT || p.length < 10
-                                            : reducer != PV_REDUCER_MEAN)
-          add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_REDUCE, .reduce = p }, p.outer * p.inner,
-               p.outer * p.length * p.inner, 0, "reduce/%s-%ldx%ldx%ld", reducers[k].name, p.outer, p.length,
-               p.inner)
-              ->has_odd_values = reducers[k].compares && p.outer > 1;
+        p.reducer = reducers[k].reducer;
+        if (!has_one_right_answer (&p, self->dtype))
+          continue;
+        one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_REDUCE, .reduce = p }, counts,
+                   "reduce/%s-%ldx%ldx%ld", reducers[k].name, p.outer, p.length, p.inner);
+        one->has_odd_values = reducers[k].compares && p.outer > 1;
       }
+}
+
+/* The letter by which BLAS says whether an operand is transposed. */
+static char
+get_transposition_letter (gboolean is_transposed)
+{
+  return is_transposed ? 't' : 'n';
+}
+
+static PvConformanceCase *
+add_product (Lister *self, const char *name, PvGemm g)
+{
+  Counts counts = { .out = g.batch * g.m * g.n,
+                    .first = g.m * g.k + (g.batch - 1) * g.stride_a,
+                    .second = g.k * g.n + (g.batch - 1) * g.stride_b };
+
+  return add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = g }, counts, "gemm/%s-%c%c", name,
+              get_transposition_letter (g.transpose_a), get_transposition_letter (g.transpose_b));
+}
+
+/* Adds @g with each operand as it is and transposed. The case with neither transposed gets a chain. */
+static void
+add_transpositions (Lister *self, const char *name, PvGemm g)
+{
+  for (g.transpose_b = FALSE; g.transpose_b <= TRUE; g.transpose_b++)
+    for (g.transpose_a = FALSE; g.transpose_a <= TRUE; g.transpose_a++)
+      {
+        PvConformanceCase *one = add_product (self, name, g);
+
+        if (!g.transpose_a && !g.transpose_b)
+          add_epilogue (one, g.n);
+      }
+}
+
+/* Libraries have other code for large matrices of whole tiles, which they use where they lie. */
+static void
+list_large_products (Lister *self)
+{
+  PvGemm g = {
+    .batch = 2, .m = LARGE, .n = LARGE, .k = LARGE, .stride_a = LARGE * LARGE, .stride_b = LARGE * LARGE
+  };
+
+  add_product (self, "large", g);
+  g.transpose_a = TRUE;
+  add_product (self, "large", g);
 }
 
 static void
@@ -201,35 +308,16 @@ list_products (Lister *self)
     { .name = "shared-b", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .stride_a = 1, .stride_b = 0 } },
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS (products) * 4; i++)
+  for (guint i = 0; i < G_N_ELEMENTS (products); i++)
     {
-      PvGemm g = products[i / 4].gemm;
-      PvConformanceCase *one;
+      PvGemm g = products[i].gemm;
 
-      g.transpose_a = (i & 1) != 0;
-      g.transpose_b = (i & 2) != 0;
       g.stride_a *= g.m * g.k;
       g.stride_b *= g.k * g.n;
-      one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = g }, g.batch * g.m * g.n,
-                 g.m * g.k + (g.batch - 1) * g.stride_a, g.k * g.n + (g.batch - 1) * g.stride_b,
-                 "gemm/%s-%c%c", products[i / 4].name, g.transpose_a ? 't' : 'n', g.transpose_b ? 't' : 'n');
-      if (i % 4 == 0)
-        add_epilogue (one, g.n);
+      add_transpositions (self, products[i].name, g);
     }
-
-  /* Libraries have other code for large matrices of whole tiles, which they use where they lie. */
-  for (int flipped = 0; self->dtype == PV_DTYPE_FLOAT32 && flipped < 2; flipped++)
-    add (self,
-         (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM,
-                        .gemm = { .batch = 2,
-                                  .m = LARGE,
-                                  .n = LARGE,
-                                  .k = LARGE,
-                                  .stride_a = LARGE * LARGE,
-                                  .stride_b = LARGE * LARGE,
-                                  .transpose_a = flipped,
-                                  .transpose_b = FALSE } },
-         2 * LARGE * LARGE, 2 * LARGE * LARGE, 2 * LARGE * LARGE, "gemm/large-%cn", flipped ? 't' : 'n');
+  if (self->dtype == PV_DTYPE_FLOAT32)
+    list_large_products (self);
 }
 
 /* On some GPUs, CLBlast takes its code for large matrices only beyond 1984 cubed. Both sides of the result
@@ -237,10 +325,27 @@ list_products (Lister *self)
 static void
 list_huge_product (Lister *self)
 {
-  PvGemm g = { .batch = 1, .m = 2051, .n = 2053, .k = 2049 };
+  add_product (self, "huge", (PvGemm){ .batch = 1, .m = 2051, .n = 2053, .k = 2049 });
+}
 
-  add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = g }, g.m * g.n, g.m * g.k, g.k * g.n,
-       "gemm/huge-nn");
+static Counts
+count_conv (const PvConv *p)
+{
+  const PvWindowing *w = &p->window;
+
+  return (Counts){ .out = w->batch * w->rows.out * w->columns.out * p->out_channels,
+                   .first = w->batch * w->rows.in * w->columns.in * w->channels,
+                   .second = w->rows.taps * w->columns.taps * w->channels / p->groups * p->out_channels };
+}
+
+static PvConformanceCase *
+add_pool (Lister *self, const PvWindowing *w, PvReducer reducer, const char *reducer_name, const char *name)
+{
+  PvPrimitive pool = { .kind = PV_PRIMITIVE_POOL, .pool = { .window = *w, .reducer = reducer } };
+  Counts counts = { .out = w->batch * w->rows.out * w->columns.out * w->channels,
+                    .first = w->batch * w->rows.in * w->columns.in * w->channels };
+
+  return add (self, pool, counts, "pool/%s-%s", reducer_name, name);
 }
 
 static void
@@ -361,26 +466,23 @@ list_windows (Lister *self)
 
   for (guint i = 0; i < G_N_ELEMENTS (windows); i++)
     {
-      PvConv p = windows[i].conv;
-      const PvWindowing *w = &p.window;
-      gint64 n_pixels = w->batch * w->rows.out * w->columns.out;
-      gint64 n_in = w->batch * w->rows.in * w->columns.in * w->channels;
-      gint64 n_weights = w->rows.taps * w->columns.taps * w->channels / p.groups * p.out_channels;
+      const char *name = windows[i].name;
+      const PvConv *p = &windows[i].conv;
+      PvPrimitive conv = { .kind = PV_PRIMITIVE_CONV, .conv = *p };
+      PvConformanceCase *one;
 
-      add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_pixels * p.out_channels, n_in,
-           n_weights, "conv/%s", windows[i].name);
-      add_epilogue (add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p },
-                         n_pixels * p.out_channels, n_in, n_weights, "conv/%s-fused", windows[i].name),
-                    p.out_channels);
-      add (self,
-           (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = { .window = *w, .reducer = PV_REDUCER_MAX } },
-           n_pixels * w->channels, n_in, 0, "pool/max-%s", windows[i].name)
-          ->has_odd_values = TRUE;
-      if (pv_dtype_is_float (self->dtype))
-        add (self,
-             (PvPrimitive){ .kind = PV_PRIMITIVE_POOL,
-                            .pool = { .window = *w, .reducer = i % 2 ? PV_REDUCER_MEAN : PV_REDUCER_SUM } },
-             n_pixels * w->channels, n_in, 0, "pool/%s-%s", i % 2 ? "mean" : "sum", windows[i].name);
+      add (self, conv, count_conv (p), "conv/%s", name);
+      one = add (self, conv, count_conv (p), "conv/%s-fused", name);
+      add_epilogue (one, p->out_channels);
+
+      one = add_pool (self, &p->window, PV_REDUCER_MAX, "max", name);
+      one->has_odd_values = TRUE;
+      if (!pv_dtype_is_float (self->dtype))
+        continue;
+      if (i % 2 == 0)
+        add_pool (self, &p->window, PV_REDUCER_SUM, "sum", name);
+      else
+        add_pool (self, &p->window, PV_REDUCER_MEAN, "mean", name);
     }
 }
 
@@ -393,19 +495,26 @@ list_nans_through_activations (Lister *self)
   PvConv p = { .window = { .batch = 2, .channels = 5, .rows = axis, .columns = axis },
                .out_channels = 17,
                .groups = 1 };
-  gint64 n_out = p.window.batch * axis.out * axis.out * p.out_channels;
-  gint64 n_in = p.window.batch * axis.in * axis.in * p.window.channels;
-  gint64 n_weights = axis.taps * axis.taps * p.window.channels * p.out_channels;
+  PvPrimitive conv = { .kind = PV_PRIMITIVE_CONV, .conv = p };
 
   for (guint i = 0; i < G_N_ELEMENTS (activations); i++)
     {
       PvScalarOp op = activations[i];
-      PvConformanceCase *one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = p }, n_out, n_in,
-                                    n_weights, "conv/nans-through-%s", pv_scalar_op_get_info (op)->name);
+      PvConformanceCase *one =
+          add (self, conv, count_conv (&p), "conv/nans-through-%s", pv_scalar_op_get_info (op)->name);
 
-      add_link (one, op, FALSE, (PvBroadcast){ 0 });
+      add_link (one, (PvChainLink){ .op = op });
       one->has_nans = TRUE;
     }
+}
+
+static void
+list_random (Lister *self)
+{
+  PvPrimitive random = { .kind = PV_PRIMITIVE_RANDOM,
+                         .random = { .key = 0x123456789ABCDEF, .stream = 0xFEDCBA987654321 } };
+
+  add (self, random, (Counts){ .out = VECTOR }, "random");
 }
 
 static void
@@ -417,14 +526,15 @@ clear_case (gpointer data)
 GArray *
 pv_conformance_list_cases (gboolean for_gpu)
 {
-
   Lister self = { .cases = g_array_new (FALSE, FALSE, sizeof (PvConformanceCase)) };
 
   g_array_set_clear_func (self.cases, clear_case);
   for (guint i = 0; i < G_N_ELEMENTS (runnable_types); i++)
     {
       self.dtype = runnable_types[i];
-      list_moves (&self);
+      list_copies (&self);
+      list_casts (&self);
+      list_gathers (&self);
       if (!pv_dtype_is_in (self.dtype, PV_NUMBERS))
         continue;
       list_maps (&self);
@@ -436,10 +546,7 @@ pv_conformance_list_cases (gboolean for_gpu)
       list_nans_through_activations (&self);
       if (for_gpu)
         list_huge_product (&self);
-      add (&self,
-           (PvPrimitive){ .kind = PV_PRIMITIVE_RANDOM,
-                          .random = { .key = 0x123456789ABCDEF, .stream = 0xFEDCBA987654321 } },
-           1001, 0, 0, "random");
+      list_random (&self);
     }
   return self.cases;
 }

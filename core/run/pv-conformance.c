@@ -10,6 +10,21 @@
 #define GUARD_BYTE 0xFF
 #define GUARD_SIZE ((gsize) 256)
 
+/* Inputs are whole numbers up to this in size, or for floats that many eighths. Eighths add up exactly in any
+ * order. */
+#define LARGEST_DRAW 16
+#define FLOAT_GRAIN 0.125
+
+/* In the cases that ask for them, one in so many values is a NaN, or an odd value. */
+#define NAN_RARITY 100
+#define ODD_VALUE_RARITY 8
+
+/* Where a gather that has to fail has its bad index. */
+#define BAD_INDEX_POSITION 9
+
+/* Not the first step, since random numbers have to depend on it. */
+#define STEP 3
+
 /* One block holds the operands and then the output, with guards before, between and after. */
 typedef struct
 {
@@ -24,16 +39,25 @@ get_result_type (const PvPrimitive *p)
 {
   if (p->kind == PV_PRIMITIVE_CAST)
     return p->cast;
-  return p->kind == PV_PRIMITIVE_REDUCE && pv_reducer_gives_position (p->reduce.reducer) ? PV_DTYPE_INT64
-                                                                                         : p->dtype;
+  if (p->kind == PV_PRIMITIVE_REDUCE && pv_reducer_gives_position (p->reduce.reducer))
+    return PV_DTYPE_INT64;
+  return p->dtype;
 }
 
+static gboolean
+holds_indices (const PvPrimitive *p, guint operand)
+{
+  return p->kind == PV_PRIMITIVE_GATHER && operand == 1;
+}
+
+/* Appends at least @extra bytes and a guard, all of them GUARD_BYTE, up to a multiple of GUARD_SIZE. */
 static void
 append_guard (GByteArray *bytes, gsize extra)
 {
   guint start = bytes->len;
+  gsize least = start + extra + GUARD_SIZE;
 
-  g_byte_array_set_size (bytes, (guint) ((start + extra + 2 * GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE));
+  g_byte_array_set_size (bytes, (guint) ((least + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE));
   memset (bytes->data + start, GUARD_BYTE, bytes->len - start);
 }
 
@@ -53,23 +77,41 @@ avoid_failure (PvScalarOp op, double value)
   return value;
 }
 
-/* Floats are eighths, which add up exactly in any order. */
 static double
-draw_value (const PvConformanceCase *one, guint operand, gint64 index, GRand *random)
+draw_odd_value (PvDType dtype, GRand *random)
 {
   static const double odd[] = { NAN, HUGE_VAL, -HUGE_VAL, 0, -1, 3e9, -100 };
-  const PvPrimitive *p = &one->primitive;
-  gboolean is_float = pv_dtype_is_float (p->dtype);
-  double value = g_rand_int_range (random, -16, 17) / (is_float ? 8.0 : 1.0);
+  gint32 first = pv_dtype_is_float (dtype) ? 0 : 1; /* only floats get the NaN */
 
-  if (operand == 1 && p->kind == PV_PRIMITIVE_GATHER)
-    return (double) (one->must_fail && index == 9 ? p->gather.length
-                                                  : g_rand_int_range (random, 0, (gint32) p->gather.length));
-  if (one->has_nans && operand == 0 && g_rand_int_range (random, 0, 100) == 0)
+  return odd[g_rand_int_range (random, first, G_N_ELEMENTS (odd))];
+}
+
+static double
+draw_index (const PvConformanceCase *one, gint64 position, GRand *random)
+{
+  gint64 length = one->primitive.gather.length;
+
+  if (one->must_fail && position == BAD_INDEX_POSITION)
+    return (double) length;
+  return g_rand_int_range (random, 0, (gint32) length);
+}
+
+static double
+draw_value (const PvConformanceCase *one, guint operand, gint64 position, GRand *random)
+{
+  const PvPrimitive *p = &one->primitive;
+  double value = g_rand_int_range (random, -LARGEST_DRAW, LARGEST_DRAW + 1);
+
+  if (holds_indices (p, operand))
+    return draw_index (one, position, random);
+  if (one->has_nans && operand == 0 && g_rand_int_range (random, 0, NAN_RARITY) == 0)
     return NAN;
-  if (one->has_odd_values && g_rand_int_range (random, 0, 8) == 0)
-    value = odd[g_rand_int_range (random, !is_float, G_N_ELEMENTS (odd))];
-  if (operand == 1 && p->n_links > 0 && pv_scalar_op_can_fail (p->chain[0].op, p->dtype) && !one->must_fail)
+
+  if (pv_dtype_is_float (p->dtype))
+    value *= FLOAT_GRAIN;
+  if (one->has_odd_values && g_rand_int_range (random, 0, ODD_VALUE_RARITY) == 0)
+    value = draw_odd_value (p->dtype, random);
+  if (operand == 1 && pv_primitive_chain_can_fail (p) && !one->must_fail)
     return avoid_failure (p->chain[0].op, value);
   return value;
 }
@@ -82,16 +124,17 @@ draw_image (const PvConformanceCase *one)
 
   for (guint i = 0; i < one->n_in; i++)
     {
-      PvDType dtype =
-          i == 1 && one->primitive.kind == PV_PRIMITIVE_GATHER ? PV_DTYPE_INT64 : one->primitive.dtype;
+      PvDType dtype = holds_indices (&one->primitive, i) ? PV_DTYPE_INT64 : one->primitive.dtype;
+      gsize element_size = pv_dtype_get_size (dtype);
+      guint8 *elements;
 
       append_guard (image.bytes, 0);
       image.offsets[i] = image.bytes->len;
-      g_byte_array_set_size (
-          image.bytes, (guint) (image.offsets[i] + (gsize) one->in_counts[i] * pv_dtype_get_size (dtype)));
+      g_byte_array_set_size (image.bytes,
+                             (guint) (image.offsets[i] + (gsize) one->in_counts[i] * element_size));
+      elements = image.bytes->data + image.offsets[i];
       for (gint64 k = 0; k < one->in_counts[i]; k++)
-        pv_element_store (image.bytes->data + image.offsets[i] + (gsize) k * pv_dtype_get_size (dtype), dtype,
-                          draw_value (one, i, k, random));
+        pv_element_store (elements + (gsize) k * element_size, dtype, draw_value (one, i, k, random));
     }
   append_guard (image.bytes, 0);
   image.out = image.bytes->len;
@@ -110,7 +153,7 @@ run_on (const PvOpenDevice *device, const PvConformanceCase *one, const Image *i
   const char *activity;
   PvLaunch launch = { .primitive = &one->primitive,
                       .out = { .block = block.block, .offset = image->out },
-                      .step = 3,
+                      .step = STEP,
                       .stopped = &(gint){ FALSE },
                       .activity = &activity };
   gboolean is_done;
@@ -138,9 +181,13 @@ static gboolean
 check_guards (const Image *image, const guint8 *bytes, GError **error)
 {
   for (gsize at = 0; at < image->bytes->len; at++)
-    if ((at < image->out || at >= image->out + image->out_size) && bytes[at] != image->bytes->data[at])
-      return pv_fail (error, PV_ERROR_RUN, _ ("it wrote outside its output of %zu bytes, at byte %lld"),
-                      image->out_size, (long long) at - (long long) image->out);
+    {
+      gboolean is_output = at >= image->out && at < image->out + image->out_size;
+
+      if (!is_output && bytes[at] != image->bytes->data[at])
+        return pv_fail (error, PV_ERROR_RUN, _ ("it wrote outside its output of %zu bytes, at byte %lld"),
+                        image->out_size, (long long) at - (long long) image->out);
+    }
   return TRUE;
 }
 
@@ -175,10 +222,12 @@ compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 
     {
       double x = pv_tensor_get_double (got, i);
       double y = pv_tensor_get_double (wanted, i);
-      gboolean agrees = pv_dtype_is_float (dtype)
-                            ? is_close (x, y, tolerances[dtype])
-                            : pv_tensor_get_int (got, i) == pv_tensor_get_int (wanted, i);
+      gboolean agrees;
 
+      if (pv_dtype_is_float (dtype))
+        agrees = is_close (x, y, tolerances[dtype]);
+      else
+        agrees = pv_tensor_get_int (got, i) == pv_tensor_get_int (wanted, i);
       if (!agrees)
         return pv_fail (error, PV_ERROR_RUN, _ ("element %lld is %.17g, but should be %.17g"), (long long) i,
                         x, y);
@@ -221,11 +270,14 @@ pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device, 
   g_return_val_if_fail (device != NULL, FALSE);
   g_return_val_if_fail (reference != NULL, FALSE);
 
-  if (!one->must_fail)
-    return run_on (reference, one, &image, wanted, error) && run_on (device, one, &image, bytes, error)
-           && check_guards (&image, bytes, error) && compare_outputs (one, &image, bytes, wanted, error);
+  if (one->must_fail)
+    {
+      run_on (reference, one, &image, wanted, &wanted_failure);
+      run_on (device, one, &image, bytes, &failure);
+      return compare_failures (failure, wanted_failure, error);
+    }
 
-  run_on (reference, one, &image, wanted, &wanted_failure);
-  run_on (device, one, &image, bytes, &failure);
-  return compare_failures (failure, wanted_failure, error);
+  if (!run_on (reference, one, &image, wanted, error) || !run_on (device, one, &image, bytes, error))
+    return FALSE;
+  return check_guards (&image, bytes, error) && compare_outputs (one, &image, bytes, wanted, error);
 }
