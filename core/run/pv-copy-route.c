@@ -63,7 +63,7 @@ release (const PvOpenDevice *device, PvAddress address)
     device->backend->release (device->context, address.block, PATTERN_SIZE);
 }
 
-/* With the sender's own kind of host memory, as in a run. */
+/* Sends the pattern through the sender's own kind of host memory, as a run would. */
 static gboolean
 stage_pattern (PvCopyRoute route, const PvParcel *parcel, gboolean *is_intact, GError **error)
 {
@@ -99,7 +99,8 @@ static gboolean
 find_between_peers (const PvOpenDevice *sender, const PvOpenDevice *receiver, PvCopyRoute *route,
                     GError **error)
 {
-  gboolean is_direct, is_intact;
+  gboolean is_direct;
+  gboolean is_intact;
 
   if (!sender->backend->connect (sender->context, receiver->context, &is_direct, error))
     return FALSE;
@@ -119,7 +120,10 @@ pv_copy_route_find (const PvOpenDevice *sender, const PvOpenDevice *receiver, Pv
 
   if (sender->backend == receiver->backend && sender->backend->copy)
     return find_between_peers (sender, receiver, route, error);
-  *route = sender->backend->is_host || receiver->backend->is_host ? PV_COPY_ROUTE_DIRECT : PV_COPY_ROUTE_HOST;
+  if (sender->backend->is_host || receiver->backend->is_host)
+    *route = PV_COPY_ROUTE_DIRECT;
+  else
+    *route = PV_COPY_ROUTE_HOST;
   return TRUE;
 }
 
@@ -129,7 +133,12 @@ pv_copy_route_check (PvCopyRoute route, const PvOpenDevice *sender, const PvOpen
 {
   gboolean is_intact;
 
+  g_return_val_if_fail (sender != NULL, FALSE);
+  g_return_val_if_fail (receiver != NULL, FALSE);
+
   if (!try_route (route, sender, receiver, &is_intact, error))
     return FALSE;
-  return is_intact || pv_fail (error, PV_ERROR_RUN, _ ("the data arrived damaged"));
+  if (!is_intact)
+    return pv_fail (error, PV_ERROR_RUN, _ ("the data arrived damaged"));
+  return TRUE;
 }

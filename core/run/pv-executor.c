@@ -2,8 +2,10 @@
 
 #include "core/run/pv-executor-private.h"
 
-#define NANOSECONDS 1000000000
-#define WATCH_INTERVAL (NANOSECONDS / 25)
+#define NANOSECONDS_PER_SECOND 1000000000
+
+/* How often the callbacks hear of a phase that is under way, in nanoseconds. */
+#define WATCH_INTERVAL (NANOSECONDS_PER_SECOND / 25)
 
 gint64
 pv_get_nanoseconds (void)
@@ -11,7 +13,7 @@ pv_get_nanoseconds (void)
   struct timespec now;
 
   clock_gettime (CLOCK_MONOTONIC, &now);
-  return (gint64) now.tv_sec * NANOSECONDS + now.tv_nsec;
+  return (gint64) now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
 }
 
 gboolean
@@ -29,12 +31,15 @@ void
 pv_executor_stop (PvExecutor *self, guint node, GError *error)
 {
   pthread_mutex_lock (&self->lock);
-  if (!self->error && node != PV_NONE)
-    pv_executor_blame (self, node, &error);
   if (!self->error)
-    self->error = g_steal_pointer (&error);
-  for (guint i = 0; i < self->n_queues && !g_atomic_int_get (&self->stopped); i++)
-    pthread_cond_signal (&self->queues[i].delivered);
+    {
+      if (node != PV_NONE)
+        pv_executor_blame (self, node, &error);
+      self->error = g_steal_pointer (&error);
+    }
+  if (!g_atomic_int_get (&self->stopped))
+    for (guint i = 0; i < self->n_queues; i++)
+      pthread_cond_signal (&self->queues[i].delivered);
   g_atomic_int_set (&self->stopped, TRUE);
   pthread_mutex_unlock (&self->lock);
   g_clear_error (&error);
@@ -84,9 +89,10 @@ start_queue (PvQueue *queue, GError **error)
   for (guint i = 0; i < queue->tasks->len; i++)
     {
       PvTask *task = &g_array_index (queue->tasks, PvTask, i);
+      PvInstructionKind kind = task->instruction->kind;
+      gboolean needs_preparing = kind == PV_INSTRUCTION_LAUNCH || kind == PV_INSTRUCTION_UPLOAD;
 
-      if (task->instruction->is_once || task->instruction->kind == PV_INSTRUCTION_LAUNCH
-          || task->instruction->kind == PV_INSTRUCTION_UPLOAD)
+      if (task->instruction->is_once || needs_preparing)
         g_ptr_array_add (queue->agenda[PV_PHASE_SET_UP], task);
       if (!task->instruction->is_once)
         g_ptr_array_add (queue->agenda[PV_PHASE_STEP], task);
@@ -98,12 +104,13 @@ start_queue (PvQueue *queue, GError **error)
 PvExecutor *
 pv_executor_new (const PvPlacement *placement, const PvProgram *program)
 {
-  PvExecutor *self = g_new0 (PvExecutor, 1);
+  PvExecutor *self;
   pthread_condattr_t monotonic;
 
   g_return_val_if_fail (placement != NULL, NULL);
   g_return_val_if_fail (program != NULL, NULL);
 
+  self = g_new0 (PvExecutor, 1);
   self->placement = placement;
   self->program = program;
   self->n_queues = placement->machine->n_devices;
@@ -130,7 +137,8 @@ begin (PvExecutor *self, PvPhase phase, gboolean is_timed)
     {
       queue->n_done = 0;
       queue->n_told = 0;
-      self->n_busy += queue->thread != NULL;
+      if (queue->thread)
+        self->n_busy++;
     }
   self->phase = phase;
   self->round++;
@@ -177,12 +185,13 @@ pv_executor_free (PvExecutor *self)
   g_free (self);
 }
 
-/* FALSE if the queues are still busy when it is time to tell the watcher. */
+/* FALSE if the queues are still busy when it is time for the callbacks. */
 static gboolean
 wait_a_while (PvExecutor *self)
 {
   gint64 deadline = pv_get_nanoseconds () + WATCH_INTERVAL;
-  struct timespec until = { .tv_sec = deadline / NANOSECONDS, .tv_nsec = deadline % NANOSECONDS };
+  struct timespec until = { .tv_sec = deadline / NANOSECONDS_PER_SECOND,
+                            .tv_nsec = deadline % NANOSECONDS_PER_SECOND };
   gboolean is_finished;
 
   pthread_mutex_lock (&self->lock);
@@ -196,14 +205,21 @@ wait_a_while (PvExecutor *self)
 static void
 tell_events (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
-  for (PvQueue *queue = self->queues; callbacks->event && queue < self->queues + self->n_queues; queue++)
-    for (guint n_done = (guint) g_atomic_int_get (&queue->n_done); queue->n_told < n_done; queue->n_told++)
-      {
-        const PvTask *task = queue->agenda[self->phase]->pdata[queue->n_told];
+  if (!callbacks->event)
+    return;
 
-        if (!task->event.only_prepared || task->launch.prepared)
-          callbacks->event (&task->event, callbacks->data);
-      }
+  for (PvQueue *queue = self->queues; queue < self->queues + self->n_queues; queue++)
+    {
+      guint n_done = (guint) g_atomic_int_get (&queue->n_done);
+
+      for (; queue->n_told < n_done; queue->n_told++)
+        {
+          const PvTask *task = queue->agenda[self->phase]->pdata[queue->n_told];
+
+          if (!task->event.only_prepared || task->launch.prepared)
+            callbacks->event (&task->event, callbacks->data);
+        }
+    }
 }
 
 static void
@@ -211,7 +227,7 @@ tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
   const char *activity = NULL;
   double done = 0;
-  double total = 1;
+  double total = 1; /* so that it is never 0 */
 
   for (PvQueue *queue = self->queues; queue < self->queues + self->n_queues; queue++)
     for (guint i = 0; queue->thread && i < queue->agenda[self->phase]->len; i++)
@@ -220,7 +236,8 @@ tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
         double work = pv_program_estimate_work (self->program, task->instruction);
 
         total += work;
-        done += (gint) i < g_atomic_int_get (&queue->n_done) ? work : 0;
+        if ((gint) i < g_atomic_int_get (&queue->n_done))
+          done += work;
       }
   for (guint i = 0; i < self->n_queues && !activity; i++)
     activity = g_atomic_pointer_get (&self->queues[i].activity);
@@ -276,9 +293,9 @@ check_assumptions (PvExecutor *self, GError **error)
   for (guint i = 0; i < self->results->len; i++)
     {
       const PvResult *result = pv_program_get_result (self->program, i);
+      const PvTensor *found = self->results->pdata[i];
 
-      if (result->assumed
-          && !g_bytes_equal (result->assumed->data, ((PvTensor *) self->results->pdata[i])->data))
+      if (result->assumed && !g_bytes_equal (result->assumed->data, found->data))
         {
           g_set_error_literal (
               error, PV_ERROR, PV_ERROR_UNSUPPORTED,
@@ -327,7 +344,7 @@ pv_execute (const PvPlacement *placement, const PvProgram *program, GCancellable
   g_autoptr (PvExecutor) self = pv_executor_new (placement, program);
   PvExecutorCallbacks callbacks = { .cancellable = cancellable };
 
-  return pv_executor_set_up (self, &callbacks, error) && pv_executor_step (self, &callbacks, error)
-             ? g_ptr_array_ref (self->results)
-             : NULL;
+  if (!pv_executor_set_up (self, &callbacks, error) || !pv_executor_step (self, &callbacks, error))
+    return NULL;
+  return g_ptr_array_ref (self->results);
 }

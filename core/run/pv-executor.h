@@ -17,13 +17,15 @@ typedef struct
   gint64 end;
 } PvEvent;
 
-/* Both are called on the caller's thread, and may be NULL. Without the first, nothing is timed. */
+/* The functions are called on the caller's thread, and either may be NULL. */
 typedef struct
 {
-  void (*event) (const PvEvent *event,
-                 gpointer data); /* each device's in order, a little after they happen */
-  void (*progress) (double fraction, const char *activity,
-                    gpointer data); /* every so often; @activity may be NULL */
+  /* Gets each device's events in order, a little after they happen. Without it, nothing is timed. */
+  void (*event) (const PvEvent *event, gpointer data);
+
+  /* Is called every so often. @activity may be NULL. */
+  void (*progress) (double fraction, const char *activity, gpointer data);
+
   gpointer data;
   GCancellable *cancellable;
 } PvExecutorCallbacks;

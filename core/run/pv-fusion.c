@@ -2,8 +2,17 @@
 #include "core/run/pv-fusion.h"
 
 #include "core/program/pv-emit.h"
+#include "core/run/pv-backend.h"
 
 #define HOLE PV_NONE /* in place of the node */
+
+/* The operands of a convolution. It has the third if its chain starts with a binary link. */
+enum
+{
+  CONV_IMAGE,
+  CONV_FILTER,
+  CONV_BIAS,
+};
 
 typedef struct
 {
@@ -43,34 +52,29 @@ add_fused_node (PvInstruction *instruction, guint node)
     instruction->fused = g_slist_append (instruction->fused, GUINT_TO_POINTER (node));
 }
 
-/* An error has to name the right node, so what can fail stands alone. */
-static gboolean
-can_fail (const PvPrimitive *primitive)
-{
-  return primitive->n_links > 0 && pv_scalar_op_can_fail (primitive->chain[0].op, primitive->dtype);
-}
-
+/* An error has to name the right node, so a chain that can fail takes no more links. */
 static gboolean
 takes_link (const PvInstruction *writer)
 {
-  return writer
-         && (is_launch (writer, PV_PRIMITIVE_MAP) || is_launch (writer, PV_PRIMITIVE_GEMM)
-             || is_launch (writer, PV_PRIMITIVE_CONV))
-         && writer->primitive.n_links < PV_MAX_LINKS && !can_fail (&writer->primitive);
+  gboolean has_chain = is_launch (writer, PV_PRIMITIVE_MAP) || is_launch (writer, PV_PRIMITIVE_GEMM)
+                       || is_launch (writer, PV_PRIMITIVE_CONV);
+
+  if (!has_chain || writer->primitive.n_links >= PV_MAX_LINKS)
+    return FALSE;
+  return !pv_primitive_chain_can_fail (&writer->primitive);
 }
 
-/* Works on two constants, as vectors of which the second repeats. */
+/* Emits @op on the constant buffers @a and @b, as vectors of which the second repeats. Gives the buffer of
+ * the result. */
 static guint
 combine_constants (Fuser *self, PvScalarOp op, PvDType dtype, guint a, guint b)
 {
   gint64 n_a = (gint64) (pv_program_get_buffer (self->program, a)->size / pv_dtype_get_size (dtype));
   gint64 n_b = (gint64) (pv_program_get_buffer (self->program, b)->size / pv_dtype_get_size (dtype));
+  PvOperand rows = { .buffer = a, .dtype = dtype, .shape = { .rank = 2, .dim = { n_a / n_b, n_b } } };
+  PvOperand row = { .buffer = b, .dtype = dtype, .shape = { .rank = 1, .dim = { n_b } } };
 
-  return pv_emit_binary (
-             self->program, op,
-             &(PvOperand){ .buffer = a, .dtype = dtype, .shape = { .rank = 2, .dim = { n_a / n_b, n_b } } },
-             &(PvOperand){ .buffer = b, .dtype = dtype, .shape = { .rank = 1, .dim = { n_b } } })
-      .buffer;
+  return pv_emit_binary (self->program, op, &rows, &row).buffer;
 }
 
 static gboolean
@@ -79,57 +83,80 @@ is_channel_constant (const Fuser *self, const PvPrimitive *conv, const PvChainLi
   return pv_broadcast_is_by_channel (link->broadcast, conv->conv.out_channels) && is_constant (self, operand);
 }
 
+/* Whether the chain of @conv only adds a constant to each channel. */
+static gboolean
+has_only_bias (const Fuser *self, const PvInstruction *conv)
+{
+  const PvPrimitive *p = &conv->primitive;
+
+  if (p->n_links != 1 || p->chain[0].op != PV_SCALAR_ADD)
+    return FALSE;
+  return is_channel_constant (self, p, &p->chain[0], conv->in[CONV_BIAS]);
+}
+
+/* Gives @conv, which has no chain, a bias that does what @link does: add or subtract @operand. */
+static void
+add_bias (Fuser *self, PvInstruction *conv, const PvChainLink *link, guint operand)
+{
+  PvPrimitive *p = &conv->primitive;
+  PvOperand bias = { .buffer = operand,
+                     .dtype = p->dtype,
+                     .shape = { .rank = 1, .dim = { p->conv.out_channels } } };
+
+  if (link->op == PV_SCALAR_SUB)
+    bias = pv_emit_unary (self->program, PV_SCALAR_NEG, &bias);
+  p->chain[p->n_links++] = (PvChainLink){ .op = PV_SCALAR_ADD, .broadcast = link->broadcast };
+  conv->in[conv->n_in++] = bias.buffer;
+}
+
 /* A bias and a batch norm become new weights and one bias, which are worked out in the set-up. */
 static gboolean
 fold_into_weights (Fuser *self, PvInstruction *conv, const PvChainLink *link, guint operand)
 {
-  PvPrimitive *p = &conv->primitive;
-  gboolean has_bias = p->n_links == 1 && p->chain[0].op == PV_SCALAR_ADD
-                      && is_channel_constant (self, p, &p->chain[0], conv->in[2]);
+  const PvPrimitive *p = &conv->primitive;
+  gboolean is_scale = link->op == PV_SCALAR_MUL;
   gboolean is_offset = link->op == PV_SCALAR_ADD || (link->op == PV_SCALAR_SUB && !link->is_swapped);
 
-  if (!is_launch (conv, PV_PRIMITIVE_CONV) || !pv_dtype_is_float (p->dtype)
-      || !is_constant (self, conv->in[1]) || (p->n_links > 0 && !has_bias)
-      || (link->op != PV_SCALAR_MUL && !is_offset) || !is_channel_constant (self, p, link, operand))
+  if (!is_scale && !is_offset)
+    return FALSE;
+  if (!is_launch (conv, PV_PRIMITIVE_CONV) || !pv_dtype_is_float (p->dtype))
+    return FALSE;
+  if (!is_constant (self, conv->in[CONV_FILTER]) || !is_channel_constant (self, p, link, operand))
+    return FALSE;
+  if (p->n_links > 0 && !has_only_bias (self, conv))
     return FALSE;
 
-  if (link->op == PV_SCALAR_MUL)
-    conv->in[1] = combine_constants (self, PV_SCALAR_MUL, p->dtype, conv->in[1], operand);
-  if (has_bias)
-    conv->in[2] = combine_constants (self, link->op, p->dtype, conv->in[2], operand);
+  if (is_scale)
+    conv->in[CONV_FILTER] = combine_constants (self, PV_SCALAR_MUL, p->dtype, conv->in[CONV_FILTER], operand);
+  if (p->n_links > 0)
+    conv->in[CONV_BIAS] = combine_constants (self, link->op, p->dtype, conv->in[CONV_BIAS], operand);
   else if (is_offset)
-    {
-      PvOperand bias = { .buffer = operand,
-                         .dtype = p->dtype,
-                         .shape = { .rank = 1, .dim = { p->conv.out_channels } } };
-
-      p->chain[p->n_links++] = (PvChainLink){ .op = PV_SCALAR_ADD, .broadcast = link->broadcast };
-      conv->in[conv->n_in++] =
-          link->op == PV_SCALAR_ADD ? operand : pv_emit_unary (self->program, PV_SCALAR_NEG, &bias).buffer;
-    }
+    add_bias (self, conv, link, operand);
   return TRUE;
 }
 
-/* Makes @map the writer of its operand number @side, with one more link. */
+/* Replaces @map by the writer of its operand number @side, with the one link of @map added. */
 static gboolean
 extend_chain (Fuser *self, PvInstruction *map, guint side)
 {
   PvInstruction *writer = find_writer (self, map, map->in[side]);
   PvInstruction joined;
   PvChainLink link = map->primitive.chain[0];
+  guint other_side = 1 - side;
 
-  if (!takes_link (writer) || writer->primitive.count != map->primitive.count)
+  if (!writer || !takes_link (writer) || writer->primitive.count != map->primitive.count)
     return FALSE;
 
   joined = *writer;
   *writer = (PvInstruction){ .node = HOLE };
   if (side == 1)
     link = (PvChainLink){ .op = link.op, .is_swapped = TRUE, .broadcast = map->primitive.map };
-  if (map->n_in == 1 || !fold_into_weights (self, &joined, &link, map->in[!side]))
+  if (map->n_in == 1)
+    joined.primitive.chain[joined.primitive.n_links++] = link;
+  else if (!fold_into_weights (self, &joined, &link, map->in[other_side]))
     {
       joined.primitive.chain[joined.primitive.n_links++] = link;
-      if (map->n_in > 1)
-        joined.in[joined.n_in++] = map->in[!side];
+      joined.in[joined.n_in++] = map->in[other_side];
     }
   joined.out = map->out;
   add_fused_node (&joined, map->node);
@@ -143,26 +170,53 @@ only_pads (const PvWindowAxis *axis)
   return axis->taps == 1 && axis->stride == 1 && axis->out >= axis->padding + axis->in;
 }
 
+/* Whether @pool only puts zeros around the images that @window reads. */
+static gboolean
+is_padding_for (const PvPool *pool, const PvWindowing *window)
+{
+  const PvWindowing *pad = &pool->window;
+
+  if (pool->reducer != PV_REDUCER_SUM || !only_pads (&pad->rows) || !only_pads (&pad->columns))
+    return FALSE;
+
+  /* The sizes differ where a Reshape stands between the two. */
+  return pad->rows.out == window->rows.in && pad->columns.out == window->columns.in
+         && pad->channels == window->channels;
+}
+
 static void
 absorb_padding (const Fuser *self, PvInstruction *conv)
 {
-  PvInstruction *writer = find_writer (self, conv, conv->in[0]);
-  const PvPool *pad = writer && is_launch (writer, PV_PRIMITIVE_POOL) ? &writer->primitive.pool : NULL;
+  PvInstruction *writer = find_writer (self, conv, conv->in[CONV_IMAGE]);
   PvWindowing *window = &conv->primitive.conv.window;
+  const PvWindowing *pad;
 
-  /* The sizes differ where a Reshape stands between the two. */
-  if (!pad || pad->reducer != PV_REDUCER_SUM || !only_pads (&pad->window.rows)
-      || !only_pads (&pad->window.columns) || pad->window.rows.out != window->rows.in
-      || pad->window.columns.out != window->columns.in || pad->window.channels != window->channels)
+  if (!writer || !is_launch (writer, PV_PRIMITIVE_POOL) || !is_padding_for (&writer->primitive.pool, window))
     return;
 
-  window->rows.in = pad->window.rows.in;
-  window->rows.padding += pad->window.rows.padding;
-  window->columns.in = pad->window.columns.in;
-  window->columns.padding += pad->window.columns.padding;
-  conv->in[0] = writer->in[0];
+  pad = &writer->primitive.pool.window;
+  window->rows.in = pad->rows.in;
+  window->rows.padding += pad->rows.padding;
+  window->columns.in = pad->columns.in;
+  window->columns.padding += pad->columns.padding;
+  conv->in[CONV_IMAGE] = writer->in[0];
   add_fused_node (conv, writer->node);
   *writer = (PvInstruction){ .node = HOLE };
+}
+
+static void
+absorb_writer (Fuser *self, PvInstruction *instruction)
+{
+  if (is_launch (instruction, PV_PRIMITIVE_CONV))
+    {
+      absorb_padding (self, instruction);
+      return;
+    }
+  if (!is_launch (instruction, PV_PRIMITIVE_MAP) || pv_primitive_chain_can_fail (&instruction->primitive))
+    return;
+  for (guint side = 0; side < instruction->n_in; side++)
+    if (extend_chain (self, instruction, side))
+      return;
 }
 
 static void
@@ -172,17 +226,17 @@ rewrite (Fuser *self, PvInstruction instruction)
 
   self->program->node = instruction.node;
   self->program->device = instruction.device;
-  if (!instruction.is_once && is_launch (&instruction, PV_PRIMITIVE_CONV))
-    absorb_padding (self, &instruction);
-  else if (!instruction.is_once && is_launch (&instruction, PV_PRIMITIVE_MAP)
-           && !can_fail (&instruction.primitive))
-    for (guint side = 0; side < instruction.n_in && !extend_chain (self, &instruction, side);)
-      side++;
+  if (instruction.is_once)
+    {
+      g_array_append_val (written, instruction);
+      return;
+    }
 
+  absorb_writer (self, &instruction);
   g_array_append_val (written, instruction);
-  if (instruction.kind == PV_INSTRUCTION_LAUNCH && !instruction.is_once)
+  if (instruction.kind == PV_INSTRUCTION_LAUNCH)
     self->writers[instruction.out] = written->len;
-  else if (instruction.kind == PV_INSTRUCTION_AWAIT && !instruction.is_once)
+  else if (instruction.kind == PV_INSTRUCTION_AWAIT)
     self->waits[instruction.device] = written->len;
 }
 

@@ -3,5 +3,6 @@
 
 #include "core/program/pv-program.h"
 
-/* Whatever is sent, fetched or read twice stays as it is. Leaves @program with its constants found. */
+/* Fuses the instructions of @program in place, and then marks its constants. A buffer that is sent, fetched
+ * or read twice stays as it is. */
 void pv_fuse (PvProgram *program, guint n_devices);

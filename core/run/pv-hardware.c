@@ -10,8 +10,8 @@
 static const struct GpuBackend
 {
   const char *name;
-  const char *to_build;
-  const char *to_load;
+  const char *to_build; /* the advice if the plug-in is missing */
+  const char *to_load;  /* the advice if it cannot be loaded */
 } gpu_backends[] = {
   { .name = "cuda",
     .to_build = N_ (
@@ -30,9 +30,11 @@ find_plug_in (const char *name)
 {
   g_autofree char *file_name = g_strdup_printf ("libplaceviz-%s.so", name);
   gboolean is_for_host = g_str_equal (name, PV_BACKEND_CPU) || g_str_equal (name, PV_BACKEND_REFERENCE);
-  const char *folder = is_for_host ? NULL : g_getenv (PV_GPU_BACKENDS_VARIABLE);
+  const char *folder = g_getenv (PV_GPU_BACKENDS_VARIABLE);
 
-  return folder ? g_build_filename (folder, file_name, NULL) : pv_file_find_helper ("kernels", file_name);
+  if (folder && !is_for_host)
+    return g_build_filename (folder, file_name, NULL);
+  return pv_file_find_helper ("kernels", file_name);
 }
 
 static const PvBackend *
@@ -97,7 +99,7 @@ discover_cpu (gpointer unused)
   return self;
 }
 
-/* NULL if it has found something. */
+/* Fills in @discovery and returns NULL, or else says why the backend has no devices. */
 static char *
 ask_backend (const struct GpuBackend *gpu, PvDiscovery *discovery)
 {
@@ -110,14 +112,16 @@ ask_backend (const struct GpuBackend *gpu, PvDiscovery *discovery)
   backend = load_backend (gpu->name, &error);
   if (!backend)
     return g_strdup_printf ("%s (%s)", _ (gpu->to_load), error->message);
-  return backend->discover (discovery, &error) ? NULL : g_strdup (error->message);
+  if (!backend->discover (discovery, &error))
+    return g_strdup (error->message);
+  return NULL;
 }
 
 /* OpenCL offers NVIDIA's cards a second time, and is to have only those that CUDA leaves. */
 typedef struct
 {
   gboolean are_taken; /* an earlier backend serves them, or has hidden them */
-  GPtrArray *refused; /* but for the models of these names, which are interned */
+  GPtrArray *refused; /* the interned names of the models that an earlier backend has refused */
 } NvidiaCards;
 
 static gboolean
@@ -155,8 +159,10 @@ add_backend (PvHardware *self, const struct GpuBackend *gpu, NvidiaCards *cards)
   gboolean serves_nvidia = FALSE;
 
   g_array_set_clear_func (found, clear_found_device);
-  if (reason || advice)
-    add_missing_backend (self, gpu->name, reason ? reason : advice);
+  if (reason)
+    add_missing_backend (self, gpu->name, reason);
+  else if (advice)
+    add_missing_backend (self, gpu->name, advice);
 
   for (guint i = 0; !reason && i < found->len; i++)
     {
@@ -197,9 +203,12 @@ discover_all (gpointer unused)
 const PvHardware *
 pv_hardware_discover (gboolean with_gpus)
 {
-  static GOnce cpu = G_ONCE_INIT, all = G_ONCE_INIT;
+  static GOnce cpu = G_ONCE_INIT;
+  static GOnce all = G_ONCE_INIT;
 
-  return with_gpus ? g_once (&all, discover_all, NULL) : g_once (&cpu, discover_cpu, NULL);
+  if (with_gpus)
+    return g_once (&all, discover_all, NULL);
+  return g_once (&cpu, discover_cpu, NULL);
 }
 
 gboolean
@@ -226,12 +235,20 @@ pv_hardware_discover_async (gpointer source, GCancellable *cancellable, GAsyncRe
 gboolean
 pv_hardware_open (const char *name, PvOpenDevice *device, GError **error)
 {
-  g_auto (GStrv) words = g_strsplit (g_str_equal (name, PV_BACKEND_PLANNED) ? PV_BACKEND_CPU : name, ":", 2);
+  g_auto (GStrv) words = NULL;
 
+  g_return_val_if_fail (name != NULL, FALSE);
   g_return_val_if_fail (device != NULL, FALSE);
 
-  device->backend = load_backend (words[0], error);
-  device->index = words[1] ? (guint) g_ascii_strtoull (words[1], NULL, 10) : 0;
-  device->context = device->backend ? device->backend->open (device->index, error) : NULL;
+  if (g_str_equal (name, PV_BACKEND_PLANNED))
+    name = PV_BACKEND_CPU;
+  words = g_strsplit (name, ":", 2);
+  *device = (PvOpenDevice){ .backend = load_backend (words[0], error) };
+  if (!device->backend)
+    return FALSE;
+
+  if (words[1])
+    device->index = (guint) g_ascii_strtoull (words[1], NULL, 10);
+  device->context = device->backend->open (device->index, error);
   return device->context != NULL;
 }

@@ -12,7 +12,8 @@
 /* A plug-in that can be opened, but is no device: the GPU kernels as plain C, for checking the CPU. */
 #define PV_BACKEND_REFERENCE "reference"
 
-/* A PvDiscoverFunc, for any thread. The result is found once and never freed. Loads no CPU plug-in. */
+/* The CPU, and the GPUs too if @with_gpus. The result is found once and never freed. This is a
+ * PvDiscoverFunc, for any thread, and does not load the CPU's plug-in. */
 const PvHardware *pv_hardware_discover (gboolean with_gpus);
 
 /* Whether pv_hardware_discover() would return at once when asked for the GPUs. */
@@ -21,6 +22,7 @@ gboolean pv_hardware_is_discovered (void);
 /* Discovers the GPUs in the background, and then calls @callback with @source. */
 void pv_hardware_discover_async (gpointer source, GCancellable *cancellable, GAsyncReadyCallback callback);
 
+/* A device that pv_hardware_open() has opened. */
 typedef struct
 {
   const PvBackend *backend;

@@ -21,9 +21,9 @@ typedef struct
   const PvProgram *program;
   const guint8 *is_in_workspace;
   PvWorkspace *workspaces;
-  GArray **gaps; /* by device; in order, and no two touch */
-  gsize *offsets;
-  guint8 *states;
+  GArray **gaps;  /* by device, arrays of Gap; in order, and no two touch */
+  gsize *offsets; /* by buffer */
+  guint8 *states; /* by buffer, a State */
 } Layout;
 
 static gsize
@@ -32,26 +32,46 @@ get_padded_size (const PvBuffer *buffer)
   return (buffer->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-/* The smallest gap that is large enough. Failing that, the workspace grows, from its last gap if it ends in
- * one. */
+static gsize
+get_end (const Gap *gap)
+{
+  return gap->offset + gap->size;
+}
+
+/* The smallest gap that is large enough. Failing that, the gap that the workspace ends in, since it can grow.
+ * NULL if there is neither. */
+static Gap *
+choose_gap (GArray *gaps, const PvWorkspace *workspace, gsize size)
+{
+  Gap *best = NULL;
+  Gap *last = NULL;
+
+  for (guint i = 0; i < gaps->len; i++)
+    {
+      last = &g_array_index (gaps, Gap, i);
+      if (last->size >= size && (!best || last->size < best->size))
+        best = last;
+    }
+  if (best)
+    return best;
+  if (last && get_end (last) == workspace->size)
+    return last;
+  return NULL;
+}
+
+/* Gives the offset of @size free bytes. The workspace grows if it has to. */
 static gsize
 take_space (GArray *gaps, PvWorkspace *workspace, gsize size)
 {
-  Gap *all = (Gap *) gaps->data, *best = NULL, taken;
+  Gap *gap = choose_gap (gaps, workspace, size);
+  gsize offset = gap ? gap->offset : workspace->size;
 
-  for (guint i = 0; i < gaps->len; i++)
-    if (all[i].size >= size && (!best || all[i].size < best->size))
-      best = &all[i];
-  if (!best && gaps->len > 0 && all[gaps->len - 1].offset + all[gaps->len - 1].size == workspace->size)
-    best = &all[gaps->len - 1];
-
-  taken = best ? *best : (Gap){ .offset = workspace->size, .size = 0 };
-  if (taken.size > size)
-    *best = (Gap){ .offset = taken.offset + size, .size = taken.size - size };
-  else if (best)
-    g_array_remove_index (gaps, (guint) (best - all));
-  workspace->size = MAX (workspace->size, taken.offset + size);
-  return taken.offset;
+  if (gap && gap->size > size)
+    *gap = (Gap){ .offset = offset + size, .size = gap->size - size };
+  else if (gap)
+    g_array_remove_index (gaps, (guint) (gap - (Gap *) gaps->data));
+  workspace->size = MAX (workspace->size, offset + size);
+  return offset;
 }
 
 static void
@@ -59,10 +79,11 @@ return_space (GArray *gaps, Gap freed)
 {
   guint at = 0;
 
-  while (at < gaps->len
-         && g_array_index (gaps, Gap, at).offset + g_array_index (gaps, Gap, at).size < freed.offset)
+  while (at < gaps->len && get_end (&g_array_index (gaps, Gap, at)) < freed.offset)
     at++;
-  while (at < gaps->len && g_array_index (gaps, Gap, at).offset <= freed.offset + freed.size)
+
+  /* The gaps that touch it become a part of it. */
+  while (at < gaps->len && g_array_index (gaps, Gap, at).offset <= get_end (&freed))
     {
       Gap neighbour = g_array_index (gaps, Gap, at);
 
@@ -134,9 +155,11 @@ play_step (Layout *self)
       const PvInstruction *instruction = pv_program_get_instruction (program, i);
 
       if (instruction->out != PV_NONE)
-        give_space (self, instruction->out);
-      if (instruction->out != PV_NONE && last_uses[instruction->out] == i)
-        free_space (self, instruction->out);
+        {
+          give_space (self, instruction->out);
+          if (last_uses[instruction->out] == i)
+            free_space (self, instruction->out);
+        }
       for (guint k = 0; k < instruction->n_in; k++)
         if (last_uses[instruction->in[k]] == i)
           free_space (self, instruction->in[k]);

@@ -2,6 +2,7 @@
 
 #include <gio/gio.h>
 
+/* Something that Placeviz cannot run, and the nodes that need it. */
 typedef struct
 {
   char *what;
@@ -38,7 +39,9 @@ describe_lack (const PvTyping *typing, guint node)
     {
       guint owner = pv_graph_get_lineage (typing->graph, node)->owner;
 
-      return can_run ? NULL : g_strdup (get_written (typing->graph, owner)->op);
+      if (can_run)
+        return NULL;
+      return g_strdup (get_written (typing->graph, owner)->op);
     }
   if (!can_run)
     return g_strdup (name);
@@ -55,6 +58,20 @@ describe_lack (const PvTyping *typing, guint node)
         return g_strdup_printf (_ ("%s on %s"), name, pv_dtype_get_name (dtype));
     }
   return NULL;
+}
+
+static void
+report_lack (const PvGraph *graph, const Lack *lack, GArray *problems)
+{
+  const char *name = graph->nodes[lack->first_node]->name;
+
+  if (lack->n_nodes == 1)
+    pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, lack->first_node,
+                     _ ("Placeviz cannot run %s, which the step needs for '%s'."), lack->what, name);
+  else
+    pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, lack->first_node,
+                     _ ("Placeviz cannot run %s, which the step needs for '%s' and %u more."), lack->what,
+                     name, lack->n_nodes - 1);
 }
 
 static void
@@ -76,7 +93,8 @@ list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
       lack = g_hash_table_lookup (by_what, what);
       if (lack)
         {
-          lack->n_nodes += is_helper ? 0 : 1;
+          if (!is_helper)
+            lack->n_nodes++;
           continue;
         }
 
@@ -89,18 +107,7 @@ list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
     }
 
   for (guint i = 0; i < lacks->len; i++)
-    {
-      const Lack *lack = lacks->pdata[i];
-      const char *name = typing->graph->nodes[lack->first_node]->name;
-
-      if (lack->n_nodes == 1)
-        pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, lack->first_node,
-                         _ ("Placeviz cannot run %s, which the step needs for '%s'."), lack->what, name);
-      else
-        pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, lack->first_node,
-                         _ ("Placeviz cannot run %s, which the step needs for '%s' and %u more."), lack->what,
-                         name, lack->n_nodes - 1);
-    }
+    report_lack (typing->graph, lacks->pdata[i], problems);
 }
 
 static void
@@ -123,7 +130,9 @@ list_stranded_resources (const PvPlacement *placement, const guint8 *runs, GArra
 {
   const PvGraph *graph = placement->typing->graph;
 
-  for (const PvEdge *edge = graph->edges; graph->expansion && edge < graph->edges + graph->n_edges; edge++)
+  if (!graph->expansion)
+    return;
+  for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     if (runs[edge->to] && pv_placement_strands_resource (placement, edge))
       {
         guint call = pv_graph_get_compiled_call (graph, edge->to);

@@ -5,6 +5,9 @@
 #include "core/run/pv-fusion.h"
 #include "core/run/pv-obstacles.h"
 
+/* For send_outputs(), in place of one port. */
+#define ALL_PORTS PV_UNKNOWN
+
 /* Lowers the initialisers, and then the step. Shapes are inferred afresh, from the tensors as they really
  * are. */
 typedef struct
@@ -19,13 +22,15 @@ typedef struct
 
   const PvOptimised *optimised; /* the initialisers, or else the step */
   const PvStep *step;
-  GHashTable
-      *redirected;      /* a node to an array of the edges that now read it in place of their own producers */
   PvTensorInfo *facts;  /* by tensor id */
-  PvOperand *operands;  /* by tensor, on the producer's device */
+  PvOperand *operands;  /* by tensor id, on the producer's device */
   GHashTable *arrivals; /* a route to its Arrival */
+
+  /* From a node to a GPtrArray of the edges that now read it in place of their own producers. */
+  GHashTable *redirected;
 } Planner;
 
+/* What a device has been sent. */
 typedef struct
 {
   guint buffer;
@@ -45,12 +50,16 @@ get_operand (const Planner *self, PvEndpoint tensor)
   return &self->operands[pv_typing_get_tensor_id (self->typing, tensor)];
 }
 
+/* A key for the way from @source to @device. The control outputs are numbered after all tensors. */
 static gpointer
 get_route (const Planner *self, PvEndpoint source, guint device)
 {
-  gsize id = source.port == PV_CONTROL ? self->typing->n_tensors + source.node
-                                       : pv_typing_get_tensor_id (self->typing, source);
+  gsize id;
 
+  if (source.port == PV_CONTROL)
+    id = self->typing->n_tensors + source.node;
+  else
+    id = pv_typing_get_tensor_id (self->typing, source);
   return GSIZE_TO_POINTER (id * PV_MAX_DEVICES + device);
 }
 
@@ -66,11 +75,13 @@ find_cargo (const Planner *self, PvEndpoint source)
   return operand->dtype != PV_DTYPE_RESOURCE ? operand : NULL;
 }
 
-/* Once for each destination, however many read it there. */
+/* Sends @source to @device once, however many nodes read it there. */
 static void
 send (Planner *self, PvEndpoint source, guint device)
 {
+  static const PvShape empty = { .rank = 1, .dim = { 0 } };
   const PvOperand *cargo = find_cargo (self, source);
+  PvInstruction *instruction;
   Arrival *arrival;
 
   if (device == self->devices[source.node]
@@ -81,16 +92,16 @@ send (Planner *self, PvEndpoint source, guint device)
   g_hash_table_insert (self->arrivals, get_route (self, source, device), arrival);
   self->program->node = source.node;
   self->program->device = device;
-  arrival->buffer =
-      cargo && source.port != PV_CONTROL
-          ? pv_program_add_buffer (self->program, cargo->dtype, &cargo->shape).buffer
-          : pv_program_add_buffer (self->program, PV_DTYPE_BOOL, &(PvShape){ .rank = 1, .dim = { 0 } })
-                .buffer;
+  if (cargo && source.port != PV_CONTROL)
+    arrival->buffer = pv_program_add_buffer (self->program, cargo->dtype, &cargo->shape).buffer;
+  else
+    arrival->buffer = pv_program_add_buffer (self->program, PV_DTYPE_BOOL, &empty).buffer;
   pv_program_get_buffer (self->program, arrival->buffer)->varies = !cargo && !self->program->initialises;
 
   emit_for (self, source.node);
-  pv_program_add (self->program, PV_INSTRUCTION_SEND, cargo ? cargo->buffer : PV_NONE, arrival->buffer)
-      ->sent = source;
+  instruction =
+      pv_program_add (self->program, PV_INSTRUCTION_SEND, cargo ? cargo->buffer : PV_NONE, arrival->buffer);
+  instruction->sent = source;
 }
 
 static PvEndpoint
@@ -109,26 +120,29 @@ is_lowered (const Planner *self, guint node)
 }
 
 static void
-send_along (Planner *self, const PvEdge *edge, int only_fed_port)
+send_along (Planner *self, const PvEdge *edge, int port)
 {
   PvEndpoint source = get_source (self, edge);
 
-  if (is_lowered (self, edge->to) && pv_optimised_get_fate (self->optimised, edge->to) != PV_FATE_FOLDED_SHAPE
-      && (only_fed_port == PV_UNKNOWN || source.port == only_fed_port))
-    send (self, source, self->devices[edge->to]);
+  if (port != ALL_PORTS && source.port != port)
+    return;
+  if (!is_lowered (self, edge->to)
+      || pv_optimised_get_fate (self->optimised, edge->to) == PV_FATE_FOLDED_SHAPE)
+    return;
+  send (self, source, self->devices[edge->to]);
 }
 
-/* As soon as they exist, so that the other devices can get on. */
+/* Sends the output at @port, or at ALL_PORTS, as soon as it exists, so that the other devices can get on. */
 static void
-send_outputs (Planner *self, guint node, int only_fed_port)
+send_outputs (Planner *self, guint node, int port)
 {
   PvEdgeList out = pv_graph_get_out_edges (self->typing->graph, node);
   const GPtrArray *redirected = g_hash_table_lookup (self->redirected, GUINT_TO_POINTER (node));
 
   for (guint i = 0; i < out.n; i++)
-    send_along (self, out.items[i], only_fed_port);
+    send_along (self, out.items[i], port);
   for (guint i = 0; redirected && i < redirected->len; i++)
-    send_along (self, redirected->pdata[i], only_fed_port);
+    send_along (self, redirected->pdata[i], port);
 }
 
 static void
@@ -136,7 +150,9 @@ list_redirected_edges (Planner *self)
 {
   const PvGraph *graph = self->typing->graph;
 
-  for (PvEdge *edge = graph->edges; self->optimised->sources && edge < graph->edges + graph->n_edges; edge++)
+  if (!self->optimised->sources)
+    return;
+  for (PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     {
       gpointer source = GUINT_TO_POINTER (get_source (self, edge).node);
 
@@ -148,17 +164,19 @@ list_redirected_edges (Planner *self)
     }
 }
 
-/* Waits for what was sent to the device being emitted for. PV_NONE if nothing was. */
+/* Waits for @source on the device being emitted for, and gives its buffer there; PV_NONE if it was not sent.
+ */
 static guint
 receive (Planner *self, PvEndpoint source)
 {
   Arrival *arrival = g_hash_table_lookup (self->arrivals, get_route (self, source, self->program->device));
 
-  if (arrival && !arrival->is_awaited)
+  if (!arrival)
+    return PV_NONE;
+  if (!arrival->is_awaited)
     pv_program_add (self->program, PV_INSTRUCTION_AWAIT, arrival->buffer, PV_NONE);
-  if (arrival)
-    arrival->is_awaited = TRUE;
-  return arrival ? arrival->buffer : PV_NONE;
+  arrival->is_awaited = TRUE;
+  return arrival->buffer;
 }
 
 static PvOperand
@@ -206,9 +224,12 @@ gather_inputs (Planner *self, guint node, const PvOpContext *context, PvOperand 
       operands[i] = receive_tensor (self, get_source (self, in.items[i]));
 
   for (guint i = 0; i < context->n_in; i++)
-    if (pv_op_needs_input (context, i) && !pv_tensor_info_is_known (context->in[i])
-        && !probe (self, context->node, &operands[i], (PvTensorInfo *) context->in[i], error))
-      return FALSE;
+    {
+      if (!pv_op_needs_input (context, i) || pv_tensor_info_is_known (context->in[i]))
+        continue;
+      if (!probe (self, context->node, &operands[i], (PvTensorInfo *) context->in[i], error))
+        return FALSE;
+    }
   return TRUE;
 }
 
@@ -216,12 +237,16 @@ gather_inputs (Planner *self, guint node, const PvOpContext *context, PvOperand 
 static gboolean
 check_sizes (const PvOpContext *context, GError **error)
 {
-  for (guint i = 0; i < context->n_out && !context->op->shapes_late; i++)
+  if (context->op->shapes_late)
+    return TRUE;
+
+  for (guint i = 0; i < context->n_out; i++)
     {
       PvShape extent = context->out[i].shape;
 
       for (int axis = 0; axis < extent.rank; axis++)
-        extent.dim[axis] += extent.dim[axis] == 0;
+        if (extent.dim[axis] == 0)
+          extent.dim[axis] = 1;
       if (pv_shape_bytes (&extent, PV_DTYPE_INT64) == PV_UNKNOWN)
         return pv_op_context_refuse (
             context, error,
@@ -232,14 +257,20 @@ check_sizes (const PvOpContext *context, GError **error)
 }
 
 static gboolean
+has_only_empty_outputs (const PvOpContext *context)
+{
+  for (guint i = 0; i < context->n_out; i++)
+    if (pv_shape_count (&context->out[i].shape) != 0)
+      return FALSE;
+  return context->n_out > 0;
+}
+
+static gboolean
 lower_call (const PvLowering *lowering, GError **error)
 {
   const PvOpContext *context = &lowering->context;
-  guint n_empty = 0;
 
-  while (n_empty < context->n_out && pv_shape_count (&context->out[n_empty].shape) == 0)
-    n_empty++;
-  if (n_empty < context->n_out || context->n_out == 0)
+  if (!has_only_empty_outputs (context))
     return context->op->lower (lowering, error);
 
   for (guint i = 0; i < context->n_out; i++)
@@ -262,14 +293,17 @@ lower_node (Planner *self, guint node, GError **error)
     .out = operands + types->n_inputs,
     .variables = self->variables,
     .seed = self->request->seed,
-    .restored =
-        self->request->weights ? g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node)) : NULL
   };
 
+  if (self->request->weights)
+    lowering.restored = g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node));
+
   emit_for (self, node);
-  if (!gather_inputs (self, node, &lowering.context, operands, error)
-      || !pv_op_infer (&lowering.context, error) || !check_sizes (&lowering.context, error)
-      || !lower_call (&lowering, error))
+  if (!gather_inputs (self, node, &lowering.context, operands, error))
+    return FALSE;
+  if (!pv_op_infer (&lowering.context, error) || !check_sizes (&lowering.context, error))
+    return FALSE;
+  if (!lower_call (&lowering, error))
     return FALSE;
 
   for (guint i = 0, id = types->first_tensor; i < types->n_outputs; i++, id++)
@@ -279,11 +313,11 @@ lower_node (Planner *self, guint node, GError **error)
         self->facts[id] = infos[i];
         self->facts[id].shape = lowering.out[i].shape;
       }
-  send_outputs (self, node, PV_UNKNOWN);
+  send_outputs (self, node, ALL_PORTS);
   return TRUE;
 }
 
-/* It has no instructions, but its consumers' shapes are inferred from its facts. */
+/* A node that is not lowered has no instructions, but its consumers' shapes are inferred from its facts. */
 static void
 pass_over (Planner *self, guint node)
 {
@@ -297,12 +331,19 @@ pass_over (Planner *self, guint node)
     }
 }
 
+/* NULL if there is no room for random numbers. */
+static PvTensor *
+dup_fed_tensor (const PvFeed *feed)
+{
+  if (feed->is_random)
+    return pv_tensor_new_random (feed->tensor->dtype, &feed->tensor->shape, feed->seed);
+  return pv_tensor_ref (feed->tensor);
+}
+
 static gboolean
 lower_feed (Planner *self, const PvFeed *feed, GError **error)
 {
-  g_autoptr (PvTensor) tensor =
-      feed->is_random ? pv_tensor_new_random (feed->tensor->dtype, &feed->tensor->shape, feed->seed)
-                      : pv_tensor_ref (feed->tensor);
+  g_autoptr (PvTensor) tensor = dup_fed_tensor (feed);
   PvOperand *operand = get_operand (self, feed->at);
 
   emit_for (self, feed->at.node);
@@ -414,11 +455,18 @@ lower (const PvPlanRequest *request, PvStep *initialisers, GCancellable *cancell
 PvProgram *
 pv_plan (const PvPlanRequest *request, GCancellable *cancellable, GArray *problems)
 {
-  g_autoptr (PvStep) initialisers = pv_step_new_initialisers (
-      request->optimised->step, request->optimised->placement->typing, request->weights);
-  guint n_earlier = problems->len;
+  g_autoptr (PvStep) initialisers = NULL;
+  const PvOptimised *optimised;
+  guint n_earlier;
 
-  pv_list_obstacles (request->optimised->placement, request->optimised->step, initialisers, request->shapes,
-                     problems);
-  return problems->len == n_earlier ? lower (request, initialisers, cancellable, problems) : NULL;
+  g_return_val_if_fail (request != NULL, NULL);
+  g_return_val_if_fail (problems != NULL, NULL);
+
+  optimised = request->optimised;
+  initialisers = pv_step_new_initialisers (optimised->step, optimised->placement->typing, request->weights);
+  n_earlier = problems->len;
+  pv_list_obstacles (optimised->placement, optimised->step, initialisers, request->shapes, problems);
+  if (problems->len > n_earlier)
+    return NULL;
+  return lower (request, initialisers, cancellable, problems);
 }

@@ -21,8 +21,7 @@ typedef struct
   GHashTable *weights; /* the index of a variable's node to the PvTensor that it starts with; may be NULL */
 } PvPlanRequest;
 
-/* The program for @request, owned by the caller. Any thread. The fetches are the last of the program's
- * results. NULL if the step cannot run, and then
- * @problems gains everything that is in the way. Where a shape depends on what the step computes, that part
- * is run here. */
+/* The program for @request, owned by the caller. The fetches are the last of its results. If the step cannot
+ * run, this returns NULL, and adds everything that is in the way to @problems, an array of PvProblem. Where a
+ * shape depends on what the step computes, that part is run here. Any thread. */
 PvProgram *pv_plan (const PvPlanRequest *request, GCancellable *cancellable, GArray *problems);

@@ -5,13 +5,30 @@
  * keep it busy, and little enough to stop soon. */
 #define SHORTEST_BURST 20000000
 #define LONGEST_BURST 200000000
-#define FIRST_RUN_AHEAD 0x1p27
 #define MAX_LAUNCHES_IN_BURST 1024
 
+/* The work of the first burst, as pv_program_estimate_work() counts it, and the factors by which a burst that
+ * was too short or too long changes the next. */
+#define FIRST_RUN_AHEAD 0x1p27
+#define RUN_AHEAD_GROWTH 4
+#define RUN_AHEAD_SHRINKAGE 2
+
+/* Nanoseconds since the phase began; 0 if it is not timed. */
 static gint64
 get_time (const PvQueue *self)
 {
-  return self->executor->is_timed ? pv_get_nanoseconds () - self->executor->began : 0;
+  if (!self->executor->is_timed)
+    return 0;
+  return pv_get_nanoseconds () - self->executor->began;
+}
+
+/* Steps count from 0, and the set-up counts as step 0 too. */
+static guint64
+get_step (const PvQueue *self)
+{
+  if (self->executor->round < PV_FIRST_STEP_ROUND)
+    return 0;
+  return self->executor->round - PV_FIRST_STEP_ROUND;
 }
 
 void
@@ -30,7 +47,7 @@ execute (PvQueue *self, PvTask *task, GError **error)
   switch (task->instruction->kind)
     {
     case PV_INSTRUCTION_LAUNCH:
-      task->launch.step = MAX (self->executor->round, 2) - 2;
+      task->launch.step = get_step (self);
       return self->device.backend->launch (self->device.context, &task->launch, error);
     case PV_INSTRUCTION_UPLOAD:
       return pv_queue_upload (self, task, error);
@@ -40,6 +57,7 @@ execute (PvQueue *self, PvTask *task, GError **error)
       return pv_queue_send (self, task, error);
     case PV_INSTRUCTION_AWAIT:
       pv_queue_await (self, task);
+      break;
     }
   return TRUE;
 }
@@ -47,7 +65,9 @@ execute (PvQueue *self, PvTask *task, GError **error)
 static gboolean
 finish (PvQueue *self, GError **error)
 {
-  return !self->device.backend->finish || self->device.backend->finish (self->device.context, error);
+  if (!self->device.backend->finish)
+    return TRUE;
+  return self->device.backend->finish (self->device.context, error);
 }
 
 static gboolean
@@ -65,8 +85,8 @@ prepare (PvQueue *self, PvTask *task, GError **error)
   for (guint i = 0; i < instruction->n_in; i++)
     {
       task->launch.in[i] = storage[instruction->in[i]].address;
-      task->launch.constants |= (guint) !pv_executor_get_buffer (self->executor, instruction->in[i])->varies
-                                << i;
+      if (!pv_executor_get_buffer (self->executor, instruction->in[i])->varies)
+        task->launch.constants |= 1u << i;
     }
   is_prepared = self->device.backend->prepare (self->device.context, &task->launch, error);
   pv_queue_hold (self, task->launch.prepared_size);
@@ -75,30 +95,51 @@ prepare (PvQueue *self, PvTask *task, GError **error)
 
 /* A constant has its memory only from its first writer to its last reader, so the weights of a large model
  * are never there twice. */
+static void
+release_inputs (PvQueue *self, const PvTask *task)
+{
+  const PvInstruction *instruction = task->instruction;
+
+  for (guint i = 0; i < instruction->n_in; i++)
+    {
+      PvStorage *storage = &self->executor->storage[instruction->in[i]];
+      gboolean is_absorbed = (task->launch.absorbed & (1u << i)) != 0;
+
+      if (!instruction->is_once && !is_absorbed)
+        continue;
+      storage->n_readers--;
+      if (storage->n_readers == 0)
+        pv_storage_release (self->executor, instruction->in[i]);
+    }
+}
+
+/* Readies @task for the steps, or does it now if it is done only once. */
 static gboolean
 set_up (PvQueue *self, PvTask *task, GError **error)
 {
   const PvInstruction *instruction = task->instruction;
   gboolean fills_own = instruction->out != PV_NONE && instruction->kind != PV_INSTRUCTION_SEND;
 
-  if ((fills_own && !pv_storage_give_block (self->executor, instruction->out, error))
-      || (instruction->kind == PV_INSTRUCTION_LAUNCH && !prepare (self, task, error))
-      || (instruction->kind == PV_INSTRUCTION_UPLOAD && !pv_queue_stage_upload (self, task, error)))
+  if (fills_own && !pv_storage_give_block (self->executor, instruction->out, error))
+    return FALSE;
+  if (instruction->kind == PV_INSTRUCTION_LAUNCH && !prepare (self, task, error))
+    return FALSE;
+  if (instruction->kind == PV_INSTRUCTION_UPLOAD && !pv_queue_stage_upload (self, task, error))
     return FALSE;
   g_atomic_pointer_set (&self->activity, NULL);
 
-  if (instruction->is_once && instruction->kind == PV_INSTRUCTION_LAUNCH)
-    task->event.start = get_time (self);
-  if (instruction->is_once && (!execute (self, task, error) || !finish (self, error)))
-    return FALSE;
+  if (instruction->is_once)
+    {
+      if (instruction->kind == PV_INSTRUCTION_LAUNCH)
+        task->event.start = get_time (self);
+      if (!execute (self, task, error) || !finish (self, error))
+        return FALSE;
+    }
 
   /* A wait that was cut short must not free what is still being sent. */
   if (g_atomic_int_get (&self->executor->stopped))
     return TRUE;
-  for (guint i = 0; i < instruction->n_in; i++)
-    if ((instruction->is_once || (task->launch.absorbed >> i & 1))
-        && --self->executor->storage[instruction->in[i]].n_readers == 0)
-      pv_storage_release (self->executor, instruction->in[i]);
+  release_inputs (self, task);
   if (instruction->is_once)
     pv_queue_discard (self, task);
   return TRUE;
@@ -107,7 +148,9 @@ set_up (PvQueue *self, PvTask *task, GError **error)
 static gboolean
 stamp (PvQueue *self, guint number, GError **error)
 {
-  return !self->executor->is_timed || self->device.backend->stamp (self->device.context, number, error);
+  if (!self->executor->is_timed)
+    return TRUE;
+  return self->device.backend->stamp (self->device.context, number, error);
 }
 
 /* The device was idle at stamp 0, so its clock and ours agreed then. */
@@ -146,9 +189,10 @@ run_burst (PvQueue *self, PvTask *const *tasks, guint *n_tasks, GError **error)
   *n_tasks = 1;
   if (!stamp (self, 0, error))
     return FALSE;
-  for (guint i = 0;
-       i < most && tasks[i]->instruction->kind == PV_INSTRUCTION_LAUNCH && work < self->run_ahead; i++)
+  for (guint i = 0; i < most; i++)
     {
+      if (tasks[i]->instruction->kind != PV_INSTRUCTION_LAUNCH || work >= self->run_ahead)
+        break;
       *n_tasks = i + 1;
       work += pv_program_estimate_work (self->executor->program, tasks[i]->instruction);
       if (!execute (self, tasks[i], error) || !stamp (self, i + 1, error))
@@ -159,9 +203,9 @@ run_burst (PvQueue *self, PvTask *const *tasks, guint *n_tasks, GError **error)
 
   duration = pv_get_nanoseconds () - began;
   if (duration > LONGEST_BURST)
-    self->run_ahead = MAX (self->run_ahead / 2, 1);
+    self->run_ahead = MAX (self->run_ahead / RUN_AHEAD_SHRINKAGE, 1);
   else if (duration < SHORTEST_BURST && work >= self->run_ahead)
-    self->run_ahead *= 4;
+    self->run_ahead *= RUN_AHEAD_GROWTH;
   return time_burst (self, tasks, *n_tasks, start, error);
 }
 
@@ -171,10 +215,25 @@ run_one (PvQueue *self, PvPhase phase, PvTask *task, GError **error)
   task->event = (PvEvent){ .instruction = task->instruction,
                            .only_prepared = phase == PV_PHASE_SET_UP && !task->instruction->is_once,
                            .start = get_time (self) };
-  if (!(phase == PV_PHASE_STEP ? execute (self, task, error) : set_up (self, task, error)))
+  if (phase == PV_PHASE_SET_UP && !set_up (self, task, error))
+    return FALSE;
+  if (phase == PV_PHASE_STEP && !execute (self, task, error))
     return FALSE;
   task->event.end = get_time (self);
   return TRUE;
+}
+
+/* Runs the first of @tasks, or a burst of them on a device that works by itself. @n_tasks becomes the number
+ * that were started. */
+static gboolean
+run_next (PvQueue *self, PvPhase phase, PvTask *const *tasks, guint *n_tasks, GError **error)
+{
+  gboolean works_by_itself = self->device.backend->finish != NULL;
+
+  if (phase == PV_PHASE_STEP && works_by_itself && tasks[0]->instruction->kind == PV_INSTRUCTION_LAUNCH)
+    return run_burst (self, tasks, n_tasks, error);
+  *n_tasks = 1;
+  return run_one (self, phase, tasks[0], error);
 }
 
 static void
@@ -182,15 +241,14 @@ work (PvQueue *self, PvPhase phase)
 {
   const GPtrArray *agenda = self->agenda[phase];
   GError *error = NULL;
+  guint n_done = 0;
 
-  for (guint done = 0, n_tasks; done < agenda->len; done += n_tasks)
+  while (n_done < agenda->len)
     {
-      PvTask *const *tasks = (PvTask *const *) &agenda->pdata[done];
-      gboolean is_burst = phase == PV_PHASE_STEP && self->device.backend->finish
-                          && tasks[0]->instruction->kind == PV_INSTRUCTION_LAUNCH;
+      PvTask *const *tasks = (PvTask *const *) &agenda->pdata[n_done];
+      guint n_tasks = agenda->len - n_done;
 
-      n_tasks = is_burst ? agenda->len - done : 1;
-      if (!(is_burst ? run_burst (self, tasks, &n_tasks, &error) : run_one (self, phase, tasks[0], &error)))
+      if (!run_next (self, phase, tasks, &n_tasks, &error))
         {
           /* No memory may be released while the device still works in it. */
           finish (self, NULL);
@@ -198,7 +256,8 @@ work (PvQueue *self, PvPhase phase)
         }
       if (g_atomic_int_get (&self->executor->stopped))
         return;
-      g_atomic_int_set (&self->n_done, (gint) (done + n_tasks));
+      n_done += n_tasks;
+      g_atomic_int_set (&self->n_done, (gint) n_done);
     }
 }
 
@@ -209,7 +268,7 @@ pv_queue_serve (gpointer queue)
   PvExecutor *executor = self->executor;
 
   self->run_ahead = FIRST_RUN_AHEAD;
-  for (guint64 round = 1;; round++)
+  for (guint64 round = PV_SET_UP_ROUND;; round++)
     {
       PvPhase phase;
 

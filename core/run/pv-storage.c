@@ -30,7 +30,8 @@ allocate (PvQueue *queue, gsize size, GError **error)
       return NULL;
     }
   block = queue->device.backend->allocate (queue->device.context, size, error);
-  pv_queue_hold (queue, block ? size : 0);
+  if (block)
+    pv_queue_hold (queue, size);
   return block;
 }
 
@@ -45,14 +46,12 @@ release_on_host (gpointer data)
 GBytes *
 pv_queue_allocate_on_host (const PvQueue *self, gsize size, GError **error)
 {
-  HostBlock host = { .device = self->device,
-                     .block =
-                         self->device.backend->allocate_on_host (self->device.index, MAX (size, 1), error),
-                     .size = MAX (size, 1) };
+  HostBlock host = { .device = self->device, .size = MAX (size, 1) };
 
-  return host.block
-             ? g_bytes_new_with_free_func (host.block, size, release_on_host, g_memdup2 (&host, sizeof host))
-             : NULL;
+  host.block = self->device.backend->allocate_on_host (self->device.index, host.size, error);
+  if (!host.block)
+    return NULL;
+  return g_bytes_new_with_free_func (host.block, size, release_on_host, g_memdup2 (&host, sizeof host));
 }
 
 gboolean
@@ -98,9 +97,11 @@ pin (PvExecutor *self, guint buffer, guint other_end, GError **error)
   const PvBuffer *about = pv_executor_get_buffer (self, buffer);
   PvStorage *storage = &self->storage[buffer];
 
-  if (!owner->device.backend->is_host || partner->device.backend->is_host || storage->pinned || !about->varies
-      || about->is_variable)
+  if (!owner->device.backend->is_host || partner->device.backend->is_host)
     return TRUE;
+  if (storage->pinned || !about->varies || about->is_variable)
+    return TRUE;
+
   storage->pinned = pv_queue_allocate_on_host (partner, about->size, error);
   if (!storage->pinned)
     return blame_buffer (self, buffer, error);
@@ -137,17 +138,22 @@ set_aside_workspaces (PvExecutor *self, GError **error)
   g_autofree gsize *offsets = NULL;
 
   for (guint i = 0; i < n_buffers; i++)
-    is_in_workspace[i] = pv_executor_get_buffer (self, i)->varies
-                         && !pv_executor_get_buffer (self, i)->is_variable && !self->storage[i].pinned;
+    {
+      const PvBuffer *buffer = pv_executor_get_buffer (self, i);
+
+      is_in_workspace[i] = buffer->varies && !buffer->is_variable && !self->storage[i].pinned;
+    }
   offsets = pv_memory_lay_out (self->program, is_in_workspace, workspaces, self->n_queues);
 
   for (guint i = 0; i < self->n_queues; i++)
     {
       PvQueue *queue = &self->queues[i];
 
+      if (workspaces[i].size == 0)
+        continue;
       queue->workspace_size = workspaces[i].size;
-      queue->workspace = workspaces[i].size > 0 ? allocate (queue, workspaces[i].size, error) : NULL;
-      if (workspaces[i].size > 0 && !queue->workspace)
+      queue->workspace = allocate (queue, workspaces[i].size, error);
+      if (!queue->workspace)
         return blame_buffer (self, workspaces[i].largest, error);
     }
   for (guint i = 0; i < n_buffers; i++)
@@ -179,7 +185,13 @@ pv_storage_set_aside (PvExecutor *self, GError **error)
   g_autofree guint *n_readers = pv_program_count_readers (self->program);
 
   for (guint i = 0; i < self->program->buffers->len; i++)
-    self->storage[i].n_readers = n_readers[i] + (pv_executor_get_buffer (self, i)->is_variable != FALSE);
+    {
+      self->storage[i].n_readers = n_readers[i];
+
+      /* A variable has a reader that never finishes, so it is never released. */
+      if (pv_executor_get_buffer (self, i)->is_variable)
+        self->storage[i].n_readers++;
+    }
   return set_aside_for_sends (self, error) && set_aside_workspaces (self, error)
          && set_aside_results (self, error);
 }

@@ -11,6 +11,24 @@ list_nodes (PvTimeline *self, const PvInstruction *instruction, PvSpan *span)
   span->nodes = nodes;
 }
 
+/* Waits and the news that a node has run get no span. */
+static gboolean
+is_shown (const PvInstruction *instruction)
+{
+  if (instruction->kind == PV_INSTRUCTION_SEND)
+    return instruction->sent.port != PV_CONTROL;
+  return instruction->kind != PV_INSTRUCTION_AWAIT;
+}
+
+/* The buffer that @instruction fills, or else the one that it reads. */
+static const PvBuffer *
+get_main_buffer (const PvProgram *program, const PvInstruction *instruction)
+{
+  if (instruction->out != PV_NONE)
+    return pv_program_get_buffer (program, instruction->out);
+  return pv_program_get_buffer (program, instruction->in[0]);
+}
+
 void
 pv_timeline_record_event (PvTimeline *self, const PvProgram *program, const PvEvent *event)
 {
@@ -19,17 +37,18 @@ pv_timeline_record_event (PvTimeline *self, const PvProgram *program, const PvEv
                                       [PV_INSTRUCTION_DOWNLOAD] = PV_SPAN_DOWNLOAD,
                                       [PV_INSTRUCTION_SEND] = PV_SPAN_COPY };
   const PvInstruction *instruction = event->instruction;
-  const PvBuffer *buffer =
-      pv_program_get_buffer (program, instruction->out != PV_NONE ? instruction->out : instruction->in[0]);
+  const PvBuffer *buffer = get_main_buffer (program, instruction);
   PvSpan span = { .in_set_up = instruction->is_once || event->only_prepared, .bytes = buffer->size };
 
-  if (instruction->kind == PV_INSTRUCTION_AWAIT
-      || (instruction->kind == PV_INSTRUCTION_SEND && instruction->sent.port == PV_CONTROL))
+  if (!is_shown (instruction))
     return;
 
   span.kind = event->only_prepared ? PV_SPAN_PREPARE : kinds[instruction->kind];
-  span.port = span.kind == PV_SPAN_COPY ? instruction->sent.port : 0;
-  span.start = event->start + (span.in_set_up ? 0 : self->step_start);
+  if (span.kind == PV_SPAN_COPY)
+    span.port = instruction->sent.port;
+  span.start = event->start;
+  if (!span.in_set_up)
+    span.start += self->step_start;
   span.end = span.start + event->end - event->start;
   list_nodes (self, instruction, &span);
   g_array_append_val (pv_timeline_get_lane (self, instruction->device, buffer->device)->spans, span);
@@ -42,6 +61,9 @@ pv_timeline_record_event (PvTimeline *self, const PvProgram *program, const PvEv
 void
 pv_timeline_record_peaks (PvTimeline *self, const PvExecutor *executor)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (executor != NULL);
+
   for (guint i = 0; i < self->placement->machine->n_devices; i++)
     self->peaks[i] = pv_executor_get_peak (executor, i);
 }

@@ -20,26 +20,33 @@ pv_queue_stage_upload (PvQueue *self, PvTask *task, GError **error)
 {
   const PvInstruction *upload = task->instruction;
 
-  if (self->device.backend->is_host || (upload->is_once && pv_tensor_is_dense (upload->uploaded)))
+  if (self->device.backend->is_host)
     return TRUE;
+  if (upload->is_once && pv_tensor_is_dense (upload->uploaded))
+    return TRUE;
+
   task->staging = pv_queue_allocate_on_host (self, get_size (self, upload->out), error);
-  if (task->staging)
-    pv_tensor_read (upload->uploaded, pv_get_host_pointer (task->staging));
-  return task->staging != NULL;
+  if (!task->staging)
+    return FALSE;
+  pv_tensor_read (upload->uploaded, pv_get_host_pointer (task->staging));
+  return TRUE;
 }
 
 gboolean
 pv_queue_upload (PvQueue *self, const PvTask *task, GError **error)
 {
   const PvInstruction *upload = task->instruction;
+  PvAddress to = get_address (self, upload->out);
+  GBytes *data;
 
-  if (!self->device.backend->is_host)
-    return self->device.backend->write (
-        self->device.context, get_address (self, upload->out),
-        g_bytes_get_data (task->staging ? task->staging : upload->uploaded->data, NULL),
-        get_size (self, upload->out), error);
-  pv_tensor_read (upload->uploaded, pv_address_get_pointer (get_address (self, upload->out)));
-  return TRUE;
+  if (self->device.backend->is_host)
+    {
+      pv_tensor_read (upload->uploaded, pv_address_get_pointer (to));
+      return TRUE;
+    }
+  data = task->staging ? task->staging : upload->uploaded->data;
+  return self->device.backend->write (self->device.context, to, g_bytes_get_data (data, NULL),
+                                      get_size (self, upload->out), error);
 }
 
 gboolean
@@ -48,9 +55,10 @@ pv_queue_download (PvQueue *self, const PvTask *task, GError **error)
   const PvTensor *result = self->executor->results->pdata[task->instruction->result];
   guint buffer = task->instruction->in[0];
 
-  return get_size (self, buffer) == 0
-         || self->device.backend->read (self->device.context, get_address (self, buffer),
-                                        pv_get_host_pointer (result->data), get_size (self, buffer), error);
+  if (get_size (self, buffer) == 0)
+    return TRUE;
+  return self->device.backend->read (self->device.context, get_address (self, buffer),
+                                     pv_get_host_pointer (result->data), get_size (self, buffer), error);
 }
 
 static const PvQueue *
@@ -84,7 +92,9 @@ route_send (PvQueue *self, PvTask *task, GHashTable *known, GError **error)
   g_hash_table_insert (known, (gpointer) receiver, task);
 
   /* What is sent only once has its staging only for that long. */
-  return task->instruction->is_once || stage_send (self, task, error);
+  if (task->instruction->is_once)
+    return TRUE;
+  return stage_send (self, task, error);
 }
 
 gboolean
@@ -112,11 +122,13 @@ transfer (PvQueue *self, PvTask *task, GError **error)
     .to = get_address (self, task->instruction->out),
     .size = get_size (self, task->instruction->out),
   };
+  gpointer staging = NULL;
 
   if (!stage_send (self, task, error))
     return FALSE;
-  return pv_copy_route_send (task->route, &parcel, task->staging ? pv_get_host_pointer (task->staging) : NULL,
-                             error);
+  if (task->staging)
+    staging = pv_get_host_pointer (task->staging);
+  return pv_copy_route_send (task->route, &parcel, staging, error);
 }
 
 gboolean
