@@ -87,8 +87,9 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
   switch (p->kind)
     {
     case PV_PRIMITIVE_MAP:
-      return pv_cpu_share (launch, p->count, p->n_links, loops->run_chain, NULL)
-             || pv_fail_in_chain (p, error);
+      if (!pv_cpu_share (launch, p->count, p->n_links, loops->run_chain, NULL))
+        return pv_fail_in_chain (p, error);
+      return TRUE;
     case PV_PRIMITIVE_COPY:
       return pv_cpu_share (launch, p->count, 1, pv_cpu_copy, NULL);
     case PV_PRIMITIVE_CAST:

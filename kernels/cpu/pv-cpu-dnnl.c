@@ -4,8 +4,9 @@
 static dnnl_dim_t
 get_end_padding (const PvWindowAxis *axis)
 {
-  return MAX (
-      (axis->out - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1 - axis->padding - axis->in, 0);
+  gint64 last_tap = (axis->out - 1) * axis->stride + (axis->taps - 1) * axis->dilation - axis->padding;
+
+  return MAX (last_tap + 1 - axis->in, 0);
 }
 
 dnnl_primitive_desc_t
@@ -14,10 +15,10 @@ pv_dnnl_describe_conv (dnnl_engine_t engine, const PvWindowing *window, const Pv
 {
   const PvWindowAxis *rows = &window->rows;
   const PvWindowAxis *columns = &window->columns;
-  dnnl_dims_t strides = { rows->stride, columns->stride },
-              gaps = { rows->dilation - 1, columns->dilation - 1 };
-  dnnl_dims_t before = { rows->padding, columns->padding },
-              after = { get_end_padding (rows), get_end_padding (columns) };
+  dnnl_dims_t strides = { rows->stride, columns->stride };
+  dnnl_dims_t gaps = { rows->dilation - 1, columns->dilation - 1 };
+  dnnl_dims_t before = { rows->padding, columns->padding };
+  dnnl_dims_t after = { get_end_padding (rows), get_end_padding (columns) };
   dnnl_primitive_desc_t description = NULL;
 
 #if DNNL_VERSION_MAJOR >= 3
@@ -66,9 +67,9 @@ pv_dnnl_layout_new (int rank, const dnnl_dim_t *dims, dnnl_format_tag_t tag)
 {
   PvDnnlLayout layout;
 
-  return dnnl_memory_desc_init_by_tag (&layout, rank, dims, dnnl_f32, tag) == dnnl_success
-             ? g_memdup2 (&layout, sizeof layout)
-             : NULL;
+  if (dnnl_memory_desc_init_by_tag (&layout, rank, dims, dnnl_f32, tag) != dnnl_success)
+    return NULL;
+  return g_memdup2 (&layout, sizeof layout);
 }
 
 void

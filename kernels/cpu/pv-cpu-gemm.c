@@ -3,10 +3,15 @@
 #include <string.h>
 
 #include "kernels/cpu/pv-cpu.h"
+#include "kernels/pv-gemm.h"
 
-/* In multiplications: the least that is worth a core of its own, and the most between looks at the flag. */
+/* In multiplications: the least that is worth a core of its own, and the most between two looks at whether
+ * the launch has been stopped. */
 #define SMALLEST_TILE 0x1p17
 #define LARGEST_TILE 0x1p31
+
+/* This many multiplications take about as long as touching one element. */
+#define MULTIPLICATIONS_PER_ELEMENT 4
 
 /* Tiles start on whole vectors. */
 #define GRAIN 16
@@ -18,9 +23,10 @@ typedef struct
   gint64 across;
 } Tiling;
 
+/* @m rows and @n columns of one product, and the offsets at which they start in each buffer. */
 typedef struct
 {
-  gint64 a; /* offsets */
+  gint64 a;
   gint64 b;
   gint64 out;
   int m;
@@ -54,12 +60,15 @@ choose_tiling (const PvGemm *g, int n_threads)
 {
   Tiling tiling = { .down = 1, .across = 1 };
   gint64 wanted = (n_threads + g->batch - 1) / g->batch;
+  gint64 factor = 2;
 
-  for (gint64 factor = 2; wanted > 1 && get_tile_work (g, tiling) >= 2 * SMALLEST_TILE; wanted /= factor)
+  /* Cuts by each prime factor of the number of tiles wanted, smallest first. */
+  while (wanted > 1 && get_tile_work (g, tiling) >= 2 * SMALLEST_TILE)
     {
       while (wanted % factor != 0)
         factor++;
       cut_longer_side (g, &tiling, factor);
+      wanted /= factor;
     }
   while (get_tile_work (g, tiling) > LARGEST_TILE && cut_longer_side (g, &tiling, 2))
     continue;
@@ -69,7 +78,9 @@ choose_tiling (const PvGemm *g, int n_threads)
 static gint64
 find_cut (gint64 length, gint64 part, gint64 n_parts)
 {
-  return part == n_parts ? length : length * part / n_parts / GRAIN * GRAIN;
+  if (part == n_parts)
+    return length;
+  return length * part / n_parts / GRAIN * GRAIN;
 }
 
 static Tile
@@ -80,32 +91,46 @@ find_tile (const PvGemm *g, const Tiling *tiling, gint64 index)
   gint64 product = index / tiling->across / tiling->down;
   gint64 top = find_cut (g->m, down, tiling->down);
   gint64 left = find_cut (g->n, across, tiling->across);
+  gint64 row_step = g->transpose_a ? 1 : g->k;
+  gint64 column_step = g->transpose_b ? g->k : 1;
 
-  return (Tile){ .a = product * g->stride_a + top * (g->transpose_a ? 1 : g->k),
-                 .b = product * g->stride_b + left * (g->transpose_b ? g->k : 1),
+  return (Tile){ .a = product * g->stride_a + top * row_step,
+                 .b = product * g->stride_b + left * column_step,
                  .out = (product * g->m + top) * g->n + left,
                  .m = (int) (find_cut (g->m, down + 1, tiling->down) - top),
                  .n = (int) (find_cut (g->n, across + 1, tiling->across) - left) };
 }
 
+static enum CBLAS_TRANSPOSE
+get_transpose (gboolean is_transposed)
+{
+  return is_transposed ? CblasTrans : CblasNoTrans;
+}
+
 /* A single row gains nothing from packing, which would read the matrix twice. The output is cleared first,
  * because some versions scale it by 0 and so keep a stale NaN. */
-#define DEFINE_BLAS_TILE(name, Type, gemm, gemv)                                                         \
-  static void name (const PvGemm *g, Tile t, gconstpointer all_a, gconstpointer all_b, gpointer all_out) \
-  {                                                                                                      \
-    const Type *a = all_a;                                                                               \
-    const Type *b = all_b;                                                                               \
-    Type *out = all_out;                                                                                 \
-    int k = (int) g->k, lda = g->transpose_a ? (int) g->m : k, ldb = g->transpose_b ? k : (int) g->n;    \
-                                                                                                         \
-    if (g->m > 1)                                                                                        \
-      gemm (CblasRowMajor, g->transpose_a ? CblasTrans : CblasNoTrans,                                   \
-            g->transpose_b ? CblasTrans : CblasNoTrans, t.m, t.n, k, 1, a + t.a, lda, b + t.b, ldb, 0,   \
-            out + t.out, (int) g->n);                                                                    \
-    else                                                                                                 \
-      gemv (CblasRowMajor, g->transpose_b ? CblasNoTrans : CblasTrans, g->transpose_b ? t.n : k,         \
-            g->transpose_b ? k : t.n, 1, b + t.b, ldb, a + t.a, 1, 1,                                    \
-            memset (out + t.out, 0, (gsize) t.n * sizeof (Type)), 1);                                    \
+#define DEFINE_BLAS_TILE(name, Type, gemm, gemv)                                                             \
+  static void name (const PvGemm *g, Tile t, gconstpointer all_a, gconstpointer all_b, gpointer all_out)     \
+  {                                                                                                          \
+    const Type *a = (const Type *) all_a + t.a;                                                              \
+    const Type *b = (const Type *) all_b + t.b;                                                              \
+    Type *out = (Type *) all_out + t.out;                                                                    \
+    int k = (int) g->k;                                                                                      \
+    int lda = (int) pv_gemm_get_lda (g);                                                                     \
+    int ldb = (int) pv_gemm_get_ldb (g);                                                                     \
+                                                                                                             \
+    if (g->m > 1)                                                                                            \
+      {                                                                                                      \
+        gemm (CblasRowMajor, get_transpose (g->transpose_a), get_transpose (g->transpose_b), t.m, t.n, k, 1, \
+              a, lda, b, ldb, 0, out, (int) g->n);                                                           \
+        return;                                                                                              \
+      }                                                                                                      \
+                                                                                                             \
+    memset (out, 0, (gsize) t.n * sizeof (Type));                                                            \
+    if (g->transpose_b)                                                                                      \
+      gemv (CblasRowMajor, CblasNoTrans, t.n, k, 1, b, ldb, a, 1, 1, out, 1);                                \
+    else                                                                                                     \
+      gemv (CblasRowMajor, CblasTrans, k, t.n, 1, b, ldb, a, 1, 1, out, 1);                                  \
   }
 
 /* BLAS has no integers. Unsigned arithmetic wraps round, as TensorFlow's does. */
@@ -113,18 +138,26 @@ find_tile (const PvGemm *g, const Tiling *tiling, gint64 index)
   PV_VECTORISED static void name (const PvGemm *g, Tile t, gconstpointer all_a, gconstpointer all_b, \
                                   gpointer all_out)                                                  \
   {                                                                                                  \
-    const Type *a = all_a;                                                                           \
-    const Type *b = all_b;                                                                           \
-    Type *out = all_out;                                                                             \
+    const Type *a = (const Type *) all_a + t.a;                                                      \
+    const Type *b = (const Type *) all_b + t.b;                                                      \
+    Type *out = (Type *) all_out + t.out;                                                            \
                                                                                                      \
     for (gint64 row = 0; row < t.m; row++)                                                           \
       {                                                                                              \
-        Type *sums = memset (out + t.out + row * g->n, 0, (gsize) t.n * sizeof (Type));              \
+        Type *sums = out + row * g->n;                                                               \
                                                                                                      \
+        memset (sums, 0, (gsize) t.n * sizeof (Type));                                               \
         for (gint64 i = 0; i < g->k; i++)                                                            \
-          for (gint64 column = 0; column < t.n; column++)                                            \
-            sums[column] += a[t.a + (g->transpose_a ? i * g->m + row : row * g->k + i)]              \
-                            * b[t.b + (g->transpose_b ? column * g->k + i : i * g->n + column)];     \
+          {                                                                                          \
+            Type factor = g->transpose_a ? a[i * g->m + row] : a[row * g->k + i];                    \
+                                                                                                     \
+            if (g->transpose_b)                                                                      \
+              for (gint64 column = 0; column < t.n; column++)                                        \
+                sums[column] += factor * b[column * g->k + i];                                       \
+            else                                                                                     \
+              for (gint64 column = 0; column < t.n; column++)                                        \
+                sums[column] += factor * b[i * g->n + column];                                       \
+          }                                                                                          \
       }                                                                                              \
   }
 
@@ -143,6 +176,7 @@ static const MultiplyFunc multipliers[PV_N_DTYPES] = {
   [PV_DTYPE_INT64] = multiply_int64,
 };
 
+/* Runs the chain on @tile: in one range if the tile has whole rows, and otherwise row by row. */
 static void
 finish_tile (const PvLaunch *launch, Tile tile)
 {
@@ -151,8 +185,11 @@ finish_tile (const PvLaunch *launch, Tile tile)
   gint64 n_rows = tile.n == n ? tile.m : 1;
 
   for (gint64 row = 0; row < tile.m; row += n_rows)
-    finish (launch, tile.out + row * n, tile.out + row * n + n_rows * tile.n,
-            &(PvChainRest){ .link = 0, .operand = 2 });
+    {
+      gint64 start = tile.out + row * n;
+
+      finish (launch, start, start + n_rows * tile.n, &PV_WHOLE_CHAIN);
+    }
 }
 
 static gboolean
@@ -187,15 +224,22 @@ gboolean
 pv_cpu_gemm (const PvLaunch *launch, GError **error)
 {
   const PvGemm *g = &launch->primitive->gemm;
-  gboolean needs_blas = pv_dtype_is_float (launch->primitive->dtype);
+  PvRangeFunc func = multiply_tiles;
   int n_threads = pv_cpu_count_threads ();
-  Tiling tiling = choose_tiling (g, needs_blas ? MIN (n_threads, pv_openblas_get_max_callers ()) : n_threads);
+  Tiling tiling;
+  gint64 cost;
 
   if (!multipliers[launch->primitive->dtype])
     return pv_fail_for_type (launch->primitive->dtype, error);
-  if (MAX (g->m, MAX (g->n, g->k)) > G_MAXINT)
+  if (!pv_gemm_sides_fit_int (g))
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
-  return pv_cpu_share (launch, g->batch * tiling.down * tiling.across,
-                       (gint64) (get_tile_work (g, tiling) / 4),
-                       needs_blas ? multiply_tiles_in_turn : multiply_tiles, &tiling);
+
+  if (pv_dtype_is_float (launch->primitive->dtype))
+    {
+      func = multiply_tiles_in_turn;
+      n_threads = MIN (n_threads, pv_openblas_get_max_callers ());
+    }
+  tiling = choose_tiling (g, n_threads);
+  cost = (gint64) (get_tile_work (g, tiling) / MULTIPLICATIONS_PER_ELEMENT);
+  return pv_cpu_share (launch, g->batch * tiling.down * tiling.across, cost, func, &tiling);
 }

@@ -12,30 +12,40 @@
 #define HUGE_PAGE ((gsize) 2 << 20)
 #define MAX_TOUCHED ((gsize) 256 << 20)
 
-/* Over all contexts, because planned devices share the one memory. */
-static atomic_size_t n_in_use, n_allowed;
+#define KIBIBYTE 1024
+
+/* In bytes, over all contexts, because planned devices share the one memory. */
+static atomic_size_t n_in_use;
+static atomic_size_t n_allowed;
 
 /* The number that follows @label in a file; G_MAXSIZE if there is none. */
 static gsize
 read_amount (const char *path, const char *label, gsize unit)
 {
   g_autofree char *text = NULL;
-  const char *found = g_file_get_contents (path, &text, NULL, NULL) ? strstr (text, label) : NULL;
-  gsize amount = found ? g_ascii_strtoull (found + strlen (label), NULL, 10) : 0;
+  const char *found;
+  gsize amount;
 
+  if (!g_file_get_contents (path, &text, NULL, NULL))
+    return G_MAXSIZE;
+  found = strstr (text, label);
+  if (!found)
+    return G_MAXSIZE;
+  amount = g_ascii_strtoull (found + strlen (label), NULL, 10);
   return amount > 0 ? amount * unit : G_MAXSIZE;
 }
 
 static gsize
 measure_free_memory (void)
 {
-  gsize available = read_amount ("/proc/meminfo", "MemAvailable:", 1024);
+  gsize available = read_amount ("/proc/meminfo", "MemAvailable:", KIBIBYTE);
   gsize container = read_amount ("/sys/fs/cgroup/memory.max", "", 1);
 
   return MIN (available, container);
 }
 
-/* It is measured at the start of a run, and again before saying no, since other programs come and go. */
+/* Free memory is measured at the start of a run, and again before saying no, since other programs come and
+ * go. */
 static gboolean
 reserve (gsize size)
 {
@@ -62,20 +72,27 @@ map_large (gsize size)
   return block;
 }
 
+static gpointer
+take_block (gsize size)
+{
+  if (size >= HUGE_PAGE)
+    return map_large (size);
+  return aligned_alloc (ALIGNMENT, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
+}
+
 gpointer
 pv_cpu_allocate (gsize size, GError **error)
 {
-  gpointer block = NULL;
-
   if (reserve (size))
     {
-      block = size >= HUGE_PAGE ? map_large (size)
-                                : aligned_alloc (ALIGNMENT, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
-      n_in_use -= block ? 0 : size;
+      gpointer block = take_block (size);
+
+      if (block)
+        return block;
+      n_in_use -= size;
     }
-  if (!block)
-    pv_set_out_of_memory (error, size);
-  return block;
+  pv_set_out_of_memory (error, size);
+  return NULL;
 }
 
 void

@@ -37,11 +37,15 @@ pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unu
     {
       const char *from = (const char *) PV_IN (launch, 0) + p->from.offset * size;
       char *to = (char *) PV_OUT (launch) + p->to.offset * size;
+      gint64 rest = start;
 
-      for (gint64 axis = last, rest = start; axis >= 0; rest /= p->shape.dim[axis--])
+      for (int axis = last; axis >= 0; axis--)
         {
-          from += rest % p->shape.dim[axis] * p->from.stride[axis] * size;
-          to += rest % p->shape.dim[axis] * p->to.stride[axis] * size;
+          gint64 index = rest % p->shape.dim[axis];
+
+          from += index * p->from.stride[axis] * size;
+          to += index * p->to.stride[axis] * size;
+          rest /= p->shape.dim[axis];
         }
       n = MIN (p->shape.dim[last] - start % p->shape.dim[last], end - start);
 

@@ -19,8 +19,11 @@ static int
 read_limit (void)
 {
   const char *setting = strstr (openblas_get_config (), LIMIT_KEY);
-  gint64 limit = setting ? g_ascii_strtoll (setting + strlen (LIMIT_KEY), NULL, 10) : FEWEST_BUFFERS;
+  gint64 limit;
 
+  if (!setting)
+    return FEWEST_BUFFERS;
+  limit = g_ascii_strtoll (setting + strlen (LIMIT_KEY), NULL, 10);
   return (int) CLAMP (limit, 1, G_MAXINT16);
 }
 

@@ -3,8 +3,8 @@
 
 #include "kernels/cpu/pv-cpu.h"
 
-/* In elements: the least work that pays for waking the other cores, and the most between looks at the flag.
- */
+/* In elements: the least work that pays for waking the other cores, and the most between two looks at whether
+ * the launch has been stopped. */
 #define WORTH_SHARING (1 << 15)
 #define LONGEST_SLICE (1 << 22)
 
@@ -37,9 +37,10 @@ pv_cpu_share (const PvLaunch *launch, gint64 n_items, gint64 cost, PvRangeFunc f
   {
     gint64 n_threads = omp_get_num_threads ();
     gint64 thread = omp_get_thread_num ();
+    gint64 start = n_items * thread / n_threads;
+    gint64 end = n_items * (thread + 1) / n_threads;
 
-    is_done = run_in_slices (launch, n_items * thread / n_threads, n_items * (thread + 1) / n_threads, slice,
-                             func, data);
+    is_done = run_in_slices (launch, start, end, slice, func, data);
   }
   return is_done;
 }

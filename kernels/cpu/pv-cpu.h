@@ -21,9 +21,9 @@ struct PvContext
 /* Does the items from @start up to @end. FALSE if the data of one allows no result. */
 typedef gboolean (*PvRangeFunc) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer data);
 
-/* Shares @n_items out among the cores, if they are worth it, and looks often whether the launch has been
- * stopped.
- * @cost is about the number of elements that one item touches. FALSE if @func ever was. */
+/* Calls @func on ranges of @n_items, on all cores if the work is worth it, and looks often whether the launch
+ * has been stopped. @cost is about the number of elements that one item touches. It returns FALSE if any call
+ * of @func did. */
 gboolean pv_cpu_share (const PvLaunch *launch, gint64 n_items, gint64 cost, PvRangeFunc func,
                        gconstpointer data);
 
@@ -32,6 +32,8 @@ int pv_cpu_count_threads (void);
 
 /* A block of @size bytes, which the caller gives back with pv_cpu_release(); NULL if there is no room. */
 gpointer pv_cpu_allocate (gsize size, GError **error);
+
+/* Gives back a block of pv_cpu_allocate(). @size is the size that was asked for. */
 void pv_cpu_release (gpointer block, gsize size);
 
 /* The links of a launch's chain from @link on, whose operands start at @operand. */
@@ -40,6 +42,9 @@ typedef struct
   guint link;
   guint operand;
 } PvChainRest;
+
+/* The whole chain of a product or a convolution, which has two operands of its own. */
+#define PV_WHOLE_CHAIN ((PvChainRest){ .link = 0, .operand = 2 })
 
 /* The loops for one type; typed/ is compiled once for each. Bool has only the cast. */
 typedef struct
@@ -67,11 +72,17 @@ gboolean pv_cpu_random (const PvLaunch *launch, gint64 start, gint64 end, gconst
 /* Does a whole gather, and fails on an index that is out of range. */
 gboolean pv_cpu_gather (const PvLaunch *launch, GError **error);
 
-/* Each call of OpenBLAS lies between entering and leaving. Entering waits while it has all the callers that
- * it can take. */
+/* Keeps OpenBLAS to one thread for each call. Call it before the other pv_openblas functions, from any thread
+ * and as often as you like. */
 void pv_openblas_init (void);
+
+/* How many threads may be inside OpenBLAS at once. */
 int pv_openblas_get_max_callers (void);
+
+/* Call this before OpenBLAS. It waits while OpenBLAS has all the callers that it can take. */
 void pv_openblas_enter (void);
+
+/* Call this after OpenBLAS, once for each pv_openblas_enter(). */
 void pv_openblas_leave (void);
 
 /* Does a whole product with its chain, and refuses a type or a size that it has no code for. */

@@ -2,6 +2,7 @@
 #include "kernels/cpu/typed/pv-typed.h"
 
 #define TILE 1024
+#define CACHE_LINE 64
 
 /* The second argument of an op, by its arity. */
 #define SECOND_OF_1 slope
@@ -75,8 +76,8 @@ TYPED (pv_run_chain) (const PvLaunch *launch, gint64 start, gint64 end, gconstpo
   static const PvChainRest whole_map = { .link = 0, .operand = 1 };
   const PvChainRest *rest = chain_rest ? chain_rest : &whole_map;
   const PvPrimitive *p = launch->primitive;
-  _Alignas(64) T first[TILE];
-  _Alignas(64) T other[TILE];
+  _Alignas(CACHE_LINE) T first[TILE];
+  _Alignas(CACHE_LINE) T other[TILE];
 
   for (; start < end; start += TILE)
     {

@@ -1,8 +1,9 @@
 #include "kernels/cpu/typed/pv-typed.h"
 
+/* The most columns that are reduced side by side. */
 #define TILE 256
 
-/* A row this long is shared out in that many parts. */
+/* A single row of LONG_ROW elements or more is shared out in N_PARTS parts. */
 #define LONG_ROW (1 << 16)
 #define N_PARTS 64
 
@@ -87,17 +88,30 @@ fold_row (PvReducer reducer, const T x[], gint64 n)
 static inline T
 finish (const PvReduce *p, Wide result)
 {
-  return (T) (p->reducer == PV_REDUCER_MEAN ? result / (Wide) p->length : result);
+  if (p->reducer == PV_REDUCER_MEAN)
+    return (T) (result / (Wide) p->length);
+  return (T) result;
+}
+
+/* The first of the elements that are folded into element @at of the output. */
+static inline const T *
+find_column (const PvLaunch *launch, gint64 at)
+{
+  const PvReduce *p = &launch->primitive->reduce;
+  const T *in = PV_IN (launch, 0);
+
+  return in + at / p->inner * p->length * p->inner + at % p->inner;
 }
 
 PV_VECTORISED static gboolean
 reduce_rows (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
 {
   const PvReduce *p = &launch->primitive->reduce;
+  const T *in = PV_IN (launch, 0);
+  T *out = PV_OUT (launch);
 
   for (gint64 row = start; row < end; row++)
-    ((T *) PV_OUT (launch))[row] =
-        finish (p, fold_row (p->reducer, (const T *) PV_IN (launch, 0) + row * p->length, p->length));
+    out[row] = finish (p, fold_row (p->reducer, in + row * p->length, p->length));
   return TRUE;
 }
 
@@ -105,18 +119,20 @@ PV_VECTORISED static gboolean
 reduce_columns (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
 {
   const PvReduce *p = &launch->primitive->reduce;
+  T *out = PV_OUT (launch);
   Wide results[TILE];
 
-  for (gint64 n; start < end; start += n)
+  while (start < end)
     {
-      n = MIN (MIN (end - start, p->inner - start % p->inner), TILE);
+      gint64 n_adjacent = MIN (end - start, p->inner - start % p->inner);
+      gint64 n = MIN (n_adjacent, TILE);
+
       for (gint64 i = 0; i < n; i++)
         results[i] = get_start (p->reducer);
-      fold_rows (p->reducer,
-                 (const T *) PV_IN (launch, 0) + start / p->inner * p->length * p->inner + start % p->inner,
-                 p->length, p->inner, n, results);
+      fold_rows (p->reducer, find_column (launch, start), p->length, p->inner, n, results);
       for (gint64 i = 0; i < n; i++)
-        ((T *) PV_OUT (launch))[start + i] = finish (p, results[i]);
+        out[start + i] = finish (p, results[i]);
+      start += n;
     }
   return TRUE;
 }
@@ -129,7 +145,7 @@ find_positions (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer 
 
   for (gint64 at = start; at < end; at++)
     {
-      const T *x = (const T *) PV_IN (launch, 0) + at / p->inner * p->length * p->inner + at % p->inner;
+      const T *x = find_column (launch, at);
       T best = wants_max ? LOWEST : HIGHEST;
       gint64 position = 0;
 
@@ -148,13 +164,15 @@ PV_VECTORISED static gboolean
 reduce_parts (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer results)
 {
   const PvReduce *p = &launch->primitive->reduce;
+  const T *in = PV_IN (launch, 0);
+  Wide *parts = (Wide *) results;
 
   for (gint64 part = start; part < end; part++)
     {
       gint64 first = p->length * part / N_PARTS;
+      gint64 next = p->length * (part + 1) / N_PARTS;
 
-      ((Wide *) results)[part] = fold_row (p->reducer, (const T *) PV_IN (launch, 0) + first,
-                                           p->length * (part + 1) / N_PARTS - first);
+      parts[part] = fold_row (p->reducer, in + first, next - first);
     }
   return TRUE;
 }
@@ -184,7 +202,8 @@ TYPED (pv_reduce) (const PvLaunch *launch)
     pv_cpu_share (launch, launch->primitive->count, p->length, find_positions, NULL);
   else if (launch->primitive->count == 1 && p->length >= LONG_ROW)
     reduce_long_row (launch);
+  else if (p->inner == 1)
+    pv_cpu_share (launch, launch->primitive->count, p->length, reduce_rows, NULL);
   else
-    pv_cpu_share (launch, launch->primitive->count, p->length, p->inner == 1 ? reduce_rows : reduce_columns,
-                  NULL);
+    pv_cpu_share (launch, launch->primitive->count, p->length, reduce_columns, NULL);
 }

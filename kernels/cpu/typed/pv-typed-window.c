@@ -9,17 +9,23 @@ typedef struct
   gint64 end;
 } Taps;
 
+/* The number of taps that lie less than @distance beyond tap 0, if the window were endless. */
+static inline gint64
+count_taps_within (const PvWindowAxis *axis, gint64 distance)
+{
+  return (MAX (distance, 0) + axis->dilation - 1) / axis->dilation;
+}
+
 static inline Taps
 find_taps (const PvWindowAxis *axis, gint64 position)
 {
   gint64 origin = position * axis->stride - axis->padding;
+  gint64 end = count_taps_within (axis, axis->in - origin);
 
-  return (Taps){ .origin = origin,
-                 .first = (MAX (-origin, 0) + axis->dilation - 1) / axis->dilation,
-                 .end =
-                     MIN ((MAX (axis->in - origin, 0) + axis->dilation - 1) / axis->dilation, axis->taps) };
+  return (Taps){ .origin = origin, .first = count_taps_within (axis, -origin), .end = MIN (end, axis->taps) };
 }
 
+/* The part of an image that the window of one output pixel covers. */
 typedef struct
 {
   const T *image;
@@ -30,9 +36,12 @@ typedef struct
 static inline Patch
 find_patch (const PvLaunch *launch, const PvWindowing *w, gint64 pixel)
 {
-  return (Patch){ .image = (const T *) PV_IN (launch, 0)
-                           + pixel / w->columns.out / w->rows.out * w->rows.in * w->columns.in * w->channels,
-                  .rows = find_taps (&w->rows, pixel / w->columns.out % w->rows.out),
+  const T *images = PV_IN (launch, 0);
+  gint64 image_size = w->rows.in * w->columns.in * w->channels;
+  gint64 line = pixel / w->columns.out;
+
+  return (Patch){ .image = images + line / w->rows.out * image_size,
+                  .rows = find_taps (&w->rows, line % w->rows.out),
                   .columns = find_taps (&w->columns, pixel % w->columns.out) };
 }
 
@@ -114,9 +123,9 @@ TYPED (pv_convolve) (const PvLaunch *launch, gint64 start, gint64 end, gconstpoi
   for (gint64 pixel = start; pixel < end; pixel++)
     {
       Patch patch = find_patch (launch, &p->window, pixel);
-      T *out =
-          memset ((T *) PV_OUT (launch) + pixel * p->out_channels, 0, (gsize) p->out_channels * sizeof (T));
+      T *out = (T *) PV_OUT (launch) + pixel * p->out_channels;
 
+      memset (out, 0, (gsize) p->out_channels * sizeof (T));
       for (gint64 row = patch.rows.first; row < patch.rows.end; row++)
         for (gint64 column = patch.columns.first; column < patch.columns.end; column++)
           add_tap (p, get_pixel (&patch, &p->window, row, column),
