@@ -2,13 +2,15 @@
 #include "kernels/cuda/pv-cuda-params.h"
 #include "kernels/cuda/pv-cuda.h"
 
+#define NANOSECONDS_PER_MILLISECOND 1e6
+
 static gboolean
 cuda_finish (PvContext *context, GError **error)
 {
   return pv_cuda_enter (context->index, error) && PV_CUDA (cudaStreamSynchronize, (context->compute), error);
 }
 
-/* It takes what a failed opening left, too. Nothing can be done about an error here. */
+/* This also closes a context that was only partly opened. Nothing can be done about an error here. */
 static void
 cuda_close (PvContext *context)
 {
@@ -63,6 +65,7 @@ cuda_write (PvContext *context, PvAddress to, gconstpointer data, gsize size, GE
          && PV_CUDA (cudaStreamSynchronize, (context->inward), error);
 }
 
+/* Makes the next outward copy wait for the launches so far. */
 static gboolean
 follow_computing (PvContext *context, GError **error)
 {
@@ -140,7 +143,7 @@ cuda_read_stamp (PvContext *context, guint number, gint64 *nanoseconds, GError *
 
   if (!PV_CUDA (cudaEventElapsedTime, (&milliseconds, stamps[0], stamps[number]), error))
     return FALSE;
-  *nanoseconds = (gint64) ((double) milliseconds * 1e6);
+  *nanoseconds = (gint64) ((double) milliseconds * NANOSECONDS_PER_MILLISECOND);
   return TRUE;
 }
 
@@ -154,8 +157,9 @@ pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity,
   if (call->kernel == PV_LIBRARY_GEMM)
     return pv_cuda_open_blas (context, error);
   call->native = (gpointer) kernels[call->args.p.dtype]->entries[call->kernel];
-  return call->n_threads / PV_CUDA_BLOCK_SIZE < G_MAXINT32
-         || pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a tensor has more elements than CUDA has threads"));
+  if (call->n_threads / PV_CUDA_BLOCK_SIZE >= G_MAXINT32)
+    return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a tensor has more elements than CUDA has threads"));
+  return TRUE;
 }
 
 void
@@ -168,9 +172,8 @@ pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *s
                    guint64 step, GError **error)
 {
   PvCudaParams params = { .n_threads = n_threads, .step = step, .args = call->args };
-  dim3 grid = { .x = (unsigned) MAX ((n_threads + PV_CUDA_BLOCK_SIZE - 1) / PV_CUDA_BLOCK_SIZE, 1),
-                .y = 1,
-                .z = 1 };
+  gint64 n_blocks = (n_threads + PV_CUDA_BLOCK_SIZE - 1) / PV_CUDA_BLOCK_SIZE;
+  dim3 grid = { .x = (unsigned) MAX (n_blocks, 1), .y = 1, .z = 1 };
   dim3 block = { .x = PV_CUDA_BLOCK_SIZE, .y = 1, .z = 1 };
   void *parameters[] = { &params };
 

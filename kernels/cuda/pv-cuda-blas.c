@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "kernels/cuda/pv-cuda.h"
+#include "kernels/pv-gemm.h"
 
 #ifndef PV_CUBLAS_LIBRARY
 #define PV_CUBLAS_LIBRARY "libcublas.so." G_STRINGIFY (CUBLAS_VER_MAJOR)
@@ -12,20 +13,34 @@
 #define DOUBLE_FUNCTIONS(X) X (cublasDgemm_v2) X (cublasDgemmStridedBatched)
 #define FUNCTIONS(X) HANDLE_FUNCTIONS (X) FLOAT_FUNCTIONS (X) DOUBLE_FUNCTIONS (X) X (cublasGetStatusString)
 #define AS_FIELD(name) __typeof__ (name) *name;
-#define AS_LOOKUP(name) &&(*(void **) &blas.name = dlsym (library, #name))
+#define AS_LOOKUP(name) { .symbol = #name, .function = (void **) &blas.name },
 
 static struct
 {
   FUNCTIONS (AS_FIELD)
 } blas;
 
-/* Not through GModule, whose dlopen would not search the folders that the build wrote into this plug-in. */
+/* Gives NULL, or else the reason why it failed. It does not use GModule, whose dlopen would not search the
+ * folders that the build wrote into this plug-in. */
 static gpointer
 load (gpointer unused)
 {
+  static const struct
+  {
+    const char *symbol;
+    void **function;
+  } lookups[] = { FUNCTIONS (AS_LOOKUP) };
   void *library = dlopen (PV_CUBLAS_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
 
-  return library FUNCTIONS (AS_LOOKUP) ? NULL : g_strdup (dlerror ());
+  if (!library)
+    return g_strdup (dlerror ());
+  for (guint i = 0; i < G_N_ELEMENTS (lookups); i++)
+    {
+      *lookups[i].function = dlsym (library, lookups[i].symbol);
+      if (!*lookups[i].function)
+        return g_strdup (dlerror ());
+    }
+  return NULL;
 }
 
 gboolean
@@ -34,11 +49,12 @@ pv_cuda_load_blas (GError **error)
   static GOnce once = G_ONCE_INIT;
   const char *failure = g_once (&once, load, NULL);
 
-  return !failure
-         || pv_fail (
-             error, PV_ERROR_RUN,
-             _ ("There is a card, but no cuBLAS. Install that of CUDA %d, or add its folder to LD_LIBRARY_PATH (%s)."),
-             CUBLAS_VER_MAJOR, failure);
+  if (!failure)
+    return TRUE;
+  return pv_fail (
+      error, PV_ERROR_RUN,
+      _ ("There is a card, but no cuBLAS. Install that of CUDA %d, or add its folder to LD_LIBRARY_PATH (%s)."),
+      CUBLAS_VER_MAJOR, failure);
 }
 
 /* A lost card shows here only as a failure to execute, so the stream is asked for the cause. */
@@ -49,8 +65,9 @@ check (PvContext *context, cublasStatus_t status, GError **error)
     return TRUE;
   if (status == CUBLAS_STATUS_ALLOC_FAILED)
     return pv_fail (error, PV_ERROR_RUN, _ ("out of memory for cuBLAS"));
-  return PV_CUDA (cudaStreamSynchronize, (context->compute), error)
-         && pv_fail (error, PV_ERROR_RUN, _ ("cuBLAS failed: %s"), blas.cublasGetStatusString (status));
+  if (!PV_CUDA (cudaStreamSynchronize, (context->compute), error))
+    return FALSE;
+  return pv_fail (error, PV_ERROR_RUN, _ ("cuBLAS failed: %s"), blas.cublasGetStatusString (status));
 }
 
 /* The stream is set once, since setting it resets the handle's workspace. Its default math never uses TF32.
@@ -74,16 +91,26 @@ pv_cuda_close_blas (PvContext *context)
     check (context, blas.cublasDestroy_v2 (context->blas), NULL);
 }
 
+static cublasOperation_t
+get_operation (gboolean is_transposed)
+{
+  return is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
 /* cuBLAS is column-major, so it sees each of our matrices transposed. As (AB)' = B'A', it gets B first. */
 #define DEFINE_MULTIPLY(name, Type, gemm, batched)                                                           \
   static cublasStatus_t name (cublasHandle_t handle, const PvGemm *g, const void *a, const void *b,          \
                               void *out)                                                                     \
   {                                                                                                          \
-    cublasOperation_t op_a = g->transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N,                                     \
-                      op_b = g->transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;                                     \
-    int m = (int) g->m, n = (int) g->n, k = (int) g->k, lda = g->transpose_a ? m : k,                        \
-        ldb = g->transpose_b ? k : n;                                                                        \
-    const Type one = 1, zero = 0;                                                                            \
+    cublasOperation_t op_a = get_operation (g->transpose_a);                                                 \
+    cublasOperation_t op_b = get_operation (g->transpose_b);                                                 \
+    int m = (int) g->m;                                                                                      \
+    int n = (int) g->n;                                                                                      \
+    int k = (int) g->k;                                                                                      \
+    int lda = (int) pv_gemm_get_lda (g);                                                                     \
+    int ldb = (int) pv_gemm_get_ldb (g);                                                                     \
+    const Type one = 1;                                                                                      \
+    const Type zero = 0;                                                                                     \
                                                                                                              \
     if (g->batch == 1)                                                                                       \
       return blas.gemm (handle, op_b, op_a, n, m, k, &one, b, ldb, a, lda, &zero, out, n);                   \

@@ -2,15 +2,16 @@
  * the next request of their size, which the set-up of a model with repeating layers soon makes. */
 #include "kernels/cuda/pv-cuda.h"
 
+/* Sizes are rounded up to a multiple of this, so that more requests can use the same spare block. */
 #define GRAIN 512
 
 /* cuBLAS and the loading of kernels need memory too, and cannot ask for ours. */
 #define MAX_SPARE_SIZE ((gsize) 64 << 20)
 
-static gpointer
-get_size_class (gsize size)
+static gsize
+round_up (gsize size)
 {
-  return GSIZE_TO_POINTER ((size + GRAIN - 1) / GRAIN * GRAIN);
+  return (size + GRAIN - 1) / GRAIN * GRAIN;
 }
 
 static gboolean
@@ -32,35 +33,41 @@ pv_cuda_free_spares (PvContext *context)
 static gpointer
 check_allocation (cudaError_t status, const char *call, gpointer block, gsize size, GError **error)
 {
-  if (pv_cuda_check (status, call, status == cudaErrorMemoryAllocation ? NULL : error))
-    return block;
   if (status == cudaErrorMemoryAllocation)
-    pv_set_out_of_memory (error, size);
-  return NULL;
+    {
+      pv_cuda_check (status, call, NULL); /* which clears CUDA's last error */
+      pv_set_out_of_memory (error, size);
+      return NULL;
+    }
+  if (!pv_cuda_check (status, call, error))
+    return NULL;
+  return block;
 }
 
 gpointer
 pv_cuda_allocate (PvContext *context, gsize size, GError **error)
 {
-  GSList *spares = g_hash_table_lookup (context->spares, get_size_class (size));
-  gpointer block = spares ? spares->data : NULL;
+  gsize rounded = round_up (size);
+  GSList *spares = g_hash_table_lookup (context->spares, GSIZE_TO_POINTER (rounded));
+  gpointer block = NULL;
   cudaError_t status;
 
-  if (block)
+  if (spares)
     {
-      g_hash_table_insert (context->spares, get_size_class (size), g_slist_delete_link (spares, spares));
-      context->spare_size -= GPOINTER_TO_SIZE (get_size_class (size));
+      block = spares->data;
+      g_hash_table_insert (context->spares, GSIZE_TO_POINTER (rounded), g_slist_delete_link (spares, spares));
+      context->spare_size -= rounded;
       return block;
     }
   if (!pv_cuda_enter (context->index, error))
     return NULL;
 
-  status = cudaMalloc (&block, GPOINTER_TO_SIZE (get_size_class (size)));
+  status = cudaMalloc (&block, rounded);
   if (status == cudaErrorMemoryAllocation)
     {
       cudaGetLastError ();
       pv_cuda_free_spares (context);
-      status = cudaMalloc (&block, GPOINTER_TO_SIZE (get_size_class (size)));
+      status = cudaMalloc (&block, rounded);
     }
   return check_allocation (status, "cudaMalloc", block, size, error);
 }
@@ -68,14 +75,17 @@ pv_cuda_allocate (PvContext *context, gsize size, GError **error)
 void
 pv_cuda_release (PvContext *context, gpointer block, gsize size)
 {
-  g_hash_table_insert (context->spares, get_size_class (size),
-                       g_slist_prepend (g_hash_table_lookup (context->spares, get_size_class (size)), block));
-  context->spare_size += GPOINTER_TO_SIZE (get_size_class (size));
+  gsize rounded = round_up (size);
+  GSList *spares = g_hash_table_lookup (context->spares, GSIZE_TO_POINTER (rounded));
+
+  g_hash_table_insert (context->spares, GSIZE_TO_POINTER (rounded), g_slist_prepend (spares, block));
+  context->spare_size += rounded;
   if (context->spare_size > MAX_SPARE_SIZE && pv_cuda_enter (context->index, NULL))
     pv_cuda_free_spares (context);
 }
 
-/* Both enter the card first. On a fresh thread they would give a context to card 0, which may be hidden. */
+/* This and the release enter the card first. On a fresh thread they would otherwise give a context to card 0,
+ * which may be hidden. */
 gpointer
 pv_cuda_allocate_on_host (guint index, gsize size, GError **error)
 {

@@ -4,9 +4,16 @@
 
 #define VISIBLE_VARIABLE "CUDA_VISIBLE_DEVICES"
 
+/* CUDA writes its version 12.4 as 12040, and the compute capability 7.5 as 750. */
+#define VERSION_MAJOR(version) ((version) / 1000)
+#define VERSION_MINOR(version) ((version) % 1000 / 10)
+#define CAPABILITY(major, minor) (100 * (major) + 10 * (minor))
+#define CAPABILITY_MAJOR(capability) ((capability) / 100)
+#define CAPABILITY_MINOR(capability) ((capability) % 100 / 10)
+
 static gint fatal_status; /* atomic */
 
-/* By number, since older toolkits lack their names. */
+/* Fatal errors, by number, since older toolkits lack their names. */
 enum
 {
   ERROR_CONTAINED = 226,
@@ -61,8 +68,9 @@ pv_cuda_check (cudaError_t status, const char *call, GError **error)
 gboolean
 pv_cuda_enter (int index, GError **error)
 {
-  return pv_cuda_check ((cudaError_t) g_atomic_int_get (&fatal_status), "", error)
-         && PV_CUDA (cudaSetDevice, (index), error);
+  if (!pv_cuda_check ((cudaError_t) g_atomic_int_get (&fatal_status), "", error))
+    return FALSE;
+  return PV_CUDA (cudaSetDevice, (index), error);
 }
 
 static gboolean
@@ -89,16 +97,16 @@ explain_missing_backend (cudaError_t status, PvDiscovery *discovery, GError **er
   return pv_fail (
       error, PV_ERROR_RUN,
       _ ("NVIDIA's driver is for CUDA %d.%d, but Placeviz was built with CUDA %d. Install a newer driver."),
-      driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+      VERSION_MAJOR (driver), VERSION_MINOR (driver), VERSION_MAJOR (CUDART_VERSION));
 }
 
-/* The runtime has applied the variable already. Its list is in order, so its entries say which card each
- * index is. */
+/* The runtime has applied CUDA_VISIBLE_DEVICES already. That list is in order, so its entries say which card
+ * each index is. */
 static char *
 describe_card (const struct cudaDeviceProp *card, int index)
 {
-  g_auto (GStrv) entries =
-      g_strsplit (g_getenv (VISIBLE_VARIABLE) ? g_getenv (VISIBLE_VARIABLE) : "", ",", -1);
+  const char *visible = g_getenv (VISIBLE_VARIABLE);
+  g_auto (GStrv) entries = g_strsplit (visible ? visible : "", ",", -1);
 
   if (index >= (int) g_strv_length (entries))
     return g_strdup (card->name);
@@ -112,7 +120,7 @@ assess_card (const struct cudaDeviceProp *card, int index)
   PvFoundDevice found = { .memory = card->totalGlobalMem, .is_gpu = TRUE, .is_nvidia = TRUE };
   int needed = pv_cuda_kernels_float32.oldest_card;
 
-  if (card->major * 100 + card->minor * 10 >= needed)
+  if (CAPABILITY (card->major, card->minor) >= needed)
     {
       found.name = describe_card (card, index);
       return found;
@@ -122,7 +130,8 @@ assess_card (const struct cudaDeviceProp *card, int index)
   found.name = g_strdup (card->name);
   found.refusal = g_strdup_printf (
       _ ("%s is too old: it has compute capability %d.%d, and this build needs %d.%d. OpenCL can run it. For CUDA, build with -Dnvcc_arch=sm_%d%d and a toolkit that has it."),
-      card->name, card->major, card->minor, needed / 100, needed % 100 / 10, card->major, card->minor);
+      card->name, card->major, card->minor, CAPABILITY_MAJOR (needed), CAPABILITY_MINOR (needed), card->major,
+      card->minor);
   return found;
 }
 
@@ -135,8 +144,10 @@ pv_cuda_discover (PvDiscovery *discovery, GError **error)
   cudaError_t status = cudaGetDeviceCount (&n_cards);
   gboolean serves_any = FALSE;
 
-  if (status != cudaSuccess || n_cards == 0)
-    return explain_missing_backend (status != cudaSuccess ? status : cudaErrorNoDevice, discovery, error);
+  if (status != cudaSuccess)
+    return explain_missing_backend (status, discovery, error);
+  if (n_cards == 0)
+    return explain_missing_backend (cudaErrorNoDevice, discovery, error);
 
   for (int i = 0; i < n_cards; i++)
     {
@@ -149,5 +160,7 @@ pv_cuda_discover (PvDiscovery *discovery, GError **error)
       serves_any |= !found.refusal;
       g_array_append_val (discovery->devices, found);
     }
-  return !serves_any || pv_cuda_load_blas (error);
+  if (!serves_any)
+    return TRUE;
+  return pv_cuda_load_blas (error);
 }

@@ -3,7 +3,7 @@
 
 #include "core/program/pv-primitive.h"
 
-/* The first three also take bool. */
+/* The kernels, as X (ID, name). Only the moving kernels also take bool. */
 #define PV_MOVING_KERNELS(X) X (COPY, copy) X (CAST, cast) X (GATHER, gather)
 #define PV_SIMPLE_KERNELS(X) X (MAP, map) X (RANDOM, random) X (REDUCE, reduce) X (MULTIPLY, multiply)
 #define PV_WINDOW_KERNELS(X) X (POOL, pool) X (CONVOLVE, convolve) X (UNFOLD, unfold)
@@ -28,8 +28,8 @@ enum
 typedef struct
 {
   PvPrimitive p;
-  gint64 first_pixel;  /* of an unfolding */
-  gint64 n_parts;      /* that a reduction cuts each row into */
-  gint64 n_candidates; /* for each position, that an earlier pass left in the second operand; or 0 */
-  gint64 divisor;      /* of a mean */
+  gint64 first_pixel;  /* the output pixel at which an unfolding starts */
+  gint64 n_parts;      /* the parts that a reduction cuts each row into */
+  gint64 n_candidates; /* the positions for each row that an earlier pass left in the second operand; or 0 */
+  gint64 divisor;      /* what a mean divides its sum by */
 } PvKernelArgs;

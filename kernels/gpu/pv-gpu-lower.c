@@ -7,8 +7,11 @@
 
 /* No thread adds up more than this, if that can be helped: a long sum of floats loses digits. */
 #define LONGEST_SUM 4096
+
+/* A shorter row is reduced by one thread. */
 #define SHORTEST_SPLIT_ROW 32
 
+/* In bytes. A convolution that would unfold to more is done in several products. */
 #define MAX_UNFOLDED_SIZE ((gint64) 256 << 20)
 
 typedef struct
@@ -20,7 +23,8 @@ typedef struct
 
 static const PvAddress scratch = { .block = NULL, .offset = 0 };
 
-/* With the launch's own operands, output and count. The result is valid until the next is added. */
+/* Adds a call with the launch's own operands, output and count. The result is valid until the next is added.
+ */
 static PvGpuCall *
 add_call (Lowering *self, PvKernelId kernel)
 {
@@ -41,14 +45,16 @@ need_scratch (Lowering *self, gint64 size)
   self->scratch_size = MAX (self->scratch_size, (gsize) size);
 }
 
-/* The square root gives both passes the same length. */
+/* How many parts to cut each row into. At most the square root, which gives both passes the same length. */
 static gint64
 count_parts (const PvPrimitive *p)
 {
   gint64 root = (gint64) sqrt ((double) p->reduce.length);
   gint64 wanted = MAX (ENOUGH_THREADS / p->count, p->reduce.length / LONGEST_SUM);
 
-  return p->reduce.length < SHORTEST_SPLIT_ROW ? 1 : CLAMP (wanted, 1, root);
+  if (p->reduce.length < SHORTEST_SPLIT_ROW)
+    return 1;
+  return CLAMP (wanted, 1, root);
 }
 
 /* In two passes, so that a long row is shared among many threads too. */
@@ -70,12 +76,14 @@ lower_reduce (Lowering *self)
 
   call = add_call (self, PV_KERNEL_REDUCE);
   call->args.divisor = p->reduce.length;
-  if (n_parts > 1 && pv_reducer_gives_position (p->reduce.reducer))
+  if (n_parts == 1)
+    return;
+  if (pv_reducer_gives_position (p->reduce.reducer))
     {
       call->args.n_candidates = n_parts;
       call->slots[PV_SLOT_IN + 1] = scratch;
     }
-  else if (n_parts > 1)
+  else
     {
       call->args.p.reduce.length = n_parts;
       call->slots[PV_SLOT_IN] = scratch;

@@ -1,7 +1,7 @@
 /* The kernels that work element by element; see pv-gpu-kernels.h. */
 #pragma once
 
-/* Dividing is slow, and mostly not needed. */
+/* The element of an operand that element @i of the output reads. Dividing is slow, and mostly not needed. */
 PV_INLINE gint64
 locate (PV_CONSTANT PvBroadcast *broadcast, gint64 i)
 {
@@ -37,9 +37,8 @@ PV_KERNEL (map)
 PV_KERNEL (random)
 {
   gint64 per_block = sizeof (T) == sizeof (float) ? PV_PHILOX_FLOATS_PER_BLOCK : PV_PHILOX_DOUBLES_PER_BLOCK;
-  PvPhiloxBlock block =
-      pv_philox (args->p.random, step_number * (guint64) args->p.count * PV_PHILOX_BLOCKS_PER_ELEMENT
-                                     + (guint64) (i / per_block));
+  guint64 first_block = step_number * (guint64) args->p.count * PV_PHILOX_BLOCKS_PER_ELEMENT;
+  PvPhiloxBlock block = pv_philox (args->p.random, first_block + (guint64) (i / per_block));
 
   if (sizeof (T) == sizeof (float))
     OUT (T)[i] = (T) pv_philox_get_float (block, i % per_block);

@@ -66,9 +66,9 @@ PV_KERNEL (reduce)
     {
       gint64 at = args->n_candidates > 0 ? IN (gint64, 1)[(row * end + k) * p->inner + column] : k;
       T value = x[at * p->inner];
+      gboolean is_better = p->reducer == PV_REDUCER_ARG_MAX ? value > result : value < result;
 
-      if ((p->reducer == PV_REDUCER_ARG_MAX ? value > result : value < result)
-          || (value == result && at < position))
+      if (is_better || (value == result && at < position))
         {
           result = value;
           position = at;
@@ -121,9 +121,10 @@ find_patch (PV_CONSTANT PvWindowing *w, gint64 pixel)
 PV_INLINE gint64
 locate_tap (PV_CONSTANT PvWindowing *w, const Patch *patch, gint64 row, gint64 column)
 {
-  return ((patch->image * w->rows.in + patch->rows.origin + row * w->rows.dilation) * w->columns.in
-          + patch->columns.origin + column * w->columns.dilation)
-         * w->channels;
+  gint64 y = patch->rows.origin + row * w->rows.dilation;
+  gint64 x = patch->columns.origin + column * w->columns.dilation;
+
+  return ((patch->image * w->rows.in + y) * w->columns.in + x) * w->channels;
 }
 
 PV_KERNEL (pool)
@@ -188,11 +189,15 @@ PV_KERNEL (multiply)
   gint64 column = i % g->n;
   gint64 row = i / g->n % g->m;
   gint64 product = i / g->n / g->m;
-  PV_GLOBAL const T *a = IN (T, 0) + product * g->stride_a + row * (g->transpose_a ? 1 : g->k);
-  PV_GLOBAL const T *b = IN (T, 1) + product * g->stride_b + column * (g->transpose_b ? g->k : 1);
+  gint64 a_row_step = g->transpose_a ? 1 : g->k;
+  gint64 a_column_step = g->transpose_a ? g->m : 1;
+  gint64 b_row_step = g->transpose_b ? 1 : g->n;
+  gint64 b_column_step = g->transpose_b ? g->k : 1;
+  PV_GLOBAL const T *a = IN (T, 0) + product * g->stride_a + row * a_row_step;
+  PV_GLOBAL const T *b = IN (T, 1) + product * g->stride_b + column * b_column_step;
   T sum = 0;
 
   for (gint64 k = 0; k < g->k; k++)
-    sum += a[k * (g->transpose_a ? g->m : 1)] * b[k * (g->transpose_b ? 1 : g->n)];
+    sum += a[k * a_column_step] * b[k * b_row_step];
   OUT (T)[i] = sum;
 }

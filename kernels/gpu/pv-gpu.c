@@ -1,14 +1,26 @@
 /* Prepares and runs the calls of a launch, through the plug-in's own pv_backend. */
 #include "kernels/gpu/pv-gpu.h"
 
+#include "kernels/pv-gemm.h"
+
+static PvAddress
+get_fault_address (PvContext *context)
+{
+  const PvGpu *self = (PvGpu *) context;
+
+  return (PvAddress){ .block = self->fault, .offset = 0 };
+}
+
 static gboolean
 clear_fault (PvContext *context, GError **error)
 {
-  return pv_backend.write (context, (PvAddress){ .block = ((PvGpu *) context)->fault, .offset = 0 },
-                           &(gint32){ 0 }, sizeof (gint32), error);
+  gint32 no_fault = 0;
+
+  return pv_backend.write (context, get_fault_address (context), &no_fault, sizeof no_fault, error);
 }
 
-/* The growth is put down to the launch that needs it, so that the device's peak counts it. */
+/* Allocates the fault flag, and grows the scratch to @scratch_size. The growth is put down to @launch, so
+ * that the device's peak counts it. */
 static gboolean
 set_aside (PvContext *context, PvLaunch *launch, gsize scratch_size, GError **error)
 {
@@ -29,8 +41,13 @@ set_aside (PvContext *context, PvLaunch *launch, gsize scratch_size, GError **er
     pv_backend.release (context, self->scratch, self->scratch_size);
   launch->prepared_size = scratch_size - self->scratch_size;
   self->scratch = pv_backend.allocate (context, scratch_size, error);
-  self->scratch_size = self->scratch ? scratch_size : 0;
-  return self->scratch != NULL;
+  if (!self->scratch)
+    {
+      self->scratch_size = 0;
+      return FALSE;
+    }
+  self->scratch_size = scratch_size;
+  return TRUE;
 }
 
 void
@@ -58,8 +75,7 @@ run_call (PvContext *context, const PvGpuCall *call, gint64 n_threads, guint64 s
     }
   if (call->kernel != PV_LIBRARY_GEMM)
     return pv_gpu_run_kernel (context, call, slots, n_threads, step, error);
-  if (MAX (MAX (call->args.p.gemm.m, call->args.p.gemm.n), MAX (call->args.p.gemm.k, call->args.p.gemm.batch))
-      > G_MAXINT)
+  if (!pv_gemm_sides_fit_int (&call->args.p.gemm) || call->args.p.gemm.batch > G_MAXINT)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
   return pv_gpu_run_gemm (context, &call->args.p, slots, error);
 }
@@ -70,9 +86,11 @@ run_call (PvContext *context, const PvGpuCall *call, gint64 n_threads, guint64 s
 static gboolean
 warm_up (PvContext *context, const PvLaunch *launch, PvGpuCall call, GError **error)
 {
+  if (g_atomic_int_get (launch->stopped))
+    return TRUE;
   if (call.kernel == PV_LIBRARY_GEMM && !launch->is_repeated && !pv_gemm_is_small (&call.args.p.gemm))
     call.args.p.gemm = (PvGemm){ .batch = 1, .m = 1, .n = 1, .k = 1 };
-  return g_atomic_int_get (launch->stopped) || run_call (context, &call, 0, 0, error);
+  return run_call (context, &call, 0, 0, error);
 }
 
 gboolean
@@ -88,10 +106,15 @@ pv_gpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
   launch->prepared = calls;
   if (!set_aside (context, launch, scratch_size, error))
     return FALSE;
-  for (PvGpuCall *call = (PvGpuCall *) calls->data; call < (PvGpuCall *) calls->data + calls->len; call++)
-    if (!pv_gpu_prepare_call (context, call, launch->activity, error)
-        || !warm_up (context, launch, *call, error))
-      return FALSE;
+  for (guint i = 0; i < calls->len; i++)
+    {
+      PvGpuCall *call = &g_array_index (calls, PvGpuCall, i);
+
+      if (!pv_gpu_prepare_call (context, call, launch->activity, error))
+        return FALSE;
+      if (!warm_up (context, launch, *call, error))
+        return FALSE;
+    }
   return pv_backend.finish (context, error);
 }
 
@@ -129,10 +152,9 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
   const PvPrimitive *p = launch->primitive;
   gint32 fault;
 
-  if (p->kind != PV_PRIMITIVE_GATHER && !(p->n_links > 0 && pv_scalar_op_can_fail (p->chain[0].op, p->dtype)))
+  if (p->kind != PV_PRIMITIVE_GATHER && !pv_primitive_chain_can_fail (p))
     return TRUE;
-  if (!pv_backend.read (context, (PvAddress){ .block = ((PvGpu *) context)->fault, .offset = 0 }, &fault,
-                        sizeof fault, error))
+  if (!pv_backend.read (context, get_fault_address (context), &fault, sizeof fault, error))
     return FALSE;
   if (!fault)
     return TRUE;
@@ -148,9 +170,12 @@ pv_gpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
 {
   const GArray *calls = launch->prepared;
 
-  for (const PvGpuCall *call = (PvGpuCall *) calls->data; call < (PvGpuCall *) calls->data + calls->len;
-       call++)
-    if (!run_call (context, call, call->n_threads, launch->step, error))
-      return FALSE;
+  for (guint i = 0; i < calls->len; i++)
+    {
+      const PvGpuCall *call = &g_array_index (calls, PvGpuCall, i);
+
+      if (!run_call (context, call, call->n_threads, launch->step, error))
+        return FALSE;
+    }
   return check_fault (context, launch, error);
 }

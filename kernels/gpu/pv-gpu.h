@@ -5,9 +5,13 @@
 #include "core/run/pv-backend.h"
 #include "kernels/gpu/pv-gpu-args.h"
 
-/* In place of a kernel. Its arguments are a PV_PRIMITIVE_GEMM of floats. */
+/* Stands in PvGpuCall.kernel for the library's GEMM, whose arguments are a PV_PRIMITIVE_GEMM of floats. */
 #define PV_LIBRARY_GEMM PV_N_KERNELS
 
+/* A product with fewer multiplications than this takes less time than a launch. */
+#define PV_SMALL_GEMM_WORK (64 * 64 * 64)
+
+/* One launch of a kernel, or one call of the library. */
 typedef struct
 {
   PvKernelId kernel;
@@ -20,7 +24,7 @@ typedef struct
 /* Each plug-in's PvContext starts with this. */
 typedef struct
 {
-  gpointer fault;
+  gpointer fault;   /* the block for PV_SLOT_FAULT */
   gpointer scratch; /* shared by all launches, which follow each other */
   gsize scratch_size;
 } PvGpu;
@@ -29,7 +33,7 @@ typedef struct
 static inline gboolean
 pv_gemm_is_small (const PvGemm *gemm)
 {
-  return (double) gemm->m * (double) gemm->n * (double) gemm->k < 64 * 64 * 64;
+  return (double) gemm->m * (double) gemm->n * (double) gemm->k < PV_SMALL_GEMM_WORK;
 }
 
 /* The calls that do @launch: an array of PvGpuCall, owned by the caller. They share @scratch_size bytes. */

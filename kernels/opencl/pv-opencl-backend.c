@@ -11,6 +11,7 @@ static PvContext *
 opencl_open (guint index, GError **error)
 {
   PvOpenclDevice *device = pv_opencl_get_device (index, error);
+  PvContext *context;
   cl_command_queue queue;
   cl_int status;
 
@@ -19,10 +20,12 @@ opencl_open (guint index, GError **error)
   queue = clCreateCommandQueue (device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
   if (!pv_opencl_check (status, "clCreateCommandQueue", error))
     return NULL;
-  return g_memdup2 (&(PvContext){ .device = device,
-                                  .queue = queue,
-                                  .stamps = g_ptr_array_new_with_free_func (release_event) },
-                    sizeof (PvContext));
+
+  context = g_new0 (PvContext, 1);
+  context->device = device;
+  context->queue = queue;
+  context->stamps = g_ptr_array_new_with_free_func (release_event);
+  return context;
 }
 
 static void
@@ -36,7 +39,7 @@ opencl_close (PvContext *context)
   g_free (context);
 }
 
-/* Often only a quarter of the device's memory. */
+/* The largest buffer is often only a quarter of the device's memory. */
 static void
 refuse_size (const PvOpenclDevice *device, gsize size, GError **error)
 {
@@ -114,8 +117,9 @@ opencl_stamp (PvContext *context, guint number, GError **error)
   g_ptr_array_set_size (context->stamps, (int) number);
   if (!context->stamp_pad)
     context->stamp_pad = opencl_allocate (context, sizeof number, error);
-  if (!context->stamp_pad
-      || !PV_OPENCL (
+  if (!context->stamp_pad)
+    return FALSE;
+  if (!PV_OPENCL (
           clEnqueueFillBuffer,
           (context->queue, context->stamp_pad, &number, sizeof number, 0, sizeof number, 0, NULL, &event),
           error))
@@ -125,15 +129,20 @@ opencl_stamp (PvContext *context, guint number, GError **error)
 }
 
 static gboolean
+read_end_time (cl_event event, cl_ulong *time, GError **error)
+{
+  return PV_OPENCL (clGetEventProfilingInfo, (event, CL_PROFILING_COMMAND_END, sizeof *time, time, NULL),
+                    error);
+}
+
+static gboolean
 opencl_read_stamp (PvContext *context, guint number, gint64 *nanoseconds, GError **error)
 {
-  cl_ulong first, time;
+  cl_ulong first;
+  cl_ulong time;
 
-  if (!PV_OPENCL (clGetEventProfilingInfo,
-                  (context->stamps->pdata[0], CL_PROFILING_COMMAND_END, sizeof first, &first, NULL), error)
-      || !PV_OPENCL (clGetEventProfilingInfo,
-                     (context->stamps->pdata[number], CL_PROFILING_COMMAND_END, sizeof time, &time, NULL),
-                     error))
+  if (!read_end_time (context->stamps->pdata[0], &first, error)
+      || !read_end_time (context->stamps->pdata[number], &time, error))
     return FALSE;
   *nanoseconds = (gint64) (time - first);
   return TRUE;

@@ -1,6 +1,7 @@
 /* Our kernels, and CLBlast's GEMM. */
 #include "kernels/opencl/pv-opencl-params.h"
 #include "kernels/opencl/pv-opencl.h"
+#include "kernels/pv-gemm.h"
 
 #include <clblast_c.h>
 
@@ -9,6 +10,15 @@
 
 G_STATIC_ASSERT (PV_N_SLOTS == 12); /* as pv-opencl-kernels.cl has it */
 
+/* The parameters of an entry point that follow its slots. */
+enum
+{
+  ARG_PARAMS = PV_N_SLOTS,
+  ARG_N_THREADS,
+  ARG_STEP,
+};
+
+/* What PvGpuCall.native points to. */
 typedef struct
 {
   cl_kernel kernel;
@@ -26,10 +36,11 @@ static gboolean
 make_native (PvContext *context, PvGpuCall *call, cl_program program, GError **error)
 {
   static const char *const names[] = { PV_ALL_KERNELS (AS_NAME) };
-  Native *self = call->native = g_new0 (Native, 1);
+  Native *self = g_new0 (Native, 1);
   PvOpenclParams params = { .args = call->args };
   cl_int status;
 
+  call->native = self;
   for (guint i = 0; i < PV_N_SLOTS; i++)
     params.offsets[i] = call->slots[i].offset;
   self->params = clCreateBuffer (context->device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
@@ -37,11 +48,12 @@ make_native (PvContext *context, PvGpuCall *call, cl_program program, GError **e
   if (!pv_opencl_check (status, "clCreateBuffer", error))
     return FALSE;
   self->kernel = clCreateKernel (program, names[call->kernel], &status);
-  if (!pv_opencl_check (status, "clCreateKernel", error)
-      || !PV_OPENCL (clGetKernelWorkGroupInfo,
-                     (self->kernel, context->device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof self->group_size,
-                      &self->group_size, NULL),
-                     error))
+  if (!pv_opencl_check (status, "clCreateKernel", error))
+    return FALSE;
+  if (!PV_OPENCL (clGetKernelWorkGroupInfo,
+                  (self->kernel, context->device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof self->group_size,
+                   &self->group_size, NULL),
+                  error))
     return FALSE;
   self->group_size = CLAMP (self->group_size, 1, GROUP_SIZE);
   return TRUE;
@@ -55,14 +67,19 @@ prepare_gemm (PvContext *context, PvDType dtype, GError **error)
   return pv_opencl_mend_tuning (context, dtype, error);
 }
 
+static gboolean
+needs_doubles (const PvPrimitive *p)
+{
+  return p->dtype == PV_DTYPE_FLOAT64 || (p->kind == PV_PRIMITIVE_CAST && p->cast == PV_DTYPE_FLOAT64);
+}
+
 gboolean
 pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
   const PvPrimitive *p = &call->args.p;
   cl_program program;
 
-  if (!context->device->has_doubles
-      && (p->dtype == PV_DTYPE_FLOAT64 || (p->kind == PV_PRIMITIVE_CAST && p->cast == PV_DTYPE_FLOAT64)))
+  if (needs_doubles (p) && !context->device->has_doubles)
     return pv_fail (error, PV_ERROR_UNSUPPORTED,
                     _ ("this OpenCL device cannot compute with float64; pin the node to the CPU"));
 
@@ -81,9 +98,11 @@ pv_gpu_discard_call (PvGpuCall *call)
 {
   g_autofree Native *self = call->native;
 
-  if (self && self->kernel)
+  if (!self)
+    return;
+  if (self->kernel)
     clReleaseKernel (self->kernel);
-  if (self && self->params)
+  if (self->params)
     clReleaseMemObject (self->params);
 }
 
@@ -92,35 +111,47 @@ pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *s
                    guint64 step, GError **error)
 {
   const Native *self = call->native;
-  size_t n_items = ((size_t) MAX (n_threads, 1) + self->group_size - 1) / self->group_size * self->group_size;
+  size_t n_groups = ((size_t) MAX (n_threads, 1) + self->group_size - 1) / self->group_size;
+  size_t n_items = n_groups * self->group_size;
 
   for (guint i = 0; i < PV_N_SLOTS; i++)
     if (!PV_OPENCL (clSetKernelArg, (self->kernel, i, sizeof (cl_mem), &slots[i].block), error))
       return FALSE;
-  return PV_OPENCL (clSetKernelArg, (self->kernel, PV_N_SLOTS, sizeof (cl_mem), &self->params), error)
-         && PV_OPENCL (clSetKernelArg, (self->kernel, PV_N_SLOTS + 1, sizeof n_threads, &n_threads), error)
-         && PV_OPENCL (clSetKernelArg, (self->kernel, PV_N_SLOTS + 2, sizeof step, &step), error)
+  return PV_OPENCL (clSetKernelArg, (self->kernel, ARG_PARAMS, sizeof (cl_mem), &self->params), error)
+         && PV_OPENCL (clSetKernelArg, (self->kernel, ARG_N_THREADS, sizeof n_threads, &n_threads), error)
+         && PV_OPENCL (clSetKernelArg, (self->kernel, ARG_STEP, sizeof step, &step), error)
          && PV_OPENCL (clEnqueueNDRangeKernel,
                        (context->queue, self->kernel, 1, NULL, &n_items, &self->group_size, 0, NULL, NULL),
                        error);
+}
+
+static CLBlastTranspose
+get_transpose (gboolean is_transposed)
+{
+  return is_transposed ? CLBlastTransposeYes : CLBlastTransposeNo;
 }
 
 #define DEFINE_MULTIPLY(name, Type, gemm, batched)                                                         \
   static CLBlastStatusCode name (cl_command_queue queue, const PvGemm *g, PvAddress a, PvAddress b,        \
                                  PvAddress out)                                                            \
   {                                                                                                        \
-    CLBlastTranspose op_a = g->transpose_a ? CLBlastTransposeYes : CLBlastTransposeNo;                     \
-    CLBlastTranspose op_b = g->transpose_b ? CLBlastTransposeYes : CLBlastTransposeNo;                     \
-    size_t m = (size_t) g->m, n = (size_t) g->n, k = (size_t) g->k, lda = g->transpose_a ? m : k,          \
-           ldb = g->transpose_b ? k : n;                                                                   \
+    CLBlastTranspose op_a = get_transpose (g->transpose_a);                                                \
+    CLBlastTranspose op_b = get_transpose (g->transpose_b);                                                \
+    size_t m = (size_t) g->m;                                                                              \
+    size_t n = (size_t) g->n;                                                                              \
+    size_t k = (size_t) g->k;                                                                              \
+    size_t lda = (size_t) pv_gemm_get_lda (g);                                                             \
+    size_t ldb = (size_t) pv_gemm_get_ldb (g);                                                             \
+    size_t a_start = a.offset / sizeof (Type);                                                             \
+    size_t b_start = b.offset / sizeof (Type);                                                             \
+    size_t out_start = out.offset / sizeof (Type);                                                         \
                                                                                                            \
     if (g->batch == 1)                                                                                     \
-      return gemm (CLBlastLayoutRowMajor, op_a, op_b, m, n, k, 1, a.block, a.offset / sizeof (Type), lda,  \
-                   b.block, b.offset / sizeof (Type), ldb, 0, out.block, out.offset / sizeof (Type), n,    \
-                   &queue, NULL);                                                                          \
-    return batched (CLBlastLayoutRowMajor, op_a, op_b, m, n, k, 1, a.block, a.offset / sizeof (Type), lda, \
-                    (size_t) g->stride_a, b.block, b.offset / sizeof (Type), ldb, (size_t) g->stride_b, 0, \
-                    out.block, out.offset / sizeof (Type), n, m * n, (size_t) g->batch, &queue, NULL);     \
+      return gemm (CLBlastLayoutRowMajor, op_a, op_b, m, n, k, 1, a.block, a_start, lda, b.block, b_start, \
+                   ldb, 0, out.block, out_start, n, &queue, NULL);                                         \
+    return batched (CLBlastLayoutRowMajor, op_a, op_b, m, n, k, 1, a.block, a_start, lda,                  \
+                    (size_t) g->stride_a, b.block, b_start, ldb, (size_t) g->stride_b, 0, out.block,       \
+                    out_start, n, m * n, (size_t) g->batch, &queue, NULL);                                 \
   }
 
 DEFINE_MULTIPLY (multiply_float32, float, CLBlastSgemm, CLBlastSgemmStridedBatched)
@@ -144,7 +175,8 @@ multiply (MultiplyFunc multiplier, cl_command_queue queue, const PvPrimitive *p,
   CLBlastStatusCode status = CLBlastSuccess;
   PvGemm g = p->gemm;
 
-  g.batch = pv_gemm_is_small (&g) ? g.batch : 1;
+  if (!pv_gemm_is_small (&g))
+    g.batch = 1;
   for (gint64 done = 0; done < p->gemm.batch && status == CLBlastSuccess; done += g.batch)
     {
       status = multiplier (queue, &g, a, b, out);
@@ -161,12 +193,15 @@ is_within_reach (const PvPrimitive *p, const PvAddress *slots)
 {
   const PvGemm *g = &p->gemm;
   gint64 size = pv_dtype_get_runnable_size (p->dtype);
+  gint64 a_end;
+  gint64 b_end;
+  gint64 out_end;
 
   g_assert (size > 0);
-  return (gint64) slots[PV_SLOT_IN].offset / size + (g->batch - 1) * g->stride_a + g->m * g->k <= G_MAXINT
-         && (gint64) slots[PV_SLOT_IN + 1].offset / size + (g->batch - 1) * g->stride_b + g->k * g->n
-                <= G_MAXINT
-         && (gint64) slots[PV_SLOT_OUT].offset / size + g->batch * g->m * g->n <= G_MAXINT;
+  a_end = (gint64) slots[PV_SLOT_IN].offset / size + (g->batch - 1) * g->stride_a + g->m * g->k;
+  b_end = (gint64) slots[PV_SLOT_IN + 1].offset / size + (g->batch - 1) * g->stride_b + g->k * g->n;
+  out_end = (gint64) slots[PV_SLOT_OUT].offset / size + g->batch * g->m * g->n;
+  return a_end <= G_MAXINT && b_end <= G_MAXINT && out_end <= G_MAXINT;
 }
 
 gboolean
@@ -174,13 +209,14 @@ pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *s
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&clblast_lock);
   MultiplyFunc multiplier = multipliers[gemm->dtype];
+  CLBlastStatusCode status;
 
   if (!multiplier)
     return pv_fail_for_type (gemm->dtype, error);
   if (!is_within_reach (gemm, slots))
     return pv_fail (error, PV_ERROR_UNSUPPORTED,
                     _ ("CLBlast cannot reach beyond the first 2^31 elements of the step's memory"));
-  return pv_opencl_check (multiply (multiplier, context->queue, gemm, slots[PV_SLOT_IN],
-                                    slots[PV_SLOT_IN + 1], slots[PV_SLOT_OUT]),
-                          "CLBlast's GEMM", error);
+  status = multiply (multiplier, context->queue, gemm, slots[PV_SLOT_IN], slots[PV_SLOT_IN + 1],
+                     slots[PV_SLOT_OUT]);
+  return pv_opencl_check (status, "CLBlast's GEMM", error);
 }

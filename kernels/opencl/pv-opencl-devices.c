@@ -29,12 +29,29 @@ static gboolean
 is_usable (cl_device_id id)
 {
   char version[MAX_TEXT] = "";
-  cl_bool is_available = CL_FALSE, has_compiler = CL_FALSE;
+  cl_bool is_available = CL_FALSE;
+  cl_bool has_compiler = CL_FALSE;
 
   ASK (id, CL_DEVICE_VERSION, version);
   ASK (id, CL_DEVICE_AVAILABLE, is_available);
   ASK (id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler);
   return is_available && has_compiler && g_strcmp0 (version, "OpenCL 1.2") >= 0;
+}
+
+static PvOpenclDevice *
+new_device (cl_device_id id)
+{
+  PvOpenclDevice *self = g_new0 (PvOpenclDevice, 1);
+  cl_device_fp_config doubles = 0;
+  cl_device_fp_config floats = 0;
+
+  ASK (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
+  ASK (id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
+  ASK (id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, self->largest_buffer);
+  self->id = id;
+  self->has_doubles = doubles != 0;
+  self->divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  return self;
 }
 
 static void
@@ -46,22 +63,8 @@ add_devices (GPtrArray *devices, cl_platform_id platform)
   if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_LISTED, ids, &n_ids) != CL_SUCCESS)
     return;
   for (guint i = 0; i < MIN (n_ids, MAX_LISTED); i++)
-    {
-      cl_device_fp_config doubles = 0, floats = 0;
-      cl_ulong largest = 0;
-
-      ASK (ids[i], CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
-      ASK (ids[i], CL_DEVICE_SINGLE_FP_CONFIG, floats);
-      ASK (ids[i], CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest);
-      if (is_usable (ids[i]))
-        g_ptr_array_add (
-            devices, g_memdup2 (&(PvOpenclDevice){ .id = ids[i],
-                                                   .largest_buffer = largest,
-                                                   .has_doubles = doubles != 0,
-                                                   .divides_exactly =
-                                                       (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 },
-                                sizeof (PvOpenclDevice)));
-    }
+    if (is_usable (ids[i]))
+      g_ptr_array_add (devices, new_device (ids[i]));
 }
 
 static guint
@@ -158,17 +161,23 @@ pv_opencl_discover (PvDiscovery *discovery, GError **error)
 PvOpenclDevice *
 pv_opencl_get_device (guint index, GError **error)
 {
-  PvOpenclDevice *self = index < get_devices ()->len ? get_devices ()->pdata[index] : NULL;
-  cl_int status = self ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+  PvOpenclDevice *self;
+  cl_int status = CL_SUCCESS;
 
-  if (self)
+  if (index >= get_devices ()->len)
     {
-      g_mutex_lock (&self->lock);
-      if (!self->context)
-        self->context = clCreateContext (NULL, 1, &self->id, NULL, NULL, &status);
-      g_mutex_unlock (&self->lock);
+      pv_opencl_check (CL_DEVICE_NOT_FOUND, "clCreateContext", error);
+      return NULL;
     }
-  return pv_opencl_check (status, "clCreateContext", error) ? self : NULL;
+
+  self = get_devices ()->pdata[index];
+  g_mutex_lock (&self->lock);
+  if (!self->context)
+    self->context = clCreateContext (NULL, 1, &self->id, NULL, NULL, &status);
+  g_mutex_unlock (&self->lock);
+  if (!pv_opencl_check (status, "clCreateContext", error))
+    return NULL;
+  return self;
 }
 
 static void
@@ -191,13 +200,24 @@ report_build_log (const PvOpenclDevice *self, cl_program program, GError **error
 #define AS_OPTIONS(ID, suffix, Element, size, Computed, class) \
   [PV_DTYPE_##ID] = "-D ELEMENT=" #Element " -D COMPUTED=" #Computed CLASS_OPTIONS_##class,
 
+static char *
+dup_build_options (const PvOpenclDevice *self, PvDType dtype)
+{
+  static const char *const type_options[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_OPTIONS) };
+  GString *options = g_string_new ("-cl-std=CL1.2 -w ");
+
+  g_string_append (options, type_options[dtype]);
+  if (!self->has_doubles)
+    g_string_append (options, " -D PV_LACKS_DOUBLES");
+  if (self->divides_exactly)
+    g_string_append (options, " -cl-fp32-correctly-rounded-divide-sqrt");
+  return g_string_free (options, FALSE);
+}
+
 static cl_program
 compile (const PvOpenclDevice *self, PvDType dtype, GError **error)
 {
-  static const char *const type_options[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_OPTIONS) };
-  g_autofree char *options = g_strdup_printf (
-      "-cl-std=CL1.2 -w %s%s%s", type_options[dtype], self->has_doubles ? "" : " -D PV_LACKS_DOUBLES",
-      self->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  g_autofree char *options = dup_build_options (self, dtype);
   const char *source = pv_opencl_source;
   cl_int status;
   cl_program program = clCreateProgramWithSource (self->context, 1, &source, NULL, &status);

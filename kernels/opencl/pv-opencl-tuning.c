@@ -25,7 +25,8 @@ static const Precision precisions[PV_N_DTYPES] = {
   [PV_DTYPE_FLOAT64] = { .id = CLBlastPrecisionDouble, .measure_scratch = CLBlastDGemmTempBufferSize },
 };
 
-/* Of an [m, SIDE] by a [SIDE, n] matrix, with all three at @offset. */
+/* The scratch that CLBlast needs to multiply an [m, SIDE] by a [SIDE, n] matrix, with all three at @offset.
+ */
 static gboolean
 measure_scratch (PvContext *context, PvDType dtype, size_t m, size_t n, size_t offset, size_t *size,
                  GError **error)
@@ -69,7 +70,9 @@ tune_plainly (PvContext *context, PvDType dtype, GError **error)
 gboolean
 pv_opencl_mend_tuning (PvContext *context, PvDType dtype, GError **error)
 {
-  size_t in_place, taller, wider;
+  size_t in_place;
+  size_t taller;
+  size_t wider;
 
   if (!precisions[dtype].measure_scratch)
     return pv_fail_for_type (dtype, error);
@@ -86,5 +89,7 @@ pv_opencl_mend_tuning (PvContext *context, PvDType dtype, GError **error)
   if (!measure_scratch (context, dtype, SIDE + 1, SIDE, 1, &taller, error)
       || !measure_scratch (context, dtype, SIDE, SIDE + 1, 1, &wider, error))
     return FALSE;
-  return taller == wider || tune_plainly (context, dtype, error);
+  if (taller == wider)
+    return TRUE;
+  return tune_plainly (context, dtype, error);
 }

@@ -26,22 +26,33 @@ struct PvContext
   PvOpenclDevice *device;
   cl_command_queue queue;
   GPtrArray *stamps; /* cl_event */
-  cl_mem stamp_pad;
+  cl_mem stamp_pad;  /* the buffer that a stamp writes to */
 };
 
+/* The source of the kernels, which the build puts together. */
 extern const char pv_opencl_source[];
 
-/* pv-opencl-devices.c. The statuses of CLBlast are OpenCL's and some more. */
+/* pv-opencl-devices.c */
+
+/* Fails unless @status, which the function named @call returned, is a success. It also takes the statuses of
+ * CLBlast, which are OpenCL's and some more. */
 gboolean pv_opencl_check (cl_int status, const char *call, GError **error);
+
+/* Calls @function with @arguments, which are in parentheses, and checks its status. */
 #define PV_OPENCL(function, arguments, error) pv_opencl_check (function arguments, #function, error)
 
+/* PvBackend.discover for OpenCL. */
 gboolean pv_opencl_discover (PvDiscovery *discovery, GError **error);
 
-/* With its context made. */
+/* The device at @index of the discovery, with its cl_context made; NULL on failure. It is never freed. Any
+ * thread. */
 PvOpenclDevice *pv_opencl_get_device (guint index, GError **error);
 
-/* Compiles the kernels for a type when they are first needed. */
+/* The kernels for @dtype, which @device owns; NULL on failure. The first call compiles them. Any thread. */
 cl_program pv_opencl_get_program (PvOpenclDevice *device, PvDType dtype, GError **error);
 
-/* pv-opencl-tuning.c. Sees to it that CLBlast multiplies that type rightly. One thread at a time. */
+/* pv-opencl-tuning.c */
+
+/* Sees to it that CLBlast multiplies @dtype rightly, and refuses a type that it lacks. One thread at a time.
+ */
 gboolean pv_opencl_mend_tuning (PvContext *context, PvDType dtype, GError **error);
