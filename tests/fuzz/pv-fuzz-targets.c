@@ -43,7 +43,11 @@ open_input (GBytes *input, const char *machine)
 static const char *
 move_cb (const char *function, const char *node, gpointer unused)
 {
-  return node[0] % 3 == 0 ? "/cpu:0" : node[0] % 3 == 1 ? "" : NULL;
+  if (node[0] % 3 == 0)
+    return "/cpu:0";
+  if (node[0] % 3 == 1)
+    return "";
+  return NULL;
 }
 
 static const char *

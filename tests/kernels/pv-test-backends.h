@@ -16,7 +16,7 @@
       return;                                                             \
     }
 
-/* Why the conformance case of that name fails on @backend; NULL if it passes. */
+/* Why the conformance case of that name fails on @backend, owned by the caller; NULL if it passes. */
 static inline char *
 check_case (const char *backend, const char *name)
 {
@@ -35,7 +35,7 @@ check_case (const char *backend, const char *name)
   return error ? g_strdup (error->message) : NULL;
 }
 
-/* What `placeviz-cli selftest OPTION` prints, in the environment of this process. */
+/* What `placeviz-cli selftest OPTION` prints in the environment of this process, owned by the caller. */
 static inline char *
 run_selftest (const char *option, int expected_status)
 {

@@ -5,13 +5,25 @@
 #define ODD_OPENBLAS pv_test_build_path ("tests/kernels/libodd-openblas.so")
 #define ODD_ONEDNN pv_test_build_path ("tests/kernels/libodd-onednn.so")
 
-/* Those of one primitive and one type, whose names start alike. */
+/* The cases of one primitive and one type, whose names start alike. */
 typedef struct
 {
   const char *backend;
   const PvConformanceCase *cases;
   guint n_cases;
 } Group;
+
+static void
+check_or_skip (const PvConformanceCase *one, const PvOpenDevice *device, const PvOpenDevice *reference)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (pv_conformance_check (one, device, reference, &error))
+    return;
+  if (!g_error_matches (error, PV_ERROR, PV_ERROR_UNSUPPORTED))
+    g_error ("%s: %s", one->name, error->message);
+  g_test_skip (error->message);
+}
 
 static void
 test_group (gconstpointer data)
@@ -23,14 +35,8 @@ test_group (gconstpointer data)
   g_assert_true (pv_conformance_open_reference (group->backend, &reference, NULL));
   pv_hardware_open (group->backend, &device, &error);
   g_assert_no_error (error);
-  for (const PvConformanceCase *one = group->cases; one < group->cases + group->n_cases;
-       one++, g_clear_error (&error))
-    if (pv_conformance_check (one, &device, &reference, &error))
-      continue;
-    else if (g_error_matches (error, PV_ERROR, PV_ERROR_UNSUPPORTED))
-      g_test_skip (error->message);
-    else
-      g_error ("%s: %s", one->name, error->message);
+  for (guint i = 0; i < group->n_cases; i++)
+    check_or_skip (&group->cases[i], &device, &reference);
   device.backend->close (device.context);
   reference.backend->close (reference.context);
 }
@@ -79,24 +85,23 @@ dup_group_name (const PvConformanceCase *one)
 static void
 add_device (const char *prefix, const char *backend, const GArray *cases)
 {
-  for (guint first = 0, end; first < cases->len; first = end)
+  guint first = 0;
+
+  while (first < cases->len)
     {
-      Group group = { .backend = backend,
-                      .cases = &g_array_index (cases, PvConformanceCase, first),
-                      .n_cases = 0 };
+      Group group = { .backend = backend, .cases = &g_array_index (cases, PvConformanceCase, first) };
       g_autofree char *name = dup_group_name (group.cases);
       g_autofree char *path = g_strdup_printf ("%s/%s/%s-%u", prefix, backend, name, first);
 
-      for (end = first;
-           end < cases->len && g_str_has_prefix (g_array_index (cases, PvConformanceCase, end).name, name);
-           end++)
+      while (first + group.n_cases < cases->len && g_str_has_prefix (group.cases[group.n_cases].name, name))
         group.n_cases++;
       g_test_add_data_func_full (path, g_memdup2 (&group, sizeof group), test_group, g_free);
+      first += group.n_cases;
     }
 }
 
-/* Puts its functions before those of all libraries that are loaded later, and gives its variable of that
- * name. */
+/* Loads the library at @path, whose functions then hide those of all libraries that are loaded later. Gives
+ * the address of its @variable. */
 static const int *
 load_odd_library (const char *path, const char *variable)
 {
@@ -168,9 +173,9 @@ add_real_devices (const GArray *cases, const GArray *gpu_cases)
   for (guint i = 0; i < hardware->devices->len; i++)
     {
       const PvPhysicalDevice *device = &g_array_index (hardware->devices, PvPhysicalDevice, i);
+      gboolean gets_gpu_cases = g_str_equal (device->type, "GPU") || g_test_slow ();
 
-      add_device ("/conformance", device->backend,
-                  g_str_equal (device->type, "GPU") || g_test_slow () ? gpu_cases : cases);
+      add_device ("/conformance", device->backend, gets_gpu_cases ? gpu_cases : cases);
     }
   for (guint i = 0; i < hardware->missing_backends->len; i++)
     {

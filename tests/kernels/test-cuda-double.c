@@ -27,8 +27,9 @@ run_steps (PvStudy *study, guint n_steps)
 {
   g_autoptr (PvRun) run = pv_run (study, &(PvRunOptions){ .n_steps = n_steps }, NULL);
 
-  return run->problems->len ? g_strdup (pv_problems_get (run->problems, 0)->message)
-                            : pv_tensor_to_summary (run->results->pdata[0]);
+  if (run->problems->len > 0)
+    return g_strdup (pv_problems_get (run->problems, 0)->message);
+  return pv_tensor_to_summary (run->results->pdata[0]);
 }
 
 #define assert_run(study, n_steps, expected)               \
@@ -335,12 +336,14 @@ test_it_catches_a_missing_wait (void)
 static void
 test_the_host_cannot_touch_a_card (void)
 {
-  char *block;
-
-  if (g_test_subprocess () && cudaMalloc ((void **) &block, 1) == cudaSuccess)
-    *(volatile char *) block = 1;
   if (g_test_subprocess ())
-    return;
+    {
+      char *block;
+
+      if (cudaMalloc ((void **) &block, 1) == cudaSuccess)
+        *(volatile char *) block = 1;
+      return;
+    }
   g_test_trap_subprocess (NULL, 0, 0);
   g_test_trap_assert_failed ();
 }
@@ -348,7 +351,7 @@ test_the_host_cannot_touch_a_card (void)
 int
 main (int argc, char **argv)
 {
-  /* Those that only newer toolkits have names for. */
+  /* The fatal errors that only newer toolkits have names for. */
   static const int fatal_errors[] = { 226, 721, 810, 911 };
 
   pv_test_init (&argc, &argv);

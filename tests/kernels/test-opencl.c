@@ -170,12 +170,28 @@ test_an_idle_rusticl_says_what_to_set (void)
 static void
 tune_clblast_badly (void)
 {
-  const char *names[] = { "GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
-                          "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN" };
-  const size_t values[] = { 1, 4, 1, 1, 8, 8, 16, 8, 8, 64, 0, 0, 0, 0, 1, 1 };
+  static const struct
+  {
+    const char *name;
+    size_t value;
+  } tuning[] = {
+    { .name = "GEMMK", .value = 1 }, { .name = "KREG", .value = 4 },  { .name = "KWG", .value = 1 },
+    { .name = "KWI", .value = 1 },   { .name = "MDIMA", .value = 8 }, { .name = "MDIMC", .value = 8 },
+    { .name = "MWG", .value = 16 },  { .name = "NDIMB", .value = 8 }, { .name = "NDIMC", .value = 8 },
+    { .name = "NWG", .value = 64 },  { .name = "SA", .value = 0 },    { .name = "SB", .value = 0 },
+    { .name = "STRM", .value = 0 },  { .name = "STRN", .value = 0 },  { .name = "VWM", .value = 1 },
+    { .name = "VWN", .value = 1 },
+  };
+  const char *names[G_N_ELEMENTS (tuning)];
+  size_t values[G_N_ELEMENTS (tuning)];
   const char *threshold = "XGEMM_MIN_INDIRECT_SIZE";
   FIND_REAL ("libclblast.so.1", CLBlastOverrideParameters);
 
+  for (guint i = 0; i < G_N_ELEMENTS (tuning); i++)
+    {
+      names[i] = tuning[i].name;
+      values[i] = tuning[i].value;
+    }
   g_assert_cmpint (real_CLBlastOverrideParameters (first_device, "Xgemm", CLBlastPrecisionSingle,
                                                    G_N_ELEMENTS (names), names, values),
                    ==, CLBlastSuccess);

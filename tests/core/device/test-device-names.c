@@ -86,10 +86,12 @@ main (int argc, char **argv)
       const char *kind = pv_test_get_string (one, "kind");
       g_autofree char *path = g_strdup_printf ("/device-names/%s/%zu", kind, i);
 
-      g_test_add_data_func (path, one,
-                            g_str_equal (kind, "parse")   ? test_parse
-                            : g_str_equal (kind, "scope") ? test_scope
-                                                          : test_combine);
+      if (g_str_equal (kind, "parse"))
+        g_test_add_data_func (path, one, test_parse);
+      else if (g_str_equal (kind, "scope"))
+        g_test_add_data_func (path, one, test_scope);
+      else
+        g_test_add_data_func (path, one, test_combine);
     }
   return g_test_run ();
 }

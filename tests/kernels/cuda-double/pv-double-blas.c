@@ -85,15 +85,17 @@ static void
 multiply (gpointer data)
 {
   const Product *p = data;
-  enum CBLAS_TRANSPOSE op_a = p->op_a == CUBLAS_OP_T ? CblasTrans : CblasNoTrans,
-                       op_b = p->op_b == CUBLAS_OP_T ? CblasTrans : CblasNoTrans;
+  enum CBLAS_TRANSPOSE op_a = p->op_a == CUBLAS_OP_T ? CblasTrans : CblasNoTrans;
+  enum CBLAS_TRANSPOSE op_b = p->op_b == CUBLAS_OP_T ? CblasTrans : CblasNoTrans;
   int m = p->c.n_rows;
   int n = p->c.n_columns;
   int k = p->op_a == CUBLAS_OP_T ? p->a.n_rows : p->a.n_columns;
 
   for (int i = 0; i < p->batch; i++)
     {
-      void *a = locate (p, &p->a, i), *b = locate (p, &p->b, i), *c = locate (p, &p->c, i);
+      void *a = locate (p, &p->a, i);
+      void *b = locate (p, &p->b, i);
+      void *c = locate (p, &p->c, i);
 
       if (!a || !b || !c)
         pv_double_lose_cards (cudaErrorIllegalAddress);
@@ -109,22 +111,32 @@ multiply (gpointer data)
 static Matrix
 describe (const void *address, cublasOperation_t op, int n_rows, int n_columns, int leading, long long stride)
 {
-  return op == CUBLAS_OP_T ? (Matrix){ .address = address,
-                                       .n_rows = n_columns,
-                                       .n_columns = n_rows,
-                                       .leading = leading,
-                                       .stride = stride }
-                           : (Matrix){ .address = address,
-                                       .n_rows = n_rows,
-                                       .n_columns = n_columns,
-                                       .leading = leading,
-                                       .stride = stride };
+  Matrix x = {
+    .address = address, .n_rows = n_rows, .n_columns = n_columns, .leading = leading, .stride = stride
+  };
+
+  if (op == CUBLAS_OP_T)
+    {
+      x.n_rows = n_columns;
+      x.n_columns = n_rows;
+    }
+  return x;
 }
 
 static gboolean
 is_valid (const Matrix *x)
 {
   return x->n_rows > 0 && x->n_columns > 0 && x->leading >= x->n_rows;
+}
+
+static gboolean
+is_valid_product (const Product *p)
+{
+  gboolean results_overlap = p->batch > 1 && p->c.stride < (long long) p->c.n_columns * p->c.leading;
+
+  if (!is_valid (&p->a) || !is_valid (&p->b) || !is_valid (&p->c))
+    return FALSE;
+  return p->batch > 0 && !results_overlap;
 }
 
 static cublasStatus_t
@@ -142,26 +154,34 @@ enqueue_product (cublasHandle_t handle, Product p)
     return CUBLAS_STATUS_EXECUTION_FAILED;
 
   p.card = handle->card;
-  return is_valid (&p.a) && is_valid (&p.b) && is_valid (&p.c) && p.batch > 0
-                 && p.card == pv_double_get_card ()
-                 && (p.batch == 1 || p.c.stride >= (long long) p.c.n_columns * p.c.leading)
-                 && pv_double_enqueue (handle->stream, multiply, g_memdup2 (&p, sizeof p)) == cudaSuccess
-             ? CUBLAS_STATUS_SUCCESS
-             : CUBLAS_STATUS_INVALID_VALUE;
+  if (!is_valid_product (&p) || p.card != pv_double_get_card ())
+    return CUBLAS_STATUS_INVALID_VALUE;
+  if (pv_double_enqueue (handle->stream, multiply, g_memdup2 (&p, sizeof p)) != cudaSuccess)
+    return CUBLAS_STATUS_INVALID_VALUE;
+  return CUBLAS_STATUS_SUCCESS;
 }
 
-#define DEFINE_GEMMS(single, batched, Type)                                                                \
-  cublasStatus_t batched (PV_BATCHED_GEMM_PARAMETERS (Type))                                               \
-  {                                                                                                        \
-    return enqueue_product (handle, (Product){ sizeof (Type), op_a, op_b, (double) *alpha, (double) *beta, \
-                                               batch, describe (a, op_a, m, k, lda, stride_a),             \
-                                               describe (b, op_b, k, n, ldb, stride_b),                    \
-                                               .c = describe (c, CUBLAS_OP_N, m, n, ldc, stride_c) });     \
-  }                                                                                                        \
-                                                                                                           \
-  cublasStatus_t single (PV_GEMM_PARAMETERS (Type))                                                        \
-  {                                                                                                        \
-    return batched (handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);         \
+#define DEFINE_GEMMS(single, batched, Type)                                                        \
+  cublasStatus_t batched (PV_BATCHED_GEMM_PARAMETERS (Type))                                       \
+  {                                                                                                \
+    Product product = {                                                                            \
+      .element_size = sizeof (Type),                                                               \
+      .op_a = op_a,                                                                                \
+      .op_b = op_b,                                                                                \
+      .alpha = (double) *alpha,                                                                    \
+      .beta = (double) *beta,                                                                      \
+      .batch = batch,                                                                              \
+      .a = describe (a, op_a, m, k, lda, stride_a),                                                \
+      .b = describe (b, op_b, k, n, ldb, stride_b),                                                \
+      .c = describe (c, CUBLAS_OP_N, m, n, ldc, stride_c),                                         \
+    };                                                                                             \
+                                                                                                   \
+    return enqueue_product (handle, product);                                                      \
+  }                                                                                                \
+                                                                                                   \
+  cublasStatus_t single (PV_GEMM_PARAMETERS (Type))                                                \
+  {                                                                                                \
+    return batched (handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1); \
   }
 
 DEFINE_GEMMS (cublasSgemm_v2, cublasSgemmStridedBatched, float)

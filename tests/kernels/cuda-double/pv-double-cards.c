@@ -12,14 +12,16 @@ static gboolean has_peer_access[PV_DOUBLE_N_CARDS];
 int
 pv_double_find_card (int index)
 {
-  g_auto (GStrv) entries =
-      g_strsplit (g_getenv ("CUDA_VISIBLE_DEVICES") ? g_getenv ("CUDA_VISIBLE_DEVICES") : "0,1", ",", -1);
+  const char *visible = g_getenv ("CUDA_VISIBLE_DEVICES");
+  g_auto (GStrv) entries = g_strsplit (visible ? visible : "0,1", ",", -1);
   guint64 card = 0;
 
+  if (index < 0)
+    return -1;
   for (int i = 0; i <= index; i++)
     if (!entries[i] || !g_ascii_string_to_unsigned (entries[i], 10, 0, PV_DOUBLE_N_CARDS - 1, &card, NULL))
       return -1;
-  return index < 0 ? -1 : (int) card;
+  return (int) card;
 }
 
 int
@@ -108,9 +110,13 @@ cudaGetDeviceCount (int *count)
   PV_DOUBLE_LOCK ();
   cudaError_t status = count_call ();
 
-  if (status != cudaSuccess || pv_double_find_card (0) < 0)
-    return status != cudaSuccess ? status : cudaErrorNoDevice;
-  for (*count = 0; pv_double_find_card (*count) >= 0;)
+  if (status != cudaSuccess)
+    return status;
+  if (pv_double_find_card (0) < 0)
+    return cudaErrorNoDevice;
+
+  *count = 0;
+  while (pv_double_find_card (*count) >= 0)
     ++*count;
   return cudaSuccess;
 }
@@ -118,13 +124,17 @@ cudaGetDeviceCount (int *count)
 cudaError_t
 cudaGetDeviceProperties (struct cudaDeviceProp *properties, int device)
 {
-  if (pv_double_find_card (device) < 0)
+  int card = pv_double_find_card (device);
+
+  if (card < 0)
     return cudaErrorInvalidDevice;
-  g_snprintf (properties->name, sizeof properties->name, "Test double %d, not a GPU",
-              pv_double_find_card (device));
+
+  if (pv_double_is_old (card))
+    *properties = (struct cudaDeviceProp){ .major = 6, .minor = 1 };
+  else
+    *properties = (struct cudaDeviceProp){ .major = 7, .minor = 5 };
+  g_snprintf (properties->name, sizeof properties->name, "Test double %d, not a GPU", card);
   properties->totalGlobalMem = PV_DOUBLE_CARD_MEMORY;
-  properties->major = pv_double_is_old (pv_double_find_card (device)) ? 6 : 7;
-  properties->minor = pv_double_is_old (pv_double_find_card (device)) ? 1 : 5;
   return cudaSuccess;
 }
 
@@ -169,6 +179,7 @@ cudaDeviceEnablePeerAccess (int peer, unsigned flags)
   if (has_peer_access[pv_double_get_card ()])
     return cudaErrorPeerAccessAlreadyEnabled;
   pv_double.n_launches_before_peer_access = pv_double.n_launches;
-  has_peer_access[pv_double_get_card ()] = pv_double.has_context[pv_double_find_card (peer)] = TRUE;
+  has_peer_access[pv_double_get_card ()] = TRUE;
+  pv_double.has_context[pv_double_find_card (peer)] = TRUE;
   return cudaSuccess;
 }

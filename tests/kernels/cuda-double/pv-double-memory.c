@@ -4,7 +4,11 @@
 
 #include "tests/kernels/cuda-double/pv-double-private.h"
 
+/* In place of a card. */
 #define HOST (-1)
+
+/* What fresh memory holds. As floats it is NaNs, so reading it spoils the result. */
+#define FRESH_BYTE 0xFF
 
 typedef struct
 {
@@ -29,8 +33,12 @@ static Block *
 find_block (const void *address)
 {
   for (const GList *item = blocks; item; item = item->next)
-    if ((guintptr) address - (guintptr) ((Block *) item->data)->address < ((Block *) item->data)->size)
-      return item->data;
+    {
+      Block *block = item->data;
+
+      if ((guintptr) address - (guintptr) block->address < block->size)
+        return block;
+    }
   return NULL;
 }
 
@@ -38,23 +46,27 @@ char *
 pv_double_translate (int card, const void *address, gsize size)
 {
   const Block *block = find_block (address);
-  gsize offset = block ? (gsize) ((const char *) address - block->address) : 0;
+  gsize offset;
 
   if (!block)
     return card == HOST ? (char *) address : NULL;
-  return block->card == card && size <= block->size - offset ? block->storage + offset : NULL;
+
+  offset = (gsize) ((const char *) address - block->address);
+  if (block->card != card || size > block->size - offset)
+    return NULL;
+  return block->storage + offset;
 }
 
 static void *
 add_block (int card, gsize size)
 {
-  Block block = {
-    .card = card, .address = NULL, .storage = memset (g_malloc (size), 0xFF, size), .size = size
-  };
+  Block block = { .card = card, .storage = g_malloc (size), .size = size };
 
-  block.address = card == HOST
-                      ? block.storage
-                      : mmap (NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  memset (block.storage, FRESH_BYTE, size);
+  if (card == HOST)
+    block.address = block.storage;
+  else
+    block.address = mmap (NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   blocks = g_list_prepend (blocks, g_memdup2 (&block, sizeof block));
   return block.address;
 }
@@ -127,9 +139,11 @@ try_copy (const Copy *copy, gboolean for_real)
       copy->from_card != HOST && copy->to_card != HOST && copy->from_card != copy->to_card;
   gsize n_lost = is_between_cards && pv_double_damages_copies_from (copy->from_card) ? 1 : 0;
 
-  if (to && from && for_real)
+  if (!to || !from)
+    return FALSE;
+  if (for_real)
     memcpy (to, from, copy->size - n_lost);
-  return to && from;
+  return TRUE;
 }
 
 static void
@@ -142,8 +156,9 @@ do_copy (gpointer copy)
 static cudaError_t
 enqueue_copy (Copy copy, cudaStream_t stream)
 {
-  return try_copy (&copy, FALSE) ? pv_double_enqueue (stream, do_copy, g_memdup2 (&copy, sizeof copy))
-                                 : cudaErrorInvalidValue;
+  if (!try_copy (&copy, FALSE))
+    return cudaErrorInvalidValue;
+  return pv_double_enqueue (stream, do_copy, g_memdup2 (&copy, sizeof copy));
 }
 
 /* It treats pageable memory as strictly as pinned: neither is touched before the stream gets there. */
@@ -152,14 +167,16 @@ cudaMemcpyAsync (void *to, const void *from, size_t size, enum cudaMemcpyKind ki
 {
   PV_DOUBLE_ENTER ();
   gboolean is_inward = kind == cudaMemcpyHostToDevice;
+  const void *on_host = is_inward ? from : to;
+  Copy copy = { .to_card = HOST, .from_card = HOST, .to = to, .from = from, .size = size };
 
-  pv_double.n_pageable_copies += !find_block (is_inward ? from : to);
-  return enqueue_copy ((Copy){ .to_card = is_inward ? pv_double_get_card () : HOST,
-                               .from_card = is_inward ? HOST : pv_double_get_card (),
-                               .to = to,
-                               .from = from,
-                               .size = size },
-                       stream);
+  if (is_inward)
+    copy.to_card = pv_double_get_card ();
+  else
+    copy.from_card = pv_double_get_card ();
+  if (!find_block (on_host))
+    pv_double.n_pageable_copies++;
+  return enqueue_copy (copy, stream);
 }
 
 cudaError_t

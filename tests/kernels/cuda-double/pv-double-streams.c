@@ -117,9 +117,9 @@ cudaStreamWaitEvent (cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
   PV_DOUBLE_ENTER ();
 
-  return pv_double.drops_waits
-             ? cudaSuccess
-             : pv_double_enqueue (stream, run_up_to, g_memdup2 (&event->recorded, sizeof (Point)));
+  if (pv_double.drops_waits)
+    return cudaSuccess;
+  return pv_double_enqueue (stream, run_up_to, g_memdup2 (&event->recorded, sizeof (Point)));
 }
 
 cudaError_t
@@ -128,8 +128,8 @@ cudaEventCreateWithFlags (cudaEvent_t *event, unsigned flags)
   PV_DOUBLE_ENTER ();
 
   *event = g_new0 (struct PvDoubleEvent, 1);
-  **event =
-      (struct PvDoubleEvent){ .card = pv_double_get_card (), .is_timed = !(flags & cudaEventDisableTiming) };
+  (*event)->card = pv_double_get_card ();
+  (*event)->is_timed = !(flags & cudaEventDisableTiming);
   pv_double.n_handles++;
   return cudaSuccess;
 }
@@ -172,7 +172,7 @@ cudaEventElapsedTime (float *milliseconds, cudaEvent_t start, cudaEvent_t end)
   if (start->recorded.stream->n_done < start->recorded.n_done
       || end->recorded.stream->n_done < end->recorded.n_done)
     return cudaErrorNotReady;
-  *milliseconds = (float) (end->time - start->time) / 1000;
+  *milliseconds = (float) (end->time - start->time) / G_TIME_SPAN_MILLISECOND;
   return cudaSuccess;
 }
 
@@ -190,6 +190,17 @@ run_kernel (gpointer data)
     launch->kernel (&launch->params, thread);
 }
 
+/* Whether the launch is along one axis, in blocks of the size that the kernels are compiled for. */
+static gboolean
+is_valid_configuration (dim3 grid, dim3 block)
+{
+  if (grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
+    return FALSE;
+  if (grid.x == 0 || grid.x > G_MAXINT32)
+    return FALSE;
+  return block.x <= MAX_THREADS_IN_BLOCK && block.x == PV_CUDA_BLOCK_SIZE;
+}
+
 cudaError_t
 cudaLaunchKernel (const void *kernel, dim3 grid, dim3 block, void **parameters, size_t shared,
                   cudaStream_t stream)
@@ -200,8 +211,7 @@ cudaLaunchKernel (const void *kernel, dim3 grid, dim3 block, void **parameters, 
                     .n_threads = (gint64) grid.x * block.x,
                     .params = *(const PvCudaParams *) parameters[0] };
 
-  if (!kernel || launch.n_threads == 0 || grid.x > G_MAXINT32 || block.x > MAX_THREADS_IN_BLOCK
-      || block.x != PV_CUDA_BLOCK_SIZE || grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
+  if (!kernel || !is_valid_configuration (grid, block))
     return cudaErrorInvalidConfiguration;
   if (pv_double_is_old (launch.card))
     return cudaErrorNoKernelImageForDevice;

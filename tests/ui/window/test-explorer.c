@@ -8,6 +8,11 @@
 #define N_LAYERS 12
 #define LAYER_SIZE 20
 
+/* The place of the one Relu within each layer, and the place of the node on the CPU within the whole chain.
+ */
+#define RELU_PLACE 5
+#define CPU_PLACE (7 * LAYER_SIZE + 3)
+
 /* A chain through layers, with one node on the CPU, and a summary that is no part of the step. */
 static PvWindow *
 start (void)
@@ -17,12 +22,12 @@ start (void)
 
   for (guint i = 0; i < N_LAYERS * LAYER_SIZE; i++)
     {
-      char *name = g_strdup_printf ("layer%u/%s%u", i / LAYER_SIZE, i % LAYER_SIZE == 5 ? "relu" : "neg",
-                                    i % LAYER_SIZE);
+      gboolean is_relu = i % LAYER_SIZE == RELU_PLACE;
+      const char *op = is_relu ? "Relu" : "Neg";
+      const char *device = i == CPU_PLACE ? "/cpu:0" : "";
+      char *name = g_strdup_printf ("layer%u/%s%u", i / LAYER_SIZE, is_relu ? "relu" : "neg", i % LAYER_SIZE);
 
-      g_string_append_printf (text, OP ("%s", "%s", "'%s'", "device: '%s'"), name,
-                              i % LAYER_SIZE == 5 ? "Relu" : "Neg", previous,
-                              i == 7 * LAYER_SIZE + 3 ? "/cpu:0" : "");
+      g_string_append_printf (text, OP ("%s", "%s", "'%s'", "device: '%s'"), name, op, previous, device);
       g_free (previous);
       previous = name;
     }

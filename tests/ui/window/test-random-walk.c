@@ -153,8 +153,14 @@ static void
 move_pointer (PvWindow *window, gboolean is_on_canvas)
 {
   GtkWidget *grab = gtk_grab_get_current ();
-  PvPoint to = is_on_canvas ? pick_on_canvas (window) : pick_control (grab ? grab : GTK_WIDGET (window));
+  PvPoint to;
 
+  if (is_on_canvas)
+    to = pick_on_canvas (window);
+  else if (grab)
+    to = pick_control (grab);
+  else
+    to = pick_control (GTK_WIDGET (window));
   XTestFakeMotionEvent (get_display (), -1, (int) to.x, (int) to.y, 0);
 }
 

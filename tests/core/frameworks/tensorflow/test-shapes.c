@@ -120,10 +120,12 @@ test_every_row_survives_odd_inputs (void)
           for (guint i = 0; i < types->n_inputs; i++)
             {
               PvTensorInfo *info = pv_arena_new0 (arena, PvTensorInfo, 1);
+              PvDType dtype = round % 2 ? PV_DTYPE_INT64 : types->inputs[i].dtype;
+              int highest_rank = i == 0 ? 4 : 2;
               gint64 *values;
 
-              *info = (PvTensorInfo){ .dtype = round % 2 ? PV_DTYPE_INT64 : types->inputs[i].dtype,
-                                      .shape.rank = g_rand_int_range (random, -1, i ? 3 : 5) };
+              *info = (PvTensorInfo){ .dtype = dtype,
+                                      .shape.rank = g_rand_int_range (random, -1, highest_rank + 1) };
               for (int k = 0; k < info->shape.rank; k++)
                 info->shape.dim[k] = odd[g_rand_int_range (random, 3, G_N_ELEMENTS (odd))];
               values = pv_tensor_info_add_values (info, arena);
