@@ -53,11 +53,11 @@ append_requests (GString *out, const PvProposal *self)
         n_asking++;
     }
   if (n_asking > 0 && is_held_back)
-    g_string_append_printf (out,
-                            ngettext (" %u node keeps the device that it asks for, unless you clear it.",
-                                      " %u nodes keep the devices that they ask for, unless you clear those.",
-                                      n_asking),
-                            n_asking);
+    pv_text_add_sentence (out,
+                          ngettext ("%u node keeps the device that it asks for, unless you clear it.",
+                                    "%u nodes keep the devices that they ask for, unless you clear those.",
+                                    n_asking),
+                          n_asking);
 }
 
 static void
@@ -74,10 +74,10 @@ append_memory (GString *out, const PvSchedule *schedule)
       fullest = fmax (fullest, schedule->used[device] / workload->capacities[device]);
     }
   if (on_gpus > 0 && needed > on_gpus)
-    g_string_append (out, _ (" The GPUs cannot hold all of the step."));
+    pv_text_add_sentence (out, _ ("The GPUs cannot hold all of the step."));
   else if (schedule->overflow == 0 && fullest > NEARLY_FULL && !workload->is_given)
-    g_string_append_printf (out, _ (" A device is %.0f%% full; to leave a margin, give it less memory."),
-                            floor (100 * fullest));
+    pv_text_add_sentence (out, _ ("A device is %.0f%% full; to leave a margin, give it less memory."),
+                          floor (100 * fullest));
 }
 
 static char *
@@ -104,10 +104,11 @@ pv_proposal_dup_outlook (const PvProposal *self)
   g_autofree char *bound = describe_bound (self);
   g_autofree char *with_more = pv_text_microseconds (self->makespan_with_more);
   GString *out = g_string_new (bound);
+
   if (self->n_more_pins > 0
       && (get_schedule (self)->overflow > 0 || self->makespan_with_more < (1 - LEAST_GAIN) * makespan))
-    g_string_append_printf (
-        out, ngettext (" One with %u pin takes %s.", " One with %u pins takes %s.", self->n_more_pins),
+    pv_text_add_sentence (
+        out, ngettext ("One with %u pin takes %s.", "One with %u pins takes %s.", self->n_more_pins),
         self->n_more_pins, with_more);
   append_memory (out, get_schedule (self));
   append_requests (out, self);

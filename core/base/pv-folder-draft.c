@@ -222,6 +222,7 @@ replace_parts_in_place (PvFolderDraft *self, const char *const *parts, GError **
 {
   gboolean is_emptied = take_parts_out (parts, self->folder, self->old_parts);
   g_autofree char *store = NULL;
+  g_autofree char *whereabouts = NULL;
 
   if (is_emptied && put_parts_in (parts, self->folder, self->new_parts))
     return TRUE;
@@ -232,7 +233,8 @@ replace_parts_in_place (PvFolderDraft *self, const char *const *parts, GError **
 
   self->keeps_workshop = TRUE;
   store = g_filename_display_name (self->old_parts);
-  g_prefix_error (error, _ ("The old files could not be put back, and are in %s. "), store);
+  whereabouts = g_strdup_printf (_ ("The old files could not be put back, and are in %s."), store);
+  g_prefix_error (error, "%s ", whereabouts);
   return FALSE;
 }
 

@@ -68,6 +68,21 @@ pv_text_list (const GPtrArray *items, guint most)
   return g_string_free (text, FALSE);
 }
 
+void
+pv_text_add_sentence (GString *text, const char *format, ...)
+{
+  va_list args;
+
+  g_return_if_fail (text != NULL);
+  g_return_if_fail (format != NULL);
+
+  if (text->len > 0)
+    g_string_append_c (text, ' ');
+  va_start (args, format);
+  g_string_append_vprintf (text, format, args);
+  va_end (args);
+}
+
 /* Returns what follows the character. */
 static const char *
 append_visibly (GString *out, const char *at)

@@ -16,6 +16,9 @@ char *pv_text_duration (double nanoseconds);
  * frees the result. */
 char *pv_text_list (const GPtrArray *items, guint most);
 
+/* Appends a whole sentence to @text, after a space unless @text is empty. */
+void pv_text_add_sentence (GString *text, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 /* Spells out the control characters and stray bytes from @start on, as in "\n" and "\x1b", so that they can
  * neither drive a terminal nor start a line. Returns @text. */
 GString *pv_text_escape_controls (GString *text, gsize start);

@@ -1,3 +1,4 @@
+#include "core/base/pv-text.h"
 #include "core/study/pv-evidence.h"
 
 /* A log is written before anything is optimised, and the record of a run afterwards. */
@@ -93,25 +94,25 @@ pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement)
 
   out = g_string_new (NULL);
   if (n_seen == 0)
-    g_string_append (out, _ ("No node of this graph was seen; is it of another graph?"));
+    pv_text_add_sentence (out, _ ("No node of this graph was seen; is it of another graph?"));
   else if (n_differing == 0)
-    g_string_printf (out,
-                     ngettext ("%u node was seen, where it is predicted.",
-                               "%u nodes were seen, all where they are predicted.", n_seen),
-                     n_seen);
+    pv_text_add_sentence (out,
+                          ngettext ("%u node was seen, where it is predicted.",
+                                    "%u nodes were seen, all where they are predicted.", n_seen),
+                          n_seen);
   else
-    g_string_printf (out,
-                     ngettext ("%u node was seen, %u on another device than predicted.",
-                               "%u nodes were seen, %u on another device than predicted.", n_seen),
-                     n_seen, n_differing);
+    pv_text_add_sentence (out,
+                          ngettext ("%u node was seen, %u on another device than predicted.",
+                                    "%u nodes were seen, %u on another device than predicted.", n_seen),
+                          n_seen, n_differing);
   if (n_gone > 0)
-    g_string_append_printf (out, ngettext (" %u was optimised away.", " %u were optimised away.", n_gone),
-                            n_gone);
+    pv_text_add_sentence (out, ngettext ("%u was optimised away.", "%u were optimised away.", n_gone),
+                          n_gone);
   if (self->n_unmatched > 0)
     {
       g_autofree char *unmatched = describe_unmatched (self);
 
-      g_string_append_printf (out, " %s", unmatched);
+      pv_text_add_sentence (out, "%s", unmatched);
     }
   return g_string_free (out, FALSE);
 }

@@ -1,5 +1,6 @@
 /* Opening, reloading and recovering, in the background. */
 #include "core/base/pv-file.h"
+#include "core/base/pv-text.h"
 #include "core/document/pv-document-json.h"
 #include "core/report/pv-filter.h"
 #include "core/run/pv-hardware.h"
@@ -163,7 +164,6 @@ load_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 static void
 adopt_reloaded (PvWorkspace *self, PvStudy *study, const Load *load)
 {
-
   const PvDocument *old = load->stale->document;
   gboolean stays_saved = !pv_workspace_is_modified (self) && !self->has_document_file;
   g_autoptr (GString) message =
@@ -179,7 +179,7 @@ adopt_reloaded (PvWorkspace *self, PvStudy *study, const Load *load)
     pv_workspace_set_saved (self, self->file, FALSE, study->document);
   pv_workspace_edit (self, pv_document_ref (study->document));
   for (guint i = 0; i < load->notes->len; i++)
-    g_string_append_printf (message, " %s", (char *) load->notes->pdata[i]);
+    pv_text_add_sentence (message, "%s", (char *) load->notes->pdata[i]);
   if (load->model && load->notes->len == 0)
     pv_workspace_confirm (self, message->str);
   else if (!load->options.graph)

@@ -55,14 +55,14 @@ explain_missing_device (const PvRefusal *self, const char *node, const char *dev
     g_ptr_array_add (labels, dup_label (self->available->pdata[i]));
   list = pv_text_list (labels, MAX_DEVICES_LISTED);
 
-  g_string_append_printf (out, _ ("'%s' asks for %s, which the process does not have."), node, device);
+  pv_text_add_sentence (out, _ ("'%s' asks for %s, which the process does not have."), node, device);
   if (labels->len > 0)
-    g_string_append_printf (out, _ (" It has %s."), list);
+    pv_text_add_sentence (out, _ ("It has %s."), list);
   if (labels->len > 0 && g_str_equal (get_wanted_type (self), "GPU") && !has_device_of_type (self, "GPU"))
-    g_string_append (out,
-                     _ (" TensorFlow found no GPU at all: see whether tf.config.list_physical_devices('GPU') "
-                        "lists one, and whether CUDA_VISIBLE_DEVICES hides it."));
-  g_string_append (out, _ (" Ask for a device that it has, or turn soft placement on."));
+    pv_text_add_sentence (
+        out, _ ("TensorFlow found no GPU at all: see whether tf.config.list_physical_devices('GPU') "
+                "lists one, and whether CUDA_VISIBLE_DEVICES hides it."));
+  pv_text_add_sentence (out, _ ("Ask for a device that it has, or turn soft placement on."));
 }
 
 /* What @op lacks. Where TensorFlow found no kernel although the tables have some, it is the type. */
@@ -79,20 +79,19 @@ append_lack (const PvRefusedOp *op, const char *type, GString *out)
     subject = g_strdup (op->op);
 
   if (!def)
-    g_string_append_printf (out, _ ("%s has no %s kernel."), subject, type);
+    pv_text_add_sentence (out, _ ("%s has no %s kernel."), subject, type);
   else if (!pv_op_def_has_kernels (def, type))
-    g_string_append_printf (out, _ ("%s has only a CPU kernel."), subject);
+    pv_text_add_sentence (out, _ ("%s has only a CPU kernel."), subject);
   else if (types && op->types)
-    g_string_append_printf (out, _ ("%s found no %s kernel for %s. The tables have some where %s."), subject,
-                            type, op->types, types);
+    pv_text_add_sentence (out, _ ("%s found no %s kernel for %s. The tables have some where %s."), subject,
+                          type, op->types, types);
   else if (types)
-    g_string_append_printf (out, _ ("%s found no %s kernel for its type. The tables have some where %s."),
-                            subject, type, types);
+    pv_text_add_sentence (out, _ ("%s found no %s kernel for its type. The tables have some where %s."),
+                          subject, type, types);
   else
-    g_string_append_printf (
+    pv_text_add_sentence (
         out, _ ("%s found no %s kernel in that version of TensorFlow, though the tables have one."), subject,
         type);
-  g_string_append_c (out, ' ');
 }
 
 static void
@@ -111,10 +110,10 @@ append_culprits (const PvRefusal *self, GString *out)
       n_named++;
     }
   if (n_named == 0)
-    g_string_append_printf (out,
-                            _ ("The text names no op that lacks a %s kernel; the lines after \"Colocation "
-                               "Debug Info\" would. "),
-                            type);
+    pv_text_add_sentence (out,
+                          _ ("The text names no op that lacks a %s kernel; the lines after \"Colocation "
+                             "Debug Info\" would."),
+                          type);
 }
 
 static void
@@ -123,18 +122,17 @@ explain_bound_group (const PvRefusal *self, const char *device, GString *out)
   append_culprits (self, out);
   if (!self->bound_node)
     {
-      g_string_append_printf (out,
-                              _ ("Its group, which shares one device, is bound to %s. Put the whole group on "
-                                 "the CPU, or turn soft placement on."),
-                              device);
+      pv_text_add_sentence (out,
+                            _ ("Its group, which shares one device, is bound to %s. Put the whole group on "
+                               "the CPU, or turn soft placement on."),
+                            device);
       return;
     }
-  g_string_append_printf (
-      out,
-      _ ("Its group, which shares one device, is bound to %s, where '%s' already is. Soft "
-         "placement does not move that. Create the variable under tf.device('/CPU:0'), or "
-         "use an op that has a kernel there."),
-      device, self->bound_node);
+  pv_text_add_sentence (out,
+                        _ ("Its group, which shares one device, is bound to %s, where '%s' already is. Soft "
+                           "placement does not move that. Create the variable under tf.device('/CPU:0'), or "
+                           "use an op that has a kernel there."),
+                        device, self->bound_node);
 }
 
 char *
@@ -152,7 +150,7 @@ pv_refusal_explain (const PvRefusal *self)
       break;
     case PV_REFUSAL_NO_KERNEL:
       append_culprits (self, out);
-      g_string_append_printf (
+      pv_text_add_sentence (
           out, _ ("'%s' asks for %s all the same. Ask for the CPU there, or turn soft placement on."), node,
           device);
       break;
@@ -161,11 +159,11 @@ pv_refusal_explain (const PvRefusal *self)
       break;
     case PV_REFUSAL_MOVED:
       append_culprits (self, out);
-      g_string_append_printf (
+      pv_text_add_sentence (
           out, _ ("So its group, with the variable, was moved off %s. This is only a warning."), device);
       break;
     case PV_REFUSAL_OTHER:
-      g_string_append (
+      pv_text_add_sentence (
           out, _ ("The text stops before the cause, or gives one that is not known here. Paste all of "
                   "it, with the lines after \"Colocation Debug Info\"."));
       break;

@@ -228,11 +228,11 @@ pv_diagnosis_dup_summary (const PvObservation *observation)
     return g_strdup (_ ("No op that was seen is on the CPU."));
 
   out = g_string_new (NULL);
-  g_string_printf (out, _ ("Ops that were seen on the CPU: %u of %u. "), tally.n_on_cpu, tally.n_seen);
+  pv_text_add_sentence (out, _ ("Ops that were seen on the CPU: %u of %u."), tally.n_on_cpu, tally.n_seen);
   if (tally.n_without_kernel == tally.n_on_cpu)
-    g_string_append (out, _ ("None of them has a GPU kernel, so no device scope would move them."));
+    pv_text_add_sentence (out, _ ("None of them has a GPU kernel, so no device scope would move them."));
   else
-    g_string_append_printf (out, _ ("Those without a GPU kernel: %u."), tally.n_without_kernel);
+    pv_text_add_sentence (out, _ ("Those without a GPU kernel: %u."), tally.n_without_kernel);
   return g_string_free (out, FALSE);
 }
 

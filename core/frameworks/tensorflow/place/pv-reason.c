@@ -131,15 +131,15 @@ append_obstructed (GString *out, const PvPlacement *self, guint node, const PvCa
   const char *label = pv_placement_get_device (self, node)->label;
 
   if (cause->other == PV_NONE)
-    g_string_append_printf (out,
-                            cause->softened ? _ ("%s, but %s, so soft placement moved it to %s.")
-                                            : _ ("%s, and %s, so it is on %s."),
-                            request, obstacle, label);
+    pv_text_add_sentence (out,
+                          cause->softened ? _ ("%s, but %s, so soft placement moved it to %s.")
+                                          : _ ("%s, and %s, so it is on %s."),
+                          request, obstacle, label);
   else
-    g_string_append_printf (out,
-                            cause->softened ? _ ("%s, but %s, so soft placement moved it to %s, beside '%s'.")
-                                            : _ ("%s, and %s, so it is on %s, beside '%s'."),
-                            request, obstacle, label, get_name (self, cause->other));
+    pv_text_add_sentence (out,
+                          cause->softened ? _ ("%s, but %s, so soft placement moved it to %s, beside '%s'.")
+                                          : _ ("%s, and %s, so it is on %s, beside '%s'."),
+                          request, obstacle, label, get_name (self, cause->other));
 }
 
 static void
@@ -150,12 +150,12 @@ append_unobstructed (GString *out, const PvPlacement *self, guint node, const Pv
   const PvDevice *device = pv_placement_get_device (self, node);
 
   if (pv_device_name_has (&cause->request, PV_FIELD_INDEX))
-    g_string_append_printf (out, _ ("%s, and %s."), request, kernel);
+    pv_text_add_sentence (out, _ ("%s, and %s."), request, kernel);
   else
-    g_string_append_printf (out,
-                            cause->request.set ? _ ("%s, and %s, so it gets the first %s that fits, %s.")
-                                               : _ ("%s, and %s, so it gets the first %s, %s."),
-                            request, kernel, self->machine->types[device->type], device->label);
+    pv_text_add_sentence (out,
+                          cause->request.set ? _ ("%s, and %s, so it gets the first %s that fits, %s.")
+                                             : _ ("%s, and %s, so it gets the first %s, %s."),
+                          request, kernel, self->machine->types[device->type], device->label);
 }
 
 /* For a node that follows a neighbour of its own. */
@@ -166,13 +166,13 @@ append_own_following (GString *out, const PvPlacement *self, guint node, const P
   const char *label = pv_placement_get_device (self, node)->label;
 
   if (cause->kind == PV_CAUSE_FOLLOWS_CONSUMERS)
-    g_string_append_printf (out, _ ("It has no inputs, so it joins its consumer '%s' on %s."), leader, label);
+    pv_text_add_sentence (out, _ ("It has no inputs, so it joins its consumer '%s' on %s."), leader, label);
   else if (pv_typing_has_role (self->typing, node, PV_ROLE_METADATA))
-    g_string_append_printf (out, _ ("It needs only the shape of its input, so it stays with '%s' on %s."),
-                            leader, label);
+    pv_text_add_sentence (out, _ ("It needs only the shape of its input, so it stays with '%s' on %s."),
+                          leader, label);
   else
-    g_string_append_printf (out, _ ("It only passes its input on, so it stays with '%s' on %s."), leader,
-                            label);
+    pv_text_add_sentence (out, _ ("It only passes its input on, so it stays with '%s' on %s."), leader,
+                          label);
 }
 
 static void
@@ -185,14 +185,14 @@ append_following (GString *out, const PvPlacement *self, guint node, const PvCau
   if (cause->decider == node)
     append_own_following (out, self, node, cause);
   else if (cause->kind == PV_CAUSE_FOLLOWS_CONSUMERS)
-    g_string_append_printf (out, _ ("'%s' has no inputs, so it joins its consumer '%s' on %s."), follower,
-                            leader, label);
+    pv_text_add_sentence (out, _ ("'%s' has no inputs, so it joins its consumer '%s' on %s."), follower,
+                          leader, label);
   else if (pv_typing_has_role (self->typing, cause->decider, PV_ROLE_METADATA))
-    g_string_append_printf (out, _ ("'%s' needs only the shape of its input, so it stays with '%s' on %s."),
-                            follower, leader, label);
+    pv_text_add_sentence (out, _ ("'%s' needs only the shape of its input, so it stays with '%s' on %s."),
+                          follower, leader, label);
   else
-    g_string_append_printf (out, _ ("'%s' only passes its input on, so it stays with '%s' on %s."), follower,
-                            leader, label);
+    pv_text_add_sentence (out, _ ("'%s' only passes its input on, so it stays with '%s' on %s."), follower,
+                          leader, label);
 }
 
 static void
@@ -201,7 +201,7 @@ append_clash (GString *out, const PvPlacement *self, guint node, const PvCause *
   g_autofree char *first = describe_own_request (self, cause->asker);
   g_autofree char *second = describe_own_request (self, cause->other);
 
-  g_string_append_printf (
+  pv_text_add_sentence (
       out,
       _ ("'%s' asks for %s and '%s' for %s, so soft placement drops both, and their group gets the first device left, %s."),
       get_name (self, cause->asker), first, get_name (self, cause->other), second,
@@ -257,10 +257,10 @@ append_argument (GString *out, const PvPlacement *self, guint node, const PvCaus
   g_autofree char *own = cause->decider == node ? describe_argument (self, node) : NULL;
 
   if (own)
-    g_string_append (out, own);
+    pv_text_add_sentence (out, "%s", own);
   else
-    g_string_append_printf (out, _ ("'%s' is on %s before the call begins."), get_name (self, cause->decider),
-                            pv_placement_get_device (self, node)->label);
+    pv_text_add_sentence (out, _ ("'%s' is on %s before the call begins."), get_name (self, cause->decider),
+                          pv_placement_get_device (self, node)->label);
 }
 
 /* The other member that the rest of the reason is about; PV_NONE if it is about the node alone. */
@@ -368,7 +368,7 @@ append_tie (GString *out, const PvPlacement *self, guint node, const PvCause *ca
     sentence = describe_overriding_tie (cause->tie.kind, request, partner_name, member_name);
   else
     sentence = describe_tie (cause->tie.kind, partner_name, member_name);
-  g_string_append_printf (out, "%s ", sentence);
+  pv_text_add_sentence (out, "%s", sentence);
 }
 
 static void
@@ -378,8 +378,8 @@ append_inheritance (GString *out, const PvPlacement *self, guint node, const PvC
 
   if (lineage && lineage->function && cause->asker == node
       && self->requests[node] == self->requests[lineage->owner])
-    g_string_append_printf (out, _ (" Its request is that of '%s', which calls it."),
-                            get_name (self, lineage->owner));
+    pv_text_add_sentence (out, _ ("Its request is that of '%s', which calls it."),
+                          get_name (self, lineage->owner));
 }
 
 char *
@@ -408,7 +408,7 @@ pv_placement_dup_reason (const PvPlacement *placement, guint node)
 
   out = g_string_new (NULL);
   if (pv_graph_is_compiled_call (self->typing->graph, node))
-    g_string_append (out, _ ("XLA compiles this call, so all of it is one op on one device. "));
+    pv_text_add_sentence (out, _ ("XLA compiles this call, so all of it is one op on one device."));
   append_tie (out, self, node, cause);
   switch (cause->kind)
     {
@@ -440,10 +440,10 @@ pv_placement_dup_reason (const PvPlacement *placement, guint node)
     }
   append_inheritance (out, self, node, cause);
   if (pv_invocation_leaves_out (self->invocation, node))
-    g_string_append (out, _ (" It is no part of the function that is called."));
+    pv_text_add_sentence (out, _ ("It is no part of the function that is called."));
   if (cause->dropped != PV_NONE)
-    g_string_append_printf (
-        out, _ (" Soft placement skipped its colocation with '%s', as the two cannot share a device."),
+    pv_text_add_sentence (
+        out, _ ("Soft placement skipped its colocation with '%s', as the two cannot share a device."),
         get_name (self, cause->dropped));
   return g_string_free (out, FALSE);
 }

@@ -267,9 +267,13 @@ write_anew (Writer *self, GError **error)
 
   if (!check_exportable (graph, self->path, error))
     {
-      /* It says why there is no original to copy. */
-      if (self->notes->len > 0)
-        g_prefix_error (error, _ ("%s That cannot be written here: "), (char *) self->notes->pdata[0]);
+      if (self->notes->len == 0)
+        return FALSE;
+
+      g_prefix_error (error, _ ("That cannot be written here: "));
+
+      /* The note says why there is no original to copy. */
+      g_prefix_error (error, "%s ", (char *) self->notes->pdata[0]);
       return FALSE;
     }
   plain = encode (graph);
