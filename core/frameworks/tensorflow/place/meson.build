@@ -8,6 +8,7 @@ core_sources += files(
   'pv-function-runtime.c',
   'pv-hazards.c',
   'pv-host-data.c',
+  'pv-missing-kernel.c',
   'pv-placer-errors.c',
   'pv-placer.c',
   'pv-reason.c',

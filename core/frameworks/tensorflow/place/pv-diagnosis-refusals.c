@@ -45,6 +45,7 @@ has_device_of_type (const PvRefusal *self, const char *type)
   return FALSE;
 }
 
+/* Here and below, @device is NULL if the error does not name it. */
 static void
 explain_missing_device (const PvRefusal *self, const char *node, const char *device, GString *out)
 {
@@ -55,8 +56,12 @@ explain_missing_device (const PvRefusal *self, const char *node, const char *dev
     g_ptr_array_add (labels, dup_label (self->available->pdata[i]));
   list = pv_text_list (labels, MAX_DEVICES_LISTED);
 
-  pv_text_add_sentence (out, _ ("'%s' asks for %s, which the process does not have."), node, device);
+  if (device)
+    pv_text_add_sentence (out, _ ("'%s' asks for %s, which the process does not have."), node, device);
+  else
+    pv_text_add_sentence (out, _ ("'%s' asks for a device, which the process does not have."), node);
   if (labels->len > 0)
+    /* Translators: "it" is a process, and %s a list of devices. */
     pv_text_add_sentence (out, _ ("It has %s."), list);
   if (labels->len > 0 && g_str_equal (get_wanted_type (self), "GPU") && !has_device_of_type (self, "GPU"))
     pv_text_add_sentence (
@@ -83,9 +88,11 @@ append_lack (const PvRefusedOp *op, const char *type, GString *out)
   else if (!pv_op_def_has_kernels (def, type))
     pv_text_add_sentence (out, _ ("%s has only a CPU kernel."), subject);
   else if (types && op->types)
+    /* Translators: an op, a device type, data types, and a clause such as "T is int32 or int64". */
     pv_text_add_sentence (out, _ ("%s found no %s kernel for %s. The tables have some where %s."), subject,
                           type, op->types, types);
   else if (types)
+    /* Translators: an op, a device type, and a clause such as "T is int32 or int64". */
     pv_text_add_sentence (out, _ ("%s found no %s kernel for its type. The tables have some where %s."),
                           subject, type, types);
   else
@@ -117,29 +124,60 @@ append_culprits (const PvRefusal *self, GString *out)
 }
 
 static void
+explain_missing_kernel (const PvRefusal *self, const char *node, const char *device, GString *out)
+{
+  append_culprits (self, out);
+  if (device)
+    pv_text_add_sentence (out, _ ("'%s' asks for %s all the same."), node, device);
+  else
+    pv_text_add_sentence (out, _ ("'%s' asks for a device all the same."), node);
+  pv_text_add_sentence (out, _ ("Ask for the CPU there, or turn soft placement on."));
+}
+
+static void
+append_binding (GString *out, const char *device, const char *bound_node)
+{
+  if (device && bound_node)
+    pv_text_add_sentence (out,
+                          _ ("Its group, which shares one device, is bound to %s, where '%s' already is."),
+                          device, bound_node);
+  else if (device)
+    pv_text_add_sentence (out, _ ("Its group, which shares one device, is bound to %s."), device);
+  else if (bound_node)
+    pv_text_add_sentence (
+        out, _ ("Its group, which shares one device, is bound to a device, where '%s' already is."),
+        bound_node);
+  else
+    pv_text_add_sentence (out, _ ("Its group, which shares one device, is bound to a device."));
+}
+
+static void
 explain_bound_group (const PvRefusal *self, const char *device, GString *out)
 {
   append_culprits (self, out);
-  if (!self->bound_node)
-    {
-      pv_text_add_sentence (out,
-                            _ ("Its group, which shares one device, is bound to %s. Put the whole group on "
-                               "the CPU, or turn soft placement on."),
-                            device);
-      return;
-    }
-  pv_text_add_sentence (out,
-                        _ ("Its group, which shares one device, is bound to %s, where '%s' already is. Soft "
-                           "placement does not move that. Create the variable under tf.device('/CPU:0'), or "
-                           "use an op that has a kernel there."),
-                        device, self->bound_node);
+  append_binding (out, device, self->bound_node);
+  if (self->bound_node)
+    pv_text_add_sentence (out, _ ("Soft placement does not move that. Create the variable under "
+                                  "tf.device('/CPU:0'), or use an op that has a kernel there."));
+  else
+    pv_text_add_sentence (out, _ ("Put the whole group on the CPU, or turn soft placement on."));
+}
+
+static void
+explain_moved_group (const PvRefusal *self, const char *device, GString *out)
+{
+  append_culprits (self, out);
+  if (device)
+    pv_text_add_sentence (out, _ ("So its group, with the variable, was moved off %s."), device);
+  else
+    pv_text_add_sentence (out, _ ("So its group, with the variable, was moved off a device."));
+  pv_text_add_sentence (out, _ ("This is only a warning."));
 }
 
 char *
 pv_refusal_explain (const PvRefusal *self)
 {
-  g_autofree char *device =
-      self->device && self->device[0] ? dup_label (self->device) : g_strdup (_ ("a device"));
+  g_autofree char *device = self->device && self->device[0] ? dup_label (self->device) : NULL;
   const char *node = self->node ? self->node : "?";
   GString *out = g_string_new (NULL);
 
@@ -149,18 +187,13 @@ pv_refusal_explain (const PvRefusal *self)
       explain_missing_device (self, node, device, out);
       break;
     case PV_REFUSAL_NO_KERNEL:
-      append_culprits (self, out);
-      pv_text_add_sentence (
-          out, _ ("'%s' asks for %s all the same. Ask for the CPU there, or turn soft placement on."), node,
-          device);
+      explain_missing_kernel (self, node, device, out);
       break;
     case PV_REFUSAL_BOUND:
       explain_bound_group (self, device, out);
       break;
     case PV_REFUSAL_MOVED:
-      append_culprits (self, out);
-      pv_text_add_sentence (
-          out, _ ("So its group, with the variable, was moved off %s. This is only a warning."), device);
+      explain_moved_group (self, device, out);
       break;
     case PV_REFUSAL_OTHER:
       pv_text_add_sentence (

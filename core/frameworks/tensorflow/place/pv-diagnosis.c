@@ -75,6 +75,7 @@ explain_op (const char *op)
     return g_strdup_printf (_ ("%s has no GPU kernel, so it can only be on the CPU."), op);
   if (types)
     return g_strdup_printf (
+        /* Translators: an op, and a clause such as "T is int32 or int64". */
         _ ("%s has GPU kernels only where %s. Either the type here is another, or a device "
            "scope or a colocation keeps it on the CPU."),
         op, types);
@@ -119,8 +120,10 @@ static char *
 describe_card (const PvCardSighting *card)
 {
   if (card->process[0])
+    /* Translators: a number, a model, a bus address and a process id. */
     return g_strdup_printf (_ ("card %s (%s, at %s) in process %s"), card->index, card->model, card->bus,
                             card->process);
+  /* Translators: a number, a model and a bus address. */
   return g_strdup_printf (_ ("card %s (%s, at %s)"), card->index, card->model, card->bus);
 }
 
@@ -139,7 +142,9 @@ pv_diagnosis_describe_card (const PvObservation *observation, const char *device
 
   list = pv_text_list (cards, MAX_CARDS_LISTED);
   if (cards->len == 1)
+    /* Translators: a device such as GPU:0, and a card. */
     return g_strdup_printf (_ ("%s is %s."), label, list);
+  /* Translators: a device such as GPU:0, and a list of cards. */
   return g_strdup_printf (_ ("%s is %s. Each process numbers the cards that it sees from GPU:0."), label,
                           list);
 }

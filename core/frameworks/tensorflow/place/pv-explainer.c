@@ -1,5 +1,6 @@
 #include "core/frameworks/tensorflow/place/pv-explainer.h"
 
+#include "core/frameworks/tensorflow/place/pv-missing-kernel.h"
 #include "core/frameworks/tensorflow/place/pv-reason.h"
 #include "core/place/pv-off-gpu.h"
 
@@ -17,18 +18,13 @@ find_gpu_type (const PvMachine *machine)
 static char *
 explain_kernel (const PvPlacement *placement, guint node, guint member, PvOffGpuKind *kind)
 {
-  const char *op = placement->typing->graph->nodes[member]->op;
-  g_autofree char *gap = pv_reason_describe_gap (placement, member, find_gpu_type (placement->machine));
-
   if (member != node)
-    {
-      *kind = PV_OFF_GPU_DRAGGED;
-      return g_strdup_printf (_ ("Tied to a node of op %s, which has %s"), op, gap);
-    }
-  *kind = pv_get_own_gpu_support (placement->typing, node) == PV_GPU_NO_KERNEL
-              ? PV_OFF_GPU_NO_KERNEL
-              : PV_OFF_GPU_NO_KERNEL_FOR_TYPE;
-  return g_strdup_printf (_ ("%s has %s"), op, gap);
+    *kind = PV_OFF_GPU_DRAGGED;
+  else if (pv_get_own_gpu_support (placement->typing, node) == PV_GPU_NO_KERNEL)
+    *kind = PV_OFF_GPU_NO_KERNEL;
+  else
+    *kind = PV_OFF_GPU_NO_KERNEL_FOR_TYPE;
+  return pv_missing_kernel_dup_label (placement, node, member, find_gpu_type (placement->machine));
 }
 
 static char *

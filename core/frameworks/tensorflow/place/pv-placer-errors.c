@@ -1,7 +1,7 @@
 /* Each message starts with TensorFlow's words for the error, which is what people search for. */
 #include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/place/pv-missing-kernel.h"
 #include "core/frameworks/tensorflow/place/pv-placer-private.h"
-#include "core/frameworks/tensorflow/place/pv-reason.h"
 
 static const char *
 get_name (const PvPlacer *self, guint node)
@@ -37,7 +37,7 @@ pv_placer_fail_kernel (PvPlacer *self, guint node)
 
       if (match.status == PV_KERNEL_ATTR_MISSING)
         missing_attr = match.attr;
-      g_ptr_array_add (gaps, pv_reason_describe_gap (self->result, node, type));
+      g_ptr_array_add (gaps, pv_missing_kernel_dup_item (self->result, node, type));
     }
 
   list = pv_text_list (gaps, PV_MAX_DEVICE_TYPES);
@@ -47,6 +47,7 @@ pv_placer_fail_kernel (PvPlacer *self, guint node)
                      self->graph->nodes[node]->op, missing_attr, get_name (self, node));
   else
     pv_problems_add (self->result->errors, PV_PROBLEM_NO_KERNEL, node,
+                     /* Translators: a node, its op, and a list such as "no CPU kernel and no GPU kernel". */
                      _ ("No OpKernel was registered for '%s': %s has %s."), get_name (self, node),
                      self->graph->nodes[node]->op, list);
   fail_group (self, node);
@@ -99,11 +100,13 @@ pv_placer_fail_join (PvPlacer *self, guint node, PvTie tie)
 
   if (tie.kind == PV_TIE_COLOCATION)
     pv_problems_add (self->result->errors, PV_PROBLEM_COLOCATION, node,
+                     /* Translators: the last %s is a whole clause that gives the cause. */
                      _ ("Cannot colocate nodes '%s' and '%s': %s."), get_name (self, node),
                      get_name (self, tie.partner), why);
   else
     pv_problems_add (
         self->result->errors, PV_PROBLEM_TIE, node,
+        /* Translators: the last %s is a whole clause that gives the cause. */
         _ ("Nodes were connected by a reference or resource connection, but '%s' and '%s' cannot share a device: %s."),
         get_name (self, node), get_name (self, tie.partner), why);
   fail_group (self, node);
@@ -116,7 +119,7 @@ describe_obstacle (PvPlacer *self, guint node, const PvDevice *fitting)
   g_autofree char *labels = NULL;
 
   if (lacking != PV_NONE)
-    return pv_reason_describe_lack (self->result, node, lacking, fitting->type);
+    return pv_missing_kernel_dup_clause (self->result, node, lacking, fitting->type);
   if (fitting)
     return g_strdup (_ ("it handles data that cannot leave host memory"));
 
@@ -134,6 +137,7 @@ fail_beside_variable (PvPlacer *self, guint variable, const PvDevice *device)
 
   pv_problems_add (
       self->result->errors, PV_PROBLEM_NO_KERNEL_THERE, node,
+      /* Translators: the last %s is a whole clause, such as "Cast has no GPU kernel". */
       _ ("Cannot assign a device for operation '%s': it uses the variable '%s', which is on %s before the call, but %s. Put the variable on the CPU."),
       get_name (self, node), get_name (self, variable), device->label, obstacle);
   fail_group (self, node);
@@ -150,11 +154,13 @@ fail_request (PvPlacer *self, guint node)
 
   if (group->asker == PV_NONE || pv_device_name_equal (&self->members[node].own_request, &group->request))
     pv_problems_add (self->result->errors, kind, node,
+                     /* Translators: the last %s is a whole clause, such as "the machine has only CPU:0". */
                      _ ("Cannot assign a device for operation '%s': it asks for %s, but %s."),
                      get_name (self, node), request, obstacle);
   else
     pv_problems_add (
         self->result->errors, kind, node,
+        /* Translators: the last %s is a whole clause, such as "the machine has only CPU:0". */
         _ ("Cannot assign a device for operation '%s': it shares a device with '%s', which asks for %s, but %s."),
         get_name (self, node), get_name (self, group->asker), request, obstacle);
   fail_group (self, node);

@@ -1,6 +1,10 @@
+/* A reason often gives a request and then what became of it. There are over a hundred such pairs, so each
+ * half is translated as a whole clause, with its own subject and verb, and a translated frame joins the two.
+ */
 #include "core/frameworks/tensorflow/place/pv-reason.h"
 
 #include "core/base/pv-text.h"
+#include "core/frameworks/tensorflow/place/pv-missing-kernel.h"
 
 #define MAX_OPS_LISTED 8
 
@@ -23,38 +27,6 @@ describe_own_request (const PvPlacement *self, guint node)
 
   pv_device_name_parse (self->requests[node], &request);
   return pv_device_name_describe (&request);
-}
-
-char *
-pv_reason_describe_gap (const PvPlacement *self, guint node, guint type)
-{
-  PvKernelMatch match = pv_placement_find_kernel (self, node, type);
-  const PvValue *value = match.attr ? pv_typing_get_attr (self->typing, node, match.attr) : NULL;
-  const char *type_name = self->machine->types[type];
-
-  if (!value)
-    return g_strdup_printf (_ ("no %s kernel"), type_name);
-  if (value->kind != PV_VALUE_TYPE)
-    return g_strdup_printf (_ ("no %s kernel for its value of %s"), type_name, match.attr);
-  if (g_str_equal (match.attr, "T") || g_str_equal (match.attr, "dtype"))
-    return g_strdup_printf (_ ("no %s kernel for %s"), type_name, pv_dtype_get_name (value->type));
-  return g_strdup_printf (_ ("no %s kernel for %s = %s"), type_name, match.attr,
-                          pv_dtype_get_name (value->type));
-}
-
-char *
-pv_reason_describe_lack (const PvPlacement *self, guint node, guint member, guint type)
-{
-  gboolean is_cpu_only = pv_placement_find_kernel (self, member, type).status == PV_KERNEL_NONE
-                         && self->typing->node_types[member].cpu.status == PV_KERNEL_FOUND
-                         && self->typing->node_types[member].gpu.status == PV_KERNEL_NONE;
-  g_autofree char *gap =
-      is_cpu_only ? g_strdup (_ ("only a CPU kernel")) : pv_reason_describe_gap (self, member, type);
-
-  if (member == node)
-    return g_strdup_printf (_ ("%s has %s"), get_node (self, member)->op, gap);
-  return g_strdup_printf (_ ("the %s '%s' in its group has %s"), get_node (self, member)->op,
-                          get_name (self, member), gap);
 }
 
 /* "MatMul has a GPU kernel for float32". */
@@ -80,6 +52,7 @@ describe_kernel (const PvPlacement *self, guint node)
       const PvValue *value = pv_typing_get_attr (self->typing, node, kernel->constraints[i].attr);
 
       if (value->kind == PV_VALUE_TYPE)
+        /* Translators: a clause: "MatMul has a GPU kernel for float32". */
         return g_strdup_printf (_ ("%s has a %s kernel for %s"), op, self->machine->types[type],
                                 pv_dtype_get_name (value->type));
     }
@@ -94,6 +67,7 @@ describe_request (const PvPlacement *self, guint node, const PvCause *cause)
   g_autofree char *own = NULL;
 
   if (cause->asker == PV_NONE)
+    /* Translators: the first clause of a sentence. %s is a device, "any GPU" or "no device". */
     return g_strdup_printf (_ ("It asks for %s"), request);
 
   own = describe_own_request (self, cause->asker);
@@ -116,11 +90,12 @@ describe_obstacle (const PvPlacement *self, guint node, const PvCause *cause)
     return g_strdup_printf (_ ("'%s' takes a variant whose data cannot leave host memory"),
                             get_name (self, cause->decider));
   if (cause->kind == PV_CAUSE_KERNEL_PRIORITY)
+    /* Translators: an op, and two device types such as CPU and GPU. */
     return g_strdup_printf (_ ("%s ranks its %s kernel above its %s kernel"),
                             get_node (self, cause->decider)->op,
                             self->machine->types[pv_placement_get_device (self, node)->type],
                             self->machine->types[cause->missed_type]);
-  return pv_reason_describe_lack (self, node, cause->decider, cause->missed_type);
+  return pv_missing_kernel_dup_clause (self, node, cause->decider, cause->missed_type);
 }
 
 static void
@@ -129,17 +104,24 @@ append_obstructed (GString *out, const PvPlacement *self, guint node, const PvCa
   g_autofree char *request = describe_request (self, node, cause);
   g_autofree char *obstacle = describe_obstacle (self, node, cause);
   const char *label = pv_placement_get_device (self, node)->label;
+  const char *neighbour = cause->other == PV_NONE ? NULL : get_name (self, cause->other);
 
-  if (cause->other == PV_NONE)
-    pv_text_add_sentence (out,
-                          cause->softened ? _ ("%s, but %s, so soft placement moved it to %s.")
-                                          : _ ("%s, and %s, so it is on %s."),
-                          request, obstacle, label);
+  if (cause->softened && neighbour)
+    /* Translators: two whole clauses, a device and a node: "It asks for GPU:1, but the machine has no such
+     * device, so soft placement moved it to GPU:0, beside 'x'." */
+    pv_text_add_sentence (out, _ ("%s, but %s, so soft placement moved it to %s, beside '%s'."), request,
+                          obstacle, label, neighbour);
+  else if (cause->softened)
+    /* Translators: two whole clauses and a device. */
+    pv_text_add_sentence (out, _ ("%s, but %s, so soft placement moved it to %s."), request, obstacle, label);
+  else if (neighbour)
+    /* Translators: two whole clauses, a device and a node: "It asks for no device, and Cast has no GPU
+     * kernel, so it is on CPU:0, beside 'x'." */
+    pv_text_add_sentence (out, _ ("%s, and %s, so it is on %s, beside '%s'."), request, obstacle, label,
+                          neighbour);
   else
-    pv_text_add_sentence (out,
-                          cause->softened ? _ ("%s, but %s, so soft placement moved it to %s, beside '%s'.")
-                                          : _ ("%s, and %s, so it is on %s, beside '%s'."),
-                          request, obstacle, label, get_name (self, cause->other));
+    /* Translators: two whole clauses and a device. */
+    pv_text_add_sentence (out, _ ("%s, and %s, so it is on %s."), request, obstacle, label);
 }
 
 static void
@@ -148,14 +130,19 @@ append_unobstructed (GString *out, const PvPlacement *self, guint node, const Pv
   g_autofree char *request = describe_request (self, node, cause);
   g_autofree char *kernel = describe_kernel (self, node);
   const PvDevice *device = pv_placement_get_device (self, node);
+  const char *type = self->machine->types[device->type];
 
   if (pv_device_name_has (&cause->request, PV_FIELD_INDEX))
+    /* Translators: two whole clauses: "It asks for GPU:0, and MatMul has a GPU kernel." */
     pv_text_add_sentence (out, _ ("%s, and %s."), request, kernel);
+  else if (cause->request.set)
+    /* Translators: two whole clauses, a device type such as GPU, and a device. */
+    pv_text_add_sentence (out, _ ("%s, and %s, so it gets the first %s that fits, %s."), request, kernel,
+                          type, device->label);
   else
-    pv_text_add_sentence (out,
-                          cause->request.set ? _ ("%s, and %s, so it gets the first %s that fits, %s.")
-                                             : _ ("%s, and %s, so it gets the first %s, %s."),
-                          request, kernel, self->machine->types[device->type], device->label);
+    /* Translators: two whole clauses, a device type such as GPU, and a device. */
+    pv_text_add_sentence (out, _ ("%s, and %s, so it gets the first %s, %s."), request, kernel, type,
+                          device->label);
 }
 
 /* For a node that follows a neighbour of its own. */
@@ -239,6 +226,7 @@ describe_argument (const PvPlacement *self, guint node)
           device);
     case PV_ARGUMENT_HOST_RESOURCE:
       return g_strdup_printf (
+          /* Translators: an op, such as VarHandleOp, and a device. */
           _ ("A GPU cannot hold a %s of its kind, so loading the model creates it on %s."),
           get_node (self, node)->op, device);
     case PV_ARGUMENT_REQUESTED_RESOURCE:
