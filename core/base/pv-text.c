@@ -54,18 +54,26 @@ pv_text_parse_size (const char *text, double *bytes, GError **error)
 char *
 pv_text_list (const GPtrArray *items, guint most)
 {
-  GString *text = g_string_new (NULL);
-  guint n_shown = items->len <= most + 1 ? items->len : most;
+  g_autoptr (GString) start = NULL;
+  gboolean is_cut_short = items->len > most + 1;
+  guint n_in_start;
 
-  for (guint i = 0; i < n_shown; i++)
-    {
-      if (i > 0)
-        g_string_append (text, i + 1 == items->len ? _ (" and ") : ", ");
-      g_string_append (text, items->pdata[i]);
-    }
-  if (n_shown < items->len)
-    g_string_append_printf (text, _ (" and %u more"), items->len - n_shown);
-  return g_string_free (text, FALSE);
+  if (items->len == 0)
+    return g_strdup ("");
+  if (items->len == 1)
+    return g_strdup (items->pdata[0]);
+
+  start = g_string_new (NULL);
+  n_in_start = is_cut_short ? most : items->len - 1;
+  for (guint i = 0; i < n_in_start; i++)
+    g_string_append_printf (start, "%s%s", i > 0 ? ", " : "", (const char *) items->pdata[i]);
+
+  if (is_cut_short)
+    /* Translators: %s is the start of a list, such as "a, b". */
+    return g_strdup_printf (_ ("%s and %u more"), start->str, items->len - most);
+
+  /* Translators: the start of a list, such as "a, b", and its last item. */
+  return g_strdup_printf (_ ("%s and %s"), start->str, (const char *) items->pdata[n_in_start]);
 }
 
 void

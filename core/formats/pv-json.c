@@ -86,8 +86,32 @@ pv_json_unpack_member (json_t *object, const char *key, PvJsonNeed need, GError 
   return TRUE;
 }
 
+static void
+note_unknown_key (const char *key, PvJsonOwner owner, const char *known, GPtrArray *notes)
+{
+  switch (owner)
+    {
+    case PV_JSON_OWNER_DEVICE:
+      /* Translators: the last %s is a list of keys. */
+      pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of a device, which takes %s"), key, known);
+      break;
+    case PV_JSON_OWNER_LINK:
+      pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of a link, which takes %s"), key, known);
+      break;
+    case PV_JSON_OWNER_MACHINE:
+      pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of a machine, which takes %s"), key, known);
+      break;
+    case PV_JSON_OWNER_NODE:
+      pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of a node, which takes %s"), key, known);
+      break;
+    case PV_JSON_OWNER_WORKLOAD:
+      pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of a workload, which takes %s"), key, known);
+      break;
+    }
+}
+
 void
-pv_json_note_unknown_keys (json_t *object, const char *const *known, const char *owner, GPtrArray *notes)
+pv_json_note_unknown_keys (json_t *object, const char *const *known, PvJsonOwner owner, GPtrArray *notes)
 {
   const char *key;
   json_t *member;
@@ -97,7 +121,7 @@ pv_json_note_unknown_keys (json_t *object, const char *const *known, const char 
       {
         g_autofree char *list = g_strjoinv (", ", (char **) known);
 
-        pv_notes_add_slip (notes, _ ("skipped the unknown key '%s' of %s, which takes %s"), key, owner, list);
+        note_unknown_key (key, owner, list, notes);
       }
 }
 

@@ -34,9 +34,19 @@ typedef enum
 gboolean pv_json_unpack_member (json_t *object, const char *key, PvJsonNeed need, GError **error,
                                 const char *pattern, ...);
 
-/* Adds a sentence to @notes for each key of @object that is not @known, a list that ends in NULL. @owner is
- * what the object stands for, such as "a device". Anything but an object has no keys. */
-void pv_json_note_unknown_keys (json_t *object, const char *const *known, const char *owner,
+/* What an object in a file stands for. */
+typedef enum
+{
+  PV_JSON_OWNER_DEVICE,
+  PV_JSON_OWNER_LINK,
+  PV_JSON_OWNER_MACHINE,
+  PV_JSON_OWNER_NODE,
+  PV_JSON_OWNER_WORKLOAD,
+} PvJsonOwner;
+
+/* Adds a sentence to @notes for each key of @object that is not @known, a list that ends in NULL. Anything
+ * but an object has no keys. */
+void pv_json_note_unknown_keys (json_t *object, const char *const *known, PvJsonOwner owner,
                                 GPtrArray *notes);
 
 /* A member that is a long array. Its items are made one by one as they are printed, since all together would

@@ -41,7 +41,7 @@ read_device (json_t *json, PvDiscoverFunc discover, GArray *devices, GPtrArray *
       if (!pv_json_unpack_member (json, "backend", PV_JSON_OPTIONAL, error, "s", &backend))
         return FALSE;
     }
-  pv_json_note_unknown_keys (json, keys, _ ("a device"), notes);
+  pv_json_note_unknown_keys (json, keys, PV_JSON_OWNER_DEVICE, notes);
 
   if (!append_or_plan (devices, discover, name, backend, notes, error))
     return FALSE;
@@ -77,7 +77,7 @@ note_slips (json_t *json, GPtrArray *notes)
   const char *route;
   json_t *link;
 
-  pv_json_note_unknown_keys (json, keys, _ ("a machine"), notes);
+  pv_json_note_unknown_keys (json, keys, PV_JSON_OWNER_MACHINE, notes);
   json_object_foreach (json_object_get (json, "links"), route, link)
     pv_link_note_slips (link, notes);
 }

@@ -100,7 +100,7 @@ pv_link_note_slips (json_t *json, GPtrArray *notes)
 {
   static const char *const keys[] = { "latency_us", "bytes_per_us", NULL };
 
-  pv_json_note_unknown_keys (json, keys, _ ("a link"), notes);
+  pv_json_note_unknown_keys (json, keys, PV_JSON_OWNER_LINK, notes);
 }
 
 gboolean

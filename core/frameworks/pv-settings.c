@@ -74,6 +74,7 @@ pv_setting_parse_choice (const PvSetting *self, const char *key, guint *value, G
         *value = i;
         return TRUE;
       }
+  /* Translators: the first %s is a clause such as "a runtime is 'function' or 'session'". */
   return pv_fail (error, PV_ERROR_USAGE, _ ("%s, not '%s'"), _ (self->choices_in_words), key);
 }
 

@@ -30,6 +30,7 @@ fail_on_duplicate (const PvGraph *self, guint earlier, guint later, GError **err
   if (node->origin.offset == PV_NO_ORIGIN.offset)
     return pv_fail (error, PV_ERROR_FILE, _ ("duplicate name '%s': nodes %u and %u both have it"), node->name,
                     earlier + 1, later + 1);
+  /* Translators: the last %s is a place in a file, such as "line 3". */
   return pv_origin_fail (node->origin, error, _ ("duplicate name '%s': an earlier node, in %s, has it too"),
                          node->name, place);
 }

@@ -90,13 +90,39 @@ find_stuck_input (const PvGraph *graph, const guint *awaited, guint node)
   return node;
 }
 
+/* Follows the cycle from @start back to @start: "'a' reads 'b', which reads 'a'". */
+static char *
+describe_cycle (const PvGraph *graph, const guint *awaited, guint start)
+{
+  guint node = find_stuck_input (graph, awaited, start);
+
+  /* Translators: the names of two nodes. */
+  char *path = g_strdup_printf (_ ("'%s' reads '%s'"), graph->nodes[start]->name, graph->nodes[node]->name);
+
+  for (guint n = 1; node != start; n++)
+    {
+      g_autofree char *so_far = NULL;
+
+      node = find_stuck_input (graph, awaited, node);
+      if (n > MAX_CYCLE_SHOWN && node != start)
+        continue;
+
+      so_far = path;
+      if (n == MAX_CYCLE_SHOWN && node != start)
+        path = g_strconcat (so_far, ", ...", NULL);
+      else
+        /* Translators: the first %s is a chain such as "'a' reads 'b'", which this makes longer. */
+        path = g_strdup_printf (_ ("%s, which reads '%s'"), so_far, graph->nodes[node]->name);
+    }
+  return path;
+}
+
 static void
 report_cycle (const PvGraph *graph, const guint *awaited, GError **error)
 {
   g_autofree guint8 *seen = g_new0 (guint8, graph->n_nodes);
-  g_autoptr (GString) path = g_string_new (NULL);
+  g_autofree char *path = NULL;
   guint start = 0;
-  guint node;
 
   /* Walking back from any stuck node ends up going round a cycle. */
   while (awaited[start] == 0)
@@ -104,18 +130,8 @@ report_cycle (const PvGraph *graph, const guint *awaited, GError **error)
   for (; !seen[start]; start = find_stuck_input (graph, awaited, start))
     seen[start] = TRUE;
 
-  node = start;
-  for (guint n = 0; n == 0 || node != start; n++)
-    {
-      node = find_stuck_input (graph, awaited, node);
-      if (n < MAX_CYCLE_SHOWN || node == start)
-        g_string_append_printf (path, n ? _ (", which reads '%s'") : _ (" reads '%s'"),
-                                graph->nodes[node]->name);
-      else if (n == MAX_CYCLE_SHOWN)
-        g_string_append (path, ", ...");
-    }
-  pv_origin_set_error (graph->nodes[start]->origin, error, _ ("a cycle that is no while loop: '%s'%s"),
-                       graph->nodes[start]->name, path->str);
+  path = describe_cycle (graph, awaited, start);
+  pv_origin_set_error (graph->nodes[start]->origin, error, _ ("a cycle that is no while loop: %s"), path);
 }
 
 static gboolean

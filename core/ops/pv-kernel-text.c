@@ -31,23 +31,42 @@ get_allowed_types (const PvKernel *kernel, const char *attr)
   return ANY_TYPE;
 }
 
-static void
-append_types (GString *out, guint64 dtypes)
+/* "int8, int32 or int64". */
+static char *
+describe_types (guint64 dtypes)
 {
-  gboolean is_first = TRUE;
+  g_autoptr (GString) start = g_string_new (NULL);
+  const char *last = "";
 
   for (guint dtype = 1; dtype < PV_N_DTYPES; dtype++)
     {
-      guint64 rest = dtypes >> dtype;
-      gboolean is_last = rest == 1;
-
-      if (!(rest & 1))
+      if (!(dtypes >> dtype & 1))
         continue;
-      if (!is_first)
-        g_string_append (out, is_last ? _ (" or ") : ", ");
-      g_string_append (out, pv_dtype_get_name ((PvDType) dtype));
-      is_first = FALSE;
+      if (start->len > 0)
+        g_string_append (start, ", ");
+      g_string_append (start, last);
+      last = pv_dtype_get_name ((PvDType) dtype);
     }
+  if (start->len == 0)
+    return g_strdup (last);
+
+  /* Translators: the start of a list, such as "int8, int32", and its last item. */
+  return g_strdup_printf (_ ("%s or %s"), start->str, last);
+}
+
+/* Takes @earlier, the conditions so far, which may be NULL. */
+static char *
+add_condition (char *earlier, const char *attr, guint64 dtypes)
+{
+  g_autofree char *start = earlier;
+  g_autofree char *types = describe_types (dtypes);
+
+  if (!start)
+    /* Translators: an attribute and its types: "T is int32 or int64". */
+    return g_strdup_printf (_ ("%s is %s"), attr, types);
+
+  /* Translators: a clause such as "T is float32", and then another attribute and its types. */
+  return g_strdup_printf (_ ("%s, and %s is %s"), start, attr, types);
 }
 
 /* An attribute that the first kernel leaves free is free. */
@@ -55,7 +74,7 @@ char *
 pv_op_def_describe_kernel_types (const PvOpDef *self, const char *device_type)
 {
   g_autoptr (GPtrArray) kernels = list_kernels (self, device_type);
-  g_autoptr (GString) out = g_string_new (NULL);
+  char *conditions = NULL;
   const PvKernel *first;
 
   if (kernels->len == 0)
@@ -69,12 +88,8 @@ pv_op_def_describe_kernel_types (const PvOpDef *self, const char *device_type)
 
       for (guint k = 0; k < kernels->len; k++)
         dtypes |= get_allowed_types (kernels->pdata[k], attr);
-      if (dtypes == 0 || dtypes == ANY_TYPE)
-        continue;
-      g_string_append_printf (out, out->len > 0 ? _ (", and %s is ") : _ ("%s is "), attr);
-      append_types (out, dtypes);
+      if (dtypes != 0 && dtypes != ANY_TYPE)
+        conditions = add_condition (conditions, attr, dtypes);
     }
-  if (out->len == 0)
-    return NULL;
-  return g_string_free (g_steal_pointer (&out), FALSE);
+  return conditions;
 }

@@ -177,18 +177,38 @@ is_among (const PvValue *value, const char *choices)
   return strlen (value->s) == value->length && g_strv_contains ((const char *const *) words, value->s);
 }
 
+/* @text is the value that the node has. */
+static gboolean
+fail_on_kind (const PvOpContext *self, const PvOpAttr *attr, const char *text, GError **error)
+{
+  switch (attr->value.kind)
+    {
+    case PV_VALUE_STRING:
+      /* Translators: an attribute, and the value that it has. */
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be a string"), attr->name, text);
+    case PV_VALUE_INT:
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be an integer"), attr->name, text);
+    case PV_VALUE_FLOAT:
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be a float"), attr->name, text);
+    case PV_VALUE_BOOL:
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be true or false"), attr->name, text);
+    case PV_VALUE_TYPE:
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be a type"), attr->name, text);
+    case PV_VALUE_SHAPE:
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be a shape"), attr->name, text);
+    case PV_VALUE_LIST:
+      return pv_op_context_fail (self, error, _ ("%s is '%s', but must be a list of integers"), attr->name,
+                                 text);
+    case PV_VALUE_OPAQUE:
+    case PV_VALUE_TENSOR:
+      break;
+    }
+  g_return_val_if_reached (FALSE);
+}
+
 static gboolean
 check_attr (const PvOpContext *self, const PvOpAttr *attr, GError **error)
 {
-  static const char *const kinds[] = {
-    [PV_VALUE_STRING] = N_ ("a string"),
-    [PV_VALUE_INT] = N_ ("an integer"),
-    [PV_VALUE_FLOAT] = N_ ("a float"),
-    [PV_VALUE_BOOL] = N_ ("true or false"),
-    [PV_VALUE_TYPE] = N_ ("a type"),
-    [PV_VALUE_SHAPE] = N_ ("a shape"),
-    [PV_VALUE_LIST] = N_ ("a list of integers"),
-  };
   const PvValue *value = pv_node_get_attr (self->node, attr->name);
   g_autofree char *text = NULL;
   g_autofree char *choices = NULL;
@@ -201,8 +221,7 @@ check_attr (const PvOpContext *self, const PvOpAttr *attr, GError **error)
 
   text = pv_value_to_string (value);
   if (!attr->choices)
-    return pv_op_context_fail (self, error, _ ("%s is '%s', but must be %s"), attr->name, text,
-                               _ (kinds[attr->value.kind]));
+    return fail_on_kind (self, attr, text, error);
   choices = g_strdelimit (g_strdup (attr->choices), " ", '/');
   return pv_op_context_refuse (self, error, _ ("%s is '%s', but Placeviz knows only %s"), attr->name, text,
                                choices);

@@ -183,15 +183,18 @@ pv_lexer_is_symbol (const PvLexer *self, char symbol)
 }
 
 void
-pv_lexer_set_expected (const PvLexer *self, const char *what, GError **error)
+pv_lexer_set_expected (const PvLexer *self, const char *expectation, GError **error)
 {
   g_autofree char *found =
       g_utf8_make_valid (self->text->str, (gssize) MIN (self->text->len, MAX_TOKEN_SHOWN));
 
   if (self->token == PV_TOKEN_END)
-    pv_origin_set_error (self->origin, error, _ ("expected %s, but the file ends"), what);
+    /* Translators: %s is a clause such as "expected a value". */
+    pv_origin_set_error (self->origin, error, _ ("%s, but the file ends"), expectation);
   else if (self->token == PV_TOKEN_STRING)
-    pv_origin_set_error (self->origin, error, _ ("expected %s, found the string \"%s\""), what, found);
+    /* Translators: the first %s is a clause such as "expected a value". */
+    pv_origin_set_error (self->origin, error, _ ("%s, found the string \"%s\""), expectation, found);
   else
-    pv_origin_set_error (self->origin, error, _ ("expected %s, found '%s'"), what, found);
+    /* Translators: the first %s is a clause such as "expected a value". */
+    pv_origin_set_error (self->origin, error, _ ("%s, found '%s'"), expectation, found);
 }

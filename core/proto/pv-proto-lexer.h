@@ -32,6 +32,7 @@ gboolean pv_lexer_next (PvLexer *self, GError **error);
 /* Whether the current token is @symbol. */
 gboolean pv_lexer_is_symbol (const PvLexer *self, char symbol);
 
-/* Sets @error to "line N: expected WHAT, found TOKEN". */
-void pv_lexer_set_expected (const PvLexer *self, const char *what, GError **error);
+/* Sets @error to "line N: EXPECTATION, found TOKEN". @expectation is a translated clause, such as "expected a
+ * value". */
+void pv_lexer_set_expected (const PvLexer *self, const char *expectation, GError **error);
 #define pv_lexer_expected(...) (pv_lexer_set_expected (__VA_ARGS__), FALSE)

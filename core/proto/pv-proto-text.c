@@ -111,25 +111,43 @@ parse_word (const char *word, const PvProtoField *field, guint64 *value)
   g_return_val_if_reached (FALSE);
 }
 
+static char *
+describe_expected_value (const PvProtoField *field)
+{
+  switch (field->kind)
+    {
+    case PV_PROTO_INT32:
+      return g_strdup_printf (_ ("expected a whole number of 32 bits after '%s'"), field->name);
+    case PV_PROTO_INT64:
+      return g_strdup_printf (_ ("expected a whole number after '%s'"), field->name);
+    case PV_PROTO_UINT32:
+      return g_strdup_printf (_ ("expected a whole number from 0 to 2^32 after '%s'"), field->name);
+    case PV_PROTO_UINT64:
+      return g_strdup_printf (_ ("expected a whole number from 0 up after '%s'"), field->name);
+    case PV_PROTO_BOOL:
+      return g_strdup_printf (_ ("expected true or false after '%s'"), field->name);
+    case PV_PROTO_ENUM:
+      return g_strdup_printf (_ ("expected a known type after '%s'"), field->name);
+    case PV_PROTO_FLOAT:
+    case PV_PROTO_DOUBLE:
+      return g_strdup_printf (_ ("expected a number after '%s'"), field->name);
+    case PV_PROTO_STRING:
+    case PV_PROTO_BYTES:
+      return g_strdup_printf (_ ("expected a string in straight quotes after '%s'"), field->name);
+    case PV_PROTO_MESSAGE:
+      return g_strdup_printf (_ ("expected '{' after '%s'"), field->name);
+    case PV_PROTO_SKIPPED:
+      break;
+    }
+  g_return_val_if_reached (NULL);
+}
+
 static gboolean
 expected_value (Parser *self, const PvProtoField *field, GError **error)
 {
-  static const char *const phrases[] = {
-    [PV_PROTO_INT32] = N_ ("a whole number of 32 bits"),
-    [PV_PROTO_INT64] = N_ ("a whole number"),
-    [PV_PROTO_UINT32] = N_ ("a whole number from 0 to 2^32"),
-    [PV_PROTO_UINT64] = N_ ("a whole number from 0 up"),
-    [PV_PROTO_BOOL] = N_ ("true or false"),
-    [PV_PROTO_ENUM] = N_ ("a known type"),
-    [PV_PROTO_FLOAT] = N_ ("a number"),
-    [PV_PROTO_DOUBLE] = N_ ("a number"),
-    [PV_PROTO_STRING] = N_ ("a string in straight quotes"),
-    [PV_PROTO_BYTES] = N_ ("a string in straight quotes"),
-    [PV_PROTO_MESSAGE] = N_ ("'{'"),
-  };
-  g_autofree char *what = g_strdup_printf (_ ("%s after '%s'"), _ (phrases[field->kind]), field->name);
+  g_autofree char *expectation = describe_expected_value (field);
 
-  return pv_lexer_expected (self->lexer, what, error);
+  return pv_lexer_expected (self->lexer, expectation, error);
 }
 
 /* Here and below, a NULL @field is one that is skipped. */
@@ -203,7 +221,7 @@ parse_value (Parser *self, const PvProtoField *field, GError **error)
   if (!field)
     {
       if (lexer->token != PV_TOKEN_WORD)
-        return pv_lexer_expected (lexer, _ ("a value"), error);
+        return pv_lexer_expected (lexer, _ ("expected a value"), error);
       return pv_lexer_next (lexer, error);
     }
 
@@ -226,7 +244,7 @@ parse_list (Parser *self, const PvProtoField *field, GError **error)
       if (!parse_value (self, field, error))
         return FALSE;
       if (!pv_lexer_is_symbol (self->lexer, ',') && !pv_lexer_is_symbol (self->lexer, ']'))
-        return pv_lexer_expected (self->lexer, _ ("',' or ']'"), error);
+        return pv_lexer_expected (self->lexer, _ ("expected ',' or ']'"), error);
       if (!skip_symbol (self, ',', error))
         return FALSE;
     }
@@ -261,7 +279,7 @@ skip_extension_name (Parser *self, GError **error)
   while (self->lexer->token == PV_TOKEN_WORD || pv_lexer_is_symbol (self->lexer, '/'));
 
   if (!pv_lexer_is_symbol (self->lexer, ']'))
-    return pv_lexer_expected (self->lexer, _ ("']'"), error);
+    return pv_lexer_expected (self->lexer, _ ("expected ']'"), error);
   return TRUE;
 }
 
@@ -282,7 +300,7 @@ parse_field (Parser *self, const PvProtoField *message, guint64 *seen, GError **
   if (lexer->token == PV_TOKEN_WORD)
     field = look_up_field (self, message);
   else if (!pv_lexer_is_symbol (lexer, '['))
-    return pv_lexer_expected (lexer, _ ("the name of a field"), error);
+    return pv_lexer_expected (lexer, _ ("expected the name of a field"), error);
   else if (!skip_extension_name (self, error))
     return FALSE;
 

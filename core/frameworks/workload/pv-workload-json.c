@@ -248,7 +248,7 @@ note_slips_of_node (json_t *json, const PvMachine *machine, GPtrArray *notes)
   const char *type;
   json_t *time;
 
-  pv_json_note_unknown_keys (json, keys, _ ("a node"), notes);
+  pv_json_note_unknown_keys (json, keys, PV_JSON_OWNER_NODE, notes);
   json_object_foreach (json_object_get (json, "time_us"), type, time)
     if (!is_plausible_type (type, machine))
       pv_notes_add_slip (notes, _ ("time_us has a time for '%s', but no device is of that type"), type);
@@ -262,10 +262,10 @@ pv_workload_json_note_slips (json_t *json, const PvMachine *machine, GPtrArray *
   json_t *item;
   size_t i;
 
-  pv_json_note_unknown_keys (json, keys, _ ("a workload"), notes);
+  pv_json_note_unknown_keys (json, keys, PV_JSON_OWNER_WORKLOAD, notes);
   pv_link_note_slips (json_object_get (json, "link"), notes);
   json_array_foreach (json_object_get (json, "devices"), i, item)
-    pv_json_note_unknown_keys (item, device_keys, _ ("a device"), notes);
+    pv_json_note_unknown_keys (item, device_keys, PV_JSON_OWNER_DEVICE, notes);
   json_array_foreach (json_object_get (json, "nodes"), i, item)
     note_slips_of_node (item, machine, notes);
 }

@@ -132,6 +132,7 @@ find_obstacle (const Surveyor *self, const PvFunctionDef *callee, const char *na
   if (!callee)
     return g_strdup_printf (_ ("the file lacks its function '%s'"), name);
   if (!callee->body)
+    /* Translators: the last %s is a whole clause that says what is wrong. */
     return g_strdup_printf (_ ("in its function '%s', %s"), name, callee->flaw);
   return size && !size->is_known ? g_strdup_printf (_ ("its call of '%s' is recursive"), name) : NULL;
 }
@@ -172,6 +173,7 @@ make_site (Surveyor *self, const PvGraph *graph, guint node)
   if (self->notes && self->n_left_whole++ < MAX_NOTES)
     g_ptr_array_add (
         self->notes,
+        /* Translators: the last %s is a whole clause that gives the cause. */
         g_strdup_printf (_ ("'%s' is left whole, and placed as one op: %s."), graph->nodes[node]->name,
                          obstacle ? obstacle : _ ("its inputs and outputs do not suit its function")));
   return NULL;

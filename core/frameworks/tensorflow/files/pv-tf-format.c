@@ -32,18 +32,21 @@
 
 typedef struct
 {
-  const char *what;
+  const char *problem;
   const char *advice;
 } UnsupportedFormat;
 
-static const UnsupportedFormat checkpoint = { N_ ("part of a checkpoint, which has weights but no graph"),
-                                              FROM_CHECKPOINT };
-static const UnsupportedFormat onnx = { N_ ("an ONNX model, which Placeviz does not read"),
-                                        N_ ("If it was converted from a SavedModel, open that.") };
-static const UnsupportedFormat keras = { N_ ("a Keras archive, which lists layers but has no graph"),
-                                         FROM_KERAS };
-static const UnsupportedFormat side_file = { N_ ("a side file of a SavedModel, without the graph"),
-                                             N_ ("Open the folder that holds it.") };
+static const UnsupportedFormat checkpoint = {
+  .problem = N_ ("it is part of a checkpoint, which has weights but no graph."), .advice = FROM_CHECKPOINT
+};
+static const UnsupportedFormat onnx = { .problem = N_ ("it is an ONNX model, which Placeviz does not read."),
+                                        .advice = N_ ("If it was converted from a SavedModel, open that.") };
+static const UnsupportedFormat keras = {
+  .problem = N_ ("it is a Keras archive, which lists layers but has no graph."), .advice = FROM_KERAS
+};
+static const UnsupportedFormat side_file = { .problem =
+                                                 N_ ("it is a side file of a SavedModel, without the graph."),
+                                             .advice = N_ ("Open the folder that holds it.") };
 
 static const struct
 {
@@ -52,19 +55,24 @@ static const struct
   UnsupportedFormat format;
 } magics[] = {
   { .magic = "\x89HDF",
-    .format = { N_ ("an HDF5 file, such as Keras writes, which has weights and layers but no graph"),
-                FROM_KERAS } },
+    .format = { .problem = N_ (
+                    "it is an HDF5 file, such as Keras writes, which has weights and layers but no graph."),
+                .advice = FROM_KERAS } },
   { .offset = TFLITE_MAGIC_OFFSET,
     .magic = "TFL3",
-    .format = { N_ ("a TensorFlow Lite model, whose ops TensorFlow does not place"), FROM_ORIGINAL } },
+    .format = { .problem = N_ ("it is a TensorFlow Lite model, whose ops TensorFlow does not place."),
+                .advice = FROM_ORIGINAL } },
   { .magic = ZIP_MAGIC,
-    .format = { N_ ("a ZIP archive, as a .keras file or a PyTorch model is"),
-                N_ ("If it holds a SavedModel, unpack it and open the folder.") } },
-  { .magic = "\x1f\x8b", .format = { N_ ("compressed with gzip"), N_ ("Unpack it first.") } },
+    .format = { .problem = N_ ("it is a ZIP archive, as a .keras file or a PyTorch model is."),
+                .advice = N_ ("If it holds a SavedModel, unpack it and open the folder.") } },
+  { .magic = "\x1f\x8b",
+    .format = { .problem = N_ ("it is compressed with gzip."), .advice = N_ ("Unpack it first.") } },
   { .magic = "\x93NUMPY",
-    .format = { N_ ("a NumPy array, not a graph"), N_ ("It can be the feed of a placeholder.") } },
+    .format = { .problem = N_ ("it is a NumPy array, not a graph."),
+                .advice = N_ ("It can be the feed of a placeholder.") } },
   { .magic = "model_checkpoint_path:",
-    .format = { N_ ("a list of checkpoints, which have weights but no graph"), FROM_CHECKPOINT } },
+    .format = { .problem = N_ ("it is a list of checkpoints, which have weights but no graph."),
+                .advice = FROM_CHECKPOINT } },
 };
 
 static const struct
@@ -153,7 +161,7 @@ pv_tf_check_format (GBytes *content, const char *path, GError **error)
 
   if (!format)
     return TRUE;
-  return pv_fail (error, PV_ERROR_FILE, _ ("it is %s. %s"), _ (format->what), _ (format->advice));
+  return pv_fail (error, PV_ERROR_FILE, "%s %s", _ (format->problem), _ (format->advice));
 }
 
 /* In any letter case, and after any comments. */

@@ -45,6 +45,7 @@ merge_channels (const PvOpContext *context, guint input, const char *what, gint6
 
   return pv_op_context_read_ranked (context, input, what, 1, &vector, error)
          && (pv_dim_merge (channels, vector.dim[0])
+             /* Translators: the first %s is TensorFlow's name for an input, such as "bias". */
              || pv_op_context_fail (context, error, _ ("a %s of shape %s does not suit the channels of %s"),
                                     what, PV_SHAPE_TEXT (&vector), PV_SHAPE_TEXT (&context->in[0]->shape)));
 }
