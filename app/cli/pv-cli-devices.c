@@ -15,9 +15,11 @@ list_physical (PvCli *cli, const GArray *devices)
                                json_pack ("{s:s, s:s, s:s, s:I, s:b}", "type", device->type, "backend",
                                           device->backend, "description", device->description, "memory",
                                           (json_int_t) device->memory, "default", device->is_default));
+      else if (device->is_default)
+        printf ("  %-5s %-9s %s\n", device->type, device->backend, device->description);
       else
-        printf ("  %-5s %-9s %s%s\n", device->type, device->backend, device->description,
-                device->is_default ? "" : _ ("; used only where it is bound by hand"));
+        printf ("  %-5s %-9s %s; %s\n", device->type, device->backend, device->description,
+                _ ("used only where it is bound by hand"));
     }
 }
 

@@ -75,24 +75,38 @@ add_shapes_to_json (PvCli *cli, guint node)
 }
 
 static void
+print_field (const char *label, const char *value)
+{
+  pv_cli_print_line (stdout, "  %-10s %s", label, value);
+}
+
+/* @device may be NULL. */
+static char *
+describe_device (const PvDevice *device)
+{
+  if (!device)
+    return g_strdup (_ ("no device"));
+  if (pv_device_is_planned (device))
+    return g_strdup_printf (_ ("%s (planned)"), device->full_name);
+  return g_strdup (device->full_name);
+}
+
+static void
 print_explanation (const PvStudy *study, guint node)
 {
-  const PvDevice *device = pv_placement_get_device (study->placement, node);
   const char *request = study->placement->requests[node];
+  g_autofree char *placed_on = describe_device (pv_placement_get_device (study->placement, node));
   g_autofree char *reason = pv_study_dup_reason (study, node);
   g_autofree char *seen =
       study->evidence ? pv_evidence_describe_node (study->evidence, study->placement, node) : NULL;
 
   pv_cli_print_line (stdout, "%s (%s)", study->graph->nodes[node]->name,
                      pv_graph_get_shown_op (study->graph, node));
-  pv_cli_print_line (stdout, _ ("  Requested: %s"), request[0] ? request : _ ("no device"));
-  if (device && pv_device_is_planned (device))
-    pv_cli_print_line (stdout, _ ("  Placed on: %s (planned)"), device->full_name);
-  else
-    pv_cli_print_line (stdout, _ ("  Placed on: %s"), device ? device->full_name : _ ("no device"));
-  pv_cli_print_line (stdout, _ ("  Why:       %s"), reason);
+  print_field (_ ("Requested:"), request[0] ? request : _ ("no device"));
+  print_field (_ ("Placed on:"), placed_on);
+  print_field (_ ("Why:"), reason);
   if (seen)
-    pv_cli_print_line (stdout, _ ("  Observed:  %s"), seen);
+    print_field (_ ("Observed:"), seen);
   print_shapes (study, node);
 }
 

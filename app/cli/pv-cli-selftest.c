@@ -114,6 +114,7 @@ report_device (PvCli *cli, const PvPhysicalDevice *device, Tally tally)
   printf (_ ("%-9s %s: %u passed, %u failed, %u skipped\n"), device->backend, device->description,
           tally.n_passed, tally.n_failed, tally.n_skipped);
   if (tally.why_skipped)
+    /* Translators: the first field is blank, and the last is an error message. */
     printf (_ ("%-9s skipped because %s\n"), "", tally.why_skipped);
   fflush (stdout);
 }
@@ -135,8 +136,7 @@ test_link (PvCli *cli, const Subject *sender, const Subject *receiver)
                                       receiver->backend, "route", is_found ? routes[route].key : NULL,
                                       "passed", has_passed));
   else if (is_found)
-    printf (has_passed ? _ ("  %-22s passed, %s\n") : _ ("  %-22s failed, %s\n"), link,
-            _ (routes[route].text));
+    printf ("  %-22s %s, %s\n", link, has_passed ? _ ("passed") : _ ("failed"), _ (routes[route].text));
 }
 
 static void

@@ -108,6 +108,7 @@ pv_proposal_dup_outlook (const PvProposal *self)
   if (self->n_more_pins > 0
       && (get_schedule (self)->overflow > 0 || self->makespan_with_more < (1 - LEAST_GAIN) * makespan))
     pv_text_add_sentence (
+        /* Translators: "one" is a placement, and %s the time of its step. */
         out, ngettext ("One with %u pin takes %s.", "One with %u pins takes %s.", self->n_more_pins),
         self->n_more_pins, with_more);
   append_memory (out, get_schedule (self));

@@ -82,6 +82,7 @@ describe_slower (const char *difference, const char *label, const Option *here, 
   g_autofree char *size_there = pv_text_size (pv_round_amount (there->bytes));
 
   if (there->n_copies == 1)
+    /* Translators: this and its like complete "It is predicted to be done". A time, a device and a size. */
     return g_strdup_printf (_ ("%s sooner here than on %s, counting a %s copy there"), difference, label,
                             size_there);
   if (there->n_copies > 1)
@@ -175,8 +176,10 @@ pv_prediction_dup_alternatives (const PvPrediction *self, guint node)
   label = self->workload->machine->devices[here.device].label;
   if (self->schedule->used[here.device] > self->workload->capacities[here.device])
     return g_strdup_printf (
+        /* Translators: the last %s is a list of comparisons, such as "5 µs sooner here than on CPU:0". */
         _ ("The cost placer puts it on %s, which is short of memory. It is predicted to be done %s."), label,
         comparisons);
+  /* Translators: the last %s is a list of comparisons, such as "5 µs sooner here than on CPU:0". */
   return g_strdup_printf (_ ("The cost placer puts it on %s. It is predicted to be done %s."), label,
                           comparisons);
 }

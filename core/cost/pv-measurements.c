@@ -202,10 +202,10 @@ const char *
 pv_basis_get_title (PvBasis self)
 {
   static const char *const titles[] = {
-    [PV_BASIS_ASSUMED] = N_ ("assumed"),
-    [PV_BASIS_PUBLISHED] = N_ ("published"),
-    [PV_BASIS_TYPED] = N_ ("given"),
-    [PV_BASIS_MEASURED] = N_ ("measured"),
+    [PV_BASIS_ASSUMED] = N_ ("assumed rates"),
+    [PV_BASIS_PUBLISHED] = N_ ("published rates"),
+    [PV_BASIS_TYPED] = N_ ("given rates"),
+    [PV_BASIS_MEASURED] = N_ ("measured rates"),
   };
 
   return _ (titles[self]);
@@ -215,8 +215,10 @@ char *
 pv_rates_describe (const PvRates *self)
 {
   if (self->basis > PV_BASIS_PUBLISHED || self->card == pv_card_get_default (FALSE))
-    return g_strdup_printf (_ ("%s rates"), pv_basis_get_title (self->basis));
+    return g_strdup (pv_basis_get_title (self->basis));
   if (self->basis == PV_BASIS_ASSUMED)
+    /* Translators: %s is a model of card. */
     return g_strdup_printf (_ ("assumed to be an %s"), self->card->title);
+  /* Translators: %s is a model of card. */
   return g_strdup_printf (_ ("the published rates of an %s"), self->card->title);
 }

@@ -79,5 +79,5 @@ PvLinkSpeed pv_measurements_get_link (const PvMeasurements *self, const PvMachin
 /* "measured rates", or "the published rates of an NVIDIA T4". The caller frees the result. */
 char *pv_rates_describe (const PvRates *self);
 
-/* One static, translated word, such as "measured". */
+/* A static, translated phrase, such as "measured rates". */
 const char *pv_basis_get_title (PvBasis self);

@@ -213,12 +213,13 @@ pv_prediction_dup_basis (const PvPrediction *self)
         n_measured, self->workload->n_tasks);
 
   append_rates (self, out);
+  g_string_append_c (out, '\n');
   if (n_guessed == 0)
-    g_string_append (out, _ ("\nNo op had an unknown shape."));
+    g_string_append (out, _ ("No op had an unknown shape."));
   else
     g_string_append_printf (out,
-                            ngettext ("\n%u op had an unknown shape; what is unknown counts as 1.",
-                                      "\n%u ops had unknown shapes; what is unknown counts as 1.", n_guessed),
+                            ngettext ("%u op had an unknown shape; what is unknown counts as 1.",
+                                      "%u ops had unknown shapes; what is unknown counts as 1.", n_guessed),
                             n_guessed);
   return g_string_free (out, FALSE);
 }

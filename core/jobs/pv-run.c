@@ -160,19 +160,29 @@ run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError
 }
 
 static char *
+describe_device (const PvDevice *device)
+{
+  if (pv_device_is_planned (device))
+    return g_strdup_printf (_ ("%s (planned)"), device->full_name);
+  return g_strdup (device->full_name);
+}
+
+static char *
 describe_result (const PvStudy *study, PvEndpoint target, const PvTensor *tensor)
 {
   const PvDevice *device =
       &study->machine->devices[pv_optimised_get_result_device (study->optimised, target)];
-  const char *planned = pv_device_is_planned (device) ? _ (" (planned)") : "";
+  g_autofree char *place = describe_device (device);
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, target);
   g_autofree char *values = NULL;
 
   if (!tensor)
-    return g_strdup_printf (_ ("%s ran on %s%s"), name, device->full_name, planned);
+    return g_strdup_printf (_ ("%s ran on %s"), name, place);
   values = pv_tensor_to_summary (tensor);
-  return g_strdup_printf (_ ("%s = %s  %s %s on %s%s"), name, values, pv_dtype_get_name (tensor->dtype),
-                          PV_SHAPE_TEXT (&tensor->shape), device->full_name, planned);
+
+  /* Translators: a tensor, its values, its data type, its shape and its device. */
+  return g_strdup_printf (_ ("%s = %s  %s %s on %s"), name, values, pv_dtype_get_name (tensor->dtype),
+                          PV_SHAPE_TEXT (&tensor->shape), place);
 }
 
 /* A handle that nothing reads is a target by default, but has no value. */
@@ -224,6 +234,7 @@ describe_time (const PvRun *self)
   g_autofree char *planned = pv_machine_dup_planned_note (self->study->machine);
 
   if (pv_run_is_emulated (self))
+    /* Translators: %s is a clause such as "GPU:0 is planned: its ops run on the CPU". */
     return g_strdup_printf (_ ("The step took %.3f ms, emulated, after %.3f ms to set up the constants. %s."),
                             pv_get_median (self->step_ms), self->set_up_ms, planned);
   return g_strdup_printf (_ ("The step took %.3f ms, after %.3f ms to set up the constants."),

@@ -8,7 +8,9 @@ describe_list (const PvTensorInfo *self, const char *size)
   const char *dtype = pv_dtype_get_name (self->held_dtype);
 
   if (self->list->length == PV_UNKNOWN)
+    /* Translators: a data type, a shape and a size. */
     return g_strdup_printf (_ ("list of %s %s, %s"), dtype, PV_SHAPE_TEXT (&self->list->element), size);
+  /* Translators: a count, a data type, a shape and a size. */
   return g_strdup_printf (_ ("list of %lld %s %s, %s"), (long long) self->list->length, dtype,
                           PV_SHAPE_TEXT (&self->list->element), size);
 }
@@ -19,6 +21,7 @@ describe_variable (const PvTensorInfo *self)
   PvShape shape = pv_tensor_info_get_handle_shape (self, 0);
   g_autofree char *size = pv_text_size (pv_shape_bytes (&shape, self->held_dtype));
 
+  /* Translators: a data type, a shape and a size. */
   return g_strdup_printf (_ ("variable of %s %s, %s"), pv_dtype_get_name (self->held_dtype),
                           PV_SHAPE_TEXT (&shape), size);
 }

@@ -266,5 +266,6 @@ pv_copy_total_to_string (const PvCopyTotal *self)
 
   if (self->count == 0)
     return g_strdup (_ ("no copies"));
+  /* Translators: %s is their size. */
   return g_strdup_printf (ngettext ("%u copy, %s", "%u copies, %s", self->count), self->count, size);
 }

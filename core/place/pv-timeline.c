@@ -165,12 +165,15 @@ pv_timeline_summarise (const PvTimeline *self, gboolean in_set_up)
   g_autofree char *copying = pv_text_duration ((double) pv_timeline_sum (self, in_set_up, TRUE));
 
   if (self->is_observed)
+    /* Translators: each %s is a time. */
     return g_strdup_printf (_ ("%s, measured by TensorFlow: computing %s"), whole, computing);
   for (guint i = 0; i < self->lanes->len; i++)
     if (pv_timeline_is_emulated (self, self->lanes->pdata[i]))
       return g_strdup_printf (_ ("%s, emulated: the CPU stood in for planned devices"), whole);
   if (self->is_predicted)
+    /* Translators: each %s is a time. */
     return g_strdup_printf (_ ("%s, predicted: computing %s, copying %s"), whole, computing, copying);
+  /* Translators: each %s is a time. */
   return g_strdup_printf (_ ("%s, measured: computing %s, copying %s"), whole, computing, copying);
 }
 
@@ -249,6 +252,7 @@ describe_share (const PvTimeline *self, guint node, const char *own)
     if (span->nodes[i] != node)
       g_ptr_array_add (partners, (gpointer) self->placement->typing->graph->nodes[span->nodes[i]]->op);
   list = pv_text_list (partners, MAX_PARTNERS_NAMED);
+  /* Translators: a time, a list of ops and another time. */
   return g_strdup_printf (_ ("%s a step. It is fused with %s, and they share %s equally."), own, list, whole);
 }
 

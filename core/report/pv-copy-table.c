@@ -205,9 +205,17 @@ pv_copy_table_dup_totals (const PvStudy *study)
       g_string_append_printf (text, "%s%s → %s", i ? "\n" : "", study->machine->devices[link->from].label,
                               study->machine->devices[link->to].label);
       if (link->in_step.count > 0)
-        g_string_append_printf (text, _ ("\n    %s in the step"), in_step);
+        {
+          g_string_append (text, "\n    ");
+          /* Translators: %s is a total such as "3 copies, 602 kB". */
+          g_string_append_printf (text, _ ("%s in the step"), in_step);
+        }
       if (link->outside.count > 0)
-        g_string_append_printf (text, _ ("\n    %s outside"), outside);
+        {
+          g_string_append (text, "\n    ");
+          /* Translators: %s is a total such as "3 copies, 602 kB", which are outside the step. */
+          g_string_append_printf (text, _ ("%s outside"), outside);
+        }
     }
   append_others (text, study->copies);
   return g_string_free (text, FALSE);

@@ -107,28 +107,36 @@ pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign)
 }
 
 static char *
+describe_count (guint before, guint after, gboolean bytes_differ)
+{
+  if (after > before)
+    return g_strdup_printf (ngettext ("+%u copy", "+%u copies", after - before), after - before);
+  if (after < before)
+    /* Translators: %s is a minus sign. */
+    return g_strdup_printf (ngettext ("%s%u copy", "%s%u copies", before - after), MINUS, before - after);
+  return g_strdup (bytes_differ ? _ ("as many copies") : _ ("same copies"));
+}
+
+static char *
 describe_copies (const PvDifference *self)
 {
   const PvCopyTotal *before = &self->before->copies->in_step;
   const PvCopyTotal *after = &self->after->copies->in_step;
   gboolean has_unknown_change = after->n_unknown != before->n_unknown;
-  guint n_copies = MAX (after->count, before->count) - MIN (after->count, before->count);
+  gboolean bytes_differ = after->bytes != before->bytes;
+  g_autofree char *count = describe_count (before->count, after->count, bytes_differ);
   g_autofree char *bytes =
       pv_figure_dup_text (&(PvFigure){ .unit = PV_UNIT_BYTES }, after->bytes - before->bytes, TRUE);
-  GString *text = g_string_new (NULL);
 
-  if (n_copies == 0)
-    g_string_append (text, bytes[0] ? _ ("as many copies") : _ ("same copies"));
-  else
-    g_string_append_printf (text, ngettext ("%s%u copy", "%s%u copies", n_copies),
-                            after->count > before->count ? "+" : MINUS, n_copies);
-  if (bytes[0] && has_unknown_change)
-    g_string_append_printf (text, _ (", %s as far as known"), bytes);
-  else if (bytes[0])
-    g_string_append_printf (text, ", %s", bytes);
-  else if (has_unknown_change)
-    g_string_append (text, _ (", size unknown"));
-  return g_string_free (text, FALSE);
+  if (bytes_differ && has_unknown_change)
+    /* Translators: "+2 copies, +602 kB as far as known". */
+    return g_strdup_printf (_ ("%s, %s as far as known"), count, bytes);
+  if (bytes_differ)
+    return g_strdup_printf ("%s, %s", count, bytes);
+  if (has_unknown_change)
+    /* Translators: "+2 copies, size unknown". */
+    return g_strdup_printf (_ ("%s, size unknown"), count);
+  return g_steal_pointer (&count);
 }
 
 /* Why the first node whose request has changed does not follow it. */
@@ -169,6 +177,7 @@ pv_difference_dup_forecast (const PvDifference *self)
   if (prediction->schedule->overflow > 0)
     return g_strdup (_ ("predicted not to fit"));
   time = pv_text_microseconds (prediction->schedule->makespan);
+  /* Translators: %s is the time of a step. */
   return g_strdup_printf (_ ("predicted %s"), time);
 }
 
@@ -185,7 +194,9 @@ pv_difference_dup_summary (const PvDifference *self)
   g_autofree char *copies = describe_copies (self);
 
   if (self->moved->len == 0)
+    /* Translators: %s is a change such as "+2 copies, +602 kB". */
     return g_strdup_printf (_ ("no node moved, %s"), copies);
+  /* Translators: %s is a change such as "+2 copies, +602 kB". */
   return g_strdup_printf (ngettext ("%u node moved, %s", "%u nodes moved, %s", self->moved->len),
                           self->moved->len, copies);
 }

@@ -92,12 +92,18 @@ append_all (GString *out, const char *const *pieces)
 
 #define APPEND_ALL(out, ...) append_all (out, (const char *const[]){ __VA_ARGS__, NULL })
 
-static const char *
-get_heading (PvLogKind kind, const PvCopy *copy)
+static void
+append_heading (GString *out, PvLogKind kind, const PvCopy *copy, const char *tensor)
 {
   if (kind != PV_LOG_FEED_COPY)
-    return _ ("Copy ");
-  return copy->to_host ? _ ("Result ") : _ ("Feed ");
+    /* Translators: a noun, and the name of a tensor. It starts a line of the log. */
+    g_string_append_printf (out, _ ("Copy %s"), tensor);
+  else if (copy->to_host)
+    /* Translators: a noun, and the name of a tensor. It starts a line of the log. */
+    g_string_append_printf (out, _ ("Result %s"), tensor);
+  else
+    /* Translators: a noun, and the name of a tensor. It starts a line of the log. */
+    g_string_append_printf (out, _ ("Feed %s"), tensor);
 }
 
 static void
@@ -108,15 +114,19 @@ append_copy (GString *out, PvLogKind kind, const PvCopy *copy, const PvStudy *st
   const char *from = study->machine->devices[copy->from].label;
   const char *to = study->machine->devices[copy->to].label;
 
-  APPEND_ALL (out, get_heading (kind, copy), tensor, "  ", from);
+  append_heading (out, kind, copy, tensor);
   if (copy->from != copy->to)
-    APPEND_ALL (out, " -> ", to);
+    APPEND_ALL (out, "  ", from, " -> ", to);
+  else if (copy->to_host)
+    APPEND_ALL (out, "  ", from, ", ", _ ("device memory -> host memory"));
   else
-    g_string_append (out, copy->to_host ? _ (", device memory -> host memory")
-                                        : _ (", host memory -> device memory"));
-  APPEND_ALL (out, "  ", size, copy->in_step ? "" : _ ("  (outside the step)"));
+    APPEND_ALL (out, "  ", from, ", ", _ ("host memory -> device memory"));
+
+  APPEND_ALL (out, "  ", size);
+  if (!copy->in_step)
+    APPEND_ALL (out, "  ", _ ("(outside the step)"));
   if (copy->stays_on_host && pv_study_shows_feed_copies (study))
-    g_string_append (out, _ ("  (in host memory, off the bus)"));
+    APPEND_ALL (out, "  ", _ ("(in host memory, off the bus)"));
 }
 
 /* As TensorFlow logs it, which is before the optimiser has moved anything. */

@@ -106,6 +106,7 @@ pv_evidence_dup_summary (const PvEvidence *self, const PvPlacement *placement)
                                     "%u nodes were seen, %u on another device than predicted.", n_seen),
                           n_seen, n_differing);
   if (n_gone > 0)
+    /* Translators: a number of nodes. */
     pv_text_add_sentence (out, ngettext ("%u was optimised away.", "%u were optimised away.", n_gone),
                           n_gone);
   if (self->n_unmatched > 0)

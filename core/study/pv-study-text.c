@@ -30,14 +30,19 @@ pv_study_dup_summary (const PvStudy *self)
   guint n_nodes = pv_graph_count_shown_nodes (self->graph);
   g_autofree char *in_step = pv_copy_total_to_string (&self->copies->in_step);
   guint n_errors = self->placement->errors->len;
-  GString *text = g_string_new (NULL);
+  g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
 
-  g_string_append_printf (text, ngettext ("%u node", "%u nodes", n_nodes), n_nodes);
-  g_string_append_printf (text, _ ("  ·  in the step: %s"), in_step);
+  g_ptr_array_add (parts, g_strdup_printf (ngettext ("%u node", "%u nodes", n_nodes), n_nodes));
+
+  /* Translators: %s is a total such as "3 copies, 602 kB". */
+  g_ptr_array_add (parts, g_strdup_printf (_ ("in the step: %s"), in_step));
   if (self->copies->outside.count > 0)
-    g_string_append_printf (text, _ ("  ·  %u outside it"), self->copies->outside.count);
+    /* Translators: a number of copies. "It" is the step. */
+    g_ptr_array_add (parts, g_strdup_printf (_ ("%u outside it"), self->copies->outside.count));
   if (n_errors > 0)
-    g_string_append_printf (text, ngettext ("  ·  %u placement error", "  ·  %u placement errors", n_errors),
-                            n_errors);
-  return g_string_free (text, FALSE);
+    g_ptr_array_add (
+        parts, g_strdup_printf (ngettext ("%u placement error", "%u placement errors", n_errors), n_errors));
+
+  g_ptr_array_add (parts, NULL);
+  return g_strjoinv ("  ·  ", (GStrv) parts->pdata);
 }

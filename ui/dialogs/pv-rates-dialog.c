@@ -161,6 +161,7 @@ read_entries (PvRatesDialog *self, PvRates *rates, guint *changed, GError **erro
       if (*end || (!typed[0] && info != &pv_figures[PV_FIGURE_MEMORY]))
         return pv_fail (error, PV_ERROR_USAGE, _ ("%s: '%s' is not a number"), _ (info->title), typed);
       if (typed[0] && !(value >= info->least && value <= PV_MAX_FIGURE))
+        /* Translators: the label of a field, two numbers and a unit. */
         return pv_fail (error, PV_ERROR_USAGE, _ ("%s must be from %g to %g %s"), _ (info->title),
                         info->least / info->scale, PV_MAX_FIGURE / info->scale, info->unit);
       if (!typed[0])
@@ -320,6 +321,7 @@ list_models (PvRatesDialog *self)
 static char *
 dup_title (const Subject *subject)
 {
+  /* Translators: %s is a device, or the title of a link, such as "CPU to GPU". */
   return g_strdup_printf (_ ("Specifications of %s"),
                           subject->device ? subject->device->label : _ (pv_routes[subject->route].title));
 }
@@ -382,16 +384,25 @@ dup_amount (const Subject *subject, const PvRates *rates)
 }
 
 /* "17 GB, assumed rates". */
+static char *
+describe_basis (const Subject *subject, PvBasis basis)
+{
+  const PvCard *card = subject->device ? subject->device->profile.card : NULL;
+
+  if (card && basis == PV_BASIS_PUBLISHED)
+    /* Translators: %s is the short name of a card, such as "a100". */
+    return g_strdup_printf (_ ("%s rates"), card->id);
+  return g_strdup (pv_basis_get_title (basis));
+}
+
 static GtkWidget *
 new_button (Subject subject)
 {
   PvRates rates = get_current_rates (&subject);
   g_autofree char *title = dup_title (&subject);
   g_autofree char *amount = dup_amount (&subject, &rates);
-  const PvCard *card = subject.device ? subject.device->profile.card : NULL;
-  g_autofree char *text = g_strdup_printf (
-      _ ("%s, %s rates"), amount,
-      card && rates.basis == PV_BASIS_PUBLISHED ? card->id : pv_basis_get_title (rates.basis));
+  g_autofree char *basis = describe_basis (&subject, rates.basis);
+  g_autofree char *text = g_strdup_printf ("%s, %s", amount, basis);
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", text, "margin", 2, NULL);
 
   pv_widget_describe (button, title);

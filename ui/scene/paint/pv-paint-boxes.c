@@ -211,6 +211,8 @@ dup_remark (const PvPaint *self, const Card *card)
 
   if (shading->by == PV_COLOUR_BY_OBSERVED && card->marks->shade < shading->machine->n_devices
       && card->marks->shade != card->marks->device)
+    /* Translators: %s is the observed device. A badge with the predicted one follows: "CPU:0, not [GPU:0]".
+     */
     return g_strdup_printf (_ ("%s, not"), shading->machine->devices[card->marks->shade].label);
   return dup_amount (self, card);
 }

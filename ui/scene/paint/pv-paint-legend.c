@@ -43,14 +43,25 @@ clear_row (gpointer data)
 }
 
 static char *
-describe_peak (const PvPaint *self, guint device, gboolean is_planned)
+describe_share (const PvPaint *self, const PvShare *share)
 {
-  g_autofree char *size = NULL;
+  const PvMachine *machine = self->picture->study->machine;
+  gboolean is_placed = share->shade != PV_NONE;
+  gboolean is_planned = is_placed && pv_device_is_planned (&machine->devices[share->shade]);
+  g_autofree char *peak = is_placed && self->peaks ? pv_text_size ((gint64) self->peaks[share->shade]) : NULL;
+  guint n = share->n_nodes;
 
-  if (!self->peaks || device == PV_NONE)
-    return g_strdup ("");
-  size = pv_text_size ((gint64) self->peaks[device]);
-  return g_strdup_printf (is_planned ? _ (", emulated peak %s") : _ (", peak %s"), size);
+  if (is_planned && peak)
+    /* Translators: it is the device that is planned. %s is the most memory that it used. */
+    return g_strdup_printf (
+        ngettext ("%u node, planned, emulated peak %s", "%u nodes, planned, emulated peak %s", n), n, peak);
+  if (is_planned)
+    /* Translators: it is the device that is planned. */
+    return g_strdup_printf (ngettext ("%u node, planned", "%u nodes, planned", n), n);
+  if (peak)
+    /* Translators: %s is the most memory that a device used. */
+    return g_strdup_printf (ngettext ("%u node, peak %s", "%u nodes, peak %s", n), n, peak);
+  return g_strdup_printf (ngettext ("%u node", "%u nodes", n), n);
 }
 
 static void
@@ -61,15 +72,11 @@ add_device_rows (const PvPaint *self, GArray *rows)
   for (guint i = 0; shares && i < shares->len; i++)
     {
       const PvShare *share = &g_array_index (shares, PvShare, i);
-      gboolean is_planned = share->shade != PV_NONE
-                            && pv_device_is_planned (&self->picture->study->machine->devices[share->shade]);
-      g_autofree char *peak = describe_peak (self, share->shade, is_planned);
-      Row row = { .badge = pv_paint_get_device_badge (self, share->shade),
+      Row row = { .text = describe_share (self, share),
+                  .badge = pv_paint_get_device_badge (self, share->shade),
                   .is_shade = TRUE,
                   .shade = share->shade };
 
-      row.text = g_strdup_printf (ngettext ("%u node%s%s", "%u nodes%s%s", share->n_nodes), share->n_nodes,
-                                  is_planned ? _ (", planned") : "", peak);
       g_array_append_val (rows, row);
     }
 }
@@ -119,6 +126,7 @@ add_hidden_row (const PvPaint *self, GArray *rows)
   if (pv_traffic_get_shown (among)->count == 0)
     return;
   row.text = g_strdup_printf (
+      /* Translators: the line below "5 nodes left out". %s is a total such as "3 copies, 602 kB". */
       pv_traffic_is_of_step (among) ? _ ("with %s in the step") : _ ("with %s outside the step"), copies);
   g_array_append_val (rows, row);
 }
