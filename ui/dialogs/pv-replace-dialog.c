@@ -41,7 +41,7 @@ replace (const Choices *choices)
   if (pv_pin_init (&pin, "", to, &error))
     pv_workspace_edit (choices->workspace, pv_assign_replace (study, from, pin.spec));
   else
-    pv_workspace_warn (choices->workspace, error->message);
+    pv_workspace_warn_printf (choices->workspace, _ ("The device could not be replaced: %s"), error->message);
 }
 
 static void

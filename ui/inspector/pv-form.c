@@ -280,11 +280,8 @@ commit_entry (GtkEntry *entry, Binding *binding)
 
   /* The user has moved on, and the entry may be about to go. */
   if (error && !gtk_widget_is_focus (GTK_WIDGET (entry)))
-    {
-      g_autofree char *message = g_strdup_printf (_ ("“%s” was not taken: %s"), text, error->message);
-
-      pv_workspace_warn (pv_graph_view_get_workspace (binding->row.graph_view), message);
-    }
+    pv_workspace_warn_printf (pv_graph_view_get_workspace (binding->row.graph_view),
+                              _ ("“%s” was not taken: %s"), text, error->message);
   if (!document)
     return;
 

@@ -316,7 +316,7 @@ trace_chosen_cb (GtkWidget *pane, GFile *file)
     return;
   if (!pv_workspace_check_output (workspace, file, PV_CONTENT_OTHER, &error)
       || !pv_trace_write (g_file_peek_path (file), timeline, &error))
-    pv_workspace_warn (workspace, error->message);
+    pv_workspace_warn_printf (workspace, _ ("The trace could not be written: %s"), error->message);
 }
 
 static void

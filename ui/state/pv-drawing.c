@@ -157,7 +157,8 @@ pv_drawing_add (PvGraphView *graph_view, const char *op, PvPoint at, PvSocket so
   added = pv_edit_add_node (frozen, op, layout->tree->items[group].name, &name, &error);
   if (!added)
     {
-      pv_workspace_warn (pv_graph_view_get_workspace (graph_view), error->message);
+      pv_workspace_warn_printf (pv_graph_view_get_workspace (graph_view),
+                                _ ("The node could not be added: %s"), error->message);
       return;
     }
 
@@ -246,10 +247,8 @@ pv_drawing_paste (PvGraphView *graph_view, const char *text)
   pasted = pv_edit_paste (frozen, text, names, &error);
   if (!pasted)
     {
-      g_autofree char *message =
-          g_strdup_printf (_ ("That cannot be pasted as GraphDef text: %s"), error->message);
-
-      pv_workspace_warn (pv_graph_view_get_workspace (graph_view), message);
+      pv_workspace_warn_printf (pv_graph_view_get_workspace (graph_view),
+                                _ ("That cannot be pasted as GraphDef text: %s"), error->message);
       return;
     }
 

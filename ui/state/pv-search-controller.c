@@ -110,10 +110,13 @@ finished_cb (gpointer controller, gpointer data, const GError *error)
     }
   announce_state (self);
 
-  if (error)
-    pv_workspace_warn (self->workspace, error->message);
+  if (error && job->options.kind == PV_PLACER_RULES)
+    pv_workspace_warn_printf (self->workspace, _ ("The calibration failed: %s"), error->message);
+  else if (error)
+    pv_workspace_warn_printf (self->workspace, _ ("No placement could be proposed: %s"), error->message);
   if (saving_error)
-    pv_workspace_warn (self->workspace, saving_error->message);
+    pv_workspace_warn_printf (self->workspace, _ ("The calibration could not be saved: %s"),
+                              saving_error->message);
 }
 
 static void

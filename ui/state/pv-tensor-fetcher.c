@@ -70,7 +70,11 @@ peeked_cb (gpointer fetcher, gpointer data, const GError *error)
 
   self->peeking = NULL;
   if (error)
-    g_signal_emit (self, signals[FAILED], 0, error->message);
+    {
+      g_autofree char *message = g_strdup_printf (_ ("The values could not be fetched: %s"), error->message);
+
+      g_signal_emit (self, signals[FAILED], 0, message);
+    }
   for (guint i = 0; replay->tensors && i < replay->tensors->len; i++)
     {
       PvEndpoint tensor = g_array_index (replay->fetches, PvFetch, i).tensor;
@@ -91,7 +95,9 @@ copied_cb (gpointer fetcher, gpointer data, const GError *error)
   self->copying = NULL;
   if (error)
     {
-      g_signal_emit (self, signals[FAILED], 0, error->message);
+      g_autofree char *message = g_strdup_printf (_ ("The tensor could not be copied: %s"), error->message);
+
+      g_signal_emit (self, signals[FAILED], 0, message);
       return;
     }
 

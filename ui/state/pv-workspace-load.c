@@ -205,6 +205,21 @@ is_for_the_open_graph (PvWorkspace *self, const Load *load)
 }
 
 static void
+tell_of_failed_load (PvWorkspace *self, const Load *load, const GError *error)
+{
+  if (load->orphan)
+    pv_workspace_warn_printf (self, _ ("The unsaved work could not be recovered: %s"), error->message);
+  else if (load->model)
+    pv_workspace_warn_printf (self, _ ("The model could not be used: %s"), error->message);
+  else if (load->stale)
+    pv_workspace_warn_printf (self, _ ("The file could not be reloaded: %s"), error->message);
+  else if (load->file || load->options.observed)
+    pv_workspace_warn_printf (self, _ ("The file could not be opened: %s"), error->message);
+  else
+    pv_workspace_warn_printf (self, _ ("A new graph could not be started: %s"), error->message);
+}
+
+static void
 loaded_cb (gpointer workspace, gpointer data, const GError *error)
 {
   PvWorkspace *self = workspace;
@@ -212,7 +227,7 @@ loaded_cb (gpointer workspace, gpointer data, const GError *error)
 
   self->loading = NULL;
   if (error)
-    pv_workspace_warn (self, error->message);
+    tell_of_failed_load (self, load, error);
   else if (load->stale)
     adopt_reloaded (self, load->study, load);
   else if (is_for_the_open_graph (self, load))

@@ -27,13 +27,11 @@ static void
 tell_once_of_failed_recovery (PvWorkspace *self)
 {
   const char *failure = pv_recovery_get_failure (self->recovery);
-  g_autofree char *message = NULL;
 
   if (!failure || self->has_told_of_recovery)
     return;
   self->has_told_of_recovery = TRUE;
-  message = g_strdup_printf (_ ("Unsaved work would not survive a crash, so save often. %s"), failure);
-  pv_workspace_warn (self, message);
+  pv_workspace_warn_printf (self, _ ("Unsaved work would not survive a crash, so save often. %s"), failure);
 }
 
 static gboolean
@@ -144,10 +142,8 @@ save_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 static void
 tell_of_failed_save (PvWorkspace *self, const GError *error)
 {
-  g_autofree char *message =
-      g_strdup_printf (_ ("The document was not saved, and any older file is as it was. %s"), error->message);
-
-  pv_workspace_warn (self, message);
+  pv_workspace_warn_printf (self, _ ("The document was not saved, and any older file is as it was. %s"),
+                            error->message);
 
   /* A full disk fails both, and the advice to save often must not replace this. */
   if (pv_workspace_get_recovery_failure (self))

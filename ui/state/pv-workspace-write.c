@@ -97,5 +97,5 @@ pv_workspace_write (PvWorkspace *self, GFile *file, GBytes *content)
 
   if (!pv_workspace_check_output (self, file, PV_CONTENT_OTHER, &error)
       || !pv_file_write (g_file_peek_path (file), owned, &error))
-    pv_workspace_warn (self, error->message);
+    pv_workspace_warn_printf (self, _ ("The file could not be saved: %s"), error->message);
 }

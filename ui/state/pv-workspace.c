@@ -342,7 +342,7 @@ pv_workspace_try_edit (PvWorkspace *self, PvDocument *document, GError **error)
   if (document)
     pv_workspace_edit (self, document);
   else
-    pv_workspace_warn (self, (*error)->message);
+    pv_workspace_warn_printf (self, _ ("The change could not be made: %s"), (*error)->message);
   g_clear_error (error);
   return document != NULL;
 }
@@ -396,6 +396,21 @@ pv_workspace_warn (PvWorkspace *self, const char *message)
 
   if (!self->is_shut_down)
     g_signal_emit (self, message_signal, 0, message);
+}
+
+void
+pv_workspace_warn_printf (PvWorkspace *self, const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list args;
+
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (format != NULL);
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+  pv_workspace_warn (self, message);
 }
 
 void

@@ -175,8 +175,12 @@ gboolean pv_workspace_check_output (PvWorkspace *self, GFile *file, PvContent co
 /* Takes @content, writes it to @file, and tells of a failure. */
 void pv_workspace_write (PvWorkspace *self, GFile *file, GBytes *content);
 
-/* Emits "message" with @message, which says what went wrong or needs saying. */
+/* Emits "message" with @message, one or more whole sentences on what went wrong or needs saying. */
 void pv_workspace_warn (PvWorkspace *self, const char *message);
+
+/* Emits "message" with a formatted sentence. An error of the core is not a sentence, so @format says what has
+ * failed and takes the error as its cause, as in "The file could not be opened: %s". */
+void pv_workspace_warn_printf (PvWorkspace *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Emits "confirmed" with @message, which says what went well. */
 void pv_workspace_confirm (PvWorkspace *self, const char *message);

@@ -12,22 +12,11 @@ struct _PvMessageBar
 
 G_DEFINE_FINAL_TYPE (PvMessageBar, pv_message_bar, GTK_TYPE_INFO_BAR)
 
-/* The window's own messages are whole sentences. The core's errors are not: they are written to follow the
- * "error: " of the command line, and start with either a lower-case word or a path, which must stay as it is.
- */
-static gboolean
-starts_with_word (const char *message)
-{
-  return message[strcspn (message, " /.:")] == ' ';
-}
-
 static void
 show_message (PvMessageBar *self, GtkMessageType type, const char *message)
 {
   g_autofree char *valid = g_utf8_make_valid (message, -1);
 
-  if (starts_with_word (valid))
-    valid[0] = g_ascii_toupper (valid[0]);
   gtk_label_set_text (self->message_label, valid);
   gtk_info_bar_set_message_type (GTK_INFO_BAR (self), type);
   gtk_widget_show (GTK_WIDGET (self));

@@ -135,7 +135,7 @@ exported_cb (gpointer workspace, gpointer data, const GError *error)
 
   if (error)
     {
-      pv_workspace_warn (workspace, error->message);
+      pv_workspace_warn_printf (workspace, _ ("The export failed: %s"), error->message);
       return;
     }
 

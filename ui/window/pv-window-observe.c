@@ -38,12 +38,9 @@ log_received_cb (GtkClipboard *clipboard, const char *text, gpointer data)
 {
   g_autoptr (PvWorkspace) workspace = data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *message = NULL;
 
-  if (pv_window_observe_text (workspace, text ? text : "", &error))
-    return;
-  message = g_strdup_printf (_ ("The clipboard holds no placement log: %s"), error->message);
-  pv_workspace_warn (workspace, message);
+  if (!pv_window_observe_text (workspace, text ? text : "", &error))
+    pv_workspace_warn_printf (workspace, _ ("The clipboard holds no placement log: %s"), error->message);
 }
 
 static void

@@ -46,7 +46,7 @@ written_cb (gpointer workspace, gpointer data, const GError *error)
 
   if (error)
     {
-      pv_workspace_warn (workspace, error->message);
+      pv_workspace_warn_printf (workspace, _ ("The devices could not be written back: %s"), error->message);
       return;
     }
 

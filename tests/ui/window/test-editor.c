@@ -100,7 +100,7 @@ test_rewire_and_refuse_a_cycle (void)
   pv_robot_do ("keyup shift");
   g_assert_cmpint (get_node ("MatMul")->inputs[2].port, ==, PV_CONTROL);
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("message_label"))),
-                      "That would make a cycle");
+                      "The change could not be made: that would make a cycle");
 }
 
 static void

@@ -88,6 +88,7 @@ test_a_changed_file_is_followed (void)
   pv_robot_do ("key 1");
   pv_test_write_file ("g.pbtxt", "node {", -1);
   pv_robot_wait_for_message ("g.pbtxt: line 1");
+  pv_robot_wait_for_message ("The file could not be reloaded: ");
   pv_test_write_file ("g.pbtxt", SMALL OP ("c", "Neg", "'b'", ""), -1);
   pv_robot_wait_for_message ("Reloaded, with your pins.");
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "b"), ==, "CPU:0");

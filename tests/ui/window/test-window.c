@@ -221,6 +221,7 @@ test_bad_file_keeps_the_graph (void)
   pv_robot_choose_file (pv_test_write_file ("bad.pbtxt", "node { <b> }", -1));
   pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("message_label"))),
                       "bad.pbtxt: line 1: ");
+  pv_robot_wait_for_message ("The file could not be opened: ");
   g_assert_cmpuint (pv_workspace_get_study (pv_window_get_workspace (window))->graph->n_nodes, ==, 3);
 }
 
