@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "core/base/pv-error.h"
@@ -33,12 +32,32 @@ pv_file_imitate (const char *path, const GStatBuf *model)
   g_chmod (path, (int) (model->st_mode & PERMISSION_BITS));
 }
 
+/* The system's words for the code of @failure; NULL if GLib has no code of its own for the cause. */
+static const char *
+find_cause (const GError *failure)
+{
+  /* GIO has one code for some pairs of these, and then the earlier stands for both. */
+  static const int causes[] = { EACCES, EPERM,        ENOSPC, ENOMEM, EROFS,  ENOENT, ENOTDIR, EISDIR,
+                                EEXIST, ENAMETOOLONG, ELOOP,  EMFILE, ENFILE, EINVAL, EIO };
+
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_FAILED))
+    return NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (causes); i++)
+    if (g_error_matches (failure, G_FILE_ERROR, (int) g_file_error_from_errno (causes[i]))
+        || g_error_matches (failure, G_IO_ERROR, (int) g_io_error_from_errno (causes[i])))
+      return g_strerror (causes[i]);
+  return NULL;
+}
+
 gboolean
 pv_file_pass_on_failure (const char *path, const GError *failure, GError **error)
 {
-  const char *last_colon = g_strrstr (failure->message, ": ");
+  const char *cause;
 
-  return refuse (path, last_colon ? last_colon + strlen (": ") : failure->message, error);
+  g_return_val_if_fail (failure != NULL, FALSE);
+
+  cause = find_cause (failure);
+  return refuse (path, cause ? cause : failure->message, error);
 }
 
 /* Not g_file_replace(), which writes in place through a link, and then cannot take a failure back. */

@@ -34,8 +34,9 @@ void pv_file_imitate (const char *path, const GStatBuf *model);
 /* Sets @error to "PATH: it cannot be written: " and the cause that is in errno. Returns FALSE. */
 gboolean pv_file_fail_to_write (const char *path, GError **error);
 
-/* Sets @error to "PATH: it cannot be written: " and the cause that GLib gives in @failure, without the names
- * of its temporary files, which mean nothing to the user. Returns FALSE. */
+/* Sets @error to "PATH: it cannot be written: " and the cause that the code of @failure stands for.
+ * GLib's own message names its temporary files, so that is used only where the code says nothing, as for an
+ * exceeded quota. Returns FALSE. */
 gboolean pv_file_pass_on_failure (const char *path, const GError *failure, GError **error);
 
 /* Puts "PATH: " before the message of @error. */
