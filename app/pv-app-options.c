@@ -9,18 +9,22 @@ add_settings (GOptionGroup *group, PvTypedSetting *typed)
 
   for (guint i = 0; settings[i].key; i++)
     {
-      gboolean takes_value = settings[i].option_value != NULL;
-      const GOptionEntry entries[] = {
+      GOptionEntry entries[] = {
         {
             .long_name = settings[i].option,
-            .arg = takes_value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
-            .arg_data = takes_value ? (gpointer) &typed[i].text : (gpointer) &typed[i].is_flipped,
+            .arg = G_OPTION_ARG_NONE,
+            .arg_data = &typed[i].is_flipped,
             .description = settings[i].option_help,
             .arg_description = settings[i].option_value,
         },
         G_OPTION_ENTRY_NULL,
       };
 
+      if (settings[i].option_value)
+        {
+          entries[0].arg = G_OPTION_ARG_FILENAME;
+          entries[0].arg_data = &typed[i].text;
+        }
       g_option_group_add_entries (group, entries);
     }
 }

@@ -112,10 +112,11 @@ print_census (const PvObservation *observation, const PvMachine *machine)
   for (guint i = 0; i < rows->len; i++)
     {
       const PvCensusRow *row = &g_array_index (rows, PvCensusRow, i);
+      const char *scope = row->scope[0] ? row->scope : "-";
+      const char *op = row->op[0] ? row->op : "-";
 
-      pv_cli_print_line (stdout, "%-30s %-26s %-16s %u", row->scope[0] ? row->scope : "-",
-                         row->op[0] ? row->op : "-", pv_evidence_label_device (machine, row->device),
-                         row->count);
+      pv_cli_print_line (stdout, "%-30s %-26s %-16s %u", scope, op,
+                         pv_evidence_label_device (machine, row->device), row->count);
     }
 }
 

@@ -66,12 +66,13 @@ add_results_to_json (PvCli *cli, const PvRun *run)
       const PvTensor *tensor = run->results->pdata[i];
       guint device = pv_optimised_get_result_device (cli->study->optimised, target);
       g_autofree char *name = pv_graph_dup_tensor_name (cli->study->graph, target);
+      const char *dtype = tensor ? pv_dtype_get_name (tensor->dtype) : NULL;
+      json_t *shape = tensor ? pv_shape_to_json (&tensor->shape) : NULL;
 
       json_object_set_new (fetched, name,
                            json_pack ("{s:s, s:s?, s:o?}", "device",
-                                      cli->study->machine->devices[device].full_name, "dtype",
-                                      tensor ? pv_dtype_get_name (tensor->dtype) : NULL, "shape",
-                                      tensor ? pv_shape_to_json (&tensor->shape) : NULL));
+                                      cli->study->machine->devices[device].full_name, "dtype", dtype, "shape",
+                                      shape));
     }
   pv_cli_get_array (cli, "copies");
   pv_cli_add_feed_copies (cli, PV_NONE);

@@ -70,6 +70,7 @@ pv_file_write_as (const char *path, const char *shown, GBytes *content, GError *
   gboolean exists = g_stat (path, &old) == 0;
   gsize size;
   const char *data = g_bytes_get_data (content, &size);
+  int mode = exists ? (int) (old.st_mode & ACCESS_BITS) : NEW_FILE_MODE;
 
   if (!exists && errno != ENOENT)
     return pv_file_fail_to_write (shown, error);
@@ -83,8 +84,8 @@ pv_file_write_as (const char *path, const char *shown, GBytes *content, GError *
     return pv_file_fail_to_write (shown, error);
 
   if (!g_file_set_contents_full (target, data ? data : "", (gssize) size,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                 exists ? (int) (old.st_mode & ACCESS_BITS) : NEW_FILE_MODE, &failure))
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, mode,
+                                 &failure))
     return pv_file_pass_on_failure (shown, failure, error);
   if (exists)
     pv_file_imitate (target, &old);

@@ -156,11 +156,10 @@ pv_measurements_get_rates (const PvMeasurements *self, const PvDevice *device)
 {
   const PvCalibration *calibration = find_calibration (self, device->backend, device->description);
   const PvCard *chosen = device->profile.card;
-  PvRates rates = {
-    .basis = chosen ? PV_BASIS_PUBLISHED : PV_BASIS_ASSUMED,
-    .card = chosen ? chosen : pv_card_get_default (pv_device_is_gpu (device)),
-  };
+  PvRates rates = { .basis = PV_BASIS_PUBLISHED, .card = chosen };
 
+  if (!chosen)
+    rates = (PvRates){ .basis = PV_BASIS_ASSUMED, .card = pv_card_get_default (pv_device_is_gpu (device)) };
   memcpy (rates.figures, rates.card->figures, sizeof rates.figures);
   if (!chosen && device->memory > 0)
     rates.figures[PV_FIGURE_MEMORY] = (double) device->memory;

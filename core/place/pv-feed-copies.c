@@ -15,10 +15,12 @@ typedef struct
 static void
 add_copy (Lister *self, PvEndpoint tensor, guint device, gboolean is_result, gboolean is_in_host_memory)
 {
+  guint from = is_result ? device : self->host;
+  guint to = is_result ? self->host : device;
   PvCopy copy = {
     .tensor = tensor,
-    .from = is_result ? device : self->host,
-    .to = is_result ? self->host : device,
+    .from = from,
+    .to = to,
     .to_host = is_result,
     .bytes = pv_shapes_get_bytes (self->shapes, tensor),
     .in_step = TRUE,

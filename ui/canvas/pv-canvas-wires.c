@@ -151,7 +151,8 @@ pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers)
     pv_canvas_ask_for_node_at (self, self->drag.now, self->drag.fixed);
   else
     {
-      PvInput source = { .node = other.node ? from.node : NULL, .port = is_control ? PV_CONTROL : from.port };
+      int port = is_control ? PV_CONTROL : from.port;
+      PvInput source = { .node = other.node ? from.node : NULL, .port = port };
       PvDocument *document = pv_drawing_connect (self->graph_view, source, to, loosened, &error);
 
       pv_workspace_try_edit (pv_graph_view_get_workspace (self->graph_view), document, &error);

@@ -171,10 +171,12 @@ static void
 add_label (PvMachineDialog *self, const char *text, const char *style, int column, int row, int width)
 {
   GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", column == DESCRIPTION,
-                    "tooltip-text", column == DESCRIPTION ? text : NULL, "ellipsize",
-                    column == LABEL ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_MIDDLE, NULL);
+      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", column == DESCRIPTION, NULL);
 
+  if (column == DESCRIPTION)
+    gtk_widget_set_tooltip_text (label, text);
+  if (column != LABEL)
+    gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_MIDDLE);
   pv_style_set_class (label, style, TRUE);
   gtk_grid_attach (self->logical, label, column, row, width, 1);
 }

@@ -70,6 +70,13 @@ dup_node_text (const PvDifference *difference, guint node, guint column)
   return g_strdup (device ? device->label : _ ("no device"));
 }
 
+/* Names stand to the left, and values to the right. */
+static double
+get_alignment (guint column)
+{
+  return column == COLUMN_WHAT ? 0.0 : 1.0;
+}
+
 static void
 fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
            gpointer data)
@@ -82,10 +89,10 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
                               ? dup_figure_text (&g_array_index (self->figures, PvFigure, row), number)
                               : dup_node_text (self->difference, node, number);
   GdkRGBA link = pv_style_to_rgba (pv_style_get_theme (GTK_WIDGET (self))->selection);
+  gboolean is_link = node != PV_NONE && number == COLUMN_WHAT;
 
-  g_object_set (cell, "text", text, "xalign", number == COLUMN_WHAT ? 0.0 : 1.0, "ellipsize",
-                PANGO_ELLIPSIZE_MIDDLE, "foreground-rgba",
-                node != PV_NONE && number == COLUMN_WHAT ? &link : NULL, NULL);
+  g_object_set (cell, "text", text, "xalign", get_alignment (number), "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                "foreground-rgba", is_link ? &link : NULL, NULL);
 }
 
 static void
@@ -192,7 +199,7 @@ pv_changes_pane_init (PvChangesPane *self)
   self->view = pv_rows_new_view (_ ("Before and after"));
   for (guint i = 0; i < N_COLUMNS; i++)
     g_object_set (pv_rows_add_column (self->view, i == COLUMN_WHAT ? 0 : VALUE_WIDTH, fill_cell, self),
-                  "title", _ (titles[i]), "alignment", i == COLUMN_WHAT ? 0.0 : 1.0, NULL);
+                  "title", _ (titles[i]), "alignment", get_alignment (i), NULL);
   pv_rows_add_tooltips (self->view);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
   pv_rows_put_into (self->view, self->list,

@@ -46,10 +46,10 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   GdkRGBA dim = pv_style_to_rgba (pv_style_get_theme (GTK_WIDGET (self))->dim_text);
   gboolean is_dim = !row->copy->in_step
                     && !gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter);
+  double alignment = pv_rows_get_column (column) == PV_COPY_COLUMN_BYTES ? 1.0 : 0.0;
 
   g_object_set (cell, "text", text, "foreground-rgba", is_dim ? &dim : NULL, "ellipsize",
-                PANGO_ELLIPSIZE_MIDDLE, "xpad", TEXT_PADDING, "xalign",
-                pv_rows_get_column (column) == PV_COPY_COLUMN_BYTES ? 1.0 : 0.0, NULL);
+                PANGO_ELLIPSIZE_MIDDLE, "xpad", TEXT_PADDING, "xalign", alignment, NULL);
 }
 
 static void

@@ -136,11 +136,11 @@ static gboolean
 search_key_cb (PvPalette *self, GdkEventKey *event)
 {
   const PvOpEntry *current = get_current (self);
+  int row = current->def ? (int) (current - get_entry (self, 0)) : 0;
 
   if (event->keyval != GDK_KEY_Up && event->keyval != GDK_KEY_Down)
     return GDK_EVENT_PROPAGATE;
-  move_cursor (self, current->def ? (int) (current - get_entry (self, 0)) : 0,
-               event->keyval == GDK_KEY_Up ? -1 : 1);
+  move_cursor (self, row, event->keyval == GDK_KEY_Up ? -1 : 1);
   return GDK_EVENT_STOP;
 }
 

@@ -182,12 +182,15 @@ read_options (PvWindow *window)
 {
   const PvViewport *viewport = pv_canvas_get_viewport (window->canvas);
   g_autofree char *scale = g_settings_get_string (window->settings, "export-scale");
+  PvExportOptions options = { .theme = &pv_theme_light, .scale = viewport->zoom };
 
-  return (PvExportOptions){
-    .theme = has_chosen (window, "export-theme", "dark") ? &pv_theme_dark : &pv_theme_light,
-    .scale = g_str_equal (scale, "view") ? viewport->zoom : g_ascii_strtod (scale, NULL),
-    .area = g_str_equal (window->export_part, "view") ? pv_viewport_get_visible (viewport) : (PvRect){ 0 }
-  };
+  if (has_chosen (window, "export-theme", "dark"))
+    options.theme = &pv_theme_dark;
+  if (!g_str_equal (scale, "view"))
+    options.scale = g_ascii_strtod (scale, NULL);
+  if (g_str_equal (window->export_part, "view"))
+    options.area = pv_viewport_get_visible (viewport);
+  return options;
 }
 
 /* With no @file it is for the clipboard. */

@@ -130,13 +130,17 @@ static void
 read_subscripts (const char *letters, const PvShape *shape, gint64 *sizes, PvShape *dots)
 {
   const char *gap = strstr (letters, "...");
-  int n_letters = (int) strlen (letters) - (gap ? 3 : 0);
+  int n_dots = gap ? (int) strlen ("...") : 0;
+  int n_letters = (int) strlen (letters) - n_dots;
   int n_before = gap ? (int) (gap - letters) : n_letters;
   PvShape rest = PV_SHAPE_SCALAR;
 
-  for (int i = 0; i < n_letters; i++)
-    pv_dim_merge (&sizes[(guchar) letters[i < n_before ? i : i + 3]],
-                  pv_shape_get_dim (shape, i < n_before ? i : i - n_letters));
+  for (int i = 0; i < n_before; i++)
+    pv_dim_merge (&sizes[(guchar) letters[i]], pv_shape_get_dim (shape, i));
+
+  /* The letters after the dots count from the last axis. */
+  for (int i = n_before; i < n_letters; i++)
+    pv_dim_merge (&sizes[(guchar) letters[i + n_dots]], pv_shape_get_dim (shape, i - n_letters));
   if (gap)
     pv_shape_append (&rest, shape, n_before, shape->rank - (n_letters - n_before));
   pv_shape_broadcast (dots, &rest, dots);

@@ -12,12 +12,16 @@ infer_decoded (const PvOpContext *context, GError **error)
 {
   gint64 channels = pv_node_get_int (context->node, "channels", 0);
   gboolean is_cropped = context->n_in > 1;
+  PvShape shape = { .rank = 3, .dim = { PV_UNKNOWN, PV_UNKNOWN, PV_UNKNOWN } };
 
-  context->out[0].shape =
-      (PvShape){ .rank = 3,
-                 .dim = { is_cropped ? pv_tensor_info_get_size (context->in[1], 2) : PV_UNKNOWN,
-                          is_cropped ? pv_tensor_info_get_size (context->in[1], 3) : PV_UNKNOWN,
-                          channels > 0 ? channels : PV_UNKNOWN } };
+  if (is_cropped)
+    {
+      shape.dim[0] = pv_tensor_info_get_size (context->in[1], 2);
+      shape.dim[1] = pv_tensor_info_get_size (context->in[1], 3);
+    }
+  if (channels > 0)
+    shape.dim[2] = channels;
+  context->out[0].shape = shape;
   return TRUE;
 }
 

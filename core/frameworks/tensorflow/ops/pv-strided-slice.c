@@ -84,8 +84,11 @@ take_entry (Reader *self, int entry, GError **error)
   if (self->shrinks >> entry & 1)
     return take_index (self, begin, step, error);
 
-  take_range (self, self->open_begins >> entry & 1 ? -far : begin, self->open_ends >> entry & 1 ? far : end,
-              step);
+  if (self->open_begins >> entry & 1)
+    begin = -far;
+  if (self->open_ends >> entry & 1)
+    end = far;
+  take_range (self, begin, end, step);
   return TRUE;
 }
 

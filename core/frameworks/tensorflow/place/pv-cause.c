@@ -71,13 +71,15 @@ explain_group (PvPlacer *self, const PvMember *group, const PvDecision *decision
 {
   const PvDevice *natural = pv_machine_find (self->machine, &group->request);
   gboolean was_led_away = group->device != decision->first_candidate;
+  guint leader = was_led_away ? decision->followed : PV_NONE;
+  guint natural_type = natural ? natural->type : PV_NONE;
   PvCause cause = {
     .kind = group->request.set ? PV_CAUSE_REQUESTED : PV_CAUSE_DEFAULT,
     .request = group->request,
     .asker = group->asker,
     .decider = PV_NONE,
-    .other = was_led_away ? decision->followed : PV_NONE,
-    .missed_type = natural ? natural->type : PV_NONE,
+    .other = leader,
+    .missed_type = natural_type,
     .softened = decision->wanted.set != group->request.set,
   };
 
