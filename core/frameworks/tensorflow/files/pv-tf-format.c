@@ -37,16 +37,21 @@ typedef struct
 } UnsupportedFormat;
 
 static const UnsupportedFormat checkpoint = {
-  .problem = N_ ("it is part of a checkpoint, which has weights but no graph."), .advice = FROM_CHECKPOINT
+  .problem = N_ ("it is part of a checkpoint, which has weights but no graph."),
+  .advice = FROM_CHECKPOINT,
 };
-static const UnsupportedFormat onnx = { .problem = N_ ("it is an ONNX model, which Placeviz does not read."),
-                                        .advice = N_ ("If it was converted from a SavedModel, open that.") };
+static const UnsupportedFormat onnx = {
+  .problem = N_ ("it is an ONNX model, which Placeviz does not read."),
+  .advice = N_ ("If it was converted from a SavedModel, open that."),
+};
 static const UnsupportedFormat keras = {
-  .problem = N_ ("it is a Keras archive, which lists layers but has no graph."), .advice = FROM_KERAS
+  .problem = N_ ("it is a Keras archive, which lists layers but has no graph."),
+  .advice = FROM_KERAS,
 };
-static const UnsupportedFormat side_file = { .problem =
-                                                 N_ ("it is a side file of a SavedModel, without the graph."),
-                                             .advice = N_ ("Open the folder that holds it.") };
+static const UnsupportedFormat side_file = {
+  .problem = N_ ("it is a side file of a SavedModel, without the graph."),
+  .advice = N_ ("Open the folder that holds it."),
+};
 
 static const struct
 {
@@ -55,8 +60,8 @@ static const struct
   UnsupportedFormat format;
 } magics[] = {
   { .magic = "\x89HDF",
-    .format = { .problem = N_ (
-                    "it is an HDF5 file, such as Keras writes, which has weights and layers but no graph."),
+    .format = { .problem = N_ ("it is an HDF5 file, such as Keras writes, which has weights and layers "
+                               "but no graph."),
                 .advice = FROM_KERAS } },
   { .offset = TFLITE_MAGIC_OFFSET,
     .magic = "TFL3",
