@@ -3,7 +3,6 @@
 #include "core/base/pv-file.h"
 #include "core/report/pv-filter.h"
 #include "ui/scene/export/pv-export.h"
-#include "ui/scene/layout/pv-layers.h"
 
 static gboolean
 parse_scope (const PvGraph *graph, const char *option, const char *typed, PvPin *scope, GError **error)
@@ -105,7 +104,6 @@ draw (PvCli *cli, const PvCliExport *given, GError **error)
   g_autoptr (PvTree) tree = NULL;
   g_autoptr (PvLayout) layout = NULL;
   PvOverlay overlay = { 0 };
-  const char *failure;
 
   if (!parse_colour_by (given->colour_by, &overlay.colour_by, error)
       || !narrow_filter (cli, given, &view.filter, error))
@@ -118,9 +116,8 @@ draw (PvCli *cli, const PvCliExport *given, GError **error)
     return NULL;
 
   layout = pv_layout_new (tree, is_open, positions, NULL);
-  failure = pv_layers_take_failure ();
-  if (failure)
-    pv_cli_warn (cli, failure);
+  if (layout->failure)
+    pv_cli_warn (cli, layout->failure);
   return pv_picture_new (layout, cli->study, &overlay);
 }
 

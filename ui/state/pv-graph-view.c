@@ -1,5 +1,4 @@
 #include "core/report/pv-filter.h"
-#include "ui/scene/layout/pv-layers.h"
 #include "ui/state/pv-graph-view-private.h"
 #include "ui/state/pv-signal.h"
 
@@ -76,11 +75,10 @@ laid_out_cb (gpointer graph_view, gpointer data, const GError *error)
   PvGraphView *self = graph_view;
   const Job *job = data;
   PvLayout *layout = job->layout;
-  const char *failure = pv_layers_take_failure ();
 
   self->laying_out = NULL;
-  if (failure)
-    pv_workspace_warn (self->workspace, failure);
+  if (layout->failure)
+    pv_workspace_warn (self->workspace, layout->failure);
   if (self->is_stale)
     pv_graph_view_lay_out (self);
   if (layout->tree->typing != pv_workspace_get_study (self->workspace)->typing)

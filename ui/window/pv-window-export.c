@@ -30,6 +30,7 @@ typedef struct
   char *path;        /* NULL for the clipboard */
   GPtrArray *renderings;
   char *note;
+  const char *layout_failure; /* of a layout that was made for this export, or NULL */
 } Export;
 
 static void
@@ -84,6 +85,8 @@ export_in_thread (gpointer data, PvProgressSink *progress, GError **error)
   g_autoptr (PvLayout) layout = lay_out (self);
   g_autoptr (PvPicture) picture = pv_picture_new (layout, self->picture->study, &self->overlay);
 
+  if (self->is_hidden)
+    self->layout_failure = layout->failure;
   if (!self->path)
     return render_for_clipboard (self, picture, error);
   return pv_export (picture, &self->options, self->path, &self->note, error);
@@ -141,6 +144,8 @@ exported_cb (gpointer workspace, gpointer data, const GError *error)
 
   if (self->note)
     pv_workspace_warn (workspace, self->note);
+  else if (self->layout_failure)
+    pv_workspace_warn (workspace, self->layout_failure);
   else
     pv_workspace_confirm (workspace, success);
   if (!self->path)

@@ -263,7 +263,12 @@ test_layout_outlives_graphviz (gconstpointer number)
       picture = draw (second, TRUE);
       assert_boxes_nest_and_keep_apart (picture->layout);
       if (GPOINTER_TO_INT (number) == SIGKILL)
-        pv_assert_contains (pv_layers_take_failure (), "was started again");
+        pv_assert_contains (picture->layout->failure, "was started again");
+
+      /* A failure belongs to the layout that met it. */
+      pv_picture_unref (picture);
+      picture = draw (first, TRUE);
+      g_assert_null (picture->layout->failure);
     }
   else
     {
@@ -289,9 +294,10 @@ test_graphviz_lasts_through_many_questions (void)
         5, has_border_ports, 2 * has_border_ports, 4, 40 + i, 160, 160, 8, 8, 0, 2, 1, 2, 1, 3, 2, 4
       };
       g_autoptr (GBytes) question = g_bytes_new (words, sizeof words);
+      const char *failure = "not set";
 
-      g_bytes_unref (pv_layers_solve (question, NULL));
-      g_assert_cmpstr (pv_layers_take_failure (), ==, NULL);
+      g_bytes_unref (pv_layers_solve (question, NULL, &failure));
+      g_assert_cmpstr (failure, ==, NULL);
     }
 }
 

@@ -144,12 +144,16 @@ measure_width (Block *block, const PvLayersQuestion *question)
 }
 
 static Block
-solve_part (const PvArrangement *self, const PvPart *part)
+solve_part (PvArrangement *self, const PvPart *part)
 {
   g_autoptr (GBytes) question = make_question (self, part);
+  const char *failure = NULL;
   Block block = { .part = part,
-                  .answer = pv_layers_solve (question, self->cancellable),
+                  .answer = pv_layers_solve (question, self->cancellable, &failure),
                   .layers = g_array_new (FALSE, TRUE, sizeof (Layer)) };
+
+  if (failure)
+    self->failure = failure;
 
   block.spots = g_bytes_get_data (block.answer, NULL);
   block.n_spots = part->entries->len + part->items->len + part->exits->len;

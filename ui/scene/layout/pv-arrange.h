@@ -39,6 +39,7 @@ typedef struct
   GArray *stretches;
   GHashTable *positions;
   GCancellable *cancellable;
+  const char *failure; /* the latest that pv_layers_solve() has given, or NULL */
 } PvArrangement;
 
 /* Adds @stretch to the end of @route. The stretches of a route lie side by side, so one route is finished

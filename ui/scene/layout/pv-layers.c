@@ -27,7 +27,6 @@ static struct
   GSocketConnection *connection;
   guint n_questions; /* that the process has been asked */
   gint64 rests_until;
-  const char *failure; /* atomic */
 } engine;
 
 static void
@@ -121,7 +120,7 @@ has_died (const GError *error, GCancellable *cancellable)
 }
 
 static GBytes *
-ask_graphviz (GBytes *question, GCancellable *cancellable)
+ask_graphviz (GBytes *question, GCancellable *cancellable, const char **failure)
 {
   g_autoptr (GError) error = NULL;
   GBytes *answer = ask_once (question, cancellable, &error);
@@ -131,24 +130,14 @@ ask_graphviz (GBytes *question, GCancellable *cancellable)
       g_clear_error (&error);
       answer = ask_once (question, cancellable, &error);
       if (answer)
-        g_atomic_pointer_set (&engine.failure,
-                              _ ("The layout process, placeviz-layout, has ended, and was started again."));
+        *failure = _ ("The layout process, placeviz-layout, has ended, and was started again.");
       else if (has_died (error, cancellable))
-        g_atomic_pointer_set (
-            &engine.failure,
-            _ ("The layout process, placeviz-layout, has ended or could not start, so a plainer layout stands in."));
+        *failure = _ (
+            "The layout process, placeviz-layout, has ended or could not start, so a plainer layout stands in.");
     }
   if (!answer && !g_cancellable_is_cancelled (cancellable))
     engine.rests_until = g_get_monotonic_time () + REST_AFTER_FAILURE;
   return answer;
-}
-
-const char *
-pv_layers_take_failure (void)
-{
-  const char *failure = g_atomic_pointer_get (&engine.failure);
-
-  return g_atomic_pointer_compare_and_exchange (&engine.failure, failure, NULL) ? failure : NULL;
 }
 
 static gboolean
@@ -162,12 +151,16 @@ suits_graphviz (const PvLayersQuestion *question)
 }
 
 GBytes *
-pv_layers_solve (GBytes *question, GCancellable *cancellable)
+pv_layers_solve (GBytes *question, GCancellable *cancellable, const char **failure)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (failure != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&engine.lock);
   gboolean suits;
   GBytes *answer;
 
+  *failure = NULL;
   if (!engine.cache)
     engine.cache = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref,
                                           (GDestroyNotify) g_bytes_unref);
@@ -178,7 +171,7 @@ pv_layers_solve (GBytes *question, GCancellable *cancellable)
 
   suits = suits_graphviz (g_bytes_get_data (question, NULL));
   if (suits && !g_cancellable_is_cancelled (cancellable) && g_get_monotonic_time () >= engine.rests_until)
-    answer = ask_graphviz (question, cancellable);
+    answer = ask_graphviz (question, cancellable, failure);
 
   /* A makeshift is not kept, so that Graphviz gets another chance. */
   if (!answer && suits)

@@ -37,12 +37,9 @@ pv_layers_get_arcs (const PvLayersQuestion *question)
 }
 
 /* Any thread. A new reference to the answer. Asks Graphviz, unless the question is too hard for it, or it is
- * slow, dies twice or is cancelled. */
-GBytes *pv_layers_solve (GBytes *question, GCancellable *cancellable);
-
-/* A static sentence for the user if Graphviz has died since the last call, else NULL. Slowness is no
- * failure. */
-const char *pv_layers_take_failure (void);
+ * slow, dies twice or is cancelled. @failure is set to a static sentence for the user if Graphviz died over
+ * this question, and else to NULL. Slowness is no failure. */
+GBytes *pv_layers_solve (GBytes *question, GCancellable *cancellable, const char **failure);
 
 /* pv-layers-builtin.c: a new answer, found without Graphviz. It takes linear time, but its long arcs pass
  * through boxes. */

@@ -182,6 +182,7 @@ pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCanc
   pv_layout_connect (self, &arrangement, origins);
   measure_runs (self);
   self->bounds = pv_rect_grow (seats[PV_ROOT].rect, MARGIN);
+  self->failure = arrangement.failure;
   return self;
 }
 

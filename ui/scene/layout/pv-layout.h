@@ -86,6 +86,10 @@ typedef struct
     guint shown;
     guint hidden;
   } * connectors_of_edge; /* either may be PV_NONE */
+
+  /* A static sentence for the user if Graphviz died while the layout was made, or else NULL. The layout is
+   * complete even then. */
+  const char *failure;
 } PvLayout;
 
 /* Any thread. A new layout, which keeps @tree alive. @is_open has a flag for each item, and @positions are
