@@ -69,13 +69,12 @@ run_command (PvCli *cli, GError **error)
   PvRunOptions options = {
     .n_steps = pv_cli_get_repeat (PV_COMPARE_STEPS),
     .seed = g_random_int (),
-    .progress = pv_cli_show_progress,
-    .data = cli,
   };
-  g_autoptr (GArray) trials = pv_compare (cli->study, &options, NULL);
+  PvProgressSink progress = pv_cli_make_progress_sink (cli);
+  g_autoptr (GArray) trials = pv_compare (cli->study, &options, &progress);
   guint n_real = 0;
 
-  pv_cli_show_progress (NULL, cli);
+  pv_cli_erase_progress (cli);
   if (!cli->json)
     print_chart (trials, machine);
   for (guint i = 0; i < trials->len; i++)

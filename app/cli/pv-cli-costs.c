@@ -48,10 +48,11 @@ learn (PvCli *cli, const PvTimeline *timeline)
 static void
 measure (PvCli *cli)
 {
-  PvRunOptions options = { .n_steps = PV_COMPARE_STEPS, .progress = pv_cli_show_progress, .data = cli };
-  g_autoptr (GArray) trials = pv_compare (cli->study, &options, NULL);
+  PvRunOptions options = { .n_steps = PV_COMPARE_STEPS };
+  PvProgressSink progress = pv_cli_make_progress_sink (cli);
+  g_autoptr (GArray) trials = pv_compare (cli->study, &options, &progress);
 
-  pv_cli_show_progress (NULL, cli);
+  pv_cli_erase_progress (cli);
   for (guint i = 0; i < trials->len; i++)
     {
       const PvTrial *trial = &g_array_index (trials, PvTrial, i);

@@ -36,7 +36,7 @@ log_lines (GArray *lines, gpointer data)
 {
   PvCli *cli = data;
 
-  pv_cli_show_progress (NULL, cli);
+  pv_cli_erase_progress (cli);
   pv_cli_print_log (cli, lines);
   for (guint i = 0; cli->json && i < lines->len; i++)
     if (pv_log_get_line (lines, i)->kind == PV_LOG_COPY)
@@ -125,16 +125,16 @@ run_command (PvCli *cli, GError **error)
     .n_steps = pv_cli_get_repeat (1),
     .seed = g_random_int (),
     .log = log_lines,
-    .progress = pv_cli_show_progress,
     .data = cli,
   };
+  PvProgressSink progress = pv_cli_make_progress_sink (cli);
   g_autoptr (PvRun) run = NULL;
 
   if (!check_outputs (cli, error))
     return FALSE;
 
-  run = pv_run (cli->study, &options, NULL);
-  pv_cli_show_progress (NULL, cli);
+  run = pv_run (cli->study, &options, &progress);
+  pv_cli_erase_progress (cli);
   if (run->caution)
     pv_cli_warn (cli, run->caution);
   pv_cli_warn_of (cli, cli->study->hazards);

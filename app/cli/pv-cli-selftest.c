@@ -50,15 +50,16 @@ fail (PvCli *cli, const char *backend, const char *what, const GError *error)
 static Tally
 run_cases (PvCli *cli, const Subject *subject, const GArray *cases, const PvOpenDevice *reference)
 {
+  PvProgressSink progress = pv_cli_make_progress_sink (cli);
   Tally tally = { 0 };
 
   for (guint i = 0; i < cases->len; i++)
     {
       const PvConformanceCase *one = &g_array_index (cases, PvConformanceCase, i);
-      PvProgress progress = { .fraction = (double) i / cases->len, .activity = subject->backend };
+      double fraction = (double) i / cases->len;
       g_autoptr (GError) error = NULL;
 
-      pv_cli_show_progress (&progress, cli);
+      pv_progress_sink_printf (&progress, fraction, "%s, %.0f%%", subject->backend, 100 * fraction);
       if (pv_conformance_check (one, &subject->open, reference, &error))
         tally.n_passed++;
       else if (g_error_matches (error, PV_ERROR, PV_ERROR_UNSUPPORTED))
@@ -69,7 +70,7 @@ run_cases (PvCli *cli, const Subject *subject, const GArray *cases, const PvOpen
       else if (++tally.n_failed <= MAX_FAILURES_PRINTED)
         fail (cli, subject->backend, one->name, error);
     }
-  pv_cli_show_progress (NULL, cli);
+  pv_cli_erase_progress (cli);
   return tally;
 }
 

@@ -135,19 +135,12 @@ pv_cli_fail_with (PvCli *cli, const GArray *problems)
     }
 }
 
-void
-pv_cli_show_progress (const PvProgress *progress, gpointer data)
+static void
+show_progress_cb (PvProgressSink *progress, gpointer data)
 {
   PvCli *cli = data;
   g_autofree char *text = NULL;
-
-  if (!progress)
-    {
-      if (cli->shows_progress)
-        fputs (ERASE_LINE, stderr);
-      cli->shows_progress = FALSE;
-      return;
-    }
+  double fraction;
 
   /* Short runs show nothing. */
   if (cli->quiet_until == 0)
@@ -155,9 +148,29 @@ pv_cli_show_progress (const PvProgress *progress, gpointer data)
   if (g_get_monotonic_time () < cli->quiet_until)
     return;
 
-  text = pv_progress_to_string (progress);
+  text = pv_progress_sink_dup_text (progress, &fraction);
+  if (!text)
+    return;
   fprintf (stderr, ERASE_LINE "%s", text);
   cli->shows_progress = TRUE;
+}
+
+PvProgressSink
+pv_cli_make_progress_sink (PvCli *cli)
+{
+  g_return_val_if_fail (cli != NULL, (PvProgressSink){ 0 });
+
+  return (PvProgressSink){ .reported = show_progress_cb, .data = cli };
+}
+
+void
+pv_cli_erase_progress (PvCli *cli)
+{
+  g_return_if_fail (cli != NULL);
+
+  if (cli->shows_progress)
+    fputs (ERASE_LINE, stderr);
+  cli->shows_progress = FALSE;
 }
 
 void

@@ -69,9 +69,12 @@ void pv_cli_fail_in_one_line (PvCli *cli, PvExit status, const char *node, const
 /* Fails with PV_EXIT_FAILED for each of @problems, an array of PvProblem. */
 void pv_cli_fail_with (PvCli *cli, const GArray *problems);
 
-/* Rewrites one line on stderr, if that is a terminal and the work has lasted a while. NULL rubs the line out.
- * @data is the PvCli. */
-void pv_cli_show_progress (const PvProgress *progress, gpointer data);
+/* A sink whose reports rewrite one line on stderr, if that is a terminal and the work has lasted a while. It
+ * borrows @cli. */
+PvProgressSink pv_cli_make_progress_sink (PvCli *cli);
+
+/* Rubs out the line of progress, if there is one. */
+void pv_cli_erase_progress (PvCli *cli);
 
 /* Prints @lines, an array of PvLogLine, to stdout, unless that is kept for JSON. */
 void pv_cli_print_log (const PvCli *cli, const GArray *lines);

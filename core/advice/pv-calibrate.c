@@ -131,8 +131,9 @@ run_between (GString *text, const char *from, const char *to, PvProgressSink *pr
   document = pv_document_copy (unfed->document);
   pv_document_set_feed (document, "x0:0", &(PvFeedSpec){ .kind = PV_FEED_RANDOM });
   study = pv_study_update (unfed, document);
+  /* The run has a sink of its own, since its progress is not that of the calibration. */
   run = pv_run (study, &(PvRunOptions){ .n_steps = N_STEPS, .splits_every_step = TRUE },
-                progress ? progress->cancellable : NULL);
+                &(PvProgressSink){ .cancellable = pv_progress_sink_get_cancellable (progress) });
   if (run->problems->len == 0)
     return g_steal_pointer (&run);
   g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("%s could not be measured: %s"), to,

@@ -109,7 +109,7 @@ describe_strays (const PvStudy *study)
 
 /* @reference takes the results of the first trial that has any. */
 static PvTrial
-try_device (const PvStudy *study, guint device, const PvRunOptions *options, GCancellable *cancellable,
+try_device (const PvStudy *study, guint device, const PvRunOptions *options, PvProgressSink *progress,
             GPtrArray **reference)
 {
   g_autoptr (PvStudy) moved = NULL;
@@ -119,7 +119,7 @@ try_device (const PvStudy *study, guint device, const PvRunOptions *options, GCa
     return (PvTrial){ .device = device, .remark = g_strdup (_ ("Planned, so there is nothing to measure.")) };
 
   moved = move_all_to (study, device);
-  run = pv_run (moved, options, cancellable);
+  run = pv_run (moved, options, progress);
   if (run->problems->len > 0)
     return (PvTrial){ .device = device, .remark = g_strdup (pv_problems_get (run->problems, 0)->message) };
 
@@ -139,7 +139,7 @@ try_device (const PvStudy *study, guint device, const PvRunOptions *options, GCa
 }
 
 GArray *
-pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
+pv_compare (const PvStudy *study, const PvRunOptions *options, PvProgressSink *progress)
 {
   g_autoptr (GArray) trials = g_array_new (FALSE, FALSE, sizeof (PvTrial));
   g_autoptr (GPtrArray) reference = NULL;
@@ -150,11 +150,13 @@ pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *can
   g_array_set_clear_func (trials, clear_trial);
   for (guint i = 0; i < study->machine->n_devices; i++)
     {
-      PvTrial trial = try_device (study, i, &quiet, cancellable, &reference);
+      PvTrial trial = try_device (study, i, &quiet, progress, &reference);
 
       g_array_append_val (trials, trial);
     }
-  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&trials);
+  if (g_cancellable_is_cancelled (pv_progress_sink_get_cancellable (progress)))
+    return NULL;
+  return g_steal_pointer (&trials);
 }
 
 char *

@@ -25,9 +25,9 @@ typedef struct
 } PvTrial;
 
 /* Any thread. A new array with a PvTrial for each device of the machine. An op that has no kernel for a
- * device goes to the CPU, as soft placement has it. Of @options, the log is not used. NULL if it is
- * cancelled. */
-GArray *pv_compare (const PvStudy *study, const PvRunOptions *options, GCancellable *cancellable);
+ * device goes to the CPU, as soft placement has it. Of @options, the log is not used. @progress may be NULL,
+ * and follows each run in turn. NULL if it is cancelled. */
+GArray *pv_compare (const PvStudy *study, const PvRunOptions *options, PvProgressSink *progress);
 
 /* A new sentence on how far the results of @trials, an array of PvTrial on @machine, differ, or on why there
  * is nothing to compare. */

@@ -15,6 +15,7 @@ typedef struct
 {
   PvRun *run;
   const PvRunOptions *options;
+  PvProgressSink *progress; /* may be NULL */
   const PvProgram *program;
   PvTimeline *timeline;
   guint step;
@@ -74,22 +75,37 @@ event_cb (const PvEvent *event, gpointer data)
     pv_timeline_record_event (self->timeline, self->program, event);
 }
 
+/* @activity is what holds the set-up up, or NULL. */
+static void
+report_set_up (const Runner *self, double fraction, const char *activity)
+{
+  const char *label = activity ? activity : _ ("Setting up");
+
+  pv_progress_sink_printf (self->progress, fraction, "%s, %.0f%%", label, 100 * fraction);
+}
+
+static void
+report_step (const Runner *self, double fraction_of_step)
+{
+  guint n_steps = self->options->n_steps;
+  double fraction = (self->step - 1 + fraction_of_step) / n_steps;
+
+  if (n_steps == 1)
+    pv_progress_sink_printf (self->progress, fraction, _ ("Running, %.0f%%"), 100 * fraction);
+  else
+    pv_progress_sink_printf (self->progress, fraction, _ ("Step %u of %u"), self->step, n_steps);
+}
+
 static void
 progress_cb (double fraction, const char *activity, gpointer data)
 {
   Runner *self = data;
-  PvProgress progress = {
-    .step = self->step,
-    .n_steps = self->options->n_steps,
-    .fraction = fraction,
-    .activity = activity,
-  };
 
-  if (self->step != SET_UP_STEP)
-    progress.fraction = (self->step - 1 + fraction) / progress.n_steps;
   self->last_progress = g_get_monotonic_time ();
-  if (self->options->progress)
-    self->options->progress (&progress, self->options->data);
+  if (self->step == SET_UP_STEP)
+    report_set_up (self, fraction, activity);
+  else
+    report_step (self, fraction);
 }
 
 static int
@@ -107,7 +123,7 @@ add_time (GArray *times, gint64 nanoseconds)
 }
 
 static gboolean
-run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError **error)
+run_step (Runner *self, PvExecutor *executor, GError **error)
 {
   gboolean is_split =
       self->options->splits_every_step || self->step == 1 || self->step == self->options->n_steps;
@@ -115,7 +131,7 @@ run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError 
     .event = is_split ? event_cb : NULL,
     .progress = progress_cb,
     .data = self,
-    .cancellable = cancellable,
+    .cancellable = pv_progress_sink_get_cancellable (self->progress),
   };
   gint64 start = pv_get_nanoseconds ();
 
@@ -136,13 +152,13 @@ run_step (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError 
 }
 
 static gboolean
-run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError **error)
+run_steps (Runner *self, PvExecutor *executor, GError **error)
 {
   PvExecutorCallbacks callbacks = {
     .event = event_cb,
     .progress = progress_cb,
     .data = self,
-    .cancellable = cancellable,
+    .cancellable = pv_progress_sink_get_cancellable (self->progress),
   };
   gint64 start = pv_get_nanoseconds ();
 
@@ -151,7 +167,7 @@ run_steps (Runner *self, PvExecutor *executor, GCancellable *cancellable, GError
   self->run->set_up_ms = (double) (pv_get_nanoseconds () - start) / NS_PER_MS;
 
   for (self->step = 1; self->step <= self->options->n_steps; self->step++)
-    if (!run_step (self, executor, cancellable, error))
+    if (!run_step (self, executor, error))
       return FALSE;
   g_array_sort (self->run->step_ms, compare_doubles);
   g_array_sort (self->run->computing_ms, compare_doubles);
@@ -243,7 +259,7 @@ describe_time (const PvRun *self)
 
 static void
 execute (PvRun *run, const PvRunOptions *options, const PvProgram *program, guint n_fetches,
-         GCancellable *cancellable)
+         PvProgressSink *progress)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (PvTimeline) timeline = pv_timeline_new (run->study->placement, run->study->step);
@@ -251,12 +267,13 @@ execute (PvRun *run, const PvRunOptions *options, const PvProgram *program, guin
   Runner self = {
     .run = run,
     .options = options,
+    .progress = progress,
     .program = program,
     .timeline = timeline,
     .last_progress = g_get_monotonic_time (),
   };
 
-  if (!run_steps (&self, executor, cancellable, &error))
+  if (!run_steps (&self, executor, &error))
     {
       pv_problems_add_failure (run->problems, pv_executor_get_culprit (executor), error);
       return;
@@ -307,8 +324,9 @@ pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCance
 }
 
 PvRun *
-pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
+pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress)
 {
+  GCancellable *cancellable = pv_progress_sink_get_cancellable (progress);
   PvRun *self = g_new0 (PvRun, 1);
   g_autoptr (GArray) fetches = list_fetches (study);
   g_autoptr (PvProgram) program = NULL;
@@ -332,7 +350,7 @@ pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable)
   report_lines (options, lines);
 
   if (program)
-    execute (self, options, program, fetches->len, cancellable);
+    execute (self, options, program, fetches->len, progress);
   return self;
 }
 
@@ -371,15 +389,4 @@ pv_run_is_emulated (const PvRun *self)
         && pv_device_is_planned (pv_placement_get_device (self->study->placement, node)))
       return TRUE;
   return FALSE;
-}
-
-char *
-pv_progress_to_string (const PvProgress *self)
-{
-  if (self->step == SET_UP_STEP)
-    return g_strdup_printf ("%s, %.0f%%", self->activity ? self->activity : _ ("Setting up"),
-                            100 * self->fraction);
-  if (self->n_steps == 1)
-    return g_strdup_printf (_ ("Running, %.0f%%"), 100 * self->fraction);
-  return g_strdup_printf (_ ("Step %u of %u"), self->step, self->n_steps);
 }

@@ -1,26 +1,20 @@
 /* Runs the step of a study from start to finish, and tells the log about it. */
 #pragma once
 
+#include "core/base/pv-progress-sink.h"
 #include "core/place/pv-timeline.h"
 #include "core/report/pv-log.h"
 #include "core/run/pv-plan.h"
 
 typedef struct
 {
-  guint step; /* counts from 1; 0 is the set-up */
   guint n_steps;
-  double fraction;      /* of the set-up, or of all steps */
-  const char *activity; /* static; what holds the set-up up, or NULL */
-} PvProgress;
+  guint64 seed; /* for the random ops that have none */
 
-/* The functions may be NULL, and are called on the thread that runs. */
-typedef struct
-{
-  guint n_steps;
-  guint64 seed;                               /* for the random ops that have none */
-  void (*log) (GArray *lines, gpointer data); /* takes the array of PvLogLine */
-  void (*progress) (const PvProgress *progress, gpointer data);
+  /* Takes an array of PvLogLine, on the thread that runs. It may be NULL. */
+  void (*log) (GArray *lines, gpointer data);
   gpointer data;
+
   gboolean splits_every_step; /* into computing and copying, at the cost of timing each instruction */
 } PvRunOptions;
 
@@ -41,8 +35,9 @@ typedef struct
 
 /* Any thread. Runs the step of @study, and returns a new record of that, never NULL. It logs the placement,
  * each copy of the set-up and of the first step, and the results. It does not log the run's problems, of
- * which being cancelled is one. */
-PvRun *pv_run (PvStudy *study, const PvRunOptions *options, GCancellable *cancellable);
+ * which being cancelled is one. @progress may be NULL; it gets texts such as "Setting up, 40%" and "Step 3 of
+ * 10". */
+PvRun *pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress);
 
 void pv_run_free (PvRun *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvRun, pv_run_free)
@@ -52,9 +47,6 @@ double pv_get_median (const GArray *sorted);
 
 /* Whether the CPU stood in for a planned device, so that the times are not that machine's. */
 gboolean pv_run_is_emulated (const PvRun *self);
-
-/* A new text such as "Setting up, 40%" or "Step 3 of 10". */
-char *pv_progress_to_string (const PvProgress *self);
 
 /* Any thread. A new program that runs the step with the weights of the study's model, and keeps @fetches, an
  * array of PvFetch. If there can be none, it adds the reasons to @problems, an array of PvProblem, and

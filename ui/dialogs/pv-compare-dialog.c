@@ -3,12 +3,11 @@
 #include "core/base/pv-text.h"
 #include "core/jobs/pv-compare.h"
 #include "ui/scene/paint/pv-painter.h"
-#include "ui/state/pv-gauge.h"
 #include "ui/widgets/pv-progress-bar.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 
-#define GAUGE_INTERVAL_MS 50
+#define PROGRESS_INTERVAL_MS 50
 #define BAR_HEIGHT 18
 #define SECTION_GAP 12
 #define NANOSECONDS_IN_MS 1e6
@@ -43,7 +42,6 @@ G_DEFINE_FINAL_TYPE (PvCompareDialog, pv_compare_dialog, GTK_TYPE_DIALOG)
 typedef struct
 {
   PvStudy *study;
-  PvGauge gauge;
   GArray *trials; /* the result: a PvTrial for each device */
 } Comparison;
 
@@ -168,12 +166,6 @@ compared_cb (gpointer dialog, gpointer data, const GError *error)
   gtk_stack_set_visible_child_name (self->pages, "chart");
 }
 
-static void
-note_progress (const PvProgress *progress, gpointer gauge)
-{
-  pv_gauge_set (gauge, progress);
-}
-
 static gboolean
 compare_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
@@ -181,21 +173,18 @@ compare_in_thread (gpointer data, PvProgressSink *progress, GError **error)
   PvRunOptions options = {
     .n_steps = PV_COMPARE_STEPS,
     .seed = g_random_int (),
-    .progress = note_progress,
-    .data = &comparison->gauge,
   };
 
-  comparison->trials = pv_compare (comparison->study, &options, progress->cancellable);
+  comparison->trials = pv_compare (comparison->study, &options, progress);
   return !g_cancellable_set_error_if_cancelled (progress->cancellable, error);
 }
 
 static void
-show_gauge_cb (gpointer dialog, gpointer data)
+show_progress_cb (gpointer dialog, gpointer data)
 {
   PvCompareDialog *self = dialog;
-  Comparison *comparison = data;
 
-  pv_progress_bar_show_gauge (self->progress_bar, &comparison->gauge);
+  pv_progress_bar_update (self->progress_bar, pv_job_get_progress (self->job));
 }
 
 static void
@@ -258,8 +247,8 @@ pv_compare_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
   static const PvJobKind kind = {
     .work = compare_in_thread,
     .done = compared_cb,
-    .tick = show_gauge_cb,
-    .tick_ms = GAUGE_INTERVAL_MS,
+    .tick = show_progress_cb,
+    .tick_ms = PROGRESS_INTERVAL_MS,
     .free_data = free_comparison,
   };
   PvCompareDialog *self =

@@ -1,7 +1,6 @@
 ui_sources += files(
   'pv-drawing.c',
   'pv-file-reloader.c',
-  'pv-gauge.c',
   'pv-graph-view-overlay.c',
   'pv-graph-view-selection.c',
   'pv-graph-view.c',

@@ -21,8 +21,7 @@ typedef struct
 {
   PvStudy *study;
   GAsyncQueue *batches; /* of log lines */
-  PvGauge gauge;
-  PvRun *run; /* the result */
+  PvRun *run;           /* the result */
 } Job;
 
 enum
@@ -70,12 +69,6 @@ queue_lines (GArray *lines, gpointer job)
   g_async_queue_push (((Job *) job)->batches, lines);
 }
 
-static void
-note_progress (const PvProgress *progress, gpointer job)
-{
-  pv_gauge_set (&((Job *) job)->gauge, progress);
-}
-
 /* A run lists its own problems, and being stopped is one of them. */
 static gboolean
 run_in_thread (gpointer data, PvProgressSink *progress, GError **error)
@@ -85,11 +78,10 @@ run_in_thread (gpointer data, PvProgressSink *progress, GError **error)
     .n_steps = 1,
     .seed = g_random_int (),
     .log = queue_lines,
-    .progress = note_progress,
     .data = job,
   };
 
-  job->run = pv_run (job->study, &options, progress->cancellable);
+  job->run = pv_run (job->study, &options, progress);
   return TRUE;
 }
 
@@ -242,12 +234,12 @@ pv_runner_get_tensor_fetcher (PvRunner *self)
   return self->tensor_fetcher;
 }
 
-PvGauge *
-pv_runner_get_gauge (PvRunner *self)
+PvProgressSink *
+pv_runner_get_progress (PvRunner *self)
 {
   g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
 
-  return self->job ? &((Job *) pv_job_get_data (self->job))->gauge : NULL;
+  return self->job ? pv_job_get_progress (self->job) : NULL;
 }
 
 const GArray *

@@ -13,7 +13,7 @@
  */
 #pragma once
 
-#include "ui/state/pv-gauge.h"
+#include "core/jobs/pv-run.h"
 #include "ui/state/pv-tensor-fetcher.h"
 #include "ui/state/pv-workspace.h"
 
@@ -33,7 +33,7 @@ void pv_runner_stop (PvRunner *self);
 gboolean pv_runner_is_running (PvRunner *self);
 
 /* The progress of the run under way, or NULL if there is none. It lasts until the run ends. */
-PvGauge *pv_runner_get_gauge (PvRunner *self);
+PvProgressSink *pv_runner_get_progress (PvRunner *self);
 
 /* The last run, or NULL once something has changed that it depends on. It belongs to the runner. */
 PvRun *pv_runner_get_run (PvRunner *self);

@@ -1,18 +1,16 @@
 #include "ui/widgets/pv-progress-bar.h"
 
 gboolean
-pv_progress_bar_show_gauge (GtkProgressBar *bar, PvGauge *gauge)
+pv_progress_bar_update (GtkProgressBar *bar, PvProgressSink *progress)
 {
   g_return_val_if_fail (GTK_IS_PROGRESS_BAR (bar), FALSE);
-  g_return_val_if_fail (gauge != NULL, FALSE);
+  g_return_val_if_fail (progress != NULL, FALSE);
 
-  PvProgress progress = pv_gauge_read (gauge);
-  g_autofree char *text = NULL;
+  double fraction = 0;
+  g_autofree char *text = pv_progress_sink_dup_text (progress, &fraction);
 
-  if (progress.n_steps == 0)
+  if (!text)
     return FALSE;
-
-  text = pv_progress_to_string (&progress);
-  g_object_set (bar, "fraction", progress.fraction, "text", text, NULL);
+  g_object_set (bar, "fraction", fraction, "text", text, NULL);
   return TRUE;
 }

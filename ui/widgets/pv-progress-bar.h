@@ -1,10 +1,10 @@
-/* Shows the progress of a run. */
+/* Shows the progress of work on another thread. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "ui/state/pv-gauge.h"
+#include "core/base/pv-progress-sink.h"
 
-/* Sets the fraction and the text of @bar from @gauge. Returns FALSE, and leaves @bar as it was, until the run
- * has reported any progress. */
-gboolean pv_progress_bar_show_gauge (GtkProgressBar *bar, PvGauge *gauge);
+/* Sets the fraction and the text of @bar to the latest report of @progress. Returns FALSE, and leaves @bar as
+ * it was, until the work has reported anything. */
+gboolean pv_progress_bar_update (GtkProgressBar *bar, PvProgressSink *progress);

@@ -41,19 +41,16 @@ static gboolean
 fill_progress_bar (PvStatusBar *self)
 {
   PvProgressSink *work = get_cancellable_work (self);
-  PvGauge *gauge = pv_runner_get_gauge (self->runner);
-  const char *activity = NULL;
-  double fraction = 1;
+  PvProgressSink *run = pv_runner_get_progress (self->runner);
 
-  if (work)
-    activity = pv_progress_sink_read (work, &fraction);
-  else if (!pv_graph_view_get_picture (self->graph_view))
-    activity = _ ("Laying out");
-
-  if (!activity)
-    return gauge && pv_progress_bar_show_gauge (self->progress_bar, gauge);
-  g_object_set (self->progress_bar, "fraction", fraction, "text", activity, NULL);
-  return TRUE;
+  if (work && pv_progress_bar_update (self->progress_bar, work))
+    return TRUE;
+  if (!work && !pv_graph_view_get_picture (self->graph_view))
+    {
+      g_object_set (self->progress_bar, "fraction", 1.0, "text", _ ("Laying out"), NULL);
+      return TRUE;
+    }
+  return run && pv_progress_bar_update (self->progress_bar, run);
 }
 
 static void

@@ -326,15 +326,19 @@ test_loading_reports_and_can_be_called_off (void)
   PvProgressSink progress = { .cancellable = cancellable };
   g_autoptr (PvStudy) study = pv_open_bytes (content, "a", &(PvOptions){ 0 }, notes, &progress, NULL);
   g_autoptr (GError) error = NULL;
+  g_autofree char *at_the_end = NULL;
+  g_autofree char *when_cancelled = NULL;
   double fraction;
 
   g_assert_nonnull (study);
-  g_assert_cmpstr (pv_progress_sink_read (&progress, &fraction), ==, "Placing");
+  at_the_end = pv_progress_sink_dup_text (&progress, &fraction);
+  g_assert_cmpstr (at_the_end, ==, "Placing");
 
   g_cancellable_cancel (cancellable);
   g_assert_null (pv_open_bytes (content, "a", &(PvOptions){ 0 }, notes, &progress, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  g_assert_cmpstr (pv_progress_sink_read (&progress, &fraction), ==, "Reading the graph");
+  when_cancelled = pv_progress_sink_dup_text (&progress, &fraction);
+  g_assert_cmpstr (when_cancelled, ==, "Reading the graph");
 }
 
 static void

@@ -198,11 +198,15 @@ test_out_of_memory_names_the_node (void)
 }
 
 static void
-cancel_cb (const PvProgress *progress, gpointer cancellable)
+cancel_cb (PvProgressSink *progress, gpointer data)
 {
-  g_assert_true (progress->fraction >= 0 && progress->fraction <= 1);
-  if (progress->step > 0)
-    g_cancellable_cancel (cancellable);
+  double fraction = -1;
+  g_autofree char *text = pv_progress_sink_dup_text (progress, &fraction);
+
+  g_assert_true (fraction >= 0 && fraction <= 1);
+  g_assert_true (g_regex_match_simple ("^(Setting up|Running), [0-9]+%$", text, 0, 0));
+  if (g_str_has_prefix (text, "Running"))
+    g_cancellable_cancel (progress->cancellable);
 }
 
 /* The product alone would outlast the test's time limit, and the other device waits for it. */
@@ -215,8 +219,32 @@ test_stops_within_one_op (void)
              NODE ("done", "NoOp", "'^slow'", ON_GPU)),
       TWO_DEVICES);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_autoptr (PvRun) run = pv_run (
-      study, &(PvRunOptions){ .n_steps = 1, .progress = cancel_cb, .data = cancellable }, cancellable);
+  PvProgressSink progress = { .cancellable = cancellable, .reported = cancel_cb };
+  g_autoptr (PvRun) run = pv_run (study, &(PvRunOptions){ .n_steps = 1 }, &progress);
+
+  g_assert_cmpstr (pv_problems_get (run->problems, 0)->message, ==, "The run was stopped.");
+}
+
+static void
+check_step_cb (PvProgressSink *progress, gpointer data)
+{
+  double fraction = -1;
+  g_autofree char *text = pv_progress_sink_dup_text (progress, &fraction);
+
+  if (g_str_has_prefix (text, "Setting up"))
+    return;
+  g_assert_true (g_regex_match_simple ("^Step [1-9][0-9]* of 1000000000$", text, 0, 0));
+  g_assert_true (fraction >= 0 && fraction < 1);
+  g_cancellable_cancel (progress->cancellable);
+}
+
+static void
+test_progress_counts_the_steps (void)
+{
+  g_autoptr (PvStudy) study = pv_test_open (CONST ("x", DIM (2), "1, 2", ON_CPU), TWO_DEVICES);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  PvProgressSink progress = { .cancellable = cancellable, .reported = check_step_cb };
+  g_autoptr (PvRun) run = pv_run (study, &(PvRunOptions){ .n_steps = 1000000000 }, &progress);
 
   g_assert_cmpstr (pv_problems_get (run->problems, 0)->message, ==, "The run was stopped.");
 }
@@ -361,6 +389,7 @@ main (int argc, char **argv)
   g_test_add_func ("/executor/memory-is-reused", test_memory_is_reused);
   g_test_add_func ("/executor/out-of-memory-names-the-node", test_out_of_memory_names_the_node);
   g_test_add_func ("/executor/stops-within-one-op", test_stops_within_one_op);
+  g_test_add_func ("/executor/progress-counts-the-steps", test_progress_counts_the_steps);
   g_test_add_func ("/executor/a-variable-lasts-from-step-to-step", test_a_variable_lasts_from_step_to_step);
   g_test_add_func ("/executor/variables-can-be-swapped", test_variables_can_be_swapped);
   g_test_add_func ("/executor/an-uninitialised-variable-is-an-error",
