@@ -31,8 +31,7 @@ expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error
 static gboolean
 shows_usual_part (const PvCliExport *given)
 {
-  return !given->whole && !pv_file_has_extension (pv_cli_get_output (), ".csv")
-         && !pv_file_has_extension (pv_cli_get_output (), ".dot");
+  return !given->whole && !pv_export_is_listing (pv_cli_get_output ());
 }
 
 /* The options add to what a document's view leaves out. */
@@ -94,31 +93,46 @@ parse_options (const PvCli *cli, const PvCliExport *given, PvExportOptions *opti
   return pv_export_check_path (pv_cli_get_output (), error);
 }
 
-static PvPicture *
-draw (PvCli *cli, const PvCliExport *given, GError **error)
+static gboolean
+draw (PvCli *cli, PvTree *tree, const guint8 *is_open, PvColourBy colour_by, const PvExportOptions *options,
+      GError **error)
 {
-  GHashTable *positions = cli->study->document->positions;
+  g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, cli->study->document->positions, NULL);
+  g_autoptr (PvPicture) picture = pv_picture_new (layout, cli->study, &(PvOverlay){ .colour_by = colour_by });
+  g_autofree char *note = NULL;
+
+  if (layout->failure)
+    pv_cli_warn (cli, layout->failure);
+  if (!pv_export (picture, options, pv_cli_get_output (), &note, error))
+    return FALSE;
+  if (note)
+    pv_cli_warn (cli, note);
+  return TRUE;
+}
+
+static gboolean
+write_output (PvCli *cli, const PvCliExport *given, const PvExportOptions *options, GError **error)
+{
   g_auto (PvView) view = pv_view_copy (&cli->study->document->view);
   g_autofree guint8 *is_hidden = NULL;
   g_autofree guint8 *is_open = NULL;
   g_autoptr (PvTree) tree = NULL;
-  g_autoptr (PvLayout) layout = NULL;
-  PvOverlay overlay = { 0 };
+  PvColourBy colour_by;
 
-  if (!parse_colour_by (given->colour_by, &overlay.colour_by, error)
-      || !narrow_filter (cli, given, &view.filter, error))
-    return NULL;
+  if (!parse_colour_by (given->colour_by, &colour_by, error))
+    return FALSE;
+  if (!narrow_filter (cli, given, &view.filter, error))
+    return FALSE;
 
   is_hidden = pv_filter_dup_hidden (&view.filter, cli->study);
-  tree = pv_tree_new (cli->study->typing, positions, is_hidden, view.is_flat);
+  tree = pv_tree_new (cli->study->typing, cli->study->document->positions, is_hidden, view.is_flat);
   is_open = pv_tree_dup_open_flags (tree, view.is_open);
   if (!expand_groups (tree, given->expand, is_open, error))
-    return NULL;
+    return FALSE;
 
-  layout = pv_layout_new (tree, is_open, positions, NULL);
-  if (layout->failure)
-    pv_cli_warn (cli, layout->failure);
-  return pv_picture_new (layout, cli->study, &overlay);
+  if (pv_export_is_listing (pv_cli_get_output ()))
+    return pv_export_listing (cli->study, tree, colour_by, options, pv_cli_get_output (), error);
+  return draw (cli, tree, is_open, colour_by, options, error);
 }
 
 gboolean
@@ -128,19 +142,12 @@ pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
   g_return_val_if_fail (given != NULL, FALSE);
 
   PvExportOptions options = { 0 };
-  g_autoptr (PvPicture) picture = NULL;
-  g_autofree char *note = NULL;
 
   if (!parse_options (cli, given, &options, error))
     return FALSE;
-  picture = draw (cli, given, error);
-  if (!picture)
-    return FALSE;
-  if (!pv_export (picture, &options, pv_cli_get_output (), &note, error))
+  if (!write_output (cli, given, &options, error))
     return FALSE;
 
-  if (note)
-    pv_cli_warn (cli, note);
   if (cli->json)
     json_object_set_new (cli->json, "output", json_string (pv_cli_get_output ()));
   pv_cli_fail_with (cli, cli->study->placement->errors);

@@ -1,4 +1,6 @@
 /* The contract of the command line: its output, JSON keys and exit statuses. */
+#include <glib/gstdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "core/formats/pv-npy.h"
@@ -314,6 +316,32 @@ test_export_expands (void)
     }
 }
 
+/* A program finds placeviz-layout by its own path, so a copy of it gets one that only leaves a mark. */
+static void
+test_export_lays_out_only_pictures (void)
+{
+  g_autofree char *program = g_shell_quote (pv_test_build_path ("app/placeviz-cli"));
+  g_autofree char *folder = g_shell_quote (pv_test_temporary_path ("app"));
+  g_autofree char *copying = g_strdup_printf ("mkdir %s && cp %s %s", folder, program, folder);
+  const char *copy = pv_test_temporary_path ("app/placeviz-cli");
+  const char *mark = pv_test_temporary_path ("laid-out");
+  const char *engine;
+  Output drawn;
+
+  pv_test_shell (copying);
+  engine = pv_test_write_file ("app/placeviz-layout", "#!/bin/sh\n: >laid-out\n", -1);
+  g_assert_cmpint (g_chmod (engine, S_IRWXU), ==, 0);
+
+  run_cli (0, (const char *[]){ copy, "export", MIXED, "-o", "nodes.csv", NULL });
+  run_cli (0, (const char *[]){ copy, "export", MIXED, "-o", "copies.csv", "--table", "copies", NULL });
+  run_cli (0, (const char *[]){ copy, "export", MIXED, "-o", "graph.dot", NULL });
+  g_assert_false (g_file_test (mark, G_FILE_TEST_EXISTS));
+
+  drawn = run_cli (0, (const char *[]){ copy, "export", MIXED, "-o", "picture.svg", NULL });
+  g_assert_true (g_file_test (mark, G_FILE_TEST_EXISTS));
+  pv_assert_contains (drawn.err, "placeviz-layout");
+}
+
 static void
 test_trace (void)
 {
@@ -626,6 +654,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/devices", test_devices);
   g_test_add_func ("/cli/export-expands", test_export_expands);
   g_test_add_func ("/cli/export-draws-the-step-of-a-model", test_export_draws_the_step_of_a_model);
+  g_test_add_func ("/cli/export-lays-out-only-pictures", test_export_lays_out_only_pictures);
   g_test_add_func ("/cli/export-refuses-a-log", test_export_refuses_a_log);
   g_test_add_func ("/cli/trace", test_trace);
   g_test_add_func ("/cli/compare", test_compare);

@@ -233,6 +233,21 @@ test_view_is_exported_with_whole_boxes (void)
 }
 
 static void
+test_view_is_listed_with_only_its_nodes (void)
+{
+  g_autoptr (PvStudy) study = make_graph (30, name_plainly, read_previous);
+  g_autoptr (PvPicture) picture = draw (study, &(PvFilter){ 0 }, NULL);
+  PvExportOptions options = { .area = pv_layout_get_box_of_node (picture->layout, 10)->rect };
+  const char *csv = render (picture, "a.csv", options);
+  const char *dot = render (picture, "a.dot", options);
+
+  pv_assert_contains (csv, "\nn10,");
+  g_assert_null (strstr (csv, "\nn9,"));
+  pv_assert_contains (dot, "\"n10\" [op=");
+  g_assert_null (strstr (dot, "\"n9\""));
+}
+
+static void
 test_shading_by_memory (void)
 {
   g_autoptr (PvStudy) study =
@@ -340,6 +355,7 @@ main (int argc, char **argv)
   g_test_add_func ("/crowds/closed-groups-add-up", test_closed_groups_add_up);
   g_test_add_func ("/crowds/close-up-edges-show-their-shapes", test_close_up_edges_show_their_shapes);
   g_test_add_func ("/crowds/view-is-exported-with-whole-boxes", test_view_is_exported_with_whole_boxes);
+  g_test_add_func ("/crowds/view-is-listed-with-only-its-nodes", test_view_is_listed_with_only_its_nodes);
   g_test_add_func ("/crowds/shading-by-memory", test_shading_by_memory);
   g_test_add_func ("/crowds/planned-devices-have-no-time", test_planned_devices_have_no_time);
   g_test_add_func ("/crowds/dot-keeps-text-as-text", test_dot_keeps_text_as_text);

@@ -68,12 +68,12 @@ append_attrs (GString *out, const PvNode *node)
 }
 
 static void
-append_node (GString *out, const PvPicture *picture, const PvTheme *theme, guint index)
+append_node (GString *out, const PvStudy *study, const PvShading *shading, const PvTheme *theme, guint index)
 {
-  const PvNode *node = picture->study->graph->nodes[index];
-  const PvDevice *device = pv_placement_get_device (picture->study->placement, index);
-  const char *fate = pv_fate_get_word (pv_optimised_get_fate (picture->study->optimised, index));
-  PvColour colour = pv_shading_get_colour (&picture->shading, theme, picture->shading.shades[index]);
+  const PvNode *node = study->graph->nodes[index];
+  const PvDevice *device = pv_placement_get_device (study->placement, index);
+  const char *fate = pv_fate_get_word (pv_optimised_get_fate (study->optimised, index));
+  PvColour colour = pv_shading_get_colour (shading, theme, shading->shades[index]);
 
   append_quoted (out, "  ", node->name);
   append_quoted (out, " [op=", node->op);
@@ -82,7 +82,7 @@ append_node (GString *out, const PvPicture *picture, const PvTheme *theme, guint
     append_quoted (out, ", optimised=", fate);
   append_attrs (out, node);
   append_escaped (g_string_append (out, ", label=\""), node->name, TRUE);
-  append_escaped (g_string_append (out, "\\n"), pv_graph_get_shown_op (picture->study->graph, index), TRUE);
+  append_escaped (g_string_append (out, "\\n"), pv_graph_get_shown_op (study->graph, index), TRUE);
   append_escaped (g_string_append (out, " · "), device ? device->label : _ ("no device"), TRUE);
   if (fate)
     append_escaped (g_string_append (out, " · "), _ (fate), TRUE);
@@ -160,9 +160,11 @@ append_caption (GString *out, const PvStudy *study, const guint8 *is_hidden, con
   g_string_append_printf (out, ", fontname=\"sans-serif\", fontcolor=\"#%06x\"];\n", theme->dim_text);
 }
 
-void
-pv_export_dot (const PvPicture *picture, const guint8 *is_hidden, const PvTheme *theme, GString *out)
+GBytes *
+pv_export_dot (const PvStudy *study, const PvShading *shading, const guint8 *is_hidden, const PvTheme *theme)
 {
+  GString *out = g_string_new (NULL);
+
   g_string_append_printf (
       out,
       "digraph placement {\n"
@@ -170,12 +172,13 @@ pv_export_dot (const PvPicture *picture, const guint8 *is_hidden, const PvTheme 
       "  node [shape=box, style=\"rounded,filled\", fontname=\"sans-serif\", fontsize=11, fontcolor=\"#%06x\"];\n"
       "  edge [color=\"#%06x\", fontname=\"sans-serif\", fontsize=10, fontcolor=\"#%06x\"];\n",
       theme->background, theme->text, theme->edge, theme->copy_text);
-  append_caption (out, picture->study, is_hidden, theme);
-  for (guint i = 0; i < picture->study->graph->n_nodes; i++)
+  append_caption (out, study, is_hidden, theme);
+  for (guint i = 0; i < study->graph->n_nodes; i++)
     if (!is_hidden[i])
-      append_node (out, picture, theme, i);
-  for (guint i = 0; i < pv_graph_count_shown_edges (picture->study->graph); i++)
-    if (!is_left_out (picture->study, is_hidden, i))
-      append_edge (out, picture->study, theme, i);
+      append_node (out, study, shading, theme, i);
+  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
+    if (!is_left_out (study, is_hidden, i))
+      append_edge (out, study, theme, i);
   g_string_append (out, "}\n");
+  return g_string_free_to_bytes (out);
 }

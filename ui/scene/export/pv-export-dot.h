@@ -1,7 +1,9 @@
 #pragma once
 
-#include "ui/scene/paint/pv-picture.h"
+#include "ui/scene/paint/pv-shading.h"
 #include "ui/scene/paint/pv-theme.h"
 
-/* Appends the nodes that @is_hidden does not flag as a Graphviz graph, without groups or positions. */
-void pv_export_dot (const PvPicture *picture, const guint8 *is_hidden, const PvTheme *theme, GString *out);
+/* New bytes with the nodes of @study as a Graphviz graph, without groups or positions. @shading is of that
+ * study, and @is_hidden has a flag for each node that is to be left out. */
+GBytes *pv_export_dot (const PvStudy *study, const PvShading *shading, const guint8 *is_hidden,
+                       const PvTheme *theme);

@@ -22,11 +22,19 @@ typedef struct
   double zoom;
   PvRect graph; /* the part of the page that is not the legend's */
   PvRect page;
-  guint8 *is_hidden; /* by node */
   PvPoint legend;
   GString *out;
   char *note;
 } Export;
+
+/* What a format that is not drawn is made from. */
+typedef struct
+{
+  const PvStudy *study;
+  const PvShading *shading;
+  const PvExportOptions *options;
+  const guint8 *is_hidden; /* by node */
+} Listing;
 
 static void
 paint_page (Export *self, PvPainter painter)
@@ -131,38 +139,32 @@ render_pdf (Export *self, GError **error)
   return check_status (status, error);
 }
 
-static gboolean
-render_dot (Export *self, GError **error)
+static GBytes *
+list_as_dot (const Listing *self)
 {
-  pv_export_dot (self->paint.picture, self->is_hidden, self->paint.theme, self->out);
-  return TRUE;
+  return pv_export_dot (self->study, self->shading, self->is_hidden, self->options->theme);
 }
 
-static gboolean
-render_csv (Export *self, GError **error)
+static GBytes *
+list_as_csv (const Listing *self)
 {
-  const PvStudy *study = self->paint.picture->study;
-  g_autoptr (GBytes) table = NULL;
-
   if (self->options->lists_copies)
-    table = pv_csv_of_copies (study, self->is_hidden);
-  else
-    table = pv_csv_of_nodes (study, self->is_hidden);
-  g_string_append_len (self->out, g_bytes_get_data (table, NULL), (gssize) g_bytes_get_size (table));
-  return TRUE;
+    return pv_csv_of_copies (self->study, self->is_hidden);
+  return pv_csv_of_nodes (self->study, self->is_hidden);
 }
 
+/* A format has one of the two functions. */
 static const struct Format
 {
   PvFileKind kind;
-  gboolean is_drawn; /* on a page, for which text has to be measured */
-  gboolean (*render) (Export *self, GError **error);
+  gboolean (*render) (Export *self, GError **error); /* draws a page, which takes a layout and fonts */
+  GBytes *(*list) (const Listing *self);
 } formats[] = {
-  { .kind = { N_ ("PNG image"), "*.png" }, .is_drawn = TRUE, .render = render_png },
-  { .kind = { N_ ("SVG image"), "*.svg" }, .is_drawn = TRUE, .render = render_svg },
-  { .kind = { N_ ("PDF document"), "*.pdf" }, .is_drawn = TRUE, .render = render_pdf },
-  { .kind = { N_ ("Graphviz DOT"), "*.dot" }, .render = render_dot },
-  { .kind = { N_ ("CSV table of nodes"), "*.csv" }, .render = render_csv },
+  { .kind = { N_ ("PNG image"), "*.png" }, .render = render_png },
+  { .kind = { N_ ("SVG image"), "*.svg" }, .render = render_svg },
+  { .kind = { N_ ("PDF document"), "*.pdf" }, .render = render_pdf },
+  { .kind = { N_ ("Graphviz DOT"), "*.dot" }, .list = list_as_dot },
+  { .kind = { N_ ("CSV table of nodes"), "*.csv" }, .list = list_as_csv },
 };
 
 const PvFileKind *
@@ -200,14 +202,30 @@ pv_export_check_path (const char *path, GError **error)
   return find_format (path, error) != NULL;
 }
 
+gboolean
+pv_export_is_listing (const char *path)
+{
+  const struct Format *format;
+
+  g_return_val_if_fail (path != NULL, FALSE);
+
+  format = find_format (path, NULL);
+  return format && format->list;
+}
+
+static PvRect
+get_area (const PvLayout *layout, const PvExportOptions *options)
+{
+  return options->area.width > 0 ? pv_rect_intersect (options->area, layout->bounds) : layout->bounds;
+}
+
 /* Closed boxes that lie in the area, even in part, are shown whole. Those that only its margin would touch
  * are not shown. */
 static void
 choose_area (Export *self)
 {
   const PvLayout *layout = self->paint.picture->layout;
-  PvRect area = self->options->area.width > 0 ? pv_rect_intersect (self->options->area, layout->bounds)
-                                              : layout->bounds;
+  PvRect area = get_area (layout, self->options);
 
   self->paint.visible = self->graph = area;
   self->paint.keeps_to_visible = TRUE;
@@ -215,10 +233,6 @@ choose_area (Export *self)
     if (!pv_layout_get_box (layout, i)->is_open
         && pv_rect_overlaps (pv_layout_get_box (layout, i)->rect, area))
       self->graph = pv_rect_union (self->graph, pv_rect_grow (pv_layout_get_box (layout, i)->rect, MARGIN));
-
-  for (guint node = 0; node < layout->tree->typing->graph->n_nodes; node++)
-    self->is_hidden[node] = pv_tree_hides (layout->tree, node)
-                            || !pv_rect_overlaps (pv_layout_get_box_of_node (layout, node)->rect, area);
 }
 
 /* The legend stands at the top, to the right of the graph. */
@@ -233,41 +247,93 @@ measure_page (Export *self)
   self->page = pv_rect_union (self->graph, pv_rect_grow (legend, MARGIN));
 }
 
+static GBytes *
+draw_picture (const struct Format *format, const PvPicture *picture, const PvExportOptions *options,
+              char **note, GError **error)
+{
+  g_autoptr (PvLabels) labels = pv_labels_new ();
+  g_autoptr (GString) out = g_string_new (NULL);
+  double zoom = options->scale > 0 ? CLAMP (options->scale, PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE) : 1;
+  Export self = {
+    .paint = { .theme = options->theme, .picture = picture, .labels = labels, .zoom = MAX (zoom, 1) },
+    .options = options,
+    .zoom = zoom,
+    .out = out,
+  };
+  gboolean is_rendered;
+
+  choose_area (&self);
+  measure_page (&self);
+  is_rendered = format->render (&self, error);
+  *note = self.note;
+  if (!is_rendered)
+    return NULL;
+  return g_string_free_to_bytes (g_steal_pointer (&out));
+}
+
+static guint8 *
+dup_hidden_flags (const PvTree *tree)
+{
+  guint n_nodes = tree->typing->graph->n_nodes;
+  guint8 *is_hidden = g_new0 (guint8, n_nodes + 1);
+
+  for (guint node = 0; node < n_nodes; node++)
+    is_hidden[node] = (guint8) pv_tree_hides (tree, node);
+  return is_hidden;
+}
+
+/* The layout only says which nodes lie in the area. */
+static GBytes *
+list_picture (const struct Format *format, const PvPicture *picture, const PvExportOptions *options)
+{
+  const PvLayout *layout = picture->layout;
+  PvRect area = get_area (layout, options);
+  g_autofree guint8 *is_hidden = dup_hidden_flags (layout->tree);
+  Listing listing = {
+    .study = picture->study,
+    .shading = &picture->shading,
+    .options = options,
+    .is_hidden = is_hidden,
+  };
+
+  for (guint node = 0; node < layout->tree->typing->graph->n_nodes; node++)
+    if (!pv_rect_overlaps (pv_layout_get_box_of_node (layout, node)->rect, area))
+      is_hidden[node] = TRUE;
+  return format->list (&listing);
+}
+
+static GBytes *
+list_tree (const struct Format *format, const PvStudy *study, const PvTree *tree, PvColourBy colour_by,
+           const PvExportOptions *options)
+{
+  g_autofree guint8 *is_hidden = dup_hidden_flags (tree);
+  PvShading shading;
+  Listing listing = { .study = study, .shading = &shading, .options = options, .is_hidden = is_hidden };
+  GBytes *content;
+
+  pv_shading_init (&shading, study, colour_by, NULL);
+  content = format->list (&listing);
+  pv_shading_clear (&shading);
+  return content;
+}
+
 GBytes *
 pv_export_render (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
                   GError **error)
 {
   const struct Format *format = find_format (path, error);
-  g_autoptr (PvLabels) labels = NULL;
-  g_autofree guint8 *is_hidden = g_new0 (guint8, picture->study->graph->n_nodes + 1);
-  g_autoptr (GString) out = g_string_new (NULL);
-  double zoom = options->scale > 0 ? CLAMP (options->scale, PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE) : 1;
-  Export self = { .paint = { .theme = options->theme, .picture = picture, .zoom = MAX (zoom, 1) },
-                  .options = options,
-                  .zoom = zoom,
-                  .is_hidden = is_hidden,
-                  .out = out };
-  gboolean is_rendered;
+  GBytes *content;
 
   *note = NULL;
   if (!format)
     return NULL;
+  if (format->list)
+    return list_picture (format, picture, options);
 
-  choose_area (&self);
-  if (format->is_drawn)
-    {
-      labels = pv_labels_new ();
-      self.paint.labels = labels;
-      measure_page (&self);
-    }
-  is_rendered = format->render (&self, error);
-  *note = self.note;
-  if (!is_rendered)
-    {
-      pv_file_blame (path, error);
-      return NULL;
-    }
-  return g_string_free_to_bytes (g_steal_pointer (&out));
+  content = draw_picture (format, picture, options, note, error);
+  if (!content)
+    pv_file_blame (path, error);
+  return content;
 }
 
 gboolean
@@ -282,5 +348,21 @@ pv_export (const PvPicture *picture, const PvExportOptions *options, const char 
   content = pv_export_render (picture, options, path, note, error);
   if (!content)
     return FALSE;
+  return pv_file_write (path, content, error);
+}
+
+gboolean
+pv_export_listing (const PvStudy *study, const PvTree *tree, PvColourBy colour_by,
+                   const PvExportOptions *options, const char *path, GError **error)
+{
+  const struct Format *format = find_format (path, NULL);
+  g_autoptr (GBytes) content = NULL;
+
+  g_return_val_if_fail (format != NULL && format->list != NULL, FALSE);
+  g_return_val_if_fail (tree->typing->graph->n_nodes == study->graph->n_nodes, FALSE);
+
+  if (!pv_read_files_check_output (study->document->read_files, path, PV_CONTENT_OTHER, error))
+    return FALSE;
+  content = list_tree (format, study, tree, colour_by, options);
   return pv_file_write (path, content, error);
 }

@@ -30,3 +30,11 @@ GBytes *pv_export_render (const PvPicture *picture, const PvExportOptions *optio
  * set to NULL, or to a new sentence if the format had no room for that scale. */
 gboolean pv_export (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
                     GError **error);
+
+/* Whether the extension of @path names a format that lists nodes without drawing them, as CSV and DOT do. */
+gboolean pv_export_is_listing (const char *path);
+
+/* Any thread. Writes the nodes of @study that @tree does not leave out to @path, for which
+ * pv_export_is_listing() has to hold. It needs no layout, and ignores the scale and the area of @options. */
+gboolean pv_export_listing (const PvStudy *study, const PvTree *tree, PvColourBy colour_by,
+                            const PvExportOptions *options, const char *path, GError **error);
