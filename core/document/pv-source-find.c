@@ -81,18 +81,26 @@ say_unreadable (const GError *failure)
 }
 
 static PvSource *
-read_version (const PvSource *remembered, const char *location, const char *path, GError **error)
+parse_version (const PvSource *remembered, const char *location, const char *path, GBytes *content,
+               GError **error)
 {
   g_autoptr (GPtrArray) unused = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GBytes) content = pv_file_read (path, error);
   PvSource *version = NULL;
 
-  if (!content)
-    return NULL;
   if (pv_source_check_content (content, path, error))
     version = pv_source_new (location, path, content, remembered->graph_name, unused, NULL, error);
   pv_file_blame (path, error);
   return version;
+}
+
+static PvSource *
+read_version (const PvSource *remembered, const char *location, const char *path, GError **error)
+{
+  g_autoptr (GBytes) content = pv_file_read (path, error);
+
+  if (!content)
+    return NULL;
+  return parse_version (remembered, location, path, content, error);
 }
 
 static gboolean
@@ -373,12 +381,15 @@ static char *
 dup_change (const PvSource *self)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) content = pv_file_read (self->path, NULL);
+  g_autoptr (GBytes) content = pv_file_read (self->path, &error);
   g_autoptr (PvSource) version = NULL;
 
-  if (content && g_bytes_equal (content, self->content))
+  if (!content)
+    return say_unreadable (error);
+  if (g_bytes_equal (content, self->content))
     return NULL;
-  version = read_version (self, self->location, self->path, &error);
+
+  version = parse_version (self, self->location, self->path, content, &error);
   if (!version)
     return say_unreadable (error);
   if (!has_same_graph (version, self))
