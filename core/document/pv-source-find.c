@@ -321,11 +321,19 @@ follow_file (PvSource *remembered, const char *folder)
   remembered->path = path;
 }
 
+/* The search goes on into the parent of the folder, which is known only once the links are followed. */
+static char *
+dup_folder_to_search (const char *document_path)
+{
+  g_autofree char *folder = pv_source_dup_document_folder (document_path);
+
+  return pv_path_dup_real (folder);
+}
+
 PvSource *
 pv_source_find (PvSource *remembered, const PvGraph *graph, const char *document_path, GPtrArray *notes)
 {
-  g_autofree char *real_path = document_path ? pv_path_dup_real (document_path) : NULL;
-  g_autofree char *folder = real_path ? g_path_get_dirname (real_path) : NULL;
+  g_autofree char *folder = document_path ? dup_folder_to_search (document_path) : NULL;
 
   if (pv_source_is_model (remembered))
     return find_model (remembered, graph, folder, notes);

@@ -20,21 +20,11 @@ set_path (json_t *json, const char *key, const char *path)
   set_text (json, key, escaped);
 }
 
-/* A link to a document is no reason to look for its model beside the link. */
-static char *
-dup_document_folder (const char *document_path)
-{
-  gboolean is_link = g_file_test (document_path, G_FILE_TEST_IS_SYMLINK);
-  g_autofree char *path = is_link ? pv_path_dup_real (document_path) : pv_path_dup_absolute (document_path);
-
-  return g_path_get_dirname (path);
-}
-
 /* The way keeps the links that the user went by, unless they would make it lead elsewhere. */
 static char *
 dup_way (const char *location, const char *document_path)
 {
-  g_autofree char *folder = dup_document_folder (document_path);
+  g_autofree char *folder = pv_source_dup_document_folder (document_path);
   g_autofree char *way = pv_path_dup_relative (location, folder);
   g_autofree char *real_folder = NULL;
   g_autofree char *real_location = NULL;
@@ -132,7 +122,7 @@ PvSource *
 pv_source_from_json (json_t *json, const PvGraph *graph, const char *document_path, GError **error)
 {
   g_autoptr (PvSource) self = g_atomic_rc_box_new0 (PvSource);
-  g_autofree char *folder = document_path ? dup_document_folder (document_path) : NULL;
+  g_autofree char *folder = document_path ? pv_source_dup_document_folder (document_path) : NULL;
   g_autofree char *location = NULL;
   const char *uri;
   const char *way = NULL;

@@ -135,6 +135,21 @@ pv_source_get_digest (const PvSource *self)
   return *digest;
 }
 
+char *
+pv_source_dup_document_folder (const char *document_path)
+{
+  g_autofree char *path = NULL;
+
+  g_return_val_if_fail (document_path != NULL, NULL);
+
+  /* A link to a document is no reason to look for its model beside the link. */
+  if (g_file_test (document_path, G_FILE_TEST_IS_SYMLINK))
+    path = pv_path_dup_real (document_path);
+  else
+    path = pv_path_dup_absolute (document_path);
+  return g_path_get_dirname (path);
+}
+
 gboolean
 pv_source_is_folder (const PvSource *self)
 {

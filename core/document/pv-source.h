@@ -57,6 +57,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvSource, pv_source_unref)
  * NULL if it is not known. */
 const char *pv_source_get_digest (const PvSource *self);
 
+/* A new absolute path: the folder from which the document at @document_path looks for its source. If the
+ * document is a link, that is followed. Otherwise the links that lead to the folder stay in the path. */
+char *pv_source_dup_document_folder (const char *document_path);
+
 /* A new JSON object; NULL for a source with no location. @document_path, which may be NULL, is that of the
  * document that is to hold it. */
 json_t *pv_source_to_json (const PvSource *self, const char *document_path);
