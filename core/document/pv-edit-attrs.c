@@ -9,16 +9,19 @@
 static void
 set_value (PvDraft *draft, PvNode *node, PvTensor *value)
 {
-  pv_draft_set_attr (draft, node, "dtype", (PvValue){ .kind = PV_VALUE_TYPE, .type = value->dtype });
-  pv_draft_set_attr (draft, node, "value", pv_value_from_tensor (value, draft->arena));
+  const PvOpSet *ops = draft->base->library.ops;
+
+  pv_draft_set_attr (draft, node, ops->dtype_attr, (PvValue){ .kind = PV_VALUE_TYPE, .type = value->dtype });
+  pv_draft_set_attr (draft, node, ops->value_attr, pv_value_from_tensor (value, draft->arena));
 }
 
 /* A constant's value follows its type, if every element can. */
 static gboolean
 convert_value (PvDraft *draft, PvNode *node, GError **error)
 {
-  const PvValue *value = pv_node_get_attr_of_kind (node, "value", PV_VALUE_TENSOR);
-  PvDType dtype = pv_node_get_type (node, "dtype");
+  const PvOpSet *ops = draft->base->library.ops;
+  const PvValue *value = pv_node_get_attr_of_kind (node, ops->value_attr, PV_VALUE_TENSOR);
+  PvDType dtype = pv_node_get_type (node, ops->dtype_attr);
   g_autoptr (PvTensor) converted = NULL;
 
   if (!value || value->tensor->dtype == dtype)

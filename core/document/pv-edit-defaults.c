@@ -100,7 +100,8 @@ assume_types (PvDraft *draft, PvNode *node, const PvOpDef *def)
   give_arg_attrs (draft, node, def, def->prototype.outputs, def->prototype.n_outputs);
   give_kernel_attrs (draft, node, def);
   if (def->roles & PV_ROLE_CONSTANT)
-    give_attr (draft, node, def, "value", (PvValue){ .kind = PV_VALUE_OPAQUE, .s = "" });
+    give_attr (draft, node, def, draft->base->library.ops->value_attr,
+               (PvValue){ .kind = PV_VALUE_OPAQUE, .s = "" });
   pv_edit_adopt_types (draft, node);
 }
 
@@ -158,7 +159,8 @@ pv_edit_equip (PvDraft *draft, PvNode *node, const PvOpDef *def)
     {
       g_autoptr (PvTensor) value = pv_tensor_parse (FIRST_VALUE, PV_DTYPE_FLOAT32, NULL);
 
-      give_attr (draft, node, def, "value", pv_value_from_tensor (value, draft->arena));
+      give_attr (draft, node, def, draft->base->library.ops->value_attr,
+                 pv_value_from_tensor (value, draft->arena));
     }
   while (pv_op_def_find_arg (def, node, FALSE, node->n_inputs, &offset))
     pv_draft_insert_input (draft, node, node->n_inputs, (PvInput){ 0 });

@@ -18,6 +18,22 @@ typedef struct
   double (*get_memory) (const PvNode *node);
 } PvGivenCosts;
 
+/* What a node that is given the handle of a variable tells about that variable. */
+typedef enum
+{
+  PV_VARIABLE_CLUE_DTYPE = 1 << 0,  /* its attribute for the type has the variable's type */
+  PV_VARIABLE_CLUE_OUTPUT = 1 << 1, /* its first output has the variable's shape */
+  PV_VARIABLE_CLUE_INPUTS = 1 << 2, /* each input that is no scalar has the variable's type and shape */
+} PvVariableClues;
+
+/* How a node runs the functions that it names. */
+typedef enum
+{
+  PV_CALLING_ONCE,   /* with all of its inputs */
+  PV_CALLING_CHOICE, /* its first input picks one of them, which gets the other inputs */
+  PV_CALLING_LOOP,   /* again and again, with the results of the last time */
+} PvCalling;
+
 /* All that it leads to is static. */
 struct PvOpSet
 {
@@ -26,11 +42,28 @@ struct PvOpSet
   /* The groups of the palette. They end in one without a title. */
   const PvOpFamily *families;
 
+  /* The name of the attribute that holds the tensor of a constant. */
+  const char *value_attr;
+
+  /* The name of the attribute that holds the type of a constant, a placeholder, or a use of a variable. */
+  const char *dtype_attr;
+
   /* The row that has the op's shape rule and lowering; NULL if there is none. */
   const PvOp *(*find_op) (const char *name);
 
   /* The shape that a node which is a variable declares. */
   PvShape (*get_variable_shape) (const PvNode *variable);
+
+  /* What @user, which takes a handle, tells about the variable behind it; 0 if nothing. */
+  PvVariableClues (*get_variable_clues) (const PvNode *user);
+
+  /* The attribute in which a node that brings data into the step declares its shape, or a list of shapes. It
+   * belongs to the node, and is NULL if there is none. */
+  const PvValue *(*get_input_shapes) (const PvNode *input);
+
+  /* Adds new copies of the names of the functions whose results become the outputs of @node to @names, and
+   * says how it runs them. It adds none for most nodes. */
+  PvCalling (*list_bodies) (const PvGraph *graph, const PvNode *node, GPtrArray *names);
 
   /* NULL for a node whose costs have to be estimated. The function may be NULL too. */
   const PvGivenCosts *(*find_given_costs) (const PvNode *node);

@@ -1,4 +1,3 @@
-#include "core/graph/pv-callees.h"
 #include "core/ops/pv-shapes-private.h"
 
 /* Functions may call themselves, or each other so often that following them would never end. */
@@ -141,28 +140,17 @@ static PvTensorInfo *
 infer_functions (PvCallees *self, const PvOpContext *context)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
-  const char *op = context->node->op;
 
-  if (g_str_equal (op, "While") || g_str_equal (op, "StatelessWhile"))
+  switch (self->graph->library.ops->list_bodies (self->graph, context->node, names))
     {
-      pv_node_list_callees (context->node, "body", names);
+    case PV_CALLING_ONCE:
+      return infer_choice (self, context, names, 0);
+    case PV_CALLING_CHOICE:
+      return infer_choice (self, context, names, 1);
+    case PV_CALLING_LOOP:
       return names->len == 1 ? infer_loop (self, context, names->pdata[0]) : NULL;
     }
-  if (g_str_equal (op, "PartitionedCall") || g_str_equal (op, "StatefulPartitionedCall"))
-    {
-      pv_node_list_callees (context->node, "f", names);
-      return infer_choice (self, context, names, 0);
-    }
-  if (pv_graph_get_function (self->graph, op))
-    {
-      g_ptr_array_add (names, g_strdup (op));
-      return infer_choice (self, context, names, 0);
-    }
-
-  pv_node_list_callees (context->node, "then_branch", names);
-  pv_node_list_callees (context->node, "else_branch", names);
-  pv_node_list_callees (context->node, "branches", names);
-  return infer_choice (self, context, names, 1);
+  g_return_val_if_reached (NULL);
 }
 
 void

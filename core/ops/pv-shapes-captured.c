@@ -57,14 +57,16 @@ note_update (Clues *self, guint node)
 static void
 note_use (Clues *self, guint node)
 {
+  const PvOpSet *ops = self->typing->graph->library.ops;
   const PvNode *user = self->typing->graph->nodes[node];
+  PvVariableClues clues = ops->get_variable_clues (user);
 
-  if (g_str_equal (user->op, "ReadVariableOp"))
-    note (self, pv_node_get_type (user, "dtype"), get_declared_shape (self->typing, (PvEndpoint){ node, 0 }));
-  else if (g_str_has_prefix (user->op, "Assign") || g_str_has_prefix (user->op, "ResourceApply"))
+  if (clues & PV_VARIABLE_CLUE_OUTPUT)
+    note (self, PV_DTYPE_UNKNOWN, get_declared_shape (self->typing, (PvEndpoint){ .node = node, .port = 0 }));
+  if (clues & PV_VARIABLE_CLUE_INPUTS)
     note_update (self, node);
-  if (g_str_has_prefix (user->op, "Assign") || g_str_has_prefix (user->op, "ResourceGather"))
-    note (self, pv_node_get_type (user, "dtype"), PV_SHAPE_UNKNOWN);
+  if (clues & PV_VARIABLE_CLUE_DTYPE)
+    note (self, pv_node_get_type (user, ops->dtype_attr), PV_SHAPE_UNKNOWN);
 }
 
 static gboolean

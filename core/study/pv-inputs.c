@@ -25,12 +25,10 @@ PvShape
 pv_input_get_declared_shape (const PvTyping *typing, PvEndpoint tensor)
 {
   const PvNode *node = typing->graph->nodes[tensor.node];
-  const PvValue *declared = pv_node_get_attr (node, "shape");
+  const PvValue *declared = typing->graph->library.ops->get_input_shapes (node);
 
   if (pv_typing_get_output (typing, tensor)->dtype == PV_DTYPE_RESOURCE)
     return PV_SHAPE_UNKNOWN;
-  if (!declared)
-    declared = pv_node_get_attr (node, "output_shapes");
   if (!declared && pv_typing_has_role (typing, tensor.node, PV_ROLE_INPUT))
     declared = pv_node_get_attr (node, PV_DECLARED_SHAPES_ATTR);
   return pv_value_get_shape (declared, (guint) tensor.port);

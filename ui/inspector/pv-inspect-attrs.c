@@ -188,20 +188,21 @@ add_feed (PvForm *form, PvDType dtype)
 static void
 add_editor (PvForm *form, const PvNode *node, const char *name, const PvValue *value)
 {
-  const PvOpAttr *known = pv_op_find_attr (pv_graph_find_op (form->picture->study->graph, node->op), name);
+  const PvGraph *graph = form->picture->study->graph;
+  const PvOpAttr *known = pv_op_find_attr (pv_graph_find_op (graph, node->op), name);
+  gboolean holds_value = pv_node_get_attr (node, graph->library.ops->value_attr) != NULL;
   g_auto (GStrv) choices = known && known->choices ? g_strsplit (known->choices, " ", -1) : NULL;
   g_autofree char *text = pv_value_to_string (value);
 
   form->row.key = g_intern_string (name);
-  if (pv_attr_follows_inputs (form->picture->study->graph, node, name) || !pv_value_is_typeable (value))
+  if (pv_attr_follows_inputs (graph, node, name) || !pv_value_is_typeable (value))
     pv_form_add_text (form, name, text, NULL);
   else if (value->kind == PV_VALUE_BOOL)
     pv_form_add_check (form, name, value->b, set_attr);
   else if (choices)
     pv_form_add_words (form, name, (const char *const *) choices, text, set_attr);
   else if (value->kind == PV_VALUE_TYPE)
-    pv_form_add_words (form, name, pv_node_get_attr (node, "value") ? value_types : common_types, text,
-                       set_attr);
+    pv_form_add_words (form, name, holds_value ? value_types : common_types, text, set_attr);
   else
     pv_form_add_entry (form, name, name, text, set_attr);
 }
@@ -234,15 +235,16 @@ pv_inspect_attrs (PvForm *form, guint node)
   g_return_if_fail (form != NULL);
 
   const PvTyping *typing = form->picture->study->typing;
+  const PvOpSet *ops = typing->graph->library.ops;
   const PvNode *subject = typing->graph->nodes[node];
   const PvValue *value = pv_typing_has_role (typing, node, PV_ROLE_CONSTANT)
-                             ? pv_node_get_attr_of_kind (subject, "value", PV_VALUE_TENSOR)
+                             ? pv_node_get_attr_of_kind (subject, ops->value_attr, PV_VALUE_TENSOR)
                              : NULL;
-  PvDType dtype = pv_node_get_type (subject, "dtype");
+  PvDType dtype = pv_node_get_type (subject, ops->dtype_attr);
 
   if (value)
     {
-      form->row.key = "value";
+      form->row.key = ops->value_attr;
       pv_form_add_heading (form, _ ("Value"));
       add_values (form, value->tensor, set_attr);
       pv_form_add_button (form, _ ("Load .npy…"), load_clicked_cb);

@@ -2,6 +2,7 @@
 
 #include "core/base/pv-hash.h"
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
+#include "core/graph/pv-callees.h"
 
 /* The palette shows, in this order, those that have an op that runs. */
 static const PvOpFamily families[] = {
@@ -71,9 +72,62 @@ pv_tf_find_op_def (const char *name)
   return pv_catalogue_find (&pv_tf_catalogue, name);
 }
 
+static PvVariableClues
+get_variable_clues (const PvNode *user)
+{
+  if (g_str_equal (user->op, "ReadVariableOp"))
+    return PV_VARIABLE_CLUE_DTYPE | PV_VARIABLE_CLUE_OUTPUT;
+  if (g_str_has_prefix (user->op, "Assign"))
+    return PV_VARIABLE_CLUE_DTYPE | PV_VARIABLE_CLUE_INPUTS;
+  if (g_str_has_prefix (user->op, "ResourceApply"))
+    return PV_VARIABLE_CLUE_INPUTS;
+  if (g_str_has_prefix (user->op, "ResourceGather"))
+    return PV_VARIABLE_CLUE_DTYPE;
+  return 0;
+}
+
+/* A placeholder has the first, and an iterator the second. */
+static const PvValue *
+get_input_shapes (const PvNode *input)
+{
+  const PvValue *shape = pv_node_get_attr (input, "shape");
+
+  return shape ? shape : pv_node_get_attr (input, "output_shapes");
+}
+
+static PvCalling
+list_bodies (const PvGraph *graph, const PvNode *node, GPtrArray *names)
+{
+  if (g_str_equal (node->op, "While") || g_str_equal (node->op, "StatelessWhile"))
+    {
+      pv_node_list_callees (node, "body", names);
+      return PV_CALLING_LOOP;
+    }
+  if (g_str_equal (node->op, "PartitionedCall") || g_str_equal (node->op, "StatefulPartitionedCall"))
+    {
+      pv_node_list_callees (node, "f", names);
+      return PV_CALLING_ONCE;
+    }
+  if (pv_graph_get_function (graph, node->op))
+    {
+      g_ptr_array_add (names, g_strdup (node->op));
+      return PV_CALLING_ONCE;
+    }
+
+  pv_node_list_callees (node, "then_branch", names);
+  pv_node_list_callees (node, "else_branch", names);
+  pv_node_list_callees (node, "branches", names);
+  return PV_CALLING_CHOICE;
+}
+
 const PvOpSet pv_tf_ops = {
   .catalogue = &pv_tf_catalogue,
   .families = families,
+  .value_attr = "value",
+  .dtype_attr = "dtype",
   .find_op = pv_tf_find_op,
   .get_variable_shape = pv_variable_get_shape,
+  .get_variable_clues = get_variable_clues,
+  .get_input_shapes = get_input_shapes,
+  .list_bodies = list_bodies,
 };
