@@ -45,7 +45,8 @@ def main() -> None:
             for model in MODELS:
                 pairs[model].append(compare(arguments.cli, arguments.models / f"{model}.pb"))
 
-    print("| Model | Predicted, ms | Measured, ms | Error | Least and most |\n|---|---|---|---|---|")
+    print("| Model | Median predicted step, ms | Median measured step, ms | Median error | Lowest and highest error |")
+    print("|---|---|---|---|---|")
     for model, rounds in pairs.items():
         errors = [predicted / measured - 1 for predicted, measured in rounds]
         predicted, measured = (statistics.median(column) for column in zip(*rounds))
