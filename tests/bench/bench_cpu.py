@@ -117,7 +117,7 @@ def find_ratio(times: dict[str, list[float]], peer: str) -> float:
 
 def report_models(folder: Path, names: list[str], settings: Settings) -> None:
     ratios = []
-    print("| Model | Step, ms | × TensorFlow | × ONNX Runtime | Peak, MB | Twice the file + 100 MB |")
+    print("| Model | Step, ms | ÷ TensorFlow's time | ÷ ONNX Runtime's time | Peak memory, MB | Memory budget, MB |")
     print("|---|---|---|---|---|---|")
     for name in names:
         model = folder / f"{name}.pb"
