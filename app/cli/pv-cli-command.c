@@ -23,7 +23,7 @@ is_given (const GOptionEntry *entry)
   if (entry->arg == G_OPTION_ARG_NONE)
     return *(gboolean *) entry->arg_data;
 
-  /* A count of 1 asks for nothing that a command would not do anyway. */
+  /* Every command has to go on accepting --repeat 1, which asks for nothing that it would not do anyway. */
   if (entry->arg == G_OPTION_ARG_INT)
     return *(int *) entry->arg_data != PV_CLI_UNSET && *(int *) entry->arg_data != 1;
 

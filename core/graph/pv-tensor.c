@@ -28,16 +28,21 @@ pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data)
 void
 pv_element_store (gpointer out, PvDType dtype, double value)
 {
-  Element element = { .f64 = value };
+  Element element = { 0 };
 
   if (dtype == PV_DTYPE_FLOAT32)
     element.f32 = (float) value;
+  else if (dtype == PV_DTYPE_FLOAT64)
+    element.f64 = value;
   else if (dtype == PV_DTYPE_INT32)
     element.i32 = (gint32) CLAMP (value, G_MININT32, G_MAXINT32);
   else if (dtype == PV_DTYPE_INT64)
     element.i64 = value >= 0x1p63 ? G_MAXINT64 : (gint64) MAX (value, -0x1p63);
   else if (dtype == PV_DTYPE_BOOL)
     element.u8 = value != 0;
+  else
+    g_assert_not_reached ();
+
   memcpy (out, &element, pv_dtype_get_size (dtype));
 }
 
