@@ -82,7 +82,7 @@ if has_pictures
 endif
 
 # The backends. Compiling CLBlast's kernels takes minutes, so PoCL keeps them, and those tests start first.
-real_env = test_env + slow_unwinding + {
+real_env = test_env + {
   'PLACEVIZ_GPU_BACKENDS': meson.project_build_root() / 'kernels',
   'POCL_CACHE_DIR': meson.project_source_root() / 'build' / 'pocl-cache',
 }
@@ -98,18 +98,18 @@ cuda_double = executable('test-cuda-double', 'kernels/test-cuda-double.c', depen
 on_the_double = {'suite': 'kernels', 'env': double_env, 'protocol': 'tap', 'timeout': 600}
 on_opencl = {'suite': ['kernels', 'opencl'], 'protocol': 'tap', 'timeout': 1200}
 
-test('test-conformance', conformance, env: real_env, priority: 2, kwargs: on_opencl)
+test('test-conformance', launcher, args: conformance, env: real_env, priority: 2, kwargs: on_opencl)
 test('test-conformance-on-the-double', launcher, args: [conformance, 'double'], kwargs: on_the_double)
 test('test-cuda-double', launcher, args: cuda_double, kwargs: on_the_double)
 
 foreach name : ['test-op-cases', 'test-random-pins']
   test(name + '-on-the-double', launcher, args: executables[name], kwargs: on_the_double)
-  test(name + '-on-opencl', executables[name], env: opencl_env, priority: -1, is_parallel: false, kwargs: on_opencl)
+  test(name + '-on-opencl', launcher, args: executables[name], env: opencl_env, priority: -2, kwargs: on_opencl)
 endforeach
 
 if has_opencl
-  test('test-opencl',
-    executable('test-opencl', 'kernels/test-opencl.c',
+  test('test-opencl', launcher,
+    args: executable('test-opencl', 'kernels/test-opencl.c',
       export_dynamic: true,
       dependencies: [test_dep, opencl_dep.partial_dependency(compile_args: true), dl_dep],
     ),
@@ -146,8 +146,10 @@ if has_gui
     test(name, find_program('ui/window/under-xvfb'),
       args: [files('ui/window/blame-own-leaks'), program],
       suite: 'window',
-      priority: 1,
-      env: name == 'test-real-devices' ? real_env : test_env + slow_unwinding,
+      # The window would give up waiting for CLBlast's kernels, unless PoCL has them already.
+      priority: name == 'test-real-devices' ? -3 : 1,
+      is_parallel: name != 'test-real-devices',
+      env: (name == 'test-real-devices' ? real_env : test_env) + slow_unwinding,
       protocol: 'tap',
       timeout: 1200,
     )

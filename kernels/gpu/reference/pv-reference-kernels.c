@@ -9,7 +9,9 @@
 #include "kernels/gpu/reference/pv-reference.h"
 
 #if IS_FLOAT
-static void
+/* It stands in for a library, which no sanitizer checks either. With their checks, the largest product of the
+ * conformance suite takes minutes. */
+__attribute__ ((no_sanitize ("address", "undefined"), noinline)) static void
 add_multiple (T *restrict sums, T factor, const T *restrict row, gint64 stride, gint64 length)
 {
   for (gint64 i = 0; i < length; i++)
