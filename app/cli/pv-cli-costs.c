@@ -5,6 +5,8 @@
 #include "core/formats/pv-pins-text.h"
 #include "core/jobs/pv-compare.h"
 
+#define MAX_TENSORS_AT_PEAK 10
+
 static gboolean measures;
 
 static const GOptionEntry measure_entries[] = {
@@ -135,27 +137,77 @@ add_schedule_to_json (PvCli *cli, const PvPrediction *prediction)
     }
 }
 
-static void
-add_prediction_to_json (PvCli *cli, const PvPrediction *prediction)
+static json_t *
+peak_to_json (const PvCli *cli, const PvPrediction *prediction, guint device)
+{
+  g_autoptr (GPtrArray) live = pv_memory_use_list_peak (prediction->memory, device);
+  json_t *list = json_array ();
+
+  for (guint i = 0; i < MIN (live->len, MAX_TENSORS_AT_PEAK); i++)
+    {
+      const PvAllocation *allocation = live->pdata[i];
+      g_autofree char *name = pv_graph_dup_tensor_name (
+          cli->study->graph, prediction->workload->products[allocation->product].tensor);
+
+      json_array_append_new (list, json_pack ("{s:s, s:o, s:b}", "tensor", name, "bytes",
+                                              bytes_to_json (allocation->bytes), "received",
+                                              allocation->is_received));
+    }
+  return list;
+}
+
+static json_t *
+memory_to_json (const PvCli *cli, const PvPrediction *prediction)
 {
   const PvWorkload *workload = prediction->workload;
-  const PvPrediction *rules = cli->proposal ? pv_study_get_prediction (cli->proposal->before) : prediction;
-  g_autofree char *basis = pv_prediction_dup_basis (prediction);
   json_t *memory = json_object ();
 
   for (guint device = 0; device < workload->n_devices; device++)
-    json_object_set_new (memory, workload->machine->devices[device].full_name,
-                         json_pack ("{s:o, s:o}", "bytes", bytes_to_json (prediction->schedule->used[device]),
-                                    "capacity", bytes_to_json (workload->capacities[device])));
+    {
+      json_t *entry = json_object ();
+
+      json_object_set_new (entry, "bytes", bytes_to_json (prediction->schedule->used[device]));
+      json_object_set_new (entry, "capacity", bytes_to_json (workload->capacities[device]));
+      json_object_set_new (entry, "largest", peak_to_json (cli, prediction, device));
+      json_object_set_new (memory, workload->machine->devices[device].full_name, entry);
+    }
+  return memory;
+}
+
+static json_t *
+range_to_json (PvTimeRange range)
+{
+  return json_pack ("[f, o]", range.least, isinf (range.most) ? json_null () : json_real (range.most));
+}
+
+static json_t *
+basis_to_json (const PvPrediction *prediction)
+{
+  const PvWorkload *workload = prediction->workload;
+  g_autofree char *basis = pv_prediction_dup_basis (prediction);
+  json_t *object = json_object ();
+
+  json_object_set_new (object, "basis", json_string (basis));
+  json_object_set_new (object, "ops", json_integer (workload->n_tasks));
+  json_object_set_new (object, "measured_ops", json_integer (pv_prediction_count_measured (prediction)));
+  json_object_set_new (object, "unknown_shape_ops", json_integer (workload->n_guessed));
+  json_object_set_new (object, "uncounted_loops", json_integer (workload->n_uncounted_loops));
+  json_object_set_new (object, "at_least", json_boolean (pv_prediction_is_least_value (prediction)));
+  return object;
+}
+
+static void
+add_prediction_to_json (PvCli *cli, const PvPrediction *prediction)
+{
+  const PvPrediction *rules = cli->proposal ? pv_study_get_prediction (cli->proposal->before) : prediction;
+
   add_schedule_to_json (cli, prediction);
-  json_object_update_new (cli->json,
-                          json_pack ("{s:f, s:f, s:o, s:o, s:{s:s, s:i, s:i, s:i}}", "makespan_us",
-                                     prediction->schedule->makespan, "rules_makespan_us",
-                                     rules ? rules->schedule->makespan : 0.0, "memory", memory,
-                                     "overflow_bytes", bytes_to_json (prediction->schedule->overflow),
-                                     "prediction", "basis", basis, "ops", (int) workload->n_tasks,
-                                     "measured_ops", (int) pv_prediction_count_measured (prediction),
-                                     "unknown_shape_ops", (int) workload->n_guessed));
+  json_object_set_new (cli->json, "makespan_us", json_real (prediction->schedule->makespan));
+  json_object_set_new (cli->json, "makespan_range_us", range_to_json (pv_prediction_get_range (prediction)));
+  json_object_set_new (cli->json, "rules_makespan_us", json_real (rules ? rules->schedule->makespan : 0));
+  json_object_set_new (cli->json, "memory", memory_to_json (cli, prediction));
+  json_object_set_new (cli->json, "overflow_bytes", bytes_to_json (prediction->schedule->overflow));
+  json_object_set_new (cli->json, "prediction", basis_to_json (prediction));
 }
 
 static void

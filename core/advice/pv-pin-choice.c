@@ -63,8 +63,8 @@ is_better (const Candidate *a, const Candidate *b, double price)
   if (a->schedule->overflow != b->schedule->overflow)
     return a->schedule->overflow < b->schedule->overflow;
 
-  cost_of_a = pv_schedule_get_cost (a->schedule) * (1 + price * a->pins->len);
-  cost_of_b = pv_schedule_get_cost (b->schedule) * (1 + price * b->pins->len);
+  cost_of_a = a->schedule->makespan * (1 + price * a->pins->len);
+  cost_of_b = b->schedule->makespan * (1 + price * b->pins->len);
   if (cost_of_a != cost_of_b)
     return cost_of_a < cost_of_b;
   return a->pins->len < b->pins->len;

@@ -170,7 +170,7 @@ resolve (Search *self, State *state)
 static void
 appraise (State *state)
 {
-  state->cost = pv_schedule_get_cost (state->schedule) * (1 + PV_PRICE_OF_PIN * state->n_pins);
+  state->cost = state->schedule->makespan * (1 + PV_PRICE_OF_PIN * state->n_pins);
 }
 
 static double
@@ -478,7 +478,7 @@ new_state (const PvPinSpace *space, PvArena *arena)
   return (State){
     .labels = pv_arena_new0 (arena, PvSpecId, space->tree->n),
     .schedule = pv_arena_keep (arena, schedule, (GDestroyNotify) pv_schedule_free),
-    .cost = pv_schedule_get_cost (schedule),
+    .cost = schedule->makespan,
   };
 }
 

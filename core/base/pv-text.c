@@ -30,6 +30,23 @@ pv_text_size (gint64 bytes)
   return g_strdup_printf ("%s %s", digits, units[unit]);
 }
 
+char *
+pv_text_binary_size (gint64 bytes)
+{
+  static const char *const units[] = { "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  double amount = (double) bytes / 1024;
+  guint unit = 0;
+
+  if (bytes < 1000)
+    return pv_text_size (bytes);
+
+  for (; amount >= ROUNDS_TO_THOUSAND && unit + 1 < G_N_ELEMENTS (units); unit++)
+    amount /= 1024;
+  g_ascii_formatd (digits, sizeof digits, amount < 99.95 ? "%.1f" : "%.0f", amount);
+  return g_strdup_printf ("%s %s", digits, units[unit]);
+}
+
 gboolean
 pv_text_parse_size (const char *text, double *bytes, GError **error)
 {

@@ -6,6 +6,9 @@
 /* "24 bytes", "602 kB", "1.1 MB", or "size unknown" for a negative count. The caller frees it. */
 char *pv_text_size (gint64 bytes);
 
+/* "24 bytes", "602 KiB" or "14.6 GiB", as makers give the memory of cards. The caller frees it. */
+char *pv_text_binary_size (gint64 bytes);
+
 /* Reads a number with its unit, such as "512B", "1.5 GB" or "16GiB", in any letter case. */
 gboolean pv_text_parse_size (const char *text, double *bytes, GError **error);
 

@@ -18,21 +18,12 @@ typedef struct
 static double
 wait_for_device (const PvPrediction *self, guint device, double time)
 {
-  guint end = self->first_on_device[device + 1];
-  guint low = self->first_on_device[device];
-  guint high = end;
+  const PvSimulation *simulation = self->simulation;
+  guint position = pv_simulation_find_position (simulation, self->schedule, device, time);
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (self->schedule->ends[self->by_device[middle]] <= time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  if (low < end && self->starts[self->by_device[low]] <= time)
-    return self->schedule->ends[self->by_device[low]];
+  if (position < simulation->first_positions[device + 1]
+      && simulation->starts[simulation->sequence[position]] <= time)
+    return self->schedule->ends[simulation->sequence[position]];
   return time;
 }
 
@@ -40,7 +31,7 @@ static double
 find_start (const PvPrediction *self, guint task, guint device)
 {
   if (device == self->schedule->devices[task])
-    return self->starts[task];
+    return pv_prediction_get_start (self, task);
   return wait_for_device (self, device, pv_schedule_get_arrival (self->schedule, task, device));
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/cost/pv-judge.h"
+
 /* Gives each group a stretch of the members, and fills that from its end. */
 static void
 list_members (PvGroups *self)
@@ -27,6 +29,7 @@ pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *al
 {
   g_autofree guint *by_number =
       g_new0 (guint, workload->shapes->typing->graph->n_nodes + 1); /* 1 + the group */
+  g_autofree double *shares = pv_workload_dup_shares_of_peak (workload);
   PvGroups *self = g_new (PvGroups, 1);
   gsize n = workload->n_tasks + 1;
 
@@ -50,7 +53,8 @@ pv_groups_new (PvWorkload *workload, const guint *numbers, const PvDeviceSet *al
       self->by_task[task] = by_number[numbers[node]] - 1;
       group = &self->items[self->by_task[task]];
       group->n_tasks++;
-      group->memory += workload->memory[task];
+      group->memory += shares[task];
+      group->resident += workload->memory[task];
     }
 
   list_members (self);

@@ -20,7 +20,8 @@ typedef struct
   const guint *tasks;
   guint n_tasks;
   PvDeviceSet allowed; /* never empty */
-  double memory;
+  double memory;       /* its share of the peak */
+  double resident;     /* the part of that which it holds for all of the step */
 } PvGroup;
 
 typedef struct

@@ -116,13 +116,14 @@ bound_by_memory (const PvGroups *groups)
       others |= PV_DEVICE_BIT (device);
   for (const PvGroup *group = groups->items; group < groups->items + groups->n; group++)
     {
-      Cargo cargo = { .memory = group->memory, .time_per_byte = INFINITY };
+      Cargo cargo = { .memory = group->resident, .time_per_byte = INFINITY };
 
-      excess += group->memory;
-      if (group->memory <= 0)
+      excess += group->resident;
+      if (group->resident <= 0)
         continue;
       PV_FOR_EACH_DEVICE (device, group->allowed & others)
-        cargo.time_per_byte = fmin (cargo.time_per_byte, sum_times (workload, group, device) / group->memory);
+        cargo.time_per_byte =
+            fmin (cargo.time_per_byte, sum_times (workload, group, device) / group->resident);
       if (isfinite (cargo.time_per_byte))
         g_array_append_val (cargoes, cargo);
     }

@@ -4,6 +4,9 @@
 #include <string.h>
 
 /* The bits of all the figures of a profile that are rates. */
+/* The driver, CUDA's context and its libraries take the rest. TensorFlow's logs show 91% to 92%. */
+#define USABLE_SHARE_OF_CARD 0.915
+
 #define RATES (~(1u << PV_FIGURE_MEMORY))
 
 static void
@@ -147,6 +150,7 @@ overlay (PvRates *rates, const PvProfile *profile, PvBasis basis)
   for (PvFigureKind kind = 0; kind < PV_N_FIGURES; kind++)
     if (pv_profile_has (profile, kind))
       rates->figures[kind] = profile->figures[kind];
+  rates->peaks &= ~profile->given;
   if (profile->given & RATES)
     rates->basis = basis;
 }
@@ -161,12 +165,47 @@ pv_measurements_get_rates (const PvMeasurements *self, const PvDevice *device)
   if (!chosen)
     rates = (PvRates){ .basis = PV_BASIS_ASSUMED, .card = pv_card_get_default (pv_device_is_gpu (device)) };
   memcpy (rates.figures, rates.card->figures, sizeof rates.figures);
+  if (pv_device_is_gpu (device))
+    rates.peaks = (1u << PV_N_FIGURES) - 1;
   if (!chosen && device->memory > 0)
     rates.figures[PV_FIGURE_MEMORY] = (double) device->memory;
   if (!chosen && calibration)
     overlay (&rates, &calibration->profile, PV_BASIS_MEASURED);
   overlay (&rates, &device->profile, PV_BASIS_TYPED);
   return rates;
+}
+
+double
+pv_rates_get_capacity (const PvRates *self)
+{
+  if (pv_rates_is_peak (self, PV_FIGURE_MEMORY))
+    return floor (USABLE_SHARE_OF_CARD * self->figures[PV_FIGURE_MEMORY]);
+  return self->figures[PV_FIGURE_MEMORY];
+}
+
+/* The slowest link of that kind that the GPUs come with; NULL unless the user has named all their cards. */
+static const PvLinkModel *
+find_link_of_cards (const PvMachine *machine, PvRouteKind route)
+{
+  const PvLinkModel *slowest = NULL;
+
+  if (route == PV_ROUTE_NETWORK)
+    return NULL;
+  for (guint i = 0; i < machine->n_devices; i++)
+    {
+      const PvCard *card = machine->devices[i].profile.card;
+      const PvLinkModel *model;
+
+      if (!pv_device_is_gpu (&machine->devices[i]))
+        continue;
+      if (!card)
+        return NULL;
+
+      model = route == PV_ROUTE_PEER && card->peer_link ? card->peer_link : card->host_link;
+      if (!slowest || model->link.rate < slowest->link.rate)
+        slowest = model;
+    }
+  return slowest;
 }
 
 /* A link of this computer says nothing about one to a planned GPU. */
@@ -183,10 +222,17 @@ PvLinkSpeed
 pv_measurements_get_link (const PvMeasurements *self, const PvMachine *machine, PvRouteKind route,
                           PvBasis *basis)
 {
+  const PvLinkModel *of_cards = find_link_of_cards (machine, route);
+
   if (machine->links[route].rate > 0)
     {
       *basis = pv_link_get_model (machine->links[route]) ? PV_BASIS_PUBLISHED : PV_BASIS_TYPED;
       return machine->links[route];
+    }
+  if (of_cards)
+    {
+      *basis = PV_BASIS_PUBLISHED;
+      return of_cards->link;
     }
   if (self->links[route].rate > 0 && has_only_real_gpus (machine))
     {

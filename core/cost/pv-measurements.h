@@ -65,14 +65,24 @@ typedef struct
 {
   double figures[PV_N_FIGURES];
   PvBasis basis;      /* of the rates */
-  const PvCard *card; /* that they start from, or NULL */
+  const PvCard *card; /* that they start from */
+  guint peaks; /* a bit for each figure that is the maker's peak for a GPU, and so more than a step gets */
 } PvRates;
+
+static inline gboolean
+pv_rates_is_peak (const PvRates *self, PvFigureKind kind)
+{
+  return (self->peaks >> kind & 1) != 0;
+}
+
+/* The bytes that a step can use, which may be infinite. */
+double pv_rates_get_capacity (const PvRates *self);
 
 /* The rates of @device: what the user has set, else what was measured, else what is assumed. */
 PvRates pv_measurements_get_rates (const PvMeasurements *self, const PvDevice *device);
 
-/* The speed of a @route: what the user has set, else what was measured, else what is assumed. @basis says
- * which. */
+/* The speed of a @route: what the user has set, else that of the cards that the user has named, else what was
+ * measured, else what is assumed. @basis says which. */
 PvLinkSpeed pv_measurements_get_link (const PvMeasurements *self, const PvMachine *machine, PvRouteKind route,
                                       PvBasis *basis);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/cost/pv-groups.h"
-#include "core/cost/pv-schedule.h"
+#include "core/cost/pv-judge.h"
 
 /* Immutable. */
 typedef struct
@@ -10,12 +10,19 @@ typedef struct
   const PvWorkload *workload;
   PvSchedule *schedule;
   PvGroups *choices; /* those that a cost placer had, if one made this placement; else NULL */
+  const PvSimulation *simulation;
+  const PvMemoryUse *memory;
 
   /*< private >*/
-  double *starts;
-  guint *first_on_device; /* into @by_device, and one more */
-  guint *by_device;       /* the tasks of each, in their order */
+  PvJudge *judge;
 } PvPrediction;
+
+/* The times between which a real step is likely to lie, in microseconds. */
+typedef struct
+{
+  double least;
+  double most; /* infinite if the prediction is only a least value */
+} PvTimeRange;
 
 /* A prediction that the caller owns. Takes over @schedule and @choices, which may be NULL. Any thread. */
 PvPrediction *pv_prediction_new (PvSchedule *schedule, PvGroups *choices);
@@ -23,28 +30,46 @@ PvPrediction *pv_prediction_ref (PvPrediction *self);
 void pv_prediction_unref (PvPrediction *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPrediction, pv_prediction_unref)
 
-/* The dispatched schedule of @devices, which are by node. The caller owns it. NULL if a task has no device,
- * or cannot run on it. */
-PvSchedule *pv_schedule_for_devices (PvWorkload *workload, const guint *devices);
-
 static inline double
 pv_prediction_get_start (const PvPrediction *self, guint task)
 {
-  return self->starts[task];
+  return self->simulation->starts[task];
 }
+
+/* Whether sizes that matter, or the turns of a loop, are not known, so that the step may cost far more. */
+gboolean pv_prediction_is_least_value (const PvPrediction *self);
+
+/* What the checks against measured steps support. A workload with given costs has a range of one value. */
+PvTimeRange pv_prediction_get_range (const PvPrediction *self);
+
+/* The number of tasks whose time on their device was measured in a run. */
+guint pv_prediction_count_measured (const PvPrediction *self);
+
+/* Whether the time of @task on its device was measured in a run. */
+gboolean pv_prediction_is_measured (const PvPrediction *self, guint task);
+
+/* The rest is in pv-prediction-text.c, but for the last. */
 
 /* "12.3 ms", for that many @microseconds. The caller frees the result. */
 char *pv_text_microseconds (double microseconds);
 
+/* "12.3 ms" or "at least 12.3 ms". The caller frees the result. */
+char *pv_prediction_dup_time (const PvPrediction *self);
+
+/* A sentence on the range of the step's time, which the caller frees; NULL if that is exact. */
+char *pv_prediction_dup_range (const PvPrediction *self);
+
+/* That many @bytes on @device, in the kind of unit that suits its capacity: "1.1 GiB" on a card, else "1.2
+ * GB". The caller frees the result. */
+char *pv_workload_dup_size (const PvWorkload *self, guint device, double bytes);
+
 /* "12.3 ms", or "12.3 ms, but short of 1.1 GB of memory". The caller frees the result. */
 char *pv_prediction_dup_summary (const PvPrediction *self);
 
-/* The memory in use on @device: "1.1 GB of 17 GB", or "1.1 GB" where there is no limit. The caller frees it.
+/* The peak of the memory in use on @device: "1.1 GiB of 14.6 GiB", or "1.1 GB" where there is no limit. The
+ * caller frees it.
  */
 char *pv_prediction_dup_memory (const PvPrediction *self, guint device);
-
-/* The number of tasks whose time on their device was measured in a run. */
-guint pv_prediction_count_measured (const PvPrediction *self);
 
 /* A few lines on what the prediction rests on. The caller frees them. */
 char *pv_prediction_dup_basis (const PvPrediction *self);

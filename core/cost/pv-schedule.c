@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/cost/pv-ready-queue.h"
+
 PvSchedule *
 pv_schedule_new (PvWorkload *workload)
 {
@@ -94,60 +96,10 @@ pv_schedule_dup_starts (const PvSchedule *self)
   return starts;
 }
 
-typedef struct
-{
-  double time;
-  guint rank;
-  guint task;
-} Ready;
-
-/* A binary heap. GLib's sorted containers allocate for each item, and a search does this thousands of times.
- */
-typedef struct
-{
-  Ready *items;
-  guint n;
-} Heap;
-
-static inline gboolean
-is_before (Ready a, Ready b)
-{
-  return a.time < b.time || (a.time == b.time && a.rank < b.rank);
-}
-
-static void
-push (Heap *heap, Ready item)
-{
-  guint at = heap->n++;
-
-  for (; at > 0 && is_before (item, heap->items[(at - 1) / 2]); at = (at - 1) / 2)
-    heap->items[at] = heap->items[(at - 1) / 2];
-  heap->items[at] = item;
-}
-
-static guint
-pop (Heap *heap)
-{
-  Ready first = heap->items[0];
-  Ready last = heap->items[--heap->n];
-  guint at = 0;
-
-  for (guint child = 1; child < heap->n; at = child, child = 2 * at + 1)
-    {
-      /* The earlier of the two children. A sum, because a branch here would be hard to predict. */
-      child += child + 1 < heap->n && is_before (heap->items[child + 1], heap->items[child]);
-      if (!is_before (heap->items[child], last))
-        break;
-      heap->items[at] = heap->items[child];
-    }
-  heap->items[at] = last;
-  return first.task;
-}
-
-static Ready
+static PvReady
 make_ready (const PvSchedule *self, guint task)
 {
-  Ready ready = { .time = 0, .rank = self->workload->ranks[task], .task = task };
+  PvReady ready = { .time = 0, .rank = self->workload->ranks[task], .task = task };
 
   PV_FOR_EACH_WAIT (input, self->workload->inputs, task)
     ready.time = MAX (ready.time, self->ends[input->task]);
@@ -160,19 +112,19 @@ pv_schedule_dispatch (PvSchedule *self, PvChooseFunc choose, gpointer data)
   const PvWorkload *workload = self->workload;
   g_autofree double *free_at = g_new0 (double, workload->n_devices);
   g_autofree guint *n_awaited = g_new (guint, workload->n_tasks + 1);
-  g_autofree Ready *items = g_new0 (Ready, workload->n_tasks + 1);
-  Heap heap = { .items = items };
+  g_autofree PvReady *items = g_new0 (PvReady, workload->n_tasks + 1);
+  PvReadyQueue ready = { .items = items };
 
   for (guint task = 0; task < workload->n_tasks; task++)
     {
       n_awaited[task] = pv_waits_count (workload->inputs, task);
       if (n_awaited[task] == 0)
-        push (&heap, make_ready (self, task));
+        pv_ready_queue_push (&ready, make_ready (self, task));
     }
 
-  for (guint i = 0; heap.n > 0; i++)
+  for (guint i = 0; ready.n > 0; i++)
     {
-      guint task = pop (&heap);
+      guint task = pv_ready_queue_pop (&ready);
 
       self->order[i] = task;
       if (choose)
@@ -180,7 +132,7 @@ pv_schedule_dispatch (PvSchedule *self, PvChooseFunc choose, gpointer data)
       pv_schedule_run_task (self, task, free_at);
       PV_FOR_EACH_WAIT (output, workload->outputs, task)
         if (--n_awaited[output->task] == 0)
-          push (&heap, make_ready (self, output->task));
+          pv_ready_queue_push (&ready, make_ready (self, output->task));
     }
   sum_up (self, free_at);
 }
@@ -215,14 +167,6 @@ pv_schedule_sum_copying (const PvSchedule *self)
   return sum;
 }
 
-double
-pv_schedule_get_cost (const PvSchedule *self)
-{
-  if (self->workload->is_given)
-    return self->makespan;
-  return self->makespan + pv_workload_get_copy_weight (self->workload) * pv_schedule_sum_copying (self);
-}
-
 gboolean
 pv_schedule_is_better (const PvSchedule *self, const PvSchedule *other)
 {
@@ -230,7 +174,19 @@ pv_schedule_is_better (const PvSchedule *self, const PvSchedule *other)
     return TRUE;
   if (self->overflow != other->overflow)
     return self->overflow < other->overflow;
-  return pv_schedule_get_cost (self) < pv_schedule_get_cost (other);
+  return self->makespan < other->makespan;
+}
+
+guint
+pv_schedule_find_shortest_device (const PvSchedule *self)
+{
+  const double *capacities = self->workload->capacities;
+  guint worst = 0;
+
+  for (guint device = 1; device < self->workload->n_devices; device++)
+    if (self->used[device] - capacities[device] > self->used[worst] - capacities[worst])
+      worst = device;
+  return worst;
 }
 
 /* The input that arrives last, unless the task had to wait even longer for @previous on its device. */

@@ -1,4 +1,6 @@
-/* The simulator: where each task runs and in which order, and the times that follow from that. */
+/* Where each task runs and in which order, and the times that follow from that if copies do not queue and no
+ * memory is freed. That is the whole model of a workload with given costs. For a graph it is a quick
+ * approximation, which pv-simulation.h replaces. */
 #pragma once
 
 #include "core/cost/pv-workload.h"
@@ -43,20 +45,11 @@ void pv_schedule_sort (PvSchedule *self, double *keys);
 /* The sum of the delays of all waits between devices. */
 double pv_schedule_sum_copying (const PvSchedule *self);
 
-/* The share of pv_schedule_sum_copying() that a search adds to the makespan. Real copies do queue, so on a
- * real graph they are not to be taken lightly. In a workload it only points the way, where two schedules are
- * as fast. */
-static inline double
-pv_workload_get_copy_weight (const PvWorkload *self)
-{
-  return self->is_given ? 0.003 : 0.25;
-}
-
-/* What a search minimises: the makespan, and on a real graph its share of the copying too. */
-double pv_schedule_get_cost (const PvSchedule *self);
-
-/* Whether @self overflows less than @other, or as much at a lower cost. TRUE if @other is NULL. */
+/* Whether @self overflows less than @other, or as much and is faster. TRUE if @other is NULL. */
 gboolean pv_schedule_is_better (const PvSchedule *self, const PvSchedule *other);
+
+/* The device that lacks the most memory, or has the least to spare. */
+guint pv_schedule_find_shortest_device (const PvSchedule *self);
 
 /* The start of each task, in an array that the caller frees. */
 double *pv_schedule_dup_starts (const PvSchedule *self);

@@ -11,6 +11,10 @@
 /* To fit is worth far more than any time: the overflow at the start costs this many makespans. */
 #define COST_OF_OVERFLOW 1e4
 
+/* The share of the time of all copies that is added to the makespan. It only points the way, where two
+ * schedules are as fast. */
+#define WEIGHT_OF_COPYING 0.003
+
 /* The temperatures are fractions of the makespan. */
 static const struct
 {
@@ -46,7 +50,7 @@ typedef struct
 static double
 get_surcharge (const Search *self)
 {
-  return pv_workload_get_copy_weight (self->annealer.workload) * self->annealer.copying
+  return WEIGHT_OF_COPYING * self->annealer.copying
          + self->overflow_weight * self->annealer.schedule->overflow;
 }
 

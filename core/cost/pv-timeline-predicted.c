@@ -1,7 +1,5 @@
 #include "core/cost/pv-timeline-predicted.h"
 
-#include "core/ops/pv-work.h"
-
 /* Far enough from the end of the range for sums of spans. */
 #define MAX_NANOSECONDS 1e15
 #define NANOSECONDS_PER_MICROSECOND 1000
@@ -35,43 +33,34 @@ add_task (PvLane *lane, const PvPrediction *prediction, guint task)
 }
 
 static void
-add_copy (PvLane *lane, const PvPrediction *prediction, PvEndpoint tensor, double bytes, double delay)
+add_transfer (PvLane *lane, const PvWorkload *workload, const PvTimedTransfer *transfer)
 {
-  guint task = prediction->workload->tasks[tensor.node];
-  PvSpan span = make_span (prediction->workload, PV_SPAN_COPY, task, prediction->schedule->ends[task],
-                           prediction->schedule->ends[task] + delay);
+  PvSpan span = make_span (workload, PV_SPAN_COPY, transfer->task, transfer->start, transfer->end);
 
-  span.port = tensor.port;
-  span.bytes = (gsize) pv_round_amount (bytes);
+  if (transfer->product != PV_NONE)
+    span.port = workload->products[transfer->product].tensor.port;
+  span.bytes = (gsize) pv_round_amount (transfer->bytes);
   g_array_append_val (lane->spans, span);
 }
 
-/* The copy, if there is one, that @reader waits for from @task. */
-static void
-add_critical_copy (PvLane *lane, const PvPrediction *prediction, guint task, guint reader)
-{
-  const PvWorkload *workload = prediction->workload;
-  const guint *devices = prediction->schedule->devices;
-  PvRouteKind route = pv_workload_get_routes (workload, devices[task])[devices[reader]];
-  PvEndpoint tensor = { .node = workload->nodes[task], .port = 0 };
-
-  if (route == PV_ROUTE_NONE)
-    return;
-  PV_FOR_EACH_WAIT (output, workload->outputs, task)
-    if (output->task == reader)
-      add_copy (lane, prediction, tensor, output->bytes, output->delay[route]);
-}
-
+/* Its spans are added from the last one back, and are sorted later. */
 static void
 add_critical_path (PvLane *lane, const PvPrediction *prediction)
 {
-  g_autofree guint *path = g_new (guint, prediction->workload->n_tasks + 1);
+  const PvSchedule *schedule = prediction->schedule;
+  guint task = PV_NONE;
 
-  for (guint i = pv_schedule_find_critical_path (prediction->schedule, path); i-- > 0;)
+  for (guint i = 0; i < prediction->workload->n_tasks; i++)
+    if (schedule->ends[schedule->order[i]] == schedule->makespan)
+      task = schedule->order[i];
+  while (task != PV_NONE)
     {
-      add_task (lane, prediction, path[i]);
-      if (i > 0)
-        add_critical_copy (lane, prediction, path[i], path[i - 1]);
+      const PvTimedTransfer *transfer;
+
+      add_task (lane, prediction, task);
+      task = pv_simulation_find_delayer (prediction->simulation, schedule, task, &transfer);
+      if (transfer && transfer->end > transfer->start)
+        add_transfer (lane, prediction->workload, transfer);
     }
 }
 
@@ -82,7 +71,7 @@ compare_spans (gconstpointer a, gconstpointer b)
 }
 
 PvTimeline *
-pv_timeline_new_predicted (PvPlacement *placement, const PvCopies *copies, const PvPrediction *prediction)
+pv_timeline_new_predicted (PvPlacement *placement, const PvPrediction *prediction)
 {
   const PvSchedule *schedule = prediction->schedule;
   PvWorkload *workload = schedule->workload;
@@ -100,17 +89,12 @@ pv_timeline_new_predicted (PvPlacement *placement, const PvCopies *copies, const
       add_task (pv_timeline_get_lane (self, device, device), prediction, task);
     }
 
-  for (guint i = 0; i < copies->between->len; i++)
+  for (guint i = 0; i < prediction->simulation->n_transfers; i++)
     {
-      const PvCopy *copy = pv_copies_get (copies->between, i);
-      double bytes = pv_tensor_info_guess_bytes (pv_shapes_get (workload->shapes, copy->tensor));
-      PvRouteKind route;
+      const PvTimedTransfer *transfer = &prediction->simulation->transfers[i];
 
-      if (!copy->in_step)
-        continue;
-      route = pv_machine_get_route (workload->machine, copy->from, copy->to);
-      add_copy (pv_timeline_get_lane (self, copy->from, copy->to), prediction, copy->tensor, bytes,
-                pv_link_get_delay (workload->links[route], bytes));
+      if (transfer->from != transfer->to && transfer->product != PV_NONE)
+        add_transfer (pv_timeline_get_lane (self, transfer->from, transfer->to), workload, transfer);
     }
   for (guint i = 0; i < self->lanes->len; i++)
     g_array_sort (((PvLane *) self->lanes->pdata[i])->spans, compare_spans);

@@ -5,7 +5,6 @@
 #include "core/base/pv-error.h"
 
 #define GIB (1024.0 * 1024 * 1024)
-#define GB 1e9
 
 /* Rates are kept by the microsecond. */
 #define GFLOPS 1e3
@@ -21,8 +20,8 @@ const PvFigureInfo pv_figures[PV_N_FIGURES] = {
   [PV_FIGURE_MEMORY] = {
     .key = "memory_bytes",
     .title = N_ ("Memory"),
-    .unit = "GB",
-    .scale = GB,
+    .unit = "GiB",
+    .scale = GIB,
     .least = 0,
   },
   [PV_FIGURE_PRODUCTS] = {
@@ -62,6 +61,44 @@ const PvFigureInfo pv_figures[PV_N_FIGURES] = {
   },
 };
 
+/* The places in the next table. */
+enum
+{
+  PCIE3,
+  PCIE4,
+  PCIE5,
+  NVLINK1,
+  NVLINK2,
+  NVLINK3,
+  NVLINK4,
+  ETHERNET10,
+  ETHERNET100,
+  N_LINK_MODELS,
+};
+
+#define BUS(gb_per_second)                                          \
+  {                                                                 \
+    .latency = BUS_LATENCY, .rate = GB_PER_SECOND * (gb_per_second) \
+  }
+#define NETWORK(gb_per_second)                                          \
+  {                                                                     \
+    .latency = NETWORK_LATENCY, .rate = GB_PER_SECOND * (gb_per_second) \
+  }
+
+/* The rates are those of one direction. */
+const PvLinkModel pv_link_models[] = {
+  [PCIE3] = { .id = "pcie3", .title = "PCIe 3.0 x16", .link = BUS (15.75) },
+  [PCIE4] = { .id = "pcie4", .title = "PCIe 4.0 x16", .link = BUS (31.5) },
+  [PCIE5] = { .id = "pcie5", .title = "PCIe 5.0 x16", .link = BUS (63) },
+  [NVLINK1] = { .id = "nvlink1", .title = "NVLink 1", .link = BUS (80) },
+  [NVLINK2] = { .id = "nvlink2", .title = "NVLink 2", .link = BUS (150) },
+  [NVLINK3] = { .id = "nvlink3", .title = "NVLink 3", .link = BUS (300) },
+  [NVLINK4] = { .id = "nvlink4", .title = "NVLink 4", .link = BUS (450) },
+  [ETHERNET10] = { .id = "ethernet10", .title = "10 Gb Ethernet", .link = NETWORK (1.25) },
+  [ETHERNET100] = { .id = "ethernet100", .title = "100 Gb Ethernet", .link = NETWORK (12.5) },
+  [N_LINK_MODELS] = { 0 },
+};
+
 /* Makers give one peak for float32, and no time for a launch. */
 #define GPU_FIGURES(gib, tflops, gb_per_second)                                                    \
   {                                                                                                \
@@ -70,35 +107,118 @@ const PvFigureInfo pv_figures[PV_N_FIGURES] = {
     [PV_FIGURE_BANDWIDTH] = GB_PER_SECOND * (gb_per_second), [PV_FIGURE_LAUNCH] = GPU_LAUNCH_TIME, \
   }
 
+/* Fitted to the steps of a T4. An L4 has about the same limit, and is taken to be alike. */
+#define SHARE_AT_70_WATTS 0.58
+
+/* The first is the one that is assumed. Eight lanes of PCIe 4, as an RTX 4060 has, are as fast as PCIe 3. */
 const PvCard pv_cards[] = {
-  { .id = "v100", .title = "NVIDIA V100 SXM2", .figures = GPU_FIGURES (16, 15.7, 900) },
-  { .id = "t4", .title = "NVIDIA T4", .figures = GPU_FIGURES (16, 8.1, 320) },
-  { .id = "a100-40", .title = "NVIDIA A100 SXM4, 40 GB", .figures = GPU_FIGURES (40, 19.5, 1555) },
-  { .id = "a100-80", .title = "NVIDIA A100 SXM4, 80 GB", .figures = GPU_FIGURES (80, 19.5, 2039) },
-  { .id = "h100", .title = "NVIDIA H100 SXM5", .figures = GPU_FIGURES (80, 67, 3350) },
-  { .id = "rtx4090", .title = "NVIDIA GeForce RTX 4090", .figures = GPU_FIGURES (24, 82.6, 1008) },
-  { 0 },
-};
-
-/* The places in the next table of the links that are assumed. */
-enum
-{
-  PCIE3 = 0,
-  ETHERNET10 = 6,
-};
-
-/* The rates are those of one direction. */
-const PvLinkModel pv_link_models[] = {
-  [PCIE3] = { .id = "pcie3", .title = "PCIe 3.0 x16", .link = { BUS_LATENCY, 15.75 * GB_PER_SECOND } },
-  { .id = "pcie4", .title = "PCIe 4.0 x16", .link = { BUS_LATENCY, 31.5 * GB_PER_SECOND } },
-  { .id = "pcie5", .title = "PCIe 5.0 x16", .link = { BUS_LATENCY, 63 * GB_PER_SECOND } },
-  { .id = "nvlink2", .title = "NVLink 2", .link = { BUS_LATENCY, 150 * GB_PER_SECOND } },
-  { .id = "nvlink3", .title = "NVLink 3", .link = { BUS_LATENCY, 300 * GB_PER_SECOND } },
-  { .id = "nvlink4", .title = "NVLink 4", .link = { BUS_LATENCY, 450 * GB_PER_SECOND } },
-  [ETHERNET10] = { .id = "ethernet10",
-                   .title = "10 Gb Ethernet",
-                   .link = { NETWORK_LATENCY, 1.25 * GB_PER_SECOND } },
-  { .id = "ethernet100", .title = "100 Gb Ethernet", .link = { NETWORK_LATENCY, 12.5 * GB_PER_SECOND } },
+  { .id = "v100",
+    .title = "NVIDIA V100 SXM2",
+    .figures = GPU_FIGURES (16, 15.7, 900),
+    .float16_rate = 125 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE3],
+    .peer_link = &pv_link_models[NVLINK2] },
+  { .id = "p100",
+    .title = "NVIDIA P100 SXM2",
+    .figures = GPU_FIGURES (16, 10.6, 720),
+    .float16_rate = 21.2 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE3],
+    .peer_link = &pv_link_models[NVLINK1] },
+  { .id = "t4",
+    .title = "NVIDIA T4",
+    .figures = GPU_FIGURES (16, 8.1, 320),
+    .float16_rate = 65 * TFLOPS,
+    .sustained_share = SHARE_AT_70_WATTS,
+    .host_link = &pv_link_models[PCIE3] },
+  { .id = "a10",
+    .title = "NVIDIA A10",
+    .figures = GPU_FIGURES (24, 31.2, 600),
+    .tf32_rate = 62.5 * TFLOPS,
+    .float16_rate = 125 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE4] },
+  { .id = "l4",
+    .title = "NVIDIA L4",
+    .figures = GPU_FIGURES (24, 30.3, 300),
+    .tf32_rate = 60 * TFLOPS,
+    .float16_rate = 121 * TFLOPS,
+    .sustained_share = SHARE_AT_70_WATTS,
+    .host_link = &pv_link_models[PCIE4] },
+  { .id = "a100-40",
+    .title = "NVIDIA A100 SXM4, 40 GB",
+    .figures = GPU_FIGURES (40, 19.5, 1555),
+    .tf32_rate = 156 * TFLOPS,
+    .float16_rate = 312 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE4],
+    .peer_link = &pv_link_models[NVLINK3] },
+  { .id = "a100-80",
+    .title = "NVIDIA A100 SXM4, 80 GB",
+    .figures = GPU_FIGURES (80, 19.5, 2039),
+    .tf32_rate = 156 * TFLOPS,
+    .float16_rate = 312 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE4],
+    .peer_link = &pv_link_models[NVLINK3] },
+  { .id = "h100",
+    .title = "NVIDIA H100 SXM5",
+    .figures = GPU_FIGURES (80, 66.9, 3350),
+    .tf32_rate = 494.7 * TFLOPS,
+    .float16_rate = 989.4 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE5],
+    .peer_link = &pv_link_models[NVLINK4] },
+  { .id = "h200",
+    .title = "NVIDIA H200 SXM",
+    .figures = GPU_FIGURES (141, 66.9, 4800),
+    .tf32_rate = 494.7 * TFLOPS,
+    .float16_rate = 989.4 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE5],
+    .peer_link = &pv_link_models[NVLINK4] },
+  { .id = "rtx2080ti",
+    .title = "NVIDIA GeForce RTX 2080 Ti",
+    .figures = GPU_FIGURES (11, 13.4, 616),
+    .float16_rate = 53.8 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE3] },
+  { .id = "rtx3060",
+    .title = "NVIDIA GeForce RTX 3060, 12 GB",
+    .figures = GPU_FIGURES (12, 12.7, 360),
+    .tf32_rate = 12.7 * TFLOPS,
+    .float16_rate = 25.5 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE4] },
+  { .id = "rtx3090",
+    .title = "NVIDIA GeForce RTX 3090",
+    .figures = GPU_FIGURES (24, 35.6, 936),
+    .tf32_rate = 35.6 * TFLOPS,
+    .float16_rate = 71.2 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE4] },
+  { .id = "rtx4060",
+    .title = "NVIDIA GeForce RTX 4060",
+    .figures = GPU_FIGURES (8, 15.1, 272),
+    .tf32_rate = 15.1 * TFLOPS,
+    .float16_rate = 30.2 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE3] },
+  { .id = "rtx4090",
+    .title = "NVIDIA GeForce RTX 4090",
+    .figures = GPU_FIGURES (24, 82.6, 1008),
+    .tf32_rate = 82.6 * TFLOPS,
+    .float16_rate = 165.2 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE4] },
+  { .id = "rtx5090",
+    .title = "NVIDIA GeForce RTX 5090",
+    .figures = GPU_FIGURES (32, 104.8, 1792),
+    .tf32_rate = 104.8 * TFLOPS,
+    .float16_rate = 209.5 * TFLOPS,
+    .sustained_share = 1,
+    .host_link = &pv_link_models[PCIE5] },
   { 0 },
 };
 
@@ -116,6 +236,7 @@ pv_card_get_default (gboolean is_gpu)
   static const PvCard cpu = {
     .id = "cpu",
     .title = "CPU",
+    .sustained_share = 1,
     .figures = {
       [PV_FIGURE_MEMORY] = INFINITY,
       [PV_FIGURE_PRODUCTS] = 0.4 * TFLOPS,

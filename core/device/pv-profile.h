@@ -32,11 +32,19 @@ extern const PvFigureInfo pv_figures[PV_N_FIGURES];
 #define PV_MAX_FIGURE 1e18
 #define PV_MIN_RATE 1e-6
 
+typedef struct PvLinkModel PvLinkModel;
+
+/* What a maker publishes. Its @figures are the peaks for float32 without tensor cores. */
 typedef struct
 {
   const char *id;
   const char *title;
   double figures[PV_N_FIGURES];
+  double tf32_rate;       /* in operations a microsecond; 0 if it has no such arithmetic */
+  double float16_rate;    /* in operations a microsecond; 0 if it has no such arithmetic */
+  double sustained_share; /* of any of its peaks, under its limit on power */
+  const PvLinkModel *host_link;
+  const PvLinkModel *peer_link; /* NULL if it reaches other cards through its host link */
 } PvCard;
 
 /* Ends in one without an id. */
@@ -82,12 +90,12 @@ typedef struct
   double rate;    /* in bytes a microsecond */
 } PvLinkSpeed;
 
-typedef struct
+struct PvLinkModel
 {
   const char *id;
   const char *title;
   PvLinkSpeed link;
-} PvLinkModel;
+};
 
 typedef struct
 {

@@ -6,6 +6,7 @@
 #include "core/formats/pv-observation.h"
 #include "core/frameworks/pv-settings.h"
 #include "core/place/pv-copies.h"
+#include "core/place/pv-loops.h"
 
 typedef struct PvDocument PvDocument;
 typedef struct PvStudy PvStudy;
@@ -76,6 +77,12 @@ typedef struct
   PvObservation *(*read_observation) (GBytes *content, const char *title, GError **error);
 } PvFrameworkReading;
 
+typedef enum
+{
+  PV_OPTIMISE_FOR_COSTS = 1 << 0,  /* also where that changes no device and no copy */
+  PV_OPTIMISE_KEEP_TWINS = 1 << 1, /* nodes that compute the same are not merged */
+} PvOptimiseFlags;
+
 /* A @study that these are given may lack its later stages. */
 typedef struct
 {
@@ -98,8 +105,11 @@ typedef struct
   /* Whether @placement, which was made for another step, is also what placing @study would give. */
   gboolean (*is_placed_by) (const PvStudy *study, const PvPlacement *placement);
 
-  /* The step as it really runs, newly made. With @keeps_twins, nodes that compute the same are not merged. */
-  PvOptimised *(*optimise) (const PvStudy *study, PvPlacement *placement, gboolean keeps_twins);
+  /* The step as it really runs, newly made. */
+  PvOptimised *(*optimise) (const PvStudy *study, PvPlacement *placement, PvOptimiseFlags flags);
+
+  /* The loops of the step, newly found; NULL if there are none. */
+  PvLoops *(*find_loops) (const PvShapes *shapes, const PvStep *step);
 
   /* A new array of PvProblem: what it places without complaint, and then fails on or pays for. */
   GArray *(*list_hazards) (const PvOptimised *optimised, const PvCopies *copies);

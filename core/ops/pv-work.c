@@ -74,6 +74,14 @@ pv_work_count_convolution (PvWork *work, const PvTensorInfo *filter, const PvTen
       2 * pv_tensor_info_guess_count (image) * pv_tensor_info_guess_count (filter) / MAX (channels, 1);
 }
 
+void
+pv_work_count_passes (PvWork *work, const PvTensorInfo *image, double n_passes)
+{
+  work->traffic = n_passes * pv_tensor_info_guess_bytes (image);
+  work->is_guess = pv_shape_count (&image->shape) == PV_UNKNOWN;
+  work->lacks_size = work->is_guess;
+}
+
 /* It reads only what it writes. */
 static void
 refine_pick (const PvOpContext *context, PvWork *work)
@@ -89,19 +97,31 @@ const PvOpCost pv_cost_elementwise = { .kind = PV_WORK_ELEMENTWISE, .operations_
 const PvOpCost pv_cost_division = { .kind = PV_WORK_ELEMENTWISE, .operations_per_element = 4 };
 const PvOpCost pv_cost_transcendental = { .kind = PV_WORK_ELEMENTWISE, .operations_per_element = 20 };
 const PvOpCost pv_cost_intricate = { .kind = PV_WORK_OTHER, .operations_per_element = 30 };
+const PvOpCost pv_cost_softmax = { .kind = PV_WORK_OTHER, .operations_per_element = 30, .overwrites = TRUE };
 const PvOpCost pv_cost_pick = { .kind = PV_WORK_OTHER, .refine = refine_pick };
 
 /* For an op that has no row, or whose row names no cost. */
 static const PvOpCost plain_cost = { .kind = PV_WORK_OTHER, .operations_per_element = 1 };
 
+static gboolean
+is_floating_point (PvDType dtype)
+{
+  return pv_dtype_is_float (dtype) || dtype == PV_DTYPE_FLOAT16 || dtype == PV_DTYPE_BFLOAT16;
+}
+
 static void
 add_tensor (PvWork *work, const PvTensorInfo *info, double *most_elements)
 {
   PvShape shape = pv_tensor_info_guess_shape (info);
+  PvDType dtype = info->handle_shape ? info->held_dtype : info->dtype;
+  gboolean is_guess = pv_shape_count (&shape) == PV_UNKNOWN;
 
   /* An op that is given a variable reads and writes it. */
   work->traffic += pv_tensor_info_guess_bytes (info) * (info->handle_shape ? 2 : 1);
-  work->is_guess |= pv_shape_count (&shape) == PV_UNKNOWN;
+  work->is_guess |= is_guess;
+  work->lacks_size |= is_guess && is_floating_point (dtype);
+  if (!is_floating_point (work->dtype) && is_floating_point (dtype))
+    work->dtype = dtype;
   *most_elements = MAX (*most_elements, pv_tensor_info_guess_count (info));
 }
 
@@ -109,7 +129,7 @@ PvWork
 pv_work_estimate (const PvOpContext *context)
 {
   const PvOpCost *cost = context->op && context->op->cost ? context->op->cost : &plain_cost;
-  PvWork work = { .kind = cost->kind };
+  PvWork work = { .kind = cost->kind, .overwrites = cost->overwrites || cost->kind == PV_WORK_ELEMENTWISE };
   double most_elements = 0;
 
   if (cost->kind == PV_WORK_NONE)

@@ -12,6 +12,7 @@ typedef enum
   PV_WORK_PRODUCT,
   PV_WORK_CONVOLUTION,
   PV_WORK_DEPTHWISE,
+  PV_WORK_POOL,
   PV_WORK_OTHER,
 } PvWorkKind;
 
@@ -19,9 +20,14 @@ typedef struct
 {
   PvWorkKind kind;
   double operations;
-  double traffic;    /* the bytes that it reads and writes */
-  double memory;     /* the bytes that it holds */
-  gboolean is_guess; /* a shape was not known */
+  double traffic;        /* the bytes that it reads and writes */
+  double memory;         /* the bytes of its outputs */
+  PvDType dtype;         /* of its arithmetic, if that is in floating point; else unknown */
+  gboolean is_guess;     /* a shape was not known */
+  gboolean lacks_size;   /* that of a floating-point tensor was not known, so the work may be far more */
+  gboolean overwrites;   /* its first output can take the place of an input of the same size */
+  gboolean accumulates;  /* in a loop, it keeps what it writes in every turn */
+  gboolean has_shortcut; /* a convolution that Winograd's method or an FFT does with less arithmetic */
 } PvWork;
 
 /* How the work of an op follows from its tensors. A row of the op table points to one. */
@@ -29,6 +35,7 @@ typedef struct
 {
   PvWorkKind kind;
   double operations_per_element; /* of its largest tensor */
+  gboolean overwrites;           /* as in PvWork; an elementwise op always does */
 
   /* Corrects @work, which takes each tensor to be read or written once. It may be NULL. It must not trust the
    * number of inputs, their ranks or the attributes. */
@@ -53,8 +60,11 @@ extern const PvOpCost pv_cost_division;
 /* It works element by element, and each takes a function such as exp. */
 extern const PvOpCost pv_cost_transcendental;
 
-/* Each element takes as long as one of a softmax or a random draw, and the op cannot be fused. */
+/* Each element takes as long as a random draw, and the op cannot be fused. */
 extern const PvOpCost pv_cost_intricate;
+
+/* It takes as long as pv_cost_intricate, and can write over its input. */
+extern const PvOpCost pv_cost_softmax;
 
 /* It reads only the elements that it writes. */
 extern const PvOpCost pv_cost_pick;
@@ -74,6 +84,9 @@ const PvTensorInfo *pv_work_get_output (const PvOpContext *context);
 /* Sets the operations of a convolution or of one of its gradients. @filter ends in the axes of the channels
  * that come in and go out, and @image is shaped like what the forward pass writes. */
 void pv_work_count_convolution (PvWork *work, const PvTensorInfo *filter, const PvTensorInfo *image);
+
+/* For an op whose tensors are all small but for those like @image: it makes @n_passes over that. */
+void pv_work_count_passes (PvWork *work, const PvTensorInfo *image, double n_passes);
 
 /* The size of @axis, which counts from the end if it is negative; 1 if that is not known or there is no such
  * axis. */

@@ -3,6 +3,7 @@ core_sources += files(
   'pv-feed-copies.c',
   'pv-host-memory.c',
   'pv-invocation.c',
+  'pv-loops.c',
   'pv-off-gpu.c',
   'pv-optimised.c',
   'pv-placement.c',

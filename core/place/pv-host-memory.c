@@ -32,13 +32,13 @@ has_lost_its_kernel (const PvOptimised *optimised, guint node)
 }
 
 static gboolean
-is_in_host_memory (const PvOptimised *optimised, guint node, const PvSlot *slot, gboolean is_output)
+is_kept_on_host (const PvOptimised *optimised, guint node, const PvSlot *slot, gboolean is_output)
 {
   const PvPlacement *placement = optimised->placement;
   const PvKernel *kernel = placement->typing->node_types[node].gpu.kernel;
   guint64 host_args;
 
-  if (never_leaves_host (slot->dtype) || !is_gpu (placement->machine, placement->devices[node]))
+  if (never_leaves_host (slot->dtype))
     return TRUE;
   if (has_lost_its_kernel (optimised, node))
     return is_passed_in_host_memory (slot->dtype);
@@ -52,17 +52,35 @@ is_in_host_memory (const PvOptimised *optimised, guint node, const PvSlot *slot,
 }
 
 gboolean
+pv_gpu_keeps_output_on_host (const PvOptimised *optimised, PvEndpoint tensor)
+{
+  return is_kept_on_host (optimised, tensor.node, pv_typing_get_output (optimised->placement->typing, tensor),
+                          TRUE);
+}
+
+gboolean
+pv_gpu_wants_input_on_host (const PvOptimised *optimised, const PvEdge *edge)
+{
+  return is_kept_on_host (optimised, edge->to, pv_typing_get_input (optimised->placement->typing, edge),
+                          FALSE);
+}
+
+gboolean
 pv_output_is_in_host_memory (const PvOptimised *optimised, PvEndpoint tensor)
 {
-  return is_in_host_memory (optimised, tensor.node,
-                            pv_typing_get_output (optimised->placement->typing, tensor), TRUE);
+  const PvPlacement *placement = optimised->placement;
+
+  return !is_gpu (placement->machine, placement->devices[tensor.node])
+         || pv_gpu_keeps_output_on_host (optimised, tensor);
 }
 
 gboolean
 pv_input_is_in_host_memory (const PvOptimised *optimised, const PvEdge *edge)
 {
-  return is_in_host_memory (optimised, edge->to, pv_typing_get_input (optimised->placement->typing, edge),
-                            FALSE);
+  const PvPlacement *placement = optimised->placement;
+
+  return !is_gpu (placement->machine, placement->devices[edge->to])
+         || pv_gpu_wants_input_on_host (optimised, edge);
 }
 
 gboolean

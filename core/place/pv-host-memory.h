@@ -11,3 +11,9 @@ gboolean pv_input_is_in_host_memory (const PvOptimised *optimised, const PvEdge 
 
 /* Whether the runtime wants the tensor of @delivery in host memory. */
 gboolean pv_delivery_is_in_host_memory (const PvOptimised *optimised, const PvDelivery *delivery);
+
+/* Whether @tensor would be in the host's memory even if its node were on a GPU. */
+gboolean pv_gpu_keeps_output_on_host (const PvOptimised *optimised, PvEndpoint tensor);
+
+/* Whether the consumer of @edge would want that input in the host's memory even if it were on a GPU. */
+gboolean pv_gpu_wants_input_on_host (const PvOptimised *optimised, const PvEdge *edge);

@@ -102,7 +102,18 @@ place_and_optimise (PvStudy *self, const PvStudy *earlier)
     placement = pv_placement_ref ((PvPlacement *) pv_placement_get_original (earlier->placement));
   else
     placement = pv_study_place (self, self->document);
-  self->optimised = self->framework->placing.optimise (self, placement, FALSE);
+  self->optimised = self->framework->placing.optimise (self, placement, 0);
+}
+
+/* Where the optimiser is run only for the costs, the work may change with any pin. */
+static gboolean
+has_same_work (const PvStudy *self, const PvStudy *earlier)
+{
+  if (earlier->keeps_twins)
+    return FALSE;
+  if (self->optimised->fates || earlier->workload->is_given)
+    return pv_optimised_has_same_work (earlier->optimised, self->optimised);
+  return earlier->optimised == self->optimised;
 }
 
 static void
@@ -110,8 +121,8 @@ share_costs (PvStudy *self, PvStudy *earlier)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&earlier->lock);
 
-  if (earlier->workload && pv_optimised_has_same_work (earlier->optimised, self->optimised)
-      && earlier->machine == self->machine && earlier->measurements == self->measurements)
+  if (earlier->workload && has_same_work (self, earlier) && earlier->machine == self->machine
+      && earlier->measurements == self->measurements)
     self->workload = pv_workload_ref (earlier->workload);
   if (earlier->prediction && self->workload && earlier->placement == self->placement)
     self->prediction = pv_prediction_ref (earlier->prediction);
@@ -231,19 +242,11 @@ pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction)
 PvStudy *
 pv_study_with_most_work (const PvStudy *self)
 {
-  PvStudy *copy;
+  PvStudy *copy = pv_study_update (self, self->document);
 
-  g_return_val_if_fail (self->optimised->fates != NULL, NULL);
-
-  copy = pv_study_update (self, self->document);
   g_clear_pointer (&copy->prediction, pv_prediction_unref);
   g_clear_pointer (&copy->workload, pv_workload_unref);
-  pv_copies_unref (copy->copies);
-  pv_optimised_unref (copy->optimised);
-  copy->optimised = self->framework->placing.optimise (
-      self, (PvPlacement *) pv_placement_get_original (self->placement), TRUE);
-  copy->placement = copy->optimised->placement;
-  copy->copies = pv_copies_new (copy->optimised, copy->shapes);
+  copy->keeps_twins = TRUE;
   return copy;
 }
 
@@ -279,6 +282,34 @@ pv_study_unref (PvStudy *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+static PvOptimised *
+dup_optimised_for_costs (const PvStudy *self)
+{
+  PvPlacement *original = (PvPlacement *) pv_placement_get_original (self->placement);
+
+  if (self->keeps_twins)
+    return self->framework->placing.optimise (self, original, PV_OPTIMISE_FOR_COSTS | PV_OPTIMISE_KEEP_TWINS);
+  if (self->optimised->fates)
+    return pv_optimised_ref (self->optimised);
+  return self->framework->placing.optimise (self, original, PV_OPTIMISE_FOR_COSTS);
+}
+
+static PvWorkload *
+new_workload (const PvStudy *self)
+{
+  g_autoptr (PvOptimised) optimised = dup_optimised_for_costs (self);
+  g_autoptr (PvLoops) loops = self->framework->placing.find_loops (self->shapes, self->step);
+  PvWorkloadSource source = {
+    .file = self->document->graph,
+    .shapes = self->shapes,
+    .optimised = optimised,
+    .loops = loops,
+    .measurements = self->measurements,
+  };
+
+  return pv_workload_new (&source);
+}
+
 PvWorkload *
 pv_study_get_workload (const PvStudy *self)
 {
@@ -286,8 +317,7 @@ pv_study_get_workload (const PvStudy *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
 
   if (!self->workload)
-    cache->workload =
-        pv_workload_new (self->document->graph, self->shapes, self->optimised, self->measurements);
+    cache->workload = new_workload (self);
   return self->workload;
 }
 

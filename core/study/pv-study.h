@@ -25,7 +25,8 @@ struct PvStudy
   PvEvidence *evidence; /* what the framework really did; NULL unless the user has brought that */
 
   /*< private >*/
-  GMutex lock; /* these are worked out when they are first needed */
+  gboolean keeps_twins; /* in its workload */
+  GMutex lock;          /* these are worked out when they are first needed */
   PvWorkload *workload;
   PvPrediction *prediction;
 };
@@ -48,7 +49,7 @@ PvStudy *pv_study_with_measurements (const PvStudy *self, PvMeasurements *measur
 /* A new study like @self, with the @prediction that a cost placer made of it. */
 PvStudy *pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction);
 
-/* A new study like @self, which must have been optimised, with all the work that another placement could
+/* A new study like @self, whose workload has all the work that another placement could
  * bring. Nodes that compute the same are merged only where they share a device, so a search has to leave room
  * for each. */
 PvStudy *pv_study_with_most_work (const PvStudy *self);

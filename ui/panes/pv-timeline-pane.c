@@ -161,7 +161,7 @@ update_prediction (PvTimelinePane *self)
   if (prediction)
     {
       self->study = pv_study_ref (study);
-      self->predicted = pv_timeline_new_predicted (study->placement, study->copies, prediction);
+      self->predicted = pv_timeline_new_predicted (study->placement, prediction);
     }
   if (gtk_toggle_button_get_active (self->predicted_button))
     phase_changed_cb (self);

@@ -8,4 +8,4 @@ GArray *pv_tf_list_default_targets (const PvDocument *document, const PvTyping *
 void pv_tf_adjust_requests (const char **requests, const PvDocument *document, const PvTyping *typing);
 PvPlacement *pv_tf_place (const PvStudy *study, const PvDocument *document);
 gboolean pv_tf_is_placed_by (const PvStudy *study, const PvPlacement *placement);
-PvOptimised *pv_tf_optimise (const PvStudy *study, PvPlacement *placement, gboolean keeps_twins);
+PvOptimised *pv_tf_optimise (const PvStudy *study, PvPlacement *placement, PvOptimiseFlags flags);

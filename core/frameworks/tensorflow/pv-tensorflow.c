@@ -7,6 +7,7 @@
 #include "core/frameworks/tensorflow/files/pv-tf-source.h"
 #include "core/frameworks/tensorflow/files/pv-weights.h"
 #include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
+#include "core/frameworks/tensorflow/optimise/pv-turns.h"
 #include "core/frameworks/tensorflow/place/pv-cautions.h"
 #include "core/frameworks/tensorflow/place/pv-diagnosis.h"
 #include "core/frameworks/tensorflow/place/pv-hazards.h"
@@ -49,6 +50,7 @@ static const PvFramework tensorflow = {
     .place = pv_tf_place,
     .is_placed_by = pv_tf_is_placed_by,
     .optimise = pv_tf_optimise,
+    .find_loops = pv_tf_find_loops,
     .list_hazards = pv_list_hazards,
     .add_cautions = pv_study_add_cautions,
   },

@@ -181,7 +181,7 @@ test_huge_shapes_stay_finite (void)
   g_autoptr (PvStudy) study = open_with_round_figures (NODES (
       INPUT ("x", DIM (9000000000000000000) DIM (9000000000000000000)), OP ("y", "MatMul", "'x', 'x'", "")));
   g_autoptr (PvTimeline) timeline =
-      pv_timeline_new_predicted (study->placement, study->copies, pv_study_get_prediction (study));
+      pv_timeline_new_predicted (study->placement, pv_study_get_prediction (study));
   g_autofree char *summary = pv_prediction_dup_summary (pv_study_get_prediction (study));
 
   g_assert_true (isfinite (get_makespan (study)));
@@ -206,7 +206,7 @@ test_the_timeline_has_the_critical_path (void)
       SHAPED ("x", "Placeholder", DIM (500), DEVICE ("/cpu:0")), OP ("a", "Exp", "'x'", DEVICE ("/cpu:0")),
       OP ("b", "Neg", "'a'", DEVICE ("/gpu:0")), OP ("aside", "Neg", "'x'", DEVICE ("/cpu:0"))));
   g_autoptr (PvTimeline) timeline =
-      pv_timeline_new_predicted (study->placement, study->copies, pv_study_get_prediction (study));
+      pv_timeline_new_predicted (study->placement, pv_study_get_prediction (study));
   const PvLane *path = timeline->lanes->pdata[0];
   gint64 time = 0;
 

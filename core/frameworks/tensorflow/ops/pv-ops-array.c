@@ -327,9 +327,28 @@ infer_inverse (const PvOpContext *context, GError **error)
 
 static const PvOpAttr pack_attrs[] = { PV_INT_ATTR ("axis", 0), { 0 } };
 
+/* With the axes in their order, as Tensordot often has them, TensorFlow hands the input on. */
+static void
+refine_transpose (const PvOpContext *context, PvWork *work)
+{
+  int rank = pv_work_get_input (context, 0)->shape.rank;
+
+  if (rank == PV_UNKNOWN)
+    return;
+  for (int axis = 0; axis < rank; axis++)
+    if (pv_tensor_info_get_value (pv_work_get_input (context, 1), axis) != axis)
+      return;
+  *work = (PvWork){ .kind = PV_WORK_NONE };
+}
+
+static const PvOpCost transpose_cost = { .kind = PV_WORK_OTHER,
+                                         .operations_per_element = 1,
+                                         .refine = refine_transpose };
+
 const PvOp pv_array_ops[] = {
   { .name = "Transpose",
     .infer = infer_transpose,
+    .cost = &transpose_cost,
     .lower = lower_transpose,
     .dtypes = PV_ANY_RUNNABLE,
     .needs = PV_INPUT (1),

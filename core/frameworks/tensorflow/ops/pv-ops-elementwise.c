@@ -266,7 +266,8 @@ const PvOp pv_arithmetic_ops[] = {
             "LogicalNot Ndtri Real Rint Round Sign Sinh Tan Bucketize ClipByValue Dequantize "
             "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel "
             "QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4",
-    .infer = pv_infer_same },
+    .infer = pv_infer_same,
+    .cost = &pv_cost_elementwise },
   { .name = "Cos Expm1 Log1p", .infer = pv_infer_same, .cost = &pv_cost_transcendental },
   { .name = "Reciprocal", .infer = pv_infer_same, .cost = &pv_cost_division },
   { .name = "ApproximateEqual Atan2 Betainc BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Equal "
@@ -324,6 +325,6 @@ const PvOp pv_activation_ops[] = {
     .summary = N_ ("Squeezes each element into the range from −1 to 1.") },
 
   { .name = "Elu Selu", .infer = pv_infer_same, .cost = &pv_cost_transcendental },
-  { .name = "Softsign", .infer = pv_infer_same },
+  { .name = "Softsign", .infer = pv_infer_same, .cost = &pv_cost_division },
   { 0 },
 };

@@ -119,24 +119,40 @@ infer_unpadded (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+/* It reads the image and its gradient twice each, and writes once. */
+static void
+refine_batch_norm_gradient (const PvOpContext *context, PvWork *work)
+{
+  pv_work_count_passes (work, pv_work_get_input (context, 1), 5);
+}
+
+static const PvOpCost batch_norm_gradient_cost = { .kind = PV_WORK_OTHER,
+                                                   .operations_per_element = 4,
+                                                   .refine = refine_batch_norm_gradient };
+static const PvOpCost pool_gradient_cost = { .kind = PV_WORK_POOL, .operations_per_element = 1 };
+
 const PvOp pv_gradient_ops[] = {
   { .name = "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad "
             "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
     .infer = pv_infer_merged,
     .cost = &pv_cost_elementwise },
   { .name = "LRNGrad", .infer = pv_infer_merged, .cost = &pv_cost_intricate },
-  { .name = "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad "
-            "FakeQuantWithMinMaxArgsGradient",
+  { .name = "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad",
     .infer = pv_infer_like,
+    .cost = &pool_gradient_cost,
     .input = 0 },
+  { .name = "FakeQuantWithMinMaxArgsGradient", .infer = pv_infer_like, .input = 0 },
   { .name = "MaxPoolGradGrad ResizeBicubicGrad ResizeBilinearGrad", .infer = pv_infer_like, .input = 1 },
-  { .name = "AvgPoolGrad AvgPool3DGrad FractionalAvgPoolGrad StridedSliceGrad",
+  { .name = "AvgPoolGrad AvgPool3DGrad FractionalAvgPoolGrad",
     .infer = pv_infer_spelled,
+    .cost = &pool_gradient_cost,
     .input = 0 },
+  { .name = "StridedSliceGrad", .infer = pv_infer_spelled, .input = 0 },
   { .name = "CropAndResizeGradImage", .infer = pv_infer_spelled, .input = 3 },
   { .name = "BiasAddGrad", .infer = infer_bias_gradient },
   { .name = "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
-    .infer = infer_batch_norm_gradient },
+    .infer = infer_batch_norm_gradient,
+    .cost = &batch_norm_gradient_cost },
   { .name = "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits",
     .infer = infer_cross_entropy,
     .cost = &pv_cost_intricate },

@@ -177,13 +177,32 @@ infer_element_shape (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+/* The list keeps its last input, and copies nothing. */
+static void
+refine_store (const PvOpContext *context, PvWork *work)
+{
+  work->traffic = 0;
+  work->memory = pv_tensor_info_guess_bytes (pv_work_get_input (context, context->n_in - 1));
+  work->accumulates = TRUE;
+}
+
+static void
+refine_unstack (const PvOpContext *context, PvWork *work)
+{
+  work->memory = pv_tensor_info_guess_bytes (pv_work_get_input (context, 0));
+  work->traffic = 2 * work->memory;
+}
+
+static const PvOpCost store_cost = { .kind = PV_WORK_OTHER, .refine = refine_store };
+static const PvOpCost unstack_cost = { .kind = PV_WORK_OTHER, .refine = refine_unstack };
+
 const PvOp pv_list_ops[] = {
   { .name = "EmptyTensorList", .infer = infer_empty },
   { .name = "TensorListReserve", .infer = infer_reserved },
-  { .name = "TensorListFromTensor", .infer = infer_unstacked },
-  { .name = "TensorListSetItem", .infer = infer_set },
-  { .name = "TensorListPushBack", .infer = infer_pushed },
-  { .name = "TensorListPopBack", .infer = infer_popped },
+  { .name = "TensorListFromTensor", .infer = infer_unstacked, .cost = &unstack_cost },
+  { .name = "TensorListSetItem", .infer = infer_set, .cost = &store_cost },
+  { .name = "TensorListPushBack", .infer = infer_pushed, .cost = &store_cost },
+  { .name = "TensorListPopBack", .infer = infer_popped, .cost = &pv_cost_none },
   { .name = "TensorListResize", .infer = infer_resized },
   { .name = "TensorListGetItem", .infer = infer_item },
   { .name = "TensorListStack", .infer = infer_stacked },

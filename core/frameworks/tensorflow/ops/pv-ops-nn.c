@@ -239,13 +239,15 @@ lower_lrn (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+/* In training it first reads the image for its mean and variance. */
 static void
 refine_batch_norm (const PvOpContext *context, PvWork *work)
 {
-  if (!pv_node_get_bool (context->node, "is_training", TRUE))
-    return;
-  work->kind = PV_WORK_OTHER;
-  work->traffic *= 2;
+  gboolean is_training = pv_node_get_bool (context->node, "is_training", TRUE);
+
+  pv_work_count_passes (work, pv_work_get_input (context, 0), is_training ? 3 : 2);
+  if (is_training)
+    work->kind = PV_WORK_OTHER;
 }
 
 static const PvOpCost batch_norm_cost = { .kind = PV_WORK_ELEMENTWISE,
@@ -278,7 +280,7 @@ const PvOp pv_nn_ops[] = {
     .attrs = bias_add_attrs },
   { .name = "Softmax",
     .infer = infer_softmax,
-    .cost = &pv_cost_intricate,
+    .cost = &pv_cost_softmax,
     .lower = lower_softmax,
     .dtypes = PV_FLOATS,
     .summary = N_ ("Turns each row of scores into probabilities that add up to 1.") },
@@ -314,7 +316,7 @@ const PvOp pv_nn_ops[] = {
     .summary = N_ ("Divides each element by a power of the squares in the neighbouring channels."),
     .attrs = lrn_attrs },
 
-  { .name = "LogSoftmax", .infer = pv_infer_same, .cost = &pv_cost_intricate },
+  { .name = "LogSoftmax", .infer = pv_infer_same, .cost = &pv_cost_softmax },
   { .name = "BiasAddV1", .infer = pv_infer_same, .cost = &pv_cost_elementwise },
   { .name = "L2Loss", .infer = pv_infer_scalars },
   { 0 },

@@ -392,25 +392,56 @@ refine_pool (const PvOpContext *context, PvWork *work)
       work->operations *= (double) MAX (window->items[i].i, 1);
 }
 
+static gboolean
+has_only_ones (const PvNode *node, const char *attr)
+{
+  const PvValue *list = pv_node_get_attr_of_kind (node, attr, PV_VALUE_LIST);
+
+  for (guint i = 0; list && i < list->length; i++)
+    if (list->items[i].kind == PV_VALUE_INT && list->items[i].i != 1)
+      return FALSE;
+  return TRUE;
+}
+
+/* @source and @result are shaped like what the forward pass reads and writes. */
+static void
+count_convolution (const PvOpContext *context, PvWork *work, const PvTensorInfo *source,
+                   const PvTensorInfo *filter, const PvTensorInfo *result)
+{
+  gboolean has_channels_first =
+      g_str_has_prefix (pv_node_get_string (context->node, "data_format", ""), "NC");
+  gboolean is_grouped = pv_shape_guess_dim (&source->shape, has_channels_first ? 1 : -1)
+                        > pv_shape_guess_dim (&filter->shape, -2);
+  gboolean is_wide =
+      pv_shape_guess_dim (&filter->shape, 0) >= 3 && pv_shape_guess_dim (&filter->shape, 1) >= 3;
+  gboolean is_dense = has_only_ones (context->node, "strides") && has_only_ones (context->node, "dilations");
+
+  pv_work_count_convolution (work, filter, result);
+  work->has_shortcut = work->kind == PV_WORK_CONVOLUTION && is_wide && is_dense && !is_grouped;
+}
+
 static void
 refine_convolution (const PvOpContext *context, PvWork *work)
 {
-  pv_work_count_convolution (work, pv_work_get_input (context, 1), pv_work_get_output (context));
+  count_convolution (context, work, pv_work_get_input (context, 0), pv_work_get_input (context, 1),
+                     pv_work_get_output (context));
 }
 
 static void
 refine_input_gradient (const PvOpContext *context, PvWork *work)
 {
-  pv_work_count_convolution (work, pv_work_get_input (context, 1), pv_work_get_input (context, 2));
+  count_convolution (context, work, pv_work_get_output (context), pv_work_get_input (context, 1),
+                     pv_work_get_input (context, 2));
 }
 
 static void
 refine_filter_gradient (const PvOpContext *context, PvWork *work)
 {
-  pv_work_count_convolution (work, pv_work_get_output (context), pv_work_get_input (context, 2));
+  count_convolution (context, work, pv_work_get_input (context, 0), pv_work_get_output (context),
+                     pv_work_get_input (context, 2));
 }
 
-static const PvOpCost pool_cost = { .kind = PV_WORK_OTHER, .refine = refine_pool };
+static const PvOpCost pool_cost = { .kind = PV_WORK_POOL, .refine = refine_pool };
 static const PvOpCost convolution_cost = { .kind = PV_WORK_CONVOLUTION, .refine = refine_convolution };
 static const PvOpCost depthwise_cost = { .kind = PV_WORK_DEPTHWISE, .refine = refine_convolution };
 static const PvOpCost input_gradient_cost = { .kind = PV_WORK_CONVOLUTION, .refine = refine_input_gradient };

@@ -4,5 +4,6 @@ core_sources += files(
   'pv-grappler.c',
   'pv-pruning.c',
   'pv-remapping.c',
+  'pv-turns.c',
   'pv-twins.c',
 )

@@ -100,6 +100,27 @@ does_nothing (const PvGrappler *self, guint node)
          || keeps_shape (&get_input_fact (self, node, 0)->shape, &output->shape, is_reshape ? 1 : 0);
 }
 
+/* A result that depends only on constants, as in a first example, stands for the work of making it. */
+static void
+unfold_results (PvGrappler *self)
+{
+  guint8 *fates = self->result->fates;
+  g_autofree guint8 *is_wanted = g_new0 (guint8, self->graph->n_nodes);
+
+  for (guint i = 0; i < self->step->targets->len; i++)
+    is_wanted[g_array_index (self->step->targets, PvEndpoint, i).node] = TRUE;
+  for (guint node = self->graph->n_nodes; node-- > 0;)
+    {
+      PvEdgeList in = pv_graph_get_in_edges (self->graph, node);
+
+      if (!is_wanted[node] || fates[node] != PV_FATE_FOLDED)
+        continue;
+      fates[node] = PV_FATE_KEPT;
+      for (guint i = 0; i < in.n; i++)
+        is_wanted[in.items[i]->from] = TRUE;
+    }
+}
+
 void
 pv_grappler_fold (PvGrappler *self)
 {
@@ -117,4 +138,6 @@ pv_grappler_fold (PvGrappler *self)
       else if (does_nothing (self, node))
         fates[node] = PV_FATE_FORWARDS;
     }
+  if (self->works_in_place)
+    unfold_results (self);
 }

@@ -19,7 +19,8 @@ typedef struct
   const PvGraph *graph;
   const PvStep *step;
   const PvShapes *shapes;
-  guint *devices; /* by node */
+  guint *devices;          /* by node */
+  gboolean works_in_place; /* it leaves alone any node that reads from another device */
 } PvGrappler;
 
 /* pv-deliveries.c: says on which device the caller gets each result. */
@@ -37,7 +38,7 @@ void pv_grappler_bypass_identities (PvGrappler *self);
 /* pv-twins.c: makes one node of those that compute the same. */
 void pv_grappler_merge_twins (PvGrappler *self);
 
-/* pv-remapping.c: fuses a bias and an activation into the product or convolution before them. */
+/* pv-remapping.c: fuses biases, sums and activations into the ops before them. */
 void pv_grappler_fuse (PvGrappler *self);
 
 /* pv-deliveries.c: sends the condition of each loop to the devices that have a part in it. */

@@ -23,9 +23,22 @@ is_well_formed (const PvGrappler *self, guint node)
          && pv_graph_get_in_edges (self->graph, node).n == subject->n_inputs;
 }
 
+static gboolean
+reads_other_device (const PvGrappler *self, guint node)
+{
+  PvEdgeList in = pv_graph_get_in_edges (self->graph, node);
+
+  for (guint i = 0; i < in.n; i++)
+    if (self->devices[in.items[i]->from] != self->devices[node])
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 pv_grappler_may_change (const PvGrappler *self, guint node)
 {
+  if (self->works_in_place && reads_other_device (self, node))
+    return FALSE;
   return pv_optimised_runs (self->result, node) && self->devices[node] != PV_NONE
          && is_well_formed (self, node) && !has_fed_output (self, node)
          && !pv_invocation_is_argument (self->result->placement->invocation, node)
@@ -140,28 +153,51 @@ finish_result (PvGrappler *self)
   pv_placement_unref (original);
 }
 
-PvOptimised *
-pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes, PvTwinPolicy twins)
+static PvOptimised *
+optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes, PvTwinPolicy twins,
+          gboolean works_in_place)
 {
   const PvGraph *graph = placement->typing->graph;
-  PvGrappler self = { .typing = placement->typing, .graph = graph, .step = step, .shapes = shapes };
+  PvGrappler self = {
+    .result = pv_optimised_new (placement, step),
+    .typing = placement->typing,
+    .graph = graph,
+    .step = step,
+    .shapes = shapes,
+    .devices = g_memdup2 (placement->devices, graph->n_nodes * sizeof (guint)),
+    .works_in_place = works_in_place,
+  };
 
-  g_return_val_if_fail (placement->invocation && shapes->typing == placement->typing, NULL);
-
-  self.result = pv_optimised_new (placement, step);
-  self.devices = g_memdup2 (placement->devices, graph->n_nodes * sizeof (guint));
   start_result (&self);
-
-  pv_grappler_deliver_results (&self);
+  if (placement->invocation)
+    pv_grappler_deliver_results (&self);
   pv_grappler_fold (&self);
   pv_grappler_remove_unused (&self);
   pv_grappler_bypass_identities (&self);
   if (twins == PV_TWINS_MERGE)
     pv_grappler_merge_twins (&self);
   pv_grappler_fuse (&self);
-  pv_grappler_deliver_loop_conditions (&self);
+  if (placement->invocation)
+    pv_grappler_deliver_loop_conditions (&self);
 
   finish_result (&self);
   g_free (self.devices);
   return self.result;
+}
+
+PvOptimised *
+pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes, PvTwinPolicy twins)
+{
+  g_return_val_if_fail (placement->invocation && shapes->typing == placement->typing, NULL);
+
+  return optimise (placement, step, shapes, twins, FALSE);
+}
+
+PvOptimised *
+pv_grappler_optimise_in_place (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
+                               PvTwinPolicy twins)
+{
+  g_return_val_if_fail (!placement->invocation && shapes->typing == placement->typing, NULL);
+
+  return optimise (placement, step, shapes, twins, TRUE);
 }

@@ -1,5 +1,5 @@
-/* What Grappler, TensorFlow's optimiser, does to the step of a function, as far as that bears on devices and
- * copies. docs/runtimes.md has the rules. */
+/* What Grappler, TensorFlow's optimiser, does to a step, as far as that bears on devices, copies
+ * and costs. docs/runtimes.md has the rules. */
 #pragma once
 
 #include "core/place/pv-optimised.h"
@@ -14,3 +14,8 @@ typedef enum
  * that the file alone gives: Grappler sees neither the feeds nor the batch of a call. */
 PvOptimised *pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
                                    PvTwinPolicy twins);
+
+/* Any thread. The optimised step of a Session, which the caller owns. The optimiser works within each device,
+ * so it moves no node and spares no copy. */
+PvOptimised *pv_grappler_optimise_in_place (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
+                                            PvTwinPolicy twins);

@@ -31,9 +31,20 @@ is_convolution (const PvGrappler *self, guint node)
   return g_str_equal (self->graph->nodes[node]->op, "Conv2D");
 }
 
+/* On a GPU, a convolution with a filter of 1 by 1 is done as a matrix product, and is not fused. */
+static gboolean
+is_pointwise (const PvGrappler *self, guint node)
+{
+  const PvShape *filter = &pv_shapes_get (self->shapes, pv_grappler_get_input (self, node, 1))->shape;
+
+  return filter->rank == 4 && filter->dim[0] == 1 && filter->dim[1] == 1;
+}
+
 static const Pattern *
 find_pattern (const PvGrappler *self, guint node)
 {
+  if (is_convolution (self, node) && is_on_gpu (self, node) && is_pointwise (self, node))
+    return NULL;
   for (const Pattern *pattern = patterns; pattern < patterns + G_N_ELEMENTS (patterns); pattern++)
     if (g_str_equal (self->graph->nodes[node]->op, pattern->op)
         && pattern->is_on_gpu == is_on_gpu (self, node))
@@ -115,6 +126,55 @@ fuse_hashing (PvGrappler *self, const PvReaders *readers)
     }
 }
 
+static gboolean
+normalises_on_gpu (const PvGrappler *self, guint node)
+{
+  const PvNode *subject = self->graph->nodes[node];
+
+  return g_str_has_prefix (subject->op, "FusedBatchNorm") && !strstr (subject->op, "Grad")
+         && !pv_node_get_bool (subject, "is_training", TRUE) && is_on_gpu (self, node);
+}
+
+/* The only reader of @node, if that is a sum of two tensors of one shape; else PV_NONE. */
+static guint
+find_sum (const PvGrappler *self, const PvReaders *readers, guint node)
+{
+  static const char *const sums[] = { "Add", "AddV2", NULL };
+  guint sum = readers[node].node;
+
+  if (readers[node].count != 1 || !can_fuse (self, sum)
+      || !g_strv_contains (sums, self->graph->nodes[sum]->op))
+    return PV_NONE;
+  if (!pv_shape_equal (&pv_shapes_get (self->shapes, pv_grappler_get_input (self, sum, 0))->shape,
+                       &pv_shapes_get (self->shapes, pv_grappler_get_input (self, sum, 1))->shape))
+    return PV_NONE;
+  return sum;
+}
+
+/* A batch norm for inference takes a Relu, and a sum before that, if they are on its own GPU. */
+static void
+fuse_batch_norms (PvGrappler *self, const PvReaders *readers)
+{
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      guint sum;
+      guint activation;
+
+      if (!can_fuse (self, node) || !normalises_on_gpu (self, node))
+        continue;
+      sum = find_sum (self, readers, node);
+      if (sum != PV_NONE && self->devices[sum] != self->devices[node])
+        continue;
+      activation = find_follower (self, readers, sum == PV_NONE ? node : sum, gpu_activations);
+      if (activation == PV_NONE || self->devices[activation] != self->devices[node])
+        continue;
+
+      fuse_into (self, activation, node);
+      if (sum != PV_NONE)
+        fuse_into (self, sum, node);
+    }
+}
+
 void
 pv_grappler_fuse (PvGrappler *self)
 {
@@ -143,5 +203,7 @@ pv_grappler_fuse (PvGrappler *self)
       if (activation != PV_NONE || !pattern->needs_activation)
         fuse_into (self, bias, node);
     }
-  fuse_hashing (self, readers);
+  fuse_batch_norms (self, readers);
+  if (!self->works_in_place)
+    fuse_hashing (self, readers);
 }
