@@ -95,6 +95,14 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_description = "SCOPE=SPEC",
     },
     {
+        .long_name = "layer",
+        .arg = G_OPTION_ARG_FILENAME_ARRAY,
+        .arg_data = &options->layers,
+        .description =
+            N_ ("Move layers with their weights, gradients and optimiser slots, as in 'b4_*=GPU:1'"),
+        .arg_description = "PATTERN=SPEC",
+    },
+    {
         .long_name = "fetch",
         .arg = G_OPTION_ARG_FILENAME_ARRAY,
         .arg_data = &options->fetches,
@@ -155,6 +163,13 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_data = &options->max_pins,
         .description = N_ ("search: add at most N pins"),
         .arg_description = "N",
+    },
+    {
+        .long_name = "use",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &options->use,
+        .description = N_ ("greedy and search: move work only to these devices, as in GPU or GPU:0,GPU:2"),
+        .arg_description = "DEVICES",
     },
     G_OPTION_ENTRY_NULL,
   };

@@ -2,7 +2,6 @@
 #include "app/cli/pv-cli-command.h"
 #include "core/advice/pv-calibrate.h"
 #include "core/base/pv-text.h"
-#include "core/formats/pv-pins-text.h"
 #include "core/jobs/pv-compare.h"
 
 #define MAX_TENSORS_AT_PEAK 10
@@ -101,8 +100,11 @@ pv_cli_choose_placement (PvCli *cli, GError **error)
   g_return_val_if_fail (cli != NULL, FALSE);
 
   PvPlacerOptions options;
+  PvDeviceSet usable;
 
   if (!pv_placer_options_parse (&options, &cli->options, error))
+    return FALSE;
+  if (!pv_placer_options_find_usable (&options, cli->study->machine, &usable, error))
     return FALSE;
   if (measures && pv_study_get_workload (cli->study)->is_given)
     return pv_fail (error, PV_ERROR_USAGE, _ ("--measure runs a graph, and a workload has only costs"));
@@ -211,6 +213,39 @@ add_prediction_to_json (PvCli *cli, const PvPrediction *prediction)
 }
 
 static void
+add_layers_to_json (PvCli *cli)
+{
+  const PvLayerMap *layers = pv_study_get_layers (cli->proposal->before);
+  g_autofree guint *devices = pv_proposal_dup_layer_devices (cli->proposal);
+  json_t *list = pv_cli_get_array (cli, "layers");
+
+  for (guint link = 0; link < layers->n_links; link++)
+    json_array_append_new (list,
+                           json_pack ("{s:s, s:s}", "layer", pv_layer_map_get_link (layers, link)->title,
+                                      "device", cli->study->machine->devices[devices[link]].full_name));
+  json_object_set_new (cli->json, "layers_are_whole", json_boolean (cli->proposal->has_whole_layers));
+}
+
+static json_t *
+count_to_json (gint64 count)
+{
+  return count > 0 ? json_integer (count) : json_null ();
+}
+
+static void
+add_obstacles_to_json (PvCli *cli)
+{
+  const PvProposal *proposal = cli->proposal;
+
+  if (proposal->makespan_if_released > 0)
+    json_object_set_new (cli->json, "released_makespan_us", json_real (proposal->makespan_if_released));
+  if (!proposal->overflows_gpus)
+    return;
+  json_object_set_new (cli->json, "largest_batch", count_to_json (proposal->fit.largest_batch));
+  json_object_set_new (cli->json, "gpus_needed", count_to_json (proposal->fit.n_gpus));
+}
+
+static void
 add_proposal_to_json (PvCli *cli)
 {
   g_autoptr (GArray) pins = pv_proposal_dup_full_pins (cli->proposal);
@@ -220,22 +255,20 @@ add_proposal_to_json (PvCli *cli)
     json_array_append_new (list, json_pack ("{s:s, s:s}", "scope", g_array_index (pins, PvPin, i).scope,
                                             "device", g_array_index (pins, PvPin, i).spec));
   json_object_set_new (cli->json, "lower_bound_us", json_real (cli->proposal->lower_bound));
+  add_layers_to_json (cli);
+  add_obstacles_to_json (cli);
 }
 
 static void
-print_pins (const GArray *pins)
+print_proposal (const PvProposal *proposal)
 {
-  g_autoptr (GArray) shown = g_array_copy ((GArray *) pins);
-  g_autofree char *options = NULL;
+  g_autoptr (GPtrArray) runs = pv_proposal_describe_runs (proposal);
+  g_autofree char *options = pv_proposal_dup_options (proposal, TRUE);
 
-  for (guint i = 0; i < shown->len; i++)
-    {
-      PvPin *pin = &g_array_index (shown, PvPin, i);
-      g_autoptr (GString) scope = g_string_new (pin->scope);
-
-      pin->scope = g_intern_string (pv_text_escape_controls (scope, 0)->str);
-    }
-  options = pv_pins_to_options (shown);
+  for (guint i = 0; i < runs->len; i++)
+    pv_cli_print_line (stdout, "%s", (const char *) runs->pdata[i]);
+  if (runs->len > 0)
+    putchar ('\n');
   puts (options);
 }
 
@@ -246,12 +279,15 @@ print_prediction (const PvCli *cli, const PvPrediction *prediction)
   g_autofree char *summary = cli->proposal ? pv_proposal_dup_summary (cli->proposal)
                                            : g_strdup_printf (_ ("Predicted step: %s."), own);
   g_autofree char *outlook = cli->proposal ? pv_proposal_dup_outlook (cli->proposal) : NULL;
+  g_autofree char *range = pv_prediction_dup_range (prediction);
   g_autofree char *basis = pv_prediction_dup_basis (prediction);
 
   putchar ('\n');
   if (cli->proposal && cli->proposal->pins->len > 0)
-    print_pins (cli->proposal->pins);
+    print_proposal (cli->proposal);
   pv_cli_print_line (stdout, "%s", summary);
+  if (range)
+    pv_cli_print_line (stdout, "%s", range);
   if (outlook)
     pv_cli_print_line (stdout, "%s", outlook);
   for (guint device = 0; device < prediction->workload->n_devices; device++)

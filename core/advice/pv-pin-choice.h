@@ -3,11 +3,12 @@
 
 #include "core/advice/pv-pin-space.h"
 #include "core/advice/pv-proposal.h"
+#include "core/cost/pv-cooling.h"
 
 typedef struct
 {
   GArray *pins;         /* PvPin */
-  PvSchedule *schedule; /* what they really do */
+  PvSchedule *schedule; /* what they do; NULL for a search of a graph, which has no order of its own */
 
   /* The best that was found with more pins than were allowed, if that is better; else 0 pins. */
   guint n_more_pins;
@@ -18,3 +19,13 @@ typedef struct
  * schedule. If @progress, which may be NULL, cancels the search, they are the best so far. */
 PvPinChoice pv_choose_pins (const PvPinSpace *space, const PvPlacerOptions *options,
                             PvProgressSink *progress);
+
+/* pv-graph-choice.c: does what pv_choose_pins() does, for a search of a graph whose costs are estimated.
+ * @study is the one of which @space has the most work. Without @breaks_layers, only whole layers are moved,
+ * which is far quicker. */
+PvPinChoice pv_choose_pins_for_graph (PvStudy *study, const PvPinSpace *space, const PvPlacerOptions *options,
+                                      gboolean breaks_layers, PvProgressSink *progress);
+
+/* The budget of one annealing of a step with @n_tasks, at the effort and from the seed of @options. */
+PvBudget pv_placer_options_get_budget (const PvPlacerOptions *options, guint n_tasks,
+                                       PvProgressSink *progress);

@@ -23,7 +23,6 @@ typedef struct
   /* By group. */
   guint8 *matters;
   guint8 *standards;
-
 } Cover;
 
 static gboolean
@@ -151,19 +150,18 @@ raise_standards (Cover *self, const PvPlacement *placement)
 }
 
 static void
-set_goal (Cover *self, const PvSchedule *wanted)
+set_goal (Cover *self, const guint *wanted)
 {
   const PvStudy *study = self->space->study;
   const PvPlacement *rules = pv_placement_get_original (study->placement);
   g_autofree guint8 *homes = g_new0 (guint8, study->graph->n_nodes + 1);
 
-  for (guint task = 0; task < wanted->workload->n_tasks; task++)
-    {
-      guint group = self->groups[wanted->workload->nodes[task]];
-
-      self->matters[group] = TRUE;
-      homes[group] = (guint8) wanted->devices[task];
-    }
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (wanted[node] != PV_NONE)
+      {
+        self->matters[self->groups[node]] = TRUE;
+        homes[self->groups[node]] = (guint8) wanted[node];
+      }
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
       guint group = self->groups[node];
@@ -173,7 +171,7 @@ set_goal (Cover *self, const PvSchedule *wanted)
 }
 
 GArray *
-pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted)
+pv_pin_space_cover_nodes (const PvPinSpace *space, const guint *wanted)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   guint n_nodes = space->study->graph->n_nodes;
@@ -198,6 +196,21 @@ pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted)
     }
 }
 
+GArray *
+pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted)
+{
+  guint n_nodes = space->study->graph->n_nodes;
+  g_autofree guint *by_node = g_new (guint, n_nodes + 1);
+
+  for (guint node = 0; node < n_nodes; node++)
+    {
+      guint task = wanted->workload->tasks[node];
+
+      by_node[node] = task == PV_NONE ? PV_NONE : wanted->devices[task];
+    }
+  return pv_pin_space_cover_nodes (space, by_node);
+}
+
 static gboolean
 has_same_step (const PvPinSpace *space, const PvPlacement *placement, const PvPlacement *reference)
 {
@@ -205,7 +218,7 @@ has_same_step (const PvPinSpace *space, const PvPlacement *placement, const PvPl
 
   for (guint node = 0; node < space->study->graph->n_nodes; node++)
     {
-      gboolean is_task = workload->tasks[node] != PV_NONE;
+      gboolean is_task = workload->tasks[node] != PV_NONE || space->study->step->runs[node];
 
       if (is_task && placement->devices[node] != reference->devices[node])
         return FALSE;

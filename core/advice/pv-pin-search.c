@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/cost/pv-judge.h"
+
 /* The chances of the kinds of move, in percent. They add up to 100. */
 #define CHANCE_TO_ADD 30
 #define CHANCE_TO_ADD_OR_REPLACE 40 /* a pin makes room first, if there is none */
@@ -31,6 +33,7 @@
 #define WORK_OF_RESOLVING 1.0
 #define WORK_OF_REPLAY 1.5
 #define WORK_OF_DISPATCH 8.0
+#define WORK_OF_JUDGING_A_GRAPH 14.0
 
 /* The temperatures are fractions of the makespan. */
 static const struct
@@ -66,6 +69,7 @@ typedef struct
   const PvPinSpace *space;
   const PvScopeTree *tree;
   const PvWorkload *workload;
+  PvJudge *judge;
   PvBudget *budget;
   guint max_pins;
   double slowest; /* the makespan that no result may pass */
@@ -379,7 +383,16 @@ move (Search *self)
     }
 }
 
-/* A trial is judged in the order of the current state, which is much quicker than to dispatch it. */
+static void
+dispatch (Search *self, State *state)
+{
+  pv_judge_dispatch (self->judge, state->schedule);
+  self->budget->spent +=
+      (self->workload->is_given ? WORK_OF_DISPATCH : WORK_OF_JUDGING_A_GRAPH) * self->workload->n_tasks;
+}
+
+/* A trial is first replayed in the order of the current state, which is much quicker than to dispatch it.
+ * That leaves out the queues and all memory but the weights, so it rules out little that is good. */
 static void
 try_move (Search *self, double allowance)
 {
@@ -404,11 +417,10 @@ try_move (Search *self, double allowance)
     return;
 
   if (moves_any)
-    {
-      pv_schedule_dispatch (trial->schedule, NULL, NULL);
-      appraise (trial);
-      self->budget->spent += WORK_OF_DISPATCH * self->workload->n_tasks;
-    }
+    dispatch (self, trial);
+  else
+    pv_schedule_assign (trial->schedule, current->schedule);
+  appraise (trial);
   if (get_cost (self, trial) > limit)
     return;
   assign (self, current, trial);
@@ -450,18 +462,19 @@ static void
 weigh_tasks (Search *self)
 {
   const PvSchedule *schedule = self->best.schedule;
+  g_autofree double *shares = pv_workload_dup_shares_of_peak (schedule->workload);
   guint n_tasks = self->workload->n_tasks;
   double time = 1, memory = 1, sum = 0;
 
   for (guint task = 0; task < n_tasks; task++)
     {
       time += self->workload->times[schedule->devices[task]][task];
-      memory += self->workload->memory[task];
+      memory += shares[task];
     }
   for (guint task = 0; task < n_tasks; task++)
     {
       double share_of_time = self->workload->times[schedule->devices[task]][task] / time;
-      double share_of_memory = self->workload->memory[task] / memory;
+      double share_of_memory = shares[task] / memory;
 
       sum += share_of_time + share_of_memory + EVEN_WEIGHT / n_tasks;
       self->weights[task] = sum;
@@ -482,16 +495,36 @@ new_state (const PvPinSpace *space, PvArena *arena)
   };
 }
 
+/* For when the rules use a device that the user has left out. */
+static void
+start_on_usable_device (Search *self)
+{
+  const PvMachine *machine = self->workload->machine;
+
+  for (guint i = 0; i < machine->n_devices; i++)
+    {
+      self->trial.labels[0] = (PvSpecId) (machine->preferred[i] + 1);
+      if (!resolve (self, &self->trial))
+        continue;
+      dispatch (self, &self->trial);
+      appraise (&self->trial);
+      assign (self, &self->best, &self->trial);
+      return;
+    }
+}
+
 GArray *
 pv_search_pins (const PvPinSpace *space, guint max_pins, PvBudget *budget, double share)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   const PvWorkload *workload = pv_study_get_workload (space->study);
   guint n_nodes = space->study->graph->n_nodes;
+  g_autoptr (PvJudge) judge = pv_judge_new (workload);
   Search self = {
     .space = space,
     .tree = space->tree,
     .workload = workload,
+    .judge = judge,
     .budget = budget,
     .max_pins = max_pins,
     .weights = pv_arena_new0 (arena, double, workload->n_tasks),
@@ -505,9 +538,11 @@ pv_search_pins (const PvPinSpace *space, guint max_pins, PvBudget *budget, doubl
     .devices = pv_arena_new0 (arena, guint8, n_nodes),
   };
 
+  if (!pv_pin_space_allows_all (space, pv_placement_get_original (space->study->placement)))
+    start_on_usable_device (&self);
   weigh_tasks (&self);
   self.slowest = self.best.schedule->overflow > 0 ? HUGE_VAL : self.best.schedule->makespan;
-  if (self.best.schedule->overflow > 0)
+  if (self.best.schedule->overflow > 0 && workload->is_given)
     try_packings (&self);
   for (guint i = 0; i < G_N_ELEMENTS (phases) && max_pins > 0 && workload->n_tasks > 0; i++)
     {

@@ -124,6 +124,29 @@ try_label (PvPinSpace *self, guint label, const PvDeviceSet *wishes)
     }
 }
 
+/* A node may also stay where the rules have a reason to put it, or if no usable device can take it. */
+static void
+bar_unusable_devices (PvPinSpace *self)
+{
+  const PvStudy *study = self->study;
+  const PvPlacement *rules = pv_placement_get_original (study->placement);
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      PvDeviceSet limited = self->allowed[node] & self->usable;
+
+      if (limited == 0 || !study->step->runs[node] || pv_graph_is_helper (study->graph, node))
+        continue;
+      if (rules->devices[node] != study->machine->preferred[0])
+        limited |= PV_DEVICE_BIT (rules->devices[node]);
+      self->allowed[node] = limited;
+      for (guint label = 0; label < self->specs->len; label++)
+        if (self->outcomes[label][node] != PV_BARRED
+            && !(limited & PV_DEVICE_BIT (self->outcomes[label][node])))
+          self->outcomes[label][node] = PV_BARRED;
+    }
+}
+
 static const PvSlot *
 get_output_of_source (const PvStudy *study, guint node)
 {
@@ -186,12 +209,13 @@ find_influences (PvPinSpace *self)
 }
 
 PvPinSpace *
-pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error)
+pv_pin_space_new (const PvStudy *study, PvDeviceSet usable, PvProgressSink *progress, GError **error)
 {
   g_autoptr (PvPinSpace) self = g_new0 (PvPinSpace, 1);
   g_autofree PvDeviceSet *wishes = find_wishes (study);
 
   self->study = study;
+  self->usable = usable;
   self->tree = pv_scope_tree_new (study->graph);
   self->specs = g_ptr_array_new ();
   self->arena = pv_arena_new (NULL);
@@ -206,6 +230,7 @@ pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error
         return NULL;
       try_label (self, label, wishes);
     }
+  bar_unusable_devices (self);
   find_influences (self);
   return g_steal_pointer (&self);
 }
@@ -217,6 +242,15 @@ pv_pin_space_free (PvPinSpace *self)
   g_ptr_array_unref (self->specs);
   pv_scope_tree_free (self->tree);
   g_free (self);
+}
+
+gboolean
+pv_pin_space_allows_all (const PvPinSpace *self, const PvPlacement *placement)
+{
+  for (guint node = 0; node < self->study->graph->n_nodes; node++)
+    if (!pv_pin_space_allows (self, placement, node))
+      return FALSE;
+  return TRUE;
 }
 
 /* PV_BARRED if the node has no consumers, or they are on different devices. */

@@ -2,8 +2,8 @@
  * What each does is learnt from the rule placer itself, by pinning the whole graph with it. */
 #pragma once
 
-#include "core/advice/pv-scope-tree.h"
 #include "core/base/pv-progress-sink.h"
+#include "core/place/pv-scope-tree.h"
 #include "core/study/pv-study.h"
 
 typedef guint8 PvSpecId;
@@ -27,6 +27,7 @@ typedef struct
 {
   const PvStudy *study;
   PvScopeTree *tree;
+  PvDeviceSet usable;
   GPtrArray *specs;     /* by label; interned */
   guint n_exact;        /* labels from 1 to this name the device of 1 less */
   guint8 **outcomes;    /* by label, then by node: its device if its whole group has that label */
@@ -36,9 +37,11 @@ typedef struct
   PvArena *arena;
 } PvPinSpace;
 
-/* Any thread. A new space, which borrows @study. The study's placement must have no errors. Fails only if
+/* Any thread. A new space, which borrows @study. The study's placement must have no errors. Work may be moved
+ * only to the @usable devices. Fails only if
  * @progress, which may be NULL, cancels it. */
-PvPinSpace *pv_pin_space_new (const PvStudy *study, PvProgressSink *progress, GError **error);
+PvPinSpace *pv_pin_space_new (const PvStudy *study, PvDeviceSet usable, PvProgressSink *progress,
+                              GError **error);
 
 void pv_pin_space_free (PvPinSpace *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvPinSpace, pv_pin_space_free)
@@ -63,12 +66,20 @@ pv_pin_space_allows (const PvPinSpace *self, const PvPlacement *placement, guint
          && (self->allowed[node] & PV_DEVICE_BIT (placement->devices[node]));
 }
 
-/* Fills the GPUs in turn with whole scopes and their gradients, and sets the @labels, one for each scope. A
- * scope that does not fit is split if it takes more than the share @grain of a GPU. */
+/* Whether every node is placed, and where it may be. */
+gboolean pv_pin_space_allows_all (const PvPinSpace *self, const PvPlacement *placement);
+
+/* For a workload with given costs: fills the GPUs in turn with whole scopes and their gradients, and sets the
+ * @labels, one for each scope. A scope that does not fit is split if it takes more than the share @grain of a
+ * GPU. */
 void pv_pin_space_pack (const PvPinSpace *self, double grain, PvSpecId *labels);
 
 /* A new array of PvPin: few pins under which the rule placer gives the tasks of @wanted their devices. */
 GArray *pv_pin_space_cover (const PvPinSpace *space, const PvSchedule *wanted);
+
+/* A new array of PvPin: few pins under which the rule placer gives the nodes their @wanted devices. Those are
+ * by node, and PV_NONE where it does not matter. */
+GArray *pv_pin_space_cover_nodes (const PvPinSpace *space, const guint *wanted);
 
 /* Removes from @pins, an array of PvPin, those that the devices of the tasks do not depend on. */
 void pv_pin_space_prune (const PvPinSpace *self, GArray *pins);

@@ -1,5 +1,6 @@
 /* Reads --placer, and the options that go with it. */
 #include "core/advice/pv-proposal.h"
+#include "core/device/pv-machine-edit.h"
 
 #define MAX_EFFORT 1e4
 
@@ -57,12 +58,55 @@ pv_placer_options_parse (PvPlacerOptions *self, const PvOptions *typed, GError *
     return FALSE;
   if (self->kind != PV_PLACER_SEARCH && (typed->effort || typed->max_pins))
     return pv_fail (error, PV_ERROR_USAGE, _ ("--effort and --max-pins need --placer search"));
+  if (self->kind == PV_PLACER_RULES && typed->use)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--use needs --placer search or --placer greedy"));
 
+  self->use = g_intern_string (typed->use);
   if (typed->effort && !parse_effort (typed->effort, &self->effort, error))
     return FALSE;
   if (typed->seed && !parse_count ("--seed", typed->seed, G_MAXUINT32, &self->seed, error))
     return FALSE;
   if (typed->max_pins && !parse_count ("--max-pins", typed->max_pins, G_MAXINT32, &self->max_pins, error))
     return FALSE;
+  return TRUE;
+}
+
+static PvDeviceSet
+find_named (const PvMachine *machine, const char *name)
+{
+  PvDeviceSet named = 0;
+
+  for (guint device = 0; device < MIN (machine->n_devices, PV_MAX_SEARCH_DEVICES); device++)
+    if (pv_device_is_named (&machine->devices[device], name))
+      named |= PV_DEVICE_BIT (device);
+  return named;
+}
+
+gboolean
+pv_placer_options_find_usable (const PvPlacerOptions *self, const PvMachine *machine, PvDeviceSet *usable,
+                               GError **error)
+{
+  g_auto (GStrv) names = NULL;
+
+  *usable = self->use ? 0 : PV_ALL_DEVICES;
+  if (!self->use)
+    return TRUE;
+
+  names = g_strsplit_set (self->use, ",; ", -1);
+  for (guint i = 0; names[i]; i++)
+    {
+      PvDeviceSet named = names[i][0] ? find_named (machine, names[i]) : 0;
+      g_autofree char *labels = NULL;
+
+      *usable |= named;
+      if (named != 0 || !names[i][0])
+        continue;
+      labels = pv_machine_dup_labels (machine);
+      return pv_fail (error, PV_ERROR_USAGE, _ ("--use: the machine has no device '%s'; it has %s"), names[i],
+                      labels);
+    }
+  if (*usable == 0)
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _ ("--use takes a type or a list of devices, such as GPU or GPU:0,GPU:2"));
   return TRUE;
 }

@@ -1,8 +1,10 @@
+#include <inttypes.h>
 #include <string.h>
 
 #include "core/advice/pv-pin-space.h"
 #include "core/advice/pv-proposal.h"
 #include "core/base/pv-text.h"
+#include "core/formats/pv-pins-text.h"
 #include "core/study/pv-assign.h"
 
 /* A smaller gain is not worth a sentence. */
@@ -11,6 +13,7 @@
 /* Beyond these, it is worth saying what holds the search back, and that a device is nearly full. */
 #define LARGE_GAIN 0.1
 #define NEARLY_FULL 0.9
+#define NOTABLE_SHARE_OF_COPIES 0.05
 
 static const PvSchedule *
 get_schedule (const PvProposal *self)
@@ -41,28 +44,66 @@ static void
 append_requests (GString *out, const PvProposal *self)
 {
   const PvSchedule *schedule = get_schedule (self);
-  const PvWorkload *workload = schedule->workload;
   gboolean is_held_back = schedule->overflow > 0 || self->lower_bound < (1 - LARGE_GAIN) * schedule->makespan;
-  guint n_asking = 0;
+  guint n_asking = pv_proposal_count_requests (self);
+  g_autofree char *if_released = pv_text_microseconds (self->makespan_if_released);
 
-  for (guint task = 0; task < workload->n_tasks; task++)
-    {
-      guint node = workload->nodes[task];
-
-      if (self->before->placement->requests[node][0] && !pv_graph_is_helper (self->before->graph, node))
-        n_asking++;
-    }
-  if (n_asking > 0 && is_held_back)
+  if (n_asking == 0 || (!is_held_back && self->makespan_if_released == 0))
+    return;
+  pv_text_add_sentence (out,
+                        ngettext ("%u node keeps the device that it asks for, unless you clear it.",
+                                  "%u nodes keep the devices that they ask for, unless you clear those.",
+                                  n_asking),
+                        n_asking);
+  if (self->makespan_if_released == 0)
+    return;
+  if (schedule->overflow > 0)
+    pv_text_add_sentence (out, _ ("With all requests released, the step would fit, and take %s."),
+                          if_released);
+  else
     pv_text_add_sentence (out,
-                          ngettext ("%u node keeps the device that it asks for, unless you clear it.",
-                                    "%u nodes keep the devices that they ask for, unless you clear those.",
-                                    n_asking),
-                          n_asking);
+                          _ ("With all requests released, the step would take %s, which is %.0f%% less."),
+                          if_released, floor (100 * (1 - self->makespan_if_released / schedule->makespan)));
 }
 
 static void
-append_memory (GString *out, const PvSchedule *schedule)
+append_largest_batch (GString *out, const PvFit *fit)
 {
+  if (fit->batch == 0)
+    return;
+  if (fit->largest_batch == 0)
+    pv_text_add_sentence (out, _ ("Not even a batch of 1 fits on the GPUs."));
+  else if (fit->is_scaled)
+    pv_text_add_sentence (out, _ ("The largest batch that fits on the GPUs is about %" PRId64 "."),
+                          fit->largest_batch);
+  else
+    pv_text_add_sentence (out, _ ("The largest batch that fits on the GPUs is %" PRId64 "."),
+                          fit->largest_batch);
+}
+
+static void
+append_fit (GString *out, const PvProposal *self)
+{
+  const PvFit *fit = &self->fit;
+  g_autofree char *size = NULL;
+
+  append_largest_batch (out, fit);
+  if (fit->n_gpus > 0)
+    pv_text_add_sentence (out,
+                          ngettext ("As it is, the step would fit on %u such GPU.",
+                                    "As it is, the step would fit on %u such GPUs.", fit->n_gpus),
+                          fit->n_gpus);
+  if (!fit->largest_layer)
+    return;
+  size = pv_workload_dup_size (get_schedule (self)->workload, fit->gpu, fit->bytes_of_largest_layer);
+  pv_text_add_sentence (out, _ ("More such GPUs would not help, since the layer '%s' alone needs %s."),
+                        fit->largest_layer, size);
+}
+
+static void
+append_memory (GString *out, const PvProposal *self)
+{
+  const PvSchedule *schedule = get_schedule (self);
   const PvWorkload *workload = schedule->workload;
   double needed = 0, on_gpus = 0, fullest = 0;
 
@@ -73,11 +114,41 @@ append_memory (GString *out, const PvSchedule *schedule)
         on_gpus += workload->capacities[device];
       fullest = fmax (fullest, schedule->used[device] / workload->capacities[device]);
     }
-  if (on_gpus > 0 && needed > on_gpus)
+  if (self->overflows_gpus || (workload->is_given && on_gpus > 0 && needed > on_gpus))
     pv_text_add_sentence (out, _ ("The GPUs cannot hold all of the step."));
+  if (self->overflows_gpus && schedule->overflow == 0)
+    append_fit (out, self);
   else if (schedule->overflow == 0 && fullest > NEARLY_FULL && !workload->is_given)
     pv_text_add_sentence (out, _ ("A device is %.0f%% full; to leave a margin, give it less memory."),
                           floor (100 * fullest));
+}
+
+/* The copies to a node that only hands tensors on, and from it again, serve nothing. Yet no placement avoids
+ * them. */
+static void
+append_funnel (GString *out, const PvStudy *study)
+{
+  PvCopyTotal detour = { 0 };
+  guint funnel = PV_NONE;
+  g_autofree char *size = NULL;
+
+  for (guint i = 0; i < study->copies->between->len; i++)
+    {
+      const PvCopy *copy = pv_copies_get (study->copies->between, i);
+
+      if (!copy->in_step || !pv_node_is_funnel (study->typing, copy->tensor.node))
+        continue;
+      funnel = copy->tensor.node;
+      pv_copy_total_add (&detour, copy);
+    }
+  if ((double) detour.bytes <= NOTABLE_SHARE_OF_COPIES * (double) study->copies->in_step.bytes)
+    return;
+
+  size = pv_copy_total_dup_size (&detour);
+  pv_text_add_sentence (
+      out,
+      _ ("'%s' gathers the tensors of all layers on one device, so %s of them are copied there and back."),
+      pv_graph_get_shown_name (study->graph, funnel), size);
 }
 
 static char *
@@ -86,6 +157,9 @@ describe_bound (const PvProposal *self)
   const PvSchedule *schedule = get_schedule (self);
   g_autofree char *bound = pv_text_microseconds (self->lower_bound);
 
+  /* The bound holds only while the nodes keep their devices. */
+  if (self->makespan_if_released > 0)
+    return g_strdup ("");
   if (schedule->overflow > 0)
     return g_strdup_printf (_ ("In this model, no placement that fits takes less than %s."), bound);
   if (self->lower_bound >= (1 - LEAST_GAIN) * schedule->makespan)
@@ -111,7 +185,9 @@ pv_proposal_dup_outlook (const PvProposal *self)
         /* Translators: "one" is a placement, and %s the time of its step. */
         out, ngettext ("One with %u pin takes %s.", "One with %u pins takes %s.", self->n_more_pins),
         self->n_more_pins, with_more);
-  append_memory (out, get_schedule (self));
+  append_memory (out, self);
+  if (self->has_whole_layers)
+    append_funnel (out, self->after);
   append_requests (out, self);
   return g_string_free (out, FALSE);
 }
@@ -121,20 +197,22 @@ pv_proposal_dup_shortage (const PvProposal *self)
 {
   const PvSchedule *schedule = get_schedule (self);
   const PvWorkload *workload = schedule->workload;
-  g_autofree char *overflow = pv_text_size (pv_round_amount (schedule->overflow));
-  g_autofree char *capacity = NULL;
-  guint worst = 0;
+  guint worst = pv_schedule_find_shortest_device (schedule);
+  g_autofree char *overflow = pv_workload_dup_size (workload, worst, schedule->overflow);
+  g_autofree char *capacity = pv_workload_dup_size (workload, worst, workload->capacities[worst]);
+  GString *out;
 
   if (schedule->overflow == 0)
     return NULL;
-  for (guint device = 1; device < workload->n_devices; device++)
-    if (schedule->used[device] - workload->capacities[device]
-        > schedule->used[worst] - workload->capacities[worst])
-      worst = device;
-  capacity = pv_text_size (pv_round_amount (workload->capacities[worst]));
-  return g_strdup_printf (
+
+  out = g_string_new (NULL);
+  pv_text_add_sentence (
+      out,
       _ ("No placement was found that fits. The best is predicted to be short of %s of memory, most of all on %s, which has %s."),
       overflow, workload->machine->devices[worst].label, capacity);
+  if (self->overflows_gpus)
+    append_fit (out, self);
+  return g_string_free (out, FALSE);
 }
 
 GArray *
@@ -158,4 +236,28 @@ pv_proposal_dup_full_pins (const PvProposal *self)
   if (memcmp (placement->devices, proposed->devices, self->before->graph->n_nodes * sizeof (guint)) != 0)
     return g_array_copy (self->pins);
   return g_steal_pointer (&pins);
+}
+
+static void
+escape_scopes (GArray *pins)
+{
+  for (guint i = 0; i < pins->len; i++)
+    {
+      PvPin *pin = &g_array_index (pins, PvPin, i);
+      g_autoptr (GString) scope = g_string_new (pin->scope);
+
+      pin->scope = g_intern_string (pv_text_escape_controls (scope, 0)->str);
+    }
+}
+
+char *
+pv_proposal_dup_options (const PvProposal *self, gboolean is_for_terminal)
+{
+  g_autoptr (GArray) patterns = pv_proposal_dup_layer_patterns (self);
+  gboolean names_layers = patterns && patterns->len < self->pins->len;
+  g_autoptr (GArray) values = g_array_copy (names_layers ? patterns : self->pins);
+
+  if (is_for_terminal)
+    escape_scopes (values);
+  return pv_pins_to_options (values, names_layers ? "--layer" : "--pin");
 }

@@ -1,7 +1,11 @@
 #include "core/advice/pv-proposal.h"
 
+#include "core/advice/pv-chain.h"
 #include "core/advice/pv-pin-choice.h"
 #include "core/cost/pv-search.h"
+
+/* A smaller gain from releasing the requests of the nodes is not worth a sentence. */
+#define LEAST_GAIN_OF_RELEASE 0.05
 
 static gboolean
 check_study (const PvStudy *study, GError **error)
@@ -19,43 +23,20 @@ check_study (const PvStudy *study, GError **error)
   return TRUE;
 }
 
-/* The search takes the work of the step as given, but an optimiser may make other work of the new placement.
- * Takes @schedule. */
+/* Only a workload's schedule has an order of its own. For a graph, the optimiser may have made other work of
+ * the new placement. Takes @schedule, which may be NULL. */
 static PvPrediction *
 predict (const PvPinSpace *space, const PvStudy *pinned, PvSchedule *schedule, gboolean has_choices)
 {
-  const PvStudy *before = space->study;
-
-  if (pinned->optimised->fates)
+  if (!schedule || !schedule->workload->is_given)
     {
-      pv_schedule_free (schedule);
+      g_clear_pointer (&schedule, pv_schedule_free);
       schedule = pv_schedule_for_devices (pv_study_get_workload (pinned), pinned->placement->devices);
     }
   if (!has_choices)
     return pv_prediction_new (schedule, NULL);
-  return pv_prediction_new (schedule,
-                            pv_groups_new (schedule->workload, before->placement->groups, space->allowed));
-}
-
-/* Whether the optimiser has turned the gain that a search found into a loss. */
-static gboolean
-has_backfired (const PvStudy *before, const PvStudy *pinned)
-{
-  const PvPrediction *without = pv_study_get_prediction (before);
-  const PvPrediction *with;
-
-  if (!pinned->optimised->fates)
-    return FALSE;
-  with = pv_study_get_prediction (pinned);
-  if (!without || !with || without->schedule->overflow > 0)
-    return FALSE;
-  return with->schedule->overflow > 0 || with->schedule->makespan > without->schedule->makespan;
-}
-
-static PvStudy *
-dup_study_to_search (PvStudy *study)
-{
-  return study->optimised->fates ? pv_study_with_most_work (study) : pv_study_ref (study);
+  return pv_prediction_new (
+      schedule, pv_groups_new (schedule->workload, space->study->placement->groups, space->allowed));
 }
 
 static double
@@ -67,22 +48,25 @@ find_lower_bound (const PvStudy *study, const PvPinSpace *space)
   return pv_find_lower_bound (groups);
 }
 
+static gboolean
+has_whole_layers (const PvStudy *pinned, const PvPinSpace *space)
+{
+  g_autoptr (PvChain) chain = NULL;
+
+  if (pv_study_get_workload (pinned)->is_given)
+    return FALSE;
+  chain = pv_chain_new (space, pv_study_get_workload (pinned));
+  return chain->n_links > 0 && pv_chain_is_whole (chain, pv_placement_get_original (pinned->placement));
+}
+
 /* Takes the pins and the schedule of @choice. */
 static PvProposal *
 new_proposal (PvStudy *study, const PvPinSpace *space, PvPlacerKind kind, PvPinChoice choice)
 {
   g_autoptr (PvDocument) document = pv_study_add_pins (study, choice.pins);
   g_autoptr (PvStudy) pinned = pv_study_update (study, document);
-  g_autoptr (PvPrediction) prediction = NULL;
+  g_autoptr (PvPrediction) prediction = predict (space, pinned, choice.schedule, kind != PV_PLACER_RULES);
   PvProposal *self = g_atomic_rc_box_new0 (PvProposal);
-
-  if (kind == PV_PLACER_SEARCH && has_backfired (study, pinned))
-    {
-      g_array_set_size (choice.pins, 0);
-      pv_study_unref (pinned);
-      pinned = pv_study_ref (study);
-    }
-  prediction = predict (space, pinned, choice.schedule, kind != PV_PLACER_RULES);
 
   *self = (PvProposal){
     .kind = kind,
@@ -92,7 +76,113 @@ new_proposal (PvStudy *study, const PvPinSpace *space, PvPlacerKind kind, PvPinC
     .lower_bound = find_lower_bound (study, space),
     .n_more_pins = choice.n_more_pins,
     .makespan_with_more = choice.makespan_with_more,
+    .has_whole_layers = has_whole_layers (pinned, space),
   };
+
+  /* The optimiser may spare the new placement some of the work that the bound counts. */
+  if (prediction->schedule->overflow == 0)
+    self->lower_bound = fmin (self->lower_bound, prediction->schedule->makespan);
+  return self;
+}
+
+static gboolean
+searches_graph (const PvStudy *study, const PvPlacerOptions *options)
+{
+  const PvWorkload *workload = pv_study_get_workload (study);
+
+  return options->kind == PV_PLACER_SEARCH && !workload->is_given && workload->n_tasks > 0;
+}
+
+/* Pins that leave every node of the step without a request. One on the whole graph does not reach into
+ * functions. */
+static GArray *
+list_releasing_pins (const PvStudy *study)
+{
+  GArray *pins = pv_scopes_new ("", FALSE);
+  g_autofree const char **own = pv_requests_new_own (study->graph, study->document->pins);
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      PvPin pin = { .scope = study->graph->nodes[node]->name, .spec = "" };
+
+      if (own[node][0] && study->step->runs[node] && !pv_graph_is_top_level (study->graph, node))
+        g_array_append_val (pins, pin);
+    }
+  return pins;
+}
+
+/* A new study with the best split of whole layers, if no node asked for a device; NULL if there is none. */
+static PvStudy *
+search_released (const PvStudy *study, PvDeviceSet usable, const PvPlacerOptions *options,
+                 GCancellable *cancellable)
+{
+  g_autoptr (GArray) releasing = list_releasing_pins (study);
+  g_autoptr (PvDocument) document = pv_study_add_pins (study, releasing);
+  g_autoptr (PvStudy) released = pv_study_update (study, document);
+  PvProgressSink silent = { .cancellable = cancellable };
+  g_autoptr (PvPinSpace) space = NULL;
+  g_autoptr (GArray) pins = NULL;
+  g_autoptr (PvDocument) pinned = NULL;
+
+  if (!check_study (released, NULL))
+    return NULL;
+  space = pv_pin_space_new (released, usable, &silent, NULL);
+  if (!space)
+    return NULL;
+  pins = pv_choose_pins_for_graph (released, space, options, FALSE, &silent).pins;
+  pinned = pv_study_add_pins (released, pins);
+  return pv_study_update (released, pinned);
+}
+
+static void
+weigh_release (PvProposal *self, PvDeviceSet usable, const PvPlacerOptions *options,
+               GCancellable *cancellable)
+{
+  const PvSchedule *held = pv_study_get_prediction (self->after)->schedule;
+  g_autoptr (PvStudy) released = NULL;
+  const PvSchedule *unheld;
+
+  if (pv_proposal_count_requests (self) == 0)
+    return;
+  released = search_released (self->before, usable, options, cancellable);
+  if (!released)
+    return;
+
+  unheld = pv_study_get_prediction (released)->schedule;
+  if (unheld->overflow == 0
+      && (held->overflow > 0 || unheld->makespan < (1 - LEAST_GAIN_OF_RELEASE) * held->makespan))
+    self->makespan_if_released = unheld->makespan;
+}
+
+/* Whether the rules' placement does not fit, and the proposal does not either, or only with layers on a CPU.
+ */
+static gboolean
+lacks_gpu_memory (const PvProposal *self)
+{
+  const PvLayerMap *layers = pv_study_get_layers (self->before);
+  g_autofree guint *devices = pv_proposal_dup_layer_devices (self);
+
+  if (pv_study_get_prediction (self->after)->schedule->overflow > 0)
+    return TRUE;
+  if (pv_study_get_prediction (self->before)->schedule->overflow == 0)
+    return FALSE;
+  for (guint link = 0; link < layers->n_links; link++)
+    if (!pv_device_is_gpu (&self->before->machine->devices[devices[link]]))
+      return TRUE;
+  return !self->has_whole_layers;
+}
+
+static PvProposal *
+propose_for_graph (PvStudy *study, const PvPinSpace *space, const PvPlacerOptions *options,
+                   PvProgressSink *progress)
+{
+  GCancellable *cancellable = progress ? progress->cancellable : NULL;
+  PvPinChoice choice = pv_choose_pins_for_graph (study, space, options, TRUE, progress);
+  PvProposal *self = new_proposal (study, space, options->kind, choice);
+
+  weigh_release (self, space->usable, options, cancellable);
+  if (self->makespan_if_released == 0 && lacks_gpu_memory (self))
+    self->overflows_gpus = pv_fit_find (&self->fit, study, space, cancellable);
   return self;
 }
 
@@ -102,20 +192,37 @@ pv_propose (PvStudy *study, const PvPlacerOptions *options, PvProgressSink *prog
   g_autoptr (PvStudy) searched = NULL;
   g_autoptr (PvPinSpace) space = NULL;
   g_autoptr (PvProposal) self = NULL;
+  PvDeviceSet usable;
 
   g_return_val_if_fail (study != NULL && options != NULL, NULL);
 
-  if (!check_study (study, error))
+  if (!check_study (study, error) || !pv_placer_options_find_usable (options, study->machine, &usable, error))
     return NULL;
-  searched = dup_study_to_search (study);
-  space = pv_pin_space_new (searched, progress, error);
+  searched = pv_study_with_most_work (study);
+  space = pv_pin_space_new (searched, usable, progress, error);
   if (!space)
     return NULL;
 
-  self = new_proposal (study, space, options->kind, pv_choose_pins (space, options, progress));
+  if (searches_graph (study, options))
+    self = propose_for_graph (study, space, options, progress);
+  else
+    self = new_proposal (study, space, options->kind, pv_choose_pins (space, options, progress));
   if (!pv_progress_sink_report (progress, N_ ("Searching"), 1, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+guint
+pv_proposal_count_requests (const PvProposal *self)
+{
+  const PvStudy *study = self->before;
+  guint n_asking = 0;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (study->step->runs[node] && study->placement->requests[node][0]
+        && !pv_graph_is_helper (study->graph, node))
+      n_asking++;
+  return n_asking;
 }
 
 PvProposal *

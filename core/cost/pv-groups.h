@@ -9,6 +9,8 @@ typedef guint64 PvDeviceSet;
 
 #define PV_DEVICE_BIT(device) ((PvDeviceSet) 1 << (device))
 
+#define PV_ALL_DEVICES G_MAXUINT64
+
 /* Declares @device, and sets it to each member of @set. The inner loop runs once, only to declare it. */
 #define PV_FOR_EACH_DEVICE(device, set)                                                        \
   for (PvDeviceSet device##_rest = (set), device##_once; (device##_once = device##_rest) != 0; \

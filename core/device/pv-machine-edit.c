@@ -240,8 +240,8 @@ parse_profile (const char *text, PvProfile *profile, GError **error)
   return pv_profile_set (profile, PV_FIGURE_MEMORY, bytes, error);
 }
 
-static gboolean
-is_named (const PvDevice *device, const char *name)
+gboolean
+pv_device_is_named (const PvDevice *device, const char *name)
 {
   PvDeviceSpec spec;
   PvDeviceName wanted;
@@ -266,7 +266,7 @@ profile_devices (const PvMachine *self, const char *name, const char *text, GErr
     {
       const PvDevice *logical = pv_machine_find_logical (self, &unmasked->devices[i]);
 
-      if (!logical || !is_named (logical, name))
+      if (!logical || !pv_device_is_named (logical, name))
         continue;
       if (!parse_profile (text, &g_array_index (devices, PvDevice, i).profile, error))
         return NULL;

@@ -36,6 +36,9 @@ PvMachine *pv_machine_set_profile (const PvMachine *self, const PvDevice *physic
 /* Sets the speed of one kind of @route. It cannot fail. */
 PvMachine *pv_machine_set_link (const PvMachine *self, PvRouteKind route, PvLinkSpeed link);
 
+/* Whether @name, as the user has typed it, is the type of @device or a scope that it fits. */
+gboolean pv_device_is_named (const PvDevice *device, const char *name);
+
 /* Sets a profile or a link from "GPU=t4", "GPU:1=t4,8GB", "GPU=512MiB" or "peer=nvlink3". */
 PvMachine *pv_machine_parse_profile (const PvMachine *self, const char *text, GError **error);
 

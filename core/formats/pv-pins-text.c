@@ -5,7 +5,7 @@
 #include "core/formats/pv-json.h"
 
 char *
-pv_pins_to_options (const GArray *pins)
+pv_pins_to_options (const GArray *pins, const char *option)
 {
   GString *out = g_string_new (NULL);
 
@@ -15,7 +15,7 @@ pv_pins_to_options (const GArray *pins)
       g_autofree char *value = g_strconcat (pin->scope, "=", pin->spec, NULL);
       g_autofree char *quoted = g_shell_quote (value);
 
-      g_string_append_printf (out, "--pin %s%s\n", quoted, i + 1 < pins->len ? " \\" : "");
+      g_string_append_printf (out, "%s %s%s\n", option, quoted, i + 1 < pins->len ? " \\" : "");
     }
   return g_string_free (out, FALSE);
 }

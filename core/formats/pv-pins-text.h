@@ -3,9 +3,9 @@
 
 #include "core/device/pv-pins.h"
 
-/* @pins, an array of PvPin, as options for a shell: --pin 'encoder=/device:GPU:1'. The caller frees the
- * result. */
-char *pv_pins_to_options (const GArray *pins);
+/* @pins, an array of PvPin, as values of @option for a shell: --pin 'encoder=/device:GPU:1'. The caller frees
+ * the result. */
+char *pv_pins_to_options (const GArray *pins, const char *option);
 
 /* @pins, an array of PvPin, as a Python function for tf.device() that gives each op the device of its pins.
  * The caller frees the result. */

@@ -79,8 +79,8 @@ typedef struct
 
 typedef enum
 {
-  PV_OPTIMISE_FOR_COSTS = 1 << 0,  /* also where that changes no device and no copy */
-  PV_OPTIMISE_KEEP_TWINS = 1 << 1, /* nodes that compute the same are not merged */
+  PV_OPTIMISE_FOR_COSTS = 1 << 0,       /* also where that changes no device and no copy */
+  PV_OPTIMISE_FOR_ANY_DEVICES = 1 << 1, /* it removes no node that another placement would keep */
 } PvOptimiseFlags;
 
 /* A @study that these are given may lack its later stages. */

@@ -8,6 +8,7 @@ core_sources += files(
   'pv-optimised.c',
   'pv-placement.c',
   'pv-requests.c',
+  'pv-scope-tree.c',
   'pv-step.c',
   'pv-timeline.c',
 )

@@ -4,10 +4,10 @@
 #include "core/base/pv-hash.h"
 #include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
+#include "core/layers/pv-layer-pins.h"
 #include "core/study/pv-assign.h"
 
 #define MAX_TWINS_NAMED 3
-#define GRADIENT_SUFFIX "_grad"
 
 /* Whether one of the @chosen scopes has its gradient under @forward, a name without the gradients' own scope.
  * The gradient of "a/b" lies under "a/b" if that is a scope, and "a/b_grad" if a node. Spoils @forward. */
@@ -18,9 +18,9 @@ is_twin_of_chosen (GString *forward, GHashTable *chosen)
 
   if (scope && !scope->node_only)
     return TRUE;
-  if (!g_str_has_suffix (forward->str, GRADIENT_SUFFIX))
+  if (!g_str_has_suffix (forward->str, PV_GRADIENT_SUFFIX))
     return FALSE;
-  g_string_truncate (forward, forward->len - strlen (GRADIENT_SUFFIX));
+  g_string_truncate (forward, forward->len - strlen (PV_GRADIENT_SUFFIX));
   return g_hash_table_contains (chosen, forward->str);
 }
 
@@ -36,7 +36,7 @@ add_twins_of_node (const char *name, GHashTable *chosen, gsize longest, GHashTab
   for (gsize end = start; name[end] != '\0';)
     {
       end += strcspn (name + end + 1, "/") + 1;
-      if (end - start > longest + strlen (GRADIENT_SUFFIX))
+      if (end - start > longest + strlen (PV_GRADIENT_SUFFIX))
         return NULL;
 
       g_string_truncate (scratch, 0);
@@ -79,6 +79,31 @@ add_twins (const PvGraph *graph, GArray *scopes)
       g_array_append_vals (scopes, &(PvPin){ .scope = g_intern_string (twin->data) }, 1);
 }
 
+/* Adds the scopes that hold the rest of the layers among @scopes, and then the twins of whatever else they
+ * hold. */
+static void
+add_other_parts (const PvStudy *study, GArray *scopes)
+{
+  const PvLayerMap *layers = pv_study_get_layers (study);
+  g_autofree guint8 *is_chosen = pv_layer_map_find_in_scopes (layers, scopes);
+  g_autoptr (GArray) parts = NULL;
+  g_autoptr (PvPins) so_far = NULL;
+
+  add_twins (study->graph, scopes);
+  if (!is_chosen)
+    return;
+
+  so_far = pv_pins_new_from_array (scopes);
+  parts = pv_layer_map_list_pins (layers, is_chosen, study->placement->requests, "");
+  for (guint i = 0; i < parts->len; i++)
+    {
+      const PvPin *part = &g_array_index (parts, PvPin, i);
+
+      if (!pv_pins_find_covering (so_far, part->scope, part->node_only))
+        g_array_append_vals (scopes, part, 1);
+    }
+}
+
 void
 pv_assign_note_twins (const PvStudy *study, const GArray *pins, GPtrArray *notes)
 {
@@ -98,7 +123,8 @@ pv_assign_note_twins (const PvStudy *study, const GArray *pins, GPtrArray *notes
   if (left->len > 0)
     g_ptr_array_add (
         notes,
-        g_strdup_printf (_ ("Gradients do not follow a pin. To move them too, pin %s as well."), list));
+        g_strdup_printf (
+            _ ("Gradients do not follow a pin. To move them too, pin %s as well, or use --layer."), list));
 }
 
 static gboolean
@@ -183,13 +209,13 @@ hold_variables (const PvStudy *study, const GArray *scopes)
 PvMoveFlags
 pv_assign_get_move_choices (const PvStudy *study, const GArray *scopes)
 {
-  g_autoptr (GArray) with_twins = g_array_copy ((GArray *) scopes);
+  g_autoptr (GArray) whole = g_array_copy ((GArray *) scopes);
   g_autoptr (GArray) holds = hold_variables (study, scopes);
   PvMoveFlags choices = 0;
 
-  add_twins (study->graph, with_twins);
-  if (with_twins->len > scopes->len)
-    choices |= PV_MOVE_GRADIENTS;
+  add_other_parts (study, whole);
+  if (whole->len > scopes->len)
+    choices |= PV_MOVE_WHOLE_LAYERS;
   if (holds->len > 0)
     choices |= PV_MOVE_VARIABLES;
   return choices;
@@ -203,8 +229,8 @@ pv_assign_move (const PvStudy *study, const GArray *scopes, const char *spec, Pv
   g_autoptr (GArray) pins = NULL;
   PvDocument *document;
 
-  if (flags & PV_MOVE_GRADIENTS)
-    add_twins (study->graph, moved);
+  if (flags & PV_MOVE_WHOLE_LAYERS)
+    add_other_parts (study, moved);
   document = pv_assign (study, moved, spec);
 
   if (flags & PV_MOVE_VARIABLES)

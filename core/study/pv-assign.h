@@ -13,7 +13,8 @@ PvDocument *pv_assign (const PvStudy *study, const GArray *scopes, const char *s
 
 typedef enum
 {
-  PV_MOVE_GRADIENTS = 1 << 0, /* the twins of the scopes under gradients/ go along */
+  PV_MOVE_WHOLE_LAYERS =
+      1 << 0,                 /* a layer's weights, gradients and optimiser go along, and a node's gradient */
   PV_MOVE_VARIABLES = 1 << 1, /* variables leave their parameter servers, too */
 } PvMoveFlags;
 

@@ -6,6 +6,7 @@
 #include "core/formats/pv-calibration-json.h"
 #include "core/formats/pv-npy.h"
 #include "core/graph/pv-scope-index.h"
+#include "core/layers/pv-layer-pins.h"
 #include "core/study/pv-assign.h"
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
@@ -26,6 +27,7 @@ pv_options_copy (const PvOptions *self)
   copy.visible = g_strdupv (self->visible);
   copy.profiles = g_strdupv (self->profiles);
   copy.pins = g_strdupv (self->pins);
+  copy.layers = g_strdupv (self->layers);
   copy.fetches = g_strdupv (self->fetches);
   copy.feeds = g_strdupv (self->feeds);
   copy.batch = g_strdup (self->batch);
@@ -34,6 +36,7 @@ pv_options_copy (const PvOptions *self)
   copy.seed = g_strdup (self->seed);
   copy.effort = g_strdup (self->effort);
   copy.max_pins = g_strdup (self->max_pins);
+  copy.use = g_strdup (self->use);
   for (guint i = 0; i < PV_MAX_SETTINGS; i++)
     copy.settings[i].text = g_strdup (self->settings[i].text);
   return copy;
@@ -50,6 +53,7 @@ pv_options_clear (PvOptions *self)
   g_strfreev (self->visible);
   g_strfreev (self->profiles);
   g_strfreev (self->pins);
+  g_strfreev (self->layers);
   g_strfreev (self->fetches);
   g_strfreev (self->feeds);
   g_free (self->batch);
@@ -58,6 +62,7 @@ pv_options_clear (PvOptions *self)
   g_free (self->seed);
   g_free (self->effort);
   g_free (self->max_pins);
+  g_free (self->use);
   for (guint i = 0; i < PV_MAX_SETTINGS; i++)
     g_free (self->settings[i].text);
 }
@@ -83,10 +88,11 @@ pv_pins_note_strays (const PvPins *pins, const PvGraph *graph, GPtrArray *notes)
     }
 }
 
-/* Of the pins from @first on, which were typed. */
+/* Of the last pins, which were typed. */
 static void
-note_pins (const PvStudy *study, guint first, GPtrArray *notes)
+note_pins (const PvStudy *study, guint n_typed, GPtrArray *notes)
 {
+  guint first = pv_pins_get_n_pins (study->document->pins) - n_typed;
   g_autoptr (GArray) array = g_array_remove_range (pv_pins_dup_array (study->document->pins), 0, first);
   g_autoptr (PvPins) typed = pv_pins_new_from_array (array);
 
@@ -127,6 +133,49 @@ apply_pins (PvDocument *document, GStrv typed, GError **error)
       g_array_append_val (pins, pin);
     }
   pv_document_set_pins (document, pins);
+  return TRUE;
+}
+
+static gboolean
+apply_layer (PvDocument *document, const PvLayerMap *layers, const char *typed, GError **error)
+{
+  const char *equals = strrchr (typed, '=');
+  g_autofree char *pattern = NULL;
+  g_autofree guint8 *is_matched = NULL;
+  g_autofree const char **requests = NULL;
+  g_autoptr (GArray) added = NULL;
+  g_autoptr (GArray) pins = NULL;
+  PvPin pin;
+
+  if (!equals)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("it takes PATTERN=SPEC, such as 'b4_*=GPU:1', not '%s'"),
+                    typed);
+  pattern = g_strstrip (g_strndup (typed, (gsize) (equals - typed)));
+  if (!pv_pin_init (&pin, pattern, equals + 1, error))
+    return FALSE;
+  is_matched = pv_layer_map_match (layers, pin.scope, error);
+  if (!is_matched)
+    return FALSE;
+
+  requests = pv_requests_new (layers->typing->graph, document->pins);
+  added = pv_layer_map_list_pins (layers, is_matched, requests, pin.spec);
+  pins = pv_pins_dup_array (document->pins);
+  pv_document_set_pins (document, g_array_append_vals (pins, added->data, added->len));
+  return TRUE;
+}
+
+/* The layers are those of the step, so this follows the options that choose it. */
+static gboolean
+apply_layers (PvDocument *document, PvTyping *typing, GStrv typed, GError **error)
+{
+  g_autoptr (PvLayerMap) layers = typed ? pv_document_dup_layers (document, typing) : NULL;
+
+  for (guint i = 0; typed && typed[i]; i++)
+    if (!apply_layer (document, layers, typed[i], error))
+      {
+        g_prefix_error (error, "--layer: ");
+        return FALSE;
+      }
   return TRUE;
 }
 
@@ -289,7 +338,7 @@ apply_sizes (PvDocument *document, const Names *names, const PvOptions *options,
 
 /* All the options that change a document, but for those of the machine. */
 static gboolean
-apply_to_document (const PvOptions *options, PvDocument *document, const PvTyping *typing, GError **error)
+apply_to_document (const PvOptions *options, PvDocument *document, PvTyping *typing, GError **error)
 {
   Names names = { .typing = typing, .source = document->source, .signature = options->signature };
 
@@ -298,15 +347,17 @@ apply_to_document (const PvOptions *options, PvDocument *document, const PvTypin
 
   if (!pv_settings_apply_options (&document->settings, options->settings, error))
     return FALSE;
-  if (!apply_pins (document, options->pins, error))
-    return FALSE;
   if (!apply_signature (document, options->signature, error))
     return FALSE;
   if (!apply_fetches (document, &names, options->fetches, error))
     return FALSE;
   if (!apply_feeds (document, &names, options->feeds, error))
     return FALSE;
-  return apply_sizes (document, &names, options, error);
+  if (!apply_sizes (document, &names, options, error))
+    return FALSE;
+  if (!apply_layers (document, typing, options->layers, error))
+    return FALSE;
+  return apply_pins (document, options->pins, error);
 }
 
 PvStudy *
@@ -314,7 +365,6 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
                   PvObservation *observation, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvMeasurements) measurements = pv_calibration_load (notes);
-  guint n_stored_pins = pv_pins_get_n_pins (document->pins);
   g_autoptr (PvStudy) study = NULL;
 
   if (!apply_to_document (options, document, typing, error))
@@ -332,7 +382,7 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
 
       study = pv_study_update (unfed, fed);
     }
-  note_pins (study, n_stored_pins, notes);
+  note_pins (study, options->pins ? g_strv_length (options->pins) : 0, notes);
   study->framework->placing.add_cautions (study, notes);
   if (observation)
     return pv_study_with_observation (study, observation);

@@ -15,6 +15,7 @@ typedef struct
   GStrv profiles;                           /* WHAT=PROFILE */
   PvTypedSetting settings[PV_MAX_SETTINGS]; /* those of the default framework, in their order */
   GStrv pins;                               /* SCOPE=SPEC */
+  GStrv layers;                             /* PATTERN=SPEC */
   GStrv fetches;                            /* TENSOR or TENSOR=OUT.npy */
   GStrv feeds;                              /* NAME=IN.npy */
   char *batch;
@@ -26,6 +27,7 @@ typedef struct
   char *seed;
   char *effort;
   char *max_pins;
+  char *use;
 } PvOptions;
 
 /* A deep copy, which the caller clears with pv_options_clear(). */

@@ -31,16 +31,20 @@ has_same_step (const PvStudy *self, const PvStudy *earlier)
 }
 
 static PvStep *
+new_step (const PvDocument *document, const PvTyping *typing, const PvSizes *sizes)
+{
+  g_autoptr (GArray) targets = resolve_targets (document, typing);
+  g_autoptr (GArray) feeds = pv_document_dup_feeds (document, typing, sizes);
+
+  return pv_step_new (typing, targets, feeds);
+}
+
+static PvStep *
 dup_step (const PvStudy *self, const PvStudy *earlier, const PvSizes *sizes)
 {
-  g_autoptr (GArray) targets = NULL;
-  g_autoptr (GArray) feeds = NULL;
-
   if (has_same_step (self, earlier))
     return pv_step_ref (earlier->step);
-  targets = resolve_targets (self->document, self->typing);
-  feeds = pv_document_dup_feeds (self->document, self->typing, sizes);
-  return pv_step_new (self->typing, targets, feeds);
+  return new_step (self->document, self->typing, sizes);
 }
 
 static PvShapes *
@@ -109,7 +113,7 @@ place_and_optimise (PvStudy *self, const PvStudy *earlier)
 static gboolean
 has_same_work (const PvStudy *self, const PvStudy *earlier)
 {
-  if (earlier->keeps_twins)
+  if (earlier->has_most_work)
     return FALSE;
   if (self->optimised->fates || earlier->workload->is_given)
     return pv_optimised_has_same_work (earlier->optimised, self->optimised);
@@ -117,10 +121,12 @@ has_same_work (const PvStudy *self, const PvStudy *earlier)
 }
 
 static void
-share_costs (PvStudy *self, PvStudy *earlier)
+share_lazy_stages (PvStudy *self, PvStudy *earlier)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&earlier->lock);
 
+  if (earlier->layers && earlier->step == self->step)
+    self->layers = pv_layer_map_ref (earlier->layers);
   if (earlier->workload && has_same_work (self, earlier) && earlier->machine == self->machine
       && earlier->measurements == self->measurements)
     self->workload = pv_workload_ref (earlier->workload);
@@ -183,7 +189,7 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   if (observation)
     observe (self, observation, earlier);
   if (earlier)
-    share_costs (self, (PvStudy *) earlier);
+    share_lazy_stages (self, (PvStudy *) earlier);
   return self;
 }
 
@@ -246,7 +252,7 @@ pv_study_with_most_work (const PvStudy *self)
 
   g_clear_pointer (&copy->prediction, pv_prediction_unref);
   g_clear_pointer (&copy->workload, pv_workload_unref);
-  copy->keeps_twins = TRUE;
+  copy->has_most_work = TRUE;
   return copy;
 }
 
@@ -263,6 +269,7 @@ clear (gpointer data)
 
   g_clear_pointer (&self->prediction, pv_prediction_unref);
   g_clear_pointer (&self->workload, pv_workload_unref);
+  g_clear_pointer (&self->layers, pv_layer_map_unref);
   g_mutex_clear (&self->lock);
   g_clear_pointer (&self->evidence, pv_evidence_unref);
   pv_measurements_unref (self->measurements);
@@ -287,8 +294,9 @@ dup_optimised_for_costs (const PvStudy *self)
 {
   PvPlacement *original = (PvPlacement *) pv_placement_get_original (self->placement);
 
-  if (self->keeps_twins)
-    return self->framework->placing.optimise (self, original, PV_OPTIMISE_FOR_COSTS | PV_OPTIMISE_KEEP_TWINS);
+  if (self->has_most_work)
+    return self->framework->placing.optimise (self, original,
+                                              PV_OPTIMISE_FOR_COSTS | PV_OPTIMISE_FOR_ANY_DEVICES);
   if (self->optimised->fates)
     return pv_optimised_ref (self->optimised);
   return self->framework->placing.optimise (self, original, PV_OPTIMISE_FOR_COSTS);
@@ -336,4 +344,24 @@ pv_study_get_prediction (const PvStudy *self)
   if (schedule)
     cache->prediction = pv_prediction_new (schedule, NULL);
   return self->prediction;
+}
+
+const PvLayerMap *
+pv_study_get_layers (const PvStudy *self)
+{
+  PvStudy *cache = (PvStudy *) self;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
+
+  if (!self->layers)
+    cache->layers = pv_layer_map_new (self->typing, self->step);
+  return self->layers;
+}
+
+PvLayerMap *
+pv_document_dup_layers (const PvDocument *document, PvTyping *typing)
+{
+  g_autoptr (PvSizes) sizes = pv_document_dup_sizes (document, typing);
+  g_autoptr (PvStep) step = new_step (document, typing, sizes);
+
+  return pv_layer_map_new (typing, step);
 }

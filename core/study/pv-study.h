@@ -3,6 +3,7 @@
 
 #include "core/cost/pv-prediction.h"
 #include "core/document/pv-document.h"
+#include "core/layers/pv-layer-map.h"
 #include "core/place/pv-copies.h"
 #include "core/study/pv-evidence.h"
 
@@ -25,10 +26,11 @@ struct PvStudy
   PvEvidence *evidence; /* what the framework really did; NULL unless the user has brought that */
 
   /*< private >*/
-  gboolean keeps_twins; /* in its workload */
-  GMutex lock;          /* these are worked out when they are first needed */
+  gboolean has_most_work; /* in its workload */
+  GMutex lock;            /* these are worked out when they are first needed */
   PvWorkload *workload;
   PvPrediction *prediction;
+  PvLayerMap *layers;
 };
 
 /* Any thread. A new study of @document, which must have a machine. @typing is that of the document's graph.
@@ -63,6 +65,13 @@ PvPlacement *pv_study_place (const PvStudy *self, const PvDocument *document);
 
 /* Any thread. The tasks of the step and their costs, worked out at the first call. The study owns them. */
 PvWorkload *pv_study_get_workload (const PvStudy *self);
+
+/* Any thread. The layers of the step, worked out at the first call. The study owns them. */
+const PvLayerMap *pv_study_get_layers (const PvStudy *self);
+
+/* Any thread. The layers that a study of @document would have, which the caller owns. It needs no machine.
+ * @typing is that of the document's graph. */
+PvLayerMap *pv_document_dup_layers (const PvDocument *document, PvTyping *typing);
 
 /* Any thread. The predicted schedule of the step, which the study owns. NULL if the step is empty, or not all
  * of it could be placed. */

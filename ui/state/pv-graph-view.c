@@ -299,7 +299,7 @@ pv_graph_view_class_init (PvGraphViewClass *klass)
 static void
 pv_graph_view_init (PvGraphView *self)
 {
-  self->move_flags = PV_MOVE_GRADIENTS;
+  self->move_flags = PV_MOVE_WHOLE_LAYERS;
   self->new_nodes = g_ptr_array_new_with_free_func (g_free);
   self->peeked = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < G_N_ELEMENTS (self->selected_names); i++)

@@ -107,7 +107,7 @@ static void
 move_gradients_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   g_simple_action_set_state (action, state);
-  set_move_flag (window, PV_MOVE_GRADIENTS, g_variant_get_boolean (state));
+  set_move_flag (window, PV_MOVE_WHOLE_LAYERS, g_variant_get_boolean (state));
 }
 
 static void

@@ -89,7 +89,7 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
   add_action (self, add_section (menu), _ ("_Other Scope…"), "type-scope");
 
   section = add_section (menu);
-  if (choices & PV_MOVE_GRADIENTS)
+  if (choices & PV_MOVE_WHOLE_LAYERS)
     add_action (self, section, _ ("Move Gradie_nts Too"), "move-gradients");
   if (choices & PV_MOVE_VARIABLES)
     add_action (self, section, _ ("Move _Variables Too"), "move-variables");

@@ -93,10 +93,16 @@ copy_pins (PvWindow *self, char *(*to_text) (const GArray *pins))
         _ ("Some pins are for one node only. As they were copied, they also cover the nodes under its name."));
 }
 
+static char *
+dup_pin_options (const GArray *pins)
+{
+  return pv_pins_to_options (pins, "--pin");
+}
+
 static void
 copy_pin_options_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  copy_pins (window, pv_pins_to_options);
+  copy_pins (window, dup_pin_options);
 }
 
 static void

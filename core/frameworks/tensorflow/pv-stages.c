@@ -76,11 +76,13 @@ pv_tf_is_placed_by (const PvStudy *study, const PvPlacement *placement)
 PvOptimised *
 pv_tf_optimise (const PvStudy *study, PvPlacement *placement, PvOptimiseFlags flags)
 {
-  PvTwinPolicy twins = flags & PV_OPTIMISE_KEEP_TWINS ? PV_TWINS_STAY : PV_TWINS_MERGE;
+  PvTwinPolicy twins = flags & PV_OPTIMISE_FOR_ANY_DEVICES ? PV_TWINS_STAY : PV_TWINS_MERGE;
 
   if (pv_tf_is_called_as_function (study->document))
     return pv_grappler_optimise (placement, study->step, study->file_shapes, twins);
-  if (flags & PV_OPTIMISE_FOR_COSTS && !pv_typing_has_given_costs (study->typing))
-    return pv_grappler_optimise_in_place (placement, study->step, study->shapes, twins);
+
+  /* In a Session, all that the optimiser does depends on the devices. */
+  if (flags == PV_OPTIMISE_FOR_COSTS && !pv_typing_has_given_costs (study->typing))
+    return pv_grappler_optimise_in_place (placement, study->step, study->shapes);
   return pv_optimised_new (placement, study->step);
 }

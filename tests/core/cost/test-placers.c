@@ -42,8 +42,8 @@ static PvProposal *
 propose (PvStudy *study, PvPlacerKind kind, guint max_pins)
 {
   g_autoptr (GError) error = NULL;
-  PvProposal *proposal =
-      pv_propose (study, &(PvPlacerOptions){ kind, .effort = QUICK, max_pins }, NULL, &error);
+  PvProposal *proposal = pv_propose (
+      study, &(PvPlacerOptions){ .kind = kind, .effort = QUICK, .max_pins = max_pins }, NULL, &error);
 
   g_assert_no_error (error);
   return proposal;
@@ -190,8 +190,9 @@ test_a_seed_gives_one_answer (void)
   g_autoptr (PvStudy) study = try_workload (text, NULL);
   g_autoptr (PvProposal) first = propose (study, PV_PLACER_SEARCH, PV_NONE);
   g_autoptr (PvProposal) again = propose (study, PV_PLACER_SEARCH, PV_NONE);
-  g_autoptr (PvProposal) other =
-      pv_propose (study, &(PvPlacerOptions){ PV_PLACER_SEARCH, 5, QUICK, PV_NONE }, NULL, NULL);
+  g_autoptr (PvProposal) other = pv_propose (
+      study, &(PvPlacerOptions){ .kind = PV_PLACER_SEARCH, .seed = 5, .effort = QUICK, .max_pins = PV_NONE },
+      NULL, NULL);
   gsize size = study->graph->n_nodes * sizeof (guint);
 
   g_assert_cmpint (memcmp (get_schedule (first->after)->order, get_schedule (again->after)->order, size), ==,
@@ -417,9 +418,9 @@ test_a_cover_prefers_whole_scopes (void)
                                                         "layer4/y=GPU:1", NULL } });
   g_autoptr (PvSchedule) wanted =
       pv_schedule_for_devices (pv_study_get_workload (study), by_hand->placement->devices);
-  g_autoptr (PvPinSpace) space = pv_pin_space_new (study, NULL, NULL);
+  g_autoptr (PvPinSpace) space = pv_pin_space_new (study, PV_ALL_DEVICES, NULL, NULL);
   g_autoptr (GArray) pins = pv_pin_space_cover (space, wanted);
-  g_autofree char *options = pv_pins_to_options (pins);
+  g_autofree char *options = pv_pins_to_options (pins, "--pin");
 
   g_assert_cmpstr (options, ==, "--pin 'layer3=/device:GPU:1' \\\n--pin 'layer4=/device:GPU:1'\n");
 }
@@ -442,7 +443,7 @@ test_pins_stay_text (void)
 {
   const PvPin pin = { "it's \"$(x)\"\n", "/device:GPU:1", FALSE };
   g_autoptr (GArray) pins = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PvPin)), &pin, 1);
-  g_autofree char *options = pv_pins_to_options (pins);
+  g_autofree char *options = pv_pins_to_options (pins, "--pin");
   g_autofree char *python = pv_pins_to_python (pins);
   g_auto (GStrv) words = NULL;
 
@@ -462,8 +463,9 @@ test_every_placement_case_is_honoured (void)
   json_array_foreach (cases, i, item)
     {
       g_autoptr (PvStudy) study = pv_test_open_case (item);
-      g_autoptr (PvPinSpace) space =
-          study && study->placement->errors->len == 0 ? pv_pin_space_new (study, NULL, NULL) : NULL;
+      g_autoptr (PvPinSpace) space = study && study->placement->errors->len == 0
+                                         ? pv_pin_space_new (study, PV_ALL_DEVICES, NULL, NULL)
+                                         : NULL;
       g_autoptr (PvGroups) groups =
           space ? pv_groups_new (pv_study_get_workload (study), study->placement->groups, space->allowed)
                 : NULL;

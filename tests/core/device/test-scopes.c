@@ -114,9 +114,9 @@ test_gradients_go_along (void)
                         ON ("gradients/net/l10/x_grad/a", "") ON ("train/gradients_1/net/l1/x_grad/a", ""),
                     NULL);
   g_autoptr (PvStudy) layer = pv_test_edit (
-      study, pv_assign_move (study, pv_test_scopes ("net/l1"), "/device:CPU:0", PV_MOVE_GRADIENTS));
+      study, pv_assign_move (study, pv_test_scopes ("net/l1"), "/device:CPU:0", PV_MOVE_WHOLE_LAYERS));
   g_autoptr (PvStudy) node = pv_test_edit (
-      study, pv_assign_move (study, pv_test_scopes ("net/l10/x"), "/device:CPU:0", PV_MOVE_GRADIENTS));
+      study, pv_assign_move (study, pv_test_scopes ("net/l10/x"), "/device:CPU:0", PV_MOVE_WHOLE_LAYERS));
   g_autoptr (PvStudy) alone =
       pv_test_edit (study, pv_assign_move (study, pv_test_scopes ("net/l1"), "/device:CPU:0", 0));
 

@@ -260,7 +260,7 @@ edit_at_random (const PvStudy *study)
                                PICK ("int64", "[1, 2]", "0.1", "-inf", "\"é\""), NULL);
     case 12:
       return pv_assign_move (study, pv_test_scopes (scope), PICK ("", "/device:CPU:0", "/job:ps"),
-                             PV_MOVE_GRADIENTS);
+                             PV_MOVE_WHOLE_LAYERS);
     case 13:
       return pv_study_set_target (study, pv_test_find (study, node), g_test_rand_bit ());
     default:

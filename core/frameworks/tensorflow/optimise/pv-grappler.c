@@ -194,10 +194,9 @@ pv_grappler_optimise (PvPlacement *placement, PvStep *step, const PvShapes *shap
 }
 
 PvOptimised *
-pv_grappler_optimise_in_place (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
-                               PvTwinPolicy twins)
+pv_grappler_optimise_in_place (PvPlacement *placement, PvStep *step, const PvShapes *shapes)
 {
   g_return_val_if_fail (!placement->invocation && shapes->typing == placement->typing, NULL);
 
-  return optimise (placement, step, shapes, twins, TRUE);
+  return optimise (placement, step, shapes, PV_TWINS_MERGE, TRUE);
 }

@@ -17,5 +17,4 @@ PvOptimised *pv_grappler_optimise (PvPlacement *placement, PvStep *step, const P
 
 /* Any thread. The optimised step of a Session, which the caller owns. The optimiser works within each device,
  * so it moves no node and spares no copy. */
-PvOptimised *pv_grappler_optimise_in_place (PvPlacement *placement, PvStep *step, const PvShapes *shapes,
-                                            PvTwinPolicy twins);
+PvOptimised *pv_grappler_optimise_in_place (PvPlacement *placement, PvStep *step, const PvShapes *shapes);

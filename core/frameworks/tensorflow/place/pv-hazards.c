@@ -64,6 +64,7 @@ find_variable_left_behind (const PvPlacement *placement, const PvCopies *copies,
 {
   const PvGraph *graph = placement->typing->graph;
   guint consumer = graph->edges[edge].to;
+  const PvCopy *copy;
   const PvCause *cause;
   guint reader;
 
@@ -71,7 +72,12 @@ find_variable_left_behind (const PvPlacement *placement, const PvCopies *copies,
       || pv_placement_is_overridden (placement, consumer))
     return PV_NONE;
 
-  reader = pv_copies_get (copies->between, copies->by_edge[edge])->tensor.node;
+  /* A single number, such as a learning rate, serves all devices and costs nothing to copy. */
+  copy = pv_copies_get (copies->between, copies->by_edge[edge]);
+  if (copy->bytes != PV_UNKNOWN && copy->bytes <= (gint64) sizeof (gint64))
+    return PV_NONE;
+
+  reader = copy->tensor.node;
   cause = &placement->causes[reader];
   if (cause->kind != PV_CAUSE_ARGUMENT
       || placement->invocation->arguments[cause->decider].kind != PV_ARGUMENT_RESOURCE

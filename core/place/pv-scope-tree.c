@@ -1,11 +1,9 @@
-#include "core/advice/pv-scope-tree.h"
+#include "core/place/pv-scope-tree.h"
 
 #include "core/base/pv-hash.h"
 #include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 #include "core/graph/pv-expansion.h"
-
-#define GRADIENT_SUFFIX "_grad"
 
 /* The keys of the index are scopes, of which the parent and the last part count. */
 static guint
@@ -90,7 +88,7 @@ link_twins (PvScopeTree *self, GHashTable *index)
     {
       PvScope *item = &self->items[scope];
       PvScope like = *item;
-      guint suffix = sizeof GRADIENT_SUFFIX - 1;
+      guint suffix = sizeof PV_GRADIENT_SUFFIX - 1;
 
       like.parent = forward[item->parent];
       if (like.parent == PV_NONE)
@@ -102,7 +100,7 @@ link_twins (PvScopeTree *self, GHashTable *index)
           continue;
         }
       if (like.length > like.start + suffix
-          && memcmp (like.name + like.length - suffix, GRADIENT_SUFFIX, suffix) == 0)
+          && memcmp (like.name + like.length - suffix, PV_GRADIENT_SUFFIX, suffix) == 0)
         like.length -= suffix;
       forward[scope] = find_scope (self, index, &like);
       if (forward[scope] == PV_NONE || forward[scope] >= scope)
