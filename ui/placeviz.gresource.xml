@@ -10,6 +10,7 @@
     <file>pv-header-bar.ui</file>
     <file>pv-log-pane.ui</file>
     <file>pv-machine-dialog.ui</file>
+    <file>pv-memory-pane.ui</file>
     <file>pv-message-bar.ui</file>
     <file>pv-model-bar.ui</file>
     <file>pv-observed-pane.ui</file>
@@ -22,10 +23,10 @@
     <file>pv-window.ui</file>
     <file>style.css</file>
     <file>examples/classifier.pbtxt</file>
-    <file>examples/encoder-decoder.pbtxt</file>
     <file>examples/matmul.pbtxt</file>
     <file>examples/matmul-cpu.pbtxt</file>
     <file>examples/matmul-mixed.pbtxt</file>
+    <file>examples/too-large.placeviz</file>
     <file alias="icons/scalable/apps/org.placeviz.Placeviz.svg">org.placeviz.Placeviz.svg</file>
   </gresource>
 </gresources>

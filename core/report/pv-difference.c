@@ -78,9 +78,12 @@ pv_difference_unref (PvDifference *self)
 }
 
 static char *
-describe_amount (PvUnit unit, gint64 amount)
+describe_amount (const PvFigure *self, gint64 amount)
 {
-  switch (unit)
+  if (self->workload)
+    return pv_workload_dup_size (self->workload, self->device, (double) amount);
+
+  switch (self->unit)
     {
     case PV_UNIT_COUNT:
       return g_strdup_printf ("%" G_GINT64_FORMAT, amount);
@@ -95,7 +98,7 @@ describe_amount (PvUnit unit, gint64 amount)
 char *
 pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign)
 {
-  g_autofree char *amount = describe_amount (self->unit, ABS (value));
+  g_autofree char *amount = describe_amount (self, ABS (value));
 
   if (value < 0)
     return g_strconcat (MINUS, amount, NULL);
@@ -104,6 +107,17 @@ pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign)
   if (value == 0)
     return g_strdup ("");
   return g_strconcat ("+", amount, NULL);
+}
+
+char *
+pv_figure_dup_side (const PvFigure *self, gboolean is_after)
+{
+  g_autofree char *amount = describe_amount (self, is_after ? self->after : self->before);
+  gboolean is_least = is_after ? self->is_least_after : self->is_least_before;
+
+  if (is_least)
+    return g_strdup_printf (_ ("at least %s"), amount);
+  return g_steal_pointer (&amount);
 }
 
 static char *
@@ -176,8 +190,8 @@ pv_difference_dup_forecast (const PvDifference *self)
     return g_strdup ("");
   if (prediction->schedule->overflow > 0)
     return g_strdup (_ ("predicted not to fit"));
-  time = pv_text_microseconds (prediction->schedule->makespan);
-  /* Translators: %s is the time of a step. */
+  time = pv_prediction_dup_time (prediction);
+  /* Translators: %s is the time of a step, which may start with "at least". */
   return g_strdup_printf (_ ("predicted %s"), time);
 }
 
@@ -209,8 +223,8 @@ typedef struct
   gboolean has_predictions; /* of both */
 } Table;
 
-/* Takes @what. */
-static void
+/* Takes @what. The result lasts until the next call. */
+static PvFigure *
 add_amount (Table *table, char *what, PvUnit unit, gint64 amount)
 {
   guint number = GPOINTER_TO_UINT (g_hash_table_lookup (table->by_what, what));
@@ -231,14 +245,44 @@ add_amount (Table *table, char *what, PvUnit unit, gint64 amount)
     figure->after = amount;
   else
     figure->before = amount;
+  return figure;
+}
+
+static void
+mark_as_least (const Table *table, PvFigure *figure)
+{
+  if (table->is_after)
+    figure->is_least_after = TRUE;
+  else
+    figure->is_least_before = TRUE;
 }
 
 static void
 add_time (Table *table, const PvStudy *study)
 {
-  if (table->has_predictions)
-    add_amount (table, g_strdup (_ ("Predicted step")), PV_UNIT_NANOSECONDS,
-                pv_round_amount (NS_PER_US * pv_study_get_prediction (study)->schedule->makespan));
+  const PvPrediction *prediction;
+  PvFigure *figure;
+
+  if (!table->has_predictions)
+    return;
+
+  prediction = pv_study_get_prediction (study);
+  figure = add_amount (table, g_strdup (_ ("Predicted step")), PV_UNIT_NANOSECONDS,
+                       pv_round_amount (NS_PER_US * prediction->schedule->makespan));
+  if (pv_prediction_is_least_value (prediction))
+    mark_as_least (table, figure);
+}
+
+/* Takes @what. */
+static void
+add_bytes_on (Table *table, char *what, const PvWorkload *workload, guint device, double bytes)
+{
+  PvFigure *figure = add_amount (table, what, PV_UNIT_BYTES, pv_round_amount (bytes));
+
+  figure->workload = workload;
+  figure->device = device;
+  if (workload->lacks_sizes)
+    mark_as_least (table, figure);
 }
 
 static void
@@ -251,12 +295,12 @@ add_memory (Table *table, const PvStudy *study)
 
   schedule = pv_study_get_prediction (study)->schedule;
   if (schedule->overflow > 0)
-    add_amount (table, g_strdup (_ ("Predicted bytes that do not fit")), PV_UNIT_BYTES,
-                pv_round_amount (schedule->overflow));
+    add_bytes_on (table, g_strdup (_ ("Predicted bytes that do not fit")), schedule->workload,
+                  pv_schedule_find_shortest_device (schedule), schedule->overflow);
   for (guint i = 0; i < study->machine->n_devices; i++)
     if (schedule->used[i] > 0)
-      add_amount (table, g_strdup_printf (_ ("Predicted bytes on %s"), study->machine->devices[i].label),
-                  PV_UNIT_BYTES, pv_round_amount (schedule->used[i]));
+      add_bytes_on (table, g_strdup_printf (_ ("Predicted bytes on %s"), study->machine->devices[i].label),
+                    schedule->workload, i, schedule->used[i]);
 }
 
 static void

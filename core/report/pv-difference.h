@@ -26,8 +26,8 @@ gboolean pv_difference_is_saving (const PvDifference *self);
  * placed". */
 char *pv_difference_dup_preview (const PvDifference *self);
 
-/* A new text on what the step would take afterwards: "predicted 12.3 ms", "predicted not to fit", or "" if
- * there is no prediction. */
+/* A new text on what the step would take afterwards: "predicted 12.3 ms", "predicted at least 12.3 ms",
+ * "predicted not to fit", or "" if there is no prediction. */
 char *pv_difference_dup_forecast (const PvDifference *self);
 
 /* Whether no node has moved, and the step copies as much as it did. */
@@ -50,6 +50,13 @@ typedef struct
   PvUnit unit;
   gint64 before;
   gint64 after;
+  gboolean is_least_before; /* unknown sizes or turns may make it far more */
+  gboolean is_least_after;
+
+  /* For memory, the device whose units it is shown in. The workload is borrowed from the difference, and NULL
+   * for any other figure. */
+  const PvWorkload *workload;
+  guint device;
 } PvFigure;
 
 /* A new array of PvFigure that owns their texts: the predicted time, the copies, each device's predicted
@@ -58,6 +65,10 @@ GArray *pv_difference_list_figures (const PvDifference *self);
 
 /* A new text for @value in the figure's unit. With @has_sign it is a change, and "" if it is 0. */
 char *pv_figure_dup_text (const PvFigure *self, gint64 value, gboolean has_sign);
+
+/* A new text for the figure after the change or, unless @is_after, before it: "12.3 ms" or "at least 12.3
+ * ms". */
+char *pv_figure_dup_side (const PvFigure *self, gboolean is_after);
 
 /* The device that @node, a node of the later study, had in the earlier one; NULL if it had none. It is
  * borrowed. */

@@ -8,6 +8,8 @@
 /* The rate of a link is kept in bytes a microsecond. */
 #define GIGABYTE_A_SECOND 1e3
 
+#define MEBIBYTE 0x1p20
+
 enum
 {
   LINK_RATE,
@@ -39,6 +41,7 @@ struct _PvRatesDialog
   GtkGrid *grid;
   GtkComboBoxText *models;
   GtkToggleButton *for_all;
+  GtkLabel *share;
   GtkLabel *need;
   GtkLabel *message;
   GtkEntry *entries[PV_N_FIGURES];
@@ -135,9 +138,28 @@ show_rates (PvRatesDialog *self, PvRates rates)
 }
 
 static void
+tell_share (PvRatesDialog *self, PvRates rates)
+{
+  double memory = rates.figures[PV_FIGURE_MEMORY];
+  double capacity = self->subject.device ? pv_rates_get_capacity (&rates) : memory;
+  g_autofree char *size = NULL;
+  g_autofree char *text = NULL;
+
+  gtk_widget_set_visible (GTK_WIDGET (self->share), capacity < memory);
+  if (capacity >= memory)
+    return;
+  size = pv_text_binary_size (pv_round_amount (capacity));
+  text = g_strdup_printf (
+      _ ("TensorFlow gets about %.1f%% of this card's memory, which is %s. Any other size that you type is used in full."),
+      100 * capacity / memory, size);
+  gtk_label_set_text (self->share, text);
+}
+
+static void
 model_changed_cb (PvRatesDialog *self)
 {
   show_rates (self, get_model_rates (self));
+  tell_share (self, get_model_rates (self));
 }
 
 /* Gives the figures in which the entries differ from the model. The rest keep all their digits. */
@@ -260,6 +282,7 @@ pv_rates_dialog_class_init (PvRatesDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PvRatesDialog, grid);
   gtk_widget_class_bind_template_child (widget_class, PvRatesDialog, models);
   gtk_widget_class_bind_template_child (widget_class, PvRatesDialog, for_all);
+  gtk_widget_class_bind_template_child (widget_class, PvRatesDialog, share);
   gtk_widget_class_bind_template_child (widget_class, PvRatesDialog, need);
   gtk_widget_class_bind_template_child (widget_class, PvRatesDialog, message);
   gtk_widget_class_bind_template_callback (widget_class, model_changed_cb);
@@ -338,7 +361,7 @@ tell_memory (PvRatesDialog *self)
 
   for (guint device = 0; prediction && device < study->machine->n_devices; device++)
     needed += prediction->schedule->used[device];
-  size = pv_text_size (pv_round_amount (needed));
+  size = pv_text_binary_size (pv_round_amount (needed));
   text = g_strdup_printf (_ ("The step is predicted to need %s in all."), size);
   g_object_set (self->need, "label", text, "visible", needed > 0, NULL);
 }
@@ -380,10 +403,12 @@ dup_amount (const Subject *subject, const PvRates *rates)
     return g_strdup_printf ("%.3g GB/s", rates->figures[LINK_RATE] / GIGABYTE_A_SECOND);
   if (isinf (rates->figures[PV_FIGURE_MEMORY]))
     return g_strdup (_ ("No limit"));
+  if (pv_device_is_gpu (subject->device) && fmod (rates->figures[PV_FIGURE_MEMORY], MEBIBYTE) == 0)
+    return pv_text_binary_size (pv_round_amount (rates->figures[PV_FIGURE_MEMORY]));
   return pv_text_size (pv_round_amount (rates->figures[PV_FIGURE_MEMORY]));
 }
 
-/* "17 GB, assumed rates". */
+/* "16.0 GiB, assumed rates". */
 static char *
 describe_basis (const Subject *subject, PvBasis basis)
 {

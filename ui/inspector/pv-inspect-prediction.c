@@ -28,16 +28,20 @@ pv_inspect_prediction (PvForm *form)
 
   const PvPrediction *prediction = pv_study_get_prediction (form->picture->study);
   g_autofree char *time = NULL;
+  g_autofree char *range = NULL;
   g_autofree char *basis = NULL;
   guint count = 0;
 
   if (!prediction)
     return;
 
-  time = pv_text_microseconds (prediction->schedule->makespan);
+  time = pv_prediction_dup_time (prediction);
+  range = pv_prediction_dup_range (prediction);
   basis = pv_prediction_dup_basis (prediction);
   pv_form_add_heading (form, _ ("Predicted step"));
   pv_form_add_text (form, NULL, time, NULL);
+  if (range)
+    pv_form_add_text (form, NULL, range, "detail");
   pv_form_add_text (form, NULL, basis, "detail");
   pv_form_add_sizes_link (form);
   pv_form_add_heading (form, _ ("Predicted memory"));

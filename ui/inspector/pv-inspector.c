@@ -92,6 +92,41 @@ add_op (PvForm *form, guint node)
   add_problems (form, study->hazards, node);
 }
 
+static const char *
+describe_part (PvLayerPart part)
+{
+  switch (part)
+    {
+    case PV_LAYER_PART_OPS:
+      return _ ("One of the layer's own ops.");
+    case PV_LAYER_PART_WEIGHTS:
+      return _ ("Part of the layer's weights.");
+    case PV_LAYER_PART_GRADIENTS:
+      return _ ("One of the layer's gradient ops.");
+    case PV_LAYER_PART_OPTIMISER:
+      return _ ("Part of the optimiser's slots and updates for the layer.");
+    case PV_N_LAYER_PARTS:
+      break;
+    }
+  g_return_val_if_reached ("");
+}
+
+/* The innermost one that the user has named. */
+static void
+add_layer (PvForm *form, guint node)
+{
+  const PvLayerMap *map = pv_study_get_layers (form->picture->study);
+  guint layer = map->by_node[node];
+
+  while (layer != PV_ROOT_LAYER && (map->layers[layer].is_op || !map->layers[layer].is_certain))
+    layer = map->layers[layer].parent;
+  if (layer == PV_ROOT_LAYER)
+    return;
+  pv_form_add_heading (form, _ ("Layer"));
+  pv_form_add_text (form, NULL, map->layers[layer].title, NULL);
+  pv_form_add_text (form, NULL, describe_part (map->parts[node]), "detail");
+}
+
 static void
 add_placement (PvForm *form, guint node)
 {
@@ -166,6 +201,7 @@ add_item (PvForm *form, guint item, const GArray *scopes)
       return;
     }
   add_placement (form, node);
+  add_layer (form, node);
   add_time (form, node);
   if (!pv_graph_is_editable (tree->typing->graph, node))
     {

@@ -3,6 +3,7 @@ ui_sources += files(
   'pv-copies-pane.c',
   'pv-finder.c',
   'pv-log-pane.c',
+  'pv-memory-pane.c',
   'pv-observed-pane.c',
   'pv-off-gpu-pane.c',
   'pv-outline.c',

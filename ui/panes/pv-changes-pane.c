@@ -7,6 +7,7 @@
 #include "ui/widgets/pv-style.h"
 
 #define VALUE_WIDTH 104
+#define LEAST_VALUE_WIDTH 144
 
 enum
 {
@@ -27,33 +28,36 @@ struct _PvChangesPane
   GtkTreeView *view;
 
   PvGraphView *graph_view;
-  PvDifference *difference; /* its rows are the figures, then the nodes that moved */
+  PvDifference *difference; /* its rows are the runs, the figures, then the nodes that moved */
+  GPtrArray *runs;          /* a line for each run of layers, if a proposal made the difference */
   GArray *figures;
 };
 
 G_DEFINE_FINAL_TYPE (PvChangesPane, pv_changes_pane, GTK_TYPE_BOX)
 
-/* PV_NONE for the row of a figure. */
+static guint
+count_rows_before_nodes (PvChangesPane *self)
+{
+  return self->runs->len + self->figures->len;
+}
+
+/* PV_NONE for the row of a run or a figure. */
 static guint
 get_node (PvChangesPane *self, guint row)
 {
-  if (row < self->figures->len)
+  if (row < count_rows_before_nodes (self))
     return PV_NONE;
-  return g_array_index (self->difference->moved, guint, row - self->figures->len);
+  return g_array_index (self->difference->moved, guint, row - count_rows_before_nodes (self));
 }
 
 static char *
 dup_figure_text (const PvFigure *figure, guint column)
 {
-  const gint64 values[N_COLUMNS] = {
-    [COLUMN_BEFORE] = figure->before,
-    [COLUMN_AFTER] = figure->after,
-    [COLUMN_CHANGE] = figure->after - figure->before,
-  };
-
   if (column == COLUMN_WHAT)
     return g_strdup (figure->what);
-  return pv_figure_dup_text (figure, values[column], column == COLUMN_CHANGE);
+  if (column == COLUMN_CHANGE)
+    return pv_figure_dup_text (figure, figure->after - figure->before, TRUE);
+  return pv_figure_dup_side (figure, column == COLUMN_AFTER);
 }
 
 static char *
@@ -68,6 +72,16 @@ dup_node_text (const PvDifference *difference, guint node, guint column)
   if (column == COLUMN_CHANGE)
     return g_strdup (_ ("moved"));
   return g_strdup (device ? device->label : _ ("no device"));
+}
+
+static char *
+dup_text (PvChangesPane *self, guint row, guint column)
+{
+  if (row < self->runs->len)
+    return g_strdup (column == COLUMN_WHAT ? self->runs->pdata[row] : "");
+  if (row < count_rows_before_nodes (self))
+    return dup_figure_text (&g_array_index (self->figures, PvFigure, row - self->runs->len), column);
+  return dup_node_text (self->difference, get_node (self, row), column);
 }
 
 /* Names stand to the left, and values to the right. */
@@ -85,14 +99,13 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   guint row = pv_rows_get_index (iter);
   guint node = get_node (self, row);
   guint number = pv_rows_get_column (column);
-  g_autofree char *text = node == PV_NONE
-                              ? dup_figure_text (&g_array_index (self->figures, PvFigure, row), number)
-                              : dup_node_text (self->difference, node, number);
+  g_autofree char *text = dup_text (self, row, number);
   GdkRGBA link = pv_style_to_rgba (pv_style_get_theme (GTK_WIDGET (self))->selection);
   gboolean is_link = node != PV_NONE && number == COLUMN_WHAT;
 
   g_object_set (cell, "text", text, "xalign", get_alignment (number), "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                "foreground-rgba", is_link ? &link : NULL, NULL);
+                "foreground-rgba", is_link ? &link : NULL, "weight",
+                row < self->runs->len ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL, NULL);
 }
 
 static void
@@ -109,6 +122,34 @@ forget_table (PvChangesPane *self)
 {
   g_clear_pointer (&self->difference, pv_difference_unref);
   g_clear_pointer (&self->figures, g_array_unref);
+  g_clear_pointer (&self->runs, g_ptr_array_unref);
+}
+
+static GPtrArray *
+describe_runs (PvChangesPane *self)
+{
+  const PvProposal *proposal = pv_workspace_get_proposal (pv_graph_view_get_workspace (self->graph_view));
+
+  if (proposal && proposal->pins->len > 0
+      && pv_placement_is_alike (proposal->after->placement, self->difference->after->placement))
+    return pv_proposal_describe_runs (proposal);
+  return g_ptr_array_new ();
+}
+
+static void
+fit_columns (PvChangesPane *self)
+{
+  int width = VALUE_WIDTH;
+
+  for (guint i = 0; i < self->figures->len; i++)
+    {
+      const PvFigure *figure = &g_array_index (self->figures, PvFigure, i);
+
+      if (figure->is_least_before || figure->is_least_after)
+        width = LEAST_VALUE_WIDTH;
+    }
+  gtk_tree_view_column_set_fixed_width (gtk_tree_view_get_column (self->view, COLUMN_BEFORE), width);
+  gtk_tree_view_column_set_fixed_width (gtk_tree_view_get_column (self->view, COLUMN_AFTER), width);
 }
 
 static void
@@ -128,7 +169,9 @@ update (PvChangesPane *self)
     return;
   self->difference = pv_difference_ref (difference);
   self->figures = pv_difference_list_figures (difference);
-  pv_rows_reset (self->view, self->figures->len + difference->moved->len);
+  self->runs = describe_runs (self);
+  fit_columns (self);
+  pv_rows_reset (self->view, count_rows_before_nodes (self) + difference->moved->len);
 }
 
 static void

@@ -64,7 +64,7 @@ row_activated_cb (PvPinsPane *self, GtkTreePath *path, GtkTreeViewColumn *column
 static void
 workspace_changed_cb (PvPinsPane *self)
 {
-  pv_rows_reset (self->view, pv_pins_get_n_pins (pv_workspace_get_document (self->workspace)->pins));
+  pv_rows_resize (self->view, pv_pins_get_n_pins (pv_workspace_get_document (self->workspace)->pins));
 }
 
 void

@@ -10,6 +10,7 @@
 /* The menu must not grow under the pointer when a preview comes. */
 #define PREVIEW_CHARACTERS 24
 #define FORECAST_CHARACTERS 17
+#define LEAST_FORECAST_CHARACTERS 24
 
 #define PREVIEWS_KEY "pv-previews"
 
@@ -143,6 +144,16 @@ add_preview (GtkWidget *row, int n_characters)
   return GTK_LABEL (label);
 }
 
+static int
+count_forecast_characters (const PvStudy *study)
+{
+  const PvPrediction *prediction = pv_study_get_prediction (study);
+
+  if (prediction && pv_prediction_is_least_value (prediction))
+    return LEAST_FORECAST_CHARACTERS;
+  return FORECAST_CHARACTERS;
+}
+
 static GtkWidget *
 make_item (Previews *self, guint choice)
 {
@@ -158,7 +169,7 @@ make_item (Previews *self, guint choice)
   atk_object_set_name (gtk_widget_get_accessible (item), name);
   add_label (row, name, -1, TRUE);
   labels.copies = add_preview (row, PREVIEW_CHARACTERS);
-  labels.forecast = add_preview (row, FORECAST_CHARACTERS);
+  labels.forecast = add_preview (row, count_forecast_characters (self->study));
   g_array_append_val (self->labels, labels);
   add_label (row, key, 1, FALSE);
   gtk_widget_show_all (item);

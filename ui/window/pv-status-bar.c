@@ -85,12 +85,21 @@ update_summary (PvStatusBar *self)
   gtk_label_set_text (self->summary_label, summary);
 }
 
+static char *
+explain_prediction (const PvPrediction *prediction)
+{
+  g_autofree char *range = pv_prediction_dup_range (prediction);
+  g_autofree char *basis = pv_prediction_dup_basis (prediction);
+
+  return range ? g_strconcat (range, "\n", basis, NULL) : g_steal_pointer (&basis);
+}
+
 static void
 update_prediction (PvStatusBar *self)
 {
   const PvPrediction *prediction = pv_study_get_prediction (pv_workspace_get_study (self->workspace));
   g_autofree char *summary = NULL;
-  g_autofree char *basis = NULL;
+  g_autofree char *tooltip = NULL;
   g_autofree char *text = NULL;
 
   if (!prediction)
@@ -100,9 +109,9 @@ update_prediction (PvStatusBar *self)
     }
 
   summary = pv_prediction_dup_summary (prediction);
-  basis = pv_prediction_dup_basis (prediction);
+  tooltip = explain_prediction (prediction);
   text = g_strdup_printf (_ ("Predicted step: %s"), summary);
-  g_object_set (self->prediction_label, "label", text, "tooltip-text", basis, "visible", TRUE, NULL);
+  g_object_set (self->prediction_label, "label", text, "tooltip-text", tooltip, "visible", TRUE, NULL);
   pv_style_set_class (GTK_WIDGET (self->prediction_label), "problem", prediction->schedule->overflow > 0);
 }
 

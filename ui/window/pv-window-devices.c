@@ -104,7 +104,7 @@ set_move_flag (PvWindow *self, PvMoveFlags flag, gboolean is_set)
 }
 
 static void
-move_gradients_cb (GSimpleAction *action, GVariant *state, gpointer window)
+move_layers_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   g_simple_action_set_state (action, state);
   set_move_flag (window, PV_MOVE_WHOLE_LAYERS, g_variant_get_boolean (state));
@@ -233,7 +233,7 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "soft", .state = "true", .change_state = soft_cb },
     { .name = "runtime", .parameter_type = "s", .state = "''", .change_state = runtime_cb },
     { .name = "sizes", .activate = sizes_cb },
-    { .name = "move-gradients", .state = "true", .change_state = move_gradients_cb },
+    { .name = "move-layers", .state = "true", .change_state = move_layers_cb },
     { .name = "move-variables", .state = "false", .change_state = move_variables_cb },
     { .name = "clear-devices", .activate = clear_devices_cb },
     { .name = "replace-device", .activate = replace_device_cb },

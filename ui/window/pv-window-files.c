@@ -51,12 +51,18 @@ open_uri_cb (GSimpleAction *action, GVariant *uri, gpointer window)
   open_chosen_cb (window, file);
 }
 
+/* An example that needs a certain machine is a document. */
 static GFile *
 find_example (const char *name)
 {
-  g_autofree char *uri = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, ".pbtxt", NULL);
+  g_autofree char *stem = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, NULL);
+  g_autofree char *document_uri = g_strconcat (stem, ".placeviz", NULL);
+  g_autofree char *graph_uri = g_strconcat (stem, ".pbtxt", NULL);
+  g_autoptr (GFile) document = g_file_new_for_uri (document_uri);
 
-  return g_file_new_for_uri (uri);
+  if (g_file_query_exists (document, NULL))
+    return g_steal_pointer (&document);
+  return g_file_new_for_uri (graph_uri);
 }
 
 void

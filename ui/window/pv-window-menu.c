@@ -90,7 +90,7 @@ fill_selection_menu (PvWindow *self, GMenu *menu, const GArray *scopes)
 
   section = add_section (menu);
   if (choices & PV_MOVE_WHOLE_LAYERS)
-    add_action (self, section, _ ("Move Gradie_nts Too"), "move-gradients");
+    add_action (self, section, _ ("Move Whole _Layers"), "move-layers");
   if (choices & PV_MOVE_VARIABLES)
     add_action (self, section, _ ("Move _Variables Too"), "move-variables");
 

@@ -3,6 +3,8 @@
 #include "ui/state/pv-signal.h"
 #include "ui/window/pv-window-private.h"
 
+#define ONLY_GPUS "GPU"
+
 static void
 update (PvWindow *self)
 {
@@ -12,6 +14,8 @@ update (PvWindow *self)
   pv_window_set_state (self, "placer", g_variant_new_int32 ((int) kind));
   pv_window_set_state (self, "max-pins", g_variant_new_int32 ((int) self->placer.max_pins));
   pv_window_set_state (self, "effort", g_variant_new_double (self->placer.effort));
+  pv_window_set_switch (self, "only-gpus",
+                        self->placer.use && g_ascii_strcasecmp (self->placer.use, ONLY_GPUS) == 0);
   pv_window_enable_actions (self, "placer search",
                             pv_workspace_get_study (self->workspace)->graph->n_nodes > 0);
   pv_window_enable_actions (self, "apply-pins", proposal && proposal->pins->len > 0);
@@ -72,11 +76,30 @@ effort_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   setting_changed (self);
 }
 
+/* Unlike the other settings, this one is for the greedy placer too. */
+static void
+only_gpus_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  PvPlacerKind kind = pv_search_controller_get_placer (self->search_controller);
+
+  self->placer.use = g_variant_get_boolean (state) ? g_intern_static_string (ONLY_GPUS) : NULL;
+  if (kind != PV_PLACER_RULES)
+    place (self, kind);
+  update (self);
+}
+
 static void
 apply_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   pv_workspace_apply_proposal (PV_WINDOW (window)->workspace);
   pv_window_show_page (PV_WINDOW (window)->pins_pane);
+}
+
+static void
+copy_text (PvWindow *self, const char *text)
+{
+  gtk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self), GDK_SELECTION_CLIPBOARD), text, -1);
 }
 
 static void
@@ -86,7 +109,7 @@ copy_pins (PvWindow *self, char *(*to_text) (const GArray *pins))
   g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
   g_autofree char *text = to_text (pins);
 
-  gtk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self), GDK_SELECTION_CLIPBOARD), text, -1);
+  copy_text (self, text);
   if (!pv_requests_survive_widening (study->graph, study->document->pins))
     pv_workspace_warn (
         self->workspace,
@@ -99,10 +122,20 @@ dup_pin_options (const GArray *pins)
   return pv_pins_to_options (pins, "--pin");
 }
 
+/* A proposal can be told in terms of layers, but its options leave out the pins that came before it. */
 static void
 copy_pin_options_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  copy_pins (window, dup_pin_options);
+  const PvProposal *proposal = pv_workspace_get_proposal (PV_WINDOW (window)->workspace);
+  g_autofree char *options = NULL;
+
+  if (!proposal || pv_pins_get_n_pins (proposal->before->document->pins) > 0)
+    {
+      copy_pins (window, dup_pin_options);
+      return;
+    }
+  options = pv_proposal_dup_options (proposal, FALSE);
+  copy_text (window, options);
 }
 
 static void
@@ -121,6 +154,7 @@ static void
 proposed_cb (PvWindow *self)
 {
   if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane))
+      && !gtk_widget_get_mapped (GTK_WIDGET (self->memory_pane))
       && pv_workspace_get_proposal (self->workspace)->pins->len > 0)
     pv_window_show_page (self->changes_pane);
 }
@@ -147,6 +181,7 @@ pv_window_add_placer_actions (PvWindow *self)
     { .name = "search", .activate = search_cb },
     { .name = "max-pins", .activate = max_pins_cb, .parameter_type = "i", .state = "-1" },
     { .name = "effort", .activate = effort_cb, .parameter_type = "d", .state = "1.0" },
+    { .name = "only-gpus", .state = "false", .change_state = only_gpus_cb },
     { .name = "apply-pins", .activate = apply_cb },
     { .name = "copy-pin-options", .activate = copy_pin_options_cb },
     { .name = "copy-pin-python", .activate = copy_pin_python_cb },

@@ -9,6 +9,7 @@
 #include "ui/panes/pv-copies-pane.h"
 #include "ui/panes/pv-finder.h"
 #include "ui/panes/pv-log-pane.h"
+#include "ui/panes/pv-memory-pane.h"
 #include "ui/panes/pv-observed-pane.h"
 #include "ui/panes/pv-off-gpu-pane.h"
 #include "ui/panes/pv-pins-pane.h"
@@ -59,6 +60,7 @@ struct _PvWindow
   PvProblemsPane *problems_pane;
   PvPinsPane *pins_pane;
   PvTimelinePane *timeline_pane;
+  PvMemoryPane *memory_pane;
   PvObservedPane *observed_pane;
   PvInspector *inspector;
 

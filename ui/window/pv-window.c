@@ -141,6 +141,7 @@ bind_children (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, PvWindow, problems_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, pins_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, timeline_pane);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, memory_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, observed_pane);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector);
 }
@@ -155,6 +156,7 @@ pv_window_class_init (PvWindowClass *klass)
     PV_TYPE_OFF_GPU_PANE,  PV_TYPE_PALETTE,       PV_TYPE_PINS_PANE,    PV_TYPE_PROBLEMS_PANE,
     PV_TYPE_TIMELINE_PANE, PV_TYPE_OBSERVED_PANE, PV_TYPE_HEADER_BAR,   PV_TYPE_MESSAGE_BAR,
     PV_TYPE_MODEL_BAR,     PV_TYPE_PROPOSAL_BAR,  PV_TYPE_RECOVERY_BAR, PV_TYPE_STATUS_BAR,
+    PV_TYPE_MEMORY_PANE,
   };
 
   G_OBJECT_CLASS (klass)->dispose = pv_window_dispose;
@@ -199,6 +201,7 @@ attach_panes (PvWindow *self)
   pv_problems_pane_attach (self->problems_pane, self->runner, self->graph_view);
   pv_pins_pane_attach (self->pins_pane, self->workspace);
   pv_timeline_pane_attach (self->timeline_pane, self->runner, self->graph_view);
+  pv_memory_pane_attach (self->memory_pane, self->graph_view);
   pv_observed_pane_attach (self->observed_pane, self->graph_view);
   pv_inspector_attach (self->inspector, self->runner, self->graph_view);
 }

@@ -1,6 +1,7 @@
 scene_sources += files(
   'pv-gantt.c',
   'pv-labels.c',
+  'pv-memory-chart.c',
   'pv-occupancy.c',
   'pv-paint-boxes.c',
   'pv-paint-edges.c',
@@ -14,4 +15,5 @@ scene_sources += files(
   'pv-picture.c',
   'pv-shading.c',
   'pv-theme.c',
+  'pv-ticks.c',
 )

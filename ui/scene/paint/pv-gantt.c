@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/pv-text.h"
+#include "ui/scene/paint/pv-ticks.h"
 
 #define RULER_HEIGHT 20
 #define LANE_HEIGHT 20
@@ -18,17 +19,6 @@
 #define GRID_STRENGTH 0.5
 #define FADED_STRENGTH 0.25
 #define BLACK 0x000000
-
-/* In nanoseconds. */
-#define MICROSECOND 1e3
-#define MILLISECOND 1e6
-#define SECOND 1e9
-
-typedef struct
-{
-  double length;
-  const char *symbol;
-} TimeUnit;
 
 #define FOR_EACH_SPAN(span, self, lane)                                                                     \
   for (const PvSpan *span = pv_lane_get_span (lane, 0); span < pv_lane_get_span (lane, (lane)->spans->len); \
@@ -124,34 +114,10 @@ pv_gantt_is_selected (const PvGantt *self, const PvSpan *span)
   return FALSE;
 }
 
-/* 2, 5 or 10 times a power of ten, and no less than @least. */
-static double
-choose_tick_interval (double least)
-{
-  double power = pow (10, floor (log10 (least)));
-
-  if (least > 5 * power)
-    return 10 * power;
-  if (least > 2 * power)
-    return 5 * power;
-  return 2 * power;
-}
-
-static TimeUnit
-choose_unit (const PvGantt *self)
-{
-  if (self->length >= 2 * SECOND)
-    return (TimeUnit){ SECOND, _ ("s") };
-  if (self->length + self->start >= 2 * MILLISECOND)
-    return (TimeUnit){ MILLISECOND, _ ("ms") };
-  return (TimeUnit){ MICROSECOND, _ ("µs") };
-}
-
 static void
 paint_ruler (const PvGantt *self, PvRect plot)
 {
-  double interval = choose_tick_interval (self->length * MIN_TICK_DISTANCE / plot.width);
-  TimeUnit unit = choose_unit (self);
+  double interval = pv_ticks_choose_interval (self->length * MIN_TICK_DISTANCE / plot.width);
   const PvPaint *paint = &self->paint;
 
   for (gint64 tick = (gint64) ceil (self->start / interval);
@@ -159,7 +125,7 @@ paint_ruler (const PvGantt *self, PvRect plot)
     {
       double time = (double) tick * interval;
       double x = round (plot.x + (time - self->start) / self->length * plot.width);
-      g_autofree char *text = g_strdup_printf ("%.9g %s", time / unit.length, unit.symbol);
+      g_autofree char *text = pv_ticks_dup_time (time, self->start, self->length);
 
       paint->painter->box (
           paint->painter, (PvRect){ .x = x, .y = 4, .width = 1, .height = paint->visible.height }, 0,
