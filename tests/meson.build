@@ -26,7 +26,7 @@ dl_dep = cc.find_library('dl', required: false)
 
 # The programs of each folder. A test is in the suite that its folder's last name gives, and in "unit".
 unit_tests = {
-  'core/cost': ['test-costs', 'test-placers'],
+  'core/cost': ['test-costs', 'test-placers', 'test-predictions'],
   'core/device': ['test-device-names', 'test-machine', 'test-scopes'],
   'core/document': ['test-documents', 'test-edits', 'test-sources'],
   'core/formats': ['test-limits', 'test-npy'],
@@ -43,6 +43,7 @@ unit_tests = {
     'test-runtimes',
     'test-shapes',
   ],
+  'core/layers': ['test-layer-map', 'test-splits'],
   'core/report': ['test-exploring', 'test-reports'],
   'core/run': ['test-executor', 'test-random-pins', 'test-run'],
   'app': ['test-cli'],

@@ -23,10 +23,10 @@
     <file>pv-window.ui</file>
     <file>style.css</file>
     <file>examples/classifier.pbtxt</file>
+    <file>examples/encoder-decoder.pbtxt</file>
     <file>examples/matmul.pbtxt</file>
     <file>examples/matmul-cpu.pbtxt</file>
     <file>examples/matmul-mixed.pbtxt</file>
-    <file>examples/too-large.placeviz</file>
     <file alias="icons/scalable/apps/org.placeviz.Placeviz.svg">org.placeviz.Placeviz.svg</file>
   </gresource>
 </gresources>

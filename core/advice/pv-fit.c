@@ -121,7 +121,8 @@ count_gpus (PvFit *self, const PvStudy *study, PvChain *chain, GCancellable *can
 
   if (least == PV_NONE)
     {
-      self->largest_layer = pv_layer_map_get_link (chain->layers, stretches->stops[largest])->title;
+      self->largest_layer =
+          g_intern_string (pv_layer_map_get_link (chain->layers, stretches->stops[largest])->title);
       self->bytes_of_largest_layer = pv_stretches_get_memory (stretches, largest, largest + 1);
       return;
     }

@@ -10,7 +10,7 @@ typedef struct
   gboolean is_scaled;   /* the graph fixes its batch, so the sizes at another one are guessed */
   guint n_gpus;         /* that would hold the step, counting those that there are; 0 if no number does */
 
-  /* The layer that is too large for a GPU even by itself; else NULL. It is borrowed from the study. */
+  /* The layer that is too large for a GPU even by itself; else NULL. It is interned. */
   const char *largest_layer;
   double bytes_of_largest_layer;
   guint gpu; /* the largest, which more are taken to be like */

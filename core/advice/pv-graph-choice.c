@@ -160,6 +160,21 @@ break_layers (Ranking *self, PvBudget *budget)
   enter_loose_pins (self, pv_pin_space_cover (space, listed));
 }
 
+/* The last resort, which takes one pin. */
+static void
+enter_single_devices (Ranking *self)
+{
+  const PvPinSpace *space = self->chain->space;
+
+  for (guint label = 1; label <= space->n_exact; label++)
+    {
+      GArray *pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
+      PvPin pin = { .scope = "", .spec = space->specs->pdata[label] };
+
+      enter_loose_pins (self, g_array_append_val (pins, pin));
+    }
+}
+
 PvPinChoice
 pv_choose_pins_for_graph (PvStudy *study, const PvPinSpace *space, const PvPlacerOptions *options,
                           gboolean breaks_layers, PvProgressSink *progress)
@@ -175,6 +190,8 @@ pv_choose_pins_for_graph (PvStudy *study, const PvPinSpace *space, const PvPlace
   enter_layers (&ranking, &budget);
   if (breaks_layers && !budget.is_cancelled)
     break_layers (&ranking, &budget);
+  if (ranking.best.overflow > 0 && !budget.is_cancelled)
+    enter_single_devices (&ranking);
 
   choice.pins = ranking.best.pins;
   pv_pin_space_prune (space, choice.pins);

@@ -1,9 +1,14 @@
 #include "core/cost/pv-list-schedulers.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "core/cost/pv-judge.h"
 
 /* Beyond this, the rules that take quadratic time are left out. */
 #define MAX_TASKS_FOR_SLOW_RULES 6000
+
+#define MAX_GREEDY_ROUNDS 8
 
 typedef struct
 {
@@ -168,19 +173,41 @@ choose_earliest_end (const PvSchedule *schedule, guint task, const double *free_
   return best;
 }
 
+/* @reserved has the bytes to leave free on each device, and may be NULL. */
 static PvSchedule *
-take_as_ready (const PvGroups *groups, gboolean defers)
+take_as_ready (const PvGroups *groups, gboolean defers, const double *reserved)
 {
   Builder self = start_building (groups, defers);
 
+  if (reserved)
+    memcpy (self.used, reserved, sizeof self.used);
   pv_schedule_dispatch (self.schedule, choose_earliest_end, &self);
   return finish_building (&self);
 }
 
+/* A builder does not see the copies that a device receives. So a device that turns out to overflow keeps ever
+ * more free in the next rounds. */
 PvSchedule *
 pv_schedule_greedily (const PvGroups *groups)
 {
-  return take_as_ready (groups, FALSE);
+  const PvWorkload *workload = groups->workload;
+  double reserved[PV_MAX_SEARCH_DEVICES] = { 0 };
+  g_autoptr (PvJudge) judge = NULL;
+
+  if (workload->is_given)
+    return take_as_ready (groups, FALSE, NULL);
+
+  judge = pv_judge_new (workload);
+  for (guint round = 1;; round++)
+    {
+      g_autoptr (PvSchedule) schedule = take_as_ready (groups, FALSE, reserved);
+
+      pv_judge_dispatch (judge, schedule);
+      if (schedule->overflow == 0 || round == MAX_GREEDY_ROUNDS)
+        return g_steal_pointer (&schedule);
+      for (guint device = 0; device < workload->n_devices; device++)
+        reserved[device] += round * MAX (schedule->used[device] - workload->capacities[device], 0);
+    }
 }
 
 /* Each task comes straight after the last of its inputs that nothing earlier needs. */
@@ -455,7 +482,7 @@ pv_schedule_by_best_rule (const PvGroups *groups, gboolean reorders)
   for (gboolean defers = FALSE; defers <= TRUE; defers++)
     {
       keep_better (&best, fill (groups, gpus, defers), reorders);
-      keep_better (&best, take_as_ready (groups, defers), reorders);
+      keep_better (&best, take_as_ready (groups, defers, NULL), reorders);
       if (groups->workload->n_tasks > MAX_TASKS_FOR_SLOW_RULES)
         continue;
       keep_better (&best, take_by_rank (groups, defers), reorders);

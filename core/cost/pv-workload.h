@@ -1,5 +1,5 @@
-/* The step as the simulator sees it: tasks with times and sizes, whatever their devices. docs/costs.md has
- * the model. Times are in microseconds, and sizes in bytes. */
+/* The step as the simulator sees it: tasks with times and sizes, whatever their devices. docs/predictions.md
+ * has the model. Times are in microseconds, and sizes in bytes. */
 #pragma once
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* How large and how fast devices and links are. docs/costs.md says where the figures come from. */
+/* How large and how fast devices and links are. docs/predictions.md says where the figures come from. */
 #pragma once
 
 #include <glib.h>

@@ -1,9 +1,9 @@
-/* Layers nest. The chain has those at the level where people cut a model: inside the scopes that hold most of it, or
- * that repeat a block, but not inside an attention or a convolution. */
+/* Layers nest. The chain has those at the level where people cut a model: inside the scopes that hold most of
+ * it, or that repeat a block, but not inside an attention or a convolution. */
 #include "core/layers/pv-layer-map-private.h"
 
-/* Of the forward pass. A scope with more than the first share is opened, and one with more than the second if it
- * holds numbered blocks. */
+/* Of the forward pass. A scope with more than the first share is opened, and one with more than the second if
+ * it holds numbered blocks. */
 #define SHARE_OF_MODEL 0.5
 #define SHARE_OF_STACK 0.15
 
@@ -70,7 +70,8 @@ is_container (const PvLayerFinder *self, guint layer, const Contents *contents)
 
   if (share <= (contents->has_numbered_blocks ? SHARE_OF_STACK : SHARE_OF_MODEL))
     return FALSE;
-  return tally->n_weights > MAX_WEIGHTS_OF_PLAIN_LAYER || (contents->has_scopes && !contents->has_weighted_ops);
+  return tally->n_weights > MAX_WEIGHTS_OF_PLAIN_LAYER
+         || (contents->has_scopes && !contents->has_weighted_ops);
 }
 
 /* Files list their nodes in about the order in which they were made. */

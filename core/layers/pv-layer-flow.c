@@ -1,9 +1,10 @@
-/* What each node does in a step: whether it is of the forward or the backward pass, and which variable it uses. */
+/* What each node does in a step: whether it is of the forward or the backward pass, and which variable it
+ * uses. */
 #include "core/base/pv-name.h"
 #include "core/layers/pv-layer-map-private.h"
 
-/* A call in no name scope, such as the StatefulPartitionedCall of a signature, only wraps the model. The nodes of any
- * other call go by the name of that call. */
+/* A call in no name scope, such as the StatefulPartitionedCall of a signature, only wraps the model. The
+ * nodes of any other call go by the name of that call. */
 static const char *
 find_name (const PvGraph *graph, guint node)
 {
@@ -30,7 +31,8 @@ is_variable (const PvTyping *typing, guint node)
 
   if (pv_typing_has_role (typing, node, PV_ROLE_VARIABLE))
     return TRUE;
-  return pv_typing_has_role (typing, node, PV_ROLE_INPUT) && types->n_outputs == 1 && types->outputs[0].dtype == PV_DTYPE_RESOURCE;
+  return pv_typing_has_role (typing, node, PV_ROLE_INPUT) && types->n_outputs == 1
+         && types->outputs[0].dtype == PV_DTYPE_RESOURCE;
 }
 
 /* As a frozen graph has its weights. */
@@ -41,7 +43,8 @@ is_constant_weight (const PvTyping *typing, guint node)
 
   if (!pv_typing_has_role (typing, node, PV_ROLE_CONSTANT))
     return FALSE;
-  value = pv_node_get_attr_of_kind (typing->graph->nodes[node], typing->graph->library.ops->value_attr, PV_VALUE_TENSOR);
+  value = pv_node_get_attr_of_kind (typing->graph->nodes[node], typing->graph->library.ops->value_attr,
+                                    PV_VALUE_TENSOR);
   return value && !pv_dtype_is_index (value->tensor->dtype) && pv_shape_count (&value->tensor->shape) > 1;
 }
 
@@ -58,7 +61,8 @@ find_variable (const PvLayerFinder *self, guint node)
 
       if (pv_edge_is_control (edge) || edge->from >= node || self->variables[edge->from] == PV_NONE)
         continue;
-      if (pv_typing_get_input (self->typing, edge)->is_ref || pv_typing_get_output (self->typing, pv_edge_get_source (edge))->dtype == PV_DTYPE_RESOURCE)
+      if (pv_typing_get_input (self->typing, edge)->is_ref
+          || pv_typing_get_output (self->typing, pv_edge_get_source (edge))->dtype == PV_DTYPE_RESOURCE)
         return self->variables[edge->from];
     }
   return PV_NONE;
@@ -69,7 +73,8 @@ only_passes_on (const PvLayerFinder *self, guint node)
 {
   const PvOp *op = pv_graph_find_op (self->graph, self->graph->nodes[node]->op);
 
-  if (pv_typing_has_role (self->typing, node, PV_ROLE_IDENTITY | PV_ROLE_FLOW) || pv_graph_is_helper (self->graph, node))
+  if (pv_typing_has_role (self->typing, node, PV_ROLE_IDENTITY | PV_ROLE_FLOW)
+      || pv_graph_is_helper (self->graph, node))
     return TRUE;
 
   /* Such as the read of a variable. */
@@ -134,7 +139,8 @@ reach_forward (PvLayerFinder *self, guint node, GArray *pending)
   g_array_append_val (pending, node);
 }
 
-/* A new array of the nodes that need the forward pass: the gradients or, where none is named as one, the updates. */
+/* A new array of the nodes that need the forward pass: the gradients or, where none is named as one, the
+ * updates. */
 static GArray *
 list_users_of_forward_pass (const PvLayerFinder *self)
 {
@@ -152,7 +158,8 @@ list_users_of_forward_pass (const PvLayerFinder *self)
   return users;
 }
 
-/* The stand-in of a call gives all of its results, so the search goes on through it even if some are backward. */
+/* The stand-in of a call gives all of its results, so the search goes on through it even if some are
+ * backward. */
 static void
 reach_results (PvLayerFinder *self, guint node, GArray *pending)
 {

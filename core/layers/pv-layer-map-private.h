@@ -13,7 +13,7 @@ typedef enum
 /* What is counted for a layer and all within it. */
 typedef struct
 {
-  guint n_ops; /* that compute in the forward pass */
+  guint n_ops;           /* that compute in the forward pass */
   double sum_of_indices; /* of those nodes */
   guint n_weights;
 } PvLayerTally;
@@ -40,7 +40,8 @@ typedef struct
 /* pv-layer-flow.c: fills in the arrays that are by node. */
 void pv_layer_finder_trace_flow (PvLayerFinder *self);
 
-/* pv-layer-scopes.c: makes the layers, and gives them the nodes that their names point to, and their weights. */
+/* pv-layer-scopes.c: makes the layers, and gives them the nodes that their names point to, and their weights.
+ */
 void pv_layer_finder_read_scopes (PvLayerFinder *self);
 
 /* pv-layer-names.c: gives each layer its path, and marks those that the names of their weights vouch for. */

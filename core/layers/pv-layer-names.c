@@ -1,5 +1,6 @@
-/* What users call the layers. Some versions of Keras 3 add a number to the scope of every layer, so that "dense"
- * becomes "dense_1", and "dense_1" becomes "dense_1_2". The names of the weights show whether that has happened. */
+/* What users call the layers. Some versions of Keras 3 add a number to the scope of every layer, so that
+ * "dense" becomes "dense_1", and "dense_1" becomes "dense_1_2". The names of the weights show whether that
+ * has happened. */
 #include "core/layers/pv-layer-map-private.h"
 
 /* What a traced function calls a variable that it captures: it is named after its first reader. */
@@ -48,7 +49,8 @@ poll_weights (const PvLayerFinder *self)
     {
       const char *name = get_name_of_weight (self, node);
 
-      for (guint layer = self->map->by_node[node]; name && layer != PV_ROOT_LAYER; layer = layers[layer].parent)
+      for (guint layer = self->map->by_node[node]; name && layer != PV_ROOT_LAYER;
+           layer = layers[layer].parent)
         {
           const char *part = pv_layer_get_last_part (layers[layer].scope);
 
@@ -61,8 +63,8 @@ poll_weights (const PvLayerFinder *self)
   return margin;
 }
 
-/* Without a word from the weights: whether a model's scope ends in "_1", and the scopes in it all have numbers and
- * differ without them. */
+/* Without a word from the weights: whether a model's scope ends in "_1", and the scopes in it all have
+ * numbers and differ without them. */
 static gboolean
 seems_numbered (const PvLayerFinder *self)
 {
@@ -75,7 +77,8 @@ seems_numbered (const PvLayerFinder *self)
       const PvLayer *outer = &layers[layers[i].parent];
       gboolean has_weights = g_array_index (self->tallies, PvLayerTally, i).n_weights > 0;
 
-      if (!has_weights || layers[i].is_op || layers[i].parent == PV_ROOT_LAYER || outer->parent != PV_ROOT_LAYER)
+      if (!has_weights || layers[i].is_op || layers[i].parent == PV_ROOT_LAYER
+          || outer->parent != PV_ROOT_LAYER)
         continue;
       if (!g_str_has_suffix (outer->scope, "_1") || layers[i].scope[measure_stem (layers[i].scope)] == '\0')
         return FALSE;
@@ -111,7 +114,8 @@ mark_named_by_weights (PvLayerFinder *self)
     {
       const char *name = get_name_of_weight (self, node);
 
-      for (guint layer = self->map->by_node[node]; name && layer != PV_ROOT_LAYER; layer = layers[layer].parent)
+      for (guint layer = self->map->by_node[node]; name && layer != PV_ROOT_LAYER;
+           layer = layers[layer].parent)
         {
           const char *part = pv_layer_get_last_part (layers[layer].path);
 
@@ -148,11 +152,13 @@ void
 pv_layer_finder_title_layers (PvLayerFinder *self)
 {
   PvLayer *layers = self->map->layers;
-  g_autoptr (GHashTable) paths = g_hash_table_new (g_str_hash, g_str_equal); /* by end: one path that has it */
+  g_autoptr (GHashTable) paths =
+      g_hash_table_new (g_str_hash, g_str_equal); /* by end: one path that has it */
   g_autoptr (GHashTable) shared = g_hash_table_new (g_str_hash, g_str_equal); /* the ends that several have */
 
   for (const PvLayer *layer = layers + 1; layer < layers + self->map->n_layers; layer++)
-    for (const char *end = pv_layer_get_last_part (layer->path); end && layer->is_certain; end = extend (layer->path, end))
+    for (const char *end = pv_layer_get_last_part (layer->path); end && layer->is_certain;
+         end = extend (layer->path, end))
       {
         const char *other = g_hash_table_lookup (paths, end);
 

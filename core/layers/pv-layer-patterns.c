@@ -65,9 +65,11 @@ fail_to_match (const PvLayerMap *self, const char *pattern, GError **error)
     g_ptr_array_add (titles, (gpointer) pv_layer_map_get_link (self, link)->title);
   list = pv_text_list (titles, MAX_LAYERS_NAMED);
   if (titles->len == 0)
-    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("no layer matches '%s'; the step has no layers"), pattern);
+    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("no layer matches '%s'; the step has no layers"),
+                 pattern);
   else
-    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("no layer matches '%s'; the step has %s"), pattern, list);
+    g_set_error (error, PV_ERROR, PV_ERROR_USAGE, _ ("no layer matches '%s'; the step has %s"), pattern,
+                 list);
 }
 
 guint8 *

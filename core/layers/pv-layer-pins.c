@@ -36,7 +36,8 @@ find_wish (const PvLayerMap *self, guint node, const guint8 *is_chosen, const ch
 }
 
 GArray *
-pv_layer_map_list_pins (const PvLayerMap *self, const guint8 *is_chosen, const char *const *requests, const char *spec)
+pv_layer_map_list_pins (const PvLayerMap *self, const guint8 *is_chosen, const char *const *requests,
+                        const char *spec)
 {
   g_autoptr (PvScopeTree) tree = pv_scope_tree_new (self->typing->graph);
   g_autofree guint8 *is_moved = choose_inner_layers (self, is_chosen);
@@ -86,7 +87,8 @@ measure_coverage (const PvLayerMap *self, const guint8 *is_covered, PvLayerPart 
 
   for (guint node = 0; node < self->typing->graph->n_nodes; node++)
     {
-      gboolean counts = part == PV_LAYER_PART_WEIGHTS || (self->is_named[node] && !pv_graph_is_helper (self->typing->graph, node));
+      gboolean counts = part == PV_LAYER_PART_WEIGHTS
+                        || (self->is_named[node] && !pv_graph_is_helper (self->typing->graph, node));
 
       if (self->parts[node] != part || !self->step->runs[node] || !counts)
         continue;

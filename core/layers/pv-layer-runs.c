@@ -53,7 +53,8 @@ pv_layer_map_list_runs (const PvLayerMap *self, const guint *devices)
   return runs;
 }
 
-/* The length of "b4_" in "b4_attn": the first word of a layer's name, if it has a digit and more follows. Else 0. */
+/* The length of "b4_" in "b4_attn": the first word of a layer's name, if it has a digit and more follows.
+ * Else 0. */
 static gsize
 measure_block (const char *title)
 {
@@ -65,8 +66,8 @@ measure_block (const char *title)
   return (gsize) (name - title) + word + 1;
 }
 
-/* A new pattern for the block of the layer at @link, if that matches only layers of @run, and more than one; else
- * NULL. Sets @last to the place of the last of those that follow each other. */
+/* A new pattern for the block of the layer at @link, if that matches only layers of @run, and more than one;
+ * else NULL. Sets @last to the place of the last of those that follow each other. */
 static char *
 dup_block_pattern (const PvLayerMap *self, const PvLayerRun *run, guint link, guint *last)
 {

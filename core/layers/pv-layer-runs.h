@@ -12,7 +12,8 @@ typedef struct
   guint device;
 } PvLayerRun;
 
-/* The device on which @placement has most of each layer, by place in the chain. The caller frees the array. */
+/* The device on which @placement has most of each layer, by place in the chain. The caller frees the array.
+ */
 guint *pv_layer_map_dup_devices (const PvLayerMap *self, const PvPlacement *placement);
 
 /* A new array of PvLayerRun. @devices are by place in the chain. */

@@ -119,12 +119,12 @@ search_on_small_gpus (const char *profile)
 static void
 test_a_search_says_how_well_it_fits (void)
 {
-  const char *tight = search_on_small_gpus ("GPU=1.15GB");
+  const char *tight = search_on_small_gpus ("GPU=8GB");
 
   pv_assert_contains (tight, "Predicted to fit with");
   pv_assert_contains (tight, "1 node keeps the device that it asks for");
   pv_assert_contains (tight, "The GPUs cannot hold all of the step.");
-  pv_assert_contains (search_on_small_gpus ("GPU=2.3GB"), "% full; to leave a margin");
+  pv_assert_contains (search_on_small_gpus ("GPU=12GB"), "% full; to leave a margin");
 }
 
 static void

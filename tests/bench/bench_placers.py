@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run the cost placers on a folder of workloads, and print the table of docs/costs.md.
+"""Run the cost placers on a folder of workloads, and print the table of docs/search.md.
 
 The folder has NAME.json for each row of its baselines.tsv, whose columns include greedy, best_baseline, search_1s
 and best_known.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compare the predicted CPU step of each model with the measured one, and print the table of docs/costs.md.
+"""Compare the predicted CPU step of each model with the measured one, and print the table of docs/predictions.md.
 
 MODELS is the folder that make_models.py wrote. Each round calibrates afresh, so a prediction never sees a model's own
 times, and both sides see the computer in the same state.

@@ -16,6 +16,7 @@ STAND_INS = {
     "data": "data",
     "model.pb": "data/examples/encoder-decoder.pbtxt",
     "exported": "tests/data/keras_model",
+    "step": "tests/data/keras_training",
     "step.pb": "tests/data/logs/run_metadata.graph.pbtxt",
     "job.log": "tests/data/logs/run_metadata.stderr.txt",
     "step.metadata": "tests/data/logs/run_metadata.pb",

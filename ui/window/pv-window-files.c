@@ -3,6 +3,8 @@
 #include "ui/widgets/pv-style.h"
 #include "ui/window/pv-window-private.h"
 
+#define LARGE_EXAMPLE "encoder-decoder"
+
 static void
 open_file (PvWindow *self, GFile *file)
 {
@@ -51,18 +53,12 @@ open_uri_cb (GSimpleAction *action, GVariant *uri, gpointer window)
   open_chosen_cb (window, file);
 }
 
-/* An example that needs a certain machine is a document. */
 static GFile *
 find_example (const char *name)
 {
-  g_autofree char *stem = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, NULL);
-  g_autofree char *document_uri = g_strconcat (stem, ".placeviz", NULL);
-  g_autofree char *graph_uri = g_strconcat (stem, ".pbtxt", NULL);
-  g_autoptr (GFile) document = g_file_new_for_uri (document_uri);
+  g_autofree char *uri = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, ".pbtxt", NULL);
 
-  if (g_file_query_exists (document, NULL))
-    return g_steal_pointer (&document);
-  return g_file_new_for_uri (graph_uri);
+  return g_file_new_for_uri (uri);
 }
 
 void
@@ -86,12 +82,22 @@ pv_window_open_example (PvWindow *self, const char *name, const PvOptions *optio
   pv_window_open (self, file, options);
 }
 
+/* This computer's own card might be large enough. */
 static void
-open_example_cb (GSimpleAction *action, GVariant *name, gpointer window)
+open_on_planned_gpus (PvWindow *self, GFile *file)
 {
-  g_autoptr (GFile) file = find_example (g_variant_get_string (name, NULL));
+  PvOptions options = { .machine = (char *) "CPU:0,GPU:0=planned,GPU:1=planned" };
 
-  open_chosen_cb (window, file);
+  pv_workspace_open (self->workspace, file, &options);
+}
+
+static void
+open_example_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  const char *name = g_variant_get_string (parameter, NULL);
+  g_autoptr (GFile) file = find_example (name);
+
+  pv_window_guard_work (window, g_str_equal (name, LARGE_EXAMPLE) ? open_on_planned_gpus : open_file, file);
 }
 
 static void

@@ -31,19 +31,22 @@ open_with_round_figures (const char *text)
                                    "}}], 'links': {'host': {'latency_us': 7, 'bytes_per_us': 100}}}"));
 }
 
+/* A node that the optimiser removes is no task. */
 static double
 get_time (const PvStudy *study, const char *node, guint device)
 {
   const PvWorkload *workload = pv_study_get_workload (study);
+  guint task = workload->tasks[pv_test_find (study, node)];
 
-  return workload->times[device][workload->tasks[pv_test_find (study, node)]];
+  return task == PV_NONE ? 0 : workload->times[device][task];
 }
 
 static double
 get_memory (const PvStudy *study, const char *node)
 {
-  return pv_study_get_workload (study)
-      ->memory[pv_study_get_workload (study)->tasks[pv_test_find (study, node)]];
+  const PvWorkload *workload = pv_study_get_workload (study);
+
+  return workload->products[workload->first_product[workload->tasks[pv_test_find (study, node)]]].bytes;
 }
 
 static double
@@ -95,7 +98,7 @@ test_feeds_and_results_cross_the_link (void)
 }
 
 static void
-test_views_constants_and_fused_ops_are_cheap (void)
+test_views_and_constants_are_free (void)
 {
   g_autoptr (PvStudy) study = open_with_round_figures (
       NODES (INPUT ("x", DIM (500)), CONST ("c", DIM (500), "1", ""), OP ("root", "Sqrt", "'c'", ""),
@@ -103,10 +106,9 @@ test_views_constants_and_fused_ops_are_cheap (void)
              OP ("relu", "Relu", "'sum'", "")));
 
   g_assert_cmpfloat (get_time (study, "root", 0), ==, 0);
-  g_assert_cmpfloat (get_time (study, "same", 0) + get_memory (study, "same"), ==, 0);
+  g_assert_cmpfloat (get_time (study, "same", 0), ==, 0);
   g_assert_cmpfloat (get_time (study, "sum", 0), ==, 2 + 1);
-  g_assert_cmpfloat (get_time (study, "relu", 0), ==, 1);
-  g_assert_cmpfloat (get_memory (study, "relu"), ==, 0);
+  g_assert_cmpfloat (get_time (study, "relu", 0), ==, 2 + 1);
 }
 
 static void
@@ -153,7 +155,7 @@ test_each_output_and_control_edge_has_its_delay (void)
 }
 
 static void
-test_a_loop_counts_once (void)
+test_a_loop_without_a_counter_counts_once (void)
 {
   g_autoptr (PvStudy) study = open_with_round_figures (NODES (
       SHAPED ("x", "Placeholder", DIM (500), ""), OP ("enter", "Enter", "'x'", ATTR ("frame_name", "s: 'f'")),
@@ -364,13 +366,12 @@ main (int argc, char **argv)
   g_test_add_func ("/costs/products-count-their-operations", test_products_count_their_operations);
   g_test_add_func ("/costs/convolutions-cost-the-same-both-ways", test_convolutions_cost_the_same_both_ways);
   g_test_add_func ("/costs/feeds-and-results-cross-the-link", test_feeds_and_results_cross_the_link);
-  g_test_add_func ("/costs/views-constants-and-fused-ops-are-cheap",
-                   test_views_constants_and_fused_ops_are_cheap);
+  g_test_add_func ("/costs/views-and-constants-are-free", test_views_and_constants_are_free);
   g_test_add_func ("/costs/a-step-of-constants-counts-in-full", test_a_step_of_constants_counts_in_full);
   g_test_add_func ("/costs/training-fetches-no-loose-ends", test_training_fetches_no_loose_ends);
   g_test_add_func ("/costs/each-output-and-control-edge-has-its-delay",
                    test_each_output_and_control_edge_has_its_delay);
-  g_test_add_func ("/costs/a-loop-counts-once", test_a_loop_counts_once);
+  g_test_add_func ("/costs/a-loop-without-a-counter-counts-once", test_a_loop_without_a_counter_counts_once);
   g_test_add_func ("/costs/unknown-shapes-are-counted", test_unknown_shapes_are_counted);
   g_test_add_func ("/costs/huge-shapes-stay-finite", test_huge_shapes_stay_finite);
   g_test_add_func ("/costs/no-prediction-without-a-placement", test_no_prediction_without_a_placement);

@@ -286,7 +286,8 @@ test_a_large_product_goes_to_the_gpu (void)
     }
 }
 
-/* Layers of 12 MB each, with gradients and updates that are tied to their variables as TensorFlow ties them.
+/* Layers with 4 MB of weights each, with gradients and updates that are tied to their variables as TensorFlow
+ * ties them.
  */
 static PvStudy *
 open_training_graph (guint n_layers, PvOptions options)
@@ -319,7 +320,7 @@ open_training_graph (guint n_layers, PvOptions options)
   return study;
 }
 
-static const char *const small_gpus[] = { "GPU=60MB", NULL };
+static const char *const small_gpus[] = { "GPU=36MB", NULL };
 
 static void
 assert_reproduced (const PvProposal *proposal)
@@ -463,11 +464,12 @@ test_every_placement_case_is_honoured (void)
   json_array_foreach (cases, i, item)
     {
       g_autoptr (PvStudy) study = pv_test_open_case (item);
-      g_autoptr (PvPinSpace) space = study && study->placement->errors->len == 0
-                                         ? pv_pin_space_new (study, PV_ALL_DEVICES, NULL, NULL)
-                                         : NULL;
+      gboolean is_placed = study && study->placement->errors->len == 0;
+      g_autoptr (PvStudy) searched = is_placed ? pv_study_with_most_work (study) : NULL;
+      g_autoptr (PvPinSpace) space =
+          is_placed ? pv_pin_space_new (searched, PV_ALL_DEVICES, NULL, NULL) : NULL;
       g_autoptr (PvGroups) groups =
-          space ? pv_groups_new (pv_study_get_workload (study), study->placement->groups, space->allowed)
+          space ? pv_groups_new (pv_study_get_workload (searched), study->placement->groups, space->allowed)
                 : NULL;
       g_autoptr (PvSchedule) wanted = groups ? pv_schedule_greedily (groups) : NULL;
       g_autoptr (PvProposal) greedy = groups ? propose (study, PV_PLACER_GREEDY, PV_NONE) : NULL;
@@ -476,9 +478,9 @@ test_every_placement_case_is_honoured (void)
       if (!groups || groups->n == 0)
         continue;
       g_test_message ("%s", pv_test_get_string (item, "name"));
-      g_assert_cmpint (memcmp (get_schedule (greedy->after)->devices, wanted->devices,
-                               wanted->workload->n_tasks * sizeof (guint)),
-                       ==, 0);
+      for (guint task = 0; task < wanted->workload->n_tasks; task++)
+        g_assert_cmpuint (greedy->after->placement->devices[wanted->workload->nodes[task]], ==,
+                          wanted->devices[task]);
       g_assert_cmpfloat (get_schedule (search->after)->makespan, <=, get_schedule (study)->makespan);
       assert_reproduced (greedy);
       assert_reproduced (search);

@@ -256,11 +256,11 @@ test_difference (void)
   g_assert_cmpstr (preview, ==, "−2 copies, −48 bytes");
   g_assert_cmpstr (g_bytes_get_data (csv, NULL), ==,
                    "kind,what,before,after\r\n"
-                   "total,Predicted step (ns),25003,45006\r\n"
+                   "total,Predicted step (ns),40003,55508\r\n"
                    "total,Copies in the step,1,3\r\n"
                    "total,Bytes copied in the step,24,72\r\n"
                    "total,Copies outside the step,1,0\r\n"
-                   "total,Predicted bytes on CPU:0,24,24\r\n"
+                   "total,Predicted bytes on CPU:0,24,48\r\n"
                    "total,Predicted bytes on GPU:0,24,24\r\n"
                    "total,Nodes on CPU:0,3,4\r\n"
                    "total,Nodes on GPU:0,4,3\r\n"

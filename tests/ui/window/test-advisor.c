@@ -55,7 +55,7 @@ test_search_apply_and_undo (void)
                       "Predicted step");
 
   pv_robot_press ("Copy ▾");
-  pv_robot_press ("Copy as --pin Options");
+  pv_robot_press ("Copy as Options");
   copied = gtk_clipboard_wait_for_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD));
   g_assert_true (g_regex_match_simple ("^--pin 't[01]=/device:GPU:1'\n$", copied, 0, 0));
 
@@ -157,6 +157,48 @@ test_the_prediction_is_on_show (void)
   g_assert_cmpuint (pv_graph_view_get_only_selected (pv_window_get_graph_view (window)), !=, PV_NONE);
 }
 
+static void
+test_memory_is_plotted_and_its_tensors_are_listed (void)
+{
+  PvWindow *window = start ();
+  GtkTreeView *tensors;
+
+  pv_robot_show_page (window, "memory_pane");
+  pv_robot_wait_until (pv_robot_try_find ("Chart of predicted memory"));
+  pv_assert_contains (pv_robot_read_label (window, "memory_summary"), " MiB of 14.6 GiB");
+
+  tensors = GTK_TREE_VIEW (pv_robot_find ("Tensors at the peak"));
+  pv_assert_contains (pv_robot_read_rows (tensors), "t0/x");
+  pv_assert_contains (pv_robot_read_rows (tensors), "activation");
+  pv_robot_click (pv_robot_locate_row (tensors, 0), GDK_BUTTON_PRIMARY);
+  g_assert_cmpuint (pv_graph_view_get_only_selected (pv_window_get_graph_view (window)), !=, PV_NONE);
+}
+
+static void
+test_a_split_is_told_in_layers (void)
+{
+  PvWindow *window = pv_robot_start (NULL);
+  g_autoptr (GFile) file = g_file_new_for_path (pv_test_source_path ("tests/data/keras_training"));
+  PvOptions options = {
+    .machine = (char *) "CPU:0,GPU:0=planned,GPU:1=planned",
+    .batch = (char *) "4096",
+    .profiles = (char *[]){ (char *) "GPU=100MB", NULL },
+  };
+  g_autofree char *copied = NULL;
+
+  pv_window_open (window, file, &options);
+  pv_robot_wait_until (pv_robot_get_study ()->graph->n_nodes > 0);
+  pv_robot_press ("placer_button");
+  pv_robot_press ("Use Only GPUs");
+  search (window);
+  pv_assert_contains (pv_robot_read_label (window, "proposal_runs"), "b0 to b1: GPU:0");
+
+  pv_robot_press ("Copy ▾");
+  pv_robot_press ("Copy as Options");
+  copied = gtk_clipboard_wait_for_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD));
+  pv_assert_contains (copied, "--layer 'b3_*=");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -166,5 +208,8 @@ main (int argc, char **argv)
   g_test_add_func ("/advisor/a-search-can-be-cancelled", test_a_search_can_be_cancelled);
   g_test_add_func ("/advisor/small-gpus-are-typed-in", test_small_gpus_are_typed_in);
   g_test_add_func ("/advisor/the-prediction-is-on-show", test_the_prediction_is_on_show);
+  g_test_add_func ("/advisor/memory-is-plotted-and-its-tensors-are-listed",
+                   test_memory_is_plotted_and_its_tensors_are_listed);
+  g_test_add_func ("/advisor/a-split-is-told-in-layers", test_a_split_is_told_in_layers);
   return g_test_run ();
 }

@@ -80,20 +80,14 @@ remove_the_largest_copy (PvWindow *window)
 }
 
 static void
-fit_on_two_small_gpus (PvWindow *window)
+fit_on_two_gpus (PvWindow *window)
 {
-  pv_robot_press ("machine_button");
-  pv_robot_press ("presets_button");
-  pv_robot_press ("2 GPUs");
-  pv_robot_wait_until (gtk_widget_is_sensitive (pv_robot_find ("Specifications of GPU:0")));
-  pv_robot_press ("Specifications of GPU:0");
-  pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("Memory")));
-  pv_robot_enter ("2");
-  pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("presets_button")));
-  pv_robot_do ("key Escape");
   pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "but short of");
+  pv_robot_show_page (window, "memory_pane");
+  pv_assert_contains (pv_robot_read_label (window, "memory_summary"), "of 14.6 GiB: too much");
+  pv_robot_do ("key F6 Escape Escape f");
+  photograph (window, "memory.png");
 
-  pv_robot_focus (GTK_WIDGET (window));
   pv_robot_press ("placer_button");
   pv_robot_press ("Search for the Shortest Step");
   pv_robot_wait_until (pv_workspace_get_proposal (pv_window_get_workspace (window)));
@@ -112,8 +106,9 @@ test_from_a_model_to_a_picture (void)
   PvWindow *window = open_example ("A Model Too Large for One GPU");
   const char *path = get_picture_path ("export.png");
 
+  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "but short of");
   remove_the_largest_copy (window);
-  fit_on_two_small_gpus (window);
+  fit_on_two_gpus (window);
 
   remove (path);
   pv_robot_do ("key F6 ctrl+0");
