@@ -128,10 +128,12 @@ pv_chain_list_pins (const PvChain *self, const guint8 *devices)
   return pv_pin_space_cover_nodes (self->space, wanted);
 }
 
-gboolean
-pv_chain_is_whole (const PvChain *self, const PvPlacement *placement)
+guint
+pv_chain_count_broken (const PvChain *self, const PvPlacement *placement)
 {
   g_autofree guint *devices = pv_layer_map_dup_devices (self->layers, placement);
+  g_autofree guint8 *is_broken = g_new0 (guint8, self->n_links + 1);
+  guint n_broken = 0;
 
   for (guint node = 0; node < self->space->study->graph->n_nodes; node++)
     {
@@ -140,10 +142,12 @@ pv_chain_is_whole (const PvChain *self, const PvPlacement *placement)
       if (link == PV_NONE || !matters (self, node) || self->layers->follows[node]
           || pv_typing_is_input (placement->typing, node))
         continue;
-      if (placement->devices[node] != pv_chain_get_outcome (self, node, devices[link]))
-        return FALSE;
+      if (is_broken[link] || placement->devices[node] == pv_chain_get_outcome (self, node, devices[link]))
+        continue;
+      is_broken[link] = TRUE;
+      n_broken++;
     }
-  return TRUE;
+  return n_broken;
 }
 
 guint

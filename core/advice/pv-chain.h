@@ -42,8 +42,8 @@ void pv_chain_judge (PvChain *self, const guint8 *devices, PvSchedule *schedule)
 /* A new array of PvPin that puts the layers on @devices, which are by place in the chain. */
 GArray *pv_chain_list_pins (const PvChain *self, const guint8 *devices);
 
-/* Whether @placement has the tasks of each layer on one device, as far as they can be. */
-gboolean pv_chain_is_whole (const PvChain *self, const PvPlacement *placement);
+/* The number of layers whose tasks @placement does not have on one device, as far as they could be. */
+guint pv_chain_count_broken (const PvChain *self, const PvPlacement *placement);
 
 /* The number of stretches of layers that share a device. */
 guint pv_chain_count_runs (const PvChain *self, const guint8 *devices);

@@ -17,10 +17,11 @@ typedef struct
 {
   GArray *pins; /* NULL if there is no such candidate */
   gboolean is_allowed;
-  gboolean is_whole;
+  guint n_broken; /* layers */
   double overflow;
   double makespan;
-  double cost; /* the makespan, with the prices of what makes the placement harder to follow */
+  double heaviest; /* the most time that one layer takes, with the copies that it sends */
+  double cost;     /* the makespan, with the prices of what makes the placement harder to follow */
 } Candidate;
 
 typedef struct
@@ -59,6 +60,30 @@ find_surcharge (const Ranking *self, const PvPlacement *placement)
          + PV_PRICE_OF_ODDITY * pv_chain_count_oddities (chain, devices);
 }
 
+/* The nodes that belong to no layer count as one more. */
+static double
+find_heaviest_layer (const PvChain *chain, const PvPrediction *prediction)
+{
+  const PvWorkload *workload = prediction->workload;
+  const PvSimulation *simulation = prediction->simulation;
+  g_autofree double *times = g_new0 (double, chain->n_links + 1);
+  double heaviest = 0;
+
+  for (guint task = 0; task < workload->n_tasks; task++)
+    times[MIN (chain->links[workload->nodes[task]], chain->n_links)] +=
+        workload->times[prediction->schedule->devices[task]][task];
+  for (guint i = 0; i < simulation->n_transfers; i++)
+    {
+      const PvTimedTransfer *transfer = &simulation->transfers[i];
+
+      times[MIN (chain->links[workload->nodes[transfer->task]], chain->n_links)] +=
+          transfer->end - transfer->start;
+    }
+  for (guint link = 0; link <= chain->n_links; link++)
+    heaviest = MAX (heaviest, times[link]);
+  return heaviest;
+}
+
 /* What @pins do. They are borrowed, and the result has none if the framework cannot place the graph with
  * them. */
 static Candidate
@@ -74,10 +99,11 @@ judge (const Ranking *self, GArray *pins)
 
   return (Candidate){
     .pins = pins,
-    .is_whole = pv_chain_is_whole (self->chain, placement),
+    .n_broken = pv_chain_count_broken (self->chain, placement),
     .is_allowed = pv_pin_space_allows_all (self->chain->space, placement),
     .overflow = prediction->schedule->overflow,
     .makespan = prediction->schedule->makespan,
+    .heaviest = find_heaviest_layer (self->chain, prediction),
     .cost = prediction->schedule->makespan * (pins->len > 0 ? find_surcharge (self, placement) : 1),
   };
 }
@@ -133,12 +159,11 @@ enter_loose_pins (Ranking *self, GArray *taken)
   gboolean is_past_default = self->max_pins == PV_NONE && pins->len > PV_DEFAULT_MAX_PINS;
 
   /* Where nothing fits, a plain split shows best how far off it is. */
-  if (candidate.overflow > 0 && !candidate.is_whole && self->best.pins->len > 0)
+  if (candidate.overflow > 0 && candidate.n_broken > 0 && self->best.pins->len > 0)
     return;
 
   candidate.cost *= 1 + (is_past_default ? PRICE_OF_PIN_PAST_DEFAULT : PV_PRICE_OF_PIN) * pins->len;
-  if (!candidate.is_whole)
-    candidate.cost /= 1 - PV_PRICE_OF_ODDITY;
+  candidate.cost /= pow (1 - PV_PRICE_OF_ODDITY, candidate.n_broken);
   offer (self, candidate);
 }
 
@@ -158,6 +183,13 @@ break_layers (Ranking *self, PvBudget *budget)
       pv_groups_new (pv_study_get_workload (space->study), space->study->placement->groups, space->allowed);
   listed = pv_schedule_by_best_rule (groups, FALSE);
   enter_loose_pins (self, pv_pin_space_cover (space, listed));
+}
+
+/* To share a layer between two devices gains at most half of its time. */
+static gboolean
+may_gain_by_breaking (const Candidate *best)
+{
+  return !best->is_allowed || best->overflow > 0 || best->heaviest / 2 >= PV_PRICE_OF_ODDITY * best->makespan;
 }
 
 /* The last resort, which takes one pin. */
@@ -188,7 +220,7 @@ pv_choose_pins_for_graph (PvStudy *study, const PvPinSpace *space, const PvPlace
   budget.total *= 2;
   enter_rules (&ranking);
   enter_layers (&ranking, &budget);
-  if (breaks_layers && !budget.is_cancelled)
+  if (breaks_layers && may_gain_by_breaking (&ranking.best) && !budget.is_cancelled)
     break_layers (&ranking, &budget);
   if (ranking.best.overflow > 0 && !budget.is_cancelled)
     enter_single_devices (&ranking);

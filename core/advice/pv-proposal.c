@@ -56,7 +56,8 @@ has_whole_layers (const PvStudy *pinned, const PvPinSpace *space)
   if (pv_study_get_workload (pinned)->is_given)
     return FALSE;
   chain = pv_chain_new (space, pv_study_get_workload (pinned));
-  return chain->n_links > 0 && pv_chain_is_whole (chain, pv_placement_get_original (pinned->placement));
+  return chain->n_links > 0
+         && pv_chain_count_broken (chain, pv_placement_get_original (pinned->placement)) == 0;
 }
 
 /* Takes the pins and the schedule of @choice. */

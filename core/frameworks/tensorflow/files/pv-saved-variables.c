@@ -5,6 +5,7 @@
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-little-endian.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
+#include "core/graph/pv-callees.h"
 
 #define RESTORE_NAMES 1
 #define RESTORE_SLICES 2
@@ -147,4 +148,58 @@ pv_find_variable_objects (const PvTyping *typing, const PvGraph *in_file)
       g_array_set_size (nodes, 0);
     }
   return nodes;
+}
+
+/* A new array of guint64: the objects that the function called @name takes after its arguments. */
+static GArray *
+list_bound_objects (PvWire object_graph, const char *name)
+{
+  GArray *bound = g_array_new (FALSE, FALSE, sizeof (guint64));
+  guint64 object;
+
+  PV_FOR_EACH_FIELD (entry, object_graph, PV_OBJECT_GRAPH_FUNCTION)
+    {
+      PvWire function = pv_wire_get (entry.payload, PV_ENTRY_VALUE);
+
+      if (!pv_wire_is_text (pv_wire_get (entry.payload, PV_ENTRY_KEY), name))
+        continue;
+      PV_FOR_EACH_FIELD (field, function, PV_SAVED_FUNCTION_BOUND_INPUT)
+        for (PvWire rest = field.payload; pv_wire_next_scalar (&rest, PV_WIRE_VARINT, &object);)
+          g_array_append_val (bound, object);
+    }
+  return bound;
+}
+
+static void
+bind_captures (const PvTyping *typing, const PvNode *call, const GArray *bound, GArray *objects)
+{
+  if (bound->len > call->n_data_inputs)
+    return;
+
+  for (guint i = 0; i < bound->len; i++)
+    {
+      const char *name = call->inputs[call->n_data_inputs - bound->len + i].node;
+      guint node = name ? pv_graph_find (typing->graph, name) : PV_NONE;
+      guint64 object = g_array_index (bound, guint64, i);
+
+      if (node != PV_NONE && object < objects->len && pv_typing_has_role (typing, node, PV_ROLE_VARIABLE))
+        g_array_index (objects, guint, object) = node;
+    }
+}
+
+void
+pv_bind_variable_objects (const PvTyping *typing, const PvGraph *in_file, PvWire object_graph,
+                          GArray *objects)
+{
+  for (guint node = 0; node < in_file->n_nodes && objects->len > 0; node++)
+    {
+      g_autoptr (GPtrArray) callees = g_ptr_array_new_with_free_func (g_free);
+      g_autoptr (GArray) bound = NULL;
+
+      pv_node_list_callees (in_file->nodes[node], "f", callees);
+      if (callees->len != 1)
+        continue;
+      bound = list_bound_objects (object_graph, callees->pdata[0]);
+      bind_captures (typing, in_file->nodes[node], bound, objects);
+    }
 }

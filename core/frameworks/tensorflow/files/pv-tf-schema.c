@@ -386,9 +386,23 @@ static const PvProtoField saved_object[] = {
   END,
 };
 
+static const PvProtoField saved_function[] = {
+  MANY ("bound_inputs", PV_SAVED_FUNCTION_BOUND_INPUT, INT32),
+  ONE ("canonicalized_input_signature", 3, SKIPPED),
+  ONE ("output_signature", 4, SKIPPED),
+  ONE ("function_spec", 5, SKIPPED),
+  END,
+};
+
+static const PvProtoField saved_function_entry[] = {
+  ONE ("key", PV_ENTRY_KEY, STRING),
+  ONE_OF ("value", PV_ENTRY_VALUE, saved_function),
+  END,
+};
+
 static const PvProtoField object_graph[] = {
   MANY_OF ("nodes", PV_OBJECT_GRAPH_OBJECT, saved_object),
-  MANY ("concrete_functions", 2, SKIPPED),
+  MANY_OF ("concrete_functions", PV_OBJECT_GRAPH_FUNCTION, saved_function_entry),
   END,
 };
 

@@ -23,7 +23,8 @@ typedef struct
   const PvStudy *study;
   const char **requests; /* by node */
   GHashTable *bodies;    /* the name of a function to the requests of its body */
-  GArray *objects;       /* by Python object: the node of that variable, or PV_NONE */
+  const PvGraph *in_file;
+  GArray *objects; /* by Python object: the node of that variable, or PV_NONE */
   const char *path;
   GPtrArray *notes;
 } Writer;
@@ -121,6 +122,8 @@ splice (Writer *self, GBytes *content, PvTfFormat format, const char *graph_name
   graph = pv_model_find_graph (model, graph_name, error);
   if (!graph)
     return NULL;
+  pv_bind_variable_objects (self->study->typing, self->in_file,
+                            pv_wire_get (graph->meta_graph, PV_META_OBJECT_GRAPH), self->objects);
   spliced = pv_splice_devices (content, graph, &splicing);
   note_changes (self, &splicing);
   return spliced;
@@ -457,7 +460,8 @@ write_model (const PvStudy *study, const char *path, GPtrArray *notes, GError **
   g_autoptr (PvSource) original = NULL;
 
   original = find_original (&self);
-  objects = pv_find_variable_objects (study->typing, original ? original->graph : study->document->graph);
+  self.in_file = original ? original->graph : study->document->graph;
+  objects = pv_find_variable_objects (study->typing, self.in_file);
   self.objects = objects;
   return original ? write_copy (&self, original, error) : write_anew (&self, error);
 }

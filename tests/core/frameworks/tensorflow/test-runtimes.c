@@ -1,4 +1,5 @@
 /* The function runtime as users meet it: its choice, sizes, variables, compiled calls and hazards. */
+#include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/graph/pv-tensor-text.h"
 #include "core/jobs/pv-write-back.h"
 #include "core/study/pv-open-inputs.h"
@@ -194,6 +195,39 @@ test_write_back_moves_the_variables (void)
   g_assert_true (pv_study_lacks_sizes (copy));
 }
 
+/* Python hands a function the objects that it is bound to, whatever the outer graph says. */
+static void
+test_write_back_moves_the_objects_that_a_function_captures (void)
+{
+  g_autoptr (PvStudy) study = open_keras (
+      (PvOptions){ .machine = (char *) "CPU:0,CPU:1", .layers = LIST_OF ((char *) "hidden=CPU:1") });
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (PvWire));
+  g_autoptr (GMappedFile) file = NULL;
+  PvWire objects;
+  PvWire bound;
+  guint64 object;
+  guint n_moved = 0;
+
+  g_assert_true (pv_write_back (study, pv_test_temporary_path ("captures"), notes, NULL));
+  file = g_mapped_file_new (pv_test_temporary_path ("captures/saved_model.pb"), FALSE, NULL);
+  objects = pv_wire_from_data (g_mapped_file_get_contents (file), g_mapped_file_get_length (file));
+  objects = pv_wire_get (pv_wire_get (objects, PV_SAVED_MODEL_GRAPH), PV_META_OBJECT_GRAPH);
+  PV_FOR_EACH_FIELD (field, objects, PV_OBJECT_GRAPH_OBJECT)
+    {
+      PvWire device = pv_wire_get (pv_wire_get (field.payload, PV_OBJECT_VARIABLE), PV_VARIABLE_DEVICE);
+
+      g_array_append_val (devices, device);
+    }
+
+  bound = pv_wire_get (pv_wire_get (objects, PV_OBJECT_GRAPH_FUNCTION), PV_ENTRY_VALUE);
+  bound = pv_wire_get (bound, PV_SAVED_FUNCTION_BOUND_INPUT);
+  while (pv_wire_next_scalar (&bound, PV_WIRE_VARINT, &object))
+    if (pv_wire_is_text (g_array_index (devices, PvWire, object), "/device:CPU:1"))
+      n_moved++;
+  g_assert_cmpuint (n_moved, ==, 2);
+}
+
 static void
 test_a_compiled_call_is_one_op_with_a_body (void)
 {
@@ -312,5 +346,7 @@ main (int argc, char **argv)
   g_test_add_func ("/runtimes/a-plug-in-device-is-owned-up-to", test_a_plug_in_device_is_owned_up_to);
   g_test_add_func ("/runtimes/integers-are-hashed-where-they-are", test_integers_are_hashed_where_they_are);
   g_test_add_func ("/runtimes/twins-merge-only-on-one-device", test_twins_merge_only_on_one_device);
+  g_test_add_func ("/runtimes/write-back-moves-the-objects-that-a-function-captures",
+                   test_write_back_moves_the_objects_that_a_function_captures);
   return g_test_run ();
 }
