@@ -48,14 +48,21 @@ has_moved (const PvLayerRun *run, const guint *devices_before)
   return FALSE;
 }
 
+static const char *
+get_spec (const PvStudy *study, guint index)
+{
+  const PvDevice *device = &study->machine->devices[index];
+
+  return study->machine->has_several_tasks ? device->full_name : device->label;
+}
+
 /* Adds the patterns of @run to @patterns, and the pins that they come to to @pins. */
 static void
 add_run (const PvProposal *self, const PvLayerRun *run, GArray *patterns, GArray *pins)
 {
   const PvStudy *study = self->before;
   const PvLayerMap *layers = pv_study_get_layers (study);
-  const PvDevice *device = &study->machine->devices[run->device];
-  const char *spec = study->machine->has_several_tasks ? device->full_name : device->label;
+  const char *spec = get_spec (study, run->device);
   g_autoptr (GPtrArray) texts = pv_layer_map_list_patterns (layers, run);
   g_autofree guint8 *is_chosen = g_new0 (guint8, layers->n_layers);
   g_autoptr (GArray) own = NULL;
@@ -73,35 +80,46 @@ add_run (const PvProposal *self, const PvLayerRun *run, GArray *patterns, GArray
   g_array_append_vals (pins, own->data, own->len);
 }
 
-static gboolean
-places_tasks_alike (const PvProposal *self, const PvPlacement *placement)
+/* A new array of PvPin for the tasks that @pins do not put where the proposal has them; NULL if @pins cannot
+ * be placed. */
+static GArray *
+list_corrections (const PvProposal *self, const GArray *pins)
 {
+  g_autoptr (PvPlacement) placement = pv_study_place_with (self->before, pins);
   const PvPlacement *proposed = pv_placement_get_original (self->after->placement);
   const PvWorkload *workload = pv_study_get_workload (self->after);
+  GArray *corrections;
 
+  if (placement->errors->len > 0)
+    return NULL;
+
+  corrections = g_array_new (FALSE, FALSE, sizeof (PvPin));
   for (guint task = 0; task < workload->n_tasks; task++)
     {
       guint node = workload->nodes[task];
+      guint device = proposed->devices[node];
       gboolean does_nothing =
-          workload->times[proposed->devices[node]][task] == 0 && workload->memory[task] < MAX_IGNORED_BYTES;
+          workload->times[device][task] == 0 && workload->memory[task] < MAX_IGNORED_BYTES;
+      PvPin pin = { .scope = self->before->graph->nodes[node]->name,
+                    .spec = get_spec (self->before, device) };
 
-      if (placement->devices[node] != proposed->devices[node] && !does_nothing)
-        return FALSE;
+      if (placement->devices[node] != device && !does_nothing)
+        g_array_append_val (corrections, pin);
     }
-  return placement->errors->len == 0;
+  return corrections;
 }
 
-GArray *
-pv_proposal_dup_layer_patterns (const PvProposal *self)
+gboolean
+pv_proposal_tell_in_layers (const PvProposal *self, GArray *patterns, GArray *further_pins)
 {
-  g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (PvPin));
   g_autoptr (GArray) pins = g_array_new (FALSE, FALSE, sizeof (PvPin));
   g_autoptr (GArray) runs = NULL;
   g_autofree guint *devices_before = NULL;
-  g_autoptr (PvPlacement) placement = NULL;
+  g_autoptr (GArray) corrections = NULL;
+  g_autoptr (GArray) remaining = NULL;
 
   if (!self->has_whole_layers)
-    return NULL;
+    return FALSE;
 
   runs = list_runs (self);
   devices_before = pv_layer_map_dup_devices (pv_study_get_layers (self->before),
@@ -110,6 +128,11 @@ pv_proposal_dup_layer_patterns (const PvProposal *self)
     if (has_moved (&g_array_index (runs, PvLayerRun, i), devices_before))
       add_run (self, &g_array_index (runs, PvLayerRun, i), patterns, pins);
 
-  placement = pv_study_place_with (self->before, pins);
-  return patterns->len > 0 && places_tasks_alike (self, placement) ? g_steal_pointer (&patterns) : NULL;
+  corrections = list_corrections (self, pins);
+  if (!corrections || patterns->len == 0)
+    return FALSE;
+
+  g_array_append_vals (further_pins, corrections->data, corrections->len);
+  remaining = list_corrections (self, g_array_append_vals (pins, corrections->data, corrections->len));
+  return remaining && remaining->len == 0;
 }

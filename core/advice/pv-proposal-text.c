@@ -250,14 +250,31 @@ escape_scopes (GArray *pins)
     }
 }
 
+static char *
+dup_options (const GArray *values, const char *option, gboolean is_for_terminal)
+{
+  g_autoptr (GArray) shown = g_array_copy ((GArray *) values);
+
+  if (is_for_terminal)
+    escape_scopes (shown);
+  return pv_pins_to_options (shown, option);
+}
+
 char *
 pv_proposal_dup_options (const PvProposal *self, gboolean is_for_terminal)
 {
-  g_autoptr (GArray) patterns = pv_proposal_dup_layer_patterns (self);
-  gboolean names_layers = patterns && patterns->len < self->pins->len;
-  g_autoptr (GArray) values = g_array_copy (names_layers ? patterns : self->pins);
+  g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  g_autoptr (GArray) further = g_array_new (FALSE, FALSE, sizeof (PvPin));
+  g_autofree char *of_layers = NULL;
+  g_autofree char *of_pins = NULL;
 
-  if (is_for_terminal)
-    escape_scopes (values);
-  return pv_pins_to_options (values, names_layers ? "--layer" : "--pin");
+  if (!pv_proposal_tell_in_layers (self, patterns, further)
+      || patterns->len + further->len >= self->pins->len)
+    return dup_options (self->pins, "--pin", is_for_terminal);
+  if (further->len == 0)
+    return dup_options (patterns, "--layer", is_for_terminal);
+
+  of_layers = dup_options (patterns, "--layer", is_for_terminal);
+  of_pins = dup_options (further, "--pin", is_for_terminal);
+  return g_strconcat (g_strchomp (of_layers), " \\\n", of_pins, NULL);
 }

@@ -99,6 +99,6 @@ guint *pv_proposal_dup_layer_devices (const PvProposal *self);
  */
 GPtrArray *pv_proposal_describe_runs (const PvProposal *self);
 
-/* A new array of PvPin whose scopes are patterns for --layer; NULL unless those place the step just as the
- * proposed pins do. */
-GArray *pv_proposal_dup_layer_patterns (const PvProposal *self);
+/* Adds values for --layer to @patterns, and values for --pin, such as for an input, to @further_pins. Both
+ * are arrays of PvPin. FALSE unless together they place the step just as the proposed pins do. */
+gboolean pv_proposal_tell_in_layers (const PvProposal *self, GArray *patterns, GArray *further_pins);

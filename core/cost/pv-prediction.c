@@ -1,9 +1,7 @@
 #include "core/cost/pv-prediction.h"
 
-/* Nine in ten of the measured steps lie within these factors of their predictions; see docs/predictions.md.
- */
-#define SPREAD_OF_ESTIMATES 1.5
-#define SPREAD_OF_MEASUREMENTS 1.35
+/* Nine in ten of the measured steps lie within this factor of their predictions; see docs/predictions.md. */
+#define SPREAD 1.5
 
 PvPrediction *
 pv_prediction_new (PvSchedule *schedule, PvGroups *choices)
@@ -86,30 +84,10 @@ pv_prediction_is_least_value (const PvPrediction *self)
   return pv_prediction_count_measured (self) < self->workload->n_tasks;
 }
 
-/* That of the least certain of the devices in use. */
-static double
-find_spread (const PvPrediction *self)
-{
-  const PvWorkload *workload = self->workload;
-
-  if (workload->is_given)
-    return 1;
-  for (guint device = 0; device < workload->n_devices; device++)
-    {
-      PvRates rates = pv_measurements_get_rates (workload->measurements, &workload->machine->devices[device]);
-      gboolean is_used =
-          self->simulation->first_positions[device] < self->simulation->first_positions[device + 1];
-
-      if (is_used && rates.basis != PV_BASIS_MEASURED && !get_measured (workload, device))
-        return SPREAD_OF_ESTIMATES;
-    }
-  return SPREAD_OF_MEASUREMENTS;
-}
-
 PvTimeRange
 pv_prediction_get_range (const PvPrediction *self)
 {
-  double spread = find_spread (self);
+  double spread = self->workload->is_given ? 1 : SPREAD;
   PvTimeRange range = { .least = self->schedule->makespan / spread,
                         .most = self->schedule->makespan * spread };
 

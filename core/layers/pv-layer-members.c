@@ -189,6 +189,21 @@ find_forward_twin (const PvLayerFinder *self, guint node, GHashTable *loose_ops)
   return PV_NONE;
 }
 
+/* A metric takes the size of the batch from the model's input. On the metric's device, that would copy all of
+ * the input. */
+static void
+add_shapes_of_inputs (PvLayerFinder *self)
+{
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    {
+      const PvEdge *edge = pv_graph_get_input (self->graph, node, 0);
+
+      if (edge && is_loose (self, node) && pv_typing_has_role (self->typing, node, PV_ROLE_METADATA)
+          && pv_typing_is_input (self->typing, edge->from))
+        attach (self, node, find_reader (self, edge->from, TRUE));
+    }
+}
+
 /* Such as the sum of a residual connection, and the sum of the gradients that flow back through one. */
 static void
 add_loose_nodes (PvLayerFinder *self)
@@ -228,6 +243,8 @@ mark_constants (PvLayerFinder *self)
 void
 pv_layer_finder_add_members (PvLayerFinder *self)
 {
+  add_shapes_of_inputs (self);
+
   /* The first time finds the slots, and the second what goes into their updates. */
   add_optimiser (self);
   add_optimiser (self);

@@ -53,33 +53,28 @@ pv_layer_map_list_runs (const PvLayerMap *self, const guint *devices)
   return runs;
 }
 
-/* The length of "b4_" in "b4_attn": the first word of a layer's name, if it has a digit and more follows.
- * Else 0. */
+/* The length of "b4_" in "b4_attn": up to the next word after @start that has a digit, if more than a number
+ * follows it. Else 0. */
 static gsize
-measure_block (const char *title)
+measure_block (const char *title, gsize start)
 {
-  const char *name = pv_layer_get_last_part (title);
-  gsize word = strcspn (name, "_");
+  const char *digit = title + start + strcspn (title + start, G_CSET_DIGITS);
+  const char *end = digit + strcspn (digit, "_");
 
-  if (name[word] == '\0' || strcspn (name, G_CSET_DIGITS) >= word || g_ascii_isdigit (name[word + 1]))
+  if (end[strspn (end, "_" G_CSET_DIGITS)] == '\0')
     return 0;
-  return (gsize) (name - title) + word + 1;
+  return (gsize) (end - title) + 1;
 }
 
-/* A new pattern for the block of the layer at @link, if that matches only layers of @run, and more than one;
- * else NULL. Sets @last to the place of the last of those that follow each other. */
+/* A new pattern for the first @length bytes of the name of the layer at @link, if that matches only layers of
+ * @run, and more than one; else NULL. Sets @last to the place of the last of those that follow each other. */
 static char *
-dup_block_pattern (const PvLayerMap *self, const PvLayerRun *run, guint link, guint *last)
+try_block_pattern (const PvLayerMap *self, const PvLayerRun *run, guint link, gsize length, guint *last)
 {
   const char *title = pv_layer_map_get_link (self, link)->title;
-  gsize length = measure_block (title);
   g_autofree char *pattern = g_strdup_printf ("%.*s*", (int) length, title);
   g_autofree guint8 *is_matched = NULL;
   guint n_matched = 0;
-
-  *last = link;
-  if (length == 0)
-    return NULL;
 
   is_matched = pv_layer_map_match (self, pattern, NULL);
   for (guint layer = 1; is_matched && layer < self->n_layers; layer++)
@@ -96,6 +91,24 @@ dup_block_pattern (const PvLayerMap *self, const PvLayerRun *run, guint link, gu
   while (*last < run->last && is_matched[self->chain[*last + 1]])
     (*last)++;
   return g_steal_pointer (&pattern);
+}
+
+/* The same for the widest block that will do: "conv5_*" if it can, and else "conv5_block2_*". */
+static char *
+dup_block_pattern (const PvLayerMap *self, const PvLayerRun *run, guint link, guint *last)
+{
+  const char *title = pv_layer_map_get_link (self, link)->title;
+  gsize length = (gsize) (pv_layer_get_last_part (title) - title);
+
+  *last = link;
+  while ((length = measure_block (title, length)) > 0)
+    {
+      char *pattern = try_block_pattern (self, run, link, length, last);
+
+      if (pattern)
+        return pattern;
+    }
+  return NULL;
 }
 
 /* A new name for one end of @run: that of its block if all of that is in the run, else that of the layer. */

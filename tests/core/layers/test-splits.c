@@ -61,17 +61,21 @@ test_the_printed_options_give_the_proposal (void)
   g_autoptr (PvProposal) proposal = search (study, NULL);
   g_autofree char *options = pv_proposal_dup_options (proposal, FALSE);
   g_autoptr (GPtrArray) layers = g_ptr_array_new ();
+  g_autoptr (GPtrArray) pins = g_ptr_array_new ();
   g_autoptr (PvStudy) typed = NULL;
   g_auto (GStrv) words = NULL;
 
   g_assert_true (g_shell_parse_argv (options, NULL, &words, NULL));
   for (guint i = 0; words[i]; i += 2)
     {
-      g_assert_cmpstr (words[i], ==, "--layer");
-      g_ptr_array_add (layers, words[i + 1]);
+      g_assert_nonnull (words[i + 1]);
+      g_ptr_array_add (g_str_equal (words[i], "--layer") ? layers : pins, words[i + 1]);
     }
+  g_assert_cmpuint (layers->len, >, pins->len);
+  g_ptr_array_add (pins, NULL);
   g_ptr_array_add (layers, NULL);
-  typed = open_training_step ("100MB", (PvOptions){ .layers = (GStrv) layers->pdata });
+  typed = open_training_step ("100MB",
+                              (PvOptions){ .layers = (GStrv) layers->pdata, .pins = (GStrv) pins->pdata });
 
   g_assert_cmpfloat (get_schedule (typed)->makespan, ==, get_schedule (proposal->after)->makespan);
   g_assert_cmpint (typed->copies->in_step.bytes, ==, proposal->after->copies->in_step.bytes);

@@ -46,7 +46,7 @@ test_search_apply_and_undo (void)
   double before = get_makespan ();
   g_autofree char *copied = NULL;
 
-  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "Predicted step: 8.");
+  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "Predicted step: 9.");
   search (window);
   g_assert_cmpfloat (get_makespan (), ==, before / 2);
   pv_assert_contains (pv_robot_read_label (window, "proposal_summary"), "with 1 pin");
@@ -134,9 +134,9 @@ test_small_gpus_are_typed_in (void)
   pv_robot_enter ("lots");
   pv_robot_wait_until (pv_robot_try_find ("Memory: 'lots' is not a number"));
   pv_robot_do ("key ctrl+a");
-  pv_robot_enter ("0.06");
-  pv_robot_wait_until (pv_study_get_workload (pv_robot_get_study ())->capacities[2] == 60e6);
-  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), "but short of 41 MB");
+  pv_robot_enter ("0.03125");
+  pv_robot_wait_until (pv_study_get_workload (pv_robot_get_study ())->capacities[2] == 32 << 20);
+  pv_assert_contains (pv_robot_read_label (window, "prediction_label"), " MiB of memory");
 }
 
 static void
@@ -146,7 +146,7 @@ test_the_prediction_is_on_show (void)
   GtkWidget *chart;
 
   pv_robot_click (pv_robot_locate ("t0"), GDK_BUTTON_SECONDARY);
-  pv_robot_wait_until (pv_robot_try_find ("predicted 4.35 ms"));
+  pv_robot_wait_until (pv_robot_try_find ("predicted 4.54 ms"));
   pv_robot_do ("key Escape");
 
   pv_robot_show_page (window, "timeline_pane");

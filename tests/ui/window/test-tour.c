@@ -91,7 +91,7 @@ fit_on_two_gpus (PvWindow *window)
   pv_robot_press ("placer_button");
   pv_robot_press ("Search for the Shortest Step");
   pv_robot_wait_until (pv_workspace_get_proposal (pv_window_get_workspace (window)));
-  pv_assert_contains (pv_robot_read_label (window, "proposal_summary"), "with 1 pin");
+  pv_assert_contains (pv_robot_read_label (window, "proposal_summary"), "Predicted to fit");
   pv_robot_do ("key F6 Escape Escape ctrl+bracketleft");
   pv_robot_do ("key f");
   photograph (window, "search.png");
