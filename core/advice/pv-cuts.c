@@ -97,6 +97,7 @@ make_pools (Table *self)
 static guint
 count_taken (const Table *self, guint state, guint pool)
 {
+  g_assert (self->pools[pool].stride > 0);
   return state / self->pools[pool].stride % (self->pools[pool].n_devices + 1);
 }
 

@@ -159,7 +159,7 @@ enter_loose_pins (Ranking *self, GArray *taken)
   gboolean is_past_default = self->max_pins == PV_NONE && pins->len > PV_DEFAULT_MAX_PINS;
 
   /* Where nothing fits, a plain split shows best how far off it is. */
-  if (candidate.overflow > 0 && candidate.n_broken > 0 && self->best.pins->len > 0)
+  if (candidate.overflow > 0 && candidate.n_broken > 0 && self->best.pins && self->best.pins->len > 0)
     return;
 
   candidate.cost *= 1 + (is_past_default ? PRICE_OF_PIN_PAST_DEFAULT : PV_PRICE_OF_PIN) * pins->len;

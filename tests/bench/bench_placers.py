@@ -44,7 +44,10 @@ def main() -> None:
 
     rows = list(csv.DictReader((arguments.folder / "baselines.tsv").read_text().splitlines(), delimiter="\t"))
     paths = [arguments.folder / f"{row['workload']}.json" for row in rows]
-    print("| Placer | Longest time to place a workload, s | ÷ greedy | ÷ best baseline | ÷ annealing | ÷ best known ", end="")
+    print(
+        "| Placer | Longest time to place a workload, s | ÷ greedy | ÷ best baseline | ÷ annealing | ÷ best known ",
+        end="",
+    )
     print("| Workloads where it beats the best known | Workloads where it equals the best known |")
     print("|---|---|---|---|---|---|---|---|")
     print_row("`greedy`", [place(arguments.cli, path, "--placer", "greedy") for path in paths], rows)

@@ -6,7 +6,7 @@
 #define TWO_GPUS "CPU:0,GPU:0=planned,GPU:1=planned"
 #define SECOND_GPU 2
 
-#define BYTES_OF_WEIGHT (256 * 1024 * 4)
+#define BYTES_OF_WEIGHT (256L * 1024 * 4)
 
 static PvStudy *
 try_training_step (const char *layer, GError **error)
@@ -72,7 +72,7 @@ test_no_weight_is_copied_after_a_cut (void)
 {
   g_autoptr (PvStudy) study = try_training_step ("b?_down=GPU:1", NULL);
 
-  g_assert_cmpuint (count_moved (study, "VarHandleOp"), ==, 4 * 3);
+  g_assert_cmpuint (count_moved (study, "VarHandleOp"), ==, 4UL * 3);
   for (guint i = 0; i < study->copies->between->len; i++)
     {
       const PvCopy *copy = pv_copies_get (study->copies->between, i);
