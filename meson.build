@@ -50,6 +50,7 @@ find_way = [find_program('realpath'), '--canonicalize-missing', '--no-symlinks',
 locales = run_command(find_way, own_folder, get_option('prefix') / get_option('localedir'), check: true)
 
 config = configuration_data()
+config.set_quoted('PV_DOCS_FOLDER', docs_folder)
 config.set_quoted('PV_VERSION', meson.project_version())
 config.set_quoted('PV_TEXT_DOMAIN', meson.project_name())
 config.set_quoted('PV_LOCALES_FROM_OWN_FOLDER', locales.stdout().strip())

@@ -9,13 +9,14 @@
 
 /* Both lists are in the order of --help. */
 static const PvCliCommand *const commands[] = {
-  &pv_cli_devices_command, &pv_cli_place_command,  &pv_cli_explain_command,   &pv_cli_run_command,
-  &pv_cli_compare_command, &pv_cli_export_command, &pv_cli_calibrate_command, &pv_cli_selftest_command,
+  &pv_cli_devices_command,   &pv_cli_place_command,    &pv_cli_explain_command, &pv_cli_diff_command,
+  &pv_cli_check_command,     &pv_cli_run_command,      &pv_cli_compare_command, &pv_cli_export_command,
+  &pv_cli_calibrate_command, &pv_cli_selftest_command,
 };
 
 static const PvCliOptionSet *const option_sets[] = {
-  &pv_cli_output_options, &pv_cli_bake_options, &pv_cli_place_options,   &pv_cli_export_options,
-  &pv_cli_repeat_options, &pv_cli_run_options,  &pv_cli_measure_options,
+  &pv_cli_output_options, &pv_cli_bake_options,   &pv_cli_budget_options, &pv_cli_check_options,
+  &pv_cli_export_options, &pv_cli_repeat_options, &pv_cli_run_options,    &pv_cli_measure_options,
 };
 
 static gboolean wants_json;
@@ -109,7 +110,7 @@ parse_options (PvCli *cli, GStrv *words, GError **error)
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (
       context,
-      _ ("Exit status: 0 done; 1 the graph cannot be placed or run; 2 bad usage or an unreadable file."));
+      _ ("Exit status: 0 done; 1 the graph cannot be placed or run, or fails a check; 2 bad usage or an unreadable file."));
   return g_option_context_parse_strv (context, words, error);
 }
 
@@ -136,6 +137,7 @@ run_command (PvCli *cli, const PvCliCommand *command, GError **error)
 
   if (!check_usage (cli, command, error))
     return FALSE;
+  cli->options.keeps_stray_layers = command->keeps_stray_layers;
   cli->study = cli->arguments[0] ? pv_open_file (cli->arguments[0], &cli->options, notes, NULL, error)
                                  : pv_open_empty (&cli->options, notes, error);
   for (guint i = 0; i < notes->len && command->max_arguments > 0; i++)

@@ -19,8 +19,25 @@
       <summary>The background of exported pictures</summary>
     </key>
     <key name="export-scale" type="s">
-      <default>"view"</default>
+      <default>"1"</default>
       <summary>The scale of exported pictures: a number, or "view" for the zoom of the window</summary>
+    </key>
+    <key name="export-size" type="s">
+      <choices><choice value="slide"/><choice value="column"/><choice value="window"/></choices>
+      <default>"slide"</default>
+      <summary>What exported pictures are laid out for</summary>
+    </key>
+    <key name="export-caption" type="b">
+      <default>true</default>
+      <summary>Whether exported pictures have a line with the machine and the totals</summary>
+    </key>
+    <key name="export-transparent" type="b">
+      <default>false</default>
+      <summary>Whether exported pictures have no background</summary>
+    </key>
+    <key name="prefers-dark" type="b">
+      <default>false</default>
+      <summary>Whether the window is dark, whatever the desktop is</summary>
     </key>
     <key name="recent-files" type="as">
       <default>[]</default>

@@ -46,10 +46,10 @@ unit_tests = {
   'core/layers': ['test-layer-map', 'test-splits'],
   'core/report': ['test-exploring', 'test-reports'],
   'core/run': ['test-executor', 'test-random-pins', 'test-run'],
-  'app': ['test-cli'],
+  'app': ['test-cli', 'test-cli-advice'],
 }
 if has_pictures
-  unit_tests += {'ui/scene': ['test-crowds', 'test-dot', 'test-marks', 'test-scene']}
+  unit_tests += {'ui/scene': ['test-crowds', 'test-dot', 'test-folds', 'test-marks', 'test-scene']}
 endif
 
 executables = {}
@@ -141,16 +141,17 @@ if has_gui
     dependencies: [test_dep, ui_dep.partial_dependency(compile_args: true, includes: true)],
   )
   xtest_dep = [dependency('x11', include_type: 'system'), dependency('xtst', include_type: 'system')]
+  leaks_in_gtk = ['test-editor', 'test-random-walk', 'test-real-devices', 'test-tour', 'test-window']
   foreach name : ['test-window', 'test-editor', 'test-explorer', 'test-advisor', 'test-model-window', 'test-faults',
-                  'test-saving', 'test-random-walk', 'test-tour', 'test-real-devices']
+                  'test-glance', 'test-saving', 'test-random-walk', 'test-tour', 'test-real-devices']
     program = executable(name, 'ui/window' / name + '.c', link_with: robot, dependencies: [test_dep, ui_dep, xtest_dep])
     test(name, find_program('ui/window/under-xvfb'),
-      args: [files('ui/window/blame-own-leaks'), program],
+      args: [files('ui/window/blame-own-leaks'), name in leaks_in_gtk ? [] : launcher.full_path(), program],
       suite: 'window',
       # The window would give up waiting for CLBlast's kernels, unless PoCL has them already.
       priority: name == 'test-real-devices' ? -3 : 1,
       is_parallel: name != 'test-real-devices',
-      env: (name == 'test-real-devices' ? real_env : test_env) + slow_unwinding,
+      env: (name == 'test-real-devices' ? real_env : test_env) + (name in leaks_in_gtk ? slow_unwinding : {}),
       protocol: 'tap',
       timeout: 1200,
     )

@@ -5,7 +5,7 @@
     <file>pv-changes-pane.ui</file>
     <file>pv-compare-dialog.ui</file>
     <file>pv-copies-pane.ui</file>
-    <file>pv-export-options.ui</file>
+    <file>pv-export-dialog.ui</file>
     <file>pv-finder.ui</file>
     <file>pv-header-bar.ui</file>
     <file>pv-log-pane.ui</file>

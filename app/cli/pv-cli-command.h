@@ -31,6 +31,7 @@ typedef struct
   guint max_arguments;
   gboolean takes_log_alone; /* --observed can stand in for its FILE */
   gboolean takes_placer;
+  gboolean keeps_stray_layers;              /* a --layer that matches nothing is no mistake of usage */
   const PvCliOptionSet *const *option_sets; /* they end in NULL; NULL if there are none */
 
   /* An @error is one of usage or of a file. Failures of the graph go through pv_cli_fail(). */
@@ -40,6 +41,8 @@ typedef struct
 extern const PvCliCommand pv_cli_devices_command;
 extern const PvCliCommand pv_cli_place_command;
 extern const PvCliCommand pv_cli_explain_command;
+extern const PvCliCommand pv_cli_diff_command;
+extern const PvCliCommand pv_cli_check_command;
 extern const PvCliCommand pv_cli_run_command;
 extern const PvCliCommand pv_cli_compare_command;
 extern const PvCliCommand pv_cli_export_command;
@@ -48,7 +51,8 @@ extern const PvCliCommand pv_cli_selftest_command;
 
 extern const PvCliOptionSet pv_cli_output_options;
 extern const PvCliOptionSet pv_cli_bake_options;
-extern const PvCliOptionSet pv_cli_place_options;
+extern const PvCliOptionSet pv_cli_budget_options;
+extern const PvCliOptionSet pv_cli_check_options;
 extern const PvCliOptionSet pv_cli_export_options;
 extern const PvCliOptionSet pv_cli_repeat_options;
 extern const PvCliOptionSet pv_cli_run_options;
@@ -66,3 +70,6 @@ const char *pv_cli_get_output (void);
 
 /* The number of steps that --repeat gave, or else @fallback. */
 guint pv_cli_get_repeat (guint fallback);
+
+/* The bytes that --max-copy-bytes allows, or else PV_UNKNOWN. */
+gint64 pv_cli_get_copy_budget (void);

@@ -249,11 +249,8 @@ static void
 add_proposal_to_json (PvCli *cli)
 {
   g_autoptr (GArray) pins = pv_proposal_dup_full_pins (cli->proposal);
-  json_t *list = pv_cli_get_array (cli, "pins");
 
-  for (guint i = 0; i < pins->len; i++)
-    json_array_append_new (list, json_pack ("{s:s, s:s}", "scope", g_array_index (pins, PvPin, i).scope,
-                                            "device", g_array_index (pins, PvPin, i).spec));
+  json_object_set_new (cli->json, "pins", pv_cli_pins_to_json (pins));
   json_object_set_new (cli->json, "lower_bound_us", json_real (cli->proposal->lower_bound));
   add_layers_to_json (cli);
   add_obstacles_to_json (cli);

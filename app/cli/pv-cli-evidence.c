@@ -60,19 +60,19 @@ add_verdicts_to_json (PvCli *cli, const PvEvidence *evidence)
 }
 
 static void
-add_findings_to_json (PvCli *cli, const PvObservation *observation)
+add_symptoms_to_json (PvCli *cli, const PvObservation *observation)
 {
-  g_autoptr (GArray) findings =
-      observation->diagnoser->list_findings (observation, cli->study->graph->n_nodes > 0);
+  g_autoptr (GArray) symptoms =
+      observation->diagnoser->list_symptoms (observation, cli->study->graph->n_nodes > 0);
   json_t *list = pv_cli_get_array (cli, "diagnosis");
 
-  for (guint i = 0; i < findings->len; i++)
+  for (guint i = 0; i < symptoms->len; i++)
     {
-      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
+      const PvSymptom *symptom = &g_array_index (symptoms, PvSymptom, i);
 
       json_array_append_new (
-          list, json_pack ("{s:s, s:s, s:i, s:s}", "cause", pv_finding_kind_get_key (finding->kind),
-                           "subject", finding->subject, "count", (int) finding->count, "why", finding->text));
+          list, json_pack ("{s:s, s:s, s:i, s:s}", "cause", pv_symptom_kind_get_key (symptom->kind),
+                           "subject", symptom->subject, "count", (int) symptom->count, "why", symptom->text));
     }
 }
 
@@ -83,7 +83,7 @@ add_to_json (PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
 
   pv_cli_get_object (cli, "observed");
   pv_cli_get_array (cli, "differences");
-  add_findings_to_json (cli, evidence->observation);
+  add_symptoms_to_json (cli, evidence->observation);
   if (cli->study->graph->n_nodes == 0)
     add_census_to_json (cli, evidence->observation);
   else
@@ -138,20 +138,20 @@ print_verdicts (const PvCli *cli, const PvEvidence *evidence)
 }
 
 static void
-print_findings (const PvObservation *observation, gboolean has_graph)
+print_symptoms (const PvObservation *observation, gboolean has_graph)
 {
-  g_autoptr (GArray) findings = observation->diagnoser->list_findings (observation, has_graph);
+  g_autoptr (GArray) symptoms = observation->diagnoser->list_symptoms (observation, has_graph);
 
-  for (guint i = 0; i < findings->len; i++)
+  for (guint i = 0; i < symptoms->len; i++)
     {
-      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
+      const PvSymptom *symptom = &g_array_index (symptoms, PvSymptom, i);
 
-      if (i == 0 || finding[-1].kind != finding->kind)
-        puts (pv_finding_kind_get_title (finding->kind));
-      if (finding->count > 0)
-        pv_cli_print_line (stdout, "  %6u  %s", finding->count, finding->text);
+      if (i == 0 || symptom[-1].kind != symptom->kind)
+        puts (pv_symptom_kind_get_title (symptom->kind));
+      if (symptom->count > 0)
+        pv_cli_print_line (stdout, "  %6u  %s", symptom->count, symptom->text);
       else
-        pv_cli_print_line (stdout, "  %s", finding->text);
+        pv_cli_print_line (stdout, "  %s", symptom->text);
     }
 }
 
@@ -162,7 +162,7 @@ pv_cli_print_diagnosis (const PvObservation *observation)
 
   if (summary)
     pv_cli_print_line (stdout, "%s", summary);
-  print_findings (observation, FALSE);
+  print_symptoms (observation, FALSE);
 }
 
 static void
@@ -176,7 +176,7 @@ print (const PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
   else
     {
       print_verdicts (cli, evidence);
-      print_findings (evidence->observation, TRUE);
+      print_symptoms (evidence->observation, TRUE);
     }
   for (guint i = 0; i < evidence->observation->transfers->len; i++)
     {

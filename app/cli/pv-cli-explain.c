@@ -1,10 +1,14 @@
 #include "app/cli/pv-cli-command.h"
+#include "core/advice/pv-findings.h"
 #include "core/base/pv-text.h"
+#include "core/formats/pv-pins-text.h"
 #include "core/formats/pv-value-json.h"
 #include "core/ops/pv-tensor-info-text.h"
 #include "core/place/pv-off-gpu.h"
+#include "core/study/pv-open-inputs.h"
 
 #define MAX_NAMES_PRINTED 3
+#define MAX_PINS_PRINTED 6
 
 static void
 flag_copy (guint8 *is_near, guint copy)
@@ -169,14 +173,67 @@ add_off_gpu_to_json (PvCli *cli, const GPtrArray *groups)
   for (guint i = 0; i < groups->len; i++)
     {
       const PvOffGpuGroup *group = groups->pdata[i];
-      json_t *nodes = json_array ();
+      json_t *nodes = pv_cli_names_to_json (cli->study->graph, group->nodes);
 
-      for (guint k = 0; k < group->nodes->len; k++)
-        json_array_append_new (
-            nodes, json_string (cli->study->graph->nodes[g_array_index (group->nodes, guint, k)]->name));
       json_array_append_new (list, json_pack ("{s:s, s:s, s:b, s:o}", "cause",
                                               pv_off_gpu_kind_get_key (group->kind), "why", group->why,
                                               "in_step", group->in_step, "nodes", nodes));
+    }
+}
+
+static void
+print_remedy (const PvFinding *finding, const PvStudy *study)
+{
+  g_autofree char *hint = finding->kind == PV_FINDING_UNKNOWN_SIZE
+                              ? pv_study_dup_size_option (study, pv_study_find_unsized_input (study))
+                              : NULL;
+  g_autofree char *options = NULL;
+  g_auto (GStrv) lines = NULL;
+
+  if (hint)
+    pv_cli_print_line (stdout, "    %s", hint);
+  if (finding->pins->len > MAX_PINS_PRINTED)
+    pv_cli_print_line (stdout, _ ("    That takes %u pins, which --json lists."), finding->pins->len);
+  if (finding->pins->len == 0 || finding->pins->len > MAX_PINS_PRINTED)
+    return;
+
+  options = pv_pins_to_options (finding->pins, "--pin");
+  lines = g_strsplit (g_strchomp (options), "\n", -1);
+  for (guint i = 0; lines[i]; i++)
+    pv_cli_print_line (stdout, "    %s", lines[i]);
+}
+
+static void
+print_findings (const GPtrArray *findings, const PvStudy *study)
+{
+  if (findings->len == 0)
+    return;
+
+  puts (_ ("Findings, with predicted times:"));
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const PvFinding *finding = findings->pdata[i];
+
+      pv_cli_print_line (stdout, "  %s. %s", pv_finding_kind_get_title (finding->kind), finding->message);
+      print_remedy (finding, study);
+    }
+  putchar ('\n');
+}
+
+static void
+add_findings_to_json (PvCli *cli, const GPtrArray *findings)
+{
+  json_t *list = pv_cli_get_array (cli, "findings");
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const PvFinding *finding = findings->pdata[i];
+
+      json_array_append_new (
+          list,
+          json_pack ("{s:s, s:s, s:o, s:f, s:o}", "kind", pv_finding_kind_get_key (finding->kind), "message",
+                     finding->message, "nodes", pv_cli_names_to_json (cli->study->graph, finding->nodes),
+                     "gain_us", finding->gain, "pins", pv_cli_pins_to_json (finding->pins)));
     }
 }
 
@@ -185,6 +242,7 @@ explain_graph (PvCli *cli)
 {
   g_autoptr (GPtrArray) groups =
       pv_list_off_gpu (cli->study->placement, cli->study->step, cli->study->copies);
+  g_autoptr (GPtrArray) findings = pv_list_findings (cli->study, NULL);
   g_autoptr (GArray) copies = pv_log_new ();
 
   if (!cli->json && pv_study_has_only_evidence (cli->study))
@@ -196,9 +254,11 @@ explain_graph (PvCli *cli)
     }
   if (!cli->json)
     {
+      print_findings (findings, cli->study);
       print_off_gpu (groups, cli->study->graph);
       return;
     }
+  add_findings_to_json (cli, findings);
   pv_log_add_copies (copies, cli->study);
   pv_cli_add_placement (cli, 0, cli->study->graph->n_nodes, copies);
   add_off_gpu_to_json (cli, groups);
@@ -228,7 +288,7 @@ static const PvCliOptionSet *const option_sets[] = {
 const PvCliCommand pv_cli_explain_command = {
   .name = "explain",
   .usage = "FILE [NODE]",
-  .summary = N_ ("Say why a node is where it is, or which nodes are not on a GPU"),
+  .summary = N_ ("Say what to do about a graph, or why a node is where it is"),
   .min_arguments = 1,
   .max_arguments = 2,
   .takes_placer = TRUE,

@@ -32,7 +32,7 @@ static const GOptionEntry export_entries[] = {
       .flags = G_OPTION_FLAG_IN_MAIN,
       .arg = G_OPTION_ARG_NONE,
       .arg_data = &given.whole,
-      .description = N_ ("export: also draw what only saves and restores a SavedModel"),
+      .description = N_ ("export: also draw what only saves or initialises a model"),
   },
   {
       .long_name = "boundaries-only",
@@ -47,7 +47,7 @@ static const GOptionEntry export_entries[] = {
       .arg = G_OPTION_ARG_STRING,
       .arg_data = &given.colour_by,
       .description = N_ ("export: what the colours stand for"),
-      .arg_description = "device|kernel|observed|memory",
+      .arg_description = "device|kernel|observed|memory|time",
   },
   {
       .long_name = "dark",
@@ -55,6 +55,36 @@ static const GOptionEntry export_entries[] = {
       .arg = G_OPTION_ARG_NONE,
       .arg_data = &given.dark,
       .description = N_ ("export: draw on a dark background"),
+  },
+  {
+      .long_name = "transparent",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &given.transparent,
+      .description = N_ ("export: leave the background out"),
+  },
+  {
+      .long_name = "no-caption",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &given.no_caption,
+      .description = N_ ("export: leave out the line with the machine and the totals"),
+  },
+  {
+      .long_name = "fit",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_STRING,
+      .arg_data = &given.fit,
+      .description = N_ ("export: make a picture of this size, with the layout chosen for it"),
+      .arg_description = "WIDTHxHEIGHT",
+  },
+  {
+      .long_name = "direction",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_STRING,
+      .arg_data = &given.direction,
+      .description = N_ ("export: which way data flows"),
+      .arg_description = "automatic|down|right",
   },
   {
       .long_name = "scale",
@@ -78,7 +108,7 @@ static const GOptionEntry export_entries[] = {
 static gboolean
 refuse_export_option (const char *option, GError **error)
 {
-  return pv_fail (error, PV_ERROR_USAGE, _ ("only export takes %s"), option);
+  return pv_fail (error, PV_ERROR_USAGE, _ ("only export and diff take %s"), option);
 }
 
 const PvCliOptionSet pv_cli_export_options = {
@@ -86,10 +116,16 @@ const PvCliOptionSet pv_cli_export_options = {
   .refuse = refuse_export_option,
 };
 
+const PvCliExport *
+pv_cli_get_export_options (void)
+{
+  return &given;
+}
+
 static gboolean
 run_command (PvCli *cli, GError **error)
 {
-  return pv_cli_export (cli, &given, error);
+  return pv_cli_export (cli, NULL, &given, error);
 }
 
 static const PvCliOptionSet *const option_sets[] = {

@@ -3,6 +3,7 @@
 #include "core/base/pv-file.h"
 #include "core/report/pv-filter.h"
 #include "ui/scene/export/pv-export.h"
+#include "ui/scene/fold/pv-folded-tree.h"
 
 static gboolean
 parse_scope (const PvGraph *graph, const char *option, const char *typed, PvPin *scope, GError **error)
@@ -27,54 +28,101 @@ expand_groups (const PvTree *tree, GStrv scopes, guint8 *is_open, GError **error
   return TRUE;
 }
 
-/* A table or a DOT file is for programs, which expect every node. */
 static gboolean
-shows_usual_part (const PvCliExport *given)
+expands_all (const PvCliExport *given)
 {
-  return !given->whole && !pv_export_is_listing (pv_cli_get_output ());
+  return given->expand && g_strv_contains ((const char *const *) given->expand, "all");
+}
+
+/* A table or a DOT file is for programs, which expect every node. So does whoever opens every group. */
+static void
+prepare_view (PvView *view, const PvStudy *study, const PvCliExport *given)
+{
+  gboolean step_only = view->filter.step_only;
+  gboolean is_listing = pv_export_is_listing (pv_cli_get_output ());
+
+  pv_view_prepare_first (view, study);
+  if (is_listing || given->whole || expands_all (given))
+    view->is_folded = FALSE;
+  if (is_listing || given->whole || (expands_all (given) && !pv_study_is_of_signature (study)))
+    view->filter.step_only = step_only;
 }
 
 /* The options add to what a document's view leaves out. */
 static gboolean
-narrow_filter (const PvCli *cli, const PvCliExport *given, PvFilter *filter, GError **error)
+narrow_filter (const PvStudy *study, const PvCliExport *given, PvFilter *filter, GError **error)
 {
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (PvPin));
   PvPin scope;
 
   for (GStrv typed = given->set_aside; typed && *typed; typed++)
     {
-      if (!parse_scope (cli->study->graph, "--set-aside", *typed, &scope, error))
+      if (!parse_scope (study->graph, "--set-aside", *typed, &scope, error))
         return FALSE;
       g_array_append_val (scopes, scope);
     }
   pv_filter_set_aside (filter, scopes);
-  filter->step_only |=
-      given->step_only || (shows_usual_part (given) && pv_filter_starts_with_step (cli->study));
+  filter->step_only |= given->step_only;
   filter->boundaries_only |= given->boundaries_only;
   return TRUE;
 }
 
-/* Time is left out: it takes a run. */
 static gboolean
 parse_colour_by (const char *typed, PvColourBy *by, GError **error)
 {
-  for (*by = PV_COLOUR_BY_DEVICE; *by < PV_COLOUR_BY_TIME; (*by)++)
+  for (*by = PV_COLOUR_BY_DEVICE; *by < PV_N_COLOURINGS; (*by)++)
     if (!typed || g_ascii_strcasecmp (typed, pv_colour_by_names[*by]) == 0)
       return TRUE;
-  return pv_fail (error, PV_ERROR_USAGE, _ ("--colour-by takes device, kernel, observed or memory, not '%s'"),
-                  typed);
+  return pv_fail (error, PV_ERROR_USAGE,
+                  _ ("--colour-by takes device, kernel, observed, memory or time, not '%s'"), typed);
+}
+
+static gboolean
+parse_fit (const char *typed, PvSize *size, GError **error)
+{
+  g_auto (GStrv) sides = g_regex_split_simple ("\\s*[xX×]\\s*", typed, 0, 0);
+  guint64 width;
+  guint64 height;
+
+  if (g_strv_length (sides) != 2
+      || !g_ascii_string_to_unsigned (sides[0], 10, PV_MIN_PAGE_SIDE, PV_MAX_PAGE_SIDE, &width, NULL)
+      || !g_ascii_string_to_unsigned (sides[1], 10, PV_MIN_PAGE_SIDE, PV_MAX_PAGE_SIDE, &height, NULL))
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _ ("--fit takes a size such as 1280x720, with sides from %d to %d, not '%s'"),
+                    PV_MIN_PAGE_SIDE, PV_MAX_PAGE_SIDE, typed);
+  *size = (PvSize){ .width = (double) width, .height = (double) height };
+  return TRUE;
+}
+
+static gboolean
+parse_page (const PvCli *cli, const PvCliExport *given, PvExportOptions *options, GError **error)
+{
+  options->page = (PvPageStyle){
+    .theme = given->dark ? &pv_theme_dark : &pv_theme_light,
+    .is_transparent = given->transparent,
+    .has_caption = !given->no_caption,
+  };
+  options->orientation = cli->study->document->view.orientation;
+
+  if (given->direction && !pv_orientation_parse (given->direction, &options->orientation))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--direction takes automatic, down or right, not '%s'"),
+                    given->direction);
+  return !given->fit || parse_fit (given->fit, &options->page.size, error);
 }
 
 static gboolean
 parse_options (const PvCli *cli, const PvCliExport *given, PvExportOptions *options, GError **error)
 {
-
   char *end = NULL;
 
-  options->theme = given->dark ? &pv_theme_dark : &pv_theme_light;
-  options->scale = given->scale ? g_ascii_strtod (given->scale, &end) : cli->study->document->view.zoom;
+  if (given->scale)
+    options->scale = g_ascii_strtod (given->scale, &end);
+  else if (!given->fit)
+    options->scale = cli->study->document->view.zoom;
   options->lists_copies = given->table && g_ascii_strcasecmp (given->table, "copies") == 0;
 
+  if (!parse_page (cli, given, options, error))
+    return FALSE;
   if (pv_study_has_only_evidence (cli->study))
     return pv_fail (
         error, PV_ERROR_USAGE,
@@ -93,17 +141,69 @@ parse_options (const PvCli *cli, const PvCliExport *given, PvExportOptions *opti
   return pv_export_check_path (pv_cli_get_output (), error);
 }
 
-static gboolean
-draw (PvCli *cli, PvTree *tree, const guint8 *is_open, PvColourBy colour_by, const PvExportOptions *options,
-      GError **error)
+/* A new tree of @study. Sets @is_open to new flags for its items. */
+static PvTree *
+make_tree (const PvStudy *study, const PvCliExport *given, guint8 **is_open, GError **error)
 {
-  g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, cli->study->document->positions, NULL);
-  g_autoptr (PvPicture) picture = pv_picture_new (layout, cli->study, &(PvOverlay){ .colour_by = colour_by });
-  g_autofree char *note = NULL;
+  g_auto (PvView) view = pv_view_copy (&study->document->view);
+  g_autofree guint8 *is_hidden = NULL;
+  g_autoptr (PvTree) tree = NULL;
 
+  prepare_view (&view, study, given);
+  if (!narrow_filter (study, given, &view.filter, error))
+    return NULL;
+
+  is_hidden = pv_filter_dup_hidden (&view.filter, study);
+  tree = pv_tree_new_for_view (study, &view, is_hidden);
+  *is_open = pv_tree_dup_open_flags (tree, view.is_open);
+  if (!expand_groups (tree, given->expand, *is_open, error))
+    return NULL;
+  return g_steal_pointer (&tree);
+}
+
+static PvPicture *
+make_picture (PvCli *cli, PvStudy *study, const PvCliExport *given, const PvOverlay *overlay,
+              PvOrientation orientation, PvSize space, GError **error)
+{
+  g_autofree guint8 *is_open = NULL;
+  g_autoptr (PvTree) tree = make_tree (study, given, &is_open, error);
+  g_autoptr (PvLayout) layout = NULL;
+  PvView view = study->document->view;
+
+  if (!tree)
+    return NULL;
+
+  view.orientation = orientation;
+  layout = pv_layout_new_fitted (tree, is_open, study->document->positions, &view, space, NULL);
   if (layout->failure)
     pv_cli_warn (cli, layout->failure);
-  if (!pv_export (picture, options, pv_cli_get_output (), &note, error))
+  return pv_picture_new (layout, study, overlay);
+}
+
+static gboolean
+draw (PvCli *cli, PvStudy *before, const PvCliExport *given, PvColourBy colour_by, PvExportOptions options,
+      GError **error)
+{
+  PvSize space = pv_page_style_get_space (&options.page, before != NULL);
+  g_autoptr (PvDifference) difference = before ? pv_difference_new (before, cli->study) : NULL;
+  PvOverlay overlay = { .colour_by = colour_by, .difference = difference };
+  g_autoptr (PvPicture) picture =
+      make_picture (cli, cli->study, given, &overlay, options.orientation, space, error);
+  g_autoptr (PvPicture) old = NULL;
+  g_autofree char *note = NULL;
+
+  if (!picture)
+    return FALSE;
+  if (before)
+    {
+      overlay.difference = NULL;
+      old = make_picture (cli, before, given, &overlay, options.orientation, space, error);
+      if (!old)
+        return FALSE;
+    }
+
+  options.page.before = old;
+  if (!pv_export (picture, &options, pv_cli_get_output (), &note, error))
     return FALSE;
   if (note)
     pv_cli_warn (cli, note);
@@ -111,32 +211,30 @@ draw (PvCli *cli, PvTree *tree, const guint8 *is_open, PvColourBy colour_by, con
 }
 
 static gboolean
-write_output (PvCli *cli, const PvCliExport *given, const PvExportOptions *options, GError **error)
+write_output (PvCli *cli, PvStudy *before, const PvCliExport *given, const PvExportOptions *options,
+              GError **error)
 {
-  g_auto (PvView) view = pv_view_copy (&cli->study->document->view);
-  g_autofree guint8 *is_hidden = NULL;
   g_autofree guint8 *is_open = NULL;
   g_autoptr (PvTree) tree = NULL;
   PvColourBy colour_by;
 
   if (!parse_colour_by (given->colour_by, &colour_by, error))
     return FALSE;
-  if (!narrow_filter (cli, given, &view.filter, error))
+  if (before
+      && !pv_read_files_check_output (before->document->read_files, pv_cli_get_output (), PV_CONTENT_OTHER,
+                                      error))
     return FALSE;
+  if (!pv_export_is_listing (pv_cli_get_output ()))
+    return draw (cli, before, given, colour_by, *options, error);
+  if (before)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("diff draws two pictures, so -o takes OUT.svg, .png or .pdf"));
 
-  is_hidden = pv_filter_dup_hidden (&view.filter, cli->study);
-  tree = pv_tree_new (cli->study->typing, cli->study->document->positions, is_hidden, view.is_flat);
-  is_open = pv_tree_dup_open_flags (tree, view.is_open);
-  if (!expand_groups (tree, given->expand, is_open, error))
-    return FALSE;
-
-  if (pv_export_is_listing (pv_cli_get_output ()))
-    return pv_export_listing (cli->study, tree, colour_by, options, pv_cli_get_output (), error);
-  return draw (cli, tree, is_open, colour_by, options, error);
+  tree = make_tree (cli->study, given, &is_open, error);
+  return tree && pv_export_listing (cli->study, tree, colour_by, options, pv_cli_get_output (), error);
 }
 
 gboolean
-pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
+pv_cli_export (PvCli *cli, PvStudy *before, const PvCliExport *given, GError **error)
 {
   g_return_val_if_fail (cli != NULL, FALSE);
   g_return_val_if_fail (given != NULL, FALSE);
@@ -145,11 +243,12 @@ pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
 
   if (!parse_options (cli, given, &options, error))
     return FALSE;
-  if (!write_output (cli, given, &options, error))
+  if (!write_output (cli, before, given, &options, error))
     return FALSE;
 
   if (cli->json)
     json_object_set_new (cli->json, "output", json_string (pv_cli_get_output ()));
-  pv_cli_fail_with (cli, cli->study->placement->errors);
+  if (!before)
+    pv_cli_fail_with (cli, cli->study->placement->errors);
   return TRUE;
 }

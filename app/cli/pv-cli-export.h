@@ -12,10 +12,18 @@ typedef struct
   gboolean whole;
   gboolean boundaries_only;
   gboolean dark;
+  gboolean transparent;
+  gboolean no_caption;
+  char *fit;
+  char *direction;
   char *scale;
   char *colour_by;
   char *table;
 } PvCliExport;
 
-/* Writes the study to the file that -o names. An @error is one of usage or of that file. */
-gboolean pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error);
+/* Writes the study to the file that -o names, beside that of @before unless that is NULL. An @error is one of
+ * usage or of that file. */
+gboolean pv_cli_export (PvCli *cli, PvStudy *before, const PvCliExport *given, GError **error);
+
+/* pv-cli-export-command.c: the options that were typed. They last until the program ends. */
+const PvCliExport *pv_cli_get_export_options (void);

@@ -2,7 +2,7 @@
 #include "app/cli/pv-cli-export.h"
 
 gboolean
-pv_cli_export (PvCli *cli, const PvCliExport *given, GError **error)
+pv_cli_export (PvCli *cli, PvStudy *before, const PvCliExport *given, GError **error)
 {
   g_return_val_if_fail (cli != NULL, FALSE);
   g_return_val_if_fail (given != NULL, FALSE);

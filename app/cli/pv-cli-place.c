@@ -8,7 +8,6 @@
 #define MAX_COPIES_RECALLED 3
 
 static gboolean bakes;
-static char *max_copy_bytes;
 
 static const GOptionEntry bake_entries[] = {
   {
@@ -39,29 +38,6 @@ const PvCliOptionSet pv_cli_bake_options = {
   .entries = bake_entries,
   .refuse = refuse_bake_option,
   .check = check_bake,
-};
-
-static const GOptionEntry place_entries[] = {
-  {
-      .long_name = "max-copy-bytes",
-      .flags = G_OPTION_FLAG_IN_MAIN,
-      .arg = G_OPTION_ARG_STRING,
-      .arg_data = &max_copy_bytes,
-      .description = N_ ("place: fail if the step copies more between devices"),
-      .arg_description = "N",
-  },
-  G_OPTION_ENTRY_NULL,
-};
-
-static gboolean
-refuse_place_option (const char *option, GError **error)
-{
-  return pv_fail (error, PV_ERROR_USAGE, _ ("only place takes %s"), option);
-}
-
-const PvCliOptionSet pv_cli_place_options = {
-  .entries = place_entries,
-  .refuse = refuse_place_option,
 };
 
 static void
@@ -129,21 +105,6 @@ pv_cli_report_problems (PvCli *cli)
   pv_cli_fail_with (cli, cli->study->placement->errors);
 }
 
-static gboolean
-parse_limit (const char *typed, gint64 *limit, GError **error)
-{
-  double bytes = 0;
-
-  *limit = G_MAXINT64;
-  if (!typed || g_ascii_string_to_signed (typed, 10, 0, G_MAXINT64, limit, NULL))
-    return TRUE;
-  if (!pv_text_parse_size (typed, &bytes, NULL) || !(bytes >= 0 && bytes < (double) G_MAXINT64))
-    return pv_fail (error, PV_ERROR_USAGE,
-                    _ ("--max-copy-bytes takes a number of bytes, or a size such as 10MB, not '%s'"), typed);
-  *limit = (gint64) bytes;
-  return TRUE;
-}
-
 static void
 append_largest_copies (GString *out, const PvStudy *study, guint most)
 {
@@ -195,9 +156,7 @@ guard_copies (PvCli *cli, gint64 limit)
   g_autoptr (GString) message = g_string_new (NULL);
 
   if (cli->json)
-    json_object_set_new (cli->json, "step_copies",
-                         json_pack ("{s:I, s:i, s:i}", "bytes", (json_int_t) total->bytes, "count",
-                                    (int) total->count, "unknown_size", (int) total->n_unknown));
+    json_object_set_new (cli->json, "step_copies", pv_cli_copy_total_to_json (total));
   if (total->bytes <= limit)
     {
       if (total->n_unknown > 0)
@@ -235,10 +194,7 @@ static gboolean
 run_command (PvCli *cli, GError **error)
 {
   g_autoptr (GArray) lines = pv_log_new ();
-  gint64 limit;
-
-  if (!parse_limit (max_copy_bytes, &limit, error))
-    return FALSE;
+  gint64 budget = pv_cli_get_copy_budget ();
 
   if (!cli->json)
     pv_log_add_placement (lines, cli->study);
@@ -246,7 +202,7 @@ run_command (PvCli *cli, GError **error)
   pv_cli_print_log (cli, lines);
   if (cli->json)
     pv_cli_add_placement (cli, 0, cli->study->graph->n_nodes, lines);
-  else if (!max_copy_bytes)
+  else if (budget == PV_UNKNOWN)
     recall_copies (cli->study);
   if (!cli->json && pv_study_has_only_evidence (cli->study)
       && cli->study->evidence->observation->sightings->len == 0)
@@ -255,15 +211,15 @@ run_command (PvCli *cli, GError **error)
   pv_cli_report_costs (cli);
   pv_cli_report_problems (cli);
   hint_at_sizes (cli);
-  if (max_copy_bytes)
-    guard_copies (cli, limit);
+  if (budget != PV_UNKNOWN)
+    guard_copies (cli, budget);
   if (pv_cli_get_output ())
     return write_back (cli, error);
   return TRUE;
 }
 
 static const PvCliOptionSet *const option_sets[] = {
-  &pv_cli_output_options, &pv_cli_bake_options, &pv_cli_place_options, &pv_cli_measure_options, NULL,
+  &pv_cli_output_options, &pv_cli_bake_options, &pv_cli_budget_options, &pv_cli_measure_options, NULL,
 };
 
 const PvCliCommand pv_cli_place_command = {

@@ -1,7 +1,11 @@
-/* The options that two commands take. */
+/* The options that several commands take. */
 #include "app/cli/pv-cli-command.h"
 
+#include "core/base/pv-text.h"
+
 static char *output;
+static char *max_copy_bytes;
+static gint64 copy_budget = PV_UNKNOWN;
 static int repeat = PV_CLI_UNSET;
 
 static const GOptionEntry output_entries[] = {
@@ -11,7 +15,7 @@ static const GOptionEntry output_entries[] = {
       .flags = G_OPTION_FLAG_IN_MAIN,
       .arg = G_OPTION_ARG_FILENAME,
       .arg_data = &output,
-      .description = N_ ("export: the file to write; place: a copy of the model, with the pins"),
+      .description = N_ ("export, diff: the file to write; place: a copy of the model, with the pins"),
       .arg_description = "OUT",
   },
   G_OPTION_ENTRY_NULL,
@@ -20,7 +24,7 @@ static const GOptionEntry output_entries[] = {
 static gboolean
 refuse_output_option (const char *option, GError **error)
 {
-  return pv_fail (error, PV_ERROR_USAGE, _ ("only place and export take %s"), option);
+  return pv_fail (error, PV_ERROR_USAGE, _ ("only place, export and diff take %s"), option);
 }
 
 const PvCliOptionSet pv_cli_output_options = {
@@ -70,4 +74,49 @@ guint
 pv_cli_get_repeat (guint fallback)
 {
   return repeat == PV_CLI_UNSET ? fallback : (guint) repeat;
+}
+
+static const GOptionEntry budget_entries[] = {
+  {
+      .long_name = "max-copy-bytes",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_STRING,
+      .arg_data = &max_copy_bytes,
+      .description = N_ ("place, check: fail if the step copies more between devices"),
+      .arg_description = "N",
+  },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+refuse_budget_option (const char *option, GError **error)
+{
+  return pv_fail (error, PV_ERROR_USAGE, _ ("only place and check take %s"), option);
+}
+
+static gboolean
+check_budget (GError **error)
+{
+  double bytes = 0;
+
+  if (!max_copy_bytes || g_ascii_string_to_signed (max_copy_bytes, 10, 0, G_MAXINT64, &copy_budget, NULL))
+    return TRUE;
+  if (!pv_text_parse_size (max_copy_bytes, &bytes, NULL) || !(bytes >= 0 && bytes < (double) G_MAXINT64))
+    return pv_fail (error, PV_ERROR_USAGE,
+                    _ ("--max-copy-bytes takes a number of bytes, or a size such as 10MB, not '%s'"),
+                    max_copy_bytes);
+  copy_budget = (gint64) bytes;
+  return TRUE;
+}
+
+const PvCliOptionSet pv_cli_budget_options = {
+  .entries = budget_entries,
+  .refuse = refuse_budget_option,
+  .check = check_budget,
+};
+
+gint64
+pv_cli_get_copy_budget (void)
+{
+  return copy_budget;
 }

@@ -234,3 +234,59 @@ pv_cli_add_feed_copies (PvCli *cli, guint node)
       json_array_append_new (
           list, pv_cli_copy_to_json (cli->study, &(PvLogLine){ .kind = PV_LOG_FEED_COPY, .index = i }));
 }
+
+json_t *
+pv_cli_names_to_json (const PvGraph *graph, const GArray *nodes)
+{
+  json_t *names = json_array ();
+
+  for (guint i = 0; i < nodes->len; i++)
+    json_array_append_new (names, json_string (graph->nodes[g_array_index (nodes, guint, i)]->name));
+  return names;
+}
+
+json_t *
+pv_cli_pins_to_json (const GArray *pins)
+{
+  json_t *list = json_array ();
+
+  for (guint i = 0; i < pins->len; i++)
+    {
+      const PvPin *pin = &g_array_index (pins, PvPin, i);
+
+      json_array_append_new (list, json_pack ("{s:s, s:s}", "scope", pin->scope, "device", pin->spec));
+    }
+  return list;
+}
+
+json_t *
+pv_cli_copy_total_to_json (const PvCopyTotal *total)
+{
+  return json_pack ("{s:I, s:i, s:i}", "bytes", (json_int_t) total->bytes, "count", (int) total->count,
+                    "unknown_size", (int) total->n_unknown);
+}
+
+PvStudy *
+pv_cli_open_other (PvCli *cli, const char *location, GError **error)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  PvCli other = { .options = cli->options, .json = cli->json };
+  gboolean is_placed;
+
+  other.study = pv_open_file (location, &cli->options, notes, NULL, error);
+  for (guint i = 0; i < notes->len; i++)
+    {
+      g_autofree char *note = g_strdup_printf ("%s: %s", location, (const char *) notes->pdata[i]);
+
+      pv_cli_warn (cli, note);
+    }
+  if (!other.study)
+    return NULL;
+
+  is_placed = pv_cli_choose_placement (&other, error);
+  cli->status = MAX (cli->status, other.status);
+  g_clear_pointer (&other.proposal, pv_proposal_unref);
+  if (!is_placed)
+    g_clear_pointer (&other.study, pv_study_unref);
+  return other.study;
+}

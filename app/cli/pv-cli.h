@@ -30,6 +30,9 @@ typedef struct
  * usage. */
 gboolean pv_cli_choose_placement (PvCli *cli, GError **error);
 
+/* A new study of a second file, with the same options. An @error is one of usage or of that file. */
+PvStudy *pv_cli_open_other (PvCli *cli, const char *location, GError **error);
+
 /* Adds the nodes from @first to before @end to the JSON, and @copies, an array of PvLogLine. */
 void pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies);
 
@@ -90,6 +93,15 @@ json_t *pv_cli_bytes_to_json (gint64 bytes);
 
 /* An object that describes the copy of @line, which may be of any kind. The caller owns the result. */
 json_t *pv_cli_copy_to_json (const PvStudy *study, const PvLogLine *line);
+
+/* An array with the names of @nodes, an array of guint. The caller owns the result. */
+json_t *pv_cli_names_to_json (const PvGraph *graph, const GArray *nodes);
+
+/* An array with the scope and the device of each of @pins, an array of PvPin. The caller owns the result. */
+json_t *pv_cli_pins_to_json (const GArray *pins);
+
+/* An object with the count and the bytes of @total. The caller owns the result. */
+json_t *pv_cli_copy_total_to_json (const PvCopyTotal *total);
 
 /* Adds the feed copies of @node, or with PV_NONE all of them, to the JSON. */
 void pv_cli_add_feed_copies (PvCli *cli, guint node);

@@ -21,14 +21,28 @@ get_schedule (const PvProposal *self)
   return pv_study_get_prediction (self->after)->schedule;
 }
 
+static char *
+describe_standstill (const PvProposal *self, const char *time)
+{
+  guint n_asking = pv_proposal_count_requests (self);
+
+  return g_strdup_printf (
+      ngettext ("Found nothing faster, because the device of %u node is fixed. Predicted step: %s.",
+                "Found nothing faster, because the devices of %u nodes are fixed. Predicted step: %s.",
+                n_asking),
+      n_asking, time);
+}
+
 char *
 pv_proposal_dup_summary (const PvProposal *self)
 {
   g_autofree char *after = pv_prediction_dup_summary (pv_study_get_prediction (self->after));
   g_autofree char *before = NULL;
 
+  if (self->pins->len == 0 && self->makespan_if_released > 0)
+    return describe_standstill (self, after);
   if (self->pins->len == 0)
-    return g_strdup_printf (_ ("No pin is proposed. Predicted step: %s."), after);
+    return g_strdup_printf (_ ("Found nothing faster. Predicted step: %s."), after);
   before = pv_prediction_dup_summary (pv_study_get_prediction (self->before));
   if (pv_study_get_prediction (self->before)->schedule->overflow > 0 && get_schedule (self)->overflow == 0)
     return g_strdup_printf (ngettext ("Predicted to fit with %u pin, at %s a step. Without it: %s.",

@@ -112,27 +112,43 @@ list_releasing_pins (const PvStudy *study)
   return pins;
 }
 
-/* A new study with the best split of whole layers, if no node asked for a device; NULL if there is none. */
-static PvStudy *
-search_released (const PvStudy *study, PvDeviceSet usable, const PvPlacerOptions *options,
-                 GCancellable *cancellable)
+/* NULL if the rules cannot place @study. */
+static GArray *
+search_whole_layers (PvStudy *study, PvDeviceSet usable, const PvPlacerOptions *options,
+                     GCancellable *cancellable)
 {
-  g_autoptr (GArray) releasing = list_releasing_pins (study);
-  g_autoptr (PvDocument) document = pv_study_add_pins (study, releasing);
-  g_autoptr (PvStudy) released = pv_study_update (study, document);
   PvProgressSink silent = { .cancellable = cancellable };
   g_autoptr (PvPinSpace) space = NULL;
-  g_autoptr (GArray) pins = NULL;
-  g_autoptr (PvDocument) pinned = NULL;
 
-  if (!check_study (released, NULL))
+  if (!check_study (study, NULL) || pv_study_get_workload (study)->n_tasks == 0)
     return NULL;
-  space = pv_pin_space_new (released, usable, &silent, NULL);
+  space = pv_pin_space_new (study, usable, &silent, NULL);
   if (!space)
     return NULL;
-  pins = pv_choose_pins_for_graph (released, space, options, FALSE, &silent).pins;
-  pinned = pv_study_add_pins (released, pins);
-  return pv_study_update (released, pinned);
+  return pv_choose_pins_for_graph (study, space, options, FALSE, &silent).pins;
+}
+
+GArray *
+pv_split_layers (PvStudy *study, gboolean releases, PvDeviceSet usable, const PvPlacerOptions *options,
+                 GCancellable *cancellable)
+{
+  g_autoptr (GArray) pins = NULL;
+  g_autoptr (PvDocument) document = NULL;
+  g_autoptr (PvStudy) released = NULL;
+  g_autoptr (GArray) further = NULL;
+
+  g_return_val_if_fail (study != NULL && options != NULL, NULL);
+
+  if (!releases)
+    return search_whole_layers (study, usable, options, cancellable);
+
+  pins = list_releasing_pins (study);
+  document = pv_study_add_pins (study, pins);
+  released = pv_study_update (study, document);
+  further = search_whole_layers (released, usable, options, cancellable);
+  if (!further)
+    return NULL;
+  return g_array_append_vals (g_steal_pointer (&pins), further->data, further->len);
 }
 
 static void
@@ -140,15 +156,19 @@ weigh_release (PvProposal *self, PvDeviceSet usable, const PvPlacerOptions *opti
                GCancellable *cancellable)
 {
   const PvSchedule *held = pv_study_get_prediction (self->after)->schedule;
+  g_autoptr (GArray) pins = NULL;
+  g_autoptr (PvDocument) document = NULL;
   g_autoptr (PvStudy) released = NULL;
   const PvSchedule *unheld;
 
   if (pv_proposal_count_requests (self) == 0)
     return;
-  released = search_released (self->before, usable, options, cancellable);
-  if (!released)
+  pins = pv_split_layers (self->before, TRUE, usable, options, cancellable);
+  if (!pins)
     return;
 
+  document = pv_study_add_pins (self->before, pins);
+  released = pv_study_update (self->before, document);
   unheld = pv_study_get_prediction (released)->schedule;
   if (unheld->overflow == 0
       && (held->overflow > 0 || unheld->makespan < (1 - LEAST_GAIN_OF_RELEASE) * held->makespan))

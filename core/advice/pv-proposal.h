@@ -62,6 +62,12 @@ typedef struct
 PvProposal *pv_propose (PvStudy *study, const PvPlacerOptions *options, PvProgressSink *progress,
                         GError **error);
 
+/* Any thread. A new array of PvPin for the best split of whole layers over the @usable devices, which is far
+ * quicker to find than a proposal. If it @releases, the nodes do not keep the devices that they ask for. NULL
+ * if the rules cannot place @study. */
+GArray *pv_split_layers (PvStudy *study, gboolean releases, PvDeviceSet usable,
+                         const PvPlacerOptions *options, GCancellable *cancellable);
+
 PvProposal *pv_proposal_ref (PvProposal *self);
 void pv_proposal_unref (PvProposal *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProposal, pv_proposal_unref)

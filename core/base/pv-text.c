@@ -183,3 +183,11 @@ pv_text_duration (double nanoseconds)
     amount /= 1000;
   return g_strdup_printf ("%.*f %s", count_decimals (amount), amount, _ (units[unit]));
 }
+
+char *
+pv_text_share (double share)
+{
+  double percent = 100 * share;
+
+  return percent < 0.5 ? g_strdup (_ ("<1%")) : g_strdup_printf (_ ("%.0f%%"), percent);
+}

@@ -28,3 +28,6 @@ GString *pv_text_escape_controls (GString *text, gsize start);
 
 /* Adds a sentence about something that a reader has skipped, unless @notes has it already, or has plenty. */
 void pv_notes_add_slip (GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* A new text for a share from 0 to 1: "12%", or "<1%". */
+char *pv_text_share (double share);

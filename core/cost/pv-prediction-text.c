@@ -104,6 +104,22 @@ pv_prediction_dup_memory (const PvPrediction *self, guint device)
   return g_strdup_printf (_ ("%s of %s"), used, capacity);
 }
 
+char *
+pv_prediction_dup_shortage (const PvPrediction *self, guint device)
+{
+  g_autofree char *needed = NULL;
+  g_autofree char *capacity = NULL;
+
+  g_return_val_if_fail (device < self->workload->n_devices, NULL);
+
+  if (self->schedule->used[device] <= self->workload->capacities[device])
+    return NULL;
+  needed = dup_peak (self, device);
+  capacity = pv_workload_dup_size (self->workload, device, self->workload->capacities[device]);
+  return g_strdup_printf (_ ("The step is predicted not to fit: it needs %s on %s, which has %s."), needed,
+                          self->workload->machine->devices[device].label, capacity);
+}
+
 static char *
 describe_rates (const PvWorkload *workload, guint device)
 {

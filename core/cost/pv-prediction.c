@@ -1,8 +1,5 @@
 #include "core/cost/pv-prediction.h"
 
-/* Nine in ten of the measured steps lie within this factor of their predictions; see docs/predictions.md. */
-#define SPREAD 1.5
-
 PvPrediction *
 pv_prediction_new (PvSchedule *schedule, PvGroups *choices)
 {
@@ -87,7 +84,7 @@ pv_prediction_is_least_value (const PvPrediction *self)
 PvTimeRange
 pv_prediction_get_range (const PvPrediction *self)
 {
-  double spread = self->workload->is_given ? 1 : SPREAD;
+  double spread = self->workload->is_given ? 1 : PV_PREDICTION_SPREAD;
   PvTimeRange range = { .least = self->schedule->makespan / spread,
                         .most = self->schedule->makespan * spread };
 

@@ -4,6 +4,9 @@
 #include "core/cost/pv-groups.h"
 #include "core/cost/pv-judge.h"
 
+/* Nine in ten of the measured steps lie within this factor of their predictions; see docs/predictions.md. */
+#define PV_PREDICTION_SPREAD 1.5
+
 /* Immutable. */
 typedef struct
 {
@@ -34,6 +37,15 @@ static inline double
 pv_prediction_get_start (const PvPrediction *self, guint task)
 {
   return self->simulation->starts[task];
+}
+
+/* The microseconds that @node takes on its device: 0 if it does not run, or if @self is NULL. */
+static inline double
+pv_prediction_get_node_time (const PvPrediction *self, guint node)
+{
+  guint task = self ? self->workload->tasks[node] : PV_NONE;
+
+  return task == PV_NONE ? 0 : self->workload->times[self->schedule->devices[task]][task];
 }
 
 /* Whether sizes that matter, or the turns of a loop, are not known, so that the step may cost far more. */
@@ -70,6 +82,9 @@ char *pv_prediction_dup_summary (const PvPrediction *self);
  * caller frees it.
  */
 char *pv_prediction_dup_memory (const PvPrediction *self, guint device);
+
+/* A sentence on the memory that @device lacks, which the caller frees; NULL if it has enough. */
+char *pv_prediction_dup_shortage (const PvPrediction *self, guint device);
 
 /* A few lines on what the prediction rests on. The caller frees them. */
 char *pv_prediction_dup_basis (const PvPrediction *self);

@@ -278,7 +278,7 @@ pv_machine_dup_summary (const PvMachine *self)
       if (text->len > 0)
         g_string_append (text, " + ");
       if (n_planned == count)
-        g_string_append_printf (text, ngettext ("%u %s (planned)", "%u %ss (planned)", count), count,
+        g_string_append_printf (text, ngettext ("%u %s (simulated)", "%u %ss (simulated)", count), count,
                                 self->types[type]);
       else
         g_string_append_printf (text, ngettext ("%u %s", "%u %ss", count), count, self->types[type]);
@@ -350,4 +350,13 @@ pv_machine_find_host (const PvMachine *self)
         return self->preferred[i];
     }
   return G_MAXUINT;
+}
+
+gboolean
+pv_machine_has_gpu (const PvMachine *self)
+{
+  for (guint i = 0; i < self->n_devices; i++)
+    if (pv_device_is_gpu (&self->devices[i]))
+      return TRUE;
+  return FALSE;
 }

@@ -123,3 +123,6 @@ char *pv_device_dup_renumbering (const PvDevice *self);
 
 /* Whether devices of this type use the GPU kernels, and have memory of their own. */
 gboolean pv_device_type_is_gpu (const char *type);
+
+/* Whether any of the devices is a GPU. */
+gboolean pv_machine_has_gpu (const PvMachine *self);

@@ -97,6 +97,11 @@ view_to_json (const PvView *view)
       json_pack ("{s:o, s:f, s:[f, f]}", "open", is_open, "zoom", view->zoom, "centre", view->x, view->y);
 
   set_if_true (json, "flat", view->is_flat);
+  set_if_true (json, "folded", view->is_folded);
+  if (view->orientation != PV_ORIENTATION_AUTOMATIC)
+    json_object_set_new (json, "direction", json_string (pv_orientation_names[view->orientation]));
+  if (view->row_width > 0)
+    json_object_set_new (json, "rows", json_pack ("[f, f]", view->row_width, view->row_height));
   set_if_true (json, "step_only", filter->step_only);
   set_if_true (json, "boundaries_only", filter->boundaries_only);
   if (filter->aside)
@@ -316,15 +321,21 @@ read_view (PvDocument *self, json_t *json, GError **error)
 {
   PvView *view = &self->view;
   json_t *aside = NULL, *isolated = NULL;
+  const char *direction = NULL;
   int radius = 0;
   const char *name;
   json_t *item;
 
-  if (!pv_json_unpack (json, error, "{s?{*}, s?F, s?[F, F], s?b, s?b, s?b, s?o, s?o, s?i !}", "open", "zoom",
-                       &view->zoom, "centre", &view->x, &view->y, "flat", &view->is_flat, "step_only",
+  if (!pv_json_unpack (json, error,
+                       "{s?{*}, s?F, s?[F, F], s?b, s?b, s?b, s?o, s?o, s?i, s?b, s?s, s?[F, F] !}", "open",
+                       "zoom", &view->zoom, "centre", &view->x, &view->y, "flat", &view->is_flat, "step_only",
                        &view->filter.step_only, "boundaries_only", &view->filter.boundaries_only, "aside",
-                       &aside, "isolated", &isolated, "radius", &radius))
+                       &aside, "isolated", &isolated, "radius", &radius, "folded", &view->is_folded,
+                       "direction", &direction, "rows", &view->row_width, &view->row_height))
     return FALSE;
+  if (direction && !pv_orientation_parse (direction, &view->orientation))
+    return pv_fail (error, PV_ERROR_FILE, _ ("the direction is '%s', and not automatic, down or right"),
+                    direction);
   if (!pins_from_json (aside, &view->filter.aside, error))
     return FALSE;
   if (!pins_from_json (isolated, &view->filter.isolated, error))

@@ -95,6 +95,26 @@ replace_table (GHashTable **table, GCopyFunc copy_value, Renamer renamer)
   return *table;
 }
 
+const char *const pv_orientation_names[PV_N_ORIENTATIONS + 1] = {
+  [PV_ORIENTATION_AUTOMATIC] = "automatic",
+  [PV_ORIENTATION_DOWN] = "down",
+  [PV_ORIENTATION_RIGHT] = "right",
+};
+
+gboolean
+pv_orientation_parse (const char *name, PvOrientation *orientation)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  for (PvOrientation candidate = 0; candidate < PV_N_ORIENTATIONS; candidate++)
+    if (g_ascii_strcasecmp (name, pv_orientation_names[candidate]) == 0)
+      {
+        *orientation = candidate;
+        return TRUE;
+      }
+  return FALSE;
+}
+
 static void
 hold_view (PvView *self)
 {

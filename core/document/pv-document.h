@@ -41,6 +41,21 @@ typedef struct
   guint radius;
 } PvFilter;
 
+/* Which way data flows in a picture. */
+typedef enum
+{
+  PV_ORIENTATION_AUTOMATIC, /* whichever fits the space best, with a long chain wrapped into rows */
+  PV_ORIENTATION_DOWN,
+  PV_ORIENTATION_RIGHT,
+  PV_N_ORIENTATIONS,
+} PvOrientation;
+
+/* "automatic", "down" and "right", then NULL. */
+extern const char *const pv_orientation_names[PV_N_ORIENTATIONS + 1];
+
+/* Sets @orientation to the one called @name, in any letter case. FALSE if there is none. */
+gboolean pv_orientation_parse (const char *name, PvOrientation *orientation);
+
 /* How the window shows a document. It is saved, but changing it is no edit. */
 typedef struct
 {
@@ -48,7 +63,11 @@ typedef struct
   double zoom;         /* 0 leaves it, and the centre, to the window */
   double x;
   double y;
-  gboolean is_flat; /* it has no automatic groups */
+  gboolean is_flat;   /* it has no automatic groups */
+  gboolean is_folded; /* it shows the layers of a model, and not its name scopes */
+  PvOrientation orientation;
+  double row_width; /* of the space that an automatic orientation has wrapped rows for; 0 if it chose down */
+  double row_height;
   PvFilter filter;
 } PvView;
 

@@ -1,6 +1,5 @@
 core_sources += files(
   'pv-calibration-json.c',
-  'pv-finding.c',
   'pv-graph-json.c',
   'pv-graph-readers.c',
   'pv-json.c',
@@ -9,6 +8,7 @@ core_sources += files(
   'pv-observation.c',
   'pv-pins-text.c',
   'pv-profile-json.c',
+  'pv-symptom.c',
   'pv-tf-config.c',
   'pv-trace.c',
   'pv-value-json.c',

@@ -4,7 +4,7 @@
 
 #include "core/base/pv-arena.h"
 #include "core/device/pv-machine.h"
-#include "core/formats/pv-finding.h"
+#include "core/formats/pv-symptom.h"
 #include "core/graph/pv-shape.h"
 
 /* Times are far from the end of their range, so that they can be added up. */
@@ -45,8 +45,8 @@ typedef struct PvObservation PvObservation;
 /* What the framework that wrote a log can make of it without the graph. Any thread. */
 typedef struct
 {
-  /* A new array of PvFinding. With @has_graph it leaves out why ops are not on a GPU. */
-  GArray *(*list_findings) (const PvObservation *observation, gboolean has_graph);
+  /* A new array of PvSymptom. With @has_graph it leaves out why ops are not on a GPU. */
+  GArray *(*list_symptoms) (const PvObservation *observation, gboolean has_graph);
 
   /* A new sentence on how many ops were on the CPU, and why; NULL for an error alone. */
   char *(*dup_summary) (const PvObservation *observation);

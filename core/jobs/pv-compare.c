@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define NS_PER_MS 1e6
+#define US_PER_MS 1e3
 
 static void
 clear_trial (gpointer data)
@@ -107,18 +108,29 @@ describe_strays (const PvStudy *study)
                           n_strays);
 }
 
+static PvTrial
+predict (const PvStudy *moved, guint device)
+{
+  const PvPrediction *prediction = pv_study_get_prediction (moved);
+
+  return (PvTrial){
+    .device = device,
+    .remark = g_strdup (_ ("Planned, so there is nothing to measure.")),
+    .predicted = prediction ? prediction->schedule->makespan / US_PER_MS : 0,
+  };
+}
+
 /* @reference takes the results of the first trial that has any. */
 static PvTrial
 try_device (const PvStudy *study, guint device, const PvRunOptions *options, PvProgressSink *progress,
             GPtrArray **reference)
 {
-  g_autoptr (PvStudy) moved = NULL;
+  g_autoptr (PvStudy) moved = move_all_to (study, device);
   g_autoptr (PvRun) run = NULL;
 
   if (pv_device_is_planned (&study->machine->devices[device]))
-    return (PvTrial){ .device = device, .remark = g_strdup (_ ("Planned, so there is nothing to measure.")) };
+    return predict (moved, device);
 
-  moved = move_all_to (study, device);
   run = pv_run (moved, options, progress);
   if (run->problems->len > 0)
     return (PvTrial){ .device = device, .remark = g_strdup (pv_problems_get (run->problems, 0)->message) };
@@ -197,8 +209,9 @@ pv_compare_find_longest (const GArray *trials)
   for (guint i = 0; i < trials->len; i++)
     {
       const PvTrial *trial = &g_array_index (trials, PvTrial, i);
-      longest.step = MAX (longest.step, trial->step.computing + trial->step.copying);
-      longest.set_up = MAX (longest.set_up, trial->set_up.computing + trial->set_up.copying);
+
+      longest.step = fmax (longest.step, fmax (pv_phase_times_get_length (&trial->step), trial->predicted));
+      longest.set_up = fmax (longest.set_up, pv_phase_times_get_length (&trial->set_up));
     }
   return longest;
 }

@@ -13,10 +13,18 @@ typedef struct
   double total; /* from start to finish */
 } PvPhaseTimes;
 
+/* The total, or the sum of the parts if they overlap. */
+static inline double
+pv_phase_times_get_length (const PvPhaseTimes *self)
+{
+  return MAX (self->total, self->computing + self->copying);
+}
+
 typedef struct
 {
   guint device;
   char *remark;         /* why there are no figures, or what qualifies them; or NULL */
+  double predicted;     /* the milliseconds of a step on a planned device; else 0 */
   gboolean is_measured; /* the rest holds only then */
   PvPhaseTimes set_up;
   PvPhaseTimes step; /* medians */
@@ -33,7 +41,7 @@ GArray *pv_compare (const PvStudy *study, const PvRunOptions *options, PvProgres
  * is nothing to compare. */
 char *pv_compare_summarise (const GArray *trials, const PvMachine *machine);
 
-/* What a chart scales its bars by: the most that any device computed and copied in each phase. Never 0. */
+/* What a chart scales its bars by: the longest that any device took in each phase. Never 0. */
 typedef struct
 {
   double step;

@@ -57,6 +57,8 @@ clear (gpointer data)
 {
   PvLayerMap *self = data;
 
+  if (self->scope_tree.status == G_ONCE_STATUS_READY)
+    pv_scope_tree_free (self->scope_tree.retval);
   pv_arena_unref (self->arena);
   pv_step_unref (self->step);
   pv_typing_unref (self->typing);

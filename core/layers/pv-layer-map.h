@@ -2,6 +2,7 @@
  * elsewhere in the graph: its weights, its gradient ops, and its optimiser's slots and updates. */
 #pragma once
 
+#include "core/place/pv-scope-tree.h"
 #include "core/place/pv-step.h"
 
 /* The whole graph, which is also the layer of any node that belongs to none. */
@@ -47,6 +48,7 @@ typedef struct
   /*< private >*/
   PvStep *step;
   PvArena *arena;
+  GOnce scope_tree; /* PvScopeTree, made for the first move */
 } PvLayerMap;
 
 /* Any thread. The layers of @step, which the caller owns. They keep both arguments alive. */
@@ -67,6 +69,13 @@ static inline const PvLayer *
 pv_layer_map_get_link (const PvLayerMap *self, guint link)
 {
   return &self->layers[self->chain[link]];
+}
+
+/* Whether @node is an op of the forward pass, and not a weight, a gradient or a part of the optimiser. */
+static inline gboolean
+pv_is_forward_op (const PvLayerMap *self, guint node)
+{
+  return self->parts[node] == PV_LAYER_PART_OPS;
 }
 
 /* Whether @layer is @outer or lies within it. */

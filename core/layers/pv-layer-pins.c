@@ -35,11 +35,17 @@ find_wish (const PvLayerMap *self, guint node, const guint8 *is_chosen, const ch
   return REFUSES_PIN;
 }
 
+static gpointer
+make_scope_tree (gpointer typing)
+{
+  return pv_scope_tree_new (((const PvTyping *) typing)->graph);
+}
+
 GArray *
 pv_layer_map_list_pins (const PvLayerMap *self, const guint8 *is_chosen, const char *const *requests,
                         const char *spec)
 {
-  g_autoptr (PvScopeTree) tree = pv_scope_tree_new (self->typing->graph);
+  const PvScopeTree *tree = g_once (&((PvLayerMap *) self)->scope_tree, make_scope_tree, self->typing);
   g_autofree guint8 *is_moved = choose_inner_layers (self, is_chosen);
   g_autofree guint8 *own = g_new0 (guint8, tree->n);    /* Wishes, by scope: those of its node */
   g_autofree guint8 *within = g_new0 (guint8, tree->n); /* and those of all that it holds */

@@ -10,6 +10,14 @@ typedef struct
   int rank;
 } Match;
 
+typedef struct
+{
+  const PvOpSet *ops;
+  const char *text;
+  GStrv words;
+  gboolean needs_input;
+} Query;
+
 /* How closely a name matches the query, closest first. */
 enum
 {
@@ -41,12 +49,24 @@ compare_matches (gconstpointer a, gconstpointer b)
   return ((const Match *) a)->rank - ((const Match *) b)->rank;
 }
 
-static void
-consider (GArray *matches, const PvOpDef *def, const PvOp *runnable, GStrv words)
+static gboolean
+has_alias (const Query *query, const char *op)
 {
-  Match match = { .entry = { .def = def, .runnable = runnable }, .rank = rank_name (def->name, words) };
+  for (const PvOpAlias *alias = query->ops->aliases; alias && alias->word; alias++)
+    if (g_str_equal (alias->op, op) && g_str_equal (alias->word, query->text))
+      return TRUE;
+  return FALSE;
+}
 
-  if (match.rank != RANK_NO_MATCH)
+static void
+consider (GArray *matches, const PvOpDef *def, const PvOp *runnable, const Query *query)
+{
+  Match match = { .entry = { .def = def, .runnable = runnable },
+                  .rank = rank_name (def->name, query->words) };
+
+  if (has_alias (query, def->name))
+    match.rank = RANK_WHOLE_NAME;
+  if (match.rank != RANK_NO_MATCH && (def->prototype.n_inputs > 0 || !query->needs_input))
     g_array_append_val (matches, match);
 }
 
@@ -62,10 +82,11 @@ flush (GArray *matches, const char *heading, GArray *entries)
 }
 
 GArray *
-pv_op_search (const PvOpSet *ops, const char *query)
+pv_op_search (const PvOpSet *ops, const char *typed, gboolean needs_input)
 {
-  g_autofree char *lower = g_strstrip (g_ascii_strdown (query, -1));
+  g_autofree char *lower = g_strstrip (g_ascii_strdown (typed, -1));
   g_auto (GStrv) words = g_strsplit (lower, " ", -1);
+  Query query = { .ops = ops, .text = lower, .words = words, .needs_input = needs_input };
   g_autoptr (GArray) matches = g_array_new (FALSE, FALSE, sizeof (Match));
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (PvOpEntry));
 
@@ -73,7 +94,7 @@ pv_op_search (const PvOpSet *ops, const char *query)
     {
       for (const PvOp *op = family->ops; op->name; op++)
         if (op->lower)
-          consider (matches, pv_catalogue_find (ops->catalogue, op->name), op, words);
+          consider (matches, pv_catalogue_find (ops->catalogue, op->name), op, &query);
       if (!words[0])
         flush (matches, _ (family->title), entries);
     }
@@ -85,7 +106,7 @@ pv_op_search (const PvOpSet *ops, const char *query)
       const PvOp *op = ops->find_op (def->name);
 
       if (!op || !op->lower)
-        consider (matches, def, NULL, words);
+        consider (matches, def, NULL, &query);
     }
   flush (matches, _ ("Placed, but not run"), entries);
   return entries;

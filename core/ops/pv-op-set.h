@@ -34,6 +34,13 @@ typedef enum
   PV_CALLING_LOOP,   /* again and again, with the results of the last time */
 } PvCalling;
 
+/* A word that people type when they look for an op. */
+typedef struct
+{
+  const char *word;
+  const char *op;
+} PvOpAlias;
+
 /* All that it leads to is static. */
 struct PvOpSet
 {
@@ -41,6 +48,9 @@ struct PvOpSet
 
   /* The groups of the palette. They end in one without a title. */
   const PvOpFamily *families;
+
+  /* They end in one without a word. NULL if there are none. */
+  const PvOpAlias *aliases;
 
   /* The name of the attribute that holds the tensor of a constant. */
   const char *value_attr;

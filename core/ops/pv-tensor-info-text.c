@@ -37,3 +37,25 @@ pv_tensor_info_describe (const PvTensorInfo *self)
     return describe_variable (self);
   return g_strdup_printf ("%s %s, %s", pv_dtype_get_name (self->dtype), PV_SHAPE_TEXT (&self->shape), size);
 }
+
+char *
+pv_tensor_info_describe_shape (const PvTensorInfo *self)
+{
+  PvShape shape = self->dtype == PV_DTYPE_RESOURCE ? pv_tensor_info_get_handle_shape (self, 0) : self->shape;
+  GString *text;
+
+  if (shape.rank == PV_UNKNOWN)
+    return NULL;
+
+  text = g_string_new (shape.rank == 0 ? _ ("scalar") : "");
+  for (int axis = 0; axis < shape.rank; axis++)
+    {
+      if (axis > 0)
+        g_string_append (text, "×");
+      if (shape.dim[axis] == PV_UNKNOWN)
+        g_string_append_c (text, '?');
+      else
+        g_string_append_printf (text, "%" G_GINT64_FORMAT, shape.dim[axis]);
+    }
+  return g_string_free (text, FALSE);
+}

@@ -7,3 +7,7 @@
  * bytes" or "list of 12 float32 [?, 16], size unknown".
  */
 char *pv_tensor_info_describe (const PvTensorInfo *self);
+
+/* The shape alone, owned by the caller, as in "1×224×224×3". For a handle it is that of the value behind it.
+ * NULL if not even the rank is known. */
+char *pv_tensor_info_describe_shape (const PvTensorInfo *self);

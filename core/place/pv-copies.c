@@ -48,6 +48,8 @@ add_need (Finder *self, PvCopy copy, const PvEdge *edge)
       return;
     }
   need.copy.stays_on_host = is_from_host && copy.to_host;
+  need.copy.crosses_network =
+      pv_machine_get_route (self->optimised->placement->machine, copy.from, copy.to) == PV_ROUTE_NETWORK;
   need.copy.to_host = FALSE;
   need.edge = find_crossing (self, edge, copy.to);
   g_array_append_val (self->between, need);
@@ -268,4 +270,15 @@ pv_copy_total_to_string (const PvCopyTotal *self)
     return g_strdup (_ ("no copies"));
   /* Translators: %s is their size. */
   return g_strdup_printf (ngettext ("%u copy, %s", "%u copies, %s", self->count), self->count, size);
+}
+
+char *
+pv_copy_total_dup_per_run (const PvCopyTotal *self)
+{
+  g_autofree char *size = pv_copy_total_dup_size (self);
+
+  if (self->count == 0)
+    return g_strdup (_ ("no copies between devices"));
+  return g_strdup_printf (ngettext ("%u copy per run, %s", "%u copies per run, %s", self->count), self->count,
+                          size);
 }

@@ -12,9 +12,17 @@ typedef struct
   gboolean to_host; /* the direction of such a copy */
   gint64 bytes;     /* or PV_UNKNOWN */
   gboolean in_step;
-  gboolean stays_on_host; /* both its ends are in host memory, so it never crosses the bus */
-  gboolean is_loose;      /* it lies on no edge, since the runtime itself is its only reader */
+  gboolean stays_on_host;   /* both its ends are in host memory, so it never crosses the bus */
+  gboolean crosses_network; /* its ends are in different tasks */
+  gboolean is_loose;        /* it lies on no edge, since the runtime itself is its only reader */
 } PvCopy;
+
+/* Whether @self crosses neither a bus nor a network, and so costs nothing. */
+static inline gboolean
+pv_copy_is_free (const PvCopy *self)
+{
+  return self->stays_on_host && !self->crosses_network;
+}
 
 typedef struct
 {
@@ -65,6 +73,9 @@ char *pv_copy_total_dup_size (const PvCopyTotal *self);
 
 /* "2 copies, 48 bytes", or "no copies". The caller frees the result. */
 char *pv_copy_total_to_string (const PvCopyTotal *self);
+
+/* "2 copies per run, 48 bytes", or "no copies between devices". The caller frees the result. */
+char *pv_copy_total_dup_per_run (const PvCopyTotal *self);
 
 /* The transfers of the step's inputs and results: an array of PvCopy, owned by the caller. */
 GArray *pv_list_feed_copies (const PvOptimised *optimised, const PvShapes *shapes);

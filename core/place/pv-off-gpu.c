@@ -165,3 +165,20 @@ pv_off_gpu_group_dup_names (const PvOffGpuGroup *self, const PvGraph *graph, gui
     g_ptr_array_add (names, (gpointer) graph->nodes[g_array_index (self->nodes, guint, i)]->name);
   return pv_text_list (names, most);
 }
+
+guint
+pv_count_off_gpu (const PvPlacement *placement, const PvStep *step)
+{
+  const PvMachine *machine = placement->machine;
+  g_autofree guint *counts = g_new0 (guint, machine->n_devices);
+  guint n_off_gpu = 0;
+
+  for (guint node = 0; node < placement->typing->graph->n_nodes; node++)
+    if (step->runs[node] && placement->devices[node] != PV_NONE
+        && !pv_graph_is_helper (placement->typing->graph, node))
+      counts[placement->devices[node]]++;
+  for (guint device = 0; device < machine->n_devices; device++)
+    if (!pv_device_is_gpu (&machine->devices[device]))
+      n_off_gpu += counts[device];
+  return n_off_gpu;
+}

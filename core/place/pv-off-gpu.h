@@ -34,6 +34,9 @@ typedef struct
  * the caller. It leaves out the nodes that have no device at all. Any thread. */
 GPtrArray *pv_list_off_gpu (const PvPlacement *placement, const PvStep *step, const PvCopies *copies);
 
+/* How many nodes of @step have a device that is no GPU. */
+guint pv_count_off_gpu (const PvPlacement *placement, const PvStep *step);
+
 /* A static, translated title for people, such as "No kernel for this type". */
 const char *pv_off_gpu_kind_get_title (PvOffGpuKind kind);
 

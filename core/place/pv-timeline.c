@@ -169,12 +169,16 @@ pv_timeline_summarise (const PvTimeline *self, gboolean in_set_up)
     return g_strdup_printf (_ ("%s, measured by TensorFlow: computing %s"), whole, computing);
   for (guint i = 0; i < self->lanes->len; i++)
     if (pv_timeline_is_emulated (self, self->lanes->pdata[i]))
-      return g_strdup_printf (_ ("%s, emulated: the CPU stood in for planned devices"), whole);
+      return g_strdup_printf (_ ("%s, emulated: the CPU stood in for simulated devices"), whole);
   if (self->is_predicted)
     /* Translators: each %s is a time. */
-    return g_strdup_printf (_ ("%s, predicted: computing %s, copying %s"), whole, computing, copying);
+    return g_strdup_printf (
+        _ ("%s, predicted. The lanes overlap, and add up to %s of computing and %s of copying"), whole,
+        computing, copying);
   /* Translators: each %s is a time. */
-  return g_strdup_printf (_ ("%s, measured: computing %s, copying %s"), whole, computing, copying);
+  return g_strdup_printf (
+      _ ("%s from the first op to the last, measured. The lanes add up to %s of computing and %s of copying"),
+      whole, computing, copying);
 }
 
 char *
@@ -232,7 +236,7 @@ pv_timeline_describe_span (const PvTimeline *self, const PvLane *lane, const PvS
     g_string_append_printf (text, "%s\n", name);
 
   if (pv_timeline_is_emulated (self, lane))
-    g_string_append (text, _ ("Not measured: the CPU stood in for a planned device."));
+    g_string_append (text, _ ("Not measured: the CPU stood in for a simulated device."));
   else if (self->is_predicted)
     g_string_append_printf (text, _ ("%s, predicted"), duration);
   else
@@ -268,7 +272,7 @@ pv_timeline_describe_node (const PvTimeline *self, guint node)
   if (self->is_observed)
     return g_strdup (_ ("TensorFlow did not time it."));
   if (pv_device_is_planned (device))
-    return g_strdup_printf (_ ("Not measured: %s is planned."), device->label);
+    return g_strdup_printf (_ ("Not measured: %s is simulated."), device->label);
   if (time->shared)
     return describe_share (self, node, own);
   if (time->in_step)

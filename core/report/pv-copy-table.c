@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/pv-text.h"
+#include "core/report/pv-copy-facts.h"
 
 typedef struct
 {
@@ -26,9 +27,9 @@ compare_column (const Order *order, const PvCopyRow *x, const PvCopyRow *y)
     {
     case PV_COPY_COLUMN_TENSOR:
       return compare_tensors (order->study->graph, x->copy->tensor, y->copy->tensor);
-    case PV_COPY_COLUMN_FROM:
-      return PV_COMPARE (x->copy->from, y->copy->from);
-    case PV_COPY_COLUMN_TO:
+    case PV_COPY_COLUMN_ROUTE:
+      if (x->copy->from != y->copy->from)
+        return PV_COMPARE (x->copy->from, y->copy->from);
       return PV_COMPARE (x->copy->to, y->copy->to);
     case PV_COPY_COLUMN_BYTES:
       return PV_COMPARE (x->copy->bytes, y->copy->bytes);
@@ -91,71 +92,35 @@ pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean descending
   return rows;
 }
 
+static char *
+describe_consumers (const PvCopyRow *self, const PvStudy *study)
+{
+  g_autofree char *first = pv_study_dup_short_name (study, self->consumer);
+
+  if (self->n_consumers == 0)
+    return g_strdup (_ ("the runtime itself"));
+  if (self->n_consumers == 1)
+    return g_steal_pointer (&first);
+  return g_strdup_printf (_ ("%s and %u more"), first, self->n_consumers - 1);
+}
+
 char *
 pv_copy_row_dup_text (const PvCopyRow *self, const PvStudy *study, PvCopyColumn column)
 {
-  const char *consumer = study->graph->nodes[self->consumer]->name;
-
   switch (column)
     {
     case PV_COPY_COLUMN_TENSOR:
-      return pv_graph_dup_tensor_name (study->graph, self->copy->tensor);
-    case PV_COPY_COLUMN_FROM:
-      return g_strdup (study->machine->devices[self->copy->from].label);
-    case PV_COPY_COLUMN_TO:
-      return g_strdup (study->machine->devices[self->copy->to].label);
+      return pv_study_dup_short_tensor_name (study, self->copy->tensor);
+    case PV_COPY_COLUMN_ROUTE:
+      return pv_copy_dup_route (self->copy, study);
     case PV_COPY_COLUMN_BYTES:
       return pv_text_size (self->copy->bytes);
     case PV_COPY_COLUMN_CONSUMERS:
-      if (self->n_consumers == 0)
-        return g_strdup (_ ("TensorFlow itself"));
-      if (self->n_consumers == 1)
-        return g_strdup (consumer);
-      return g_strdup_printf (_ ("%u, such as %s"), self->n_consumers, consumer);
+      return describe_consumers (self, study);
     case PV_N_COPY_COLUMNS:
       break;
     }
   g_return_val_if_reached (NULL);
-}
-
-static void
-append_paragraph (GString *text, const char *paragraph)
-{
-  g_string_append (text, "\n\n");
-  g_string_append (text, paragraph);
-}
-
-static char *
-describe_consumer (const PvCopyRow *self, const PvStudy *study)
-{
-  g_autofree char *reason = NULL;
-
-  if (self->n_consumers == 0)
-    return g_strdup_printf (
-        _ ("No node reads it on %s. TensorFlow wants it there as a result of the call, or as the condition of a loop."),
-        study->machine->devices[self->copy->to].label);
-  reason = pv_study_dup_reason (study, self->consumer);
-  return g_strdup_printf (_ ("To %s: %s"), study->graph->nodes[self->consumer]->name, reason);
-}
-
-char *
-pv_copy_row_dup_reason (const PvCopyRow *self, const PvStudy *study)
-{
-  g_autofree char *of_producer = pv_study_dup_reason (study, self->producer);
-  g_autofree char *of_consumer = describe_consumer (self, study);
-  const guint *devices = study->placement->devices;
-  gboolean is_detour =
-      devices[self->producer] != self->copy->from || devices[self->consumer] != self->copy->to;
-  GString *text = g_string_new (NULL);
-
-  g_string_printf (text, _ ("From %s: %s"), study->graph->nodes[self->producer]->name, of_producer);
-  append_paragraph (text, of_consumer);
-  if (self->n_consumers > 0 && is_detour)
-    append_paragraph (
-        text, _ ("It goes by way of a hidden node that TensorFlow adds for a call, a condition or a loop."));
-  if (self->copy->stays_on_host)
-    append_paragraph (text, _ ("Both ends are in host memory, so it never crosses the bus."));
-  return g_string_free (text, FALSE);
 }
 
 static void
@@ -208,13 +173,13 @@ pv_copy_table_dup_totals (const PvStudy *study)
         {
           g_string_append (text, "\n    ");
           /* Translators: %s is a total such as "3 copies, 602 kB". */
-          g_string_append_printf (text, _ ("%s in the step"), in_step);
+          g_string_append_printf (text, _ ("%s per run"), in_step);
         }
       if (link->outside.count > 0)
         {
           g_string_append (text, "\n    ");
           /* Translators: %s is a total such as "3 copies, 602 kB", which are outside the step. */
-          g_string_append_printf (text, _ ("%s outside"), outside);
+          g_string_append_printf (text, _ ("%s to save or initialise"), outside);
         }
     }
   append_others (text, study->copies);

@@ -6,8 +6,7 @@
 typedef enum
 {
   PV_COPY_COLUMN_TENSOR,
-  PV_COPY_COLUMN_FROM,
-  PV_COPY_COLUMN_TO,
+  PV_COPY_COLUMN_ROUTE,
   PV_COPY_COLUMN_BYTES,
   PV_COPY_COLUMN_CONSUMERS,
   PV_N_COPY_COLUMNS,
@@ -26,9 +25,6 @@ GArray *pv_copy_table_new (const PvStudy *study, PvCopyColumn order, gboolean de
 
 /* A new text for the row's cell in @column. */
 char *pv_copy_row_dup_text (const PvCopyRow *self, const PvStudy *study, PvCopyColumn column);
-
-/* A new text on why the two ends of the row's copy are on different devices, with a paragraph for each. */
-char *pv_copy_row_dup_reason (const PvCopyRow *self, const PvStudy *study);
 
 /* A new text with a few lines for each pair of devices, the step's largest first, and then for the copies of
  * other kinds. */

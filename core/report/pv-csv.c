@@ -125,8 +125,8 @@ pv_csv_of_difference (const PvDifference *difference)
   for (guint i = 0; i < figures->len; i++)
     {
       const PvFigure *figure = &g_array_index (figures, PvFigure, i);
-      g_autofree char *what =
-          g_strconcat (figure->what, figure->unit == PV_UNIT_NANOSECONDS ? " (ns)" : "", NULL);
+      g_autofree char *what = g_strconcat (figure->csv_name ? figure->csv_name : figure->what,
+                                           figure->unit == PV_UNIT_NANOSECONDS ? " (ns)" : "", NULL);
       g_autofree char *before = dup_number (figure->before);
       g_autofree char *after = dup_number (figure->after);
 

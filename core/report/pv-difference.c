@@ -38,6 +38,17 @@ has_moved (const PvDifference *self, guint node)
   return before != after && find_old_node (self, node) != PV_NONE;
 }
 
+static GArray *
+list_missing (const PvGraph *graph, const PvGraph *other)
+{
+  GArray *nodes = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint node = 0; graph != other && node < graph->n_nodes; node++)
+    if (!pv_graph_is_helper (graph, node) && pv_graph_find (other, graph->nodes[node]->name) == PV_NONE)
+      g_array_append_val (nodes, node);
+  return nodes;
+}
+
 PvDifference *
 pv_difference_new (PvStudy *before, PvStudy *after)
 {
@@ -48,6 +59,8 @@ pv_difference_new (PvStudy *before, PvStudy *after)
   self = g_atomic_rc_box_new0 (PvDifference);
   self->before = pv_study_ref (before);
   self->after = pv_study_ref (after);
+  self->added = list_missing (after->graph, before->graph);
+  self->removed = list_missing (before->graph, after->graph);
   self->moved = g_array_new (FALSE, FALSE, sizeof (guint));
   for (guint node = 0; node < after->graph->n_nodes; node++)
     if (has_moved (self, node) && !pv_graph_is_helper (after->graph, node))
@@ -67,6 +80,8 @@ clear (gpointer data)
   PvDifference *self = data;
 
   g_array_unref (self->moved);
+  g_array_unref (self->added);
+  g_array_unref (self->removed);
   pv_study_unref (self->after);
   pv_study_unref (self->before);
 }
@@ -132,6 +147,14 @@ describe_count (guint before, guint after, gboolean bytes_differ)
 }
 
 static char *
+describe_bytes_alone (gint64 change)
+{
+  g_autofree char *size = pv_text_size (ABS (change));
+
+  return g_strdup_printf (change < 0 ? _ ("%s less copied") : _ ("%s more copied"), size);
+}
+
+static char *
 describe_copies (const PvDifference *self)
 {
   const PvCopyTotal *before = &self->before->copies->in_step;
@@ -142,6 +165,8 @@ describe_copies (const PvDifference *self)
   g_autofree char *bytes =
       pv_figure_dup_text (&(PvFigure){ .unit = PV_UNIT_BYTES }, after->bytes - before->bytes, TRUE);
 
+  if (bytes_differ && after->count == before->count && !has_unknown_change)
+    return describe_bytes_alone (after->bytes - before->bytes);
   if (bytes_differ && has_unknown_change)
     /* Translators: "+2 copies, +602 kB as far as known". */
     return g_strdup_printf (_ ("%s, %s as far as known"), count, bytes);
@@ -306,11 +331,15 @@ add_memory (Table *table, const PvStudy *study)
 static void
 add_totals (Table *table, const PvStudy *study)
 {
-  add_amount (table, g_strdup (_ ("Copies in the step")), PV_UNIT_COUNT, study->copies->in_step.count);
-  add_amount (table, g_strdup (_ ("Bytes copied in the step")), PV_UNIT_BYTES, study->copies->in_step.bytes);
-  if (study->copies->in_step.n_unknown > 0)
-    add_amount (table, g_strdup (_ ("Copies of unknown size in the step")), PV_UNIT_COUNT,
-                study->copies->in_step.n_unknown);
+  const PvCopyTotal *copies = &study->copies->in_step;
+
+  add_amount (table, g_strdup (_ ("Copies per run")), PV_UNIT_COUNT, copies->count)->csv_name =
+      "Copies in the step";
+  add_amount (table, g_strdup (_ ("Bytes copied per run")), PV_UNIT_BYTES, copies->bytes)->csv_name =
+      "Bytes copied in the step";
+  if (copies->n_unknown > 0)
+    add_amount (table, g_strdup (_ ("Copies of unknown size per run")), PV_UNIT_COUNT, copies->n_unknown)
+        ->csv_name = "Copies of unknown size in the step";
   add_amount (table, g_strdup (_ ("Copies outside the step")), PV_UNIT_COUNT, study->copies->outside.count);
   if (study->placement->errors->len > 0)
     add_amount (table, g_strdup (_ ("Placement errors")), PV_UNIT_COUNT, study->placement->errors->len);

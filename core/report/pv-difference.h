@@ -9,7 +9,9 @@ typedef struct
 {
   PvStudy *before;
   PvStudy *after;
-  GArray *moved; /* guint: nodes of @after */
+  GArray *moved;   /* guint: nodes of @after */
+  GArray *added;   /* guint: nodes of @after */
+  GArray *removed; /* guint: nodes of @before */
 } PvDifference;
 
 /* Any thread. A new difference, which keeps both studies alive. */
@@ -47,6 +49,7 @@ typedef enum
 typedef struct
 {
   char *what;
+  const char *csv_name; /* what programs know it by, if that is not @what */
   PvUnit unit;
   gint64 before;
   gint64 after;

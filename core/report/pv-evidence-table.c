@@ -9,31 +9,31 @@ clear_row (gpointer data)
     g_free (((PvEvidenceRow *) data)->cells[i]);
 }
 
-/* Takes @finding. */
+/* Takes @symptom. */
 static void
-add_row (GArray *rows, const char *kind, const char *subject, char *finding, guint node)
+add_row (GArray *rows, const char *kind, const char *subject, char *symptom, guint node)
 {
-  PvEvidenceRow row = { .cells = { g_strdup (kind), g_utf8_make_valid (subject, -1), finding },
+  PvEvidenceRow row = { .cells = { g_strdup (kind), g_utf8_make_valid (subject, -1), symptom },
                         .node = node };
 
   g_array_append_val (rows, row);
 }
 
 static void
-add_findings (GArray *rows, const PvStudy *study)
+add_symptoms (GArray *rows, const PvStudy *study)
 {
-  g_autoptr (GArray) findings = study->evidence->observation->diagnoser->list_findings (
+  g_autoptr (GArray) symptoms = study->evidence->observation->diagnoser->list_symptoms (
       study->evidence->observation, study->graph->n_nodes > 0);
 
-  for (guint i = 0; i < findings->len; i++)
+  for (guint i = 0; i < symptoms->len; i++)
     {
-      const PvFinding *finding = &g_array_index (findings, PvFinding, i);
-      gboolean is_of_node = finding->kind == PV_FINDING_REFUSAL;
-      char *extent = finding->count > 0 ? g_strdup_printf (_ ("%u on the CPU"), finding->count)
-                                        : g_strdup (finding->subject);
+      const PvSymptom *symptom = &g_array_index (symptoms, PvSymptom, i);
+      gboolean is_of_node = symptom->kind == PV_SYMPTOM_REFUSAL;
+      char *extent = symptom->count > 0 ? g_strdup_printf (_ ("%u on the CPU"), symptom->count)
+                                        : g_strdup (symptom->subject);
 
-      add_row (rows, pv_finding_kind_get_title (finding->kind), finding->text, extent,
-               is_of_node ? pv_graph_find (study->graph, finding->subject) : PV_NONE);
+      add_row (rows, pv_symptom_kind_get_title (symptom->kind), symptom->text, extent,
+               is_of_node ? pv_graph_find (study->graph, symptom->subject) : PV_NONE);
     }
 }
 
@@ -61,13 +61,13 @@ add_verdicts (GArray *rows, const PvStudy *study, PvVerdict verdict, const char 
   for (guint i = 0; i < nodes->len; i++)
     {
       guint node = g_array_index (nodes, guint, i);
-      char *finding;
+      char *symptom;
 
       if (verdict == PV_VERDICT_DIFFERS)
-        finding = pv_evidence_describe_node (study->evidence, study->placement, node);
+        symptom = pv_evidence_describe_node (study->evidence, study->placement, node);
       else
-        finding = g_strdup (study->graph->nodes[node]->op);
-      add_row (rows, kind, study->graph->nodes[node]->name, finding, node);
+        symptom = g_strdup (study->graph->nodes[node]->op);
+      add_row (rows, kind, study->graph->nodes[node]->name, symptom, node);
     }
 }
 
@@ -115,7 +115,7 @@ pv_evidence_table_new (const PvStudy *study)
   g_array_set_clear_func (rows, clear_row);
   if (!study->evidence)
     return rows;
-  add_findings (rows, study);
+  add_symptoms (rows, study);
   add_verdicts (rows, study, PV_VERDICT_DIFFERS, _ ("Differs"));
   add_transfers (rows, study);
   add_verdicts (rows, study, PV_VERDICT_OPTIMISED_AWAY, _ ("Optimised away"));

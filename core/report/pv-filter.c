@@ -4,6 +4,8 @@
 
 #include "core/graph/pv-reach.h"
 
+#define MAX_NODES_ALL_OPEN 20
+
 #define FIRST_RADIUS 2
 
 static guint8 *
@@ -157,8 +159,53 @@ pv_scopes_describe (const PvPins *scopes)
 }
 
 gboolean
-pv_filter_starts_with_step (const PvStudy *study)
+pv_study_is_of_model (const PvStudy *study)
 {
-  return !study->document->was_saved && study->graph->expansion
+  return pv_graph_count_shown_nodes (study->graph) > PV_MAX_NODES_OF_DRAWING;
+}
+
+gboolean
+pv_study_is_of_signature (const PvStudy *study)
+{
+  return study->graph->expansion
          && pv_source_find_signature (study->document->source, study->document->targets);
+}
+
+static gboolean
+has_scopes (const PvGraph *graph)
+{
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (strchr (graph->nodes[node]->name, '/'))
+      return TRUE;
+  return FALSE;
+}
+
+/* With every scope open, all but the smallest graphs are too wide to read. */
+static void
+close_inner_scopes (PvView *self, const PvGraph *graph)
+{
+  for (guint node = 0; node < graph->n_nodes; node++)
+    {
+      const char *name = graph->nodes[node]->name;
+      const char *first_slash = strchr (name, '/');
+      const char *second_slash = first_slash ? strchr (first_slash + 1, '/') : NULL;
+
+      if (second_slash)
+        g_hash_table_insert (self->is_open, g_strndup (name, (gsize) (second_slash - name)),
+                             GINT_TO_POINTER (FALSE));
+    }
+}
+
+void
+pv_view_prepare_first (PvView *self, const PvStudy *study)
+{
+  if (study->document->was_saved)
+    return;
+
+  self->is_folded =
+      pv_study_is_of_model (study) && has_scopes (study->graph) && !pv_typing_has_given_costs (study->typing);
+  if (pv_study_is_of_signature (study) || (self->is_folded && study->step->targets->len > 0))
+    self->filter.step_only = TRUE;
+  if (!pv_study_is_of_model (study) && !study->graph->expansion && study->graph->n_nodes > MAX_NODES_ALL_OPEN)
+    close_inner_scopes (self, study->graph);
 }

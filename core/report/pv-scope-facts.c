@@ -1,9 +1,5 @@
 #include "core/report/pv-scope-facts.h"
 
-/* Crossings are sorted by the bytes that the step copies. These come after even a copy of unknown size. */
-#define WEIGHT_OUTSIDE_STEP (PV_UNKNOWN - 1)
-#define WEIGHT_WITHOUT_COPY (PV_UNKNOWN - 2)
-
 static gboolean
 is_variable (const PvStudy *study, guint node)
 {
@@ -27,9 +23,10 @@ pv_study_get_node_bytes (const PvStudy *study, guint node)
 }
 
 static void
-count_node (PvScopeFacts *self, const PvStudy *study, guint node)
+count_node (PvScopeFacts *self, const PvStudy *study, const PvPrediction *prediction, guint node)
 {
   self->n_nodes++;
+  self->time += pv_prediction_get_node_time (prediction, node);
   self->n_on_device[MIN (study->placement->devices[node], study->machine->n_devices)]++;
   if (is_variable (study, node))
     pv_copy_total_add (&self->variables, &(PvCopy){ .bytes = pv_study_get_node_bytes (study, node) });
@@ -41,70 +38,85 @@ get_copy (const PvStudy *study, const PvCrossing *crossing)
   return crossing->copy == PV_NONE ? NULL : pv_copies_get (study->copies->between, crossing->copy);
 }
 
-static gint64
-weigh (const PvStudy *study, const PvCrossing *crossing)
+static int
+compare_crossings (gconstpointer a, gconstpointer b, gpointer data)
 {
-  const PvCopy *copy = get_copy (study, crossing);
+  const PvStudy *study = data;
 
-  if (!copy)
-    return WEIGHT_WITHOUT_COPY;
-  return copy->in_step ? copy->bytes : WEIGHT_OUTSIDE_STEP;
+  return PV_COMPARE (pv_shapes_get_bytes (study->shapes, ((const PvCrossing *) b)->tensor),
+                     pv_shapes_get_bytes (study->shapes, ((const PvCrossing *) a)->tensor));
 }
 
-static int
-compare_crossings (gconstpointer a, gconstpointer b, gpointer study)
+static void
+count_copy (PvScopeFacts *self, const PvCopy *copy, gboolean crosses)
 {
-  return PV_COMPARE (weigh (study, b), weigh (study, a));
+  if (!copy->in_step)
+    return;
+  pv_copy_total_add (crosses ? &self->copies_across : &self->copies_inside, copy);
+  g_ptr_array_add (self->copies, (gpointer) copy);
 }
 
 /* A tensor counts once for each of its copies, or once if it crosses without one. */
 static void
-count_edge (PvScopeFacts *self, const PvStudy *study, guint index, const guint8 *is_covered, GHashTable *seen)
+count_edge (PvScopeFacts *self, const PvStudy *study, guint shown, const guint8 *is_covered, GHashTable *seen)
 {
-  const PvEdge *edge = &study->graph->edges[index];
-  PvCrossing crossing = {
-    .tensor = pv_edge_get_source (edge),
-    .is_incoming = !is_covered[edge->from],
-    .copy = study->copies->by_edge[index],
-  };
+  const PvEdge *edge = pv_graph_get_shown_edge (study->graph, shown);
+  PvCrossing crossing = { .tensor = pv_edge_get_source (edge),
+                          .is_incoming = !is_covered[edge->from],
+                          .copy = PV_NONE };
   gboolean crosses = is_covered[edge->from] != is_covered[edge->to];
-  const PvCopy *copy = get_copy (study, &crossing);
-  gsize id;
 
-  if (pv_edge_is_control (edge))
-    return;
-  if (!is_covered[edge->from] && !is_covered[edge->to])
+  if (pv_edge_is_control (edge) || (!is_covered[edge->from] && !is_covered[edge->to]))
     return;
 
-  /* Copies are numbered after the tensors, and each has one key for crossing and one for lying inside. */
-  if (copy)
-    id = (gsize) study->typing->n_tensors + crossing.copy;
-  else
-    id = pv_typing_get_tensor_id (study->typing, crossing.tensor);
-  if (!g_hash_table_add (seen, GSIZE_TO_POINTER (2 * id + (gsize) crosses)))
-    return;
-
-  if (crosses)
+  /* Copies are numbered after the tensors. */
+  PV_FOR_EACH_COPY_ON (copy, study, shown)
+    {
+      crossing.copy = copy;
+      if (!g_hash_table_add (seen, GSIZE_TO_POINTER ((gsize) study->typing->n_tensors + copy)))
+        continue;
+      count_copy (self, get_copy (study, &crossing), crosses);
+      if (crosses)
+        g_array_append_val (self->crossings, crossing);
+    }
+  if (crosses && crossing.copy == PV_NONE
+      && g_hash_table_add (seen, GSIZE_TO_POINTER (pv_typing_get_tensor_id (study->typing, crossing.tensor))))
     g_array_append_val (self->crossings, crossing);
-  if (copy && copy->in_step)
-    pv_copy_total_add (crosses ? &self->copies_across : &self->copies_inside, copy);
+}
+
+static int
+compare_copies (gconstpointer a, gconstpointer b)
+{
+  return PV_COMPARE ((*(const PvCopy *const *) b)->bytes, (*(const PvCopy *const *) a)->bytes);
 }
 
 PvScopeFacts *
-pv_scope_facts_new (const PvStudy *study, const GArray *scopes)
+pv_scope_facts_new (const PvStudy *study, const guint8 *is_covered, gboolean step_only)
 {
-  g_autofree guint8 *is_covered = pv_requests_find_covered (study->graph, scopes);
+  const PvPrediction *prediction = pv_study_get_prediction (study);
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   PvScopeFacts *self = g_new0 (PvScopeFacts, 1);
 
   self->n_on_device = g_new0 (guint, study->machine->n_devices + 1);
   self->crossings = g_array_new (FALSE, FALSE, sizeof (PvCrossing));
+  self->copies = g_ptr_array_new ();
   for (guint node = 0; node < study->graph->n_nodes; node++)
     if (is_covered[node] && !pv_graph_is_helper (study->graph, node))
-      count_node (self, study, node);
-  for (guint i = 0; i < study->graph->n_edges; i++)
-    count_edge (self, study, i, is_covered, seen);
+      count_node (self, study, prediction, node);
+  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
+    if (!step_only || study->step->runs[pv_graph_get_shown_edge (study->graph, i)->to])
+      count_edge (self, study, i, is_covered, seen);
+  for (guint i = 0; i < study->copies->between->len; i++)
+    {
+      const PvCopy *copy = pv_copies_get (study->copies->between, i);
+
+      /* No shown edge leads to where the runtime wants it. */
+      if (is_covered[pv_graph_get_shown_node (study->graph, copy->tensor.node)] && copy->is_loose)
+        count_copy (self, copy, FALSE);
+    }
+
   g_array_sort_with_data (self->crossings, compare_crossings, (gpointer) study);
+  g_ptr_array_sort (self->copies, compare_copies);
   return self;
 }
 
@@ -112,6 +124,7 @@ void
 pv_scope_facts_free (PvScopeFacts *self)
 {
   g_array_unref (self->crossings);
+  g_ptr_array_unref (self->copies);
   g_free (self->n_on_device);
   g_free (self);
 }

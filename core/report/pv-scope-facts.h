@@ -17,14 +17,17 @@ typedef struct
   PvCopyTotal variables;     /* their number and bytes */
   PvCopyTotal copies_inside; /* of the step */
   PvCopyTotal copies_across;
-  GArray *crossings; /* PvCrossing: the step's copies first, the largest first */
+  double time;       /* predicted, in microseconds */
+  GPtrArray *copies; /* those that are counted above, the largest first; they are borrowed from the study */
+  GArray *crossings; /* PvCrossing, the largest first */
 } PvScopeFacts;
 
 /* What a variable holds, or else the sum of the node's outputs. PV_UNKNOWN if any of that is. */
 gint64 pv_study_get_node_bytes (const PvStudy *study, guint node);
 
-/* New facts about the nodes in @scopes, an array of PvPin whose specs are ignored. */
-PvScopeFacts *pv_scope_facts_new (const PvStudy *study, const GArray *scopes);
+/* New facts about the nodes with a flag in @is_covered. With @step_only, nothing crosses to or from a node
+ * that does not run. */
+PvScopeFacts *pv_scope_facts_new (const PvStudy *study, const guint8 *is_covered, gboolean step_only);
 
 void pv_scope_facts_free (PvScopeFacts *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvScopeFacts, pv_scope_facts_free)

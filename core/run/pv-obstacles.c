@@ -74,10 +74,11 @@ report_lack (const PvGraph *graph, const Lack *lack, GArray *problems)
                      name, lack->n_nodes - 1);
 }
 
-static void
-list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
+/* A new array that owns pointers to Lack. */
+static GPtrArray *
+find_lacks (const PvTyping *typing, const guint8 *runs)
 {
-  g_autoptr (GPtrArray) lacks = g_ptr_array_new_with_free_func (free_lack);
+  GPtrArray *lacks = g_ptr_array_new_with_free_func (free_lack);
   g_autoptr (GHashTable) by_what = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint node = 0; node < typing->graph->n_nodes; node++)
@@ -105,9 +106,27 @@ list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
       g_ptr_array_add (lacks, lack);
       g_hash_table_insert (by_what, lack->what, lack);
     }
+  return lacks;
+}
+
+static void
+list_lacks (const PvTyping *typing, const guint8 *runs, GArray *problems)
+{
+  g_autoptr (GPtrArray) lacks = find_lacks (typing, runs);
 
   for (guint i = 0; i < lacks->len; i++)
     report_lack (typing->graph, lacks->pdata[i], problems);
+}
+
+GPtrArray *
+pv_list_lacks (const PvTyping *typing, const guint8 *runs)
+{
+  g_autoptr (GPtrArray) lacks = find_lacks (typing, runs);
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < lacks->len; i++)
+    g_ptr_array_add (names, g_strdup (((const Lack *) lacks->pdata[i])->what));
+  return names;
 }
 
 static void

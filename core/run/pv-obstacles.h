@@ -13,3 +13,7 @@ void pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const 
 /* Adds to @problems, an array of PvProblem, the @error that ended a run, which may be that it was cancelled.
  * @node may be PV_NONE. */
 void pv_problems_add_failure (GArray *problems, guint node, const GError *error);
+
+/* The ops and types that we lack for the nodes with a flag in @runs, as in "Conv3D" and "MatMul on float16":
+ * a new array that owns its strings. */
+GPtrArray *pv_list_lacks (const PvTyping *typing, const guint8 *runs);

@@ -53,9 +53,8 @@ lacks_only_batch (const PvShape *shape)
   return shape->rank > 0 && pv_shape_count_range (shape, 1, shape->rank) != PV_UNKNOWN;
 }
 
-/* The first whose shape is still not known; its node is PV_NONE if there is none. */
-static PvEndpoint
-find_unsized_input (const PvStudy *study)
+PvEndpoint
+pv_study_find_unsized_input (const PvStudy *study)
 {
   g_autoptr (GArray) inputs = pv_study_list_open_inputs (study);
 
@@ -70,28 +69,35 @@ find_unsized_input (const PvStudy *study)
 }
 
 char *
+pv_study_dup_size_option (const PvStudy *study, PvEndpoint input)
+{
+  g_autofree char *name = pv_study_dup_input_name (study, input);
+
+  if (lacks_only_batch (&pv_shapes_get (study->shapes, input)->shape))
+    return g_strdup (_ ("Give --batch N."));
+  return g_strdup_printf (_ ("Give --shape %s=N,N…"), name);
+}
+
+char *
 pv_study_dup_size_hint (const PvStudy *study)
 {
-  PvEndpoint input = find_unsized_input (study);
+  PvEndpoint input = pv_study_find_unsized_input (study);
   g_autofree char *name = NULL;
-  const PvShape *shape;
+  g_autofree char *option = NULL;
 
   if (input.node == PV_NONE)
     return NULL;
 
   name = pv_study_dup_input_name (study, input);
-  shape = &pv_shapes_get (study->shapes, input)->shape;
-  if (lacks_only_batch (shape))
-    return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --batch N."), name,
-                            PV_SHAPE_TEXT (shape));
-  return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. Give --shape %s=N,N…"),
-                          name, PV_SHAPE_TEXT (shape), name);
+  option = pv_study_dup_size_option (study, input);
+  return g_strdup_printf (_ ("Some sizes are unknown, since '%s' has the shape %s. %s"), name,
+                          PV_SHAPE_TEXT (&pv_shapes_get (study->shapes, input)->shape), option);
 }
 
 gboolean
 pv_study_lacks_sizes (const PvStudy *study)
 {
-  return find_unsized_input (study).node != PV_NONE;
+  return pv_study_find_unsized_input (study).node != PV_NONE;
 }
 
 char *

@@ -10,9 +10,15 @@ GArray *pv_study_list_open_inputs (const PvStudy *study);
 /* A copy of the name that people know @input by: its key in the signature, or else the name of its tensor. */
 char *pv_study_dup_input_name (const PvStudy *study, PvEndpoint input);
 
+/* A new sentence on the option that gives @input a size. */
+char *pv_study_dup_size_option (const PvStudy *study, PvEndpoint input);
+
 /* A new sentence, for the command line, on the first input of the step whose shape is still not known; NULL
  * if there is none. */
 char *pv_study_dup_size_hint (const PvStudy *study);
+
+/* The first input of the step whose shape is still not known. Its node is PV_NONE if there is none. */
+PvEndpoint pv_study_find_unsized_input (const PvStudy *study);
 
 /* Whether giving a size to some input would make more sizes known. */
 gboolean pv_study_lacks_sizes (const PvStudy *study);

@@ -396,3 +396,30 @@ pv_relocate (const PvStudy *study, const char *location, GPtrArray *notes, PvPro
     return pv_study_update (study, document);
   return pv_study_with_source (study, document->source, notes, progress, error);
 }
+
+PvStudy *
+pv_open_like (const char *location, const PvStudy *like, PvProgressSink *progress, GError **error)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvStudy) study = pv_open_file (location, &(PvOptions){ 0 }, notes, progress, error);
+  g_autoptr (PvDocument) document = NULL;
+
+  if (!study || study->document->was_saved)
+    return g_steal_pointer (&study);
+  if (pv_study_has_only_evidence (study))
+    {
+      g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("it is a log, and no graph"));
+      pv_file_blame (location, error);
+      return NULL;
+    }
+
+  document = pv_document_copy (study->document);
+  pv_document_take_machine (document, pv_machine_ref (like->document->machine));
+  pv_document_share_pins (document, like->document->pins);
+  if (study->framework == like->framework)
+    document->settings = like->document->settings;
+  document->batch = like->document->batch;
+  g_hash_table_unref (document->shapes);
+  document->shapes = g_hash_table_ref (like->document->shapes);
+  return pv_study_update (study, document);
+}

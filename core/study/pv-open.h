@@ -14,6 +14,10 @@ PvStudy *pv_open_file (const char *location, const PvOptions *options, GPtrArray
 PvStudy *pv_open_bytes (GBytes *content, const char *name, const PvOptions *options, GPtrArray *notes,
                         PvProgressSink *progress, GError **error);
 
+/* A new study of the file or folder at @location, to compare with @like. Unless it is a document, it gets the
+ * machine, the settings, the pins and the sizes of that. */
+PvStudy *pv_open_like (const char *location, const PvStudy *like, PvProgressSink *progress, GError **error);
+
 /* A new study of a graph with no nodes. */
 PvStudy *pv_open_empty (const PvOptions *options, GPtrArray *notes, GError **error);
 

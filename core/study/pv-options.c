@@ -137,7 +137,8 @@ apply_pins (PvDocument *document, GStrv typed, GError **error)
 }
 
 static gboolean
-apply_layer (PvDocument *document, const PvLayerMap *layers, const char *typed, GError **error)
+apply_layer (const PvOptions *options, PvDocument *document, const PvLayerMap *layers, const char *typed,
+             GError **error)
 {
   const char *equals = strrchr (typed, '=');
   g_autofree char *pattern = NULL;
@@ -145,6 +146,7 @@ apply_layer (PvDocument *document, const PvLayerMap *layers, const char *typed, 
   g_autofree const char **requests = NULL;
   g_autoptr (GArray) added = NULL;
   g_autoptr (GArray) pins = NULL;
+  gboolean may_stray;
   PvPin pin;
 
   if (!equals)
@@ -153,25 +155,33 @@ apply_layer (PvDocument *document, const PvLayerMap *layers, const char *typed, 
   pattern = g_strstrip (g_strndup (typed, (gsize) (equals - typed)));
   if (!pv_pin_init (&pin, pattern, equals + 1, error))
     return FALSE;
-  is_matched = pv_layer_map_match (layers, pin.scope, error);
-  if (!is_matched)
+  may_stray = options->keeps_stray_layers && !pv_graph_has_scope (layers->typing->graph, pin.scope);
+  is_matched = pv_layer_map_match (layers, pin.scope, may_stray ? NULL : error);
+  if (!is_matched && !may_stray)
     return FALSE;
+
+  pins = pv_pins_dup_array (document->pins);
+  if (!is_matched)
+    {
+      pv_document_set_pins (document, g_array_append_val (pins, pin));
+      return TRUE;
+    }
 
   requests = pv_requests_new (layers->typing->graph, document->pins);
   added = pv_layer_map_list_pins (layers, is_matched, requests, pin.spec);
-  pins = pv_pins_dup_array (document->pins);
   pv_document_set_pins (document, g_array_append_vals (pins, added->data, added->len));
   return TRUE;
 }
 
 /* The layers are those of the step, so this follows the options that choose it. */
 static gboolean
-apply_layers (PvDocument *document, PvTyping *typing, GStrv typed, GError **error)
+apply_layers (const PvOptions *options, PvDocument *document, PvTyping *typing, GError **error)
 {
+  GStrv typed = options->layers;
   g_autoptr (PvLayerMap) layers = typed ? pv_document_dup_layers (document, typing) : NULL;
 
   for (guint i = 0; typed && typed[i]; i++)
-    if (!apply_layer (document, layers, typed[i], error))
+    if (!apply_layer (options, document, layers, typed[i], error))
       {
         g_prefix_error (error, "--layer: ");
         return FALSE;
@@ -355,7 +365,7 @@ apply_to_document (const PvOptions *options, PvDocument *document, PvTyping *typ
     return FALSE;
   if (!apply_sizes (document, &names, options, error))
     return FALSE;
-  if (!apply_layers (document, typing, options->layers, error))
+  if (!apply_layers (options, document, typing, error))
     return FALSE;
   return apply_pins (document, options->pins, error);
 }

@@ -21,6 +21,7 @@ typedef struct
   char *batch;
   GStrv shapes; /* NAME=SHAPE */
   gboolean random_feeds;
+  gboolean keeps_stray_layers; /* a pattern that matches no layer becomes a pin that matches nothing */
 
   /* Opening leaves these to pv_placer_options_parse(). */
   char *placer;

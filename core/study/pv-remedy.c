@@ -8,7 +8,7 @@ pv_remedy_get_label (PvRemedy self)
 {
   static const char *const labels[PV_N_REMEDIES] = {
     [PV_REMEDY_UNPIN] = N_ ("Unpin"),
-    [PV_REMEDY_ALLOW_SOFT] = N_ ("Allow Soft Placement"),
+    [PV_REMEDY_ALLOW_SOFT] = N_ ("Allow Fallback"),
     [PV_REMEDY_ADD_DEVICE] = N_ ("Add the Device"),
     [PV_REMEDY_FEED] = N_ ("Feed Random Numbers"),
   };

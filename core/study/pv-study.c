@@ -3,6 +3,8 @@
 #include "core/graph/pv-sort.h"
 #include "core/study/pv-inputs.h"
 
+#define MAX_NODES_PREDICTED_AT_ONCE 5000
+
 static GArray *
 resolve_targets (const PvDocument *document, const PvTyping *typing)
 {
@@ -124,6 +126,7 @@ static void
 share_lazy_stages (PvStudy *self, PvStudy *earlier)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&earlier->lock);
+  g_autoptr (GMutexLocker) layers_locker = g_mutex_locker_new (&earlier->layers_lock);
 
   if (earlier->layers && earlier->step == self->step)
     self->layers = pv_layer_map_ref (earlier->layers);
@@ -132,6 +135,7 @@ share_lazy_stages (PvStudy *self, PvStudy *earlier)
     self->workload = pv_workload_ref (earlier->workload);
   if (earlier->prediction && self->workload && earlier->placement == self->placement)
     self->prediction = pv_prediction_ref (earlier->prediction);
+  self->is_predicted = self->prediction != NULL;
 }
 
 static void
@@ -172,6 +176,7 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   self->typing = pv_typing_ref (typing);
   self->measurements = pv_measurements_ref (measurements);
   g_mutex_init (&self->lock);
+  g_mutex_init (&self->layers_lock);
 
   find_step_and_shapes (self, earlier);
   place_and_optimise (self, earlier);
@@ -242,6 +247,7 @@ pv_study_with_prediction (const PvStudy *self, PvPrediction *prediction)
 
   g_clear_pointer (&copy->prediction, pv_prediction_unref);
   copy->prediction = pv_prediction_ref (prediction);
+  copy->is_predicted = TRUE;
   return copy;
 }
 
@@ -251,6 +257,7 @@ pv_study_with_most_work (const PvStudy *self)
   PvStudy *copy = pv_study_update (self, self->document);
 
   g_clear_pointer (&copy->prediction, pv_prediction_unref);
+  copy->is_predicted = FALSE;
   g_clear_pointer (&copy->workload, pv_workload_unref);
   copy->has_most_work = TRUE;
   return copy;
@@ -271,6 +278,7 @@ clear (gpointer data)
   g_clear_pointer (&self->workload, pv_workload_unref);
   g_clear_pointer (&self->layers, pv_layer_map_unref);
   g_mutex_clear (&self->lock);
+  g_mutex_clear (&self->layers_lock);
   g_clear_pointer (&self->evidence, pv_evidence_unref);
   pv_measurements_unref (self->measurements);
   g_array_unref (self->hazards);
@@ -335,22 +343,28 @@ pv_study_get_prediction (const PvStudy *self)
   PvStudy *cache = (PvStudy *) self;
   PvWorkload *workload = pv_study_get_workload (self);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
-  PvSchedule *schedule;
 
-  if (self->prediction || workload->n_tasks == 0)
-    return self->prediction;
+  if (!self->prediction && workload->n_tasks > 0)
+    {
+      PvSchedule *schedule = pv_schedule_for_devices (workload, self->placement->devices);
 
-  schedule = pv_schedule_for_devices (workload, self->placement->devices);
-  if (schedule)
-    cache->prediction = pv_prediction_new (schedule, NULL);
+      cache->prediction = schedule ? pv_prediction_new (schedule, NULL) : NULL;
+    }
+  g_atomic_int_set (&cache->is_predicted, TRUE);
   return self->prediction;
+}
+
+gboolean
+pv_study_is_slow_to_predict (const PvStudy *self)
+{
+  return self->graph->n_nodes > MAX_NODES_PREDICTED_AT_ONCE && !g_atomic_int_get (&self->is_predicted);
 }
 
 const PvLayerMap *
 pv_study_get_layers (const PvStudy *self)
 {
   PvStudy *cache = (PvStudy *) self;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->layers_lock);
 
   if (!self->layers)
     cache->layers = pv_layer_map_new (self->typing, self->step);

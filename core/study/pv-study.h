@@ -30,6 +30,8 @@ struct PvStudy
   GMutex lock;            /* these are worked out when they are first needed */
   PvWorkload *workload;
   PvPrediction *prediction;
+  gint is_predicted;  /* atomic */
+  GMutex layers_lock; /* apart, since a picture needs the layers while the prediction is under way */
   PvLayerMap *layers;
 };
 
@@ -77,8 +79,17 @@ PvLayerMap *pv_document_dup_layers (const PvDocument *document, PvTyping *typing
  * of it could be placed. */
 const PvPrediction *pv_study_get_prediction (const PvStudy *self);
 
+/* Any thread. Whether pv_study_get_prediction() would take longer than a frame of the screen. */
+gboolean pv_study_is_slow_to_predict (const PvStudy *self);
+
 /* A new text of a sentence or two on why @node is where it is, and what the optimiser does with it. */
 char *pv_study_dup_reason (const PvStudy *self, guint node);
+
+/* A new name for @node that is fit for a sentence. A long one starts at its layer, as in "b4_attn/add". */
+char *pv_study_dup_short_name (const PvStudy *self, guint node);
+
+/* A new name for @tensor, as from pv_study_dup_short_name(). It has a port only if the node has several. */
+char *pv_study_dup_short_tensor_name (const PvStudy *self, PvEndpoint tensor);
 
 /* The function that holds the node or the scope of that @name, borrowed from the graph; NULL if none does. */
 const PvFunctionDef *pv_study_find_function (const PvStudy *self, const char *name);
@@ -126,5 +137,5 @@ PvDocument *pv_study_set_target (const PvStudy *self, guint node, gboolean is_ta
 /* A new study like @self, with @node for its only target. */
 PvStudy *pv_study_with_target (const PvStudy *self, guint node);
 
-/* A new text such as "85 nodes · in the step: 4 copies, 1.1 MB · 12 outside it". */
-char *pv_study_dup_summary (const PvStudy *self);
+/* A new text such as "85 nodes, 12 more hidden · 4 copies per run, 1.1 MB". */
+char *pv_study_dup_summary (const PvStudy *self, guint n_hidden);

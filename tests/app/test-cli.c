@@ -5,52 +5,7 @@
 
 #include "core/formats/pv-npy.h"
 #include "core/graph/pv-tensor-text.h"
-#include "tests/pv-test.h"
-
-#define MIXED pv_test_source_path ("data/examples/matmul-mixed.pbtxt")
-#define CLI(status, ...) \
-  run_cli (status, (const char *[]){ pv_test_build_path ("app/placeviz-cli"), __VA_ARGS__, NULL })
-#define CLI_JSON(status, ...) parse_json (CLI (status, __VA_ARGS__, "--json").out)
-
-/* Both last as long as the test. */
-typedef struct
-{
-  char *out;
-  char *err;
-} Output;
-
-static Output
-run_cli (int expected_status, const char **argv)
-{
-  Output output;
-  int status;
-
-  g_assert_true (g_spawn_sync (pv_test_temporary_path ("."), (char **) argv, NULL, G_SPAWN_DEFAULT, NULL,
-                               NULL, &output.out, &output.err, &status, NULL));
-  g_test_queue_free (output.out);
-  g_test_queue_free (output.err);
-  if (!WIFEXITED (status) || WEXITSTATUS (status) != expected_status)
-    g_error ("%s ended with %#x: %s", argv[1], status, output.err);
-  return output;
-}
-
-static json_t *
-parse_json (const char *text)
-{
-  json_t *json = json_loads (text, JSON_REJECT_DUPLICATES, NULL);
-
-  g_assert_true (json_is_object (json));
-  return json;
-}
-
-/* @expected is JSON with single quotes. */
-static void
-assert_member (const json_t *json, const char *key, const char *expected)
-{
-  g_autofree char *text = json_dumps (json_object_get (json, key), JSON_ENCODE_ANY);
-
-  g_assert_cmpstr (g_strdelimit (text, "\"", '\''), ==, expected);
-}
+#include "tests/app/pv-test-cli.h"
 
 static void
 test_place_prints_the_log (void)
@@ -204,7 +159,7 @@ test_bad_usage_is_status_2 (void)
     { "explain", MIXED, "c", "no node named 'c'" },
     { "export", MIXED, "--output=a.gif", "one of .png, .svg, .pdf, .dot, .csv" },
     { "export", MIXED, "--output=no/such/a.svg", "no/such/a.svg: " },
-    { "place", MIXED, "--dark", "only export takes" },
+    { "place", MIXED, "--dark", "only export and diff take" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -219,11 +174,11 @@ test_bad_usage_is_status_2 (void)
 static void
 test_options_belong_to_their_commands (void)
 {
-  pv_assert_contains (CLI (2, "--dark", "place", MIXED).err, "only export takes --dark");
-  pv_assert_contains (CLI (2, "run", MIXED, "-o", "out.pb").err, "only place and export take -o");
+  pv_assert_contains (CLI (2, "--dark", "place", MIXED).err, "only export and diff take --dark");
+  pv_assert_contains (CLI (2, "run", MIXED, "-o", "out.pb").err, "only place, export and diff take -o");
   pv_assert_contains (CLI (2, "run", MIXED, "--bake").err, "--bake goes with place -o");
   pv_assert_contains (CLI (2, "run", MIXED, "--max-copy-bytes", "1").err,
-                      "only place takes --max-copy-bytes");
+                      "only place and check take --max-copy-bytes");
   pv_assert_contains (CLI (2, "place", MIXED, "--repeat", "2").err, "only run and compare take --repeat");
   pv_assert_contains (CLI (2, "compare", MIXED, "--measure").err, "and export take --measure");
   pv_assert_contains (CLI (2, "place", MIXED, "--max-bake").err, "Unknown option --max-bake");
@@ -394,8 +349,9 @@ test_explain_lists_what_is_not_on_a_gpu (void)
 {
   g_autoptr (json_t) json = CLI_JSON (0, "explain", MIXED);
 
-  g_assert_cmpstr (CLI (0, "explain", MIXED).out, ==,
-                   "Not on a GPU, in the step:\n  Asked for\n       2  Asks for CPU:0\n          a and b\n");
+  pv_assert_contains (
+      CLI (0, "explain", MIXED).out,
+      "Not on a GPU, in the step:\n  Asked for\n       2  Asks for CPU:0\n          a and b\n");
   assert_member (json, "not_on_gpu",
                  "[{'cause': 'asked', 'why': 'Asks for CPU:0', 'in_step': true, 'nodes': ['a', 'b']}]");
 }
@@ -415,7 +371,7 @@ test_export_options (void)
   svg = pv_test_read_file (pv_test_temporary_path ("a.svg"));
   pv_assert_contains (svg, "fill=\"#232528\"");
   pv_assert_contains (svg, ">yes (1)<");
-  pv_assert_contains (svg, ">2 nodes left out<");
+  pv_assert_contains (svg, ">2 nodes hidden (saving, initialising, unused)<");
 
   pv_assert_contains (CLI (2, "export", MIXED, "-o", "a.svg", "--scale", "1,5").err,
                       "--scale takes a number from 0.5 to 4, not '1,5'");

@@ -258,13 +258,14 @@ static void export(PvStudy *study, guint variety)
   g_autoptr (PvTree) tree =
       pv_tree_new (study->typing, document->positions, is_hidden, document->view.is_flat);
   g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, document->view.is_open);
-  g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, document->positions, NULL);
+  g_autoptr (PvLayout) layout =
+      pv_layout_new (tree, is_open, document->positions, (PvLayoutFormat){ 0 }, NULL);
   g_autoptr (PvPicture) picture =
       pv_picture_new (layout, study, &(PvOverlay){ .colour_by = variety % PV_N_COLOURINGS });
   g_autofree char *note = NULL;
-  g_autoptr (GBytes) content =
-      pv_export_render (picture, &(PvExportOptions){ &pv_theme_light, .lists_copies = variety % 2 == 0 },
-                        names[variety % G_N_ELEMENTS (names)], &note, NULL);
+  g_autoptr (GBytes) content = pv_export_render (
+      picture, &(PvExportOptions){ .page.theme = &pv_theme_light, .lists_copies = variety % 2 == 0 },
+      names[variety % G_N_ELEMENTS (names)], &note, NULL);
 
   g_assert_nonnull (content);
 }

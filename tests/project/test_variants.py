@@ -52,7 +52,7 @@ def list_results(folder, spell=str, **variables):
     log = cli("run", *common, "--fetch", f"output/scores={scores}", **variables)
     results["run"] = [line for line in log.splitlines() if "output/scores" in line], scores.read_bytes()
     for name in ("o.svg", "o.png", "o.dot", "o.csv"):
-        cli("export", *common, "--scale", "1.5", "-o", folder / spell(name), **variables)
+        cli("export", *common, "--scale", "1.5", "--no-caption", "-o", folder / spell(name), **variables)
         results[name] = (folder / spell(name)).read_bytes()
     for name in ("o.pb", "o.pbtxt", "o.placeviz"):
         cli("place", *common, "--pin", "hidden=CPU:0", "-o", folder / spell(name), **variables)

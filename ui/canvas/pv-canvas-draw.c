@@ -1,8 +1,11 @@
 #include "ui/canvas/pv-canvas-private.h"
 #include "ui/widgets/pv-style.h"
 
-#define LEGEND_MARGIN 12
-#define ZOOM_BAR_HEIGHT 36
+#define LEGEND_MARGIN 6
+#define MIN_LEGEND_WIDTH 260
+#define ZOOM_BAR_HEIGHT 34
+#define USUAL_LEGEND_HEIGHT 48
+#define BREADCRUMB_INSET 8
 #define MIN_HEIGHT_FOR_FULL_LEGEND 560
 
 static PvPaint
@@ -26,74 +29,84 @@ start_paint (PvCanvas *self)
   };
 }
 
-/* In pixels. */
+/* In points. It lies beside the buttons, or on a narrow canvas above them. */
 static PvRect
-find_legend (PvCanvas *self, PvLegendPlace place)
+find_legend (PvCanvas *self)
 {
   PvPaint paint = start_paint (self);
-  PvRect legend = pv_paint_measure_legend (&paint);
+  double scale = self->viewport.text_scale;
+  double width = (self->viewport.width - self->covered_right) / scale - 2 * LEGEND_MARGIN;
+  double bottom = self->viewport.height / scale - LEGEND_MARGIN;
+  PvSize size;
 
-  legend.width *= self->viewport.text_scale;
-  legend.height *= self->viewport.text_scale;
-  legend.x = LEGEND_MARGIN;
-  legend.y = self->viewport.height - legend.height - LEGEND_MARGIN;
-  if (place == PV_LEGEND_TOP_LEFT)
-    legend.y = LEGEND_MARGIN;
-  else if (place == PV_LEGEND_RIGHT)
+  if (width < MIN_LEGEND_WIDTH)
     {
-      legend.x = self->viewport.width - legend.width - LEGEND_MARGIN;
-      legend.y -= ZOOM_BAR_HEIGHT;
+      width += self->covered_right / scale;
+      bottom -= ZOOM_BAR_HEIGHT;
     }
-  return legend;
+  size = pv_paint_measure_legend (&paint, width);
+  return (
+      PvRect){ .x = LEGEND_MARGIN, .y = bottom - size.height, .width = size.width, .height = size.height };
 }
 
-static guint
-count_covered (PvCanvas *self, PvRect pixels)
+static PvPoint
+to_points (PvCanvas *self, PvPoint pixel)
 {
-  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
-  PvRect covered =
-      pv_rect_between (pv_viewport_to_picture (&self->viewport, (PvPoint){ .x = pixels.x, .y = pixels.y }),
-                       pv_viewport_to_picture (&self->viewport, (PvPoint){ .x = pixels.x + pixels.width,
-                                                                           .y = pixels.y + pixels.height }));
-  guint n_covered = 0;
-
-  PV_FOR_EACH_BOX_NEAR (i, layout, covered)
-    n_covered += !pv_layout_get_box (layout, i)->is_open
-                 && pv_rect_overlaps (pv_layout_get_box (layout, i)->rect, covered);
-  return n_covered;
+  return (PvPoint){ .x = pixel.x / self->viewport.text_scale, .y = pixel.y / self->viewport.text_scale };
 }
 
-/* Where it hides the fewest boxes. */
 void
-pv_canvas_place_legend (PvCanvas *self)
+pv_canvas_measure_cover (PvCanvas *self)
 {
-  guint fewest = G_MAXUINT;
+  PvViewport *viewport = &self->viewport;
 
-  for (PvLegendPlace place = 0; place < PV_N_LEGEND_PLACES; place++)
-    {
-      guint n_covered = count_covered (self, find_legend (self, place));
-
-      if (n_covered < fewest)
-        self->legend_place = place;
-      fewest = MIN (fewest, n_covered);
-    }
+  viewport->covered_top = self->covered_top;
+  viewport->covered_bottom = viewport->text_scale * (USUAL_LEGEND_HEIGHT + LEGEND_MARGIN);
+  if (viewport->width > 1)
+    pv_graph_view_set_space (self->graph_view, pv_viewport_get_space (viewport));
+  if (pv_graph_view_get_picture (self->graph_view))
+    viewport->covered_bottom = MAX (viewport->height - viewport->text_scale * find_legend (self).y,
+                                    viewport->text_scale * ZOOM_BAR_HEIGHT);
 }
 
 gboolean
 pv_canvas_has_legend_at (PvCanvas *self, PvPoint pixel)
 {
-  return pv_rect_contains (find_legend (self, self->legend_place), pixel);
+  return pv_rect_contains (find_legend (self), to_points (self, pixel));
 }
 
 gboolean
 pv_canvas_pick_legend (PvCanvas *self, PvPoint pixel, guint *shade)
 {
   PvPaint paint = start_paint (self);
-  PvRect legend = find_legend (self, self->legend_place);
+
+  return pv_paint_pick_legend (&paint, find_legend (self), to_points (self, pixel), shade);
+}
+
+/* Deep in a model, the titles of the groups around what is on show lie out of sight. */
+static void
+paint_breadcrumb (PvCanvas *self, const PvPaint *paint)
+{
+  const PvLayout *layout = paint->picture->layout;
+  const PvBox *middle = pv_layout_pick (layout, pv_rect_get_centre (paint->visible));
+  g_autoptr (GString) path = g_string_new (NULL);
   double scale = self->viewport.text_scale;
 
-  return pv_paint_pick_legend (
-      &paint, (PvPoint){ .x = (pixel.x - legend.x) / scale, .y = (pixel.y - legend.y) / scale }, shade);
+  for (guint item = middle->item; item != PV_ROOT; item = layout->tree->items[item].parent)
+    {
+      const PvBox *box = pv_layout_get_box_of (layout, item);
+
+      if (!box->is_open
+          || (path->len == 0
+              && pv_rect_contains (paint->visible, (PvPoint){ .x = box->rect.x, .y = box->rect.y })))
+        continue;
+      g_string_prepend (path, path->len > 0 ? " › " : "");
+      g_string_prepend (path, layout->tree->items[item].label);
+    }
+  if (path->len > 0)
+    pv_paint_badge (paint,
+                    (PvPoint){ .x = BREADCRUMB_INSET, .y = self->covered_top / scale + 2 * BREADCRUMB_INSET },
+                    0, self->viewport.width / scale / 2, pv_paint_get_plain_badge (paint, path->str));
 }
 
 static void
@@ -149,13 +162,10 @@ pv_canvas_draw (GtkWidget *widget, cairo_t *cr)
 
   if (paint.picture)
     {
-      PvRect legend = find_legend (self, self->legend_place);
-
       paint.painter = &painter;
-      paint.zoom = 1;
-      cairo_translate (cr, legend.x, legend.y);
       cairo_scale (cr, self->viewport.text_scale, self->viewport.text_scale);
-      pv_paint_legend (&paint, (PvPoint){ 0 });
+      pv_paint_legend (&paint, find_legend (self));
+      paint_breadcrumb (self, &paint);
     }
   return GDK_EVENT_STOP;
 }

@@ -69,7 +69,7 @@ press_arrow (PvCanvas *self, const PvLayout *layout, PvPoint direction, GdkModif
       pv_viewport_reveal (&self->viewport, pv_layout_get_box_of (layout, item)->rect);
       pv_graph_view_select (self->graph_view, &item, 1, (modifiers & GDK_SHIFT_MASK) != 0);
     }
-  pv_canvas_view_changed (self);
+  pv_canvas_view_moved (self);
 }
 
 static gboolean

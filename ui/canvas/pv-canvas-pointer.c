@@ -14,6 +14,20 @@ is_background (const PvBox *box, PvPoint point)
   return box->item == PV_ROOT || (box->is_open && point.y > box->rect.y + PV_TITLE_HEIGHT);
 }
 
+/* FALSE unless the press was on a copy. */
+static gboolean
+select_copy (PvCanvas *self)
+{
+  const PvTraffic *traffic = pv_canvas_pick_traffic (self, self->drag.start);
+
+  if (!traffic)
+    return FALSE;
+  pv_graph_view_select_copy (
+      self->graph_view,
+      pv_copy_get_name (traffic->largest, pv_graph_view_get_picture (self->graph_view)->study), FALSE);
+  return TRUE;
+}
+
 static void
 press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *event)
 {
@@ -25,6 +39,8 @@ press_primary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *eve
   gboolean is_double = event->type == GDK_2BUTTON_PRESS;
 
   if (!is_double && pv_canvas_begin_wire (self))
+    return;
+  if (!extends && !on_toggle && select_copy (self))
     return;
 
   if (is_background (box, self->drag.start) && is_double)
@@ -50,6 +66,9 @@ static void
 press_secondary (PvCanvas *self, const PvLayout *layout, const GdkEventButton *event)
 {
   guint item = pv_layout_pick (layout, self->drag.start)->item;
+
+  if (select_copy (self))
+    return;
 
   /* The root stands for the background, where a click selects nothing. */
   if (!pv_graph_view_get_selected (self->graph_view)[item]
@@ -166,7 +185,7 @@ motion_notify (GtkWidget *widget, GdkEventMotion *event)
     pv_viewport_put (&self->viewport, self->drag.start, pixel);
   else if (self->drag.kind == PV_DRAG_MOVE)
     move_selection (self, picture);
-  pv_canvas_view_changed (self);
+  pv_canvas_view_moved (self);
   return GDK_EVENT_STOP;
 }
 
@@ -236,7 +255,7 @@ scroll (GtkWidget *widget, GdkEventScroll *event)
   else
     self->viewport.origin = pv_viewport_to_picture (
         &self->viewport, (PvPoint){ .x = SCROLL_STEP * step.x, .y = SCROLL_STEP * step.y });
-  pv_canvas_view_changed (self);
+  pv_canvas_view_moved (self);
   return GDK_EVENT_STOP;
 }
 

@@ -33,14 +33,6 @@ typedef struct
   PvSocket loosened;
 } PvDrag;
 
-typedef enum
-{
-  PV_LEGEND_BOTTOM_LEFT,
-  PV_LEGEND_TOP_LEFT,
-  PV_LEGEND_RIGHT, /* between the minimap and the zoom buttons */
-  PV_N_LEGEND_PLACES,
-} PvLegendPlace;
-
 struct _PvCanvas
 {
   GtkDrawingArea parent_instance;
@@ -53,8 +45,10 @@ struct _PvCanvas
   gboolean needs_first_view;
   gboolean needs_fit; /* once the next layout is there */
   PvDrag drag;
-  PvLegendPlace legend_place;
-  guint hovered; /* a box, or 0 */
+  gboolean is_fitted;   /* the user has not moved the view since */
+  double covered_top;   /* the pixels that bars take */
+  double covered_right; /* the pixels that the buttons take beside the legend */
+  guint hovered;        /* a box, or 0 */
 
   /* The group whose corner is to stay at a pixel when the next layout comes. */
   char *anchor;
@@ -68,6 +62,9 @@ struct _PvCanvas
 /* Stores the viewport in the workspace's view, redraws, and emits "view-changed". */
 void pv_canvas_view_changed (PvCanvas *self);
 
+/* Does what pv_canvas_view_changed() does, for a view that the user has chosen. */
+void pv_canvas_view_moved (PvCanvas *self);
+
 /* Emits "menu-requested". @event is NULL if a key asked. */
 void pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event);
 
@@ -77,14 +74,20 @@ void pv_canvas_activate_node (PvCanvas *self);
 /* pv-canvas-draw.c: the widget's draw function. */
 gboolean pv_canvas_draw (GtkWidget *widget, cairo_t *cr);
 
-/* Moves the legend to where it hides the fewest boxes. */
-void pv_canvas_place_legend (PvCanvas *self);
+/* Tells the viewport what the bars and the legend cover. */
+void pv_canvas_measure_cover (PvCanvas *self);
 
 /* Whether the legend covers @pixel. */
 gboolean pv_canvas_has_legend_at (PvCanvas *self, PvPoint pixel);
 
 /* Sets @shade to that of the legend's row at @pixel. Returns FALSE if there is no such row. */
 gboolean pv_canvas_pick_legend (PvCanvas *self, PvPoint pixel, guint *shade);
+
+/* pv-canvas-tooltip.c: the widget's query_tooltip function. */
+gboolean pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip);
+
+/* Borrows the copies that are drawn at @point of the picture; NULL if there are none. */
+const PvTraffic *pv_canvas_pick_traffic (PvCanvas *self, PvPoint point);
 
 /* pv-canvas-pointer.c: sets the handlers of the buttons, the motion and the wheel. */
 void pv_canvas_install_pointer (GtkWidgetClass *widget_class);
@@ -100,6 +103,9 @@ void pv_canvas_paint_drag (PvCanvas *self, const PvPaint *paint);
 
 /* pv-canvas-wires.c: starts to drag a wire. Returns FALSE unless the press was on a port. */
 gboolean pv_canvas_begin_wire (PvCanvas *self);
+
+/* Whether a wire can be dragged from @point of the picture. */
+gboolean pv_canvas_has_port_at (PvCanvas *self, PvPoint point);
 
 /* Makes the edit that dropping the wire stands for. */
 void pv_canvas_finish_wire (PvCanvas *self, GdkModifierType modifiers);

@@ -39,7 +39,7 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
   double reach = PORT_REACH_PIXELS / self->viewport.zoom;
 
   *socket = (PvSocket){ 0 };
-  if (self->viewport.zoom < MIN_ZOOM_FOR_PORTS)
+  if (self->viewport.zoom < MIN_ZOOM_FOR_PORTS || layout->tree->is_folded)
     return FALSE;
 
   for (guint i = 1; i < layout->boxes->len; i++)
@@ -65,6 +65,15 @@ pick_port (PvCanvas *self, PvPoint point, PvSocket *socket, PvPoint *at)
   return socket->node != NULL;
 }
 
+gboolean
+pv_canvas_has_port_at (PvCanvas *self, PvPoint point)
+{
+  PvSocket socket;
+  PvPoint at;
+
+  return pick_port (self, point, &socket, &at);
+}
+
 /* On a connected input, it is that edge's loose end which is picked up. */
 gboolean
 pv_canvas_begin_wire (PvCanvas *self)
@@ -81,13 +90,16 @@ pv_canvas_begin_wire (PvCanvas *self)
                                (guint) self->drag.fixed.port);
   if (edge && !pv_edge_is_control (edge) && !pv_tree_hides (layout->tree, edge->from))
     {
-      PvRect source = pv_layout_get_box_of_node (layout, edge->from)->rect;
+      PvRect source =
+          pv_rect_turn (pv_layout_get_box_of_node (layout, edge->from)->rect, layout->format.is_sideways);
 
       self->drag.loosened = self->drag.fixed;
       self->drag.fixed = (PvSocket){ .node = g_intern_string (graph->nodes[edge->from]->name),
                                      .is_output = TRUE,
                                      .port = edge->output };
-      self->drag.fixed_at = (PvPoint){ .x = pv_rect_get_centre (source).x, .y = source.y + source.height };
+      self->drag.fixed_at =
+          pv_point_turn ((PvPoint){ .x = pv_rect_get_centre (source).x, .y = source.y + source.height },
+                         layout->format.is_sideways);
     }
   self->drag.kind = PV_DRAG_WIRE;
   return TRUE;
@@ -194,7 +206,7 @@ pv_canvas_paint_ports (PvCanvas *self, const PvPaint *paint)
 {
   const PvLayout *layout = paint->picture->layout;
 
-  if (paint->zoom < MIN_ZOOM_FOR_PORTS)
+  if (paint->zoom < MIN_ZOOM_FOR_PORTS || layout->tree->is_folded)
     return;
   PV_FOR_EACH_BOX_NEAR (i, layout, paint->visible)
     {
@@ -210,15 +222,17 @@ pv_canvas_paint_ports (PvCanvas *self, const PvPaint *paint)
 void
 pv_canvas_paint_wire (PvCanvas *self, const PvPaint *paint)
 {
-  PvPoint from = self->drag.fixed.is_output ? self->drag.fixed_at : self->drag.now;
-  PvPoint to = self->drag.fixed.is_output ? self->drag.now : self->drag.fixed_at;
+  gboolean is_sideways = paint->picture->layout->format.is_sideways;
+  PvPoint from =
+      pv_point_turn (self->drag.fixed.is_output ? self->drag.fixed_at : self->drag.now, is_sideways);
+  PvPoint to = pv_point_turn (self->drag.fixed.is_output ? self->drag.now : self->drag.fixed_at, is_sideways);
   PvStretch ends[] = {
     { .x = from.x, .top = from.y, .bottom = from.y },
     { .x = to.x, .top = to.y, .bottom = to.y },
   };
 
   pv_paint_arrow (
-      paint, ends, G_N_ELEMENTS (ends), FALSE,
+      paint, (PvArrow){ .stretches = ends, .n_stretches = G_N_ELEMENTS (ends), .is_sideways = is_sideways },
       (PvStroke){ .colour = paint->theme->selection, .width = WIRE_WIDTH, .style = PV_LINE_SOLID });
 }
 
@@ -240,8 +254,8 @@ pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket)
 
   self->new_at = at;
   self->new_socket = socket;
-  g_signal_connect_swapped (pv_palette_pop_up (GTK_WIDGET (self), area), "chosen", G_CALLBACK (op_chosen_cb),
-                            self);
+  g_signal_connect_swapped (pv_palette_pop_up (GTK_WIDGET (self), area, socket.node && socket.is_output),
+                            "chosen", G_CALLBACK (op_chosen_cb), self);
 }
 
 static PvPoint

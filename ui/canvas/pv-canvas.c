@@ -36,6 +36,13 @@ pv_canvas_view_changed (PvCanvas *self)
 }
 
 void
+pv_canvas_view_moved (PvCanvas *self)
+{
+  self->is_fitted = FALSE;
+  pv_canvas_view_changed (self);
+}
+
+void
 pv_canvas_request_menu (PvCanvas *self, const GdkEvent *event)
 {
   g_signal_emit (self, signals[MENU_REQUESTED], 0, event);
@@ -65,6 +72,27 @@ get_middle_pixel (PvCanvas *self)
   return (PvPoint){ .x = self->viewport.width / 2, .y = self->viewport.height / 2 };
 }
 
+/* An empty canvas is there to be drawn on, and stays still. */
+static gboolean
+shows_everything (PvCanvas *self)
+{
+  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
+
+  return layout->boxes->len > 1
+         && pv_rect_encloses (pv_rect_grow (pv_viewport_get_visible (&self->viewport), 1), layout->bounds);
+}
+
+/* The legend explains the marks that the zoom shows, so fitting may change its height. */
+static void
+fit_beside_legend (PvCanvas *self)
+{
+  for (int pass = 0; pass < 2; pass++)
+    {
+      pv_canvas_measure_cover (self);
+      pv_viewport_fit (&self->viewport, pv_graph_view_get_layout (self->graph_view)->bounds);
+    }
+}
+
 /* Needs both a picture and a size, which come in either order. */
 static void
 show_first_view (PvCanvas *self)
@@ -76,7 +104,14 @@ show_first_view (PvCanvas *self)
       || pv_graph_view_is_busy (self->graph_view) || self->viewport.width <= 1)
     return;
 
+  /* The canvas may have got its size while the first layout was under way. */
+  if (view->zoom <= 0)
+    pv_graph_view_refit (self->graph_view, FALSE);
+  if (pv_graph_view_is_busy (self->graph_view))
+    return;
+
   self->needs_first_view = FALSE;
+  fit_beside_legend (self);
   if (view->zoom > 0)
     {
       pv_viewport_zoom_at (&self->viewport, middle, view->zoom);
@@ -85,7 +120,20 @@ show_first_view (PvCanvas *self)
   else
     pv_viewport_show_first (&self->viewport, pv_graph_view_get_layout (self->graph_view)->bounds,
                             find_start (pv_graph_view_get_layout (self->graph_view)));
-  pv_canvas_place_legend (self);
+  self->is_fitted = view->zoom <= 0 && shows_everything (self);
+  pv_canvas_view_changed (self);
+}
+
+/* At once, or as soon as the layout under way is there. */
+static void
+fit (PvCanvas *self)
+{
+  self->needs_fit = pv_graph_view_is_busy (self->graph_view);
+  if (pv_graph_view_get_layout (self->graph_view) && !self->needs_fit)
+    {
+      fit_beside_legend (self);
+      self->is_fitted = TRUE;
+    }
   pv_canvas_view_changed (self);
 }
 
@@ -102,13 +150,13 @@ picture_changed_cb (PvCanvas *self)
       PvRect rect = pv_layout_get_box_of (layout, anchor)->rect;
 
       pv_viewport_put (&self->viewport, (PvPoint){ .x = rect.x, .y = rect.y }, self->anchor_pixel);
-      pv_canvas_place_legend (self);
+      self->is_fitted = FALSE;
     }
   if (!pv_graph_view_is_busy (self->graph_view))
     {
       g_clear_pointer (&self->anchor, g_free);
       if (self->needs_fit)
-        pv_canvas_fit (self);
+        fit (self);
     }
   if (!layout)
     {
@@ -117,6 +165,19 @@ picture_changed_cb (PvCanvas *self)
     }
   show_first_view (self);
   pv_canvas_view_changed (self);
+}
+
+/* The two ends stand for a copy. */
+static gboolean
+is_selected (PvCanvas *self, guint index)
+{
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
+  const PvBox *box = pv_layout_get_box (picture->layout, index);
+
+  if (picture->copy)
+    return !box->is_open && picture->boxes[index].is_lit;
+  return pv_graph_view_get_selected (self->graph_view)[box->item]
+         || pv_graph_view_get_holds_selected (self->graph_view)[box->item];
 }
 
 /* FALSE if nothing is selected. */
@@ -130,8 +191,7 @@ measure_selection (PvCanvas *self, PvRect *bounds, PvRect *topmost)
     {
       const PvBox *box = pv_layout_get_box (layout, i);
 
-      if (!pv_graph_view_get_selected (self->graph_view)[box->item]
-          && !pv_graph_view_get_holds_selected (self->graph_view)[box->item])
+      if (!is_selected (self, i))
         continue;
       if (!found || box->rect.y < topmost->y)
         *topmost = box->rect;
@@ -148,8 +208,11 @@ reveal_requested_cb (PvCanvas *self)
 
   if (measure_selection (self, &bounds, &topmost))
     {
+      PvPoint origin = self->viewport.origin;
+
+      pv_canvas_measure_cover (self);
       pv_viewport_reveal_several (&self->viewport, bounds, topmost);
-      pv_canvas_place_legend (self);
+      self->is_fitted &= origin.x == self->viewport.origin.x && origin.y == self->viewport.origin.y;
     }
   pv_canvas_view_changed (self);
 }
@@ -192,7 +255,7 @@ pv_canvas_set_zoom (PvCanvas *self, double zoom)
   g_return_if_fail (PV_IS_CANVAS (self));
 
   pv_viewport_zoom_at (&self->viewport, get_middle_pixel (self), zoom);
-  pv_canvas_view_changed (self);
+  pv_canvas_view_moved (self);
 }
 
 void
@@ -201,7 +264,7 @@ pv_canvas_centre_on (PvCanvas *self, PvPoint point)
   g_return_if_fail (PV_IS_CANVAS (self));
 
   pv_viewport_put (&self->viewport, point, get_middle_pixel (self));
-  pv_canvas_view_changed (self);
+  pv_canvas_view_moved (self);
 }
 
 void
@@ -209,13 +272,24 @@ pv_canvas_fit (PvCanvas *self)
 {
   g_return_if_fail (PV_IS_CANVAS (self));
 
-  self->needs_fit = pv_graph_view_is_busy (self->graph_view);
-  if (pv_graph_view_get_layout (self->graph_view) && !self->needs_fit)
-    {
-      pv_viewport_fit (&self->viewport, pv_graph_view_get_layout (self->graph_view)->bounds);
-      pv_canvas_place_legend (self);
-    }
-  pv_canvas_view_changed (self);
+  pv_graph_view_refit (self->graph_view, TRUE);
+  fit (self);
+}
+
+void
+pv_canvas_set_cover (PvCanvas *self, double top, double bottom_right)
+{
+  g_return_if_fail (PV_IS_CANVAS (self));
+
+  if (top == self->covered_top && bottom_right == self->covered_right)
+    return;
+
+  self->covered_top = top;
+  self->covered_right = bottom_right;
+  pv_canvas_measure_cover (self);
+  if (self->is_fitted && !self->needs_first_view)
+    fit (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 void
@@ -242,64 +316,27 @@ pv_canvas_toggle_group (PvCanvas *self, guint item)
   pv_graph_view_set_open (self->graph_view, item, !box->is_open);
 }
 
-static gboolean
-pv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
-{
-  PvCanvas *self = PV_CANVAS (widget);
-  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
-  PvPoint pixel = { .x = x, .y = y };
-  const PvBox *box;
-  g_autofree char *details = NULL;
-  g_autofree char *markup = NULL;
-  const PvItem *item;
-  guint shade;
-
-  if (!picture || self->drag.kind != PV_DRAG_NONE || gtk_grab_get_current ())
-    return FALSE;
-  if (pv_canvas_has_legend_at (self, pixel))
-    {
-      gtk_tooltip_set_text (tooltip, _ ("Click to pick out these nodes"));
-      return pv_canvas_pick_legend (self, pixel, &shade);
-    }
-
-  box = pv_layout_pick (picture->layout, pv_viewport_to_picture (&self->viewport, pixel));
-  if (box->is_open)
-    return FALSE;
-
-  item = &picture->layout->tree->items[box->item];
-  if (item->kind == PV_ITEM_GROUP)
-    details = g_strdup (_ ("Double-click to open; right-click to choose a device."));
-  else
-    details = pv_study_dup_reason (picture->study, item->node);
-  markup = g_markup_printf_escaped ("<b>%s</b>\n%s", item->name, details);
-  gtk_tooltip_set_markup (tooltip, markup);
-  return TRUE;
-}
-
-static gboolean
-shows_everything (PvCanvas *self)
-{
-  const PvLayout *layout = pv_graph_view_get_layout (self->graph_view);
-
-  return layout && !self->needs_first_view
-         && pv_rect_encloses (pv_viewport_get_visible (&self->viewport), layout->bounds);
-}
-
-/* What is in the middle stays there as the window grows, and a picture that was all in view stays so. */
+/* What is in the middle stays there as the window grows, and a picture that was fitted stays so. */
 static void
 pv_canvas_size_allocate (GtkWidget *widget, GtkAllocation *allocation)
 {
   PvCanvas *self = PV_CANVAS (widget);
-  gboolean was_whole = shows_everything (self);
+  gboolean has_changed =
+      allocation->width != self->viewport.width || allocation->height != self->viewport.height;
 
   GTK_WIDGET_CLASS (pv_canvas_parent_class)->size_allocate (widget, allocation);
+  if (!has_changed)
+    return;
+
   self->viewport.origin.x -= (allocation->width - self->viewport.width) / 2 / self->viewport.zoom;
   self->viewport.width = allocation->width;
   self->viewport.height = allocation->height;
-  if (was_whole && !shows_everything (self))
-    pv_canvas_fit (self);
-  else if (pv_graph_view_get_layout (self->graph_view))
-    pv_canvas_place_legend (self);
+  pv_canvas_measure_cover (self);
+  if (self->is_fitted && !self->needs_first_view)
+    {
+      pv_graph_view_refit (self->graph_view, FALSE);
+      fit (self);
+    }
   show_first_view (self);
 }
 

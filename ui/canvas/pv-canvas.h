@@ -32,6 +32,9 @@ void pv_canvas_centre_on (PvCanvas *self, PvPoint point);
 /* Shows the whole picture, at once or as soon as the layout under way is there. */
 void pv_canvas_fit (PvCanvas *self);
 
+/* Says how many pixels other widgets take: along the @top, and at the @bottom_right. */
+void pv_canvas_set_cover (PvCanvas *self, double top, double bottom_right);
+
 /* Once the layout under way is there, shows it as if it had just been opened. */
 void pv_canvas_show_first_view (PvCanvas *self);
 

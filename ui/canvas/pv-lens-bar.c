@@ -51,7 +51,8 @@ describe (Lens lens, const PvFilter *filter, const PvPicture *picture)
   switch (lens)
     {
     case LENS_STEP:
-      return g_strdup (filter->step_only ? _ ("Step only") : NULL);
+      /* That is the usual view of a model, and the legend tells of it. */
+      return g_strdup (filter->step_only && !picture->layout->tree->is_folded ? _ ("Step only") : NULL);
     case LENS_BOUNDARIES:
       return g_strdup (filter->boundaries_only ? _ ("Device boundaries only") : NULL);
     case LENS_ASIDE:

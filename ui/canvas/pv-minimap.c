@@ -48,7 +48,7 @@ render (PvMinimap *self, const PvPicture *picture)
                     .theme = pv_style_get_theme (widget),
                     .picture = picture,
                     .visible = picture->layout->bounds,
-                    .zoom = fmin (get_scale (self).x, PV_MIN_ZOOM_FOR_TEXT / 2) };
+                    .zoom = fmin (get_scale (self).x, PV_MIN_ZOOM_FOR_NAMES) };
 
   painter.box (&painter, paint.visible, 0, paint.theme->background, PV_NO_STROKE);
   pv_paint_picture (&paint);

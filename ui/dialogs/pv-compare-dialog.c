@@ -18,6 +18,7 @@ enum
   COLUMN_BAR,
   COLUMN_COMPUTING,
   COLUMN_COPYING,
+  COLUMN_OTHER,
   COLUMN_TOTAL,
   N_COLUMNS,
 };
@@ -51,22 +52,35 @@ typedef struct
   guint colour; /* the device's place in the palette */
   double computing;
   double copying;
+  double other;
+  double predicted;
 } Bar;
+
+/* Returns where the next part starts. Any part at all gets a pixel. */
+static double
+draw_part (PvPainter *painter, double x, double width, PvColour colour)
+{
+  width = MAX (width, width > 0);
+  painter->box (painter, (PvRect){ .x = x, .width = width, .height = BAR_HEIGHT }, 0, colour, PV_NO_STROKE);
+  return x + width;
+}
 
 static gboolean
 draw_bar_cb (GtkWidget *area, cairo_t *cr, const Bar *bar)
 {
   const PvTheme *theme = pv_style_get_theme (area);
+  PvColour colour = pv_theme_get_device_colour (theme, bar->colour);
   PvPainter painter = pv_painter_for_cairo (cr);
-  double width = gtk_widget_get_allocated_width (area) - 2;
-  double computing = MAX (bar->computing * width, bar->computing > 0);
+  double width = gtk_widget_get_allocated_width (area) - 3;
+  double x = draw_part (&painter, 0, bar->computing * width, colour);
 
-  painter.box (&painter, (PvRect){ .width = computing, .height = BAR_HEIGHT }, 0,
-               pv_theme_get_device_colour (theme, bar->colour), PV_NO_STROKE);
-  painter.box (
-      &painter,
-      (PvRect){ .x = computing, .width = MAX (bar->copying * width, bar->copying > 0), .height = BAR_HEIGHT },
-      0, theme->copy, PV_NO_STROKE);
+  x = draw_part (&painter, x, bar->copying * width, theme->copy);
+  draw_part (&painter, x, bar->other * width, theme->border);
+  if (bar->predicted > 0)
+    painter.box (
+        &painter,
+        (PvRect){ .x = 1, .y = 1, .width = MAX (bar->predicted * width, 1), .height = BAR_HEIGHT - 2 }, 0,
+        PV_NO_COLOUR, (PvStroke){ .colour = colour, .width = 2, .style = PV_LINE_DASHED });
   return GDK_EVENT_STOP;
 }
 
@@ -83,26 +97,47 @@ add_text (PvCompareDialog *self, int column, int width, const char *text, const 
 }
 
 static void
-add_times (PvCompareDialog *self, const PvTrial *trial, const PvPhaseTimes *times, double longest)
+add_bar (PvCompareDialog *self, guint device, Bar bar)
 {
-  const double figures[] = { times->computing, times->copying, times->total };
   g_autofree guint *colours = pv_palette_assign (self->study->machine);
-  Bar bar = { .colour = colours[trial->device],
-              .computing = times->computing / longest,
-              .copying = times->copying / longest };
   GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "visible", TRUE, "hexpand", TRUE, "height-request",
                                   BAR_HEIGHT, "valign", GTK_ALIGN_CENTER, NULL);
 
+  bar.colour = colours[device];
   g_object_set_data_full (G_OBJECT (area), "bar", g_memdup2 (&bar, sizeof bar), g_free);
   g_signal_connect (area, "draw", G_CALLBACK (draw_bar_cb), g_object_get_data (G_OBJECT (area), "bar"));
-  add_text (self, COLUMN_DEVICE, 1, self->study->machine->devices[trial->device].label, NULL);
+  add_text (self, COLUMN_DEVICE, 1, self->study->machine->devices[device].label, NULL);
   gtk_grid_attach (self->chart, area, COLUMN_BAR, self->n_rows, 1, 1);
+}
+
+static void
+add_times (PvCompareDialog *self, const PvTrial *trial, const PvPhaseTimes *times, double longest)
+{
+  double other = pv_phase_times_get_length (times) - times->computing - times->copying;
+  const double figures[] = { times->computing, times->copying, MAX (other, 0), times->total };
+
+  add_bar (self, trial->device,
+           (Bar){ .computing = times->computing / longest,
+                  .copying = times->copying / longest,
+                  .other = other / longest });
   for (guint i = 0; i < G_N_ELEMENTS (figures); i++)
     {
       g_autofree char *text = pv_text_duration (figures[i] * NANOSECONDS_IN_MS);
 
       add_text (self, COLUMN_COMPUTING + (int) i, 1, text, NULL);
     }
+  self->n_rows++;
+}
+
+static void
+add_prediction (PvCompareDialog *self, const PvTrial *trial, double longest)
+{
+  g_autofree char *time = pv_text_duration (trial->predicted * NANOSECONDS_IN_MS);
+
+  add_bar (self, trial->device, (Bar){ .predicted = trial->predicted / longest });
+  add_text (self, COLUMN_COMPUTING, COLUMN_TOTAL - COLUMN_COMPUTING, _ ("predicted, since it is simulated"),
+            "dim-label");
+  add_text (self, COLUMN_TOTAL, 1, time, NULL);
   self->n_rows++;
 }
 
@@ -118,6 +153,7 @@ add_phase (PvCompareDialog *self, const GArray *trials, gboolean is_set_up)
       add_text (self, COLUMN_DEVICE, 2, _ ("Each step"), "heading");
       add_text (self, COLUMN_COMPUTING, 1, _ ("Computing"), "heading");
       add_text (self, COLUMN_COPYING, 1, _ ("Copying"), "heading");
+      add_text (self, COLUMN_OTHER, 1, _ ("Other"), "heading");
       add_text (self, COLUMN_TOTAL, 1, _ ("Total"), "heading");
     }
   self->n_rows++;
@@ -130,7 +166,9 @@ add_phase (PvCompareDialog *self, const GArray *trials, gboolean is_set_up)
         add_times (self, trial, &trial->set_up, longest.set_up);
       else if (trial->is_measured)
         add_times (self, trial, &trial->step, longest.step);
-      if (!trial->remark || is_set_up)
+      else if (trial->predicted > 0 && !is_set_up)
+        add_prediction (self, trial, longest.step);
+      if (!trial->remark || is_set_up || trial->predicted > 0)
         continue;
       if (!trial->is_measured)
         gtk_widget_set_valign (

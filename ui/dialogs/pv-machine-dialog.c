@@ -7,6 +7,7 @@
 #include "ui/dialogs/pv-rates-dialog.h"
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-chooser.h"
+#include "ui/widgets/pv-menu.h"
 #include "ui/widgets/pv-prompt.h"
 #include "ui/widgets/pv-setting-controls.h"
 #include "ui/widgets/pv-style.h"
@@ -134,7 +135,7 @@ add_backend_choice (PvMachineDialog *self, const PvDevice *device, int row)
   GtkComboBoxText *combo = g_object_new (GTK_TYPE_COMBO_BOX_TEXT, "margin", 2, NULL);
   g_autofree char *name = g_strdup_printf (_ ("Backend of %s"), device->label);
 
-  gtk_combo_box_text_append (combo, PV_BACKEND_PLANNED, _ ("planned"));
+  gtk_combo_box_text_append (combo, PV_BACKEND_PLANNED, _ ("simulated"));
   for (guint i = 0; i < real->len; i++)
     gtk_combo_box_text_append (combo, g_array_index (real, PvPhysicalDevice, i).backend,
                                g_array_index (real, PvPhysicalDevice, i).backend);
@@ -196,8 +197,9 @@ add_device (PvMachineDialog *self, const PvDevice *physical, int row)
   g_autofree char *renumbering = logical
                                      ? pv_device_dup_renumbering (logical)
                                      : g_strdup_printf (_ ("physical %s %d"), type, physical->physical_index);
-  g_autofree char *text = renumbering ? g_strconcat (renumbering, "; ", physical->description, NULL)
-                                      : g_strdup (physical->description);
+  const char *description = pv_device_is_planned (physical) ? NULL : physical->description;
+  g_autofree char *text =
+      renumbering ? g_strjoin ("; ", renumbering, description, NULL) : g_strdup (description);
 
   if (logical)
     add_label (self, logical->label, "heading", LABEL, row, 1);
@@ -475,12 +477,7 @@ pv_machine_dialog_init (PvMachineDialog *self)
   gtk_spin_button_set_range (self->ps_tasks, 0, servers->largest);
   pv_setting_describe_control (servers, GTK_WIDGET (self->ps_tasks));
   pv_widget_prepare_window (GTK_WINDOW (self));
-  for (guint i = 0; pv_preset_get_label (i); i++)
-    {
-      g_autofree char *action = g_strdup_printf ("win.preset(%u)", i);
-
-      g_menu_append (self->presets, pv_preset_get_label (i), action);
-    }
+  pv_menu_append_presets (self->presets);
 }
 
 void

@@ -345,7 +345,7 @@ static char *
 dup_title (const Subject *subject)
 {
   /* Translators: %s is a device, or the title of a link, such as "CPU to GPU". */
-  return g_strdup_printf (_ ("Specifications of %s"),
+  return g_strdup_printf (_ ("%s Properties"),
                           subject->device ? subject->device->label : _ (pv_routes[subject->route].title));
 }
 
@@ -427,7 +427,8 @@ new_button (Subject subject)
   g_autofree char *title = dup_title (&subject);
   g_autofree char *amount = dup_amount (&subject, &rates);
   g_autofree char *basis = describe_basis (&subject, rates.basis);
-  g_autofree char *text = g_strdup_printf ("%s, %s", amount, basis);
+  g_autofree char *text =
+      g_strdup_printf (subject.device ? _ ("Memory: %s, %s…") : _ ("%s, %s…"), amount, basis);
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", text, "margin", 2, NULL);
 
   pv_widget_describe (button, title);

@@ -1,6 +1,8 @@
 ui_sources += files(
   'pv-form.c',
   'pv-inspect-attrs.c',
+  'pv-inspect-copy.c',
+  'pv-inspect-findings.c',
   'pv-inspect-function.c',
   'pv-inspect-group.c',
   'pv-inspect-inputs.c',

@@ -187,7 +187,7 @@ describe_incoming_copy (const PvCopy *copy, const char *source, const char *size
 {
   if (!copy->in_step)
     return g_strdup_printf (_ ("copied from %s, %s, outside the step"), source, size);
-  if (copy->stays_on_host)
+  if (pv_copy_is_free (copy))
     return g_strdup_printf (_ ("copied from %s, %s, in host memory and off the bus"), source, size);
   return g_strdup_printf (_ ("copied from %s, %s"), source, size);
 }
@@ -197,7 +197,7 @@ describe_outgoing_copy (const PvCopy *copy, const char *destination, const char 
 {
   if (!copy->in_step)
     return g_strdup_printf (_ ("copied to %s, %s, outside the step"), destination, size);
-  if (copy->stays_on_host)
+  if (pv_copy_is_free (copy))
     return g_strdup_printf (_ ("copied to %s, %s, in host memory and off the bus"), destination, size);
   return g_strdup_printf (_ ("copied to %s, %s"), destination, size);
 }
@@ -228,8 +228,44 @@ pv_form_add_sizes_link (PvForm *self)
 static gboolean
 link_activated_cb (const PvRow *row)
 {
-  pv_graph_view_reveal (row->graph_view, row->key);
+  if (row->key)
+    pv_graph_view_reveal (row->graph_view, row->key);
+  else
+    pv_graph_view_select_copy (row->graph_view, row->copy, TRUE);
   return TRUE;
+}
+
+/* The link is about the node, or else the copy, of the row that is returned. */
+static PvRow *
+add_link (PvForm *self, const char *markup, const char *tooltip)
+{
+  GtkWidget *label = pv_form_add_text (self, NULL, "", "detail");
+  Binding *binding = bind_row (label, &self->row, NULL);
+
+  gtk_label_set_markup (GTK_LABEL (label), markup);
+  gtk_widget_set_tooltip_text (label, tooltip);
+  g_signal_connect_swapped (label, "activate-link", G_CALLBACK (link_activated_cb), &binding->row);
+  binding->row.key = NULL;
+  return &binding->row;
+}
+
+static void
+add_node_link (PvForm *self, const char *markup, guint node)
+{
+  const char *name = self->picture->study->graph->nodes[node]->name;
+
+  add_link (self, markup, name)->key = g_intern_string (name);
+}
+
+/* Its spaces allow no break. */
+static char *
+describe_type (const PvTensorInfo *info)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%s %s", pv_dtype_get_name (info->dtype), PV_SHAPE_TEXT (&info->shape));
+  g_string_replace (text, " ", "\u00a0", 0);
+  return g_string_free (text, FALSE);
 }
 
 void
@@ -238,18 +274,72 @@ pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_inc
   g_return_if_fail (self != NULL);
 
   const PvStudy *study = self->picture->study;
-  const PvTensorInfo *info = pv_shapes_get (study->shapes, tensor);
-  g_autofree char *name = pv_graph_dup_tensor_name (study->graph, tensor);
-  g_autofree char *markup = g_markup_printf_escaped (
-      "<a href='node'>%s</a>  %s %s", name, pv_dtype_get_name (info->dtype), PV_SHAPE_TEXT (&info->shape));
-  GtkWidget *label = pv_form_add_text (self, NULL, "", "detail");
-  Binding *binding = bind_row (label, &self->row, NULL);
+  g_autofree char *name = pv_study_dup_short_tensor_name (study, tensor);
+  g_autofree char *type = describe_type (pv_shapes_get (study->shapes, tensor));
+  g_autofree char *markup = g_markup_printf_escaped ("<a href='node'>%s</a>  %s", name, type);
 
-  binding->row.key = g_intern_string (study->graph->nodes[tensor.node]->name);
-  gtk_label_set_markup (GTK_LABEL (label), markup);
-  g_signal_connect_swapped (label, "activate-link", G_CALLBACK (link_activated_cb), &binding->row);
+  add_node_link (self, markup, tensor.node);
   if (copy != PV_NONE)
     pv_form_add_copy (self, pv_copies_get (study->copies->between, copy), is_incoming);
+}
+
+void
+pv_form_add_shape (PvForm *self, PvEndpoint tensor)
+{
+  g_return_if_fail (self != NULL);
+
+  g_autofree char *type = describe_type (pv_shapes_get (self->picture->study->shapes, tensor));
+  g_autofree char *markup = g_markup_printf_escaped ("<a href='node'>%s</a>", type);
+
+  add_node_link (self, markup, tensor.node);
+}
+
+void
+pv_form_add_node (PvForm *self, guint node)
+{
+  g_return_if_fail (self != NULL);
+
+  g_autofree char *name = pv_study_dup_short_name (self->picture->study, node);
+  g_autofree char *markup = g_markup_printf_escaped (
+      "<a href='node'>%s</a>  %s", name, pv_graph_get_shown_op (self->picture->study->graph, node));
+
+  add_node_link (self, markup, node);
+}
+
+void
+pv_form_add_copy_link (PvForm *self, const PvCopy *copy)
+{
+  g_return_if_fail (self != NULL);
+
+  const PvStudy *study = self->picture->study;
+  g_autofree char *name = pv_study_dup_short_tensor_name (study, copy->tensor);
+  g_autofree char *full_name = pv_graph_dup_tensor_name (study->graph, copy->tensor);
+  g_autofree char *route = pv_copy_dup_route (copy, study);
+  g_autofree char *size = pv_text_size (copy->bytes);
+  g_autofree char *markup = g_markup_printf_escaped ("<a href='copy'>%s</a>\n%s, %s", name, size, route);
+
+  add_link (self, markup, full_name)->copy = pv_copy_get_name (copy, study);
+}
+
+PvForm
+pv_form_add_box (PvForm *self, const char *style)
+{
+  PvForm inner = { .picture = self->picture, .row = self->row };
+
+  inner.grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 6, NULL);
+  pv_style_set_class (pv_form_add (self, NULL, GTK_WIDGET (inner.grid)), style, TRUE);
+  return inner;
+}
+
+void
+pv_form_add_expander (PvForm *self, const char *title, const char *text)
+{
+  g_return_if_fail (self != NULL);
+
+  pv_style_set_class (
+      pv_form_add (self, NULL,
+                   g_object_new (GTK_TYPE_EXPANDER, "label", title, "child", new_label (text, NULL), NULL)),
+      "detail", TRUE);
 }
 
 void
@@ -308,6 +398,8 @@ pv_form_add_entry (PvForm *self, const char *label, const char *name, const char
                                                 MIN_ENTRY_CHARACTERS, "hexpand", TRUE, NULL));
   Binding *binding = bind_row (entry, &self->row, func);
 
+  /* The end of a name tells most. */
+  gtk_editable_set_position (GTK_EDITABLE (entry), -1);
   binding->committed = g_strdup (text);
   binding->remark = pv_form_add_text (self, NULL, "", "detail");
   gtk_widget_hide (binding->remark);
@@ -407,7 +499,8 @@ pv_form_add_button (PvForm *self, const char *label, void (*callback) (const PvR
   if (!GTK_IS_BOX (box))
     box = pv_form_add (self, NULL, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, BUTTON_SPACING));
   gtk_container_add (GTK_CONTAINER (box), button);
-  g_signal_connect_swapped (button, "clicked", G_CALLBACK (callback),
-                            &bind_row (button, &self->row, NULL)->row);
+  if (callback)
+    g_signal_connect_swapped (button, "clicked", G_CALLBACK (callback),
+                              &bind_row (button, &self->row, NULL)->row);
   return button;
 }

@@ -3,6 +3,7 @@
 
 #include <gtk/gtk.h>
 
+#include "ui/state/pv-advisor.h"
 #include "ui/state/pv-graph-view.h"
 #include "ui/state/pv-runner.h"
 
@@ -11,6 +12,8 @@ typedef struct
 {
   PvGraphView *graph_view;
   PvRunner *runner;
+  PvAdvisor *advisor;
+  PvCopyName copy;
   PvPin subject;
   gboolean is_group;
   const char *key; /* such as the name of an attribute */
@@ -61,6 +64,21 @@ void pv_form_add_device (PvForm *self, const char *label, guint device, const ch
  * PV_NONE, the copy between devices with that index follows. */
 void pv_form_add_tensor (PvForm *self, PvEndpoint tensor, guint copy, gboolean is_incoming);
 
+/* Adds a line with the type and the shape of @tensor, which links to its node. */
+void pv_form_add_shape (PvForm *self, PvEndpoint tensor);
+
+/* Adds a link to @node, with its short name. */
+void pv_form_add_node (PvForm *self, guint node);
+
+/* Adds a line with the tensor, the route and the size of @copy, which links to it. */
+void pv_form_add_copy_link (PvForm *self, const PvCopy *copy);
+
+/* Adds a box of that @style, and returns a form for what goes into it. */
+PvForm pv_form_add_box (PvForm *self, const char *style);
+
+/* Adds @text under a @title that the user can open. */
+void pv_form_add_expander (PvForm *self, const char *title, const char *text);
+
 /* Adds a line that says where @copy comes from if @is_incoming, and else where it goes. */
 void pv_form_add_copy (PvForm *self, const PvCopy *copy, gboolean is_incoming);
 
@@ -88,7 +106,8 @@ void pv_form_add_choices (PvForm *self, const char *label, const PvChoice *choic
 /* Adds a check button. @func gets "true" or "false". */
 void pv_form_add_check (PvForm *self, const char *label, gboolean is_active, PvRowFunc func);
 
-/* Adds a button, in one row with any buttons just before it. The result belongs to the form. */
+/* Adds a button, in one row with any buttons just before it. @callback may be NULL. The result belongs to the
+ * form. */
 GtkWidget *pv_form_add_button (PvForm *self, const char *label,
                                void (*callback) (const PvRow *row, GtkWidget *button));
 

@@ -82,6 +82,7 @@ add_input (PvForm *form, guint node, guint input, GtkListStore *names)
   g_autofree char *text = pv_input_to_string (&consumer->inputs[input]);
   const char *label = name;
   GtkEntry *entry;
+  guint copy;
 
   if (arg != PV_NONE && types->prototype->inputs[arg].name)
     label = types->prototype->inputs[arg].name;
@@ -93,9 +94,13 @@ add_input (PvForm *form, guint node, guint input, GtkListStore *names)
   g_object_set (entry, "placeholder-text", _ ("Not connected"), "secondary-icon-name", "edit-clear-symbolic",
                 "secondary-icon-tooltip-text", _ ("Disconnect"), NULL);
   g_signal_connect (entry, "icon-release", G_CALLBACK (clear_input_cb), NULL);
-  if (edge && !pv_edge_is_control (edge))
-    pv_form_add_tensor (form, pv_edge_get_source (edge), study->copies->by_edge[edge - study->graph->edges],
-                        TRUE);
+  if (!edge || pv_edge_is_control (edge))
+    return;
+
+  copy = study->copies->by_edge[edge - study->graph->edges];
+  pv_form_add_shape (form, pv_edge_get_source (edge));
+  if (copy != PV_NONE)
+    pv_form_add_copy (form, pv_copies_get (study->copies->between, copy), TRUE);
 }
 
 void
@@ -114,6 +119,6 @@ pv_inspect_inputs (PvForm *form, guint node)
   pv_form_add_overflow (form, n_inputs, MAX_INPUTS_SHOWN);
 
   form->row.index = PV_ANY_INPUT;
-  gtk_entry_set_placeholder_text (add_entry (form, _ ("add"), _ ("Another input"), "", names),
+  gtk_entry_set_placeholder_text (add_entry (form, _ ("another"), _ ("Another input"), "", names),
                                   _ ("node, or ^node"));
 }

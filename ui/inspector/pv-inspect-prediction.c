@@ -42,8 +42,7 @@ pv_inspect_prediction (PvForm *form)
   pv_form_add_text (form, NULL, time, NULL);
   if (range)
     pv_form_add_text (form, NULL, range, "detail");
-  pv_form_add_text (form, NULL, basis, "detail");
-  pv_form_add_sizes_link (form);
+  pv_form_add_expander (form, _ ("Assumptions"), basis);
   pv_form_add_heading (form, _ ("Predicted memory"));
   for (guint device = 0; device < prediction->workload->n_devices; device++)
     if ((prediction->schedule->used[device] > 0 || prediction->workload->n_devices <= MAX_DEVICES_SHOWN)

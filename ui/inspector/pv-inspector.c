@@ -5,6 +5,9 @@
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-style.h"
 
+/* A longer name does not fit its entry, which then has only the last part. */
+#define MAX_NAME_CHARACTERS 24
+
 struct _PvInspector
 {
   GtkScrolledWindow parent_instance;
@@ -12,11 +15,14 @@ struct _PvInspector
   GtkContainer *viewport;
   PvRunner *runner;
   PvGraphView *graph_view;
+  PvAdvisor *advisor;
   guint rebuild_source;
   int first_to_edit; /* as the form has it */
 
   /* What the form shows, so that moving a box does not rebuild it. */
   PvStudy *study;
+  PvTree *tree;
+  const PvCopy *copy;
   char *selection;
 };
 
@@ -25,7 +31,9 @@ G_DEFINE_FINAL_TYPE (PvInspector, pv_inspector, GTK_TYPE_SCROLLED_WINDOW)
 static PvDocument *
 rename_subject (const PvRow *row, const char *text, GError **error)
 {
-  return pv_drawing_rename (row->graph_view, &row->subject, row->is_group, text, error);
+  g_autofree char *name = g_strconcat (row->key, text, NULL);
+
+  return pv_drawing_rename (row->graph_view, &row->subject, row->is_group, name, error);
 }
 
 static PvDocument *
@@ -131,13 +139,11 @@ static void
 add_placement (PvForm *form, guint node)
 {
   const PvPlacement *placement = form->picture->study->placement;
-  const PvDevice *device = pv_placement_get_device (placement, node);
   const PvEvidence *evidence = form->picture->study->evidence;
   g_autofree char *reason = pv_study_dup_reason (form->picture->study, node);
   g_autofree char *seen = evidence ? pv_evidence_describe_node (evidence, placement, node) : NULL;
 
-  pv_form_add_device (form, _ ("Placed on"), placement->devices[node],
-                      device && pv_device_is_planned (device) ? _ ("planned") : "");
+  pv_form_add_device (form, _ ("Placed on"), placement->devices[node], "");
   pv_form_add_text (form, NULL, reason, "reason");
   if (seen)
     pv_form_add_text (form, _ ("Observed"), seen, NULL);
@@ -148,9 +154,11 @@ static char *
 describe_time (const PvForm *form, guint node)
 {
   const PvTimeline *timeline = pv_form_get_timeline (form);
+  const PvDevice *device = pv_placement_get_device (form->picture->study->placement, node);
+  gboolean is_real = device && !pv_device_is_planned (device);
   const PvPrediction *prediction;
 
-  if (timeline && pv_runner_get_study (form->row.runner)->step->runs[node])
+  if (timeline && is_real && pv_runner_get_study (form->row.runner)->step->runs[node])
     {
       char *measured = pv_timeline_describe_node (timeline, node);
 
@@ -176,6 +184,36 @@ add_time (PvForm *form, guint node)
 }
 
 static void
+name_entered_cb (GtkWidget *entry)
+{
+  if (!gtk_style_context_has_class (gtk_widget_get_style_context (entry), "error"))
+    g_action_group_activate_action (gtk_widget_get_action_group (entry, "win"), "focus-canvas", NULL);
+}
+
+static void
+add_name (PvForm *form)
+{
+  const char *name = form->row.subject.scope;
+  const char *slash = strlen (name) > MAX_NAME_CHARACTERS ? strrchr (name, '/') : NULL;
+  const char *leaf = slash && slash[1] ? slash + 1 : name;
+  g_autofree char *path = g_strndup (name, (gsize) (leaf - name));
+  GtkWidget *entry;
+
+  if (path[0])
+    pv_form_add_text (form, NULL, path, "path");
+  if (pv_study_find_function (form->picture->study, name))
+    {
+      pv_form_add_text (form, NULL, leaf, "heading");
+      return;
+    }
+
+  form->row.key = g_intern_string (path);
+  entry = GTK_WIDGET (pv_form_add_entry (form, NULL, _ ("Name"), leaf, rename_subject));
+  pv_style_set_class (entry, "heading", TRUE);
+  g_signal_connect (entry, "activate", G_CALLBACK (name_entered_cb), NULL);
+}
+
+static void
 add_item (PvForm *form, guint item, const GArray *scopes)
 {
   const PvTree *tree = form->picture->layout->tree;
@@ -184,12 +222,7 @@ add_item (PvForm *form, guint item, const GArray *scopes)
   form->row.subject = pv_tree_get_scope (tree, item);
   form->row.subject.scope = g_intern_string (form->row.subject.scope);
   form->row.is_group = node == PV_NONE;
-  if (pv_study_find_function (form->picture->study, form->row.subject.scope))
-    pv_form_add_text (form, NULL, form->row.subject.scope, "heading");
-  else
-    pv_style_set_class (
-        GTK_WIDGET (pv_form_add_entry (form, NULL, _ ("Name"), form->row.subject.scope, rename_subject)),
-        "heading", TRUE);
+  add_name (form);
   form->first_to_edit = form->n_rows;
   if (node != PV_NONE)
     add_op (form, node);
@@ -197,7 +230,7 @@ add_item (PvForm *form, guint item, const GArray *scopes)
   add_request (form, scopes);
   if (node == PV_NONE)
     {
-      pv_inspect_group (form, scopes);
+      pv_inspect_group (form);
       return;
     }
   add_placement (form, node);
@@ -205,42 +238,88 @@ add_item (PvForm *form, guint item, const GArray *scopes)
   add_time (form, node);
   if (!pv_graph_is_editable (tree->typing->graph, node))
     {
-      pv_inspect_inlined (form, node);
       pv_inspect_outputs (form, node);
+      pv_inspect_inlined (form, node);
       return;
     }
-  form->first_to_edit = form->n_rows;
-  /* A node without inputs can still be given a control edge, but that is the least of it. */
-  if (tree->typing->graph->nodes[node]->n_inputs > 0)
-    pv_inspect_inputs (form, node);
-  pv_inspect_attrs (form, node);
-  pv_inspect_outputs (form, node);
+
+  /* What matters most about a constant or a placeholder is its value, and about any other node its result. */
   if (tree->typing->graph->nodes[node]->n_inputs == 0)
-    pv_inspect_inputs (form, node);
+    {
+      form->first_to_edit = form->n_rows;
+      pv_inspect_attrs (form, node);
+      pv_inspect_outputs (form, node);
+      pv_inspect_inputs (form, node);
+      return;
+    }
+  pv_inspect_outputs (form, node);
+  form->first_to_edit = form->n_rows;
+  pv_inspect_inputs (form, node);
+  pv_inspect_attrs (form, node);
 }
 
 static void
-add_whole_graph (PvForm *form, GArray *scopes)
+add_whole_graph (PvForm *form)
 {
-  pv_form_add_text (form, NULL, _ ("Select a node to see why it is where it is."), "detail");
-  g_array_append_vals (scopes, &(PvPin){ .scope = "" }, 1);
-  pv_inspect_group (form, scopes);
+  const char *obstacle = pv_runner_get_readiness (form->row.runner)->obstacle;
+
+  if (form->picture->study->graph->n_nodes == 0)
+    return;
+
+  pv_inspect_findings (form);
+  pv_form_add_text (form, NULL,
+                    _ ("Right-click a box to choose its device. Click a box, or an orange copy, to see why."),
+                    "hint");
+  pv_inspect_whole_graph (form);
   pv_inspect_prediction (form);
+  if (!obstacle)
+    return;
+  pv_form_add_heading (form, _ ("Running"));
+  pv_form_add_text (form, NULL, obstacle, "detail");
+}
+
+static const char *
+describe_automatic_group (const PvItem *item)
+{
+  switch (item->fold)
+    {
+    case PV_FOLD_LAYER:
+      return _ ("A layer, with its weights and all that trains them.");
+    case PV_FOLD_SERIES:
+      return _ ("Layers that are alike. Double-click to see each.");
+    case PV_FOLD_ASIDE:
+      return _ ("What a training step does for all layers at once.");
+    case PV_FOLD_NONE:
+    case PV_FOLD_BLOCK:
+    case PV_FOLD_FRAME:
+      break;
+    }
+  return _ ("Grouped by name.");
+}
+
+static guint
+count_selected (const PvForm *form)
+{
+  const guint8 *is_selected = pv_graph_view_get_selected (form->row.graph_view);
+  guint count = 0;
+
+  for (guint i = 0; i < form->picture->layout->tree->n_items; i++)
+    count += is_selected[i];
+  return count;
 }
 
 /* Of a selection that is not one scope. @only is its item if it is an automatic group, and else PV_NONE. */
 static void
-add_title (PvForm *form, guint only, guint n_scopes)
+add_several (PvForm *form, guint only)
 {
-  g_autofree char *count = g_strdup_printf (_ ("%u selected"), n_scopes);
+  const PvItem *item = only == PV_NONE ? NULL : &form->picture->layout->tree->items[only];
+  g_autofree char *count = g_strdup_printf (_ ("%u selected"), count_selected (form));
 
-  if (only == PV_NONE)
-    {
-      pv_form_add_text (form, NULL, n_scopes > 0 ? count : _ ("The whole graph"), "heading");
-      return;
-    }
-  pv_form_add_text (form, NULL, form->picture->layout->tree->items[only].label, "heading");
-  pv_form_add_text (form, NULL, _ ("An automatic group, which is no name scope."), "detail");
+  pv_form_add_text (form, NULL, item ? item->label : count, "heading");
+  if (item)
+    pv_form_add_text (form, NULL, describe_automatic_group (item), "detail");
+  pv_form_add_text (form, NULL, _ ("Right-click to give them a device."), "hint");
+  pv_inspect_group (form);
 }
 
 static void
@@ -249,20 +328,17 @@ fill (PvInspector *self, PvForm *form)
   g_autoptr (GArray) scopes = pv_graph_view_dup_selected_scopes (self->graph_view);
   guint only = pv_graph_view_get_only_selected (self->graph_view);
 
-  if (scopes->len == 1)
-    {
-      add_item (form, only, scopes);
-      return;
-    }
+  if (scopes->len > 0)
+    pv_advisor_stop (self->advisor);
 
-  add_title (form, only, scopes->len);
-  if (scopes->len == 0)
-    {
-      add_whole_graph (form, scopes);
-      return;
-    }
-  pv_form_add_text (form, NULL, _ ("Right-click to give them a device."), "detail");
-  pv_inspect_group (form, scopes);
+  if (form->picture->copy)
+    pv_inspect_copy (form);
+  else if (scopes->len == 0)
+    add_whole_graph (form);
+  else if (only != PV_NONE && !form->picture->layout->tree->items[only].is_automatic)
+    add_item (form, only, scopes);
+  else
+    add_several (form, only);
 }
 
 /* The form's row that has the focus, or NULL. */
@@ -297,7 +373,8 @@ rebuild (PvInspector *self)
   GtkWidget *focused = get_focused_row (self);
   g_autofree char *focused_name =
       focused ? g_strdup (atk_object_get_name (gtk_widget_get_accessible (focused))) : NULL;
-  PvForm form = { .row = { .graph_view = self->graph_view, .runner = self->runner } };
+  PvForm form = { .row = {
+                      .graph_view = self->graph_view, .runner = self->runner, .advisor = self->advisor } };
 
   /* This commits what was being typed. */
   if (focused)
@@ -351,13 +428,16 @@ selection_changed_cb (PvInspector *self)
                                              picture->layout->tree->n_items)
               : NULL;
 
-  if (picture && self->study && self->study->copies == picture->study->copies
-      && self->study->measurements == picture->study->measurements
+  if (picture && self->study && self->study->copies == picture->study->copies && self->copy == picture->copy
+      && self->tree == picture->layout->tree && self->study->measurements == picture->study->measurements
       && self->study->evidence == picture->study->evidence && g_strcmp0 (selection, self->selection) == 0)
     return;
 
   g_clear_pointer (&self->study, pv_study_unref);
   self->study = picture ? pv_study_ref (picture->study) : NULL;
+  g_clear_pointer (&self->tree, pv_tree_unref);
+  self->tree = picture ? pv_tree_ref (picture->layout->tree) : NULL;
+  self->copy = picture ? picture->copy : NULL;
   g_free (self->selection);
   self->selection = g_steal_pointer (&selection);
   schedule_rebuild (self);
@@ -407,6 +487,7 @@ pv_inspector_start_renaming (PvInspector *self)
   const char *name;
   const char *slash;
 
+  gtk_widget_show (GTK_WIDGET (self));
   bring_up_to_date (self);
   if (!focus_row (self, _ ("Name")))
     focus_first_entry (self, 0);
@@ -430,6 +511,7 @@ pv_inspector_attach (PvInspector *self, PvRunner *runner, PvGraphView *graph_vie
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (graph_view, "selection-changed", selection_changed_cb, self);
+  pv_listen (self->advisor, "advised", schedule_rebuild, self);
   pv_listen (runner, "state-changed", schedule_rebuild, self);
   pv_listen (runner, "values-arrived", values_arrived_cb, self);
 }
@@ -439,6 +521,7 @@ pv_inspector_dispose (GObject *object)
 {
   PvInspector *self = PV_INSPECTOR (object);
 
+  pv_advisor_stop (self->advisor);
   g_clear_handle_id (&self->rebuild_source, g_source_remove);
   G_OBJECT_CLASS (pv_inspector_parent_class)->dispose (object);
 }
@@ -448,6 +531,8 @@ pv_inspector_finalize (GObject *object)
 {
   PvInspector *self = PV_INSPECTOR (object);
 
+  g_object_unref (self->advisor);
+  g_clear_pointer (&self->tree, pv_tree_unref);
   g_clear_object (&self->runner);
   g_clear_object (&self->graph_view);
   g_clear_pointer (&self->study, pv_study_unref);
@@ -465,6 +550,7 @@ pv_inspector_class_init (PvInspectorClass *klass)
 static void
 pv_inspector_init (PvInspector *self)
 {
+  self->advisor = pv_advisor_new ();
   self->viewport = g_object_new (GTK_TYPE_VIEWPORT, "visible", TRUE, "shadow-type", GTK_SHADOW_NONE, NULL);
   g_object_set (self, "hadjustment", NULL, "vadjustment", NULL, "hscrollbar-policy", GTK_POLICY_NEVER,
                 "child", self->viewport, NULL);

@@ -15,8 +15,17 @@ void pv_inspector_start_editing (PvInspector *self);
 /* Focuses the name of the selection, and selects its last part. */
 void pv_inspector_start_renaming (PvInspector *self);
 
-/* Adds the devices, the variables and the copies of @scopes, an array of PvPin. */
-void pv_inspect_group (PvForm *form, const GArray *scopes);
+/* Adds the devices, the time, the variables and the copies of the selection. */
+void pv_inspect_group (PvForm *form);
+
+/* Adds the devices, the variables and the copies of all that is on show. */
+void pv_inspect_whole_graph (PvForm *form);
+
+/* Adds a card for each finding, or a line that says that they are on their way. */
+void pv_inspect_findings (PvForm *form);
+
+/* Adds all that there is to say of the picture's selected copy. */
+void pv_inspect_copy (PvForm *form);
 
 /* Adds the predicted time and memory of the step, if there is a prediction. */
 void pv_inspect_prediction (PvForm *form);

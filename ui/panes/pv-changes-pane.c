@@ -28,7 +28,7 @@ struct _PvChangesPane
   GtkTreeView *view;
 
   PvGraphView *graph_view;
-  PvDifference *difference; /* its rows are the runs, the figures, then the nodes that moved */
+  PvDifference *difference; /* its rows are the runs, the figures, then the nodes that moved, came and went */
   GPtrArray *runs;          /* a line for each run of layers, if a proposal made the difference */
   GArray *figures;
 };
@@ -41,13 +41,31 @@ count_rows_before_nodes (PvChangesPane *self)
   return self->runs->len + self->figures->len;
 }
 
-/* PV_NONE for the row of a run or a figure. */
+/* The list of the difference that @row is in, and @row's place there. NULL for the row of a run or a figure.
+ */
+static const GArray *
+find_list (PvChangesPane *self, guint *row)
+{
+  const GArray *const lists[] = { self->difference->moved, self->difference->added,
+                                  self->difference->removed };
+
+  if (*row < count_rows_before_nodes (self))
+    return NULL;
+
+  *row -= count_rows_before_nodes (self);
+  for (guint i = 0; i < G_N_ELEMENTS (lists); *row -= lists[i++]->len)
+    if (*row < lists[i]->len)
+      return lists[i];
+  return NULL;
+}
+
+/* PV_NONE unless @row is of a node that is there now. */
 static guint
 get_node (PvChangesPane *self, guint row)
 {
-  if (row < count_rows_before_nodes (self))
-    return PV_NONE;
-  return g_array_index (self->difference->moved, guint, row - count_rows_before_nodes (self));
+  const GArray *list = find_list (self, &row);
+
+  return list && list != self->difference->removed ? g_array_index (list, guint, row) : PV_NONE;
 }
 
 static char *
@@ -60,28 +78,45 @@ dup_figure_text (const PvFigure *figure, guint column)
   return pv_figure_dup_side (figure, column == COLUMN_AFTER);
 }
 
-static char *
-dup_node_text (const PvDifference *difference, guint node, guint column)
+static const char *
+get_label (const PvDevice *device)
 {
-  const PvDevice *device = column == COLUMN_BEFORE
-                               ? pv_difference_get_old_device (difference, node)
-                               : pv_placement_get_device (difference->after->placement, node);
+  return device ? device->label : _ ("no device");
+}
+
+static const char *
+get_node_text (const PvDifference *difference, const GArray *list, guint node, guint column)
+{
+  gboolean is_removed = list == difference->removed;
+  gboolean is_added = list == difference->added;
+  const PvStudy *study = is_removed ? difference->before : difference->after;
 
   if (column == COLUMN_WHAT)
-    return g_strdup (difference->after->graph->nodes[node]->name);
+    return study->graph->nodes[node]->name;
+  if (column == COLUMN_CHANGE && is_removed)
+    return _ ("removed");
   if (column == COLUMN_CHANGE)
-    return g_strdup (_ ("moved"));
-  return g_strdup (device ? device->label : _ ("no device"));
+    return is_added ? _ ("added") : _ ("moved");
+  if (column == (is_removed ? COLUMN_BEFORE : COLUMN_AFTER))
+    return get_label (pv_placement_get_device (study->placement, node));
+  if (is_added || is_removed)
+    return "";
+  return get_label (pv_difference_get_old_device (difference, node));
 }
 
 static char *
 dup_text (PvChangesPane *self, guint row, guint column)
 {
+  const GArray *list;
+
   if (row < self->runs->len)
     return g_strdup (column == COLUMN_WHAT ? self->runs->pdata[row] : "");
   if (row < count_rows_before_nodes (self))
     return dup_figure_text (&g_array_index (self->figures, PvFigure, row - self->runs->len), column);
-  return dup_node_text (self->difference, get_node (self, row), column);
+
+  list = find_list (self, &row);
+  return g_strdup (list ? get_node_text (self->difference, list, g_array_index (list, guint, row), column)
+                        : "");
 }
 
 /* Names stand to the left, and values to the right. */
@@ -171,7 +206,8 @@ update (PvChangesPane *self)
   self->figures = pv_difference_list_figures (difference);
   self->runs = describe_runs (self);
   fit_columns (self);
-  pv_rows_reset (self->view, count_rows_before_nodes (self) + difference->moved->len);
+  pv_rows_reset (self->view, count_rows_before_nodes (self) + difference->moved->len + difference->added->len
+                                 + difference->removed->len);
 }
 
 static void

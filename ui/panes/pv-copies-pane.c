@@ -3,17 +3,15 @@
 #include "core/report/pv-copy-table.h"
 #include "core/report/pv-csv.h"
 #include "core/report/pv-filter.h"
-#include "core/study/pv-open-inputs.h"
-#include "ui/dialogs/pv-sizes-dialog.h"
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-chooser.h"
 #include "ui/widgets/pv-rows.h"
 #include "ui/widgets/pv-style.h"
 
 #define CELL_PADDING 20
-#define MAX_DEVICE_WIDTH 140
-#define STEP_WIDTH 66
+#define MAX_ROUTE_WIDTH 240
 #define NARROW_WIDTH 84
+#define MAX_LINKS_MEASURED 64
 #define TEXT_PADDING 6
 
 struct _PvCopiesPane
@@ -21,10 +19,7 @@ struct _PvCopiesPane
   GtkBox parent_instance;
 
   GtkScrolledWindow *list;
-  GtkLabel *reason;
   GtkLabel *totals;
-  GtkBox *side;
-  GtkWidget *sizes_link;
   GtkTreeView *view;
 
   PvGraphView *graph_view;
@@ -53,22 +48,12 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
 }
 
 static void
-fill_step_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
-                gpointer data)
-{
-  const PvCopyRow *row = &g_array_index (PV_COPIES_PANE (data)->rows, PvCopyRow, pv_rows_get_index (iter));
-
-  g_object_set (cell, "text", row->copy->in_step ? _ ("yes") : _ ("no"), "xpad", TEXT_PADDING, NULL);
-}
-
-static void
 sort (PvCopiesPane *self)
 {
   gtk_tree_view_set_model (self->view, NULL);
   g_clear_pointer (&self->rows, g_array_unref);
   self->rows = pv_copy_table_new (self->study, self->order, self->descending);
   pv_rows_reset (self->view, self->rows->len);
-  gtk_widget_hide (GTK_WIDGET (self->reason));
   for (PvCopyColumn id = 0; id < PV_N_COPY_COLUMNS; id++)
     g_object_set (gtk_tree_view_get_column (self->view, (int) id), "sort-indicator", id == self->order,
                   "sort-order", self->descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING, NULL);
@@ -89,30 +74,30 @@ static void
 row_activated_cb (PvCopiesPane *self, GtkTreePath *path)
 {
   const PvCopyRow *row = &g_array_index (self->rows, PvCopyRow, gtk_tree_path_get_indices (path)[0]);
-  const char *ends[] = { self->study->graph->nodes[row->producer]->name,
-                         self->study->graph->nodes[row->consumer]->name };
-  g_autofree char *reason = pv_copy_row_dup_reason (row, self->study);
 
-  g_object_set (self->reason, "label", reason, "visible", TRUE, NULL);
-  pv_graph_view_reveal_all (self->graph_view, ends, G_N_ELEMENTS (ends));
+  pv_graph_view_select_copy (self->graph_view, pv_copy_get_name (row->copy, self->study), TRUE);
 }
 
 static void
-fit_device_columns (PvCopiesPane *self)
+fit_route_column (PvCopiesPane *self)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self->view), NULL);
-  int widest = 0;
+  g_autoptr (GPtrArray) links = pv_copies_list_links (self->study->copies);
+  int widest = NARROW_WIDTH;
   int width;
 
-  for (guint i = 0; i < self->study->machine->n_devices; i++)
+  for (guint i = 0; i < MIN (links->len, MAX_LINKS_MEASURED); i++)
     {
-      pango_layout_set_text (layout, self->study->machine->devices[i].label, -1);
+      const PvLinkTotal *link = links->pdata[i];
+      g_autofree char *route =
+          pv_copy_dup_route (&(PvCopy){ .from = link->from, .to = link->to }, self->study);
+
+      pango_layout_set_text (layout, route, -1);
       pango_layout_get_pixel_size (layout, &width, NULL);
       widest = MAX (widest, width);
     }
-  for (int column = PV_COPY_COLUMN_FROM; column <= PV_COPY_COLUMN_TO; column++)
-    gtk_tree_view_column_set_fixed_width (gtk_tree_view_get_column (self->view, column),
-                                          MIN (widest + CELL_PADDING, MAX_DEVICE_WIDTH));
+  gtk_tree_view_column_set_fixed_width (gtk_tree_view_get_column (self->view, PV_COPY_COLUMN_ROUTE),
+                                        MIN (widest + CELL_PADDING, MAX_ROUTE_WIDTH));
 }
 
 static void
@@ -128,9 +113,8 @@ update (PvCopiesPane *self)
   g_clear_pointer (&self->study, pv_study_unref);
   self->study = pv_study_ref (study);
   totals = pv_copy_table_dup_totals (study);
-  gtk_label_set_text (self->totals, totals);
-  gtk_widget_set_visible (self->sizes_link, pv_study_lacks_sizes (study));
-  fit_device_columns (self);
+  gtk_label_set_text (self->totals, totals[0] ? totals : _ ("Nothing is copied."));
+  fit_route_column (self);
   sort (self);
 }
 
@@ -186,9 +170,7 @@ pv_copies_pane_class_init (PvCopiesPaneClass *klass)
   G_OBJECT_CLASS (klass)->finalize = pv_copies_pane_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-copies-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, list);
-  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, reason);
   gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, totals);
-  gtk_widget_class_bind_template_child (widget_class, PvCopiesPane, side);
   gtk_widget_class_bind_template_callback (widget_class, export_clicked_cb);
 }
 
@@ -201,15 +183,12 @@ pv_copies_pane_init (PvCopiesPane *self)
     int width;
   } columns[PV_N_COPY_COLUMNS] = {
     { .title = N_ ("Tensor") },
-    { .title = N_ ("From"), .width = NARROW_WIDTH },
-    { .title = N_ ("To"), .width = NARROW_WIDTH },
+    { .title = N_ ("From → To"), .width = NARROW_WIDTH },
     { .title = N_ ("Size"), .width = NARROW_WIDTH },
     { .title = N_ ("Consumers") },
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->sizes_link = pv_sizes_link_new ();
-  gtk_container_add_with_properties (GTK_CONTAINER (self->side), self->sizes_link, "position", 0, NULL);
   self->order = PV_COPY_COLUMN_BYTES;
   self->descending = TRUE;
   self->view = pv_rows_new_view (_ ("List of copies"));
@@ -220,8 +199,6 @@ pv_copies_pane_init (PvCopiesPane *self)
       g_object_set (column, "title", _ (columns[i].title), "clickable", TRUE, "resizable", TRUE, NULL);
       pv_listen (column, "clicked", header_clicked_cb, self);
     }
-  gtk_tree_view_column_set_title (pv_rows_add_column (self->view, STEP_WIDTH, fill_step_cell, self),
-                                  _ ("In Step"));
   pv_rows_add_tooltips (self->view);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
   pv_rows_put_into (self->view, self->list, _ ("No tensor crosses from one device to another."));

@@ -48,11 +48,16 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
   const PvNode *node = get_node (self, pv_rows_get_index (iter));
   const PvDevice *device = pv_placement_get_device (
       self->study->placement, g_array_index (self->matches, guint, pv_rows_get_index (iter)));
-  g_autofree char *markup =
-      g_markup_printf_escaped ("%s\n<span size='smaller' alpha='65%%'>%s · %s</span>", node->name, node->op,
-                               device ? device->label : _ ("no device"));
+  const char *slash = strrchr (node->name, '/');
+  const char *leaf = slash && slash[1] ? slash + 1 : node->name;
+  g_autofree char *short_name =
+      pv_study_dup_short_name (self->study, g_array_index (self->matches, guint, pv_rows_get_index (iter)));
+  g_autofree char *path = g_path_get_dirname (short_name);
+  g_autofree char *markup = g_markup_printf_escaped (
+      "%s\n<span size='smaller' alpha='65%%'>%s\n%s · %s</span>", leaf,
+      g_str_equal (path, ".") ? _ ("at the top") : path, node->op, device ? device->label : _ ("no device"));
 
-  g_object_set (cell, "markup", markup, "single-paragraph-mode", FALSE, "ellipsize", PANGO_ELLIPSIZE_START,
+  g_object_set (cell, "markup", markup, "single-paragraph-mode", FALSE, "ellipsize", PANGO_ELLIPSIZE_END,
                 NULL);
 }
 
@@ -297,6 +302,6 @@ pv_finder_init (PvFinder *self)
   pv_rows_add_tooltips (self->view);
   pv_listen (self->view, "row-activated", row_activated_cb, self);
   pv_listen (self->view, "button-press-event", button_press_cb, self);
-  pv_rows_put_into (self->view, self->list, "");
+  pv_rows_put_into (self->view, self->list, _ ("No node matches."));
   gtk_tree_selection_set_mode (gtk_tree_view_get_selection (self->view), GTK_SELECTION_SINGLE);
 }

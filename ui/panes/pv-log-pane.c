@@ -5,6 +5,9 @@
 #include "ui/widgets/pv-rows.h"
 #include "ui/widgets/pv-style.h"
 
+#define CHARACTERS_BESIDE_NAME 110
+#define MAX_CHARACTERS 400
+
 struct _PvLogPane
 {
   GtkScrolledWindow parent_instance;
@@ -59,6 +62,27 @@ get_text_colour (const PvLogLine *line, const PvStudy *study, const PvTheme *the
     }
 }
 
+/* The device ends a line of the log, out of sight if the name is long, so the margin repeats it. */
+static void
+fill_stripe (PvLogPane *self, const PvLogLine *line, const PvStudy *study, const PvTheme *theme)
+{
+  PvColour colour = get_text_colour (line, study, theme);
+  const char *label = "";
+  g_autofree char *text = NULL;
+  GdkRGBA rgba;
+
+  if (colour == PV_NO_COLOUR)
+    {
+      guint device = study->placement->devices[line->index];
+
+      colour = pv_theme_get_device_colour (theme, self->colours[device]);
+      label = study->machine->devices[device].label;
+    }
+  text = g_strconcat ("▍", label, NULL);
+  rgba = pv_style_to_rgba (colour);
+  g_object_set (self->stripe, "text", text, "foreground-rgba", &rgba, NULL);
+}
+
 static void
 fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
            gpointer data)
@@ -77,19 +101,18 @@ fill_cell (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
       return;
     }
 
-  colour = get_text_colour (line, study, theme);
-  if (cell == self->stripe && colour == PV_NO_COLOUR)
-    colour = pv_theme_get_device_colour (theme, self->colours[study->placement->devices[line->index]]);
   if (cell == self->stripe)
-    g_object_set (cell, "text", "▍", NULL);
-  else
     {
-      text = pv_log_line_to_string (line, study);
-      g_object_set (cell, "text", text, "weight",
-                    line->kind == PV_LOG_RESULT ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL, NULL);
-      if (gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter))
-        colour = PV_NO_COLOUR;
+      fill_stripe (self, line, study, theme);
+      return;
     }
+
+  text = pv_log_line_to_string (line, study);
+  colour = gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (self->view), iter)
+               ? PV_NO_COLOUR
+               : get_text_colour (line, study, theme);
+  g_object_set (cell, "text", text, "weight",
+                line->kind == PV_LOG_RESULT ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL, NULL);
   rgba = pv_style_to_rgba (colour);
   g_object_set (cell, "foreground-rgba", colour == PV_NO_COLOUR ? NULL : &rgba, NULL);
 }
@@ -131,12 +154,56 @@ find_new_lines (PvLogPane *self)
   self->n_seen = log->len;
 }
 
+/* Returns its width. */
+static int
+fit_stripe (PvLogPane *self)
+{
+  const PvMachine *machine = pv_runner_get_study (self->runner)->machine;
+  int widest = 0;
+
+  gtk_cell_renderer_set_fixed_size (self->stripe, -1, -1);
+  for (guint device = 0; device < machine->n_devices; device++)
+    {
+      g_autofree char *text = g_strconcat ("▍", machine->devices[device].label, NULL);
+      int width;
+
+      g_object_set (self->stripe, "text", text, NULL);
+      gtk_cell_renderer_get_preferred_width (self->stripe, GTK_WIDGET (self->view), NULL, &width);
+      widest = MAX (widest, width);
+    }
+  gtk_cell_renderer_set_fixed_size (self->stripe, widest, -1);
+  return widest;
+}
+
+/* Measuring every line would take seconds, so this goes by the longest name. */
+static void
+fit_column (PvLogPane *self)
+{
+  const PvStudy *study = pv_runner_get_study (self->runner);
+  const GArray *log = pv_runner_get_log (self->runner);
+  gsize longest = 0;
+  int width;
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    longest = MAX (longest, strlen (study->graph->nodes[node]->name) + CHARACTERS_BESIDE_NAME);
+  for (guint i = 0; i < log->len; i++)
+    if (pv_log_get_line (log, i)->text)
+      longest = MAX (longest, strlen (pv_log_get_line (log, i)->text));
+
+  g_object_set (self->text, "text", "0", "ellipsize", PANGO_ELLIPSIZE_NONE, "width-chars",
+                (int) MIN (longest, MAX_CHARACTERS), NULL);
+  gtk_cell_renderer_get_preferred_width (self->text, GTK_WIDGET (self->view), NULL, &width);
+  g_object_set (self->text, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", -1, NULL);
+  gtk_tree_view_column_set_fixed_width (self->column, fit_stripe (self) + width);
+}
+
 static gboolean
 resize_cb (gpointer data)
 {
   PvLogPane *self = data;
 
   self->resize_source = 0;
+  fit_column (self);
   pv_rows_resize (self->view, self->shown->len);
   return G_SOURCE_REMOVE;
 }
@@ -163,6 +230,8 @@ log_grown_cb (PvLogPane *self)
   g_autoptr (GtkTreePath) last = NULL;
 
   find_new_lines (self);
+  if (!pv_runner_is_running (self->runner))
+    fit_column (self);
   pv_rows_resize (self->view, self->shown->len);
   if (self->shown->len == 0)
     return;

@@ -64,8 +64,6 @@ get_device_colour (PvOutline *self, guint device)
 {
   const PvTheme *theme = pv_style_get_theme (GTK_WIDGET (self));
 
-  if (device == PV_SEVERAL)
-    return theme->dim_text;
   if (device == PV_NONE)
     return theme->error;
   return pv_theme_get_device_colour (theme, self->picture->shading.places[device]);
@@ -95,16 +93,33 @@ fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
     g_object_set (cell, "text", item->label, "xpad", 2, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
 
+/* A group on several devices has a half for each of the first two. In markup, the colours outlast a
+ * selection. */
+static char *
+dup_dot (PvOutline *self, guint item)
+{
+  const PvBoxMarks *marks = &self->picture->boxes[self->picture->layout->box_of_item[item]];
+  const PvShare *shares;
+
+  if (marks->device != PV_SEVERAL)
+    return g_strdup_printf ("<span foreground='#%06x'>●</span>", get_device_colour (self, marks->device));
+  if (self->picture->shading.by != PV_COLOUR_BY_DEVICE)
+    return g_strdup ("◐");
+
+  shares = &g_array_index (marks->shares, PvShare, 0);
+  return g_strdup_printf ("<span foreground='#%06x'>◖</span><span foreground='#%06x'>◗</span>",
+                          get_device_colour (self, shares[0].shade),
+                          get_device_colour (self, shares[1].shade));
+}
+
 static void
 fill_device (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
              gpointer data)
 {
   PvOutline *self = data;
-  guint device = get_device (self, get_item (self, pv_rows_get_index (iter)));
-  GdkRGBA colour = pv_style_to_rgba (get_device_colour (self, device));
+  g_autofree char *dot = dup_dot (self, get_item (self, pv_rows_get_index (iter)));
 
-  g_object_set (cell, "text", device == PV_SEVERAL ? "◐" : "●", "xpad", 2, "ellipsize", PANGO_ELLIPSIZE_NONE,
-                "foreground-rgba", &colour, NULL);
+  g_object_set (cell, "markup", dot, "xpad", 2, "ellipsize", PANGO_ELLIPSIZE_NONE, NULL);
 }
 
 static gboolean

@@ -93,6 +93,20 @@ add_all (PvProblemsPane *self, const GArray *problems, PvProblemKind first_kind)
       pv_problems_add_copy (self->problems, pv_problems_get (problems, i));
 }
 
+static void
+add_shortage (PvProblemsPane *self, const PvStudy *study)
+{
+  const PvPrediction *prediction = pv_study_get_prediction (study);
+
+  for (guint device = 0; prediction && device < study->machine->n_devices; device++)
+    {
+      g_autofree char *shortage = pv_prediction_dup_shortage (prediction, device);
+
+      if (shortage)
+        pv_problems_add (self->problems, PV_PROBLEM_HAZARD, PV_NONE, "%s", shortage);
+    }
+}
+
 /* A remedy's column takes room only while some problem near the top has that remedy. */
 static void
 size_column (PvProblemsPane *self, PvRemedy remedy)
@@ -117,6 +131,8 @@ update (PvProblemsPane *self)
   add_all (self, study->placement->errors, PV_PROBLEM_NODE);
   add_all (self, study->shapes->problems, PV_PROBLEM_NODE);
   add_all (self, study->hazards, PV_PROBLEM_NODE);
+  if (!pv_study_is_slow_to_predict (study))
+    add_shortage (self, study);
   if (pv_runner_get_run (self->runner))
     add_all (self, pv_runner_get_run (self->runner)->problems, PV_PROBLEM_NOT_FED);
 
@@ -143,6 +159,7 @@ pv_problems_pane_attach (PvProblemsPane *self, PvRunner *runner, PvGraphView *gr
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (runner, "state-changed", update, self);
+  pv_listen (graph_view, "predicted", update, self);
 }
 
 static void

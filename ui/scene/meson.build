@@ -1,5 +1,6 @@
 scene_sources = []
 subdir('export')
+subdir('fold')
 subdir('layout')
 subdir('paint')
 subdir('tree')

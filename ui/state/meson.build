@@ -1,5 +1,7 @@
 ui_sources += files(
+  'pv-advisor.c',
   'pv-drawing.c',
+  'pv-export-request.c',
   'pv-file-reloader.c',
   'pv-graph-view-overlay.c',
   'pv-graph-view-selection.c',

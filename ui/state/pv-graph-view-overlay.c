@@ -39,6 +39,8 @@ pv_graph_view_follow_study (PvGraphView *self)
 
   compare_with (self, self->baseline ? self->baseline : previous);
   g_clear_pointer (&self->overlay.timeline, pv_timeline_unref);
+  if (!pv_study_find_copy (self->latest, self->overlay.copy))
+    self->overlay.copy = (PvCopyName){ 0 };
   self->overlay.has_picked &= previous->machine == self->latest->machine;
 }
 
@@ -116,12 +118,12 @@ pv_graph_view_has_baseline (PvGraphView *self)
 }
 
 void
-pv_graph_view_set_baseline (PvGraphView *self, gboolean keep)
+pv_graph_view_set_baseline (PvGraphView *self, PvStudy *baseline)
 {
   g_return_if_fail (PV_IS_GRAPH_VIEW (self));
 
   g_clear_pointer (&self->baseline, pv_study_unref);
-  self->baseline = keep ? pv_study_ref (self->latest) : NULL;
+  self->baseline = baseline ? pv_study_ref (baseline) : NULL;
   compare_with (self, self->baseline);
   pv_graph_view_repaint (self);
 }

@@ -10,6 +10,7 @@ typedef enum
   PV_GRAPH_VIEW_SELECTION_CHANGED,
   PV_GRAPH_VIEW_REVEAL_REQUESTED,
   PV_GRAPH_VIEW_REFILTERED,
+  PV_GRAPH_VIEW_PREDICTED,
   PV_GRAPH_VIEW_N_SIGNALS
 } PvGraphViewSignal;
 
@@ -21,6 +22,12 @@ struct _PvGraphView
   PvPicture *picture;
   GHashTable *positions; /* that the picture's layout was made with */
   gboolean is_flat;      /* as the view was when that layout was made */
+  gboolean is_folded;
+  gboolean wants_tree;   /* a new one, although it would have the same nodes */
+  PvSize space;          /* that the canvas has */
+  PvSize fitted_space;   /* that the format was chosen for; 0 if it is to be chosen again */
+  gboolean has_reshaped; /* groups have been opened or closed since */
+  PvJob *predicting;
   PvJob *laying_out;
   gboolean is_stale; /* the layout under way is not the last word */
 

@@ -1,6 +1,8 @@
 #include "core/report/pv-filter.h"
 #include "ui/state/pv-graph-view-private.h"
 
+#define MAX_NODES_OPENED_FOR 8
+
 static const PvTree *
 get_tree (PvGraphView *self)
 {
@@ -27,12 +29,21 @@ find_item (PvGraphView *self, const char *name, gboolean is_group)
   return node == PV_NONE ? PV_ROOT : get_tree (self)->item_of_node[node];
 }
 
+/* Whether no closed group holds @item. A silent chip is then still without a box of its own. */
+static gboolean
+is_in_the_open (PvGraphView *self, guint item)
+{
+  guint host = pv_tree_get_host (get_tree (self), item);
+
+  return pv_layout_get_box_of (self->picture->layout, host)->item == host;
+}
+
 static void
 flag_item (PvGraphView *self, guint item)
 {
   guint shown = pv_layout_get_box_of (self->picture->layout, item)->item;
 
-  if (item == PV_ROOT || (shown != item && !self->selects_inside))
+  if (item == PV_ROOT || (!is_in_the_open (self, item) && !self->selects_inside))
     return;
   self->selected[item] = TRUE;
   self->holds_selected[shown] |= shown != item;
@@ -57,6 +68,13 @@ update_flags (PvGraphView *self)
 void
 pv_graph_view_announce_selection (PvGraphView *self)
 {
+  /* The new picture, in which nothing is faded, makes the announcement. */
+  if (self->picture && self->picture->copy && !self->overlay.copy.node && !self->laying_out)
+    {
+      pv_graph_view_repaint (self);
+      return;
+    }
+
   pv_graph_view_emit (self, PV_GRAPH_VIEW_SELECTION_CHANGED);
   if (self->wants_reveal && !self->laying_out)
     {
@@ -94,7 +112,7 @@ let_through (PvGraphView *self, const GArray *nodes)
 static gboolean
 open_groups_around (PvGraphView *self, guint item)
 {
-  if (pv_layout_get_box_of (self->picture->layout, item)->item == item)
+  if (is_in_the_open (self, item))
     return FALSE;
   for (guint outer = get_tree (self)->items[item].parent; outer != PV_ROOT;
        outer = get_tree (self)->items[outer].parent)
@@ -136,6 +154,7 @@ void
 pv_graph_view_forget_selection (PvGraphView *self)
 {
   self->selects_inside = FALSE;
+  self->overlay.copy = (PvCopyName){ 0 };
   g_ptr_array_set_size (self->new_nodes, 0);
   for (guint i = 0; i < G_N_ELEMENTS (self->selected_names); i++)
     g_hash_table_remove_all (self->selected_names[i]);
@@ -199,6 +218,7 @@ pv_graph_view_select (PvGraphView *self, const guint *items, guint n_items, gboo
     return;
   if (!extend)
     pv_graph_view_forget_selection (self);
+  self->overlay.copy = (PvCopyName){ 0 };
   for (guint i = 0; i < n_items; i++)
     add_item (self, items[i]);
   g_ptr_array_set_size (self->peeked, 0);
@@ -274,6 +294,66 @@ pv_graph_view_reveal (PvGraphView *self, const char *node)
   g_return_if_fail (PV_IS_GRAPH_VIEW (self));
 
   pv_graph_view_reveal_all (self, &node, 1);
+}
+
+/* Whether a new layout is needed. */
+static gboolean
+uncover_copy (PvGraphView *self, const PvCopy *copy)
+{
+  const PvTree *tree = get_tree (self);
+  g_autoptr (GArray) ends = pv_copy_list_consumers (copy, self->picture->study);
+  guint producer = pv_copy_get_producer (copy, self->picture->study);
+  guint common;
+
+  g_array_set_size (ends, MIN (ends->len, 1));
+  g_array_append_val (ends, producer);
+  if (let_through (self, ends))
+    return TRUE;
+
+  common = pv_tree_get_common_ancestor (tree, tree->item_of_node[producer],
+                                        tree->item_of_node[g_array_index (ends, guint, 0)]);
+  if (ends->len == 1 || (tree->items[common].kind != PV_ITEM_GROUP))
+    return ends->len > 1 && open_groups_around (self, common);
+  return open_groups_around (self, pv_tree_get_child_towards (tree, common, tree->item_of_node[producer]));
+}
+
+void
+pv_graph_view_select_copy (PvGraphView *self, PvCopyName name, gboolean reveals)
+{
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+
+  const PvCopy *copy = self->picture ? pv_study_find_copy (self->picture->study, name) : NULL;
+
+  if (!copy)
+    return;
+
+  pv_graph_view_forget_selection (self);
+  self->overlay.copy = name;
+  self->wants_reveal = reveals;
+  if (reveals && uncover_copy (self, copy))
+    pv_graph_view_lay_out (self);
+  else
+    pv_graph_view_repaint (self);
+}
+
+void
+pv_graph_view_show_nodes (PvGraphView *self, const GArray *nodes)
+{
+  g_return_if_fail (PV_IS_GRAPH_VIEW (self));
+  g_return_if_fail (self->picture != NULL);
+
+  const char *names[MAX_NODES_OPENED_FOR];
+
+  if (nodes->len > MAX_NODES_OPENED_FOR)
+    {
+      self->wants_reveal = TRUE;
+      pv_graph_view_select_nodes (self, nodes);
+      return;
+    }
+
+  for (guint i = 0; i < nodes->len; i++)
+    names[i] = g_intern_string (self->picture->study->graph->nodes[g_array_index (nodes, guint, i)]->name);
+  pv_graph_view_reveal_all (self, names, nodes->len);
 }
 
 void

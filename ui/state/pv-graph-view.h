@@ -6,6 +6,7 @@
  *   selection-changed
  *   reveal-requested     the selection should be brought into view
  *   refiltered           the next picture will have other nodes, in other places
+ *   predicted            the prediction of a large study, which came after its picture, is there
  */
 #pragma once
 
@@ -39,8 +40,16 @@ void pv_graph_view_set_open (PvGraphView *self, guint item, gboolean open);
 /* Opens or closes every group, and starts a new layout. There must be a picture. */
 void pv_graph_view_set_all_open (PvGraphView *self, gboolean open);
 
-/* Call it after changing which nodes the workspace's view leaves out, or whether it is flat. */
+/* Call it after changing which nodes the workspace's view leaves out, or how it groups or turns them. Alike
+ * layers are folded anew. */
 void pv_graph_view_refilter (PvGraphView *self);
+
+/* Says how large the canvas is, in points. */
+void pv_graph_view_set_space (PvGraphView *self, PvSize space);
+
+/* Starts a new layout if an automatic orientation might now choose another format: because the space has
+ * changed much, or with @after_opening also because groups have been opened or closed. */
+void pv_graph_view_refit (PvGraphView *self, gboolean after_opening);
 
 /* What goes along when the selection is given a device. */
 PvMoveFlags pv_graph_view_get_move_flags (PvGraphView *self);
@@ -89,6 +98,14 @@ void pv_graph_view_reveal (PvGraphView *self, const char *node);
  * be shown. */
 void pv_graph_view_reveal_all (PvGraphView *self, const char *const *nodes, guint n_nodes);
 
+/* Selects the copy with @name in place of any boxes. If it @reveals, it undoes what hides the copy, and asks
+ * for it to be shown. */
+void pv_graph_view_select_copy (PvGraphView *self, PvCopyName name, gboolean reveals);
+
+/* Selects @nodes, an array of guint that index the picture's graph, and asks for them to be shown. Only for a
+ * few are groups opened. */
+void pv_graph_view_show_nodes (PvGraphView *self, const GArray *nodes);
+
 /* Selects @item, which is on show, and asks for it to be brought into view. */
 void pv_graph_view_reveal_item (PvGraphView *self, guint item);
 
@@ -119,8 +136,9 @@ gboolean pv_graph_view_clear_marks (PvGraphView *self);
 /* Whether changes are being compared with a baseline. */
 gboolean pv_graph_view_has_baseline (PvGraphView *self);
 
-/* Keeps the present study as the baseline or, unless @keep, forgets the baseline. */
-void pv_graph_view_set_baseline (PvGraphView *self, gboolean keep);
+/* Compares all changes with @baseline from now on, and keeps a reference to it. With NULL it forgets the
+ * baseline. */
+void pv_graph_view_set_baseline (PvGraphView *self, PvStudy *baseline);
 
 /* Abandons the layout under way, stops following the workspace, and emits no more signals. */
 void pv_graph_view_shutdown (PvGraphView *self);

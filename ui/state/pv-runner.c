@@ -9,8 +9,9 @@ struct _PvRunner
   GObject parent_instance;
 
   PvWorkspace *workspace;
-  PvStudy *seen;  /* the workspace's, when the log was last reset */
-  PvStudy *study; /* the one that the log is about, which may have other targets */
+  PvStudy *seen;         /* the workspace's, when the log was last reset */
+  PvStudy *study;        /* the one that the log is about, which may have other targets */
+  PvReadiness readiness; /* of the step of @seen */
   PvRun *run;
   PvTensorFetcher *tensor_fetcher;
   GArray *log;
@@ -193,6 +194,14 @@ pv_runner_start (PvRunner *self, guint node)
   announce_state (self);
 }
 
+const PvReadiness *
+pv_runner_get_readiness (PvRunner *self)
+{
+  g_return_val_if_fail (PV_IS_RUNNER (self), NULL);
+
+  return &self->readiness;
+}
+
 void
 pv_runner_stop (PvRunner *self)
 {
@@ -271,6 +280,11 @@ workspace_changed_cb (PvRunner *self)
   if (pv_runner_is_running (self))
     pv_workspace_warn (self->workspace,
                        _ ("The run was stopped, since the graph or its devices have changed."));
+  if (!self->seen || self->seen->step != study->step)
+    {
+      pv_readiness_clear (&self->readiness);
+      self->readiness = pv_readiness_find (study);
+    }
   g_clear_pointer (&self->seen, pv_study_unref);
   self->seen = pv_study_ref (study);
   take_study (self, pv_study_ref (study));
@@ -302,6 +316,7 @@ pv_runner_finalize (GObject *object)
   g_object_unref (self->workspace);
   g_clear_pointer (&self->seen, pv_study_unref);
   g_clear_pointer (&self->study, pv_study_unref);
+  pv_readiness_clear (&self->readiness);
   g_array_unref (self->log);
   G_OBJECT_CLASS (pv_runner_parent_class)->finalize (object);
 }

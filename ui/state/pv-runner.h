@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "core/jobs/pv-readiness.h"
 #include "core/jobs/pv-run.h"
 #include "ui/state/pv-tensor-fetcher.h"
 #include "ui/state/pv-workspace.h"
@@ -25,6 +26,9 @@ PvRunner *pv_runner_new (PvWorkspace *workspace);
 
 /* Runs the step, or if @node is not PV_NONE just what that node needs. */
 void pv_runner_start (PvRunner *self, guint node);
+
+/* What stands in the way of running the workspace's step. It is borrowed, and lasts until the next change. */
+const PvReadiness *pv_runner_get_readiness (PvRunner *self);
 
 /* Asks the run under way, if there is one, to stop. It then ends as a run that failed. */
 void pv_runner_stop (PvRunner *self);

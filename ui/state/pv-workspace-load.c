@@ -55,7 +55,7 @@ adopt (PvWorkspace *self, PvStudy *study, Load *load)
   self->study = study;
   self->notes = g_ptr_array_ref (load->notes);
   self->view = pv_view_copy (&study->document->view);
-  self->view.filter.step_only |= pv_filter_starts_with_step (study);
+  pv_view_prepare_first (&self->view, study);
   pv_history_reset (&self->history, study->document);
   pv_workspace_emit (self, PV_WORKSPACE_OPENED);
   pv_workspace_announce_study (self);

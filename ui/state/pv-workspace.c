@@ -12,6 +12,7 @@
 static guint event_signals[PV_WORKSPACE_N_EVENTS];
 static guint message_signal;
 static guint confirmed_signal;
+static guint exported_signal;
 static guint written_signal;
 static GParamSpec *properties[PV_WORKSPACE_N_PROPS];
 
@@ -423,6 +424,16 @@ pv_workspace_confirm (PvWorkspace *self, const char *message)
     g_signal_emit (self, confirmed_signal, 0, message);
 }
 
+void
+pv_workspace_confirm_file (PvWorkspace *self, const char *message, const char *path)
+{
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+
+  pv_workspace_confirm (self, message);
+  if (path && !self->is_shut_down)
+    g_signal_emit (self, exported_signal, 0, path);
+}
+
 static void
 pv_workspace_finalize (GObject *object)
 {
@@ -468,6 +479,7 @@ pv_workspace_class_init (PvWorkspaceClass *klass)
   event_signals[PV_WORKSPACE_PROGRESSED] = pv_signal_new (klass, "progressed", G_TYPE_NONE);
   message_signal = pv_signal_new (klass, "message", G_TYPE_STRING);
   confirmed_signal = pv_signal_new (klass, "confirmed", G_TYPE_STRING);
+  exported_signal = pv_signal_new (klass, "exported", G_TYPE_STRING);
   written_signal = pv_signal_new (klass, "written", G_TYPE_BOOLEAN);
 }
 

@@ -16,6 +16,7 @@
  *   progressed        every so often, while loading
  *   message (text)    something went wrong, or needs saying
  *   confirmed (text)  something went well
+ *   exported (path)   that was the writing of a file which other programs can show
  */
 #pragma once
 
@@ -184,3 +185,6 @@ void pv_workspace_warn_printf (PvWorkspace *self, const char *format, ...) G_GNU
 
 /* Emits "confirmed" with @message, which says what went well. */
 void pv_workspace_confirm (PvWorkspace *self, const char *message);
+
+/* Emits "confirmed" with @message, and then "exported" with @path unless that is NULL. */
+void pv_workspace_confirm_file (PvWorkspace *self, const char *message, const char *path);

@@ -1,5 +1,7 @@
 #include "ui/widgets/pv-menu.h"
 
+#include "core/study/pv-presets.h"
+
 #include <glib/gi18n.h>
 
 void
@@ -23,4 +25,17 @@ pv_menu_set_on_button (GtkMenuButton *button, GtkBuilder *menus, const char *id)
   g_return_if_fail (GTK_IS_BUILDER (menus));
 
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (gtk_builder_get_object (menus, id)));
+}
+
+void
+pv_menu_append_presets (GMenu *menu)
+{
+  g_return_if_fail (G_IS_MENU (menu));
+
+  for (guint i = 0; pv_preset_get_label (i); i++)
+    {
+      g_autofree char *action = g_strdup_printf ("win.preset(%u)", i);
+
+      g_menu_append (menu, pv_preset_get_label (i), action);
+    }
 }

@@ -9,3 +9,6 @@ void pv_menu_append_name (GMenu *menu, const char *name, const char *action, con
 
 /* Makes @button open the menu that has @id in @menus. */
 void pv_menu_set_on_button (GtkMenuButton *button, GtkBuilder *menus, const char *id);
+
+/* Appends an item for each preset of a machine. */
+void pv_menu_append_presets (GMenu *menu);

@@ -10,13 +10,12 @@
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 
-#define KERNELS_WIDTH 68
 #define POPOVER_WIDTH 290
 #define POPOVER_HEIGHT 260
 #define MARGIN 6
-#define OP_INDENT 12
+#define OP_INDENT 8
 #define HEADING_SCALE 0.8
-#define KERNELS_SCALE 0.75
+#define NAME_SCALE 0.94
 #define BITS_PER_BYTE 8
 
 struct _PvPalette
@@ -25,6 +24,7 @@ struct _PvPalette
   GtkEntry *search;
   GtkTreeView *view;
   GArray *entries;
+  gboolean needs_input;
 };
 
 const GtkTargetEntry pv_palette_drag_target = { .target = (char *) "application/x-placeviz-op",
@@ -57,32 +57,37 @@ get_current (PvPalette *self)
   return get_entry_at (self, path);
 }
 
+/* Most ops run on both kinds of device, so only the others are marked. */
+static const char *
+describe_kernels (const PvOpDef *def)
+{
+  gboolean has_cpu = pv_op_def_has_kernels (def, "CPU");
+
+  if (has_cpu == pv_op_def_has_kernels (def, "GPU"))
+    return "";
+  return has_cpu ? _ ("CPU only") : _ ("GPU only");
+}
+
 static void
 fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
            gpointer self)
 {
   const PvOpEntry *entry = get_entry (self, pv_rows_get_index (iter));
+  g_autofree char *markup = NULL;
 
-  g_object_set (cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
-  if (entry->def)
-    g_object_set (cell, "text", entry->def->name, "weight", PANGO_WEIGHT_NORMAL, "scale", 1.0, "style",
-                  entry->runnable ? PANGO_STYLE_NORMAL : PANGO_STYLE_ITALIC, "xpad", OP_INDENT, "yalign", 0.5,
-                  NULL);
-  else
-    g_object_set (cell, "text", entry->heading, "weight", PANGO_WEIGHT_BOLD, "scale", HEADING_SCALE, "style",
-                  PANGO_STYLE_NORMAL, "xpad", MARGIN, "yalign", 1.0, NULL);
-}
+  if (!entry->def)
+    {
+      g_object_set (cell, "text", entry->heading, "attributes", NULL, "weight", PANGO_WEIGHT_BOLD, "scale",
+                    HEADING_SCALE, "style", PANGO_STYLE_NORMAL, "xpad", MARGIN, "yalign", 1.0, NULL);
+      return;
+    }
 
-static void
-fill_kernels (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter,
-              gpointer self)
-{
-  const PvOpDef *def = get_entry (self, pv_rows_get_index (iter))->def;
-  const char *cpu = def && pv_op_def_has_kernels (def, "CPU") ? "CPU" : "";
-  const char *gpu = def && pv_op_def_has_kernels (def, "GPU") ? " GPU" : "";
-  g_autofree char *text = g_strconcat (cpu, gpu, NULL);
-
-  g_object_set (cell, "text", text, "scale", KERNELS_SCALE, "xpad", 2, NULL);
+  markup =
+      g_markup_printf_escaped ("%s<span size='smaller' alpha='65%%'>%s%s</span>", entry->def->name,
+                               describe_kernels (entry->def)[0] ? "  " : "", describe_kernels (entry->def));
+  g_object_set (cell, "markup", markup, "weight", PANGO_WEIGHT_NORMAL, "scale", NAME_SCALE, "style",
+                entry->runnable ? PANGO_STYLE_NORMAL : PANGO_STYLE_ITALIC, "xpad", OP_INDENT, "yalign", 0.5,
+                NULL);
 }
 
 static gboolean
@@ -126,7 +131,8 @@ static void
 search_changed_cb (PvPalette *self)
 {
   g_clear_pointer (&self->entries, g_array_unref);
-  self->entries = pv_op_search (pv_framework_get_default ()->ops, gtk_entry_get_text (self->search));
+  self->entries =
+      pv_op_search (pv_framework_get_default ()->ops, gtk_entry_get_text (self->search), self->needs_input);
   pv_rows_reset (self->view, self->entries->len);
   if (gtk_entry_get_text_length (self->search) > 0)
     move_cursor (self, 0, 1);
@@ -179,7 +185,7 @@ pv_palette_focus (PvPalette *self)
 }
 
 PvPalette *
-pv_palette_pop_up (GtkWidget *parent, GdkRectangle area)
+pv_palette_pop_up (GtkWidget *parent, GdkRectangle area, gboolean needs_input)
 {
   g_return_val_if_fail (GTK_IS_WIDGET (parent), NULL);
 
@@ -188,6 +194,8 @@ pv_palette_pop_up (GtkWidget *parent, GdkRectangle area)
   GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "relative-to", parent, "pointing-to", &area,
                                      "position", GTK_POS_BOTTOM, "child", self, NULL);
 
+  self->needs_input = needs_input;
+  search_changed_cb (self);
   g_signal_connect (popover, "closed", G_CALLBACK (pv_widget_destroy_later), NULL);
   pv_listen (self, "chosen", gtk_widget_hide, popover);
   pv_listen (self->search, "stop-search", gtk_widget_hide, popover);
@@ -218,7 +226,6 @@ pv_palette_init (PvPalette *self)
   self->view = pv_rows_new_view (_ ("Ops"));
   atk_object_set_name (gtk_widget_get_accessible (GTK_WIDGET (self->search)), _ ("Search ops"));
   pv_rows_add_column (self->view, 0, fill_name, self);
-  pv_rows_add_column (self->view, KERNELS_WIDTH, fill_kernels, self);
   gtk_widget_set_has_tooltip (GTK_WIDGET (self->view), TRUE);
   gtk_tree_selection_set_select_function (gtk_tree_view_get_selection (self->view), is_selectable, self,
                                           NULL);

@@ -14,8 +14,8 @@ G_DECLARE_FINAL_TYPE (PvPalette, pv_palette, PV, PALETTE, GtkBox)
 extern const GtkTargetEntry pv_palette_drag_target;
 
 /* Shows a palette in a popover at @area of @parent. The result belongs to the popover, which goes away once
- * an op is chosen. */
-PvPalette *pv_palette_pop_up (GtkWidget *parent, GdkRectangle area);
+ * an op is chosen. With @needs_input, as at the end of a wire, it offers only ops that take one. */
+PvPalette *pv_palette_pop_up (GtkWidget *parent, GdkRectangle area, gboolean needs_input);
 
 /* Gives the search entry the focus. */
 void pv_palette_focus (PvPalette *self);

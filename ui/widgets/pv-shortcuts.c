@@ -19,7 +19,7 @@ static const struct Shortcut
   { .title = N_ ("New"), .keys = "<Primary>n", .action = "win.new" },
   { .title = N_ ("Open"), .keys = "<Primary>o", .action = "win.open" },
   { .title = N_ ("Reload"), .keys = "<Primary>F5", .action = "win.reload" },
-  { .title = N_ ("Write the pins into a copy"), .keys = "<Primary><Shift>e", .action = "win.write-pins" },
+  { .title = N_ ("Export the model with the pins"), .keys = "<Primary><Shift>e", .action = "win.write-pins" },
   { .title = N_ ("Save"), .keys = "<Primary>s", .action = "win.save" },
   { .title = N_ ("Save as"), .keys = "<Primary><Shift>s", .action = "win.save-as" },
   { .title = N_ ("Export the picture"), .keys = "<Primary>e", .action = "win.export" },
@@ -28,6 +28,7 @@ static const struct Shortcut
   { .title = N_ ("Redo"), .keys = "<Primary><Shift>z <Primary>y", .action = "win.redo" },
   { .title = N_ ("Main menu"), .keys = "F10" },
   { .title = N_ ("Keyboard shortcuts"), .keys = "<Primary>question", .action = "win.shortcuts" },
+  { .title = N_ ("Help"), .keys = "F1", .action = "app.help" },
   { .title = N_ ("Quit"), .keys = "<Primary>q <Primary>w", .action = "app.quit" },
   { .title = N_ ("Drawing") },
   { .title = N_ ("Add a node"), .keys = "n Insert", .action = "win.add-node", .is_canvas_only = TRUE },
@@ -76,6 +77,7 @@ static const struct Shortcut
   { .title = N_ ("Keep as baseline"), .keys = "<Primary>b", .action = "win.keep-baseline" },
   { .title = N_ ("Getting around") },
   { .title = N_ ("Go to the graph"), .keys = "F6", .action = "win.focus-canvas" },
+  { .title = N_ ("Hide or show the panes"), .keys = "F9", .action = "win.toggle-panes" },
   { .title = N_ ("Select a neighbour"), .keys = "Left Right Up Down", .is_canvas_only = TRUE },
   { .title = N_ ("Select all"), .keys = "<Primary>a", .action = "win.select-all", .is_canvas_only = TRUE },
   { .title = N_ ("Menu of the selection"), .keys = "Menu <Shift>F10", .is_canvas_only = TRUE },
@@ -145,13 +147,12 @@ pv_shortcuts_dup_key (const char *action)
   return NULL;
 }
 
-GtkShortcutsWindow *
-pv_shortcuts_new_window (void)
+static GtkWindow *
+new_window (void)
 {
   GtkContainer *section = g_object_new (GTK_TYPE_SHORTCUTS_SECTION, "visible", TRUE, "section-name",
                                         "shortcuts", "max-height", MAX_ROWS_IN_COLUMN, NULL);
-  GtkContainer *window =
-      g_object_new (GTK_TYPE_SHORTCUTS_WINDOW, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  GtkContainer *window = g_object_new (GTK_TYPE_SHORTCUTS_WINDOW, "modal", TRUE, NULL);
   GtkContainer *group = NULL;
 
   FOR_EACH_SHORTCUT (shortcut)
@@ -168,5 +169,23 @@ pv_shortcuts_new_window (void)
     }
   gtk_container_add (window, GTK_WIDGET (section));
   pv_widget_prepare_window (GTK_WINDOW (window));
-  return GTK_SHORTCUTS_WINDOW (window);
+  g_signal_connect (window, "delete-event", G_CALLBACK (gtk_widget_hide_on_delete), NULL);
+  return GTK_WINDOW (window);
+}
+
+/* The window is never destroyed: GTK 3 would leak parts of its search bar, and crash on them at the next
+ * change of theme. */
+void
+pv_shortcuts_show (GtkWindow *parent)
+{
+  static GtkWindow *window;
+
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+
+  if (!window)
+    window = new_window ();
+  if (gtk_window_get_transient_for (window) != parent)
+    g_signal_connect_object (parent, "destroy", G_CALLBACK (gtk_widget_hide), window, G_CONNECT_SWAPPED);
+  gtk_window_set_transient_for (window, parent);
+  gtk_window_present (window);
 }

@@ -13,5 +13,5 @@ gboolean pv_shortcuts_activate_on_canvas (GtkWidget *canvas, guint key, GdkModif
 /* The first key of @action, for a menu to show, or NULL if it has none. The caller frees it. */
 char *pv_shortcuts_dup_key (const char *action);
 
-/* A window that lists the keys. It belongs to GTK, and is not yet shown. */
-GtkShortcutsWindow *pv_shortcuts_new_window (void);
+/* Shows a window that lists the keys. */
+void pv_shortcuts_show (GtkWindow *parent);

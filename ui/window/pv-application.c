@@ -5,6 +5,7 @@
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-environment.h"
+#include "ui/window/pv-window.h"
 
 #define APPLICATION_ID "org.placeviz.Placeviz"
 
@@ -27,6 +28,19 @@ about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
 }
 
 static void
+help_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  GtkWindow *window = gtk_application_get_active_window (application);
+  g_autofree char *uri = g_filename_to_uri (PV_DOCS_FOLDER, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  if (PV_IS_WINDOW (window) && !gtk_show_uri_on_window (window, uri, GDK_CURRENT_TIME, &error))
+    pv_workspace_warn_printf (pv_window_get_workspace (PV_WINDOW (window)),
+                              _ ("The manual is installed in %s, which could not be shown: %s"),
+                              PV_DOCS_FOLDER, error->message);
+}
+
+static void
 quit_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
   for (GList *windows = gtk_application_get_windows (application); windows; windows = windows->next)
@@ -38,6 +52,7 @@ startup_cb (GtkApplication *self)
 {
   static const GActionEntry actions[] = {
     { .name = "about", .activate = about_cb },
+    { .name = "help", .activate = help_cb },
     { .name = "quit", .activate = quit_cb },
   };
   g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();

@@ -8,9 +8,7 @@
 #define ITEM_SPACING 14
 
 /* The menu must not grow under the pointer when a preview comes. */
-#define PREVIEW_CHARACTERS 24
-#define FORECAST_CHARACTERS 17
-#define LEAST_FORECAST_CHARACTERS 24
+#define PREVIEW_CHARACTERS 27
 
 #define PREVIEWS_KEY "pv-previews"
 
@@ -124,54 +122,50 @@ stop_previews (Previews *self)
   pv_job_abandon (&self->job);
 }
 
-static GtkWidget *
-add_label (GtkWidget *row, const char *text, int n_characters, gboolean expands)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", expands ? 0.0 : 1.0,
-                                   "width-chars", n_characters, "hexpand", expands, NULL);
-
-  pv_style_set_class (label, "dim-label", !expands);
-  gtk_container_add (GTK_CONTAINER (row), label);
-  return label;
-}
-
 static GtkLabel *
-add_preview (GtkWidget *row, int n_characters)
+add_label (GtkGrid *grid, const char *text, const char *style, int column, int row)
 {
-  GtkWidget *label = add_label (row, "…", n_characters, FALSE);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
 
-  pv_style_set_class (label, "preview", TRUE);
+  if (style)
+    pv_style_set_class (label, style, TRUE);
+  gtk_grid_attach (grid, label, column, row, 1, 1);
   return GTK_LABEL (label);
 }
 
-static int
-count_forecast_characters (const PvStudy *study)
+/* Its badge has the colour that the device has in the picture. */
+static char *
+dup_badge (const PvMachine *machine, guint device)
 {
-  const PvPrediction *prediction = pv_study_get_prediction (study);
+  g_autofree guint *places = pv_palette_assign (machine);
 
-  if (prediction && pv_prediction_is_least_value (prediction))
-    return LEAST_FORECAST_CHARACTERS;
-  return FORECAST_CHARACTERS;
+  return g_markup_printf_escaped (
+      "<span background='#%06x' foreground='white' weight='bold' size='small'>\u00a0%s\u00a0</span>",
+      pv_palette_get (places[device]), machine->devices[device].label);
 }
 
+/* The copies stand below the time, so that the menu hides little of what it talks about. */
 static GtkWidget *
 make_item (Previews *self, guint choice)
 {
+  const PvMachine *machine = self->study->machine;
   const char key[] = { (char) (choice < N_CHOICES_WITH_KEYS ? '0' + choice : 0), '\0' };
-  const char *name =
-      choice == CHOICE_AUTOMATIC ? _ ("Automatic") : self->study->machine->devices[choice - 1].label;
-  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, ITEM_SPACING);
+  const char *name = choice == CHOICE_AUTOMATIC ? _ ("Automatic") : machine->devices[choice - 1].label;
+  g_autofree char *badge =
+      choice == CHOICE_AUTOMATIC ? g_markup_escape_text (name, -1) : dup_badge (machine, choice - 1);
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", ITEM_SPACING, NULL);
   GtkWidget *item =
-      g_object_new (GTK_TYPE_CHECK_MENU_ITEM, "draw-as-radio", TRUE, "child", row, "action-name",
+      g_object_new (GTK_TYPE_CHECK_MENU_ITEM, "draw-as-radio", TRUE, "child", grid, "action-name",
                     "win.assign", "action-target", g_variant_new_int32 ((int) choice - 1), NULL);
-  Labels labels;
+  Labels labels = { .forecast = add_label (grid, "…", "preview", 1, 0),
+                    .copies = add_label (grid, "", "preview", 1, 1) };
 
   atk_object_set_name (gtk_widget_get_accessible (item), name);
-  add_label (row, name, -1, TRUE);
-  labels.copies = add_preview (row, PREVIEW_CHARACTERS);
-  labels.forecast = add_preview (row, count_forecast_characters (self->study));
+  g_object_set (add_label (grid, badge, NULL, 0, 0), "use-markup", TRUE, "hexpand", TRUE, NULL);
+  g_object_set (labels.copies, "width-chars", PREVIEW_CHARACTERS, "max-width-chars", PREVIEW_CHARACTERS,
+                "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  gtk_label_set_width_chars (add_label (grid, key, "dim-label", 2, 0), 1);
   g_array_append_val (self->labels, labels);
-  add_label (row, key, 1, FALSE);
   gtk_widget_show_all (item);
   return item;
 }

@@ -2,7 +2,6 @@
 
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-menu.h"
-#include "ui/widgets/pv-setting-controls.h"
 #include "ui/widgets/pv-style.h"
 
 struct _PvHeaderBar
@@ -10,17 +9,20 @@ struct _PvHeaderBar
   GtkHeaderBar parent_instance;
 
   GtkMenuButton *open_button;
+  GtkWidget *new_button;
   GtkMenuButton *placer_button;
+  GtkMenuButton *machine_button;
   GtkMenuButton *primary_button;
   GtkSpinner *spinner;
   GtkLabel *machine_label;
   GtkStack *run_stack;
-  GtkWidget *soft_switch;
+  GtkWidget *run_button;
 
   PvWorkspace *workspace;
   PvGraphView *graph_view;
   PvRunner *runner;
   PvSearchController *search_controller;
+  gboolean is_narrow;
 };
 
 G_DEFINE_FINAL_TYPE (PvHeaderBar, pv_header_bar, GTK_TYPE_HEADER_BAR)
@@ -71,13 +73,23 @@ static void
 update_placer (PvHeaderBar *self)
 {
   static const char *const titles[] = {
-    [PV_PLACER_RULES] = N_ ("Placer: Rules ▾"),
-    [PV_PLACER_GREEDY] = N_ ("Placer: Greedy ▾"),
-    [PV_PLACER_SEARCH] = N_ ("Placer: Search ▾"),
+    [PV_PLACER_RULES] = N_ ("Rules"),
+    [PV_PLACER_GREEDY] = N_ ("Quick"),
+    [PV_PLACER_SEARCH] = N_ ("Search"),
   };
   PvPlacerKind kind = pv_search_controller_get_placer (self->search_controller);
+  g_autofree char *label = g_strdup_printf (_ ("Placer: %s"), _ (titles[kind]));
 
-  gtk_button_set_label (GTK_BUTTON (self->placer_button), _ (titles[kind]));
+  gtk_button_set_label (GTK_BUTTON (self->placer_button), self->is_narrow ? _ (titles[kind]) : label);
+}
+
+static void
+update_run_button (PvHeaderBar *self)
+{
+  const char *obstacle = pv_runner_get_readiness (self->runner)->obstacle;
+
+  pv_style_set_class (self->run_button, "suggested-action", obstacle == NULL);
+  gtk_widget_set_tooltip_text (self->run_button, obstacle ? obstacle : _ ("Run the step"));
 }
 
 static void
@@ -126,6 +138,8 @@ pv_header_bar_attach (PvHeaderBar *self, GtkBuilder *menus, PvGraphView *graph_v
   pv_menu_set_on_button (self->open_button, menus, "open_menu");
   pv_menu_set_on_button (self->placer_button, menus, "placer_menu");
   pv_menu_set_on_button (self->primary_button, menus, "primary_menu");
+  pv_menu_append_presets (G_MENU (gtk_builder_get_object (menus, "preset_menu")));
+  pv_menu_set_on_button (self->machine_button, menus, "machine_menu");
   add_menu_key (self);
 
   g_object_bind_property_full (runner, "running", self->run_stack, "visible-child-name",
@@ -137,9 +151,21 @@ pv_header_bar_attach (PvHeaderBar *self, GtkBuilder *menus, PvGraphView *graph_v
   pv_listen (self->workspace, "changed", update_placer, self);
   pv_listen (search_controller, "state-changed", update_placer, self);
   pv_listen (self->workspace, "notify::busy", update_spinner, self);
+  pv_listen (runner, "state-changed", update_run_button, self);
   pv_listen (runner, "notify::running", update_spinner, self);
   pv_listen (search_controller, "notify::busy", update_spinner, self);
   pv_listen (graph_view, "picture-changed", update_spinner, self);
+}
+
+void
+pv_header_bar_set_narrow (PvHeaderBar *self, gboolean is_narrow)
+{
+  g_return_if_fail (PV_IS_HEADER_BAR (self));
+
+  gtk_widget_set_visible (self->new_button, !is_narrow);
+  self->is_narrow = is_narrow;
+  if (self->search_controller)
+    update_placer (self);
 }
 
 static void
@@ -162,17 +188,18 @@ pv_header_bar_class_init (PvHeaderBarClass *klass)
   G_OBJECT_CLASS (klass)->finalize = pv_header_bar_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-header-bar.ui");
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, open_button);
+  gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, new_button);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, placer_button);
+  gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, machine_button);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, primary_button);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, spinner);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, machine_label);
   gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, run_stack);
-  gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, soft_switch);
+  gtk_widget_class_bind_template_child (widget_class, PvHeaderBar, run_button);
 }
 
 static void
 pv_header_bar_init (PvHeaderBar *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  pv_setting_describe_control (pv_setting_find_for_control (PV_SETTING_LENIENCE), self->soft_switch);
 }

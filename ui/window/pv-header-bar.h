@@ -14,3 +14,6 @@ G_DECLARE_FINAL_TYPE (PvHeaderBar, pv_header_bar, PV, HEADER_BAR, GtkHeaderBar)
  * once, when the bar is in its window. */
 void pv_header_bar_attach (PvHeaderBar *self, GtkBuilder *menus, PvGraphView *graph_view, PvRunner *runner,
                            PvSearchController *search_controller);
+
+/* A narrow bar leaves out what its menus offer too. */
+void pv_header_bar_set_narrow (PvHeaderBar *self, gboolean is_narrow);

@@ -8,6 +8,7 @@ struct _PvMessageBar
   GtkInfoBar parent_instance;
 
   GtkLabel *message_label;
+  GtkLinkButton *open_button;
 };
 
 G_DEFINE_FINAL_TYPE (PvMessageBar, pv_message_bar, GTK_TYPE_INFO_BAR)
@@ -18,6 +19,7 @@ show_message (PvMessageBar *self, GtkMessageType type, const char *message)
   g_autofree char *valid = g_utf8_make_valid (message, -1);
 
   gtk_label_set_text (self->message_label, valid);
+  gtk_widget_hide (GTK_WIDGET (self->open_button));
   gtk_info_bar_set_message_type (GTK_INFO_BAR (self), type);
   gtk_widget_show (GTK_WIDGET (self));
 }
@@ -34,6 +36,15 @@ confirmed_cb (PvMessageBar *self, const char *message)
   show_message (self, GTK_MESSAGE_INFO, message);
 }
 
+static void
+exported_cb (PvMessageBar *self, const char *path)
+{
+  g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
+
+  if (uri)
+    g_object_set (self->open_button, "uri", uri, "visible", TRUE, NULL);
+}
+
 void
 pv_message_bar_attach (PvMessageBar *self, PvWorkspace *workspace)
 {
@@ -43,6 +54,7 @@ pv_message_bar_attach (PvMessageBar *self, PvWorkspace *workspace)
   pv_listen (workspace, "changing", gtk_widget_hide, self);
   pv_listen (workspace, "message", message_cb, self);
   pv_listen (workspace, "confirmed", confirmed_cb, self);
+  pv_listen (workspace, "exported", exported_cb, self);
 }
 
 /* This is a construct property, whose default would replace what the template says. */
@@ -61,6 +73,7 @@ pv_message_bar_class_init (PvMessageBarClass *klass)
   G_OBJECT_CLASS (klass)->constructed = pv_message_bar_constructed;
   gtk_widget_class_set_template_from_resource (widget_class, PV_RESOURCE_PATH "/pv-message-bar.ui");
   gtk_widget_class_bind_template_child (widget_class, PvMessageBar, message_label);
+  gtk_widget_class_bind_template_child (widget_class, PvMessageBar, open_button);
   gtk_widget_class_bind_template_callback (widget_class, gtk_widget_hide);
 }
 

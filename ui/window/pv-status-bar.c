@@ -15,7 +15,6 @@ struct _PvStatusBar
   GtkProgressBar *progress_bar;
   GtkWidget *cancel_button;
   GtkLabel *prediction_label;
-  GtkLabel *planned_label;
   GtkWidget *sizes_button;
   GtkMenuButton *runtime_button;
 
@@ -65,7 +64,10 @@ dup_summary (PvStatusBar *self)
 {
   const PvDifference *difference = pv_graph_view_get_overlay (self->graph_view)->difference;
   gboolean has_baseline = pv_graph_view_has_baseline (self->graph_view);
-  g_autofree char *summary = pv_study_dup_summary (pv_workspace_get_study (self->workspace));
+  const PvPicture *picture = pv_graph_view_get_picture (self->graph_view);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+  g_autofree char *summary =
+      pv_study_dup_summary (study, picture && picture->study->graph == study->graph ? picture->n_hidden : 0);
   g_autofree char *change = NULL;
 
   if (!difference || (!has_baseline && pv_difference_is_empty (difference)))
@@ -97,11 +99,19 @@ explain_prediction (const PvPrediction *prediction)
 static void
 update_prediction (PvStatusBar *self)
 {
-  const PvPrediction *prediction = pv_study_get_prediction (pv_workspace_get_study (self->workspace));
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+  const PvPrediction *prediction;
   g_autofree char *summary = NULL;
   g_autofree char *tooltip = NULL;
   g_autofree char *text = NULL;
 
+  if (pv_study_is_slow_to_predict (study))
+    {
+      gtk_label_set_text (self->prediction_label, _ ("Predicting…"));
+      return;
+    }
+
+  prediction = pv_study_get_prediction (study);
   if (!prediction)
     {
       g_object_set (self->prediction_label, "label", "", "visible", FALSE, NULL);
@@ -110,7 +120,10 @@ update_prediction (PvStatusBar *self)
 
   summary = pv_prediction_dup_summary (prediction);
   tooltip = explain_prediction (prediction);
-  text = g_strdup_printf (_ ("Predicted step: %s"), summary);
+  if (pv_prediction_count_measured (prediction) > 0)
+    text = g_strdup_printf (_ ("Predicted from measured ops: %s"), summary);
+  else
+    text = g_strdup_printf (_ ("Predicted step: %s"), summary);
   g_object_set (self->prediction_label, "label", text, "tooltip-text", tooltip, "visible", TRUE, NULL);
   pv_style_set_class (GTK_WIDGET (self->prediction_label), "problem", prediction->schedule->overflow > 0);
 }
@@ -119,10 +132,8 @@ static void
 workspace_changed_cb (PvStatusBar *self)
 {
   const PvStudy *study = pv_workspace_get_study (self->workspace);
-  g_autofree char *planned = pv_machine_dup_planned_note (study->machine);
   g_autofree char *sizes = pv_study_describe_sizes (study);
 
-  gtk_label_set_text (self->planned_label, planned ? planned : "");
   g_object_set (self->sizes_button, "label", sizes ? sizes : "", "visible", sizes != NULL, NULL);
   update_prediction (self);
   update_summary (self);
@@ -152,6 +163,7 @@ pv_status_bar_attach (PvStatusBar *self, PvGraphView *graph_view, PvRunner *runn
   self->search_controller = g_object_ref (search_controller);
 
   pv_listen (self->workspace, "changed", workspace_changed_cb, self);
+  pv_listen (graph_view, "predicted", update_prediction, self);
   pv_listen (graph_view, "picture-changed", update_summary, self);
   pv_listen (graph_view, "picture-changed", update_progress, self);
   pv_listen (self->workspace, "state-changed", update_progress, self);
@@ -186,7 +198,6 @@ pv_status_bar_class_init (PvStatusBarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PvStatusBar, progress_bar);
   gtk_widget_class_bind_template_child (widget_class, PvStatusBar, cancel_button);
   gtk_widget_class_bind_template_child (widget_class, PvStatusBar, prediction_label);
-  gtk_widget_class_bind_template_child (widget_class, PvStatusBar, planned_label);
   gtk_widget_class_bind_template_child (widget_class, PvStatusBar, sizes_button);
   gtk_widget_class_bind_template_child (widget_class, PvStatusBar, runtime_button);
 }

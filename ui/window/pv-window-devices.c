@@ -1,6 +1,5 @@
-/* The actions that place and run. */
+/* The actions that place. */
 #include "core/study/pv-presets.h"
-#include "ui/dialogs/pv-compare-dialog.h"
 #include "ui/dialogs/pv-machine-dialog.h"
 #include "ui/dialogs/pv-replace-dialog.h"
 #include "ui/dialogs/pv-sizes-dialog.h"
@@ -149,9 +148,8 @@ preset_cb (GSimpleAction *action, GVariant *index, gpointer window)
       &error);
 }
 
-/* In the workspace's study, which can be ahead of the picture. PV_NONE if it is gone. */
-static guint
-find_selected_node (PvWindow *self)
+guint
+pv_window_find_selected_node (PvWindow *self)
 {
   guint item = pv_graph_view_get_only_selected (self->graph_view);
   const char *name;
@@ -167,7 +165,7 @@ target_cb (GSimpleAction *action, GVariant *state, gpointer window)
 {
   PvWindow *self = window;
   const PvStudy *study = pv_workspace_get_study (self->workspace);
-  guint node = find_selected_node (self);
+  guint node = pv_window_find_selected_node (self);
 
   if (node != PV_NONE)
     pv_workspace_edit (self->workspace, pv_study_set_target (study, node, g_variant_get_boolean (state)));
@@ -181,47 +179,6 @@ reset_targets_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 
   pv_document_take_targets (document, g_ptr_array_new ());
   pv_workspace_edit (self->workspace, document);
-}
-
-static void
-prepare_to_run (PvWindow *self)
-{
-  pv_window_focus_canvas (self);
-  if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane)))
-    pv_window_show_page (self->log_pane);
-}
-
-static void
-run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  PvWindow *self = window;
-
-  prepare_to_run (self);
-  pv_runner_start (self->runner, PV_NONE);
-}
-
-static void
-run_to_here_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  PvWindow *self = window;
-
-  prepare_to_run (self);
-  pv_runner_start (self->runner, find_selected_node (self));
-}
-
-static void
-compare_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  pv_window_focus_canvas (window);
-  pv_compare_dialog_show (window, PV_WINDOW (window)->workspace);
-}
-
-static void
-stop_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  pv_workspace_cancel_loading (PV_WINDOW (window)->workspace);
-  pv_search_controller_stop (PV_WINDOW (window)->search_controller);
-  pv_runner_stop (PV_WINDOW (window)->runner);
 }
 
 void
@@ -241,10 +198,6 @@ pv_window_add_device_actions (PvWindow *self)
     { .name = "preset", .activate = preset_cb, .parameter_type = "i" },
     { .name = "target", .state = "false", .change_state = target_cb },
     { .name = "reset-targets", .activate = reset_targets_cb },
-    { .name = "run", .activate = run_cb },
-    { .name = "run-to-here", .activate = run_to_here_cb },
-    { .name = "compare", .activate = compare_cb },
-    { .name = "stop", .activate = stop_cb },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

@@ -37,6 +37,33 @@ automatic_groups_cb (GSimpleAction *action, GVariant *state, gpointer window)
 }
 
 static void
+fold_layers_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+  PvView *view = pv_workspace_get_view (self->workspace);
+
+  view->is_folded = g_variant_get_boolean (state);
+  view->is_flat &= !view->is_folded;
+  pv_graph_view_refilter (self->graph_view);
+}
+
+static void
+fold_again_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  pv_graph_view_refilter (PV_WINDOW (window)->graph_view);
+}
+
+static void
+direction_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PvWindow *self = window;
+
+  if (pv_orientation_parse (g_variant_get_string (state, NULL),
+                            &pv_workspace_get_view (self->workspace)->orientation))
+    pv_graph_view_refilter (self->graph_view);
+}
+
+static void
 set_aside_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
@@ -135,18 +162,6 @@ colour_by_cb (GSimpleAction *action, GVariant *state, gpointer window)
       pv_graph_view_set_colour_by (PV_WINDOW (window)->graph_view, by);
 }
 
-static void
-keep_baseline_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  pv_graph_view_set_baseline (PV_WINDOW (window)->graph_view, TRUE);
-}
-
-static void
-forget_baseline_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  pv_graph_view_set_baseline (PV_WINDOW (window)->graph_view, FALSE);
-}
-
 /* The times of a run to one node would make the rest of the step look free. */
 static void
 run_changed_cb (PvWindow *self)
@@ -160,21 +175,28 @@ run_changed_cb (PvWindow *self)
 static void
 show_switches (PvWindow *self)
 {
+  const PvView *view = pv_workspace_get_view (self->workspace);
+
   pv_window_set_switch (self, "step-only", get_filter (self)->step_only);
   pv_window_set_switch (self, "boundaries-only", get_filter (self)->boundaries_only);
-  pv_window_set_switch (self, "automatic-groups", !pv_workspace_get_view (self->workspace)->is_flat);
+  pv_window_set_switch (self, "automatic-groups", !view->is_flat);
   pv_window_enable_actions (self, "bring-back", get_filter (self)->aside != NULL);
-  pv_window_enable_actions (self, "forget-baseline", pv_graph_view_has_baseline (self->graph_view));
+  pv_window_set_switch (self, "fold-layers", view->is_folded && !view->is_flat);
+  pv_window_enable_actions (self, "fold-again", view->is_folded && !view->is_flat);
+  pv_window_set_state (self, "direction", g_variant_new_string (pv_orientation_names[view->orientation]));
 }
 
-/* On a narrow canvas the two would overlap. A hidden bar has no height. */
+/* The minimap, the graph and its legend keep clear of the bars. A hidden bar has no height. */
 static void
-put_minimap_below_bar (PvWindow *self)
+keep_clear_of_bars (PvWindow *self)
 {
   GtkWidget *minimap = GTK_WIDGET (self->minimap);
   int height;
+  int width;
 
   gtk_widget_get_preferred_height (GTK_WIDGET (self->lens_bar), NULL, &height);
+  gtk_widget_get_preferred_width (self->zoom_bar, NULL, &width);
+  pv_canvas_set_cover (self->canvas, height, width);
   gtk_widget_set_margin_top (minimap, MAX (height, gtk_widget_get_margin_end (minimap)));
 }
 
@@ -196,13 +218,14 @@ pv_window_add_lens_actions (PvWindow *self)
     { .name = "show-colocation", .activate = show_colocation_cb },
     { .name = "end-highlight", .activate = end_highlight_cb },
     { .name = "colour-by", .parameter_type = "s", .state = "'device'", .change_state = colour_by_cb },
-    { .name = "keep-baseline", .activate = keep_baseline_cb },
-    { .name = "forget-baseline", .activate = forget_baseline_cb },
+    { .name = "fold-layers", .state = "false", .change_state = fold_layers_cb },
+    { .name = "fold-again", .activate = fold_again_cb },
+    { .name = "direction", .parameter_type = "s", .state = "'automatic'", .change_state = direction_cb },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   pv_listen (self->graph_view, "picture-changed", show_switches, self);
-  pv_listen (self->graph_view, "picture-changed", put_minimap_below_bar, self);
+  pv_listen (self->graph_view, "picture-changed", keep_clear_of_bars, self);
   pv_listen (self->graph_view, "refiltered", show_switches, self);
   pv_listen (self->runner, "state-changed", run_changed_cb, self);
 }

@@ -62,7 +62,7 @@ observed_cb (PvWindow *self)
   gboolean has_evidence = pv_workspace_get_study (self->workspace)->evidence != NULL;
 
   if (has_evidence)
-    pv_window_show_page (self->observed_pane);
+    pv_window_present_page (self->observed_pane);
   if (has_evidence || pv_graph_view_get_overlay (self->graph_view)->colour_by == PV_COLOUR_BY_OBSERVED)
     g_action_group_change_action_state (G_ACTION_GROUP (self), "colour-by",
                                         g_variant_new_string (has_evidence ? "observed" : "device"));

@@ -15,6 +15,7 @@
 #include "ui/panes/pv-pins-pane.h"
 #include "ui/panes/pv-problems-pane.h"
 #include "ui/panes/pv-timeline-pane.h"
+#include "ui/state/pv-export-request.h"
 #include "ui/state/pv-file-reloader.h"
 #include "ui/state/pv-search-controller.h"
 #include "ui/widgets/pv-palette.h"
@@ -43,6 +44,8 @@ struct _PvWindow
   GtkPaned *palette_paned;
   GtkPaned *inspector_paned;
   GtkPaned *log_paned;
+  GtkWidget *sidebar;
+  GtkWidget *zoom_bar;
   PvPalette *palette;
   PvFinder *finder;
   PvCanvas *canvas;
@@ -76,7 +79,8 @@ struct _PvWindow
   PvPlacerOptions placer; /* its kind is the rules, unless one waits for a file to load */
   GSettings *settings;
 
-  const char *export_part; /* interned: "all", "selection" or "view" */
+  PvExportRequest *export_request; /* while a file is being chosen for it */
+  PvJob *opening_baseline;
 
   /* What is to happen once the unsaved work has been dealt with. */
   PvGuardedFunc pending;
@@ -95,6 +99,9 @@ void pv_window_add_placer_actions (PvWindow *self);
 void pv_window_add_view_actions (PvWindow *self);
 void pv_window_add_lens_actions (PvWindow *self);
 void pv_window_add_export_actions (PvWindow *self);
+void pv_window_add_baseline_actions (PvWindow *self);
+void pv_window_add_run_actions (PvWindow *self);
+void pv_window_add_pane_actions (PvWindow *self);
 
 /* Enables or disables the actions whose @names are separated by spaces. */
 void pv_window_enable_actions (PvWindow *self, const char *names, gboolean enabled);
@@ -107,6 +114,13 @@ void pv_window_set_switch (PvWindow *self, const char *action, gboolean is_on);
 
 /* Brings a page of either notebook to the front. */
 void pv_window_show_page (gpointer page);
+
+/* Brings a page to the front, and shows its notebook if that is hidden. */
+void pv_window_present_page (gpointer page);
+
+/* pv-window-devices.c: the selected node in the workspace's study, which can be ahead of the picture; else
+ * PV_NONE. */
+guint pv_window_find_selected_node (PvWindow *self);
 
 /* pv-window-status.c: from now on, keeps the tabs and the sensitivity of the actions up to date. */
 void pv_window_follow_state (PvWindow *self);

@@ -9,6 +9,9 @@
 #define BORDERS 10 /* pixels that the frame of a window may take */
 #define MAX_RECENT 6
 
+/* In a narrower window the graph would be the smallest part. */
+#define MIN_WIDTH_FOR_SIDEBAR 1000
+
 /* The schema that was built beside the program, so that it runs without being installed. */
 static GSettings *
 open_settings (void)
@@ -75,13 +78,24 @@ pv_window_restore_state (PvWindow *self)
 
   gtk_window_set_default_size (GTK_WINDOW (self), width, height);
   gtk_paned_set_position (self->palette_paned, palette_width);
-  gtk_paned_set_position (self->inspector_paned, width - palette_width - inspector_width);
-  gtk_paned_set_position (self->log_paned, height - MIN (log_height, height / 3));
+  gtk_widget_set_visible (self->sidebar, width >= MIN_WIDTH_FOR_SIDEBAR);
+  pv_header_bar_set_narrow (self->header_bar, width < MIN_WIDTH_FOR_SIDEBAR);
+  if (width < MIN_WIDTH_FOR_SIDEBAR)
+    palette_width = 0;
+  gtk_paned_set_position (self->inspector_paned, width - palette_width - MIN (inspector_width, width / 3));
+  gtk_paned_set_position (self->log_paned, height - MIN (log_height, height / 4));
   if (g_settings_get_boolean (self->settings, "is-maximized"))
     gtk_window_maximize (GTK_WINDOW (self));
 
   pv_listen (self->settings, "changed::recent-files", list_recent_files, self);
   list_recent_files (self);
+}
+
+static gboolean
+shows_all_panes (PvWindow *self)
+{
+  return gtk_widget_get_visible (self->sidebar) && gtk_widget_get_visible (GTK_WIDGET (self->notebook))
+         && gtk_widget_get_visible (GTK_WIDGET (self->inspector));
 }
 
 void
@@ -90,12 +104,13 @@ pv_window_store_state (PvWindow *self)
   int width, height;
 
   g_settings_set_boolean (self->settings, "is-maximized", gtk_window_is_maximized (GTK_WINDOW (self)));
+  gtk_window_get_size (GTK_WINDOW (self), &width, &height);
   if (!gtk_window_is_maximized (GTK_WINDOW (self)))
+    g_settings_set (self->settings, "window-size", "(ii)", width, height);
+  if (!gtk_window_is_maximized (GTK_WINDOW (self)) && shows_all_panes (self))
     {
       int palette_width = gtk_paned_get_position (self->palette_paned);
 
-      gtk_window_get_size (GTK_WINDOW (self), &width, &height);
-      g_settings_set (self->settings, "window-size", "(ii)", width, height);
       g_settings_set (self->settings, "pane-sizes", "(iii)", palette_width,
                       width - palette_width - gtk_paned_get_position (self->inspector_paned),
                       height - gtk_paned_get_position (self->log_paned));

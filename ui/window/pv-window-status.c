@@ -1,4 +1,5 @@
 /* Keeps the actions and the tabs of the window up to date. */
+#include "core/place/pv-off-gpu.h"
 #include "ui/state/pv-signal.h"
 #include "ui/window/pv-window-private.h"
 
@@ -110,6 +111,7 @@ update_controls (PvWindow *self)
   pv_window_enable_actions (self, "reset-targets", study->document->targets->len > 0);
   update_selection_actions (self);
   label_page (self, self->copies_pane, _ ("Copi_es"), study->copies->in_step.count);
+  label_page (self, self->off_gpu_pane, _ ("Not on _GPU"), pv_count_off_gpu (study->placement, study->step));
   label_page (self, self->problems_pane, _ ("_Problems"), pv_problems_pane_count (self->problems_pane));
   label_page (self, self->pins_pane, _ ("P_ins"), pv_pins_get_n_pins (study->document->pins));
 
@@ -140,6 +142,7 @@ pv_window_follow_state (PvWindow *self)
   pv_listen (self->workspace, "changed", workspace_changed_cb, self);
   pv_listen (self->workspace, "state-changed", update_controls, self);
   pv_listen (self->graph_view, "selection-changed", update_controls, self);
+  pv_listen (self->graph_view, "predicted", update_controls, self);
   pv_listen (self->runner, "state-changed", update_controls, self);
   pv_listen (self->runner, "state-changed", run_changed_cb, self);
   pv_listen (self->search_controller, "state-changed", update_controls, self);

@@ -74,20 +74,21 @@ select_all_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 search_ops_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_window_show_page (PV_WINDOW (window)->palette);
+  pv_window_present_page (PV_WINDOW (window)->palette);
   pv_palette_focus (PV_WINDOW (window)->palette);
 }
 
 static void
 find_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  pv_window_show_page (PV_WINDOW (window)->finder);
+  pv_window_present_page (PV_WINDOW (window)->finder);
   pv_finder_focus (PV_WINDOW (window)->finder);
 }
 
 static void
 inspect_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
+  gtk_widget_show (GTK_WIDGET (PV_WINDOW (window)->inspector));
   pv_inspector_start_editing (PV_WINDOW (window)->inspector);
 }
 
@@ -100,10 +101,7 @@ focus_canvas_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 shortcuts_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  GtkWindow *shortcuts = GTK_WINDOW (pv_shortcuts_new_window ());
-
-  gtk_window_set_transient_for (shortcuts, window);
-  gtk_window_present (shortcuts);
+  pv_shortcuts_show (window);
 }
 
 void

@@ -131,13 +131,13 @@ ask_for_copy (PvWindow *self, const char *title, PvChosenFunc write)
 static void
 write_pins_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  ask_for_copy (window, _ ("Write the Pins into a Copy"), write_pins_to);
+  ask_for_copy (window, _ ("Export the Model with the Pins"), write_pins_to);
 }
 
 static void
 bake_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  ask_for_copy (window, _ ("Write Every Device into a Copy"), bake_to);
+  ask_for_copy (window, _ ("Export the Model with Every Device"), bake_to);
 }
 
 void

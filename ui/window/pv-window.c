@@ -1,11 +1,9 @@
+#include "core/report/pv-filter.h"
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-menu.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-window-private.h"
-
-/* A larger graph is opened to be explored. */
-#define MAX_NODES_FOR_DRAWING 40
 
 G_DEFINE_FINAL_TYPE (PvWindow, pv_window, GTK_TYPE_APPLICATION_WINDOW)
 
@@ -23,6 +21,13 @@ pv_window_show_page (gpointer page)
   gtk_notebook_set_current_page (notebook, gtk_notebook_page_num (notebook, page));
 }
 
+void
+pv_window_present_page (gpointer page)
+{
+  gtk_widget_show (gtk_widget_get_parent (page));
+  pv_window_show_page (page);
+}
+
 static void
 page_switched_cb (PvWindow *self, GtkWidget *page)
 {
@@ -33,7 +38,7 @@ page_switched_cb (PvWindow *self, GtkWidget *page)
 static void
 workspace_opened_cb (PvWindow *self)
 {
-  if (pv_workspace_get_study (self->workspace)->graph->n_nodes > MAX_NODES_FOR_DRAWING)
+  if (pv_study_is_of_model (pv_workspace_get_study (self->workspace)))
     pv_window_show_page (self->finder);
   else
     pv_window_show_page (self->palette);
@@ -88,6 +93,8 @@ pv_window_dispose (GObject *object)
   /* A popover that closes hands the focus back, which must come before GTK forgets the focus. */
   gtk_widget_hide (GTK_WIDGET (self));
   self->pending = NULL;
+  pv_job_abandon (&self->opening_baseline);
+  g_clear_pointer (&self->export_request, pv_export_request_free);
   g_clear_object (&self->file_reloader);
   pv_search_controller_shutdown (self->search_controller);
   pv_runner_shutdown (self->runner);
@@ -124,6 +131,8 @@ bind_children (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, PvWindow, palette_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, inspector_paned);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, log_paned);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, PvWindow, zoom_bar);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, palette);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, finder);
   gtk_widget_class_bind_template_child (widget_class, PvWindow, canvas);
@@ -230,6 +239,9 @@ add_actions (PvWindow *self)
   pv_window_add_view_actions (self);
   pv_window_add_lens_actions (self);
   pv_window_add_export_actions (self);
+  pv_window_add_baseline_actions (self);
+  pv_window_add_run_actions (self);
+  pv_window_add_pane_actions (self);
 }
 
 static void

@@ -140,7 +140,12 @@ test_variables_stay_on_their_servers (void)
   g_autoptr (PvStudy) moved =
       pv_test_edit (study, pv_assign_move (study, pv_test_scopes ("l"), spec, PV_MOVE_VARIABLES));
   g_autoptr (PvStudy) chosen = pv_test_edit (study, pv_assign_move (study, pv_test_scopes ("l/w"), spec, 0));
-  g_autoptr (PvScopeFacts) facts = pv_scope_facts_new (kept, pv_test_scopes ("l"));
+  g_autofree guint8 *is_covered = g_new (guint8, kept->graph->n_nodes);
+  g_autoptr (PvScopeFacts) facts = NULL;
+
+  for (guint node = 0; node < kept->graph->n_nodes; node++)
+    is_covered[node] = g_str_has_prefix (kept->graph->nodes[node]->name, "l/") != FALSE;
+  facts = pv_scope_facts_new (kept, is_covered, FALSE);
 
   g_assert_cmpstr (pv_test_device (kept, "l/w"), ==, "ps CPU:0");
   g_assert_cmpstr (pv_test_device (kept, "l/y"), ==, "worker CPU:0");

@@ -181,7 +181,7 @@ test_paste_keeps_feeds_and_devices (void)
 static void
 test_search_puts_runnable_ops_first (void)
 {
-  g_autoptr (GArray) entries = pv_op_search (&pv_tf_ops, "mul");
+  g_autoptr (GArray) entries = pv_op_search (&pv_tf_ops, "mul", FALSE);
 
   g_assert_cmpstr (g_array_index (entries, PvOpEntry, 1).def->name, ==, "Mul");
   g_assert_true (g_array_index (entries, PvOpEntry, 2).runnable);

@@ -38,16 +38,16 @@ observe (const char *text)
   return observation;
 }
 
-/* The findings, a line each. It lasts as long as the test. */
+/* The symptoms, a line each. It lasts as long as the test. */
 static const char *
 diagnose (const char *text)
 {
   g_autoptr (PvObservation) observation = observe (text);
-  g_autoptr (GArray) findings = pv_diagnose (observation, FALSE);
+  g_autoptr (GArray) symptoms = pv_diagnose (observation, FALSE);
   GString *out = g_string_new (NULL);
 
-  for (guint i = 0; i < findings->len; i++)
-    g_string_append_printf (out, "%s\n", g_array_index (findings, PvFinding, i).text);
+  for (guint i = 0; i < symptoms->len; i++)
+    g_string_append_printf (out, "%s\n", g_array_index (symptoms, PvSymptom, i).text);
   g_test_queue_free (out->str);
   return g_string_free (out, FALSE);
 }

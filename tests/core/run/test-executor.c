@@ -370,7 +370,7 @@ test_planned_devices_get_no_figure (void)
   g_autoptr (GArray) trials = pv_compare (study, &(PvRunOptions){ .n_steps = 2 }, NULL);
   const PvTrial *trial = (PvTrial *) trials->data;
 
-  g_assert_cmpstr (time, ==, "Not measured: GPU:0 is planned.");
+  g_assert_cmpstr (time, ==, "Not measured: GPU:0 is simulated.");
   g_assert_true (trial[0].is_measured && !trial[1].is_measured && trial[2].is_measured);
   g_assert_true (trial[2].step.computing > 0 && trial[2].step.copying > 0 && trial[2].difference == 0);
 }

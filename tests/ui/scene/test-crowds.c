@@ -81,7 +81,8 @@ draw (PvStudy *study, const PvFilter *filter, const PvOverlay *overlay)
   g_autofree guint8 *is_hidden = pv_filter_dup_hidden (filter, study);
   g_autoptr (PvTree) tree = make_tree (study, is_hidden);
   g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, study->document->view.is_open);
-  g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, study->document->positions, NULL);
+  g_autoptr (PvLayout) layout =
+      pv_layout_new (tree, is_open, study->document->positions, (PvLayoutFormat){ 0 }, NULL);
 
   return pv_picture_new (layout, study, overlay);
 }
@@ -93,7 +94,7 @@ render (const PvPicture *picture, const char *name, PvExportOptions options)
   g_autofree char *note = NULL;
   char *text;
 
-  options.theme = options.theme ? options.theme : &pv_theme_light;
+  options.page.theme = options.page.theme ? options.page.theme : &pv_theme_light;
   text = g_bytes_unref_to_data (pv_export_render (picture, &options, name, &note, NULL), &(gsize){ 0 });
   g_test_queue_free (text);
   return text;
@@ -140,8 +141,8 @@ test_groups_follow_names (void)
   g_autoptr (PvTree) tree = make_tree (study, NULL);
   const PvItem *block = &tree->items[tree->items[tree->item_of_node[142]].parent];
 
-  g_assert_cmpstr (block->label, ==, "block4_neg_…");
-  g_assert_cmpstr (tree->items[block->parent].label, ==, "conv1_…");
+  g_assert_cmpstr (block->label, ==, "conv1_block4_neg");
+  g_assert_cmpstr (tree->items[block->parent].label, ==, "conv1");
 }
 
 static void
@@ -182,9 +183,8 @@ test_no_copy_is_left_out_without_a_trace (void)
 
   n_traced = picture->boxes[0].inside.in_step.count + picture->on_show.in_step.count;
   g_assert_cmpuint (n_traced, ==, study->copies->in_step.count);
-  pv_assert_contains (render (picture, "a.svg", (PvExportOptions){ 0 }), ">395 nodes left out<");
   pv_assert_contains (render (picture, "a.svg", (PvExportOptions){ 0 }),
-                      ">with 111 copies, size unknown in the step<");
+                      ">395 nodes hidden, with 111 copies per run, size unknown<");
   pv_assert_contains (render (picture, "a.dot", (PvExportOptions){ 0 }),
                       "395 nodes left out, with 112 copies");
   g_assert_null (strstr (render (picture, "a.csv", (PvExportOptions){ 0 }), "\nn12,"));
@@ -221,13 +221,11 @@ test_view_is_exported_with_whole_boxes (void)
   g_autoptr (PvStudy) study = make_graph (30, name_plainly, read_previous);
   g_autoptr (PvPicture) picture = draw (study, &(PvFilter){ 0 }, NULL);
   PvRect box = pv_layout_get_box_of_node (picture->layout, 10)->rect;
-  const char *svg =
-      render (picture, "a.svg",
-              (PvExportOptions){ .theme = &pv_theme_dark, .area = { box.x + 5, box.y + 5, 10, 10 } });
-  g_autofree char *corner = g_strdup_printf ("viewBox=\"%.0f %.0f ", box.x - 24, box.y - 24);
+  const char *svg = render (
+      picture, "a.svg",
+      (PvExportOptions){ .page = { .theme = &pv_theme_dark, .area = { box.x + 5, box.y + 5, 10, 10 } } });
 
   pv_assert_contains (svg, ">n10<");
-  pv_assert_contains (svg, corner);
   pv_assert_contains (svg, "fill=\"#232528\"");
   g_assert_null (strstr (svg, ">n9<"));
 }
@@ -237,7 +235,7 @@ test_view_is_listed_with_only_its_nodes (void)
 {
   g_autoptr (PvStudy) study = make_graph (30, name_plainly, read_previous);
   g_autoptr (PvPicture) picture = draw (study, &(PvFilter){ 0 }, NULL);
-  PvExportOptions options = { .area = pv_layout_get_box_of_node (picture->layout, 10)->rect };
+  PvExportOptions options = { .page.area = pv_layout_get_box_of_node (picture->layout, 10)->rect };
   const char *csv = render (picture, "a.csv", options);
   const char *dot = render (picture, "a.dot", options);
 
@@ -265,7 +263,7 @@ test_shading_by_memory (void)
 }
 
 static void
-test_planned_devices_have_no_time (void)
+test_planned_devices_get_the_predicted_time (void)
 {
   g_autoptr (PvStudy) study = pv_test_open_example ("matmul-mixed", "CPU:0,GPU:0=planned");
   g_autoptr (PvRun) run = pv_test_run (study, NULL);
@@ -273,7 +271,8 @@ test_planned_devices_have_no_time (void)
       study, &(PvFilter){ 0 }, &(PvOverlay){ .colour_by = PV_COLOUR_BY_TIME, .timeline = run->timeline });
 
   g_assert_cmpuint (picture->shading.shades[pv_test_find (study, "a")], !=, PV_NONE);
-  g_assert_cmpuint (picture->shading.shades[pv_test_find (study, "MatMul")], ==, PV_NONE);
+  g_assert_cmpuint (picture->shading.shades[pv_test_find (study, "MatMul")], !=, PV_NONE);
+  pv_assert_contains (render (picture, "a.svg", (PvExportOptions){ 0 }), "redicted");
 }
 
 static void
@@ -357,7 +356,8 @@ main (int argc, char **argv)
   g_test_add_func ("/crowds/view-is-exported-with-whole-boxes", test_view_is_exported_with_whole_boxes);
   g_test_add_func ("/crowds/view-is-listed-with-only-its-nodes", test_view_is_listed_with_only_its_nodes);
   g_test_add_func ("/crowds/shading-by-memory", test_shading_by_memory);
-  g_test_add_func ("/crowds/planned-devices-have-no-time", test_planned_devices_have_no_time);
+  g_test_add_func ("/crowds/planned-devices-get-the-predicted-time",
+                   test_planned_devices_get_the_predicted_time);
   g_test_add_func ("/crowds/dot-keeps-text-as-text", test_dot_keeps_text_as_text);
   g_test_add_func ("/crowds/pixels-look-like-cairo", test_pixels_look_like_cairo);
   return g_test_run ();

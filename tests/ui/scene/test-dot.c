@@ -13,11 +13,12 @@ export_dot (PvStudy *study)
   g_autofree char *note = NULL;
 
   memset (is_open, TRUE, tree->n_items);
-  layout = pv_layout_new (tree, is_open, study->document->positions, NULL);
+  layout = pv_layout_new (tree, is_open, study->document->positions, (PvLayoutFormat){ 0 }, NULL);
   picture = pv_picture_new (layout, study, NULL);
   g_assert_cmpuint (picture->on_show.in_step.count + picture->on_show.outside.count, ==,
                     study->copies->between->len);
-  return pv_export_render (picture, &(PvExportOptions){ .theme = &pv_theme_light }, "a.dot", &note, NULL);
+  return pv_export_render (picture, &(PvExportOptions){ .page.theme = &pv_theme_light }, "a.dot", &note,
+                           NULL);
 }
 
 /* A line each. They last as long as the test. */

@@ -14,7 +14,7 @@ draw (PvStudy *study, gboolean opens_all)
 
   if (opens_all)
     memset (is_open, TRUE, tree->n_items);
-  layout = pv_layout_new (tree, is_open, study->document->positions, NULL);
+  layout = pv_layout_new (tree, is_open, study->document->positions, (PvLayoutFormat){ 0 }, NULL);
   return pv_picture_new (layout, study, NULL);
 }
 
@@ -23,7 +23,7 @@ dup_svg (PvStudy *study)
 {
   g_autoptr (PvPicture) picture = draw (study, TRUE);
   g_autofree char *note = NULL;
-  PvExportOptions options = { .theme = &pv_theme_light, .scale = 1 };
+  PvExportOptions options = { .page.theme = &pv_theme_light, .scale = 1 };
 
   g_assert_true (pv_export (picture, &options, pv_test_temporary_path ("out.svg"), &note, NULL));
   return pv_test_read_file (pv_test_temporary_path ("out.svg"));
@@ -40,7 +40,7 @@ test_copies_to_host_memory_have_their_size (void)
   g_autofree char *svg = dup_svg (study);
 
   pv_assert_contains (svg, ">host 32 bytes<");
-  pv_assert_contains (svg, "copy between a GPU and host memory");
+  pv_assert_contains (svg, "via host: GPU ↔ host memory");
   g_assert_null (strstr (strstr (svg, ">host 32 bytes<") + 1, ">host 32 bytes<"));
 }
 

@@ -10,8 +10,8 @@ draw (PvStudy *study, gboolean all_open)
 {
   g_autoptr (PvTree) tree = pv_tree_new (study->typing, study->document->positions, NULL, TRUE);
   g_autofree guint8 *is_open = g_new (guint8, tree->n_items);
-  g_autoptr (PvLayout) layout =
-      pv_layout_new (tree, memset (is_open, all_open, tree->n_items), study->document->positions, NULL);
+  g_autoptr (PvLayout) layout = pv_layout_new (tree, memset (is_open, all_open, tree->n_items),
+                                               study->document->positions, (PvLayoutFormat){ 0 }, NULL);
 
   return pv_picture_new (layout, study, NULL);
 }
@@ -158,7 +158,7 @@ test_too_much_for_graphviz (void)
 static char *
 export_as (const PvPicture *picture, const char *name, char **note)
 {
-  g_assert_true (pv_export (picture, &(PvExportOptions){ .theme = &pv_theme_light },
+  g_assert_true (pv_export (picture, &(PvExportOptions){ .page.theme = &pv_theme_light },
                             pv_test_temporary_path (name), note, NULL));
   return pv_test_read_file (pv_test_temporary_path (name));
 }
@@ -177,7 +177,7 @@ test_svg_keeps_text_as_text (void)
                  && g_markup_parse_context_end_parse (xml, NULL));
   pv_assert_contains (svg, ">&lt;b&gt;&amp;&quot;é\xef\xbf\xbd</text>");
   pv_assert_contains (svg, ">24 bytes</text>");
-  pv_assert_contains (svg, ">1 node, planned</text>");
+  pv_assert_contains (svg, ">1 node</text>");
 }
 
 static void

@@ -42,11 +42,12 @@ export_picture (PvStudy *study, const char *path, GError **error)
 {
   g_autoptr (PvTree) tree = pv_tree_new (study->typing, study->document->positions, NULL, FALSE);
   g_autofree guint8 *is_open = pv_tree_dup_open_flags (tree, study->document->view.is_open);
-  g_autoptr (PvLayout) layout = pv_layout_new (tree, is_open, study->document->positions, NULL);
+  g_autoptr (PvLayout) layout =
+      pv_layout_new (tree, is_open, study->document->positions, (PvLayoutFormat){ 0 }, NULL);
   g_autoptr (PvPicture) picture = pv_picture_new (layout, study, &(PvOverlay){ 0 });
   g_autofree char *note = NULL;
 
-  return pv_export (picture, &(PvExportOptions){ .theme = &pv_theme_light }, path, &note, error);
+  return pv_export (picture, &(PvExportOptions){ .page.theme = &pv_theme_light }, path, &note, error);
 }
 
 static gboolean

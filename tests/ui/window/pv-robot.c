@@ -478,3 +478,25 @@ pv_robot_draw_product (void)
   pv_robot_enter ("matmul");
   pv_robot_drag (pv_robot_locate_port ("Const_1", TRUE, 0), pv_robot_locate_port ("MatMul", FALSE, 1));
 }
+
+void
+pv_robot_export (const char *path)
+{
+  pv_robot_press ("export_button");
+  pv_robot_press ("Export…");
+  pv_robot_choose_file (path);
+}
+
+void
+pv_robot_toggle_fallback (void)
+{
+  pv_robot_press ("placer_button");
+  pv_robot_press ("Allow Fallback");
+}
+
+void
+pv_robot_open_machine_dialog (void)
+{
+  pv_robot_press ("machine_button");
+  pv_robot_press ("Devices and Memory…");
+}

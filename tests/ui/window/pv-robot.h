@@ -65,3 +65,9 @@ const PvStudy *pv_robot_get_study (void);
 /* The text of a list's cells, a line for each row. It lasts as long as the test. */
 const char *pv_robot_read_rows (GtkTreeView *view);
 const char *pv_robot_read_log (void);
+
+/* Through the Export dialog, as it is set. */
+void pv_robot_export (const char *path);
+
+void pv_robot_toggle_fallback (void);
+void pv_robot_open_machine_dialog (void);

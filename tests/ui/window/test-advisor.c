@@ -88,7 +88,7 @@ test_a_proposal_is_no_edit (void)
   g_assert_cmpuint (g_hash_table_size (pv_robot_get_study ()->document->positions), >, 0);
 
   search (window);
-  pv_robot_press ("soft_switch");
+  pv_robot_toggle_fallback ();
   pv_robot_wait_until (!pv_workspace_get_proposal (pv_window_get_workspace (window)));
   g_assert_cmpuint (count_pins (), ==, 0);
 
@@ -113,10 +113,10 @@ test_a_search_can_be_cancelled (void)
   pv_robot_press ("cancel_button");
   g_assert_null (pv_search_controller_get_watch (pv_window_get_search_controller (window)));
   g_assert_cmpstr (gtk_button_get_label (GTK_BUTTON (pv_robot_get_part (window, "placer_button"))), ==,
-                   "Placer: Rules ▾");
+                   "Placer: Rules");
 
   pv_robot_do ("key ctrl+p");
-  pv_robot_press ("soft_switch");
+  pv_robot_toggle_fallback ();
   pv_robot_wait_until (!pv_search_controller_get_watch (pv_window_get_search_controller (window)));
   g_assert_null (pv_workspace_get_proposal (pv_window_get_workspace (window)));
 }
@@ -126,10 +126,10 @@ test_small_gpus_are_typed_in (void)
 {
   PvWindow *window = start ();
 
-  pv_robot_press ("machine_button");
-  pv_robot_wait_until (pv_robot_try_find ("Specifications of GPU:0")
-                       && gtk_widget_is_sensitive (pv_robot_find ("Specifications of GPU:0")));
-  pv_robot_press ("Specifications of GPU:0");
+  pv_robot_open_machine_dialog ();
+  pv_robot_wait_until (pv_robot_try_find ("GPU:0 Properties")
+                       && gtk_widget_is_sensitive (pv_robot_find ("GPU:0 Properties")));
+  pv_robot_press ("GPU:0 Properties");
   pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("Memory")));
   pv_robot_enter ("lots");
   pv_robot_wait_until (pv_robot_try_find ("Memory: 'lots' is not a number"));
@@ -188,6 +188,7 @@ test_a_split_is_told_in_layers (void)
 
   pv_window_open (window, file, &options);
   pv_robot_wait_until (pv_robot_get_study ()->graph->n_nodes > 0);
+  g_action_group_activate_action (G_ACTION_GROUP (window), "effort", g_variant_new_double (0.05));
   pv_robot_press ("placer_button");
   pv_robot_press ("Use Only GPUs");
   search (window);

@@ -27,7 +27,7 @@ dup_picture (PvWindow *window)
   g_autoptr (PvPicture) plain = pv_picture_new (shown->layout, shown->study, NULL);
   char *note = NULL;
 
-  g_assert_true (pv_export (plain, &(PvExportOptions){ .theme = &pv_theme_light }, path, &note, NULL));
+  g_assert_true (pv_export (plain, &(PvExportOptions){ .page.theme = &pv_theme_light }, path, &note, NULL));
   return pv_test_read_file (path);
 }
 
@@ -46,7 +46,7 @@ test_draw_run_save_and_reopen (void)
   pv_robot_press ("CPU:0");
   pv_robot_press ("run_button");
   pv_assert_contains (pv_robot_read_log (),
-                      "Copy Const:0  CPU:0 -> GPU:0  24 bytes\n ▍ MatMul:0 = [[22, 28], [49, 64]]");
+                      "Copy Const:0  CPU:0 -> GPU:0  24 bytes\n ▍GPU:0 MatMul:0 = [[22, 28], [49, 64]]");
 
   pv_robot_do ("key ctrl+s");
   pv_robot_choose_file (path);
@@ -191,10 +191,10 @@ test_machine_dialog (void)
 {
   PvWindow *window = pv_robot_start (EXAMPLE ("matmul"));
 
-  pv_robot_press ("machine_button");
+  pv_robot_open_machine_dialog ();
   pv_robot_press ("Add GPU");
   pv_robot_press ("Show GPU:0");
-  pv_robot_find ("GPU:0 is physical GPU 1; planned: the CPU does its work");
+  pv_robot_find ("GPU:0 is physical GPU 1");
   g_assert_cmpint (pv_placement_get_device (pv_robot_get_study ()->placement, 0)->physical_index, ==, 1);
 
   pv_robot_press ("presets_button");

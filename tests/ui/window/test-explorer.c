@@ -19,6 +19,7 @@ start (void)
 {
   g_autoptr (GString) text = g_string_new (SHAPED ("input", "Placeholder", DIM (1000), ""));
   g_autofree char *previous = g_strdup ("input");
+  PvWindow *window;
 
   for (guint i = 0; i < N_LAYERS * LAYER_SIZE; i++)
     {
@@ -33,7 +34,17 @@ start (void)
     }
   g_string_append (text, NODES (CONST_OF ("logs/tag", "STRING", "", "string_val: 't'", ""),
                                 OP ("logs/summary", "HistogramSummary", "'logs/tag', 'input'", "")));
-  return pv_robot_start (pv_test_write_file ("layers.pbtxt", text->str, -1));
+  window = pv_robot_start (pv_test_write_file ("layers.pbtxt", text->str, -1));
+
+  /* A long column of all the layers, at full size. */
+  g_action_group_activate_action (G_ACTION_GROUP (window), "step-only", NULL);
+  g_action_group_activate_action (G_ACTION_GROUP (window), "fold-layers", NULL);
+  g_action_group_activate_action (G_ACTION_GROUP (window), "direction", g_variant_new_string ("down"));
+  pv_robot_pause (100);
+  pv_robot_do ("key ctrl+0");
+  pv_graph_view_reveal (pv_window_get_graph_view (window), "input");
+  pv_robot_do ("key Escape");
+  return window;
 }
 
 static GtkTreeView *
@@ -79,11 +90,11 @@ test_costly_copy_in_three_clicks (void)
 
   pv_robot_press ("Copies (2)");
   pv_assert_contains (pv_robot_read_rows (find_list ("List of copies")),
-                      " layer7/neg2:0 GPU:0 CPU:0 4.0 kB layer7/neg3 yes\n");
+                      " layer7/neg2 GPU:0 → CPU:0 4.0 kB layer7/neg3\n");
   click_row ("List of copies", 0);
-  g_assert_true (is_selected (window, "layer7/neg2") && is_selected (window, "layer7/neg3"));
-  pv_assert_contains (gtk_label_get_text (GTK_LABEL (pv_robot_find ("reason"))),
-                      "To layer7/neg3: It asks for CPU:0");
+  pv_robot_wait_until (pv_robot_get_box ("layer7")->is_open);
+  pv_robot_find ("A copy");
+  pv_robot_find ("To CPU:0");
 
   pv_robot_click (pv_robot_locate ("layer7/neg3"), GDK_BUTTON_SECONDARY);
   pv_robot_find ("−2 copies, −8.0 kB");
@@ -199,7 +210,7 @@ test_baseline_and_lists (void)
   const char *path = pv_test_temporary_path ("changes.csv");
   PvWindow *window = start ();
 
-  pv_robot_press ("Not on GPU");
+  pv_robot_press ("Not on GPU (1)");
   pv_assert_contains (pv_robot_read_rows (find_list ("Nodes not on a GPU")),
                       "Asked for Asks for CPU:0 1 node\n");
 
@@ -212,7 +223,7 @@ test_baseline_and_lists (void)
     }
   pv_assert_contains (pv_robot_read_label (window, "summary_label"),
                       "since the baseline: 41 nodes moved, +1 copy");
-  pv_assert_contains (pv_robot_read_rows (find_list ("Before and after")), " Copies in the step 2 3 +1\n");
+  pv_assert_contains (pv_robot_read_rows (find_list ("Before and after")), " Copies per run 2 3 +1\n");
   pv_robot_press ("Export as CSV…");
   pv_robot_choose_file (path);
   wait_for_file (path, "total,Copies in the step,2,3\r\n");
@@ -226,7 +237,7 @@ test_log_is_filtered_and_saved (void)
   start ();
   pv_robot_press ("Filter the log");
   pv_robot_type ("neg3 cpu:0$");
-  pv_robot_wait_until (g_str_equal (pv_robot_read_log (), " ▍ layer7/neg3: (Neg): " LOCAL "CPU:0\n"));
+  pv_robot_wait_until (g_str_equal (pv_robot_read_log (), " ▍CPU:0 layer7/neg3: (Neg): " LOCAL "CPU:0\n"));
   pv_robot_press ("Save…");
   pv_robot_choose_file (path);
   wait_for_file (path, "layer7/neg3: (Neg): " LOCAL "CPU:0\n");
@@ -277,7 +288,8 @@ test_the_minimap_keeps_clear_of_the_filters (void)
   GtkWidget *bar = pv_robot_get_part (window, "lens_bar"), *minimap = pv_robot_get_part (window, "minimap");
   int x, y;
 
-  pv_robot_do ("key s");
+  pv_robot_click (pv_robot_locate ("layer0"), GDK_BUTTON_PRIMARY);
+  pv_robot_do ("key i");
   pv_robot_wait_until (gtk_widget_get_mapped (bar) && gtk_widget_get_mapped (minimap));
   gtk_widget_translate_coordinates (minimap, bar, 0, 0, &x, &y);
   g_assert_cmpint (y, >=, gtk_widget_get_allocated_height (bar));

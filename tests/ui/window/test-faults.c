@@ -66,8 +66,7 @@ try_broken_folder (const char *folder, void (*set_broken) (const char *folder, g
   g_assert_true (pv_workspace_is_modified (pv_window_get_workspace (window)));
   assert_saved_device (document, "GPU:0");
 
-  pv_robot_do ("key ctrl+e");
-  pv_robot_choose_file (picture);
+  pv_robot_export (picture);
   pv_robot_wait_for_message ("g.png: it cannot be written");
   pv_robot_wait_for_message (cause);
 

@@ -18,7 +18,7 @@ test_bind_run_and_compare (void)
   pv_assert_contains (pv_robot_read_log (),
                       " ▍ Copy a:0  CPU:0 -> GPU:0  24 bytes\n"
                       " ▍ Copy b:0  CPU:0 -> GPU:0  24 bytes\n"
-                      " ▍ MatMul:0 = [[22, 28], [49, 64]]  float32 [2, 2] on " LOCAL "GPU:0\n");
+                      " ▍GPU:0 MatMul:0 = [[22, 28], [49, 64]]  float32 [2, 2] on " LOCAL "GPU:0\n");
   g_assert_null (strstr (pv_robot_read_log (), "emulated"));
 
   pv_robot_do ("key ctrl+shift+r");

@@ -33,7 +33,7 @@ open_example (const char *label)
 {
   PvWindow *window = pv_robot_start (NULL);
 
-  pv_robot_press ("Open ▾");
+  pv_robot_press ("open_button");
   pv_robot_press (label);
   return window;
 }
@@ -66,11 +66,12 @@ test_drawing_a_graph (void)
 static void
 remove_the_largest_copy (PvWindow *window)
 {
-  PvRect table = pv_robot_get_box (TABLE)->rect;
+  PvRect table;
 
   pv_robot_press ("Copies (1)");
   pv_robot_click (pv_robot_locate_row (GTK_TREE_VIEW (pv_robot_find ("List of copies")), 0),
                   GDK_BUTTON_PRIMARY);
+  table = pv_robot_get_box (TABLE)->rect;
   pv_robot_click (pv_robot_locate_point ((PvPoint){ table.x + table.width - 6, table.y + 20 }),
                   GDK_BUTTON_SECONDARY);
   pv_robot_pause (300);
@@ -112,8 +113,7 @@ test_from_a_model_to_a_picture (void)
 
   remove (path);
   pv_robot_do ("key F6 ctrl+0");
-  pv_robot_press ("Export");
-  pv_robot_choose_file (path);
+  pv_robot_export (path);
   pv_robot_wait_until (gdk_pixbuf_get_file_info (path, NULL, NULL));
 }
 

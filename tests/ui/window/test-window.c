@@ -28,18 +28,17 @@ test_main_job (void)
   choose_device ("b", "CPU:0");
   g_assert_true (before.x == pv_robot_get_box ("MatMul")->rect.x
                  && before.y == pv_robot_get_box ("MatMul")->rect.y);
-  pv_assert_contains (pv_robot_read_label (window, "summary_label"), "2 copies, 48 bytes");
+  pv_assert_contains (pv_robot_read_label (window, "summary_label"), "2 copies per run, 48 bytes");
 
   pv_robot_press ("run_button");
   pv_assert_contains (pv_robot_read_log (),
                       "b: (Const): " LOCAL "CPU:0\n"
-                      " ▍ MatMul: (MatMul): " LOCAL "GPU:0\n"
+                      " ▍GPU:0 MatMul: (MatMul): " LOCAL "GPU:0\n"
                       " ▍ Copy a:0  CPU:0 -> GPU:0  24 bytes\n"
                       " ▍ Copy b:0  CPU:0 -> GPU:0  24 bytes\n"
-                      " ▍ MatMul:0 = [[22, 28], [49, 64]]  float32 [2, 2] on " LOCAL "GPU:0");
+                      " ▍GPU:0 MatMul:0 = [[22, 28], [49, 64]]  float32 [2, 2] on " LOCAL "GPU:0");
 
-  pv_robot_press ("export_button");
-  pv_robot_choose_file (path);
+  pv_robot_export (path);
   pv_robot_wait_until (g_file_test (path, G_FILE_TEST_EXISTS)
                        && strstr ((g_free (svg), svg = pv_test_read_file (path)), "</svg>"));
   pv_assert_contains (svg, ">24 bytes</text>");
@@ -93,7 +92,7 @@ test_typed_scope_and_strict_error (void)
   pv_robot_enter ("gpu:5");
   g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "MatMul"), ==, "GPU:0");
 
-  pv_robot_press ("soft_switch");
+  pv_robot_toggle_fallback ();
   pv_robot_wait_until (!pv_test_device (pv_robot_get_study (), "MatMul"));
   pv_assert_contains (pv_robot_read_log (),
                       "Cannot assign a device for operation 'MatMul': it asks for GPU:5");
@@ -208,7 +207,7 @@ test_compare_devices (void)
   pv_robot_start (pv_test_source_path ("data/examples/matmul.pbtxt"));
   pv_robot_do ("key ctrl+shift+r");
   pv_robot_find ("Set-up, once");
-  pv_robot_find ("Planned, so there is nothing to measure.");
+  pv_robot_find ("predicted, since it is simulated");
   pv_robot_find ("Only CPU:0 ran the step, so there are no results to compare.");
 }
 

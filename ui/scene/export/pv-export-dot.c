@@ -12,6 +12,8 @@
 #define FAINT_COPY_WIDTH 1
 #define COPY_WIDTH 3
 
+#define PIXELS_PER_INCH 96
+
 /* Backslashes are doubled, or a final one would swallow the quote. In a label, Graphviz also reads entities.
  */
 static void
@@ -160,9 +162,30 @@ append_caption (GString *out, const PvStudy *study, const guint8 *is_hidden, con
   g_string_append_printf (out, ", fontname=\"sans-serif\", fontcolor=\"#%06x\"];\n", theme->dim_text);
 }
 
-GBytes *
-pv_export_dot (const PvStudy *study, const PvShading *shading, const guint8 *is_hidden, const PvTheme *theme)
+/* Graphviz measures in inches. */
+static void
+append_shape (GString *out, const PvPageStyle *style, PvOrientation orientation)
 {
+  char width[G_ASCII_DTOSTR_BUF_SIZE];
+  char height[G_ASCII_DTOSTR_BUF_SIZE];
+  gboolean is_wide = orientation == PV_ORIENTATION_AUTOMATIC && style->size.width > style->size.height;
+
+  if (orientation == PV_ORIENTATION_RIGHT || is_wide)
+    g_string_append (out, "  rankdir=LR;\n");
+  if (style->is_transparent)
+    g_string_append (out, "  bgcolor=transparent;\n");
+  if (style->size.width <= 0)
+    return;
+  g_ascii_formatd (width, sizeof width, "%.3f", style->size.width / PIXELS_PER_INCH);
+  g_ascii_formatd (height, sizeof height, "%.3f", style->size.height / PIXELS_PER_INCH);
+  g_string_append_printf (out, "  size=\"%s,%s!\";\n  ratio=fill;\n", width, height);
+}
+
+GBytes *
+pv_export_dot (const PvStudy *study, const PvShading *shading, const guint8 *is_hidden,
+               const PvPageStyle *style, PvOrientation orientation)
+{
+  const PvTheme *theme = style->theme;
   GString *out = g_string_new (NULL);
 
   g_string_append_printf (
@@ -172,6 +195,7 @@ pv_export_dot (const PvStudy *study, const PvShading *shading, const guint8 *is_
       "  node [shape=box, style=\"rounded,filled\", fontname=\"sans-serif\", fontsize=11, fontcolor=\"#%06x\"];\n"
       "  edge [color=\"#%06x\", fontname=\"sans-serif\", fontsize=10, fontcolor=\"#%06x\"];\n",
       theme->background, theme->text, theme->edge, theme->copy_text);
+  append_shape (out, style, orientation);
   append_caption (out, study, is_hidden, theme);
   for (guint i = 0; i < study->graph->n_nodes; i++)
     if (!is_hidden[i])

@@ -5,11 +5,8 @@
 
 #include "core/report/pv-csv.h"
 #include "ui/scene/export/pv-export-dot.h"
-#include "ui/scene/paint/pv-paint.h"
 
-#define MARGIN 24
-
-#define PNG_SCALE 2.0
+#define PNG_SCALE 2.0        /* unless the page has a given size, which is then in pixels */
 #define MAX_PNG_SIDE 32000.0 /* cairo's limit is 32,767 */
 #define MAX_PNG_PIXELS 64e6
 #define MAX_PERCENT_SHOWN 99 /* a picture that was scaled down must not seem to have 100% */
@@ -17,12 +14,9 @@
 
 typedef struct
 {
-  PvPaint paint;
+  const PvPage *page;
   const PvExportOptions *options;
   double zoom;
-  PvRect graph; /* the part of the page that is not the legend's */
-  PvRect page;
-  PvPoint legend;
   GString *out;
   char *note;
 } Export;
@@ -36,37 +30,38 @@ typedef struct
   const guint8 *is_hidden; /* by node */
 } Listing;
 
-static void
-paint_page (Export *self, PvPainter painter)
+static double
+get_scale (const PvExportOptions *options)
 {
-  self->paint.painter = &painter;
-  painter.box (&painter, pv_rect_grow (self->page, MARGIN), 0, self->paint.theme->background, PV_NO_STROKE);
-  pv_paint_picture (&self->paint);
-  /* Edges that leave a part of the picture stop at the legend's column. */
-  if (self->options->area.width > 0)
-    painter.box (&painter,
-                 (PvRect){ .x = self->graph.x + self->graph.width,
-                           .y = self->page.y,
-                           .width = self->page.width,
-                           .height = self->page.height },
-                 0, self->paint.theme->background, PV_NO_STROKE);
-  self->paint.zoom = 1;
-  pv_paint_legend (&self->paint, self->legend);
-  self->paint.painter = NULL;
+  return options->scale > 0 ? CLAMP (options->scale, PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE) : 1;
 }
 
+double
+pv_export_options_get_png_scale (const PvExportOptions *self)
+{
+  return self->page.size.width > 0 ? get_scale (self) : PNG_SCALE * get_scale (self);
+}
+
+/* @detail is the scale that decides how much is shown. */
 static cairo_status_t
-paint_surface (Export *self, cairo_surface_t *surface, double scale)
+paint_surface (Export *self, cairo_surface_t *surface, double scale, double detail)
 {
   cairo_t *cr = cairo_create (surface);
+  PvPainter painter = pv_painter_for_cairo (cr);
   cairo_status_t status;
 
   cairo_scale (cr, scale, scale);
-  cairo_translate (cr, -self->page.x, -self->page.y);
-  paint_page (self, pv_painter_for_cairo (cr));
+  pv_page_paint (self->page, &painter, detail);
   status = cairo_status (cr);
   cairo_destroy (cr);
   return status;
+}
+
+/* A page of a given size looks the same at any scale. Any other is worth shapes once it is enlarged. */
+static double
+get_detail (const Export *self)
+{
+  return self->page->style->size.width > 0 ? 1 : MAX (self->zoom, 1);
 }
 
 static cairo_status_t
@@ -88,15 +83,16 @@ check_status (cairo_status_t status, GError **error)
 static gboolean
 render_svg (Export *self, GError **error)
 {
-  long width = lround (self->page.width), height = lround (self->page.height);
+  PvSize size = self->page->size;
+  PvPainter painter = pv_painter_for_svg (self->out);
 
   g_string_append_printf (
       self->out,
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%ld\" height=\"%ld\" viewBox=\"%ld %ld %ld %ld\" font-family=\"sans-serif\">\n",
-      lround (self->page.width * self->zoom), lround (self->page.height * self->zoom), lround (self->page.x),
-      lround (self->page.y), width, height);
-  paint_page (self, pv_painter_for_svg (self->out));
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%ld\" height=\"%ld\" viewBox=\"0 0 %ld %ld\" font-family=\"sans-serif\">\n",
+      lround (size.width * self->zoom), lround (size.height * self->zoom), lround (size.width),
+      lround (size.height));
+  pv_page_paint (self->page, &painter, get_detail (self));
   g_string_append (self->out, "</svg>\n");
   return TRUE;
 }
@@ -104,20 +100,21 @@ render_svg (Export *self, GError **error)
 static gboolean
 render_png (Export *self, GError **error)
 {
-  double fitting = fmin (MAX_PNG_SIDE / fmax (self->page.width, self->page.height),
-                         sqrt (MAX_PNG_PIXELS / (self->page.width * self->page.height)));
-  double scale = fmin (PNG_SCALE * self->zoom, fitting);
+  PvSize size = self->page->size;
+  double wanted = pv_export_options_get_png_scale (self->options);
+  double fitting = fmin (MAX_PNG_SIDE / fmax (size.width, size.height),
+                         sqrt (MAX_PNG_PIXELS / (size.width * size.height)));
+  double scale = fmin (wanted, fitting);
   cairo_surface_t *surface = cairo_image_surface_create (
-      CAIRO_FORMAT_RGB24, (int) ceil (self->page.width * scale), (int) ceil (self->page.height * scale));
-  cairo_status_t status;
+      self->page->style->is_transparent ? CAIRO_FORMAT_ARGB32 : CAIRO_FORMAT_RGB24,
+      (int) ceil (size.width * scale), (int) ceil (size.height * scale));
+  cairo_status_t status =
+      paint_surface (self, surface, scale, scale < MIN (wanted, 1) ? scale : get_detail (self));
 
-  if (scale < PNG_SCALE * self->zoom)
+  if (scale < wanted)
     self->note = g_strdup_printf (
         _ ("The picture is too large for a PNG and was scaled down to %.2g%%; SVG and PDF keep every detail."),
-        fmin (100 * scale / (PNG_SCALE * self->zoom), MAX_PERCENT_SHOWN));
-  if (scale < 1)
-    self->paint.zoom = scale;
-  status = paint_surface (self, surface, scale);
+        fmin (100 * scale / wanted, MAX_PERCENT_SHOWN));
   if (status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_write_to_png_stream (surface, append_output, self->out);
   cairo_surface_destroy (surface);
@@ -127,10 +124,11 @@ render_png (Export *self, GError **error)
 static gboolean
 render_pdf (Export *self, GError **error)
 {
-  double scale = fmin (self->zoom, MAX_PDF_SIDE / fmax (self->page.width, self->page.height));
-  cairo_surface_t *surface = cairo_pdf_surface_create_for_stream (
-      append_output, self->out, self->page.width * scale, self->page.height * scale);
-  cairo_status_t status = paint_surface (self, surface, scale);
+  PvSize size = self->page->size;
+  double scale = fmin (self->zoom, MAX_PDF_SIDE / fmax (size.width, size.height));
+  cairo_surface_t *surface =
+      cairo_pdf_surface_create_for_stream (append_output, self->out, size.width * scale, size.height * scale);
+  cairo_status_t status = paint_surface (self, surface, scale, get_detail (self));
 
   cairo_surface_finish (surface);
   if (status == CAIRO_STATUS_SUCCESS)
@@ -142,7 +140,8 @@ render_pdf (Export *self, GError **error)
 static GBytes *
 list_as_dot (const Listing *self)
 {
-  return pv_export_dot (self->study, self->shading, self->is_hidden, self->options->theme);
+  return pv_export_dot (self->study, self->shading, self->is_hidden, &self->options->page,
+                        self->options->orientation);
 }
 
 static GBytes *
@@ -213,58 +212,20 @@ pv_export_is_listing (const char *path)
   return format && format->list;
 }
 
-static PvRect
-get_area (const PvLayout *layout, const PvExportOptions *options)
-{
-  return options->area.width > 0 ? pv_rect_intersect (options->area, layout->bounds) : layout->bounds;
-}
-
-/* Closed boxes that lie in the area, even in part, are shown whole. Those that only its margin would touch
- * are not shown. */
-static void
-choose_area (Export *self)
-{
-  const PvLayout *layout = self->paint.picture->layout;
-  PvRect area = get_area (layout, self->options);
-
-  self->paint.visible = self->graph = area;
-  self->paint.keeps_to_visible = TRUE;
-  for (guint i = 1; i < layout->boxes->len; i++)
-    if (!pv_layout_get_box (layout, i)->is_open
-        && pv_rect_overlaps (pv_layout_get_box (layout, i)->rect, area))
-      self->graph = pv_rect_union (self->graph, pv_rect_grow (pv_layout_get_box (layout, i)->rect, MARGIN));
-}
-
-/* The legend stands at the top, to the right of the graph. */
-static void
-measure_page (Export *self)
-{
-  PvRect legend = pv_paint_measure_legend (&self->paint);
-
-  self->legend = (PvPoint){ self->graph.x + self->graph.width + MARGIN / 2.0, self->graph.y + MARGIN };
-  legend.x = self->legend.x;
-  legend.y = self->legend.y;
-  self->page = pv_rect_union (self->graph, pv_rect_grow (legend, MARGIN));
-}
-
 static GBytes *
 draw_picture (const struct Format *format, const PvPicture *picture, const PvExportOptions *options,
               char **note, GError **error)
 {
-  g_autoptr (PvLabels) labels = pv_labels_new ();
+  g_auto (PvPage) page = pv_page_make (picture, &options->page);
   g_autoptr (GString) out = g_string_new (NULL);
-  double zoom = options->scale > 0 ? CLAMP (options->scale, PV_MIN_EXPORT_SCALE, PV_MAX_EXPORT_SCALE) : 1;
   Export self = {
-    .paint = { .theme = options->theme, .picture = picture, .labels = labels, .zoom = MAX (zoom, 1) },
+    .page = &page,
     .options = options,
-    .zoom = zoom,
+    .zoom = get_scale (options),
     .out = out,
   };
-  gboolean is_rendered;
+  gboolean is_rendered = format->render (&self, error);
 
-  choose_area (&self);
-  measure_page (&self);
-  is_rendered = format->render (&self, error);
   *note = self.note;
   if (!is_rendered)
     return NULL;
@@ -287,7 +248,7 @@ static GBytes *
 list_picture (const struct Format *format, const PvPicture *picture, const PvExportOptions *options)
 {
   const PvLayout *layout = picture->layout;
-  PvRect area = get_area (layout, options);
+  PvRect area = options->page.area.width > 0 ? options->page.area : layout->bounds;
   g_autofree guint8 *is_hidden = dup_hidden_flags (layout->tree);
   Listing listing = {
     .study = picture->study,

@@ -1,18 +1,17 @@
 #pragma once
 
 #include "core/base/pv-file.h"
-#include "ui/scene/paint/pv-picture.h"
-#include "ui/scene/paint/pv-theme.h"
+#include "ui/scene/export/pv-page.h"
 
 #define PV_MIN_EXPORT_SCALE 0.5
 #define PV_MAX_EXPORT_SCALE 4.0
 
 typedef struct
 {
-  const PvTheme *theme;
-  double scale; /* it is brought within the limits above; 0 is 1 */
-  PvRect area;  /* of the picture, or with no width all of it. It grows to hold the boxes that it cuts. */
-  gboolean lists_copies; /* a CSV has those for its rows, and not the nodes */
+  PvPageStyle page;
+  double scale;              /* it is brought within the limits above; 0 is 1 */
+  PvOrientation orientation; /* for a DOT file, which is laid out by whoever reads it */
+  gboolean lists_copies;     /* a CSV has those for its rows, and not the nodes */
 } PvExportOptions;
 
 /* Main thread only. A static array of the formats that can be written, which ends in one with no name. */
@@ -30,6 +29,9 @@ GBytes *pv_export_render (const PvPicture *picture, const PvExportOptions *optio
  * set to NULL, or to a new sentence if the format had no room for that scale. */
 gboolean pv_export (const PvPicture *picture, const PvExportOptions *options, const char *path, char **note,
                     GError **error);
+
+/* How many pixels a PNG has for each of its page. */
+double pv_export_options_get_png_scale (const PvExportOptions *self);
 
 /* Whether the extension of @path names a format that lists nodes without drawing them, as CSV and DOT do. */
 gboolean pv_export_is_listing (const char *path);

@@ -22,7 +22,7 @@ get_position (const PvArrangement *self, guint item)
 gboolean
 pv_is_arranged_by_hand (const PvArrangement *self, guint group)
 {
-  if (g_hash_table_size (self->positions) == 0 || self->tree->items[group].is_auto_grouped)
+  if (self->tree->items[group].is_auto_grouped || g_hash_table_size (self->positions) == 0)
     return FALSE;
   for (guint i = 0; i < self->tree->items[group].n_children; i++)
     if (get_position (self, self->tree->items[group].children[i]))

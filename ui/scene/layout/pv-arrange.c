@@ -2,60 +2,20 @@
 
 #include <math.h>
 
-#include "ui/scene/layout/pv-layers.h"
-#include "ui/scene/tree/pv-parts.h"
+#include "ui/scene/layout/pv-blocks.h"
 
-#define LAYER_GAP 46
-#define BORDER_PORT_GAP 20
 #define BORDER_PORT_WIDTH 8
 #define PART_GAP 36
 #define MAX_LANE_SHIFT 6
 #define PAGE_ASPECT 1.6
 
-/* A part's answer, turned into distances. */
-typedef struct
-{
-  const PvPart *part;
-  GBytes *answer;
-  const PvSpot *spots;
-  guint n_spots;
-  GArray *layers; /* Layer */
-  double left;    /* the least x in the answer */
-  PvRect rect;
-  gboolean is_source_hub;
-} Block;
-
-typedef struct
-{
-  double top;
-  double height;
-} Layer;
-
-static void
-clear_block (gpointer data)
-{
-  Block *block = data;
-
-  g_bytes_unref (block->answer);
-  g_array_unref (block->layers);
-}
+/* The loose parts beside a wrapped chain may take this share of the space. */
+#define MAX_SHARE_OF_LOOSE_PARTS 0.3
 
 static guint
 get_item (const PvPart *part, guint index)
 {
   return g_array_index (part->items, guint, index);
-}
-
-static const PvSpot *
-get_spot (const Block *block, guint index)
-{
-  return &block->spots[block->part->entries->len + index];
-}
-
-static Layer *
-get_layer (const Block *block, int index)
-{
-  return &g_array_index (block->layers, Layer, index);
 }
 
 static GBytes *
@@ -98,73 +58,20 @@ make_question (const PvArrangement *self, const PvPart *part)
   return g_byte_array_free_to_bytes (question);
 }
 
-static void
-stack_layers (const PvArrangement *self, Block *block)
-{
-  for (guint i = 0; i < block->n_spots; i++)
-    g_array_set_size (block->layers, MAX (block->layers->len, (guint) block->spots[i].layer + 1));
-  for (guint i = 0; i < block->part->items->len; i++)
-    {
-      Layer *layer = get_layer (block, get_spot (block, i)->layer);
-
-      layer->height = MAX (layer->height, self->seats[get_item (block->part, i)].rect.height);
-    }
-
-  for (int i = 1; i < (int) block->layers->len; i++)
-    {
-      const Layer *above = get_layer (block, i - 1);
-
-      get_layer (block, i)->top =
-          above->top + above->height
-          + (above->height > 0 && get_layer (block, i)->height > 0 ? LAYER_GAP : BORDER_PORT_GAP);
-    }
-  block->rect.height = get_layer (block, (int) block->layers->len - 1)->top
-                       + get_layer (block, (int) block->layers->len - 1)->height;
-}
-
-static void
-measure_width (Block *block, const PvLayersQuestion *question)
-{
-  const gint32 *lanes = (gconstpointer) (block->spots + block->n_spots);
-  double right = -G_MAXDOUBLE;
-
-  block->left = G_MAXDOUBLE;
-  for (guint i = 0; i < block->n_spots; i++)
-    {
-      block->left = MIN (block->left, block->spots[i].x - question->widths[i] / 2.0);
-      right = MAX (right, block->spots[i].x + question->widths[i] / 2.0);
-    }
-  for (int arc = 0; arc < question->n_arcs; arc++, lanes += 1 + lanes[0])
-    for (int i = 1; i <= lanes[0]; i++)
-      {
-        block->left = MIN (block->left, lanes[i]);
-        right = MAX (right, lanes[i]);
-      }
-  block->rect.width = right - block->left;
-}
-
-static Block
+static PvBlock
 solve_part (PvArrangement *self, const PvPart *part)
 {
   g_autoptr (GBytes) question = make_question (self, part);
   const char *failure = NULL;
-  Block block = { .part = part,
-                  .answer = pv_layers_solve (question, self->cancellable, &failure),
-                  .layers = g_array_new (FALSE, TRUE, sizeof (Layer)) };
+  GBytes *answer = pv_layers_solve (question, self->cancellable, &failure);
 
   if (failure)
     self->failure = failure;
-
-  block.spots = g_bytes_get_data (block.answer, NULL);
-  block.n_spots = part->entries->len + part->items->len + part->exits->len;
-  block.is_source_hub = self->tree->items[get_item (part, 0)].is_source_hub;
-  stack_layers (self, &block);
-  measure_width (&block, g_bytes_get_data (question, NULL));
-  return block;
+  return pv_block_make (self, part, g_bytes_get_data (question, NULL), answer);
 }
 
 static gboolean
-has_border_ports (const Block *block)
+has_border_ports (const PvBlock *block)
 {
   return block->part->entries->len + block->part->exits->len > 0;
 }
@@ -172,7 +79,7 @@ has_border_ports (const Block *block)
 static int
 compare_blocks (gconstpointer a, gconstpointer b)
 {
-  const Block *x = a, *y = b;
+  const PvBlock *x = a, *y = b;
 
   if (has_border_ports (x) != has_border_ports (y))
     return has_border_ports (y) - has_border_ports (x);
@@ -184,7 +91,7 @@ compare_blocks (gconstpointer a, gconstpointer b)
 /* In rows, tallest first. A block with border ports has a column to itself, so that nothing is in their way.
  */
 static PvRect
-pack_blocks (GArray *blocks)
+pack_blocks (GArray *blocks, double aspect)
 {
   PvRect all = { 0 }, row = { 0 };
   double area = 0, margin = 0;
@@ -192,23 +99,22 @@ pack_blocks (GArray *blocks)
   g_array_sort (blocks, compare_blocks);
   for (guint i = 0; i < blocks->len; i++)
     {
-      const Block *block = &g_array_index (blocks, Block, i);
+      const PvBlock *block = &g_array_index (blocks, PvBlock, i);
 
       if (!has_border_ports (block))
         area += (block->rect.width + PART_GAP) * (block->rect.height + PART_GAP);
     }
   for (guint i = 0; i < blocks->len; i++)
     {
-      Block *block = &g_array_index (blocks, Block, i);
+      PvBlock *block = &g_array_index (blocks, PvBlock, i);
 
-      if (row.width > 0
-          && row.width + block->rect.width > MAX (sqrt (area * PAGE_ASPECT), all.width - margin))
+      if (row.width > 0 && row.width + block->rect.width > MAX (sqrt (area * aspect), all.width - margin))
         row = (PvRect){ .y = row.y + row.height + PART_GAP };
       block->rect.x = margin + row.width;
       if (has_border_ports (block))
         block->rect.y = 0;
       else
-        block->rect.y = row.y + (margin > 0 ? BORDER_PORT_GAP : 0);
+        block->rect.y = row.y + (margin > 0 ? PV_BORDER_PORT_GAP : 0);
       all = pv_rect_union (all, block->rect);
 
       if (has_border_ports (block))
@@ -232,10 +138,10 @@ pv_arrange_extend_route (PvArrangement *self, PvRoute *route, PvStretch stretch)
 }
 
 static void
-add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index, double x)
+add_stretch (PvArrangement *self, const PvBlock *block, PvRoute *route, int index, double x)
 {
-  const Layer *layer = get_layer (block, index);
-  PvStretch stretch = { .x = x - block->left + block->rect.x,
+  const PvBlockLayer *layer = pv_block_get_layer (block, index);
+  PvStretch stretch = { .x = block->rect.x + x + pv_block_get_column_of (block, index)->shift,
                         .top = block->rect.y + layer->top,
                         .bottom = block->rect.y + layer->top + layer->height };
   PvStretch *last = route->n ? &g_array_index (self->stretches, PvStretch, self->stretches->len - 1) : NULL;
@@ -247,80 +153,125 @@ add_stretch (PvArrangement *self, const Block *block, PvRoute *route, int index,
     pv_arrange_extend_route (self, route, stretch);
 }
 
-/* Returns the lanes of the next arc. */
-static const gint32 *
-add_lanes (PvArrangement *self, const Block *block, PvRoute *route, const PvSpot *upper, const gint32 *lanes)
+/* Takes an edge from the bottom of @column up to the top of the next. */
+static void
+add_return (PvArrangement *self, const PvBlock *block, PvRoute *route, PvBlockColumn *column)
 {
-  for (int i = 1; i <= lanes[0]; i++)
-    add_stretch (self, block, route, upper->layer + i, lanes[i]);
+  PvStretch stretch = { .x = block->rect.x + column->next_lane,
+                        .top = block->rect.y + column->bottom,
+                        .bottom = block->rect.y + column->top };
+
+  column->next_lane += column->lane_pitch;
+  pv_arrange_extend_route (self, route, stretch);
+}
+
+/* Routes an arc through the layers between its ends. Returns the lanes of the next arc. */
+static const gint32 *
+add_lanes (PvArrangement *self, const PvBlock *block, PvRoute *route, const PvSpot *upper,
+           const PvSpot *lower, const gint32 *lanes)
+{
+  int last = block->columns->len > 1 ? lower->layer : upper->layer + lanes[0];
+
+  for (int layer = upper->layer + 1; layer <= last; layer++)
+    {
+      if (pv_block_get_layer (block, layer)->column != pv_block_get_layer (block, layer - 1)->column)
+        add_return (self, block, route, pv_block_get_column_of (block, layer - 1));
+      if (layer - upper->layer <= lanes[0])
+        add_stretch (self, block, route, layer, lanes[layer - upper->layer]);
+    }
   return lanes + 1 + lanes[0];
 }
 
 static void
-route_arcs (PvArrangement *self, const Block *block)
+route_arcs (PvArrangement *self, const PvBlock *block)
 {
   const PvPart *part = block->part;
   const gint32 *lanes = (gconstpointer) (block->spots + block->n_spots);
 
   for (guint i = 0; i < part->entries->len; i++)
     {
-      PvRoute *route = &self->seats[get_item (part, g_array_index (part->entries, guint, i))].entry;
+      guint index = g_array_index (part->entries, guint, i);
+      PvRoute *route = &self->seats[get_item (part, index)].entry;
 
       add_stretch (self, block, route, 0, block->spots[i].x);
-      lanes = add_lanes (self, block, route, &block->spots[i], lanes);
+      lanes = add_lanes (self, block, route, &block->spots[i], pv_block_get_spot (block, index), lanes);
     }
   for (guint i = 0; i < part->arcs->len; i++)
     {
       const PvPartArc *arc = &g_array_index (part->arcs, PvPartArc, i);
 
-      lanes = add_lanes (self, block, &self->routes[arc->link], get_spot (block, arc->upper), lanes);
+      lanes = add_lanes (self, block, &self->routes[arc->link], pv_block_get_spot (block, arc->upper),
+                         pv_block_get_spot (block, arc->lower), lanes);
     }
   for (guint i = 0; i < part->exits->len; i++)
     {
       guint index = g_array_index (part->exits, guint, i);
-      const PvSpot *border_port = get_spot (block, part->items->len + i);
+      const PvSpot *border_port = pv_block_get_spot (block, part->items->len + i);
       PvRoute *route = &self->seats[get_item (part, index)].exit;
 
-      lanes = add_lanes (self, block, route, get_spot (block, index), lanes);
+      lanes = add_lanes (self, block, route, pv_block_get_spot (block, index), border_port, lanes);
       add_stretch (self, block, route, border_port->layer, border_port->x);
     }
 }
 
 static void
-seat_items (PvArrangement *self, const Block *block)
+seat_items (PvArrangement *self, const PvBlock *block)
 {
   for (guint i = 0; i < block->part->items->len; i++)
     {
-      const Layer *layer = get_layer (block, get_spot (block, i)->layer);
+      const PvSpot *spot = pv_block_get_spot (block, i);
+      const PvBlockLayer *layer = pv_block_get_layer (block, spot->layer);
       PvSeat *seat = &self->seats[get_item (block->part, i)];
 
+      seat->layer = spot->layer;
       seat->layer_top = block->rect.y + layer->top;
       seat->layer_bottom = seat->layer_top + layer->height;
-      seat->rect.x = block->rect.x + get_spot (block, i)->x - block->left - seat->rect.width / 2;
+      seat->rect.x =
+          block->rect.x + spot->x + pv_block_get_column_of (block, spot->layer)->shift - seat->rect.width / 2;
       seat->rect.y = seat->layer_top + floor ((layer->height - seat->rect.height) / 2);
     }
+}
+
+static void
+wrap_longest (GArray *blocks, PvSize space)
+{
+  PvBlock *longest = &g_array_index (blocks, PvBlock, 0);
+  double width_of_others = 0;
+
+  for (PvBlock *block = longest; block < &g_array_index (blocks, PvBlock, blocks->len); block++)
+    if (block->rect.height > longest->rect.height)
+      longest = block;
+  for (const PvBlock *block = &g_array_index (blocks, PvBlock, 0);
+       block < &g_array_index (blocks, PvBlock, blocks->len); block++)
+    if (block != longest)
+      width_of_others = MAX (width_of_others, block->rect.width + PART_GAP);
+
+  space.width -= MIN (width_of_others, MAX_SHARE_OF_LOOSE_PARTS * space.width);
+  pv_block_wrap (longest, space);
 }
 
 PvRect
 pv_arrange_group (PvArrangement *self, guint group)
 {
   g_autoptr (GPtrArray) parts = pv_parts_find (self->tree, group);
-  g_autoptr (GArray) blocks = g_array_new (FALSE, FALSE, sizeof (Block));
+  g_autoptr (GArray) blocks = g_array_new (FALSE, FALSE, sizeof (PvBlock));
   PvRect all;
 
-  g_array_set_clear_func (blocks, clear_block);
+  g_array_set_clear_func (blocks, (GDestroyNotify) pv_block_clear);
   for (guint i = 0; i < parts->len; i++)
     {
-      Block block = solve_part (self, parts->pdata[i]);
+      PvBlock block = solve_part (self, parts->pdata[i]);
 
       g_array_append_val (blocks, block);
     }
 
-  all = pack_blocks (blocks);
+  if (group == PV_ROOT && self->space.width > 0 && blocks->len > 0)
+    wrap_longest (blocks, self->space);
+  all = pack_blocks (blocks, self->is_sideways ? 1 / PAGE_ASPECT : PAGE_ASPECT);
   for (guint i = 0; i < blocks->len; i++)
     {
-      seat_items (self, &g_array_index (blocks, Block, i));
-      route_arcs (self, &g_array_index (blocks, Block, i));
+      seat_items (self, &g_array_index (blocks, PvBlock, i));
+      route_arcs (self, &g_array_index (blocks, PvBlock, i));
     }
   return all;
 }

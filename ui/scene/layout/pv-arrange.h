@@ -1,4 +1,5 @@
-/* Arranges the children of one open group, whose sizes are known, in that group's own coordinates. */
+/* Arranges the children of one open group, whose sizes are known, in that group's own coordinates. Data
+ * flows downwards here, even if the finished layout is turned sideways. */
 #pragma once
 
 #include <gio/gio.h>
@@ -6,7 +7,8 @@
 #include "ui/scene/layout/pv-geometry.h"
 #include "ui/scene/tree/pv-tree.h"
 
-/* A straight vertical stretch of an edge. Curves join one to the next, in the gaps between layers. */
+/* A straight vertical stretch of an edge. Curves join one to the next, in the gaps between layers. The one
+ * that takes an edge up to the next column of a wrapped chain has its @top below its @bottom. */
 typedef struct
 {
   double x;
@@ -26,6 +28,7 @@ typedef struct
   PvRect rect;
   double layer_top; /* its layer may hold taller boxes */
   double layer_bottom;
+  int layer;
   gboolean is_by_hand; /* the user arranged its group */
   PvRoute entry;       /* from the top of its parent; empty if it has none */
   PvRoute exit;        /* to the bottom of its parent */
@@ -38,6 +41,8 @@ typedef struct
   PvRoute *routes; /* by link: through the layers between its ends */
   GArray *stretches;
   GHashTable *positions;
+  gboolean is_sideways;
+  PvSize space; /* the root is wrapped to fit this; with no width it is not wrapped */
   GCancellable *cancellable;
   const char *failure; /* the latest that pv_layers_solve() has given, or NULL */
 } PvArrangement;

@@ -38,6 +38,13 @@ is_same_connector (gconstpointer a, gconstpointer b)
          && x->is_hidden == y->is_hidden;
 }
 
+/* As if data flowed downwards, like all else in this file. */
+static PvRect
+get_rect (const Router *self, const PvBox *box)
+{
+  return pv_rect_turn (box->rect, self->layout->format.is_sideways);
+}
+
 static PvStretch *
 get_stretch (const Router *self, const PvConnector *connector, guint index)
 {
@@ -80,7 +87,7 @@ get_layer_edge (const Router *self, guint item, gboolean bottom)
 static void
 append_way_out (Router *self, PvConnector *connector, guint item, guint outermost)
 {
-  PvRect rect = pv_layout_get_box_of (self->layout, item)->rect;
+  PvRect rect = get_rect (self, pv_layout_get_box_of (self->layout, item));
 
   append (self, connector,
           (PvStretch){ .x = pv_rect_get_centre (rect).x,
@@ -97,7 +104,7 @@ append_way_out (Router *self, PvConnector *connector, guint item, guint outermos
 static void
 append_way_in (Router *self, PvConnector *connector, guint outermost, guint item)
 {
-  PvRect rect = pv_layout_get_box_of (self->layout, item)->rect;
+  PvRect rect = get_rect (self, pv_layout_get_box_of (self->layout, item));
 
   for (guint group = outermost; group != item; group = pv_tree_get_child_towards (self->tree, group, item))
     {
@@ -120,12 +127,16 @@ find_anchor (const Router *self, const PvConnector *connector, gboolean at_from,
 {
   const PvBox *box = pv_layout_get_box (self->layout, at_from ? connector->from : connector->to);
   int port = at_from ? connector->output : connector->input;
-  double centre = pv_rect_get_centre (box->rect).x, reach = MAX_LEAN * box->rect.width;
+  PvRect rect = get_rect (self, box);
+  double centre = pv_rect_get_centre (rect).x;
+  double reach = MAX_LEAN * rect.width;
 
   if (connector->points_up)
-    return centre + (towards < centre - 1 ? -UPWARD_LEAN : UPWARD_LEAN) * box->rect.width;
+    return centre + (towards < centre - 1 ? -UPWARD_LEAN : UPWARD_LEAN) * rect.width;
   if (port != PV_CONTROL)
-    return pv_layout_get_port (self->layout, box, at_from, (guint) port).x;
+    return pv_point_turn (pv_layout_get_port (self->layout, box, at_from, (guint) port),
+                          self->layout->format.is_sideways)
+        .x;
   return centre + reach * tanh ((towards - centre) / (box->is_open ? reach : CLOSED_LEAN_DAMPING * reach));
 }
 
@@ -141,9 +152,11 @@ finish_route (Router *self, PvConnector *connector)
                          connector->route.n == 2 && !connector->points_up ? first->x : before_last);
 
   connector->bounds = pv_rect_between ((PvPoint){ first->x, first->top }, (PvPoint){ last->x, last->bottom });
-  for (const PvStretch *stretch = first; stretch < last; stretch++)
-    connector->bounds = pv_rect_union (
-        connector->bounds, (PvRect){ .x = stretch->x, .y = stretch->top, .width = 0, .height = 0 });
+  for (const PvStretch *stretch = first; stretch <= last; stretch++)
+    connector->bounds =
+        pv_rect_union (connector->bounds, pv_rect_between ((PvPoint){ stretch->x, stretch->top },
+                                                           (PvPoint){ stretch->x, stretch->bottom }));
+  connector->bounds = pv_rect_turn (connector->bounds, self->layout->format.is_sideways);
 }
 
 static void
@@ -158,13 +171,14 @@ route_connector (Router *self, PvConnector *connector, guint link_index)
   connector->route.first = self->layout->stretches->len;
   if (connector->is_hidden)
     {
+      PvRect above = get_rect (self, upper);
+      PvRect below = get_rect (self, lower);
+      double start = above.y + above.height;
+
       append (self, connector,
-              (PvStretch){ .x = pv_rect_get_centre (upper->rect).x,
-                           .top = upper->rect.y + upper->rect.height,
-                           .bottom = upper->rect.y + upper->rect.height });
+              (PvStretch){ .x = pv_rect_get_centre (above).x, .top = start, .bottom = start });
       append (self, connector,
-              (PvStretch){
-                  .x = pv_rect_get_centre (lower->rect).x, .top = lower->rect.y, .bottom = lower->rect.y });
+              (PvStretch){ .x = pv_rect_get_centre (below).x, .top = below.y, .bottom = below.y });
     }
   else
     {
@@ -250,8 +264,9 @@ connect_edge (Router *self, guint index, const PvLink *link)
   const PvEdge *edge = pv_graph_get_shown_edge (self->tree->typing->graph, index);
   struct PvEdgeConnectors result = { PV_NONE, PV_NONE };
   const PvLayout *layout = self->layout;
-  guint from = layout->box_of_item[self->tree->item_of_node[edge->from]];
-  guint to = layout->box_of_item[self->tree->item_of_node[edge->to]];
+  const PvSeat *seats = self->arrangement->seats;
+  guint from = layout->box_of_item[pv_tree_get_host (self->tree, self->tree->item_of_node[edge->from])];
+  guint to = layout->box_of_item[pv_tree_get_host (self->tree, self->tree->item_of_node[edge->to])];
   PvConnector shown = { .from = layout->box_of_item[link->from], .to = layout->box_of_item[link->to] };
   PvConnector hidden = {
     .from = from, .to = to, .is_hidden = TRUE, .has_stub_at_from = TRUE, .has_stub_at_to = TRUE
@@ -263,9 +278,7 @@ connect_edge (Router *self, guint index, const PvLink *link)
   if (!link->is_set_aside)
     {
       /* Where the user put the boxes, an edge runs from port to port, whichever way that is. */
-      shown.points_up =
-          !self->arrangement->seats[link->from].is_by_hand
-          && pv_layout_get_box (layout, shown.from)->rect.y > pv_layout_get_box (layout, shown.to)->rect.y;
+      shown.points_up = !seats[link->from].is_by_hand && seats[link->from].layer > seats[link->to].layer;
       if (!shown.points_up && !pv_edge_is_control (edge))
         {
           shown.from = descend (self, link->from, pv_layout_get_box (layout, from)->item, TRUE);
@@ -275,7 +288,8 @@ connect_edge (Router *self, guint index, const PvLink *link)
       hidden.has_stub_at_from = shown.from != from && !pv_edge_is_control (edge);
       hidden.has_stub_at_to = shown.to != to && !pv_edge_is_control (edge);
     }
-  hidden.points_up = pv_layout_get_box (layout, from)->rect.y > pv_layout_get_box (layout, to)->rect.y;
+  hidden.points_up =
+      get_rect (self, pv_layout_get_box (layout, from)).y > get_rect (self, pv_layout_get_box (layout, to)).y;
   if (link->is_set_aside || shown.from != from || shown.to != to)
     result.hidden = add_edge (self, index, hidden);
   return result;

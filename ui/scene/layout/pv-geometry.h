@@ -17,6 +17,33 @@ typedef struct
   double height;
 } PvRect;
 
+typedef struct
+{
+  double width;
+  double height;
+} PvSize;
+
+/* A layout is worked out as if data flowed downwards. For one that @is_sideways, these exchange x and y. Each
+ * is its own inverse. */
+static inline PvPoint
+pv_point_turn (PvPoint p, gboolean is_sideways)
+{
+  return is_sideways ? (PvPoint){ .x = p.y, .y = p.x } : p;
+}
+
+static inline PvRect
+pv_rect_turn (PvRect r, gboolean is_sideways)
+{
+  return is_sideways ? (PvRect){ .x = r.y, .y = r.x, .width = r.height, .height = r.width } : r;
+}
+
+/* The zoom at which @r just fits @space. */
+static inline double
+pv_rect_find_fitting_zoom (PvRect r, PvSize space)
+{
+  return MIN (space.width / r.width, space.height / r.height);
+}
+
 static inline PvPoint
 pv_rect_get_centre (PvRect r)
 {

@@ -6,12 +6,13 @@
 #include "ui/scene/layout/pv-connect.h"
 
 #define MIN_WIDTH 160
+#define MIN_WIDTH_WITH_SHAPES 180 /* of a group, or of a node with rows */
 #define MAX_WIDTH 300
 #define WIDTH_STEP 20
 #define CHARACTER_WIDTH 7.8
-#define GROUP_HEIGHT 54
+#define GROUP_HEIGHT 62
 #define PADDING PV_GROUP_INSET_X
-#define MARGIN 24
+#define MARGIN 8
 #define MAX_PORTS 6
 #define PORT_PITCH 40
 #define TOGGLE_SIZE 24
@@ -20,11 +21,9 @@
 #define NODE_NAME_ROOM 22
 #define NODE_DETAIL_ROOM 100
 #define GROUP_NAME_ROOM 44
-#define GROUP_DETAIL_ROOM 130
 
-/* In characters of a name: one of an op, and one digit of a group's counts of nodes and of copies. */
+/* One character of an op, in characters of a name. */
 #define OP_CHARACTER_SHARE 0.8
-#define COUNT_DIGIT_SHARE 1.8
 
 #define CHIP_INSET 6
 #define CHIP_LIFT 2
@@ -34,22 +33,18 @@
 static double
 estimate_width (const PvTree *tree, const PvItem *item)
 {
-  const char *op = item->kind == PV_ITEM_NODE ? pv_graph_get_shown_op (tree->typing->graph, item->node) : "";
-  double name_row = CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1);
-  double op_row;
+  double width = CHARACTER_WIDTH * (double) g_utf8_strlen (item->label, -1);
 
-  if (item->kind == PV_ITEM_GROUP)
+  width += item->kind == PV_ITEM_GROUP || tree->is_folded ? GROUP_NAME_ROOM : NODE_NAME_ROOM;
+  if (item->kind != PV_ITEM_GROUP)
     {
-      name_row += GROUP_NAME_ROOM;
-      op_row = COUNT_DIGIT_SHARE * CHARACTER_WIDTH * ceil (log10 (item->n_nodes + 1)) + GROUP_DETAIL_ROOM;
-    }
-  else
-    {
-      name_row += NODE_NAME_ROOM;
-      op_row = OP_CHARACTER_SHARE * CHARACTER_WIDTH * (double) strlen (op) + NODE_DETAIL_ROOM;
-    }
+      const char *op = pv_graph_get_shown_op (tree->typing->graph, item->node);
 
-  return CLAMP (ceil (MAX (name_row, op_row) / WIDTH_STEP) * WIDTH_STEP, MIN_WIDTH, MAX_WIDTH);
+      width = MAX (width, OP_CHARACTER_SHARE * CHARACTER_WIDTH * (double) strlen (op) + NODE_DETAIL_ROOM);
+    }
+  if (item->kind == PV_ITEM_GROUP || item->n_rows > 0)
+    width = MAX (width, MIN_WIDTH_WITH_SHAPES);
+  return CLAMP (ceil (width / WIDTH_STEP) * WIDTH_STEP, MIN_WIDTH, MAX_WIDTH);
 }
 
 static void
@@ -63,7 +58,7 @@ add_boxes (PvLayout *self, const guint8 *is_open)
       const PvBox *outer = i == PV_ROOT ? NULL : pv_layout_get_box_of (self, item->parent);
       PvBox box = { .item = i, .is_open = i == PV_ROOT || (item->kind == PV_ITEM_GROUP && is_open[i]) };
 
-      if (outer && !outer->is_open && tree->items[outer->item].kind == PV_ITEM_GROUP)
+      if (item->is_silent || (outer && !outer->is_open && tree->items[outer->item].kind == PV_ITEM_GROUP))
         self->box_of_item[i] = self->box_of_item[item->parent];
       else
         {
@@ -82,13 +77,14 @@ enclose (PvArrangement *arrangement, guint group)
   PvRect content =
       is_by_hand ? pv_arrange_by_hand (arrangement, group) : pv_arrange_group (arrangement, group);
   PvRect *rect = &arrangement->seats[group].rect;
-  double top = group == PV_ROOT ? PADDING : PV_GROUP_INSET_Y;
+  PvPoint inset = { .x = PADDING, .y = group == PV_ROOT ? PADDING : PV_GROUP_INSET_Y };
 
+  inset = pv_point_turn (inset, arrangement->is_sideways);
   *rect = (PvRect){ .x = content.x,
                     .y = content.y,
-                    .width = 2 * ceil (MAX (rect->width, content.width + 2 * PADDING) / 2),
-                    .height = top + content.height + PADDING };
-  return (PvPoint){ PADDING - content.x, top - content.y };
+                    .width = 2 * ceil (MAX (rect->width, inset.x + content.width + PADDING) / 2),
+                    .height = MAX (rect->height, inset.y + content.height + PADDING) };
+  return (PvPoint){ inset.x - content.x, inset.y - content.y };
 }
 
 /* From the inside outwards: an open group is one box of a fixed size in its parent. */
@@ -99,11 +95,11 @@ size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
     {
       const PvBox *box = pv_layout_get_box (self, i);
       const PvItem *item = &self->tree->items[box->item];
-      PvRect *rect = &arrangement->seats[box->item].rect;
+      PvRect size = { .width = estimate_width (self->tree, item), .height = GROUP_HEIGHT };
 
-      rect->width = estimate_width (self->tree, item);
-      rect->height =
-          item->kind == PV_ITEM_GROUP ? GROUP_HEIGHT : PV_NODE_HEIGHT + PV_CHIP_HEIGHT * item->n_children;
+      if (item->kind != PV_ITEM_GROUP)
+        size.height = PV_NODE_HEIGHT + PV_CHIP_HEIGHT * item->n_rows;
+      arrangement->seats[box->item].rect = pv_rect_turn (size, self->format.is_sideways);
       if (box->is_open)
         insets[box->item] = enclose (arrangement, box->item);
     }
@@ -113,26 +109,30 @@ size_boxes (const PvLayout *self, PvArrangement *arrangement, PvPoint *insets)
 static void
 position_boxes (PvLayout *self, const PvArrangement *arrangement, PvPoint *origins)
 {
-  pv_layout_get_box (self, 0)->rect = arrangement->seats[PV_ROOT].rect;
-  pv_layout_get_box (self, 0)->origin = origins[PV_ROOT] = (PvPoint){ PADDING, PADDING };
+  gboolean is_sideways = self->format.is_sideways;
+
+  origins[PV_ROOT] = (PvPoint){ PADDING, PADDING };
+  pv_layout_get_box (self, 0)->rect = pv_rect_turn (arrangement->seats[PV_ROOT].rect, is_sideways);
+  pv_layout_get_box (self, 0)->origin = origins[PV_ROOT];
 
   for (guint i = 1; i < self->boxes->len; i++)
     {
       PvBox *box = pv_layout_get_box (self, i);
       const PvItem *item = &self->tree->items[box->item];
       PvRect outer = pv_layout_get_box_of (self, item->parent)->rect;
+      PvRect rect = arrangement->seats[box->item].rect;
 
-      box->rect = arrangement->seats[box->item].rect;
-      box->rect.x += origins[item->parent].x;
-      box->rect.y += origins[item->parent].y;
+      rect.x += origins[item->parent].x;
+      rect.y += origins[item->parent].y;
+      origins[box->item].x += rect.x;
+      origins[box->item].y += rect.y;
+      box->rect = pv_rect_turn (rect, is_sideways);
+      box->origin = pv_point_turn (origins[box->item], is_sideways);
       if (item->kind == PV_ITEM_CHIP)
         box->rect = (PvRect){ .x = outer.x + CHIP_INSET,
                               .y = outer.y + PV_NODE_HEIGHT - CHIP_LIFT + PV_CHIP_HEIGHT * item->position,
                               .width = outer.width - 2 * CHIP_INSET,
                               .height = PV_CHIP_HEIGHT - CHIP_GAP };
-      origins[box->item].x += box->rect.x;
-      origins[box->item].y += box->rect.y;
-      box->origin = origins[box->item];
     }
 }
 
@@ -156,9 +156,42 @@ measure_runs (PvLayout *self)
     add_to_run (self->connector_runs, i, ((const PvConnector *) self->connectors->pdata[i])->bounds);
 }
 
-PvLayout *
-pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCancellable *cancellable)
+/* A new table that borrows the keys of @positions. */
+static GHashTable *
+turn_positions (GHashTable *positions)
 {
+  GHashTable *turned = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  GHashTableIter iter;
+  gpointer name;
+  gpointer value;
+
+  for (g_hash_table_iter_init (&iter, positions); g_hash_table_iter_next (&iter, &name, &value);)
+    {
+      const PvPosition *old = value;
+      PvPosition position = { .x = old->y, .y = old->x, .width = old->height, .height = old->width };
+
+      g_hash_table_insert (turned, name, g_memdup2 (&position, sizeof position));
+    }
+  return turned;
+}
+
+/* What is left of the space of @format within the margins, as if data flowed downwards. */
+static PvSize
+find_inner_space (PvLayoutFormat format)
+{
+  PvRect space = { .width = format.space.width, .height = format.space.height };
+
+  if (format.space.width <= 0)
+    return format.space;
+  space = pv_rect_turn (pv_rect_grow (space, -PADDING - MARGIN), format.is_sideways);
+  return (PvSize){ .width = MAX (space.width, 1), .height = MAX (space.height, 1) };
+}
+
+PvLayout *
+pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, PvLayoutFormat format,
+               GCancellable *cancellable)
+{
+  g_autoptr (GHashTable) turned = format.is_sideways ? turn_positions (positions) : NULL;
   g_autofree PvSeat *seats = g_new0 (PvSeat, tree->n_items);
   g_autofree PvRoute *routes = g_new0 (PvRoute, tree->n_links + 1);
   g_autofree PvPoint *origins = g_new0 (PvPoint, tree->n_items);
@@ -168,12 +201,15 @@ pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCanc
     .seats = seats,
     .routes = routes,
     .stretches = stretches,
-    .positions = positions,
+    .positions = turned ? turned : positions,
+    .is_sideways = format.is_sideways,
+    .space = find_inner_space (format),
     .cancellable = cancellable,
   };
   PvLayout *self = g_atomic_rc_box_new0 (PvLayout);
 
   self->tree = pv_tree_ref (tree);
+  self->format = format;
   self->boxes = g_array_new (FALSE, FALSE, sizeof (PvBox));
   self->box_of_item = g_new0 (guint, tree->n_items);
   add_boxes (self, is_open);
@@ -181,7 +217,7 @@ pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, GCanc
   position_boxes (self, &arrangement, origins);
   pv_layout_connect (self, &arrangement, origins);
   measure_runs (self);
-  self->bounds = pv_rect_grow (seats[PV_ROOT].rect, MARGIN);
+  self->bounds = pv_rect_grow (pv_layout_get_box (self, 0)->rect, MARGIN);
   self->failure = arrangement.failure;
   return self;
 }
@@ -279,7 +315,7 @@ pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs)
     return 0;
 
   /* Most inputs of a node with chips come from those, so its other edges look better centred. */
-  if (!outputs && item->n_children > 0)
+  if (!outputs && item->n_rows > 0)
     return 0;
 
   types = &self->tree->typing->node_types[item->node];
@@ -291,8 +327,10 @@ PvPoint
 pv_layout_get_port (const PvLayout *self, const PvBox *box, gboolean is_output, guint port)
 {
   guint n_ports = pv_layout_count_ports (self, box, is_output);
-  double pitch = MIN (PORT_PITCH, box->rect.width / (n_ports + 1));
+  PvRect rect = pv_rect_turn (box->rect, self->format.is_sideways);
+  double pitch = MIN (PORT_PITCH, rect.width / (n_ports + 1));
+  PvPoint at = { .x = pv_rect_get_centre (rect).x + (port - (n_ports - 1) / 2.0) * pitch,
+                 .y = rect.y + (is_output ? rect.height : 0) };
 
-  return (PvPoint){ pv_rect_get_centre (box->rect).x + (port - (n_ports - 1) / 2.0) * pitch,
-                    box->rect.y + (is_output ? box->rect.height : 0) };
+  return pv_point_turn (at, self->format.is_sideways);
 }

@@ -37,8 +37,8 @@ typedef struct
   int output; /* the ports, where a node shows them; else PV_CONTROL */
   int input;
   PvConnectorKind kind;
-  PvEndpoint tensor; /* the one that it carries; its node is PV_NONE if there are several */
-  PvRoute route;
+  PvEndpoint tensor;  /* the one that it carries; its node is PV_NONE if there are several */
+  PvRoute route;      /* as if data flowed downwards */
   gboolean points_up; /* its route then starts at @to */
   PvRect bounds;
 
@@ -69,10 +69,18 @@ pv_skip_runs (const PvRect *runs, guint index, guint n, PvRect area)
                     < (layout)->connectors->len;                                                      \
        i++)
 
+/* The shape that a layout is given. All zeros is one column, in which data flows downwards. */
+typedef struct
+{
+  gboolean is_sideways; /* data flows to the right */
+  PvSize space;         /* a long chain is wrapped to fit this; with no width it is not wrapped */
+} PvLayoutFormat;
+
 /* Immutable. */
 typedef struct
 {
   PvTree *tree;
+  PvLayoutFormat format;
   PvRect bounds;
   GArray *boxes;         /* PvBox: a group before what it holds; the first is the root */
   GPtrArray *connectors; /* PvConnector */
@@ -94,8 +102,17 @@ typedef struct
 
 /* Any thread. A new layout, which keeps @tree alive. @is_open has a flag for each item, and @positions are
  * those that the user gave. When cancelled it hurries, and the result is not worth showing. */
-PvLayout *pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions,
+PvLayout *pv_layout_new (PvTree *tree, const guint8 *is_open, GHashTable *positions, PvLayoutFormat format,
                          GCancellable *cancellable);
+
+/* pv-layout-fitted.c: the format that @view has had so far. */
+PvLayoutFormat pv_view_get_format (const PvView *view);
+
+/* A new layout as from pv_layout_new(), in the orientation of @view. An automatic one takes the format that
+ * is largest in @space, unless the user has arranged the boxes. */
+PvLayout *pv_layout_new_fitted (PvTree *tree, const guint8 *is_open, GHashTable *positions,
+                                const PvView *view, PvSize space, GCancellable *cancellable);
+
 PvLayout *pv_layout_ref (PvLayout *self);
 void pv_layout_unref (PvLayout *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvLayout, pv_layout_unref)
@@ -118,5 +135,5 @@ PvRect pv_box_get_toggle (const PvBox *self);
 /* How many output ports, or else input ports, the box shows. */
 guint pv_layout_count_ports (const PvLayout *self, const PvBox *box, gboolean outputs);
 
-/* Where one of the ports that the box shows is, on its top or bottom border. */
+/* Where one of the ports that the box shows is, on its border. */
 PvPoint pv_layout_get_port (const PvLayout *self, const PvBox *box, gboolean is_output, guint port);

@@ -5,7 +5,7 @@
 
 /* These are parts of full size. */
 #define MIN_LEGIBLE_ZOOM 0.55
-#define MIN_ZOOM_FOR_THE_WHOLE 0.6 /* seeing all of it is worth some squinting */
+#define MIN_ZOOM_FOR_THE_WHOLE 0.25 /* seeing all of it is worth some squinting */
 #define MIN_READABLE_ZOOM 0.68
 #define READING_ZOOM 0.85
 
@@ -51,17 +51,45 @@ pv_viewport_zoom_at (PvViewport *self, PvPoint pixel, double zoom)
   pv_viewport_put (self, point, pixel);
 }
 
+static PvSize
+get_clear_size (const PvViewport *self)
+{
+  return (PvSize){ .width = self->width,
+                   .height =
+                       MAX (self->height - self->covered_top - self->covered_bottom, self->height / 2) };
+}
+
+PvSize
+pv_viewport_get_space (const PvViewport *self)
+{
+  PvSize clear = get_clear_size (self);
+
+  return (PvSize){ .width = clear.width / self->text_scale, .height = clear.height / self->text_scale };
+}
+
+/* The part of the picture that is shown, and that nothing covers. */
+static PvRect
+get_clear (const PvViewport *self)
+{
+  PvRect clear = pv_viewport_get_visible (self);
+
+  clear.y += self->covered_top / self->zoom;
+  clear.height = get_clear_size (self).height / self->zoom;
+  return clear;
+}
+
 static void
 centre_on (PvViewport *self, PvRect rect)
 {
-  pv_viewport_put (self, pv_rect_get_centre (rect), (PvPoint){ self->width / 2, self->height / 2 });
+  PvPoint middle = { .x = self->width / 2, .y = self->covered_top + get_clear_size (self).height / 2 };
+
+  pv_viewport_put (self, pv_rect_get_centre (rect), middle);
 }
 
 void
 pv_viewport_fit (PvViewport *self, PvRect bounds)
 {
-  self->zoom =
-      CLAMP (MIN (self->width / bounds.width, self->height / bounds.height), MIN_ZOOM, self->text_scale);
+  self->zoom = CLAMP (pv_rect_find_fitting_zoom (bounds, get_clear_size (self)), MIN_ZOOM, self->text_scale);
   centre_on (self, bounds);
 }
 
@@ -90,7 +118,7 @@ pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start)
 void
 pv_viewport_reveal (PvViewport *self, PvRect rect)
 {
-  PvRect visible = pv_viewport_get_visible (self);
+  PvRect visible = get_clear (self);
 
   if (self->zoom < MIN_READABLE_ZOOM * self->text_scale)
     self->zoom = READING_ZOOM * self->text_scale;
@@ -99,14 +127,14 @@ pv_viewport_reveal (PvViewport *self, PvRect rect)
 
   /* Of a box that is too large to show, the title matters most. */
   rect.width = MIN (rect.width, ROOM_FOR_ONE * self->width / self->zoom);
-  rect.height = MIN (rect.height, ROOM_FOR_ONE * self->height / self->zoom);
+  rect.height = MIN (rect.height, ROOM_FOR_ONE * get_clear_size (self).height / self->zoom);
   centre_on (self, rect);
 }
 
 void
 pv_viewport_reveal_several (PvViewport *self, PvRect all, PvRect first)
 {
-  double fitting = ROOM_FOR_SEVERAL * MIN (self->width / all.width, self->height / all.height);
+  double fitting = ROOM_FOR_SEVERAL * pv_rect_find_fitting_zoom (all, get_clear_size (self));
 
   if (fitting >= MAX (self->zoom, READING_ZOOM * self->text_scale))
     pv_viewport_reveal (self, all);

@@ -10,6 +10,8 @@ typedef struct
   double text_scale; /* the desktop's, and so the zoom that is full size */
   double width;      /* in pixels */
   double height;
+  double covered_top; /* the pixels under bars and the legend, which fitting keeps clear of */
+  double covered_bottom;
 } PvViewport;
 
 /* The point of the picture that is shown at @pixel. */
@@ -30,7 +32,10 @@ void pv_viewport_zoom_at (PvViewport *self, PvPoint pixel, double zoom);
 /* Shows all of @bounds, at no more than full size. */
 void pv_viewport_fit (PvViewport *self, PvRect bounds);
 
-/* Fits if the text can then be read, and else shows the top of the picture around @start. */
+/* The space for a picture of full size, without what is covered. */
+PvSize pv_viewport_get_space (const PvViewport *self);
+
+/* Fits unless no name could then be read. Then it shows the part of the picture around @start. */
 void pv_viewport_show_first (PvViewport *self, PvRect bounds, PvRect start);
 
 /* Moves, and zooms in from far out, only if @rect cannot be read as it is. */

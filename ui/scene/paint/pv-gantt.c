@@ -38,10 +38,24 @@ pv_gantt_get_duration (const PvGantt *self)
       self->shows_set_up ? self->timeline->step_start : self->timeline->end - self->timeline->step_start, 1);
 }
 
+/* A model's ops are too many to be named, so a row above the lanes names its layers. */
+static gboolean
+has_row_of_layers (const PvGantt *self)
+{
+  return self->paint.picture && self->paint.picture->layout->tree->is_folded
+         && self->timeline->lanes->len > 0;
+}
+
+static double
+find_top_of_lanes (const PvGantt *self)
+{
+  return RULER_HEIGHT + (has_row_of_layers (self) ? LANE_HEIGHT : 0);
+}
+
 double
 pv_gantt_get_height (const PvGantt *self)
 {
-  return RULER_HEIGHT + LANE_HEIGHT * self->timeline->lanes->len;
+  return find_top_of_lanes (self) + LANE_HEIGHT * self->timeline->lanes->len;
 }
 
 double
@@ -74,9 +88,9 @@ find_plot (const PvGantt *self)
     }
   left = ceil (left) + 2 * MARGIN;
   return (PvRect){ .x = left,
-                   .y = RULER_HEIGHT,
+                   .y = find_top_of_lanes (self),
                    .width = MAX (self->paint.visible.width - left - MARGIN, 1),
-                   .height = pv_gantt_get_height (self) - RULER_HEIGHT };
+                   .height = pv_gantt_get_height (self) - find_top_of_lanes (self) };
 }
 
 double
@@ -226,6 +240,66 @@ paint_lane (const PvGantt *self, PvRect plot, guint index, gboolean has_selectio
     }
 }
 
+static guint
+find_busiest_lane (const PvGantt *self)
+{
+  guint busiest = 0;
+
+  for (guint i = 1; i < self->timeline->lanes->len; i++)
+    if (get_lane (self, i)->spans->len > get_lane (self, busiest)->spans->len)
+      busiest = i;
+  return busiest;
+}
+
+static void
+paint_layer (const PvGantt *self, guint item, PvRect bar)
+{
+  const PvPaint *paint = &self->paint;
+  const char *name = paint->picture->layout->tree->items[item].label;
+  double room = bar.width - 2 * TEXT_INSET;
+
+  if (item == PV_ROOT || bar.width < MIN_WIDTH_WITH_GAP)
+    return;
+  bar.y = RULER_HEIGHT + (LANE_HEIGHT - BAR_HEIGHT) / 2.0;
+  bar.width -= 1;
+  paint->painter->box (paint->painter, bar, 0,
+                       pv_colour_mix (paint->theme->background, paint->theme->dim_text, FADED_STRENGTH),
+                       PV_NO_STROKE);
+
+  /* What tells a layer from its neighbours is mostly its number. */
+  if (!fits (self, name, room) && strrchr (name, '_'))
+    name = strrchr (name, '_') + 1;
+  if (fits (self, name, room))
+    pv_paint_text (paint, (PvPoint){ bar.x + TEXT_INSET, bar.y + bar.height / 2 }, name, PV_FONT_DETAIL, room,
+                   paint->theme->text);
+}
+
+/* A bar for each stretch in which the busiest lane works for one box of the picture. */
+static void
+paint_row_of_layers (const PvGantt *self, PvRect plot)
+{
+  const PvLayout *layout = self->paint.picture->layout;
+  guint lane = find_busiest_lane (self);
+  guint item = PV_ROOT;
+  PvRect stretch = { 0 };
+
+  pv_paint_text (&self->paint, (PvPoint){ MARGIN, RULER_HEIGHT + LANE_HEIGHT / 2.0 }, _ ("Layers"),
+                 PV_FONT_DETAIL, MAX_NAME_WIDTH, self->paint.theme->text);
+  FOR_EACH_SPAN (span, self, get_lane (self, lane))
+    {
+      PvRect bar = find_bar (self, plot, lane, span);
+      guint own = pv_layout_get_box_of_node (layout, span->nodes[0])->item;
+
+      if (bar.width <= 0)
+        continue;
+      if (own != item)
+        paint_layer (self, item, stretch);
+      stretch = own == item ? pv_rect_union (stretch, bar) : bar;
+      item = own;
+    }
+  paint_layer (self, item, stretch);
+}
+
 void
 pv_gantt_paint (const PvGantt *self)
 {
@@ -235,6 +309,8 @@ pv_gantt_paint (const PvGantt *self)
   self->paint.painter->box (self->paint.painter, self->paint.visible, 0, self->paint.theme->background,
                             PV_NO_STROKE);
   paint_ruler (self, plot);
+  if (has_row_of_layers (self))
+    paint_row_of_layers (self, plot);
   for (guint i = 0; i < self->timeline->lanes->len; i++)
     paint_lane (self, plot, i, has_selection);
 }

@@ -4,6 +4,7 @@
 
 #define MAX_CACHED 8192
 #define MAX_CHARACTERS 200
+#define WIDTH_STEP 4
 #define REPLACEMENT_CHARACTER 0xfffd
 
 const PvFontStyle pv_font_styles[PV_N_FONTS] = {
@@ -75,6 +76,20 @@ is_printable (gunichar c)
   return !g_unichar_iscntrl (c) && c != 0xfffe && c != 0xffff;
 }
 
+char *
+pv_dup_printable (const char *text)
+{
+  GString *printable = g_string_new (NULL);
+
+  for (; *text; text = g_utf8_next_char (text))
+    {
+      gunichar c = g_utf8_get_char (text);
+
+      g_string_append_unichar (printable, is_printable (c) ? c : REPLACEMENT_CHARACTER);
+    }
+  return g_string_free (printable, FALSE);
+}
+
 /* Keeps @n_kept of the @length characters, at both ends: names differ at either. */
 static void
 set_text (PvLabel *label, const char *text, glong length, glong n_kept)
@@ -118,19 +133,30 @@ make_label (PvLabels *self, const char *text, PvFont font, double max_width)
   return label;
 }
 
-const PvLabel *
-pv_labels_get (PvLabels *self, const char *text, PvFont font, double max_width)
+static const PvLabel *
+look_up (PvLabels *self, const char *text, PvFont font, int max_width)
 {
   PvLabel *label;
 
-  g_string_printf (self->key, "%u %d %s", font, (int) max_width, text);
+  g_string_printf (self->key, "%u %d %s", font, max_width, text);
   label = g_hash_table_lookup (self->cache, self->key->str);
   if (!label)
     {
       if (g_hash_table_size (self->cache) == MAX_CACHED)
         g_hash_table_remove_all (self->cache);
-      label = make_label (self, text, font, (int) max_width);
+      label = make_label (self, text, font, max_width);
       g_hash_table_insert (self->cache, g_strdup (self->key->str), label);
     }
   return label;
+}
+
+/* The room for a text changes with the zoom, so the whole one is tried first, and widths go in steps. */
+const PvLabel *
+pv_labels_get (PvLabels *self, const char *text, PvFont font, double max_width)
+{
+  const PvLabel *whole = look_up (self, text, font, G_MAXINT);
+
+  if (whole->width <= max_width)
+    return whole;
+  return look_up (self, text, font, (int) (max_width / WIDTH_STEP) * WIDTH_STEP);
 }

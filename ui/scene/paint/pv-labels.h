@@ -36,3 +36,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvLabels, pv_labels_free)
 
 /* @text as it is cut to fit @max_width. The label belongs to @self, and is valid until the next call. */
 const PvLabel *pv_labels_get (PvLabels *self, const char *text, PvFont font, double max_width);
+
+/* A copy of @text, in which what neither a font nor XML takes is replaced. */
+char *pv_dup_printable (const char *text);

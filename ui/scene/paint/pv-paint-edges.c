@@ -1,11 +1,11 @@
 #include <math.h>
 
+#include "core/ops/pv-tensor-info-text.h"
 #include "ui/scene/paint/pv-occupancy.h"
 #include "ui/scene/paint/pv-paint.h"
 
 #define STUB_LENGTH 14
 #define STUB_INSET 12
-#define MIN_BEND 14
 #define MAX_REVEALED 400
 #define MIN_PIXELS 2.5 /* of an ordinary edge that is worth drawing */
 #define SHAPE_HEIGHT 11
@@ -19,11 +19,16 @@
 #define MIN_COPY_WIDTH 2
 #define MAX_COPY_WIDTH 6
 #define MIN_EDGE_PIXELS 0.6
+#define MIN_NEAR_EDGE_PIXELS 1.0
 #define MIN_COPY_PIXELS 1.5
 
 #define OUTSIDE_COPY_STRENGTH 0.35
-#define HEAD_LENGTH 6    /* beyond the width of the line */
-#define HEAD_SPREAD 0.55 /* half of a head's width, as a share of its length */
+#define HEAD_LENGTH 6 /* beyond the width of the line */
+#define MIN_HEAD_PIXELS 4.5
+
+/* From afar, labels grow and would cover each other. The largest few always show, and so many others. */
+#define N_LABELS_ALWAYS_SHOWN 3
+#define MAX_GROWN_LABELS 60
 
 /* The least for a few bytes, and the most for a gigabyte. */
 static double
@@ -66,61 +71,27 @@ pv_paint_get_edge_stroke (const PvPaint *self, PvConnectorKind kind, const PvTra
     case PV_TRAFFIC_NONE:
       break;
     }
-  if (!pv_paint_shows_text (self))
+  if (!pv_paint_shows_names (self))
     stroke.style = PV_LINE_SOLID;
 
+  if (pv_paint_shows_names (self))
+    stroke.width = MAX (stroke.width, MIN_NEAR_EDGE_PIXELS / self->zoom);
   stroke.width =
       MAX (stroke.width, (traffic->in_step.count ? MIN_COPY_PIXELS : MIN_EDGE_PIXELS) / self->zoom);
   return stroke;
 }
 
-/* Returns the new last point. */
-static PvPoint *
-add_piece (PvPoint *last, PvPoint to, double bend)
-{
-  last[1] = (PvPoint){ last->x, last->y + bend };
-  last[2] = (PvPoint){ to.x, to.y - bend };
-  last[3] = to;
-  return last + 3;
-}
-
 void
-pv_paint_arrow (const PvPaint *self, const PvStretch *stretches, guint n_stretches, gboolean points_up,
-                PvStroke stroke)
+pv_paint_arrow (const PvPaint *self, PvArrow arrow, PvStroke stroke)
 {
-  g_autofree PvPoint *points = g_new (PvPoint, 6 * n_stretches + 1);
-  PvPoint *last = points;
-  double length = pv_paint_shows_text (self) ? HEAD_LENGTH + MIN (stroke.width, MAX_COPY_WIDTH) : 1;
-  double sign = points_up ? -1 : 1;
-  PvPoint start = { stretches[0].x, stretches[0].top };
-  PvPoint end = { stretches[n_stretches - 1].x, stretches[n_stretches - 1].bottom };
-  PvPoint tip = points_up ? start : end;
+  gboolean has_head = pv_paint_shows_names (self);
+  double length = MAX (HEAD_LENGTH + MIN (stroke.width, MAX_COPY_WIDTH), MIN_HEAD_PIXELS / self->zoom);
+  g_auto (PvCurve) curve = pv_curve_trace (arrow, has_head ? length : 1);
 
-  /* The line stops at the base of its head. */
-  if (points_up)
-    start.y += length - 1;
-  else
-    end.y -= length - 1;
-  *last = start;
-  for (guint i = 0; i < n_stretches; i++)
-    {
-      double top = i + 1 == n_stretches ? MIN (stretches[i].top, end.y) : stretches[i].top;
-      double bottom = i + 1 == n_stretches ? end.y : stretches[i].bottom;
-      if (i > 0)
-        last = add_piece (last, (PvPoint){ stretches[i].x, top },
-                          MAX (fabs (top - last->y) / 2, MIN (MIN_BEND, fabs (stretches[i].x - last->x))));
-      if (bottom > (i > 0 ? top : start.y))
-        last = add_piece (last, (PvPoint){ stretches[i].x, bottom }, 0);
-    }
-  if (last > points)
-    self->painter->curve (self->painter, points, (guint) (last - points) + 1, stroke);
-
-  if (pv_paint_shows_text (self) && pv_rect_contains (pv_rect_grow (self->visible, PV_OVERHANG), tip))
-    self->painter->triangle (self->painter,
-                             (PvPoint[]){ tip,
-                                          { tip.x - HEAD_SPREAD * length, tip.y - sign * length },
-                                          { tip.x + HEAD_SPREAD * length, tip.y - sign * length } },
-                             stroke.colour);
+  if (curve.n_points > 1)
+    self->painter->curve (self->painter, curve.points, curve.n_points, stroke);
+  if (has_head && pv_rect_contains (pv_rect_grow (self->visible, PV_OVERHANG), curve.head[0]))
+    self->painter->triangle (self->painter, curve.head, stroke.colour);
 }
 
 static gboolean
@@ -134,9 +105,19 @@ is_selected (const PvPaint *self, const PvConnector *connector)
 }
 
 static gboolean
-is_on_show (const PvPaint *self, const PvConnector *connector)
+is_revealed (const PvPaint *self, guint index)
 {
-  if (connector->is_hidden && !is_selected (self, connector))
+  if (self->picture->copy)
+    return self->picture->connectors[index].is_lit;
+  return is_selected (self, self->picture->layout->connectors->pdata[index]);
+}
+
+static gboolean
+is_on_show (const PvPaint *self, guint index)
+{
+  const PvConnector *connector = self->picture->layout->connectors->pdata[index];
+
+  if (connector->is_hidden && !is_revealed (self, index))
     return FALSE;
   return pv_rect_overlaps (pv_rect_grow (connector->bounds, PV_OVERHANG), self->visible);
 }
@@ -151,9 +132,8 @@ paint_connector (const PvPaint *self, guint index)
 
   if (is_selected (self, connector) && pv_traffic_get_shown (&marks->traffic)->count == 0)
     stroke.colour = self->theme->selection;
-  pv_paint_arrow (pv_paint_unless_faded (self, marks->is_lit),
-                  &g_array_index (layout->stretches, PvStretch, connector->route.first), connector->route.n,
-                  connector->points_up, stroke);
+  pv_paint_arrow (pv_paint_unless_faded (self, marks->is_lit), pv_connector_get_arrow (connector, layout),
+                  stroke);
 }
 
 /* The copies of the step go last, so that no other edge covers them. */
@@ -169,7 +149,7 @@ pv_paint_connectors (const PvPaint *self)
       const PvConnector *connector = connectors->pdata[i];
       gboolean in_step;
 
-      if (!is_on_show (self, connector))
+      if (!is_on_show (self, i))
         continue;
       in_step = pv_traffic_is_of_step (&self->picture->connectors[i].traffic);
       if (connector->is_hidden && n_revealed[in_step]++ >= MAX_REVEALED)
@@ -184,45 +164,61 @@ pv_paint_connectors (const PvPaint *self)
 }
 
 static void
-paint_copy_label (const PvPaint *self, const PvConnectorMarks *marks, PvOccupancy *taken)
+paint_copy_label (const PvPaint *self, const PvCopyLabel *label)
 {
-  g_autofree char *text = pv_traffic_dup_label (&marks->traffic);
+  PvPaint magnified = pv_paint_magnify (pv_paint_unless_faded (self, label->is_lit), PV_FONT_BADGE,
+                                        PV_MIN_ZOOM_OF_LABELS * pv_font_styles[PV_FONT_BADGE].size);
+  g_autofree char *text = pv_copy_label_dup_text (label);
 
-  pv_paint_badge (self, pv_rect_get_centre (marks->label), 0.5, 2 * marks->label.width,
-                  pv_paint_get_copy_badge (self, text, &marks->traffic));
-  if (taken)
-    pv_occupancy_claim (taken, marks->label);
+  pv_paint_badge (&magnified, pv_rect_get_centre (label->rect), 0.5, G_MAXDOUBLE,
+                  pv_paint_get_copy_badge (self, text, label->traffic));
 }
 
-/* "1×224×224×3". NULL if not even the rank is known. */
-static char *
-describe_shape (const PvShape *shape)
+static gboolean
+overlaps_any (PvRect rect, const PvRect *others, guint n_others)
 {
-  GString *text;
+  for (guint i = 0; i < n_others; i++)
+    if (pv_rect_overlaps (rect, others[i]))
+      return TRUE;
+  return FALSE;
+}
 
-  if (shape->rank == PV_UNKNOWN)
-    return NULL;
-  text = g_string_new (shape->rank == 0 ? _ ("scalar") : "");
-  for (int i = 0; i < shape->rank; i++)
-    if (shape->dim[i] == PV_UNKNOWN)
-      g_string_append (text, i > 0 ? "×?" : "?");
-    else
-      g_string_append_printf (text, "%s%" G_GINT64_FORMAT, i > 0 ? "×" : "", shape->dim[i]);
-  return g_string_free (text, FALSE);
+static void
+paint_labels_from_afar (const PvPaint *self)
+{
+  const GArray *labels = self->picture->labels;
+  guint most = pv_paint_shows_names (self) ? MAX_GROWN_LABELS : N_LABELS_ALWAYS_SHOWN;
+  PvRect painted[MAX_GROWN_LABELS];
+  guint n_painted = 0;
+
+  for (guint i = 0; i < labels->len && n_painted < most; i++)
+    {
+      const PvCopyLabel *label = &g_array_index (labels, PvCopyLabel, i);
+      PvRect rect = pv_copy_label_get_rect (label, self->zoom);
+
+      if (!label->is_lit || !pv_rect_overlaps (rect, self->visible)
+          || overlaps_any (rect, painted, n_painted))
+        continue;
+      paint_copy_label (self, label);
+      painted[n_painted++] = rect;
+    }
 }
 
 /* Beside the start of the edge, if there is room. So edges from one port share one. */
 static void
 paint_shape (const PvPaint *self, const PvConnector *connector, PvOccupancy *taken)
 {
-  const PvStretch *start =
-      &g_array_index (self->picture->layout->stretches, PvStretch, connector->route.first);
+  PvArrow arrow = pv_connector_get_arrow (connector, self->picture->layout);
   g_autofree char *text = NULL;
-  PvRect rect = { .x = start->x + 6, .y = start->top + 5, .width = 0, .height = SHAPE_HEIGHT / 2.0 };
+  PvRect rect = { .x = arrow.stretches[0].x + 6,
+                  .y = arrow.stretches[0].top + 5,
+                  .height = SHAPE_HEIGHT / 2.0 };
 
-  if (connector->kind != PV_CONNECTOR_DATA || connector->tensor.node == PV_NONE || connector->points_up)
+  /* Between the boxes of a row there is no room. */
+  if (connector->kind != PV_CONNECTOR_DATA || connector->tensor.node == PV_NONE || arrow.points_up
+      || arrow.is_sideways)
     return;
-  text = describe_shape (&pv_shapes_get (self->picture->study->shapes, connector->tensor)->shape);
+  text = pv_tensor_info_describe_shape (pv_shapes_get (self->picture->study->shapes, connector->tensor));
   if (!text)
     return;
   rect.width = pv_labels_get (self->labels, text, PV_FONT_SHAPE, MAX_SHAPE_WIDTH)->width;
@@ -243,18 +239,27 @@ pv_paint_edge_labels (const PvPaint *self)
   g_autoptr (PvOccupancy) taken = self->zoom >= PV_MIN_ZOOM_FOR_SHAPES ? pv_occupancy_new () : NULL;
   const GPtrArray *connectors = self->picture->layout->connectors;
 
-  PV_FOR_EACH_CONNECTOR_NEAR (i, self->picture->layout, self->visible)
+  if (!pv_paint_shows_details (self))
     {
-      const PvConnectorMarks *marks = &self->picture->connectors[i];
+      paint_labels_from_afar (self);
+      return;
+    }
 
-      if (marks->label.width > 0 && pv_rect_overlaps (marks->label, self->visible)
-          && is_on_show (self, connectors->pdata[i]))
-        paint_copy_label (pv_paint_unless_faded (self, marks->is_lit), marks, taken);
+  /* The largest come to lie on top. */
+  for (guint i = self->picture->labels->len; i-- > 0;)
+    {
+      const PvCopyLabel *label = &g_array_index (self->picture->labels, PvCopyLabel, i);
+
+      if (!pv_rect_overlaps (label->rect, self->visible))
+        continue;
+      paint_copy_label (self, label);
+      if (taken)
+        pv_occupancy_claim (taken, label->rect);
     }
   if (!taken)
     return;
   PV_FOR_EACH_CONNECTOR_NEAR (i, self->picture->layout, self->visible)
-    if (is_on_show (self, connectors->pdata[i]))
+    if (is_on_show (self, i))
       paint_shape (pv_paint_unless_faded (self, self->picture->connectors[i].is_lit), connectors->pdata[i],
                    taken);
 }
@@ -266,15 +271,10 @@ paint_stub (const PvPaint *self, PvRect rect, gboolean is_output, const PvTraffi
   PvStroke stroke = pv_paint_get_edge_stroke (self, PV_CONNECTOR_DATA, traffic);
   PvPoint foot = { rect.x + STUB_INSET, is_output ? rect.y + rect.height : rect.y };
   PvPoint end = { foot.x, foot.y + (is_output ? STUB_LENGTH : -STUB_LENGTH + 2) };
-  g_autofree char *text = pv_traffic_is_of_step (traffic) ? pv_traffic_dup_label (traffic) : NULL;
 
-  stroke.width = MIN (stroke.width, 2);
+  stroke.width = MIN (stroke.width, MAX (MIN_COPY_WIDTH, MIN_COPY_PIXELS / self->zoom));
   self->painter->curve (self->painter, (PvPoint[]){ foot, foot, end, end }, 4, stroke);
-  if (text)
-    pv_paint_badge (self, (PvPoint){ rect.x + 2, end.y }, 0, rect.width,
-                    pv_paint_get_copy_badge (self, text, traffic));
-  else
-    self->painter->box (self->painter, pv_rect_around (end, 6, 6), 3, self->theme->background, stroke);
+  self->painter->box (self->painter, pv_rect_around (end, 6, 6), 3, self->theme->background, stroke);
 }
 
 void
@@ -284,11 +284,17 @@ pv_paint_stubs (const PvPaint *self, guint box)
   PvRect rect = pv_layout_get_box (self->picture->layout, box)->rect;
 
   for (int is_output = FALSE; is_output <= TRUE; is_output++)
-    if (marks->has_stub[is_output] && pv_paint_shows_text (self))
-      paint_stub (self, rect, is_output, &marks->stub[is_output]);
-    else if (marks->has_stub[is_output] && pv_traffic_is_of_step (&marks->stub[is_output]))
-      self->painter->box (self->painter,
-                          pv_rect_around ((PvPoint){ rect.x + STUB_INSET, rect.y + is_output * rect.height },
-                                          MAX (20, 4 / self->zoom), MAX (30, 4 / self->zoom)),
-                          0, self->theme->copy, PV_NO_STROKE);
+    {
+      gboolean is_copy = pv_traffic_is_of_step (&marks->stub[is_output]);
+      PvPoint foot = { .x = rect.x + STUB_INSET, .y = rect.y + is_output * rect.height };
+
+      if (!marks->has_stub[is_output] || (!is_copy && !pv_paint_shows_details (self)))
+        continue;
+      if (pv_paint_shows_names (self))
+        paint_stub (self, rect, is_output, &marks->stub[is_output]);
+      else
+        self->painter->box (self->painter,
+                            pv_rect_around (foot, MAX (20, 4 / self->zoom), MAX (30, 4 / self->zoom)), 0,
+                            self->theme->copy, PV_NO_STROKE);
+    }
 }

@@ -1,7 +1,7 @@
 #include "ui/scene/paint/pv-paint.h"
 
 #define BADGE_HEIGHT 16
-#define BADGE_PADDING 6.0
+#define BADGE_PADDING 5.0
 #define COPY_FILL_TINT 0.08
 #define MINOR_COPY_OUTLINE_TINT 0.4
 
@@ -14,30 +14,83 @@ pv_paint_get_shade_colour (const PvPaint *self, guint shade)
   return pv_shading_get_colour (&self->picture->shading, self->theme, shade);
 }
 
+static double
+get_magnification (const PvPaint *self)
+{
+  return MAX (self->magnification, 1);
+}
+
+PvPaint
+pv_paint_magnify (const PvPaint *self, PvFont font, double pixels)
+{
+  PvPaint magnified = *self;
+
+  magnified.magnification = pixels / (self->zoom * pv_font_styles[font].size);
+  return magnified;
+}
+
+static PvText
+make_text (const PvPaint *self, const char *text, PvFont font, double max_width, PvColour colour)
+{
+  double scale = get_magnification (self);
+
+  return (PvText){ .label = pv_labels_get (self->labels, text, font, max_width / scale),
+                   .font = font,
+                   .scale = scale,
+                   .colour = colour };
+}
+
+static double
+paint_text (const PvPaint *self, PvPoint middle, PvText text)
+{
+  middle.y += BASELINE_DROP * text.scale * pv_font_styles[text.font].size;
+  self->painter->text (self->painter, middle, text);
+  return text.scale * text.label->width;
+}
+
 double
 pv_paint_text (const PvPaint *self, PvPoint left_middle, const char *text, PvFont font, double max_width,
                PvColour colour)
 {
-  const PvLabel *label = pv_labels_get (self->labels, text, font, max_width);
+  return paint_text (self, left_middle, make_text (self, text, font, max_width, colour));
+}
 
-  self->painter->text (self->painter,
-                       (PvPoint){ left_middle.x, left_middle.y + BASELINE_DROP * pv_font_styles[font].size },
-                       label, font, FALSE, colour);
-  return label->width;
+void
+pv_paint_centred_text (const PvPaint *self, PvPoint centre, const char *text, PvFont font, double max_width,
+                       PvColour colour)
+{
+  PvText centred = make_text (self, text, font, max_width, colour);
+
+  centred.is_centred = TRUE;
+  paint_text (self, centre, centred);
+}
+
+double
+pv_paint_measure_text (const PvPaint *self, const char *text, PvFont font)
+{
+  return get_magnification (self) * pv_labels_get (self->labels, text, font, G_MAXDOUBLE)->width;
+}
+
+double
+pv_paint_measure_badge (const PvPaint *self, const char *text)
+{
+  return pv_paint_measure_text (self, text, PV_FONT_BADGE) + 2 * BADGE_PADDING * get_magnification (self);
 }
 
 double
 pv_paint_badge (const PvPaint *self, PvPoint at, double align, double max_width, PvBadge badge)
 {
-  const PvLabel *label =
-      pv_labels_get (self->labels, badge.text, PV_FONT_BADGE, max_width - 2 * BADGE_PADDING);
-  double width = label->width + 2 * BADGE_PADDING;
-  PvPoint centre = { at.x + (0.5 - align) * width, at.y };
+  double scale = get_magnification (self);
+  PvText text =
+      make_text (self, badge.text, PV_FONT_BADGE, max_width - 2 * scale * BADGE_PADDING, badge.colour);
+  double width = scale * (text.label->width + 2 * BADGE_PADDING);
+  PvPoint centre = { .x = at.x + (0.5 - align) * width, .y = at.y };
 
-  self->painter->box (self->painter, pv_rect_around (centre, width, BADGE_HEIGHT), BADGE_HEIGHT / 2.0,
-                      badge.fill, (PvStroke){ .colour = badge.outline, .width = 1, .style = PV_LINE_SOLID });
-  centre.y += BASELINE_DROP * pv_font_styles[PV_FONT_BADGE].size;
-  self->painter->text (self->painter, centre, label, PV_FONT_BADGE, TRUE, badge.colour);
+  self->painter->box (self->painter, pv_rect_around (centre, width, scale * BADGE_HEIGHT),
+                      scale * BADGE_HEIGHT / 2, badge.fill,
+                      (PvStroke){ .colour = badge.outline, .width = scale, .style = PV_LINE_SOLID });
+  text.is_centred = TRUE;
+  paint_text (self, centre, text);
   return width;
 }
 
@@ -109,7 +162,7 @@ paint_all (const PvPaint *self)
         pv_paint_stubs (pv_paint_unless_faded (self, self->picture->boxes[i].is_lit != 0), i);
         pv_paint_box (self, i);
       }
-  if (pv_paint_shows_text (self))
+  if (self->labels)
     pv_paint_edge_labels (self);
 }
 

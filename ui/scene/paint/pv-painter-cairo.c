@@ -79,12 +79,36 @@ paint_curve (PvPainter *self, const PvPoint *points, guint n_points, PvStroke st
 }
 
 static void
-paint_text (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboolean centred, PvColour colour)
+paint_text (PvPainter *self, PvPoint at, PvText text)
 {
-  set_colour (self->target, colour);
-  cairo_move_to (self->target, at.x - (centred ? label->width / 2 : 0), at.y - label->baseline);
-  pango_cairo_show_layout (self->target, label->layout);
-  cairo_new_path (self->target);
+  cairo_t *cr = self->target;
+
+  cairo_save (cr);
+  set_colour (cr, text.colour);
+  cairo_translate (cr, at.x, at.y);
+  cairo_scale (cr, text.scale, text.scale);
+  cairo_move_to (cr, text.is_centred ? -text.label->width / 2 : 0, -text.label->baseline);
+  pango_cairo_show_layout (cr, text.label->layout);
+  cairo_new_path (cr);
+  cairo_restore (cr);
+}
+
+static void
+begin_group (PvPainter *self, const char *title, PvRect clip)
+{
+  cairo_t *cr = self->target;
+
+  cairo_save (cr);
+  if (clip.width <= 0)
+    return;
+  cairo_rectangle (cr, clip.x, clip.y, clip.width, clip.height);
+  cairo_clip (cr);
+}
+
+static void
+end_group (PvPainter *self)
+{
+  cairo_restore (self->target);
 }
 
 PvPainter
@@ -95,6 +119,8 @@ pv_painter_for_cairo (cairo_t *cr)
     .triangle = paint_triangle,
     .curve = paint_curve,
     .text = paint_text,
+    .begin_group = begin_group,
+    .end_group = end_group,
     .target = cr,
   };
 }

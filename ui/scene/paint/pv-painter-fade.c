@@ -36,9 +36,22 @@ paint_curve (PvPainter *self, const PvPoint *points, guint n_points, PvStroke st
 }
 
 static void
-paint_text (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboolean centred, PvColour colour)
+paint_text (PvPainter *self, PvPoint at, PvText text)
 {
-  get_inner (self)->text (get_inner (self), at, label, font, centred, fade (self, colour));
+  text.colour = fade (self, text.colour);
+  get_inner (self)->text (get_inner (self), at, text);
+}
+
+static void
+begin_group (PvPainter *self, const char *title, PvRect clip)
+{
+  get_inner (self)->begin_group (get_inner (self), title, clip);
+}
+
+static void
+end_group (PvPainter *self)
+{
+  get_inner (self)->end_group (get_inner (self));
 }
 
 PvPainter
@@ -49,6 +62,8 @@ pv_painter_for_fade (PvFade *fade)
     .triangle = paint_triangle,
     .curve = paint_curve,
     .text = paint_text,
+    .begin_group = begin_group,
+    .end_group = end_group,
     .target = fade,
   };
 }

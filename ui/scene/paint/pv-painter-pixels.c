@@ -258,8 +258,8 @@ draw_piece (const PvPixels *self, const PvPoint piece[4], Pen *pen)
   PvPoint c = to_pixel (self, piece[2]);
   PvPoint d = to_pixel (self, piece[3]);
   PvPoint last = a;
-  int n_segments =
-      (int) MIN (1 + sqrt (4 * MIN (fabs (d.x - a.x), fabs (d.y - a.y) + fabs (b.y - a.y))), MAX_SEGMENTS);
+  PvRect bounds = pv_rect_union (pv_rect_between (a, d), pv_rect_between (b, c));
+  int n_segments = (int) MIN (1 + sqrt (4 * MIN (bounds.width, bounds.height)), MAX_SEGMENTS);
 
   for (int i = 1; i <= n_segments; i++)
     {
@@ -284,14 +284,15 @@ paint_curve (PvPainter *painter, const PvPoint *points, guint n_points, PvStroke
 
   for (const PvPoint *piece = points; piece + 1 < points + n_points; piece += 3)
     {
+      PvRect bounds =
+          pv_rect_union (pv_rect_between (piece[0], piece[3]), pv_rect_between (piece[1], piece[2]));
+      gboolean is_straight = bounds.width == 0 || bounds.height == 0;
+
       /* Dashes start afresh in each piece, so that they stay put whichever pieces show. */
       pen.distance = 0;
-      if (!pv_rect_overlaps (pv_rect_grow (pv_rect_union (pv_rect_between (piece[0], piece[3]),
-                                                          pv_rect_between (piece[1], piece[2])),
-                                           stroke.width),
-                             shown))
+      if (!pv_rect_overlaps (pv_rect_grow (bounds, stroke.width), shown))
         continue;
-      if (self->cr && pen.width > MAX_LINE_WIDTH && pen.period == 0 && piece[0].x != piece[3].x)
+      if (self->cr && pen.width > MAX_LINE_WIDTH && pen.period == 0 && !is_straight)
         cairo.curve (&cairo, piece, 4, stroke);
       else
         draw_piece (self, piece, &pen);
@@ -308,13 +309,24 @@ paint_triangle (PvPainter *painter, const PvPoint corners[3], PvColour colour)
 }
 
 static void
-paint_text (PvPainter *painter, PvPoint at, const PvLabel *label, PvFont font, gboolean centred,
-            PvColour colour)
+paint_text (PvPainter *painter, PvPoint at, PvText text)
 {
   PvPainter cairo = get_cairo (painter);
 
   if (cairo.target)
-    cairo.text (&cairo, at, label, font, centred, colour);
+    cairo.text (&cairo, at, text);
+}
+
+/* Pixels have no titles, and the window cuts nothing off. */
+static void
+begin_group (PvPainter *painter, const char *title, PvRect clip)
+{
+  g_return_if_fail (clip.width <= 0);
+}
+
+static void
+end_group (PvPainter *painter)
+{
 }
 
 PvPainter
@@ -325,6 +337,8 @@ pv_painter_for_pixels (PvPixels *pixels)
     .triangle = paint_triangle,
     .curve = paint_curve,
     .text = paint_text,
+    .begin_group = begin_group,
+    .end_group = end_group,
     .target = pixels,
   };
 }

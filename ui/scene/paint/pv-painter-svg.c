@@ -19,6 +19,15 @@ put_attribute (GString *svg, const char *name, double value)
 }
 
 static void
+put_rect (GString *svg, PvRect rect)
+{
+  put_attribute (svg, "x", rect.x);
+  put_attribute (svg, "y", rect.y);
+  put_attribute (svg, "width", rect.width);
+  put_attribute (svg, "height", rect.height);
+}
+
+static void
 put_points (GString *svg, const char *command, const PvPoint *points, guint n_points)
 {
   for (guint i = 0; i < n_points; i++)
@@ -56,10 +65,7 @@ paint_box (PvPainter *self, PvRect rect, double radius, PvColour fill, PvStroke 
 {
   GString *svg = g_string_append (self->target, "<rect");
 
-  put_attribute (svg, "x", rect.x);
-  put_attribute (svg, "y", rect.y);
-  put_attribute (svg, "width", rect.width);
-  put_attribute (svg, "height", rect.height);
+  put_rect (svg, rect);
   put_attribute (svg, "rx", radius);
   finish_element (svg, fill, stroke);
 }
@@ -80,19 +86,57 @@ paint_curve (PvPainter *self, const PvPoint *points, guint n_points, PvStroke st
 }
 
 static void
-paint_text (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboolean centred, PvColour colour)
+paint_text (PvPainter *self, PvPoint at, PvText text)
 {
-  g_autofree char *escaped = g_markup_escape_text (label->text, -1);
+  g_autofree char *escaped = g_markup_escape_text (text.label->text, -1);
   GString *svg = g_string_append (self->target, "<text");
 
   put_attribute (svg, "x", at.x);
   put_attribute (svg, "y", at.y);
-  put_attribute (svg, "font-size", pv_font_styles[font].size);
-  if (pv_font_styles[font].is_bold)
+  put_attribute (svg, "font-size", text.scale * pv_font_styles[text.font].size);
+  if (pv_font_styles[text.font].is_bold)
     g_string_append (svg, " font-weight=\"bold\"");
-  if (centred)
+  if (text.is_centred)
     g_string_append (svg, " text-anchor=\"middle\"");
-  g_string_append_printf (svg, " fill=\"#%06x\">%s</text>\n", colour, escaped);
+  g_string_append_printf (svg, " fill=\"#%06x\">%s</text>\n", text.colour, escaped);
+}
+
+static void
+put_clip_path (GString *svg, gsize id, PvRect clip)
+{
+  g_string_append_printf (svg, "<clipPath id=\"clip%" G_GSIZE_FORMAT "\"><rect", id);
+  put_rect (svg, clip);
+  g_string_append (svg, "/></clipPath>\n");
+}
+
+static void
+begin_group (PvPainter *self, const char *title, PvRect clip)
+{
+  GString *svg = self->target;
+  gsize id = svg->len;
+
+  if (clip.width > 0)
+    {
+      put_clip_path (svg, id, clip);
+      g_string_append_printf (svg, "<g clip-path=\"url(#clip%" G_GSIZE_FORMAT ")\">", id);
+    }
+  else
+    g_string_append (svg, "<g>");
+
+  if (title)
+    {
+      g_autofree char *printable = pv_dup_printable (title);
+      g_autofree char *escaped = g_markup_escape_text (printable, -1);
+
+      g_string_append_printf (svg, "<title>%s</title>", escaped);
+    }
+  g_string_append_c (svg, '\n');
+}
+
+static void
+end_group (PvPainter *self)
+{
+  g_string_append (self->target, "</g>\n");
 }
 
 PvPainter
@@ -103,6 +147,8 @@ pv_painter_for_svg (GString *svg)
     .triangle = paint_triangle,
     .curve = paint_curve,
     .text = paint_text,
+    .begin_group = begin_group,
+    .end_group = end_group,
     .target = svg,
   };
 }

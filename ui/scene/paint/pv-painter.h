@@ -23,6 +23,15 @@ typedef struct
 
 #define PV_NO_STROKE ((PvStroke){ .colour = PV_NO_COLOUR })
 
+typedef struct
+{
+  const PvLabel *label;
+  PvFont font;
+  double scale; /* of the font's own size */
+  gboolean is_centred;
+  PvColour colour;
+} PvText;
+
 typedef struct PvPainter PvPainter;
 struct PvPainter
 {
@@ -32,9 +41,13 @@ struct PvPainter
   /* A start, then three points for each cubic piece. */
   void (*curve) (PvPainter *self, const PvPoint *points, guint n_points, PvStroke stroke);
 
-  /* @at is the middle of the baseline if @centred, else its start. */
-  void (*text) (PvPainter *self, PvPoint at, const PvLabel *label, PvFont font, gboolean centred,
-                PvColour colour);
+  /* @at is the middle of the baseline of a centred text, and else its start. */
+  void (*text) (PvPainter *self, PvPoint at, PvText text);
+
+  /* What is painted between these two belongs together. It may have a @title, and is cut to @clip if that has
+   * a width. */
+  void (*begin_group) (PvPainter *self, const char *title, PvRect clip);
+  void (*end_group) (PvPainter *self);
 
   gpointer target;
 };
@@ -73,6 +86,16 @@ typedef struct
 
 /* Paints with another painter, in colours that have nearly sunk into the paper. */
 PvPainter pv_painter_for_fade (PvFade *fade);
+
+typedef struct
+{
+  PvPainter *inner;
+  PvPoint offset; /* where the origin goes */
+  double scale;
+} PvTransform;
+
+/* Paints with another painter, in its coordinates. So an SVG states the true sizes of its text. */
+PvPainter pv_painter_for_transform (PvTransform *transform);
 
 /* The lengths of a dash and of a gap; FALSE for a solid line. */
 gboolean pv_stroke_get_dashes (PvStroke stroke, double dashes[2]);

@@ -1,17 +1,6 @@
 /* Every copy leaves a trace: on a connector, on a stub, on the closed group that holds it, or in the legend.
  */
-#include <string.h>
-
-#include "ui/scene/paint/pv-occupancy.h"
 #include "ui/scene/paint/pv-picture.h"
-
-#define LABEL_CHARACTER_WIDTH 6.6
-#define LABEL_PADDING 14
-#define LABEL_LIFT 3
-#define NARROW_GAP_COST 0.5 /* less than that of one cell that is taken */
-
-/* Past this many, labels cannot be read anyway, and each takes the middle of its first gap. */
-#define MAX_LABELS_KEPT_APART 2000
 
 typedef struct
 {
@@ -63,14 +52,27 @@ pv_traffic_dup_label (const PvTraffic *self)
   return g_steal_pointer (&amount);
 }
 
+/* A mark shows its copies of the step between devices before any others. */
+static gboolean
+outweighs (const PvCopy *copy, const PvCopy *other)
+{
+  if (copy->in_step != other->in_step)
+    return copy->in_step;
+  if ((copy->from == copy->to) != (other->from == other->to))
+    return copy->from != copy->to;
+  return copy->bytes > other->bytes;
+}
+
 static void
 add_to_traffic (PvTraffic *self, const PvCopy *copy)
 {
+  if (!self->largest || outweighs (copy, self->largest))
+    self->largest = copy;
   if (copy->from == copy->to)
     pv_copy_total_add (&self->host, copy);
   else
     pv_copy_total_add (copy->in_step ? &self->in_step : &self->outside, copy);
-  if (copy->in_step && copy->stays_on_host)
+  if (copy->in_step && pv_copy_is_free (copy))
     self->n_off_bus++;
 }
 
@@ -81,9 +83,14 @@ add_tally (GArray *tallies, const PvCopy *copy, PvTraffic *traffic)
     g_array_append_vals (tallies, &(Tally){ copy, traffic }, 1);
 }
 
+/* Nearly every layer has edges to what is folded away, so there only a copy of the step is worth a stub. */
 static void
-mark_stub (PvBoxMarks *marks, gboolean is_output, const PvCopy *copy, GArray *tallies)
+mark_stub (PvPicture *self, PvBoxMarks *marks, gboolean is_output, const PvCopy *copy, GArray *tallies)
 {
+  if (self->layout->tree->is_folded && !(copy && copy->in_step))
+    return;
+
+  self->has_stubs |= !self->layout->tree->is_folded;
   marks->has_stub[is_output] = TRUE;
   add_tally (tallies, copy, &marks->stub[is_output]);
 }
@@ -94,6 +101,8 @@ is_edge_lit (const PvPicture *self, const PvEdge *edge, const PvCopy *copy)
 {
   if (!self->is_lit)
     return TRUE;
+  if (self->copy)
+    return copy == self->copy;
   if (self->overlay.has_picked && copy)
     return self->is_lit[edge->from] || self->is_lit[edge->to];
   return self->is_lit[edge->from] && self->is_lit[edge->to];
@@ -106,11 +115,10 @@ mark_connector (PvPicture *self, guint index, const PvEdge *edge, const PvCopy *
 
   self->connectors[index].is_lit |= is_edge_lit (self, edge, copy);
   add_tally (tallies, copy, &self->connectors[index].traffic);
-  self->has_stubs |= connector->has_stub_at_from || connector->has_stub_at_to;
   if (connector->has_stub_at_from)
-    mark_stub (&self->boxes[connector->from], TRUE, copy, tallies);
+    mark_stub (self, &self->boxes[connector->from], TRUE, copy, tallies);
   if (connector->has_stub_at_to)
-    mark_stub (&self->boxes[connector->to], FALSE, copy, tallies);
+    mark_stub (self, &self->boxes[connector->to], FALSE, copy, tallies);
 }
 
 static void
@@ -130,7 +138,7 @@ mark_edge (PvPicture *self, guint index, const PvCopy *copy, GArray *tallies)
     mark_connector (self, of.hidden, edge, copy, tallies);
 
   if (hides_from != hides_to && (!pv_edge_is_control (edge) || copy))
-    mark_stub (pv_picture_get_marks_of_node (self, hides_to ? edge->from : edge->to), hides_to, copy,
+    mark_stub (self, pv_picture_get_marks_of_node (self, hides_to ? edge->from : edge->to), hides_to, copy,
                tallies);
   else if (of.shown == PV_NONE && of.hidden == PV_NONE)
     add_tally (tallies, copy, &pv_picture_get_marks_of_node (self, edge->from)->inside);
@@ -169,7 +177,7 @@ mark_loose_copies (PvPicture *self, const GArray *copies, GArray *tallies)
           continue;
         }
       add_tally (tallies, copy, &self->on_show);
-      mark_stub (pv_picture_get_marks_of_node (self, node), TRUE, copy, tallies);
+      mark_stub (self, pv_picture_get_marks_of_node (self, node), TRUE, copy, tallies);
     }
 }
 
@@ -196,78 +204,6 @@ count_tallies (GArray *tallies)
     }
 }
 
-/* Labels go in the gaps between layers, where no box is: the roomiest first, and else the least crowded. */
-static PvRect
-find_label_place (const PvLayout *layout, const PvConnector *connector, double width, PvOccupancy *taken)
-{
-  static const double fractions[] = { 0.5, 0.3, 0.7 };
-  const PvStretch *stretches = &g_array_index (layout->stretches, PvStretch, connector->route.first);
-  double best_cost = G_MAXDOUBLE;
-  PvRect best = { 0 };
-
-  for (guint gap = 0; gap + 1 < connector->route.n && best_cost > 0; gap++)
-    for (guint i = 0; i < G_N_ELEMENTS (fractions) && best_cost > 0; i++)
-      {
-        double t = fractions[i];
-        double along = t * t * (3 - 2 * t);
-        double height = stretches[gap + 1].top - stretches[gap].bottom;
-        PvPoint centre = { stretches[gap].x + along * (stretches[gap + 1].x - stretches[gap].x),
-                           stretches[gap].bottom + t * height - LABEL_LIFT };
-        PvRect rect = pv_rect_around (centre, width, PV_COPY_LABEL_HEIGHT);
-        double cost = 0;
-
-        if (taken)
-          cost = pv_occupancy_count (taken, rect) + (height < 2 * PV_COPY_LABEL_HEIGHT ? NARROW_GAP_COST : 0);
-
-        if (cost < best_cost)
-          {
-            best_cost = cost;
-            best = rect;
-          }
-      }
-  return best;
-}
-
-/* As in x + x, where one copy serves both edges. */
-static gboolean
-repeats_previous (const PvLayout *layout, guint index)
-{
-  const PvConnector *connector = layout->connectors->pdata[index];
-  const PvConnector *previous = index > 0 ? layout->connectors->pdata[index - 1] : NULL;
-
-  return previous && previous->from == connector->from && previous->to == connector->to
-         && previous->is_hidden == connector->is_hidden && connector->tensor.node != PV_NONE
-         && pv_endpoint_equal (previous->tensor, connector->tensor);
-}
-
-/* Short connectors choose first, having the least choice. Copies outside the step have no label. */
-static void
-place_labels (PvPicture *self)
-{
-  g_autoptr (PvOccupancy) taken = pv_occupancy_new ();
-  guint n_kept_apart = 0;
-
-  for (int is_short = TRUE; is_short >= FALSE; is_short--)
-    for (guint i = 0; i < self->layout->connectors->len; i++)
-      {
-        const PvConnector *connector = self->layout->connectors->pdata[i];
-        PvConnectorMarks *marks = &self->connectors[i];
-        g_autofree char *text = NULL;
-        gboolean keeps_apart;
-
-        if (!pv_traffic_is_of_step (&marks->traffic) || (connector->route.n == 2) != is_short
-            || (repeats_previous (self->layout, i) && pv_traffic_is_of_step (&marks[-1].traffic)))
-          continue;
-        text = pv_traffic_dup_label (&marks->traffic);
-        keeps_apart = !connector->is_hidden && n_kept_apart++ < MAX_LABELS_KEPT_APART;
-        marks->label = find_label_place (self->layout, connector,
-                                         LABEL_PADDING + LABEL_CHARACTER_WIDTH * (double) strlen (text),
-                                         keeps_apart ? taken : NULL);
-        if (keeps_apart)
-          pv_occupancy_claim (taken, marks->label);
-      }
-}
-
 void
 pv_picture_mark_edges (PvPicture *self)
 {
@@ -284,5 +220,42 @@ pv_picture_mark_edges (PvPicture *self)
   mark_loose_copies (self, self->study->copies->between, tallies);
   mark_loose_copies (self, self->study->copies->within, tallies);
   count_tallies (tallies);
-  place_labels (self);
+}
+
+static int
+compare_copies (gconstpointer a, gconstpointer b)
+{
+  return PV_COMPARE ((*(const PvCopy *const *) b)->bytes, (*(const PvCopy *const *) a)->bytes);
+}
+
+GPtrArray *
+pv_picture_list_copies_beside (const PvPicture *self, const PvCopy *copy)
+{
+  const PvStudy *study = self->study;
+  g_autoptr (GArray) consumers = pv_copy_list_consumers (copy, study);
+  g_autofree guint8 *is_listed = g_new0 (guint8, study->copies->between->len + 1);
+  const PvBox *from = pv_layout_get_box_of_node (self->layout, pv_copy_get_producer (copy, study));
+  const PvBox *to = consumers->len > 0
+                        ? pv_layout_get_box_of_node (self->layout, g_array_index (consumers, guint, 0))
+                        : NULL;
+  GPtrArray *others = g_ptr_array_new ();
+
+  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
+    {
+      const PvEdge *edge = pv_graph_get_shown_edge (study->graph, i);
+
+      if (pv_layout_get_box_of_node (self->layout, edge->from) != from
+          || pv_layout_get_box_of_node (self->layout, edge->to) != to)
+        continue;
+      PV_FOR_EACH_COPY_ON (index, study, i)
+        {
+          PvCopy *other = pv_copies_get (study->copies->between, index);
+
+          if (other != copy && other->in_step && !is_listed[index])
+            g_ptr_array_add (others, other);
+          is_listed[index] = TRUE;
+        }
+    }
+  g_ptr_array_sort (others, compare_copies);
+  return others;
 }

@@ -11,20 +11,50 @@ add_share (PvBoxMarks *marks, PvShare share)
     at++;
 
   if (at < marks->shares->len && g_array_index (marks->shares, PvShare, at).shade == share.shade)
-    g_array_index (marks->shares, PvShare, at).n_nodes += share.n_nodes;
+    {
+      g_array_index (marks->shares, PvShare, at).n_nodes += share.n_nodes;
+      g_array_index (marks->shares, PvShare, at).time += share.time;
+    }
   else
     g_array_insert_val (marks->shares, at, share);
 }
 
+/* At small sizes every op takes about as long, so the one that applies a matrix of weights goes first. */
+static gboolean
+has_more_telling_op (const PvPicture *self, const PvBoxMarks *marks, const PvBoxMarks *other)
+{
+  if (other->main_op == PV_NONE || marks->applies_matrix != other->applies_matrix)
+    return other->main_op == PV_NONE || marks->applies_matrix;
+  return pv_prediction_get_node_time (self->times, marks->main_op)
+         > pv_prediction_get_node_time (self->times, other->main_op);
+}
+
+static void
+absorb_ops (const PvPicture *self, PvBoxMarks *group, const PvBoxMarks *inner)
+{
+  group->time += inner->time;
+  if (inner->main_op == PV_NONE)
+    return;
+  if (has_more_telling_op (self, inner, group))
+    {
+      group->main_op = inner->main_op;
+      group->applies_matrix = inner->applies_matrix;
+    }
+  if (inner->last_op != PV_NONE && (group->last_op == PV_NONE || inner->last_op > group->last_op))
+    group->last_op = inner->last_op;
+}
+
 /* @inner is a node, a chip or a group in @group. */
 static void
-absorb (PvBoxMarks *group, const PvBoxMarks *inner)
+absorb (const PvPicture *self, PvBoxMarks *group, const PvBoxMarks *inner)
 {
   if (!group->shares)
     {
       group->device = inner->device;
       group->shade = PV_SEVERAL;
       group->amount = PV_UNKNOWN;
+      group->main_op = PV_NONE;
+      group->last_op = PV_NONE;
     }
   else if (group->device != inner->device)
     group->device = MAX (PV_SEVERAL, MAX (group->device, inner->device));
@@ -34,9 +64,10 @@ absorb (PvBoxMarks *group, const PvBoxMarks *inner)
   group->n_moved += inner->n_moved;
   group->n_overridden += inner->n_overridden;
   group->is_lit |= inner->is_lit;
+  absorb_ops (self, group, inner);
 
   if (!inner->shares)
-    add_share (group, (PvShare){ inner->shade, 1 });
+    add_share (group, (PvShare){ .shade = inner->shade, .n_nodes = 1, .time = inner->time });
   for (guint i = 0; inner->shares && i < inner->shares->len; i++)
     add_share (group, g_array_index (inner->shares, PvShare, i));
 }
@@ -44,10 +75,9 @@ absorb (PvBoxMarks *group, const PvBoxMarks *inner)
 static PvBoxMarks *
 get_enclosing_group (const PvPicture *self, guint item)
 {
-  const PvItem *items = self->layout->tree->items;
+  const PvTree *tree = self->layout->tree;
 
-  item = items[item].kind == PV_ITEM_CHIP ? items[items[item].parent].parent : items[item].parent;
-  return &self->boxes[self->layout->box_of_item[item]];
+  return &self->boxes[self->layout->box_of_item[tree->items[pv_tree_get_host (tree, item)].parent]];
 }
 
 /* Neighbours mostly ask for the same and get the same, and parsing a request is dear. */
@@ -70,10 +100,51 @@ dup_moved_flags (const PvPicture *self)
   return has_moved;
 }
 
+/* A weight may be cast or reshaped on its way, which takes no time. */
+static gboolean
+is_weight (const PvPicture *self, const PvLayerMap *layers, guint node)
+{
+  while (layers->parts[node] != PV_LAYER_PART_WEIGHTS)
+    {
+      const PvEdge *first = pv_graph_get_input (self->study->graph, node, 0);
+
+      if (!first || first->from >= node || pv_prediction_get_node_time (self->times, node) > 0)
+        return FALSE;
+      node = first->from;
+    }
+  return TRUE;
+}
+
+static gboolean
+applies_matrix (const PvPicture *self, const PvLayerMap *layers, guint node)
+{
+  PvEdgeList in = pv_graph_get_in_edges (self->study->graph, node);
+
+  for (guint i = 0; i < in.n; i++)
+    {
+      PvEndpoint input = { .node = in.items[i]->from, .port = in.items[i]->output };
+
+      if (!pv_edge_is_control (in.items[i]) && pv_shapes_get (self->study->shapes, input)->shape.rank >= 2
+          && is_weight (self, layers, input.node))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Such a node's output is not what a layer hands on. */
+static gboolean
+computes_shape (const PvStudy *study, guint node)
+{
+  const PvNodeTypes *types = &study->typing->node_types[node];
+
+  return types->n_outputs > 0 && types->outputs[0].dtype == PV_DTYPE_INT32;
+}
+
 static void
 mark_nodes (PvPicture *self)
 {
   const PvPlacement *placement = self->study->placement;
+  const PvLayerMap *layers = self->layout->tree->is_folded ? pv_study_get_layers (self->study) : NULL;
   g_autofree guint8 *has_moved = dup_moved_flags (self);
   gboolean overridden = FALSE;
 
@@ -83,6 +154,8 @@ mark_nodes (PvPicture *self)
       PvBoxMarks marks = { .amount = self->shading.amounts ? self->shading.amounts[node] : PV_UNKNOWN,
                            .shade = self->shading.shades[node],
                            .device = placement->devices[node],
+                           .time = pv_prediction_get_node_time (self->times, node),
+                           .main_op = PV_NONE,
                            .n_moved = has_moved[node],
                            .fate = pv_optimised_get_fate (self->study->optimised, node),
                            .is_lit = !self->is_lit || self->is_lit[node] };
@@ -90,13 +163,40 @@ mark_nodes (PvPicture *self)
       overridden = is_overridden (placement, node, overridden);
       if (item == PV_ROOT)
         continue;
+      if (marks.time > 0 && (!layers || pv_is_forward_op (layers, node)))
+        marks.main_op = node;
+      marks.applies_matrix = layers && marks.main_op != PV_NONE && applies_matrix (self, layers, node);
+      marks.last_op = computes_shape (self->study, node) ? PV_NONE : marks.main_op;
       marks.n_overridden = overridden != FALSE;
       if (placement->requests[node][0])
         marks.request = overridden ? PV_REQUEST_OVERRIDDEN : PV_REQUEST_MET;
       if (pv_layout_get_box_of (self->layout, item)->item == item)
         *pv_picture_get_marks_of_node (self, node) = marks;
-      absorb (get_enclosing_group (self, item), &marks);
+      absorb (self, get_enclosing_group (self, item), &marks);
     }
+}
+
+/* A node that is folded away lights the box that stands for it. */
+static void
+mark_silent_chips (PvPicture *self)
+{
+  const PvTree *tree = self->layout->tree;
+
+  for (guint item = PV_ROOT + 1; self->is_lit && item < tree->n_items; item++)
+    if (tree->items[item].is_silent && self->is_lit[tree->items[item].node])
+      self->boxes[self->layout->box_of_item[item]].is_lit = TRUE;
+}
+
+static void
+count_hidden (PvPicture *self)
+{
+  const PvGraph *graph = self->study->graph;
+
+  self->n_hidden = pv_graph_count_shown_nodes (graph) - self->layout->tree->items[PV_ROOT].n_nodes;
+  for (guint node = 0; self->n_hidden > 0 && node < graph->n_nodes; node++)
+    if (self->study->step->runs[node] && pv_tree_hides (self->layout->tree, node)
+        && !pv_graph_is_helper (graph, node))
+      self->hides_step = TRUE;
 }
 
 static void
@@ -167,7 +267,7 @@ mark_groups (PvPicture *self)
   for (guint i = self->layout->boxes->len - 1; i > 0; i--)
     if (self->boxes[i].shares)
       {
-        absorb (get_enclosing_group (self, pv_layout_get_box (self->layout, i)->item), &self->boxes[i]);
+        absorb (self, get_enclosing_group (self, pv_layout_get_box (self->layout, i)->item), &self->boxes[i]);
         if (self->shading.amounts)
           self->boxes[i].shade = pv_shading_grade (&self->shading, self->boxes[i].amount);
       }
@@ -198,6 +298,18 @@ mark_pinned_groups (PvPicture *self)
 }
 
 static guint8 *
+dup_ends_of_copy (const PvPicture *self)
+{
+  g_autoptr (GArray) consumers = pv_copy_list_consumers (self->copy, self->study);
+  guint8 *is_end = g_new0 (guint8, self->study->graph->n_nodes + 1);
+
+  is_end[pv_copy_get_producer (self->copy, self->study)] = TRUE;
+  for (guint i = 0; i < consumers->len; i++)
+    is_end[g_array_index (consumers, guint, i)] = TRUE;
+  return is_end;
+}
+
+static guint8 *
 dup_lit_flags (const PvPicture *self)
 {
   guint8 *is_lit = pv_highlight_dup_lit (&self->overlay.highlight, self->study);
@@ -211,6 +323,14 @@ dup_lit_flags (const PvPicture *self)
   for (guint node = 0; node < self->study->graph->n_nodes; node++)
     is_lit[node] = (!is_highlighted || is_lit[node]) && self->shading.shades[node] == self->overlay.picked;
   return is_lit;
+}
+
+static PvPrediction *
+dup_times (const PvStudy *study, PvPrediction *stand_in)
+{
+  PvPrediction *times = stand_in ? stand_in : (PvPrediction *) pv_study_get_prediction (study);
+
+  return times ? pv_prediction_ref (times) : NULL;
 }
 
 PvPicture *
@@ -231,17 +351,24 @@ pv_picture_new (PvLayout *layout, PvStudy *study, const PvOverlay *overlay)
   if (self->overlay.difference)
     pv_difference_ref (self->overlay.difference);
 
+  self->times = dup_times (study, self->overlay.stand_in);
+  self->overlay.stand_in = NULL;
+
   pv_shading_init (&self->shading, study, self->overlay.colour_by, self->overlay.timeline);
-  self->is_lit = dup_lit_flags (self);
+  self->copy = pv_study_find_copy (study, self->overlay.copy);
+  self->is_lit = self->copy ? dup_ends_of_copy (self) : dup_lit_flags (self);
   self->boxes = g_new0 (PvBoxMarks, layout->boxes->len);
   self->connectors = g_new0 (PvConnectorMarks, layout->connectors->len + 1);
+  count_hidden (self);
   mark_nodes (self);
+  mark_silent_chips (self);
   mark_special_nodes (self);
   mark_compiled_calls (self);
   mark_feeds (self);
   mark_groups (self);
   mark_pinned_groups (self);
   pv_picture_mark_edges (self);
+  pv_picture_place_labels (self);
   return self;
 }
 
@@ -258,6 +385,7 @@ clear (gpointer data)
 
   for (guint i = 0; i < self->layout->boxes->len; i++)
     g_clear_pointer (&self->boxes[i].shares, g_array_unref);
+  g_array_unref (self->labels);
   g_free (self->connectors);
   g_free (self->boxes);
   g_free (self->is_lit);
@@ -265,6 +393,7 @@ clear (gpointer data)
   g_clear_pointer (&self->overlay.difference, pv_difference_unref);
   g_clear_pointer (&self->overlay.timeline, pv_timeline_unref);
   pv_pins_unref (self->overlay.highlight.scopes);
+  g_clear_pointer (&self->times, pv_prediction_unref);
   pv_study_unref (self->study);
   pv_layout_unref (self->layout);
 }

@@ -5,6 +5,7 @@
 #include "core/report/pv-scope-facts.h"
 
 #define N_GRADES 5
+#define NS_PER_US 1000
 #define UNKNOWN_TINT 0.7
 
 typedef struct
@@ -66,11 +67,9 @@ pv_shading_grade (const PvShading *self, gint64 amount)
   return amount == PV_UNKNOWN ? PV_NONE : grade;
 }
 
-/* What the CPU took in the place of a planned device is not that device's time. */
 static gint64
 find_time (const PvStudy *study, const PvTimeline *timeline, guint node)
 {
-  const PvDevice *device = pv_placement_get_device (study->placement, node);
   gboolean is_measured;
 
   if (!timeline)
@@ -78,7 +77,7 @@ find_time (const PvStudy *study, const PvTimeline *timeline, guint node)
   if (timeline->is_observed)
     is_measured = study->evidence && study->evidence->devices[node];
   else
-    is_measured = study->step->runs[node] && device && !pv_device_is_planned (device);
+    is_measured = study->step->runs[node];
   return is_measured ? timeline->times[node].in_step : PV_UNKNOWN;
 }
 
@@ -118,21 +117,49 @@ shade_by_memory (PvShading *self, const PvStudy *study)
 }
 
 /* Without the @timeline of a run, the times are those that were observed. */
-static void
-shade_by_time (PvShading *self, const PvStudy *study, const PvTimeline *timeline)
+static gint64
+predict_time (const PvPrediction *prediction, guint node)
 {
+  if (prediction->workload->tasks[node] == PV_NONE)
+    return PV_UNKNOWN;
+  return pv_round_amount (NS_PER_US * pv_prediction_get_node_time (prediction, node));
+}
+
+/* What the CPU takes in the place of a planned device is not that device's time. */
+static gboolean
+uses_planned_device (const PvStudy *study)
+{
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    {
+      const PvDevice *device = pv_placement_get_device (study->placement, node);
+
+      if (study->step->runs[node] && device && pv_device_is_planned (device))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* The times are those of a run on real devices, or else those that were observed, or else predicted. */
+static void
+shade_by_time (PvShading *self, const PvStudy *study, const PvTimeline *of_run)
+{
+  const PvTimeline *timeline = of_run && !uses_planned_device (study) ? of_run : NULL;
   g_autoptr (PvTimeline) observed = NULL;
+  const PvPrediction *prediction;
 
   if (!timeline && study->evidence)
     {
       observed = pv_evidence_dup_timeline (study->evidence, study->placement, study->step);
       timeline = observed;
     }
-  self->has_data = timeline != NULL;
+  prediction = timeline ? NULL : pv_study_get_prediction (study);
+
+  self->is_predicted = prediction != NULL;
+  self->has_data = timeline || prediction;
   self->amounts = g_new (gint64, study->graph->n_nodes + 1);
   for (guint node = 0; node < study->graph->n_nodes; node++)
     {
-      self->amounts[node] = find_time (study, timeline, node);
+      self->amounts[node] = prediction ? predict_time (prediction, node) : find_time (study, timeline, node);
       self->shades[node] = pv_shading_grade (self, self->amounts[node]);
     }
 }
@@ -213,6 +240,8 @@ pv_shading_get_title (const PvShading *self)
     return _ ("Open a log to see what happened");
   if (self->by == PV_COLOUR_BY_TIME && !self->has_data)
     return _ ("Run the graph to see its times");
+  if (self->is_predicted)
+    return _ ("Predicted time in a step");
   return _ (scales[self->by].title);
 }
 
@@ -221,6 +250,8 @@ pv_shading_get_label (const PvShading *self, guint shade)
 {
   if (shade < count_devices (self))
     return self->machine->devices[shade].label;
+  if (shade == PV_NONE && self->is_predicted)
+    return _ ("does not run");
   if (shade == PV_NONE)
     return _ (scales[self->by].unknown);
   return _ (scales[self->by].grades[shade - count_devices (self)].label);

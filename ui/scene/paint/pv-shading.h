@@ -22,10 +22,11 @@ extern const char *const pv_colour_by_names[PV_N_COLOURINGS + 1];
 typedef struct
 {
   PvColourBy by;
-  gboolean has_data; /* times, or evidence, if it is by one of those */
-  guint *shades;     /* by node; PV_NONE for no device, or an amount that is not known */
-  gint64 *amounts;   /* by node: bytes, nanoseconds or PV_UNKNOWN. NULL unless it is by one of those. */
-  guint *places;     /* by device: its place in the palette */
+  gboolean has_data;     /* times, or evidence, if it is by one of those */
+  gboolean is_predicted; /* the times are */
+  guint *shades;         /* by node; PV_NONE for no device, or an amount that is not known */
+  gint64 *amounts;       /* by node: bytes, nanoseconds or PV_UNKNOWN. NULL unless it is by one of those. */
+  guint *places;         /* by device: its place in the palette */
   const PvMachine *machine;
 } PvShading;
 

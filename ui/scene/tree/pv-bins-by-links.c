@@ -8,6 +8,7 @@
 
 #define MIN_CAPACITY 16
 #define MAX_CAPACITY 48
+#define MIN_BINS_OF_LAYERS 8
 #define MAX_HUBS 12
 #define MAX_KINDS_APART 16
 
@@ -248,6 +249,8 @@ pv_bin_by_links (const PvTree *tree, const PvItem *group, guint *bins)
     .capacity = (guint) CLAMP (2 * pow (group->n_children, 1 / n_levels), MIN_CAPACITY, MAX_CAPACITY),
   };
 
+  if (pv_tree_holds_layers (tree, group))
+    self.capacity = MIN (self.capacity, group->n_children / MIN_BINS_OF_LAYERS);
   start_bins (&self);
   merge_neighbours (&self);
   pack_loners (&self);

@@ -4,6 +4,9 @@
 
 #define MAX_CHILDREN 64
 
+/* So many layers still fit a small window. */
+#define MAX_LAYERS 26
+
 /* An automatic group with more than this is split again if its names show how. */
 #define FEW_CHILDREN 20
 
@@ -26,16 +29,22 @@ free_band (gpointer data)
   g_array_unref (band->members);
 }
 
+static guint
+get_most_children (const PvTree *tree, const PvItem *group)
+{
+  return pv_tree_holds_layers (tree, group) && group->fold != PV_FOLD_SERIES ? MAX_LAYERS : MAX_CHILDREN;
+}
+
 static gboolean
 is_crowded (const PvTree *tree, const PvItem *group, GHashTable *positions)
 {
   guint n_positioned = 0;
 
-  if (group->n_children <= (group->is_automatic ? FEW_CHILDREN : MAX_CHILDREN))
+  if (group->n_children <= (group->is_automatic ? FEW_CHILDREN : get_most_children (tree, group)))
     return FALSE;
 
   /* What the user has arranged stays as it is. */
-  for (guint i = 0; i < group->n_children && g_hash_table_size (positions) > 0 && !group->is_auto_grouped;
+  for (guint i = 0; i < group->n_children && !group->is_auto_grouped && g_hash_table_size (positions) > 0;
        i++)
     n_positioned += pv_positions_get (positions, tree->items[group->children[i]].name,
                                       tree->items[group->children[i]].kind == PV_ITEM_GROUP)
@@ -49,7 +58,7 @@ form_bands (const PvTree *tree, const PvItem *group, Band **band_of_item, GPtrAr
   g_autofree guint *bins = g_new0 (guint, group->n_children);
   gboolean is_by_name = pv_bin_by_name (tree, group, bins);
 
-  if (!is_by_name && group->n_children <= MAX_CHILDREN)
+  if (!is_by_name && group->n_children <= get_most_children (tree, group))
     return;
   if (!is_by_name)
     pv_bin_by_links (tree, group, bins);
@@ -122,7 +131,7 @@ count_ops (const PvTree *tree, const PvItem *item, GHashTable *counts, const cha
     count_ops (tree, &tree->items[item->children[i]], counts, commonest);
 }
 
-/* "conv2_…" for names that start alike, "AddN_1 … AddN_40" for a run, and "Neg: s1 … s40" if that says too
+/* "conv2" for names that start alike, "AddN_1 … AddN_40" for a run, and "Neg: s1 … s40" if that says too
  * little. */
 static char *
 dup_label (const PvTree *tree, const Band *band)
@@ -133,11 +142,10 @@ dup_label (const PvTree *tree, const Band *band)
   guint n_nodes = 0;
 
   if (band->n_shared > 0)
-    return g_strdup_printf ("%.*s…", (int) band->n_shared, first->label);
+    return g_strndup (first->label, MAX (band->n_shared - 1, 1));
 
   for (guint i = 0; i < band->members->len; i++)
     {
-
       n_nodes += get_member (tree, band, i)->n_nodes;
       if (!is_telling (tree, first) && !is_telling (tree, last))
         count_ops (tree, get_member (tree, band, i), counts, &op);
@@ -151,18 +159,11 @@ static PvItem
 make_group (PvTree *tree, const Band *band, guint parent)
 {
   g_autofree char *label = dup_label (tree, band);
-  g_autoptr (GString) name = g_string_new (tree->items[get_member (tree, band, 0)->parent].name);
-  PvItem group = {
-    .kind = PV_ITEM_GROUP, .node = PV_NONE, .parent = parent, .is_automatic = TRUE, .is_auto_grouped = TRUE
-  };
+  PvItem group = pv_tree_make_automatic_group (tree, get_member (tree, band, 0)->parent, label);
 
-  g_string_append (g_string_append (name, name->len > 0 ? "/" : ""), label);
-  while (g_hash_table_contains (tree->groups, name->str))
-    g_string_append (name, "′");
-
-  group.name = pv_arena_strdup (tree->arena, name->str);
-  group.label = pv_arena_strdup (tree->arena, label);
-  g_hash_table_add (tree->groups, (gpointer) group.name);
+  group.parent = parent;
+  if (get_member (tree, band, 0)->fold != PV_FOLD_NONE)
+    group.fold = PV_FOLD_BLOCK;
   return group;
 }
 
@@ -175,18 +176,11 @@ insert_bands (PvTree *tree, Band *const *band_of_item)
 
   for (guint i = 0; i < tree->n_items; i++)
     {
-      const PvItem *old = &tree->items[i];
       Band *band = band_of_item[i];
-      PvItem item = {
-        .kind = old->kind,
-        .name = old->name,
-        .label = old->label,
-        .node = old->node,
-        .parent = i == PV_ROOT ? PV_NONE : renumbered[old->parent],
-        .is_automatic = old->is_automatic,
-        .is_auto_grouped = old->is_auto_grouped,
-      };
+      PvItem item = pv_item_copy_bare (&tree->items[i]);
 
+      if (i != PV_ROOT)
+        item.parent = renumbered[item.parent];
       if (band && band->item == PV_ROOT)
         {
           PvItem group = make_group (tree, band, item.parent);
@@ -196,11 +190,7 @@ insert_bands (PvTree *tree, Band *const *band_of_item)
           g_array_append_val (items, group);
         }
       if (band)
-        {
-          item.parent = band->item;
-          if (item.label[band->n_shared])
-            item.label += band->n_shared;
-        }
+        item.parent = band->item;
       renumbered[i] = items->len;
       g_array_append_val (items, item);
     }
@@ -216,9 +206,12 @@ add_level (PvTree *self, GHashTable *positions)
   for (guint i = 0; i < self->n_items; i++)
     if (is_crowded (self, &self->items[i], positions))
       form_bands (self, &self->items[i], band_of_item, bands);
-  if (bands->len > 0)
-    pv_tree_take_items (self, insert_bands (self, band_of_item));
-  return bands->len > 0;
+  if (bands->len == 0)
+    return FALSE;
+
+  pv_tree_take_items (self, insert_bands (self, band_of_item));
+  pv_tree_lift_edges (self);
+  return TRUE;
 }
 
 void

@@ -14,6 +14,13 @@ typedef struct
   guint n_feeders; /* those from an item that feeds it alone */
 } Degree;
 
+/* The tail of a call hangs on one of the nodes that it reads, but what else it reads does not flow there. */
+static gboolean
+leads_to_tail (const PvTree *self, guint item)
+{
+  return self->items[item].is_silent && self->items[self->items[item].parent].kind == PV_ITEM_NODE;
+}
+
 static guint
 lift_edge (PvTree *self, const PvEdge *edge, GArray *links, GHashTable *by_ends)
 {
@@ -22,6 +29,8 @@ lift_edge (PvTree *self, const PvEdge *edge, GArray *links, GHashTable *by_ends)
   gpointer key, index;
 
   if (from == group || to == group || self->items[group].kind != PV_ITEM_GROUP)
+    return PV_NONE;
+  if (leads_to_tail (self, to))
     return PV_NONE;
 
   for (; self->items[from].parent != group; from = self->items[from].parent)
@@ -104,6 +113,16 @@ is_junction (const Degree *degree)
   return degree->n_feeders <= MAX_BRANCHES && degree->n_out <= PV_MAX_DEGREE;
 }
 
+/* Whether @link is no part of the flow through a model's layers. */
+static gboolean
+is_beside_the_model (const PvTree *self, const PvLink *link)
+{
+  if (!self->is_folded)
+    return FALSE;
+  return !link->carries_data || self->items[link->from].fold == PV_FOLD_ASIDE
+         || self->items[link->to].fold == PV_FOLD_ASIDE;
+}
+
 /* A learning rate or a saver touches everything, and its edges say little. A trunk's are the model. */
 static void
 set_hubs_aside (PvTree *self)
@@ -120,8 +139,8 @@ set_hubs_aside (PvTree *self)
       gboolean is_branch = is_trunk (from) && leads_to_head (self, link, degrees);
       gboolean is_joint = is_junction (to) && comes_from_feeder (self, link, degrees);
 
-      link->is_set_aside =
-          (from->n_out > PV_MAX_DEGREE && !is_branch) || (to->n_in > PV_MAX_DEGREE && !is_joint);
+      link->is_set_aside = (from->n_out > PV_MAX_DEGREE && !is_branch)
+                           || (to->n_in > PV_MAX_DEGREE && !is_joint) || is_beside_the_model (self, link);
     }
 }
 

@@ -6,8 +6,23 @@
 /* A child with more links than this, in or out, is a hub. */
 #define PV_MAX_DEGREE 12
 
-/* Takes an array of PvItem that know their names and their parents, and fills in the rest. */
+/* Of the chips of one node. */
+#define PV_MAX_ROWS 6
+
+/* Takes an array of PvItem that know their names and their parents, and fills in all but the links. */
 void pv_tree_take_items (PvTree *self, GArray *items);
+
+/* A new tree of the name scopes alone, with neither chips nor links. */
+PvTree *pv_tree_new_bare (PvTyping *typing, const guint8 *is_hidden);
+
+/* A copy of @item with only what pv_tree_take_items() needs. */
+PvItem pv_item_copy_bare (const PvItem *item);
+
+/* An automatic group called @label, in the item @parent of @self. Its name is one that no group has yet. */
+PvItem pv_tree_make_automatic_group (PvTree *self, guint parent, const char *label);
+
+/* Whether some child of @group is a layer, or is made of layers. */
+gboolean pv_tree_holds_layers (const PvTree *self, const PvItem *group);
 
 /* pv-tree-links.c: makes the links, by lifting each edge to the lowest group that holds both its ends. */
 void pv_tree_lift_edges (PvTree *self);

@@ -4,12 +4,11 @@
 
 #include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
+#include "core/report/pv-filter.h"
 #include "ui/scene/tree/pv-tree-private.h"
 
 /* A graph of no more nodes than this has neither chips nor automatic groups. */
 #define MAX_NODES_PLAIN 200
-#define MAX_CHIPS 6
-#define MAX_NODES_ALL_OPEN 40
 
 /* A group with this share of the nodes starts open. A model of functions needs less, since its variables all
  * lie outside them. */
@@ -62,17 +61,17 @@ find_host (const PvTyping *typing, guint node)
 }
 
 static guint *
-find_hosts (const PvTyping *typing, const guint8 *is_hidden)
+find_hosts (const PvTyping *typing, const guint8 *is_hidden, gboolean has_chips)
 {
   g_autofree guint8 *n_chips = g_new0 (guint8, typing->graph->n_nodes + 1);
   guint *hosts = g_new0 (guint, typing->graph->n_nodes + 1);
 
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     {
-      guint host = find_host (typing, node);
+      guint host = has_chips ? find_host (typing, node) : PV_NONE;
 
       hosts[node] = PV_NONE;
-      if (host == PV_NONE || is_hidden[node] || is_hidden[host] || n_chips[host] == MAX_CHIPS)
+      if (host == PV_NONE || is_hidden[node] || is_hidden[host] || n_chips[host] == PV_MAX_ROWS)
         continue;
       hosts[node] = host;
       n_chips[host]++;
@@ -196,6 +195,8 @@ list_children (PvTree *self)
 
       item->depth = self->items[item->parent].depth + 1;
       item->position = self->items[item->parent].n_children++;
+      if (item->kind == PV_ITEM_CHIP && !item->is_silent)
+        self->items[item->parent].n_rows++;
       if (item->kind == PV_ITEM_GROUP)
         g_hash_table_insert (self->groups, (gpointer) item->name, GUINT_TO_POINTER (i));
       else
@@ -220,8 +221,55 @@ pv_tree_take_items (PvTree *self, GArray *items)
   self->lists = pv_arena_new (NULL);
   self->n_items = items->len;
   self->items = pv_arena_keep (self->lists, g_array_free (items, FALSE), g_free);
+  g_hash_table_remove_all (self->groups);
   list_children (self);
-  pv_tree_lift_edges (self);
+}
+
+PvItem
+pv_item_copy_bare (const PvItem *item)
+{
+  return (PvItem){
+    .kind = item->kind,
+    .name = item->name,
+    .label = item->label,
+    .node = item->node,
+    .parent = item->parent,
+    .is_automatic = item->is_automatic,
+    .is_auto_grouped = item->is_auto_grouped,
+    .is_silent = item->is_silent,
+    .fold = item->fold,
+  };
+}
+
+PvItem
+pv_tree_make_automatic_group (PvTree *self, guint parent, const char *label)
+{
+  g_autoptr (GString) name = g_string_new (self->items[parent].name);
+  PvItem group = {
+    .kind = PV_ITEM_GROUP, .node = PV_NONE, .parent = parent, .is_automatic = TRUE, .is_auto_grouped = TRUE
+  };
+
+  g_string_append (g_string_append (name, name->len > 0 ? "/" : ""), label);
+  while (g_hash_table_contains (self->groups, name->str))
+    g_string_append (name, "′");
+
+  group.name = pv_arena_strdup (self->arena, name->str);
+  group.label = pv_arena_strdup (self->arena, label);
+  g_hash_table_add (self->groups, (gpointer) group.name);
+  return group;
+}
+
+gboolean
+pv_tree_holds_layers (const PvTree *self, const PvItem *group)
+{
+  for (guint i = 0; self->is_folded && i < group->n_children; i++)
+    {
+      PvFold fold = self->items[group->children[i]].fold;
+
+      if (fold == PV_FOLD_LAYER || fold == PV_FOLD_BLOCK || fold == PV_FOLD_SERIES)
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static guint8 *
@@ -234,13 +282,13 @@ add_helpers (const PvGraph *graph, const guint8 *is_hidden)
   return is_left_out;
 }
 
-PvTree *
-pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean is_flat)
+static PvTree *
+build (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean has_chips)
 {
   g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GString) prefix = g_string_new (NULL);
   g_autofree guint8 *is_left_out = add_helpers (typing->graph, is_hidden);
-  g_autofree guint *hosts = find_hosts (typing, is_left_out);
+  g_autofree guint *hosts = find_hosts (typing, is_left_out, has_chips);
   GArray *items = g_array_new (FALSE, FALSE, sizeof (PvItem));
   PvTree *self = g_atomic_rc_box_new0 (PvTree);
   Builder builder = {
@@ -262,7 +310,21 @@ pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, g
   g_array_append_val (items, root);
   add_items (&builder, hosts);
   pv_tree_take_items (self, items);
+  return self;
+}
 
+PvTree *
+pv_tree_new_bare (PvTyping *typing, const guint8 *is_hidden)
+{
+  return build (typing, NULL, is_hidden, FALSE);
+}
+
+PvTree *
+pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean is_flat)
+{
+  PvTree *self = build (typing, positions, is_hidden, TRUE);
+
+  pv_tree_lift_edges (self);
   if (!is_flat && self->items[PV_ROOT].n_nodes > MAX_NODES_PLAIN)
     pv_tree_group_crowds (self, positions);
   return self;
@@ -310,6 +372,29 @@ pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b)
   return a;
 }
 
+guint
+pv_tree_get_host (const PvTree *self, guint item)
+{
+  while (self->items[item].kind == PV_ITEM_CHIP)
+    item = self->items[item].parent;
+  return item;
+}
+
+guint8 *
+pv_tree_dup_held_flags (const PvTree *self, const guint8 *is_chosen)
+{
+  g_autofree guint8 *is_within = g_memdup2 (is_chosen, self->n_items);
+  guint8 *is_held = g_new0 (guint8, self->typing->graph->n_nodes + 1);
+
+  for (guint i = PV_ROOT + 1; i < self->n_items; i++)
+    {
+      is_within[i] |= is_within[self->items[i].parent];
+      if (self->items[i].kind != PV_ITEM_GROUP)
+        is_held[self->items[i].node] = is_within[i];
+    }
+  return is_held;
+}
+
 PvPin
 pv_tree_get_scope (const PvTree *self, guint item)
 {
@@ -344,7 +429,8 @@ pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices)
   const PvGraph *graph = self->typing->graph;
   guint n_nodes = self->items[PV_ROOT].n_nodes;
   guint8 *is_open = g_new0 (guint8, self->n_items);
-  gboolean is_small = (graph->expansion ? pv_graph_count_shown_nodes (graph) : n_nodes) <= MAX_NODES_ALL_OPEN;
+  gboolean is_small =
+      (graph->expansion ? pv_graph_count_shown_nodes (graph) : n_nodes) <= PV_MAX_NODES_OF_DRAWING;
   double open_share = graph->expansion ? OPEN_SHARE_WITH_FUNCTIONS : OPEN_SHARE;
   gpointer choice;
 
@@ -352,6 +438,8 @@ pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices)
     if (self->items[i].kind == PV_ITEM_GROUP
         && g_hash_table_lookup_extended (choices, self->items[i].name, NULL, &choice))
       is_open[i] = choice != NULL;
+    else if (self->is_folded)
+      is_open[i] = self->items[i].fold == PV_FOLD_FRAME;
     else
       is_open[i] = is_small || self->items[i].n_nodes >= open_share * n_nodes;
   return is_open;
@@ -376,12 +464,23 @@ pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open)
 void
 pv_tree_open_scope (const PvTree *self, const char *scope, guint8 *is_open)
 {
-  /* A scope that holds one thing has no group of its own, so it is that thing that opens. */
+  g_autofree guint8 *is_within = g_new0 (guint8, self->n_items);
+  guint n_outermost = 0;
+  guint outermost = PV_ROOT;
+
   for (guint i = PV_ROOT + 1; i < self->n_items; i++)
-    if (pv_name_is_in_scope (self->items[i].name, scope))
-      {
-        pv_tree_reveal (self, i, is_open);
-        is_open[i] = TRUE;
-        return;
-      }
+    {
+      is_within[i] = is_within[self->items[i].parent];
+      if (is_within[i] || !pv_name_is_in_scope (self->items[i].name, scope))
+        continue;
+      is_within[i] = TRUE;
+      pv_tree_reveal (self, i, is_open);
+      is_open[i] |= g_str_equal (self->items[i].name, scope);
+      outermost = i;
+      n_outermost++;
+    }
+
+  /* A scope that holds one thing has no group of its own, so it is that thing that opens. */
+  if (n_outermost == 1)
+    is_open[outermost] = TRUE;
 }

@@ -9,8 +9,19 @@ typedef enum
 {
   PV_ITEM_GROUP,
   PV_ITEM_NODE,
-  PV_ITEM_CHIP, /* a constant, folded into the node that is its parent */
+  PV_ITEM_CHIP, /* a constant or a weight, folded into the node that is its parent */
 } PvItemKind;
+
+/* What an item stands for in a folded tree. */
+typedef enum
+{
+  PV_FOLD_NONE,
+  PV_FOLD_LAYER,
+  PV_FOLD_BLOCK,  /* layers whose names start alike */
+  PV_FOLD_SERIES, /* layers or blocks that are alike */
+  PV_FOLD_FRAME, /* a loop, a condition or a compiled call that holds most of the model, and so starts open */
+  PV_FOLD_ASIDE, /* what a training step does for all layers at once; its edges are set aside */
+} PvFold;
 
 /* All the edges from one child of a group to another. */
 typedef struct
@@ -33,6 +44,7 @@ typedef struct
   guint position;  /* among its parent's children */
   guint *children; /* in the order of their first nodes */
   guint n_children;
+  guint n_rows;  /* of a node: its first children, the chips that are drawn */
   guint n_nodes; /* at any depth */
   guint *links;  /* between its children */
   guint n_links;
@@ -41,9 +53,11 @@ typedef struct
   gboolean is_source_hub;   /* a hub that reads from none of its siblings */
   gboolean is_automatic;    /* a group that is no name scope, but a part of one that has too many children */
   gboolean is_auto_grouped; /* an automatic group, or the scope of some; it cannot be arranged by hand */
+  gboolean is_silent; /* a chip that has no row of its own: the read of a weight, or the tail of a call */
+  PvFold fold;
 } PvItem;
 
-/* Immutable; depends on no device. A parent comes before its children. */
+/* Immutable. It stays the same when devices change. A parent comes before its children. */
 typedef struct
 {
   PvTyping *typing;
@@ -54,6 +68,7 @@ typedef struct
   guint *item_of_node; /* PV_ROOT for one that is left out */
   guint *link_of_edge; /* by shown edge; PV_NONE within one node, and where an end is left out */
   GHashTable *groups;  /* name to item */
+  gboolean is_folded;
 
   /*< private >*/
   PvArena *arena;
@@ -64,6 +79,7 @@ typedef struct
  * has one of the @positions. @is_hidden flags the nodes to leave out beside the helpers, and may be NULL. If
  * @is_flat there are no automatic groups. */
 PvTree *pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean is_flat);
+
 PvTree *pv_tree_ref (PvTree *self);
 void pv_tree_unref (PvTree *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTree, pv_tree_unref)
@@ -73,6 +89,12 @@ guint pv_tree_get_child_towards (const PvTree *self, guint group, guint item);
 
 /* The lowest item that holds both @a and @b, or is one of them and holds the other. */
 guint pv_tree_get_common_ancestor (const PvTree *self, guint a, guint b);
+
+/* @item, or for a chip the node that has it. */
+guint pv_tree_get_host (const PvTree *self, guint item);
+
+/* A new array with a flag for each node, set for those that lie in the items with a flag in @is_chosen. */
+guint8 *pv_tree_dup_held_flags (const PvTree *self, const guint8 *is_chosen);
 
 /* What a pin on the item covers, unless it is an automatic group. */
 PvPin pv_tree_get_scope (const PvTree *self, guint item);
@@ -95,5 +117,5 @@ guint8 *pv_tree_dup_open_flags (const PvTree *self, GHashTable *choices);
 /* Opens the groups that hold @item. FALSE if they were open already. */
 gboolean pv_tree_reveal (const PvTree *self, guint item, guint8 *is_open);
 
-/* Opens a scope, and the groups that hold it. */
+/* Opens a scope, and the groups that hold it. In a folded tree it may lie in several places. */
 void pv_tree_open_scope (const PvTree *self, const char *scope, guint8 *is_open);

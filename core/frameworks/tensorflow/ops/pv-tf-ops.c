@@ -120,9 +120,21 @@ list_bodies (const PvGraph *graph, const PvNode *node, GPtrArray *names)
   return PV_CALLING_CHOICE;
 }
 
+static const PvOpAlias aliases[] = {
+  { .word = "input", .op = "Placeholder" }, { .word = "feed", .op = "Placeholder" },
+  { .word = "weights", .op = "Const" },     { .word = "+", .op = "AddV2" },
+  { .word = "plus", .op = "AddV2" },        { .word = "-", .op = "Sub" },
+  { .word = "minus", .op = "Sub" },         { .word = "*", .op = "Mul" },
+  { .word = "times", .op = "Mul" },         { .word = "/", .op = "RealDiv" },
+  { .word = "divide", .op = "RealDiv" },    { .word = "@", .op = "MatMul" },
+  { .word = "dense", .op = "MatMul" },      { .word = "linear", .op = "MatMul" },
+  { .word = "flatten", .op = "Reshape" },   { 0 },
+};
+
 const PvOpSet pv_tf_ops = {
   .catalogue = &pv_tf_catalogue,
   .families = families,
+  .aliases = aliases,
   .value_attr = "value",
   .dtype_attr = "dtype",
   .find_op = pv_tf_find_op,

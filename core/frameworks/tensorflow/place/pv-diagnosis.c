@@ -8,21 +8,21 @@
 #define MAX_CARDS_LISTED 16
 
 static void
-clear_finding (gpointer data)
+clear_symptom (gpointer data)
 {
-  PvFinding *finding = data;
+  PvSymptom *symptom = data;
 
-  g_free (finding->subject);
-  g_free (finding->text);
+  g_free (symptom->subject);
+  g_free (symptom->text);
 }
 
 /* Takes @text. */
 static void
-add_finding (GArray *findings, PvFindingKind kind, const char *subject, guint count, char *text)
+add_symptom (GArray *symptoms, PvSymptomKind kind, const char *subject, guint count, char *text)
 {
-  PvFinding finding = { .kind = kind, .subject = g_strdup (subject), .count = count, .text = text };
+  PvSymptom symptom = { .kind = kind, .subject = g_strdup (subject), .count = count, .text = text };
 
-  g_array_append_val (findings, finding);
+  g_array_append_val (symptoms, symptom);
 }
 
 static gboolean
@@ -48,14 +48,14 @@ is_bookkeeping (const char *op)
          || (op[0] == '_' && !g_str_has_prefix (op, "_Fused") && !g_str_has_prefix (op, "_Mkl"));
 }
 
-static PvFindingKind
+static PvSymptomKind
 judge_op (const char *op)
 {
   const PvOpDef *def = pv_tf_find_op_def (op);
 
   if (!def)
-    return PV_FINDING_UNKNOWN_OP;
-  return pv_op_def_has_kernels (def, "GPU") ? PV_FINDING_HAS_KERNEL : PV_FINDING_NO_KERNEL;
+    return PV_SYMPTOM_UNKNOWN_OP;
+  return pv_op_def_has_kernels (def, "GPU") ? PV_SYMPTOM_HAS_KERNEL : PV_SYMPTOM_NO_KERNEL;
 }
 
 static char *
@@ -84,9 +84,9 @@ explain_op (const char *op)
 }
 
 static int
-compare_findings (gconstpointer a, gconstpointer b)
+compare_symptoms (gconstpointer a, gconstpointer b)
 {
-  const PvFinding *x = a, *y = b;
+  const PvSymptom *x = a, *y = b;
 
   if (x->kind != y->kind)
     return PV_COMPARE (x->kind, y->kind);
@@ -94,7 +94,7 @@ compare_findings (gconstpointer a, gconstpointer b)
 }
 
 static void
-add_ops (GArray *findings, const PvObservation *observation)
+add_ops (GArray *symptoms, const PvObservation *observation)
 {
   g_autoptr (GArray) census = pv_observation_take_census (observation);
   g_autoptr (GHashTable) index_of_op = g_hash_table_new (g_str_hash, g_str_equal);
@@ -108,11 +108,11 @@ add_ops (GArray *findings, const PvObservation *observation)
         continue;
       if (g_hash_table_lookup_extended (index_of_op, row->op, NULL, &index))
         {
-          g_array_index (findings, PvFinding, GPOINTER_TO_UINT (index)).count += row->count;
+          g_array_index (symptoms, PvSymptom, GPOINTER_TO_UINT (index)).count += row->count;
           continue;
         }
-      g_hash_table_insert (index_of_op, (gpointer) row->op, GUINT_TO_POINTER (findings->len));
-      add_finding (findings, judge_op (row->op), row->op, row->count, explain_op (row->op));
+      g_hash_table_insert (index_of_op, (gpointer) row->op, GUINT_TO_POINTER (symptoms->len));
+      add_symptom (symptoms, judge_op (row->op), row->op, row->count, explain_op (row->op));
     }
 }
 
@@ -150,7 +150,7 @@ pv_diagnosis_describe_card (const PvObservation *observation, const char *device
 }
 
 static void
-add_cards (GArray *findings, const PvObservation *observation)
+add_cards (GArray *symptoms, const PvObservation *observation)
 {
   for (guint i = 0; i < observation->devices->len; i++)
     {
@@ -158,36 +158,36 @@ add_cards (GArray *findings, const PvObservation *observation)
       char *text = pv_diagnosis_describe_card (observation, device);
 
       if (text)
-        add_finding (findings, PV_FINDING_CARD, device, 0, text);
+        add_symptom (symptoms, PV_SYMPTOM_CARD, device, 0, text);
     }
 }
 
 GArray *
 pv_diagnose (const PvObservation *observation, gboolean has_graph)
 {
-  GArray *findings = g_array_new (FALSE, FALSE, sizeof (PvFinding));
+  GArray *symptoms = g_array_new (FALSE, FALSE, sizeof (PvSymptom));
 
-  g_array_set_clear_func (findings, clear_finding);
+  g_array_set_clear_func (symptoms, clear_symptom);
   for (guint i = 0; i < observation->refusals->len; i++)
     {
       const PvRefusal *refusal = observation->refusals->pdata[i];
 
-      add_finding (findings, PV_FINDING_REFUSAL, refusal->node ? refusal->node : "", 0,
+      add_symptom (symptoms, PV_SYMPTOM_REFUSAL, refusal->node ? refusal->node : "", 0,
                    pv_refusal_explain (refusal));
     }
   if (has_graph)
-    return findings;
+    return symptoms;
 
   if (has_accelerator (observation))
-    add_ops (findings, observation);
+    add_ops (symptoms, observation);
   else if (observation->sightings->len > 0)
-    add_finding (
-        findings, PV_FINDING_NO_GPU, "", 0,
+    add_symptom (
+        symptoms, PV_SYMPTOM_NO_GPU, "", 0,
         g_strdup (_ ("No GPU is named anywhere. See whether tf.config.list_physical_devices('GPU') lists "
                      "one, and whether CUDA_VISIBLE_DEVICES hides it.")));
-  add_cards (findings, observation);
-  g_array_sort (findings, compare_findings);
-  return findings;
+  add_cards (symptoms, observation);
+  g_array_sort (symptoms, compare_symptoms);
+  return symptoms;
 }
 
 typedef struct
@@ -212,7 +212,7 @@ count_ops (const PvObservation *observation)
       tally.n_seen += row->count;
       if (is_cpu (row->device))
         tally.n_on_cpu += row->count;
-      if (is_cpu (row->device) && judge_op (row->op) == PV_FINDING_NO_KERNEL)
+      if (is_cpu (row->device) && judge_op (row->op) == PV_SYMPTOM_NO_KERNEL)
         tally.n_without_kernel += row->count;
     }
   return tally;
@@ -254,7 +254,7 @@ free_refusal (gpointer refusal)
 }
 
 const PvDiagnoser pv_tf_diagnoser = {
-  .list_findings = pv_diagnose,
+  .list_symptoms = pv_diagnose,
   .dup_summary = pv_diagnosis_dup_summary,
   .describe_card = pv_diagnosis_describe_card,
   .explain_refusal = explain_refusal,

@@ -3,7 +3,7 @@
 
 #include "core/frameworks/tensorflow/files/pv-tf-observation.h"
 
-/* Any thread. A new array of PvFinding. With @has_graph it leaves out why ops are not on a GPU, of which the
+/* Any thread. A new array of PvSymptom. With @has_graph it leaves out why ops are not on a GPU, of which the
  * placement of the graph knows more. */
 GArray *pv_diagnose (const PvObservation *observation, gboolean has_graph);
 

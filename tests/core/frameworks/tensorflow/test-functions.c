@@ -55,7 +55,7 @@ test_a_copy_goes_by_the_names_on_show (void)
 
   g_assert_cmpuint (rows->len, ==, 1);
   g_assert_true (pv_graph_is_helper (study->graph, row->copy->tensor.node));
-  g_assert_cmpstr (tensor, ==, "first/neg:0");
+  g_assert_cmpstr (tensor, ==, "first/neg");
   g_assert_cmpuint (row->consumer, ==, pv_test_find (study, "second/layer/add"));
   g_assert_cmpint (row->copy->bytes, ==, 8);
 }

@@ -1,0 +1,34 @@
+/* What the files that look for findings share. */
+#pragma once
+
+#include "core/advice/pv-findings.h"
+#include "core/advice/pv-move.h"
+
+typedef struct
+{
+  PvStudy *study;
+  const PvPrediction *prediction;
+  GCancellable *cancellable;
+  GPtrArray *findings;
+} PvSurvey;
+
+/* Adds a finding with no nodes and no pins, and returns it. It takes @message. */
+PvFinding *pv_survey_add (PvSurvey *self, PvFindingKind kind, char *message);
+
+/* Whether @move, which may be NULL, still fits and gains enough to be worth a change. */
+gboolean pv_survey_finds_worthwhile (const PvSurvey *self, const PvMove *move);
+
+/* Gives the finding the pins of @move. */
+void pv_finding_take_pins (PvFinding *self, const PvMove *move);
+
+/* pv-findings-copies.c: adds the fallbacks and the copies that cost most. */
+void pv_survey_copies (PvSurvey *self);
+
+/* pv-findings-devices.c: adds the finding for a step that does not fit. */
+void pv_survey_memory (PvSurvey *self);
+
+/* Adds a GPU that is idle, or a split that is faster than the findings so far make the step. */
+void pv_survey_devices (PvSurvey *self);
+
+/* A new text on where the work is done, such as "GPU:0" or "GPU:0 and GPU:1". */
+char *pv_survey_name_busy_devices (const PvSurvey *self);
