@@ -176,6 +176,9 @@ pv_export_dialog_new (GtkWindow *parent, PvGraphView *graph_view, const PvViewpo
   g_settings_bind (settings, "export-caption", self->caption, "active", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (settings, "export-transparent", self->transparent, "active", G_SETTINGS_BIND_DEFAULT);
   pv_listen (settings, "changed", update, self);
+
+  /* A list with the focus would take Enter for itself. */
+  gtk_widget_grab_focus (gtk_dialog_get_widget_for_response (GTK_DIALOG (self), GTK_RESPONSE_ACCEPT));
   return self;
 }
 

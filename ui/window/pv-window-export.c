@@ -173,7 +173,7 @@ response_cb (PvExportDialog *dialog, int response, PvWindow *window)
 
   gtk_widget_destroy (GTK_WIDGET (dialog));
   if (window->export_request)
-    pv_choose_to_save (GTK_WIDGET (window), _ ("Export"), pv_export_get_kinds (),
+    pv_choose_to_save (GTK_WIDGET (window), _ ("Export to a File"), pv_export_get_kinds (),
                        pv_workspace_get_file (window->workspace), file_chosen_cb);
 }
 
