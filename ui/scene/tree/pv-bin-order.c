@@ -4,19 +4,54 @@
 
 #include "ui/scene/tree/pv-parts.h"
 
+/* An entry of a list. All lists share one array, since a group may have 100,000 children. */
+typedef struct
+{
+  guint child;
+  guint next; /* PV_NONE for the last */
+} Neighbour;
+
+typedef struct
+{
+  guint first; /* PV_NONE if it is empty */
+  guint last;
+} Neighbours;
+
 typedef struct
 {
   guint leader;
   guint rank;
-  GArray *above; /* guint: the children that feed one of its members */
-  GArray *below;
+  Neighbours above; /* the children that feed one of its members */
+  Neighbours below;
 } Bin;
 
 struct PvBinOrder
 {
   Bin *bins;
-  guint n_bins;
+  Neighbour *neighbours;
+  guint n_neighbours;
 };
+
+static void
+append_list (PvBinOrder *self, Neighbours *list, Neighbours more)
+{
+  if (more.first == PV_NONE)
+    return;
+  if (list->first == PV_NONE)
+    list->first = more.first;
+  else
+    self->neighbours[list->last].next = more.first;
+  list->last = more.last;
+}
+
+static void
+append_child (PvBinOrder *self, Neighbours *list, guint child)
+{
+  guint entry = self->n_neighbours++;
+
+  self->neighbours[entry] = (Neighbour){ .child = child, .next = PV_NONE };
+  append_list (self, list, (Neighbours){ .first = entry, .last = entry });
+}
 
 /* Where name scopes feed each other, the links that close their loop are left out. */
 static void
@@ -24,8 +59,8 @@ add_link (PvBinOrder *self, guint from, guint to)
 {
   if (self->bins[from].rank > self->bins[to].rank)
     return;
-  g_array_append_val (self->bins[from].below, to);
-  g_array_append_val (self->bins[to].above, from);
+  append_child (self, &self->bins[from].below, to);
+  append_child (self, &self->bins[to].above, from);
 }
 
 PvBinOrder *
@@ -34,16 +69,15 @@ pv_bin_order_new (const PvTree *tree, const PvItem *group)
   g_autoptr (GArray) order = pv_parts_order_children (tree, group);
   PvBinOrder *self = g_new (PvBinOrder, 1);
 
-  self->n_bins = group->n_children;
-  self->bins = g_new0 (Bin, self->n_bins);
+  self->bins = g_new0 (Bin, group->n_children);
+  self->neighbours = g_new0 (Neighbour, 2 * (gsize) group->n_links + 1);
+  self->n_neighbours = 0;
   for (guint rank = 0; rank < order->len; rank++)
     {
       guint child = g_array_index (order, guint, rank);
 
-      self->bins[child] = (Bin){ .leader = child,
-                                 .rank = rank,
-                                 .above = g_array_new (FALSE, FALSE, sizeof (guint)),
-                                 .below = g_array_new (FALSE, FALSE, sizeof (guint)) };
+      self->bins[child] =
+          (Bin){ .leader = child, .rank = rank, .above.first = PV_NONE, .below.first = PV_NONE };
     }
   for (guint i = 0; i < group->n_links; i++)
     {
@@ -57,11 +91,7 @@ pv_bin_order_new (const PvTree *tree, const PvItem *group)
 void
 pv_bin_order_free (PvBinOrder *self)
 {
-  for (guint i = 0; i < self->n_bins; i++)
-    {
-      g_array_unref (self->bins[i].above);
-      g_array_unref (self->bins[i].below);
-    }
+  g_free (self->neighbours);
   g_free (self->bins);
   g_free (self);
 }
@@ -80,11 +110,11 @@ pv_bin_order_find_leader (PvBinOrder *self, guint child)
 }
 
 static gboolean
-has_any_between (PvBinOrder *self, const GArray *children, const Bin *upper, const Bin *lower)
+has_any_between (PvBinOrder *self, Neighbours list, const Bin *upper, const Bin *lower)
 {
-  for (guint i = 0; i < children->len; i++)
+  for (guint entry = list.first; entry != PV_NONE; entry = self->neighbours[entry].next)
     {
-      guint rank = self->bins[pv_bin_order_find_leader (self, g_array_index (children, guint, i))].rank;
+      guint rank = self->bins[pv_bin_order_find_leader (self, self->neighbours[entry].child)].rank;
 
       if (rank > upper->rank && rank < lower->rank)
         return TRUE;
@@ -108,7 +138,7 @@ pv_bin_order_merge (PvBinOrder *self, guint leader, guint other)
     return FALSE;
 
   merged->leader = leader;
-  g_array_append_vals (kept->above, merged->above->data, merged->above->len);
-  g_array_append_vals (kept->below, merged->below->data, merged->below->len);
+  append_list (self, &kept->above, merged->above);
+  append_list (self, &kept->below, merged->below);
   return TRUE;
 }
