@@ -43,8 +43,8 @@ static const GOptionEntry program_entries[] = {
 static char *
 list_commands (void)
 {
-  GString *text = g_string_new (
-      _ ("Shows where TensorFlow puts each op of a graph, why, and what gets copied.\n\nCommands:"));
+  GString *text = g_string_new (_ (
+      "Shows where TensorFlow or ONNX Runtime puts each op of a graph, why, and what gets copied.\n\nCommands:"));
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     g_string_append_printf (text, "\n  %-10s%-12s %s", commands[i]->name, commands[i]->usage,

@@ -52,7 +52,8 @@ parse_options (GStrv *words, PvOptions *options, gboolean *wants_version, GError
   g_option_group_add_entries (group, entries);
   g_option_context_set_main_group (context, group);
   g_option_context_set_summary (
-      context, _ ("Shows where TensorFlow puts each op of a graph, why, and what gets copied."));
+      context,
+      _ ("Shows where TensorFlow or ONNX Runtime puts each op of a graph, why, and what gets copied."));
   return g_option_context_parse_strv (context, words, error);
 }
 

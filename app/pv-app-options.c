@@ -5,22 +5,22 @@
 static void
 add_settings (GOptionGroup *group, PvTypedSetting *typed)
 {
-  const PvSetting *settings = pv_framework_get_default ()->settings;
-
-  for (guint i = 0; settings[i].key; i++)
+  for (guint i = 0; pv_framework_get_any_setting (i); i++)
     {
+      const PvSetting *setting = pv_framework_get_any_setting (i);
       GOptionEntry entries[] = {
         {
-            .long_name = settings[i].option,
+            .long_name = setting->option,
             .arg = G_OPTION_ARG_NONE,
             .arg_data = &typed[i].is_flipped,
-            .description = settings[i].option_help,
-            .arg_description = settings[i].option_value,
+            .description = setting->option_help,
+            .arg_description = setting->option_value,
         },
         G_OPTION_ENTRY_NULL,
       };
 
-      if (settings[i].option_value)
+      g_assert (i < PV_MAX_SETTINGS);
+      if (setting->option_value)
         {
           entries[0].arg = G_OPTION_ARG_FILENAME;
           entries[0].arg_data = &typed[i].text;
@@ -61,7 +61,7 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .long_name = "observed",
         .arg = G_OPTION_ARG_FILENAME,
         .arg_data = &options->observed,
-        .description = N_ ("A placement log or a RunMetadata to compare with"),
+        .description = N_ ("A placement log, a RunMetadata or a profile to compare with"),
         .arg_description = "FILE",
     },
     {
@@ -131,6 +131,13 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_description = "NAME=SHAPE",
     },
     {
+        .long_name = "dim",
+        .arg = G_OPTION_ARG_FILENAME_ARRAY,
+        .arg_data = &options->dims,
+        .description = N_ ("The size of a dimension that the model names, as in batch_size=8"),
+        .arg_description = "NAME=N",
+    },
+    {
         .long_name = "random-feeds",
         .arg = G_OPTION_ARG_NONE,
         .arg_data = &options->random_feeds,
@@ -140,7 +147,7 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .long_name = "placer",
         .arg = G_OPTION_ARG_FILENAME,
         .arg_data = &options->placer,
-        .description = N_ ("TensorFlow's rules, or a placer that goes by predicted costs"),
+        .description = N_ ("The framework's rules, or a placer that goes by predicted costs"),
         .arg_description = "rules|greedy|search",
     },
     {

@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
 """Turn the tables in data/catalogue into C.   usage: gen_catalogue.py OPS KERNELS ROLES OUTPUT"""
 
-import csv
-import json
 import re
 import sys
 from collections import defaultdict
 from pathlib import Path
 
-Row = dict[str, str]
+from c_tables import Arrays, Row, read_table, split, string
 
 # In the order of their numbers, from 1.
 DTYPES = """float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16 qint16
@@ -16,41 +14,8 @@ quint16 uint16 complex128 half resource variant uint32 uint64 float8_e5m2 float8
 float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4 int2 uint2 float4_e2m1fn""".split()
 
 
-def read_table(path: str) -> list[Row]:
-    lines = Path(path).read_text(encoding="utf-8").splitlines()
-    return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
-def split(text: str, separator: str) -> list[str]:
-    return text.split(separator) if text else []
-
-
-def string(text: str | None) -> str:
-    return "NULL" if text is None else json.dumps(text)
-
-
 def dtype(name: str) -> int:
     return DTYPES.index(name) + 1
-
-
-class Arrays:
-    """Static arrays, each written once however often it is used."""
-
-    def __init__(self) -> None:
-        self.names: dict[tuple[str, str], str] = {}
-
-    def add(self, c_type: str, items: list[str]) -> str:
-        if not items:
-            return "NULL"
-        return self.names.setdefault((c_type, ",\n  ".join(items)), f"array{len(self.names)}")
-
-    def counted(self, c_type: str, items: list[str]) -> str:
-        return f"{self.add(c_type, items)}, {len(items)}"
-
-    def to_c(self) -> str:
-        return "".join(
-            f"static const {c_type} {name}[] = {{\n  {items}\n}};\n" for (c_type, items), name in self.names.items()
-        )
 
 
 def value(text: str) -> str:

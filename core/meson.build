@@ -19,7 +19,7 @@ subdir('study')
 
 core_deps = [cgraph_dep, gio_dep, gmodule_dep, jansson_dep, math_dep]
 core_dep = declare_dependency(
-  link_with: static_library('core', core_sources, catalogue_source,
+  link_with: static_library('core', core_sources, catalogue_source, onnx_tables_source,
     include_directories: top_include,
     dependencies: core_deps,
   ),

@@ -1,7 +1,19 @@
+table_helpers = files('../build-aux/c_tables.py')
+
 catalogue_source = custom_target('catalogue',
   input: ['catalogue/ops.tsv', 'catalogue/kernels.tsv', 'catalogue/roles.tsv'],
   output: 'pv-catalogue-tables.c',
   command: [find_program('../build-aux/gen_catalogue.py'), '@INPUT@', '@OUTPUT@'],
+  depend_files: table_helpers,
+  env: {'PYTHONDONTWRITEBYTECODE': '1'},
+)
+
+onnx_tables_source = custom_target('onnx-tables',
+  input: ['onnx/release.txt', 'onnx/ops.tsv', 'onnx/kernels.tsv'],
+  output: 'pv-onnx-table-rows.c',
+  command: [find_program('../build-aux/gen_onnx_tables.py'), '@INPUT@', '@OUTPUT@'],
+  depend_files: table_helpers,
+  env: {'PYTHONDONTWRITEBYTECODE': '1'},
 )
 
 completions_folder = get_option('datadir') / 'bash-completion/completions'

@@ -10,8 +10,8 @@
   </developer>
   <description>
     <p>
-      Placeviz shows where TensorFlow puts each op of a graph, why it goes there, and which tensors get copied
-      between devices. It needs neither TensorFlow nor a GPU.
+      Placeviz shows where TensorFlow or ONNX Runtime puts each op of a graph, why it goes there, and which
+      tensors get copied between devices. It needs neither of them, and no GPU.
     </p>
     <ul>
       <li>Draw a graph, or open a SavedModel, a GraphDef or a TensorBoard run</li>
@@ -25,6 +25,7 @@
     <binary>placeviz</binary>
     <binary>placeviz-cli</binary>
     <mediatype>application/x-placeviz+json</mediatype>
+    <mediatype>application/x-onnx</mediatype>
     <mediatype>application/x-tensorflow-events</mediatype>
     <mediatype>application/x-tensorflow-graph</mediatype>
     <mediatype>text/x-tensorflow-graph</mediatype>

@@ -22,4 +22,8 @@
     <comment>TensorBoard events</comment>
     <glob pattern="events.out.tfevents.*"/>
   </mime-type>
+  <mime-type type="application/x-onnx">
+    <comment>ONNX model</comment>
+    <glob pattern="*.onnx"/>
+  </mime-type>
 </mime-info>

@@ -24,6 +24,7 @@
     <file>style.css</file>
     <file>examples/classifier.pbtxt</file>
     <file>examples/encoder-decoder.pbtxt</file>
+    <file>examples/keyword-spotter.onnx</file>
     <file>examples/matmul.pbtxt</file>
     <file>examples/matmul-cpu.pbtxt</file>
     <file>examples/matmul-mixed.pbtxt</file>

@@ -97,6 +97,8 @@ add_to_json (PvCli *cli, const PvEvidence *evidence, const PvTimeline *timeline)
                              json_pack ("{s:s, s:s, s:s, s:o}", "tensor", tensor, "from", one->from, "to",
                                         one->to, "bytes", pv_cli_bytes_to_json (one->bytes)));
     }
+  if (evidence->observation->n_copies != PV_UNKNOWN)
+    json_object_set_new (cli->json, "observed_copy_count", json_integer (evidence->observation->n_copies));
   if (timeline)
     json_object_set_new (cli->json, "observed_step_us",
                          json_real ((double) timeline->end / NANOSECONDS_IN_US));

@@ -75,21 +75,28 @@ add_copies_to_json (PvCli *cli, const GArray *copies)
     }
 }
 
+static void
+add_framework_to_json (PvCli *cli)
+{
+  const PvFramework *framework = cli->study->framework;
+
+  json_object_set_new (cli->json, "framework", json_sprintf ("%s %s", framework->title, framework->release));
+  pv_settings_add_choices_to_json (&cli->study->document->settings, cli->json);
+}
+
 void
 pv_cli_add_placement (PvCli *cli, guint first, guint end, const GArray *copies)
 {
   g_return_if_fail (cli != NULL);
   g_return_if_fail (copies != NULL);
 
-  json_object_set_new (
-      cli->json, "runtime",
-      json_string (pv_settings_get_choice (&cli->study->document->settings, PV_SETTING_RUNTIME)->key));
+  add_framework_to_json (cli);
   pv_cli_get_object (cli, "placement");
   pv_cli_get_object (cli, "requests");
   pv_cli_get_object (cli, "reasons");
   pv_cli_get_object (cli, "optimised");
   for (guint node = first; node < end; node++)
-    if (!pv_graph_is_helper (cli->study->graph, node))
+    if (pv_typing_is_listed (cli->study->typing, node) || end == first + 1)
       add_node_to_json (cli, node);
   add_copies_to_json (cli, copies);
   pv_cli_add_feed_copies (cli, end == first + 1 ? first : PV_NONE);
@@ -225,7 +232,7 @@ static const PvCliOptionSet *const option_sets[] = {
 const PvCliCommand pv_cli_place_command = {
   .name = "place",
   .usage = "FILE",
-  .summary = N_ ("Print each node's device as TensorFlow would, then the copies"),
+  .summary = N_ ("Print each node's device as its framework would, then the copies"),
   .min_arguments = 1,
   .max_arguments = 1,
   .takes_log_alone = TRUE,

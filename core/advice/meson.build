@@ -4,6 +4,7 @@ core_sources += files(
   'pv-cuts.c',
   'pv-findings-copies.c',
   'pv-findings-devices.c',
+  'pv-findings-fallbacks.c',
   'pv-findings.c',
   'pv-fit.c',
   'pv-graph-choice.c',

@@ -1,37 +1,20 @@
 #include "core/advice/pv-findings-private.h"
 #include "core/base/pv-text.h"
-#include "core/place/pv-off-gpu.h"
 
 /* Each takes up to four placements of the whole graph. */
 #define MAX_COPIES_TRIED 3
-#define MAX_FALLBACKS_TRIED 2
 
-/* Shares of the step's time. Copies that take less are not worth a word, unless a move is found. */
-#define NOTABLE_SHARE_OF_FALLBACK 0.01
+/* A share of the step's time. Copies that take less are not worth a word, unless a move is found. */
 #define NOTABLE_SHARE_OF_COPIES 0.25
 
-/* Some copies of the step. */
-typedef struct
-{
-  PvCopyTotal total;
-  double time;
-  const PvCopy *largest;
-} Cost;
-
-typedef struct
-{
-  const PvOffGpuGroup *group;
-  Cost cost;
-} Fallback;
-
-static gboolean
-is_costly (const PvCopy *copy)
+gboolean
+pv_copy_is_costly (const PvCopy *copy)
 {
   return copy->in_step && !pv_copy_is_free (copy);
 }
 
-static void
-add_cost (Cost *self, const PvCopy *copy, const PvStudy *study)
+void
+pv_copy_cost_add (PvCopyCost *self, const PvCopy *copy, const PvStudy *study)
 {
   pv_copy_total_add (&self->total, copy);
   self->time += MAX (pv_copy_predict_time (copy, study), 0);
@@ -60,9 +43,8 @@ is_of_input (const PvStudy *study, const PvCopy *copy)
   return pv_typing_has_role (study->typing, pv_copy_get_producer (copy, study), PV_ROLE_INPUT);
 }
 
-/* NULL if neither end is worth moving. */
-static PvMove *
-find_move (const PvSurvey *self, const PvCopy *copy)
+PvMove *
+pv_survey_find_move (const PvSurvey *self, const PvCopy *copy)
 {
   g_autoptr (PvMove) best = NULL;
 
@@ -74,9 +56,9 @@ find_move (const PvSurvey *self, const PvCopy *copy)
   return pv_survey_finds_worthwhile (self, best) ? g_steal_pointer (&best) : NULL;
 }
 
-/* Takes @message. @move may be NULL. */
-static PvFinding *
-add_finding (PvSurvey *self, PvFindingKind kind, GString *message, const PvCopy *copy, const PvMove *move)
+PvFinding *
+pv_survey_add_for_copy (PvSurvey *self, PvFindingKind kind, GString *message, const PvCopy *copy,
+                        const PvMove *move)
 {
   PvFinding *finding;
 
@@ -95,91 +77,6 @@ add_finding (PvSurvey *self, PvFindingKind kind, GString *message, const PvCopy 
   if (move)
     pv_finding_take_pins (finding, move);
   return finding;
-}
-
-/* Sets the flags in @is_told of the copies to and from the nodes of @group. */
-static Cost
-find_cost (const PvStudy *study, const PvOffGpuGroup *group, guint8 *is_told)
-{
-  g_autofree guint8 *is_member = g_new0 (guint8, study->graph->n_nodes + 1);
-  Cost cost = { 0 };
-
-  for (guint i = 0; i < group->nodes->len; i++)
-    is_member[g_array_index (group->nodes, guint, i)] = TRUE;
-  for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
-    {
-      const PvEdge *edge = pv_graph_get_shown_edge (study->graph, i);
-
-      if (!is_member[edge->from] && !is_member[edge->to])
-        continue;
-      PV_FOR_EACH_COPY_ON (index, study, i)
-        {
-          const PvCopy *copy = pv_copies_get (study->copies->between, index);
-          gboolean touches_gpu = pv_device_is_gpu (&study->machine->devices[copy->from])
-                                 || pv_device_is_gpu (&study->machine->devices[copy->to]);
-
-          if (is_told[index] || !is_costly (copy) || !touches_gpu || !study->step->runs[edge->to])
-            continue;
-          is_told[index] = TRUE;
-          add_cost (&cost, copy, study);
-        }
-    }
-  return cost;
-}
-
-static void
-add_fallback (PvSurvey *self, const Fallback *fallback)
-{
-  const GArray *nodes = fallback->group->nodes;
-  guint first = g_array_index (nodes, guint, 0);
-  const char *device = pv_placement_get_device (self->study->placement, first)->label;
-  g_autofree char *name = pv_study_dup_short_name (self->study, first);
-  g_autofree char *copies = pv_copy_total_dup_per_run (&fallback->cost.total);
-  g_autoptr (PvMove) move = find_move (self, fallback->cost.largest);
-  GString *message = g_string_new (NULL);
-
-  if (nodes->len == 1)
-    pv_text_add_sentence (message, _ ("'%s' runs on %s: %s."), name, device, fallback->group->why);
-  else
-    pv_text_add_sentence (message, _ ("'%s' and %u more run on %s: %s."), name, nodes->len - 1, device,
-                          fallback->group->why);
-  /* Translators: %s is a total such as "3 copies per run, 602 kB". */
-  pv_text_add_sentence (message, _ ("That costs %s."), copies);
-  if (!move)
-    pv_text_add_sentence (message, "%s",
-                          _ ("Moving its neighbours does not help; another op or type in the model would."));
-  g_array_append_vals (add_finding (self, PV_FINDING_FALLBACK, message, fallback->cost.largest, move)->nodes,
-                       nodes->data, nodes->len);
-}
-
-static int
-compare_fallbacks (gconstpointer a, gconstpointer b)
-{
-  return PV_COMPARE (((const Fallback *) b)->cost.time, ((const Fallback *) a)->cost.time);
-}
-
-static void
-survey_fallbacks (PvSurvey *self, guint8 *is_told)
-{
-  const PvStudy *study = self->study;
-  g_autoptr (GPtrArray) groups = pv_list_off_gpu (study->placement, study->step, study->copies);
-  g_autoptr (GArray) fallbacks = g_array_new (FALSE, FALSE, sizeof (Fallback));
-
-  for (guint i = 0; i < groups->len; i++)
-    {
-      Fallback fallback = { .group = groups->pdata[i] };
-
-      if (!fallback.group->in_step || fallback.group->kind > PV_OFF_GPU_NO_KERNEL)
-        continue;
-      fallback.cost = find_cost (study, fallback.group, is_told);
-      if (fallback.cost.total.n_unknown > 0
-          || fallback.cost.time > NOTABLE_SHARE_OF_FALLBACK * self->prediction->schedule->makespan)
-        g_array_append_val (fallbacks, fallback);
-    }
-  if (fallbacks->len > 1)
-    g_array_sort (fallbacks, compare_fallbacks);
-  for (guint i = 0; i < MIN (fallbacks->len, MAX_FALLBACKS_TRIED); i++)
-    add_fallback (self, &g_array_index (fallbacks, Fallback, i));
 }
 
 static void
@@ -212,7 +109,7 @@ static void
 try_copy (PvSurvey *self, const PvCopy *copy)
 {
   const PvDevice *devices = self->study->machine->devices;
-  g_autoptr (PvMove) move = find_move (self, copy);
+  g_autoptr (PvMove) move = pv_survey_find_move (self, copy);
   g_autofree char *name = NULL;
   g_autofree char *size = NULL;
   GString *message;
@@ -225,11 +122,11 @@ try_copy (PvSurvey *self, const PvCopy *copy)
   message = g_string_new (NULL);
   pv_text_add_sentence (message, _ ("'%s' is copied from %s to %s in every run: %s."), name,
                         devices[copy->from].label, devices[copy->to].label, size);
-  add_ends (add_finding (self, PV_FINDING_COPY, message, copy, move), copy, self->study);
+  add_ends (pv_survey_add_for_copy (self, PV_FINDING_COPY, message, copy, move), copy, self->study);
 }
 
 static void
-add_unavoidable (PvSurvey *self, const Cost *cost)
+add_unavoidable (PvSurvey *self, const PvCopyCost *cost)
 {
   g_autofree char *copies = pv_copy_total_dup_per_run (&cost->total);
   g_autofree char *name = pv_study_dup_short_tensor_name (self->study, cost->largest->tensor);
@@ -247,7 +144,8 @@ add_unavoidable (PvSurvey *self, const Cost *cost)
                           _ ("Parameter servers cost these by design; only a faster network shortens them."));
   else
     pv_text_add_sentence (message, "%s", _ ("Moving either end of it does not help."));
-  add_ends (add_finding (self, PV_FINDING_COPY, message, cost->largest, NULL), cost->largest, self->study);
+  add_ends (pv_survey_add_for_copy (self, PV_FINDING_COPY, message, cost->largest, NULL), cost->largest,
+            self->study);
 }
 
 static int
@@ -262,18 +160,18 @@ pv_survey_copies (PvSurvey *self)
   const GArray *copies = self->study->copies->between;
   g_autofree guint8 *is_told = g_new0 (guint8, copies->len + 1);
   g_autoptr (GPtrArray) others = g_ptr_array_new ();
-  Cost cost = { 0 };
+  PvCopyCost cost = { 0 };
   guint n_before;
 
   if (self->study->copies->in_step.count == 0)
     return;
 
-  survey_fallbacks (self, is_told);
+  pv_survey_fallbacks (self, is_told);
   for (guint i = 0; i < copies->len; i++)
-    if (!is_told[i] && is_costly (pv_copies_get (copies, i)))
+    if (!is_told[i] && pv_copy_is_costly (pv_copies_get (copies, i)))
       {
         g_ptr_array_add (others, pv_copies_get (copies, i));
-        add_cost (&cost, pv_copies_get (copies, i), self->study);
+        pv_copy_cost_add (&cost, pv_copies_get (copies, i), self->study);
       }
   g_ptr_array_sort (others, compare_copies);
 

@@ -161,6 +161,9 @@ add_all_well (PvSurvey *self)
 
   if (self->study->copies->in_step.count > 0)
     pv_text_add_sentence (message, "%s", _ ("Nothing clearly faster was found."));
+  if (self->prediction->workload->lacks_sizes)
+    pv_text_add_sentence (message, "%s",
+                          _ ("Some shapes are known only as it runs, so times and sizes are lower bounds."));
   if (!pv_machine_has_gpu (self->study->machine))
     pv_text_add_sentence (message, "%s", _ ("The machine has no GPU."));
   pv_survey_add (self, PV_FINDING_ALL_WELL, g_string_free (message, FALSE));
@@ -207,11 +210,17 @@ compare_by_gain (gconstpointer a, gconstpointer b)
 }
 
 /* What makes all figures doubtful has no gain, and must still not be left out. */
+static gboolean
+is_urgent (const PvFinding *finding)
+{
+  return finding->kind <= PV_FINDING_MEMORY || finding->kind == PV_FINDING_UNKNOWN_SIZE;
+}
+
 static int
 compare_by_urgency (gconstpointer a, gconstpointer b)
 {
-  gboolean is_a_urgent = (*(const PvFinding *const *) a)->kind <= PV_FINDING_UNKNOWN_SIZE;
-  gboolean is_b_urgent = (*(const PvFinding *const *) b)->kind <= PV_FINDING_UNKNOWN_SIZE;
+  gboolean is_a_urgent = is_urgent (*(const PvFinding *const *) a);
+  gboolean is_b_urgent = is_urgent (*(const PvFinding *const *) b);
 
   if (is_a_urgent != is_b_urgent)
     return is_b_urgent - is_a_urgent;

@@ -241,7 +241,7 @@ pv_proposal_count_requests (const PvProposal *self)
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
     if (study->step->runs[node] && study->placement->requests[node][0]
-        && !pv_graph_is_helper (study->graph, node))
+        && pv_typing_is_listed (study->typing, node))
       n_asking++;
   return n_asking;
 }

@@ -124,6 +124,16 @@ typedef struct
                             it */
 } Linker;
 
+static gboolean
+is_replicated (const PvOptimised *optimised, guint node)
+{
+  const PvPlacement *placement = optimised->placement;
+
+  return placement->replicates_constants
+         && (pv_typing_has_role (placement->typing, node, PV_ROLE_CONSTANT | PV_ROLE_VARIABLE)
+             || pv_fate_is_folded (pv_optimised_get_fate (optimised, node)));
+}
+
 /* A task waits once for each tensor, however many of its inputs that is. The edge that closes a loop is left
  * out. */
 static void
@@ -150,6 +160,8 @@ add_wait (Linker *self, guint task, PvEndpoint tensor, gboolean is_wanted_on_hos
 
   read.turns =
       MIN (pv_loops_get_turns (loops, tensor.node), pv_loops_get_turns (loops, workload->nodes[task]));
+  if (is_replicated (self->source->optimised, tensor.node))
+    read.turns = 0;
   wait.bytes = pv_workload_guess_copied_bytes (workload, tensor);
   for (PvRouteKind route = 0; route < PV_N_ROUTES; route++)
     wait.delay[route] = read.turns * pv_link_get_delay (workload->links[route], wait.bytes);

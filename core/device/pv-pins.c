@@ -191,12 +191,10 @@ compare_indices (gconstpointer a, gconstpointer b)
 
 /* Looks up the name's scopes, so that many pins cost little more than few. */
 static void
-find_covering (const PvPins *self, const char *name, gboolean is_node, GString *scratch, GArray *found)
+add_covering (const PvPins *self, const char *name, gboolean is_node, GString *scratch, GArray *found)
 {
   gsize whole = strlen (name);
 
-  if (found->len > 0)
-    g_array_set_size (found, 0);
   for (guint i = 0; i < self->lengths->len && g_array_index (self->lengths, gsize, i) <= whole; i++)
     {
       gsize length = g_array_index (self->lengths, gsize, i);
@@ -210,22 +208,46 @@ find_covering (const PvPins *self, const char *name, gboolean is_node, GString *
           find_on_scope (self, scratch->str, FALSE, found);
         }
     }
+}
+
+/* Sets @found to the pins in their order. One that covers both names is there twice, which changes nothing.
+ */
+static void
+find_covering (const PvPins *self, PvPinned pinned, gboolean is_node, GString *scratch, GArray *found)
+{
+  if (found->len > 0)
+    g_array_set_size (found, 0);
+  add_covering (self, pinned.name, is_node, scratch, found);
+  if (pinned.path)
+    add_covering (self, pinned.path, is_node, scratch, found);
   if (found->len > 1)
     g_array_sort (found, compare_indices);
 }
 
-const PvPin *
-pv_pins_find_covering (const PvPins *self, const char *name, gboolean is_node)
+static const PvPin *
+find_last_covering (const PvPins *self, PvPinned pinned, gboolean is_node)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GString) scratch = g_string_new (NULL);
 
   if (!self)
     return NULL;
-  find_covering (self, name, is_node, scratch, found);
+  find_covering (self, pinned, is_node, scratch, found);
   if (found->len == 0)
     return NULL;
   return &self->entries[g_array_index (found, guint, found->len - 1)].pin;
+}
+
+const PvPin *
+pv_pins_find_covering (const PvPins *self, const char *name, gboolean is_node)
+{
+  return find_last_covering (self, (PvPinned){ .name = name }, is_node);
+}
+
+const PvPin *
+pv_pins_find_for_node (const PvPins *self, PvPinned node)
+{
+  return find_last_covering (self, node, TRUE);
 }
 
 static const char *
@@ -239,7 +261,7 @@ apply_one (const Entry *entry, Memo *memo, const char *device)
 }
 
 void
-pv_pins_apply (const PvPins *self, guint n_nodes, const char *const *names, const char **devices)
+pv_pins_apply (const PvPins *self, guint n_nodes, const PvPinned *nodes, const char **devices)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GString) scratch = g_string_new (NULL);
@@ -251,7 +273,7 @@ pv_pins_apply (const PvPins *self, guint n_nodes, const char *const *names, cons
   memos = g_new0 (Memo, self->n_entries);
   for (guint node = 0; node < n_nodes; node++)
     {
-      find_covering (self, names[node], TRUE, scratch, found);
+      find_covering (self, nodes[node], TRUE, scratch, found);
       for (guint i = 0; i < found->len; i++)
         {
           guint index = g_array_index (found, guint, i);

@@ -10,6 +10,13 @@ typedef struct
   gboolean node_only; /* leaves out what lies under the name */
 } PvPin;
 
+/* The names by which a pin can cover a node. */
+typedef struct
+{
+  const char *name;
+  const char *path; /* as in PvNode; it may be NULL */
+} PvPinned;
+
 typedef struct PvPins PvPins;
 
 /* Checks and respells a pin as it was typed. Its strings are interned. */
@@ -43,5 +50,8 @@ GArray *pv_pins_dup_array (const PvPins *self);
 /* The last pin that covers the node of this name or, unless @is_node, the whole scope. NULL if none does. */
 const PvPin *pv_pins_find_covering (const PvPins *self, const char *name, gboolean is_node);
 
-/* Replaces each of the interned @devices by what the node of that name asks for under the pins. */
-void pv_pins_apply (const PvPins *self, guint n_nodes, const char *const *names, const char **devices);
+/* The last pin that covers @node by either of its names; NULL if none does. */
+const PvPin *pv_pins_find_for_node (const PvPins *self, PvPinned node);
+
+/* Replaces each of the interned @devices by what that one of the @nodes asks for under the pins. */
+void pv_pins_apply (const PvPins *self, guint n_nodes, const PvPinned *nodes, const char **devices);

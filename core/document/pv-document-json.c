@@ -60,6 +60,12 @@ shape_to_json (gconstpointer value, gconstpointer unused)
 }
 
 static json_t *
+size_to_json (gconstpointer value, gconstpointer unused)
+{
+  return json_integer (*(const gint64 *) value);
+}
+
+static json_t *
 flag_to_json (gconstpointer value, gconstpointer unused)
 {
   return json_boolean (value);
@@ -128,7 +134,11 @@ json_t *
 pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore *store)
 {
   json_t *json = json_pack ("{s:s, s:i}", "format", FORMAT, "version", VERSION);
+  const PvFramework *framework = pv_graph_get_framework (self->graph);
 
+  /* One that claims its graphs knows them again by their nodes. */
+  if (framework != pv_framework_get_default () && !framework->claims)
+    json_object_set_new (json, "framework", json_string (framework->id));
   json_object_set_new (json, "machine", pv_machine_to_json (self->machine));
   pv_settings_add_numbers_to_json (&self->settings, json);
   json_object_set_new (json, "pins", pins_to_json (self->pins));
@@ -139,6 +149,8 @@ pv_document_to_json (const PvDocument *self, const char *path, const PvByteStore
     json_object_set_new (json, "batch", json_integer (self->batch));
   if (g_hash_table_size (self->shapes) > 0)
     json_object_set_new (json, "shapes", table_to_json (self->shapes, shape_to_json, NULL));
+  if (g_hash_table_size (self->dims) > 0)
+    json_object_set_new (json, "dims", table_to_json (self->dims, size_to_json, NULL));
   pv_graph_add_to_json (self->graph, json, store);
   if (self->source && self->source->location)
     json_object_set_new (json, "source", pv_source_to_json (self->source, path));
@@ -297,6 +309,23 @@ read_shapes (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
+read_dims (PvDocument *self, json_t *json, GError **error)
+{
+  const char *name;
+  json_t *item;
+
+  json_object_foreach (json, name, item)
+    {
+      gint64 size = json_integer_value (item);
+
+      if (!json_is_integer (item) || size < 0 || size > PV_MAX_BATCH)
+        return pv_fail (error, PV_ERROR_FILE, _ ("expected a number from 0 to %u"), PV_MAX_BATCH);
+      g_hash_table_insert (self->dims, g_strdup (name), g_memdup2 (&size, sizeof size));
+    }
+  return pv_json_unpack (json, error, "{}");
+}
+
+static gboolean
 read_positions (PvDocument *self, json_t *json, GError **error)
 {
   const char *name;
@@ -367,11 +396,11 @@ static const struct
   { .key = "pins", .read = read_pins },     { .key = "targets", .read = read_targets },
   { .key = "feeds", .read = read_feeds },   { .key = "batch", .read = read_batch },
   { .key = "shapes", .read = read_shapes }, { .key = "positions", .read = read_positions },
-  { .key = "view", .read = read_view },
+  { .key = "view", .read = read_view },     { .key = "dims", .read = read_dims },
 };
 
 /* These are read before there is a document. */
-static const char *const keys_of_graph[] = { "format", "version", "nodes", "library", NULL };
+static const char *const keys_of_graph[] = { "format", "version", "framework", "nodes", "library", NULL };
 
 /* An unknown key is refused, since saving would lose it. */
 static gboolean
@@ -395,17 +424,34 @@ read_member (PvDocument *self, const char *key, json_t *json, const char *path, 
   return pv_fail (error, PV_ERROR_FILE, _ ("a document has no such key"));
 }
 
+static const PvFramework *
+read_framework (json_t *json, GError **error)
+{
+  const char *id = pv_framework_get_default ()->id;
+
+  if (!pv_json_unpack_member (json, "framework", PV_JSON_OPTIONAL, error, "s", &id))
+    return NULL;
+  for (guint i = 0; pv_framework_get (i); i++)
+    if (g_str_equal (pv_framework_get (i)->id, id))
+      return pv_framework_get (i);
+  g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("there is no framework '%s'"), id);
+  return NULL;
+}
+
 PvDocument *
 pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
                        GError **error)
 {
-  const PvFramework *framework = pv_framework_get_default ();
+  const PvFramework *framework;
   g_autoptr (PvGraph) graph = NULL;
   g_autoptr (PvDocument) self = NULL;
   const char *key;
   json_t *member;
 
   if (!pv_json_check_marks (json, FORMAT, VERSION, TRUE, error))
+    return NULL;
+  framework = read_framework (json, error);
+  if (!framework)
     return NULL;
   graph = pv_graph_from_json (json, framework->ops, framework->reading.read_library, error);
   if (!graph)

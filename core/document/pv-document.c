@@ -35,6 +35,12 @@ copy_shape (gconstpointer data, gpointer unused)
   return g_memdup2 (data, sizeof (PvShape));
 }
 
+static gpointer
+copy_size (gconstpointer data, gpointer unused)
+{
+  return g_memdup2 (data, sizeof (gint64));
+}
+
 static char *
 keep_name (const char *name, gboolean is_node, gpointer unused)
 {
@@ -152,6 +158,7 @@ pv_document_new (PvGraph *graph)
   self->targets = g_ptr_array_new_with_free_func (g_free);
   self->feeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_feed_spec);
   self->shapes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->dims = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->view.is_open = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->read_files = pv_read_files_new ();
@@ -173,6 +180,7 @@ pv_document_copy (const PvDocument *self)
   g_ptr_array_ref (copy->targets);
   g_hash_table_ref (copy->feeds);
   g_hash_table_ref (copy->shapes);
+  g_hash_table_ref (copy->dims);
   g_hash_table_ref (copy->positions);
   g_hash_table_ref (copy->view.is_open);
   hold_view (&copy->view);
@@ -198,6 +206,7 @@ clear (gpointer data)
   g_ptr_array_unref (self->targets);
   g_hash_table_unref (self->feeds);
   g_hash_table_unref (self->shapes);
+  g_hash_table_unref (self->dims);
   g_hash_table_unref (self->positions);
   pv_view_clear (&self->view);
   pv_read_files_unref (self->read_files);
@@ -218,7 +227,7 @@ pv_document_places_alike (const PvDocument *a, const PvDocument *b)
 gboolean
 pv_document_has_same_inputs (const PvDocument *a, const PvDocument *b)
 {
-  return a->feeds == b->feeds && a->batch == b->batch && a->shapes == b->shapes;
+  return a->feeds == b->feeds && a->batch == b->batch && a->shapes == b->shapes && a->dims == b->dims;
 }
 
 gboolean
@@ -265,8 +274,12 @@ pv_document_set_source (PvDocument *self, PvSource *source, const char *signatur
 void
 pv_document_take_graph (PvDocument *self, PvGraph *graph)
 {
+  const PvSetting *settings = pv_graph_get_framework (graph)->settings;
+
   pv_graph_unref (self->graph);
   self->graph = graph;
+  if (self->settings.definitions != settings)
+    self->settings = pv_settings_new (settings);
 }
 
 void
@@ -334,6 +347,28 @@ pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shap
     g_hash_table_insert (shapes, g_strdup (tensor), copy_shape (shape, NULL));
   else
     g_hash_table_remove (shapes, tensor);
+}
+
+void
+pv_document_set_dim (PvDocument *self, const char *name, gint64 size)
+{
+  GHashTable *dims = replace_table (&self->dims, copy_size, same_names);
+
+  if (size == PV_UNKNOWN)
+    g_hash_table_remove (dims, name);
+  else
+    g_hash_table_insert (dims, g_strdup (name), copy_size (&size, NULL));
+}
+
+void
+pv_document_share_sizes (PvDocument *self, const PvDocument *other)
+{
+  g_autoptr (GHashTable) old_shapes = self->shapes;
+  g_autoptr (GHashTable) old_dims = self->dims;
+
+  self->batch = other->batch;
+  self->shapes = g_hash_table_ref (other->shapes);
+  self->dims = g_hash_table_ref (other->dims);
 }
 
 GHashTable *

@@ -83,6 +83,7 @@ struct PvDocument
   GHashTable *feeds;     /* name of a tensor to PvFeedSpec */
   gint64 batch;          /* the first dimension of the inputs that leave it open; 0 leaves it unknown */
   GHashTable *shapes;    /* name of a tensor to the PvShape that the user has given it */
+  GHashTable *dims;      /* name of a dimension to the size, a gint64, that the user has given it */
   GHashTable *positions; /* name of a node, or of a group with a final slash, to PvPosition */
   PvView view;
   gboolean was_saved;      /* it was read from a file of our own format */
@@ -102,7 +103,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvDocument, pv_document_unref)
 /* Whether the two have the same pins, machine and settings. */
 gboolean pv_document_places_alike (const PvDocument *a, const PvDocument *b);
 
-/* Whether the two have the same feeds, batch and given shapes. */
+/* Whether the two have the same feeds, batch, and given shapes and dimensions. */
 gboolean pv_document_has_same_inputs (const PvDocument *a, const PvDocument *b);
 
 /* Whether the two place alike, and have the same graph, targets and inputs. */
@@ -127,7 +128,7 @@ void pv_document_take_source (PvDocument *self, PvSource *source);
  * or the source has no such one. */
 void pv_document_set_source (PvDocument *self, PvSource *source, const char *signature);
 
-/* Takes @graph in place of the document's own. */
+/* Takes @graph in place of the document's own. One of another framework brings the usual settings of that. */
 void pv_document_take_graph (PvDocument *self, PvGraph *graph);
 
 /* Takes @machine, which may be NULL, in place of the document's own. */
@@ -153,6 +154,12 @@ void pv_document_set_feed (PvDocument *self, const char *tensor, const PvFeedSpe
 
 /* Gives @tensor a copy of @shape. With NULL it has the shape that the graph gives it. */
 void pv_document_set_shape (PvDocument *self, const char *tensor, const PvShape *shape);
+
+/* Gives the dimensions called @name that @size. With PV_UNKNOWN they are left open. */
+void pv_document_set_dim (PvDocument *self, const char *name, gint64 size);
+
+/* Gives the document the batch, the shapes and the dimensions of @other. */
+void pv_document_share_sizes (PvDocument *self, const PvDocument *other);
 
 /* Gives the document a table of positions of its own, which the caller may change. */
 GHashTable *pv_document_edit_positions (PvDocument *self);

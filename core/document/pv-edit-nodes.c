@@ -53,6 +53,15 @@ pv_edit_dup_free_name (const PvDraft *draft, const char *wish)
   return name;
 }
 
+gboolean
+pv_edit_check_drawable (const PvDocument *self, GError **error)
+{
+  if (!pv_graph_is_drawable (self->graph))
+    return pv_fail (error, PV_ERROR_USAGE, _ ("the models of %s can be pinned, but not edited"),
+                    pv_graph_get_framework (self->graph)->title);
+  return TRUE;
+}
+
 PvDocument *
 pv_edit_add_node (const PvDocument *self, const char *op, const char *scope, const char **name,
                   GError **error)
@@ -65,6 +74,8 @@ pv_edit_add_node (const PvDocument *self, const char *op, const char *scope, con
   PvDocument *document;
   PvNode *node;
 
+  if (!pv_edit_check_drawable (self, error))
+    return NULL;
   g_return_val_if_fail (def, NULL);
 
   node = pv_draft_add (draft, &(PvNode){ .name = pv_arena_strdup (draft->arena, free_name),

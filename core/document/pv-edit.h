@@ -111,3 +111,7 @@ void pv_edit_follow_types (PvDraft *draft, const char *name);
 
 /* Renames a node, its inputs and its colocations. Where @func gives NULL, inputs come loose. */
 void pv_edit_map_names (PvDraft *draft, PvNode *node, PvRenameFunc func, gpointer data);
+
+/* Fails unless the nodes and edges of the document's graph can be changed. No other edit is for one that
+ * fails. */
+gboolean pv_edit_check_drawable (const PvDocument *self, GError **error);

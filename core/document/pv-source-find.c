@@ -96,7 +96,8 @@ parse_version (const PvSource *remembered, const char *location, const char *pat
 static PvSource *
 read_version (const PvSource *remembered, const char *location, const char *path, GError **error)
 {
-  g_autoptr (GBytes) content = pv_file_read (path, error);
+  g_autofree char *same_path = NULL;
+  g_autoptr (GBytes) content = pv_framework_locate_and_read (path, &same_path, error);
 
   if (!content)
     return NULL;

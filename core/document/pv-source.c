@@ -41,9 +41,13 @@ pv_source_check_content (GBytes *content, const char *path, GError **error)
 {
   if (g_bytes_get_size (content) == 0)
     return pv_fail (error, PV_ERROR_FILE, _ ("the file is empty"));
-  if (pv_graph_reader_find (content))
+  if (pv_graph_reader_find (content) || pv_framework_find_reader (content) != pv_framework_get_default ())
     return TRUE;
-  return pv_framework_get_default ()->reading.check (content, path, error);
+
+  for (guint i = 0; pv_framework_get (i); i++)
+    if (!pv_framework_get (i)->reading.check (content, path, error))
+      return FALSE;
+  return TRUE;
 }
 
 PvSource *
@@ -60,7 +64,7 @@ pv_source_new (const char *location, const char *path, GBytes *content, const ch
   if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
     self->path = pv_path_dup_absolute (path);
   self->content = g_bytes_ref (content);
-  self->framework = pv_framework_get_default ();
+  self->framework = pv_framework_find_reader (content);
   if (!read_content (self, graph_name, notes, progress, error))
     return NULL;
 
@@ -74,7 +78,7 @@ pv_source_read (const char *location, const char *graph_name, GPtrArray *notes, 
                 GError **error)
 {
   g_autofree char *path = NULL;
-  g_autoptr (GBytes) content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
+  g_autoptr (GBytes) content = pv_framework_locate_and_read (location, &path, error);
   PvSource *self = NULL;
 
   if (!content)
@@ -177,7 +181,7 @@ pv_source_get_usual_signature (const PvSource *self)
   const char *name;
   json_t *signature;
 
-  if (!self)
+  if (!self || !self->signatures)
     return NULL;
 
   name = self->framework->reading.usual_signature;
@@ -230,7 +234,7 @@ pv_source_find_signature (const PvSource *self, const GPtrArray *targets)
   const char *name;
   json_t *signature;
 
-  if (!self)
+  if (!self || !self->signatures)
     return NULL;
 
   name = self->framework->reading.usual_signature;

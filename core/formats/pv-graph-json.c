@@ -24,6 +24,16 @@ inputs_to_json (const PvNode *node)
 }
 
 static json_t *
+outputs_to_json (const PvNode *node)
+{
+  json_t *outputs = json_array ();
+
+  for (guint i = 0; i < node->n_output_names; i++)
+    json_array_append_new (outputs, json_string (node->output_names[i]));
+  return outputs;
+}
+
+static json_t *
 attrs_to_json (const PvNode *node, const PvByteStore *store)
 {
   json_t *attrs = json_object ();
@@ -40,6 +50,10 @@ node_to_json (const PvNode *node, const PvByteStore *store)
 
   if (node->n_inputs > 0)
     json_object_set_new (json, "inputs", inputs_to_json (node));
+  if (node->n_output_names > 0)
+    json_object_set_new (json, "outputs", outputs_to_json (node));
+  if (node->path)
+    json_object_set_new (json, "path", json_string (node->path));
   if (node->device[0] != '\0')
     json_object_set_new (json, "device", json_string (node->device));
   if (node->n_attrs > 0)
@@ -113,16 +127,34 @@ read_inputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
 }
 
 static gboolean
+read_outputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
+{
+  const char **names = pv_arena_new0 (arena, const char *, json_array_size (json));
+
+  node->output_names = names;
+  node->n_output_names = (guint) json_array_size (json);
+  for (guint i = 0; i < node->n_output_names; i++)
+    {
+      if (!json_is_string (json_array_get (json, i)))
+        return pv_fail (error, PV_ERROR_FILE, _ ("an output is a name"));
+      names[i] = pv_arena_strdup (arena, json_string_value (json_array_get (json, i)));
+    }
+  return TRUE;
+}
+
+static gboolean
 read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
 {
   const char *name;
   const char *op;
   const char *device = "";
+  const char *path = NULL;
   json_t *extras = NULL;
   int host_only = UNDECLARED;
 
-  if (!pv_json_unpack (json, error, "{s:s, s:s, s?[*], s?s, s?{*}, s?b, s?o !}", "name", &name, "op", &op,
-                       "inputs", "device", &device, "attrs", "host_only", &host_only, "extras", &extras))
+  if (!pv_json_unpack (json, error, "{s:s, s:s, s?[*], s?s, s?{*}, s?b, s?o, s?[*], s?s !}", "name", &name,
+                       "op", &op, "inputs", "device", &device, "attrs", "host_only", &host_only, "extras",
+                       &extras, "outputs", "path", &path))
     return FALSE;
   if (!name[0] || !op[0])
     return pv_fail (error, PV_ERROR_FILE, _ ("a node needs a name and an op"));
@@ -131,6 +163,7 @@ read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
     .name = pv_arena_strdup (arena, name),
     .op = pv_arena_strdup (arena, op),
     .device = g_intern_string (device),
+    .path = path && path[0] ? pv_arena_strdup (arena, path) : NULL,
     .outputs_kind = PV_OUTPUTS_UNDECLARED,
     .origin = PV_NO_ORIGIN,
   };
@@ -138,6 +171,8 @@ read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
     node->outputs_kind = host_only ? PV_OUTPUTS_HOST_ONLY : PV_OUTPUTS_PORTABLE;
 
   if (!read_inputs (json_object_get (json, "inputs"), arena, node, error))
+    return FALSE;
+  if (!read_outputs (json_object_get (json, "outputs"), arena, node, error))
     return FALSE;
   if (!pv_attrs_from_json (json_object_get (json, "attrs"), arena, node, error))
     return FALSE;

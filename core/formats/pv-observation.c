@@ -7,6 +7,40 @@
 
 #define LOCAL_CPU "/job:localhost/replica:0/task:0/device:CPU:0"
 
+/* Colours, byte order marks, the escapes of Markdown, and the line ends in a notebook's JSON. */
+#define NOISE_PATTERN "\\x1b\\[[0-9;]*m|\\xef\\xbb\\xbf|\\\\(?=[_/()])|(?:\\\\r)?(\\\\n)"
+
+static gboolean
+drop_noise_cb (const GMatchInfo *match, GString *out, gpointer unused)
+{
+  if (g_match_info_get_match_count (match) > 1)
+    g_string_append_c (out, '\n');
+  return FALSE;
+}
+
+/* PowerShell redirects output as UTF-16. */
+static char *
+dup_text (GBytes *content, GError **error)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (content, &size);
+
+  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
+    return g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, error);
+  return g_utf8_make_valid (size ? data : "", (gssize) size);
+}
+
+char *
+pv_observation_dup_log_text (GBytes *content, GError **error)
+{
+  g_autoptr (GRegex) noise = g_regex_new (NOISE_PATTERN, G_REGEX_RAW, 0, NULL);
+  g_autofree char *noisy = dup_text (content, error);
+
+  if (!noisy)
+    return NULL;
+  return g_regex_replace_eval (noise, noisy, -1, 0, 0, drop_noise_cb, NULL, error);
+}
+
 const char *
 pv_observation_add_device (PvObservation *self, const char *text)
 {
@@ -35,6 +69,7 @@ pv_observation_new (const char *title, const PvDiagnoser *diagnoser)
   self->devices = g_ptr_array_new ();
   self->cards = g_array_new (FALSE, FALSE, sizeof (PvCardSighting));
   self->refusals = g_ptr_array_new_with_free_func (diagnoser->free_refusal);
+  self->n_copies = PV_UNKNOWN;
   self->diagnoser = diagnoser;
   return self;
 }
@@ -138,7 +173,7 @@ new_rows (void)
 static char *
 dup_top_scope (const char *name)
 {
-  const char *slash = strchr (name, '/');
+  const char *slash = name[0] ? strchr (name + 1, '/') : NULL;
 
   return slash ? g_strndup (name, (gsize) (slash - name)) : g_strdup ("");
 }

@@ -5,7 +5,7 @@
 #include "core/base/pv-arena.h"
 #include "core/device/pv-machine.h"
 #include "core/formats/pv-symptom.h"
-#include "core/graph/pv-shape.h"
+#include "core/ops/pv-typing.h"
 
 /* Times are far from the end of their range, so that they can be added up. */
 #define PV_MAX_SIGHTING_START (G_MAXINT64 / 2)
@@ -20,6 +20,7 @@ typedef struct
   gint64 start;       /* in nanoseconds */
   gint64 length;      /* or PV_UNKNOWN */
   gboolean is_kernel; /* timed on the GPU itself, and not as the host launched it */
+  gboolean is_added;  /* its reader knows it for a node that the framework has added */
 } PvSighting;
 
 typedef struct
@@ -42,9 +43,22 @@ typedef struct
 
 typedef struct PvObservation PvObservation;
 
-/* What the framework that wrote a log can make of it without the graph. Any thread. */
+/* Which nodes of a graph were seen. The arrays are as in PvEvidence, and start out with nothing seen. */
 typedef struct
 {
+  guint *nodes;
+  const char **devices;
+  guint8 *is_gone;
+} PvMatches;
+
+/* What the framework that wrote a log can make of it. Any thread. */
+typedef struct
+{
+  const char *title; /* of the framework */
+
+  /* Fills in @matches, where the names in a log follow rules of their own. The function may be NULL. */
+  void (*match) (const PvObservation *observation, const PvTyping *typing, PvMatches matches);
+
   /* A new array of PvSymptom. With @has_graph it leaves out why ops are not on a GPU. */
   GArray *(*list_symptoms) (const PvObservation *observation, gboolean has_graph);
 
@@ -69,6 +83,9 @@ struct PvObservation
   GPtrArray *devices;  /* those of its table, and those that are in use */
   GArray *cards;       /* PvCardSighting, each once */
   GPtrArray *refusals; /* errors of placement, which only the diagnoser can read */
+  gint64 n_copies;     /* that the framework says it has added to the graph; else PV_UNKNOWN */
+  const char *runtime; /* the key of the choice for PV_SETTING_RUNTIME that it shows; else NULL */
+  gpointer details;    /* the diagnoser's own, in @arena */
   PvArena *arena;
   const PvDiagnoser *diagnoser;
 };
@@ -99,3 +116,7 @@ GArray *pv_observation_take_census (const PvObservation *self);
 /* Adds the device that @text spells to the list, for a reader. Returns its interned full name; NULL if @text
  * is none. */
 const char *pv_observation_add_device (PvObservation *self, const char *text);
+
+/* The text of a log, as valid UTF-8 without colours and without the escapes of Markdown and notebooks. The
+ * caller frees it. */
+char *pv_observation_dup_log_text (GBytes *content, GError **error);

@@ -11,6 +11,10 @@ static const struct
   [PV_SYMPTOM_NO_GPU] = { .title = N_ ("No GPU"), .key = "no_gpu" },
   [PV_SYMPTOM_HAS_KERNEL] = { .title = N_ ("Has a GPU kernel"), .key = "has_kernel" },
   [PV_SYMPTOM_NO_KERNEL] = { .title = N_ ("No GPU kernel"), .key = "no_kernel" },
+  [PV_SYMPTOM_REFUSED_ATTRIBUTE] = { .title = N_ ("Refused attribute"), .key = "attribute" },
+  [PV_SYMPTOM_COPIES] = { .title = N_ ("Copies"), .key = "copies" },
+  [PV_SYMPTOM_SHAPE_ARITHMETIC] = { .title = N_ ("Shape arithmetic, harmless"), .key = "shape_arithmetic" },
+  [PV_SYMPTOM_REMARK] = { .title = N_ ("Remark"), .key = "remark" },
   [PV_SYMPTOM_UNKNOWN_OP] = { .title = N_ ("Unknown op"), .key = "unknown_op" },
   [PV_SYMPTOM_CARD] = { .title = N_ ("Card"), .key = "card" },
 };

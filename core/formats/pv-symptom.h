@@ -10,8 +10,12 @@ typedef enum
   PV_SYMPTOM_NO_GPU,
   PV_SYMPTOM_HAS_KERNEL, /* the op could have been on a GPU, at least for some types */
   PV_SYMPTOM_NO_KERNEL,
+  PV_SYMPTOM_REFUSED_ATTRIBUTE,
+  PV_SYMPTOM_COPIES,
+  PV_SYMPTOM_SHAPE_ARITHMETIC,
   PV_SYMPTOM_UNKNOWN_OP,
   PV_SYMPTOM_CARD,
+  PV_SYMPTOM_REMARK, /* on how the log has been read */
 } PvSymptomKind;
 
 typedef struct

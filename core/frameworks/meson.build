@@ -3,5 +3,6 @@ core_sources += files(
   'pv-settings.c',
 )
 
+subdir('onnx')
 subdir('tensorflow')
 subdir('workload')

@@ -32,8 +32,12 @@ typedef struct
   /* The signature that is the step of a model, if it has one of that name. */
   const char *usual_signature;
 
+  /* Whether @content, which may be only the start of a file, is of one of its formats. The function may be
+   * NULL. */
+  gboolean (*sniff) (GBytes *content);
+
   /* Reads the file at @location, or the one with the graph if that is a folder. @path is set to a new copy of
-   * the file's. Errors name it. */
+   * the file's. Errors name it. The bytes of weights may be left as zeros. */
   GBytes *(*locate_and_read) (const char *location, char **path, GError **error);
 
   /* A new array of the paths of the files at @location that may hold a graph, the best and newest first. */
@@ -64,7 +68,8 @@ typedef struct
   /* Fills in the functions of @library from its extras, which a document has kept. */
   gboolean (*read_library) (PvLibrary *library, PvArena *arena, GError **error);
 
-  /* New text for the clipboard, of an array of PvNode. */
+  /* New text for the clipboard, of an array of PvNode. This and the next are NULL unless its ops are
+   * drawable. */
   char *(*print_nodes) (const GPtrArray *nodes);
 
   /* A new array of the PvNode in such text. They live in @arena. */
@@ -120,7 +125,8 @@ typedef struct
 
 typedef struct
 {
-  /* A new table from the node of each variable that the step restores, as a pointer, to its PvTensor. */
+  /* A new table from the node of each variable that the step restores, as a pointer, to its PvTensor. This
+   * and the next are NULL if Placeviz does not run its graphs. */
   GHashTable *(*read_weights) (const PvStudy *study, GError **error);
 
   /* New sentences if a run cannot have the trained weights; else NULL. */
@@ -132,11 +138,16 @@ typedef struct
 
   /* The static extension that suits such a copy, such as ".pb"; "" for a folder. */
   const char *(*get_copy_extension) (const PvStudy *study);
+
+  /* New Python with which the user's own program follows the pins. */
+  char *(*dup_pin_code) (const PvStudy *study);
 } PvFrameworkJobs;
 
 typedef struct
 {
   const char *id;
+  const char *title;   /* "TensorFlow" */
+  const char *release; /* the one whose rules and tables it has */
   const PvOpSet *ops;
   const PvSetting *settings;
 
@@ -153,6 +164,19 @@ const PvFramework *pv_framework_get (guint index);
 
 /* That of a new drawing, and of any file that no other framework claims. */
 const PvFramework *pv_framework_get_default (void);
+
+/* The one that reads @content, which may be only the start of a file. */
+const PvFramework *pv_framework_find_reader (GBytes *content);
+
+/* The one that reads @content as a log or a record of a run. */
+const PvFramework *pv_framework_find_observer (GBytes *content);
+
+/* Has the right framework read the file at @location, or the one with the graph if that is a folder. The
+ * caller owns the content, and the copy of the file's name that @path is set to. Errors name the file. */
+GBytes *pv_framework_locate_and_read (const char *location, char **path, GError **error);
+
+/* The settings of all frameworks in turn, each once; NULL past the last. They are static. */
+const PvSetting *pv_framework_get_any_setting (guint index);
 
 /* The one whose ops @graph has. */
 const PvFramework *pv_graph_get_framework (const PvGraph *graph);

@@ -63,13 +63,20 @@ pv_settings_get_choice (const PvSettings *self, PvSettingRole role)
   return setting && setting->choices ? &setting->choices[pv_settings_get (self, role)] : NULL;
 }
 
+static gboolean
+is_called (const PvSettingChoice *choice, const char *key)
+{
+  return g_ascii_strcasecmp (key, choice->key) == 0
+         || (choice->synonym && g_ascii_strcasecmp (key, choice->synonym) == 0);
+}
+
 gboolean
 pv_setting_parse_choice (const PvSetting *self, const char *key, guint *value, GError **error)
 {
   g_return_val_if_fail (self->choices != NULL, FALSE);
 
   for (guint i = 0; self->choices[i].key; i++)
-    if (g_ascii_strcasecmp (key, self->choices[i].key) == 0)
+    if (is_called (&self->choices[i], key))
       {
         *value = i;
         return TRUE;
@@ -98,17 +105,22 @@ parse_option (const PvSetting *setting, const char *text, guint *value, GError *
 }
 
 gboolean
-pv_settings_apply_options (PvSettings *self, const PvTypedSetting *typed, GError **error)
+pv_settings_apply_option (PvSettings *self, const PvSetting *setting, PvTypedSetting typed, GPtrArray *notes,
+                          GError **error)
 {
-  for (guint i = 0; self->definitions[i].key; i++)
-    {
-      const PvSetting *setting = &self->definitions[i];
+  guint value = !setting->usual;
 
-      if (typed[i].is_flipped)
-        self->values[i] = !setting->usual;
-      if (typed[i].text && !parse_option (setting, typed[i].text, &self->values[i], error))
-        return FALSE;
-    }
+  if (!typed.is_flipped && !typed.text)
+    return TRUE;
+  if (typed.text && !parse_option (setting, typed.text, &value, error))
+    return FALSE;
+
+  if (pv_settings_find (self, setting->role) == setting)
+    pv_settings_set (self, setting->role, value);
+  else
+    g_ptr_array_add (
+        notes, g_strdup_printf (_ ("--%s is for graphs of another framework, and changes nothing here."),
+                                setting->option));
   return TRUE;
 }
 

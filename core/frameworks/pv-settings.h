@@ -5,6 +5,7 @@
 #include "core/formats/pv-json.h"
 #include "core/graph/pv-graph.h"
 
+/* Of all frameworks together. */
 #define PV_MAX_SETTINGS 4
 
 typedef struct PvSource PvSource;
@@ -20,7 +21,8 @@ typedef enum
 
 typedef struct
 {
-  const char *key; /* in options, JSON and documents */
+  const char *key;     /* in options, JSON and documents */
+  const char *synonym; /* that can be typed as well; it may be NULL */
   const char *title;
   const char *menu_label; /* longer, and with a mnemonic */
   const char *description;
@@ -86,8 +88,10 @@ const PvSettingChoice *pv_settings_get_choice (const PvSettings *self, PvSetting
 /* Sets @value to the index of the choice that @key names, in any letter case. */
 gboolean pv_setting_parse_choice (const PvSetting *self, const char *key, guint *value, GError **error);
 
-/* @typed is in the order of the definitions. Errors name the option. */
-gboolean pv_settings_apply_options (PvSettings *self, const PvTypedSetting *typed, GError **error);
+/* Applies what was @typed for @setting. If that is another framework's, it only adds a sentence to @notes.
+ * Errors name the option. */
+gboolean pv_settings_apply_option (PvSettings *self, const PvSetting *setting, PvTypedSetting typed,
+                                   GPtrArray *notes, GError **error);
 
 /* Adds a member to @object for each switch and each number. */
 void pv_settings_add_numbers_to_json (const PvSettings *self, json_t *object);

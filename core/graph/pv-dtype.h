@@ -30,6 +30,15 @@ typedef enum
   PV_DTYPE_VARIANT = 21,
   PV_DTYPE_UINT32 = 22,
   PV_DTYPE_UINT64 = 23,
+  PV_DTYPE_FLOAT8_E5M2 = 24,
+  PV_DTYPE_FLOAT8_E4M3FN = 25,
+  PV_DTYPE_FLOAT8_E4M3FNUZ = 26,
+  PV_DTYPE_FLOAT8_E5M2FNUZ = 28,
+  PV_DTYPE_INT4 = 29,
+  PV_DTYPE_UINT4 = 30,
+  PV_DTYPE_INT2 = 31,
+  PV_DTYPE_UINT2 = 32,
+  PV_DTYPE_FLOAT4_E2M1FN = 33,
   PV_N_DTYPES = 34,
   PV_DTYPE_REF_OFFSET = 100, /* added to a type in an attribute, it makes a reference to that type */
 } PvDType;

@@ -53,7 +53,7 @@ check_depth (const PvNode *node, GError **error)
 {
   guint depth = 0;
 
-  for (const char *slash = strchr (node->name, '/'); slash; slash = strchr (slash + 1, '/'))
+  for (const char *slash = strchr (pv_node_get_path (node), '/'); slash; slash = strchr (slash + 1, '/'))
     depth++;
   if (depth > PV_MAX_SCOPE_DEPTH)
     return pv_origin_fail (node->origin, error, _ ("a name lies in %u nested scopes, and the limit is %d"),
@@ -269,7 +269,8 @@ pv_graph_has_scope (const PvGraph *self, const char *scope)
   if (pv_graph_find (self, scope) != PV_NONE)
     return TRUE;
   for (guint i = 0; i < self->n_nodes; i++)
-    if (pv_name_is_in_scope (self->nodes[i]->name, scope))
+    if (pv_name_is_in_scope (self->nodes[i]->name, scope)
+        || pv_name_is_in_scope (pv_node_get_path (self->nodes[i]), scope))
       return TRUE;
   return FALSE;
 }
@@ -312,6 +313,10 @@ pv_graph_dup_tensor_name (const PvGraph *self, PvEndpoint tensor)
   g_return_val_if_fail (tensor.node < self->n_nodes, NULL);
 
   shown_tensor = pv_graph_get_shown_tensor (self, tensor);
+  name = pv_node_get_output_name (self->nodes[shown_tensor.node], shown_tensor.port);
+  if (name)
+    return g_strdup (name);
+
   name = self->nodes[shown_tensor.node]->name;
   if (shown_tensor.port == PV_CONTROL)
     return g_strdup (name);

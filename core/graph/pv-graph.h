@@ -176,8 +176,8 @@ const PvEdge *pv_graph_get_input (const PvGraph *self, guint node, guint input);
 /* The number of outputs that it takes to serve the node's consumers. */
 guint pv_graph_count_used_outputs (const PvGraph *self, guint node);
 
-/* "x:0", or "x" for the node itself. A helper's tensor goes by the name of the one that it passes on. The
- * caller frees the result. */
+/* The name that the file gives to @tensor, or else "x:0", or "x" for the node itself. A helper's tensor goes
+ * by the name of the one that it passes on. The caller frees the result. */
 char *pv_graph_dup_tensor_name (const PvGraph *self, PvEndpoint tensor);
 
 static inline gboolean

@@ -80,6 +80,14 @@ pv_node_next_colocation (const PvNode *self, guint *cursor)
   return NULL;
 }
 
+const char *
+pv_node_get_output_name (const PvNode *self, int port)
+{
+  if (port < 0 || (guint) port >= self->n_output_names || self->output_names[port][0] == '\0')
+    return NULL;
+  return self->output_names[port];
+}
+
 char *
 pv_input_to_string (const PvInput *self)
 {

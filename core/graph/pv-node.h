@@ -90,9 +90,22 @@ typedef struct
   guint n_data_inputs;
   guint n_attrs;
   PvOutputsKind outputs_kind;
-  PvValue extras; /* opaque: the fields of the file that mean nothing to us */
+  guint n_output_names;
+  const char *const *output_names; /* where the file names values; "" for one that it leaves out */
+  const char *path;                /* its name among the scopes, if @name does not say where it lies */
+  PvValue extras;                  /* opaque: the fields of the file that mean nothing to us */
   PvOrigin origin;
 } PvNode;
+
+/* The name whose scopes hold the node, which is mostly its own. It is borrowed. */
+static inline const char *
+pv_node_get_path (const PvNode *self)
+{
+  return self->path ? self->path : self->name;
+}
+
+/* Borrows the name that the file gives to an output; NULL if that is known only by its node and @port. */
+const char *pv_node_get_output_name (const PvNode *self, int port);
 
 /* Borrows the value of the attribute @name; NULL if the node has none. */
 const PvValue *pv_node_get_attr (const PvNode *self, const char *name);

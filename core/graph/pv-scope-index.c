@@ -33,7 +33,15 @@ pv_scope_index_new (const PvGraph *graph)
   self->graph = graph;
   self->scopes = g_hash_table_new_full (pv_hash_name, g_str_equal, g_free, NULL);
   for (guint i = 0; i < graph->n_nodes; i++)
-    add_scopes_around (self->scopes, graph->nodes[i]->name);
+    {
+      const PvNode *node = graph->nodes[i];
+
+      add_scopes_around (self->scopes, node->name);
+      if (!node->path)
+        continue;
+      add_scopes_around (self->scopes, node->path);
+      g_hash_table_add (self->scopes, g_strdup (node->path));
+    }
   return self;
 }
 

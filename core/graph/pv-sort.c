@@ -16,6 +16,8 @@ is_op_or_ref_form (const PvNode *node, const char *op)
 gboolean
 pv_edge_is_loop_back (const PvGraph *graph, const PvEdge *edge)
 {
+  if (edge->input == 1 && g_str_equal (graph->nodes[edge->to]->op, PV_LOOP_INPUT_OP))
+    return TRUE;
   return is_op_or_ref_form (graph->nodes[edge->to], "Merge")
          && is_op_or_ref_form (graph->nodes[edge->from], "NextIteration");
 }

@@ -73,7 +73,7 @@ note_moved_nodes (const PvStudy *study, const PvStudy *baked, GPtrArray *notes)
   guint n_moved = 0;
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    if (!pv_graph_is_helper (study->graph, node)
+    if (pv_typing_is_listed (study->typing, node)
         && baked->placement->devices[node] != study->placement->devices[node])
       n_moved++;
   if (n_moved == 0)

@@ -2,6 +2,7 @@
 
 #include "core/base/pv-text.h"
 #include "core/graph/pv-tensor-text.h"
+#include "core/jobs/pv-readiness.h"
 #include "core/run/pv-obstacles.h"
 #include "core/run/pv-timeline-recorded.h"
 
@@ -292,9 +293,9 @@ free_result (gpointer tensor)
     pv_tensor_unref (tensor);
 }
 
-PvProgram *
-pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCancellable *cancellable,
-               GArray *problems)
+static PvProgram *
+plan_with_weights (const PvStudy *study, const GArray *fetches, guint64 seed, GCancellable *cancellable,
+                   GArray *problems)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GHashTable) weights = study->framework->jobs.read_weights (study, &error);
@@ -323,6 +324,18 @@ pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCance
   return program;
 }
 
+PvProgram *
+pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed, GCancellable *cancellable,
+               GArray *problems)
+{
+  g_autofree char *refusal = pv_study_dup_refusal_to_run (study);
+
+  if (!refusal)
+    return plan_with_weights (study, fetches, seed, cancellable, problems);
+  pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, PV_NONE, "%s", refusal);
+  return NULL;
+}
+
 PvRun *
 pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress)
 {
@@ -342,7 +355,8 @@ pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress)
     .copying_ms = g_array_new (FALSE, FALSE, sizeof (double)),
   };
   program = pv_study_plan (study, fetches, options->seed, cancellable, self->problems);
-  self->caution = study->framework->jobs.dup_weights_caution (study);
+  if (study->framework->jobs.dup_weights_caution)
+    self->caution = study->framework->jobs.dup_weights_caution (study);
 
   pv_log_add_placement (lines, study);
   if (!program)

@@ -12,7 +12,7 @@ find_name (const PvGraph *graph, guint node)
   const char *name;
 
   if (!lineage)
-    return graph->nodes[node]->name;
+    return pv_node_get_path (graph->nodes[node]);
 
   name = lineage->written ? lineage->written->name : NULL;
   while (lineage->owner != PV_NONE)

@@ -24,7 +24,7 @@ choose_inner_layers (const PvLayerMap *self, const guint8 *is_chosen)
 static Wishes
 find_wish (const PvLayerMap *self, guint node, const guint8 *is_chosen, const char *request)
 {
-  if (pv_graph_is_helper (self->typing->graph, node))
+  if (!pv_typing_is_listed (self->typing, node))
     return 0;
   if (is_chosen[self->by_node[node]])
     return self->follows[node] && !request[0] ? 0 : WANTS_PIN;

@@ -3,6 +3,8 @@
 #include "core/graph/pv-value-text.h"
 #include "core/ops/pv-op.h"
 
+const PvTensorInfo pv_absent_tensor = { .shape = { .rank = 1, .dim = { 0 } } };
+
 gint64
 pv_tensor_info_get_value (const PvTensorInfo *self, gint64 index)
 {
@@ -80,6 +82,7 @@ pv_tensor_info_relax (PvTensorInfo *self, const PvTensorInfo *other, PvArena *ar
 
   pv_shape_relax (&self->shape, &other->shape);
   self->values = NULL;
+  self->reals = NULL;
   self->strings = NULL;
   if (self->handle_shape != other->handle_shape)
     self->handle_shape = NULL;
@@ -140,6 +143,12 @@ pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *
   /* The lowest int64 only ever means "as far as it goes", and its neighbour does too. */
   for (gint64 i = 0; values && i < pv_shape_count (&self->shape); i++)
     values[i] = MAX (pv_tensor_get_int (tensor, i), PV_NO_VALUE + 1);
+}
+
+const PvTensorInfo *
+pv_op_context_find_input (const PvOpContext *self, guint input)
+{
+  return input < self->n_in && self->in[input] != &pv_absent_tensor ? self->in[input] : NULL;
 }
 
 const PvValue *

@@ -27,11 +27,15 @@ struct PvTensorInfo
   PvDType held_dtype; /* of the value behind a handle, or of a list's elements; else unknown */
   PvShape shape;
   const gint64 *values; /* of a small tensor of int32 or int64, or NULL */
+  const double *reals;  /* of a small tensor of another type, with NAN for what is not known; or NULL */
   const PvValue
       *handle_shape;       /* for a handle: the shape of what is behind it, or a list of shapes; or NULL */
   const PvTensor *strings; /* the value of a constant of strings, or NULL */
   const PvListFact *list;  /* NULL unless it is a list */
 };
+
+/* Stands for an optional input that a node leaves out. It has no elements. */
+extern const PvTensorInfo pv_absent_tensor;
 
 /* The node has as many inputs as its op takes, each of the right type, and no list of them is empty. */
 typedef struct
@@ -76,6 +80,9 @@ gint64 *pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena);
 
 /* Makes @self describe the constant @tensor, which has to outlive it. Its values are allocated in @arena. */
 void pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena);
+
+/* Borrows what is known of an optional @input; NULL if the node leaves it out. */
+const PvTensorInfo *pv_op_context_find_input (const PvOpContext *self, guint input);
 
 /* Sets @error to "NODE (OP): ...". */
 #define pv_op_context_fail(context, error, ...) \

@@ -3,7 +3,7 @@
 
 #include "core/graph/pv-graph.h"
 
-/* data/catalogue/roles.tsv explains those from PV_ROLE_METADATA on. */
+/* data/catalogue/roles.tsv explains those from PV_ROLE_METADATA to PV_ROLE_CHANNELS_LAST. */
 typedef enum
 {
   PV_ROLE_STATEFUL = 1 << 0,
@@ -28,6 +28,10 @@ typedef enum
   PV_ROLE_NEXT_ELEMENT = 1 << 19,
   PV_ROLE_HAS_BODIES = 1 << 20,
   PV_ROLE_CHANNELS_LAST = 1 << 21,
+
+  /* It only stands for a value of the model, such as an input or a weight, and is kept where that is read.
+   * The framework has no such node to place, so it cannot be pinned, and no log lists it. */
+  PV_ROLE_VALUE = 1 << 22,
 } PvRoles;
 
 typedef struct

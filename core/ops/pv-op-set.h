@@ -5,6 +5,7 @@
 
 typedef struct PvOp PvOp;
 typedef struct PvOpFamily PvOpFamily;
+typedef struct PvTyping PvTyping;
 
 /* A kind of node whose costs its file gives, and that runs wherever it has a time. */
 typedef struct
@@ -58,6 +59,13 @@ struct PvOpSet
   /* The name of the attribute that holds the type of a constant, a placeholder, or a use of a variable. */
   const char *dtype_attr;
 
+  /* Whether users can draw with these ops, and so change a graph of them. */
+  gboolean is_drawable;
+
+  /* Fills in the types of all nodes but for their first tensors, where those do not follow from the catalogue
+   * and a node's own attributes. The function may be NULL. */
+  void (*type_nodes) (PvTyping *typing);
+
   /* The row that has the op's shape rule and lowering; NULL if there is none. */
   const PvOp *(*find_op) (const char *name);
 
@@ -78,6 +86,13 @@ struct PvOpSet
   /* NULL for a node whose costs have to be estimated. The function may be NULL too. */
   const PvGivenCosts *(*find_given_costs) (const PvNode *node);
 };
+
+/* Whether the nodes and edges of @graph can be changed. */
+static inline gboolean
+pv_graph_is_drawable (const PvGraph *graph)
+{
+  return graph->library.ops->is_drawable;
+}
 
 /* What the catalogue of the graph's framework says of @op; NULL if it lacks that. */
 static inline const PvOpDef *

@@ -1,6 +1,32 @@
 #include "core/ops/pv-op.h"
 
+#include "core/base/pv-hash.h"
 #include "core/ops/pv-fold.h"
+
+static void
+index_rows (GHashTable *by_name, const PvOp *rows)
+{
+  for (const PvOp *op = rows; op->name; op++)
+    {
+      g_autofree char **names = g_strsplit (op->name, " ", -1);
+
+      if (op->lower && names[1])
+        g_error ("an op that runs needs a row of its own: %s", op->name);
+      for (guint i = 0; names[i]; i++)
+        if (!g_hash_table_insert (by_name, names[i], (gpointer) op))
+          g_error ("the op table has two rows for %s", op->name);
+    }
+}
+
+GHashTable *
+pv_op_families_index (const PvOpFamily *families)
+{
+  GHashTable *by_name = g_hash_table_new (pv_hash_name, g_str_equal);
+
+  for (const PvOpFamily *family = families; family->title; family++)
+    index_rows (by_name, family->ops);
+  return by_name;
+}
 
 const PvOpAttr *
 pv_op_find_attr (const PvOp *self, const char *name)

@@ -93,6 +93,10 @@ struct PvOpFamily
     .name = (key), .value = {.kind = PV_VALUE_LIST } \
   }
 
+/* A table from the name of each op of @families, which end in one without a title, to its row. It is meant to
+ * be kept for good. */
+GHashTable *pv_op_families_index (const PvOpFamily *families);
+
 /* The attribute called @name among those that the row lists, which is static; NULL if there is none. @self
  * may be NULL. */
 const PvOpAttr *pv_op_find_attr (const PvOp *self, const char *name);

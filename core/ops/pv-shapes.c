@@ -64,8 +64,14 @@ make_call (const PvTyping *typing, guint node, const PvTensorInfo *infos, PvTens
 
   g_ptr_array_set_size (scratch, 0);
   for (guint i = 0; i < in.n && !pv_edge_is_control (in.items[i]); i++)
-    g_ptr_array_add (scratch,
-                     (gpointer) &infos[pv_typing_get_tensor_id (typing, pv_edge_get_source (in.items[i]))]);
+    {
+      const PvEdge *edge = in.items[i];
+
+      while (scratch->len < edge->input && types->inputs[scratch->len].is_optional)
+        g_ptr_array_add (scratch, (gpointer) &pv_absent_tensor);
+      g_ptr_array_add (scratch,
+                       (gpointer) &infos[pv_typing_get_tensor_id (typing, pv_edge_get_source (edge))]);
+    }
 
   return (PvOpContext){
     .op = types->def ? pv_graph_find_op (typing->graph, types->def->name) : NULL,
@@ -111,9 +117,12 @@ check_inputs (const PvTyping *typing, guint index, GError **error)
   for (guint i = 0; i < node->n_data_inputs; i++)
     {
       const PvEdge *edge = pv_graph_get_input (typing->graph, index, i);
-      const char *name = types->prototype->inputs[types->inputs[i].arg].name;
+      const char *name;
       PvDType given;
 
+      if (types->inputs[i].is_optional)
+        continue;
+      name = types->prototype->inputs[types->inputs[i].arg].name;
       if (!edge)
         return pv_node_fail (node, error, PV_ERROR_SHAPE, _ ("its input '%s' is not connected"), name);
       given = pv_typing_get_output (typing, pv_edge_get_source (edge))->dtype;
@@ -165,6 +174,9 @@ close_loops (const Inference *self, guint node, PvOpContext *context)
   PvEdgeList in = pv_graph_get_in_edges (self->typing->graph, node);
   guint n_kept = 0;
 
+  /* The head of a loop leaves no input out. */
+  if (in.n < context->n_in)
+    return;
   for (guint i = 0; i < context->n_in; i++)
     {
       gboolean enters = in.items[i]->from < node;

@@ -217,8 +217,6 @@ type_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
   /* The slots of an unknown op are yet to be filled in, so they cannot be shared. */
   if (types->def && types->n_outputs == types->n_declared_outputs)
     *exemplar = index + 1;
-  types->first_tensor = self->n_tensors;
-  self->n_tensors += types->n_outputs;
 }
 
 static void
@@ -301,19 +299,53 @@ share_types (PvTyping *self)
     }
 }
 
+static void
+type_by_catalogue (PvTyping *self)
+{
+  g_autoptr (GArray) scratch = g_array_new (FALSE, FALSE, sizeof (PvSlot));
+  guint exemplars[N_EXEMPLARS] = { 0 };
+
+  for (guint i = 0; i < self->graph->n_nodes; i++)
+    type_node (self, i, exemplars, scratch);
+  share_types (self);
+}
+
+/* Subgraphs may use a name again. They come before the values of the graph around them, which so prevail. */
+static void
+number_tensors (PvTyping *self, guint node)
+{
+  const PvNode *subject = self->graph->nodes[node];
+  PvNodeTypes *types = &self->node_types[node];
+
+  types->first_tensor = self->n_tensors;
+  self->n_tensors += types->n_outputs;
+  for (guint port = 0; port < MIN (subject->n_output_names, types->n_outputs); port++)
+    {
+      PvEndpoint tensor = { .node = node, .port = (int) port };
+      const char *name = pv_node_get_output_name (subject, tensor.port);
+
+      if (name)
+        g_hash_table_insert (self->named_tensors, (gpointer) name,
+                             pv_arena_memdup (self->arena, &tensor, sizeof tensor));
+    }
+}
+
 PvTyping *
 pv_typing_new (PvGraph *graph)
 {
-  g_autoptr (GArray) scratch = g_array_new (FALSE, FALSE, sizeof (PvSlot));
   PvTyping *self = g_atomic_rc_box_new0 (PvTyping);
-  guint exemplars[N_EXEMPLARS] = { 0 };
 
   self->graph = pv_graph_ref (graph);
   self->arena = pv_arena_new (NULL);
   self->node_types = pv_arena_new0 (self->arena, PvNodeTypes, graph->n_nodes);
+  if (graph->library.ops->type_nodes)
+    graph->library.ops->type_nodes (self);
+  else
+    type_by_catalogue (self);
+
+  self->named_tensors = g_hash_table_new (pv_hash_name, g_str_equal);
   for (guint i = 0; i < graph->n_nodes; i++)
-    type_node (self, i, exemplars, scratch);
-  share_types (self);
+    number_tensors (self, i);
   self->colocations = g_array_new (FALSE, FALSE, sizeof (PvColocation));
   list_colocations (self);
   return self;
@@ -331,6 +363,7 @@ clear (gpointer data)
   PvTyping *self = data;
 
   g_array_unref (self->colocations);
+  g_hash_table_unref (self->named_tensors);
   pv_arena_unref (self->arena);
   pv_graph_unref (self->graph);
 }
@@ -388,8 +421,8 @@ pv_typing_get_attr (const PvTyping *self, guint node, const char *name)
   return pv_op_def_get_attr (self->node_types[node].def, self->graph->nodes[node], name);
 }
 
-gboolean
-pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, GError **error)
+static gboolean
+find_by_node (const PvTyping *self, const char *name, PvEndpoint *out, GError **error)
 {
   const char *start;
   gsize length;
@@ -398,6 +431,8 @@ pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, 
   guint node = pv_graph_find (self->graph, node_name);
   guint n_outputs;
 
+  if (node == PV_NONE && g_hash_table_size (self->named_tensors) > 0)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("the graph has no value and no node named '%s'"), name);
   if (node == PV_NONE)
     return pv_fail (error, PV_ERROR_USAGE, _ ("the graph has no node named '%s'"), node_name);
 
@@ -413,4 +448,25 @@ pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, 
                     name, n_outputs);
   *out = (PvEndpoint){ .node = node, .port = port };
   return TRUE;
+}
+
+gboolean
+pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, GError **error)
+{
+  const PvEndpoint *named = g_hash_table_lookup (self->named_tensors, name);
+
+  if (!named)
+    return find_by_node (self, name, out, error);
+  *out = *named;
+  return TRUE;
+}
+
+guint
+pv_typing_count_listed (const PvTyping *self)
+{
+  guint n_listed = 0;
+
+  for (guint node = 0; node < self->graph->n_nodes; node++)
+    n_listed += pv_typing_is_listed (self, node) ? 1 : 0;
+  return n_listed;
 }

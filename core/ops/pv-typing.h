@@ -8,7 +8,8 @@ typedef struct
 {
   PvDType dtype;
   gboolean is_ref;
-  guint arg; /* index of its argument in the prototype; PV_NONE beyond those */
+  gboolean is_optional; /* an input that need not be connected */
+  guint arg;            /* index of its argument in the prototype; PV_NONE beyond those */
 } PvSlot;
 
 typedef struct
@@ -40,14 +41,18 @@ typedef struct
 } PvColocation;
 
 /* Immutable; depends on the graph alone. */
-typedef struct
+struct PvTyping
 {
   PvGraph *graph;
   PvNodeTypes *node_types;
   guint n_tensors;
-  GArray *colocations; /* PvColocation, in the order in which TensorFlow meets them */
+  GArray *colocations;   /* PvColocation, in the order in which TensorFlow meets them */
+  gconstpointer details; /* what else its framework has worked out, in @arena; it may be NULL */
   PvArena *arena;
-} PvTyping;
+
+  /*< private >*/
+  GHashTable *named_tensors; /* the name that the file gives to a tensor, to its PvEndpoint */
+};
 
 /* The typing of @graph, which has been expanded. The caller owns it, and it keeps @graph alive. Any thread.
  */
@@ -66,7 +71,8 @@ PvKernelMatch pv_typing_find_kernel (const PvTyping *self, guint node, const cha
 /* Borrows the node's attribute or its default; NULL if there is neither. */
 const PvValue *pv_typing_get_attr (const PvTyping *self, guint node, const char *name);
 
-/* Reads "x" or "x:1". A bare name is output 0, or the node itself if it has no outputs. */
+/* Reads the name of a value, or else "x" or "x:1". The bare name of a node is its output 0, or the node
+ * itself if it has no outputs. */
 gboolean pv_typing_find_tensor (const PvTyping *self, const char *name, PvEndpoint *out, GError **error);
 
 /* Whether it is a workload, to judge by its first node. */
@@ -82,6 +88,15 @@ pv_typing_has_role (const PvTyping *self, guint node, PvRoles roles)
 {
   return (self->node_types[node].roles & roles) != 0;
 }
+
+/* Whether the framework knows @node as a node, so that lists and counts of placed nodes have it. */
+static inline gboolean
+pv_typing_is_listed (const PvTyping *self, guint node)
+{
+  return !pv_graph_is_helper (self->graph, node) && !pv_typing_has_role (self, node, PV_ROLE_VALUE);
+}
+
+guint pv_typing_count_listed (const PvTyping *self);
 
 /* The number of @tensor among all those of the graph. Its port is not PV_CONTROL. */
 static inline guint

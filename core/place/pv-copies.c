@@ -94,6 +94,45 @@ consider_delivery (Finder *self, const PvDelivery *delivery)
   add_need (self, copy, edge);
 }
 
+static void
+add_copied_read (Finder *self, const PvCopiedRead *read)
+{
+  PvRouteKind route = pv_machine_get_route (self->optimised->placement->machine, read->from, read->to);
+  Need need = {
+    .copy = {
+      .tensor = read->tensor,
+      .from = read->from,
+      .to = read->to,
+      .serial = read->serial,
+      .bytes = pv_shape_bytes (&pv_shapes_get (self->shapes, read->tensor)->shape, read->dtype),
+      .in_step = self->optimised->step->runs[read->edge->to],
+      .crosses_network = route == PV_ROUTE_NETWORK,
+    },
+    .edge = read->edge,
+  };
+
+  g_array_append_val (self->between, need);
+}
+
+static void
+find_needs (Finder *self)
+{
+  const GArray *copied_reads = self->optimised->placement->copied_reads;
+  const GArray *deliveries = self->optimised->deliveries;
+
+  if (copied_reads)
+    {
+      for (guint i = 0; i < copied_reads->len; i++)
+        add_copied_read (self, &g_array_index (copied_reads, PvCopiedRead, i));
+      return;
+    }
+
+  for (guint i = 0; i < self->graph->n_edges; i++)
+    consider_edge (self, &self->graph->edges[i]);
+  for (guint i = 0; i < deliveries->len; i++)
+    consider_delivery (self, &g_array_index (deliveries, PvDelivery, i));
+}
+
 /* Also for two Need, each of which starts with its copy. */
 static int
 compare_copies (gconstpointer a, gconstpointer b)
@@ -105,7 +144,9 @@ compare_copies (gconstpointer a, gconstpointer b)
     return PV_COMPARE (x->tensor.node, y->tensor.node);
   if (x->tensor.port != y->tensor.port)
     return PV_COMPARE (x->tensor.port, y->tensor.port);
-  return PV_COMPARE (x->to, y->to);
+  if (x->to != y->to)
+    return PV_COMPARE (x->to, y->to);
+  return PV_COMPARE (x->serial, y->serial);
 }
 
 /* One copy serves all the readers on a device. Returns a new array of PvCopy, and a new @by_edge. */
@@ -161,11 +202,7 @@ pv_copies_new (const PvOptimised *optimised, const PvShapes *shapes)
   };
   PvCopies *self = g_atomic_rc_box_new0 (PvCopies);
 
-  for (guint i = 0; i < graph->n_edges; i++)
-    consider_edge (&finder, &graph->edges[i]);
-  for (guint i = 0; i < optimised->deliveries->len; i++)
-    consider_delivery (&finder, &g_array_index (optimised->deliveries, PvDelivery, i));
-
+  find_needs (&finder);
   self->between = merge_needs (between, graph, &self->by_edge);
   self->within = merge_needs (within, graph, &self->within_by_edge);
   self->feeds = pv_list_feed_copies (optimised, shapes);
@@ -261,10 +298,20 @@ pv_copy_total_dup_size (const PvCopyTotal *self)
   return g_strconcat (known, " + ?", NULL);
 }
 
+/* The few sizes that are known tend to be those of scalars, so their sum would mislead. */
+static char *
+dup_size_after_count (const PvCopyTotal *self)
+{
+  if (self->n_unknown == 0 || self->n_unknown == self->count)
+    return pv_copy_total_dup_size (self);
+  /* Translators: this follows a number of copies. */
+  return g_strdup_printf (_ ("%u of unknown size"), self->n_unknown);
+}
+
 char *
 pv_copy_total_to_string (const PvCopyTotal *self)
 {
-  g_autofree char *size = pv_copy_total_dup_size (self);
+  g_autofree char *size = dup_size_after_count (self);
 
   if (self->count == 0)
     return g_strdup (_ ("no copies"));
@@ -275,7 +322,7 @@ pv_copy_total_to_string (const PvCopyTotal *self)
 char *
 pv_copy_total_dup_per_run (const PvCopyTotal *self)
 {
-  g_autofree char *size = pv_copy_total_dup_size (self);
+  g_autofree char *size = dup_size_after_count (self);
 
   if (self->count == 0)
     return g_strdup (_ ("no copies between devices"));

@@ -10,6 +10,7 @@ typedef struct
   guint from;
   guint to;         /* equal to @from for a copy between the host's and a GPU's memory */
   gboolean to_host; /* the direction of such a copy */
+  guint serial;     /* as in PvCopiedRead; else 0 */
   gint64 bytes;     /* or PV_UNKNOWN */
   gboolean in_step;
   gboolean stays_on_host;   /* both its ends are in host memory, so it never crosses the bus */

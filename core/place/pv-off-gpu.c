@@ -9,9 +9,12 @@ static const struct
 } kinds[] = {
   [PV_OFF_GPU_NO_KERNEL_FOR_TYPE] = { .title = N_ ("No kernel for this type"), .key = "no_kernel_for_type" },
   [PV_OFF_GPU_DRAGGED] = { .title = N_ ("Dragged along"), .key = "dragged" },
+  [PV_OFF_GPU_REFUSED] = { .title = N_ ("Refused attribute"), .key = "attribute" },
   [PV_OFF_GPU_NO_KERNEL] = { .title = N_ ("No kernel"), .key = "no_kernel" },
   [PV_OFF_GPU_ASKED] = { .title = N_ ("Asked for"), .key = "asked" },
   [PV_OFF_GPU_OTHER] = { .title = N_ ("Other"), .key = "other" },
+  [PV_OFF_GPU_SHAPE_ARITHMETIC] = { .title = N_ ("Shape arithmetic, harmless"), .key = "shape_arithmetic" },
+  [PV_OFF_GPU_FOLDED] = { .title = N_ ("Folded, harmless"), .key = "folded" },
   [PV_OFF_GPU_HOST_MEMORY] = { .title = N_ ("Works in host memory"), .key = "host_memory" },
 };
 
@@ -107,7 +110,7 @@ explain_if_off_gpu (const PvPlacement *placement, guint node, gboolean works_on_
   const PvDevice *device = pv_placement_get_device (placement, node);
   const PvGraph *graph = placement->typing->graph;
 
-  if (!device || pv_graph_is_helper (graph, node))
+  if (!device || !pv_typing_is_listed (placement->typing, node))
     return NULL;
   if (!pv_device_type_is_gpu (placement->machine->types[device->type]))
     return placement->explainer->dup_why_off_gpu (placement, node, kind);
@@ -175,7 +178,7 @@ pv_count_off_gpu (const PvPlacement *placement, const PvStep *step)
 
   for (guint node = 0; node < placement->typing->graph->n_nodes; node++)
     if (step->runs[node] && placement->devices[node] != PV_NONE
-        && !pv_graph_is_helper (placement->typing->graph, node))
+        && pv_typing_is_listed (placement->typing, node))
       counts[placement->devices[node]]++;
   for (guint device = 0; device < machine->n_devices; device++)
     if (!pv_device_is_gpu (&machine->devices[device]))

@@ -31,6 +31,7 @@ clear (gpointer data)
       return;
     }
   g_clear_pointer (&self->invocation, pv_invocation_free);
+  g_clear_pointer (&self->copied_reads, g_array_unref);
   g_array_unref (self->errors);
   pv_arena_unref (self->arena);
   g_free (self->requests);

@@ -16,10 +16,13 @@ typedef enum
 {
   PV_OFF_GPU_NO_KERNEL_FOR_TYPE,
   PV_OFF_GPU_DRAGGED, /* by a node that it has to share a device with */
+  PV_OFF_GPU_REFUSED, /* by a kernel, for an attribute */
   PV_OFF_GPU_NO_KERNEL,
   PV_OFF_GPU_ASKED,
   PV_OFF_GPU_OTHER,
-  PV_OFF_GPU_HOST_MEMORY, /* placed on a GPU, but by a kernel that makes its tensors leave the card */
+  PV_OFF_GPU_SHAPE_ARITHMETIC, /* which a CPU does best, so that it does no harm */
+  PV_OFF_GPU_FOLDED,           /* while the model is loaded, so that no step runs it */
+  PV_OFF_GPU_HOST_MEMORY,      /* placed on a GPU, but by a kernel that makes its tensors leave the card */
 } PvOffGpuKind;
 
 /* What the framework that made a placement can tell of its causes. Any thread. */
@@ -32,6 +35,10 @@ typedef struct
    */
   char *(*dup_why_off_gpu) (const PvPlacement *placement, guint node, PvOffGpuKind *kind);
 
+  /* A new sentence on what change to the model would keep @node on a GPU; NULL if none is known. The function
+   * may be NULL. */
+  char *(*dup_remedy) (const PvPlacement *placement, guint node);
+
   /* A few static words on why @node does not get the device that it asks for. */
   const char *(*get_why_overridden) (const PvPlacement *placement, guint node);
 
@@ -42,6 +49,17 @@ typedef struct
   gboolean (*is_bound_to_host) (const PvPlacement *placement, guint node);
 } PvExplainer;
 
+/* That the consumer of @edge reads a copy which the framework has added as a node of its own. */
+typedef struct
+{
+  const PvEdge *edge;
+  PvEndpoint tensor;
+  PvDType dtype; /* in which it is copied */
+  guint from;    /* the host's device stands for host memory, whichever devices the two ends are on */
+  guint to;
+  guint serial; /* tells apart the copies of one tensor to one device */
+} PvCopiedRead;
+
 /* Immutable. The arrays are by node. */
 struct PvPlacement
 {
@@ -51,10 +69,13 @@ struct PvPlacement
   const char **requests; /* device strings, with the pins applied */
   guint *devices;        /* PV_NONE where a node could not be placed */
   guint *groups;         /* the same number for nodes that have to share a device */
-  PvCause *causes;
+  PvCause *causes;       /* NULL if the explainer has @details instead */
+  gconstpointer details; /* the framework's own */
   const PvExplainer *explainer;
   GArray *errors;           /* PvProblem; the first is the one that the framework would stop at */
   PvInvocation *invocation; /* NULL unless the graph is called as a function */
+  GArray *copied_reads;     /* PvCopiedRead; NULL if the copies follow from the devices and the kernels */
+  gboolean replicates_constants; /* a constant is stored wherever it is read, and so no step copies it */
 
   /*< private >*/
   PvPlacement *original; /* NULL unless an optimiser has moved nodes; it then owns all but @devices */

@@ -4,12 +4,12 @@
 static const char **
 apply_by_name (const PvGraph *graph, const PvPins *pins)
 {
-  g_autofree const char **names = g_new (const char *, graph->n_nodes + 1);
+  g_autofree PvPinned *names = g_new (PvPinned, graph->n_nodes + 1);
   const char **requests = g_new (const char *, graph->n_nodes + 1);
 
   for (guint i = 0; i < graph->n_nodes; i++)
     {
-      names[i] = graph->nodes[i]->name;
+      names[i] = pv_node_get_pinned (graph->nodes[i]);
       requests[i] = graph->nodes[i]->device;
     }
   pv_pins_apply (pins, graph->n_nodes, names, requests);

@@ -4,6 +4,13 @@
 #include "core/device/pv-pins.h"
 #include "core/ops/pv-typing.h"
 
+/* The names by which pins cover @self, which are borrowed. */
+static inline PvPinned
+pv_node_get_pinned (const PvNode *self)
+{
+  return (PvPinned){ .name = self->name, .path = self->path };
+}
+
 /* What each node asks for under @pins: an interned device string for each, in an array that the caller frees.
  */
 const char **pv_requests_new (const PvGraph *graph, const PvPins *pins);

@@ -136,7 +136,8 @@ pv_scope_tree_new (const PvGraph *graph)
   gsize most = 1 + (gsize) graph->n_nodes;
 
   for (guint node = 0; node < graph->n_nodes; node++)
-    for (const char *slash = strchr (graph->nodes[node]->name, '/'); slash; slash = strchr (slash + 1, '/'))
+    for (const char *slash = strchr (pv_node_get_path (graph->nodes[node]), '/'); slash;
+         slash = strchr (slash + 1, '/'))
       most++;
   *self =
       (PvScopeTree){ .items = g_new (PvScope, most), .n = 1, .by_node = g_new (guint, graph->n_nodes + 1) };
@@ -144,7 +145,7 @@ pv_scope_tree_new (const PvGraph *graph)
   for (guint node = 0; node < graph->n_nodes; node++)
     if (!pv_graph_is_helper (graph, node))
       {
-        self->by_node[node] = add_name (self, index, graph->nodes[node]->name);
+        self->by_node[node] = add_name (self, index, pv_node_get_path (graph->nodes[node]));
         self->items[self->by_node[node]].node = node;
       }
   house_helpers (self, graph);

@@ -151,7 +151,7 @@ pv_timeline_is_emulated (const PvTimeline *self, const PvLane *lane)
 {
   const PvDevice *devices = self->placement->machine->devices;
 
-  if (self->is_predicted || self->is_observed)
+  if (self->is_predicted || self->observer)
     return FALSE;
   return pv_device_is_planned (&devices[lane->from]) || pv_device_is_planned (&devices[lane->to]);
 }
@@ -164,9 +164,9 @@ pv_timeline_summarise (const PvTimeline *self, gboolean in_set_up)
   g_autofree char *computing = pv_text_duration ((double) pv_timeline_sum (self, in_set_up, FALSE));
   g_autofree char *copying = pv_text_duration ((double) pv_timeline_sum (self, in_set_up, TRUE));
 
-  if (self->is_observed)
-    /* Translators: each %s is a time. */
-    return g_strdup_printf (_ ("%s, measured by TensorFlow: computing %s"), whole, computing);
+  if (self->observer)
+    /* Translators: a time, a framework, and a time. */
+    return g_strdup_printf (_ ("%s, measured by %s: computing %s"), whole, self->observer, computing);
   for (guint i = 0; i < self->lanes->len; i++)
     if (pv_timeline_is_emulated (self, self->lanes->pdata[i]))
       return g_strdup_printf (_ ("%s, emulated: the CPU stood in for simulated devices"), whole);
@@ -267,10 +267,10 @@ pv_timeline_describe_node (const PvTimeline *self, guint node)
   const PvDevice *device = pv_placement_get_device (self->placement, node);
   g_autofree char *own = pv_text_duration ((double) (time->in_step ? time->in_step : time->in_set_up));
 
-  if (self->is_observed && time->in_step)
-    return g_strdup_printf (_ ("%s, measured by TensorFlow"), own);
-  if (self->is_observed)
-    return g_strdup (_ ("TensorFlow did not time it."));
+  if (self->observer && time->in_step)
+    return g_strdup_printf (_ ("%s, measured by %s"), own, self->observer);
+  if (self->observer)
+    return g_strdup_printf (_ ("%s did not time it."), self->observer);
   if (pv_device_is_planned (device))
     return g_strdup_printf (_ ("Not measured: %s is simulated."), device->label);
   if (time->shared)

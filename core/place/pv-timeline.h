@@ -55,7 +55,8 @@ typedef struct
   PvPlacement *placement;
   PvStep *step;
   gboolean is_predicted;
-  gboolean is_observed; /* TensorFlow measured it, on devices that need not be those of @placement */
+  const char *observer; /* the framework that measured it, on devices that need not be those of @placement;
+                           else NULL */
   GPtrArray *lanes;     /* PvLane; the links come last */
   gint64 step_start;
   gint64 end;

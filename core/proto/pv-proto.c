@@ -120,6 +120,8 @@ check_field (const PvProto *self, const PvWireField *field, const PvProtoField *
 {
   PvWireType type = pv_proto_get_wire_type (known->kind);
 
+  if (known->is_bulk)
+    return TRUE;
   if (field->type != type
       && !(known->repeated && field->type == PV_WIRE_BYTES && is_packed (field->payload, type)))
     return pv_origin_fail (pv_proto_locate (self, field->start), error,

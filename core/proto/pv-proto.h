@@ -42,6 +42,7 @@ struct PvProtoField
   const PvProtoField *message;
   const PvProtoEnum *values;
   gboolean is_tracked; /* a string whose place in a text is kept, so that it can be edited there */
+  gboolean is_bulk;    /* a large one is of no use until a run, so pv_proto_skim_file() leaves it on disk */
 };
 
 /* Where the value of the field at an offset in the wire stands in the text. */
@@ -70,6 +71,14 @@ PvProto *pv_proto_parse (GBytes *content, const PvProtoField *message, const PvP
                          PvProgressSink *progress, GError **error);
 void pv_proto_free (PvProto *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProto, pv_proto_free)
+
+/* A bulk field of more bytes than this is large. */
+#define PV_PROTO_MAX_SMALL_SIZE 4096
+
+/* The content of the file at @path, a binary @message, with zeros in place of its large bulk fields. Those
+ * take neither time nor memory. The caller owns the result, which has not been checked. Errors name the file.
+ */
+GBytes *pv_proto_skim_file (const char *path, const PvProtoField *message, GError **error);
 
 /* Checks one @message of the kind that pv_proto_parse() was told to defer. */
 gboolean pv_proto_check_deferred (const PvProto *self, PvWire message, GError **error);

@@ -11,6 +11,7 @@ pv_copy_get_name (const PvCopy *copy, const PvStudy *study)
     .node = g_intern_string (study->graph->nodes[copy->tensor.node]->name),
     .port = copy->tensor.port,
     .device = study->machine->devices[copy->to].full_name,
+    .serial = copy->serial,
     .is_within = copy->from == copy->to,
   };
 }
@@ -29,7 +30,7 @@ pv_study_find_copy (const PvStudy *study, PvCopyName name)
     {
       const PvCopy *copy = pv_copies_get (copies, i);
 
-      if (pv_endpoint_equal (copy->tensor, tensor)
+      if (pv_endpoint_equal (copy->tensor, tensor) && copy->serial == name.serial
           && study->machine->devices[copy->to].full_name == name.device)
         return copy;
     }
@@ -122,6 +123,15 @@ pv_copy_dup_route (const PvCopy *copy, const PvStudy *study)
   return g_strdup_printf ("%s → %s", from, to);
 }
 
+/* Why the ends of a copy are not the devices of its producer and its consumer. */
+static const char *
+describe_detour (const PvStudy *study)
+{
+  if (study->placement->copied_reads)
+    return _ ("One end is placed on a GPU, but its kernel has this tensor in host memory.");
+  return _ ("It goes by way of a hidden node that the runtime adds for a call, a condition or a loop.");
+}
+
 char *
 pv_copy_dup_remarks (const PvCopy *copy, const PvStudy *study)
 {
@@ -136,9 +146,7 @@ pv_copy_dup_remarks (const PvCopy *copy, const PvStudy *study)
         study->machine->devices[copy->to].label);
   else if (devices[pv_copy_get_producer (copy, study)] != copy->from
            || devices[g_array_index (consumers, guint, 0)] != copy->to)
-    pv_text_add_sentence (
-        text, "%s",
-        _ ("It goes by way of a hidden node that the runtime adds for a call, a condition or a loop."));
+    pv_text_add_sentence (text, "%s", describe_detour (study));
   if (copy->from == copy->to)
     pv_text_add_sentence (text, "%s",
                           _ ("Both ends are placed on the GPU, but one keeps this tensor in host memory."));

@@ -9,6 +9,7 @@ typedef struct
   const char *node;
   int port;
   const char *device; /* the full name of the one that it goes to */
+  guint serial;
   gboolean is_within;
 } PvCopyName;
 

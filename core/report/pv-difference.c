@@ -63,7 +63,7 @@ pv_difference_new (PvStudy *before, PvStudy *after)
   self->removed = list_missing (before->graph, after->graph);
   self->moved = g_array_new (FALSE, FALSE, sizeof (guint));
   for (guint node = 0; node < after->graph->n_nodes; node++)
-    if (has_moved (self, node) && !pv_graph_is_helper (after->graph, node))
+    if (has_moved (self, node) && pv_typing_is_listed (after->typing, node))
       g_array_append_val (self->moved, node);
   return self;
 }
@@ -351,7 +351,7 @@ add_devices (Table *table, const PvStudy *study)
   g_autofree guint *n_nodes = g_new0 (guint, study->machine->n_devices);
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    if (study->placement->devices[node] != PV_NONE && !pv_graph_is_helper (study->graph, node))
+    if (study->placement->devices[node] != PV_NONE && pv_typing_is_listed (study->typing, node))
       n_nodes[study->placement->devices[node]]++;
   for (guint i = 0; i < study->machine->n_devices; i++)
     if (n_nodes[i] > 0)

@@ -119,8 +119,8 @@ bring_back (PvFilter *self, const PvGraph *graph, const guint *nodes, guint n_no
   g_autoptr (GArray) kept = g_array_new (FALSE, FALSE, sizeof (PvPin));
 
   for (guint i = 0; i < n_nodes; i++)
-    g_hash_table_add (wanted,
-                      (gpointer) pv_pins_find_covering (self->aside, graph->nodes[nodes[i]]->name, TRUE));
+    g_hash_table_add (
+        wanted, (gpointer) pv_pins_find_for_node (self->aside, pv_node_get_pinned (graph->nodes[nodes[i]])));
   for (guint i = 0; i < pv_pins_get_n_pins (self->aside); i++)
     if (!g_hash_table_contains (wanted, pv_pins_get_pin (self->aside, i)))
       g_array_append_vals (kept, pv_pins_get_pin (self->aside, i), 1);
@@ -175,7 +175,7 @@ static gboolean
 has_scopes (const PvGraph *graph)
 {
   for (guint node = 0; node < graph->n_nodes; node++)
-    if (strchr (graph->nodes[node]->name, '/'))
+    if (strchr (pv_node_get_path (graph->nodes[node]), '/'))
       return TRUE;
   return FALSE;
 }
@@ -186,8 +186,8 @@ close_inner_scopes (PvView *self, const PvGraph *graph)
 {
   for (guint node = 0; node < graph->n_nodes; node++)
     {
-      const char *name = graph->nodes[node]->name;
-      const char *first_slash = strchr (name, '/');
+      const char *name = pv_node_get_path (graph->nodes[node]);
+      const char *first_slash = strchr (name + 1, '/');
       const char *second_slash = first_slash ? strchr (first_slash + 1, '/') : NULL;
 
       if (second_slash)

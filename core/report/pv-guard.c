@@ -149,7 +149,7 @@ check_baseline (const PvStudy *study, const PvStudy *baseline, GArray *breaches)
     {
       guint old;
 
-      if (!pv_optimised_runs (study->optimised, node) || pv_graph_is_helper (study->graph, node)
+      if (!pv_optimised_runs (study->optimised, node) || !pv_typing_is_listed (study->typing, node)
           || !get_device_off_gpu (study, node))
         continue;
       old = pv_graph_find (baseline->graph, study->graph->nodes[node]->name);

@@ -31,7 +31,7 @@ void
 pv_log_add_placement (GArray *log, const PvStudy *study)
 {
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    if (study->placement->devices[node] != PV_NONE && !pv_graph_is_helper (study->graph, node)
+    if (study->placement->devices[node] != PV_NONE && pv_typing_is_listed (study->typing, node)
         && !pv_graph_is_in_compiled_body (study->graph, node))
       pv_log_add (log, PV_LOG_PLACED, node, NULL);
 }

@@ -27,7 +27,8 @@ count_node (PvScopeFacts *self, const PvStudy *study, const PvPrediction *predic
 {
   self->n_nodes++;
   self->time += pv_prediction_get_node_time (prediction, node);
-  self->n_on_device[MIN (study->placement->devices[node], study->machine->n_devices)]++;
+  if (pv_typing_is_listed (study->typing, node))
+    self->n_on_device[MIN (study->placement->devices[node], study->machine->n_devices)]++;
   if (is_variable (study, node))
     pv_copy_total_add (&self->variables, &(PvCopy){ .bytes = pv_study_get_node_bytes (study, node) });
 }

@@ -1,6 +1,7 @@
 core_sources += files(
   'pv-assign-move.c',
   'pv-assign.c',
+  'pv-dims.c',
   'pv-evidence-times.c',
   'pv-evidence-verdicts.c',
   'pv-evidence.c',

@@ -50,7 +50,7 @@ pv_evidence_dup_timeline (const PvEvidence *self, PvPlacement *placement, PvStep
     return NULL;
 
   timeline = pv_timeline_new (placement, step);
-  timeline->is_observed = TRUE;
+  timeline->observer = self->observation->diagnoser->title;
   pv_arena_keep (timeline->arena, pv_evidence_ref ((PvEvidence *) self), (GDestroyNotify) pv_evidence_unref);
   for (guint i = 0; i < timed->len; i++)
     {

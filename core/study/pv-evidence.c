@@ -122,7 +122,7 @@ pv_sighting_is_internal (const PvSighting *sighting)
 {
   const char *slash = strrchr (sighting->name, '/');
 
-  return !sighting->name[0] || sighting->name[0] == '_' || sighting->op[0] == '_'
+  return sighting->is_added || !sighting->name[0] || sighting->name[0] == '_' || sighting->op[0] == '_'
          || (slash && measure_serial (slash) > 0);
 }
 
@@ -137,19 +137,12 @@ match (Matcher *self, guint index, const Alias *first)
     if (suits (self, sighting, alias->node))
       most_votes = MAX (most_votes, *alias->votes);
 
-  evidence->nodes[index] = PV_NONE;
   for (const Alias *alias = first; alias; alias = alias->next)
     if (*alias->votes == most_votes && suits (self, sighting, alias->node))
       {
         evidence->nodes[index] = alias->node;
         evidence->devices[alias->node] = sighting->device;
       }
-
-  if (most_votes > 0)
-    return;
-  evidence->n_unmatched++;
-  if (pv_sighting_is_internal (sighting))
-    evidence->n_internal++;
 }
 
 static void
@@ -186,16 +179,42 @@ find_gone (PvEvidence *self)
       self->is_gone[node] = FALSE;
 }
 
-PvEvidence *
-pv_evidence_new (PvObservation *observation, PvTyping *typing)
+static void
+match_by_aliases (PvEvidence *self)
 {
+  const PvGraph *graph = self->typing->graph;
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   g_autoptr (GHashTable) aliases = g_hash_table_new (pv_hash_name, g_str_equal);
   g_autoptr (GHashTable) votes = g_hash_table_new (pv_hash_name, g_str_equal);
+  Matcher matcher = { .evidence = self, .graph = graph, .arena = arena, .aliases = aliases, .votes = votes };
+
+  for (guint node = 0; node < graph->n_nodes; node++)
+    if (!pv_graph_is_helper (graph, node))
+      add_aliases (&matcher, node);
+  match_all (&matcher);
+  if (self->observation->is_of_run)
+    find_gone (self);
+}
+
+static void
+count_unmatched (PvEvidence *self)
+{
+  const GArray *sightings = self->observation->sightings;
+
+  for (guint i = 0; i < sightings->len; i++)
+    {
+      if (self->nodes[i] != PV_NONE)
+        continue;
+      self->n_unmatched++;
+      if (pv_sighting_is_internal (&g_array_index (sightings, PvSighting, i)))
+        self->n_internal++;
+    }
+}
+
+PvEvidence *
+pv_evidence_new (PvObservation *observation, PvTyping *typing)
+{
   PvEvidence *self = g_atomic_rc_box_new0 (PvEvidence);
-  Matcher matcher = {
-    .evidence = self, .graph = typing->graph, .arena = arena, .aliases = aliases, .votes = votes
-  };
 
   *self = (PvEvidence){
     .observation = pv_observation_ref (observation),
@@ -204,12 +223,16 @@ pv_evidence_new (PvObservation *observation, PvTyping *typing)
     .is_gone = g_new0 (guint8, typing->graph->n_nodes + 1),
     .nodes = g_new (guint, observation->sightings->len),
   };
-  for (guint node = 0; node < typing->graph->n_nodes; node++)
-    if (!pv_graph_is_helper (typing->graph, node))
-      add_aliases (&matcher, node);
-  match_all (&matcher);
-  if (observation->is_of_run)
-    find_gone (self);
+  for (guint i = 0; i < observation->sightings->len; i++)
+    self->nodes[i] = PV_NONE;
+
+  if (observation->diagnoser->match)
+    observation->diagnoser->match (
+        observation, typing,
+        (PvMatches){ .nodes = self->nodes, .devices = self->devices, .is_gone = self->is_gone });
+  else
+    match_by_aliases (self);
+  count_unmatched (self);
   return self;
 }
 

@@ -21,7 +21,7 @@ typedef struct
   PvObservation *observation;
   PvTyping *typing;
   const char **devices; /* by node: interned, or NULL if it was not seen */
-  guint8 *is_gone;      /* by node */
+  guint8 *is_gone;      /* by node; with a device as well, it is either there or gone */
   guint *nodes;         /* by sighting: one of those that it matches, or PV_NONE */
   guint n_unmatched;    /* sightings */
   guint n_internal;     /* of those */
@@ -35,7 +35,7 @@ PvEvidence *pv_evidence_ref (PvEvidence *self);
 void pv_evidence_unref (PvEvidence *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvEvidence, pv_evidence_unref)
 
-/* Whether @sighting is of an eager op, or of a node that TensorFlow adds. */
+/* Whether @sighting is of an eager op, or of a node that the framework adds. */
 gboolean pv_sighting_is_internal (const PvSighting *sighting);
 
 /* How what was seen of @node compares with @placement, which is of the same graph. */

@@ -1,6 +1,7 @@
 #include "core/study/pv-inputs.h"
 
 #include "core/graph/pv-tensor-parse.h"
+#include "core/study/pv-dims.h"
 
 PvSizes *
 pv_document_dup_sizes (const PvDocument *self, const PvTyping *typing)
@@ -18,6 +19,7 @@ pv_document_dup_sizes (const PvDocument *self, const PvTyping *typing)
       if (pv_typing_find_tensor (typing, name, &tensor, NULL) && tensor.port != PV_CONTROL)
         pv_sizes_give (sizes, typing, tensor, shape);
     }
+  pv_document_add_dims (self, typing, sizes);
   return sizes;
 }
 

@@ -68,11 +68,35 @@ pv_study_find_unsized_input (const PvStudy *study)
   return (PvEndpoint){ .node = PV_NONE };
 }
 
+/* "--dim batch=N --dim length=N"; NULL unless each open dimension of @input has a name. */
+static char *
+dup_dim_options (const PvStudy *study, PvEndpoint input)
+{
+  const PvShape *shape = &pv_shapes_get (study->shapes, input)->shape;
+  g_autoptr (GString) options = g_string_new (NULL);
+
+  for (int axis = 0; axis < shape->rank; axis++)
+    {
+      const char *name = pv_graph_get_dim_name (study->graph, input, axis);
+
+      if (shape->dim[axis] != PV_UNKNOWN)
+        continue;
+      if (!name)
+        return NULL;
+      g_string_append_printf (options, "%s--dim %s=N", options->len > 0 ? " " : "", name);
+    }
+  return options->len > 0 ? g_strdup (options->str) : NULL;
+}
+
 char *
 pv_study_dup_size_option (const PvStudy *study, PvEndpoint input)
 {
   g_autofree char *name = pv_study_dup_input_name (study, input);
+  g_autofree char *dims = dup_dim_options (study, input);
 
+  if (dims)
+    /* Translators: %s is some options of the command line. */
+    return g_strdup_printf (_ ("Give %s."), dims);
   if (lacks_only_batch (&pv_shapes_get (study->shapes, input)->shape))
     return g_strdup (_ ("Give --batch N."));
   return g_strdup_printf (_ ("Give --shape %s=N,N…"), name);
@@ -107,7 +131,7 @@ pv_study_describe_sizes (const PvStudy *study)
     return g_strdup (_ ("Sizes unknown"));
   if (study->document->batch > 0)
     return g_strdup_printf (_ ("Batch %lld"), (long long) study->document->batch);
-  if (g_hash_table_size (study->document->shapes) > 0)
+  if (g_hash_table_size (study->document->shapes) > 0 || g_hash_table_size (study->document->dims) > 0)
     return g_strdup (_ ("Sizes given"));
   return NULL;
 }

@@ -105,7 +105,7 @@ read_graph (const Opening *self, GError **error)
 PvObservation *
 pv_observation_read (GBytes *content, const char *title, GError **error)
 {
-  return pv_framework_get_default ()->reading.read_observation (content, title, error);
+  return pv_framework_find_observer (content)->reading.read_observation (content, title, error);
 }
 
 /* @failure is why the content is no graph. That error stands, unless the content is marked as a trace: then
@@ -116,9 +116,10 @@ read_as_observation (const Opening *self, const GError *failure, GError **error)
   g_autofree char *title = g_path_get_basename (self->name);
   PvObservation *observation = NULL;
 
-  if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE))
+  if (g_error_matches (failure, PV_ERROR, PV_ERROR_FILE)
+      && pv_framework_find_reader (self->content) == pv_framework_get_default ())
     {
-      if (pv_framework_get_default ()->reading.sniff_observation (self->content))
+      if (pv_framework_find_observer (self->content)->reading.sniff_observation (self->content))
         return pv_observation_read (self->content, title, error);
       observation = pv_observation_read (self->content, title, NULL);
     }
@@ -177,7 +178,7 @@ pv_open_observation (const char *location, GError **error)
 {
   g_autofree char *path = NULL;
   g_autofree char *title = g_path_get_basename (location);
-  g_autoptr (GBytes) content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
+  g_autoptr (GBytes) content = pv_framework_locate_and_read (location, &path, error);
   PvObservation *observation;
 
   if (!content)
@@ -316,7 +317,7 @@ pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, 
 
   if (!pv_progress_sink_report (progress, N_ ("Reading the file"), 0, error))
     return NULL;
-  content = pv_framework_get_default ()->reading.locate_and_read (location, &path, error);
+  content = pv_framework_locate_and_read (location, &path, error);
   if (!content)
     return NULL;
 
@@ -329,9 +330,11 @@ pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, 
 const char *
 pv_open_get_patterns (void)
 {
-  g_autoptr (GString) patterns = g_string_new ("*" PV_DOCUMENT_EXTENSION " *.json ");
+  g_autoptr (GString) patterns = g_string_new ("*" PV_DOCUMENT_EXTENSION " *.json");
 
-  g_string_append (patterns, pv_framework_get_default ()->reading.patterns);
+  for (guint i = 0; pv_framework_get (i); i++)
+    if (!strstr (patterns->str, pv_framework_get (i)->reading.patterns))
+      g_string_append_printf (patterns, " %s", pv_framework_get (i)->reading.patterns);
   for (const PvGraphReader *reader = pv_graph_readers; reader->patterns; reader++)
     g_string_append_printf (patterns, " %s", reader->patterns);
   return g_intern_string (patterns->str);
@@ -418,8 +421,6 @@ pv_open_like (const char *location, const PvStudy *like, PvProgressSink *progres
   pv_document_share_pins (document, like->document->pins);
   if (study->framework == like->framework)
     document->settings = like->document->settings;
-  document->batch = like->document->batch;
-  g_hash_table_unref (document->shapes);
-  document->shapes = g_hash_table_ref (like->document->shapes);
+  pv_document_share_sizes (document, like->document);
   return pv_study_update (study, document);
 }

@@ -8,6 +8,7 @@
 #include "core/graph/pv-scope-index.h"
 #include "core/layers/pv-layer-pins.h"
 #include "core/study/pv-assign.h"
+#include "core/study/pv-dims.h"
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
 #include "core/study/pv-options-machine.h"
@@ -32,6 +33,7 @@ pv_options_copy (const PvOptions *self)
   copy.feeds = g_strdupv (self->feeds);
   copy.batch = g_strdup (self->batch);
   copy.shapes = g_strdupv (self->shapes);
+  copy.dims = g_strdupv (self->dims);
   copy.placer = g_strdup (self->placer);
   copy.seed = g_strdup (self->seed);
   copy.effort = g_strdup (self->effort);
@@ -58,6 +60,7 @@ pv_options_clear (PvOptions *self)
   g_strfreev (self->feeds);
   g_free (self->batch);
   g_strfreev (self->shapes);
+  g_strfreev (self->dims);
   g_free (self->placer);
   g_free (self->seed);
   g_free (self->effort);
@@ -343,10 +346,38 @@ apply_sizes (PvDocument *document, const Names *names, const PvOptions *options,
   for (guint i = 0; options->shapes && options->shapes[i]; i++)
     if (!apply_shape (document, names, options->shapes[i], error))
       return FALSE;
+  for (guint i = 0; options->dims && options->dims[i]; i++)
+    if (!pv_document_parse_dim (document, names->typing, options->dims[i], error))
+      {
+        g_prefix_error (error, "--dim: ");
+        return FALSE;
+      }
   return TRUE;
 }
 
-/* All the options that change a document, but for those of the machine. */
+/* A log may say how the graph was run, which a document or an option then overrules. */
+static void
+follow_observation (PvDocument *document, const PvObservation *observation)
+{
+  const PvSetting *setting = pv_settings_find (&document->settings, PV_SETTING_RUNTIME);
+  guint runtime;
+
+  if (observation->runtime && !document->was_saved
+      && pv_setting_parse_choice (setting, observation->runtime, &runtime, NULL))
+    pv_settings_set (&document->settings, PV_SETTING_RUNTIME, runtime);
+}
+
+static gboolean
+apply_settings (const PvOptions *options, PvDocument *document, GPtrArray *notes, GError **error)
+{
+  for (guint i = 0; pv_framework_get_any_setting (i); i++)
+    if (!pv_settings_apply_option (&document->settings, pv_framework_get_any_setting (i),
+                                   options->settings[i], notes, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* All the options that change a document, but for the settings and the machine. */
 static gboolean
 apply_to_document (const PvOptions *options, PvDocument *document, PvTyping *typing, GError **error)
 {
@@ -355,8 +386,6 @@ apply_to_document (const PvOptions *options, PvDocument *document, PvTyping *typ
   if (!names.signature)
     names.signature = pv_source_find_signature (document->source, document->targets);
 
-  if (!pv_settings_apply_options (&document->settings, options->settings, error))
-    return FALSE;
   if (!apply_signature (document, options->signature, error))
     return FALSE;
   if (!apply_fetches (document, &names, options->fetches, error))
@@ -377,6 +406,10 @@ pv_options_apply (const PvOptions *options, PvDocument *document, PvTyping *typi
   g_autoptr (PvMeasurements) measurements = pv_calibration_load (notes);
   g_autoptr (PvStudy) study = NULL;
 
+  if (observation)
+    follow_observation (document, observation);
+  if (!apply_settings (options, document, notes, error))
+    return NULL;
   if (!apply_to_document (options, document, typing, error))
     return NULL;
   if (!pv_options_apply_machine (options, document, typing, observation, notes, error))

@@ -13,13 +13,14 @@ typedef struct
   char *machine;
   GStrv visible;                            /* TYPE=LIST */
   GStrv profiles;                           /* WHAT=PROFILE */
-  PvTypedSetting settings[PV_MAX_SETTINGS]; /* those of the default framework, in their order */
+  PvTypedSetting settings[PV_MAX_SETTINGS]; /* in the order of pv_framework_get_any_setting() */
   GStrv pins;                               /* SCOPE=SPEC */
   GStrv layers;                             /* PATTERN=SPEC */
   GStrv fetches;                            /* TENSOR or TENSOR=OUT.npy */
   GStrv feeds;                              /* NAME=IN.npy */
   char *batch;
   GStrv shapes; /* NAME=SHAPE */
+  GStrv dims;   /* NAME=N */
   gboolean random_feeds;
   gboolean keeps_stray_layers; /* a pattern that matches no layer becomes a pin that matches nothing */
 

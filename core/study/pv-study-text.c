@@ -40,17 +40,13 @@ find_rest (const char *name, const PvLayer *layer)
   return slash && slash[1] ? slash + 1 : name;
 }
 
-char *
-pv_study_dup_short_name (const PvStudy *self, guint node)
+/* @name is that of @node, or of one of its outputs. */
+static char *
+dup_short_name (const PvStudy *self, guint node, const char *name)
 {
-  const char *name;
   const PvLayerMap *layers;
   const PvLayer *layer;
 
-  g_return_val_if_fail (node < self->graph->n_nodes, NULL);
-
-  node = pv_graph_get_shown_node (self->graph, node);
-  name = self->graph->nodes[node]->name;
   if (strlen (name) <= MAX_SHORT_NAME_LENGTH)
     return g_strdup (name);
 
@@ -69,11 +65,25 @@ pv_study_dup_short_name (const PvStudy *self, guint node)
 }
 
 char *
+pv_study_dup_short_name (const PvStudy *self, guint node)
+{
+  g_return_val_if_fail (node < self->graph->n_nodes, NULL);
+
+  node = pv_graph_get_shown_node (self->graph, node);
+  return dup_short_name (self, node, self->graph->nodes[node]->name);
+}
+
+char *
 pv_study_dup_short_tensor_name (const PvStudy *self, PvEndpoint tensor)
 {
   PvEndpoint shown = pv_graph_get_shown_tensor (self->graph, tensor);
-  g_autofree char *name = pv_study_dup_short_name (self, shown.node);
+  const char *own_name = pv_node_get_output_name (self->graph->nodes[shown.node], shown.port);
+  g_autofree char *name = NULL;
 
+  if (own_name)
+    return dup_short_name (self, shown.node, own_name);
+
+  name = pv_study_dup_short_name (self, shown.node);
   if (self->typing->node_types[shown.node].n_outputs <= 1)
     return g_steal_pointer (&name);
   return g_strdup_printf ("%s:%d", name, shown.port);
@@ -94,7 +104,7 @@ pv_study_dup_summary (const PvStudy *self, guint n_hidden)
   guint n_errors = self->placement->errors->len;
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
 
-  g_ptr_array_add (parts, describe_nodes (pv_graph_count_shown_nodes (self->graph) - n_hidden, n_hidden));
+  g_ptr_array_add (parts, describe_nodes (pv_typing_count_listed (self->typing) - n_hidden, n_hidden));
   g_ptr_array_add (parts, pv_copy_total_dup_per_run (&self->copies->in_step));
   if (n_errors > 0)
     g_ptr_array_add (

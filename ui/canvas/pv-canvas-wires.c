@@ -28,6 +28,8 @@ can_be_wired (const PvLayout *layout, const PvBox *box, gboolean is_output)
   const PvGraph *graph = layout->tree->typing->graph;
   guint node = layout->tree->items[box->item].node;
 
+  if (!pv_graph_is_drawable (graph))
+    return FALSE;
   return is_output ? pv_graph_is_top_level (graph, node) : pv_graph_is_editable (graph, node);
 }
 
@@ -251,6 +253,9 @@ pv_canvas_ask_for_node_at (PvCanvas *self, PvPoint at, PvSocket socket)
                         .y = (int) CLAMP (pixel.y, 0, self->viewport.height - 1),
                         .width = 1,
                         .height = 1 };
+
+  if (!pv_graph_is_drawable (pv_graph_view_get_layout (self->graph_view)->tree->typing->graph))
+    return;
 
   self->new_at = at;
   self->new_socket = socket;

@@ -306,6 +306,10 @@ rebuild_cb (gpointer data)
   gtk_spin_button_set_value (
       self->ps_tasks,
       pv_settings_get (&pv_workspace_get_document (self->workspace)->settings, PV_SETTING_PARAMETER_SERVERS));
+  gtk_widget_set_sensitive (
+      GTK_WIDGET (self->ps_tasks),
+      pv_settings_find (&pv_workspace_get_document (self->workspace)->settings, PV_SETTING_PARAMETER_SERVERS)
+          != NULL);
   self->rebuild_source = 0;
   return G_SOURCE_REMOVE;
 }

@@ -1,5 +1,6 @@
 #include "ui/dialogs/pv-sizes-dialog.h"
 
+#include "core/study/pv-dims.h"
 #include "core/study/pv-inputs.h"
 #include "core/study/pv-open-inputs.h"
 #include "ui/widgets/pv-style.h"
@@ -16,6 +17,8 @@ typedef struct
   PvStudy *study;    /* that the rows were made from */
   GArray *inputs;    /* PvEndpoint */
   GPtrArray *shapes; /* GtkEntry, by input */
+  GPtrArray *dim_names;
+  GPtrArray *dims; /* GtkEntry, by name */
   GtkEntry *batch;
   GtkLabel *refusal;
   GtkGrid *grid;
@@ -30,6 +33,8 @@ free_form (gpointer data)
   pv_study_unref (self->study);
   g_array_unref (self->inputs);
   g_ptr_array_unref (self->shapes);
+  g_ptr_array_unref (self->dim_names);
+  g_ptr_array_unref (self->dims);
   g_free (self);
 }
 
@@ -76,11 +81,27 @@ add_input (Form *self, PvEndpoint input)
 }
 
 static void
+add_dims (Form *self)
+{
+  if (self->dim_names->len > 0)
+    add_remark (self, _ ("The model names these dimensions. One size serves all the inputs that have it."));
+  for (guint i = 0; i < self->dim_names->len; i++)
+    {
+      const char *name = self->dim_names->pdata[i];
+      const gint64 *size = g_hash_table_lookup (self->study->document->dims, name);
+      g_autofree char *typed = size ? g_strdup_printf ("%" G_GINT64_FORMAT, *size) : g_strdup ("");
+
+      g_ptr_array_add (self->dims, add_entry (self, name, typed, _ ("Unknown")));
+    }
+}
+
+static void
 add_rows (Form *self)
 {
   gint64 batch = self->study->document->batch;
   g_autofree char *typed = batch > 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, batch) : g_strdup ("");
 
+  add_dims (self);
   add_remark (self,
               _ ("The batch is the first dimension of every input that leaves it open. Sizes are kept with "
                  "the document, and do not change the graph."));
@@ -96,7 +117,7 @@ add_rows (Form *self)
 static GtkWidget *
 wrap_rows (const Form *self)
 {
-  if (self->inputs->len <= MAX_ROWS_IN_FULL)
+  if (self->inputs->len + self->dim_names->len <= MAX_ROWS_IN_FULL)
     return GTK_WIDGET (self->grid);
   return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hadjustment", NULL, "vadjustment", NULL,
                        "hscrollbar-policy", GTK_POLICY_NEVER, "min-content-height", LIST_HEIGHT, "vexpand",
@@ -123,11 +144,27 @@ read_shape (const Form *self, guint index, PvDocument *document, GError **error)
   return TRUE;
 }
 
+static gboolean
+read_dim (const Form *self, guint index, PvDocument *document, GError **error)
+{
+  g_autofree char *typed = dup_typed (self->dims->pdata[index]);
+  gint64 size = PV_UNKNOWN;
+
+  if (typed[0] && !pv_dim_parse (typed, &size, error))
+    return FALSE;
+  pv_document_set_dim (document, self->dim_names->pdata[index], size);
+  return TRUE;
+}
+
 /* Returns the entry that is at fault, or NULL. */
 static GtkEntry *
 read_form (const Form *self, PvDocument *document, GError **error)
 {
   g_autofree char *batch = dup_typed (self->batch);
+
+  for (guint i = 0; i < self->dims->len; i++)
+    if (!read_dim (self, i, document, error))
+      return self->dims->pdata[i];
 
   document->batch = 0;
   if (batch[0] && !pv_batch_parse (batch, &document->batch, error))
@@ -180,6 +217,8 @@ pv_sizes_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
   self->study = pv_study_ref (pv_workspace_get_study (workspace));
   self->inputs = pv_study_list_open_inputs (self->study);
   self->shapes = g_ptr_array_new ();
+  self->dim_names = pv_typing_list_input_dims (self->study->typing);
+  self->dims = g_ptr_array_new ();
   self->grid = g_object_new (GTK_TYPE_GRID, "margin", 18, "row-spacing", 10, "column-spacing", 12,
                              "width-request", DIALOG_WIDTH, NULL);
   self->refusal = GTK_LABEL (new_paragraph ("", "problem"));
@@ -193,7 +232,7 @@ pv_sizes_dialog_show (GtkWindow *parent, PvWorkspace *workspace)
   g_object_set_data_full (G_OBJECT (dialog), "form", self, free_form);
   g_signal_connect (dialog, "response", G_CALLBACK (response_cb), self);
   gtk_widget_show_all (dialog);
-  gtk_widget_grab_focus (GTK_WIDGET (self->batch));
+  gtk_widget_grab_focus (self->dims->len > 0 ? self->dims->pdata[0] : GTK_WIDGET (self->batch));
 }
 
 static gboolean

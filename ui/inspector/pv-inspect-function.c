@@ -70,11 +70,11 @@ pv_inspect_inlined (PvForm *form, guint node)
 {
   g_return_if_fail (form != NULL);
 
-  const PvNode *written = pv_graph_get_lineage (form->picture->study->graph, node)->written;
+  const PvGraph *graph = form->picture->study->graph;
+  const PvNode *written = graph->expansion ? pv_graph_get_lineage (graph, node)->written : graph->nodes[node];
+  guint n_shown = 0;
 
   add_inputs (form, node);
-  if (written->n_attrs > 0)
-    pv_form_add_heading (form, _ ("Attributes"));
   for (const PvAttr *attr = written->attrs; attr < written->attrs + written->n_attrs; attr++)
     {
       g_autofree char *text = NULL;
@@ -85,6 +85,8 @@ pv_inspect_inlined (PvForm *form, guint node)
       text = pv_value_to_string (&attr->value);
       if (!text || !text[0])
         continue;
+      if (n_shown++ == 0)
+        pv_form_add_heading (form, _ ("Attributes"));
       start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_VALUE_CHARACTERS));
       pv_form_add_text (form, attr->name, start, NULL);
     }

@@ -201,7 +201,8 @@ add_name (PvForm *form)
 
   if (path[0])
     pv_form_add_text (form, NULL, path, "path");
-  if (pv_study_find_function (form->picture->study, name))
+  if (pv_study_find_function (form->picture->study, name)
+      || !pv_graph_is_drawable (form->picture->study->graph))
     {
       pv_form_add_text (form, NULL, leaf, "heading");
       return;
@@ -236,7 +237,7 @@ add_item (PvForm *form, guint item, const GArray *scopes)
   add_placement (form, node);
   add_layer (form, node);
   add_time (form, node);
-  if (!pv_graph_is_editable (tree->typing->graph, node))
+  if (!pv_graph_is_editable (tree->typing->graph, node) || !pv_graph_is_drawable (tree->typing->graph))
     {
       pv_inspect_outputs (form, node);
       pv_inspect_inlined (form, node);

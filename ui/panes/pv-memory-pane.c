@@ -71,8 +71,10 @@ fill_name (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeModel *model
 {
   PvMemoryPane *self = data;
   PvEndpoint tensor = get_tensor (self, get_allocation (self, iter));
-  const char *node = self->study->graph->nodes[tensor.node]->name;
-  g_autofree char *name = tensor.port > 0 ? g_strdup_printf ("%s:%d", node, tensor.port) : g_strdup (node);
+  const PvNode *node = self->study->graph->nodes[tensor.node];
+  gboolean has_own_name = tensor.port > 0 || pv_node_get_output_name (node, tensor.port);
+  g_autofree char *name =
+      has_own_name ? pv_graph_dup_tensor_name (self->study->graph, tensor) : g_strdup (node->name);
   GdkRGBA link = pv_style_to_rgba (pv_style_get_theme (GTK_WIDGET (self))->selection);
 
   g_object_set (cell, "text", name, "ellipsize", PANGO_ELLIPSIZE_START, "foreground-rgba", &link, NULL);

@@ -113,7 +113,7 @@ run_changed_cb (PvTimelinePane *self)
   const PvTimeline *timeline = get_measured (self);
 
   gtk_widget_set_sensitive (GTK_WIDGET (self->step_button), timeline != NULL);
-  gtk_widget_set_sensitive (GTK_WIDGET (self->set_up_button), timeline && !timeline->is_observed);
+  gtk_widget_set_sensitive (GTK_WIDGET (self->set_up_button), timeline && !timeline->observer);
   if (!timeline)
     gtk_toggle_button_set_active (self->predicted_button, TRUE);
   else if (pv_timeline_sum (timeline, FALSE, FALSE) > 0)

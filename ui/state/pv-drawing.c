@@ -243,6 +243,13 @@ pv_drawing_paste (PvGraphView *graph_view, const char *text)
   g_autoptr (GError) error = NULL;
   PvDocument *pasted;
 
+  if (!pv_edit_check_drawable (frozen, &error))
+    {
+      pv_workspace_warn_printf (pv_graph_view_get_workspace (graph_view), _ ("That is no log, and %s."),
+                                error->message);
+      return;
+    }
+
   pv_layout_freeze (layout, group, frozen->positions);
   pasted = pv_edit_paste (frozen, text, names, &error);
   if (!pasted)

@@ -5,7 +5,7 @@
 
 #include "core/frameworks/pv-settings.h"
 
-/* The definition that the default framework has for @role, which is static. Every framework shares it. */
+/* The definition that the default framework has for @role, which is static. */
 const PvSetting *pv_setting_find_for_control (PvSettingRole role);
 
 /* Gives @control the accessible name and the tooltip of @setting. */

@@ -19,7 +19,8 @@ about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
   gtk_about_dialog_set_license_type (about, GTK_LICENSE_MIT_X11);
   gtk_about_dialog_set_logo_icon_name (about, APPLICATION_ID);
   gtk_about_dialog_set_comments (
-      about, _ ("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's."));
+      about,
+      _ ("Device placement of dataflow graphs.\nThe op and kernel tables are TensorFlow's and ONNX Runtime's."));
   g_object_set (about, "transient-for", gtk_application_get_active_window (application), "modal", TRUE,
                 "destroy-with-parent", TRUE, NULL);
   pv_widget_prepare_window (GTK_WINDOW (about));

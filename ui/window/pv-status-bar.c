@@ -17,6 +17,7 @@ struct _PvStatusBar
   GtkLabel *prediction_label;
   GtkWidget *sizes_button;
   GtkMenuButton *runtime_button;
+  const PvSetting *offered; /* the settings whose runtimes its menu has */
 
   PvWorkspace *workspace;
   PvGraphView *graph_view;
@@ -140,12 +141,28 @@ workspace_changed_cb (PvStatusBar *self)
   update_progress (self);
 }
 
-void
-pv_status_bar_show_runtime (PvStatusBar *self, const char *title, const char *description)
+static void
+offer_runtimes (PvStatusBar *self, const PvFramework *framework)
 {
+  PvSettings settings = pv_settings_new (framework->settings);
+  g_autoptr (GMenuModel) runtimes =
+      pv_setting_new_menu (pv_settings_find (&settings, PV_SETTING_RUNTIME), "win.runtime");
+
+  gtk_menu_button_set_menu_model (self->runtime_button, runtimes);
+  self->offered = framework->settings;
+}
+
+void
+pv_status_bar_show_runtime (PvStatusBar *self, const PvFramework *framework, const PvSettingChoice *runtime)
+{
+  g_autofree char *tooltip = NULL;
+
   g_return_if_fail (PV_IS_STATUS_BAR (self));
 
-  g_object_set (self->runtime_button, "label", title, "tooltip-text", description, NULL);
+  if (self->offered != framework->settings)
+    offer_runtimes (self, framework);
+  tooltip = g_strdup_printf ("%s %s\n%s", framework->title, framework->release, _ (runtime->description));
+  g_object_set (self->runtime_button, "label", _ (runtime->title), "tooltip-text", tooltip, NULL);
 }
 
 void
@@ -205,9 +222,5 @@ pv_status_bar_class_init (PvStatusBarClass *klass)
 static void
 pv_status_bar_init (PvStatusBar *self)
 {
-  const PvSetting *runtime = pv_setting_find_for_control (PV_SETTING_RUNTIME);
-  g_autoptr (GMenuModel) runtimes = pv_setting_new_menu (runtime, "win.runtime");
-
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_menu_button_set_menu_model (self->runtime_button, runtimes);
 }

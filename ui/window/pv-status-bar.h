@@ -15,4 +15,5 @@ void pv_status_bar_attach (PvStatusBar *self, PvGraphView *graph_view, PvRunner 
                            PvSearchController *search_controller);
 
 /* Labels the button that chooses how the graph is run with @title, and gives it @description as a tooltip. */
-void pv_status_bar_show_runtime (PvStatusBar *self, const char *title, const char *description);
+void pv_status_bar_show_runtime (PvStatusBar *self, const PvFramework *framework,
+                                 const PvSettingChoice *runtime);

@@ -56,7 +56,8 @@ open_uri_cb (GSimpleAction *action, GVariant *uri, gpointer window)
 static GFile *
 find_example (const char *name)
 {
-  g_autofree char *uri = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, ".pbtxt", NULL);
+  const char *extension = strchr (name, '.') ? "" : ".pbtxt";
+  g_autofree char *uri = g_strconcat ("resource://" PV_RESOURCE_PATH "/examples/", name, extension, NULL);
 
   return g_file_new_for_uri (uri);
 }

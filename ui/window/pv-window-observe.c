@@ -17,7 +17,7 @@ observe_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
     { 0 },
   };
 
-  pv_choose_to_open (window, _ ("Lay a Log or a RunMetadata over the Graph"), kinds,
+  pv_choose_to_open (window, _ ("Lay a Log or a Record of a Run over the Graph"), kinds,
                      pv_workspace_get_file (PV_WINDOW (window)->workspace), log_chosen_cb);
 }
 

@@ -103,11 +103,10 @@ copy_text (PvWindow *self, const char *text)
 }
 
 static void
-copy_pins (PvWindow *self, char *(*to_text) (const GArray *pins))
+copy_pins (PvWindow *self, char *(*to_text) (const PvStudy *study))
 {
   const PvStudy *study = pv_workspace_get_study (self->workspace);
-  g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
-  g_autofree char *text = to_text (pins);
+  g_autofree char *text = to_text (study);
 
   copy_text (self, text);
   if (!pv_requests_survive_widening (study->graph, study->document->pins))
@@ -117,8 +116,10 @@ copy_pins (PvWindow *self, char *(*to_text) (const GArray *pins))
 }
 
 static char *
-dup_pin_options (const GArray *pins)
+dup_pin_options (const PvStudy *study)
 {
+  g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
+
   return pv_pins_to_options (pins, "--pin");
 }
 
@@ -141,7 +142,7 @@ copy_pin_options_cb (GSimpleAction *action, GVariant *parameter, gpointer window
 static void
 copy_pin_python_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  copy_pins (window, pv_pins_to_python);
+  copy_pins (window, pv_workspace_get_study (PV_WINDOW (window)->workspace)->framework->jobs.dup_pin_code);
 }
 
 static void

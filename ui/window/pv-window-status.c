@@ -46,12 +46,13 @@ update_selection_actions (PvWindow *self)
   g_autoptr (GArray) selection = pv_graph_view_dup_selected_scopes (self->graph_view);
   guint only = pv_graph_view_get_only_selected (self->graph_view);
   guint node = only == PV_NONE ? PV_NONE : picture->layout->tree->items[only].node;
-  gboolean is_editable = selection->len > 0 && !is_any_in_function (picture->study, selection);
+  gboolean is_drawable = picture && pv_graph_is_drawable (picture->study->graph);
+  gboolean is_editable = is_drawable && selection->len > 0 && !is_any_in_function (picture->study, selection);
   gboolean has_group = only != PV_NONE && node == PV_NONE;
   gboolean is_named = only != PV_NONE && !picture->layout->tree->items[only].is_automatic;
 
-  pv_window_enable_actions (self, "zoom-in zoom-out zoom-reset zoom-fit select-all add-node paste",
-                            picture != NULL);
+  pv_window_enable_actions (self, "zoom-in zoom-out zoom-reset zoom-fit select-all paste", picture != NULL);
+  pv_window_enable_actions (self, "add-node", is_drawable);
   pv_window_enable_actions (self, "export copy-picture", picture && picture->study->graph->n_nodes > 0);
   pv_window_enable_actions (self, "arrange",
                             picture && g_hash_table_size (picture->study->document->positions) > 0);
@@ -79,13 +80,16 @@ label_page (PvWindow *self, gpointer page, const char *title, guint count)
 }
 
 static void
-update_runtime (PvWindow *self)
+update_settings (PvWindow *self)
 {
-  const PvDocument *document = pv_workspace_get_document (self->workspace);
-  const PvSettingChoice *runtime = pv_settings_get_choice (&document->settings, PV_SETTING_RUNTIME);
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+  const PvSettings *settings = &study->document->settings;
+  const PvSettingChoice *runtime = pv_settings_get_choice (settings, PV_SETTING_RUNTIME);
 
   pv_window_set_state (self, "runtime", g_variant_new_string (runtime->key));
-  pv_status_bar_show_runtime (self->status_bar, _ (runtime->title), _ (runtime->description));
+  pv_status_bar_show_runtime (self->status_bar, study->framework, runtime);
+  pv_window_enable_actions (self, "soft", pv_settings_find (settings, PV_SETTING_LENIENCE) != NULL);
+  pv_window_set_switch (self, "soft", study->placement->soft);
 }
 
 /* The timeline has nothing to say about a run that failed. */
@@ -122,10 +126,7 @@ update_controls (PvWindow *self)
 static void
 workspace_changed_cb (PvWindow *self)
 {
-  const PvStudy *study = pv_workspace_get_study (self->workspace);
-
-  update_runtime (self);
-  pv_window_set_switch (self, "soft", pv_settings_get (&study->document->settings, PV_SETTING_LENIENCE) != 0);
+  update_settings (self);
   update_controls (self);
 }
 

@@ -101,6 +101,10 @@ get_kinds (const char *extension)
     { .name = N_ ("MetaGraph"), .patterns = "*.meta" },
     { 0 },
   };
+  static const PvFileKind onnx[] = {
+    { .name = N_ ("ONNX model"), .patterns = "*.onnx" },
+    { 0 },
+  };
   static const PvFileKind folder[] = {
     { .name = N_ ("SavedModel folder"), .patterns = "*" },
     { 0 },
@@ -112,6 +116,8 @@ get_kinds (const char *extension)
     return text;
   if (g_str_equal (extension, ".meta"))
     return meta;
+  if (g_str_equal (extension, ".onnx"))
+    return onnx;
   return folder;
 }
 

@@ -38,7 +38,9 @@ page_switched_cb (PvWindow *self, GtkWidget *page)
 static void
 workspace_opened_cb (PvWindow *self)
 {
-  if (pv_study_is_of_model (pv_workspace_get_study (self->workspace)))
+  const PvStudy *study = pv_workspace_get_study (self->workspace);
+
+  if (pv_study_is_of_model (study) || !pv_graph_is_drawable (study->graph))
     pv_window_show_page (self->finder);
   else
     pv_window_show_page (self->palette);

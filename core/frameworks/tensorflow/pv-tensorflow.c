@@ -1,5 +1,6 @@
 #include "core/frameworks/tensorflow/pv-tensorflow.h"
 
+#include "core/formats/pv-pins-text.h"
 #include "core/frameworks/tensorflow/expand/pv-expand.h"
 #include "core/frameworks/tensorflow/files/pv-graphdef.h"
 #include "core/frameworks/tensorflow/files/pv-locate.h"
@@ -21,8 +22,18 @@ read_observation (GBytes *content, const char *title, GError **error)
   return pv_tf_read_observation (content, title, &pv_tf_diagnoser, error);
 }
 
+static char *
+dup_pin_code (const PvStudy *study)
+{
+  g_autoptr (GArray) pins = pv_pins_dup_array (study->document->pins);
+
+  return pv_pins_to_python (pins);
+}
+
 static const PvFramework tensorflow = {
   .id = "tensorflow",
+  .title = "TensorFlow",
+  .release = "2.22.1",
   .ops = &pv_tf_ops,
   .settings = pv_tf_settings,
   .reading = {
@@ -59,6 +70,7 @@ static const PvFramework tensorflow = {
     .dup_weights_caution = pv_study_dup_weights_caution,
     .write_back = pv_tf_write_back,
     .get_copy_extension = pv_tf_get_copy_extension,
+    .dup_pin_code = dup_pin_code,
   },
 };
 

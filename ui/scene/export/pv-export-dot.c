@@ -144,7 +144,7 @@ append_caption (GString *out, const PvStudy *study, const guint8 *is_hidden, con
   guint n_hidden = 0;
 
   for (guint node = 0; node < study->graph->n_nodes; node++)
-    n_hidden += is_hidden[node] && !pv_graph_is_helper (study->graph, node);
+    n_hidden += is_hidden[node] && pv_typing_is_listed (study->typing, node);
   for (guint i = 0; i < pv_graph_count_shown_edges (study->graph); i++)
     PV_FOR_EACH_COPY_ON (copy, study, i)
       if (!is_counted[copy] && is_left_out (study, is_hidden, i))

@@ -177,8 +177,10 @@ describe_work (const PvPaint *self, const PvTile *tile, double room)
   g_autofree char *both = NULL;
   const char *op;
 
+  if (tile->item->n_listed == 0)
+    return g_strdup_printf (ngettext ("%u value", "%u values", tile->item->n_nodes), tile->item->n_nodes);
   if (tile->marks->main_op == PV_NONE)
-    return g_strdup_printf (ngettext ("%u node", "%u nodes", tile->item->n_nodes), tile->item->n_nodes);
+    return g_strdup_printf (ngettext ("%u node", "%u nodes", tile->item->n_listed), tile->item->n_listed);
 
   op = pv_graph_get_shown_op (self->picture->study->graph, tile->marks->main_op);
   shape = pv_paint_dup_shape (self,

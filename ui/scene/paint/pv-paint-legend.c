@@ -49,7 +49,7 @@ add_remark (GArray *rows, char *text)
 static char *
 describe_share (const PvPaint *self, const PvShare *share)
 {
-  guint n = share->n_nodes;
+  guint n = share->n_listed;
   g_autofree char *peak = NULL;
 
   if (share->shade == PV_NONE || !self->peaks)
@@ -86,7 +86,7 @@ count_nodes (const GArray *shares, guint shade)
 {
   for (guint i = 0; shares && i < shares->len; i++)
     if (g_array_index (shares, PvShare, i).shade == shade)
-      return g_array_index (shares, PvShare, i).n_nodes;
+      return g_array_index (shares, PvShare, i).n_listed;
   return 0;
 }
 

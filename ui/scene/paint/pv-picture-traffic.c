@@ -35,7 +35,7 @@ pv_traffic_get_shown (const PvTraffic *self)
 static char *
 dup_amount (const PvCopyTotal *total)
 {
-  if (total->n_unknown < total->count)
+  if (total->n_unknown == 0)
     return pv_copy_total_dup_size (total);
   return total->count == 1 ? g_strdup (_ ("copy")) : g_strdup_printf (_ ("%u copies"), total->count);
 }

@@ -13,6 +13,7 @@ add_share (PvBoxMarks *marks, PvShare share)
   if (at < marks->shares->len && g_array_index (marks->shares, PvShare, at).shade == share.shade)
     {
       g_array_index (marks->shares, PvShare, at).n_nodes += share.n_nodes;
+      g_array_index (marks->shares, PvShare, at).n_listed += share.n_listed;
       g_array_index (marks->shares, PvShare, at).time += share.time;
     }
   else
@@ -67,7 +68,9 @@ absorb (const PvPicture *self, PvBoxMarks *group, const PvBoxMarks *inner)
   absorb_ops (self, group, inner);
 
   if (!inner->shares)
-    add_share (group, (PvShare){ .shade = inner->shade, .n_nodes = 1, .time = inner->time });
+    add_share (
+        group,
+        (PvShare){ .shade = inner->shade, .n_nodes = 1, .n_listed = inner->is_listed, .time = inner->time });
   for (guint i = 0; inner->shares && i < inner->shares->len; i++)
     add_share (group, g_array_index (inner->shares, PvShare, i));
 }
@@ -135,9 +138,12 @@ applies_matrix (const PvPicture *self, const PvLayerMap *layers, guint node)
 static gboolean
 computes_shape (const PvStudy *study, guint node)
 {
-  const PvNodeTypes *types = &study->typing->node_types[node];
+  const PvTensorInfo *output;
 
-  return types->n_outputs > 0 && types->outputs[0].dtype == PV_DTYPE_INT32;
+  if (study->typing->node_types[node].n_outputs == 0)
+    return FALSE;
+  output = pv_shapes_get (study->shapes, (PvEndpoint){ .node = node, .port = 0 });
+  return output->dtype == PV_DTYPE_INT32 || (output->dtype == PV_DTYPE_INT64 && output->values);
 }
 
 static void
@@ -158,6 +164,7 @@ mark_nodes (PvPicture *self)
                            .main_op = PV_NONE,
                            .n_moved = has_moved[node],
                            .fate = pv_optimised_get_fate (self->study->optimised, node),
+                           .is_listed = pv_typing_is_listed (self->study->typing, node) != FALSE,
                            .is_lit = !self->is_lit || self->is_lit[node] };
 
       overridden = is_overridden (placement, node, overridden);
@@ -192,7 +199,7 @@ count_hidden (PvPicture *self)
 {
   const PvGraph *graph = self->study->graph;
 
-  self->n_hidden = pv_graph_count_shown_nodes (graph) - self->layout->tree->items[PV_ROOT].n_nodes;
+  self->n_hidden = pv_typing_count_listed (self->study->typing) - self->layout->tree->items[PV_ROOT].n_listed;
   for (guint node = 0; self->n_hidden > 0 && node < graph->n_nodes; node++)
     if (self->study->step->runs[node] && pv_tree_hides (self->layout->tree, node)
         && !pv_graph_is_helper (graph, node))

@@ -53,7 +53,8 @@ typedef struct
 {
   guint shade;
   guint n_nodes;
-  double time; /* predicted, in microseconds */
+  guint n_listed; /* those of them that counts for people include */
+  double time;    /* predicted, in microseconds */
 } PvShare;
 
 typedef enum
@@ -76,6 +77,7 @@ typedef struct
   guint n_moved;
   guint n_overridden;
   PvRequestState request;   /* a group has one if it is pinned as a whole */
+  guint is_listed : 1;      /* of a node or a chip */
   guint is_lit : 1;         /* else it is faded */
   guint is_decider : 1;     /* of the colocation group that is outlined */
   guint applies_matrix : 1; /* the main op reads a matrix of weights */

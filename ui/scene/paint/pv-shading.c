@@ -74,7 +74,7 @@ find_time (const PvStudy *study, const PvTimeline *timeline, guint node)
 
   if (!timeline)
     return PV_UNKNOWN;
-  if (timeline->is_observed)
+  if (timeline->observer)
     is_measured = study->evidence && study->evidence->devices[node];
   else
     is_measured = study->step->runs[node];

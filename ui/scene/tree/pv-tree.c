@@ -53,9 +53,9 @@ find_host (const PvTyping *typing, guint node)
     if (pv_edge_is_control (out.items[i]) || out.items[i]->to != out.items[0]->to)
       return PV_NONE;
 
-  host = graph->nodes[out.items[0]->to]->name;
+  host = pv_node_get_path (graph->nodes[out.items[0]->to]);
   slash = strrchr (host, '/');
-  if (slash && strncmp (host, graph->nodes[node]->name, (gsize) (slash - host) + 1) != 0)
+  if (slash && strncmp (host, pv_node_get_path (graph->nodes[node]), (gsize) (slash - host) + 1) != 0)
     return PV_NONE;
   return out.items[0]->to;
 }
@@ -118,7 +118,7 @@ find_label (const char *name, const char *parent)
   gsize length = strlen (parent);
 
   if (length == 0)
-    return name;
+    return name[0] == '/' && name[1] ? name + 1 : name;
   if (pv_name_is_in_scope (name, parent) && name[length] && name[length + 1])
     return name + length + 1;
   return slash && slash[1] ? slash + 1 : name;
@@ -165,13 +165,13 @@ add_items (Builder *self, const guint *hosts)
 
   for (guint node = 0; node < graph->n_nodes; node++)
     if (hosts[node] == PV_NONE && !self->is_hidden[node])
-      homes[node] = get_enclosing_scope (self, graph->nodes[node]->name);
+      homes[node] = get_enclosing_scope (self, pv_node_get_path (graph->nodes[node]));
 
   /* A node that is named like a scope goes inside it. */
   for (guint node = 0; node < graph->n_nodes; node++)
     if (homes[node])
       {
-        Scope *namesake = g_hash_table_lookup (self->scopes, graph->nodes[node]->name);
+        Scope *namesake = g_hash_table_lookup (self->scopes, pv_node_get_path (graph->nodes[node]));
 
         if (namesake)
           homes[node] = namesake;
@@ -209,7 +209,9 @@ list_children (PvTree *self)
       PvItem *item = &self->items[i];
 
       item->n_nodes += item->kind != PV_ITEM_GROUP;
+      item->n_listed += item->kind != PV_ITEM_GROUP && pv_typing_is_listed (self->typing, item->node);
       self->items[item->parent].n_nodes += item->n_nodes;
+      self->items[item->parent].n_listed += item->n_listed;
       self->items[item->parent].children[item->position] = i;
     }
 }

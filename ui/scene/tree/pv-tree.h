@@ -44,9 +44,10 @@ typedef struct
   guint position;  /* among its parent's children */
   guint *children; /* in the order of their first nodes */
   guint n_children;
-  guint n_rows;  /* of a node: its first children, the chips that are drawn */
-  guint n_nodes; /* at any depth */
-  guint *links;  /* between its children */
+  guint n_rows;   /* of a node: its first children, the chips that are drawn */
+  guint n_nodes;  /* at any depth */
+  guint n_listed; /* those of them that counts for people include */
+  guint *links;   /* between its children */
   guint n_links;
   gboolean reads_outside; /* data comes to it from outside its parent */
   gboolean feeds_outside;

@@ -8,8 +8,6 @@
 #define DEVICE_PATTERN \
   "/job:\\w+/replica:\\d+/task:\\d+/(?:device:)?[A-Za-z_]+:\\d+?(?=\\d{4}-\\d\\d-\\d\\d |\\D|$)"
 
-/* Colours, byte order marks, the escapes of Markdown, and the line ends in a notebook's JSON. */
-#define NOISE_PATTERN "\\x1b\\[[0-9;]*m|\\xef\\xbb\\xbf|\\\\(?=[_/()])|(?:\\\\r)?(\\\\n)"
 #define NOT_IN_NAMES " \t\r\n\"'`:|])"
 
 /* What follows a device in the lines that say which card it is. */
@@ -248,42 +246,17 @@ drop_repeats (GArray *sightings)
   g_array_remove_range (sightings, 0, first_kept);
 }
 
-static gboolean
-drop_noise_cb (const GMatchInfo *match, GString *out, gpointer unused)
-{
-  if (g_match_info_get_match_count (match) > 1)
-    g_string_append_c (out, '\n');
-  return FALSE;
-}
-
-/* PowerShell redirects output as UTF-16. */
-static char *
-dup_text (GBytes *content, GError **error)
-{
-  gsize size;
-  const char *data = g_bytes_get_data (content, &size);
-
-  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
-    return g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, error);
-  return g_utf8_make_valid (size ? data : "", (gssize) size);
-}
-
 gboolean
 pv_observation_add_log (PvObservation *self, GBytes *content, GError **error)
 {
-  g_autoptr (GRegex) noise = g_regex_new (NOISE_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) device = g_regex_new (DEVICE_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) card = g_regex_new (CARD_PATTERN, G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) rank = g_regex_new (RANK_PATTERN, G_REGEX_RAW, 0, NULL);
-  g_autofree char *noisy = dup_text (content, error);
-  g_autofree char *text = NULL;
+  g_autofree char *text = pv_observation_dup_log_text (content, error);
   g_autoptr (GMatchInfo) match = NULL;
   Scanner scanner = { .observation = self, .card = card, .rank = rank };
   int start, end;
 
-  if (!noisy)
-    return FALSE;
-  text = g_regex_replace_eval (noise, noisy, -1, 0, 0, drop_noise_cb, NULL, error);
   if (!text)
     return FALSE;
 

@@ -7,11 +7,6 @@
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/proto/pv-proto-lexer.h"
 
-/* The fields of ONNX's ModelProto. */
-#define ONNX_IR_VERSION 1
-#define ONNX_GRAPH 7
-#define ONNX_OPSET 8
-
 #define ZIP_MAGIC "PK\3\4"
 #define ZIP_FIRST_NAME_OFFSET 30
 #define TFLITE_MAGIC_OFFSET 4
@@ -39,10 +34,6 @@ typedef struct
 static const UnsupportedFormat checkpoint = {
   .problem = N_ ("it is part of a checkpoint, which has weights but no graph."),
   .advice = FROM_CHECKPOINT,
-};
-static const UnsupportedFormat onnx = {
-  .problem = N_ ("it is an ONNX model, which Placeviz does not read."),
-  .advice = N_ ("If it was converted from a SavedModel, open that."),
 };
 static const UnsupportedFormat keras = {
   .problem = N_ ("it is a Keras archive, which lists layers but has no graph."),
@@ -121,22 +112,6 @@ is_keras_archive (PvWire wire, const char *name)
          || has_at (wire, ZIP_FIRST_NAME_OFFSET, "config.json") || g_str_has_suffix (name, ".keras");
 }
 
-static gboolean
-is_onnx_model (GBytes *content)
-{
-  PvWire wire = pv_wire_from_bytes (content);
-  PvWire rest = wire;
-  PvWireField first;
-
-  if (pv_proto_is_text (wire) || pv_events_sniff (content))
-    return FALSE;
-  if (!pv_wire_next (&rest, &first))
-    return FALSE;
-  if (first.number != ONNX_IR_VERSION || first.type != PV_WIRE_VARINT)
-    return FALSE;
-  return has_field (wire, ONNX_GRAPH) || has_field (wire, ONNX_OPSET);
-}
-
 static const UnsupportedFormat *
 find_unsupported_format (GBytes *content, const char *path)
 {
@@ -154,8 +129,6 @@ find_unsupported_format (GBytes *content, const char *path)
     return &checkpoint;
   if (g_str_equal (name, "fingerprint.pb") || g_str_equal (name, "keras_metadata.pb"))
     return &side_file;
-  if (is_onnx_model (content))
-    return &onnx;
   return NULL;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/proto/pv-proto-fields.h"
+
 static int
 dtype_from_name (const char *name)
 {
@@ -112,14 +114,6 @@ static const PvProtoEnum full_types = { full_type_from_name, full_type_to_name }
 
 /* One field a line reads better than the formatter's packing. */
 /* clang-format off */
-#define FIELD(key, tag, type)          .name = (key), .number = (tag), .kind = PV_PROTO_##type
-#define ONE(key, tag, type)            { FIELD (key, tag, type) }
-#define MANY(key, tag, type)           { FIELD (key, tag, type), .repeated = TRUE }
-#define ONE_OF(key, tag, fields)       { FIELD (key, tag, MESSAGE), .message = (fields) }
-#define MANY_OF(key, tag, fields)      { FIELD (key, tag, MESSAGE), .repeated = TRUE, .message = (fields) }
-#define ENUM(key, tag, many, names)    { FIELD (key, tag, ENUM), .repeated = (many), .values = &(names) }
-#define TRACKED(key, tag)              { FIELD (key, tag, STRING), .is_tracked = TRUE }
-#define END                            { 0 }
 
 /* These three hold themselves, directly or through others. */
 static const PvProtoField attr_value[11], tensor[19], full_type[5];

@@ -9,44 +9,17 @@ match_axes (const PvOpContext *context, const char *what, int list_rank, PvShape
 
   if (!pv_op_context_read_ranked (context, 1, what, list_rank, &list, error))
     return FALSE;
-  if (list.dim[0] == PV_UNKNOWN || (list.dim[0] > PV_MAX_RANK && shape->rank == PV_UNKNOWN)
-      || (list.dim[0] <= PV_MAX_RANK && pv_shape_set_rank (shape, (int) list.dim[0])))
-    return TRUE;
-  return pv_op_context_fail (context, error,
-                             _ ("its input '%s' has the shape %s, which does not suit the axes of %s"), what,
-                             PV_SHAPE_TEXT (&list), PV_SHAPE_TEXT (shape));
-}
-
-static gboolean
-read_order (const PvOpContext *context, int rank, gint64 *order, GError **error)
-{
-  guint seen = 0;
-
-  for (int i = 0, axis; i < rank; i++)
-    {
-      if (!pv_op_context_find_axis (context, pv_tensor_info_get_value (context->in[1], i), rank, &axis,
-                                    error))
-        return FALSE;
-      if (axis != PV_UNKNOWN && (seen >> axis & 1))
-        return pv_op_context_fail (context, error, _ ("axis %d is named twice"), axis);
-      seen |= axis == PV_UNKNOWN ? 0 : 1u << axis;
-      order[i] = axis;
-    }
-  return TRUE;
+  return pv_match_axes (context, what, &list, shape, error);
 }
 
 static gboolean
 infer_transpose (const PvOpContext *context, GError **error)
 {
-  PvShape shape = context->in[0]->shape;
-  gint64 order[PV_MAX_RANK];
+  PvShape perm;
 
-  if (!match_axes (context, "perm", 1, &shape, error) || !read_order (context, shape.rank, order, error))
+  if (!pv_op_context_read_ranked (context, 1, "perm", 1, &perm, error))
     return FALSE;
-  context->out[0].shape = shape;
-  for (int i = 0; i < shape.rank; i++)
-    context->out[0].shape.dim[i] = order[i] == PV_UNKNOWN ? PV_UNKNOWN : shape.dim[order[i]];
-  return TRUE;
+  return pv_infer_transposed (context, context->in[1], error);
 }
 
 static gboolean
@@ -54,47 +27,27 @@ lower_transpose (const PvLowering *self, GError **error)
 {
   gint64 order[PV_MAX_RANK];
 
-  if (!read_order (&self->context, self->in[0].shape.rank, order, error))
+  if (!pv_read_order (&self->context, self->context.in[1], self->in[0].shape.rank, order, error))
     return FALSE;
   self->out[0] = pv_emit_transpose (self->program, &self->in[0], order);
   return TRUE;
 }
 
 /* The row's input is where the tensors start: the older op has its axis before them, the newer after. */
-static gboolean
-read_concat_axis (const PvOpContext *context, int rank, int *axis, GError **error)
+static guint
+find_concat_axis (const PvOpContext *context)
 {
-  return pv_op_context_read_axis (context, context->op->input > 0 ? 0 : context->n_in - 1, rank, axis, error);
+  return context->op->input > 0 ? 0 : context->n_in - 1;
 }
 
 static gboolean
 infer_concat (const PvOpContext *context, GError **error)
 {
-  const PvTensorInfo *const *parts = &context->in[context->op->input];
-  PvShape shape = PV_SHAPE_UNKNOWN;
-  gint64 length = 0;
-  int axis;
+  gint64 axis;
 
-  for (guint i = 0; i + 1 < context->n_in; i++)
-    pv_shape_set_rank (&shape, parts[i]->shape.rank);
-  if (!read_concat_axis (context, shape.rank, &axis, error))
+  if (!pv_op_context_read_scalar (context, find_concat_axis (context), "axis", &axis, error))
     return FALSE;
-
-  for (guint i = 0; i + 1 < context->n_in && axis != PV_UNKNOWN; i++)
-    {
-      PvShape part = parts[i]->shape;
-
-      length = pv_dim_add (length, pv_shape_get_dim (&part, axis));
-      part.dim[axis] = PV_UNKNOWN;
-      if (!pv_shape_merge (&shape, &part))
-        return pv_op_context_fail (
-            context, error, _ ("a tensor of shape %s cannot be joined to those of shape %s along axis %d"),
-            PV_SHAPE_TEXT (&parts[i]->shape), PV_SHAPE_TEXT (&shape), axis);
-    }
-  if (axis != PV_UNKNOWN)
-    shape.dim[axis] = length;
-  context->out[0].shape = shape;
-  return TRUE;
+  return pv_infer_joined (context, &context->in[context->op->input], context->n_in - 1, axis, error);
 }
 
 /* Parts that lack @axis have a size of 1 along it. */
@@ -120,7 +73,8 @@ lower_concat (const PvLowering *self, GError **error)
 {
   int axis;
 
-  if (!read_concat_axis (&self->context, self->context.out[0].shape.rank, &axis, error))
+  if (!pv_op_context_read_axis (&self->context, find_concat_axis (&self->context),
+                                self->context.out[0].shape.rank, &axis, error))
     return FALSE;
   join (self, &self->in[self->context.op->input], self->context.n_in - 1, axis);
   return TRUE;
@@ -234,21 +188,6 @@ lower_pad (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-static gboolean
-infer_tile (const PvOpContext *context, GError **error)
-{
-  PvShape shape = context->in[0]->shape;
-  PvShape multiples;
-
-  if (!match_axes (context, "multiples", 1, &shape, error)
-      || !pv_op_context_read_shape (context, 1, &multiples, error))
-    return FALSE;
-  for (int i = 0; i < shape.rank; i++)
-    shape.dim[i] = pv_dim_multiply (shape.dim[i], pv_shape_get_dim (&multiples, i));
-  context->out[0].shape = shape;
-  return TRUE;
-}
-
 /* One axis at a time, since all at once would take twice the rank. */
 static gboolean
 lower_tile (const PvLowering *self, GError **error)
@@ -298,15 +237,8 @@ lower_broadcast_to (const PvLowering *self, GError **error)
 static gboolean
 infer_one_hot (const PvOpContext *context, GError **error)
 {
-  PvShape shape = context->in[0]->shape;
-  int axis;
-
-  if (!pv_op_context_find_axis (context, MAX (pv_node_get_int (context->node, "axis", -1), -1),
-                                shape.rank == PV_UNKNOWN ? PV_UNKNOWN : shape.rank + 1, &axis, error))
-    return FALSE;
-  pv_shape_insert (&shape, axis, pv_tensor_info_get_size (context->in[1], 0));
-  context->out[0].shape = shape;
-  return TRUE;
+  return pv_infer_one_hot (context, MAX (pv_node_get_int (context->node, "axis", -1), -1),
+                           pv_tensor_info_get_size (context->in[1], 0), error);
 }
 
 static gboolean
@@ -387,7 +319,7 @@ const PvOp pv_array_ops[] = {
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds a given value before and after each axis.") },
   { .name = "Tile",
-    .infer = infer_tile,
+    .infer = pv_infer_tile,
     .lower = lower_tile,
     .dtypes = PV_ANY_RUNNABLE,
     .needs = PV_INPUT (1),

@@ -9,15 +9,6 @@ enum
   BATCHED_ALIKE, /* without broadcasting */
 };
 
-static PvShape
-get_batch (const PvShape *shape)
-{
-  PvShape batch = PV_SHAPE_SCALAR;
-
-  pv_shape_append (&batch, shape, 0, shape->rank - 2);
-  return batch;
-}
-
 /* Leaves the batch to its callers. */
 static gboolean
 describe_product (const PvOpContext *context, PvGemm *gemm, GError **error)
@@ -33,20 +24,14 @@ describe_product (const PvOpContext *context, PvGemm *gemm, GError **error)
 
   gemm->transpose_a = pv_op_context_get_attr (context, is_single ? "transpose_a" : "adj_x")->b;
   gemm->transpose_b = pv_op_context_get_attr (context, is_single ? "transpose_b" : "adj_y")->b;
-  gemm->m = pv_shape_get_dim (&a, gemm->transpose_a ? -1 : -2);
-  gemm->k = pv_shape_get_dim (&a, gemm->transpose_a ? -2 : -1);
-  gemm->n = pv_shape_get_dim (&b, gemm->transpose_b ? -2 : -1);
-  return pv_dim_merge (&gemm->k, pv_shape_get_dim (&b, gemm->transpose_b ? -1 : -2))
-         || pv_op_context_fail (context, error, _ ("the inner sizes of %s and %s differ"), PV_SHAPE_TEXT (&a),
-                                PV_SHAPE_TEXT (&b));
+  return pv_size_product (context, &a, &b, gemm, error);
 }
 
 static gboolean
 infer_product (const PvOpContext *context, GError **error)
 {
-  PvShape a = get_batch (&context->in[0]->shape);
-  PvShape b = get_batch (&context->in[1]->shape);
-  PvShape shape = PV_SHAPE_SCALAR;
+  PvShape a = pv_shape_get_batch (&context->in[0]->shape);
+  PvShape b = pv_shape_get_batch (&context->in[1]->shape);
   PvGemm gemm;
 
   if (!describe_product (context, &gemm, error))
@@ -55,12 +40,10 @@ infer_product (const PvOpContext *context, GError **error)
     return pv_op_context_fail (context, error,
                                _ ("the batches %s and %s differ; BatchMatMulV2 would broadcast them"),
                                PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
-  if (context->op->variant != SINGLE && !pv_shape_broadcast (&a, &b, &shape))
-    return pv_op_context_fail (context, error, _ ("the batches %s and %s cannot be broadcast together"),
-                               PV_SHAPE_TEXT (&a), PV_SHAPE_TEXT (&b));
+  if (context->op->variant != SINGLE)
+    return pv_infer_product (context, &context->in[0]->shape, &context->in[1]->shape, &gemm, error);
 
-  pv_shape_append (&shape, &(PvShape){ .rank = 2, .dim = { gemm.m, gemm.n } }, 0, 2);
-  context->out[0].shape = shape;
+  context->out[0].shape = (PvShape){ .rank = 2, .dim = { gemm.m, gemm.n } };
   return TRUE;
 }
 
@@ -68,7 +51,7 @@ infer_product (const PvOpContext *context, GError **error)
 static gint64
 broadcast_matrices (PvProgram *program, PvOperand *x, const PvShape *result)
 {
-  PvShape shape = get_batch (result);
+  PvShape shape = pv_shape_get_batch (result);
   int rank = x->shape.rank;
 
   if (pv_shape_count_range (&x->shape, 0, rank - 2) == 1)
@@ -124,53 +107,6 @@ infer_sparse_product (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* Each letter is an axis, and the dots stand for those that are left. Adds their sizes to @sizes and @dots.
- */
-static void
-read_subscripts (const char *letters, const PvShape *shape, gint64 *sizes, PvShape *dots)
-{
-  const char *gap = strstr (letters, "...");
-  int n_dots = gap ? (int) strlen ("...") : 0;
-  int n_letters = (int) strlen (letters) - n_dots;
-  int n_before = gap ? (int) (gap - letters) : n_letters;
-  PvShape rest = PV_SHAPE_SCALAR;
-
-  for (int i = 0; i < n_before; i++)
-    pv_dim_merge (&sizes[(guchar) letters[i]], pv_shape_get_dim (shape, i));
-
-  /* The letters after the dots count from the last axis. */
-  for (int i = n_before; i < n_letters; i++)
-    pv_dim_merge (&sizes[(guchar) letters[i + n_dots]], pv_shape_get_dim (shape, i - n_letters));
-  if (gap)
-    pv_shape_append (&rest, shape, n_before, shape->rank - (n_letters - n_before));
-  pv_shape_broadcast (dots, &rest, dots);
-}
-
-static gboolean
-infer_einsum (const PvOpContext *context, GError **error)
-{
-  g_auto (GStrv) sides = g_strsplit (pv_node_get_string (context->node, "equation", ""), "->", -1);
-  g_auto (GStrv) operands = g_strv_length (sides) == 2 ? g_strsplit (sides[0], ",", -1) : NULL;
-  PvShape dots = PV_SHAPE_SCALAR;
-  PvShape shape = PV_SHAPE_SCALAR;
-  gint64 sizes[G_MAXUINT8 + 1];
-
-  if (!operands || g_strv_length (operands) != context->n_in)
-    return TRUE;
-  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
-    sizes[i] = PV_UNKNOWN;
-  for (guint i = 0; i < context->n_in; i++)
-    read_subscripts (operands[i], &context->in[i]->shape, sizes, &dots);
-
-  for (const char *letter = sides[1]; *letter; letter += g_str_has_prefix (letter, "...") ? 3 : 1)
-    if (g_str_has_prefix (letter, "..."))
-      pv_shape_append (&shape, &dots, 0, dots.rank);
-    else
-      pv_shape_insert (&shape, shape.rank, sizes[(guchar) *letter]);
-  context->out[0].shape = shape;
-  return TRUE;
-}
-
 static void
 refine_product (const PvOpContext *context, PvWork *work)
 {
@@ -181,23 +117,7 @@ refine_product (const PvOpContext *context, PvWork *work)
                      * pv_shape_guess_dim (&pv_work_get_input (context, 0)->shape, is_transposed ? -2 : -1);
 }
 
-/* Each element of the output sums over the letters that only the inputs have. */
-static void
-refine_einsum (const PvOpContext *context, PvWork *work)
-{
-  const char *equation = pv_node_get_string (context->node, "equation", "");
-  const char *result = strstr (equation, "->");
-  const PvShape *first = &pv_work_get_input (context, 0)->shape;
-  int n_letters = (int) strcspn (equation, ",-");
-
-  work->operations = 2 * pv_tensor_info_guess_count (pv_work_get_output (context));
-  for (int i = 0; result && i < n_letters; i++)
-    if (equation[i] != '.' && !strchr (result, equation[i]))
-      work->operations *= pv_shape_guess_dim (first, memchr (equation, '.', (gsize) i) ? i - n_letters : i);
-}
-
 static const PvOpCost product_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_product };
-static const PvOpCost einsum_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_einsum };
 
 static const PvOpAttr single_attrs[] = { PV_FLAG_ATTR ("transpose_a", FALSE),
                                          PV_FLAG_ATTR ("transpose_b", FALSE),
@@ -244,7 +164,7 @@ const PvOp pv_matrix_ops[] = {
             "MatrixSetDiagV3",
     .infer = pv_infer_same },
   { .name = "SparseTensorDenseMatMul", .infer = infer_sparse_product },
-  { .name = "Einsum", .infer = infer_einsum, .cost = &einsum_cost },
+  { .name = "Einsum", .infer = pv_infer_einsum, .cost = &pv_cost_einsum },
   { .name = "SparseMatMul _FusedMatMul", .infer = pv_infer_unknown, .cost = &product_cost },
   { 0 },
 };

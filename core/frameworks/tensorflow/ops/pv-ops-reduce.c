@@ -1,49 +1,10 @@
 /* Ops that fold axes of a tensor away. */
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
-/* Sets a bit of @axes for each that is known. */
-static gboolean
-read_axes (const PvOpContext *context, guint *axes, GError **error)
-{
-  const PvTensorInfo *list = context->in[1];
-
-  *axes = 0;
-
-  for (gint64 i = 0; list->values && i < pv_shape_count (&list->shape); i++)
-    {
-      int axis;
-
-      if (!pv_op_context_find_axis (context, list->values[i], context->in[0]->shape.rank, &axis, error))
-        return FALSE;
-      if (axis != PV_UNKNOWN && (*axes >> axis & 1))
-        return pv_op_context_fail (context, error, _ ("axis %d is named twice"), axis);
-      *axes |= axis == PV_UNKNOWN ? 0 : 1u << axis;
-    }
-  return TRUE;
-}
-
 static gboolean
 infer_reduction (const PvOpContext *context, GError **error)
 {
-  PvShape shape = context->in[0]->shape;
-  gboolean keeps_dims = pv_op_context_get_attr (context, "keep_dims")->b;
-  gboolean is_known = pv_tensor_info_is_known (context->in[1]);
-  guint axes;
-
-  if (!read_axes (context, &axes, error))
-    return FALSE;
-  if (!is_known && !keeps_dims)
-    return TRUE;
-
-  for (int axis = shape.rank; axis-- > 0;)
-    if (!(axes >> axis & 1))
-      shape.dim[axis] = is_known || shape.dim[axis] == 1 ? shape.dim[axis] : PV_UNKNOWN;
-    else if (keeps_dims)
-      shape.dim[axis] = 1;
-    else
-      pv_shape_remove (&shape, axis);
-  context->out[0].shape = shape;
-  return TRUE;
+  return pv_infer_reduced (context, context->in[1], pv_op_context_get_attr (context, "keep_dims")->b, error);
 }
 
 /* Adds up in 64 bits and then rounds towards zero, once, as TensorFlow does. */
@@ -66,7 +27,7 @@ lower_reduction (const PvLowering *self, GError **error)
   PvOperand result;
   guint axes;
 
-  if (!read_axes (&self->context, &axes, error))
+  if (!pv_read_axes (&self->context, self->context.in[1], &axes, error))
     return FALSE;
   result = reducer == PV_REDUCER_MEAN && !pv_dtype_is_float (self->in[0].dtype)
                ? emit_integer_mean (self->program, &self->in[0], axes)

@@ -72,30 +72,6 @@ lower_slice (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-gboolean
-pv_infer_gathered (const PvOpContext *context, const PvShape *params, const PvShape *indices, int axis,
-                   int batch_dims, GError **error)
-{
-  PvShape shape = PV_SHAPE_SCALAR, source = *params;
-
-  if (params->rank == PV_UNKNOWN || indices->rank == PV_UNKNOWN)
-    return TRUE;
-  if (batch_dims < 0 || batch_dims > indices->rank || batch_dims > axis || axis >= params->rank)
-    return pv_op_context_fail (context, error,
-                               _ ("batch_dims of %d and axis %d do not suit the shapes %s and %s"),
-                               batch_dims, axis, PV_SHAPE_TEXT (params), PV_SHAPE_TEXT (indices));
-  for (int i = 0; i < batch_dims; i++)
-    if (!pv_dim_merge (&source.dim[i], indices->dim[i]))
-      return pv_op_context_fail (context, error, _ ("the batches of %s and %s differ"),
-                                 PV_SHAPE_TEXT (params), PV_SHAPE_TEXT (indices));
-
-  pv_shape_append (&shape, &source, 0, axis);
-  pv_shape_append (&shape, indices, batch_dims, indices->rank);
-  pv_shape_append (&shape, &source, axis + 1, source.rank);
-  context->out[0].shape = shape;
-  return TRUE;
-}
-
 static gboolean
 describe_gather (const PvOpContext *context, int *axis, int *batch_dims, GError **error)
 {
@@ -161,30 +137,18 @@ describe_split (const PvOpContext *context, guint *input, int *axis, GError **er
                                   context->in[*input]->shape.rank, axis, error);
 }
 
-/* One of the sizes may be -1, for what the others leave. */
 static gboolean
-share_by_sizes (const PvOpContext *context, int axis, gint64 dim)
+infer_unstacked (const PvOpContext *context, int axis, GError **error)
 {
-  gint64 n_sizes = pv_shape_count (&context->in[1]->shape);
-  gint64 used = 0;
-  gint64 *rest = NULL;
+  PvShape part = context->in[0]->shape;
 
+  if (part.dim[axis] != PV_UNKNOWN && part.dim[axis] != context->n_out)
+    return pv_op_context_fail (context, error, _ ("axis %d of %s cannot be cut into these %u parts"), axis,
+                               PV_SHAPE_TEXT (&part), context->n_out);
+  pv_shape_remove (&part, axis);
   for (guint i = 0; i < context->n_out; i++)
-    {
-      gint64 size = pv_tensor_info_get_value (context->in[1], i);
-
-      context->out[i].shape.dim[axis] = MAX (size, PV_UNKNOWN);
-      if (size == -1 && !rest)
-        rest = &context->out[i].shape.dim[axis];
-      else if (size < 0 && size != PV_NO_VALUE)
-        return FALSE;
-      else
-        used = pv_dim_add (used, size);
-    }
-  if (rest && dim != PV_UNKNOWN && used != PV_UNKNOWN)
-    *rest = dim - used;
-  return pv_dim_merge (&n_sizes, context->n_out)
-         && (dim == PV_UNKNOWN || used == PV_UNKNOWN || (rest ? used <= dim : used == dim));
+    context->out[i].shape = part;
+  return TRUE;
 }
 
 static gboolean
@@ -192,32 +156,15 @@ infer_split (const PvOpContext *context, GError **error)
 {
   guint input;
   int axis;
-  gint64 dim;
-  gboolean fits;
 
   if (!describe_split (context, &input, &axis, error))
     return FALSE;
   if (axis == PV_UNKNOWN || context->n_out == 0)
     return TRUE;
-
-  dim = context->in[input]->shape.dim[axis];
-  for (guint i = 0; i < context->n_out; i++)
-    {
-      context->out[i].shape = context->in[input]->shape;
-      context->out[i].shape.dim[axis] = dim == PV_UNKNOWN ? PV_UNKNOWN : dim / context->n_out;
-      if (context->op->variant == UNSTACKED)
-        pv_shape_remove (&context->out[i].shape, axis);
-    }
-  if (context->op->variant == BY_SIZES)
-    fits = share_by_sizes (context, axis, dim);
-  else if (context->op->variant == EVENLY)
-    fits = dim == PV_UNKNOWN || dim % context->n_out == 0;
-  else
-    fits = dim == PV_UNKNOWN || dim == context->n_out;
-  if (fits)
-    return TRUE;
-  return pv_op_context_fail (context, error, _ ("axis %d of %s cannot be cut into these %u parts"), axis,
-                             PV_SHAPE_TEXT (&context->in[input]->shape), context->n_out);
+  if (context->op->variant == UNSTACKED)
+    return infer_unstacked (context, axis, error);
+  return pv_infer_cut (context, &context->in[input]->shape, axis,
+                       context->op->variant == BY_SIZES ? context->in[1] : NULL, error);
 }
 
 static gboolean
@@ -245,15 +192,7 @@ lower_split (const PvLowering *self, GError **error)
 static gboolean
 infer_gather_nd (const PvOpContext *context, GError **error)
 {
-  const PvShape *params = &context->in[0]->shape;
-  const PvShape *indices = &context->in[1]->shape;
-  gint64 depth = pv_shape_get_dim (indices, -1);
-
-  if (depth == PV_UNKNOWN || depth > params->rank)
-    return TRUE;
-  context->out[0].shape = PV_SHAPE_SCALAR;
-  pv_shape_append (&context->out[0].shape, indices, 0, indices->rank - 1);
-  pv_shape_append (&context->out[0].shape, params, (int) depth, params->rank);
+  pv_infer_gathered_slices (context, 0);
   return TRUE;
 }
 

@@ -66,25 +66,13 @@ read_spatial_list (const PvOpContext *context, const char *name, guint width, gi
 static gboolean
 fit_axis (const PvOpContext *context, PvWindowAxis *axis, const gint64 *pads, GError **error)
 {
-  gint64 reach = (axis->taps - 1) * axis->dilation + 1;
-  gint64 padded = pv_dim_add (axis->in, pads[0] + pads[1]);
+  PvWindowPadding padding = {
+    .before = pads[0],
+    .after = pads[1],
+    .is_same = pv_op_context_attr_is (context, "padding", "SAME"),
+  };
 
-  axis->out = PV_UNKNOWN;
-  axis->padding = pads[0];
-  if (padded != PV_UNKNOWN && pv_op_context_attr_is (context, "padding", "SAME"))
-    {
-      axis->out = axis->in / axis->stride + (axis->in % axis->stride != 0);
-      axis->padding = MAX ((axis->out - 1) * axis->stride - axis->in + reach, 0) / 2;
-    }
-  else if (padded != PV_UNKNOWN && axis->taps != PV_UNKNOWN)
-    {
-      if (reach - axis->stride > padded)
-        return pv_op_context_fail (context, error,
-                                   _ ("a window that spans %lld does not fit into an image of shape %s"),
-                                   (long long) reach, PV_SHAPE_TEXT (&context->in[0]->shape));
-      axis->out = reach > padded ? 0 : (padded - reach) / axis->stride + 1;
-    }
-  return TRUE;
+  return pv_fit_window (context, axis, padding, error);
 }
 
 static gboolean

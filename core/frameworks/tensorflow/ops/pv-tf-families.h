@@ -1,7 +1,7 @@
 /* The families of TensorFlow's ops, and what their files lend to each other. */
 #pragma once
 
-#include "core/ops/pv-op.h"
+#include "core/ops/pv-shape-rules.h"
 
 /* The rows of each family. Each array ends in a row without a name. */
 extern const PvOp pv_source_ops[];
@@ -31,11 +31,3 @@ extern const PvOp pv_sparse_ops[];
 
 /* A shape rule: the first output has the shape in the attribute 'shape'. */
 gboolean pv_infer_declared (const PvOpContext *context, GError **error);
-
-/* Gives the first output the shape of @params, with @axis replaced by the axes of @indices, less the
- * @batch_dims that both share. */
-gboolean pv_infer_gathered (const PvOpContext *context, const PvShape *params, const PvShape *indices,
-                            int axis, int batch_dims, GError **error);
-
-/* Makes @self the vector that spells @shape. Its values are allocated in @arena. */
-void pv_tensor_info_spell (PvTensorInfo *self, const PvShape *shape, PvArena *arena);

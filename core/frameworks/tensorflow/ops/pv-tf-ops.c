@@ -1,6 +1,5 @@
 #include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
 
-#include "core/base/pv-hash.h"
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 #include "core/graph/pv-callees.h"
 
@@ -28,30 +27,10 @@ static const PvOpFamily families[] = {
   { 0 },
 };
 
-static void
-index_rows (GHashTable *by_name, const PvOp *rows)
-{
-  for (const PvOp *op = rows; op->name; op++)
-    {
-      g_autofree char **names = g_strsplit (op->name, " ", -1);
-
-      if (op->lower && names[1])
-        g_error ("an op that runs needs a row of its own: %s", op->name);
-      for (guint i = 0; names[i]; i++)
-        if (!g_hash_table_insert (by_name, names[i], (gpointer) op))
-          g_error ("the op table has two rows for %s", op->name);
-    }
-}
-
 static gpointer
 index_ops (gpointer unused)
 {
-  GHashTable *by_name = g_hash_table_new (pv_hash_name, g_str_equal);
-
-  for (const PvOpFamily *family = families; family->title; family++)
-    index_rows (by_name, family->ops);
-
-  return by_name;
+  return pv_op_families_index (families);
 }
 
 const PvOp *
@@ -137,6 +116,7 @@ const PvOpSet pv_tf_ops = {
   .aliases = aliases,
   .value_attr = "value",
   .dtype_attr = "dtype",
+  .is_drawable = TRUE,
   .find_op = pv_tf_find_op,
   .get_variable_shape = pv_variable_get_shape,
   .get_variable_clues = get_variable_clues,

@@ -254,6 +254,7 @@ free_refusal (gpointer refusal)
 }
 
 const PvDiagnoser pv_tf_diagnoser = {
+  .title = "TensorFlow",
   .list_symptoms = pv_diagnose,
   .dup_summary = pv_diagnosis_dup_summary,
   .describe_card = pv_diagnosis_describe_card,

@@ -90,7 +90,6 @@ test_unsupported_formats_are_named (void)
     { "\x89HDF\r\n\x1a\n", "keras.models.load_model" },
     { "\x1c\1\1\1TFL3", "TensorFlow Lite" },
     { "PK\3\4", "ZIP archive" },
-    { "\x08\x07\x12\x01x\x3a\x01x", "ONNX" },
     { "model_checkpoint_path: 'm'", "weights but no graph" },
   };
   static const char *const paths[] = { "tests/data/keras_model/variables",

@@ -1,0 +1,11 @@
+core_sources += files(
+  'pv-onnx-stages.c',
+  'pv-onnx.c',
+)
+
+subdir('evidence')
+subdir('files')
+subdir('ops')
+subdir('place')
+subdir('tables')
+subdir('write')

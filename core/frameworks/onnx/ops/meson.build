@@ -1,0 +1,16 @@
+core_sources += files(
+  'pv-onnx-families.c',
+  'pv-onnx-kernels.c',
+  'pv-onnx-ops-attention.c',
+  'pv-onnx-ops-control.c',
+  'pv-onnx-ops-elementwise.c',
+  'pv-onnx-ops-matrix.c',
+  'pv-onnx-ops-reduction.c',
+  'pv-onnx-ops-shape.c',
+  'pv-onnx-ops-slice.c',
+  'pv-onnx-ops-source.c',
+  'pv-onnx-ops-window.c',
+  'pv-onnx-ops.c',
+  'pv-onnx-output-types.c',
+  'pv-onnx-typing.c',
+)

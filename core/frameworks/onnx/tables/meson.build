@@ -1,0 +1,7 @@
+core_sources += files(
+  'pv-onnx-header.c',
+  'pv-onnx-nodes.c',
+  'pv-onnx-proto.c',
+  'pv-onnx-tables.c',
+  'pv-onnx-types.c',
+)
