@@ -30,6 +30,7 @@ unit_tests = {
   'core/device': ['test-device-names', 'test-machine', 'test-scopes'],
   'core/document': ['test-documents', 'test-edits', 'test-sources'],
   'core/formats': ['test-limits', 'test-npy'],
+  'core/frameworks/onnx': ['test-onnx-advice', 'test-onnx-cases', 'test-onnx-files', 'test-onnx-shapes'],
   'core/frameworks/tensorflow': [
     'test-evidence',
     'test-functions',

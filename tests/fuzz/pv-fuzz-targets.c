@@ -1,5 +1,6 @@
 #include "tests/fuzz/pv-fuzz-targets.h"
 
+#include "core/advice/pv-findings.h"
 #include "core/advice/pv-proposal.h"
 #include "core/base/pv-file.h"
 #include "core/document/pv-document-json.h"
@@ -74,10 +75,16 @@ feed_model (GBytes *input)
   g_assert_true ((model == NULL) == (again == NULL));
 }
 
+static gboolean
+is_onnx (GBytes *input)
+{
+  return g_str_equal (pv_framework_find_reader (input)->id, "onnx");
+}
+
 static void
 feed_wire (GBytes *input)
 {
-  if (!pv_proto_is_text (pv_wire_from_bytes (input)))
+  if (!pv_proto_is_text (pv_wire_from_bytes (input)) && !is_onnx (input))
     feed_model (input);
 }
 
@@ -293,6 +300,28 @@ feed_document (GBytes *input)
   export(study, (guint) g_bytes_get_size (input));
 }
 
+/* A model goes the whole way of a document, and takes pins. */
+static void
+feed_onnx (GBytes *input)
+{
+  g_autoptr (PvStudy) study = is_onnx (input) ? open_input (input, MACHINE) : NULL;
+  g_autoptr (PvDocument) document = NULL;
+  g_autoptr (GArray) pins = NULL;
+  g_autoptr (PvStudy) pinned = NULL;
+  PvPin pin;
+
+  if (!study || study->graph->n_nodes == 0)
+    return;
+  feed_document (input);
+  g_ptr_array_unref (pv_list_findings (study, NULL));
+  document = pv_document_copy (study->document);
+  pins = pv_pins_dup_array (document->pins);
+  if (pv_pin_init (&pin, study->graph->nodes[study->graph->n_nodes - 1]->name, "CPU:0", NULL))
+    pv_document_set_pins (document, g_array_append_val (pins, pin));
+  pinned = pv_study_update (study, document);
+  g_free (pinned->framework->jobs.dup_pin_code (pinned));
+}
+
 const PvFuzzTarget pv_fuzz_targets[] = {
   { "wire", feed_wire },
   { "text", feed_text },
@@ -302,5 +331,6 @@ const PvFuzzTarget pv_fuzz_targets[] = {
   { "npy", feed_npy },
   { "device-name", feed_device_name },
   { "document", feed_document },
+  { "onnx", feed_onnx },
   { 0 },
 };

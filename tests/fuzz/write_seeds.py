@@ -4,6 +4,7 @@
 usage: write_seeds.py PLACEVIZ_CLI FOLDER
 """
 
+import base64
 import gzip
 import json
 import struct
@@ -29,6 +30,11 @@ TIMELINE = (
 def graphs(name, stride):
     lines = gzip.decompress((DATA / name).read_bytes()).splitlines()
     return [json.loads(line)["graph"].encode() for line in lines[::stride]]
+
+
+def onnx_models():
+    lines = gzip.decompress((DATA / "onnx.jsonl.gz").read_bytes()).splitlines()
+    return [base64.b64decode(json.loads(line)["model"]) for line in lines]
 
 
 def convert(texts, suffix, folder):
@@ -74,7 +80,8 @@ def list_seeds(folder):
         "events": [field(4, wires[0]), field(9, metas[0]), field(8, field(2, run)), field(5, field(1, trace))]
         + [path.read_bytes()[:200] for path in (DATA / "run_tf1").iterdir()],
         "checkpoint": [index] + [index[:size] for size in range(9, len(index))],
-        "log": [*logs, ERROR, CARD, TIMELINE],
+        "log": [*logs, ERROR, CARD, TIMELINE, *(path.read_bytes() for path in (DATA / "onnx").iterdir())],
+        "onnx": onnx_models(),
         "npy": [
             array(b"{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }\n", bytes(24)),
             array(b"{'descr': '>i8', 'fortran_order': True, 'shape': (2, 1, 2), }\n", bytes(32)),

@@ -53,7 +53,7 @@ test_scope (gconstpointer data)
     return;
 
   list = pv_pins_new (pins, inner && !inner[0] ? 1 : 2);
-  pv_pins_apply (list, 1, (const char *[]){ "outer/inner/node" }, &device);
+  pv_pins_apply (list, 1, &(PvPinned){ .name = "outer/inner/node" }, &device);
   g_assert_cmpstr (device, ==, expected);
 }
 

@@ -24,6 +24,26 @@ test_a_model_opens_whole_and_folded (void)
 }
 
 static void
+test_an_onnx_model_is_sized_and_pinned_but_not_edited (void)
+{
+  PvWindow *window = pv_robot_start (pv_test_source_path ("data/examples/keyword-spotter.onnx"));
+  guint n_nodes = pv_robot_get_study ()->graph->n_nodes;
+
+  g_assert_cmpuint (get_picture (window)->layout->tree->items[PV_ROOT].n_listed, ==, 30);
+  pv_robot_press ("Give Sizes…");
+  pv_robot_focus (gtk_widget_get_toplevel (pv_robot_find ("batch_size")));
+  pv_robot_enter ("8");
+  pv_robot_wait_until (pv_robot_get_study ()->copies->in_step.n_unknown == 0);
+
+  pv_robot_focus (GTK_WIDGET (window));
+  pv_robot_click (pv_robot_locate ("/blocks.0"), 1);
+  pv_robot_do ("key Delete");
+  g_assert_cmpuint (pv_robot_get_study ()->graph->n_nodes, ==, n_nodes);
+  pv_robot_do ("key 1");
+  g_assert_cmpstr (pv_test_device (pv_robot_get_study (), "/blocks.0/conv/Conv"), ==, "CPU:0");
+}
+
+static void
 test_folds_change_only_on_request (void)
 {
   PvWindow *window = pv_robot_start (pv_test_write_model (N_LAYERS));
@@ -190,5 +210,7 @@ main (int argc, char **argv)
                    test_the_times_of_a_large_model_follow_its_colours);
   g_test_add_func ("/glance/the-theme-changes-after-a-window-has-closed",
                    test_the_theme_changes_after_a_window_has_closed);
+  g_test_add_func ("/glance/an-onnx-model-is-sized-and-pinned-but-not-edited",
+                   test_an_onnx_model_is_sized_and_pinned_but_not_edited);
   return g_test_run ();
 }
