@@ -56,9 +56,9 @@ dup_equation (const PvNode *node)
   for (const char *letter = equation->str; *letter; letter++)
     counts[(guchar) *letter]++;
   g_string_append (equation, counts['.'] > 0 ? "->..." : "->");
-  for (char letter = 'A'; letter <= 'z'; letter++)
-    if (counts[(guchar) letter] == 1)
-      g_string_append_c (equation, letter);
+  for (int letter = 'A'; letter <= 'z'; letter++)
+    if (counts[letter] == 1)
+      g_string_append_c (equation, (char) letter);
   return g_string_free (equation, FALSE);
 }
 

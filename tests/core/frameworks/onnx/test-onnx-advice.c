@@ -82,7 +82,7 @@ test_estimates_and_what_ifs_say_so (void)
   pv_assert_contains (CLI (0, "place", EXAMPLE).err, "with an estimate");
   g_assert_null (strstr (CLI (0, "place", EXAMPLE, "--optimise=off").err, "estimate"));
   pv_assert_contains (
-      CLI (0, "place", EXAMPLE, "--machine=" WITH_GPU ",GPU:1=planned", "--pin=/blocks.1=GPU:1").err,
+      CLI (0, "place", EXAMPLE, "--machine=CPU:0,GPU:0=planned,GPU:1=planned", "--pin=/blocks.1=GPU:1").err,
       "what-if");
 }
 
