@@ -6,9 +6,7 @@ foreach line : import('fs').read('../core/graph/pv-runnable-types.h').split('\n'
     type_args += {row[1]: [
       '-DSUFFIX=' + row[1],
       '-DELEMENT=' + row[2],
-      '-DCOMPUTED=' + row[4],
-      '-DIS_FLOAT=@0@'.format((row[5] == 'FLOAT').to_int()),
-      '-DIS_NUMBER=@0@'.format((row[5] != 'BOOLEAN').to_int()),
+      '-DIS_FLOAT=@0@'.format((row[4] == 'FLOAT').to_int()),
     ]}
   endif
 endforeach
@@ -41,12 +39,14 @@ if cc.get_id() == 'gcc' and cc.has_function('_ZGVeN16v_erfcf', dependencies: vec
   cpu_args += '-DPV_HAVE_VECTOR_MATH'
 endif
 
+typed_sources = files(
+  'cpu/typed/pv-typed-chain.c',
+  'cpu/typed/pv-typed-loops.c',
+  'cpu/typed/pv-typed-reduce.c',
+  'cpu/typed/pv-typed-window.c',
+)
 typed_loops = []
 foreach suffix, args : type_args
-  typed_sources = files('cpu/typed/pv-typed-loops.c')
-  if '-DIS_NUMBER=1' in args
-    typed_sources += files('cpu/typed/pv-typed-chain.c', 'cpu/typed/pv-typed-reduce.c', 'cpu/typed/pv-typed-window.c')
-  endif
   typed_loops += static_library('loops-' + suffix, typed_sources,
     c_args: [cpu_args, args],
     gnu_symbol_visibility: 'hidden',
@@ -58,6 +58,8 @@ endforeach
 cpu_backend = shared_module('placeviz-cpu',
   files(
     'cpu/pv-cpu-backend.c',
+    'cpu/pv-cpu-call.c',
+    'cpu/pv-cpu-conv-gradient.c',
     'cpu/pv-cpu-conv.c',
     'cpu/pv-cpu-dnnl.c',
     'cpu/pv-cpu-gemm.c',

@@ -32,6 +32,16 @@ const PvCliOptionSet pv_cli_run_options = {
 };
 
 static void
+add_copy_to_json (PvCli *cli, const PvLogLine *line)
+{
+  json_t *copy = pv_cli_copy_to_json (cli->study, line);
+
+  if (line->n_times > 0)
+    json_object_set_new (copy, "times", json_integer ((json_int_t) line->n_times));
+  json_array_append_new (pv_cli_get_array (cli, "copies"), copy);
+}
+
+static void
 log_lines (GArray *lines, gpointer data)
 {
   PvCli *cli = data;
@@ -40,8 +50,7 @@ log_lines (GArray *lines, gpointer data)
   pv_cli_print_log (cli, lines);
   for (guint i = 0; cli->json && i < lines->len; i++)
     if (pv_log_get_line (lines, i)->kind == PV_LOG_COPY)
-      json_array_append_new (pv_cli_get_array (cli, "copies"),
-                             pv_cli_copy_to_json (cli->study, pv_log_get_line (lines, i)));
+      add_copy_to_json (cli, pv_log_get_line (lines, i));
   g_array_unref (lines);
 }
 
@@ -55,6 +64,21 @@ add_peaks_to_json (PvCli *cli, const PvTimeline *timeline)
                          json_integer ((json_int_t) timeline->peaks[i]));
 }
 
+/* JSON has no number for a loss that has run away. */
+static json_t *
+history_to_json (const GArray *history)
+{
+  json_t *values = json_array ();
+
+  for (guint i = 0; i < history->len; i++)
+    {
+      json_t *value = json_real (g_array_index (history, double, i));
+
+      json_array_append_new (values, value ? value : json_null ());
+    }
+  return values;
+}
+
 static void
 add_results_to_json (PvCli *cli, const PvRun *run)
 {
@@ -64,6 +88,7 @@ add_results_to_json (PvCli *cli, const PvRun *run)
     {
       PvEndpoint target = g_array_index (cli->study->step->targets, PvEndpoint, i);
       const PvTensor *tensor = run->results->pdata[i];
+      const GArray *history = run->histories->pdata[i];
       guint device = pv_optimised_get_result_device (cli->study->optimised, target);
       g_autofree char *name = pv_graph_dup_tensor_name (cli->study->graph, target);
       const char *dtype = tensor ? pv_dtype_get_name (tensor->dtype) : NULL;
@@ -73,6 +98,8 @@ add_results_to_json (PvCli *cli, const PvRun *run)
                            json_pack ("{s:s, s:s?, s:o?}", "device",
                                       cli->study->machine->devices[device].full_name, "dtype", dtype, "shape",
                                       shape));
+      if (history->len > 1)
+        json_object_set_new (json_object_get (fetched, name), "history", history_to_json (history));
     }
   pv_cli_get_array (cli, "copies");
   pv_cli_add_feed_copies (cli, PV_NONE);
@@ -93,9 +120,10 @@ save_results (GStrv fetches, const PvRun *run, GError **error)
       const char *path = strchr (fetches[i], '=');
 
       if (path && !run->results->pdata[i])
-        return pv_fail (error, PV_ERROR_USAGE,
-                        _ ("--fetch %s: a handle has no value to save; fetch a ReadVariableOp of it"),
-                        fetches[i]);
+        return pv_fail (
+            error, PV_ERROR_USAGE,
+            _ ("--fetch %s: a handle has no value to save; fetch a ReadVariableOp of it. Nor has a list, or a tensor in a branch that was not taken"),
+            fetches[i]);
       if (path && !pv_npy_write (path + 1, run->results->pdata[i], error))
         return FALSE;
     }

@@ -261,7 +261,7 @@ read_feed (PvDocument *self, const char *name, json_t *json, GError **error)
       values = pv_tensor_from_json (tensor, error);
       if (!values)
         return FALSE;
-      if (!pv_dtype_is_runnable (values->dtype))
+      if (!pv_dtype_is_in (values->dtype, PV_ANY_MOVABLE))
         return pv_fail (error, PV_ERROR_FILE, _ ("a feed cannot be %s"), pv_dtype_get_name (values->dtype));
       feed_spec.kind = PV_FEED_VALUES;
       feed_spec.values = values;

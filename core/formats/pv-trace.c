@@ -65,11 +65,10 @@ dup_lane_title (const PvTimeline *timeline, const PvLane *lane)
 static void
 add_lane (json_t *events, const PvTimeline *timeline, guint index)
 {
-  static const char *const categories[] = { [PV_SPAN_COMPUTE] = "compute",
-                                            [PV_SPAN_PREPARE] = "prepare",
-                                            [PV_SPAN_UPLOAD] = "load",
-                                            [PV_SPAN_DOWNLOAD] = "fetch",
-                                            [PV_SPAN_COPY] = "copy" };
+  static const char *const categories[] = {
+    [PV_SPAN_COMPUTE] = "compute", [PV_SPAN_HOST] = "host",      [PV_SPAN_PREPARE] = "prepare",
+    [PV_SPAN_UPLOAD] = "load",     [PV_SPAN_DOWNLOAD] = "fetch", [PV_SPAN_COPY] = "copy"
+  };
   const PvLane *lane = timeline->lanes->pdata[index];
   gboolean is_emulated = pv_timeline_is_emulated (timeline, lane);
   g_autofree char *title = dup_lane_title (timeline, lane);

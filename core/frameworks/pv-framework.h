@@ -7,6 +7,7 @@
 #include "core/frameworks/pv-settings.h"
 #include "core/place/pv-copies.h"
 #include "core/place/pv-loops.h"
+#include "core/place/pv-script.h"
 
 typedef struct PvDocument PvDocument;
 typedef struct PvStudy PvStudy;
@@ -126,8 +127,17 @@ typedef struct
 typedef struct
 {
   /* A new table from the node of each variable that the step restores, as a pointer, to its PvTensor. This
-   * and the next are NULL if Placeviz does not run its graphs. */
+   * and the next three are NULL if Placeviz does not run its graphs. */
   GHashTable *(*read_weights) (const PvStudy *study, GError **error);
+
+  /* A new step that gives the variables and the tables of the study's step their first values. NULL if there
+   * is nothing to run. */
+  PvStep *(*find_initialisers) (const PvStudy *study, GHashTable *weights);
+
+  /* A new script for a step that has no obstacles, which borrows the @weights. @fetches is an array of
+   * PvFetch, or NULL. On failure, @culprit is set to the node to blame. */
+  PvScript *(*write_script) (const PvOptimised *step, const GArray *fetches, GHashTable *weights,
+                             guint *culprit, GError **error);
 
   /* New sentences if a run cannot have the trained weights; else NULL. */
   char *(*dup_weights_caution) (const PvStudy *study);

@@ -1,8 +1,10 @@
 #include "core/graph/pv-dtype.h"
 
-#define CHECK_SIZE(ID, suffix, Element, size, Computed, class) G_STATIC_ASSERT (sizeof (Element) == (size));
+#define CHECK_SIZE(ID, suffix, Element, size, class) G_STATIC_ASSERT (sizeof (Element) == (size));
+#define CHECK_NARROW_SIZE(ID, Element, size, WIDE, class) G_STATIC_ASSERT (sizeof (Element) == (size));
 
-PV_RUNNABLE_TYPES (CHECK_SIZE)
+PV_COMPUTED_TYPES (CHECK_SIZE)
+PV_NARROW_TYPES (CHECK_NARROW_SIZE)
 G_STATIC_ASSERT (PV_N_DTYPES <= 8 * sizeof (PvDTypeSet));
 
 /* By PvDType. */

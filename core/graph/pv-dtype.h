@@ -8,6 +8,11 @@
 
 #include "core/graph/pv-runnable-types.h"
 
+/* CUDA has to be told which functions its kernels may call. */
+#ifndef PV_INLINE
+#define PV_INLINE static inline
+#endif
+
 /* The numbers are those of a GraphDef. Rarer types have no constant here but keep their number. */
 typedef enum
 {
@@ -53,20 +58,25 @@ typedef enum
 {
   PV_TYPE_CLASS_FLOAT,
   PV_TYPE_CLASS_INTEGER,
-  PV_TYPE_CLASS_BOOLEAN,
 } PvTypeClass;
 
 #define PV_BIT_IF_CLASS(ID, class, wanted) \
   | (PV_TYPE_CLASS_##class == PV_TYPE_CLASS_##wanted ? PV_DTYPE_BIT (PV_DTYPE_##ID) : 0)
-#define PV_BIT_IF_FLOAT(ID, suffix, Element, size, Computed, class) PV_BIT_IF_CLASS (ID, class, FLOAT)
-#define PV_BIT_IF_INTEGER(ID, suffix, Element, size, Computed, class) PV_BIT_IF_CLASS (ID, class, INTEGER)
-#define PV_BIT_OF_ROW(ID, suffix, Element, size, Computed, class) | PV_DTYPE_BIT (PV_DTYPE_##ID)
+#define PV_BIT_IF_FLOAT(ID, suffix, Element, size, class) PV_BIT_IF_CLASS (ID, class, FLOAT)
+#define PV_BIT_IF_INTEGER(ID, suffix, Element, size, class) PV_BIT_IF_CLASS (ID, class, INTEGER)
+#define PV_BIT_OF_NARROW(ID, Element, size, WIDE, class) | PV_DTYPE_BIT (PV_DTYPE_##ID)
+#define PV_BIT_OF_OPAQUE(ID, size) | PV_DTYPE_BIT (PV_DTYPE_##ID)
 
-/* Sets of the types that run. */
-#define PV_FLOATS (0 PV_RUNNABLE_TYPES (PV_BIT_IF_FLOAT))
-#define PV_INTEGERS (0 PV_RUNNABLE_TYPES (PV_BIT_IF_INTEGER))
+/* The types that backends compute with. */
+#define PV_FLOATS (0 PV_COMPUTED_TYPES (PV_BIT_IF_FLOAT))
+#define PV_INTEGERS (0 PV_COMPUTED_TYPES (PV_BIT_IF_INTEGER))
 #define PV_NUMBERS (PV_FLOATS | PV_INTEGERS)
-#define PV_ANY_RUNNABLE (0 PV_RUNNABLE_TYPES (PV_BIT_OF_ROW))
+
+/* Those with the narrow types, and then with the opaque ones too. */
+#define PV_ANY_RUNNABLE (PV_NUMBERS PV_NARROW_TYPES (PV_BIT_OF_NARROW))
+#define PV_ANY_MOVABLE (PV_ANY_RUNNABLE PV_OPAQUE_TYPES (PV_BIT_OF_OPAQUE))
+
+#define PV_HALVES (PV_DTYPE_BIT (PV_DTYPE_FLOAT16) | PV_DTYPE_BIT (PV_DTYPE_BFLOAT16))
 
 /* The types in which graphs give sizes, axes and indices. */
 #define PV_INDICES (PV_DTYPE_BIT (PV_DTYPE_INT32) | PV_DTYPE_BIT (PV_DTYPE_INT64))
@@ -90,14 +100,14 @@ pv_dtype_is_in (PvDType dtype, PvDTypeSet set)
   return (set & PV_DTYPE_BIT (dtype)) != 0;
 }
 
-/* Whether the executor computes with this type. */
+/* Whether each element is a number that the executor can compute with, if need be after a cast. */
 static inline gboolean
 pv_dtype_is_runnable (PvDType dtype)
 {
   return pv_dtype_is_in (dtype, PV_ANY_RUNNABLE);
 }
 
-/* Whether this is a floating-point type that the executor computes with. */
+/* Whether this is a floating-point type that backends compute with. */
 static inline gboolean
 pv_dtype_is_float (PvDType dtype)
 {
@@ -111,15 +121,34 @@ pv_dtype_is_index (PvDType dtype)
   return pv_dtype_is_in (dtype, PV_INDICES);
 }
 
-#define PV_RETURN_SIZE(ID, suffix, Element, size, Computed, class) \
-  if (dtype == PV_DTYPE_##ID)                                      \
-    return size;
+#define PV_RETURN_IF(ID, result) \
+  if (dtype == PV_DTYPE_##ID)    \
+    return result;
+#define PV_RETURN_COMPUTED_SIZE(ID, suffix, Element, size, class) PV_RETURN_IF (ID, size)
+#define PV_RETURN_NARROW_SIZE(ID, Element, size, WIDE, class) PV_RETURN_IF (ID, size)
+#define PV_RETURN_WIDE_TYPE(ID, Element, size, WIDE, class) PV_RETURN_IF (ID, PV_DTYPE_##WIDE)
 
-/* The bytes in one element of a type that runs, and 0 for any other type. It is for the backends, which
- * cannot call pv_dtype_get_size(). */
+/* The bytes that one element takes in a run, and 0 for a type that a run cannot hold. */
 static inline gint64
 pv_dtype_get_runnable_size (PvDType dtype)
 {
-  PV_RUNNABLE_TYPES (PV_RETURN_SIZE)
+  PV_COMPUTED_TYPES (PV_RETURN_COMPUTED_SIZE)
+  PV_NARROW_TYPES (PV_RETURN_NARROW_SIZE)
+  PV_OPAQUE_TYPES (PV_RETURN_IF)
   return 0;
+}
+
+/* The type that a narrow one is computed in. Any other gives itself. */
+static inline PvDType
+pv_dtype_widen (PvDType dtype)
+{
+  PV_NARROW_TYPES (PV_RETURN_WIDE_TYPE)
+  return dtype;
+}
+
+/* Whether this is a floating-point type that runs, of any width. */
+static inline gboolean
+pv_dtype_is_real (PvDType dtype)
+{
+  return pv_dtype_is_in (dtype, PV_FLOATS | PV_HALVES);
 }

@@ -21,6 +21,7 @@ typedef struct
   guint index;
   guint owner;         /* the stand-in, itself no helper, of the call that it came from; else PV_NONE */
   guint compiled_call; /* the stand-in of the compiled call that it is, or lies in; else PV_NONE */
+  guint gate; /* the helper that its body waits for, which ties it to a branch or to a turn; or PV_NONE */
   guint device_source;
   PvInheritance inheritance;
   PvEndpoint shown_tensor; /* of a helper: what it passes on, as users know it */
@@ -50,6 +51,13 @@ static inline const PvLineage *
 pv_graph_get_lineage (const PvGraph *self, guint node)
 {
   return self->expansion ? &self->expansion->lineages[node] : NULL;
+}
+
+/* What the body that @node lies in waits for, even where no edge says so; PV_NONE if nothing. */
+static inline guint
+pv_graph_get_gate (const PvGraph *self, guint node)
+{
+  return self->expansion ? self->expansion->lineages[node].gate : PV_NONE;
 }
 
 static inline gboolean

@@ -174,3 +174,12 @@ pv_shape_format (const PvShape *self)
   g_strlcat (result.text, "]", sizeof result.text);
   return result;
 }
+
+PvShape
+pv_shape_get_batch (const PvShape *self)
+{
+  PvShape batch = PV_SHAPE_SCALAR;
+
+  pv_shape_append (&batch, self, 0, self->rank - 2);
+  return batch;
+}

@@ -58,6 +58,9 @@ void pv_shape_append (PvShape *self, const PvShape *other, int first_axis, int e
 /* Removes the dimension at @axis. An unknown rank stays unknown. */
 void pv_shape_remove (PvShape *self, int axis);
 
+/* All but the last two axes of @self, which has at least two or an unknown rank. */
+PvShape pv_shape_get_batch (const PvShape *self);
+
 /* NumPy's rule. FALSE if the shapes cannot be broadcast together. */
 gboolean pv_shape_broadcast (const PvShape *a, const PvShape *b, PvShape *out);
 
@@ -73,3 +76,7 @@ typedef struct
 /* "[2, ?]", "[]" for a scalar, "[...]" for an unknown rank. */
 PvShapeText pv_shape_format (const PvShape *self);
 #define PV_SHAPE_TEXT(shape) (pv_shape_format (shape).text)
+
+/* The shape with these sizes. */
+#define PV_SHAPE(...) \
+  ((PvShape){ .rank = (int) G_N_ELEMENTS (((gint64[]){ __VA_ARGS__ })), .dim = { __VA_ARGS__ } })

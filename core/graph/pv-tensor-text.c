@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define MAX_SHOWN_IN_FULL 64
+#define MAX_STRING_SHOWN 80 /* in bytes */
 
 /* How many items a summary of a larger tensor shows at each end of an axis. */
 #define SHOWN_AT_ENDS_OF_MATRIX 3
@@ -21,16 +22,32 @@ pv_append_real (GString *out, double value, PvDType dtype)
 
       g_snprintf (format, sizeof format, "%%.%dg", digits);
       read_back = g_ascii_strtod (g_ascii_formatd (text, sizeof text, format, value), NULL);
-      if (dtype == PV_DTYPE_FLOAT32 ? (float) read_back == (float) value : read_back == value)
+      if (pv_dtype_widen (dtype) == PV_DTYPE_FLOAT32 ? (float) read_back == (float) value
+                                                     : read_back == value)
         break;
     }
   g_string_append (out, text);
 }
 
+static void
+append_string (const PvTensor *self, gint64 index, GString *out)
+{
+  PvStringReader reader = pv_string_reader_start (self);
+  g_autofree char *text = NULL;
+
+  for (gint64 i = 0; i <= index && pv_string_reader_next (&reader); i++)
+    continue;
+  text = g_utf8_make_valid (reader.length > 0 ? reader.bytes : "",
+                            (gssize) MIN (reader.length, MAX_STRING_SHOWN));
+  g_string_append_printf (out, reader.length > MAX_STRING_SHOWN ? "\"%s...\"" : "\"%s\"", text);
+}
+
 void
 pv_tensor_append_element (const PvTensor *self, gint64 index, GString *out)
 {
-  if (pv_dtype_is_float (self->dtype))
+  if (self->dtype == PV_DTYPE_STRING)
+    append_string (self, index, out);
+  else if (pv_dtype_is_real (self->dtype))
     pv_append_real (out, pv_tensor_get_double (self, index), self->dtype);
   else if (self->dtype == PV_DTYPE_BOOL)
     g_string_append (out, pv_tensor_get_int (self, index) ? "true" : "false");
@@ -79,7 +96,7 @@ pv_tensor_to_summary (const PvTensor *self)
 
   if (count == 0)
     return g_strdup ("[]");
-  if (!pv_tensor_is_numeric (self))
+  if (!pv_tensor_is_numeric (self) && !pv_dtype_is_real (self->dtype) && self->dtype != PV_DTYPE_STRING)
     return g_strdup ("...");
 
   out = g_string_new (NULL);
@@ -114,7 +131,7 @@ pv_tensor_to_grid (const PvTensor *self, int n_rows, int n_columns)
         {
           char cell[G_ASCII_DTOSTR_BUF_SIZE];
 
-          g_ascii_formatd (cell, sizeof cell, pv_dtype_is_float (self->dtype) ? "%.4g" : "%.19g",
+          g_ascii_formatd (cell, sizeof cell, pv_dtype_is_real (self->dtype) ? "%.4g" : "%.19g",
                            pv_tensor_get_double (self, row * width + column));
           if (column > 0)
             g_string_append_c (out, ' ');

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/graph/pv-narrow.h"
+
 typedef union
 {
   float f32;
@@ -25,25 +27,31 @@ pv_tensor_new (PvDType dtype, const PvShape *shape, GBytes *data)
   return self;
 }
 
+static gint64
+clamp_to_int64 (double value)
+{
+  return value >= 0x1p63 ? G_MAXINT64 : (gint64) MAX (value, -0x1p63);
+}
+
+#define STORE_IF_NARROW(ID, Type, size, WIDE, class) \
+  if (dtype == PV_DTYPE_##ID)                        \
+    memcpy (out, &(Type){ PV_NARROW_##class(Type, value, clamp_to_int64 (value)) }, size);
+
 void
 pv_element_store (gpointer out, PvDType dtype, double value)
 {
-  Element element = { 0 };
+  g_return_if_fail (pv_dtype_is_runnable (dtype));
 
   if (dtype == PV_DTYPE_FLOAT32)
-    element.f32 = (float) value;
-  else if (dtype == PV_DTYPE_FLOAT64)
-    element.f64 = value;
-  else if (dtype == PV_DTYPE_INT32)
-    element.i32 = (gint32) CLAMP (value, G_MININT32, G_MAXINT32);
-  else if (dtype == PV_DTYPE_INT64)
-    element.i64 = value >= 0x1p63 ? G_MAXINT64 : (gint64) MAX (value, -0x1p63);
-  else if (dtype == PV_DTYPE_BOOL)
-    element.u8 = value != 0;
-  else
-    g_assert_not_reached ();
-
-  memcpy (out, &element, pv_dtype_get_size (dtype));
+    memcpy (out, &(float){ (float) value }, sizeof (float));
+  if (dtype == PV_DTYPE_FLOAT64)
+    memcpy (out, &value, sizeof value);
+  if (dtype == PV_DTYPE_INT32)
+    memcpy (out, &(gint32){ (gint32) CLAMP (clamp_to_int64 (value), G_MININT32, G_MAXINT32) },
+            sizeof (gint32));
+  if (dtype == PV_DTYPE_INT64)
+    memcpy (out, &(gint64){ clamp_to_int64 (value) }, sizeof (gint64));
+  PV_NARROW_TYPES (STORE_IF_NARROW)
 }
 
 PvTensor *
@@ -73,14 +81,12 @@ pv_tensor_new_integers (PvDType dtype, const PvShape *shape, const gint64 *value
   return pv_tensor_new (dtype, shape, g_byte_array_free_to_bytes (data));
 }
 
-static Element
+static double
 draw_element (GRand *random, PvDType dtype)
 {
-  if (dtype == PV_DTYPE_FLOAT32)
-    return (Element){ .f32 = (float) g_rand_double_range (random, -1, 1) };
-  if (dtype == PV_DTYPE_FLOAT64)
-    return (Element){ .f64 = g_rand_double_range (random, -1, 1) };
-  return (Element){ .i64 = g_rand_int_range (random, 0, dtype == PV_DTYPE_BOOL ? 2 : 10) };
+  if (pv_dtype_is_real (dtype))
+    return g_rand_double_range (random, -1, 1);
+  return g_rand_int_range (random, 0, dtype == PV_DTYPE_BOOL ? 2 : 10);
 }
 
 PvTensor *
@@ -94,11 +100,7 @@ pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed)
   if (!data)
     return NULL;
   for (gsize at = 0; at < total; at += size)
-    {
-      Element element = draw_element (random, dtype);
-
-      memcpy (data + at, &element, size);
-    }
+    pv_element_store (data + at, dtype, draw_element (random, dtype));
   return pv_tensor_new (dtype, shape, g_bytes_new_take (data, total));
 }
 
@@ -151,17 +153,7 @@ pv_tensor_read (const PvTensor *self, gpointer out)
 gboolean
 pv_tensor_is_numeric (const PvTensor *self)
 {
-  switch (self->dtype)
-    {
-    case PV_DTYPE_INT8:
-    case PV_DTYPE_INT16:
-    case PV_DTYPE_UINT8:
-    case PV_DTYPE_UINT16:
-    case PV_DTYPE_UINT32:
-      return TRUE;
-    default:
-      return pv_dtype_is_runnable (self->dtype);
-    }
+  return pv_dtype_is_in (self->dtype, PV_ANY_RUNNABLE & ~PV_HALVES);
 }
 
 static Element
@@ -212,6 +204,10 @@ pv_tensor_get_double (const PvTensor *self, gint64 index)
     return (double) get_element (self, index).f32;
   if (self->dtype == PV_DTYPE_FLOAT64)
     return get_element (self, index).f64;
+  if (self->dtype == PV_DTYPE_FLOAT16)
+    return (double) PV_WIDEN_FLOAT16 (get_element (self, index).u16);
+  if (self->dtype == PV_DTYPE_BFLOAT16)
+    return (double) PV_WIDEN_BFLOAT16 (get_element (self, index).u16);
   return (double) pv_tensor_get_int (self, index);
 }
 
@@ -233,22 +229,48 @@ pv_tensor_get_range (const PvTensor *self)
   return range;
 }
 
+PvStringReader
+pv_string_reader_start (const PvTensor *tensor)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (tensor->data, &size);
+
+  if (size == 0)
+    data = "";
+  return (PvStringReader){ .bytes = data, .length = 0, .end = data + size };
+}
+
+gboolean
+pv_string_reader_next (PvStringReader *self)
+{
+  const char *next = self->bytes + self->length;
+  guint32 length;
+
+  if ((gsize) (self->end - next) < sizeof length)
+    return FALSE;
+  memcpy (&length, next, sizeof length);
+  self->bytes = next + sizeof length;
+  self->length = MIN (length, (gsize) (self->end - self->bytes));
+  return TRUE;
+}
+
+void
+pv_append_string_element (GString *data, const char *bytes, gsize length)
+{
+  g_string_append_len (data, (const char *) &(guint32){ (guint32) length }, sizeof (guint32));
+  g_string_append_len (data, bytes, (gssize) length);
+}
+
 gint64
 pv_tensor_measure_strings (const PvTensor *self)
 {
-  gsize size;
-  const guint8 *data = g_bytes_get_data (self->data, &size);
+  PvStringReader reader = pv_string_reader_start (self);
   gint64 n_left = pv_shape_count (&self->shape);
   gint64 total = 0;
-  guint32 length = 0;
 
   g_return_val_if_fail (self->dtype == PV_DTYPE_STRING, PV_UNKNOWN);
 
-  for (gsize at = 0; n_left > 0 && at + sizeof length <= size; at += sizeof length + length)
-    {
-      memcpy (&length, data + at, sizeof length);
-      total += length;
-      n_left--;
-    }
-  return pv_dim_add (total, pv_dim_multiply (n_left, length));
+  for (; n_left > 0 && pv_string_reader_next (&reader); n_left--)
+    total += (gint64) reader.length;
+  return pv_dim_add (total, pv_dim_multiply (n_left, (gint64) reader.length));
 }

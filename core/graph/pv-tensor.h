@@ -25,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvTensor, pv_tensor_unref)
  * has. */
 PvTensor *pv_tensor_new_scalar (PvDType dtype, double value);
 
-/* Writes @value to @out as one element of @dtype, which is one that runs. An integer type clamps it. */
+/* Writes @value to @out as one element of @dtype, which is one that runs. int32 and int64 clamp it. */
 void pv_element_store (gpointer out, PvDType dtype, double value);
 
 /* A tensor that the caller owns, with a copy of @values, one for each element. @dtype is int32 or int64. */
@@ -42,13 +42,30 @@ gboolean pv_tensor_is_dense (const PvTensor *self);
  */
 gint64 pv_tensor_measure_strings (const PvTensor *self);
 
+/* Goes through the strings that a tensor stores. */
+typedef struct
+{
+  const char *bytes; /* of the present string, with no terminator */
+  gsize length;
+  const char *end;
+} PvStringReader;
+
+/* A reader that stands before the first string of @tensor, which it borrows. */
+PvStringReader pv_string_reader_start (const PvTensor *tensor);
+
+/* Moves to the next string. FALSE if no more is stored; the last one then repeats. */
+gboolean pv_string_reader_next (PvStringReader *self);
+
+/* Appends one string to the @data of a tensor. */
+void pv_append_string_element (GString *data, const char *bytes, gsize length);
+
 /* Writes every element to @out, which has room for pv_shape_bytes(). */
 void pv_tensor_read (const PvTensor *self, gpointer out);
 
-/* Whether the elements can be read as numbers: the plain integers, the two floats and bool. */
+/* Whether files spell the elements as numbers: the plain integers, float32, float64 and bool. */
 gboolean pv_tensor_is_numeric (const PvTensor *self);
 
-/* The element at @index, in row-major order, of a numeric tensor. */
+/* The element at @index, in row-major order, of a tensor whose type runs. */
 double pv_tensor_get_double (const PvTensor *self, gint64 index);
 
 /* The element at @index, in row-major order, of a tensor of integers or bool. */
@@ -61,5 +78,5 @@ typedef struct
   gint64 n_finite;
 } PvRange;
 
-/* The least, the greatest and the number of the finite elements of a numeric tensor. */
+/* The least, the greatest and the number of the finite elements of a tensor whose type runs. */
 PvRange pv_tensor_get_range (const PvTensor *self);

@@ -1,12 +1,12 @@
 #include "core/jobs/pv-replay.h"
 
 #include "core/base/pv-text.h"
-#include "core/run/pv-executor.h"
+#include "core/jobs/pv-production.h"
 
 gboolean
 pv_replay_can_fetch (const PvStudy *study, PvEndpoint tensor)
 {
-  return pv_shapes_get (study->shapes, tensor)->dtype != PV_DTYPE_RESOURCE
+  return pv_dtype_is_in (pv_shapes_get (study->shapes, tensor)->dtype, PV_ANY_MOVABLE)
          && (study->step->runs[tensor.node]
              || study->step->is_fed[pv_typing_get_tensor_id (study->typing, tensor)]);
 }
@@ -16,20 +16,32 @@ pv_replay (const PvStudy *study, guint64 seed, const GArray *fetches, GCancellab
            GError **error)
 {
   g_autoptr (GArray) problems = pv_problems_new ();
-  g_autoptr (PvProgram) program = pv_study_plan (study, fetches, seed, cancellable, problems);
-  GPtrArray *results;
+  g_autoptr (PvProduction) production = pv_production_new (study, fetches, seed, problems);
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_tensor_unref);
+  PvExecutorCallbacks callbacks = { .cancellable = cancellable };
 
-  if (!program)
+  if (!production)
     {
       g_set_error_literal (error, PV_ERROR, PV_ERROR_RUN, pv_problems_get (problems, 0)->message);
       return NULL;
     }
-  results = pv_execute (study->placement, program, cancellable, error);
-  if (!results)
+  if (!pv_executor_set_up (production->executor, &callbacks, error)
+      || !pv_executor_step (production->executor, &callbacks, error))
     return NULL;
 
-  /* What was fetched comes last among a program's results. */
-  return g_ptr_array_remove_range (results, 0, results->len - fetches->len);
+  for (guint i = 0; i < fetches->len; i++)
+    {
+      PvTensor *result = pv_executor_dup_result (production->executor, i);
+
+      if (!result)
+        {
+          pv_node_set_error (study->graph->nodes[g_array_index (fetches, PvFetch, i).tensor.node], error,
+                             PV_ERROR_RUN, _ ("it has no value, because its branch was not taken"));
+          return NULL;
+        }
+      g_ptr_array_add (results, result);
+    }
+  return g_steal_pointer (&results);
 }
 
 guint

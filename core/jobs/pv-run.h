@@ -4,7 +4,6 @@
 #include "core/base/pv-progress-sink.h"
 #include "core/place/pv-timeline.h"
 #include "core/report/pv-log.h"
-#include "core/run/pv-plan.h"
 
 typedef struct
 {
@@ -23,8 +22,10 @@ typedef struct
 {
   PvStudy *study;
   guint64 seed;
-  GArray *problems;     /* why it failed; empty if it did not */
-  GPtrArray *results;   /* by target: a PvTensor, or NULL for a node without outputs */
+  GArray *problems;   /* why it failed; empty if it did not */
+  GPtrArray *results; /* by target: a PvTensor, or NULL for what has no value */
+  GPtrArray
+      *histories; /* by target: a GArray with the double of each step, which is empty unless it is one real */
   PvTimeline *timeline; /* NULL if it failed */
   double set_up_ms;
   GArray *step_ms;      /* double, sorted */
@@ -34,9 +35,9 @@ typedef struct
 } PvRun;
 
 /* Any thread. Runs the step of @study, and returns a new record of that, never NULL. It logs the placement,
- * each copy of the set-up and of the first step, and the results. It does not log the run's problems, of
- * which being cancelled is one. @progress may be NULL; it gets texts such as "Setting up, 40%" and "Step 3 of
- * 10". */
+ * each copy of the set-up and of the first step, and the results, with the course of any loss. It does not
+ * log the run's problems, of which being cancelled is one. @progress may be NULL; it gets texts such as
+ * "Setting up, 40%" and "Step 3 of 10". */
 PvRun *pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress);
 
 void pv_run_free (PvRun *self);
@@ -47,9 +48,3 @@ double pv_get_median (const GArray *sorted);
 
 /* Whether the CPU stood in for a planned device, so that the times are not that machine's. */
 gboolean pv_run_is_emulated (const PvRun *self);
-
-/* Any thread. A new program that runs the step with the weights of the study's model, and keeps @fetches, an
- * array of PvFetch. If there can be none, it adds the reasons to @problems, an array of PvProblem, and
- * returns NULL. */
-PvProgram *pv_study_plan (const PvStudy *study, const GArray *fetches, guint64 seed,
-                          GCancellable *cancellable, GArray *problems);

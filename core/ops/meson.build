@@ -1,10 +1,13 @@
 core_sources += files(
+  'pv-einsum.c',
   'pv-fold.c',
+  'pv-host-call.c',
   'pv-kernel-text.c',
   'pv-op-context.c',
   'pv-op-def.c',
   'pv-op-search.c',
   'pv-op.c',
+  'pv-resources.c',
   'pv-shape-rules-arrays.c',
   'pv-shape-rules-axes.c',
   'pv-shape-rules-products.c',
@@ -14,6 +17,5 @@ core_sources += files(
   'pv-sizes.c',
   'pv-tensor-info-text.c',
   'pv-typing.c',
-  'pv-variables.c',
   'pv-work.c',
 )

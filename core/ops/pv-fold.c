@@ -4,9 +4,7 @@
 
 /* All values are folded as int64. */
 #define ELEMENT gint64
-#define COMPUTED gint64
 #define IS_FLOAT 0
-#define IS_NUMBER 1
 #include "core/program/pv-scalar-math.h"
 
 /* Within this, no op that folds can overflow. What lies beyond it is no size, and is left unknown. */
@@ -110,9 +108,15 @@ find_element (const PvPrimitive *p, const gint64 *a, const gint64 *b, gint64 ind
       return reduce_element (&p->reduce, a, index);
     case PV_PRIMITIVE_GATHER:
       return gather_element (&p->gather, a, b, index);
+    case PV_PRIMITIVE_SELECT:
+    case PV_PRIMITIVE_SCATTER:
+    case PV_PRIMITIVE_SCAN:
     case PV_PRIMITIVE_GEMM:
     case PV_PRIMITIVE_CONV:
+    case PV_PRIMITIVE_IMAGE_GRADIENT:
+    case PV_PRIMITIVE_FILTER_GRADIENT:
     case PV_PRIMITIVE_POOL:
+    case PV_PRIMITIVE_POOL_GRADIENT:
     case PV_PRIMITIVE_RANDOM:
       break;
     }
@@ -129,7 +133,7 @@ interpret (const PvPrimitive *p, const gint64 *a, const gint64 *b, gint64 *out)
       gint64 position = p->kind == PV_PRIMITIVE_COPY ? locate (&p->copy.shape, &p->copy.to, i) : i;
       gint64 value = find_element (p, a, b, i);
 
-      if (result_type == PV_DTYPE_INT32 && value != (gint32) value)
+      if (!pv_dtype_is_index (result_type) || (result_type == PV_DTYPE_INT32 && value != (gint32) value))
         value = PV_NO_VALUE;
       out[position] = value;
     }
@@ -139,10 +143,9 @@ interpret (const PvPrimitive *p, const gint64 *a, const gint64 *b, gint64 *out)
 static void
 run_program (const PvProgram *program, GPtrArray *buffers)
 {
-  /* There is room to spare where the elements are int64. */
+  /* There is room to spare unless the elements are single bytes. */
   while (buffers->len < program->buffers->len)
-    g_ptr_array_add (buffers,
-                     g_new0 (gint64, pv_program_get_buffer (program, buffers->len)->size / sizeof (gint32)));
+    g_ptr_array_add (buffers, g_new0 (gint64, pv_program_get_buffer (program, buffers->len)->size));
 
   for (guint i = 0; i < program->instructions->len; i++)
     {
@@ -153,7 +156,8 @@ run_program (const PvProgram *program, GPtrArray *buffers)
         interpret (&one->primitive, buffers->pdata[one->in[0]], buffers->pdata[one->in[one->n_in - 1]], out);
       else
         for (gint64 k = 0; k < pv_shape_count (&one->uploaded->shape); k++)
-          out[k] = pv_tensor_get_int (one->uploaded, k);
+          out[k] =
+              pv_dtype_is_index (one->uploaded->dtype) ? pv_tensor_get_int (one->uploaded, k) : PV_NO_VALUE;
     }
 }
 
@@ -184,7 +188,8 @@ is_foldable (const PvOpContext *context)
         return FALSE;
       has_values |= context->in[i]->values || pv_shape_count (&context->in[i]->shape) == 0;
     }
-  return (context->op->dtypes & PV_INDICES) && has_values && wants_values;
+  return context->op->lower && !context->op->has_state && (context->op->dtypes & PV_INDICES) && has_values
+         && wants_values;
 }
 
 gboolean
@@ -218,6 +223,11 @@ pv_fold (const PvOpContext *context, GError **error)
   };
   if (!context->op->lower (&lowering, error))
     return FALSE;
+
+  /* It has read the bytes of an input as another type. */
+  if (lowering.out[0].buffer < context->n_in
+      && operands[lowering.out[0].buffer].dtype != lowering.out[0].dtype)
+    return TRUE;
 
   run_program (program, buffers);
   for (guint i = 0; i < context->n_out; i++)

@@ -2,6 +2,7 @@
 
 #include "core/graph/pv-value-text.h"
 #include "core/ops/pv-op.h"
+#include "core/program/pv-datum.h"
 
 const PvTensorInfo pv_absent_tensor = { .shape = { .rank = 1, .dim = { 0 } } };
 
@@ -336,4 +337,27 @@ pv_op_context_read_axis (const PvOpContext *self, guint input, int rank, int *ax
 
   return pv_op_context_read_scalar (self, input, "axis", &value, error)
          && pv_op_context_find_axis (self, value, rank, axis, error);
+}
+
+void
+pv_tensor_info_set_elements (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena)
+{
+  gint64 count = pv_shape_count (&self->shape);
+  PvTensorInfo whole;
+  double *reals;
+
+  if (tensor->dtype != pv_dtype_get_carrier (self->dtype) || !pv_dtype_is_runnable (tensor->dtype)
+      || count <= 0 || count > PV_MAX_KNOWN_VALUES)
+    return;
+
+  pv_tensor_info_set_tensor (&whole, tensor, arena);
+  if (pv_dtype_is_index (self->dtype))
+    {
+      self->values = whole.values;
+      return;
+    }
+  reals = pv_arena_new0 (arena, double, count);
+  for (gint64 i = 0; i < count; i++)
+    reals[i] = pv_tensor_get_double (tensor, i);
+  self->reals = reals;
 }

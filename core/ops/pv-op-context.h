@@ -81,6 +81,9 @@ gint64 *pv_tensor_info_add_values (PvTensorInfo *self, PvArena *arena);
 /* Makes @self describe the constant @tensor, which has to outlive it. Its values are allocated in @arena. */
 void pv_tensor_info_set_tensor (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena);
 
+/* Gives @self, which has the shape of @tensor, its elements if they are few: as values or else as reals. */
+void pv_tensor_info_set_elements (PvTensorInfo *self, const PvTensor *tensor, PvArena *arena);
+
 /* Borrows what is known of an optional @input; NULL if the node leaves it out. */
 const PvTensorInfo *pv_op_context_find_input (const PvOpContext *self, guint input);
 

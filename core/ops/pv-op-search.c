@@ -93,7 +93,7 @@ pv_op_search (const PvOpSet *ops, const char *typed, gboolean needs_input)
   for (const PvOpFamily *family = ops->families; family->title; family++)
     {
       for (const PvOp *op = family->ops; op->name; op++)
-        if (op->lower)
+        if (op->summary)
           consider (matches, pv_catalogue_find (ops->catalogue, op->name), op, &query);
       if (!words[0])
         flush (matches, _ (family->title), entries);
@@ -105,7 +105,7 @@ pv_op_search (const PvOpSet *ops, const char *typed, gboolean needs_input)
       const PvOpDef *def = &ops->catalogue->defs[i];
       const PvOp *op = ops->find_op (def->name);
 
-      if (!op || !op->lower)
+      if (!op || !op->summary)
         consider (matches, def, NULL, &query);
     }
   flush (matches, _ ("Placed, but not run"), entries);

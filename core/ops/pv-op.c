@@ -10,7 +10,7 @@ index_rows (GHashTable *by_name, const PvOp *rows)
     {
       g_autofree char **names = g_strsplit (op->name, " ", -1);
 
-      if (op->lower && names[1])
+      if (op->summary && names[1])
         g_error ("an op that runs needs a row of its own: %s", op->name);
       for (guint i = 0; names[i]; i++)
         if (!g_hash_table_insert (by_name, names[i], (gpointer) op))
@@ -42,7 +42,7 @@ pv_op_needs_input (const PvOpContext *context, guint input)
 {
   guint needs = context->op->needs;
 
-  if (input + 1 == context->n_in && (needs & PV_LAST_INPUT))
+  if (needs == PV_ALL_INPUTS || (input + 1 == context->n_in && (needs & PV_LAST_INPUT)))
     return TRUE;
   return input < PV_N_NUMBERED_INPUTS && (needs & PV_INPUT (input));
 }
@@ -126,4 +126,90 @@ pv_lower_reshape (const PvLowering *self, GError **error)
 {
   self->out[0] = pv_operand_reshape (&self->in[0], &self->context.out[0].shape);
   return TRUE;
+}
+
+static gboolean
+takes (const PvOp *self, PvDType dtype)
+{
+  if (self->is_flow)
+    return pv_dtype_is_in (dtype, PV_ANY_TYPE);
+  return pv_dtype_is_in (dtype, self->dtypes)
+         || (self->lower && pv_dtype_is_in (pv_dtype_widen (dtype), self->dtypes));
+}
+
+PvDType
+pv_op_find_foreign_type (const PvOp *self, const PvNodeTypes *types)
+{
+  PvOpContext context = { .op = self, .n_in = types->n_inputs };
+
+  /* A type that is missing is an error of shape. */
+  for (guint i = 0; i < types->n_inputs; i++)
+    {
+      PvDType dtype = types->inputs[i].dtype;
+
+      if (dtype != PV_DTYPE_UNKNOWN && !takes (self, dtype)
+          && !(pv_op_needs_input (&context, i) && pv_dtype_is_index (dtype)))
+        return dtype;
+    }
+  for (guint i = 0; i < types->n_outputs; i++)
+    if (types->outputs[i].dtype != PV_DTYPE_UNKNOWN && !takes (self, types->outputs[i].dtype))
+      return types->outputs[i].dtype;
+  return PV_DTYPE_UNKNOWN;
+}
+
+static gboolean
+has_only_empty_outputs (const PvOpContext *context)
+{
+  for (guint i = 0; i < context->n_out; i++)
+    if (pv_shape_count (&context->out[i].shape) != 0)
+      return FALSE;
+  return context->n_out > 0 && !context->op->shapes_late;
+}
+
+static PvDType
+find_taken_type (const PvOp *op, PvDType dtype)
+{
+  return pv_dtype_is_in (dtype, op->dtypes) ? dtype : pv_dtype_widen (dtype);
+}
+
+gboolean
+pv_op_lower (const PvLowering *lowering, GError **error)
+{
+  const PvOpContext *context = &lowering->context;
+  g_autofree PvOperand *in = g_memdup2 (lowering->in, context->n_in * sizeof *in);
+  g_autofree PvTensorInfo *out = g_memdup2 (context->out, context->n_out * sizeof *out);
+  PvLowering widened = *lowering;
+
+  if (has_only_empty_outputs (context))
+    {
+      for (guint i = 0; i < context->n_out; i++)
+        lowering->out[i] = pv_program_add_buffer (lowering->program, out[i].dtype, &out[i].shape);
+      return TRUE;
+    }
+
+  for (guint i = 0; i < context->n_in; i++)
+    if (pv_operand_has_buffer (&in[i]))
+      in[i] = pv_emit_cast (lowering->program, &in[i], find_taken_type (context->op, in[i].dtype));
+  for (guint i = 0; i < context->n_out; i++)
+    out[i].dtype = find_taken_type (context->op, out[i].dtype);
+  widened.in = in;
+  widened.context.out = out;
+  return context->op->lower (&widened, error);
+}
+
+gboolean
+pv_fail_as_uninitialised (const PvNode *user, const PvResource *variable, GError **error)
+{
+  return pv_node_fail (
+      user, error, PV_ERROR_RUN,
+      _ ("the variable '%s' has not been initialised: nothing assigns to it before this node, and it has no initialiser '%s/Assign'"),
+      variable->handle->name, variable->handle->name);
+}
+
+double
+pv_lowering_get_real (const PvLowering *self, guint input, gint64 index)
+{
+  const PvTensorInfo *info = self->context.in[input];
+
+  return info->reals ? info->reals[index] : (double) pv_tensor_info_get_value (info, index);
 }

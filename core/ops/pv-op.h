@@ -1,32 +1,36 @@
 /* The op table: what we can work out about an op, and how to run it. Each family has a file of rows. */
 #pragma once
 
-#include "core/ops/pv-op-context.h"
-#include "core/ops/pv-op-set.h"
+#include "core/ops/pv-host-call.h"
+#include "core/ops/pv-typing.h"
 #include "core/ops/pv-work.h"
-#include "core/program/pv-emit.h"
-
-typedef struct PvVariables PvVariables;
+#include "core/program/pv-emit-indices.h"
+#include "core/program/pv-emit-layers.h"
 
 /* A call whose inputs have known shapes, and known values where the row needs them. Its outputs have been
- * inferred, and are not all empty. */
+ * inferred, and are not all empty. It is given and gives only types that its row lists: a narrow one is
+ * widened on the way in, and each output is cast to the type that it should have. */
 typedef struct
 {
   PvOpContext context;
   PvProgram *program;
   const PvOperand *in;
   PvOperand *out;
-  PvVariables *variables;
+  PvResources *resources;
   guint64 seed;       /* for a random op that has none of its own */
   PvTensor *restored; /* for a variable: its value in a checkpoint, or NULL */
 } PvLowering;
 
-#define PV_ANY_OR_HANDLE (PV_ANY_RUNNABLE | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
+#define PV_HANDLES PV_DTYPE_BIT (PV_DTYPE_RESOURCE)
+#define PV_STRINGS PV_DTYPE_BIT (PV_DTYPE_STRING)
+#define PV_LISTS PV_DTYPE_BIT (PV_DTYPE_VARIANT)
+#define PV_ANY_TYPE (PV_ANY_MOVABLE | PV_HANDLES | PV_LISTS)
 
 /* The bits of PvOp.needs. */
 #define PV_N_NUMBERED_INPUTS 31
 #define PV_INPUT(index) (1u << (index))
 #define PV_LAST_INPUT (1u << PV_N_NUMBERED_INPUTS)
+#define PV_ALL_INPUTS G_MAXUINT
 
 /* An attribute that the catalogue does not list. A list is one of integers. */
 typedef struct
@@ -39,14 +43,16 @@ typedef struct
 
 typedef gboolean (*PvInferFunc) (const PvOpContext *context, GError **error);
 typedef gboolean (*PvLowerFunc) (const PvLowering *lowering, GError **error);
+typedef gboolean (*PvRunFunc) (const PvHostCall *call, GError **error);
 
 /* One row of the table. */
 struct PvOp
 {
-  const char *name; /* if it cannot be run, several may share the row, separated by spaces */
+  const char *name; /* if it has no summary, several may share the row, separated by spaces */
   PvInferFunc infer;
   const PvOpCost *cost; /* NULL for one operation on each element, which cannot be fused */
-  PvLowerFunc lower;    /* NULL if we cannot run it */
+  PvLowerFunc lower;    /* turns it into primitives; or NULL */
+  PvRunFunc run;        /* does it on the host; or NULL */
   PvDTypeSet dtypes;    /* those for which it runs, but for the inputs that it needs */
 
   /* Tells the functions that several rows share which op they serve. Each function says which it reads. */
@@ -64,7 +70,18 @@ struct PvOp
   const char *summary;   /* a line for the inspector, if it runs */
   const PvOpAttr *attrs; /* NULL, or ending in one without a name */
   gboolean shapes_late;  /* its lowering finds shapes that its inference cannot */
+  gboolean has_state;    /* its lowering uses the resources */
+  gboolean keeps_books;  /* it runs on the host, but reads no input there unless it asks to */
+  const PvOp *for_lists; /* the row to use if its first input is a list; or NULL */
+  gboolean is_flow;      /* a script has statements of its own for it */
 };
+
+/* Whether a step can have the op. @self may be NULL. */
+static inline gboolean
+pv_op_can_run (const PvOp *self)
+{
+  return self && (self->lower || self->run || self->is_flow);
+}
 
 struct PvOpFamily
 {
@@ -106,6 +123,19 @@ gboolean pv_op_needs_input (const PvOpContext *context, guint input);
 
 /* Checks the attributes, infers the outputs' shapes, and works out their values where they are shapes. */
 gboolean pv_op_infer (const PvOpContext *context, GError **error);
+
+/* Lowers the op of @lowering, whose outputs have been inferred. Its inputs may have any type that the op
+ * takes, and its outputs may be left in a wider type than their own. */
+gboolean pv_op_lower (const PvLowering *lowering, GError **error);
+
+/* The first of a node's @types with which its op does not run; PV_DTYPE_UNKNOWN if there is none. */
+PvDType pv_op_find_foreign_type (const PvOp *self, const PvNodeTypes *types);
+
+/* The element at @index of an @input that the row needs, and that need not be an integer. */
+double pv_lowering_get_real (const PvLowering *self, guint input, gint64 index);
+
+/* Fails with the message for a @user that needs the value of a @variable which has none. */
+gboolean pv_fail_as_uninitialised (const PvNode *user, const PvResource *variable, GError **error);
 
 /* A shape rule: every output has the shape of the row's input. */
 gboolean pv_infer_like (const PvOpContext *context, GError **error);

@@ -74,9 +74,6 @@ gboolean pv_infer_gathered (const PvOpContext *context, const PvShape *params, c
 /* Each row of the second input picks a slice, by the axes that follow the first @batch_dims. */
 void pv_infer_gathered_slices (const PvOpContext *context, int batch_dims);
 
-/* All but the last two axes of @self, which has at least two or an unknown rank. */
-PvShape pv_shape_get_batch (const PvShape *self);
-
 /* Sets m, k and n of @gemm, which says what is transposed, from the matrices in the last two axes of @a and
  * @b. */
 gboolean pv_size_product (const PvOpContext *context, const PvShape *a, const PvShape *b, PvGemm *gemm,
@@ -85,12 +82,6 @@ gboolean pv_size_product (const PvOpContext *context, const PvShape *a, const Pv
 /* The output has the product @gemm for each pair of matrices in @a and @b, whose batches are broadcast. */
 gboolean pv_infer_product (const PvOpContext *context, const PvShape *a, const PvShape *b, const PvGemm *gemm,
                            GError **error);
-
-/* A shape rule: the output is what the attribute 'equation' makes of the inputs. */
-gboolean pv_infer_einsum (const PvOpContext *context, GError **error);
-
-/* The cost of such an equation. */
-extern const PvOpCost pv_cost_einsum;
 
 /* Works out the output and the padding of @axis. Its taps, stride, dilation and paddings fit in 31 bits. */
 gboolean pv_fit_window (const PvOpContext *context, PvWindowAxis *axis, PvWindowPadding padding,

@@ -139,7 +139,7 @@ check_lists (const PvOpContext *context, const PvPrototype *prototype, GError **
 {
   for (const PvArg *arg = prototype->inputs; arg < prototype->inputs + prototype->n_inputs; arg++)
     {
-      gboolean needs_tensors = arg->count_attr && (context->op->lower || arg == prototype->inputs);
+      gboolean needs_tensors = arg->count_attr && (pv_op_can_run (context->op) || arg == prototype->inputs);
 
       if (needs_tensors && pv_node_get_int (context->node, arg->count_attr, 1) < 1)
         return pv_op_context_fail (context, error, _ ("its input '%s' needs at least one tensor"), arg->name);

@@ -89,6 +89,14 @@ pv_typing_has_role (const PvTyping *self, guint node, PvRoles roles)
   return (self->node_types[node].roles & roles) != 0;
 }
 
+/* Whether @node is a call, a condition or a loop that has not given way to its functions. */
+static inline gboolean
+pv_typing_runs_functions (const PvTyping *self, guint node)
+{
+  return pv_typing_has_role (self, node, PV_ROLE_CALL | PV_ROLE_HAS_BODIES)
+         || pv_graph_get_function (self->graph, self->graph->nodes[node]->op);
+}
+
 /* Whether the framework knows @node as a node, so that lists and counts of placed nodes have it. */
 static inline gboolean
 pv_typing_is_listed (const PvTyping *self, guint node)

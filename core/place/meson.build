@@ -9,6 +9,7 @@ core_sources += files(
   'pv-placement.c',
   'pv-requests.c',
   'pv-scope-tree.c',
+  'pv-script.c',
   'pv-step.c',
   'pv-timeline.c',
 )

@@ -111,65 +111,17 @@ pv_step_new (const PvTyping *typing, GArray *targets, GArray *feeds)
     need (self, typing, g_array_index (self->targets, PvEndpoint, i), pending);
   for (guint i = 0; i < pending->len; i++)
     {
-      PvEdgeList in = pv_graph_get_in_edges (typing->graph, g_array_index (pending, guint, i));
+      guint node = g_array_index (pending, guint, i);
+      PvEdgeList in = pv_graph_get_in_edges (typing->graph, node);
+      PvEndpoint gate = { .node = pv_graph_get_gate (typing->graph, node), .port = PV_CONTROL };
 
+      if (gate.node != PV_NONE)
+        need (self, typing, gate, pending);
       for (guint k = 0; k < in.n; k++)
         need (self, typing, pv_edge_get_source (in.items[k]), pending);
     }
   self->fetches_targets = !has_default_targets || !trains (self, typing);
   return self;
-}
-
-/* The node that has to run for @variable to have a value; PV_NONE if there is none. */
-static guint
-find_initialiser (const PvTyping *typing, guint variable, GHashTable *weights)
-{
-  g_autofree char *name = NULL;
-  guint node;
-
-  if (weights && g_hash_table_contains (weights, GUINT_TO_POINTER (variable)))
-    return variable;
-
-  name = g_strconcat (typing->graph->nodes[variable]->name, "/Assign", NULL);
-  node = pv_graph_find (typing->graph, name);
-  if (node == PV_NONE || !pv_typing_has_role (typing, node, PV_ROLE_ASSIGNMENT))
-    return PV_NONE;
-  return typing->node_types[node].n_outputs == 0 ? node : PV_NONE;
-}
-
-/* Adds the initialisers of the variables that @step uses, where @targets lacks them. */
-static gboolean
-add_initialisers (const PvStep *step, const PvTyping *typing, GHashTable *weights, guint8 *is_covered,
-                  GArray *targets)
-{
-  guint n_before = targets->len;
-
-  for (guint node = 0; node < typing->graph->n_nodes; node++)
-    if (step->runs[node] && !is_covered[node] && pv_typing_has_role (typing, node, PV_ROLE_VARIABLE))
-      {
-        PvEndpoint target = { .node = find_initialiser (typing, node, weights), .port = PV_CONTROL };
-
-        is_covered[node] = TRUE;
-        if (target.node != PV_NONE)
-          g_array_append_val (targets, target);
-      }
-  return targets->len > n_before;
-}
-
-/* An initialiser may read further variables. */
-PvStep *
-pv_step_new_initialisers (const PvStep *self, const PvTyping *typing, GHashTable *weights)
-{
-  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (PvEndpoint));
-  g_autofree guint8 *is_covered = g_new0 (guint8, typing->graph->n_nodes + 1);
-  PvStep *initialisers = NULL;
-
-  while (add_initialisers (initialisers ? initialisers : self, typing, weights, is_covered, targets))
-    {
-      g_clear_pointer (&initialisers, pv_step_unref);
-      initialisers = pv_step_new (typing, targets, self->feeds);
-    }
-  return initialisers;
 }
 
 PvStep *

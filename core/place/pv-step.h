@@ -23,8 +23,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvStep, pv_step_unref)
 
 /* Whether the step assigns to what @node gives out, a reference or a resource. */
 gboolean pv_step_changes_variable (const PvStep *self, const PvTyping *typing, guint node);
-
-/* What has to run once before @self: for each resource variable V that it uses, the node V/Assign, which is
- * what TensorFlow calls an initialiser, or V itself if it is a key of @weights. The caller owns the step;
- * NULL if there is nothing to run. */
-PvStep *pv_step_new_initialisers (const PvStep *self, const PvTyping *typing, GHashTable *weights);

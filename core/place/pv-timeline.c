@@ -91,7 +91,7 @@ compare_lanes (gconstpointer a, gconstpointer b)
 static void
 share_time (PvTimeline *self, const PvSpan *span)
 {
-  if (span->kind != PV_SPAN_COMPUTE)
+  if (!pv_span_is_computing (span))
     return;
   for (guint i = 0; i < span->n_nodes; i++)
     {
@@ -137,7 +137,7 @@ pv_timeline_sum (const PvTimeline *self, gboolean in_set_up, gboolean copying)
       for (guint k = 0; k < lane->spans->len; k++)
         {
           const PvSpan *span = pv_lane_get_span (lane, k);
-          gboolean is_wanted = copying ? pv_span_is_copying (span) : span->kind == PV_SPAN_COMPUTE;
+          gboolean is_wanted = copying ? pv_span_is_copying (span) : pv_span_is_computing (span);
 
           if (is_wanted && span->in_set_up == in_set_up)
             sum += span->end - span->start;
@@ -210,6 +210,8 @@ pv_timeline_dup_span_name (const PvTimeline *self, const PvSpan *span)
       return g_strdup_printf (_ ("Fetch %s"), name);
     case PV_SPAN_COPY:
       return g_strdup_printf (_ ("Copy %s:%d"), name, shown_tensor.port);
+    case PV_SPAN_HOST:
+      return g_strdup_printf (_ ("%s, on the host"), name);
     case PV_SPAN_COMPUTE:
       if (span->n_nodes > 1)
         return g_strdup_printf (_ ("%s + %u more"), name, span->n_nodes - 1);

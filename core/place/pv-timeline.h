@@ -8,6 +8,7 @@
 typedef enum
 {
   PV_SPAN_COMPUTE,
+  PV_SPAN_HOST,    /* computing that the host has done for a GPU */
   PV_SPAN_PREPARE, /* such as compiling a kernel, or packing weights */
   PV_SPAN_UPLOAD,
   PV_SPAN_DOWNLOAD,
@@ -25,6 +26,12 @@ typedef struct
   int port;    /* of what is copied between devices */
   gsize bytes; /* of any copying */
 } PvSpan;
+
+static inline gboolean
+pv_span_is_computing (const PvSpan *span)
+{
+  return span->kind == PV_SPAN_COMPUTE || span->kind == PV_SPAN_HOST;
+}
 
 /* Whether the span moves a tensor: to a device, from one, or between two. */
 static inline gboolean

@@ -109,31 +109,129 @@ pv_emit_transpose (PvProgram *self, const PvOperand *x, const gint64 *order)
   return pv_emit_view (self, x, &shape, &strides);
 }
 
+static void
+copy_into (PvProgram *self, const PvOperand *target, const PvStrides *to, const PvOperand *x,
+           const PvShape *shape)
+{
+  PvStrides from = strides_broadcast (&x->shape, shape);
+  PvPrimitive copy = { .kind = PV_PRIMITIVE_COPY,
+                       .dtype = x->dtype,
+                       .count = pv_shape_count (shape),
+                       .copy = describe_copy (shape, &from, to) };
+
+  pv_program_add (self, PV_INSTRUCTION_LAUNCH, x->buffer, target->buffer)->primitive = copy;
+}
+
 void
 pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, const PvOperand *x,
                const PvShape *shape)
 {
-  PvStrides from, to;
+  PvStrides to;
 
   g_return_if_fail (target->dtype == x->dtype);
 
   if (pv_shape_count (shape) == 0)
     return;
-
-  from = strides_broadcast (&x->shape, shape);
   to = strides_from (&target->shape, corner);
-  pv_program_add (self, PV_INSTRUCTION_LAUNCH, x->buffer, target->buffer)->primitive =
-      (PvPrimitive){ .kind = PV_PRIMITIVE_COPY,
-                     .dtype = x->dtype,
-                     .count = pv_shape_count (shape),
-                     .copy = describe_copy (shape, &from, &to) };
+  copy_into (self, target, &to, x, shape);
+}
+
+void
+pv_emit_spread (PvProgram *self, const PvOperand *target, const PvStrides *strides, const PvOperand *x)
+{
+  g_return_if_fail (target->dtype == x->dtype);
+
+  if (!pv_operand_is_empty (x))
+    copy_into (self, target, strides, x, &x->shape);
 }
 
 PvOperand
-pv_emit_duplicate (PvProgram *self, const PvOperand *x)
+pv_emit_slices (PvProgram *self, const PvOperand *x, int axis, gint64 start, gint64 length)
 {
-  PvOperand copy = pv_program_add_buffer (self, x->dtype, &x->shape);
+  gint64 corner[PV_MAX_RANK] = { 0 };
+  PvShape shape = x->shape;
 
-  pv_emit_paste (self, &copy, NULL, x, &x->shape);
-  return copy;
+  corner[axis] = start;
+  shape.dim[axis] = length;
+  return pv_emit_cut (self, x, corner, &shape);
+}
+
+PvOperand
+pv_emit_join (PvProgram *self, const PvOperand *parts, guint n_parts, int axis)
+{
+  gint64 corner[PV_MAX_RANK] = { 0 };
+  PvShape shape = parts[0].shape;
+  PvOperand whole;
+
+  if (n_parts == 1)
+    return parts[0];
+
+  for (guint i = 1; i < n_parts; i++)
+    shape.dim[axis] += parts[i].shape.dim[axis];
+  whole = pv_program_add_buffer (self, parts[0].dtype, &shape);
+  for (guint i = 0; i < n_parts; i++)
+    {
+      pv_emit_paste (self, &whole, corner, &parts[i], &parts[i].shape);
+      corner[axis] += parts[i].shape.dim[axis];
+    }
+  return whole;
+}
+
+static PvWindowAxis
+pad_axis (const PvShape *in, const PvShape *out, const gint64 *corner, int axis)
+{
+  return (PvWindowAxis){
+    .in = in->dim[axis], .out = out->dim[axis], .taps = 1, .stride = 1, .dilation = 1, .padding = corner[axis]
+  };
+}
+
+/* Zeros around an image are the sum over a window of one pixel, which a convolution can then absorb. */
+static PvOperand
+pad_image (PvProgram *self, const PvOperand *x, const gint64 *corner, const PvShape *shape)
+{
+  PvPool pool = {
+    .window = { .batch = shape->dim[0],
+                .channels = shape->dim[3],
+                .rows = pad_axis (&x->shape, shape, corner, 1),
+                .columns = pad_axis (&x->shape, shape, corner, 2) },
+    .reducer = PV_REDUCER_SUM,
+  };
+
+  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool }, x->dtype, shape,
+                            x, NULL);
+}
+
+PvOperand
+pv_emit_pad (PvProgram *self, const PvOperand *x, const gint64 *corner, const PvShape *shape,
+             const PvOperand *filler)
+{
+  gboolean is_image =
+      shape->rank == 4 && x->shape.dim[0] == shape->dim[0] && x->shape.dim[3] == shape->dim[3];
+  PvOperand background;
+  PvOperand whole;
+
+  if (pv_shape_equal (&x->shape, shape))
+    return *x;
+  if (!filler && is_image && pv_dtype_is_float (x->dtype) && !pv_operand_is_empty (x))
+    return pad_image (self, x, corner, shape);
+
+  background = filler ? pv_operand_reshape (filler, &PV_SHAPE_SCALAR) : pv_emit_scalar (self, x->dtype, 0);
+  whole = pv_program_add_buffer (self, x->dtype, shape);
+  pv_emit_paste (self, &whole, NULL, &background, shape);
+  pv_emit_paste (self, &whole, corner, x, &x->shape);
+  return whole;
+}
+
+PvOperand
+pv_emit_reverse (PvProgram *self, const PvOperand *x, guint axes)
+{
+  PvStrides strides = pv_strides_dense (&x->shape);
+
+  for (int i = 0; i < x->shape.rank; i++)
+    if (axes >> i & 1)
+      {
+        strides.offset += (x->shape.dim[i] - 1) * strides.stride[i];
+        strides.stride[i] = -strides.stride[i];
+      }
+  return pv_emit_view (self, x, &x->shape, &strides);
 }

@@ -3,22 +3,42 @@
 
 #include <math.h>
 
+/* A longer count is made on the device, so that the host never holds it. */
+#define LONGEST_SPELLED_COUNT 4096
+
 PvOperand
 pv_emit_constant (PvProgram *self, PvTensor *tensor)
 {
-  PvOperand out = pv_program_add_buffer (self, tensor->dtype, &tensor->shape);
+  return pv_program_add_constant (self, tensor);
+}
 
-  if (!pv_operand_is_empty (&out))
-    pv_program_add (self, PV_INSTRUCTION_UPLOAD, PV_NONE, out.buffer)->uploaded = pv_tensor_ref (tensor);
+PvOperand
+pv_emit_datum (PvProgram *self, const PvDatum *datum)
+{
+  PvOperand out;
+
+  if (datum->is_constant && datum->tensor)
+    {
+      out = pv_emit_constant (self, datum->tensor);
+      out.dtype = datum->dtype;
+      return out;
+    }
+
+  out = pv_program_add_buffer (self, datum->dtype, &datum->shape);
+  pv_program_get_buffer (self, out.buffer)->is_imported = TRUE;
+  pv_program_get_buffer (self, out.buffer)->varies = !datum->is_constant;
   return out;
 }
 
 PvOperand
 pv_emit_scalar (PvProgram *self, PvDType dtype, double value)
 {
-  g_autoptr (PvTensor) tensor = pv_tensor_new_scalar (dtype, value);
+  g_autoptr (PvTensor) tensor =
+      pv_tensor_new_scalar (pv_dtype_is_runnable (dtype) ? dtype : PV_DTYPE_INT64, value);
+  PvOperand out = pv_emit_constant (self, tensor);
 
-  return pv_emit_constant (self, tensor);
+  out.dtype = dtype;
+  return out;
 }
 
 PvOperand
@@ -27,6 +47,39 @@ pv_emit_integers (PvProgram *self, PvDType dtype, const PvShape *shape, const gi
   g_autoptr (PvTensor) tensor = pv_tensor_new_integers (dtype, shape, values);
 
   return pv_emit_constant (self, tensor);
+}
+
+PvOperand
+pv_emit_reals (PvProgram *self, PvDType dtype, const PvShape *shape, const double *values)
+{
+  gsize count = (gsize) pv_shape_count (shape);
+  gsize size = pv_dtype_get_size (dtype);
+  char *elements = g_malloc_n (count, size);
+  g_autoptr (PvTensor) tensor = NULL;
+
+  for (gsize i = 0; i < count; i++)
+    pv_element_store (elements + i * size, dtype, values[i]);
+  tensor = pv_tensor_new (dtype, shape, g_bytes_new_take (elements, count * size));
+  return pv_emit_constant (self, tensor);
+}
+
+PvOperand
+pv_emit_count (PvProgram *self, gint64 length)
+{
+  g_autofree gint64 *values = NULL;
+
+  if (length > LONGEST_SPELLED_COUNT)
+    {
+      PvOperand ones = pv_emit_filled (self, PV_DTYPE_INT64, &PV_SHAPE (length), 1);
+
+      return pv_emit_scan (self, (PvScan){ .reduce.reducer = PV_REDUCER_SUM, .is_exclusive = TRUE }, &ones,
+                           0);
+    }
+
+  values = g_new (gint64, (gsize) length);
+  for (gint64 i = 0; i < length; i++)
+    values[i] = i;
+  return pv_emit_integers (self, PV_DTYPE_INT64, &PV_SHAPE (length), values);
 }
 
 PvOperand
@@ -49,12 +102,26 @@ pv_emit_primitive (PvProgram *self, PvPrimitive primitive, PvDType dtype, const 
   if (pv_operand_is_empty (&out))
     return out;
 
-  primitive.dtype = a ? a->dtype : dtype;
+  primitive.dtype = a && primitive.kind != PV_PRIMITIVE_RANDOM ? a->dtype : dtype;
   primitive.count = pv_shape_count (shape);
   instruction = pv_program_add (self, PV_INSTRUCTION_LAUNCH, a ? a->buffer : PV_NONE, out.buffer);
   instruction->primitive = primitive;
   if (b)
     instruction->in[instruction->n_in++] = b->buffer;
+  return out;
+}
+
+PvOperand
+pv_emit_ternary (PvProgram *self, PvPrimitive primitive, const PvShape *shape, const PvOperand *a,
+                 const PvOperand *b, const PvOperand *c)
+{
+  PvOperand out = pv_emit_primitive (self, primitive, a->dtype, shape, a, b);
+  PvInstruction *instruction;
+
+  if (pv_operand_is_empty (&out))
+    return out;
+  instruction = pv_program_get_instruction (self, self->instructions->len - 1);
+  instruction->in[instruction->n_in++] = c->buffer;
   return out;
 }
 
@@ -129,14 +196,55 @@ pv_emit_by_scalar (PvProgram *self, PvScalarOp op, const PvOperand *x, double va
 }
 
 PvOperand
+pv_emit_from_scalar (PvProgram *self, PvScalarOp op, double value, const PvOperand *x)
+{
+  PvOperand scalar = pv_emit_scalar (self, x->dtype, value);
+
+  return pv_emit_binary (self, op, &scalar, x);
+}
+
+PvOperand
+pv_emit_comparison (PvProgram *self, PvScalarOp op, const PvOperand *a, const PvOperand *b)
+{
+  PvOperand holds = pv_emit_binary (self, op, a, b);
+
+  return pv_emit_cast (self, &holds, PV_DTYPE_BOOL);
+}
+
+PvOperand
+pv_emit_select (PvProgram *self, const PvOperand *condition, const PvOperand *a, const PvOperand *b)
+{
+  PvPrimitive select = { .kind = PV_PRIMITIVE_SELECT };
+  PvOperand in[] = { *a, *b, *condition };
+  PvShape shape;
+
+  pv_shape_broadcast (&a->shape, &b->shape, &shape);
+  pv_shape_broadcast (&shape, &condition->shape, &shape);
+  for (guint i = 0; i < G_N_ELEMENTS (in) && pv_shape_count (&shape) > 0; i++)
+    select.select.broadcasts[i] = broadcast_over (self, &in[i], &shape);
+  return pv_emit_ternary (self, select, &shape, &in[0], &in[1], &in[2]);
+}
+
+static PvOperand
+cast_directly (PvProgram *self, const PvOperand *x, PvDType dtype)
+{
+  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CAST, .cast = dtype }, dtype, &x->shape,
+                            x, NULL);
+}
+
+PvOperand
 pv_emit_cast (PvProgram *self, const PvOperand *x, PvDType dtype)
 {
+  PvOperand wide;
+
   g_return_val_if_fail (x != NULL, PV_NO_OPERAND);
 
   if (x->dtype == dtype)
     return *x;
-  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CAST, .cast = dtype }, dtype, &x->shape,
-                            x, NULL);
+  if (pv_is_direct_cast (x->dtype, dtype))
+    return cast_directly (self, x, dtype);
+  wide = cast_directly (self, x, pv_dtype_widen (x->dtype));
+  return cast_directly (self, &wide, dtype);
 }
 
 /* The result of @reducer over no elements. */
@@ -165,7 +273,6 @@ reduce_nothing (PvReducer reducer)
 static PvOperand
 reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first, int end)
 {
-
   PvReduce reduce = { .reducer = reducer,
                       .outer = pv_shape_count_range (&x->shape, 0, first),
                       .length = pv_shape_count_range (&x->shape, first, end),
@@ -196,4 +303,16 @@ pv_emit_reduce (PvProgram *self, PvReducer reducer, const PvOperand *x, guint ax
         out = reduce_range (self, reducer, &out, first, end);
     }
   return out;
+}
+
+PvOperand
+pv_emit_scan (PvProgram *self, PvScan scan, const PvOperand *x, int axis)
+{
+  g_return_val_if_fail (axis >= 0 && axis < x->shape.rank, PV_NO_OPERAND);
+
+  scan.reduce.outer = pv_shape_count_range (&x->shape, 0, axis);
+  scan.reduce.length = x->shape.dim[axis];
+  scan.reduce.inner = pv_shape_count_range (&x->shape, axis + 1, x->shape.rank);
+  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_SCAN, .scan = scan }, x->dtype,
+                            &x->shape, x, NULL);
 }

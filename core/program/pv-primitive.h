@@ -19,6 +19,12 @@ typedef enum
   PV_PRIMITIVE_CONV,
   PV_PRIMITIVE_POOL,
   PV_PRIMITIVE_RANDOM,
+  PV_PRIMITIVE_SELECT,
+  PV_PRIMITIVE_SCATTER,
+  PV_PRIMITIVE_SCAN,
+  PV_PRIMITIVE_IMAGE_GRADIENT,  /* of a PvConv, from the gradient of its result and from its filter */
+  PV_PRIMITIVE_FILTER_GRADIENT, /* of a PvConv, from its image and from the gradient of its result */
+  PV_PRIMITIVE_POOL_GRADIENT, /* of a PvPool, from the gradient of its result and, for a maximum, its image */
 } PvPrimitiveKind;
 
 /* Broadcasting that depends on no shape: element i of the output reads element (i / inner) % length. */
@@ -34,7 +40,7 @@ typedef struct
   PvScalarOp op;
   gboolean is_swapped;   /* the operand is the first argument */
   PvBroadcast broadcast; /* of the operand */
-  float slope;           /* of PV_SCALAR_LEAKY_RELU */
+  float slope;           /* of PV_SCALAR_LEAKY_RELU and PV_SCALAR_ELU */
 } PvChainLink;
 
 /* Where each index of a shape lies in a buffer. A stride may be negative, or 0 to repeat an element. */
@@ -84,6 +90,29 @@ typedef struct
   gint64 n_indices;
   gint64 inner;
 } PvGather;
+
+/* The reverse of a gather. It copies its first operand, and then applies @op to each slice that the indices
+ * in the second pick, and to the matching slice of the third, in their order. @op cannot fail. */
+typedef struct
+{
+  PvGather indexing;
+  PvScalarOp op;
+  gboolean skips_negative; /* else such an index is out of range too */
+} PvScatter;
+
+/* Takes each element from its first operand where the third, a bool, is true, and else from the second. */
+typedef struct
+{
+  PvBroadcast broadcasts[3];
+} PvSelect;
+
+/* The running sums or products along the middle axis of [outer, length, inner]. */
+typedef struct
+{
+  PvReduce reduce;
+  gboolean is_exclusive; /* each leaves its own element out */
+  gboolean is_reversed;
+} PvScan;
 
 /* @batch products of [m, k] and [k, n]. A transposed operand is stored the other way round. */
 typedef struct
@@ -135,18 +164,37 @@ typedef struct
   PvReducer reducer;
 } PvPool;
 
-/* Uniform in [0, 1), as TensorFlow draws them; see kernels/pv-philox.h. */
+typedef enum
+{
+  PV_DISTRIBUTION_UNIFORM, /* floats in [0, 1), or integers with random bits */
+  PV_DISTRIBUTION_NORMAL,
+  PV_DISTRIBUTION_TRUNCATED_NORMAL,
+} PvDistribution;
+
+/* The bytes of random bits that each value of the counter gives. */
+#define PV_RANDOM_BLOCK_SIZE 16
+
+/* The operand of a PvRandom, which is three int64: a key, and the two halves of a counter. */
 typedef struct
 {
   guint64 key;
-  guint64 stream;
+  guint64 low;
+  guint64 high;
+} PvRandomState;
+
+/* Numbers as TensorFlow draws them; see kernels/pv-philox.h. */
+typedef struct
+{
+  PvDistribution distribution;
+  int n_bits; /* in the fraction of a uniform float */
 } PvRandom;
 
-/* No operand is empty, and nor is the output. A copy, a cast and a gather take bool; the rest do not. */
+/* No operand is empty, and nor is the output. A copy, a gather and a select take any type that a run can
+ * hold, and a cast may have one narrow type. The rest take only computed types. */
 typedef struct
 {
   PvPrimitiveKind kind;
-  PvDType dtype; /* of the first operand */
+  PvDType dtype; /* of the first operand, or of what is drawn at random */
   gint64 count;  /* of the elements written */
   union
   {
@@ -155,6 +203,9 @@ typedef struct
     PvDType cast; /* a float that the integer cannot hold becomes the lowest, as on x86 */
     PvReduce reduce;
     PvGather gather;
+    PvScatter scatter;
+    PvSelect select;
+    PvScan scan;
     PvGemm gemm;
     PvConv conv;
     PvPool pool;
@@ -173,6 +224,15 @@ PV_INLINE gboolean
 pv_reducer_gives_position (PvReducer reducer)
 {
   return reducer == PV_REDUCER_ARG_MAX || reducer == PV_REDUCER_ARG_MIN;
+}
+
+/* Whether one cast can go between these types that run. Any other goes through the wide type of the first. */
+static inline gboolean
+pv_is_direct_cast (PvDType from, PvDType to)
+{
+  if (pv_dtype_is_in (from, PV_NUMBERS))
+    return TRUE;
+  return pv_dtype_is_in (to, pv_dtype_is_in (from, PV_HALVES) ? PV_FLOATS : PV_NUMBERS);
 }
 
 /* Whether the broadcast reads each element once, in order. */
@@ -194,4 +254,11 @@ static inline gint64
 pv_windowing_count_taps (const PvWindowing *window)
 {
   return MIN (window->rows.taps, window->rows.in) * MIN (window->columns.taps, window->columns.in);
+}
+
+/* Whether the output of @primitive may be that @operand, if the two are of one size. */
+static inline gboolean
+pv_primitive_can_overwrite (const PvPrimitive *primitive, guint operand)
+{
+  return primitive->kind == PV_PRIMITIVE_MAP || (primitive->kind == PV_PRIMITIVE_SCATTER && operand == 0);
 }

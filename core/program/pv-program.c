@@ -6,16 +6,6 @@ clear_instruction (gpointer data)
   PvInstruction *instruction = data;
 
   g_slist_free (instruction->fused);
-  if (instruction->kind == PV_INSTRUCTION_UPLOAD)
-    pv_tensor_unref (instruction->uploaded);
-}
-
-static void
-clear_result (gpointer data)
-{
-  PvResult *result = data;
-
-  g_clear_pointer (&result->assumed, pv_tensor_unref);
 }
 
 PvProgram *
@@ -27,7 +17,7 @@ pv_program_new (void)
   self->instructions = g_array_new (FALSE, FALSE, sizeof (PvInstruction));
   self->results = g_array_new (FALSE, FALSE, sizeof (PvResult));
   g_array_set_clear_func (self->instructions, clear_instruction);
-  g_array_set_clear_func (self->results, clear_result);
+  self->tensors = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_tensor_unref);
   return self;
 }
 
@@ -39,15 +29,17 @@ pv_program_free (PvProgram *self)
   g_array_unref (self->buffers);
   g_array_unref (self->instructions);
   g_array_unref (self->results);
+  g_ptr_array_unref (self->tensors);
   g_free (self);
 }
 
 PvOperand
 pv_program_add_buffer (PvProgram *self, PvDType dtype, const PvShape *shape)
 {
-  gint64 bytes = pv_shape_bytes (shape, dtype);
+  gint64 bytes = pv_dim_multiply (pv_shape_count (shape), pv_dtype_get_runnable_size (dtype));
   PvBuffer buffer = { .node = self->node,
                       .device = self->device,
+                      .replaced = PV_NONE,
                       .size = (gsize) (bytes == PV_UNKNOWN ? PV_MAX_BUFFER_SIZE
                                                            : MIN (bytes, PV_MAX_BUFFER_SIZE)) };
 
@@ -58,13 +50,9 @@ pv_program_add_buffer (PvProgram *self, PvDType dtype, const PvShape *shape)
 PvInstruction *
 pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out)
 {
-  PvInstruction instruction = { .kind = kind,
-                                .node = self->node,
-                                .device = self->device,
-                                .initialises = self->initialises,
-                                .in = { in },
-                                .n_in = in != PV_NONE,
-                                .out = out };
+  PvInstruction instruction = {
+    .kind = kind, .node = self->node, .device = self->device, .in = { in }, .n_in = in != PV_NONE, .out = out
+  };
 
   g_return_val_if_fail (in == PV_NONE || in < self->buffers->len, NULL);
   g_return_val_if_fail (out == PV_NONE || out < self->buffers->len, NULL);
@@ -73,17 +61,38 @@ pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out)
   return pv_program_get_instruction (self, self->instructions->len - 1);
 }
 
-guint
-pv_program_add_result (PvProgram *self, const PvOperand *operand)
+PvOperand
+pv_program_add_constant (PvProgram *self, PvTensor *tensor)
 {
-  PvResult result = { .operand = *operand, .node = self->node };
-  guint index = self->results->len;
+  PvOperand out = pv_program_add_buffer (self, tensor->dtype, &tensor->shape);
 
-  g_return_val_if_fail (operand->buffer < self->buffers->len, PV_NONE);
+  g_ptr_array_add (self->tensors, pv_tensor_ref (tensor));
+  pv_program_get_buffer (self, out.buffer)->constant = tensor;
+  if (pv_shape_count (&tensor->shape) != 0)
+    pv_program_add (self, PV_INSTRUCTION_UPLOAD, PV_NONE, out.buffer)->uploaded = tensor;
+  return out;
+}
 
+void
+pv_program_add_result (PvProgram *self, const PvOperand *operand, guint fetch)
+{
+  PvResult result = { .operand = *operand, .fetch = fetch };
+
+  g_return_if_fail (operand->buffer < self->buffers->len);
+
+  pv_program_add (self, PV_INSTRUCTION_DOWNLOAD, operand->buffer, PV_NONE)->result = self->results->len;
   g_array_append_val (self->results, result);
-  pv_program_add (self, PV_INSTRUCTION_DOWNLOAD, operand->buffer, PV_NONE)->result = index;
-  return index;
+}
+
+gboolean
+pv_program_can_overwrite (const PvProgram *self, const PvInstruction *instruction, guint buffer)
+{
+  if (instruction->kind != PV_INSTRUCTION_LAUNCH || !pv_primitive_can_overwrite (&instruction->primitive, 0))
+    return FALSE;
+  for (guint i = 0; i < instruction->n_in; i++)
+    if (instruction->in[i] == buffer && !pv_primitive_can_overwrite (&instruction->primitive, i))
+      return FALSE;
+  return pv_program_get_buffer (self, buffer)->size == pv_program_get_buffer (self, instruction->out)->size;
 }
 
 static gboolean
@@ -104,7 +113,7 @@ pv_program_find_constants (PvProgram *self)
     {
       const PvInstruction *instruction = pv_program_get_instruction (self, i);
 
-      if (instruction->out != PV_NONE && !instruction->initialises && reads_what_varies (self, instruction))
+      if (instruction->out != PV_NONE && reads_what_varies (self, instruction))
         pv_program_get_buffer (self, instruction->out)->varies = TRUE;
     }
 
@@ -114,7 +123,7 @@ pv_program_find_constants (PvProgram *self)
       PvInstruction *instruction = pv_program_get_instruction (self, i);
       guint subject = instruction->out != PV_NONE ? instruction->out : instruction->in[0];
 
-      instruction->is_once = instruction->initialises || !pv_program_get_buffer (self, subject)->varies;
+      instruction->is_once = !pv_program_get_buffer (self, subject)->varies;
     }
 }
 
@@ -141,13 +150,21 @@ count_terms (const PvPrimitive *p)
       return p->gemm.k;
     case PV_PRIMITIVE_CONV:
       return pv_windowing_count_taps (&p->conv.window) * (p->conv.window.channels / p->conv.groups);
+    case PV_PRIMITIVE_IMAGE_GRADIENT:
+      return pv_windowing_count_taps (&p->conv.window) * (p->conv.out_channels / p->conv.groups);
+    case PV_PRIMITIVE_FILTER_GRADIENT:
+      return p->conv.window.batch * p->conv.window.rows.out * p->conv.window.columns.out;
     case PV_PRIMITIVE_POOL:
+    case PV_PRIMITIVE_POOL_GRADIENT:
       return pv_windowing_count_taps (&p->pool.window);
     case PV_PRIMITIVE_MAP:
     case PV_PRIMITIVE_COPY:
     case PV_PRIMITIVE_CAST:
     case PV_PRIMITIVE_GATHER:
     case PV_PRIMITIVE_RANDOM:
+    case PV_PRIMITIVE_SELECT:
+    case PV_PRIMITIVE_SCATTER:
+    case PV_PRIMITIVE_SCAN:
       break;
     }
   return 1;

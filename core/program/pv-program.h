@@ -7,14 +7,17 @@
 /* No memory is that large, and the sizes of any number of buffers can be added up. */
 #define PV_MAX_BUFFER_SIZE (G_GINT64_CONSTANT (1) << 44)
 
-/* All who fill a buffer come before all who read it, except that a variable is filled again at the end. */
+/* All who fill a buffer come before all who read it. */
 typedef struct
 {
   guint node; /* which needs it */
   guint device;
   gsize size;
-  gboolean varies;      /* from step to step; else it is filled once, in the set-up */
-  gboolean is_variable; /* it carries a value from each step to the next */
+  gboolean varies;      /* from run to run of the program; else it is filled once, in the set-up */
+  gboolean is_imported; /* it is filled before the program runs */
+  gboolean is_exported; /* it is needed after the program has run */
+  guint replaced;       /* an imported buffer whose memory it may take over; or PV_NONE */
+  PvTensor *constant;   /* what is uploaded into it once; or NULL. The program has a reference. */
 } PvBuffer;
 
 /* A buffer, seen as a tensor. Several may share one buffer. */
@@ -25,8 +28,15 @@ typedef struct
   PvShape shape;
 } PvOperand;
 
-/* What a function gives in place of an operand when its precondition fails. */
+/* Stands where there is no operand. */
 #define PV_NO_OPERAND ((PvOperand){ .buffer = PV_NONE })
+
+/* A handle has the index of its resource in place of a buffer. */
+static inline gboolean
+pv_operand_has_buffer (const PvOperand *self)
+{
+  return self->buffer != PV_NONE && self->dtype != PV_DTYPE_RESOURCE;
+}
 
 typedef enum
 {
@@ -43,8 +53,7 @@ typedef struct
   guint node;
   GSList *fused; /* the other nodes whose work it does, as pointers */
   guint device;
-  gboolean initialises; /* it serves to give a variable its first value */
-  gboolean is_once;     /* it belongs to the set-up, not to each step */
+  gboolean is_once; /* it belongs to the set-up, not to each step */
   guint in[PV_MAX_OPERANDS];
   guint n_in;
   guint out; /* PV_NONE if it fills no buffer */
@@ -61,8 +70,7 @@ typedef struct
 typedef struct
 {
   PvOperand operand;
-  guint node;
-  PvTensor *assumed; /* unless NULL, the shapes in the program hold only while it has this value */
+  guint fetch; /* its index among the results of the step */
 } PvResult;
 
 typedef struct
@@ -74,7 +82,9 @@ typedef struct
   /* For whom, and where, instructions are being added. */
   guint node;
   guint device;
-  gboolean initialises;
+
+  /*< private >*/
+  GPtrArray *tensors;
 } PvProgram;
 
 /* An empty program, owned by the caller. */
@@ -93,10 +103,16 @@ PvOperand pv_program_add_buffer (PvProgram *self, PvDType dtype, const PvShape *
  * borrowed, and valid until the next one is added. */
 PvInstruction *pv_program_add (PvProgram *self, PvInstructionKind kind, guint in, guint out);
 
-/* Has each step download @operand, and returns its index among the results. */
-guint pv_program_add_result (PvProgram *self, const PvOperand *operand);
+/* Adds a buffer that is filled with @tensor, to which the program keeps a reference. */
+PvOperand pv_program_add_constant (PvProgram *self, PvTensor *tensor);
 
-/* Moves all that depends on no feed, random number or changing variable into the set-up. */
+/* Has each step download @operand, as its result with the index @fetch. */
+void pv_program_add_result (PvProgram *self, const PvOperand *operand, guint fetch);
+
+/* Whether @instruction may write its output over the @buffer, if nothing reads that afterwards. */
+gboolean pv_program_can_overwrite (const PvProgram *self, const PvInstruction *instruction, guint buffer);
+
+/* Moves all that depends on nothing that varies into the set-up. */
 void pv_program_find_constants (PvProgram *self);
 
 /* How many operands name each buffer: an array by buffer, which the caller frees with g_free(). */

@@ -1,15 +1,15 @@
 /* The functions that a chain applies to single elements. The CPU's loops, the GPU's kernels, the folding of
- * shapes and the conformance suite are all made from this table. Integers wrap round, and every op passes a
- * NaN on. Device code includes this file, so it needs nothing of GLib but the names of its types.
+ * shapes and the conformance suite are all made from this table. Integers wrap round, and arithmetic passes
+ * a NaN on. A comparison gives 0 or 1. Device code includes this file, so it needs nothing of GLib but the
+ * names of its types.
  *
  * The columns are:
  *  - ID:         the op's constant in PvScalarOp, without its prefix;
  *  - name:       what the conformance suite calls it;
  *  - arity:      1 or 2;
- *  - types:      FLOATS or NUMBERS;
+ *  - types:      FLOATS, INTEGERS or NUMBERS;
  *  - failure:    the PvScalarFailure that it can meet on integers, without its prefix;
- *  - folds:      1 if shape inference works it out, for which it must not overflow 64 bits on 32-bit
- * integers;
+ *  - folds:      1 if shape inference works it out, for which it must not overflow 64 bits on int32;
  *  - expression: its result, from x and y, in what C, CUDA and OpenCL C have in common and with the helpers
  *                of pv-scalar-math.h. For an op of one argument, y is the slope of its link.
  *
@@ -18,39 +18,66 @@
 
 #include "core/graph/pv-dtype.h"
 
-/* CUDA has to be told which functions its kernels may call. */
-#ifndef PV_INLINE
-#define PV_INLINE static inline
-#endif
-
 /* clang-format off */
 #define PV_SCALAR_OPS(X) \
-  X (NEG,                "neg",                1, NUMBERS, NONE,           1, -x) \
-  X (ABS,                "abs",                1, NUMBERS, NONE,           1, pv_absolute (x)) \
-  X (SQUARE,             "square",             1, NUMBERS, NONE,           1, x * x) \
-  X (RELU,               "relu",               1, NUMBERS, NONE,           0, pv_at_least (x, 0)) \
-  X (RELU6,              "relu6",              1, NUMBERS, NONE,           0, pv_at_most (pv_at_least (x, 0), 6)) \
-  X (LEAKY_RELU,         "leaky-relu",         1, FLOATS,  NONE,           0, x > 0 ? x : x * y) \
-  X (FLOOR,              "floor",              1, FLOATS,  NONE,           0, floor (x)) \
-  X (SQRT,               "sqrt",               1, FLOATS,  NONE,           0, sqrt (x)) \
-  X (RSQRT,              "rsqrt",              1, FLOATS,  NONE,           0, 1 / sqrt (x)) \
-  X (EXP,                "exp",                1, FLOATS,  NONE,           0, exp (x)) \
-  X (LOG,                "log",                1, FLOATS,  NONE,           0, log (x)) \
-  X (TANH,               "tanh",               1, FLOATS,  NONE,           0, tanh (x)) \
-  X (SIGMOID,            "sigmoid",            1, FLOATS,  NONE,           0, 1 / (1 + exp (-x))) \
-  X (ERF,                "erf",                1, FLOATS,  NONE,           0, erf (x)) \
-  X (ERFC,               "erfc",               1, FLOATS,  NONE,           0, erfc (x)) \
-  X (ADD,                "add",                2, NUMBERS, NONE,           1, x + y) \
-  X (SUB,                "sub",                2, NUMBERS, NONE,           1, x - y) \
-  X (MUL,                "mul",                2, NUMBERS, NONE,           1, x * y) \
-  X (MAX,                "max",                2, NUMBERS, NONE,           1, pv_larger (x, y)) \
-  X (MIN,                "min",                2, NUMBERS, NONE,           1, pv_smaller (x, y)) \
-  X (SQUARED_DIFFERENCE, "squared-difference", 2, NUMBERS, NONE,           0, (x - y) * (x - y)) \
-  X (POW,                "pow",                2, NUMBERS, NEGATIVE_POWER, 0, pv_power (x, y)) \
-  X (DIV,                "div",                2, NUMBERS, ZERO_DIVISOR,   1, pv_divide (x, y)) \
-  X (FLOOR_DIV,          "floor-div",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_divide (x, y)) \
-  X (FLOOR_MOD,          "floor-mod",          2, NUMBERS, ZERO_DIVISOR,   1, pv_floor_remainder (x, y)) \
-  X (SIN,                "sin",                1, FLOATS,  NONE,           0, sin (x))
+  X (NEG,                "neg",                1, NUMBERS,  NONE,           1, -x) \
+  X (ABS,                "abs",                1, NUMBERS,  NONE,           1, pv_absolute (x)) \
+  X (SQUARE,             "square",             1, NUMBERS,  NONE,           1, x * x) \
+  X (RELU,               "relu",               1, NUMBERS,  NONE,           0, pv_at_least (x, 0)) \
+  X (RELU6,              "relu6",              1, NUMBERS,  NONE,           0, pv_at_most (pv_at_least (x, 0), 6)) \
+  X (LEAKY_RELU,         "leaky-relu",         1, FLOATS,   NONE,           0, x > 0 ? x : x * y) \
+  X (FLOOR,              "floor",              1, FLOATS,   NONE,           0, floor (x)) \
+  X (SQRT,               "sqrt",               1, FLOATS,   NONE,           0, sqrt (x)) \
+  X (RSQRT,              "rsqrt",              1, FLOATS,   NONE,           0, 1 / sqrt (x)) \
+  X (EXP,                "exp",                1, FLOATS,   NONE,           0, exp (x)) \
+  X (LOG,                "log",                1, FLOATS,   NONE,           0, log (x)) \
+  X (TANH,               "tanh",               1, FLOATS,   NONE,           0, tanh (x)) \
+  X (SIGMOID,            "sigmoid",            1, FLOATS,   NONE,           0, 1 / (1 + exp (-x))) \
+  X (ERF,                "erf",                1, FLOATS,   NONE,           0, erf (x)) \
+  X (ERFC,               "erfc",               1, FLOATS,   NONE,           0, erfc (x)) \
+  X (ADD,                "add",                2, NUMBERS,  NONE,           1, x + y) \
+  X (SUB,                "sub",                2, NUMBERS,  NONE,           1, x - y) \
+  X (MUL,                "mul",                2, NUMBERS,  NONE,           1, x * y) \
+  X (MAX,                "max",                2, NUMBERS,  NONE,           1, pv_larger (x, y)) \
+  X (MIN,                "min",                2, NUMBERS,  NONE,           1, pv_smaller (x, y)) \
+  X (SQUARED_DIFFERENCE, "squared-difference", 2, NUMBERS,  NONE,           0, (x - y) * (x - y)) \
+  X (POW,                "pow",                2, NUMBERS,  NEGATIVE_POWER, 0, pv_power (x, y)) \
+  X (DIV,                "div",                2, NUMBERS,  ZERO_DIVISOR,   1, pv_divide (x, y)) \
+  X (FLOOR_DIV,          "floor-div",          2, NUMBERS,  ZERO_DIVISOR,   1, pv_floor_divide (x, y)) \
+  X (FLOOR_MOD,          "floor-mod",          2, NUMBERS,  ZERO_DIVISOR,   1, pv_floor_remainder (x, y)) \
+  X (SIN,                "sin",                1, FLOATS,   NONE,           0, sin (x)) \
+  X (COS,                "cos",                1, FLOATS,   NONE,           0, cos (x)) \
+  X (TAN,                "tan",                1, FLOATS,   NONE,           0, tan (x)) \
+  X (ASIN,               "asin",               1, FLOATS,   NONE,           0, asin (x)) \
+  X (ACOS,               "acos",               1, FLOATS,   NONE,           0, acos (x)) \
+  X (ATAN,               "atan",               1, FLOATS,   NONE,           0, atan (x)) \
+  X (SINH,               "sinh",               1, FLOATS,   NONE,           0, sinh (x)) \
+  X (COSH,               "cosh",               1, FLOATS,   NONE,           0, cosh (x)) \
+  X (ASINH,              "asinh",              1, FLOATS,   NONE,           0, asinh (x)) \
+  X (ACOSH,              "acosh",              1, FLOATS,   NONE,           0, acosh (x)) \
+  X (ATANH,              "atanh",              1, FLOATS,   NONE,           0, atanh (x)) \
+  X (EXPM1,              "expm1",              1, FLOATS,   NONE,           0, expm1 (x)) \
+  X (LOG1P,              "log1p",              1, FLOATS,   NONE,           0, log1p (x)) \
+  X (RECIPROCAL,         "reciprocal",         1, FLOATS,   NONE,           0, 1 / x) \
+  X (CEIL,               "ceil",               1, FLOATS,   NONE,           0, ceil (x)) \
+  X (RINT,               "rint",               1, FLOATS,   NONE,           0, rint (x)) \
+  X (SIGN,               "sign",               1, NUMBERS,  NONE,           0, pv_sign (x)) \
+  X (ELU,                "elu",                1, FLOATS,   NONE,           0, pv_elu (x, y)) \
+  X (ATAN2,              "atan2",              2, FLOATS,   NONE,           0, atan2 (x, y)) \
+  X (MOD,                "mod",                2, NUMBERS,  ZERO_DIVISOR,   0, pv_remainder (x, y)) \
+  X (UNSIGNED_MOD,       "unsigned-mod",       2, INTEGERS, ZERO_DIVISOR,   0, pv_unsigned_remainder (x, y)) \
+  X (BIT_AND,            "bit-and",            2, INTEGERS, NONE,           0, x & y) \
+  X (BIT_OR,             "bit-or",             2, INTEGERS, NONE,           0, x | y) \
+  X (BIT_XOR,            "bit-xor",            2, INTEGERS, NONE,           0, x ^ y) \
+  X (SHIFT_LEFT,         "shift-left",         2, INTEGERS, NONE,           0, (T) ((guint64) x << pv_limit_shift (y))) \
+  X (SHIFT_RIGHT,        "shift-right",        2, INTEGERS, NONE,           0, x >> pv_limit_shift (y)) \
+  X (EQUAL,              "equal",              2, NUMBERS,  NONE,           0, (T) (x == y)) \
+  X (NOT_EQUAL,          "not-equal",          2, NUMBERS,  NONE,           0, (T) (x != y)) \
+  X (LESS,               "less",               2, NUMBERS,  NONE,           0, (T) (x < y)) \
+  X (LESS_EQUAL,         "less-equal",         2, NUMBERS,  NONE,           0, (T) (x <= y)) \
+  X (IF_POSITIVE,        "if-positive",        2, NUMBERS,  NONE,           0, y > 0 ? x : 0) \
+  X (IF_NOT_ZERO,        "if-not-zero",        2, NUMBERS,  NONE,           0, y != 0 ? x : 0) \
+  X (REPLACE,            "replace",            2, NUMBERS,  NONE,           0, y)
 /* clang-format on */
 
 #define PV_AS_SCALAR_OP(ID, name, arity, types, failure, folds, expression) PV_SCALAR_##ID,

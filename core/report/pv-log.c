@@ -151,6 +151,10 @@ pv_log_line_append (const PvLogLine *line, const PvStudy *study, GString *out)
     append_copy (out, line->kind, copy, study);
   else
     g_string_append (out, line->text);
+  if (line->n_times > 0)
+    g_string_append_printf (out,
+                            ngettext ("  (%llu time, in a loop)", "  (%llu times, in a loop)", line->n_times),
+                            (unsigned long long) line->n_times);
   return pv_text_escape_controls (out, start);
 }
 

@@ -21,6 +21,7 @@ typedef struct
   PvLogKind kind;
   guint index;
   char *text;
+  guint64 n_times; /* that a loop has made the copy; else 0 */
 } PvLogLine;
 
 /* A new array of PvLogLine that owns their texts. */

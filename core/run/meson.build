@@ -1,4 +1,5 @@
 core_sources += files(
+  'pv-blocks.c',
   'pv-conformance-cases.c',
   'pv-conformance.c',
   'pv-copy-route.c',
@@ -7,8 +8,11 @@ core_sources += files(
   'pv-hardware.c',
   'pv-memory.c',
   'pv-obstacles.c',
+  'pv-performance.c',
+  'pv-plan-statements.c',
   'pv-plan.c',
   'pv-queue.c',
+  'pv-routine.c',
   'pv-storage.c',
   'pv-timeline-recorded.c',
   'pv-transfer.c',

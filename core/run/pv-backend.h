@@ -6,7 +6,7 @@
 #include "core/base/pv-error.h"
 #include "core/program/pv-primitive.h"
 
-#define PV_BACKEND_VERSION 5
+#define PV_BACKEND_VERSION 6
 #define PV_BACKEND_SYMBOL "pv_backend"
 
 /* A device that a backend has found. The caller of PvBackend.discover frees its strings. */
@@ -38,14 +38,14 @@ typedef struct
   gsize offset;
 } PvAddress;
 
-/* A primitive with its operands. It is prepared once, and launched on each step. */
+/* A primitive with its operands. It is prepared once, and then launched again and again. Its operands and its
+ * output may lie elsewhere each time, but for its constants. */
 typedef struct
 {
   const PvPrimitive *primitive;
-  PvAddress in[PV_MAX_OPERANDS]; /* the output overlaps none of them */
-  PvAddress out;
-  guint constants;       /* a bit for each operand that is filled already and will never change */
-  guint64 step;          /* counts from 0 */
+  PvAddress in[PV_MAX_OPERANDS];
+  PvAddress out;   /* it overlaps no operand, unless pv_primitive_can_overwrite() lets it be that operand */
+  guint constants; /* a bit for each operand that is filled already and will never change */
   const gint *stopped;   /* atomic; once it is set, a long launch may return with its work undone */
   gboolean is_repeated;  /* it belongs to the step, not to the set-up */
   const char **activity; /* atomic; a slow preparation puts a static text here, to be shown while it lasts */
@@ -111,6 +111,12 @@ pv_address_get_pointer (PvAddress address)
   return (char *) address.block + address.offset;
 }
 
+static inline gboolean
+pv_address_equal (PvAddress a, PvAddress b)
+{
+  return a.block == b.block && a.offset == b.offset;
+}
+
 /* Sets @error to say that a block of @size bytes could not be allocated. */
 static inline void
 pv_set_out_of_memory (GError **error, gsize size)
@@ -135,19 +141,37 @@ pv_primitive_kind_get_dtypes (PvPrimitiveKind kind)
   switch (kind)
     {
     case PV_PRIMITIVE_COPY:
-    case PV_PRIMITIVE_CAST:
     case PV_PRIMITIVE_GATHER:
+    case PV_PRIMITIVE_SELECT:
+      return PV_ANY_MOVABLE;
+    case PV_PRIMITIVE_CAST:
       return PV_ANY_RUNNABLE;
     case PV_PRIMITIVE_MAP:
     case PV_PRIMITIVE_REDUCE:
+    case PV_PRIMITIVE_SCAN:
+    case PV_PRIMITIVE_SCATTER:
     case PV_PRIMITIVE_GEMM:
     case PV_PRIMITIVE_CONV:
     case PV_PRIMITIVE_POOL:
-      return PV_NUMBERS;
     case PV_PRIMITIVE_RANDOM:
-      return PV_DTYPE_BIT (PV_DTYPE_FLOAT32) | PV_DTYPE_BIT (PV_DTYPE_FLOAT64);
+      return PV_NUMBERS;
+    case PV_PRIMITIVE_IMAGE_GRADIENT:
+    case PV_PRIMITIVE_FILTER_GRADIENT:
+    case PV_PRIMITIVE_POOL_GRADIENT:
+      return PV_FLOATS;
     }
   return 0;
+}
+
+/* The computed type whose loops or kernels do @primitive. Those that only move elements serve every type. */
+static inline PvDType
+pv_primitive_get_computed_type (const PvPrimitive *primitive)
+{
+  if (pv_primitive_kind_get_dtypes (primitive->kind) == PV_ANY_MOVABLE)
+    return PV_DTYPE_INT32;
+  if (primitive->kind == PV_PRIMITIVE_CAST && !pv_dtype_is_in (primitive->dtype, PV_NUMBERS))
+    return primitive->cast;
+  return primitive->dtype;
 }
 
 /* Fails unless the tables define @primitive and each of its links for its type. Every backend starts to
@@ -157,7 +181,8 @@ pv_primitive_check_types (const PvPrimitive *primitive, GError **error)
 {
   if (!pv_dtype_is_in (primitive->dtype, pv_primitive_kind_get_dtypes (primitive->kind)))
     return pv_fail_for_type (primitive->dtype, error);
-  if (primitive->kind == PV_PRIMITIVE_CAST && !pv_dtype_is_runnable (primitive->cast))
+  if (primitive->kind == PV_PRIMITIVE_CAST
+      && !(pv_dtype_is_runnable (primitive->cast) && pv_is_direct_cast (primitive->dtype, primitive->cast)))
     return pv_fail_for_type (primitive->cast, error);
   for (guint i = 0; i < primitive->n_links; i++)
     if (!pv_scalar_op_takes (primitive->chain[i].op, primitive->dtype))
@@ -194,10 +219,26 @@ pv_fail_in_chain (const PvPrimitive *primitive, GError **error)
   return pv_fail_for_type (primitive->dtype, error);
 }
 
-/* Fails with the message for a gather whose indices hold @index, which is out of range, at @position. */
-static inline gboolean
-pv_fail_in_gather (const PvPrimitive *primitive, gint64 position, gint64 index, GError **error)
+/* How a gather or a scatter picks its slices; NULL for any other primitive. */
+static inline const PvGather *
+pv_primitive_get_indexing (const PvPrimitive *primitive)
 {
-  return pv_fail (error, PV_ERROR_RUN, _ ("element %lld of its indices is %lld, but must be from 0 to %lld"),
-                  (long long) position, (long long) index, (long long) primitive->gather.length - 1);
+  if (primitive->kind == PV_PRIMITIVE_SCATTER)
+    return &primitive->scatter.indexing;
+  return primitive->kind == PV_PRIMITIVE_GATHER ? &primitive->gather : NULL;
+}
+
+/* Fails on the first of the @indices of a gather or a scatter that is out of range. */
+static inline gboolean
+pv_primitive_check_indices (const PvPrimitive *primitive, const gint64 *indices, GError **error)
+{
+  const PvGather *indexing = pv_primitive_get_indexing (primitive);
+  gboolean skips_negative = primitive->kind == PV_PRIMITIVE_SCATTER && primitive->scatter.skips_negative;
+
+  for (gint64 i = 0; i < indexing->batch * indexing->n_indices; i++)
+    if (indices[i] >= indexing->length || (indices[i] < 0 && !skips_negative))
+      return pv_fail (error, PV_ERROR_RUN,
+                      _ ("element %lld of its indices is %lld, but must be from 0 to %lld"), (long long) i,
+                      (long long) indices[i], (long long) indexing->length - 1);
+  return TRUE;
 }

@@ -2,6 +2,8 @@
  * tiles. */
 #include "core/run/pv-conformance.h"
 
+#include <float.h>
+
 /* The elements of a plain vector, 7 * 11 * 13, and of a long one. Broadcasts use their factors. */
 #define VECTOR ((gint64) 1001)
 #define LONG_VECTOR (37 * VECTOR)
@@ -14,9 +16,9 @@
 
 #define LEAKY_SLOPE 0.25f
 
-#define AS_DTYPE(ID, suffix, Element, size, Computed, class) PV_DTYPE_##ID,
+#define AS_DTYPE(ID, ...) PV_DTYPE_##ID,
 
-static const PvDType runnable_types[] = { PV_RUNNABLE_TYPES (AS_DTYPE) };
+static const PvDType runnable_types[] = { PV_COMPUTED_TYPES (AS_DTYPE) PV_NARROW_TYPES (AS_DTYPE) };
 
 typedef struct
 {
@@ -30,6 +32,7 @@ typedef struct
   gint64 out;
   gint64 first;
   gint64 second;
+  gint64 third;
 } Counts;
 
 /* The result is valid until the next case is added. */
@@ -45,6 +48,8 @@ add (Lister *self, PvPrimitive primitive, Counts counts, const char *format, ...
     one.in_counts[one.n_in++] = counts.first;
   if (counts.second > 0)
     one.in_counts[one.n_in++] = counts.second;
+  if (counts.third > 0)
+    one.in_counts[one.n_in++] = counts.third;
 
   va_start (args, format);
   what = g_strdup_vprintf (format, args);
@@ -59,7 +64,7 @@ add (Lister *self, PvPrimitive primitive, Counts counts, const char *format, ...
 static void
 add_link (PvConformanceCase *one, PvChainLink link)
 {
-  if (link.op == PV_SCALAR_LEAKY_RELU)
+  if (link.op == PV_SCALAR_LEAKY_RELU || link.op == PV_SCALAR_ELU)
     link.slope = LEAKY_SLOPE;
   one->primitive.chain[one->primitive.n_links++] = link;
   if (pv_scalar_op_is_binary (link.op))
@@ -113,6 +118,18 @@ add_longest_chain (Lister *self)
 }
 
 static void
+add_chain_in_place (Lister *self)
+{
+  PvBroadcast dense = { .inner = 1, .length = LONG_VECTOR };
+  PvConformanceCase *one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_MAP, .map = dense },
+                                (Counts){ .out = LONG_VECTOR, .first = LONG_VECTOR }, "map/in-place");
+
+  add_link (one, (PvChainLink){ .op = PV_SCALAR_NEG });
+  add_link (one, (PvChainLink){ .op = PV_SCALAR_ADD, .broadcast = dense });
+  one->is_in_place = TRUE;
+}
+
+static void
 list_maps (Lister *self)
 {
   for (PvScalarOp op = 0; pv_scalar_op_get_info (op); op++)
@@ -124,6 +141,7 @@ list_maps (Lister *self)
         add_scalar_op (self, op, TRUE);
     }
   add_longest_chain (self);
+  add_chain_in_place (self);
 }
 
 static void
@@ -176,7 +194,7 @@ list_casts (Lister *self)
       Counts counts = { .out = VECTOR, .first = VECTOR };
       PvConformanceCase *one;
 
-      if (cast.cast == self->dtype)
+      if (cast.cast == self->dtype || !pv_is_direct_cast (self->dtype, cast.cast))
         continue;
       one = add (self, cast, counts, "cast/%s", pv_dtype_get_name (cast.cast));
       one->has_odd_values = TRUE;
@@ -196,6 +214,53 @@ list_gathers (Lister *self)
   add (self, gather, counts, "gather/batched");
   failing = add (self, gather, counts, "gather/bad-index");
   failing->must_fail = TRUE;
+}
+
+static void
+list_select (Lister *self)
+{
+  PvSelect p = { .broadcasts = { { .inner = 1, .length = VECTOR },
+                                 { .inner = 7, .length = 11 },
+                                 { .inner = 1, .length = 77 } } };
+  Counts counts = { .out = VECTOR, .first = VECTOR, .second = 11, .third = 77 };
+
+  add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_SELECT, .select = p }, counts, "select");
+}
+
+static void
+list_scatters (Lister *self)
+{
+  static const PvScalarOp ops[] = { PV_SCALAR_REPLACE, PV_SCALAR_ADD, PV_SCALAR_MAX };
+  PvGather p = { .batch = 2, .outer = 3, .length = 5, .n_indices = 7, .inner = 11 };
+  PvPrimitive scatter = { .kind = PV_PRIMITIVE_SCATTER, .scatter.indexing = p };
+  Counts counts = { .out = p.batch * p.outer * p.length * p.inner,
+                    .first = p.batch * p.outer * p.length * p.inner,
+                    .second = p.batch * p.n_indices,
+                    .third = p.batch * p.outer * p.n_indices * p.inner };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ops); i++)
+    {
+      scatter.scatter.op = ops[i];
+      add (self, scatter, counts, "scatter/%s", pv_scalar_op_get_info (ops[i])->name);
+    }
+  add (self, scatter, counts, "scatter/in-place")->is_in_place = TRUE;
+  add (self, scatter, counts, "scatter/bad-index")->must_fail = TRUE;
+  scatter.scatter.skips_negative = TRUE;
+  add (self, scatter, counts, "scatter/skipping");
+}
+
+static void
+list_scans (Lister *self)
+{
+  PvPrimitive scan = { .kind = PV_PRIMITIVE_SCAN,
+                       .scan.reduce = { .reducer = PV_REDUCER_SUM, .outer = 11, .length = 7, .inner = 13 } };
+  Counts counts = { .out = VECTOR, .first = VECTOR };
+
+  add (self, scan, counts, "scan/sum");
+  scan.scan.reduce.reducer = PV_REDUCER_PRODUCT;
+  scan.scan.is_exclusive = TRUE;
+  scan.scan.is_reversed = TRUE;
+  add (self, scan, counts, "scan/product-exclusive-reversed");
 }
 
 static gboolean
@@ -349,6 +414,27 @@ add_pool (Lister *self, const PvWindowing *w, PvReducer reducer, const char *red
 }
 
 static void
+add_gradients (Lister *self, const PvConv *p, const char *name)
+{
+  Counts forward = count_conv (p);
+  gint64 n_pooled = forward.out / p->out_channels * p->window.channels;
+  PvPrimitive conv = { .kind = PV_PRIMITIVE_IMAGE_GRADIENT, .conv = *p };
+  PvPrimitive pool = { .kind = PV_PRIMITIVE_POOL_GRADIENT,
+                       .pool = { .window = p->window, .reducer = PV_REDUCER_MAX } };
+
+  add (self, conv, (Counts){ .out = forward.first, .first = forward.out, .second = forward.second },
+       "image-gradient/%s", name);
+  conv.kind = PV_PRIMITIVE_FILTER_GRADIENT;
+  add (self, conv, (Counts){ .out = forward.second, .first = forward.first, .second = forward.out },
+       "filter-gradient/%s", name);
+
+  add (self, pool, (Counts){ .out = forward.first, .first = n_pooled, .second = forward.first },
+       "pool-gradient/max-%s", name);
+  pool.pool.reducer = PV_REDUCER_MEAN;
+  add (self, pool, (Counts){ .out = forward.first, .first = n_pooled }, "pool-gradient/mean-%s", name);
+}
+
+static void
 list_windows (Lister *self)
 {
   static const struct
@@ -479,6 +565,7 @@ list_windows (Lister *self)
       one->has_odd_values = TRUE;
       if (!pv_dtype_is_float (self->dtype))
         continue;
+      add_gradients (self, p, name);
       if (i % 2 == 0)
         add_pool (self, &p->window, PV_REDUCER_SUM, "sum", name);
       else
@@ -511,10 +598,18 @@ list_nans_through_activations (Lister *self)
 static void
 list_random (Lister *self)
 {
+  int n_bits = self->dtype == PV_DTYPE_FLOAT64 ? DBL_MANT_DIG - 1 : FLT_MANT_DIG - 1;
   PvPrimitive random = { .kind = PV_PRIMITIVE_RANDOM,
-                         .random = { .key = 0x123456789ABCDEF, .stream = 0xFEDCBA987654321 } };
+                         .random = { .distribution = PV_DISTRIBUTION_UNIFORM, .n_bits = n_bits } };
+  Counts counts = { .out = VECTOR, .first = sizeof (PvRandomState) / sizeof (gint64) };
 
-  add (self, random, (Counts){ .out = VECTOR }, "random");
+  add (self, random, counts, "random/uniform");
+  if (!pv_dtype_is_float (self->dtype))
+    return;
+  random.random.distribution = PV_DISTRIBUTION_NORMAL;
+  add (self, random, counts, "random/normal");
+  random.random.distribution = PV_DISTRIBUTION_TRUNCATED_NORMAL;
+  add (self, random, counts, "random/truncated-normal");
 }
 
 static void
@@ -535,10 +630,14 @@ pv_conformance_list_cases (gboolean for_gpu)
       list_copies (&self);
       list_casts (&self);
       list_gathers (&self);
+      list_select (&self);
       if (!pv_dtype_is_in (self.dtype, PV_NUMBERS))
         continue;
       list_maps (&self);
+      list_scatters (&self);
+      list_random (&self);
       list_reductions (&self);
+      list_scans (&self);
       list_products (&self);
       list_windows (&self);
       if (!pv_dtype_is_float (self.dtype))
@@ -546,7 +645,6 @@ pv_conformance_list_cases (gboolean for_gpu)
       list_nans_through_activations (&self);
       if (for_gpu)
         list_huge_product (&self);
-      list_random (&self);
     }
   return self.cases;
 }

@@ -19,11 +19,11 @@
 #define NAN_RARITY 100
 #define ODD_VALUE_RARITY 8
 
-/* Where a gather that has to fail has its bad index. */
+/* Where a gather or a scatter that has to fail has its bad index. */
 #define BAD_INDEX_POSITION 9
 
-/* Not the first step, since random numbers have to depend on it. */
-#define STEP 3
+/* The low half of a counter starts this close to its end, and so has to carry. */
+#define LAST_COUNTERS (-5)
 
 /* One block holds the operands and then the output, with guards before, between and after. */
 typedef struct
@@ -47,7 +47,15 @@ get_result_type (const PvPrimitive *p)
 static gboolean
 holds_indices (const PvPrimitive *p, guint operand)
 {
-  return p->kind == PV_PRIMITIVE_GATHER && operand == 1;
+  return pv_primitive_get_indexing (p) && operand == 1;
+}
+
+static PvDType
+get_operand_type (const PvPrimitive *p, guint operand)
+{
+  if (holds_indices (p, operand) || p->kind == PV_PRIMITIVE_RANDOM)
+    return PV_DTYPE_INT64;
+  return p->kind == PV_PRIMITIVE_SELECT && operand == 2 ? PV_DTYPE_BOOL : p->dtype;
 }
 
 /* Appends at least @extra bytes and a guard, all of them GUARD_BYTE, up to a multiple of GUARD_SIZE. */
@@ -81,7 +89,7 @@ static double
 draw_odd_value (PvDType dtype, GRand *random)
 {
   static const double odd[] = { NAN, HUGE_VAL, -HUGE_VAL, 0, -1, 3e9, -100 };
-  gint32 first = pv_dtype_is_float (dtype) ? 0 : 1; /* only floats get the NaN */
+  gint32 first = pv_dtype_is_real (dtype) ? 0 : 1; /* only floats get the NaN */
 
   return odd[g_rand_int_range (random, first, G_N_ELEMENTS (odd))];
 }
@@ -89,11 +97,13 @@ draw_odd_value (PvDType dtype, GRand *random)
 static double
 draw_index (const PvConformanceCase *one, gint64 position, GRand *random)
 {
-  gint64 length = one->primitive.gather.length;
+  const PvPrimitive *p = &one->primitive;
+  gint64 length = pv_primitive_get_indexing (p)->length;
+  gboolean skips_negative = p->kind == PV_PRIMITIVE_SCATTER && p->scatter.skips_negative;
 
   if (one->must_fail && position == BAD_INDEX_POSITION)
     return (double) length;
-  return g_rand_int_range (random, 0, (gint32) length);
+  return g_rand_int_range (random, skips_negative ? -1 : 0, (gint32) length);
 }
 
 static double
@@ -104,10 +114,14 @@ draw_value (const PvConformanceCase *one, guint operand, gint64 position, GRand 
 
   if (holds_indices (p, operand))
     return draw_index (one, position, random);
+  if (p->kind == PV_PRIMITIVE_RANDOM)
+    return position == 1 ? LAST_COUNTERS : value;
+  if (get_operand_type (p, operand) == PV_DTYPE_BOOL)
+    return value > 0;
   if (one->has_nans && operand == 0 && g_rand_int_range (random, 0, NAN_RARITY) == 0)
     return NAN;
 
-  if (pv_dtype_is_float (p->dtype))
+  if (pv_dtype_is_real (p->dtype))
     value *= FLOAT_GRAIN;
   if (one->has_odd_values && g_rand_int_range (random, 0, ODD_VALUE_RARITY) == 0)
     value = draw_odd_value (p->dtype, random);
@@ -124,7 +138,7 @@ draw_image (const PvConformanceCase *one)
 
   for (guint i = 0; i < one->n_in; i++)
     {
-      PvDType dtype = holds_indices (&one->primitive, i) ? PV_DTYPE_INT64 : one->primitive.dtype;
+      PvDType dtype = get_operand_type (&one->primitive, i);
       gsize element_size = pv_dtype_get_size (dtype);
       guint8 *elements;
 
@@ -137,7 +151,7 @@ draw_image (const PvConformanceCase *one)
         pv_element_store (elements + (gsize) k * element_size, dtype, draw_value (one, i, k, random));
     }
   append_guard (image.bytes, 0);
-  image.out = image.bytes->len;
+  image.out = one->is_in_place ? image.offsets[0] : image.bytes->len;
   image.out_size = (gsize) one->out_count * pv_dtype_get_size (get_result_type (&one->primitive));
   append_guard (image.bytes, image.out_size);
   return image;
@@ -153,7 +167,6 @@ run_on (const PvOpenDevice *device, const PvConformanceCase *one, const Image *i
   const char *activity;
   PvLaunch launch = { .primitive = &one->primitive,
                       .out = { .block = block.block, .offset = image->out },
-                      .step = STEP,
                       .stopped = &(gint){ FALSE },
                       .activity = &activity };
   gboolean is_done;
@@ -224,7 +237,7 @@ compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 
       double y = pv_tensor_get_double (wanted, i);
       gboolean agrees;
 
-      if (pv_dtype_is_float (dtype))
+      if (pv_dtype_is_real (dtype))
         agrees = is_close (x, y, tolerances[dtype]);
       else
         agrees = pv_tensor_get_int (got, i) == pv_tensor_get_int (wanted, i);

@@ -13,6 +13,7 @@ typedef struct
   gint64 out_count;
   gboolean has_odd_values; /* the inputs include infinities, NaNs and the lowest integer */
   gboolean has_nans;       /* the first operand has a few NaNs */
+  gboolean is_in_place;    /* the output is the first operand */
   gboolean must_fail;      /* a bad index or divisor has to give the same error as on the reference */
 } PvConformanceCase;
 

@@ -4,7 +4,7 @@
 
 #define NANOSECONDS_PER_SECOND 1000000000
 
-/* How often the callbacks hear of a phase that is under way, in nanoseconds. */
+/* How often the callbacks hear of a step that is under way, in nanoseconds. */
 #define WATCH_INTERVAL (NANOSECONDS_PER_SECOND / 25)
 
 gint64
@@ -19,10 +19,10 @@ pv_get_nanoseconds (void)
 gboolean
 pv_executor_blame (PvExecutor *self, guint node, GError **error)
 {
-  const PvNode *blamed = self->placement->typing->graph->nodes[node];
+  const PvGraph *graph = self->placement->typing->graph;
 
   self->culprit = node;
-  g_prefix_error (error, _ ("%s (%s) on %s: "), blamed->name, blamed->op,
+  g_prefix_error (error, _ ("%s (%s) on %s: "), graph->nodes[node]->name, graph->nodes[node]->op,
                   pv_placement_get_device (self->placement, node)->label);
   return FALSE;
 }
@@ -39,14 +39,42 @@ pv_executor_stop (PvExecutor *self, guint node, GError *error)
     }
   if (!g_atomic_int_get (&self->stopped))
     for (guint i = 0; i < self->n_queues; i++)
-      pthread_cond_signal (&self->queues[i].delivered);
+      pthread_cond_broadcast (&self->queues[i].signalled);
   g_atomic_int_set (&self->stopped, TRUE);
   pthread_mutex_unlock (&self->lock);
   g_clear_error (&error);
 }
 
-static PvQueue *
-open_queue (PvExecutor *self, guint device, GError **error)
+PvPhase
+pv_executor_switch_clock (PvExecutor *self, PvPhase clock)
+{
+  PvPhase before = self->clock;
+  gint64 now = pv_get_nanoseconds ();
+
+  self->elapsed[before] = now - self->began;
+  self->began = now - self->elapsed[clock];
+  self->clock = clock;
+  return before;
+}
+
+gint64
+pv_executor_get_time (const PvExecutor *self)
+{
+  return self->is_timed ? pv_get_nanoseconds () - self->began : 0;
+}
+
+void
+pv_executor_report (PvExecutor *self, PvEvent *event)
+{
+  event->in_set_up = self->clock == PV_PHASE_SET_UP;
+  event->initialises = self->initialises;
+  pthread_mutex_lock (&self->lock);
+  g_array_append_vals (self->events, event, 1);
+  pthread_mutex_unlock (&self->lock);
+}
+
+PvQueue *
+pv_executor_open_queue (PvExecutor *self, guint device, GError **error)
 {
   PvQueue *queue = &self->queues[device];
 
@@ -57,135 +85,162 @@ open_queue (PvExecutor *self, guint device, GError **error)
       g_prefix_error (error, "%s: ", self->placement->machine->devices[device].label);
       return NULL;
     }
-
-  queue->executor = self;
-  queue->tasks = g_array_new (FALSE, FALSE, sizeof (PvTask));
-  for (int phase = 0; phase < PV_PHASE_END; phase++)
-    queue->agenda[phase] = g_ptr_array_new ();
+  queue->constants = g_hash_table_new (NULL, NULL);
+  queue->spares = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
   return queue;
 }
 
 static gboolean
-open_queues (PvExecutor *self, GError **error)
+set_up (PvExecutor *self, GError **error)
 {
-  for (guint i = 0; i < self->program->buffers->len; i++)
-    if (!open_queue (self, pv_program_get_buffer (self->program, i)->device, error))
-      return FALSE;
-  for (guint i = 0; i < self->program->instructions->len; i++)
-    {
-      PvTask task = { .instruction = pv_program_get_instruction (self->program, i) };
-      PvQueue *queue = open_queue (self, task.instruction->device, error);
+  g_autoptr (PvPerformance) initialisers =
+      self->initialisers ? pv_performance_new (self, self->initialisers, self->step->state.seed) : NULL;
 
-      if (!queue)
-        return FALSE;
-      g_array_append_val (queue->tasks, task);
-    }
-  return TRUE;
+  self->initialises = TRUE;
+  if (initialisers && !pv_performance_run (initialisers, error))
+    return FALSE;
+  self->initialises = FALSE;
+  g_clear_pointer (&initialisers, pv_performance_free);
+  pv_resources_freeze (self->resources);
+  for (guint i = 0; i < self->n_queues; i++)
+    pv_queue_release_spares (&self->queues[i]);
+  return g_atomic_int_get (&self->stopped) || pv_performance_set_up (self->step, error);
 }
 
-static gboolean
-start_queue (PvQueue *queue, GError **error)
+static void
+clear_result (gpointer tensor)
 {
-  for (guint i = 0; i < queue->tasks->len; i++)
-    {
-      PvTask *task = &g_array_index (queue->tasks, PvTask, i);
-      PvInstructionKind kind = task->instruction->kind;
-      gboolean needs_preparing = kind == PV_INSTRUCTION_LAUNCH || kind == PV_INSTRUCTION_UPLOAD;
+  if (tensor)
+    pv_tensor_unref (tensor);
+}
 
-      if (task->instruction->is_once || needs_preparing)
-        g_ptr_array_add (queue->agenda[PV_PHASE_SET_UP], task);
-      if (!task->instruction->is_once)
-        g_ptr_array_add (queue->agenda[PV_PHASE_STEP], task);
+static void
+obey (PvExecutor *self, PvOrder order)
+{
+  GError *error = NULL;
+
+  self->clock = order == PV_ORDER_SET_UP ? PV_PHASE_SET_UP : PV_PHASE_STEP;
+  self->began = pv_get_nanoseconds ();
+  g_ptr_array_set_size (self->results, 0);
+  g_ptr_array_set_size (self->results, (int) self->step->state.script->n_fetches);
+
+  if (!(order == PV_ORDER_SET_UP ? set_up (self, &error) : pv_performance_run (self->step, &error)))
+    pv_executor_stop (self, PV_NONE, error);
+  pv_executor_switch_clock (self, PV_PHASE_STEP);
+}
+
+static gpointer
+lead (gpointer data)
+{
+  PvExecutor *self = data;
+
+  pthread_mutex_lock (&self->lock);
+  while (self->order != PV_ORDER_END)
+    {
+      PvOrder order = self->order;
+
+      if (order == PV_ORDER_NONE)
+        {
+          pthread_cond_wait (&self->ordered, &self->lock);
+          continue;
+        }
+      pthread_mutex_unlock (&self->lock);
+      obey (self, order);
+      pthread_mutex_lock (&self->lock);
+      self->order = PV_ORDER_NONE;
+      pthread_cond_signal (&self->obeyed);
     }
-  queue->thread = g_thread_try_new ("device", pv_queue_serve, queue, error);
-  return queue->thread != NULL;
+  pthread_mutex_unlock (&self->lock);
+  return NULL;
 }
 
 PvExecutor *
-pv_executor_new (const PvPlacement *placement, const PvProgram *program)
+pv_executor_new (const PvPlacement *placement, const PvScript *initialisers, const PvScript *step,
+                 guint64 seed)
 {
   PvExecutor *self;
   pthread_condattr_t monotonic;
 
   g_return_val_if_fail (placement != NULL, NULL);
-  g_return_val_if_fail (program != NULL, NULL);
+  g_return_val_if_fail (step != NULL, NULL);
 
   self = g_new0 (PvExecutor, 1);
   self->placement = placement;
-  self->program = program;
+  self->initialisers = initialisers;
+  self->resources = pv_resources_new ();
   self->n_queues = placement->machine->n_devices;
   self->queues = g_new0 (PvQueue, self->n_queues);
-  self->storage = g_new0 (PvStorage, program->buffers->len + 1);
-  self->results = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_tensor_unref);
+  self->step = pv_performance_new (self, step, seed);
+  self->results = g_ptr_array_new_with_free_func (clear_result);
+  self->events = g_array_new (FALSE, FALSE, sizeof (PvEvent));
+  self->culprit = PV_NONE;
+
+  pthread_mutex_init (&self->lock, NULL);
   pthread_condattr_init (&monotonic);
   pthread_condattr_setclock (&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init (&self->finished, &monotonic);
+  pthread_cond_init (&self->obeyed, &monotonic);
   pthread_condattr_destroy (&monotonic);
-  pthread_cond_init (&self->changed, NULL);
+  pthread_cond_init (&self->ordered, NULL);
+  pthread_cond_init (&self->finished, NULL);
   for (guint i = 0; i < self->n_queues; i++)
-    pthread_cond_init (&self->queues[i].delivered, NULL);
-  pthread_mutex_init (&self->lock, NULL);
-  self->culprit = PV_NONE;
+    {
+      self->queues[i].executor = self;
+      self->queues[i].index = i;
+      pthread_cond_init (&self->queues[i].signalled, NULL);
+    }
   return self;
 }
 
 static void
-begin (PvExecutor *self, PvPhase phase, gboolean is_timed)
+end_threads (PvExecutor *self)
 {
   pthread_mutex_lock (&self->lock);
-  for (PvQueue *queue = self->queues; queue < self->queues + self->n_queues; queue++)
-    {
-      queue->n_done = 0;
-      queue->n_told = 0;
-      if (queue->thread)
-        self->n_busy++;
-    }
-  self->phase = phase;
-  self->round++;
-  self->is_timed = is_timed;
-  self->began = pv_get_nanoseconds ();
+  self->order = PV_ORDER_END;
+  self->is_closing = TRUE;
+  pthread_cond_signal (&self->ordered);
+  for (guint i = 0; i < self->n_queues; i++)
+    pthread_cond_broadcast (&self->queues[i].signalled);
   pthread_mutex_unlock (&self->lock);
-  pthread_cond_broadcast (&self->changed);
+
+  g_clear_pointer (&self->leader, g_thread_join);
+  for (guint i = 0; i < self->n_queues; i++)
+    g_clear_pointer (&self->queues[i].thread, g_thread_join);
 }
 
 static void
 close_queue (PvQueue *queue)
 {
-  for (guint i = 0; i < queue->tasks->len; i++)
-    pv_queue_discard (queue, &g_array_index (queue->tasks, PvTask, i));
-  if (queue->workspace)
-    queue->device.backend->release (queue->device.context, queue->workspace, queue->workspace_size);
+  pthread_cond_destroy (&queue->signalled);
+  if (!queue->device.context)
+    return;
+  g_clear_pointer (&queue->workspace, pv_memory_block_unref);
+  pv_queue_release_spares (queue);
+  g_hash_table_unref (queue->spares);
+  g_hash_table_unref (queue->constants);
   queue->device.backend->close (queue->device.context);
-  for (int phase = 0; phase < PV_PHASE_END; phase++)
-    g_ptr_array_unref (queue->agenda[phase]);
-  g_array_unref (queue->tasks);
 }
 
 void
 pv_executor_free (PvExecutor *self)
 {
-  begin (self, PV_PHASE_END, FALSE);
+  end_threads (self);
+  pv_performance_free (self->step);
+  pv_resources_free (self->resources);
   for (guint i = 0; i < self->n_queues; i++)
-    g_clear_pointer (&self->queues[i].thread, g_thread_join);
-  for (guint i = 0; i < self->program->buffers->len; i++)
-    pv_storage_release (self, i);
-  for (guint i = 0; i < self->n_queues; i++)
-    if (self->queues[i].device.context)
-      close_queue (&self->queues[i]);
+    close_queue (&self->queues[i]);
 
-  for (guint i = 0; i < self->n_queues; i++)
-    pthread_cond_destroy (&self->queues[i].delivered);
   pthread_cond_destroy (&self->finished);
-  pthread_cond_destroy (&self->changed);
+  pthread_cond_destroy (&self->ordered);
+  pthread_cond_destroy (&self->obeyed);
   pthread_mutex_destroy (&self->lock);
   g_clear_error (&self->error);
+  g_array_unref (self->events);
   g_ptr_array_unref (self->results);
-  g_free (self->storage);
   g_free (self->queues);
   g_free (self);
 }
 
-/* FALSE if the queues are still busy when it is time for the callbacks. */
+/* FALSE if the leader is still busy when it is time for the callbacks. */
 static gboolean
 wait_a_while (PvExecutor *self)
 {
@@ -195,9 +250,9 @@ wait_a_while (PvExecutor *self)
   gboolean is_finished;
 
   pthread_mutex_lock (&self->lock);
-  while (self->n_busy > 0 && pthread_cond_timedwait (&self->finished, &self->lock, &until) == 0)
+  while (self->order != PV_ORDER_NONE && pthread_cond_timedwait (&self->obeyed, &self->lock, &until) == 0)
     continue;
-  is_finished = self->n_busy == 0;
+  is_finished = self->order == PV_ORDER_NONE;
   pthread_mutex_unlock (&self->lock);
   return is_finished;
 }
@@ -205,52 +260,70 @@ wait_a_while (PvExecutor *self)
 static void
 tell_events (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
-  if (!callbacks->event)
-    return;
+  g_autofree PvEvent *events = NULL;
+  gsize n_events;
 
-  for (PvQueue *queue = self->queues; queue < self->queues + self->n_queues; queue++)
-    {
-      guint n_done = (guint) g_atomic_int_get (&queue->n_done);
-
-      for (; queue->n_told < n_done; queue->n_told++)
-        {
-          const PvTask *task = queue->agenda[self->phase]->pdata[queue->n_told];
-
-          if (!task->event.only_prepared || task->launch.prepared)
-            callbacks->event (&task->event, callbacks->data);
-        }
-    }
+  pthread_mutex_lock (&self->lock);
+  events = g_array_steal (self->events, &n_events);
+  pthread_mutex_unlock (&self->lock);
+  for (gsize i = 0; i < n_events; i++)
+    callbacks->event (&events[i], callbacks->data);
 }
 
+static double
+find_share_done (const PvRoutine *routine, PvPhase phase)
+{
+  double done = 0;
+  double total = 1; /* so that it is never 0 */
+
+  for (guint i = 0; i < routine->parts->len; i++)
+    {
+      PvPart *part = routine->parts->pdata[i];
+
+      for (guint k = 0; k < part->agenda[phase]->len; k++)
+        {
+          const PvTask *task = part->agenda[phase]->pdata[k];
+          double work = pv_program_estimate_work (routine->plan->program, task->instruction);
+
+          total += work;
+          if ((gint) k < g_atomic_int_get (&part->n_done))
+            done += work;
+        }
+    }
+  return done / total;
+}
+
+/* Within a routine it goes by the work, and from one to the next by the statements. */
 static void
 tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
 {
   const char *activity = NULL;
-  double done = 0;
-  double total = 1; /* so that it is never 0 */
+  double position = g_atomic_int_get (&self->position);
+  double length = self->step->state.script->statements->len;
 
-  for (PvQueue *queue = self->queues; queue < self->queues + self->n_queues; queue++)
-    for (guint i = 0; queue->thread && i < queue->agenda[self->phase]->len; i++)
-      {
-        const PvTask *task = queue->agenda[self->phase]->pdata[i];
-        double work = pv_program_estimate_work (self->program, task->instruction);
+  pthread_mutex_lock (&self->lock);
+  if (self->current && !self->initialises)
+    position += find_share_done (self->current, self->phase)
+                * (self->current->plan->end - self->current->plan->start);
+  pthread_mutex_unlock (&self->lock);
 
-        total += work;
-        if ((gint) i < g_atomic_int_get (&queue->n_done))
-          done += work;
-      }
   for (guint i = 0; i < self->n_queues && !activity; i++)
     activity = g_atomic_pointer_get (&self->queues[i].activity);
-  callbacks->progress (done / total, activity, callbacks->data);
+  callbacks->progress (MIN (position / MAX (length, 1), 1), activity, callbacks->data);
 }
 
 static gboolean
-run_phase (PvExecutor *self, PvPhase phase, const PvExecutorCallbacks *callbacks, GError **error)
+give_order (PvExecutor *self, PvOrder order, const PvExecutorCallbacks *callbacks, GError **error)
 {
   if (g_cancellable_set_error_if_cancelled (callbacks->cancellable, error))
     return FALSE;
 
-  begin (self, phase, callbacks->event != NULL);
+  pthread_mutex_lock (&self->lock);
+  self->order = order;
+  self->is_timed = callbacks->event != NULL;
+  pthread_mutex_unlock (&self->lock);
+  pthread_cond_signal (&self->ordered);
+
   while (!wait_a_while (self))
     {
       GError *cancelled = NULL;
@@ -272,46 +345,26 @@ run_phase (PvExecutor *self, PvPhase phase, const PvExecutorCallbacks *callbacks
 gboolean
 pv_executor_set_up (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error)
 {
-  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (self != NULL && self->leader == NULL, FALSE);
 
-  if (!open_queues (self, error))
-    return FALSE;
-  for (guint i = 0; i < self->n_queues; i++)
-    if (self->queues[i].device.context && !pv_queue_find_routes (&self->queues[i], error))
-      return FALSE;
-  if (!pv_storage_set_aside (self, error))
-    return FALSE;
-  for (guint i = 0; i < self->n_queues; i++)
-    if (self->queues[i].device.context && !start_queue (&self->queues[i], error))
-      return FALSE;
-  return run_phase (self, PV_PHASE_SET_UP, callbacks, error);
-}
-
-static gboolean
-check_assumptions (PvExecutor *self, GError **error)
-{
-  for (guint i = 0; i < self->results->len; i++)
-    {
-      const PvResult *result = pv_program_get_result (self->program, i);
-      const PvTensor *found = self->results->pdata[i];
-
-      if (result->assumed && !g_bytes_equal (result->assumed->data, found->data))
-        {
-          g_set_error_literal (
-              error, PV_ERROR, PV_ERROR_UNSUPPORTED,
-              _ ("an input that gives it a shape, an axis or a bound changes from step to step, which Placeviz cannot follow"));
-          return pv_executor_blame (self, result->node, error);
-        }
-    }
-  return TRUE;
+  self->leader = g_thread_try_new ("leader", lead, self, error);
+  return self->leader && give_order (self, PV_ORDER_SET_UP, callbacks, error);
 }
 
 gboolean
 pv_executor_step (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error)
 {
-  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (self != NULL && self->leader != NULL, FALSE);
 
-  return run_phase (self, PV_PHASE_STEP, callbacks, error) && check_assumptions (self, error);
+  return give_order (self, PV_ORDER_STEP, callbacks, error);
+}
+
+gint64
+pv_executor_get_set_up_time (const PvExecutor *self)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  return self->elapsed[PV_PHASE_SET_UP];
 }
 
 guint
@@ -325,9 +378,18 @@ pv_executor_get_culprit (const PvExecutor *self)
 PvTensor *
 pv_executor_dup_result (const PvExecutor *self, guint index)
 {
-  g_return_val_if_fail (index < self->program->results->len, NULL);
+  PvTensor *result;
 
-  return pv_tensor_ref (self->results->pdata[index]);
+  g_return_val_if_fail (index < self->results->len, NULL);
+
+  result = self->results->pdata[index];
+  if (!result)
+    return NULL;
+  if (result->dtype == PV_DTYPE_STRING)
+    return pv_strings_spell (
+        self->resources->strings,
+        &(PvTensor){ .dtype = PV_DTYPE_INT64, .shape = result->shape, .data = result->data });
+  return pv_tensor_ref (result);
 }
 
 gsize
@@ -336,15 +398,4 @@ pv_executor_get_peak (const PvExecutor *self, guint device)
   g_return_val_if_fail (self != NULL, 0);
 
   return self->queues[device].peak;
-}
-
-GPtrArray *
-pv_execute (const PvPlacement *placement, const PvProgram *program, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (PvExecutor) self = pv_executor_new (placement, program);
-  PvExecutorCallbacks callbacks = { .cancellable = cancellable };
-
-  if (!pv_executor_set_up (self, &callbacks, error) || !pv_executor_step (self, &callbacks, error))
-    return NULL;
-  return g_ptr_array_ref (self->results);
 }

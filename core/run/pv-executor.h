@@ -1,20 +1,34 @@
-/* Runs a program, with a queue and a thread for each device. Use an executor from one thread at a time. */
+/* Runs a script, with a queue for each device. Use an executor from one thread at a time. */
 #pragma once
 
 #include <gio/gio.h>
 
 #include "core/place/pv-placement.h"
-#include "core/program/pv-program.h"
+#include "core/place/pv-script.h"
+#include "core/place/pv-timeline.h"
 
 typedef struct PvExecutor PvExecutor;
 
-/* An instruction that has finished. Times are in nanoseconds since the set-up or the step began. */
+/* A fused kernel does the work of a node for each link, and of the one that it starts with. Folding can add
+ * more, which are left out. */
+#define PV_MAX_EVENT_NODES 16
+
+/* Some work that has been done. Times are in nanoseconds, on the clock of the set-up or on that of the step.
+ */
 typedef struct
 {
-  const PvInstruction *instruction;
-  gboolean only_prepared; /* in the set-up, for the steps to come */
+  PvSpanKind kind;
+  gboolean in_set_up;
+  gboolean initialises; /* it serves to give a variable or a table its first value */
+  gboolean is_in_loop;
   gint64 start;
   gint64 end;
+  guint nodes[PV_MAX_EVENT_NODES];
+  guint n_nodes;
+  guint device;
+  guint receiver;  /* of a copy; else @device again */
+  PvEndpoint sent; /* by a copy */
+  gsize bytes;
 } PvEvent;
 
 /* The functions are called on the caller's thread, and either may be NULL. */
@@ -30,33 +44,35 @@ typedef struct
   GCancellable *cancellable;
 } PvExecutorCallbacks;
 
-/* An executor of @program, owned by the caller. @placement and @program have to outlive it. */
-PvExecutor *pv_executor_new (const PvPlacement *placement, const PvProgram *program);
+/* An executor of the script of a @step, owned by the caller. @initialisers may be NULL. The arguments have to
+ * outlive it. @seed is for the random ops that have none. */
+PvExecutor *pv_executor_new (const PvPlacement *placement, const PvScript *initialisers, const PvScript *step,
+                             guint64 seed);
 void pv_executor_free (PvExecutor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvExecutor, pv_executor_free)
 
-/* Opens the devices, and computes and moves the constants. Call it once, before any step. It returns when
- * every device has finished or stopped. After a failure, the executor can only be freed. */
+/* Runs the initialisers, and sets up as much of the step as depends on no data: it opens the devices, and
+ * computes and moves the constants. Call it once, before any step. After a failure, the executor can only be
+ * freed. */
 gboolean pv_executor_set_up (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error);
 
 /* Runs one step, and returns when every device has finished or stopped. After a failure, the executor can
  * only be freed. */
 gboolean pv_executor_step (PvExecutor *self, const PvExecutorCallbacks *callbacks, GError **error);
 
+/* The nanoseconds that setting up has taken so far. A step adds to them when it meets new shapes or branches.
+ */
+gint64 pv_executor_get_set_up_time (const PvExecutor *self);
+
 /* The node that a failure names, or PV_NONE. */
 guint pv_executor_get_culprit (const PvExecutor *self);
 
-/* The program's result at @index as the last step left it, owned by the caller. A further step would change
- * it. */
+/* What the last step fetched at @index, owned by the caller; NULL if that lies in a branch that was not
+ * taken. A further step would change it. */
 PvTensor *pv_executor_dup_result (const PvExecutor *self, guint index);
 
 /* The most bytes that the device has held at once. */
 gsize pv_executor_get_peak (const PvExecutor *self, guint device);
-
-/* Sets @program up and runs one step. It gives the results as an array of PvTensor, owned by the caller, or
- * NULL on failure. */
-GPtrArray *pv_execute (const PvPlacement *placement, const PvProgram *program, GCancellable *cancellable,
-                       GError **error);
 
 /* The monotonic clock that events are timed by. */
 gint64 pv_get_nanoseconds (void);

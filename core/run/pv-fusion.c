@@ -40,6 +40,7 @@ static PvInstruction *
 find_writer (const Fuser *self, const PvInstruction *reader, guint buffer)
 {
   if (is_constant (self, buffer) || self->n_readers[buffer] != 1
+      || pv_program_get_buffer (self->program, buffer)->is_exported
       || self->writers[buffer] <= self->waits[reader->device])
     return NULL;
   return pv_program_get_instruction (self->program, self->writers[buffer] - 1);
@@ -144,7 +145,8 @@ extend_chain (Fuser *self, PvInstruction *map, guint side)
   PvChainLink link = map->primitive.chain[0];
   guint other_side = 1 - side;
 
-  if (!writer || !takes_link (writer) || writer->primitive.count != map->primitive.count)
+  if (!writer || !takes_link (writer) || writer->primitive.count != map->primitive.count
+      || writer->primitive.dtype != map->primitive.dtype)
     return FALSE;
 
   joined = *writer;
@@ -219,6 +221,14 @@ absorb_writer (Fuser *self, PvInstruction *instruction)
       return;
 }
 
+/* Most are shapes and axes, which only the lowering has read. */
+static gboolean
+is_unread_constant (const Fuser *self, const PvInstruction *instruction)
+{
+  return instruction->kind == PV_INSTRUCTION_UPLOAD && instruction->is_once
+         && self->n_readers[instruction->out] == 0;
+}
+
 static void
 rewrite (Fuser *self, PvInstruction instruction)
 {
@@ -226,6 +236,8 @@ rewrite (Fuser *self, PvInstruction instruction)
 
   self->program->node = instruction.node;
   self->program->device = instruction.device;
+  if (is_unread_constant (self, &instruction))
+    return;
   if (instruction.is_once)
     {
       g_array_append_val (written, instruction);

@@ -121,6 +121,20 @@ free_space (Layout *self, guint index)
                 (Gap){ .offset = self->offsets[index], .size = get_padded_size (buffer) });
 }
 
+/* What works element by element writes over an operand that it is the last to read, which is in the cache. */
+static void
+try_to_overwrite (Layout *self, const PvInstruction *instruction, guint operand)
+{
+  if (!self->is_in_workspace[instruction->out] || self->states[instruction->out] != UNBORN
+      || self->states[operand] != ALIVE)
+    return;
+  if (!pv_program_can_overwrite (self->program, instruction, operand))
+    return;
+  self->offsets[instruction->out] = self->offsets[operand];
+  self->states[instruction->out] = ALIVE;
+  self->states[operand] = DEAD;
+}
+
 /* By buffer: the last instruction of its own device that touches it. */
 static guint *
 find_last_uses (const PvProgram *program)
@@ -156,6 +170,9 @@ play_step (Layout *self)
 
       if (instruction->out != PV_NONE)
         {
+          for (guint k = 0; k < instruction->n_in; k++)
+            if (last_uses[instruction->in[k]] == i)
+              try_to_overwrite (self, instruction, instruction->in[k]);
           give_space (self, instruction->out);
           if (last_uses[instruction->out] == i)
             free_space (self, instruction->out);

@@ -19,45 +19,25 @@ free_lack (gpointer data)
   g_free (lack);
 }
 
-static const PvNode *
-get_written (const PvGraph *graph, guint node)
-{
-  return pv_graph_get_lineage (graph, node)->written;
-}
-
-/* "Conv2D" or "MatMul on float16"; NULL if the node can run. */
+/* "Conv2D" or "MatMul on complex64"; NULL if the node can run. */
 static char *
 describe_lack (const PvTyping *typing, guint node)
 {
   const PvNodeTypes *types = &typing->node_types[node];
   const char *name = typing->graph->nodes[node]->op;
   const PvOp *op = types->def ? pv_graph_find_op (typing->graph, name) : NULL;
-  gboolean can_run = op && op->lower;
+  PvDType foreign;
 
-  /* The helpers of a call lack nothing that its other nodes do not. */
-  if (pv_graph_is_helper (typing->graph, node))
-    {
-      guint owner = pv_graph_get_lineage (typing->graph, node)->owner;
-
-      if (can_run)
-        return NULL;
-      return g_strdup (get_written (typing->graph, owner)->op);
-    }
-  if (!can_run)
+  /* The helpers of a call lack nothing that its other nodes do not. What a function that stays whole lacks is
+   * found when its script is written. */
+  if (pv_graph_is_helper (typing->graph, node) || pv_typing_runs_functions (typing, node))
+    return NULL;
+  if (!pv_op_can_run (op))
     return g_strdup (name);
-  for (guint i = 0; i < types->n_inputs + types->n_outputs; i++)
-    {
-      gboolean is_input = i < types->n_inputs;
-      PvDType dtype = is_input ? types->inputs[i].dtype : types->outputs[i - types->n_inputs].dtype;
-      gboolean is_needed =
-          is_input && pv_op_needs_input (&(PvOpContext){ .op = op, .n_in = types->n_inputs }, i);
-      PvDTypeSet allowed = is_needed ? PV_INDICES : op->dtypes;
 
-      /* A type that is missing is an error of shape, and has been reported. */
-      if (dtype != PV_DTYPE_UNKNOWN && !pv_dtype_is_in (dtype, allowed))
-        return g_strdup_printf (_ ("%s on %s"), name, pv_dtype_get_name (dtype));
-    }
-  return NULL;
+  foreign = pv_op_find_foreign_type (op, types);
+  return foreign != PV_DTYPE_UNKNOWN ? g_strdup_printf (_ ("%s on %s"), name, pv_dtype_get_name (foreign))
+                                     : NULL;
 }
 
 static void
@@ -84,25 +64,20 @@ find_lacks (const PvTyping *typing, const guint8 *runs)
   for (guint node = 0; node < typing->graph->n_nodes; node++)
     {
       g_autofree char *what = runs[node] ? describe_lack (typing, node) : NULL;
-      gboolean is_helper;
       Lack *lack;
 
       if (!what)
         continue;
 
-      is_helper = pv_graph_is_helper (typing->graph, node);
       lack = g_hash_table_lookup (by_what, what);
       if (lack)
         {
-          if (!is_helper)
-            lack->n_nodes++;
+          lack->n_nodes++;
           continue;
         }
 
       lack = g_new (Lack, 1);
-      *lack = (Lack){ .what = g_steal_pointer (&what),
-                      .first_node = is_helper ? pv_graph_get_lineage (typing->graph, node)->owner : node,
-                      .n_nodes = 1 };
+      *lack = (Lack){ .what = g_steal_pointer (&what), .first_node = node, .n_nodes = 1 };
       g_ptr_array_add (lacks, lack);
       g_hash_table_insert (by_what, lack->what, lack);
     }

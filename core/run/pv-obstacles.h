@@ -14,6 +14,6 @@ void pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const 
  * @node may be PV_NONE. */
 void pv_problems_add_failure (GArray *problems, guint node, const GError *error);
 
-/* The ops and types that we lack for the nodes with a flag in @runs, as in "Conv3D" and "MatMul on float16":
- * a new array that owns its strings. */
+/* The ops and types that we lack for the nodes with a flag in @runs, as in "Conv3D" and "MatMul on
+ * complex64": a new array that owns its strings. */
 GPtrArray *pv_list_lacks (const PvTyping *typing, const guint8 *runs);

@@ -1,472 +1,397 @@
-#include "core/run/pv-plan.h"
-
-#include "core/ops/pv-variables.h"
-#include "core/run/pv-executor.h"
 #include "core/run/pv-fusion.h"
-#include "core/run/pv-obstacles.h"
+#include "core/run/pv-planner.h"
 
-/* For send_outputs(), in place of one port. */
-#define ALL_PORTS PV_UNKNOWN
-
-/* Lowers the initialisers, and then the step. Shapes are inferred afresh, from the tensors as they really
- * are. */
-typedef struct
-{
-  const PvPlanRequest *request;
-  const PvTyping *typing;
-  const guint *devices;
-  GCancellable *cancellable;
-  PvProgram *program;
-  PvVariables *variables;
-  PvArena *arena;
-
-  const PvOptimised *optimised; /* the initialisers, or else the step */
-  const PvStep *step;
-  PvTensorInfo *facts;  /* by tensor id */
-  PvOperand *operands;  /* by tensor id, on the producer's device */
-  GHashTable *arrivals; /* a route to its Arrival */
-
-  /* From a node to a GPtrArray of the edges that now read it in place of their own producers. */
-  GHashTable *redirected;
-} Planner;
-
-/* What a device has been sent. */
-typedef struct
-{
-  guint buffer;
-  gboolean is_awaited;
-} Arrival;
-
-static void
-emit_for (Planner *self, guint node)
-{
-  self->program->node = node;
-  self->program->device = self->devices[node];
-}
-
-static PvOperand *
-get_operand (const Planner *self, PvEndpoint tensor)
-{
-  return &self->operands[pv_typing_get_tensor_id (self->typing, tensor)];
-}
-
-/* A key for the way from @source to @device. The control outputs are numbered after all tensors. */
-static gpointer
-get_route (const Planner *self, PvEndpoint source, guint device)
-{
-  gsize id;
-
-  if (source.port == PV_CONTROL)
-    id = self->typing->n_tensors + source.node;
-  else
-    id = pv_typing_get_tensor_id (self->typing, source);
-  return GSIZE_TO_POINTER (id * PV_MAX_DEVICES + device);
-}
-
-/* News of a node goes along with its first output, which keeps that from being fused into a later one. */
-static const PvOperand *
-find_cargo (const Planner *self, PvEndpoint source)
-{
-  const PvOperand *operand;
-
-  if (self->typing->node_types[source.node].n_outputs == 0)
-    return NULL;
-  operand = get_operand (self, (PvEndpoint){ .node = source.node, .port = MAX (source.port, 0) });
-  return operand->dtype != PV_DTYPE_RESOURCE ? operand : NULL;
-}
-
-/* Sends @source to @device once, however many nodes read it there. */
-static void
-send (Planner *self, PvEndpoint source, guint device)
-{
-  static const PvShape empty = { .rank = 1, .dim = { 0 } };
-  const PvOperand *cargo = find_cargo (self, source);
-  PvInstruction *instruction;
-  Arrival *arrival;
-
-  if (device == self->devices[source.node]
-      || g_hash_table_contains (self->arrivals, get_route (self, source, device)))
-    return;
-
-  arrival = pv_arena_new0 (self->arena, Arrival, 1);
-  g_hash_table_insert (self->arrivals, get_route (self, source, device), arrival);
-  self->program->node = source.node;
-  self->program->device = device;
-  if (cargo && source.port != PV_CONTROL)
-    arrival->buffer = pv_program_add_buffer (self->program, cargo->dtype, &cargo->shape).buffer;
-  else
-    arrival->buffer = pv_program_add_buffer (self->program, PV_DTYPE_BOOL, &empty).buffer;
-  pv_program_get_buffer (self->program, arrival->buffer)->varies = !cargo && !self->program->initialises;
-
-  emit_for (self, source.node);
-  instruction =
-      pv_program_add (self->program, PV_INSTRUCTION_SEND, cargo ? cargo->buffer : PV_NONE, arrival->buffer);
-  instruction->sent = source;
-}
-
-static PvEndpoint
-get_source (const Planner *self, const PvEdge *edge)
-{
-  return pv_optimised_get_source (self->optimised, pv_edge_get_source (edge));
-}
-
-/* Folded nodes are worked out here, as constants, and so is all that they need. */
 static gboolean
-is_lowered (const Planner *self, guint node)
+is_small (const PvDatum *datum)
 {
-  PvFate fate = pv_optimised_get_fate (self->optimised, node);
+  return pv_dtype_is_in (datum->dtype, PV_ANY_MOVABLE)
+         && pv_shape_count (&datum->shape) <= PV_MAX_KNOWN_VALUES;
+}
 
-  return self->step->runs[node] && fate != PV_FATE_BYPASSED && fate != PV_FATE_MERGED;
+PvPlanned *
+pv_planner_define (PvPlanner *self, guint value, const PvOperand *operand)
+{
+  const PvScriptValue *declared = pv_script_get_value (self->script, value);
+  PvPlanned *planned = pv_arena_new0 (self->arena, PvPlanned, 1);
+
+  *planned = (PvPlanned){ .operand = *operand,
+                          .facts = { .dtype = declared->dtype, .shape = operand->shape },
+                          .arrival = PV_NONE };
+  if (declared->is_ref)
+    planned->facts.shape = PV_SHAPE_UNKNOWN;
+  else if (declared->dtype == PV_DTYPE_RESOURCE && operand->dtype == PV_DTYPE_RESOURCE)
+    planned->facts = pv_resources_get (self->state->resources, operand->buffer)->facts;
+  g_hash_table_insert (self->planned, GUINT_TO_POINTER (value), planned);
+  return planned;
 }
 
 static void
-send_along (Planner *self, const PvEdge *edge, int port)
+add_import (PvPlanner *self, PvHome home, PvDatum *datum, const PvOperand *operand)
 {
-  PvEndpoint source = get_source (self, edge);
+  PvImport import = { .home = home, .buffer = PV_NONE };
 
-  if (port != ALL_PORTS && source.port != port)
-    return;
-  if (!is_lowered (self, edge->to)
-      || pv_optimised_get_fate (self->optimised, edge->to) == PV_FATE_FOLDED_SHAPE)
-    return;
-  send (self, source, self->devices[edge->to]);
-}
+  if (datum && (datum->is_constant || datum->dtype == PV_DTYPE_RESOURCE))
+    import.like = pv_datum_ref (datum);
+  else if (datum)
+    import.like = pv_datum_new (datum->dtype, &datum->shape);
 
-/* Sends the output at @port, or at ALL_PORTS, as soon as it exists, so that the other devices can get on. */
-static void
-send_outputs (Planner *self, guint node, int port)
-{
-  PvEdgeList out = pv_graph_get_out_edges (self->typing->graph, node);
-  const GPtrArray *redirected = g_hash_table_lookup (self->redirected, GUINT_TO_POINTER (node));
-
-  for (guint i = 0; i < out.n; i++)
-    send_along (self, out.items[i], port);
-  for (guint i = 0; redirected && i < redirected->len; i++)
-    send_along (self, redirected->pdata[i], port);
-}
-
-static void
-list_redirected_edges (Planner *self)
-{
-  const PvGraph *graph = self->typing->graph;
-
-  if (!self->optimised->sources)
-    return;
-  for (PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
+  if (pv_operand_has_buffer (operand) && pv_program_get_buffer (self->program, operand->buffer)->is_imported)
     {
-      gpointer source = GUINT_TO_POINTER (get_source (self, edge).node);
-
-      if (source == GUINT_TO_POINTER (edge->from))
-        continue;
-      if (!g_hash_table_contains (self->redirected, source))
-        g_hash_table_insert (self->redirected, source, g_ptr_array_new ());
-      g_ptr_array_add (g_hash_table_lookup (self->redirected, source), edge);
+      import.buffer = operand->buffer;
+      g_hash_table_insert (self->imports_by_buffer, GUINT_TO_POINTER (operand->buffer),
+                           GUINT_TO_POINTER (self->plan->imports->len));
     }
-}
-
-/* Waits for @source on the device being emitted for, and gives its buffer there; PV_NONE if it was not sent.
- */
-static guint
-receive (Planner *self, PvEndpoint source)
-{
-  Arrival *arrival = g_hash_table_lookup (self->arrivals, get_route (self, source, self->program->device));
-
-  if (!arrival)
-    return PV_NONE;
-  if (!arrival->is_awaited)
-    pv_program_add (self->program, PV_INSTRUCTION_AWAIT, arrival->buffer, PV_NONE);
-  arrival->is_awaited = TRUE;
-  return arrival->buffer;
+  g_array_append_val (self->plan->imports, import);
 }
 
 static PvOperand
-receive_tensor (Planner *self, PvEndpoint tensor)
+take_in (PvPlanner *self, PvDatum *datum, guint device)
 {
-  PvOperand operand = *get_operand (self, tensor);
-  guint buffer = receive (self, tensor);
+  guint current_device = self->program->device;
+  PvOperand operand;
 
-  if (buffer != PV_NONE && operand.dtype != PV_DTYPE_RESOURCE)
-    operand.buffer = buffer;
+  if (!datum || datum->dtype == PV_DTYPE_UNKNOWN)
+    return PV_NO_OPERAND;
+  if (datum->dtype == PV_DTYPE_RESOURCE)
+    return pv_operand_for_handle (datum->resource);
+
+  /* If it cannot be read now, it is read again where it is needed, and the error is told then. */
+  if (datum->is_constant && is_small (datum))
+    self->state->read (datum, self->state->data, NULL);
+  self->program->device = device;
+  operand = pv_emit_datum (self->program, datum);
+  self->program->device = current_device;
   return operand;
 }
 
-/* Runs the program so far, to learn a value that the rest depends on. Each step then checks that it still
- * holds. */
-static gboolean
-probe (Planner *self, const PvNode *node, const PvOperand *operand, PvTensorInfo *info, GError **error)
+PvPlanned *
+pv_planner_get (PvPlanner *self, guint value)
 {
-  g_autoptr (GPtrArray) results = NULL;
-  guint index;
-
-  if (pv_shape_count (&operand->shape) > PV_MAX_KNOWN_VALUES)
-    return pv_node_fail (node, error, PV_ERROR_UNSUPPORTED,
-                         _ ("an input that decides its shape has more than %d numbers"), PV_MAX_KNOWN_VALUES);
-
-  index = pv_program_add_result (self->program, operand);
-  pv_program_find_constants (self->program);
-  results = pv_execute (self->request->optimised->placement, self->program, self->cancellable, error);
-  if (!results)
-    return FALSE;
-  pv_program_get_result (self->program, index)->assumed = pv_tensor_ref (results->pdata[index]);
-  pv_tensor_info_set_tensor (info, results->pdata[index], self->arena);
-  return TRUE;
-}
-
-static gboolean
-gather_inputs (Planner *self, guint node, const PvOpContext *context, PvOperand *operands, GError **error)
-{
-  PvEdgeList in = pv_graph_get_in_edges (self->typing->graph, node);
-
-  for (guint i = 0; i < in.n; i++)
-    if (pv_edge_is_control (in.items[i]))
-      receive (self, get_source (self, in.items[i]));
-    else
-      operands[i] = receive_tensor (self, get_source (self, in.items[i]));
-
-  for (guint i = 0; i < context->n_in; i++)
-    {
-      if (!pv_op_needs_input (context, i) || pv_tensor_info_is_known (context->in[i]))
-        continue;
-      if (!probe (self, context->node, &operands[i], (PvTensorInfo *) context->in[i], error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-/* Even the strides of an empty tensor have to fit. */
-static gboolean
-check_sizes (const PvOpContext *context, GError **error)
-{
-  if (context->op->shapes_late)
-    return TRUE;
-
-  for (guint i = 0; i < context->n_out; i++)
-    {
-      PvShape extent = context->out[i].shape;
-
-      for (int axis = 0; axis < extent.rank; axis++)
-        if (extent.dim[axis] == 0)
-          extent.dim[axis] = 1;
-      if (pv_shape_bytes (&extent, PV_DTYPE_INT64) == PV_UNKNOWN)
-        return pv_op_context_refuse (
-            context, error,
-            _ ("its output, of shape %s, is too large for any memory or has more than %d dimensions"),
-            PV_SHAPE_TEXT (&context->out[i].shape), PV_MAX_RANK);
-    }
-  return TRUE;
-}
-
-static gboolean
-has_only_empty_outputs (const PvOpContext *context)
-{
-  for (guint i = 0; i < context->n_out; i++)
-    if (pv_shape_count (&context->out[i].shape) != 0)
-      return FALSE;
-  return context->n_out > 0;
-}
-
-static gboolean
-lower_call (const PvLowering *lowering, GError **error)
-{
-  const PvOpContext *context = &lowering->context;
-
-  if (!has_only_empty_outputs (context))
-    return context->op->lower (lowering, error);
-
-  for (guint i = 0; i < context->n_out; i++)
-    lowering->out[i] =
-        pv_program_add_buffer (lowering->program, context->out[i].dtype, &context->out[i].shape);
-  return TRUE;
-}
-
-static gboolean
-lower_node (Planner *self, guint node, GError **error)
-{
-  const PvNodeTypes *types = &self->typing->node_types[node];
-  g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
-  g_autofree PvTensorInfo *infos = g_new (PvTensorInfo, types->n_outputs + 1);
-  g_autofree PvOperand *operands = g_new0 (PvOperand, types->n_inputs + types->n_outputs + 1);
-  PvLowering lowering = {
-    .context = pv_op_context_for_node (self->typing, node, self->facts, infos, scratch, self->arena),
-    .program = self->program,
-    .in = operands,
-    .out = operands + types->n_inputs,
-    .variables = self->variables,
-    .seed = self->request->seed,
-  };
-
-  if (self->request->weights)
-    lowering.restored = g_hash_table_lookup (self->request->weights, GUINT_TO_POINTER (node));
-
-  emit_for (self, node);
-  if (!gather_inputs (self, node, &lowering.context, operands, error))
-    return FALSE;
-  if (!pv_op_infer (&lowering.context, error) || !check_sizes (&lowering.context, error))
-    return FALSE;
-  if (!lower_call (&lowering, error))
-    return FALSE;
-
-  for (guint i = 0, id = types->first_tensor; i < types->n_outputs; i++, id++)
-    if (!self->step->is_fed[id])
-      {
-        self->operands[id] = lowering.out[i];
-        self->facts[id] = infos[i];
-        self->facts[id].shape = lowering.out[i].shape;
-      }
-  send_outputs (self, node, ALL_PORTS);
-  return TRUE;
-}
-
-/* A node that is not lowered has no instructions, but its consumers' shapes are inferred from its facts. */
-static void
-pass_over (Planner *self, guint node)
-{
-  for (int port = 0; port < (int) self->typing->node_types[node].n_outputs; port++)
-    {
-      PvEndpoint tensor = { .node = node, .port = port };
-      PvEndpoint source = pv_optimised_get_source (self->optimised, tensor);
-
-      self->facts[pv_typing_get_tensor_id (self->typing, tensor)] =
-          self->facts[pv_typing_get_tensor_id (self->typing, source)];
-    }
-}
-
-/* NULL if there is no room for random numbers. */
-static PvTensor *
-dup_fed_tensor (const PvFeed *feed)
-{
-  if (feed->is_random)
-    return pv_tensor_new_random (feed->tensor->dtype, &feed->tensor->shape, feed->seed);
-  return pv_tensor_ref (feed->tensor);
-}
-
-static gboolean
-lower_feed (Planner *self, const PvFeed *feed, GError **error)
-{
-  g_autoptr (PvTensor) tensor = dup_fed_tensor (feed);
-  PvOperand *operand = get_operand (self, feed->at);
-
-  emit_for (self, feed->at.node);
-  if (!tensor)
-    return pv_node_fail (self->typing->graph->nodes[feed->at.node], error, PV_ERROR_RUN,
-                         _ ("out of memory for its random numbers"));
-
-  *operand = pv_emit_constant (self->program, tensor);
-  pv_program_get_buffer (self->program, operand->buffer)->varies = !self->program->initialises;
-  pv_tensor_info_set_tensor (&self->facts[pv_typing_get_tensor_id (self->typing, feed->at)], tensor,
-                             self->arena);
-  send_outputs (self, feed->at.node, feed->at.port);
-  return TRUE;
-}
-
-static gboolean
-lower_step (Planner *self, const PvOptimised *optimised, GError **error)
-{
-  const PvStep *step = optimised->step;
-
-  self->optimised = optimised;
-  self->step = step;
-  list_redirected_edges (self);
-  g_hash_table_remove_all (self->arrivals);
-  for (guint i = 0; i < step->feeds->len; i++)
-    if (!lower_feed (self, &g_array_index (step->feeds, PvFeed, i), error))
-      return FALSE;
-  for (guint node = 0; node < self->typing->graph->n_nodes; node++)
-    {
-      if (!step->runs[node])
-        continue;
-      if (!is_lowered (self, node))
-        pass_over (self, node);
-      else if (!lower_node (self, node, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-static gboolean
-lower_fetch (Planner *self, const PvFetch *fetch, GError **error)
-{
-  PvEndpoint source = pv_optimised_get_source (self->optimised, fetch->tensor);
+  PvPlanned *planned = g_hash_table_lookup (self->planned, GUINT_TO_POINTER (value));
+  PvDatum *datum = self->state->values[value];
   PvOperand operand;
 
-  send (self, source, fetch->device);
-  self->program->node = fetch->tensor.node;
-  self->program->device = fetch->device;
-  operand = receive_tensor (self, source);
-  if (operand.dtype == PV_DTYPE_RESOURCE)
-    return pv_node_fail (self->typing->graph->nodes[fetch->tensor.node], error, PV_ERROR_UNSUPPORTED,
-                         _ ("a handle has no value to fetch; fetch a ReadVariableOp of it"));
-  pv_program_add_result (self->program, &operand);
+  if (planned)
+    return planned;
+
+  operand = take_in (self, datum, pv_script_get_value (self->script, value)->device);
+  add_import (self, (PvHome){ .index = value }, datum, &operand);
+  planned = pv_planner_define (self, value, &operand);
+  planned->is_dead = datum == NULL;
+  if (datum && datum->is_constant && datum->tensor)
+    pv_tensor_info_set_elements (&planned->facts, datum->tensor, self->arena);
+  return planned;
+}
+
+gboolean
+pv_planned_is_known (const PvPlanned *self)
+{
+  return self->facts.reals || pv_tensor_info_is_known (&self->facts);
+}
+
+gboolean
+pv_planner_can_learn (const PvPlanner *self, const PvPlanned *value)
+{
+  return pv_operand_has_buffer (&value->operand)
+         && g_hash_table_contains (self->imports_by_buffer, GUINT_TO_POINTER (value->operand.buffer));
+}
+
+gboolean
+pv_planner_learn (PvPlanner *self, PvPlanned *value, GError **error)
+{
+  gpointer index = g_hash_table_lookup (self->imports_by_buffer, GUINT_TO_POINTER (value->operand.buffer));
+  PvImport *import = &g_array_index (self->plan->imports, PvImport, GPOINTER_TO_UINT (index));
+  PvDatum *datum = *pv_run_state_locate (self->state, import->home);
+  g_autoptr (PvDatum) seen = NULL;
+
+  if (!self->state->read (datum, self->state->data, error))
+    return FALSE;
+  pv_datum_replace (&import->like, pv_datum_new_for_tensor (datum->dtype, datum->tensor));
+  seen = pv_datum_new_view (import->like, value->operand.dtype, &value->operand.shape, 0);
+  pv_tensor_info_set_elements (&value->facts, seen->tensor, self->arena);
   return TRUE;
 }
 
-static gboolean
-lower_all (Planner *self, PvStep *initialisers, GError **error)
+/* What needs no device to hand it on: news, a handle, or a constant of the host. NULL for anything else. */
+static PvDatum *
+dup_fixed (const PvPlanner *self, const PvOperand *operand)
 {
-  g_autoptr (PvOptimised) as_placed =
-      initialisers ? pv_optimised_new (self->request->optimised->placement, initialisers) : NULL;
+  PvTensor *constant = pv_operand_has_buffer (operand)
+                           ? pv_program_get_buffer (self->program, operand->buffer)->constant
+                           : NULL;
+  g_autoptr (PvDatum) whole = NULL;
+  PvDatum *fixed;
 
-  self->program->initialises = TRUE;
-  if (as_placed && !lower_step (self, as_placed, error))
-    return FALSE;
-  pv_variables_keep (self->variables, self->program);
-  self->program->initialises = FALSE;
-
-  if (!lower_step (self, self->request->optimised, error))
-    return FALSE;
-  for (guint i = 0; i < self->request->fetches->len; i++)
-    if (!lower_fetch (self, &g_array_index (self->request->fetches, PvFetch, i), error))
-      return FALSE;
-  return pv_variables_store (self->variables, self->program, error);
-}
-
-static PvProgram *
-lower (const PvPlanRequest *request, PvStep *initialisers, GCancellable *cancellable, GArray *problems)
-{
-  const PvTyping *typing = request->optimised->placement->typing;
-  g_autoptr (PvProgram) program = pv_program_new ();
-  g_autoptr (PvVariables) variables = pv_variables_new ();
-  g_autoptr (PvArena) arena = pv_arena_new (NULL);
-  g_autoptr (GHashTable) arrivals = g_hash_table_new (NULL, NULL);
-  g_autoptr (GHashTable) redirected =
-      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
-  g_autoptr (GError) error = NULL;
-  Planner self = { .request = request,
-                   .typing = typing,
-                   .devices = request->optimised->placement->devices,
-                   .cancellable = cancellable,
-                   .program = program,
-                   .variables = variables,
-                   .arena = arena,
-                   .facts = pv_arena_new0 (arena, PvTensorInfo, typing->n_tensors),
-                   .operands = pv_arena_new0 (arena, PvOperand, typing->n_tensors),
-                   .arrivals = arrivals,
-                   .redirected = redirected };
-
-  if (!lower_all (&self, initialisers, &error))
+  if (constant)
     {
-      pv_problems_add_failure (problems, program->node, error);
-      return NULL;
+      whole = pv_datum_new_for_tensor (constant->dtype, constant);
+      fixed = pv_datum_new_view (whole, operand->dtype, &operand->shape, 0);
+
+      /* Devices know a constant that they have already by its tensor. */
+      if (fixed->tensor->dtype == constant->dtype && pv_shape_equal (&fixed->shape, &constant->shape))
+        {
+          pv_tensor_unref (fixed->tensor);
+          fixed->tensor = pv_tensor_ref (constant);
+        }
     }
-  pv_fuse (program, request->optimised->placement->machine->n_devices);
-  return g_steal_pointer (&program);
+  else if (pv_operand_has_buffer (operand))
+    return NULL;
+  else
+    fixed = pv_datum_new (operand->dtype, &PV_SHAPE_SCALAR);
+
+  fixed->resource = operand->buffer;
+  fixed->is_constant = TRUE;
+  return fixed;
 }
 
-PvProgram *
-pv_plan (const PvPlanRequest *request, GCancellable *cancellable, GArray *problems)
+static void
+add_export (PvPlanner *self, PvHome home, const PvOperand *operand)
 {
-  g_autoptr (PvStep) initialisers = NULL;
-  const PvOptimised *optimised;
-  guint n_earlier;
+  PvExport export = { .home = home, .fixed = dup_fixed (self, operand), .operand = *operand };
 
-  g_return_val_if_fail (request != NULL, NULL);
-  g_return_val_if_fail (problems != NULL, NULL);
+  if (!export.fixed)
+    pv_program_get_buffer (self->program, operand->buffer)->is_exported = TRUE;
+  g_array_append_val (self->plan->exports, export);
+}
 
-  optimised = request->optimised;
-  initialisers = pv_step_new_initialisers (optimised->step, optimised->placement->typing, request->weights);
-  n_earlier = problems->len;
-  pv_list_obstacles (optimised->placement, optimised->step, initialisers, request->shapes, problems);
-  if (problems->len > n_earlier)
-    return NULL;
-  return lower (request, initialisers, cancellable, problems);
+static void
+export_value (PvPlanner *self, guint value)
+{
+  const PvPlanned *planned;
+  PvExport dead = { .home.index = value, .operand = PV_NO_OPERAND };
+
+  if (value == PV_NONE || pv_script_get_value (self->script, value)->last_use < self->plan->end)
+    return;
+
+  planned = pv_planner_get (self, value);
+  if (planned->is_dead)
+    g_array_append_val (self->plan->exports, dead);
+  else if (pv_script_get_value (self->script, value)->dtype == PV_DTYPE_UNKNOWN)
+    add_export (self, dead.home, &PV_NO_OPERAND);
+  else
+    add_export (self, dead.home, &planned->operand);
+}
+
+static void
+export_values (PvPlanner *self)
+{
+  for (guint position = self->plan->start; position < self->plan->end; position++)
+    {
+      const PvStatement *statement = pv_script_get_statement (self->script, position);
+
+      for (guint i = 0; i < statement->n_out; i++)
+        export_value (self, statement->first_out + i);
+      export_value (self, statement->news);
+    }
+}
+
+static gboolean
+is_changed (const PvResource *variable)
+{
+  return variable->value.buffer != variable->before.buffer
+         || !pv_shape_equal (&variable->value.shape, &variable->before.shape);
+}
+
+/* Returns FALSE if the plan has taken a variable for a constant, and then assigned to it. */
+static gboolean
+exchange_variables (PvPlanner *self)
+{
+  const PvResources *resources = self->state->resources;
+  gboolean is_sound = TRUE;
+
+  for (guint i = 0; i < resources->opened->len; i++)
+    {
+      PvHome home = { .is_variable = TRUE, .index = g_array_index (resources->opened, guint, i) };
+      PvResource *variable = pv_resources_get (resources, home.index);
+
+      add_import (self, home, variable->datum, &variable->before);
+      if (!is_changed (variable))
+        continue;
+
+      add_export (self, home, &variable->value);
+      is_sound &= !variable->datum || !variable->datum->is_constant;
+      pv_datum_replace (&variable->datum, pv_datum_thaw (variable->datum));
+    }
+  return is_sound;
+}
+
+/* By buffer: the position of the last instruction that reads it or, with @writes, that fills it. */
+static guint *
+dup_last_positions (const PvProgram *program, gboolean writes)
+{
+  guint *positions = g_new0 (guint, program->buffers->len + 1);
+
+  for (guint i = 0; i < program->instructions->len; i++)
+    {
+      const PvInstruction *instruction = pv_program_get_instruction (program, i);
+
+      for (guint k = 0; k < instruction->n_in && !writes; k++)
+        positions[instruction->in[k]] = i;
+      if (writes && instruction->out != PV_NONE)
+        positions[instruction->out] = i;
+    }
+  return positions;
+}
+
+/* The new value of a variable can take the place of the old one if nothing reads that afterwards. */
+static void
+update_in_place (PvPlanner *self)
+{
+  const PvResources *resources = self->state->resources;
+  g_autofree guint *last_reads = dup_last_positions (self->program, FALSE);
+  g_autofree guint *writes = dup_last_positions (self->program, TRUE);
+
+  for (guint i = 0; i < resources->opened->len; i++)
+    {
+      const PvResource *variable = pv_resources_get (resources, g_array_index (resources->opened, guint, i));
+      const PvBuffer *old;
+      PvBuffer *fresh;
+
+      if (!is_changed (variable) || variable->before.buffer == PV_NONE)
+        continue;
+      old = pv_program_get_buffer (self->program, variable->before.buffer);
+      fresh = pv_program_get_buffer (self->program, variable->value.buffer);
+      if (old->is_exported || fresh->is_imported || !fresh->varies || fresh->size == 0
+          || last_reads[variable->before.buffer] > writes[variable->value.buffer])
+        continue;
+      if (pv_program_can_overwrite (
+              self->program, pv_program_get_instruction (self->program, writes[variable->value.buffer]),
+              variable->before.buffer))
+        fresh->replaced = variable->before.buffer;
+    }
+}
+
+static void
+clear_import (gpointer import)
+{
+  pv_datum_unref (((PvImport *) import)->like);
+}
+
+static void
+clear_export (gpointer export)
+{
+  pv_datum_unref (((PvExport *) export)->fixed);
+}
+
+static PvPlan *
+start_plan (guint start)
+{
+  PvPlan *self = g_new (PvPlan, 1);
+
+  *self = (PvPlan){
+    .start = start,
+    .program = pv_program_new (),
+    .imports = g_array_new (FALSE, FALSE, sizeof (PvImport)),
+    .exports = g_array_new (FALSE, FALSE, sizeof (PvExport)),
+  };
+  g_array_set_clear_func (self->imports, clear_import);
+  g_array_set_clear_func (self->exports, clear_export);
+  return self;
+}
+
+/* Sets @is_sound to whether @plan can be used. */
+static gboolean
+fill_plan (PvPlan *plan, const PvRunState *state, gboolean *is_sound, GError **error)
+{
+  g_autoptr (PvArena) arena = pv_arena_new (NULL);
+  g_autoptr (GHashTable) planned = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) imports_by_buffer = g_hash_table_new (NULL, NULL);
+  PvPlanner self = {
+    .state = state,
+    .script = state->script,
+    .plan = plan,
+    .program = plan->program,
+    .arena = arena,
+    .planned = planned,
+    .imports_by_buffer = imports_by_buffer,
+  };
+
+  if (!pv_planner_lower (&self, error))
+    return FALSE;
+  export_values (&self);
+  *is_sound = exchange_variables (&self);
+  if (!*is_sound)
+    return TRUE;
+
+  pv_fuse (plan->program, state->n_devices);
+  update_in_place (&self);
+  return TRUE;
+}
+
+PvPlan *
+pv_plan_new (const PvRunState *state, guint start, guint *culprit, GError **error)
+{
+  g_return_val_if_fail (start < state->script->statements->len, NULL);
+
+  for (;;)
+    {
+      g_autoptr (PvPlan) self = start_plan (start);
+      gboolean is_sound = FALSE;
+      gboolean is_filled = fill_plan (self, state, &is_sound, error);
+
+      pv_resources_close (state->resources);
+      if (is_sound)
+        return g_steal_pointer (&self);
+      if (!is_filled)
+        {
+          *culprit = self->program->node;
+          return NULL;
+        }
+    }
+}
+
+void
+pv_plan_free (PvPlan *self)
+{
+  g_return_if_fail (self != NULL);
+
+  g_array_unref (self->imports);
+  g_array_unref (self->exports);
+  pv_program_free (self->program);
+  g_free (self);
+}
+
+static gboolean
+is_alike (const PvRunState *state, PvDatum *datum, const PvDatum *like)
+{
+  if (!datum || !like || datum == like)
+    return datum == like;
+  if (datum->dtype != like->dtype || !pv_shape_equal (&datum->shape, &like->shape))
+    return FALSE;
+  if (like->dtype == PV_DTYPE_RESOURCE)
+    return datum->resource == like->resource;
+  if (like->dtype == PV_DTYPE_UNKNOWN || (!like->tensor && !like->is_constant))
+    return TRUE;
+
+  if (!like->tensor || (is_small (like) && !state->read (datum, state->data, NULL)))
+    return FALSE;
+  return datum->tensor == like->tensor
+         || (is_small (like) && g_bytes_equal (datum->tensor->data, like->tensor->data));
+}
+
+gboolean
+pv_plan_fits (const PvPlan *self, const PvRunState *state)
+{
+  for (guint i = 0; i < self->imports->len; i++)
+    {
+      const PvImport *import = &g_array_index (self->imports, PvImport, i);
+
+      if (!is_alike (state, *pv_run_state_locate (state, import->home), import->like))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+pv_plan_is_outdated (const PvPlan *self, const PvRunState *state)
+{
+  for (guint i = 0; i < self->imports->len; i++)
+    {
+      const PvImport *import = &g_array_index (self->imports, PvImport, i);
+
+      if (import->home.is_variable && import->like && import->like->is_constant
+          && !(*pv_run_state_locate (state, import->home))->is_constant)
+        return TRUE;
+    }
+  return FALSE;
 }

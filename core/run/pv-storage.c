@@ -1,127 +1,89 @@
-/* Where each buffer of an executor lies. */
+/* Where each buffer of a routine lies. */
 #include "core/run/pv-executor-private.h"
 #include "core/run/pv-memory.h"
 
-typedef struct
+PvAddress
+pv_storage_locate (const PvRoutine *self, guint buffer)
 {
-  PvOpenDevice device;
-  gpointer block;
-  gsize size;
-} HostBlock;
+  const PvStorage *storage = &self->storage[buffer];
+  const PvMemoryBlock *block =
+      storage->is_in_workspace ? pv_routine_get_owner (self, buffer)->workspace : storage->block;
 
-void
-pv_queue_hold (PvQueue *self, gsize size)
-{
-  self->held += size;
-  self->peak = MAX (self->peak, self->held);
-}
-
-static gpointer
-allocate (PvQueue *queue, gsize size, GError **error)
-{
-  gpointer block;
-
-  /* A buffer's size is cut off there, so the backend would name the wrong one. */
-  if (size >= PV_MAX_BUFFER_SIZE)
-    {
-      g_autofree char *amount = g_format_size (PV_MAX_BUFFER_SIZE);
-
-      g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("out of memory for %s or more"), amount);
-      return NULL;
-    }
-  block = queue->device.backend->allocate (queue->device.context, size, error);
-  if (block)
-    pv_queue_hold (queue, size);
-  return block;
-}
-
-static void
-release_on_host (gpointer data)
-{
-  g_autofree HostBlock *host = data;
-
-  host->device.backend->release_on_host (host->device.index, host->block, host->size);
-}
-
-GBytes *
-pv_queue_allocate_on_host (const PvQueue *self, gsize size, GError **error)
-{
-  HostBlock host = { .device = self->device, .size = MAX (size, 1) };
-
-  host.block = self->device.backend->allocate_on_host (self->device.index, host.size, error);
-  if (!host.block)
-    return NULL;
-  return g_bytes_new_with_free_func (host.block, size, release_on_host, g_memdup2 (&host, sizeof host));
+  if (storage->pinned)
+    return (PvAddress){ .block = pv_get_host_pointer (storage->pinned), .offset = 0 };
+  return (PvAddress){ .block = block ? block->memory : NULL, .offset = storage->offset };
 }
 
 gboolean
-pv_storage_give_block (PvExecutor *self, guint buffer, GError **error)
+pv_storage_give_block (PvRoutine *self, guint buffer, GError **error)
 {
+  const PvBuffer *about = pv_routine_get_buffer (self, buffer);
   PvStorage *storage = &self->storage[buffer];
-  gsize size = pv_executor_get_buffer (self, buffer)->size;
 
-  if (storage->address.block || size == 0)
+  if (storage->block || about->varies || about->size == 0)
     return TRUE;
-  storage->address.block = allocate (pv_executor_get_owner (self, buffer), size, error);
-  storage->has_own_block = storage->address.block != NULL;
-  return storage->has_own_block;
+  storage->block = pv_queue_allocate (pv_routine_get_owner (self, buffer), about->size, FALSE, error);
+  return storage->block != NULL;
 }
 
 void
-pv_storage_release (PvExecutor *self, guint buffer)
+pv_storage_release (PvRoutine *self, guint buffer)
 {
-  PvQueue *owner = pv_executor_get_owner (self, buffer);
   PvStorage *storage = &self->storage[buffer];
 
+  if (storage->pinned)
+    pv_routine_get_owner (self, buffer)->held -= g_bytes_get_size (storage->pinned);
   g_clear_pointer (&storage->pinned, g_bytes_unref);
-  if (!storage->has_own_block)
-    return;
-  owner->device.backend->release (owner->device.context, g_steal_pointer (&storage->address.block),
-                                  pv_executor_get_buffer (self, buffer)->size);
-  owner->held -= pv_executor_get_buffer (self, buffer)->size;
-  storage->has_own_block = FALSE;
+  g_clear_pointer (&storage->block, pv_memory_block_unref);
 }
 
 static gboolean
-blame_buffer (PvExecutor *self, guint buffer, GError **error)
+blame_buffer (PvRoutine *self, guint buffer, GError **error)
 {
-  return pv_executor_blame (self, pv_executor_get_buffer (self, buffer)->node, error);
+  return pv_executor_blame (self->executor, pv_routine_get_buffer (self, buffer)->node, error);
+}
+
+/* Whether it is filled and read within each run of the routine. */
+static gboolean
+is_passing (const PvBuffer *buffer)
+{
+  return buffer->varies && !buffer->is_imported && !buffer->is_exported;
 }
 
 /* The host's end of a copy, if the other end is a GPU, lies in memory that the GPU reaches directly. */
 static gboolean
-pin (PvExecutor *self, guint buffer, guint other_end, GError **error)
+pin (PvRoutine *self, guint buffer, guint other_end, GError **error)
 {
-  PvQueue *owner = pv_executor_get_owner (self, buffer);
-  PvQueue *partner = pv_executor_get_owner (self, other_end);
-  const PvBuffer *about = pv_executor_get_buffer (self, buffer);
+  PvQueue *owner = pv_routine_get_owner (self, buffer);
+  PvQueue *partner = pv_routine_get_owner (self, other_end);
+  const PvBuffer *about = pv_routine_get_buffer (self, buffer);
   PvStorage *storage = &self->storage[buffer];
 
   if (!owner->device.backend->is_host || partner->device.backend->is_host)
     return TRUE;
-  if (storage->pinned || !about->varies || about->is_variable)
+  if (storage->pinned || !is_passing (about))
     return TRUE;
 
   storage->pinned = pv_queue_allocate_on_host (partner, about->size, error);
   if (!storage->pinned)
     return blame_buffer (self, buffer, error);
-  storage->address.block = pv_get_host_pointer (storage->pinned);
   pv_queue_hold (owner, about->size);
   return TRUE;
 }
 
 /* What a device is sent needs its room before the sender starts. */
 static gboolean
-set_aside_for_sends (PvExecutor *self, GError **error)
+set_aside_for_sends (PvRoutine *self, GError **error)
 {
-  for (guint i = 0; i < self->program->instructions->len; i++)
-    {
-      const PvInstruction *send = pv_program_get_instruction (self->program, i);
+  const PvProgram *program = self->plan->program;
 
-      if (send->kind != PV_INSTRUCTION_SEND || pv_executor_get_buffer (self, send->out)->size == 0)
+  for (guint i = 0; i < program->instructions->len; i++)
+    {
+      const PvInstruction *send = pv_program_get_instruction (program, i);
+
+      if (send->kind != PV_INSTRUCTION_SEND || pv_routine_get_buffer (self, send->out)->size == 0)
         continue;
-      if (!pv_executor_get_buffer (self, send->out)->varies
-          && !pv_storage_give_block (self, send->out, error))
+      if (!pv_storage_give_block (self, send->out, error))
         return blame_buffer (self, send->out, error);
       if (!pin (self, send->in[0], send->out, error) || !pin (self, send->out, send->in[0], error))
         return FALSE;
@@ -130,47 +92,47 @@ set_aside_for_sends (PvExecutor *self, GError **error)
 }
 
 static gboolean
-set_aside_workspaces (PvExecutor *self, GError **error)
+grow_workspace (PvQueue *queue, gsize size, GError **error)
 {
-  guint n_buffers = self->program->buffers->len;
-  g_autofree PvWorkspace *workspaces = g_new (PvWorkspace, self->n_queues);
+  if (size == 0 || (queue->workspace && queue->workspace->size >= size))
+    return TRUE;
+  g_clear_pointer (&queue->workspace, pv_memory_block_unref);
+  queue->workspace = pv_queue_allocate (queue, size, FALSE, error);
+  return queue->workspace != NULL;
+}
+
+static gboolean
+set_aside_workspaces (PvRoutine *self, GError **error)
+{
+  guint n_buffers = self->plan->program->buffers->len;
+  guint n_devices = self->executor->n_queues;
+  g_autofree PvWorkspace *workspaces = g_new (PvWorkspace, n_devices);
   g_autofree guint8 *is_in_workspace = g_new (guint8, n_buffers + 1);
   g_autofree gsize *offsets = NULL;
 
   for (guint i = 0; i < n_buffers; i++)
-    {
-      const PvBuffer *buffer = pv_executor_get_buffer (self, i);
+    is_in_workspace[i] = is_passing (pv_routine_get_buffer (self, i)) && !self->storage[i].pinned;
+  offsets = pv_memory_lay_out (self->plan->program, is_in_workspace, workspaces, n_devices);
 
-      is_in_workspace[i] = buffer->varies && !buffer->is_variable && !self->storage[i].pinned;
-    }
-  offsets = pv_memory_lay_out (self->program, is_in_workspace, workspaces, self->n_queues);
-
-  for (guint i = 0; i < self->n_queues; i++)
-    {
-      PvQueue *queue = &self->queues[i];
-
-      if (workspaces[i].size == 0)
-        continue;
-      queue->workspace_size = workspaces[i].size;
-      queue->workspace = allocate (queue, workspaces[i].size, error);
-      if (!queue->workspace)
-        return blame_buffer (self, workspaces[i].largest, error);
-    }
+  for (guint i = 0; i < n_devices; i++)
+    if (!grow_workspace (&self->executor->queues[i], workspaces[i].size, error))
+      return blame_buffer (self, workspaces[i].largest, error);
   for (guint i = 0; i < n_buffers; i++)
-    if (is_in_workspace[i])
-      self->storage[i].address =
-          (PvAddress){ .block = pv_executor_get_owner (self, i)->workspace, .offset = offsets[i] };
+    {
+      self->storage[i].is_in_workspace = is_in_workspace[i];
+      self->storage[i].offset = offsets[i];
+    }
   return TRUE;
 }
 
 static gboolean
-set_aside_results (PvExecutor *self, GError **error)
+set_aside_results (PvRoutine *self, GError **error)
 {
-  for (guint i = 0; i < self->program->results->len; i++)
+  for (guint i = 0; i < self->plan->program->results->len; i++)
     {
-      const PvOperand *operand = &pv_program_get_result (self->program, i)->operand;
-      GBytes *data = pv_queue_allocate_on_host (pv_executor_get_owner (self, operand->buffer),
-                                                pv_executor_get_buffer (self, operand->buffer)->size, error);
+      const PvOperand *operand = &pv_program_get_result (self->plan->program, i)->operand;
+      GBytes *data = pv_queue_allocate_on_host (pv_routine_get_owner (self, operand->buffer),
+                                                pv_routine_get_buffer (self, operand->buffer)->size, error);
 
       if (!data)
         return blame_buffer (self, operand->buffer, error);
@@ -180,18 +142,12 @@ set_aside_results (PvExecutor *self, GError **error)
 }
 
 gboolean
-pv_storage_set_aside (PvExecutor *self, GError **error)
+pv_storage_set_aside (PvRoutine *self, GError **error)
 {
-  g_autofree guint *n_readers = pv_program_count_readers (self->program);
+  g_autofree guint *n_readers = pv_program_count_readers (self->plan->program);
 
-  for (guint i = 0; i < self->program->buffers->len; i++)
-    {
-      self->storage[i].n_readers = n_readers[i];
-
-      /* A variable has a reader that never finishes, so it is never released. */
-      if (pv_executor_get_buffer (self, i)->is_variable)
-        self->storage[i].n_readers++;
-    }
+  for (guint i = 0; i < self->plan->program->buffers->len; i++)
+    self->storage[i].n_readers = n_readers[i];
   return set_aside_for_sends (self, error) && set_aside_workspaces (self, error)
          && set_aside_results (self, error);
 }

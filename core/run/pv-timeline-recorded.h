@@ -1,11 +1,10 @@
-/* Fills a timeline with what an executor reports. */
+/* Fills a timeline with what an executor has measured. */
 #pragma once
 
-#include "core/place/pv-timeline.h"
 #include "core/run/pv-executor.h"
 
-/* Adds a span for @event. Give it the events of the set-up first, and then those of one step. */
-void pv_timeline_record_event (PvTimeline *self, const PvProgram *program, const PvEvent *event);
+/* Adds the span of @event. The events of the set-up may come between those of the one step. */
+void pv_timeline_record_event (PvTimeline *self, const PvEvent *event);
 
-/* Notes the most memory that each device of @executor has held. */
-void pv_timeline_record_peaks (PvTimeline *self, const PvExecutor *executor);
+/* Puts the step after the set-up, and notes the most memory that each device of @executor has held. */
+void pv_timeline_record_end (PvTimeline *self, const PvExecutor *executor);

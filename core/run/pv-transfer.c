@@ -2,30 +2,30 @@
 #include "core/run/pv-executor-private.h"
 
 static PvAddress
-get_address (const PvQueue *self, guint buffer)
+get_address (const PvPart *self, guint buffer)
 {
-  return self->executor->storage[buffer].address;
+  return pv_storage_locate (self->routine, buffer);
 }
 
 static gsize
-get_size (const PvQueue *self, guint buffer)
+get_size (const PvPart *self, guint buffer)
 {
-  return pv_executor_get_buffer (self->executor, buffer)->size;
+  return pv_routine_get_buffer (self->routine, buffer)->size;
 }
 
 /* A GPU needs every element spelled out, and takes a feed on every step from memory that it reaches directly.
  */
 gboolean
-pv_queue_stage_upload (PvQueue *self, PvTask *task, GError **error)
+pv_part_stage_upload (PvPart *self, PvTask *task, GError **error)
 {
   const PvInstruction *upload = task->instruction;
 
-  if (self->device.backend->is_host)
+  if (self->queue->device.backend->is_host)
     return TRUE;
   if (upload->is_once && pv_tensor_is_dense (upload->uploaded))
     return TRUE;
 
-  task->staging = pv_queue_allocate_on_host (self, get_size (self, upload->out), error);
+  task->staging = pv_queue_allocate_on_host (self->queue, get_size (self, upload->out), error);
   if (!task->staging)
     return FALSE;
   pv_tensor_read (upload->uploaded, pv_get_host_pointer (task->staging));
@@ -33,61 +33,62 @@ pv_queue_stage_upload (PvQueue *self, PvTask *task, GError **error)
 }
 
 gboolean
-pv_queue_upload (PvQueue *self, const PvTask *task, GError **error)
+pv_part_upload (PvPart *self, const PvTask *task, GError **error)
 {
   const PvInstruction *upload = task->instruction;
   PvAddress to = get_address (self, upload->out);
   GBytes *data;
 
-  if (self->device.backend->is_host)
+  if (self->queue->device.backend->is_host)
     {
       pv_tensor_read (upload->uploaded, pv_address_get_pointer (to));
       return TRUE;
     }
   data = task->staging ? task->staging : upload->uploaded->data;
-  return self->device.backend->write (self->device.context, to, g_bytes_get_data (data, NULL),
-                                      get_size (self, upload->out), error);
+  return self->queue->device.backend->write (self->queue->device.context, to, g_bytes_get_data (data, NULL),
+                                             get_size (self, upload->out), error);
 }
 
 gboolean
-pv_queue_download (PvQueue *self, const PvTask *task, GError **error)
+pv_part_download (PvPart *self, const PvTask *task, GError **error)
 {
-  const PvTensor *result = self->executor->results->pdata[task->instruction->result];
+  const PvTensor *result = self->routine->results->pdata[task->instruction->result];
   guint buffer = task->instruction->in[0];
 
   if (get_size (self, buffer) == 0)
     return TRUE;
-  return self->device.backend->read (self->device.context, get_address (self, buffer),
-                                     pv_get_host_pointer (result->data), get_size (self, buffer), error);
+  return self->queue->device.backend->read (self->queue->device.context, get_address (self, buffer),
+                                            pv_get_host_pointer (result->data), get_size (self, buffer),
+                                            error);
 }
 
 static const PvQueue *
-get_receiver (const PvQueue *self, const PvTask *send)
+get_receiver (const PvPart *self, const PvTask *send)
 {
-  return pv_executor_get_owner (self->executor, send->instruction->out);
+  return pv_routine_get_owner (self->routine, send->instruction->out);
 }
 
 static gboolean
-stage_send (PvQueue *self, PvTask *task, GError **error)
+stage_send (PvPart *self, PvTask *task, GError **error)
 {
   gsize size = get_size (self, task->instruction->out);
 
   if (task->staging || size == 0 || !pv_copy_route_is_staged (task->route))
     return TRUE;
-  task->staging = pv_queue_allocate_on_host (self, size, error);
+  task->staging = pv_queue_allocate_on_host (self->queue, size, error);
   return task->staging != NULL;
 }
 
 /* @known maps each receiver so far to a task that has the route there. */
 static gboolean
-route_send (PvQueue *self, PvTask *task, GHashTable *known, GError **error)
+route_send (PvPart *self, PvTask *task, GHashTable *known, GError **error)
 {
   const PvQueue *receiver = get_receiver (self, task);
   const PvTask *earlier = g_hash_table_lookup (known, receiver);
 
   if (earlier)
     task->route = earlier->route;
-  else if (!pv_copy_route_find (&self->device, &receiver->device, &task->route, error))
+  else if (!pv_copy_route_find (&self->queue->device, &receiver->device, &task->route, error))
     return FALSE;
   g_hash_table_insert (known, (gpointer) receiver, task);
 
@@ -98,7 +99,7 @@ route_send (PvQueue *self, PvTask *task, GHashTable *known, GError **error)
 }
 
 gboolean
-pv_queue_find_routes (PvQueue *self, GError **error)
+pv_part_find_routes (PvPart *self, GError **error)
 {
   g_autoptr (GHashTable) known = g_hash_table_new (NULL, NULL);
 
@@ -107,16 +108,16 @@ pv_queue_find_routes (PvQueue *self, GError **error)
       PvTask *task = &g_array_index (self->tasks, PvTask, i);
 
       if (task->instruction->kind == PV_INSTRUCTION_SEND && !route_send (self, task, known, error))
-        return pv_executor_blame (self->executor, task->instruction->node, error);
+        return pv_executor_blame (self->queue->executor, task->instruction->node, error);
     }
   return TRUE;
 }
 
 static gboolean
-transfer (PvQueue *self, PvTask *task, GError **error)
+transfer (PvPart *self, PvTask *task, GError **error)
 {
   PvParcel parcel = {
-    .sender = &self->device,
+    .sender = &self->queue->device,
     .from = get_address (self, task->instruction->in[0]),
     .receiver = &get_receiver (self, task)->device,
     .to = get_address (self, task->instruction->out),
@@ -132,27 +133,27 @@ transfer (PvQueue *self, PvTask *task, GError **error)
 }
 
 gboolean
-pv_queue_send (PvQueue *self, PvTask *task, GError **error)
+pv_part_send (PvPart *self, PvTask *task, GError **error)
 {
-  PvExecutor *executor = self->executor;
+  PvExecutor *executor = self->queue->executor;
 
   if (get_size (self, task->instruction->out) > 0 && !transfer (self, task, error))
     return FALSE;
 
   pthread_mutex_lock (&executor->lock);
-  executor->storage[task->instruction->out].arrival = executor->round;
-  pthread_cond_signal (&pv_executor_get_owner (executor, task->instruction->out)->delivered);
+  self->routine->storage[task->instruction->out].arrival = executor->round;
+  pthread_cond_broadcast (&pv_routine_get_owner (self->routine, task->instruction->out)->signalled);
   pthread_mutex_unlock (&executor->lock);
   return TRUE;
 }
 
 void
-pv_queue_await (PvQueue *self, const PvTask *task)
+pv_part_await (PvPart *self, const PvTask *task)
 {
-  PvExecutor *executor = self->executor;
+  PvExecutor *executor = self->queue->executor;
 
   pthread_mutex_lock (&executor->lock);
-  while (executor->storage[task->instruction->in[0]].arrival != executor->round && !executor->error)
-    pthread_cond_wait (&self->delivered, &executor->lock);
+  while (self->routine->storage[task->instruction->in[0]].arrival != executor->round && !executor->error)
+    pthread_cond_wait (&self->queue->signalled, &executor->lock);
   pthread_mutex_unlock (&executor->lock);
 }

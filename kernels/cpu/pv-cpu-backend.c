@@ -2,8 +2,8 @@
 
 #include "kernels/cpu/pv-cpu.h"
 
-/* Drawing a number takes about as long as touching this many elements. */
-#define RANDOM_COST 16
+/* Drawing a block of random bits takes about as long as touching this many elements. */
+#define RANDOM_COST 64
 
 static PvContext *
 cpu_open (guint index, GError **error)
@@ -15,7 +15,7 @@ cpu_open (guint index, GError **error)
 static void
 cpu_close (PvContext *context)
 {
-  pv_cpu_conv_close (context);
+  pv_cpu_close_engine (context);
   g_free (context);
 }
 
@@ -57,32 +57,42 @@ cpu_read (PvContext *context, PvAddress from, gpointer data, gsize size, GError 
   return TRUE;
 }
 
-#define AS_LOOPS(ID, suffix, Element, size, Computed, class) [PV_DTYPE_##ID] = &pv_loops_##suffix,
+#define AS_LOOPS(ID, suffix, Element, size, class) [PV_DTYPE_##ID] = &pv_loops_##suffix,
 
 const PvLoops *
 pv_cpu_get_loops (PvDType dtype)
 {
-  static const PvLoops *const loops[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_LOOPS) };
+  static const PvLoops *const loops[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_LOOPS) };
 
-  g_assert (pv_dtype_is_runnable (dtype));
+  g_assert (pv_dtype_is_in (dtype, PV_NUMBERS));
   return loops[dtype];
 }
 
 static gboolean
 cpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
 {
+  PvPrimitiveKind kind = launch->primitive->kind;
+
   if (!pv_primitive_check_types (launch->primitive, error))
     return FALSE;
-  if (launch->primitive->kind == PV_PRIMITIVE_CONV)
+  if (kind == PV_PRIMITIVE_CONV)
     return pv_cpu_conv_prepare (context, launch, error);
+  if (kind == PV_PRIMITIVE_IMAGE_GRADIENT || kind == PV_PRIMITIVE_FILTER_GRADIENT)
+    return pv_cpu_conv_gradient_prepare (context, launch, error);
   return TRUE;
+}
+
+static gint64
+count_random_blocks (const PvPrimitive *p)
+{
+  return (p->count * pv_dtype_get_runnable_size (p->dtype) + PV_RANDOM_BLOCK_SIZE - 1) / PV_RANDOM_BLOCK_SIZE;
 }
 
 static gboolean
 cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
 {
   const PvPrimitive *p = launch->primitive;
-  const PvLoops *loops = pv_cpu_get_loops (p->dtype);
+  const PvLoops *loops = pv_cpu_get_loops (pv_primitive_get_computed_type (p));
 
   switch (p->kind)
     {
@@ -108,7 +118,20 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
                            p->pool.window.channels * pv_windowing_count_taps (&p->pool.window), loops->pool,
                            NULL);
     case PV_PRIMITIVE_RANDOM:
-      return pv_cpu_share (launch, p->count, RANDOM_COST, pv_cpu_random, NULL);
+      return pv_cpu_share (launch, count_random_blocks (p), RANDOM_COST, loops->draw, NULL);
+    case PV_PRIMITIVE_SELECT:
+      return pv_cpu_share (launch, p->count, 2, pv_cpu_select, NULL);
+    case PV_PRIMITIVE_SCATTER:
+      return pv_cpu_scatter (launch, error);
+    case PV_PRIMITIVE_SCAN:
+      return pv_cpu_share (launch, p->count / p->scan.reduce.length, p->scan.reduce.length, loops->scan,
+                           NULL);
+    case PV_PRIMITIVE_IMAGE_GRADIENT:
+    case PV_PRIMITIVE_FILTER_GRADIENT:
+      return pv_cpu_conv_gradient (context, launch, error);
+    case PV_PRIMITIVE_POOL_GRADIENT:
+      return pv_cpu_share (launch, p->pool.window.batch, p->count / p->pool.window.batch,
+                           loops->pool_gradient, NULL);
     }
   g_return_val_if_reached (FALSE);
 }
@@ -126,5 +149,5 @@ const PvBackend pv_backend = {
   .read = cpu_read,
   .prepare = cpu_prepare,
   .launch = cpu_launch,
-  .discard = pv_cpu_conv_discard,
+  .discard = pv_cpu_discard,
 };

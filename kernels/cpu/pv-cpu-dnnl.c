@@ -9,32 +9,88 @@ get_end_padding (const PvWindowAxis *axis)
   return MAX (last_tap + 1 - axis->in, 0);
 }
 
+/* A window in oneDNN's terms. */
+typedef struct
+{
+  dnnl_dims_t strides;
+  dnnl_dims_t gaps;
+  dnnl_dims_t before;
+  dnnl_dims_t after;
+} Geometry;
+
+#if DNNL_VERSION_MAJOR >= 3
+
+static dnnl_primitive_desc_t
+describe (dnnl_engine_t engine, PvPrimitiveKind kind, const Geometry *g, const PvDnnlConvLayouts *layouts,
+          const_dnnl_primitive_desc_t forward, const_dnnl_primitive_attr_t attributes)
+{
+  dnnl_primitive_desc_t description = NULL;
+
+  if (kind == PV_PRIMITIVE_IMAGE_GRADIENT)
+    dnnl_convolution_backward_data_primitive_desc_create (
+        &description, engine, dnnl_convolution_direct, layouts->image, layouts->weights, layouts->result,
+        g->strides, g->gaps, g->before, g->after, forward, attributes);
+  else if (kind == PV_PRIMITIVE_FILTER_GRADIENT)
+    dnnl_convolution_backward_weights_primitive_desc_create (
+        &description, engine, dnnl_convolution_direct, layouts->image, layouts->weights, NULL,
+        layouts->result, g->strides, g->gaps, g->before, g->after, forward, attributes);
+  else
+    dnnl_convolution_forward_primitive_desc_create (&description, engine, dnnl_forward_inference,
+                                                    dnnl_convolution_direct, layouts->image, layouts->weights,
+                                                    layouts->bias, layouts->result, g->strides, g->gaps,
+                                                    g->before, g->after, attributes);
+  return description;
+}
+
+#else
+
+static dnnl_primitive_desc_t
+describe (dnnl_engine_t engine, PvPrimitiveKind kind, const Geometry *g, const PvDnnlConvLayouts *layouts,
+          const_dnnl_primitive_desc_t forward, const_dnnl_primitive_attr_t attributes)
+{
+  dnnl_primitive_desc_t description = NULL;
+  dnnl_convolution_desc_t conv;
+  dnnl_status_t status;
+
+  if (kind == PV_PRIMITIVE_IMAGE_GRADIENT)
+    status = dnnl_dilated_convolution_backward_data_desc_init (&conv, dnnl_convolution_direct, layouts->image,
+                                                               layouts->weights, layouts->result, g->strides,
+                                                               g->gaps, g->before, g->after);
+  else if (kind == PV_PRIMITIVE_FILTER_GRADIENT)
+    status = dnnl_dilated_convolution_backward_weights_desc_init (
+        &conv, dnnl_convolution_direct, layouts->image, layouts->weights, NULL, layouts->result, g->strides,
+        g->gaps, g->before, g->after);
+  else
+    status = dnnl_dilated_convolution_forward_desc_init (
+        &conv, dnnl_forward_inference, dnnl_convolution_direct, layouts->image, layouts->weights,
+        layouts->bias, layouts->result, g->strides, g->gaps, g->before, g->after);
+  if (status == dnnl_success)
+    dnnl_primitive_desc_create (&description, &conv, attributes, engine, forward);
+  return description;
+}
+
+#endif
+
 dnnl_primitive_desc_t
-pv_dnnl_describe_conv (dnnl_engine_t engine, const PvWindowing *window, const PvDnnlConvLayouts *layouts,
-                       const_dnnl_primitive_attr_t attributes)
+pv_dnnl_describe_conv (dnnl_engine_t engine, PvPrimitiveKind kind, const PvWindowing *window,
+                       const PvDnnlConvLayouts *layouts, const_dnnl_primitive_attr_t attributes)
 {
   const PvWindowAxis *rows = &window->rows;
   const PvWindowAxis *columns = &window->columns;
-  dnnl_dims_t strides = { rows->stride, columns->stride };
-  dnnl_dims_t gaps = { rows->dilation - 1, columns->dilation - 1 };
-  dnnl_dims_t before = { rows->padding, columns->padding };
-  dnnl_dims_t after = { get_end_padding (rows), get_end_padding (columns) };
-  dnnl_primitive_desc_t description = NULL;
+  Geometry geometry = {
+    .strides = { rows->stride, columns->stride },
+    .gaps = { rows->dilation - 1, columns->dilation - 1 },
+    .before = { rows->padding, columns->padding },
+    .after = { get_end_padding (rows), get_end_padding (columns) },
+  };
+  dnnl_primitive_desc_t forward = describe (engine, PV_PRIMITIVE_CONV, &geometry, layouts, NULL, attributes);
+  dnnl_primitive_desc_t backward;
 
-#if DNNL_VERSION_MAJOR >= 3
-  dnnl_convolution_forward_primitive_desc_create (
-      &description, engine, dnnl_forward_inference, dnnl_convolution_direct, layouts->image, layouts->weights,
-      layouts->bias, layouts->result, strides, gaps, before, after, attributes);
-#else
-  dnnl_convolution_desc_t conv;
-
-  if (dnnl_dilated_convolution_forward_desc_init (&conv, dnnl_forward_inference, dnnl_convolution_direct,
-                                                  layouts->image, layouts->weights, layouts->bias,
-                                                  layouts->result, strides, gaps, before, after)
-      == dnnl_success)
-    dnnl_primitive_desc_create (&description, &conv, attributes, engine, NULL);
-#endif
-  return description;
+  if (kind == PV_PRIMITIVE_CONV || !forward)
+    return forward;
+  backward = describe (engine, kind, &geometry, layouts, forward, attributes);
+  dnnl_primitive_desc_destroy (forward);
+  return backward;
 }
 
 #if DNNL_VERSION_MAJOR >= 3

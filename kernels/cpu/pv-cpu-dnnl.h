@@ -28,8 +28,8 @@ typedef struct
   const PvDnnlLayout *result;
 } PvDnnlConvLayouts;
 
-/* The description of a convolution, which the caller frees with dnnl_primitive_desc_destroy(); NULL if oneDNN
- * has no such convolution. */
-dnnl_primitive_desc_t pv_dnnl_describe_conv (dnnl_engine_t engine, const PvWindowing *window,
-                                             const PvDnnlConvLayouts *layouts,
+/* The description of a convolution or, by that @kind, of one of its gradients, which the caller frees with
+ * dnnl_primitive_desc_destroy(); NULL if oneDNN has no such convolution. */
+dnnl_primitive_desc_t pv_dnnl_describe_conv (dnnl_engine_t engine, PvPrimitiveKind kind,
+                                             const PvWindowing *window, const PvDnnlConvLayouts *layouts,
                                              const_dnnl_primitive_attr_t attributes);

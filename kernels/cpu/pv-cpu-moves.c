@@ -1,8 +1,7 @@
-/* The primitives that move or draw elements, and so need no loops for each type. */
+/* The primitives that move elements, and so need no loops for each type. */
 #include <string.h>
 
 #include "kernels/cpu/pv-cpu.h"
-#include "kernels/pv-philox.h"
 
 /* Finding a slice takes about as long as touching this many elements. */
 #define SLICE_COST 8
@@ -18,11 +17,10 @@ move_row (const char *from, gint64 from_stride, char *to, gint64 to_stride, gint
     MOVE_ROW (guint32);
   else if (size == sizeof (guint64))
     MOVE_ROW (guint64);
-  else if (size == sizeof (guint8))
-    MOVE_ROW (guint8);
+  else if (size == sizeof (guint16))
+    MOVE_ROW (guint16);
   else
-    for (gint64 i = 0; i < n; i++)
-      memcpy (to + i * to_stride * size, from + i * from_stride * size, (gsize) size);
+    MOVE_ROW (guint8);
 }
 
 PV_VECTORISED gboolean
@@ -82,31 +80,80 @@ gboolean
 pv_cpu_gather (const PvLaunch *launch, GError **error)
 {
   const PvGather *p = &launch->primitive->gather;
-  const gint64 *indices = PV_IN (launch, 1);
 
-  for (gint64 i = 0; i < p->batch * p->n_indices; i++)
-    if (indices[i] < 0 || indices[i] >= p->length)
-      return pv_fail_in_gather (launch->primitive, i, indices[i], error);
+  if (!pv_primitive_check_indices (launch->primitive, PV_IN (launch, 1), error))
+    return FALSE;
   return pv_cpu_share (launch, launch->primitive->count / p->inner, p->inner + SLICE_COST, gather_slices,
                        NULL);
 }
 
 gboolean
-pv_cpu_random (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
+pv_cpu_scatter (const PvLaunch *launch, GError **error)
 {
   const PvPrimitive *p = launch->primitive;
-  guint64 first_block = launch->step * (guint64) p->count * PV_PHILOX_BLOCKS_PER_ELEMENT;
-  gint64 per_block = p->dtype == PV_DTYPE_FLOAT32 ? PV_PHILOX_FLOATS_PER_BLOCK : PV_PHILOX_DOUBLES_PER_BLOCK;
-  PvPhiloxBlock block = { 0 };
 
-  for (gint64 i = start; i < end; i++)
+  if (!pv_primitive_check_indices (p, PV_IN (launch, 1), error))
+    return FALSE;
+  if (!pv_address_equal (launch->in[0], launch->out))
+    memcpy (PV_OUT (launch), PV_IN (launch, 0), (gsize) (p->count * pv_dtype_get_runnable_size (p->dtype)));
+  return pv_cpu_share (launch, p->count / p->scatter.indexing.length, p->scatter.indexing.n_indices,
+                       pv_cpu_get_loops (p->dtype)->scatter, NULL);
+}
+
+/* A stretch of the output within which an operand is either read in order, or one element over and over. */
+typedef struct
+{
+  gint64 at;
+  gint64 stride;
+  gint64 length;
+} Stretch;
+
+static inline Stretch
+find_stretch (PvBroadcast broadcast, gint64 start)
+{
+  gint64 at = start / broadcast.inner % broadcast.length;
+
+  if (broadcast.length == 1)
+    return (Stretch){ .at = 0, .stride = 0, .length = G_MAXINT64 };
+  if (broadcast.inner == 1)
+    return (Stretch){ .at = at, .stride = 1, .length = broadcast.length - at };
+  return (Stretch){ .at = at, .stride = 0, .length = broadcast.inner - start % broadcast.inner };
+}
+
+#define SELECT_ROW(Type)                                                                          \
+  for (gint64 i = 0; i < n; i++)                                                                  \
+    {                                                                                             \
+      Type if_true = ((const Type *) first)[a.at + i * a.stride];                                 \
+      Type if_false = ((const Type *) second)[b.at + i * b.stride];                               \
+                                                                                                  \
+      ((Type *) out)[start + i] = conditions[choice.at + i * choice.stride] ? if_true : if_false; \
+    }
+
+PV_VECTORISED gboolean
+pv_cpu_select (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
+{
+  const PvBroadcast *broadcasts = launch->primitive->select.broadcasts;
+  gint64 size = pv_dtype_get_runnable_size (launch->primitive->dtype);
+  gconstpointer first = PV_IN (launch, 0);
+  gconstpointer second = PV_IN (launch, 1);
+  const guint8 *conditions = PV_IN (launch, 2);
+  gpointer out = PV_OUT (launch);
+
+  for (gint64 n; start < end; start += n)
     {
-      if (i == start || i % per_block == 0)
-        block = pv_philox (p->random, first_block + (guint64) (i / per_block));
-      if (p->dtype == PV_DTYPE_FLOAT32)
-        ((float *) PV_OUT (launch))[i] = pv_philox_get_float (block, i % PV_PHILOX_FLOATS_PER_BLOCK);
-      else if (p->dtype == PV_DTYPE_FLOAT64)
-        ((double *) PV_OUT (launch))[i] = pv_philox_get_double (block, i % PV_PHILOX_DOUBLES_PER_BLOCK);
+      Stretch a = find_stretch (broadcasts[0], start);
+      Stretch b = find_stretch (broadcasts[1], start);
+      Stretch choice = find_stretch (broadcasts[2], start);
+
+      n = MIN (MIN (a.length, b.length), MIN (choice.length, end - start));
+      if (size == sizeof (guint32))
+        SELECT_ROW (guint32)
+      else if (size == sizeof (guint64))
+        SELECT_ROW (guint64)
+      else if (size == sizeof (guint16))
+        SELECT_ROW (guint16)
+      else
+        SELECT_ROW (guint8)
     }
   return TRUE;
 }

@@ -15,7 +15,7 @@
 
 struct PvContext
 {
-  struct PvConvEngine *conv_engine; /* made when it is first needed */
+  struct PvDnnlEngine *engine; /* made when it is first needed */
 };
 
 /* Does the items from @start up to @end. FALSE if the data of one allows no result. */
@@ -46,31 +46,40 @@ typedef struct
 /* The whole chain of a product or a convolution, which has two operands of its own. */
 #define PV_WHOLE_CHAIN ((PvChainRest){ .link = 0, .operand = 2 })
 
-/* The loops for one type; typed/ is compiled once for each. Bool has only the cast. */
+/* The loops for one computed type; typed/ is compiled once for each. */
 typedef struct
 {
-  PvRangeFunc cast;      /* from this type, over the output's elements */
+  PvRangeFunc cast;      /* from this type, or from a narrow one to it; over the output's elements */
   PvRangeFunc run_chain; /* a whole map; or, given a PvChainRest, those links on the output in place */
+  PvRangeFunc draw;      /* over the blocks of random bits */
+  PvRangeFunc scatter;   /* over the columns of the output, which has the first operand already */
   void (*reduce) (const PvLaunch *launch);
-  PvRangeFunc pool;     /* over the output's pixels */
-  PvRangeFunc convolve; /* over the output's pixels; it leaves the chain undone */
+  PvRangeFunc scan;            /* over the lines */
+  PvRangeFunc pool;            /* over the output's pixels */
+  PvRangeFunc convolve;        /* over the output's pixels; it leaves the chain undone */
+  PvRangeFunc pool_gradient;   /* over the images */
+  PvRangeFunc image_gradient;  /* over the images */
+  PvRangeFunc filter_gradient; /* over the taps */
 } PvLoops;
 
-#define PV_DECLARE_LOOPS(ID, suffix, Element, size, Computed, class) extern const PvLoops pv_loops_##suffix;
+#define PV_DECLARE_LOOPS(ID, suffix, Element, size, class) extern const PvLoops pv_loops_##suffix;
 
-PV_RUNNABLE_TYPES (PV_DECLARE_LOOPS)
+PV_COMPUTED_TYPES (PV_DECLARE_LOOPS)
 
-/* The loops for @dtype, which is a type that runs. They are static. */
+/* The loops for @dtype, which is a computed type. They are static. */
 const PvLoops *pv_cpu_get_loops (PvDType dtype);
 
 /* A PvRangeFunc that does a strided copy, over the output's elements. */
 gboolean pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 
-/* A PvRangeFunc that draws random numbers, over the output's elements. */
-gboolean pv_cpu_random (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+/* A PvRangeFunc that does a select, over the output's elements. */
+gboolean pv_cpu_select (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 
 /* Does a whole gather, and fails on an index that is out of range. */
 gboolean pv_cpu_gather (const PvLaunch *launch, GError **error);
+
+/* Does a whole scatter, and fails on an index that is out of range. */
+gboolean pv_cpu_scatter (const PvLaunch *launch, GError **error);
 
 /* Keeps OpenBLAS to one thread for each call. Call it before the other pv_openblas functions, from any thread
  * and as often as you like. */
@@ -94,8 +103,14 @@ gboolean pv_cpu_conv_prepare (PvContext *context, PvLaunch *launch, GError **err
 /* Does a whole convolution with its chain. */
 gboolean pv_cpu_conv (PvContext *context, const PvLaunch *launch, GError **error);
 
-/* Frees what pv_cpu_conv_prepare() has put into @launch. */
-void pv_cpu_conv_discard (PvContext *context, PvLaunch *launch);
+/* Has oneDNN ready either gradient of a convolution, where it can. */
+gboolean pv_cpu_conv_gradient_prepare (PvContext *context, PvLaunch *launch, GError **error);
 
-/* Frees what the convolutions of @context share. */
-void pv_cpu_conv_close (PvContext *context);
+/* Works out either gradient of a convolution. */
+gboolean pv_cpu_conv_gradient (PvContext *context, const PvLaunch *launch, GError **error);
+
+/* Frees what a preparation has put into @launch. */
+void pv_cpu_discard (PvContext *context, PvLaunch *launch);
+
+/* Frees what the calls of oneDNN in @context share. */
+void pv_cpu_close_engine (PvContext *context);

@@ -59,7 +59,7 @@ compile_kernels = [
 ]
 
 # nvcc may refuse the host's compiler, its C library or the architecture. The smallest set of kernels shows that.
-trial = run_command(compile_kernels, architecture_args, type_args['boolean'],
+trial = run_command(compile_kernels, architecture_args, type_args['int32'],
   '-o', meson.current_build_dir() / 'trial.o', files('pv-cuda-kernels.cu'),
   check: false,
 )

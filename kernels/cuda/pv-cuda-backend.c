@@ -147,16 +147,16 @@ cuda_read_stamp (PvContext *context, guint number, gint64 *nanoseconds, GError *
   return TRUE;
 }
 
-#define AS_KERNELS(ID, suffix, Element, size, Computed, class) [PV_DTYPE_##ID] = &pv_cuda_kernels_##suffix,
+#define AS_KERNELS(ID, suffix, Element, size, class) [PV_DTYPE_##ID] = &pv_cuda_kernels_##suffix,
 
 gboolean
 pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
-  static const PvCudaKernels *const kernels[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_KERNELS) };
+  static const PvCudaKernels *const kernels[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_KERNELS) };
 
   if (call->kernel == PV_LIBRARY_GEMM)
     return pv_cuda_open_blas (context, error);
-  call->native = (gpointer) kernels[call->args.p.dtype]->entries[call->kernel];
+  call->native = (gpointer) kernels[pv_primitive_get_computed_type (&call->args.p)]->entries[call->kernel];
   if (call->n_threads / PV_CUDA_BLOCK_SIZE >= G_MAXINT32)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a tensor has more elements than CUDA has threads"));
   return TRUE;
@@ -169,9 +169,9 @@ pv_gpu_discard_call (PvGpuCall *call)
 
 gboolean
 pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, gint64 n_threads,
-                   guint64 step, GError **error)
+                   GError **error)
 {
-  PvCudaParams params = { .n_threads = n_threads, .step = step, .args = call->args };
+  PvCudaParams params = { .n_threads = n_threads, .args = call->args };
   gint64 n_blocks = (n_threads + PV_CUDA_BLOCK_SIZE - 1) / PV_CUDA_BLOCK_SIZE;
   dim3 grid = { .x = (unsigned) MAX (n_blocks, 1), .y = 1, .z = 1 };
   dim3 block = { .x = PV_CUDA_BLOCK_SIZE, .y = 1, .z = 1 };

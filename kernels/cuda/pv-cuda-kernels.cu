@@ -18,14 +18,14 @@
     gint64 i = (gint64) blockIdx.x * PV_CUDA_BLOCK_SIZE + threadIdx.x; \
                                                                        \
     if (i < params.n_threads)                                          \
-      run_##name (params.slots, &params.args, params.step, i);         \
+      run_##name (params.slots, &params.args, i);         \
   }
 #define AS_POINTER(ID, name) (const void *) name##_entry,
 
-PV_KERNELS_OF_TYPE (DEFINE_ENTRY)
+PV_ALL_KERNELS (DEFINE_ENTRY)
 
 /* nvcc lists them in ascending order. */
 static constexpr int architectures[] = { __CUDA_ARCH_LIST__ };
 
 const PvCudaKernels G_PASTE (pv_cuda_kernels_, SUFFIX) = { architectures[0],
-                                                           { PV_KERNELS_OF_TYPE (AS_POINTER) } };
+                                                           { PV_ALL_KERNELS (AS_POINTER) } };

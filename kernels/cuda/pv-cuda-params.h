@@ -9,7 +9,6 @@ typedef struct
 {
   char *slots[PV_N_SLOTS];
   gint64 n_threads;
-  guint64 step;
   PvKernelArgs args;
 } PvCudaParams;
 
@@ -20,9 +19,9 @@ typedef struct
   const void *entries[PV_N_KERNELS]; /* by PvKernelId, as cudaLaunchKernel() takes them */
 } PvCudaKernels;
 
-#define PV_DECLARE_CUDA_KERNELS(ID, suffix, Element, size, Computed, class) \
+#define PV_DECLARE_CUDA_KERNELS(ID, suffix, Element, size, class) \
   extern const PvCudaKernels pv_cuda_kernels_##suffix;
 
 G_BEGIN_DECLS
-PV_RUNNABLE_TYPES (PV_DECLARE_CUDA_KERNELS)
+PV_COMPUTED_TYPES (PV_DECLARE_CUDA_KERNELS)
 G_END_DECLS

@@ -5,7 +5,10 @@
 #include <stdint.h>
 
 typedef int gboolean;
+typedef int8_t gint8;
 typedef uint8_t guint8;
+typedef int16_t gint16;
+typedef uint16_t guint16;
 typedef int32_t gint32;
 typedef unsigned int guint;
 typedef uint32_t guint32;

@@ -3,11 +3,26 @@
 
 #include "core/program/pv-primitive.h"
 
-/* The kernels, as X (ID, name). Only the moving kernels also take bool. */
-#define PV_MOVING_KERNELS(X) X (COPY, copy) X (CAST, cast) X (GATHER, gather)
-#define PV_SIMPLE_KERNELS(X) X (MAP, map) X (RANDOM, random) X (REDUCE, reduce) X (MULTIPLY, multiply)
-#define PV_WINDOW_KERNELS(X) X (POOL, pool) X (CONVOLVE, convolve) X (UNFOLD, unfold)
-#define PV_ALL_KERNELS(X) PV_MOVING_KERNELS (X) PV_SIMPLE_KERNELS (X) PV_WINDOW_KERNELS (X)
+/* The kernels, as X (ID, name). */
+/* clang-format off */
+#define PV_ALL_KERNELS(X)              \
+  X (COPY, copy)                       \
+  X (CAST, cast)                       \
+  X (GATHER, gather)                   \
+  X (SELECT, select)                   \
+  X (MAP, map)                         \
+  X (SCATTER, scatter)                 \
+  X (RANDOM, random)                   \
+  X (REDUCE, reduce)                   \
+  X (SCAN, scan)                       \
+  X (MULTIPLY, multiply)               \
+  X (POOL, pool)                       \
+  X (CONVOLVE, convolve)               \
+  X (UNFOLD, unfold)                   \
+  X (POOL_GRADIENT, pool_gradient)     \
+  X (IMAGE_GRADIENT, image_gradient)   \
+  X (FILTER_GRADIENT, filter_gradient)
+/* clang-format on */
 
 #define PV_AS_KERNEL_ID(ID, name) PV_KERNEL_##ID,
 
@@ -28,8 +43,9 @@ enum
 typedef struct
 {
   PvPrimitive p;
+  gint64 element_size; /* of what is moved */
   gint64 first_pixel;  /* the output pixel at which an unfolding starts */
-  gint64 n_parts;      /* the parts that a reduction cuts each row into */
+  gint64 n_parts;      /* the threads that share the work for one element, or for one column of a scatter */
   gint64 n_candidates; /* the positions for each row that an earlier pass left in the second operand; or 0 */
   gint64 divisor;      /* what a mean divides its sum by */
 } PvKernelArgs;

@@ -11,6 +11,9 @@
 /* A shorter row is reduced by one thread. */
 #define SHORTEST_SPLIT_ROW 32
 
+/* Each part of a scatter reads all the indices. */
+#define MAX_SCATTER_PARTS 256
+
 /* In bytes. A convolution that would unfold to more is done in several products. */
 #define MAX_UNFOLDED_SIZE ((gint64) 256 << 20)
 
@@ -21,7 +24,7 @@ typedef struct
   gsize scratch_size;
 } Lowering;
 
-static const PvAddress scratch = { .block = NULL, .offset = 0 };
+static const PvGpuSlot scratch = { .area = PV_AREA_SCRATCH };
 
 /* Adds a call with the launch's own operands, output and count. The result is valid until the next is added.
  */
@@ -30,11 +33,14 @@ add_call (Lowering *self, PvKernelId kernel)
 {
   PvGpuCall call = { .kernel = kernel,
                      .n_threads = self->launch->primitive->count,
-                     .args = { .p = *self->launch->primitive, .n_parts = 1, .divisor = 1 },
-                     .slots = { [PV_SLOT_OUT] = self->launch->out } };
+                     .args = { .p = *self->launch->primitive,
+                               .element_size = pv_dtype_get_runnable_size (self->launch->primitive->dtype),
+                               .n_parts = 1,
+                               .divisor = 1 },
+                     .slots = { [PV_SLOT_OUT].area = PV_AREA_OUT, [PV_SLOT_FAULT].area = PV_AREA_FAULT } };
 
   for (guint i = 0; i < PV_MAX_OPERANDS; i++)
-    call.slots[PV_SLOT_IN + i] = self->launch->in[i].block ? self->launch->in[i] : self->launch->out;
+    call.slots[PV_SLOT_IN + i].area = i;
   g_array_append_val (self->calls, call);
   return &g_array_index (self->calls, PvGpuCall, self->calls->len - 1);
 }
@@ -127,9 +133,62 @@ lower_conv_to_gemm (Lowering *self)
         }
       call = add_call (self, PV_LIBRARY_GEMM);
       call->args.p.gemm = gemm;
-      call->slots[PV_SLOT_IN] = unfolds ? scratch : self->launch->in[0];
+      if (unfolds)
+        call->slots[PV_SLOT_IN] = scratch;
       call->slots[PV_SLOT_OUT].offset += (gsize) (first * gemm.n * size);
     }
+}
+
+/* Parts of the pixels are added up first, since a filter alone has too few elements to keep a GPU busy. */
+static void
+lower_filter_gradient (Lowering *self)
+{
+  const PvPrimitive *p = self->launch->primitive;
+  const PvWindowing *w = &p->conv.window;
+  PvPrimitive sum = { .kind = PV_PRIMITIVE_REDUCE, .dtype = p->dtype, .count = p->count };
+  PvGpuCall *call = add_call (self, PV_KERNEL_FILTER_GRADIENT);
+
+  sum.reduce = (PvReduce){ .reducer = PV_REDUCER_SUM,
+                           .outer = 1,
+                           .length = w->batch * w->rows.out * w->columns.out,
+                           .inner = p->count };
+  sum.reduce.length = count_parts (&sum);
+  call->args.n_parts = sum.reduce.length;
+  call->n_threads *= sum.reduce.length;
+  call->slots[PV_SLOT_OUT] = scratch;
+  need_scratch (self, call->n_threads * call->args.element_size);
+
+  call = add_call (self, PV_KERNEL_REDUCE);
+  call->args.p = sum;
+  call->slots[PV_SLOT_IN] = scratch;
+}
+
+static void
+lower_scatter (Lowering *self)
+{
+  const PvPrimitive *p = self->launch->primitive;
+  gint64 n_columns = p->count / p->scatter.indexing.length;
+  PvGpuCall *call = add_call (self, PV_KERNEL_COPY);
+
+  call->args.p.kind = PV_PRIMITIVE_COPY;
+  call->args.p.copy = (PvStridedCopy){ .shape = { .rank = 1, .dim = { p->count } },
+                                       .from.stride = { 1 },
+                                       .to.stride = { 1 } };
+
+  call = add_call (self, PV_KERNEL_SCATTER);
+  while (call->args.n_parts < MIN (p->scatter.indexing.length, MAX_SCATTER_PARTS)
+         && call->args.n_parts * n_columns < ENOUGH_THREADS)
+    call->args.n_parts *= 2;
+  call->n_threads = n_columns * call->args.n_parts;
+}
+
+static void
+lower_random (Lowering *self)
+{
+  PvGpuCall *call = add_call (self, PV_KERNEL_RANDOM);
+
+  call->n_threads =
+      (call->n_threads * call->args.element_size + PV_RANDOM_BLOCK_SIZE - 1) / PV_RANDOM_BLOCK_SIZE;
 }
 
 /* A map of the output onto itself, whose operands follow the two of the product. */
@@ -138,8 +197,9 @@ lower_chain (Lowering *self)
 {
   PvGpuCall *call = add_call (self, PV_KERNEL_MAP);
 
+  call->args.p.kind = PV_PRIMITIVE_MAP;
   call->args.p.map = (PvBroadcast){ .inner = 1, .length = call->n_threads };
-  call->slots[PV_SLOT_IN] = self->launch->out;
+  call->slots[PV_SLOT_IN].area = PV_AREA_OUT;
   for (guint i = PV_SLOT_IN + 1; i + 1 < PV_N_SLOTS; i++)
     call->slots[i] = call->slots[i + 1];
 }
@@ -167,7 +227,25 @@ lower_primitive (Lowering *self)
       add_call (self, PV_KERNEL_POOL);
       break;
     case PV_PRIMITIVE_RANDOM:
-      add_call (self, PV_KERNEL_RANDOM);
+      lower_random (self);
+      break;
+    case PV_PRIMITIVE_SELECT:
+      add_call (self, PV_KERNEL_SELECT);
+      break;
+    case PV_PRIMITIVE_SCATTER:
+      lower_scatter (self);
+      break;
+    case PV_PRIMITIVE_SCAN:
+      add_call (self, PV_KERNEL_SCAN)->n_threads /= p->scan.reduce.length;
+      break;
+    case PV_PRIMITIVE_POOL_GRADIENT:
+      add_call (self, PV_KERNEL_POOL_GRADIENT);
+      break;
+    case PV_PRIMITIVE_IMAGE_GRADIENT:
+      add_call (self, PV_KERNEL_IMAGE_GRADIENT);
+      break;
+    case PV_PRIMITIVE_FILTER_GRADIENT:
+      lower_filter_gradient (self);
       break;
     case PV_PRIMITIVE_REDUCE:
       lower_reduce (self);

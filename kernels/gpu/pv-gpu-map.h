@@ -14,16 +14,16 @@ locate (PV_CONSTANT PvBroadcast *broadcast, gint64 i)
 
 PV_KERNEL (map)
 {
-  PvComputed so_far = IN (T, 0)[locate (&args->p.map, i)];
+  T so_far = IN (T, 0)[locate (&args->p.map, i)];
   guint operand = 1;
 
   for (guint k = 0; k < args->p.n_links; k++)
     {
       PV_CONSTANT PvChainLink *link = &args->p.chain[k];
-      PvComputed next = pv_scalar_op_is_binary (link->op) ? IN (T, operand++)[locate (&link->broadcast, i)]
-                                                          : (PvComputed) link->slope;
-      PvComputed x = link->is_swapped ? next : so_far;
-      PvComputed y = link->is_swapped ? so_far : next;
+      T next = pv_scalar_op_is_binary (link->op) ? IN (T, operand++)[locate (&link->broadcast, i)]
+                                                 : (T) link->slope;
+      T x = link->is_swapped ? next : so_far;
+      T y = link->is_swapped ? so_far : next;
 
       if (IS_FLOAT || pv_scalar_has_result (link->op, y))
         so_far = pv_scalar_compute (link->op, x, y);
@@ -33,17 +33,33 @@ PV_KERNEL (map)
   OUT (T)[i] = (T) so_far;
 }
 
-/* pv_primitive_check_types() lets only float32 and float64 come here. */
+/* A thread draws one group. */
 PV_KERNEL (random)
 {
-  gint64 per_block = sizeof (T) == sizeof (float) ? PV_PHILOX_FLOATS_PER_BLOCK : PV_PHILOX_DOUBLES_PER_BLOCK;
-  guint64 first_block = step_number * (guint64) args->p.count * PV_PHILOX_BLOCKS_PER_ELEMENT;
-  PvPhiloxBlock block = pv_philox (args->p.random, first_block + (guint64) (i / per_block));
+  PvRandomGroup group = pv_draw_group (args->p.random, *IN (PvRandomState, 0), i);
 
-  if (sizeof (T) == sizeof (float))
-    OUT (T)[i] = (T) pv_philox_get_float (block, i % per_block);
-#ifndef PV_LACKS_DOUBLES
-  else
-    OUT (T)[i] = (T) pv_philox_get_double (block, i % per_block);
-#endif
+  for (int k = 0; k < PV_GROUP_SIZE && i * PV_GROUP_SIZE + k < args->p.count; k++)
+    OUT (T)[i * PV_GROUP_SIZE + k] = group.element[k];
+}
+
+/* The output has the first operand already. A thread takes one column of every n-th slice, so no two write to
+ * one element, and the order of the updates is kept. */
+PV_KERNEL (scatter)
+{
+  PV_CONSTANT PvGather *p = &args->p.scatter.indexing;
+  gint64 column = i % p->inner;
+  gint64 part = i / p->inner % args->n_parts;
+  gint64 row = i / p->inner / args->n_parts;
+  PV_GLOBAL const gint64 *indices = IN (gint64, 1) + row / p->outer * p->n_indices;
+
+  for (gint64 k = 0; k < p->n_indices; k++)
+    if (indices[k] >= p->length || (indices[k] < 0 && !args->p.scatter.skips_negative))
+      FAULT = 1;
+    else if (indices[k] >= 0 && (indices[k] & (args->n_parts - 1)) == part)
+      {
+        PV_GLOBAL T *target = OUT (T) + (row * p->length + indices[k]) * p->inner + column;
+
+        *target = pv_scalar_compute (args->p.scatter.op, *target,
+                                     IN (T, 2)[(row * p->n_indices + k) * p->inner + column]);
+      }
 }

@@ -77,109 +77,21 @@ PV_KERNEL (reduce)
   OUT (gint64)[i] = position;
 }
 
-/* Where an output pixel's window starts, and which of its taps lie within the image. */
-typedef struct
+/* A thread walks along one line. */
+PV_KERNEL (scan)
 {
-  gint64 origin;
-  gint64 first;
-  gint64 end;
-} Taps;
-
-PV_INLINE Taps
-find_taps (PV_CONSTANT PvWindowAxis *axis, gint64 position)
-{
-  Taps taps;
-
-  taps.origin = position * axis->stride - axis->padding;
-  taps.first = taps.origin < 0 ? (axis->dilation - 1 - taps.origin) / axis->dilation : 0;
-  taps.end = axis->taps;
-  if (taps.origin + (axis->taps - 1) * axis->dilation >= axis->in)
-    taps.end = taps.origin < axis->in ? (axis->in - taps.origin + axis->dilation - 1) / axis->dilation : 0;
-  return taps;
-}
-
-typedef struct
-{
-  gint64 image;
-  Taps rows;
-  Taps columns;
-} Patch;
-
-PV_INLINE Patch
-find_patch (PV_CONSTANT PvWindowing *w, gint64 pixel)
-{
-  gint64 line = pixel / w->columns.out;
-  Patch patch;
-
-  patch.image = line / w->rows.out;
-  patch.rows = find_taps (&w->rows, line - patch.image * w->rows.out);
-  patch.columns = find_taps (&w->columns, pixel - line * w->columns.out);
-  return patch;
-}
-
-/* The index of the first channel under a tap. */
-PV_INLINE gint64
-locate_tap (PV_CONSTANT PvWindowing *w, const Patch *patch, gint64 row, gint64 column)
-{
-  gint64 y = patch->rows.origin + row * w->rows.dilation;
-  gint64 x = patch->columns.origin + column * w->columns.dilation;
-
-  return ((patch->image * w->rows.in + y) * w->columns.in + x) * w->channels;
-}
-
-PV_KERNEL (pool)
-{
-  PV_CONSTANT PvPool *p = &args->p.pool;
-  Patch patch = find_patch (&p->window, i / p->window.channels);
-  gint64 channel = i % p->window.channels;
-  gint64 n_taps = 0;
+  PV_CONSTANT PvReduce *p = &args->p.scan.reduce;
+  gint64 start = i / p->inner * p->length * p->inner + i % p->inner;
   T result = get_start (p->reducer);
 
-  for (gint64 row = patch.rows.first; row < patch.rows.end; row++)
-    for (gint64 column = patch.columns.first; column < patch.columns.end; column++, n_taps++)
-      result = fold (p->reducer, result, IN (T, 0)[locate_tap (&p->window, &patch, row, column) + channel]);
-  OUT (T)[i] = p->reducer == PV_REDUCER_MEAN && n_taps > 0 ? result / (T) n_taps : result;
-}
+  for (gint64 k = 0; k < p->length; k++)
+    {
+      gint64 at = start + (args->p.scan.is_reversed ? p->length - 1 - k : k) * p->inner;
+      T next = fold (p->reducer, result, IN (T, 0)[at]);
 
-/* For groups and integers, where a library's GEMM does not serve. */
-PV_KERNEL (convolve)
-{
-  PV_CONSTANT PvConv *p = &args->p.conv;
-  Patch patch = find_patch (&p->window, i / p->out_channels);
-  gint64 channel = i % p->out_channels;
-  gint64 depth = p->window.channels / p->groups;
-  gint64 first = channel / (p->out_channels / p->groups) * depth;
-  T sum = 0;
-
-  for (gint64 row = patch.rows.first; row < patch.rows.end; row++)
-    for (gint64 column = patch.columns.first; column < patch.columns.end; column++)
-      {
-        PV_GLOBAL const T *x = IN (T, 0) + locate_tap (&p->window, &patch, row, column) + first;
-        PV_GLOBAL const T *weights =
-            IN (T, 1) + (row * p->window.columns.taps + column) * depth * p->out_channels + channel;
-
-        for (gint64 k = 0; k < depth; k++)
-          sum += x[k] * weights[k * p->out_channels];
-      }
-  OUT (T)[i] = sum;
-}
-
-/* Gives each pixel a row of all that its window covers, which makes the convolution a product of matrices. */
-PV_KERNEL (unfold)
-{
-  PV_CONSTANT PvWindowing *w = &args->p.conv.window;
-  gint64 slot = i / w->channels;
-  gint64 line = slot / w->columns.taps;
-  gint64 pixel = line / w->rows.taps;
-  gint64 row = line - pixel * w->rows.taps;
-  gint64 column = slot - line * w->columns.taps;
-  Patch patch = find_patch (w, args->first_pixel + pixel);
-
-  if (row >= patch.rows.first && row < patch.rows.end && column >= patch.columns.first
-      && column < patch.columns.end)
-    OUT (T)[i] = IN (T, 0)[locate_tap (w, &patch, row, column) + i - slot * w->channels];
-  else
-    OUT (T)[i] = 0;
+      OUT (T)[at] = args->p.scan.is_exclusive ? result : next;
+      result = next;
+    }
 }
 
 /* For integers, which no BLAS has. */

@@ -61,20 +61,36 @@ pv_gpu_clear (PvContext *context)
     pv_backend.release (context, self->scratch, self->scratch_size);
 }
 
-static gboolean
-run_call (PvContext *context, const PvGpuCall *call, gint64 n_threads, guint64 step, GError **error)
+/* A kernel is given every slot, so one that it has no use for gets the output. */
+static PvAddress
+resolve (PvContext *context, const PvLaunch *launch, PvGpuSlot slot)
 {
   const PvGpu *self = (PvGpu *) context;
+  PvAddress address = launch->out;
+
+  if (slot.area == PV_AREA_FAULT)
+    address = get_fault_address (context);
+  else if (slot.area == PV_AREA_SCRATCH)
+    address = (PvAddress){ .block = self->scratch, .offset = 0 };
+  else if (slot.area != PV_AREA_OUT && launch->in[slot.area].block)
+    address = launch->in[slot.area];
+  address.offset += slot.offset;
+  return address;
+}
+
+static gboolean
+run_call (PvContext *context, const PvLaunch *launch, const PvGpuCall *call, gint64 n_threads, GError **error)
+{
   PvAddress slots[PV_N_SLOTS];
 
+  /* A scatter in place has nothing to copy. */
+  if (call->kernel == PV_KERNEL_COPY && pv_address_equal (launch->in[0], launch->out))
+    return TRUE;
+
   for (guint i = 0; i < PV_N_SLOTS; i++)
-    {
-      slots[i] = call->slots[i];
-      if (!slots[i].block)
-        slots[i] = (PvAddress){ .block = i == PV_SLOT_FAULT ? self->fault : self->scratch };
-    }
+    slots[i] = resolve (context, launch, call->slots[i]);
   if (call->kernel != PV_LIBRARY_GEMM)
-    return pv_gpu_run_kernel (context, call, slots, n_threads, step, error);
+    return pv_gpu_run_kernel (context, call, slots, n_threads, error);
   if (!pv_gemm_sides_fit_int (&call->args.p.gemm) || call->args.p.gemm.batch > G_MAXINT)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
   return pv_gpu_run_gemm (context, &call->args.p, slots, error);
@@ -90,7 +106,7 @@ warm_up (PvContext *context, const PvLaunch *launch, PvGpuCall call, GError **er
     return TRUE;
   if (call.kernel == PV_LIBRARY_GEMM && !launch->is_repeated && !pv_gemm_is_small (&call.args.p.gemm))
     call.args.p.gemm = (PvGemm){ .batch = 1, .m = 1, .n = 1, .k = 1 };
-  return run_call (context, &call, 0, 0, error);
+  return run_call (context, launch, &call, 0, error);
 }
 
 gboolean
@@ -129,20 +145,17 @@ pv_gpu_discard (PvContext *context, PvLaunch *launch)
 
 /* The kernel says only that an index is bad. Which one, the host finds out. */
 static gboolean
-explain_gather (PvContext *context, const PvLaunch *launch, GError **error)
+explain_indices (PvContext *context, const PvLaunch *launch, GError **error)
 {
-  const PvGather *p = &launch->primitive->gather;
-  gint64 n_indices = p->batch * p->n_indices;
-  gint64 position = 0;
-  g_autofree gint64 *indices = g_try_new (gint64, (gsize) n_indices);
+  const PvGather *p = pv_primitive_get_indexing (launch->primitive);
+  gsize n_indices = (gsize) (p->batch * p->n_indices);
+  g_autofree gint64 *indices = g_try_new (gint64, n_indices);
 
-  if (!indices)
-    return pv_fail (error, PV_ERROR_RUN, _ ("an index is out of range"));
-  if (!pv_backend.read (context, launch->in[1], indices, (gsize) n_indices * sizeof *indices, error))
+  if (indices && !pv_backend.read (context, launch->in[1], indices, n_indices * sizeof *indices, error))
     return FALSE;
-  while (position + 1 < n_indices && indices[position] >= 0 && indices[position] < p->length)
-    position++;
-  return pv_fail_in_gather (launch->primitive, position, indices[position], error);
+  if (indices && !pv_primitive_check_indices (launch->primitive, indices, error))
+    return FALSE;
+  return pv_fail (error, PV_ERROR_RUN, _ ("an index is out of range"));
 }
 
 /* This waits for the device, so that the error names the right node. Few primitives can fail. */
@@ -152,7 +165,7 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
   const PvPrimitive *p = launch->primitive;
   gint32 fault;
 
-  if (p->kind != PV_PRIMITIVE_GATHER && !pv_primitive_chain_can_fail (p))
+  if (!pv_primitive_get_indexing (p) && !pv_primitive_chain_can_fail (p))
     return TRUE;
   if (!pv_backend.read (context, get_fault_address (context), &fault, sizeof fault, error))
     return FALSE;
@@ -160,8 +173,8 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
     return TRUE;
   if (!clear_fault (context, error))
     return FALSE;
-  if (p->kind == PV_PRIMITIVE_GATHER)
-    return explain_gather (context, launch, error);
+  if (pv_primitive_get_indexing (p))
+    return explain_indices (context, launch, error);
   return pv_fail_in_chain (p, error);
 }
 
@@ -174,7 +187,7 @@ pv_gpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
     {
       const PvGpuCall *call = &g_array_index (calls, PvGpuCall, i);
 
-      if (!run_call (context, call, call->n_threads, launch->step, error))
+      if (!run_call (context, launch, call, call->n_threads, error))
         return FALSE;
     }
   return check_fault (context, launch, error);

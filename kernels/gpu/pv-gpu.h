@@ -11,14 +11,28 @@
 /* A product with fewer multiplications than this takes less time than a launch. */
 #define PV_SMALL_GEMM_WORK (64 * 64 * 64)
 
+/* What a call can work on, beside the operands of its launch, which have their own numbers. */
+enum
+{
+  PV_AREA_OUT = PV_MAX_OPERANDS,
+  PV_AREA_SCRATCH,
+  PV_AREA_FAULT,
+};
+
+typedef struct
+{
+  guint area;
+  gsize offset;
+} PvGpuSlot;
+
 /* One launch of a kernel, or one call of the library. */
 typedef struct
 {
   PvKernelId kernel;
   gint64 n_threads;
   PvKernelArgs args;
-  PvAddress slots[PV_N_SLOTS]; /* where there is no block, the device's scratch is meant */
-  gpointer native;             /* the plug-in's own */
+  PvGpuSlot slots[PV_N_SLOTS];
+  gpointer native; /* the plug-in's own */
 } PvGpuCall;
 
 /* Each plug-in's PvContext starts with this. */
@@ -60,7 +74,7 @@ void pv_gpu_discard_call (PvGpuCall *call);
 /* Each plug-in defines this. It starts the kernel of @call on @slots, which are all filled in, and does not
  * wait. A kernel with no threads is still launched, which has the driver load it. */
 gboolean pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots,
-                            gint64 n_threads, guint64 step, GError **error);
+                            gint64 n_threads, GError **error);
 
 /* Each plug-in defines this. It starts the library's product on @slots, which are all filled in, and does not
  * wait. It refuses a type that the library lacks. */

@@ -1,5 +1,4 @@
 /* Our kernels, and CLBlast's GEMM. */
-#include "kernels/opencl/pv-opencl-params.h"
 #include "kernels/opencl/pv-opencl.h"
 #include "kernels/pv-gemm.h"
 
@@ -14,8 +13,8 @@ G_STATIC_ASSERT (PV_N_SLOTS == 12); /* as pv-opencl-kernels.cl has it */
 enum
 {
   ARG_PARAMS = PV_N_SLOTS,
+  ARG_OFFSETS,
   ARG_N_THREADS,
-  ARG_STEP,
 };
 
 /* What PvGpuCall.native points to. */
@@ -37,14 +36,11 @@ make_native (PvContext *context, PvGpuCall *call, cl_program program, GError **e
 {
   static const char *const names[] = { PV_ALL_KERNELS (AS_NAME) };
   Native *self = g_new0 (Native, 1);
-  PvOpenclParams params = { .args = call->args };
   cl_int status;
 
   call->native = self;
-  for (guint i = 0; i < PV_N_SLOTS; i++)
-    params.offsets[i] = call->slots[i].offset;
   self->params = clCreateBuffer (context->device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                                 sizeof params, &params, &status);
+                                 sizeof call->args, &call->args, &status);
   if (!pv_opencl_check (status, "clCreateBuffer", error))
     return FALSE;
   self->kernel = clCreateKernel (program, names[call->kernel], &status);
@@ -70,7 +66,8 @@ prepare_gemm (PvContext *context, PvDType dtype, GError **error)
 static gboolean
 needs_doubles (const PvPrimitive *p)
 {
-  return p->dtype == PV_DTYPE_FLOAT64 || (p->kind == PV_PRIMITIVE_CAST && p->cast == PV_DTYPE_FLOAT64);
+  return pv_primitive_get_computed_type (p) == PV_DTYPE_FLOAT64
+         || (p->kind == PV_PRIMITIVE_CAST && p->cast == PV_DTYPE_FLOAT64);
 }
 
 gboolean
@@ -87,7 +84,7 @@ pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity,
   g_atomic_pointer_set (activity, _ ("Compiling OpenCL kernels"));
   if (call->kernel == PV_LIBRARY_GEMM)
     return prepare_gemm (context, p->dtype, error);
-  program = pv_opencl_get_program (context->device, p->dtype, error);
+  program = pv_opencl_get_program (context->device, pv_primitive_get_computed_type (p), error);
   if (!program)
     return FALSE;
   return make_native (context, call, program, error);
@@ -108,18 +105,22 @@ pv_gpu_discard_call (PvGpuCall *call)
 
 gboolean
 pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, gint64 n_threads,
-                   guint64 step, GError **error)
+                   GError **error)
 {
   const Native *self = call->native;
   size_t n_groups = ((size_t) MAX (n_threads, 1) + self->group_size - 1) / self->group_size;
   size_t n_items = n_groups * self->group_size;
+  cl_ulong16 offsets = { 0 };
 
   for (guint i = 0; i < PV_N_SLOTS; i++)
-    if (!PV_OPENCL (clSetKernelArg, (self->kernel, i, sizeof (cl_mem), &slots[i].block), error))
-      return FALSE;
+    {
+      offsets.s[i] = slots[i].offset;
+      if (!PV_OPENCL (clSetKernelArg, (self->kernel, i, sizeof (cl_mem), &slots[i].block), error))
+        return FALSE;
+    }
   return PV_OPENCL (clSetKernelArg, (self->kernel, ARG_PARAMS, sizeof (cl_mem), &self->params), error)
          && PV_OPENCL (clSetKernelArg, (self->kernel, ARG_N_THREADS, sizeof n_threads, &n_threads), error)
-         && PV_OPENCL (clSetKernelArg, (self->kernel, ARG_STEP, sizeof step, &step), error)
+         && PV_OPENCL (clSetKernelArg, (self->kernel, ARG_OFFSETS, sizeof offsets, &offsets), error)
          && PV_OPENCL (clEnqueueNDRangeKernel,
                        (context->queue, self->kernel, 1, NULL, &n_items, &self->group_size, 0, NULL, NULL),
                        error);

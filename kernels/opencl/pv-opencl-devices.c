@@ -194,16 +194,15 @@ report_build_log (const PvOpenclDevice *self, cl_program program, GError **error
   g_set_error (error, PV_ERROR, PV_ERROR_RUN, _ ("the driver cannot compile our kernels: %s"), valid);
 }
 
-#define CLASS_OPTIONS_FLOAT " -D IS_FLOAT=1 -D IS_NUMBER=1"
-#define CLASS_OPTIONS_INTEGER " -D IS_FLOAT=0 -D IS_NUMBER=1"
-#define CLASS_OPTIONS_BOOLEAN " -D IS_FLOAT=0 -D IS_NUMBER=0"
-#define AS_OPTIONS(ID, suffix, Element, size, Computed, class) \
-  [PV_DTYPE_##ID] = "-D ELEMENT=" #Element " -D COMPUTED=" #Computed CLASS_OPTIONS_##class,
+#define CLASS_OPTIONS_FLOAT " -D IS_FLOAT=1"
+#define CLASS_OPTIONS_INTEGER " -D IS_FLOAT=0"
+#define AS_OPTIONS(ID, suffix, Element, size, class) \
+  [PV_DTYPE_##ID] = "-D ELEMENT=" #Element CLASS_OPTIONS_##class,
 
 static char *
 dup_build_options (const PvOpenclDevice *self, PvDType dtype)
 {
-  static const char *const type_options[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_OPTIONS) };
+  static const char *const type_options[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_OPTIONS) };
   GString *options = g_string_new ("-cl-std=CL1.2 -w ");
 
   g_string_append (options, type_options[dtype]);

@@ -4,7 +4,10 @@
 #endif
 
 typedef int gboolean;
+typedef char gint8;
 typedef uchar guint8;
+typedef short gint16;
+typedef ushort guint16;
 typedef int gint32;
 typedef uint guint;
 typedef uint guint32;

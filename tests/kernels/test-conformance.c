@@ -46,11 +46,12 @@ static void
 test_undefined_primitives_are_refused (gconstpointer backend)
 {
   static const PvPrimitive undefined[] = {
-    { .kind = PV_PRIMITIVE_COPY, .dtype = PV_DTYPE_FLOAT16 },
+    { .kind = PV_PRIMITIVE_COPY, .dtype = PV_DTYPE_COMPLEX128 },
     { .kind = PV_PRIMITIVE_COPY, .dtype = PV_DTYPE_REF_OFFSET + PV_DTYPE_FLOAT32 },
-    { .kind = PV_PRIMITIVE_CAST, .dtype = PV_DTYPE_FLOAT32, .cast = PV_DTYPE_UINT8 },
+    { .kind = PV_PRIMITIVE_CAST, .dtype = PV_DTYPE_FLOAT32, .cast = PV_DTYPE_STRING },
+    { .kind = PV_PRIMITIVE_CAST, .dtype = PV_DTYPE_FLOAT16, .cast = PV_DTYPE_UINT8 },
     { .kind = PV_PRIMITIVE_GEMM, .dtype = PV_DTYPE_BOOL },
-    { .kind = PV_PRIMITIVE_RANDOM, .dtype = PV_DTYPE_INT64 },
+    { .kind = PV_PRIMITIVE_RANDOM, .dtype = PV_DTYPE_FLOAT16 },
     { .kind = PV_PRIMITIVE_MAP, .dtype = PV_DTYPE_INT32, .chain = { { .op = PV_SCALAR_EXP } }, .n_links = 1 },
     { .kind = PV_PRIMITIVE_MAP, .dtype = PV_DTYPE_FLOAT32, .chain = { { .op = G_MAXINT8 } }, .n_links = 1 },
   };

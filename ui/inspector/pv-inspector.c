@@ -92,10 +92,10 @@ add_op (PvForm *form, guint node)
   const PvOp *op = pv_graph_find_op (study->graph, study->graph->nodes[node]->op);
 
   pv_form_add_text (form, NULL, pv_graph_get_shown_op (study->graph, node), "op");
-  if (!pv_graph_is_compiled_call (study->graph, node))
-    pv_form_add_text (form, NULL,
-                      op && op->lower ? _ (op->summary) : _ ("Placeviz places this op, but cannot run it."),
-                      "detail");
+  if (op && op->summary && !pv_graph_is_compiled_call (study->graph, node))
+    pv_form_add_text (form, NULL, _ (op->summary), "detail");
+  else if (!pv_op_can_run (op) && !pv_typing_runs_functions (study->typing, node))
+    pv_form_add_text (form, NULL, _ ("Placeviz places this op, but cannot run it."), "detail");
   add_problems (form, study->shapes->problems, node);
   add_problems (form, study->hazards, node);
 }

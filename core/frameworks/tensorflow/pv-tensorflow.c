@@ -14,6 +14,8 @@
 #include "core/frameworks/tensorflow/place/pv-hazards.h"
 #include "core/frameworks/tensorflow/place/pv-tf-settings.h"
 #include "core/frameworks/tensorflow/pv-stages.h"
+#include "core/frameworks/tensorflow/run/pv-initialisers.h"
+#include "core/frameworks/tensorflow/run/pv-tf-script.h"
 #include "core/frameworks/tensorflow/write/pv-tf-write-back.h"
 
 static PvObservation *
@@ -67,6 +69,8 @@ static const PvFramework tensorflow = {
   },
   .jobs = {
     .read_weights = pv_study_read_weights,
+    .find_initialisers = pv_tf_find_initialisers,
+    .write_script = pv_tf_write_script,
     .dup_weights_caution = pv_study_dup_weights_caution,
     .write_back = pv_tf_write_back,
     .get_copy_extension = pv_tf_get_copy_extension,

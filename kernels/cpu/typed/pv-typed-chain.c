@@ -15,10 +15,10 @@
     break;
 
 /* Only a binary op reads @y. @out may be an input, but never overlaps one in part. */
-static inline void
+PV_VECTORISED static void
 apply (const PvChainLink *link, gint64 n, const T x[], const T y[], T out[])
 {
-  PvComputed slope = (PvComputed) link->slope;
+  T slope = (T) link->slope;
 
   switch (link->op)
     {
@@ -98,9 +98,32 @@ TYPED (pv_run_chain) (const PvLaunch *launch, gint64 start, gint64 end, gconstpo
           y = link->is_swapped ? so_far : next;
           if (!has_results (p, link->op, n, y))
             return FALSE;
-          apply (link, n, x, y, out);
-          so_far = out;
+
+          /* A later link may have the output as its operand. */
+          apply (link, n, x, y, link + 1 == &p->chain[p->n_links] ? out : first);
+          so_far = first;
         }
+    }
+  return TRUE;
+}
+
+gboolean
+TYPED (pv_scatter) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
+{
+  const PvGather *p = &launch->primitive->scatter.indexing;
+  PvChainLink link = { .op = launch->primitive->scatter.op };
+
+  for (gint64 n; start < end; start += n)
+    {
+      gint64 row = start / p->inner;
+      const gint64 *indices = (const gint64 *) PV_IN (launch, 1) + row / p->outer * p->n_indices;
+      const T *updates = (const T *) PV_IN (launch, 2) + row * p->n_indices * p->inner + start % p->inner;
+      T *out = (T *) PV_OUT (launch) + row * p->length * p->inner + start % p->inner;
+
+      n = MIN (end - start, p->inner - start % p->inner);
+      for (gint64 k = 0; k < p->n_indices; k++)
+        if (indices[k] >= 0)
+          apply (&link, n, out + indices[k] * p->inner, updates + k * p->inner, out + indices[k] * p->inner);
     }
   return TRUE;
 }

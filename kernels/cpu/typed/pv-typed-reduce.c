@@ -207,3 +207,28 @@ TYPED (pv_reduce) (const PvLaunch *launch)
   else
     pv_cpu_share (launch, launch->primitive->count, p->length, reduce_columns, NULL);
 }
+
+gboolean
+TYPED (pv_scan) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
+{
+  const PvScan *scan = &launch->primitive->scan;
+  const PvReduce *p = &scan->reduce;
+  const T *in = PV_IN (launch, 0);
+  T *out = PV_OUT (launch);
+
+  for (gint64 line = start; line < end; line++)
+    {
+      gint64 first = line / p->inner * p->length * p->inner + line % p->inner;
+      T result = (T) get_start (p->reducer);
+
+      for (gint64 k = 0; k < p->length; k++)
+        {
+          gint64 at = first + (scan->is_reversed ? p->length - 1 - k : k) * p->inner;
+          T next = p->reducer == PV_REDUCER_PRODUCT ? result * in[at] : result + in[at];
+
+          out[at] = scan->is_exclusive ? result : next;
+          result = next;
+        }
+    }
+  return TRUE;
+}

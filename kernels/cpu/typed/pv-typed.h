@@ -1,4 +1,4 @@
-/* The files of this folder are compiled once for each row of pv-runnable-types.h. The build defines SUFFIX
+/* The files of this folder are compiled once for each computed type. The build defines SUFFIX
  * and what pv-scalar-math.h needs, and lets signed integers wrap round, as TensorFlow's do. */
 #pragma once
 
@@ -11,7 +11,15 @@
 #define HAS_VECTOR_FORM(name)                                      \
   __attribute__ ((simd ("notinbranch"))) __typeof__ (name) (name); \
   __attribute__ ((simd ("notinbranch"))) __typeof__ (name##f) (name##f)
+HAS_VECTOR_FORM (acos);
+HAS_VECTOR_FORM (acosh);
+HAS_VECTOR_FORM (asin);
+HAS_VECTOR_FORM (asinh);
+HAS_VECTOR_FORM (atan);
+HAS_VECTOR_FORM (atan2);
+HAS_VECTOR_FORM (atanh);
 HAS_VECTOR_FORM (cos);
+HAS_VECTOR_FORM (cosh);
 HAS_VECTOR_FORM (erf);
 HAS_VECTOR_FORM (erfc);
 HAS_VECTOR_FORM (exp);
@@ -20,6 +28,8 @@ HAS_VECTOR_FORM (log);
 HAS_VECTOR_FORM (log1p);
 HAS_VECTOR_FORM (pow);
 HAS_VECTOR_FORM (sin);
+HAS_VECTOR_FORM (sinh);
+HAS_VECTOR_FORM (tan);
 HAS_VECTOR_FORM (tanh);
 #endif
 
@@ -28,8 +38,13 @@ HAS_VECTOR_FORM (tanh);
 
 #define TYPED(name) G_PASTE (name##_, SUFFIX)
 
-/* The members of PvLoops that only numbers have. */
+/* The members of PvLoops that other files than pv-typed-loops.c define. */
 gboolean TYPED (pv_run_chain) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer chain_rest);
 void TYPED (pv_reduce) (const PvLaunch *launch);
 gboolean TYPED (pv_pool) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 gboolean TYPED (pv_convolve) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_scatter) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_scan) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_pool_gradient) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_image_gradient) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_filter_gradient) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);

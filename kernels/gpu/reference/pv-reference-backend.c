@@ -10,9 +10,9 @@ struct PvContext
   PvGpu gpu;
 };
 
-#define AS_CODE(ID, suffix, Element, size, Computed, class) [PV_DTYPE_##ID] = &pv_reference_##suffix,
+#define AS_CODE(ID, suffix, Element, size, class) [PV_DTYPE_##ID] = &pv_reference_##suffix,
 
-static const PvReferenceCode *const code[PV_N_DTYPES] = { PV_RUNNABLE_TYPES (AS_CODE) };
+static const PvReferenceCode *const code[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_CODE) };
 
 static PvContext *
 reference_open (guint index, GError **error)
@@ -76,15 +76,15 @@ pv_gpu_discard_call (PvGpuCall *call)
 
 gboolean
 pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, gint64 n_threads,
-                   guint64 step, GError **error)
+                   GError **error)
 {
-  PvReferenceKernel kernel = code[call->args.p.dtype]->kernels[call->kernel];
+  PvReferenceKernel kernel = code[pv_primitive_get_computed_type (&call->args.p)]->kernels[call->kernel];
   char *pointers[PV_N_SLOTS];
 
   for (guint i = 0; i < PV_N_SLOTS; i++)
     pointers[i] = pv_address_get_pointer (slots[i]);
   for (gint64 thread = 0; thread < n_threads; thread++)
-    kernel (pointers, &call->args, step, thread);
+    kernel (pointers, &call->args, thread);
   return TRUE;
 }
 

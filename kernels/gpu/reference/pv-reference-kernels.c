@@ -47,7 +47,7 @@ multiply (const PvGemm *g, const void *all_a, const void *all_b, void *out)
 #define AS_POINTER(ID, name) run_##name,
 
 const PvReferenceCode G_PASTE (pv_reference_, SUFFIX) = {
-  .kernels = { PV_KERNELS_OF_TYPE (AS_POINTER) },
+  .kernels = { PV_ALL_KERNELS (AS_POINTER) },
 #if IS_FLOAT
   .multiply = multiply,
 #endif

@@ -5,7 +5,7 @@
 #include "kernels/gpu/pv-gpu-args.h"
 
 /* Does the work of one thread. */
-typedef void (*PvReferenceKernel) (char *const *slots, const PvKernelArgs *args, guint64 step, gint64 thread);
+typedef void (*PvReferenceKernel) (char *const *slots, const PvKernelArgs *args, gint64 thread);
 
 /* The code for one type of element. */
 typedef struct
@@ -14,7 +14,7 @@ typedef struct
   void (*multiply) (const PvGemm *gemm, const void *a, const void *b, void *out); /* for floats alone */
 } PvReferenceCode;
 
-#define PV_DECLARE_REFERENCE(ID, suffix, Element, size, Computed, class) \
+#define PV_DECLARE_REFERENCE(ID, suffix, Element, size, class) \
   extern const PvReferenceCode pv_reference_##suffix;
 
-PV_RUNNABLE_TYPES (PV_DECLARE_REFERENCE)
+PV_COMPUTED_TYPES (PV_DECLARE_REFERENCE)

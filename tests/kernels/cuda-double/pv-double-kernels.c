@@ -12,14 +12,14 @@
   static void name##_thread (const PvCudaParams *params, gint64 i) \
   {                                                                \
     if (i < params->n_threads)                                     \
-      run_##name (params->slots, &params->args, params->step, i);  \
+      run_##name (params->slots, &params->args, i);                \
   }                                                                \
   static void (*const name##_entry) (const PvCudaParams *, gint64) = name##_thread;
 #define AS_POINTER(ID, name) &name##_entry,
 
-PV_KERNELS_OF_TYPE (DEFINE_ENTRY)
+PV_ALL_KERNELS (DEFINE_ENTRY)
 
 const PvCudaKernels G_PASTE (pv_cuda_kernels_, SUFFIX) = {
   .oldest_card = 750,
-  .entries = { PV_KERNELS_OF_TYPE (AS_POINTER) },
+  .entries = { PV_ALL_KERNELS (AS_POINTER) },
 };

@@ -186,7 +186,7 @@ get_bar_colour (const PvGantt *self, const PvSpan *span)
 {
   if (is_copy (span))
     return self->paint.theme->copy;
-  if (span->kind == PV_SPAN_PREPARE)
+  if (span->kind == PV_SPAN_PREPARE || span->kind == PV_SPAN_HOST)
     return pv_theme_light.dim_text;
   return pv_palette_get (
       self->paint.picture->shading.places[self->timeline->placement->devices[span->nodes[0]]]);

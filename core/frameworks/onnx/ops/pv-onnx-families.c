@@ -98,7 +98,7 @@ pv_onnx_read_list (const PvOpContext *context, const char *attr, guint input)
 
   if (list)
     return pv_op_context_spell_list (context, list);
-  vector.shape = PV_ONNX_SHAPE (pv_shape_count (&vector.shape));
+  vector.shape = PV_SHAPE (pv_shape_count (&vector.shape));
   return vector;
 }
 

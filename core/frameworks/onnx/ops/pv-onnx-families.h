@@ -58,7 +58,3 @@ void pv_onnx_set_shape (const PvOpContext *context, guint port, PvShape shape);
 
 /* @shape with another @size for its last axis, if it has one. */
 PvShape pv_onnx_resize_last (PvShape shape, gint64 size);
-
-/* The shape with these sizes. */
-#define PV_ONNX_SHAPE(...) \
-  ((PvShape){ .rank = (int) G_N_ELEMENTS (((gint64[]){ __VA_ARGS__ })), .dim = { __VA_ARGS__ } })

@@ -57,8 +57,7 @@ infer_multi_head (const PvOpContext *context, GError **error)
 
   if (pv_onnx_get_dim (context, 2, CACHE_RANK - 1) != PV_UNKNOWN)
     width = pv_dim_multiply (width, pv_onnx_get_size (context, "num_heads"));
-  context->out[0].shape =
-      PV_ONNX_SHAPE (pv_onnx_get_dim (context, 0, 0), pv_onnx_get_dim (context, 0, 1), width);
+  context->out[0].shape = PV_SHAPE (pv_onnx_get_dim (context, 0, 0), pv_onnx_get_dim (context, 0, 1), width);
   extend_caches (context);
   return TRUE;
 }
@@ -93,10 +92,10 @@ static gboolean
 infer_embedding (const PvOpContext *context, GError **error)
 {
   gint64 batch = pv_onnx_get_dim (context, 0, 0);
-  PvShape embedded = PV_ONNX_SHAPE (batch, pv_onnx_get_dim (context, 0, 1), pv_onnx_get_dim (context, 2, -1));
+  PvShape embedded = PV_SHAPE (batch, pv_onnx_get_dim (context, 0, 1), pv_onnx_get_dim (context, 2, -1));
 
   pv_onnx_set_shape (context, 0, embedded);
-  pv_onnx_set_shape (context, 1, PV_ONNX_SHAPE (batch));
+  pv_onnx_set_shape (context, 1, PV_SHAPE (batch));
   pv_onnx_set_shape (context, 2, embedded);
   return TRUE;
 }

@@ -1,6 +1,8 @@
 /* Products of matrices, and the recurrent layers that are made of them. */
 #include "core/frameworks/onnx/ops/pv-onnx-families.h"
 
+#include "core/ops/pv-einsum.h"
+
 static PvGemm
 read_transposes (const PvOpContext *context)
 {
@@ -73,11 +75,11 @@ infer_recurrence (const PvOpContext *context, GError **error)
 
   if (width == PV_UNKNOWN)
     width = pv_onnx_get_dim (context, 2, -1);
-  context->out[0].shape = is_batch_first ? PV_ONNX_SHAPE (batch, length, n_directions, width)
-                                         : PV_ONNX_SHAPE (length, n_directions, batch, width);
+  context->out[0].shape = is_batch_first ? PV_SHAPE (batch, length, n_directions, width)
+                                         : PV_SHAPE (length, n_directions, batch, width);
   for (guint port = 1; port < context->n_out; port++)
-    context->out[port].shape = is_batch_first ? PV_ONNX_SHAPE (batch, n_directions, width)
-                                              : PV_ONNX_SHAPE (n_directions, batch, width);
+    context->out[port].shape =
+        is_batch_first ? PV_SHAPE (batch, n_directions, width) : PV_SHAPE (n_directions, batch, width);
   return TRUE;
 }
 

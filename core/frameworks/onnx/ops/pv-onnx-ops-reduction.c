@@ -36,7 +36,7 @@ infer_reduction (const PvOpContext *context, GError **error)
   if (axes.shape.dim[0] == 0 && !keeps_dims (context))
     context->out[0].shape = PV_SHAPE_SCALAR;
   if (axes.shape.dim[0] == 0)
-    axes = (PvTensorInfo){ .shape = PV_ONNX_SHAPE (context->in[0]->shape.rank), .values = all_axes };
+    axes = (PvTensorInfo){ .shape = PV_SHAPE (context->in[0]->shape.rank), .values = all_axes };
 
   if (!pv_infer_reduced (context, &axes, keeps_dims (context), error))
     return FALSE;
@@ -50,7 +50,7 @@ static gboolean
 infer_arg (const PvOpContext *context, GError **error)
 {
   gint64 axis = pv_onnx_get_axis (context, 0);
-  PvTensorInfo axes = { .shape = PV_ONNX_SHAPE (1), .values = &axis };
+  PvTensorInfo axes = { .shape = PV_SHAPE (1), .values = &axis };
 
   return pv_infer_reduced (context, &axes, keeps_dims (context), error);
 }
@@ -76,7 +76,7 @@ infer_non_zero (const PvOpContext *context, GError **error)
 {
   int rank = context->in[0]->shape.rank;
 
-  context->out[0].shape = PV_ONNX_SHAPE (rank > 0 ? rank : PV_UNKNOWN, PV_UNKNOWN);
+  context->out[0].shape = PV_SHAPE (rank > 0 ? rank : PV_UNKNOWN, PV_UNKNOWN);
   return TRUE;
 }
 
@@ -84,7 +84,7 @@ infer_non_zero (const PvOpContext *context, GError **error)
 static gboolean
 infer_suppression (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = PV_ONNX_SHAPE (PV_UNKNOWN, 3);
+  context->out[0].shape = PV_SHAPE (PV_UNKNOWN, 3);
   return TRUE;
 }
 
@@ -102,8 +102,8 @@ infer_classifier (const PvOpContext *context, GError **error)
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     n_classes += pv_onnx_node_count_items (context->node, lists[i]);
-  pv_onnx_set_shape (context, 0, PV_ONNX_SHAPE (count_rows (context)));
-  pv_onnx_set_shape (context, 1, PV_ONNX_SHAPE (count_rows (context), n_classes));
+  pv_onnx_set_shape (context, 0, PV_SHAPE (count_rows (context)));
+  pv_onnx_set_shape (context, 1, PV_SHAPE (count_rows (context), n_classes));
   return TRUE;
 }
 
@@ -113,7 +113,7 @@ infer_regressor (const PvOpContext *context, GError **error)
   gint64 n_targets =
       pv_node_get_int (context->node, "n_targets", pv_node_get_int (context->node, "targets", 1));
 
-  context->out[0].shape = PV_ONNX_SHAPE (count_rows (context), MAX (n_targets, PV_UNKNOWN));
+  context->out[0].shape = PV_SHAPE (count_rows (context), MAX (n_targets, PV_UNKNOWN));
   return TRUE;
 }
 

@@ -65,13 +65,13 @@ infer_flatten (const PvOpContext *context, GError **error)
   const PvShape *shape = &context->in[0]->shape;
   int axis;
 
-  context->out[0].shape = PV_ONNX_SHAPE (PV_UNKNOWN, PV_UNKNOWN);
+  context->out[0].shape = PV_SHAPE (PV_UNKNOWN, PV_UNKNOWN);
   if (shape->rank == PV_UNKNOWN)
     return TRUE;
 
   axis = clamp_position (pv_onnx_get_axis (context, 1), shape->rank);
   context->out[0].shape =
-      PV_ONNX_SHAPE (pv_shape_count_range (shape, 0, axis), pv_shape_count_range (shape, axis, shape->rank));
+      PV_SHAPE (pv_shape_count_range (shape, 0, axis), pv_shape_count_range (shape, axis, shape->rank));
   pv_onnx_keep_elements (context);
   return TRUE;
 }
@@ -144,7 +144,7 @@ infer_transpose (const PvOpContext *context, GError **error)
     {
       for (int i = 0; i < rank; i++)
         order[i] = rank - 1 - i;
-      perm = (PvTensorInfo){ .shape = PV_ONNX_SHAPE (rank), .values = order };
+      perm = (PvTensorInfo){ .shape = PV_SHAPE (rank), .values = order };
     }
   if (!pv_infer_transposed (context, &perm, error))
     return FALSE;
@@ -188,10 +188,10 @@ infer_depth_to_space (const PvOpContext *context, GError **error)
   gint64 block = pv_onnx_get_size (context, "blocksize");
 
   context->out[0].shape =
-      PV_ONNX_SHAPE (pv_onnx_get_dim (context, 0, 0),
-                     pv_onnx_divide (pv_onnx_get_dim (context, 0, 1), pv_dim_multiply (block, block)),
-                     pv_dim_multiply (pv_onnx_get_dim (context, 0, 2), block),
-                     pv_dim_multiply (pv_onnx_get_dim (context, 0, 3), block));
+      PV_SHAPE (pv_onnx_get_dim (context, 0, 0),
+                pv_onnx_divide (pv_onnx_get_dim (context, 0, 1), pv_dim_multiply (block, block)),
+                pv_dim_multiply (pv_onnx_get_dim (context, 0, 2), block),
+                pv_dim_multiply (pv_onnx_get_dim (context, 0, 3), block));
   return TRUE;
 }
 
@@ -201,10 +201,10 @@ infer_space_to_depth (const PvOpContext *context, GError **error)
   gint64 block = pv_onnx_get_size (context, "blocksize");
 
   context->out[0].shape =
-      PV_ONNX_SHAPE (pv_onnx_get_dim (context, 0, 0),
-                     pv_dim_multiply (pv_onnx_get_dim (context, 0, 1), pv_dim_multiply (block, block)),
-                     pv_onnx_divide (pv_onnx_get_dim (context, 0, 2), block),
-                     pv_onnx_divide (pv_onnx_get_dim (context, 0, 3), block));
+      PV_SHAPE (pv_onnx_get_dim (context, 0, 0),
+                pv_dim_multiply (pv_onnx_get_dim (context, 0, 1), pv_dim_multiply (block, block)),
+                pv_onnx_divide (pv_onnx_get_dim (context, 0, 2), block),
+                pv_onnx_divide (pv_onnx_get_dim (context, 0, 3), block));
   return TRUE;
 }
 

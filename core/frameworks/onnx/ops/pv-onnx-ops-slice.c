@@ -289,7 +289,7 @@ infer_compress (const PvOpContext *context, GError **error)
   int axis;
 
   if (!pv_node_get_attr (context->node, "axis"))
-    shape = PV_ONNX_SHAPE (PV_UNKNOWN);
+    shape = PV_SHAPE (PV_UNKNOWN);
   if (!pv_op_context_find_axis (context, pv_onnx_get_axis (context, 0), shape.rank, &axis, error))
     return FALSE;
   if (axis != PV_UNKNOWN)

@@ -56,7 +56,7 @@ infer_range (const PvOpContext *context, GError **error)
   double span = pv_onnx_get_number (context->in[1], 0) - pv_onnx_get_number (context->in[0], 0);
   double n_steps = ceil (span / pv_onnx_get_number (context->in[2], 0));
 
-  context->out[0].shape = PV_ONNX_SHAPE (n_steps < 0 ? 0 : pv_onnx_to_size (n_steps));
+  context->out[0].shape = PV_SHAPE (n_steps < 0 ? 0 : pv_onnx_to_size (n_steps));
   pv_onnx_work_out (context, count_up, NULL);
   return TRUE;
 }
@@ -74,15 +74,15 @@ infer_random (const PvOpContext *context, GError **error)
 static gboolean
 infer_multinomial (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = PV_ONNX_SHAPE (pv_onnx_get_dim (context, 0, 0),
-                                         MAX (pv_node_get_int (context->node, "sample_size", 1), PV_UNKNOWN));
+  context->out[0].shape = PV_SHAPE (pv_onnx_get_dim (context, 0, 0),
+                                    MAX (pv_node_get_int (context->node, "sample_size", 1), PV_UNKNOWN));
   return TRUE;
 }
 
 static gboolean
 infer_window (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape = PV_ONNX_SHAPE (pv_tensor_info_get_size (context->in[0], 0));
+  context->out[0].shape = PV_SHAPE (pv_tensor_info_get_size (context->in[0], 0));
   return TRUE;
 }
 

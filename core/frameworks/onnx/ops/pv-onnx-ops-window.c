@@ -173,7 +173,7 @@ static gboolean
 infer_grid_sample (const PvOpContext *context, GError **error)
 {
   const PvShape *grid = &context->in[1]->shape;
-  PvShape shape = PV_ONNX_SHAPE (pv_onnx_get_dim (context, 0, 0), pv_onnx_get_dim (context, 0, 1));
+  PvShape shape = PV_SHAPE (pv_onnx_get_dim (context, 0, 0), pv_onnx_get_dim (context, 0, 1));
 
   if (grid->rank <= N_LEADING_AXES)
     return TRUE;
@@ -185,10 +185,9 @@ infer_grid_sample (const PvOpContext *context, GError **error)
 static gboolean
 infer_roi_align (const PvOpContext *context, GError **error)
 {
-  context->out[0].shape =
-      PV_ONNX_SHAPE (pv_onnx_get_dim (context, 1, 0), pv_onnx_get_dim (context, 0, 1),
-                     MAX (pv_node_get_int (context->node, "output_height", 1), PV_UNKNOWN),
-                     MAX (pv_node_get_int (context->node, "output_width", 1), PV_UNKNOWN));
+  context->out[0].shape = PV_SHAPE (pv_onnx_get_dim (context, 1, 0), pv_onnx_get_dim (context, 0, 1),
+                                    MAX (pv_node_get_int (context->node, "output_height", 1), PV_UNKNOWN),
+                                    MAX (pv_node_get_int (context->node, "output_width", 1), PV_UNKNOWN));
   return TRUE;
 }
 
@@ -244,7 +243,7 @@ infer_stft (const PvOpContext *context, GError **error)
     n_steps = pv_onnx_divide (n_samples - length, pv_tensor_info_get_size (context->in[1], 0));
   if (pv_node_get_int (context->node, "onesided", 1))
     n_bins = pv_dim_add (pv_onnx_divide (length, 2), 1);
-  context->out[0].shape = PV_ONNX_SHAPE (pv_onnx_get_dim (context, 0, 0), pv_dim_add (n_steps, 1), n_bins, 2);
+  context->out[0].shape = PV_SHAPE (pv_onnx_get_dim (context, 0, 0), pv_dim_add (n_steps, 1), n_bins, 2);
   return TRUE;
 }
 

@@ -80,6 +80,7 @@ add_nodes (Inliner *self)
       PvRewriteNode *copy = pv_call_site_add (self->call_site, body->nodes[node]);
 
       self->copies[node] = copy;
+      copy->gate = self->start;
       copy->lineage.function = self->function;
       copy->lineage.index = node;
       copy->lineage.inheritance = self->shares_device ? PV_INHERITS_ALL : PV_INHERITS_GAPS;

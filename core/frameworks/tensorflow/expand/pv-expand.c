@@ -90,6 +90,7 @@ make_lineage (const PvGraph *graph, const PvLineage *earlier, guint node)
   const PvEdge *input = part->node.n_data_inputs > 0 ? pv_graph_get_input (graph, node, 0) : NULL;
   PvLineage lineage = part->lineage;
 
+  lineage.gate = part->gate ? part->gate->index : PV_NONE;
   lineage.owner = part->owner ? part->owner->index : PV_NONE;
   lineage.compiled_call = part->compiled_call ? part->compiled_call->index : PV_NONE;
   lineage.device_source = part->device_source ? part->device_source->index : PV_NONE;

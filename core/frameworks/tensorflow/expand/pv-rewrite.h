@@ -27,7 +27,8 @@ struct PvWiring
 struct PvRewriteNode
 {
   PvNode node;       /* without its inputs */
-  PvLineage lineage; /* without the indices of nodes, for which these four stand: */
+  PvLineage lineage; /* without the indices of nodes, for which these five stand: */
+  PvRewriteNode *gate;
   PvRewriteNode *owner;
   PvRewriteNode *compiled_call;
   PvRewriteNode *device_source;

@@ -400,13 +400,19 @@ static const PvProtoField object_graph[] = {
   END,
 };
 
+static const PvProtoField asset_file[] = {
+  ONE_OF ("tensor_info", PV_ASSET_TENSOR, tensor_info),
+  ONE ("filename", PV_ASSET_FILE, STRING),
+  END,
+};
+
 const PvProtoField pv_tf_meta_graph[] = {
   ONE_OF ("meta_info_def", PV_META_INFO, meta_info),
   ONE_OF ("graph_def", PV_META_GRAPH, pv_tf_graph_def),
   ONE ("saver_def", 3, SKIPPED),
-  MANY ("collection_def", 4, SKIPPED),
+  MANY ("collection_def", PV_META_COLLECTION, SKIPPED),
   MANY_OF ("signature_def", PV_META_SIGNATURE, signature_entry),
-  MANY ("asset_file_def", 6, SKIPPED),
+  MANY_OF ("asset_file_def", PV_META_ASSET, asset_file),
   ONE_OF ("object_graph_def", PV_META_OBJECT_GRAPH, object_graph),
   END,
 };

@@ -94,12 +94,19 @@ enum
   PV_SAVED_MODEL_GRAPH = 2,
   PV_META_INFO = 1,
   PV_META_GRAPH = 2,
+  PV_META_COLLECTION = 4,
   PV_META_SIGNATURE = 5,
+  PV_META_ASSET = 6,
   PV_META_OBJECT_GRAPH = 7,
   PV_META_INFO_TAG = 4,
   PV_SIGNATURE_INPUT = 1,
   PV_SIGNATURE_OUTPUT = 2,
   PV_TENSOR_INFO_NAME = 1,
+  PV_ASSET_TENSOR = 1,
+  PV_ASSET_FILE = 2,
+  PV_COLLECTION_MESSAGES = 5,
+  PV_MESSAGES_ITEM = 1,
+  PV_ANY_CONTENT = 2,
 };
 
 /* A SavedModel's graph of Python objects, and the one in its checkpoint. The two number their objects alike.

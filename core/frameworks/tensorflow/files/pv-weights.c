@@ -29,7 +29,7 @@ list_restored (const PvStudy *study, GHashTable *keys)
 
   for (guint node = 0; g_hash_table_size (keys) > 0 && node < study->graph->n_nodes; node++)
     if (study->step->runs[node] && g_hash_table_contains (keys, GUINT_TO_POINTER (node))
-        && g_str_equal (study->graph->nodes[node]->op, "VarHandleOp"))
+        && pv_typing_has_role (study->typing, node, PV_ROLE_VARIABLE))
       g_array_append_val (nodes, node);
   return nodes;
 }

@@ -50,24 +50,6 @@ infer_concat (const PvOpContext *context, GError **error)
   return pv_infer_joined (context, &context->in[context->op->input], context->n_in - 1, axis, error);
 }
 
-/* Parts that lack @axis have a size of 1 along it. */
-static void
-join (const PvLowering *self, const PvOperand *parts, guint n_parts, int axis)
-{
-  gint64 corner[PV_MAX_RANK] = { 0 };
-
-  self->out[0] = pv_program_add_buffer (self->program, parts[0].dtype, &self->context.out[0].shape);
-  for (guint i = 0; i < n_parts; i++)
-    {
-      PvOperand part = parts[i];
-
-      if (part.shape.rank < self->out[0].shape.rank)
-        pv_shape_insert (&part.shape, axis, 1);
-      pv_emit_paste (self->program, &self->out[0], corner, &part, &part.shape);
-      corner[axis] += part.shape.dim[axis];
-    }
-}
-
 static gboolean
 lower_concat (const PvLowering *self, GError **error)
 {
@@ -76,7 +58,8 @@ lower_concat (const PvLowering *self, GError **error)
   if (!pv_op_context_read_axis (&self->context, find_concat_axis (&self->context),
                                 self->context.out[0].shape.rank, &axis, error))
     return FALSE;
-  join (self, &self->in[self->context.op->input], self->context.n_in - 1, axis);
+  self->out[0] =
+      pv_emit_join (self->program, &self->in[self->context.op->input], self->context.n_in - 1, axis);
   return TRUE;
 }
 
@@ -104,12 +87,16 @@ infer_pack (const PvOpContext *context, GError **error)
 static gboolean
 lower_pack (const PvLowering *self, GError **error)
 {
+  g_autofree PvOperand *parts = g_new (PvOperand, self->context.n_in);
   PvShape shape;
   int axis;
 
   if (!describe_pack (&self->context, &shape, &axis, error))
     return FALSE;
-  join (self, self->in, self->context.n_in, axis);
+  pv_shape_insert (&shape, axis, 1);
+  for (guint i = 0; i < self->context.n_in; i++)
+    parts[i] = pv_operand_reshape (&self->in[i], &shape);
+  self->out[0] = pv_emit_join (self->program, parts, self->context.n_in, axis);
   return TRUE;
 }
 
@@ -138,53 +125,119 @@ infer_pad (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* Zeros around an image are the sum over a window of one pixel, which a convolution can then absorb. */
 static gboolean
-pad_as_pool (const PvLowering *self, const gint64 *corner)
+lower_pad (const PvLowering *self, GError **error)
 {
-  const PvShape *in = &self->in[0].shape;
-  const PvShape *out = &self->context.out[0].shape;
-  PvPool pool = { .window = { .batch = in->dim[0],
-                              .channels = in->dim[3],
-                              .rows = { .in = in->dim[1],
-                                        .out = out->dim[1],
-                                        .taps = 1,
-                                        .stride = 1,
-                                        .dilation = 1,
-                                        .padding = corner[1] },
-                              .columns = { .in = in->dim[2],
-                                           .out = out->dim[2],
-                                           .taps = 1,
-                                           .stride = 1,
-                                           .dilation = 1,
-                                           .padding = corner[2] } },
-                  .reducer = PV_REDUCER_SUM };
+  gint64 corner[PV_MAX_RANK] = { 0 };
 
-  if (self->context.n_in > 2 || in->rank != 4 || in->dim[0] != out->dim[0] || in->dim[3] != out->dim[3]
-      || !pv_dtype_is_float (self->in[0].dtype) || pv_operand_is_empty (&self->in[0]))
-    return FALSE;
-  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool },
-                                    self->in[0].dtype, out, &self->in[0], NULL);
+  for (gint64 i = 0; i < self->in[0].shape.rank; i++)
+    corner[i] = pv_tensor_info_get_value (self->context.in[1], 2 * i);
+  self->out[0] = pv_emit_pad (self->program, &self->in[0], corner, &self->context.out[0].shape,
+                              self->context.n_in > 2 ? &self->in[2] : NULL);
+  return TRUE;
+}
+
+/* Sets @margins to the paddings of @axis, and @skip to how far from the edge its mirror images start. Fails
+ * unless those can be taken from that many slices. */
+static gboolean
+read_mirror (const PvLowering *self, int axis, gint64 length, gint64 margins[2], gint64 *skip, GError **error)
+{
+  *skip = pv_op_context_attr_is (&self->context, "mode", "REFLECT");
+  for (gint64 side = 0; side < 2; side++)
+    {
+      margins[side] = pv_tensor_info_get_value (self->context.in[1], 2 * (gint64) axis + side);
+      if (margins[side] != 0 && (margins[side] < 0 || margins[side] + *skip > length))
+        return pv_op_context_fail (&self->context, error, _ ("axis %d is too short to be mirrored that far"),
+                                   axis);
+    }
+  return TRUE;
+}
+
+static PvOperand
+emit_mirrored (PvProgram *program, const PvOperand *x, int axis, gint64 start, gint64 length)
+{
+  PvOperand slices = pv_emit_slices (program, x, axis, start, length);
+
+  return pv_emit_reverse (program, &slices, 1u << axis);
+}
+
+static gboolean
+lower_mirror_pad (const PvLowering *self, GError **error)
+{
+  PvOperand x = self->in[0];
+
+  for (int axis = 0; axis < x.shape.rank; axis++)
+    {
+      gint64 length = x.shape.dim[axis];
+      gint64 margins[2];
+      gint64 skip;
+      PvOperand parts[3];
+
+      if (!read_mirror (self, axis, length, margins, &skip, error))
+        return FALSE;
+      if (margins[0] + margins[1] == 0)
+        continue;
+      parts[0] = emit_mirrored (self->program, &x, axis, skip, margins[0]);
+      parts[1] = x;
+      parts[2] = emit_mirrored (self->program, &x, axis, length - skip - margins[1], margins[1]);
+      x = pv_emit_join (self->program, parts, G_N_ELEMENTS (parts), axis);
+    }
+  self->out[0] = x;
   return TRUE;
 }
 
 static gboolean
-lower_pad (const PvLowering *self, GError **error)
+infer_unpadded (const PvOpContext *context, GError **error)
 {
-  const PvOperand *x = &self->in[0];
+  PvShape *shape = &context->out[0].shape;
+
+  *shape = context->in[0]->shape;
+  for (int i = 0; i < 2 * shape->rank; i++)
+    {
+      gint64 padding = pv_tensor_info_get_value (context->in[1], i);
+
+      shape->dim[i / 2] =
+          padding >= 0 && padding <= shape->dim[i / 2] ? shape->dim[i / 2] - padding : PV_UNKNOWN;
+    }
+  return TRUE;
+}
+
+/* @sum with @part added from @start on along @axis. */
+static PvOperand
+add_slices (PvProgram *program, const PvOperand *sum, const PvOperand *part, int axis, gint64 start)
+{
   gint64 corner[PV_MAX_RANK] = { 0 };
-  PvOperand filler;
+  PvOperand padded;
 
-  for (gint64 i = 0; i < x->shape.rank; i++)
-    corner[i] = pv_tensor_info_get_value (self->context.in[1], 2 * i);
-  if (pad_as_pool (self, corner))
-    return TRUE;
+  if (pv_operand_is_empty (part))
+    return *sum;
+  corner[axis] = start;
+  padded = pv_emit_pad (program, part, corner, &sum->shape, NULL);
+  return pv_emit_binary (program, PV_SCALAR_ADD, sum, &padded);
+}
 
-  filler = self->context.n_in > 2 ? pv_operand_reshape (&self->in[2], &PV_SHAPE_SCALAR)
-                                  : pv_emit_scalar (self->program, x->dtype, 0);
-  self->out[0] = pv_program_add_buffer (self->program, x->dtype, &self->context.out[0].shape);
-  pv_emit_paste (self->program, &self->out[0], NULL, &filler, &self->out[0].shape);
-  pv_emit_paste (self->program, &self->out[0], corner, x, &x->shape);
+static gboolean
+lower_mirror_pad_gradient (const PvLowering *self, GError **error)
+{
+  PvOperand x = self->in[0];
+
+  for (int axis = 0; axis < x.shape.rank; axis++)
+    {
+      gint64 length = self->context.out[0].shape.dim[axis];
+      gint64 margins[2];
+      gint64 skip;
+      PvOperand before;
+      PvOperand after;
+
+      if (!read_mirror (self, axis, length, margins, &skip, error))
+        return FALSE;
+      before = emit_mirrored (self->program, &x, axis, 0, margins[0]);
+      after = emit_mirrored (self->program, &x, axis, margins[0] + length, margins[1]);
+      x = pv_emit_slices (self->program, &x, axis, margins[0], length);
+      x = add_slices (self->program, &x, &before, axis, skip);
+      x = add_slices (self->program, &x, &after, axis, length - skip - margins[1]);
+    }
+  self->out[0] = x;
   return TRUE;
 }
 
@@ -242,21 +295,31 @@ infer_one_hot (const PvOpContext *context, GError **error)
 }
 
 static gboolean
-infer_inverse (const PvOpContext *context, GError **error)
+lower_one_hot (const PvLowering *self, GError **error)
 {
-  gint64 *values, length;
+  const PvShape *shape = &self->context.out[0].shape;
+  gint64 named = pv_op_context_get_attr (&self->context, "axis")->i;
+  int axis = named < 0 ? shape->rank - 1 : (int) named;
+  PvOperand indices = pv_emit_cast (self->program, &self->in[0], PV_DTYPE_INT64);
+  PvOperand classes = pv_emit_count (self->program, shape->dim[axis]);
+  PvOperand is_hot;
 
-  if (!pv_op_context_read_ranked (context, 0, "x", 1, &context->out[0].shape, error))
+  if (!pv_lowering_check_shape (self, 2, "on_value", &PV_SHAPE_SCALAR, error)
+      || !pv_lowering_check_shape (self, 3, "off_value", &PV_SHAPE_SCALAR, error))
     return FALSE;
-  length = context->out[0].shape.dim[0];
-  values = pv_tensor_info_add_values (&context->out[0], context->arena);
-  for (gint64 i = 0; values && i < length; i++)
-    if (pv_tensor_info_get_size (context->in[0], i) >= 0
-        && pv_tensor_info_get_size (context->in[0], i) < length)
-      values[pv_tensor_info_get_size (context->in[0], i)] = i;
+  pv_shape_insert (&indices.shape, axis, 1);
+  classes = pv_operand_along (&classes, axis, shape->rank);
+  is_hot = pv_emit_comparison (self->program, PV_SCALAR_EQUAL, &indices, &classes);
+  self->out[0] = pv_emit_select (self->program, &is_hot, &self->in[2], &self->in[3]);
   return TRUE;
 }
 
+static const PvOpAttr one_hot_attrs[] = { PV_INT_ATTR ("axis", -1), { 0 } };
+static const PvOpAttr mirror_attrs[] = { { .name = "mode",
+                                           .value = PV_STRING_VALUE ("REFLECT"),
+                                           .choices = "REFLECT SYMMETRIC",
+                                           .is_required = TRUE },
+                                         { 0 } };
 static const PvOpAttr pack_attrs[] = { PV_INT_ATTR ("axis", 0), { 0 } };
 
 /* With the axes in their order, as Tensordot often has them, TensorFlow hands the input on. */
@@ -282,61 +345,78 @@ const PvOp pv_array_ops[] = {
     .infer = infer_transpose,
     .cost = &transpose_cost,
     .lower = lower_transpose,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Puts the axes in the order that perm gives.") },
   { .name = "ConcatV2",
     .infer = infer_concat,
     .lower = lower_concat,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .input = 0,
     .needs = PV_LAST_INPUT,
     .summary = N_ ("Joins tensors end to end along one axis.") },
   { .name = "Concat",
     .infer = infer_concat,
     .lower = lower_concat,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .input = 1,
     .needs = PV_INPUT (0),
     .summary = N_ ("The older form of ConcatV2.") },
   { .name = "Pack",
     .infer = infer_pack,
     .lower = lower_pack,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Stacks tensors of one shape along a new axis."),
     .attrs = pack_attrs },
   { .name = "Pad",
     .infer = infer_pad,
     .cost = &pv_cost_padding,
     .lower = lower_pad,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds zeros before and after each axis.") },
   { .name = "PadV2",
     .infer = infer_pad,
     .lower = lower_pad,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds a given value before and after each axis.") },
   { .name = "Tile",
     .infer = pv_infer_tile,
     .lower = lower_tile,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Repeats a tensor along each axis.") },
   { .name = "BroadcastTo",
     .infer = infer_broadcast_to,
     .lower = lower_broadcast_to,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Repeats a tensor's axes of size 1 to fill the given shape.") },
+  { .name = "MirrorPad",
+    .infer = infer_pad,
+    .lower = lower_mirror_pad,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Adds mirror images before and after each axis."),
+    .attrs = mirror_attrs },
+  { .name = "MirrorPadGrad",
+    .infer = infer_unpadded,
+    .lower = lower_mirror_pad_gradient,
+    .dtypes = PV_NUMBERS,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Passes a gradient back through MirrorPad."),
+    .attrs = mirror_attrs },
+  { .name = "OneHot",
+    .infer = infer_one_hot,
+    .lower = lower_one_hot,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Turns each index into a row in which only that place is on."),
+    .attrs = one_hot_attrs },
 
-  { .name = "Reverse ReverseSequence ReverseV2 Roll RandomShuffle StatelessShuffle DataFormatDimMap "
-            "DataFormatVecPermute",
+  { .name = "Reverse RandomShuffle StatelessShuffle DataFormatDimMap DataFormatVecPermute",
     .infer = pv_infer_same },
   { .name = "ParallelConcat", .infer = pv_infer_declared },
-  { .name = "MirrorPad", .infer = infer_pad },
-  { .name = "OneHot", .infer = infer_one_hot },
-  { .name = "InvertPermutation", .infer = infer_inverse },
   { 0 },
 };

@@ -1,6 +1,8 @@
 /* Control flow, and the state that is no variable: queues, iterators, tables and arrays of tensors. */
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
+#include "core/frameworks/tensorflow/ops/pv-list-calls.h"
+
 /* The variants of a container, by what its handle is. */
 enum
 {
@@ -66,14 +68,6 @@ infer_listed (const PvOpContext *context, GError **error)
 }
 
 static gboolean
-infer_lookup (const PvOpContext *context, GError **error)
-{
-  if (context->in[2]->shape.rank == 0)
-    context->out[0].shape = context->in[1]->shape;
-  return TRUE;
-}
-
-static gboolean
 infer_switch (const PvOpContext *context, GError **error)
 {
   for (guint i = 0; i < context->n_out; i++)
@@ -97,17 +91,36 @@ infer_merge (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+/* Any tensor but a scalar is true if it has elements. */
+static gboolean
+lower_truth (const PvLowering *self, GError **error)
+{
+  self->out[0] = self->in[0].shape.rank == 0
+                     ? self->in[0]
+                     : pv_emit_scalar (self->program, PV_DTYPE_BOOL, !pv_operand_is_empty (&self->in[0]));
+  return TRUE;
+}
+
 const PvOp pv_control_ops[] = {
-  { .name = "ToBool", .infer = pv_infer_scalars },
+  { .name = "OptionalFromValue OptionalNone",
+    .infer = pv_infer_scalars,
+    .run = pv_run_optional_from_value,
+    .dtypes = PV_ANY_TYPE,
+    .keeps_books = TRUE },
+  { .name = "OptionalGetValue",
+    .infer = infer_listed,
+    .run = pv_run_optional_get_value,
+    .dtypes = PV_ANY_TYPE,
+    .keeps_books = TRUE },
+  { .name = "ToBool", .infer = pv_infer_scalars, .lower = lower_truth, .dtypes = PV_ANY_RUNNABLE },
   { .name = "ShardedFilename ShardedFilespec QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 "
-            "ReaderRead ReaderReadV2 HashTableV2 MutableHashTableV2 LookupTableSize LookupTableSizeV2 "
-            "StackV2 Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
-            "AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
-            "IteratorToStringHandle OptionalHasValue TensorArraySizeV3 TensorArrayWriteV3 "
-            "TensorArrayScatterV3 TensorArraySplitV3 IteratorGetNextAsOptional OptionalFromValue "
-            "OptionalNone",
+            "ReaderRead ReaderReadV2 MutableHashTableV2 LookupTableSize StackV2 Iterator IteratorV2 "
+            "OneShotIterator AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 "
+            "IteratorFromStringHandle IteratorFromStringHandleV2 IteratorToStringHandle OptionalHasValue "
+            "TensorArraySizeV3 TensorArrayWriteV3 TensorArrayScatterV3 TensorArraySplitV3 "
+            "IteratorGetNextAsOptional",
     .infer = pv_infer_scalars },
-  { .name = "LoopCond", .infer = pv_infer_scalars, .cost = &pv_cost_none },
+  { .name = "LoopCond", .infer = pv_infer_scalars, .cost = &pv_cost_none, .is_flow = TRUE },
   { .name = "FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2",
     .infer = infer_container,
     .variant = RESOURCE },
@@ -118,16 +131,16 @@ const PvOp pv_control_ops[] = {
   { .name = "QueueDequeueMany QueueDequeueManyV2", .infer = infer_held_batch, .variant = EXACTLY },
   { .name = "QueueDequeueUpTo QueueDequeueUpToV2", .infer = infer_held_batch, .variant = AT_MOST },
   { .name = "TensorArrayGatherV3", .infer = infer_array_gather },
-  { .name = "LookupTableFind LookupTableFindV2", .infer = infer_lookup },
   { .name = "StackPushV2", .infer = pv_infer_like, .input = 1 },
-  { .name = "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard OptionalGetValue "
-            "Case If While StatelessCase StatelessIf StatelessWhile",
+  { .name = "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard Case If While "
+            "StatelessCase StatelessIf StatelessWhile",
     .infer = infer_listed },
   { .name = "Enter Exit NextIteration RefEnter RefExit RefIdentity RefNextIteration",
     .infer = pv_infer_forwarded,
-    .cost = &pv_cost_none },
-  { .name = "Switch RefSwitch _SwitchN", .infer = infer_switch, .cost = &pv_cost_none },
-  { .name = "Merge RefMerge", .infer = infer_merge, .cost = &pv_cost_none },
+    .cost = &pv_cost_none,
+    .is_flow = TRUE },
+  { .name = "Switch RefSwitch _SwitchN", .infer = infer_switch, .cost = &pv_cost_none, .is_flow = TRUE },
+  { .name = "Merge RefMerge", .infer = infer_merge, .cost = &pv_cost_none, .is_flow = TRUE },
   { .name = "ControlTrigger _Retval", .infer = pv_infer_unknown, .cost = &pv_cost_none },
   { 0 },
 };

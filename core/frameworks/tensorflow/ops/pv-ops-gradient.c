@@ -1,30 +1,6 @@
 /* Losses and gradients. */
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
-static gint64
-get_channels (const PvOpContext *context, const PvShape *shape)
-{
-  return pv_shape_get_dim (
-      shape, g_str_has_prefix (pv_node_get_string (context->node, "data_format", ""), "NC") ? 1 : -1);
-}
-
-static gboolean
-infer_bias_gradient (const PvOpContext *context, GError **error)
-{
-  context->out[0].shape = (PvShape){ .rank = 1, .dim = { get_channels (context, &context->in[0]->shape) } };
-  return TRUE;
-}
-
-static gboolean
-infer_batch_norm_gradient (const PvOpContext *context, GError **error)
-{
-  context->out[0].shape = context->in[0]->shape;
-  pv_shape_merge (&context->out[0].shape, &context->in[1]->shape);
-  context->out[1].shape = context->out[2].shape = context->in[2]->shape;
-  context->out[3].shape = context->out[4].shape = (PvShape){ .rank = 1, .dim = { 0 } };
-  return TRUE;
-}
-
 static gboolean
 infer_cross_entropy (const PvOpContext *context, GError **error)
 {
@@ -37,6 +13,66 @@ infer_cross_entropy (const PvOpContext *context, GError **error)
     if (labels->dim[i] > 1 && logits->dim[i] <= 1)
       logits->dim[i] = labels->dim[i];
   context->out[0].shape = (PvShape){ .rank = 1, .dim = { logits->dim[0] } };
+  return TRUE;
+}
+
+#define CLASS_AXIS 1
+
+/* The second output is the gradient of the loss. */
+static gboolean
+lower_cross_entropy (const PvLowering *self, GError **error)
+{
+  PvProgram *program = self->program;
+  const PvShape *shape = &self->context.out[1].shape;
+  PvShape joined;
+  PvOperand logarithms;
+  PvOperand terms;
+
+  if (!pv_shape_broadcast (&self->in[0].shape, &self->in[1].shape, &joined)
+      || !pv_shape_equal (&joined, shape))
+    return pv_lowering_check_shape (self, 1, "labels", &self->in[0].shape, error);
+
+  logarithms = pv_emit_broadcast (program, &self->in[0], shape);
+  logarithms = pv_emit_log_softmax (program, &logarithms, 1u << CLASS_AXIS);
+  terms = pv_emit_binary (program, PV_SCALAR_MUL, &logarithms, &self->in[1]);
+  terms = pv_emit_reduce (program, PV_REDUCER_SUM, &terms, 1u << CLASS_AXIS);
+  self->out[0] = pv_emit_unary (program, PV_SCALAR_NEG, &terms);
+  self->out[0].shape = self->context.out[0].shape;
+  terms = pv_emit_unary (program, PV_SCALAR_EXP, &logarithms);
+  self->out[1] = pv_emit_binary (program, PV_SCALAR_SUB, &terms, &self->in[1]);
+  return TRUE;
+}
+
+static gboolean
+lower_sparse_cross_entropy (const PvLowering *self, GError **error)
+{
+  PvProgram *program = self->program;
+  const PvOperand *labels = &self->in[1];
+  PvOperand logarithms, picked, probabilities, ones;
+
+  if (!pv_lowering_check_shape (self, 1, "labels", &PV_SHAPE (self->in[0].shape.dim[0]), error))
+    return FALSE;
+  if (pv_operand_is_empty (&self->in[0]))
+    return pv_op_context_fail (&self->context, error, _ ("there are no classes"));
+
+  logarithms = pv_emit_log_softmax (program, &self->in[0], 1u << CLASS_AXIS);
+  picked = pv_emit_gather (program, &logarithms, labels, CLASS_AXIS, CLASS_AXIS);
+  self->out[0] = pv_emit_unary (program, PV_SCALAR_NEG, &picked);
+  probabilities = pv_emit_unary (program, PV_SCALAR_EXP, &logarithms);
+  ones = pv_emit_filled (program, probabilities.dtype, &labels->shape, 1);
+  self->out[1] = pv_emit_scatter (program, (PvScatter){ .op = PV_SCALAR_SUB }, &probabilities, labels, &ones,
+                                  CLASS_AXIS, CLASS_AXIS);
+  return TRUE;
+}
+
+static gboolean
+lower_l2_loss (const PvLowering *self, GError **error)
+{
+  PvOperand sum = pv_emit_unary (self->program, PV_SCALAR_SQUARE, &self->in[0]);
+
+  sum = pv_emit_reduce (self->program, PV_REDUCER_SUM, &sum, (1u << sum.shape.rank) - 1);
+  sum.shape = PV_SHAPE_SCALAR;
+  self->out[0] = pv_emit_by_scalar (self->program, PV_SCALAR_MUL, &sum, 0.5);
   return TRUE;
 }
 
@@ -103,61 +139,42 @@ infer_offsets (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-static gboolean
-infer_unpadded (const PvOpContext *context, GError **error)
-{
-  PvShape *shape = &context->out[0].shape;
-
-  *shape = context->in[0]->shape;
-  for (int i = 0; i < 2 * shape->rank; i++)
-    {
-      gint64 padding = pv_tensor_info_get_value (context->in[1], i);
-
-      shape->dim[i / 2] =
-          padding >= 0 && padding <= shape->dim[i / 2] ? shape->dim[i / 2] - padding : PV_UNKNOWN;
-    }
-  return TRUE;
-}
-
-/* It reads the image and its gradient twice each, and writes once. */
-static void
-refine_batch_norm_gradient (const PvOpContext *context, PvWork *work)
-{
-  pv_work_count_passes (work, pv_work_get_input (context, 1), 5);
-}
-
-static const PvOpCost batch_norm_gradient_cost = { .kind = PV_WORK_OTHER,
-                                                   .operations_per_element = 4,
-                                                   .refine = refine_batch_norm_gradient };
-static const PvOpCost pool_gradient_cost = { .kind = PV_WORK_POOL, .operations_per_element = 1 };
-
 const PvOp pv_gradient_ops[] = {
-  { .name = "EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad "
-            "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
-    .infer = pv_infer_merged,
-    .cost = &pv_cost_elementwise },
-  { .name = "LRNGrad", .infer = pv_infer_merged, .cost = &pv_cost_intricate },
-  { .name = "MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax MaxPool3DGrad",
-    .infer = pv_infer_like,
-    .cost = &pool_gradient_cost,
-    .input = 0 },
-  { .name = "FakeQuantWithMinMaxArgsGradient", .infer = pv_infer_like, .input = 0 },
-  { .name = "MaxPoolGradGrad ResizeBicubicGrad ResizeBilinearGrad", .infer = pv_infer_like, .input = 1 },
-  { .name = "AvgPoolGrad AvgPool3DGrad FractionalAvgPoolGrad",
-    .infer = pv_infer_spelled,
-    .cost = &pool_gradient_cost,
-    .input = 0 },
-  { .name = "StridedSliceGrad", .infer = pv_infer_spelled, .input = 0 },
-  { .name = "CropAndResizeGradImage", .infer = pv_infer_spelled, .input = 3 },
-  { .name = "BiasAddGrad", .infer = infer_bias_gradient },
-  { .name = "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
-    .infer = infer_batch_norm_gradient,
-    .cost = &batch_norm_gradient_cost },
-  { .name = "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits",
+  { .name = "SparseSoftmaxCrossEntropyWithLogits",
     .infer = infer_cross_entropy,
-    .cost = &pv_cost_intricate },
-  { .name = "BroadcastGradientArgs", .infer = infer_broadcast_axes, .cost = &pv_cost_none },
-  { .name = "ConcatOffset", .infer = infer_offsets, .cost = &pv_cost_none },
-  { .name = "MirrorPadGrad", .infer = infer_unpadded },
+    .cost = &pv_cost_intricate,
+    .lower = lower_sparse_cross_entropy,
+    .dtypes = PV_NUMBERS,
+    .summary = N_ ("Gives the loss of scores against the right classes, and its gradient.") },
+  { .name = "SoftmaxCrossEntropyWithLogits",
+    .infer = infer_cross_entropy,
+    .cost = &pv_cost_intricate,
+    .lower = lower_cross_entropy,
+    .dtypes = PV_FLOATS,
+    .summary = N_ ("Gives the loss of scores against the right probabilities, and its gradient.") },
+  { .name = "L2Loss",
+    .infer = pv_infer_scalars,
+    .lower = lower_l2_loss,
+    .dtypes = PV_FLOATS,
+    .summary = N_ ("Gives half the sum of the squares.") },
+  { .name = "BroadcastGradientArgs",
+    .infer = infer_broadcast_axes,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_known,
+    .dtypes = PV_INDICES,
+    .needs = PV_INPUT (0) | PV_INPUT (1),
+    .summary = N_ ("Gives the axes along which each of two shapes was broadcast.") },
+  { .name = "ConcatOffset",
+    .infer = infer_offsets,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_known,
+    .dtypes = PV_INDICES,
+    .needs = PV_ALL_INPUTS,
+    .summary = N_ ("Gives where each input of a ConcatV2 starts.") },
+
+  { .name = "LRNGrad", .infer = pv_infer_merged, .cost = &pv_cost_intricate },
+  { .name = "FakeQuantWithMinMaxArgsGradient", .infer = pv_infer_like, .input = 0 },
+  { .name = "MaxPoolGradGrad ResizeBicubicGrad", .infer = pv_infer_like, .input = 1 },
+  { .name = "CropAndResizeGradImage", .infer = pv_infer_spelled, .input = 3 },
   { 0 },
 };

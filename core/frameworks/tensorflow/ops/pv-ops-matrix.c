@@ -1,6 +1,8 @@
 /* Products of matrices. */
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
+#include "core/ops/pv-einsum.h"
+
 /* The variants of a product. */
 enum
 {
@@ -47,51 +49,19 @@ infer_product (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* Gives @x either one matrix or one for each product, and returns the stride from one to the next. */
-static gint64
-broadcast_matrices (PvProgram *program, PvOperand *x, const PvShape *result)
-{
-  PvShape shape = pv_shape_get_batch (result);
-  int rank = x->shape.rank;
-
-  if (pv_shape_count_range (&x->shape, 0, rank - 2) == 1)
-    return 0;
-  pv_shape_append (&shape, &x->shape, rank - 2, rank);
-  *x = pv_emit_broadcast (program, x, &shape);
-  return pv_shape_count_range (&shape, shape.rank - 2, shape.rank);
-}
-
 static gboolean
 lower_product (const PvLowering *self, GError **error)
 {
-  const PvTensorInfo *out = &self->context.out[0];
-  PvOperand a = self->in[0];
-  PvOperand b = self->in[1];
+  PvDType dtype = self->context.out[0].dtype;
   PvGemm gemm;
 
   if (!describe_product (&self->context, &gemm, error))
     return FALSE;
-  if (a.dtype != out->dtype || b.dtype != out->dtype)
+  if (self->in[0].dtype != dtype || self->in[1].dtype != dtype)
     return pv_op_context_refuse (&self->context, error,
                                  _ ("Ta, Tb and Tout differ, but Placeviz needs them to be one type"));
-  if (gemm.k == 0)
-    {
-      self->out[0] = pv_emit_filled (self->program, out->dtype, &out->shape, 0);
-      return TRUE;
-    }
-
-  gemm.batch = pv_shape_count_range (&out->shape, 0, out->shape.rank - 2);
-  gemm.stride_a = broadcast_matrices (self->program, &a, &out->shape);
-  gemm.stride_b = broadcast_matrices (self->program, &b, &out->shape);
-
-  /* Matrices that lie one below the other and share their partner are one tall matrix. */
-  if (gemm.stride_b == 0 && !gemm.transpose_a)
-    {
-      gemm.m *= gemm.batch;
-      gemm.batch = 1;
-    }
-  self->out[0] = pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = gemm },
-                                    out->dtype, &out->shape, &a, &b);
+  self->out[0] =
+      pv_emit_product (self->program, &self->in[0], gemm.transpose_a, &self->in[1], gemm.transpose_b);
   return TRUE;
 }
 
@@ -119,6 +89,9 @@ refine_product (const PvOpContext *context, PvWork *work)
 
 static const PvOpCost product_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_product };
 
+static const PvOpAttr einsum_attrs[] = {
+  { .name = "equation", .value = PV_STRING_VALUE ("ij,jk->ik"), .is_required = TRUE }, { 0 }
+};
 static const PvOpAttr single_attrs[] = { PV_FLAG_ATTR ("transpose_a", FALSE),
                                          PV_FLAG_ATTR ("transpose_b", FALSE),
                                          { 0 } };
@@ -159,12 +132,17 @@ const PvOp pv_matrix_ops[] = {
     .variant = BATCHED_ALIKE,
     .summary = N_ ("The older form of BatchMatMulV2, which does not broadcast."),
     .attrs = batched_attrs },
+  { .name = "Einsum",
+    .infer = pv_infer_einsum,
+    .cost = &pv_cost_einsum,
+    .lower = pv_lower_einsum,
+    .dtypes = PV_NUMBERS,
+    .summary = N_ ("Multiplies and adds up as an equation in Einstein's notation says."),
+    .attrs = einsum_attrs },
 
-  { .name = "Cross MatrixExponential Cholesky MatrixBandPart MatrixInverse MatrixSetDiag MatrixSetDiagV2 "
-            "MatrixSetDiagV3",
+  { .name = "Cross MatrixExponential Cholesky MatrixInverse MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3",
     .infer = pv_infer_same },
   { .name = "SparseTensorDenseMatMul", .infer = infer_sparse_product },
-  { .name = "Einsum", .infer = pv_infer_einsum, .cost = &pv_cost_einsum },
   { .name = "SparseMatMul _FusedMatMul", .infer = pv_infer_unknown, .cost = &product_cost },
   { 0 },
 };

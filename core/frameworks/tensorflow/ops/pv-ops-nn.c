@@ -31,11 +31,14 @@ find_channel_axis (const PvOpContext *context)
 static PvOperand
 along_channels (const PvLowering *self, const PvOperand *vector)
 {
-  PvShape shape = { .rank = 1, .dim = { pv_shape_count (&vector->shape) } };
+  return pv_operand_along (vector, find_channel_axis (&self->context), self->in[0].shape.rank);
+}
 
-  while (shape.rank < self->in[0].shape.rank - find_channel_axis (&self->context))
-    shape.dim[shape.rank++] = 1;
-  return pv_operand_reshape (vector, &shape);
+/* A bit for each axis of the first input but that of the channels. */
+static guint
+list_other_axes (const PvLowering *self)
+{
+  return (1u << self->in[0].shape.rank) - 1 - (1u << find_channel_axis (&self->context));
 }
 
 static gboolean
@@ -76,6 +79,27 @@ lower_bias_add (const PvLowering *self, GError **error)
 }
 
 static gboolean
+infer_bias_gradient (const PvOpContext *context, GError **error)
+{
+  const PvShape *shape = &context->in[0]->shape;
+
+  if (shape->rank == 0 || shape->rank == 1)
+    return pv_op_context_fail (context, error, _ ("the input must have 2 dimensions or more, not %s"),
+                               PV_SHAPE_TEXT (shape));
+  context->out[0].shape = PV_SHAPE (pv_shape_get_dim (shape, find_channel_axis (context)));
+  return TRUE;
+}
+
+static gboolean
+lower_bias_gradient (const PvLowering *self, GError **error)
+{
+  PvOperand sum = pv_emit_reduce (self->program, PV_REDUCER_SUM, &self->in[0], list_other_axes (self));
+
+  self->out[0] = pv_operand_reshape (&sum, &self->context.out[0].shape);
+  return TRUE;
+}
+
+static gboolean
 infer_softmax (const PvOpContext *context, GError **error)
 {
   return context->in[0]->shape.rank != 0
@@ -83,17 +107,17 @@ infer_softmax (const PvOpContext *context, GError **error)
              : pv_op_context_fail (context, error, _ ("the input must not be a scalar"));
 }
 
-/* Taking away each row's maximum changes no result, and keeps exp from overflowing. */
 static gboolean
 lower_softmax (const PvLowering *self, GError **error)
 {
-  guint last = 1u << (self->in[0].shape.rank - 1);
-  PvOperand max = pv_emit_reduce (self->program, PV_REDUCER_MAX, &self->in[0], last);
-  PvOperand shifted = pv_emit_binary (self->program, PV_SCALAR_SUB, &self->in[0], &max);
-  PvOperand powers = pv_emit_unary (self->program, PV_SCALAR_EXP, &shifted);
-  PvOperand sum = pv_emit_reduce (self->program, PV_REDUCER_SUM, &powers, last);
+  self->out[0] = pv_emit_softmax (self->program, &self->in[0], 1u << (self->in[0].shape.rank - 1));
+  return TRUE;
+}
 
-  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_DIV, &powers, &sum);
+static gboolean
+lower_log_softmax (const PvLowering *self, GError **error)
+{
+  self->out[0] = pv_emit_log_softmax (self->program, &self->in[0], 1u << (self->in[0].shape.rank - 1));
   return TRUE;
 }
 
@@ -149,7 +173,7 @@ static void
 measure_batch (const PvLowering *self)
 {
   const PvShape *vector = &self->in[SCALE].shape;
-  guint axes = (1u << self->in[0].shape.rank) - 1 - (1u << find_channel_axis (&self->context));
+  guint axes = list_other_axes (self);
   double n = (double) pv_shape_count (&self->in[0].shape) / (double) vector->dim[0];
   PvOperand mean = pv_emit_reduce (self->program, PV_REDUCER_MEAN, &self->in[0], axes);
   PvOperand squares = pv_emit_binary (self->program, PV_SCALAR_SQUARED_DIFFERENCE, &self->in[0], &mean);
@@ -188,6 +212,94 @@ lower_batch_norm (const PvLowering *self, GError **error)
   y = pv_emit_binary (program, PV_SCALAR_SUB, &self->in[0], &mean);
   y = pv_emit_binary (program, PV_SCALAR_MUL, &y, &gain);
   self->out[0] = pv_emit_binary (program, PV_SCALAR_ADD, &y, &offset);
+  return TRUE;
+}
+
+/* The inputs of the gradient of a batch norm. */
+enum
+{
+  BACK_GRADIENT,
+  BACK_IMAGE,
+  BACK_SCALE,
+  BACK_MEAN,
+  BACK_VARIANCE,
+};
+
+static gboolean
+infer_batch_norm_gradient (const PvOpContext *context, GError **error)
+{
+  context->out[0].shape = context->in[0]->shape;
+  pv_shape_merge (&context->out[0].shape, &context->in[1]->shape);
+  context->out[1].shape = context->out[2].shape = context->in[2]->shape;
+  context->out[3].shape = context->out[4].shape = (PvShape){ .rank = 1, .dim = { 0 } };
+  return TRUE;
+}
+
+static gboolean
+check_batch_norm_gradient (const PvLowering *self, GError **error)
+{
+  PvShape image;
+  PvShape channels;
+
+  if (!pv_op_context_read_ranked (&self->context, BACK_GRADIENT, "y_backprop",
+                                  (int) pv_op_context_get_attr (&self->context, "data_format")->length,
+                                  &image, error))
+    return FALSE;
+  channels = PV_SHAPE (image.dim[find_channel_axis (&self->context)]);
+  return pv_lowering_check_shape (self, BACK_IMAGE, "x", &image, error)
+         && pv_lowering_check_shape (self, BACK_SCALE, "scale", &channels, error)
+         && pv_lowering_check_shape (self, BACK_MEAN, "reserve_space_1", &channels, error)
+         && pv_lowering_check_shape (self, BACK_VARIANCE, "reserve_space_2", &channels, error);
+}
+
+/* In training the mean and the variance depend on each pixel too. This takes their share from the gradient,
+ * given the sums of that and of its products with the @centred image. */
+static PvOperand
+correct_for_statistics (const PvLowering *self, const PvOperand *centred, const PvOperand *sum,
+                        const PvOperand *covariance, const PvOperand *precision)
+{
+  PvProgram *program = self->program;
+  double n = (double) pv_shape_count (&centred->shape) / (double) pv_shape_count (&sum->shape);
+  PvOperand mean = pv_emit_by_scalar (program, PV_SCALAR_DIV, sum, n);
+  PvOperand slope = pv_emit_unary (program, PV_SCALAR_SQUARE, precision);
+  PvOperand share;
+
+  slope = pv_emit_binary (program, PV_SCALAR_MUL, &slope, covariance);
+  slope = pv_emit_by_scalar (program, PV_SCALAR_DIV, &slope, n);
+  share = pv_emit_binary (program, PV_SCALAR_MUL, centred, &slope);
+  share = pv_emit_binary (program, PV_SCALAR_ADD, &share, &mean);
+  return pv_emit_binary (program, PV_SCALAR_SUB, &self->in[BACK_GRADIENT], &share);
+}
+
+static gboolean
+lower_batch_norm_gradient (const PvLowering *self, GError **error)
+{
+  PvProgram *program = self->program;
+  PvOperand gradient = self->in[BACK_GRADIENT];
+  PvOperand mean, precision, centred, sum, covariance, gain;
+
+  if (!check_batch_norm_gradient (self, error))
+    return FALSE;
+
+  mean = along_channels (self, &self->in[BACK_MEAN]);
+  precision = along_channels (self, &self->in[BACK_VARIANCE]);
+  precision = pv_emit_by_scalar (program, PV_SCALAR_ADD, &precision,
+                                 (double) pv_op_context_get_attr (&self->context, "epsilon")->f);
+  precision = pv_emit_unary (program, PV_SCALAR_RSQRT, &precision);
+  centred = pv_emit_binary (program, PV_SCALAR_SUB, &self->in[BACK_IMAGE], &mean);
+  sum = pv_emit_reduce (program, PV_REDUCER_SUM, &gradient, list_other_axes (self));
+  covariance = pv_emit_binary (program, PV_SCALAR_MUL, &centred, &gradient);
+  covariance = pv_emit_reduce (program, PV_REDUCER_SUM, &covariance, list_other_axes (self));
+  if (pv_op_context_get_attr (&self->context, "is_training")->b)
+    gradient = correct_for_statistics (self, &centred, &sum, &covariance, &precision);
+
+  gain = along_channels (self, &self->in[BACK_SCALE]);
+  gain = pv_emit_binary (program, PV_SCALAR_MUL, &gain, &precision);
+  self->out[0] = pv_emit_binary (program, PV_SCALAR_MUL, &gradient, &gain);
+  self->out[SCALE] = pv_emit_binary (program, PV_SCALAR_MUL, &covariance, &precision);
+  self->out[OFFSET] = sum;
+  self->out[SCALE].shape = self->out[OFFSET].shape = self->in[BACK_SCALE].shape;
+  self->out[MEAN] = self->out[VARIANCE] = pv_program_add_buffer (program, sum.dtype, &PV_SHAPE (0));
   return TRUE;
 }
 
@@ -250,6 +362,16 @@ refine_batch_norm (const PvOpContext *context, PvWork *work)
     work->kind = PV_WORK_OTHER;
 }
 
+/* It reads the image and its gradient twice each, and writes once. */
+static void
+refine_batch_norm_gradient (const PvOpContext *context, PvWork *work)
+{
+  pv_work_count_passes (work, pv_work_get_input (context, 1), 5);
+}
+
+static const PvOpCost batch_norm_gradient_cost = { .kind = PV_WORK_OTHER,
+                                                   .operations_per_element = 4,
+                                                   .refine = refine_batch_norm_gradient };
 static const PvOpCost batch_norm_cost = { .kind = PV_WORK_ELEMENTWISE,
                                           .operations_per_element = 2,
                                           .refine = refine_batch_norm };
@@ -259,6 +381,12 @@ static const PvOpAttr batch_norm_attrs[] = {
   { .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW NDHWC NCDHW" },
   PV_FLOAT_ATTR ("epsilon", 1e-4f),
   PV_FLOAT_ATTR ("exponential_avg_factor", 1),
+  PV_FLAG_ATTR ("is_training", TRUE),
+  { 0 },
+};
+static const PvOpAttr batch_norm_gradient_attrs[] = {
+  { .name = "data_format", .value = PV_STRING_VALUE ("NHWC"), .choices = "NHWC NCHW NDHWC NCDHW" },
+  PV_FLOAT_ATTR ("epsilon", 1e-4f),
   PV_FLAG_ATTR ("is_training", TRUE),
   { 0 },
 };
@@ -315,9 +443,40 @@ const PvOp pv_nn_ops[] = {
     .dtypes = PV_FLOATS,
     .summary = N_ ("Divides each element by a power of the squares in the neighbouring channels."),
     .attrs = lrn_attrs },
+  { .name = "LogSoftmax",
+    .infer = infer_softmax,
+    .cost = &pv_cost_softmax,
+    .lower = lower_log_softmax,
+    .dtypes = PV_FLOATS,
+    .summary = N_ ("Gives the logarithm of Softmax, without losing small probabilities.") },
+  { .name = "BiasAddGrad",
+    .infer = infer_bias_gradient,
+    .lower = lower_bias_gradient,
+    .dtypes = PV_NUMBERS,
+    .summary = N_ ("Adds up a gradient over all but the channels."),
+    .attrs = bias_add_attrs },
+  { .name = "FusedBatchNormGradV3",
+    .infer = infer_batch_norm_gradient,
+    .cost = &batch_norm_gradient_cost,
+    .lower = lower_batch_norm_gradient,
+    .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
+    .summary = N_ ("Passes a gradient back through FusedBatchNormV3."),
+    .attrs = batch_norm_gradient_attrs },
+  { .name = "FusedBatchNormGradV2",
+    .infer = infer_batch_norm_gradient,
+    .cost = &batch_norm_gradient_cost,
+    .lower = lower_batch_norm_gradient,
+    .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
+    .summary = N_ ("An older form of FusedBatchNormGradV3."),
+    .attrs = batch_norm_gradient_attrs },
+  { .name = "FusedBatchNormGrad",
+    .infer = infer_batch_norm_gradient,
+    .cost = &batch_norm_gradient_cost,
+    .lower = lower_batch_norm_gradient,
+    .dtypes = PV_DTYPE_BIT (PV_DTYPE_FLOAT32),
+    .summary = N_ ("The oldest form of FusedBatchNormGradV3."),
+    .attrs = batch_norm_gradient_attrs },
 
-  { .name = "LogSoftmax", .infer = pv_infer_same, .cost = &pv_cost_softmax },
   { .name = "BiasAddV1", .infer = pv_infer_same, .cost = &pv_cost_elementwise },
-  { .name = "L2Loss", .infer = pv_infer_scalars },
   { 0 },
 };

@@ -62,8 +62,6 @@ lower_arg (const PvLowering *self, GError **error)
 
   if (!pv_op_context_read_axis (&self->context, 1, x.shape.rank, &axis, error))
     return FALSE;
-  if (x.dtype == PV_DTYPE_BOOL)
-    x = pv_emit_cast (self->program, &x, PV_DTYPE_INT32);
   x = pv_emit_reduce (self->program, self->context.op->reducer, &x, 1u << axis);
   x = pv_emit_cast (self->program, &x, self->context.out[0].dtype);
   self->out[0] = pv_operand_reshape (&x, &self->context.out[0].shape);
@@ -71,18 +69,24 @@ lower_arg (const PvLowering *self, GError **error)
 }
 
 static gboolean
-infer_top_k (const PvOpContext *context, GError **error)
+lower_scan (const PvLowering *self, GError **error)
 {
-  PvShape shape = context->in[0]->shape;
+  PvScan scan = {
+    .reduce.reducer = self->context.op->reducer,
+    .is_exclusive = pv_op_context_get_attr (&self->context, "exclusive")->b,
+    .is_reversed = pv_op_context_get_attr (&self->context, "reverse")->b,
+  };
+  int axis;
 
-  if (shape.rank > 0)
-    shape.dim[shape.rank - 1] = context->n_in > 1
-                                    ? pv_tensor_info_get_size (context->in[1], 0)
-                                    : MAX (pv_node_get_int (context->node, "k", -1), PV_UNKNOWN);
-  context->out[0].shape = context->out[1].shape = shape;
+  if (!pv_op_context_read_axis (&self->context, 1, self->in[0].shape.rank, &axis, error))
+    return FALSE;
+  self->out[0] = pv_emit_scan (self->program, scan, &self->in[0], axis);
   return TRUE;
 }
 
+static const PvOpAttr scan_attrs[] = { PV_FLAG_ATTR ("exclusive", FALSE),
+                                       PV_FLAG_ATTR ("reverse", FALSE),
+                                       { 0 } };
 static const PvOpAttr reduction_attrs[] = { PV_FLAG_ATTR ("keep_dims", FALSE), { 0 } };
 
 const PvOp pv_reduction_ops[] = {
@@ -129,23 +133,54 @@ const PvOp pv_reduction_ops[] = {
   { .name = "ArgMax",
     .infer = infer_arg,
     .lower = lower_arg,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_ARG_MAX,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds where the largest element is along one axis.") },
   { .name = "ArgMin",
     .infer = infer_arg,
     .lower = lower_arg,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_NUMBERS,
     .reducer = PV_REDUCER_ARG_MIN,
     .needs = PV_INPUT (1),
     .summary = N_ ("Finds where the smallest element is along one axis.") },
+  { .name = "All",
+    .infer = infer_reduction,
+    .lower = lower_reduction,
+    .dtypes = PV_INTEGERS,
+    .reducer = PV_REDUCER_PRODUCT,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Says whether all elements along the given axes are true."),
+    .attrs = reduction_attrs },
+  { .name = "Any",
+    .infer = infer_reduction,
+    .lower = lower_reduction,
+    .dtypes = PV_INTEGERS,
+    .reducer = PV_REDUCER_SUM,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Says whether any element along the given axes is true."),
+    .attrs = reduction_attrs },
+  { .name = "Cumsum",
+    .infer = pv_infer_same,
+    .lower = lower_scan,
+    .dtypes = PV_NUMBERS,
+    .reducer = PV_REDUCER_SUM,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Gives the running sums along one axis."),
+    .attrs = scan_attrs },
+  { .name = "Cumprod",
+    .infer = pv_infer_same,
+    .lower = lower_scan,
+    .dtypes = PV_NUMBERS,
+    .reducer = PV_REDUCER_PRODUCT,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Gives the running products along one axis."),
+    .attrs = scan_attrs },
 
-  { .name = "Cumprod Cumsum CumulativeLogsumexp NcclAllReduce NcclBroadcast NcclReduce CollectiveReduce "
+  { .name = "CumulativeLogsumexp NcclAllReduce NcclBroadcast NcclReduce CollectiveReduce "
             "CollectiveReduceV2 CrossReplicaSum",
     .infer = pv_infer_same },
-  { .name = "All Any EuclideanNorm ReduceJoin", .infer = infer_reduction, .attrs = reduction_attrs },
-  { .name = "TopK TopKV2", .infer = infer_top_k },
+  { .name = "EuclideanNorm ReduceJoin", .infer = infer_reduction, .attrs = reduction_attrs },
   { .name = "InTopK InTopKV2", .infer = pv_infer_like, .input = 1 },
   { 0 },
 };

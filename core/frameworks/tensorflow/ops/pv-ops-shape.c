@@ -16,22 +16,6 @@ infer_rank (const PvOpContext *context, GError **error)
 }
 
 static gboolean
-lower_known (const PvLowering *self, GError **error)
-{
-  for (guint i = 0; i < self->context.n_out; i++)
-    {
-      const PvTensorInfo *out = &self->context.out[i];
-
-      if (!pv_tensor_info_is_known (out))
-        return pv_op_context_fail (&self->context, error,
-                                   _ ("a tensor of shape %s is too large for an out_type of %s"),
-                                   PV_SHAPE_TEXT (&self->in[i].shape), pv_dtype_get_name (out->dtype));
-      self->out[i] = pv_emit_integers (self->program, out->dtype, &out->shape, out->values);
-    }
-  return TRUE;
-}
-
-static gboolean
 infer_reshape (const PvOpContext *context, GError **error)
 {
   return pv_infer_reshaped (context, context->in[1], error);
@@ -90,6 +74,19 @@ infer_bitcast (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static gboolean
+lower_bitcast (const PvLowering *self, GError **error)
+{
+  const PvTensorInfo *out = &self->context.out[0];
+
+  self->out[0] = pv_operand_reinterpret (&self->in[0], out->dtype);
+  if (pv_shape_bytes (&self->in[0].shape, self->in[0].dtype) != pv_shape_bytes (&out->shape, out->dtype))
+    return pv_op_context_fail (&self->context, error, _ ("the last axis of %s does not make one %s"),
+                               PV_SHAPE_TEXT (&self->in[0].shape), pv_dtype_get_name (out->dtype));
+  self->out[0].shape = out->shape;
+  return TRUE;
+}
+
 static const PvOpAttr squeeze_attrs[] = { PV_LIST_ATTR ("squeeze_dims"), { 0 } };
 
 const PvOp pv_shape_ops[] = {
@@ -97,49 +94,58 @@ const PvOp pv_shape_ops[] = {
     .infer = infer_reshape,
     .cost = &pv_cost_none,
     .lower = pv_lower_reshape,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Gives the same elements another shape, in which one size may be -1.") },
   { .name = "Squeeze",
     .infer = infer_squeeze,
     .cost = &pv_cost_none,
     .lower = pv_lower_reshape,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Drops axes of size 1."),
     .attrs = squeeze_attrs },
   { .name = "ExpandDims",
     .infer = infer_expand_dims,
     .cost = &pv_cost_none,
     .lower = pv_lower_reshape,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Adds an axis of size 1.") },
   { .name = "Shape",
     .infer = infer_shape,
     .cost = &pv_cost_none,
-    .lower = lower_known,
-    .dtypes = PV_ANY_RUNNABLE,
+    .lower = pv_lower_known,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Gives the size of each axis.") },
   { .name = "ShapeN",
     .infer = infer_shape,
     .cost = &pv_cost_none,
-    .lower = lower_known,
-    .dtypes = PV_ANY_RUNNABLE,
+    .lower = pv_lower_known,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Gives the shape of each of its inputs.") },
   { .name = "Size",
     .infer = pv_infer_size,
     .cost = &pv_cost_none,
-    .lower = lower_known,
-    .dtypes = PV_ANY_RUNNABLE,
+    .lower = pv_lower_known,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Counts the elements.") },
   { .name = "Rank",
     .infer = infer_rank,
     .cost = &pv_cost_none,
-    .lower = lower_known,
-    .dtypes = PV_ANY_RUNNABLE,
+    .lower = pv_lower_known,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Counts the axes.") },
-
-  { .name = "BroadcastArgs", .infer = infer_broadcast_args },
-  { .name = "Bitcast", .infer = infer_bitcast, .cost = &pv_cost_none },
+  { .name = "BroadcastArgs",
+    .infer = infer_broadcast_args,
+    .lower = pv_lower_known,
+    .dtypes = PV_INDICES,
+    .needs = PV_INPUT (0) | PV_INPUT (1),
+    .summary = N_ ("Gives the shape that two shapes broadcast to.") },
+  { .name = "Bitcast",
+    .infer = infer_bitcast,
+    .cost = &pv_cost_none,
+    .lower = lower_bitcast,
+    .dtypes = PV_ANY_MOVABLE & ~PV_STRINGS,
+    .summary = N_ ("Reads the same bytes as another type.") },
   { 0 },
 };

@@ -1,5 +1,12 @@
 /* Fourier transforms, spectrograms and cuDNN's recurrent layers. */
+#include <math.h>
+
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
+
+/* A transform is a product with a matrix, which grows with the square of this. */
+#define MAX_TRANSFORM_LENGTH 8192
+
+#define SIGNALS (PV_DTYPE_BIT (PV_DTYPE_FLOAT32) | PV_DTYPE_BIT (PV_DTYPE_COMPLEX64))
 
 /* Mfcc's default. */
 #define N_DCT_COEFFICIENTS 13
@@ -33,6 +40,148 @@ static gboolean
 infer_signal (const PvOpContext *context, GError **error)
 {
   return infer_transform (context, FALSE);
+}
+
+/* The complex numbers of @x as rows of two floats. */
+static PvOperand
+as_pairs (const PvOperand *x)
+{
+  PvOperand floats = pv_operand_reinterpret (x, PV_DTYPE_FLOAT32);
+
+  return pv_operand_reshape (&floats, &PV_SHAPE (pv_shape_count (&x->shape), 2));
+}
+
+/* Makes the floats of @x the first output, in its own type and shape. */
+static void
+give_floats (const PvLowering *self, const PvOperand *x)
+{
+  self->out[0] = (PvOperand){ .buffer = x->buffer,
+                              .dtype = self->context.out[0].dtype,
+                              .shape = self->context.out[0].shape };
+}
+
+/* The matrix with a row for each of @length samples, and a cosine and a sine for each frequency. */
+static PvOperand
+emit_waves (PvProgram *program, gint64 length)
+{
+  g_autofree double *circle = g_new (double, 2 * (gsize) length);
+  PvOperand times = pv_emit_count (program, length);
+  PvOperand frequencies = pv_emit_count (program, length / 2 + 1);
+  PvOperand phases;
+  PvOperand waves;
+
+  for (gint64 i = 0; i < length; i++)
+    {
+      circle[2 * i] = cos (2 * G_PI * (double) i / (double) length);
+      circle[2 * i + 1] = 2 * i % length == 0 ? 0 : -sin (2 * G_PI * (double) i / (double) length);
+    }
+  times = pv_operand_along (&times, 0, 2);
+  phases = pv_emit_binary (program, PV_SCALAR_MUL, &times, &frequencies);
+  phases = pv_emit_by_scalar (program, PV_SCALAR_MOD, &phases, (double) length);
+  waves = pv_emit_reals (program, PV_DTYPE_FLOAT32, &PV_SHAPE (length, 2), circle);
+  waves = pv_emit_gather (program, &waves, &phases, 0, 0);
+  return pv_operand_reshape (&waves, &PV_SHAPE (length, 2 * (length / 2 + 1)));
+}
+
+/* Sets @rows to the first input as a matrix with as many columns as a transform of @length uses. */
+static gboolean
+take_rows (const PvLowering *self, gint64 *length, PvOperand *rows, GError **error)
+{
+  const PvShape *shape = &self->in[0].shape;
+  gint64 width;
+
+  if (!pv_op_context_read_scalar (&self->context, 1, "fft_length", length, error))
+    return FALSE;
+  if (*length < 1 || *length > MAX_TRANSFORM_LENGTH)
+    return pv_op_context_refuse (&self->context, error, _ ("fft_length must be from 1 to %d"),
+                                 MAX_TRANSFORM_LENGTH);
+  width = self->in[0].dtype == PV_DTYPE_COMPLEX64 ? *length / 2 + 1 : *length;
+  if (pv_shape_get_dim (shape, -1) < width)
+    return pv_op_context_fail (&self->context, error, _ ("the rows of %s do not have %lld elements"),
+                               PV_SHAPE_TEXT (shape), (long long) width);
+
+  *rows = pv_emit_slices (self->program, &self->in[0], shape->rank - 1, 0, width);
+  rows->shape = PV_SHAPE (pv_shape_count_range (shape, 0, shape->rank - 1), width);
+  return TRUE;
+}
+
+static gboolean
+lower_spectrum (const PvLowering *self, GError **error)
+{
+  PvOperand rows;
+  PvOperand waves;
+  gint64 length;
+
+  if (!take_rows (self, &length, &rows, error))
+    return FALSE;
+  waves = emit_waves (self->program, length);
+  rows = pv_emit_product (self->program, &rows, FALSE, &waves, FALSE);
+  give_floats (self, &rows);
+  return TRUE;
+}
+
+/* Each frequency but the lowest and the highest stands for its negative twin too. */
+static gboolean
+lower_signal (const PvLowering *self, GError **error)
+{
+  g_autofree double *weights = NULL;
+  PvOperand rows, waves, scale;
+  gint64 length;
+
+  if (!take_rows (self, &length, &rows, error))
+    return FALSE;
+
+  rows.dtype = PV_DTYPE_FLOAT32;
+  rows.shape.dim[1] *= 2;
+  weights = g_new (double, (gsize) rows.shape.dim[1]);
+  for (gint64 i = 0; i < rows.shape.dim[1]; i++)
+    weights[i] = (i / 2 == 0 || i / 2 * 2 == length ? 1.0 : 2.0) / (double) length;
+  scale = pv_emit_reals (self->program, PV_DTYPE_FLOAT32, &PV_SHAPE (rows.shape.dim[1]), weights);
+  waves = emit_waves (self->program, length);
+  waves = pv_emit_binary (self->program, PV_SCALAR_MUL, &waves, &scale);
+  rows = pv_emit_product (self->program, &rows, FALSE, &waves, TRUE);
+  give_floats (self, &rows);
+  return TRUE;
+}
+
+/* The row's variant is the index of the part. */
+static gboolean
+lower_part (const PvLowering *self, GError **error)
+{
+  PvOperand pairs = as_pairs (&self->in[0]);
+  PvOperand part = pv_emit_slices (self->program, &pairs, 1, self->context.op->variant, 1);
+
+  give_floats (self, &part);
+  return TRUE;
+}
+
+static gboolean
+lower_magnitude (const PvLowering *self, GError **error)
+{
+  PvOperand x = as_pairs (&self->in[0]);
+
+  x = pv_emit_unary (self->program, PV_SCALAR_SQUARE, &x);
+  x = pv_emit_reduce (self->program, PV_REDUCER_SUM, &x, 1u << 1);
+  x = pv_emit_unary (self->program, PV_SCALAR_SQRT, &x);
+  give_floats (self, &x);
+  return TRUE;
+}
+
+static gboolean
+lower_complex (const PvLowering *self, GError **error)
+{
+  const PvShape *shape = &self->context.out[0].shape;
+  PvOperand parts[2];
+  PvOperand pairs;
+
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    {
+      parts[i] = pv_emit_broadcast (self->program, &self->in[i], shape);
+      parts[i].shape = PV_SHAPE (pv_shape_count (shape), 1);
+    }
+  pairs = pv_emit_join (self->program, parts, G_N_ELEMENTS (parts), 1);
+  give_floats (self, &pairs);
+  return TRUE;
 }
 
 static gboolean
@@ -93,8 +242,47 @@ infer_recurrent_gradient (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_signal_ops[] = {
-  { .name = "RFFT RFFT2D RFFT3D", .infer = infer_spectrum },
-  { .name = "IRFFT IRFFT2D IRFFT3D", .infer = infer_signal },
+  { .name = "RFFT",
+    .infer = infer_spectrum,
+    .lower = lower_spectrum,
+    .dtypes = SIGNALS,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Gives the spectrum of each row of real samples.") },
+  { .name = "IRFFT",
+    .infer = infer_signal,
+    .lower = lower_signal,
+    .dtypes = SIGNALS,
+    .needs = PV_INPUT (1),
+    .summary = N_ ("Gives the real samples of each row of a spectrum.") },
+  { .name = "Real",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_part,
+    .dtypes = SIGNALS,
+    .variant = 0,
+    .summary = N_ ("Takes the real part of each complex number.") },
+  { .name = "Imag",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_part,
+    .dtypes = SIGNALS,
+    .variant = 1,
+    .summary = N_ ("Takes the imaginary part of each complex number.") },
+  { .name = "ComplexAbs",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_magnitude,
+    .dtypes = SIGNALS,
+    .summary = N_ ("Takes the magnitude of each complex number.") },
+  { .name = "Complex",
+    .infer = pv_infer_broadcast,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_complex,
+    .dtypes = SIGNALS,
+    .summary = N_ ("Makes complex numbers of real and imaginary parts.") },
+
+  { .name = "RFFT2D RFFT3D", .infer = infer_spectrum },
+  { .name = "IRFFT2D IRFFT3D", .infer = infer_signal },
   { .name = "AudioSpectrogram", .infer = infer_spectrogram },
   { .name = "Mfcc", .infer = infer_cepstrum },
   { .name = "CudnnRNN CudnnRNNV2 CudnnRNNV3", .infer = infer_recurrent },

@@ -13,21 +13,55 @@ infer_strided_slice (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static PvStrides
+find_strides (const PvShape *whole, const PvStridedSlice *slice)
+{
+  PvStrides strides = pv_strides_dense (whole);
+
+  for (int i = 0; i < slice->taken.rank; i++)
+    {
+      strides.offset += slice->start[i] * strides.stride[i];
+      strides.stride[i] *= slice->step[i];
+    }
+  return strides;
+}
+
 static gboolean
 lower_strided_slice (const PvLowering *self, GError **error)
 {
-  PvStrides strides = pv_strides_dense (&self->in[0].shape);
   PvStridedSlice slice;
+  PvStrides strides;
 
   if (!pv_strided_slice_describe (&self->context, &slice, error))
     return FALSE;
-  for (int i = 0; i < slice.taken.rank; i++)
-    {
-      strides.offset += slice.start[i] * strides.stride[i];
-      strides.stride[i] *= slice.step[i];
-    }
+  strides = find_strides (&self->in[0].shape, &slice);
   self->out[0] = pv_emit_view (self->program, &self->in[0], &slice.taken, &strides);
   self->out[0].shape = slice.result;
+  return TRUE;
+}
+
+static gboolean
+lower_strided_slice_gradient (const PvLowering *self, GError **error)
+{
+  const PvTensorInfo *whole = &self->context.out[0];
+  const PvTensorInfo *in[] = { whole, self->context.in[1], self->context.in[2], self->context.in[3] };
+  PvOpContext forward = self->context;
+  PvStridedSlice slice;
+  PvStrides strides;
+  PvOperand zero;
+  PvOperand gradient;
+
+  forward.in = in;
+  if (!pv_strided_slice_describe (&forward, &slice, error)
+      || !pv_lowering_check_shape (self, 4, "dy", &slice.result, error))
+    return FALSE;
+
+  strides = find_strides (&whole->shape, &slice);
+  gradient = pv_operand_reshape (&self->in[4], &slice.taken);
+  zero = pv_emit_scalar (self->program, whole->dtype, 0);
+  self->out[0] = pv_program_add_buffer (self->program, whole->dtype, &whole->shape);
+  pv_emit_paste (self->program, &self->out[0], NULL, &zero, &whole->shape);
+  pv_emit_spread (self->program, &self->out[0], &strides, &gradient);
   return TRUE;
 }
 
@@ -97,8 +131,6 @@ static gboolean
 lower_gather (const PvLowering *self, GError **error)
 {
   const PvShape *params = &self->in[0].shape;
-  PvOperand indices = pv_emit_cast (self->program, &self->in[1], PV_DTYPE_INT64);
-  PvGather gather;
   int axis, batch_dims;
 
   if (!describe_gather (&self->context, &axis, &batch_dims, error))
@@ -106,15 +138,7 @@ lower_gather (const PvLowering *self, GError **error)
   if (params->dim[axis] == 0)
     return pv_op_context_fail (&self->context, error, _ ("axis %d of %s is empty"), axis,
                                PV_SHAPE_TEXT (params));
-
-  gather = (PvGather){ .batch = pv_shape_count_range (params, 0, batch_dims),
-                       .outer = pv_shape_count_range (params, batch_dims, axis),
-                       .length = params->dim[axis],
-                       .n_indices = pv_shape_count_range (&indices.shape, batch_dims, indices.shape.rank),
-                       .inner = pv_shape_count_range (params, axis + 1, params->rank) };
-  self->out[0] =
-      pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_GATHER, .gather = gather },
-                         self->in[0].dtype, &self->context.out[0].shape, &self->in[0], &indices);
+  self->out[0] = pv_emit_gather (self->program, &self->in[0], &self->in[1], axis, batch_dims);
   return TRUE;
 }
 
@@ -189,13 +213,6 @@ lower_split (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-static gboolean
-infer_gather_nd (const PvOpContext *context, GError **error)
-{
-  pv_infer_gathered_slices (context, 0);
-  return TRUE;
-}
-
 static const PvOpAttr strided_slice_attrs[] = {
   PV_INT_ATTR ("begin_mask", 0),    PV_INT_ATTR ("end_mask", 0),         PV_INT_ATTR ("ellipsis_mask", 0),
   PV_INT_ATTR ("new_axis_mask", 0), PV_INT_ATTR ("shrink_axis_mask", 0), { 0 },
@@ -208,7 +225,7 @@ const PvOp pv_slice_ops[] = {
     .infer = infer_strided_slice,
     .cost = &pv_cost_pick,
     .lower = lower_strided_slice,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1) | PV_INPUT (2) | PV_INPUT (3),
     .summary = N_ ("Indexes a tensor as Python's brackets do."),
     .attrs = strided_slice_attrs },
@@ -216,14 +233,14 @@ const PvOp pv_slice_ops[] = {
     .infer = infer_slice,
     .cost = &pv_cost_pick,
     .lower = lower_slice,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1) | PV_INPUT (2),
     .summary = N_ ("Takes a block of the given size, from begin on.") },
   { .name = "GatherV2",
     .infer = infer_gather,
     .cost = &pv_cost_pick,
     .lower = lower_gather,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (2),
     .summary = N_ ("Picks slices along one axis by their indices."),
     .attrs = gather_attrs },
@@ -231,35 +248,38 @@ const PvOp pv_slice_ops[] = {
     .infer = infer_gather,
     .cost = &pv_cost_pick,
     .lower = lower_gather,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Picks rows by their indices.") },
   { .name = "Split",
     .infer = infer_split,
     .lower = lower_split,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .variant = EVENLY,
     .needs = PV_INPUT (0),
     .summary = N_ ("Cuts a tensor into equal parts along one axis.") },
   { .name = "SplitV",
     .infer = infer_split,
     .lower = lower_split,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .variant = BY_SIZES,
     .needs = PV_INPUT (1) | PV_INPUT (2),
     .summary = N_ ("Cuts a tensor into parts of the given sizes.") },
   { .name = "Unpack",
     .infer = infer_split,
     .lower = lower_split,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .variant = UNSTACKED,
     .summary = N_ ("Gives each slice along one axis as a tensor of its own."),
     .attrs = unpack_attrs },
+  { .name = "StridedSliceGrad",
+    .infer = pv_infer_spelled,
+    .lower = lower_strided_slice_gradient,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (0) | PV_INPUT (1) | PV_INPUT (2) | PV_INPUT (3),
+    .summary = N_ ("Passes a gradient back through StridedSlice."),
+    .attrs = strided_slice_attrs },
 
-  { .name = "ScatterNdNonAliasingAdd InplaceAdd InplaceSub InplaceUpdate TensorScatterAdd "
-            "TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate "
-            "TensorStridedSliceUpdate",
+  { .name = "ScatterNdNonAliasingAdd InplaceAdd InplaceSub InplaceUpdate TensorStridedSliceUpdate",
     .infer = pv_infer_same },
-  { .name = "ScatterNd", .infer = pv_infer_spelled, .input = 2 },
-  { .name = "GatherNd", .infer = infer_gather_nd, .cost = &pv_cost_pick },
   { 0 },
 };

@@ -1,4 +1,6 @@
 /* Ops that bring a tensor into the graph, or pass one on. */
+#include <math.h>
+
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 gboolean
@@ -30,12 +32,14 @@ static gboolean
 lower_const (const PvLowering *self, GError **error)
 {
   const PvValue *value = pv_node_get_attr_of_kind (self->context.node, "value", PV_VALUE_TENSOR);
+  g_autoptr (PvDatum) datum = NULL;
 
   if (!value)
     return pv_op_context_refuse (&self->context, error,
                                  _ ("its value is not a tensor of a known size and at most %d dimensions"),
                                  PV_MAX_RANK);
-  self->out[0] = pv_emit_constant (self->program, value->tensor);
+  datum = pv_resources_adopt_tensor (self->resources, value->tensor);
+  self->out[0] = pv_emit_datum (self->program, datum);
   return TRUE;
 }
 
@@ -54,14 +58,6 @@ infer_default (const PvOpContext *context, GError **error)
          && (pv_shape_merge (&given, &context->out[0].shape)
              || pv_op_context_fail (context, error, _ ("its input, of shape %s, does not suit its shape %s"),
                                     PV_SHAPE_TEXT (&given), PV_SHAPE_TEXT (&context->out[0].shape)));
-}
-
-static gboolean
-lower_identity (const PvLowering *self, GError **error)
-{
-  for (guint i = 0; i < self->context.n_out; i++)
-    self->out[i] = self->in[i];
-  return TRUE;
 }
 
 static gboolean
@@ -89,6 +85,24 @@ lower_like (const PvLowering *self, GError **error)
   return TRUE;
 }
 
+/* Only a run knows floats. TensorFlow counts in their own type. */
+static gboolean
+infer_range_of_reals (const PvOpContext *context, GError **error)
+{
+  double start = context->in[0]->reals[0];
+  double limit = context->in[1]->reals[0];
+  double delta = context->in[2]->reals[0];
+  double n_steps = context->out[0].dtype == PV_DTYPE_FLOAT64
+                       ? (limit - start) / delta
+                       : (double) ((float) (limit - start) / (float) delta);
+
+  if (!isfinite (n_steps) || n_steps < 0 || n_steps > G_MAXINT32)
+    return pv_op_context_fail (context, error, _ ("steps of %g do not lead from %g to %g"), delta, start,
+                               limit);
+  context->out[0].shape.dim[0] = (gint64) ceil (n_steps);
+  return TRUE;
+}
+
 static gboolean
 infer_range (const PvOpContext *context, GError **error)
 {
@@ -100,6 +114,8 @@ infer_range (const PvOpContext *context, GError **error)
       || !pv_op_context_read_scalar (context, 1, "limit", &limit, error)
       || !pv_op_context_read_scalar (context, 2, "delta", &delta, error))
     return FALSE;
+  if (context->in[0]->reals && context->in[1]->reals && context->in[2]->reals)
+    return infer_range_of_reals (context, error);
   if (start == PV_NO_VALUE || limit == PV_NO_VALUE || delta == PV_NO_VALUE)
     return TRUE;
   if (delta == 0 || (start != limit && (limit > start) != (delta > 0)))
@@ -112,47 +128,16 @@ infer_range (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* Doubles a list of multiples of delta until it is long enough, so that the host never holds a long one. */
 static gboolean
 lower_range (const PvLowering *self, GError **error)
 {
-  PvProgram *program = self->program;
-  const PvShape *shape = &self->context.out[0].shape;
+  PvOperand start = pv_operand_reshape (&self->in[0], &PV_SHAPE_SCALAR);
   PvOperand delta = pv_operand_reshape (&self->in[2], &PV_SHAPE_SCALAR);
-  PvOperand list = pv_operand_reshape (&self->in[0], &(PvShape){ .rank = 1, .dim = { 1 } });
+  PvOperand steps = pv_emit_count (self->program, self->context.out[0].shape.dim[0]);
 
-  if (shape->dim[0] == PV_UNKNOWN)
-    return pv_op_context_fail (&self->context, error, _ ("the range is too long"));
-  for (gint64 length = 1; length < shape->dim[0]; length = list.shape.dim[0])
-    {
-      PvOperand leap = pv_emit_by_scalar (program, PV_SCALAR_MUL, &delta, (double) length);
-      PvShape added = { .rank = 1, .dim = { MIN (length, shape->dim[0] - length) } };
-      PvOperand head = pv_emit_cut (program, &list, NULL, &added);
-      PvOperand tail = pv_emit_binary (program, PV_SCALAR_ADD, &head, &leap);
-      PvOperand longer = pv_program_add_buffer (program, list.dtype,
-                                                &(PvShape){ .rank = 1, .dim = { length + added.dim[0] } });
-
-      pv_emit_paste (program, &longer, NULL, &list, &list.shape);
-      pv_emit_paste (program, &longer, &length, &tail, &added);
-      list = longer;
-    }
-  self->out[0] = list;
-  return TRUE;
-}
-
-static gboolean
-lower_random (const PvLowering *self, GError **error)
-{
-  const PvTensorInfo *out = &self->context.out[0];
-  PvRandom random = { .key = (guint64) pv_op_context_get_attr (&self->context, "seed")->i,
-                      .stream = (guint64) pv_op_context_get_attr (&self->context, "seed2")->i };
-
-  if (random.key == 0 && random.stream == 0)
-    random = (PvRandom){ .key = self->seed, .stream = self->program->node };
-  self->out[0] =
-      pv_emit_primitive (self->program, (PvPrimitive){ .kind = PV_PRIMITIVE_RANDOM, .random = random },
-                         out->dtype, &out->shape, NULL, NULL);
-  pv_program_get_buffer (self->program, self->out[0].buffer)->varies = !self->program->initialises;
+  steps = pv_emit_cast (self->program, &steps, start.dtype);
+  steps = pv_emit_binary (self->program, PV_SCALAR_MUL, &steps, &delta);
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_ADD, &steps, &start);
   return TRUE;
 }
 
@@ -183,59 +168,43 @@ infer_multinomial (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-static gboolean
-infer_key_and_counter (const PvOpContext *context, GError **error)
-{
-  context->out[0].shape = (PvShape){ .rank = 1, .dim = { 1 } };
-  context->out[1].shape = (PvShape){ .rank = 1, .dim = { 2 } };
-  return TRUE;
-}
-
 static const PvOpAttr placeholder_attrs[] = {
   { .name = "shape", .value = { .kind = PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } }, { 0 }
 };
-static const PvOpAttr random_attrs[] = { PV_INT_ATTR ("seed", 0), PV_INT_ATTR ("seed2", 0), { 0 } };
 
 const PvOp pv_source_ops[] = {
   { .name = "Const",
     .infer = infer_const,
     .cost = &pv_cost_hold,
     .lower = lower_const,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Holds a tensor that never changes.") },
   { .name = "Placeholder",
     .infer = pv_infer_declared,
     .cost = &pv_cost_hold,
     .lower = lower_placeholder,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Stands for a tensor that each run is fed."),
     .attrs = placeholder_attrs },
   { .name = "Identity",
     .infer = pv_infer_forwarded,
     .cost = &pv_cost_none,
-    .lower = lower_identity,
-    .dtypes = PV_ANY_OR_HANDLE,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_TYPE,
     .summary = N_ ("Passes its input on; on another device, that makes a copy.") },
-  { .name = "RandomUniform",
-    .infer = pv_infer_spelled,
-    .cost = &pv_cost_intricate,
-    .lower = lower_random,
-    .dtypes = PV_FLOATS,
-    .needs = PV_INPUT (0),
-    .summary = N_ ("Draws new numbers from 0 up to 1 on each step."),
-    .attrs = random_attrs },
   { .name = "Fill",
     .infer = infer_fill,
     .lower = lower_fill,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (0),
     .summary = N_ ("Makes a tensor of the given shape from one value.") },
   { .name = "ZerosLike",
     .infer = pv_infer_same,
     .lower = lower_like,
-    .dtypes = PV_ANY_RUNNABLE,
+    .dtypes = PV_ANY_MOVABLE | PV_LISTS,
     .fill_value = 0,
-    .summary = N_ ("Gives zeros in the shape of its input.") },
+    .summary = N_ ("Gives zeros in the shape of its input."),
+    .for_lists = &pv_list_zeros_op },
   { .name = "OnesLike",
     .infer = pv_infer_same,
     .lower = lower_like,
@@ -245,54 +214,65 @@ const PvOp pv_source_ops[] = {
   { .name = "Range",
     .infer = infer_range,
     .lower = lower_range,
-    .dtypes = PV_INTEGERS,
+    .dtypes = PV_NUMBERS,
     .needs = PV_INPUT (0) | PV_INPUT (1) | PV_INPUT (2),
     .summary = N_ ("Counts from start up to limit, in steps of delta.") },
   { .name = "PlaceholderWithDefault",
     .infer = infer_default,
     .cost = &pv_cost_none,
-    .lower = lower_identity,
-    .dtypes = PV_ANY_RUNNABLE,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_MOVABLE,
     .summary = N_ ("Passes its input on, unless it is fed."),
     .attrs = placeholder_attrs,
     .shapes_late = TRUE },
   { .name = "StopGradient",
     .infer = pv_infer_forwarded,
     .cost = &pv_cost_none,
-    .lower = lower_identity,
-    .dtypes = PV_ANY_OR_HANDLE,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_TYPE,
     .summary = N_ ("Passes its input on, and hides it from gradients.") },
   { .name = "IdentityN",
     .infer = pv_infer_forwarded,
     .cost = &pv_cost_none,
-    .lower = lower_identity,
-    .dtypes = PV_ANY_OR_HANDLE,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_TYPE,
     .summary = N_ ("Passes each of its inputs on.") },
   { .name = "NoOp",
     .infer = pv_infer_scalars,
     .cost = &pv_cost_none,
-    .lower = lower_identity,
+    .lower = pv_lower_identity,
     .summary = N_ ("Does nothing but wait for its control inputs.") },
+  { .name = "PreventGradient",
+    .infer = pv_infer_forwarded,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_TYPE,
+    .summary = N_ ("Passes its input on, and forbids a gradient.") },
+  { .name = "EnsureShape",
+    .infer = infer_ensured,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_TYPE,
+    .summary = N_ ("Passes its input on, and fails unless it has the given shape."),
+    .attrs = placeholder_attrs },
+  { .name = "Snapshot",
+    .infer = pv_infer_forwarded,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_TYPE,
+    .summary = N_ ("Passes on its input as it is now.") },
 
-  { .name = "CheckNumerics CheckNumericsV2 DebugGradientIdentity DebugIdentity DebugIdentityV2 DeepCopy "
-            "Print Snapshot XlaSharding",
+  { .name = "CheckNumericsV2 DebugGradientIdentity DebugIdentity DebugIdentityV2 DeepCopy Print "
+            "XlaSharding",
     .infer = pv_infer_forwarded },
-  { .name = "GuaranteeConst PreventGradient", .infer = pv_infer_forwarded, .cost = &pv_cost_none },
-  { .name = "EnsureShape", .infer = infer_ensured, .cost = &pv_cost_none },
+  { .name = "GuaranteeConst", .infer = pv_infer_forwarded, .cost = &pv_cost_none },
   { .name = "HostConst", .infer = infer_const, .cost = &pv_cost_hold },
-  { .name = "Timestamp StatelessRandomGetAlg", .infer = pv_infer_scalars },
+  { .name = "Timestamp", .infer = pv_infer_scalars },
   { .name = "PlaceholderV2", .infer = pv_infer_declared, .cost = &pv_cost_hold },
   { .name = "ImmutableConst FakeParam InfeedDequeue OutfeedDequeue", .infer = pv_infer_declared },
-  { .name = "Empty ParameterizedTruncatedNormal RandomUniformInt StatelessRandomGammaV2 "
-            "StatelessRandomGammaV3 StatelessRandomBinomial StatelessRandomPoisson StatelessRandomNormal "
-            "StatelessRandomNormalV2 StatelessRandomUniform StatelessRandomUniformFullInt "
-            "StatelessRandomUniformFullIntV2 StatelessRandomUniformInt StatelessRandomUniformIntV2 "
-            "StatelessRandomUniformV2 StatelessTruncatedNormal StatelessTruncatedNormalV2",
+  { .name = "Empty ParameterizedTruncatedNormal StatelessRandomGammaV2 StatelessRandomGammaV3 "
+            "StatelessRandomBinomial StatelessRandomPoisson StatelessRandomUniformFullInt "
+            "StatelessRandomUniformFullIntV2 StatelessRandomUniformInt",
     .infer = pv_infer_spelled,
-    .input = 0 },
-  { .name = "RandomStandardNormal TruncatedNormal",
-    .infer = pv_infer_spelled,
-    .cost = &pv_cost_intricate,
     .input = 0 },
   { .name = "StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform StatefulUniformFullInt "
             "StatefulUniformInt",
@@ -300,7 +280,6 @@ const PvOp pv_source_ops[] = {
     .input = 2 },
   { .name = "LinSpace", .infer = infer_linspace },
   { .name = "Multinomial StatelessMultinomial", .infer = infer_multinomial },
-  { .name = "StatelessRandomGetKeyCounter", .infer = infer_key_and_counter },
   { .name = "_Arg", .infer = pv_infer_unknown, .cost = &pv_cost_hold },
   { 0 },
 };

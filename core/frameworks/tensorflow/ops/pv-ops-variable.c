@@ -1,8 +1,7 @@
-/* Variables, of which only resource variables run. The operand of a handle holds the number of its variable
- * in place of a buffer. */
-#include "core/frameworks/tensorflow/ops/pv-tf-families.h"
+/* Variables. The operand of a handle or of a reference holds the number of its variable in place of a buffer.
+ */
 #include "core/frameworks/tensorflow/ops/pv-tf-ops.h"
-#include "core/ops/pv-variables.h"
+#include "core/frameworks/tensorflow/ops/pv-variable.h"
 
 static gboolean
 infer_handle (const PvOpContext *context, GError **error)
@@ -18,39 +17,64 @@ static gboolean
 lower_handle (const PvLowering *self, GError **error)
 {
   const char *shared_name = pv_op_context_get_attr (&self->context, "shared_name")->s;
-  g_autofree char *key = g_strdup_printf ("%u\n%s\n%s", self->program->device,
+  g_autofree char *key = g_strdup_printf ("%s\n%s\n%s", self->context.node->op,
                                           pv_op_context_get_attr (&self->context, "container")->s,
                                           shared_name[0] ? shared_name : self->context.node->name);
-  guint index =
-      pv_variables_declare (self->variables, self->program, key, self->context.node, self->restored);
 
-  self->out[0] = (PvOperand){ .buffer = index, .dtype = PV_DTYPE_RESOURCE, .shape = PV_SHAPE_SCALAR };
+  self->out[0] = pv_operand_for_handle (
+      pv_resources_declare (self->resources, &self->context, self->program->device, key, self->restored));
   return TRUE;
 }
 
-static PvVariable *
-find_variable (const PvLowering *self, gboolean needs_value, GError **error)
+/* Unknown for a resource that is no variable. */
+static PvDType
+get_held_type (const PvResource *variable)
 {
-  PvVariable *variable = pv_variables_get (self->variables, self->in[0].buffer);
-  PvDType held = pv_node_get_type (variable->handle, "dtype");
-  PvDType wanted = pv_node_get_type (self->context.node, "dtype");
+  return pv_node_get_type (variable->handle, "dtype");
+}
 
-  if (held != wanted)
-    {
-      pv_node_set_error (self->context.node, error, PV_ERROR_SHAPE,
-                         _ ("its dtype is %s, but the variable '%s' holds %s"), pv_dtype_get_name (wanted),
-                         variable->handle->name, pv_dtype_get_name (held));
-      return NULL;
-    }
-  if (needs_value && variable->value.buffer == PV_NONE)
-    {
-      pv_node_set_error (
-          self->context.node, error, PV_ERROR_RUN,
-          _ ("the variable '%s' has not been initialised: nothing assigns to it before this node, and it has no initialiser '%s/Assign'"),
-          variable->handle->name, variable->handle->name);
-      return NULL;
-    }
-  return variable;
+/* Borrows the variable behind an @input, which has to hold @dtype or, unless that @is_exact, a narrow form of
+ * it. */
+static PvResource *
+open_variable (const PvLowering *self, guint input, PvDType dtype, gboolean is_exact, GError **error)
+{
+  const PvResource *variable = pv_resources_get (self->resources, self->in[input].buffer);
+  PvDType held = get_held_type (variable);
+
+  if (held != PV_DTYPE_UNKNOWN && (is_exact ? held : pv_dtype_widen (held)) == dtype)
+    return pv_resources_open (self->resources, self->program, self->in[input].buffer);
+  pv_node_set_error (self->context.node, error, PV_ERROR_SHAPE,
+                     _ ("its dtype is %s, but the variable '%s' holds %s"), pv_dtype_get_name (dtype),
+                     variable->handle->name, pv_dtype_get_name (held));
+  return NULL;
+}
+
+static gboolean
+read_value (const PvLowering *self, const PvResource *variable, PvOperand *value, GError **error)
+{
+  if (!variable)
+    return FALSE;
+  *value = variable->value;
+  return value->buffer != PV_NONE || pv_fail_as_uninitialised (self->context.node, variable, error);
+}
+
+gboolean
+pv_lowering_load (const PvLowering *self, guint input, PvDType dtype, PvOperand *value, GError **error)
+{
+  if (!read_value (self, open_variable (self, input, dtype, FALSE, error), value, error))
+    return FALSE;
+  *value = pv_emit_cast (self->program, value, dtype);
+  return TRUE;
+}
+
+void
+pv_lowering_store (const PvLowering *self, guint input, const PvOperand *value)
+{
+  PvResource *variable = pv_resources_get (self->resources, self->in[input].buffer);
+
+  variable->value = pv_emit_cast (self->program, value, get_held_type (variable));
+  if (self->context.n_out > 0)
+    self->out[0] = self->in[0];
 }
 
 static gboolean
@@ -63,11 +87,16 @@ infer_read (const PvOpContext *context, GError **error)
 static gboolean
 lower_read (const PvLowering *self, GError **error)
 {
-  const PvVariable *variable = find_variable (self, TRUE, error);
+  return read_value (self, open_variable (self, 0, self->context.out[0].dtype, TRUE, error), &self->out[0],
+                     error);
+}
 
-  if (!variable)
-    return FALSE;
-  self->out[0] = variable->value;
+static gboolean
+lower_is_initialised (const PvLowering *self, GError **error)
+{
+  const PvResource *variable = pv_resources_open (self->resources, self->program, self->in[0].buffer);
+
+  self->out[0] = pv_emit_scalar (self->program, PV_DTYPE_BOOL, variable->value.buffer != PV_NONE);
   return TRUE;
 }
 
@@ -90,32 +119,56 @@ infer_assign (const PvOpContext *context, GError **error)
   return check_fit (context, &held, error);
 }
 
-/* Copied, or swapping two variables would store the one in the other and then back. */
 static gboolean
 lower_assign (const PvLowering *self, GError **error)
 {
-  PvVariable *variable = find_variable (self, FALSE, error);
+  const PvResource *variable = open_variable (self, 0, self->in[1].dtype, TRUE, error);
 
-  if (!variable
-      || (variable->value.buffer != PV_NONE && pv_op_context_get_attr (&self->context, "validate_shape")->b
-          && !check_fit (&self->context, &variable->value.shape, error)))
+  if (!variable)
     return FALSE;
-  variable->value =
-      self->program->initialises ? self->in[1] : pv_emit_duplicate (self->program, &self->in[1]);
-  variable->writer = self->program->node;
+  if (variable->value.buffer != PV_NONE && pv_op_context_get_attr (&self->context, "validate_shape")->b
+      && !check_fit (&self->context, &variable->value.shape, error))
+    return FALSE;
+  pv_lowering_store (self, 0, &self->in[1]);
   return TRUE;
 }
 
 static gboolean
 lower_update (const PvLowering *self, GError **error)
 {
-  PvVariable *variable = find_variable (self, TRUE, error);
+  PvOperand value;
 
-  if (!variable || !check_fit (&self->context, &variable->value.shape, error))
+  if (!pv_lowering_load (self, 0, self->in[1].dtype, &value, error)
+      || !check_fit (&self->context, &value.shape, error))
     return FALSE;
-  variable->value =
-      pv_emit_binary (self->program, self->context.op->scalar_op, &variable->value, &self->in[1]);
-  variable->writer = self->program->node;
+  value = pv_emit_binary (self->program, self->context.op->scalar_op, &value, &self->in[1]);
+  pv_lowering_store (self, 0, &value);
+  return TRUE;
+}
+
+static gboolean
+lower_scatter (const PvLowering *self, GError **error)
+{
+  PvShape picked = self->in[1].shape;
+  PvOperand updates;
+  PvOperand value;
+
+  if (!pv_lowering_load (self, 0, self->in[2].dtype, &value, error))
+    return FALSE;
+  if (value.shape.rank == 0 || (value.shape.dim[0] == 0 && !pv_operand_is_empty (&self->in[1])))
+    return pv_op_context_fail (&self->context, error, _ ("a variable of shape %s has no rows"),
+                               PV_SHAPE_TEXT (&value.shape));
+  pv_shape_append (&picked, &value.shape, 1, value.shape.rank);
+  if (picked.rank == PV_UNKNOWN)
+    return pv_op_context_refuse (&self->context, error, _ ("its updates would have more than %d dimensions"),
+                                 PV_MAX_RANK);
+  if (!pv_lowering_check_shape_or_scalar (self, 2, "updates", &picked, error))
+    return FALSE;
+
+  updates = pv_emit_broadcast (self->program, &self->in[2], &picked);
+  value = pv_emit_scatter (self->program, (PvScatter){ .op = self->context.op->scalar_op }, &value,
+                           &self->in[1], &updates, 0, 0);
+  pv_lowering_store (self, 0, &value);
   return TRUE;
 }
 
@@ -154,13 +207,54 @@ infer_variable_shape (const PvOpContext *context, GError **error)
 }
 
 static gboolean
+lower_variable_shape (const PvLowering *self, GError **error)
+{
+  const PvResource *variable = pv_resources_open (self->resources, self->program, self->in[0].buffer);
+  PvOperand value;
+
+  if (!read_value (self, variable, &value, error))
+    return FALSE;
+  self->out[0] = pv_emit_integers (self->program, self->context.out[0].dtype, &PV_SHAPE (value.shape.rank),
+                                   value.shape.dim);
+  return TRUE;
+}
+
+static int
+count_batch_dims (const PvOpContext *context)
+{
+  int batch_dims = (int) CLAMP (pv_node_get_int (context->node, "batch_dims", 0), -PV_MAX_RANK, PV_MAX_RANK);
+
+  return batch_dims < 0 ? batch_dims + context->in[1]->shape.rank : batch_dims;
+}
+
+static gboolean
 infer_resource_gather (const PvOpContext *context, GError **error)
 {
   PvShape held = pv_tensor_info_get_handle_shape (context->in[0], 0);
-  int batch_dims = (int) CLAMP (pv_node_get_int (context->node, "batch_dims", 0), -PV_MAX_RANK, PV_MAX_RANK);
 
-  batch_dims += batch_dims < 0 ? context->in[1]->shape.rank : 0;
-  return pv_infer_gathered (context, &held, &context->in[1]->shape, batch_dims, batch_dims, error);
+  return pv_infer_gathered (context, &held, &context->in[1]->shape, count_batch_dims (context),
+                            count_batch_dims (context), error);
+}
+
+static gboolean
+lower_resource_gather (const PvLowering *self, GError **error)
+{
+  int axis = count_batch_dims (&self->context);
+  PvOperand value;
+
+  if (!read_value (self, open_variable (self, 0, self->context.out[0].dtype, TRUE, error), &value, error))
+    return FALSE;
+  if (axis < 0 || axis >= value.shape.rank
+      || (value.shape.dim[axis] == 0 && !pv_operand_is_empty (&self->in[1])))
+    return pv_op_context_fail (&self->context, error, _ ("a variable of shape %s has no rows"),
+                               PV_SHAPE_TEXT (&value.shape));
+  if (!pv_infer_gathered (&self->context, &value.shape, &self->in[1].shape, axis, axis, error))
+    return FALSE;
+  if (self->context.out[0].shape.rank == PV_UNKNOWN)
+    return pv_op_context_refuse (&self->context, error, _ ("its output would have more than %d dimensions"),
+                                 PV_MAX_RANK);
+  self->out[0] = pv_emit_gather (self->program, &value, &self->in[1], axis, axis);
+  return TRUE;
 }
 
 /* It changes its variables in place, and only as much of them as its last input has. */
@@ -184,8 +278,6 @@ refine_variable (const PvOpContext *context, PvWork *work)
 static const PvOpCost scatter_cost = { .kind = PV_WORK_OTHER, .refine = refine_scatter };
 static const PvOpCost variable_cost = { .kind = PV_WORK_HOLD, .refine = refine_variable };
 
-#define WITH_HANDLE(dtypes) ((dtypes) | PV_DTYPE_BIT (PV_DTYPE_RESOURCE))
-
 static const PvOpAttr handle_attrs[] = {
   { .name = "dtype", .value = { .kind = PV_VALUE_TYPE, .type = PV_DTYPE_FLOAT32 }, .is_required = TRUE },
   { .name = "shape", .value = { .kind = PV_VALUE_SHAPE, .shape = &(const PvShape){ 2, { 2, 2 } } } },
@@ -193,6 +285,7 @@ static const PvOpAttr handle_attrs[] = {
   { .name = "shared_name", .value = PV_STRING_VALUE ("") },
   { 0 },
 };
+static const PvOpAttr reference_attrs[] = { PV_FLAG_ATTR ("validate_shape", TRUE), { 0 } };
 static const PvOpAttr assign_attrs[] = { PV_FLAG_ATTR ("validate_shape", FALSE), { 0 } };
 
 const PvOp pv_variable_ops[] = {
@@ -200,56 +293,159 @@ const PvOp pv_variable_ops[] = {
     .infer = infer_handle,
     .cost = &variable_cost,
     .lower = lower_handle,
-    .dtypes = PV_ANY_OR_HANDLE,
+    .dtypes = PV_WITH_HANDLES (PV_ANY_MOVABLE),
     .summary = N_ ("Names a variable. All who use the handle share its device."),
-    .attrs = handle_attrs },
+    .attrs = handle_attrs,
+    .has_state = TRUE },
   { .name = "ReadVariableOp",
     .infer = infer_read,
     .cost = &pv_cost_none,
     .lower = lower_read,
-    .dtypes = PV_ANY_OR_HANDLE,
+    .dtypes = PV_WITH_HANDLES (PV_ANY_MOVABLE),
     .summary = N_ ("Gives a variable's value."),
-    .shapes_late = TRUE },
+    .shapes_late = TRUE,
+    .has_state = TRUE },
   { .name = "AssignVariableOp",
     .infer = infer_assign,
     .lower = lower_assign,
-    .dtypes = PV_ANY_OR_HANDLE,
+    .dtypes = PV_WITH_HANDLES (PV_ANY_MOVABLE),
     .summary = N_ ("Gives a variable a new value."),
-    .attrs = assign_attrs },
+    .attrs = assign_attrs,
+    .has_state = TRUE },
   { .name = "AssignAddVariableOp",
     .infer = infer_assign,
     .lower = lower_update,
-    .dtypes = WITH_HANDLE (PV_NUMBERS),
+    .dtypes = PV_WITH_HANDLES (PV_NUMBERS),
     .scalar_op = PV_SCALAR_ADD,
-    .summary = N_ ("Adds to a variable.") },
+    .summary = N_ ("Adds to a variable."),
+    .has_state = TRUE },
   { .name = "AssignSubVariableOp",
     .infer = infer_assign,
     .lower = lower_update,
-    .dtypes = WITH_HANDLE (PV_NUMBERS),
+    .dtypes = PV_WITH_HANDLES (PV_NUMBERS),
     .scalar_op = PV_SCALAR_SUB,
-    .summary = N_ ("Takes away from a variable.") },
+    .summary = N_ ("Takes away from a variable."),
+    .has_state = TRUE },
+  { .name = "ResourceGather",
+    .infer = infer_resource_gather,
+    .cost = &pv_cost_pick,
+    .lower = lower_resource_gather,
+    .dtypes = PV_WITH_HANDLES (PV_ANY_MOVABLE),
+    .summary = N_ ("Picks rows of a variable by their indices."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "ResourceScatterUpdate",
+    .infer = pv_infer_unknown,
+    .cost = &scatter_cost,
+    .lower = lower_scatter,
+    .dtypes = PV_WITH_HANDLES (PV_NUMBERS),
+    .scalar_op = PV_SCALAR_REPLACE,
+    .summary = N_ ("Replaces the rows of a variable that indices name."),
+    .has_state = TRUE },
+  { .name = "ResourceScatterAdd",
+    .infer = pv_infer_unknown,
+    .cost = &scatter_cost,
+    .lower = lower_scatter,
+    .dtypes = PV_WITH_HANDLES (PV_NUMBERS),
+    .scalar_op = PV_SCALAR_ADD,
+    .summary = N_ ("Adds to the rows of a variable that indices name."),
+    .has_state = TRUE },
+  { .name = "ResourceScatterSub",
+    .infer = pv_infer_unknown,
+    .cost = &scatter_cost,
+    .lower = lower_scatter,
+    .dtypes = PV_WITH_HANDLES (PV_NUMBERS),
+    .scalar_op = PV_SCALAR_SUB,
+    .summary = N_ ("Takes away from the rows of a variable that indices name."),
+    .has_state = TRUE },
+  { .name = "VariableShape",
+    .infer = infer_variable_shape,
+    .cost = &pv_cost_none,
+    .lower = lower_variable_shape,
+    .dtypes = PV_WITH_HANDLES (PV_NUMBERS),
+    .summary = N_ ("Gives the size of each axis of a variable."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "VarIsInitializedOp",
+    .infer = pv_infer_scalars,
+    .lower = lower_is_initialised,
+    .dtypes = PV_WITH_HANDLES (PV_ANY_MOVABLE),
+    .summary = N_ ("Says whether a variable has a value."),
+    .has_state = TRUE },
+  { .name = "VariableV2",
+    .infer = infer_variable,
+    .cost = &variable_cost,
+    .lower = lower_handle,
+    .dtypes = PV_ANY_MOVABLE,
+    .summary = N_ ("A variable of TensorFlow 1, which is read and changed by reference."),
+    .attrs = handle_attrs,
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "Assign",
+    .infer = infer_assign_to_reference,
+    .lower = lower_assign,
+    .dtypes = PV_ANY_MOVABLE,
+    .summary = N_ ("Gives a VariableV2 a new value."),
+    .attrs = reference_attrs,
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "AssignAdd",
+    .infer = pv_infer_same,
+    .lower = lower_update,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_ADD,
+    .summary = N_ ("Adds to a VariableV2."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "AssignSub",
+    .infer = pv_infer_same,
+    .lower = lower_update,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_SUB,
+    .summary = N_ ("Takes away from a VariableV2."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "ScatterUpdate",
+    .infer = pv_infer_same,
+    .cost = &scatter_cost,
+    .lower = lower_scatter,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_REPLACE,
+    .summary = N_ ("Replaces the rows of a VariableV2 that indices name."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "ScatterAdd",
+    .infer = pv_infer_same,
+    .cost = &scatter_cost,
+    .lower = lower_scatter,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_ADD,
+    .summary = N_ ("Adds to the rows of a VariableV2 that indices name."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
+  { .name = "ScatterSub",
+    .infer = pv_infer_same,
+    .cost = &scatter_cost,
+    .lower = lower_scatter,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_SUB,
+    .summary = N_ ("Takes away from the rows of a VariableV2 that indices name."),
+    .shapes_late = TRUE,
+    .has_state = TRUE },
 
   { .name = "TemporaryVariable", .infer = infer_variable },
-  { .name = "Variable VariableV2", .infer = infer_variable, .cost = &variable_cost },
-  { .name = "Assign", .infer = infer_assign_to_reference },
-  { .name = "AssignAdd AssignSub DestroyTemporaryVariable StridedSliceAssign ScatterDiv ScatterMax "
-            "ScatterMin ScatterMul ScatterNdMax ScatterNdMin ApplyAdaMax ApplyAdadelta ApplyAdagrad "
-            "ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign ApplyCenteredRMSProp ApplyFtrl "
-            "ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign ApplyProximalAdagrad "
-            "ApplyProximalGradientDescent ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad "
+  { .name = "Variable", .infer = infer_variable, .cost = &variable_cost },
+  { .name = "DestroyTemporaryVariable StridedSliceAssign ScatterDiv ScatterMax ScatterMin ScatterMul "
+            "ScatterNdMax ScatterNdMin ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA "
+            "ApplyAdagradV2 ApplyAddSign ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 ApplyPowerSign "
+            "ApplyProximalAdagrad ApplyProximalGradientDescent SparseApplyAdadelta SparseApplyAdagrad "
             "SparseApplyAdagradDA SparseApplyAdagradV2 SparseApplyCenteredRMSProp SparseApplyFtrl "
             "SparseApplyFtrlV2 SparseApplyMomentum SparseApplyProximalAdagrad "
             "SparseApplyProximalGradientDescent SparseApplyRMSProp",
     .infer = pv_infer_same },
-  { .name = "ScatterAdd ScatterNdAdd ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate",
-    .infer = pv_infer_same,
-    .cost = &scatter_cost },
-  { .name = "VariableShape", .infer = infer_variable_shape, .cost = &pv_cost_none },
-  { .name = "ResourceGather", .infer = infer_resource_gather, .cost = &pv_cost_pick },
-  { .name = "CountUpTo ResourceCountUpTo IsVariableInitialized VarIsInitializedOp",
-    .infer = pv_infer_scalars },
-  { .name = "ResourceScatterAdd ResourceScatterNdAdd ResourceScatterNdSub ResourceScatterNdUpdate "
-            "ResourceScatterSub ResourceScatterUpdate",
+  { .name = "ScatterNdAdd ScatterNdSub ScatterNdUpdate", .infer = pv_infer_same, .cost = &scatter_cost },
+  { .name = "CountUpTo ResourceCountUpTo IsVariableInitialized", .infer = pv_infer_scalars },
+  { .name = "ResourceScatterNdAdd ResourceScatterNdSub ResourceScatterNdUpdate",
     .infer = pv_infer_unknown,
     .cost = &scatter_cost },
   { 0 },

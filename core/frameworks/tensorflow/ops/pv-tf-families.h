@@ -23,6 +23,15 @@ extern const PvOp pv_media_ops[];
 extern const PvOp pv_signal_ops[];
 extern const PvOp pv_detection_ops[];
 extern const PvOp pv_sparse_ops[];
+extern const PvOp pv_logic_ops[];
+extern const PvOp pv_random_ops[];
+extern const PvOp pv_rearranging_ops[];
+extern const PvOp pv_scatter_ops[];
+extern const PvOp pv_resize_ops[];
+extern const PvOp pv_window_gradient_ops[];
+extern const PvOp pv_optimiser_ops[];
+extern const PvOp pv_string_ops[];
+extern const PvOp pv_table_ops[];
 
 #define PV_FORMAT_ATTR                                                               \
   {                                                                                  \
@@ -31,3 +40,24 @@ extern const PvOp pv_sparse_ops[];
 
 /* A shape rule: the first output has the shape in the attribute 'shape'. */
 gboolean pv_infer_declared (const PvOpContext *context, GError **error);
+
+/* A lowering: the row's scalar op on each element. */
+gboolean pv_lower_unary (const PvLowering *self, GError **error);
+
+/* A lowering: each output is the input of the same index. */
+gboolean pv_lower_identity (const PvLowering *self, GError **error);
+
+/* A lowering: each output has the values that were inferred. */
+gboolean pv_lower_known (const PvLowering *self, GError **error);
+
+/* Fails unless that @input, which the error calls @what, has that @shape. */
+gboolean pv_lowering_check_shape (const PvLowering *self, guint input, const char *what, const PvShape *shape,
+                                  GError **error);
+
+/* Fails unless that @input, which the error calls @what, is a scalar or has that @shape. */
+gboolean pv_lowering_check_shape_or_scalar (const PvLowering *self, guint input, const char *what,
+                                            const PvShape *shape, GError **error);
+
+/* The rows of two ops for when they are given lists. */
+extern const PvOp pv_list_sum_op;
+extern const PvOp pv_list_zeros_op;

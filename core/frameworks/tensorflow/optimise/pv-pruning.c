@@ -28,8 +28,11 @@ pv_grappler_remove_unused (PvGrappler *self)
     need (self, g_array_index (self->step->targets, PvEndpoint, i).node, is_needed, pending);
   for (guint i = 0; i < pending->len; i++)
     {
-      PvEdgeList in = pv_graph_get_in_edges (self->graph, g_array_index (pending, guint, i));
+      guint node = g_array_index (pending, guint, i);
+      PvEdgeList in = pv_graph_get_in_edges (self->graph, node);
 
+      if (pv_graph_get_gate (self->graph, node) != PV_NONE)
+        need (self, pv_graph_get_gate (self->graph, node), is_needed, pending);
       for (guint k = 0; k < in.n; k++)
         if (needs_edge (self, in.items[k]))
           need (self, in.items[k]->from, is_needed, pending);
