@@ -46,7 +46,7 @@ unit_tests = {
   ],
   'core/layers': ['test-layer-map', 'test-splits'],
   'core/report': ['test-exploring', 'test-reports'],
-  'core/run': ['test-executor', 'test-random-pins', 'test-run'],
+  'core/run': ['test-executor', 'test-flow', 'test-random-pins', 'test-run'],
   'app': ['test-cli', 'test-cli-advice'],
 }
 if has_pictures

@@ -3,9 +3,26 @@
 #include "core/base/pv-text.h"
 #include "core/jobs/pv-production.h"
 
+static gboolean
+lies_in_loop (const PvGraph *graph, guint node)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+
+  while (!pv_graph_is_top_level (graph, node))
+    {
+      node = pv_graph_get_lineage (graph, node)->owner;
+      if (graph->library.ops->list_bodies (graph, pv_graph_get_lineage (graph, node)->written, names)
+          == PV_CALLING_LOOP)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 gboolean
 pv_replay_can_fetch (const PvStudy *study, PvEndpoint tensor)
 {
+  if (lies_in_loop (study->graph, tensor.node))
+    return FALSE;
   return pv_dtype_is_in (pv_shapes_get (study->shapes, tensor)->dtype, PV_ANY_MOVABLE)
          && (study->step->runs[tensor.node]
              || study->step->is_fed[pv_typing_get_tensor_id (study->typing, tensor)]);

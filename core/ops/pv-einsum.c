@@ -27,6 +27,13 @@ dup_equation (const PvNode *node)
   return g_string_free (equation, FALSE);
 }
 
+/* Nothing at all stands for one scalar. */
+static GStrv
+split_operands (const char *side)
+{
+  return side[0] ? g_strsplit (side, ",", -1) : g_strdupv ((GStrv) (const char *[]){ "", NULL });
+}
+
 /* Each letter is an axis, and the dots stand for those that are left. Adds their sizes to @sizes and @dots.
  */
 static void
@@ -54,7 +61,7 @@ pv_infer_einsum (const PvOpContext *context, GError **error)
 {
   g_autofree char *equation = dup_equation (context->node);
   g_auto (GStrv) sides = g_strsplit (equation, "->", -1);
-  g_auto (GStrv) operands = g_strv_length (sides) == 2 ? g_strsplit (sides[0], ",", -1) : NULL;
+  g_auto (GStrv) operands = g_strv_length (sides) == 2 ? split_operands (sides[0]) : NULL;
   PvShape dots = PV_SHAPE_SCALAR;
   PvShape shape = PV_SHAPE_SCALAR;
   gint64 sizes[G_MAXUINT8 + 1];
@@ -285,7 +292,7 @@ read_terms (const PvLowering *self, Term *terms, Labels *result, gint64 *sizes)
 {
   g_autofree char *equation = dup_equation (self->context.node);
   g_auto (GStrv) sides = g_strsplit (equation, "->", 2);
-  g_auto (GStrv) operands = g_strsplit (sides[0][0] ? sides[0] : " ", ",", -1);
+  g_auto (GStrv) operands = split_operands (sides[0]);
 
   if (g_strv_length (operands) != self->context.n_in
       || !read_labels (sides[1], self->context.out[0].shape.rank, result))
@@ -293,7 +300,7 @@ read_terms (const PvLowering *self, Term *terms, Labels *result, gint64 *sizes)
   for (guint i = 0; i < self->context.n_in; i++)
     {
       terms[i].operand = self->in[i];
-      if (!read_labels (g_strstrip (operands[i]), self->in[i].shape.rank, &terms[i].labels)
+      if (!read_labels (operands[i], self->in[i].shape.rank, &terms[i].labels)
           || !measure_term (&terms[i], sizes))
         return FALSE;
     }

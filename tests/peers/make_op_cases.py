@@ -297,20 +297,20 @@ def make_case(build: Callable[[], Tensor]) -> dict[str, Any] | None:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def main(kind: type[Maker], families: list[str], description: str, each: int) -> None:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("out")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--each", type=int, default=25, help="cases in each family")
+    parser.add_argument("--each", type=int, default=each, help="cases in each family")
     parser.add_argument("--scale", type=int, default=1, help="makes the tensors larger")
     args = parser.parse_args()
-    maker, lines = Maker(args.seed, args.scale), []
-    for family in FAMILIES:
+    maker, lines = kind(args.seed, args.scale), []
+    for family in families:
         cases = filter(None, iter(partial(make_case, getattr(maker, family)), {}))
         for serial in range(args.each):
-            lines.append(json.dumps({"name": f"{family}-{serial}", **next(cases)}) + "\n")
+            lines.append(json.dumps({"name": f"{family.removeprefix('case_')}-{serial}", **next(cases)}) + "\n")
     Path(args.out).write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
 
 
 if __name__ == "__main__":
-    main()
+    main(Maker, FAMILIES, __doc__, 25)

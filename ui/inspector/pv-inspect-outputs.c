@@ -101,20 +101,30 @@ add_range (PvForm *form, const PvTensor *tensor, PvRange range)
 }
 
 static void
-add_values (PvForm *form, guint node, PvTensor *tensor)
+add_numbers (PvForm *form, PvTensor *tensor)
 {
-  const PvDevice *device = pv_placement_get_device (form->picture->study->placement, node);
-  guint cpu = pv_replay_find_cpu (form->picture->study);
   g_autofree char *grid = pv_tensor_to_grid (tensor, GRID_ROWS, GRID_COLUMNS);
   PvRange range = pv_tensor_get_range (tensor);
-  GtkWidget *values;
+  GtkWidget *values = pv_form_add_text (form, NULL, grid, "values");
 
-  pv_form_add_text (form, NULL, device->full_name, "detail");
-  values = pv_form_add_text (form, NULL, grid, "values");
   g_object_set (values, "name", "values", "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   if (tensor->shape.rank >= 2 && range.n_finite > 0)
     pv_form_add (form, NULL, pv_heat_map_new (tensor, range));
   add_range (form, tensor, range);
+}
+
+static void
+add_values (PvForm *form, guint node, PvTensor *tensor)
+{
+  const PvDevice *device = pv_placement_get_device (form->picture->study->placement, node);
+  guint cpu = pv_replay_find_cpu (form->picture->study);
+  g_autofree char *summary = pv_tensor_to_summary (tensor);
+
+  pv_form_add_text (form, NULL, device->full_name, "detail");
+  if (pv_dtype_is_runnable (tensor->dtype))
+    add_numbers (form, tensor);
+  else
+    pv_form_add_text (form, NULL, summary, "values");
 
   if (cpu != PV_NONE && cpu != form->picture->study->placement->devices[node])
     pv_form_add_button (form, _ ("Copy to CPU"), copy_clicked_cb);

@@ -15,12 +15,14 @@ struct _PvRunner
   PvRun *run;
   PvTensorFetcher *tensor_fetcher;
   GArray *log;
-  PvJob *job; /* of the run under way */
+  guint n_repeats; /* the steps after the first that a run takes */
+  PvJob *job;      /* of the run under way */
 };
 
 typedef struct
 {
   PvStudy *study;
+  guint n_steps;
   GAsyncQueue *batches; /* of log lines */
   PvRun *run;           /* the result */
 } Job;
@@ -76,7 +78,7 @@ run_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   Job *job = data;
   PvRunOptions options = {
-    .n_steps = 1,
+    .n_steps = job->n_steps,
     .seed = g_random_int (),
     .log = queue_lines,
     .data = job,
@@ -172,6 +174,15 @@ take_study (PvRunner *self, PvStudy *study)
 }
 
 void
+pv_runner_set_n_steps (PvRunner *self, guint n_steps)
+{
+  g_return_if_fail (PV_IS_RUNNER (self));
+  g_return_if_fail (n_steps > 0);
+
+  self->n_repeats = n_steps - 1;
+}
+
+void
 pv_runner_start (PvRunner *self, guint node)
 {
   g_return_if_fail (PV_IS_RUNNER (self));
@@ -188,6 +199,7 @@ pv_runner_start (PvRunner *self, guint node)
 
   take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_with_target (study, node));
   *job = (Job){ .study = pv_study_ref (self->study),
+                .n_steps = 1 + self->n_repeats,
                 .batches = g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
   self->job = pv_job_start (&kind, self, job);
   g_signal_emit (self, signals[LOG_RESET], 0);

@@ -24,6 +24,9 @@ G_DECLARE_FINAL_TYPE (PvRunner, pv_runner, PV, RUNNER, GObject)
 /* A runner that follows @workspace, and keeps a reference to it. The caller owns the result. */
 PvRunner *pv_runner_new (PvWorkspace *workspace);
 
+/* Sets how often later runs take the step, which is once at first. */
+void pv_runner_set_n_steps (PvRunner *self, guint n_steps);
+
 /* Runs the step, or if @node is not PV_NONE just what that node needs. */
 void pv_runner_start (PvRunner *self, guint node);
 

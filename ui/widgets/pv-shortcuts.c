@@ -53,6 +53,7 @@ static const struct Shortcut
   { .title = N_ ("Machine"), .keys = "<Primary>m", .action = "win.machine" },
   { .title = N_ ("Make a target, or not"), .keys = "t", .action = "win.target", .is_canvas_only = TRUE },
   { .title = N_ ("Run"), .keys = "<Primary>r F5", .action = "win.run" },
+  { .title = N_ ("Run 20 steps"), .keys = "<Shift>F5", .action = "win.run-steps" },
   { .title = N_ ("Run to here"), .keys = "<Primary>Return", .action = "win.run-to-here" },
   { .title = N_ ("Compare devices"), .keys = "<Primary><Shift>r", .action = "win.compare" },
   { .title = N_ ("Search for a better placement"), .keys = "<Primary>p", .action = "win.search" },

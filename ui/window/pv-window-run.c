@@ -5,9 +5,13 @@
 #include "ui/widgets/pv-widget.h"
 #include "ui/window/pv-window-private.h"
 
+/* Enough to see a loss fall. The menu names this number. */
+#define N_TRAINING_STEPS 20
+
 static void
-prepare_to_run (PvWindow *self)
+prepare_to_run (PvWindow *self, guint n_steps)
 {
+  pv_runner_set_n_steps (self->runner, n_steps);
   pv_window_focus_canvas (self);
   if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane)))
     pv_window_show_page (self->log_pane);
@@ -56,13 +60,12 @@ offer_random_inputs (PvWindow *self, const char *unfed)
 
 /* In a drawing, the run itself points to the few nodes that are at fault. */
 static void
-run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+run (PvWindow *self, guint n_steps)
 {
-  PvWindow *self = window;
   const PvStudy *study;
   const PvReadiness *readiness;
 
-  prepare_to_run (self);
+  prepare_to_run (self, n_steps);
   study = pv_workspace_get_study (self->workspace);
   readiness = pv_runner_get_readiness (self->runner);
   if (readiness->obstacle && pv_study_is_of_model (study))
@@ -74,11 +77,23 @@ run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
+run_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  run (window, 1);
+}
+
+static void
+run_steps_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  run (window, N_TRAINING_STEPS);
+}
+
+static void
 run_to_here_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   PvWindow *self = window;
 
-  prepare_to_run (self);
+  prepare_to_run (self, 1);
   pv_runner_start (self->runner, pv_window_find_selected_node (self));
 }
 
@@ -102,6 +117,7 @@ pv_window_add_run_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
     { .name = "run", .activate = run_cb },
+    { .name = "run-steps", .activate = run_steps_cb },
     { .name = "run-to-here", .activate = run_to_here_cb },
     { .name = "compare", .activate = compare_cb },
     { .name = "stop", .activate = stop_cb },

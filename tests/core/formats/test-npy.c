@@ -41,7 +41,9 @@ test_faults (void)
 {
   static const char *const cases[][2] = {
     { "{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }", "shape [3] cannot have 4 bytes" },
-    { "{'descr': '<f2', 'fortran_order': False, 'shape': (2,), }", "its elements are '<f2'" },
+    { "{'descr': '<M8', 'fortran_order': False, 'shape': (2,), }", "its elements are '<M8'" },
+    { "{'descr': '|O', 'fortran_order': False, 'shape': (2,), }", "Python objects" },
+    { "{'descr': '<U1', 'fortran_order': False, 'shape': (), }", "U+64636261, which is no character" },
     { "{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': (), }", "plain array" },
   };
 

@@ -180,7 +180,7 @@ test_memory_is_reused (void)
     g_string_append_printf (text, OP ("y%u", "Mul", "'y%u', 'y%u'", ""), i, i - 1, i - 1);
   study = open_fed (text->str, "CPU:0");
   run = run_steps (study, 1);
-  g_assert_cmpuint (run->timeline->peaks[0], ==, sizeof (float) * 1024 * 2);
+  g_assert_cmpuint (run->timeline->peaks[0], ==, sizeof (float) * 1024);
 }
 
 static void
@@ -345,7 +345,7 @@ test_a_replay_draws_the_same_numbers (void)
 }
 
 static void
-test_a_changing_shape_is_refused (void)
+test_a_shape_may_change_from_step_to_step (void)
 {
   g_autoptr (PvStudy) study =
       pv_test_open (NODES (INTS ("dims", DIM (1), "1"), RANDOM ("r", ""), CONST ("most", "", "1000", ""),
@@ -356,9 +356,9 @@ test_a_changing_shape_is_refused (void)
   g_autoptr (PvRun) once = run_steps (study, 1);
   g_autoptr (PvRun) twice = run_steps (study, 2);
 
-  g_assert_cmpuint (once->problems->len, ==, 0);
-  pv_assert_contains (pv_problems_get (twice->problems, 0)->message,
-                      "y (Fill) on CPU:0: an input that gives it a shape, an axis or a bound changes");
+  g_assert_cmpuint (once->problems->len + twice->problems->len, ==, 0);
+  g_assert_cmpint (((PvTensor *) once->results->pdata[0])->shape.dim[0], !=,
+                   ((PvTensor *) twice->results->pdata[0])->shape.dim[0]);
 }
 
 static void
@@ -396,7 +396,8 @@ main (int argc, char **argv)
                    test_an_uninitialised_variable_is_an_error);
   g_test_add_func ("/executor/seeded-random-numbers-move-on", test_seeded_random_numbers_move_on);
   g_test_add_func ("/executor/a-replay-draws-the-same-numbers", test_a_replay_draws_the_same_numbers);
-  g_test_add_func ("/executor/a-changing-shape-is-refused", test_a_changing_shape_is_refused);
+  g_test_add_func ("/executor/a-shape-may-change-from-step-to-step",
+                   test_a_shape_may_change_from_step_to_step);
   g_test_add_func ("/executor/planned-devices-get-no-figure", test_planned_devices_get_no_figure);
   g_test_add_func ("/executor/an-initialiser-may-read-another-variable",
                    test_an_initialiser_may_read_another_variable);

@@ -120,6 +120,7 @@ add_result (Inliner *self, guint index)
   PvRewriteNode *result = pv_call_site_add_helper (self->call_site, "Identity",
                                                    self->function->prototype.outputs[index].dtype, producer);
 
+  result->gate = self->start;
   if (!self->shares_device)
     {
       result->lineage.inheritance = PV_INHERITS_NOTHING;

@@ -161,13 +161,25 @@ await (PvWriter *self, guint node, gboolean is_sent, GArray *awaited)
   g_array_append_val (awaited, news);
 }
 
+/* Whether one of these edges comes from a node that runs, and so has passed the gate of the body already. */
+static gboolean
+reads_body (const PvWriter *self, PvEdgeList in)
+{
+  for (guint i = 0; i < in.n; i++)
+    if (pv_edge_is_control (in.items[i])
+            ? self->step->runs[in.items[i]->from]
+            : !self->step->is_fed[pv_typing_get_tensor_id (self->typing, pv_edge_get_source (in.items[i]))])
+      return TRUE;
+  return FALSE;
+}
+
 void
 pv_writer_list_awaited (PvWriter *self, guint node, GArray *awaited)
 {
   PvEdgeList in = pv_graph_get_in_edges (self->graph, node);
   guint gate = pv_graph_get_gate (self->graph, node);
 
-  if (gate != PV_NONE && (in.n == 0 || get_fate (self, node) == PV_FATE_MERGED))
+  if (gate != PV_NONE && (!reads_body (self, in) || get_fate (self, node) == PV_FATE_MERGED))
     await (self, gate, FALSE, awaited);
   for (guint i = 0; i < in.n; i++)
     if (pv_edge_is_control (in.items[i]))

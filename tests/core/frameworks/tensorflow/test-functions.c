@@ -142,17 +142,6 @@ test_expansion_has_limits (void)
 }
 
 static void
-test_a_run_names_the_loop_that_it_lacks (void)
-{
-  g_autoptr (PvStudy) study = pv_test_open_file (pv_test_source_path ("tests/data/module_model"), NULL);
-  g_autoptr (PvRun) run = pv_test_run (study, NULL);
-
-  pv_assert_contains (
-      pv_problems_get (run->problems, 1)->message,
-      "cannot run While, which the step needs for 'StatefulPartitionedCall/StatefulPartitionedCall/while'");
-}
-
-static void
 test_a_search_pins_no_helper (void)
 {
   json_t *cases = pv_test_read_cases ("functions.jsonl.gz"), *one;
@@ -190,7 +179,6 @@ main (int argc, char **argv)
   g_test_add_func ("/functions/an-edit-keeps-the-pins-in-bodies", test_an_edit_keeps_the_pins_in_bodies);
   g_test_add_func ("/functions/what-cannot-expand-stays-whole", test_what_cannot_expand_stays_whole);
   g_test_add_func ("/functions/expansion-has-limits", test_expansion_has_limits);
-  g_test_add_func ("/functions/a-run-names-the-loop-that-it-lacks", test_a_run_names_the_loop_that_it_lacks);
   g_test_add_func ("/functions/a-search-pins-no-helper", test_a_search_pins_no_helper);
   return g_test_run ();
 }

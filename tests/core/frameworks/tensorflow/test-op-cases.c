@@ -116,6 +116,7 @@ main (int argc, char **argv)
   pv_test_get_machine ();
   add_cases ("/ops/", "ops.jsonl.gz");
   add_cases ("/random-ops/", "random-ops.jsonl.gz");
+  add_cases ("/model-ops/", "model-ops.jsonl.gz");
   if (g_getenv ("PLACEVIZ_OP_CASES"))
     add_cases ("/more-ops/", g_getenv ("PLACEVIZ_OP_CASES"));
   return g_test_run ();

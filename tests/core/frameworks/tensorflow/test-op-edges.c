@@ -15,6 +15,11 @@
 #define GATHER                                 \
   NODE ("out", "GatherV2", "'x', 'i', 'axis'", \
         TYPE ("Tparams", "FLOAT") TYPE ("Tindices", "INT32") TYPE ("Taxis", "INT32"))
+#define STRINGS(name, dims, values) CONST_OF (name, "STRING", dims, "string_val: [" values "]", "")
+#define REPLACE(pattern)                           \
+  NODES (STRINGS ("x", "", "'é1 b'"),              \
+         NODE ("out", "StaticRegexReplace", "'x'", \
+               ATTR ("pattern", "s: '" pattern "'") ATTR ("rewrite", "s: '_'")))
 #define INDEX TYPE ("Index", "INT32")
 
 static const struct Case
@@ -76,8 +81,11 @@ static const struct Case
                     CAST ("DOUBLE", "FLOAT", ATTR ("Truncate", "b: true"))),
     .error = "Truncate is true" },
   { .name = "cast-to-half",
-    .graph = NODES (FLOATS ("x", 1, "1"), CAST ("FLOAT", "HALF", "")),
-    .error = "cannot run Cast on float16" },
+    .graph = NODES (FLOATS ("x", 3, "2049, 70000, 1e-8"), CAST ("FLOAT", "HALF", "")),
+    .result = "[2048, inf, 0]" },
+  { .name = "cast-to-complex",
+    .graph = NODES (FLOATS ("x", 1, "1"), CAST ("FLOAT", "COMPLEX128", "")),
+    .error = "cannot run Cast on complex128" },
   { .name = "max-keeps-nan",
     .graph =
         NODES (FLOATS ("x", 40, "1, nan, 2"), INTS ("axis", "", "0"), FLOAT_OP ("Max", "'x', 'axis'", "")),
@@ -143,6 +151,43 @@ static const struct Case
     .graph = NODES (CONST ("x", DIM (1) DIM (1), "1", ""),
                     FLOAT_OP ("MatMul", "'x', 'x'", ATTR ("transpose_a", "i: 1"))),
     .error = "transpose_a is '1', but must be true or false" },
+  { .name = "coordinate-out-of-range",
+    .graph =
+        NODES (CONST ("x", DIM (3) DIM (4), "1", ""), INTS ("i", DIM (2), "0, 5"),
+               NODE ("out", "GatherNd", "'x', 'i'", TYPE ("Tparams", "FLOAT") TYPE ("Tindices", "INT32"))),
+    .error = "out (GatherNd) on CPU:0: element 0 of its indices is 5, but must be from 0 to 3" },
+  { .name = "label-out-of-range",
+    .graph = NODES (CONST ("x", DIM (1) DIM (4), "1", ""), INTS ("i", DIM (1), "4"),
+                    FLOAT_OP ("SparseSoftmaxCrossEntropyWithLogits", "'x', 'i'", TYPE ("Tlabels", "INT32"))),
+    .error = "is 4, but must be from 0 to 3" },
+  { .name = "failed-assertion",
+    .graph = NODES (CONST_OF ("no", "BOOL", "", "bool_val: false", ""), STRINGS ("why", "", "'too large'"),
+                    NODE ("out", "Assert", "'no', 'why'", ATTR ("T", "list { type: DT_STRING }"))),
+    .error = "out (Assert): the assertion failed: \"too large\"" },
+  { .name = "not-finite",
+    .graph =
+        NODES (FLOATS ("x", 2, "1, inf"), FLOAT_OP ("CheckNumerics", "'x'", ATTR ("message", "s: 'loss'"))),
+    .error = "out (CheckNumerics): its input holds a NaN or an infinity: loss" },
+  { .name = "table-not-filled",
+    .graph = NODES (
+        NODE ("table", "HashTableV2", "", TYPE ("key_dtype", "INT32") TYPE ("value_dtype", "INT32")),
+        INTS ("x", "", "1"),
+        NODE ("out", "LookupTableFindV2", "'table', 'x', 'x'", TYPE ("Tin", "INT32") TYPE ("Tout", "INT32"))),
+    .error = "out (LookupTableFindV2): the table 'table' has not been filled" },
+  { .name = "item-out-of-range",
+    .graph = NODES (INTS ("n", "", "2"),
+                    NODE ("list", "TensorListReserve", "'n', 'n'",
+                          TYPE ("element_dtype", "FLOAT") TYPE ("shape_type", "INT32")),
+                    NODE ("out", "TensorListGetItem", "'list', 'n', 'n'", TYPE ("element_dtype", "FLOAT"))),
+    .error = "out (TensorListGetItem): the index 2 is out of range for a list of length 2" },
+  { .name = "equation-misfit",
+    .graph = NODES (FLOATS ("x", 2, "1"), FLOATS ("y", 3, "1"),
+                    FLOAT_OP ("Einsum", "'x', 'y'", ATTR ("N", "i: 2") ATTR ("equation", "s: 'i,i->'"))),
+    .error = "the equation 'i,i->' does not suit" },
+  { .name = "classes-are-ascii", .graph = REPLACE ("\\\\w"), .result = "\"é_ _\"" },
+  { .name = "a-dot-is-a-character", .graph = REPLACE ("^."), .result = "\"_1 b\"" },
+  { .name = "looking-ahead", .graph = REPLACE ("1(?= )"), .error = "its pattern has '(?= '" },
+  { .name = "reference-to-a-group", .graph = REPLACE ("(b)\\\\1"), .error = "its pattern has '\\1'" },
   { .name = "out-of-memory",
     .graph = NODES (FLOATS ("x", 1, "1"), INTS ("n", DIM (2), "1000000"), FLOAT_OP ("Fill", "'n', 'x'", "")),
     .error = "out of memory for 4.0" },
