@@ -132,7 +132,9 @@ class ModelMaker(Maker):
     def case_boxes(self) -> Tensor:
         boxes = self.values([2, 9, 1, 4], "float32", 0, 1.25)
         scores = tf.constant(self.rng.permutation(54).reshape(2, 9, 3) / 64, tf.float32)
-        soft = tf.image.non_max_suppression_with_scores(boxes[0, :, 0], scores[0, :, 0], 5, 0.3, 0.1, self.pick(0.0, 0.5))
+        soft = tf.image.non_max_suppression_with_scores(
+            boxes[0, :, 0], scores[0, :, 0], 5, 0.3, 0.1, self.pick(0.0, 0.5)
+        )
         return flatten(*soft, *tf.image.combined_non_max_suppression(boxes, scores, 3, 7, 0.3, 0.2))
 
     def case_activation_gradients(self) -> Tensor:

@@ -76,7 +76,9 @@ def main(path):
     inputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, spectrum) for name in ("real", "imaginary")]
     output = helper.make_tensor_value_info("words", TensorProto.FLOAT, ["batch_size", N_WORDS])
     graph = helper.make_graph(builder.nodes, "keyword_spotter", inputs, [output], builder.weights)
-    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)], producer_name="placeviz")
+    model = helper.make_model(
+        graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)], producer_name="placeviz"
+    )
     onnx.checker.check_model(model, full_check=True)
     onnx.save(model, path)
 
