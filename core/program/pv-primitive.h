@@ -230,9 +230,8 @@ pv_reducer_gives_position (PvReducer reducer)
 static inline gboolean
 pv_is_direct_cast (PvDType from, PvDType to)
 {
-  if (pv_dtype_is_in (from, PV_NUMBERS))
-    return TRUE;
-  return pv_dtype_is_in (to, pv_dtype_is_in (from, PV_HALVES) ? PV_FLOATS : PV_NUMBERS);
+  return pv_dtype_is_in (from, PV_NUMBERS)
+         || pv_dtype_is_in (to, pv_dtype_is_in (from, PV_HALVES) ? PV_FLOATS : PV_NUMBERS);
 }
 
 /* Whether the broadcast reads each element once, in order. */
