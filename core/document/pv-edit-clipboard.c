@@ -27,7 +27,7 @@ feed_spec_to_value (const PvFeedSpec *feed_spec)
 static PvFeedSpec
 feed_spec_from_value (const PvValue *value)
 {
-  if (value->kind == PV_VALUE_TENSOR && pv_dtype_is_runnable (value->tensor->dtype))
+  if (value->kind == PV_VALUE_TENSOR && pv_dtype_is_in (value->tensor->dtype, PV_ANY_MOVABLE))
     return (PvFeedSpec){ .kind = PV_FEED_VALUES, .values = value->tensor };
   if (value->kind == PV_VALUE_INT)
     return (PvFeedSpec){ .kind = PV_FEED_RANDOM, .seed = (guint32) value->i };

@@ -253,12 +253,12 @@ pv_source_look_up (const PvSource *self, const char *signature, const char *side
 }
 
 const char *
-pv_source_find_input_key (const PvSource *self, const char *signature, const char *tensor)
+pv_source_find_key (const PvSource *self, const char *signature, const char *side, const char *tensor)
 {
   const char *key;
   json_t *name;
 
-  json_object_foreach (get_side (self, signature, "inputs"), key, name)
+  json_object_foreach (get_side (self, signature, side), key, name)
     if (g_strcmp0 (json_string_value (name), tensor) == 0)
       return key;
   return NULL;

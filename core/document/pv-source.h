@@ -92,9 +92,10 @@ const char *pv_source_find_signature (const PvSource *self, const GPtrArray *tar
 const char *pv_source_look_up (const PvSource *self, const char *signature, const char *side,
                                const char *key);
 
-/* The key under which @signature has @tensor among its inputs; NULL if there is none. It is borrowed. @self
+/* The key under which @signature has @tensor on that @side; NULL if there is none. It is borrowed. @self
  * and @signature may be NULL. */
-const char *pv_source_find_input_key (const PvSource *self, const char *signature, const char *tensor);
+const char *pv_source_find_key (const PvSource *self, const char *signature, const char *side,
+                                const char *tensor);
 
 /* A new path beside the source, without an extension: "model-placed". NULL if @self is NULL or has no
  * location. */

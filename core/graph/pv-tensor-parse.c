@@ -51,7 +51,6 @@ pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **er
   union
   {
     double f64;
-    float f32;
     gint64 i64;
   } element;
   char *end;
@@ -64,10 +63,12 @@ pv_element_parse (const char *word, PvDType dtype, GByteArray *data, GError **er
 
   if (dtype == PV_DTYPE_FLOAT64)
     element.f64 = real;
-  else if (dtype == PV_DTYPE_FLOAT32)
+  else if (pv_dtype_is_real (dtype))
     {
-      element.f32 = (float) real;
-      does_fit = !isinf (element.f32) || isinf (real);
+      g_autoptr (PvTensor) rounded = pv_tensor_new_scalar (dtype, real);
+
+      pv_tensor_read (rounded, &element);
+      does_fit = !isinf (pv_tensor_get_double (rounded, 0)) || isinf (real);
     }
   else
     does_fit = parse_integer (word, real, &element.i64) && fits (element.i64, dtype);

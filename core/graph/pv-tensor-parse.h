@@ -3,7 +3,8 @@
 #include "core/graph/pv-tensor.h"
 
 /* Reads "[[1, 2], [3, 4]]", a lone number, or rows of cells as a spreadsheet copies them. One row is a
- * vector. Errors name the row or the value. @dtype is a numeric one. The caller owns the result. */
+ * vector. Errors name the row or the value. @dtype is a numeric one, or a float of 16 bits. The caller owns
+ * the result. */
 PvTensor *pv_tensor_parse (const char *text, PvDType dtype, GError **error);
 
 /* A tensor, owned by the caller, with the elements of @self in @dtype. Fails on one that does not fit. */

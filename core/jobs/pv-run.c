@@ -298,12 +298,14 @@ list_fetches (const PvStudy *study)
   return fetches;
 }
 
-/* "loss:0 in 100 steps: 2.303 → 1.871 → ..."; NULL unless it has changed. */
+/* "loss in 100 steps: 2.303 → 1.871 → ..."; NULL unless it has changed. */
 static char *
 describe_history (const PvStudy *study, PvEndpoint target, const GArray *history)
 {
   guint n_shown = MIN (history->len, MAX_LOSSES_SHOWN);
   g_autofree char *name = pv_graph_dup_tensor_name (study->graph, target);
+  const PvSource *source = study->document->source;
+  const char *key = pv_source_find_key (source, pv_source_get_usual_signature (source), "outputs", name);
   g_autoptr (GString) values = g_string_new (NULL);
 
   if (n_shown < 2 || g_array_index (history, double, 0) == g_array_index (history, double, history->len - 1))
@@ -317,7 +319,7 @@ describe_history (const PvStudy *study, PvEndpoint target, const GArray *history
                               g_ascii_formatd (text, sizeof text, "%.4g", value));
     }
   /* Translators: a tensor, and some of the values that it has had. */
-  return g_strdup_printf (_ ("%s in %u steps: %s"), name, history->len, values->str);
+  return g_strdup_printf (_ ("%s in %u steps: %s"), key ? key : name, history->len, values->str);
 }
 
 static void

@@ -58,7 +58,8 @@ make_zeros (const PvTyping *typing, PvEndpoint at, const PvSizes *sizes)
     if (shape.dim[i] == PV_UNKNOWN)
       shape.dim[i] = 1;
 
-  if (!pv_dtype_is_runnable (dtype) || pv_shape_bytes (&shape, dtype) == PV_UNKNOWN)
+  if (!pv_dtype_is_in (dtype, PV_ANY_MOVABLE)
+      || pv_shape_bytes (&shape, pv_dtype_get_carrier (dtype)) == PV_UNKNOWN)
     return NULL;
   return pv_tensor_new (dtype, &shape, g_bytes_new (NULL, 0));
 }
@@ -82,6 +83,10 @@ pv_document_dup_feeds (const PvDocument *self, const PvTyping *typing, const PvS
         continue;
       feed.tensor =
           feed_spec->values ? pv_tensor_ref (feed_spec->values) : make_zeros (typing, feed.at, sizes);
+
+      /* There are no random strings, so those stay empty. */
+      if (feed.tensor && !pv_dtype_is_runnable (feed.tensor->dtype))
+        feed.is_random = FALSE;
       if (feed.tensor)
         g_array_append_val (feeds, feed);
     }

@@ -37,8 +37,8 @@ pv_study_dup_input_name (const PvStudy *study, PvEndpoint input)
 {
   const PvDocument *document = study->document;
   g_autofree char *tensor = pv_graph_dup_tensor_name (study->graph, input);
-  const char *key = pv_source_find_input_key (
-      document->source, pv_source_find_signature (document->source, document->targets), tensor);
+  const char *key = pv_source_find_key (
+      document->source, pv_source_find_signature (document->source, document->targets), "inputs", tensor);
 
   if (key)
     return g_strdup (key);
@@ -182,6 +182,10 @@ note_assumed_size (const PvStudy *study, PvEndpoint input, gint64 batch, GPtrArr
 
   if (batch > 0 && shape.rank > 0 && shape.dim[0] == PV_UNKNOWN)
     shape.dim[0] = batch;
+  if (pv_shapes_get (study->shapes, input)->dtype == PV_DTYPE_STRING)
+    g_ptr_array_add (
+        notes, g_strdup_printf (
+                   _ ("'%s' is fed empty strings. To feed it text, select it and load a .npy file."), name));
   if (shape.rank == PV_UNKNOWN)
     g_ptr_array_add (notes,
                      g_strdup_printf (_ ("'%s' has no known shape, so it is fed a single number."), name));
@@ -205,7 +209,7 @@ pv_study_feed_at_random (const PvStudy *study, GPtrArray *notes)
       g_autofree char *name = NULL;
 
       if (!study->step->runs[node] || !pv_typing_has_role (study->typing, node, PV_ROLE_INPUT)
-          || !pv_dtype_is_runnable (pv_shapes_get (study->shapes, input)->dtype))
+          || !pv_dtype_is_in (pv_shapes_get (study->shapes, input)->dtype, PV_ANY_MOVABLE))
         continue;
       name = pv_graph_dup_tensor_name (study->graph, input);
       feed_spec.seed++;

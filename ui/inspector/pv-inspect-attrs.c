@@ -180,7 +180,7 @@ add_feed (PvForm *form, PvDType dtype)
                        set_feed_kind);
   if (seed)
     pv_form_add_entry (form, _ ("Seed"), _ ("Seed"), seed, set_feed_seed);
-  if (feed_spec && feed_spec->values)
+  if (feed_spec && feed_spec->values && pv_dtype_is_runnable (dtype))
     add_values (form, feed_spec->values, set_feed_values);
   pv_form_add_button (form, _ ("Load .npy…"), load_clicked_cb);
 }
@@ -249,7 +249,7 @@ pv_inspect_attrs (PvForm *form, guint node)
       add_values (form, value->tensor, set_attr);
       pv_form_add_button (form, _ ("Load .npy…"), load_clicked_cb);
     }
-  if (pv_typing_has_role (typing, node, PV_ROLE_PLACEHOLDER) && pv_dtype_is_runnable (dtype))
+  if (pv_typing_has_role (typing, node, PV_ROLE_PLACEHOLDER) && pv_dtype_is_in (dtype, PV_ANY_MOVABLE))
     add_feed (form, dtype);
 
   pv_form_add_heading (form, _ ("Attributes"));

@@ -1,4 +1,5 @@
 #include "core/formats/pv-npy.h"
+#include "core/graph/pv-tensor-parse.h"
 #include "core/graph/pv-tensor-text.h"
 #include "tests/pv-test.h"
 
@@ -37,6 +38,26 @@ test_round_trip_fills_in_repeats (void)
 }
 
 static void
+test_halves_can_be_typed (void)
+{
+  g_autoptr (PvTensor) typed = pv_tensor_parse ("[1.5, 2049]", PV_DTYPE_FLOAT16, NULL);
+
+  g_assert_cmpuint (g_bytes_get_size (typed->data), ==, 4);
+  g_assert_cmpfloat (pv_tensor_get_double (typed, 1), ==, 2048);
+  g_assert_null (pv_tensor_parse ("70000", PV_DTYPE_FLOAT16, NULL));
+}
+
+static void
+test_text_becomes_utf8 (void)
+{
+  g_autoptr (PvTensor) tensor = read_npy ("{'descr': '>U2', 'fortran_order': False, 'shape': (2,), }",
+                                          "\0\0\0\xe9\0\0\0a\0\0\x67\x71\0\0\0\0", 16, NULL);
+  g_autofree char *text = pv_tensor_to_summary (tensor);
+
+  g_assert_cmpstr (text, ==, "[\"éa\", \"東\"]");
+}
+
+static void
 test_faults (void)
 {
   static const char *const cases[][2] = {
@@ -64,5 +85,7 @@ main (int argc, char **argv)
   g_test_add_func ("/npy/big-endian-fortran-order", test_big_endian_fortran_order);
   g_test_add_func ("/npy/round-trip-fills-in-repeats", test_round_trip_fills_in_repeats);
   g_test_add_func ("/npy/faults", test_faults);
+  g_test_add_func ("/npy/halves-can-be-typed", test_halves_can_be_typed);
+  g_test_add_func ("/npy/text-becomes-utf8", test_text_becomes_utf8);
   return g_test_run ();
 }

@@ -1,5 +1,6 @@
 /* Runs whose course depends on the data: loops, branches, training, and what the host does. */
 #include "core/formats/pv-npy.h"
+#include "core/study/pv-open-inputs.h"
 #include "tests/pv-test.h"
 
 #define ON_CPU DEVICE ("/cpu:0")
@@ -163,6 +164,17 @@ test_a_vocabulary_comes_from_an_asset (void)
   pv_assert_contains (log, "[[\"the\", \"cat\", \"ate\"], [\"école\", \"\", \"\"]]");
 }
 
+static void
+test_random_strings_are_empty (void)
+{
+  g_autoptr (PvStudy) unfed = pv_test_open_file (pv_test_source_path ("tests/data/text_model"), NULL);
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvStudy) study = pv_test_edit (unfed, pv_study_feed_at_random (unfed, notes));
+
+  pv_assert_contains (notes->pdata[0], "'text' is fed empty strings");
+  pv_assert_contains (run_for_log (study), "string [1, 0]");
+}
+
 static const char *
 run_with_vocabulary (const char *command)
 {
@@ -197,5 +209,6 @@ main (int argc, char **argv)
   g_test_add_func ("/flow/the-loss-falls", test_the_loss_falls);
   g_test_add_func ("/flow/a-vocabulary-comes-from-an-asset", test_a_vocabulary_comes_from_an_asset);
   g_test_add_func ("/flow/a-vocabulary-may-be-changed", test_a_vocabulary_may_be_changed);
+  g_test_add_func ("/flow/random-strings-are-empty", test_random_strings_are_empty);
   return g_test_run ();
 }
