@@ -18,7 +18,7 @@
     gint64 i = (gint64) blockIdx.x * PV_CUDA_BLOCK_SIZE + threadIdx.x; \
                                                                        \
     if (i < params.n_threads)                                          \
-      run_##name (params.slots, &params.args, i);         \
+      run_##name (params.slots, &params.args, i);                      \
   }
 #define AS_POINTER(ID, name) (const void *) name##_entry,
 
