@@ -15,7 +15,7 @@
 #define PV_GROUP_SIZE (PV_RANDOM_BLOCK_SIZE / (int) sizeof (T))
 
 /* The blocks that are set aside for a group that draws again whatever is too large. */
-#define PV_BLOCKS_PER_TRUNCATED_GROUP (64 * PV_GROUP_SIZE)
+#define PV_BLOCKS_PER_TRUNCATED_GROUP ((guint64) 64 * PV_GROUP_SIZE)
 #define PV_TRUNCATION 2
 
 typedef struct
@@ -65,7 +65,7 @@ pv_philox_get_uniform (PvPhiloxBlock block, int index, int n_bits)
 {
   guint64 bits = sizeof (T) == sizeof (guint32)
                      ? block.word[index]
-                     : (guint64) block.word[2 * (index & 1)] << 32 | block.word[2 * (index & 1) + 1];
+                     : (guint64) block.word[index & 1 ? 2 : 0] << 32 | block.word[index & 1 ? 3 : 1];
   gint64 unit = (gint64) 1 << n_bits;
 
   return (T) ((gint64) bits & (unit - 1)) / (T) unit;
@@ -135,7 +135,7 @@ pv_draw_group (PvRandom random, PvRandomState state, gint64 index)
   for (int i = 0; i < PV_GROUP_SIZE; i++)
     group.element[i] = sizeof (T) == sizeof (guint32)
                            ? (T) block.word[i]
-                           : (T) ((guint64) block.word[2 * (i & 1) + 1] << 32 | block.word[2 * (i & 1)]);
+                           : (T) ((guint64) block.word[i & 1 ? 3 : 1] << 32 | block.word[i & 1 ? 2 : 0]);
   return group;
 }
 

@@ -68,8 +68,8 @@ typedef enum
 #define PV_BIT_OF_OPAQUE(ID, size) | PV_DTYPE_BIT (PV_DTYPE_##ID)
 
 /* The types that backends compute with. */
-#define PV_FLOATS (0 PV_COMPUTED_TYPES (PV_BIT_IF_FLOAT))
-#define PV_INTEGERS (0 PV_COMPUTED_TYPES (PV_BIT_IF_INTEGER))
+#define PV_FLOATS ((PvDTypeSet) (0 PV_COMPUTED_TYPES (PV_BIT_IF_FLOAT)))
+#define PV_INTEGERS ((PvDTypeSet) (0 PV_COMPUTED_TYPES (PV_BIT_IF_INTEGER)))
 #define PV_NUMBERS (PV_FLOATS | PV_INTEGERS)
 
 /* Those with the narrow types, and then with the opaque ones too. */

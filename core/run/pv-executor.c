@@ -266,7 +266,7 @@ tell_events (PvExecutor *self, const PvExecutorCallbacks *callbacks)
   pthread_mutex_lock (&self->lock);
   events = g_array_steal (self->events, &n_events);
   pthread_mutex_unlock (&self->lock);
-  for (gsize i = 0; i < n_events; i++)
+  for (gsize i = 0; i < n_events && callbacks->event; i++)
     callbacks->event (&events[i], callbacks->data);
 }
 

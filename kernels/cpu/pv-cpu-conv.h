@@ -14,4 +14,4 @@ PvDnnlLayout *pv_dnnl_lay_out_images (gint64 n_images, gint64 channels, gint64 r
 
 /* A new layout of the filter as it lies in its operand, or if @is_packed, one that leaves the choice to
  * oneDNN. */
-PvDnnlLayout *pv_dnnl_lay_out_filter (const PvConv *conv, gboolean is_packed);
+PvDnnlLayout *pv_dnnl_lay_out_filter (const PvConv *p, gboolean is_packed);

@@ -173,12 +173,13 @@ PV_KERNEL (pool_gradient)
       {
         gint64 pixel = (image * w->rows.out + row) * w->columns.out + column;
         Patch patch = find_patch (w, pixel);
+        gint64 n_taps = (patch.rows.end - patch.rows.first) * (patch.columns.end - patch.columns.first);
         T share = IN (T, 0)[pixel * w->channels + channel];
 
         if (find_tap (&w->rows, row, y) < 0 || find_tap (&w->columns, column, x) < 0)
           continue;
         if (args->p.pool.reducer == PV_REDUCER_MEAN)
-          share /= (T) ((patch.rows.end - patch.rows.first) * (patch.columns.end - patch.columns.first));
+          share /= (T) (n_taps > 0 ? n_taps : 1);
         if (args->p.pool.reducer != PV_REDUCER_MAX || locate_largest (IN (T, 1), w, &patch, channel) == i)
           sum += share;
       }

@@ -63,8 +63,9 @@ read_loading (Finder *self)
 
   self->is_loaded = g_new0 (guint8, graph->n_nodes + 1);
   for (guint node = 0; node < graph->n_nodes; node++)
-    starts[node] = init_op != PV_NONE ? node == init_op
-                                      : pv_typing_has_role (self->study->typing, node, PV_ROLE_RESTORE);
+    if (init_op != PV_NONE ? node == init_op
+                           : pv_typing_has_role (self->study->typing, node, PV_ROLE_RESTORE))
+      starts[node] = TRUE;
   pv_graph_reach (graph, starts, init_op != PV_NONE ? PV_UPSTREAM : PV_DOWNSTREAM, G_MAXUINT,
                   self->is_loaded);
   for (guint node = 0; node < graph->n_nodes && init_op == PV_NONE; node++)
