@@ -126,12 +126,11 @@ typedef struct
 
 typedef struct
 {
-  /* A new table from the node of each variable that the step restores, as a pointer, to its PvTensor. This
-   * and the next three are NULL if Placeviz does not run its graphs. */
+  /* A new table from the node of each variable that the step restores, as a pointer, to its PvTensor. */
   GHashTable *(*read_weights) (const PvStudy *study, GError **error);
 
   /* A new step that gives the variables and the tables of the study's step their first values. NULL if there
-   * is nothing to run. */
+   * is nothing to run. The function may be NULL. */
   PvStep *(*find_initialisers) (const PvStudy *study, GHashTable *weights);
 
   /* A new script for a step that has no obstacles, which borrows the @weights. @fetches is an array of
@@ -139,7 +138,7 @@ typedef struct
   PvScript *(*write_script) (const PvOptimised *step, const GArray *fetches, GHashTable *weights,
                              guint *culprit, GError **error);
 
-  /* New sentences if a run cannot have the trained weights; else NULL. */
+  /* New sentences if a run cannot have the trained weights; else NULL. The function may be NULL. */
   char *(*dup_weights_caution) (const PvStudy *study);
 
   /* Writes what the nodes ask for into a copy of the graph's file. @notes gains sentences on what was done.

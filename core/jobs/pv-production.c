@@ -1,6 +1,5 @@
 #include "core/jobs/pv-production.h"
 
-#include "core/jobs/pv-readiness.h"
 #include "core/run/pv-obstacles.h"
 
 static PvScript *
@@ -23,10 +22,10 @@ write_scripts (PvProduction *self, const PvStudy *study, const GArray *fetches, 
   guint n_earlier = problems->len;
 
   self->weights = study->framework->jobs.read_weights (study, &error);
-  if (self->weights)
-    self->initialisers = study->framework->jobs.find_initialisers (study, self->weights);
-  else
+  if (!self->weights)
     pv_problems_add_failure (problems, PV_NONE, error);
+  else if (study->framework->jobs.find_initialisers)
+    self->initialisers = study->framework->jobs.find_initialisers (study, self->weights);
   pv_list_obstacles (study->placement, study->step, self->initialisers, study->shapes, problems);
   if (problems->len > n_earlier)
     return FALSE;
@@ -47,11 +46,8 @@ PvProduction *
 pv_production_new (const PvStudy *study, const GArray *fetches, guint64 seed, GArray *problems)
 {
   g_autoptr (PvProduction) self = g_new0 (PvProduction, 1);
-  g_autofree char *refusal = pv_study_dup_refusal_to_run (study);
 
-  if (refusal)
-    pv_problems_add (problems, PV_PROBLEM_CANNOT_RUN, PV_NONE, "%s", refusal);
-  else if (write_scripts (self, study, fetches, problems))
+  if (write_scripts (self, study, fetches, problems))
     {
       self->executor = pv_executor_new (study->placement, self->prologue, self->script, seed);
       return g_steal_pointer (&self);

@@ -6,15 +6,6 @@
 
 #define MAX_NAMED 3
 
-char *
-pv_study_dup_refusal_to_run (const PvStudy *study)
-{
-  if (study->framework->jobs.read_weights)
-    return NULL;
-  return g_strdup_printf (_ ("Placeviz places and predicts the models of %s, but does not run them."),
-                          study->framework->title);
-}
-
 static char *
 describe_lacks (const PvStudy *study)
 {
@@ -43,8 +34,6 @@ pv_readiness_find (const PvStudy *study)
 {
   g_return_val_if_fail (study != NULL, (PvReadiness){ 0 });
 
-  if (!study->framework->jobs.read_weights)
-    return (PvReadiness){ .obstacle = pv_study_dup_refusal_to_run (study) };
   return (PvReadiness){ .obstacle = describe_lacks (study), .unfed = list_unfed (study) };
 }
 

@@ -14,6 +14,3 @@ PvReadiness pv_readiness_find (const PvStudy *study);
 
 void pv_readiness_clear (PvReadiness *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PvReadiness, pv_readiness_clear)
-
-/* A new sentence if Placeviz runs no graph of the study's framework; else NULL. */
-char *pv_study_dup_refusal_to_run (const PvStudy *study);

@@ -1,8 +1,10 @@
 core_sources += files(
+  'pv-boxes.c',
   'pv-einsum.c',
   'pv-fold.c',
   'pv-host-call.c',
   'pv-kernel-text.c',
+  'pv-lowering.c',
   'pv-op-context.c',
   'pv-op-def.c',
   'pv-op-search.c',

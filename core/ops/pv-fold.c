@@ -198,6 +198,7 @@ pv_fold (const PvOpContext *context, GError **error)
   g_autoptr (PvProgram) program = NULL;
   g_autoptr (GPtrArray) buffers = NULL;
   g_autofree PvOperand *operands = NULL;
+  PvTensorLayout layout = PV_LAYOUT_AS_WRITTEN;
   PvLowering lowering;
 
   g_return_val_if_fail (context->op != NULL, FALSE);
@@ -219,10 +220,17 @@ pv_fold (const PvOpContext *context, GError **error)
       operands[i] = pv_program_add_buffer (program, context->in[i]->dtype, &context->in[i]->shape);
     }
   lowering = (PvLowering){
-    .context = *context, .program = program, .in = operands, .out = operands + context->n_in
+    .context = *context,
+    .program = program,
+    .in = operands,
+    .out = operands + context->n_in,
+    .layout = &layout,
   };
   if (!context->op->lower (&lowering, error))
     return FALSE;
+
+  if (layout != PV_LAYOUT_AS_WRITTEN)
+    return TRUE;
 
   /* It has read the bytes of an input as another type. */
   if (lowering.out[0].buffer < context->n_in

@@ -1,5 +1,6 @@
 #include "core/ops/pv-host-call.h"
 
+#include <math.h>
 #include <string.h>
 
 gpointer
@@ -92,4 +93,38 @@ pv_datum_copy_element (const PvDatum *datum, gint64 index, gpointer elements, gi
     memset (target, 0, size);
   else
     memcpy (target, data + MIN ((gsize) index * size, stored - size), size);
+}
+
+gboolean
+pv_host_call_give_picked (const PvHostCall *self, guint port, const PvShape *shape, const gint64 *positions,
+                          GError **error)
+{
+  gpointer elements = pv_host_call_give (self, port, shape, error);
+
+  for (gint64 i = 0; elements && i < pv_shape_count (shape); i++)
+    pv_datum_copy_element (self->in[0], positions[i], elements, i);
+  return elements != NULL;
+}
+
+int
+pv_compare_elements (gconstpointer a, gconstpointer b, gpointer tensor)
+{
+  double x = pv_tensor_get_double (tensor, *(const gint64 *) a);
+  double y = pv_tensor_get_double (tensor, *(const gint64 *) b);
+
+  if (!pv_dtype_is_real (((const PvTensor *) tensor)->dtype))
+    return PV_COMPARE (pv_tensor_get_int (tensor, *(const gint64 *) b),
+                       pv_tensor_get_int (tensor, *(const gint64 *) a));
+  return isnan (x) || isnan (y) ? PV_COMPARE (!isnan (x), !isnan (y)) : PV_COMPARE (y, x);
+}
+
+/* In a loop nothing else has that input, so a turn costs the same however long the list is. */
+GPtrArray *
+pv_host_call_give_changed (const PvHostCall *self)
+{
+  PvDatum *list = self->in[0];
+
+  self->out[0] = pv_datum_is_unshared (list) ? pv_datum_ref (list)
+                                             : pv_datum_new_view (list, list->dtype, &list->shape, 0);
+  return self->out[0]->items;
 }

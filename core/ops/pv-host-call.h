@@ -39,6 +39,14 @@ gboolean pv_host_call_give_integers (const PvHostCall *self, guint port, const P
 /* The same for a vector, from an array of gint64. */
 gboolean pv_host_call_give_vector (const PvHostCall *self, guint port, const GArray *values, GError **error);
 
+/* Makes the output at @port a tensor of that @shape, with the elements of the first input at these
+ * @positions. */
+gboolean pv_host_call_give_picked (const PvHostCall *self, guint port, const PvShape *shape,
+                                   const gint64 *positions, GError **error);
+
+/* Makes the first output a list like the first input, and borrows its items to change them. */
+GPtrArray *pv_host_call_give_changed (const PvHostCall *self);
+
 /* Fails unless that @input, which the error calls @what, has that @rank. */
 gboolean pv_host_call_check_rank (const PvHostCall *self, guint input, const char *what, int rank,
                                   GError **error);
@@ -56,6 +64,10 @@ const GString *pv_host_call_get_string (const PvHostCall *self, guint input, gin
 
 /* Copies the element at @index of @datum, which is on the host, to element @position of @elements. */
 void pv_datum_copy_element (const PvDatum *datum, gint64 index, gpointer elements, gint64 position);
+
+/* A GCompareDataFunc for two gint64 positions in a PvTensor. The larger element comes first, and a NaN before
+ * all. */
+int pv_compare_elements (gconstpointer a, gconstpointer b, gpointer tensor);
 
 static inline gint64
 pv_datum_count (const PvDatum *self)

@@ -69,6 +69,10 @@ struct PvOpSet
   /* The row that has the op's shape rule and lowering; NULL if there is none. */
   const PvOp *(*find_op) (const char *name);
 
+  /* The row to use in place of @latest, if @graph is of a version in which the op meant something else. The
+   * function may be NULL. */
+  const PvOp *(*find_older_op) (const PvOp *latest, const PvGraph *graph);
+
   /* The shape that a node which is a variable declares. */
   PvShape (*get_variable_shape) (const PvNode *variable);
 
@@ -105,5 +109,8 @@ pv_graph_find_op_def (const PvGraph *graph, const char *op)
 static inline const PvOp *
 pv_graph_find_op (const PvGraph *graph, const char *op)
 {
-  return graph->library.ops->find_op (op);
+  const PvOpSet *ops = graph->library.ops;
+  const PvOp *latest = ops->find_op (op);
+
+  return latest && ops->find_older_op ? ops->find_older_op (latest, graph) : latest;
 }

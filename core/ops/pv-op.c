@@ -182,6 +182,7 @@ pv_op_lower (const PvLowering *lowering, GError **error)
 
   if (has_only_empty_outputs (context))
     {
+      *lowering->layout = PV_LAYOUT_AS_WRITTEN;
       for (guint i = 0; i < context->n_out; i++)
         lowering->out[i] = pv_program_add_buffer (lowering->program, out[i].dtype, &out[i].shape);
       return TRUE;

@@ -7,6 +7,24 @@
 #include "core/program/pv-emit-indices.h"
 #include "core/program/pv-emit-layers.h"
 
+/* The order in which a run keeps the axes of a tensor. Primitives want the channels of images last, and a
+ * graph may have them at PV_CHANNEL_AXIS. */
+typedef enum
+{
+  PV_LAYOUT_AS_WRITTEN,
+  PV_LAYOUT_CHANNELS_LAST,
+} PvTensorLayout;
+
+#define PV_CHANNEL_AXIS 1
+
+/* Which layout a row's lowering is given its operands in. Its context always has the shapes as written. */
+typedef enum
+{
+  PV_LAYOUT_OF_NONE,  /* all as written */
+  PV_LAYOUT_OF_FIRST, /* the first as it happens to lie, and the others as written */
+  PV_LAYOUT_OF_ANY,   /* all with their channels last if any has, and then all of one rank */
+} PvTensorLayoutRule;
+
 /* A call whose inputs have known shapes, and known values where the row needs them. Its outputs have been
  * inferred, and are not all empty. It is given and gives only types that its row lists: a narrow one is
  * widened on the way in, and each output is cast to the type that it should have. */
@@ -16,6 +34,8 @@ typedef struct
   PvProgram *program;
   const PvOperand *in;
   PvOperand *out;
+  PvTensorLayout
+      *layout; /* of the inputs that the row's rule covers; the lowering leaves that of its outputs here */
   PvResources *resources;
   guint64 seed;       /* for a random op that has none of its own */
   PvTensor *restored; /* for a variable: its value in a checkpoint, or NULL */
@@ -66,7 +86,8 @@ struct PvOp
     int variant; /* one of the constants that stand beside those functions */
   };
 
-  guint needs;           /* the inputs whose values decide the shapes or the lowering, as PV_INPUT() bits */
+  guint needs; /* the inputs whose values decide the shapes or the lowering, as PV_INPUT() bits */
+  PvTensorLayoutRule layout;
   const char *summary;   /* a line for the inspector, if it runs */
   const PvOpAttr *attrs; /* NULL, or ending in one without a name */
   gboolean shapes_late;  /* its lowering finds shapes that its inference cannot */

@@ -91,9 +91,10 @@ typedef struct
   guint device;
   guint pivot; /* a value that each of them awaits, or PV_NONE */
 
+  PvArena *arena; /* for what its statements point to */
+
   /*< private >*/
   GArray *open_loops;
-  PvArena *arena;
 } PvScript;
 
 /* A tensor of the step, read from a device: its own, or one that it is copied to. */

@@ -3,6 +3,7 @@ core_sources += files(
   'pv-emit-indices.c',
   'pv-emit-layers.c',
   'pv-emit-moves.c',
+  'pv-emit-signals.c',
   'pv-emit.c',
   'pv-program.c',
   'pv-strings.c',

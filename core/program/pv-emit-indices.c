@@ -76,3 +76,76 @@ pv_emit_positions (PvProgram *self, const PvOperand *coordinates, const PvShape 
     }
   return pv_operand_reshape (&positions, &result);
 }
+
+PvOperand
+pv_emit_pick (PvProgram *self, const PvOperand *x, int axis, const gint64 *indices, gint64 n_indices)
+{
+  PvOperand picked = pv_emit_integers (self, PV_DTYPE_INT64, &PV_SHAPE (n_indices), indices);
+
+  return pv_emit_gather (self, x, &picked, axis, 0);
+}
+
+PvOperand
+pv_emit_from_end (PvProgram *self, const PvOperand *indices, gint64 length)
+{
+  PvOperand wide = pv_emit_cast (self, indices, PV_DTYPE_INT64);
+  PvOperand shift = pv_emit_by_scalar (self, PV_SCALAR_LESS, &wide, 0);
+
+  shift = pv_emit_by_scalar (self, PV_SCALAR_MUL, &shift, (double) length);
+  return pv_emit_binary (self, PV_SCALAR_ADD, &shift, &wide);
+}
+
+PvOperand
+pv_emit_one_hot (PvProgram *self, const PvOperand *indices, int axis, gint64 depth)
+{
+  PvOperand wide = pv_emit_cast (self, indices, PV_DTYPE_INT64);
+  PvOperand classes = pv_emit_count (self, depth);
+
+  pv_shape_insert (&wide.shape, axis, 1);
+  classes = pv_operand_along (&classes, axis, wide.shape.rank);
+  return pv_emit_comparison (self, PV_SCALAR_EQUAL, &wide, &classes);
+}
+
+PvOperand
+pv_emit_band (PvProgram *self, const PvOperand *x, gint64 lowest, gint64 highest)
+{
+  PvOperand rows = pv_emit_count (self, pv_shape_get_dim (&x->shape, -2));
+  PvOperand columns = pv_emit_count (self, pv_shape_get_dim (&x->shape, -1));
+  PvOperand zero = pv_emit_scalar (self, x->dtype, 0);
+  PvOperand diagonals;
+  PvOperand band;
+
+  rows = pv_operand_along (&rows, 0, 2);
+  diagonals = pv_emit_binary (self, PV_SCALAR_SUB, &columns, &rows);
+  band = pv_emit_by_scalar (self, PV_SCALAR_MAX, &diagonals, (double) lowest);
+  band = pv_emit_by_scalar (self, PV_SCALAR_MIN, &band, (double) highest);
+  band = pv_emit_comparison (self, PV_SCALAR_EQUAL, &band, &diagonals);
+  return pv_emit_select (self, &band, x, &zero);
+}
+
+/* For each of the @lengths, the order of @n_steps steps in which that many are reversed. */
+static PvOperand
+emit_reversed_steps (PvProgram *self, const PvOperand *lengths, gint64 n_steps)
+{
+  PvOperand column = pv_emit_checked_indices (self, lengths, n_steps + 1);
+  PvOperand steps = pv_emit_count (self, n_steps);
+  PvOperand is_within;
+  PvOperand reversed;
+
+  column = pv_operand_along (&column, 0, 2);
+  is_within = pv_emit_comparison (self, PV_SCALAR_LESS, &steps, &column);
+  reversed = pv_emit_binary (self, PV_SCALAR_SUB, &column, &steps);
+  reversed = pv_emit_by_scalar (self, PV_SCALAR_SUB, &reversed, 1);
+  return pv_emit_select (self, &is_within, &reversed, &steps);
+}
+
+PvOperand
+pv_emit_reverse_sequences (PvProgram *self, const PvOperand *x, const PvOperand *lengths, int batch_axis,
+                           int sequence_axis)
+{
+  PvOperand steps = emit_reversed_steps (self, lengths, x->shape.dim[sequence_axis]);
+  PvOperand batch_first = pv_emit_move_axis (self, x, batch_axis, 0);
+
+  batch_first = pv_emit_gather (self, &batch_first, &steps, sequence_axis + (sequence_axis < batch_axis), 1);
+  return pv_emit_move_axis (self, &batch_first, 0, batch_axis);
+}

@@ -20,3 +20,21 @@ PvOperand pv_emit_checked_indices (PvProgram *self, const PvOperand *indices, gi
 /* The last axis of @coordinates has an index for each of the first axes of @shape, none of which is empty.
  * The result lacks that axis, and has the position of each slice among all. */
 PvOperand pv_emit_positions (PvProgram *self, const PvOperand *coordinates, const PvShape *shape);
+
+/* The slices of @x along @axis at the @n_indices places in @indices. */
+PvOperand pv_emit_pick (PvProgram *self, const PvOperand *x, int axis, const gint64 *indices,
+                        gint64 n_indices);
+
+/* @indices as int64, with @length added to those that are negative. */
+PvOperand pv_emit_from_end (PvProgram *self, const PvOperand *indices, gint64 length);
+
+/* Bools with a new @axis of that @depth, which are true at the place that each of @indices names. No index
+ * fails. */
+PvOperand pv_emit_one_hot (PvProgram *self, const PvOperand *indices, int axis, gint64 depth);
+
+/* The matrices of @x with zeros outside the diagonals from @lowest to @highest. The main diagonal is 0. */
+PvOperand pv_emit_band (PvProgram *self, const PvOperand *x, gint64 lowest, gint64 highest);
+
+/* @x with each sequence reversed as far as its length goes. The vector @lengths goes along @batch_axis. */
+PvOperand pv_emit_reverse_sequences (PvProgram *self, const PvOperand *x, const PvOperand *lengths,
+                                     int batch_axis, int sequence_axis);

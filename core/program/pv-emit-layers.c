@@ -86,6 +86,79 @@ pv_emit_log_softmax (PvProgram *self, const PvOperand *x, guint axes)
   return pv_emit_binary (self, PV_SCALAR_SUB, &shifted, &logarithm);
 }
 
+PvOperand
+pv_emit_rms_norm (PvProgram *self, const PvOperand *x, guint axes, double epsilon)
+{
+  PvOperand gain = pv_emit_unary (self, PV_SCALAR_SQUARE, x);
+
+  gain = pv_emit_reduce (self, PV_REDUCER_MEAN, &gain, axes);
+  gain = pv_emit_by_scalar (self, PV_SCALAR_ADD, &gain, epsilon);
+  gain = pv_emit_unary (self, PV_SCALAR_SQRT, &gain);
+  return pv_emit_binary (self, PV_SCALAR_DIV, x, &gain);
+}
+
+PvOperand
+pv_emit_standardise (PvProgram *self, const PvOperand *x, guint axes, double epsilon)
+{
+  PvOperand mean = pv_emit_reduce (self, PV_REDUCER_MEAN, x, axes);
+  PvOperand centred = pv_emit_binary (self, PV_SCALAR_SUB, x, &mean);
+
+  return pv_emit_rms_norm (self, &centred, axes, epsilon);
+}
+
+/* The axes before it count as the batch, and those after it as the channels. */
+PvOperand
+pv_emit_pool_along (PvProgram *self, PvReducer reducer, const PvOperand *x, int axis,
+                    const PvWindowAxis *window)
+{
+  PvPool pool = {
+    .window = { .batch = pv_shape_count_range (&x->shape, 0, axis),
+                .channels = pv_shape_count_range (&x->shape, axis + 1, x->shape.rank),
+                .rows = *window,
+                .columns = PV_SINGLE_POSITION },
+    .reducer = reducer,
+  };
+  PvShape shape = x->shape;
+
+  shape.dim[axis] = window->out;
+  return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool }, x->dtype, &shape,
+                            x, NULL);
+}
+
+/* With that axis first, the sum over neighbours is a pool with long inner loops. */
+PvOperand
+pv_emit_response_norm (PvProgram *self, const PvOperand *x, int axis, const PvResponseNorm *norm)
+{
+  gint64 depth = x->shape.dim[axis];
+  PvWindowAxis neighbours = { .in = depth,
+                              .out = depth,
+                              .taps = MIN (norm->before, depth) + 1 + MIN (norm->after, depth),
+                              .stride = 1,
+                              .dilation = 1,
+                              .padding = MIN (norm->before, depth) };
+  PvOperand gain = pv_emit_unary (self, PV_SCALAR_SQUARE, x);
+
+  gain = pv_emit_move_axis (self, &gain, axis, 0);
+  gain = pv_emit_pool_along (self, PV_REDUCER_SUM, &gain, 0, &neighbours);
+  gain = pv_emit_move_axis (self, &gain, 0, axis);
+  gain = pv_emit_by_scalar (self, PV_SCALAR_MUL, &gain, norm->alpha);
+  gain = pv_emit_by_scalar (self, PV_SCALAR_ADD, &gain, norm->bias);
+  gain = pv_emit_by_scalar (self, PV_SCALAR_POW, &gain, -norm->beta);
+  return pv_emit_binary (self, PV_SCALAR_MUL, x, &gain);
+}
+
+PvOperand
+pv_emit_selu (PvProgram *self, const PvOperand *x, double alpha, double scale)
+{
+  PvOperand elu = pv_emit_link (self, (PvChainLink){ .op = PV_SCALAR_ELU, .slope = 1 }, x);
+  PvOperand below = pv_emit_by_scalar (self, PV_SCALAR_MIN, &elu, 0);
+  PvOperand above = pv_emit_unary (self, PV_SCALAR_RELU, &elu);
+
+  below = pv_emit_by_scalar (self, PV_SCALAR_MUL, &below, alpha);
+  below = pv_emit_binary (self, PV_SCALAR_ADD, &below, &above);
+  return pv_emit_by_scalar (self, PV_SCALAR_MUL, &below, scale);
+}
+
 /* As max (x, 0) + log (1 + exp (-|x|)), in which exp cannot overflow. */
 PvOperand
 pv_emit_softplus (PvProgram *self, const PvOperand *x)

@@ -14,6 +14,33 @@ PvOperand pv_emit_softmax (PvProgram *self, const PvOperand *x, guint axes);
 /* Its logarithm. */
 PvOperand pv_emit_log_softmax (PvProgram *self, const PvOperand *x, guint axes);
 
+/* @x less its mean over @axes, and divided by the root of its variance plus @epsilon. */
+PvOperand pv_emit_standardise (PvProgram *self, const PvOperand *x, guint axes, double epsilon);
+
+/* @x divided by the root of its mean square over @axes plus @epsilon. */
+PvOperand pv_emit_rms_norm (PvProgram *self, const PvOperand *x, guint axes, double epsilon);
+
+/* Each element is divided by (bias + alpha * s) ^ beta, where s is the sum of the squares of itself and its
+ * neighbours. */
+typedef struct
+{
+  gint64 before; /* the neighbours on either side */
+  gint64 after;
+  double bias;
+  double alpha;
+  double beta;
+} PvResponseNorm;
+
+/* @x, normalised by its neighbours along @axis. */
+PvOperand pv_emit_response_norm (PvProgram *self, const PvOperand *x, int axis, const PvResponseNorm *norm);
+
+/* What @reducer makes of each window along that @axis of @x. It leaves the padding out. */
+PvOperand pv_emit_pool_along (PvProgram *self, PvReducer reducer, const PvOperand *x, int axis,
+                              const PvWindowAxis *window);
+
+/* @scale times x, or times alpha (exp x - 1) where x is negative. */
+PvOperand pv_emit_selu (PvProgram *self, const PvOperand *x, double alpha, double scale);
+
 /* log (1 + exp x). */
 PvOperand pv_emit_softplus (PvProgram *self, const PvOperand *x);
 

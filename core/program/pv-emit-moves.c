@@ -109,6 +109,35 @@ pv_emit_transpose (PvProgram *self, const PvOperand *x, const gint64 *order)
   return pv_emit_view (self, x, &shape, &strides);
 }
 
+PvOperand
+pv_emit_move_axis (PvProgram *self, const PvOperand *x, int from, int to)
+{
+  PvShape order = PV_SHAPE_SCALAR;
+
+  for (int axis = 0; axis < x->shape.rank; axis++)
+    if (axis != from)
+      order.dim[order.rank++] = axis;
+  pv_shape_insert (&order, to, from);
+  return pv_emit_transpose (self, x, order.dim);
+}
+
+PvOperand
+pv_emit_shuffle (PvProgram *self, const PvOperand *x, const PvShape *split, const gint64 *order,
+                 gboolean undoes)
+{
+  PvOperand seen = pv_operand_reshape (x, split);
+  gint64 inverse[PV_MAX_RANK];
+
+  if (!undoes)
+    return pv_emit_transpose (self, &seen, order);
+  for (int axis = 0; axis < split->rank; axis++)
+    {
+      seen.shape.dim[axis] = split->dim[order[axis]];
+      inverse[order[axis]] = axis;
+    }
+  return pv_emit_transpose (self, &seen, inverse);
+}
+
 static void
 copy_into (PvProgram *self, const PvOperand *target, const PvStrides *to, const PvOperand *x,
            const PvShape *shape)
@@ -212,7 +241,7 @@ pv_emit_pad (PvProgram *self, const PvOperand *x, const gint64 *corner, const Pv
 
   if (pv_shape_equal (&x->shape, shape))
     return *x;
-  if (!filler && is_image && pv_dtype_is_float (x->dtype) && !pv_operand_is_empty (x))
+  if (!filler && corner && is_image && pv_dtype_is_float (x->dtype) && !pv_operand_is_empty (x))
     return pad_image (self, x, corner, shape);
 
   background = filler ? pv_operand_reshape (filler, &PV_SHAPE_SCALAR) : pv_emit_scalar (self, x->dtype, 0);

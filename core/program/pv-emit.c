@@ -1,6 +1,7 @@
 /* The emitters that compute. */
 #include "core/program/pv-emit.h"
 
+#include <float.h>
 #include <math.h>
 
 /* A longer count is made on the device, so that the host never holds it. */
@@ -288,12 +289,28 @@ reduce_range (PvProgram *self, PvReducer reducer, const PvOperand *x, int first,
                             &shape, x, NULL);
 }
 
+/* Adds up in 64 bits and then rounds towards zero, once, as TensorFlow does. */
+static PvOperand
+emit_integer_mean (PvProgram *self, const PvOperand *x, guint axes)
+{
+  PvOperand sum = pv_emit_cast (self, x, PV_DTYPE_INT64);
+  gint64 n_terms;
+
+  sum = pv_emit_reduce (self, PV_REDUCER_SUM, &sum, axes);
+  n_terms = pv_shape_count (&x->shape) / MAX (pv_shape_count (&sum.shape), 1);
+  sum = pv_emit_by_scalar (self, PV_SCALAR_DIV, &sum, (double) MAX (n_terms, 1));
+  return pv_emit_cast (self, &sum, x->dtype);
+}
+
 PvOperand
 pv_emit_reduce (PvProgram *self, PvReducer reducer, const PvOperand *x, guint axes)
 {
   PvOperand out = *x;
 
   g_return_val_if_fail (axes >> x->shape.rank == 0, PV_NO_OPERAND);
+
+  if (reducer == PV_REDUCER_MEAN && !pv_dtype_is_float (x->dtype))
+    return emit_integer_mean (self, x, axes);
 
   for (int first = 0, end = 0; first < x->shape.rank; first = ++end)
     {
@@ -315,4 +332,24 @@ pv_emit_scan (PvProgram *self, PvScan scan, const PvOperand *x, int axis)
   scan.reduce.inner = pv_shape_count_range (&x->shape, axis + 1, x->shape.rank);
   return pv_emit_primitive (self, (PvPrimitive){ .kind = PV_PRIMITIVE_SCAN, .scan = scan }, x->dtype,
                             &x->shape, x, NULL);
+}
+
+static int
+count_fraction_bits (PvDType dtype)
+{
+  if (dtype == PV_DTYPE_FLOAT16)
+    return 10;
+  if (dtype == PV_DTYPE_BFLOAT16)
+    return 7;
+  return dtype == PV_DTYPE_FLOAT32 ? FLT_MANT_DIG - 1 : DBL_MANT_DIG - 1;
+}
+
+PvOperand
+pv_emit_random (PvProgram *self, PvDistribution distribution, PvDType dtype, const PvShape *shape,
+                const PvOperand *state)
+{
+  PvPrimitive random = { .kind = PV_PRIMITIVE_RANDOM,
+                         .random = { .distribution = distribution, .n_bits = count_fraction_bits (dtype) } };
+
+  return pv_emit_primitive (self, random, pv_dtype_widen (dtype), shape, state, NULL);
 }

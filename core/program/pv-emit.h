@@ -67,6 +67,13 @@ PvOperand pv_emit_reduce (PvProgram *self, PvReducer reducer, const PvOperand *x
 /* The running results of @scan along that @axis of @x. This sets the scan's sizes. */
 PvOperand pv_emit_scan (PvProgram *self, PvScan scan, const PvOperand *x, int axis);
 
+/* The shape of the int64 that hold a PvRandomState. */
+#define PV_RANDOM_STATE_SHAPE PV_SHAPE (sizeof (PvRandomState) / sizeof (guint64))
+
+/* The random numbers that @state stands for, with the precision of @dtype and in its wide type. */
+PvOperand pv_emit_random (PvProgram *self, PvDistribution distribution, PvDType dtype, const PvShape *shape,
+                          const PvOperand *state);
+
 /* The rest only move elements, and add nothing where those already lie as they should. */
 
 /* The strides of a row-major buffer of @shape. */
@@ -85,6 +92,13 @@ PvOperand pv_emit_broadcast (PvProgram *self, const PvOperand *x, const PvShape 
 /* @x with its axes in another order: axis i of the result is axis @order[i] of @x. */
 PvOperand pv_emit_transpose (PvProgram *self, const PvOperand *x, const gint64 *order);
 
+/* @x with the axis @from moved, so that it becomes the axis @to. */
+PvOperand pv_emit_move_axis (PvProgram *self, const PvOperand *x, int from, int to);
+
+/* Sees @x as of the shape @split and transposes that by @order, or else @undoes just that. */
+PvOperand pv_emit_shuffle (PvProgram *self, const PvOperand *x, const PvShape *split, const gint64 *order,
+                           gboolean undoes);
+
 /* Writes @x, broadcast to @shape, into @target from the index @corner on. NULL is the origin. */
 void pv_emit_paste (PvProgram *self, const PvOperand *target, const gint64 *corner, const PvOperand *x,
                     const PvShape *shape);
@@ -98,8 +112,8 @@ PvOperand pv_emit_slices (PvProgram *self, const PvOperand *x, int axis, gint64 
 /* The @parts, of which there is at least one, end to end along @axis. */
 PvOperand pv_emit_join (PvProgram *self, const PvOperand *parts, guint n_parts, int axis);
 
-/* A tensor of @shape with @x from @corner on, and the one element of @filler elsewhere. NULL stands for
- * zeros. */
+/* A tensor of @shape with @x from @corner on, and the one element of @filler elsewhere. NULL stands for the
+ * origin, and for zeros. */
 PvOperand pv_emit_pad (PvProgram *self, const PvOperand *x, const gint64 *corner, const PvShape *shape,
                        const PvOperand *filler);
 

@@ -139,6 +139,9 @@ typedef struct
   gint64 padding;
 } PvWindowAxis;
 
+/* The axis that an image has only for form's sake. */
+#define PV_SINGLE_POSITION ((PvWindowAxis){ .in = 1, .out = 1, .taps = 1, .stride = 1, .dilation = 1 })
+
 /* Over images of [batch, rows, columns, channels]. */
 typedef struct
 {

@@ -104,6 +104,18 @@ pv_elu (T x, T alpha)
   return x > 0 ? x : curve;
 }
 
+PV_INLINE T
+pv_gelu (T x)
+{
+  return x / 2 * erfc (-x / sqrt ((T) 2));
+}
+
+PV_INLINE T
+pv_tanh_gelu (T x)
+{
+  return x / 2 * (1 + tanh ((T) PV_GELU_LINEAR * x * (1 + (T) PV_GELU_CUBIC * x * x)));
+}
+
 #else
 
 /* What they mean for integers. pv_scalar_has_result() keeps the 0 from being used. */

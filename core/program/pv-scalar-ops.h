@@ -77,8 +77,17 @@
   X (LESS_EQUAL,         "less-equal",         2, NUMBERS,  NONE,           0, (T) (x <= y)) \
   X (IF_POSITIVE,        "if-positive",        2, NUMBERS,  NONE,           0, y > 0 ? x : 0) \
   X (IF_NOT_ZERO,        "if-not-zero",        2, NUMBERS,  NONE,           0, y != 0 ? x : 0) \
-  X (REPLACE,            "replace",            2, NUMBERS,  NONE,           0, y)
+  X (REPLACE,            "replace",            2, NUMBERS,  NONE,           0, y) \
+  X (GELU,               "gelu",               1, FLOATS,   NONE,           0, pv_gelu (x)) \
+  X (TANH_GELU,          "tanh-gelu",          1, FLOATS,   NONE,           0, pv_tanh_gelu (x)) \
+  X (SWISH,              "swish",              1, FLOATS,   NONE,           0, x / (1 + exp (-x)))
 /* clang-format on */
+
+/* Hendrycks and Gimpel, "Gaussian error linear units", 2016: x Φ(x), or with x (LINEAR + LINEAR CUBIC x²)
+ * under a tanh. */
+#define PV_GELU_ROOT_OF_HALF 0.70710678f
+#define PV_GELU_LINEAR 0.79788456f
+#define PV_GELU_CUBIC 0.044715f
 
 #define PV_AS_SCALAR_OP(ID, name, arity, types, failure, folds, expression) PV_SCALAR_##ID,
 

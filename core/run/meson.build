@@ -9,6 +9,7 @@ core_sources += files(
   'pv-memory.c',
   'pv-obstacles.c',
   'pv-performance.c',
+  'pv-plan-layouts.c',
   'pv-plan-statements.c',
   'pv-plan.c',
   'pv-queue.c',

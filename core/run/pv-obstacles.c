@@ -24,7 +24,7 @@ static char *
 describe_lack (const PvTyping *typing, guint node)
 {
   const PvNodeTypes *types = &typing->node_types[node];
-  const char *name = typing->graph->nodes[node]->op;
+  const char *name = types->def ? types->def->name : typing->graph->nodes[node]->op;
   const PvOp *op = types->def ? pv_graph_find_op (typing->graph, name) : NULL;
   PvDType foreign;
 

@@ -7,10 +7,18 @@ get_input (PvPlanner *self, const PvStatement *statement, guint input)
   return pv_planner_get (self, statement->in.items[input]);
 }
 
+/* Gives @to, which has the elements of @from, all that is known of those. */
+static void
+inherit (PvPlanned *to, const PvPlanned *from)
+{
+  to->facts = from->facts;
+  to->layout = from->layout;
+}
+
 static void
 forward (PvPlanner *self, const PvPlanned *from, guint value)
 {
-  pv_planner_define (self, value, &from->operand)->facts = from->facts;
+  inherit (pv_planner_define (self, value, &from->operand), from);
 }
 
 static void
@@ -37,16 +45,8 @@ static void
 await_reads (PvPlanner *self, const PvStatement *statement)
 {
   for (guint i = 0; i < pv_statement_count_reads (statement); i++)
-    {
-      guint value = pv_statement_get_read (statement, i);
-      PvPlanned *read = value != PV_NONE ? pv_planner_get (self, value) : NULL;
-
-      if (!read || read->arrival == PV_NONE
-          || pv_program_get_buffer (self->program, read->arrival)->device != self->program->device)
-        continue;
-      pv_program_add (self->program, PV_INSTRUCTION_AWAIT, read->arrival, PV_NONE);
-      read->arrival = PV_NONE;
-    }
+    if (pv_statement_get_read (statement, i) != PV_NONE)
+      pv_planner_await (self, pv_planner_get (self, pv_statement_get_read (statement, i)));
 }
 
 /* Even the strides of an empty tensor have to fit. */
@@ -95,47 +95,73 @@ describe_op (PvPlanner *self, const PvStatement *statement)
   };
 }
 
+/* An output that the node leaves out has no type. A tensor with no axis after its channels has only one
+ * layout. */
 static void
-define_output (PvPlanner *self, guint value, const PvOperand *operand, const PvTensorInfo *inferred)
+define_output (PvPlanner *self, guint value, const PvOperand *operand, PvTensorLayout layout,
+               const PvTensorInfo *inferred)
 {
-  const PvScriptValue *declared = pv_script_get_value (self->script, value);
-  PvOperand result =
-      pv_operand_has_buffer (operand) ? pv_emit_cast (self->program, operand, declared->dtype) : *operand;
-  PvPlanned *planned = pv_planner_define (self, value, &result);
+  PvDType dtype = pv_script_get_value (self->script, value)->dtype;
+  PvOperand result = dtype == PV_DTYPE_UNKNOWN ? PV_NO_OPERAND : *operand;
+  const PvTensor *constant;
+  PvPlanned *planned;
 
-  if (!pv_operand_has_buffer (operand) || !pv_shape_equal (&inferred->shape, &operand->shape))
-    return;
-  planned->facts.values = inferred->values;
-  planned->facts.reals = inferred->reals;
+  if (!pv_operand_has_buffer (&result))
+    {
+      pv_planner_define (self, value, &result);
+      return;
+    }
 
-  if (pv_program_get_buffer (self->program, result.buffer)->constant && !pv_planned_is_known (planned))
-    pv_tensor_info_set_elements (&planned->facts,
-                                 pv_program_get_buffer (self->program, result.buffer)->constant, self->arena);
+  result = pv_emit_cast (self->program, &result, dtype);
+  planned = pv_planner_define (self, value, &result);
+  if (layout == PV_LAYOUT_CHANNELS_LAST && result.shape.rank > PV_CHANNEL_AXIS + 1)
+    {
+      planned->layout = layout;
+      planned->facts.shape = inferred->shape;
+    }
+  if (pv_shape_equal (&inferred->shape, &planned->facts.shape))
+    {
+      planned->facts.values = inferred->values;
+      planned->facts.reals = inferred->reals;
+    }
+
+  constant = pv_program_get_buffer (self->program, result.buffer)->constant;
+  if (constant && planned->layout == PV_LAYOUT_AS_WRITTEN && !pv_planned_is_known (planned))
+    pv_tensor_info_set_elements (&planned->facts, constant, self->arena);
+}
+
+/* For an @operand that is as written, and of which nothing has been inferred. */
+static void
+define_plain_output (PvPlanner *self, guint value, const PvOperand *operand)
+{
+  define_output (self, value, operand, PV_LAYOUT_AS_WRITTEN, &(PvTensorInfo){ .shape = operand->shape });
 }
 
 static gboolean
 lower_op (PvPlanner *self, const PvStatement *statement, GError **error)
 {
   PvOperand *operands = pv_arena_new0 (self->arena, PvOperand, statement->in.n + statement->n_out + 1);
+  PvTensorLayout layout;
   PvLowering lowering = {
     .context = describe_op (self, statement),
     .program = self->program,
     .in = operands,
     .out = operands + statement->in.n,
+    .layout = &layout,
     .resources = self->state->resources,
     .seed = self->state->seed,
     .restored = statement->restored,
   };
 
-  for (guint i = 0; i < statement->in.n; i++)
-    operands[i] = statement->in.items[i] != PV_NONE ? get_input (self, statement, i)->operand : PV_NO_OPERAND;
   if (!pv_op_infer (&lowering.context, error) || !check_sizes (&lowering.context, error))
     return FALSE;
+
+  layout = pv_planner_gather_operands (self, statement, operands);
   if (!pv_op_lower (&lowering, error))
     return FALSE;
 
   for (guint i = 0; i < statement->n_out; i++)
-    define_output (self, statement->first_out + i, &lowering.out[i], &lowering.context.out[i]);
+    define_output (self, statement->first_out + i, &lowering.out[i], layout, &lowering.context.out[i]);
   return TRUE;
 }
 
@@ -159,7 +185,7 @@ try_to_fold (PvPlanner *self, const PvStatement *statement)
       PvOperand folded = pv_emit_integers (self->program, context.out[i].dtype, &context.out[i].shape,
                                            context.out[i].values);
 
-      define_output (self, statement->first_out + i, &folded, &context.out[i]);
+      define_output (self, statement->first_out + i, &folded, PV_LAYOUT_AS_WRITTEN, &context.out[i]);
     }
   return TRUE;
 }
@@ -187,11 +213,19 @@ lower_feed (PvPlanner *self, const PvStatement *statement, GError **error)
 
   datum = pv_resources_adopt_tensor (self->state->resources, tensor);
   operand = pv_emit_datum (self->program, datum);
-  define_output (self, statement->first_out, &operand, &(PvTensorInfo){ .shape = operand.shape });
+  define_plain_output (self, statement->first_out, &operand);
   buffer = pv_program_get_buffer (self->program, operand.buffer);
   buffer->varies = TRUE;
   buffer->constant = NULL;
   return TRUE;
+}
+
+static void
+lower_fetch (PvPlanner *self, const PvStatement *statement)
+{
+  PvOperand operand = pv_planner_arrange (self, get_input (self, statement, 0), PV_LAYOUT_AS_WRITTEN);
+
+  pv_program_add_result (self->program, &operand, statement->fetch);
 }
 
 static gboolean
@@ -219,7 +253,7 @@ lower_copy (PvPlanner *self, const PvStatement *statement)
               : pv_program_add_buffer (self->program, source->operand.dtype, &source->operand.shape);
   PvPlanned *copy = pv_planner_define (self, statement->first_out, is_news ? &source->operand : &arrived);
 
-  copy->facts = source->facts;
+  inherit (copy, source);
   copy->arrival = arrived.buffer;
   pv_program_get_buffer (self->program, arrived.buffer)->varies = !has_cargo;
 
@@ -268,7 +302,7 @@ lower_merge (PvPlanner *self, const PvStatement *statement)
   if (statement->n_out < 2)
     return;
   index = pv_emit_scalar (self->program, PV_DTYPE_INT32, input);
-  define_output (self, statement->first_out + 1, &index, &(PvTensorInfo){ .shape = index.shape });
+  define_plain_output (self, statement->first_out + 1, &index);
 }
 
 static gboolean
@@ -286,7 +320,7 @@ lower_statement (PvPlanner *self, const PvStatement *statement, GError **error)
     case PV_STATEMENT_READ:
       return lower_read (self, statement, error);
     case PV_STATEMENT_FETCH:
-      pv_program_add_result (self->program, &get_input (self, statement, 0)->operand, statement->fetch);
+      lower_fetch (self, statement);
       return TRUE;
     case PV_STATEMENT_PASS:
       for (guint i = 0; i < statement->n_out; i++)

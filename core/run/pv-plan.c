@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "core/run/pv-fusion.h"
 #include "core/run/pv-planner.h"
 
@@ -15,6 +17,7 @@ pv_planner_define (PvPlanner *self, guint value, const PvOperand *operand)
   PvPlanned *planned = pv_arena_new0 (self->arena, PvPlanned, 1);
 
   *planned = (PvPlanned){ .operand = *operand,
+                          .other = PV_NO_OPERAND,
                           .facts = { .dtype = declared->dtype, .shape = operand->shape },
                           .arrival = PV_NONE };
   if (declared->is_ref)
@@ -83,10 +86,26 @@ pv_planner_get (PvPlanner *self, guint value)
   return planned;
 }
 
+void
+pv_planner_await (PvPlanner *self, PvPlanned *value)
+{
+  if (value->arrival == PV_NONE
+      || pv_program_get_buffer (self->program, value->arrival)->device != self->program->device)
+    return;
+  pv_program_add (self->program, PV_INSTRUCTION_AWAIT, value->arrival, PV_NONE);
+  value->arrival = PV_NONE;
+}
+
 gboolean
 pv_planned_is_known (const PvPlanned *self)
 {
-  return self->facts.reals || pv_tensor_info_is_known (&self->facts);
+  if (!self->facts.reals)
+    return pv_tensor_info_is_known (&self->facts);
+
+  for (gint64 i = 0; i < pv_shape_count (&self->facts.shape); i++)
+    if (isnan (self->facts.reals[i]))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
@@ -157,7 +176,8 @@ add_export (PvPlanner *self, PvHome home, const PvOperand *operand)
 static void
 export_value (PvPlanner *self, guint value)
 {
-  const PvPlanned *planned;
+  PvPlanned *planned;
+  PvOperand operand;
   PvExport dead = { .home.index = value, .operand = PV_NO_OPERAND };
 
   if (value == PV_NONE || pv_script_get_value (self->script, value)->last_use < self->plan->end)
@@ -169,7 +189,10 @@ export_value (PvPlanner *self, guint value)
   else if (pv_script_get_value (self->script, value)->dtype == PV_DTYPE_UNKNOWN)
     add_export (self, dead.home, &PV_NO_OPERAND);
   else
-    add_export (self, dead.home, &planned->operand);
+    {
+      operand = pv_planner_arrange (self, planned, PV_LAYOUT_AS_WRITTEN);
+      add_export (self, dead.home, &operand);
+    }
 }
 
 static void

@@ -7,7 +7,9 @@
 typedef struct
 {
   gboolean is_dead;
-  PvOperand operand; /* for news, the first output of the node, if it has one */
+  PvOperand operand;     /* for news, the first output of the node, if it has one */
+  PvTensorLayout layout; /* of @operand */
+  PvOperand other;       /* the same in the other layout, once that has been needed */
   PvTensorInfo facts;
   guint arrival; /* a buffer that has to be awaited before it is read; or PV_NONE */
 } PvPlanned;
@@ -39,6 +41,18 @@ gboolean pv_planner_can_learn (const PvPlanner *self, const PvPlanned *value);
 
 /* Reads the few elements of such a @value, and makes the plan hold only for those. */
 gboolean pv_planner_learn (PvPlanner *self, PvPlanned *value, GError **error);
+
+/* Has the current device wait for @value, if that is still on its way to it. */
+void pv_planner_await (PvPlanner *self, PvPlanned *value);
+
+/* pv-plan-layouts.c: the order of axes. */
+
+/* The operand of @value in that @layout. */
+PvOperand pv_planner_arrange (PvPlanner *self, PvPlanned *value, PvTensorLayout layout);
+
+/* Sets the @operands of the op of @statement as its rule has them, and returns their layout. */
+PvTensorLayout pv_planner_gather_operands (PvPlanner *self, const PvStatement *statement,
+                                           PvOperand *operands);
 
 /* pv-plan-statements.c: lowering. */
 

@@ -4,6 +4,8 @@
 #include "core/frameworks/onnx/files/pv-onnx-source.h"
 #include "core/frameworks/onnx/ops/pv-onnx-ops.h"
 #include "core/frameworks/onnx/pv-onnx-stages.h"
+#include "core/frameworks/onnx/run/pv-onnx-script.h"
+#include "core/frameworks/onnx/run/pv-onnx-weights.h"
 #include "core/frameworks/onnx/tables/pv-onnx-tables.h"
 #include "core/frameworks/onnx/write/pv-onnx-name-rules.h"
 #include "core/frameworks/onnx/write/pv-onnx-write-back.h"
@@ -42,6 +44,8 @@ static const PvFramework onnx = {
     .add_cautions = pv_onnx_add_cautions,
   },
   .jobs = {
+    .read_weights = pv_onnx_read_weights,
+    .write_script = pv_onnx_write_script,
     .write_back = pv_onnx_write_back,
     .get_copy_extension = pv_onnx_get_copy_extension,
     .dup_pin_code = pv_onnx_dup_pin_code,

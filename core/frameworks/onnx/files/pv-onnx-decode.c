@@ -197,11 +197,23 @@ keep_elements (PvOnnxDeclaration *self, GBytes *data, PvArena *arena)
 }
 
 static GBytes *
-dup_elements (PvWire tensor, PvDType dtype)
+dup_strings (PvWire message, guint number)
+{
+  GString *data = g_string_new (NULL);
+
+  PV_FOR_EACH_FIELD (field, message, number)
+    pv_append_string_element (data, (const char *) field.payload.at, pv_wire_get_size (field.payload));
+  return g_string_free_to_bytes (data);
+}
+
+GBytes *
+pv_onnx_dup_elements (PvWire tensor, PvDType dtype)
 {
   PvWire raw = pv_wire_get (tensor, PV_ONNX_TENSOR_RAW);
   g_autoptr (GArray) numbers = NULL;
 
+  if (dtype == PV_DTYPE_STRING)
+    return dup_strings (tensor, PV_ONNX_TENSOR_STRINGS);
   if (pv_wire_get_size (raw) > 0)
     return g_bytes_new (raw.at, pv_wire_get_size (raw));
   numbers = list_elements (tensor, dtype);
@@ -219,7 +231,7 @@ pv_onnx_decode_tensor (PvWire tensor, PvArena *arena)
   if (pv_wire_get_value (tensor, PV_ONNX_TENSOR_LOCATION) == LOCATION_EXTERNAL)
     self.location = pv_onnx_copy_text (pv_onnx_look_up (tensor, PV_ONNX_TENSOR_EXTERNAL, "location"), arena);
   else if (is_worth_keeping (&self) && pv_wire_get_size (tensor) <= PV_PROTO_MAX_SMALL_SIZE)
-    keep_elements (&self, dup_elements (tensor, pv_onnx_type_to_dtype (self.type)), arena);
+    keep_elements (&self, pv_onnx_dup_elements (tensor, pv_onnx_type_to_dtype (self.type)), arena);
   return self;
 }
 
@@ -359,6 +371,20 @@ pv_onnx_decode_constant (PvWire attr, PvArena *arena)
       break;
     }
   return PV_ONNX_UNDECLARED;
+}
+
+GBytes *
+pv_onnx_dup_listed_elements (PvWire attr, PvDType dtype)
+{
+  Kind kind = find_kind (attr);
+  g_autoptr (GArray) numbers = NULL;
+
+  if (kind == KIND_STRING || kind == KIND_STRINGS)
+    return dup_strings (attr, kind == KIND_STRING ? PV_ONNX_ATTR_STRING : PV_ONNX_ATTR_STRINGS);
+  if (kind != KIND_FLOATS && kind != KIND_INTS)
+    return NULL;
+  numbers = list_attr_numbers (attr, kind);
+  return pack_numbers (numbers, pv_dtype_get_size (dtype));
 }
 
 static PvValue

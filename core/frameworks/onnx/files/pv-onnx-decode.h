@@ -35,6 +35,13 @@ PvOnnxDeclaration pv_onnx_decode_sparse_tensor (PvWire sparse, PvArena *arena);
 /* What a Constant with the AttributeProto @attr gives. */
 PvOnnxDeclaration pv_onnx_decode_constant (PvWire attr, PvArena *arena);
 
+/* A copy of the elements that the TensorProto @tensor has in itself, as a PvTensor of @dtype holds them. The
+ * caller owns it. */
+GBytes *pv_onnx_dup_elements (PvWire tensor, PvDType dtype);
+
+/* The same for an AttributeProto with strings or a list of numbers; NULL for any other. */
+GBytes *pv_onnx_dup_listed_elements (PvWire attr, PvDType dtype);
+
 /* The value of the AttributeProto @attr. A type, and a tensor that is not small, become the name of their
  * type. A graph is left to the caller. */
 PvValue pv_onnx_decode_attr (PvWire attr, PvArena *arena);

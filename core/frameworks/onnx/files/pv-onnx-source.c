@@ -4,6 +4,8 @@
 
 #include "core/base/pv-file.h"
 #include "core/base/pv-text.h"
+#include "core/document/pv-document.h"
+#include "core/document/pv-graph-digest.h"
 #include "core/frameworks/onnx/files/pv-onnx-reader.h"
 #include "core/frameworks/onnx/tables/pv-onnx-nodes.h"
 #include "core/frameworks/onnx/tables/pv-onnx-proto.h"
@@ -209,4 +211,32 @@ pv_onnx_read_library (PvLibrary *library, PvArena *arena, GError **error)
   g_autoptr (PvProto) proto = pv_proto_parse (header, pv_onnx_model_proto, NULL, NULL, error);
 
   return proto != NULL;
+}
+
+/* The source has skipped the weights, unless it came through a pipe. */
+GBytes *
+pv_onnx_read_whole_model (const PvSource *source, GError **error)
+{
+  if (!source || !source->content)
+    {
+      g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE,
+                           source && source->loss ? source->loss : _ ("The graph has no model file."));
+      return NULL;
+    }
+  return source->path ? pv_file_read (source->path, error) : g_bytes_ref (source->content);
+}
+
+PvGraph *
+pv_onnx_read_again (const PvDocument *document, const PvProto *proto, GHashTable *sites, GError **error)
+{
+  g_autoptr (GPtrArray) slips = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (PvGraph) graph = pv_onnx_read_graph (proto, document->graph->library.ops, sites, slips, error);
+  g_autofree char *wanted = pv_graph_dup_digest (document->graph);
+  g_autofree char *found = graph ? pv_graph_dup_digest (graph) : NULL;
+
+  if (!graph || g_str_equal (found, wanted))
+    return g_steal_pointer (&graph);
+  g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE,
+                       _ ("it is no longer the model that this graph came from; reload it first"));
+  return NULL;
 }

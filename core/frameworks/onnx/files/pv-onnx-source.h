@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/document/pv-source.h"
+#include "core/proto/pv-proto.h"
 
 /* There is one, and then one without a key. */
 extern const PvFormat pv_onnx_formats[];
@@ -20,3 +21,10 @@ gboolean pv_onnx_read_library (PvLibrary *library, PvArena *arena, GError **erro
 /* The files that hold the external data of @graph, from the model's folder and each once: a new array that
  * borrows them. */
 GPtrArray *pv_onnx_list_locations (const PvGraph *graph);
+
+/* The content of the model's file with its weights, owned by the caller. @source may be NULL. */
+GBytes *pv_onnx_read_whole_model (const PvSource *source, GError **error);
+
+/* As pv_onnx_read_graph(), but fails unless @proto is still the model of @document. */
+PvGraph *pv_onnx_read_again (const PvDocument *document, const PvProto *proto, GHashTable *sites,
+                             GError **error);

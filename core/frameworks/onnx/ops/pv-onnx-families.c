@@ -146,3 +146,90 @@ pv_onnx_resize_last (PvShape shape, gint64 size)
     shape.dim[shape.rank - 1] = size;
   return shape;
 }
+
+double
+pv_onnx_get_real (const PvOpContext *context, const char *attr, double fallback)
+{
+  const PvValue *value = pv_node_get_attr_of_kind (context->node, attr, PV_VALUE_FLOAT);
+
+  return value ? (double) value->f : fallback;
+}
+
+gboolean
+pv_onnx_has_flag (const PvOpContext *context, const char *attr)
+{
+  return pv_node_get_int (context->node, attr, 0) != 0;
+}
+
+gboolean
+pv_onnx_read_choice (const PvOpContext *context, const char *attr, const char *const *choices, int *choice,
+                     GError **error)
+{
+  const char *text = pv_node_get_string (context->node, attr, choices[0]);
+  g_autofree char *shown = NULL;
+  g_autofree char *known = NULL;
+
+  for (*choice = 0; choices[*choice]; ++*choice)
+    if (g_str_equal (text, choices[*choice]))
+      return TRUE;
+
+  shown = g_utf8_make_valid (text, -1);
+  known = g_strjoinv ("/", (char **) choices);
+  return pv_op_context_refuse (context, error, _ ("%s is '%s', but Placeviz knows only %s"), attr, shown,
+                               known);
+}
+
+gboolean
+pv_onnx_read_axis (const PvOpContext *context, gint64 fallback, int *axis, GError **error)
+{
+  return pv_op_context_find_axis (context, pv_onnx_get_axis (context, fallback), context->in[0]->shape.rank,
+                                  axis, error);
+}
+
+double
+pv_onnx_get_scalar (const PvOpContext *context, guint input)
+{
+  const PvTensorInfo *info = pv_op_context_find_input (context, input);
+
+  return info && pv_shape_count (&info->shape) == 1 ? pv_onnx_get_number (info, 0) : (double) NAN;
+}
+
+PvOperand
+pv_onnx_add_input (const PvLowering *self, const PvOperand *x, guint input)
+{
+  const PvOperand *term = pv_lowering_find_input (self, input);
+  PvOperand alike;
+
+  if (!term)
+    return *x;
+  alike = pv_emit_cast (self->program, term, x->dtype);
+  return pv_emit_binary (self->program, PV_SCALAR_ADD, x, &alike);
+}
+
+gboolean
+pv_onnx_check_count (const PvLowering *self, guint input, const char *what, gint64 count, GError **error)
+{
+  const PvTensorInfo *given = pv_op_context_find_input (&self->context, input);
+
+  if (!given || pv_shape_count (&given->shape) == count)
+    return TRUE;
+  return pv_op_context_fail (&self->context, error,
+                             ngettext ("its input '%s' must have %lld element, but has the shape %s",
+                                       "its input '%s' must have %lld elements, but has the shape %s",
+                                       (gulong) count),
+                             what, (long long) count, PV_SHAPE_TEXT (&given->shape));
+}
+
+double
+pv_onnx_read_broadcast (const PvOpContext *context, guint input, gint64 index)
+{
+  const PvTensorInfo *info = context->in[input];
+
+  return pv_onnx_get_number (info, pv_onnx_find_broadcast (&context->out[0].shape, index, &info->shape));
+}
+
+gint64
+pv_onnx_get_item_or (const PvTensorInfo *list, gint64 index, gint64 fallback)
+{
+  return list->shape.dim[0] == 0 ? fallback : pv_tensor_info_get_value (list, index);
+}

@@ -150,11 +150,11 @@ infer_loop_input (const PvOpContext *context, GError **error)
 }
 
 const PvOp pv_onnx_control_ops[] = {
-  { .name = "If", .infer = infer_if, .cost = &pv_cost_pick },
-  { .name = "Loop", .infer = infer_loop, .cost = &pv_cost_pick },
-  { .name = "Scan", .infer = infer_scan, .cost = &pv_cost_pick },
-  { .name = "BodyInput", .infer = infer_body_input, .cost = &pv_cost_none },
-  { .name = "LoopInput", .infer = infer_loop_input, .cost = &pv_cost_none },
-  { .name = "OptionalHasElement SequenceLength", .infer = pv_infer_scalars, .cost = &pv_cost_none },
+  { .name = "If", .infer = infer_if, .cost = &pv_cost_pick, .is_flow = TRUE },
+  { .name = "Loop", .infer = infer_loop, .cost = &pv_cost_pick, .is_flow = TRUE },
+  { .name = "Scan", .infer = infer_scan, .cost = &pv_cost_pick, .is_flow = TRUE },
+  { .name = "BodyInput", .infer = infer_body_input, .cost = &pv_cost_none, .is_flow = TRUE },
+  { .name = "LoopInput", .infer = infer_loop_input, .cost = &pv_cost_none, .is_flow = TRUE },
+  { .name = "OptionalHasElement", .infer = pv_infer_scalars, .cost = &pv_cost_none },
   { 0 },
 };

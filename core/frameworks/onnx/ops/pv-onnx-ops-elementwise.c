@@ -1,227 +1,143 @@
-/* Ops that work on each element, or on each row, and keep the shape. */
+/* Arithmetic on each element. */
 #include "core/frameworks/onnx/ops/pv-onnx-families.h"
 
-/* The variants of the ops of one argument that shapes are computed with. */
-typedef enum
-{
-  SAME,
-  NEGATE,
-  ABSOLUTE,
-  NOT,
-  FLOOR,
-  CEILING,
-  ROUND,
-  ROOT,
-  RECIPROCAL,
-} Unary;
+/* Shapes are worked out in doubles. */
+#define ELEMENT double
+#define IS_FLOAT 1
+#include <tgmath.h>
 
-/* The variants of those of more. */
-typedef enum
+#include "core/program/pv-scalar-math.h"
+
+/* A quotient of integers is rounded towards zero as it is stored. */
+static double
+compute (PvScalarOp op, double x, double y)
 {
-  ADD,
-  SUBTRACT,
-  MULTIPLY,
-  DIVIDE,
-  REMAINDER,
-  POWER,
-  MINIMUM,
-  MAXIMUM,
-  EQUAL,
-  LESS,
-  AT_MOST,
-  GREATER,
-  AT_LEAST,
-  AND,
-  OR,
-} Binary;
+  if (isnan (x) || isnan (y) || (y == 0 && pv_scalar_op_can_fail (op, PV_DTYPE_INT64)))
+    return NAN;
+  return pv_scalar_compute (op, x, y);
+}
+
+static PvScalarOp
+get_scalar_op (const PvOpContext *context)
+{
+  if (context->op->scalar_op == PV_SCALAR_FLOOR_MOD && pv_onnx_has_flag (context, "fmod"))
+    return PV_SCALAR_MOD;
+  return context->op->scalar_op;
+}
 
 static double
 apply_unary (const PvOpContext *context, gint64 index, gconstpointer unused)
 {
-  double x = pv_onnx_get_number (context->in[0], index);
-
-  if (isnan (x))
-    return NAN;
-  switch ((Unary) context->op->variant)
-    {
-    case SAME:
-      return x;
-    case NEGATE:
-      return -x;
-    case ABSOLUTE:
-      return fabs (x);
-    case NOT:
-      return x == 0;
-    case FLOOR:
-      return floor (x);
-    case CEILING:
-      return ceil (x);
-    case ROUND:
-      return nearbyint (x);
-    case ROOT:
-      return sqrt (x);
-    case RECIPROCAL:
-      return 1 / x;
-    }
-  g_return_val_if_reached (NAN);
+  return compute (context->op->scalar_op, pv_onnx_get_number (context->in[0], index), 0);
 }
 
-static gboolean
-infer_unary (const PvOpContext *context, GError **error)
+gboolean
+pv_onnx_infer_unary (const PvOpContext *context, GError **error)
 {
   context->out[0].shape = context->in[0]->shape;
   pv_onnx_work_out (context, apply_unary, NULL);
   return TRUE;
 }
 
-/* A quotient of integers is rounded towards zero as it is stored. */
-static double
-combine (const PvOpContext *context, double x, double y)
-{
-  if (isnan (x) || isnan (y))
-    return NAN;
-  switch ((Binary) context->op->variant)
-    {
-    case ADD:
-      return x + y;
-    case SUBTRACT:
-      return x - y;
-    case MULTIPLY:
-      return x * y;
-    case DIVIDE:
-      return y != 0 ? x / y : (double) NAN;
-    case REMAINDER:
-      return pv_node_get_int (context->node, "fmod", 0) ? fmod (x, y) : x - y * floor (x / y);
-    case POWER:
-      return pow (x, y);
-    case MINIMUM:
-      return fmin (x, y);
-    case MAXIMUM:
-      return fmax (x, y);
-    case EQUAL:
-      return x == y;
-    case LESS:
-      return x < y;
-    case AT_MOST:
-      return x <= y;
-    case GREATER:
-      return x > y;
-    case AT_LEAST:
-      return x >= y;
-    case AND:
-      return x != 0 && y != 0;
-    case OR:
-      return x != 0 || y != 0;
-    }
-  g_return_val_if_reached (NAN);
-}
-
-static double
-read_broadcast (const PvOpContext *context, guint input, gint64 index)
-{
-  const PvTensorInfo *info = context->in[input];
-
-  return pv_onnx_get_number (info, pv_onnx_find_broadcast (&context->out[0].shape, index, &info->shape));
-}
-
 static double
 apply_binary (const PvOpContext *context, gint64 index, gconstpointer unused)
 {
-  double result = read_broadcast (context, 0, index);
+  double result = pv_onnx_read_broadcast (context, 0, index);
 
   for (guint i = 1; i < context->n_in; i++)
-    result = combine (context, result, read_broadcast (context, i, index));
+    result = compute (get_scalar_op (context), result, pv_onnx_read_broadcast (context, i, index));
   return result;
 }
 
-static gboolean
-infer_binary (const PvOpContext *context, GError **error)
+gboolean
+pv_onnx_infer_binary (const PvOpContext *context, GError **error)
 {
   /* Before opset 7, the second input was stretched to the first at an axis of its own. */
-  if (pv_node_get_int (context->node, "broadcast", 0))
+  if (pv_onnx_has_flag (context, "broadcast"))
     return pv_infer_same (context, error);
+
   if (!pv_infer_broadcast (context, error))
     return FALSE;
   pv_onnx_work_out (context, apply_binary, NULL);
   return TRUE;
 }
 
-static double
-choose (const PvOpContext *context, gint64 index, gconstpointer unused)
+gboolean
+pv_onnx_lower_binary (const PvLowering *self, GError **error)
 {
-  double condition = read_broadcast (context, 0, index);
-
-  return isnan (condition) ? (double) NAN : read_broadcast (context, condition != 0 ? 1 : 2, index);
-}
-
-static gboolean
-infer_where (const PvOpContext *context, GError **error)
-{
-  if (!pv_infer_broadcast (context, error))
-    return FALSE;
-  pv_onnx_work_out (context, choose, NULL);
+  self->out[0] = self->in[0];
+  for (guint i = 1; i < self->context.n_in; i++)
+    self->out[0] =
+        pv_emit_binary (self->program, get_scalar_op (&self->context), &self->out[0], &self->in[i]);
   return TRUE;
 }
 
-/* Each operand is followed by its scale and its zero point. */
 static gboolean
-infer_quantised_binary (const PvOpContext *context, GError **error)
+lower_mean (const PvLowering *self, GError **error)
 {
-  const PvTensorInfo *operands[] = { context->in[0], context->in[3] };
-  PvOpContext plain = *context;
-
-  plain.in = operands;
-  plain.n_in = G_N_ELEMENTS (operands);
-  return pv_infer_broadcast (&plain, error);
+  pv_onnx_lower_binary (self, error);
+  self->out[0] = pv_emit_by_scalar (self->program, PV_SCALAR_DIV, &self->out[0], self->context.n_in);
+  return TRUE;
 }
 
-/* The result, and then its scale and its zero point. */
+/* Integers are whole already. */
 static gboolean
-infer_quantised_dynamically (const PvOpContext *context, GError **error)
+lower_rounding (const PvLowering *self, GError **error)
 {
-  pv_infer_scalars (context, error);
-  return pv_infer_same (context, error);
+  return pv_dtype_is_float (self->in[0].dtype) ? pv_lower_unary (self, error)
+                                               : pv_lower_identity (self, error);
 }
 
-/* The further outputs have one number for each row. */
+/* The exponent may be of another type. Exporters write squares and cubes so, which need no logarithm. */
 static gboolean
-infer_layer_norm (const PvOpContext *context, GError **error)
+lower_power (const PvLowering *self, GError **error)
 {
-  PvShape rows = context->in[0]->shape;
-  int first;
+  double known = self->in[1].shape.rank <= self->in[0].shape.rank ? pv_onnx_get_scalar (&self->context, 1)
+                                                                  : (double) NAN;
+  gboolean needs_floats = pv_dtype_is_float (self->in[1].dtype) && !pv_dtype_is_float (self->in[0].dtype);
+  PvOperand base = self->in[0];
+  PvOperand exponent;
 
-  if (!pv_op_context_find_axis (context, pv_onnx_get_axis (context, -1), rows.rank, &first, error))
-    return FALSE;
-  for (int axis = MAX (first, 0); axis < rows.rank; axis++)
-    rows.dim[axis] = 1;
-  for (guint port = 1; port < context->n_out; port++)
-    context->out[port].shape = rows;
-  return pv_infer_same (context, error);
-}
+  if (known == 2 || known == 3)
+    {
+      self->out[0] = pv_emit_unary (self->program, PV_SCALAR_SQUARE, &base);
+      if (known == 3)
+        self->out[0] = pv_emit_binary (self->program, PV_SCALAR_MUL, &self->out[0], &base);
+      return TRUE;
+    }
 
-/* The last output is the sum that is normalised. */
-static gboolean
-infer_skip_norm (const PvOpContext *context, GError **error)
-{
-  pv_onnx_set_shape (context, 1, pv_onnx_resize_last (context->in[0]->shape, 1));
-  pv_onnx_set_shape (context, 2, pv_onnx_resize_last (context->in[0]->shape, 1));
-  pv_onnx_set_shape (context, 3, context->in[0]->shape);
-  return pv_infer_same (context, error);
+  if (needs_floats)
+    base = pv_emit_cast (self->program, &base, PV_DTYPE_FLOAT64);
+  exponent = pv_emit_cast (self->program, &self->in[1], base.dtype);
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_POW, &base, &exponent);
+  return TRUE;
 }
 
 static gboolean
-infer_batch_norm (const PvOpContext *context, GError **error)
+infer_cast (const PvOpContext *context, GError **error)
 {
-  for (guint port = 1; port < context->n_out; port++)
-    context->out[port].shape = context->in[1]->shape;
-  return pv_infer_same (context, error);
+  context->out[0].shape = context->in[0]->shape;
+  pv_onnx_keep_elements (context);
+  return TRUE;
 }
 
 static gboolean
-infer_gated (const PvOpContext *context, GError **error)
+lower_cast (const PvLowering *self, GError **error)
 {
-  context->out[0].shape =
-      pv_onnx_resize_last (context->in[0]->shape, pv_onnx_divide (pv_onnx_get_dim (context, 0, -1), 2));
+  self->out[0] = pv_emit_cast (self->program, &self->in[0], self->context.out[0].dtype);
+  return TRUE;
+}
+
+static gboolean
+lower_bit_cast (const PvLowering *self, GError **error)
+{
+  PvDType dtype = self->context.out[0].dtype;
+
+  if (pv_dtype_get_size (dtype) != pv_dtype_get_size (self->in[0].dtype))
+    return pv_op_context_fail (&self->context, error, _ ("%s and %s differ in size"),
+                               pv_dtype_get_name (self->in[0].dtype), pv_dtype_get_name (dtype));
+  self->out[0] = self->in[0];
+  self->out[0].dtype = dtype;
   return TRUE;
 }
 
@@ -236,74 +152,241 @@ refine_power (const PvOpContext *context, PvWork *work)
 static const PvOpCost power_cost = { .kind = PV_WORK_ELEMENTWISE,
                                      .operations_per_element = 20,
                                      .refine = refine_power };
-static const PvOpCost norm_cost = { .kind = PV_WORK_OTHER, .operations_per_element = 8, .overwrites = TRUE };
 
 const PvOp pv_onnx_elementwise_ops[] = {
-  { .name = "Cast CastLike", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = SAME },
-  { .name = "Neg", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = NEGATE },
-  { .name = "Abs", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = ABSOLUTE },
-  { .name = "Not", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = NOT },
-  { .name = "Floor", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = FLOOR },
-  { .name = "Ceil", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = CEILING },
-  { .name = "Round", .infer = infer_unary, .cost = &pv_cost_elementwise, .variant = ROUND },
-  { .name = "Sqrt", .infer = infer_unary, .cost = &pv_cost_division, .variant = ROOT },
-  { .name = "Reciprocal", .infer = infer_unary, .cost = &pv_cost_division, .variant = RECIPROCAL },
-  { .name = "Add Sum", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = ADD },
-  { .name = "Sub", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = SUBTRACT },
-  { .name = "Mul", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = MULTIPLY },
-  { .name = "Div", .infer = infer_binary, .cost = &pv_cost_division, .variant = DIVIDE },
-  { .name = "Mod", .infer = infer_binary, .cost = &pv_cost_division, .variant = REMAINDER },
-  { .name = "Pow", .infer = infer_binary, .cost = &power_cost, .variant = POWER },
-  { .name = "Min", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = MINIMUM },
-  { .name = "Max", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = MAXIMUM },
-  { .name = "Equal", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = EQUAL },
-  { .name = "Less", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = LESS },
-  { .name = "LessOrEqual", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = AT_MOST },
-  { .name = "Greater", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = GREATER },
-  { .name = "GreaterOrEqual", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = AT_LEAST },
-  { .name = "And", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = AND },
-  { .name = "Or", .infer = infer_binary, .cost = &pv_cost_elementwise, .variant = OR },
-  { .name = "Where", .infer = infer_where, .cost = &pv_cost_elementwise },
-  { .name = "Xor Mean BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat",
+  { .name = "Cast CastLike",
+    .infer = infer_cast,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_cast,
+    .dtypes = PV_ANY_RUNNABLE,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "BitCast",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_bit_cast,
+    .dtypes = PV_ANY_RUNNABLE | PV_DTYPE_BIT (PV_DTYPE_UINT64),
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Neg",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_lower_unary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_NEG,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Abs",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_lower_unary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_ABS,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Sign",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_lower_unary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_SIGN,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Floor",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_rounding,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_FLOOR,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Ceil",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_rounding,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_CEIL,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Round",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_elementwise,
+    .lower = lower_rounding,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_RINT,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Sqrt",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_division,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_SQRT,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Reciprocal",
+    .infer = pv_onnx_infer_unary,
+    .cost = &pv_cost_division,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_RECIPROCAL,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Add Sum",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_ADD,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Sub",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_SUB,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Mul",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_MUL,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Div",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_division,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_DIV,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Mod",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_division,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_FLOOR_MOD,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Pow",
+    .infer = pv_onnx_infer_binary,
+    .cost = &power_cost,
+    .lower = lower_power,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_POW,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Min",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_MIN,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Max",
+    .infer = pv_onnx_infer_binary,
+    .cost = &pv_cost_elementwise,
+    .lower = pv_onnx_lower_binary,
+    .dtypes = PV_NUMBERS,
+    .scalar_op = PV_SCALAR_MAX,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Mean",
     .infer = pv_infer_broadcast,
-    .cost = &pv_cost_elementwise },
-  { .name = "Relu LeakyRelu PRelu ThresholdedRelu Clip Sign Shrink HardSigmoid HardSwish IsInf IsNaN "
-            "BitwiseNot BitCast Trilu RegexFullMatch com.microsoft.Trilu com.microsoft.BiasAdd "
-            "com.microsoft.QLinearLeakyRelu com.microsoft.QLinearSigmoid ai.onnx.ml.Binarizer "
-            "ai.onnx.ml.CategoryMapper ai.onnx.ml.Imputer ai.onnx.ml.LabelEncoder ai.onnx.ml.Scaler",
+    .cost = &pv_cost_elementwise,
+    .lower = lower_mean,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ADD,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Acos",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ACOS,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Acosh",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ACOSH,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Asin",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ASIN,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Asinh",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ASINH,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Atan",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ATAN,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Atanh",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ATANH,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Cos",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_COS,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Cosh",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_COSH,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Erf",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_ERF,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Exp",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_EXP,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Log",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_LOG,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Sin",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_SIN,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Sinh",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_SINH,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Tan",
+    .infer = pv_infer_same,
+    .cost = &pv_cost_transcendental,
+    .lower = pv_lower_unary,
+    .dtypes = PV_FLOATS,
+    .scalar_op = PV_SCALAR_TAN,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "StringConcat", .infer = pv_infer_broadcast, .cost = &pv_cost_elementwise },
+  { .name = "RegexFullMatch ai.onnx.ml.Binarizer ai.onnx.ml.CategoryMapper ai.onnx.ml.Imputer "
+            "ai.onnx.ml.LabelEncoder ai.onnx.ml.Scaler",
     .infer = pv_infer_same,
     .cost = &pv_cost_elementwise },
-  { .name = "Softsign QuantizeLinear DequantizeLinear com.microsoft.QuantizeLinear "
-            "com.microsoft.DequantizeLinear",
-    .infer = pv_infer_same,
-    .cost = &pv_cost_division },
-  { .name = "Acos Acosh Asin Asinh Atan Atanh Celu Cos Cosh Elu Erf Exp Gelu Log Mish Selu Sigmoid Sin "
-            "Sinh Softplus Swish Tan Tanh com.microsoft.BiasGelu com.microsoft.FastGelu "
-            "com.microsoft.Gelu com.microsoft.QuickGelu",
-    .infer = pv_infer_same,
-    .cost = &pv_cost_transcendental },
-  { .name = "com.microsoft.BiasSplitGelu", .infer = infer_gated, .cost = &pv_cost_intricate },
-  { .name = "com.microsoft.QLinearAdd com.microsoft.QLinearMul",
-    .infer = infer_quantised_binary,
-    .cost = &pv_cost_division },
-  { .name = "DynamicQuantizeLinear", .infer = infer_quantised_dynamically, .cost = &norm_cost },
-  { .name = "Softmax LogSoftmax com.microsoft.BiasSoftmax com.microsoft.QLinearSoftmax",
-    .infer = pv_infer_same,
-    .cost = &pv_cost_softmax },
-  { .name = "LRN", .infer = pv_infer_same, .cost = &pv_cost_intricate },
-  { .name = "BatchNormalization", .infer = infer_batch_norm, .cost = &pv_cost_elementwise },
-  { .name = "LayerNormalization SimplifiedLayerNormalization",
-    .infer = infer_layer_norm,
-    .cost = &norm_cost },
-  { .name = "com.microsoft.SkipLayerNormalization com.microsoft.SkipSimplifiedLayerNormalization",
-    .infer = infer_skip_norm,
-    .cost = &norm_cost },
-  { .name = "GroupNormalization InstanceNormalization LpNormalization MeanVarianceNormalization "
-            "RMSNormalization RotaryEmbedding com.microsoft.GroupNorm com.microsoft.RotaryEmbedding "
-            "ai.onnx.ml.Normalizer",
-    .infer = pv_infer_same,
-    .cost = &norm_cost },
-  { .name = "CumSum CumProd Hardmax ReverseSequence", .infer = pv_infer_same },
-  { .name = "Dropout", .infer = pv_infer_like, .cost = &pv_cost_none, .input = 0 },
   { 0 },
 };

@@ -1,4 +1,4 @@
-/* Products of matrices, and the recurrent layers that are made of them. */
+/* Products of matrices. */
 #include "core/frameworks/onnx/ops/pv-onnx-families.h"
 
 #include "core/ops/pv-einsum.h"
@@ -13,8 +13,8 @@ read_transposes (const PvOpContext *context)
 }
 
 /* The row's input is the second factor. A vector counts as a matrix, and its axis is then dropped again. */
-static gboolean
-infer_product (const PvOpContext *context, GError **error)
+gboolean
+pv_onnx_infer_product (const PvOpContext *context, GError **error)
 {
   PvShape a = context->in[0]->shape;
   PvShape b = context->in[context->op->input]->shape;
@@ -46,11 +46,46 @@ infer_product (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* The weights are packed into bytes, so only an attribute has their width. */
-static gboolean
-infer_packed_product (const PvOpContext *context, GError **error)
+PvOperand
+pv_onnx_emit_product (const PvLowering *self, const PvOperand *a, const PvOperand *b)
 {
-  context->out[0].shape = pv_onnx_resize_last (context->in[0]->shape, pv_onnx_get_size (context, "N"));
+  PvGemm gemm = read_transposes (&self->context);
+  PvOperand left = *a;
+  PvOperand right = *b;
+  PvOperand product;
+
+  if (a->shape.rank == 1)
+    pv_shape_insert (&left.shape, 0, 1);
+  if (b->shape.rank == 1)
+    pv_shape_insert (&right.shape, 1, 1);
+  product = pv_emit_product (self->program, &left, gemm.transpose_a && a->shape.rank > 1, &right,
+                             gemm.transpose_b && b->shape.rank > 1);
+  return pv_operand_reshape (&product, &self->context.out[0].shape);
+}
+
+static PvOperand
+scale_by_attr (const PvLowering *self, const PvOperand *x, const char *attr)
+{
+  double factor = pv_onnx_get_real (&self->context, attr, 1);
+
+  return factor == 1 ? *x : pv_emit_by_scalar (self->program, PV_SCALAR_MUL, x, factor);
+}
+
+/* alpha A B + beta C, of which most nodes have only some. */
+static gboolean
+lower_product (const PvLowering *self, GError **error)
+{
+  PvOperand product = pv_onnx_emit_product (self, &self->in[0], &self->in[1]);
+  PvOperand term;
+
+  self->out[0] = scale_by_attr (self, &product, "alpha");
+  if (!pv_lowering_find_input (self, 2) || pv_onnx_get_real (&self->context, "beta", 1) == 0)
+    return TRUE;
+
+  if (!pv_lowering_check_broadcast (self, 2, "C", &product.shape, error))
+    return FALSE;
+  term = scale_by_attr (self, &self->in[2], "beta");
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_ADD, &self->out[0], &term);
   return TRUE;
 }
 
@@ -59,27 +94,6 @@ infer_determinant (const PvOpContext *context, GError **error)
 {
   if (context->in[0]->shape.rank >= 2)
     context->out[0].shape = pv_shape_get_batch (&context->in[0]->shape);
-  return TRUE;
-}
-
-/* The outputs are the state after each element, and then the last states. */
-static gboolean
-infer_recurrence (const PvOpContext *context, GError **error)
-{
-  gboolean is_batch_first = pv_node_get_int (context->node, "layout", 0) != 0;
-  gint64 length = pv_onnx_get_dim (context, 0, is_batch_first ? 1 : 0);
-  gint64 batch = pv_onnx_get_dim (context, 0, is_batch_first ? 0 : 1);
-  gint64 n_directions =
-      g_str_equal (pv_node_get_string (context->node, "direction", ""), "bidirectional") ? 2 : 1;
-  gint64 width = pv_onnx_get_size (context, "hidden_size");
-
-  if (width == PV_UNKNOWN)
-    width = pv_onnx_get_dim (context, 2, -1);
-  context->out[0].shape = is_batch_first ? PV_SHAPE (batch, length, n_directions, width)
-                                         : PV_SHAPE (length, n_directions, batch, width);
-  for (guint port = 1; port < context->n_out; port++)
-    context->out[port].shape =
-        is_batch_first ? PV_SHAPE (batch, n_directions, width) : PV_SHAPE (n_directions, batch, width);
   return TRUE;
 }
 
@@ -92,35 +106,24 @@ refine_product (const PvOpContext *context, PvWork *work)
                      * pv_shape_guess_dim (&pv_work_get_input (context, 0)->shape, inner_axis);
 }
 
-/* Each element of each sequence meets every weight. */
-static void
-refine_recurrence (const PvOpContext *context, PvWork *work)
-{
-  const PvShape *sequences = &pv_work_get_input (context, 0)->shape;
-  double n_weights = pv_tensor_info_guess_count (pv_work_get_input (context, 1))
-                     + pv_tensor_info_guess_count (pv_work_get_input (context, 2));
-
-  work->operations = 2 * pv_shape_guess_dim (sequences, 0) * pv_shape_guess_dim (sequences, 1) * n_weights;
-}
-
-static const PvOpCost product_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_product };
-static const PvOpCost recurrence_cost = { .kind = PV_WORK_PRODUCT, .refine = refine_recurrence };
+const PvOpCost pv_onnx_cost_product = { .kind = PV_WORK_PRODUCT, .refine = refine_product };
 
 const PvOp pv_onnx_matrix_ops[] = {
-  { .name = "MatMul MatMulInteger Gemm com.microsoft.DynamicQuantizeMatMul com.microsoft.FusedGemm "
-            "com.microsoft.FusedMatMul com.microsoft.GemmFastGelu com.microsoft.MatMulInteger16 "
-            "com.microsoft.MatMulIntegerToFloat com.microsoft.TransposeMatMul",
-    .infer = infer_product,
-    .cost = &product_cost,
+  { .name = "MatMul Gemm com.microsoft.FusedMatMul com.microsoft.TransposeMatMul",
+    .infer = pv_onnx_infer_product,
+    .cost = &pv_onnx_cost_product,
+    .lower = lower_product,
+    .dtypes = PV_NUMBERS,
     .input = 1 },
-  { .name = "QLinearMatMul com.microsoft.QGemm", .infer = infer_product, .cost = &product_cost, .input = 3 },
-  { .name = "com.microsoft.MatMulBnb4 com.microsoft.MatMulNBits",
-    .infer = infer_packed_product,
-    .cost = &product_cost },
-  { .name = "Einsum", .infer = pv_infer_einsum, .cost = &pv_cost_einsum },
+  { .name = "Einsum",
+    .infer = pv_infer_einsum,
+    .cost = &pv_cost_einsum,
+    .lower = pv_lower_einsum,
+    .dtypes = PV_NUMBERS },
+  { .name = "com.microsoft.FusedGemm com.microsoft.GemmFastGelu",
+    .infer = pv_onnx_infer_product,
+    .cost = &pv_onnx_cost_product,
+    .input = 1 },
   { .name = "Det", .infer = infer_determinant, .cost = &pv_cost_intricate },
-  { .name = "GRU LSTM RNN com.microsoft.DynamicQuantizeLSTM",
-    .infer = infer_recurrence,
-    .cost = &recurrence_cost },
   { 0 },
 };

@@ -153,6 +153,30 @@ infer_transpose (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+/* It moves nothing where it only says how the channels lie already, as at the ends of a model from Keras. */
+static gboolean
+lower_transpose (const PvLowering *self, GError **error)
+{
+  PvTensorInfo perm = pv_onnx_read_list (&self->context, "perm", 1);
+  int rank = self->in[0].shape.rank;
+  gboolean brings_last_forward = rank > PV_CHANNEL_AXIS + 1;
+  gint64 order[PV_MAX_RANK];
+
+  for (int i = 0; i < rank; i++)
+    order[i] = rank - 1 - i;
+  if (perm.shape.dim[0] > 0 && !pv_read_order (&self->context, &perm, rank, order, error))
+    return FALSE;
+
+  for (int i = 0; i < rank; i++)
+    {
+      order[i] = pv_lowering_locate_axis (self, (int) order[i]);
+      brings_last_forward &= order[i] == (i == PV_CHANNEL_AXIS ? rank - 1 : MAX (i - 1, 0));
+    }
+  *self->layout = brings_last_forward ? PV_LAYOUT_CHANNELS_LAST : PV_LAYOUT_AS_WRITTEN;
+  self->out[0] = brings_last_forward ? self->in[0] : pv_emit_transpose (self->program, &self->in[0], order);
+  return TRUE;
+}
+
 static double
 read_expanded (const PvOpContext *context, gint64 index, gconstpointer unused)
 {
@@ -208,18 +232,98 @@ infer_space_to_depth (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+/* The row's variant is TRUE if the blocks come out of the channels. There the place within a block comes
+ * first, unless the mode is CRD. */
+static gboolean
+lower_blocks (const PvLowering *self, GError **error)
+{
+  static const char *const modes[] = { "DCR", "CRD", NULL };
+  static const gint64 to_depth[][PV_MAX_RANK] = { { 0, 3, 5, 1, 2, 4 }, { 0, 1, 3, 5, 2, 4 } };
+  gboolean undoes = self->context.op->variant;
+  const PvShape *space = undoes ? &self->context.out[0].shape : &self->in[0].shape;
+  gint64 block = pv_onnx_get_size (&self->context, "blocksize");
+  PvShape split;
+  int mode;
+
+  if (!pv_onnx_read_choice (&self->context, "mode", modes, &mode, error))
+    return FALSE;
+  if (self->in[0].shape.rank != 4
+      || pv_shape_count (&self->in[0].shape) != pv_shape_count (&self->context.out[0].shape))
+    return pv_op_context_fail (&self->context, error, _ ("its blocks do not suit the shape %s"),
+                               PV_SHAPE_TEXT (&self->in[0].shape));
+
+  split = PV_SHAPE (space->dim[0], space->dim[1], space->dim[2] / block, block, space->dim[3] / block, block);
+  self->out[0] = pv_emit_shuffle (self->program, &self->in[0], &split, to_depth[mode], undoes);
+  self->out[0].shape = self->context.out[0].shape;
+  return TRUE;
+}
+
 const PvOp pv_onnx_shape_ops[] = {
-  { .name = "Shape", .infer = infer_shape, .cost = &pv_cost_none },
-  { .name = "Size", .infer = pv_infer_size, .cost = &pv_cost_none },
-  { .name = "Identity", .infer = infer_identity, .cost = &pv_cost_none },
-  { .name = "Reshape", .infer = infer_reshape, .cost = &pv_cost_none },
-  { .name = "Flatten", .infer = infer_flatten, .cost = &pv_cost_none },
-  { .name = "Squeeze", .infer = infer_squeeze, .cost = &pv_cost_none },
-  { .name = "Unsqueeze", .infer = infer_unsqueeze, .cost = &pv_cost_none },
-  { .name = "Transpose", .infer = infer_transpose },
-  { .name = "Expand", .infer = infer_expand },
-  { .name = "Tile", .infer = infer_tile },
-  { .name = "DepthToSpace", .infer = infer_depth_to_space },
-  { .name = "SpaceToDepth", .infer = infer_space_to_depth },
+  { .name = "Shape",
+    .infer = infer_shape,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_known,
+    .dtypes = PV_ANY_MOVABLE,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Size",
+    .infer = pv_infer_size,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_known,
+    .dtypes = PV_ANY_MOVABLE,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Identity",
+    .infer = infer_identity,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_identity,
+    .dtypes = PV_ANY_MOVABLE | PV_LISTS,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Reshape",
+    .infer = infer_reshape,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1) },
+  { .name = "Flatten",
+    .infer = infer_flatten,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_MOVABLE },
+  { .name = "Squeeze",
+    .infer = infer_squeeze,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1) },
+  { .name = "Unsqueeze",
+    .infer = infer_unsqueeze,
+    .cost = &pv_cost_none,
+    .lower = pv_lower_reshape,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1) },
+  { .name = "Transpose",
+    .infer = infer_transpose,
+    .lower = lower_transpose,
+    .dtypes = PV_ANY_MOVABLE,
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Expand",
+    .infer = infer_expand,
+    .lower = pv_lower_broadcast,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1) },
+  { .name = "Tile",
+    .infer = infer_tile,
+    .lower = pv_lower_tile,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1) },
+  { .name = "DepthToSpace",
+    .infer = infer_depth_to_space,
+    .lower = lower_blocks,
+    .dtypes = PV_ANY_MOVABLE,
+    .variant = TRUE },
+  { .name = "SpaceToDepth",
+    .infer = infer_space_to_depth,
+    .lower = lower_blocks,
+    .dtypes = PV_ANY_MOVABLE,
+    .variant = FALSE },
   { 0 },
 };

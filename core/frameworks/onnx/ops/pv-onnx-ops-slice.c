@@ -66,6 +66,18 @@ infer_concat (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static gboolean
+lower_concat (const PvLowering *self, GError **error)
+{
+  int axis;
+
+  if (!pv_onnx_read_axis (&self->context, 1, &axis, error))
+    return FALSE;
+  self->out[0] =
+      pv_emit_join (self->program, self->in, self->context.n_in, pv_lowering_locate_axis (self, axis));
+  return TRUE;
+}
+
 /* From opset 18 on, an axis that cannot be shared evenly leaves the last part smaller. */
 static void
 cut_roughly (const PvOpContext *context, int axis)
@@ -131,6 +143,26 @@ infer_split (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
+static gboolean
+lower_split (const PvLowering *self, GError **error)
+{
+  gint64 start = 0;
+  int axis;
+
+  if (!pv_onnx_read_axis (&self->context, 0, &axis, error))
+    return FALSE;
+
+  for (guint i = 0; i < self->context.n_out; i++)
+    {
+      gint64 length = self->context.out[i].shape.dim[axis];
+
+      self->out[i] =
+          pv_emit_slices (self->program, &self->in[0], pv_lowering_locate_axis (self, axis), start, length);
+      start += length;
+    }
+  return TRUE;
+}
+
 /* The number of elements from @start to before @end, among @size. Sets @start to the first of them. */
 static gint64
 count_sliced (gint64 size, gint64 *start, gint64 end, gint64 step)
@@ -162,15 +194,9 @@ read_sliced (const PvOpContext *context, gint64 index, gconstpointer data)
   return pv_onnx_get_number (context->in[0], source);
 }
 
-/* The item at @index of an optional @list; @fallback if the list is left out. */
-static gint64
-get_or (const PvTensorInfo *list, gint64 index, gint64 fallback)
-{
-  return list->shape.dim[0] == 0 ? fallback : pv_tensor_info_get_value (list, index);
-}
-
+/* Sets @slice, and the shape of the output, as far as they are known. */
 static gboolean
-infer_slice (const PvOpContext *context, GError **error)
+describe_slice (const PvOpContext *context, Slice *slice, GError **error)
 {
   PvTensorInfo starts = pv_onnx_read_list (context, "starts", 1);
   PvTensorInfo ends = pv_onnx_read_list (context, "ends", 2);
@@ -178,7 +204,6 @@ infer_slice (const PvOpContext *context, GError **error)
   PvTensorInfo steps = pv_onnx_read_list (context, "steps", 4);
   const PvShape *whole = &context->in[0]->shape;
   PvShape shape = *whole;
-  Slice slice = { 0 };
 
   pv_shape_set_rank (&context->out[0].shape, whole->rank);
   if (starts.shape.dim[0] == PV_UNKNOWN || starts.shape.dim[0] > whole->rank
@@ -186,20 +211,53 @@ infer_slice (const PvOpContext *context, GError **error)
     return TRUE;
 
   for (int axis = 0; axis < whole->rank; axis++)
-    slice.steps[axis] = 1;
+    slice->steps[axis] = 1;
   for (int i = 0, axis; i < starts.shape.dim[0]; i++)
     {
-      if (!pv_op_context_find_axis (context, get_or (&axes, i, i), whole->rank, &axis, error))
+      if (!pv_op_context_find_axis (context, pv_onnx_get_item_or (&axes, i, i), whole->rank, &axis, error))
         return FALSE;
-      if (axis == PV_UNKNOWN || get_or (&steps, i, 1) == 0)
+      if (axis == PV_UNKNOWN || pv_onnx_get_item_or (&steps, i, 1) == 0)
         return pv_op_context_fail (context, error, _ ("each start needs an axis, and a step that is not 0"));
-      slice.starts[axis] = pv_tensor_info_get_value (&starts, i);
-      slice.steps[axis] = get_or (&steps, i, 1);
-      shape.dim[axis] = count_sliced (whole->dim[axis], &slice.starts[axis],
-                                      pv_tensor_info_get_value (&ends, i), slice.steps[axis]);
+      slice->starts[axis] = pv_tensor_info_get_value (&starts, i);
+      slice->steps[axis] = pv_onnx_get_item_or (&steps, i, 1);
+      shape.dim[axis] = count_sliced (whole->dim[axis], &slice->starts[axis],
+                                      pv_tensor_info_get_value (&ends, i), slice->steps[axis]);
     }
   context->out[0].shape = shape;
+  return TRUE;
+}
+
+static gboolean
+infer_slice (const PvOpContext *context, GError **error)
+{
+  Slice slice = { 0 };
+
+  if (!describe_slice (context, &slice, error))
+    return FALSE;
   pv_onnx_work_out (context, read_sliced, &slice);
+  return TRUE;
+}
+
+/* Where only one slice is taken, its step can be too large to multiply. */
+static gboolean
+lower_slice (const PvLowering *self, GError **error)
+{
+  PvShape shape = pv_lowering_arrange_shape (self, &self->context.out[0].shape);
+  PvStrides strides = pv_strides_dense (&self->in[0].shape);
+  Slice slice = { 0 };
+
+  if (!describe_slice (&self->context, &slice, error))
+    return FALSE;
+
+  for (int written = 0; written < shape.rank; written++)
+    {
+      int axis = pv_lowering_locate_axis (self, written);
+
+      strides.offset += slice.starts[written] * strides.stride[axis];
+      if (shape.dim[axis] > 1)
+        strides.stride[axis] *= slice.steps[written];
+    }
+  self->out[0] = pv_emit_view (self->program, &self->in[0], &shape, &strides);
   return TRUE;
 }
 
@@ -249,65 +307,55 @@ infer_quantised_gather (const PvOpContext *context, GError **error)
 }
 
 static gboolean
-infer_gather_nd (const PvOpContext *context, GError **error)
+lower_gather (const PvLowering *self, GError **error)
 {
-  pv_infer_gathered_slices (context,
-                            (int) CLAMP (pv_node_get_int (context->node, "batch_dims", 0), 0, PV_MAX_RANK));
-  return TRUE;
-}
-
-/* All the paddings before come first. One that is negative cuts. */
-static gboolean
-infer_pad (const PvOpContext *context, GError **error)
-{
-  PvTensorInfo pads =
-      pv_onnx_read_list (context, pv_node_get_attr (context->node, "pads") ? "pads" : "paddings", 1);
-  PvTensorInfo axes = pv_onnx_read_list (context, "axes", 3);
-  PvShape shape = context->in[0]->shape;
-  gint64 n_axes = axes.shape.dim[0] != 0 ? axes.shape.dim[0] : shape.rank;
-
-  pv_shape_set_rank (&context->out[0].shape, shape.rank);
-  if (shape.rank == PV_UNKNOWN || !pv_tensor_info_is_known (&axes))
-    return TRUE;
-
-  for (int i = 0, axis; i < n_axes; i++)
-    {
-      if (!pv_op_context_find_axis (context, get_or (&axes, i, i), shape.rank, &axis, error))
-        return FALSE;
-      if (shape.dim[axis] != PV_UNKNOWN)
-        shape.dim[axis] = pv_onnx_to_size ((double) shape.dim[axis] + pv_onnx_get_number (&pads, i)
-                                           + pv_onnx_get_number (&pads, n_axes + i));
-    }
-  context->out[0].shape = shape;
-  return TRUE;
-}
-
-static gboolean
-infer_compress (const PvOpContext *context, GError **error)
-{
-  PvShape shape = context->in[0]->shape;
+  double known = pv_onnx_get_scalar (&self->context, 1);
+  PvOperand indices;
+  gint64 length;
   int axis;
 
-  if (!pv_node_get_attr (context->node, "axis"))
-    shape = PV_SHAPE (PV_UNKNOWN);
-  if (!pv_op_context_find_axis (context, pv_onnx_get_axis (context, 0), shape.rank, &axis, error))
+  if (!pv_onnx_read_axis (&self->context, 0, &axis, error))
     return FALSE;
-  if (axis != PV_UNKNOWN)
-    shape.dim[axis] = PV_UNKNOWN;
-  context->out[0].shape = shape;
+  length = self->in[0].shape.dim[axis];
+  if (length == 0)
+    return pv_op_context_fail (&self->context, error, _ ("axis %d of %s is empty"), axis,
+                               PV_SHAPE_TEXT (&self->in[0].shape));
+
+  if (known >= (double) -length && known < (double) length)
+    self->out[0] = pv_emit_slices (self->program, &self->in[0], axis, ((gint64) known + length) % length, 1);
+  else
+    {
+      indices = pv_emit_from_end (self->program, &self->in[1], length);
+      self->out[0] = pv_emit_gather (self->program, &self->in[0], &indices, axis, 0);
+    }
+  self->out[0].shape = self->context.out[0].shape;
   return TRUE;
 }
 
 const PvOp pv_onnx_slice_ops[] = {
-  { .name = "Concat", .infer = infer_concat },
-  { .name = "Split", .infer = infer_split },
-  { .name = "Slice DynamicSlice", .infer = infer_slice, .cost = &pv_cost_pick },
-  { .name = "Gather", .infer = infer_gather, .cost = &pv_cost_pick },
+  { .name = "Concat",
+    .infer = infer_concat,
+    .lower = lower_concat,
+    .dtypes = PV_ANY_MOVABLE,
+    .layout = PV_LAYOUT_OF_ANY },
+  { .name = "Split",
+    .infer = infer_split,
+    .lower = lower_split,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1),
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Slice DynamicSlice",
+    .infer = infer_slice,
+    .cost = &pv_cost_pick,
+    .lower = lower_slice,
+    .dtypes = PV_ANY_MOVABLE,
+    .needs = PV_INPUT (1) | PV_INPUT (2) | PV_INPUT (3) | PV_INPUT (4),
+    .layout = PV_LAYOUT_OF_FIRST },
+  { .name = "Gather",
+    .infer = infer_gather,
+    .cost = &pv_cost_pick,
+    .lower = lower_gather,
+    .dtypes = PV_ANY_MOVABLE },
   { .name = "com.microsoft.GatherBlockQuantized", .infer = infer_quantised_gather, .cost = &pv_cost_pick },
-  { .name = "GatherElements", .infer = pv_infer_like, .cost = &pv_cost_pick, .input = 1 },
-  { .name = "GatherND com.microsoft.GatherND", .infer = infer_gather_nd, .cost = &pv_cost_pick },
-  { .name = "Scatter ScatterElements ScatterND TensorScatter", .infer = pv_infer_same },
-  { .name = "Pad", .infer = infer_pad },
-  { .name = "Compress", .infer = infer_compress, .cost = &pv_cost_pick },
   { 0 },
 };

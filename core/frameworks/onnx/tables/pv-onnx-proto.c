@@ -56,6 +56,7 @@ static const PvProtoField tensor[] = {
   ONE ("data_type", PV_ONNX_TENSOR_TYPE, INT32),
   BULK ("float_data", PV_ONNX_TENSOR_FLOATS),
   BULK ("int32_data", PV_ONNX_TENSOR_INT32S),
+  MANY ("string_data", PV_ONNX_TENSOR_STRINGS, BYTES),
   BULK ("int64_data", PV_ONNX_TENSOR_INT64S),
   ONE ("name", PV_ONNX_TENSOR_NAME, STRING),
   BULK ("raw_data", PV_ONNX_TENSOR_RAW),

@@ -3,7 +3,6 @@
 #include "core/base/pv-file.h"
 #include "core/base/pv-path.h"
 #include "core/base/pv-text.h"
-#include "core/document/pv-graph-digest.h"
 #include "core/frameworks/onnx/files/pv-onnx-source.h"
 #include "core/frameworks/onnx/place/pv-onnx-placer.h"
 #include "core/frameworks/onnx/tables/pv-onnx-proto.h"
@@ -16,32 +15,6 @@ const char *
 pv_onnx_get_copy_extension (const PvStudy *study)
 {
   return ".onnx";
-}
-
-/* The source has skipped the weights, unless it came through a pipe. */
-static GBytes *
-read_whole_model (const PvSource *source, GError **error)
-{
-  if (!source || !source->content)
-    {
-      g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE,
-                           source && source->loss ? source->loss
-                                                  : _ ("There is no model to write the pins into."));
-      return NULL;
-    }
-  return source->path ? pv_file_read (source->path, error) : g_bytes_ref (source->content);
-}
-
-static gboolean
-check_same_graph (const PvStudy *study, const PvGraph *graph, GError **error)
-{
-  g_autofree char *found = pv_graph_dup_digest (graph);
-  g_autofree char *wanted = pv_graph_dup_digest (study->document->graph);
-
-  if (!g_str_equal (found, wanted))
-    return pv_fail (error, PV_ERROR_FILE,
-                    _ ("it is no longer the model that this graph came from; reload it first"));
-  return TRUE;
 }
 
 static PvOnnxWishes
@@ -111,7 +84,6 @@ static GBytes *
 annotate (const PvStudy *study, GBytes *content, GPtrArray *notes, GError **error)
 {
   g_autoptr (PvProto) proto = pv_proto_parse (content, pv_onnx_model_proto, NULL, NULL, error);
-  g_autoptr (GPtrArray) slips = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (PvGraph) graph = NULL;
   g_autoptr (GHashTable) sites = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) wishes = NULL;
@@ -119,8 +91,8 @@ annotate (const PvStudy *study, GBytes *content, GPtrArray *notes, GError **erro
 
   if (!proto)
     return NULL;
-  graph = pv_onnx_read_graph (proto, study->framework->ops, sites, slips, error);
-  if (!graph || !check_same_graph (study, graph, error))
+  graph = pv_onnx_read_again (study->document, proto, sites, error);
+  if (!graph)
     return NULL;
 
   requests = dup_requests (study);
@@ -225,7 +197,7 @@ pv_onnx_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GE
   if (!pv_read_files_check_output (study->document->read_files, path, pv_content_of_format (pv_onnx_formats),
                                    error))
     return FALSE;
-  content = read_whole_model (source, error);
+  content = pv_onnx_read_whole_model (source, error);
   if (!content)
     return FALSE;
   annotated = annotate (study, content, notes, error);

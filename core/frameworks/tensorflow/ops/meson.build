@@ -26,7 +26,6 @@ core_sources += files(
   'pv-ops-window-gradient.c',
   'pv-ops-window.c',
   'pv-strided-slice.c',
-  'pv-tf-lowering.c',
   'pv-tf-ops.c',
   'pv-window.c',
 )

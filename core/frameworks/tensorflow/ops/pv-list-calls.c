@@ -46,18 +46,6 @@ merge_item_shape (const PvHostCall *call, PvShape *shape, const PvShape *other, 
                                PV_SHAPE_TEXT (other), PV_SHAPE_TEXT (shape));
 }
 
-/* Makes the first output a list like the first input, and borrows its items to change them. In a loop nothing
- * else has that input, so a turn costs the same however long the list is. */
-static GPtrArray *
-give_changed (const PvHostCall *call)
-{
-  PvDatum *list = call->in[0];
-
-  call->out[0] = pv_datum_is_unshared (list) ? pv_datum_ref (list)
-                                             : pv_datum_new_view (list, list->dtype, &list->shape, 0);
-  return call->out[0]->items;
-}
-
 static PvDatum *
 new_zeros (PvDType dtype, const PvShape *shape)
 {
@@ -187,7 +175,7 @@ store (const PvHostCall *call, gint64 index, PvDatum *item, GError **error)
 
   if (!merge_item_shape (call, &shape, &item->shape, error) || !check_length (call, index + 1, error))
     return FALSE;
-  items = give_changed (call);
+  items = pv_host_call_give_changed (call);
   g_ptr_array_set_size (items, (int) MAX (items->len, index + 1));
   pv_datum_replace ((PvDatum **) &items->pdata[index], pv_datum_thaw (item));
   return TRUE;
@@ -220,7 +208,7 @@ pv_run_list_pop_back (const PvHostCall *call, GError **error)
     return pv_host_call_fail (call, error, _ ("the list is empty"));
   if (!give_item (call, 1, length - 1, 1, error))
     return FALSE;
-  g_ptr_array_set_size (give_changed (call), (int) length - 1);
+  g_ptr_array_set_size (pv_host_call_give_changed (call), (int) length - 1);
   return TRUE;
 }
 
@@ -231,7 +219,7 @@ pv_run_list_resize (const PvHostCall *call, GError **error)
 
   if (!pv_host_call_read_integer (call, 1, "size", &length, error) || !check_length (call, length, error))
     return FALSE;
-  g_ptr_array_set_size (give_changed (call), (int) length);
+  g_ptr_array_set_size (pv_host_call_give_changed (call), (int) length);
   return TRUE;
 }
 
@@ -353,7 +341,7 @@ add_item (const PvHostCall *call, PvDatum **sum, PvDatum *item, GError **error)
 gboolean
 pv_run_list_add (const PvHostCall *call, GError **error)
 {
-  GPtrArray *sums = give_changed (call);
+  GPtrArray *sums = pv_host_call_give_changed (call);
 
   for (guint i = 1; i < call->context.n_in; i++)
     {

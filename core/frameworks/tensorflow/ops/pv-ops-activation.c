@@ -41,14 +41,7 @@ lower_elu (const PvLowering *self, GError **error)
 static gboolean
 lower_selu (const PvLowering *self, GError **error)
 {
-  PvOperand elu =
-      pv_emit_link (self->program, (PvChainLink){ .op = PV_SCALAR_ELU, .slope = 1 }, &self->in[0]);
-  PvOperand below = pv_emit_by_scalar (self->program, PV_SCALAR_MIN, &elu, 0);
-  PvOperand above = pv_emit_unary (self->program, PV_SCALAR_RELU, &elu);
-
-  below = pv_emit_by_scalar (self->program, PV_SCALAR_MUL, &below, SELU_ALPHA);
-  below = pv_emit_binary (self->program, PV_SCALAR_ADD, &below, &above);
-  self->out[0] = pv_emit_by_scalar (self->program, PV_SCALAR_MUL, &below, SELU_SCALE);
+  self->out[0] = pv_emit_selu (self->program, &self->in[0], SELU_ALPHA, SELU_SCALE);
   return TRUE;
 }
 

@@ -241,30 +241,6 @@ lower_mirror_pad_gradient (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-/* One axis at a time, since all at once would take twice the rank. */
-static gboolean
-lower_tile (const PvLowering *self, GError **error)
-{
-  PvOperand x = self->in[0];
-
-  for (int axis = x.shape.rank; axis-- > 0;)
-    {
-      PvShape shape = x.shape;
-      gint64 outer = pv_shape_count_range (&shape, 0, axis);
-      gint64 inner = pv_shape_count_range (&shape, axis, shape.rank);
-
-      x.shape = (PvShape){ .rank = 3, .dim = { outer, 1, inner } };
-      x = pv_emit_broadcast (
-          self->program, &x,
-          &(PvShape){ .rank = 3,
-                      .dim = { outer, pv_tensor_info_get_value (self->context.in[1], axis), inner } });
-      x.shape = shape;
-      x.shape.dim[axis] = self->context.out[0].shape.dim[axis];
-    }
-  self->out[0] = x;
-  return TRUE;
-}
-
 static gboolean
 infer_broadcast_to (const PvOpContext *context, GError **error)
 {
@@ -281,13 +257,6 @@ infer_broadcast_to (const PvOpContext *context, GError **error)
 }
 
 static gboolean
-lower_broadcast_to (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_broadcast (self->program, &self->in[0], &self->context.out[0].shape);
-  return TRUE;
-}
-
-static gboolean
 infer_one_hot (const PvOpContext *context, GError **error)
 {
   return pv_infer_one_hot (context, MAX (pv_node_get_int (context->node, "axis", -1), -1),
@@ -300,16 +269,12 @@ lower_one_hot (const PvLowering *self, GError **error)
   const PvShape *shape = &self->context.out[0].shape;
   gint64 named = pv_op_context_get_attr (&self->context, "axis")->i;
   int axis = named < 0 ? shape->rank - 1 : (int) named;
-  PvOperand indices = pv_emit_cast (self->program, &self->in[0], PV_DTYPE_INT64);
-  PvOperand classes = pv_emit_count (self->program, shape->dim[axis]);
   PvOperand is_hot;
 
   if (!pv_lowering_check_shape (self, 2, "on_value", &PV_SHAPE_SCALAR, error)
       || !pv_lowering_check_shape (self, 3, "off_value", &PV_SHAPE_SCALAR, error))
     return FALSE;
-  pv_shape_insert (&indices.shape, axis, 1);
-  classes = pv_operand_along (&classes, axis, shape->rank);
-  is_hot = pv_emit_comparison (self->program, PV_SCALAR_EQUAL, &indices, &classes);
+  is_hot = pv_emit_one_hot (self->program, &self->in[0], axis, shape->dim[axis]);
   self->out[0] = pv_emit_select (self->program, &is_hot, &self->in[2], &self->in[3]);
   return TRUE;
 }
@@ -383,13 +348,13 @@ const PvOp pv_array_ops[] = {
     .summary = N_ ("Adds a given value before and after each axis.") },
   { .name = "Tile",
     .infer = pv_infer_tile,
-    .lower = lower_tile,
+    .lower = pv_lower_tile,
     .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Repeats a tensor along each axis.") },
   { .name = "BroadcastTo",
     .infer = infer_broadcast_to,
-    .lower = lower_broadcast_to,
+    .lower = pv_lower_broadcast,
     .dtypes = PV_ANY_MOVABLE,
     .needs = PV_INPUT (1),
     .summary = N_ ("Repeats a tensor's axes of size 1 to fill the given shape.") },

@@ -1,9 +1,6 @@
 /* Ops that keep some of the boxes that a detector has found, and others that give lists of unknown length. */
-#include <math.h>
-
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
-
-#define N_BOX_COORDINATES 4
+#include "core/ops/pv-boxes.h"
 
 /* All outputs but the last, which is a count, have one element for each box that is kept. */
 static gboolean
@@ -32,7 +29,7 @@ infer_combined_suppression (const PvOpContext *context, GError **error)
   if (pv_node_get_bool (context->node, "pad_per_class", FALSE))
     n_boxes = MIN (n_boxes, pv_dim_multiply (pv_tensor_info_get_size (context->in[2], 0), scores.dim[2]));
 
-  context->out[0].shape = (PvShape){ .rank = 3, .dim = { batch, n_boxes, N_BOX_COORDINATES } };
+  context->out[0].shape = (PvShape){ .rank = 3, .dim = { batch, n_boxes, PV_N_BOX_COORDINATES } };
   context->out[1].shape = (PvShape){ .rank = 2, .dim = { batch, n_boxes } };
   context->out[2].shape = context->out[1].shape;
   context->out[3].shape = (PvShape){ .rank = 1, .dim = { batch } };
@@ -47,119 +44,24 @@ infer_vectors (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-typedef struct
-{
-  float corners[N_BOX_COORDINATES]; /* a row and a column, and then the opposite ones */
-  float score;
-  gint64 index;
-  gint64 class;
-  guint n_compared; /* the kept boxes that have had their effect on the score */
-} Box;
-
-typedef struct
-{
-  gint64 most;
-  double overlap; /* beyond which the worse of two boxes goes */
-  double score;   /* that a box has to exceed */
-  double sigma;   /* if this is positive, an overlap lowers the score instead */
-} Limits;
-
-static float
-measure_overlap (const Box *a, const Box *b)
-{
-  float areas[] = { 1, 1 };
-  float shared = 1;
-
-  for (guint axis = 0; axis < 2; axis++)
-    {
-      float a_low = fminf (a->corners[axis], a->corners[axis + 2]);
-      float a_high = fmaxf (a->corners[axis], a->corners[axis + 2]);
-      float b_low = fminf (b->corners[axis], b->corners[axis + 2]);
-      float b_high = fmaxf (b->corners[axis], b->corners[axis + 2]);
-
-      areas[0] *= a_high - a_low;
-      areas[1] *= b_high - b_low;
-      shared *= fmaxf (fminf (a_high, b_high) - fmaxf (a_low, b_low), 0);
-    }
-  return areas[0] > 0 && areas[1] > 0 ? shared / (areas[0] + areas[1] - shared) : 0;
-}
-
-static int
-compare_scores (gconstpointer a, gconstpointer b)
-{
-  return PV_COMPARE (((const Box *) b)->score, ((const Box *) a)->score);
-}
-
-static int
-compare_candidates (gconstpointer a, gconstpointer b, gpointer unused)
-{
-  int order = compare_scores (a, b);
-
-  return order != 0 ? order : PV_COMPARE (((const Box *) a)->index, ((const Box *) b)->index);
-}
-
-/* Lowers the score of @box for the boxes that have been @kept since it was last looked at. FALSE if it is
- * out. */
-static gboolean
-weigh (Box *box, const GArray *kept, const Limits *limits)
-{
-  for (guint i = kept->len; i-- > box->n_compared && box->score > (float) limits->score;)
-    {
-      float overlap = measure_overlap (box, &g_array_index (kept, Box, i));
-
-      if (limits->sigma > 0)
-        box->score *= expf (-0.5f / (float) limits->sigma * overlap * overlap);
-      else if (overlap > (float) limits->overlap)
-        return FALSE;
-    }
-  box->n_compared = kept->len;
-  return box->score > (float) limits->score;
-}
-
-/* A new array of the @boxes that are kept, the best first. */
-static GArray *
-suppress (GArray *boxes, const Limits *limits)
-{
-  g_autoptr (GSequence) candidates = g_sequence_new (NULL);
-  GArray *kept = g_array_new (FALSE, FALSE, sizeof (Box));
-
-  for (guint i = 0; i < boxes->len; i++)
-    if (g_array_index (boxes, Box, i).score > (float) limits->score)
-      g_sequence_insert_sorted (candidates, &g_array_index (boxes, Box, i), compare_candidates, NULL);
-
-  while (kept->len < limits->most && !g_sequence_is_empty (candidates))
-    {
-      Box *best = g_sequence_get (g_sequence_get_begin_iter (candidates));
-      float score = best->score;
-
-      g_sequence_remove (g_sequence_get_begin_iter (candidates));
-      if (!weigh (best, kept, limits))
-        continue;
-      if (best->score == score)
-        g_array_append_vals (kept, best, 1);
-      else
-        g_sequence_insert_sorted (candidates, best, compare_candidates, NULL);
-    }
-  return kept;
-}
-
 /* The box and the score at these positions of the first two inputs. */
-static Box
+static PvScoredBox
 read_box (const PvHostCall *call, gint64 box_position, gint64 score_position)
 {
-  Box box = { .score = (float) pv_tensor_get_double (call->in[1]->tensor, score_position),
-              .index = score_position };
+  PvScoredBox box = { .score = (float) pv_tensor_get_double (call->in[1]->tensor, score_position),
+                      .index = score_position };
 
-  for (gint64 i = 0; i < N_BOX_COORDINATES; i++)
-    box.corners[i] = (float) pv_tensor_get_double (call->in[0]->tensor, box_position * N_BOX_COORDINATES + i);
+  for (gint64 i = 0; i < PV_N_BOX_COORDINATES; i++)
+    box.corners[i] =
+        (float) pv_tensor_get_double (call->in[0]->tensor, box_position * PV_N_BOX_COORDINATES + i);
   return box;
 }
 
 /* The thresholds are the inputs from @first on. */
 static gboolean
-read_limits (const PvHostCall *call, guint first, Limits *limits, GError **error)
+read_limits (const PvHostCall *call, guint first, PvSuppression *limits, GError **error)
 {
-  *limits = (Limits){ 0 };
+  *limits = (PvSuppression){ 0 };
   if (!pv_host_call_read_integer (call, 2, "max_output_size", &limits->most, error)
       || !pv_host_call_read_real (call, first, "iou_threshold", &limits->overlap, error)
       || !pv_host_call_read_real (call, first + 1, "score_threshold", &limits->score, error))
@@ -190,10 +92,10 @@ give_kept (const PvHostCall *call, const GArray *kept, gint64 length, GError **e
     return FALSE;
   for (guint i = 0; i < kept->len; i++)
     {
-      indices[i] = (gint32) g_array_index (kept, Box, i).index;
+      indices[i] = (gint32) g_array_index (kept, PvScoredBox, i).index;
       if (scores)
         pv_element_store (scores + i * pv_dtype_get_size (call->out[1]->dtype), call->out[1]->dtype,
-                          (double) g_array_index (kept, Box, i).score);
+                          (double) g_array_index (kept, PvScoredBox, i).score);
     }
   return call->context.n_out == 1
          || pv_host_call_give_integers (call, call->context.n_out - 1, &PV_SHAPE_SCALAR,
@@ -204,23 +106,23 @@ static gboolean
 run_suppression (const PvHostCall *call, GError **error)
 {
   gint64 n_boxes = pv_datum_count (call->in[1]);
-  g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (Box));
+  g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (PvScoredBox));
   g_autoptr (GArray) kept = NULL;
-  Limits limits;
+  PvSuppression limits;
 
   if (call->in[1]->shape.rank != 1
-      || !pv_shape_equal (&call->in[0]->shape, &PV_SHAPE (n_boxes, N_BOX_COORDINATES)))
+      || !pv_shape_equal (&call->in[0]->shape, &PV_SHAPE (n_boxes, PV_N_BOX_COORDINATES)))
     return refuse_boxes (call, error);
   if (!read_limits (call, 3, &limits, error))
     return FALSE;
 
   for (gint64 i = 0; i < n_boxes; i++)
     {
-      Box box = read_box (call, i, i);
+      PvScoredBox box = read_box (call, i, i);
 
       g_array_append_val (boxes, box);
     }
-  kept = suppress (boxes, &limits);
+  kept = pv_boxes_suppress (boxes, &limits);
   return give_kept (call, kept,
                     pv_node_get_bool (call->context.node, "pad_to_max_output_size", FALSE) ? limits.most
                                                                                            : kept->len,
@@ -230,38 +132,38 @@ run_suppression (const PvHostCall *call, GError **error)
 /* A new array of what is kept of all classes in one @image, the best first. The classes may share their
  * boxes. */
 static GArray *
-suppress_by_class (const PvHostCall *call, gint64 image, const Limits *limits)
+suppress_by_class (const PvHostCall *call, gint64 image, const PvSuppression *limits)
 {
   gint64 n_boxes = call->in[1]->shape.dim[1];
   gint64 n_classes = call->in[1]->shape.dim[2];
   gboolean shares_boxes = call->in[0]->shape.dim[2] == 1;
-  GArray *all = g_array_new (FALSE, FALSE, sizeof (Box));
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (PvScoredBox));
 
   for (gint64 class = 0; class < n_classes; class ++)
     {
-      g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (Box));
+      g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (PvScoredBox));
       g_autoptr (GArray) kept = NULL;
 
       for (gint64 i = image * n_boxes; i < (image + 1) * n_boxes; i++)
         {
-          Box box = read_box (call, shares_boxes ? i : i * n_classes + class, i * n_classes + class);
+          PvScoredBox box = read_box (call, shares_boxes ? i : i * n_classes + class, i * n_classes + class);
 
           box.class = class;
           g_array_append_val (boxes, box);
         }
-      kept = suppress (boxes, limits);
+      kept = pv_boxes_suppress (boxes, limits);
       g_array_append_vals (all, kept->data, kept->len);
     }
-  g_array_sort (all, compare_scores);
+  g_array_sort (all, pv_scored_box_compare);
   return all;
 }
 
 static gboolean
-give_combined (const PvHostCall *call, const Limits *limits, gint64 length, GError **error)
+give_combined (const PvHostCall *call, const PvSuppression *limits, gint64 length, GError **error)
 {
   gint64 n_images = call->in[1]->shape.dim[0];
   gboolean clips = pv_node_get_bool (call->context.node, "clip_boxes", TRUE);
-  float *corners = pv_host_call_give (call, 0, &PV_SHAPE (n_images, length, N_BOX_COORDINATES), error);
+  float *corners = pv_host_call_give (call, 0, &PV_SHAPE (n_images, length, PV_N_BOX_COORDINATES), error);
   float *scores = corners ? pv_host_call_give (call, 1, &PV_SHAPE (n_images, length), error) : NULL;
   float *classes = scores ? pv_host_call_give (call, 2, &PV_SHAPE (n_images, length), error) : NULL;
   gint32 *counts = classes ? pv_host_call_give (call, 3, &PV_SHAPE (n_images), error) : NULL;
@@ -273,12 +175,13 @@ give_combined (const PvHostCall *call, const Limits *limits, gint64 length, GErr
       counts[image] = (gint32) MIN (kept->len, length);
       for (gint64 i = 0, place = image * length; i < counts[image]; i++, place++)
         {
-          const Box *box = &g_array_index (kept, Box, i);
+          const PvScoredBox *box = &g_array_index (kept, PvScoredBox, i);
 
           scores[place] = box->score;
           classes[place] = (float) box->class;
-          for (gint64 k = 0; k < N_BOX_COORDINATES; k++)
-            corners[place * N_BOX_COORDINATES + k] = clips ? CLAMP (box->corners[k], 0, 1) : box->corners[k];
+          for (gint64 k = 0; k < PV_N_BOX_COORDINATES; k++)
+            corners[place * PV_N_BOX_COORDINATES + k] =
+                clips ? CLAMP (box->corners[k], 0, 1) : box->corners[k];
         }
     }
   return counts != NULL;
@@ -289,12 +192,12 @@ run_combined_suppression (const PvHostCall *call, GError **error)
 {
   const PvShape *boxes = &call->in[0]->shape;
   const PvShape *scores = &call->in[1]->shape;
-  Limits limits;
+  PvSuppression limits;
   gint64 length;
 
   if (scores->rank != 3 || boxes->rank != 4
       || !pv_shape_equal (boxes, &PV_SHAPE (scores->dim[0], scores->dim[1],
-                                            boxes->dim[2] == 1 ? 1 : scores->dim[2], N_BOX_COORDINATES)))
+                                            boxes->dim[2] == 1 ? 1 : scores->dim[2], PV_N_BOX_COORDINATES)))
     return refuse_boxes (call, error);
   if (!read_limits (call, 4, &limits, error)
       || !pv_host_call_read_integer (call, 3, "max_total_size", &length, error))

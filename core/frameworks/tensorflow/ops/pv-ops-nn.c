@@ -311,43 +311,19 @@ infer_lrn (const PvOpContext *context, GError **error)
   return pv_op_context_read_ranked (context, 0, "input", 4, &context->out[0].shape, error);
 }
 
-/* With the pixels turned into channels, the sum over neighbouring channels is a pool with long inner loops.
- */
 static gboolean
 lower_lrn (const PvLowering *self, GError **error)
 {
-  static const gint64 turn[] = { 1, 0 };
-  PvProgram *program = self->program;
-  gint64 depth = self->in[0].shape.dim[3];
-  gint64 n_pixels = pv_shape_count_range (&self->in[0].shape, 0, 3);
-  gint64 radius = MIN (pv_op_context_get_attr (&self->context, "depth_radius")->i, depth);
-  PvPool pool = {
-    .window = { .batch = 1,
-                .channels = n_pixels,
-                .rows = { .in = depth,
-                          .out = depth,
-                          .taps = 2 * radius + 1,
-                          .stride = 1,
-                          .dilation = 1,
-                          .padding = radius },
-                .columns = { .in = 1, .out = 1, .taps = 1, .stride = 1, .dilation = 1, .padding = 0 } },
-    .reducer = PV_REDUCER_SUM
+  gint64 radius = pv_op_context_get_attr (&self->context, "depth_radius")->i;
+  PvResponseNorm norm = {
+    .before = radius,
+    .after = radius,
+    .bias = (double) pv_op_context_get_attr (&self->context, "bias")->f,
+    .alpha = (double) pv_op_context_get_attr (&self->context, "alpha")->f,
+    .beta = (double) pv_op_context_get_attr (&self->context, "beta")->f,
   };
-  PvOperand t = pv_operand_reshape (&self->in[0], &(PvShape){ .rank = 2, .dim = { n_pixels, depth } });
 
-  t = pv_emit_unary (program, PV_SCALAR_SQUARE, &t);
-  t = pv_emit_transpose (program, &t, turn);
-  t = pv_emit_primitive (program, (PvPrimitive){ .kind = PV_PRIMITIVE_POOL, .pool = pool }, t.dtype, &t.shape,
-                         &t, NULL);
-  t = pv_emit_transpose (program, &t, turn);
-  t = pv_operand_reshape (&t, &self->in[0].shape);
-  t = pv_emit_by_scalar (program, PV_SCALAR_MUL, &t,
-                         (double) pv_op_context_get_attr (&self->context, "alpha")->f);
-  t = pv_emit_by_scalar (program, PV_SCALAR_ADD, &t,
-                         (double) pv_op_context_get_attr (&self->context, "bias")->f);
-  t = pv_emit_by_scalar (program, PV_SCALAR_POW, &t,
-                         (double) -pv_op_context_get_attr (&self->context, "beta")->f);
-  self->out[0] = pv_emit_binary (program, PV_SCALAR_MUL, &self->in[0], &t);
+  self->out[0] = pv_emit_response_norm (self->program, &self->in[0], 3, &norm);
   return TRUE;
 }
 

@@ -1,46 +1,20 @@
 /* Random numbers, which are TensorFlow's own. All come from Philox, and differ in where its state comes from.
  */
-#include <float.h>
-
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
 
 /* With this key TensorFlow scrambles the seed of a stateless op. */
 #define SCRAMBLING_KEY G_GINT64_CONSTANT (0x02461e293ec8f720)
-
-/* A stateful op moves its counter on by this much for each number that it draws. */
-#define RESERVED_FOR_EACH 256
 
 /* The numbers of the algorithms. The second leaves it to the device. */
 #define PHILOX 1
 #define AUTOMATIC 3
 
 #define WITH_KEYS(dtypes) ((dtypes) | PV_DTYPE_BIT (PV_DTYPE_UINT64))
-#define STATE_SHAPE PV_SHAPE (sizeof (PvRandomState) / sizeof (guint64))
 
 static gboolean
 infer_drawn (const PvOpContext *context, GError **error)
 {
   return pv_op_context_read_shape (context, 0, &context->out[0].shape, error);
-}
-
-static int
-count_fraction_bits (PvDType dtype)
-{
-  if (dtype == PV_DTYPE_FLOAT16)
-    return 10;
-  if (dtype == PV_DTYPE_BFLOAT16)
-    return 7;
-  return dtype == PV_DTYPE_FLOAT32 ? FLT_MANT_DIG - 1 : DBL_MANT_DIG - 1;
-}
-
-static PvOperand
-draw (PvProgram *program, PvDistribution distribution, PvDType dtype, const PvShape *shape,
-      const PvOperand *state)
-{
-  PvPrimitive random = { .kind = PV_PRIMITIVE_RANDOM,
-                         .random = { .distribution = distribution, .n_bits = count_fraction_bits (dtype) } };
-
-  return pv_emit_primitive (program, random, pv_dtype_widen (dtype), shape, state, NULL);
 }
 
 /* The last two inputs are the limits. */
@@ -60,7 +34,8 @@ draw_integers (const PvLowering *self, const PvOperand *state, GError **error)
     return pv_op_context_fail (&self->context, error, _ ("minval must be less than maxval"));
 
   span = pv_emit_binary (self->program, PV_SCALAR_SUB, limit, least);
-  bits = draw (self->program, PV_DISTRIBUTION_UNIFORM, least->dtype, &self->context.out[0].shape, state);
+  bits = pv_emit_random (self->program, PV_DISTRIBUTION_UNIFORM, least->dtype, &self->context.out[0].shape,
+                         state);
   bits = pv_emit_binary (self->program, PV_SCALAR_UNSIGNED_MOD, &bits, &span);
   self->out[0] = pv_emit_binary (self->program, PV_SCALAR_ADD, &bits, least);
   return TRUE;
@@ -77,49 +52,19 @@ give_numbers (const PvLowering *self, const PvOperand *state, GError **error)
   if (!pv_dtype_is_real (out->dtype))
     return pv_op_context_refuse (&self->context, error, _ ("it cannot draw %s"),
                                  pv_dtype_get_name (out->dtype));
-  self->out[0] =
-      draw (self->program, (PvDistribution) self->context.op->variant, out->dtype, &out->shape, state);
+  self->out[0] = pv_emit_random (self->program, (PvDistribution) self->context.op->variant, out->dtype,
+                                 &out->shape, state);
   return TRUE;
-}
-
-/* The state is a variable that only this node knows. */
-static PvResource *
-open_state (const PvLowering *self)
-{
-  gint64 key = pv_op_context_get_attr (&self->context, "seed")->i;
-  gint64 stream = pv_op_context_get_attr (&self->context, "seed2")->i;
-  g_autofree char *name =
-      g_strdup_printf ("random\n%u\n%p", self->program->node, (gconstpointer) self->context.node);
-  g_autoptr (PvTensor) first = NULL;
-  guint index;
-
-  if (key == 0 && stream == 0)
-    {
-      key = (gint64) self->seed;
-      stream = (gint64) self->program->node << 32 | g_str_hash (self->context.node->name);
-    }
-  first = pv_tensor_new_integers (PV_DTYPE_INT64, &STATE_SHAPE, (const gint64[]){ key, 0, stream });
-  index = pv_resources_declare (self->resources, &self->context, self->program->device, name, first);
-
-  /* Or it would be planned as a constant first. */
-  pv_datum_replace (&pv_resources_get (self->resources, index)->datum,
-                    pv_datum_thaw (pv_resources_get (self->resources, index)->datum));
-  return pv_resources_open (self->resources, self->program, index);
 }
 
 static gboolean
 lower_stateful (const PvLowering *self, GError **error)
 {
-  PvResource *state = open_state (self);
-  gint64 n_reserved = (gint64) ((guint64) pv_shape_count (&self->context.out[0].shape) * RESERVED_FOR_EACH);
-  PvOperand advance;
+  PvOperand state = pv_lowering_advance_randomness (self, pv_op_context_get_attr (&self->context, "seed")->i,
+                                                    pv_op_context_get_attr (&self->context, "seed2")->i,
+                                                    pv_shape_count (&self->context.out[0].shape));
 
-  if (!give_numbers (self, &state->value, error))
-    return FALSE;
-  advance =
-      pv_emit_integers (self->program, PV_DTYPE_INT64, &STATE_SHAPE, (const gint64[]){ 0, n_reserved, 0 });
-  state->value = pv_emit_binary (self->program, PV_SCALAR_ADD, &state->value, &advance);
-  return TRUE;
+  return give_numbers (self, &state, error);
 }
 
 /* Sets @state to what the seed in that @input stands for. */
@@ -135,7 +80,7 @@ scramble (const PvLowering *self, guint input, PvOperand *state, GError **error)
       pv_emit_integers (self->program, PV_DTYPE_INT64, &PV_SHAPE (1), (const gint64[]){ SCRAMBLING_KEY });
   parts[1] = pv_emit_cast (self->program, &self->in[input], PV_DTYPE_INT64);
   *state = pv_emit_join (self->program, parts, 2, 0);
-  bits = draw (self->program, PV_DISTRIBUTION_UNIFORM, PV_DTYPE_INT64, &PV_SHAPE (2), state);
+  bits = pv_emit_random (self->program, PV_DISTRIBUTION_UNIFORM, PV_DTYPE_INT64, &PV_SHAPE (2), state);
 
   parts[0] = pv_emit_slices (self->program, &bits, 0, 0, 1);
   parts[1] = pv_emit_filled (self->program, PV_DTYPE_INT64, &PV_SHAPE (1), 0);

@@ -15,30 +15,11 @@ lower_reverse (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-/* For each of the @lengths, the order of @n_steps steps in which that many are reversed. */
-static PvOperand
-emit_reversed_steps (PvProgram *program, const PvOperand *lengths, gint64 n_steps)
-{
-  PvOperand column = pv_emit_checked_indices (program, lengths, n_steps + 1);
-  PvOperand steps = pv_emit_count (program, n_steps);
-  PvOperand is_within;
-  PvOperand reversed;
-
-  column = pv_operand_along (&column, 0, 2);
-  is_within = pv_emit_comparison (program, PV_SCALAR_LESS, &steps, &column);
-  reversed = pv_emit_binary (program, PV_SCALAR_SUB, &column, &steps);
-  reversed = pv_emit_by_scalar (program, PV_SCALAR_SUB, &reversed, 1);
-  return pv_emit_select (program, &is_within, &reversed, &steps);
-}
-
 static gboolean
 lower_reverse_sequence (const PvLowering *self, GError **error)
 {
   const PvOpContext *context = &self->context;
   const PvShape *shape = &self->in[0].shape;
-  gint64 swap[PV_MAX_RANK];
-  PvOperand steps;
-  PvOperand x;
   int batch;
   int sequence;
 
@@ -51,15 +32,7 @@ lower_reverse_sequence (const PvLowering *self, GError **error)
   if (batch == sequence)
     return pv_op_context_fail (context, error, _ ("batch_dim and seq_dim must differ"));
 
-  /* The batch changes places with the first axis, and back. */
-  for (int axis = 0; axis < shape->rank; axis++)
-    swap[axis] = axis;
-  swap[0] = batch;
-  swap[batch] = 0;
-  steps = emit_reversed_steps (self->program, &self->in[1], shape->dim[sequence]);
-  x = pv_emit_transpose (self->program, &self->in[0], swap);
-  x = pv_emit_gather (self->program, &x, &steps, (int) swap[sequence], 1);
-  self->out[0] = pv_emit_transpose (self->program, &x, swap);
+  self->out[0] = pv_emit_reverse_sequences (self->program, &self->in[0], &self->in[1], batch, sequence);
   return TRUE;
 }
 
@@ -95,10 +68,8 @@ static gboolean
 lower_band (const PvLowering *self, GError **error)
 {
   const PvShape *shape = &self->in[0].shape;
-  PvProgram *program = self->program;
   gint64 n_below;
   gint64 n_above;
-  PvOperand rows, columns, offsets, band, is_within, zero;
 
   if (shape->rank < 2)
     return pv_op_context_fail (&self->context, error, _ ("the input must have 2 dimensions or more, not %s"),
@@ -107,15 +78,8 @@ lower_band (const PvLowering *self, GError **error)
       || !pv_op_context_read_scalar (&self->context, 2, "num_upper", &n_above, error))
     return FALSE;
 
-  rows = pv_emit_count (program, pv_shape_get_dim (shape, -2));
-  rows = pv_operand_along (&rows, 0, 2);
-  columns = pv_emit_count (program, pv_shape_get_dim (shape, -1));
-  offsets = pv_emit_binary (program, PV_SCALAR_SUB, &columns, &rows);
-  band = n_below < 0 ? offsets : pv_emit_by_scalar (program, PV_SCALAR_MAX, &offsets, (double) -n_below);
-  band = n_above < 0 ? band : pv_emit_by_scalar (program, PV_SCALAR_MIN, &band, (double) n_above);
-  is_within = pv_emit_comparison (program, PV_SCALAR_EQUAL, &band, &offsets);
-  zero = pv_emit_scalar (program, self->in[0].dtype, 0);
-  self->out[0] = pv_emit_select (program, &is_within, &self->in[0], &zero);
+  self->out[0] = pv_emit_band (self->program, &self->in[0], n_below < 0 ? -G_MAXINT64 : -n_below,
+                               n_above < 0 ? G_MAXINT64 : n_above);
   return TRUE;
 }
 
@@ -194,24 +158,6 @@ infer_blocks (const PvOpContext *context, GError **error)
   return TRUE;
 }
 
-/* Sees @x as of the shape @split and transposes that by @order, or else undoes just that. */
-static PvOperand
-shuffle_axes (PvProgram *program, const PvOperand *x, const PvShape *split, const gint64 *order,
-              gboolean undoes)
-{
-  PvOperand seen = pv_operand_reshape (x, split);
-  gint64 inverse[PV_MAX_RANK];
-
-  if (!undoes)
-    return pv_emit_transpose (program, &seen, order);
-  for (int axis = 0; axis < split->rank; axis++)
-    {
-      seen.shape.dim[axis] = split->dim[order[axis]];
-      inverse[order[axis]] = axis;
-    }
-  return pv_emit_transpose (program, &seen, inverse);
-}
-
 static gboolean
 lower_blocks (const PvLowering *self, GError **error)
 {
@@ -223,14 +169,14 @@ lower_blocks (const PvLowering *self, GError **error)
 
   if (pv_op_context_attr_is (&self->context, "data_format", "NHWC"))
     self->out[0] =
-        shuffle_axes (self->program, &self->in[0],
-                      &PV_SHAPE (space[0], space[1] / block, block, space[2] / block, block, space[3]),
-                      to_last_channels, undoes);
+        pv_emit_shuffle (self->program, &self->in[0],
+                         &PV_SHAPE (space[0], space[1] / block, block, space[2] / block, block, space[3]),
+                         to_last_channels, undoes);
   else
     self->out[0] =
-        shuffle_axes (self->program, &self->in[0],
-                      &PV_SHAPE (space[0], space[1], space[2] / block, block, space[3] / block, block),
-                      to_first_channels, undoes);
+        pv_emit_shuffle (self->program, &self->in[0],
+                         &PV_SHAPE (space[0], space[1], space[2] / block, block, space[3] / block, block),
+                         to_first_channels, undoes);
   self->out[0].shape = self->context.out[0].shape;
   return TRUE;
 }
@@ -299,7 +245,7 @@ lower_batch_blocks (const PvLowering *self, GError **error)
 
   if (!undoes)
     x = pv_emit_pad (self->program, &x, corner, &padded, NULL);
-  x = shuffle_axes (self->program, &x, &split, order, undoes);
+  x = pv_emit_shuffle (self->program, &x, &split, order, undoes);
   x.shape = undoes ? padded : *batched;
   self->out[0] = undoes ? pv_emit_cut (self->program, &x, corner, space) : x;
   return TRUE;

@@ -7,19 +7,6 @@ infer_reduction (const PvOpContext *context, GError **error)
   return pv_infer_reduced (context, context->in[1], pv_op_context_get_attr (context, "keep_dims")->b, error);
 }
 
-/* Adds up in 64 bits and then rounds towards zero, once, as TensorFlow does. */
-static PvOperand
-emit_integer_mean (PvProgram *program, const PvOperand *x, guint axes)
-{
-  PvOperand sum = pv_emit_cast (program, x, PV_DTYPE_INT64);
-  gint64 n_terms;
-
-  sum = pv_emit_reduce (program, PV_REDUCER_SUM, &sum, axes);
-  n_terms = pv_shape_count (&x->shape) / pv_shape_count (&sum.shape);
-  sum = pv_emit_by_scalar (program, PV_SCALAR_DIV, &sum, (double) MAX (n_terms, 1));
-  return pv_emit_cast (program, &sum, x->dtype);
-}
-
 static gboolean
 lower_reduction (const PvLowering *self, GError **error)
 {
@@ -29,9 +16,7 @@ lower_reduction (const PvLowering *self, GError **error)
 
   if (!pv_read_axes (&self->context, self->context.in[1], &axes, error))
     return FALSE;
-  result = reducer == PV_REDUCER_MEAN && !pv_dtype_is_float (self->in[0].dtype)
-               ? emit_integer_mean (self->program, &self->in[0], axes)
-               : pv_emit_reduce (self->program, reducer, &self->in[0], axes);
+  result = pv_emit_reduce (self->program, reducer, &self->in[0], axes);
   self->out[0] = pv_operand_reshape (&result, &self->context.out[0].shape);
   return TRUE;
 }

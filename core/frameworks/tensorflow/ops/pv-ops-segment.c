@@ -71,17 +71,6 @@ identify_element (const PvTensor *tensor, gint64 index, gint64 *key)
   return !isnan (value);
 }
 
-/* Gives the elements of the first input at these @positions as the first output, of that @shape. */
-static gboolean
-give_picked (const PvHostCall *call, const PvShape *shape, const gint64 *positions, GError **error)
-{
-  gpointer elements = pv_host_call_give (call, 0, shape, error);
-
-  for (gint64 i = 0; elements && i < pv_shape_count (shape); i++)
-    pv_datum_copy_element (call->in[0], positions[i], elements, i);
-  return elements != NULL;
-}
-
 static gboolean
 run_unique (const PvHostCall *call, GError **error)
 {
@@ -108,7 +97,7 @@ run_unique (const PvHostCall *call, GError **error)
       g_hash_table_insert (seen, &keys[i], &numbers[i]);
     }
 
-  if (!give_picked (call, &PV_SHAPE (n_distinct), firsts, error)
+  if (!pv_host_call_give_picked (call, 0, &PV_SHAPE (n_distinct), firsts, error)
       || !pv_host_call_give_integers (call, 1, &PV_SHAPE (length), numbers, error))
     return FALSE;
   return call->context.n_out < 3
@@ -126,19 +115,6 @@ infer_top_k (const PvOpContext *context, GError **error)
                                     : MAX (pv_node_get_int (context->node, "k", -1), PV_UNKNOWN);
   context->out[0].shape = context->out[1].shape = shape;
   return TRUE;
-}
-
-/* The larger comes first, and a NaN before all. */
-static int
-compare_positions (gconstpointer a, gconstpointer b, gpointer tensor)
-{
-  double x = pv_tensor_get_double (tensor, *(const gint64 *) a);
-  double y = pv_tensor_get_double (tensor, *(const gint64 *) b);
-
-  if (!pv_dtype_is_real (((const PvTensor *) tensor)->dtype))
-    return PV_COMPARE (pv_tensor_get_int (tensor, *(const gint64 *) b),
-                       pv_tensor_get_int (tensor, *(const gint64 *) a));
-  return isnan (x) || isnan (y) ? PV_COMPARE (!isnan (x), !isnan (y)) : PV_COMPARE (y, x);
 }
 
 /* The sort is stable, so the first of equal elements wins. */
@@ -162,12 +138,12 @@ run_top_k (const PvHostCall *call, GError **error)
       g_array_set_size (row, 0);
       for (gint64 position = start; position < start + width; position++)
         g_array_append_val (row, position);
-      g_array_sort_with_data (row, compare_positions, call->in[0]->tensor);
+      g_array_sort_with_data (row, pv_compare_elements, call->in[0]->tensor);
       g_array_append_vals (best, row->data, (guint) k);
     }
 
   shape.dim[shape.rank - 1] = k;
-  if (!give_picked (call, &shape, (const gint64 *) best->data, error))
+  if (!pv_host_call_give_picked (call, 0, &shape, (const gint64 *) best->data, error))
     return FALSE;
   for (guint i = 0; i < best->len; i++)
     g_array_index (best, gint64, i) %= width;

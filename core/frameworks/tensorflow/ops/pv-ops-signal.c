@@ -1,10 +1,6 @@
 /* Fourier transforms, spectrograms and cuDNN's recurrent layers. */
-#include <math.h>
-
 #include "core/frameworks/tensorflow/ops/pv-tf-families.h"
-
-/* A transform is a product with a matrix, which grows with the square of this. */
-#define MAX_TRANSFORM_LENGTH 8192
+#include "core/program/pv-emit-signals.h"
 
 #define SIGNALS (PV_DTYPE_BIT (PV_DTYPE_FLOAT32) | PV_DTYPE_BIT (PV_DTYPE_COMPLEX64))
 
@@ -60,29 +56,6 @@ give_floats (const PvLowering *self, const PvOperand *x)
                               .shape = self->context.out[0].shape };
 }
 
-/* The matrix with a row for each of @length samples, and a cosine and a sine for each frequency. */
-static PvOperand
-emit_waves (PvProgram *program, gint64 length)
-{
-  g_autofree double *circle = g_new (double, 2 * (gsize) length);
-  PvOperand times = pv_emit_count (program, length);
-  PvOperand frequencies = pv_emit_count (program, length / 2 + 1);
-  PvOperand phases;
-  PvOperand waves;
-
-  for (gint64 i = 0; i < length; i++)
-    {
-      circle[2 * i] = cos (2 * G_PI * (double) i / (double) length);
-      circle[2 * i + 1] = 2 * i % length == 0 ? 0 : -sin (2 * G_PI * (double) i / (double) length);
-    }
-  times = pv_operand_along (&times, 0, 2);
-  phases = pv_emit_binary (program, PV_SCALAR_MUL, &times, &frequencies);
-  phases = pv_emit_by_scalar (program, PV_SCALAR_MOD, &phases, (double) length);
-  waves = pv_emit_reals (program, PV_DTYPE_FLOAT32, &PV_SHAPE (length, 2), circle);
-  waves = pv_emit_gather (program, &waves, &phases, 0, 0);
-  return pv_operand_reshape (&waves, &PV_SHAPE (length, 2 * (length / 2 + 1)));
-}
-
 /* Sets @rows to the first input as a matrix with as many columns as a transform of @length uses. */
 static gboolean
 take_rows (const PvLowering *self, gint64 *length, PvOperand *rows, GError **error)
@@ -92,9 +65,9 @@ take_rows (const PvLowering *self, gint64 *length, PvOperand *rows, GError **err
 
   if (!pv_op_context_read_scalar (&self->context, 1, "fft_length", length, error))
     return FALSE;
-  if (*length < 1 || *length > MAX_TRANSFORM_LENGTH)
+  if (*length < 1 || *length > PV_MAX_TRANSFORM_LENGTH)
     return pv_op_context_refuse (&self->context, error, _ ("fft_length must be from 1 to %d"),
-                                 MAX_TRANSFORM_LENGTH);
+                                 PV_MAX_TRANSFORM_LENGTH);
   width = self->in[0].dtype == PV_DTYPE_COMPLEX64 ? *length / 2 + 1 : *length;
   if (pv_shape_get_dim (shape, -1) < width)
     return pv_op_context_fail (&self->context, error, _ ("the rows of %s do not have %lld elements"),
@@ -109,23 +82,19 @@ static gboolean
 lower_spectrum (const PvLowering *self, GError **error)
 {
   PvOperand rows;
-  PvOperand waves;
   gint64 length;
 
   if (!take_rows (self, &length, &rows, error))
     return FALSE;
-  waves = emit_waves (self->program, length);
-  rows = pv_emit_product (self->program, &rows, FALSE, &waves, FALSE);
+  rows = pv_emit_spectrum (self->program, &rows, length / 2 + 1);
   give_floats (self, &rows);
   return TRUE;
 }
 
-/* Each frequency but the lowest and the highest stands for its negative twin too. */
 static gboolean
 lower_signal (const PvLowering *self, GError **error)
 {
-  g_autofree double *weights = NULL;
-  PvOperand rows, waves, scale;
+  PvOperand rows;
   gint64 length;
 
   if (!take_rows (self, &length, &rows, error))
@@ -133,13 +102,7 @@ lower_signal (const PvLowering *self, GError **error)
 
   rows.dtype = PV_DTYPE_FLOAT32;
   rows.shape.dim[1] *= 2;
-  weights = g_new (double, (gsize) rows.shape.dim[1]);
-  for (gint64 i = 0; i < rows.shape.dim[1]; i++)
-    weights[i] = (i / 2 == 0 || i / 2 * 2 == length ? 1.0 : 2.0) / (double) length;
-  scale = pv_emit_reals (self->program, PV_DTYPE_FLOAT32, &PV_SHAPE (rows.shape.dim[1]), weights);
-  waves = emit_waves (self->program, length);
-  waves = pv_emit_binary (self->program, PV_SCALAR_MUL, &waves, &scale);
-  rows = pv_emit_product (self->program, &rows, FALSE, &waves, TRUE);
+  rows = pv_emit_signal (self->program, &rows, length);
   give_floats (self, &rows);
   return TRUE;
 }

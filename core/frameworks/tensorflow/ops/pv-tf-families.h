@@ -1,6 +1,7 @@
 /* The families of TensorFlow's ops, and what their files lend to each other. */
 #pragma once
 
+#include "core/ops/pv-lowering.h"
 #include "core/ops/pv-shape-rules.h"
 
 /* The rows of each family. Each array ends in a row without a name. */
@@ -40,23 +41,6 @@ extern const PvOp pv_table_ops[];
 
 /* A shape rule: the first output has the shape in the attribute 'shape'. */
 gboolean pv_infer_declared (const PvOpContext *context, GError **error);
-
-/* A lowering: the row's scalar op on each element. */
-gboolean pv_lower_unary (const PvLowering *self, GError **error);
-
-/* A lowering: each output is the input of the same index. */
-gboolean pv_lower_identity (const PvLowering *self, GError **error);
-
-/* A lowering: each output has the values that were inferred. */
-gboolean pv_lower_known (const PvLowering *self, GError **error);
-
-/* Fails unless that @input, which the error calls @what, has that @shape. */
-gboolean pv_lowering_check_shape (const PvLowering *self, guint input, const char *what, const PvShape *shape,
-                                  GError **error);
-
-/* Fails unless that @input, which the error calls @what, is a scalar or has that @shape. */
-gboolean pv_lowering_check_shape_or_scalar (const PvLowering *self, guint input, const char *what,
-                                            const PvShape *shape, GError **error);
 
 /* The rows of two ops for when they are given lists. */
 extern const PvOp pv_list_sum_op;
