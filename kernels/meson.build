@@ -27,7 +27,7 @@ if not dnnl_dep.found()
 endif
 
 cpu_deps = [gmodule_dep, openmp_dep, math_dep]
-cpu_args = ['-fwrapv', '-fno-math-errno', '-fno-trapping-math']
+cpu_args = ['-fwrapv', '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast']
 if get_option('optimization') != '0'
   cpu_args += '-O3'
 endif
@@ -43,6 +43,7 @@ typed_sources = files(
   'cpu/typed/pv-typed-chain.c',
   'cpu/typed/pv-typed-loops.c',
   'cpu/typed/pv-typed-reduce.c',
+  'cpu/typed/pv-typed-rows.c',
   'cpu/typed/pv-typed-window.c',
 )
 typed_loops = []
@@ -54,6 +55,31 @@ foreach suffix, args : type_args
     dependencies: cpu_deps,
   )
 endforeach
+
+# Other processors leave all products to OpenBLAS, and convolutions to oneDNN.
+packed_sources = files(
+  'cpu/packed/pv-packed-depthwise.c',
+  'cpu/packed/pv-packed-job.c',
+  'cpu/packed/pv-packed-product.c',
+  'cpu/packed/pv-packed-tile.c',
+  'cpu/packed/pv-packed-winograd.c',
+)
+vector_args = {
+  'avx2': ['-mavx2', '-mfma', '-DLANES=8', '-DTILE_ROWS=6'],
+  'avx512': ['-mavx512f', '-mfma', '-DLANES=16', '-DTILE_ROWS=8'],
+}
+packed_kernels = []
+if host_machine.cpu_family() == 'x86_64'
+  cpu_args += '-DPV_HAVE_PACKED_KERNELS'
+  foreach suffix, args : vector_args
+    packed_kernels += static_library('packed-' + suffix, packed_sources,
+      c_args: [cpu_args, args, '-DSUFFIX=' + suffix],
+      gnu_symbol_visibility: 'hidden',
+      include_directories: top_include,
+      dependencies: cpu_deps,
+    )
+  endforeach
+endif
 
 cpu_backend = shared_module('placeviz-cpu',
   files(
@@ -69,7 +95,7 @@ cpu_backend = shared_module('placeviz-cpu',
     'cpu/pv-cpu-threads.c',
   ),
   c_args: cpu_args,
-  link_whole: typed_loops,
+  link_whole: [typed_loops, packed_kernels],
   dependencies: [cpu_deps, dnnl_dep, openblas_dep],
   kwargs: plug_in,
 )

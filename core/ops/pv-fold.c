@@ -23,7 +23,7 @@ apply (PvScalarOp op, gint64 x, gint64 y)
 static gint64
 read_broadcast (const gint64 *values, PvBroadcast broadcast, gint64 index)
 {
-  return values[index / broadcast.inner % broadcast.length];
+  return values[pv_broadcast_locate (broadcast, index)];
 }
 
 /* A map that has not been fused has one link. */
@@ -118,6 +118,8 @@ find_element (const PvPrimitive *p, const gint64 *a, const gint64 *b, gint64 ind
     case PV_PRIMITIVE_POOL:
     case PV_PRIMITIVE_POOL_GRADIENT:
     case PV_PRIMITIVE_RANDOM:
+    case PV_PRIMITIVE_SOFTMAX:
+    case PV_PRIMITIVE_NORMALISE:
       break;
     }
   return PV_NO_VALUE;

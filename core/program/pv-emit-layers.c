@@ -43,11 +43,12 @@ pv_emit_product (PvProgram *self, const PvOperand *a, gboolean transposes_a, con
     return pv_emit_filled (self, a->dtype, &shape, 0);
 
   gemm.batch = pv_shape_count (&batch);
-  gemm.stride_a = broadcast_matrices (self, &left, &batch);
-  gemm.stride_b = broadcast_matrices (self, &right, &batch);
+  gemm = pv_gemm_make_dense (gemm);
+  gemm.a.stride = broadcast_matrices (self, &left, &batch);
+  gemm.b.stride = broadcast_matrices (self, &right, &batch);
 
   /* Matrices that lie one below the other and share their partner are one tall matrix. */
-  if (gemm.stride_b == 0 && !gemm.transpose_a)
+  if (gemm.b.stride == 0 && !gemm.transpose_a)
     {
       gemm.m *= gemm.batch;
       gemm.batch = 1;

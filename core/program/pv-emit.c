@@ -145,28 +145,44 @@ pv_emit_unary (PvProgram *self, PvScalarOp op, const PvOperand *x)
   return pv_emit_link (self, (PvChainLink){ .op = op }, x);
 }
 
-/* A broadcast does when the axes that @x has lie side by side in @shape. Otherwise @x is broadcast first. */
+/* Passes over the axes of @shape before @axis along which @x either @is_repeated or is not. Returns their
+ * elements. */
+static gint64
+pass_over_axes (const PvShape *x, const PvShape *shape, gboolean is_repeated, int *axis)
+{
+  gint64 count = 1;
+
+  for (; *axis > 0; --*axis)
+    {
+      int own_axis = *axis - 1 + x->rank - shape->rank;
+      gint64 size = shape->dim[*axis - 1];
+
+      if (size > 1 && is_repeated != (own_axis < 0 || x->dim[own_axis] == 1))
+        break;
+      count *= size;
+    }
+  return count;
+}
+
+/* A broadcast does when the axes that @x has lie side by side in @shape, but for some at the front. Otherwise
+ * @x is broadcast first. */
 static PvBroadcast
 broadcast_over (PvProgram *self, PvOperand *x, const PvShape *shape)
 {
-  PvBroadcast broadcast = { .inner = 1, .length = pv_shape_count (&x->shape) };
   int axis = shape->rank;
+  gint64 inner = pass_over_axes (&x->shape, shape, TRUE, &axis);
+  gint64 length = pass_over_axes (&x->shape, shape, FALSE, &axis);
+  gint64 repeats = pass_over_axes (&x->shape, shape, TRUE, &axis);
+  gint64 n_periods = pass_over_axes (&x->shape, shape, FALSE, &axis);
 
-  for (int i = x->shape.rank - 1; broadcast.length > 1 && x->shape.dim[i] == 1; i--)
+  if (axis > 0)
     {
-      axis--;
-      broadcast.inner *= shape->dim[axis];
+      *x = pv_emit_broadcast (self, x, shape);
+      return (PvBroadcast){ .inner = 1, .length = pv_shape_count (shape) };
     }
-  for (gint64 covered = 1; covered < broadcast.length; covered *= shape->dim[axis])
-    {
-      axis--;
-      if (x->shape.dim[axis + x->shape.rank - shape->rank] != shape->dim[axis])
-        {
-          *x = pv_emit_broadcast (self, x, shape);
-          return (PvBroadcast){ .inner = 1, .length = pv_shape_count (shape) };
-        }
-    }
-  return broadcast;
+  return (PvBroadcast){ .inner = length > 1 ? inner : 1,
+                        .length = length,
+                        .period = n_periods > 1 ? inner * length * repeats : 0 };
 }
 
 PvOperand

@@ -25,6 +25,8 @@ typedef enum
   PV_PRIMITIVE_IMAGE_GRADIENT,  /* of a PvConv, from the gradient of its result and from its filter */
   PV_PRIMITIVE_FILTER_GRADIENT, /* of a PvConv, from its image and from the gradient of its result */
   PV_PRIMITIVE_POOL_GRADIENT, /* of a PvPool, from the gradient of its result and, for a maximum, its image */
+  PV_PRIMITIVE_SOFTMAX,       /* of PvRows */
+  PV_PRIMITIVE_NORMALISE,     /* of PvRows */
 } PvPrimitiveKind;
 
 /* Broadcasting that depends on no shape: element i of the output reads element (i / inner) % length. */
@@ -32,6 +34,7 @@ typedef struct
 {
   gint64 inner;
   gint64 length;
+  gint64 period; /* unless it is 0, the operand has another @length elements for each so many of the output */
 } PvBroadcast;
 
 /* Applies a scalar op to what the chain has so far, and if it is binary to the primitive's next operand. */
@@ -114,15 +117,39 @@ typedef struct
   gboolean is_reversed;
 } PvScan;
 
-/* @batch products of [m, k] and [k, n]. A transposed operand is stored the other way round. */
+/* No row of a softmax or a normalisation is longer, so that one thread, or one group of them, can take it. */
+#define PV_LONGEST_ROW 8192
+
+/* Rows that are each scaled by what is measured of them. A normalisation divides by the root of the mean
+ * square plus @epsilon. */
 typedef struct
 {
+  gint64 length;
+  float epsilon;
+  gboolean is_centred; /* a normalisation first takes the mean away */
+} PvRows;
+
+/* Where the matrices of a batch lie in a buffer. A stride is 0 where they are one and the same. */
+typedef struct
+{
+  gint64 offset;
+  gint64 leading;      /* from one row to the next, as they are stored */
+  gint64 stride;       /* from one matrix to the next */
+  gint64 group_stride; /* from the first matrix of one group to that of the next */
+} PvMatrices;
+
+/* @n_groups times @batch products of [m, k] and [k, n], as attention has one for each sequence and head. A
+ * transposed operand is stored the other way round. The results fill the output. */
+typedef struct
+{
+  gint64 n_groups;
   gint64 batch;
   gint64 m;
   gint64 n;
   gint64 k;
-  gint64 stride_a; /* from one matrix to the next; 0 if all products share one */
-  gint64 stride_b;
+  PvMatrices a;
+  PvMatrices b;
+  PvMatrices out;
   gboolean transpose_a;
   gboolean transpose_b;
 } PvGemm;
@@ -213,10 +240,11 @@ typedef struct
     PvConv conv;
     PvPool pool;
     PvRandom random;
+    PvRows rows;
   };
 
-  /* What a map, a GEMM or a convolution does to each element before storing it. The operands of the links
-   * follow the primitive's own. */
+  /* What a map, a GEMM, a convolution or a normalisation does to each element before storing it. The operands
+   * of the links follow the primitive's own. */
   PvChainLink chain[PV_MAX_LINKS];
   guint n_links;
 } PvPrimitive;
@@ -227,6 +255,40 @@ PV_INLINE gboolean
 pv_reducer_gives_position (PvReducer reducer)
 {
   return reducer == PV_REDUCER_ARG_MAX || reducer == PV_REDUCER_ARG_MIN;
+}
+
+/* The element of an operand that element @i of the output reads. Dividing is slow, and mostly not needed.
+ * Kernels may call this too. */
+PV_INLINE gint64
+pv_broadcast_locate (PvBroadcast broadcast, gint64 i)
+{
+  gint64 start = broadcast.period > 0 ? i / broadcast.period * broadcast.length : 0;
+
+  if (broadcast.inner > 1)
+    i /= broadcast.inner;
+  if (i < broadcast.length)
+    return start + i;
+  return broadcast.length == 1 ? start : start + i % broadcast.length;
+}
+
+/* Where the matrix starts that the @product with that number has, if each group has @batch. Kernels may call
+ * this too. */
+PV_INLINE gint64
+pv_matrices_locate (PvMatrices matrices, gint64 batch, gint64 product)
+{
+  return matrices.offset + product / batch * matrices.group_stride + product % batch * matrices.stride;
+}
+
+/* One group of products with the sizes and transpositions of @gemm, whose matrices lie one after the other.
+ */
+static inline PvGemm
+pv_gemm_make_dense (PvGemm gemm)
+{
+  gemm.n_groups = 1;
+  gemm.a = (PvMatrices){ .leading = gemm.transpose_a ? gemm.m : gemm.k, .stride = gemm.m * gemm.k };
+  gemm.b = (PvMatrices){ .leading = gemm.transpose_b ? gemm.k : gemm.n, .stride = gemm.k * gemm.n };
+  gemm.out = (PvMatrices){ .leading = gemm.n, .stride = gemm.m * gemm.n };
+  return gemm;
 }
 
 /* Whether one cast can go between these types that run. Any other goes through the wide type of the first. */
@@ -248,7 +310,28 @@ pv_broadcast_is_dense (PvBroadcast broadcast, gint64 count)
 static inline gboolean
 pv_broadcast_is_by_channel (PvBroadcast broadcast, gint64 channels)
 {
-  return broadcast.inner == 1 && broadcast.length == channels;
+  return broadcast.inner == 1 && broadcast.length == channels && broadcast.period == 0;
+}
+
+/* Whether every element of the output reads the same one. */
+static inline gboolean
+pv_broadcast_is_scalar (PvBroadcast broadcast)
+{
+  return broadcast.length == 1 && broadcast.period == 0;
+}
+
+/* Whether each position reads just the element at the same place. */
+static inline gboolean
+pv_window_axis_is_pointwise (const PvWindowAxis *axis)
+{
+  return axis->taps == 1 && axis->stride == 1 && axis->padding == 0 && axis->out == axis->in;
+}
+
+/* The operands of a primitive that can have a chain, before those of its links. */
+static inline guint
+pv_primitive_count_own_operands (const PvPrimitive *primitive)
+{
+  return primitive->kind == PV_PRIMITIVE_GEMM || primitive->kind == PV_PRIMITIVE_CONV ? 2 : 1;
 }
 
 /* The most taps of one window that lie within the image. A window can be far larger than its image. */
@@ -262,5 +345,9 @@ pv_windowing_count_taps (const PvWindowing *window)
 static inline gboolean
 pv_primitive_can_overwrite (const PvPrimitive *primitive, guint operand)
 {
-  return primitive->kind == PV_PRIMITIVE_MAP || (primitive->kind == PV_PRIMITIVE_SCATTER && operand == 0);
+  PvPrimitiveKind kind = primitive->kind;
+
+  if (kind == PV_PRIMITIVE_SCATTER || kind == PV_PRIMITIVE_SOFTMAX || kind == PV_PRIMITIVE_NORMALISE)
+    return operand == 0;
+  return kind == PV_PRIMITIVE_MAP;
 }

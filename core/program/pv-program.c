@@ -165,6 +165,8 @@ count_terms (const PvPrimitive *p)
     case PV_PRIMITIVE_SELECT:
     case PV_PRIMITIVE_SCATTER:
     case PV_PRIMITIVE_SCAN:
+    case PV_PRIMITIVE_SOFTMAX:
+    case PV_PRIMITIVE_NORMALISE:
       break;
     }
   return 1;

@@ -110,10 +110,11 @@ pv_gelu (T x)
   return x / 2 * erfc (-x / sqrt ((T) 2));
 }
 
+/* With (1 + tanh u) / 2 as a sigmoid, in which nothing cancels. */
 PV_INLINE T
 pv_tanh_gelu (T x)
 {
-  return x / 2 * (1 + tanh ((T) PV_GELU_LINEAR * x * (1 + (T) PV_GELU_CUBIC * x * x)));
+  return x / (1 + exp (-2 * (T) PV_GELU_LINEAR * x * (1 + (T) PV_GELU_CUBIC * x * x)));
 }
 
 #else

@@ -4,7 +4,6 @@ core_sources += files(
   'pv-conformance.c',
   'pv-copy-route.c',
   'pv-executor.c',
-  'pv-fusion.c',
   'pv-hardware.c',
   'pv-memory.c',
   'pv-obstacles.c',
@@ -18,3 +17,5 @@ core_sources += files(
   'pv-timeline-recorded.c',
   'pv-transfer.c',
 )
+
+subdir('rewrite')

@@ -6,7 +6,7 @@
 #include "core/base/pv-error.h"
 #include "core/program/pv-primitive.h"
 
-#define PV_BACKEND_VERSION 6
+#define PV_BACKEND_VERSION 7
 #define PV_BACKEND_SYMBOL "pv_backend"
 
 /* A device that a backend has found. The caller of PvBackend.discover frees its strings. */
@@ -46,6 +46,7 @@ typedef struct
   PvAddress in[PV_MAX_OPERANDS];
   PvAddress out;   /* it overlaps no operand, unless pv_primitive_can_overwrite() lets it be that operand */
   guint constants; /* a bit for each operand that is filled already and will never change */
+  guint exclusive; /* those of them that no other launch reads */
   const gint *stopped;   /* atomic; once it is set, a long launch may return with its work undone */
   gboolean is_repeated;  /* it belongs to the step, not to the set-up */
   const char **activity; /* atomic; a slow preparation puts a static text here, to be shown while it lasts */
@@ -158,6 +159,8 @@ pv_primitive_kind_get_dtypes (PvPrimitiveKind kind)
     case PV_PRIMITIVE_IMAGE_GRADIENT:
     case PV_PRIMITIVE_FILTER_GRADIENT:
     case PV_PRIMITIVE_POOL_GRADIENT:
+    case PV_PRIMITIVE_SOFTMAX:
+    case PV_PRIMITIVE_NORMALISE:
       return PV_FLOATS;
     }
   return 0;

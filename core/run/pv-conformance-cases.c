@@ -68,7 +68,7 @@ add_link (PvConformanceCase *one, PvChainLink link)
     link.slope = LEAKY_SLOPE;
   one->primitive.chain[one->primitive.n_links++] = link;
   if (pv_scalar_op_is_binary (link.op))
-    one->in_counts[one->n_in++] = link.broadcast.length;
+    one->in_counts[one->n_in++] = pv_broadcast_locate (link.broadcast, one->out_count - 1) + 1;
 }
 
 /* A bias, a sum with a whole tensor, an activation, and what no library would take on. */
@@ -105,7 +105,7 @@ add_longest_chain (Lister *self)
     { .inner = 1, .length = 1 },           { .inner = 1, .length = 7 },
     { .inner = 7, .length = 11 },          { .inner = 77, .length = 13 },
     { .inner = 1, .length = VECTOR },      { .inner = VECTOR, .length = 37 },
-    { .inner = 1, .length = LONG_VECTOR },
+    { .inner = 1, .length = LONG_VECTOR }, { .inner = 1, .length = 7, .period = 77 },
   };
   PvPrimitive map = { .kind = PV_PRIMITIVE_MAP, .map = { .inner = 7, .length = 143 } };
   Counts counts = { .out = LONG_VECTOR, .first = map.map.length };
@@ -221,8 +221,8 @@ list_select (Lister *self)
 {
   PvSelect p = { .broadcasts = { { .inner = 1, .length = VECTOR },
                                  { .inner = 7, .length = 11 },
-                                 { .inner = 1, .length = 77 } } };
-  Counts counts = { .out = VECTOR, .first = VECTOR, .second = 11, .third = 77 };
+                                 { .inner = 1, .length = 7, .period = 77 } } };
+  Counts counts = { .out = VECTOR, .first = VECTOR, .second = 11, .third = 91 };
 
   add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_SELECT, .select = p }, counts, "select");
 }
@@ -319,38 +319,84 @@ get_transposition_letter (gboolean is_transposed)
   return is_transposed ? 't' : 'n';
 }
 
+static gint64
+count_elements (const PvGemm *g, PvMatrices matrices, gint64 n_rows)
+{
+  return pv_matrices_locate (matrices, g->batch, g->n_groups * g->batch - 1) + n_rows * matrices.leading;
+}
+
 static PvConformanceCase *
 add_product (Lister *self, const char *name, PvGemm g)
 {
-  Counts counts = { .out = g.batch * g.m * g.n,
-                    .first = g.m * g.k + (g.batch - 1) * g.stride_a,
-                    .second = g.k * g.n + (g.batch - 1) * g.stride_b };
+  Counts counts = { .out = g.n_groups * g.batch * g.m * g.n,
+                    .first = count_elements (&g, g.a, g.transpose_a ? g.k : g.m),
+                    .second = count_elements (&g, g.b, g.transpose_b ? g.n : g.k) };
 
   return add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_GEMM, .gemm = g }, counts, "gemm/%s-%c%c", name,
               get_transposition_letter (g.transpose_a), get_transposition_letter (g.transpose_b));
 }
 
-/* Adds @g with each operand as it is and transposed. The case with neither transposed gets a chain. */
+/* Adds a product of the sizes of @g with each operand as it is and transposed. In @g, a stride of 1 stands
+ * for a whole matrix. The case with neither transposed gets a chain. */
 static void
 add_transpositions (Lister *self, const char *name, PvGemm g)
 {
   for (g.transpose_b = FALSE; g.transpose_b <= TRUE; g.transpose_b++)
     for (g.transpose_a = FALSE; g.transpose_a <= TRUE; g.transpose_a++)
       {
-        PvConformanceCase *one = add_product (self, name, g);
+        PvGemm dense = pv_gemm_make_dense (g);
+        PvConformanceCase *one;
 
+        dense.a.stride *= g.a.stride;
+        dense.b.stride *= g.b.stride;
+        one = add_product (self, name, dense);
         if (!g.transpose_a && !g.transpose_b)
           add_epilogue (one, g.n);
       }
+}
+
+/* Three heads of two sequences, side by side in each row, and the operands with something else beside them.
+ */
+static void
+list_heads (Lister *self)
+{
+  PvMatrices heads = { .offset = 3, .leading = 43, .stride = 13, .group_stride = 43 * 13 };
+  PvGemm g = { .n_groups = 2, .batch = 3, .m = 7, .n = 11, .k = 13, .a = heads, .b = heads };
+
+  g.out = (PvMatrices){ .leading = g.batch * g.n, .stride = g.n, .group_stride = g.batch * g.m * g.n };
+  add_epilogue (add_product (self, "heads", g), g.batch * g.n);
+  g.transpose_b = TRUE;
+  add_product (self, "heads", g);
+}
+
+/* The CPU packs constant weights, and takes a few rows and columns of the result at a time. */
+static void
+list_products_with_weights (Lister *self)
+{
+  static const PvGemm sizes[] = { { .m = 2, .n = 5, .k = 3 },
+                                  { .m = 37, .n = 53, .k = 29 },
+                                  { .m = 23, .n = 1000, .k = 67 },
+                                  { .m = 1001, .n = 40, .k = 131 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      g_autofree char *name = g_strdup_printf ("weights-%ldx%ld", sizes[i].m, sizes[i].n);
+      PvGemm g = sizes[i];
+      PvConformanceCase *one;
+
+      g.batch = 1;
+      g.transpose_b = i % 2 == 0;
+      one = add_product (self, name, pv_gemm_make_dense (g));
+      one->has_constant_weights = TRUE;
+      add_epilogue (one, g.n);
+    }
 }
 
 /* Libraries have other code for large matrices of whole tiles, which they use where they lie. */
 static void
 list_large_products (Lister *self)
 {
-  PvGemm g = {
-    .batch = 2, .m = LARGE, .n = LARGE, .k = LARGE, .stride_a = LARGE * LARGE, .stride_b = LARGE * LARGE
-  };
+  PvGemm g = pv_gemm_make_dense ((PvGemm){ .batch = 2, .m = LARGE, .n = LARGE, .k = LARGE });
 
   add_product (self, "large", g);
   g.transpose_a = TRUE;
@@ -363,24 +409,20 @@ list_products (Lister *self)
   static const struct
   {
     const char *name;
-    PvGemm gemm; /* a stride of 1 stands for a whole matrix */
+    PvGemm gemm;
   } products[] = {
     { .name = "plain", .gemm = { .batch = 1, .m = 37, .n = 53, .k = 29 } },
     { .name = "one-row", .gemm = { .batch = 1, .m = 1, .n = 131, .k = 67 } },
     { .name = "one-column", .gemm = { .batch = 1, .m = 67, .n = 1, .k = 131 } },
-    { .name = "batched", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .stride_a = 1, .stride_b = 1 } },
-    { .name = "shared-a", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .stride_a = 0, .stride_b = 1 } },
-    { .name = "shared-b", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .stride_a = 1, .stride_b = 0 } },
+    { .name = "batched", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .a.stride = 1, .b.stride = 1 } },
+    { .name = "shared-a", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .a.stride = 0, .b.stride = 1 } },
+    { .name = "shared-b", .gemm = { .batch = 3, .m = 7, .n = 11, .k = 13, .a.stride = 1, .b.stride = 0 } },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (products); i++)
-    {
-      PvGemm g = products[i].gemm;
-
-      g.stride_a *= g.m * g.k;
-      g.stride_b *= g.k * g.n;
-      add_transpositions (self, products[i].name, g);
-    }
+    add_transpositions (self, products[i].name, products[i].gemm);
+  list_heads (self);
+  list_products_with_weights (self);
   if (self->dtype == PV_DTYPE_FLOAT32)
     list_large_products (self);
 }
@@ -390,7 +432,7 @@ list_products (Lister *self)
 static void
 list_huge_product (Lister *self)
 {
-  add_product (self, "huge", (PvGemm){ .batch = 1, .m = 2051, .n = 2053, .k = 2049 });
+  add_product (self, "huge", pv_gemm_make_dense ((PvGemm){ .batch = 1, .m = 2051, .n = 2053, .k = 2049 }));
 }
 
 static Counts
@@ -560,6 +602,9 @@ list_windows (Lister *self)
       add (self, conv, count_conv (p), "conv/%s", name);
       one = add (self, conv, count_conv (p), "conv/%s-fused", name);
       add_epilogue (one, p->out_channels);
+      one = add (self, conv, count_conv (p), "conv/%s-constant", name);
+      one->has_constant_weights = TRUE;
+      add_epilogue (one, p->out_channels);
 
       one = add_pool (self, &p->window, PV_REDUCER_MAX, "max", name);
       one->has_odd_values = TRUE;
@@ -570,6 +615,62 @@ list_windows (Lister *self)
         add_pool (self, &p->window, PV_REDUCER_SUM, "sum", name);
       else
         add_pool (self, &p->window, PV_REDUCER_MEAN, "mean", name);
+    }
+}
+
+/* With whole vectors of channels and a constant filter, the CPU has kernels of its own. */
+static void
+list_wide_convolutions (Lister *self)
+{
+  PvWindowAxis rows = { .in = 13, .out = 13, .taps = 3, .stride = 1, .dilation = 1, .padding = 1 };
+  PvWindowAxis columns = { .in = 12, .out = 10, .taps = 3, .stride = 1, .dilation = 1 };
+  PvWindowAxis sparse = { .in = 12, .out = 5, .taps = 5, .stride = 2, .dilation = 2, .padding = 3 };
+  const struct
+  {
+    const char *name;
+    PvConv conv;
+  } windows[] = {
+    { "wide",
+      { { .batch = 2, .channels = 32, .rows = rows, .columns = columns }, .out_channels = 48, .groups = 1 } },
+    { "wide-depthwise",
+      { { .batch = 2, .channels = 48, .rows = rows, .columns = columns },
+        .out_channels = 48,
+        .groups = 48 } },
+    { "wide-sparse-depthwise",
+      { { .batch = 1, .channels = 48, .rows = rows, .columns = sparse }, .out_channels = 48, .groups = 48 } },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (windows); i++)
+    {
+      const PvConv *p = &windows[i].conv;
+      PvConformanceCase *one = add (self, (PvPrimitive){ .kind = PV_PRIMITIVE_CONV, .conv = *p },
+                                    count_conv (p), "conv/%s", windows[i].name);
+
+      one->has_constant_weights = TRUE;
+      one->scale = p->groups == 1 ? (double) p->window.channels : 0;
+      add_epilogue (one, p->out_channels);
+    }
+}
+
+static void
+list_rows (Lister *self)
+{
+  static const gint64 lengths[] = { 1, 7, VECTOR };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lengths); i++)
+    {
+      PvPrimitive rows = { .kind = PV_PRIMITIVE_SOFTMAX, .rows = { .length = lengths[i], .epsilon = 0.25f } };
+      Counts counts = { .out = LONG_VECTOR, .first = LONG_VECTOR };
+      PvConformanceCase *one;
+
+      add (self, rows, counts, "softmax/%ld", lengths[i])->is_in_place = TRUE;
+      add (self, rows, counts, "softmax/odd-values-%ld", lengths[i])->has_odd_values = TRUE;
+      rows.kind = PV_PRIMITIVE_NORMALISE;
+      add (self, rows, counts, "normalise/%ld", lengths[i])->is_in_place = TRUE;
+      rows.rows.is_centred = TRUE;
+      one = add (self, rows, counts, "normalise/centred-%ld", lengths[i]);
+      one->scale = 2;
+      add_epilogue (one, lengths[i]);
     }
 }
 
@@ -592,6 +693,11 @@ list_nans_through_activations (Lister *self)
 
       add_link (one, (PvChainLink){ .op = op });
       one->has_nans = TRUE;
+      one = add (self, conv, count_conv (&p), "conv/constant-nans-through-%s",
+                 pv_scalar_op_get_info (op)->name);
+      add_link (one, (PvChainLink){ .op = op });
+      one->has_nans = TRUE;
+      one->has_constant_weights = TRUE;
     }
 }
 
@@ -643,6 +749,8 @@ pv_conformance_list_cases (gboolean for_gpu)
       if (!pv_dtype_is_float (self.dtype))
         continue;
       list_nans_through_activations (&self);
+      list_wide_convolutions (&self);
+      list_rows (&self);
       if (for_gpu)
         list_huge_product (&self);
     }

@@ -176,6 +176,12 @@ run_on (const PvOpenDevice *device, const PvConformanceCase *one, const Image *i
   for (guint i = 0; i < one->n_in; i++)
     launch.in[i] = (PvAddress){ .block = block.block, .offset = image->offsets[i] };
 
+  if (one->has_constant_weights)
+    {
+      launch.constants = launch.exclusive = 1u << 1;
+      launch.is_repeated = TRUE;
+    }
+
   /* The CPU notices NaNs by this flag, and must not get a hint from the run before. */
   feclearexcept (FE_INVALID);
   is_done = backend->write (device->context, block, image->bytes->data, image->bytes->len, error)
@@ -211,13 +217,13 @@ static const double tolerances[PV_N_DTYPES] = { [PV_DTYPE_FLOAT32] = 1e-5, [PV_D
 #define SMALLEST_SCALE 0.01
 
 static gboolean
-is_close (double got, double wanted, double tolerance)
+is_close (double got, double wanted, double tolerance, double scale)
 {
   if (isnan (wanted))
     return isnan (got) != 0;
   if (!isfinite (wanted))
     return got == wanted;
-  return fabs (got - wanted) <= tolerance * MAX (fabs (wanted), SMALLEST_SCALE);
+  return fabs (got - wanted) <= tolerance * MAX (fabs (wanted), scale);
 }
 
 static gboolean
@@ -238,7 +244,7 @@ compare_outputs (const PvConformanceCase *one, const Image *image, const guint8 
       gboolean agrees;
 
       if (pv_dtype_is_real (dtype))
-        agrees = is_close (x, y, tolerances[dtype]);
+        agrees = is_close (x, y, tolerances[dtype], MAX (one->scale, SMALLEST_SCALE));
       else
         agrees = pv_tensor_get_int (got, i) == pv_tensor_get_int (wanted, i);
       if (!agrees)

@@ -11,10 +11,12 @@ typedef struct
   gint64 in_counts[PV_MAX_OPERANDS];
   guint n_in;
   gint64 out_count;
-  gboolean has_odd_values; /* the inputs include infinities, NaNs and the lowest integer */
-  gboolean has_nans;       /* the first operand has a few NaNs */
-  gboolean is_in_place;    /* the output is the first operand */
-  gboolean must_fail;      /* a bad index or divisor has to give the same error as on the reference */
+  gboolean has_odd_values;       /* the inputs include infinities, NaNs and the lowest integer */
+  gboolean has_nans;             /* the first operand has a few NaNs */
+  gboolean is_in_place;          /* the output is the first operand */
+  gboolean must_fail;            /* a bad index or divisor has to give the same error as on the reference */
+  gboolean has_constant_weights; /* the second operand is the same on each step */
+  double scale; /* of the numbers that are rounded on the way, where they can cancel; else 0 */
 } PvConformanceCase;
 
 /* All cases: an array of PvConformanceCase, owned by the caller. With @for_gpu, they include products that

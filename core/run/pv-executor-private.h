@@ -80,6 +80,7 @@ struct PvRoutine
   PvStorage *storage; /* by buffer */
   GPtrArray *results; /* PvTensor, which the downloads fill */
   gboolean is_in_loop;
+  gboolean has_siblings; /* for other shapes, with which it shares its constants */
 };
 
 /* A script, as it is being run. */

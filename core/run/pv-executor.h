@@ -11,7 +11,7 @@ typedef struct PvExecutor PvExecutor;
 
 /* A fused kernel does the work of a node for each link, and of the one that it starts with. Folding can add
  * more, which are left out. */
-#define PV_MAX_EVENT_NODES 16
+#define PV_MAX_EVENT_NODES 24
 
 /* Some work that has been done. Times are in nanoseconds, on the clock of the set-up or on that of the step.
  */

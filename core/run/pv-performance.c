@@ -86,6 +86,7 @@ add_routine (PvPerformance *self, Repertoire *repertoire, guint position, GError
     return NULL;
 
   routine->is_in_loop = pv_script_get_statement (self->state.script, position)->is_in_loop;
+  routine->has_siblings = repertoire->routines->len > 0;
   if (!pv_routine_set_up (routine, &self->state, error))
     return NULL;
   repertoire->latest = repertoire->routines->len;

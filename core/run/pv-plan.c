@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "core/run/pv-fusion.h"
 #include "core/run/pv-planner.h"
+#include "core/run/rewrite/pv-rewriter.h"
 
 static gboolean
 is_small (const PvDatum *datum)
@@ -336,7 +336,9 @@ fill_plan (PvPlan *plan, const PvRunState *state, gboolean *is_sound, GError **e
   if (!*is_sound)
     return TRUE;
 
-  pv_fuse (plan->program, state->n_devices);
+  pv_rewrite (plan->program, state->n_devices, pv_recognise_pattern);
+  pv_rewrite (plan->program, state->n_devices, pv_join_chain);
+  pv_rewrite (plan->program, state->n_devices, pv_fold_copies);
   update_in_place (&self);
   return TRUE;
 }

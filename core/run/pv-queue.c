@@ -118,8 +118,13 @@ prepare (PvPart *self, PvTask *task, GError **error)
                              .activity = &queue->activity };
   locate_operands (self, task);
   for (guint i = 0; i < instruction->n_in; i++)
-    if (!pv_routine_get_buffer (self->routine, instruction->in[i])->varies)
+    {
+      if (pv_routine_get_buffer (self->routine, instruction->in[i])->varies)
+        continue;
       task->launch.constants |= 1u << i;
+      if (self->routine->storage[instruction->in[i]].n_readers == 1 && !self->routine->has_siblings)
+        task->launch.exclusive |= 1u << i;
+    }
   is_prepared = queue->device.backend->prepare (queue->device.context, &task->launch, error);
   pv_queue_hold (queue, task->launch.prepared_size);
   return is_prepared;

@@ -5,6 +5,9 @@
 /* Drawing a block of random bits takes about as long as touching this many elements. */
 #define RANDOM_COST 64
 
+/* How often a softmax or a normalisation goes over each row. */
+#define ROW_PASSES 3
+
 static PvContext *
 cpu_open (guint index, GError **error)
 {
@@ -16,6 +19,8 @@ static void
 cpu_close (PvContext *context)
 {
   pv_cpu_close_engine (context);
+  if (context->scratch)
+    pv_cpu_release (context->scratch, context->scratch_size);
   g_free (context);
 }
 
@@ -68,13 +73,40 @@ pv_cpu_get_loops (PvDType dtype)
   return loops[dtype];
 }
 
+void
+pv_cpu_finish_block (const PvLaunch *launch, const PvChainRest *rest, gint64 start, gint64 n_rows,
+                     gint64 n_columns, gint64 leading)
+{
+  PvRangeFunc run_chain = pv_cpu_get_loops (launch->primitive->dtype)->run_chain;
+  gint64 rows_at_once = n_columns == leading ? n_rows : 1;
+
+  if (rest->link == launch->primitive->n_links)
+    return;
+  for (gint64 row = 0; row < n_rows; row += rows_at_once)
+    run_chain (launch, start + row * leading, start + row * leading + rows_at_once * n_columns, rest);
+}
+
+static gboolean
+pack_weights (PvContext *context, PvLaunch *launch, GError **error)
+{
+#ifdef PV_HAVE_PACKED_KERNELS
+  if (__builtin_cpu_supports ("avx512f"))
+    return pv_packed_prepare_avx512 (context, launch, error);
+  if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
+    return pv_packed_prepare_avx2 (context, launch, error);
+#endif
+  return TRUE;
+}
+
 static gboolean
 cpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
 {
   PvPrimitiveKind kind = launch->primitive->kind;
 
-  if (!pv_primitive_check_types (launch->primitive, error))
+  if (!pv_primitive_check_types (launch->primitive, error) || !pack_weights (context, launch, error))
     return FALSE;
+  if (launch->prepared)
+    return TRUE;
   if (kind == PV_PRIMITIVE_CONV)
     return pv_cpu_conv_prepare (context, launch, error);
   if (kind == PV_PRIMITIVE_IMAGE_GRADIENT || kind == PV_PRIMITIVE_FILTER_GRADIENT)
@@ -93,6 +125,10 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
 {
   const PvPrimitive *p = launch->primitive;
   const PvLoops *loops = pv_cpu_get_loops (pv_primitive_get_computed_type (p));
+  const PvCpuJob *job = launch->prepared;
+
+  if (job)
+    return job->run (context, launch, error);
 
   switch (p->kind)
     {
@@ -112,7 +148,7 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
     case PV_PRIMITIVE_GEMM:
       return pv_cpu_gemm (launch, error);
     case PV_PRIMITIVE_CONV:
-      return pv_cpu_conv (context, launch, error);
+      return pv_cpu_conv (launch);
     case PV_PRIMITIVE_POOL:
       return pv_cpu_share (launch, p->count / p->pool.window.channels,
                            p->pool.window.channels * pv_windowing_count_taps (&p->pool.window), loops->pool,
@@ -128,12 +164,26 @@ cpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
                            NULL);
     case PV_PRIMITIVE_IMAGE_GRADIENT:
     case PV_PRIMITIVE_FILTER_GRADIENT:
-      return pv_cpu_conv_gradient (context, launch, error);
+      return pv_cpu_conv_gradient (launch);
     case PV_PRIMITIVE_POOL_GRADIENT:
       return pv_cpu_share (launch, p->pool.window.batch, p->count / p->pool.window.batch,
                            loops->pool_gradient, NULL);
+    case PV_PRIMITIVE_SOFTMAX:
+      return pv_cpu_share (launch, p->count / p->rows.length, ROW_PASSES * p->rows.length, loops->softmax,
+                           NULL);
+    case PV_PRIMITIVE_NORMALISE:
+      return pv_cpu_share (launch, p->count / p->rows.length, ROW_PASSES * p->rows.length, loops->normalise,
+                           NULL);
     }
   g_return_val_if_reached (FALSE);
+}
+
+static void
+cpu_discard (PvContext *context, PvLaunch *launch)
+{
+  const PvCpuJob *job = launch->prepared;
+
+  job->free (launch);
 }
 
 const PvBackend pv_backend = {
@@ -149,5 +199,5 @@ const PvBackend pv_backend = {
   .read = cpu_read,
   .prepare = cpu_prepare,
   .launch = cpu_launch,
-  .discard = pv_cpu_discard,
+  .discard = cpu_discard,
 };

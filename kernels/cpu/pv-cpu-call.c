@@ -4,8 +4,6 @@ typedef struct PvDnnlEngine
 {
   dnnl_engine_t engine;
   dnnl_stream_t stream;
-  gpointer scratch; /* shared by the device's calls */
-  gsize scratch_size;
 } Engine;
 
 dnnl_engine_t
@@ -27,8 +25,6 @@ pv_cpu_close_engine (PvContext *context)
 
   if (!self)
     return;
-  if (self->scratch)
-    pv_cpu_release (self->scratch, self->scratch_size);
   dnnl_stream_destroy (self->stream);
   dnnl_engine_destroy (self->engine);
 }
@@ -72,7 +68,7 @@ clear_call (PvDnnlCall *call)
 }
 
 void
-pv_cpu_discard (PvContext *context, PvLaunch *launch)
+pv_dnnl_job_free (PvLaunch *launch)
 {
   g_autofree PvDnnlJob *job = g_steal_pointer (&launch->prepared);
 
@@ -83,30 +79,13 @@ pv_cpu_discard (PvContext *context, PvLaunch *launch)
     pv_cpu_release (job->packed, launch->prepared_size);
 }
 
-static gboolean
-grow_scratch (Engine *engine, gsize size, GError **error)
-{
-  gpointer larger;
-
-  if (size <= engine->scratch_size)
-    return TRUE;
-  larger = pv_cpu_allocate (size, error);
-  if (!larger)
-    return FALSE;
-  if (engine->scratch)
-    pv_cpu_release (engine->scratch, engine->scratch_size);
-  engine->scratch = larger;
-  engine->scratch_size = size;
-  return TRUE;
-}
-
 static char *
-locate_area (const Engine *engine, const PvLaunch *launch, guint area)
+locate_area (const PvContext *context, const PvLaunch *launch, guint area)
 {
   const PvDnnlJob *job = launch->prepared;
 
   if (area == PV_DNNL_SCRATCH)
-    return engine->scratch;
+    return context->scratch;
   if (area == PV_DNNL_PACKED)
     return job->packed;
   return area == PV_DNNL_OUT ? PV_OUT (launch) : PV_IN (launch, area);
@@ -118,11 +97,11 @@ pv_dnnl_call_make (PvContext *context, const PvLaunch *launch, const PvDnnlCall 
 {
   Engine *engine = context->engine;
 
-  if (!grow_scratch (engine, call->scratch_size, error))
+  if (!pv_cpu_grow_scratch (context, call->scratch_size, error))
     return FALSE;
   for (int i = 0; i < call->n_args; i++)
     dnnl_memory_set_data_handle (call->args[i].memory,
-                                 locate_area (engine, launch, call->sources[i].area)
+                                 locate_area (context, launch, call->sources[i].area)
                                      + (gsize) first_image * call->sources[i].per_image);
   if (!call->primitive
       || dnnl_primitive_execute (call->primitive, engine->stream, call->n_args, call->args) != dnnl_success)

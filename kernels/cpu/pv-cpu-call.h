@@ -37,6 +37,7 @@ typedef struct
 /* What PvLaunch.prepared points to. */
 typedef struct
 {
+  PvCpuJob parent;
   gint64 batch;
   gint64 n_images; /* in one call */
   const PvDnnlLayout *packed_layout;
@@ -45,6 +46,9 @@ typedef struct
   PvDnnlCall main;  /* with the links that oneDNN takes */
   PvDnnlCall plain; /* without them; made only if a NaN turns up */
 } PvDnnlJob;
+
+/* PvCpuJob.free for a PvDnnlJob. */
+void pv_dnnl_job_free (PvLaunch *launch);
 
 /* Borrows the engine of @context, which is made on first use. */
 dnnl_engine_t pv_dnnl_get_engine (PvContext *context);

@@ -34,34 +34,7 @@ describe_call (PvDnnlJob *job, dnnl_engine_t engine, const PvPrimitive *p)
 }
 
 gboolean
-pv_cpu_conv_gradient_prepare (PvContext *context, PvLaunch *launch, GError **error)
-{
-  const PvPrimitive *p = launch->primitive;
-  gboolean is_of_image = p->kind == PV_PRIMITIVE_IMAGE_GRADIENT;
-  g_autoptr (PvDnnlLayout) raw = NULL;
-  dnnl_engine_t engine;
-  PvDnnlJob *job;
-
-  if (!pv_conv_suits_onednn (p))
-    return TRUE;
-
-  /* The gradient of a filter is a sum over the whole batch. */
-  job = g_new0 (PvDnnlJob, 1);
-  job->batch = p->conv.window.batch;
-  job->n_images = is_of_image ? pv_conv_count_images_per_call (p) : job->batch;
-  launch->prepared = job;
-  engine = pv_dnnl_get_engine (context);
-  if (!pv_dnnl_call_compile (&job->main, engine, describe_call (job, engine, p)))
-    {
-      pv_cpu_discard (context, launch);
-      return TRUE;
-    }
-  raw = pv_dnnl_lay_out_filter (&p->conv, FALSE);
-  return pv_dnnl_prepare_weights (context, launch, raw, is_of_image ? 1 : PV_DNNL_OUT, error);
-}
-
-static gboolean
-use_own_loops (const PvLaunch *launch)
+pv_cpu_conv_gradient (const PvLaunch *launch)
 {
   const PvPrimitive *p = launch->primitive;
   const PvWindowing *w = &p->conv.window;
@@ -76,18 +49,43 @@ use_own_loops (const PvLaunch *launch)
                        loops->filter_gradient, NULL);
 }
 
-gboolean
-pv_cpu_conv_gradient (PvContext *context, const PvLaunch *launch, GError **error)
+static gboolean
+run_on_onednn (PvContext *context, const PvLaunch *launch, GError **error)
 {
   gboolean is_of_image = launch->primitive->kind == PV_PRIMITIVE_IMAGE_GRADIENT;
   const PvDnnlJob *job = launch->prepared;
-
-  if (!job)
-    return use_own_loops (launch);
 
   if (is_of_image && !launch->absorbed && !pv_dnnl_call_make (context, launch, &job->pack, 0, error))
     return FALSE;
   if (!pv_dnnl_call_for_batch (context, launch, &job->main, error))
     return FALSE;
   return is_of_image || pv_dnnl_call_make (context, launch, &job->pack, 0, error);
+}
+
+gboolean
+pv_cpu_conv_gradient_prepare (PvContext *context, PvLaunch *launch, GError **error)
+{
+  const PvPrimitive *p = launch->primitive;
+  gboolean is_of_image = p->kind == PV_PRIMITIVE_IMAGE_GRADIENT;
+  g_autoptr (PvDnnlLayout) raw = NULL;
+  dnnl_engine_t engine;
+  PvDnnlJob *job;
+
+  if (!pv_conv_suits_onednn (p))
+    return TRUE;
+
+  /* The gradient of a filter is a sum over the whole batch. */
+  job = g_new0 (PvDnnlJob, 1);
+  job->parent = (PvCpuJob){ .run = run_on_onednn, .free = pv_dnnl_job_free };
+  job->batch = p->conv.window.batch;
+  job->n_images = is_of_image ? pv_conv_count_images_per_call (p) : job->batch;
+  launch->prepared = job;
+  engine = pv_dnnl_get_engine (context);
+  if (!pv_dnnl_call_compile (&job->main, engine, describe_call (job, engine, p)))
+    {
+      pv_dnnl_job_free (launch);
+      return TRUE;
+    }
+  raw = pv_dnnl_lay_out_filter (&p->conv, FALSE);
+  return pv_dnnl_prepare_weights (context, launch, raw, is_of_image ? 1 : PV_DNNL_OUT, error);
 }

@@ -172,30 +172,6 @@ pv_conv_suits_onednn (const PvPrimitive *p)
   return MAX (n_in, n_out) < G_MAXINT32 / (gint64) sizeof (float);
 }
 
-gboolean
-pv_cpu_conv_prepare (PvContext *context, PvLaunch *launch, GError **error)
-{
-  g_autoptr (PvDnnlLayout) raw = NULL;
-  dnnl_engine_t engine;
-  PvDnnlJob *self;
-
-  if (!pv_conv_suits_onednn (launch->primitive))
-    return TRUE;
-
-  self = g_new0 (PvDnnlJob, 1);
-  self->n_images = pv_conv_count_images_per_call (launch->primitive);
-  self->batch = launch->primitive->conv.window.batch;
-  launch->prepared = self;
-  engine = pv_dnnl_get_engine (context);
-  if (!pv_dnnl_call_compile (&self->main, engine, describe_call (self, &self->main, engine, launch, TRUE)))
-    {
-      pv_cpu_discard (context, launch);
-      return TRUE;
-    }
-  raw = pv_dnnl_lay_out_filter (&launch->primitive->conv, FALSE);
-  return pv_dnnl_prepare_weights (context, launch, raw, FILTER, error);
-}
-
 /* oneDNN's activations turn a NaN into a number, with an instruction that raises this flag when it does so.
  */
 static gboolean
@@ -220,8 +196,8 @@ finish_chain (const PvLaunch *launch, const PvChainRest *rest)
   return pv_cpu_share (launch, p->count, n_left, pv_cpu_get_loops (p->dtype)->run_chain, rest);
 }
 
-static gboolean
-convolve_with_own_loops (const PvLaunch *launch)
+gboolean
+pv_cpu_conv (const PvLaunch *launch)
 {
   const PvPrimitive *p = launch->primitive;
   gint64 n_pixels = p->count / p->conv.out_channels;
@@ -250,13 +226,10 @@ convolve_keeping_nans (PvContext *context, const PvLaunch *launch, GError **erro
   return finish_chain (launch, &self->plain.rest);
 }
 
-gboolean
-pv_cpu_conv (PvContext *context, const PvLaunch *launch, GError **error)
+static gboolean
+convolve_on_onednn (PvContext *context, const PvLaunch *launch, GError **error)
 {
   const PvDnnlJob *self = launch->prepared;
-
-  if (!self)
-    return convolve_with_own_loops (launch);
 
   if (!launch->absorbed && !pv_dnnl_call_make (context, launch, &self->pack, 0, error))
     return FALSE;
@@ -265,4 +238,29 @@ pv_cpu_conv (PvContext *context, const PvLaunch *launch, GError **error)
   if (self->main.hides_nans && has_met_nan ())
     return convolve_keeping_nans (context, launch, error);
   return finish_chain (launch, &self->main.rest);
+}
+
+gboolean
+pv_cpu_conv_prepare (PvContext *context, PvLaunch *launch, GError **error)
+{
+  g_autoptr (PvDnnlLayout) raw = NULL;
+  dnnl_engine_t engine;
+  PvDnnlJob *self;
+
+  if (!pv_conv_suits_onednn (launch->primitive))
+    return TRUE;
+
+  self = g_new0 (PvDnnlJob, 1);
+  self->parent = (PvCpuJob){ .run = convolve_on_onednn, .free = pv_dnnl_job_free };
+  self->n_images = pv_conv_count_images_per_call (launch->primitive);
+  self->batch = launch->primitive->conv.window.batch;
+  launch->prepared = self;
+  engine = pv_dnnl_get_engine (context);
+  if (!pv_dnnl_call_compile (&self->main, engine, describe_call (self, &self->main, engine, launch, TRUE)))
+    {
+      pv_dnnl_job_free (launch);
+      return TRUE;
+    }
+  raw = pv_dnnl_lay_out_filter (&launch->primitive->conv, FALSE);
+  return pv_dnnl_prepare_weights (context, launch, raw, FILTER, error);
 }

@@ -59,7 +59,8 @@ static Tiling
 choose_tiling (const PvGemm *g, int n_threads)
 {
   Tiling tiling = { .down = 1, .across = 1 };
-  gint64 wanted = (n_threads + g->batch - 1) / g->batch;
+  gint64 n_products = g->n_groups * g->batch;
+  gint64 wanted = (n_threads + n_products - 1) / n_products;
   gint64 factor = 2;
 
   /* Cuts by each prime factor of the number of tiles wanted, smallest first. */
@@ -91,12 +92,12 @@ find_tile (const PvGemm *g, const Tiling *tiling, gint64 index)
   gint64 product = index / tiling->across / tiling->down;
   gint64 top = find_cut (g->m, down, tiling->down);
   gint64 left = find_cut (g->n, across, tiling->across);
-  gint64 row_step = g->transpose_a ? 1 : g->k;
-  gint64 column_step = g->transpose_b ? g->k : 1;
+  gint64 row_step = g->transpose_a ? 1 : g->a.leading;
+  gint64 column_step = g->transpose_b ? g->b.leading : 1;
 
-  return (Tile){ .a = product * g->stride_a + top * row_step,
-                 .b = product * g->stride_b + left * column_step,
-                 .out = (product * g->m + top) * g->n + left,
+  return (Tile){ .a = pv_matrices_locate (g->a, g->batch, product) + top * row_step,
+                 .b = pv_matrices_locate (g->b, g->batch, product) + left * column_step,
+                 .out = pv_matrices_locate (g->out, g->batch, product) + top * g->out.leading + left,
                  .m = (int) (find_cut (g->m, down + 1, tiling->down) - top),
                  .n = (int) (find_cut (g->n, across + 1, tiling->across) - left) };
 }
@@ -116,21 +117,21 @@ get_transpose (gboolean is_transposed)
     const Type *b = (const Type *) all_b + t.b;                                                              \
     Type *out = (Type *) all_out + t.out;                                                                    \
     int k = (int) g->k;                                                                                      \
-    int lda = (int) pv_gemm_get_lda (g);                                                                     \
-    int ldb = (int) pv_gemm_get_ldb (g);                                                                     \
+    int lda = (int) g->a.leading;                                                                            \
+    int ldb = (int) g->b.leading;                                                                            \
                                                                                                              \
     if (g->m > 1)                                                                                            \
       {                                                                                                      \
         gemm (CblasRowMajor, get_transpose (g->transpose_a), get_transpose (g->transpose_b), t.m, t.n, k, 1, \
-              a, lda, b, ldb, 0, out, (int) g->n);                                                           \
+              a, lda, b, ldb, 0, out, (int) g->out.leading);                                                 \
         return;                                                                                              \
       }                                                                                                      \
                                                                                                              \
     memset (out, 0, (gsize) t.n * sizeof (Type));                                                            \
     if (g->transpose_b)                                                                                      \
-      gemv (CblasRowMajor, CblasNoTrans, t.n, k, 1, b, ldb, a, 1, 1, out, 1);                                \
+      gemv (CblasRowMajor, CblasNoTrans, t.n, k, 1, b, ldb, a, g->transpose_a ? lda : 1, 1, out, 1);         \
     else                                                                                                     \
-      gemv (CblasRowMajor, CblasTrans, k, t.n, 1, b, ldb, a, 1, 1, out, 1);                                  \
+      gemv (CblasRowMajor, CblasTrans, k, t.n, 1, b, ldb, a, g->transpose_a ? lda : 1, 1, out, 1);           \
   }
 
 /* BLAS has no integers. Unsigned arithmetic wraps round, as TensorFlow's does. */
@@ -144,19 +145,19 @@ get_transpose (gboolean is_transposed)
                                                                                                      \
     for (gint64 row = 0; row < t.m; row++)                                                           \
       {                                                                                              \
-        Type *sums = out + row * g->n;                                                               \
+        Type *sums = out + row * g->out.leading;                                                     \
                                                                                                      \
         memset (sums, 0, (gsize) t.n * sizeof (Type));                                               \
         for (gint64 i = 0; i < g->k; i++)                                                            \
           {                                                                                          \
-            Type factor = g->transpose_a ? a[i * g->m + row] : a[row * g->k + i];                    \
+            Type factor = g->transpose_a ? a[i * g->a.leading + row] : a[row * g->a.leading + i];    \
                                                                                                      \
             if (g->transpose_b)                                                                      \
               for (gint64 column = 0; column < t.n; column++)                                        \
-                sums[column] += factor * b[column * g->k + i];                                       \
+                sums[column] += factor * b[column * g->b.leading + i];                               \
             else                                                                                     \
               for (gint64 column = 0; column < t.n; column++)                                        \
-                sums[column] += factor * b[i * g->n + column];                                       \
+                sums[column] += factor * b[i * g->b.leading + column];                               \
           }                                                                                          \
       }                                                                                              \
   }
@@ -176,22 +177,6 @@ static const MultiplyFunc multipliers[PV_N_DTYPES] = {
   [PV_DTYPE_INT64] = multiply_int64,
 };
 
-/* Runs the chain on @tile: in one range if the tile has whole rows, and otherwise row by row. */
-static void
-finish_tile (const PvLaunch *launch, Tile tile)
-{
-  PvRangeFunc finish = pv_cpu_get_loops (launch->primitive->dtype)->run_chain;
-  gint64 n = launch->primitive->gemm.n;
-  gint64 n_rows = tile.n == n ? tile.m : 1;
-
-  for (gint64 row = 0; row < tile.m; row += n_rows)
-    {
-      gint64 start = tile.out + row * n;
-
-      finish (launch, start, start + n_rows * tile.n, &PV_WHOLE_CHAIN);
-    }
-}
-
 static gboolean
 multiply_tiles (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer tiling)
 {
@@ -205,8 +190,7 @@ multiply_tiles (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer 
       Tile tile = find_tile (&p->gemm, tiling, i);
 
       multiply (&p->gemm, tile, a, b, PV_OUT (launch));
-      if (p->n_links > 0)
-        finish_tile (launch, tile);
+      pv_cpu_finish_block (launch, &PV_WHOLE_CHAIN, tile.out, tile.m, tile.n, p->gemm.out.leading);
     }
   return TRUE;
 }
@@ -241,5 +225,5 @@ pv_cpu_gemm (const PvLaunch *launch, GError **error)
     }
   tiling = choose_tiling (g, n_threads);
   cost = (gint64) (get_tile_work (g, tiling) / MULTIPLICATIONS_PER_ELEMENT);
-  return pv_cpu_share (launch, g->batch * tiling.down * tiling.across, cost, func, &tiling);
+  return pv_cpu_share (launch, g->n_groups * g->batch * tiling.down * tiling.across, cost, func, &tiling);
 }

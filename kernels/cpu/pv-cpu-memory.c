@@ -104,3 +104,20 @@ pv_cpu_release (gpointer block, gsize size)
     free (block);
   n_in_use -= size;
 }
+
+gboolean
+pv_cpu_grow_scratch (PvContext *context, gsize size, GError **error)
+{
+  gpointer larger;
+
+  if (size <= context->scratch_size)
+    return TRUE;
+  larger = pv_cpu_allocate (size, error);
+  if (!larger)
+    return FALSE;
+  if (context->scratch)
+    pv_cpu_release (context->scratch, context->scratch_size);
+  context->scratch = larger;
+  context->scratch_size = size;
+  return TRUE;
+}

@@ -111,12 +111,12 @@ typedef struct
 static inline Stretch
 find_stretch (PvBroadcast broadcast, gint64 start)
 {
-  gint64 at = start / broadcast.inner % broadcast.length;
+  gint64 at = pv_broadcast_locate (broadcast, start);
 
   if (broadcast.length == 1)
     return (Stretch){ .at = 0, .stride = 0, .length = G_MAXINT64 };
   if (broadcast.inner == 1)
-    return (Stretch){ .at = at, .stride = 1, .length = broadcast.length - at };
+    return (Stretch){ .at = at, .stride = 1, .length = broadcast.length - start % broadcast.length };
   return (Stretch){ .at = at, .stride = 0, .length = broadcast.inner - start % broadcast.inner };
 }
 

@@ -16,7 +16,16 @@
 struct PvContext
 {
   struct PvDnnlEngine *engine; /* made when it is first needed */
+  gpointer scratch;            /* shared by all launches, which follow each other */
+  gsize scratch_size;
 };
+
+/* Whatever PvLaunch.prepared points to starts with this. */
+typedef struct
+{
+  gboolean (*run) (PvContext *context, const PvLaunch *launch, GError **error);
+  void (*free) (PvLaunch *launch);
+} PvCpuJob;
 
 /* Does the items from @start up to @end. FALSE if the data of one allows no result. */
 typedef gboolean (*PvRangeFunc) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer data);
@@ -35,6 +44,9 @@ gpointer pv_cpu_allocate (gsize size, GError **error);
 
 /* Gives back a block of pv_cpu_allocate(). @size is the size that was asked for. */
 void pv_cpu_release (gpointer block, gsize size);
+
+/* Gives @context a scratch of at least @size bytes. What it held is lost. */
+gboolean pv_cpu_grow_scratch (PvContext *context, gsize size, GError **error);
 
 /* The links of a launch's chain from @link on, whose operands start at @operand. */
 typedef struct
@@ -60,6 +72,8 @@ typedef struct
   PvRangeFunc pool_gradient;   /* over the images */
   PvRangeFunc image_gradient;  /* over the images */
   PvRangeFunc filter_gradient; /* over the taps */
+  PvRangeFunc softmax;         /* over the rows */
+  PvRangeFunc normalise;       /* over the rows */
 } PvLoops;
 
 #define PV_DECLARE_LOOPS(ID, suffix, Element, size, class) extern const PvLoops pv_loops_##suffix;
@@ -68,6 +82,11 @@ PV_COMPUTED_TYPES (PV_DECLARE_LOOPS)
 
 /* The loops for @dtype, which is a computed type. They are static. */
 const PvLoops *pv_cpu_get_loops (PvDType dtype);
+
+/* Runs the @rest of the chain on @n_rows of the output, which are @leading apart, on @n_columns from @start
+ * on. */
+void pv_cpu_finish_block (const PvLaunch *launch, const PvChainRest *rest, gint64 start, gint64 n_rows,
+                          gint64 n_columns, gint64 leading);
 
 /* A PvRangeFunc that does a strided copy, over the output's elements. */
 gboolean pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
@@ -97,20 +116,22 @@ void pv_openblas_leave (void);
 /* Does a whole product with its chain, and refuses a type or a size that it has no code for. */
 gboolean pv_cpu_gemm (const PvLaunch *launch, GError **error);
 
+/* Each packs the constant weights of a product or a convolution for the processor that it is named after, or
+ * else leaves the launch as it is; see packed/. */
+gboolean pv_packed_prepare_avx2 (PvContext *context, PvLaunch *launch, GError **error);
+gboolean pv_packed_prepare_avx512 (PvContext *context, PvLaunch *launch, GError **error);
+
 /* Has oneDNN ready the convolution, where it can. Otherwise the launch is left to our own loops. */
 gboolean pv_cpu_conv_prepare (PvContext *context, PvLaunch *launch, GError **error);
 
-/* Does a whole convolution with its chain. */
-gboolean pv_cpu_conv (PvContext *context, const PvLaunch *launch, GError **error);
+/* Does a whole convolution with its chain, in our own loops. */
+gboolean pv_cpu_conv (const PvLaunch *launch);
 
 /* Has oneDNN ready either gradient of a convolution, where it can. */
 gboolean pv_cpu_conv_gradient_prepare (PvContext *context, PvLaunch *launch, GError **error);
 
-/* Works out either gradient of a convolution. */
-gboolean pv_cpu_conv_gradient (PvContext *context, const PvLaunch *launch, GError **error);
-
-/* Frees what a preparation has put into @launch. */
-void pv_cpu_discard (PvContext *context, PvLaunch *launch);
+/* Works out either gradient of a convolution, in our own loops. */
+gboolean pv_cpu_conv_gradient (const PvLaunch *launch);
 
 /* Frees what the calls of oneDNN in @context share. */
 void pv_cpu_close_engine (PvContext *context);

@@ -107,15 +107,16 @@ get_operation (gboolean is_transposed)
     int m = (int) g->m;                                                                                      \
     int n = (int) g->n;                                                                                      \
     int k = (int) g->k;                                                                                      \
-    int lda = (int) pv_gemm_get_lda (g);                                                                     \
-    int ldb = (int) pv_gemm_get_ldb (g);                                                                     \
+    int lda = (int) g->a.leading;                                                                            \
+    int ldb = (int) g->b.leading;                                                                            \
+    int ldc = (int) g->out.leading;                                                                          \
     const Type one = 1;                                                                                      \
     const Type zero = 0;                                                                                     \
                                                                                                              \
     if (g->batch == 1)                                                                                       \
-      return blas.gemm (handle, op_b, op_a, n, m, k, &one, b, ldb, a, lda, &zero, out, n);                   \
-    return blas.batched (handle, op_b, op_a, n, m, k, &one, b, ldb, g->stride_b, a, lda, g->stride_a, &zero, \
-                         out, n, g->m * g->n, (int) g->batch);                                               \
+      return blas.gemm (handle, op_b, op_a, n, m, k, &one, b, ldb, a, lda, &zero, out, ldc);                 \
+    return blas.batched (handle, op_b, op_a, n, m, k, &one, b, ldb, g->b.stride, a, lda, g->a.stride, &zero, \
+                         out, ldc, g->out.stride, (int) g->batch);                                           \
   }
 
 DEFINE_MULTIPLY (multiply_float32, float, cublasSgemm_v2, cublasSgemmStridedBatched)

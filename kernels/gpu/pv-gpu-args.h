@@ -21,7 +21,9 @@
   X (UNFOLD, unfold)                   \
   X (POOL_GRADIENT, pool_gradient)     \
   X (IMAGE_GRADIENT, image_gradient)   \
-  X (FILTER_GRADIENT, filter_gradient)
+  X (FILTER_GRADIENT, filter_gradient) \
+  X (SOFTMAX, softmax)                 \
+  X (NORMALISE, normalise)
 /* clang-format on */
 
 #define PV_AS_KERNEL_ID(ID, name) PV_KERNEL_##ID,

@@ -96,12 +96,6 @@ lower_reduce (Lowering *self)
     }
 }
 
-static gboolean
-is_pointwise (const PvWindowAxis *axis)
-{
-  return axis->taps == 1 && axis->stride == 1 && axis->padding == 0 && axis->out == axis->in;
-}
-
 /* The filter is a matrix as it lies, and so is the image of a pointwise convolution. */
 static void
 lower_conv_to_gemm (Lowering *self)
@@ -111,7 +105,7 @@ lower_conv_to_gemm (Lowering *self)
   gint64 size = pv_dtype_get_runnable_size (p->dtype);
   gint64 n_pixels = p->count / p->conv.out_channels;
   gint64 depth = w->rows.taps * w->columns.taps * w->channels;
-  gboolean unfolds = !is_pointwise (&w->rows) || !is_pointwise (&w->columns);
+  gboolean unfolds = !pv_window_axis_is_pointwise (&w->rows) || !pv_window_axis_is_pointwise (&w->columns);
   gint64 chunk = n_pixels;
 
   g_assert (size > 0);
@@ -132,10 +126,31 @@ lower_conv_to_gemm (Lowering *self)
           need_scratch (self, call->n_threads * size);
         }
       call = add_call (self, PV_LIBRARY_GEMM);
-      call->args.p.gemm = gemm;
+      call->args.p.gemm = pv_gemm_make_dense (gemm);
       if (unfolds)
         call->slots[PV_SLOT_IN] = scratch;
       call->slots[PV_SLOT_OUT].offset += (gsize) (first * gemm.n * size);
+    }
+}
+
+/* A library takes one stride from matrix to matrix, and so one group at a time. */
+static void
+lower_gemm_to_library (Lowering *self)
+{
+  const PvPrimitive *p = self->launch->primitive;
+  gint64 size = pv_dtype_get_runnable_size (p->dtype);
+  PvGemm one = p->gemm;
+
+  one.n_groups = 1;
+  one.a.offset = one.b.offset = one.out.offset = 0;
+  for (gint64 first = 0; first < p->gemm.n_groups * one.batch; first += one.batch)
+    {
+      PvGpuCall *call = add_call (self, PV_LIBRARY_GEMM);
+
+      call->args.p.gemm = one;
+      call->slots[PV_SLOT_IN].offset = (gsize) (pv_matrices_locate (p->gemm.a, one.batch, first) * size);
+      call->slots[PV_SLOT_IN + 1].offset = (gsize) (pv_matrices_locate (p->gemm.b, one.batch, first) * size);
+      call->slots[PV_SLOT_OUT].offset = (gsize) (pv_matrices_locate (p->gemm.out, one.batch, first) * size);
     }
 }
 
@@ -191,17 +206,18 @@ lower_random (Lowering *self)
       (call->n_threads * call->args.element_size + PV_RANDOM_BLOCK_SIZE - 1) / PV_RANDOM_BLOCK_SIZE;
 }
 
-/* A map of the output onto itself, whose operands follow the two of the product. */
+/* A map of the output onto itself, whose operands follow the primitive's own. */
 static void
 lower_chain (Lowering *self)
 {
+  guint n_own = pv_primitive_count_own_operands (self->launch->primitive);
   PvGpuCall *call = add_call (self, PV_KERNEL_MAP);
 
   call->args.p.kind = PV_PRIMITIVE_MAP;
   call->args.p.map = (PvBroadcast){ .inner = 1, .length = call->n_threads };
   call->slots[PV_SLOT_IN].area = PV_AREA_OUT;
   for (guint i = PV_SLOT_IN + 1; i + 1 < PV_N_SLOTS; i++)
-    call->slots[i] = call->slots[i + 1];
+    call->slots[i] = call->slots[i + n_own - 1];
 }
 
 static void
@@ -251,7 +267,16 @@ lower_primitive (Lowering *self)
       lower_reduce (self);
       break;
     case PV_PRIMITIVE_GEMM:
-      add_call (self, pv_dtype_is_float (p->dtype) ? PV_LIBRARY_GEMM : PV_KERNEL_MULTIPLY);
+      if (pv_dtype_is_float (p->dtype))
+        lower_gemm_to_library (self);
+      else
+        add_call (self, PV_KERNEL_MULTIPLY);
+      break;
+    case PV_PRIMITIVE_SOFTMAX:
+      add_call (self, PV_KERNEL_SOFTMAX)->n_threads /= p->rows.length;
+      break;
+    case PV_PRIMITIVE_NORMALISE:
+      add_call (self, PV_KERNEL_NORMALISE)->n_threads /= p->rows.length;
       break;
     case PV_PRIMITIVE_CONV:
       if (pv_dtype_is_float (p->dtype) && p->conv.groups == 1)

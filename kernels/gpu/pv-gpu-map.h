@@ -1,26 +1,15 @@
 /* The kernels that work element by element; see pv-gpu-kernels.h. */
 #pragma once
 
-/* The element of an operand that element @i of the output reads. Dividing is slow, and mostly not needed. */
-PV_INLINE gint64
-locate (PV_CONSTANT PvBroadcast *broadcast, gint64 i)
-{
-  if (broadcast->inner > 1)
-    i /= broadcast->inner;
-  if (i < broadcast->length)
-    return i;
-  return broadcast->length == 1 ? 0 : i % broadcast->length;
-}
-
 PV_KERNEL (map)
 {
-  T so_far = IN (T, 0)[locate (&args->p.map, i)];
+  T so_far = IN (T, 0)[pv_broadcast_locate (args->p.map, i)];
   guint operand = 1;
 
   for (guint k = 0; k < args->p.n_links; k++)
     {
       PV_CONSTANT PvChainLink *link = &args->p.chain[k];
-      T next = pv_scalar_op_is_binary (link->op) ? IN (T, operand++)[locate (&link->broadcast, i)]
+      T next = pv_scalar_op_is_binary (link->op) ? IN (T, operand++)[pv_broadcast_locate (link->broadcast, i)]
                                                  : (T) link->slope;
       T x = link->is_swapped ? next : so_far;
       T y = link->is_swapped ? so_far : next;

@@ -63,10 +63,10 @@ PV_KERNEL (select)
 {
   PV_CONSTANT PvBroadcast *broadcasts = args->p.select.broadcasts;
 
-  if (IN (guint8, 2)[locate (&broadcasts[2], i)])
-    move_element (slots, args->element_size, 0, locate (&broadcasts[0], i), i);
+  if (IN (guint8, 2)[pv_broadcast_locate (broadcasts[2], i)])
+    move_element (slots, args->element_size, 0, pv_broadcast_locate (broadcasts[0], i), i);
   else
-    move_element (slots, args->element_size, 1, locate (&broadcasts[1], i), i);
+    move_element (slots, args->element_size, 1, pv_broadcast_locate (broadcasts[1], i), i);
 }
 
 PV_KERNEL (gather)

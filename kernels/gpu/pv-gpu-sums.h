@@ -101,15 +101,50 @@ PV_KERNEL (multiply)
   gint64 column = i % g->n;
   gint64 row = i / g->n % g->m;
   gint64 product = i / g->n / g->m;
-  gint64 a_row_step = g->transpose_a ? 1 : g->k;
-  gint64 a_column_step = g->transpose_a ? g->m : 1;
-  gint64 b_row_step = g->transpose_b ? 1 : g->n;
-  gint64 b_column_step = g->transpose_b ? g->k : 1;
-  PV_GLOBAL const T *a = IN (T, 0) + product * g->stride_a + row * a_row_step;
-  PV_GLOBAL const T *b = IN (T, 1) + product * g->stride_b + column * b_column_step;
+  gint64 a_row_step = g->transpose_a ? 1 : g->a.leading;
+  gint64 a_column_step = g->transpose_a ? g->a.leading : 1;
+  gint64 b_row_step = g->transpose_b ? 1 : g->b.leading;
+  gint64 b_column_step = g->transpose_b ? g->b.leading : 1;
+  PV_GLOBAL const T *a = IN (T, 0) + pv_matrices_locate (g->a, g->batch, product) + row * a_row_step;
+  PV_GLOBAL const T *b = IN (T, 1) + pv_matrices_locate (g->b, g->batch, product) + column * b_column_step;
   T sum = 0;
 
   for (gint64 k = 0; k < g->k; k++)
     sum += a[k * a_column_step] * b[k * b_row_step];
-  OUT (T)[i] = sum;
+  OUT (T)[pv_matrices_locate (g->out, g->batch, product) + row * g->out.leading + column] = sum;
+}
+
+/* A thread takes one row. */
+PV_KERNEL (softmax)
+{
+  gint64 length = args->p.rows.length;
+  PV_GLOBAL const T *x = IN (T, 0) + i * length;
+  T highest = LOWEST;
+  T sum = 0;
+
+  for (gint64 k = 0; k < length; k++)
+    highest = pv_larger (highest, x[k]);
+  for (gint64 k = 0; k < length; k++)
+    sum += pv_compute_EXP (x[k] - highest, 0);
+  for (gint64 k = 0; k < length; k++)
+    OUT (T)[i * length + k] = pv_compute_EXP (x[k] - highest, 0) * pv_compute_RECIPROCAL (sum, 0);
+}
+
+/* A thread takes one row. */
+PV_KERNEL (normalise)
+{
+  gint64 length = args->p.rows.length;
+  PV_GLOBAL const T *x = IN (T, 0) + i * length;
+  T mean = 0;
+  T squares = 0;
+  T gain;
+
+  for (gint64 k = 0; k < length && args->p.rows.is_centred; k++)
+    mean += x[k];
+  mean /= (T) length;
+  for (gint64 k = 0; k < length; k++)
+    squares += (x[k] - mean) * (x[k] - mean);
+  gain = pv_compute_RSQRT (squares / (T) length + (T) args->p.rows.epsilon, 0);
+  for (gint64 k = 0; k < length; k++)
+    OUT (T)[i * length + k] = (x[k] - mean) * gain;
 }

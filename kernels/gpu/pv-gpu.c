@@ -105,7 +105,7 @@ warm_up (PvContext *context, const PvLaunch *launch, PvGpuCall call, GError **er
   if (g_atomic_int_get (launch->stopped))
     return TRUE;
   if (call.kernel == PV_LIBRARY_GEMM && !launch->is_repeated && !pv_gemm_is_small (&call.args.p.gemm))
-    call.args.p.gemm = (PvGemm){ .batch = 1, .m = 1, .n = 1, .k = 1 };
+    call.args.p.gemm = pv_gemm_make_dense ((PvGemm){ .batch = 1, .m = 1, .n = 1, .k = 1 });
   return run_call (context, launch, &call, 0, error);
 }
 

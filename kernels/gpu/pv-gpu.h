@@ -5,7 +5,8 @@
 #include "core/run/pv-backend.h"
 #include "kernels/gpu/pv-gpu-args.h"
 
-/* Stands in PvGpuCall.kernel for the library's GEMM, whose arguments are a PV_PRIMITIVE_GEMM of floats. */
+/* Stands in PvGpuCall.kernel for the library's GEMM, whose arguments are a PV_PRIMITIVE_GEMM of floats in one
+ * group, without offsets. */
 #define PV_LIBRARY_GEMM PV_N_KERNELS
 
 /* A product with fewer multiplications than this takes less time than a launch. */

@@ -141,18 +141,19 @@ get_transpose (gboolean is_transposed)
     size_t m = (size_t) g->m;                                                                              \
     size_t n = (size_t) g->n;                                                                              \
     size_t k = (size_t) g->k;                                                                              \
-    size_t lda = (size_t) pv_gemm_get_lda (g);                                                             \
-    size_t ldb = (size_t) pv_gemm_get_ldb (g);                                                             \
+    size_t lda = (size_t) g->a.leading;                                                                    \
+    size_t ldb = (size_t) g->b.leading;                                                                    \
+    size_t ldc = (size_t) g->out.leading;                                                                  \
     size_t a_start = a.offset / sizeof (Type);                                                             \
     size_t b_start = b.offset / sizeof (Type);                                                             \
     size_t out_start = out.offset / sizeof (Type);                                                         \
                                                                                                            \
     if (g->batch == 1)                                                                                     \
       return gemm (CLBlastLayoutRowMajor, op_a, op_b, m, n, k, 1, a.block, a_start, lda, b.block, b_start, \
-                   ldb, 0, out.block, out_start, n, &queue, NULL);                                         \
+                   ldb, 0, out.block, out_start, ldc, &queue, NULL);                                       \
     return batched (CLBlastLayoutRowMajor, op_a, op_b, m, n, k, 1, a.block, a_start, lda,                  \
-                    (size_t) g->stride_a, b.block, b_start, ldb, (size_t) g->stride_b, 0, out.block,       \
-                    out_start, n, m * n, (size_t) g->batch, &queue, NULL);                                 \
+                    (size_t) g->a.stride, b.block, b_start, ldb, (size_t) g->b.stride, 0, out.block,       \
+                    out_start, ldc, (size_t) g->out.stride, (size_t) g->batch, &queue, NULL);              \
   }
 
 DEFINE_MULTIPLY (multiply_float32, float, CLBlastSgemm, CLBlastSgemmStridedBatched)
@@ -181,11 +182,20 @@ multiply (MultiplyFunc multiplier, cl_command_queue queue, const PvPrimitive *p,
   for (gint64 done = 0; done < p->gemm.batch && status == CLBlastSuccess; done += g.batch)
     {
       status = multiplier (queue, &g, a, b, out);
-      a.offset += (gsize) (g.stride_a * size);
-      b.offset += (gsize) (g.stride_b * size);
-      out.offset += (gsize) (g.m * g.n * size);
+      a.offset += (gsize) (g.a.stride * size);
+      b.offset += (gsize) (g.b.stride * size);
+      out.offset += (gsize) (g.out.stride * size);
     }
   return status;
+}
+
+/* The element of its block at which the matrices in @slot end, or a little beyond. */
+static gint64
+find_end (const PvPrimitive *p, PvAddress slot, PvMatrices matrices, gint64 n_rows)
+{
+  gint64 start = (gint64) slot.offset / MAX (pv_dtype_get_runnable_size (p->dtype), 1);
+
+  return start + (p->gemm.batch - 1) * matrices.stride + n_rows * matrices.leading;
 }
 
 /* CLBlast counts the elements of a buffer in an int. */
@@ -193,16 +203,10 @@ static gboolean
 is_within_reach (const PvPrimitive *p, const PvAddress *slots)
 {
   const PvGemm *g = &p->gemm;
-  gint64 size = pv_dtype_get_runnable_size (p->dtype);
-  gint64 a_end;
-  gint64 b_end;
-  gint64 out_end;
 
-  g_assert (size > 0);
-  a_end = (gint64) slots[PV_SLOT_IN].offset / size + (g->batch - 1) * g->stride_a + g->m * g->k;
-  b_end = (gint64) slots[PV_SLOT_IN + 1].offset / size + (g->batch - 1) * g->stride_b + g->k * g->n;
-  out_end = (gint64) slots[PV_SLOT_OUT].offset / size + g->batch * g->m * g->n;
-  return a_end <= G_MAXINT && b_end <= G_MAXINT && out_end <= G_MAXINT;
+  return find_end (p, slots[PV_SLOT_IN], g->a, g->transpose_a ? g->k : g->m) <= G_MAXINT
+         && find_end (p, slots[PV_SLOT_IN + 1], g->b, g->transpose_b ? g->n : g->k) <= G_MAXINT
+         && find_end (p, slots[PV_SLOT_OUT], g->out, g->m) <= G_MAXINT;
 }
 
 gboolean

@@ -37,17 +37,14 @@ has_results (const PvPrimitive *p, PvScalarOp op, gint64 n, const T y[])
   return TRUE;
 }
 
-/* The @n elements of an operand that the output reads from @start on: where they lie, or else put into
- * @scratch. */
-static inline const T *
-read_broadcast (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T scratch[])
+/* Fills @scratch with the @n elements that the output reads from @start on, all in one period, whose own are
+ * @data. */
+static inline void
+repeat_elements (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T scratch[])
 {
   gint64 inner = broadcast.length == 1 ? G_MAXINT64 : broadcast.inner;
   gint64 at = start / inner % broadcast.length;
   gint64 run;
-
-  if (inner == 1 && at + n <= broadcast.length)
-    return &data[at];
 
   for (gint64 done = 0, left = inner - start % inner; done < n; done += run, left = inner)
     {
@@ -66,6 +63,23 @@ read_broadcast (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T
             scratch[done + i] = value;
           at = at + 1 == broadcast.length ? 0 : at + 1;
         }
+    }
+}
+
+/* The @n elements of an operand that the output reads from @start on: where they lie, or else put into
+ * @scratch. */
+static inline const T *
+read_broadcast (const T data[], PvBroadcast broadcast, gint64 start, gint64 n, T scratch[])
+{
+  gint64 period = broadcast.period > 0 ? broadcast.period : G_MAXINT64;
+
+  if (broadcast.inner == 1 && start % broadcast.length + n <= broadcast.length)
+    return &data[pv_broadcast_locate (broadcast, start)];
+
+  for (gint64 at = start, run; at < start + n; at += run)
+    {
+      run = MIN (period - at % period, start + n - at);
+      repeat_elements (&data[at / period * broadcast.length], broadcast, at, run, &scratch[at - start]);
     }
   return scratch;
 }

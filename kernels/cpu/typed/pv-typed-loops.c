@@ -58,4 +58,6 @@ const PvLoops TYPED (pv_loops) = {
   .pool_gradient = TYPED (pv_pool_gradient),
   .image_gradient = TYPED (pv_image_gradient),
   .filter_gradient = TYPED (pv_filter_gradient),
+  .softmax = TYPED (pv_softmax),
+  .normalise = TYPED (pv_normalise),
 };

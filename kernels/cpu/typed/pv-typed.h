@@ -48,3 +48,5 @@ gboolean TYPED (pv_scan) (const PvLaunch *launch, gint64 start, gint64 end, gcon
 gboolean TYPED (pv_pool_gradient) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 gboolean TYPED (pv_image_gradient) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
 gboolean TYPED (pv_filter_gradient) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_softmax) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);
+gboolean TYPED (pv_normalise) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused);

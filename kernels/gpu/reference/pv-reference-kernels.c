@@ -23,24 +23,24 @@ add_multiple (T *restrict sums, T factor, const T *restrict row, gint64 stride, 
 static void
 multiply (const PvGemm *g, const void *all_a, const void *all_b, void *out)
 {
-  T *sums = memset (out, 0, (gsize) (g->batch * g->m * g->n) * sizeof (T));
-
   for (gint64 product = 0; product < g->batch; product++)
-    {
-      const T *a = (const T *) all_a + product * g->stride_a;
-      const T *b = (const T *) all_b + product * g->stride_b;
+    for (gint64 row = 0; row < g->m; row++)
+      {
+        const T *a = (const T *) all_a + product * g->a.stride;
+        const T *b = (const T *) all_b + product * g->b.stride;
+        T *sums = (T *) out + product * g->out.stride + row * g->out.leading;
 
-      for (gint64 row = 0; row < g->m; row++, sums += g->n)
+        memset (sums, 0, (gsize) g->n * sizeof (T));
         for (gint64 k = 0; k < g->k; k++)
           {
-            T factor = g->transpose_a ? a[k * g->m + row] : a[row * g->k + k];
+            T factor = g->transpose_a ? a[k * g->a.leading + row] : a[row * g->a.leading + k];
 
             if (g->transpose_b)
-              add_multiple (sums, factor, b + k, g->k, g->n);
+              add_multiple (sums, factor, b + k, g->b.leading, g->n);
             else
-              add_multiple (sums, factor, b + k * g->n, 1, g->n);
+              add_multiple (sums, factor, b + k * g->b.leading, 1, g->n);
           }
-    }
+      }
 }
 #endif
 
