@@ -59,6 +59,7 @@ endforeach
 # Other processors leave all products to OpenBLAS, and convolutions to oneDNN.
 packed_sources = files(
   'cpu/packed/pv-packed-depthwise.c',
+  'cpu/packed/pv-packed-heads.c',
   'cpu/packed/pv-packed-job.c',
   'cpu/packed/pv-packed-product.c',
   'cpu/packed/pv-packed-tile.c',

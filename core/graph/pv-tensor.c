@@ -82,15 +82,15 @@ pv_tensor_new_integers (PvDType dtype, const PvShape *shape, const gint64 *value
 }
 
 static double
-draw_element (GRand *random, PvDType dtype)
+draw_element (GRand *random, PvDType dtype, gboolean are_flags)
 {
   if (pv_dtype_is_real (dtype))
     return g_rand_double_range (random, -1, 1);
-  return g_rand_int_range (random, 0, dtype == PV_DTYPE_BOOL ? 2 : 10);
+  return g_rand_int_range (random, 0, are_flags || dtype == PV_DTYPE_BOOL ? 2 : 10);
 }
 
 PvTensor *
-pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed)
+pv_tensor_new_random (PvDType dtype, const PvShape *shape, gboolean are_flags, guint32 seed)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   gsize total = (gsize) pv_shape_bytes (shape, dtype);
@@ -100,7 +100,7 @@ pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed)
   if (!data)
     return NULL;
   for (gsize at = 0; at < total; at += size)
-    pv_element_store (data + at, dtype, draw_element (random, dtype));
+    pv_element_store (data + at, dtype, draw_element (random, dtype, are_flags));
   return pv_tensor_new (dtype, shape, g_bytes_new_take (data, total));
 }
 

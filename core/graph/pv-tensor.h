@@ -31,9 +31,10 @@ void pv_element_store (gpointer out, PvDType dtype, double value);
 /* A tensor that the caller owns, with a copy of @values, one for each element. @dtype is int32 or int64. */
 PvTensor *pv_tensor_new_integers (PvDType dtype, const PvShape *shape, const gint64 *values);
 
-/* A tensor that the caller owns: uniform in [-1, 1) for floats, from 0 to 9 for integers, and alike on every
- * machine for one @seed. NULL if there is no memory for it. @dtype is one that runs. */
-PvTensor *pv_tensor_new_random (PvDType dtype, const PvShape *shape, guint32 seed);
+/* A tensor that the caller owns: uniform in [-1, 1) for floats, from 0 to 9 for integers, or to 1 if they
+ * @are_flags, and alike on every machine for one @seed. NULL if there is no memory for it. @dtype is one that
+ * runs. */
+PvTensor *pv_tensor_new_random (PvDType dtype, const PvShape *shape, gboolean are_flags, guint32 seed);
 
 /* Whether @data holds every element. */
 gboolean pv_tensor_is_dense (const PvTensor *self);

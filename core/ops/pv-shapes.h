@@ -13,6 +13,7 @@ typedef struct
   PvEndpoint at;
   PvTensor *tensor;
   gboolean is_random; /* @tensor then gives only the type and the shape, until a run needs more */
+  gboolean has_flags; /* its random integers are 0 and 1 */
   guint32 seed;
 } PvFeed;
 

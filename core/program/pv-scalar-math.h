@@ -107,7 +107,7 @@ pv_elu (T x, T alpha)
 PV_INLINE T
 pv_gelu (T x)
 {
-  return x / 2 * erfc (-x / sqrt ((T) 2));
+  return x / 2 * erfc (x * -sqrt ((T) 0.5f));
 }
 
 /* With (1 + tanh u) / 2 as a sigmoid, in which nothing cancels. */

@@ -195,7 +195,7 @@ static PvTensor *
 dup_fed_tensor (const PvFeed *feed)
 {
   if (feed->is_random)
-    return pv_tensor_new_random (feed->tensor->dtype, &feed->tensor->shape, feed->seed);
+    return pv_tensor_new_random (feed->tensor->dtype, &feed->tensor->shape, feed->has_flags, feed->seed);
   return pv_tensor_ref (feed->tensor);
 }
 

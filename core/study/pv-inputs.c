@@ -64,6 +64,14 @@ make_zeros (const PvTyping *typing, PvEndpoint at, const PvSizes *sizes)
   return pv_tensor_new (dtype, &shape, g_bytes_new (NULL, 0));
 }
 
+/* Beside its tokens, a language model takes a mask and the number of each token's sentence, and fails on any
+ * other integers than 0 and 1 in those. */
+static gboolean
+names_flags (const char *input)
+{
+  return g_regex_match_simple ("mask|token_type|type_ids|segment_ids", input, G_REGEX_CASELESS, 0);
+}
+
 GArray *
 pv_document_dup_feeds (const PvDocument *self, const PvTyping *typing, const PvSizes *sizes)
 {
@@ -77,7 +85,9 @@ pv_document_dup_feeds (const PvDocument *self, const PvTyping *typing, const PvS
   while (g_hash_table_iter_next (&iter, &name, &value))
     {
       const PvFeedSpec *feed_spec = value;
-      PvFeed feed = { .is_random = feed_spec->kind == PV_FEED_RANDOM, .seed = feed_spec->seed };
+      PvFeed feed = { .is_random = feed_spec->kind == PV_FEED_RANDOM,
+                      .has_flags = names_flags (name),
+                      .seed = feed_spec->seed };
 
       if (!pv_typing_find_tensor (typing, name, &feed.at, NULL) || feed.at.port == PV_CONTROL)
         continue;

@@ -10,9 +10,6 @@
 #define SMALLEST_TILE 0x1p17
 #define LARGEST_TILE 0x1p31
 
-/* This many multiplications take about as long as touching one element. */
-#define MULTIPLICATIONS_PER_ELEMENT 4
-
 /* Tiles start on whole vectors. */
 #define GRAIN 16
 
@@ -224,6 +221,6 @@ pv_cpu_gemm (const PvLaunch *launch, GError **error)
       n_threads = MIN (n_threads, pv_openblas_get_max_callers ());
     }
   tiling = choose_tiling (g, n_threads);
-  cost = (gint64) (get_tile_work (g, tiling) / MULTIPLICATIONS_PER_ELEMENT);
+  cost = (gint64) (get_tile_work (g, tiling) / PV_MULTIPLICATIONS_PER_ELEMENT);
   return pv_cpu_share (launch, g->n_groups * g->batch * tiling.down * tiling.across, cost, func, &tiling);
 }

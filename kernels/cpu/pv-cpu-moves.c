@@ -23,18 +23,34 @@ move_row (const char *from, gint64 from_stride, char *to, gint64 to_stride, gint
     MOVE_ROW (guint8);
 }
 
+/* With constant strides, the compiler makes a vector loop of the fill. */
+static inline void
+copy_row (const char *from, gint64 from_stride, char *to, gint64 to_stride, gint64 n, gint64 size)
+{
+  if (from_stride == 1 && to_stride == 1)
+    memcpy (to, from, (gsize) (n * size));
+  else if (from_stride == 0 && to_stride == 1)
+    move_row (from, 0, to, 1, n, size);
+  else
+    move_row (from, from_stride, to, to_stride, n, size);
+}
+
+/* Finding an element takes a division for each axis, so whole rows are copied as many as lie side by side. */
 PV_VECTORISED gboolean
 pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
 {
   const PvStridedCopy *p = &launch->primitive->copy;
   gint64 size = pv_dtype_get_runnable_size (launch->primitive->dtype);
-  gint64 n;
   int last = p->shape.rank - 1;
+  int outer = MAX (last - 1, 0);
+  gint64 width = p->shape.dim[last];
 
-  for (; start < end; start += n)
+  while (start < end)
     {
       const char *from = (const char *) PV_IN (launch, 0) + p->from.offset * size;
       char *to = (char *) PV_OUT (launch) + p->to.offset * size;
+      gint64 n = MIN (width - start % width, end - start);
+      gint64 n_rows = 1;
       gint64 rest = start;
 
       for (int axis = last; axis >= 0; axis--)
@@ -44,16 +60,14 @@ pv_cpu_copy (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unu
           from += index * p->from.stride[axis] * size;
           to += index * p->to.stride[axis] * size;
           rest /= p->shape.dim[axis];
+          if (axis == last - 1 && n == width)
+            n_rows = MIN (p->shape.dim[axis] - index, (end - start) / width);
         }
-      n = MIN (p->shape.dim[last] - start % p->shape.dim[last], end - start);
 
-      /* With constant strides, the compiler makes a vector loop of the fill. */
-      if (p->from.stride[last] == 1 && p->to.stride[last] == 1)
-        memcpy (to, from, (gsize) (n * size));
-      else if (p->from.stride[last] == 0 && p->to.stride[last] == 1)
-        move_row (from, 0, to, 1, n, size);
-      else
-        move_row (from, p->from.stride[last], to, p->to.stride[last], n, size);
+      for (gint64 row = 0; row < n_rows; row++)
+        copy_row (from + row * p->from.stride[outer] * size, p->from.stride[last],
+                  to + row * p->to.stride[outer] * size, p->to.stride[last], n, size);
+      start += n_rows * n;
     }
   return TRUE;
 }
@@ -96,8 +110,8 @@ pv_cpu_scatter (const PvLaunch *launch, GError **error)
     return FALSE;
   if (!pv_address_equal (launch->in[0], launch->out))
     memcpy (PV_OUT (launch), PV_IN (launch, 0), (gsize) (p->count * pv_dtype_get_runnable_size (p->dtype)));
-  return pv_cpu_share (launch, p->count / p->scatter.indexing.length, p->scatter.indexing.n_indices,
-                       pv_cpu_get_loops (p->dtype)->scatter, NULL);
+  return pv_cpu_share_columns (launch, p->count / p->scatter.indexing.length, p->scatter.indexing.n_indices,
+                               pv_cpu_get_loops (p->dtype)->scatter);
 }
 
 /* A stretch of the output within which an operand is either read in order, or one element over and over. */

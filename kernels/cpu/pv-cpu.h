@@ -27,6 +27,9 @@ typedef struct
   void (*free) (PvLaunch *launch);
 } PvCpuJob;
 
+/* This many multiplications take about as long as touching one element. */
+#define PV_MULTIPLICATIONS_PER_ELEMENT 4
+
 /* Does the items from @start up to @end. FALSE if the data of one allows no result. */
 typedef gboolean (*PvRangeFunc) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer data);
 
@@ -35,6 +38,9 @@ typedef gboolean (*PvRangeFunc) (const PvLaunch *launch, gint64 start, gint64 en
  * of @func did. */
 gboolean pv_cpu_share (const PvLaunch *launch, gint64 n_items, gint64 cost, PvRangeFunc func,
                        gconstpointer data);
+
+/* The same for the columns of matrices, in ranges as wide as can be, since a narrow strip is slow to read. */
+gboolean pv_cpu_share_columns (const PvLaunch *launch, gint64 n_columns, gint64 cost, PvRangeFunc func);
 
 /* The number of threads that pv_cpu_share() can use. */
 int pv_cpu_count_threads (void);

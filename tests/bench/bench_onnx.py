@@ -50,7 +50,10 @@ def make_feeds(name: str, batch: int) -> Feeds:
     if not name.startswith("minilm"):
         return {"image": random.standard_normal((batch, 3, 224, 224), np.float32)}
     ids = random.integers(VOCABULARY, size=(batch, N_TOKENS))
-    return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+
+    # The sentences are padded, as those of a real batch are.
+    mask = np.arange(N_TOKENS) < random.integers(N_TOKENS // 2, N_TOKENS, size=(batch, 1))
+    return {"input_ids": ids, "attention_mask": mask.astype(ids.dtype), "token_type_ids": np.zeros_like(ids)}
 
 
 def count_operations(model: Path, feeds: Feeds, scratch: Path) -> float:
@@ -82,7 +85,8 @@ def time_placeviz(model: Path, feeds: Feeds, output: str, settings: Settings) ->
     for name, value in feeds.items():
         np.save(settings.scratch / f"{name}.npy", value)
         command += [f"--feed={name}={settings.scratch / name}.npy"]
-    report = subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": str(settings.threads)})
+    threads = os.environ | {"OMP_NUM_THREADS": str(settings.threads)}
+    report = subprocess.run(command, env=threads, capture_output=True, check=True).stdout
     return json.loads(report)["step_ms"]["median"], 1024 * int(peak.read_text())
 
 

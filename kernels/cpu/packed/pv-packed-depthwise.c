@@ -98,13 +98,15 @@ PACKED (pv_prepare_depthwise) (PvLaunch *launch, GError **error)
   PvPackedJob job = { .work = w->rows.taps == 3 && w->columns.taps == 3 ? convolve_3_by_3 : convolve_any,
                       .m = w->batch * w->rows.out,
                       .n = w->channels,
-                      .k = w->rows.taps * w->columns.taps };
+                      .k = w->rows.taps * w->columns.taps,
+                      .row_size = 1,
+                      .shortest_block = 1 };
   const PvPackedJob *self;
   float *to;
 
   if (p->groups != job.n || p->out_channels != job.n || job.n % LANES != 0 || job.k > MAX_TAPS)
     return TRUE;
-  self = PACKED (pv_packed_job_start) (launch, job, 1, (job.k + 1) * job.n, error);
+  self = PACKED (pv_packed_job_start) (launch, job, (job.k + 1) * job.n, error);
   if (!self)
     return FALSE;
 

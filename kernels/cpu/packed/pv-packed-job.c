@@ -6,11 +6,11 @@
 
 #define RELU6_LIMIT 6
 
-/* With fewer rows, a block would not pay for reading all the weights. */
-#define SHORTEST_BLOCK ((gint64) 4 * TILE_ROWS)
+/* With several shares each, threads can help each other. */
+#define SHARES_PER_THREAD 6
 
-/* This many multiplications take about as long as touching one element. */
-#define MULTIPLICATIONS_PER_ELEMENT 4
+/* In panels. */
+#define NARROWEST_SPAN 3
 
 /* Borrows the next link if it has that @op; else NULL. */
 static const PvChainLink *
@@ -48,19 +48,29 @@ PACKED (pv_epilogue_find) (const PvLaunch *launch, gint64 n_columns)
   return self;
 }
 
-/* Each thread reads all of what is not divided, so the longer side is. */
+/* A thread that keeps to its own rows from layer to layer finds them in its own cache. So the columns are
+ * divided only if there are too few rows. */
 static void
-cut_up (PvPackedJob *self, gint64 row_size)
+cut_up (PvPackedJob *self)
 {
   gint64 n_threads = pv_cpu_count_threads ();
+  gint64 tallest = MAX (CACHED_SIZE / (self->row_size * (gint64) sizeof (float)), self->shortest_block);
   gint64 n_panels = count_parts (self->n, PANEL);
+  gint64 n_teams = CLAMP (self->m / self->shortest_block, 1, n_threads);
 
-  self->n_blocks = count_parts (self->m, MAX (CACHED_SIZE / row_size, SHORTEST_BLOCK));
-  self->n_spans = 1;
-  if (self->m >= MIN (self->n, 2 * SHORTEST_BLOCK * n_threads) && self->m >= self->n / 2)
-    self->n_blocks = MIN (count_parts (self->n_blocks, n_threads) * n_threads, self->m);
-  else
-    self->n_spans = MIN (n_threads, n_panels);
+  while (n_threads % n_teams != 0)
+    n_teams--;
+  self->n_blocks = MIN (count_parts (self->m, tallest * n_teams) * n_teams, self->m);
+  self->n_spans = MIN (n_threads / n_teams, n_panels);
+
+  /* What is prepared in the scratch would be prepared again for each span. */
+  while (self->n_blocks * self->n_spans < SHARES_PER_THREAD * n_threads)
+    if (self->m / self->n_blocks >= 4 * self->shortest_block)
+      self->n_blocks *= 2;
+    else if (self->scratch_per_row == 0 && n_panels / self->n_spans >= 2 * NARROWEST_SPAN)
+      self->n_spans *= 2;
+    else
+      break;
 }
 
 /* In floats, and in whole panels so that no two threads share a cache line. */
@@ -82,8 +92,8 @@ work_on_shares (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer 
 
   for (gint64 i = start; i < end; i++)
     {
-      gint64 block = i % self->n_blocks;
-      gint64 span = i / self->n_blocks;
+      gint64 block = i / self->n_spans;
+      gint64 span = i % self->n_spans;
       PvShare share = { .row = self->m * block / self->n_blocks,
                         .panel = n_panels * span / self->n_spans,
                         .end_panel = n_panels * (span + 1) / self->n_spans };
@@ -99,7 +109,7 @@ run_job (PvContext *context, const PvLaunch *launch, GError **error)
 {
   const PvPackedJob *self = launch->prepared;
   gint64 n_shares = self->n_blocks * self->n_spans;
-  gint64 cost = launch->primitive->count / n_shares * count_parts (self->k, MULTIPLICATIONS_PER_ELEMENT);
+  gint64 cost = launch->primitive->count / n_shares * count_parts (self->k, PV_MULTIPLICATIONS_PER_ELEMENT);
   gint64 n_floats = measure_scratch (self) * pv_cpu_count_threads ();
 
   return pv_cpu_grow_scratch (context, (gsize) n_floats * sizeof (float), error)
@@ -115,8 +125,7 @@ free_job (PvLaunch *launch)
 }
 
 PvPackedJob *
-PACKED (pv_packed_job_start) (PvLaunch *launch, PvPackedJob job, gint64 row_size, gint64 n_weights,
-                              GError **error)
+PACKED (pv_packed_job_start) (PvLaunch *launch, PvPackedJob job, gint64 n_weights, GError **error)
 {
   gsize size = (gsize) n_weights * sizeof (float);
 
@@ -124,7 +133,7 @@ PACKED (pv_packed_job_start) (PvLaunch *launch, PvPackedJob job, gint64 row_size
   if (!job.weights)
     return NULL;
   job.parent = (PvCpuJob){ .run = run_job, .free = free_job };
-  cut_up (&job, row_size);
+  cut_up (&job);
 
   launch->prepared = g_memdup2 (&job, sizeof job);
   launch->prepared_size = size;
@@ -132,13 +141,18 @@ PACKED (pv_packed_job_start) (PvLaunch *launch, PvPackedJob job, gint64 row_size
   return launch->prepared;
 }
 
-/* Weights that many launches read, as the steps of an RNN do, would be there as many times. */
 gboolean
 PACKED (pv_packed_prepare) (PvContext *context, PvLaunch *launch, GError **error)
 {
   const PvPrimitive *p = launch->primitive;
 
-  if (p->dtype != PV_DTYPE_FLOAT32 || !launch->is_repeated || !(launch->exclusive & 1u << WEIGHTS))
+  if (p->dtype != PV_DTYPE_FLOAT32)
+    return TRUE;
+  if (p->kind == PV_PRIMITIVE_GEMM)
+    PACKED (pv_prepare_heads) (launch);
+
+  /* Weights that many launches read, as the steps of an RNN do, would be there as many times. */
+  if (launch->prepared || !launch->is_repeated || !(launch->exclusive & 1u << WEIGHTS))
     return TRUE;
   if (p->kind == PV_PRIMITIVE_GEMM)
     return PACKED (pv_prepare_product) (launch, error);

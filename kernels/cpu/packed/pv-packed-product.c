@@ -132,16 +132,14 @@ pack_panels (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unu
   const PvPackedJob *self = launch->prepared;
   const PvPrimitive *p = launch->primitive;
   gboolean is_transposed = p->kind == PV_PRIMITIVE_GEMM && p->gemm.transpose_b;
-  PvMatrices weights = p->kind == PV_PRIMITIVE_GEMM ? p->gemm.b : (PvMatrices){ .leading = self->n };
-  const float *from = (const float *) PV_IN (launch, WEIGHTS) + weights.offset;
-  gint64 row_step = is_transposed ? 1 : weights.leading;
-  gint64 column_step = is_transposed ? weights.leading : 1;
-  float *to = self->weights + start * self->k * PANEL;
+  PvMatrices where = p->kind == PV_PRIMITIVE_GEMM ? p->gemm.b : (PvMatrices){ .leading = self->n };
+  PvRowBlock weights = { .data = (const float *) PV_IN (launch, WEIGHTS) + where.offset,
+                         .leading = where.leading,
+                         .n_rows = self->k,
+                         .n_columns = self->n };
 
   for (gint64 left = start * PANEL; left < end * PANEL; left += PANEL)
-    for (gint64 row = 0; row < self->k; row++)
-      for (gint64 column = left; column < left + PANEL; column++)
-        *to++ = column < self->n ? from[row * row_step + column * column_step] : 0;
+    PACKED (pv_pack_panel) (&weights, is_transposed, left, self->weights + left * self->k);
   return TRUE;
 }
 
@@ -154,7 +152,8 @@ PACKED (pv_prepare_product) (PvLaunch *launch, GError **error)
 
   if (!job.work)
     return TRUE;
-  return PACKED (pv_packed_job_start) (launch, job, (job.k + job.n / 2) * (gint64) sizeof (float),
-                                       n_panels * PANEL * job.k, error)
+  job.row_size = job.k;
+  job.shortest_block = SHORTEST_BLOCK;
+  return PACKED (pv_packed_job_start) (launch, job, n_panels * PANEL * job.k, error)
          && pv_cpu_share (launch, n_panels, PANEL * job.k, pack_panels, NULL);
 }

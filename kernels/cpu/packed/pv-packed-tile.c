@@ -7,9 +7,6 @@
 /* The locality that __builtin_prefetch() takes for the second-level cache. */
 #define SECOND_LEVEL 2
 
-/* How many rows of a panel are multiplied between two prefetches. */
-#define DEPTH_PER_PREFETCH 4
-
 #define UNROLLED _Pragma ("GCC unroll 16")
 
 /* The last columns of a result, which fill no whole vector. */
@@ -37,19 +34,6 @@ typedef struct
   gint64 step;
 } Lookahead;
 
-static inline __attribute__ ((always_inline)) void
-add_products (Vector sums[TILE_ROWS][TILE_VECTORS], const float *rows, gint64 leading, const float *weights,
-              int n_rows, int n_vectors)
-{
-  UNROLLED for (int row = 0; row < n_rows; row++)
-  {
-    UNROLLED for (int i = 0; i < n_vectors; i++)
-    {
-      sums[row][i] += rows[row * leading] * load (weights + (gint64) i * LANES);
-    }
-  }
-}
-
 /* @n_rows and @n_vectors are constants, so that the loops over them vanish. */
 static inline __attribute__ ((always_inline)) void
 multiply_tile (const PvRowBlock *block, gint64 first_row, const float *panel, const PvStrip *strip,
@@ -57,19 +41,20 @@ multiply_tile (const PvRowBlock *block, gint64 first_row, const float *panel, co
 {
   const float *rows = block->data + first_row * block->leading;
   Vector sums[TILE_ROWS][TILE_VECTORS] = { 0 };
-  gint64 k = 0;
 
-  for (; k + DEPTH_PER_PREFETCH <= block->n_columns; k += DEPTH_PER_PREFETCH)
+  /* If this is unrolled too, the compiler runs out of registers. */
+  for (gint64 k = 0; k < block->n_columns; k++, panel += PANEL)
     {
       __builtin_prefetch (lookahead->at, 0, SECOND_LEVEL);
       lookahead->at += lookahead->step;
-      UNROLLED for (int i = 0; i < DEPTH_PER_PREFETCH; i++)
+      UNROLLED for (int row = 0; row < n_rows; row++)
       {
-        add_products (sums, rows + k + i, block->leading, panel + (k + i) * PANEL, n_rows, n_vectors);
+        UNROLLED for (int i = 0; i < n_vectors; i++)
+        {
+          sums[row][i] += rows[row * block->leading + k] * load (panel + (gint64) i * LANES);
+        }
       }
     }
-  for (; k < block->n_columns; k++)
-    add_products (sums, rows + k, block->leading, panel + k * PANEL, n_rows, n_vectors);
 
   UNROLLED for (int row = 0; row < n_rows; row++)
   {
@@ -99,8 +84,7 @@ multiply_tiles (const PvRowBlock *block, const float *panel, const PvStrip *stri
   gint64 height = block->n_rows / n_tiles;
   gint64 n_taller = block->n_rows % n_tiles;
   Lookahead lookahead = { .at = panel + block->n_columns * PANEL,
-                          .step = MIN (count_parts (DEPTH_PER_PREFETCH * PANEL, n_tiles),
-                                       FLOATS_PER_CACHE_LINE) };
+                          .step = MIN (count_parts (PANEL, n_tiles), FLOATS_PER_CACHE_LINE) };
 
   G_STATIC_ASSERT (TILE_ROWS <= 8);
   for (gint64 tile = 0; tile < n_tiles; tile++)
@@ -134,4 +118,22 @@ PACKED (pv_multiply_panel) (const PvRowBlock *block, const float *panel, const P
     multiply_tiles (&own_block, panel, &own_strip, TILE_VECTORS);
   else
     multiply_tiles (&own_block, panel, &own_strip, 1);
+}
+
+void
+PACKED (pv_pack_panel) (const PvRowBlock *matrix, gboolean is_transposed, gint64 left, float *panel)
+{
+  gint64 width = MIN (matrix->n_columns - left, PANEL);
+  gint64 row_step = is_transposed ? 1 : matrix->leading;
+  gint64 column_step = is_transposed ? matrix->leading : 1;
+  const float *from = matrix->data + left * column_step;
+
+  if (width < PANEL)
+    memset (panel, 0, (gsize) (matrix->n_rows * PANEL) * sizeof (float));
+  for (gint64 row = 0; row < matrix->n_rows; row++, from += row_step, panel += PANEL)
+    if (column_step == 1 && width == PANEL)
+      memcpy (panel, from, PANEL * sizeof (float));
+    else
+      for (gint64 column = 0; column < width; column++)
+        panel[column] = from[column * column_step];
 }

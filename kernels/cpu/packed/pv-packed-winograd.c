@@ -259,6 +259,8 @@ PACKED (pv_prepare_winograd) (PvLaunch *launch, GError **error)
     .m = w->batch * count_parts (w->rows.out, OUT_SIDE) * count_parts (w->columns.out, OUT_SIDE),
     .n = p->out_channels,
     .k = w->channels,
+    .row_size = N_POINTS * (w->channels + PANEL),
+    .shortest_block = SHORTEST_BLOCK,
     .scratch_per_row = N_POINTS * (w->channels + 2 * PANEL),
   };
 
@@ -266,7 +268,7 @@ PACKED (pv_prepare_winograd) (PvLaunch *launch, GError **error)
     return TRUE;
   if (MIN (job.k, job.n) < FEWEST_CHANNELS || job.k % LANES != 0 || job.n % LANES != 0)
     return TRUE;
-  return PACKED (pv_packed_job_start) (launch, job, job.scratch_per_row * (gint64) sizeof (float),
-                                       count_parts (job.n, PANEL) * PANEL * N_POINTS * job.k, error)
+  return PACKED (pv_packed_job_start) (launch, job, count_parts (job.n, PANEL) * PANEL * N_POINTS * job.k,
+                                       error)
          && pv_cpu_share (launch, job.n / LANES, LANES * N_POINTS * job.k, pack_filter, NULL);
 }

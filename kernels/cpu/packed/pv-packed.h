@@ -1,4 +1,4 @@
-/* Products and convolutions of float32 whose weights are constant, and so are packed once. This folder is
+/* Products and convolutions of float32 on packed weights. Constant ones are packed once. This folder is
  * compiled for each width of vector: the build defines SUFFIX, the LANES of a vector, and the TILE_ROWS whose
  * sums fit the registers. */
 #pragma once
@@ -14,7 +14,10 @@
 #define PANEL ((gint64) TILE_VECTORS * LANES)
 
 /* In bytes: what a thread reads again and again, and so has to keep in its second-level cache. */
-#define CACHED_SIZE ((gint64) 384 << 10)
+#define CACHED_SIZE ((gint64) 256 << 10)
+
+/* With fewer rows, a block would not pay for reading all the weights. */
+#define SHORTEST_BLOCK ((gint64) 4 * TILE_ROWS)
 
 typedef float Vector __attribute__ ((vector_size (LANES * sizeof (float))));
 typedef gint32 Mask __attribute__ ((vector_size (LANES * sizeof (float))));
@@ -77,24 +80,30 @@ struct PvPackedJob
   gint64 m;
   gint64 n;
   gint64 k;
+  gint64 row_size;        /* the floats of each row that have to stay in the cache */
+  gint64 shortest_block;  /* the fewest rows that are worth a share */
+  gint64 scratch_per_row; /* in floats */
   gint64 n_blocks;        /* of rows */
   gint64 n_spans;         /* of panels */
-  gint64 scratch_per_row; /* in floats */
 };
 
 /* What of the chain of @launch can be done in registers, if its output has @n_columns. */
 PvEpilogue PACKED (pv_epilogue_find) (const PvLaunch *launch, gint64 n_columns);
 
+/* Fills @panel with the columns of @matrix from @left on. Its sizes are those after any transposition. */
+void PACKED (pv_pack_panel) (const PvRowBlock *matrix, gboolean is_transposed, gint64 left, float *panel);
+
 /* Multiplies @block by the @panel, and has the panel that follows that fetched into the cache. */
 void PACKED (pv_multiply_panel) (const PvRowBlock *block, const float *panel, const PvStrip *strip);
 
-/* Gives @launch a copy of @job, cut up so that a block with @row_size bytes in each row stays in the cache,
- * and with room for @n_weights, which the caller fills in. Borrows that copy. */
-PvPackedJob *PACKED (pv_packed_job_start) (PvLaunch *launch, PvPackedJob job, gint64 row_size,
-                                           gint64 n_weights, GError **error);
+/* Gives @launch a copy of @job, cut up, and with room for @n_weights, which the caller fills in. Borrows that
+ * copy. */
+PvPackedJob *PACKED (pv_packed_job_start) (PvLaunch *launch, PvPackedJob job, gint64 n_weights,
+                                           GError **error);
 
 /* Each of these prepares @launch if it is of its kind, and otherwise leaves it as it is. */
 gboolean PACKED (pv_prepare_product) (PvLaunch *launch, GError **error);
+void PACKED (pv_prepare_heads) (PvLaunch *launch);
 gboolean PACKED (pv_prepare_winograd) (PvLaunch *launch, GError **error);
 gboolean PACKED (pv_prepare_depthwise) (PvLaunch *launch, GError **error);
 

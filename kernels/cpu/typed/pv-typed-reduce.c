@@ -205,7 +205,7 @@ TYPED (pv_reduce) (const PvLaunch *launch)
   else if (p->inner == 1)
     pv_cpu_share (launch, launch->primitive->count, p->length, reduce_rows, NULL);
   else
-    pv_cpu_share (launch, launch->primitive->count, p->length, reduce_columns, NULL);
+    pv_cpu_share_columns (launch, launch->primitive->count, p->length, reduce_columns);
 }
 
 gboolean

@@ -33,6 +33,11 @@ HAS_VECTOR_FORM (tan);
 HAS_VECTOR_FORM (tanh);
 #endif
 
+#include "kernels/cpu/typed/pv-typed-exp.h"
+
+#undef exp
+#define exp(x) _Generic((x), float : pv_exp_float32, default : (exp)) (x)
+
 #include "core/program/pv-scalar-math.h"
 #include "kernels/cpu/pv-cpu.h"
 

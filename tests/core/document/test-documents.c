@@ -105,7 +105,8 @@ test_large_weights_stay_compact (void)
 {
   g_autoptr (PvStudy) study = pv_test_open (SHAPED ("x", "Placeholder", "", ""), NULL);
   g_autoptr (PvDocument) document = pv_document_copy (study->document);
-  g_autoptr (PvTensor) weights = pv_tensor_new_random (PV_DTYPE_FLOAT32, &(PvShape){ 1, { 100000 } }, 1);
+  g_autoptr (PvTensor) weights =
+      pv_tensor_new_random (PV_DTYPE_FLOAT32, &(PvShape){ 1, { 100000 } }, FALSE, 1);
   g_autoptr (GBytes) saved = NULL;
 
   pv_document_set_feed (document, "x:0", &(PvFeedSpec){ .values = weights });
