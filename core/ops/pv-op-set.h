@@ -87,6 +87,9 @@ struct PvOpSet
    * says how it runs them. It adds none for most nodes. */
   PvCalling (*list_bodies) (const PvGraph *graph, const PvNode *node, GPtrArray *names);
 
+  /* Whether @node lies in a subgraph, and so runs only if the data say so. The function may be NULL. */
+  gboolean (*is_in_subgraph) (const PvTyping *typing, guint node);
+
   /* NULL for a node whose costs have to be estimated. The function may be NULL too. */
   const PvGivenCosts *(*find_given_costs) (const PvNode *node);
 };

@@ -146,6 +146,16 @@ is_fed (const PvStep *step, guint node)
   return FALSE;
 }
 
+/* A branch is often written for other shapes than it is given, and then not taken. If it is, the run says so.
+ */
+static gboolean
+is_sure_to_run (const PvTyping *typing, const guint8 *runs, guint node)
+{
+  const PvOpSet *ops = typing->graph->library.ops;
+
+  return runs[node] && !(ops->is_in_subgraph && ops->is_in_subgraph (typing, node));
+}
+
 void
 pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvStep *initialisers,
                    const PvShapes *shapes, GArray *problems)
@@ -164,11 +174,20 @@ pv_list_obstacles (const PvPlacement *placement, const PvStep *step, const PvSte
     {
       const PvProblem *problem = pv_problems_get (shapes->problems, i);
 
-      if (runs[problem->node] || is_fed (step, problem->node))
+      if (is_sure_to_run (placement->typing, runs, problem->node) || is_fed (step, problem->node))
         pv_problems_add_copy (problems, problem);
     }
   list_unfed (shapes, runs, problems);
   list_stranded_resources (placement, runs, problems);
+
+  /* What the framework itself cannot run is no lack of ours. */
+  for (guint i = 0; i < placement->errors->len; i++)
+    {
+      const PvProblem *problem = pv_problems_get (placement->errors, i);
+
+      if (problem->kind == PV_PROBLEM_NO_KERNEL && problem->node != PV_NONE)
+        runs[problem->node] = FALSE;
+    }
   list_lacks (placement->typing, runs, problems);
 
   if (step->targets->len == 0)

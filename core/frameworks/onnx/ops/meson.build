@@ -7,6 +7,7 @@ core_sources += files(
   'pv-onnx-ops-convolution.c',
   'pv-onnx-ops-elementwise.c',
   'pv-onnx-ops-index.c',
+  'pv-onnx-ops-linear-attention.c',
   'pv-onnx-ops-logic.c',
   'pv-onnx-ops-loss.c',
   'pv-onnx-ops-matrix.c',

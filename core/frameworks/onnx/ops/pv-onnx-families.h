@@ -29,6 +29,7 @@ extern const PvOp pv_onnx_resize_ops[];
 extern const PvOp pv_onnx_sampling_ops[];
 extern const PvOp pv_onnx_signal_ops[];
 extern const PvOp pv_onnx_attention_ops[];
+extern const PvOp pv_onnx_linear_attention_ops[];
 extern const PvOp pv_onnx_loss_ops[];
 extern const PvOp pv_onnx_sequence_ops[];
 extern const PvOp pv_onnx_control_ops[];

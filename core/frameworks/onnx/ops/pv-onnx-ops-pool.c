@@ -150,6 +150,21 @@ divide_by_padded_taps (PvProgram *program, const PvOperand *sums, const PvOnnxWi
   return pv_emit_binary (program, PV_SCALAR_DIV, sums, &n_taps);
 }
 
+/* Where a dilated window hangs over the padding, ONNX's test and ONNX Runtime count its taps differently. */
+static gboolean
+has_disputed_taps (const PvOnnxWindow *window)
+{
+  for (int i = 0; i < window->n_axes; i++)
+    {
+      const PvWindowAxis *axis = &window->axes[i];
+      gint64 last_tap = (axis->out - 1) * axis->stride + (axis->taps - 1) * axis->dilation - axis->padding;
+
+      if (axis->dilation > 1 && last_tap >= axis->in + window->paddings[i].after)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static gboolean
 lower_average_pool (const PvLowering *self, GError **error)
 {
@@ -159,6 +174,11 @@ lower_average_pool (const PvLowering *self, GError **error)
 
   if (!read_pool (self, &window, error))
     return FALSE;
+  if (counts_padding && has_disputed_taps (&window))
+    return pv_op_context_refuse (
+        &self->context, error,
+        _ ("Placeviz does not run it with all of ceil_mode, dilations and count_include_pad"));
+
   image = pv_lowering_take_channels_last (self);
   self->out[0] = emit_pool (self, counts_padding ? PV_REDUCER_SUM : PV_REDUCER_MEAN, &window, &image);
   for (int i = 0; counts_padding && i < window.n_axes; i++)

@@ -26,6 +26,7 @@ static const PvOpFamily families[] = {
   { .title = N_ ("Sampling"), .ops = pv_onnx_sampling_ops },
   { .title = N_ ("Signals"), .ops = pv_onnx_signal_ops },
   { .title = N_ ("Attention"), .ops = pv_onnx_attention_ops },
+  { .title = N_ ("Linear attention"), .ops = pv_onnx_linear_attention_ops },
   { .title = N_ ("Losses"), .ops = pv_onnx_loss_ops },
   { .title = N_ ("Sequences"), .ops = pv_onnx_sequence_ops },
   { .title = N_ ("Control flow"), .ops = pv_onnx_control_ops },
@@ -97,6 +98,12 @@ list_bodies (const PvGraph *graph, const PvNode *node, GPtrArray *names)
   return PV_CALLING_ONCE;
 }
 
+static gboolean
+is_in_subgraph (const PvTyping *typing, guint node)
+{
+  return pv_onnx_get_facts (typing)->nodes[node].graph != PV_ONNX_MAIN_GRAPH;
+}
+
 const PvOpSet pv_onnx_ops = {
   .catalogue = &no_catalogue,
   .families = families,
@@ -110,4 +117,5 @@ const PvOpSet pv_onnx_ops = {
   .get_variable_clues = get_variable_clues,
   .get_input_shapes = get_declared_shapes,
   .list_bodies = list_bodies,
+  .is_in_subgraph = is_in_subgraph,
 };
