@@ -30,7 +30,13 @@ unit_tests = {
   'core/device': ['test-device-names', 'test-machine', 'test-scopes'],
   'core/document': ['test-documents', 'test-edits', 'test-sources'],
   'core/formats': ['test-limits', 'test-npy'],
-  'core/frameworks/onnx': ['test-onnx-advice', 'test-onnx-cases', 'test-onnx-files', 'test-onnx-shapes'],
+  'core/frameworks/onnx': [
+    'test-onnx-advice',
+    'test-onnx-cases',
+    'test-onnx-files',
+    'test-onnx-runs',
+    'test-onnx-shapes',
+  ],
   'core/frameworks/tensorflow': [
     'test-evidence',
     'test-functions',
@@ -104,7 +110,7 @@ test('test-conformance', launcher, args: conformance, env: real_env, priority: 2
 test('test-conformance-on-the-double', launcher, args: [conformance, 'double'], kwargs: on_the_double)
 test('test-cuda-double', launcher, args: cuda_double, kwargs: on_the_double)
 
-foreach name : ['test-op-cases', 'test-random-pins']
+foreach name : ['test-onnx-runs', 'test-op-cases', 'test-random-pins']
   test(name + '-on-the-double', launcher, args: executables[name], kwargs: on_the_double)
   test(name + '-on-opencl', launcher, args: executables[name], env: opencl_env, priority: -2, kwargs: on_opencl)
 endforeach

@@ -34,7 +34,7 @@
   EITHER (QUOTIENT (x, ROOT (SPREAD (squares))), PRODUCT (INVERSE_ROOT (SPREAD (squares)), x))
 
 /* Keras and tf.nn.batch_normalization work out a factor and a shift for each element first. */
-#define FACTOR PRODUCT (UNARY (RSQRT, SPREAD (DEVIATIONS)), UNKNOWN (GAIN))
+#define FACTOR PRODUCT (INVERSE_ROOT (SPREAD (DEVIATIONS)), UNKNOWN (GAIN))
 #define SHIFT                                                               \
   EITHER (SUM (PRODUCT (UNARY (NEG, MEAN_OF_X), FACTOR), UNKNOWN (OFFSET)), \
           DIFFERENCE (UNKNOWN (OFFSET), PRODUCT (MEAN_OF_X, FACTOR)))
@@ -50,7 +50,7 @@
   EITHER (QUOTIENT (x, NUMBER (1 / PV_GELU_ROOT_OF_HALF)), PRODUCT (x, NUMBER (PV_GELU_ROOT_OF_HALF)))
 #define TWICE_NORMAL_DISTRIBUTION \
   EITHER (SUM (UNARY (ERF, OVER_ROOT_OF_2 (X)), NUMBER (1)), UNARY (ERFC, OVER_ROOT_OF_2 (UNARY (NEG, X))))
-#define CUBE EITHER (BINARY (POW, X, NUMBER (3)), PRODUCT (PRODUCT (X, X), X))
+#define CUBE EITHER (BINARY (POW, X, NUMBER (3)), PRODUCT (SQUARE (X), X))
 #define CUBIC PRODUCT (SUM (PRODUCT (CUBE, NUMBER (PV_GELU_CUBIC)), X), NUMBER (PV_GELU_LINEAR))
 
 const PvPattern pv_patterns[] = {
