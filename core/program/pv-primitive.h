@@ -25,8 +25,8 @@ typedef enum
   PV_PRIMITIVE_IMAGE_GRADIENT,  /* of a PvConv, from the gradient of its result and from its filter */
   PV_PRIMITIVE_FILTER_GRADIENT, /* of a PvConv, from its image and from the gradient of its result */
   PV_PRIMITIVE_POOL_GRADIENT, /* of a PvPool, from the gradient of its result and, for a maximum, its image */
-  PV_PRIMITIVE_SOFTMAX,       /* of PvRows */
-  PV_PRIMITIVE_NORMALISE,     /* of PvRows */
+  PV_PRIMITIVE_SOFTMAX,       /* of PvRowScaling */
+  PV_PRIMITIVE_NORMALISE,     /* of PvRowScaling */
 } PvPrimitiveKind;
 
 /* Broadcasting that depends on no shape: element i of the output reads element (i / inner) % length. */
@@ -127,7 +127,7 @@ typedef struct
   gint64 length;
   float epsilon;
   gboolean is_centred; /* a normalisation first takes the mean away */
-} PvRows;
+} PvRowScaling;
 
 /* Where the matrices of a batch lie in a buffer. A stride is 0 where they are one and the same. */
 typedef struct
@@ -240,7 +240,7 @@ typedef struct
     PvConv conv;
     PvPool pool;
     PvRandom random;
-    PvRows rows;
+    PvRowScaling rows;
   };
 
   /* What a map, a GEMM, a convolution or a normalisation does to each element before storing it. The operands

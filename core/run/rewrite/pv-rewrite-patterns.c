@@ -233,8 +233,9 @@ replace (const Match *self, const PvPattern *pattern, PvInstruction *launch)
       p->chain[p->n_links++] = (PvChainLink){ .op = pattern->op };
     }
   else
-    p->rows =
-        (PvRows){ .length = self->row_length, .epsilon = self->epsilon, .is_centred = pattern->is_centred };
+    p->rows = (PvRowScaling){ .length = self->row_length,
+                              .epsilon = self->epsilon,
+                              .is_centred = pattern->is_centred };
 
   launch->in[0] = self->unknowns[PV_UNKNOWN_X].buffer;
   launch->n_in = 1;

@@ -38,7 +38,7 @@ TYPED (pv_softmax) (const PvLaunch *launch, gint64 start, gint64 end, gconstpoin
 }
 
 static inline void
-normalise_row (const PvRows *p, const T x[], T out[])
+normalise_row (const PvRowScaling *p, const T x[], T out[])
 {
   gint64 length = p->length;
   T mean = 0;
@@ -64,7 +64,7 @@ PV_VECTORISED gboolean
 TYPED (pv_normalise) (const PvLaunch *launch, gint64 start, gint64 end, gconstpointer unused)
 {
   static const PvChainRest chain = { .link = 0, .operand = 1 };
-  const PvRows *p = &launch->primitive->rows;
+  const PvRowScaling *p = &launch->primitive->rows;
 
   for (gint64 n_rows; start < end; start += n_rows)
     {
