@@ -10,27 +10,33 @@
 
 #define EXIT_USAGE 2
 
-static PvWindow *
-show_window (GtkApplication *application)
+/* Showing a window takes a while, in which its file is being read already. */
+static void
+show_window (PvWindow *window)
 {
-  PvWindow *window = pv_window_new (application);
-
   gtk_window_present (GTK_WINDOW (window));
   pv_window_offer_recovery (window);
-  return window;
 }
 
 static void
 activate_cb (GtkApplication *application, const PvOptions *options)
 {
-  pv_window_open_example (show_window (application), "classifier", options);
+  PvWindow *window = pv_window_new (application);
+
+  pv_window_open_example (window, "classifier", options);
+  show_window (window);
 }
 
 static void
 open_cb (GtkApplication *application, GFile **files, int n_files, const char *hint, const PvOptions *options)
 {
   for (int i = 0; i < n_files; i++)
-    pv_window_open (show_window (application), files[i], options);
+    {
+      PvWindow *window = pv_window_new (application);
+
+      pv_window_open (window, files[i], options);
+      show_window (window);
+    }
 }
 
 static gboolean

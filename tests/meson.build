@@ -45,6 +45,7 @@ unit_tests = {
     'test-op-cases',
     'test-op-edges',
     'test-placement-cases',
+    'test-placing-again',
     'test-reasons',
     'test-runtime-cases',
     'test-runtimes',

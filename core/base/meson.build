@@ -5,6 +5,7 @@ core_sources += files(
   'pv-folder-draft.c',
   'pv-folder.c',
   'pv-name.c',
+  'pv-parallel.c',
   'pv-path.c',
   'pv-problem.c',
   'pv-progress-sink.c',

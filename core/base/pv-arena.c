@@ -91,6 +91,12 @@ pv_arena_keep (PvArena *self, gpointer object, GDestroyNotify destroy)
   return object;
 }
 
+PvArena *
+pv_arena_add_annex (PvArena *self)
+{
+  return pv_arena_keep (self, pv_arena_new (NULL), (GDestroyNotify) pv_arena_unref);
+}
+
 gsize
 pv_arena_get_size (const PvArena *self)
 {

@@ -29,6 +29,10 @@ char *pv_arena_strndup (PvArena *self, const char *text, gsize length);
 /* A copy of @text, owned by the arena. */
 char *pv_arena_strdup (PvArena *self, const char *text);
 
+/* Borrows a new arena that goes when @self does, for another thread to fill or to keep some values together.
+ */
+PvArena *pv_arena_add_annex (PvArena *self);
+
 /* The bytes of its blocks, without its parent's and without the objects that it keeps. */
 gsize pv_arena_get_size (const PvArena *self);
 

@@ -260,6 +260,15 @@ apply_one (const Entry *entry, Memo *memo, const char *device)
   return memo->after;
 }
 
+/* Neighbours mostly start alike, for longer than any scope that is pinned. */
+static gboolean
+has_same_pins (const PvPins *self, PvPinned a, PvPinned b)
+{
+  gsize longest = g_array_index (self->lengths, gsize, self->lengths->len - 1);
+
+  return !a.path && !b.path && strncmp (a.name, b.name, longest + 1) == 0;
+}
+
 void
 pv_pins_apply (const PvPins *self, guint n_nodes, const PvPinned *nodes, const char **devices)
 {
@@ -273,7 +282,8 @@ pv_pins_apply (const PvPins *self, guint n_nodes, const PvPinned *nodes, const c
   memos = g_new0 (Memo, self->n_entries);
   for (guint node = 0; node < n_nodes; node++)
     {
-      find_covering (self, nodes[node], TRUE, scratch, found);
+      if (node == 0 || !has_same_pins (self, nodes[node - 1], nodes[node]))
+        find_covering (self, nodes[node], TRUE, scratch, found);
       for (guint i = 0; i < found->len; i++)
         {
           guint index = g_array_index (found, guint, i);

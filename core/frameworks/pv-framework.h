@@ -108,6 +108,9 @@ typedef struct
   /* A new placement of @document, which differs from that of @study at most in its pins. */
   PvPlacement *(*place) (const PvStudy *study, const PvDocument *document);
 
+  /* Whether that looks at no shape, and so can be done while they are inferred. */
+  gboolean places_without_shapes;
+
   /* Whether @placement, which was made for another step, is also what placing @study would give. */
   gboolean (*is_placed_by) (const PvStudy *study, const PvPlacement *placement);
 

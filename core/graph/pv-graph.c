@@ -4,6 +4,7 @@
 
 #include "core/base/pv-hash.h"
 #include "core/base/pv-name.h"
+#include "core/base/pv-parallel.h"
 #include "core/graph/pv-expansion.h"
 
 /* The slot of @name in the index, or the free one where it belongs. Not a GHashTable, which cannot be sized
@@ -61,20 +62,36 @@ check_depth (const PvNode *node, GError **error)
   return TRUE;
 }
 
-/* An edge from a later node has PV_NONE for its source, for now. */
+/* The source of an edge is PV_NONE if no node has its name. */
 static void
-add_edges (PvGraph *self, guint to)
+add_edges (guint part, guint n_parts, gpointer graph)
+{
+  PvGraph *self = graph;
+  guint end = pv_parallel_find_start (self->n_nodes, part + 1, n_parts);
+
+  for (guint to = pv_parallel_find_start (self->n_nodes, part, n_parts); to < end; to++)
+    {
+      const PvNode *node = self->nodes[to];
+      PvEdge *edge = &self->edges[self->in.first[to]];
+
+      for (guint i = 0; i < node->n_inputs; i++)
+        if (node->inputs[i].node)
+          *edge++ = (PvEdge){
+            .from = pv_graph_find (self, node->inputs[i].node),
+            .to = to,
+            .output = node->inputs[i].port,
+            .input = i,
+          };
+    }
+}
+
+static void
+count_edges (PvGraph *self, guint to)
 {
   const PvNode *node = self->nodes[to];
 
   for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i].node)
-      self->edges[self->n_edges++] = (PvEdge){
-        .from = pv_graph_find (self, node->inputs[i].node),
-        .to = to,
-        .output = node->inputs[i].port,
-        .input = i,
-      };
+    self->n_edges += node->inputs[i].node != NULL;
   self->in.first[to + 1] = self->n_edges;
 }
 
@@ -122,16 +139,13 @@ link_nodes (PvGraph *self, GError **error)
     {
       if (!check_depth (self->nodes[i], error) || !index_name (self, i, error))
         return FALSE;
-      add_edges (self, i);
+      count_edges (self, i);
     }
+
+  pv_parallel_run (pv_parallel_count_parts (self->n_nodes), add_edges, self);
   for (PvEdge *edge = self->edges; edge < self->edges + self->n_edges; edge++)
-    {
-      if (edge->from != PV_NONE)
-        continue;
-      edge->from = pv_graph_find (self, get_source_name (self, edge));
-      if (edge->from == PV_NONE)
-        return fail_on_missing_input (self, edge, error);
-    }
+    if (edge->from == PV_NONE)
+      return fail_on_missing_input (self, edge, error);
   return TRUE;
 }
 

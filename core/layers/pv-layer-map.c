@@ -1,3 +1,4 @@
+#include "core/base/pv-hash.h"
 #include "core/layers/pv-layer-map-private.h"
 
 PvLayerMap *
@@ -19,7 +20,7 @@ pv_layer_map_new (PvTyping *typing, PvStep *step)
     .layers =
         pv_arena_keep (arena, g_array_new (FALSE, TRUE, sizeof (PvLayer)), (GDestroyNotify) g_array_unref),
     .tallies = g_array_new (FALSE, TRUE, sizeof (PvLayerTally)),
-    .by_scope = g_hash_table_new (g_str_hash, g_str_equal),
+    .by_scope = g_hash_table_new (pv_hash_name, g_str_equal),
     .scratch = g_string_new (NULL),
   };
 

@@ -1,5 +1,6 @@
 /* The nodes whose names do not say which layer they belong to: an optimiser's, and those between the layers.
  */
+#include "core/base/pv-hash.h"
 #include "core/base/pv-name.h"
 #include "core/layers/pv-layer-map-private.h"
 
@@ -208,7 +209,7 @@ add_shapes_of_inputs (PvLayerFinder *self)
 static void
 add_loose_nodes (PvLayerFinder *self)
 {
-  g_autoptr (GHashTable) loose_ops = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) loose_ops = g_hash_table_new (pv_hash_name, g_str_equal);
 
   for (guint node = 0; node < self->graph->n_nodes; node++)
     {

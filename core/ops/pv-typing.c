@@ -4,11 +4,21 @@
 #include <string.h>
 
 #include "core/base/pv-hash.h"
+#include "core/base/pv-parallel.h"
 
 #define N_EXEMPLARS 1024
 
 /* A count in a file is only a claim, so it cannot make us allocate more than this for one node. */
 #define MAX_CLAIMED_SLOTS 65536
+
+/* The nodes that one thread types. */
+typedef struct
+{
+  PvTyping *typing;
+  PvArena *arena;
+  GArray *scratch;              /* PvSlot */
+  guint exemplars[N_EXEMPLARS]; /* 1 + the index of a node of each kind */
+} Batch;
 
 static PvSlot
 make_slot (const PvValue *type, const PvArg *arg, guint index)
@@ -67,7 +77,7 @@ expand_args (PvNodeTypes *self, const PvNode *node, const PvArg *args, guint n_a
 
 /* Moves @slots into the arena, padded with slots of unknown type up to @n_used. */
 static PvSlot *
-store_slots (PvTyping *self, GArray *slots, guint n_used, guint *n_declared, guint *n_slots)
+store_slots (PvArena *arena, GArray *slots, guint n_used, guint *n_declared, guint *n_slots)
 {
   PvSlot padding = { .arg = PV_NONE };
   PvSlot *stored;
@@ -76,7 +86,7 @@ store_slots (PvTyping *self, GArray *slots, guint n_used, guint *n_declared, gui
   while (slots->len < n_used)
     g_array_append_val (slots, padding);
   *n_slots = slots->len;
-  stored = pv_arena_memdup (self->arena, slots->data, slots->len * sizeof (PvSlot));
+  stored = pv_arena_memdup (arena, slots->data, slots->len * sizeof (PvSlot));
   g_array_set_size (slots, 0);
   return stored;
 }
@@ -127,7 +137,7 @@ look_up_op (const PvGraph *graph, const PvNode *node, PvNodeTypes *types)
 }
 
 static void
-work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch)
+work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch, PvArena *arena)
 {
   const PvNode *node = self->graph->nodes[index];
   PvNodeTypes *types = &self->node_types[index];
@@ -139,14 +149,14 @@ work_out_types (PvTyping *self, guint index, guint n_used, GArray *scratch)
   if (prototype)
     expand_args (types, node, prototype->inputs, prototype->n_inputs, scratch);
   types->inputs =
-      store_slots (self, scratch, node->n_data_inputs, &types->n_declared_inputs, &types->n_inputs);
+      store_slots (arena, scratch, node->n_data_inputs, &types->n_declared_inputs, &types->n_inputs);
 
   /* An unknown op is taken to have the outputs that are read, and at least one. */
   if (prototype)
     expand_args (types, node, prototype->outputs, prototype->n_outputs, scratch);
   else
     n_used = MAX (n_used, 1);
-  types->outputs = store_slots (self, scratch, n_used, &types->n_declared_outputs, &types->n_outputs);
+  types->outputs = store_slots (arena, scratch, n_used, &types->n_declared_outputs, &types->n_outputs);
 }
 
 /* No kernel and no type depends on a shape, a tensor, a variable's name, or an attribute that starts with an
@@ -200,11 +210,12 @@ hash_kind (const PvNode *node)
   return (guint) (hash >> 32);
 }
 
-/* A large graph has few kinds of node. @exemplars holds 1 + the index of one of each. */
+/* A large graph has few kinds of node.  */
 static void
-type_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
+type_node (Batch *batch, guint index)
 {
-  guint *exemplar = &exemplars[hash_kind (self->graph->nodes[index]) % N_EXEMPLARS];
+  PvTyping *self = batch->typing;
+  guint *exemplar = &batch->exemplars[hash_kind (self->graph->nodes[index]) % N_EXEMPLARS];
   guint n_used = pv_graph_count_used_outputs (self->graph, index);
   PvNodeTypes *types = &self->node_types[index];
 
@@ -212,7 +223,7 @@ type_node (PvTyping *self, guint index, guint *exemplars, GArray *scratch)
       && is_alike (self->graph->nodes[index], self->graph->nodes[*exemplar - 1]))
     *types = self->node_types[*exemplar - 1];
   else
-    work_out_types (self, index, n_used, scratch);
+    work_out_types (self, index, n_used, batch->scratch, batch->arena);
 
   /* The slots of an unknown op are yet to be filled in, so they cannot be shared. */
   if (types->def && types->n_outputs == types->n_declared_outputs)
@@ -300,13 +311,30 @@ share_types (PvTyping *self)
 }
 
 static void
+type_batch (guint part, guint n_parts, gpointer batches)
+{
+  Batch *batch = (Batch *) batches + part;
+  guint n_nodes = batch->typing->graph->n_nodes;
+  guint end = pv_parallel_find_start (n_nodes, part + 1, n_parts);
+
+  batch->scratch = g_array_new (FALSE, FALSE, sizeof (PvSlot));
+  for (guint i = pv_parallel_find_start (n_nodes, part, n_parts); i < end; i++)
+    type_node (batch, i);
+  g_array_unref (batch->scratch);
+}
+
+static void
 type_by_catalogue (PvTyping *self)
 {
-  g_autoptr (GArray) scratch = g_array_new (FALSE, FALSE, sizeof (PvSlot));
-  guint exemplars[N_EXEMPLARS] = { 0 };
+  guint n_parts = pv_parallel_count_parts (self->graph->n_nodes);
+  g_autofree Batch *batches = g_new0 (Batch, n_parts);
 
-  for (guint i = 0; i < self->graph->n_nodes; i++)
-    type_node (self, i, exemplars, scratch);
+  for (guint i = 0; i < n_parts; i++)
+    {
+      batches[i].typing = self;
+      batches[i].arena = i == 0 ? self->arena : pv_arena_add_annex (self->arena);
+    }
+  pv_parallel_run (n_parts, type_batch, batches);
   share_types (self);
 }
 

@@ -92,9 +92,10 @@ compare_copies (gconstpointer a, gconstpointer b)
 }
 
 PvScopeFacts *
-pv_scope_facts_new (const PvStudy *study, const guint8 *is_covered, gboolean step_only)
+pv_scope_facts_new (const PvStudy *study, const PvPrediction *prediction, const guint8 *is_covered,
+                    gboolean step_only)
 {
-  const PvPrediction *prediction = pv_study_get_prediction (study);
+
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   PvScopeFacts *self = g_new0 (PvScopeFacts, 1);
 

@@ -26,8 +26,9 @@ typedef struct
 gint64 pv_study_get_node_bytes (const PvStudy *study, guint node);
 
 /* New facts about the nodes with a flag in @is_covered. With @step_only, nothing crosses to or from a node
- * that does not run. */
-PvScopeFacts *pv_scope_facts_new (const PvStudy *study, const guint8 *is_covered, gboolean step_only);
+ * that does not run. The times are those of @prediction, which may be NULL. */
+PvScopeFacts *pv_scope_facts_new (const PvStudy *study, const PvPrediction *prediction,
+                                  const guint8 *is_covered, gboolean step_only);
 
 void pv_scope_facts_free (PvScopeFacts *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvScopeFacts, pv_scope_facts_free)

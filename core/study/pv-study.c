@@ -1,5 +1,8 @@
+#include <string.h>
+
 #include "core/study/pv-study.h"
 
+#include "core/base/pv-parallel.h"
 #include "core/graph/pv-sort.h"
 #include "core/study/pv-inputs.h"
 
@@ -67,15 +70,25 @@ dup_file_shapes (const PvStudy *self, const PvStudy *earlier, const PvSizes *siz
   return pv_shapes_new (self->typing, NULL, NULL);
 }
 
-static void
-find_step_and_shapes (PvStudy *self, const PvStudy *earlier)
+/* A study in the making. */
+typedef struct
 {
-  g_autoptr (PvSizes) sizes = pv_document_dup_sizes (self->document, self->typing);
+  PvStudy *study;
+  const PvStudy *earlier;
+  const PvSizes *sizes;
+  PvPlacement *placement; /* the placer's own; NULL if all that @earlier has made of it still holds */
+} Making;
 
-  self->step = dup_step (self, earlier, sizes);
-  self->shapes = dup_shapes (self, earlier, sizes);
+static gpointer
+find_shapes (gpointer data)
+{
+  const Making *making = data;
+  PvStudy *self = making->study;
+
+  self->shapes = dup_shapes (self, making->earlier, making->sizes);
   if (self->framework->placing.needs_file_shapes (self->document))
-    self->file_shapes = dup_file_shapes (self, earlier, sizes);
+    self->file_shapes = dup_file_shapes (self, making->earlier, making->sizes);
+  return NULL;
 }
 
 PvPlacement *
@@ -92,23 +105,47 @@ is_placed_like (const PvStudy *self, const PvStudy *earlier)
   return earlier->step == self->step || self->framework->placing.is_placed_by (self, earlier->placement);
 }
 
+static gboolean
+differs_only_in_pins (const PvStudy *self, const PvStudy *earlier)
+{
+  return earlier && earlier->step == self->step && earlier->machine == self->machine
+         && memcmp (earlier->document->settings.values, self->document->settings.values,
+                    sizeof self->document->settings.values)
+                == 0;
+}
+
+/* A finished study lets the placer start from its placement. */
+static gpointer
+place (gpointer data)
+{
+  Making *making = data;
+  const PvStudy *self = making->study;
+  const PvStudy *earlier = making->earlier;
+
+  if (!is_placed_like (self, earlier))
+    making->placement =
+        pv_study_place (differs_only_in_pins (self, earlier) ? earlier : self, self->document);
+  else if (earlier->step != self->step)
+    making->placement = pv_placement_ref ((PvPlacement *) pv_placement_get_original (earlier->placement));
+  return NULL;
+}
+
 static void
 place_and_optimise (PvStudy *self, const PvStudy *earlier)
 {
-  gboolean is_placed = is_placed_like (self, earlier);
-  g_autoptr (PvPlacement) placement = NULL;
+  g_autoptr (PvSizes) sizes = pv_document_dup_sizes (self->document, self->typing);
+  Making making = { .study = self, .earlier = earlier, .sizes = sizes };
+  gboolean may_overlap = !earlier && self->framework->placing.places_without_shapes;
 
-  if (is_placed && earlier->step == self->step)
+  self->step = dup_step (self, earlier, sizes);
+  pv_parallel_run_both (may_overlap ? self->graph->n_nodes : 0, find_shapes, place, &making);
+  if (earlier && !making.placement)
     {
       self->optimised = pv_optimised_ref (earlier->optimised);
       return;
     }
-
-  if (is_placed)
-    placement = pv_placement_ref ((PvPlacement *) pv_placement_get_original (earlier->placement));
-  else
-    placement = pv_study_place (self, self->document);
-  self->optimised = self->framework->placing.optimise (self, placement, 0);
+  self->optimised = self->framework->placing.optimise (self, making.placement, 0);
+  pv_placement_unref (making.placement);
 }
 
 /* Where the optimiser is run only for the costs, the work may change with any pin. */
@@ -178,7 +215,6 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   g_mutex_init (&self->lock);
   g_mutex_init (&self->layers_lock);
 
-  find_step_and_shapes (self, earlier);
   place_and_optimise (self, earlier);
   self->placement = self->optimised->placement;
   if (earlier && earlier->optimised == self->optimised)

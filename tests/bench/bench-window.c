@@ -197,6 +197,7 @@ time_scrolling (void)
   GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (get_log_pane ()));
   json_t *times = json_array ();
 
+  rest (READING_MS);
   g_signal_connect (gtk_bin_get_child (GTK_BIN (get_log_pane ())), "draw", G_CALLBACK (drawn_cb), NULL);
   for (guint i = 1; i <= N_SCROLL_FRAMES; i++)
     {
@@ -309,7 +310,7 @@ edit (json_t *results)
   json_object_set_new (results, "undo_steps", count_undo_steps ());
 }
 
-/* FILE, the monotonic time of the launch in microseconds, and one of "launch", "explore", "edit" and
+/* FILE, the monotonic time of the launch in microseconds, and one of "launch", "explore", "keys", "edit" and
  * "scroll". */
 int
 main (int argc, char **argv)
@@ -323,8 +324,8 @@ main (int argc, char **argv)
     return EXIT_FAILURE;
 
   window = pv_window_new (application);
-  gtk_window_present (GTK_WINDOW (window));
   pv_window_open (window, file, NULL);
+  gtk_window_present (GTK_WINDOW (window));
   clock = gtk_widget_get_frame_clock (GTK_WIDGET (window));
   g_signal_connect (clock, "before-paint", G_CALLBACK (before_paint_cb), NULL);
   g_signal_connect_after (clock, "after-paint", G_CALLBACK (after_paint_cb), NULL);
@@ -335,6 +336,8 @@ main (int argc, char **argv)
 
   if (g_str_equal (argv[3], "explore"))
     explore (results);
+  else if (g_str_equal (argv[3], "keys"))
+    json_object_set_new (results, "keys_ms", time_choices (FALSE));
   else if (g_str_equal (argv[3], "edit"))
     edit (results);
   else if (g_str_equal (argv[3], "scroll"))

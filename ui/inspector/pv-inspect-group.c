@@ -13,7 +13,7 @@ gather_facts (const PvForm *form, const guint8 *is_chosen)
   const PvView *view = pv_workspace_get_view (pv_graph_view_get_workspace (form->row.graph_view));
   g_autofree guint8 *is_held = pv_tree_dup_held_flags (form->picture->layout->tree, is_chosen);
 
-  return pv_scope_facts_new (form->picture->study, is_held, view->filter.step_only);
+  return pv_scope_facts_new (form->picture->study, form->picture->times, is_held, view->filter.step_only);
 }
 
 static void

@@ -166,7 +166,7 @@ describe_time (const PvForm *form, guint node)
         return measured;
     }
 
-  prediction = pv_study_get_prediction (form->picture->study);
+  prediction = form->picture->times;
   if (!prediction || prediction->workload->tasks[node] == PV_NONE)
     return NULL;
   return pv_prediction_describe_node (prediction, node);

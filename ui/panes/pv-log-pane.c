@@ -7,6 +7,8 @@
 
 #define CHARACTERS_BESIDE_NAME 110
 #define MAX_CHARACTERS 400
+#define MAX_ROWS_AT_ONCE 10000
+#define LONG_LOG_DELAY_MS 60
 
 struct _PvLogPane
 {
@@ -208,6 +210,26 @@ resize_cb (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* GTK takes a frame's time to count 50,000 rows, so the canvas goes first. */
+static void
+schedule_resize (PvLogPane *self)
+{
+  gboolean is_long = self->shown->len > MAX_ROWS_AT_ONCE;
+
+  g_clear_handle_id (&self->resize_source, g_source_remove);
+  if (!is_long)
+    self->resize_source = g_idle_add (resize_cb, self);
+  else if (pv_graph_view_get_picture (self->graph_view))
+    self->resize_source = g_timeout_add (LONG_LOG_DELAY_MS, resize_cb, self);
+}
+
+static void
+picture_changed_cb (PvLogPane *self)
+{
+  if (self->shown->len > MAX_ROWS_AT_ONCE)
+    schedule_resize (self);
+}
+
 static void
 log_reset_cb (PvLogPane *self)
 {
@@ -218,10 +240,8 @@ log_reset_cb (PvLogPane *self)
   gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (self->view));
   find_new_lines (self);
 
-  /* GTK takes a frame's time to count 50,000 rows, so the canvas goes first. */
   gtk_widget_queue_draw (GTK_WIDGET (self->view));
-  if (!self->resize_source)
-    self->resize_source = g_idle_add (resize_cb, self);
+  schedule_resize (self);
 }
 
 static void
@@ -301,6 +321,7 @@ pv_log_pane_attach (PvLogPane *self, PvRunner *runner, PvGraphView *graph_view)
   self->runner = g_object_ref (runner);
   self->graph_view = g_object_ref (graph_view);
   pv_listen (pv_graph_view_get_workspace (graph_view), "opened", forget_rows, self);
+  pv_listen (graph_view, "picture-changed", picture_changed_cb, self);
   pv_listen (runner, "log-reset", log_reset_cb, self);
   pv_listen (runner, "log-grown", log_grown_cb, self);
 }

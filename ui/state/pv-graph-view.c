@@ -39,7 +39,8 @@ show_layout (PvGraphView *self, PvLayout *layout)
   PvStudy *study = pv_workspace_get_study (self->workspace);
   PvOverlay overlay = self->overlay;
 
-  if (old && old->study->typing == study->typing && pv_study_is_slow_to_predict (study))
+  overlay.is_unpredicted = pv_study_is_slow_to_predict (study);
+  if (overlay.is_unpredicted && old && old->study->typing == study->typing)
     overlay.stand_in = old->times;
   self->picture = pv_picture_new (layout, study, &overlay);
   pv_graph_view_renew_selection (self);
@@ -53,6 +54,40 @@ pv_graph_view_repaint (PvGraphView *self)
 {
   if (self->picture && !self->laying_out)
     show_layout (self, self->picture->layout);
+}
+
+static gboolean
+predict_in_thread (gpointer study, PvProgressSink *progress, GError **error)
+{
+  if (!g_cancellable_is_cancelled (progress->cancellable))
+    pv_study_get_prediction (study);
+  return TRUE;
+}
+
+static void
+predicted_cb (gpointer graph_view, gpointer study, const GError *error)
+{
+  PvGraphView *self = graph_view;
+
+  self->predicting = NULL;
+  if (self->picture && self->picture->times != pv_study_get_prediction (study))
+    pv_graph_view_repaint (self);
+  pv_graph_view_emit (self, PV_GRAPH_VIEW_PREDICTED);
+}
+
+/* New colours should not wait for the times of a large graph, nor its first picture share the cores with
+ * them. */
+static void
+predict_in_background (PvGraphView *self)
+{
+  static const PvJobKind kind = { .work = predict_in_thread,
+                                  .done = predicted_cb,
+                                  .free_data = (GDestroyNotify) pv_study_unref };
+  PvStudy *study = pv_workspace_get_study (self->workspace);
+
+  pv_job_abandon (&self->predicting);
+  if (self->picture && pv_study_is_slow_to_predict (study))
+    self->predicting = pv_job_start (&kind, self, pv_study_ref (study));
 }
 
 static void
@@ -114,6 +149,8 @@ laid_out_cb (gpointer graph_view, gpointer data, const GError *error)
   self->is_flat = job->view.is_flat;
   self->is_folded = job->view.is_folded;
   show_layout (self, layout);
+  if (!self->predicting)
+    predict_in_background (self);
 }
 
 static guint8 *
@@ -189,39 +226,6 @@ workspace_opened_cb (PvGraphView *self)
 }
 
 /* A change of placement repaints, and moves no node unless the filter goes by devices. */
-static gboolean
-predict_in_thread (gpointer study, PvProgressSink *progress, GError **error)
-{
-  if (!g_cancellable_is_cancelled (progress->cancellable))
-    pv_study_get_prediction (study);
-  return TRUE;
-}
-
-static void
-predicted_cb (gpointer graph_view, gpointer study, const GError *error)
-{
-  PvGraphView *self = graph_view;
-
-  self->predicting = NULL;
-  if (self->picture && self->picture->times != pv_study_get_prediction (study))
-    pv_graph_view_repaint (self);
-  pv_graph_view_emit (self, PV_GRAPH_VIEW_PREDICTED);
-}
-
-/* New colours should not wait for the times of a large graph. */
-static void
-predict_in_background (PvGraphView *self)
-{
-  static const PvJobKind kind = { .work = predict_in_thread,
-                                  .done = predicted_cb,
-                                  .free_data = (GDestroyNotify) pv_study_unref };
-  PvStudy *study = pv_workspace_get_study (self->workspace);
-
-  pv_job_abandon (&self->predicting);
-  if (pv_study_is_slow_to_predict (study))
-    self->predicting = pv_job_start (&kind, self, pv_study_ref (study));
-}
-
 static void
 workspace_changed_cb (PvGraphView *self)
 {

@@ -34,6 +34,13 @@ pv_tf_adjust_requests (const char **requests, const PvDocument *document, const 
     pv_requests_spread_variables (requests, typing, document->graph, n_tasks);
 }
 
+/* NULL if @study has yet to be placed. */
+static const PvPlacement *
+get_earlier (const PvStudy *study)
+{
+  return study->placement ? pv_placement_get_original (study->placement) : NULL;
+}
+
 static PvFunctionCall
 describe_call (const PvStudy *study, const PvDocument *document)
 {
@@ -43,6 +50,7 @@ describe_call (const PvStudy *study, const PvDocument *document)
     .soft = is_soft (document),
     .pins = document->pins,
     .step = study->step,
+    .earlier = get_earlier (study),
     .wraps_functions = pv_graph_wraps_functions (document->graph),
   };
 }
@@ -54,7 +62,7 @@ pv_tf_place (const PvStudy *study, const PvDocument *document)
 
   if (!pv_tf_is_called_as_function (document))
     return pv_place (study->typing, pv_document_dup_requests (document, study->typing, document->pins),
-                     document->machine, is_soft (document), NULL);
+                     document->machine, is_soft (document), NULL, get_earlier (study));
 
   call = describe_call (study, document);
   return pv_place_function (&call, pv_document_dup_own_requests (document, study->typing, document->pins));

@@ -61,6 +61,7 @@ static const PvFramework tensorflow = {
     .adjust_requests = pv_tf_adjust_requests,
     .needs_file_shapes = pv_tf_is_called_as_function,
     .place = pv_tf_place,
+.places_without_shapes = TRUE,
     .is_placed_by = pv_tf_is_placed_by,
     .optimise = pv_tf_optimise,
     .find_loops = pv_tf_find_loops,

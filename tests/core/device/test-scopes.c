@@ -145,7 +145,7 @@ test_variables_stay_on_their_servers (void)
 
   for (guint node = 0; node < kept->graph->n_nodes; node++)
     is_covered[node] = g_str_has_prefix (kept->graph->nodes[node]->name, "l/") != FALSE;
-  facts = pv_scope_facts_new (kept, is_covered, FALSE);
+  facts = pv_scope_facts_new (kept, pv_study_get_prediction (kept), is_covered, FALSE);
 
   g_assert_cmpstr (pv_test_device (kept, "l/w"), ==, "ps CPU:0");
   g_assert_cmpstr (pv_test_device (kept, "l/y"), ==, "worker CPU:0");

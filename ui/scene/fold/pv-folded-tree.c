@@ -1,5 +1,6 @@
 #include "ui/scene/fold/pv-folded-tree.h"
 
+#include "core/base/pv-parallel.h"
 #include "ui/scene/fold/pv-folds.h"
 
 /* A network has stages, and those have blocks. */
@@ -15,11 +16,41 @@ commit_and_go_on (PvRegrouping *self)
   *self = pv_regrouping_begin (self->tree, self->layers);
 }
 
+/* The two things that folding starts from. */
+typedef struct
+{
+  const PvStudy *study;
+  const guint8 *is_hidden;
+  PvTree *tree;
+} Start;
+
+static gpointer
+find_scopes (gpointer data)
+{
+  Start *start = data;
+
+  start->tree = pv_tree_new_bare (start->study->typing, start->is_hidden);
+  return NULL;
+}
+
+static gpointer
+find_layers (gpointer data)
+{
+  const Start *start = data;
+
+  return (gpointer) pv_study_get_layers (start->study);
+}
+
 PvTree *
 pv_tree_new_folded (const PvStudy *study, const guint8 *is_hidden)
 {
-  PvTree *tree = pv_tree_new_bare (study->typing, is_hidden);
-  PvRegrouping regrouping = pv_regrouping_begin (tree, pv_study_get_layers (study));
+  Start start = { .study = study, .is_hidden = is_hidden };
+  PvRegrouping regrouping;
+  PvTree *tree;
+
+  pv_parallel_run_both (study->graph->n_nodes, find_scopes, find_layers, &start);
+  tree = start.tree;
+  regrouping = pv_regrouping_begin (tree, pv_study_get_layers (study));
 
   tree->is_folded = TRUE;
   pv_fold_chips (&regrouping, study);
@@ -40,7 +71,7 @@ pv_tree_new_folded (const PvStudy *study, const guint8 *is_hidden)
 
   pv_tree_lift_edges (tree);
   pv_tree_group_crowds (tree, NULL);
-  return tree;
+  return pv_tree_finish (tree);
 }
 
 PvTree *

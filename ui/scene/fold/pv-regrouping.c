@@ -21,7 +21,7 @@ pv_regrouping_begin (PvTree *tree, const PvLayerMap *layers)
   PvRegrouping self = {
     .tree = tree,
     .layers = layers,
-    .items = g_array_sized_new (FALSE, FALSE, sizeof (PvItem), tree->n_items),
+    .items = pv_tree_get_spare_items (tree),
     .dissolved = g_byte_array_new_take (g_malloc0 (tree->n_items), tree->n_items),
   };
 
@@ -165,13 +165,13 @@ void
 pv_regrouping_commit (PvRegrouping *self)
 {
   g_autofree Draft *drafts = g_new0 (Draft, self->items->len);
-  GArray *items = g_array_sized_new (FALSE, FALSE, sizeof (PvItem), self->items->len);
+  GArray *items = g_array_set_size (self->tree->store, 0);
 
   link_children (self, drafts);
   measure (self, drafts, PV_ROOT);
   add_items (self, drafts, PV_ROOT, PV_NONE, items);
   pv_tree_take_items (self->tree, items);
 
-  g_clear_pointer (&self->items, g_array_unref);
+  self->items = NULL;
   g_clear_pointer (&self->dissolved, g_byte_array_unref);
 }

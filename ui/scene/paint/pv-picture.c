@@ -333,9 +333,10 @@ dup_lit_flags (const PvPicture *self)
 }
 
 static PvPrediction *
-dup_times (const PvStudy *study, PvPrediction *stand_in)
+dup_times (const PvStudy *study, const PvOverlay *overlay)
 {
-  PvPrediction *times = stand_in ? stand_in : (PvPrediction *) pv_study_get_prediction (study);
+  PvPrediction *times =
+      overlay->is_unpredicted ? overlay->stand_in : (PvPrediction *) pv_study_get_prediction (study);
 
   return times ? pv_prediction_ref (times) : NULL;
 }
@@ -358,7 +359,8 @@ pv_picture_new (PvLayout *layout, PvStudy *study, const PvOverlay *overlay)
   if (self->overlay.difference)
     pv_difference_ref (self->overlay.difference);
 
-  self->times = dup_times (study, self->overlay.stand_in);
+  self->times = dup_times (study, &self->overlay);
+  self->overlay.is_unpredicted = FALSE;
   self->overlay.stand_in = NULL;
 
   pv_shading_init (&self->shading, study, self->overlay.colour_by, self->overlay.timeline);

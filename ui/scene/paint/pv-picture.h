@@ -24,9 +24,9 @@ typedef struct
   PvHighlight highlight;
   gboolean has_picked; /* the nodes of one shade, from the legend */
   guint picked;
-  PvCopyName copy;        /* the selected one, beside which all else fades */
-  PvPrediction *stand_in; /* of the same graph; its times serve while the study's own are being worked out. It
-                             may be NULL. */
+  PvCopyName copy;         /* the selected one, beside which all else fades */
+  gboolean is_unpredicted; /* the study's times are being worked out, and are not to be waited for */
+  PvPrediction *stand_in;  /* of the same graph, to serve meanwhile; or NULL. It is only borrowed. */
 } PvOverlay;
 
 /* The distinct copies that something stands for. */

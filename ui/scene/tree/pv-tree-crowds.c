@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "core/base/pv-hash.h"
 #include "ui/scene/tree/pv-tree-private.h"
 
 #define MAX_CHILDREN 64
@@ -137,7 +138,7 @@ static char *
 dup_label (const PvTree *tree, const Band *band)
 {
   const PvItem *first = find_end (tree, band, FALSE), *last = find_end (tree, band, TRUE);
-  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) counts = g_hash_table_new (pv_hash_name, g_str_equal);
   const char *op = "";
   guint n_nodes = 0;
 
@@ -171,7 +172,7 @@ make_group (PvTree *tree, const Band *band, guint parent)
 static GArray *
 insert_bands (PvTree *tree, Band *const *band_of_item)
 {
-  GArray *items = g_array_sized_new (FALSE, FALSE, sizeof (PvItem), tree->n_items);
+  GArray *items = pv_tree_get_spare_items (tree);
   g_autofree guint *renumbered = g_new0 (guint, tree->n_items);
 
   for (guint i = 0; i < tree->n_items; i++)

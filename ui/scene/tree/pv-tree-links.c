@@ -149,7 +149,8 @@ list_links_by_group (PvTree *self)
 {
   for (guint i = 0; i < self->n_items; i++)
     {
-      self->items[i].links = pv_arena_new0 (self->lists, guint, self->items[i].n_links);
+      if (self->items[i].n_links > 0)
+        self->items[i].links = pv_arena_new0 (self->lists, guint, self->items[i].n_links);
       self->items[i].n_links = 0;
     }
   for (guint i = 0; i < self->n_links; i++)

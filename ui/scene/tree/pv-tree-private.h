@@ -9,7 +9,14 @@
 /* Of the chips of one node. */
 #define PV_MAX_ROWS 6
 
-/* Takes an array of PvItem that know their names and their parents, and fills in all but the links. */
+/* Borrows an empty array of PvItem. A tree uses two in turn, since fresh memory is slow to get. */
+GArray *pv_tree_get_spare_items (PvTree *self);
+
+/* Lets go of that array, and returns @self. */
+PvTree *pv_tree_finish (PvTree *self);
+
+/* Makes @items, either of its two arrays, those of the tree. They know their names and their parents, and
+ * this fills in all but the links. */
 void pv_tree_take_items (PvTree *self, GArray *items);
 
 /* A new tree of the name scopes alone, with neither chips nor links. */

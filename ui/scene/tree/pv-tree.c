@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/pv-hash.h"
 #include "core/base/pv-name.h"
 #include "core/base/pv-text.h"
 #include "core/report/pv-filter.h"
@@ -83,7 +84,7 @@ find_hosts (const PvTyping *typing, const guint8 *is_hidden, gboolean has_chips)
 static Scope *
 get_scope (Builder *self, const char *name, gsize length)
 {
-  const char *slash = g_strrstr_len (name, (gssize) length, "/");
+  const char *slash;
   Scope *scope;
 
   if (length == 0)
@@ -93,6 +94,7 @@ get_scope (Builder *self, const char *name, gsize length)
   if (scope)
     return scope;
 
+  slash = g_strrstr_len (name, (gssize) length, "/");
   scope = pv_arena_new0 (self->tree->arena, Scope, 1);
   *scope = (Scope){ .name = pv_arena_strndup (self->tree->arena, name, length),
                     .parent = get_scope (self, name, slash ? (gsize) (slash - name) : 0),
@@ -203,7 +205,8 @@ list_children (PvTree *self)
         self->item_of_node[item->node] = i;
     }
   for (guint i = 0; i < self->n_items; i++)
-    self->items[i].children = pv_arena_new0 (self->lists, guint, self->items[i].n_children);
+    if (self->items[i].n_children > 0)
+      self->items[i].children = pv_arena_new0 (self->lists, guint, self->items[i].n_children);
   for (guint i = self->n_items - 1; i > PV_ROOT; i--)
     {
       PvItem *item = &self->items[i];
@@ -216,15 +219,37 @@ list_children (PvTree *self)
     }
 }
 
+GArray *
+pv_tree_get_spare_items (PvTree *self)
+{
+  if (!self->spare)
+    self->spare =
+        g_array_sized_new (FALSE, FALSE, sizeof (PvItem), MAX (self->n_items, self->typing->graph->n_nodes));
+  return g_array_set_size (self->spare, 0);
+}
+
 void
 pv_tree_take_items (PvTree *self, GArray *items)
 {
+  if (items == self->spare)
+    {
+      self->spare = self->store;
+      self->store = items;
+    }
+
   g_clear_pointer (&self->lists, pv_arena_unref);
   self->lists = pv_arena_new (NULL);
   self->n_items = items->len;
-  self->items = pv_arena_keep (self->lists, g_array_free (items, FALSE), g_free);
+  self->items = &g_array_index (items, PvItem, 0);
   g_hash_table_remove_all (self->groups);
   list_children (self);
+}
+
+PvTree *
+pv_tree_finish (PvTree *self)
+{
+  g_clear_pointer (&self->spare, g_array_unref);
+  return self;
 }
 
 PvItem
@@ -287,16 +312,16 @@ add_helpers (const PvGraph *graph, const guint8 *is_hidden)
 static PvTree *
 build (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolean has_chips)
 {
-  g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) scopes = g_hash_table_new (pv_hash_name, g_str_equal);
   g_autoptr (GString) prefix = g_string_new (NULL);
   g_autofree guint8 *is_left_out = add_helpers (typing->graph, is_hidden);
   g_autofree guint *hosts = find_hosts (typing, is_left_out, has_chips);
-  GArray *items = g_array_new (FALSE, FALSE, sizeof (PvItem));
+
   PvTree *self = g_atomic_rc_box_new0 (PvTree);
   Builder builder = {
     .tree = self,
     .graph = typing->graph,
-    .items = items,
+
     .scopes = scopes,
     .positions = positions,
     .is_hidden = is_left_out,
@@ -307,11 +332,12 @@ build (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, gboolea
 
   self->typing = pv_typing_ref (typing);
   self->arena = pv_arena_new (NULL);
-  self->groups = g_hash_table_new (g_str_hash, g_str_equal);
+  self->groups = g_hash_table_new (pv_hash_name, g_str_equal);
   self->item_of_node = pv_arena_new0 (self->arena, guint, typing->graph->n_nodes);
-  g_array_append_val (items, root);
+  builder.items = pv_tree_get_spare_items (self);
+  g_array_append_val (builder.items, root);
   add_items (&builder, hosts);
-  pv_tree_take_items (self, items);
+  pv_tree_take_items (self, builder.items);
   return self;
 }
 
@@ -329,7 +355,7 @@ pv_tree_new (PvTyping *typing, GHashTable *positions, const guint8 *is_hidden, g
   pv_tree_lift_edges (self);
   if (!is_flat && self->items[PV_ROOT].n_nodes > MAX_NODES_PLAIN)
     pv_tree_group_crowds (self, positions);
-  return self;
+  return pv_tree_finish (self);
 }
 
 PvTree *
@@ -344,6 +370,7 @@ clear (gpointer data)
   PvTree *self = data;
 
   g_hash_table_unref (self->groups);
+  g_array_unref (self->store);
   pv_arena_unref (self->lists);
   pv_arena_unref (self->arena);
   pv_typing_unref (self->typing);

@@ -1,6 +1,8 @@
 /* The graph as a tree of name scopes, with each edge lifted to the lowest group that holds both its ends. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "core/document/pv-document.h"
 
 #define PV_ROOT 0u
@@ -33,9 +35,9 @@ typedef struct
   gboolean is_set_aside; /* one end is a hub, whose edges would ruin the picture */
 } PvLink;
 
+/* There is one for each node, and building a tree copies them several times, so the flags are small. */
 typedef struct
 {
-  PvItemKind kind;
   const char *name;
   const char *label; /* the end of the name, after its parent's */
   guint node;        /* PV_NONE for a group */
@@ -49,13 +51,14 @@ typedef struct
   guint n_listed; /* those of them that counts for people include */
   guint *links;   /* between its children */
   guint n_links;
-  gboolean reads_outside; /* data comes to it from outside its parent */
-  gboolean feeds_outside;
-  gboolean is_source_hub;   /* a hub that reads from none of its siblings */
-  gboolean is_automatic;    /* a group that is no name scope, but a part of one that has too many children */
-  gboolean is_auto_grouped; /* an automatic group, or the scope of some; it cannot be arranged by hand */
-  gboolean is_silent; /* a chip that has no row of its own: the read of a weight, or the tail of a call */
-  PvFold fold;
+  PvItemKind kind : 8;
+  PvFold fold : 8;
+  bool reads_outside; /* data comes to it from outside its parent */
+  bool feeds_outside;
+  bool is_source_hub;   /* a hub that reads from none of its siblings */
+  bool is_automatic;    /* a group that is no name scope, but a part of one that has too many children */
+  bool is_auto_grouped; /* an automatic group, or the scope of some; it cannot be arranged by hand */
+  bool is_silent;       /* a chip that has no row of its own: the read of a weight, or the tail of a call */
 } PvItem;
 
 /* Immutable. It stays the same when devices change. A parent comes before its children. */
@@ -72,6 +75,8 @@ typedef struct
   gboolean is_folded;
 
   /*< private >*/
+  GArray *store; /* of the items */
+  GArray *spare; /* for the next version of them, while the tree is being built */
   PvArena *arena;
   PvArena *lists; /* what changes when a level of automatic groups is added */
 } PvTree;

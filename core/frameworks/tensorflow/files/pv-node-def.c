@@ -29,6 +29,7 @@ struct PvNodeReader
   /* Later stages sweep through the nodes or their names, which is much quicker if those lie side by side. */
   PvArena *of_nodes;
   PvArena *of_names;
+  PvArena *of_input_names;
   Shared shared;
   const char *no_device;
 };
@@ -79,7 +80,7 @@ read_input (PvNodeReader *self, PvWire text)
   PvInput input = { .port =
                         pv_input_split ((const char *) text.at, pv_wire_get_size (text), &name, &length) };
 
-  input.node = pv_arena_strndup (self->arena, name, length);
+  input.node = pv_arena_strndup (self->of_input_names, name, length);
   g_array_append_val (input.port == PV_CONTROL ? self->control_inputs : self->inputs, input);
 }
 
@@ -210,12 +211,6 @@ pv_node_reader_read (PvNodeReader *self, const PvWireField *node_def, GError **e
   return read_node (self, node_def, node, error) ? node : NULL;
 }
 
-static PvArena *
-add_arena (PvArena *owner)
-{
-  return pv_arena_keep (owner, pv_arena_new (NULL), (GDestroyNotify) pv_arena_unref);
-}
-
 PvNodeReader *
 pv_node_reader_new (const PvProto *proto, PvArena *arena)
 {
@@ -227,10 +222,17 @@ pv_node_reader_new (const PvProto *proto, PvArena *arena)
   self->control_inputs = g_array_new (FALSE, FALSE, sizeof (PvInput));
   self->attrs = g_array_new (FALSE, FALSE, sizeof (PvAttr));
   self->extras = g_string_new (NULL);
-  self->of_nodes = add_arena (arena);
-  self->of_names = add_arena (arena);
+  self->of_nodes = pv_arena_add_annex (arena);
+  self->of_names = pv_arena_add_annex (arena);
+  self->of_input_names = arena;
   self->no_device = g_intern_static_string ("");
   return self;
+}
+
+void
+pv_node_reader_keep_input_names_in (PvNodeReader *self, PvArena *arena)
+{
+  self->of_input_names = arena;
 }
 
 void

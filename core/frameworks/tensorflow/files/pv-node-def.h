@@ -13,3 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvNodeReader, pv_node_reader_free)
 
 /* Decodes one NodeDef. The node lives in the reader's arena. */
 PvNode *pv_node_reader_read (PvNodeReader *self, const PvWireField *node_def, GError **error);
+
+/* Has the names that inputs give put into an @arena of their own, which the caller may let go of sooner. */
+void pv_node_reader_keep_input_names_in (PvNodeReader *self, PvArena *arena);

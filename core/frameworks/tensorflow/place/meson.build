@@ -10,6 +10,7 @@ core_sources += files(
   'pv-host-data.c',
   'pv-missing-kernel.c',
   'pv-placer-errors.c',
+  'pv-placer-reach.c',
   'pv-placer.c',
   'pv-reason.c',
   'pv-replica-setter.c',

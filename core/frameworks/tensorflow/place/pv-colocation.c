@@ -159,8 +159,8 @@ join (PvPlacer *self, guint x, guint y, PvTieKind kind)
   return TRUE;
 }
 
-static PvTieKind
-classify_edge (const PvTyping *typing, const PvEdge *edge)
+PvTieKind
+pv_placer_classify_edge (const PvTyping *typing, const PvEdge *edge)
 {
   const PvSlot *input;
 
@@ -219,11 +219,13 @@ pv_placer_form_groups (PvPlacer *self)
   for (guint i = 0; i < self->graph->n_edges; i++)
     {
       const PvEdge *edge = pv_graph_get_edge_in_turn (self->graph, i);
-      PvTieKind kind = classify_edge (self->typing, edge);
+      PvTieKind kind =
+          pv_placer_reaches (self, edge->to) ? pv_placer_classify_edge (self->typing, edge) : PV_TIE_NONE;
 
       if (kind != PV_TIE_NONE && !follow_argument (self, edge->from, edge->to, kind))
         tie_edge (self, edge, kind);
     }
   for (guint i = 0; i < self->typing->colocations->len; i++)
-    colocate (self, g_array_index (self->typing->colocations, PvColocation, i));
+    if (pv_placer_reaches (self, g_array_index (self->typing->colocations, PvColocation, i).node))
+      colocate (self, g_array_index (self->typing->colocations, PvColocation, i));
 }

@@ -254,5 +254,5 @@ pv_place_function (const PvFunctionCall *call, const char **own_requests)
     }
   find_outside (call, invocation->is_outside);
   return pv_place (call->typing, inherit_requests (call, invocation, own_requests), call->machine, call->soft,
-                   invocation);
+                   invocation, call->earlier);
 }

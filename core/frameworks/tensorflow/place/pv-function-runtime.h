@@ -11,7 +11,8 @@ typedef struct
   gboolean soft;
   const PvPins *pins;
   const PvStep *step;
-  gboolean wraps_functions; /* as pv_graph_wraps_functions() says of the graph before it was expanded */
+  gboolean wraps_functions;   /* as pv_graph_wraps_functions() says of the graph before it was expanded */
+  const PvPlacement *earlier; /* to start from; or NULL */
 } PvFunctionCall;
 
 /* Any thread. A new placement of the call's graph. Takes @own_requests, which are by node, and as

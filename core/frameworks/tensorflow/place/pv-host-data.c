@@ -102,11 +102,15 @@ pv_placer_confine_host_data (PvPlacer *self)
     {
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
       guint placed = pv_graph_get_placed_node (self->graph, node);
-      PvMember *group = pv_placer_get_group (self, placed);
+      PvMember *group;
 
       /* Of a compiled body, only the helpers that take its inputs count. */
       if (placed != node && !pv_graph_is_helper (self->graph, node))
         continue;
+      if (!pv_placer_reaches (self, node))
+        continue;
+
+      group = pv_placer_get_group (self, placed);
       if (group->argument != PV_NONE && pv_invocation_leaves_out (self->result->invocation, node))
         continue;
       if ((group->support.types & cpu) && group->support.types != cpu

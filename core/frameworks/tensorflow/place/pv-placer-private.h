@@ -38,8 +38,10 @@ typedef struct
   const PvTyping *typing;
   const PvGraph *graph;
   const PvMachine *machine;
-  PvMember *members;
-  guint cpu_types; /* the machine's, as bits */
+  PvMember *members;          /* filled in for the nodes that are reached */
+  const PvPlacement *earlier; /* which has the others */
+  const guint8 *is_reached;   /* by node; NULL if all are */
+  guint cpu_types;            /* the machine's, as bits */
   guint gpu_types;
 } PvPlacer;
 
@@ -51,6 +53,20 @@ typedef struct
   guint first_candidate;
   guint followed;
 } PvDecision;
+
+static inline gboolean
+pv_placer_reaches (const PvPlacer *self, guint node)
+{
+  return !self->is_reached || self->is_reached[node];
+}
+
+/* pv-placer-reach.c: a new array of flags for the nodes that may be placed otherwise, or for another cause,
+ * in
+ * @later than in @earlier, which may be NULL. NULL if that may be any. @later has no devices yet. */
+guint8 *pv_placer_find_reach (const PvPlacement *earlier, const PvPlacement *later);
+
+/* pv-colocation.c: why @edge puts its ends on one device, if it does. */
+PvTieKind pv_placer_classify_edge (const PvTyping *typing, const PvEdge *edge);
 
 /* pv-colocation.c: joins the nodes that have to share a device. */
 void pv_placer_form_groups (PvPlacer *self);

@@ -98,7 +98,11 @@ start_members (PvPlacer *self)
     {
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
       PvMember *member = &self->members[node];
-      const PvSlot *output = get_output_of_source (self, node);
+      const PvSlot *output;
+
+      self->result->devices[node] = PV_NONE;
+      if (!pv_placer_reaches (self, node))
+        continue;
 
       if (parsed != self->result->requests[node])
         {
@@ -112,7 +116,7 @@ start_members (PvPlacer *self)
                             .error = PV_NONE,
                             .rival = PV_NONE,
                             .host_bound = PV_NONE };
-      self->result->causes[node].dropped = self->result->devices[node] = PV_NONE;
+      self->result->causes[node].dropped = PV_NONE;
       if (pv_graph_is_in_compiled_body (self->graph, node))
         continue;
       if (is_argument (self, node))
@@ -124,6 +128,7 @@ start_members (PvPlacer *self)
       member->request = member->own_request = request;
       member->support = member->own_support = find_support (self, node, &request);
       member->asker = request.set ? node : PV_NONE;
+      output = get_output_of_source (self, node);
       if (output && (output->is_ref || output->dtype == PV_DTYPE_RESOURCE))
         member->anchor = request;
 
@@ -243,16 +248,32 @@ place_group (PvPlacer *self, PvMember *group, guint node)
   pv_placer_record_causes (self, &decision);
 }
 
+/* In its own turn, since a follower must not see a device that its leader has yet to get. */
+static void
+keep_node (PvPlacer *self, guint node)
+{
+  self->result->devices[node] = self->earlier->devices[node];
+  self->result->groups[node] = self->earlier->groups[node];
+  self->result->causes[node] = self->earlier->causes[node];
+}
+
 static void
 place_nodes (PvPlacer *self, gboolean generators)
 {
   for (guint turn = 0; turn < self->graph->n_nodes; turn++)
     {
       guint node = pv_graph_get_node_in_turn (self->graph, turn);
-      PvMember *group = pv_placer_get_group (self, node);
+      PvMember *group;
 
       if (is_generator (self, node) != generators || pv_graph_is_in_compiled_body (self->graph, node))
         continue;
+      if (!pv_placer_reaches (self, node))
+        {
+          keep_node (self, node);
+          continue;
+        }
+
+      group = pv_placer_get_group (self, node);
       if (group->device == PV_NONE && group->error == PV_NONE)
         place_group (self, group, node);
 
@@ -289,16 +310,18 @@ place_compiled_bodies (PvPlacer *self)
 
 PvPlacement *
 pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft,
-          PvInvocation *invocation)
+          PvInvocation *invocation, const PvPlacement *earlier)
 {
   guint n_slots = typing->graph->n_nodes + 1;
   g_autoptr (PvArena) scratch = pv_arena_new (NULL);
+  g_autofree guint8 *is_reached = NULL;
   PvArena *arena = pv_arena_new (NULL);
   PvPlacement *result = g_atomic_rc_box_new0 (PvPlacement);
   PvPlacer self = { .result = result,
                     .typing = typing,
                     .graph = typing->graph,
                     .machine = machine,
+                    .earlier = earlier,
                     .members = pv_arena_new0 (scratch, PvMember, n_slots) };
 
   *result = (PvPlacement){
@@ -319,6 +342,7 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
       self.cpu_types |= (guint) g_str_equal (machine->types[type], "CPU") << type;
       self.gpu_types |= (guint) pv_device_type_is_gpu (machine->types[type]) << type;
     }
+  self.is_reached = is_reached = pv_placer_find_reach (earlier, result);
   start_members (&self);
   pv_placer_form_groups (&self);
   pv_placer_confine_host_data (&self);

@@ -51,6 +51,7 @@ struct PvCause
 };
 
 /* Any thread. A new placement. Takes @requests, an array of interned device strings by node, and @invocation,
- * which may be NULL. Always has a result: a group with an error stays unplaced, and the rest goes on. */
+ * which may be NULL. Always has a result: a group with an error stays unplaced, and the rest goes on. What no
+ * change can reach is taken from an @earlier result of the placer, which may be NULL. */
 PvPlacement *pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean soft,
-                       PvInvocation *invocation);
+                       PvInvocation *invocation, const PvPlacement *earlier);

@@ -119,6 +119,51 @@ test_any_damaged_byte_is_survived (void)
     }
 }
 
+/* Long enough to be read by several threads. */
+#define CHAIN_LENGTH 20000
+
+/* A node on each line. Those from @first_nameless on have no name, at every 7000th. */
+static GString *
+write_chain (guint first_nameless)
+{
+  GString *text = g_string_new (SHAPED ("n0", "Placeholder", DIM (2), ""));
+
+  for (guint i = 1; i < CHAIN_LENGTH; i++)
+    if (i >= first_nameless && i % 7000 == 0)
+      g_string_append (text, "node { op: 'Neg' }\n");
+    else
+      g_string_append_printf (text, OP ("n%u", "Neg", "'n%u'", ""), i, i - 1);
+  return text;
+}
+
+static void
+test_large_graph (void)
+{
+  g_autoptr (GString) text = write_chain (CHAIN_LENGTH);
+  g_autoptr (PvStudy) study = pv_test_open (text->str, "CPU:0,GPU:0=planned");
+
+  g_assert_cmpuint (study->graph->n_nodes, ==, CHAIN_LENGTH);
+  for (guint node = 1; node < CHAIN_LENGTH; node++)
+    {
+      g_assert_cmpuint (pv_graph_get_input (study->graph, node, 0)->from, ==, node - 1);
+      g_assert_cmpint (study->typing->node_types[node].outputs[0].dtype, ==, PV_DTYPE_FLOAT32);
+    }
+}
+
+static void
+test_first_fault_of_large_graph (void)
+{
+  for (guint first = 7000; first < CHAIN_LENGTH; first += 7000)
+    {
+      g_autoptr (GString) text = write_chain (first);
+      g_autofree char *wanted = g_strdup_printf ("line %u: a node has no name", first + 1);
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (pv_test_try_open (text->str, (gssize) text->len, NULL, &error));
+      pv_assert_contains (error->message, wanted);
+    }
+}
+
 static void
 add_cases (const char *prefix, const struct Case *cases, guint n_cases, GTestDataFunc func)
 {
@@ -139,5 +184,7 @@ main (int argc, char **argv)
   g_test_add_func ("/graphdef/binary", test_binary);
   g_test_add_func ("/graphdef/binary-cut-short", test_binary_cut_short);
   g_test_add_func ("/graphdef/any-damaged-byte-is-survived", test_any_damaged_byte_is_survived);
+  g_test_add_func ("/graphdef/large", test_large_graph);
+  g_test_add_func ("/graphdef/first-fault-of-large", test_first_fault_of_large_graph);
   return g_test_run ();
 }
