@@ -351,3 +351,16 @@ pv_primitive_can_overwrite (const PvPrimitive *primitive, guint operand)
     return operand == 0;
   return kind == PV_PRIMITIVE_MAP;
 }
+
+/* The rest is for the host. */
+#if !defined(__CUDACC__) && !defined(__OPENCL_VERSION__)
+
+/* Whether some data would leave the chain of @primitive without a result. A link that can fail is its chain's
+ * only one. */
+static inline gboolean
+pv_primitive_chain_can_fail (const PvPrimitive *primitive)
+{
+  return primitive->n_links > 0 && pv_scalar_op_can_fail (primitive->chain[0].op, primitive->dtype);
+}
+
+#endif

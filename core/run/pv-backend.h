@@ -193,14 +193,6 @@ pv_primitive_check_types (const PvPrimitive *primitive, GError **error)
   return TRUE;
 }
 
-/* Whether some data would leave the chain of @primitive without a result. A link that can fail is its chain's
- * only one. */
-static inline gboolean
-pv_primitive_chain_can_fail (const PvPrimitive *primitive)
-{
-  return primitive->n_links > 0 && pv_scalar_op_can_fail (primitive->chain[0].op, primitive->dtype);
-}
-
 /* Fails with the message for data that left the chain of @primitive without a result, in the same words on
  * every backend. */
 static inline gboolean

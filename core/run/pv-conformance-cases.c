@@ -355,7 +355,7 @@ add_transpositions (Lister *self, const char *name, PvGemm g)
       }
 }
 
-/* Three heads of two sequences, side by side in each row, and the operands with something else beside them.
+/* Three heads of a few sequences, side by side in each row, and the operands with something else beside them.
  */
 static void
 list_heads (Lister *self)
@@ -366,6 +366,7 @@ list_heads (Lister *self)
   g.out = (PvMatrices){ .leading = g.batch * g.n, .stride = g.n, .group_stride = g.batch * g.m * g.n };
   add_epilogue (add_product (self, "heads", g), g.batch * g.n);
   g.transpose_b = TRUE;
+  g.n_groups = 5;
   add_product (self, "heads", g);
 }
 

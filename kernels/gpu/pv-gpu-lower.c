@@ -133,24 +133,49 @@ lower_conv_to_gemm (Lowering *self)
     }
 }
 
+static PvMatrices
+swap_strides (PvMatrices matrices)
+{
+  return (PvMatrices){ .offset = matrices.offset,
+                       .leading = matrices.leading,
+                       .stride = matrices.group_stride,
+                       .group_stride = matrices.stride };
+}
+
+/* The same products, in as few groups as can be. */
+static PvGemm
+regroup (const PvGemm *gemm)
+{
+  PvGemm swapped = *gemm;
+
+  if (gemm->n_groups <= gemm->batch)
+    return *gemm;
+  swapped.n_groups = gemm->batch;
+  swapped.batch = gemm->n_groups;
+  swapped.a = swap_strides (gemm->a);
+  swapped.b = swap_strides (gemm->b);
+  swapped.out = swap_strides (gemm->out);
+  return swapped;
+}
+
 /* A library takes one stride from matrix to matrix, and so one group at a time. */
 static void
 lower_gemm_to_library (Lowering *self)
 {
-  const PvPrimitive *p = self->launch->primitive;
-  gint64 size = pv_dtype_get_runnable_size (p->dtype);
-  PvGemm one = p->gemm;
+  gint64 size = pv_dtype_get_runnable_size (self->launch->primitive->dtype);
+  PvGemm all = regroup (&self->launch->primitive->gemm);
+  PvGemm one = all;
 
   one.n_groups = 1;
   one.a.offset = one.b.offset = one.out.offset = 0;
-  for (gint64 first = 0; first < p->gemm.n_groups * one.batch; first += one.batch)
+  for (gint64 first = 0; first < all.n_groups * all.batch; first += all.batch)
     {
       PvGpuCall *call = add_call (self, PV_LIBRARY_GEMM);
 
       call->args.p.gemm = one;
-      call->slots[PV_SLOT_IN].offset = (gsize) (pv_matrices_locate (p->gemm.a, one.batch, first) * size);
-      call->slots[PV_SLOT_IN + 1].offset = (gsize) (pv_matrices_locate (p->gemm.b, one.batch, first) * size);
-      call->slots[PV_SLOT_OUT].offset = (gsize) (pv_matrices_locate (p->gemm.out, one.batch, first) * size);
+      call->slots[PV_SLOT_IN].offset = (gsize) (pv_matrices_locate (all.a, all.batch, first) * size);
+      call->slots[PV_SLOT_IN + 1].offset = (gsize) (pv_matrices_locate (all.b, all.batch, first) * size);
+      call->slots[PV_SLOT_OUT].offset = (gsize) (pv_matrices_locate (all.out, all.batch, first) * size);
     }
 }
 

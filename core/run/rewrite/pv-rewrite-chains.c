@@ -2,7 +2,6 @@
 #include "core/run/rewrite/pv-rewriter.h"
 
 #include "core/program/pv-emit.h"
-#include "core/run/pv-backend.h"
 
 /* The operands of a convolution. It has the third if its chain starts with a binary link. */
 enum

@@ -132,7 +132,10 @@ is_valid (const Matrix *x)
 static gboolean
 is_valid_product (const Product *p)
 {
-  gboolean results_overlap = p->batch > 1 && p->c.stride < (long long) p->c.n_columns * p->c.leading;
+  gboolean results_follow = p->c.stride >= (long long) p->c.n_columns * p->c.leading;
+  gboolean results_interleave =
+      p->c.stride >= p->c.n_rows && (p->batch - 1) * p->c.stride + p->c.n_rows <= p->c.leading;
+  gboolean results_overlap = p->batch > 1 && !results_follow && !results_interleave;
 
   if (!is_valid (&p->a) || !is_valid (&p->b) || !is_valid (&p->c))
     return FALSE;
