@@ -126,7 +126,7 @@ pv_emit_shuffle (PvProgram *self, const PvOperand *x, const PvShape *split, cons
                  gboolean undoes)
 {
   PvOperand seen = pv_operand_reshape (x, split);
-  gint64 inverse[PV_MAX_RANK];
+  gint64 inverse[PV_MAX_RANK] = { 0 };
 
   if (!undoes)
     return pv_emit_transpose (self, &seen, order);

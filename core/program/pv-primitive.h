@@ -268,7 +268,7 @@ pv_broadcast_locate (PvBroadcast broadcast, gint64 i)
     i /= broadcast.inner;
   if (i < broadcast.length)
     return start + i;
-  return broadcast.length == 1 ? start : start + i % broadcast.length;
+  return broadcast.length <= 1 ? start : start + i % broadcast.length;
 }
 
 /* Where the matrix starts that the @product with that number has, if each group has @batch. Kernels may call

@@ -360,7 +360,7 @@ add_transpositions (Lister *self, const char *name, PvGemm g)
 static void
 list_heads (Lister *self)
 {
-  PvMatrices heads = { .offset = 3, .leading = 43, .stride = 13, .group_stride = 43 * 13 };
+  PvMatrices heads = { .offset = 3, .leading = 43, .stride = 13, .group_stride = (gint64) 43 * 13 };
   PvGemm g = { .n_groups = 2, .batch = 3, .m = 7, .n = 11, .k = 13, .a = heads, .b = heads };
 
   g.out = (PvMatrices){ .leading = g.batch * g.n, .stride = g.n, .group_stride = g.batch * g.m * g.n };

@@ -99,7 +99,10 @@ def main():
                 print(verdict, case.name, message.rpartition("\n")[2])
 
     total = verdicts.total()
-    print(f"onnx {onnx.__version__}: {verdicts['passed']} of {total} pass ({verdicts['passed'] / total:.1%});", dict(verdicts))
+    print(
+        f"onnx {onnx.__version__}: {verdicts['passed']} of {total} pass ({verdicts['passed'] / total:.1%});",
+        dict(verdicts),
+    )
     return 1 if verdicts["wrong"] or verdicts["failed"] else 0
 
 

@@ -55,7 +55,9 @@ def make_model(body, opset, inputs, weights):
     model = onnx.parser.parse_model(f"{header} test () => () {{ {body} }}")
     graph = model.graph
     for name, value in inputs.items():
-        graph.input.append(helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(value.dtype), value.shape))
+        graph.input.append(
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(value.dtype), value.shape)
+        )
     graph.initializer.extend(numpy_helper.from_array(value, name) for name, value in weights.items())
     outputs = [name for node in graph.node for name in node.output if name.startswith("y")]
     graph.output.extend(onnx.ValueInfoProto(name=name) for name in outputs)

@@ -10,7 +10,7 @@
 #define SHARES_PER_THREAD 6
 
 /* In panels. */
-#define NARROWEST_SPAN 3
+#define NARROWEST_SPAN ((gint64) 3)
 
 /* Borrows the next link if it has that @op; else NULL. */
 static const PvChainLink *

@@ -121,7 +121,7 @@ static gboolean
 pad_by_margins (const PvLowering *self, PadMode mode, const Margins *margins, GError **error)
 {
   PvShape shape = pv_lowering_arrange_shape (self, &self->context.out[0].shape);
-  gint64 corner[PV_MAX_RANK];
+  gint64 corner[PV_MAX_RANK] = { 0 };
   PvOperand x = crop (self, margins, corner);
 
   if (mode == PAD_CONSTANT)

@@ -154,7 +154,7 @@ static gboolean
 infer_resize (const PvOpContext *context, GError **error)
 {
   PvShape shape = context->in[0]->shape;
-  Axis axes[PV_MAX_RANK];
+  Axis axes[PV_MAX_RANK] = { 0 };
 
   if (shape.rank == PV_UNKNOWN)
     return TRUE;
@@ -320,7 +320,7 @@ filter (PvProgram *program, const PvOperand *x, int position, const Method *meth
 static PvOperand
 resize_axis (PvProgram *program, const PvOperand *x, int position, const Method *method, const Axis *axis)
 {
-  g_autofree double *places = g_new (double, (gsize) axis->out);
+  g_autofree double *places = g_new0 (double, (gsize) axis->out);
   gboolean is_filtered =
       method->mode == CUBIC || (method->mode == LINEAR && get_narrowing (method, axis) < 1);
 
@@ -364,7 +364,7 @@ static gboolean
 lower_resize (const PvLowering *self, GError **error)
 {
   PvOperand x = self->in[0];
-  Axis axes[PV_MAX_RANK];
+  Axis axes[PV_MAX_RANK] = { 0 };
   Method method;
 
   if (!read_axes (&self->context, axes, error) || !read_method (&self->context, &method, error))

@@ -192,7 +192,7 @@ lower_grid_sample (const PvLowering *self, GError **error)
   Sampler sampler;
   int n_corners = 1;
 
-  if (self->in[0].shape.rank != grid->rank || grid->dim[0] != self->in[0].shape.dim[0]
+  if (n_axes < 1 || self->in[0].shape.rank != grid->rank || grid->dim[0] != self->in[0].shape.dim[0]
       || grid->dim[1 + n_axes] != n_axes || n_axes > MAX_SAMPLED_AXES || pv_operand_is_empty (&self->in[0]))
     return pv_op_context_fail (&self->context, error,
                                _ ("a grid of shape %s does not suit an image of shape %s"),

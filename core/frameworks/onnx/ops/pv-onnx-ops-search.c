@@ -119,7 +119,7 @@ run_top (const PvHostCall *call, GError **error)
                               PV_SHAPE_TEXT (&lines.shape), (long long) k);
 
   lines.shape.dim[lines.axis] = k;
-  best = g_new (gint64, (gsize) pv_shape_count (&lines.shape));
+  best = g_new0 (gint64, (gsize) pv_shape_count (&lines.shape));
   for (gint64 i = 0; k > 0 && i < lines.outer * lines.inner; i++)
     {
       g_array_set_size (line, (guint) lines.length);
@@ -228,7 +228,7 @@ static gint64 *
 find_firsts (Slices *slices, GArray *firsts)
 {
   g_autoptr (GArray) order = new_positions ();
-  gint64 *first_of = g_new (gint64, (gsize) slices->lines.length);
+  gint64 *first_of = g_new0 (gint64, (gsize) slices->lines.length);
 
   for (gint64 i = 0; i < slices->lines.length; i++)
     g_array_append_val (order, i);

@@ -151,7 +151,7 @@ lower_transform (const PvLowering *self, GError **error)
   PvOperand x = self->in[0];
   int last = x.shape.rank - 1;
   PvShape shape, rows;
-  gint64 length;
+  gint64 length = 0;
   int axis;
 
   if (!read_transform (&self->context, &axis, &length, error)

@@ -342,7 +342,8 @@ pv_place (PvTyping *typing, const char **requests, PvMachine *machine, gboolean 
       self.cpu_types |= (guint) g_str_equal (machine->types[type], "CPU") << type;
       self.gpu_types |= (guint) pv_device_type_is_gpu (machine->types[type]) << type;
     }
-  self.is_reached = is_reached = pv_placer_find_reach (earlier, result);
+  is_reached = pv_placer_find_reach (earlier, result);
+  self.is_reached = is_reached;
   start_members (&self);
   pv_placer_form_groups (&self);
   pv_placer_confine_host_data (&self);
