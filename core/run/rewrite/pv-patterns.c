@@ -33,12 +33,13 @@
 #define SCALED(x, squares) \
   EITHER (QUOTIENT (x, ROOT (SPREAD (squares))), PRODUCT (INVERSE_ROOT (SPREAD (squares)), x))
 
-/* Keras and tf.nn.batch_normalization work out a factor and a shift for each element first. */
+/* Keras and tf.nn.batch_normalization work out a factor for each element first, and some versions a shift
+ * too. */
 #define FACTOR PRODUCT (INVERSE_ROOT (SPREAD (DEVIATIONS)), UNKNOWN (GAIN))
 #define SHIFT                                                               \
   EITHER (SUM (PRODUCT (UNARY (NEG, MEAN_OF_X), FACTOR), UNKNOWN (OFFSET)), \
           DIFFERENCE (UNKNOWN (OFFSET), PRODUCT (MEAN_OF_X, FACTOR)))
-#define KERAS_LAYER_NORM SUM (PRODUCT (FACTOR, X), SHIFT)
+#define KERAS_LAYER_NORM EITHER (SUM (PRODUCT (FACTOR, X), SHIFT), PRODUCT (FACTOR, CENTRED))
 
 /* Activations. */
 
