@@ -32,6 +32,7 @@ has_results (const PvPrimitive *p, PvScalarOp op, gint64 n, const T y[])
   if (IS_FLOAT || !pv_scalar_op_can_fail (op, p->dtype))
     return TRUE;
   for (gint64 i = 0; i < n; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): read_broadcast() has filled all n */
     if (!pv_scalar_has_result (op, y[i]))
       return FALSE;
   return TRUE;
