@@ -208,18 +208,18 @@ absorb_padding (const PvRewriter *self, PvInstruction *conv)
 }
 
 void
-pv_join_chain (PvRewriter *self, PvInstruction *instruction)
+pv_join_chain (PvRewriter *self, PvInstruction *launch)
 {
-  if (pv_instruction_is_launch (instruction, PV_PRIMITIVE_CONV))
+  if (pv_instruction_is_launch (launch, PV_PRIMITIVE_CONV))
     {
-      absorb_padding (self, instruction);
+      absorb_padding (self, launch);
       return;
     }
-  if (!pv_instruction_is_launch (instruction, PV_PRIMITIVE_MAP)
-      || pv_primitive_chain_can_fail (&instruction->primitive))
+  if (!pv_instruction_is_launch (launch, PV_PRIMITIVE_MAP)
+      || pv_primitive_chain_can_fail (&launch->primitive))
     return;
-  for (guint side = 0; side < instruction->n_in; side++)
-    if (extend_chain (self, instruction, side))
+  for (guint side = 0; side < launch->n_in; side++)
+    if (extend_chain (self, launch, side))
       return;
-  move_before_copy (self, instruction);
+  move_before_copy (self, launch);
 }
