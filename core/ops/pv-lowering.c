@@ -1,4 +1,5 @@
 #include "core/ops/pv-lowering.h"
+#include "core/program/pv-emit-layers.h"
 
 /* A stateful op moves its counter on by this much for each number that it draws, as TensorFlow's do. */
 #define RESERVED_FOR_EACH 256
@@ -203,4 +204,32 @@ pv_lowering_restore_order (const PvLowering *self, const PvOperand *x)
     return *x;
   *self->layout = PV_LAYOUT_AS_WRITTEN;
   return pv_emit_move_axis (self->program, x, x->shape.rank - 1, PV_CHANNEL_AXIS);
+}
+
+gboolean
+pv_lower_softplus (const PvLowering *self, GError **error)
+{
+  self->out[0] = pv_emit_softplus (self->program, &self->in[0]);
+  return TRUE;
+}
+
+gboolean
+pv_lower_softsign (const PvLowering *self, GError **error)
+{
+  self->out[0] = pv_emit_softsign (self->program, &self->in[0]);
+  return TRUE;
+}
+
+gboolean
+pv_lower_not (const PvLowering *self, GError **error)
+{
+  self->out[0] = pv_emit_by_scalar (self->program, PV_SCALAR_EQUAL, &self->in[0], 0);
+  return TRUE;
+}
+
+gboolean
+pv_lower_is_nan (const PvLowering *self, GError **error)
+{
+  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_NOT_EQUAL, &self->in[0], &self->in[0]);
+  return TRUE;
 }

@@ -6,6 +6,18 @@
 /* A lowering: the row's scalar op on each element. */
 gboolean pv_lower_unary (const PvLowering *self, GError **error);
 
+/* A lowering: log (1 + exp x) of each element. */
+gboolean pv_lower_softplus (const PvLowering *self, GError **error);
+
+/* A lowering: x / (1 + |x|) of each element. */
+gboolean pv_lower_softsign (const PvLowering *self, GError **error);
+
+/* A lowering: whether each element is 0. */
+gboolean pv_lower_not (const PvLowering *self, GError **error);
+
+/* A lowering: whether each element is a NaN. */
+gboolean pv_lower_is_nan (const PvLowering *self, GError **error);
+
 /* A lowering: each output is the input of the same index. */
 gboolean pv_lower_identity (const PvLowering *self, GError **error);
 

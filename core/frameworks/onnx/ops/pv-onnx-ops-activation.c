@@ -159,20 +159,6 @@ lower_hard_swish (const PvLowering *self, GError **error)
 }
 
 static gboolean
-lower_softplus (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_softplus (self->program, &self->in[0]);
-  return TRUE;
-}
-
-static gboolean
-lower_softsign (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_softsign (self->program, &self->in[0]);
-  return TRUE;
-}
-
-static gboolean
 lower_mish (const PvLowering *self, GError **error)
 {
   PvOperand gate = pv_emit_softplus (self->program, &self->in[0]);
@@ -302,7 +288,7 @@ const PvOp pv_onnx_activation_ops[] = {
   { .name = "Softsign",
     .infer = pv_infer_same,
     .cost = &pv_cost_division,
-    .lower = lower_softsign,
+    .lower = pv_lower_softsign,
     .dtypes = PV_FLOATS,
     .layout = PV_LAYOUT_OF_FIRST },
   { .name = "Sigmoid",
@@ -340,7 +326,7 @@ const PvOp pv_onnx_activation_ops[] = {
   { .name = "Softplus",
     .infer = pv_infer_same,
     .cost = &pv_cost_transcendental,
-    .lower = lower_softplus,
+    .lower = pv_lower_softplus,
     .dtypes = PV_FLOATS,
     .layout = PV_LAYOUT_OF_FIRST },
   { .name = "Mish",

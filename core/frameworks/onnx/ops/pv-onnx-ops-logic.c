@@ -34,20 +34,6 @@ lower_equal (const PvLowering *self, GError **error)
   return TRUE;
 }
 
-static gboolean
-lower_not (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_by_scalar (self->program, PV_SCALAR_EQUAL, &self->in[0], 0);
-  return TRUE;
-}
-
-static gboolean
-lower_is_nan (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_NOT_EQUAL, &self->in[0], &self->in[0]);
-  return TRUE;
-}
-
 /* Nothing equals a NaN. */
 static gboolean
 lower_is_infinite (const PvLowering *self, GError **error)
@@ -158,7 +144,7 @@ const PvOp pv_onnx_logic_ops[] = {
   { .name = "Not",
     .infer = pv_onnx_infer_unary,
     .cost = &pv_cost_elementwise,
-    .lower = lower_not,
+    .lower = pv_lower_not,
     .dtypes = PV_INTEGERS,
     .scalar_op = PV_SCALAR_EQUAL,
     .layout = PV_LAYOUT_OF_FIRST },
@@ -186,7 +172,7 @@ const PvOp pv_onnx_logic_ops[] = {
   { .name = "IsNaN",
     .infer = pv_infer_same,
     .cost = &pv_cost_elementwise,
-    .lower = lower_is_nan,
+    .lower = pv_lower_is_nan,
     .dtypes = PV_NUMBERS,
     .layout = PV_LAYOUT_OF_FIRST },
   { .name = "IsInf",

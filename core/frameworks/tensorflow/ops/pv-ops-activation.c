@@ -18,20 +18,6 @@ lower_leaky_relu (const PvLowering *self, GError **error)
 }
 
 static gboolean
-lower_softplus (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_softplus (self->program, &self->in[0]);
-  return TRUE;
-}
-
-static gboolean
-lower_softsign (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_softsign (self->program, &self->in[0]);
-  return TRUE;
-}
-
-static gboolean
 lower_elu (const PvLowering *self, GError **error)
 {
   self->out[0] = pv_emit_link (self->program, (PvChainLink){ .op = PV_SCALAR_ELU, .slope = 1 }, &self->in[0]);
@@ -181,7 +167,7 @@ const PvOp pv_activation_ops[] = {
   { .name = "Softplus",
     .infer = pv_infer_same,
     .cost = &pv_cost_transcendental,
-    .lower = lower_softplus,
+    .lower = pv_lower_softplus,
     .dtypes = PV_FLOATS,
     .summary = N_ ("Gives log (1 + exp x), which is a smooth Relu.") },
   { .name = "Sigmoid",
@@ -213,7 +199,7 @@ const PvOp pv_activation_ops[] = {
   { .name = "Softsign",
     .infer = pv_infer_same,
     .cost = &pv_cost_division,
-    .lower = lower_softsign,
+    .lower = pv_lower_softsign,
     .dtypes = PV_FLOATS,
     .summary = N_ ("Gives x / (1 + |x|).") },
   { .name = "ReluGrad",

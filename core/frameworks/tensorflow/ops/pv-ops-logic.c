@@ -54,20 +54,6 @@ lower_equality (const PvLowering *self, GError **error)
 }
 
 static gboolean
-lower_not (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_by_scalar (self->program, PV_SCALAR_EQUAL, &self->in[0], 0);
-  return TRUE;
-}
-
-static gboolean
-lower_is_nan (const PvLowering *self, GError **error)
-{
-  self->out[0] = pv_emit_binary (self->program, PV_SCALAR_NOT_EQUAL, &self->in[0], &self->in[0]);
-  return TRUE;
-}
-
-static gboolean
 lower_against_infinity (const PvLowering *self, GError **error)
 {
   PvOperand magnitude = pv_emit_unary (self->program, PV_SCALAR_ABS, &self->in[0]);
@@ -212,13 +198,13 @@ const PvOp pv_logic_ops[] = {
   { .name = "LogicalNot",
     .infer = pv_infer_same,
     .cost = &pv_cost_elementwise,
-    .lower = lower_not,
+    .lower = pv_lower_not,
     .dtypes = PV_NUMBERS,
     .summary = N_ ("Says where x is false.") },
   { .name = "IsNan",
     .infer = pv_infer_same,
     .cost = &pv_cost_elementwise,
-    .lower = lower_is_nan,
+    .lower = pv_lower_is_nan,
     .dtypes = PV_NUMBERS,
     .summary = N_ ("Says which elements are not a number.") },
   { .name = "IsInf",
