@@ -85,6 +85,14 @@ pv_script_add (PvScript *self, PvStatement draft, const PvSlot *types)
   return pv_script_get_statement (self, self->statements->len - 1);
 }
 
+void
+pv_script_add_fetch (PvScript *self, guint value)
+{
+  PvStatement fetch = { .kind = PV_STATEMENT_FETCH, .in = PV_ONE_VALUE (value), .fetch = self->n_fetches++ };
+
+  pv_script_add (self, fetch, NULL);
+}
+
 guint
 pv_script_get_news (PvScript *self, guint position)
 {

@@ -117,6 +117,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvScript, pv_script_free)
  */
 PvStatement *pv_script_add (PvScript *self, PvStatement draft, const PvSlot *types);
 
+/* Makes @value the next result of the step. */
+void pv_script_add_fetch (PvScript *self, guint value);
+
 /* The value that says that the statement at @position has run. */
 guint pv_script_get_news (PvScript *self, guint position);
 

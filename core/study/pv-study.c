@@ -1,6 +1,6 @@
-#include <string.h>
-
 #include "core/study/pv-study.h"
+
+#include <string.h>
 
 #include "core/base/pv-parallel.h"
 #include "core/graph/pv-sort.h"
@@ -131,7 +131,7 @@ place (gpointer data)
 }
 
 static void
-place_and_optimise (PvStudy *self, const PvStudy *earlier)
+find_step_and_place (PvStudy *self, const PvStudy *earlier)
 {
   g_autoptr (PvSizes) sizes = pv_document_dup_sizes (self->document, self->typing);
   Making making = { .study = self, .earlier = earlier, .sizes = sizes };
@@ -215,7 +215,7 @@ run_stages (PvDocument *document, PvTyping *typing, PvMeasurements *measurements
   g_mutex_init (&self->lock);
   g_mutex_init (&self->layers_lock);
 
-  place_and_optimise (self, earlier);
+  find_step_and_place (self, earlier);
   self->placement = self->optimised->placement;
   if (earlier && earlier->optimised == self->optimised)
     {

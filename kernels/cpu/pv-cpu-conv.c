@@ -1,7 +1,7 @@
 /* Convolutions of float32 on oneDNN, which also does as much of the chain as it is quick at. */
-#include <fenv.h>
-
 #include "kernels/cpu/pv-cpu-conv.h"
+
+#include <fenv.h>
 
 /* The most multiplications between two looks at whether the launch has been stopped, if the batch can be cut
  * up. */

@@ -52,7 +52,9 @@ choose (const PvOpContext *context, gint64 index, gconstpointer unused)
 {
   double condition = pv_onnx_read_broadcast (context, 0, index);
 
-  return isnan (condition) ? (double) NAN : pv_onnx_read_broadcast (context, condition != 0 ? 1 : 2, index);
+  if (isnan (condition))
+    return NAN;
+  return pv_onnx_read_broadcast (context, condition != 0 ? 1 : 2, index);
 }
 
 static gboolean

@@ -166,11 +166,7 @@ write_fetch (PvOnnxWriter *self, const PvFetch *fetch, GError **error)
   if (value == PV_NONE || !pv_dtype_is_in (pv_script_get_value (self->script, value)->dtype, PV_ANY_MOVABLE))
     return pv_node_fail (node, error, PV_ERROR_UNSUPPORTED, _ ("it has no value to fetch"));
 
-  pv_script_add (self->script,
-                 (PvStatement){ .kind = PV_STATEMENT_FETCH,
-                                .in = PV_ONE_VALUE (value),
-                                .fetch = self->script->n_fetches++ },
-                 NULL);
+  pv_script_add_fetch (self->script, value);
   return TRUE;
 }
 

@@ -273,11 +273,7 @@ write_fetch (PvWriter *self, const PvFetch *fetch, GError **error)
     return pv_node_fail (self->graph->nodes[fetch->tensor.node], error, PV_ERROR_UNSUPPORTED, "%s", fault);
 
   value = pv_writer_bring (self, *pv_writer_locate (self, fetch->tensor), fetch->tensor);
-  pv_script_add (self->script,
-                 (PvStatement){ .kind = PV_STATEMENT_FETCH,
-                                .in = PV_ONE_VALUE (value),
-                                .fetch = self->script->n_fetches++ },
-                 NULL);
+  pv_script_add_fetch (self->script, value);
   return TRUE;
 }
 
