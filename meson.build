@@ -30,6 +30,7 @@ add_project_arguments(
 )
 
 gio_dep = dependency('gio-2.0', version: '>= 2.72', include_type: 'system')
+gio_unix_dep = dependency('gio-unix-2.0', include_type: 'system')
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
 jansson_dep = dependency('jansson', version: '>= 2.11', include_type: 'system')
 openblas_dep = dependency('openblas', include_type: 'system')

@@ -26,7 +26,8 @@ cli = executable('placeviz-cli',
   kwargs: in_own_folder,
 )
 commands = {'placeviz-cli': cli}
-programs = [backends]
+worker = executable('placeviz-worker', 'placeviz-worker.c', 'pv-app-locale.c', dependencies: core_dep, kwargs: in_own_folder)
+programs = [backends, worker]
 
 if has_pictures
   programs += executable('placeviz-layout', 'placeviz-layout.c',

@@ -16,8 +16,9 @@ subdir('proto')
 subdir('report')
 subdir('run')
 subdir('study')
+subdir('worker')
 
-core_deps = [cgraph_dep, gio_dep, gmodule_dep, jansson_dep, math_dep]
+core_deps = [cgraph_dep, gio_dep, gio_unix_dep,  gmodule_dep, jansson_dep, math_dep]
 core_dep = declare_dependency(
   link_with: static_library('core', core_sources, catalogue_source, onnx_tables_source,
     include_directories: top_include,

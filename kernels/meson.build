@@ -103,7 +103,15 @@ cpu_backend = shared_module('placeviz-cpu',
 
 # The GPU kernels as plain C, to check the CPU against.
 
-gpu_sources = files('gpu/pv-gpu-lower.c', 'gpu/pv-gpu.c')
+gpu_sources = files(
+  'gpu/lower/pv-gpu-lower-chains.c',
+  'gpu/lower/pv-gpu-lower-moves.c',
+  'gpu/lower/pv-gpu-lower-products.c',
+  'gpu/lower/pv-gpu-lower-sums.c',
+  'gpu/lower/pv-gpu-lower-windows.c',
+  'gpu/lower/pv-gpu-lower.c',
+  'gpu/pv-gpu.c',
+)
 
 reference_kernels = []
 foreach suffix, args : type_args

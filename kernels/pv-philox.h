@@ -53,6 +53,16 @@ pv_philox (PvRandomState state, guint64 distance)
   return x;
 }
 
+/* The 64 bits at @index of @block, which has two such. */
+PV_INLINE guint64
+pv_philox_join_words (PvPhiloxBlock block, int index, gboolean is_high_first)
+{
+  guint64 first = block.word[index % 2 * 2];
+  guint64 second = block.word[index % 2 * 2 + 1];
+
+  return is_high_first ? first << 32 | second : second << 32 | first;
+}
+
 #if IS_FLOAT
 
 /* Keeps the logarithm finite. */
@@ -63,9 +73,7 @@ pv_philox (PvRandomState state, guint64 distance)
 PV_INLINE T
 pv_philox_get_uniform (PvPhiloxBlock block, int index, int n_bits)
 {
-  guint64 bits = sizeof (T) == sizeof (guint32)
-                     ? block.word[index]
-                     : (guint64) block.word[index & 1 ? 2 : 0] << 32 | block.word[index & 1 ? 3 : 1];
+  guint64 bits = sizeof (T) == sizeof (guint32) ? block.word[index] : pv_philox_join_words (block, index, 1);
   gint64 unit = (gint64) 1 << n_bits;
 
   return (T) ((gint64) bits & (unit - 1)) / (T) unit;
@@ -88,20 +96,33 @@ pv_draw_normal (PvPhiloxBlock block, int n_bits)
   return group;
 }
 
+/* Moves the elements down to make room. With an index that varied, a GPU could not keep them in registers. */
+PV_INLINE PvRandomGroup
+pv_append_to_group (PvRandomGroup group, T element)
+{
+  for (int i = 0; i + 1 < PV_GROUP_SIZE; i++)
+    group.element[i] = group.element[i + 1];
+  group.element[PV_GROUP_SIZE - 1] = element;
+  return group;
+}
+
 PV_INLINE PvRandomGroup
 pv_draw_truncated (PvRandomState state, gint64 index, int n_bits)
 {
   guint64 distance = (guint64) index * PV_BLOCKS_PER_TRUNCATED_GROUP;
-  PvRandomGroup group;
+  PvRandomGroup group = { { 0 } };
   int n_kept = 0;
 
   while (n_kept < PV_GROUP_SIZE)
     {
       PvRandomGroup drawn = pv_draw_normal (pv_philox (state, distance++), n_bits);
 
-      for (int i = 0; i < PV_GROUP_SIZE && n_kept < PV_GROUP_SIZE; i++)
-        if (fabs (drawn.element[i]) < PV_TRUNCATION)
-          group.element[n_kept++] = drawn.element[i];
+      for (int i = 0; i < PV_GROUP_SIZE; i++)
+        if (n_kept < PV_GROUP_SIZE && fabs (drawn.element[i]) < PV_TRUNCATION)
+          {
+            group = pv_append_to_group (group, drawn.element[i]);
+            n_kept++;
+          }
     }
   return group;
 }
@@ -133,9 +154,8 @@ pv_draw_group (PvRandom random, PvRandomState state, gint64 index)
   PvRandomGroup group;
 
   for (int i = 0; i < PV_GROUP_SIZE; i++)
-    group.element[i] = sizeof (T) == sizeof (guint32)
-                           ? (T) block.word[i]
-                           : (T) ((guint64) block.word[i & 1 ? 3 : 1] << 32 | block.word[i & 1 ? 2 : 0]);
+    group.element[i] =
+        sizeof (T) == sizeof (guint32) ? (T) block.word[i] : (T) pv_philox_join_words (block, i, 0);
   return group;
 }
 

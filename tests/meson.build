@@ -104,17 +104,36 @@ double_env = test_env + {
 
 conformance = executable('test-conformance', 'kernels/test-conformance.c', dependencies: test_dep)
 cuda_double = executable('test-cuda-double', 'kernels/test-cuda-double.c', dependencies: [test_dep, double_dep])
+fast_paths = executable('test-fast-paths', 'kernels/test-fast-paths.c', dependencies: [test_dep, double_dep])
+workers = executable('test-worker', 'core/worker/test-worker.c', dependencies: test_dep)
 on_the_double = {'suite': 'kernels', 'env': double_env, 'protocol': 'tap', 'timeout': 600}
 on_opencl = {'suite': ['kernels', 'opencl'], 'protocol': 'tap', 'timeout': 1200}
 
 test('test-conformance', launcher, args: conformance, env: real_env, priority: 2, kwargs: on_opencl)
 test('test-conformance-on-the-double', launcher, args: [conformance, 'double'], kwargs: on_the_double)
 test('test-cuda-double', launcher, args: cuda_double, kwargs: on_the_double)
+test('test-fast-paths', launcher, args: fast_paths, kwargs: on_the_double)
+test('test-worker', launcher, args: workers, kwargs: on_the_double)
 
 foreach name : ['test-onnx-runs', 'test-op-cases', 'test-random-pins']
   test(name + '-on-the-double', launcher, args: executables[name], kwargs: on_the_double)
   test(name + '-on-opencl', launcher, args: executables[name], env: opencl_env, priority: -2, kwargs: on_opencl)
 endforeach
+
+# The window's runs have to give the same answers, from the study that a worker makes again.
+foreach name : ['test-flow', 'test-models', 'test-onnx-runs']
+  test(name + '-in-a-worker', launcher,
+    args: executables[name],
+    suite: 'kernels',
+    env: test_env + {'PLACEVIZ_TEST_WORKERS': '1'},
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach
+
+if has_cuda
+  test('test-compiled-kernels', find_program('../build-aux/check_kernels.py'), args: nvcc.full_path(), suite: 'kernels', timeout: 300)
+endif
 
 if has_opencl
   test('test-opencl', launcher,

@@ -6,6 +6,7 @@
 #include "core/device/pv-machine-builder.h"
 #include "core/graph/pv-tensor-text.h"
 #include "core/run/pv-hardware.h"
+#include "core/worker/pv-worker.h"
 
 static char *home;
 
@@ -30,6 +31,8 @@ pv_test_init (int *argc, char ***argv)
     g_setenv (variables[i], home, TRUE);
   g_setenv (PV_GPU_BACKENDS_VARIABLE, home, FALSE);
   g_test_init (argc, argv, NULL);
+  if (g_getenv ("PLACEVIZ_TEST_WORKERS"))
+    pv_use_workers ();
 }
 
 static void

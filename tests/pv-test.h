@@ -53,7 +53,7 @@
 
 /* Moves the home and the XDG folders into a temporary one, which goes when the program ends. Unless the
  * environment names a folder of GPU plug-ins, there are none, so that no test depends on this computer's
- * cards. */
+ * cards. With PLACEVIZ_TEST_WORKERS, runs are done as the window has them done. */
 void pv_test_init (int *argc, char ***argv);
 
 /* Ends the program as skipped, with the reason, unless that backend, such as "opencl:0", has been found. */

@@ -7,6 +7,7 @@
 #include "core/jobs/pv-run.h"
 
 static char *trace;
+static gboolean allows_tf32;
 
 static const GOptionEntry run_entries[] = {
   {
@@ -16,6 +17,13 @@ static const GOptionEntry run_entries[] = {
       .arg_data = &trace,
       .description = N_ ("run: write the timeline, for Perfetto"),
       .arg_description = "OUT.json",
+  },
+  {
+      .long_name = "tf32",
+      .flags = G_OPTION_FLAG_IN_MAIN,
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &allows_tf32,
+      .description = N_ ("run: let CUDA cards compute float32 products in TF32"),
   },
   G_OPTION_ENTRY_NULL,
 };
@@ -108,6 +116,7 @@ add_results_to_json (PvCli *cli, const PvRun *run)
                                   g_array_index (run->step_ms, double, 0)));
   json_object_set_new (cli->json, "set_up_ms", json_real (run->set_up_ms));
   json_object_set_new (cli->json, "emulated", json_boolean (pv_run_is_emulated (run)));
+  json_object_set_new (cli->json, "tf32", json_boolean (run->has_used_tf32));
   add_peaks_to_json (cli, run->timeline);
 }
 
@@ -154,6 +163,7 @@ run_command (PvCli *cli, GError **error)
     .seed = g_random_int (),
     .log = log_lines,
     .data = cli,
+    .allows_tf32 = allows_tf32,
   };
   PvProgressSink progress = pv_cli_make_progress_sink (cli);
   g_autoptr (PvRun) run = NULL;

@@ -1,6 +1,7 @@
 #include "app/cli/pv-cli-command.h"
-#include "core/run/pv-conformance.h"
+#include "core/run/conformance/pv-conformance.h"
 #include "core/run/pv-copy-route.h"
+#include "core/run/pv-fast-paths.h"
 
 #define MAX_FAILURES_PRINTED 10
 
@@ -72,6 +73,68 @@ run_cases (PvCli *cli, const Subject *subject, const GArray *cases, const PvOpen
     }
   pv_cli_erase_progress (cli);
   return tally;
+}
+
+/* A case in which the device does not take the @path counts for nothing. */
+static Tally
+run_fast_path (PvCli *cli, const Subject *subject, const GArray *cases, PvFastPaths path)
+{
+  g_autofree char *label = g_strdup_printf ("%s: %s", subject->backend, pv_fast_path_get_name (path));
+  Tally tally = { 0 };
+
+  for (guint i = 0; i < cases->len; i++)
+    {
+      const PvConformanceCase *one = &g_array_index (cases, PvConformanceCase, i);
+      g_autoptr (GError) error = NULL;
+      gboolean is_taken;
+
+      if (!pv_conformance_suits_fast_path (one, path))
+        continue;
+      if (pv_conformance_check_fast_path (one, &subject->open, path, &is_taken, &error))
+        tally.n_passed += is_taken ? 1 : 0;
+      else if (++tally.n_failed <= MAX_FAILURES_PRINTED)
+        fail (cli, label, one->name, error);
+    }
+  return tally;
+}
+
+static void
+report_fast_path (PvCli *cli, const Subject *subject, PvFastPaths path, Tally tally)
+{
+  const char *name = pv_fast_path_get_name (path);
+
+  if (cli->json)
+    json_array_append_new (pv_cli_get_array (cli, "fast_paths"),
+                           json_pack ("{s:s, s:s, s:i, s:i}", "backend", subject->backend, "name", name,
+                                      "passed", (int) tally.n_passed, "failed", (int) tally.n_failed));
+  else if (tally.n_failed > 0)
+    printf (_ ("  %-9s %-12s %u passed, %u failed; %s=%s turns it off\n"), subject->backend, name,
+            tally.n_passed, tally.n_failed, PV_NO_FAST_PATHS_VARIABLE, name);
+  else if (tally.n_passed > 0)
+    printf (_ ("  %-9s %-12s %u passed\n"), subject->backend, name, tally.n_passed);
+  else
+    printf (_ ("  %-9s %-12s skipped, because this device never takes it\n"), subject->backend, name);
+}
+
+static void
+test_fast_paths (PvCli *cli, const GArray *subjects, PvFastPaths allowed)
+{
+  g_autoptr (GArray) cases = pv_conformance_list_cases (TRUE);
+  guint n_reported = 0;
+
+  if (cli->json)
+    pv_cli_get_array (cli, "fast_paths");
+  for (guint i = 0; i < subjects->len; i++)
+    {
+      const Subject *subject = &g_array_index (subjects, Subject, i);
+
+      PV_FOR_EACH_FAST_PATH (path, subject->open.backend->fast_paths & allowed)
+        {
+          if (n_reported++ == 0 && !cli->json)
+            puts (_ ("Fast paths, each against the plain path of its device:"));
+          report_fast_path (cli, subject, path, run_fast_path (cli, subject, cases, path));
+        }
+    }
 }
 
 /* Leaves the device open, in @subjects. */
@@ -168,6 +231,10 @@ run_command (PvCli *cli, GError **error)
 {
   const PvHardware *hardware = pv_hardware_discover (TRUE);
   g_autoptr (GArray) subjects = g_array_new (FALSE, FALSE, sizeof (Subject));
+  PvFastPaths allowed;
+
+  if (!pv_fast_paths_find_allowed (TRUE, &allowed, error))
+    return FALSE;
 
   g_array_set_clear_func (subjects, close_subject);
   for (guint i = 0; i < hardware->devices->len; i++)
@@ -177,6 +244,7 @@ run_command (PvCli *cli, GError **error)
       if (is_wanted (cli, device))
         report_device (cli, device, test_device (cli, device, subjects));
     }
+  test_fast_paths (cli, subjects, allowed);
   test_links (cli, subjects);
   pv_cli_list_missing (cli, hardware->missing_backends);
   return TRUE;

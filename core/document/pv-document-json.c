@@ -240,7 +240,7 @@ read_targets (PvDocument *self, json_t *json, GError **error)
 }
 
 static gboolean
-read_feed (PvDocument *self, const char *name, json_t *json, GError **error)
+read_feed (PvDocument *self, const char *name, json_t *json, const PvByteStore *store, GError **error)
 {
   g_autoptr (PvTensor) values = NULL;
   json_t *tensor = NULL;
@@ -258,7 +258,7 @@ read_feed (PvDocument *self, const char *name, json_t *json, GError **error)
     }
   if (tensor)
     {
-      values = pv_tensor_from_json (tensor, error);
+      values = pv_tensor_from_json (tensor, store, error);
       if (!values)
         return FALSE;
       if (!pv_dtype_is_in (values->dtype, PV_ANY_MOVABLE))
@@ -271,13 +271,13 @@ read_feed (PvDocument *self, const char *name, json_t *json, GError **error)
 }
 
 static gboolean
-read_feeds (PvDocument *self, json_t *json, GError **error)
+read_feeds (PvDocument *self, json_t *json, const PvByteStore *store, GError **error)
 {
   const char *name;
   json_t *item;
 
   json_object_foreach (json, name, item)
-    if (!read_feed (self, name, item, error))
+    if (!read_feed (self, name, item, store, error))
       return FALSE;
   return pv_json_unpack (json, error, "{}");
 }
@@ -393,10 +393,10 @@ static const struct
   const char *key;
   gboolean (*read) (PvDocument *self, json_t *json, GError **error);
 } members[] = {
-  { .key = "pins", .read = read_pins },     { .key = "targets", .read = read_targets },
-  { .key = "feeds", .read = read_feeds },   { .key = "batch", .read = read_batch },
-  { .key = "shapes", .read = read_shapes }, { .key = "positions", .read = read_positions },
-  { .key = "view", .read = read_view },     { .key = "dims", .read = read_dims },
+  { .key = "pins", .read = read_pins },           { .key = "targets", .read = read_targets },
+  { .key = "batch", .read = read_batch },         { .key = "shapes", .read = read_shapes },
+  { .key = "positions", .read = read_positions }, { .key = "view", .read = read_view },
+  { .key = "dims", .read = read_dims },
 };
 
 /* These are read before there is a document. */
@@ -404,16 +404,18 @@ static const char *const keys_of_graph[] = { "format", "version", "framework", "
 
 /* An unknown key is refused, since saving would lose it. */
 static gboolean
-read_member (PvDocument *self, const char *key, json_t *json, const char *path, PvDiscoverFunc discover,
-             GPtrArray *notes, GError **error)
+read_member (PvDocument *self, const char *key, json_t *json, const PvDocumentReading *reading,
+             GError **error)
 {
   if (g_str_equal (key, "machine"))
     {
-      self->machine = pv_machine_from_json (json, discover, notes, error);
+      self->machine = pv_machine_from_json (json, reading->discover, reading->notes, error);
       return self->machine != NULL;
     }
   if (g_str_equal (key, "source"))
-    return read_source (self, json, path, notes, error);
+    return read_source (self, json, reading->path, reading->notes, error);
+  if (g_str_equal (key, "feeds"))
+    return read_feeds (self, json, reading->store, error);
 
   if (pv_settings_has_key (&self->settings, key) || g_strv_contains (keys_of_graph, key))
     return TRUE;
@@ -438,11 +440,22 @@ read_framework (json_t *json, GError **error)
   return NULL;
 }
 
-PvDocument *
-pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
-                       GError **error)
+static PvGraph *
+read_graph (json_t *json, const PvDocumentReading *reading, GError **error)
 {
   const PvFramework *framework;
+
+  if (reading->source && !json_object_get (json, "nodes"))
+    return pv_graph_ref (reading->source->graph);
+  framework = read_framework (json, error);
+  if (!framework)
+    return NULL;
+  return pv_graph_from_json (json, reading->store, framework->ops, framework->reading.read_library, error);
+}
+
+PvDocument *
+pv_document_from_json (json_t *json, const PvDocumentReading *reading, GError **error)
+{
   g_autoptr (PvGraph) graph = NULL;
   g_autoptr (PvDocument) self = NULL;
   const char *key;
@@ -450,17 +463,16 @@ pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, 
 
   if (!pv_json_check_marks (json, FORMAT, VERSION, TRUE, error))
     return NULL;
-  framework = read_framework (json, error);
-  if (!framework)
-    return NULL;
-  graph = pv_graph_from_json (json, framework->ops, framework->reading.read_library, error);
+  graph = read_graph (json, reading, error);
   if (!graph)
     return NULL;
 
   self = pv_document_new (graph);
   self->was_saved = TRUE;
+  if (reading->source)
+    pv_document_take_source (self, pv_source_ref (reading->source));
   json_object_foreach (json, key, member)
-    if (!read_member (self, key, member, path, discover, notes, error))
+    if (!read_member (self, key, member, reading, error))
       {
         g_prefix_error (error, "%s: ", key);
         return NULL;

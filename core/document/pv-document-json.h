@@ -18,7 +18,16 @@ json_t *pv_document_to_json (const PvDocument *self, const char *path, const PvB
  * document. */
 gboolean pv_document_save (const PvDocument *self, const char *path, GError **error);
 
-/* Any thread. A new document, whose graph may still have a cycle, and whose machine may be NULL. @path, which
- * may be NULL, is where @json was read from. */
-PvDocument *pv_document_from_json (json_t *json, const char *path, PvDiscoverFunc discover, GPtrArray *notes,
-                                   GError **error);
+typedef struct
+{
+  const char *path; /* where the JSON was read from; or NULL */
+  PvDiscoverFunc discover;
+  GPtrArray *notes;
+
+  /* These are for a document that is handed from process to process, and else NULL. */
+  const PvByteStore *store;
+  PvSource *source; /* which has been read already. Its graph serves if the JSON has no nodes. */
+} PvDocumentReading;
+
+/* Any thread. A new document, whose graph may still have a cycle, and whose machine may be NULL. */
+PvDocument *pv_document_from_json (json_t *json, const PvDocumentReading *reading, GError **error);

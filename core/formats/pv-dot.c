@@ -151,7 +151,7 @@ read_attrs (Agnode_t *dot, PvArena *arena, PvNode *node, GError **error)
 
   if (!json || !pv_json_unpack (json, error, "{}"))
     return FALSE;
-  return pv_attrs_from_json (json, arena, node, error);
+  return pv_attrs_from_json (json, NULL, arena, node, error);
 }
 
 /* People type what tf.device takes. */

@@ -143,7 +143,7 @@ read_outputs (json_t *json, PvArena *arena, PvNode *node, GError **error)
 }
 
 static gboolean
-read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
+read_node (json_t *json, const PvByteStore *store, PvArena *arena, PvNode *node, GError **error)
 {
   const char *name;
   const char *op;
@@ -174,23 +174,25 @@ read_node (json_t *json, PvArena *arena, PvNode *node, GError **error)
     return FALSE;
   if (!read_outputs (json_object_get (json, "outputs"), arena, node, error))
     return FALSE;
-  if (!pv_attrs_from_json (json_object_get (json, "attrs"), arena, node, error))
+  if (!pv_attrs_from_json (json_object_get (json, "attrs"), store, arena, node, error))
     return FALSE;
   if (!extras)
     return TRUE;
-  return pv_opaque_from_json (extras, arena, &node->extras, error);
+  return pv_opaque_from_json (extras, store, arena, &node->extras, error);
 }
 
 static gboolean
-read_extras (json_t *extras, PvLibraryReader read_library, PvArena *arena, PvLibrary *library, GError **error)
+read_extras (json_t *extras, const PvByteStore *store, PvLibraryReader read_library, PvArena *arena,
+             PvLibrary *library, GError **error)
 {
-  if (!pv_opaque_from_json (extras, arena, &library->extras, error))
+  if (!pv_opaque_from_json (extras, store, arena, &library->extras, error))
     return FALSE;
   return read_library (library, arena, error);
 }
 
 PvGraph *
-pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_library, GError **error)
+pv_graph_from_json (json_t *document, const PvByteStore *store, const PvOpSet *ops,
+                    PvLibraryReader read_library, GError **error)
 {
   g_autoptr (PvArena) arena = pv_arena_new (NULL);
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
@@ -201,7 +203,7 @@ pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_l
 
   if (!pv_json_unpack (document, error, "{s:[], s?o}", "nodes", "library", &extras))
     return NULL;
-  if (extras && !read_extras (extras, read_library, arena, &library, error))
+  if (extras && !read_extras (extras, store, read_library, arena, &library, error))
     {
       g_prefix_error (error, "library: ");
       return NULL;
@@ -212,7 +214,7 @@ pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_l
       PvNode *node = pv_arena_new0 (arena, PvNode, 1);
 
       g_ptr_array_add (nodes, node);
-      if (!read_node (item, arena, node, error))
+      if (!read_node (item, store, arena, node, error))
         {
           g_prefix_error (error, "nodes[%zu] '%s': ", i, node->name ? node->name : "");
           return NULL;

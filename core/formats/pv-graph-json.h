@@ -15,5 +15,5 @@ GBytes *pv_graph_print_json (const PvGraph *graph, json_t *document, const PvByt
 typedef gboolean (*PvLibraryReader) (PvLibrary *library, PvArena *arena, GError **error);
 
 /* A graph of @ops, owned by the caller, from the members of @document. */
-PvGraph *pv_graph_from_json (json_t *document, const PvOpSet *ops, PvLibraryReader read_library,
-                             GError **error);
+PvGraph *pv_graph_from_json (json_t *document, const PvByteStore *store, const PvOpSet *ops,
+                             PvLibraryReader read_library, GError **error);

@@ -44,12 +44,15 @@ is_base64 (const char *text, gsize length)
 
 /* GLib's decoder passes over anything that is not base 64, which would hide damage. */
 static GBytes *
-decode (json_t *json, GError **error)
+decode (json_t *json, const PvByteStore *store, GError **error)
 {
   const char *text = json_string_value (json);
+  GBytes *stored = store ? store->get (json, store->data) : NULL;
   guchar *data;
   gsize size;
 
+  if (stored)
+    return stored;
   if (!text || !is_base64 (text, json_string_length (json)))
     {
       g_set_error (error, PV_ERROR, PV_ERROR_FILE, _ ("expected a string in base 64"));
@@ -66,9 +69,9 @@ pv_opaque_to_json (const PvValue *value, const PvByteStore *store)
 }
 
 gboolean
-pv_opaque_from_json (json_t *json, PvArena *arena, PvValue *out, GError **error)
+pv_opaque_from_json (json_t *json, const PvByteStore *store, PvArena *arena, PvValue *out, GError **error)
 {
-  g_autoptr (GBytes) bytes = decode (json, error);
+  g_autoptr (GBytes) bytes = decode (json, store, error);
   const char *data;
   gsize size;
 
@@ -209,7 +212,7 @@ holds_whole_elements (const PvTensor *tensor)
 }
 
 PvTensor *
-pv_tensor_from_json (json_t *json, GError **error)
+pv_tensor_from_json (json_t *json, const PvByteStore *store, GError **error)
 {
   g_autoptr (PvTensor) tensor = NULL;
   json_t *dtype;
@@ -229,7 +232,7 @@ pv_tensor_from_json (json_t *json, GError **error)
   if (values && pv_tensor_is_numeric (&plain))
     plain.data = read_elements (values, plain.dtype, error);
   else
-    plain.data = decode (base64, error);
+    plain.data = decode (base64, store, error);
   if (!plain.data)
     return NULL;
 
@@ -292,14 +295,14 @@ pv_value_to_json (const PvValue *value)
 }
 
 static gboolean
-read_list (json_t *json, PvArena *arena, PvValue *out, GError **error)
+read_list (json_t *json, const PvByteStore *store, PvArena *arena, PvValue *out, GError **error)
 {
   PvValue *items = pv_arena_new0 (arena, PvValue, json_array_size (json));
 
   *out = (PvValue){ .kind = PV_VALUE_LIST, .length = (guint) json_array_size (json), .items = items };
   for (guint i = 0; i < out->length; i++)
     {
-      if (!pv_value_from_json (json_array_get (json, i), arena, &items[i], error))
+      if (!pv_value_from_json (json_array_get (json, i), store, arena, &items[i], error))
         return FALSE;
       if (items[i].kind == PV_VALUE_LIST || items[i].kind == PV_VALUE_OPAQUE)
         return pv_fail (error, PV_ERROR_FILE, _ ("a list cannot hold a list or an opaque value"));
@@ -308,7 +311,8 @@ read_list (json_t *json, PvArena *arena, PvValue *out, GError **error)
 }
 
 static gboolean
-read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GError **error)
+read_content (json_t *json, const PvByteStore *store, PvValueKind kind, PvArena *arena, PvValue *out,
+              GError **error)
 {
   g_autoptr (PvTensor) tensor = NULL;
   const char *text;
@@ -332,41 +336,41 @@ read_content (json_t *json, PvValueKind kind, PvArena *arena, PvValue *out, GErr
       out->shape = shape;
       return pv_shape_from_json (json, shape, error);
     case PV_VALUE_LIST:
-      return read_list (json, arena, out, error);
+      return read_list (json, store, arena, out, error);
     case PV_VALUE_INT:
       if (!pv_json_unpack (json, error, "I", &number))
         return FALSE;
       out->i = number;
       return TRUE;
     case PV_VALUE_TENSOR:
-      tensor = pv_tensor_from_json (json, error);
+      tensor = pv_tensor_from_json (json, store, error);
       if (!tensor)
         return FALSE;
       *out = pv_value_from_tensor (tensor, arena);
       return TRUE;
     case PV_VALUE_OPAQUE:
-      return pv_opaque_from_json (json, arena, out, error);
+      return pv_opaque_from_json (json, store, arena, out, error);
     }
   g_return_val_if_reached (FALSE);
 }
 
 gboolean
-pv_value_from_json (json_t *json, PvArena *arena, PvValue *out, GError **error)
+pv_value_from_json (json_t *json, const PvByteStore *store, PvArena *arena, PvValue *out, GError **error)
 {
   for (PvValueKind kind = 0; json_object_size (json) == 1 && kind < G_N_ELEMENTS (kind_keys); kind++)
     if (json_object_get (json, kind_keys[kind]))
-      return read_content (json_object_get (json, kind_keys[kind]), kind, arena, out, error);
+      return read_content (json_object_get (json, kind_keys[kind]), store, kind, arena, out, error);
 
   if (json_object_size (json) != 1 || !json_object_get (json, "bytes"))
     return pv_fail (error, PV_ERROR_FILE, _ ("expected a value, such as {\"int\": 3}"));
-  if (!pv_opaque_from_json (json_object_get (json, "bytes"), arena, out, error))
+  if (!pv_opaque_from_json (json_object_get (json, "bytes"), store, arena, out, error))
     return FALSE;
   out->kind = PV_VALUE_STRING;
   return TRUE;
 }
 
 gboolean
-pv_attrs_from_json (json_t *json, PvArena *arena, PvNode *node, GError **error)
+pv_attrs_from_json (json_t *json, const PvByteStore *store, PvArena *arena, PvNode *node, GError **error)
 {
   PvAttr *attrs = pv_arena_new0 (arena, PvAttr, json_object_size (json));
   const char *name;
@@ -378,7 +382,7 @@ pv_attrs_from_json (json_t *json, PvArena *arena, PvNode *node, GError **error)
       PvAttr *attr = &attrs[node->n_attrs++];
 
       attr->name = pv_arena_strdup (arena, name);
-      if (!pv_value_from_json (value, arena, &attr->value, error))
+      if (!pv_value_from_json (value, store, arena, &attr->value, error))
         {
           g_prefix_error (error, "%s: ", name);
           return FALSE;

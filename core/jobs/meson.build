@@ -1,6 +1,7 @@
 core_sources += files(
   'pv-bake.c',
   'pv-compare.c',
+  'pv-execution.c',
   'pv-production.c',
   'pv-readiness.c',
   'pv-recovery-copy.c',

@@ -43,13 +43,14 @@ write_scripts (PvProduction *self, const PvStudy *study, const GArray *fetches, 
 }
 
 PvProduction *
-pv_production_new (const PvStudy *study, const GArray *fetches, guint64 seed, GArray *problems)
+pv_production_new (const PvStudy *study, const GArray *fetches, guint64 seed, PvFastPaths fast_paths,
+                   GArray *problems)
 {
   g_autoptr (PvProduction) self = g_new0 (PvProduction, 1);
 
   if (write_scripts (self, study, fetches, problems))
     {
-      self->executor = pv_executor_new (study->placement, self->prologue, self->script, seed);
+      self->executor = pv_executor_new (study->placement, self->prologue, self->script, seed, fast_paths);
       return g_steal_pointer (&self);
     }
 

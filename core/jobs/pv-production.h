@@ -17,6 +17,7 @@ typedef struct
 
 /* Any thread. A new production that keeps @fetches, an array of PvFetch, and borrows @study. If there can be
  * none, it adds the reasons to @problems, an array of PvProblem, and returns NULL. */
-PvProduction *pv_production_new (const PvStudy *study, const GArray *fetches, guint64 seed, GArray *problems);
+PvProduction *pv_production_new (const PvStudy *study, const GArray *fetches, guint64 seed,
+                                 PvFastPaths fast_paths, GArray *problems);
 void pv_production_free (PvProduction *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvProduction, pv_production_free)

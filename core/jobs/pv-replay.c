@@ -1,7 +1,7 @@
 #include "core/jobs/pv-replay.h"
 
 #include "core/base/pv-text.h"
-#include "core/jobs/pv-production.h"
+#include "core/jobs/pv-execution.h"
 
 static gboolean
 lies_in_loop (const PvGraph *graph, guint node)
@@ -29,36 +29,29 @@ pv_replay_can_fetch (const PvStudy *study, PvEndpoint tensor)
 }
 
 GPtrArray *
-pv_replay (const PvStudy *study, guint64 seed, const GArray *fetches, GCancellable *cancellable,
-           GError **error)
+pv_replay (const PvStudy *study, guint64 seed, gboolean allows_tf32, const GArray *fetches,
+           GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GArray) problems = pv_problems_new ();
-  g_autoptr (PvProduction) production = pv_production_new (study, fetches, seed, problems);
-  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func ((GDestroyNotify) pv_tensor_unref);
-  PvExecutorCallbacks callbacks = { .cancellable = cancellable };
+  PvExecution execution = { .fetches = fetches, .n_steps = 1, .seed = seed, .allows_tf32 = allows_tf32 };
+  g_autoptr (PvOutcome) outcome =
+      pv_execute (study, &execution, &(PvExecutionListener){ .cancellable = cancellable });
 
-  if (!production)
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  if (outcome->problems->len > 0)
     {
-      g_set_error_literal (error, PV_ERROR, PV_ERROR_RUN, pv_problems_get (problems, 0)->message);
+      g_set_error_literal (error, PV_ERROR, PV_ERROR_RUN, pv_problems_get (outcome->problems, 0)->message);
       return NULL;
     }
-  if (!pv_executor_set_up (production->executor, &callbacks, error)
-      || !pv_executor_step (production->executor, &callbacks, error))
-    return NULL;
 
   for (guint i = 0; i < fetches->len; i++)
-    {
-      PvTensor *result = pv_executor_dup_result (production->executor, i);
-
-      if (!result)
-        {
-          pv_node_set_error (study->graph->nodes[g_array_index (fetches, PvFetch, i).tensor.node], error,
-                             PV_ERROR_RUN, _ ("it has no value, because its branch was not taken"));
-          return NULL;
-        }
-      g_ptr_array_add (results, result);
-    }
-  return g_steal_pointer (&results);
+    if (!outcome->results->pdata[i])
+      {
+        pv_node_set_error (study->graph->nodes[g_array_index (fetches, PvFetch, i).tensor.node], error,
+                           PV_ERROR_RUN, _ ("it has no value, because its branch was not taken"));
+        return NULL;
+      }
+  return g_ptr_array_ref (outcome->results);
 }
 
 guint

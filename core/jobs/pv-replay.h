@@ -7,10 +7,10 @@
 /* Whether a run of @study computes the tensor, or is fed it. */
 gboolean pv_replay_can_fetch (const PvStudy *study, PvEndpoint tensor);
 
-/* Any thread. A new array with a PvTensor for each of @fetches, an array of PvFetch. @seed is that of the
- * run. */
-GPtrArray *pv_replay (const PvStudy *study, guint64 seed, const GArray *fetches, GCancellable *cancellable,
-                      GError **error);
+/* Any thread. A new array with a PvTensor for each of @fetches, an array of PvFetch. @seed and @allows_tf32
+ * are those of the run. */
+GPtrArray *pv_replay (const PvStudy *study, guint64 seed, gboolean allows_tf32, const GArray *fetches,
+                      GCancellable *cancellable, GError **error);
 
 /* The device that Copy to CPU copies to: the local task's first CPU, or PV_NONE. */
 guint pv_replay_find_cpu (const PvStudy *study);

@@ -2,15 +2,10 @@
 
 #include "core/base/pv-text.h"
 #include "core/graph/pv-tensor-text.h"
-#include "core/jobs/pv-production.h"
-#include "core/run/pv-obstacles.h"
+#include "core/jobs/pv-execution.h"
 #include "core/run/pv-timeline-recorded.h"
 
-#define PROGRESS_INTERVAL (40 * G_TIME_SPAN_MILLISECOND)
 #define NS_PER_MS 1e6
-
-/* Steps count from 1. */
-#define SET_UP_STEP 0
 
 /* A loop may turn for ever. */
 #define MAX_SPANS 500000
@@ -23,15 +18,12 @@ typedef struct
   PvRun *run;
   const PvRunOptions *options;
   PvProgressSink *progress; /* may be NULL */
-  PvExecutor *executor;
   PvTimeline *timeline;
   guint64 n_spans;
   guint64 *n_copies;   /* by copy of the study: how often it has been made, up to the end of the first step */
   GArray *loop_copies; /* guint: those that loops have made */
   GHashTable *host_nodes; /* those of a GPU whose work the host has done */
-  guint step;
-  gint64 last_progress;
-  gint64 computing; /* in the step under way */
+  gint64 computing;       /* in the step under way */
   gint64 copying;
 } Runner;
 
@@ -96,23 +88,25 @@ report_host_work (Runner *self, const PvEvent *event)
 }
 
 static void
-event_cb (const PvEvent *event, gpointer data)
+event_cb (guint step, const PvEvent *event, gpointer data)
 {
   Runner *self = data;
   gint64 duration = event->in_set_up ? 0 : event->end - event->start;
 
   /* Later steps make the same copies as the first. */
-  if (event->kind == PV_SPAN_COPY && !event->initialises && self->step <= 1)
+  if (event->kind == PV_SPAN_COPY && !event->initialises && step <= 1)
     count_copy (self, event);
   if (event->kind == PV_SPAN_HOST && !event->initialises)
     report_host_work (self, event);
+  if (event->fast_paths & PV_FAST_PATH_TF32)
+    self->run->has_used_tf32 = TRUE;
 
   if (pv_span_is_copying (&(PvSpan){ .kind = event->kind }))
     self->copying += duration;
   else
     self->computing += duration;
 
-  if ((event->in_set_up || self->step == self->options->n_steps) && self->n_spans++ < MAX_SPANS)
+  if ((event->in_set_up || step == self->options->n_steps) && self->n_spans++ < MAX_SPANS)
     pv_timeline_record_event (self->timeline, event);
 }
 
@@ -126,27 +120,24 @@ report_set_up (const Runner *self, double fraction, const char *activity)
 }
 
 static void
-report_step (const Runner *self, double fraction_of_step)
+report_step (const Runner *self, guint step, double fraction_of_step)
 {
   guint n_steps = self->options->n_steps;
-  double fraction = (self->step - 1 + fraction_of_step) / n_steps;
+  double fraction = (step - 1 + fraction_of_step) / n_steps;
 
   if (n_steps == 1)
     pv_progress_sink_printf (self->progress, fraction, _ ("Running, %.0f%%"), 100 * fraction);
   else
-    pv_progress_sink_printf (self->progress, fraction, _ ("Step %u of %u"), self->step, n_steps);
+    pv_progress_sink_printf (self->progress, fraction, _ ("Step %u of %u"), step, n_steps);
 }
 
 static void
-progress_cb (double fraction, const char *activity, gpointer data)
+progress_cb (guint step, double fraction, const char *activity, gpointer data)
 {
-  Runner *self = data;
-
-  self->last_progress = g_get_monotonic_time ();
-  if (self->step == SET_UP_STEP)
-    report_set_up (self, fraction, activity);
+  if (step == PV_SET_UP_STEP)
+    report_set_up (data, fraction, activity);
   else
-    report_step (self, fraction);
+    report_step (data, step, fraction);
 }
 
 static int
@@ -163,6 +154,19 @@ add_time (GArray *times, gint64 nanoseconds)
   g_array_append_val (times, milliseconds);
 }
 
+static void
+step_timed_cb (guint step, gpointer data)
+{
+  Runner *self = data;
+
+  if (step == 1)
+    report_loop_copies (self);
+  add_time (self->run->computing_ms, self->computing);
+  add_time (self->run->copying_ms, self->copying);
+  self->computing = 0;
+  self->copying = 0;
+}
+
 /* A handle or a list that nothing reads is a target by default, but has no value. */
 static gboolean
 has_value (const PvStudy *study, PvEndpoint target)
@@ -173,83 +177,35 @@ has_value (const PvStudy *study, PvEndpoint target)
   return dtype != PV_DTYPE_RESOURCE && dtype != PV_DTYPE_VARIANT;
 }
 
-/* Replaces the run's results by those of the latest step. */
+/* The outcome has results only for the targets that have a value. */
 static void
-collect_results (const Runner *self)
+take_results (PvRun *self, const PvOutcome *outcome)
 {
-  const PvStudy *study = self->run->study;
-  guint next_result = 0;
+  const GArray *targets = self->study->step->targets;
+  guint fetch = 0;
 
-  g_ptr_array_set_size (self->run->results, 0);
-  for (guint i = 0; i < study->step->targets->len; i++)
+  for (guint i = 0; i < targets->len; i++)
     {
-      gboolean is_fetched = has_value (study, g_array_index (study->step->targets, PvEndpoint, i));
-      PvTensor *tensor = is_fetched ? pv_executor_dup_result (self->executor, next_result++) : NULL;
-
-      g_ptr_array_add (self->run->results, tensor);
-      if (tensor && pv_dtype_is_real (tensor->dtype) && pv_shape_count (&tensor->shape) == 1)
-        g_array_append_vals (self->run->histories->pdata[i], &(double){ pv_tensor_get_double (tensor, 0) },
-                             1);
+      if (!has_value (self->study, g_array_index (targets, PvEndpoint, i)))
+        {
+          g_ptr_array_add (self->results, NULL);
+          g_ptr_array_add (self->histories, g_array_new (FALSE, FALSE, sizeof (double)));
+          continue;
+        }
+      g_ptr_array_add (self->results, g_steal_pointer (&outcome->results->pdata[fetch]));
+      g_ptr_array_add (self->histories, g_array_ref (outcome->histories->pdata[fetch++]));
     }
 }
 
-static PvExecutorCallbacks
-make_callbacks (Runner *self, gboolean is_timed)
+static void
+take_times (PvRun *self, const PvOutcome *outcome)
 {
-  return (PvExecutorCallbacks){
-    .event = is_timed ? event_cb : NULL,
-    .progress = progress_cb,
-    .data = self,
-    .cancellable = pv_progress_sink_get_cancellable (self->progress),
-  };
-}
-
-/* What a step spends on setting up for new shapes does not count as its own. */
-static gboolean
-run_step (Runner *self, GError **error)
-{
-  gboolean is_split =
-      self->options->splits_every_step || self->step == 1 || self->step == self->options->n_steps;
-  PvExecutorCallbacks callbacks = make_callbacks (self, is_split);
-  gint64 start = pv_get_nanoseconds () - pv_executor_get_set_up_time (self->executor);
-  gboolean is_done;
-
-  self->computing = 0;
-  self->copying = 0;
-  is_done = pv_executor_step (self->executor, &callbacks, error);
-  add_time (self->run->step_ms, pv_get_nanoseconds () - pv_executor_get_set_up_time (self->executor) - start);
-  if (self->step == 1)
-    report_loop_copies (self);
-  if (!is_done)
-    return FALSE;
-
-  collect_results (self);
-  if (is_split)
-    {
-      add_time (self->run->computing_ms, self->computing);
-      add_time (self->run->copying_ms, self->copying);
-    }
-  if (g_get_monotonic_time () - self->last_progress > PROGRESS_INTERVAL)
-    progress_cb (1, NULL, self);
-  return TRUE;
-}
-
-static gboolean
-run_steps (Runner *self, GError **error)
-{
-  PvExecutorCallbacks callbacks = make_callbacks (self, TRUE);
-
-  if (!pv_executor_set_up (self->executor, &callbacks, error))
-    return FALSE;
-  for (self->step = 1; self->step <= self->options->n_steps; self->step++)
-    if (!run_step (self, error))
-      return FALSE;
-
-  self->run->set_up_ms = (double) pv_executor_get_set_up_time (self->executor) / NS_PER_MS;
-  g_array_sort (self->run->step_ms, compare_doubles);
-  g_array_sort (self->run->computing_ms, compare_doubles);
-  g_array_sort (self->run->copying_ms, compare_doubles);
-  return TRUE;
+  for (guint i = 0; i < outcome->step_times->len; i++)
+    add_time (self->step_ms, g_array_index (outcome->step_times, gint64, i));
+  self->set_up_ms = (double) outcome->set_up_time / NS_PER_MS;
+  g_array_sort (self->step_ms, compare_doubles);
+  g_array_sort (self->computing_ms, compare_doubles);
+  g_array_sort (self->copying_ms, compare_doubles);
 }
 
 static char *
@@ -353,9 +309,69 @@ describe_time (const PvRun *self)
 }
 
 static void
-execute (PvRun *run, const PvRunOptions *options, PvExecutor *executor, PvProgressSink *progress)
+report_tf32 (const Runner *self)
 {
-  g_autoptr (GError) error = NULL;
+  const char *note = _ (
+      "TF32 was allowed, but no product used it. That takes a CUDA card of compute capability 8.0 or more.");
+
+  if (self->run->has_used_tf32)
+    note = _ ("Products of float32 were computed in TF32, which rounds their operands to 11 bits.");
+  report (self, PV_LOG_NOTE, PV_NONE, g_strdup (note));
+}
+
+static void
+conclude (Runner *self, const PvOutcome *outcome)
+{
+  take_results (self->run, outcome);
+  take_times (self->run, outcome);
+  report_results (self);
+
+  pv_timeline_record_end (self->timeline, (const gsize *) outcome->peaks->data);
+  pv_timeline_finish (self->timeline);
+  self->run->timeline = pv_timeline_ref (self->timeline);
+  if (self->n_spans > MAX_SPANS)
+    report (self, PV_LOG_NOTE, PV_NONE,
+            g_strdup_printf (_ ("The timeline has only the first %d pieces of work."), MAX_SPANS));
+  if (self->run->allows_tf32)
+    report_tf32 (self);
+  report (self, PV_LOG_NOTE, PV_NONE, describe_time (self->run));
+}
+
+/* For a run that cannot begin, the log has the copies that it would make. */
+static void
+report_planned_copies (const Runner *self)
+{
+  GArray *lines = pv_log_new ();
+
+  pv_log_add_copies (lines, self->run->study);
+  report_lines (self->options, lines);
+}
+
+static PvOutcome *
+execute (Runner *self)
+{
+  g_autoptr (GArray) fetches = list_fetches (self->run->study);
+  PvExecution execution = {
+    .fetches = fetches,
+    .n_steps = self->options->n_steps,
+    .seed = self->options->seed,
+    .timing = self->options->splits_every_step ? PV_TIMING_ALL : PV_TIMING_FIRST_AND_LAST,
+    .allows_tf32 = self->options->allows_tf32,
+  };
+  PvExecutionListener listener = {
+    .event = event_cb,
+    .step_timed = step_timed_cb,
+    .progress = progress_cb,
+    .data = self,
+    .cancellable = pv_progress_sink_get_cancellable (self->progress),
+  };
+
+  return pv_execute (self->run->study, &execution, &listener);
+}
+
+static void
+carry_out (PvRun *run, const PvRunOptions *options, PvProgressSink *progress)
+{
   g_autoptr (PvTimeline) timeline = pv_timeline_new (run->study->placement, run->study->step);
   g_autofree guint64 *n_copies = g_new0 (guint64, run->study->copies->between->len + 1);
   g_autoptr (GArray) loop_copies = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -364,33 +380,19 @@ execute (PvRun *run, const PvRunOptions *options, PvExecutor *executor, PvProgre
     .run = run,
     .options = options,
     .progress = progress,
-    .executor = executor,
     .timeline = timeline,
     .n_copies = n_copies,
     .loop_copies = loop_copies,
     .host_nodes = host_nodes,
-    .last_progress = g_get_monotonic_time (),
   };
+  g_autoptr (PvOutcome) outcome = execute (&self);
 
-  for (guint i = 0; i < run->study->step->targets->len; i++)
-    g_ptr_array_add (run->histories, g_array_new (FALSE, FALSE, sizeof (double)));
-  if (!run_steps (&self, &error))
-    {
-      g_ptr_array_set_size (run->results, 0);
-      pv_problems_add_failure (
-          run->problems, pv_graph_get_shown_node (run->study->graph, pv_executor_get_culprit (executor)),
-          error);
-      return;
-    }
-
-  report_results (&self);
-  pv_timeline_record_end (timeline, executor);
-  pv_timeline_finish (timeline);
-  run->timeline = g_steal_pointer (&timeline);
-  if (self.n_spans > MAX_SPANS)
-    report (&self, PV_LOG_NOTE, PV_NONE,
-            g_strdup_printf (_ ("The timeline has only the first %d pieces of work."), MAX_SPANS));
-  report (&self, PV_LOG_NOTE, PV_NONE, describe_time (run));
+  for (guint i = 0; i < outcome->problems->len; i++)
+    pv_problems_add_copy (run->problems, pv_problems_get (outcome->problems, i));
+  if (run->problems->len == 0)
+    conclude (&self, outcome);
+  else if (!outcome->has_begun)
+    report_planned_copies (&self);
 }
 
 static void
@@ -404,13 +406,12 @@ PvRun *
 pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress)
 {
   PvRun *self = g_new0 (PvRun, 1);
-  g_autoptr (GArray) fetches = list_fetches (study);
-  g_autoptr (PvProduction) production = NULL;
   GArray *lines = pv_log_new ();
 
   *self = (PvRun){
     .study = pv_study_ref (study),
     .seed = options->seed,
+    .allows_tf32 = options->allows_tf32,
     .problems = pv_problems_new (),
     .results = g_ptr_array_new_with_free_func (free_result),
     .histories = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
@@ -418,17 +419,12 @@ pv_run (PvStudy *study, const PvRunOptions *options, PvProgressSink *progress)
     .computing_ms = g_array_new (FALSE, FALSE, sizeof (double)),
     .copying_ms = g_array_new (FALSE, FALSE, sizeof (double)),
   };
-  production = pv_production_new (study, fetches, options->seed, self->problems);
-  if (study->framework->jobs.dup_weights_caution)
-    self->caution = study->framework->jobs.dup_weights_caution (study);
-
   pv_log_add_placement (lines, study);
-  if (!production)
-    pv_log_add_copies (lines, study);
   report_lines (options, lines);
 
-  if (production)
-    execute (self, options, production->executor, progress);
+  carry_out (self, options, progress);
+  if (study->framework->jobs.dup_weights_caution)
+    self->caution = study->framework->jobs.dup_weights_caution (study);
   return self;
 }
 

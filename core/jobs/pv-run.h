@@ -15,6 +15,7 @@ typedef struct
   gpointer data;
 
   gboolean splits_every_step; /* into computing and copying, at the cost of timing each instruction */
+  gboolean allows_tf32;
 } PvRunOptions;
 
 /* It holds no device, and no memory but that of its results. */
@@ -22,6 +23,8 @@ typedef struct
 {
   PvStudy *study;
   guint64 seed;
+  gboolean allows_tf32;
+  gboolean has_used_tf32;
   GArray *problems;   /* why it failed; empty if it did not */
   GPtrArray *results; /* by target: a PvTensor, or NULL for what has no value */
   GPtrArray

@@ -243,6 +243,9 @@ typedef struct
     PvRowScaling rows;
   };
 
+  /* Of a GEMM or a convolution: the type of 16 bits from which both its operands were widened, if any. */
+  PvDType narrow_type;
+
   /* What a map, a GEMM, a convolution or a normalisation does to each element before storing it. The operands
    * of the links follow the primitive's own. */
   PvChainLink chain[PV_MAX_LINKS];
@@ -327,11 +330,18 @@ pv_window_axis_is_pointwise (const PvWindowAxis *axis)
   return axis->taps == 1 && axis->stride == 1 && axis->padding == 0 && axis->out == axis->in;
 }
 
+/* Whether it is a GEMM or a convolution. */
+static inline gboolean
+pv_primitive_is_product (const PvPrimitive *primitive)
+{
+  return primitive->kind == PV_PRIMITIVE_GEMM || primitive->kind == PV_PRIMITIVE_CONV;
+}
+
 /* The operands of a primitive that can have a chain, before those of its links. */
 static inline guint
 pv_primitive_count_own_operands (const PvPrimitive *primitive)
 {
-  return primitive->kind == PV_PRIMITIVE_GEMM || primitive->kind == PV_PRIMITIVE_CONV ? 2 : 1;
+  return pv_primitive_is_product (primitive) ? 2 : 1;
 }
 
 /* The most taps of one window that lie within the image. A window can be far larger than its image. */

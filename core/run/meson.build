@@ -1,9 +1,8 @@
 core_sources += files(
   'pv-blocks.c',
-  'pv-conformance-cases.c',
-  'pv-conformance.c',
   'pv-copy-route.c',
   'pv-executor.c',
+  'pv-fast-paths.c',
   'pv-hardware.c',
   'pv-memory.c',
   'pv-obstacles.c',
@@ -18,4 +17,5 @@ core_sources += files(
   'pv-transfer.c',
 )
 
+subdir('conformance')
 subdir('rewrite')

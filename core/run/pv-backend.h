@@ -6,7 +6,7 @@
 #include "core/base/pv-error.h"
 #include "core/program/pv-primitive.h"
 
-#define PV_BACKEND_VERSION 7
+#define PV_BACKEND_VERSION 8
 #define PV_BACKEND_SYMBOL "pv_backend"
 
 /* A device that a backend has found. The caller of PvBackend.discover frees its strings. */
@@ -38,6 +38,15 @@ typedef struct
   gsize offset;
 } PvAddress;
 
+/* The faster ways that a backend may have, beside its plain one. Each can be turned off by itself. */
+typedef enum
+{
+  PV_FAST_PATH_EPILOGUES = 1 << 0, /* the library adds a bias and a residual to a product, and does a ReLU */
+  PV_FAST_PATH_GRAPHS = 1 << 1,    /* launches that repeat are replayed as one */
+  PV_FAST_PATH_TENSOR_CORES = 1 << 2, /* for the products of 16-bit floats, which loses nothing */
+  PV_FAST_PATH_TF32 = 1 << 3,         /* for those of float32 too, whose operands are then rounded */
+} PvFastPaths;
+
 /* A primitive with its operands. It is prepared once, and then launched again and again. Its operands and its
  * output may lie elsewhere each time, but for its constants. */
 typedef struct
@@ -47,20 +56,23 @@ typedef struct
   PvAddress out;   /* it overlaps no operand, unless pv_primitive_can_overwrite() lets it be that operand */
   guint constants; /* a bit for each operand that is filled already and will never change */
   guint exclusive; /* those of them that no other launch reads */
-  const gint *stopped;   /* atomic; once it is set, a long launch may return with its work undone */
-  gboolean is_repeated;  /* it belongs to the step, not to the set-up */
+  const gint *stopped;  /* atomic; once it is set, a long launch may return with its work undone */
+  gboolean is_repeated; /* it belongs to the step, not to the set-up */
+  PvFastPaths allowed;
   const char **activity; /* atomic; a slow preparation puts a static text here, to be shown while it lasts */
 
   /* For the backend to fill in when it prepares. */
   gpointer prepared;
   gsize prepared_size; /* the device memory that it holds */
   guint absorbed;      /* the constants that it has no more need of, having a copy in a layout of its own */
+  PvFastPaths taken;
 } PvLaunch;
 
 typedef struct
 {
   guint version;
-  gboolean is_host; /* a block is a pointer that the host can follow */
+  gboolean is_host;       /* a block is a pointer that the host can follow */
+  PvFastPaths fast_paths; /* those that it has */
 
   /* Lists the devices without opening any. If it finds none, it either gives advice, or fails and says what
    * to install. The CPU backend leaves this NULL. */
@@ -91,6 +103,11 @@ typedef struct
   /* A backend that cannot do a primitive says so; it never has another device do it. */
   gboolean (*prepare) (PvContext *context, PvLaunch *launch, GError **error);
   gboolean (*launch) (PvContext *context, const PvLaunch *launch, GError **error);
+
+  /* Starts several launches that have taken PV_FAST_PATH_GRAPHS, in their order. It is NULL in a backend that
+   * lacks that fast path. */
+  gboolean (*launch_together) (PvContext *context, const PvLaunch *const *launches, guint n_launches,
+                               GError **error);
 
   /* Called if @prepared has been set, even by a preparation that failed. */
   void (*discard) (PvContext *context, PvLaunch *launch);
@@ -221,6 +238,13 @@ pv_primitive_get_indexing (const PvPrimitive *primitive)
   if (primitive->kind == PV_PRIMITIVE_SCATTER)
     return &primitive->scatter.indexing;
   return primitive->kind == PV_PRIMITIVE_GATHER ? &primitive->gather : NULL;
+}
+
+/* Whether some data would leave @primitive without a result. */
+static inline gboolean
+pv_primitive_can_fail (const PvPrimitive *primitive)
+{
+  return pv_primitive_get_indexing (primitive) || pv_primitive_chain_can_fail (primitive);
 }
 
 /* Fails on the first of the @indices of a gather or a scatter that is out of range. */

@@ -98,10 +98,19 @@ typedef enum
   PV_ORDER_END,
 } PvOrder;
 
+/* How far the work has come. */
+typedef struct
+{
+  guint64 round;
+  double fraction;
+  const char *activity;
+} PvAdvance;
+
 struct PvExecutor
 {
   const PvPlacement *placement;
   const PvScript *initialisers;
+  PvFastPaths fast_paths;
   PvPerformance *step;
   PvResources *resources;
   PvQueue *queues; /* by device */
@@ -110,6 +119,8 @@ struct PvExecutor
   GThread *leader;
   gint stopped;  /* atomic */
   gint position; /* atomic; in the step's script */
+
+  PvAdvance told; /* what the caller has last heard of */
 
   /* The leader changes these while no other queue works. */
   gboolean initialises;

@@ -156,7 +156,7 @@ lead (gpointer data)
 
 PvExecutor *
 pv_executor_new (const PvPlacement *placement, const PvScript *initialisers, const PvScript *step,
-                 guint64 seed)
+                 guint64 seed, PvFastPaths fast_paths)
 {
   PvExecutor *self;
   pthread_condattr_t monotonic;
@@ -167,6 +167,7 @@ pv_executor_new (const PvPlacement *placement, const PvScript *initialisers, con
   self = g_new0 (PvExecutor, 1);
   self->placement = placement;
   self->initialisers = initialisers;
+  self->fast_paths = fast_paths;
   self->resources = pv_resources_new ();
   self->n_queues = placement->machine->n_devices;
   self->queues = g_new0 (PvQueue, self->n_queues);
@@ -294,22 +295,36 @@ find_share_done (const PvRoutine *routine, PvPhase phase)
 }
 
 /* Within a routine it goes by the work, and from one to the next by the statements. */
-static void
-tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
+static PvAdvance
+measure_advance (PvExecutor *self)
 {
-  const char *activity = NULL;
+  PvAdvance advance = { .activity = NULL };
   double position = g_atomic_int_get (&self->position);
   double length = self->step->state.script->statements->len;
 
   pthread_mutex_lock (&self->lock);
+  advance.round = self->round;
   if (self->current && !self->initialises)
     position += find_share_done (self->current, self->phase)
                 * (self->current->plan->end - self->current->plan->start);
   pthread_mutex_unlock (&self->lock);
 
-  for (guint i = 0; i < self->n_queues && !activity; i++)
-    activity = g_atomic_pointer_get (&self->queues[i].activity);
-  callbacks->progress (MIN (position / MAX (length, 1), 1), activity, callbacks->data);
+  advance.fraction = MIN (position / MAX (length, 1), 1);
+  for (guint i = 0; i < self->n_queues && !advance.activity; i++)
+    advance.activity = g_atomic_pointer_get (&self->queues[i].activity);
+  return advance;
+}
+
+static void
+tell_progress (PvExecutor *self, const PvExecutorCallbacks *callbacks)
+{
+  PvAdvance now = measure_advance (self);
+
+  if (now.round == self->told.round && now.fraction == self->told.fraction
+      && now.activity == self->told.activity)
+    return;
+  self->told = now;
+  callbacks->progress (now.fraction, now.activity, callbacks->data);
 }
 
 static gboolean

@@ -6,6 +6,7 @@
 #include "core/place/pv-placement.h"
 #include "core/place/pv-script.h"
 #include "core/place/pv-timeline.h"
+#include "core/run/pv-backend.h"
 
 typedef struct PvExecutor PvExecutor;
 
@@ -29,6 +30,7 @@ typedef struct
   guint receiver;  /* of a copy; else @device again */
   PvEndpoint sent; /* by a copy */
   gsize bytes;
+  PvFastPaths fast_paths; /* that a launch takes */
 } PvEvent;
 
 /* The functions are called on the caller's thread, and either may be NULL. */
@@ -37,7 +39,7 @@ typedef struct
   /* Gets each device's events in order, a little after they happen. Without it, nothing is timed. */
   void (*event) (const PvEvent *event, gpointer data);
 
-  /* Is called every so often. @activity may be NULL. */
+  /* Is called every so often, if some work has been done since. @activity may be NULL. */
   void (*progress) (double fraction, const char *activity, gpointer data);
 
   gpointer data;
@@ -47,7 +49,7 @@ typedef struct
 /* An executor of the script of a @step, owned by the caller. @initialisers may be NULL. The arguments have to
  * outlive it. @seed is for the random ops that have none. */
 PvExecutor *pv_executor_new (const PvPlacement *placement, const PvScript *initialisers, const PvScript *step,
-                             guint64 seed);
+                             guint64 seed, PvFastPaths fast_paths);
 void pv_executor_free (PvExecutor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PvExecutor, pv_executor_free)
 

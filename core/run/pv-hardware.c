@@ -24,6 +24,7 @@ static const struct GpuBackend
 };
 
 static gint is_discovered;
+static PvAskBackendFunc ask_backend = pv_hardware_ask_backend;
 
 static char *
 find_plug_in (const char *name)
@@ -99,22 +100,39 @@ discover_cpu (gpointer unused)
   return self;
 }
 
-/* Fills in @discovery and returns NULL, or else says why the backend has no devices. */
-static char *
-ask_backend (const struct GpuBackend *gpu, PvDiscovery *discovery)
+static const struct GpuBackend *
+find_gpu_backend (const char *name)
 {
-  g_autofree char *path = find_plug_in (gpu->name);
+  for (guint i = 0; i < G_N_ELEMENTS (gpu_backends); i++)
+    if (g_str_equal (gpu_backends[i].name, name))
+      return &gpu_backends[i];
+  return NULL;
+}
+
+char *
+pv_hardware_ask_backend (const char *name, PvDiscovery *discovery)
+{
+  const struct GpuBackend *gpu = find_gpu_backend (name);
+  g_autofree char *path = find_plug_in (name);
   g_autoptr (GError) error = NULL;
   const PvBackend *backend;
 
+  g_return_val_if_fail (gpu != NULL, NULL);
+
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
     return g_strdup (_ (gpu->to_build));
-  backend = load_backend (gpu->name, &error);
+  backend = load_backend (name, &error);
   if (!backend)
     return g_strdup_printf ("%s (%s)", _ (gpu->to_load), error->message);
   if (!backend->discover (discovery, &error))
     return g_strdup (error->message);
   return NULL;
+}
+
+void
+pv_hardware_delegate (PvAskBackendFunc func)
+{
+  ask_backend = func;
 }
 
 /* OpenCL offers NVIDIA's cards a second time, and is to have only those that CUDA leaves. */
@@ -149,16 +167,24 @@ clear_found_device (gpointer data)
   g_free (device->refusal);
 }
 
+GArray *
+pv_found_devices_new (void)
+{
+  GArray *devices = g_array_new (FALSE, FALSE, sizeof (PvFoundDevice));
+
+  g_array_set_clear_func (devices, clear_found_device);
+  return devices;
+}
+
 static void
 add_backend (PvHardware *self, const struct GpuBackend *gpu, NvidiaCards *cards)
 {
-  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (PvFoundDevice));
+  g_autoptr (GArray) found = pv_found_devices_new ();
   PvDiscovery discovery = { .devices = found };
-  g_autofree char *reason = ask_backend (gpu, &discovery);
+  g_autofree char *reason = ask_backend (gpu->name, &discovery);
   g_autofree char *advice = discovery.advice;
   gboolean serves_nvidia = FALSE;
 
-  g_array_set_clear_func (found, clear_found_device);
   if (reason)
     add_missing_backend (self, gpu->name, reason);
   else if (advice)

@@ -22,6 +22,19 @@ gboolean pv_hardware_is_discovered (void);
 /* Discovers the GPUs in the background, and then calls @callback with @source. */
 void pv_hardware_discover_async (gpointer source, GCancellable *cancellable, GAsyncReadyCallback callback);
 
+/* Fills in @discovery from the GPU backend of that @name and returns NULL, or else returns a new text on why
+ * that has no devices. */
+typedef char *(*PvAskBackendFunc) (const char *name, PvDiscovery *discovery);
+
+/* The PvAskBackendFunc that loads the backend, and its drivers, into this process. */
+char *pv_hardware_ask_backend (const char *name, PvDiscovery *discovery);
+
+/* Has discovery ask through @func instead. Call it before there are other threads. */
+void pv_hardware_delegate (PvAskBackendFunc func);
+
+/* An empty array for PvDiscovery.devices, owned by the caller. It owns the strings of its devices. */
+GArray *pv_found_devices_new (void);
+
 /* A device that pv_hardware_open() has opened. */
 typedef struct
 {

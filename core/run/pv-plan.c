@@ -339,6 +339,7 @@ fill_plan (PvPlan *plan, const PvRunState *state, gboolean *is_sound, GError **e
   pv_rewrite (plan->program, state->n_devices, pv_recognise_pattern);
   pv_rewrite (plan->program, state->n_devices, pv_join_chain);
   pv_rewrite (plan->program, state->n_devices, pv_fold_copies);
+  pv_note_narrow_products (plan->program);
   update_in_place (&self);
   return TRUE;
 }

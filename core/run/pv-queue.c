@@ -59,6 +59,7 @@ report (const PvPart *self, const PvTask *task, gboolean only_prepared, gint64 s
     .device = instruction->device,
     .receiver = buffer->device,
     .bytes = buffer->size,
+    .fast_paths = task->launch.taken,
   };
   if (is_copy)
     event.sent = instruction->sent;
@@ -115,6 +116,7 @@ prepare (PvPart *self, PvTask *task, GError **error)
   task->launch = (PvLaunch){ .primitive = &instruction->primitive,
                              .stopped = &queue->executor->stopped,
                              .is_repeated = !instruction->is_once,
+                             .allowed = queue->executor->fast_paths,
                              .activity = &queue->activity };
   locate_operands (self, task);
   for (guint i = 0; i < instruction->n_in; i++)
@@ -228,33 +230,82 @@ time_burst (PvPart *self, PvTask *const *tasks, guint n_tasks, gint64 start, GEr
   return TRUE;
 }
 
+/* How many of the first @most of @tasks make a burst. Sets @work to theirs. */
+static guint
+measure_burst (const PvPart *self, PvTask *const *tasks, guint most, double *work)
+{
+  guint n_tasks = 0;
+
+  *work = 0;
+  while (n_tasks < most && tasks[n_tasks]->instruction->kind == PV_INSTRUCTION_LAUNCH
+         && *work < self->queue->run_ahead)
+    *work += pv_program_estimate_work (self->routine->plan->program, tasks[n_tasks++]->instruction);
+  return n_tasks;
+}
+
+/* How many of the first @most of @tasks the backend can start as one. Stamps would have to come between them.
+ */
+static guint
+count_together (const PvPart *self, PvTask *const *tasks, guint most)
+{
+  guint n_tasks = 0;
+
+  while (!self->queue->executor->is_timed && n_tasks < most
+         && tasks[n_tasks]->launch.taken & PV_FAST_PATH_GRAPHS)
+    n_tasks++;
+  return n_tasks;
+}
+
+static gboolean
+launch_together (PvPart *self, PvTask *const *tasks, guint n_tasks, GError **error)
+{
+  const PvLaunch *launches[MAX_LAUNCHES_IN_BURST];
+
+  for (guint i = 0; i < n_tasks; i++)
+    {
+      locate_operands (self, tasks[i]);
+      launches[i] = &tasks[i]->launch;
+    }
+  return self->queue->device.backend->launch_together (self->queue->device.context, launches, n_tasks, error);
+}
+
+/* Starts @n_tasks launches, and counts them in @n_started. */
+static gboolean
+launch_burst (PvPart *self, PvTask *const *tasks, guint n_tasks, guint *n_started, GError **error)
+{
+  for (guint first = 0; first < n_tasks; first = *n_started)
+    {
+      guint n_together = count_together (self, &tasks[first], n_tasks - first);
+      gboolean is_launched;
+
+      *n_started = first + MAX (n_together, 1);
+      if (n_together > 1)
+        is_launched = launch_together (self, &tasks[first], n_together, error);
+      else
+        is_launched = execute (self, tasks[first], error) && stamp (self, first + 1, error);
+      if (!is_launched)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 /* Launches as many of @tasks as follow each other, without waiting in between. @n_tasks becomes that number.
  */
 static gboolean
 run_burst (PvPart *self, PvTask *const *tasks, guint *n_tasks, GError **error)
 {
   PvQueue *queue = self->queue;
-  guint most = MIN (*n_tasks, MAX_LAUNCHES_IN_BURST);
   gint64 began = pv_get_nanoseconds ();
   gint64 start = get_time (self);
   gint64 duration;
-  double work = 0;
+  double work;
+  guint length;
 
-  *n_tasks = 1;
   if (queue->run_ahead == 0)
     queue->run_ahead = FIRST_RUN_AHEAD;
-  if (!stamp (self, 0, error))
-    return FALSE;
-  for (guint i = 0; i < most; i++)
-    {
-      if (tasks[i]->instruction->kind != PV_INSTRUCTION_LAUNCH || work >= queue->run_ahead)
-        break;
-      *n_tasks = i + 1;
-      work += pv_program_estimate_work (self->routine->plan->program, tasks[i]->instruction);
-      if (!execute (self, tasks[i], error) || !stamp (self, i + 1, error))
-        return FALSE;
-    }
-  if (!finish (self, error))
+  length = measure_burst (self, tasks, MIN (*n_tasks, MAX_LAUNCHES_IN_BURST), &work);
+  *n_tasks = 1;
+  if (!stamp (self, 0, error) || !launch_burst (self, tasks, length, n_tasks, error) || !finish (self, error))
     return FALSE;
 
   duration = pv_get_nanoseconds () - began;

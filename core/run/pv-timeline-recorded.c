@@ -29,10 +29,10 @@ compare_spans (gconstpointer a, gconstpointer b)
 }
 
 void
-pv_timeline_record_end (PvTimeline *self, const PvExecutor *executor)
+pv_timeline_record_end (PvTimeline *self, const gsize *peaks)
 {
   g_return_if_fail (self != NULL);
-  g_return_if_fail (executor != NULL);
+  g_return_if_fail (peaks != NULL);
 
   for (guint i = 0; i < self->lanes->len; i++)
     {
@@ -49,5 +49,5 @@ pv_timeline_record_end (PvTimeline *self, const PvExecutor *executor)
       g_array_sort (lane->spans, compare_spans);
     }
   for (guint i = 0; i < self->placement->machine->n_devices; i++)
-    self->peaks[i] = pv_executor_get_peak (executor, i);
+    self->peaks[i] = peaks[i];
 }

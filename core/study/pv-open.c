@@ -28,17 +28,18 @@ static PvDocument *
 read_json (const Opening *self, GError **error)
 {
   g_autoptr (json_t) json = pv_json_load (self->content, error);
+  PvDocumentReading reading = { .path = self->path, .discover = pv_hardware_discover, .notes = self->notes };
 
   if (!json)
     return NULL;
   for (guint i = 0; pv_framework_get (i); i++)
     {
-      const PvFrameworkReading *reading = &pv_framework_get (i)->reading;
+      const PvFrameworkReading *reader = &pv_framework_get (i)->reading;
 
-      if (reading->sniff_json && reading->sniff_json (json))
-        return reading->read_json (json, self->notes, error);
+      if (reader->sniff_json && reader->sniff_json (json))
+        return reader->read_json (json, self->notes, error);
     }
-  return pv_document_from_json (json, self->path, pv_hardware_discover, self->notes, error);
+  return pv_document_from_json (json, &reading, error);
 }
 
 /* Another model brings its own graph, since the document's would not suit its weights. */

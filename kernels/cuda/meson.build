@@ -1,6 +1,14 @@
 # Meson's own language for CUDA does not track includes, and breaks with coverage and -Dwerror.
 
-cuda_sources = files('pv-cuda-backend.c', 'pv-cuda-blas.c', 'pv-cuda-memory.c', 'pv-cuda-status.c')
+cuda_sources = files(
+  'pv-cuda-backend.c',
+  'pv-cuda-blas.c',
+  'pv-cuda-epilogues.c',
+  'pv-cuda-graphs.c',
+  'pv-cuda-library.c',
+  'pv-cuda-memory.c',
+  'pv-cuda-status.c',
+)
 has_cuda = false
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))

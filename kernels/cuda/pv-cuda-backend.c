@@ -18,6 +18,7 @@ cuda_close (PvContext *context)
 
   pv_gpu_clear (context);
   PV_CUDA (cudaSetDevice, (context->index), NULL);
+  g_hash_table_unref (context->graphs);
   pv_cuda_close_blas (context);
   pv_cuda_free_spares (context);
   if (context->computed)
@@ -43,7 +44,9 @@ cuda_open (guint index, GError **error)
     return NULL;
 
   context = g_new0 (PvContext, 1);
+  context->gpu.block_size = PV_CUDA_BLOCK_SIZE;
   context->index = (int) index;
+  context->graphs = pv_cuda_new_graph_table ();
   context->stamps = g_array_new (FALSE, FALSE, sizeof (cudaEvent_t));
   context->spares = g_hash_table_new (NULL, NULL);
   if (PV_CUDA (cudaStreamCreateWithFlags, (&context->compute, cudaStreamNonBlocking), error)
@@ -150,14 +153,12 @@ cuda_read_stamp (PvContext *context, guint number, gint64 *nanoseconds, GError *
 #define AS_KERNELS(ID, suffix, Element, size, class) [PV_DTYPE_##ID] = &pv_cuda_kernels_##suffix,
 
 gboolean
-pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
+pv_gpu_prepare_kernel (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
   static const PvCudaKernels *const kernels[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_KERNELS) };
 
-  if (call->kernel == PV_LIBRARY_GEMM)
-    return pv_cuda_open_blas (context, error);
   call->native = (gpointer) kernels[pv_primitive_get_computed_type (&call->args.p)]->entries[call->kernel];
-  if (call->n_threads / PV_CUDA_BLOCK_SIZE >= G_MAXINT32)
+  if (call->n_blocks > G_MAXINT32)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a tensor has more elements than CUDA has threads"));
   return TRUE;
 }
@@ -165,15 +166,15 @@ pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity,
 void
 pv_gpu_discard_call (PvGpuCall *call)
 {
+  if (call->kernel == PV_LIBRARY_GEMM)
+    g_clear_pointer (&call->native, pv_cuda_free_matmul);
 }
 
 gboolean
-pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, gint64 n_threads,
-                   GError **error)
+pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, GError **error)
 {
-  PvCudaParams params = { .n_threads = n_threads, .args = call->args };
-  gint64 n_blocks = (n_threads + PV_CUDA_BLOCK_SIZE - 1) / PV_CUDA_BLOCK_SIZE;
-  dim3 grid = { .x = (unsigned) MAX (n_blocks, 1), .y = 1, .z = 1 };
+  PvCudaParams params = { .n_items = call->n_items, .args = call->args };
+  dim3 grid = { .x = (unsigned) call->n_blocks, .y = 1, .z = 1 };
   dim3 block = { .x = PV_CUDA_BLOCK_SIZE, .y = 1, .z = 1 };
   void *parameters[] = { &params };
 
@@ -183,8 +184,28 @@ pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *s
          && PV_CUDA (cudaLaunchKernel, (call->native, grid, block, parameters, 0, context->compute), error);
 }
 
+/* A launch that can fail waits for the card, which a graph cannot. */
+static gboolean
+cuda_prepare (PvContext *context, PvLaunch *launch, GError **error)
+{
+  if (!pv_gpu_prepare (context, launch, error))
+    return FALSE;
+  if (launch->is_repeated && !pv_primitive_can_fail (launch->primitive))
+    launch->taken |= launch->allowed & PV_FAST_PATH_GRAPHS;
+  return TRUE;
+}
+
+static void
+cuda_discard (PvContext *context, PvLaunch *launch)
+{
+  if (launch->taken & PV_FAST_PATH_GRAPHS)
+    g_hash_table_remove_all (context->graphs);
+  pv_gpu_discard (context, launch);
+}
+
 const PvBackend pv_backend = {
   .version = PV_BACKEND_VERSION,
+  .fast_paths = PV_FAST_PATH_EPILOGUES | PV_FAST_PATH_GRAPHS | PV_FAST_PATH_TENSOR_CORES | PV_FAST_PATH_TF32,
   .discover = pv_cuda_discover,
   .open = cuda_open,
   .close = cuda_close,
@@ -196,9 +217,10 @@ const PvBackend pv_backend = {
   .read = cuda_read,
   .connect = cuda_connect,
   .copy = cuda_copy,
-  .prepare = pv_gpu_prepare,
+  .prepare = cuda_prepare,
   .launch = pv_gpu_launch,
-  .discard = pv_gpu_discard,
+  .launch_together = pv_cuda_launch_together,
+  .discard = cuda_discard,
   .finish = cuda_finish,
   .stamp = cuda_stamp,
   .read_stamp = cuda_read_stamp,

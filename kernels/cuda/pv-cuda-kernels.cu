@@ -2,6 +2,9 @@
 #include "kernels/cuda/pv-cuda-prelude.h"
 
 #include "kernels/cuda/pv-cuda-params.h"
+
+#define PV_BLOCK_SIZE PV_CUDA_BLOCK_SIZE
+
 #include "kernels/gpu/pv-gpu-kernels.h"
 
 /* Without this, taking the address of the parameter may give every thread a copy. Older cards lack it. */
@@ -11,18 +14,31 @@
 #define SHARED_BY_THE_GRID __grid_constant__
 #endif
 
-#define DEFINE_ENTRY(ID, name)                                         \
-  static __global__ void __launch_bounds__ (PV_CUDA_BLOCK_SIZE)        \
-      name##_entry (const SHARED_BY_THE_GRID PvCudaParams params)      \
-  {                                                                    \
-    gint64 i = (gint64) blockIdx.x * PV_CUDA_BLOCK_SIZE + threadIdx.x; \
-                                                                       \
-    if (i < params.n_threads)                                          \
-      run_##name (params.slots, &params.args, i);                      \
-  }
-#define AS_POINTER(ID, name) (const void *) name##_entry,
+#define ENTRY(name)                                             \
+  static __global__ void __launch_bounds__ (PV_CUDA_BLOCK_SIZE) \
+      name##_entry (const SHARED_BY_THE_GRID PvCudaParams params)
 
-PV_ALL_KERNELS (DEFINE_ENTRY)
+PV_INLINE PvThread
+find_thread (gint64 n_items)
+{
+  return PvThread{ n_items, gridDim.x, blockIdx.x, threadIdx.x };
+}
+
+#define DEFINE_SOLO_ENTRY(ID, name) \
+  ENTRY (name) { run_##name (params.slots, &params.args, find_thread (params.n_items)); }
+
+#define DEFINE_BLOCK_ENTRY(ID, name)                                                \
+  ENTRY (name)                                                                      \
+  {                                                                                 \
+    __shared__ PvMemoryOf_##name memory;                                            \
+                                                                                    \
+    run_##name (params.slots, &params.args, find_thread (params.n_items), &memory); \
+  }
+
+PV_SOLO_KERNELS (DEFINE_SOLO_ENTRY)
+PV_BLOCK_KERNELS (DEFINE_BLOCK_ENTRY)
+
+#define AS_POINTER(ID, name) (const void *) name##_entry,
 
 /* nvcc lists them in ascending order. */
 static constexpr int architectures[] = { __CUDA_ARCH_LIST__ };

@@ -8,7 +8,7 @@
 typedef struct
 {
   char *slots[PV_N_SLOTS];
-  gint64 n_threads;
+  gint64 n_items;
   PvKernelArgs args;
 } PvCudaParams;
 

@@ -29,3 +29,5 @@ typedef size_t gsize;
 #define PV_INLINE static __device__ inline
 #define PV_GLOBAL
 #define PV_CONSTANT const
+#define PV_LOCAL
+#define PV_BARRIER() __syncthreads ()

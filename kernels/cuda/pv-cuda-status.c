@@ -1,6 +1,6 @@
 /* Which cards there are, and what CUDA's errors mean to the user. */
+#include "kernels/cuda/pv-cuda-library.h"
 #include "kernels/cuda/pv-cuda-params.h"
-#include "kernels/cuda/pv-cuda.h"
 
 #define VISIBLE_VARIABLE "CUDA_VISIBLE_DEVICES"
 
@@ -52,10 +52,9 @@ pv_cuda_check (cudaError_t status, const char *call, GError **error)
   if (is_fatal (status))
     {
       g_atomic_int_set (&fatal_status, status);
-      return pv_fail (
-          error, PV_ERROR_RUN,
-          _ ("the card is lost: %s. Your work is unharmed, but CUDA will not serve Placeviz again until you save and restart it."),
-          cudaGetErrorString (status));
+      return pv_fail (error, PV_ERROR_RUN,
+                      _ ("the card is lost: %s. Your work is unharmed, and the next run starts afresh."),
+                      cudaGetErrorString (status));
     }
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
     return pv_fail (
@@ -162,5 +161,5 @@ pv_cuda_discover (PvDiscovery *discovery, GError **error)
     }
   if (!serves_any)
     return TRUE;
-  return pv_cuda_load_blas (error);
+  return pv_cublas_load (error);
 }

@@ -1,6 +1,7 @@
 /* What the files of the CUDA backend share. */
 #pragma once
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
@@ -17,8 +18,19 @@ struct PvContext
   GArray *stamps;       /* cudaEvent_t */
   GHashTable *spares;   /* a size to a GSList of released blocks */
   gsize spare_size;     /* the bytes of all spare blocks */
-  cublasHandle_t blas;  /* made when it is first needed */
+  GHashTable *graphs;   /* see pv-cuda-graphs.c */
+
+  /* These are made or found out when they are first needed. */
+  cublasHandle_t blas;
+  cublasLtHandle_t light_blas;
+  gpointer workspace; /* of both */
+  int generation;     /* the major number of the compute capability */
+  gboolean has_tried_relu;
+  gboolean relu_keeps_nans;
 };
+
+/* What NVIDIA advises for Hopper, which is the most for any card. */
+#define PV_CUDA_WORKSPACE_SIZE ((gsize) 32 << 20)
 
 /* pv-cuda-status.c */
 
@@ -55,14 +67,33 @@ void pv_cuda_release_on_host (guint index, gpointer block, gsize size);
 
 /* pv-cuda-blas.c */
 
-/* Loads cuBLAS on the first call, and fails if that did not work. Any thread. */
-gboolean pv_cuda_load_blas (GError **error);
-
-/* Gives @context a handle of cuBLAS, unless it has one. */
-gboolean pv_cuda_open_blas (PvContext *context, GError **error);
-
-/* Destroys the handle of cuBLAS in @context, if it has one. */
+/* Destroys the handles of cuBLAS in @context, and their workspace, if it has any. */
 void pv_cuda_close_blas (PvContext *context);
+
+/* The precision in which the library is to do the product of @call. */
+cublasComputeType_t pv_cuda_get_compute_type (const PvGpuCall *call);
+
+/* pv-cuda-epilogues.c */
+
+/* Sets @epilogues to those that cuBLASLt, which is open, does rightly for @primitive. */
+gboolean pv_cuda_offer_epilogues (PvContext *context, const PvPrimitive *primitive, PvEpilogue *epilogues,
+                                  GError **error);
+
+/* pv_gpu_run_gemm() for a call with an epilogue. */
+gboolean pv_cuda_run_with_epilogue (PvContext *context, PvGpuCall *call, const PvAddress *slots,
+                                    GError **error);
+
+/* Frees what that has kept in the native field of a call. */
+void pv_cuda_free_matmul (gpointer matmul);
+
+/* pv-cuda-graphs.c */
+
+/* An empty table for PvContext.graphs, owned by the caller. Emptying it destroys its graphs. */
+GHashTable *pv_cuda_new_graph_table (void);
+
+/* PvBackend.launch_together for CUDA. */
+gboolean pv_cuda_launch_together (PvContext *context, const PvLaunch *const *launches, guint n_launches,
+                                  GError **error);
 
 /* The pointer for @address on the card, which the host cannot follow. */
 static inline char *

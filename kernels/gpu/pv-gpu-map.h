@@ -1,29 +1,95 @@
-/* The kernels that work element by element; see pv-gpu-kernels.h. */
+/* Chains, and the kernels that work element by element; see pv-gpu-kernels.h. */
 #pragma once
 
-PV_KERNEL (map)
-{
-  T so_far = IN (T, 0)[pv_broadcast_locate (args->p.map, i)];
-  guint operand = 1;
+#define CASE_OF_LIGHT_OP(ID)                          \
+  case PV_SCALAR_##ID:                                \
+    FOR_EACH_ELEMENT (k)                              \
+      x->at[k] = pv_compute_##ID (x->at[k], y.at[k]); \
+    return 1;
 
+/* Puts the result in @x. Gives 0 if @op is not light. */
+PV_INLINE gboolean
+try_light_op (PvScalarOp op, Vector *x, Vector y)
+{
+  switch ((int) op)
+    {
+      PV_LIGHT_OPS (CASE_OF_LIGHT_OP)
+    default:
+      return 0;
+    }
+}
+
+/* The code of all ops is long, so it is there only once, and the elements pass through it in turn. */
+PV_INLINE Vector
+apply_any_op (PV_GLOBAL char *const *slots, PvScalarOp op, Vector x, Vector y, int n)
+{
+  PV_KEEP_ROLLED
+  FOR_EACH_ELEMENT (k)
+    {
+      T result = 0;
+
+      if (IS_FLOAT || pv_scalar_has_result (op, y.at[0]))
+        result = pv_scalar_compute (op, x.at[0], y.at[0]);
+      else if (k < n)
+        FAULT = 1;
+      x = shift_in (x, result);
+      y = shift_in (y, 0);
+    }
+  return x;
+}
+
+/* What a kernel knows of the chain that it applies. */
+typedef struct
+{
+  guint first_operand;
+  gboolean is_light;
+} Chain;
+
+/* Applies the primitive's chain to the @n elements of the output from @i on, and stores them. */
+PV_INLINE void
+finish_vector (PV_GLOBAL char *const *slots, PV_CONSTANT PvKernelArgs *args, Chain chain, Vector so_far,
+               gint64 i, int n)
+{
+  guint operand = chain.first_operand;
+
+  PV_KEEP_ROLLED
   for (guint k = 0; k < args->p.n_links; k++)
     {
       PV_CONSTANT PvChainLink *link = &args->p.chain[k];
-      T next = pv_scalar_op_is_binary (link->op) ? IN (T, operand++)[pv_broadcast_locate (link->broadcast, i)]
-                                                 : (T) link->slope;
-      T x = link->is_swapped ? next : so_far;
-      T y = link->is_swapped ? so_far : next;
+      Vector other = repeat ((T) link->slope);
 
-      if (IS_FLOAT || pv_scalar_has_result (link->op, y))
-        so_far = pv_scalar_compute (link->op, x, y);
-      else
-        FAULT = 1;
+      if (pv_scalar_op_is_binary (link->op))
+        other = read_operand (slots, args, operand++, i, n);
+      if (link->is_swapped)
+        {
+          Vector second = so_far;
+
+          so_far = other;
+          other = second;
+        }
+      if (!try_light_op (link->op, &so_far, other) && !chain.is_light)
+        so_far = apply_any_op (slots, link->op, so_far, other, n);
     }
-  OUT (T)[i] = (T) so_far;
+  store (OUT (T) + i, n, so_far);
 }
 
-/* A thread draws one group. */
-PV_KERNEL (random)
+PV_INLINE void
+map_vector (PV_GLOBAL char *const *slots, PV_CONSTANT PvKernelArgs *args, gboolean is_light, gint64 start)
+{
+  Chain chain = { .first_operand = 1, .is_light = is_light };
+  int n = count_in_vector (start, args->p.count);
+
+  finish_vector (slots, args, chain, read_operand (slots, args, 0, start, n), start, n);
+}
+
+/* An item is a vector. */
+PV_SOLO_KERNEL (map) { map_vector (slots, args, 0, i * PV_VECTOR_LENGTH); }
+
+/* The same for a light chain. With fewer registers, more threads are loading at any time. */
+PV_SOLO_KERNEL (light_map) { map_vector (slots, args, 1, i * PV_VECTOR_LENGTH); }
+
+/* An item is one group. */
+PV_SOLO_KERNEL (random)
 {
   PvRandomGroup group = pv_draw_group (args->p.random, *IN (PvRandomState, 0), i);
 
@@ -31,9 +97,9 @@ PV_KERNEL (random)
     OUT (T)[i * PV_GROUP_SIZE + k] = group.element[k];
 }
 
-/* The output has the first operand already. A thread takes one column of every n-th slice, so no two write to
+/* The output has the first operand already. An item is one column of every n-th slice, so no two write to
  * one element, and the order of the updates is kept. */
-PV_KERNEL (scatter)
+PV_SOLO_KERNEL (scatter)
 {
   PV_CONSTANT PvGather *p = &args->p.scatter.indexing;
   gint64 column = i % p->inner;

@@ -1,4 +1,4 @@
-/* The kernels that slide a window over images, and their gradients; see pv-gpu-kernels.h. */
+/* The kernels that slide a window over images; see pv-gpu-kernels.h. */
 #pragma once
 
 /* Where an output pixel's window starts, and which of its taps lie within the image. */
@@ -30,14 +30,13 @@ typedef struct
 } Patch;
 
 PV_INLINE Patch
-find_patch (PV_CONSTANT PvWindowing *w, gint64 pixel)
+find_patch (PV_CONSTANT PvKernelArgs *args, PV_CONSTANT PvWindowing *w, gint64 pixel)
 {
-  gint64 line = pixel / w->columns.out;
   Patch patch;
 
-  patch.image = line / w->rows.out;
-  patch.rows = find_taps (&w->rows, line - patch.image * w->rows.out);
-  patch.columns = find_taps (&w->columns, pixel - line * w->columns.out);
+  patch.columns = find_taps (&w->columns, pv_take_digit (&pixel, args->radices[PV_RADIX_COLUMNS]));
+  patch.rows = find_taps (&w->rows, pv_take_digit (&pixel, args->radices[PV_RADIX_ROWS]));
+  patch.image = pixel;
   return patch;
 }
 
@@ -59,26 +58,80 @@ locate_tap (PV_CONSTANT PvWindowing *w, const Patch *patch, gint64 row, gint64 c
   return ((patch->image * w->rows.in + y) * w->columns.in + x) * w->channels;
 }
 
-PV_KERNEL (pool)
+/* A vector of adjacent channels. */
+typedef struct
+{
+  gint64 first;
+  int n;
+} Channels;
+
+/* Takes the channels out of the number of an @item. */
+PV_INLINE Channels
+take_channels (PV_CONSTANT PvKernelArgs *args, PV_CONSTANT PvWindowing *w, gint64 *item)
+{
+  Channels channels;
+
+  channels.first = pv_take_digit (item, args->radices[PV_RADIX_CHANNELS]) * PV_VECTOR_LENGTH;
+  channels.n = count_in_vector (channels.first, w->channels);
+  return channels;
+}
+
+/* An item is a vector of one pixel's channels. */
+PV_SOLO_KERNEL (pool)
 {
   PV_CONSTANT PvPool *p = &args->p.pool;
-  Patch patch = find_patch (&p->window, i / p->window.channels);
-  gint64 channel = i % p->window.channels;
+  gint64 pixel = i;
+  Channels channels = take_channels (args, &p->window, &pixel);
+  Patch patch = find_patch (args, &p->window, pixel);
+  Vector result = repeat (get_start (p->reducer));
   gint64 n_taps = 0;
-  T result = get_start (p->reducer);
 
   for (gint64 row = patch.rows.first; row < patch.rows.end; row++)
     for (gint64 column = patch.columns.first; column < patch.columns.end; column++, n_taps++)
-      result = fold (p->reducer, result, IN (T, 0)[locate_tap (&p->window, &patch, row, column) + channel]);
-  OUT (T)[i] = p->reducer == PV_REDUCER_MEAN && n_taps > 0 ? result / (T) n_taps : result;
+      {
+        Vector x =
+            load (IN (T, 0) + locate_tap (&p->window, &patch, row, column) + channels.first, channels.n, 0);
+
+        FOR_EACH_ELEMENT (k)
+          result.at[k] = fold (p->reducer, result.at[k], x.at[k]);
+      }
+
+  if (p->reducer == PV_REDUCER_MEAN && n_taps > 0)
+    FOR_EACH_ELEMENT (k)
+      result.at[k] /= (T) n_taps;
+  store (OUT (T) + pixel * p->window.channels + channels.first, channels.n, result);
+}
+
+/* A convolution that makes one channel of each. An item is as for a pool, and the chain is light. */
+PV_SOLO_KERNEL (depthwise)
+{
+  PV_CONSTANT PvWindowing *w = &args->p.conv.window;
+  Chain chain = { .first_operand = 2, .is_light = 1 };
+  gint64 pixel = i;
+  Channels channels = take_channels (args, w, &pixel);
+  Patch patch = find_patch (args, w, pixel);
+  Vector sum = repeat (0);
+
+  for (gint64 row = patch.rows.first; row < patch.rows.end; row++)
+    for (gint64 column = patch.columns.first; column < patch.columns.end; column++)
+      {
+        gint64 tap = row * w->columns.taps + column;
+        Vector x = load (IN (T, 0) + locate_tap (w, &patch, row, column) + channels.first, channels.n, 0);
+        Vector weights = load (IN (T, 1) + tap * w->channels + channels.first, channels.n, 0);
+
+        FOR_EACH_ELEMENT (k)
+          sum.at[k] += x.at[k] * weights.at[k];
+      }
+  finish_vector (slots, args, chain, sum, pixel * w->channels + channels.first, channels.n);
 }
 
 /* For groups and integers, where a library's GEMM does not serve. */
-PV_KERNEL (convolve)
+PV_SOLO_KERNEL (convolve)
 {
   PV_CONSTANT PvConv *p = &args->p.conv;
-  Patch patch = find_patch (&p->window, i / p->out_channels);
-  gint64 channel = i % p->out_channels;
+  gint64 pixel = i;
+  gint64 channel = pv_take_digit (&pixel, args->radices[PV_RADIX_CHANNELS]);
+  Patch patch = find_patch (args, &p->window, pixel);
   gint64 depth = p->window.channels / p->groups;
   gint64 first = channel / (p->out_channels / p->groups) * depth;
   T sum = 0;
@@ -96,145 +149,30 @@ PV_KERNEL (convolve)
   OUT (T)[i] = sum;
 }
 
-/* Gives each pixel a row of all that its window covers, which makes the convolution a product of matrices. */
-PV_KERNEL (unfold)
+/* The position in the input of a @tap of the window at @position. */
+PV_INLINE gint64
+follow_tap (PV_CONSTANT PvWindowAxis *axis, gint64 position, gint64 tap)
+{
+  return position * axis->stride + tap * axis->dilation - axis->padding;
+}
+
+/* Gives each pixel a row of all that its window covers, which makes the convolution a product of matrices. An
+ * item is a vector of the channels under one tap. */
+PV_SOLO_KERNEL (unfold)
 {
   PV_CONSTANT PvWindowing *w = &args->p.conv.window;
-  gint64 slot = i / w->channels;
-  gint64 line = slot / w->columns.taps;
-  gint64 pixel = line / w->rows.taps;
-  gint64 row = line - pixel * w->rows.taps;
-  gint64 column = slot - line * w->columns.taps;
-  Patch patch = find_patch (w, args->first_pixel + pixel);
+  gint64 rest = i;
+  Channels channels = take_channels (args, w, &rest);
+  PV_GLOBAL T *target = OUT (T) + rest * w->channels + channels.first;
+  gint64 column_tap = pv_take_digit (&rest, args->radices[PV_RADIX_COLUMN_TAPS]);
+  gint64 row_tap = pv_take_digit (&rest, args->radices[PV_RADIX_ROW_TAPS]);
+  gint64 image = args->first_pixel + rest;
+  gint64 x = follow_tap (&w->columns, pv_take_digit (&image, args->radices[PV_RADIX_COLUMNS]), column_tap);
+  gint64 y = follow_tap (&w->rows, pv_take_digit (&image, args->radices[PV_RADIX_ROWS]), row_tap);
+  Vector vector = repeat (0);
 
-  if (covers (&patch, row, column))
-    OUT (T)[i] = IN (T, 0)[locate_tap (w, &patch, row, column) + i - slot * w->channels];
-  else
-    OUT (T)[i] = 0;
-}
-
-/* The windows from @first to before @end are those that can reach a position of the input. */
-typedef struct
-{
-  gint64 first;
-  gint64 end;
-} Reach;
-
-PV_INLINE Reach
-find_reach (PV_CONSTANT PvWindowAxis *axis, gint64 position)
-{
-  gint64 beyond_first = position + axis->padding - (axis->taps - 1) * axis->dilation;
-  Reach reach;
-
-  reach.first = beyond_first > 0 ? (beyond_first + axis->stride - 1) / axis->stride : 0;
-  reach.end = MIN ((position + axis->padding) / axis->stride + 1, axis->out);
-  return reach;
-}
-
-/* The tap of a @window that lies on a @position within its reach; negative if that falls between two. */
-PV_INLINE gint64
-find_tap (PV_CONSTANT PvWindowAxis *axis, gint64 window, gint64 position)
-{
-  gint64 distance = position + axis->padding - window * axis->stride;
-
-  return distance % axis->dilation == 0 ? distance / axis->dilation : -1;
-}
-
-/* The index of the first of the largest elements of one @channel under a @patch. */
-PV_INLINE gint64
-locate_largest (PV_GLOBAL const T *images, PV_CONSTANT PvWindowing *w, const Patch *patch, gint64 channel)
-{
-  gint64 best = -1;
-
-  for (gint64 row = patch->rows.first; row < patch->rows.end; row++)
-    for (gint64 column = patch->columns.first; column < patch->columns.end; column++)
-      {
-        gint64 at = locate_tap (w, patch, row, column) + channel;
-
-        if (best < 0 || images[at] > images[best])
-          best = at;
-      }
-  return best;
-}
-
-PV_KERNEL (pool_gradient)
-{
-  PV_CONSTANT PvWindowing *w = &args->p.pool.window;
-  gint64 channel = i % w->channels;
-  gint64 x = i / w->channels % w->columns.in;
-  gint64 y = i / w->channels / w->columns.in % w->rows.in;
-  gint64 image = i / w->channels / w->columns.in / w->rows.in;
-  Reach rows = find_reach (&w->rows, y);
-  Reach columns = find_reach (&w->columns, x);
-  T sum = 0;
-
-  for (gint64 row = rows.first; row < rows.end; row++)
-    for (gint64 column = columns.first; column < columns.end; column++)
-      {
-        gint64 pixel = (image * w->rows.out + row) * w->columns.out + column;
-        Patch patch = find_patch (w, pixel);
-        gint64 n_taps = (patch.rows.end - patch.rows.first) * (patch.columns.end - patch.columns.first);
-        T share = IN (T, 0)[pixel * w->channels + channel];
-
-        if (find_tap (&w->rows, row, y) < 0 || find_tap (&w->columns, column, x) < 0)
-          continue;
-        if (args->p.pool.reducer == PV_REDUCER_MEAN)
-          share /= (T) (n_taps > 0 ? n_taps : 1);
-        if (args->p.pool.reducer != PV_REDUCER_MAX || locate_largest (IN (T, 1), w, &patch, channel) == i)
-          sum += share;
-      }
-  OUT (T)[i] = sum;
-}
-
-PV_KERNEL (image_gradient)
-{
-  PV_CONSTANT PvConv *p = &args->p.conv;
-  PV_CONSTANT PvWindowing *w = &p->window;
-  gint64 depth = w->channels / p->groups;
-  gint64 width = p->out_channels / p->groups;
-  gint64 first = i % w->channels / depth * width;
-  gint64 x = i / w->channels % w->columns.in;
-  gint64 y = i / w->channels / w->columns.in % w->rows.in;
-  gint64 image = i / w->channels / w->columns.in / w->rows.in;
-  Reach rows = find_reach (&w->rows, y);
-  Reach columns = find_reach (&w->columns, x);
-  T sum = 0;
-
-  for (gint64 row = rows.first; row < rows.end; row++)
-    for (gint64 column = columns.first; column < columns.end; column++)
-      {
-        gint64 row_tap = find_tap (&w->rows, row, y);
-        gint64 column_tap = find_tap (&w->columns, column, x);
-        gint64 gradient = ((image * w->rows.out + row) * w->columns.out + column) * p->out_channels + first;
-        gint64 weight =
-            ((row_tap * w->columns.taps + column_tap) * depth + i % depth) * p->out_channels + first;
-
-        for (gint64 k = 0; k < width && row_tap >= 0 && column_tap >= 0; k++)
-          sum += IN (T, 0)[gradient + k] * IN (T, 1)[weight + k];
-      }
-  OUT (T)[i] = sum;
-}
-
-/* The output is [n_parts, filter]. A part takes every n-th pixel. */
-PV_KERNEL (filter_gradient)
-{
-  PV_CONSTANT PvConv *p = &args->p.conv;
-  PV_CONSTANT PvWindowing *w = &p->window;
-  gint64 depth = w->channels / p->groups;
-  gint64 out_channel = i % p->out_channels;
-  gint64 channel = out_channel / (p->out_channels / p->groups) * depth + i / p->out_channels % depth;
-  gint64 column = i / p->out_channels / depth % w->columns.taps;
-  gint64 row = i / p->out_channels / depth / w->columns.taps % w->rows.taps;
-  T sum = 0;
-
-  for (gint64 pixel = i / args->p.count; pixel < w->batch * w->rows.out * w->columns.out;
-       pixel += args->n_parts)
-    {
-      Patch patch = find_patch (w, pixel);
-
-      if (covers (&patch, row, column))
-        sum += IN (T, 0)[locate_tap (w, &patch, row, column) + channel]
-               * IN (T, 1)[pixel * p->out_channels + out_channel];
-    }
-  OUT (T)[i] = sum;
+  if (x >= 0 && x < w->columns.in && y >= 0 && y < w->rows.in)
+    vector = load (IN (T, 0) + ((image * w->rows.in + y) * w->columns.in + x) * w->channels + channels.first,
+                   channels.n, 0);
+  store (target, channels.n, vector);
 }

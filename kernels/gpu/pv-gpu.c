@@ -3,6 +3,9 @@
 
 #include "kernels/pv-gemm.h"
 
+/* A product with fewer multiplications than this takes less time than a launch. */
+#define SMALL_GEMM_WORK (64 * 64 * 64)
+
 static PvAddress
 get_fault_address (PvContext *context)
 {
@@ -39,7 +42,7 @@ set_aside (PvContext *context, PvLaunch *launch, gsize scratch_size, GError **er
 
   if (self->scratch)
     pv_backend.release (context, self->scratch, self->scratch_size);
-  launch->prepared_size = scratch_size - self->scratch_size;
+  launch->prepared_size += scratch_size - self->scratch_size;
   self->scratch = pv_backend.allocate (context, scratch_size, error);
   if (!self->scratch)
     {
@@ -79,8 +82,9 @@ resolve (PvContext *context, const PvLaunch *launch, PvGpuSlot slot)
 }
 
 static gboolean
-run_call (PvContext *context, const PvLaunch *launch, const PvGpuCall *call, gint64 n_threads, GError **error)
+run_call (PvContext *context, const PvLaunch *launch, PvGpuCall *call, GError **error)
 {
+  const PvGemm *gemm = &call->args.p.gemm;
   PvAddress slots[PV_N_SLOTS];
 
   /* A scatter in place has nothing to copy. */
@@ -90,48 +94,99 @@ run_call (PvContext *context, const PvLaunch *launch, const PvGpuCall *call, gin
   for (guint i = 0; i < PV_N_SLOTS; i++)
     slots[i] = resolve (context, launch, call->slots[i]);
   if (call->kernel != PV_LIBRARY_GEMM)
-    return pv_gpu_run_kernel (context, call, slots, n_threads, error);
-  if (!pv_gemm_sides_fit_int (&call->args.p.gemm) || call->args.p.gemm.batch > G_MAXINT)
+    return pv_gpu_run_kernel (context, call, slots, error);
+  if (!pv_gemm_sides_fit_int (gemm) || gemm->batch > G_MAXINT)
     return pv_fail (error, PV_ERROR_UNSUPPORTED, _ ("a matrix has a side of 2^31 or more"));
-  return pv_gpu_run_gemm (context, &call->args.p, slots, error);
+  return pv_gpu_run_gemm (context, call, slots, error);
+}
+
+static gboolean
+is_small (const PvGemm *gemm)
+{
+  return (double) gemm->m * (double) gemm->n * (double) gemm->k < SMALL_GEMM_WORK;
 }
 
 /* Drivers and libraries load or compile code on its first use, which is no part of a node's time. So a kernel
  * is launched on nothing, and a product is worked out on whatever its operands hold: in full if each step
  * repeats it, since the library picks its code by the sizes. */
 static gboolean
-warm_up (PvContext *context, const PvLaunch *launch, PvGpuCall call, GError **error)
+warm_up (PvContext *context, const PvLaunch *launch, PvGpuCall *call, GError **error)
 {
+  PvGpuCall idle = *call;
+
   if (g_atomic_int_get (launch->stopped))
     return TRUE;
-  if (call.kernel == PV_LIBRARY_GEMM && !launch->is_repeated && !pv_gemm_is_small (&call.args.p.gemm))
-    call.args.p.gemm = pv_gemm_make_dense ((PvGemm){ .batch = 1, .m = 1, .n = 1, .k = 1 });
-  return run_call (context, launch, &call, 0, error);
+  if (call->kernel != PV_LIBRARY_GEMM)
+    {
+      idle.n_items = 0;
+      idle.n_blocks = 1;
+      return run_call (context, launch, &idle, error);
+    }
+  if (launch->is_repeated || call->epilogue || is_small (&call->args.p.gemm))
+    return run_call (context, launch, call, error);
+  idle.args.p.gemm = pv_gemm_make_dense ((PvGemm){ .batch = 1, .m = 1, .n = 1, .k = 1 });
+  return run_call (context, launch, &idle, error);
 }
 
-gboolean
-pv_gpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
+static gboolean
+prepare_calls (PvContext *context, PvLaunch *launch, PvLibraryOffer offer, GError **error)
 {
   gsize scratch_size;
-  GArray *calls;
+  GArray *calls = pv_gpu_lower ((PvGpu *) context, launch, offer, &scratch_size);
 
-  if (!pv_primitive_check_types (launch->primitive, error))
-    return FALSE;
-
-  calls = pv_gpu_lower (launch, &scratch_size);
   launch->prepared = calls;
+  launch->taken = offer.fast_paths;
   if (!set_aside (context, launch, scratch_size, error))
     return FALSE;
   for (guint i = 0; i < calls->len; i++)
     {
       PvGpuCall *call = &g_array_index (calls, PvGpuCall, i);
 
-      if (!pv_gpu_prepare_call (context, call, launch->activity, error))
+      if (call->epilogue)
+        launch->taken |= PV_FAST_PATH_EPILOGUES;
+      if (call->kernel != PV_LIBRARY_GEMM && !pv_gpu_prepare_kernel (context, call, launch->activity, error))
         return FALSE;
-      if (!warm_up (context, launch, *call, error))
+      if (!warm_up (context, launch, call, error))
         return FALSE;
     }
-  return pv_backend.finish (context, error);
+  return TRUE;
+}
+
+/* A library may turn out to lack an epilogue for just these sizes. */
+static gboolean
+prepare_product (PvContext *context, PvLaunch *launch, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+  PvLibraryOffer offer = { 0 };
+
+  if (!pv_gpu_prepare_library (context, launch, &offer, error))
+    return FALSE;
+  if (prepare_calls (context, launch, offer, &refusal))
+    return TRUE;
+  if (!offer.epilogues || !g_error_matches (refusal, PV_ERROR, PV_ERROR_UNSUPPORTED))
+    {
+      g_propagate_error (error, g_steal_pointer (&refusal));
+      return FALSE;
+    }
+
+  pv_gpu_discard (context, launch);
+  offer.epilogues = 0;
+  return prepare_calls (context, launch, offer, error);
+}
+
+gboolean
+pv_gpu_prepare (PvContext *context, PvLaunch *launch, GError **error)
+{
+  gboolean is_prepared;
+
+  if (!pv_primitive_check_types (launch->primitive, error))
+    return FALSE;
+
+  if (pv_gpu_is_for_library (launch->primitive))
+    is_prepared = prepare_product (context, launch, error);
+  else
+    is_prepared = prepare_calls (context, launch, (PvLibraryOffer){ 0 }, error);
+  return is_prepared && pv_backend.finish (context, error);
 }
 
 void
@@ -165,7 +220,7 @@ check_fault (PvContext *context, const PvLaunch *launch, GError **error)
   const PvPrimitive *p = launch->primitive;
   gint32 fault;
 
-  if (!pv_primitive_get_indexing (p) && !pv_primitive_chain_can_fail (p))
+  if (!pv_primitive_can_fail (p))
     return TRUE;
   if (!pv_backend.read (context, get_fault_address (context), &fault, sizeof fault, error))
     return FALSE;
@@ -184,11 +239,7 @@ pv_gpu_launch (PvContext *context, const PvLaunch *launch, GError **error)
   const GArray *calls = launch->prepared;
 
   for (guint i = 0; i < calls->len; i++)
-    {
-      const PvGpuCall *call = &g_array_index (calls, PvGpuCall, i);
-
-      if (!run_call (context, launch, call, call->n_threads, error))
-        return FALSE;
-    }
+    if (!run_call (context, launch, &g_array_index (calls, PvGpuCall, i), error))
+      return FALSE;
   return check_fault (context, launch, error);
 }

@@ -5,12 +5,8 @@
 #include "core/run/pv-backend.h"
 #include "kernels/gpu/pv-gpu-args.h"
 
-/* Stands in PvGpuCall.kernel for the library's GEMM, whose arguments are a PV_PRIMITIVE_GEMM of floats in one
- * group, without offsets. */
+/* Stands in PvGpuCall.kernel for the library's GEMM, whose arguments are a PV_PRIMITIVE_GEMM of floats. */
 #define PV_LIBRARY_GEMM PV_N_KERNELS
-
-/* A product with fewer multiplications than this takes less time than a launch. */
-#define PV_SMALL_GEMM_WORK (64 * 64 * 64)
 
 /* What a call can work on, beside the operands of its launch, which have their own numbers. */
 enum
@@ -26,33 +22,61 @@ typedef struct
   gsize offset;
 } PvGpuSlot;
 
+/* What a library can do to a single product before it stores that, in this order. */
+typedef enum
+{
+  PV_EPILOGUE_RESIDUAL = 1 << 0, /* adds a matrix that lies as the output does */
+  PV_EPILOGUE_BIAS = 1 << 1,     /* adds one row to each row */
+  PV_EPILOGUE_RELU = 1 << 2,
+} PvEpilogue;
+
+/* The slots of the library's GEMM. */
+enum
+{
+  PV_SLOT_A = PV_SLOT_IN,
+  PV_SLOT_B,
+  PV_SLOT_RESIDUAL,
+  PV_SLOT_BIAS,
+};
+
 /* One launch of a kernel, or one call of the library. */
 typedef struct
 {
   PvKernelId kernel;
-  gint64 n_threads;
+  gint64 n_items;
+  gint64 n_blocks;
   PvKernelArgs args;
   PvGpuSlot slots[PV_N_SLOTS];
-  gpointer native; /* the plug-in's own */
+  PvEpilogue epilogue;
+  PvFastPaths fast_paths; /* by which the library uses the tensor cores */
+  gpointer native;        /* the plug-in's own */
 } PvGpuCall;
 
 /* Each plug-in's PvContext starts with this. */
 typedef struct
 {
+  /* The plug-in sets these when it opens a device. */
+  guint block_size;      /* that the kernels are compiled for */
+  gboolean takes_groups; /* else its library is given one group of products at a time, without offsets */
+
   gpointer fault;   /* the block for PV_SLOT_FAULT */
   gpointer scratch; /* shared by all launches, which follow each other */
   gsize scratch_size;
 } PvGpu;
 
-/* Whether one product of the batch takes less time than a launch. */
-static inline gboolean
-pv_gemm_is_small (const PvGemm *gemm)
+/* How the library will do a product. */
+typedef struct
 {
-  return (double) gemm->m * (double) gemm->n * (double) gemm->k < PV_SMALL_GEMM_WORK;
-}
+  PvEpilogue epilogues;   /* the parts that it can do */
+  PvFastPaths fast_paths; /* see PvGpuCall */
+} PvLibraryOffer;
 
-/* The calls that do @launch: an array of PvGpuCall, owned by the caller. They share @scratch_size bytes. */
-GArray *pv_gpu_lower (const PvLaunch *launch, gsize *scratch_size);
+/* The calls that do @launch on @gpu: an array of PvGpuCall, owned by the caller. They share @scratch_size
+ * bytes. */
+GArray *pv_gpu_lower (const PvGpu *gpu, const PvLaunch *launch, PvLibraryOffer offer, gsize *scratch_size);
+
+/* Whether pv_gpu_lower() gives @primitive to the library. */
+gboolean pv_gpu_is_for_library (const PvPrimitive *primitive);
 
 /* PvBackend.prepare for a GPU: it lowers the launch, and has each call's code loaded. */
 gboolean pv_gpu_prepare (PvContext *context, PvLaunch *launch, GError **error);
@@ -66,18 +90,26 @@ void pv_gpu_discard (PvContext *context, PvLaunch *launch);
 /* Releases what the context's PvGpu holds. The plug-in calls it when it closes a device. */
 void pv_gpu_clear (PvContext *context);
 
-/* Each plug-in defines this. It readies @call, and may put what it needs into its native field. */
-gboolean pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error);
+/* Each plug-in defines the rest. */
 
-/* Each plug-in defines this. It frees what is in the native field of @call. */
+/* Readies the library for the product of @launch, and fills in what it has to @offer, which starts as zeros.
+ */
+gboolean pv_gpu_prepare_library (PvContext *context, const PvLaunch *launch, PvLibraryOffer *offer,
+                                 GError **error);
+
+/* Readies a @call of a kernel, and may put what it needs into its native field. */
+gboolean pv_gpu_prepare_kernel (PvContext *context, PvGpuCall *call, const char **activity, GError **error);
+
+/* Frees what is in the native field of @call. */
 void pv_gpu_discard_call (PvGpuCall *call);
 
-/* Each plug-in defines this. It starts the kernel of @call on @slots, which are all filled in, and does not
- * wait. A kernel with no threads is still launched, which has the driver load it. */
+/* Starts the kernel of @call on @slots, which are all filled in, and does not wait. A kernel with no items is
+ * still launched, which has the driver load it. */
 gboolean pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots,
-                            gint64 n_threads, GError **error);
+                            GError **error);
 
-/* Each plug-in defines this. It starts the library's product on @slots, which are all filled in, and does not
- * wait. It refuses a type that the library lacks. */
-gboolean pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots,
-                          GError **error);
+/* Starts the library's product on @slots, which are all filled in, and does not wait. It may keep something
+ * in the native field of @call. It fails with PV_ERROR_UNSUPPORTED for a type or an epilogue that the library
+ * lacks.
+ */
+gboolean pv_gpu_run_gemm (PvContext *context, PvGpuCall *call, const PvAddress *slots, GError **error);

@@ -1,4 +1,10 @@
-opencl_sources = files('pv-opencl-backend.c', 'pv-opencl-calls.c', 'pv-opencl-devices.c', 'pv-opencl-tuning.c')
+opencl_sources = files(
+  'pv-opencl-backend.c',
+  'pv-opencl-calls.c',
+  'pv-opencl-devices.c',
+  'pv-opencl-products.c',
+  'pv-opencl-tuning.c',
+)
 has_opencl = false
 
 opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 'system')
@@ -8,7 +14,7 @@ if not opencl_dep.found() or not clblast_dep.found()
 endif
 
 obstacle = ''
-if not cc.has_function('CLBlastSgemmStridedBatched', dependencies: [opencl_dep, clblast_dep])
+if not cc.has_function('CLBlastSgemmBatched', dependencies: [opencl_dep, clblast_dep])
   obstacle = 'OpenCL and CLBlast cannot be linked; meson-log.txt says why'
 else
   foreach source : opencl_sources

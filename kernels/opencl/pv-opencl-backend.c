@@ -22,6 +22,8 @@ opencl_open (guint index, GError **error)
     return NULL;
 
   context = g_new0 (PvContext, 1);
+  context->gpu.block_size = device->block_size;
+  context->gpu.takes_groups = TRUE;
   context->device = device;
   context->queue = queue;
   context->stamps = g_ptr_array_new_with_free_func (release_event);

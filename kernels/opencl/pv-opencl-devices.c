@@ -5,6 +5,7 @@
 
 #define NVIDIA_VENDOR_ID 0x10DE
 #define MAX_LISTED 64
+#define LARGEST_BLOCK_SIZE 256
 #define MAX_TEXT 1024
 
 gboolean
@@ -38,6 +39,18 @@ is_usable (cl_device_id id)
   return is_available && has_compiler && g_strcmp0 (version, "OpenCL 1.2") >= 0;
 }
 
+static guint
+choose_block_size (cl_device_id id)
+{
+  size_t largest = 0;
+  guint size = LARGEST_BLOCK_SIZE;
+
+  ASK (id, CL_DEVICE_MAX_WORK_GROUP_SIZE, largest);
+  while (size > MAX (largest, 1))
+    size /= 2;
+  return size;
+}
+
 static PvOpenclDevice *
 new_device (cl_device_id id)
 {
@@ -49,6 +62,7 @@ new_device (cl_device_id id)
   ASK (id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
   ASK (id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, self->largest_buffer);
   self->id = id;
+  self->block_size = choose_block_size (id);
   self->has_doubles = doubles != 0;
   self->divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   return self;
@@ -205,7 +219,7 @@ dup_build_options (const PvOpenclDevice *self, PvDType dtype)
   static const char *const type_options[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_OPTIONS) };
   GString *options = g_string_new ("-cl-std=CL1.2 -w ");
 
-  g_string_append (options, type_options[dtype]);
+  g_string_append_printf (options, "%s -D PV_BLOCK_SIZE=%u", type_options[dtype], self->block_size);
   if (!self->has_doubles)
     g_string_append (options, " -D PV_LACKS_DOUBLES");
   if (self->divides_exactly)

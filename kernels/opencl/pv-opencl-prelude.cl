@@ -19,3 +19,5 @@ typedef size_t gsize;
 
 #define PV_GLOBAL __global
 #define PV_CONSTANT __constant
+#define PV_LOCAL __local
+#define PV_BARRIER() barrier (CLK_LOCAL_MEM_FENCE)

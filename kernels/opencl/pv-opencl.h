@@ -11,6 +11,7 @@ typedef struct
 {
   cl_device_id id;
   cl_ulong largest_buffer;
+  guint block_size; /* the threads in each work-group */
   gboolean has_doubles;
   gboolean divides_exactly; /* if it is asked to; FloorDiv depends on that */
 
@@ -50,6 +51,12 @@ PvOpenclDevice *pv_opencl_get_device (guint index, GError **error);
 
 /* The kernels for @dtype, which @device owns; NULL on failure. The first call compiles them. Any thread. */
 cl_program pv_opencl_get_program (PvOpenclDevice *device, PvDType dtype, GError **error);
+
+/* pv-opencl-calls.c */
+
+/* Refuses a @primitive whose type the device lacks, and else puts a text on compiling into @activity. */
+gboolean pv_opencl_start_preparing (PvContext *context, const PvPrimitive *primitive, const char **activity,
+                                    GError **error);
 
 /* pv-opencl-tuning.c */
 

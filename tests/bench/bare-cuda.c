@@ -1,10 +1,14 @@
-/* The peer of bench_gpu.py: cuBLAS and a pinned copy on card 0, with nothing around them.
- * usage: bare-cuda SIDE N_PRODUCTS N_BYTES N_STEPS. Prints the median milliseconds of a step of each. */
+/* The peer of bench_gpu.py: cuBLAS and plain copies on card 0, with nothing around them. It prints the median
+ * milliseconds of a step. */
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define USAGE                                           \
+  "usage: bare-cuda products N_STEPS SIDE N_PRODUCTS\n" \
+  "       bare-cuda upload|copy N_STEPS N_BYTES\n"
 
 #define CHECK(call)      \
   if ((int) (call) != 0) \
@@ -12,13 +16,17 @@
 
 typedef struct
 {
+  cudaStream_t stream;
+  guint n_steps;
+
   int side;
   int n_products;
-  size_t n_bytes;
-  cudaStream_t stream;
   cublasHandle_t blas;
   void *matrices[3];
-  void *pinned;
+
+  size_t n_bytes;
+  enum cudaMemcpyKind direction;
+  void *source;
   void *target;
 } Bench;
 
@@ -54,7 +62,7 @@ multiply (const Bench *self)
 static void
 copy (const Bench *self)
 {
-  CHECK (cudaMemcpyAsync (self->target, self->pinned, self->n_bytes, cudaMemcpyHostToDevice, self->stream));
+  CHECK (cudaMemcpyAsync (self->target, self->source, self->n_bytes, self->direction, self->stream));
 }
 
 static int
@@ -64,12 +72,12 @@ compare_times (gconstpointer a, gconstpointer b)
 }
 
 static double
-time_median (const Bench *self, void (*step) (const Bench *self), guint n_steps)
+time_median (const Bench *self, void (*step) (const Bench *self))
 {
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gint64));
-  guint middle = n_steps / 2;
+  guint middle = self->n_steps / 2;
 
-  for (guint i = 0; i < n_steps; i++)
+  for (guint i = 0; i < self->n_steps; i++)
     {
       gint64 start = g_get_monotonic_time ();
 
@@ -81,24 +89,59 @@ time_median (const Bench *self, void (*step) (const Bench *self), guint n_steps)
   return (double) g_array_index (times, gint64, middle) / 1000;
 }
 
+static double
+time_products (Bench *self)
+{
+  CHECK (cublasCreate_v2 (&self->blas));
+  CHECK (cublasSetStream_v2 (self->blas, self->stream));
+  fill_matrices (self);
+  return time_median (self, multiply);
+}
+
+static double
+time_copies (Bench *self)
+{
+  CHECK (cudaMalloc (&self->target, self->n_bytes));
+  CHECK (self->direction == cudaMemcpyHostToDevice
+             ? cudaHostAlloc (&self->source, self->n_bytes, cudaHostAllocPortable)
+             : cudaMalloc (&self->source, self->n_bytes));
+  return time_median (self, copy);
+}
+
+static int
+read_number (const char *text)
+{
+  guint64 number;
+
+  if (g_ascii_string_to_unsigned (text, 10, 1, G_MAXINT, &number, NULL))
+    return (int) number;
+  fputs (USAGE, stderr);
+  exit (EXIT_FAILURE);
+}
+
 int
 main (int argc, char **argv)
 {
-  guint64 numbers[4];
-  Bench self;
+  gboolean multiplies = argc == 5 && g_str_equal (argv[1], "products");
+  gboolean uploads = argc == 4 && g_str_equal (argv[1], "upload");
+  Bench self = { .direction = uploads ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToDevice };
 
-  for (int i = 0; i < 4; i++)
-    if (argc != 5 || !g_ascii_string_to_unsigned (argv[i + 1], 10, 1, G_MAXINT, &numbers[i], NULL))
-      return fputs ("usage: bare-cuda SIDE N_PRODUCTS N_BYTES N_STEPS\n", stderr), EXIT_FAILURE;
+  if (!multiplies && !uploads && !(argc == 4 && g_str_equal (argv[1], "copy")))
+    {
+      fputs (USAGE, stderr);
+      return EXIT_FAILURE;
+    }
 
-  self = (Bench){ .side = (int) numbers[0], (int) numbers[1], numbers[2] };
+  self.n_steps = (guint) read_number (argv[2]);
+  if (multiplies)
+    {
+      self.side = read_number (argv[3]);
+      self.n_products = read_number (argv[4]);
+    }
+  else
+    self.n_bytes = (size_t) read_number (argv[3]);
+
   CHECK (cudaStreamCreateWithFlags (&self.stream, cudaStreamNonBlocking));
-  CHECK (cublasCreate_v2 (&self.blas));
-  CHECK (cublasSetStream_v2 (self.blas, self.stream));
-  CHECK (cudaHostAlloc (&self.pinned, self.n_bytes, cudaHostAllocPortable));
-  CHECK (cudaMalloc (&self.target, self.n_bytes));
-  fill_matrices (&self);
-  printf ("%f %f\n", time_median (&self, multiply, (guint) numbers[3]),
-          time_median (&self, copy, (guint) numbers[3]));
+  printf ("%f\n", multiplies ? time_products (&self) : time_copies (&self));
   return EXIT_SUCCESS;
 }

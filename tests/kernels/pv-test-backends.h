@@ -3,7 +3,7 @@
 
 #include <sys/wait.h>
 
-#include "core/run/pv-conformance.h"
+#include "core/run/conformance/pv-conformance.h"
 #include "tests/pv-test.h"
 
 /* Discovery happens once, a library stays loaded and a lost card stays lost, so some tests need a process of

@@ -1,44 +1,8 @@
 /* The CUDA plug-in's host code, on the double. None of this is a run on a GPU. */
-#include "core/graph/pv-tensor-text.h"
 #include "core/run/pv-copy-route.h"
+#include "core/run/pv-fast-paths.h"
 #include "tests/kernels/cuda-double/pv-double.h"
-#include "tests/kernels/pv-test-backends.h"
-
-/* From the host to one card, on to the other, and back. */
-#define RELAY                                                                 \
-  NODES (CONST ("x", DIM (2) DIM (3), "1, 2, 3, 4, 5, 6", DEVICE ("/cpu:0")), \
-         CONST ("w", DIM (3) DIM (2), "1, 2, 3, 4, 5, 6", DEVICE ("/gpu:0")), \
-         OP ("product", "MatMul", "'x', 'w'", DEVICE ("/gpu:0")),             \
-         OP ("negated", "Neg", "'product'", DEVICE ("/gpu:1")),               \
-         OP ("y", "Abs", "'negated'", DEVICE ("/cpu:0")))
-#define RELAYED "[[22, 28], [49, 64]]"
-
-static PvStudy *
-open_relay (const PvOptions *options)
-{
-  g_autoptr (PvStudy) study = pv_test_try_open (RELAY, -1, options, NULL);
-
-  return pv_test_feed (study, "x", NULL);
-}
-
-/* The result, or else the error. */
-static char *
-run_steps (PvStudy *study, guint n_steps)
-{
-  g_autoptr (PvRun) run = pv_run (study, &(PvRunOptions){ .n_steps = n_steps }, NULL);
-
-  if (run->problems->len > 0)
-    return g_strdup (pv_problems_get (run->problems, 0)->message);
-  return pv_tensor_to_summary (run->results->pdata[0]);
-}
-
-#define assert_run(study, n_steps, expected)               \
-  G_STMT_START                                             \
-  {                                                        \
-    g_autofree char *outcome = run_steps (study, n_steps); \
-    pv_assert_contains (outcome, expected);                \
-  }                                                        \
-  G_STMT_END
+#include "tests/kernels/pv-test-relay.h"
 
 static void
 assert_all_is_released (void)
@@ -105,14 +69,15 @@ test_a_full_card_names_the_node (void)
 
 /* Fails each call of a run in turn. */
 static void
-test_every_status_is_checked (void)
+test_every_status_is_checked (gconstpointer graph)
 {
-  g_autoptr (PvStudy) study = open_relay (&(PvOptions){ 0 });
+  g_autoptr (PvStudy) unfed = pv_test_open (graph, NULL);
+  g_autoptr (PvStudy) study = pv_test_feed (unfed, "x", NULL);
   guint n_calls;
 
-  assert_run (study, 2, RELAYED);
+  assert_run (study, N_STEPS_TO_REPLAY, RELAYED);
   pv_double.n_calls = 0;
-  assert_run (study, 2, RELAYED);
+  assert_run (study, N_STEPS_TO_REPLAY, RELAYED);
   n_calls = pv_double.n_calls;
   g_assert_cmpuint (n_calls, >, 50);
 
@@ -120,7 +85,7 @@ test_every_status_is_checked (void)
   for (pv_double.failing_call = 1; pv_double.failing_call <= n_calls; pv_double.failing_call++)
     {
       pv_double.n_calls = 0;
-      assert_run (study, 2, "an injected failure");
+      assert_run (study, N_STEPS_TO_REPLAY, "an injected failure");
       assert_all_is_released ();
     }
   pv_double.failing_call = 0;
@@ -217,7 +182,7 @@ test_an_old_card_is_refused_by_name (void)
 }
 
 static void
-test_a_fatal_error_advises_a_restart (gconstpointer status)
+test_a_fatal_error_loses_the_card (gconstpointer status)
 {
   g_autoptr (PvStudy) study = NULL;
 
@@ -225,7 +190,7 @@ test_a_fatal_error_advises_a_restart (gconstpointer status)
   study = open_relay (&(PvOptions){ 0 });
   pv_double.failing_call = pv_double.n_calls + 1;
   pv_double.failure = (cudaError_t) GPOINTER_TO_INT (status);
-  assert_run (study, 1, "until you save and restart it");
+  assert_run (study, 1, "the card is lost");
 }
 
 static void
@@ -299,6 +264,7 @@ test_selftest_tells_the_route_of_every_pair (void)
 
   IN_OWN_PROCESS ();
   g_setenv ("PV_DOUBLE_PEERS", "damaging", TRUE);
+  g_setenv (PV_NO_FAST_PATHS_VARIABLE, "all", TRUE);
   printed = run_selftest ("--json", 0);
   report = json_loads (printed, 0, NULL);
   links = json_dumps (json_object_get (report, "links"), JSON_COMPACT);
@@ -309,6 +275,17 @@ test_selftest_tells_the_route_of_every_pair (void)
                    "{'from':'cuda:0','to':'cuda:1','route':'detour','passed':true},"
                    "{'from':'cuda:1','to':'cpu','route':'direct','passed':true},"
                    "{'from':'cuda:1','to':'cuda:0','route':'detour','passed':true}]");
+}
+
+static void
+test_it_catches_a_missing_barrier (void)
+{
+  g_autofree char *message = NULL;
+
+  pv_double.drops_barriers = TRUE;
+  message = check_case ("cuda:0", "float32/softmax/1001");
+  pv_double.drops_barriers = FALSE;
+  pv_assert_contains (message, "but should be");
 }
 
 static void
@@ -360,7 +337,9 @@ main (int argc, char **argv)
                    test_steps_copy_through_pinned_memory_and_allocate_nothing);
   g_test_add_func ("/cuda-double/released-memory-is-used-again", test_released_memory_is_used_again);
   g_test_add_func ("/cuda-double/a-full-card-names-the-node", test_a_full_card_names_the_node);
-  g_test_add_func ("/cuda-double/every-status-is-checked", test_every_status_is_checked);
+  g_test_add_data_func ("/cuda-double/every-status-is-checked/relay", RELAY, test_every_status_is_checked);
+  g_test_add_data_func ("/cuda-double/every-status-is-checked/layer", DENSE_LAYER,
+                        test_every_status_is_checked);
   g_test_add_func ("/cuda-double/a-lost-card-stays-lost", test_a_lost_card_stays_lost);
   g_test_add_func ("/cuda-double/a-hidden-card-gets-no-context", test_a_hidden_card_gets_no_context);
   g_test_add_func ("/cuda-double/both-renumberings-apply-in-order", test_both_renumberings_apply_in_order);
@@ -377,12 +356,13 @@ main (int argc, char **argv)
   for (guint i = 0; i < G_N_ELEMENTS (fatal_errors); i++)
     {
       g_autofree char *path =
-          g_strdup_printf ("/cuda-double/a-fatal-error-advises-a-restart/%d", fatal_errors[i]);
+          g_strdup_printf ("/cuda-double/a-fatal-error-loses-the-card/%d", fatal_errors[i]);
 
-      g_test_add_data_func (path, GINT_TO_POINTER (fatal_errors[i]), test_a_fatal_error_advises_a_restart);
+      g_test_add_data_func (path, GINT_TO_POINTER (fatal_errors[i]), test_a_fatal_error_loses_the_card);
     }
   g_test_add_func ("/cuda-double/it-catches-a-swapped-leading-dimension",
                    test_it_catches_a_swapped_leading_dimension);
+  g_test_add_func ("/cuda-double/it-catches-a-missing-barrier", test_it_catches_a_missing_barrier);
   g_test_add_func ("/cuda-double/it-catches-a-missing-wait", test_it_catches_a_missing_wait);
   g_test_add_func ("/cuda-double/the-host-cannot-touch-a-card", test_the_host_cannot_touch_a_card);
   return g_test_run ();

@@ -16,13 +16,15 @@ struct _PvRunner
   PvTensorFetcher *tensor_fetcher;
   GArray *log;
   guint n_repeats; /* the steps after the first that a run takes */
-  PvJob *job;      /* of the run under way */
+  gboolean allows_tf32;
+  PvJob *job; /* of the run under way */
 };
 
 typedef struct
 {
   PvStudy *study;
   guint n_steps;
+  gboolean allows_tf32;
   GAsyncQueue *batches; /* of log lines */
   PvRun *run;           /* the result */
 } Job;
@@ -82,6 +84,7 @@ run_in_thread (gpointer data, PvProgressSink *progress, GError **error)
     .seed = g_random_int (),
     .log = queue_lines,
     .data = job,
+    .allows_tf32 = job->allows_tf32,
   };
 
   job->run = pv_run (job->study, &options, progress);
@@ -183,6 +186,14 @@ pv_runner_set_n_steps (PvRunner *self, guint n_steps)
 }
 
 void
+pv_runner_set_allows_tf32 (PvRunner *self, gboolean allows_tf32)
+{
+  g_return_if_fail (PV_IS_RUNNER (self));
+
+  self->allows_tf32 = allows_tf32;
+}
+
+void
 pv_runner_start (PvRunner *self, guint node)
 {
   g_return_if_fail (PV_IS_RUNNER (self));
@@ -200,6 +211,7 @@ pv_runner_start (PvRunner *self, guint node)
   take_study (self, node == PV_NONE ? pv_study_ref (study) : pv_study_with_target (study, node));
   *job = (Job){ .study = pv_study_ref (self->study),
                 .n_steps = 1 + self->n_repeats,
+                .allows_tf32 = self->allows_tf32,
                 .batches = g_async_queue_new_full ((GDestroyNotify) g_array_unref) };
   self->job = pv_job_start (&kind, self, job);
   g_signal_emit (self, signals[LOG_RESET], 0);

@@ -27,6 +27,9 @@ PvRunner *pv_runner_new (PvWorkspace *workspace);
 /* Sets how often later runs take the step, which is once at first. */
 void pv_runner_set_n_steps (PvRunner *self, guint n_steps);
 
+/* Whether CUDA cards may compute the products of the next runs in TF32. At first they may not. */
+void pv_runner_set_allows_tf32 (PvRunner *self, gboolean allows_tf32);
+
 /* Runs the step, or if @node is not PV_NONE just what that node needs. */
 void pv_runner_start (PvRunner *self, guint node);
 

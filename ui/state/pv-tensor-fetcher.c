@@ -9,6 +9,7 @@ struct _PvTensorFetcher
 
   PvStudy *study;
   guint64 seed;
+  gboolean allows_tf32;
   GHashTable *results; /* tensor id to PvTensor */
   GHashTable *outputs; /* tensor id to PvTensor, of @node alone, so that memory stays bounded */
   guint node;
@@ -20,6 +21,7 @@ typedef struct
 {
   PvStudy *study;
   guint64 seed;
+  gboolean allows_tf32;
   GArray *fetches;    /* PvFetch */
   GPtrArray *tensors; /* the result: a PvTensor for each fetch */
 } Replay;
@@ -58,7 +60,8 @@ replay_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   Replay *replay = data;
 
-  replay->tensors = pv_replay (replay->study, replay->seed, replay->fetches, progress->cancellable, error);
+  replay->tensors = pv_replay (replay->study, replay->seed, replay->allows_tf32, replay->fetches,
+                               progress->cancellable, error);
   return replay->tensors != NULL;
 }
 
@@ -113,8 +116,10 @@ start_replay (PvTensorFetcher *self, const PvJobKind *kind, GArray *fetches)
 {
   Replay *replay = g_new (Replay, 1);
 
-  *replay =
-      (Replay){ .study = pv_study_ref (self->study), .seed = self->seed, .fetches = g_array_ref (fetches) };
+  *replay = (Replay){ .study = pv_study_ref (self->study),
+                      .seed = self->seed,
+                      .allows_tf32 = self->allows_tf32,
+                      .fetches = g_array_ref (fetches) };
   return pv_job_start (kind, self, replay);
 }
 
@@ -219,6 +224,7 @@ pv_tensor_fetcher_new (const PvRun *run)
 
   self->study = pv_study_ref (run->study);
   self->seed = run->seed;
+  self->allows_tf32 = run->allows_tf32;
   for (guint i = 0; i < run->results->len; i++)
     if (run->results->pdata[i])
       g_hash_table_insert (self->results,

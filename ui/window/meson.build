@@ -1,7 +1,6 @@
 ui_sources += files(
   'pv-application.c',
   'pv-device-menu.c',
-  'pv-environment.c',
   'pv-header-bar.c',
   'pv-message-bar.c',
   'pv-model-bar.c',

@@ -1,10 +1,10 @@
 #include "ui/window/pv-application.h"
 
 #include "config.h"
+#include "core/worker/pv-worker.h"
 #include "ui/widgets/pv-shortcuts.h"
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
-#include "ui/window/pv-environment.h"
 #include "ui/window/pv-window.h"
 
 #define APPLICATION_ID "org.placeviz.Placeviz"
@@ -74,7 +74,9 @@ pv_application_new (void)
   GtkApplication *self =
       gtk_application_new (APPLICATION_ID, G_APPLICATION_NON_UNIQUE | G_APPLICATION_HANDLES_OPEN);
 
-  pv_environment_prepare ();
+  /* Nothing here is drawn with OpenGL, and merely probing for it doubles the time to start. */
+  g_setenv ("GDK_GL", "disable", FALSE);
+  pv_use_workers ();
   g_set_application_name ("Placeviz");
   g_signal_connect (self, "startup", G_CALLBACK (startup_cb), NULL);
   return self;

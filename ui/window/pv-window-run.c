@@ -105,6 +105,13 @@ compare_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
+change_tf32_cb (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  g_simple_action_set_state (action, state);
+  pv_runner_set_allows_tf32 (PV_WINDOW (window)->runner, g_variant_get_boolean (state));
+}
+
+static void
 stop_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   pv_workspace_cancel_loading (PV_WINDOW (window)->workspace);
@@ -120,6 +127,7 @@ pv_window_add_run_actions (PvWindow *self)
     { .name = "run-steps", .activate = run_steps_cb },
     { .name = "run-to-here", .activate = run_to_here_cb },
     { .name = "compare", .activate = compare_cb },
+    { .name = "allow-tf32", .state = "false", .change_state = change_tf32_cb },
     { .name = "stop", .activate = stop_cb },
   };
 

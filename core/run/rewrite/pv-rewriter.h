@@ -57,3 +57,6 @@ void pv_join_chain (PvRewriter *self, PvInstruction *launch);
 
 /* Has a product read its operands, and write its result, where a copy would have taken them. */
 void pv_fold_copies (PvRewriter *self, PvInstruction *launch);
+
+/* Sets the narrow type of each product. It comes last, since a pass may scale an operand. */
+void pv_note_narrow_products (PvProgram *program);

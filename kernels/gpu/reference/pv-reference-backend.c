@@ -1,4 +1,4 @@
-/* A GPU backend whose memory is the host's, and whose threads run one after another. It serves only the
+/* A GPU backend whose memory is the host's, and whose blocks have one thread each. It serves only the
  * conformance suite, which neither times a device nor stages copies for it. */
 #include <string.h>
 
@@ -17,7 +17,10 @@ static const PvReferenceCode *const code[PV_N_DTYPES] = { PV_COMPUTED_TYPES (AS_
 static PvContext *
 reference_open (guint index, GError **error)
 {
-  return g_new0 (PvContext, 1);
+  PvContext *context = g_new0 (PvContext, 1);
+
+  context->gpu.block_size = PV_REFERENCE_BLOCK_SIZE;
+  return context;
 }
 
 static void
@@ -64,7 +67,13 @@ reference_finish (PvContext *context, GError **error)
 }
 
 gboolean
-pv_gpu_prepare_call (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
+pv_gpu_prepare_library (PvContext *context, const PvLaunch *launch, PvLibraryOffer *offer, GError **error)
+{
+  return TRUE;
+}
+
+gboolean
+pv_gpu_prepare_kernel (PvContext *context, PvGpuCall *call, const char **activity, GError **error)
 {
   return TRUE;
 }
@@ -75,25 +84,25 @@ pv_gpu_discard_call (PvGpuCall *call)
 }
 
 gboolean
-pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, gint64 n_threads,
-                   GError **error)
+pv_gpu_run_kernel (PvContext *context, const PvGpuCall *call, const PvAddress *slots, GError **error)
 {
   PvReferenceKernel kernel = code[pv_primitive_get_computed_type (&call->args.p)]->kernels[call->kernel];
   char *pointers[PV_N_SLOTS];
 
   for (guint i = 0; i < PV_N_SLOTS; i++)
     pointers[i] = pv_address_get_pointer (slots[i]);
-  for (gint64 thread = 0; thread < n_threads; thread++)
-    kernel (pointers, &call->args, thread);
+  for (gint64 block = 0; block < call->n_blocks; block++)
+    kernel (pointers, &call->args,
+            (PvThread){ .n_items = call->n_items, .n_blocks = call->n_blocks, .block = block });
   return TRUE;
 }
 
 gboolean
-pv_gpu_run_gemm (PvContext *context, const PvPrimitive *gemm, const PvAddress *slots, GError **error)
+pv_gpu_run_gemm (PvContext *context, PvGpuCall *call, const PvAddress *slots, GError **error)
 {
-  code[gemm->dtype]->multiply (&gemm->gemm, pv_address_get_pointer (slots[PV_SLOT_IN]),
-                               pv_address_get_pointer (slots[PV_SLOT_IN + 1]),
-                               pv_address_get_pointer (slots[PV_SLOT_OUT]));
+  code[call->args.p.dtype]->multiply (&call->args.p.gemm, pv_address_get_pointer (slots[PV_SLOT_A]),
+                                      pv_address_get_pointer (slots[PV_SLOT_B]),
+                                      pv_address_get_pointer (slots[PV_SLOT_OUT]));
   return TRUE;
 }
 

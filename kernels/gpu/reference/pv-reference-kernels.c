@@ -2,11 +2,15 @@
 #include <string.h>
 #include <tgmath.h>
 
+#include "kernels/gpu/reference/pv-reference.h"
+
 #define PV_GLOBAL
 #define PV_CONSTANT const
+#define PV_LOCAL
+#define PV_BLOCK_SIZE PV_REFERENCE_BLOCK_SIZE
+#define PV_BARRIER()
 
 #include "kernels/gpu/pv-gpu-kernels.h"
-#include "kernels/gpu/reference/pv-reference.h"
 
 #if IS_FLOAT
 /* It stands in for a library, which no sanitizer checks either. With their checks, the largest product of the
@@ -44,10 +48,21 @@ multiply (const PvGemm *g, const void *all_a, const void *all_b, void *out)
 }
 #endif
 
-#define AS_POINTER(ID, name) run_##name,
+#define DEFINE_ENTRY(ID, name)                                                             \
+  static void name##_entry (char *const *slots, const PvKernelArgs *args, PvThread thread) \
+  {                                                                                        \
+    PvMemoryOf_##name memory = { 0 };                                                      \
+                                                                                           \
+    run_##name (slots, args, thread, &memory);                                             \
+  }
+
+PV_BLOCK_KERNELS (DEFINE_ENTRY)
+
+#define AS_SOLO_POINTER(ID, name) run_##name,
+#define AS_BLOCK_POINTER(ID, name) name##_entry,
 
 const PvReferenceCode G_PASTE (pv_reference_, SUFFIX) = {
-  .kernels = { PV_ALL_KERNELS (AS_POINTER) },
+  .kernels = { PV_SOLO_KERNELS (AS_SOLO_POINTER) PV_BLOCK_KERNELS (AS_BLOCK_POINTER) },
 #if IS_FLOAT
   .multiply = multiply,
 #endif

@@ -4,8 +4,11 @@
 
 #include "kernels/gpu/pv-gpu-args.h"
 
+/* A thread that is alone in its block never has to wait at a barrier. */
+#define PV_REFERENCE_BLOCK_SIZE 1
+
 /* Does the work of one thread. */
-typedef void (*PvReferenceKernel) (char *const *slots, const PvKernelArgs *args, gint64 thread);
+typedef void (*PvReferenceKernel) (char *const *slots, const PvKernelArgs *args, PvThread thread);
 
 /* The code for one type of element. */
 typedef struct

@@ -125,7 +125,7 @@ replay (const PvRun *run, const char *name)
   g_array_append_vals (
       fetches, &(PvFetch){ .tensor = { .node = pv_test_find (run->study, name), .port = 0 }, .device = 0 },
       1);
-  tensors = pv_replay (run->study, run->seed, fetches, NULL, NULL);
+  tensors = pv_replay (run->study, run->seed, FALSE, fetches, NULL, NULL);
   return pv_tensor_to_summary (tensors->pdata[0]);
 }
 

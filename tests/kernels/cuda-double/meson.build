@@ -1,9 +1,18 @@
 double_include = include_directories('include')
 
 double_library = shared_library('cuda-double',
-  files('pv-double-blas.c', 'pv-double-cards.c', 'pv-double-memory.c', 'pv-double-streams.c'),
+  files(
+    'pv-double-blas.c',
+    'pv-double-cards.c',
+    'pv-double-fibres.c',
+    'pv-double-launches.c',
+    'pv-double-light-blas.c',
+    'pv-double-memory.c',
+    'pv-double-product.c',
+    'pv-double-streams.c',
+  ),
   include_directories: [top_include, double_include],
-  dependencies: [gmodule_dep, openblas_dep],
+  dependencies: [gmodule_dep, math_dep, openblas_dep],
 )
 
 double_kernels = []

@@ -1,4 +1,7 @@
 /* The cards, the thread's current one, and failures. */
+#include <signal.h>
+#include <unistd.h>
+
 #include "tests/kernels/cuda-double/pv-double-private.h"
 
 PvDouble pv_double;
@@ -36,6 +39,37 @@ pv_double_is_old (int card)
   const char *old = g_getenv ("PV_DOUBLE_OLD_CARD");
 
   return old && g_ascii_digit_value (old[0]) == card;
+}
+
+gboolean
+pv_double_has_quirk (const char *name)
+{
+  return g_strcmp0 (g_getenv ("PV_DOUBLE_QUIRK"), name) == 0;
+}
+
+static gboolean
+is_mishap_due (const char *mishap, const char *moment)
+{
+  g_autofree char *wanted = g_strconcat (mishap, "@", moment, NULL);
+
+  return g_strcmp0 (g_getenv ("PV_DOUBLE_MISHAP"), wanted) == 0;
+}
+
+void
+pv_double_misbehave (const char *moment)
+{
+  if (is_mishap_due ("crash", moment))
+    {
+      /* A sanitizer would make an exit status of it. */
+      signal (SIGSEGV, SIG_DFL);
+      raise (SIGSEGV);
+    }
+  if (is_mishap_due ("kill", moment))
+    raise (SIGKILL);
+  if (is_mishap_due ("loss", moment))
+    pv_double_lose_cards (cudaErrorIllegalAddress);
+  while (is_mishap_due ("hang", moment))
+    pause ();
 }
 
 static gboolean
@@ -110,6 +144,7 @@ cudaGetDeviceCount (int *count)
   PV_DOUBLE_LOCK ();
   cudaError_t status = count_call ();
 
+  pv_double_misbehave ("discovery");
   if (status != cudaSuccess)
     return status;
   if (pv_double_find_card (0) < 0)
@@ -132,10 +167,22 @@ cudaGetDeviceProperties (struct cudaDeviceProp *properties, int device)
   if (pv_double_is_old (card))
     *properties = (struct cudaDeviceProp){ .major = 6, .minor = 1 };
   else
-    *properties = (struct cudaDeviceProp){ .major = 7, .minor = 5 };
+    *properties = (struct cudaDeviceProp){ .major = 8, .minor = 0 };
   g_snprintf (properties->name, sizeof properties->name, "Test double %d, not a GPU", card);
   properties->totalGlobalMem = PV_DOUBLE_CARD_MEMORY;
   return cudaSuccess;
+}
+
+cudaError_t
+cudaDeviceGetAttribute (int *value, enum cudaDeviceAttr attribute, int device)
+{
+  PV_DOUBLE_ENTER ();
+  struct cudaDeviceProp properties;
+  cudaError_t status = cudaGetDeviceProperties (&properties, device);
+
+  if (status == cudaSuccess)
+    *value = properties.major;
+  return status;
 }
 
 /* It is not counted, because releasing starts with it too. */

@@ -7,9 +7,6 @@
 /* In place of a card. */
 #define HOST (-1)
 
-/* What fresh memory holds. As floats it is NaNs, so reading it spoils the result. */
-#define FRESH_BYTE 0xFF
-
 typedef struct
 {
   int card;
@@ -62,7 +59,7 @@ add_block (int card, gsize size)
 {
   Block block = { .card = card, .storage = g_malloc (size), .size = size };
 
-  memset (block.storage, FRESH_BYTE, size);
+  memset (block.storage, PV_DOUBLE_FRESH_BYTE, size);
   if (card == HOST)
     block.address = block.storage;
   else
@@ -147,7 +144,7 @@ try_copy (const Copy *copy, gboolean for_real)
 }
 
 static void
-do_copy (gpointer copy)
+do_copy (gconstpointer copy)
 {
   if (!try_copy (copy, TRUE))
     pv_double_lose_cards (cudaErrorIllegalAddress);
@@ -158,7 +155,7 @@ enqueue_copy (Copy copy, cudaStream_t stream)
 {
   if (!try_copy (&copy, FALSE))
     return cudaErrorInvalidValue;
-  return pv_double_enqueue (stream, do_copy, g_memdup2 (&copy, sizeof copy));
+  return pv_double_enqueue (stream, do_copy, &copy, sizeof copy);
 }
 
 /* It treats pageable memory as strictly as pinned: neither is touched before the stream gets there. */
@@ -170,9 +167,9 @@ cudaMemcpyAsync (void *to, const void *from, size_t size, enum cudaMemcpyKind ki
   const void *on_host = is_inward ? from : to;
   Copy copy = { .to_card = HOST, .from_card = HOST, .to = to, .from = from, .size = size };
 
-  if (is_inward)
+  if (kind != cudaMemcpyDeviceToHost)
     copy.to_card = pv_double_get_card ();
-  else
+  if (!is_inward)
     copy.from_card = pv_double_get_card ();
   if (!find_block (on_host))
     pv_double.n_pageable_copies++;

@@ -3,6 +3,9 @@
 
 #include "tests/kernels/cuda-double/pv-double.h"
 
+/* What fresh memory holds. As floats it is NaNs, so reading it spoils the result. */
+#define PV_DOUBLE_FRESH_BYTE 0xFF
+
 /* Held throughout each call. */
 extern GMutex pv_double_lock;
 
@@ -39,9 +42,23 @@ void pv_double_lose_cards (cudaError_t status);
 /* The storage behind @size bytes of a card's memory; NULL if it has no such bytes. */
 char *pv_double_translate (int card, const void *address, gsize size);
 
-/* @work is done when something waits for it, and @data is then freed. Fails unless the stream is the current
- * card's. */
-cudaError_t pv_double_enqueue (cudaStream_t stream, void (*work) (gpointer data), gpointer data);
+/* Whether PV_DOUBLE_QUIRK is @name. */
+gboolean pv_double_has_quirk (const char *name);
+
+/* Does what PV_DOUBLE_MISHAP asks for, if that is to happen at this @moment. */
+void pv_double_misbehave (const char *moment);
+
+/* Counts a kernel or a product that the card is starting on, and traces it. */
+void pv_double_note_launch (const char *name);
+
+typedef void (*PvDoubleWorkFunc) (gconstpointer data);
+
+/* @func is called on a copy of the @size bytes of @data when something waits for it. Fails unless the stream
+ * is the current card's. */
+cudaError_t pv_double_enqueue (cudaStream_t stream, PvDoubleWorkFunc func, gconstpointer data, gsize size);
+
+/* Whether the work that is put into @stream goes into a graph. */
+gboolean pv_double_is_capturing (cudaStream_t stream);
 
 /* Does all the work that waits in the streams of @card. */
 void pv_double_drain_card (int card);

@@ -1,14 +1,12 @@
 /* A stream puts its work off for as long as CUDA would let it, so a missing wait always shows. */
-#include "kernels/cuda/pv-cuda-params.h"
 #include "tests/kernels/cuda-double/pv-double-private.h"
-
-#define MAX_THREADS_IN_BLOCK 1024
 
 struct PvDoubleStream
 {
   int card;
   GQueue work;
   guint64 n_done;
+  GArray *captured; /* Work; NULL unless the stream is being captured */
 };
 
 /* How far a stream has to have got. */
@@ -28,22 +26,24 @@ struct PvDoubleEvent
 
 typedef struct
 {
-  void (*run) (gpointer data);
-  gpointer data;
+  PvDoubleWorkFunc run;
+  GBytes *data;
 } Work;
 
-typedef struct
+struct PvDoubleGraph
 {
-  void (*kernel) (const PvCudaParams *params, gint64 thread);
-  int card;
-  gint64 n_threads;
-  PvCudaParams params;
-} Launch;
+  GArray *work;
+};
+
+struct PvDoubleGraphExec
+{
+  GArray *work;
+};
 
 static GList *streams;
 
 static void
-run_up_to (gpointer data)
+run_up_to (gconstpointer data)
 {
   const Point *point = data;
 
@@ -51,8 +51,8 @@ run_up_to (gpointer data)
     {
       g_autofree Work *work = g_queue_pop_head (&point->stream->work);
 
-      work->run (work->data);
-      g_free (work->data);
+      work->run (g_bytes_get_data (work->data, NULL));
+      g_bytes_unref (work->data);
       point->stream->n_done++;
     }
 }
@@ -67,15 +67,25 @@ pv_double_drain_card (int card)
 
 /* The default stream is refused too: it would order itself against every other. */
 cudaError_t
-pv_double_enqueue (cudaStream_t stream, void (*work) (gpointer data), gpointer data)
+pv_double_enqueue (cudaStream_t stream, PvDoubleWorkFunc func, gconstpointer data, gsize size)
 {
+  Work work = { .run = func };
+
   if (!g_list_find (streams, stream) || stream->card != pv_double_get_card ())
-    {
-      g_free (data);
-      return cudaErrorInvalidResourceHandle;
-    }
-  g_queue_push_tail (&stream->work, g_memdup2 (&(Work){ .run = work, .data = data }, sizeof (Work)));
+    return cudaErrorInvalidResourceHandle;
+
+  work.data = g_bytes_new (data, size);
+  if (stream->captured)
+    g_array_append_val (stream->captured, work);
+  else
+    g_queue_push_tail (&stream->work, g_memdup2 (&work, sizeof work));
   return cudaSuccess;
+}
+
+gboolean
+pv_double_is_capturing (cudaStream_t stream)
+{
+  return stream->captured != NULL;
 }
 
 cudaError_t
@@ -108,6 +118,8 @@ cudaStreamSynchronize (cudaStream_t stream)
 {
   PV_DOUBLE_LOCK ();
 
+  if (stream->captured)
+    return cudaErrorStreamCaptureUnsupported;
   run_up_to (&(Point){ .stream = stream, .n_done = G_MAXUINT64 });
   return pv_double_enter ();
 }
@@ -119,7 +131,7 @@ cudaStreamWaitEvent (cudaStream_t stream, cudaEvent_t event, unsigned flags)
 
   if (pv_double.drops_waits)
     return cudaSuccess;
-  return pv_double_enqueue (stream, run_up_to, g_memdup2 (&event->recorded, sizeof (Point)));
+  return pv_double_enqueue (stream, run_up_to, &event->recorded, sizeof (Point));
 }
 
 cudaError_t
@@ -146,9 +158,9 @@ cudaEventDestroy (cudaEvent_t event)
 }
 
 static void
-note_time (gpointer event)
+note_time (gconstpointer event)
 {
-  (*(cudaEvent_t *) event)->time = g_get_monotonic_time ();
+  (*(const cudaEvent_t *) event)->time = g_get_monotonic_time ();
 }
 
 cudaError_t
@@ -158,8 +170,10 @@ cudaEventRecord (cudaEvent_t event, cudaStream_t stream)
 
   if (event->card != stream->card)
     return cudaErrorInvalidResourceHandle;
+  if (stream->captured)
+    return cudaErrorStreamCaptureUnsupported;
   event->recorded = (Point){ .stream = stream, .n_done = stream->n_done + stream->work.length + 1 };
-  return pv_double_enqueue (stream, note_time, g_memdup2 (&event, sizeof (cudaEvent_t)));
+  return pv_double_enqueue (stream, note_time, &event, sizeof (cudaEvent_t));
 }
 
 cudaError_t
@@ -176,46 +190,87 @@ cudaEventElapsedTime (float *milliseconds, cudaEvent_t start, cudaEvent_t end)
   return cudaSuccess;
 }
 
-/* A slot that is none of the card's becomes NULL, so a kernel that uses it crashes. */
 static void
-run_kernel (gpointer data)
+clear_work (gpointer work)
 {
-  Launch *launch = data;
-
-  for (guint i = 0; i < PV_N_SLOTS; i++)
-    launch->params.slots[i] = pv_double_translate (launch->card, launch->params.slots[i], 1);
-
-  /* Backwards, since a kernel must not count on any order. */
-  for (gint64 thread = launch->n_threads; thread-- > 0;)
-    launch->kernel (&launch->params, thread);
-}
-
-/* Whether the launch is along one axis, in blocks of the size that the kernels are compiled for. */
-static gboolean
-is_valid_configuration (dim3 grid, dim3 block)
-{
-  if (grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
-    return FALSE;
-  if (grid.x == 0 || grid.x > G_MAXINT32)
-    return FALSE;
-  return block.x <= MAX_THREADS_IN_BLOCK && block.x == PV_CUDA_BLOCK_SIZE;
+  g_bytes_unref (((Work *) work)->data);
 }
 
 cudaError_t
-cudaLaunchKernel (const void *kernel, dim3 grid, dim3 block, void **parameters, size_t shared,
-                  cudaStream_t stream)
+cudaStreamBeginCapture (cudaStream_t stream, enum cudaStreamCaptureMode mode)
 {
   PV_DOUBLE_ENTER ();
-  Launch launch = { .kernel = NULL,
-                    .card = pv_double_get_card (),
-                    .n_threads = (gint64) grid.x * block.x,
-                    .params = *(const PvCudaParams *) parameters[0] };
 
-  if (!kernel || !is_valid_configuration (grid, block))
-    return cudaErrorInvalidConfiguration;
-  if (pv_double_is_old (launch.card))
-    return cudaErrorNoKernelImageForDevice;
-  pv_double.n_launches++;
-  launch.kernel = *(void (*const *) (const PvCudaParams *, gint64)) kernel;
-  return pv_double_enqueue (stream, run_kernel, g_memdup2 (&launch, sizeof launch));
+  if (stream->captured)
+    return cudaErrorInvalidValue;
+  stream->captured = g_array_new (FALSE, FALSE, sizeof (Work));
+  g_array_set_clear_func (stream->captured, clear_work);
+  return cudaSuccess;
+}
+
+/* The capture is over even when this fails. */
+cudaError_t
+cudaStreamEndCapture (cudaStream_t stream, cudaGraph_t *graph)
+{
+  g_autoptr (GArray) captured = g_steal_pointer (&stream->captured);
+  PV_DOUBLE_ENTER ();
+
+  if (!captured)
+    return cudaErrorInvalidValue;
+  *graph = g_new (struct PvDoubleGraph, 1);
+  (*graph)->work = g_steal_pointer (&captured);
+  pv_double.n_handles++;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaGraphDestroy (cudaGraph_t graph)
+{
+  PV_DOUBLE_LOCK ();
+
+  g_array_unref (graph->work);
+  g_free (graph);
+  pv_double.n_handles--;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaGraphInstantiateWithFlags (cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags)
+{
+  PV_DOUBLE_ENTER ();
+
+  *executable = g_new (struct PvDoubleGraphExec, 1);
+  (*executable)->work = g_array_ref (graph->work);
+  pv_double.n_handles++;
+  pv_double.n_graphs++;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaGraphExecDestroy (cudaGraphExec_t executable)
+{
+  PV_DOUBLE_LOCK ();
+
+  g_array_unref (executable->work);
+  g_free (executable);
+  pv_double.n_handles--;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaGraphLaunch (cudaGraphExec_t executable, cudaStream_t stream)
+{
+  PV_DOUBLE_ENTER ();
+  cudaError_t status = cudaSuccess;
+
+  pv_double.n_graph_launches++;
+  for (guint i = 0; i < executable->work->len && status == cudaSuccess; i++)
+    {
+      const Work *work = &g_array_index (executable->work, Work, i);
+
+      if (!pv_double_has_quirk ("replays-nothing"))
+        status = pv_double_enqueue (stream, work->run, g_bytes_get_data (work->data, NULL),
+                                    g_bytes_get_size (work->data));
+    }
+  return status;
 }

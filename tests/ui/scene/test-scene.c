@@ -1,4 +1,4 @@
-#include <pthread.h>
+
 #include <signal.h>
 
 #include "tests/pv-test.h"
@@ -202,33 +202,6 @@ test_tall_png_says_that_it_was_scaled (void)
   pv_assert_contains (note, "scaled down");
 }
 
-static guint n_forks;
-
-static void
-count_fork (void)
-{
-  n_forks++;
-}
-
-/* A fork hangs while OpenBLAS is at work. In a process of its own, Graphviz has yet to be started. */
-static void
-test_graphviz_starts_without_a_fork (void)
-{
-  if (g_test_subprocess ())
-    {
-      g_autoptr (PvStudy) study = make_random_graph (10);
-      g_autoptr (PvPicture) picture = NULL;
-
-      pthread_atfork (count_fork, NULL, NULL);
-      picture = draw (study, TRUE);
-      g_assert_nonnull (picture);
-      g_assert_cmpuint (n_forks, ==, 0);
-      return;
-    }
-  g_test_trap_subprocess (NULL, 0, 0);
-  g_test_trap_assert_passed ();
-}
-
 /* The only children of this process are Graphviz's. */
 static void
 signal_graphviz (int number)
@@ -310,7 +283,6 @@ main (int argc, char **argv)
   g_test_add_func ("/layout/boxes-nest-and-keep-apart", test_boxes_nest_and_keep_apart);
   g_test_add_func ("/layout/edges-pass-through-no-node", test_edges_pass_through_no_node);
   g_test_add_func ("/layout/too-much-for-graphviz", test_too_much_for_graphviz);
-  g_test_add_func ("/layout/graphviz-starts-without-a-fork", test_graphviz_starts_without_a_fork);
   g_test_add_data_func ("/layout/outlives-a-dead-graphviz", GINT_TO_POINTER (SIGKILL),
                         test_layout_outlives_graphviz);
   g_test_add_data_func ("/layout/outlives-a-stuck-graphviz", GINT_TO_POINTER (SIGSTOP),

@@ -125,8 +125,7 @@ pv_robot_start (const char *path)
 static void
 run_xdotool (const char *const *argv)
 {
-  /* With this flag GLib does not fork, which OpenBLAS cannot survive in the middle of a product. */
-  g_autoptr (GSubprocess) process = g_subprocess_newv (argv, G_SUBPROCESS_FLAGS_INHERIT_FDS, NULL);
+  g_autoptr (GSubprocess) process = g_subprocess_newv (argv, G_SUBPROCESS_FLAGS_NONE, NULL);
 
   g_assert_nonnull (process);
   pv_robot_wait_until (!g_subprocess_get_identifier (process));

@@ -309,25 +309,6 @@ test_closing_during_a_run (void)
   close_during (start_run);
 }
 
-/* What getenv() is reading on one thread has to stay as it is while a driver sets variables on another. */
-static void
-test_a_driver_sets_variables (void)
-{
-  extern char **environ;
-
-  for (guint i = 0; i < 10; i++)
-    {
-      g_autofree char *name = g_strdup_printf ("DRIVER_%u", i);
-      g_auto (GStrv) before = g_get_environ ();
-      char **being_read = environ;
-
-      g_assert_true (g_setenv (name, "on", TRUE));
-      g_assert_cmpstrv (being_read, before);
-      g_assert_true (g_setenv (name, "off", FALSE));
-      g_assert_cmpstr (g_getenv (name), ==, "on");
-    }
-}
-
 /* Root could otherwise write into any folder. Threads inherit this, so it comes first. */
 static void
 obey_permissions (void)
@@ -358,6 +339,5 @@ main (int argc, char **argv)
   g_test_add_func ("/faults/closing-during-a-search", test_closing_during_a_search);
   g_test_add_func ("/faults/closing-during-a-run", test_closing_during_a_run);
   g_test_add_func ("/faults/no-room-for-recovery", test_no_room_for_recovery);
-  g_test_add_func ("/faults/a-driver-sets-variables", test_a_driver_sets_variables);
   return g_test_run ();
 }

@@ -43,9 +43,7 @@ static gboolean
 start_process (GError **error)
 {
   g_autofree char *path = pv_file_find_helper ("app", "placeviz-layout");
-  /* Unless descriptors are inherited GLib forks, and a fork hangs while OpenBLAS is at work on a run. */
-  g_autoptr (GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE | G_SUBPROCESS_FLAGS_INHERIT_FDS);
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE);
   g_autoptr (GSocket) socket = NULL;
   int ends[2];
 

@@ -28,6 +28,7 @@ typedef enum
   cudaErrorTooManyPeers = 711,
   cudaErrorHardwareStackError = 714,
   cudaErrorLaunchFailure = 719,
+  cudaErrorStreamCaptureUnsupported = 900,
   cudaErrorUnknown = 999,
 } cudaError_t;
 
@@ -35,6 +36,17 @@ enum cudaMemcpyKind
 {
   cudaMemcpyHostToDevice = 1,
   cudaMemcpyDeviceToHost = 2,
+  cudaMemcpyDeviceToDevice = 3,
+};
+
+enum cudaDeviceAttr
+{
+  cudaDevAttrComputeCapabilityMajor = 75,
+};
+
+enum cudaStreamCaptureMode
+{
+  cudaStreamCaptureModeThreadLocal = 1,
 };
 
 #define cudaDeviceScheduleYield 2u
@@ -45,6 +57,8 @@ enum cudaMemcpyKind
 
 typedef struct PvDoubleStream *cudaStream_t;
 typedef struct PvDoubleEvent *cudaEvent_t;
+typedef struct PvDoubleGraph *cudaGraph_t;
+typedef struct PvDoubleGraphExec *cudaGraphExec_t;
 
 typedef struct
 {
@@ -64,6 +78,7 @@ cudaError_t cudaGetLastError (void);
 cudaError_t cudaDriverGetVersion (int *version);
 cudaError_t cudaGetDeviceCount (int *count);
 cudaError_t cudaGetDeviceProperties (struct cudaDeviceProp *properties, int device);
+cudaError_t cudaDeviceGetAttribute (int *value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaSetDevice (int device);
 cudaError_t cudaSetDeviceFlags (unsigned flags);
 cudaError_t cudaDeviceCanAccessPeer (int *can, int device, int peer);
@@ -88,3 +103,11 @@ cudaError_t cudaEventRecord (cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventElapsedTime (float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 cudaError_t cudaLaunchKernel (const void *kernel, dim3 grid, dim3 block, void **parameters, size_t shared,
                               cudaStream_t stream);
+
+cudaError_t cudaStreamBeginCapture (cudaStream_t stream, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture (cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t cudaGraphDestroy (cudaGraph_t graph);
+cudaError_t cudaGraphInstantiateWithFlags (cudaGraphExec_t *executable, cudaGraph_t graph,
+                                           unsigned long long flags);
+cudaError_t cudaGraphExecDestroy (cudaGraphExec_t executable);
+cudaError_t cudaGraphLaunch (cudaGraphExec_t executable, cudaStream_t stream);

@@ -1,4 +1,4 @@
-#include "core/run/pv-conformance.h"
+#include "core/run/conformance/pv-conformance.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -24,6 +24,9 @@
 
 /* The low half of a counter starts this close to its end, and so has to carry. */
 #define LAST_COUNTERS (-5)
+
+/* The launches of a case with PV_FAST_PATH_GRAPHS: one is noted, one recorded, and the last only replayed. */
+#define N_ROUNDS_TO_REPLAY 3
 
 /* One block holds the operands and then the output, with guards before, between and after. */
 typedef struct
@@ -130,69 +133,121 @@ draw_value (const PvConformanceCase *one, guint operand, gint64 position, GRand 
   return value;
 }
 
+/* Appends room for a buffer, and a guard, and returns where the buffer starts. */
+static gsize
+append_buffer (const PvConformanceCase *one, GByteArray *bytes, PvDType dtype, gint64 count)
+{
+  gsize misalignment = one->is_misaligned ? pv_dtype_get_size (dtype) : 0;
+  gsize start = bytes->len + misalignment;
+
+  append_guard (bytes, misalignment + (gsize) count * pv_dtype_get_size (dtype));
+  return start;
+}
+
 static Image
 draw_image (const PvConformanceCase *one)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (g_str_hash (one->name));
-  Image image = { .bytes = g_byte_array_new () };
+  PvDType result_type = get_result_type (&one->primitive);
+  Image image = { .bytes = g_byte_array_new (),
+                  .out_size = (gsize) one->out_count * pv_dtype_get_size (result_type) };
 
+  append_guard (image.bytes, 0);
   for (guint i = 0; i < one->n_in; i++)
     {
       PvDType dtype = get_operand_type (&one->primitive, i);
       gsize element_size = pv_dtype_get_size (dtype);
-      guint8 *elements;
 
-      append_guard (image.bytes, 0);
-      image.offsets[i] = image.bytes->len;
-      g_byte_array_set_size (image.bytes,
-                             (guint) (image.offsets[i] + (gsize) one->in_counts[i] * element_size));
-      elements = image.bytes->data + image.offsets[i];
+      image.offsets[i] = append_buffer (one, image.bytes, dtype, one->in_counts[i]);
       for (gint64 k = 0; k < one->in_counts[i]; k++)
-        pv_element_store (elements + (gsize) k * element_size, dtype, draw_value (one, i, k, random));
+        pv_element_store (image.bytes->data + image.offsets[i] + (gsize) k * element_size, dtype,
+                          draw_value (one, i, k, random));
     }
-  append_guard (image.bytes, 0);
-  image.out = one->is_in_place ? image.offsets[0] : image.bytes->len;
-  image.out_size = (gsize) one->out_count * pv_dtype_get_size (get_result_type (&one->primitive));
-  append_guard (image.bytes, image.out_size);
+  image.out =
+      one->is_in_place ? image.offsets[0] : append_buffer (one, image.bytes, result_type, one->out_count);
   return image;
+}
+
+/* One run of a case on a device. */
+typedef struct
+{
+  const PvOpenDevice *device;
+  const PvConformanceCase *one;
+  const Image *image;
+  PvFastPaths allowed;
+  PvFastPaths taken;
+} Trial;
+
+static gboolean
+write_image (const Trial *self, gpointer block, GError **error)
+{
+  const GByteArray *bytes = self->image->bytes;
+
+  return self->device->backend->write (self->device->context, (PvAddress){ .block = block }, bytes->data,
+                                       bytes->len, error);
+}
+
+/* Each round starts from the image, so the last one alone leaves its results. */
+static gboolean
+replay (const Trial *self, const PvLaunch *launch, GError **error)
+{
+  const PvBackend *backend = self->device->backend;
+  PvContext *context = self->device->context;
+
+  for (guint round = 0; round < N_ROUNDS_TO_REPLAY; round++)
+    if (!write_image (self, launch->out.block, error)
+        || !backend->launch_together (context, &launch, 1, error) || !backend->finish (context, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+prepare_and_launch (Trial *self, PvLaunch *launch, GError **error)
+{
+  const PvOpenDevice *device = self->device;
+
+  /* The CPU notices NaNs by this flag, and must not get a hint from the run before. */
+  feclearexcept (FE_INVALID);
+  if (!write_image (self, launch->out.block, error)
+      || !device->backend->prepare (device->context, launch, error))
+    return FALSE;
+
+  self->taken = launch->taken;
+  if (launch->taken & PV_FAST_PATH_GRAPHS)
+    return replay (self, launch, error);
+  return device->backend->launch (device->context, launch, error);
 }
 
 /* Overwrites @bytes with what the block holds afterwards. */
 static gboolean
-run_on (const PvOpenDevice *device, const PvConformanceCase *one, const Image *image, guint8 *bytes,
-        GError **error)
+run_trial (Trial *self, guint8 *bytes, GError **error)
 {
-  const PvBackend *backend = device->backend;
-  PvAddress block = { .block = backend->allocate (device->context, image->bytes->len, error), .offset = 0 };
+  const PvBackend *backend = self->device->backend;
+  PvContext *context = self->device->context;
+  gsize size = self->image->bytes->len;
+  PvAddress block = { .block = backend->allocate (context, size, error), .offset = 0 };
   const char *activity;
-  PvLaunch launch = { .primitive = &one->primitive,
-                      .out = { .block = block.block, .offset = image->out },
+  PvLaunch launch = { .primitive = &self->one->primitive,
+                      .out = { .block = block.block, .offset = self->image->out },
                       .stopped = &(gint){ FALSE },
+                      .is_repeated = self->one->has_constant_weights || self->allowed,
+                      .allowed = self->allowed,
                       .activity = &activity };
   gboolean is_done;
 
   if (!block.block)
     return FALSE;
-  for (guint i = 0; i < one->n_in; i++)
-    launch.in[i] = (PvAddress){ .block = block.block, .offset = image->offsets[i] };
+  for (guint i = 0; i < self->one->n_in; i++)
+    launch.in[i] = (PvAddress){ .block = block.block, .offset = self->image->offsets[i] };
+  if (self->one->has_constant_weights)
+    launch.constants = launch.exclusive = 1u << 1;
 
-  if (one->has_constant_weights)
-    {
-      launch.constants = launch.exclusive = 1u << 1;
-      launch.is_repeated = TRUE;
-    }
-
-  /* The CPU notices NaNs by this flag, and must not get a hint from the run before. */
-  feclearexcept (FE_INVALID);
-  is_done = backend->write (device->context, block, image->bytes->data, image->bytes->len, error)
-            && backend->prepare (device->context, &launch, error)
-            && backend->launch (device->context, &launch, error)
-            && backend->read (device->context, block, bytes, image->bytes->len, error);
+  is_done = prepare_and_launch (self, &launch, error) && backend->read (context, block, bytes, size, error);
   if (backend->finish)
-    backend->finish (device->context, NULL);
+    backend->finish (context, NULL);
   if (launch.prepared)
-    backend->discard (device->context, &launch);
-  backend->release (device->context, block.block, image->bytes->len);
+    backend->discard (context, &launch);
+  backend->release (context, block.block, size);
   return is_done;
 }
 
@@ -275,28 +330,72 @@ pv_conformance_open_reference (const char *backend, PvOpenDevice *reference, GEr
   return pv_hardware_open (is_cpu ? PV_BACKEND_REFERENCE : PV_BACKEND_CPU, reference, error);
 }
 
-gboolean
-pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device, const PvOpenDevice *reference,
-                      GError **error)
+/* Compares @device with the plain path of @reference. @paths are those that it may take, and then those that
+ * it has. */
+static gboolean
+check (const PvConformanceCase *one, const PvOpenDevice *device, PvFastPaths *paths,
+       const PvOpenDevice *reference, GError **error)
 {
   Image image = draw_image (one);
+  Trial standard = { .device = reference, .one = one, .image = &image };
   g_autoptr (GByteArray) drawn = image.bytes;
   g_autofree guint8 *bytes = g_malloc (drawn->len);
   g_autofree guint8 *wanted = g_malloc (drawn->len);
   g_autoptr (GError) failure = NULL;
   g_autoptr (GError) wanted_failure = NULL;
+  Trial tested = { .device = device, .one = one, .image = &image, .allowed = *paths };
+  gboolean is_done;
+
+  if (one->must_fail)
+    {
+      run_trial (&standard, wanted, &wanted_failure);
+      run_trial (&tested, bytes, &failure);
+      return compare_failures (failure, wanted_failure, error);
+    }
+
+  is_done = run_trial (&standard, wanted, error) && run_trial (&tested, bytes, error);
+  *paths = tested.taken;
+  return is_done && check_guards (&image, bytes, error)
+         && compare_outputs (one, &image, bytes, wanted, error);
+}
+
+gboolean
+pv_conformance_check (const PvConformanceCase *one, const PvOpenDevice *device, const PvOpenDevice *reference,
+                      GError **error)
+{
+  PvFastPaths paths = 0;
 
   g_return_val_if_fail (device != NULL, FALSE);
   g_return_val_if_fail (reference != NULL, FALSE);
 
-  if (one->must_fail)
-    {
-      run_on (reference, one, &image, wanted, &wanted_failure);
-      run_on (device, one, &image, bytes, &failure);
-      return compare_failures (failure, wanted_failure, error);
-    }
+  return check (one, device, &paths, reference, error);
+}
 
-  if (!run_on (reference, one, &image, wanted, error) || !run_on (device, one, &image, bytes, error))
+gboolean
+pv_conformance_suits_fast_path (const PvConformanceCase *one, PvFastPaths path)
+{
+  const PvPrimitive *p = &one->primitive;
+
+  if (p->dtype != PV_DTYPE_FLOAT32 || one->must_fail)
     return FALSE;
-  return check_guards (&image, bytes, error) && compare_outputs (one, &image, bytes, wanted, error);
+  if (path == PV_FAST_PATH_TENSOR_CORES)
+    return p->narrow_type != PV_DTYPE_UNKNOWN;
+  if (path == PV_FAST_PATH_EPILOGUES)
+    return pv_primitive_is_product (p) && p->n_links > 0;
+  return path == PV_FAST_PATH_GRAPHS || pv_primitive_is_product (p);
+}
+
+/* What is drawn is exact in TF32 too, so no path is allowed a larger error. */
+gboolean
+pv_conformance_check_fast_path (const PvConformanceCase *one, const PvOpenDevice *device, PvFastPaths path,
+                                gboolean *is_taken, GError **error)
+{
+  gboolean agrees;
+
+  g_return_val_if_fail (device != NULL, FALSE);
+  g_return_val_if_fail (is_taken != NULL, FALSE);
+
+  agrees = check (one, device, &path, device, error);
+  *is_taken = path != 0;
+  return agrees;
 }
