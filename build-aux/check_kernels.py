@@ -11,7 +11,18 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-WITH_VECTOR_LOADS = {"copy", "depthwise", "gather", "light_map", "map", "normalise", "pool", "reduce", "softmax", "unfold"}
+WITH_VECTOR_LOADS = {
+    "copy",
+    "depthwise",
+    "gather",
+    "light_map",
+    "map",
+    "normalise",
+    "pool",
+    "reduce",
+    "softmax",
+    "unfold",
+}
 ENTRY = r"_Z\w*?\d+([a-z_]+)_entry"
 
 
@@ -36,7 +47,7 @@ def main() -> None:
     faults += [f"{name} has no vector load" for name in WITH_VECTOR_LOADS if not re.search(r"ld\S*\.v4", bodies[name])]
     if faults:
         sys.exit("\n".join(faults))
-    print(f"None of the {len(bodies)} kernels spills, and {len(WITH_VECTOR_LOADS)} have the vector loads that they should.")
+    print(f"None of the {len(bodies)} kernels spills, and {len(WITH_VECTOR_LOADS)} were seen to load vectors.")
 
 
 if __name__ == "__main__":

@@ -57,8 +57,8 @@ pv_philox (PvRandomState state, guint64 distance)
 PV_INLINE guint64
 pv_philox_join_words (PvPhiloxBlock block, int index, gboolean is_high_first)
 {
-  guint64 first = block.word[index % 2 * 2];
-  guint64 second = block.word[index % 2 * 2 + 1];
+  guint64 first = block.word[index == 0 ? 0 : 2];
+  guint64 second = block.word[index == 0 ? 1 : 3];
 
   return is_high_first ? first << 32 | second : second << 32 | first;
 }

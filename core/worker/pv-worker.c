@@ -83,10 +83,8 @@ hire_worker (GError **error)
 static void
 keep_worker (Worker *worker)
 {
-  g_autoptr (Worker) previous = NULL;
-
   G_LOCK (idle_worker);
-  previous = idle_worker;
+  g_clear_pointer (&idle_worker, worker_free);
   idle_worker = worker;
   G_UNLOCK (idle_worker);
 }

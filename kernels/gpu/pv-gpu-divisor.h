@@ -3,7 +3,7 @@
  * and Montgomery, "Division by invariant integers using multiplication", 1994. */
 #pragma once
 
-#include "core/graph/pv-dtype.h"
+#include "core/program/pv-primitive.h"
 
 #define PV_LARGEST_SHORT_INDEX 0x7FFFFFFF
 

@@ -19,23 +19,37 @@ try_light_op (PvScalarOp op, Vector *x, Vector y)
     }
 }
 
+/* With a subscript that varied, a vector could not stay in registers. */
+PV_INLINE T
+get_element (Vector vector, int index)
+{
+  T element = vector.at[0];
+
+  FOR_EACH_ELEMENT (k)
+    element = k == index ? vector.at[k] : element;
+  return element;
+}
+
 /* The code of all ops is long, so it is there only once, and the elements pass through it in turn. */
 PV_INLINE Vector
 apply_any_op (PV_GLOBAL char *const *slots, PvScalarOp op, Vector x, Vector y, int n)
 {
+  Vector results = repeat (0);
+
   PV_KEEP_ROLLED
-  FOR_EACH_ELEMENT (k)
+  for (int index = 0; index < n; index++)
     {
+      T second = get_element (y, index);
       T result = 0;
 
-      if (IS_FLOAT || pv_scalar_has_result (op, y.at[0]))
-        result = pv_scalar_compute (op, x.at[0], y.at[0]);
-      else if (k < n)
+      if (IS_FLOAT || pv_scalar_has_result (op, second))
+        result = pv_scalar_compute (op, get_element (x, index), second);
+      else
         FAULT = 1;
-      x = shift_in (x, result);
-      y = shift_in (y, 0);
+      FOR_EACH_ELEMENT (k)
+        results.at[k] = k == index ? result : results.at[k];
     }
-  return x;
+  return results;
 }
 
 /* What a kernel knows of the chain that it applies. */

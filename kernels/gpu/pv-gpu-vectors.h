@@ -68,18 +68,6 @@ locate (PV_CONSTANT PvReading *reading, gint64 i)
   return period * reading->length.value + pv_take_digit (&i, reading->length);
 }
 
-/* Moves each element down by one place, and puts @last at the end. A loop that does this need not be
- * unrolled.
- */
-PV_INLINE Vector
-shift_in (Vector vector, T last)
-{
-  for (int k = 0; k + 1 < PV_VECTOR_LENGTH; k++)
-    vector.at[k] = vector.at[k + 1];
-  vector.at[PV_VECTOR_LENGTH - 1] = last;
-  return vector;
-}
-
 /* What an @operand has for the @n elements of the output from @i on. */
 PV_INLINE Vector
 read_operand (PV_GLOBAL char *const *slots, PV_CONSTANT PvKernelArgs *args, guint operand, gint64 i, int n)
@@ -94,8 +82,8 @@ read_operand (PV_GLOBAL char *const *slots, PV_CONSTANT PvKernelArgs *args, guin
   vector = repeat (*first);
   if (reading->spread == PV_SPREAD_SAME)
     return vector;
-  PV_KEEP_ROLLED
   for (int k = 1; k < PV_VECTOR_LENGTH; k++)
-    vector = shift_in (vector, k < n ? IN (T, operand)[locate (reading, i + k)] : 0);
+    if (k < n)
+      vector.at[k] = IN (T, operand)[locate (reading, i + k)];
   return vector;
 }

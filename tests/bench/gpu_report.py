@@ -54,7 +54,11 @@ def choose_cards_to_test(args: argparse.Namespace) -> str:
     with_two = f"{MACHINE},GPU:1=cuda:1"
     environment = os.environ | {"LD_LIBRARY_PATH": make_library_path(args)}
     command = [args.build / "app/placeviz-cli", "devices", with_two]
-    return with_two if subprocess.run(command, capture_output=True, env=environment, check=False).returncode == 0 else MACHINE
+    return (
+        with_two
+        if subprocess.run(command, capture_output=True, env=environment, check=False).returncode == 0
+        else MACHINE
+    )
 
 
 def list_parts(args: argparse.Namespace, bench_options: list[str]) -> list[Part]:

@@ -75,7 +75,9 @@ class Graph:
 
     def random(self, dims: Sequence[int], name: str = "") -> str:
         """Unlike a constant, it keeps what follows from being done once, in the set-up."""
-        return self.add_untyped("RandomUniform", [self.integers(dims)], name, T=type_attr(INT32), dtype=type_attr(FLOAT))
+        return self.add_untyped(
+            "RandomUniform", [self.integers(dims)], name, T=type_attr(INT32), dtype=type_attr(FLOAT)
+        )
 
     def layer_norm(self, x: str, last_axis: int, gain: str, offset: str, epsilon: float) -> str:
         """As Keras spells it."""

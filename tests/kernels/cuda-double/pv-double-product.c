@@ -113,9 +113,12 @@ run_product (gconstpointer data)
   const PvDoubleProduct *p = data;
   gboolean has_epilogue = p->c || p->bias || p->has_relu;
 
-  pv_double_note_launch (has_epilogue ? "product with an epilogue" : "product");
-  if (p->precision != CUBLAS_COMPUTE_32F && p->precision != CUBLAS_COMPUTE_64F)
-    pv_double.n_on_tensor_cores++;
+  gboolean uses_tensor_cores = p->precision != CUBLAS_COMPUTE_32F && p->precision != CUBLAS_COMPUTE_64F;
+  g_autofree char *name = g_strconcat ("product", has_epilogue ? " with an epilogue" : "",
+                                       uses_tensor_cores ? " on the tensor cores" : "", NULL);
+
+  pv_double_note_launch (name);
+  pv_double.n_on_tensor_cores += uses_tensor_cores ? 1 : 0;
 
   for (int i = 0; i < p->batch; i++)
     {

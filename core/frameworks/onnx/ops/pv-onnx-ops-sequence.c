@@ -158,22 +158,45 @@ run_concat (const PvHostCall *call, GError **error)
   return call->out[0] != NULL;
 }
 
+/* This and the next add to @lengths, and return how much of the @length is left. */
+static gint64
+take_listed_lengths (const PvDatum *given, gint64 length, GArray *lengths)
+{
+  for (gint64 i = 0; i < pv_datum_count (given); i++)
+    {
+      gint64 wanted = pv_tensor_get_int (given->tensor, i);
+
+      if (wanted < 0 || wanted > length)
+        break;
+      g_array_append_val (lengths, wanted);
+      length -= wanted;
+    }
+  return length;
+}
+
+static gint64
+take_equal_lengths (gint64 wanted, gint64 length, GArray *lengths)
+{
+  while (wanted > 0 && length > 0 && lengths->len < MAX_LENGTH)
+    {
+      gint64 taken = MIN (wanted, length);
+
+      g_array_append_val (lengths, taken);
+      length -= taken;
+    }
+  return length;
+}
+
 /* A new array of gint64: the length of each part of an axis of that @length. */
 static GArray *
 list_lengths (const PvHostCall *call, const PvDatum *given, gint64 length, GError **error)
 {
   g_autoptr (GArray) lengths = g_array_new (FALSE, FALSE, sizeof (gint64));
-  gboolean is_listed = given && given->shape.rank > 0;
 
-  for (gint64 i = 0; is_listed ? i < pv_datum_count (given) : length > 0; i++)
-    {
-      gint64 wanted = given ? pv_tensor_get_int (given->tensor, is_listed ? i : 0) : 1;
-
-      if (is_listed ? wanted < 0 || wanted > length : wanted < 1 || i == MAX_LENGTH)
-        break;
-      g_array_append_vals (lengths, &(gint64){ MIN (wanted, length) }, 1);
-      length -= MIN (wanted, length);
-    }
+  if (given && given->shape.rank > 0)
+    length = take_listed_lengths (given, length, lengths);
+  else
+    length = take_equal_lengths (given ? pv_tensor_get_int (given->tensor, 0) : 1, length, lengths);
   if (length == 0)
     return g_steal_pointer (&lengths);
 
