@@ -25,6 +25,8 @@ cli = executable('placeviz-cli',
   dependencies: has_pictures ? scene_dep : core_dep,
   kwargs: in_own_folder,
 )
+subdir('python/placeviz')
+
 commands = {'placeviz-cli': cli}
 worker = executable('placeviz-worker', 'placeviz-worker.c', 'pv-app-locale.c', dependencies: core_dep, kwargs: in_own_folder)
 programs = [backends, worker]

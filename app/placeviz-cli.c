@@ -130,6 +130,17 @@ check_usage (const PvCli *cli, const PvCliCommand *command, GError **error)
   return TRUE;
 }
 
+/* Opening would do it too, but only this takes long enough to show progress for. */
+static gboolean
+convert (PvCli *cli, GError **error)
+{
+  PvProgressSink progress = pv_cli_make_progress_sink (cli);
+  gboolean is_done = pv_framework_convert (cli->arguments[0], cli->options.python, &progress, error);
+
+  pv_cli_erase_progress (cli);
+  return is_done;
+}
+
 static gboolean
 run_command (PvCli *cli, const PvCliCommand *command, GError **error)
 {
@@ -138,6 +149,8 @@ run_command (PvCli *cli, const PvCliCommand *command, GError **error)
   if (!check_usage (cli, command, error))
     return FALSE;
   cli->options.keeps_stray_layers = command->keeps_stray_layers;
+  if (!convert (cli, error))
+    return FALSE;
   cli->study = cli->arguments[0] ? pv_open_file (cli->arguments[0], &cli->options, notes, NULL, error)
                                  : pv_open_empty (&cli->options, notes, error);
   for (guint i = 0; i < notes->len && command->max_arguments > 0; i++)

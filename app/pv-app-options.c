@@ -44,6 +44,13 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_description = "PATH",
     },
     {
+        .long_name = "python",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &options->python,
+        .description = N_ ("A Python with Keras, through which a .keras or .h5 file is read"),
+        .arg_description = "PATH",
+    },
+    {
         .long_name = "graph",
         .arg = G_OPTION_ARG_FILENAME,
         .arg_data = &options->graph,
@@ -170,6 +177,12 @@ pv_app_options_add (GOptionGroup *group, PvOptions *options)
         .arg_data = &options->max_pins,
         .description = N_ ("search: add at most N pins"),
         .arg_description = "N",
+    },
+    {
+        .long_name = "whole-layers",
+        .arg = G_OPTION_ARG_NONE,
+        .arg_data = &options->keeps_layers_whole,
+        .description = N_ ("search: break no layer, as a plan for Keras needs"),
     },
     {
         .long_name = "use",

@@ -39,6 +39,10 @@
       <default>false</default>
       <summary>Whether the window is dark, whatever the desktop is</summary>
     </key>
+    <key name="python" type="s">
+      <default>""</default>
+      <summary>The Python with which a Keras file was last read</summary>
+    </key>
     <key name="recent-files" type="as">
       <default>[]</default>
       <summary>The URIs of the files that were last opened or saved, the newest first</summary>

@@ -14,7 +14,7 @@
       tensors get copied between devices. It needs neither of them, and no GPU.
     </p>
     <ul>
-      <li>Draw a graph, or open a SavedModel, a GraphDef or a TensorBoard run</li>
+      <li>Draw a graph, or open a Keras file, a SavedModel, a GraphDef or an ONNX model</li>
       <li>Choose devices by right-click, and see the copies that follow</li>
       <li>Search for a placement that is faster or that fits, as a few pins</li>
       <li>Run the graph, watch its placement log, and export pictures</li>
@@ -25,6 +25,7 @@
     <binary>placeviz</binary>
     <binary>placeviz-cli</binary>
     <mediatype>application/x-placeviz+json</mediatype>
+    <mediatype>application/x-keras</mediatype>
     <mediatype>application/x-onnx</mediatype>
     <mediatype>application/x-tensorflow-events</mediatype>
     <mediatype>application/x-tensorflow-graph</mediatype>

@@ -22,6 +22,11 @@
     <comment>TensorBoard events</comment>
     <glob pattern="events.out.tfevents.*"/>
   </mime-type>
+  <mime-type type="application/x-keras">
+    <comment>Keras model</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.keras"/>
+  </mime-type>
   <mime-type type="application/x-onnx">
     <comment>ONNX model</comment>
     <glob pattern="*.onnx"/>

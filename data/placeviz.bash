@@ -13,10 +13,10 @@ _placeviz() {
   fi
 
   if [[ $word == -* ]]; then
-    choices=$(sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' <<<"$help")
+    choices=$(sed -nE 's/^  (-., )?(--[a-z0-9-]+).*/\2/p' <<<"$help")
   elif [[ $before == --machine ]]; then
     choices="auto local TF_CONFIG"
-  elif [[ $before =~ ^--[a-z-]+$ ]]; then
+  elif [[ $before =~ ^--[a-z0-9-]+$ ]]; then
     choices=$(sed -nE "/^  $before=[a-z]+\|/ { s/^[^=]*=([^ ]*).*/\1/; y/|/ /; p }" <<<"$help")
   elif ((COMP_CWORD == 1)); then
     choices=$(sed -nE '/^Commands:/,/^$/ s/^  ([a-z]+).*/\1/p' <<<"$help")

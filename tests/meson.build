@@ -1,6 +1,7 @@
 test_env = {
-  # GCC 12's sanitizers crash on the thread-local storage of plug-ins, whose bounds they guess.
-  'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
+  # GCC 12's sanitizers crash on the thread-local storage of plug-ins, whose bounds they guess. ASan also crashes
+  # when a thread ends whose signal stack PoCL's LLVM has replaced.
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0:use_sigaltstack=0',
   'TSAN_OPTIONS': 'intercept_tls_get_addr=0',
   'G_TEST_SRCDIR': meson.project_source_root(),
   'G_TEST_BUILDDIR': meson.project_build_root(),
@@ -54,7 +55,7 @@ unit_tests = {
   'core/layers': ['test-layer-map', 'test-splits'],
   'core/report': ['test-exploring', 'test-reports'],
   'core/run': ['test-executor', 'test-flow', 'test-random-pins', 'test-run'],
-  'app': ['test-cli', 'test-cli-advice'],
+  'app': ['test-cli', 'test-cli-advice', 'test-cli-keras'],
 }
 if has_pictures
   unit_tests += {'ui/scene': ['test-crowds', 'test-dot', 'test-folds', 'test-marks', 'test-scene']}

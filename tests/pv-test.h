@@ -40,6 +40,11 @@
 #define NODES(...) JOIN_NODES (__VA_ARGS__, "", "", "", "", "", "", "", "", "", "", "", "")
 #define JOIN_NODES(a, b, c, d, e, f, g, h, i, j, k, l, ...) a b c d e f g h i j k l
 
+/* The starts of Keras's files, for tests/app/stand-in-python. */
+#define KERAS_PADDING "................................................................"
+#define KERAS_ARCHIVE "PK\3\4" KERAS_PADDING
+#define KERAS_HDF5 "\x89HDF" KERAS_PADDING
+
 #define LOCAL "/job:localhost/replica:0/task:0/device:"
 
 #define pv_assert_contains(text, part)                        \

@@ -58,10 +58,13 @@ pv_placer_options_parse (PvPlacerOptions *self, const PvOptions *typed, GError *
     return FALSE;
   if (self->kind != PV_PLACER_SEARCH && (typed->effort || typed->max_pins))
     return pv_fail (error, PV_ERROR_USAGE, _ ("--effort and --max-pins need --placer search"));
+  if (self->kind != PV_PLACER_SEARCH && typed->keeps_layers_whole)
+    return pv_fail (error, PV_ERROR_USAGE, _ ("--whole-layers needs --placer search"));
   if (self->kind == PV_PLACER_RULES && typed->use)
     return pv_fail (error, PV_ERROR_USAGE, _ ("--use needs --placer search or --placer greedy"));
 
   self->use = g_intern_string (typed->use);
+  self->keeps_layers_whole = typed->keeps_layers_whole;
   if (typed->effort && !parse_effort (typed->effort, &self->effort, error))
     return FALSE;
   if (typed->seed && !parse_count ("--seed", typed->seed, G_MAXUINT32, &self->seed, error))

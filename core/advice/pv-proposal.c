@@ -198,7 +198,8 @@ propose_for_graph (PvStudy *study, const PvPinSpace *space, const PvPlacerOption
                    PvProgressSink *progress)
 {
   GCancellable *cancellable = progress ? progress->cancellable : NULL;
-  PvPinChoice choice = pv_choose_pins_for_graph (study, space, options, TRUE, progress);
+  PvPinChoice choice =
+      pv_choose_pins_for_graph (study, space, options, !options->keeps_layers_whole, progress);
   PvProposal *self = new_proposal (study, space, options->kind, choice);
 
   weigh_release (self, space->usable, options, cancellable);

@@ -23,11 +23,13 @@ typedef struct
   double effort;
   guint max_pins;  /* PV_NONE for the default */
   const char *use; /* interned: the devices that work may be moved to, as --use names them; NULL for all */
+  gboolean keeps_layers_whole;
 } PvPlacerOptions;
 
 #define PV_PLACER_OPTIONS(placer) ((PvPlacerOptions){ .kind = (placer), .effort = 1, .max_pins = PV_NONE })
 
-/* Fills @self from --placer, --seed, --effort, --max-pins and --use. Fails with PV_ERROR_USAGE. */
+/* Fills @self from --placer, --seed, --effort, --max-pins, --whole-layers and --use. Fails with
+ * PV_ERROR_USAGE. */
 gboolean pv_placer_options_parse (PvPlacerOptions *self, const PvOptions *typed, GError **error);
 
 /* Sets @usable to the devices of @machine that work may be moved to. Fails with PV_ERROR_USAGE if it lacks

@@ -177,9 +177,10 @@ pv_file_read_part (const char *path, guint64 offset, guint64 size, GError **erro
 gboolean
 pv_file_has_extension (const char *path, const char *extension)
 {
-  const char *dot = strrchr (path, '.');
+  gsize length = strlen (path);
 
-  return dot && g_ascii_strcasecmp (dot, extension) == 0;
+  return length >= strlen (extension)
+         && g_ascii_strcasecmp (path + length - strlen (extension), extension) == 0;
 }
 
 char *

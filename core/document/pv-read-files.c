@@ -61,6 +61,8 @@ pv_read_files_add_source (PvReadFiles *self, const PvSource *source)
 
   if (source->path)
     pv_read_files_add (self, source->path, pv_content_of_format (source->format));
+  if (pv_source_is_converted (source))
+    pv_read_files_add (self, source->location, PV_CONTENT_OTHER);
   for (guint i = 0; i < companions->len; i++)
     pv_read_files_add (self, companions->pdata[i], PV_CONTENT_OTHER);
 }

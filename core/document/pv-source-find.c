@@ -77,7 +77,8 @@ say_replaced (const char *path)
 static char *
 say_unreadable (const GError *failure)
 {
-  return g_strdup_printf (_ ("The model cannot be read: %s."), failure->message);
+  return g_strdup_printf (_ ("The model cannot be read: %s%s"), failure->message,
+                          g_str_has_suffix (failure->message, ".") ? "" : ".");
 }
 
 static PvSource *
@@ -96,12 +97,12 @@ parse_version (const PvSource *remembered, const char *location, const char *pat
 static PvSource *
 read_version (const PvSource *remembered, const char *location, const char *path, GError **error)
 {
-  g_autofree char *same_path = NULL;
-  g_autoptr (GBytes) content = pv_framework_locate_and_read (path, &same_path, error);
+  g_autofree char *graph_path = NULL;
+  g_autoptr (GBytes) content = pv_framework_locate_and_read (path, &graph_path, error);
 
   if (!content)
     return NULL;
-  return parse_version (remembered, location, path, content, error);
+  return parse_version (remembered, location, graph_path, content, error);
 }
 
 static gboolean

@@ -56,7 +56,7 @@ pv_source_to_json (const PvSource *self, const char *document_path)
 
       set_path (json, "path", way);
     }
-  if (self->path && !g_str_equal (self->path, self->location))
+  if (self->path && !g_str_equal (self->path, self->location) && !pv_source_is_converted (self))
     {
       g_autofree char *file = pv_path_dup_relative (self->path, self->location);
 

@@ -155,9 +155,16 @@ pv_source_dup_document_folder (const char *document_path)
 }
 
 gboolean
+pv_source_is_converted (const PvSource *self)
+{
+  return self && self->location && self->path && !pv_path_is_within (self->path, self->location)
+         && g_file_test (self->location, G_FILE_TEST_IS_REGULAR);
+}
+
+gboolean
 pv_source_is_folder (const PvSource *self)
 {
-  return self && self->format->is_folder;
+  return self && self->format->is_folder && !pv_source_is_converted (self);
 }
 
 gboolean

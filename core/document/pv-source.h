@@ -68,6 +68,9 @@ json_t *pv_source_to_json (const PvSource *self, const char *document_path);
 /* A new source that has not been read. @graph is the document's own. */
 PvSource *pv_source_from_json (json_t *json, const PvGraph *graph, const char *document_path, GError **error);
 
+/* Whether its graph lies in a file that was made of the one that the user opened. @self may be NULL. */
+gboolean pv_source_is_converted (const PvSource *self);
+
 /* Whether users know the source by the folder that holds it. @self may be NULL. */
 gboolean pv_source_is_folder (const PvSource *self);
 

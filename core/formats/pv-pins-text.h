@@ -7,6 +7,6 @@
  * the result. */
 char *pv_pins_to_options (const GArray *pins, const char *option);
 
-/* @pins, an array of PvPin, as a Python function for tf.device() that gives each op the device of its pins.
+/* @pins, an array of PvPin, as a Python decorator that gives each op of a graph the device of its pins.
  * The caller frees the result. */
 char *pv_pins_to_python (const GArray *pins);

@@ -41,6 +41,10 @@ typedef struct
    * the file's. Errors name it. The bytes of weights may be left as zeros. */
   GBytes *(*locate_and_read) (const char *location, char **path, GError **error);
 
+  /* If the file at @location can be read only through the user's @python, has that make what
+   * @locate_and_read then finds. It does nothing for any other. The function may be NULL. */
+  gboolean (*convert) (const char *location, const char *python, PvProgressSink *progress, GError **error);
+
   /* A new array of the paths of the files at @location that may hold a graph, the best and newest first. */
   GPtrArray *(*list_versions) (const char *location, guint max_levels);
 
@@ -186,6 +190,11 @@ const PvFramework *pv_framework_find_observer (GBytes *content);
 /* Has the right framework read the file at @location, or the one with the graph if that is a folder. The
  * caller owns the content, and the copy of the file's name that @path is set to. Errors name the file. */
 GBytes *pv_framework_locate_and_read (const char *location, char **path, GError **error);
+
+/* Any thread. PvFrameworkReading.convert, by whichever framework the file needs. It does nothing without both
+ * a @location and a @python. @progress may be NULL. */
+gboolean pv_framework_convert (const char *location, const char *python, PvProgressSink *progress,
+                               GError **error);
 
 /* The settings of all frameworks in turn, each once; NULL past the last. They are static. */
 const PvSetting *pv_framework_get_any_setting (guint index);

@@ -61,6 +61,19 @@ pv_framework_locate_and_read (const char *location, char **path, GError **error)
   return framework->reading.locate_and_read (location, path, error);
 }
 
+gboolean
+pv_framework_convert (const char *location, const char *python, PvProgressSink *progress, GError **error)
+{
+  for (guint i = 0; location && python && pv_framework_get (i); i++)
+    {
+      const PvFrameworkReading *reading = &pv_framework_get (i)->reading;
+
+      if (reading->convert && !reading->convert (location, python, progress, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 borrows_settings (guint index)
 {

@@ -2,6 +2,7 @@ core_sources += files(
   'pv-bake.c',
   'pv-compare.c',
   'pv-execution.c',
+  'pv-layer-table.c',
   'pv-production.c',
   'pv-readiness.c',
   'pv-recovery-copy.c',

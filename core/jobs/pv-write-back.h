@@ -10,8 +10,8 @@ PvStudy *pv_study_bake (const PvStudy *study, GPtrArray *notes, GError **error);
 
 /* Any thread. Writes what the nodes ask for into a copy of the graph's file, whose kind it keeps. A graph
  * that has no such file, or has been edited, becomes a GraphDef; a path that ends in .placeviz gets the
- * document. Fails if the model is missing, or has given way to another. @notes gains sentences on what was
- * done. */
+ * document, and one in .json the table of layers. Fails if the model is missing, or has given way to another.
+ * @notes gains sentences on what was done. */
 gboolean pv_write_back (const PvStudy *study, const char *path, GPtrArray *notes, GError **error);
 
 /* The extension that suits what pv_write_back() writes, such as ".pb"; "" for a folder. It is borrowed. */

@@ -84,6 +84,10 @@ gboolean pv_layer_map_is_within (const PvLayerMap *self, guint layer, guint oute
 /* Whether @node only hands several tensors on, as the one that Keras leads all gradients through does. */
 gboolean pv_node_is_funnel (const PvTyping *typing, guint node);
 
+/* pv-layer-names.c: a new array, by place in the chain, of the name of each layer that has weights of its
+ * own. It has NULL for the rest, which may be mere name scopes. */
+GPtrArray *pv_layer_map_dup_owner_names (const PvLayerMap *self);
+
 /* pv-layer-patterns.c: a flag for each layer whose name @pattern matches, in an array that the caller frees.
  * A pattern has * and ?, and may name the layers around, as in "encoder/layer_?". If it matches none, this
  * fails with PV_ERROR_USAGE and names some layers. */

@@ -137,6 +137,41 @@ pv_layer_finder_name_layers (PvLayerFinder *self)
   mark_named_by_weights (self);
 }
 
+/* NULL unless the name of the @weight has the last part of @layer's path, with or without its number. */
+static char *
+dup_name_by_weight (const PvLayer *layer, const char *weight)
+{
+  const char *part = pv_layer_get_last_part (layer->path);
+
+  if (g_str_has_suffix (weight, CAPTURE_SUFFIX) || has_scope (weight, part, strlen (part)))
+    return g_strdup (layer->title);
+
+  /* TensorFlow adds a number to a scope that is taken, as by the second call of another layer. */
+  if (has_scope (weight, part, measure_stem (part)))
+    return g_strndup (layer->title,
+                      (gsize) (pv_layer_get_last_part (layer->title) - layer->title) + measure_stem (part));
+  return NULL;
+}
+
+GPtrArray *
+pv_layer_map_dup_owner_names (const PvLayerMap *self)
+{
+  const PvGraph *graph = self->typing->graph;
+  GPtrArray *names = g_ptr_array_new_full (self->n_links, g_free);
+
+  g_ptr_array_set_size (names, (int) self->n_links);
+  for (guint node = 0; node < graph->n_nodes; node++)
+    {
+      guint link = pv_layer_map_get_link_of (self, node);
+
+      if (self->parts[node] == PV_LAYER_PART_WEIGHTS && link != PV_NONE && !names->pdata[link]
+          && !pv_layer_map_get_link (self, link)->is_op)
+        names->pdata[link] =
+            dup_name_by_weight (pv_layer_map_get_link (self, link), graph->nodes[node]->name);
+    }
+  return names;
+}
+
 /* The next longer end of @path; NULL if @end is all of it. */
 static const char *
 extend (const char *path, const char *end)

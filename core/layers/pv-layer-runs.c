@@ -123,11 +123,25 @@ name_end (const PvLayerMap *self, const PvLayerRun *run, guint link)
   return g_strdup (pv_layer_map_get_link (self, link)->title);
 }
 
+/* Without the single ops at its ends, such as those of a metric, whose names mean nothing to the user. */
+static PvLayerRun
+trim_run (const PvLayerMap *self, const PvLayerRun *run)
+{
+  PvLayerRun trimmed = *run;
+
+  while (trimmed.first < trimmed.last && pv_layer_map_get_link (self, trimmed.first)->is_op)
+    trimmed.first++;
+  while (trimmed.first < trimmed.last && pv_layer_map_get_link (self, trimmed.last)->is_op)
+    trimmed.last--;
+  return pv_layer_map_get_link (self, trimmed.first)->is_op ? *run : trimmed;
+}
+
 char *
 pv_layer_map_describe_run (const PvLayerMap *self, const PvLayerRun *run)
 {
-  g_autofree char *first = name_end (self, run, run->first);
-  g_autofree char *last = name_end (self, run, run->last);
+  PvLayerRun named = trim_run (self, run);
+  g_autofree char *first = name_end (self, run, named.first);
+  g_autofree char *last = name_end (self, run, named.last);
 
   if (g_str_equal (first, last))
     return g_steal_pointer (&first);

@@ -65,11 +65,12 @@ make_zeros (const PvTyping *typing, PvEndpoint at, const PvSizes *sizes)
 }
 
 /* Beside its tokens, a language model takes a mask and the number of each token's sentence, and fails on any
- * other integers than 0 and 1 in those. */
+ * other integers than 0 and 1 in those. Those two are also the only labels that every classifier has. */
 static gboolean
 names_flags (const char *input)
 {
-  return g_regex_match_simple ("mask|token_type|type_ids|segment_ids", input, G_REGEX_CASELESS, 0);
+  return g_regex_match_simple ("mask|token_type|type_ids|segment_ids|label|(^|_)y(_true)?:", input,
+                               G_REGEX_CASELESS, 0);
 }
 
 GArray *

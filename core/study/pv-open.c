@@ -249,6 +249,29 @@ apply_model_option (const Opening *self, PvDocument *document, GError **error)
   return relocate (document, self->options->model, self->notes, self->progress, error);
 }
 
+/* The model of a document may only seem lost, because its file has to go through Python again. */
+static gboolean
+convert_lost_model (const Opening *self, PvDocument *document, GError **error)
+{
+  const PvSource *lost = document->source;
+  const char *location;
+  PvSource *found;
+
+  if (!self->options->python || !lost || !lost->loss)
+    return TRUE;
+  location = lost->nearby && g_file_test (lost->nearby, G_FILE_TEST_EXISTS) ? lost->nearby : lost->location;
+  if (!pv_framework_convert (location, self->options->python, self->progress, error))
+    return FALSE;
+
+  found = pv_source_find_at (lost, document->graph, location, self->notes);
+  if (found)
+    {
+      withdraw_notes_on (lost, self->notes);
+      pv_document_take_source (document, found);
+    }
+  return TRUE;
+}
+
 /* Sets @observation if the content is a log or a trace, and the document is then empty. */
 static PvDocument *
 load_document (const Opening *self, PvObservation **observation, GError **error)
@@ -257,7 +280,7 @@ load_document (const Opening *self, PvObservation **observation, GError **error)
 
   if (!document)
     return NULL;
-  if (!apply_model_option (self, document, error))
+  if (!apply_model_option (self, document, error) || !convert_lost_model (self, document, error))
     return NULL;
 
   /* A source has entered its own file already. */
@@ -316,6 +339,9 @@ pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, 
 
   g_return_val_if_fail (location != NULL && options != NULL, NULL);
 
+  if (!pv_framework_convert (location, options->python, progress, error)
+      || !pv_framework_convert (options->model, options->python, progress, error))
+    return NULL;
   if (!pv_progress_sink_report (progress, N_ ("Reading the file"), 0, error))
     return NULL;
   content = pv_framework_locate_and_read (location, &path, error);
@@ -323,7 +349,7 @@ pv_open_file (const char *location, const PvOptions *options, GPtrArray *notes, 
     return NULL;
 
   opening.path = path;
-  opening.name = path;
+  opening.name = g_file_test (location, G_FILE_TEST_IS_DIR) ? path : location;
   opening.content = content;
   return open_content (opening, notes, error);
 }

@@ -21,6 +21,7 @@ pv_options_copy (const PvOptions *self)
   PvOptions copy = *self;
 
   copy.model = g_strdup (self->model);
+  copy.python = g_strdup (self->python);
   copy.graph = g_strdup (self->graph);
   copy.signature = g_strdup (self->signature);
   copy.observed = g_strdup (self->observed);
@@ -48,6 +49,7 @@ void
 pv_options_clear (PvOptions *self)
 {
   g_free (self->model);
+  g_free (self->python);
   g_free (self->graph);
   g_free (self->signature);
   g_free (self->observed);

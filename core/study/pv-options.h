@@ -6,8 +6,9 @@
 /* As they were typed. All zeros asks for nothing. */
 typedef struct
 {
-  char *model; /* where that of a document is now */
-  char *graph; /* of several in the file */
+  char *model;  /* where that of a document is now */
+  char *python; /* the user's own, through which a Keras file is read */
+  char *graph;  /* of several in the file */
   char *signature;
   char *observed;
   char *machine;
@@ -30,6 +31,7 @@ typedef struct
   char *effort;
   char *max_pins;
   char *use;
+  gboolean keeps_layers_whole;
 } PvOptions;
 
 /* A deep copy, which the caller clears with pv_options_clear(). */

@@ -68,7 +68,7 @@ def test_sessions_print_what_is_shown():
 
 def test_every_option_is_in_the_manual():
     page = (tap.TOP / "docs/command-line.md").read_text()
-    options = re.findall(r"^  (--[a-z-]+)", tap.run("placeviz-cli", "--help"), re.MULTILINE)
+    options = re.findall(r"^  (--[a-z0-9-]+)", tap.run("placeviz-cli", "--help"), re.MULTILINE)
     assert len(options) > 20
     assert not [option for option in options if option not in page]
 
@@ -94,6 +94,7 @@ def complete(*words):
 def test_bash_completes():
     assert complete("ex") == ["explain", "export"]
     assert complete("place", "--max") == ["--max-pins", "--max-copy-bytes"]
+    assert complete("run", "--tf") == ["--tf32"]
     assert complete("place", "--placer", "") == ["rules", "greedy", "search"]
     assert complete("place", "--placer", "=", "s") == ["search"]
     assert complete("place", "") == []

@@ -54,12 +54,19 @@ stop (PvFileReloader *self)
   g_clear_pointer (&self->path, g_free);
 }
 
-/* A running job adds to its event file all the time, but seldom a graph. */
+/* NULL for none. A running job adds to its event file all the time, but seldom a graph. */
+static const char *
+get_path_to_watch (const PvSource *source)
+{
+  if (!source || source->format->keeps_growing)
+    return NULL;
+  return pv_source_is_converted (source) ? source->location : source->path;
+}
+
 static void
 workspace_changed_cb (PvFileReloader *self)
 {
-  const PvSource *source = pv_workspace_get_document (self->workspace)->source;
-  const char *path = source && !source->format->keeps_growing ? source->path : NULL;
+  const char *path = get_path_to_watch (pv_workspace_get_document (self->workspace)->source);
   g_autoptr (GFile) file = NULL;
 
   if (g_strcmp0 (path, self->path) == 0)

@@ -9,7 +9,7 @@
 /* The machine of an empty graph, until the real devices have been discovered. */
 #define PROVISIONAL_MACHINE "CPU:0,GPU:0=planned"
 
-typedef struct
+typedef struct PvLoad
 {
   GFile *file;    /* NULL for an observation alone, a reload and a recovery */
   PvStudy *stale; /* that is to be reloaded */
@@ -19,6 +19,21 @@ typedef struct
   GPtrArray *notes;
   PvStudy *study; /* the result */
 } Load;
+
+static void
+free_load (gpointer data)
+{
+  Load *load = data;
+
+  g_clear_object (&load->file);
+  g_clear_pointer (&load->stale, pv_study_unref);
+  g_free (load->model);
+  pv_options_clear (&load->options);
+  g_clear_pointer (&load->orphan, pv_recovery_free);
+  g_ptr_array_unref (load->notes);
+  g_clear_pointer (&load->study, pv_study_unref);
+  g_free (load);
+}
 
 /* The file is as the work last saw it only if it still has the tag that was kept with the copy. */
 static void
@@ -68,6 +83,7 @@ void
 pv_workspace_stop_loading (PvWorkspace *self)
 {
   pv_job_abandon (&self->loading);
+  g_clear_pointer (&self->postponed, free_load);
 }
 
 void
@@ -112,19 +128,15 @@ pv_workspace_start (PvWorkspace *self)
     pv_hardware_discover_async (self, self->discovering, discovered_cb);
 }
 
-static void
-free_load (gpointer data)
+/* The file or folder that it reads a graph from; NULL if that has no path. */
+static const char *
+get_location (const Load *load)
 {
-  Load *load = data;
-
-  g_clear_object (&load->file);
-  g_clear_pointer (&load->stale, pv_study_unref);
-  g_free (load->model);
-  pv_options_clear (&load->options);
-  g_clear_pointer (&load->orphan, pv_recovery_free);
-  g_ptr_array_unref (load->notes);
-  g_clear_pointer (&load->study, pv_study_unref);
-  g_free (load);
+  if (load->model)
+    return load->model;
+  if (load->stale)
+    return load->stale->document->source->location;
+  return load->file ? g_file_peek_path (load->file) : NULL;
 }
 
 static PvStudy *
@@ -156,6 +168,8 @@ load_in_thread (gpointer data, PvProgressSink *progress, GError **error)
 {
   Load *load = data;
 
+  if (!pv_framework_convert (get_location (load), load->options.python, progress, error))
+    return FALSE;
   load->study = read_study (load, progress, error);
   return load->study != NULL;
 }
@@ -220,13 +234,23 @@ tell_of_failed_load (PvWorkspace *self, const Load *load, const GError *error)
 }
 
 static void
+postpone (PvWorkspace *self, Load *load)
+{
+  self->postponed = g_memdup2 (load, sizeof *load);
+  *load = (Load){ .notes = g_ptr_array_ref (load->notes) };
+  pv_workspace_ask_for_python (self, get_location (self->postponed));
+}
+
+static void
 loaded_cb (gpointer workspace, gpointer data, const GError *error)
 {
   PvWorkspace *self = workspace;
   Load *load = data;
 
   self->loading = NULL;
-  if (error)
+  if (g_error_matches (error, PV_ERROR, PV_ERROR_NEEDS_PYTHON) && get_location (load) && !load->options.model)
+    postpone (self, load);
+  else if (error)
     tell_of_failed_load (self, load, error);
   else if (load->stale)
     adopt_reloaded (self, load->study, load);
@@ -301,6 +325,22 @@ pv_workspace_relocate (PvWorkspace *self, GFile *file)
   start_loading (self,
                  (Load){ .stale = pv_study_update (self->study, pv_history_get_current (&self->history)),
                          .model = g_file_get_path (file) });
+}
+
+void
+pv_workspace_resume_with_python (PvWorkspace *self, const char *python)
+{
+  g_return_if_fail (PV_IS_WORKSPACE (self));
+  g_return_if_fail (python != NULL);
+
+  g_autofree Load *load = g_steal_pointer (&self->postponed);
+
+  if (!load)
+    return;
+  g_clear_pointer (&load->notes, g_ptr_array_unref);
+  g_free (load->options.python);
+  load->options.python = g_strdup (python);
+  start_loading (self, *load);
 }
 
 void

@@ -41,6 +41,7 @@ struct _PvWorkspace
   GPtrArray *previews; /* PvDifference */
 
   PvJob *loading;
+  struct PvLoad *postponed; /* until the user has named a Python; or NULL */
   GCancellable *discovering;
   GQueue writings; /* the first is at work */
   guint n_saves_due;
@@ -62,6 +63,9 @@ void pv_workspace_announce_study (PvWorkspace *self);
 
 /* Notifies the properties that have changed, and emits "state-changed". */
 void pv_workspace_announce_state (PvWorkspace *self);
+
+/* Emits "python-needed". */
+void pv_workspace_ask_for_python (PvWorkspace *self, const char *path);
 
 /* Emits "written". */
 void pv_workspace_announce_written (PvWorkspace *self, gboolean has_succeeded);

@@ -14,6 +14,7 @@ static guint message_signal;
 static guint confirmed_signal;
 static guint exported_signal;
 static guint written_signal;
+static guint python_needed_signal;
 static GParamSpec *properties[PV_WORKSPACE_N_PROPS];
 
 G_DEFINE_FINAL_TYPE (PvWorkspace, pv_workspace, G_TYPE_OBJECT)
@@ -64,6 +65,13 @@ pv_workspace_announce_written (PvWorkspace *self, gboolean has_succeeded)
 {
   if (!self->is_shut_down)
     g_signal_emit (self, written_signal, 0, has_succeeded);
+}
+
+void
+pv_workspace_ask_for_python (PvWorkspace *self, const char *path)
+{
+  if (!self->is_shut_down)
+    g_signal_emit (self, python_needed_signal, 0, path);
 }
 
 void
@@ -480,6 +488,7 @@ pv_workspace_class_init (PvWorkspaceClass *klass)
   message_signal = pv_signal_new (klass, "message", G_TYPE_STRING);
   confirmed_signal = pv_signal_new (klass, "confirmed", G_TYPE_STRING);
   exported_signal = pv_signal_new (klass, "exported", G_TYPE_STRING);
+  python_needed_signal = pv_signal_new (klass, "python-needed", G_TYPE_STRING);
   written_signal = pv_signal_new (klass, "written", G_TYPE_BOOLEAN);
 }
 

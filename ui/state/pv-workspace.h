@@ -17,6 +17,8 @@
  *   message (text)    something went wrong, or needs saying
  *   confirmed (text)  something went well
  *   exported (path)   that was the writing of a file which other programs can show
+ *   python-needed (path)
+ *                     that file is a Keras model, and pv_workspace_resume_with_python() goes on with it
  */
 #pragma once
 
@@ -54,6 +56,10 @@ void pv_workspace_reload (PvWorkspace *self, const char *graph_name);
 
 /* Takes @file for the document's model, in the background. That is an edit. */
 void pv_workspace_relocate (PvWorkspace *self, GFile *file);
+
+/* Takes up the load that last emitted "python-needed", and has @python read the file. The user has to have
+ * agreed, since that can run code from the file. */
+void pv_workspace_resume_with_python (PvWorkspace *self, const char *python);
 
 /* The progress of the file that is being loaded, or NULL if none is. It lasts until the load ends. */
 PvProgressSink *pv_workspace_get_watch (PvWorkspace *self);

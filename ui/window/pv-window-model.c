@@ -1,5 +1,7 @@
 /* Where the model is, and the choice among its graphs and signatures. */
 #include "core/document/pv-source-find.h"
+#include "core/jobs/pv-layer-table.h"
+#include "ui/dialogs/pv-python-dialog.h"
 #include "ui/state/pv-signal.h"
 #include "ui/widgets/pv-chooser.h"
 #include "ui/widgets/pv-menu.h"
@@ -33,6 +35,12 @@ locate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
     pv_choose_folder (window, _ ("Locate the Model"), pv_workspace_get_file (workspace), located_cb);
   else
     pv_choose_to_open (window, _ ("Locate the Model"), kinds, pv_workspace_get_file (workspace), located_cb);
+}
+
+static void
+python_needed_cb (PvWindow *self, const char *path)
+{
+  pv_python_dialog_show (GTK_WINDOW (self), self->workspace, self->settings, path);
 }
 
 static void
@@ -83,6 +91,8 @@ workspace_changed_cb (PvWindow *self)
   pv_window_set_state (self, "signature", g_variant_new_string (signature ? signature : ""));
   pv_window_enable_actions (self, "reload locate-model", source && source->location);
   pv_window_enable_actions (self, "write-pins bake", document->graph->n_nodes > 0);
+  pv_window_enable_actions (self, "write-plan copy-plan",
+                            pv_layer_table_suits (pv_workspace_get_study (self->workspace)));
 }
 
 void
@@ -97,4 +107,5 @@ pv_window_add_model_actions (PvWindow *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   pv_listen (self->workspace, "changed", workspace_changed_cb, self);
+  pv_listen (self->workspace, "python-needed", python_needed_cb, self);
 }

@@ -1,4 +1,5 @@
 /* The actions that write devices into a copy of a model. */
+#include "core/jobs/pv-layer-table.h"
 #include "core/jobs/pv-write-back.h"
 #include "ui/widgets/pv-chooser.h"
 #include "ui/window/pv-window-private.h"
@@ -146,12 +147,50 @@ bake_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
   ask_for_copy (window, _ ("Export the Model with Every Device"), bake_to);
 }
 
+static void
+write_plan_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  static const PvFileKind kinds[] = {
+    { .name = N_ ("Plan for Keras"), .patterns = "*" PV_LAYER_TABLE_EXTENSION },
+    { 0 },
+  };
+  GFile *file = pv_workspace_get_file (PV_WINDOW (window)->workspace);
+  g_autoptr (GFile) near = file ? g_file_resolve_relative_path (file, "../plan") : NULL;
+
+  pv_window_focus_canvas (window);
+  pv_choose_to_save (window, _ ("Export a Plan for Keras"), kinds, near, write_pins_to);
+}
+
+static void
+copy_plan_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PvWorkspace *workspace = PV_WINDOW (window)->workspace;
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *code = pv_layer_table_dup_python (pv_workspace_get_study (workspace), notes, &error);
+
+  if (!code)
+    {
+      pv_workspace_warn_printf (workspace, _ ("Nothing was copied: %s"), error->message);
+      return;
+    }
+  gtk_clipboard_set_text (gtk_widget_get_clipboard (window, GDK_SELECTION_CLIPBOARD), code, -1);
+  if (notes->len > 0)
+    pv_workspace_warn (workspace, notes->pdata[0]);
+  else
+    pv_workspace_confirm (
+        workspace,
+        _ ("Copied. Paste it after the code that builds the model. It needs the Python package placeviz."));
+}
+
 void
 pv_window_add_write_back_actions (PvWindow *self)
 {
   static const GActionEntry actions[] = {
     { .name = "write-pins", .activate = write_pins_cb },
     { .name = "bake", .activate = bake_cb },
+    { .name = "write-plan", .activate = write_plan_cb },
+    { .name = "copy-plan", .activate = copy_plan_cb },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

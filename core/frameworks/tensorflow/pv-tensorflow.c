@@ -3,6 +3,7 @@
 #include "core/formats/pv-pins-text.h"
 #include "core/frameworks/tensorflow/expand/pv-expand.h"
 #include "core/frameworks/tensorflow/files/pv-graphdef.h"
+#include "core/frameworks/tensorflow/files/pv-keras.h"
 #include "core/frameworks/tensorflow/files/pv-locate.h"
 #include "core/frameworks/tensorflow/files/pv-tf-observation.h"
 #include "core/frameworks/tensorflow/files/pv-tf-source.h"
@@ -39,10 +40,11 @@ static const PvFramework tensorflow = {
   .ops = &pv_tf_ops,
   .settings = pv_tf_settings,
   .reading = {
-    .patterns = "*.pb *.pbtxt *.meta *tfevents*",
+    .patterns = "*.pb *.pbtxt *.meta *tfevents* *.keras *.h5",
     .formats = pv_tf_formats,
     .usual_signature = "serving_default",
     .locate_and_read = pv_locate_and_read,
+    .convert = pv_keras_convert,
     .list_versions = pv_locate_versions,
     .check = pv_tf_check_format,
     .read_source = pv_tf_read_source,

@@ -271,6 +271,17 @@ has_recovery_copy (void)
   return FALSE;
 }
 
+/* The robot cannot see when the window of another process is ready for keys. */
+static gboolean
+try_edit_in_other_process (void)
+{
+  pv_robot_do ("key Escape n");
+  pv_robot_pause (300);
+  pv_robot_enter ("softmax");
+  pv_robot_pause (1000);
+  return has_recovery_copy ();
+}
+
 static void
 test_work_is_recovered_after_a_kill (void)
 {
@@ -279,10 +290,7 @@ test_work_is_recovered_after_a_kill (void)
   PvWindow *window;
 
   pv_robot_do ("search --sync --onlyvisible --name matmul.pbtxt windowfocus sleep 1");
-  pv_robot_do ("key n");
-  pv_robot_pause (300);
-  pv_robot_enter ("softmax");
-  pv_robot_wait_until (has_recovery_copy ());
+  pv_robot_wait_until (try_edit_in_other_process ());
   g_subprocess_send_signal (victim, SIGKILL);
   g_assert_true (g_subprocess_wait (victim, NULL, NULL));
 

@@ -1,4 +1,6 @@
 /* Models, logs and writing back, in the window. */
+#include <signal.h>
+
 #include "tests/ui/window/pv-robot.h"
 
 #define LAYER "StatefulPartitionedCall_1/StatefulPartitionedCall/model_1/hidden_1"
@@ -148,6 +150,73 @@ test_a_pasted_error_is_diagnosed (void)
                       "'a' asks for GPU:1, which the process does not have.");
 }
 
+static void
+answer_with_python (int response)
+{
+  GtkWidget *dialog;
+
+  pv_robot_wait_until (GTK_IS_DIALOG (gtk_grab_get_current ()));
+  dialog = gtk_grab_get_current ();
+  gtk_entry_set_text (GTK_ENTRY (gtk_window_get_focus (GTK_WINDOW (dialog))),
+                      pv_test_source_path ("tests/app/stand-in-python"));
+  gtk_dialog_response (GTK_DIALOG (dialog), response);
+}
+
+static void
+open_uri (PvWindow *window, const char *path)
+{
+  g_action_group_activate_action (G_ACTION_GROUP (window), "open-uri",
+                                  g_variant_new_take_string (g_filename_to_uri (path, NULL, NULL)));
+}
+
+static void
+test_a_keras_file_is_loaded_only_with_consent (void)
+{
+  PvWindow *window = pv_robot_start (NULL);
+  const char *path = pv_test_write_file ("net.keras", KERAS_ARCHIVE, -1);
+  g_autofree char *code = NULL;
+
+  open_uri (window, path);
+  answer_with_python (GTK_RESPONSE_CANCEL);
+  pv_robot_pause (300);
+  g_assert_false (g_file_test (pv_test_temporary_path ("net.keras.calls"), G_FILE_TEST_EXISTS));
+
+  open_uri (window, path);
+  answer_with_python (GTK_RESPONSE_ACCEPT);
+  pv_robot_wait_until (pv_graph_find (pv_robot_get_study ()->graph, LAYER "/MatMul") != PV_NONE);
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "net.keras");
+
+  g_action_group_activate_action (G_ACTION_GROUP (window), "copy-plan", NULL);
+  code = gtk_clipboard_wait_for_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD));
+  pv_assert_contains (code, "\"hidden\": \"GPU:0\"");
+
+  pv_test_write_file ("net.keras", KERAS_ARCHIVE "damaged", -1);
+  answer_with_python (GTK_RESPONSE_ACCEPT);
+  pv_robot_wait_for_message ("Keras cannot load it");
+}
+
+static gboolean
+has_python_ended (const char *calls)
+{
+  g_autofree char *id = pv_test_read_file (calls);
+
+  return kill ((pid_t) g_ascii_strtoll (id, NULL, 10), 0) != 0;
+}
+
+static void
+test_loading_a_keras_file_is_cancelled (void)
+{
+  PvWindow *window = pv_robot_start (NULL);
+  PvWorkspace *workspace = pv_window_get_workspace (window);
+
+  open_uri (window, pv_test_write_file ("slow.keras", KERAS_ARCHIVE "slow", -1));
+  answer_with_python (GTK_RESPONSE_ACCEPT);
+  pv_robot_wait_until (pv_robot_try_find ("Tracing the model"));
+  gtk_button_clicked (GTK_BUTTON (pv_robot_find ("Cancel")));
+  pv_robot_wait_until (has_python_ended (pv_test_temporary_path ("slow.keras.calls")));
+  g_assert_null (pv_workspace_get_watch (workspace));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -162,5 +231,8 @@ main (int argc, char **argv)
   g_test_add_func ("/model-window/sizes-are-asked-for-in-one-place", test_sizes_are_asked_for_in_one_place);
   g_test_add_func ("/model-window/the-runtime-is-named-and-chosen", test_the_runtime_is_named_and_chosen);
   g_test_add_func ("/model-window/a-pasted-error-is-diagnosed", test_a_pasted_error_is_diagnosed);
+  g_test_add_func ("/model-window/a-keras-file-is-loaded-only-with-consent",
+                   test_a_keras_file_is_loaded_only_with_consent);
+  g_test_add_func ("/model-window/loading-a-keras-file-is-cancelled", test_loading_a_keras_file_is_cancelled);
   return g_test_run ();
 }

@@ -4,6 +4,8 @@ core_sources += files(
   'pv-events.c',
   'pv-graphdef-write.c',
   'pv-graphdef.c',
+  'pv-keras-python.c',
+  'pv-keras.c',
   'pv-library.c',
   'pv-locate.c',
   'pv-model.c',

@@ -7,10 +7,14 @@
 #include "core/base/pv-folder-draft.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-events.h"
+#include "core/frameworks/tensorflow/files/pv-keras.h"
 
 #define EVENT_FILES "*tfevents*"
 #define META_FILES "*.meta"
 #define MAX_FOLDERS_SEARCHED 2000
+
+/* As in logs/fit/DATE/train. */
+#define MAX_LEVELS_TO_EVENTS 3
 
 /* The best first, in lower case. */
 static const char *const patterns[] = { "saved_model.pb", "saved_model.pbtxt", EVENT_FILES, META_FILES,
@@ -180,16 +184,39 @@ pv_locate_checkpoint (const char *path, PvTfFormat format)
   return NULL;
 }
 
+static gboolean
+has_event_files (const char *folder)
+{
+  g_autoptr (GPtrArray) paths = pv_locate_versions (folder, MAX_LEVELS_TO_EVENTS);
+
+  return paths->len > 0 && is_event_file (paths->pdata[0]);
+}
+
+static const char *
+explain_lack_of_graph (const char *folder)
+{
+  g_autoptr (GPtrArray) indices = list_folder (folder, "*.index", G_FILE_TEST_IS_REGULAR);
+
+  if (indices->len > 0)
+    return _ (
+        "it is a folder with a checkpoint, which has weights but no graph. Open the SavedModel that belongs to it, or build the model in Python and save it with tf.saved_model.save().");
+  if (has_event_files (folder))
+    return _ (
+        "its TensorBoard event files hold no graph; Keras's callback writes none. In Python, placeviz.capture(model, x, y, train=True).show() shows the step that model.fit takes.");
+  return _ (
+      "it is a folder with no saved_model.pb, no .meta file, and no TensorBoard event file that holds a graph");
+}
+
 GBytes *
 pv_locate_and_read (const char *location, char **path, GError **error)
 {
-  g_autoptr (GPtrArray) indices = NULL;
   GBytes *content;
 
   if (!g_file_test (location, G_FILE_TEST_IS_DIR))
     {
-      *path = g_strdup (location);
-      return pv_file_read (location, error);
+      *path =
+          pv_keras_is_model_file (location) ? pv_keras_dup_graph_path (location, error) : g_strdup (location);
+      return *path ? pv_file_read (*path, error) : NULL;
     }
 
   *path = NULL;
@@ -198,14 +225,7 @@ pv_locate_and_read (const char *location, char **path, GError **error)
   if (*path)
     return content;
 
-  indices = list_folder (location, "*.index", G_FILE_TEST_IS_REGULAR);
-  g_set_error_literal (
-      error, PV_ERROR, PV_ERROR_FILE,
-      indices->len > 0
-          ? _ (
-              "it is a folder with a checkpoint, which has weights but no graph. Open the SavedModel that belongs to it, or build the model in Python and save it with tf.saved_model.save().")
-          : _ (
-              "it is a folder with no saved_model.pb, no .meta file, and no TensorBoard event file that holds a graph"));
+  g_set_error_literal (error, PV_ERROR, PV_ERROR_FILE, explain_lack_of_graph (location));
   pv_file_blame (location, error);
   return NULL;
 }

@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "core/base/pv-file.h"
 #include "core/frameworks/tensorflow/files/pv-checkpoint.h"
 #include "core/frameworks/tensorflow/files/pv-events.h"
 #include "core/frameworks/tensorflow/files/pv-tf-schema.h"
 #include "core/proto/pv-proto-lexer.h"
 
+#define HDF5_MAGIC "\x89HDF"
+#define KERAS_WEIGHTS_EXTENSION ".weights.h5"
 #define ZIP_MAGIC "PK\3\4"
 #define ZIP_FIRST_NAME_OFFSET 30
 #define TFLITE_MAGIC_OFFSET 4
@@ -19,8 +22,6 @@
 /* The schema's version, 1, and the tag of the first meta graph. */
 #define SAVED_MODEL_START "\x08\x01\x12"
 
-#define FROM_KERAS \
-  N_ ("In Python, keras.models.load_model(FILE).export(FOLDER) makes a SavedModel of it, which opens here.")
 #define FROM_CHECKPOINT \
   N_ ("Open the .meta file or the SavedModel that belongs to it, or build the model in Python and save it with tf.saved_model.save().")
 #define FROM_ORIGINAL N_ ("Open the SavedModel that it was converted from.")
@@ -36,8 +37,13 @@ static const UnsupportedFormat checkpoint = {
   .advice = FROM_CHECKPOINT,
 };
 static const UnsupportedFormat keras = {
-  .problem = N_ ("it is a Keras archive, which lists layers but has no graph."),
-  .advice = FROM_KERAS,
+  .problem = N_ ("it is a Keras model, or the start of one."),
+  .advice = N_ ("Placeviz reads those only as whole files on this computer, through Python."),
+};
+static const UnsupportedFormat keras_weights = {
+  .problem = N_ ("it has the weights of a Keras model, but not its layers."),
+  .advice =
+      N_ ("Open the model's .keras file, or build the model in Python and pass it to placeviz.capture()."),
 };
 static const UnsupportedFormat side_file = {
   .problem = N_ ("it is a side file of a SavedModel, without the graph."),
@@ -50,10 +56,6 @@ static const struct
   const char *magic;
   UnsupportedFormat format;
 } magics[] = {
-  { .magic = "\x89HDF",
-    .format = { .problem = N_ ("it is an HDF5 file, such as Keras writes, which has weights and layers "
-                               "but no graph."),
-                .advice = FROM_KERAS } },
   { .offset = TFLITE_MAGIC_OFFSET,
     .magic = "TFL3",
     .format = { .problem = N_ ("it is a TensorFlow Lite model, whose ops TensorFlow does not place."),
@@ -109,7 +111,17 @@ is_keras_archive (PvWire wire, const char *name)
   if (!has_at (wire, 0, ZIP_MAGIC))
     return FALSE;
   return has_at (wire, ZIP_FIRST_NAME_OFFSET, "metadata.json")
-         || has_at (wire, ZIP_FIRST_NAME_OFFSET, "config.json") || g_str_has_suffix (name, ".keras");
+         || has_at (wire, ZIP_FIRST_NAME_OFFSET, "config.json") || pv_file_has_extension (name, ".keras");
+}
+
+gboolean
+pv_tf_sniff_keras (GBytes *start, const char *path)
+{
+  PvWire wire = pv_wire_from_bytes (start);
+
+  if (has_at (wire, 0, HDF5_MAGIC))
+    return !pv_file_has_extension (path, KERAS_WEIGHTS_EXTENSION);
+  return is_keras_archive (wire, path);
 }
 
 static const UnsupportedFormat *
@@ -118,8 +130,10 @@ find_unsupported_format (GBytes *content, const char *path)
   g_autofree char *name = g_path_get_basename (path);
   PvWire wire = pv_wire_from_bytes (content);
 
-  if (is_keras_archive (wire, name))
+  if (pv_tf_sniff_keras (content, name))
     return &keras;
+  if (has_at (wire, 0, HDF5_MAGIC))
+    return &keras_weights;
   for (guint i = 0; i < G_N_ELEMENTS (magics); i++)
     if (has_at (wire, magics[i].offset, magics[i].magic))
       return &magics[i].format;

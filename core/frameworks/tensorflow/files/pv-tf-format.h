@@ -17,3 +17,6 @@ PvTfFormat pv_tf_sniff (GBytes *content);
 
 /* Fails on a file that we know but do not read, with what to do instead. */
 gboolean pv_tf_check_format (GBytes *content, const char *path, GError **error);
+
+/* Whether the file at @path, of which @start is the first few dozen bytes, holds a Keras model. */
+gboolean pv_tf_sniff_keras (GBytes *start, const char *path);

@@ -354,9 +354,21 @@ write_model_copy (const Writer *self, const PvSource *source, GBytes *content, G
 }
 
 static gboolean
+names_a_keras_file (const PvSource *source, const char *path)
+{
+  return pv_path_is_same (path, source->location) || pv_file_has_extension (path, ".keras")
+         || pv_file_has_extension (path, ".h5");
+}
+
+static gboolean
 check_name_of_copy (const PvSource *source, const char *path, GError **error)
 {
   gboolean is_text = pv_proto_is_text (pv_wire_from_bytes (source->content));
+
+  if (pv_source_is_converted (source) && names_a_keras_file (source, path))
+    return pv_fail (
+        error, PV_ERROR_USAGE,
+        _ ("a Keras file cannot hold devices. End the name in .json for a plan that Keras can follow, or name a folder for a SavedModel"));
 
   if (pv_source_get_tf_format (source) == PV_TF_GRAPHDEF)
     {

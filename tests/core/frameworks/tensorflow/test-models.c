@@ -87,7 +87,7 @@ static void
 test_unsupported_formats_are_named (void)
 {
   static const char *const cases[][2] = {
-    { "\x89HDF\r\n\x1a\n", "keras.models.load_model" },
+    { "\x89HDF\r\n\x1a\n", "it is a Keras model" },
     { "\x1c\1\1\1TFL3", "TensorFlow Lite" },
     { "PK\3\4", "ZIP archive" },
     { "model_checkpoint_path: 'm'", "weights but no graph" },
