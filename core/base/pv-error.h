@@ -13,7 +13,7 @@ typedef enum
   PV_ERROR_SHAPE,        /* a node's inputs do not suit its op */
   PV_ERROR_UNSUPPORTED,  /* valid, but beyond what we can run */
   PV_ERROR_RUN,          /* the graph cannot be placed, or a run failed */
-  PV_ERROR_NEEDS_PYTHON, /* the file can be read only through the user's Python, which they have not named */
+  PV_ERROR_NEEDS_PYTHON, /* the file can be read only through a Python with Keras, and none was named */
 } PvError;
 
 /* Sets @error and yields FALSE, for `return pv_fail (...)`. */

@@ -53,6 +53,8 @@ answered_cb (GtkWidget *dialog, int response, const Question *self)
       g_settings_set_string (self->settings, KEY, python);
       pv_workspace_resume_with_python (self->workspace, python);
     }
+  else
+    pv_workspace_cancel_loading (self->workspace);
   gtk_widget_destroy (dialog);
 }
 

@@ -28,7 +28,12 @@ quiet_cb (gpointer data)
   self->quiet_source = 0;
   if (!g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
     return G_SOURCE_REMOVE;
-  if (document->graph == document->source->graph)
+
+  /* Training may save it after every epoch, and each reload would ask the user's leave. */
+  if (pv_source_is_converted (document->source))
+    pv_workspace_warn (self->workspace,
+                       _ ("The Keras file has changed. Reload reads it again, and keeps your pins."));
+  else if (document->graph == document->source->graph)
     pv_workspace_reload (self->workspace, NULL);
   else
     pv_workspace_warn (

@@ -109,7 +109,7 @@ discovered_cb (GObject *source, GAsyncResult *result, gpointer unused)
 {
   PvWorkspace *self = PV_WORKSPACE (source);
 
-  if (!g_cancellable_is_cancelled (self->discovering) && !self->loading && !self->file
+  if (!g_cancellable_is_cancelled (self->discovering) && !self->loading && !self->postponed && !self->file
       && !pv_workspace_can_undo (self) && !pv_workspace_can_redo (self) && !pv_workspace_is_modified (self))
     pv_workspace_start (self);
 }
@@ -233,9 +233,12 @@ tell_of_failed_load (PvWorkspace *self, const Load *load, const GError *error)
     pv_workspace_warn_printf (self, _ ("A new graph could not be started: %s"), error->message);
 }
 
+/* Takes all that is in @load. */
 static void
-postpone (PvWorkspace *self, Load *load)
+postpone (PvWorkspace *self, Load *load, const GError *error)
 {
+  if (load->options.python)
+    tell_of_failed_load (self, load, error);
   self->postponed = g_memdup2 (load, sizeof *load);
   *load = (Load){ .notes = g_ptr_array_ref (load->notes) };
   pv_workspace_ask_for_python (self, get_location (self->postponed));
@@ -249,7 +252,7 @@ loaded_cb (gpointer workspace, gpointer data, const GError *error)
 
   self->loading = NULL;
   if (g_error_matches (error, PV_ERROR, PV_ERROR_NEEDS_PYTHON) && get_location (load) && !load->options.model)
-    postpone (self, load);
+    postpone (self, load, error);
   else if (error)
     tell_of_failed_load (self, load, error);
   else if (load->stale)

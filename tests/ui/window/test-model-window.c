@@ -190,9 +190,12 @@ test_a_keras_file_is_loaded_only_with_consent (void)
   code = gtk_clipboard_wait_for_text (gtk_clipboard_get (GDK_SELECTION_CLIPBOARD));
   pv_assert_contains (code, "\"hidden\": \"GPU:0\"");
 
-  pv_test_write_file ("net.keras", KERAS_ARCHIVE "damaged", -1);
+  pv_test_write_file ("net.keras", KERAS_ARCHIVE "missing", -1);
+  pv_robot_wait_for_message ("The Keras file has changed.");
+  g_action_group_activate_action (G_ACTION_GROUP (window), "reload", NULL);
   answer_with_python (GTK_RESPONSE_ACCEPT);
-  pv_robot_wait_for_message ("Keras cannot load it");
+  pv_robot_wait_for_message ("lacks Keras or TensorFlow");
+  answer_with_python (GTK_RESPONSE_CANCEL);
 }
 
 static gboolean

@@ -52,7 +52,7 @@ start (const char *python, const char *path, const char *folder, GError **error)
   if (!program)
     {
       g_set_error (
-          error, PV_ERROR, PV_ERROR_FILE,
+          error, PV_ERROR, PV_ERROR_NEEDS_PYTHON,
           _ ("there is no program '%s' to read it with. Name a Python that has Keras and TensorFlow; `pip install tensorflow` installs both."),
           shown);
       return NULL;
@@ -107,7 +107,7 @@ fail_by_report (const Report *report, const char *python, GError **error)
 
   if (report->lacks_keras)
     return pv_fail (
-        error, PV_ERROR_FILE,
+        error, PV_ERROR_NEEDS_PYTHON,
         _ ("the Python '%s' lacks Keras or TensorFlow. `pip install tensorflow` installs both. Or name the Python in which you use them."),
         shown);
   if (report->failure)
