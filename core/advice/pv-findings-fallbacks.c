@@ -10,12 +10,14 @@
 #define MAX_FALLBACKS_TRIED 2
 
 #define MAX_CAUSES_NAMED 3
+#define MAX_OPS_NAMED 6
 #define MAX_REMEDIES_NAMED 2
 
 /* A share of the step's time. Copies that take less are not worth a word. */
 #define NOTABLE_SHARE 0.01
 
-/* Nodes that fall back for one cause, or that feed each other on the CPU and so share their copies. */
+/* Nodes that fall back for one cause, that feed each other on the CPU and so share their copies, or that
+ * lie in one layer. */
 typedef struct
 {
   GPtrArray *groups; /* PvOffGpuGroup, borrowed; the largest first */
@@ -47,6 +49,21 @@ find_leader (const guint *leaders, guint group)
   return group;
 }
 
+static void
+join (guint *leaders, guint one_group, guint other_group)
+{
+  guint one = find_leader (leaders, one_group);
+  guint other = find_leader (leaders, other_group);
+
+  leaders[MAX (one, other)] = MIN (one, other);
+}
+
+static gboolean
+can_be_joined (const PvOffGpuGroup *group)
+{
+  return is_fallback (group) && group->kind != PV_OFF_GPU_DRAGGED;
+}
+
 /* A new array with, for each of the @groups, an earlier one that it goes with, or else itself. */
 static guint *
 join_neighbours (const PvGraph *graph, const GPtrArray *groups)
@@ -59,19 +76,43 @@ join_neighbours (const PvGraph *graph, const GPtrArray *groups)
       const PvOffGpuGroup *group = groups->pdata[i];
 
       leaders[i] = i;
-      for (guint k = 0; k < group->nodes->len && is_fallback (group) && group->kind != PV_OFF_GPU_DRAGGED;
-           k++)
+      for (guint k = 0; k < group->nodes->len && can_be_joined (group); k++)
         numbers[g_array_index (group->nodes, guint, k)] = i + 1;
     }
   for (const PvEdge *edge = graph->edges; edge < graph->edges + graph->n_edges; edge++)
     if (numbers[edge->from] > 0 && numbers[edge->to] > 0)
-      {
-        guint one = find_leader (leaders, numbers[edge->from] - 1);
-        guint other = find_leader (leaders, numbers[edge->to] - 1);
-
-        leaders[MAX (one, other)] = MIN (one, other);
-      }
+      join (leaders, numbers[edge->from] - 1, numbers[edge->to] - 1);
   return leaders;
+}
+
+/* The place in the chain of the layer that has all of @nodes; PV_NONE if there is none. */
+static guint
+find_common_layer (const PvLayerMap *layers, const GArray *nodes)
+{
+  guint link = pv_layer_map_get_link_of (layers, g_array_index (nodes, guint, 0));
+
+  for (guint i = 1; i < nodes->len; i++)
+    if (pv_layer_map_get_link_of (layers, g_array_index (nodes, guint, i)) != link)
+      return PV_NONE;
+  return link;
+}
+
+static void
+join_within_layers (const PvLayerMap *layers, const GPtrArray *groups, guint *leaders)
+{
+  g_autofree guint *numbers = g_new0 (guint, layers->n_links + 1); /* by layer: 1 + its last group */
+
+  for (guint i = 0; i < groups->len; i++)
+    {
+      const PvOffGpuGroup *group = groups->pdata[i];
+      guint link = can_be_joined (group) ? find_common_layer (layers, group->nodes) : PV_NONE;
+
+      if (link == PV_NONE)
+        continue;
+      if (numbers[link] > 0)
+        join (leaders, numbers[link] - 1, i);
+      numbers[link] = i + 1;
+    }
 }
 
 static int
@@ -147,6 +188,70 @@ get_first_node (const PvOffGpuGroup *group)
 }
 
 static void
+describe_each_cause (const Fallback *self, const PvStudy *study, GString *message)
+{
+  for (guint i = 0; i < MIN (self->groups->len, MAX_CAUSES_NAMED); i++)
+    {
+      const PvOffGpuGroup *group = self->groups->pdata[i];
+      g_autofree char *member = pv_study_dup_short_name (study, get_first_node (group));
+
+      if (group->nodes->len == 1)
+        /* Translators: a node, and a clause such as "CUDA has no kernel for Atan". */
+        pv_text_add_sentence (message, _ ("For '%s', %s."), member, group->why);
+      else
+        pv_text_add_sentence (message, _ ("For %u of them, %s."), group->nodes->len, group->why);
+    }
+}
+
+/* A new list of the ops that fall back for that @kind of cause, without their constants and tables; NULL if
+ * there are none. */
+static char *
+list_ops (const Fallback *self, const PvGraph *graph, PvOffGpuKind kind)
+{
+  g_autoptr (GPtrArray) ops = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->groups->len; i++)
+    {
+      const PvOffGpuGroup *group = self->groups->pdata[i];
+      const PvNode *node = graph->nodes[get_first_node (group)];
+
+      if (group->kind == kind && node->n_inputs > 0
+          && !g_ptr_array_find_with_equal_func (ops, node->op, g_str_equal, NULL))
+        g_ptr_array_add (ops, (gpointer) node->op);
+    }
+  return ops->len > 0 ? pv_text_list (ops, MAX_OPS_NAMED) : NULL;
+}
+
+/* For more causes than can each have a sentence. Returns FALSE, and says nothing, if no kernel is missing. */
+static gboolean
+list_missing_kernels (const Fallback *self, const PvGraph *graph, GString *message)
+{
+  g_autofree char *without_kernel = list_ops (self, graph, PV_OFF_GPU_NO_KERNEL);
+  g_autofree char *without_type = list_ops (self, graph, PV_OFF_GPU_NO_KERNEL_FOR_TYPE);
+
+  if (without_kernel)
+    pv_text_add_sentence (message, _ ("There is no GPU kernel for %s."), without_kernel);
+  if (without_type)
+    pv_text_add_sentence (message, _ ("The GPU kernels of %s lack the types used here."), without_type);
+  return without_kernel || without_type;
+}
+
+static void
+describe_several_causes (const Fallback *self, const PvStudy *study, const char *device, GString *message)
+{
+  const PvLayerMap *layers = pv_study_get_layers (study);
+  guint link = find_common_layer (layers, self->nodes);
+
+  if (link == PV_NONE)
+    pv_text_add_sentence (message, _ ("%u nodes run on %s."), self->nodes->len, device);
+  else
+    pv_text_add_sentence (message, _ ("%u nodes of '%s' run on %s."), self->nodes->len,
+                          pv_layer_map_get_link (layers, link)->title, device);
+  if (self->groups->len <= MAX_CAUSES_NAMED || !list_missing_kernels (self, study->graph, message))
+    describe_each_cause (self, study, message);
+}
+
+static void
 describe_causes (const Fallback *self, const PvStudy *study, GString *message)
 {
   const PvOffGpuGroup *largest = self->groups->pdata[0];
@@ -159,19 +264,7 @@ describe_causes (const Fallback *self, const PvStudy *study, GString *message)
     pv_text_add_sentence (message, _ ("'%s' and %u more run on %s: %s."), name, self->nodes->len - 1, device,
                           largest->why);
   else
-    pv_text_add_sentence (message, _ ("%u nodes run on %s."), self->nodes->len, device);
-
-  for (guint i = 0; self->groups->len > 1 && i < MIN (self->groups->len, MAX_CAUSES_NAMED); i++)
-    {
-      const PvOffGpuGroup *group = self->groups->pdata[i];
-      g_autofree char *member = pv_study_dup_short_name (study, get_first_node (group));
-
-      if (group->nodes->len == 1)
-        /* Translators: a node, and a clause such as "CUDA has no kernel for Atan". */
-        pv_text_add_sentence (message, _ ("For '%s', %s."), member, group->why);
-      else
-        pv_text_add_sentence (message, _ ("For %u of them, %s."), group->nodes->len, group->why);
-    }
+    describe_several_causes (self, study, device, message);
 }
 
 /* Returns whether the framework knows any. */
@@ -240,6 +333,8 @@ pv_survey_fallbacks (PvSurvey *self, guint8 *is_told)
   g_autofree guint *leaders = join_neighbours (study->graph, groups);
   g_autoptr (GPtrArray) fallbacks = g_ptr_array_new_with_free_func (free_fallback);
 
+  if (groups->len > 1)
+    join_within_layers (pv_study_get_layers (study), groups, leaders);
   for (guint i = 0; i < groups->len; i++)
     {
       Fallback *fallback;
@@ -257,4 +352,25 @@ pv_survey_fallbacks (PvSurvey *self, guint8 *is_told)
   g_ptr_array_sort (fallbacks, compare_costs);
   for (guint i = 0; i < MIN (fallbacks->len, MAX_FALLBACKS_TRIED); i++)
     add_fallback (self, fallbacks->pdata[i]);
+}
+
+void
+pv_survey_mention_fallbacks (const PvSurvey *self, GString *message)
+{
+  const PvStudy *study = self->study;
+  g_autoptr (GPtrArray) groups = pv_list_off_gpu (study->placement, study->step, study->copies);
+  guint n_nodes = 0;
+
+  for (guint i = 0; i < groups->len; i++)
+    {
+      const PvOffGpuGroup *group = groups->pdata[i];
+
+      if (is_fallback (group))
+        n_nodes += group->nodes->len;
+    }
+  if (n_nodes > 0)
+    pv_text_add_sentence (message,
+                          ngettext ("%u node cannot run on a GPU, but that costs little copying.",
+                                    "%u nodes cannot run on a GPU, but that costs little copying.", n_nodes),
+                          n_nodes);
 }

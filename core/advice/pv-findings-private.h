@@ -49,6 +49,10 @@ PvFinding *pv_survey_add_for_copy (PvSurvey *self, PvFindingKind kind, GString *
  */
 void pv_survey_fallbacks (PvSurvey *self, guint8 *is_told);
 
+/* pv-findings-fallbacks.c: adds a sentence to @message if there are fallbacks, though none was worth a
+ * finding. */
+void pv_survey_mention_fallbacks (const PvSurvey *self, GString *message);
+
 /* pv-findings-devices.c: adds the finding for a step that does not fit. */
 void pv_survey_memory (PvSurvey *self);
 

@@ -159,6 +159,8 @@ add_all_well (PvSurvey *self)
 {
   GString *message = describe_placement (self);
 
+  if (pv_machine_has_gpu (self->study->machine))
+    pv_survey_mention_fallbacks (self, message);
   if (self->study->copies->in_step.count > 0)
     pv_text_add_sentence (message, "%s", _ ("Nothing clearly faster was found."));
   if (self->prediction->workload->lacks_sizes)

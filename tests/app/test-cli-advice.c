@@ -66,6 +66,16 @@ test_a_costly_copy_is_priced (void)
 }
 
 static void
+test_a_fallback_of_many_ops_names_them (void)
+{
+  const char *said = CLI (0, "explain", pv_test_source_path ("tests/data/text_model"), ONE_GPU).out;
+
+  pv_assert_contains (
+      said,
+      "There is no GPU kernel for StringLower, StringSplitV2, RaggedTensorToTensor and LookupTableFindV2. That costs");
+}
+
+static void
 test_a_fallback_is_priced (void)
 {
   const char *graph = NODES (SHAPED ("x", "Placeholder", LARGE, DEVICE ("/cpu:0")),
@@ -203,6 +213,7 @@ main (int argc, char **argv)
 {
   pv_test_init (&argc, &argv);
   g_test_add_func ("/advice/a-costly-copy-is-priced", test_a_costly_copy_is_priced);
+  g_test_add_func ("/advice/a-fallback-of-many-ops-names-them", test_a_fallback_of_many_ops_names_them);
   g_test_add_func ("/advice/a-fallback-is-priced", test_a_fallback_is_priced);
   g_test_add_func ("/advice/an-idle-gpu-gets-work", test_an_idle_gpu_gets_work);
   g_test_add_func ("/advice/too-little-memory-is-mended", test_too_little_memory_is_mended);

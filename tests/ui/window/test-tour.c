@@ -38,16 +38,33 @@ open_example (const char *label)
   return window;
 }
 
+/* The README's picture is of a real model, which is not in the repository. An example stands in for it. */
 static void
-test_the_first_sight (void)
+test_finding_a_fallback (void)
 {
-  PvWindow *window = open_example ("Classifier over Two GPUs");
+  const char *real_model = g_getenv ("PLACEVIZ_PICTURED_MODEL");
+  g_autoptr (GFile) original = g_file_new_for_path (
+      real_model ? real_model : pv_test_source_path ("data/examples/keyword-spotter.onnx"));
+  g_autofree char *name = g_file_get_basename (original);
+  g_autoptr (GFile) at_home = g_file_new_build_filename (g_get_home_dir (), "models", name, NULL);
+  const char *dims[] = { "batch_size=8", real_model ? "sequence_length=128" : NULL, NULL };
+  PvWindow *window = pv_robot_start (NULL);
 
+  pv_test_shell ("mkdir ~/models");
+  g_assert_true (g_file_copy (original, at_home, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, NULL));
+  pv_window_open (window, at_home, &(PvOptions){ .dims = (GStrv) dims });
+  pv_robot_wait_until (pv_robot_try_find ("A fallback to the CPU"));
+  pv_robot_show_page (window, "copies_pane");
+  pv_assert_contains (pv_robot_read_rows (GTK_TREE_VIEW (pv_robot_find ("List of copies"))), "CPU:0");
+  photograph (window, "window.png");
+}
+
+static void
+test_running_an_example (void)
+{
+  open_example ("Classifier over Two GPUs");
   pv_robot_do ("key ctrl+r");
   pv_assert_contains (pv_robot_read_log (), "output/scores:0 = ");
-  pv_robot_do ("key F6 f");
-  pv_robot_click (pv_robot_locate ("output/logits"), GDK_BUTTON_PRIMARY);
-  photograph (window, "window.png");
 }
 
 static void
@@ -121,7 +138,8 @@ int
 main (int argc, char **argv)
 {
   pv_robot_init (&argc, &argv);
-  g_test_add_func ("/tour/the-first-sight", test_the_first_sight);
+  g_test_add_func ("/tour/finding-a-fallback", test_finding_a_fallback);
+  g_test_add_func ("/tour/running-an-example", test_running_an_example);
   g_test_add_func ("/tour/drawing-a-graph", test_drawing_a_graph);
   g_test_add_func ("/tour/from-a-model-to-a-picture", test_from_a_model_to_a_picture);
   return g_test_run ();
