@@ -15,7 +15,8 @@ static const GOptionEntry output_entries[] = {
       .flags = G_OPTION_FLAG_IN_MAIN,
       .arg = G_OPTION_ARG_FILENAME,
       .arg_data = &output,
-      .description = N_ ("export, diff: the file to write; place: a copy of the model, with the pins"),
+      .description = N_ (
+          "export, diff: the file to write; place: a copy of the model with the pins, or a plan for Keras in .json"),
       .arg_description = "OUT",
   },
   G_OPTION_ENTRY_NULL,

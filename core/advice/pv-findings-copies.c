@@ -1,6 +1,8 @@
 #include "core/advice/pv-findings-private.h"
 #include "core/base/pv-text.h"
 
+#define LEAST_LIKELY_BYTES 1000
+
 /* Each takes up to four placements of the whole graph. */
 #define MAX_COPIES_TRIED 3
 
@@ -13,12 +15,19 @@ pv_copy_is_costly (const PvCopy *copy)
   return copy->in_step && !pv_copy_is_free (copy);
 }
 
+/* What depends on the inputs' sizes is seldom as small as a scalar or a shape. */
+static gint64
+weigh (const PvCopy *copy)
+{
+  return copy->bytes == PV_UNKNOWN ? LEAST_LIKELY_BYTES : copy->bytes;
+}
+
 void
 pv_copy_cost_add (PvCopyCost *self, const PvCopy *copy, const PvStudy *study)
 {
   pv_copy_total_add (&self->total, copy);
   self->time += MAX (pv_copy_predict_time (copy, study), 0);
-  if (!self->largest || copy->bytes > self->largest->bytes)
+  if (!self->largest || weigh (copy) > weigh (self->largest))
     self->largest = copy;
 }
 

@@ -202,6 +202,17 @@ beats_findings (const PvSurvey *self, const PvMove *move)
 }
 
 /* Takes @message. */
+static gboolean
+has_recurrent_loop (const PvStudy *study)
+{
+  g_autoptr (GRegex) loop = g_regex_new ("while.*/(lstm|gru)_cell", G_REGEX_RAW, 0, NULL);
+
+  for (guint node = 0; node < study->graph->n_nodes; node++)
+    if (study->step->runs[node] && g_regex_match (loop, study->graph->nodes[node]->name, 0, NULL))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 add_split (PvSurvey *self, PvFindingKind kind, GString *message, const PvMove *move)
 {
@@ -211,6 +222,10 @@ add_split (PvSurvey *self, PvFindingKind kind, GString *message, const PvMove *m
   PvFinding *finding;
 
   pv_text_add_sentence (message, _ ("With %s, the step would take %s instead of %s."), split, after, before);
+  if (kind == PV_FINDING_FASTER && has_recurrent_loop (self->study))
+    pv_text_add_sentence (
+        message, "%s",
+        _ ("That is for this graph, whose recurrent layers are loops. Where Keras sees a GPU, it gives most LSTM and GRU layers to cuDNN instead, which is far faster there."));
   finding = pv_survey_add (self, kind, g_string_free (message, FALSE));
   add_moved_nodes (finding, move);
   pv_finding_take_pins (finding, move);

@@ -243,9 +243,9 @@ describe_several_causes (const Fallback *self, const PvStudy *study, const char 
   guint link = find_common_layer (layers, self->nodes);
 
   if (link == PV_NONE)
-    pv_text_add_sentence (message, _ ("%u nodes run on %s."), self->nodes->len, device);
+    pv_text_add_sentence (message, _ ("%u nodes fall back to %s."), self->nodes->len, device);
   else
-    pv_text_add_sentence (message, _ ("%u nodes of '%s' run on %s."), self->nodes->len,
+    pv_text_add_sentence (message, _ ("%u nodes of '%s' fall back to %s."), self->nodes->len,
                           pv_layer_map_get_link (layers, link)->title, device);
   if (self->groups->len <= MAX_CAUSES_NAMED || !list_missing_kernels (self, study->graph, message))
     describe_each_cause (self, study, message);

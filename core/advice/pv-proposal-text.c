@@ -10,6 +10,9 @@
 /* A smaller gain is not worth a sentence. */
 #define LEAST_GAIN 0.01
 
+/* One cut through a training step takes hundreds of pins, whose number would only alarm. */
+#define MAX_PINS_COUNTED 50
+
 /* Beyond these, it is worth saying what holds the search back, and that a device is nearly full. */
 #define LARGE_GAIN 0.1
 #define NEARLY_FULL 0.9
@@ -33,6 +36,12 @@ describe_standstill (const PvProposal *self, const char *time)
       n_asking, time);
 }
 
+static gboolean
+makes_it_fit (const PvProposal *self)
+{
+  return pv_study_get_prediction (self->before)->schedule->overflow > 0 && get_schedule (self)->overflow == 0;
+}
+
 char *
 pv_proposal_dup_summary (const PvProposal *self)
 {
@@ -44,7 +53,12 @@ pv_proposal_dup_summary (const PvProposal *self)
   if (self->pins->len == 0)
     return g_strdup_printf (_ ("Found nothing faster. Predicted step: %s."), after);
   before = pv_prediction_dup_summary (pv_study_get_prediction (self->before));
-  if (pv_study_get_prediction (self->before)->schedule->overflow > 0 && get_schedule (self)->overflow == 0)
+  if (self->has_whole_layers && self->pins->len > MAX_PINS_COUNTED)
+    return g_strdup_printf (makes_it_fit (self)
+                                ? _ ("Predicted to fit with this split, at %s a step. Without it: %s.")
+                                : _ ("Predicted step with this split: %s. Without it: %s."),
+                            after, before);
+  if (makes_it_fit (self))
     return g_strdup_printf (ngettext ("Predicted to fit with %u pin, at %s a step. Without it: %s.",
                                       "Predicted to fit with %u pins, at %s a step. Without them: %s.",
                                       self->pins->len),

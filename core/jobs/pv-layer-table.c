@@ -115,6 +115,7 @@ pv_layer_table_write (const PvStudy *study, const char *path, GPtrArray *notes, 
 {
   g_autoptr (json_t) json = NULL;
   g_autoptr (GBytes) text = NULL;
+  g_autofree char *shown = NULL;
 
   g_return_val_if_fail (study != NULL && path != NULL && notes != NULL, FALSE);
 
@@ -124,7 +125,13 @@ pv_layer_table_write (const PvStudy *study, const char *path, GPtrArray *notes, 
   if (!json)
     return FALSE;
   text = pv_json_print (json, NULL);
-  return pv_file_write (path, text, error);
+  if (!pv_file_write (path, text, error))
+    return FALSE;
+
+  shown = g_filename_display_name (path);
+  g_ptr_array_insert (notes, 0,
+                      g_strdup_printf (_ ("Wrote %s, which placeviz.load_plan() reads in Python."), shown));
+  return TRUE;
 }
 
 /* A JSON string is a Python one too. */

@@ -10,8 +10,10 @@
 gboolean pv_layer_table_suits (const PvStudy *study);
 
 /* Any thread. Writes the table of @study to @path. Fails unless that has been placed, and has a layer with
- * weights. @notes gains a sentence if the table cannot say all that the pins do. */
+ * weights. @notes gains a sentence on what was written, and one if the table cannot say all that the pins do.
+ */
 gboolean pv_layer_table_write (const PvStudy *study, const char *path, GPtrArray *notes, GError **error);
 
-/* Any thread. New Python that applies the table to a model. It fails and notes as writing does. */
+/* Any thread. New Python that applies the table to a model. It fails as writing does, and notes only what it
+ * cannot say. */
 char *pv_layer_table_dup_python (const PvStudy *study, GPtrArray *notes, GError **error);

@@ -36,6 +36,8 @@ describe_lack (const PvTyping *typing, guint node)
     return g_strdup (name);
 
   foreign = pv_op_find_foreign_type (op, types);
+  if (foreign == PV_DTYPE_RESOURCE && pv_typing_has_role (typing, node, PV_ROLE_PLACEHOLDER))
+    return g_strdup (_ ("variables whose values are not in the file"));
   return foreign != PV_DTYPE_UNKNOWN ? g_strdup_printf (_ ("%s on %s"), name, pv_dtype_get_name (foreign))
                                      : NULL;
 }

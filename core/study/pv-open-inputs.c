@@ -184,8 +184,8 @@ note_assumed_size (const PvStudy *study, PvEndpoint input, gint64 batch, GPtrArr
     shape.dim[0] = batch;
   if (pv_shapes_get (study->shapes, input)->dtype == PV_DTYPE_STRING)
     g_ptr_array_add (
-        notes, g_strdup_printf (
-                   _ ("'%s' is fed empty strings. To feed it text, select it and load a .npy file."), name));
+        notes,
+        g_strdup_printf (_ ("'%s' is fed empty strings. To feed it text, give it a .npy file."), name));
   if (shape.rank == PV_UNKNOWN)
     g_ptr_array_add (notes,
                      g_strdup_printf (_ ("'%s' has no known shape, so it is fed a single number."), name));

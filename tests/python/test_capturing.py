@@ -68,7 +68,26 @@ def test_a_function_is_captured_with_its_variables():
 def test_what_falls_back_in_a_text_model_is_named():
     graph = placeviz.capture(models.build_text_classifier(), ["a good film", "bad plot"], [1, 0], train=True)
     assert "StringSplitV2" in graph.explain()
-    assert graph.search(gpus=2).layers["reader"].startswith("GPU")
+    assert list(graph.search(gpus=2).layers)[-3:] == ["embed", "reader", "head"]
+
+
+def test_a_run_says_that_the_weights_are_missing():
+    placeviz.capture(models.build_perceptron(), X).save("step.pb")
+    with pytest.raises(placeviz.PlacevizError, match="variables whose values are not in the file"):
+        ask_cli("run", "step.pb", "--random-feeds")
+
+
+def test_advice_against_the_gpu_tells_of_cudnn():
+    assert "cuDNN" in placeviz.capture(models.build_text_classifier(), ["a good film"] * 32).explain()
+
+
+def test_the_window_offers_to_save_where_the_script_runs(monkeypatch):
+    window = Path("placeviz")
+    window.write_text('#!/bin/sh\ntest -f "$1" && echo "$PLACEVIZ_SAVE_FOLDER" >offered\n')
+    window.chmod(0o755)
+    monkeypatch.setenv("PLACEVIZ_PROGRAMS", str(Path.cwd()))
+    placeviz.capture(models.build_perceptron(), X).show()
+    assert Path("offered").read_text() == f"{Path.cwd()}\n"
 
 
 def test_xla_is_told_of():

@@ -167,6 +167,8 @@ def test_a_row_that_matches_no_layer_is_an_error():
 def test_a_missing_device_is_an_error():
     with pytest.raises(placeviz.PlacevizError, match="needs GPU:1, but TensorFlow has only CPU:0, CPU:1"):
         placeviz.Plan({"first": "GPU:0", "last": "/gpu:1"}).apply(models.build_perceptron, {"gpu:0": "CPU:0"})
+    with pytest.raises(placeviz.PlacevizError, match=str(STRAIGHT)):
+        placeviz.Plan({"first": "GPU:0", "last": "GPU:1"}).apply(models.build_perceptron)
 
 
 def test_a_model_follows_only_one_plan():

@@ -5,7 +5,7 @@
 #include "ui/widgets/pv-rows.h"
 #include "ui/widgets/pv-style.h"
 
-#define KIND_WIDTH 200
+#define KIND_WIDTH 230
 #define COUNT_WIDTH 210
 
 enum

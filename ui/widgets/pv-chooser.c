@@ -6,6 +6,8 @@
 #include "ui/widgets/pv-style.h"
 #include "ui/widgets/pv-widget.h"
 
+#define SAVE_FOLDER_VARIABLE "PLACEVIZ_SAVE_FOLDER"
+
 typedef struct
 {
   GtkWidget *parent;
@@ -161,6 +163,9 @@ pv_choose_to_save (GtkWidget *parent, const char *title, const PvFileKind *kinds
   g_autofree char *base_name = near ? g_file_get_basename (near) : g_strdup (_ ("untitled"));
   g_autofree char *name = g_filename_display_name (base_name);
 
+  /* The Python package opens the window on a file whose folder it then deletes. */
+  if (g_getenv (SAVE_FOLDER_VARIABLE))
+    gtk_file_chooser_set_current_folder (chooser, g_getenv (SAVE_FOLDER_VARIABLE));
   set_stem (chooser, name);
   g_signal_connect (chooser, "notify::filter", G_CALLBACK (filter_changed_cb), NULL);
   return chooser;

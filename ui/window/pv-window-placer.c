@@ -154,6 +154,8 @@ calibrate_cb (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 proposed_cb (PvWindow *self)
 {
+  /* Else the cut may lie hidden in a box of alike layers. */
+  g_action_group_activate_action (G_ACTION_GROUP (self), "fold-again", NULL);
   if (!gtk_widget_get_mapped (GTK_WIDGET (self->timeline_pane))
       && !gtk_widget_get_mapped (GTK_WIDGET (self->memory_pane))
       && pv_workspace_get_proposal (self->workspace)->pins->len > 0)

@@ -38,7 +38,7 @@ def is_in_notebook() -> bool:
 
 def summarise_prediction(answer: dict[str, Any]) -> str:
     peaks = [
-        f"{name.rsplit('device:')[-1]} {use['bytes'] / BYTES_PER_MB:,.0f} MB"
+        f"{name.rsplit('device:')[-1]} {use['bytes'] / BYTES_PER_MB:,.1f} MB"
         for name, use in answer["memory"].items()
         if "GPU" in name
     ]
@@ -104,7 +104,11 @@ class Graph:
         options = self._list_options(plan, gpus, card, memory)
         if is_in_notebook():
             sys.modules["IPython"].display.display_html(self._render(options), raw=True)
-        elif subprocess.run([find_program("placeviz"), self._path, *options], check=False).returncode != 0:
+            return
+
+        # What the user saved beside the graph would be deleted with it.
+        environment = {"PLACEVIZ_SAVE_FOLDER": str(Path.cwd()), **os.environ}
+        if subprocess.run([find_program("placeviz"), self._path, *options], env=environment, check=False).returncode:
             raise PlacevizError("The window could not be shown. Without a display, use explain() and export().")
 
     def _render(self, options: list[str]) -> str:

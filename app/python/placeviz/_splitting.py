@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -54,9 +55,11 @@ def check_devices(needed: set[str]) -> None:
     present = [shorten(device.name) for device in tf.config.list_logical_devices()]
     missing = sorted(needed - set(present))
     if missing:
+        spare = [device for device in present if device not in needed] or present[-1:]
+        substitutes = dict(zip(missing, itertools.cycle(spare)))
         raise PlacevizError(
             f"The plan needs {' and '.join(missing)}, but TensorFlow has only {', '.join(present)}. "
-            f"To use another device instead, pass devices={{'{missing[0]}': '{present[-1]}'}}."
+            f"To use other devices instead, pass devices={substitutes}."
         )
 
 

@@ -90,6 +90,22 @@ def spare_optimiser(model: keras.Model) -> Iterator[None]:
         model.optimizer = own
 
 
+@contextlib.contextmanager
+def scope_metrics(model: keras.Model) -> Iterator[None]:
+    """Keras leaves their ops outside any name scope, where they would each be taken for a layer."""
+    compute_metrics = model.compute_metrics
+
+    def compute_in_scope(*args: Any, **kwargs: Any) -> Any:
+        with tf.name_scope("metrics"):
+            return compute_metrics(*args, **kwargs)
+
+    object.__setattr__(model, "compute_metrics", compute_in_scope)
+    try:
+        yield
+    finally:
+        object.__delattr__(model, "compute_metrics")
+
+
 def name_variables(function: Any, keras_variables: list[keras.Variable]) -> dict[str, str]:
     """From the name of each placeholder that stands for a variable to the name of that variable."""
     wanted = {id(variable.handle): variable.name.rsplit(":", 1)[0] for variable in function.variables}
@@ -131,9 +147,9 @@ def trace_training(model: keras.Model, specs: dict[str, Any]) -> bytes:
         raise PlacevizError("To capture a training step, also pass the targets: capture(model, x, y, train=True).")
 
     data = keras.utils.pack_x_y_sample_weight(*map(specs.get, KERAS_INPUTS))
-    with spare_optimiser(model):
+    with spare_optimiser(model), scope_metrics(model):
         function = tf.function(lambda data: model.train_step(data), autograph=False).get_concrete_function(data)
-        return write_graph(function, model.variables + model.optimizer.variables)
+        return write_graph(function, model.variables + model.metrics_variables + model.optimizer.variables)
 
 
 def trace_keras(model: keras.Model, given: dict[str, Any], train: bool, batch_size: int | None) -> Trace:

@@ -6,7 +6,6 @@
 
 #define N_LAYERS 12
 #define PNG_SIZE_OFFSET 16
-#define N_NODES (1 + (N_LAYERS + 1) * PV_TEST_LAYER_SIZE)
 
 static PvStudy *
 open_model (void)
@@ -26,7 +25,7 @@ assert_top_boxes (const PvStudy *study, const char *expected)
   for (guint i = 0; i < root->n_children; i++)
     g_string_append_printf (labels, "[%s]", tree->items[root->children[i]].label);
   g_assert_cmpstr (labels->str, ==, expected);
-  g_assert_cmpuint (root->n_nodes, ==, N_NODES);
+  g_assert_cmpuint (root->n_nodes, ==, study->graph->n_nodes);
 }
 
 static void
@@ -37,6 +36,26 @@ test_alike_layers_on_one_device_share_a_box (void)
 
   assert_top_boxes (study, "[input][layer_0–11 ×12][head]");
   assert_top_boxes (pinned, "[input][layer_0–3 ×4][layer_4][layer_5–11 ×7][head]");
+}
+
+static void
+test_unnamed_layers_form_blocks_by_repeating (void)
+{
+  static const char *const kinds[] = { "attention", "dense", "dense", "norm" };
+  const guint n_layers = 6 * G_N_ELEMENTS (kinds);
+  g_autofree char *plain = pv_test_read_file (pv_test_write_model (n_layers));
+  g_autoptr (GString) text = g_string_new (plain);
+  g_autoptr (PvStudy) study = NULL;
+
+  for (guint layer = 0; layer < n_layers; layer++)
+    {
+      g_autofree char *old = g_strdup_printf ("layer_%u/", layer);
+      g_autofree char *name = g_strdup_printf ("%s_%u/", kinds[layer % G_N_ELEMENTS (kinds)], layer);
+
+      g_string_replace (text, old, name, 0);
+    }
+  study = pv_test_open (text->str, "CPU:0,GPU:0=planned");
+  assert_top_boxes (study, "[input][block 1–6 ×6][head]");
 }
 
 static PvItemKind
@@ -153,5 +172,7 @@ main (int argc, char **argv)
                    test_a_long_chain_wraps_unless_it_has_a_direction);
   g_test_add_func ("/folds/a-page-has-its-shape-and-caption", test_a_page_has_its_shape_and_caption);
   g_test_add_func ("/folds/programs-get-every-node", test_programs_get_every_node);
+  g_test_add_func ("/folds/unnamed-layers-form-blocks-by-repeating",
+                   test_unnamed_layers_form_blocks_by_repeating);
   return g_test_run ();
 }

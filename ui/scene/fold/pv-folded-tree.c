@@ -66,6 +66,9 @@ pv_tree_new_folded (const PvStudy *study, const guint8 *is_hidden)
   for (guint level = 0; level < MAX_LEVELS_OF_BLOCKS && pv_fold_blocks (&regrouping); level++)
     commit_and_go_on (&regrouping);
 
+  pv_fold_repeats (&regrouping);
+  commit_and_go_on (&regrouping);
+
   pv_fold_series (&regrouping, study);
   pv_regrouping_commit (&regrouping);
 

@@ -21,5 +21,8 @@ void pv_fold_index_arithmetic (PvRegrouping *self);
  * none. */
 gboolean pv_fold_blocks (PvRegrouping *self);
 
-/* Groups the numbered layers and blocks that follow each other and are alike. */
+/* pv-fold-repeats.c: makes blocks of layers whose kinds come round again and again. */
+void pv_fold_repeats (PvRegrouping *self);
+
+/* pv-fold-blocks.c: groups the numbered layers and blocks that follow each other and are alike. */
 void pv_fold_series (PvRegrouping *self, const PvStudy *study);

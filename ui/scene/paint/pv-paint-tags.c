@@ -64,6 +64,10 @@ pv_paint_tags (const PvPaint *self, const PvTile *tile, PvColour colour)
     return;
 
   paint_feed_tag (self, &top, _ ("feed"), &marks->feeds);
+
+  /* The label of the copies inside a group lies where the other tags would. */
+  if (marks->shares && pv_traffic_get_kind (&marks->inside) == PV_TRAFFIC_COPY)
+    bottom = top;
   paint_feed_tag (self, &bottom, _ ("result"), &marks->results);
   /* Every layer of a training step holds a target, which says nothing. */
   if (marks->is_target && marks->results.count == 0 && !marks->shares && !self->is_plain)

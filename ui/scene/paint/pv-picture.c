@@ -134,16 +134,17 @@ applies_matrix (const PvPicture *self, const PvLayerMap *layers, guint node)
   return FALSE;
 }
 
-/* Such a node's output is not what a layer hands on. */
+/* A shape, a counter, a condition or the list of a loop is not what a layer hands on. */
 static gboolean
-computes_shape (const PvStudy *study, guint node)
+only_keeps_books (const PvStudy *study, guint node)
 {
   const PvTensorInfo *output;
 
   if (study->typing->node_types[node].n_outputs == 0)
     return FALSE;
   output = pv_shapes_get (study->shapes, (PvEndpoint){ .node = node, .port = 0 });
-  return output->dtype == PV_DTYPE_INT32 || (output->dtype == PV_DTYPE_INT64 && output->values);
+  return output->dtype == PV_DTYPE_BOOL || output->dtype == PV_DTYPE_VARIANT
+         || output->dtype == PV_DTYPE_INT32 || (output->dtype == PV_DTYPE_INT64 && output->values);
 }
 
 static void
@@ -173,7 +174,7 @@ mark_nodes (PvPicture *self)
       if (marks.time > 0 && (!layers || pv_is_forward_op (layers, node)))
         marks.main_op = node;
       marks.applies_matrix = layers && marks.main_op != PV_NONE && applies_matrix (self, layers, node);
-      marks.last_op = computes_shape (self->study, node) ? PV_NONE : marks.main_op;
+      marks.last_op = only_keeps_books (self->study, node) ? PV_NONE : marks.main_op;
       marks.n_overridden = overridden != FALSE;
       if (placement->requests[node][0])
         marks.request = overridden ? PV_REQUEST_OVERRIDDEN : PV_REQUEST_MET;

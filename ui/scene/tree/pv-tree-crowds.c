@@ -102,7 +102,7 @@ find_end (const PvTree *tree, const Band *band, gboolean last)
 {
   const PvItem *item = get_member (tree, band, last ? band->members->len - 1 : 0);
 
-  while (item->is_automatic)
+  while (item->is_automatic && item->fold != PV_FOLD_LAYER)
     item = &tree->items[item->children[last ? item->n_children - 1 : 0]];
   return item;
 }

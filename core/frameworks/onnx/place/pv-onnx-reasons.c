@@ -190,8 +190,7 @@ dup_why_off_gpu (const PvPlacement *placement, guint node, PvOffGpuKind *kind)
       return g_strdup_printf (_ ("CUDA refuses %s with %s"), self.node->op, _ (self.facts->refusal));
     case PV_ONNX_SHAPE_ARITHMETIC:
       *kind = PV_OFF_GPU_SHAPE_ARITHMETIC;
-      return g_strdup (
-          _ ("ONNX Runtime keeps arithmetic on shapes on the CPU on purpose, and that does no harm"));
+      return g_strdup (_ ("ONNX Runtime computes shapes on the CPU on purpose"));
     case PV_ONNX_DRAGGED:
       *kind = PV_OFF_GPU_DRAGGED;
       return g_strdup (_ ("ONNX Runtime takes work on an input together with a shape for shape arithmetic"));
