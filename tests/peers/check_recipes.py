@@ -43,7 +43,7 @@ SERVE = """
 tf.debugging.set_log_device_placement(True)
 options = tf.saved_model.LoadOptions(experimental_variable_policy="save_variable_devices")
 model = tf.saved_model.load(FOLDER, options=options)
-signature = model.node_types["serving_default"]
+signature = model.signatures["serving_default"]
 print(*(f"variable {v.name} {v.device}" for v in signature.variables), sep="\\n")
 [(key, spec)] = signature.structured_input_signature[1].items()
 x = np.random.default_rng(0).uniform(-1, 1, [2, *spec.shape[1:]]).astype("float32")

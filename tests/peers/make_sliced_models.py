@@ -45,7 +45,7 @@ def main() -> None:
         folder = Path(sys.argv[1]) / name
         write(folder)
         model = tf.saved_model.load(str(folder))
-        signature = model.node_types["serving_default"]
+        signature = model.signatures["serving_default"]
         print(name, signature(**{key: tf.constant(1.0) for key in signature.structured_input_signature[1]}))
 
 

@@ -52,6 +52,21 @@ def test_safe_mode_stays_on(name):
     assert not Path("trace").exists()
 
 
+class Doubling(keras.layers.Layer):
+    def call(self, x):
+        return 2 * x
+
+
+def test_what_keeps_a_file_from_loading_is_named():
+    keras.Sequential([keras.Input((8,)), Doubling()]).save("own.keras")
+    with pytest.raises(placeviz.PlacevizError, match=r"own\.keras: .*Could not locate class 'Doubling'"):
+        ask_cli("explain", "own.keras", PYTHON)
+
+    Path("cut.keras").write_bytes(Path("own.keras").read_bytes()[:500])
+    with pytest.raises(placeviz.PlacevizError, match=r"cut\.keras: it is cut short"):
+        ask_cli("explain", "cut.keras", PYTHON)
+
+
 def test_the_folder_of_the_tensorboard_callback_points_to_capture():
     model = models.compile_classifier(models.build_perceptron())
     model.fit(X, np.zeros(len(X)), verbose=0, callbacks=[keras.callbacks.TensorBoard("logs")])

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import importlib.util
 import sys
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,13 @@ def check_legacy_file(path: Path) -> None:
         )
 
 
+def find_first_error(error: BaseException) -> BaseException:
+    """Each layer around the one that fails adds an error of its own, which says less."""
+    while error.__context__ is not None and "could not be deserialized" in str(error):
+        error = error.__context__
+    return error
+
+
 def load_model(path: Path, folder: Path) -> Any:
     import keras
 
@@ -44,6 +52,8 @@ def load_model(path: Path, folder: Path) -> Any:
         is_archive = file.read(2) == b"PK"
     if not is_archive:
         check_legacy_file(path)
+    elif not zipfile.is_zipfile(path):
+        raise PlacevizError("it is cut short or damaged: its end is not that of a zip archive")
 
     # Keras goes by the name's ending, and Placeviz by the content.
     link = folder / ("model.keras" if is_archive else "model.h5")
@@ -51,7 +61,13 @@ def load_model(path: Path, folder: Path) -> Any:
     try:
         return keras.saving.load_model(str(link), compile=False, safe_mode=True)
     except Exception as error:
-        cause = str(error).replace(str(link), str(path)).split("Full object config")[0].strip().rstrip(".")
+        cause = (
+            str(find_first_error(error))
+            .replace(str(link), str(path))
+            .split("Full object config")[0]
+            .strip()
+            .rstrip(".")
+        )
         raise PlacevizError(
             f"Keras {keras.__version__} cannot load it: {cause[:MAX_CAUSE_LENGTH]}. If the model has layers or "
             "functions of your own, load it in Python, and pass it to placeviz.capture()"
